@@ -1,0 +1,155 @@
+//! Loaded text and places in it.
+
+use std::fmt;
+use std::num::NonZeroU32;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{OnceLock, PoisonError, RwLock};
+
+/// Sources live as long as the process, so that a span is three integers that any value can carry.
+static SOURCES: RwLock<Vec<&'static Source>> = RwLock::new(Vec::new());
+
+/// The text of a file, or of something that stands for one, such as a command-line argument.
+#[derive(Debug)]
+pub struct Source {
+    path: PathBuf,
+    text: String,
+    is_file: bool,
+    is_secret: bool,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+/// Names a registered [`Source`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SourceId(NonZeroU32);
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub source: SourceId,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// A line and a column in characters, both counted from one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Source {
+    /// The contents of the file at `path`.
+    pub fn file(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        Self { path: path.into(), text: text.into(), is_file: true, is_secret: false, line_starts: OnceLock::new() }
+    }
+
+    /// Text that is in no file. The name says where it came from, such as `<CLI option '-e'>`.
+    pub fn named(name: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        Self { is_file: false, ..Self::file(name, text) }
+    }
+
+    /// Marks decrypted text, which diagnostics point into but never quote.
+    pub fn secret(self) -> Self {
+        Self { is_secret: true, ..self }
+    }
+
+    /// Keeps the source for the rest of the process. Register each file once.
+    pub fn register(self) -> SourceId {
+        let mut sources = SOURCES.write().unwrap_or_else(PoisonError::into_inner);
+        let id = NonZeroU32::MIN.saturating_add(sources.len() as u32);
+        sources.push(Box::leak(Box::new(self)));
+        SourceId(id)
+    }
+
+    /// The file's path, or the name of text that is in no file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The path as people read it: relative to the working directory if it is below that.
+    pub fn short_path(&self) -> &Path {
+        static WORKING_DIRECTORY: OnceLock<Option<PathBuf>> = OnceLock::new();
+        let base = WORKING_DIRECTORY.get_or_init(|| std::env::current_dir().ok());
+        base.as_ref().and_then(|base| self.path.strip_prefix(base).ok()).unwrap_or(&self.path)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.is_file
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.is_secret
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let offset = self.text.floor_char_boundary(offset);
+        let line = self.line_starts().partition_point(|&start| start <= offset);
+        Position { line, column: self.text[self.line_starts()[line - 1]..offset].chars().count() + 1 }
+    }
+
+    /// The bytes of a line (counted from one), without its line ending.
+    pub fn line_range(&self, line: usize) -> Range<usize> {
+        let start_of = |index: usize| self.line_starts().get(index).copied().unwrap_or(self.text.len());
+        let start = start_of(line.saturating_sub(1));
+        start..start + self.text[start..start_of(line).max(start)].trim_end_matches(['\r', '\n']).len()
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1)).collect()
+        })
+    }
+}
+
+impl SourceId {
+    pub fn get(self) -> &'static Source {
+        SOURCES.read().unwrap_or_else(PoisonError::into_inner)[self.0.get() as usize - 1]
+    }
+
+    pub fn span(self, range: Range<usize>) -> Span {
+        Span { source: self, start: range.start as u32, end: range.end as u32 }
+    }
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn path(self) -> &'static Path {
+        self.source.get().path()
+    }
+
+    /// The text as it is written in the source.
+    pub fn text(self) -> &'static str {
+        self.source.get().text().get(self.range()).unwrap_or_default()
+    }
+
+    pub fn position(self) -> Position {
+        self.source.get().position(self.start as usize)
+    }
+
+    pub fn line(self) -> usize {
+        self.position().line
+    }
+
+    /// The part of this span at `range`, counted from its start.
+    pub fn slice(self, range: Range<usize>) -> Span {
+        let start = self.start as usize;
+        self.source.span(start + range.start..start + range.end)
+    }
+}
+
+/// Shows `path:line`.
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let source = self.source.get();
+        write!(f, "{}", source.short_path().display())?;
+        if source.is_file() { write!(f, ":{}", self.line()) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,16 @@
+//! Source files, spans in them, and the one [`Diagnostic`] that loading, running and checking all report.
+//!
+//! The process-wide state that every layer needs lives here too: where warnings go, which strings are secret, and
+//! the limits on input.
+
+mod diagnostic;
+mod file;
+pub mod limits;
+pub mod notices;
+mod render;
+pub mod secrets;
+mod spelling;
+
+pub use diagnostic::{Category, Details, Diagnostic, Note, Result, Severity};
+pub use file::{Position, Source, SourceId, Span};
+pub use spelling::did_you_mean;

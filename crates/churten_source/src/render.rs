@@ -1,0 +1,65 @@
+//! A diagnostic as text, with its source quoted.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::{Diagnostic, Severity, Span, secrets};
+
+/// A span of more lines than this is shown by its first line.
+const MAX_QUOTED_LINES: usize = 3;
+
+impl Diagnostic {
+    /// The whole diagnostic, without a final newline.
+    pub fn render(&self, colour: bool) -> String {
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Deprecation => Level::WARNING.with_name("deprecation"),
+        };
+        let mut title = level.primary_title(secrets::mask(&self.message));
+        if let Some(rule) = self.rule {
+            title = title.id(rule);
+        }
+        self.render_under(Group::with_title(title), colour)
+    }
+
+    /// What follows the message: the quoted source, notes and help. It is empty if there are none.
+    pub fn render_context(&self, colour: bool) -> String {
+        self.render_under(Group::with_level(Level::ERROR), colour)
+    }
+
+    fn render_under<'a>(&'a self, mut group: Group<'a>, colour: bool) -> String {
+        if let Some(span) = self.span {
+            group = self.quote(group, span);
+        }
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        let mut text = renderer.render(&[group]).trim_end().to_owned();
+        let notes = self.notes.iter().map(|note| format!("note: {note}"));
+        for line in notes.chain(self.help.iter().map(|help| format!("help: {help}"))) {
+            if !text.is_empty() {
+                text.push('\n');
+            }
+            text.push_str(&secrets::mask(&line));
+        }
+        text
+    }
+
+    fn quote<'a>(&'a self, group: Group<'a>, span: Span) -> Group<'a> {
+        let source = span.source.get();
+        let (text, position) = (source.text(), span.position());
+        let path = source.short_path().to_string_lossy();
+        let last_line = Some(source.position((span.end.saturating_sub(1)).max(span.start) as usize).line)
+            .filter(|last| last - position.line < MAX_QUOTED_LINES)
+            .unwrap_or(position.line);
+        let shown = source.line_range(position.line).start..source.line_range(last_line).end;
+        let quoted = &text[shown.clone()];
+        // A long line is cut to fit, and masking cannot find half a secret.
+        if source.is_secret() || secrets::mask(quoted) != quoted {
+            return group.element(Origin::path(path).line(position.line).char_column(position.column));
+        }
+        let within =
+            |offset: u32| text.floor_char_boundary(offset as usize).clamp(shown.start, shown.end) - shown.start;
+        let marked = AnnotationKind::Primary.span(within(span.start)..within(span.end.max(span.start)));
+        let marked = marked.label(self.label.as_deref().map(secrets::mask));
+        group.element(Snippet::source(quoted).path(path).line_start(position.line).annotation(marked))
+    }
+}
