@@ -1,0 +1,65 @@
+//! How a task went on one host.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use churten_source::Diagnostic;
+use churten_value::{Map, Text, Value};
+
+use crate::TaskInfo;
+
+#[derive(Clone, Debug)]
+pub struct TaskResult {
+    pub host: Text,
+    pub delegate: Option<Delegate>,
+    pub task: Arc<TaskInfo>,
+    pub status: Status,
+    pub changed: bool,
+    /// Whether `ignore_errors` or `ignore_unreachable` covers the status.
+    pub ignored: bool,
+    /// What the module returned, without `failed`, `skipped`, `exception`, `warnings` and keys that start with
+    /// `_ansible_`. It is censored if `no_log`.
+    pub values: Map,
+    /// The arguments after templating; empty if `no_log`, or if the task did not get that far.
+    pub args: Map,
+    /// What to call the item of a loop.
+    pub item_label: Option<Value>,
+    /// Whether this sums up a loop.
+    pub is_loop_summary: bool,
+    pub no_log: bool,
+    pub detail: Detail,
+    /// Why it failed, pointing at the source.
+    pub error: Option<Diagnostic>,
+    /// Warnings and deprecations. A loop's summary does not repeat those of its items.
+    pub notices: Vec<Diagnostic>,
+    pub duration: Duration,
+    /// The part of `duration` that Python modules and plugins took.
+    pub python_duration: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Ok,
+    Skipped,
+    Failed,
+    Unreachable,
+}
+
+/// When the values of a result are shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    #[default]
+    WhenVerbose,
+    /// Always, and indented, as for `debug`.
+    Always,
+    /// Not even when verbose, as for gathered facts.
+    Never,
+}
+
+/// The host that did the work in another's place.
+#[derive(Clone, Debug)]
+pub struct Delegate {
+    pub name: Text,
+    /// The address that was connected to.
+    pub address: Option<Text>,
+}
