@@ -1,0 +1,14 @@
+//! The behaviour of Python's standard library that playbooks rely on.
+//!
+//! A regular expression, a shell-like word list or a path in a playbook means what Python makes of it. Each module
+//! here is named after its Python counterpart and gives the same answers. None reads the process's environment.
+
+pub mod codec;
+pub mod fnmatch;
+pub mod glob;
+pub mod path;
+pub mod random;
+pub mod re;
+pub mod shlex;
+pub mod text;
+pub mod time;

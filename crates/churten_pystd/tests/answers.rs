@@ -1,0 +1,69 @@
+//! Replays the answers that `record.py` took from Python.
+
+use churten_pystd::codec::Codec;
+use churten_pystd::random::Random;
+use churten_pystd::re::{self, Flags};
+use churten_pystd::{fnmatch, path, shlex, text, time};
+use serde_json::{Value, json};
+
+type Answer = Result<Value, Box<dyn std::error::Error>>;
+
+fn spans(pattern: &str, text: &str) -> Answer {
+    let regex = re::compile(pattern, Flags::NONE)?;
+    Ok(json!({
+        "sub": regex.sub(r"<\g<0>>", text, 0)?,
+        "split": regex.split(text, 0)?,
+        "match": regex.match_start(text)?.map(|found| found.as_str()),
+        "fullmatch": regex.fullmatch(text)?.is_some(),
+    }))
+}
+
+fn draws(seed: &str) -> Value {
+    let mut source = Random::from_text(seed.as_bytes());
+    let mut items = [0, 1, 2, 3, 4, 5];
+    source.shuffle(&mut items);
+    let from_number = Random::from_magnitude(&seed.chars().count().to_be_bytes()).below(1000);
+    json!([items, source.below(60), source.below(1 << 40), from_number])
+}
+
+fn answer(function: &str, arguments: &[&str]) -> Answer {
+    let home = |name: &str| matches!(name, "" | "HOME").then(|| "/home/me".to_owned());
+    Ok(match (function, arguments) {
+        ("re", [pattern, text]) => spans(pattern, text)?,
+        ("sub", [pattern, with, text]) => json!(re::compile(pattern, Flags::NONE)?.sub(with, text, 0)?),
+        ("escape", [text]) => json!(re::escape(text)),
+        ("split", [text]) => json!(shlex::split(text)?),
+        ("split_with_comments", [text]) => json!(shlex::split_with_comments(text)?),
+        ("quote", [text]) => json!(shlex::quote(text)),
+        ("fnmatch", [name, pattern]) => json!(fnmatch::fnmatch(name, pattern)),
+        ("path", [path]) => {
+            let (stem, extension) = path::splitext(path);
+            json!([path::normpath(path), path::dirname(path), path::basename(path), stem, extension])
+        }
+        ("relpath", [path, start]) => json!(path::relpath(path, start, "/")),
+        ("expand", [text]) => json!(path::expanduser(&path::expandvars(text, home), home)),
+        ("splitlines", [text]) => json!([false, true].map(|keep| text::splitlines(text, keep).collect::<Vec<_>>())),
+        ("strftime", [format]) => json!(time::strftime(format, &"2024-02-09T15:04:05.000678[UTC]".parse()?)),
+        ("random", [seed]) => draws(seed),
+        ("codec", [name, text]) => {
+            let codec = Codec::named(name)?;
+            assert_eq!(codec.decode(&codec.encode(text)?)?, *text);
+            json!(codec.encode(text)?)
+        }
+        _ => panic!("no function {function} of {} arguments", arguments.len()),
+    })
+}
+
+#[test]
+fn answers_are_pythons() {
+    let mut wrong = Vec::new();
+    for line in include_str!("answers.jsonl").lines() {
+        let (function, arguments, expected): (String, Vec<String>, Value) = serde_json::from_str(line).unwrap();
+        let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+        let actual = answer(&function, &arguments).unwrap_or_else(|error| json!({"error": error.to_string()}));
+        if actual != expected {
+            wrong.push(format!("{function}{arguments:?}\n  Python: {expected}\n  ours:   {actual}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
