@@ -1,0 +1,147 @@
+//! Turns libyaml's account of a syntax error into the mistake that people usually made.
+
+use std::ops::Range;
+
+use churten_source::{Diagnostic, SourceId};
+
+use crate::libyaml::Problem;
+
+/// A likely mistake, and how to mend it.
+pub struct Hint {
+    message: &'static str,
+    range: Range<usize>,
+    help: String,
+}
+
+impl Hint {
+    pub fn apply(self, text: &str, source: Option<SourceId>) -> Diagnostic {
+        let error = located(self.message, self.range, text, source);
+        // The help may quote the line.
+        if source.is_some_and(|source| source.get().is_secret()) { error } else { error.help(self.help) }
+    }
+}
+
+/// An error that points into `source`, or names its line if the text is in no source.
+pub fn located(message: &str, range: Range<usize>, text: &str, source: Option<SourceId>) -> Diagnostic {
+    let Some(source) = source else {
+        let line = text[..text.floor_char_boundary(range.start)].matches('\n').count() + 1;
+        return Diagnostic::parse_error(format!("YAML parsing failed: {message} (line {line})."));
+    };
+    Diagnostic::parse_error(format!("YAML parsing failed: {message}.")).at(source.span(range))
+}
+
+pub fn explain(problem: Problem, text: &str, source: Option<SourceId>) -> Diagnostic {
+    let at = text.floor_char_boundary(problem.offset);
+    let hints = [wide_encoding, tab, unquoted_template, unquoted_colon, text_after_quote];
+    if let Some(hint) = hints.iter().find_map(|hint| hint(text, at)) {
+        return hint.apply(text, source);
+    }
+    let mut message = match &problem.context {
+        Some((context, _)) => format!("{context} {}", problem.message),
+        None => problem.message.clone(),
+    };
+    message.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    let mut error = located(&message, at..text.ceil_char_boundary(at + 1), text, source);
+    if let (Some((_, start)), Some(source)) = (problem.context, source)
+        && !line_at(text, at).contains(&start)
+    {
+        error = error.note_at("what was being read starts", source.span(start..start));
+    }
+    match general_help(&problem.message) {
+        Some(help) => error.help(help),
+        None => error,
+    }
+}
+
+fn general_help(problem: &str) -> Option<&'static str> {
+    Some(match problem {
+        "did not find expected key" | "did not find expected '-' indicator" => {
+            "indent this line exactly like the others of its level"
+        }
+        "mapping values are not allowed in this context" => {
+            "check the indentation of this line, and that the key above it has no value of its own"
+        }
+        "could not find expected ':'" => "a key needs a colon, and a space after that",
+        "found unknown escape character" => "inside double quotes write a backslash twice, or use single quotes",
+        "found unexpected end of stream" => "close the quote",
+        "found character that cannot start any token" => "put the value in quotes",
+        _ => return None,
+    })
+}
+
+fn line_at(text: &str, at: usize) -> Range<usize> {
+    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    start..text[at..].find(['\r', '\n']).map_or(text.len(), |length| at + length)
+}
+
+/// The part of the line around `at` that follows any list dashes and a simple key.
+fn value_at(text: &str, at: usize) -> Range<usize> {
+    let line = line_at(text, at);
+    let mut value = text[line.clone()].trim_start();
+    while let Some(item) = value.strip_prefix("- ") {
+        value = item.trim_start();
+    }
+    if let Some((key, rest)) = value.split_once(": ")
+        && key.chars().all(|letter| letter.is_alphanumeric() || "_.- ".contains(letter))
+    {
+        value = rest.trim_start();
+    }
+    let start = line.end - value.len();
+    start..start + value.trim_end().len()
+}
+
+fn quoting_help(value: &str) -> String {
+    if value.len() > 80 {
+        "put the whole value in quotes".into()
+    } else if value.contains(['"', '\\']) {
+        format!("put the whole value in quotes: '{}'", value.replace('\'', "''"))
+    } else {
+        format!("put the whole value in quotes: \"{value}\"")
+    }
+}
+
+fn wide_encoding(text: &str, at: usize) -> Option<Hint> {
+    let is_wide = text.chars().take(8).filter(|letter| *letter == '\0').count() >= 2;
+    is_wide.then(|| Hint { message: "The file seems to be UTF-16", range: at..at, help: "save it as UTF-8".into() })
+}
+
+fn tab(text: &str, at: usize) -> Option<Hint> {
+    let line = line_at(text, at);
+    let indent = text[line.clone()].bytes().take_while(|byte| b" \t-".contains(byte)).count();
+    let in_indent = text[line.start..line.start + indent].find('\t').map(|column| line.start + column);
+    let tab = in_indent.or_else(|| text[at..].starts_with('\t').then_some(at))?;
+    Some(Hint { message: "Tabs are usually invalid in YAML", range: tab..tab + 1, help: "indent with spaces".into() })
+}
+
+pub fn unquoted_template(text: &str, at: usize) -> Option<Hint> {
+    let message = "This may be an issue with missing quotes around a template block";
+    let range = value_at(text, at);
+    let value = &text[range.clone()];
+    if value.starts_with("{{") || value.starts_with("{%") {
+        return Some(Hint { message, help: quoting_help(value), range });
+    }
+    let is_in_flow_collection = text[at..].starts_with("{{");
+    is_in_flow_collection.then(|| Hint { message, range: at..at + 2, help: "put the template in quotes".into() })
+}
+
+fn unquoted_colon(text: &str, at: usize) -> Option<Hint> {
+    let range = value_at(text, at);
+    let value = &text[range.clone()];
+    let follows_key = text[..range.start].trim_end_matches(' ').ends_with(':');
+    let is_culprit =
+        follows_key && range.contains(&at) && text[at..].starts_with(':') && !value.starts_with(['"', '\'']);
+    let message = "Colons in unquoted values must be followed by a non-space character";
+    is_culprit.then(|| Hint { message, range: at..at + 1, help: quoting_help(value) })
+}
+
+fn text_after_quote(text: &str, at: usize) -> Option<Hint> {
+    let range = value_at(text, at);
+    let value = &text[range.clone()];
+    let quote = value.chars().next().filter(|first| matches!(first, '"' | '\''))?;
+    let is_closed_before = text.get(range.start + 1..at)?.trim_end().ends_with(quote) && range.contains(&at);
+    let message = match value.ends_with(quote) {
+        true => "Values starting with a quote must end with the same quote, and not contain that quote",
+        false => "Values starting with a quote must end with the same quote",
+    };
+    (is_closed_before && !text[at..].starts_with('\\')).then(|| Hint { message, help: quoting_help(value), range })
+}
