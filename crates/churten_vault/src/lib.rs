@@ -1,0 +1,27 @@
+//! Ansible's vault: the format (1.1 and 1.2), and the passwords that open it.
+//!
+//! This crate does not know what the encrypted files mean. A command builds a [`Keyring`] from its options and
+//! [installs](Keyring::install) it. From then on `!vault` values can be read, and so can files, through [`decrypt`].
+
+mod cipher;
+mod envelope;
+mod keyring;
+mod password;
+pub mod prompt;
+
+use std::borrow::Cow;
+
+use churten_source::Result;
+
+pub use envelope::{encrypt, is_encrypted, is_encrypted_file, vault_id_of};
+pub use keyring::{Keyring, Options, Purpose, Secret};
+
+/// Decrypts with the installed keyring.
+pub fn decrypt(vault_text: &[u8]) -> Result<Vec<u8>> {
+    Ok(Keyring::installed().decrypt(vault_text)?.0)
+}
+
+/// The contents of a file that may or may not be encrypted. They are borrowed exactly if it is not.
+pub fn decrypt_if_needed(contents: &[u8]) -> Result<Cow<'_, [u8]>> {
+    if is_encrypted(contents) { decrypt(contents).map(Cow::Owned) } else { Ok(Cow::Borrowed(contents)) }
+}

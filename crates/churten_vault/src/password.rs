@@ -1,0 +1,104 @@
+//! Getting one password: from a file, a script, a client script or the user.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use churten_pystd::path;
+use churten_source::{Diagnostic, Result};
+
+use crate::{Keyring, Purpose, is_encrypted, prompt};
+
+/// The source that `--ask-vault-pass` stands for. AWX waits for the exact words of its prompt.
+pub const UNLABELLED_PROMPT: &str = "prompt_ask_vault_pass";
+/// How a client script says that it has no password for a vault id.
+const UNKNOWN_VAULT_ID: i32 = 2;
+
+pub fn ask(id: Option<&str>, purpose: Purpose) -> Result<Vec<u8>> {
+    let (question, confirmation) = match (id, purpose) {
+        (Some(id), Purpose::Encrypt) => {
+            (format!("New vault password ({id}): "), Some(format!("Confirm new vault password ({id}): ")))
+        }
+        (None, Purpose::Encrypt) => ("New Vault password: ".into(), Some("Confirm New Vault password: ".into())),
+        (Some(id), _) => (format!("Vault password ({id}): "), None),
+        (None, _) => ("Vault password: ".into(), None),
+    };
+    let ask = |question: &str| match prompt::hidden(question) {
+        Ok(Some(answer)) => not_empty(answer.trim_ascii().to_vec(), ""),
+        Ok(None) => Err(Diagnostic::error(format!("EOFError (ctrl-d) on prompt for ({})", id.unwrap_or("default")))),
+        Err(error) => Err(Diagnostic::error(format!("cannot ask for the vault password: {error}"))),
+    };
+    let password = ask(&question)?;
+    match confirmation {
+        Some(question) if ask(&question)? != password => Err(Diagnostic::error("Passwords do not match")),
+        _ => Ok(password),
+    }
+}
+
+/// A password file may itself be a vault that one of the passwords so far opens.
+pub fn read(given: &str, label: &str, so_far: &Keyring) -> Result<Vec<u8>> {
+    let expanded = path::expandvars(given, |name| std::env::var(name).ok());
+    let expanded = path::expanduser(&expanded, |user| std::env::var("HOME").ok().filter(|_| user.is_empty()));
+    let file = std::path::absolute(&expanded).unwrap_or_else(|_| expanded.into());
+    let shown = file.display();
+    let metadata =
+        file.metadata().map_err(|_| Diagnostic::error(format!("The vault password file {shown} was not found")))?;
+    if metadata.is_dir() {
+        return Err(Diagnostic::error(format!("The vault password file provided '{shown}' can not be a directory")));
+    }
+    if metadata.permissions().mode() & 0o111 != 0 {
+        return not_empty(run_script(&file, label)?, &format!(" from script ({shown})"));
+    }
+    let contents = std::fs::read(&file)
+        .map_err(|error| Diagnostic::error(format!("Could not read vault password file '{shown}': {error}")))?;
+    if contents.starts_with("\u{feff}".as_bytes()) || contents.starts_with(b"\xff\xfe") {
+        // Dropping the mark would lock out the vaults that Ansible has encrypted with this very file.
+        let message = format!(
+            "The vault password file {shown} starts with a byte order mark, which counts as part of the password"
+        );
+        churten_source::notices::warn(Diagnostic::warning(message).help("save it as UTF-8 without one"));
+    }
+    let password = match contents.trim_ascii() {
+        vault_text if is_encrypted(vault_text) => without_line_ends(&so_far.decrypt(vault_text)?.0),
+        password => password.to_vec(),
+    };
+    not_empty(password, &format!(" from file ({shown})"))
+}
+
+/// A script whose name ends in `-client` is told which password is wanted.
+fn run_script(script: &Path, label: &str) -> Result<Vec<u8>> {
+    let is_client = script.file_stem().is_some_and(|stem| stem.as_encoded_bytes().ends_with(b"-client"));
+    let name = format!("password {}script {}", if is_client { "client " } else { "" }, script.display());
+    let mut command = Command::new(script);
+    command.stdin(Stdio::inherit()).stderr(if is_client { Stdio::piped() } else { Stdio::inherit() });
+    if is_client && !label.is_empty() {
+        command.args(["--vault-id", label]);
+    }
+    let output = command.output().map_err(|error| {
+        Diagnostic::error(format!("Problem running vault {name} ({error})."))
+            .help("if this file holds the password itself, remove its executable bit")
+    })?;
+    let complaint = String::from_utf8_lossy(output.stderr.trim_ascii());
+    let message = match output.status.code().unwrap_or(-1) {
+        0 => return Ok(without_line_ends(&output.stdout)),
+        UNKNOWN_VAULT_ID if is_client => format!("did not find a secret for vault-id={label}: {complaint}"),
+        code if is_client => {
+            format!("returned non-zero ({code}) when getting secret for vault-id={label}: {complaint}")
+        }
+        code => format!("returned non-zero ({code})"),
+    };
+    Err(Diagnostic::error(format!("Vault {name} {message}")))
+}
+
+fn without_line_ends(text: &[u8]) -> Vec<u8> {
+    let is_content = |byte: &u8| !matches!(byte, b'\r' | b'\n');
+    let end = text.iter().rposition(is_content).map_or(0, |last| last + 1);
+    text[text.iter().position(is_content).unwrap_or(0)..end].to_vec()
+}
+
+fn not_empty(password: Vec<u8>, source: &str) -> Result<Vec<u8>> {
+    if password.is_empty() {
+        return Err(Diagnostic::error(format!("Invalid vault password was provided{source}")).note("it is empty"));
+    }
+    Ok(password)
+}
