@@ -1,0 +1,17 @@
+//! Settings that Ansible does not have.
+
+use crate::settings;
+
+settings! {
+    /// churten's own settings. Limits on input are in `churten_source::limits`.
+    pub struct Own {
+        /// The controller's Python that has ansible-core; unset, the one beside the binary, then `python3`.
+        python: Option<String> = "CHURTEN_PYTHON", env("CHURTEN_PYTHON"), ini("churten.python");
+        /// Whether an `ansible.builtin` task that would need Python is an error instead.
+        native_only: bool = "CHURTEN_NATIVE_ONLY", default("false"), env("CHURTEN_NATIVE_ONLY"),
+            ini("churten.native_only");
+        /// Whether a list or dictionary given to a module parameter without a type becomes text, as in Ansible.
+        stringify_untyped: bool = "CHURTEN_STRINGIFY_UNTYPED", default("false"), env("CHURTEN_STRINGIFY_UNTYPED"),
+            ini("churten.stringify_untyped");
+    }
+}
