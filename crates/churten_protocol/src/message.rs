@@ -1,0 +1,164 @@
+//! Requests and replies. A string stands for bytes as [`churten_value::bytes`] has it, so any path can travel.
+
+use churten_value::Map;
+use serde::{Deserialize, Serialize};
+
+use crate::{Escalation, Refusal, python};
+
+/// Variables that are added to the agent's own environment, for one request.
+pub type Environment = Vec<(String, String)>;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Request {
+    /// Answered by [`Reply::Module`].
+    Module(ModuleCall),
+    /// Modules to run in order, up to the first that falls back. Each is answered by a
+    /// [`Kind::Partial`](crate::Kind::Partial) frame, and the whole by [`Reply::Done`].
+    Batch(Vec<ModuleCall>),
+    /// Answered by [`Reply::Python`].
+    Python(python::Request),
+    /// Answered by [`Reply::Module`] as soon as the job has started.
+    Job(Box<Job>),
+    /// Answered by [`Reply::Exec`].
+    Exec(Exec),
+    /// Followed by the content in [`Kind::Data`](crate::Kind::Data) frames, and answered by [`Reply::Path`].
+    Put(Put),
+    /// Answered by the file's content in [`Kind::Data`](crate::Kind::Data) frames, then [`Reply::Done`].
+    Get(String),
+    /// Makes a private folder that lasts until it is removed or the agent ends. Answered by [`Reply::Path`].
+    MakeTemp(TempPlaces),
+    /// Removes a folder that this agent made. Answered by [`Reply::Done`].
+    RemoveTemp(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Module(Outcome),
+    Python(python::Reply),
+    Exec(Output),
+    Path(String),
+    Done,
+    Failure(Failure),
+}
+
+/// Why a request has no result. A module that fails does have one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Failure {
+    Error(String),
+    /// The lane's user could not be become.
+    Refused(Refusal),
+    /// The lane's user has nowhere to execute the agent.
+    Unfit(String),
+    /// The lane's agent ended while it had the request.
+    Lost(String),
+}
+
+/// One run of a native module.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct ModuleCall {
+    /// The short name, such as `lineinfile`.
+    pub name: String,
+    #[serde(with = "crate::value::map")]
+    pub args: Map,
+    pub check_mode: bool,
+    pub diff: bool,
+    pub no_log: bool,
+    pub verbosity: u8,
+    pub environment: Environment,
+    pub temp: TempPlaces,
+    /// Leave the module's temporary folder behind.
+    pub keep_remote_files: bool,
+    /// `ansible_shell_executable`, where it is not `/bin/sh`.
+    pub shell: Option<String>,
+    /// `ansible_python_interpreter`, where it names one.
+    pub python: Option<String>,
+    pub selinux_special_fs: Vec<String>,
+    pub inject_invocation: bool,
+    /// Whether the output of commands is also sent as it comes.
+    pub live: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Outcome {
+    /// The module's result, whether it succeeded or failed.
+    Done(#[serde(with = "crate::value::map")] Map),
+    /// Nothing has changed: the native module cannot do this exactly, for the given reason, and Python's should run.
+    Fallback(String),
+}
+
+/// The folders in which a temporary folder may be made, best first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TempPlaces {
+    /// Created if it is missing; `~` and variables are expanded on the host. An unprivileged become user has none.
+    pub remote_tmp: Option<String>,
+    pub system: Vec<String>,
+}
+
+impl TempPlaces {
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.remote_tmp.iter().chain(&self.system).map(String::as_str)
+    }
+}
+
+/// An async task: work for a detached process, whose result goes to a job file.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Job {
+    /// A [`Request::Module`] or [`Request::Python`].
+    pub work: Request,
+    pub time_limit_seconds: u64,
+    /// The folder of job files; `~` is expanded on the host.
+    pub folder: String,
+}
+
+/// A program to run to its end.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Exec {
+    pub argv: Vec<String>,
+    #[serde(with = "serde_bytes")]
+    pub stdin: Vec<u8>,
+    pub environment: Environment,
+    pub live: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Output {
+    /// The exit status, or minus the number of the signal that ended the program.
+    pub code: i32,
+    #[serde(with = "serde_bytes")]
+    pub stdout: Vec<u8>,
+    #[serde(with = "serde_bytes")]
+    pub stderr: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Put {
+    pub destination: Destination,
+    /// The permissions of the file, if it is new.
+    pub mode: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Destination {
+    Path(String),
+    /// A file of this name, in a new temporary folder.
+    Temporary {
+        name: String,
+        places: TempPlaces,
+    },
+}
+
+/// How the login user's agent starts the agent of another user.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Become {
+    /// Leads to a shell that reads its input.
+    pub escalation: Escalation,
+    pub user: String,
+    /// No other task is using the lane, so its agent may be replaced if a new one would start out differently.
+    pub may_restart: bool,
+}

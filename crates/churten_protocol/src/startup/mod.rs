@@ -1,0 +1,192 @@
+//! Getting from a shell that reads its input to a running agent.
+//!
+//! The shell is sent `start.sh`. It and the agent answer in lines that begin with a random marker, so banners and
+//! the chatter of login scripts are skipped. With the agent cached, nothing more is sent before frames begin.
+
+use std::fmt::Write;
+use std::io::{self, ErrorKind};
+use std::time::{Duration, Instant};
+
+use memchr::memmem;
+
+use crate::Peer;
+
+/// How much may be written before the agent speaks.
+pub const NOISE_LIMIT: usize = 1 << 20;
+
+/// How often a wait is broken to see whether it should go on.
+pub const TICK: Duration = Duration::from_millis(50);
+
+/// An agent for one kind of processor.
+#[derive(Clone, Copy)]
+pub struct Image {
+    /// As `uname -m` prints it.
+    pub machine: &'static str,
+    pub bytes: &'static [u8],
+    /// As POSIX `cksum` computes it.
+    pub checksum: u32,
+}
+
+impl Image {
+    pub fn name(&self) -> String {
+        format!("agent-{}-{:08x}{:x}", self.machine, self.checksum, self.bytes.len())
+    }
+}
+
+/// Waits on a peer, and sees to whatever else must go on meanwhile.
+pub trait Attendant {
+    /// Waits for about a [`TICK`] at most, and says whether there was a sign of life. An error ends the dialogue.
+    fn listen(&mut self, peer: &mut Peer) -> io::Result<bool>;
+}
+
+/// Where the shell finds the agent.
+pub enum Supply<'a> {
+    /// In the login user's cache, or else it is sent one of these.
+    Cached(&'a [Image]),
+    /// At this path, or else, if its user cannot execute that, it is sent a copy that it does not keep.
+    Running { path: &'a str, size: u64, read: &'a dyn Fn() -> io::Result<Vec<u8>> },
+}
+
+pub enum Started {
+    Ready {
+        is_root: bool,
+    },
+    /// No agent can run there, for this reason.
+    Unfit(String),
+    /// The peer exited; what it said is in [`Peer::heard`].
+    Ended,
+    Silent,
+}
+
+/// A word that nothing else on a host will print.
+pub fn marker() -> io::Result<String> {
+    let mut random = [0; 32];
+    getrandom::fill(&mut random).map_err(io::Error::other)?;
+    Ok(random.iter().map(|byte| char::from(b'a' + byte % 26)).collect())
+}
+
+/// What the agent prints before its first frame.
+pub fn ready_line(marker: &str, is_root: bool) -> String {
+    format!("{marker}:ready {}\n", if is_root { "root" } else { "user" })
+}
+
+/// One word for a POSIX shell.
+pub fn quote(word: &str) -> String {
+    let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"@%+=:,./-_".contains(&byte);
+    if !word.is_empty() && word.bytes().all(is_safe) {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r#"'"'"'"#))
+    }
+}
+
+/// Has the shell at the other end of `peer` start an agent.
+pub fn start(
+    peer: &mut Peer,
+    supply: &Supply,
+    patience: Duration,
+    attendant: &mut dyn Attendant,
+) -> io::Result<Started> {
+    let marker = marker()?;
+    let mut dialogue = Dialogue { peer, patience, attendant };
+    dialogue.say(script(&marker, supply).as_bytes())?;
+    let line = match dialogue.line(&marker)? {
+        Ok(line) if line.starts_with("send ") => {
+            match supply {
+                Supply::Running { read, .. } => dialogue.say(&read()?)?,
+                Supply::Cached(images) => {
+                    let image = images.iter().find(|image| line.ends_with(&image.name()));
+                    dialogue.say(image.ok_or(ErrorKind::InvalidData)?.bytes)?;
+                }
+            }
+            dialogue.line(&marker)?
+        }
+        line => line,
+    };
+    conclude(line)
+}
+
+/// Waits for an agent that was started directly, with `serve` and `marker` as its arguments.
+pub fn wait(peer: &mut Peer, marker: &str, patience: Duration, attendant: &mut dyn Attendant) -> io::Result<Started> {
+    conclude(Dialogue { peer, patience, attendant }.line(marker)?)
+}
+
+fn conclude(line: Result<String, Started>) -> io::Result<Started> {
+    match line {
+        Err(end) => Ok(end),
+        Ok(line) => match line.split_once(' ') {
+            Some(("ready", user)) => Ok(Started::Ready { is_root: user == "root" }),
+            Some(("unfit", reason)) => Ok(Started::Unfit(reason.into())),
+            _ => Err(ErrorKind::InvalidData.into()),
+        },
+    }
+}
+
+/// The braces make the shell read all of the script before it runs any, so what is sent next is left to `head`.
+fn script(marker: &str, supply: &Supply) -> String {
+    let mut script = format!("{{ marker={marker} running= cache= checksum= name=\n");
+    match supply {
+        Supply::Running { path, size, .. } => script += &format!("running={} size={size}\n", quote(path)),
+        Supply::Cached(images) => {
+            script += "cache=${HOME:+$HOME/.ansible/churten} system=$(uname -sm)\ncase $system in\n";
+            for image @ Image { machine, bytes, checksum } in *images {
+                let (name, size) = (image.name(), bytes.len());
+                let _ = writeln!(script, "'Linux {machine}') name={name} size={size} checksum={checksum};;");
+            }
+            script += "*) echo \"$marker:unfit there is no agent for $system\"; exit 1;;\nesac\n";
+        }
+    }
+    let lines = include_str!("start.sh").lines().map(str::trim);
+    script.extend(lines.filter(|line| !line.is_empty() && !line.starts_with('#')).flat_map(|line| [line, "\n"]));
+    script + "}\n"
+}
+
+struct Dialogue<'a> {
+    peer: &'a mut Peer,
+    patience: Duration,
+    attendant: &'a mut dyn Attendant,
+}
+
+impl Dialogue<'_> {
+    /// If the peer has gone, waiting for its answer finds that out.
+    fn say(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+        let mut last_sign = Instant::now();
+        while !bytes.is_empty() && self.peer.heard.size() <= NOISE_LIMIT && self.peer.is_stdout_open() {
+            match self.peer.offer(bytes, TICK) {
+                Err(_) => break,
+                Ok(0) if last_sign.elapsed() > self.patience => return Err(ErrorKind::TimedOut.into()),
+                Ok(0) => drop(self.attendant.listen(self.peer)?),
+                Ok(size) => (bytes, last_sign) = (&bytes[size..], Instant::now()),
+            }
+        }
+        Ok(())
+    }
+
+    /// What follows the marker on the next line that has it.
+    fn line(&mut self, marker: &str) -> io::Result<Result<String, Started>> {
+        let (prefix, mut last_sign) = (format!("{marker}:"), Instant::now());
+        loop {
+            let has_ended = self.peer.has_ended()?;
+            let stdout = &mut self.peer.heard.stdout;
+            if let Some(start) = memmem::find(stdout, prefix.as_bytes())
+                && let Some(length) = memchr::memchr(b'\n', &stdout[start..])
+            {
+                let line = String::from_utf8_lossy(&stdout[start + prefix.len()..start + length]);
+                let line = line.trim_end_matches('\r').to_owned();
+                stdout.drain(..=start + length);
+                return Ok(Ok(line));
+            }
+            if has_ended {
+                return Ok(Err(Started::Ended));
+            }
+            if self.peer.heard.size() > NOISE_LIMIT {
+                return Err(io::Error::other("the login shell printed more than 1 MiB before the agent could start"));
+            }
+            if self.attendant.listen(self.peer)? {
+                last_sign = Instant::now();
+            } else if last_sign.elapsed() > self.patience {
+                return Ok(Err(Started::Silent));
+            }
+        }
+    }
+}

@@ -1,0 +1,54 @@
+# Starts the agent. A shell reads this from its input, after assignments to:
+#   marker    what begins each line meant for the other end
+#   running   an agent that is on this host already, or nothing
+#   cache     the folder in which to keep the agent between runs, or nothing
+#   size      the agent's length
+#   checksum  what cksum says of it, or nothing
+#   name      its name in the cache
+# Only POSIX sh and what BusyBox also has may be used.
+
+is_intact() {
+    [ -z "$checksum" ] || ! command -v cksum >/dev/null || [ "$(cksum <"$1")" = "$checksum $size" ]
+}
+
+# Finds room for the agent in the folder $1, on a file system that lets it be executed.
+reserve() {
+    new=$(mktemp "$1/churten-agent.XXXXXX") || return
+    chmod 700 "$new" && [ -x "$new" ] && head -c "$size" /dev/zero >"$new" && return
+    rm -f "$new"
+    new=
+    return 1
+}
+
+receive() {
+    echo "$marker:send $name"
+    head -c "$size" >"$new" && is_intact "$new" && return
+    echo "$marker:unfit the agent did not arrive whole"
+    exit 1
+}
+
+[ -x "$running" ] && exec "$running" serve "$marker"
+
+new=
+trap 'rm -f "$new"' EXIT
+trap 'exit 1' HUP INT PIPE TERM
+
+if [ -n "$cache" ]; then
+    agent=$cache/$name
+    [ -d "$cache" ] || (umask 077 && mkdir -p "$cache") 2>/dev/null
+    if [ -O "$cache" ] && [ ! -L "$cache" ] && chmod 700 "$cache" 2>/dev/null; then
+        [ -O "$agent" ] && [ -x "$agent" ] && is_intact "$agent" && exec "$agent" serve "$marker"
+        if reserve "$cache" 2>/dev/null; then
+            find "$cache" -type f -mtime +30 -exec rm -f {} + 2>/dev/null
+            receive
+            mv -f "$new" "$agent" && exec "$agent" serve "$marker"
+            exec "$new" serve "$marker" "$new"
+        fi
+    fi
+fi
+
+for folder in /var/tmp /tmp /dev/shm; do
+    reserve "$folder" 2>/dev/null && receive && exec "$new" serve "$marker" "$new"
+done
+echo "$marker:unfit there is no folder with room in which programs may be executed"
+exit 1
