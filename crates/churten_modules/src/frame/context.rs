@@ -1,0 +1,156 @@
+//! What belongs to one call of a module.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{DirBuilder, Permissions};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use churten_value::{Map, Value};
+use tempfile::TempDir;
+
+use crate::{Cancel, Failure, OrFail, Program};
+
+/// Everything about a call but the module's name and arguments.
+#[derive(Clone, Default)]
+pub struct Request {
+    pub check_mode: bool,
+    pub diff: bool,
+    pub no_log: bool,
+    pub verbosity: u8,
+    /// The task's `environment`, laid over the agent's own.
+    pub environment: Vec<(OsString, OsString)>,
+    /// Where a temporary folder may go, best first. `~` and variables are expanded; the system's is tried last.
+    pub temp_parents: Vec<PathBuf>,
+    /// Leave the temporary folder behind.
+    pub keep_remote_files: bool,
+    /// `ansible_shell_executable`, where it is not `/bin/sh`.
+    pub shell: Option<PathBuf>,
+    /// `ansible_python_interpreter`, where it names one. Facts describe it, and `pip` installs for it.
+    pub python: Option<PathBuf>,
+    /// File systems whose files all take the SELinux context of the mount.
+    pub selinux_special_fs: Vec<String>,
+    /// Put the validated arguments in the result, as `invocation`.
+    pub inject_invocation: bool,
+    pub cancel: Cancel,
+    pub live_output: Option<LiveOutput>,
+}
+
+/// Receives the output of a program while it runs.
+pub type LiveOutput = Arc<dyn Fn(Stream, &[u8]) + Send + Sync>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+/// A module's view of its request. Requests share a process, so a module never changes the process's own environment,
+/// directory or umask.
+#[derive(Default)]
+pub struct Context {
+    request: Request,
+    notes: Mutex<Notes>,
+    temp_dir: OnceLock<TempDir>,
+}
+
+/// What goes back with the result, whether the module fails or not.
+#[derive(Default)]
+pub(super) struct Notes {
+    pub warnings: Vec<Value>,
+    pub deprecations: Vec<Value>,
+    pub secrets: Vec<Value>,
+    pub invocation: Option<Map>,
+}
+
+impl Context {
+    pub fn new(request: Request) -> Self {
+        Context { request, ..Context::default() }
+    }
+
+    pub fn request(&self) -> &Request {
+        &self.request
+    }
+
+    pub fn check_mode(&self) -> bool {
+        self.request.check_mode
+    }
+
+    pub fn wants_diff(&self) -> bool {
+        self.request.diff
+    }
+
+    pub fn cancel(&self) -> &Cancel {
+        &self.request.cancel
+    }
+
+    /// Sleeps, and fails as soon as the request is cancelled.
+    pub fn sleep(&self, duration: Duration) -> Result<(), Failure> {
+        self.cancel().sleep(duration)
+    }
+
+    pub fn warn(&self, message: impl Into<String>) {
+        let (message, mut notes) = (Value::from(message.into()), self.notes());
+        if !notes.warnings.contains(&message) {
+            notes.warnings.push(message);
+        }
+    }
+
+    /// `version` is the ansible-core version that drops the feature.
+    pub fn deprecate(&self, message: impl Into<String>, version: &str) {
+        let notice =
+            [("msg", message.into()), ("version", version.into()), ("collection_name", "ansible.builtin".into())];
+        self.notes().deprecations.push(Map::from_iter(notice).into());
+    }
+
+    /// Has the controller mask `secret` in all output from now on.
+    pub fn add_secret(&self, secret: impl Into<String>) {
+        self.notes().secrets.push(secret.into().into());
+    }
+
+    /// Prepares to run a program, given by its path or by a name to look up in the request's `PATH`.
+    pub fn program(&self, name: impl AsRef<OsStr>) -> Program<'_> {
+        Program::new(self, name.as_ref())
+    }
+
+    /// Prepares to run a system tool, which is also looked for in the `sbin` folders. Fails if there is none.
+    pub fn tool(&self, name: &str) -> Result<Program<'_>, Failure> {
+        Ok(self.program(self.require_executable(name)?))
+    }
+
+    /// Prepares to run `script` with the request's shell.
+    pub fn shell(&self, script: impl AsRef<OsStr>) -> Program<'_> {
+        self.program(self.request.shell.as_deref().unwrap_or(Path::new("/bin/sh"))).arg("-c").arg(script)
+    }
+
+    /// A folder that only this user can enter, made on first use and removed when the request ends.
+    pub fn temp_dir(&self) -> Result<&Path, Failure> {
+        if let Some(folder) = self.temp_dir.get() {
+            return Ok(folder.path());
+        }
+        let mut parents = self.request.temp_parents.iter().map(|parent| self.expand_path(parent));
+        let folder = match parents.find_map(|parent| self.make_temp_dir(&parent).ok()) {
+            Some(folder) => folder,
+            None => {
+                let parent = self.env("TMPDIR").map_or_else(|| PathBuf::from("/tmp"), PathBuf::from);
+                self.make_temp_dir(&parent)
+                    .or_fail(|| format!("Cannot make a temporary folder in {}", parent.display()))?
+            }
+        };
+        Ok(self.temp_dir.get_or_init(|| folder).path())
+    }
+
+    fn make_temp_dir(&self, parent: &Path) -> std::io::Result<TempDir> {
+        DirBuilder::new().recursive(true).mode(0o700).create(parent)?;
+        tempfile::Builder::new()
+            .prefix("churten-")
+            .permissions(Permissions::from_mode(0o700))
+            .disable_cleanup(self.request.keep_remote_files)
+            .tempdir_in(parent)
+    }
+
+    pub(super) fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,10 @@
+//! What every module stands on.
+
+pub mod cancel;
+pub mod context;
+mod environment;
+pub mod module;
+pub mod outcome;
+mod path_info;
+pub mod program;
+mod pump;

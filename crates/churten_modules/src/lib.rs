@@ -1,0 +1,18 @@
+//! The native modules of `ansible.builtin`, and the facts.
+//!
+//! A module is a struct of parameters that implements [`Module`], and one line in `registry.rs`. It observes the host,
+//! works out a plan, and applies it unless the request is in check mode. The agent calls [`run`]; `doc` and `check`
+//! read [`declaration`]. Nothing here knows templates or the controller.
+
+pub mod accounts;
+mod frame;
+mod registry;
+
+mod system;
+
+pub use frame::cancel::{Cancel, GroupGuard};
+pub use frame::context::{Context, LiveOutput, Request, Stream};
+pub use frame::module::{CheckMode, Declaration, Module, Reply};
+pub use frame::outcome::{Diff, Failure, OrFail, Outcome};
+pub use frame::program::{Output, Program};
+pub use registry::{declaration, is_native, names, run};

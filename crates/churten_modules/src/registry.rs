@@ -1,0 +1,51 @@
+//! The table of native modules.
+
+use churten_value::Map;
+
+use crate::frame::module::{declare, execute};
+use crate::{Declaration, Reply, Request};
+
+/// Running and declaring are separate functions so that the agent, which only runs, links no docs.
+macro_rules! modules {
+    ($($name:literal => $module:ty,)*) => {
+        const NAMES: &[&str] = &[$($name),*];
+
+        /// Runs the module called `name`, which may have the prefix `ansible.builtin.` or `ansible.legacy.`.
+        pub fn run(name: &str, arguments: &Map, request: Request) -> Reply {
+            match short_name(name) {
+                $($name => execute::<$module>(name, arguments, request),)*
+                _ => Reply::Fallback(format!("`{name}` has no native implementation")),
+            }
+        }
+
+        /// The parameters, results and docs of a native module.
+        pub fn declaration(name: &str) -> Option<Declaration> {
+            match short_name(name) {
+                $($name => Some(declare::<$module>($name)),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+modules! {
+    // System
+    "getent" => crate::system::getent::Getent,
+
+    // Packages
+
+    // Files, programs and network
+}
+
+/// The short name of every native module.
+pub fn names() -> &'static [&'static str] {
+    NAMES
+}
+
+pub fn is_native(name: &str) -> bool {
+    NAMES.contains(&short_name(name))
+}
+
+fn short_name(name: &str) -> &str {
+    name.strip_prefix("ansible.builtin.").or_else(|| name.strip_prefix("ansible.legacy.")).unwrap_or(name)
+}
