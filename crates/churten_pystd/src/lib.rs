@@ -4,11 +4,16 @@
 //! here is named after its Python counterpart and gives the same answers. None reads the process's environment.
 
 pub mod codec;
+pub mod csv;
 pub mod fnmatch;
 pub mod glob;
+pub mod ntpath;
 pub mod path;
 pub mod random;
 pub mod re;
 pub mod shlex;
+pub mod strptime;
 pub mod text;
+pub mod textwrap;
 pub mod time;
+pub mod urllib;
