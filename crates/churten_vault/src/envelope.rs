@@ -90,7 +90,9 @@ impl Envelope {
 fn parse_body(body: &str) -> Result<Sealed> {
     let unhex = |digits: &[u8]| {
         hex::decode(digits).map_err(|error| {
-            Diagnostic::error(format!("Vault format unhexlify error: {error}."))
+            let cause =
+                if error == hex::FromHexError::OddLength { "Odd-length string" } else { "Non-hexadecimal digit found" };
+            Diagnostic::error(format!("Vault format unhexlify error: {cause}"))
                 .help("the vault was cut short or edited; restore it from version control")
         })
     };

@@ -90,17 +90,18 @@ impl Keyring {
             let password = match source {
                 "prompt" => Ok(password::ask(Some(id), options.purpose)?),
                 password::UNLABELLED_PROMPT => Ok(password::ask(None, options.purpose)?),
-                path => password::read(path, label, &keyring),
+                path => match password::File::find(path) {
+                    Ok(file) => file.read(label, &keyring).map_err(|error| ("in vault password file loading", error)),
+                    Err(error) => Err(("getting vault password file", error)),
+                },
             };
             match password {
                 Ok(password) => keyring.add(id, password),
-                Err(error) => failures.push((id, error)),
+                Err((stage, error)) => failures.push((format!("Error {stage} ({id}): {error}"), error)),
             }
         }
         let fatal = failures.pop_if(|_| keyring.secrets.is_empty());
-        for (id, error) in failures {
-            notices::warn(Diagnostic::warning(format!("Error getting vault password file ({id}): {error}")));
-        }
+        failures.into_iter().for_each(|(warning, _)| notices::warn(Diagnostic::warning(warning)));
         fatal.map_or(Ok(keyring), |(_, error)| Err(error))
     }
 

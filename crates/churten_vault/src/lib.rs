@@ -4,10 +4,12 @@
 //! [installs](Keyring::install) it. From then on `!vault` values can be read, and so can files, through [`decrypt`].
 
 mod cipher;
+pub mod editor;
 mod envelope;
 mod keyring;
 mod password;
 pub mod prompt;
+pub mod replacement;
 
 use std::borrow::Cow;
 

@@ -1,11 +1,11 @@
 //! Getting one password: from a file, a script, a client script or the user.
 
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use churten_pystd::path;
-use churten_source::{Diagnostic, Result};
+use churten_source::{Diagnostic, Result, notices};
 
 use crate::{Keyring, Purpose, is_encrypted, prompt};
 
@@ -35,34 +35,46 @@ pub fn ask(id: Option<&str>, purpose: Purpose) -> Result<Vec<u8>> {
     }
 }
 
-/// A password file may itself be a vault that one of the passwords so far opens.
-pub fn read(given: &str, label: &str, so_far: &Keyring) -> Result<Vec<u8>> {
-    let expanded = path::expandvars(given, |name| std::env::var(name).ok());
-    let expanded = path::expanduser(&expanded, |user| std::env::var("HOME").ok().filter(|_| user.is_empty()));
-    let file = std::path::absolute(&expanded).unwrap_or_else(|_| expanded.into());
-    let shown = file.display();
-    let metadata =
-        file.metadata().map_err(|_| Diagnostic::error(format!("The vault password file {shown} was not found")))?;
-    if metadata.is_dir() {
-        return Err(Diagnostic::error(format!("The vault password file provided '{shown}' can not be a directory")));
+/// A file that holds a password, or a script that prints one.
+pub struct File {
+    path: PathBuf,
+    is_script: bool,
+}
+
+impl File {
+    pub fn find(given: &str) -> Result<Self> {
+        let expanded = path::expandvars(given, |name| std::env::var(name).ok());
+        let expanded = path::expanduser(&expanded, |user| std::env::var("HOME").ok().filter(|_| user.is_empty()));
+        let path = std::path::absolute(&expanded).unwrap_or_else(|_| expanded.into());
+        let message = match path.metadata() {
+            Ok(found) if !found.is_dir() => {
+                return Ok(Self { path, is_script: found.permissions().mode() & 0o111 != 0 });
+            }
+            Ok(_) => format!("The vault password file provided '{}' can not be a directory", path.display()),
+            Err(_) => format!("The vault password file {} was not found", path.display()),
+        };
+        Err(Diagnostic::error(message))
     }
-    if metadata.permissions().mode() & 0o111 != 0 {
-        return not_empty(run_script(&file, label)?, &format!(" from script ({shown})"));
+
+    /// The file may itself be a vault that one of the passwords so far opens.
+    pub fn read(&self, label: &str, so_far: &Keyring) -> Result<Vec<u8>> {
+        let shown = self.path.display();
+        if self.is_script {
+            return not_empty(run_script(&self.path, label)?, &format!(" from script ({shown})"));
+        }
+        let contents = std::fs::read(&self.path)
+            .map_err(|error| Diagnostic::error(format!("Could not read vault password file '{shown}': {error}")))?;
+        let password = match contents.trim_ascii() {
+            vault_text if is_encrypted(vault_text) => without_line_ends(&so_far.decrypt(vault_text)?.0),
+            password => password.to_vec(),
+        };
+        if password.starts_with("\u{feff}".as_bytes()) || password.starts_with(b"\xff\xfe") {
+            // Dropping the mark would lock out the vaults that Ansible has encrypted with this very file.
+            let message = format!("{shown} starts with a byte order mark, which counts as part of the vault password");
+            notices::warn(Diagnostic::warning(message).help("if decryption fails, save it as UTF-8 without one"));
+        }
+        not_empty(password, &format!(" from file ({shown})"))
     }
-    let contents = std::fs::read(&file)
-        .map_err(|error| Diagnostic::error(format!("Could not read vault password file '{shown}': {error}")))?;
-    if contents.starts_with("\u{feff}".as_bytes()) || contents.starts_with(b"\xff\xfe") {
-        // Dropping the mark would lock out the vaults that Ansible has encrypted with this very file.
-        let message = format!(
-            "The vault password file {shown} starts with a byte order mark, which counts as part of the password"
-        );
-        churten_source::notices::warn(Diagnostic::warning(message).help("save it as UTF-8 without one"));
-    }
-    let password = match contents.trim_ascii() {
-        vault_text if is_encrypted(vault_text) => without_line_ends(&so_far.decrypt(vault_text)?.0),
-        password => password.to_vec(),
-    };
-    not_empty(password, &format!(" from file ({shown})"))
 }
 
 /// A script whose name ends in `-client` is told which password is wanted.
