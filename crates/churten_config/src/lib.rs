@@ -19,6 +19,7 @@ pub use churten_source::Result;
 pub use churten_value::Value;
 pub use config::{Config, Environment};
 pub use file::ConfigFile;
+pub use paths::home_of;
 pub use resolve::{Origin, Overrides, Resolved};
 pub use setting::{FromSetting, Kind, Setting};
 

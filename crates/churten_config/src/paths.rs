@@ -26,7 +26,8 @@ impl Config {
     }
 }
 
-fn home_of(user: &str) -> Option<String> {
+/// The home folder of an account on the controller.
+pub fn home_of(user: &str) -> Option<String> {
     let name = CString::new(user).ok()?;
     let mut entry = std::mem::MaybeUninit::<libc::passwd>::uninit();
     let mut strings = vec![0; 16 * 1024];

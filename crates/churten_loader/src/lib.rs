@@ -1,0 +1,85 @@
+//! Finds and reads what a project is made of: data files, roles, collections and plugins.
+//!
+//! One [`Loader`] serves all threads of a run. It touches the disk only when asked, and remembers what it found. It
+//! runs nothing, and a builtin name resolves without Python.
+
+mod actions;
+mod builtin;
+mod collections;
+mod data;
+mod folders;
+mod kind;
+mod memo;
+pub mod paths;
+mod plugins;
+mod rejected;
+mod requirement;
+mod roles;
+mod routing;
+mod search;
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock, RwLock};
+
+use churten_config::Config;
+use churten_source::Result;
+
+pub use actions::ResolvedAction;
+pub use churten_config::ANSIBLE_VERSION;
+pub use collections::{Collection, FullName};
+pub use data::{Contents, parse, read};
+pub use kind::PluginKind;
+pub use plugins::{Plugin, Provider};
+pub use roles::{PlaybookFile, RoleFolder};
+pub use routing::{Retirement, Route};
+pub use search::{SearchPath, find_from, find_vars_files};
+
+use memo::Memo;
+
+/// Where the controller's Python keeps things.
+#[derive(Clone, Debug, Default)]
+pub struct PythonSite {
+    /// The folder of ansible-core's `ansible` package.
+    pub core_dir: Option<PathBuf>,
+    /// Python's `sys.path`.
+    pub import_path: Vec<PathBuf>,
+}
+
+pub struct Loader {
+    config: Arc<Config>,
+    locate_site: Box<dyn Fn() -> PythonSite + Send + Sync>,
+    site: OnceLock<PythonSite>,
+    rejected_modules: Vec<String>,
+    project: RwLock<folders::ProjectFolders>,
+    data: Memo<PathBuf, data::Loaded>,
+    configured_folders: Memo<PluginKind, Vec<PathBuf>>,
+    listings: Memo<PathBuf, Arc<[String]>>,
+    collections: Memo<String, Result<Option<Arc<Collection>>>>,
+    resolutions: Memo<plugins::Query, Arc<plugins::Resolution>>,
+}
+
+impl Loader {
+    /// `locate_site` is called at most once, when a name is found neither among the builtins nor in the project.
+    pub fn new(config: Arc<Config>, locate_site: impl Fn() -> PythonSite + Send + Sync + 'static) -> Result<Self> {
+        Ok(Self {
+            rejected_modules: rejected::read(config.modules.reject_list_file.as_deref())?,
+            config,
+            locate_site: Box::new(locate_site),
+            site: OnceLock::new(),
+            project: RwLock::default(),
+            data: Memo::default(),
+            configured_folders: Memo::default(),
+            listings: Memo::default(),
+            collections: Memo::default(),
+            resolutions: Memo::default(),
+        })
+    }
+
+    pub fn config(&self) -> &Arc<Config> {
+        &self.config
+    }
+
+    fn site(&self) -> &PythonSite {
+        self.site.get_or_init(&self.locate_site)
+    }
+}

@@ -1,0 +1,51 @@
+//! Paths as users write them.
+
+use std::path::{Component, Path, PathBuf};
+
+use churten_pystd::path::{expanduser, expandvars};
+use churten_value::bytes;
+
+/// The absolute path that `written` means: `~` and `$NAME` are expanded, and a relative path starts at `base`.
+/// Symbolic links are not followed.
+pub fn resolve(written: &str, base: &Path) -> PathBuf {
+    let expanded = expanduser(&expandvars(written, |name| std::env::var(name).ok()), home_of);
+    absolute(&base.join(bytes::to_path(&expanded)))
+}
+
+/// `path` from the root, without `.` and `..`. Symbolic links are not followed.
+pub fn absolute(path: &Path) -> PathBuf {
+    let mut clean = if path.is_absolute() { PathBuf::new() } else { std::env::current_dir().unwrap_or_default() };
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(clean.pop()),
+            other => clean.push(other),
+        }
+    }
+    clean
+}
+
+/// The folder that holds `path`, which is empty for a bare name.
+pub fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+/// Whether `written` names one place whatever the search path is.
+pub fn is_rooted(written: &str) -> bool {
+    written.starts_with(['/', '~'])
+}
+
+fn home_of(user: &str) -> Option<String> {
+    match user {
+        "" => Some(bytes::from_path(&std::env::home_dir()?).into_owned()),
+        user => churten_config::home_of(user),
+    }
+}
+
+/// The names in a folder, sorted. A folder that cannot be read has none.
+pub(crate) fn names_in(folder: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<String> = entries.map(|entry| bytes::from_path(entry.file_name().as_ref()).into()).collect();
+    names.sort();
+    names
+}

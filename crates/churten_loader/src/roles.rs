@@ -1,0 +1,93 @@
+//! Finding roles and playbooks, in the project and in collections.
+
+use std::path::{Path, PathBuf};
+
+use churten_pystd::path::basename;
+use churten_source::{Category, Diagnostic, Result};
+
+use crate::collections::BUILTIN;
+use crate::{FullName, Loader, paths};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RoleFolder {
+    /// The name without its collection.
+    pub name: String,
+    pub collection: Option<String>,
+    pub path: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlaybookFile {
+    pub path: PathBuf,
+    /// The collection that it is part of, in which its short names are looked for first.
+    pub collection: Option<String>,
+}
+
+impl Loader {
+    /// The role that `name` means. `siblings` is the folder that holds the role which depends on it, if any.
+    pub fn find_role(
+        &self,
+        name: &str,
+        collections: &[String],
+        playbook_dir: &Path,
+        siblings: Option<&Path>,
+    ) -> Result<RoleFolder> {
+        if let Some(role) = self.find_collection_role(name, collections)? {
+            return Ok(role);
+        }
+        let mut folders = vec![playbook_dir.join("roles")];
+        folders.extend(self.config.paths.roles.iter().cloned());
+        folders.extend(siblings.into_iter().chain([playbook_dir]).map(Path::to_owned));
+
+        let existing = |folder: &Path| paths::resolve(name, folder).canonicalize().ok();
+        let in_folders = folders.iter().find_map(|folder| existing(folder)).map(|path| (name, path));
+        match in_folders.or_else(|| Some((basename(name), existing(Path::new(""))?))) {
+            Some((name, path)) => Ok(RoleFolder { name: name.to_owned(), collection: None, path }),
+            None => {
+                let places = folders.iter().map(|folder| folder.display().to_string());
+                let places: Vec<String> = collections.iter().cloned().chain(places).collect();
+                Err(Diagnostic::error(format!("The role '{name}' was not found in: {}", places.join(":")))
+                    .category(Category::NotFound)
+                    .suggest(name, folders.iter().flat_map(|folder| paths::names_in(folder))))
+            }
+        }
+    }
+
+    fn find_collection_role(&self, name: &str, collections: &[String]) -> Result<Option<RoleFolder>> {
+        let candidates = match FullName::parse(name) {
+            Some(full_name) => vec![full_name],
+            None if name.contains('/') => Vec::new(),
+            None => collections.iter().map(|collection| FullName { collection, resource: name }).collect(),
+        };
+        for candidate in candidates.iter().filter(|candidate| candidate.collection != BUILTIN) {
+            let Some(collection) = self.collection(candidate.collection)? else { continue };
+            let path = collection.dir.join("roles").join(candidate.relative_path());
+            if path.is_dir() {
+                let name = candidate.resource.rsplit('.').next().unwrap_or_default().to_owned();
+                return Ok(Some(RoleFolder { name, collection: Some(collection.name.clone()), path }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The playbook that `name` means: one in a collection, or else a path from `base`, which need not exist.
+    pub fn find_playbook(&self, name: &str, base: &Path) -> Result<PlaybookFile> {
+        const EXTENSIONS: [&str; 3] = ["", ".yml", ".yaml"];
+        let stem = name.strip_suffix(".yml").or_else(|| name.strip_suffix(".yaml")).unwrap_or(name);
+        if let Some(full_name) = FullName::parse(stem)
+            && let Some(collection) = self.collection(full_name.collection)?
+        {
+            let file = collection.dir.join("playbooks").join(full_name.relative_path());
+            let mut candidates = EXTENSIONS.iter().map(|extension| {
+                let mut candidate = file.clone().into_os_string();
+                candidate.push(format!("{}{extension}", &name[stem.len()..]));
+                PathBuf::from(candidate)
+            });
+            if let Some(path) = candidates.find(|candidate| candidate.is_file()) {
+                return Ok(PlaybookFile { path, collection: Some(collection.name.clone()) });
+            }
+        }
+        let path = paths::absolute(&base.join(churten_value::bytes::to_path(name)));
+        Ok(PlaybookFile { collection: self.collection_holding(&path), path })
+    }
+}
