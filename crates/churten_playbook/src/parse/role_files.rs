@@ -1,0 +1,102 @@
+//! Reading the files of a role.
+
+use std::path::PathBuf;
+
+use churten_loader::{Loader, RoleFolder, find_vars_files, paths};
+use churten_source::{Category, Diagnostic, Result};
+use churten_value::{List, Map, Value};
+
+use super::fields::{self, EVERYWHERE, Keys};
+
+const META: Keys = Keys {
+    owner: "RoleMetadata",
+    groups: &[EVERYWHERE, &["allow_duplicates", "argument_specs", "collections", "dependencies", "galaxy_info"]],
+};
+
+pub(super) struct RoleFiles<'a> {
+    pub loader: &'a Loader,
+    pub folder: &'a RoleFolder,
+}
+
+impl RoleFiles<'_> {
+    /// The layers of `defaults` or `vars`.
+    pub fn variables(&self, part: &str, entry: Option<&str>) -> Result<Vec<Map>> {
+        let mut layers = Vec::new();
+        for file in self.find(part, entry, true)? {
+            match self.loader.load(&file)? {
+                Value::Map(layer) => layers.push(layer),
+                other if other.is_truthy() => return Err(self.misshapen(part, "a dictionary of variables", &other)),
+                _ => {}
+            }
+        }
+        Ok(layers)
+    }
+
+    /// The entries of `tasks` or `handlers`.
+    pub fn tasks(&self, part: &str, entry: Option<&str>) -> Result<List> {
+        match self.single(part, entry)? {
+            Value::List(entries) => Ok(entries),
+            other if other.is_truthy() => Err(self.misshapen(part, "a list of tasks", &other)),
+            _ => Ok(List::new()),
+        }
+    }
+
+    pub fn meta(&self) -> Result<Map> {
+        match self.single("meta", None)? {
+            Value::Map(meta) => {
+                META.check(&meta)?;
+                fields::warn_of_unused(&meta, &["name"], "in a role's meta file");
+                Ok(meta)
+            }
+            other if other.is_truthy() => Err(self.misshapen("meta", "a dictionary", &other)),
+            _ => Ok(Map::new()),
+        }
+    }
+
+    /// Those of `meta/argument_specs.yml` if that file is there, and else those of `meta`.
+    pub fn argument_specs(&self, meta: &Map) -> Result<Map> {
+        let extensions = &self.loader.config().variables.yaml_extensions;
+        let mut files =
+            extensions.iter().map(|extension| self.folder.path.join(format!("meta/argument_specs{extension}")));
+        let holder = match files.find(|file| file.is_file()) {
+            Some(file) => self.loader.load(&file)?,
+            None => meta.clone().into(),
+        };
+        Ok(holder.get("argument_specs").and_then(Value::as_map).cloned().unwrap_or_default())
+    }
+
+    fn single(&self, part: &str, entry: Option<&str>) -> Result<Value> {
+        self.find(part, entry, false)?.first().map_or(Ok(Value::None), |file| self.loader.load(file))
+    }
+
+    /// A file that is asked for by name must be there; `main` need not be.
+    fn find(&self, part: &str, entry: Option<&str>, allow_folder: bool) -> Result<Vec<PathBuf>> {
+        let folder = self.folder.path.join(part);
+        let Some(entry) = entry else {
+            let extensions = [".yml", ".yaml", ".json", ""];
+            return if folder.is_dir() {
+                find_vars_files(&folder, "main", &extensions, allow_folder)
+            } else {
+                Ok(Vec::new())
+            };
+        };
+        let files = find_vars_files(&folder, entry, &["", ".yml", ".yaml", ".json"], allow_folder)?;
+        let message = match files.iter().find(|file| !paths::absolute(file).starts_with(paths::absolute(&folder))) {
+            Some(stray) => format!(
+                "Failed loading '{}' for role ({}) as it is not inside the expected role path: '{}'",
+                stray.display(),
+                self.folder.name,
+                folder.display()
+            ),
+            None if !folder.is_dir() => format!("Could not find specified file in role, its '{part}/' is not usable."),
+            None if files.is_empty() => format!("Could not find specified file in role: {part}/{entry}"),
+            None => return Ok(files.iter().map(|file| paths::absolute(file)).collect()),
+        };
+        Err(Diagnostic::error(message).category(Category::NotFound))
+    }
+
+    fn misshapen(&self, part: &str, shape: &str, found: &Value) -> Diagnostic {
+        let message = format!("The {part}/main.yml file for role '{}' must contain {shape}", self.folder.name);
+        Diagnostic::parse_error(message).at(found.span()).label(format!("this is {}", found.kind()))
+    }
+}

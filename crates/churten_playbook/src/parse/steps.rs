@@ -1,0 +1,108 @@
+//! Lists of tasks, blocks and handlers.
+
+use churten_source::{Diagnostic, Result, notices};
+use churten_value::{List, Map, Value};
+
+use super::fields::{BELOW_PLAY, EVERYWHERE, Keys};
+use super::{Builder, Scope, action};
+use crate::{Block, HandlerGroup, Step, builtin_name};
+
+const SECTIONS: &[&str] = &["block", "rescue", "always"];
+pub(super) const BLOCK: Keys = Keys { owner: "Block", groups: &[EVERYWHERE, BELOW_PLAY, SECTIONS, &["notify"]] };
+
+impl Builder<'_> {
+    /// The contents of a task file, or of a play's section.
+    pub(super) fn steps(&mut self, entries: &List, scope: &Scope) -> Result<Vec<Step>> {
+        let mut steps = Vec::with_capacity(entries.len());
+        for index in (0..entries.len()).filter(|index| !entries[*index].is_none()) {
+            self.entry(entries, index, scope, &mut steps)?;
+        }
+        Ok(steps)
+    }
+
+    pub(super) fn handlers(&mut self, entries: &List, scope: &Scope) -> Result<Vec<HandlerGroup>> {
+        let scope = Scope { is_handler: true, ..scope.clone() };
+        let mut groups: Vec<HandlerGroup> = Vec::new();
+        let mut is_group_open = false;
+        for (index, entry) in entries.iter().enumerate() {
+            let is_single = entry.as_map().is_some_and(|node| !is_block(node));
+            if !(is_single && is_group_open) {
+                groups.push(Vec::new());
+            }
+            is_group_open = is_single;
+            if let Some(group) = groups.last_mut().filter(|_| !entry.is_none()) {
+                let mut steps = Vec::new();
+                self.entry(entries, index, &scope, &mut steps)?;
+                collect_handlers(&steps, group);
+            }
+        }
+        groups.retain(|group| !group.is_empty());
+        Ok(groups)
+    }
+
+    fn entry(&mut self, entries: &List, index: usize, scope: &Scope, steps: &mut Vec<Step>) -> Result<()> {
+        let outcome = match &entries[index] {
+            Value::Map(node) if is_block(node) => self.block(node, scope, steps),
+            Value::Map(node) => self.single(node, scope, steps),
+            other => Err(malformed("block", &format!("a task must be a map, not {}", other.describe()))),
+        };
+        self.tolerate(outcome.map_err(|error| error.at(entries.span_of(index))))
+    }
+
+    fn block(&mut self, node: &Map, outer: &Scope, steps: &mut Vec<Step>) -> Result<()> {
+        BLOCK.check(node)?;
+        let scope = outer.enter(node, self.parser.loader)?;
+        let is_filled = |section: &str| node.is_true(section);
+        if let Some(lone) = ["rescue", "always"].into_iter().find(|section| is_filled(section) && !is_filled("block")) {
+            return Err(Diagnostic::parse_error(format!("'{lone}' keyword cannot be used without 'block'")));
+        }
+        let mut section = |name| self.block_section(node, name, &scope);
+        Block { block: section("block")?, rescue: section("rescue")?, always: section("always")? }.append_to(steps);
+        Ok(())
+    }
+
+    fn block_section(&mut self, node: &Map, name: &str, scope: &Scope) -> Result<Vec<Step>> {
+        let entries = match node.get(name) {
+            None => return Ok(Vec::new()),
+            Some(Value::List(entries)) => entries,
+            Some(other) => return Err(malformed(name, &format!("{other} should be a list")).at(node.key_span(name))),
+        };
+        if let Some(nested) = entries.iter().filter_map(Value::as_map).find(|node| scope.is_handler && is_block(node)) {
+            return Err(Diagnostic::parse_error("Using a block as a handler is not supported.").at(nested.span()));
+        }
+        self.steps(entries, scope)
+    }
+
+    fn single(&mut self, node: &Map, outer: &Scope, steps: &mut Vec<Step>) -> Result<()> {
+        let written = action::parse(node)?;
+        let (task, scope) = self.task(node, &written, outer)?;
+        match builtin_name(&written.name) {
+            "import_tasks" => steps.extend(self.nested(|this| this.import_tasks(&task, scope))?),
+            "import_role" => steps.extend(self.nested(|this| this.import_role(&task, scope))?),
+            _ => steps.push(task.into()),
+        }
+        Ok(())
+    }
+}
+
+fn is_block(node: &Map) -> bool {
+    SECTIONS.iter().any(|section| node.contains_key(section))
+}
+
+pub(super) fn malformed(section: &str, fault: &str) -> Diagnostic {
+    Diagnostic::parse_error(format!("A malformed block was encountered while loading {section}: {fault}"))
+}
+
+fn collect_handlers(steps: &[Step], group: &mut HandlerGroup) {
+    for step in steps {
+        match step {
+            Step::Task(task) => group.push(task.clone()),
+            Step::Block(block) => {
+                let unused = crate::all_tasks(&block.rescue).chain(crate::all_tasks(&block.always)).next();
+                let notice = Diagnostic::warning("`rescue` and `always` have no effect in a block of handlers.");
+                notices::warn(notice.at(unused.and_then(|task| task.span)));
+                collect_handlers(&block.block, group);
+            }
+        }
+    }
+}
