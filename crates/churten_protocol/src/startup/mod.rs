@@ -7,6 +7,7 @@ use std::fmt::Write;
 use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
 
+use churten_pystd::shlex::quote;
 use memchr::memmem;
 
 use crate::Peer;
@@ -68,16 +69,6 @@ pub fn marker() -> io::Result<String> {
 /// What the agent prints before its first frame.
 pub fn ready_line(marker: &str, is_root: bool) -> String {
     format!("{marker}:ready {}\n", if is_root { "root" } else { "user" })
-}
-
-/// One word for a POSIX shell.
-pub fn quote(word: &str) -> String {
-    let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"@%+=:,./-_".contains(&byte);
-    if !word.is_empty() && word.bytes().all(is_safe) {
-        word.into()
-    } else {
-        format!("'{}'", word.replace('\'', r#"'"'"'"#))
-    }
 }
 
 /// Has the shell at the other end of `peer` start an agent.

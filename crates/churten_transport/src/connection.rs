@@ -1,0 +1,198 @@
+//! What a task can ask of a host's agent.
+
+use std::io::{self, ErrorKind};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use churten_protocol::{Exec, Failure, Frame, Job, Kind, ModuleCall, Outcome, Output, Reply, Request, Stream};
+use churten_protocol::{decode, encode, python};
+use churten_value::Map;
+
+use crate::link::{Exchange, Seat, lock};
+use crate::route::Route;
+use crate::watch::Watch;
+use crate::{Error, Pool, Result, Settings};
+
+/// Receives the output of commands while they run.
+pub type LiveOutput = Arc<dyn Fn(Stream, &[u8]) + Send + Sync>;
+
+/// One task's way to one host, as its become user. Every method blocks until it has the result.
+/// Temporary folders that were made through it are removed when it is dropped.
+pub struct Connection {
+    pub(crate) pool: Pool,
+    pub(crate) route: Route,
+    pub(crate) watch: Watch,
+    pub(crate) temp_dirs: Mutex<Vec<String>>,
+    settings: Settings,
+    live_output: Option<LiveOutput>,
+    seat: Mutex<Option<Seat>>,
+}
+
+impl Connection {
+    pub(crate) fn new(pool: Pool, settings: Settings, watch: Watch) -> Self {
+        let route = Route::of(&settings);
+        Self { pool, route, watch, settings, temp_dirs: Mutex::default(), live_output: None, seat: Mutex::default() }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// From then on, whatever is running is cancelled and the result is [`Error::TimedOut`].
+    pub fn set_deadline(&mut self, deadline: Option<Instant>) {
+        self.watch.deadline = deadline;
+    }
+
+    pub fn on_output(&mut self, live_output: LiveOutput) {
+        self.live_output = Some(live_output);
+    }
+
+    /// A call with all that the connection decides filled in; the task's modes and environment are left to add.
+    pub fn module_call(&self, name: &str, args: Map) -> ModuleCall {
+        ModuleCall { live: self.live_output.is_some(), ..self.settings.module_call(name, args) }
+    }
+
+    /// Reaches the host, unless a link is open, and fails with [`Error::NoAgent`] if no agent can run there.
+    pub fn open(&self) -> Result<()> {
+        self.seat().map(drop)
+    }
+
+    pub fn run_module(&self, call: ModuleCall) -> Result<Outcome> {
+        self.call(&Request::Module(call), |reply| if let Reply::Module(outcome) = reply { Some(outcome) } else { None })
+    }
+
+    /// Runs modules in order, in one round trip, and hands each outcome over as it comes. One that falls back is
+    /// the last.
+    pub fn run_batch(&self, calls: Vec<ModuleCall>, mut each: impl FnMut(Outcome)) -> Result<()> {
+        let (seat, mut expected) = (self.seat()?, calls.len());
+        let mut exchange = self.begin(&seat, &Request::Batch(calls))?;
+        let partial = |frame: Frame| {
+            expected = expected.checked_sub(1).filter(|_| frame.kind == Kind::Partial).ok_or_else(unexpected)?;
+            decode(&frame.payload).map(&mut each)
+        };
+        self.finish(&mut exchange, partial, |reply| matches!(reply, Reply::Done).then_some(()))
+    }
+
+    pub fn run_python(&self, request: python::Request) -> Result<python::Reply> {
+        self.call(&Request::Python(request), |reply| if let Reply::Python(reply) = reply { Some(reply) } else { None })
+    }
+
+    /// Starts a module as an async job. The result has `ansible_job_id` and `results_file`.
+    pub fn start_job(&self, call: ModuleCall, time_limit_seconds: u64) -> Result<Outcome> {
+        self.detach(Request::Module(ModuleCall { live: false, ..call }), time_limit_seconds)
+    }
+
+    /// The same for a Python module. The job's process knows only what is in `request` and on the host's disk.
+    pub fn start_python_job(&self, request: python::Request, time_limit_seconds: u64) -> Result<Outcome> {
+        self.detach(Request::Python(request), time_limit_seconds)
+    }
+
+    fn detach(&self, work: Request, time_limit_seconds: u64) -> Result<Outcome> {
+        let job = Job { work, time_limit_seconds, folder: self.settings.shell.async_dir.clone() };
+        self.call(
+            &Request::Job(job.into()),
+            |reply| if let Reply::Module(outcome) = reply { Some(outcome) } else { None },
+        )
+    }
+
+    /// Has the agent run a program.
+    pub fn exec(&self, exec: Exec) -> Result<Output> {
+        let request = Request::Exec(Exec { live: exec.live && self.live_output.is_some(), ..exec });
+        self.call(&request, |reply| if let Reply::Exec(output) = reply { Some(output) } else { None })
+    }
+
+    /// See [`Pool::reset`]. The connection can still be used, and then logs in again.
+    pub fn reset(&self) -> Result<()> {
+        lock(&self.seat).take();
+        lock(&self.temp_dirs).clear();
+        self.pool.reset(&self.settings)
+    }
+
+    pub(crate) fn seat(&self) -> Result<Seat> {
+        self.watch.check()?;
+        let mut seat = lock(&self.seat);
+        if let Some(seat) = seat.as_ref().filter(|seat| !seat.link.is_broken()) {
+            return Ok(seat.clone());
+        }
+        if let Some(plugin) = self.settings.plugin() {
+            return Err(Error::NoAgent(format!("`{plugin}` is a Python plugin")));
+        }
+        *seat = None;
+        let link = self.pool.link(&self.route, &self.watch)?;
+        Ok(seat.insert(Seat::take(link, &self.settings, &self.watch)?).clone())
+    }
+
+    /// The seat, only if one has been taken.
+    pub(crate) fn taken_seat(&self) -> Option<Seat> {
+        lock(&self.seat).clone()
+    }
+
+    pub(crate) fn call<T>(&self, request: &Request, expected: impl FnOnce(Reply) -> Option<T>) -> Result<T> {
+        let seat = self.seat()?;
+        self.finish(&mut self.begin(&seat, request)?, |_| Err(unexpected()), expected)
+    }
+
+    pub(crate) fn begin<'a>(&'a self, seat: &'a Seat, request: &Request) -> Result<Exchange<'a>> {
+        let payload = encode(request).map_err(|error| Error::Failed(format!("The task cannot be sent: {error}.")))?;
+        Exchange::begin(&seat.link, seat.lane, &self.watch, Vec::new(), Kind::Request, payload)
+    }
+
+    /// Waits for the reply. The frames before it, live output aside, go to `other`.
+    pub(crate) fn finish<T>(
+        &self,
+        exchange: &mut Exchange,
+        mut other: impl FnMut(Frame) -> io::Result<()>,
+        expected: impl FnOnce(Reply) -> Option<T>,
+    ) -> Result<T> {
+        loop {
+            let frame = exchange.next()?;
+            match (frame.kind, &self.live_output) {
+                (Kind::Reply, _) => return self.accept(exchange, frame, expected),
+                (Kind::Stdout, Some(show)) => show(Stream::Stdout, &frame.payload),
+                (Kind::Stderr, Some(show)) => show(Stream::Stderr, &frame.payload),
+                _ => other(frame).map_err(|fault| fault.downcast().unwrap_or_else(|fault| exchange.refuse(&fault)))?,
+            }
+        }
+    }
+
+    pub(crate) fn accept<T>(
+        &self,
+        exchange: &Exchange,
+        frame: Frame,
+        expected: impl FnOnce(Reply) -> Option<T>,
+    ) -> Result<T> {
+        match decode(&frame.payload).map_err(|fault| exchange.refuse(&fault))? {
+            Reply::Failure(failure) => Err(self.explain(failure)),
+            reply => expected(reply).ok_or_else(|| exchange.refuse(&unexpected())),
+        }
+    }
+
+    fn explain(&self, failure: Failure) -> Error {
+        let error = match (failure, &self.settings.privilege) {
+            (Failure::Error(message), _) => return Error::Failed(message),
+            (Failure::Refused(refusal), Some(privilege)) => privilege.refused(&refusal),
+            (Failure::Refused(refusal), None) => Error::Failed(refusal.heard.text()),
+            (Failure::Unfit(reason), _) => {
+                self.taken_seat().inspect(|seat| seat.mark_unfit(&reason));
+                Error::NoAgent(reason)
+            }
+            (Failure::Lost(said), _) => {
+                Error::Unreachable(format!("The agent of the become user ended unexpectedly. {said}").trim().into())
+            }
+        };
+        // The lane has no agent now. Taking a new seat starts one.
+        lock(&self.temp_dirs).clear();
+        lock(&self.seat).take();
+        error
+    }
+}
+
+pub(crate) fn unexpected() -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, "it is not what was asked for")
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.remove_temp_dirs();
+    }
+}

@@ -1,0 +1,76 @@
+//! Starting the login user's agent.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::process::CommandExt;
+
+use churten_protocol::startup::{self, Image, Started, Supply};
+use churten_protocol::{Peer, Terminal};
+use rustix::fs::MemfdFlags;
+
+use crate::link::Link;
+use crate::route::{Route, Waiter};
+use crate::{Error, Result, Transport};
+
+pub(crate) fn launch(route: &Route, images: &[Image], waiter: &mut Waiter) -> Result<Link> {
+    // Where the kernel forbids executing memory, the agent is cached as on any other host.
+    if route.transport.is_local()
+        && let Some(image) = images.iter().find(|image| image.machine == std::env::consts::ARCH)
+        && let Ok((mut peer, marker)) = spawn_from_memory(route, image)
+    {
+        let started = startup::wait(&mut peer, &marker, route.patience(), waiter);
+        return conclude(route, peer, started);
+    }
+    route.retrying(&waiter.watch.clone(), || {
+        // `executable` may be a login shell that sets the environment up; the script needs a POSIX one.
+        let line = match route.executable.as_str() {
+            "/bin/sh" | "" => "exec /bin/sh".into(),
+            executable => format!("{executable} -c 'exec sh'"),
+        };
+        let mut peer = route.spawn(&line, false, waiter)?;
+        let started = startup::start(&mut peer, &Supply::Cached(images), route.patience(), waiter);
+        conclude(route, peer, started)
+    })
+}
+
+fn spawn_from_memory(route: &Route, image: &Image) -> io::Result<(Peer, String)> {
+    let mut file = File::from(rustix::fs::memfd_create("churten-agent", MemfdFlags::CLOEXEC)?);
+    file.write_all(image.bytes)?;
+    let marker = startup::marker()?;
+    let mut command = route.local_command(&format!("/proc/self/fd/{}", file.as_raw_fd()));
+    command.arg0("churten-agent").args(["serve", &marker]);
+    Ok((Peer::spawn(command, Terminal::None)?, marker))
+}
+
+fn conclude(route: &Route, mut peer: Peer, started: io::Result<Started>) -> Result<Link> {
+    let error = match started {
+        Ok(Started::Ready { is_root }) => return Link::new(peer, is_root),
+        Ok(Started::Unfit(reason)) => Error::NoAgent(reason),
+        Ok(Started::Ended) => ended(route, peer.child.try_wait()?.and_then(|status| status.code()), &peer.heard.text()),
+        Ok(Started::Silent) => {
+            let (seconds, said) = (route.patience().as_secs(), peer.heard.text());
+            Error::Unreachable(
+                format!("The host gave no answer for {seconds} seconds while logging in. {said}").trim().into(),
+            )
+        }
+        Err(error) => error.into(),
+    };
+    peer.kill();
+    Err(error)
+}
+
+fn ended(route: &Route, code: Option<i32>, said: &str) -> Error {
+    /// What a shell exits with when it finds a program and cannot execute it.
+    const NOT_EXECUTABLE: i32 = 126;
+    match (route.failure(code, said), &route.transport) {
+        (Some(error), _) => error,
+        (None, Transport::Container(container)) => {
+            Error::Unreachable(format!("Failed to enter the container {}: {said}", container.name))
+        }
+        (None, _) if code == Some(NOT_EXECUTABLE) || said.contains("churten") => {
+            Error::NoAgent(format!("it said: {said}"))
+        }
+        (None, _) => Error::Unreachable(format!("The login shell ended without starting the agent: {said}")),
+    }
+}

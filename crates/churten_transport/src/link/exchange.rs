@@ -1,0 +1,97 @@
+//! One request, from its first frame to its last.
+
+use std::time::{Duration, Instant};
+
+use churten_protocol::startup::TICK;
+use churten_protocol::{Frame, Kind, Lane};
+
+use super::{Link, describe, lock, silence};
+use crate::watch::{Watch, silence_limit};
+use crate::{Error, Result};
+
+/// Dropping it before the reply has come cancels the request.
+pub(crate) struct Exchange<'a> {
+    link: &'a Link,
+    watch: &'a Watch,
+    lane: Lane,
+    id: u32,
+    is_finished: bool,
+    last_sent: Instant,
+    /// When the ping went that is still unanswered.
+    pinged: Option<Instant>,
+}
+
+impl<'a> Exchange<'a> {
+    /// `frames` go first, in the same write.
+    pub fn begin(
+        link: &'a Link,
+        lane: Lane,
+        watch: &'a Watch,
+        mut frames: Vec<Frame>,
+        kind: Kind,
+        payload: Vec<u8>,
+    ) -> Result<Self> {
+        let id = link.open_inbox();
+        let mut exchange = Self { link, watch, lane, id, is_finished: false, last_sent: Instant::now(), pinged: None };
+        frames.push(Frame::new(kind, lane, id, payload));
+        link.send(&frames, watch)?;
+        exchange.last_sent = Instant::now();
+        Ok(exchange)
+    }
+
+    pub fn send_data(&mut self, data: Vec<u8>) -> Result<()> {
+        self.watch.check()?;
+        self.link.send(&[Frame::new(Kind::Data, self.lane, self.id, data)], self.watch)?;
+        self.last_sent = Instant::now();
+        Ok(())
+    }
+
+    /// Lets the request run on without anybody waiting for it.
+    pub fn detach(mut self) {
+        self.is_finished = true;
+    }
+
+    pub fn next(&mut self) -> Result<Frame> {
+        loop {
+            // An interrupt from the terminal also kills `ssh`, which is then not the host's fault.
+            let received = self.link.receive(self.id, TICK).map_err(|lost| self.watch.check().err().unwrap_or(lost))?;
+            self.is_finished = received.as_ref().is_some_and(|frame| matches!(frame.kind, Kind::Reply | Kind::Pong));
+            if !self.is_finished {
+                self.watch.check()?;
+            }
+            match (received, silence_limit()) {
+                (Some(frame), _) => return Ok(frame),
+                (None, Some(limit)) => self.take_pulse(limit)?,
+                (None, None) => {}
+            }
+        }
+    }
+
+    /// The error for a reply that makes no sense, after which nothing from this host is believed.
+    pub fn refuse(&self, fault: &std::io::Error) -> Error {
+        self.link.abandon(describe(fault, ""))
+    }
+
+    /// The time counts from a ping, not from the last frame, in case it is we who were suspended.
+    fn take_pulse(&mut self, limit: Duration) -> Result<()> {
+        let last_heard = lock(&self.link.mail).last_heard;
+        match self.pinged.filter(|pinged| *pinged > last_heard) {
+            Some(pinged) if pinged.elapsed() > limit.mul_f32(0.7) => Err(self.link.abandon(silence())),
+            None if last_heard.max(self.last_sent).elapsed() > limit.mul_f32(0.2) => {
+                self.pinged = Some(Instant::now());
+                self.link.send(&[Frame::empty(Kind::Ping, self.lane, 0)], self.watch)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Drop for Exchange<'_> {
+    fn drop(&mut self) {
+        lock(&self.link.mail).inboxes.remove(&self.id);
+        if !self.is_finished && !self.link.is_broken() {
+            // If this fails the link is gone, and with it the request.
+            let _ = self.link.send(&[Frame::empty(Kind::Cancel, self.lane, self.id)], self.watch);
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! The open line to a host's agents.
+//!
+//! A link has no thread. Whoever waits for a frame reads the next one, and leaves it in its owner's inbox; the others
+//! sleep until it is their turn. With one request in flight, that is a plain write and a plain read.
+
+mod exchange;
+mod lanes;
+
+use std::collections::{HashMap, VecDeque};
+use std::io::{self, ErrorKind};
+use std::process::Child;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use churten_protocol::{Frame, Incoming, Kind, Lane, MESSAGE_SIZE, Outgoing, Peer};
+
+pub(crate) use self::exchange::Exchange;
+use self::lanes::Lanes;
+pub(crate) use self::lanes::Seat;
+use crate::watch::{Watch, silence_limit};
+use crate::{Error, Result};
+
+/// After this long without a frame, the host may have restarted without the connection having noticed.
+const FRESH_FOR: Duration = Duration::from_secs(5);
+
+pub(crate) struct Link {
+    child: Mutex<Option<Child>>,
+    outgoing: Mutex<Option<Outgoing>>,
+    mail: Mutex<Mail>,
+    arrived: Condvar,
+    lanes: Mutex<Lanes>,
+    is_root: bool,
+}
+
+struct Mail {
+    /// Taken out by the thread that is reading.
+    incoming: Option<Incoming>,
+    inboxes: HashMap<u32, Inbox>,
+    last_id: u32,
+    last_heard: Instant,
+    broken: Option<String>,
+}
+
+#[derive(Default)]
+struct Inbox {
+    frames: VecDeque<Frame>,
+    weight: usize,
+}
+
+fn weight(frame: &Frame) -> usize {
+    frame.payload.len() + size_of::<Frame>()
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Link {
+    pub fn new(peer: Peer, is_root: bool) -> Result<Self> {
+        let (child, outgoing, incoming) = peer.into_frames()?;
+        let mail = Mail {
+            incoming: Some(incoming),
+            inboxes: HashMap::new(),
+            last_id: 0,
+            last_heard: Instant::now(),
+            broken: None,
+        };
+        Ok(Self {
+            child: Mutex::new(Some(child)),
+            outgoing: Mutex::new(Some(outgoing)),
+            mail: Mutex::new(mail),
+            arrived: Condvar::new(),
+            lanes: Mutex::default(),
+            is_root,
+        })
+    }
+
+    /// Finds out whether the link still works before anything that matters is sent, since that is never sent twice.
+    pub fn is_alive(&self, watch: &Watch) -> Result<bool> {
+        let mail = self.read(lock(&self.mail), Duration::ZERO);
+        if mail.broken.is_some() || mail.last_heard.elapsed() < FRESH_FOR {
+            return Ok(mail.broken.is_none());
+        }
+        drop(mail);
+        match self.ping(watch, Vec::new()) {
+            Err(Error::Unreachable(_)) if !lock(&self.mail).is_silent() => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
+    }
+
+    /// Sends `frames`, and waits until the login agent has dealt with them.
+    pub fn ping(&self, watch: &Watch, frames: Vec<Frame>) -> Result<()> {
+        Exchange::begin(self, Lane::LOGIN, watch, frames, Kind::Ping, Vec::new())?.next().map(drop)
+    }
+
+    pub fn is_broken(&self) -> bool {
+        lock(&self.mail).broken.is_some()
+    }
+
+    /// Closes the agent's input, on which it ends its commands, cleans up and exits.
+    pub fn hang_up(&self) -> Option<Child> {
+        lock(&self.outgoing).take();
+        lock(&self.child).take()
+    }
+
+    pub fn send(&self, frames: &[Frame], watch: &Watch) -> Result<()> {
+        let mut last_progress = Instant::now();
+        let stalled = |has_progressed| {
+            // The agent may be waiting for us to read.
+            let mail = self.read(lock(&self.mail), Duration::ZERO);
+            last_progress = if has_progressed { Instant::now() } else { last_progress.max(mail.last_heard) };
+            if silence_limit().is_some_and(|limit| last_progress.elapsed() > limit.mul_f32(0.9)) {
+                return Err(io::Error::new(ErrorKind::TimedOut, silence()));
+            }
+            if watch.is_interrupted() || mail.broken.is_some() { Err(ErrorKind::BrokenPipe.into()) } else { Ok(()) }
+        };
+        let sent = match lock(&self.outgoing).as_mut() {
+            Some(outgoing) => outgoing.send(frames, stalled),
+            None => Err(ErrorKind::BrokenPipe.into()),
+        };
+        sent.map_err(|error| {
+            // What the other end said as it went is the better explanation.
+            drop(self.read(lock(&self.mail), Duration::ZERO));
+            let lost = self.abandon(describe(&error, ""));
+            watch.check().err().unwrap_or(lost)
+        })
+    }
+
+    /// Gives the link up, for good.
+    fn abandon(&self, reason: String) -> Error {
+        let reason = lock(&self.mail).broken.get_or_insert(reason).clone();
+        self.arrived.notify_all();
+        Error::Unreachable(reason)
+    }
+
+    fn open_inbox(&self) -> u32 {
+        let mut mail = lock(&self.mail);
+        mail.last_id = mail.last_id.checked_add(1).unwrap_or(1);
+        let id = mail.last_id;
+        mail.inboxes.insert(id, Inbox::default());
+        id
+    }
+
+    /// The next frame of request `id`, or none if it is not among those that come within `wait`.
+    fn receive(&self, id: u32, wait: Duration) -> Result<Option<Frame>> {
+        let mut mail = lock(&self.mail);
+        if let Some(frame) = mail.take(id) {
+            return Ok(Some(frame));
+        }
+        mail = self.read(mail, wait);
+        match (mail.take(id), &mail.broken) {
+            (None, Some(reason)) => Err(Error::Unreachable(reason.clone())),
+            (frame, _) => Ok(frame),
+        }
+    }
+
+    /// Reads and delivers a frame, or waits for the thread that is doing so.
+    fn read<'a>(&'a self, mut mail: MutexGuard<'a, Mail>, wait: Duration) -> MutexGuard<'a, Mail> {
+        if mail.broken.is_some() {
+            return mail;
+        }
+        let Some(mut incoming) = mail.incoming.take() else {
+            return self.arrived.wait_timeout(mail, wait).unwrap_or_else(PoisonError::into_inner).0;
+        };
+        drop(mail);
+        let read = incoming.next(wait);
+        let mut mail = lock(&self.mail);
+        if let Err(error) = read.and_then(|frame| frame.map_or(Ok(()), |frame| mail.deliver(frame))) {
+            mail.broken.get_or_insert(describe(&error, &incoming.complaints()));
+        }
+        mail.last_heard = incoming.last_heard();
+        mail.incoming = Some(incoming);
+        self.arrived.notify_all();
+        mail
+    }
+}
+
+impl Mail {
+    /// A frame that nobody waits for belongs to a cancelled request, or answers a ping.
+    fn deliver(&mut self, frame: Frame) -> io::Result<()> {
+        let Some(inbox) = self.inboxes.get_mut(&frame.id) else { return Ok(()) };
+        if inbox.weight > MESSAGE_SIZE.get() {
+            return Err(io::Error::new(ErrorKind::InvalidData, "it sent more than was asked for"));
+        }
+        inbox.weight += weight(&frame);
+        inbox.frames.push_back(frame);
+        Ok(())
+    }
+
+    fn take(&mut self, id: u32) -> Option<Frame> {
+        let inbox = self.inboxes.get_mut(&id)?;
+        inbox.frames.pop_front().inspect(|frame| inbox.weight -= weight(frame))
+    }
+
+    fn is_silent(&self) -> bool {
+        self.broken.as_ref() == Some(&silence())
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        if let Some(child) = self.hang_up() {
+            let grace = if self.is_broken() { Duration::ZERO } else { Duration::from_secs(5) };
+            // Should no thread be had, the child is reaped when the run ends.
+            let _ = std::thread::Builder::new().spawn(move || Peer::reap(child, grace));
+        }
+    }
+}
+
+fn silence() -> String {
+    "The host has stopped answering. If it is only slow, raise CHURTEN_SILENCE_SECONDS.".into()
+}
+
+fn describe(error: &io::Error, complaints: &str) -> String {
+    match error.kind() {
+        ErrorKind::TimedOut => error.to_string(),
+        ErrorKind::InvalidData => format!("The host's reply was refused: {error}."),
+        _ if complaints.is_empty() => "The connection to the host was lost, or its agent was killed.".into(),
+        _ => format!("The connection to the host was lost: {complaints}"),
+    }
+}

@@ -1,0 +1,168 @@
+//! The links of a run, one for each route.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use churten_protocol::Peer;
+use churten_source::limits::Limit;
+use rustix::process::{Resource, Rlimit};
+
+use crate::askpass::User;
+use crate::launch::launch;
+use crate::link::{Link, lock};
+use crate::route::{Route, Waiter};
+use crate::watch::Watch;
+use crate::{Connection, Error, Image, Prompter, Result, Settings, Transport};
+
+static OPEN_LINKS: Limit = Limit::new("connections kept open", "CHURTEN_MAX_CONNECTIONS", 1000);
+
+const DESCRIPTORS_A_LINK: u64 = 3;
+const DESCRIPTORS_FOR_THE_REST: u64 = 256;
+
+/// Cheap to clone, and shared by all threads.
+#[derive(Clone)]
+pub struct Pool(Arc<Shared>);
+
+struct Shared {
+    images: &'static [Image],
+    is_agent_off: bool,
+    user: Option<Arc<User>>,
+    watch: Watch,
+    slots: Mutex<HashMap<Route, Slot>>,
+    /// In the order of opening.
+    opened: Mutex<Vec<Slot>>,
+    capacity: OnceLock<usize>,
+}
+
+/// Locked while its link is being opened.
+type Slot = Arc<Mutex<State>>;
+
+#[derive(Default)]
+enum State {
+    #[default]
+    Closed,
+    Open(Arc<Link>),
+    /// Those who were waiting when an attempt failed take its error rather than each waiting as long again.
+    Failed(Instant, Error),
+}
+
+impl Pool {
+    /// `images` are the agents to send to hosts. `prompter` asks the user, if there is one, what `ssh` wants to know.
+    pub fn new(images: &'static [Image], prompter: Option<Prompter>) -> Self {
+        let is_on = |value: String| churten_value::Value::from(value).to_switch() == Some(true);
+        Self(Arc::new(Shared {
+            images,
+            is_agent_off: std::env::var("CHURTEN_NO_AGENT").is_ok_and(is_on),
+            user: prompter.map(|prompter| Arc::new(User::new(prompter))),
+            watch: Watch::default(),
+            slots: Mutex::default(),
+            opened: Mutex::default(),
+            capacity: OnceLock::new(),
+        }))
+    }
+
+    /// For one task. Nothing is opened until the connection is used.
+    pub fn connection(&self, settings: Settings) -> Connection {
+        Connection::new(self.clone(), settings, self.0.watch.clone())
+    }
+
+    /// Makes every request, now and later, end with [`Error::Interrupted`].
+    pub fn interrupt(&self) {
+        self.0.watch.interrupt();
+    }
+
+    /// Ends all agents. After an interrupt, waits a moment for them to end their commands.
+    pub fn close(&self) {
+        let opened = std::mem::take(&mut *lock(&self.0.opened));
+        let children: Vec<_> = opened.iter().filter_map(|slot| open_link(slot)?.hang_up()).collect();
+        if self.0.watch.is_interrupted() {
+            let end = Instant::now() + Duration::from_secs(3);
+            children.into_iter().for_each(|child| Peer::reap(child, end.saturating_duration_since(Instant::now())));
+        }
+    }
+
+    /// Drops every agent of the host and its control masters, so that the next task logs in afresh.
+    /// Requests that are under way finish first.
+    pub fn reset(&self, settings: &Settings) -> Result<()> {
+        let asked = Route::of(settings);
+        self.slot(&asked);
+        let routes = lock(&self.0.slots).extract_if(|route, _| route.shares_host_with(&asked)).collect::<Vec<_>>();
+        for (route, slot) in routes {
+            *lock(&slot) = State::Closed;
+            if let Transport::Ssh(ssh) = &route.transport {
+                ssh.stop_control_master()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn waiter(&self, watch: &Watch) -> Waiter {
+        Waiter::new(watch.clone(), self.0.user.clone())
+    }
+
+    /// The route's link, only if it is open already.
+    pub(crate) fn existing_link(&self, route: &Route) -> Option<Arc<Link>> {
+        open_link(lock(&self.0.slots).get(route)?)
+    }
+
+    pub(crate) fn link(&self, route: &Route, watch: &Watch) -> Result<Arc<Link>> {
+        if self.0.is_agent_off {
+            return Err(Error::NoAgent("CHURTEN_NO_AGENT is set".into()));
+        }
+        let (asked, slot) = (Instant::now(), self.slot(route));
+        let mut state = lock(&slot);
+        match &*state {
+            State::Open(link) if link.is_alive(watch)? => return Ok(link.clone()),
+            State::Failed(when, error) if *when > asked || matches!(error, Error::NoAgent(_)) => {
+                return Err(error.clone());
+            }
+            _ => *state = State::Closed,
+        }
+        self.make_room(&slot);
+        let launched = launch(route, self.0.images, &mut self.waiter(watch)).map(Arc::new);
+        match &launched {
+            Ok(link) => *state = State::Open(link.clone()),
+            Err(Error::TimedOut | Error::Interrupted) => {}
+            Err(error) => *state = State::Failed(Instant::now(), error.clone()),
+        }
+        launched.map_err(|error| watch.check().err().unwrap_or(error))
+    }
+
+    fn slot(&self, route: &Route) -> Slot {
+        let mut slots = lock(&self.0.slots);
+        slots.get(route).cloned().unwrap_or_else(|| slots.entry(route.clone()).or_default().clone())
+    }
+
+    /// Closes the newest idle link if the pool is full. Lockstep visits hosts in a cycle, so the oldest is the one
+    /// that is wanted next.
+    fn make_room(&self, newcomer: &Slot) {
+        let mut opened = lock(&self.0.opened);
+        opened.retain(|slot| !Arc::ptr_eq(slot, newcomer));
+        if opened.len() >= *self.0.capacity.get_or_init(capacity) {
+            opened.retain(|slot| slot.try_lock().map_or(true, |state| matches!(*state, State::Open(_))));
+        }
+        let close_if_idle = |slot: &Slot| {
+            let Ok(mut state) = slot.try_lock() else { return false };
+            let is_idle = matches!(&*state, State::Open(link) if Arc::strong_count(link) == 1);
+            is_idle.then(|| *state = State::Closed).is_some()
+        };
+        if opened.len() >= *self.0.capacity.get_or_init(capacity)
+            && let Some(index) = opened.iter().rposition(close_if_idle)
+        {
+            opened.remove(index);
+        }
+        opened.push(newcomer.clone());
+    }
+}
+
+fn open_link(slot: &Slot) -> Option<Arc<Link>> {
+    if let State::Open(link) = &*slot.try_lock().ok()? { Some(link.clone()) } else { None }
+}
+
+/// How many links the descriptors allow.
+fn capacity() -> usize {
+    let Rlimit { current, .. } = rustix::process::getrlimit(Resource::Nofile);
+    let room = current.unwrap_or(u64::MAX).saturating_sub(DESCRIPTORS_FOR_THE_REST) / DESCRIPTORS_A_LINK;
+    OPEN_LINKS.get().min(room.try_into().unwrap_or(usize::MAX)).max(1)
+}

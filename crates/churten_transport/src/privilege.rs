@@ -1,0 +1,195 @@
+//! Becoming another user: the command line of each method, and the words for its failures.
+
+use std::time::Duration;
+
+use churten_config::{Config, Overrides};
+use churten_protocol::{Escalation, Prompt, Refusal, RefusalCause, startup};
+use churten_pystd::shlex::{self, quote};
+
+use crate::route::words;
+use crate::settings::options::{Local, Su, Sudo};
+use crate::settings::short_name;
+use crate::{Error, Result, Transport};
+
+/// "Password" as `su` says it in the languages that PAM is translated to.
+#[rustfmt::skip]
+const SU_PROMPTS: &[&str] = &[
+    "Password", "Adgangskode", "Contrasenya", "Contraseña", "Hasło", "Heslo", "Jelszó", "Lösenord", "Mot de passe",
+    "Mật khẩu", "Parola", "Parool", "Pasahitza", "Passord", "Passwort", "Salasana", "Sandi", "Senha", "Wachtwoord",
+    "Лозинка", "Парола", "Пароль", "ססמה", "गुप्तशब्द", "शब्दकूट", "సంకేతపదము", "හස්පදය", "パスワード", "口令", "密码",
+    "密碼", "암호",
+];
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Method {
+    Sudo {
+        directory: Option<String>,
+    },
+    Su {
+        prompts: Vec<String>,
+    },
+    /// A method that only a Python plugin of this name knows.
+    Plugin(String),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Privilege {
+    pub method: Method,
+    /// Empty for the method's own default.
+    pub user: String,
+    pub executable: String,
+    pub flags: String,
+    pub password: Option<String>,
+    /// Whether what the method prints is dropped from a command's output.
+    pub(crate) strip_preamble: bool,
+    patience: Duration,
+    /// Ansible's local connection words failures in its own way, and playbooks match on that.
+    is_local: bool,
+}
+
+impl Privilege {
+    pub(crate) fn resolve(
+        method: &str,
+        transport: &Transport,
+        config: &Config,
+        overrides: &Overrides,
+    ) -> churten_source::Result<Self> {
+        let (method, user, executable, flags, password) = if short_name(method) == "su" {
+            let Su { user, executable, flags, password, prompts } = Su::resolve(config, overrides)?;
+            (Method::Su { prompts }, user, executable, flags, password)
+        } else {
+            let Sudo { user, executable, flags, password, directory } = Sudo::resolve(config, overrides)?;
+            let is_sudo = short_name(method) == "sudo";
+            let method = if is_sudo { Method::Sudo { directory } } else { Method::Plugin(method.into()) };
+            (method, user, executable, flags, password)
+        };
+        let (seconds, strip_preamble) = match transport {
+            Transport::Ssh(ssh) => (u64::from(ssh.timeout) + 2, true),
+            Transport::Container(container) => (u64::from(container.timeout.max(10)), true),
+            Transport::Local { .. } | Transport::Plugin(_) => {
+                let Local { become_timeout, strip_preamble } = Local::resolve(config, overrides)?;
+                (if become_timeout < 1 { 10 } else { become_timeout.unsigned_abs() }, strip_preamble)
+            }
+        };
+        let (patience, is_local) = (Duration::from_secs(seconds), transport.is_local());
+        let password = password.filter(|password| !password.is_empty());
+        Ok(Self { method, user, executable, flags, password, strip_preamble, patience, is_local })
+    }
+
+    pub fn name(&self) -> &str {
+        match &self.method {
+            Method::Sudo { .. } => "sudo",
+            Method::Su { .. } => "su",
+            Method::Plugin(name) => name,
+        }
+    }
+
+    pub(crate) fn plugin(&self) -> Option<&str> {
+        matches!(self.method, Method::Plugin(_)).then(|| self.name())
+    }
+
+    /// How to run `script` with `shell` as the user.
+    pub(crate) fn escalation(&self, shell: &str, script: &Script) -> Result<Escalation> {
+        let as_user = format!("{shell} -c {}", quote(&script.text));
+        let program = if self.executable.is_empty() { self.name() } else { &self.executable };
+        let user = if self.user.is_empty() { "".into() } else { quote(&self.user) };
+        let (command, prompt, wrong, missing): (_, _, &[&str], &[&str]) = match &self.method {
+            Method::Sudo { directory } => {
+                let (flags, prompt) = self.sudo_flags(&script.key)?;
+                let directory = directory.as_deref().filter(|directory| !directory.is_empty());
+                let entry = directory.map(|directory| format!("cd {} && ", quote(directory))).unwrap_or_default();
+                let user_flag = if user.is_empty() { "" } else { "-u " };
+                let missing = &["a password is required", "interactive authentication is required"];
+                (
+                    format!("{entry}{program} {flags} {user_flag}{user} {as_user}"),
+                    prompt,
+                    &["Sorry, try again."],
+                    missing,
+                )
+            }
+            Method::Su { prompts } => {
+                let prompt = Prompt::Words(if prompts.is_empty() { owned(SU_PROMPTS) } else { prompts.clone() });
+                let command = format!("{program} {} {user} -c {}", self.flags, quote(&as_user));
+                (command, prompt, &["Authentication failure", "incorrect password"], &[])
+            }
+            Method::Plugin(name) => return Err(Error::NoAgent(format!("the become method `{name}` is a plugin"))),
+        };
+        let phrases = |phrases| if self.is_local { Vec::new() } else { owned(phrases) };
+        Ok(Escalation {
+            command,
+            success: script.success.clone(),
+            password: self.password.clone(),
+            prompt,
+            wrong_password: phrases(wrong),
+            missing_password: phrases(missing),
+            patience: self.patience,
+        })
+    }
+
+    /// With a password, sudo must be let ask for it, in words that nothing else prints.
+    fn sudo_flags(&self, key: &str) -> Result<(String, Prompt)> {
+        if self.password.is_none() {
+            return Ok((self.flags.clone(), Prompt::None));
+        }
+        let is_cluster = |flag: &str| {
+            flag.strip_prefix('-').is_some_and(|letters| letters.bytes().all(|letter| b"ABEHPSbikns".contains(&letter)))
+        };
+        let interactive = words("become_flags", &self.flags)?.into_iter().filter_map(|flag| match flag.as_str() {
+            "-n" | "--non-interactive" => None,
+            cluster if is_cluster(cluster) => Some(cluster.replace('n', "")),
+            _ => Some(flag),
+        });
+        let prompt = format!("[sudo via ansible, key={key}] password:");
+        Ok((shlex::join(interactive.chain(["-p".into(), prompt.clone()])), Prompt::Exact(prompt)))
+    }
+
+    pub(crate) fn refused(&self, refusal: &Refusal) -> Error {
+        let (method, said) = (self.name(), refusal.heard.text());
+        let waiting = |what: &str| {
+            let awaits_prompt = self.password.is_some() && !refusal.has_sent_password;
+            let or_prompt = if awaits_prompt { " or become password prompt" } else { "" };
+            format!("{what} waiting for become success{or_prompt}.\n{said}").trim_end().to_owned()
+        };
+        match (refusal.cause, self.is_local) {
+            (RefusalCause::TimedOut, true) => Error::Unreachable(waiting("Timed out")),
+            (RefusalCause::TimedOut, false) => {
+                let seconds = self.patience.as_secs();
+                Error::Unreachable(format!("Timeout ({seconds}s) waiting for privilege escalation prompt: {said}"))
+            }
+            (RefusalCause::RepeatedPrompt, true) => {
+                Error::Failed(waiting("Duplicate become password prompt encountered"))
+            }
+            (RefusalCause::RepeatedPrompt | RefusalCause::WrongPassword, _) => {
+                Error::Failed(format!("Incorrect {method} password"))
+            }
+            (RefusalCause::MissingPassword, _) => Error::Failed(format!("Missing {method} password")),
+            (RefusalCause::Ended(_), _) => Error::Failed(waiting("Premature end of stream")),
+        }
+    }
+}
+
+fn owned(phrases: &[&str]) -> Vec<String> {
+    phrases.iter().map(|phrase| (*phrase).into()).collect()
+}
+
+/// Shell text that announces itself before it runs a command. It has no `$` or newline of its own, which `sudo -i`
+/// would not pass on.
+pub(crate) struct Script {
+    pub text: String,
+    pub success: String,
+    key: String,
+}
+
+impl Script {
+    pub fn announcing(command: &str) -> Result<Self> {
+        let key = startup::marker()?;
+        let success = format!("BECOME-SUCCESS-{key}");
+        Ok(Self { text: format!("echo {success} ; {command}"), success, key })
+    }
+
+    /// For a command whose input is not text: if that is a terminal, it is first made to pass every byte.
+    pub fn for_bytes(command: &str) -> Result<Self> {
+        let script = Self::announcing(command)?;
+        Ok(Self { text: format!("if [ -t 0 ]; then stty raw -echo; fi; {}", script.text), ..script })
+    }
+}

@@ -1,0 +1,164 @@
+//! The command line of `ssh`. Of two values for one option it takes the first, so the order here is the precedence.
+
+use std::fs::{DirBuilder, File, Permissions};
+use std::io::Write;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::process::Stdio;
+use std::time::Duration;
+
+use churten_protocol::Peer;
+use churten_value::bytes;
+use rustix::fs::MemfdFlags;
+use sha1::{Digest, Sha1};
+
+use crate::route::{command_of, words};
+use crate::settings::options::{PasswordMechanism, Ssh};
+use crate::watch::silence_limit;
+use crate::{Error, Result};
+
+/// What `ssh` exits with when the fault is its own.
+pub(crate) const FAILURE: i32 = 255;
+
+/// A key that was given as a variable. It is never on a disk: `ssh` reads it from this process's memory.
+pub(crate) struct KeyInMemory(File);
+
+impl KeyInMemory {
+    pub fn new(key: &str) -> std::io::Result<Self> {
+        let mut file = File::from(rustix::fs::memfd_create("key", MemfdFlags::CLOEXEC)?);
+        file.set_permissions(Permissions::from_mode(0o600))?;
+        // OpenSSH refuses a key with carriage returns, or without a final newline.
+        writeln!(file, "{}", key.trim().replace('\r', ""))?;
+        Ok(Self(file))
+    }
+
+    fn path(&self) -> String {
+        format!("/proc/{}/fd/{}", std::process::id(), self.0.as_raw_fd())
+    }
+}
+
+impl Ssh {
+    pub(crate) fn given_password(&self) -> Option<&str> {
+        self.password.as_deref().filter(|password| !password.is_empty())
+    }
+
+    /// The password, unless the user wants `ssh` to ask for it in its own way.
+    pub(crate) fn password_to_send(&self) -> Option<&str> {
+        self.given_password().filter(|_| self.password_mechanism != PasswordMechanism::Disable)
+    }
+
+    /// The program and its options, without the host.
+    pub(crate) fn argv(&self, key: Option<&KeyInMemory>) -> Result<Vec<String>> {
+        let flags = |options: Vec<String>| options.into_iter().flat_map(|option| ["-o".into(), option]);
+        let mut argv = vec![self.executable.clone()];
+        argv.extend((self.verbosity > 0).then(|| format!("-{}", "v".repeat(self.verbosity.into()))));
+        argv.extend(words("ssh_args", &self.args)?);
+        argv.extend(flags(self.destination_options()));
+        argv.extend(flags(self.login_options(key)?));
+        argv.extend(words("ssh_common_args", &self.common_args)?);
+        argv.extend(words("ssh_extra_args", &self.extra_args)?);
+        let mentions = |option| argv.iter().any(|word| word.to_ascii_lowercase().contains(option));
+        if mentions("controlpersist") && !mentions("controlpath") {
+            argv.extend(flags(vec![format!("ControlPath={}", quoted(&self.control_socket()?))]));
+        }
+        argv.extend(flags(self.default_options()));
+        Ok(argv)
+    }
+
+    fn destination_options(&self) -> Vec<String> {
+        let user = self.user.as_deref().filter(|user| !user.is_empty());
+        let options = [
+            (!self.host_key_checking).then(|| "StrictHostKeyChecking=no".into()),
+            self.port.map(|port| format!("Port={port}")),
+            user.map(|user| format!("User={}", quoted(user))),
+            Some(format!("ConnectTimeout={}", self.timeout)),
+        ];
+        options.into_iter().flatten().collect()
+    }
+
+    fn login_options(&self, key: Option<&KeyInMemory>) -> Result<Vec<String>> {
+        let identity = |path: &str| format!("IdentityFile={}", quoted(path));
+        let mut options = match (key, self.private_key_file.as_deref()) {
+            (Some(key), _) => vec!["IdentitiesOnly=yes".into(), identity(&key.path())],
+            (None, None | Some("")) => Vec::new(),
+            (None, Some(path)) => vec![identity(path)],
+        };
+        let methods = match (self.given_password(), self.pkcs11_provider.as_str()) {
+            (Some(_), "") => return Ok(options),
+            (None, "") => "gssapi-with-mic,gssapi-keyex,hostbased,publickey",
+            (None, _) => return Err(Error::Failed("to use pkcs11_provider you must specify a password/pin".into())),
+            (Some(_), provider) => {
+                options.push(format!("PKCS11Provider={provider}"));
+                "publickey"
+            }
+        };
+        options.push(format!("PreferredAuthentications={methods}"));
+        options.extend(["KbdInteractiveAuthentication=no".into(), "PasswordAuthentication=no".into()]);
+        Ok(options)
+    }
+
+    fn default_options(&self) -> Vec<String> {
+        // A wrong password is tried once, so that the account is not locked.
+        let mut options: Vec<_> =
+            self.password_to_send().map(|_| "NumberOfPasswordPrompts=1".into()).into_iter().collect();
+        if let Some(limit) = silence_limit() {
+            // This covers what runs without the agent, and ends a control master whose host has gone.
+            let interval = (limit.as_secs() / 5).max(1);
+            options.extend([format!("ServerAliveInterval={interval}"), "ServerAliveCountMax=3".into()]);
+        }
+        options
+    }
+
+    /// Named as Ansible names it, so that the two share a control master.
+    fn control_socket(&self) -> Result<String> {
+        let folder = &self.control_path_dir;
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(folder)
+            .map_err(|error| Error::Failed(format!("Cannot write to ControlPath {}: {error}", folder.display())))?;
+        let folder = bytes::from_path(folder);
+        if let Some(pattern) = self.control_path.as_deref().filter(|pattern| !pattern.is_empty()) {
+            let parts = pattern.split("%%").map(|part| part.replace("%(directory)s", &folder));
+            return Ok(parts.collect::<Vec<_>>().join("%"));
+        }
+        let port = self.port.map_or("None".into(), |port| port.to_string());
+        let digest = Sha1::digest(format!("{}-{port}-{}", self.host, self.user.as_deref().unwrap_or("None")));
+        Ok(format!("{folder}/{}", hex::encode(&digest[..5])))
+    }
+
+    /// Makes the next connection log in afresh. Sessions that are under way go on.
+    pub(crate) fn stop_control_master(&self) -> Result<()> {
+        let mut argv = self.argv(None)?;
+        argv.extend(["-O", "stop", "--", &self.host].map(String::from));
+        // It fails when there is no master, which is as good.
+        if let Ok(child) = command_of(&argv).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
+            Peer::reap(child, Duration::from_secs(5));
+        }
+        Ok(())
+    }
+
+    /// The error for an `ssh` that exited with [`FAILURE`] after writing `complaint`.
+    pub(crate) fn failure(&self, complaint: &str) -> Error {
+        if self.password_to_send().is_some() && complaint.contains("Host key verification failed") {
+            return Error::Failed(format!(
+                "Using a SSH password instead of a key is not possible because Host Key checking is enabled. \
+                 Add the key of {} to your known_hosts file.",
+                self.host
+            ));
+        }
+        Error::Unreachable(format!("Failed to connect to the host via ssh: {complaint}"))
+    }
+
+    /// Whether another try may succeed, and nothing can have run on the host.
+    pub(crate) fn may_retry(&self, complaint: &str) -> bool {
+        let is_before_login =
+            ["ssh: ", "kex_exchange_identification", "banner exchange", "mux_client_", "Connection closed by"];
+        is_before_login.iter().any(|phrase| complaint.contains(phrase))
+            || (self.password_to_send().is_none() && complaint.contains("Permission denied ("))
+    }
+}
+
+fn quoted(value: &str) -> String {
+    if value.contains('"') { format!("'{value}'") } else { format!("\"{value}\"") }
+}

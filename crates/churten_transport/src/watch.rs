@@ -1,0 +1,52 @@
+//! The reasons to stop waiting for a host.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use churten_source::limits::Limit;
+
+use crate::{Error, Result};
+
+static SILENCE: Limit = Limit::new("seconds without a sign of life from a host", "CHURTEN_SILENCE_SECONDS", 20);
+
+/// The time within which a frozen host is found unreachable, unless that is turned off.
+pub(crate) fn silence_limit() -> Option<Duration> {
+    Some(Duration::from_secs(SILENCE.get() as u64)).filter(|limit| !limit.is_zero())
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Watch {
+    pub deadline: Option<Instant>,
+    interrupted: Arc<AtomicBool>,
+}
+
+impl Watch {
+    /// Stops every wait that shares this watch's origin.
+    pub fn interrupt(&self) {
+        self.interrupted.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.is_interrupted() {
+            Err(Error::Interrupted)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Error::TimedOut)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn sleep(&self, duration: Duration) -> Result<()> {
+        let end = Instant::now() + duration;
+        while let Some(left) = end.checked_duration_since(Instant::now()) {
+            self.check()?;
+            std::thread::sleep(left.min(churten_protocol::startup::TICK));
+        }
+        Ok(())
+    }
+}
