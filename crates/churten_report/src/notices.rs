@@ -1,0 +1,55 @@
+//! Warnings and errors, each shown once.
+
+use std::collections::HashSet;
+
+use churten_events::TaskResult;
+use churten_source::{Diagnostic, Severity, Span};
+
+use crate::log::Level;
+use crate::palette::Hue;
+use crate::screen::Screen;
+
+const HOW_TO_SILENCE: &str =
+    "Deprecation warnings can be disabled by setting `deprecation_warnings=False` in ansible.cfg.";
+
+pub(crate) struct Shown {
+    seen: HashSet<(Severity, String, Option<Span>)>,
+    wants_deprecations: bool,
+}
+
+impl Shown {
+    pub fn new(wants_deprecations: bool) -> Self {
+        Self { seen: HashSet::new(), wants_deprecations }
+    }
+}
+
+impl Screen {
+    pub fn notice(&mut self, notice: &Diagnostic, to_stderr: bool) {
+        let (heading, hue, level) = match notice.severity {
+            Severity::Deprecation if !self.shown.wants_deprecations => return,
+            Severity::Deprecation => ("DEPRECATION WARNING", Hue::Deprecate, Level::Info),
+            Severity::Warning => ("WARNING", Hue::Warn, Level::Warning),
+            Severity::Error => ("ERROR", Hue::Error, Level::Error),
+        };
+        if !self.shown.seen.insert((notice.severity, notice.message.clone(), notice.span)) {
+            return;
+        }
+        if notice.severity == Severity::Deprecation {
+            self.warn(HOW_TO_SILENCE.to_owned());
+        }
+        let text = format!("[{heading}]: {}\n{}", notice.message.trim(), notice.render_context(false));
+        let text = text.trim_end();
+        let ending = if text.contains('\n') { "\n\n" } else { "\n" };
+        self.emit(&format!("{text}{ending}"), Some(hue), to_stderr, level);
+    }
+
+    /// The warnings of a result, and why it failed.
+    pub fn notices_of(&mut self, result: &TaskResult, error_to_stderr: bool) {
+        result.notices.iter().for_each(|notice| self.notice(notice, true));
+        if let Some(error) = &result.error {
+            let error = error.clone().at(result.task.span);
+            let error = if error.message.starts_with("Task failed") { error } else { error.context("Task failed") };
+            self.notice(&error, error_to_stderr);
+        }
+    }
+}

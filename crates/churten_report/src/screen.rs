@@ -1,0 +1,164 @@
+//! The one way out for text: masked, coloured, buffered and logged.
+
+use std::borrow::Cow;
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use churten_config::Config;
+use churten_source::{Diagnostic, secrets};
+use churten_value::bytes;
+use unicode_width::UnicodeWidthStr;
+
+use crate::log::{Level, Log};
+use crate::notices::Shown;
+use crate::palette::{Hue, Palette};
+
+const BUFFER_SIZE: usize = 64 * 1024;
+const NARROWEST: usize = 79;
+
+pub(crate) struct Screen {
+    out: BufWriter<Box<dyn Write + Send>>,
+    err: Box<dyn Write + Send>,
+    log: Option<Log>,
+    /// `None` without colours.
+    palette: Option<Palette>,
+    is_terminal: bool,
+    verbose_to_stderr: bool,
+    log_verbosity: usize,
+    pub verbosity: usize,
+    pub columns: usize,
+    pub shown: Shown,
+}
+
+impl Screen {
+    pub fn of_process(config: &Config) -> Self {
+        let mut screen = Self::new(config, Box::new(io::stdout()), Box::new(io::stderr()));
+        screen.is_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
+        if io::stdout().is_terminal() {
+            let width = rustix::termios::tcgetwinsize(io::stdout()).map_or(0, |size| usize::from(size.ws_col));
+            screen.columns = width.saturating_sub(1).max(NARROWEST);
+            if !config.output.no_color && config.env("TERM").is_some_and(|term| !term.is_empty() && term != "dumb") {
+                screen.use_colours(config);
+            }
+        }
+        screen
+    }
+
+    pub fn new(config: &Config, out: Box<dyn Write + Send>, err: Box<dyn Write + Send>) -> Self {
+        let output = &config.output;
+        let mut screen = Self {
+            out: BufWriter::with_capacity(BUFFER_SIZE, out),
+            err,
+            log: None,
+            palette: None,
+            is_terminal: false,
+            verbose_to_stderr: output.verbose_to_stderr,
+            log_verbosity: output.log_verbosity.unwrap_or(0),
+            verbosity: output.verbosity,
+            columns: NARROWEST,
+            shown: Shown::new(output.deprecation_warnings),
+        };
+        if output.force_color {
+            screen.use_colours(config);
+        }
+        if let Some(path) = output.log_path.as_ref().filter(|path| !path.as_os_str().is_empty()) {
+            match Log::open(path, config) {
+                Ok(log) => screen.log = Some(log),
+                Err(error) => screen.warn(format!("cannot write the log file '{}': {error}", path.display())),
+            }
+        }
+        screen
+    }
+
+    fn use_colours(&mut self, config: &Config) {
+        let (palette, unknown) = Palette::new(&config.colors);
+        self.palette = Some(palette);
+        for name in unknown {
+            self.warn(format!("'{name}' is not a colour; write one such as 'bright blue', 'rgb135' or 'color42'"));
+        }
+    }
+
+    pub fn warn(&mut self, message: String) {
+        self.notice(&Diagnostic::warning(message), true);
+    }
+
+    /// Shows and logs `text`, with a line end if it has none.
+    pub fn line(&mut self, text: &str, hue: Option<Hue>) {
+        self.emit(text, hue, false, Level::Info);
+    }
+
+    pub fn emit(&mut self, text: &str, hue: Option<Hue>, to_stderr: bool, level: Level) {
+        let painted = self.paint(text.strip_suffix('\n').unwrap_or(text), hue);
+        self.write_line(&painted, to_stderr);
+        self.log(level, text);
+    }
+
+    /// Shows one line, or several, made of differently coloured parts, and does not log it.
+    pub fn parts<S: AsRef<str>>(&mut self, parts: &[(S, Option<Hue>)]) {
+        let text: String = parts.iter().map(|(part, hue)| self.paint(part.as_ref(), *hue)).collect();
+        self.write_line(text.strip_suffix('\n').unwrap_or(&text), false);
+    }
+
+    pub fn banner(&mut self, title: &str) {
+        let title = secrets::mask(title.trim());
+        let stars = "*".repeat(self.columns.saturating_sub(title.width()).max(3));
+        self.line(&format!("\n{title} {stars}"), None);
+    }
+
+    pub fn message(&mut self, verbosity: usize, host: Option<&str>, text: &str) {
+        let text = host.map_or(Cow::Borrowed(text), |host| format!("<{host}> {text}").into());
+        if verbosity == 0 {
+            self.line(&text, None);
+        } else if verbosity <= self.verbosity {
+            self.emit(&text, Some(Hue::Verbose), self.verbose_to_stderr, Level::Info);
+        } else if verbosity <= self.log_verbosity {
+            self.log(Level::Info, &text);
+        }
+    }
+
+    pub fn is_logging(&self) -> bool {
+        self.log.is_some()
+    }
+
+    pub fn log(&mut self, level: Level, text: &str) {
+        if let Some(Err(error)) = self.log.as_mut().map(|log| log.write(level, &secrets::mask(text))) {
+            self.log = None;
+            self.warn(format!("cannot write to the log file any more: {error}"));
+        }
+    }
+
+    /// A reader that has gone away must not stop a run halfway, so errors in writing are dropped.
+    pub fn flush(&mut self) {
+        let _ = self.out.flush();
+    }
+
+    fn write_line(&mut self, text: &str, to_stderr: bool) {
+        let text = bytes::encode(text);
+        if to_stderr {
+            self.flush();
+            let _ = self.err.write_all(&[&text[..], b"\n"].concat());
+        } else {
+            let _ = self.out.write_all(&text).and_then(|()| self.out.write_all(b"\n"));
+        }
+    }
+
+    fn paint<'a>(&self, text: &'a str, hue: Option<Hue>) -> Cow<'a, str> {
+        let mut text = secrets::mask(text);
+        if text.contains("\r\n") {
+            text = text.replace("\r\n", "\n").into();
+        }
+        if self.is_terminal && text.contains(is_terminal_command) {
+            let spelt = |c: char| if is_terminal_command(c) { c.escape_default().to_string() } else { c.to_string() };
+            text = text.chars().map(spelt).collect::<String>().into();
+        }
+        match (&self.palette, hue) {
+            (Some(palette), Some(hue)) => palette.paint(&text, hue).into(),
+            _ => text,
+        }
+    }
+}
+
+/// What a host returns must not steer the terminal.
+fn is_terminal_command(character: char) -> bool {
+    let is_stray_control = bytes::escaped_byte(character).is_some_and(|byte| byte < 0xa0);
+    is_stray_control || (character.is_control() && !matches!(character, '\n' | '\t'))
+}
