@@ -1,4 +1,9 @@
-//! Python's text encodings: the Unicode ones, ASCII, and the Western European code pages.
+//! Python's text encodings. The Unicode ones, ASCII and the Western European code pages are built in; the system's
+//! `iconv` does the rest.
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::process::{Command, Stdio};
 
 use churten_value::bytes;
 
@@ -19,9 +24,9 @@ impl std::fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Codec {
-    name: &'static str,
+    name: Cow<'static, str>,
     form: Form,
     /// A byte order mark is written first, and dropped on reading.
     marked: bool,
@@ -36,6 +41,7 @@ enum Form {
         big_endian: bool,
     },
     Ascii,
+    Iconv,
     /// Latin-1, but for the characters from byte `first` on.
     Page {
         first: u8,
@@ -45,7 +51,7 @@ enum Form {
 
 impl Codec {
     /// Bytes that are not UTF-8 pass through it unchanged, as with Python's `surrogateescape`.
-    pub const UTF8: Codec = Codec { name: "utf-8", form: Form::Utf8, marked: false };
+    pub const UTF8: Codec = Codec { name: Cow::Borrowed("utf-8"), form: Form::Utf8, marked: false };
 
     pub fn named(name: &str) -> Result<Self, Error> {
         let wide = |width, big_endian| Form::Wide { width, big_endian };
@@ -63,12 +69,16 @@ impl Codec {
             "latin1" | "latin" | "l1" | "iso88591" | "cp819" => ("latin-1", page(0, ""), false),
             "latin9" | "l9" | "iso885915" => ("iso8859-15", page(0xa4, LATIN_9), false),
             "cp1252" | "windows1252" => ("cp1252", page(0x80, WINDOWS_1252), false),
-            _ => {
-                let known = "utf-8, utf-16, utf-32, ascii, latin-1, latin-9 and cp1252";
-                return Err(Error(format!("unknown encoding: {name} (known are {known})")));
-            }
+            _ => return Codec::from_system(name),
         };
-        Ok(Codec { name, form, marked })
+        Ok(Codec { name: name.into(), form, marked })
+    }
+
+    fn from_system(name: &str) -> Result<Self, Error> {
+        let spellings = [name.to_owned(), name.replace('_', "-")];
+        let known = spellings.into_iter().find(|name| !name.is_empty() && iconv(name, "UTF-8", b"").is_some());
+        let name = known.ok_or_else(|| Error(format!("unknown encoding: {name}")))?;
+        Ok(Codec { name: name.into(), form: Form::Iconv, marked: false })
     }
 
     pub fn encode(&self, text: &str) -> Result<Vec<u8>, Error> {
@@ -76,6 +86,8 @@ impl Codec {
         match self.form {
             Form::Utf8 if self.marked => Ok(bytes::encode(&characters.collect::<String>()).into_owned()),
             Form::Utf8 => Ok(bytes::encode(text).into_owned()),
+            Form::Iconv => iconv("UTF-8", &self.name, text.as_bytes())
+                .ok_or_else(|| Error(format!("'{}' codec can't encode the text", self.name))),
             Form::Wide { width, big_endian } => {
                 let units: Vec<u32> = match width {
                     2 => characters.collect::<String>().encode_utf16().map(u32::from).collect(),
@@ -102,6 +114,7 @@ impl Codec {
     pub fn decode(&self, data: &[u8]) -> Result<String, Error> {
         let text = match self.form {
             Form::Utf8 => Some(bytes::decode(data).into_owned()),
+            Form::Iconv => iconv(&self.name, "UTF-8", data).and_then(|text| String::from_utf8(text).ok()),
             Form::Wide { width, big_endian } => {
                 let marked_big = self.marked && data.get(width - 2..width) == Some(&[0xfe, 0xff]);
                 decode_wide(data, width, big_endian || marked_big)
@@ -137,4 +150,16 @@ fn decode_wide(data: &[u8], width: usize, big_endian: bool) -> Option<String> {
         2 => char::decode_utf16(units.map(|unit| unit as u16)).map(Result::ok).collect(),
         _ => units.map(char::from_u32).collect(),
     }
+}
+
+fn iconv(from: &str, to: &str, data: &[u8]) -> Option<Vec<u8>> {
+    let mut command = Command::new("iconv");
+    command.args(["-f", from, "-t", to]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().ok()?;
+    let mut input = child.stdin.take()?;
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || input.write_all(data));
+        child.wait_with_output().ok()
+    })?;
+    output.status.success().then_some(output.stdout)
 }

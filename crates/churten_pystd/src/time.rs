@@ -1,6 +1,7 @@
-//! Python's `datetime.strftime`. Like Python, this leaves all but a few directives to the C library.
+//! Times as Python reads and shows them. Like Python, this leaves most directives to the C library.
 
 use std::ffi::CString;
+use std::time::{Duration, SystemTime};
 
 use jiff::ZonedDateTime;
 use jiff::civil::DateTime;
@@ -41,8 +42,7 @@ fn expand(format: &str, time: DateTime, zoned: impl Fn(&str) -> String) -> Strin
 }
 
 fn c_strftime(format: &str, time: DateTime) -> String {
-    // SAFETY: `tm` holds only integers and one pointer, which may be null.
-    let mut fields: libc::tm = unsafe { std::mem::zeroed() };
+    let mut fields = blank_fields();
     fields.tm_year = i32::from(time.year()) - 1900;
     fields.tm_mon = i32::from(time.month()) - 1;
     fields.tm_mday = time.day().into();
@@ -51,7 +51,6 @@ fn c_strftime(format: &str, time: DateTime) -> String {
     fields.tm_sec = time.second().into();
     fields.tm_wday = time.weekday().to_sunday_zero_offset().into();
     fields.tm_yday = i32::from(time.day_of_year()) - 1;
-    fields.tm_isdst = -1;
     let piece = |piece: &str| {
         let piece = CString::new(piece).unwrap_or_default();
         let mut buffer = vec![0u8; 1024 + 16 * piece.count_bytes()];
@@ -60,4 +59,54 @@ fn c_strftime(format: &str, time: DateTime) -> String {
         String::from_utf8_lossy(&buffer[..length]).into_owned()
     };
     format.split('\0').map(piece).collect::<Vec<_>>().join("\0")
+}
+
+fn blank_fields() -> libc::tm {
+    // SAFETY: `tm` holds only integers and one pointer, which may be null.
+    libc::tm { tm_mday: 1, tm_isdst: -1, ..unsafe { std::mem::zeroed() } }
+}
+
+/// `time.mktime(time.strptime(text, format))`: the seconds since 1970 of a local time.
+pub fn parse_local(text: &str, format: &str) -> Option<i64> {
+    let (text, format) = (CString::new(text).ok()?, CString::new(format).ok()?);
+    let mut fields = blank_fields();
+    // SAFETY: both strings are terminated, and the result is null or points into `text`.
+    let is_whole = unsafe { libc::strptime(text.as_ptr(), format.as_ptr(), &mut fields).as_ref() == Some(&0) };
+    // SAFETY: `fields` is initialised.
+    is_whole.then(|| unsafe { libc::mktime(&mut fields) })
+}
+
+/// `datetime.now()`. The C library reads one file for this, where `jiff` would list the whole zone database.
+pub fn now() -> DateTime {
+    unsafe extern "C" {
+        safe fn tzset();
+    }
+    // A task may have changed the host's zone since the last call.
+    tzset();
+    let now = jiff::Timestamp::try_from(SystemTime::now()).unwrap_or_default();
+    let mut fields = blank_fields();
+    // SAFETY: both pointers come from references.
+    unsafe { libc::localtime_r(&now.as_second(), &mut fields) };
+    let offset = jiff::tz::Offset::from_seconds(fields.tm_gmtoff as i32).unwrap_or(jiff::tz::Offset::UTC);
+    offset.to_datetime(now)
+}
+
+/// `str(datetime.now())`.
+pub fn now_text() -> String {
+    strftime_naive("%Y-%m-%d %H:%M:%S.%f", now())
+}
+
+/// `str(timedelta)`, such as `0:00:01.250000`.
+pub fn duration_text(duration: Duration) -> String {
+    let seconds = duration.as_secs();
+    let days = match seconds / 86_400 {
+        0 => String::new(),
+        1 => "1 day, ".to_owned(),
+        days => format!("{days} days, "),
+    };
+    let fraction = match duration.subsec_micros() {
+        0 => String::new(),
+        micros => format!(".{micros:06}"),
+    };
+    format!("{days}{}:{:02}:{:02}{fraction}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60)
 }

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use fancy_regex::{CompileError, RegexBuilder, RegexInput, RuntimeError};
 
-use super::syntax::{self, Groups, TextShape};
+use super::syntax::{self, Groups, TextShape, Translation};
 use super::{Error, Flags, Result};
 
 /// How often one search may backtrack. This is some seconds of work.
@@ -43,6 +43,7 @@ type Form = Result<Option<fancy_regex::Regex>>;
 pub(super) struct Pattern {
     pub source: String,
     pub flags: Flags,
+    pub all_flags: Flags,
     pub groups: Groups,
     /// By goal, then by the two properties of the text.
     forms: [[[OnceLock<Box<Form>>; 2]; 2]; 3],
@@ -50,8 +51,9 @@ pub(super) struct Pattern {
 
 impl Pattern {
     pub fn new(source: &str, flags: Flags) -> Result<Self> {
-        let (_, groups) = syntax::translate(source, flags, TextShape { ascii: true, one_line: true })?;
-        Ok(Pattern { source: source.to_owned(), flags, groups, forms: Default::default() })
+        let Translation { groups, flags: all_flags, .. } =
+            syntax::translate(source, flags, TextShape { ascii: true, one_line: true })?;
+        Ok(Pattern { source: source.to_owned(), flags, all_flags, groups, forms: Default::default() })
     }
 
     pub fn is_found(&self, subject: &Subject<'_>) -> Result<bool> {
@@ -87,7 +89,7 @@ impl Pattern {
     }
 
     fn build(&self, shape: TextShape, goal: Goal) -> Form {
-        let (mut translated, _) = syntax::translate(&self.source, self.flags, shape)?;
+        let mut translated = syntax::translate(&self.source, self.flags, shape)?.text;
         if goal == Goal::ToTheEnd {
             translated = format!(r"(?:{translated})\z");
         }

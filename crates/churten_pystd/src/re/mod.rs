@@ -105,6 +105,11 @@ impl Regex {
         &self.0.source
     }
 
+    /// Its flags, with those that the pattern itself sets.
+    pub fn flags(&self) -> Flags {
+        self.0.all_flags
+    }
+
     /// The number of capturing groups.
     pub fn groups(&self) -> usize {
         self.0.groups.count

@@ -88,14 +88,21 @@ impl<'p> Cursor<'p> {
     }
 }
 
-pub(super) fn translate(pattern: &str, flags: Flags, shape: TextShape) -> Result<(String, Groups)> {
+pub(super) struct Translation {
+    pub text: String,
+    pub groups: Groups,
+    /// With those that the pattern itself sets.
+    pub flags: Flags,
+}
+
+pub(super) fn translate(pattern: &str, flags: Flags, shape: TextShape) -> Result<Translation> {
     let mut translator = Translator { cursor: Cursor::new(pattern), flags, shape, groups: Groups::default(), depth: 0 };
     let body = translator.alternatives()?;
     if translator.cursor.peek().is_some() {
         return Err(translator.cursor.error("unbalanced parenthesis", translator.cursor.offset));
     }
     let prefix = if translator.flags.contains(Flags::IGNORECASE) { "(?i)" } else { "" };
-    Ok((format!("{prefix}{body}"), translator.groups))
+    Ok(Translation { text: format!("{prefix}{body}"), groups: translator.groups, flags: translator.flags })
 }
 
 /// The last item of a sequence, which decides whether a quantifier may follow.
