@@ -5,11 +5,16 @@
 //! read [`declaration`]. Nothing here knows templates or the controller.
 
 pub mod accounts;
+pub mod files;
 mod frame;
 mod registry;
 
+mod filesystem;
+mod network;
+mod programs;
 mod system;
 
+pub use filesystem::assemble::Fragments;
 pub use frame::cancel::{Cancel, GroupGuard};
 pub use frame::context::{Context, LiveOutput, Request, Stream};
 pub use frame::module::{CheckMode, Declaration, Module, Reply};

@@ -35,6 +35,23 @@ modules! {
     // Packages
 
     // Files, programs and network
+    "assemble" => crate::filesystem::assemble::Assemble,
+    "async_status" => crate::programs::async_status::AsyncStatus,
+    "blockinfile" => crate::filesystem::blockinfile::BlockInFile,
+    "command" => crate::programs::command::Command,
+    "copy" => crate::filesystem::copy::CopyFile,
+    "expect" => crate::programs::expect::Expect,
+    "file" => crate::filesystem::file::File,
+    "find" => crate::filesystem::find::Find,
+    "known_hosts" => crate::filesystem::known_hosts::KnownHosts,
+    "lineinfile" => crate::filesystem::lineinfile::LineInFile,
+    "ping" => crate::programs::ping::Ping,
+    "replace" => crate::filesystem::replace::Replace,
+    "shell" => crate::programs::command::Shell,
+    "slurp" => crate::filesystem::slurp::Slurp,
+    "stat" => crate::filesystem::stat::Stat,
+    "tempfile" => crate::filesystem::tempfile::Tempfile,
+    "wait_for" => crate::programs::wait_for::WaitFor,
 }
 
 /// The short name of every native module.

@@ -1,11 +1,10 @@
 //! The keys that describe the file a result names.
 
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
-
 use churten_value::{Map, Text, Value};
+use std::os::unix::fs::MetadataExt;
 
 use crate::accounts;
+use crate::files::selinux_label;
 
 /// If `path` or `dest` in `result` names something that exists, adds its owner, mode, kind and size.
 pub fn add(result: &mut Map) {
@@ -34,13 +33,4 @@ pub fn add(result: &mut Map) {
         result.insert("secontext", label);
     }
     result.insert("size", status.size());
-}
-
-fn selinux_label(path: &Path) -> Option<String> {
-    if !Path::new("/sys/fs/selinux/enforce").exists() {
-        return None;
-    }
-    let mut label = [0; 4096];
-    let length = rustix::fs::lgetxattr(path, "security.selinux", &mut label[..]).ok()?;
-    Some(String::from_utf8_lossy(&label[..length]).trim_end_matches('\0').to_owned())
 }

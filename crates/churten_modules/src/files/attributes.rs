@@ -1,0 +1,245 @@
+//! Owner, group, mode, inode flags and SELinux label.
+
+use std::fs::{Metadata, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown};
+use std::path::Path;
+
+use churten_params::{Params, RawMode};
+use churten_value::{Map, Value, bytes};
+
+use super::{InodeFlags, octal, resolve_mode, selinux};
+use crate::{Context, Failure, OrFail, accounts};
+
+/// The parameters of every module that makes or changes a file.
+#[derive(Params, Clone, Debug, Default)]
+pub struct FileAttributes {
+    /// The permissions: quoted octal digits such as `"0644"`, or symbolic such as `u=rw,go=r`.
+    pub mode: Option<RawMode>,
+    /// The owner's name or id.
+    pub owner: Option<String>,
+    /// The group's name or id.
+    pub group: Option<String>,
+    /// The user in the SELinux label, or `_default` for the policy's.
+    pub seuser: Option<String>,
+    /// The role in the SELinux label, or `_default` for the policy's.
+    pub serole: Option<String>,
+    /// The type in the SELinux label, or `_default` for the policy's.
+    pub setype: Option<String>,
+    /// The level in the SELinux label, or `_default` for the policy's.
+    pub selevel: Option<String>,
+    /// Inode flags as for `chattr`: `+i` adds, `-i` removes, and plain letters replace.
+    #[param(alias = "attr")]
+    pub attributes: Option<String>,
+    /// Write in place where the file cannot be replaced atomically, as with a container's bind mounts.
+    pub unsafe_writes: Option<bool>,
+}
+
+/// The attributes that a file has.
+#[derive(Clone, Debug)]
+pub(super) struct Standing {
+    pub uid: u32,
+    pub gid: u32,
+    /// With the bits of the file's type.
+    pub mode: u32,
+    pub label: Option<String>,
+}
+
+impl Standing {
+    pub fn new(status: &Metadata, label: Option<String>) -> Self {
+        Standing { uid: status.uid(), gid: status.gid(), mode: status.mode(), label }
+    }
+
+    fn is(&self, kind: libc::mode_t) -> bool {
+        self.mode & libc::S_IFMT == kind
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Change<T> {
+    from: T,
+    pub to: T,
+}
+
+impl<T: PartialEq> Change<T> {
+    fn between(from: T, to: Option<T>) -> Option<Self> {
+        to.filter(|to| *to != from).map(|to| Change { from, to })
+    }
+}
+
+/// What must be done to a file for it to have the wanted attributes.
+#[derive(Clone, Debug, Default)]
+pub struct AttributeChanges {
+    label: Option<Change<String>>,
+    owner: Option<Change<u32>>,
+    group: Option<Change<u32>>,
+    pub(super) mode: Option<Change<u32>>,
+    /// From the present letters to an argument for `chattr`.
+    flags: Option<Change<String>>,
+    /// In check mode, the file is yet to be made.
+    pending: bool,
+}
+
+impl FileAttributes {
+    /// Gives the path itself, never a link's target, these attributes. In check mode it only plans.
+    pub fn ensure(&self, context: &Context, path: &Path) -> Result<AttributeChanges, Failure> {
+        if self.asks_nothing() {
+            return Ok(AttributeChanges::default());
+        }
+        let status = match path.symlink_metadata() {
+            Err(_) if context.check_mode() => return Ok(AttributeChanges { pending: true, ..Default::default() }),
+            status => status.or_fail(|| format!("Cannot set the attributes of {}", path.display()))?,
+        };
+        let label = self.label_fields().iter().any(Option::is_some).then(|| selinux::label(path)).flatten();
+        let changes = self.plan(context, path, &Standing::new(&status, label))?;
+        if !context.check_mode() {
+            changes
+                .apply(path)
+                .and_then(|()| changes.apply_flags(context, path))
+                .map_err(|failure| failure.with("path", path))?;
+        }
+        Ok(changes)
+    }
+
+    /// The same, with another mode or none.
+    pub fn with_mode(&self, mode: Option<RawMode>) -> Self {
+        FileAttributes { mode, ..self.clone() }
+    }
+
+    /// Only the owner and the group.
+    pub fn ownership(&self) -> Self {
+        FileAttributes { owner: self.owner.clone(), group: self.group.clone(), ..Self::default() }
+    }
+
+    pub fn uid(&self) -> Result<Option<u32>, Failure> {
+        let find = |name: &String| name.parse().ok().or_else(|| Some(accounts::user_by_name(name)?.uid));
+        let unknown = |name| Failure::new(format!("chown failed: failed to look up user {name}"));
+        self.owner.as_ref().map(|name| find(name).ok_or_else(|| unknown(name))).transpose()
+    }
+
+    pub fn gid(&self) -> Result<Option<u32>, Failure> {
+        let find = |name: &String| name.parse().ok().or_else(|| Some(accounts::group_by_name(name)?.gid));
+        let unknown = |name| Failure::new(format!("chgrp failed: failed to look up group {name}"));
+        self.group.as_ref().map(|name| find(name).ok_or_else(|| unknown(name))).transpose()
+    }
+
+    pub(super) fn allows_unsafe_writes(&self, context: &Context) -> bool {
+        let from_environment = || Value::from(context.env("ANSIBLE_UNSAFE_WRITES")?.to_str()?).to_switch();
+        self.unsafe_writes.or_else(from_environment).unwrap_or(false)
+    }
+
+    fn asks_nothing(&self) -> bool {
+        self.mode.is_none()
+            && [&self.owner, &self.group, &self.attributes].iter().all(|wish| wish.is_none())
+            && (self.label_fields().iter().all(Option::is_none) || !selinux::is_enabled())
+    }
+
+    fn label_fields(&self) -> [Option<&str>; 4] {
+        [&self.seuser, &self.serole, &self.setype, &self.selevel].map(Option::as_deref)
+    }
+
+    pub(super) fn plan(&self, context: &Context, path: &Path, now: &Standing) -> Result<AttributeChanges, Failure> {
+        let about_path = |failure: Failure| failure.with("path", path);
+        let owner = Change::between(now.uid, self.uid().map_err(about_path)?);
+        let group = Change::between(now.gid, self.gid().map_err(about_path)?);
+        let mode = self.plan_mode(now, owner.is_some() || group.is_some()).map_err(about_path)?;
+        let label = now.label.clone().and_then(|label| {
+            let wanted = self.wanted_label(context, path, &label);
+            Change::between(label, Some(wanted)).filter(|_| !selinux::has_fixed_label(context, path))
+        });
+        Ok(AttributeChanges { label, owner, group, mode, flags: self.plan_flags(context, path), pending: false })
+    }
+
+    fn plan_mode(&self, now: &Standing, changes_hands: bool) -> Result<Option<Change<u32>>, Failure> {
+        let Some(mode) = &self.mode else { return Ok(None) };
+        let mut current = now.mode & 0o7777;
+        if changes_hands && !now.is(libc::S_IFDIR) {
+            // The kernel drops these bits from a program that changes hands.
+            current &= if current & 0o010 == 0 { !0o4000 } else { !0o6000 };
+        }
+        let wanted = resolve_mode(mode, current, now.is(libc::S_IFDIR))
+            .map_err(|details| Failure::new("mode must be in octal or symbolic form").with("details", details))?;
+        Ok(Change::between(current, Some(wanted)).filter(|_| !now.is(libc::S_IFLNK)))
+    }
+
+    fn wanted_label(&self, context: &Context, path: &Path, current: &str) -> String {
+        let wishes = self.label_fields();
+        let policy = wishes.contains(&Some("_default")).then(|| selinux::default_label(context, path)).flatten();
+        let policy = selinux::fields(policy.as_deref().unwrap_or(current));
+        let choose = |(index, field)| match wishes[index] {
+            Some("_default") => policy.get(index).copied().unwrap_or(field),
+            wish => wish.unwrap_or(field),
+        };
+        selinux::fields(current).into_iter().enumerate().map(choose).collect::<Vec<_>>().join(":")
+    }
+
+    /// As in Ansible, removing a flag always counts as a change, and so does adding one beside others.
+    fn plan_flags(&self, context: &Context, path: &Path) -> Option<Change<String>> {
+        let wish = self.attributes.as_deref()?;
+        let (operator, letters) = if wish.starts_with(['+', '-']) { wish.split_at(1) } else { ("=", wish) };
+        let from = InodeFlags::of(path).map(|flags| flags.letters()).unwrap_or_default();
+        let needed = !letters.is_empty() && (from != letters || operator == "-");
+        (needed && context.find_executable("chattr").is_some())
+            .then(|| Change { from, to: format!("{operator}{letters}") })
+    }
+}
+
+impl AttributeChanges {
+    /// Whether there is, or was, anything to do.
+    pub fn any(&self) -> bool {
+        self.pending || self.sides().next().is_some()
+    }
+
+    /// Adds the old and the new value of each change to the two sides of a diff.
+    pub fn describe(&self, before: &mut Map, after: &mut Map) {
+        for (key, [from, to]) in self.sides() {
+            before.insert(key, from);
+            after.insert(key, to);
+        }
+    }
+
+    fn sides(&self) -> impl Iterator<Item = (&'static str, [Value; 2])> {
+        fn show<T>(change: &Option<Change<T>>, value: impl Fn(&T) -> Value) -> Option<[Value; 2]> {
+            change.as_ref().map(|change| [value(&change.from), value(&change.to)])
+        }
+        let all = [
+            ("secontext", show(&self.label, |label| selinux::fields(label).into())),
+            ("owner", show(&self.owner, |id| (*id).into())),
+            ("group", show(&self.group, |id| (*id).into())),
+            ("mode", show(&self.mode, |mode| octal(*mode).into())),
+            ("attributes", show(&self.flags, |flags| flags.as_str().into())),
+        ];
+        all.into_iter().filter_map(|(key, sides)| Some((key, sides?)))
+    }
+
+    pub(super) fn changes_hands(&self) -> bool {
+        self.owner.is_some() || self.group.is_some()
+    }
+
+    /// Applies all but the inode flags, which could forbid a rename.
+    pub(super) fn apply(&self, path: &Path) -> Result<(), Failure> {
+        if let Some(label) = &self.label {
+            selinux::set_label(path, &label.to).or_fail(|| format!("invalid selinux context {}", label.to))?;
+        }
+        if let Some(owner) = &self.owner {
+            lchown(path, Some(owner.to), None).or_fail(|| "chown failed")?;
+        }
+        if let Some(group) = &self.group {
+            lchown(path, None, Some(group.to)).or_fail(|| "chgrp failed")?;
+        }
+        if let Some(mode) = &self.mode {
+            std::fs::set_permissions(path, Permissions::from_mode(mode.to)).or_fail(|| "chmod failed")?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn apply_flags(&self, context: &Context, path: &Path) -> Result<(), Failure> {
+        let Some(flags) = &self.flags else { return Ok(()) };
+        let output = context.tool("chattr")?.arg(&flags.to).arg(Path::new(".").join(path)).run()?;
+        if output.success() && output.stderr.is_empty() {
+            return Ok(());
+        }
+        let details =
+            format!("Error while setting attributes: {}", bytes::decode(&[output.stdout, output.stderr].concat()));
+        Err(Failure::new("chattr failed").with("details", details))
+    }
+}

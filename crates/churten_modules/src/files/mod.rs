@@ -1,0 +1,41 @@
+//! The ways to look at and change files that all modules share.
+
+mod attributes;
+mod checksum;
+mod flags;
+mod mode;
+mod replacement;
+mod selinux;
+mod validate;
+mod walk;
+
+use std::io;
+use std::path::Path;
+
+pub use attributes::{AttributeChanges, FileAttributes};
+pub use checksum::{Algorithm, Checksum};
+pub use flags::InodeFlags;
+pub use mode::{octal, resolve_mode, umask};
+pub use replacement::{Content, Replacement, backup, write_atomically};
+pub use selinux::{is_enabled as selinux_enabled, label as selinux_label};
+pub use validate::{Verdict, validate};
+pub use walk::{Listing, descendants};
+
+/// The folder that holds `path`, which is `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(if path.has_root() {
+        path
+    } else {
+        Path::new(".")
+    })
+}
+
+pub fn is_accessible(path: &Path, access: rustix::fs::Access) -> bool {
+    rustix::fs::access(path, access).is_ok()
+}
+
+/// The system's words for an error, without its number.
+pub fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split_once(" (os error").map_or(&*text, |(words, _)| words).to_owned()
+}

@@ -1,0 +1,192 @@
+//! Replacing a file in one step, and keeping a copy of the old one.
+
+use std::ffi::OsStr;
+use std::fs::{File, FileTimes, Permissions};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::path::{Path, PathBuf};
+
+use churten_pystd::path::realpath;
+use churten_pystd::time;
+use rustix::fs::XattrFlags;
+use tempfile::NamedTempFile;
+
+use super::attributes::Standing;
+use super::{AttributeChanges, FileAttributes, folder_of, selinux, umask};
+use crate::{Context, Failure, OrFail};
+
+const ACCESS_LIST: &str = "system.posix_acl_access";
+
+/// What a file is to hold.
+#[derive(Clone, Copy)]
+pub enum Content<'a> {
+    Bytes(&'a [u8]),
+    File(&'a Path),
+}
+
+impl Content<'_> {
+    pub fn write_to(self, output: &mut File) -> io::Result<()> {
+        match self {
+            Content::Bytes(bytes) => output.write_all(bytes),
+            Content::File(path) => io::copy(&mut File::open(path)?, output).map(drop),
+        }
+    }
+}
+
+/// Replaces the content of `path`, or of the file that it links to, and keeps its attributes.
+pub fn write_atomically(context: &Context, path: &Path, content: &[u8]) -> Result<(), Failure> {
+    Replacement::new(&realpath(path), &FileAttributes::default()).install(context, Content::Bytes(content)).map(drop)
+}
+
+/// A new file that takes the place of whatever is at a path, even of a link.
+///
+/// It is written beside the path, where only this user can read it, then given its attributes, then renamed. So any
+/// failure leaves the old file whole, and the new content is never open to more readers than it will be.
+pub struct Replacement<'a> {
+    path: &'a Path,
+    attributes: &'a FileAttributes,
+    model: Option<&'a Path>,
+}
+
+impl<'a> Replacement<'a> {
+    /// What `attributes` leaves open comes from the old file, or for a new one from the umask and the policy.
+    pub fn new(path: &'a Path, attributes: &'a FileAttributes) -> Self {
+        Replacement { path, attributes, model: None }
+    }
+
+    /// Takes the times and extended attributes from `model`, and in place of an old file's mode also its mode.
+    pub fn modelled_on(self, model: &'a Path) -> Self {
+        Replacement { model: Some(model), ..self }
+    }
+
+    /// Writes the file, even in check mode. The result is what `attributes` changed.
+    pub fn install(&self, context: &Context, content: Content<'_>) -> Result<AttributeChanges, Failure> {
+        let folder = folder_of(self.path);
+        let mut draft = match tempfile::Builder::new().prefix(".churten-").tempfile_in(folder) {
+            Ok(draft) => draft,
+            Err(error) if self.may_write_in_place(context, &error) => return self.write_in_place(context, content),
+            Err(error) => return Err(error).or_fail(|| format!("Cannot write in the directory {}", folder.display())),
+        };
+        let standing = self.fill(context, &mut draft, content).or_fail(|| self.failure())?;
+        let changes = self.attributes.plan(context, self.path, &standing)?;
+        changes.apply(draft.path()).map_err(|failure| failure.with("path", self.path))?;
+        if changes.mode.is_none() {
+            let inherited =
+                standing.mode & if changes.changes_hands() && self.attributes.mode.is_none() { 0o1777 } else { 0o7777 };
+            draft.as_file().set_permissions(Permissions::from_mode(inherited)).or_fail(|| self.failure())?;
+        }
+        context.cancel().check()?;
+        match draft.persist(self.path) {
+            Ok(_) => changes.apply_flags(context, self.path).map(|()| changes),
+            Err(refusal) if self.may_write_in_place(context, &refusal.error) => self.write_in_place(context, content),
+            Err(refusal) if refusal.error.raw_os_error() == Some(libc::EBUSY) => Err(Failure::new(format!(
+                "{}: {}. It is a mount point; set `unsafe_writes: true` to write it in place",
+                self.failure(),
+                refusal.error
+            ))),
+            Err(refusal) => Err(refusal.error).or_fail(|| self.failure()),
+        }
+    }
+
+    fn failure(&self) -> String {
+        format!("Failed to replace {}", self.path.display())
+    }
+
+    /// Writes the draft and gives it what it inherits, except for the mode, which is only returned.
+    fn fill(&self, context: &Context, draft: &mut NamedTempFile, content: Content<'_>) -> io::Result<Standing> {
+        content.write_to(draft.as_file_mut())?;
+        let file = draft.as_file();
+        let old = self.path.symlink_metadata().ok().filter(|status| !status.is_symlink());
+        let mut mode = old.as_ref().map_or(0o666 & !umask(), MetadataExt::mode);
+        let mut label = old.as_ref().and_then(|_| selinux::label(self.path));
+        match (self.model, &old) {
+            (Some(model), _) => {
+                let status = model.metadata()?;
+                copy_extended_attributes(model, file);
+                file.set_times(FileTimes::new().set_accessed(status.accessed()?).set_modified(status.modified()?))?;
+                mode = old.as_ref().map_or(mode, |_| status.mode());
+                label = None;
+            }
+            (None, Some(old)) => {
+                give_away(file, old.uid(), old.gid())?;
+                copy_extended_attributes(self.path, file);
+            }
+            (None, None) => {}
+        }
+        let label = label.or_else(|| selinux::default_label(context, self.path));
+        if let Some(label) = label.filter(|_| !selinux::has_fixed_label(context, self.path)) {
+            selinux::set_label(draft.path(), &label)?;
+        }
+        if old.is_some() {
+            // Some file systems report a full disk only now, while the old file can still be kept.
+            file.sync_data()?;
+        }
+        let standing = Standing::new(&file.metadata()?, selinux::label(draft.path()));
+        Ok(Standing { mode: libc::S_IFREG | mode & 0o7777, ..standing })
+    }
+
+    fn may_write_in_place(&self, context: &Context, error: &io::Error) -> bool {
+        let is_refusal = matches!(error.raw_os_error(), Some(libc::EPERM | libc::EACCES | libc::EROFS | libc::EBUSY));
+        is_refusal && self.attributes.allows_unsafe_writes(context)
+    }
+
+    fn write_in_place(&self, context: &Context, content: Content<'_>) -> Result<AttributeChanges, Failure> {
+        let written = File::create(self.path).and_then(|mut file| content.write_to(&mut file));
+        written.or_fail(|| format!("Could not write data to file {}", self.path.display()))?;
+        self.attributes.ensure(context, self.path)
+    }
+}
+
+/// Only root can give a file away; anyone else keeps it, in the old group if that is allowed.
+fn give_away(file: &File, uid: u32, gid: u32) -> io::Result<()> {
+    match fchown(file, Some(uid), Some(gid)).or_else(|_| fchown(file, None, Some(gid))) {
+        Err(error) if !matches!(error.raw_os_error(), Some(libc::EPERM | libc::EINVAL)) => Err(error),
+        _ => Ok(()),
+    }
+}
+
+/// Copies those that this user may set, access lists among them. The SELinux label has rules of its own.
+fn copy_extended_attributes(from: &Path, to: &File) {
+    // The folder's default list must not widen access to a file that had none.
+    let _ = rustix::fs::fremovexattr(to, ACCESS_LIST);
+    let (mut names, mut value) = (vec![0; 65_536], vec![0; 65_536]);
+    let length = rustix::fs::listxattr(from, &mut names[..]).unwrap_or(0);
+    let names = names[..length].split(|byte| *byte == 0).map(OsStr::from_bytes);
+    for name in names.filter(|name| !name.is_empty() && *name != selinux::ATTRIBUTE) {
+        if let Ok(length) = rustix::fs::getxattr(from, name, &mut value[..]) {
+            let _ = rustix::fs::fsetxattr(to, name, &value[..length], XattrFlags::empty());
+        }
+    }
+}
+
+/// Copies the file, if there is one, to a name such as `hosts.4711.2025-01-31@12:00:00~`.
+pub fn backup(path: &Path) -> Result<Option<PathBuf>, Failure> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    copy_aside(path).map(Some).or_fail(|| format!("Could not make backup of {}", path.display()))
+}
+
+fn copy_aside(path: &Path) -> io::Result<PathBuf> {
+    let status = path.metadata()?;
+    let stamp = time::strftime_naive("%Y-%m-%d@%H:%M:%S~", time::now());
+    // One process serves many tasks, so its id alone would not keep two backups of one second apart.
+    let mut number = std::process::id();
+    let (name, mut copy) = loop {
+        let name = path.with_added_extension(format!("{number}.{stamp}"));
+        match File::options().write(true).create_new(true).mode(0o600).open(&name) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            copy => break (name, copy?),
+        }
+    };
+    Content::File(path).write_to(&mut copy).inspect_err(|_| drop(std::fs::remove_file(&name)))?;
+    give_away(&copy, status.uid(), status.gid())?;
+    copy_extended_attributes(path, &copy);
+    if let Some(label) = selinux::label(path) {
+        let _ = selinux::set_label(&name, &label);
+    }
+    copy.set_permissions(status.permissions())?;
+    copy.set_times(FileTimes::new().set_accessed(status.accessed()?).set_modified(status.modified()?))?;
+    Ok(name)
+}

@@ -1,0 +1,226 @@
+//! The `copy` module: the host's half of `copy`, `template` and `assemble`.
+
+mod delivery;
+mod tree;
+
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use churten_params::{Params, RawMode, Returned, returns};
+use churten_pystd::path::{basename, realpath};
+use churten_value::{Text, Value, bytes};
+use rustix::fs::Access;
+
+use super::file::make_directories;
+use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, folder_of, is_accessible};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome};
+use delivery::Delivery;
+
+/// Put a file, a directory or some text on the host.
+#[derive(Params)]
+pub struct CopyFile {
+    /// The file or directory to copy. With a trailing slash, only what the directory holds is copied.
+    src: Option<PathBuf>,
+    /// The text to write, in place of `src`. A list or a map is written as JSON.
+    content: Option<Value>,
+    /// Where it goes. With a trailing slash it is a directory, which is made if it is missing.
+    dest: PathBuf,
+    /// `src` is on the host, not on the controller.
+    remote_src: bool,
+    /// Replace a file whose content differs. If false, only missing files are copied.
+    #[param(default = true)]
+    force: bool,
+    /// Keep the old file under a name with the time in it.
+    backup: bool,
+    /// A command that must accept the new file, which `%s` stands for, before it replaces the old one.
+    validate: Option<String>,
+    /// The mode of the directories that the copy makes.
+    directory_mode: Option<RawMode>,
+    /// Write to the target of a link at `dest`, not over the link.
+    follow: bool,
+    /// Copy what links in `src` point to, not the links. The default is true, unless `remote_src` is set.
+    local_follow: Option<bool>,
+    /// The SHA-1 checksum that the file must have.
+    checksum: Option<String>,
+    /// Decrypt a source that is in a vault.
+    #[param(default = true)]
+    #[expect(dead_code, reason = "the controller acts on it")]
+    decrypt: bool,
+    #[param(flatten)]
+    attributes: FileAttributes,
+    /// For action plugins: the file's name, if `dest` is a directory.
+    #[param(name = "_original_basename")]
+    original_basename: Option<PathBuf>,
+    /// For churten's own actions: the file that the controller offers.
+    #[param(name = "_delivery")]
+    delivery: Option<Delivery>,
+}
+
+impl Module for CopyFile {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! {
+        dest: str, src: str, path: str,
+        /// The SHA-1 checksum of the content.
+        checksum: str,
+        /// The MD5 checksum of the content, if it was written.
+        md5sum: str,
+        /// Where the old file was kept.
+        backup_file: str,
+        state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
+    };
+
+    fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
+        if let Some(delivery) = self.delivery.take() {
+            return self.receive(context, &delivery);
+        }
+        let source = self.source()?;
+        let status = source.metadata().or_fail(|| format!("Source {} not readable", source.display()))?;
+        if self.attributes.mode == Some(RawMode::Text("preserve".into())) {
+            self.attributes.mode = Some(RawMode::Number(status.mode().into()));
+        }
+        if status.is_dir() {
+            self.copy_directory(context, &source)
+        } else if status.is_file() {
+            self.copy_file(context, &source)
+        } else {
+            Err(Failure::new(format!("Cannot copy invalid source '{}': not a file", source.display())))
+        }
+    }
+}
+
+impl CopyFile {
+    fn source(&self) -> Result<PathBuf, Failure> {
+        let source = match (&self.src, &self.content) {
+            (Some(source), None) => source,
+            _ => return Err(Failure::new("src is required, and content is for the controller's half of copy")),
+        };
+        match source.exists() {
+            false => Err(Failure::new(format!("Source {} not found", source.display()))),
+            true if !is_accessible(source, Access::READ_OK) => {
+                Err(Failure::new(format!("Source {} not readable", source.display())))
+            }
+            true => Ok(source.clone()),
+        }
+    }
+
+    fn copy_file(&self, context: &Context, source: &Path) -> Result<Outcome, Failure> {
+        let checksum = Algorithm::Sha1.of_file(source)?;
+        verify(&checksum, self.checksum.as_deref())?;
+        let own_name = || bytes::to_path(basename(&bytes::from_path(source)));
+        let target = self.target(&self.original_basename.clone().unwrap_or_else(own_name));
+        if target.exists() && !self.force {
+            return Ok(already_there(source, &target));
+        }
+        if context.check_mode() && self.names_directory() && !folder_of(&target).exists() {
+            return Ok(would_make_directory(source, folder_of(&target)));
+        }
+        let mut outcome = Outcome::new(!holds(&target, &checksum, source.metadata().map_or(0, |status| status.len()))?);
+        if outcome.is_changed() && !context.check_mode() {
+            let model = self.remote_src.then_some(source);
+            outcome = self.write(context, Content::File(source), &target, model)?;
+        } else {
+            check_folder(folder_of(&target))?;
+            outcome.note_change(self.attributes.ensure(context, &target)?.any());
+        }
+        let md5 = Algorithm::Md5.of_file(source)?;
+        Ok(outcome.with("dest", target).with("src", source).with("md5sum", md5).with("checksum", checksum))
+    }
+
+    fn names_directory(&self) -> bool {
+        self.dest.as_os_str().as_bytes().ends_with(b"/")
+    }
+
+    /// Where a file called `name` ends up.
+    fn target(&self, name: &Path) -> PathBuf {
+        let is_directory = self.names_directory() || self.dest.is_dir();
+        let target = match is_directory {
+            true => self.dest.join(name),
+            false if self.dest.parent() == Some(Path::new("")) => Path::new(".").join(&self.dest),
+            false => self.dest.clone(),
+        };
+        if self.follow && target.is_symlink() && target.exists() { realpath(target) } else { target }
+    }
+
+    fn make_directory(&self, context: &Context, path: &Path) -> Result<(), Failure> {
+        let attributes = self.attributes.with_mode(self.directory_mode.clone());
+        make_directories(path, |made| attributes.ensure(context, made).map(drop))
+    }
+
+    /// Validates, keeps a backup, and replaces `target`.
+    fn write(
+        &self,
+        context: &Context,
+        content: Content<'_>,
+        target: &Path,
+        model: Option<&Path>,
+    ) -> Result<Outcome, Failure> {
+        if self.names_directory() {
+            self.make_directory(context, folder_of(target))?;
+        }
+        check_folder(folder_of(target))?;
+        let validated = self.validated(context, content, target)?;
+        let content = validated.as_deref().map_or(content, Content::File);
+        let backup = if self.backup { files::backup(target)? } else { None };
+        let replacement = Replacement::new(target, &self.attributes);
+        let replacement = model.into_iter().fold(replacement, Replacement::modelled_on);
+        replacement.install(context, content).map_err(|failure| explain_refusal(failure, folder_of(target)))?;
+        Ok(backup.into_iter().fold(Outcome::changed(), |outcome, backup| outcome.with("backup_file", backup)))
+    }
+
+    fn validated(&self, context: &Context, content: Content<'_>, target: &Path) -> Result<Option<PathBuf>, Failure> {
+        let Some(command) = self.validate.as_deref().filter(|command| !command.is_empty()) else { return Ok(None) };
+        let verdict = files::validate(context, command, content, target, &self.attributes)?;
+        if verdict.output.success() {
+            return Ok(Some(verdict.file));
+        }
+        Err(Failure::new("failed to validate")
+            .with("exit_status", verdict.output.rc)
+            .with("stdout", Text::from_bytes(&verdict.output.stdout))
+            .with("stderr", Text::from_bytes(&verdict.output.stderr)))
+    }
+}
+
+/// Whether `path` is a plain file with this content. Another size settles it without reading.
+fn holds(path: &Path, checksum: &str, size: u64) -> Result<bool, Failure> {
+    let is_candidate =
+        path.symlink_metadata().is_ok_and(|status| status.is_file() && (status.len() == size || status.len() == 0));
+    Ok(is_candidate && is_accessible(path, Access::READ_OK) && Algorithm::Sha1.of_file(path)? == checksum)
+}
+
+fn verify(actual: &str, expected: Option<&str>) -> Result<(), Failure> {
+    match expected {
+        Some(expected) if !expected.is_empty() && expected != actual => {
+            Err(Failure::new("Copied file does not match the expected checksum. Transfer failed.")
+                .with("checksum", actual)
+                .with("expected_checksum", expected))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_folder(folder: &Path) -> Result<(), Failure> {
+    let problem = match folder.metadata() {
+        Ok(_) => return Ok(()),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => "is not accessible",
+        Err(_) => "does not exist",
+    };
+    Err(Failure::new(format!("Destination directory {} {problem}", folder.display())))
+}
+
+fn explain_refusal(failure: Failure, folder: &Path) -> Failure {
+    if is_accessible(folder, Access::WRITE_OK) {
+        failure
+    } else {
+        Failure::new(format!("Destination {} not writable", folder.display()))
+    }
+}
+
+fn already_there(source: &Path, target: &Path) -> Outcome {
+    Outcome::unchanged().with("msg", "file already exists").with("src", source).with("dest", target)
+}
+
+fn would_make_directory(source: &Path, folder: &Path) -> Outcome {
+    Outcome::changed().with("msg", format!("dest directory {} would be created", folder.display())).with("src", source)
+}

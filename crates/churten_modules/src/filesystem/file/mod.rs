@@ -1,0 +1,303 @@
+//! The `file` module.
+
+mod link;
+mod settings;
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{ErrorKind, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use churten_params::{Choice, Params, Returned, returns};
+use churten_pystd::path::{basename, realpath};
+use churten_value::{bytes, map};
+
+use crate::files::{FileAttributes, descendants};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, accounts};
+pub(super) use settings::Report;
+use settings::{Settings, Time};
+
+/// Make or remove a directory or a link, and set the attributes of any file.
+#[derive(Params)]
+pub struct File {
+    /// The file to manage.
+    #[param(alias = "dest", alias = "name")]
+    path: PathBuf,
+    /// What the path should be. By default it stays what it is. `file` never makes one, and `touch` does.
+    state: Option<State>,
+    /// What a link points to. For a symbolic link, a relative path starts at the link.
+    src: Option<PathBuf>,
+    /// Also set the attributes of everything in a directory.
+    recurse: bool,
+    /// Make a link although its target is missing, or a file is in its place.
+    force: bool,
+    /// Set the attributes of a link's target, not of the link.
+    #[param(default = true)]
+    follow: bool,
+    /// `preserve`, `now`, or a local time. The default is `now` for `touch`, and otherwise `preserve`.
+    modification_time: Option<String>,
+    /// How `modification_time` is written.
+    #[param(default = "%Y%m%d%H%M.%S")]
+    modification_time_format: String,
+    /// Like `modification_time`, for the time of last access.
+    access_time: Option<String>,
+    /// How `access_time` is written.
+    #[param(default = "%Y%m%d%H%M.%S")]
+    access_time_format: String,
+    #[param(flatten)]
+    attributes: FileAttributes,
+    /// For action plugins: the file's name, if `path` is a directory.
+    #[param(name = "_original_basename")]
+    original_basename: Option<String>,
+    /// For action plugins: only tell whether the file looks binary.
+    #[param(name = "_diff_peek")]
+    diff_peek: Option<bool>,
+}
+
+#[derive(Choice, Clone, Copy, PartialEq, Eq)]
+enum State {
+    Absent,
+    Directory,
+    File,
+    Hard,
+    Link,
+    Touch,
+}
+
+impl State {
+    fn of(context: &Context, path: &Path) -> Result<State, Failure> {
+        Ok(match path.symlink_metadata() {
+            Ok(status) if status.is_symlink() => State::Link,
+            Ok(status) if status.is_dir() => State::Directory,
+            Ok(status) if status.nlink() > 1 => State::Hard,
+            Ok(_) => State::File,
+            Err(error) if error.kind() == ErrorKind::NotFound => State::Absent,
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                context.warn(format!("Insufficient permissions to access {}. Treating as absent", path.display()));
+                State::Absent
+            }
+            Err(error) => return Err(error).or_fail(|| format!("Cannot examine {}", path.display())),
+        })
+    }
+}
+
+impl Module for File {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! {
+        /// The path, for the states `absent`, `directory` and `file`.
+        path: str,
+        /// The path, for the states `touch`, `link` and `hard`.
+        dest: str,
+        src: str, state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
+    };
+
+    fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
+        self.enter_directory();
+        let current = State::of(context, &self.path)?;
+        let state = self.wanted_state(current)?;
+        if self.diff_peek.is_some() {
+            return Ok(Outcome::unchanged()
+                .with("path", &self.path)
+                .with("appears_binary", appears_binary(&self.path)));
+        }
+        if state == State::Absent {
+            return self.remove(context, current);
+        }
+        if context.check_mode() {
+            warn_of_missing_accounts(context, &self.attributes);
+        }
+        let default_time = if state == State::Touch { "now" } else { "preserve" };
+        let time = |text: &Option<String>, format| Time::parse(text.as_deref().unwrap_or(default_time), format);
+        let settings = Settings {
+            attributes: &self.attributes,
+            modified: time(&self.modification_time, &self.modification_time_format)?,
+            accessed: time(&self.access_time, &self.access_time_format)?,
+        };
+        match state {
+            State::Touch => self.touch(context, &settings, current),
+            State::Link => self.symbolic_link(context, &settings, current),
+            State::Hard => self.hard_link(context, &settings, current),
+            State::Directory => self.directory(context, &settings),
+            State::File | State::Absent => self.existing_file(context, &settings),
+        }
+    }
+}
+
+impl File {
+    /// Where `path` is a directory and the file's name is known, the file is the one inside.
+    fn enter_directory(&mut self) {
+        let from_source = || self.src.as_deref().map(|source| basename(&bytes::from_path(source)).to_owned());
+        let name = self.original_basename.clone().or_else(from_source).filter(|name| !name.is_empty());
+        if let Some(name) = name
+            && !matches!(self.state, Some(State::Link | State::Absent))
+            && self.path.is_dir()
+        {
+            self.path.push(bytes::to_path(&name));
+        }
+    }
+
+    fn wanted_state(&self, current: State) -> Result<State, Failure> {
+        let state = self.state.unwrap_or(match current {
+            State::Absent if self.recurse => State::Directory,
+            State::Absent => State::File,
+            current => current,
+        });
+        if self.recurse && state != State::Directory {
+            return Err(self.failure("recurse option requires state to be 'directory'"));
+        }
+        if self.src.as_ref().is_some_and(|source| source != "") && !matches!(state, State::Link | State::Hard) {
+            return Err(self.failure("src option requires state to be 'link' or 'hard'"));
+        }
+        Ok(state)
+    }
+
+    fn failure(&self, message: impl Into<String>) -> Failure {
+        Failure::new(message).with("path", &self.path)
+    }
+
+    /// The file that gets the attributes.
+    fn subject(&self) -> PathBuf {
+        if self.follow && self.path.is_symlink() { realpath(&self.path) } else { self.path.clone() }
+    }
+
+    fn remove(&self, context: &Context, current: State) -> Result<Outcome, Failure> {
+        let outcome = |outcome: Outcome| outcome.with("path", &self.path).with("state", "absent");
+        if current == State::Absent {
+            return Ok(outcome(Outcome::unchanged()));
+        }
+        let mut report = Report::new(&self.path).between(current, State::Absent);
+        report.changed = true;
+        if current == State::Directory && context.wants_diff() {
+            let content = descendants(&self.path);
+            report.before.insert("path_content", map! { "directories" => content.folders, "files" => content.files });
+        }
+        if !context.check_mode() {
+            // With a trailing slash the kernel looks through a link, and the target's content must not go.
+            let is_link = self.path.components().as_path().is_symlink();
+            let removed = match current {
+                State::Directory if is_link => return Err(self.failure("rmtree failed: the path is a symbolic link")),
+                State::Directory => fs::remove_dir_all(&self.path).or_fail(|| "rmtree failed"),
+                _ => fs::remove_file(&self.path).or_fail(|| "Unlinking failed"),
+            };
+            removed.map_err(|failure| failure.with("path", &self.path))?;
+        }
+        Ok(outcome(report.into_outcome(context)))
+    }
+
+    fn touch(&self, context: &Context, settings: &Settings<'_>, current: State) -> Result<Outcome, Failure> {
+        let mut report = Report::new(&self.path).between(current, State::Touch);
+        let is_new = current == State::Absent;
+        if is_new && context.check_mode() {
+            return Ok(Outcome::changed().with("dest", &self.path));
+        }
+        if is_new {
+            let made = fs::File::options().append(true).create(true).open(&self.path);
+            made.map_err(|error| self.failure(format!("Error, could not touch target: {error}")))?;
+            report.changed = true;
+        }
+        let set = settings.ensure(context, &self.subject(), &mut report);
+        if set.is_err() && is_new {
+            let _ = fs::remove_file(&self.path);
+        }
+        set.map(|()| report.into_outcome(context).with("dest", &self.path))
+    }
+
+    fn existing_file(&self, context: &Context, settings: &Settings<'_>) -> Result<Outcome, Failure> {
+        let path = self.subject();
+        let current = State::of(context, &path)?;
+        if !matches!(current, State::File | State::Hard) {
+            let message = format!("file ({}) is {current}, cannot continue", path.display());
+            return Err(Failure::new(message).with("path", path).with("state", current.as_str()));
+        }
+        let mut report = Report::new(&path).between(current, State::File);
+        settings.ensure(context, &path, &mut report)?;
+        Ok(report.into_outcome(context).with("path", path))
+    }
+
+    fn directory(&self, context: &Context, settings: &Settings<'_>) -> Result<Outcome, Failure> {
+        let path = self.subject();
+        let current = State::of(context, &path)?;
+        let mut report = Report::new(&path).between(current, State::Directory);
+        match current {
+            State::Absent if context.check_mode() => report.changed = true,
+            State::Absent => {
+                let made = make_directories(&path, |made| settings.ensure(context, made, &mut report));
+                made.map_err(|failure| failure.with("path", &path))?;
+                report.changed = true;
+            }
+            State::Directory => {
+                settings.ensure(context, &path, &mut report)?;
+                if self.recurse {
+                    report.changed |= self.set_below(context, settings, &path)?;
+                }
+            }
+            _ => {
+                return Err(Failure::new(format!("{} already exists as a {current}", path.display())).with("path", path));
+            }
+        }
+        Ok(report.into_outcome(context).with("path", path))
+    }
+
+    /// Whether anything below `root` changed. With `follow`, what links point to is below it too.
+    fn set_below(&self, context: &Context, settings: &Settings<'_>, root: &Path) -> Result<bool, Failure> {
+        let mut report = Report::new(root);
+        let mut seen = HashSet::from([realpath(root)]);
+        let mut pending = vec![root.to_owned()];
+        while let Some(folder) = pending.pop() {
+            context.cancel().check()?;
+            for entry in folder.read_dir().into_iter().flatten().flatten() {
+                let mut path = entry.path();
+                settings.ensure(context, &path, &mut report)?;
+                let mut is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+                if self.follow && !is_folder && path.is_symlink() && path.exists() {
+                    path = realpath(&path);
+                    settings.ensure(context, &path, &mut report)?;
+                    is_folder = path.is_dir() && seen.insert(path.clone());
+                }
+                pending.extend(is_folder.then_some(path));
+            }
+        }
+        Ok(report.changed)
+    }
+}
+
+/// Makes `path` and its missing parents, outermost first, and tells `made` of each.
+pub(super) fn make_directories(path: &Path, mut made: impl FnMut(&Path) -> Result<(), Failure>) -> Result<(), Failure> {
+    let path = path.components().as_path();
+    let missing: Vec<_> = path.ancestors().take_while(|folder| *folder != "" && !folder.exists()).collect();
+    if path == "" {
+        return Err(Failure::new("There was an issue creating the directory: its path is empty"));
+    }
+    for folder in missing.into_iter().rev() {
+        match fs::create_dir(folder) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => continue,
+            created => created.or_fail(|| format!("There was an issue creating {} as requested", folder.display()))?,
+        }
+        made(folder)?;
+    }
+    Ok(())
+}
+
+fn appears_binary(path: &Path) -> bool {
+    let mut head = Vec::new();
+    fs::File::open(path).and_then(|file| file.take(8192).read_to_end(&mut head)).is_ok() && head.contains(&0)
+}
+
+/// In check mode, an earlier task may have only pretended to add the account.
+fn warn_of_missing_accounts(context: &Context, attributes: &FileAttributes) {
+    let check = |kind: &str, id_name: &str, name: &Option<String>, known: &dyn Fn(Result<u32, &str>) -> bool| {
+        let Some(name) = name.as_deref().filter(|name| !name.is_empty()) else { return };
+        let account = name.parse().map_err(|_| name);
+        if !known(account) {
+            let which = if account.is_ok() { format!("with {id_name} {name}") } else { name.to_owned() };
+            context.warn(format!("failed to look up {kind} {which}. Create {kind} up to this point in real play"));
+        }
+    };
+    check("user", "uid", &attributes.owner, &|user| {
+        user.map_or_else(accounts::user_by_name, accounts::user_by_id).is_some()
+    });
+    check("group", "gid", &attributes.group, &|group| {
+        group.map_or_else(accounts::group_by_name, accounts::group_by_id).is_some()
+    });
+}

@@ -1,0 +1,120 @@
+//! The attributes and times that `file` gives a path, and the record of what that changed.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::SystemTime;
+
+use churten_value::{Map, map};
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
+
+use super::State;
+use crate::files::{AttributeChanges, FileAttributes};
+use crate::filesystem::stat::seconds;
+use crate::{Context, Diff, Failure, OrFail, Outcome};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Time {
+    Preserve,
+    Now,
+    At(i64),
+}
+
+impl Time {
+    pub fn parse(text: &str, format: &str) -> Result<Time, Failure> {
+        match text {
+            "preserve" => Ok(Time::Preserve),
+            "now" => Ok(Time::Now),
+            _ => churten_pystd::time::parse_local(text, format).map(Time::At).ok_or_else(|| {
+                Failure::new(format!(
+                    "Error while obtaining timestamp for time {text} using format {format}: \
+                     time data '{text}' does not match format '{format}'"
+                ))
+            }),
+        }
+    }
+
+    fn resolve(self, current: f64) -> f64 {
+        match self {
+            Time::Preserve => current,
+            Time::Now => SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64(),
+            Time::At(seconds) => seconds as f64,
+        }
+    }
+
+    fn timespec(self) -> Timespec {
+        match self {
+            Time::Preserve => Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT },
+            Time::Now => Timespec { tv_sec: 0, tv_nsec: UTIME_NOW },
+            Time::At(seconds) => Timespec { tv_sec: seconds, tv_nsec: 0 },
+        }
+    }
+}
+
+pub(super) struct Settings<'a> {
+    pub attributes: &'a FileAttributes,
+    pub modified: Time,
+    pub accessed: Time,
+}
+
+impl Settings<'_> {
+    pub fn ensure(&self, context: &Context, path: &Path, report: &mut Report) -> Result<(), Failure> {
+        report.add(&self.attributes.ensure(context, path)?);
+        if (self.modified, self.accessed) == (Time::Preserve, Time::Preserve) {
+            return Ok(());
+        }
+        let set = self.ensure_times(context, path, report);
+        set.or_fail(|| "Error while updating modification or access time").map_err(|failure| failure.with("path", path))
+    }
+
+    fn ensure_times(&self, context: &Context, path: &Path, report: &mut Report) -> std::io::Result<()> {
+        let status = path.metadata()?;
+        let times = [
+            ("mtime", self.modified, seconds(status.mtime(), status.mtime_nsec())),
+            ("atime", self.accessed, seconds(status.atime(), status.atime_nsec())),
+        ];
+        let mut differs = false;
+        for (key, time, current) in times.into_iter().filter(|(_, time, current)| time.resolve(*current) != *current) {
+            report.before.insert(key, current);
+            report.after.insert(key, time.resolve(current));
+            differs = true;
+        }
+        if differs && !context.check_mode() {
+            let times =
+                Timestamps { last_access: self.accessed.timespec(), last_modification: self.modified.timespec() };
+            rustix::fs::utimensat(CWD, path, &times, AtFlags::empty())?;
+        }
+        report.changed |= differs;
+        Ok(())
+    }
+}
+
+/// Whether a path changed, and the two sides of its diff.
+pub struct Report {
+    pub(super) changed: bool,
+    pub(super) before: Map,
+    pub(super) after: Map,
+}
+
+impl Report {
+    pub fn new(path: &Path) -> Self {
+        Report { changed: false, before: map! { "path" => path }, after: map! { "path" => path } }
+    }
+
+    pub(super) fn between(mut self, current: State, wanted: State) -> Self {
+        if current != wanted {
+            self.before.insert("state", current.as_str());
+            self.after.insert("state", wanted.as_str());
+        }
+        self
+    }
+
+    pub fn add(&mut self, changes: &AttributeChanges) {
+        self.changed |= changes.any();
+        changes.describe(&mut self.before, &mut self.after);
+    }
+
+    pub fn into_outcome(self, context: &Context) -> Outcome {
+        let outcome = Outcome::new(self.changed);
+        if context.wants_diff() { outcome.with("diff", Diff::new(self.before, self.after)) } else { outcome }
+    }
+}

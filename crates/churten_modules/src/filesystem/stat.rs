@@ -1,0 +1,145 @@
+//! The `stat` module.
+
+use std::fs::Metadata;
+use std::io::ErrorKind;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+use churten_params::{Params, Returned, returns};
+use churten_pystd::path::realpath;
+use churten_value::{Map, Value, map};
+use rustix::fs::Access;
+
+use crate::files::{Algorithm, InodeFlags, is_accessible, reason, selinux_label};
+use crate::{CheckMode, Context, Failure, Module, Outcome, accounts};
+
+/// Describe a file.
+#[derive(Params)]
+pub struct Stat {
+    /// The file to describe.
+    #[param(alias = "dest", alias = "name")]
+    path: PathBuf,
+    /// Describe a link's target, not the link.
+    follow: bool,
+    /// Read the file for its `checksum`.
+    #[param(default = true)]
+    get_checksum: bool,
+    /// The kind of checksum.
+    #[param(alias = "checksum", alias = "checksum_algo", default = "sha1")]
+    checksum_algorithm: Algorithm,
+    /// Ask the program `file` for `mimetype` and `charset`.
+    #[param(alias = "mime", alias = "mime_type", alias = "mime-type", default = true)]
+    get_mime: bool,
+    /// Read the inode flags.
+    #[param(alias = "attr", alias = "attributes", default = true)]
+    get_attributes: bool,
+    /// Read the SELinux label.
+    get_selinux_context: bool,
+}
+
+/// What `stat` says of a file. `find` says the part of it that needs no further look.
+pub(super) const DESCRIPTION: &[Returned] = returns! {
+    /// If this is false, it is the only key.
+    exists: bool,
+    path: str, mode: str, uid: int, gid: int, pw_name: str, gr_name: str,
+    size: int, inode: int, dev: int, nlink: int, blocks: int, block_size: int, disk_usage_bytes: int, device_type: int,
+    atime: float, mtime: float, ctime: float,
+    isdir: bool, ischr: bool, isblk: bool, isreg: bool, isfifo: bool, islnk: bool, issock: bool,
+    rusr: bool, wusr: bool, xusr: bool, rgrp: bool, wgrp: bool, xgrp: bool, roth: bool, woth: bool, xoth: bool,
+    isuid: bool, isgid: bool, readable: bool, writeable: bool, executable: bool,
+    /// Where a link finally leads.
+    lnk_source: str,
+    /// What a link holds.
+    lnk_target: str,
+    checksum: str, mimetype: str, charset: str, version: str, attributes: [str], attr_flags: str, selinux_context: [str],
+};
+
+impl Module for Stat {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! { stat: (DESCRIPTION) };
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        let path = self.path.as_path();
+        let status = match if self.follow { path.metadata() } else { path.symlink_metadata() } {
+            Ok(status) => status,
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok(Outcome::unchanged().with("stat", map! { "exists" => false }));
+            }
+            Err(error) => return Err(Failure::new(reason(&error))),
+        };
+        let mut stat = map! { "exists" => true };
+        stat.update(&describe(path, &status));
+        stat.update(&map! {
+            "block_size" => status.blksize(),
+            "device_type" => status.rdev(),
+            "readable" => is_accessible(path, Access::READ_OK),
+            "writeable" => is_accessible(path, Access::WRITE_OK),
+            "executable" => is_accessible(path, Access::EXEC_OK),
+        });
+        if status.is_symlink() {
+            stat.update(&map! { "lnk_source" => realpath(path), "lnk_target" => path.read_link().ok() });
+        }
+        stat.extend(accounts::user_by_id(status.uid()).map(|user| ("pw_name", user.name)));
+        stat.extend(accounts::group_by_id(status.gid()).map(|group| ("gr_name", group.name)));
+        if self.get_checksum && status.is_file() && stat.is_true("readable") {
+            stat.insert("checksum", self.checksum_algorithm.of_file(path)?);
+        }
+        if self.get_mime {
+            let (kind, charset) = media_type(context, path).unwrap_or_else(|| ("unknown".into(), "unknown".into()));
+            stat.update(&map! { "mimetype" => kind, "charset" => charset });
+        }
+        if self.get_attributes {
+            stat.update(&inode_flags(path));
+        }
+        if self.get_selinux_context {
+            let fields = selinux_label(path).map(|label| label.splitn(4, ':').collect::<Value>());
+            stat.insert("selinux_context", fields.unwrap_or_else(|| vec![Value::None; 3].into()));
+        }
+        Ok(Outcome::unchanged().with("stat", stat))
+    }
+}
+
+/// A file's time as Python has it.
+pub(super) fn seconds(whole: i64, nanoseconds: i64) -> f64 {
+    whole as f64 + 1e-9 * nanoseconds as f64
+}
+
+pub(super) fn describe(path: &Path, status: &Metadata) -> Map {
+    let (kind, mode) = (status.file_type(), status.mode());
+    let mut description = map! {
+        "path" => path, "mode" => format!("{:04o}", mode & 0o7777),
+        "isdir" => kind.is_dir(), "ischr" => kind.is_char_device(), "isblk" => kind.is_block_device(),
+        "isreg" => kind.is_file(), "isfifo" => kind.is_fifo(), "islnk" => kind.is_symlink(), "issock" => kind.is_socket(),
+        "uid" => status.uid(), "gid" => status.gid(), "size" => status.size(),
+        "inode" => status.ino(), "dev" => status.dev(), "nlink" => status.nlink(),
+        "atime" => seconds(status.atime(), status.atime_nsec()),
+        "mtime" => seconds(status.mtime(), status.mtime_nsec()),
+        "ctime" => seconds(status.ctime(), status.ctime_nsec()),
+        "blocks" => status.blocks(), "disk_usage_bytes" => status.blocks() * 512,
+    };
+    let names = ["xoth", "woth", "roth", "xgrp", "wgrp", "rgrp", "xusr", "wusr", "rusr"];
+    let bits = names.into_iter().zip(0..).chain([("isgid", 10), ("isuid", 11)]);
+    description.extend(bits.map(|(name, bit)| (name, mode & 1 << bit != 0)));
+    description
+}
+
+/// What `file` says. It is started only where the answer depends on the content.
+fn media_type(context: &Context, path: &Path) -> Option<(String, String)> {
+    let program = context.tool("file").ok()?;
+    let status = path.symlink_metadata().ok()?;
+    if status.is_dir() || status.is_file() && status.len() == 0 {
+        return Some((if status.is_dir() { "inode/directory" } else { "inode/x-empty" }.into(), "binary".into()));
+    }
+    let answer = program.args(["--mime-type", "--mime-encoding", "--"]).arg(path).read()?;
+    let (kind, charset) = answer.rsplit_once(':')?.1.split_once(';')?;
+    Some((kind.trim().into(), charset.split_once('=')?.1.trim().into()))
+}
+
+fn inode_flags(path: &Path) -> Map {
+    match InodeFlags::of(path).and_then(|flags| Some((flags.version()?, flags))) {
+        Some((version, flags)) => {
+            map! { "version" => version.to_string(), "attributes" => flags.names(), "attr_flags" => flags.letters() }
+        }
+        None => map! { "version" => Value::None, "attributes" => Vec::<Value>::new(), "attr_flags" => "" },
+    }
+}

@@ -1,0 +1,5 @@
+//! The modules that fetch things over the network.
+
+mod resolve;
+
+pub use resolve::resolve;

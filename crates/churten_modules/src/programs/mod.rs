@@ -1,0 +1,7 @@
+//! The modules that run programs, or wait for them.
+
+pub mod async_status;
+pub mod command;
+pub mod expect;
+pub mod ping;
+pub mod wait_for;

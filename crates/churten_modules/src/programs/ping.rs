@@ -1,0 +1,25 @@
+//! The `ping` module.
+
+use churten_params::{Params, Returned, returns};
+
+use crate::{CheckMode, Context, Failure, Module, Outcome};
+
+/// Check that modules can run on the host.
+#[derive(Params)]
+pub struct Ping {
+    /// The answer to give. `crash` makes the module fail.
+    #[param(default = "pong")]
+    data: String,
+}
+
+impl Module for Ping {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! { ping: str };
+
+    fn run(self, _: &Context) -> Result<Outcome, Failure> {
+        if self.data == "crash" {
+            return Err(Failure::new("Task failed: Module failed: boom"));
+        }
+        Ok(Outcome::unchanged().with("ping", self.data))
+    }
+}
