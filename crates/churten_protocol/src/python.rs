@@ -1,9 +1,137 @@
-//! Messages about Python and binary modules.
+//! The warm Python on a host, which the agent talks to, or the controller itself where no agent fits.
 
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::sync::LazyLock;
+
+use churten_pystd::shlex::quote;
 use serde::{Deserialize, Serialize};
 
+use crate::startup::NOISE_LIMIT;
+use crate::{Environment, MESSAGE_SIZE, Output};
+
+/// One call of a module. What is in it is between the controller and `python/warm/server.py`.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Request {}
+pub struct Request {
+    /// Words for a shell.
+    pub interpreter: String,
+    /// The interpreter is started with these, so that they can steer it as they would a fresh one.
+    pub environment: Environment,
+    pub header: String,
+    pub parameters: String,
+    #[serde(with = "serde_bytes")]
+    pub files: Vec<u8>,
+}
 
 #[derive(Serialize, Deserialize)]
-pub enum Reply {}
+pub enum Reply {
+    /// What the module printed, or the interpreter if it did not get that far.
+    Done(Output),
+    /// Nothing has run: the host needs the module's files.
+    LacksTree,
+    /// It needs ansible-core's library as well.
+    LacksCore,
+}
+
+/// What a [`Program`] prints when it is ready. Anything before it is a shell's or a wrapper's noise.
+const GREETING: &str = "churten: Python is ready\n";
+
+/// A Python package that an interpreter reads from its input.
+pub struct Program(String);
+
+impl Program {
+    /// `main` of the module `entry` is called with the greeting that it must print.
+    pub fn new(package: &str, modules: &[(&str, &str)], entry: &str) -> Self {
+        // Python reads Rust's spelling of a string, as long as that is ASCII.
+        let sources: String = modules.iter().map(|(name, source)| format!("{name:?}: {source:?}, ")).collect();
+        let bootstrap = include_str!("../python/bootstrap.py");
+        Self(format!("{bootstrap}\nstart({package:?}, {{{sources}}}, {entry:?}, b{GREETING:?})\n"))
+    }
+
+    /// What to give the interpreter after `-c`.
+    pub fn reader(&self) -> String {
+        format!("import sys; exec(getattr(sys.stdin, 'buffer', sys.stdin).read({}))", self.0.len())
+    }
+
+    /// Sends the program and waits for its greeting. If that does not come, the error is all that did.
+    pub fn start(&self, stream: &mut BufReader<impl Read + Write>) -> Result<(), Vec<u8>> {
+        // An interpreter that has ended takes no input, and says why below.
+        _ = stream.get_mut().write_all(self.0.as_bytes());
+        let (mut heard, mut output) = (Vec::new(), stream.take(NOISE_LIMIT as u64));
+        while !heard.ends_with(GREETING.as_bytes()) {
+            if !matches!(output.read_until(b'\n', &mut heard), Ok(1..)) {
+                return Err(heard);
+            }
+        }
+        Ok(())
+    }
+}
+
+static SERVER: LazyLock<Program> = LazyLock::new(|| {
+    let modules = [
+        ("background", include_str!("../python/warm/background.py")),
+        ("child", include_str!("../python/warm/child.py")),
+        ("server", include_str!("../python/warm/server.py")),
+        ("store", include_str!("../python/warm/store.py")),
+    ];
+    Program::new("churten_warm", &modules, "server")
+});
+
+impl Request {
+    /// The shell command that starts a warm Python for this request, but for its environment.
+    pub fn command(&self) -> String {
+        format!("{} -c {}", self.interpreter, quote(&SERVER.reader()))
+    }
+}
+
+/// The input and output of a warm Python. It ends, with any module that it is running, when they close.
+pub struct Session<S>(BufReader<S>);
+
+impl<S: Read + Write> Session<S> {
+    /// Takes over a process that [`Request::command`] started. The error has what it printed instead of answering.
+    pub fn start(stream: S) -> Result<Self, (S, Vec<u8>)> {
+        let mut stream = BufReader::new(stream);
+        match SERVER.start(&mut stream) {
+            Ok(()) => Ok(Self(stream)),
+            Err(heard) => Err((stream.into_inner(), heard)),
+        }
+    }
+
+    pub fn stream(&mut self) -> &mut S {
+        self.0.get_mut()
+    }
+
+    /// There is no reply if software was installed since this Python started: it has then ended, and run nothing.
+    pub fn call(&mut self, request: &Request) -> io::Result<Option<Reply>> {
+        write_parts(self.stream(), &[request.header.as_bytes(), request.parameters.as_bytes(), &request.files])?;
+        let mut part = || read_part(&mut self.0);
+        let (verdict, stdout, stderr) = (part()?, part()?, part()?);
+        Ok(match &*String::from_utf8_lossy(&verdict) {
+            "stale" => None,
+            "missing core" => Some(Reply::LacksCore),
+            "missing tree" => Some(Reply::LacksTree),
+            code => Some(Reply::Done(Output { code: code.parse().map_err(io::Error::other)?, stdout, stderr })),
+        })
+    }
+}
+
+/// Writes each part after its length.
+pub fn write_parts(stream: &mut impl Write, parts: &[&[u8]]) -> io::Result<()> {
+    let mut message = Vec::with_capacity(parts.iter().map(|part| 4 + part.len()).sum());
+    for part in parts {
+        message.extend(u32::try_from(part.len()).map_err(io::Error::other)?.to_be_bytes());
+        message.extend_from_slice(part);
+    }
+    stream.write_all(&message)?;
+    stream.flush()
+}
+
+pub fn read_part(stream: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut length = [0; 4];
+    stream.read_exact(&mut length)?;
+    let (length, mut part) = (u32::from_be_bytes(length) as usize, Vec::new());
+    MESSAGE_SIZE.check(length).map_err(|error| io::Error::other(error.message.clone()))?;
+    if stream.take(length as u64).read_to_end(&mut part)? < length {
+        return Err(ErrorKind::UnexpectedEof.into());
+    }
+    Ok(part)
+}

@@ -43,6 +43,15 @@ impl Connection {
         self.watch.deadline = deadline;
     }
 
+    pub fn deadline(&self) -> Option<Instant> {
+        self.watch.deadline
+    }
+
+    /// Another connection to the same host, without become.
+    pub fn as_login_user(&self) -> Self {
+        Self::new(self.pool.clone(), self.settings.clone().without_become(), self.watch.clone())
+    }
+
     pub fn on_output(&mut self, live_output: LiveOutput) {
         self.live_output = Some(live_output);
     }

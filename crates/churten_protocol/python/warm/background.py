@@ -1,0 +1,71 @@
+"""`async` tasks: the module runs detached, and its result goes to the job file that `async_status` reads."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from collections.abc import Callable
+from typing import Any
+
+from .child import Interrupted, capture
+
+
+def start(work: Callable[[], None], job: dict[str, Any]) -> None:
+    """Detach the work, and print the result that says it has started."""
+    name = f"{job['id']}.{os.getpid()}"
+    folder = os.path.expanduser(job["folder"])
+    path = os.path.join(folder, name)
+    try:
+        os.makedirs(folder, exist_ok=True)
+        _write(path, {"started": True, "finished": False, "ansible_job_id": name})
+    except OSError as error:
+        print(json.dumps({"failed": True, "msg": f"could not create directory: {folder} - {error}"}))
+        return
+    if os.fork() == 0:
+        try:
+            _detach()
+            _write(path, _result(work, job["seconds"], name))
+            if job["remove"]:
+                shutil.rmtree(job["remove"], ignore_errors=True)
+        finally:
+            os._exit(0)
+    started = {"changed": True, "failed": False, "started": True, "finished": False}
+    print(json.dumps({**started, "ansible_job_id": name, "results_file": path}))
+
+
+def _detach() -> None:
+    os.setsid()
+    os.umask(0o022)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+
+
+def _result(work: Callable[[], None], seconds: int, name: str) -> dict[str, Any]:
+    try:
+        outcome = capture(work, seconds=seconds or None)
+    except Interrupted as timeout:
+        return {"msg": "Timeout exceeded", "failed": True, "child_pid": timeout.args[0]}
+    stdout, stderr = (output.decode("utf-8", "surrogateescape") for output in (outcome.stdout, outcome.stderr))
+    try:
+        from ansible.module_utils.json_utils import _filter_non_json_lines
+
+        text, warnings = _filter_non_json_lines(stdout, objects_only=True)
+        result: dict[str, Any] = json.loads(text)
+    except ValueError as error:
+        message = f"The module's output is not JSON: {error}"
+        return {"failed": True, "msg": message, "data": stdout, "stderr": stderr, "ansible_job_id": name}
+    if warnings:
+        earlier = result.get("warnings", [])
+        result["warnings"] = [*(earlier if isinstance(earlier, list) else [earlier]), *warnings]
+    if stderr:
+        result["stderr"] = stderr
+    return result
+
+
+def _write(path: str, content: dict[str, Any]) -> None:
+    # A result may hold secrets.
+    with open(os.open(f"{path}.tmp", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as stream:
+        json.dump(content, stream)
+    os.rename(f"{path}.tmp", path)

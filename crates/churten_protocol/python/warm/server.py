@@ -1,0 +1,145 @@
+"""The warm Python on a host: it imports ansible-core's library once, then forks for each module call.
+
+Every message is a four-byte length and that many bytes. A job is three messages: a JSON header, the module's
+parameters, and the files that the header lists, end to end. An answer is three too: a verdict, stdout and stderr.
+"""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import functools
+import gc
+import importlib
+import json
+import os
+import signal
+import site
+import sys
+from typing import Any, BinaryIO
+
+from . import background, child
+from .store import Store
+
+# Besides the loader, what ansible-core's library imports on every call, but late.
+PRELOADED = (
+    child.LOADER,
+    "ansible.module_utils._internal._json._profiles._module_legacy_c2m",
+    "ansible.module_utils._internal._json._profiles._module_legacy_m2c",
+    "pkgutil",
+)
+ACCOUNT_FILES = ("/etc/passwd", "/etc/group")
+PACKAGE_DATABASES = ("/var/lib/dpkg/status", "/var/lib/rpm/rpmdb.sqlite", "/lib/apk/db/installed", "/etc/ld.so.cache")
+# Importing these prints, or takes over the terminal or the process.
+NEVER_PRELOADED = {"antigravity", "this", "readline", "rlcompleter", "multiprocessing", "tkinter", "distutils"}
+
+
+class Server:
+    def __init__(self, requests: BinaryIO, answers: BinaryIO) -> None:
+        self._requests = requests
+        self._answers = answers
+        self._store = Store()
+        self._core: str | None = None
+        self._imports: collections.Counter[str] = collections.Counter()
+        self._watched = [sys.executable, *sys.path, *site.getsitepackages(), site.USER_SITE or "", *PACKAGE_DATABASES]
+        # Another user's groups are fixed when its process starts.
+        self._watched += ACCOUNT_FILES if os.geteuid() else ()
+        self._installed = self._installed_now()
+
+    def serve(self) -> None:
+        while header := self._receive():
+            job = {**json.loads(header), "parameters": self._receive()}
+            content = self._receive()
+            if self._installed != self._installed_now() or self._core not in (None, job["core"]):
+                return self._answer(b"stale")
+            try:
+                self._keep_files(job, content)
+            except OSError as error:
+                self._answer(b"1", stderr=f"cannot store the module's code: {error}".encode())
+                continue
+            if self._store.has(job["core"]) and self._store.has(job["tree"]):
+                self._run(job)
+            else:
+                self._answer(b"missing tree" if self._store.has(job["core"]) else b"missing core")
+
+    def _installed_now(self) -> list[int]:
+        """Changes when software is installed, after which this process is no longer like a fresh one."""
+        times = []
+        for path in self._watched:
+            try:
+                times.append(os.stat(path).st_mtime_ns)
+            except OSError:
+                times.append(0)
+        return times
+
+    def _keep_files(self, job: dict[str, Any], content: bytes) -> None:
+        start = 0
+        for tree, listing in job["files"]:
+            files = {}
+            for path, size in listing:
+                files[path] = content[start : start + size]
+                start += size
+            if not self._store.has(tree):
+                self._store.add(tree, files, on_top_of=None if tree == job["core"] else job["core"])
+
+    def _run(self, job: dict[str, Any]) -> None:
+        core, tree = self._store.path(job["core"]), self._store.path(job["tree"])
+        if self._core is None:
+            self._core = job["core"]
+            _preload(core)
+        work = functools.partial(child.run_module, job, core, tree)
+        if job.get("command"):
+            work = functools.partial(child.run_command, job["command"])
+        if job["background"]:
+            work = functools.partial(background.start, work, job["background"])
+        gc.freeze()
+        outcome = child.capture(work, watch=self._requests.fileno())
+        self._answer(str(outcome.status).encode(), outcome.stdout, outcome.stderr)
+        self._learn(outcome.imported)
+
+    def _learn(self, imported: list[str]) -> None:
+        """Import the parts of the standard library that a second child has needed."""
+        self._imports.update(imported)
+        for name in imported:
+            package = name.partition(".")[0]
+            is_standard = package in getattr(sys, "stdlib_module_names", ()) and package not in NEVER_PRELOADED
+            if is_standard and self._imports[name] == 2:
+                with contextlib.suppress(Exception):
+                    importlib.import_module(name)
+
+    def _receive(self) -> bytes:
+        return self._requests.read(int.from_bytes(self._requests.read(4), "big"))
+
+    def _answer(self, verdict: bytes, stdout: bytes = b"", stderr: bytes = b"") -> None:
+        self._answers.write(b"".join(len(part).to_bytes(4, "big") + part for part in (verdict, stdout, stderr)))
+        self._answers.flush()
+
+
+def _preload(core: str) -> None:
+    sys.path.insert(0, core)
+    # If this fails, as on a Python that is too old, it fails again in the child, where the user gets to see why.
+    with contextlib.suppress(BaseException):
+        for name in PRELOADED:
+            importlib.import_module(name)
+    sys.stdout.flush()
+    for name, package in list(sys.modules.items()):
+        folders = vars(package).get("__path__") if name.partition(".")[0] == "ansible" else None
+        if folders and folders[0].startswith(core):
+            child.core_packages.append((package, folders[0][len(core) :]))
+
+
+def main(greeting: bytes) -> None:
+    gc.disable()
+    sys.argv[:] = [""]
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    child.server_descriptors[:] = [requests.fileno(), answers.fileno()]
+    server = Server(requests, answers)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    os.close(nowhere)
+    signal.signal(signal.SIGTERM, lambda _signal, _frame: sys.exit(1))
+    answers.write(greeting)
+    answers.flush()
+    with contextlib.suppress(child.Interrupted, BrokenPipeError):
+        server.serve()
