@@ -18,7 +18,7 @@ pub enum Request {
     /// Answered by [`Reply::Python`].
     Python(python::Request),
     /// Answered by [`Reply::Module`] as soon as the job has started.
-    Job(Box<Job>),
+    Job(Job),
     /// Answered by [`Reply::Exec`].
     Exec(Exec),
     /// Followed by the content in [`Kind::Data`](crate::Kind::Data) frames, and answered by [`Reply::Path`].
@@ -66,8 +66,6 @@ pub struct ModuleCall {
     pub verbosity: u8,
     pub environment: Environment,
     pub temp: TempPlaces,
-    /// Leave the module's temporary folder behind.
-    pub keep_remote_files: bool,
     /// `ansible_shell_executable`, where it is not `/bin/sh`.
     pub shell: Option<String>,
     /// `ansible_python_interpreter`, where it names one.
@@ -92,6 +90,8 @@ pub struct TempPlaces {
     /// Created if it is missing; `~` and variables are expanded on the host. An unprivileged become user has none.
     pub remote_tmp: Option<String>,
     pub system: Vec<String>,
+    /// Leave the folder behind.
+    pub keep: bool,
 }
 
 impl TempPlaces {
@@ -100,11 +100,10 @@ impl TempPlaces {
     }
 }
 
-/// An async task: work for a detached process, whose result goes to a job file.
+/// An async task: a module to run in a detached process, whose result goes to a job file.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
-    /// A [`Request::Module`] or [`Request::Python`].
-    pub work: Request,
+    pub call: ModuleCall,
     pub time_limit_seconds: u64,
     /// The folder of job files; `~` is expanded on the host.
     pub folder: String,

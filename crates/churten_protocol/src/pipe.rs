@@ -53,6 +53,11 @@ impl Incoming {
         Self { frames: FrameReader::new(frames), others, complaints: Vec::new(), last_heard: Instant::now() }
     }
 
+    /// Leaves the descriptor's mode alone, for one that other processes share.
+    pub fn shared(fd: OwnedFd) -> Self {
+        Self::new(fd.into(), Vec::new())
+    }
+
     /// The next frame, or none if it is not whole after `wait`.
     pub fn next(&mut self, wait: Duration) -> io::Result<Option<Frame>> {
         if !self.frames.has_buffered() {

@@ -67,7 +67,7 @@ impl Connection {
     }
 
     pub fn run_module(&self, call: ModuleCall) -> Result<Outcome> {
-        self.call(&Request::Module(call), |reply| if let Reply::Module(outcome) = reply { Some(outcome) } else { None })
+        self.call(&Request::Module(call), outcome_of)
     }
 
     /// Runs modules in order, in one round trip, and hands each outcome over as it comes. One that falls back is
@@ -88,19 +88,10 @@ impl Connection {
 
     /// Starts a module as an async job. The result has `ansible_job_id` and `results_file`.
     pub fn start_job(&self, call: ModuleCall, time_limit_seconds: u64) -> Result<Outcome> {
-        self.detach(Request::Module(ModuleCall { live: false, ..call }), time_limit_seconds)
-    }
-
-    /// The same for a Python module. The job's process knows only what is in `request` and on the host's disk.
-    pub fn start_python_job(&self, request: python::Request, time_limit_seconds: u64) -> Result<Outcome> {
-        self.detach(Request::Python(request), time_limit_seconds)
-    }
-
-    fn detach(&self, work: Request, time_limit_seconds: u64) -> Result<Outcome> {
-        let job = Job { work, time_limit_seconds, folder: self.settings.shell.async_dir.clone() };
+        let folder = self.settings.shell.async_dir.clone();
         self.call(
-            &Request::Job(job.into()),
-            |reply| if let Reply::Module(outcome) = reply { Some(outcome) } else { None },
+            &Request::Job(Job { call: ModuleCall { live: false, ..call }, time_limit_seconds, folder }),
+            outcome_of,
         )
     }
 
@@ -194,6 +185,10 @@ impl Connection {
         lock(&self.seat).take();
         error
     }
+}
+
+fn outcome_of(reply: Reply) -> Option<Outcome> {
+    if let Reply::Module(outcome) = reply { Some(outcome) } else { None }
 }
 
 pub(crate) fn unexpected() -> io::Error {

@@ -133,7 +133,11 @@ impl Settings {
     pub fn temp_places(&self) -> TempPlaces {
         let remote_tmp = &self.shell.remote_tmp;
         let is_usable = !self.is_becoming_unprivileged() || self.shell.system_tmpdirs.contains(remote_tmp);
-        TempPlaces { remote_tmp: is_usable.then(|| remote_tmp.clone()), system: self.shell.system_tmpdirs.clone() }
+        TempPlaces {
+            remote_tmp: is_usable.then(|| remote_tmp.clone()),
+            system: self.shell.system_tmpdirs.clone(),
+            keep: self.keep_remote_files,
+        }
     }
 
     /// A call with all that these settings decide filled in.
@@ -142,7 +146,6 @@ impl Settings {
             name: name.into(),
             args,
             temp: self.temp_places(),
-            keep_remote_files: self.keep_remote_files,
             shell: (self.executable != "/bin/sh").then(|| self.executable.clone()),
             selinux_special_fs: self.selinux_special_fs.clone(),
             inject_invocation: self.inject_invocation,

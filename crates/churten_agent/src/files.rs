@@ -1,0 +1,100 @@
+//! Files that stream to and from the controller, and the temporary folders that hold them.
+
+use std::collections::HashMap;
+use std::fs::{DirBuilder, File, Permissions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::mpsc::Receiver;
+
+use churten_modules::Context;
+use churten_protocol::{CHUNK_SIZE, Destination, Kind, Put, TempPlaces};
+use churten_value::bytes::{from_path, to_path};
+use tempfile::TempDir;
+
+use crate::call::Call;
+use crate::lock;
+
+/// The folders that this agent has made for the controller, by path.
+#[derive(Default)]
+pub struct TempDirs(Mutex<HashMap<PathBuf, TempDir>>);
+
+impl TempDirs {
+    pub fn make(&self, places: &TempPlaces) -> io::Result<PathBuf> {
+        let mut faults = Vec::new();
+        for place in places.iter() {
+            let parent = Context::default().expand_path(to_path(place));
+            match make_in(&parent, places.keep) {
+                Ok(folder) => {
+                    let path = folder.path().to_owned();
+                    lock(&self.0).insert(path.clone(), folder);
+                    return Ok(path);
+                }
+                Err(error) => faults.push(format!("{}: {}", parent.display(), error.kind())),
+            }
+        }
+        let faults = faults.join("; ");
+        Err(io::Error::other(format!(
+            "Failed to create temporary directory ({faults}). Set remote_tmp to a folder that can be written."
+        )))
+    }
+
+    pub fn remove(&self, path: &Path) {
+        let removed = lock(&self.0).remove(path);
+        drop(removed);
+    }
+
+    pub fn clear(&self) {
+        lock(&self.0).clear();
+    }
+}
+
+fn make_in(parent: &Path, keep: bool) -> io::Result<TempDir> {
+    DirBuilder::new().recursive(true).mode(0o700).create(parent)?;
+    let private = Permissions::from_mode(0o700);
+    tempfile::Builder::new().prefix("churten-").permissions(private).disable_cleanup(keep).tempdir_in(parent)
+}
+
+/// Returns the path of the file.
+pub fn put(put: &Put, chunks: &Receiver<Vec<u8>>, temp_dirs: &TempDirs, call: &Call) -> io::Result<String> {
+    let (path, folder) = match &put.destination {
+        Destination::Path(path) => (Context::default().expand_user(path), None),
+        Destination::Temporary { name, places } => {
+            let folder = temp_dirs.make(places)?;
+            (format!("{}/{}", from_path(&folder), name.replace('/', "_")), Some(folder))
+        }
+    };
+    receive(&to_path(&path), put.mode, chunks, call).map_err(|error| {
+        folder.inspect(|folder| temp_dirs.remove(folder));
+        io::Error::other(format!("Cannot write {path}: {error}"))
+    })?;
+    Ok(path)
+}
+
+fn receive(path: &Path, mode: u32, chunks: &Receiver<Vec<u8>>, call: &Call) -> io::Result<()> {
+    let mut file = File::options().write(true).create(true).truncate(true).mode(mode).open(path)?;
+    for chunk in chunks {
+        if chunk.is_empty() {
+            return Ok(());
+        }
+        file.write_all(&chunk)?;
+        call.send(Kind::Ack, Vec::new())?;
+    }
+    Err(ErrorKind::UnexpectedEof.into())
+}
+
+/// The output's own pace holds the reading back.
+pub fn get(path: &str, call: &Call) -> io::Result<()> {
+    let send = || {
+        let file = File::open(to_path(&Context::default().expand_user(path)))?;
+        loop {
+            let mut chunk = Vec::with_capacity(CHUNK_SIZE);
+            if (&file).take(CHUNK_SIZE as u64).read_to_end(&mut chunk)? == 0 {
+                return Ok(());
+            }
+            call.send(Kind::Data, chunk)?;
+        }
+    };
+    send().map_err(|error: io::Error| io::Error::other(format!("Cannot read {path}: {error}")))
+}

@@ -1,0 +1,72 @@
+//! The state of the agent's own process, which is set once, before there is a second thread.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rustix::fs::Access;
+
+static IS_SIGNALLED: AtomicBool = AtomicBool::new(false);
+
+pub fn prepare() {
+    #[cfg(target_env = "gnu")]
+    keep_name_services_out();
+    // Started through /proc, it would be called `exe` or by a number.
+    // SAFETY: the option takes a pointer to a string that ends in a null byte.
+    unsafe { libc::prctl(libc::PR_SET_NAME, c"churten-agent".as_ptr()) };
+    // A become user starts out in the login user's home, which may be closed to it.
+    let can_use = |folder: &Path| rustix::fs::access(folder, Access::READ_OK | Access::EXEC_OK).is_ok();
+    if !std::env::current_dir().is_ok_and(|folder| can_use(&folder)) {
+        let mut folders = std::env::var_os("HOME").map(PathBuf::from).into_iter().chain(["/tmp".into(), "/".into()]);
+        folders.any(|folder| can_use(&folder) && std::env::set_current_dir(folder).is_ok());
+    }
+}
+
+/// A static glibc crashes when it loads the host's NSS libraries, so it is told to use only what is built into it.
+/// Modules ask `getent` for the rest.
+#[cfg(target_env = "gnu")]
+fn keep_name_services_out() {
+    unsafe extern "C" {
+        fn __nss_configure_lookup(database: *const libc::c_char, services: *const libc::c_char) -> libc::c_int;
+    }
+    let from_files =
+        [c"passwd", c"group", c"shadow", c"gshadow", c"initgroups", c"services", c"protocols", c"networks"];
+    for (database, services) in
+        from_files.map(|database| (database, c"files")).into_iter().chain([(c"hosts", c"files dns")])
+    {
+        // SAFETY: both are strings that end in a null byte, and no lookup is under way.
+        unsafe { __nss_configure_lookup(database.as_ptr(), services.as_ptr()) };
+    }
+}
+
+/// Takes the standard input and output for frames, so that nothing else can read or write them.
+pub fn take_streams() -> io::Result<(OwnedFd, OwnedFd)> {
+    let streams = (io::stdin().as_fd().try_clone_to_owned()?, io::stdout().as_fd().try_clone_to_owned()?);
+    let nothing = File::options().read(true).write(true).open("/dev/null")?;
+    rustix::stdio::dup2_stdin(&nothing)?;
+    rustix::stdio::dup2_stdout(&nothing)?;
+    Ok(streams)
+}
+
+/// From now on, a signal to end sets [`is_signalled`], so that the agent can clean up first.
+pub fn catch_signals() {
+    extern "C" fn note(_signal: libc::c_int) {
+        IS_SIGNALLED.store(true, Ordering::Relaxed);
+    }
+    for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
+        // SAFETY: the handler only stores to an atomic.
+        unsafe { libc::signal(signal, note as *const () as libc::sighandler_t) };
+    }
+}
+
+pub fn is_signalled() -> bool {
+    IS_SIGNALLED.load(Ordering::Relaxed)
+}
+
+/// A path to this program that works even if its file has been removed.
+pub fn own_program() -> PathBuf {
+    let by_process = PathBuf::from(format!("/proc/{}/exe", std::process::id()));
+    if by_process.exists() { by_process } else { std::env::args_os().next().unwrap_or_default().into() }
+}

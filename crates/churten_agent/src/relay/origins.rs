@@ -1,0 +1,57 @@
+//! What a become user's agent got from the host when it started.
+//!
+//! Ansible runs `sudo` for every task, so each sees the groups, limits and environment that earlier tasks set up. An
+//! agent that lives on must be replaced when those change.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+const ACCOUNTS: [&str; 2] = ["/etc/passwd", "/etc/group"];
+
+const POLICY_FILES: [&str; 5] =
+    ["/etc/sudoers", "/etc/environment", "/etc/default/locale", "/etc/security/limits.conf", "/etc/nsswitch.conf"];
+
+const POLICY_FOLDERS: [&str; 2] = ["/etc/sudoers.d", "/etc/security/limits.d"];
+
+/// A file's inode, size and time of change.
+type Stamp = Option<(u64, u64, i64, i64)>;
+
+pub struct Origins {
+    user: String,
+    policy: Vec<Stamp>,
+    accounts: [Stamp; 2],
+    /// Of the account files only these lines matter, so adding other users restarts nothing.
+    entries: Vec<String>,
+}
+
+impl Origins {
+    pub fn of(user: &str) -> Self {
+        let user = if user.is_empty() { "root" } else { user };
+        Self { user: user.into(), policy: policy(), accounts: ACCOUNTS.map(stamp), entries: entries(user) }
+    }
+
+    pub fn have_changed(&mut self) -> bool {
+        let accounts = ACCOUNTS.map(stamp);
+        let were_edited = std::mem::replace(&mut self.accounts, accounts) != accounts;
+        (were_edited && entries(&self.user) != self.entries) || policy() != self.policy
+    }
+}
+
+fn stamp(path: impl AsRef<Path>) -> Stamp {
+    fs::metadata(path).ok().map(|file| (file.ino(), file.size(), file.ctime(), file.ctime_nsec()))
+}
+
+fn policy() -> Vec<Stamp> {
+    let inside = POLICY_FOLDERS.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+    POLICY_FILES.iter().chain(&POLICY_FOLDERS).map(PathBuf::from).chain(inside).map(stamp).collect()
+}
+
+/// The user's own lines and the ids of its groups; for a user given as a number, everything.
+fn entries(user: &str) -> Vec<String> {
+    let text = ACCOUNTS.map(|path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned());
+    let is_concerned = |names: &str| user.starts_with('#') || names.split(',').any(|name| name == user);
+    let accounts = text[0].lines().filter(|line| line.split(':').next().is_some_and(is_concerned));
+    let groups = text[1].lines().filter_map(|line| line.rsplit_once(':')).filter(|(_, members)| is_concerned(members));
+    accounts.chain(groups.map(|(group, _)| group)).map(str::to_owned).collect()
+}

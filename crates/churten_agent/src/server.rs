@@ -1,0 +1,159 @@
+//! The loop that reads frames. It never waits for a request, so that it can always cancel one or answer a ping.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, ErrorKind, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
+
+use churten_modules::Cancel;
+use churten_protocol::{Failure, Frame, Incoming, Kind, Lane, Outgoing, Reply, Request, decode, startup};
+use churten_value::bytes::{from_path, to_path};
+
+use crate::call::{Call, Outlet};
+use crate::files::{self, TempDirs};
+use crate::relay::Relay;
+use crate::workers::Workers;
+use crate::{job, lock, native, process, python};
+
+/// How long cancelled requests get to clean up before the agent exits.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// What the threads that serve requests share.
+#[derive(Default)]
+struct Shared {
+    active: Mutex<HashMap<u32, Active>>,
+    finished: Condvar,
+    temp_dirs: TempDirs,
+    python: python::Server,
+}
+
+struct Active {
+    cancel: Cancel,
+    /// Where the data of an upload goes. The controller sends only a window's worth ahead.
+    chunks: Option<Sender<Vec<u8>>>,
+}
+
+struct Server {
+    shared: Arc<Shared>,
+    outlet: Outlet,
+    workers: Workers,
+    relay: Relay,
+}
+
+pub fn serve(marker: &str) -> io::Result<()> {
+    process::catch_signals();
+    let (input, output) = process::take_streams()?;
+    let mut output = File::from(output);
+    output.write_all(startup::ready_line(marker, rustix::process::geteuid().is_root()).as_bytes())?;
+    let outlet = Outlet::new(Outgoing::shared(output.into()));
+    let relay = Relay::new(outlet.clone());
+    let mut server = Server { shared: Arc::default(), outlet, workers: Workers::default(), relay };
+    let outcome = server.read(Incoming::shared(input));
+    server.shut_down();
+    outcome
+}
+
+impl Server {
+    fn read(&mut self, mut incoming: Incoming) -> io::Result<()> {
+        while !process::is_signalled() {
+            match incoming.next(Duration::from_secs(1)) {
+                Ok(None) => {}
+                Ok(Some(frame)) if frame.lane != Lane::LOGIN => self.relay.pass(frame)?,
+                Ok(Some(frame)) if frame.kind == Kind::Bye => break,
+                Ok(Some(frame)) => self.handle(frame),
+                Err(error) if error.kind() == ErrorKind::InvalidData => return Err(error),
+                Err(_) => break,
+            }
+        }
+        Ok(())
+    }
+
+    fn handle(&self, frame: Frame) {
+        match frame.kind {
+            Kind::Request => self.begin(frame),
+            Kind::Ping => self.outlet.pong(&frame),
+            Kind::Data => {
+                let active = lock(&self.shared.active);
+                _ = active
+                    .get(&frame.id)
+                    .and_then(|active| active.chunks.as_ref())
+                    .map(|chunks| chunks.send(frame.payload));
+            }
+            Kind::Cancel => {
+                let cancel = lock(&self.shared.active).get_mut(&frame.id).map(Active::stop_feeding);
+                cancel.inspect(Cancel::cancel);
+            }
+            _ => {}
+        }
+    }
+
+    fn begin(&self, Frame { id, payload, .. }: Frame) {
+        let call = Call { id, cancel: Cancel::default(), outlet: self.outlet.clone() };
+        let (chunks, received) = mpsc::channel();
+        lock(&self.shared.active).insert(id, Active { cancel: call.cancel.clone(), chunks: Some(chunks) });
+        let shared = self.shared.clone();
+        let work = move || {
+            let answer = || shared.answer(decode(&{ payload })?, &received, &call);
+            let answer = panic::catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|cause| Err(crash(&*cause)));
+            shared.end(id, &call.outlet, answer);
+        };
+        if let Err(error) = self.workers.run(work) {
+            self.shared.end(id, &self.outlet, Err(error));
+        }
+    }
+
+    fn shut_down(mut self) {
+        self.relay.hang_up();
+        let cancels: Vec<_> = lock(&self.shared.active).values_mut().map(Active::stop_feeding).collect();
+        for cancel in cancels {
+            // Each may wait a while for its commands.
+            let spare = cancel.clone();
+            _ = std::thread::Builder::new().spawn(move || cancel.cancel()).inspect_err(|_| spare.cancel());
+        }
+        drop(self.shared.finished.wait_timeout_while(lock(&self.shared.active), GRACE, |active| !active.is_empty()));
+        self.shared.python.shut_down();
+        self.shared.temp_dirs.clear();
+        self.relay.wait();
+    }
+}
+
+impl Active {
+    fn stop_feeding(&mut self) -> Cancel {
+        self.chunks = None;
+        self.cancel.clone()
+    }
+}
+
+impl Shared {
+    fn answer(&self, request: Request, chunks: &Receiver<Vec<u8>>, call: &Call) -> io::Result<Reply> {
+        call.check()?;
+        Ok(match request {
+            Request::Module(module) => Reply::Module(native::run_module(&module, call)),
+            Request::Batch(modules) => native::run_batch(&modules, call).map(|()| Reply::Done)?,
+            Request::Python(request) => Reply::Python(self.python.serve(request, call)?),
+            Request::Job(job) => Reply::Module(job::start(job)?),
+            Request::Exec(exec) => Reply::Exec(native::exec(exec, call)?),
+            Request::Put(put) => Reply::Path(files::put(&put, chunks, &self.temp_dirs, call)?),
+            Request::Get(path) => files::get(&path, call).map(|()| Reply::Done)?,
+            Request::MakeTemp(places) => Reply::Path(from_path(&self.temp_dirs.make(&places)?).into()),
+            Request::RemoveTemp(path) => {
+                self.temp_dirs.remove(&to_path(&path));
+                Reply::Done
+            }
+        })
+    }
+
+    fn end(&self, id: u32, outlet: &Outlet, answer: io::Result<Reply>) {
+        outlet.reply(Lane::LOGIN, id, answer.unwrap_or_else(|error| Reply::Failure(Failure::Error(error.to_string()))));
+        lock(&self.active).remove(&id);
+        self.finished.notify_all();
+    }
+}
+
+fn crash(cause: &(dyn std::any::Any + Send)) -> io::Error {
+    let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
+    io::Error::other(format!("The agent crashed in this task, which is a bug: {}", message.unwrap_or("no cause given")))
+}
