@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use churten_protocol::{Exec, Failure, Frame, Job, Kind, ModuleCall, Outcome, Output, Reply, Request, Stream};
 use churten_protocol::{decode, encode, python};
@@ -50,6 +50,11 @@ impl Connection {
     /// Another connection to the same host, without become.
     pub fn as_login_user(&self) -> Self {
         Self::new(self.pool.clone(), self.settings.clone().without_become(), self.watch.clone())
+    }
+
+    /// Waits, but not past the deadline or an interrupt.
+    pub fn sleep(&self, duration: Duration) -> Result<()> {
+        self.watch.sleep(duration)
     }
 
     pub fn on_output(&mut self, live_output: LiveOutput) {

@@ -72,6 +72,10 @@ impl Pool {
         self.0.watch.interrupt();
     }
 
+    pub fn is_interrupted(&self) -> bool {
+        self.0.watch.is_interrupted()
+    }
+
     /// Ends all agents. After an interrupt, waits a moment for them to end their commands.
     pub fn close(&self) {
         let opened = std::mem::take(&mut *lock(&self.0.opened));

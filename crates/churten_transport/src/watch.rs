@@ -42,8 +42,8 @@ impl Watch {
     }
 
     pub fn sleep(&self, duration: Duration) -> Result<()> {
-        let end = Instant::now() + duration;
-        while let Some(left) = end.checked_duration_since(Instant::now()) {
+        let started = Instant::now();
+        while let Some(left) = duration.checked_sub(started.elapsed()) {
             self.check()?;
             std::thread::sleep(left.min(churten_protocol::startup::TICK));
         }

@@ -8,8 +8,8 @@ use crate::call::Call;
 pub struct Server {}
 
 impl Server {
-    pub fn serve(&self, request: Request, _call: &Call) -> std::io::Result<Reply> {
-        match request {}
+    pub fn serve(&self, _request: Request, _call: &Call) -> std::io::Result<Reply> {
+        Err(std::io::Error::other("This agent cannot run Python modules."))
     }
 
     pub fn shut_down(&self) {}
