@@ -1,0 +1,38 @@
+//! Questions for the person at the terminal.
+
+use std::io::{self, BufRead, IsTerminal, Write};
+use std::sync::{Mutex, PoisonError};
+
+use churten_events::Console;
+use churten_source::{Diagnostic, Result, secrets};
+use churten_value::bytes;
+
+use crate::screen;
+
+#[derive(Default)]
+pub struct Terminal {
+    /// Hosts that work at once take turns to ask.
+    turn: Mutex<()>,
+}
+
+impl Console for Terminal {
+    fn is_interactive(&self) -> bool {
+        io::stdin().is_terminal()
+    }
+
+    fn ask(&self, prompt: &str, private: bool) -> Result<Option<String>> {
+        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        screen::flush();
+        let prompt = secrets::mask(prompt);
+        let answer = if private { churten_vault::prompt::hidden(&prompt) } else { ask_openly(&prompt) };
+        let answer = answer.map_err(|cause| Diagnostic::error(format!("cannot read the answer: {cause}")))?;
+        Ok(answer.map(|line| bytes::decode(&line).trim_end_matches(['\n', '\r']).to_owned()))
+    }
+}
+
+fn ask_openly(prompt: &str) -> io::Result<Option<Vec<u8>>> {
+    io::stdout().write_all(prompt.as_bytes())?;
+    io::stdout().flush()?;
+    let mut line = Vec::new();
+    Ok((io::stdin().lock().read_until(b'\n', &mut line)? > 0).then_some(line))
+}

@@ -1,0 +1,40 @@
+//! `--extra-vars`.
+
+use churten_loader::Loader;
+use churten_playbook::split;
+use churten_source::{Category, Diagnostic, Result, Source};
+use churten_value::{Map, Text, Value};
+
+/// All that the flags set, later ones over earlier ones.
+pub fn load(arguments: &[String], loader: &Loader) -> Result<Map> {
+    let mut vars = Map::new();
+    for argument in arguments.iter().filter(|argument| !argument.is_empty()) {
+        let Value::Map(more) = read(argument, loader)? else {
+            let message = format!("Invalid extra vars data supplied. '{argument}' could not be made into a dictionary");
+            return Err(Diagnostic::error(message).category(Category::Options));
+        };
+        loader.config().combine(&mut vars, &more);
+    }
+    Ok(vars)
+}
+
+fn read(argument: &str, loader: &Loader) -> Result<Value> {
+    if let Some(file) = argument.strip_prefix('@') {
+        return loader.load(&loader.config().expand_path(file));
+    }
+    if argument.starts_with(['/', '.']) {
+        let message = format!("Please prepend extra_vars filename '{argument}' with '@'");
+        return Err(Diagnostic::error(message).category(Category::Options));
+    }
+    let text = from_flag("-e", argument);
+    match text.span().filter(|_| argument.starts_with(['[', '{'])) {
+        Some(span) => churten_yaml::load(span.source, true),
+        None => split::key_values(&text, false).map(Value::from),
+    }
+}
+
+/// The value of a flag as text that may be a template, and that errors can point into.
+pub fn from_flag(flag: &str, value: &str) -> Text {
+    let source = Source::named(format!("<CLI option '{flag}'>"), value).register();
+    Text::from(value).trusted().at(source.span(0..value.len()))
+}

@@ -1,0 +1,62 @@
+//! The process's one report, through which every command prints.
+
+use std::io::{IsTerminal, Write};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, OnceLock};
+
+use churten_config::Config;
+use churten_events::{Event, Reporter};
+use churten_report::Report;
+use churten_source::{Diagnostic, notices, secrets};
+
+static REPORT: OnceLock<Arc<Report>> = OnceLock::new();
+
+/// Shows warnings from now on, and those that were raised so far. Only the first call's settings count.
+pub fn open(config: &Config) -> &'static Arc<Report> {
+    REPORT.get_or_init(|| {
+        let report = Arc::new(Report::new(config));
+        let sink = report.clone();
+        notices::set_sink(move |notice| sink.notice(&notice));
+        report
+    })
+}
+
+/// Where the configuration itself is at fault, this has the default settings.
+pub fn report() -> &'static Arc<Report> {
+    REPORT.get().unwrap_or_else(|| open(&Config::default()))
+}
+
+pub fn print(text: &str) {
+    report().print(text);
+}
+
+/// Prints a line at `verbosity` and above.
+pub fn say(verbosity: u8, text: String) {
+    report().report(&Event::Message { verbosity, host: None, text });
+}
+
+pub fn error(error: Diagnostic) {
+    report().notice(&error);
+}
+
+pub fn flush() {
+    REPORT.get().inspect(|report| report.flush());
+}
+
+/// Prints a long text, through the pager if a person is reading.
+pub fn page(text: &str, config: &Config) {
+    if !std::io::stdout().is_terminal() || config.output.pager.is_empty() || !show_in_pager(text, config) {
+        print(text.trim_end_matches('\n'));
+    }
+}
+
+fn show_in_pager(text: &str, config: &Config) -> bool {
+    const NOT_FOUND: i32 = 127;
+    flush();
+    let mut command = Command::new("sh");
+    command.args(["-c", &config.output.pager]).env("LESS", "FRSX").stdin(Stdio::piped());
+    let Ok(mut pager) = command.spawn() else { return false };
+    // The reader may quit before the end.
+    pager.stdin.take().map(|mut input| input.write_all(secrets::mask(text).as_bytes()));
+    pager.wait().is_ok_and(|status| status.code() != Some(NOT_FOUND))
+}
