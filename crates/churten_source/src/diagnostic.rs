@@ -47,6 +47,8 @@ pub enum Category {
     Undefined,
     /// A file that was asked for is not there.
     NotFound,
+    /// Input went past one of the [limits](crate::limits).
+    Limit,
     /// A host cannot be reached.
     Unreachable,
 }
@@ -145,7 +147,7 @@ impl Diagnostic {
         match self.category {
             Category::Parse | Category::Unreachable => 4,
             Category::Options => 5,
-            Category::General | Category::Undefined | Category::NotFound => 1,
+            Category::General | Category::Undefined | Category::NotFound | Category::Limit => 1,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::{Diagnostic, Result, notices};
+use crate::{Category, Diagnostic, Result, notices};
 
 /// A bound that the environment variable named `setting` can change.
 #[derive(Debug)]
@@ -42,6 +42,7 @@ impl Limit {
     #[cold]
     pub fn exceeded(&self) -> Diagnostic {
         Diagnostic::error(format!("more than {} {} (the limit is set by {})", self.get(), self.what, self.setting))
+            .category(Category::Limit)
             .help(format!("if this is intended, raise {} in the environment", self.setting))
     }
 }

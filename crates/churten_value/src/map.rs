@@ -99,6 +99,11 @@ impl Map {
         self.0.slots.get_index_of(key)
     }
 
+    /// Like [`Map::index_of`], for a string key.
+    pub fn position(&self, key: &str) -> Option<usize> {
+        self.0.slots.get_index_of(key)
+    }
+
     pub fn contains_key(&self, key: &str) -> bool {
         self.0.slots.contains_key(key)
     }
