@@ -1,0 +1,163 @@
+//! Calls of filters, tests, methods, functions and macros.
+
+use std::rc::Rc;
+
+use churten_value::Text;
+
+use super::Frame;
+use super::globals::Global;
+use crate::syntax::{Application, Arguments, Expr, ExprKind, Extent, IMPLICIT};
+use crate::{Args, Argument, Callable, Error, Keywords, Result, Val, methods};
+
+/// The evaluated arguments of a call.
+struct Given<'a> {
+    /// The expression of the input or receiver, which is the first positional argument.
+    subject: Option<&'a Expr>,
+    written: &'a Arguments,
+    positional: Vec<Val>,
+    keywords: Vec<(Text, Val)>,
+}
+
+impl Given<'_> {
+    fn args(&self) -> Args<'_> {
+        Args { positional: &self.positional, keywords: &self.keywords }
+    }
+
+    /// Each value beside its expression, if they still line up.
+    fn operands(&self) -> Vec<(&Expr, &Val)> {
+        let exprs: Vec<_> = self.subject.into_iter().chain(self.written.iter()).collect();
+        let values = self.positional.iter().chain(self.keywords.iter().map(|(_, value)| value));
+        let lines_up = self.written.spread.is_none() && exprs.len() == values.clone().count();
+        exprs.into_iter().zip(values).filter(|_| lines_up).collect()
+    }
+}
+
+impl Frame {
+    fn given<'a>(
+        self: &Rc<Self>,
+        first: Option<Val>,
+        subject: Option<&'a Expr>,
+        written: &'a Arguments,
+    ) -> Result<Given<'a>> {
+        let mut positional = Vec::with_capacity(usize::from(first.is_some()) + written.positional.len());
+        positional.extend(first);
+        for expr in &written.positional {
+            positional.push(self.eval(expr)?);
+        }
+        if let Some(spread) = &written.spread {
+            positional.extend(self.eval(spread)?.iter()?);
+        }
+        let keywords = written.keywords.iter().map(|(name, expr)| Ok((name.clone(), self.eval(expr)?)));
+        let mut keywords: Vec<_> = keywords.collect::<Result<_>>()?;
+        if let Some(spread) = &written.spread_keywords {
+            let added = Keywords::from_val(&self.eval(spread)?)?.0;
+            if let Some((name, _)) = keywords.iter().find(|(name, _)| added.iter().any(|(other, _)| name == other)) {
+                return Err(Error::new(format!("got multiple values for keyword argument '{name}'")));
+            }
+            keywords.extend(added);
+        }
+        Ok(Given { subject, written, positional, keywords })
+    }
+
+    /// Holds a failure back as a value. Only a limit cannot wait: the result might be dropped unseen.
+    fn defer(&self, error: Error, at: Extent, given: &Given<'_>) -> Result<Val> {
+        let error = if error.is_placed() { error } else { self.blame(error, at, &given.operands()) };
+        if error.is_limit() { Err(error) } else { Ok(error.into()) }
+    }
+
+    pub fn filter(self: &Rc<Self>, filter: &Application, input: &Expr) -> Result<Val> {
+        let callable = self.find_filter(filter)?;
+        self.apply("filter", &callable, filter, self.eval(input)?, Some(input))
+    }
+
+    /// The filters of a `filter` or `set` block.
+    pub fn filter_block(self: &Rc<Self>, filters: &[Application], input: Val) -> Result<Val> {
+        filters
+            .iter()
+            .try_fold(input, |input, filter| self.apply("filter", &self.find_filter(filter)?, filter, input, None))
+    }
+
+    fn find_filter(&self, filter: &Application) -> Result<Callable> {
+        let found = self.unit.render.filters.get_or_try_set(filter.name, || self.templar().filter(&filter.name));
+        found.map_err(|error| self.place(error, filter.name_at))
+    }
+
+    pub fn test(self: &Rc<Self>, test: &Application, input: &Expr) -> Result<Val> {
+        let found = self.unit.render.tests.get_or_try_set(test.name, || self.templar().test(&test.name));
+        let callable = found.map_err(|error| self.place(error, test.name_at))?;
+        match self.apply("test", &callable, test, self.eval(input)?, Some(input))? {
+            fault @ Val::Fault(_) => Ok(fault),
+            result => result.is_truthy().map(Val::Bool),
+        }
+    }
+
+    fn apply(
+        self: &Rc<Self>,
+        kind: &str,
+        callable: &Callable,
+        applied: &Application,
+        input: Val,
+        subject: Option<&Expr>,
+    ) -> Result<Val> {
+        let given = self.given(Some(input), subject, &applied.arguments)?;
+        match callable.call_blaming(self.templar(), given.args()).and_then(Val::defined) {
+            Ok(range @ Val::Range(_)) => range.to_vec().map(Val::list),
+            Ok(result) => Ok(result),
+            Err(error) => {
+                let is_short = matches!(callable, Callable::Native(_)) && !applied.name.contains('.');
+                let collection = if is_short { "ansible.builtin." } else { "" };
+                let error = error.context(format_args!("The {kind} plugin '{collection}{}' failed", applied.name));
+                self.defer(error, applied.name_at, &given)
+            }
+        }
+    }
+
+    /// `caller` is the body of a call block.
+    pub fn call(self: &Rc<Self>, at: Extent, callee: &Expr, arguments: &Arguments, caller: Option<Val>) -> Result<Val> {
+        let function = match &callee.kind {
+            ExprKind::Attribute { object, name } if caller.is_none() => {
+                let receiver = self.eval(object)?;
+                if let Some(method) = methods::find(&receiver, name) {
+                    let given = self.given(Some(receiver), Some(object), arguments)?;
+                    return method.call(self.templar(), given.args()).or_else(|error| self.defer(error, at, &given));
+                }
+                self.member(object, &receiver, |receiver| Ok(receiver.attribute(name)))?
+            }
+            _ => self.eval(callee)?,
+        };
+        let mut given = self.given(None, None, arguments)?;
+        given.keywords.extend(caller.map(|caller| (IMPLICIT.caller.as_str().into(), caller)));
+        if self.may_embed() && function.downcast::<Global>().is_some_and(Global::is_lookup) {
+            for (term, written) in given.positional.iter_mut().zip(&arguments.positional).skip(1) {
+                *term = self.with_embedded_rendered(term, written.at, 0)?;
+            }
+        }
+        let result = match &function {
+            Val::Object(object) => object.call(self.templar(), given.args()),
+            Val::Fault(error) => given.args().check().and(Err(error.clone())),
+            other => {
+                Err(self.about(Error::new(format!("'{}' object is not callable", other.type_name())), callee, other))
+            }
+        };
+        result.and_then(Val::defined).or_else(|error| self.defer(error, at, &given))
+    }
+
+    fn may_embed(&self) -> bool {
+        !self.template().embedded.is_empty() && self.templar().settings().allow_embedded_templates
+    }
+
+    /// A lookup's term, with the templates in this template's own string literals rendered.
+    fn with_embedded_rendered(&self, term: &Val, at: Extent, depth: usize) -> Result<Val> {
+        churten_source::limits::NESTING.check(depth)?;
+        let within = |member: Val| self.with_embedded_rendered(&member, at, depth + 1);
+        let is_literal = |text: &Text| self.template().embedded.iter().any(|literal| literal.as_ptr() == text.as_ptr());
+        match term {
+            Val::Str(text) if is_literal(text) => Ok(self.render_embedded(text, at)),
+            Val::List(list) if !list.is_stored() => list.iter().map(within).collect(),
+            Val::Dict(dict) if !dict.is_stored() => {
+                Val::dict(dict.iter().map(|(key, value)| Ok((key, within(value)?))).collect::<Result<Vec<_>>>()?)
+            }
+            other => Ok(other.clone()),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Walks the tree.
+//!
+//! As in Ansible, operators and statements end the render when they fail, while a failed filter, test or call is a
+//! [`Val::Fault`] that does no harm until it is used.
+
+mod call;
+mod expression;
+mod frame;
+mod globals;
+mod loops;
+mod macros;
+mod objects;
+mod output;
+mod statement;
+mod templates;
+
+use std::sync::Arc;
+
+use churten_value::Text;
+
+use frame::{Frame, Loaded};
+pub use globals::{GLOBALS, global_function};
+use output::Output;
+
+use crate::syntax::{Extent, Statement, Template};
+use crate::{Error, Templar, Val};
+
+/// What becomes of a string literal that holds a template.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Embedded {
+    Keep,
+    Render,
+}
+
+pub(crate) fn render(templar: &Templar, source: &Text, template: Arc<Template>, embedded: Embedded) -> Val {
+    let frame = Frame::first(templar, Loaded { source: source.clone(), template }, embedded);
+    let mut out = Output::default();
+    let ended = match frame.template().body.as_slice() {
+        [Statement::Print(expr)] if !templar.session().is_tolerant() => match frame.eval(expr) {
+            Ok(val) => return val,
+            Err(error) => return error.into(),
+        },
+        _ => frame.run_template(&mut out),
+    };
+    if let Err(error) = ended {
+        out.hold(error.at(source, Extent::new(0, source.len())).into());
+        out.hold(Error::undefined("template potentially truncated").into());
+    }
+    frame.release();
+    out.finish(templar)
+}

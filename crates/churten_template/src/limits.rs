@@ -1,0 +1,31 @@
+//! Bounds on what a template may ask for.
+
+use churten_source::limits::Limit;
+
+/// The length of a list that a template makes, and of a range that it goes through.
+pub static ITEMS: Limit = Limit::new("items in a list or range", "CHURTEN_MAX_ITEMS", 5_000_000);
+
+/// The length of a string that a template makes.
+pub static RENDER_SIZE: Limit = Limit::new("bytes of rendered text", "CHURTEN_MAX_RENDER_SIZE", 128 << 20);
+
+/// How deeply variables, macros, includes and recursive loops may call each other.
+pub static RECURSION: Limit = Limit::new("nested templates and macro calls", "CHURTEN_MAX_RECURSION", 250);
+
+/// How much looping one render may do.
+pub static STEPS: Limit = Limit::new("loop passes and macro calls in one render", "CHURTEN_MAX_STEPS", 20_000_000);
+
+/// The size of an integer that arithmetic makes.
+pub static INTEGER_BITS: Limit = Limit::new("bits in an integer", "CHURTEN_MAX_INTEGER_BITS", 65_536);
+
+/// The depth of the syntax tree. Python stops at 200 parentheses, so Ansible gives up earlier.
+pub(crate) static SYNTAX_DEPTH: Limit =
+    Limit::new("levels of nesting in a template", "CHURTEN_MAX_TEMPLATE_DEPTH", 400);
+
+/// Python's own bound on reading an integer.
+pub(crate) const INTEGER_DIGITS: usize = 4300;
+
+/// Runs `work` with room on the stack, so that the limits above hold on any thread.
+#[inline]
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, work)
+}

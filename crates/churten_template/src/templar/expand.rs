@@ -1,0 +1,102 @@
+//! Rendering one string.
+
+use std::rc::Rc;
+
+use churten_source::Diagnostic;
+use churten_value::Text;
+
+use super::{Templar, cast};
+use crate::eval::{self, Embedded};
+use crate::syntax::{Extent, Form, parse_cached};
+use crate::{Error, Result, Syntax, Val};
+
+impl Templar {
+    /// Says that the render under way may come out differently next time, so its result must not be reused.
+    pub(crate) fn note_volatile(&self) {
+        self.session().volatile.update(|count| count + 1);
+    }
+
+    /// Renders a string from a variable. Variables build on each other many times over, so the result is kept when it
+    /// cannot differ.
+    pub(crate) fn expand(&self, text: &Text) -> Val {
+        let address = text.as_ptr().addr();
+        if let Some((_, value)) = self.0.settled.borrow().get(&address).filter(|(kept, _)| kept.cast() == text.cast()) {
+            return value.into();
+        }
+        let volatile = self.session().volatile.get();
+        let val = self.expand_afresh(text);
+        if self.session().volatile.get() == volatile
+            && let Some(value) = val.as_plain()
+        {
+            self.0.settled.borrow_mut().insert(address, (text.clone(), value));
+        }
+        val
+    }
+
+    pub(super) fn expand_afresh(&self, text: &Text) -> Val {
+        let (active, key) = (&self.session().active, (Rc::as_ptr(&self.0).addr(), text.as_ptr().addr()));
+        let whole = Extent::new(0, text.len());
+        if active.borrow().contains(&key) {
+            let error = Error::new("Recursive loop detected in template: its value depends on itself");
+            return error.help("give one of the variables another name").at(text, whole).into();
+        }
+        active.borrow_mut().push(key);
+        let val = self.render_lazily(text, &Syntax::INLINE);
+        active.borrow_mut().pop();
+        match text.cast() {
+            Some(cast) => cast::apply(cast, val).unwrap_or_else(|error| error.at(text, whole).into()),
+            None => val,
+        }
+    }
+
+    /// Renders `source`, trusted or not, for use inside a render. A failure is a [`Val::Fault`].
+    pub fn render_lazily(&self, source: &Text, syntax: &Syntax) -> Val {
+        if !syntax.may_be_template(source) {
+            return source.into();
+        }
+        match self.run(source, Form::Template, syntax, Embedded::Keep) {
+            Val::Str(text) => {
+                let newlines = |text: &str| text.len() - text.trim_end_matches('\n').len();
+                let text = match newlines(source).saturating_sub(newlines(&text)) {
+                    0 => text,
+                    lost => text.derive([text.as_str(), &syntax.newline.as_str().repeat(lost)].concat()),
+                };
+                let origin = text.span().or(source.span());
+                text.at(origin).into()
+            }
+            other => other,
+        }
+    }
+
+    /// Evaluates a trusted expression for use inside a render. A failure is a [`Val::Fault`].
+    pub fn evaluate_lazily(&self, expression: &Text) -> Val {
+        match require_trust(expression) {
+            Ok(()) => self.run(expression, Form::Expression, &Syntax::INLINE, Embedded::Keep),
+            Err(error) => error.into(),
+        }
+    }
+
+    pub(super) fn run(&self, source: &Text, form: Form, syntax: &Syntax, embedded: Embedded) -> Val {
+        let extensions = self.settings().extensions;
+        let parsed = if syntax.extensions == extensions {
+            parse_cached(source, form, syntax)
+        } else {
+            parse_cached(source, form, &Syntax { extensions, ..syntax.clone() })
+        };
+        let rendered = match parsed {
+            Ok(template) => self.session().nested(|| Ok(eval::render(self, source, template, embedded))),
+            Err(error) => Err(Error::from(error.diagnostic(source, form)).at(source, error.at)),
+        };
+        rendered.unwrap_or_else(|error| error.at(source, Extent::new(0, source.len())).into())
+    }
+}
+
+pub(super) fn require_trust(expression: &Text) -> Result<()> {
+    if expression.is_trusted() {
+        return Ok(());
+    }
+    let error = Diagnostic::error("Encountered untrusted template or expression.").at(expression.span());
+    Err(error
+        .help("only text written in a playbook, role or inventory is evaluated, never text that was computed")
+        .into())
+}

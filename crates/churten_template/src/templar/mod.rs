@@ -1,0 +1,178 @@
+//! The way in: stored values to stored values.
+
+mod cast;
+mod condition;
+mod expand;
+mod plugins;
+mod session;
+mod traits;
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use churten_source::{Diagnostic, Result};
+use churten_value::{Map, Text, Value};
+use foldhash::HashMap;
+
+pub(crate) use session::Session;
+use session::Tolerance;
+pub use traits::{Binding, Callable, DynamicFunction, Lookup, LookupCall, Plugins, Scope, Settings};
+
+use crate::val::Storing;
+use crate::{DictRef, Error, Syntax, Val};
+
+/// Renders templates against one set of variables, on one thread. It is cheap to make and to clone.
+///
+/// Where a result is an `Option`, `None` stands for `omit`. An error's `is_undefined` tells whether something
+/// undefined was used.
+#[derive(Clone)]
+pub struct Templar(Rc<Inner>);
+
+struct Inner {
+    scope: Rc<dyn Scope>,
+    session: Rc<Session>,
+    search_path: Option<Rc<[PathBuf]>>,
+    /// Results that will be the same next time, by the address of their template, which is kept alive here.
+    settled: RefCell<HashMap<usize, (Text, Value)>>,
+}
+
+impl Templar {
+    pub fn new(scope: Rc<dyn Scope>, plugins: Rc<dyn Plugins>, settings: Settings) -> Self {
+        let session = Rc::new(Session::new(plugins, settings));
+        Self(Rc::new(Inner { scope, session, search_path: None, settled: RefCell::default() }))
+    }
+
+    fn child(&self, scope: Rc<dyn Scope>, search_path: Option<Rc<[PathBuf]>>) -> Self {
+        Self(Rc::new(Inner { scope, session: self.0.session.clone(), search_path, settled: RefCell::default() }))
+    }
+
+    /// The same plugins and settings, for other variables.
+    pub fn with_scope(&self, scope: Rc<dyn Scope>) -> Self {
+        self.child(scope, self.0.search_path.clone())
+    }
+
+    /// With more variables, which win over the others and are seen by their templates too.
+    pub fn with_variables(&self, variables: Map) -> Self {
+        self.with_scope(Rc::new(Overlay { above: variables, below: self.0.scope.clone() }))
+    }
+
+    /// With the folders in which `include`, `import` and `extends` look.
+    pub fn with_search_path(&self, search_path: Vec<PathBuf>) -> Self {
+        self.child(self.0.scope.clone(), Some(search_path.into()))
+    }
+
+    pub fn scope(&self) -> &Rc<dyn Scope> {
+        &self.0.scope
+    }
+
+    pub fn plugins(&self) -> &Rc<dyn Plugins> {
+        &self.0.session.plugins
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.0.session.settings
+    }
+
+    pub(crate) fn session(&self) -> &Session {
+        &self.0.session
+    }
+
+    /// Renders every template in `value`, and drops `omit` from its lists and maps.
+    pub fn template(&self, value: &Value) -> Result<Option<Value>> {
+        match value {
+            _ if value.is_plain() => Ok(Some(value.clone())),
+            Value::Str(text) => self.store(&self.expand_afresh(text), value),
+            _ => self.store(&self.lazy(value), value),
+        }
+    }
+
+    /// Like [`Templar::template`], where `omit` is an error.
+    pub fn template_required(&self, value: &Value) -> Result<Value> {
+        let omitted = || Diagnostic::error("A template was resolved to an Omit scalar.").at(value.span());
+        self.template(value)?.ok_or_else(omitted)
+    }
+
+    /// Renders only until a list or map is reached, whose members stay as they are written. It is for `assert`'s
+    /// `that` and for a task's arguments given as one template.
+    pub fn template_to_container(&self, value: &Value) -> Result<Option<Value>> {
+        if matches!(value, Value::List(_) | Value::Map(_)) {
+            return Ok(Some(value.clone()));
+        }
+        match self.lazy(value) {
+            Val::Omit => Ok(None),
+            val => Storing::new(&Err).shallow().value(&val).map(Some).map_err(|e| Diagnostic::from(e).at(value.span())),
+        }
+    }
+
+    /// Like [`Templar::template`], but each failure becomes `<< error 1 - … >>` and a warning. It is for task names.
+    pub fn template_best_effort(&self, value: &Value) -> Result<Option<Value>> {
+        self.session().tolerating(Tolerance::Everything, || self.template(value))
+    }
+
+    /// Evaluates an expression without delimiters, which must be trusted.
+    pub fn evaluate(&self, expression: &Text) -> Result<Option<Value>> {
+        self.store(&self.evaluate_lazily(expression), &expression.into())
+    }
+
+    /// Like [`Templar::evaluate`], but what is undefined becomes `<< error 1 - … >>` and a warning. It is for `debug`.
+    pub fn evaluate_best_effort(&self, expression: &Text) -> Result<Option<Value>> {
+        self.session().tolerating(Tolerance::Undefined, || self.evaluate(expression))
+    }
+
+    /// The rendered value of a variable; `None` if there is no such variable, or it is `omit`.
+    pub fn variable(&self, name: &str) -> Result<Option<Value>> {
+        self.read(name).map_or(Ok(None), |val| self.store(&val, &Value::None))
+    }
+
+    /// Renders a template file to the text that is written out. `source` is trusted whether it says so or not.
+    pub fn render_file(&self, source: &Text, syntax: &Syntax) -> Result<Text> {
+        match self.store(&self.render_lazily(source, syntax), &source.into())? {
+            Some(Value::None) => Ok(Text::default()),
+            Some(value) => Ok(value.to_text().untrusted()),
+            None => Err(Diagnostic::error("A template was resolved to an Omit scalar.").at(source.span())),
+        }
+    }
+
+    /// A stored value for use inside a render: its templates are rendered when they are reached.
+    pub fn lazy(&self, value: &Value) -> Val {
+        Val::load(value, Some(self))
+    }
+
+    /// A variable for use inside a render, or `None` if there is no such variable.
+    pub fn read(&self, name: &str) -> Option<Val> {
+        Some(match self.0.scope.get(name)? {
+            Binding::Value(value, _) => self.lazy(&value),
+            Binding::View(scope) => DictRef::view(self.child(scope, None)).into(),
+            Binding::OwnScope => DictRef::view(self.clone()).into(),
+            Binding::Failed(diagnostic) => Error::from(diagnostic).into(),
+        })
+    }
+
+    /// `written` gives the place for a failure that has none.
+    fn store(&self, val: &Val, written: &Value) -> Result<Option<Value>> {
+        if let Val::Omit = val {
+            return Ok(None);
+        }
+        let on_fault = |error| self.session().replace(error).map(Value::from);
+        Storing::new(&on_fault).value(val).map(Some).map_err(|error| Diagnostic::from(error).at(written.span()))
+    }
+}
+
+struct Overlay {
+    above: Map,
+    below: Rc<dyn Scope>,
+}
+
+impl Scope for Overlay {
+    fn get(&self, name: &str) -> Option<Binding> {
+        Scope::get(&self.above, name).or_else(|| self.below.get(name))
+    }
+
+    fn names(&self) -> Vec<Text> {
+        let mut names = self.below.names();
+        names.retain(|name| !self.above.contains_key(name));
+        names.extend(Scope::names(&self.above));
+        names
+    }
+}

@@ -1,0 +1,143 @@
+//! Reading stored values a piece at a time.
+
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use churten_value::{Encrypted, Text, Value};
+use foldhash::HashMap;
+
+use super::{DictRef, ListRef, Val};
+use crate::{Error, Templar};
+
+/// The vault values that have been read, by the address of their plain text, which each keeps alive.
+static DECRYPTED: LazyLock<Mutex<HashMap<usize, Arc<Encrypted>>>> = LazyLock::new(Mutex::default);
+
+impl Val {
+    /// Templates are rendered by `templar` when they are reached, or left as text if there is none.
+    pub(crate) fn load(value: &Value, templar: Option<&Templar>) -> Self {
+        match value {
+            Value::None => Self::None,
+            Value::Bool(flag) => Self::Bool(*flag),
+            Value::Int(number) => Self::Int(*number),
+            Value::BigInt(number) => Self::BigInt(number.clone()),
+            Value::Float(number) => Self::Float(*number),
+            Value::Str(text) => load_text(text, templar),
+            Value::Date(date) => Self::Date(*date),
+            Value::DateTime(time) => Self::DateTime(*time),
+            Value::List(list) => Self::List(ListRef::over(list, templar.filter(|_| !list.is_plain()))),
+            Value::Map(map) => Self::Dict(DictRef::over(map, templar.filter(|_| !map.is_plain()))),
+            Value::Vault(encrypted) => match encrypted.decrypt() {
+                Ok(text) => {
+                    let mut decrypted = DECRYPTED.lock().unwrap_or_else(PoisonError::into_inner);
+                    decrypted.entry(text.as_ptr().addr()).or_insert_with(|| encrypted.clone());
+                    drop(decrypted);
+                    load_text(&text, templar)
+                }
+                Err(reason) => Error::undecryptable(reason, encrypted.clone()).into(),
+            },
+        }
+    }
+
+    /// The vault value that this is the unchanged plain text of, or that could not be decrypted.
+    pub fn encrypted(&self) -> Option<Arc<Encrypted>> {
+        match self {
+            Self::Str(text) => {
+                DECRYPTED.lock().unwrap_or_else(PoisonError::into_inner).get(&text.as_ptr().addr()).cloned()
+            }
+            Self::Fault(error) => error.encrypted().cloned(),
+            _ => None,
+        }
+    }
+
+    /// Whether a member read from a stored value is still as it was stored.
+    fn is_unchanged(&self) -> bool {
+        match self {
+            Self::List(list) => list.as_plain().is_some(),
+            Self::Dict(dict) => dict.as_plain().is_some(),
+            _ => true,
+        }
+    }
+}
+
+fn load_text(text: &Text, templar: Option<&Templar>) -> Val {
+    match templar {
+        Some(templar) if text.is_template() || text.cast().is_some() => templar.expand(text),
+        _ => Val::Str(text.clone()),
+    }
+}
+
+/// Whether reading `value` twice gives the same thing without anyone remembering it.
+pub(super) fn is_simple(value: &Value) -> bool {
+    !matches!(value, Value::List(_) | Value::Map(_)) && value.is_plain()
+}
+
+/// A member of a list or dict that has been built or changed.
+#[derive(Clone)]
+pub(super) enum Slot {
+    Ready(Val),
+    Pending(Box<(Value, Templar)>),
+}
+
+impl Slot {
+    pub fn new(value: &Value, templar: Option<&Templar>) -> Self {
+        match templar {
+            Some(templar) if !value.is_plain() => Self::Pending(Box::new((value.clone(), templar.clone()))),
+            _ => Self::Ready(value.into()),
+        }
+    }
+
+    pub fn resolve(self) -> Val {
+        match self {
+            Self::Ready(val) => val,
+            Self::Pending(pending) => pending.1.lazy(&pending.0),
+        }
+    }
+}
+
+/// The members of a stored list or map that have been read, by position. They keep their identity, and are rendered
+/// only once.
+#[derive(Clone)]
+pub(super) enum Read {
+    Few(Vec<(usize, Val)>),
+    Many(Vec<Option<Val>>),
+}
+
+impl Read {
+    const FEW: usize = 8;
+
+    pub fn new() -> Self {
+        Self::Few(Vec::new())
+    }
+
+    pub fn get(&self, index: usize) -> Option<&Val> {
+        match self {
+            Self::Few(few) => few.iter().find(|(at, _)| *at == index).map(|(_, val)| val),
+            Self::Many(many) => many.get(index)?.as_ref(),
+        }
+    }
+
+    /// `length` is that of the stored list or map.
+    pub fn insert(&mut self, index: usize, val: Val, length: usize) {
+        match self {
+            Self::Few(few) if few.len() < Self::FEW => few.push((index, val)),
+            Self::Few(few) => {
+                let mut many = vec![None; length];
+                for (at, val) in few.drain(..).chain([(index, val)]) {
+                    many[at] = Some(val);
+                }
+                *self = Self::Many(many);
+            }
+            Self::Many(many) => many[index] = Some(val),
+        }
+    }
+
+    pub fn slot(&self, index: usize, stored: &Value, templar: Option<&Templar>) -> Slot {
+        self.get(index).map_or_else(|| Slot::new(stored, templar), |val| Slot::Ready(val.clone()))
+    }
+
+    pub fn is_unchanged(&self) -> bool {
+        match self {
+            Self::Few(few) => few.iter().all(|(_, val)| val.is_unchanged()),
+            Self::Many(many) => many.iter().flatten().all(Val::is_unchanged),
+        }
+    }
+}

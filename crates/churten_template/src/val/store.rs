@@ -1,0 +1,139 @@
+//! The last step of a render: back to a stored value.
+
+use churten_source::Diagnostic;
+use churten_source::limits::NESTING;
+use churten_value::{List, Map, Text, Value};
+
+use super::lazy::Slot;
+use super::{DictRef, Val, time};
+use crate::limits::{ITEMS, with_stack};
+use crate::{Error, Result};
+
+impl Val {
+    /// Renders every lazy member, drops `omit` from containers and makes tuples lists. Fails on anything undefined,
+    /// on `omit` itself, and on types that cannot be stored. An unchanged stored value is not copied.
+    pub fn to_value(&self) -> Result<Value> {
+        Storing::new(&Err).value(self)
+    }
+
+    /// Like [`Val::to_value`], but only if that loses nothing and renders nothing.
+    pub fn as_plain(&self) -> Option<Value> {
+        self.plain_within(0, &mut ITEMS.get())
+    }
+
+    fn plain_within(&self, depth: usize, budget: &mut usize) -> Option<Value> {
+        *budget = budget.checked_sub(1).filter(|_| depth <= NESTING.get())?;
+        let mut member = |slot: Slot| match slot {
+            Slot::Ready(val) => val.plain_within(depth + 1, budget),
+            Slot::Pending(_) => None,
+        };
+        match self {
+            Self::List(list) if list.is_stored() => list.as_plain().map(Value::List),
+            Self::List(list) => list.slots(0..list.len()).into_iter().map(member).collect(),
+            Self::Dict(dict) if dict.is_stored() => dict.as_plain().map(Value::Map),
+            Self::Dict(dict) => {
+                let entry = |(key, slot): (Value, _)| Some((key.as_list().is_none().then_some(key)?, member(slot)?));
+                dict.slots().into_iter().map(entry).collect::<Option<Map>>().map(Value::Map)
+            }
+            _ => self.as_scalar().filter(Value::is_plain),
+        }
+    }
+}
+
+/// A variable that holds a template that names the variable has no bottom.
+pub(super) fn too_deep(limit: Diagnostic) -> Diagnostic {
+    limit.context("Recursive loop detected in template")
+}
+
+pub(crate) struct Storing<'a> {
+    on_fault: &'a dyn Fn(Error) -> Result<Value>,
+    /// Leave the members of containers as they are written.
+    is_shallow: bool,
+    depth: usize,
+    /// Shared members are stored once for each use, so a small value can be a huge tree.
+    members: usize,
+}
+
+impl<'a> Storing<'a> {
+    pub fn new(on_fault: &'a dyn Fn(Error) -> Result<Value>) -> Self {
+        Self { on_fault, is_shallow: false, depth: 0, members: 0 }
+    }
+
+    pub fn shallow(self) -> Self {
+        Self { is_shallow: true, ..self }
+    }
+
+    pub fn value(&mut self, val: &Val) -> Result<Value> {
+        Ok(match val {
+            Val::Fault(error) => return (self.on_fault)(error.clone()),
+            Val::List(list) if let Some(plain) = list.as_plain() => plain.into(),
+            Val::Dict(dict) if let Some(plain) = dict.as_plain() => plain.into(),
+            Val::List(list) if self.is_shallow => self.list(list.slots(0..list.len()).into_iter())?,
+            Val::List(_) | Val::Tuple(_) => self.list(val.iter()?.map(Slot::Ready))?,
+            Val::Dict(dict) => self.map(dict)?,
+            Val::Bytes(bytes) => Text::from_bytes(bytes).into(),
+            Val::Time(clock) => time::time_text(*clock).into(),
+            _ => val.as_scalar().ok_or_else(|| unsupported(val))?,
+        })
+    }
+
+    fn member(&mut self, slot: Slot) -> Result<Option<Value>> {
+        self.members += 1;
+        ITEMS.check(self.members)?;
+        match slot {
+            Slot::Ready(Val::Omit) => Ok(None),
+            Slot::Ready(val) if let Some(scalar) = val.as_scalar() => Ok(Some(scalar)),
+            Slot::Ready(val) => {
+                self.depth += 1;
+                NESTING.check(self.depth).map_err(too_deep)?;
+                let value = with_stack(|| self.value(&val))?;
+                self.depth -= 1;
+                Ok(Some(value))
+            }
+            Slot::Pending(pending) => Ok(Some(pending.0)),
+        }
+    }
+
+    fn list(&mut self, slots: impl Iterator<Item = Slot>) -> Result<Value> {
+        let mut values = Vec::with_capacity(slots.size_hint().0);
+        for slot in slots {
+            values.extend(self.member(slot)?);
+        }
+        Ok(List::from(values).into())
+    }
+
+    fn map(&mut self, dict: &DictRef) -> Result<Value> {
+        let written = dict.stored();
+        let mut map = Map::new().at(written.as_ref().and_then(Map::span));
+        let mut add = |storing: &mut Self, key: Val, slot| {
+            let key = key.as_scalar().ok_or_else(|| Error::new("a tuple cannot be the key of a stored dictionary"))?;
+            if let Some(value) = storing.member(slot)? {
+                let span = written.as_ref().and_then(|written| written.span_of(key.as_str()?));
+                map.insert_at(key, value, span);
+            }
+            Ok::<_, Error>(())
+        };
+        if self.is_shallow && dict.viewed().is_none() {
+            dict.slots().into_iter().try_for_each(|(key, slot)| add(self, Val::from_key(&key), slot))?;
+        } else {
+            let was_shallow = std::mem::replace(&mut self.is_shallow, false);
+            dict.iter().try_for_each(|(key, value)| add(self, key, Slot::Ready(value)))?;
+            self.is_shallow = was_shallow;
+        }
+        Ok(map.into())
+    }
+}
+
+fn unsupported(val: &Val) -> Error {
+    let error = Error::new(format!("Type '{}' is unsupported for variable storage.", val.type_name()));
+    match val {
+        Val::Omit => Error::new("A template was resolved to an Omit scalar."),
+        Val::Range(_) => error.help("make the range a list with `| list`"),
+        Val::TimeDelta(_) => error.help("take a number from it, such as `.days` or `.total_seconds()`"),
+        Val::Blank => error.help("the `if` was false and has no `else`; add one, such as `else ''` or `else omit`"),
+        Val::Object(object) if object.type_name() == "method" => {
+            error.help("call the method with `()`, or read a key of the same name with `['name']`")
+        }
+        _ => error,
+    }
+}
