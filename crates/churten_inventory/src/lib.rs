@@ -21,5 +21,5 @@ pub use group::{Group, GroupId};
 pub use host::{Host, HostId, is_localhost};
 pub use inventory::Inventory;
 pub use pattern::{Order, split_patterns};
-pub use sources::{ForeignPlugins, Sources, Templating};
+pub use sources::{Entity, ForeignPlugins, Sources, Templating};
 pub use vars_folder::VarsFolder;

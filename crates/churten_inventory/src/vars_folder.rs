@@ -10,6 +10,8 @@ use churten_source::{Diagnostic, Result, notices};
 use churten_value::{Map, Text, Value};
 use foldhash::{HashMap, HashSet};
 
+use crate::{Entity, ForeignPlugins};
+
 settings! {
     /// Options of the `host_group_vars` plugin.
     struct Options {
@@ -45,7 +47,9 @@ impl Stage {
 pub struct VarsFolder {
     loader: Arc<Loader>,
     base: PathBuf,
+    stage: Stage,
     is_enabled: bool,
+    plugins: Option<Arc<dyn ForeignPlugins>>,
     groups: Subfolder,
     hosts: Subfolder,
     nothing: Map,
@@ -74,11 +78,18 @@ impl VarsFolder {
         Self {
             loader: loader.clone(),
             base,
+            stage,
             is_enabled: stage.reads_files(loader.config()),
+            plugins: None,
             groups: Subfolder::default(),
             hosts: Subfolder::default(),
             nothing: Map::new(),
         }
+    }
+
+    /// Has vars plugins asked about the folder too.
+    pub fn with_plugins(self, plugins: Arc<dyn ForeignPlugins>) -> Self {
+        Self { plugins: Some(plugins), ..self }
     }
 
     /// The folder that holds `group_vars` and `host_vars`.
@@ -87,11 +98,20 @@ impl VarsFolder {
     }
 
     pub fn group(&self, name: &str) -> Result<Map> {
-        self.vars(&self.groups, "group_vars", name)
+        self.among_plugins(Entity::Group(name), self.vars(&self.groups, "group_vars", name)?)
     }
 
     pub fn host(&self, name: &str) -> Result<Map> {
-        self.vars(&self.hosts, "host_vars", name)
+        self.among_plugins(Entity::Host(name), self.vars(&self.hosts, "host_vars", name)?)
+    }
+
+    fn among_plugins(&self, entity: Entity, from_files: Map) -> Result<Map> {
+        let stage = if self.stage == Stage::Inventory { "inventory" } else { "task" };
+        let found = self.plugins.as_ref().map(|plugins| plugins.vars(&self.base, entity, stage)).transpose()?;
+        let Some([mut vars, stronger]) = found.flatten() else { return Ok(from_files) };
+        self.loader.config().combine(&mut vars, &from_files);
+        self.loader.config().combine(&mut vars, &stronger);
+        Ok(vars)
     }
 
     fn vars(&self, subfolder: &Subfolder, kind: &str, name: &str) -> Result<Map> {

@@ -40,7 +40,14 @@ pub trait Templating: Send + Sync {
     fn cached_facts(&self, host: &str) -> Option<Map>;
 }
 
-/// Runs inventory plugins that are not built in.
+/// What a vars plugin is asked about.
+#[derive(Clone, Copy)]
+pub enum Entity<'a> {
+    Group(&'a str),
+    Host(&'a str),
+}
+
+/// Runs inventory plugins and vars plugins that are not built in.
 pub trait ForeignPlugins: Send + Sync {
     /// Adds what `plugin` reads from `source`; `false` means that it declines the source.
     /// `earlier` are the sources that have been read so far.
@@ -52,6 +59,12 @@ pub trait ForeignPlugins: Send + Sync {
         use_cache: bool,
         inventory: &mut Inventory,
     ) -> Result<bool>;
+
+    /// What the vars plugins, if there are any, give at the `inventory` or `task` stage: those that the files in
+    /// `folder` override, and those that override the files.
+    fn vars(&self, _folder: &Path, _entity: Entity, _stage: &str) -> Result<Option<[Map; 2]>> {
+        Ok(None)
+    }
 }
 
 /// Where an inventory comes from.
@@ -98,9 +111,7 @@ impl Sources {
             inventory.reconcile()?;
         }
         inventory.source_vars = source_vars(None);
-        if Stage::Inventory.reads_files(self.loader.config()) {
-            self.folders(&self.names, Stage::Inventory).iter().try_for_each(|folder| absorb(&mut inventory, folder))?;
-        }
+        self.folders(&self.names, Stage::Inventory).iter().try_for_each(|folder| absorb(&mut inventory, folder))?;
         inventory.vars_folders = self.folders(&self.names, Stage::Task);
         Ok(inventory)
     }
@@ -126,7 +137,9 @@ impl Sources {
             path if path.is_dir() => Some(path),
             path => path.parent().map(PathBuf::from),
         };
-        names.iter().filter_map(base).map(|base| Arc::new(VarsFolder::for_stage(&self.loader, base, stage))).collect()
+        let folder =
+            |base| Arc::new(VarsFolder::for_stage(&self.loader, base, stage).with_plugins(self.foreign.clone()));
+        names.iter().filter_map(base).map(folder).collect()
     }
 
     fn say(&self, verbosity: u8, text: impl FnOnce() -> String) {
