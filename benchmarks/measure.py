@@ -1,0 +1,54 @@
+"""Timing a command."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+# A slow engine is not run again once it has had this long.
+BUDGET_SECONDS = 10
+
+
+class Fault(Exception):
+    """A run that did not do the work, and so does not count."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    wall: float
+    cpu: float
+    """Seconds of the command and of the children that it waited for."""
+    machine_cpu: float
+    """Seconds of the whole machine, which includes the test hosts."""
+    peak_mib: float
+
+
+def machine_seconds() -> float:
+    user, nice, system, _idle, _waiting, hard, soft = map(int, Path("/proc/stat").read_text().split()[1:8])
+    return (user + nice + system + hard + soft) / os.sysconf("SC_CLK_TCK")
+
+
+def timed(argv: Sequence[str | Path], environment: Mapping[str, str]) -> tuple[Timing, str]:
+    """Run a command, which must succeed, and return its cost and its output."""
+    with tempfile.TemporaryFile() as log:
+        busy, started = machine_seconds(), time.perf_counter()
+        process = subprocess.Popen(argv, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - started
+        timing = Timing(wall, usage.ru_utime + usage.ru_stime, machine_seconds() - busy, usage.ru_maxrss / 1024)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        log.seek(0)
+        output = log.read().decode(errors="replace")
+    if process.returncode:
+        raise Fault(f"exit status {process.returncode}\n{output[-1500:]}")
+    return timing, output
+
+
+def median(run: Callable[[], Timing], times: int) -> Timing:
+    timings = [run()]
+    while len(timings) < times and sum(timing.wall for timing in timings) < BUDGET_SECONDS:
+        timings.append(run())
+    return sorted(timings, key=lambda timing: timing.wall)[(len(timings) - 1) // 2]
