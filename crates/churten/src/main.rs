@@ -1,5 +1,6 @@
 //! The command line: flags, the commands, and the wiring of every other crate.
 
+mod agents;
 mod commands;
 mod console;
 mod extra_vars;
