@@ -181,6 +181,7 @@ impl VaultFlags {
             password_files: files.collect(),
             ask: self.ask_vault_password || settings.ask_password,
             default_id: settings.identity.clone(),
+            fixed_salt: config.vault.encrypt_salt.clone(),
             must_match_id: settings.id_match,
             purpose: churten_vault::Purpose::Run,
         }

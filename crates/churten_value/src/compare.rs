@@ -1,7 +1,7 @@
 //! Python's equality, hashing and ordering.
 
 use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
@@ -97,7 +97,11 @@ impl Hash for Value {
             Self::Date(date) => date.hash(state),
             Self::DateTime(time) => time.since_epoch().hash(state),
             Self::List(list) => list.iter().for_each(|item| item.hash(state)),
-            Self::Map(map) => map.len().hash(state),
+            // A sum, since equal maps may differ in order.
+            Self::Map(map) => {
+                let hashes = map.iter().map(|entry| foldhash::quality::FixedState::default().hash_one(entry));
+                hashes.fold(0, u64::wrapping_add).hash(state);
+            }
             Self::Vault(encrypted) => encrypted.ciphertext().hash(state),
             // Equal numbers of any type are the same float; adding zero turns -0.0 into 0.0.
             number => number.to_f64().map(|float| (float + 0.0).to_bits()).hash(state),

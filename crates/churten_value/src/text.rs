@@ -20,6 +20,7 @@ pub struct Text {
     span: Option<Span>,
     trust: Trust,
     cast: Option<Cast>,
+    is_markup: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -77,6 +78,15 @@ impl Text {
         Self { cast: Some(cast), ..self }
     }
 
+    /// Marks the text as HTML that is escaped already.
+    pub fn markup(self) -> Self {
+        Self { is_markup: true, ..self }
+    }
+
+    pub fn is_markup(&self) -> bool {
+        self.is_markup
+    }
+
     /// A piece cut from this text, such as the value of a `k=v` pair, with the same trust and origin.
     pub fn derive(&self, piece: impl Into<Text>) -> Self {
         piece.into().trusted_if(self.is_trusted()).at(self.span)
@@ -110,7 +120,7 @@ impl Text {
 
 impl From<Arc<str>> for Text {
     fn from(text: Arc<str>) -> Self {
-        Self { text, span: None, trust: Trust::Untrusted, cast: None }
+        Self { text, span: None, trust: Trust::Untrusted, cast: None, is_markup: false }
     }
 }
 

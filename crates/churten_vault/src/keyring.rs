@@ -31,6 +31,8 @@ pub struct Options {
     pub default_id: String,
     /// `DEFAULT_VAULT_ID_MATCH`: try only the passwords that have a vault's own label.
     pub must_match_id: bool,
+    /// `VAULT_ENCRYPT_SALT`
+    pub fixed_salt: Option<String>,
     pub purpose: Purpose,
 }
 
@@ -53,6 +55,7 @@ impl Default for Options {
             ask: false,
             default_id: "default".into(),
             must_match_id: false,
+            fixed_salt: None,
             purpose: Purpose::Run,
         }
     }
@@ -63,11 +66,12 @@ pub struct Keyring {
     secrets: Vec<Secret>,
     /// If ids must match, the one that a vault without a label has.
     only_matching: Option<String>,
+    fixed_salt: Option<String>,
 }
 
 impl From<Secret> for Keyring {
     fn from(secret: Secret) -> Self {
-        Self { secrets: vec![secret], only_matching: None }
+        Self { secrets: vec![secret], ..Self::default() }
     }
 }
 
@@ -83,7 +87,8 @@ impl Keyring {
             sources.push((default_id, password::UNLABELLED_PROMPT));
         }
 
-        let mut keyring = Self { secrets: Vec::new(), only_matching: options.must_match_id.then(|| default_id.into()) };
+        let only_matching = options.must_match_id.then(|| default_id.into());
+        let mut keyring = Self { secrets: Vec::new(), only_matching, fixed_salt: options.fixed_salt.clone() };
         let mut failures = Vec::new();
         for (label, source) in sources {
             let id = if label.is_empty() { default_id } else { label };
@@ -118,12 +123,17 @@ impl Keyring {
 
     /// The passwords of the process, which are none until some are installed.
     pub fn installed() -> &'static Keyring {
-        static EMPTY: Keyring = Keyring { secrets: Vec::new(), only_matching: None };
+        static EMPTY: Keyring = Keyring { secrets: Vec::new(), only_matching: None, fixed_salt: None };
         INSTALLED.get().unwrap_or(&EMPTY)
     }
 
     pub fn secrets(&self) -> &[Secret] {
         &self.secrets
+    }
+
+    /// The salt that the configuration asks for, which makes equal texts give equal vaults.
+    pub fn fixed_salt(&self) -> Option<&[u8]> {
+        self.fixed_salt.as_ref().map(String::as_bytes).filter(|salt| !salt.is_empty())
     }
 
     /// The plain text, and the secret that opened it.

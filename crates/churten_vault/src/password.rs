@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use churten_pystd::path;
+use churten_pystd::{path, pwd};
 use churten_source::{Diagnostic, Result, notices};
 
 use crate::{Keyring, Purpose, is_encrypted, prompt};
@@ -44,7 +44,7 @@ pub struct File {
 impl File {
     pub fn find(given: &str) -> Result<Self> {
         let expanded = path::expandvars(given, |name| std::env::var(name).ok());
-        let expanded = path::expanduser(&expanded, |user| std::env::var("HOME").ok().filter(|_| user.is_empty()));
+        let expanded = path::expanduser(&expanded, pwd::home_of);
         let path = std::path::absolute(&expanded).unwrap_or_else(|_| expanded.into());
         let message = match path.metadata() {
             Ok(found) if !found.is_dir() => {

@@ -241,6 +241,15 @@ impl Val {
         (&**object as &dyn Any).downcast_ref()
     }
 
+    /// Python's `id`, for a list or dict that was read from a variable.
+    pub fn stored_identity(&self) -> Option<usize> {
+        match self {
+            Self::List(list) => list.stored().map(|_| list.address()),
+            Self::Dict(dict) => dict.stored().map(|_| dict.address()),
+            _ => None,
+        }
+    }
+
     /// Where the value is written, for strings and for lists and dicts that are as they were loaded.
     pub fn span(&self) -> Option<Span> {
         match self {
