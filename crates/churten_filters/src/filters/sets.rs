@@ -1,0 +1,92 @@
+//! Lists as sets. Integers come out in Python's order, and anything else in the order in which it came.
+
+use churten_pystd::int_set::IntSet;
+use churten_template::{Error, Function, ListRef, Result, Val};
+use churten_value::Value;
+use foldhash::HashSet;
+
+use crate::attribute::Attribute;
+use crate::types;
+
+pub fn family() -> Vec<Function> {
+    vec![
+        Function::new(
+            "unique(a, case_sensitive, attribute)",
+            "The items without repeats, whatever their letter case.",
+            unique,
+        )
+        .input(types::iterable)
+        .returns(types::items),
+        Function::new("union(a, b)", "The items that are in either list.", |a: Vec<Val>, b: Vec<Val>| {
+            combine(a, b, IntSet::union, |_, _| true)
+        })
+        .returns(types::items_of_both),
+        Function::new("intersect(a, b)", "The items that are in both lists.", |a: Vec<Val>, b: Vec<Val>| {
+            combine(a, b, IntSet::intersection, |in_a, in_b| in_a && in_b)
+        })
+        .returns(types::items),
+        Function::new("difference(a, b)", "The items that are not in the other list.", |a: Vec<Val>, b: Vec<Val>| {
+            combine(a, b, IntSet::difference, |_, in_b| !in_b)
+        })
+        .returns(types::items),
+        Function::new(
+            "symmetric_difference(a, b)",
+            "The items that are in only one list.",
+            |a: Vec<Val>, b: Vec<Val>| combine(a, b, IntSet::symmetric_difference, |in_a, in_b| in_a != in_b),
+        )
+        .returns(types::items_of_both),
+    ]
+}
+
+/// Something that can be hashed and is equal where the items are, also for lists and dicts.
+pub(crate) fn identity(item: &Val) -> Result<Value> {
+    match item {
+        Val::List(_) | Val::Dict(_) => item.to_value(),
+        _ => item.to_key().or_else(|_| item.to_value()),
+    }
+}
+
+fn unique(items: Val, case_sensitive: Option<bool>, attribute: Attribute) -> Result<ListRef> {
+    let is_basic = case_sensitive != Some(false) && !attribute.is_given();
+    let by_options = |item: &Val| attribute.key(item, case_sensitive == Some(true))?.to_key();
+    match items.to_vec().and_then(|items| distinct(items, by_options)) {
+        // Where some items cannot be hashed, Ansible compares all of them as they are.
+        Err(error) if is_basic && !error.is_undefined() => {
+            distinct(items.to_vec().map_err(|error| error.blame(0))?, identity)
+        }
+        result => result.map_err(|error: Error| {
+            error.context(
+                "cannot fall back to comparing whole items, which does not support case_sensitive=False or attribute",
+            )
+        }),
+    }
+}
+
+fn distinct(items: Vec<Val>, key: impl Fn(&Val) -> Result<Value>) -> Result<ListRef> {
+    let (mut seen, mut kept) = (HashSet::default(), Vec::new());
+    for item in items {
+        if seen.insert(key(&item)?) {
+            kept.push(item);
+        }
+    }
+    Ok(kept.into())
+}
+
+/// `belongs` is told whether an item is in the first list and in the second.
+fn combine(
+    a: Vec<Val>,
+    b: Vec<Val>,
+    of_integers: fn(&IntSet, &IntSet) -> IntSet,
+    belongs: fn(bool, bool) -> bool,
+) -> Result<ListRef> {
+    let integers =
+        |items: &[Val]| items.iter().map(|item| if let Val::Int(n) = item { Some(*n) } else { None }).collect();
+    if let (Some(a), Some(b)) = (integers(&a), integers(&b)) {
+        return Ok(of_integers(&a, &b).iter().map(Val::Int).collect());
+    }
+    let keys = a.iter().chain(&b).map(identity).collect::<Result<Vec<_>>>()?;
+    let [in_a, in_b]: [HashSet<&Value>; 2] = [keys[..a.len()].iter().collect(), keys[a.len()..].iter().collect()];
+    let mut seen = HashSet::default();
+    let is_kept = |(key, _): &(_, Val)| belongs(in_a.contains(key), in_b.contains(key)) && seen.insert(*key);
+    Ok(keys.iter().zip(a.into_iter().chain(b)).filter(is_kept).map(|(_, item)| item).collect())
+}
