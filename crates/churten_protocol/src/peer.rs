@@ -25,6 +25,8 @@ pub enum Terminal {
     Controlling,
     /// A new one as `/dev/tty` and as standard input.
     Input,
+    /// A new one as standard input only, in the modes that a person's has, which `ssh` copies to the host.
+    Keyboard { keeps_ours: bool },
 }
 
 /// What a child has written.
@@ -67,15 +69,14 @@ pub struct Peer {
 impl Peer {
     pub fn spawn(mut command: Command, terminal: Terminal) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (master, slave) = match terminal {
-            Terminal::Inherited | Terminal::None => (None, None),
-            Terminal::Controlling | Terminal::Input => open_terminal().map(|ends| (Some(ends.0), Some(ends.1)))?,
-        };
-        if let (Terminal::Input, Some(slave)) = (terminal, &slave) {
+        let is_controlling = matches!(terminal, Terminal::Controlling | Terminal::Input);
+        let has_new = !matches!(terminal, Terminal::Inherited | Terminal::None);
+        let (master, held) = has_new.then(|| open_terminal(is_controlling)).transpose()?.unzip();
+        if let Some(slave) = held.as_ref().filter(|_| terminal != Terminal::Controlling) {
             command.stdin(slave.try_clone()?);
         }
-        let held = slave.as_ref().map(OwnedFd::try_clone).transpose()?;
-        if terminal != Terminal::Inherited {
+        if !matches!(terminal, Terminal::Inherited | Terminal::Keyboard { keeps_ours: true }) {
+            let slave = held.as_ref().filter(|_| is_controlling).map(OwnedFd::try_clone).transpose()?;
             let lead_session = move || {
                 rustix::process::setsid()?;
                 Ok(slave.as_ref().map_or(Ok(()), rustix::process::ioctl_tiocsctty)?)
@@ -195,15 +196,17 @@ fn wait_for_exit(child: &mut Child, patience: Duration) -> bool {
     true
 }
 
-/// A raw terminal's master and slave.
-fn open_terminal() -> io::Result<(OwnedFd, OwnedFd)> {
+/// A new terminal's master and slave.
+fn open_terminal(is_raw: bool) -> io::Result<(OwnedFd, OwnedFd)> {
     let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
     pty::grantpt(&master)?;
     pty::unlockpt(&master)?;
     let name = pty::ptsname(&master, Vec::new())?;
     let slave = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
-    let mut settings = termios::tcgetattr(&slave)?;
-    settings.make_raw();
-    termios::tcsetattr(&slave, OptionalActions::Now, &settings)?;
+    if is_raw {
+        let mut settings = termios::tcgetattr(&slave)?;
+        settings.make_raw();
+        termios::tcsetattr(&slave, OptionalActions::Now, &settings)?;
+    }
     Ok((master, slave))
 }

@@ -104,7 +104,9 @@ impl Route {
                 let mut command = command_of(&argv);
                 waiter.askpass = Askpass::attach(&mut command, ssh, waiter.user.clone())?;
                 // A ProxyCommand may want the terminal; an old `ssh` that has it ignores askpass.
-                (command, if ssh.password_to_send().is_some() { Terminal::None } else { Terminal::Inherited })
+                let keeps_ours = ssh.password_to_send().is_none();
+                let ours = if keeps_ours { Terminal::Inherited } else { Terminal::None };
+                (command, if on_terminal { Terminal::Keyboard { keeps_ours } } else { ours })
             }
             Transport::Container(container) => {
                 let mut argv = container.exec()?;
