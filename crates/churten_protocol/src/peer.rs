@@ -12,7 +12,7 @@ use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions};
 use serde::{Deserialize, Serialize};
 
-use crate::pipe::{Incoming, Outgoing, Source, is_transient, poll};
+use crate::pipe::{COMPLAINTS_KEPT, Incoming, Outgoing, Source, is_transient, poll};
 
 /// How much of a terminal a child gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,9 +49,10 @@ impl Transcript {
         self.streams().iter().map(|stream| stream.len()).sum()
     }
 
-    /// All of it as text, for a message.
+    /// The end of each stream as text, for a message.
     pub fn text(&self) -> String {
-        let streams = self.streams().map(|stream| String::from_utf8_lossy(stream.trim_ascii()));
+        let ends = self.streams().map(|stream| &stream[stream.len().saturating_sub(COMPLAINTS_KEPT)..]);
+        let streams = ends.map(|end| String::from_utf8_lossy(end.trim_ascii()));
         streams.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
     }
 }

@@ -10,7 +10,7 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use crate::{CHUNK_SIZE, Frame, FrameReader};
 
 /// How much of the latest error output is kept to explain a lost connection.
-const COMPLAINTS_KEPT: usize = 4096;
+pub(crate) const COMPLAINTS_KEPT: usize = 4096;
 
 /// A stream of text from a child.
 pub(crate) struct Source {

@@ -118,6 +118,9 @@ fn read<'de, A: SeqAccess<'de>>(tokens: &mut A, depth: usize) -> Result<Value, A
             let time = Time::new(hour, minute, second, nanosecond).map_err(de::Error::custom)?;
             Value::DateTime(DateTime { civil: date(day)?.to_datetime(time), offset })
         }
+        Token::List(length) | Token::Map(length) if length > VALUES.get() => {
+            return Err(de::Error::custom(VALUES.exceeded()));
+        }
         Token::List(length) => {
             let items = (0..length).map(|_| read(tokens, depth + 1)).collect::<Result<_, _>>()?;
             Value::List(List::plain(items))
