@@ -10,7 +10,7 @@ mod frame;
 mod registry;
 
 mod filesystem;
-mod network;
+pub mod network;
 mod programs;
 mod system;
 

@@ -43,6 +43,8 @@ modules! {
     "expect" => crate::programs::expect::Expect,
     "file" => crate::filesystem::file::File,
     "find" => crate::filesystem::find::Find,
+    "get_url" => crate::network::get_url::GetUrl,
+    "git" => crate::network::git::Git,
     "known_hosts" => crate::filesystem::known_hosts::KnownHosts,
     "lineinfile" => crate::filesystem::lineinfile::LineInFile,
     "ping" => crate::programs::ping::Ping,
@@ -51,6 +53,8 @@ modules! {
     "slurp" => crate::filesystem::slurp::Slurp,
     "stat" => crate::filesystem::stat::Stat,
     "tempfile" => crate::filesystem::tempfile::Tempfile,
+    "unarchive" => crate::filesystem::unarchive::Unarchive,
+    "uri" => crate::network::uri::Uri,
     "wait_for" => crate::programs::wait_for::WaitFor,
 }
 

@@ -233,7 +233,9 @@ impl File {
                 }
             }
             _ => {
-                return Err(Failure::new(format!("{} already exists as a {current}", path.display())).with("path", path));
+                return Err(
+                    Failure::new(format!("{} already exists as a {current}", path.display())).with("path", path)
+                );
             }
         }
         Ok(report.into_outcome(context).with("path", path))

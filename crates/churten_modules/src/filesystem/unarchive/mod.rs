@@ -1,0 +1,191 @@
+//! The `unarchive` module. The host's own `tar` and `unzip` do the unpacking, since `extra_opts` is written for them.
+
+mod tar;
+mod zip;
+
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use churten_params::{Params, Returned, returns};
+use churten_pystd::fnmatch::fnmatch;
+use churten_value::{Text, bytes, map};
+
+use crate::files::FileAttributes;
+use crate::network::download;
+use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Program};
+
+/// Unpack a tar or zip archive, unless its files are already there.
+#[derive(Params)]
+#[params(mutually_exclusive(include, exclude))]
+pub struct Unarchive {
+    /// The archive. With `remote_src` it may be a URL.
+    src: PathBuf,
+    /// The directory to unpack in, which must exist.
+    dest: PathBuf,
+    /// `src` is on the host, not on the controller.
+    remote_src: bool,
+    /// The opposite of `remote_src`.
+    #[param(default = true)]
+    #[expect(dead_code, reason = "the controller acts on it")]
+    copy: bool,
+    /// Decrypt an archive that is in a vault.
+    #[param(default = true)]
+    #[expect(dead_code, reason = "the controller acts on it")]
+    decrypt: bool,
+    /// Do nothing if this file exists.
+    creates: Option<PathBuf>,
+    /// Unpack only these members.
+    #[param(default = [])]
+    include: Vec<String>,
+    /// Wildcards for members to leave out.
+    #[param(default = [])]
+    exclude: Vec<String>,
+    /// Keep files that are newer than the archive's.
+    keep_newer: bool,
+    /// More options for `tar` or `unzip`.
+    #[param(default = [])]
+    extra_opts: Vec<String>,
+    /// List the members in the result.
+    list_files: bool,
+    /// Check the certificate of a URL's server.
+    #[param(default = true)]
+    validate_certs: bool,
+    /// How many bytes of a file to read at a time, when comparing it with a zip archive.
+    #[param(default = 65536)]
+    io_buffer_size: usize,
+    #[param(flatten)]
+    attributes: FileAttributes,
+}
+
+/// An archive, compared with the destination.
+struct Plan<'a> {
+    /// The name that Ansible's results have for its kind.
+    handler: &'static str,
+    members: Vec<String>,
+    /// The command that unpacks it, if anything differs.
+    unpack: Option<Program<'a>>,
+    /// What differs, a line for each member.
+    changes: String,
+}
+
+impl Module for Unarchive {
+    const CHECK_MODE: CheckMode = CheckMode::Partial;
+    const RETURNS: &'static [Returned] = returns! {
+        dest: str, src: str, handler: str,
+        /// The members, with `list_files`.
+        files: [str],
+        extract_results: { cmd: [str], rc: int, out: str, err: str },
+        state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
+    };
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        if let Some(path) = self.creates.as_ref().filter(|path| path.exists()) {
+            return Ok(Outcome::skipped(format!("skipped, since {} exists", path.display())));
+        }
+        let dest = self.destination(context)?;
+        let (archive, magic) = self.archive(context)?;
+        let plan = match magic.starts_with(b"PK") || zip::may_be_inside(context, &archive, &magic) {
+            true => zip::plan(context, &self, &archive, &dest)?,
+            false if context.check_mode() => {
+                return Ok(Outcome::skipped(
+                    "remote module (ansible.legacy.unarchive) does not support check mode when using gtar",
+                ));
+            }
+            false => tar::plan(context, &self, &archive, &dest, magic.starts_with(&[0x1f, 0x8b]))?,
+        };
+
+        let mut outcome = Outcome::new(plan.unpack.is_some())
+            .with("handler", plan.handler)
+            .with("dest", &self.dest)
+            .with("src", &archive);
+        if let Some(unpack) = plan.unpack.filter(|_| !context.check_mode()) {
+            let output = unpack.run()?;
+            let [out, err] = [&output.stdout, &output.stderr].map(|stream| Text::from_bytes(stream));
+            outcome.set(
+                "extract_results",
+                map! { "cmd" => unpack.words(), "rc" => output.rc, "out" => out, "err" => err },
+            );
+            if !output.success() {
+                return Err(outcome.with("changed", false).fail(format!(
+                    "failed to unpack {} to {}",
+                    archive.display(),
+                    dest.display()
+                )));
+            }
+        }
+        if !plan.changes.is_empty() {
+            outcome.set("diff", Diff::prepared(plan.changes));
+        }
+        if !context.check_mode() {
+            outcome.note_change(self.set_attributes(context, &dest, &plan.members)?);
+        }
+        Ok(if self.list_files { outcome.with("files", plan.members) } else { outcome })
+    }
+}
+
+impl Unarchive {
+    fn destination(&self, context: &Context) -> Result<PathBuf, Failure> {
+        let given = self.dest.display();
+        let dest = std::path::absolute(&self.dest).ok().filter(|dest| dest.is_dir());
+        let dest: PathBuf =
+            dest.ok_or_else(|| Failure::new(format!("dest '{given}' must be an existing dir")))?.components().collect();
+        if self.dest.is_relative() {
+            context.warn(format!(
+                "Relative destination path '{given}' was resolved to absolute path '{}'.",
+                dest.display()
+            ));
+        }
+        Ok(dest)
+    }
+
+    /// The archive's absolute path, after any download, and its first bytes.
+    fn archive(&self, context: &Context) -> Result<(PathBuf, Vec<u8>), Failure> {
+        let given = bytes::from_path(&self.src);
+        let path = match self.src.exists() {
+            true => std::path::absolute(&self.src).or_fail(|| "Invalid src")?,
+            false if self.remote_src && given.contains("://") => download(context, &given, self.validate_certs)?,
+            false => return Err(Failure::new(format!("Source '{given}' does not exist"))),
+        };
+        let mut magic = Vec::new();
+        let read = std::fs::File::open(&path).and_then(|file| file.take(512).read_to_end(&mut magic));
+        match read.or_fail(|| format!("Source '{}' not readable", path.display()))? {
+            0 => Err(Failure::new(format!("Invalid archive '{}', the file is 0 bytes", path.display()))),
+            _ => Ok((path, magic)),
+        }
+    }
+
+    fn excludes(&self, member: &str) -> bool {
+        self.exclude.iter().any(|pattern| fnmatch(member, pattern))
+    }
+
+    /// Gives the attributes to each member, and to the top directories that members only imply.
+    fn set_attributes(&self, context: &Context, dest: &Path, members: &[String]) -> Result<bool, Failure> {
+        let tops = members.iter().filter_map(|member| Some(member.split_once('/')?.0));
+        let names: BTreeSet<&str> = members.iter().map(|member| member.trim_end_matches('/')).chain(tops).collect();
+        let mut changed = false;
+        // Children come first, since a directory's new mode may close it. Nothing outside `dest` is touched.
+        for name in names.into_iter().rev().map(|name| bytes::to_path(name.trim_start_matches('/'))) {
+            let path = dest.join(&name);
+            if !name.components().any(|part| part == Component::ParentDir) && is_inside(&path, dest) {
+                changed |= self.attributes.ensure(context, &path)?.any();
+            }
+        }
+        Ok(changed)
+    }
+}
+
+/// Whether `path` exists, and no link that the archive made leads it out of `dest`.
+fn is_inside(path: &Path, dest: &Path) -> bool {
+    let leads_out = |folder: &Path| {
+        folder.is_symlink()
+            && !folder.canonicalize().is_ok_and(|real| dest.canonicalize().is_ok_and(|dest| real.starts_with(dest)))
+    };
+    path.symlink_metadata().is_ok()
+        && !path.ancestors().skip(1).take_while(|folder| folder.starts_with(dest) && *folder != dest).any(leads_out)
+}
+
+fn no_handler(archive: &Path, reason: &str) -> Failure {
+    let advice = "Make sure the required command to extract the file is installed.";
+    Failure::new(format!("Failed to find handler for \"{}\". {advice}\n{reason}", archive.display()))
+}
