@@ -15,6 +15,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// How many of the variables that led to a failure are named.
 const TRAIL_LENGTH: usize = 5;
 
+pub(crate) const METHOD_HELP: &str = "call the method with `()`, or read a key of the same name with `['name']`";
+
 /// Something undefined, or any other failure. `?` converts it from and to a [`Diagnostic`].
 #[derive(Clone)]
 pub struct Error(Rc<Failure>);
@@ -25,7 +27,8 @@ struct Failure {
     place: Option<Place>,
     /// The argument at fault, until the evaluator has looked it up.
     blamed: Option<usize>,
-    operand: Option<Val>,
+    /// The value at fault, and the words that introduce it.
+    operand: Option<(&'static str, Val)>,
     /// The variable that the operand comes from.
     variable: Option<(Symbol, Templar)>,
     /// The variables whose templates were being rendered, innermost first.
@@ -160,8 +163,8 @@ impl Error {
         self.changed(|failure| failure.place = Some(Place { source: source.clone(), at }))
     }
 
-    pub(crate) fn about(self, operand: &Val, variable: Option<(Symbol, Templar)>) -> Self {
-        self.changed(|failure| (failure.operand, failure.variable) = (Some(operand.clone()), variable))
+    pub(crate) fn about(self, words: &'static str, operand: &Val, variable: Option<(Symbol, Templar)>) -> Self {
+        self.changed(|failure| (failure.operand, failure.variable) = (Some((words, operand.clone())), variable))
     }
 
     pub(crate) fn through(self, variable: Symbol, source: &Text, at: Extent) -> Self {
@@ -212,8 +215,11 @@ impl From<Error> for Diagnostic {
             if span.is_some() && span != diagnostic.span {
                 diagnostic = diagnostic.note_at("reached from the template", span);
             }
-        } else if let Some(operand) = &failure.operand {
-            diagnostic = diagnostic.at(span).label(format!("this is {}", operand.describe()));
+        } else if let Some((words, operand)) = &failure.operand {
+            diagnostic = diagnostic.at(span).label(format!("{words} {}", operand.describe()));
+            if operand.type_name() == "method" {
+                diagnostic = diagnostic.help(METHOD_HELP);
+            }
         } else {
             diagnostic = diagnostic.at(span);
         }

@@ -69,12 +69,22 @@ pub fn float(number: f64) -> String {
     if number.is_nan() {
         return "nan".to_owned();
     }
-    let scientific = format!("{number:e}");
-    let Some((digits, exponent)) = scientific.split_once('e') else { return scientific };
-    match exponent.parse::<i32>().unwrap_or(0) {
+    let shortest = format!("{number:e}");
+    let Some((mantissa, exponent)) = shortest.split_once('e') else { return shortest };
+    let exponent = exponent.parse::<i32>().unwrap_or(0);
+    let decimals = mantissa.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    // Where two last digits are equally near, Rust's shortest form takes the higher and Python the even one.
+    let even = |text: String| (decimals >= 15 && text.parse() == Ok(number)).then_some(text);
+    match exponent {
         -4..16 if number.fract() == 0.0 => format!("{number}.0"),
-        -4..16 => number.to_string(),
-        exponent => format!("{digits}e{exponent:+03}"),
+        -4..16 => {
+            even(format!("{number:.0$}", (decimals as i32 - exponent) as usize)).unwrap_or_else(|| number.to_string())
+        }
+        _ => {
+            let nearest = even(format!("{number:.decimals$e}"));
+            let mantissa = nearest.as_ref().and_then(|text| text.split('e').next()).unwrap_or(mantissa);
+            format!("{mantissa}e{exponent:+03}")
+        }
     }
 }
 

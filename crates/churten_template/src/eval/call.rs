@@ -32,6 +32,14 @@ impl Given<'_> {
     }
 }
 
+/// The result of a filter or method, which is never a range.
+fn returned(result: Val) -> Result<Val> {
+    match result.defined()? {
+        range @ Val::Range(_) => range.to_vec().map(Val::list),
+        other => Ok(other.handed_over()),
+    }
+}
+
 impl Frame {
     fn given<'a>(
         self: &Rc<Self>,
@@ -42,15 +50,15 @@ impl Frame {
         let mut positional = Vec::with_capacity(usize::from(first.is_some()) + written.positional.len());
         positional.extend(first);
         for expr in &written.positional {
-            positional.push(self.eval(expr)?);
+            positional.push(self.eval(expr)?.handed_over());
         }
         if let Some(spread) = &written.spread {
-            positional.extend(self.eval(spread)?.iter()?);
+            positional.extend(self.eval(spread)?.iter()?.map(Val::handed_over));
         }
-        let keywords = written.keywords.iter().map(|(name, expr)| Ok((name.clone(), self.eval(expr)?)));
+        let keywords = written.keywords.iter().map(|(name, expr)| Ok((name.clone(), self.eval(expr)?.handed_over())));
         let mut keywords: Vec<_> = keywords.collect::<Result<_>>()?;
         if let Some(spread) = &written.spread_keywords {
-            let added = Keywords::from_val(&self.eval(spread)?)?.0;
+            let added = Keywords::from_val(&self.eval(spread)?.handed_over())?.0;
             if let Some((name, _)) = keywords.iter().find(|(name, _)| added.iter().any(|(other, _)| name == other)) {
                 return Err(Error::new(format!("got multiple values for keyword argument '{name}'")));
             }
@@ -61,7 +69,13 @@ impl Frame {
 
     /// Holds a failure back as a value. Only a limit cannot wait: the result might be dropped unseen.
     fn defer(&self, error: Error, at: Extent, given: &Given<'_>) -> Result<Val> {
-        let error = if error.is_placed() { error } else { self.blame(error, at, &given.operands()) };
+        let error = match given.subject.zip(given.positional.first()) {
+            _ if error.is_placed() => error,
+            Some((expr, val)) if error.blamed().is_none() => {
+                self.place(error.about("applied to", val, self.variable_of(expr)), at)
+            }
+            _ => self.blame(error, at, &given.operands()),
+        };
         if error.is_limit() { Err(error) } else { Ok(error.into()) }
     }
 
@@ -99,9 +113,8 @@ impl Frame {
         input: Val,
         subject: Option<&Expr>,
     ) -> Result<Val> {
-        let given = self.given(Some(input), subject, &applied.arguments)?;
-        match callable.call_blaming(self.templar(), given.args()).and_then(Val::defined) {
-            Ok(range @ Val::Range(_)) => range.to_vec().map(Val::list),
+        let given = self.given(Some(input.handed_over()), subject, &applied.arguments)?;
+        match callable.call_blaming(self.templar(), given.args()).and_then(returned) {
             Ok(result) => Ok(result),
             Err(error) => {
                 let is_short = matches!(callable, Callable::Native(_)) && !applied.name.contains('.');
@@ -119,7 +132,10 @@ impl Frame {
                 let receiver = self.eval(object)?;
                 if let Some(method) = methods::find(&receiver, name) {
                     let given = self.given(Some(receiver), Some(object), arguments)?;
-                    return method.call(self.templar(), given.args()).or_else(|error| self.defer(error, at, &given));
+                    return method
+                        .call(self.templar(), given.args())
+                        .and_then(returned)
+                        .or_else(|error| self.defer(error, at, &given));
                 }
                 self.member(object, &receiver, |receiver| Ok(receiver.attribute(name)))?
             }
@@ -134,12 +150,12 @@ impl Frame {
         }
         let result = match &function {
             Val::Object(object) => object.call(self.templar(), given.args()),
-            Val::Fault(error) => given.args().check().and(Err(error.clone())),
+            Val::Fault(error) => Err(error.clone()),
             other => {
                 Err(self.about(Error::new(format!("'{}' object is not callable", other.type_name())), callee, other))
             }
         };
-        result.and_then(Val::defined).or_else(|error| self.defer(error, at, &given))
+        result.and_then(Val::defined).map(Val::handed_over).or_else(|error| self.defer(error, at, &given))
     }
 
     fn may_embed(&self) -> bool {

@@ -9,7 +9,7 @@ use super::templates::TemplateReference;
 use super::{Embedded, Frame, globals};
 use crate::limits::with_stack;
 use crate::syntax::{Comparison, Expr, ExprKind, Extent, Symbol, locate};
-use crate::{DictRef, Error, Result, Val};
+use crate::{DictRef, Error, ListRef, Result, Val};
 
 impl Frame {
     pub fn eval(self: &Rc<Self>, expr: &Expr) -> Result<Val> {
@@ -28,7 +28,7 @@ impl Frame {
         match &expr.kind {
             ExprKind::Literal(_) | ExprKind::Name(_) => self.eval(expr),
             ExprKind::EmbeddedTemplate(text) => Ok(self.embedded(text, expr.at)),
-            ExprKind::List(items) => self.eval_all(items).map(Val::list),
+            ExprKind::List(items) => Ok(ListRef::literal(self.eval_all(items)?).into()),
             ExprKind::Tuple(items) => self.eval_all(items).map(Val::tuple),
             ExprKind::Dict(pairs) => self.dict(pairs),
             ExprKind::Attribute { object, name } => {
@@ -91,7 +91,7 @@ impl Frame {
     }
 
     fn dict(self: &Rc<Self>, pairs: &[(Expr, Expr)]) -> Result<Val> {
-        let dict = DictRef::default();
+        let dict = DictRef::literal();
         for (key, value) in pairs {
             let name = self.eval(key)?;
             dict.insert(&name, self.eval(value)?).map_err(|error| self.about(error, key, &name))?;

@@ -187,14 +187,17 @@ impl Frame {
         if error.is_placed() {
             return error;
         }
-        let mut root = operand;
-        while let ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } = &root.kind {
-            root = object;
+        self.place(error.about("this is", val, self.variable_of(operand)), operand.at)
+    }
+
+    /// The variable that `expr` reads, or reads a member of.
+    pub fn variable_of(&self, mut expr: &Expr) -> Option<(Symbol, Templar)> {
+        while let ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } = &expr.kind {
+            expr = object;
         }
-        let variable = match root.kind {
+        match expr.kind {
             ExprKind::Name(name) if self.local(name).is_none() => Some((name, self.templar().clone())),
             _ => None,
-        };
-        self.place(error.about(val, variable), operand.at)
+        }
     }
 }

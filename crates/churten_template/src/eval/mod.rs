@@ -37,7 +37,7 @@ pub(crate) fn render(templar: &Templar, source: &Text, template: Arc<Template>, 
     let mut out = Output::default();
     let ended = match frame.template().body.as_slice() {
         [Statement::Print(expr)] if !templar.session().is_tolerant() => match frame.eval(expr) {
-            Ok(val) => return val,
+            Ok(val) => return val.handed_over(),
             Err(error) => return error.into(),
         },
         _ => frame.run_template(&mut out),

@@ -22,7 +22,9 @@ impl Frame {
             match statement {
                 Statement::Text(_) | Statement::Print(_) | Statement::Block(_) if out.extending.is_some() => {}
                 Statement::Text(text) => out.push_text(text)?,
-                Statement::Print(expr) => out.push(self.eval(expr)?).map_err(|error| self.place(error, expr.at))?,
+                Statement::Print(expr) => {
+                    out.push(self.eval(expr)?.handed_over()).map_err(|error| self.place(error, expr.at))?
+                }
                 _ => match with_stack(|| self.tag(statement, out))? {
                     Flow::Next => {}
                     leaving => return Ok(leaving),

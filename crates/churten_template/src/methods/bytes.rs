@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use churten_pystd::codec::Codec;
 use churten_value::{Text, bytes};
 
 use crate::{Argument, Error, Function, Result, Val};
@@ -23,100 +24,47 @@ pub(super) fn methods() -> Vec<Function> {
     ]
 }
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    /// One byte a character, up to this one.
-    Single(u8),
-    Utf16 {
-        is_big_endian: bool,
-        is_marked: bool,
-    },
-}
-
-impl Encoding {
-    fn named(name: &str) -> Result<Self> {
-        Ok(match name.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
-            "utf8" => Self::Utf8,
-            "ascii" | "usascii" => Self::Single(0x7f),
-            "latin1" | "latin" | "iso88591" => Self::Single(0xff),
-            "utf16" => Self::Utf16 { is_big_endian: false, is_marked: true },
-            "utf16le" => Self::Utf16 { is_big_endian: false, is_marked: false },
-            "utf16be" => Self::Utf16 { is_big_endian: true, is_marked: false },
-            _ => {
-                return Err(Error::new(format!("unknown encoding: {name}"))
-                    .help("utf-8, utf-16, ascii and latin-1 are supported"));
-            }
-        })
-    }
+fn codec(encoding: &str) -> Result<Codec> {
+    Codec::named(encoding).map_err(|error| Error::new(error.to_string()).blame(1))
 }
 
 pub(super) fn encode(text: Text, encoding: Text, errors: Text) -> Result<Val> {
-    let mut encoded = Vec::with_capacity(text.len());
-    match Encoding::named(&encoding)? {
-        Encoding::Utf8 => encoded.extend(&*text.to_bytes()),
-        Encoding::Utf16 { is_big_endian, is_marked } => {
-            let units = is_marked.then_some(0xfeff).into_iter().chain(text.encode_utf16());
-            encoded.extend(units.flat_map(if is_big_endian { u16::to_be_bytes } else { u16::to_le_bytes }));
-        }
-        Encoding::Single(highest) => {
-            for c in text.chars() {
-                match u8::try_from(c) {
-                    Ok(byte) if byte <= highest => encoded.push(byte),
-                    _ => encoded.extend(unencodable(c, &encoding, &errors)?.bytes()),
-                }
-            }
-        }
-    }
-    Ok(Val::Bytes(encoded.into()))
-}
-
-fn unencodable(c: char, encoding: &str, errors: &str) -> Result<String> {
-    Ok(match errors {
-        "ignore" => String::new(),
-        "replace" => "?".to_owned(),
-        "xmlcharrefreplace" => format!("&#{};", u32::from(c)),
-        "backslashreplace" => crate::format::escape(c),
-        _ => {
-            return Err(Error::new(format!("'{encoding}' codec can't encode character '{}'", crate::format::escape(c))));
-        }
-    })
+    let codec = codec(&encoding)?;
+    let encoded = codec.encode(&text).or_else(|error| {
+        let mended = |c: char| match errors.as_str() {
+            _ if codec.encode(&c.to_string()).is_ok() => Some(c.to_string()),
+            "ignore" => Some(String::new()),
+            "replace" => Some("?".to_owned()),
+            "xmlcharrefreplace" => Some(format!("&#{};", u32::from(c))),
+            "backslashreplace" => Some(crate::format::escape(c)),
+            _ => None,
+        };
+        codec.encode(&text.chars().map(mended).collect::<Option<String>>().ok_or(error)?)
+    });
+    Ok(Val::Bytes(encoded.map_err(|error| Error::new(error.to_string()))?.into()))
 }
 
 fn decode(Bytes(encoded): Bytes, encoding: Text, errors: Text) -> Result<String> {
+    let codec = codec(&encoding)?;
     let undecodable = |bad: &[u8]| match errors.as_str() {
+        _ if bad.is_empty() => Ok(String::new()),
         "ignore" => Ok(String::new()),
         "replace" => Ok(char::REPLACEMENT_CHARACTER.to_string()),
         "surrogateescape" => Ok(bad.iter().copied().map(bytes::escape).collect()),
         "backslashreplace" => Ok(bad.escape_ascii().to_string()),
         _ => Err(Error::new(format!("'{encoding}' codec can't decode byte {:#04x}", bad[0]))),
     };
-    match Encoding::named(&encoding)? {
-        Encoding::Utf8 => {
-            let piece = |chunk: std::str::Utf8Chunk<'_>| match chunk.invalid() {
-                [] => Ok(chunk.valid().to_owned()),
-                bad => Ok(chunk.valid().to_owned() + &undecodable(bad)?),
-            };
-            encoded.utf8_chunks().map(piece).collect()
+    if codec == Codec::UTF8 {
+        return encoded
+            .utf8_chunks()
+            .map(|chunk| Ok(chunk.valid().to_owned() + &undecodable(chunk.invalid())?))
+            .collect();
+    }
+    match codec.decode(&encoded) {
+        Ok(text) => Ok(text),
+        Err(_) if codec.decode(b"a").is_ok() => {
+            encoded.chunks(1).map(|byte| codec.decode(byte).or_else(|_| undecodable(byte))).collect()
         }
-        Encoding::Single(highest) => {
-            let piece =
-                |&byte: &u8| if byte <= highest { Ok(char::from(byte).to_string()) } else { undecodable(&[byte]) };
-            encoded.iter().map(piece).collect()
-        }
-        Encoding::Utf16 { is_big_endian, is_marked } => {
-            let (is_big_endian, body) = match &*encoded {
-                [0xfe, 0xff, body @ ..] if is_marked => (true, body),
-                [0xff, 0xfe, body @ ..] if is_marked => (false, body),
-                body => (is_big_endian, body),
-            };
-            let (pairs, odd) = body.as_chunks();
-            let units = pairs.iter().copied().map(if is_big_endian { u16::from_be_bytes } else { u16::from_le_bytes });
-            let piece = |unit: Result<char, std::char::DecodeUtf16Error>| match unit {
-                Ok(c) => Ok(c.to_string()),
-                Err(lone) => undecodable(&lone.unpaired_surrogate().to_le_bytes()),
-            };
-            char::decode_utf16(units).map(piece).chain(odd.chunks(1).map(undecodable)).collect()
-        }
+        Err(error) => Err(Error::new(error.to_string())),
     }
 }

@@ -29,11 +29,11 @@ fn get(dict: DictRef, key: Val, default: Val) -> Result<Val> {
 }
 
 fn items(dict: DictRef) -> Result<Vec<Val>> {
-    dict.iter().map(|(key, value)| Ok(Val::tuple(vec![key, value.defined()?]))).collect()
+    dict.iter().map(|(key, value)| Ok(Val::tuple(vec![key, value.defined()?.handed_over()]))).collect()
 }
 
 fn values(dict: DictRef) -> Result<Vec<Val>> {
-    dict.iter().map(|(_, value)| value.defined()).collect()
+    dict.iter().map(|(_, value)| value.handed_over().defined()).collect()
 }
 
 /// `pairs` is at most one dict or list of pairs.

@@ -27,10 +27,7 @@ pub(super) fn sequence_methods() -> Vec<Function> {
 }
 
 fn extend(list: ListRef, items: Val) -> Result<()> {
-    match &items {
-        Val::List(other) => list.extend(other),
-        other => list.extend(&other.iter().map_err(|error| error.blame(1))?.collect()),
-    }
+    list.extend(&items.to_vec().map_err(|error| error.blame(1))?.into())
 }
 
 fn insert(list: ListRef, index: i64, item: Val) -> Result<()> {

@@ -107,8 +107,8 @@ fn words(
 
 fn join(separator: Text, items: Val) -> Result<String> {
     let mut joined = String::new();
-    for (index, item) in items.iter().map_err(|error| error.blame(1))?.enumerate() {
-        let Val::Str(text) = item.check()? else {
+    for (index, item) in items.to_vec().map_err(|error| error.blame(1))?.iter().enumerate() {
+        let Val::Str(text) = item else {
             let error = Error::new(format!("sequence item {index}: expected str instance, {} found", item.type_name()));
             return Err(error.help("the `join` filter takes items of any type").blame(1));
         };

@@ -7,6 +7,7 @@ mod options;
 mod parser;
 mod symbol;
 mod tree;
+mod walk;
 
 use churten_source::Diagnostic;
 use churten_value::Text;

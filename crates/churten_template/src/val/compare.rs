@@ -40,6 +40,12 @@ impl Val {
         }
     }
 
+    /// Whether Python could look for it among keys. Not all such values can be keys here.
+    pub(super) fn is_hashable(&self) -> bool {
+        let is_simple = |val: &Val| !matches!(val, Self::List(_) | Self::Dict(_) | Self::Tuple(_) | Self::Fault(_));
+        if let Self::Tuple(tuple) = self { tuple.iter().all(is_simple) } else { is_simple(self) }
+    }
+
     /// The reverse of [`Val::to_key`].
     pub fn from_key(key: &Value) -> Self {
         if let Value::List(items) = key { Self::tuple(items.iter().map(Self::from_key).collect()) } else { key.into() }
@@ -158,10 +164,7 @@ impl Val {
             (Self::Str(_) | Self::Bytes(_), _) => {
                 Err(Error::new(format!("cannot look for {} in {}", wanted.check()?.kind(), self.kind())).blame(0))
             }
-            (Self::Dict(dict), Self::List(_) | Self::Dict(_) | Self::Tuple(_) | Self::Fault(_)) => {
-                dict.contains(wanted).map_err(|error| error.blame(0))
-            }
-            (Self::Dict(dict), _) => Ok(dict.contains(wanted).unwrap_or(false)),
+            (Self::Dict(dict), _) => dict.contains(wanted).map_err(|error| error.blame(0)),
             (Self::Range(range), Self::Int(number)) => Ok(range.position(*number).is_some()),
             (Self::List(list), _) if let Some((wanted, list)) = wanted.as_scalar().zip(list.as_plain()) => {
                 Ok(list.contains(&wanted))

@@ -24,20 +24,42 @@ enum Entries {
         templar: Option<Templar>,
         read: Read,
     },
-    Own(Slots),
+    Own {
+        slots: Slots,
+        is_literal: bool,
+    },
     /// The variables of a templar's scope.
     View(Templar),
 }
 
 impl Default for DictRef {
     fn default() -> Self {
-        Self::of(Entries::Own(Slots::default()))
+        Self::own(Slots::default(), false)
     }
 }
 
 impl DictRef {
     fn of(entries: Entries) -> Self {
         Self(Rc::new(RefCell::new(entries)))
+    }
+
+    fn own(slots: Slots, is_literal: bool) -> Self {
+        Self::of(Entries::Own { slots, is_literal })
+    }
+
+    /// A dict written in a template; see [`Val::handed_over`].
+    pub(crate) fn literal() -> Self {
+        Self::own(Slots::default(), true)
+    }
+
+    pub(super) fn is_literal(&self) -> bool {
+        matches!(&*self.0.borrow(), Entries::Own { is_literal: true, .. })
+    }
+
+    pub(super) fn handed_over(&self) -> Self {
+        let mut slots = self.slots();
+        slots.values_mut().for_each(|slot| *slot = slot.handed_over());
+        Self::own(slots, false)
     }
 
     pub(super) fn over(map: &Map, templar: Option<&Templar>) -> Self {
@@ -59,7 +81,7 @@ impl DictRef {
     pub fn len(&self) -> usize {
         match &*self.0.borrow() {
             Entries::Stored { map, .. } => map.len(),
-            Entries::Own(slots) => slots.len(),
+            Entries::Own { slots, .. } => slots.len(),
             Entries::View(templar) => templar.scope().names().len(),
         }
     }
@@ -72,7 +94,7 @@ impl DictRef {
     pub fn get_str(&self, key: &str) -> Option<Val> {
         let index = match &*self.0.borrow() {
             Entries::Stored { map, .. } => map.position(key)?,
-            Entries::Own(slots) => slots.get_index_of(key)?,
+            Entries::Own { slots, .. } => slots.get_index_of(key)?,
             Entries::View(templar) => return templar.read(key),
         };
         self.value_at(index)
@@ -82,7 +104,7 @@ impl DictRef {
     pub fn get(&self, key: &Val) -> Result<Option<Val>> {
         match key {
             Val::Str(key) => Ok(self.get_str(key)),
-            _ => Ok(self.index_of(&key.to_key()?).and_then(|index| self.value_at(index))),
+            _ => Ok(self.index_of(key)?.and_then(|index| self.value_at(index))),
         }
     }
 
@@ -90,16 +112,20 @@ impl DictRef {
     pub fn contains(&self, key: &Val) -> Result<bool> {
         Ok(match (self.viewed(), key) {
             (Some(templar), Val::Str(name)) => templar.scope().get(name).is_some(),
-            _ => self.index_of(&key.to_key()?).is_some(),
+            _ => self.index_of(key)?.is_some(),
         })
     }
 
-    fn index_of(&self, key: &Value) -> Option<usize> {
-        match &*self.0.borrow() {
-            Entries::Stored { map, .. } => map.index_of(key),
-            Entries::Own(slots) => slots.get_index_of(key),
+    fn index_of(&self, key: &Val) -> Result<Option<usize>> {
+        let key = match key.to_key() {
+            Err(_) if key.is_hashable() => return Ok(None),
+            key => key?,
+        };
+        Ok(match &*self.0.borrow() {
+            Entries::Stored { map, .. } => map.index_of(&key),
+            Entries::Own { slots, .. } => slots.get_index_of(&key),
             Entries::View(_) => None,
-        }
+        })
     }
 
     fn value_at(&self, index: usize) -> Option<Val> {
@@ -109,7 +135,7 @@ impl DictRef {
                 (_, Some(val)) => return Some(val.clone()),
                 (value, None) => Slot::new(value, templar.as_ref()),
             },
-            Entries::Own(slots) => match slots.get_index(index)?.1 {
+            Entries::Own { slots, .. } => match slots.get_index(index)?.1 {
                 Slot::Ready(val) => return Some(val.clone()),
                 pending => pending.clone(),
             },
@@ -118,7 +144,7 @@ impl DictRef {
         let val = slot.resolve();
         match &mut *self.0.borrow_mut() {
             Entries::Stored { map, read, .. } => read.insert(index, val.clone(), map.len()),
-            Entries::Own(slots) => *slots.get_index_mut(index)?.1 = Slot::Ready(val.clone()),
+            Entries::Own { slots, .. } => *slots.get_index_mut(index)?.1 = Slot::Ready(val.clone()),
             Entries::View(_) => {}
         }
         Some(val)
@@ -128,7 +154,7 @@ impl DictRef {
     pub fn keys(&self) -> Vec<Val> {
         match &*self.0.borrow() {
             Entries::Stored { map, .. } => map.keys().map(Val::from_key).collect(),
-            Entries::Own(slots) => slots.keys().map(Val::from_key).collect(),
+            Entries::Own { slots, .. } => slots.keys().map(Val::from_key).collect(),
             Entries::View(templar) => templar.scope().names().into_iter().map(Val::Str).collect(),
         }
     }
@@ -160,8 +186,9 @@ impl DictRef {
     }
 
     pub fn remove(&self, key: &Val) -> Result<Option<Val>> {
-        let key = key.to_key()?;
-        Ok(self.change(|slots| slots.shift_remove(&key)).map(Slot::resolve))
+        self.change(|_| ());
+        let removed = self.index_of(key)?.and_then(|index| self.change(|slots| slots.shift_remove_index(index)));
+        Ok(removed.map(|(_, slot)| slot.resolve()))
     }
 
     pub(crate) fn pop_last(&self) -> Option<(Val, Val)> {
@@ -175,12 +202,12 @@ impl DictRef {
     }
 
     pub fn clear(&self) {
-        self.0.replace(Entries::Own(Slots::default()));
+        self.change(Slots::clear);
     }
 
     /// A new dict with the same values, without rendering them.
     pub fn copy(&self) -> Self {
-        Self::of(Entries::Own(self.slots()))
+        Self::own(self.slots(), self.is_literal())
     }
 
     /// The stored map, if it has no templates and nothing in it has been changed. A shortcut for large dicts.
@@ -197,7 +224,7 @@ impl DictRef {
 
     /// Whether the dict comes from variables, rather than being built in the template.
     pub(crate) fn is_stored(&self) -> bool {
-        !matches!(&*self.0.borrow(), Entries::Own(_))
+        !matches!(&*self.0.borrow(), Entries::Own { .. })
     }
 
     /// Python's `is`.
@@ -217,7 +244,7 @@ impl DictRef {
                 };
                 map.iter().enumerate().map(slot).collect()
             }
-            Entries::Own(slots) => slots.clone(),
+            Entries::Own { slots, .. } => slots.clone(),
             Entries::View(templar) => {
                 let slot = |name: &str| match templar.scope().get(name)? {
                     Binding::Value(value, _) => Some(Slot::new(&value, Some(templar))),
@@ -234,12 +261,12 @@ impl DictRef {
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Slots) -> T) -> T {
-        if let Entries::Own(slots) = &mut *self.0.borrow_mut() {
+        if let Entries::Own { slots, .. } = &mut *self.0.borrow_mut() {
             return change(slots);
         }
         let mut slots = self.slots();
         let result = change(&mut slots);
-        self.0.replace(Entries::Own(slots));
+        self.0.replace(Entries::Own { slots, is_literal: false });
         result
     }
 }
@@ -247,7 +274,7 @@ impl DictRef {
 /// A loop can nest dicts to any depth.
 impl Drop for Entries {
     fn drop(&mut self) {
-        if let Self::Own(slots) = self {
+        if let Self::Own { slots, .. } = self {
             with_stack(|| slots.clear());
         }
     }

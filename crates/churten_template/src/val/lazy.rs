@@ -48,6 +48,27 @@ impl Val {
         }
     }
 
+    /// The value as it is passed to a call, returned from one, or printed. At those points ansible-core copies a list
+    /// or dict that is written in the template, and its members when they are first read.
+    pub(crate) fn handed_over(self) -> Self {
+        match &self {
+            Self::List(list) if list.is_literal() => list.handed_over().into(),
+            Self::Dict(dict) if dict.is_literal() => dict.handed_over().into(),
+            Self::Tuple(tuple) if tuple.iter().any(Self::is_literal) => {
+                Self::tuple(tuple.iter().cloned().map(Self::handed_over).collect())
+            }
+            _ => self,
+        }
+    }
+
+    fn is_literal(&self) -> bool {
+        match self {
+            Self::List(list) => list.is_literal(),
+            Self::Dict(dict) => dict.is_literal(),
+            _ => false,
+        }
+    }
+
     /// Whether a member read from a stored value is still as it was stored.
     fn is_unchanged(&self) -> bool {
         match self {
@@ -74,21 +95,45 @@ pub(super) fn is_simple(value: &Value) -> bool {
 #[derive(Clone)]
 pub(super) enum Slot {
     Ready(Val),
-    Pending(Box<(Value, Templar)>),
+    Pending(Box<Pending>),
+}
+
+#[derive(Clone)]
+pub(super) enum Pending {
+    Stored(Value, Templar),
+    /// To be [handed over](Val::handed_over) when it is first read.
+    Literal(Val),
 }
 
 impl Slot {
     pub fn new(value: &Value, templar: Option<&Templar>) -> Self {
         match templar {
-            Some(templar) if !value.is_plain() => Self::Pending(Box::new((value.clone(), templar.clone()))),
+            Some(templar) if !value.is_plain() => {
+                Self::Pending(Box::new(Pending::Stored(value.clone(), templar.clone())))
+            }
             _ => Self::Ready(value.into()),
         }
     }
 
-    pub fn resolve(self) -> Val {
+    pub fn handed_over(&self) -> Self {
         match self {
-            Self::Ready(val) => val,
-            Self::Pending(pending) => pending.1.lazy(&pending.0),
+            Self::Ready(val) if val.is_literal() => Self::Pending(Box::new(Pending::Literal(val.clone()))),
+            other => other.clone(),
+        }
+    }
+
+    pub fn resolve(self) -> Val {
+        self.unrendered().unwrap_or_else(|(value, templar)| templar.lazy(&value))
+    }
+
+    /// The member, or else the stored value that would have to be rendered.
+    pub fn unrendered(self) -> Result<Val, (Value, Templar)> {
+        match self {
+            Self::Ready(val) => Ok(val),
+            Self::Pending(pending) => match *pending {
+                Pending::Stored(value, templar) => Err((value, templar)),
+                Pending::Literal(val) => Ok(val.handed_over()),
+            },
         }
     }
 }

@@ -16,7 +16,7 @@ pub struct ListRef(Rc<RefCell<Items>>);
 
 enum Items {
     Stored { list: List, templar: Option<Templar>, read: Read },
-    Own(Vec<Slot>),
+    Own { slots: Vec<Slot>, is_literal: bool },
 }
 
 impl ListRef {
@@ -24,14 +24,30 @@ impl ListRef {
         Self(Rc::new(RefCell::new(Items::Stored { list: list.clone(), templar: templar.cloned(), read: Read::new() })))
     }
 
-    fn of_slots(slots: Vec<Slot>) -> Self {
-        Self(Rc::new(RefCell::new(Items::Own(slots))))
+    fn of_slots(slots: Vec<Slot>, is_literal: bool) -> Self {
+        Self(Rc::new(RefCell::new(Items::Own { slots, is_literal })))
+    }
+
+    /// A list written in a template; see [`Val::handed_over`].
+    pub(crate) fn literal(items: Vec<Val>) -> Self {
+        Self::of_slots(items.into_iter().map(Slot::Ready).collect(), true)
+    }
+
+    pub(super) fn is_literal(&self) -> bool {
+        matches!(&*self.0.borrow(), Items::Own { is_literal: true, .. })
+    }
+
+    pub(super) fn handed_over(&self) -> Self {
+        match &*self.0.borrow() {
+            Items::Own { slots, .. } => Self::of_slots(slots.iter().map(Slot::handed_over).collect(), false),
+            Items::Stored { .. } => self.clone(),
+        }
     }
 
     pub fn len(&self) -> usize {
         match &*self.0.borrow() {
             Items::Stored { list, .. } => list.len(),
-            Items::Own(slots) => slots.len(),
+            Items::Own { slots, .. } => slots.len(),
         }
     }
 
@@ -47,7 +63,7 @@ impl ListRef {
                 (_, Some(val)) => return Some(val.clone()),
                 (value, None) => Slot::new(value, templar.as_ref()),
             },
-            Items::Own(slots) => match slots.get(index)? {
+            Items::Own { slots, .. } => match slots.get(index)? {
                 Slot::Ready(val) => return Some(val.clone()),
                 pending => pending.clone(),
             },
@@ -55,7 +71,7 @@ impl ListRef {
         let val = slot.resolve();
         match &mut *self.0.borrow_mut() {
             Items::Stored { list, read, .. } => read.insert(index, val.clone(), list.len()),
-            Items::Own(slots) => *slots.get_mut(index)? = Slot::Ready(val.clone()),
+            Items::Own { slots, .. } => *slots.get_mut(index)? = Slot::Ready(val.clone()),
         }
         Some(val)
     }
@@ -92,12 +108,13 @@ impl ListRef {
     }
 
     pub fn replace(&self, items: Vec<Val>) {
-        self.0.replace(Items::Own(items.into_iter().map(Slot::Ready).collect()));
+        self.0
+            .replace(Items::Own { slots: items.into_iter().map(Slot::Ready).collect(), is_literal: self.is_literal() });
     }
 
     /// A new list of the items at `indices`, without rendering them.
     pub fn pick(&self, indices: impl Iterator<Item = usize>) -> Self {
-        Self::of_slots(self.slots(indices))
+        Self::of_slots(self.slots(indices), self.is_literal())
     }
 
     /// Python's `+`.
@@ -111,7 +128,7 @@ impl ListRef {
             list.extend(added);
             return Ok(Self::over(&list, None));
         }
-        let joined = self.pick(0..self.len());
+        let joined = Self::of_slots(self.slots(0..self.len()), self.is_literal() && other.is_literal());
         joined.extend(other)?;
         Ok(joined)
     }
@@ -156,17 +173,17 @@ impl ListRef {
             Items::Stored { list, templar, read } => {
                 indices.filter_map(|index| Some(read.slot(index, list.get(index)?, templar.as_ref()))).collect()
             }
-            Items::Own(slots) => indices.filter_map(|index| slots.get(index).cloned()).collect(),
+            Items::Own { slots, .. } => indices.filter_map(|index| slots.get(index).cloned()).collect(),
         }
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Vec<Slot>) -> T) -> T {
-        if let Items::Own(slots) = &mut *self.0.borrow_mut() {
+        if let Items::Own { slots, .. } = &mut *self.0.borrow_mut() {
             return change(slots);
         }
         let mut slots = self.slots(0..self.len());
         let result = change(&mut slots);
-        self.0.replace(Items::Own(slots));
+        self.0.replace(Items::Own { slots, is_literal: false });
         result
     }
 }
@@ -179,14 +196,14 @@ impl From<Vec<Val>> for ListRef {
 
 impl FromIterator<Val> for ListRef {
     fn from_iter<I: IntoIterator<Item = Val>>(items: I) -> Self {
-        Self::of_slots(items.into_iter().map(Slot::Ready).collect())
+        Self::of_slots(items.into_iter().map(Slot::Ready).collect(), false)
     }
 }
 
 /// A loop can nest lists to any depth.
 impl Drop for Items {
     fn drop(&mut self) {
-        if let Self::Own(slots) = self {
+        if let Self::Own { slots, .. } = self {
             with_stack(|| slots.clear());
         }
     }

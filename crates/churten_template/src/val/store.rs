@@ -6,6 +6,7 @@ use churten_value::{List, Map, Text, Value};
 
 use super::lazy::Slot;
 use super::{DictRef, Val, time};
+use crate::error::METHOD_HELP;
 use crate::limits::{ITEMS, with_stack};
 use crate::{Error, Result};
 
@@ -23,10 +24,7 @@ impl Val {
 
     fn plain_within(&self, depth: usize, budget: &mut usize) -> Option<Value> {
         *budget = budget.checked_sub(1).filter(|_| depth <= NESTING.get())?;
-        let mut member = |slot: Slot| match slot {
-            Slot::Ready(val) => val.plain_within(depth + 1, budget),
-            Slot::Pending(_) => None,
-        };
+        let mut member = |slot: Slot| slot.unrendered().ok()?.plain_within(depth + 1, budget);
         match self {
             Self::List(list) if list.is_stored() => list.as_plain().map(Value::List),
             Self::List(list) => list.slots(0..list.len()).into_iter().map(member).collect(),
@@ -80,17 +78,17 @@ impl<'a> Storing<'a> {
     fn member(&mut self, slot: Slot) -> Result<Option<Value>> {
         self.members += 1;
         ITEMS.check(self.members)?;
-        match slot {
-            Slot::Ready(Val::Omit) => Ok(None),
-            Slot::Ready(val) if let Some(scalar) = val.as_scalar() => Ok(Some(scalar)),
-            Slot::Ready(val) => {
+        match slot.unrendered() {
+            Ok(Val::Omit) => Ok(None),
+            Ok(val) if let Some(scalar) = val.as_scalar() => Ok(Some(scalar)),
+            Ok(val) => {
                 self.depth += 1;
                 NESTING.check(self.depth).map_err(too_deep)?;
                 let value = with_stack(|| self.value(&val))?;
                 self.depth -= 1;
                 Ok(Some(value))
             }
-            Slot::Pending(pending) => Ok(Some(pending.0)),
+            Err((written, _)) => Ok(Some(written)),
         }
     }
 
@@ -131,9 +129,7 @@ fn unsupported(val: &Val) -> Error {
         Val::Range(_) => error.help("make the range a list with `| list`"),
         Val::TimeDelta(_) => error.help("take a number from it, such as `.days` or `.total_seconds()`"),
         Val::Blank => error.help("the `if` was false and has no `else`; add one, such as `else ''` or `else omit`"),
-        Val::Object(object) if object.type_name() == "method" => {
-            error.help("call the method with `()`, or read a key of the same name with `['name']`")
-        }
+        Val::Object(object) if object.type_name() == "method" => error.help(METHOD_HELP),
         _ => error,
     }
 }
