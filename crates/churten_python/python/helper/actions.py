@@ -1,0 +1,102 @@
+"""Action plugins. ansible-core's task executor sets up the plugin and its connection, and no more."""
+
+from __future__ import annotations
+
+import contextlib
+import types
+from collections.abc import Iterator
+from typing import Any
+
+from ansible._internal import _task
+from ansible._internal._templating._engine import TemplateEngine
+from ansible.errors import AnsibleAction, AnsibleActionFail, AnsibleActionSkip
+from ansible.executor.task_executor import TaskExecutor
+from ansible.playbook.play_context import PlayContext
+from ansible.plugins import loader as loaders
+
+from . import bridge, controller, playbook, project
+from .values import Settled
+from .variables import Variables
+
+
+class _Executor(TaskExecutor):  # type: ignore[misc]
+    _task: Any = None
+
+    def __init__(self, task: Any, variables: Variables, passwords: dict[str, str]) -> None:
+        self._task = task
+        self._loader = project.loader()
+        self._shared_loader_obj = loaders
+        self._variables = variables
+        self._engine = TemplateEngine(loader=self._loader, variables=variables)
+        self._target = variables
+        if task.delegate_to:
+            self._target = Variables("target")
+            variables["ansible_delegated_vars"] = {task.delegate_to: self._target}
+        context = PlayContext(passwords=passwords).set_task_and_variable_override(task, variables, self._engine)
+        context.post_validate(templar=self._engine)
+        context.remote_addr = context.remote_addr or variables["inventory_hostname"]
+        self._play_context = context
+
+    def connect(self, name: str, is_bridged: bool) -> None:
+        engine = TemplateEngine(loader=self._loader, variables=self._target)
+        # The controller knows some connections whose collections need not be installed.
+        is_unknown = is_bridged and not loaders.connection_loader.has_plugin(name)
+        self._connection = self._get_connection(self._target, engine, "local" if is_unknown else name)
+        if is_bridged:
+            bridge.attach(self._connection)
+        if is_unknown:
+            self._connection.transport = name
+        self._set_connection_options(self._target, engine)
+        self._connection.update_vars(self._variables)
+        if self._connection.transport == "local":
+            self._connection.cwd = self._loader.get_basedir()
+
+    def run_action(self) -> Any:
+        action = self._get_action_handler(templar=self._engine)
+        try:
+            return action.run(task_vars=self._variables)
+        except AnsibleAction as error:
+            return _result_of(error)
+        finally:
+            action.cleanup()
+            with contextlib.suppress(Exception):
+                self._connection.close()
+
+
+def _result_of(error: Any) -> dict[str, Any]:
+    result = {**error.result, "msg": error.message}
+    if isinstance(error, AnsibleActionFail):
+        return {**result, "failed": True, "msg": str(error)}
+    return {**result, "skipped": True} if isinstance(error, AnsibleActionSkip) else result
+
+
+def _change_inventory(question: str, change: Any) -> bool:
+    return bool(controller.ask(question, **{name: getattr(change, name) for name in change.__slots__}))
+
+
+@contextlib.contextmanager
+def _inside_task(task: Any, variables: Variables) -> Iterator[dict[Any, Any]]:
+    """Yields the variables that the action asks to set, by layer."""
+    if not hasattr(_task, "PendingChanges"):
+        with _task.TaskContext(task):
+            yield {}
+        return
+    with _task.TaskContext.create(task, variables, variables["inventory_hostname"]) as context:
+        context.pending_changes = _task.PendingChanges()
+        context.inventory_rpc_client = types.SimpleNamespace(
+            add_host=lambda change: _change_inventory("add host", change),
+            add_group=lambda _host, change: _change_inventory("add group", change),
+        )
+        yield context.pending_changes.register_host_variables
+
+
+def run(task: dict[str, Any], connection: str, is_bridged: bool, passwords: dict[str, str]) -> Any:
+    variables = Variables()
+    made = playbook.make_task(task, playbook.make_play(task.get("play", {})))
+    with _inside_task(made, variables) as layers:
+        executor = _Executor(made, variables, passwords)
+        executor.connect(connection, is_bridged)
+        result = executor.run_action()
+        if not isinstance(result, dict):
+            raise TypeError(f"Malformed result. Received {type(result)} instead of {dict}.")
+        return Settled({"result": result, "variables": {layer.name: values for layer, values in layers.items()}})

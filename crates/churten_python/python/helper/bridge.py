@@ -1,0 +1,112 @@
+"""Sends an action's work on a host through the controller's own connection."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ansible.errors import AnsibleFileNotFound
+from ansible.plugins.action import ActionBase
+
+from . import controller
+
+_execute_module_in_python = ActionBase._execute_module
+_execute_command_in_python = ActionBase._low_level_execute_command
+
+
+class _Bridged:
+    """Goes in front of a real connection plugin, which keeps its options and its name but never connects."""
+
+    _connected: bool
+    _shell: Any
+    become: Any
+
+    def _connect(self) -> Any:
+        self._connected = True
+        return self
+
+    def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
+        # The caller has built any become command into `cmd` itself.
+        output = controller.ask("command", command=cmd, stdin=in_data, become=False)
+        return output["rc"], _bytes(output["stdout"]), _bytes(output["stderr"])
+
+    def put_file(self, in_path: str, out_path: str) -> None:
+        if not os.path.exists(in_path):
+            raise AnsibleFileNotFound(f"file or module does not exist: {in_path!r}")
+        controller.ask("put", source=os.path.abspath(in_path), destination=out_path)
+
+    def fetch_file(self, in_path: str, out_path: str) -> None:
+        controller.ask("fetch", source=in_path, destination=os.path.abspath(out_path))
+
+    def reset(self) -> None:
+        controller.ask("reset")
+
+    def close(self) -> None:
+        self._connected = False
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def attach(connection: Any) -> None:
+    plugin: Any = type(connection)
+    connection.__class__ = type(plugin.__name__, (_Bridged, plugin), {"__module__": plugin.__module__})
+
+
+def _execute_module(
+    action: Any,
+    module_name: str | None = None,
+    module_args: dict[str, Any] | None = None,
+    tmp: str | None = None,
+    task_vars: dict[str, Any] | None = None,
+    persist_files: bool = False,
+    delete_remote_tmp: bool | None = None,
+    wrap_async: bool = False,
+    ignore_unknown_opts: bool = False,
+) -> Any:
+    # Some actions, such as `synchronize`, swap in a connection of their own.
+    if not isinstance(action._connection, _Bridged):
+        rest = (tmp, task_vars, persist_files, delete_remote_tmp, wrap_async, ignore_unknown_opts)
+        return _execute_module_in_python(action, module_name, module_args, *rest)
+    task = action._task
+    environment: dict[str, Any] = {}
+    action._compute_environment_string(environment)
+    return controller.ask(
+        "module",
+        name=module_name or task.action,
+        args=task.args if module_args is None else module_args,
+        check_mode=bool(task.check_mode),
+        diff=bool(task.diff),
+        environment={name: str(value) for name, value in environment.items()},
+        background=bool(wrap_async),
+        become=bool(action._connection.become),
+        ignore_unknown=ignore_unknown_opts,
+        temporary_folder=None if action._is_become_unprivileged() else action._connection._shell.tmpdir,
+    )
+
+
+def _execute_command(
+    action: Any,
+    cmd: str,
+    sudoable: bool = True,
+    in_data: bytes | None = None,
+    executable: str | None = None,
+    encoding_errors: str = "surrogate_then_replace",
+    chdir: str | None = None,
+    **rest: Any,
+) -> Any:
+    if not isinstance(action._connection, _Bridged):
+        return _execute_command_in_python(action, cmd, sudoable, in_data, executable, encoding_errors, chdir, **rest)
+    output = controller.ask(
+        "command",
+        command=f"cd {chdir} && {cmd}" if chdir else cmd,
+        stdin=in_data,
+        shell=executable,
+        become=bool(sudoable and action._connection.become),
+    )
+    return {**output, "stdout_lines": output["stdout"].splitlines(), "stderr_lines": output["stderr"].splitlines()}
+
+
+ActionBase._execute_module = _execute_module
+ActionBase._low_level_execute_command = _execute_command

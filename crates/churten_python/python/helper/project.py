@@ -1,0 +1,45 @@
+"""Tells ansible-core's loaders what the controller knows: search paths, flags and vault passwords."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible import context
+from ansible.parsing.dataloader import DataLoader
+from ansible.parsing.vault import VaultSecret, VaultSecretsContext
+from ansible.plugins import loader as loaders
+from ansible.utils.collection_loader import AnsibleCollectionConfig
+from ansible.utils.context_objects import CLIArgs
+from ansible.utils.display import Display
+
+_loader = DataLoader()
+_vault_secrets: list[tuple[str, VaultSecret]] = []
+_playbook_folders: list[str] = []
+
+
+def loader() -> DataLoader:
+    return _loader
+
+
+def configure(flags: dict[str, Any], vault_passwords: list[list[str]]) -> None:
+    """Called once in each helper, before any plugin is loaded."""
+    context.CLIARGS = CLIArgs(flags)
+    Display().verbosity = Display().log_verbosity = flags.get("verbosity", 0)
+    loaders.init_plugin_loader()
+    for label, password in vault_passwords:
+        _vault_secrets.append((label, VaultSecret(password.encode("utf-8", "surrogateescape"))))
+    _loader.set_vault_secrets(_vault_secrets)
+    VaultSecretsContext.initialize(VaultSecretsContext(_vault_secrets))
+
+
+def look_in(base: str, playbook_folders: list[str], plugin_folders: dict[str, list[str]]) -> None:
+    """Called whenever a playbook or a role has brought folders of its own."""
+    _loader.set_basedir(base)
+    if playbook_folders != _playbook_folders:
+        _playbook_folders[:] = playbook_folders
+        AnsibleCollectionConfig.playbook_paths = playbook_folders
+    for _, plugins in loaders.get_all_plugin_loaders():
+        folders = plugin_folders.get(plugins.subdir, [])
+        if folders != plugins._extra_dirs:
+            plugins._extra_dirs = list(folders)
+            plugins._clear_caches()

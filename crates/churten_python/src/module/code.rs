@@ -1,0 +1,130 @@
+//! Tells from a module's file how it is run.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use churten_loader::{FullName, Plugin, PluginKind, Provider};
+use churten_source::{Diagnostic, Result};
+use regex::bytes::Regex;
+
+use super::tree::Tree;
+use crate::Python;
+
+/// How a program gets its arguments.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Convention {
+    /// A file of `key=value` pairs.
+    Pairs,
+    /// A file of JSON.
+    Json,
+    /// JSON in place of [`INLINE_MARK`] in its own text.
+    Inline,
+}
+
+pub const INLINE_MARK: &str = "<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>";
+const LIBRARY_MARK: &str = "#<<INCLUDE_ANSIBLE_MODULE_COMMON>>";
+
+pub struct Code {
+    pub path: PathBuf,
+    /// The words of the `#!` line.
+    pub interpreter: Vec<String>,
+    pub form: Form,
+}
+
+pub enum Form {
+    /// Written against ansible-core's library.
+    Python {
+        dotted_name: String,
+        core: Arc<Tree>,
+        tree: Tree,
+    },
+    Script {
+        text: Vec<u8>,
+        convention: Convention,
+    },
+    Binary(Vec<u8>),
+}
+
+impl Python {
+    pub(super) fn code(&self, module: &Plugin) -> Result<Arc<Code>> {
+        let libraries = self.loader.plugin_dirs(PluginKind::ModuleUtils);
+        let key = (module.name.clone(), module.path().map(PathBuf::from), libraries);
+        self.modules.get_or_try(key, || self.read_code(module).map(Arc::new))
+    }
+
+    pub(super) fn core(&self) -> Result<Arc<Tree>> {
+        let libraries = self.loader.plugin_dirs(PluginKind::ModuleUtils);
+        self.cores.get_or_try(libraries, || Tree::core(&self.loader, self.installation()?).map(Arc::new))
+    }
+
+    fn read_code(&self, module: &Plugin) -> Result<Code> {
+        let path = match &module.provider {
+            Provider::File(path) => path.clone(),
+            Provider::Builtin(name) => self.installation()?.core_dir.join(format!("modules/{name}.py")),
+        };
+        let text = fs::read(&path)
+            .map_err(|error| Diagnostic::error(format!("cannot read the module {}: {error}", path.display())))?;
+        let interpreter = interpreter_line(&text);
+        let form = if is_binary(&text) {
+            Form::Binary(text)
+        } else if contains(&text, LIBRARY_MARK) || imports_library(&text) {
+            let core = self.core()?;
+            let text = replace(&text, LIBRARY_MARK, b"from ansible.module_utils.basic import *");
+            let dotted_name = dotted_name(module);
+            let tree = Tree::module(&self.loader, self.installation()?, &core, &dotted_name, &text)?;
+            Form::Python { dotted_name, core, tree }
+        } else if path.extension().is_some_and(|extension| extension == "ps1") {
+            let message = format!("{} is a PowerShell module, and those are not supported", module.name);
+            return Err(Diagnostic::error(message).help("run this play with ansible-core"));
+        } else {
+            let marked = [(INLINE_MARK, Convention::Inline), ("WANT_JSON", Convention::Json)];
+            let convention = marked.into_iter().find(|(mark, _)| contains(&text, mark));
+            Form::Script { convention: convention.map_or(Convention::Pairs, |(_, convention)| convention), text }
+        };
+        Ok(Code { path, interpreter, form })
+    }
+}
+
+fn dotted_name(module: &Plugin) -> String {
+    match (&module.provider, FullName::parse(&module.name)) {
+        (Provider::Builtin(name), _) => format!("ansible.modules.{name}"),
+        (_, Some(FullName { collection, resource })) => {
+            format!("ansible_collections.{collection}.plugins.modules.{resource}")
+        }
+        (_, None) => format!("ansible.legacy.{}", module.name),
+    }
+}
+
+fn interpreter_line(text: &[u8]) -> Vec<String> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let line = text.strip_prefix(b"#!").and_then(|rest| rest.split(|byte| *byte == b'\n').next());
+    String::from_utf8_lossy(line.unwrap_or_default()).split_whitespace().map(String::from).collect()
+}
+
+fn is_binary(text: &[u8]) -> bool {
+    text.iter().take(1024).any(|byte| byte.is_ascii_control() && !b"\x07\x08\t\n\x0c\r\x1b".contains(byte))
+}
+
+fn imports_library(text: &[u8]) -> bool {
+    static IMPORT: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
+        let library = r"(ansible|ansible_collections\.\w+\.\w+\.plugins)\.module_utils";
+        Regex::new(&format!(r"(?-u)from +({library}|\.\.+ *module_utils).* import |import +{library}"))
+    });
+    contains(text, "from ansible.module_utils.basic import")
+        || IMPORT.as_ref().is_ok_and(|import| import.is_match(text))
+}
+
+fn contains(text: &[u8], mark: &str) -> bool {
+    memchr::memmem::find(text, mark.as_bytes()).is_some()
+}
+
+pub fn replace(text: &[u8], mark: &str, replacement: &[u8]) -> Vec<u8> {
+    let (mut replaced, mut done) = (Vec::with_capacity(text.len()), 0);
+    for at in memchr::memmem::find_iter(text, mark) {
+        replaced.extend([&text[done..at], replacement].concat());
+        done = at + mark.len();
+    }
+    replaced.extend(&text[done..]);
+    replaced
+}

@@ -1,0 +1,66 @@
+//! Reaches a host through its agent, or through its shell where no agent fits.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use churten_protocol::python::{Reply, Request, Session};
+use churten_protocol::{Environment, Exec, Output};
+use churten_pystd::shlex::quote;
+use churten_source::{Category, Diagnostic};
+use churten_transport::{Channel, Connection, Error, Raw, Result, Transport};
+
+/// Each holds an SSH process open.
+const MOST_IDLE: usize = 128;
+
+/// The warm Pythons of hosts that have no agent, by host, become user and command.
+#[derive(Default)]
+pub struct Direct(Mutex<HashMap<(Transport, Option<String>, String), Session<Channel>>>);
+
+impl Direct {
+    pub fn call(&self, connection: &Connection, request: Request) -> Result<Reply> {
+        if connection.has_agent()? {
+            return connection.run_python(request);
+        }
+        let (settings, command) = (connection.settings(), exports(&request.environment) + &request.command());
+        let key = (settings.transport.clone(), settings.privilege.as_ref().map(|it| it.user.clone()), command);
+        let idle = self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(&key);
+        let mut idle = idle.and_then(|mut session| session.stream().is_open().then_some(session));
+        loop {
+            let mut session = match idle
+                .take()
+                .map_or_else(|| connection.open_channel(&key.2).map(Session::start), |it| Ok(Ok(it)))?
+            {
+                Ok(session) => session,
+                Err((mut channel, stdout)) => {
+                    return Ok(Reply::Done(Output { code: 127, stdout, stderr: channel.take_stderr() }));
+                }
+            };
+            session.stream().set_deadline(connection.deadline());
+            let Some(reply) = session.call(&request)? else { continue };
+            let mut sessions = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            if sessions.len() < MOST_IDLE {
+                sessions.insert(key, session);
+            }
+            return Ok(reply);
+        }
+    }
+}
+
+/// Runs a script with `/bin/sh`, as the connection's user.
+pub fn shell(connection: &Connection, script: &str, stdin: &[u8], environment: &Environment) -> Result<Output> {
+    if !connection.has_agent()? {
+        let command = &(exports(environment) + script);
+        return connection.raw(&Raw { command, executable: Some("/bin/sh"), stdin, is_binary: true });
+    }
+    let argv = ["/bin/sh", "-c", script].map(String::from).into();
+    connection.exec(Exec { argv, stdin: stdin.to_vec(), environment: environment.clone(), live: false })
+}
+
+fn exports(environment: &Environment) -> String {
+    environment.iter().map(|(name, value)| format!("export {}; ", quote(&format!("{name}={value}")))).collect()
+}
+
+pub fn diagnose(error: Error) -> Diagnostic {
+    let category = if matches!(error, Error::Unreachable(_)) { Category::Unreachable } else { Category::General };
+    Diagnostic::error(error.to_string()).category(category)
+}

@@ -1,0 +1,158 @@
+//! Callback plugins, which all live in one helper and hear of a run's events in order.
+
+use std::fs;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use churten_events::{Event, Reporter, Status, TaskResult};
+use churten_loader::PluginKind;
+use churten_source::{Diagnostic, Result, notices};
+use churten_value::{Map, Text, Value, map};
+
+use super::subjects;
+use crate::Python;
+use crate::helper::{Helper, NoTask};
+
+/// Tells the Python callbacks of each event, and returns when they have dealt with it.
+pub struct Callbacks {
+    python: Arc<Python>,
+    /// The methods that any of them has.
+    methods: Vec<String>,
+    /// Empty once the helper has died: a new one would know nothing of the run so far.
+    helper: Mutex<Option<Helper>>,
+}
+
+impl Callbacks {
+    /// Loads the callbacks that are switched on, if there are any. Roles bring some, so playbooks are read first.
+    ///
+    /// `stdout` names the one that writes to the terminal, unless churten does that itself. Without `with_others`,
+    /// as in ad hoc commands, that is the only one.
+    pub fn load(
+        python: &Arc<Python>,
+        stdout: Option<&str>,
+        with_others: bool,
+        extra_vars: &Map,
+    ) -> Result<Option<Self>> {
+        if stdout.is_none() && !(with_others && may_have_others(python)) {
+            return Ok(None);
+        }
+        let mut helper = None;
+        let arguments = map! { "stdout" => stdout, "with_others" => with_others, "extra_vars" => extra_vars.clone() };
+        let methods = python.call_in(&mut helper, &NoTask, "load callbacks", arguments)?;
+        let methods = methods.as_items().iter().map(Value::to_string).collect();
+        Ok(Some(Self { python: python.clone(), methods, helper: Mutex::new(helper) }))
+    }
+
+    /// Lets the callbacks do what they leave for the end of the process.
+    pub fn finish(&self) {
+        self.call("finish", Map::new());
+    }
+
+    fn call(&self, function: &str, arguments: Map) {
+        let mut helper = self.helper.lock().unwrap_or_else(PoisonError::into_inner);
+        if helper.is_some()
+            && let Err(error) = self.python.call_in(&mut helper, &NoTask, function, arguments)
+        {
+            notices::warn(Diagnostic::warning(format!("Python callbacks failed: {}", error.message)));
+        }
+    }
+}
+
+/// A callback in a folder runs unless it says otherwise, and nearly all say so in the same words.
+fn may_have_others(python: &Python) -> bool {
+    const OPT_OUTS: [&str; 4] = [
+        "CALLBACK_NEEDS_ENABLED=True",
+        "CALLBACK_NEEDS_WHITELIST=True",
+        "CALLBACK_TYPE='stdout'",
+        "CALLBACK_TYPE=\"stdout\"",
+    ];
+    let runs_unasked = |file| {
+        let source = fs::read_to_string(file).unwrap_or_default();
+        !source.lines().any(|line| OPT_OUTS.contains(&line.replace(char::is_whitespace, "").as_str()))
+    };
+    !python.loader.config().output.callbacks_enabled.is_empty()
+        || python.loader.plugin_files(PluginKind::Callback).into_iter().any(runs_unasked)
+}
+
+impl Reporter for Callbacks {
+    fn report(&self, event: &Event) {
+        let Some(method) = method(event) else { return };
+        let is_wanted = self.methods.iter().any(|known| known == method || known == "v2_on_any");
+        // Tasks are made to belong to the latest play.
+        if is_wanted || matches!(event, Event::PlayStart(_)) {
+            self.call("callback", map! { "method" => method, "args" => arguments(event), "kwargs" => keywords(event) });
+        }
+    }
+}
+
+fn method(event: &Event) -> Option<&'static str> {
+    Some(match event {
+        Event::PlaybookStart { .. } => "v2_playbook_on_start",
+        Event::PlayStart(_) => "v2_playbook_on_play_start",
+        Event::NoHostsMatched => "v2_playbook_on_no_hosts_matched",
+        Event::NoHostsRemaining => "v2_playbook_on_no_hosts_remaining",
+        Event::VarsPrompt { .. } => "v2_playbook_on_vars_prompt",
+        Event::TaskStart(task) if task.is_handler => "v2_playbook_on_handler_task_start",
+        Event::TaskStart(_) => "v2_playbook_on_task_start",
+        Event::HostStart { .. } => "v2_runner_on_start",
+        Event::ItemDone(result) => match result.status {
+            Status::Ok => "v2_runner_item_on_ok",
+            Status::Skipped => "v2_runner_item_on_skipped",
+            Status::Failed | Status::Unreachable => "v2_runner_item_on_failed",
+        },
+        Event::TaskDone(result) => match result.status {
+            Status::Ok => "v2_runner_on_ok",
+            Status::Skipped => "v2_runner_on_skipped",
+            Status::Failed => "v2_runner_on_failed",
+            Status::Unreachable => "v2_runner_on_unreachable",
+        },
+        Event::Diff(_) => "v2_on_file_diff",
+        Event::Retry(_) => "v2_runner_retry",
+        Event::AsyncPoll(_) => "v2_runner_on_async_poll",
+        Event::AsyncDone(result) if result.status == Status::Ok => "v2_runner_on_async_ok",
+        Event::AsyncDone(_) => "v2_runner_on_async_failed",
+        Event::Included { .. } => "v2_playbook_on_include",
+        Event::Notified { .. } => "v2_playbook_on_notify",
+        Event::Recap(_) => "v2_playbook_on_stats",
+        _ => return None,
+    })
+}
+
+/// Each argument with the kind of object to make of it.
+fn arguments(event: &Event) -> Vec<Value> {
+    let argument = |kind: &str, described: Value| Value::from(vec![kind.into(), described]);
+    let task = |task| argument("task", subjects::task(task, None, Map::new()).into());
+    match event {
+        Event::PlaybookStart { path } => vec![argument("playbook", Text::from(path.as_path()).into())],
+        Event::PlayStart(play) => vec![argument("play", subjects::play(play).into())],
+        Event::VarsPrompt { name, prompt, private } => {
+            [name.into(), (*private).into(), prompt.into()].map(|value| argument("value", value)).into()
+        }
+        Event::TaskStart(started) => vec![task(started)],
+        Event::HostStart { host, task: started } => vec![argument("host", host.into()), task(started)],
+        Event::Notified { handler, host } => vec![task(handler), argument("host", host.into())],
+        Event::Included { task, what, hosts, item_label } => {
+            let variables = Map::from_iter(item_label.iter().map(|label| ("_ansible_item_label", label)));
+            let task = subjects::task(task, None, Map::new());
+            let described = map! { "task" => task, "name" => what, "hosts" => hosts.clone(), "vars" => variables };
+            vec![argument("included", described.into())]
+        }
+        Event::Recap(recap) => vec![argument("stats", subjects::stats(recap).into())],
+        other => Vec::from_iter(result_of(other).map(|result| argument("result", subjects::result(result).into()))),
+    }
+}
+
+fn result_of(event: &Event) -> Option<&TaskResult> {
+    use Event::{AsyncDone, AsyncPoll, Diff, ItemDone, Retry, TaskDone};
+    match event {
+        ItemDone(it) | TaskDone(it) | Diff(it) | Retry(it) | AsyncPoll(it) | AsyncDone(it) => Some(it),
+        _ => None,
+    }
+}
+
+fn keywords(event: &Event) -> Map {
+    match event {
+        Event::TaskStart(task) if !task.is_handler => map! { "is_conditional" => false },
+        Event::TaskDone(result) if result.status == Status::Failed => map! { "ignore_errors" => result.ignored },
+        _ => Map::new(),
+    }
+}

@@ -1,0 +1,96 @@
+//! Inventory plugins and vars plugins.
+
+use churten_inventory::{Entity, ForeignPlugins, GroupId, Inventory};
+use churten_loader::{Plugin, PluginKind};
+use churten_source::Result;
+use churten_value::{Map, Text, Value, map};
+use std::path::Path;
+
+use crate::Python;
+use crate::helper::NoTask;
+use crate::memo::Memo;
+
+/// What vars plugins have said. Each answer holds until the loader's generation changes.
+#[derive(Default)]
+pub struct KnownVars {
+    are_there_plugins: Memo<usize, bool>,
+    layers: Memo<(usize, Value), Value>,
+}
+
+impl ForeignPlugins for Python {
+    fn parse(
+        &self,
+        plugin: &Plugin,
+        source: &str,
+        earlier: &[String],
+        use_cache: bool,
+        inventory: &mut Inventory,
+    ) -> Result<bool> {
+        let known = describe(inventory).with("sources", earlier.to_vec());
+        let arguments = map! { "name" => &plugin.name, "source" => source, "known" => known, "use_cache" => use_cache };
+        let outcome = self.call(&NoTask, "inventory", arguments)?;
+        let (Some(Value::Map(hosts)), Some(Value::Map(groups))) = (outcome.get("hosts"), outcome.get("groups")) else {
+            return Ok(false);
+        };
+        adopt_hosts(inventory, hosts)?;
+        groups.iter().try_for_each(|(name, group)| adopt_group(inventory, &name.to_text(), group))?;
+        Ok(true)
+    }
+
+    fn vars(&self, folder: &Path, entity: Entity, stage: &str) -> Result<Option<[Map; 2]>> {
+        let generation = self.loader.generation();
+        let are_there_plugins = self.vars.are_there_plugins.get_or_try(generation, || {
+            let enabled = &self.loader.config().variables.plugins_enabled;
+            Ok(enabled.iter().any(|name| !name.is_empty() && !name.ends_with("host_group_vars"))
+                || !self.loader.plugin_files(PluginKind::Vars).is_empty())
+        })?;
+        if !are_there_plugins {
+            return Ok(None);
+        }
+        let (Entity::Group(name) | Entity::Host(name)) = entity;
+        let is_group = matches!(entity, Entity::Group(_));
+        let arguments =
+            map! { "folder" => Text::from(folder), "name" => name, "is_group" => is_group, "stage" => stage };
+        let key = (generation, Value::from(arguments.clone()));
+        let layers = self.vars.layers.get_or_try(key, || self.call(&NoTask, "vars", arguments))?;
+        Ok(Some([0, 1].map(|index| layers.as_items().get(index).and_then(Value::as_map).cloned().unwrap_or_default())))
+    }
+}
+
+/// Plugins may read and change what earlier sources gave.
+fn describe(inventory: &Inventory) -> Map {
+    let hosts = inventory.hosts().iter().map(|id| inventory.host(*id)).map(|host| (host.name(), host.vars().clone()));
+    let group = |id: GroupId| {
+        let group = inventory.group(id);
+        let hosts: Value = inventory.own_hosts(id).map(|host| inventory.host(host).name()).collect();
+        let children: Value = group.children().iter().map(|child| inventory.group(*child).name()).collect();
+        (group.name(), map! { "vars" => group.vars().clone(), "hosts" => hosts, "children" => children })
+    };
+    map! { "hosts" => Map::from_iter(hosts), "groups" => Map::from_iter(inventory.groups().map(group)) }
+}
+
+fn adopt_hosts(inventory: &mut Inventory, hosts: &Map) -> Result<()> {
+    let is_gone = |id: &_| !hosts.contains_key(inventory.host(*id).name());
+    let removed: Vec<_> = inventory.hosts().iter().copied().filter(is_gone).collect();
+    removed.into_iter().for_each(|host| inventory.remove_host(host));
+    for (name, variables) in hosts.iter() {
+        let host = inventory.add_host(&name.to_text(), None)?;
+        inventory.set_host_variables(host, variables.as_map().unwrap_or(&Map::new()));
+    }
+    Ok(())
+}
+
+fn adopt_group(inventory: &mut Inventory, name: &str, described: &Value) -> Result<()> {
+    let names = |key| described.get(key).map_or(&[][..], Value::as_items).iter().map(Value::to_text);
+    let group = inventory.add_group(name)?;
+    inventory.set_group_variables(group, described.get("vars").and_then(Value::as_map).unwrap_or(&Map::new()));
+    for name in names("hosts") {
+        let host = inventory.add_host(&name, None)?;
+        inventory.add_to_group(group, host);
+    }
+    for name in names("children") {
+        let child = inventory.add_group(&name)?;
+        inventory.add_child(group, child)?;
+    }
+    Ok(())
+}

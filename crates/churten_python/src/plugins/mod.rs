@@ -1,0 +1,11 @@
+//! Each kind of plugin, behind the trait through which the rest of churten uses that kind.
+
+mod callback;
+mod inventory;
+mod subjects;
+mod templating;
+mod variables;
+
+pub use callback::Callbacks;
+pub use inventory::KnownVars;
+pub use templating::Catalogue;
