@@ -1,0 +1,161 @@
+//! A host's layers from the inventory, and from `group_vars` and `host_vars`.
+
+use std::path::PathBuf;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use churten_inventory::{GroupId, HostId, Inventory, VarsFolder};
+use churten_source::{Diagnostic, Result, notices};
+use churten_value::{List, Map, Text, map};
+use foldhash::HashMap;
+
+use crate::layer::Layers;
+use crate::{Level, Variables, warn_if_reserved};
+
+#[derive(Clone, Copy)]
+enum Entity<'a> {
+    Group(&'a str),
+    Host(&'a str),
+}
+
+/// The folders of a playbook, with the layers that hosts have there.
+pub(crate) struct Folders {
+    of_playbook: Vec<Arc<VarsFolder>>,
+    /// Each with the revision of the host that it was built for.
+    hosts: RwLock<HashMap<HostId, (u64, Arc<HostLayers>)>>,
+}
+
+pub(crate) struct HostLayers {
+    pub name: Text,
+    pub address: Text,
+    pub layers: Layers,
+}
+
+/// What the inventory says of a host, copied so that no file is read while it is locked.
+struct Listing {
+    name: Text,
+    address: Text,
+    vars: Map,
+    magic: Map,
+    all_vars: Map,
+    groups: Vec<(Text, Map)>,
+    folders: Vec<Arc<VarsFolder>>,
+}
+
+impl Listing {
+    fn of(inventory: &Inventory, id: HostId) -> Self {
+        let host = inventory.host(id);
+        let groups = inventory.groups_of(id).iter().filter(|&&group| group != GroupId::ALL);
+        Self {
+            address: if host.is_implicit() { host.address().into() } else { host.name().clone() },
+            vars: host.vars().clone(),
+            magic: magic(host.name(), host.short_name(), inventory.group_names(id)),
+            groups: groups
+                .map(|&id| inventory.group(id))
+                .map(|group| (group.name().clone(), group.vars().clone()))
+                .collect(),
+            ..Self::unlisted(inventory, host.name(), Map::new())
+        }
+    }
+
+    fn unlisted(inventory: &Inventory, name: &Text, magic: Map) -> Self {
+        Self {
+            name: name.clone(),
+            address: name.clone(),
+            vars: Map::new(),
+            magic,
+            all_vars: inventory.group(GroupId::ALL).vars().clone(),
+            groups: Vec::new(),
+            folders: inventory.vars_folders().to_vec(),
+        }
+    }
+}
+
+fn magic(name: &Text, short_name: &str, group_names: List) -> Map {
+    map! { "inventory_hostname" => name, "inventory_hostname_short" => short_name, "group_names" => group_names }
+}
+
+impl Folders {
+    pub fn new(variables: &Variables, paths: &[PathBuf]) -> Self {
+        let folder = |path| VarsFolder::new(&variables.loader, path).with_plugins(variables.outside.plugins.clone());
+        let of_playbook = paths.iter().map(folder).map(Arc::new).collect();
+        Self { of_playbook, hosts: RwLock::default() }
+    }
+
+    pub fn forget_hosts(&self) {
+        self.hosts.write().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
+    pub fn host(&self, variables: &Variables, id: HostId) -> Result<Arc<HostLayers>> {
+        let (revision, listing) = {
+            let inventory = variables.inventory();
+            let revision = inventory.host(id).revision();
+            match self.hosts.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
+                Some((built_for, layers)) if *built_for == revision => return Ok(layers.clone()),
+                _ => (revision, Listing::of(&inventory, id)),
+            }
+        };
+        let layers = self.stack(variables, listing)?;
+        self.hosts.write().unwrap_or_else(PoisonError::into_inner).insert(id, (revision, layers.clone()));
+        Ok(layers)
+    }
+
+    /// The layers of a delegate that the inventory does not have.
+    pub fn unlisted(&self, variables: &Variables, name: &Text) -> Result<Arc<HostLayers>> {
+        let magic = magic(name, name.split('.').next().unwrap_or_default(), List::new());
+        let listing = Listing::unlisted(&variables.inventory(), name, magic);
+        self.stack(variables, listing)
+    }
+
+    fn stack(&self, variables: &Variables, host: Listing) -> Result<Arc<HostLayers>> {
+        let mut stack = Stack::default();
+        let all = [Entity::Group("all")];
+        let groups: Vec<Entity> = host.groups.iter().map(|(name, _)| Entity::Group(name)).collect();
+        for source in &variables.config().variables.precedence {
+            match source.as_str() {
+                "all_inventory" => stack.push(Level::Group, &host.all_vars),
+                "groups_inventory" => host.groups.iter().for_each(|(_, vars)| stack.push(Level::Group, vars)),
+                "all_plugins_inventory" => stack.read(Level::Group, &host.folders, &all)?,
+                "all_plugins_play" => stack.read(Level::Group, &self.of_playbook, &all)?,
+                "groups_plugins_inventory" => stack.read(Level::Group, &host.folders, &groups)?,
+                "groups_plugins_play" => stack.read(Level::Group, &self.of_playbook, &groups)?,
+                "plugins_by_group" => {
+                    let folders = [&host.folders[..], &self.of_playbook].concat();
+                    groups.iter().try_for_each(|group| stack.read(Level::Group, &folders, &[*group]))?;
+                }
+                other => {
+                    notices::warn(Diagnostic::warning(format!("Ignoring unknown variable precedence entry: {other}")))
+                }
+            }
+        }
+        stack.push(Level::Host, &host.vars);
+        stack.layers.push(Level::Magic, &host.magic);
+        stack.read(Level::Host, &host.folders, &[Entity::Host(&host.name)])?;
+        stack.read(Level::Host, &self.of_playbook, &[Entity::Host(&host.name)])?;
+        Ok(Arc::new(HostLayers { name: host.name, address: host.address, layers: stack.layers }))
+    }
+}
+
+#[derive(Default)]
+struct Stack {
+    layers: Layers,
+}
+
+impl Stack {
+    fn push(&mut self, level: Level, vars: &Map) {
+        warn_if_reserved(vars);
+        self.layers.push(level, vars);
+    }
+
+    fn read(&mut self, level: Level, folders: &[Arc<VarsFolder>], entities: &[Entity]) -> Result<()> {
+        for folder in folders {
+            for entity in entities {
+                let vars = match entity {
+                    Entity::Group(name) => folder.group(name)?,
+                    Entity::Host(name) => folder.host(name)?,
+                };
+                self.push(level, &vars);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,150 @@
+//! A place in a playbook, and the scopes that hosts have there.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use churten_config::VarsRoot;
+use churten_inventory::HostId;
+use churten_loader::SearchPath;
+use churten_playbook::Task;
+use churten_source::{Category, Diagnostic, Result, notices};
+use churten_value::{Map, Text, Value};
+
+use crate::folders::{Folders, HostLayers};
+use crate::{HostScope, Level, PlayVars, Variables, warn_if_reserved};
+
+/// Renders the name of one of `vars_files` with the variables that are known so far.
+pub type Render<'a> = dyn Fn(&HostScope, &Value) -> Result<Value> + 'a;
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Site {
+    pub(crate) variables: Arc<Variables>,
+    pub(crate) playbook_dir: Text,
+    pub(crate) play: Option<Arc<PlayVars>>,
+    pub(crate) task: Option<Arc<Task>>,
+    pub(crate) folders: Arc<Folders>,
+    /// The files of `vars_files` whose names are no templates, so that they are read once for all hosts.
+    fixed_files: Arc<[Option<Vec<Map>>]>,
+}
+
+impl Site {
+    /// Outside any play.
+    pub fn new(variables: &Arc<Variables>, playbook_dir: &Path) -> Self {
+        Self {
+            variables: variables.clone(),
+            playbook_dir: playbook_dir.into(),
+            play: None,
+            task: None,
+            folders: variables.folders(vec![playbook_dir.to_owned()]),
+            fixed_files: Arc::default(),
+        }
+    }
+
+    pub fn in_play(self, play: PlayVars) -> Self {
+        Self { play: Some(Arc::new(play)), fixed_files: Arc::default(), ..self }
+    }
+
+    /// Where relative file names are looked for.
+    pub fn search_path(&self) -> SearchPath {
+        let known = self.task.as_ref().map(|task| &task.search_path).or(self.play().map(|play| &play.search_path));
+        known.cloned().unwrap_or_else(|| SearchPath::new([], &self.playbook_dir.to_path()))
+    }
+
+    pub fn play(&self) -> Option<&PlayVars> {
+        self.play.as_deref()
+    }
+
+    pub fn play_mut(&mut self) -> Option<&mut PlayVars> {
+        self.play.as_mut().map(Arc::make_mut)
+    }
+
+    /// The same place, at `task`. A task may have changed one of `vars_files`, so they are read again.
+    pub fn at_task(&self, task: &Arc<Task>) -> Result<Self> {
+        task.vars.iter().chain(task.role.iter().flat_map(|role| &role.params)).for_each(warn_if_reserved);
+        let searched = task.search_path.folders();
+        let folders = match self.variables.config().variables.playbook_vars_root {
+            VarsRoot::Top => self.folders.clone(),
+            VarsRoot::Bottom => self.variables.folders(searched.iter().take(1).cloned().collect()),
+            VarsRoot::All => self.variables.folders(searched.to_vec()),
+        };
+        let read = |item: &Value| item.is_plain().then(|| self.read_first(item, &|name| Ok(name.clone()))).transpose();
+        let fixed_files = self.play.iter().flat_map(|play| &play.files).map(read).collect::<Result<_>>()?;
+        Ok(Self { task: Some(task.clone()), folders, fixed_files, ..self.clone() })
+    }
+
+    /// The variables of `host` here, or with none those that all hosts have.
+    pub fn scope(&self, host: Option<HostId>, render: &Render) -> Result<HostScope> {
+        self.scope_with(host.map(|id| self.folders.host(&self.variables, id)).transpose()?, render)
+    }
+
+    /// The variables of the host that `delegate_to` names, which need not be in the inventory.
+    pub fn delegate_scope(&self, name: &Text, render: &Render) -> Result<HostScope> {
+        let listed = self.variables.inventory().find_host(name);
+        match listed {
+            Some(id) => self.scope(Some(id), render),
+            None => self.scope_with(Some(self.folders.unlisted(&self.variables, name)?), render),
+        }
+    }
+
+    /// The same playbook, outside any play.
+    pub(crate) fn bare(&self) -> Self {
+        Self { play: None, task: None, ..self.clone() }
+    }
+
+    fn scope_with(&self, host: Option<Arc<HostLayers>>, render: &Render) -> Result<HostScope> {
+        let mut scope = HostScope::new(self.clone(), host)?;
+        for (index, item) in self.play.iter().flat_map(|play| &play.files).enumerate() {
+            let layers = match self.fixed_files.get(index) {
+                Some(Some(layers)) => layers.clone(),
+                _ => self.read_for(&scope, item, render)?,
+            };
+            layers.iter().for_each(|vars| scope.vars_files.push(Level::VarsFile, vars));
+        }
+        Ok(scope)
+    }
+
+    fn read_for(&self, scope: &HostScope, item: &Value, render: &Render) -> Result<Vec<Map>> {
+        match self.read_first(item, &|name| render(scope, name)) {
+            // Until facts are gathered, the name may simply not be known yet.
+            Err(error) if error.is_undefined() && (self.task.is_none() || !scope.has_fact("module_setup")) => {
+                let warning = Diagnostic::warning("skipping vars_files item due to an undefined variable");
+                notices::warn(warning.at(item.span()));
+                Ok(Vec::new())
+            }
+            Err(error) if error.is_undefined() => Err(error.context(format_args!(
+                "an undefined variable was found when attempting to template the vars_files item '{item}'"
+            ))),
+            other => other,
+        }
+    }
+
+    /// The variables of the first file that exists, of one name or a list of them.
+    fn read_first(&self, item: &Value, render: &dyn Fn(&Value) -> Result<Value>) -> Result<Vec<Map>> {
+        let Some(play) = &self.play else { return Ok(Vec::new()) };
+        for written in item.as_items() {
+            let name = render(written)?;
+            let name = name.as_str().ok_or_else(|| {
+                Diagnostic::parse_error(format!("Invalid `vars_files` value of type '{}'.", name.type_name()))
+                    .at(written.span())
+                    .help("A `vars_files` value should either be a string or list of strings.")
+            })?;
+            match play.search_path.find("vars", name).and_then(|path| self.variables.loader.reload(&path)) {
+                Err(error) if error.category == Category::NotFound => {}
+                contents => return layers_of(&contents.map_err(|error| error.at(written.span()))?),
+            }
+        }
+        Ok(Vec::new())
+    }
+}
+
+fn layers_of(contents: &Value) -> Result<Vec<Map>> {
+    let layer = |item: &Value| {
+        item.as_map().cloned().inspect(warn_if_reserved).ok_or_else(|| {
+            Diagnostic::parse_error("Invalid variable file contents.")
+                .at(item.span().or(contents.span()))
+                .help("a variable file holds a dictionary of variables, or a list of dictionaries")
+        })
+    };
+    contents.as_items().iter().map(layer).collect()
+}

@@ -1,0 +1,137 @@
+//! What lasts for a whole run.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use churten_config::Config;
+use churten_inventory::{ForeignPlugins, Inventory};
+use churten_loader::Loader;
+use churten_source::{Result, Severity, notices};
+use churten_value::{Map, Text, Value};
+use foldhash::HashMap;
+
+use crate::cache::FactCache;
+use crate::folders::Folders;
+use crate::{Facts, warn_if_reserved};
+
+/// What [`Variables`] is given from outside the project's files.
+pub struct Outside {
+    pub extra_vars: Map,
+    /// The magic variables that stand for flags, such as `ansible_check_mode`.
+    pub options: Map,
+    /// Gives `ansible_playbook_python`, which few runs need.
+    pub playbook_python: Box<dyn Fn() -> Value + Send + Sync>,
+    pub fact_cache: Option<Box<dyn FactCache>>,
+    pub plugins: Arc<dyn ForeignPlugins>,
+}
+
+pub struct Variables {
+    pub(crate) loader: Arc<Loader>,
+    pub(crate) outside: Outside,
+    inventory: RwLock<Inventory>,
+    /// By name, since a delegate need not be in the inventory.
+    hosts: RwLock<HashMap<Text, HostState>>,
+    folders: Mutex<HashMap<Vec<PathBuf>, Arc<Folders>>>,
+}
+
+/// What tasks have left for one host.
+#[derive(Clone, Default)]
+pub(crate) struct HostState {
+    pub facts: Facts,
+    pub included: Map,
+    pub set: Map,
+}
+
+impl Variables {
+    /// The inventory starts empty, since reading one may take templates.
+    pub fn new(loader: Arc<Loader>, outside: Outside) -> Self {
+        warn_if_reserved(&outside.extra_vars);
+        let inventory = RwLock::new(Inventory::new(loader.config().clone()));
+        Self { loader, outside, inventory, hosts: RwLock::default(), folders: Mutex::default() }
+    }
+
+    pub fn config(&self) -> &Config {
+        self.loader.config()
+    }
+
+    pub fn extra_vars(&self) -> &Map {
+        &self.outside.extra_vars
+    }
+
+    /// Hold it briefly, and render nothing meanwhile: a task on another thread may be waiting to change it.
+    pub fn inventory(&self) -> RwLockReadGuard<'_, Inventory> {
+        self.inventory.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn inventory_mut(&self) -> RwLockWriteGuard<'_, Inventory> {
+        self.inventory.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn replace_inventory(&self, inventory: Inventory) {
+        *self.inventory_mut() = inventory;
+        self.folders.lock().unwrap_or_else(PoisonError::into_inner).values().for_each(|folders| folders.forget_hosts());
+    }
+
+    pub fn facts(&self, host: &Text) -> Result<Facts> {
+        Ok(self.state(host)?.facts)
+    }
+
+    pub fn add_facts(&self, host: &Text, facts: &Map) -> Result<()> {
+        warn_if_reserved(facts);
+        let all = self.change(host, |state| {
+            state.facts.update(facts, self.config().variables.inject_facts);
+            state.facts.raw().clone()
+        })?;
+        // The run has the facts either way; only the next one will have to gather again.
+        if let Some(Err(mut error)) = self.outside.fact_cache.as_ref().map(|cache| cache.save(host, &all)) {
+            error.severity = Severity::Warning;
+            notices::warn(error);
+        }
+        Ok(())
+    }
+
+    pub fn clear_facts(&self, host: &Text) -> Result<()> {
+        self.outside.fact_cache.iter().try_for_each(|cache| cache.forget(host))?;
+        self.change(host, |state| state.facts = self.no_facts())
+    }
+
+    /// Keeps what `include_vars` read.
+    pub fn add_included(&self, host: &Text, variables: &Map) -> Result<()> {
+        warn_if_reserved(variables);
+        self.change(host, |state| self.config().combine(&mut state.included, variables))
+    }
+
+    /// Keeps what `set_fact` or `register` gave.
+    pub fn set(&self, host: &Text, variables: &Map) -> Result<()> {
+        warn_if_reserved(variables);
+        self.change(host, |state| state.set.update(variables))
+    }
+
+    pub(crate) fn state(&self, host: &Text) -> Result<HostState> {
+        let known = self.hosts.read().unwrap_or_else(PoisonError::into_inner).get(host).cloned();
+        known.map_or_else(|| self.change(host, |state| state.clone()), Ok)
+    }
+
+    fn change<T>(&self, host: &Text, change: impl FnOnce(&mut HostState) -> T) -> Result<T> {
+        let hosts = || self.hosts.write().unwrap_or_else(PoisonError::into_inner);
+        if let Some(state) = hosts().get_mut(host) {
+            return Ok(change(state));
+        }
+        let mut facts = self.no_facts();
+        if let Some(cached) = self.outside.fact_cache.as_ref().map(|cache| cache.load(host)).transpose()?.flatten() {
+            facts.update(&cached, self.config().variables.inject_facts);
+        }
+        Ok(change(hosts().entry(host.clone()).or_insert(HostState { facts, ..HostState::default() })))
+    }
+
+    fn no_facts(&self) -> Facts {
+        let mut facts = Facts::default();
+        facts.update(&Map::new(), self.config().variables.inject_facts);
+        facts
+    }
+
+    pub(crate) fn folders(&self, paths: Vec<PathBuf>) -> Arc<Folders> {
+        let mut known = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(paths).or_insert_with_key(|paths| Arc::new(Folders::new(self, paths))).clone()
+    }
+}
