@@ -1,0 +1,54 @@
+use churten_params::Params;
+use churten_source::{Diagnostic, notices};
+use churten_value::{Map, Value, map};
+
+use crate::{Action, Failure, Storage, Task, parse};
+
+pub const ACTION: Action = Action::new("debug", run).on_controller().taking::<Debug>();
+
+/// Show a message, or the value of an expression.
+#[derive(Params)]
+#[params(mutually_exclusive(msg, var))]
+struct Debug {
+    /// What to show.
+    #[param(default = "Hello world!")]
+    msg: Value,
+    /// An expression to show, written without `{{ }}`.
+    var: Option<Value>,
+    /// How many `-v` it takes for anything to be shown.
+    #[param(default = 0)]
+    verbosity: i64,
+}
+
+fn run(task: &dyn Task) -> Result<Map, Failure> {
+    let Debug { msg, var, verbosity } = parse(task)?;
+    task.store(Storage::Facts, Map::new());
+    if verbosity > task.config().output.verbosity as i64 {
+        let reason = "Verbosity threshold not met.";
+        return Ok(map! { "skipped" => true, "skipped_reason" => reason, "msg" => reason });
+    }
+    let shown = match var {
+        Some(Value::Str(expression)) if !expression.is_empty() => {
+            let value = task.templar().evaluate_best_effort(&expression);
+            let value = value.map_err(|error| error.context("Error while resolving `var` expression"))?;
+            map! { &expression => value.unwrap_or_else(|| omitted(&expression)) }
+        }
+        Some(Value::Str(_)) | None => map! { "msg" => task.call().args.get("msg").unwrap_or(&msg) },
+        Some(other) => {
+            let (kind, shown) = (other.type_name(), other.repr());
+            let message = format!(
+                "argument 'var' is of type {kind} and we were unable to convert to _check_type_str_no_conversion: \
+                 '{shown}' is not a string and conversion is not allowed"
+            );
+            let error = Diagnostic::error(message).at(task.call().args.span_of("var"));
+            return Err(Failure::Refused(error.help("`var` takes an expression without `{{ }}`; or use `msg`")));
+        }
+    };
+    Ok(shown.with("_ansible_verbose_always", true))
+}
+
+fn omitted(expression: &churten_value::Text) -> Value {
+    let message = "The result of the `var` expression could not be omitted; a placeholder was used instead.";
+    notices::warn(Diagnostic::warning(message).at(expression.span()));
+    "<<Omit>>".into()
+}

@@ -1,0 +1,31 @@
+use churten_params::{Params, returns};
+use churten_value::{Map, Value, map};
+
+use super::with_templated_names;
+use crate::{Action, Failure, Task, parse};
+
+pub const ACTION: Action = Action::new("set_stats", run).on_controller().taking::<SetStats>().returning(returns! {
+    ansible_stats: { data: (map any), per_host: bool, aggregate: bool },
+});
+
+/// Record figures to show after the recap.
+#[derive(Params)]
+struct SetStats {
+    /// The figures by name.
+    data: Option<Value>,
+    /// Keep them for each host rather than for the run.
+    per_host: bool,
+    /// Add to what is recorded rather than replacing it.
+    #[param(default = true)]
+    aggregate: bool,
+}
+
+fn run(task: &dyn Task) -> Result<Map, Failure> {
+    let SetStats { data, per_host, aggregate } = parse(task)?;
+    let data = match data {
+        None => Map::new(),
+        Some(Value::Map(data)) => with_templated_names(task, &data)?,
+        Some(_) => return Err(Failure::new("The 'data' option needs to be a dictionary/hash")),
+    };
+    Ok(map! { "ansible_stats" => map! { "data" => data, "per_host" => per_host, "aggregate" => aggregate } })
+}

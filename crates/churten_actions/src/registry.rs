@@ -1,0 +1,24 @@
+//! The table of builtin actions.
+
+use crate::Action;
+
+pub const ACTIONS: &[Action] = &[
+    // Variables, conditions and the inventory
+    crate::data::add_host::ACTION,
+    crate::data::assert::ACTION,
+    crate::data::debug::ACTION,
+    crate::data::fail::ACTION,
+    crate::data::group_by::ACTION,
+    crate::data::include_vars::ACTION,
+    crate::data::set_fact::ACTION,
+    crate::data::set_stats::ACTION,
+    crate::data::validate_argument_spec::ACTION,
+    // Facts, packages and services
+
+    // Files, programs and waiting
+];
+
+/// The action of this short name.
+pub fn find(name: &str) -> Option<&'static Action> {
+    ACTIONS.iter().find(|action| action.name == name)
+}
