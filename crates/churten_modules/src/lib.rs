@@ -5,15 +5,20 @@
 //! read [`declaration`]. Nothing here knows templates or the controller.
 
 pub mod accounts;
+mod config_file;
 pub mod files;
 mod frame;
+mod probe;
 mod registry;
 
+mod facts;
 mod filesystem;
 pub mod network;
+mod packages;
 mod programs;
 mod system;
 
+pub use facts::distribution::Distribution;
 pub use filesystem::assemble::Fragments;
 pub use frame::cancel::{Cancel, GroupGuard};
 pub use frame::context::{Context, LiveOutput, Request, Stream};

@@ -30,9 +30,17 @@ macro_rules! modules {
 
 modules! {
     // System
+    "cron" => crate::system::cron::Cron,
     "getent" => crate::system::getent::Getent,
+    "group" => crate::system::group::Group,
+    "service" => crate::system::services::service::Service,
+    "setup" => crate::facts::setup::Setup,
+    "systemd" => crate::system::services::systemd_service::SystemdService,
+    "systemd_service" => crate::system::services::systemd_service::SystemdService,
+    "user" => crate::system::user::User,
 
     // Packages
+    "apt" => crate::packages::apt::Apt,
 
     // Files, programs and network
     "assemble" => crate::filesystem::assemble::Assemble,

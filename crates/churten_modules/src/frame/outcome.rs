@@ -91,6 +91,12 @@ impl Failure {
         self
     }
 
+    /// The same keys under another message.
+    #[must_use]
+    pub fn reworded(self, message: impl Into<String>) -> Self {
+        Failure { message: message.into(), ..self }
+    }
+
     pub fn message(&self) -> &str {
         &self.message
     }

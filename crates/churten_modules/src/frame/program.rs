@@ -30,6 +30,7 @@ pub struct Program<'a> {
     umask: Option<u32>,
     timeout: Option<Duration>,
     live: bool,
+    own_session: bool,
 }
 
 /// What a program did.
@@ -53,6 +54,7 @@ impl<'a> Program<'a> {
             umask: None,
             timeout: None,
             live: false,
+            own_session: false,
         }
     }
 
@@ -116,6 +118,11 @@ impl<'a> Program<'a> {
         Program { live: true, ..self }
     }
 
+    /// Runs it in a session of its own, where it cannot open the agent's terminal.
+    pub fn without_terminal(self) -> Self {
+        Program { own_session: true, ..self }
+    }
+
     /// The name and the arguments.
     pub fn words(&self) -> Vec<String> {
         self.arguments.iter().map(|word| bytes::decode(word.as_bytes()).into_owned()).collect()
@@ -154,7 +161,13 @@ impl<'a> Program<'a> {
     pub fn try_run(&self) -> io::Result<Output> {
         let input = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         let mut command = self.command()?;
-        let mut child = command.process_group(0).stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        if self.own_session {
+            // SAFETY: the hook makes one system call, which is safe between fork and exec.
+            unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        } else {
+            command.process_group(0);
+        }
+        let mut child = command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let group = self.context.cancel().adopt(&child);
         let pump = Pump {
             input: self.input.as_deref().unwrap_or_default(),

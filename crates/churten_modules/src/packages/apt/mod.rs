@@ -1,0 +1,173 @@
+mod apt_get;
+mod candidates;
+mod deb;
+pub mod lists;
+mod selection;
+
+use std::path::PathBuf;
+
+use churten_params::{Choice, Params, Returned, returns};
+
+use crate::{CheckMode, Context, Failure, Module, Outcome};
+
+/// Install, upgrade or remove Debian packages.
+#[derive(Params)]
+#[params(mutually_exclusive(deb, package, upgrade))]
+pub struct Apt {
+    /// The packages. A name may hold wildcards, and may end in `=version` or `>=version`.
+    #[param(alias = "pkg", alias = "name")]
+    package: Option<Vec<String>>,
+    /// `latest` also upgrades, `build-dep` installs what building the package needs, and `fixed` mends dependencies.
+    #[param(default = "present")]
+    state: State,
+    /// The path or URL of a `.deb` file to install.
+    deb: Option<PathBuf>,
+    /// Upgrade every package. `yes` and `safe` remove nothing; `full` and `dist` may.
+    #[param(default = "no")]
+    upgrade: Upgrade,
+    /// Update the package lists first.
+    #[param(alias = "update-cache")]
+    update_cache: Option<bool>,
+    /// Update the package lists first if they are older than this many seconds.
+    #[param(default = 0)]
+    cache_valid_time: i64,
+    #[param(flatten)]
+    retries: lists::Retries,
+    /// Prefer this release, as `apt-get -t` does.
+    #[param(alias = "default-release")]
+    default_release: Option<String>,
+    /// Whether to install recommended packages. The default is the host's setting.
+    #[param(alias = "install-recommends")]
+    install_recommends: Option<bool>,
+    /// Upgrade the packages that are installed, and skip the others.
+    only_upgrade: bool,
+    /// Also remove configuration files.
+    purge: bool,
+    /// Remove packages that nothing needs any more.
+    autoremove: bool,
+    /// Remove downloaded packages that are no longer available.
+    autoclean: bool,
+    /// Remove all downloaded packages first.
+    clean: bool,
+    /// Fail rather than remove a package.
+    fail_on_autoremove: bool,
+    /// Override apt's safety checks.
+    force: bool,
+    /// Accept packages that cannot be authenticated.
+    #[param(alias = "allow-unauthenticated")]
+    allow_unauthenticated: bool,
+    /// Allow a lower version to replace a higher one.
+    #[param(alias = "allow-downgrade", alias = "allow_downgrades", alias = "allow-downgrades")]
+    allow_downgrade: bool,
+    /// Allow changes to packages that are on hold.
+    allow_change_held_packages: bool,
+    /// Upgrade with `apt-get` even where `aptitude` is installed.
+    force_apt_get: bool,
+    /// Options for dpkg, without their dashes and separated by commas.
+    #[param(default = "force-confdef,force-confold")]
+    dpkg_options: String,
+    /// Have `policy-rc.d` exit with this status meanwhile; 101 keeps packages from starting their services.
+    policy_rc_d: Option<i64>,
+    /// Seconds to wait for another package manager to finish.
+    #[param(default = 60)]
+    lock_timeout: u64,
+    /// Nothing needs installing for this module to run, so it makes no difference.
+    #[param(name = "auto_install_module_deps", default = true)]
+    _auto_install_module_deps: bool,
+}
+
+#[derive(Choice, Clone, Copy, PartialEq)]
+enum State {
+    Absent,
+    #[choice(name = "build-dep")]
+    BuildDep,
+    Fixed,
+    Latest,
+    Present,
+}
+
+#[derive(Choice, Clone, Copy, PartialEq)]
+enum Upgrade {
+    Dist,
+    Full,
+    No,
+    Safe,
+    Yes,
+}
+
+impl Module for Apt {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! {
+        /// Whether the package lists were updated.
+        cache_updated: bool,
+        /// When they were last updated, in seconds since 1970.
+        cache_update_time: int,
+        stdout: str,
+        stderr: str,
+        rc: int,
+    };
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        context.require_executable("apt-get")?;
+        let has_work = !self.packages().is_empty() || self.upgrade != Upgrade::No || self.deb().is_some();
+        if self.clean {
+            let cleaned = self.clean(context)?;
+            if !has_work {
+                return Ok(cleaned);
+            }
+        }
+        let wants_update = self.update_cache == Some(true) || self.cache_valid_time != 0;
+        let updated = wants_update && self.update_lists(context)?;
+        let with_lists =
+            |outcome: Outcome| outcome.with("cache_updated", updated).with("cache_update_time", lists::last_update());
+        if wants_update && !has_work {
+            return Ok(with_lists(Outcome::new(updated)));
+        }
+        let named: Vec<_> = self.packages().iter().filter(|name| *name != "*").map(|name| name.trim()).collect();
+        let upgrades_all = self.state == State::Latest && named.len() < self.packages().len();
+        match self.deb() {
+            _ if self.upgrade != Upgrade::No => self.upgrade_all(context, self.upgrade),
+            Some(_) if self.state != State::Present => Err(Failure::new("deb only supports state=present")),
+            Some(files) => self.install_files(context, &files),
+            None if upgrades_all && named.is_empty() => self.upgrade_all(context, Upgrade::Yes),
+            None if upgrades_all => {
+                Err(Failure::new("unable to install additional packages when upgrading all installed packages"))
+            }
+            None if named.is_empty() && self.autoclean => self.tidy(context, "autoclean", "Del "),
+            None if named.is_empty() && self.autoremove => {
+                self.tidy(context, "autoremove", "The following packages will be REMOVED")
+            }
+            None if self.state == State::Absent => self.remove(context, &named),
+            None => self.install(context, &named).map(with_lists),
+        }
+    }
+}
+
+impl Apt {
+    fn packages(&self) -> &[String] {
+        self.package.as_deref().unwrap_or_default()
+    }
+
+    fn deb(&self) -> Option<String> {
+        self.deb.as_ref().map(|files| files.display().to_string()).filter(|files| !files.is_empty())
+    }
+
+    fn release(&self) -> Option<&str> {
+        self.default_release.as_deref().filter(|release| !release.is_empty())
+    }
+
+    /// Says whether the lists changed.
+    fn update_lists(&self, context: &Context) -> Result<bool, Failure> {
+        let before = lists::last_update();
+        if self.cache_valid_time > 0
+            && before.saturating_add(self.cache_valid_time) >= jiff::Timestamp::now().as_second()
+        {
+            return Ok(false);
+        }
+        if context.check_mode() {
+            return Ok(true);
+        }
+        lists::update(context, &self.retries, self.lock_timeout)?;
+        Ok(lists::last_update() != before)
+    }
+}

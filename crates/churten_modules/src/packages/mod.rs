@@ -1,0 +1,4 @@
+//! Modules for packages and their repositories.
+
+pub mod apt;
+mod dpkg;

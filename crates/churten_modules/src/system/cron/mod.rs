@@ -1,0 +1,193 @@
+mod store;
+mod table;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use churten_params::{Params, Returned, returns};
+use churten_value::{Map, Value, bytes};
+
+use super::Presence;
+use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, config_file};
+use store::Store;
+use table::{Position, Table};
+
+/// Keep a job or a variable in a crontab.
+#[derive(Params)]
+#[params(mutually_exclusive(insertafter, insertbefore))]
+pub struct Cron {
+    /// The name by which the job is found again, or with `env` the variable's name.
+    name: String,
+    /// The command, or with `env` the variable's value.
+    #[param(alias = "value")]
+    job: Option<String>,
+    /// Whether the entry should be there.
+    #[param(default = "present")]
+    state: Presence,
+    /// Whose crontab it is, or with `cron_file` who runs the job.
+    user: Option<String>,
+    /// Use this file, which may be relative to `/etc/cron.d`, rather than a user's crontab.
+    cron_file: Option<PathBuf>,
+    /// The minute of the hour.
+    #[param(default = "*")]
+    minute: String,
+    /// The hour of the day.
+    #[param(default = "*")]
+    hour: String,
+    /// The day of the month.
+    #[param(default = "*", alias = "dom")]
+    day: String,
+    /// The month of the year.
+    #[param(default = "*")]
+    month: String,
+    /// The day of the week.
+    #[param(default = "*", alias = "dow")]
+    weekday: String,
+    /// A nickname in place of the five time fields.
+    #[param(choices = ["reboot", "yearly", "annually", "monthly", "weekly", "daily", "hourly"])]
+    special_time: Option<String>,
+    /// Keep the job, but commented out.
+    disabled: bool,
+    /// Manage an environment variable rather than a job.
+    env: bool,
+    /// Put a new variable after this one.
+    insertafter: Option<String>,
+    /// Put a new variable before this one.
+    insertbefore: Option<String>,
+    /// Save the old crontab to a temporary file before changing it.
+    backup: bool,
+}
+
+impl Module for Cron {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! {
+        /// The names of all named jobs in the crontab.
+        jobs: [str],
+        /// The names of all variables in the crontab.
+        envs: [str],
+        cron_file: str,
+        backup_file: str,
+        /// `absent`, when the last entry went and took its file with it.
+        state: str,
+    };
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        let store = self.store(context)?;
+        self.check_options()?;
+        let before = store.read(context)?;
+        let mut table = Table::parse(&before);
+        let edited = self.edit(context, &mut table)?;
+        // cron ignores a last line that has no line break.
+        let changed = edited || !(before.is_empty() || before.ends_with(['\r', '\n']));
+        let mut outcome = Outcome::new(changed);
+        if let Some(file) = self.file() {
+            outcome.set("cron_file", file);
+        }
+        if changed && self.backup && !context.check_mode() {
+            outcome.set("backup_file", back_up(&before)?);
+        }
+        let diff = |after: &str, title: &str| Diff::new(&before, after).headers(store.title(), title);
+        if let Store::File(path) = &store
+            && edited
+            && !self.env
+            && table.is_blank()
+        {
+            config_file::remove(context, path)?;
+            let diff = if context.wants_diff() { diff("", "/dev/null").into() } else { Value::from(Map::new()) };
+            return Ok(outcome.with("state", self.state.as_str()).with("diff", diff));
+        }
+        if changed && !context.check_mode() {
+            store.write(context, &table.render())?;
+        }
+        if changed && context.wants_diff() {
+            outcome.set("diff", diff(&table.render(), &store.title()));
+        }
+        Ok(outcome.with("jobs", table.job_names()).with("envs", table.variable_names()))
+    }
+}
+
+impl Cron {
+    fn file(&self) -> Option<&Path> {
+        self.cron_file.as_deref().filter(|file| *file != Path::new(""))
+    }
+
+    fn user(&self) -> Option<&str> {
+        self.user.as_deref().filter(|name| !name.is_empty())
+    }
+
+    fn store(&self, context: &Context) -> Result<Store<'_>, Failure> {
+        context.require_executable("crontab")?;
+        let Some(file) = self.file() else { return Ok(Store::User(self.user())) };
+        if file == Path::new("/etc/crontab") {
+            return Err(Failure::new("Will not manage /etc/crontab via cron_file, see documentation."));
+        }
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        if !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
+            context.warn(format!(
+                "Filename portion of cron_file (\"{name}\") should consist solely of upper- and lower-case letters, \
+                 digits, underscores, and hyphens"
+            ));
+        }
+        Ok(Store::File(Path::new("/etc/cron.d").join(file)))
+    }
+
+    fn times(&self) -> [&str; 5] {
+        [&self.minute, &self.hour, &self.day, &self.month, &self.weekday].map(String::as_str)
+    }
+
+    fn position(&self) -> Position<'_> {
+        match (self.insertbefore.as_deref(), self.insertafter.as_deref()) {
+            (Some(name), _) if !name.is_empty() => Position::Before(name),
+            (_, Some(name)) if !name.is_empty() => Position::After(name),
+            _ => Position::Top,
+        }
+    }
+
+    fn check_options(&self) -> Result<(), Failure> {
+        let adds = self.state == Presence::Present;
+        let mistakes = [
+            (
+                self.special_time.is_some() && self.times() != ["*"; 5],
+                "You cannot combine special_time with any of the time or day/date parameters.",
+            ),
+            (
+                adds && self.file().is_some() && self.user().is_none(),
+                "To use cron_file=... parameter you must specify user=... as well",
+            ),
+            (adds && self.job.is_none(), "You must specify 'job' to install a new cron job or variable"),
+            (
+                adds && !self.env && !matches!(self.position(), Position::Top),
+                "Insertafter and insertbefore parameters are valid only with env=yes",
+            ),
+            (self.env && self.name.contains(' '), "Invalid name for environment variable"),
+        ];
+        mistakes.iter().find(|(made, _)| *made).map_or(Ok(()), |(_, message)| Err(Failure::new(*message)))
+    }
+
+    fn edit(&self, context: &Context, table: &mut Table) -> Result<bool, Failure> {
+        let job = self.job.as_deref().filter(|_| self.state == Presence::Present);
+        if self.env {
+            return table.set_variable(&self.name, job, self.position());
+        }
+        let command = job.map(|job| job.trim_matches(['\r', '\n']));
+        if command.is_some_and(|command| command.contains(['\r', '\n'])) {
+            context.warn("Job should not contain line breaks");
+        }
+        Ok(table.set_job(&self.name, command.map(|command| self.line(command)).as_deref()))
+    }
+
+    fn line(&self, command: &str) -> String {
+        let when = self.special_time.as_ref().map_or_else(|| self.times().join(" "), |nickname| format!("@{nickname}"));
+        let who = self.file().and(self.user()).map(|name| format!(" {name}")).unwrap_or_default();
+        format!("{}{when}{who} {command}", if self.disabled { "#" } else { "" })
+    }
+}
+
+fn back_up(text: &str) -> Result<PathBuf, Failure> {
+    let save = || -> std::io::Result<PathBuf> {
+        let mut file = tempfile::Builder::new().prefix("crontab").tempfile()?;
+        file.write_all(&bytes::encode(text))?;
+        Ok(file.keep()?.1)
+    };
+    save().or_fail(|| "Cannot back up the crontab")
+}

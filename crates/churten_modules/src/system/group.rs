@@ -1,0 +1,104 @@
+use churten_params::{Params, Returned, returns};
+
+use super::Presence;
+use super::shadow_tools::{Tools, apply};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Program, accounts};
+
+/// Add, change or remove a group.
+#[derive(Params)]
+#[params(required_if(non_unique = true, gid))]
+pub struct Group {
+    /// The group's name.
+    name: String,
+    /// Whether the group should exist.
+    #[param(default = "present")]
+    state: Presence,
+    /// The group's id.
+    gid: Option<u32>,
+    /// Take a new group's id from the range for system groups.
+    system: bool,
+    /// Allow `gid` to be one that another group has.
+    non_unique: bool,
+    /// The lowest id that a new group may get.
+    gid_min: Option<u32>,
+    /// The highest id that a new group may get.
+    gid_max: Option<u32>,
+    /// Remove the group even if it is a user's primary group.
+    force: bool,
+    /// Look only at `/etc/group`, and change it with libuser's tools.
+    local: bool,
+}
+
+impl Module for Group {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! {
+        name: str,
+        state: str,
+        /// The id, if the group exists.
+        gid: int,
+        /// The value of the parameter.
+        system: bool,
+        stdout: str,
+        stderr: str,
+    };
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        self.check_local_options()?;
+        let current = self.observe();
+        let step = self.plan(Tools { context, local: self.local }, current.as_ref())?;
+        if context.check_mode() && current.is_some() != (self.state == Presence::Present) {
+            return Ok(Outcome::changed());
+        }
+        let mut outcome = Outcome::unchanged().with("name", &self.name).with("state", self.state.as_str());
+        apply(context, &self.name, step.as_slice(), &mut outcome)?;
+        Ok(match if step.is_some() { self.observe() } else { current } {
+            Some(group) => outcome.with("system", self.system).with("gid", group.gid),
+            None => outcome,
+        })
+    }
+}
+
+impl Group {
+    fn check_local_options(&self) -> Result<(), Failure> {
+        let complaint = match (self.force, self.gid_min, self.gid_max) {
+            _ if !self.local => return Ok(()),
+            (true, ..) => "force is not a valid option for local, force=True and local=True are mutually exclusive",
+            (_, Some(_), _) => "'gid_min' can not be used with 'local'",
+            (.., Some(_)) => "'gid_max' can not be used with 'local'",
+            _ => return Ok(()),
+        };
+        Err(Failure::new(complaint))
+    }
+
+    fn observe(&self) -> Option<accounts::Group> {
+        accounts::group_by_name(&self.name).filter(|_| !self.local || accounts::is_local("group", &self.name))
+    }
+
+    fn plan<'a>(&self, tools: Tools<'a>, current: Option<&accounts::Group>) -> Result<Option<Program<'a>>, Failure> {
+        if self.local && self.state == Presence::Present {
+            self.check_gid_is_free()?;
+        }
+        let with_gid = |program: Program<'a>| program.option("-g", self.gid).flag("-o", self.non_unique);
+        let program = match (self.state, current) {
+            (Presence::Absent, Some(_)) => tools.get("groupdel")?.flag("-f", self.force),
+            (Presence::Present, None) => with_gid(tools.get("groupadd")?)
+                .flag("-r", self.system)
+                .option("-K", self.gid_min.map(|gid| format!("GID_MIN={gid}")))
+                .option("-K", self.gid_max.map(|gid| format!("GID_MAX={gid}"))),
+            (Presence::Present, Some(group)) if self.gid.is_some_and(|gid| gid != group.gid) => {
+                with_gid(tools.get("groupmod")?)
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(program.args(["--", &self.name])))
+    }
+
+    /// libuser would hand out the id a second time.
+    fn check_gid_is_free(&self) -> Result<(), Failure> {
+        let wanted = self.gid.filter(|gid| *gid != 0);
+        match accounts::all_groups().iter().find(|group| Some(group.gid) == wanted && group.name != self.name) {
+            Some(other) => Err(Failure::new(format!("GID '{}' already exists with group '{}'", other.gid, other.name))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+use std::time::Duration;
+
+use churten_params::{Params, Returned, returns};
+use churten_pystd::shlex;
+use churten_value::Map;
+
+use super::systemctl::{Scope, Systemctl};
+use super::{State, init_script, not_found};
+use crate::facts::managers::runs_systemd;
+use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Output, probe};
+
+/// Start, stop or enable a service, whatever manages it.
+///
+/// The action of the same name hands the task to `systemd_service` or `sysvinit` when the facts name one of them.
+#[derive(Params)]
+#[params(required_one_of(state, enabled))]
+pub struct Service {
+    /// The service.
+    name: String,
+    /// `started` and `stopped` act only if needed. `restarted` and `reloaded` always act, and start a stopped service.
+    state: Option<State>,
+    /// Whether the service starts at boot.
+    enabled: Option<bool>,
+    /// Seconds to wait between the stop and the start of a restart.
+    sleep: Option<u64>,
+    /// Text in the command line of a process that shows the service to be running, for scripts that have no `status`.
+    pattern: Option<String>,
+    /// The OpenRC runlevel.
+    #[param(name = "runlevel", default = "default")]
+    _runlevel: String,
+    /// More arguments for the init script.
+    #[param(default = "", alias = "args")]
+    arguments: String,
+}
+
+enum Manager<'a> {
+    Systemd(Systemctl<'a>),
+    InitScript,
+}
+
+impl Module for Service {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! {
+        name: str,
+        state: str,
+        enabled: bool,
+        /// The unit's properties, under systemd.
+        status: (map str),
+    };
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        let manager = self.manager(context)?;
+        let mut outcome = Outcome::unchanged().with("name", &self.name);
+        if let Some(wanted) = self.enabled {
+            let differs = self.is_enabled(&manager)? != wanted;
+            if differs && !context.check_mode() {
+                self.set_enabled(context, &manager, wanted)?;
+            }
+            outcome.note_change(differs);
+            outcome.set("enabled", wanted);
+        }
+        let Some(state) = self.state else { return Ok(outcome) };
+        let is_running = self.is_running(context, &manager)?;
+        if let Some(verb) = state.verb(is_running || state == State::Restarted) {
+            if context.check_mode() {
+                return Ok(Outcome::changed().with("msg", "service state changed"));
+            }
+            self.act(context, &manager, verb)?;
+            outcome.note_change(true);
+        }
+        Ok(outcome.with("state", state.settled().as_str()))
+    }
+}
+
+impl Service {
+    fn manager<'a>(&self, context: &'a Context) -> Result<Manager<'a>, Failure> {
+        let has = |tool| context.find_executable(tool).is_some();
+        if runs_systemd(context) {
+            Ok(Manager::Systemd(Systemctl::new(context, Scope::System, &[])?))
+        } else if has("rc-service") || (has("initctl") && probe::exists(format!("/etc/init/{}.conf", self.name))) {
+            Err(Failure::unsupported("services on this host are managed with OpenRC or Upstart"))
+        } else if !init_script::path(&self.name).is_file() {
+            Err(not_found(&self.name))
+        } else if self.enabled.is_some() && !has("update-rc.d") {
+            Err(Failure::unsupported("services on this host are enabled with insserv or chkconfig"))
+        } else {
+            Ok(Manager::InitScript)
+        }
+    }
+
+    fn is_enabled(&self, manager: &Manager) -> Result<bool, Failure> {
+        if let Manager::Systemd(systemctl) = manager {
+            let (rc, word) = systemctl.enablement(&self.name, &Map::new())?;
+            if rc == 0 || word == "disabled" {
+                return Ok(rc == 0);
+            }
+        }
+        Ok(init_script::is_enabled(&self.name, "?"))
+    }
+
+    fn set_enabled(&self, context: &Context, manager: &Manager, wanted: bool) -> Result<(), Failure> {
+        let verb = if wanted { "enable" } else { "disable" };
+        if let Manager::Systemd(systemctl) = manager {
+            let output = systemctl.run(verb, &self.name)?;
+            let message =
+                || format!("Error when trying to {verb} {}: rc={} {}", self.name, output.rc, complaint(&output));
+            return if output.success() { Ok(()) } else { Err(Failure::new(message())) };
+        }
+        let update = context.tool("update-rc.d")?.arg(&self.name);
+        if wanted && !init_script::has_link('K', &self.name, "?") {
+            update.clone().arg("defaults").run_checked()?;
+        }
+        update.arg(verb).run_checked().map(drop)
+    }
+
+    fn is_running(&self, context: &Context, manager: &Manager) -> Result<bool, Failure> {
+        if let Some(pattern) = self.pattern.as_deref().filter(|pattern| !pattern.is_empty()) {
+            return init_script::has_process(context, pattern);
+        }
+        let Manager::Systemd(systemctl) = manager else {
+            let answer = init_script::is_running(&self.name, &self.tell(context, manager, "status")?);
+            return answer
+                .ok_or_else(|| Failure::new("failed determining service state, possible typo of service name?"));
+        };
+        match systemctl.show(&self.name)?.filter(|unit| unit.get_str("LoadState") != Some("not-found")) {
+            Some(unit) => Ok(unit.get_str("ActiveState") == Some("active")),
+            None => Err(Failure::new(format!("systemd could not find the requested service \"'{}'\": ", self.name))),
+        }
+    }
+
+    /// Not every script knows `restart`, and one that was not running may fail to stop.
+    fn act(&self, context: &Context, manager: &Manager, verb: &str) -> Result<(), Failure> {
+        if verb == "restart" {
+            self.tell(context, manager, "stop")?;
+            context.sleep(Duration::from_secs(self.sleep.unwrap_or(0)))?;
+            return self.act(context, manager, "start");
+        }
+        let output = self.tell(context, manager, verb)?;
+        match manager {
+            _ if output.success() => Ok(()),
+            Manager::Systemd(systemctl) => Err(systemctl.failure_with_journal(&self.name, complaint(&output))),
+            Manager::InitScript => Err(Failure::new(complaint(&output))),
+        }
+    }
+
+    fn tell(&self, context: &Context, manager: &Manager, verb: &str) -> Result<Output, Failure> {
+        let arguments = shlex::split(&self.arguments).or_fail(|| "Invalid `arguments`")?;
+        let program = match (manager, context.find_executable("service")) {
+            (Manager::Systemd(systemctl), _) => systemctl.command().args([verb, &self.name]),
+            (Manager::InitScript, Some(service)) => context.program(service).args([&self.name, verb]),
+            (Manager::InitScript, None) => context.program(init_script::path(&self.name)).arg(verb),
+        };
+        program.args(arguments).untranslated().dir("/").without_terminal().run()
+    }
+}
+
+fn complaint(output: &Output) -> String {
+    if output.stderr.is_empty() { output.stdout_text() } else { output.stderr_text() }.into_owned()
+}

@@ -1,0 +1,200 @@
+use churten_params::{Params, Returned, returns};
+use churten_value::Map;
+
+use super::systemctl::{Scope, Systemctl};
+use super::{State, init_script, not_found};
+use crate::{CheckMode, Context, Failure, Module, Outcome, facts};
+
+/// Start, stop, enable or mask a systemd unit.
+#[derive(Params)]
+#[params(required_one_of(state, enabled, masked, daemon_reload, daemon_reexec))]
+#[params(required_by(state, name), required_by(enabled, name), required_by(masked, name))]
+pub struct SystemdService {
+    /// The unit. Without a suffix it is a service.
+    #[param(alias = "service", alias = "unit")]
+    name: Option<String>,
+    /// `started` and `stopped` act only if needed. `restarted` and `reloaded` always act, and start a stopped unit.
+    state: Option<State>,
+    /// Whether the unit starts at boot.
+    enabled: Option<bool>,
+    /// Whether the unit is masked, so that nothing can start it.
+    masked: Option<bool>,
+    /// Replace links that are in the way.
+    force: Option<bool>,
+    /// Have systemd read its unit files again first.
+    #[param(alias = "daemon-reload")]
+    daemon_reload: bool,
+    /// Have systemd execute itself again first.
+    #[param(alias = "daemon-reexec")]
+    daemon_reexec: bool,
+    /// The system's manager, the current user's, or the settings for all users.
+    #[param(default = "system")]
+    scope: Scope,
+    /// Do not wait for the unit to start or stop.
+    no_block: bool,
+}
+
+struct Unit<'a> {
+    name: &'a str,
+    properties: Map,
+    has_init_script: bool,
+    exists: bool,
+}
+
+impl Module for SystemdService {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! {
+        name: str,
+        state: str,
+        enabled: bool,
+        /// The properties from `systemctl show`, as they were before the change.
+        status: (map str),
+    };
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        let name = self.name.as_deref().unwrap_or_default();
+        if let Some(wildcard) = ['*', '?', '['].iter().find(|wildcard| name.contains(**wildcard)) {
+            return Err(Failure::new(format!(
+                "This module does not currently support using glob patterns, found '{wildcard}' in service name: {name}"
+            )));
+        }
+        let flags = [self.no_block.then_some("--no-block"), (self.force == Some(true)).then_some("--force")];
+        let systemctl = Systemctl::new(context, self.scope, &flags.into_iter().flatten().collect::<Vec<_>>())?;
+        self.refresh_manager(context, &systemctl)?;
+        let mut outcome = Outcome::unchanged().with("name", self.name.as_ref());
+        if name.is_empty() {
+            return Ok(outcome.with("status", Map::new()));
+        }
+        let unit = observe(context, &systemctl, name)?;
+        outcome.set("status", unit.properties.clone());
+        if let Some(masked) = self.masked {
+            outcome.note_change(set_masked(context, &systemctl, &unit, masked)?);
+        }
+        if (self.enabled.is_some() || self.state.is_some()) && !unit.exists {
+            return Err(not_found(name));
+        }
+        if let Some(enabled) = self.enabled {
+            outcome.note_change(self.set_enabled(context, &systemctl, &unit, enabled)?);
+            outcome.set("enabled", enabled);
+        }
+        if let Some(state) = self.state {
+            outcome.note_change(set_state(context, &systemctl, &unit, state)?);
+            outcome.set("state", state.settled().as_str());
+        }
+        Ok(outcome)
+    }
+}
+
+impl SystemdService {
+    fn refresh_manager(&self, context: &Context, systemctl: &Systemctl) -> Result<(), Failure> {
+        let verbs = [("daemon-reload", self.daemon_reload), ("daemon-reexec", self.daemon_reexec)];
+        for (verb, _) in verbs.iter().filter(|(_, wanted)| *wanted && !context.check_mode()) {
+            let output = systemctl.command().arg(verb).run()?;
+            let (rc, error) = (output.rc, output.stderr_text());
+            match rc {
+                0 => {}
+                _ if is_offline(context) => context.warn(format!(
+                    "{verb} failed, but target is a chroot or systemd is offline. Continuing. Error was: {rc} / {error}"
+                )),
+                _ => return Err(Failure::new(format!("failure {rc} during {verb}: {error}"))),
+            }
+        }
+        Ok(())
+    }
+
+    fn set_enabled(
+        &self,
+        context: &Context,
+        systemctl: &Systemctl,
+        unit: &Unit,
+        wanted: bool,
+    ) -> Result<bool, Failure> {
+        let (rc, word) = systemctl.enablement(unit.name, &unit.properties)?;
+        let is_enabled = match rc {
+            // These succeed although nothing starts the unit at the next boot.
+            0 => !matches!(word.as_str(), "enabled-runtime" | "indirect" | "alias"),
+            1 if self.scope == Scope::System && unit.has_init_script && !word.ends_with("disabled") => {
+                init_script::is_enabled(unit.name, "?")
+            }
+            _ => false,
+        };
+        if is_enabled != wanted && !context.check_mode() {
+            let verb = if wanted { "enable" } else { "disable" };
+            let output = systemctl.run(verb, unit.name)?;
+            if !output.success() {
+                let printed = output.stdout_text() + output.stderr_text();
+                return Err(Failure::new(format!("Unable to {verb} service {}: {printed}", unit.name)));
+            }
+        }
+        Ok(is_enabled != wanted)
+    }
+}
+
+fn observe<'a>(context: &Context, systemctl: &Systemctl, name: &'a str) -> Result<Unit<'a>, Failure> {
+    let properties = systemctl.show(name)?;
+    let is_known = match &properties {
+        Some(properties) => match (properties.get_str("LoadState"), properties.get_str("LoadError")) {
+            (None | Some("not-found"), _) => false,
+            (Some("masked"), _) | (_, None) => true,
+            (_, Some(error)) => return Err(Failure::new(format!("Error loading unit file '{name}': {error}"))),
+        },
+        None => has_unit_file(systemctl, name)?,
+    };
+    let has_init_script = init_script::path(name).exists();
+    if has_init_script && !is_known {
+        context.warn(format!("The service ({name}) is actually an init script but the system is managed by systemd"));
+    }
+    Ok(Unit { name, properties: properties.unwrap_or_default(), has_init_script, exists: is_known || has_init_script })
+}
+
+/// These two questions need no running systemd.
+fn has_unit_file(systemctl: &Systemctl, name: &str) -> Result<bool, Failure> {
+    let (_, word) = systemctl.enablement(name, &Map::new())?;
+    if !matches!(word.as_str(), "" | "not-found" | "bad") || systemctl.run("list-unit-files", name)?.success() {
+        return Ok(true);
+    }
+    // If systemctl itself is the trouble, its own words say more than "not found".
+    systemctl.command().run_checked().map(|_| false)
+}
+
+fn set_masked(context: &Context, systemctl: &Systemctl, unit: &Unit, wanted: bool) -> Result<bool, Failure> {
+    let is_masked = systemctl.enablement(unit.name, &unit.properties)?.1 == "masked";
+    if is_masked != wanted && !context.check_mode() {
+        let verb = if wanted { "mask" } else { "unmask" };
+        let output = systemctl.run(verb, unit.name)?;
+        if !output.success() {
+            let message = format!("Failed to {verb} the service ({}): {}", unit.name, output.stderr_text().trim());
+            return Err(if unit.exists { Failure::new(message) } else { not_found(unit.name) });
+        }
+    }
+    Ok(is_masked != wanted)
+}
+
+fn set_state(context: &Context, systemctl: &Systemctl, unit: &Unit, wanted: State) -> Result<bool, Failure> {
+    let is_running = match unit.properties.get_str("ActiveState") {
+        Some("active" | "activating") => true,
+        Some("deactivating") => wanted == State::Stopped,
+        Some(_) => false,
+        None if is_offline(context) => {
+            context.warn(
+                "Target is a chroot or systemd is offline. This can lead to false positives or prevent the init \
+                 system tools from working.",
+            );
+            return Ok(false);
+        }
+        None => return Err(Failure::new("Service is in unknown state").with("status", unit.properties.clone())),
+    };
+    let Some(verb) = wanted.verb(is_running) else { return Ok(false) };
+    if !context.check_mode() {
+        let output = systemctl.run(verb, unit.name)?;
+        if !output.success() {
+            let message = format!("Unable to {verb} service {}: {}", unit.name, output.stderr_text());
+            return Err(systemctl.failure_with_journal(unit.name, message));
+        }
+    }
+    Ok(true)
+}
+
+fn is_offline(context: &Context) -> bool {
+    context.env_text("SYSTEMD_OFFLINE").as_deref() == Some("1") || facts::is_chroot(context)
+}

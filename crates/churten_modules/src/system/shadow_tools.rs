@@ -1,0 +1,43 @@
+//! The programs that change accounts: the shadow suite's, or with `local` libuser's.
+
+use crate::{Context, Failure, Outcome, Output, Program, probe};
+
+#[derive(Clone, Copy)]
+pub struct Tools<'a> {
+    pub context: &'a Context,
+    pub local: bool,
+}
+
+impl<'a> Tools<'a> {
+    /// `useradd`, say, or `luseradd`.
+    pub fn get(&self, name: &str) -> Result<Program<'a>, Failure> {
+        let name = if self.local { format!("l{name}") } else { name.to_owned() };
+        if self.context.find_executable(&name).is_none() && probe::exists("/bin/busybox") {
+            return Err(Failure::unsupported("accounts on this host are managed with BusyBox"));
+        }
+        self.context.tool(&name)
+    }
+}
+
+/// Runs the steps of a plan for the account `name`, and puts what they print into `outcome`.
+pub fn apply(context: &Context, name: &str, steps: &[Program], outcome: &mut Outcome) -> Result<(), Failure> {
+    outcome.note_change(!steps.is_empty());
+    if context.check_mode() {
+        return Ok(());
+    }
+    let mut printed = Output::default();
+    for step in steps {
+        let output = step.run()?;
+        if !output.success() {
+            return Err(Failure::new(output.stderr_text()).with("name", name).with("rc", output.rc));
+        }
+        printed.stdout.extend(output.stdout);
+        printed.stderr.extend(output.stderr);
+    }
+    for (key, text) in [("stdout", printed.stdout_text()), ("stderr", printed.stderr_text())] {
+        if !text.is_empty() {
+            outcome.set(key, text);
+        }
+    }
+    Ok(())
+}

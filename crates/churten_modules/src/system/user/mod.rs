@@ -1,0 +1,193 @@
+mod home;
+mod password;
+mod plan;
+mod ssh_key;
+
+use std::path::PathBuf;
+
+use churten_params::{Params, Returned, returns};
+
+use super::Presence;
+use super::shadow_tools::{Tools, apply};
+use crate::{CheckMode, Context, Failure, Module, Outcome, accounts, files};
+
+/// Add, change or remove a user account.
+#[derive(Params)]
+#[params(required_if(append = true, groups))]
+pub struct User {
+    /// The login name.
+    #[param(alias = "user")]
+    name: String,
+    /// Whether the account should exist.
+    #[param(default = "present")]
+    state: Presence,
+    /// The user's id.
+    uid: Option<u32>,
+    /// Allow `uid` to be one that another user has.
+    non_unique: bool,
+    /// The lowest id that a new user may get.
+    uid_min: Option<u32>,
+    /// The highest id that a new user may get.
+    uid_max: Option<u32>,
+    /// Make a new account a system account.
+    system: bool,
+    /// The primary group, by name or id.
+    group: Option<String>,
+    /// The other groups. The user leaves those that are not listed, unless `append` is set.
+    groups: Option<Vec<String>>,
+    /// Only add the user to `groups`.
+    append: bool,
+    /// The description (GECOS).
+    comment: Option<String>,
+    /// The login shell.
+    shell: Option<PathBuf>,
+    /// The home folder.
+    home: Option<PathBuf>,
+    /// Make the home folder if it is missing.
+    #[param(default = true, alias = "createhome")]
+    create_home: bool,
+    /// When `home` changes, move the old folder's contents.
+    move_home: bool,
+    /// The folder that a new home is copied from.
+    skeleton: Option<String>,
+    /// The umask with which a new home is made.
+    umask: Option<String>,
+    /// When the account expires, in seconds since 1970. A negative number means never.
+    expires: Option<f64>,
+    /// The SELinux user of a new account.
+    seuser: Option<String>,
+    /// With `state: absent`, remove the account even if it is in use. With `generate_ssh_key`, replace the key.
+    force: bool,
+    /// With `state: absent`, also remove the home folder and the mailbox.
+    remove: bool,
+    /// Look only at `/etc/passwd`, and change it with libuser's tools.
+    local: Option<bool>,
+    #[param(flatten)]
+    password: password::Password,
+    #[param(flatten)]
+    ssh_key: ssh_key::SshKey,
+    #[param(flatten)]
+    _elsewhere: OtherSystems,
+}
+
+#[derive(Params)]
+#[expect(dead_code, reason = "they mean nothing on Linux, but one task may serve several systems")]
+struct OtherSystems {
+    /// For the BSDs.
+    login_class: Option<String>,
+    /// For macOS.
+    hidden: Option<bool>,
+    /// For Solaris.
+    profile: Option<String>,
+    /// For Solaris.
+    authorization: Option<String>,
+    /// For Solaris.
+    role: Option<String>,
+}
+
+impl Module for User {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! {
+        name: str,
+        state: str,
+        uid: int,
+        /// The id of the primary group.
+        group: int,
+        /// The other groups, separated by commas.
+        groups: str,
+        comment: str,
+        home: str,
+        shell: str,
+        /// `NOT_LOGGING_PASSWORD`, if a password was given.
+        password: str,
+        system: bool,
+        create_home: bool,
+        append: bool,
+        move_home: bool,
+        force: bool,
+        remove: bool,
+        ssh_fingerprint: str,
+        ssh_key_file: str,
+        ssh_public_key: str,
+        stdout: str,
+        stderr: str,
+    };
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        let tools = Tools { context, local: self.local == Some(true) };
+        self.check_options(tools)?;
+        let current = self.observe(tools);
+        let mut outcome = Outcome::unchanged().with("name", &self.name).with("state", self.state.as_str());
+        let (steps, echoed) = match (self.state, &current) {
+            (Presence::Absent, None) => return Ok(outcome),
+            (Presence::Absent, Some(_)) => (self.removal(tools)?, [("force", self.force), ("remove", self.remove)]),
+            // In check mode, the groups that the new account needs may not have been made yet.
+            (Presence::Present, None) if context.check_mode() => return Ok(Outcome::changed()),
+            (Presence::Present, None) => {
+                (self.creation(tools)?, [("system", self.system), ("create_home", self.create_home)])
+            }
+            (Presence::Present, Some(account)) => {
+                (self.modification(tools, account)?, [("append", self.append), ("move_home", self.move_home)])
+            }
+        };
+        if context.check_mode() && self.state == Presence::Absent {
+            return Ok(Outcome::changed());
+        }
+        echoed.into_iter().for_each(|(key, value)| outcome.set(key, value));
+        let made_home = current.is_none() && self.prepare_home()?;
+        apply(context, &self.name, &steps, &mut outcome)?;
+        match if steps.is_empty() { current } else { self.observe(tools) } {
+            Some(account) if self.state == Presence::Present => self.furnish(context, &account, made_home, outcome),
+            _ => Ok(outcome),
+        }
+    }
+}
+
+impl User {
+    fn check_options(&self, tools: Tools) -> Result<(), Failure> {
+        let shadow_only =
+            [("umask", self.umask.is_some()), ("uid_min", self.uid_min.is_some()), ("uid_max", self.uid_max.is_some())];
+        if let Some((name, _)) = shadow_only.iter().find(|(_, given)| *given && tools.local) {
+            return Err(Failure::new(format!("'{name}' can not be used with 'local'")));
+        }
+        if let Some(seuser) = self.seuser.as_ref().filter(|_| !files::selinux_enabled()) {
+            tools.context.warn(format!(
+                "'seuser' is set to '{seuser}' but SELinux is not enabled on this system. \
+                 The 'seuser' parameter will be ignored."
+            ));
+        }
+        self.password.check(tools.context)
+    }
+
+    fn observe(&self, tools: Tools) -> Option<accounts::User> {
+        accounts::user_by_name(&self.name).filter(|_| !tools.local || accounts::is_local("passwd", &self.name))
+    }
+
+    fn memberships(&self) -> Vec<accounts::Group> {
+        accounts::all_groups().into_iter().filter(|group| group.members.contains(&self.name)).collect()
+    }
+
+    /// Does what needs the account to exist, and describes it.
+    fn furnish(
+        &self,
+        context: &Context,
+        account: &accounts::User,
+        made_home: bool,
+        mut outcome: Outcome,
+    ) -> Result<Outcome, Failure> {
+        outcome.note_change(self.settle_home(context, account, made_home)?);
+        self.ssh_key.ensure(context, account, self.force, &mut outcome)?;
+        apply(context, &self.name, self.password.ageing(context, &self.name)?.as_slice(), &mut outcome)?;
+        if self.password.is_given() {
+            outcome.set("password", "NOT_LOGGING_PASSWORD");
+        }
+        let others = self.memberships().into_iter().filter(|group| group.gid != account.gid).map(|group| group.name);
+        Ok(outcome
+            .with("uid", account.uid)
+            .with("group", account.gid)
+            .with("comment", &account.gecos)
+            .with("home", &account.home)
+            .with("shell", &account.shell)
+            .with("groups", others.collect::<Vec<_>>().join(",")))
+    }
+}

@@ -1,0 +1,111 @@
+//! An account's own SSH key pair.
+
+use std::fs::DirBuilder;
+use std::os::unix::fs::{DirBuilderExt, lchown};
+use std::path::{Path, PathBuf};
+
+use churten_params::Params;
+
+use crate::{Context, Failure, OrFail, Outcome, accounts, probe};
+
+#[derive(Params)]
+pub struct SshKey {
+    /// Make an SSH key for the user, unless there is one.
+    generate_ssh_key: Option<bool>,
+    /// The key's type.
+    #[param(default = "rsa")]
+    ssh_key_type: String,
+    /// The key's size; 0 leaves it to `ssh-keygen`.
+    #[param(default = 0)]
+    ssh_key_bits: i64,
+    /// The private key's file, which may be relative to the home folder. The default is `.ssh/id_<type>`.
+    ssh_key_file: Option<PathBuf>,
+    /// The key's comment. The default is `ansible-generated on <host name>`.
+    ssh_key_comment: Option<String>,
+    /// The key's passphrase.
+    #[param(no_log)]
+    ssh_key_passphrase: Option<String>,
+}
+
+impl SshKey {
+    pub fn ensure(
+        &self,
+        context: &Context,
+        account: &accounts::User,
+        force: bool,
+        outcome: &mut Outcome,
+    ) -> Result<(), Failure> {
+        if self.generate_ssh_key != Some(true) {
+            return Ok(());
+        }
+        let file = self.ssh_key_file.clone().unwrap_or_else(|| format!(".ssh/id_{}", self.ssh_key_type).into());
+        if file.is_relative() && !account.home.exists() && !context.check_mode() {
+            return Err(Failure::new(format!("User {} home directory does not exist", account.name)).with("rc", 1));
+        }
+        let private = account.home.join(file);
+        let public = private.with_added_extension("pub");
+        let is_wanted = may_write(context, "private", &private, force) && may_write(context, "public", &public, force);
+        if is_wanted && !context.check_mode() {
+            self.generate(context, account, &private).map_err(|failure| failure.with("name", &account.name))?;
+        }
+        outcome.note_change(is_wanted);
+        outcome.set("ssh_fingerprint", fingerprint(context, &private)?);
+        outcome.set("ssh_public_key", probe::read(public));
+        outcome.set("ssh_key_file", private);
+        Ok(())
+    }
+
+    /// The pair is made beside its place and then moved there, so a failure keeps the old one and no link is followed.
+    fn generate(&self, context: &Context, account: &accounts::User, private: &Path) -> Result<(), Failure> {
+        let folder = private.parent().unwrap_or(Path::new("/"));
+        let give = |path: &Path| lchown(path, Some(account.uid), Some(account.gid));
+        if !folder.exists() {
+            let made = DirBuilder::new().mode(0o700).create(folder).and_then(|()| give(folder));
+            made.or_fail(|| format!("Failed to create ssh directory {}", folder.display()))?;
+        }
+        let staging = tempfile::tempdir_in(folder).or_fail(|| format!("Cannot write to {}", folder.display()))?;
+        let staged = staging.path().join("key");
+        let comment =
+            self.ssh_key_comment.clone().unwrap_or_else(|| format!("ansible-generated on {}", probe::host_name()));
+        let keygen = context.tool("ssh-keygen")?.args(["-t", &self.ssh_key_type, "-C", &comment, "-f"]).arg(&staged);
+        let keygen = keygen.option("-b", Some(self.ssh_key_bits).filter(|bits| *bits > 0));
+        match &self.ssh_key_passphrase {
+            // With no terminal and no askpass program, it reads the passphrase from its input.
+            Some(secret) => keygen
+                .without_terminal()
+                .env("SSH_ASKPASS_REQUIRE", "never")
+                .env("DISPLAY", "")
+                .stdin(format!("{secret}\n{secret}\n")),
+            None => keygen.args(["-N", ""]),
+        }
+        .run_checked()?;
+        for extension in ["", "pub"] {
+            let (from, to) = (staged.with_added_extension(extension), private.with_added_extension(extension));
+            give(&from)
+                .and_then(|()| std::fs::rename(&from, &to))
+                .or_fail(|| format!("Cannot write {}", to.display()))?;
+        }
+        Ok(())
+    }
+}
+
+fn may_write(context: &Context, half: &str, path: &Path, force: bool) -> bool {
+    if path.symlink_metadata().is_err() {
+        return true;
+    }
+    let described = format!("existing ssh key {half} file \"{}\"", path.display());
+    context.warn(if force {
+        format!("Overwriting {described}")
+    } else {
+        format!("Found {described}, no force, so skipping ssh-keygen generation")
+    });
+    force
+}
+
+fn fingerprint(context: &Context, private: &Path) -> Result<String, Failure> {
+    if !private.exists() {
+        return Ok(String::new());
+    }
+    let output = context.tool("ssh-keygen")?.args(["-l", "-f"]).arg(private).run()?;
+    Ok(if output.success() { output.stdout_text() } else { output.stderr_text() }.trim().to_owned())
+}
