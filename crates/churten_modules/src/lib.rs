@@ -8,6 +8,7 @@ pub mod accounts;
 mod config_file;
 pub mod files;
 mod frame;
+mod ini;
 mod probe;
 mod registry;
 

@@ -33,14 +33,27 @@ modules! {
     "cron" => crate::system::cron::Cron,
     "getent" => crate::system::getent::Getent,
     "group" => crate::system::group::Group,
+    "hostname" => crate::system::hostname::Hostname,
+    "iptables" => crate::system::iptables::Iptables,
+    "mount_facts" => crate::facts::mount_facts::MountFacts,
     "service" => crate::system::services::service::Service,
+    "service_facts" => crate::system::services::service_facts::ServiceFacts,
     "setup" => crate::facts::setup::Setup,
     "systemd" => crate::system::services::systemd_service::SystemdService,
     "systemd_service" => crate::system::services::systemd_service::SystemdService,
+    "sysvinit" => crate::system::services::sysvinit::Sysvinit,
     "user" => crate::system::user::User,
 
     // Packages
     "apt" => crate::packages::apt::Apt,
+    "apt_key" => crate::packages::apt_key::AptKey,
+    "apt_repository" => crate::packages::apt_repository::AptRepository,
+    "deb822_repository" => crate::packages::deb822_repository::Deb822Repository,
+    "debconf" => crate::packages::debconf::Debconf,
+    "dpkg_selections" => crate::packages::dpkg_selections::DpkgSelections,
+    "package_facts" => crate::packages::package_facts::PackageFacts,
+    "pip" => crate::packages::pip::Pip,
+    "yum_repository" => crate::packages::yum_repository::YumRepository,
 
     // Files, programs and network
     "assemble" => crate::filesystem::assemble::Assemble,

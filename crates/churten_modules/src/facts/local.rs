@@ -5,8 +5,8 @@ use std::path::Path;
 
 use churten_value::{Map, Value, bytes, json, map};
 
-use super::{Host, ini};
-use crate::probe;
+use super::Host;
+use crate::{ini, probe};
 
 pub fn collect(host: &Host) -> Map {
     let mut names = probe::names(host.fact_path);

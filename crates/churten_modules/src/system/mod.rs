@@ -3,6 +3,8 @@
 pub mod cron;
 pub mod getent;
 pub mod group;
+pub mod hostname;
+pub mod iptables;
 pub mod services;
 mod shadow_tools;
 pub mod user;

@@ -18,7 +18,7 @@ pub struct Distribution {
     version: String,
     major_version: String,
     minor_version: Option<String>,
-    release: String,
+    pub release: String,
     cpe_name: Option<String>,
     /// The `distribution_file_*` facts, which say what the answer rests on.
     evidence: Map,

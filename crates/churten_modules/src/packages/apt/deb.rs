@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::Apt;
 use super::apt_get::{quiet, report};
 use super::candidates::Offers;
+use crate::network::download;
 use crate::packages::dpkg::{Database, Record, compare_versions};
 use crate::{Context, Diff, Failure, Outcome, Output};
 
@@ -13,7 +14,7 @@ impl Apt {
     /// `files` is one URL, or paths separated by commas.
     pub(super) fn install_files(&self, context: &Context, files: &str) -> Result<Outcome, Failure> {
         let files: Vec<_> = if files.contains("://") {
-            return Err(Failure::unsupported("the package file is a URL"));
+            vec![download(context, files, true)?]
         } else {
             files.split(',').map(PathBuf::from).collect()
         };

@@ -4,10 +4,15 @@ use std::path::{Path, PathBuf};
 
 use churten_pystd::glob::{escape, glob};
 
-use crate::{Context, Failure, Output};
+use crate::{Context, Failure, Output, Program};
 
 pub fn path(name: &str) -> PathBuf {
     Path::new("/etc/init.d").join(name)
+}
+
+/// `service` runs the script in a clean environment, and knows when systemd has taken it over.
+pub fn through_service<'a>(context: &'a Context, name: &str) -> Program<'a> {
+    context.tool("service").map_or_else(|_| context.program(path(name)), |service| service.arg(name))
 }
 
 /// Whether a start link exists in the runlevel, or with `?` in any.

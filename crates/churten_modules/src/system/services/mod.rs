@@ -2,8 +2,10 @@
 
 mod init_script;
 pub mod service;
+pub mod service_facts;
 mod systemctl;
 pub mod systemd_service;
+pub mod sysvinit;
 
 use churten_params::Choice;
 

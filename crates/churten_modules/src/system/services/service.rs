@@ -145,10 +145,9 @@ impl Service {
 
     fn tell(&self, context: &Context, manager: &Manager, verb: &str) -> Result<Output, Failure> {
         let arguments = shlex::split(&self.arguments).or_fail(|| "Invalid `arguments`")?;
-        let program = match (manager, context.find_executable("service")) {
-            (Manager::Systemd(systemctl), _) => systemctl.command().args([verb, &self.name]),
-            (Manager::InitScript, Some(service)) => context.program(service).args([&self.name, verb]),
-            (Manager::InitScript, None) => context.program(init_script::path(&self.name)).arg(verb),
+        let program = match manager {
+            Manager::Systemd(systemctl) => systemctl.command().args([verb, &self.name]),
+            Manager::InitScript => init_script::through_service(context, &self.name).arg(verb),
         };
         program.args(arguments).untranslated().dir("/").without_terminal().run()
     }

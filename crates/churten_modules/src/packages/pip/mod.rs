@@ -1,0 +1,256 @@
+mod requirement;
+
+use std::path::{Path, PathBuf};
+
+use churten_params::{Choice, Params, Returned, returns};
+use churten_pystd::shlex;
+
+use crate::facts::python;
+use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Output, Program};
+
+/// Install or remove Python packages.
+#[derive(Params)]
+#[params(required_one_of(name, requirements), mutually_exclusive(name, requirements))]
+#[params(mutually_exclusive(executable, virtualenv), mutually_exclusive(editable, requirements))]
+pub struct Pip {
+    /// The packages, each with optional version bounds, or their URLs or paths.
+    name: Option<Vec<String>>,
+    /// The version of the one package in `name`.
+    version: Option<String>,
+    /// A requirements file on the host.
+    requirements: Option<String>,
+    /// `latest` also upgrades, and `forcereinstall` always installs again.
+    #[param(default = "present")]
+    state: State,
+    /// The virtual environment to work in, which is made if it is missing.
+    virtualenv: Option<PathBuf>,
+    /// The command that makes it, such as `python3 -m venv`.
+    #[param(default = "virtualenv")]
+    virtualenv_command: PathBuf,
+    /// The Python for a new virtual environment.
+    virtualenv_python: Option<String>,
+    /// Let a new virtual environment see the system's packages.
+    virtualenv_site_packages: bool,
+    /// The pip to run.
+    executable: Option<PathBuf>,
+    /// More arguments for pip.
+    extra_args: Option<String>,
+    /// Install in editable mode.
+    editable: bool,
+    /// The folder to run in.
+    chdir: Option<PathBuf>,
+    /// The umask to run with, in octal.
+    umask: Option<String>,
+    /// Allow changes to a Python that the system's package manager owns.
+    break_system_packages: bool,
+}
+
+#[derive(Choice, Clone, Copy, PartialEq)]
+enum State {
+    Present,
+    Absent,
+    Latest,
+    Forcereinstall,
+}
+
+impl Module for Pip {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! {
+        /// The command that was run.
+        cmd: any,
+        name: [str],
+        version: str,
+        state: str,
+        requirements: str,
+        virtualenv: str,
+        stdout: str,
+        stderr: str,
+    };
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        let packages = self.packages()?;
+        let environment = self.environment()?;
+        let mut printed = Output::default();
+        let creator = match environment.as_ref().filter(|folder| !folder.join("bin/activate").exists()) {
+            Some(_) if context.check_mode() => return Ok(Outcome::changed()),
+            Some(folder) => Some(self.creator(context, folder)?),
+            None => None,
+        };
+        creator.iter().try_for_each(|creator| run(creator, &mut printed))?;
+        let pip = self.pip(context, environment.as_deref())?;
+        let (command, changed) = match &creator {
+            Some(creator) if packages.is_empty() && self.requirements.is_none() => (creator.words(), true),
+            None if packages.is_empty() && self.requirements.is_none() => {
+                context.warn("No valid name or requirements file found.");
+                return Ok(Outcome::unchanged());
+            }
+            _ if context.check_mode() => return self.predict(&pip, &packages),
+            _ => self.apply(&pip, &packages, &mut printed)?,
+        };
+        Ok(Outcome::new(changed || creator.is_some())
+            .with("cmd", command)
+            .with("name", self.name)
+            .with("version", self.version)
+            .with("state", self.state.as_str())
+            .with("requirements", self.requirements)
+            .with("virtualenv", environment)
+            .with("stdout", printed.stdout_text())
+            .with("stderr", printed.stderr_text()))
+    }
+}
+
+impl Pip {
+    fn packages(&self) -> Result<Vec<String>, Failure> {
+        let packages = requirement::regroup(self.name.as_deref().unwrap_or_default());
+        let complaint = match (self.version.as_deref().map(str::trim_start), &packages[..]) {
+            (Some(_), _) if self.state == State::Latest => "version is incompatible with state=latest",
+            (None, _) | (_, []) | (Some(""), [_]) => return Ok(packages),
+            (Some(version), [only]) if !requirement::has_bounds(only) => {
+                return Ok(vec![format!(
+                    "{only}{}{version}",
+                    if version.starts_with(|c: char| c.is_ascii_digit()) { "==" } else { "" }
+                )]);
+            }
+            (_, [_]) => {
+                "The 'version' argument conflicts with any version specifier provided along with a package name. \
+                 Please keep the version specifier, but remove the 'version' argument."
+            }
+            _ => {
+                "'version' argument is ambiguous when installing multiple package distributions. \
+                 Please specify version restrictions next to each package in 'name' argument."
+            }
+        };
+        Err(Failure::new(complaint))
+    }
+
+    fn environment(&self) -> Result<Option<PathBuf>, Failure> {
+        let folder = self.virtualenv.as_ref().filter(|folder| *folder != Path::new(""));
+        let absolute = |folder| std::path::absolute(self.chdir.clone().unwrap_or_default().join(folder));
+        let normal = |folder: PathBuf| churten_pystd::path::normpath(&folder.to_string_lossy()).into();
+        Ok(folder.map(absolute).transpose().or_fail(|| "Invalid `virtualenv`")?.map(normal))
+    }
+
+    /// Without `chdir` it runs in the temporary folder, so that no folder beside it is taken for a package.
+    fn prepared<'a>(&self, program: Program<'a>) -> Result<Program<'a>, Failure> {
+        let program = program.dir(self.chdir.clone().unwrap_or_else(std::env::temp_dir));
+        let program = if self.break_system_packages { program.env("PIP_BREAK_SYSTEM_PACKAGES", "1") } else { program };
+        match self
+            .umask
+            .as_deref()
+            .filter(|umask| !umask.is_empty())
+            .map(|umask| u32::from_str_radix(umask.trim_start_matches("0o"), 8))
+        {
+            Some(Ok(umask)) => Ok(program.umask(umask)),
+            Some(Err(error)) => Err(Failure::new("umask must be an octal integer").with("details", error.to_string())),
+            None => Ok(program),
+        }
+    }
+
+    fn creator<'a>(&self, context: &'a Context, folder: &Path) -> Result<Program<'a>, Failure> {
+        let words =
+            shlex::split(&self.virtualenv_command.to_string_lossy()).or_fail(|| "Invalid `virtualenv_command`")?;
+        let (name, arguments) = words.split_first().ok_or_else(|| Failure::new("`virtualenv_command` is empty"))?;
+        let is_venv =
+            name == "pyvenv" || arguments.join(" ").replace("-m ", "-m").split(' ').any(|word| word == "-mvenv");
+        if is_venv && self.virtualenv_python.is_some() {
+            return Err(Failure::new(
+                "virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command",
+            ));
+        }
+        let python =
+            self.virtualenv_python.clone().or_else(|| Some(python::interpreter(context)?.display().to_string()));
+        let program = if name.contains('/') { context.program(name) } else { context.tool(name)? };
+        let program = program.args(arguments).flag("--system-site-packages", self.virtualenv_site_packages);
+        self.prepared(program.args(python.filter(|_| !is_venv).map(|python| format!("-p{python}"))).arg(folder))
+    }
+
+    fn pip<'a>(&self, context: &'a Context, environment: Option<&Path>) -> Result<Program<'a>, Failure> {
+        if let Some(folder) = environment {
+            let found = ["bin/pip3", "bin/pip"].iter().map(|name| folder.join(name)).find(|pip| pip.is_file());
+            let pip = found.ok_or_else(|| {
+                Failure::new(format!(
+                    "Unable to find pip in the virtualenv, {}, under any of these names: pip3, pip. \
+                     Make sure pip is present in the virtualenv.",
+                    folder.display()
+                ))
+            })?;
+            let path = format!("{}/bin:{}", folder.display(), context.env_text("PATH").unwrap_or_default());
+            return self.prepared(context.program(pip).env("PATH", path));
+        }
+        let probe = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('pip'))";
+        let python = self
+            .executable
+            .is_none()
+            .then(|| python::interpreter(context))
+            .flatten()
+            .map(|python| context.program(python));
+        if let Some(python) = python.filter(|python| python.clone().args(["-c", probe]).read().is_some()) {
+            return self.prepared(python.args(["-m", "pip"]));
+        }
+        let name = self.executable.as_deref().unwrap_or(Path::new("pip3"));
+        let missing =
+            || Failure::new(format!("Unable to find any of {} to use.  pip needs to be installed.", name.display()));
+        self.prepared(context.program(context.find_executable(name).ok_or_else(missing)?))
+    }
+
+    fn predict(&self, pip: &Program, packages: &[String]) -> Result<Outcome, Failure> {
+        if self.extra_args.is_some()
+            || packages.is_empty()
+            || matches!(self.state, State::Latest | State::Forcereinstall)
+        {
+            return Ok(Outcome::changed());
+        }
+        let (lister, mut listing) = (lister(pip), Output::default());
+        run(&lister, &mut listing)?;
+        let met = packages
+            .iter()
+            .map(|package| requirement::is_met(package, &listing.stdout_text()))
+            .collect::<Option<Vec<_>>>();
+        let met = met
+            .ok_or_else(|| Failure::unsupported("in check mode, only pip's own library can judge this requirement"))?;
+        Ok(Outcome::new(met.contains(&(self.state == State::Absent)))
+            .with("cmd", lister.words().join(" "))
+            .with("stdout", listing.stdout_text())
+            .with("stderr", listing.stderr_text()))
+    }
+
+    /// The command, and whether it changed anything.
+    fn apply(&self, pip: &Program, packages: &[String], printed: &mut Output) -> Result<(Vec<String>, bool), Failure> {
+        let verb: &[&str] = match self.state {
+            State::Present => &["install"],
+            State::Absent => &["uninstall", "-y"],
+            State::Latest => &["install", "-U"],
+            State::Forcereinstall => &["install", "-U", "--force-reinstall"],
+        };
+        let extra = shlex::split(self.extra_args.as_deref().unwrap_or_default()).or_fail(|| "Invalid `extra_args`")?;
+        let command = pip.clone().args(verb).args(extra).option("-r", self.requirements.as_ref());
+        let command = packages.iter().fold(command, |command, package| command.flag("-e", self.editable).arg(package));
+        // pip installs these again every time, so only the list of packages tells whether anything is new.
+        let repeats =
+            self.requirements.is_some() || packages.iter().any(|package| requirement::is_from_version_control(package));
+        let before = (repeats && self.state != State::Absent).then(|| lister(pip).read());
+        run(&command.clone().live(), printed)?;
+        let sign = if self.state == State::Absent { "Successfully uninstalled" } else { "Successfully installed" };
+        Ok((
+            command.words(),
+            before.map_or_else(|| printed.stdout_text().contains(sign), |before| before != lister(pip).read()),
+        ))
+    }
+}
+
+fn lister<'a>(pip: &Program<'a>) -> Program<'a> {
+    pip.clone().untranslated().args(["list", "--format=freeze"])
+}
+
+fn run(program: &Program, printed: &mut Output) -> Result<(), Failure> {
+    let output = program.run()?;
+    printed.stdout.extend(&output.stdout);
+    printed.stderr.extend(&output.stderr);
+    if output.success() {
+        return Ok(());
+    }
+    let parts = [("stdout: ", printed.stdout_text()), ("\n:stderr: ", printed.stderr_text())];
+    let message: String =
+        parts.iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| format!("{label}{text}")).collect();
+    Err(Failure::new(message).with("cmd", program.words()))
+}

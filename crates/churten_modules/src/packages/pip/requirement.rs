@@ -1,0 +1,103 @@
+//! The requirements in a task's `name`, as far as they can be judged without pip.
+
+use std::cmp::Ordering;
+
+const OPERATORS: [&str; 7] = ["==", "!=", ">=", "<=", "~=", ">", "<"];
+
+/// A list given as text is split at every comma, also inside `django>1,<3` and `app[a,b]`. This puts those back.
+pub fn regroup(names: &[String]) -> Vec<String> {
+    let mut requirements: Vec<String> = Vec::new();
+    for piece in names.iter().flat_map(|name| name.split(',')) {
+        let is_bound = OPERATORS.iter().any(|operator| piece.trim_start().starts_with(operator));
+        match requirements.last_mut() {
+            Some(last) if is_bound || last.matches('[').count() > last.matches(']').count() => {
+                last.extend([",", piece])
+            }
+            _ => requirements.push(piece.trim().to_owned()),
+        }
+    }
+    requirements
+}
+
+pub fn has_bounds(requirement: &str) -> bool {
+    parse(requirement).is_some_and(|(_, bounds)| !bounds.is_empty())
+}
+
+pub fn is_from_version_control(requirement: &str) -> bool {
+    ["svn+", "git+", "hg+", "bzr+"].iter().any(|scheme| requirement.starts_with(scheme))
+}
+
+/// Whether a line of `pip list --format=freeze` meets it. `None` for a URL, a path or a version that is not plain.
+pub fn is_met(requirement: &str, installed: &str) -> Option<bool> {
+    let (name, bounds) = parse(requirement)?;
+    let mut packages = installed.lines().filter_map(|line| line.split_once("=="));
+    let Some((_, version)) = packages.find(|(known, _)| canonical(known) == canonical(name)) else {
+        return Some(false);
+    };
+    bounds
+        .split(',')
+        .filter(|bound| !bound.is_empty())
+        .try_fold(true, |all, bound| Some(all && admits(bound.trim(), version)?))
+}
+
+/// The project's name and its version bounds.
+fn parse(requirement: &str) -> Option<(&str, &str)> {
+    let text = requirement.split(';').next()?;
+    let (name, rest) =
+        text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).unwrap_or(text.len()));
+    let bounds = rest.split_once(']').map_or(rest, |(_, bounds)| bounds).trim();
+    let is_file = name.starts_with('.') || [".whl", ".tar.gz", ".zip"].iter().any(|suffix| name.ends_with(suffix));
+    (!is_file && (bounds.is_empty() || OPERATORS.iter().any(|operator| bounds.starts_with(operator))))
+        .then_some((name, bounds))
+}
+
+fn canonical(name: &str) -> String {
+    name.to_lowercase().split(['-', '_', '.']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+}
+
+fn admits(bound: &str, version: &str) -> Option<bool> {
+    let (operator, limit) =
+        OPERATORS.iter().find_map(|operator| Some((*operator, bound.strip_prefix(operator)?.trim())))?;
+    if limit == version {
+        return Some(operator.contains('=') && operator != "!=");
+    }
+    let numbers = |text: &str| text.split('.').map(|part| part.parse::<u64>().ok()).collect::<Option<Vec<_>>>();
+    let (found, wanted) = (numbers(version)?, numbers(limit.trim_end_matches(".*"))?);
+    let compare = |places: usize| -> Ordering {
+        let padded =
+            |numbers: &[u64]| numbers.iter().copied().chain(std::iter::repeat(0)).take(places).collect::<Vec<_>>();
+        padded(&found).cmp(&padded(&wanted))
+    };
+    let order = compare(if limit.ends_with(".*") { wanted.len() } else { wanted.len().max(found.len()) });
+    Some(match operator {
+        "==" => order.is_eq(),
+        "!=" => order.is_ne(),
+        ">=" => order.is_ge(),
+        "<=" => order.is_le(),
+        ">" => order.is_gt(),
+        "<" => order.is_lt(),
+        _ => order.is_ge() && compare(wanted.len() - 1).is_eq(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn requirements_are_judged_as_pep_440_says() {
+        let cases = [
+            ("my_app", Some(true)),
+            ("other", Some(false)),
+            ("My.App[extra]>=1.2,<2", Some(true)),
+            ("my-app==1.10.0", Some(true)),
+            ("my-app==1.*", Some(true)),
+            ("my-app>1.10", Some(false)),
+            ("my-app~=1.4", Some(true)),
+            ("my-app~=1.4.0", Some(false)),
+            ("my-app>=1.0rc1", None),
+            ("git+https://example.org/app", None),
+        ];
+        for (requirement, expected) in cases {
+            assert_eq!(super::is_met(requirement, "my-app==1.10\n"), expected, "{requirement}");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+use std::collections::BTreeMap;
+
+use churten_params::{Params, Returned, returns};
+use churten_value::{Map, map};
+
+use crate::facts::managers::runs_systemd;
+use crate::{CheckMode, Context, Failure, Module, Outcome, Program, probe};
+
+/// A unit in one of these states shows that as its status.
+const TROUBLES: [&str; 3] = ["not-found", "masked", "failed"];
+
+/// List the host's services in the fact `services`.
+#[derive(Params)]
+pub struct ServiceFacts {}
+
+impl Module for ServiceFacts {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! {
+        ansible_facts: { services: (map { name: str, source: str, state: str, status: str }) },
+    };
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        if ["rc-status", "initctl"].iter().any(|tool| context.find_executable(tool).is_some()) {
+            return Err(Failure::unsupported("services on this host are managed with OpenRC or Upstart"));
+        }
+        let sources: [fn(&Context) -> Result<Vec<Map>, Failure>; 2] = [init_scripts, units];
+        let mut services = Map::new();
+        for found in probe::in_parallel(&sources, |list| list(context)) {
+            services.extend(found?.into_iter().map(|service| (service.get("name").cloned(), service)));
+        }
+        if services.is_empty() {
+            return Ok(Outcome::skipped(
+                "Failed to find any services. This can be due to privileges or some other configuration issue.",
+            ));
+        }
+        Ok(Outcome::facts(map! { "services" => services }))
+    }
+}
+
+fn state(is_running: bool) -> &'static str {
+    if is_running { "running" } else { "stopped" }
+}
+
+fn init_scripts(context: &Context) -> Result<Vec<Map>, Failure> {
+    let Ok(service) = context.tool("service").map(Program::untranslated) else { return Ok(Vec::new()) };
+    if let Ok(chkconfig) = context.tool("chkconfig") {
+        let describe = |line: &str| {
+            let name = line.split_whitespace().next().filter(|_| line.contains("6:o"))?;
+            let status = if line.contains("3:on") { "enabled" } else { "disabled" };
+            let is_running = service.clone().args([name, "status"]).read().is_some();
+            Some(map! { "name" => name, "state" => state(is_running), "status" => status, "source" => "sysv" })
+        };
+        return Ok(chkconfig.untranslated().arg("--list").run()?.stdout_text().lines().filter_map(describe).collect());
+    }
+    let describe = |line: &str| {
+        let (mark, name) = line.trim().strip_prefix("[ ")?.split_once(" ]").filter(|(mark, _)| *mark != "?")?;
+        Some(map! { "name" => name.trim(), "state" => state(mark == "+"), "source" => "sysv" })
+    };
+    Ok(service.arg("--status-all").run()?.stdout_text().lines().filter_map(describe).collect())
+}
+
+fn units(context: &Context) -> Result<Vec<Map>, Failure> {
+    if !runs_systemd(context) {
+        return Ok(Vec::new());
+    }
+    let systemctl = context.tool("systemctl")?.untranslated();
+    let list = |verb| {
+        let options = [verb, "--no-pager", "--no-legend", "--plain", "--all", "--type=service"];
+        systemctl.clone().args(options).run_checked().map(|output| output.stdout_text().into_owned())
+    };
+    let (loaded, files) = (list("list-units")?, list("list-unit-files")?);
+    // For each unit, its state and its status.
+    let mut units = BTreeMap::new();
+    for line in loaded.lines() {
+        if let [name, load, active, detail, ..] = line.split_whitespace().collect::<Vec<_>>()[..] {
+            units.insert(
+                name,
+                (state(detail == "running").to_owned(), if TROUBLES.contains(&load) { load } else { active }),
+            );
+        }
+    }
+    let files: Vec<_> =
+        probe::pairs(&files, ' ').filter_map(|(name, rest)| Some((name, rest.split(' ').next()?))).collect();
+    // A template has no state, and asking for it would end the one call that asks for all the others.
+    let unloaded: Vec<_> =
+        files.iter().map(|(name, _)| *name).filter(|name| !units.contains_key(name) && !name.contains("@.")).collect();
+    let states = systemctl.args(["show", "--property=ActiveState", "--"]).args(&unloaded).read().unwrap_or_default();
+    units.extend(
+        unloaded.iter().zip(probe::pairs(&states, '=')).map(|(name, (_, state))| (*name, (state.to_owned(), ""))),
+    );
+    for (name, enablement) in files {
+        let (_, status) = units.entry(name).or_insert_with(|| ("unknown".to_owned(), ""));
+        if !TROUBLES.contains(status) {
+            *status = enablement;
+        }
+    }
+    Ok(units.into_iter().map(|(name, (state, status))| map! { "name" => name, "state" => state, "status" => status, "source" => "systemd" }).collect())
+}

@@ -1,0 +1,144 @@
+use std::time::Duration;
+
+use churten_params::{Params, Returned, returns};
+use churten_pystd::shlex;
+use churten_value::{Map, Value, map};
+
+use super::{State, init_script};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Output};
+
+/// Start, stop or enable a service through its System V init script.
+#[derive(Params)]
+#[params(required_one_of(state, enabled))]
+pub struct Sysvinit {
+    /// The script in `/etc/init.d`.
+    #[param(alias = "service")]
+    name: String,
+    /// `started` and `stopped` act only if needed; `restarted` and `reloaded` always act.
+    state: Option<State>,
+    /// Whether the service starts at boot.
+    enabled: Option<bool>,
+    /// The runlevels that `enabled` is about. The default is the script's own.
+    runlevels: Option<Vec<String>>,
+    /// Seconds to wait between the stop and the start of a restart.
+    #[param(default = 1)]
+    sleep: u64,
+    /// Text in the command line of a process that shows the service to be running, for scripts that have no `status`.
+    pattern: Option<String>,
+    /// More arguments for the script.
+    #[param(alias = "args")]
+    arguments: Option<String>,
+    /// Run the script in a session of its own, for a service that does not detach itself.
+    daemonize: bool,
+}
+
+impl Module for Sysvinit {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const RETURNS: &'static [Returned] = returns! {
+        name: str,
+        /// Under `enabled` and under the state's name: `changed`, `rc`, `stdout` and `stderr` of that step.
+        status: (map (map any)),
+    };
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        if !init_script::path(&self.name).exists() {
+            return Err(Failure::new(format!("Could not find the requested service {}: ", self.name)));
+        }
+        let verb = self.state.map(|state| self.verb(context, state)).transpose()?.flatten();
+        let switch = self.enabled.filter(|wanted| self.levels_differ(*wanted));
+        let acts = !context.check_mode();
+        let switched = switch.filter(|_| acts).map(|wanted| self.set_enabled(context, wanted)).transpose()?;
+        let moved = verb.filter(|_| acts).map(|verb| self.act(context, verb)).transpose()?;
+        let mut enabling = step(switch.is_some(), switched);
+        enabling.extend((!self.levels().is_empty()).then(|| ("runlevels", self.levels().to_vec())));
+        let status = map! { "enabled" => enabling, self.state.map_or("null", |state| state.as_str()) => step(verb.is_some(), moved) };
+        Ok(Outcome::new(switch.is_some() || verb.is_some()).with("name", self.name).with("status", status))
+    }
+}
+
+impl Sysvinit {
+    fn levels(&self) -> &[String] {
+        self.runlevels.as_deref().unwrap_or_default()
+    }
+
+    fn levels_differ(&self, wanted: bool) -> bool {
+        match self.levels() {
+            [] => init_script::is_enabled(&self.name, "?") != wanted,
+            levels => levels.iter().any(|level| init_script::is_enabled(&self.name, level) != wanted),
+        }
+    }
+
+    fn verb(&self, context: &Context, state: State) -> Result<Option<&'static str>, Failure> {
+        Ok(state.verb(matches!(state, State::Restarted | State::Reloaded) || self.is_running(context)?))
+    }
+
+    fn is_running(&self, context: &Context) -> Result<bool, Failure> {
+        if let Some(pattern) = self.pattern.as_deref().filter(|pattern| !pattern.is_empty()) {
+            return init_script::has_process(context, pattern);
+        }
+        let status = init_script::through_service(context, &self.name).arg("status").untranslated().run()?;
+        if let Some(answer) = init_script::is_running(&self.name, &status) {
+            return Ok(answer);
+        }
+        let has_process = init_script::has_process(context, &self.name)?;
+        context.warn(if has_process {
+            "Used ps output to match service name and determine it is up, this is very unreliable"
+        } else {
+            "Unable to determine if service is up, assuming it is down"
+        });
+        Ok(has_process)
+    }
+
+    fn set_enabled(&self, context: &Context, wanted: bool) -> Result<Output, Failure> {
+        let levels = self.levels();
+        let program = match context.tool("update-rc.d") {
+            // `defaults` makes the links, but leaves those of a disabled service as they are.
+            Ok(update) if wanted && levels.is_empty() && !init_script::has_link('K', &self.name, "2") => {
+                update.args([&self.name, "defaults"])
+            }
+            Ok(update) => update.args([self.name.as_str(), if wanted { "enable" } else { "disable" }]).args(levels),
+            Err(_) => {
+                let chkconfig =
+                    context.tool("chkconfig")?.option("--level", (!levels.is_empty()).then(|| levels.concat()));
+                chkconfig.args([self.name.as_str(), if wanted { "on" } else { "off" }])
+            }
+        };
+        let output = program.untranslated().run_checked()?;
+        if output.stderr_text().contains("illegal runlevel specified") {
+            return Err(
+                output.failure(format!("Illegal runlevel specified for enable operation on service {}", self.name))
+            );
+        }
+        Ok(output)
+    }
+
+    fn act(&self, context: &Context, verb: &str) -> Result<Output, Failure> {
+        let arguments =
+            shlex::split(self.arguments.as_deref().unwrap_or_default()).or_fail(|| "Invalid `arguments`")?;
+        let tell = |word: &str| {
+            let script = context.program(init_script::path(&self.name)).arg(word).args(&arguments);
+            let output = if self.daemonize { script.without_terminal().dir("/") } else { script }.run()?;
+            if output.success() {
+                Ok(output)
+            } else {
+                Err(output.failure(format!("Failed to {verb} service: {}", self.name)))
+            }
+        };
+        if verb != "restart" {
+            return tell(verb);
+        }
+        tell("stop")?;
+        context.sleep(Duration::from_secs(self.sleep))?;
+        tell("start")
+    }
+}
+
+fn step(changed: bool, output: Option<Output>) -> Map {
+    let part = |read: fn(&Output) -> Value| output.as_ref().map(read);
+    map! {
+        "changed" => changed,
+        "rc" => part(|output| output.rc.into()),
+        "stdout" => part(|output| output.stdout_text().into()),
+        "stderr" => part(|output| output.stderr_text().into()),
+    }
+}
