@@ -72,6 +72,13 @@ impl Pool {
         self.0.watch.interrupt();
     }
 
+    /// Waits, unless the run is interrupted or `deadline` passes first.
+    pub fn sleep(&self, duration: std::time::Duration, deadline: Option<std::time::Instant>) -> Result<()> {
+        let mut watch = self.0.watch.clone();
+        watch.deadline = deadline;
+        watch.sleep(duration)
+    }
+
     pub fn is_interrupted(&self) -> bool {
         self.0.watch.is_interrupted()
     }

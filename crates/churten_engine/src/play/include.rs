@@ -1,0 +1,103 @@
+//! `include_tasks` and `include_role`: loading once for the hosts that ask for the same, and running what was loaded.
+
+use churten_events::{Event, Status, TaskKind};
+use churten_inventory::HostId;
+use churten_playbook::Step;
+use churten_source::limits::Limit;
+use churten_source::{Category, Result};
+use churten_value::{Map, Value};
+use foldhash::HashMap;
+
+use super::step::Turn;
+use super::{Halt, PlayRun, Standing, Surroundings};
+use crate::lock;
+use crate::task::Outcome;
+
+static INCLUDE_DEPTH: Limit = Limit::new("levels of dynamic includes", "CHURTEN_MAX_INCLUDE_DEPTH", 1000);
+
+struct Request<'a> {
+    /// The outcome of the first host that asked.
+    outcome: &'a Outcome,
+    hosts: Vec<HostId>,
+}
+
+impl PlayRun<'_> {
+    pub(super) fn include(&self, turn: &Turn, results: &[(HostId, Outcome)]) -> Result<(), Halt> {
+        if turn.info.kind != TaskKind::Include {
+            return Ok(());
+        }
+        let mut loaded = Vec::new();
+        for request in requests(results) {
+            match self.load(turn, &request) {
+                Ok(steps) => loaded.push((steps, request.hosts)),
+                Err(error) if error.category == Category::Parse => return Err(error.into()),
+                Err(error) => {
+                    let failure = Outcome::of_include_error(error);
+                    for &host in &request.hosts {
+                        self.job(turn, host).report_done(&failure);
+                        self.count(turn, host, &failure);
+                        self.keep_failure(turn, &[self.run.project.host_name(host)], &failure)?;
+                    }
+                }
+            }
+        }
+        let around = Surroundings { include_depth: turn.around.include_depth + 1, ..turn.around };
+        for (steps, hosts) in loaded {
+            // A host that is leaving a role must not take an included role's end for that of its own.
+            let hosts = self.state().roster.with_standing(&hosts, Standing::Running);
+            self.walk(&steps, &hosts, around)?;
+        }
+        Ok(())
+    }
+
+    fn load(&self, turn: &Turn, request: &Request) -> Result<Vec<Step>> {
+        let (project, args) = (&self.run.project, &request.outcome.args);
+        INCLUDE_DEPTH
+            .check(turn.around.include_depth)
+            .map_err(|error| error.at(turn.task.span).note("a file or role probably includes itself without end"))?;
+        let roles = turn.site.play().map_or(&[][..], |play| play.roles());
+        let loop_vars = request.outcome.item.as_ref().map_or_else(Map::new, |item| item.variables.clone());
+        let included = project.parser().include(turn.task, self.prepared.play, roles, args, &loop_vars)?;
+        {
+            let state = &mut *self.state();
+            state.handlers.add(&included.handlers);
+            if let Some(play) = state.site.play_mut().filter(|_| !included.roles.is_empty()) {
+                play.add_roles(project.config(), &included.roles);
+            }
+        }
+        let steps = match turn.around.is_handler {
+            true => included.steps,
+            false => project.select_steps(&included.steps, &self.site())?,
+        };
+        let hosts: Vec<_> = request.hosts.iter().map(|&host| project.host_name(host)).collect();
+        hosts.iter().for_each(|host| lock(&self.run.tally).counts(host).ok += 1);
+        let what = included.file.as_deref().map(Value::from).or_else(|| args.get("name").cloned()).unwrap_or_default();
+        let item_label = request.outcome.item_label();
+        self.run.report(&Event::Included { task: turn.info.clone(), what: what.to_text(), hosts, item_label });
+        Ok(steps)
+    }
+}
+
+/// What the hosts ask for, in order, with equal requests of different hosts made one.
+fn requests(results: &[(HostId, Outcome)]) -> Vec<Request<'_>> {
+    let mut requests: Vec<Request> = Vec::new();
+    // Requests are told apart by their text, since `1`, `1.0` and `true` are equal values.
+    let mut known: HashMap<(String, usize), usize> = HashMap::default();
+    for (host, whole) in results {
+        let mut repeats: HashMap<String, usize> = HashMap::default();
+        // A host's own includes stay in its order, so it joins none that is before its last.
+        let mut earliest = 0;
+        for outcome in whole.parts().iter().filter(|part| part.status() == Status::Ok) {
+            let text = if results.len() > 1 { outcome.include_identity() } else { String::new() };
+            let repeat = *repeats.entry(text.clone()).and_modify(|count| *count += 1).or_default();
+            let index = known.entry((text, repeat)).or_insert(requests.len());
+            if *index < earliest || *index == requests.len() {
+                *index = requests.len();
+                requests.push(Request { outcome, hosts: Vec::new() });
+            }
+            requests[*index].hosts.push(*host);
+            earliest = *index + 1;
+        }
+    }
+    requests
+}

@@ -1,0 +1,152 @@
+//! One play on one batch of hosts.
+//!
+//! A group of hosts walks the play's steps together, and a block or an include is a nested walk by some of them. Under
+//! `linear` the whole batch is one group; under `free` and `host_pinned` each host is a group of its own. Workers only
+//! produce outcomes. Whoever leads the group applies them to the [`State`].
+
+mod debugger;
+mod dispatch;
+mod handlers;
+mod include;
+mod meta;
+mod prepare;
+mod prompt;
+mod record;
+mod roster;
+mod start_at;
+mod step;
+mod turns;
+mod walk;
+
+use std::sync::{Mutex, MutexGuard};
+
+use churten_events::Event;
+use churten_inventory::HostId;
+use churten_playbook::{RoleKey, Strategy};
+use churten_source::Diagnostic;
+use churten_vars::Site;
+use foldhash::{HashMap, HashSet};
+
+pub use prepare::PlayOutline;
+pub(crate) use prepare::Prepared;
+
+use crate::{Run, lock};
+use handlers::Handlers;
+use roster::{Roster, Standing};
+use turns::Turns;
+use walk::Surroundings;
+
+/// `free` gives a thread to this many hosts at once, or to `forks` if that is more. The others start as those finish.
+const FREE_HOSTS: usize = 256;
+
+/// Why the whole run stops.
+pub(crate) enum Halt {
+    Error(Diagnostic),
+    Interrupted,
+}
+
+impl From<Diagnostic> for Halt {
+    fn from(error: Diagnostic) -> Self {
+        Self::Error(error)
+    }
+}
+
+/// How much is over when a batch is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Batch,
+    Play,
+    Playbook,
+}
+
+pub(crate) struct PlayRun<'a> {
+    run: &'a Run,
+    prepared: &'a Prepared<'a>,
+    batch: &'a [HostId],
+    state: Mutex<State>,
+    turns: Turns,
+}
+
+struct State {
+    roster: Roster,
+    /// The place in the play, outside any task.
+    site: Site,
+    handlers: Handlers,
+    roles: HashMap<RoleKey, RoleProgress>,
+    ending: Ending,
+    /// Whether `any_errors_fatal` has failed the whole batch.
+    was_fatal: bool,
+}
+
+#[derive(Default)]
+struct RoleProgress {
+    /// The hosts on which one of the role's tasks was not skipped.
+    begun: HashSet<HostId>,
+    completed: HashSet<HostId>,
+}
+
+impl<'a> PlayRun<'a> {
+    pub fn new(run: &'a Run, prepared: &'a Prepared<'a>, batch: &'a [HostId]) -> Self {
+        let state = State {
+            roster: Roster::new(&lock(&run.tally), &prepared.outline.hosts, batch),
+            site: prepared.outline.site.clone(),
+            handlers: Handlers::new(&prepared.play.handlers),
+            roles: HashMap::default(),
+            ending: Ending::Batch,
+            was_fatal: false,
+        };
+        Self { run, prepared, batch, state: Mutex::new(state), turns: Turns::new(run.project.config().run.forks) }
+    }
+
+    pub fn run(self) -> Result<Ending, Halt> {
+        self.run.report(&Event::PlayStart(self.prepared.info(&self.run.project, self.batch)));
+        let forks = self.run.project.config().run.forks;
+        let outcome = match self.prepared.strategy {
+            Strategy::Linear | Strategy::Debug => self.walk_play(self.batch),
+            Strategy::Free => self.walk_apart(forks.max(FREE_HOSTS)),
+            Strategy::HostPinned => self.walk_apart(forks),
+        };
+        let state = self.state();
+        let mut tally = lock(&self.run.tally);
+        tally.failed.extend(state.roster.with_standing(self.batch, Standing::Failed));
+        outcome?;
+        let is_over = state.was_fatal && self.batch.iter().all(|&host| tally.has_lost(host));
+        Ok(if is_over { Ending::Playbook } else { state.ending })
+    }
+
+    fn walk_apart(&self, threads: usize) -> Result<(), Halt> {
+        let walk = |&host: &HostId| self.walk_play(&[host]);
+        let mut first_halt = Ok(());
+        dispatch::in_parallel(self.batch, threads, &walk, &mut |_, outcome| {
+            if outcome.is_err() && first_halt.is_ok() {
+                self.state().roster.end_all(self.batch);
+                first_halt = outcome;
+            }
+        })?;
+        first_halt
+    }
+
+    fn walk_play(&self, hosts: &[HostId]) -> Result<(), Halt> {
+        let Some(steps) = &self.prepared.steps else { return Ok(()) };
+        let around = Surroundings::default();
+        if let Some(gathering) = &self.prepared.gathering {
+            self.step(gathering, &self.prepared.hosts_to_gather(&self.run.project, hosts)?, around)?;
+        }
+        self.walk(steps, hosts, around)
+    }
+
+    fn is_lockstep(&self) -> bool {
+        matches!(self.prepared.strategy, Strategy::Linear | Strategy::Debug)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// The place in the play, with its lists of hosts up to date.
+    fn site(&self) -> Site {
+        let state = &mut *self.state();
+        state.roster.publish(&self.run.project, self.batch, &mut state.site);
+        state.site.clone()
+    }
+}

@@ -1,0 +1,183 @@
+//! One task, for all the hosts of a group.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use churten_actions::Place;
+use churten_events::{Event, Status, TaskInfo};
+use churten_inventory::HostId;
+use churten_playbook::{Action, Keyword, Task};
+use churten_source::{Diagnostic, Result, notices};
+use churten_template::Templar;
+use churten_value::Text;
+use churten_vars::Site;
+
+use super::{Halt, PlayRun, Standing, Surroundings, dispatch};
+use crate::keyword::inherited;
+use crate::task::{self, Job, Outcome};
+
+/// A task as a whole group does it. Its first host decides the keywords that hold for all.
+pub(super) struct Turn<'a> {
+    pub task: &'a Arc<Task>,
+    pub info: Arc<TaskInfo>,
+    pub site: Site,
+    pub around: Surroundings,
+    /// Whether one host does it for all.
+    pub runs_once: bool,
+    is_fatal: bool,
+    throttle: usize,
+    is_on_controller: bool,
+}
+
+impl PlayRun<'_> {
+    pub(super) fn step(&self, task: &Arc<Task>, hosts: &[HostId], around: Surroundings) -> Result<(), Halt> {
+        if self.run.pool.is_interrupted() {
+            return Err(Halt::Interrupted);
+        }
+        if let Action::Meta(meta) = task.action {
+            return self.meta(meta, task, hosts, around);
+        }
+        let hosts = self.hosts_due(task, hosts);
+        let Some(&first) = hosts.first() else { return Ok(()) };
+        let turn = self.turn(task, first, around)?;
+        if !self.is_confirmed(&turn.info, first)? {
+            return Ok(());
+        }
+        let results = self.execute(&turn, if turn.runs_once { &hosts[..1] } else { &hosts })?;
+        for (host, outcome) in &results {
+            self.keep(&turn, *host, outcome)?;
+        }
+        let is_failure = |outcome: &Outcome| matches!(outcome.status(), Status::Failed | Status::Unreachable);
+        if (turn.is_fatal || turn.runs_once) && results.iter().any(|(_, it)| is_failure(it) && !it.is_ignored()) {
+            self.state().was_fatal |= turn.is_fatal;
+            self.batch.iter().for_each(|&host| self.fail(host, around));
+        }
+        self.include(&turn, &results)
+    }
+
+    /// Those of `hosts` that are running, and have not been through the task's role before.
+    pub(super) fn hosts_due(&self, task: &Task, hosts: &[HostId]) -> Vec<HostId> {
+        let state = self.state();
+        let mut due = state.roster.with_standing(hosts, Standing::Running);
+        let role =
+            task.role.as_ref().map(|scope| &scope.role).filter(|role| !role.allow_duplicates && !task.is_handler);
+        if let Some(progress) = role.and_then(|role| state.roles.get(&role.key)) {
+            due.retain(|host| !progress.completed.contains(host));
+        }
+        due
+    }
+
+    pub(super) fn turn<'t>(&self, task: &'t Arc<Task>, first: HostId, around: Surroundings) -> Result<Turn<'t>> {
+        let (project, site) = (&self.run.project, self.site().at_task(task)?);
+        let templar = project.templar_at(&site, Some(first))?;
+        let info = Arc::new(task::describe(project, task, &templar)?);
+        let action = info.resolved_action.as_ref().and_then(|name| name.strip_prefix("ansible.builtin."));
+        let action = action.and_then(churten_actions::find);
+        let switch = |keyword| inherited::<bool>(&templar, &task.keywords, keyword);
+        let mut turn = Turn {
+            runs_once: action.is_some_and(|action| action.runs_once) || switch(Keyword::RunOnce)?.unwrap_or(false),
+            is_fatal: switch(Keyword::AnyErrorsFatal)?.unwrap_or(project.config().run.any_errors_fatal),
+            throttle: throttle(&templar, task)?,
+            is_on_controller: action
+                .map_or(!matches!(task.action, Action::Module(_)), |it| it.place == Place::Controller),
+            task,
+            info,
+            site,
+            around,
+        };
+        if !self.is_lockstep() {
+            turn.give_up_lockstep(action.is_some_and(|action| action.runs_once))?;
+        }
+        Ok(turn)
+    }
+
+    /// Runs the task on `hosts`, and records each outcome as it arrives.
+    fn execute(&self, turn: &Turn, hosts: &[HostId]) -> Result<Vec<(HostId, Outcome)>, Halt> {
+        let work = |&host: &HostId| (!self.run.pool.is_interrupted()).then(|| self.job(turn, host).run());
+        let mut results: Vec<(usize, Outcome)> = Vec::with_capacity(hosts.len());
+        let mut halt = Ok(());
+        let mut done = |index: usize, outcome: Option<Outcome>| {
+            let Some(outcome) = outcome.filter(|outcome| !outcome.was_interrupted) else {
+                return halt = Err(Halt::Interrupted);
+            };
+            match self.conclude(turn, hosts[index], outcome) {
+                Ok(outcome) => results.push((index, outcome)),
+                Err(reason) => halt = Err(reason),
+            }
+        };
+        let threads = turn.throttle.min(self.run.project.config().run.forks);
+        let announce = || self.run.report(&Event::TaskStart(turn.info.clone()));
+        if !self.is_lockstep() {
+            self.turns.take(turn.task.span, turn.throttle, || {
+                announce();
+                done(0, work(&hosts[0]));
+            });
+        } else {
+            announce();
+            let spread = if turn.is_on_controller { dispatch::in_order_while_quick } else { dispatch::in_parallel };
+            spread(hosts, threads, &work, &mut done)?;
+        }
+        halt?;
+        results.sort_by_key(|(index, _)| *index);
+        Ok(results.into_iter().map(|(index, outcome)| (hosts[index], outcome)).collect())
+    }
+
+    pub(super) fn job<'t>(&'t self, turn: &'t Turn, host: HostId) -> Job<'t> {
+        Job::new(self.run, turn.task, &turn.info, &turn.site, host)
+    }
+
+    /// Asks, if the run has `--step`.
+    fn is_confirmed(&self, info: &TaskInfo, host: HostId) -> Result<bool> {
+        if !self.run.is_stepping.load(Ordering::Relaxed) {
+            return Ok(true);
+        }
+        let place =
+            if self.is_lockstep() { String::new() } else { format!("on {} ", self.run.project.host_name(host)) };
+        let kind = if info.is_handler { "HANDLER" } else { "TASK" };
+        let question = format!("Perform task: {kind}: {} {place}(N)o/(y)es/(c)ontinue: ", info.title());
+        let answer = self.run.ask(&question, false)?.ok_or_else(|| Diagnostic::error("--step got no answer"))?;
+        let answer = answer.trim().to_lowercase();
+        self.run.report(&Event::Banner(question));
+        self.run.is_stepping.store(!matches!(&*answer, "c" | "continue"), Ordering::Relaxed);
+        Ok(matches!(&*answer, "y" | "yes" | "c" | "continue"))
+    }
+
+    /// The hosts that an outcome on `host` stands for.
+    pub(super) fn names_behind(&self, turn: &Turn, host: HostId) -> Vec<Text> {
+        let hosts = if turn.runs_once { self.batch } else { std::slice::from_ref(&host) };
+        hosts.iter().map(|&host| self.run.project.host_name(host)).collect()
+    }
+}
+
+impl Turn<'_> {
+    /// Drops what needs all hosts to be at the same task.
+    fn give_up_lockstep(&mut self, action_runs_once: bool) -> Result<()> {
+        if action_runs_once {
+            let message = format!(
+                "The '{}' module bypasses the host loop, which is currently not supported in the free strategy and \
+                 would instead execute for every host in the inventory list.",
+                self.task.action_name
+            );
+            return Err(Diagnostic::error(message).at(self.task.span));
+        }
+        if std::mem::take(&mut self.runs_once) {
+            notices::warn(Diagnostic::warning(
+                "Using run_once with the free strategy is not currently supported. This task will still be executed \
+                 for every host in the inventory list.",
+            ));
+        }
+        if std::mem::take(&mut self.is_fatal) {
+            notices::warn(Diagnostic::warning(
+                "Using any_errors_fatal with the free strategy is not supported, as tasks are executed independently \
+                 on each host",
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn throttle(templar: &Templar, task: &Task) -> Result<usize> {
+    let limit = inherited::<i64>(templar, &task.keywords, Keyword::Throttle)
+        .map_err(|error| error.context("Failed to convert the throttle value to an integer"))?;
+    Ok(limit.filter(|limit| *limit > 0).map_or(usize::MAX, |limit| limit as usize))
+}

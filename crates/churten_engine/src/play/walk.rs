@@ -1,0 +1,89 @@
+//! Going through steps and blocks with a group of hosts.
+
+use churten_events::Event;
+use churten_inventory::HostId;
+use churten_playbook::{Block, Step};
+
+use super::{Ending, Halt, PlayRun, Standing};
+use crate::lock;
+
+/// What lies around the step that a group is at.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Surroundings {
+    /// A failure here leads to a `rescue`.
+    pub has_rescue: bool,
+    /// A failure here leads to an `always`.
+    pub has_always: bool,
+    pub is_handler: bool,
+    pub include_depth: usize,
+}
+
+impl PlayRun<'_> {
+    pub(super) fn walk(&self, steps: &[Step], hosts: &[HostId], around: Surroundings) -> Result<(), Halt> {
+        for step in if hosts.is_empty() { &[] } else { steps } {
+            match step {
+                Step::Task(task) => self.step(task, hosts, around)?,
+                Step::Block(block) => self.block(block, hosts, around)?,
+            }
+            if !around.has_rescue && !around.has_always {
+                self.enforce_failure_limit();
+            }
+        }
+        Ok(())
+    }
+
+    fn block(&self, block: &Block, hosts: &[HostId], around: Surroundings) -> Result<(), Halt> {
+        let entered = self.state().roster.with_standing(hosts, Standing::Running);
+        let before_always = Surroundings { has_always: around.has_always || !block.always.is_empty(), ..around };
+        let in_body = Surroundings { has_rescue: around.has_rescue || !block.rescue.is_empty(), ..before_always };
+        self.walk(&block.block, &entered, in_body)?;
+        if !block.rescue.is_empty() {
+            let rescued = self.state().roster.change(&entered, Standing::Failed, Standing::Running);
+            self.walk(&block.rescue, &rescued, before_always)?;
+        }
+        if !block.always.is_empty() {
+            self.always(&block.always, &entered, around)?;
+        }
+        Ok(())
+    }
+
+    /// Hosts that have failed take part, and are failed again afterwards.
+    fn always(&self, steps: &[Step], hosts: &[HostId], around: Surroundings) -> Result<(), Halt> {
+        let (failed, pardons) = {
+            let roster = &mut self.state().roster;
+            (roster.change(hosts, Standing::Failed, Standing::Running), roster.pardons)
+        };
+        self.walk(steps, hosts, Surroundings { has_always: around.has_always || !failed.is_empty(), ..around })?;
+        let roster = &mut self.state().roster;
+        if roster.pardons == pardons {
+            roster.change(&failed, Standing::Running, Standing::Failed);
+            roster.change(&failed, Standing::LeavingRole, Standing::Failed);
+        }
+        Ok(())
+    }
+
+    pub(super) fn fail(&self, host: HostId, around: Surroundings) {
+        let roster = &mut self.state().roster;
+        if around.has_rescue {
+            roster.change(&[host], Standing::Running, Standing::Failed);
+        } else if roster.standing(host) != Standing::Out {
+            roster.remove(host, Standing::Failed);
+            lock(&self.run.tally).failed.insert(host);
+        }
+    }
+
+    /// Ends the playbook if more of the batch has failed than `max_fail_percentage` allows.
+    fn enforce_failure_limit(&self) {
+        let Some(percentage) = self.prepared.max_fail_percentage.filter(|_| self.is_lockstep()) else { return };
+        let mut state = self.state();
+        let failed = state.roster.with_standing(self.batch, Standing::Failed).len();
+        if state.ending == Ending::Playbook || failed as f64 / self.batch.len() as f64 <= percentage / 100.0 {
+            return;
+        }
+        state.ending = Ending::Playbook;
+        state.roster.end_all(self.batch);
+        drop(state);
+        self.run.report(&Event::NoHostsRemaining);
+        self.run.report(&Event::NoHostsRemaining);
+    }
+}

@@ -1,0 +1,194 @@
+//! One run: playbooks, their plays, and the batches of each.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use churten_events::{Console, Event};
+use churten_inventory::HostId;
+use churten_playbook::{Play, Playbook};
+use churten_source::{Diagnostic, Result, notices};
+use churten_transport::Pool;
+use churten_value::Text;
+
+use crate::play::{Ending, Halt, PlayRun, Prepared};
+use crate::tally::Tally;
+use crate::{Project, lock};
+
+/// Templates and includes recurse. Only the pages that are used take memory.
+pub(crate) const STACK_SIZE: usize = 256 << 20;
+
+const EXIT_FAILED: u8 = 2;
+const EXIT_UNREACHABLE: u8 = 4;
+const EXIT_INTERRUPTED: u8 = 99;
+
+/// What the command line says about a run. The rest is in the project.
+#[derive(Clone, Default)]
+pub struct RunOptions {
+    pub start_at_task: Option<String>,
+    /// Ask before each task.
+    pub step: bool,
+    /// From `--ask-pass` or its file.
+    pub password: Option<String>,
+    /// From `--ask-become-pass` or its file.
+    pub become_password: Option<String>,
+    /// Send the output of commands as it comes.
+    pub live: bool,
+    /// The variables whose every change is reported.
+    pub explain: Vec<String>,
+    /// Leave the variables that each item set out of a loop's summary, unless the task registers it. They are most of
+    /// the memory of a loop that grows a list, and only some callbacks show them.
+    pub brief_loop_summaries: bool,
+}
+
+pub struct Run {
+    pub(crate) project: Project,
+    pub(crate) options: RunOptions,
+    pub(crate) pool: Pool,
+    pub(crate) console: Arc<dyn Console>,
+    pub(crate) tally: Mutex<Tally>,
+    /// Whether `--step` still asks.
+    pub(crate) is_stepping: AtomicBool,
+    /// Whether the task of `--start-at-task` is still to come.
+    pub(crate) is_seeking_start: AtomicBool,
+    was_quit: AtomicBool,
+}
+
+impl Run {
+    /// [`Pool::interrupt`] stops the run, which then still reports its recap.
+    pub fn new(project: Project, pool: Pool, console: Arc<dyn Console>, options: RunOptions) -> Self {
+        Self {
+            is_stepping: options.step.into(),
+            is_seeking_start: options.start_at_task.is_some().into(),
+            was_quit: false.into(),
+            tally: Mutex::default(),
+            project,
+            options,
+            pool,
+            console,
+        }
+    }
+
+    /// Runs a playbook and reports the recap. Go on to another only while [`Run::exit_code`] is 0.
+    /// An error is one that no host can be blamed for, such as a malformed included file.
+    pub fn playbook(&self, playbook: &Playbook) -> Result<()> {
+        self.report(&Event::PlaybookStart { path: playbook.path.clone() });
+        self.tell(2, format!("{} plays in {}", playbook.plays.len(), playbook.path.display()));
+        let outcome = std::thread::scope(|threads| {
+            let builder = std::thread::Builder::new().stack_size(STACK_SIZE);
+            let running = builder.spawn_scoped(threads, || self.plays(&playbook.plays)).map_err(cannot_spawn)?;
+            running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        match outcome {
+            Err(Halt::Error(error)) => return Err(error),
+            Err(Halt::Interrupted) => self.was_quit.store(true, Ordering::Relaxed),
+            Ok(()) => {}
+        }
+        self.write_retry_file(&playbook.path);
+        let recap = Arc::new(lock(&self.tally).recap.clone());
+        self.report(&Event::Recap(recap));
+        Ok(())
+    }
+
+    /// Says what is left to say, ends the agents, and gives the exit code.
+    pub fn finish(&self) -> u8 {
+        self.pool.close();
+        if let Some(name) =
+            self.options.start_at_task.as_ref().filter(|_| self.is_seeking_start.load(Ordering::Relaxed))
+        {
+            let message =
+                format!("No matching task \"{name}\" found. Note: --start-at-task can only follow static includes.");
+            self.report(&Event::Notice(Diagnostic::error(message)));
+        }
+        if self.exit_code() == EXIT_INTERRUPTED {
+            self.report(&Event::Notice(Diagnostic::error("User interrupted execution")));
+        }
+        self.exit_code()
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        let tally = lock(&self.tally);
+        match () {
+            _ if self.was_quit.load(Ordering::Relaxed) || self.pool.is_interrupted() => EXIT_INTERRUPTED,
+            _ if !tally.unreachable.is_empty() => EXIT_UNREACHABLE,
+            _ if !tally.failed.is_empty() => EXIT_FAILED,
+            _ => 0,
+        }
+    }
+
+    fn plays(&self, plays: &[Arc<Play>]) -> Result<(), Halt> {
+        for play in plays {
+            if self.play(play)? == Ending::Playbook {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn play(&self, play: &Play) -> Result<Ending, Halt> {
+        let prepared = Prepared::new(self, play)?;
+        let batches = prepared.batches()?;
+        if batches.is_empty() {
+            self.report(&Event::PlayStart(prepared.info(&self.project, &[])));
+            self.report(&Event::NoHostsMatched);
+        }
+        for batch in batches {
+            let were_all_there = batch.iter().all(|&host| !lock(&self.tally).has_lost(host));
+            match PlayRun::new(self, &prepared, batch).run()? {
+                Ending::Batch if were_all_there && batch.iter().all(|&host| lock(&self.tally).has_lost(host)) => {
+                    return Ok(Ending::Playbook);
+                }
+                Ending::Batch => {}
+                further => return Ok(further),
+            }
+        }
+        Ok(Ending::Play)
+    }
+
+    fn write_retry_file(&self, playbook: &Path) {
+        let settings = &self.project.config().run;
+        let lost: Vec<HostId> = {
+            let tally = lock(&self.tally);
+            tally.failed.union(&tally.unreachable).copied().collect()
+        };
+        if !settings.retry_files || lost.is_empty() {
+            return;
+        }
+        let mut lines: Vec<String> =
+            lost.into_iter().map(|host| format!("{}\n", self.project.host_name(host))).collect();
+        lines.sort();
+        let folder = settings.retry_files_folder.as_deref().unwrap_or(churten_loader::paths::parent(playbook));
+        let path = folder.join(playbook.with_extension("retry").file_name().unwrap_or_default());
+        match std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, lines.concat())) {
+            Ok(()) => self.tell(0, format!("\tto retry, use: --limit @{}\n", path.display())),
+            Err(error) => {
+                notices::warn(Diagnostic::warning(format!("Could not create retry file '{}': {error}", path.display())))
+            }
+        }
+    }
+
+    pub(crate) fn report(&self, event: &Event) {
+        self.project.reporter().report(event);
+    }
+
+    pub(crate) fn flush(&self) {
+        self.project.reporter().flush();
+    }
+
+    pub(crate) fn tell(&self, verbosity: u8, text: String) {
+        self.tell_about(None, verbosity, text);
+    }
+
+    pub(crate) fn tell_about(&self, host: Option<Text>, verbosity: u8, text: String) {
+        self.report(&Event::Message { verbosity, host, text });
+    }
+
+    pub(crate) fn ask(&self, prompt: &str, private: bool) -> Result<Option<String>> {
+        self.flush();
+        self.console.ask(prompt, private)
+    }
+}
+
+pub(crate) fn cannot_spawn(error: std::io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot start a thread: {error}")).help("lower --forks, or raise the limit on processes")
+}

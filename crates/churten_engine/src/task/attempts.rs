@@ -1,0 +1,178 @@
+//! Running an action until it is done: `timeout`, `changed_when`, `failed_when` and `until`.
+
+use std::time::{Duration, Instant};
+
+use churten_actions::{Call, Storage};
+use churten_events::Event;
+use churten_loader::ResolvedAction;
+use churten_playbook::Keyword;
+use churten_source::{Diagnostic, Result};
+use churten_template::Templar;
+use churten_value::{Value, map};
+
+use super::context::Context;
+use super::outcome::{Fault, Item, NO_TRACEBACK};
+use super::{Job, Outcome, TaskScope};
+use crate::keyword::{all_hold, read};
+
+const DEFAULT_RETRIES: i64 = 3;
+const DEFAULT_DELAY: f64 = 5.0;
+
+struct Patience {
+    attempts: i64,
+    delay: f64,
+    /// Seconds for each attempt.
+    timeout: Option<u64>,
+}
+
+impl Job<'_> {
+    pub(super) fn attempt_until_done(
+        &self,
+        scope: &mut TaskScope,
+        action: &ResolvedAction,
+        call: Call,
+        item: &Option<Item>,
+    ) -> Result<Outcome, Fault> {
+        let Patience { attempts, delay, timeout } = self.patience(scope.templar())?;
+        let notify = self.notifications(scope.templar())?;
+        let mut attempt = 0;
+        loop {
+            attempt += 1;
+            let mut outcome = self.attempt(scope, action, &call, timeout)?;
+            (outcome.item, outcome.notify) = (item.clone(), notify.clone());
+            outcome.no_log |= call.no_log;
+            for (storage, variables) in &outcome.stored {
+                if !outcome.delegates_facts || *storage == Storage::Registered {
+                    scope.add_stored(*storage, variables);
+                }
+            }
+            outcome.values.extend((attempts > 1 && !outcome.is_final).then_some(("attempts", attempt)));
+            self.apply_verdicts(scope, &mut outcome);
+            if attempts == 1 || self.is_done(scope, &outcome)? {
+                return Ok(outcome);
+            }
+            if attempt == attempts {
+                outcome.error.get_or_insert_with(|| self.gave_up(attempts - 1));
+                return Ok(Outcome { failed: true, ..outcome.with("attempts", attempts - 1) });
+            }
+            self.run.report(&Event::Retry(self.result(&outcome.with("retries", attempts))));
+            self.pause(delay)?;
+        }
+    }
+
+    fn patience(&self, templar: &Templar) -> Result<Patience> {
+        let by_default = if self.task.until.is_empty() { 0 } else { DEFAULT_RETRIES };
+        let timeout = self.keyword::<i64>(templar, Keyword::Timeout)?;
+        if let Some(negative) = timeout.filter(|seconds| *seconds < 0) {
+            return Err(Diagnostic::error(format!("Timeout {negative} is invalid, it must not be negative.")));
+        }
+        let timeout = timeout.map_or(self.run.project.config().run.task_timeout, i64::unsigned_abs);
+        Ok(Patience {
+            attempts: read(templar, "retries", &self.task.retries)?.unwrap_or(by_default).clamp(0, i64::MAX - 1) + 1,
+            delay: read(templar, "delay", &self.task.delay)?
+                .map_or(DEFAULT_DELAY, |s: f64| if s < 0.0 { 1.0 } else { s }),
+            timeout: (timeout > 0).then_some(timeout),
+        })
+    }
+
+    fn attempt(
+        &self,
+        scope: &TaskScope,
+        action: &ResolvedAction,
+        call: &Call,
+        timeout: Option<u64>,
+    ) -> Result<Outcome, Fault> {
+        let deadline = timeout.and_then(|seconds| Instant::now().checked_add(Duration::from_secs(seconds)));
+        let context = Context::new(self, scope, Call { deadline, ..call.clone() });
+        let result = context.run(action);
+        let mut outcome = match (result, timeout) {
+            (_, Some(period)) if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
+                let error = Diagnostic::error(format!("Timed out after {period} second(s)."));
+                let timed_out = map! { "frame" => "Configure `DISPLAY_TRACEBACK` to see a traceback on timeout errors.", "period" => period };
+                Outcome::of_fault(error.into(), self.task).with("timedout", timed_out)
+            }
+            (Ok(result), _) => self.explained(Outcome::of_result(result)),
+            (Err(failure), _) => Outcome::of_fault(failure.into(), self.task),
+        };
+        if call.async_seconds.is_some() && !outcome.failed && !outcome.skipped && !outcome.unreachable {
+            outcome = self.explained(self.poll(scope, call, outcome)?);
+        }
+        context.hand_over(&mut outcome);
+        Ok(outcome)
+    }
+
+    /// Gives a failed result the error that points at its task.
+    fn explained(&self, mut outcome: Outcome) -> Outcome {
+        if (outcome.failed || outcome.unreachable) && outcome.error.is_none() {
+            let culprit = if outcome.values.contains_key("ansible_parsed") { "Module" } else { "Action" };
+            let cause = outcome.values.get("msg").filter(|msg| msg.is_truthy()).map(Value::to_string);
+            let message = format!("{culprit} failed: {}", cause.as_deref().unwrap_or("Unknown error."));
+            outcome.error = Some(Diagnostic::error(message).at(self.task.span));
+        }
+        outcome
+    }
+
+    /// Lets `changed_when` and `failed_when` overrule the action.
+    fn apply_verdicts(&self, scope: &mut TaskScope, outcome: &mut Outcome) {
+        let task = self.task;
+        if outcome.skipped || outcome.is_final {
+            return;
+        }
+        if !task.changed_when.is_empty() {
+            let Some(changed) = self.judge(scope, outcome, "changed_when", &task.changed_when) else { return };
+            outcome.changed = changed;
+        }
+        if !task.failed_when.is_empty()
+            && let Some(failed) = self.judge(scope, outcome, "failed_when", &task.failed_when)
+        {
+            suppress_error(outcome, "failed_when");
+            outcome.failed = failed;
+            let place = task.failed_when.first().and_then(Value::span).or(task.span);
+            outcome.error =
+                failed.then(|| Diagnostic::error("A 'failed_when' expression evaluated to 'True'.").at(place));
+        }
+    }
+
+    /// Evaluates conditions that see the outcome, and notes the verdict in it. If they cannot be evaluated, it fails.
+    pub(super) fn judge(
+        &self,
+        scope: &mut TaskScope,
+        outcome: &mut Outcome,
+        keyword: &str,
+        conditions: &[Value],
+    ) -> Option<bool> {
+        scope.record(outcome);
+        let verdict = all_hold(scope.templar(), conditions);
+        let noted = verdict.as_ref().map_or_else(|error| Value::from(&error.message), |holds| (*holds).into());
+        outcome.values.insert(format!("{keyword}_result"), noted);
+        let fail = |error: Diagnostic| {
+            suppress_error(outcome, keyword);
+            outcome.failed = true;
+            outcome.error = Some(error.at(self.task.span).context(format_args!("A '{keyword}' expression failed")));
+        };
+        verdict.map_err(fail).ok()
+    }
+
+    fn is_done(&self, scope: &mut TaskScope, outcome: &Outcome) -> Result<bool, Fault> {
+        if outcome.is_final || self.task.until.is_empty() {
+            return Ok(outcome.is_final || !outcome.failed);
+        }
+        scope.record(outcome);
+        all_hold(scope.templar(), &self.task.until)
+            .map_err(|error| Fault::during("An 'until' expression failed", error))
+    }
+
+    fn gave_up(&self, retries: i64) -> Diagnostic {
+        let place = self.task.until.first().and_then(Value::span).or(self.task.span);
+        Diagnostic::error(format!("`until` still does not hold after {retries} retries")).at(place)
+    }
+}
+
+fn suppress_error(outcome: &mut Outcome, keyword: &str) {
+    let traceback = outcome.traceback.take();
+    if outcome.error.take().is_some() {
+        outcome
+            .values
+            .insert(format!("{keyword}_suppressed_exception"), traceback.unwrap_or_else(|| NO_TRACEBACK.into()));
+    }
+}

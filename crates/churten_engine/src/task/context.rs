@@ -1,0 +1,143 @@
+//! What an action sees of the engine, during one attempt.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use churten_actions::{Call, Failure, Storage, Task};
+use churten_events::{Console, Delegate, Event};
+use churten_inventory::Change;
+use churten_loader::Loader;
+use churten_source::Result;
+use churten_template::Templar;
+use churten_transport::{Connection, Settings, Stream};
+use churten_value::{Map, Text, Value};
+
+use super::{Job, Outcome, Target, TaskScope};
+
+pub(super) struct Context<'a> {
+    pub job: &'a Job<'a>,
+    pub call: Call,
+    pub scope: &'a TaskScope,
+    pub shared: Rc<Shared<'a>>,
+}
+
+/// What an action has in common with those that it calls.
+pub(super) struct Shared<'a> {
+    pub target: Target<'a>,
+    connection: OnceCell<Connection>,
+    stored: RefCell<Vec<(Storage, Map)>>,
+    pub python_duration: Cell<Duration>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(job: &'a Job<'a>, scope: &'a TaskScope, call: Call) -> Self {
+        let (connection, stored, python_duration) = Default::default();
+        let shared = Rc::new(Shared { target: Target::new(job, scope), connection, stored, python_duration });
+        Self { job, call, scope, shared }
+    }
+
+    /// Puts into `outcome` what the attempt did beside giving a result.
+    pub fn hand_over(self, outcome: &mut Outcome) {
+        let (call, shared) = (self.call, self.shared);
+        outcome.stored = shared.stored.take();
+        let has_stored_facts = outcome.stored.iter().any(|(storage, _)| *storage == Storage::Facts);
+        if let Some(Value::Map(facts)) = outcome.values.get("ansible_facts").filter(|_| !has_stored_facts) {
+            outcome.stored.push((Storage::Facts, facts.clone()));
+        }
+        outcome.stored.sort_by_key(|(storage, _)| *storage);
+        let address = || match shared.connection.get() {
+            Some(connection) => connection.settings().transport.address().map(Text::from),
+            None => shared.target.settings().ok()?.transport.address().map(Text::from),
+        };
+        outcome.delegates_facts = call.delegate.is_some() && call.delegate_facts;
+        outcome.delegate = call.delegate.map(|name| Delegate { name, address: address() });
+        outcome.shows_diff = call.diff;
+        outcome.args = call.args;
+        outcome.python_duration = shared.python_duration.get();
+    }
+}
+
+impl Task for Context<'_> {
+    fn call(&self) -> &Call {
+        &self.call
+    }
+
+    fn loader(&self) -> &Arc<Loader> {
+        self.job.run.project.loader()
+    }
+
+    fn templar(&self) -> &Templar {
+        self.scope.templar()
+    }
+
+    fn raw_variable(&self, name: &str) -> Option<Value> {
+        self.scope.host().definition(name).map(|definition| definition.value)
+    }
+
+    fn target_variable(&self, name: &str) -> Result<Option<Value>> {
+        self.shared.target.variable(name)
+    }
+
+    fn connection(&self) -> Result<&Connection, Failure> {
+        self.job.run.flush();
+        if let Some(connection) = self.shared.connection.get() {
+            return Ok(connection);
+        }
+        let connection = self.connect(self.shared.target.settings()?);
+        Ok(self.shared.connection.get_or_init(|| connection))
+    }
+
+    fn connect(&self, settings: Settings) -> Connection {
+        let run = self.job.run;
+        let mut connection = run.pool.connection(settings);
+        connection.set_deadline(self.call.deadline);
+        if run.options.live && !self.call.no_log {
+            let (reporter, host) = (run.project.reporter().clone(), self.call.host_name.clone());
+            connection.on_output(Arc::new(move |stream, bytes| {
+                let is_stderr = stream == Stream::Stderr;
+                reporter.report(&Event::Output { host: host.clone(), is_stderr, bytes: bytes.to_vec() });
+                reporter.flush();
+            }));
+        }
+        connection
+    }
+
+    fn run_module(&self, name: &str, args: Map) -> Result<Map, Failure> {
+        self.run_module_named(name, args)
+    }
+
+    fn run_action(&self, name: &str, args: Map) -> Result<Map, Failure> {
+        let call = Call { name: name.into(), args, ..self.call.clone() };
+        Context { call, shared: self.shared.clone(), ..*self }.run(&self.job.find_action(name)?)
+    }
+
+    fn with_defaults(&self, name: &str, args: &Map) -> Result<Map> {
+        self.job.over_defaults(self.templar(), &self.job.find_action(name)?, args)
+    }
+
+    fn store(&self, storage: Storage, variables: Map) {
+        let mut stored = self.shared.stored.borrow_mut();
+        stored.retain(|(other, _)| *other != storage);
+        stored.push((storage, variables));
+    }
+
+    fn change_inventory(&self, change: Change) -> Result<bool> {
+        self.job.run.project.variables().inventory_mut().apply(change)
+    }
+
+    fn tell(&self, verbosity: u8, text: &str) {
+        self.job.run.tell(verbosity, text.to_owned());
+        self.job.run.flush();
+    }
+
+    fn console(&self) -> &dyn Console {
+        self.job.run.flush();
+        &*self.job.run.console
+    }
+
+    fn sleep(&self, duration: Duration) -> Result<(), Failure> {
+        self.job.sleep(duration, self.call.deadline)
+    }
+}

@@ -1,0 +1,152 @@
+//! One item of a task: whether it runs, where, and with which keywords.
+
+use std::time::Instant;
+
+use churten_actions::Call;
+use churten_playbook::{Action, Keyword};
+use churten_source::{Diagnostic, Result, Severity, notices};
+use churten_template::Templar;
+use churten_value::{Map, Text, Value, map};
+
+use super::outcome::{Fault, Item};
+use super::{Job, Outcome, TaskScope, environment};
+use crate::keyword::{KeywordType, first_false, inherited, read};
+
+/// The keywords that bear on any outcome, even on a failure to work out the others.
+pub(super) struct Guards {
+    no_log: bool,
+    ignores_errors: Result<bool>,
+    ignores_unreachable: Result<bool>,
+}
+
+impl Guards {
+    pub fn apply_to(&self, outcome: &mut Outcome) {
+        outcome.no_log |= self.no_log;
+        outcome.ignores_errors = self.ignores_errors == Ok(true);
+        outcome.ignores_unreachable = self.ignores_unreachable == Ok(true);
+    }
+}
+
+impl Job<'_> {
+    /// `loop_error` is why the loop's items are not known, which matters only if the task is not skipped.
+    pub(super) fn run_item(
+        &self,
+        scope: &mut TaskScope,
+        item: Option<Item>,
+        loop_error: Option<Diagnostic>,
+    ) -> Outcome {
+        let started = Instant::now();
+        let (mut outcome, raised) = notices::capture(|| {
+            let guards = self.guards(scope.templar());
+            let attempted = self.run_if_due(scope, &guards, &item, loop_error);
+            let mut outcome = attempted.unwrap_or_else(|fault| Outcome::of_fault(fault, self.task));
+            guards.apply_to(&mut outcome);
+            outcome
+        });
+        outcome.notices.extend(raised);
+        outcome.item = item;
+        outcome.duration = started.elapsed();
+        if outcome.delegate.is_none() {
+            outcome.delegate =
+                scope.delegate().map(|(name, _)| churten_events::Delegate { name: name.clone(), address: None });
+        }
+        if outcome.item.is_some() || !self.task.register.is_empty() {
+            scope.record(&outcome);
+        }
+        outcome
+    }
+
+    pub(super) fn guards(&self, templar: &Templar) -> Guards {
+        let switch = |keyword| self.keyword(templar, keyword).map(|value| value.unwrap_or(false));
+        let no_log = self.keyword(templar, Keyword::NoLog).unwrap_or_else(|mut error| {
+            error.severity = Severity::Warning;
+            notices::warn(error.context("Invalid no_log value for the task, output will be masked"));
+            Some(true)
+        });
+        Guards {
+            no_log: no_log.unwrap_or(self.run.project.config().run.no_log),
+            ignores_errors: switch(Keyword::IgnoreErrors),
+            ignores_unreachable: switch(Keyword::IgnoreUnreachable),
+        }
+    }
+
+    pub(super) fn keyword<T: KeywordType>(&self, templar: &Templar, keyword: Keyword) -> Result<Option<T>> {
+        inherited(templar, &self.task.keywords, keyword)
+    }
+
+    fn run_if_due(
+        &self,
+        scope: &mut TaskScope,
+        guards: &Guards,
+        item: &Option<Item>,
+        loop_error: Option<Diagnostic>,
+    ) -> Result<Outcome, Fault> {
+        let delegated = self.delegate(scope);
+        match (first_false(scope.templar(), &self.task.keywords.when), loop_error) {
+            (Ok(Some(condition)), _) => {
+                let condition = condition.map_text(&|text| text.clone().untrusted());
+                return Ok(Outcome::skipped("Conditional result was False").with("false_condition", condition));
+            }
+            (_, Some(error)) => return Err(error.into()),
+            (Err(error), None) => return Err(Fault::during("A 'when' expression failed", error)),
+            (Ok(None), None) => delegated?,
+        }
+        guards.ignores_errors.clone().and(guards.ignores_unreachable.clone())?;
+        self.keyword::<bool>(scope.templar(), Keyword::NoLog)?;
+        match &self.task.action {
+            Action::Module(written) => {
+                let (action, name) = self.resolve_action(scope.templar())?;
+                let args = self.arguments(scope.templar(), &action, written)?;
+                let call = self.call(scope, name, args, guards.no_log)?;
+                self.attempt_until_done(scope, &action, call, item)
+            }
+            Action::IncludeTasks(include) | Action::IncludeRole(include) => {
+                let args =
+                    self.render_arguments(scope.templar(), self.info.resolved_action.as_deref(), &include.args)?;
+                Ok(Outcome { args, ..Outcome::default() })
+            }
+            Action::Meta(_) => Ok(Outcome::default()),
+        }
+    }
+
+    /// Works out `delegate_to`, and gives the scope the delegate's variables.
+    pub(super) fn delegate(&self, scope: &mut TaskScope) -> Result<()> {
+        scope.set_delegate(None);
+        let Some(name) = self.keyword::<Text>(scope.templar(), Keyword::DelegateTo)? else { return Ok(()) };
+        if name.is_empty() {
+            let written = self.task.keywords.get(Keyword::DelegateTo).first().cloned().unwrap_or_default();
+            let message = format!("Empty hostname produced from delegate_to: \"{written}\"");
+            return Err(Diagnostic::error(message).at(written.span()));
+        }
+        let mut delegate = self.run.project.delegate_scope(self.site, &name)?;
+        delegate.add_locals(scope.host().locals());
+        delegate.add_locals(&map! { "inventory_hostname" => &self.host_name });
+        scope.set_delegate(Some((name, delegate)));
+        Ok(())
+    }
+
+    fn call(&self, scope: &TaskScope, name: Text, args: Map, no_log: bool) -> Result<Call> {
+        let (templar, project) = (scope.templar(), &self.run.project);
+        let async_seconds = read::<i64>(templar, "async", &self.task.async_limit)?.filter(|seconds| *seconds > 0);
+        Ok(Call {
+            definition: self.task.clone(),
+            host: self.host,
+            host_name: self.host_name.clone(),
+            delegate: scope.delegate().map(|(name, _)| name.clone()),
+            delegate_facts: self.keyword(templar, Keyword::DelegateFacts)?.unwrap_or(false),
+            check_mode: self.keyword(templar, Keyword::CheckMode)?.unwrap_or(project.options().check_mode),
+            diff: self.keyword(templar, Keyword::Diff)?.unwrap_or(project.config().run.diff),
+            environment: environment::render(templar, &self.task.keywords.environment)?,
+            async_seconds: async_seconds.map(i64::unsigned_abs),
+            deadline: None,
+            name,
+            args,
+            no_log,
+        })
+    }
+
+    pub(super) fn notifications(&self, templar: &Templar) -> Result<Vec<Text>> {
+        let names: Value = self.keyword(templar, Keyword::Notify)?.unwrap_or_default();
+        Ok(names.as_items().iter().map(Value::to_text).collect())
+    }
+}

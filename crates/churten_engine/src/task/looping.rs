@@ -1,0 +1,237 @@
+//! `loop`, `with_*` and `loop_control`.
+
+use churten_actions::Storage;
+use churten_events::Event;
+use churten_playbook::{Loop, check_variable_name};
+use churten_source::{Diagnostic, Result, Severity, notices};
+use churten_template::Templar;
+use churten_value::{List, Map, Text, Value, map};
+
+use super::outcome::Item;
+use super::{Job, Outcome, TaskScope};
+use crate::keyword::read;
+
+/// The names that a loop variable should not take.
+const RESERVED: &[&str] = &[
+    "ansible_connection",
+    "ansible_host",
+    "ansible_index_var",
+    "ansible_loop",
+    "ansible_loop_var",
+    "ansible_module_compression",
+    "ansible_password",
+    "ansible_pipelining",
+    "ansible_port",
+    "ansible_private_key_file",
+    "ansible_shell_executable",
+    "ansible_shell_type",
+    "ansible_timeout",
+    "ansible_user",
+];
+
+/// `loop_control`, rendered.
+struct Control {
+    loop_var: Text,
+    index_var: Option<Text>,
+    pause: f64,
+    is_extended: bool,
+    shows_all_items: bool,
+}
+
+impl Job<'_> {
+    /// Runs the task once, or once for each item.
+    pub(super) fn run_items(&self, scope: &mut TaskScope) -> Outcome {
+        let Some(looping) = &self.task.looping else { return self.run_item(scope, None, None) };
+        let outcome = match items(scope.templar(), looping) {
+            // `when` may be there to guard against just this.
+            Err(error) if error.is_undefined() => return self.run_item(scope, None, Some(error)),
+            Err(error) => Err(error),
+            Ok(items) if items.is_empty() => {
+                let reason = "No items in the list";
+                Ok(Outcome { items: Some(Vec::new()), ..Outcome::skipped(reason).with("skipped_reason", reason) })
+            }
+            Ok(items) => self.run_loop(scope, &items),
+        };
+        outcome.unwrap_or_else(|error| {
+            let mut failure = Outcome::of_fault(churten_actions::Failure::Refused(error).into(), self.task);
+            self.guards(scope.templar()).apply_to(&mut failure);
+            failure
+        })
+    }
+
+    fn run_loop(&self, scope: &mut TaskScope, items: &List) -> Result<Outcome> {
+        let control = Control::read(self, scope.templar())?;
+        control.warn_of_clashes(scope);
+        scope.begin_loop();
+        let mut stored: Vec<(Storage, Map)> = Vec::new();
+        let is_brief = self.run.options.brief_loop_summaries && !self.reads_own_results();
+        for index in 0..items.len() {
+            let variables = control.variables(items, index);
+            scope.add(&variables);
+            let paused = if index > 0 && control.pause > 0.0 { self.pause(control.pause) } else { Ok(()) };
+            let item = Item { label: items[index].clone(), variables };
+            let mut outcome = match paused {
+                Ok(()) => self.run_item(scope, Some(item), None),
+                Err(fault) => Outcome::of_fault(fault, self.task),
+            };
+            if outcome.was_interrupted || self.run.pool.is_interrupted() {
+                return Ok(Outcome { was_interrupted: true, ..outcome });
+            }
+            let breaks = self.judge_break(scope, &mut outcome);
+            self.label(scope.templar(), &mut outcome);
+            self.report_result(Event::ItemDone, &outcome);
+            fold_stored(&mut stored, &mut outcome, is_brief);
+            scope.finish_item(outcome);
+            if breaks {
+                break;
+            }
+        }
+        Ok(Outcome { stored, ..summary(scope.finish_loop()) })
+    }
+
+    /// Whether the items' results may be read. `_task.loop_result` is looked for in the whole file, which errs on the side of keeping results.
+    fn reads_own_results(&self) -> bool {
+        !self.task.register.is_empty()
+            || self.task.span.is_none_or(|span| span.source.get().text().contains("loop_result"))
+    }
+
+    fn judge_break(&self, scope: &mut TaskScope, outcome: &mut Outcome) -> bool {
+        let conditions = &self.task.loop_control.break_when;
+        !conditions.is_empty() && self.judge(scope, outcome, "break_when", conditions).unwrap_or(true)
+    }
+
+    fn label(&self, templar: &Templar, outcome: &mut Outcome) {
+        let (Some(item), Some(label)) = (&mut outcome.item, &self.task.loop_control.label) else { return };
+        match templar.template(label) {
+            Ok(rendered) => item.label = rendered.filter(|_| label.is_truthy()).unwrap_or_else(|| item.label.clone()),
+            Err(mut error) => {
+                error.severity = Severity::Warning;
+                outcome.notices.push(error.context("Failed to template loop_control label"));
+            }
+        }
+    }
+}
+
+fn items(templar: &Templar, looping: &Loop) -> Result<List> {
+    let written = &looping.items;
+    if let Some(lookup) = &looping.lookup {
+        let terms = match written.as_text() {
+            Some(text) if text.trim().len() < text.len() => text.derive(text.trim()).into(),
+            _ => written.clone(),
+        };
+        return Ok(templar.loop_items(lookup, &terms)?.into());
+    }
+    match templar.template_required(written)? {
+        Value::List(items) => Ok(items),
+        other => {
+            Err(Diagnostic::error(format!("The `loop` value must resolve to a 'list', not '{}'.", other.type_name()))
+                .at(written.span())
+                .label(format!("this is {}", other.describe()))
+                .help(match &other {
+                    Value::Map(_) => "loop over its entries with `| dict2items`".to_owned(),
+                    Value::Str(name) if written.is_plain() => {
+                        format!("to loop over a variable, write \"{{{{ {name} }}}}\"")
+                    }
+                    _ => "give a list, or a template of one".to_owned(),
+                }))
+        }
+    }
+}
+
+/// Moves what an item set for its own host into `stored`, so that a loop which grows a list keeps only the last.
+fn fold_stored(stored: &mut Vec<(Storage, Map)>, outcome: &mut Outcome, is_brief: bool) {
+    if outcome.delegates_facts || !outcome.stored.iter().any(|(storage, _)| *storage == Storage::SetFact) {
+        return;
+    }
+    for (storage, variables) in outcome.stored.drain(..) {
+        match stored.iter_mut().find(|(other, _)| *other == storage) {
+            Some((_, earlier)) => earlier.update(&variables),
+            None => stored.push((storage, variables)),
+        }
+    }
+    if is_brief {
+        outcome.values.remove("ansible_facts");
+        outcome.args = Map::new();
+    }
+}
+
+/// The outcome of a whole loop.
+pub(super) fn summary(items: Vec<Outcome>) -> Outcome {
+    let any = |holds: fn(&Outcome) -> bool| items.iter().any(holds);
+    let (failed, skipped) = (any(|item| item.failed), items.iter().all(|item| item.skipped));
+    let message = match (skipped, failed) {
+        (true, _) => "All items skipped",
+        (_, true) => "One or more items failed",
+        _ => "All items completed",
+    };
+    Outcome {
+        values: map! { "msg" => message },
+        changed: any(|item| item.changed) && !skipped,
+        unreachable: any(|item| item.unreachable),
+        no_log: any(|item| item.no_log),
+        ignores_errors: any(|item| item.ignores_errors),
+        ignores_unreachable: any(|item| item.ignores_unreachable),
+        python_duration: items.iter().map(|item| item.python_duration).sum(),
+        failed,
+        skipped,
+        items: Some(items),
+        ..Outcome::default()
+    }
+}
+
+impl Control {
+    fn read(job: &Job, templar: &Templar) -> Result<Self> {
+        let written = &job.task.loop_control;
+        let name = |keyword: &str, value: &Option<Value>| -> Result<Option<Text>> {
+            let name: Option<Text> = read(templar, keyword, value)?;
+            let checked = name.iter().try_for_each(|name| check_variable_name(&name.into()));
+            checked.map(|()| name).map_err(|error| error.context(format_args!("Invalid '{keyword}'")))
+        };
+        Ok(Self {
+            loop_var: name("loop_var", &written.loop_var)?.unwrap_or_else(|| "item".into()),
+            index_var: name("index_var", &written.index_var)?,
+            pause: read(templar, "pause", &written.pause)?.unwrap_or(0.0),
+            is_extended: read(templar, "extended", &written.extended)?.unwrap_or(false),
+            shows_all_items: read(templar, "extended_allitems", &written.extended_allitems)?.unwrap_or(true),
+        })
+    }
+
+    fn warn_of_clashes(&self, scope: &TaskScope) {
+        for (keyword, name) in [("loop_var", Some(&self.loop_var)), ("index_var", self.index_var.as_ref())] {
+            let Some(name) = name else { continue };
+            let clash = match () {
+                _ if scope.host().definition(name).is_some() => "already in use",
+                _ if RESERVED.contains(&name.as_str()) => "reserved",
+                _ if self.index_var.as_ref() == Some(&self.loop_var) => "used more than once",
+                _ => continue,
+            };
+            let warning = Diagnostic::warning(format!("The variable '{name}' is {clash}.")).at(name.span());
+            notices::warn(warning.help(format!("give `{keyword}` in `loop_control` another name")));
+        }
+    }
+
+    fn variables(&self, items: &List, index: usize) -> Map {
+        let mut variables = map! { "ansible_loop_var" => &self.loop_var, &self.loop_var => &items[index] };
+        if let Some(index_var) = &self.index_var {
+            variables.insert("ansible_index_var", index_var);
+            variables.insert(index_var, index);
+        }
+        if self.is_extended {
+            let length = items.len();
+            let mut place = map! {
+                "index" => index + 1,
+                "index0" => index,
+                "first" => index == 0,
+                "last" => index + 1 == length,
+                "length" => length,
+                "revindex" => length - index,
+                "revindex0" => length - index - 1,
+            };
+            place.extend(self.shows_all_items.then(|| ("allitems", items.clone())));
+            place.extend(items.get(index + 1).map(|next| ("nextitem", next)));
+            place.extend(index.checked_sub(1).map(|previous| ("previtem", &items[previous])));
+            variables.insert("ansible_loop", place);
+        }
+        variables
+    }
+}

@@ -1,0 +1,115 @@
+//! One task for one host: its loop, conditions, arguments, attempts and registered result.
+//!
+//! A [`Job`] reads shared state but does not change it, the inventory aside. All that the task leaves behind is in its
+//! [`Outcome`].
+
+mod arguments;
+mod attempts;
+mod context;
+mod describe;
+mod environment;
+mod item;
+mod looping;
+mod modules;
+mod outcome;
+mod polling;
+mod register;
+mod scope;
+mod target;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use churten_actions::Failure;
+use churten_events::{Event, Status, TaskInfo, TaskResult};
+use churten_inventory::HostId;
+use churten_playbook::Task;
+use churten_source::{Diagnostic, Result, notices};
+use churten_value::{Map, Text};
+use churten_vars::Site;
+
+pub(crate) use describe::{as_map, describe, describe_as};
+pub(crate) use outcome::Outcome;
+
+use crate::Run;
+use outcome::Fault;
+use scope::TaskScope;
+use target::Target;
+
+pub(crate) struct Job<'a> {
+    run: &'a Run,
+    task: &'a Arc<Task>,
+    info: &'a Arc<TaskInfo>,
+    site: &'a Site,
+    host: HostId,
+    host_name: Text,
+    /// What the debugger has set.
+    variables: Option<Map>,
+}
+
+impl<'a> Job<'a> {
+    /// `site` is at the task.
+    pub fn new(run: &'a Run, task: &'a Arc<Task>, info: &'a Arc<TaskInfo>, site: &'a Site, host: HostId) -> Self {
+        Self { run, task, info, site, host, host_name: run.project.host_name(host), variables: None }
+    }
+
+    pub fn with_variables(self, variables: Map) -> Self {
+        Self { variables: Some(variables), ..self }
+    }
+
+    pub fn run(&self) -> Outcome {
+        self.run.report(&Event::HostStart { host: self.host_name.clone(), task: self.info.clone() });
+        let started = Instant::now();
+        let (mut outcome, raised) = notices::capture(|| match self.scope() {
+            Ok(mut scope) => {
+                let mut outcome = self.run_items(&mut scope);
+                self.register(&mut scope, &mut outcome);
+                outcome
+            }
+            Err(error) => Outcome::of_fault(error.into(), self.task),
+        });
+        outcome.notices.extend(raised);
+        outcome.duration = started.elapsed();
+        outcome
+    }
+
+    fn scope(&self) -> Result<TaskScope> {
+        let mut host = self.run.project.scope(self.site, Some(self.host))?;
+        self.variables.iter().for_each(|variables| host.add_locals(variables));
+        Ok(TaskScope::new(&self.run.project, self.task, host))
+    }
+
+    pub fn reset_connection(&self) -> Result<()> {
+        let mut scope = self.scope()?;
+        self.delegate(&mut scope)?;
+        let settings = Target::new(self, &scope).settings()?;
+        self.run.pool.reset(&settings).map_err(|error| Diagnostic::error(error.to_string()).at(self.task.span))
+    }
+
+    pub fn report_done(&self, outcome: &Outcome) {
+        self.report_result(Event::TaskDone, outcome);
+    }
+
+    /// Reports a result, after its diff if it has one.
+    fn report_result(&self, event: fn(Arc<TaskResult>) -> Event, outcome: &Outcome) {
+        let result = self.result(outcome);
+        if outcome.shows_diff && outcome.status() == Status::Ok && result.values.is_true("diff") {
+            self.run.report(&Event::Diff(result.clone()));
+        }
+        self.run.report(&event(result));
+    }
+
+    fn result(&self, outcome: &Outcome) -> Arc<TaskResult> {
+        Arc::new(outcome.to_result(&self.host_name, self.info))
+    }
+
+    /// Waits, unless the run is interrupted or `deadline` passes first.
+    fn sleep(&self, duration: Duration, deadline: Option<Instant>) -> Result<(), Failure> {
+        self.run.flush();
+        Ok(self.run.pool.sleep(duration, deadline)?)
+    }
+
+    fn pause(&self, seconds: f64) -> Result<(), Fault> {
+        Ok(self.sleep(Duration::try_from_secs_f64(seconds).unwrap_or_default(), None)?)
+    }
+}

@@ -1,0 +1,128 @@
+//! Choosing what carries out a call: a native action, a native module, or Python.
+
+use std::time::Instant;
+
+use churten_actions::{Failure, Task};
+use churten_loader::{Plugin, PluginKind, ResolvedAction};
+use churten_python::ModuleTask;
+use churten_source::Diagnostic;
+use churten_transport::{Error, ModuleCall, Outcome};
+use churten_value::Map;
+
+use super::context::Context;
+use super::outcome::add_lines;
+
+impl Context<'_> {
+    pub fn run(&self, resolved: &ResolvedAction) -> Result<Map, Failure> {
+        let call = &self.call;
+        if let Some(plugin) = &resolved.action {
+            let Some(builtin) = plugin.builtin() else {
+                return Err(Diagnostic::error(format!("the action plugin '{}' cannot be run", plugin.name)).into());
+            };
+            if let Some(action) = churten_actions::find(builtin) {
+                if call.async_seconds.is_some() && !action.supports_async {
+                    return Err(Failure::new(format!("This action ({}) does not support async.", call.name)));
+                }
+                return (action.run)(self);
+            }
+        }
+        let module = resolved.module.as_ref().ok_or_else(|| not_found(&call.name))?;
+        let result = self.run_plugin(module, &call.name, call.args.clone())?;
+        Ok(if module.builtin() == Some("setup") { result.with("_ansible_verbose_override", true) } else { result })
+    }
+
+    pub fn run_module_named(&self, name: &str, args: Map) -> Result<Map, Failure> {
+        let module = self.loader().find_plugin(PluginKind::Module, name, &self.call.definition.collections)?;
+        self.run_plugin(module.as_deref().ok_or_else(|| not_found(name))?, name, args)
+    }
+
+    fn run_plugin(&self, module: &Plugin, name: &str, args: Map) -> Result<Map, Failure> {
+        if self.call.async_seconds.is_some() && self.call.check_mode {
+            return Err(Failure::new("check mode and async cannot be used on same task."));
+        }
+        let mut result = match module.builtin() {
+            None => self.run_python(module, name, &args)?,
+            Some(builtin) => match self.run_native(builtin, name, &args)? {
+                Outcome::Done(result) => churten_python::tidy_result(result).with("ansible_parsed", true),
+                Outcome::Fallback(reason) => {
+                    self.allow_fallback(builtin, &reason)?;
+                    self.run_python(module, name, &args)?
+                }
+            },
+        };
+        add_lines(&mut result);
+        Ok(result)
+    }
+
+    fn run_native(&self, builtin: &str, name: &str, args: &Map) -> Result<Outcome, Failure> {
+        if !churten_modules::is_native(builtin) {
+            return Ok(Outcome::Fallback("it has no native implementation".to_owned()));
+        }
+        let (call, connection) = (&self.call, self.connection()?);
+        let name = if churten_playbook::builtin_name(name) == builtin { name } else { builtin };
+        let request = ModuleCall {
+            check_mode: call.check_mode,
+            diff: call.diff,
+            no_log: call.no_log,
+            verbosity: self.config().output.verbosity as u8,
+            environment: call.environment.clone(),
+            python: self.interpreter(),
+            ..connection.module_call(name, args.clone())
+        };
+        let outcome = match call.async_seconds {
+            Some(seconds) => connection.start_job(request, seconds),
+            None => connection.run_module(request),
+        };
+        match outcome {
+            Err(Error::NoAgent(reason)) => Ok(Outcome::Fallback(reason)),
+            other => Ok(other?),
+        }
+    }
+
+    /// `ansible_python_interpreter`, where it names one. A native module needs none, so a faulty one does not matter.
+    fn interpreter(&self) -> Option<String> {
+        let named = self.target_variable("ansible_python_interpreter").ok()?.filter(|named| !named.is_none());
+        let named = named.map_or_else(|| self.config().modules.interpreter_python.clone(), |named| named.to_string());
+        (!named.starts_with("auto")).then_some(named)
+    }
+
+    fn allow_fallback(&self, builtin: &str, reason: &str) -> Result<(), Failure> {
+        let reason = reason.trim_end_matches('.');
+        if self.config().own.native_only {
+            let error = Diagnostic::error(format!("`{builtin}` needs ansible-core's Python module here: {reason}"));
+            return Err(error.help("unset CHURTEN_NATIVE_ONLY to allow that").into());
+        }
+        let notice = format!("`{builtin}` runs as ansible-core's Python module: {reason}");
+        self.job.run.tell_about(Some(self.call.host_name.clone()), 1, notice);
+        Ok(())
+    }
+
+    fn run_python(&self, module: &Plugin, name: &str, args: &Map) -> Result<Map, Failure> {
+        let (call, started) = (&self.call, Instant::now());
+        let result = self.job.run.project.python().run_module(&ModuleTask {
+            connection: self.connection()?,
+            variables: &self.shared.target.templar,
+            tell: &|verbosity, text| self.job.run.tell(verbosity, text.to_owned()),
+            module,
+            name,
+            args,
+            check_mode: call.check_mode,
+            diff: call.diff,
+            no_log: call.no_log,
+            environment: &call.environment,
+            background_seconds: call.async_seconds,
+            temporary_folder: None,
+            ignores_unknown: false,
+            reports_discovery: call.delegate.is_none() || call.delegate_facts,
+        });
+        self.shared.python_duration.update(|so_far| so_far + started.elapsed());
+        match result {
+            Err(_) if self.job.run.pool.is_interrupted() => Err(Error::Interrupted.into()),
+            other => Ok(other?),
+        }
+    }
+}
+
+fn not_found(name: &str) -> Failure {
+    Diagnostic::error(format!("The module {name} was not found in configured module paths")).into()
+}

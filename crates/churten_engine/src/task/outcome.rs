@@ -1,0 +1,268 @@
+//! All that a task, or one item of it, leaves behind for one host.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use churten_actions::{Failure, Storage};
+use churten_events::{Delegate, Detail, Status, TaskInfo, TaskResult};
+use churten_playbook::Task;
+use churten_source::{Category, Diagnostic, Severity, notices};
+use churten_transport::Error;
+use churten_value::{Map, Text, Value, map};
+
+const CENSORED: &str = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
+pub(super) const NO_TRACEBACK: &str = "(traceback unavailable)";
+
+#[derive(Clone, Default)]
+pub(crate) struct Outcome {
+    /// The result, without what the fields below stand for.
+    pub values: Map,
+    pub changed: bool,
+    pub failed: bool,
+    pub skipped: bool,
+    pub unreachable: bool,
+    pub was_interrupted: bool,
+    /// The action gave no result, so there is none for `failed_when` or `until` to judge.
+    pub is_final: bool,
+    pub error: Option<Diagnostic>,
+    pub traceback: Option<Value>,
+    pub notices: Vec<Diagnostic>,
+    pub no_log: bool,
+    pub detail: Detail,
+    pub shows_diff: bool,
+    pub ignores_errors: bool,
+    pub ignores_unreachable: bool,
+    /// After templating.
+    pub args: Map,
+    pub notify: Vec<Text>,
+    pub delegate: Option<Delegate>,
+    pub delegates_facts: bool,
+    /// The variables to keep if the task succeeds.
+    pub stored: Vec<(Storage, Map)>,
+    /// The variables of `register`, which are kept in any case.
+    pub registered: Map,
+    pub item: Option<Item>,
+    /// For a loop's summary, the outcome of each item.
+    pub items: Option<Vec<Outcome>>,
+    pub duration: Duration,
+    pub python_duration: Duration,
+}
+
+#[derive(Clone)]
+pub(crate) struct Item {
+    /// `item` and its companions.
+    pub variables: Map,
+    pub label: Value,
+}
+
+/// Why a task ends without a result of its action.
+pub(super) struct Fault {
+    failure: Failure,
+    /// What was being done, in the words that a result's `msg` has for it.
+    doing: String,
+}
+
+impl Fault {
+    pub fn during(doing: impl Into<String>, error: Diagnostic) -> Self {
+        Self { failure: error.into(), doing: doing.into() + ": " }
+    }
+}
+
+impl<F: Into<Failure>> From<F> for Fault {
+    fn from(failure: F) -> Self {
+        Self { failure: failure.into(), doing: String::new() }
+    }
+}
+
+impl Outcome {
+    pub fn skipped(reason: &str) -> Self {
+        Self { skipped: true, values: map! { "skip_reason" => reason }, ..Self::default() }
+    }
+
+    pub fn with(self, key: &str, value: impl Into<Value>) -> Self {
+        Self { values: self.values.with(key, value), ..self }
+    }
+
+    /// Takes apart what an action or module returned.
+    pub(super) fn of_result(mut values: Map) -> Self {
+        let mut take = |key| values.remove(key).filter(|value| !value.is_none());
+        let mut flag = |key| take(key).map(|value| value.is_truthy());
+        let (changed, failed, skipped, unreachable) =
+            (flag("changed"), flag("failed"), flag("skipped"), flag("unreachable"));
+        let detail = match (flag("_ansible_verbose_always"), flag("_ansible_verbose_override")) {
+            (_, Some(true)) => Detail::Never,
+            (Some(true), _) => Detail::Always,
+            _ => Detail::WhenVerbose,
+        };
+        let no_log = flag("_ansible_no_log").unwrap_or(false);
+        let (traceback, warnings, deprecations) = (take("exception"), take("warnings"), take("deprecations"));
+        let warnings = warnings.iter().flat_map(Value::as_items).map(|text| Diagnostic::warning(text.to_string()));
+        let notices = warnings.chain(deprecations.iter().flat_map(Value::as_items).map(deprecation)).collect();
+        add_lines(&mut values);
+        Self {
+            changed: changed.unwrap_or(false),
+            failed: failed.unwrap_or_else(|| fails_by_code(&values)),
+            skipped: skipped.unwrap_or(false),
+            unreachable: unreachable.unwrap_or(false),
+            values,
+            detail,
+            no_log,
+            traceback,
+            notices,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn of_fault(Fault { failure, doing }: Fault, task: &Task) -> Self {
+        let was_interrupted = matches!(failure, Failure::Connection(Error::Interrupted));
+        let is_final = !matches!(failure, Failure::Refused(_));
+        let (error, prefix) = match failure {
+            Failure::Refused(error) => (error, ""),
+            Failure::Error(error) => (error, "Task failed: "),
+            Failure::Connection(Error::Unreachable(cause)) => {
+                (Diagnostic::error(cause).category(Category::Unreachable), "Task failed: ")
+            }
+            Failure::Connection(other) => (Diagnostic::error(other.to_string()), "Task failed: "),
+        };
+        let unreachable = error.category == Category::Unreachable;
+        let values = map! { "msg" => format!("{prefix}{doing}{error}") };
+        let error = Some(error.at(task.span));
+        Self { failed: !unreachable, unreachable, was_interrupted, is_final, values, error, ..Self::default() }
+    }
+
+    pub fn of_include_error(error: Diagnostic) -> Self {
+        Self { failed: true, values: map! { "msg" => &error.message }, error: Some(error), ..Self::default() }
+    }
+
+    pub fn status(&self) -> Status {
+        match self {
+            Self { failed: true, .. } => Status::Failed,
+            Self { unreachable: true, .. } => Status::Unreachable,
+            Self { skipped: true, .. } => Status::Skipped,
+            _ => Status::Ok,
+        }
+    }
+
+    /// Whether `ignore_errors` or `ignore_unreachable` covers the status.
+    pub fn is_ignored(&self) -> bool {
+        if self.failed { self.ignores_errors } else { self.unreachable && self.ignores_unreachable }
+    }
+
+    /// The outcomes of a loop's items, or else this one.
+    pub fn parts(&self) -> &[Outcome] {
+        self.items.as_deref().unwrap_or(std::slice::from_ref(self))
+    }
+
+    pub fn item_label(&self) -> Option<Value> {
+        self.item.as_ref().map(|item| if self.no_log { "(censored due to no_log)".into() } else { item.label.clone() })
+    }
+
+    /// Equal for outcomes of one include task that ask for the same.
+    pub fn include_identity(&self) -> String {
+        format!("{:?}{:?}", self.args, self.item.as_ref().map(|item| (&item.variables, &item.label)))
+    }
+
+    /// The result as `register` stores it.
+    pub fn to_registered(&self) -> Map {
+        let mut result = map! { "changed" => self.changed, "failed" => self.failed };
+        result.extend([("unreachable", self.unreachable), ("skipped", self.skipped)].into_iter().filter(|(_, is)| *is));
+        let raised =
+            |severity| self.parts().iter().flat_map(|part| &part.notices).filter(move |it| it.severity == severity);
+        let warnings: Value = raised(Severity::Warning).map(|notice| &notice.message).collect();
+        let deprecations: Value =
+            raised(Severity::Deprecation).map(|notice| map! { "msg" => &notice.message }).collect();
+        result.extend(
+            [("warnings", warnings), ("deprecations", deprecations)].into_iter().filter(|(_, all)| all.is_truthy()),
+        );
+        result.extend(self.exception().map(|exception| ("exception", exception)));
+        self.add_values(&mut result, Self::to_registered);
+        result
+    }
+
+    pub(super) fn exception(&self) -> Option<Value> {
+        self.traceback.clone().or_else(|| self.error.as_ref().map(|_| NO_TRACEBACK.into()))
+    }
+
+    /// The result as reporters show it.
+    fn to_shown(&self) -> Map {
+        let mut shown = map! { "changed" => self.changed };
+        if self.no_log {
+            shown.extend(["attempts", "retries"].into_iter().filter_map(|key| Some((key, self.values.get(key)?))));
+            shown.insert("censored", CENSORED);
+            let censored = |item: &Outcome| Outcome { no_log: true, ..item.clone() }.to_shown();
+            shown.extend(self.items.as_ref().map(|items| ("results", items.iter().map(censored).collect::<Value>())));
+            return shown;
+        }
+        shown.extend(self.unreachable.then_some(("unreachable", true)));
+        self.add_values(&mut shown, Self::to_shown);
+        shown.remove("ansible_parsed");
+        shown
+    }
+
+    fn add_values(&self, result: &mut Map, view: fn(&Self) -> Map) {
+        result.update(&self.values);
+        self.item.iter().for_each(|item| result.update(&item.variables));
+        result.extend(self.items.as_ref().map(|items| ("results", items.iter().map(view).collect::<Value>())));
+    }
+
+    pub(super) fn to_result(&self, host: &Text, task: &Arc<TaskInfo>) -> TaskResult {
+        let hidden = || Diagnostic::error("the cause is hidden by `no_log`").at(task.span);
+        TaskResult {
+            host: host.clone(),
+            delegate: self.delegate.clone(),
+            task: task.clone(),
+            status: self.status(),
+            changed: self.changed,
+            ignored: self.is_ignored(),
+            values: self.to_shown(),
+            args: if self.no_log { Map::new() } else { self.args.clone() },
+            item_label: self.item_label(),
+            is_loop_summary: self.items.is_some(),
+            no_log: self.no_log,
+            detail: self.detail,
+            error: self.error.as_ref().map(|error| if self.no_log { hidden() } else { error.clone() }),
+            notices: self.notices.clone(),
+            duration: self.duration,
+            python_duration: self.python_duration,
+        }
+    }
+}
+
+/// Adds `stdout_lines` and `stderr_lines`.
+pub(super) fn add_lines(result: &mut Map) {
+    for (stream, lines) in [("stdout", "stdout_lines"), ("stderr", "stderr_lines")] {
+        if let Some(text) = result.get(stream).filter(|_| !result.contains_key(lines)) {
+            let split: Value = churten_pystd::text::splitlines(text.as_str().unwrap_or_default(), false).collect();
+            result.insert(lines, split);
+        }
+    }
+}
+
+fn fails_by_code(result: &Map) -> bool {
+    let has_code = result.get("rc").is_some_and(|code| !code.is_none() && code.to_string() != "0");
+    if has_code {
+        notices::warn(Diagnostic::deprecation(
+            "Inferring a task failure from a non-zero `rc` is deprecated. The action plugin or module should return \
+             `failed=True` to preserve the current behavior.",
+        ));
+    }
+    has_code
+}
+
+fn deprecation(entry: &Value) -> Diagnostic {
+    let message = entry.get("msg").unwrap_or(entry);
+    let given = |key| entry.get(key).filter(|value| value.is_truthy());
+    let owner = match given("collection_name").map(Value::to_string) {
+        Some(name) if name == "ansible.builtin" => " from ansible-core".to_owned(),
+        Some(name) => format!(" from collection '{name}'"),
+        None => String::new(),
+    };
+    let when = match (given("date"), given("version")) {
+        (Some(date), _) => format!("in a release after {date}"),
+        (_, Some(version)) if owner.is_empty() => format!("in version {version}"),
+        (_, Some(version)) => format!("version {version}"),
+        _ => "in a future release".to_owned(),
+    };
+    let message = message.to_string();
+    Diagnostic::deprecation(format!("{}. This feature will be removed{owner} {when}.", message.trim_end_matches('.')))
+}

@@ -1,0 +1,53 @@
+//! `register`.
+
+use churten_playbook::Register;
+use churten_source::{Diagnostic, Result};
+use churten_template::Templar;
+use churten_value::{Text, Value, repr};
+
+use super::{Job, Outcome, TaskScope};
+
+impl Job<'_> {
+    pub(super) fn register(&self, scope: &mut TaskScope, outcome: &mut Outcome) {
+        if self.task.register.is_empty() {
+            return;
+        }
+        let whole = outcome.to_registered();
+        scope.finish(whole.clone());
+        let mut faults = Vec::new();
+        for Register { name, expression } in &self.task.register {
+            let value = expression.as_ref().map_or_else(|| Ok(whole.clone().into()), |it| project(scope.templar(), it));
+            let value = value.unwrap_or_else(|error| {
+                let stand_in = undefined(name, &error);
+                faults.push(error.context(format_args!("Register projection '{name}' failed")));
+                stand_in
+            });
+            outcome.registered.insert_at(name, value, name.span());
+        }
+        if let Some((first, others)) = faults.split_first() {
+            let summary =
+                format!("errors in {} out of {} register projections", faults.len(), self.task.register.len());
+            let others = others.iter().chain(&outcome.error);
+            let error =
+                others.fold(first.clone().context(summary), |all, other| all.note_at(&other.message, other.span));
+            (outcome.failed, outcome.error) = (true, Some(error));
+        }
+    }
+}
+
+fn project(templar: &Templar, expression: &Value) -> Result<Value> {
+    let Value::Str(text) = expression else {
+        return Err(Diagnostic::error(format!("Expressions must be strings, not {}.", expression.describe())));
+    };
+    templar
+        .evaluate(text)?
+        .ok_or_else(|| Diagnostic::error("A template was resolved to an Omit scalar.").at(text.span()))
+}
+
+/// A value that is undefined, and says why where it is used. The error may quote a host, so it goes in escaped.
+fn undefined(name: &str, error: &Diagnostic) -> Value {
+    let hint =
+        format!("The variable {} is undefined because its register expression failed: {error}", repr::string(name));
+    let escaped: String = hint.chars().map(|character| format!("\\U{:08x}", u32::from(character))).collect();
+    Text::from(format!("{{% set hint = '{escaped}' %}}{{{{ undef(hint) }}}}")).trusted().into()
+}

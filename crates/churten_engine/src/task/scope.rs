@@ -1,0 +1,189 @@
+//! A running task's variables, which grow with each item and each attempt.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use churten_actions::Storage;
+use churten_playbook::Task;
+use churten_source::Diagnostic;
+use churten_template::{Binding, Scope, Templar};
+use churten_value::{Map, Text, Value};
+use churten_vars::HostScope;
+
+use super::{Outcome, looping};
+use crate::Project;
+
+pub(super) struct TaskScope {
+    project: Project,
+    now: Snapshot,
+    /// For `now`, once something has been rendered with it.
+    templar: OnceCell<Templar>,
+}
+
+#[derive(Clone)]
+struct Snapshot {
+    task: Arc<Task>,
+    host: HostScope,
+    delegate: Option<(Text, Rc<HostScope>)>,
+    progress: Progress,
+}
+
+/// The results so far, which `_task` and the registered names show.
+#[derive(Clone, Default)]
+struct Progress {
+    latest: Option<Rc<Outcome>>,
+    /// The finished items, if the task is a loop.
+    items: Option<Rc<RefCell<Vec<Outcome>>>>,
+    /// Whether `latest` is of an item that is not finished.
+    is_mid_item: bool,
+    /// The whole task's result, once there is one.
+    whole: Option<Map>,
+}
+
+impl TaskScope {
+    pub fn new(project: &Project, task: &Arc<Task>, host: HostScope) -> Self {
+        let now = Snapshot { task: task.clone(), host, delegate: None, progress: Progress::default() };
+        Self { project: project.clone(), now, templar: OnceCell::new() }
+    }
+
+    pub fn templar(&self) -> &Templar {
+        let search_path = || self.now.task.search_path.clone();
+        self.templar.get_or_init(|| self.project.templar_over(Rc::new(self.now.clone()), search_path()))
+    }
+
+    pub fn host(&self) -> &HostScope {
+        &self.now.host
+    }
+
+    pub fn delegate(&self) -> Option<(&Text, &Rc<HostScope>)> {
+        self.now.delegate.as_ref().map(|(name, scope)| (name, scope))
+    }
+
+    fn change(&mut self) -> &mut Snapshot {
+        self.templar.take();
+        &mut self.now
+    }
+
+    pub fn add(&mut self, variables: &Map) {
+        self.change().host.add_locals(variables);
+    }
+
+    /// Lets the rest of the task see what an attempt stored.
+    pub fn add_stored(&mut self, storage: Storage, variables: &Map) {
+        match storage {
+            _ if variables.is_empty() => {}
+            Storage::Facts => self.change().host.add_facts(variables),
+            _ => self.add(variables),
+        }
+    }
+
+    pub fn set_delegate(&mut self, delegate: Option<(Text, HostScope)>) {
+        if delegate.is_some() || self.now.delegate.is_some() {
+            self.change().delegate = delegate.map(|(name, scope)| (name, Rc::new(scope)));
+        }
+    }
+
+    pub fn record(&mut self, latest: &Outcome) {
+        let progress = &mut self.change().progress;
+        progress.latest = Some(Rc::new(latest.clone()));
+        progress.is_mid_item = true;
+    }
+
+    pub fn begin_loop(&mut self) {
+        self.change().progress.items = Some(Rc::default());
+    }
+
+    pub fn finish_item(&mut self, outcome: Outcome) {
+        let progress = &mut self.change().progress;
+        progress.items.iter().for_each(|items| items.borrow_mut().push(outcome.clone()));
+        progress.is_mid_item = false;
+    }
+
+    pub fn finish_loop(&mut self) -> Vec<Outcome> {
+        self.change().progress.items.as_ref().map(|items| items.take()).unwrap_or_default()
+    }
+
+    pub fn finish(&mut self, whole: Map) {
+        self.change().progress.whole = Some(whole);
+    }
+}
+
+impl Scope for Snapshot {
+    fn get(&self, name: &str) -> Option<Binding> {
+        let has_result = self.progress.latest.is_some() || self.progress.whole.is_some();
+        if let Some(register) = self.task.register.iter().find(|register| has_result && register.name == name) {
+            return match &register.expression {
+                None => self.progress.get("polymorphic_result"),
+                Some(expression) => Some(Binding::Value(as_template(expression), expression.span())),
+            };
+        }
+        match name {
+            "_task" => Some(Binding::View(Rc::new(self.progress.clone()))),
+            "ansible_delegated_vars" if self.delegate.is_some() => {
+                self.delegate.clone().map(|delegate| Binding::View(Rc::new(DelegatedVars(delegate))))
+            }
+            _ => self.host.get(name),
+        }
+    }
+
+    fn names(&self) -> Vec<Text> {
+        self.host.names()
+    }
+}
+
+/// A statement, since a backslash in `{{ }}` would not be an escape as it is in an expression.
+fn as_template(expression: &Value) -> Value {
+    match expression {
+        Value::Str(text) => text.derive(format!("{{% set value = {text} %}}{{{{ value }}}}")).at(None).into(),
+        other => other.clone(),
+    }
+}
+
+impl Progress {
+    fn loop_result(&self) -> Option<Map> {
+        let finished = self.items.as_ref()?.borrow();
+        let so_far = || finished.iter().chain(self.latest.as_deref().filter(|_| self.is_mid_item)).cloned().collect();
+        Some(self.whole.clone().unwrap_or_else(|| looping::summary(so_far()).to_registered()))
+    }
+}
+
+impl Scope for Progress {
+    fn get(&self, name: &str) -> Option<Binding> {
+        let latest = || self.latest.as_ref().map(|outcome| outcome.to_registered());
+        let (result, lack) = match name {
+            "result" => (latest(), "No task result has been recorded."),
+            "polymorphic_result" => (self.whole.clone().or_else(latest), "No task result has been recorded."),
+            "loop_result" => (self.loop_result(), "The current task is not a loop."),
+            _ => return None,
+        };
+        Some(match result {
+            Some(result) => Binding::Value(result.into(), None),
+            None => {
+                let error = Diagnostic::error(format!("The _task.{name} property is unavailable: {lack}"));
+                Binding::Failed(error.category(churten_source::Category::Undefined))
+            }
+        })
+    }
+
+    fn names(&self) -> Vec<Text> {
+        Vec::new()
+    }
+
+    fn type_name(&self) -> &'static str {
+        "CurrentTask"
+    }
+}
+
+struct DelegatedVars((Text, Rc<HostScope>));
+
+impl Scope for DelegatedVars {
+    fn get(&self, name: &str) -> Option<Binding> {
+        let (delegate, scope) = &self.0;
+        (delegate == name).then(|| Binding::View(scope.clone()))
+    }
+
+    fn names(&self) -> Vec<Text> {
+        vec![self.0.0.clone()]
+    }
+}
