@@ -1,0 +1,58 @@
+use churten_config::{Overrides, Setting, settings};
+use churten_source::{Diagnostic, notices};
+use churten_template::{Error, Result, Val};
+
+use crate::{Call, Declaration};
+
+pub const LOOKUP: Declaration =
+    Declaration::new("config", "The values of settings, or of a plugin's options.", run).options(Options::DECLARED);
+
+settings! {
+    struct Options {
+        /// What a name that is no setting leads to.
+        on_missing: String = "on_missing", default("error"), choices("error", "warn", "skip");
+        /// The kind of plugin whose options are meant.
+        plugin_type: Option<String> = "plugin_type", choices(
+            "become", "cache", "callback", "cliconf", "connection", "httpapi", "inventory", "lookup", "netconf", "shell", "vars"
+        );
+        /// The plugin whose options are meant.
+        plugin_name: Option<String> = "plugin_name";
+        /// Whether each result is a pair of the value and where it was set.
+        show_origin: bool = "show_origin";
+    }
+}
+
+fn run(call: &Call) -> Result<Vec<Val>> {
+    let options = call.options(Options::resolve)?;
+    let known: Vec<&Setting> = match (options.plugin_type.as_deref(), options.plugin_name.as_deref()) {
+        (None, None) => churten_config::base::all().collect(),
+        (Some("lookup"), Some(name)) if let Some(lookup) = crate::declaration(name) => lookup.options.iter().collect(),
+        (Some(kind), Some(name)) => match call.context.plugin_settings(kind, name) {
+            none if none.is_empty() => return call.ask_python(&format!("Unable to load {kind} plugin '{name}'")),
+            settings => settings,
+        },
+        _ => {
+            return Err(Error::new("Both plugin_type and plugin_name are required, cannot use one without the other."));
+        }
+    };
+    let variables = |name: &str| call.templar.variable(name);
+    let mut values = Vec::new();
+    for term in call.terms {
+        let name =
+            term.as_str().ok_or_else(|| Error::expected("a string", term).context("Invalid setting identifier"))?;
+        let Some(setting) = known.iter().find(|setting| setting.name == name) else {
+            let message = format!("No config definition exists for '{name}'.");
+            let missing = |problem: Diagnostic| problem.suggest(name, known.iter().map(|setting| setting.name));
+            match options.on_missing.as_str() {
+                "error" => return Err(missing(Diagnostic::error(message)).into()),
+                "warn" => notices::warn(missing(Diagnostic::warning(message)).context(format!("Skipping {name}"))),
+                _ => {}
+            }
+            continue;
+        };
+        let found = call.config().resolve(setting, &Overrides::variables(&variables))?;
+        let value = Val::from(found.value.map_text(&|text| text.clone().untrusted()));
+        values.push(if options.show_origin { Val::list(vec![value, found.origin.to_string().into()]) } else { value });
+    }
+    Ok(values)
+}

@@ -1,0 +1,13 @@
+use churten_template::{Argument, Result, Val};
+use churten_value::Text;
+
+use crate::{Call, Declaration};
+
+pub const LOOKUP: Declaration =
+    Declaration::new("inventory_hostnames", "The names of the hosts that match the patterns.", run).of_strings();
+
+fn run(call: &Call) -> Result<Vec<Val>> {
+    let patterns = crate::call::spread(call.terms.iter().cloned())?;
+    let patterns = patterns.iter().map(Text::from_val).collect::<Result<Vec<_>>>()?;
+    Ok(call.context.hosts_matching(&patterns)?.into_iter().map(Val::Str).collect())
+}
