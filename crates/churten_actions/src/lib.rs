@@ -9,6 +9,7 @@ mod registry;
 mod task;
 
 mod data;
+mod system;
 
 pub use action::{Action, Place, parse};
 pub use failure::Failure;

@@ -14,6 +14,10 @@ pub const ACTIONS: &[Action] = &[
     crate::data::set_stats::ACTION,
     crate::data::validate_argument_spec::ACTION,
     // Facts, packages and services
+    crate::system::dnf::ACTION,
+    crate::system::gather_facts::ACTION,
+    crate::system::package::ACTION,
+    crate::system::service::ACTION,
 
     // Files, programs and waiting
 ];

@@ -80,6 +80,9 @@ pub trait Task {
     /// Python. `name` is resolved as in a task: `ansible.legacy.stat` lets a project's own `stat` stand in.
     fn run_module(&self, name: &str, args: Map) -> Result<Map, Failure>;
 
+    /// Like [`Task::run_module`], with `async_seconds` in place of the task's own `async`.
+    fn run_module_within(&self, name: &str, args: Map, async_seconds: Option<u64>) -> Result<Map, Failure>;
+
     /// Runs `name` as a task would, its action included, with these arguments.
     fn run_action(&self, name: &str, args: Map) -> Result<Map, Failure>;
 

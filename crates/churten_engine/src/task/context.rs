@@ -108,6 +108,11 @@ impl Task for Context<'_> {
         self.run_module_named(name, args)
     }
 
+    fn run_module_within(&self, name: &str, args: Map, async_seconds: Option<u64>) -> Result<Map, Failure> {
+        let call = Call { async_seconds, ..self.call.clone() };
+        Context { call, shared: self.shared.clone(), ..*self }.run_module_named(name, args)
+    }
+
     fn run_action(&self, name: &str, args: Map) -> Result<Map, Failure> {
         let call = Call { name: name.into(), args, ..self.call.clone() };
         Context { call, shared: self.shared.clone(), ..*self }.run(&self.job.find_action(name)?)

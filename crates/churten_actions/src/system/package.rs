@@ -1,0 +1,29 @@
+use churten_value::{Map, Value};
+
+use super::{fetch_fact, hand_over, has_module, known_fact, undetected};
+use crate::{Action, Failure, Task};
+
+pub const ACTION: Action = Action::new("package", run).with_async();
+
+fn run(task: &dyn Task) -> Result<Map, Failure> {
+    let mut args = task.call().args.clone();
+    let asked = args.remove("use").filter(|name| *name != *"auto");
+    let configured = || task.target_variable("ansible_package_use").map(|name| name.filter(Value::is_truthy));
+    let chosen = match asked.map_or_else(configured, |name| Ok(Some(name)))? {
+        Some(name) => Some(name.to_string()),
+        None => known_fact(task, "pkg_mgr")?,
+    };
+    let manager = match chosen.map_or_else(|| fetch_fact(task, "pkg_mgr"), |name| Ok(Ok(name)))? {
+        Ok(name) => name,
+        Err(setup) => return Ok(undetected(setup, "package")),
+    };
+    if matches!(manager.as_str(), "" | "auto") {
+        return Err(Failure::new(
+            "Could not detect which package manager to use. Try gathering facts or setting the \"use\" option.",
+        ));
+    }
+    if !has_module(task, &manager)? {
+        return Err(Failure::new(format!("Could not find a matching action for the \"{manager}\" package manager.")));
+    }
+    hand_over(task, &manager, &args)
+}

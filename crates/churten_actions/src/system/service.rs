@@ -1,0 +1,37 @@
+use churten_params::{Kind, Param, Spec};
+use churten_source::{Diagnostic, notices};
+use churten_value::Map;
+
+use super::{fetch_fact, hand_over, has_module, known_fact};
+use crate::{Action, Failure, Task};
+
+pub const ACTION: Action = Action { spec: Some(spec), ..Action::new("service", run).with_async() };
+
+const NOT_FOR_SYSTEMD: [&str; 5] = ["pattern", "runlevel", "sleep", "arguments", "args"];
+
+/// The task takes `use`, and the parameters of whichever module gets it.
+fn spec() -> Spec {
+    let mut spec = churten_modules::declaration("service").map(|module| module.spec).unwrap_or_default();
+    let doc = "The module to hand the task to. The default goes by the fact `service_mgr`.".into();
+    spec.add(Param { doc, ..Param::new("use", Kind::Str).with_default("auto".into()) });
+    for module in ["systemd_service", "sysvinit"].into_iter().filter_map(churten_modules::declaration) {
+        spec.absorb(&Spec { rules: Vec::new(), ..module.spec });
+    }
+    spec
+}
+
+fn run(task: &dyn Task) -> Result<Map, Failure> {
+    let mut args = task.call().args.clone();
+    let asked = args.remove("use").map(|name| name.to_string().to_lowercase()).filter(|name| name != "auto");
+    let manager = match asked.map_or_else(|| known_fact(task, "service_mgr"), |name| Ok(Some(name)))? {
+        Some(name) => name,
+        None => fetch_fact(task, "service_mgr")?.unwrap_or_default(),
+    };
+    let module = if !manager.is_empty() && has_module(task, &manager)? { manager.as_str() } else { "service" };
+    for unused in NOT_FOR_SYSTEMD.iter().filter(|_| module == "systemd") {
+        if args.remove(unused).is_some() {
+            notices::warn(Diagnostic::warning(format!("Ignoring \"{unused}\" as it is not used in \"{module}\"")));
+        }
+    }
+    hand_over(task, module, &args)
+}
