@@ -1,0 +1,43 @@
+//! How diagnostics look, and that no secret is in them.
+
+use churten_source::{Diagnostic, Source, did_you_mean, secrets};
+
+#[test]
+fn an_error_quotes_its_source() {
+    let source = Source::file("play.yml", "cores: '4'\r\nworkers: é {{ cores + 1 }}\r\n").register();
+    let error = Diagnostic::error("cannot add").at(source.span(27..32)).label("a string");
+    let expected = "\
+error: cannot add
+ --> play.yml:2:15
+  |
+2 | workers: é {{ cores + 1 }}
+  |               ^^^^^ a string
+note: it is set at play.yml:1
+help: convert it";
+    assert_eq!(error.note_at("it is set", source.span(7..10)).help("convert it").render(false), expected);
+}
+
+#[test]
+fn secrets_are_masked_in_every_spelling() {
+    for secret in [" open\"sésame\n", "overlap-one", "one-more"] {
+        secrets::register(secret);
+    }
+    let text = r#"open"sésame, open\"sésame, open\"s\u00e9same, overlap-one-more"#;
+    assert_eq!(secrets::mask(text), "$REDACTED$, $REDACTED$, $REDACTED$, $REDACTED$");
+}
+
+#[test]
+fn decrypted_text_is_not_quoted() {
+    let source = Source::file("vault.yml", "pin: 4217").secret().register();
+    let shown = Diagnostic::error("wrong").at(source.span(5..9)).render(false);
+    assert!(shown.contains("vault.yml:1:6") && !shown.contains("4217"), "{shown}");
+}
+
+#[test]
+fn only_near_names_are_suggested() {
+    let names = ["release_folder", "port", "x"];
+    let cases = [("relase_folder", Some("release_folder")), ("Port", Some("port")), ("y", None), ("folder", None)];
+    for (name, meant) in cases {
+        assert_eq!(did_you_mean(name, names), meant);
+    }
+}
