@@ -103,23 +103,18 @@ fn as_map(templar: &Templar, layer: &Value) -> Result<Map> {
     }
 }
 
-/// Each argument from the last layer in which it is not `omit`. An error comes with its argument.
+/// Each argument from the last layer that has it, unless it is `omit` there. They are sorted, which shows in the order
+/// of the variables that `set_fact` and `add_host` make. An error comes with its argument.
 fn render_layers(templar: &Templar, layers: &[Map], raw_argument: Option<&str>) -> Result<Map, (Value, Diagnostic)> {
-    if let [only] = layers
-        && only.is_plain()
-    {
-        return Ok(only.clone());
-    }
-    let mut args = Map::new();
-    for (key, written, span) in layers.iter().rev().flat_map(Map::iter_spanned) {
-        if args.lookup(key).is_some() {
-            continue;
-        }
-        let is_raw = raw_argument.is_some_and(|name| key == name);
-        let value = if is_raw {
-            Some(written.clone())
-        } else {
-            templar.template(written).map_err(|error| (key.clone(), error))?
+    let mut merged = Map::new();
+    layers.iter().for_each(|layer| merged.update(layer));
+    let mut entries: Vec<_> = merged.iter_spanned().collect();
+    entries.sort_by_key(|(key, ..)| key.as_str());
+    let mut args = Map::with_capacity(entries.len());
+    for (key, written, span) in entries {
+        let value = match raw_argument {
+            Some(name) if key == name => Some(written.clone()),
+            _ => templar.template(written).map_err(|error| (key.clone(), error))?,
         };
         if let Some(value) = value {
             args.insert_at(key, value, span);

@@ -1,0 +1,1 @@
+- set_fact: {trail: "{{ trail | default([]) + [item] }}"}

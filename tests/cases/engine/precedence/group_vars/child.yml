@@ -1,0 +1,2 @@
+over_parent: child
+over_child: child

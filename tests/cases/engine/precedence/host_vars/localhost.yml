@@ -1,0 +1,3 @@
+over_child: host_file
+over_host_line: host_file
+over_host_file: host_file

@@ -1,0 +1,2 @@
+defaults: defaults
+over_defaults: defaults

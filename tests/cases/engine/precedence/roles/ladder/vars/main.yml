@@ -1,0 +1,2 @@
+over_vars_file: role
+over_role: role

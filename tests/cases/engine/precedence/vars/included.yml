@@ -1,0 +1,2 @@
+over_task: included
+over_included: included

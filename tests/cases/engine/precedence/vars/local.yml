@@ -1,0 +1,2 @@
+over_play: vars_file
+over_vars_file: vars_file
