@@ -15,6 +15,12 @@ pub struct Terminal {
     turn: Mutex<()>,
 }
 
+impl Terminal {
+    pub fn is_asking(&self) -> bool {
+        self.turn.try_lock().is_err()
+    }
+}
+
 impl Console for Terminal {
     fn is_interactive(&self) -> bool {
         io::stdin().is_terminal()

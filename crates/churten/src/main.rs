@@ -5,22 +5,41 @@ mod commands;
 mod console;
 mod extra_vars;
 mod flags;
+mod handover;
 mod passwords;
+mod project;
+mod runner;
 mod screen;
+mod signals;
 mod version;
 
 use std::process::ExitCode;
 
+use churten_source::Diagnostic;
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// Loading and templates recurse, within their limits. Only the pages that are used take memory.
+const STACK_SIZE: usize = 256 << 20;
+const EXIT_BUG: u8 = 250;
+
 fn main() -> ExitCode {
     churten_transport::answer_askpass();
-    let code = commands::dispatch(std::env::args_os().collect()).unwrap_or_else(|error| {
+    let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run);
+    let code = thread.map_or_else(|_| Ok(run()), |thread| thread.join()).unwrap_or_else(|_| {
+        screen::error(Diagnostic::error("Unexpected Exception, this is probably a bug."));
+        EXIT_BUG
+    });
+    screen::flush();
+    signals::end_if_terminated();
+    ExitCode::from(code)
+}
+
+fn run() -> u8 {
+    commands::dispatch(std::env::args_os().collect()).unwrap_or_else(|error| {
         let code = error.exit_code();
         screen::error(error);
         code
-    });
-    screen::flush();
-    ExitCode::from(code)
+    })
 }

@@ -8,6 +8,7 @@ use churten_config::Config;
 use churten_events::{Event, Reporter};
 use churten_report::Report;
 use churten_source::{Diagnostic, notices, secrets};
+use churten_value::bytes;
 
 static REPORT: OnceLock<Arc<Report>> = OnceLock::new();
 
@@ -33,6 +34,14 @@ pub fn print(text: &str) {
 /// Prints a line at `verbosity` and above.
 pub fn say(verbosity: u8, text: String) {
     report().report(&Event::Message { verbosity, host: None, text });
+}
+
+/// Passes on what a Python plugin wrote, which need not be whole lines.
+pub fn relay(is_stderr: bool, text: &str) {
+    flush();
+    let mut stream: Box<dyn Write> = if is_stderr { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
+    // As with all output, a reader that has gone does not stop the run.
+    stream.write_all(&bytes::encode(&secrets::mask(text))).and_then(|()| stream.flush()).ok();
 }
 
 pub fn error(error: Diagnostic) {

@@ -14,11 +14,17 @@ pub fn describe(config: &Config, invocation: &Invocation) -> String {
         false => vec![format!("churten {own}"), format!("follows ansible-core = {ANSIBLE_VERSION}")],
     };
     let collections: Vec<_> = config.paths.collections.iter().map(|folder| folder.to_string_lossy()).collect();
+    let python = churten_python::installation(config).ok();
     lines.extend([
         format!("config file = {}", Value::from(config.file().map(|file| file.path().to_owned()))),
         format!("configured module search path = {}", Value::from(config.paths.modules.clone())),
+        format!("ansible python module location = {}", Value::from(python.map(|python| &python.core_dir))),
         format!("ansible collection location = {}", collections.join(":")),
         format!("executable location = {}", Value::from(std::env::current_exe().ok())),
+        match python {
+            Some(python) => format!("python = {} (ansible-core {})", python.interpreter.display(), python.version),
+            None => "python = None (only third-party modules and plugins need one)".to_owned(),
+        },
     ]);
     lines.join("\n  ")
 }

@@ -1,8 +1,15 @@
 //! The table of commands, and choosing one by the first argument or by the name of a link.
 
+mod adhoc;
 mod completions;
+mod config;
+mod doc;
+mod galaxy;
+mod inventory;
 mod link;
 mod manual;
+mod playbook;
+mod pull;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -16,6 +23,13 @@ use crate::{flags, screen, version};
 
 /// Each command, and the Ansible command that it stands in for.
 pub const COMMANDS: &[Entry] = &[
+    Entry::of::<playbook::PlaybookCommand>("playbook", Some("ansible-playbook")),
+    Entry::of::<adhoc::Adhoc>("adhoc", Some("ansible")),
+    Entry::of::<inventory::InventoryCommand>("inventory", Some("ansible-inventory")),
+    Entry::of::<config::ConfigCommand>("config", Some("ansible-config")),
+    Entry::of::<doc::Doc>("doc", Some("ansible-doc")),
+    Entry::of::<galaxy::Galaxy>("galaxy", Some("ansible-galaxy")),
+    Entry::of::<pull::Pull>("pull", Some("ansible-pull")),
     Entry::of::<link::Link>("link", None),
     Entry::of::<completions::Completions>("completions", None),
     Entry::of::<manual::Manual>("manual", None),

@@ -1,0 +1,113 @@
+//! `churten inventory`.
+
+mod formats;
+mod view;
+
+use std::path::PathBuf;
+
+use churten_config::Config;
+use churten_engine::Project;
+use churten_source::{Category, Diagnostic, Result};
+
+use super::{Invocation, Tool};
+use crate::flags::{InventoryFlags, PlaybookDirFlag, VaultFlags};
+use crate::project::Setup;
+use crate::{screen, version};
+use formats::Format;
+use view::View;
+
+/// Show the inventory as plays see it
+#[derive(clap::Args)]
+pub struct InventoryCommand {
+    /// The group that --graph starts from
+    #[arg(default_value = "all")]
+    group: String,
+    /// Show all groups, hosts and variables, as an inventory script would
+    #[arg(long)]
+    list: bool,
+    /// Show one host's variables
+    #[arg(long)]
+    host: Option<String>,
+    /// Show the groups and hosts as a tree
+    #[arg(long)]
+    graph: bool,
+    /// Show variables in the tree too
+    #[arg(long)]
+    vars: bool,
+    /// Write YAML instead of JSON
+    #[arg(short, long)]
+    yaml: bool,
+    /// Write TOML instead of JSON
+    #[arg(long)]
+    toml: bool,
+    /// Leave each variable on the group that defines it, instead of on its hosts
+    #[arg(long)]
+    export: bool,
+    /// Write to this file instead of standard output
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    playbook_dir: PlaybookDirFlag,
+    #[command(flatten)]
+    inventory: InventoryFlags,
+    #[command(flatten)]
+    vault: VaultFlags,
+}
+
+impl Tool for InventoryCommand {
+    fn run(self, mut config: Config, invocation: &Invocation) -> Result<u8> {
+        self.check_action()?;
+        self.playbook_dir.apply(&mut config);
+        config.inventory.export |= self.export;
+        version::announce(&config, invocation);
+        let project = Setup::new(config)?.open(&self.inventory, &self.vault, false, screen::report().clone())?;
+        let text = self.render(&project)?;
+        match &self.output {
+            None => screen::print(&text),
+            Some(path) => std::fs::write(path, text).map_err(|cause| {
+                Diagnostic::error(format!("Unable to write to destination file '{}': {cause}", path.display()))
+            })?,
+        }
+        Ok(0)
+    }
+}
+
+impl InventoryCommand {
+    fn check_action(&self) -> Result<()> {
+        match [self.list, self.graph, self.host.is_some()].into_iter().filter(|&given| given).count() {
+            0 => Err(refuse("No action selected, at least one of --host, --graph or --list needs to be specified.")),
+            1 => Ok(()),
+            _ => Err(refuse(
+                "Conflicting options used, only one of --host, --graph or --list can be used at the same time.",
+            )),
+        }
+    }
+
+    fn render(&self, project: &Project) -> Result<String> {
+        let inventory = project.variables().inventory().clone();
+        let view = View::new(project, &inventory);
+        let format = if self.yaml {
+            Format::Yaml
+        } else if self.toml {
+            Format::Toml
+        } else {
+            Format::Json
+        };
+        if let Some(pattern) = &self.host {
+            let [host] = view.inventory.select_unlimited(&[pattern])?[..] else {
+                return Err(refuse("You must pass a single valid host to --host parameter"));
+            };
+            return format.serialize(&view.host_vars(host)?.into());
+        }
+        if self.graph {
+            let top = view.inventory.find_group(&self.group);
+            let top = top.ok_or_else(|| refuse("Pattern must be valid group name when using --graph"))?;
+            return formats::graph(&view, top, self.vars);
+        }
+        format.listing(&view)
+    }
+}
+
+fn refuse(message: &str) -> Diagnostic {
+    Diagnostic::error(message).category(Category::Options)
+}

@@ -1,0 +1,98 @@
+//! `churten playbook`.
+
+mod listing;
+
+use churten_config::Config;
+use churten_engine::{Project, RunOptions};
+use churten_events::Reporter;
+use churten_loader::PlaybookFile;
+use churten_report::Outputs;
+use churten_source::Result;
+
+use super::{Invocation, Tool};
+use crate::flags::{RunFlags, TagFlags};
+use crate::project::{self, Setup};
+use crate::runner::Runner;
+use crate::{passwords, screen, version};
+use listing::Listing;
+
+/// Run playbooks
+#[derive(clap::Args)]
+pub struct PlaybookCommand {
+    /// Files, or the full names of playbooks in collections
+    #[arg(required = true, value_name = "PLAYBOOK")]
+    playbooks: Vec<String>,
+    /// Read the playbooks, and run nothing
+    #[arg(long)]
+    syntax_check: bool,
+    /// Show the tasks that would run, and do nothing else
+    #[arg(long)]
+    list_tasks: bool,
+    /// Show the tags that there are, and do nothing else
+    #[arg(long)]
+    list_tags: bool,
+    /// Pass over the tasks before the one with this name
+    #[arg(long, allow_hyphen_values = true, value_name = "NAME")]
+    start_at_task: Option<String>,
+    /// Ask before each task
+    #[arg(long)]
+    step: bool,
+    /// Run notified handlers even on hosts that failed
+    #[arg(long)]
+    force_handlers: bool,
+    #[command(flatten)]
+    run: RunFlags,
+    #[command(flatten)]
+    tags: TagFlags,
+}
+
+impl Tool for PlaybookCommand {
+    fn run(self, mut config: Config, invocation: &Invocation) -> Result<u8> {
+        self.apply(&mut config);
+        passwords::register_listed_secrets(&config)?;
+        version::announce(&config, invocation);
+        let mut setup = Setup::new(config)?;
+        let files: Vec<PlaybookFile> =
+            self.playbooks.iter().map(|name| setup.add_playbook(name)).collect::<Result<_>>()?;
+
+        let listing = Listing { hosts: self.run.list_hosts, tasks: self.list_tasks, tags: self.list_tags };
+        if self.syntax_check || listing.hosts || listing.tasks || listing.tags {
+            let project = self.open(setup, screen::report().clone())?;
+            let listing = (!self.syntax_check).then_some(&listing);
+            self.playbooks
+                .iter()
+                .zip(&files)
+                .try_for_each(|(name, file)| listing::show(&project, name, file, listing))?;
+            return Ok(0);
+        }
+        let runner = Runner::new(setup.config())?;
+        let project = self.open(setup, runner.audience.clone())?;
+        let outputs =
+            Outputs { stdout: &project.config().output.stdout_callback, with_others: true, ..Outputs::default() };
+        let options = RunOptions { start_at_task: self.start_at_task, step: self.step, ..RunOptions::default() };
+        runner.run(&project, files.iter().map(|file| load(&project, file)), outputs, options)
+    }
+}
+
+impl PlaybookCommand {
+    fn apply(&self, config: &mut Config) {
+        self.run.apply(config);
+        self.tags.apply(config);
+        let settings = &mut config.run;
+        settings.force_handlers |= self.force_handlers;
+        if self.list_tags && settings.only_tags.is_empty() && settings.skip_tags.is_empty() {
+            settings.only_tags = vec!["never".into(), "all".into()];
+        }
+    }
+
+    fn open(&self, setup: Setup, reporter: std::sync::Arc<dyn Reporter>) -> Result<Project> {
+        let project = setup.open(&self.run.inventory, &self.run.vault, self.run.check, reporter)?;
+        project::targets(&project, "all")?.ok_or_else(project::no_targets)?;
+        Ok(project)
+    }
+}
+
+fn load(project: &Project, file: &PlaybookFile) -> Result<churten_playbook::Playbook> {
+    file.collection.iter().for_each(|name| screen::say(1, format!("running playbook inside collection {name}")));
+    project.load_playbook(file)
+}

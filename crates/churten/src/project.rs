@@ -1,0 +1,108 @@
+//! Opening a project, as every command that needs an inventory does.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use churten_config::{Config, DuplicateKey};
+use churten_engine::{Project, ProjectOptions};
+use churten_events::Reporter;
+use churten_inventory::{HostId, is_localhost};
+use churten_loader::{Loader, PlaybookFile, paths};
+use churten_python::Python;
+use churten_source::{Diagnostic, Result, notices};
+use churten_vault::Keyring;
+use churten_yaml::DuplicateKeys;
+
+use crate::flags::{InventoryFlags, VaultFlags};
+use crate::{extra_vars, screen};
+
+/// A project whose variables and inventory are not read yet. Playbooks are named first, since the plugins beside
+/// them may be needed for that.
+pub struct Setup {
+    loader: Arc<Loader>,
+    has_playbooks: bool,
+}
+
+impl Setup {
+    pub fn new(config: Config) -> Result<Self> {
+        churten_yaml::set_duplicate_keys(match config.variables.duplicate_key {
+            DuplicateKey::Error => DuplicateKeys::Error,
+            DuplicateKey::Warn => DuplicateKeys::Warn,
+            DuplicateKey::Ignore => DuplicateKeys::Ignore,
+        });
+        let config = Arc::new(config);
+        let loader = Loader::new(config.clone(), move || churten_python::site(&config))?;
+        Ok(Self { loader: Arc::new(loader), has_playbooks: false })
+    }
+
+    pub fn config(&self) -> &Config {
+        self.loader.config()
+    }
+
+    /// The playbook that an argument names.
+    pub fn add_playbook(&mut self, name: &str) -> Result<PlaybookFile> {
+        let file = self.loader.find_playbook(name, self.config().working_directory())?;
+        if !file.path.exists() {
+            return Err(Diagnostic::error(format!("the playbook: {name} could not be found")));
+        } else if file.path.is_dir() {
+            return Err(Diagnostic::error(format!("the playbook: {name} does not appear to be a file")));
+        }
+        if file.collection.is_none() {
+            self.loader.add_playbook_dir(paths::parent(&file.path));
+        }
+        self.has_playbooks = true;
+        Ok(file)
+    }
+
+    /// Gets the vault's passwords, then reads the extra variables and the inventory.
+    pub fn open(
+        self,
+        flags: &InventoryFlags,
+        vault: &VaultFlags,
+        check_mode: bool,
+        reporter: Arc<dyn Reporter>,
+    ) -> Result<Project> {
+        let base_dir = self.base_dir();
+        screen::flush();
+        Keyring::load(&vault.options(self.config()))?.install();
+        let options = ProjectOptions {
+            inventory_sources: flags.sources(self.config()),
+            limit: flags.limit.clone(),
+            extra_vars: extra_vars::load(&flags.extra_vars, &self.loader)?,
+            check_mode,
+            base_dir,
+        };
+        let python = Arc::new(Python::new(self.loader.clone(), screen::relay));
+        let project = Project::new(self.loader, python, reporter, options)?;
+        project.load_inventory(!flags.flush_cache)?;
+        if flags.flush_cache {
+            let hosts = project.variables().inventory().hosts().to_vec();
+            let mut names = hosts.into_iter().map(|host| project.host_name(host)).chain(["localhost".into()]);
+            names.try_for_each(|name| project.variables().clear_facts(&name))?;
+        }
+        Ok(project)
+    }
+
+    fn base_dir(&self) -> PathBuf {
+        let folder = self.config().paths.playbook_dir.clone().filter(|_| !self.has_playbooks);
+        folder.iter().for_each(|folder| self.loader.add_playbook_dir(folder));
+        folder.unwrap_or_else(|| self.config().working_directory().to_owned())
+    }
+}
+
+/// The hosts that `pattern` selects within the limit, or `None` if it leaves none of those that are listed.
+pub fn targets(project: &Project, pattern: &str) -> Result<Option<Vec<HostId>>> {
+    let inventory = project.variables().inventory();
+    let is_empty = inventory.hosts().is_empty();
+    if is_empty && project.config().inventory.localhost_warning && !is_localhost(pattern) {
+        notices::warn(Diagnostic::warning(
+            "provided hosts list is empty, only localhost is available. \
+             Note that the implicit localhost does not match 'all'",
+        ));
+    }
+    Ok(Some(inventory.select(&[pattern])?).filter(|hosts| is_empty || !hosts.is_empty() || is_localhost(pattern)))
+}
+
+pub fn no_targets() -> Diagnostic {
+    Diagnostic::error("Specified inventory, host pattern and/or --limit leaves us with no hosts to target.")
+}

@@ -1,0 +1,2 @@
+word: file
+count: 3

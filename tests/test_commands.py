@@ -1,0 +1,53 @@
+"""The commands, replayed against transcripts.
+
+A case is a folder in `commands/` with its files and a `transcript.txt`: each `$ ` line is a shell command, followed by
+its standard output and, unless that is 0, `[exit N]`. Cases whose names start with `own-` show what only churten does.
+The others are recorded from ansible-core:
+
+    python tests/test_commands.py FOLDER_OF_ANSIBLE_COMMANDS tests/commands/CASE...
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+CASES = sorted(Path(__file__).with_name("commands").iterdir())
+
+
+def transcribe(case: Path, commands: Path) -> str:
+    """Run a case's commands in a scratch copy, which the transcript calls `$PWD`."""
+    transcript = []
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = shutil.copytree(case, Path(scratch, "case")).resolve()
+        env = {"PATH": f"{commands}:{os.defpath}", "HOME": str(folder), "LC_ALL": "C.UTF-8"}
+        for line in (case / "transcript.txt").read_text().splitlines():
+            if line.startswith("$ "):
+                done = subprocess.run(
+                    line[2:], shell=True, cwd=folder, env=env, input="", capture_output=True, text=True, timeout=60
+                )
+                output = done.stdout.replace(str(folder), "$PWD").splitlines()
+                transcript += [line, *map(str.rstrip, output), *[f"[exit {done.returncode}]"] * bool(done.returncode)]
+    return "\n".join(transcript) + "\n"
+
+
+@pytest.fixture(scope="module")
+def links(churten_binary: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("links")
+    subprocess.run([churten_binary, "link", folder], check=True, capture_output=True)
+    (folder / "churten").symlink_to(churten_binary)
+    return folder
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_transcript(case: Path, links: Path) -> None:
+    assert transcribe(case, links) == (case / "transcript.txt").read_text()
+
+
+if __name__ == "__main__":
+    for recorded in map(Path, sys.argv[2:]):
+        (recorded / "transcript.txt").write_text(transcribe(recorded, Path(sys.argv[1]).absolute()))
