@@ -9,6 +9,8 @@ mod registry;
 mod task;
 
 mod data;
+mod files;
+mod programs;
 mod system;
 
 pub use action::{Action, Place, parse};

@@ -18,8 +18,19 @@ pub const ACTIONS: &[Action] = &[
     crate::system::gather_facts::ACTION,
     crate::system::package::ACTION,
     crate::system::service::ACTION,
-
     // Files, programs and waiting
+    crate::files::assemble::ACTION,
+    crate::files::copy::ACTION,
+    crate::files::fetch::ACTION,
+    crate::files::template::ACTION,
+    crate::files::unarchive::ACTION,
+    crate::files::uri::ACTION,
+    crate::programs::async_status::ACTION,
+    crate::programs::pause::ACTION,
+    crate::programs::raw::ACTION,
+    crate::programs::reboot::ACTION,
+    crate::programs::script::ACTION,
+    crate::programs::wait_for_connection::ACTION,
 ];
 
 /// The action of this short name.

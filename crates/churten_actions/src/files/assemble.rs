@@ -1,0 +1,27 @@
+use churten_modules::Fragments;
+use churten_value::Map;
+
+use super::payload::Payload;
+use super::{locate, split, switch, text};
+use crate::{Action, Failure, Task};
+
+pub const ACTION: Action = Action::new("assemble", run);
+
+fn run(task: &dyn Task) -> Result<Map, Failure> {
+    let args = &task.call().args;
+    let (Some(source), Some(_)) = (text(args, "src"), text(args, "dest")) else {
+        return Err(Failure::new("src and dest are required"));
+    };
+    if switch(args, "remote_src", true)? {
+        return task.run_module("ansible.legacy.assemble", args.clone());
+    }
+
+    let (mut fragments, for_copy): (Fragments, Map) = split(args)?;
+    // On the controller, Ansible adds a newline even to a delimiter that has one.
+    fragments.delimiter = fragments.delimiter.filter(|text| !text.is_empty()).map(|text| text + "\n");
+    let folder = locate(task, "files", &source)?;
+    let paths = fragments.list(&folder).map_err(|failure| Failure::new(failure.message()))?;
+    let pieces: Vec<_> =
+        paths.iter().map(|path| Payload::of_file(task, path)?.into_bytes()).collect::<Result<_, _>>()?;
+    Payload::new(fragments.join(&pieces), Some(folder)).deliver_alone(task, Some("src"), &for_copy)
+}

@@ -1,0 +1,43 @@
+use churten_params::{Params, Returned, returns};
+use churten_source::{Diagnostic, notices};
+use churten_transport::Output;
+use churten_value::{Map, Text, map};
+
+use crate::{Action, Failure, Task, parse};
+
+pub const ACTION: Action = Action::new("raw", run).taking::<Raw>().returning(RETURNS);
+
+pub(super) const RETURNS: &[Returned] =
+    returns! { rc: int, stdout: str, stderr: str, stdout_lines: [str], stderr_lines: [str] };
+
+/// Run a command straight over the connection, with no agent and no Python.
+#[derive(Params)]
+struct Raw {
+    /// The command, written straight after the module's name.
+    #[param(name = "_raw_params")]
+    command: Text,
+    /// The shell that runs it, if not the login shell.
+    executable: Option<String>,
+}
+
+fn run(task: &dyn Task) -> Result<Map, Failure> {
+    if !task.call().environment.is_empty() {
+        notices::warn(Diagnostic::warning("raw module does not support the environment keyword"));
+    }
+    if task.call().check_mode {
+        return Ok(
+            map! { "changed" => false, "skipped" => true, "msg" => "Task `raw` did not execute due to check_mode" },
+        );
+    }
+    let Raw { command, executable } = parse(task)?;
+    let executable = executable.as_deref().filter(|shell| !shell.is_empty());
+    Ok(result(
+        &task.connection()?.raw(&churten_transport::Raw { executable, ..churten_transport::Raw::new(&command) })?,
+    ))
+}
+
+pub(super) fn result(output: &Output) -> Map {
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|stream| Text::from_bytes(stream));
+    let result = map! { "changed" => true, "rc" => output.code, "stdout" => stdout, "stderr" => stderr };
+    if output.code == 0 { result } else { result.with("failed", true).with("msg", "non-zero return code") }
+}
