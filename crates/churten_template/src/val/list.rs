@@ -10,45 +10,65 @@ use super::lazy::{Read, Slot, is_simple};
 use crate::limits::{ITEMS, with_stack};
 use crate::{Result, Templar};
 
-/// A list that every clone sees changes to. A stored list is not copied until it is changed.
+/// A list that every clone sees changes to. Reading a stored list, or adding to its end, does not copy it.
 #[derive(Clone)]
 pub struct ListRef(Rc<RefCell<Items>>);
 
-enum Items {
-    Stored { list: List, templar: Option<Templar>, read: Read },
-    Own { slots: Vec<Slot>, is_literal: bool },
+/// The items of a stored list, and then our own.
+struct Items {
+    stored: Option<Stored>,
+    own: Vec<Slot>,
+    is_literal: bool,
+}
+
+#[derive(Clone)]
+struct Stored {
+    list: List,
+    templar: Option<Templar>,
+    read: Read,
+}
+
+impl Items {
+    fn stored_len(&self) -> usize {
+        self.stored.as_ref().map_or(0, |stored| stored.list.len())
+    }
+
+    fn slot(&self, index: usize) -> Option<Slot> {
+        match &self.stored {
+            Some(Stored { list, templar, read }) if index < list.len() => {
+                Some(read.slot(index, &list[index], templar.as_ref()))
+            }
+            _ => self.own.get(index - self.stored_len()).cloned(),
+        }
+    }
 }
 
 impl ListRef {
-    pub(super) fn over(list: &List, templar: Option<&Templar>) -> Self {
-        Self(Rc::new(RefCell::new(Items::Stored { list: list.clone(), templar: templar.cloned(), read: Read::new() })))
+    fn of(stored: Option<Stored>, own: Vec<Slot>, is_literal: bool) -> Self {
+        Self(Rc::new(RefCell::new(Items { stored, own, is_literal })))
     }
 
-    fn of_slots(slots: Vec<Slot>, is_literal: bool) -> Self {
-        Self(Rc::new(RefCell::new(Items::Own { slots, is_literal })))
+    pub(super) fn over(list: &List, templar: Option<&Templar>) -> Self {
+        Self::of(Some(Stored { list: list.clone(), templar: templar.cloned(), read: Read::new() }), Vec::new(), false)
     }
 
     /// A list written in a template; see [`Val::handed_over`].
     pub(crate) fn literal(items: Vec<Val>) -> Self {
-        Self::of_slots(items.into_iter().map(Slot::Ready).collect(), true)
+        Self::of(None, items.into_iter().map(Slot::Ready).collect(), true)
     }
 
     pub(super) fn is_literal(&self) -> bool {
-        matches!(&*self.0.borrow(), Items::Own { is_literal: true, .. })
+        self.0.borrow().is_literal
     }
 
     pub(super) fn handed_over(&self) -> Self {
-        match &*self.0.borrow() {
-            Items::Own { slots, .. } => Self::of_slots(slots.iter().map(Slot::handed_over).collect(), false),
-            Items::Stored { .. } => self.clone(),
-        }
+        let items = self.0.borrow();
+        Self::of(items.stored.clone(), items.own.iter().map(Slot::handed_over).collect(), false)
     }
 
     pub fn len(&self) -> usize {
-        match &*self.0.borrow() {
-            Items::Stored { list, .. } => list.len(),
-            Items::Own { slots, .. } => slots.len(),
-        }
+        let items = self.0.borrow();
+        items.stored_len() + items.own.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -57,21 +77,20 @@ impl ListRef {
 
     /// The item, which is a [`Val::Fault`] if its template fails.
     pub fn get(&self, index: usize) -> Option<Val> {
-        let slot = match &*self.0.borrow() {
-            Items::Stored { list, templar, read } => match (list.get(index)?, read.get(index)) {
-                (value, _) if is_simple(value) => return Some(value.into()),
-                (_, Some(val)) => return Some(val.clone()),
-                (value, None) => Slot::new(value, templar.as_ref()),
-            },
-            Items::Own { slots, .. } => match slots.get(index)? {
-                Slot::Ready(val) => return Some(val.clone()),
-                pending => pending.clone(),
-            },
+        let items = self.0.borrow();
+        let (stored_len, slot) = (items.stored_len(), items.slot(index)?);
+        let is_settled = match &items.stored {
+            Some(stored) if index < stored_len => is_simple(&stored.list[index]) || stored.read.get(index).is_some(),
+            _ => matches!(slot, Slot::Ready(_)),
         };
+        drop(items);
         let val = slot.resolve();
-        match &mut *self.0.borrow_mut() {
-            Items::Stored { list, read, .. } => read.insert(index, val.clone(), list.len()),
-            Items::Own { slots, .. } => *slots.get_mut(index)? = Slot::Ready(val.clone()),
+        if !is_settled {
+            let items = &mut *self.0.borrow_mut();
+            match &mut items.stored {
+                Some(stored) if index < stored_len => stored.read.insert(index, val.clone(), stored_len),
+                _ => *items.own.get_mut(index - stored_len)? = Slot::Ready(val.clone()),
+            }
         }
         Some(val)
     }
@@ -82,7 +101,9 @@ impl ListRef {
     }
 
     pub fn push(&self, item: Val) -> Result<()> {
-        self.insert(self.len(), item)
+        ITEMS.check(self.len() + 1)?;
+        self.0.borrow_mut().own.push(Slot::Ready(item));
+        Ok(())
     }
 
     pub fn insert(&self, index: usize, item: Val) -> Result<()> {
@@ -95,7 +116,7 @@ impl ListRef {
     pub fn extend(&self, other: &Self) -> Result<()> {
         ITEMS.check(self.len() + other.len())?;
         let added = other.slots(0..other.len());
-        self.change(|slots| slots.extend(added));
+        self.0.borrow_mut().own.extend(added);
         Ok(())
     }
 
@@ -108,55 +129,47 @@ impl ListRef {
     }
 
     pub fn replace(&self, items: Vec<Val>) {
-        self.0
-            .replace(Items::Own { slots: items.into_iter().map(Slot::Ready).collect(), is_literal: self.is_literal() });
+        let own = items.into_iter().map(Slot::Ready).collect();
+        self.0.replace(Items { stored: None, own, is_literal: self.is_literal() });
     }
 
     /// A new list of the items at `indices`, without rendering them.
     pub fn pick(&self, indices: impl Iterator<Item = usize>) -> Self {
-        Self::of_slots(self.slots(indices), self.is_literal())
+        Self::of(None, self.slots(indices), self.is_literal())
     }
 
     /// Python's `+`.
     pub(super) fn concatenate(&self, other: &Self) -> Result<Self> {
-        // A list that `set_fact` grows in a loop stays stored, and so is not converted there and back.
-        if self.holds_scalars_unread()
-            && let Some(mut list) = self.as_plain()
-            && let Some(added) = other.iter_ready_scalars()
-        {
-            ITEMS.check(list.len() + added.len())?;
-            list.extend(added);
-            return Ok(Self::over(&list, None));
-        }
-        let joined = Self::of_slots(self.slots(0..self.len()), self.is_literal() && other.is_literal());
+        let Items { stored, own, is_literal } = &*self.0.borrow();
+        let joined = Self::of(stored.clone(), own.clone(), *is_literal && other.is_literal());
         joined.extend(other)?;
         Ok(joined)
     }
 
-    fn holds_scalars_unread(&self) -> bool {
-        matches!(&*self.0.borrow(), Items::Stored { list, .. } if list.iter().all(is_simple))
-    }
-
-    fn iter_ready_scalars(&self) -> Option<Vec<churten_value::Value>> {
-        let scalar = |slot| if let Slot::Ready(val) = slot { val.as_scalar() } else { None };
-        self.slots(0..self.len()).into_iter().map(scalar).collect()
-    }
-
     /// The stored list, if it has no templates and nothing in it has been changed. A shortcut for large lists.
     pub fn as_plain(&self) -> Option<List> {
-        match &*self.0.borrow() {
-            Items::Stored { list, read, .. } if list.is_plain() && read.is_unchanged() => Some(list.clone()),
-            _ => None,
-        }
+        self.0.borrow().own.is_empty().then(|| self.plain_start()).flatten()
     }
 
+    /// Like [`ListRef::as_plain`], but there may be more items after it.
+    pub(super) fn plain_start(&self) -> Option<List> {
+        let items = self.0.borrow();
+        items
+            .stored
+            .as_ref()
+            .filter(|stored| stored.list.is_plain() && stored.read.is_unchanged())
+            .map(|stored| stored.list.clone())
+    }
+
+    /// The stored list, if nothing has been added to it or taken out.
     pub(super) fn stored(&self) -> Option<List> {
-        if let Items::Stored { list, .. } = &*self.0.borrow() { Some(list.clone()) } else { None }
+        let items = self.0.borrow();
+        items.stored.as_ref().filter(|_| items.own.is_empty()).map(|stored| stored.list.clone())
     }
 
-    /// Whether the list comes from a variable, rather than being built in the template.
+    /// Whether the list is a variable's, rather than being built in the template.
     pub(crate) fn is_stored(&self) -> bool {
-        matches!(&*self.0.borrow(), Items::Stored { .. })
+        self.stored().is_some()
     }
 
     /// Python's `is`.
@@ -169,22 +182,16 @@ impl ListRef {
     }
 
     pub(super) fn slots(&self, indices: impl Iterator<Item = usize>) -> Vec<Slot> {
-        match &*self.0.borrow() {
-            Items::Stored { list, templar, read } => {
-                indices.filter_map(|index| Some(read.slot(index, list.get(index)?, templar.as_ref()))).collect()
-            }
-            Items::Own { slots, .. } => indices.filter_map(|index| slots.get(index).cloned()).collect(),
-        }
+        let (items, mut slots) = (self.0.borrow(), Vec::with_capacity(indices.size_hint().0));
+        slots.extend(indices.filter_map(|index| items.slot(index)));
+        slots
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Vec<Slot>) -> T) -> T {
-        if let Items::Own { slots, .. } = &mut *self.0.borrow_mut() {
-            return change(slots);
+        if self.0.borrow().stored.is_some() {
+            self.0.replace(Items { stored: None, own: self.slots(0..self.len()), is_literal: false });
         }
-        let mut slots = self.slots(0..self.len());
-        let result = change(&mut slots);
-        self.0.replace(Items::Own { slots, is_literal: false });
-        result
+        change(&mut self.0.borrow_mut().own)
     }
 }
 
@@ -196,15 +203,15 @@ impl From<Vec<Val>> for ListRef {
 
 impl FromIterator<Val> for ListRef {
     fn from_iter<I: IntoIterator<Item = Val>>(items: I) -> Self {
-        Self::of_slots(items.into_iter().map(Slot::Ready).collect(), false)
+        Self::of(None, items.into_iter().map(Slot::Ready).collect(), false)
     }
 }
 
 /// A loop can nest lists to any depth.
 impl Drop for Items {
     fn drop(&mut self) {
-        if let Self::Own { slots, .. } = self {
-            with_stack(|| slots.clear());
+        if !self.own.is_empty() {
+            with_stack(|| self.own.clear());
         }
     }
 }

@@ -66,8 +66,12 @@ impl<'a> Storing<'a> {
             Val::Fault(error) => return (self.on_fault)(error.clone()),
             Val::List(list) if let Some(plain) = list.as_plain() => plain.into(),
             Val::Dict(dict) if let Some(plain) = dict.as_plain() => plain.into(),
-            Val::List(list) if self.is_shallow => self.list(list.slots(0..list.len()).into_iter())?,
-            Val::List(_) | Val::Tuple(_) => self.list(val.iter()?.map(Slot::Ready))?,
+            Val::List(list) if let Some(start) = list.plain_start().filter(|_| !self.is_shallow) => {
+                let added = (start.len()..).map_while(|index| list.get(index));
+                joined(&start, &self.list(added.map(Slot::Ready))?).into()
+            }
+            Val::List(list) if self.is_shallow => self.list(list.slots(0..list.len()).into_iter())?.into(),
+            Val::List(_) | Val::Tuple(_) => self.list(val.iter()?.map(Slot::Ready))?.into(),
             Val::Dict(dict) => self.map(dict)?,
             Val::Bytes(bytes) => Text::from_bytes(bytes).into(),
             Val::Time(clock) => time::time_text(*clock).into(),
@@ -92,12 +96,12 @@ impl<'a> Storing<'a> {
         }
     }
 
-    fn list(&mut self, slots: impl Iterator<Item = Slot>) -> Result<Value> {
+    fn list(&mut self, slots: impl Iterator<Item = Slot>) -> Result<List> {
         let mut values = Vec::with_capacity(slots.size_hint().0);
         for slot in slots {
             values.extend(self.member(slot)?);
         }
-        Ok(List::from(values).into())
+        Ok(values.into())
     }
 
     fn map(&mut self, dict: &DictRef) -> Result<Value> {
@@ -120,6 +124,12 @@ impl<'a> Storing<'a> {
         }
         Ok(map.into())
     }
+}
+
+/// `start` is plain. Saying so of the result spares a list that grows in a loop a look at each item every time.
+fn joined(start: &List, added: &List) -> List {
+    let values = [&start[..], added].concat();
+    if added.is_plain() { List::plain(values) } else { values.into() }
 }
 
 fn unsupported(val: &Val) -> Error {
