@@ -5,6 +5,7 @@
 //! the results; `task` does one task for one host, and changes nothing that is shared. The engine prints nothing: it
 //! sends events to a reporter.
 
+pub mod explain;
 mod keyword;
 mod play;
 mod project;
