@@ -69,7 +69,8 @@ impl Explain {
     fn find_host(&self, project: &Project) -> Result<HostId> {
         let inventory = project.variables().inventory();
         let names = inventory.hosts().iter().map(|&host| inventory.host(host).name());
-        let unknown = || Diagnostic::error(format!("the inventory has no host `{}`", self.host)).suggest(&self.host, names);
+        let unknown =
+            || Diagnostic::error(format!("the inventory has no host `{}`", self.host)).suggest(&self.host, names);
         inventory.find_host(&self.host).ok_or_else(unknown)
     }
 
@@ -81,8 +82,11 @@ impl Explain {
                 sites.extend(outline.hosts.contains(&host).then_some(outline.site));
                 continue;
             };
-            let named = all_tasks(&outline.steps).find(|task| task.name.as_ref().is_some_and(|name| name == wanted.as_str()));
-            sites.extend(named.filter(|_| outline.hosts.contains(&host)).map(|task| outline.site.at_task(task)).transpose()?);
+            let named =
+                all_tasks(&outline.steps).find(|task| task.name.as_ref().is_some_and(|name| name == wanted.as_str()));
+            sites.extend(
+                named.filter(|_| outline.hosts.contains(&host)).map(|task| outline.site.at_task(task)).transpose()?,
+            );
         }
         Ok(sites)
     }
@@ -93,7 +97,9 @@ impl Explain {
             let explanation = project.explain(project.scope(site, Some(host))?, &expression)?;
             match &explanation.value {
                 // One that is defined in terms of facts or results has an origin to show, if no value yet.
-                Err(error) if explanation.definitions.is_empty() || !error.is_undefined() || !has_template(&explanation) => {
+                Err(error)
+                    if explanation.definitions.is_empty() || !error.is_undefined() || !has_template(&explanation) =>
+                {
                     first_error.get_or_insert(error.clone());
                 }
                 _ => return Ok(explanation),

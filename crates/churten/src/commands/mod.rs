@@ -4,6 +4,7 @@ mod adhoc;
 mod completions;
 mod config;
 mod doc;
+mod explain;
 mod galaxy;
 mod inventory;
 mod link;
@@ -30,6 +31,7 @@ pub const COMMANDS: &[Entry] = &[
     Entry::of::<doc::Doc>("doc", Some("ansible-doc")),
     Entry::of::<galaxy::Galaxy>("galaxy", Some("ansible-galaxy")),
     Entry::of::<pull::Pull>("pull", Some("ansible-pull")),
+    Entry::of::<explain::Explain>("explain", None),
     Entry::of::<link::Link>("link", None),
     Entry::of::<completions::Completions>("completions", None),
     Entry::of::<manual::Manual>("manual", None),

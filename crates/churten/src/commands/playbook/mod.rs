@@ -40,6 +40,9 @@ pub struct PlaybookCommand {
     /// Run notified handlers even on hosts that failed
     #[arg(long)]
     force_handlers: bool,
+    /// Show every change that a task makes to this variable
+    #[arg(long, value_name = "NAME")]
+    explain: Vec<String>,
     #[command(flatten)]
     run: RunFlags,
     #[command(flatten)]
@@ -69,7 +72,12 @@ impl Tool for PlaybookCommand {
         let project = self.open(setup, runner.audience.clone())?;
         let outputs =
             Outputs { stdout: &project.config().output.stdout_callback, with_others: true, ..Outputs::default() };
-        let options = RunOptions { start_at_task: self.start_at_task, step: self.step, ..RunOptions::default() };
+        let options = RunOptions {
+            start_at_task: self.start_at_task,
+            step: self.step,
+            explain: self.explain,
+            ..RunOptions::default()
+        };
         runner.run(&project, files.iter().map(|file| load(&project, file)), outputs, options)
     }
 }
