@@ -124,8 +124,7 @@ impl Call<'_> {
 
     /// Hands the whole call to ansible-core's own lookup, which `reason` makes necessary.
     pub fn ask_python(&self, reason: &str) -> Result<Vec<Val>> {
-        let lookup = self.context.python_lookup(self.declaration.name).map_err(|error| error.context(reason))?;
-        lookup.ok_or_else(|| Error::new(reason))?.run(self.given)
+        self.context.python_lookup(self.declaration.name).run(self.given).map_err(|error| error.context(reason))
     }
 }
 

@@ -36,7 +36,7 @@ pub trait Context {
     fn plugin_settings(&self, kind: &str, name: &str) -> Vec<&'static Setting>;
 
     /// ansible-core's own lookup of this short name, for the few calls that only Python can answer.
-    fn python_lookup(&self, name: &str) -> Result<Option<Rc<dyn Lookup>>, Diagnostic>;
+    fn python_lookup(&self, name: &str) -> Rc<dyn Lookup>;
 }
 
 /// A native lookup.

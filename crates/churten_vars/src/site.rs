@@ -51,6 +51,11 @@ impl Site {
         known.cloned().unwrap_or_else(|| SearchPath::new([], &self.playbook_dir.to_path()))
     }
 
+    /// The task's action as it is written, or nothing outside a task.
+    pub fn action_name(&self) -> Option<&Text> {
+        self.task.as_ref().map(|task| &task.action_name)
+    }
+
     pub fn play(&self) -> Option<&PlayVars> {
         self.play.as_deref()
     }

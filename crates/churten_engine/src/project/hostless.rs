@@ -4,7 +4,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use churten_inventory::Templating;
-use churten_loader::SearchPath;
 use churten_playbook::{ImportSite, StaticTemplar};
 use churten_source::Result;
 use churten_template::Templar;
@@ -15,7 +14,7 @@ use super::Project;
 
 impl Project {
     fn templar_of(&self, vars: &Map) -> Templar {
-        self.templar_over(Rc::new(vars.clone()), SearchPath::new([], &self.options().base_dir))
+        self.templar_over(Rc::new(vars.clone()), None)
     }
 }
 

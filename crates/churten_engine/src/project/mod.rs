@@ -10,7 +10,7 @@ use std::sync::Arc;
 use churten_config::Config;
 use churten_events::Reporter;
 use churten_inventory::{HostId, Sources};
-use churten_loader::{ANSIBLE_VERSION, Loader, PlaybookFile, SearchPath};
+use churten_loader::{ANSIBLE_VERSION, Loader, PlaybookFile};
 use churten_playbook::{Parser, Play, Playbook, TagFilter, builtin_name};
 use churten_python::Python;
 use churten_source::{Diagnostic, Result, Severity, notices};
@@ -158,16 +158,16 @@ impl Project {
     }
 
     pub fn templar(&self, scope: HostScope) -> Templar {
-        let search_path = scope.site().search_path();
-        self.templar_over(Rc::new(scope), search_path)
+        let site = scope.site().clone();
+        self.templar_over(Rc::new(scope), Some(&site))
     }
 
     pub(crate) fn templar_at(&self, site: &Site, host: Option<HostId>) -> Result<Templar> {
         Ok(self.templar(self.scope(site, host)?))
     }
 
-    pub(crate) fn templar_over(&self, scope: Rc<dyn Scope>, search_path: SearchPath) -> Templar {
-        Templar::new(scope, Rc::new(ProjectPlugins::new(self.clone(), search_path)), self.0.template_settings)
+    pub(crate) fn templar_over(&self, scope: Rc<dyn Scope>, site: Option<&Site>) -> Templar {
+        Templar::new(scope, Rc::new(ProjectPlugins::new(self.clone(), site)), self.0.template_settings)
     }
 }
 

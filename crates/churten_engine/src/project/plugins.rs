@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use churten_config::Setting;
 use churten_filters::{FILTERS, Registry, TESTS};
-use churten_loader::{PluginKind, SearchPath};
+use churten_loader::{Loader, PluginKind, SearchPath};
 use churten_source::Result;
 use churten_template::{Callable, Lookup, Plugins};
 use churten_value::Text;
+use churten_vars::Site;
 
 use super::Project;
 
@@ -15,11 +17,13 @@ use super::Project;
 pub(super) struct ProjectPlugins {
     project: Project,
     search_path: SearchPath,
+    action: Option<Text>,
 }
 
 impl ProjectPlugins {
-    pub fn new(project: Project, search_path: SearchPath) -> Self {
-        Self { project, search_path }
+    pub fn new(project: Project, site: Option<&Site>) -> Self {
+        let search_path = site.map_or_else(|| SearchPath::new([], &project.options().base_dir), Site::search_path);
+        Self { project, search_path, action: site.and_then(Site::action_name).cloned() }
     }
 
     /// A project's own Python function comes before ours.
@@ -39,12 +43,16 @@ impl Plugins for ProjectPlugins {
     }
 
     fn lookup(&self, name: &str) -> Result<Option<Rc<dyn Lookup>>> {
-        let Some(_plugin) = self.project.loader().find_plugin(PluginKind::Lookup, name, &[])? else { return Ok(None) };
-        Ok(Some(self.project.python().lookup(name)))
+        let Some(plugin) = self.project.loader().find_plugin(PluginKind::Lookup, name, &[])? else { return Ok(None) };
+        // A project's own lookup can have the short name of a builtin.
+        let is_own = plugin.builtin().is_none() && plugin.collection().is_none();
+        let native = if is_own { None } else { churten_lookups::find(&plugin.name, Rc::new(self.clone())) };
+        Ok(Some(native.unwrap_or_else(|| self.project.python().lookup(name))))
     }
 
-    fn load_template(&self, _name: &str, _search_path: &[PathBuf]) -> Result<Option<Text>> {
-        Ok(None)
+    fn load_template(&self, name: &str, search_path: &[PathBuf]) -> Result<Option<Text>> {
+        let beside_playbook = [self.search_path.playbook_dir().to_owned()];
+        churten_lookups::load_included(name, if search_path.is_empty() { &beside_playbook } else { search_path })
     }
 
     fn filter_names(&self) -> Vec<&'static str> {
@@ -53,5 +61,32 @@ impl Plugins for ProjectPlugins {
 
     fn test_names(&self) -> Vec<&'static str> {
         TESTS.names()
+    }
+}
+
+impl churten_lookups::Context for ProjectPlugins {
+    fn loader(&self) -> &Loader {
+        self.project.loader()
+    }
+
+    fn search_path(&self) -> &SearchPath {
+        &self.search_path
+    }
+
+    fn action(&self) -> &str {
+        self.action.as_deref().unwrap_or_default()
+    }
+
+    fn hosts_matching(&self, patterns: &[Text]) -> Result<Vec<Text>> {
+        let inventory = self.project.variables().inventory();
+        Ok(inventory.select_unlimited(patterns)?.into_iter().map(|id| inventory.host(id).name().clone()).collect())
+    }
+
+    fn plugin_settings(&self, kind: &str, name: &str) -> Vec<&'static Setting> {
+        churten_transport::declared_options(kind, name)
+    }
+
+    fn python_lookup(&self, name: &str) -> Rc<dyn Lookup> {
+        self.project.python().lookup(&format!("ansible.builtin.{name}"))
     }
 }

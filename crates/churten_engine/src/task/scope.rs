@@ -48,8 +48,7 @@ impl TaskScope {
     }
 
     pub fn templar(&self) -> &Templar {
-        let search_path = || self.now.task.search_path.clone();
-        self.templar.get_or_init(|| self.project.templar_over(Rc::new(self.now.clone()), search_path()))
+        self.templar.get_or_init(|| self.project.templar_over(Rc::new(self.now.clone()), Some(self.now.host.site())))
     }
 
     pub fn host(&self) -> &HostScope {
