@@ -54,18 +54,22 @@ pub fn flush() {
 
 /// Prints a long text, through the pager if a person is reading.
 pub fn page(text: &str, config: &Config) {
-    if !std::io::stdout().is_terminal() || config.output.pager.is_empty() || !show_in_pager(text, config) {
+    if !std::io::stdout().is_terminal() || !show_in_pager(secrets::mask(text).as_bytes(), config) {
         print(text.trim_end_matches('\n'));
     }
 }
 
-fn show_in_pager(text: &str, config: &Config) -> bool {
+/// Whether there is a pager, which has then shown the text as it is.
+pub fn show_in_pager(text: &[u8], config: &Config) -> bool {
     const NOT_FOUND: i32 = 127;
+    if config.output.pager.is_empty() {
+        return false;
+    }
     flush();
     let mut command = Command::new("sh");
     command.args(["-c", &config.output.pager]).env("LESS", "FRSX").stdin(Stdio::piped());
     let Ok(mut pager) = command.spawn() else { return false };
     // The reader may quit before the end.
-    pager.stdin.take().map(|mut input| input.write_all(secrets::mask(text).as_bytes()));
+    pager.stdin.take().map(|mut input| input.write_all(text));
     pager.wait().is_ok_and(|status| status.code() != Some(NOT_FOUND))
 }

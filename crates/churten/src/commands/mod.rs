@@ -11,6 +11,7 @@ mod link;
 mod manual;
 mod playbook;
 mod pull;
+mod vault;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -32,6 +33,7 @@ pub const COMMANDS: &[Entry] = &[
     Entry::of::<galaxy::Galaxy>("galaxy", Some("ansible-galaxy")),
     Entry::of::<pull::Pull>("pull", Some("ansible-pull")),
     Entry::of::<explain::Explain>("explain", None),
+    Entry::of::<vault::Vault>("vault", Some("ansible-vault")),
     Entry::of::<link::Link>("link", None),
     Entry::of::<completions::Completions>("completions", None),
     Entry::of::<manual::Manual>("manual", None),
