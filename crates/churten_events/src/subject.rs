@@ -35,6 +35,8 @@ pub struct TaskInfo {
     pub tags: Vec<Text>,
     pub is_handler: bool,
     pub has_loop: bool,
+    /// The `items` of `with_items`.
+    pub loop_lookup: Option<Text>,
     pub check_mode: bool,
     /// True also where `no_log` is a template.
     pub no_log: bool,

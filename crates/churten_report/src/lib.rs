@@ -3,6 +3,7 @@
 //! Everything leaves through [`Screen`](screen::Screen) or as a [masked](masking) value, so no secret does. This crate
 //! does not know how tasks run.
 
+mod awx;
 mod default;
 mod diff;
 mod junit;
@@ -59,7 +60,7 @@ struct State {
 
 /// Whether the stdout callback of this name is built in.
 pub fn is_native_stdout(name: &str) -> bool {
-    matches!(short_name(name), "default" | "minimal" | "oneline")
+    matches!(short_name(&awx::text_format(name)), "default" | "minimal" | "oneline")
 }
 
 /// Whether a name in `callbacks_enabled` is built in.
@@ -87,6 +88,8 @@ impl Report {
     }
 
     pub fn start(&self, config: &Config, outputs: &Outputs) -> Result<()> {
+        let (is_for_runner, stdout) = (outputs.stdout == awx::NAME, awx::text_format(outputs.stdout));
+        let outputs = &Outputs { stdout: &stdout, ..outputs.clone() };
         let variable = |name: &str| Ok(outputs.extra_vars.get(name).cloned());
         let overrides = Overrides::variables(&variable);
         let is_enabled = |wanted: &str| {
@@ -98,6 +101,10 @@ impl Report {
             "minimal" => formats.push(Box::new(minimal::Minimal::new(config)?)),
             "oneline" => formats.push(Box::new(oneline::OneLine)),
             _ => {}
+        }
+        if let Some(text) = formats.pop_if(|_| is_for_runner) {
+            self.state().screen.runner = Some(awx::Channel::new(config)?);
+            formats.push(Box::new(awx::Awx::new(text, config)));
         }
         if outputs.tree.is_some() || is_enabled("tree") {
             formats.push(Box::new(tree::Tree::new(config, outputs.tree.clone())?));

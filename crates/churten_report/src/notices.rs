@@ -40,7 +40,9 @@ impl Screen {
         let text = format!("[{heading}]: {}\n{}", notice.message.trim(), notice.render_context(false));
         let text = text.trim_end();
         let ending = if text.contains('\n') { "\n\n" } else { "\n" };
-        self.emit(&format!("{text}{ending}"), Some(hue), to_stderr, level);
+        self.as_notice_event(notice.severity, |screen| {
+            screen.emit(&format!("{text}{ending}"), Some(hue), to_stderr, level)
+        });
     }
 
     /// The warnings of a result, and why it failed.

@@ -27,6 +27,8 @@ pub(crate) struct Screen {
     pub verbosity: usize,
     pub columns: usize,
     pub shown: Shown,
+    /// `Some` under ansible-runner.
+    pub runner: Option<crate::awx::Channel>,
 }
 
 impl Screen {
@@ -56,6 +58,7 @@ impl Screen {
             verbosity: output.verbosity,
             columns: NARROWEST,
             shown: Shown::new(output.deprecation_warnings),
+            runner: None,
         };
         if output.force_color {
             screen.use_colours(config);
@@ -113,6 +116,11 @@ impl Screen {
         } else if verbosity <= self.log_verbosity {
             self.log(Level::Info, &text);
         }
+    }
+
+    /// Writes terminal codes of our own.
+    pub fn write_raw(&mut self, codes: &str) {
+        let _ = self.out.write_all(codes.as_bytes());
     }
 
     pub fn is_logging(&self) -> bool {

@@ -42,6 +42,7 @@ pub(crate) fn describe_as(project: &Project, task: &Task, name: Text) -> TaskInf
         tags: task.keywords.tags.iter().map(Value::to_text).collect(),
         is_handler: task.is_handler,
         has_loop: task.looping.is_some(),
+        loop_lookup: task.looping.as_ref().and_then(|looping| looping.lookup.clone()),
         check_mode: project.options().check_mode,
         no_log: no_log.map_or(project.config().run.no_log, |value| value.to_switch() != Some(false)),
         span: task.span,
