@@ -19,17 +19,23 @@ pub fn set_decrypter(decrypter: impl Fn(&str) -> Result<Vec<u8>> + Send + Sync +
 pub struct Encrypted {
     ciphertext: Text,
     plaintext: OnceLock<Text>,
+    is_fresh: bool,
 }
 
 impl Encrypted {
     /// The plain text will have the trust and origin of `ciphertext`.
     pub fn new(ciphertext: Text) -> Self {
-        Self { ciphertext, plaintext: OnceLock::new() }
+        Self { ciphertext, plaintext: OnceLock::new(), is_fresh: false }
     }
 
     /// A value that was just encrypted, so that reading it needs no password.
     pub fn with_plaintext(ciphertext: Text, plaintext: Text) -> Self {
-        Self { ciphertext, plaintext: plaintext.into() }
+        Self { ciphertext, plaintext: plaintext.into(), is_fresh: true }
+    }
+
+    /// Whether it was encrypted in this run, which is done in order to write it out encrypted.
+    pub fn is_fresh(&self) -> bool {
+        self.is_fresh
     }
 
     pub fn ciphertext(&self) -> &Text {

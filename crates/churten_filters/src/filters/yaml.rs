@@ -68,7 +68,8 @@ fn to_nice_yaml(
 /// Ansible ignores positional arguments here, and people do write `to_yaml(2)`.
 fn to_yaml(value: Val, _ignored: Rest, flow: Option<bool>, mut options: Keywords) -> Result<String> {
     let vaults = match options.take::<Option<Text>>("vault_behavior")?.flatten().as_deref() {
-        None | Some("" | "decrypt") => Vaults::Decrypt,
+        None | Some("") => Vaults::Unspecified,
+        Some("decrypt") => Vaults::Decrypt,
         Some("keep_encrypted") => Vaults::KeepEncrypted,
         Some("redact") => Vaults::Redact,
         Some("fail") => Vaults::Fail,
@@ -115,8 +116,9 @@ fn dump_options(mut given: Keywords) -> Result<DumpOptions> {
     Ok(options)
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Vaults {
+    Unspecified,
     Decrypt,
     KeepEncrypted,
     Redact,
@@ -159,13 +161,14 @@ impl Builder {
     fn scalar(&mut self, value: &Val) -> Result<Value> {
         self.bytes += value.as_str().map_or(0, str::len);
         RENDER_SIZE.check(self.bytes)?;
-        let is_undecryptable = value.check().is_err();
-        let may_be_vault = is_undecryptable || self.vaults != Vaults::Decrypt;
-        match (may_be_vault.then(|| value.encrypted()).flatten(), self.vaults) {
-            (None, _) => value.to_value(),
-            (Some(_), Vaults::Redact) if !is_undecryptable => Ok("<redacted>".into()),
-            (Some(_), Vaults::Fail) if !is_undecryptable => Err(Error::new("Attempted to dump a vaulted value")),
-            (Some(encrypted), _) => Ok(Value::Vault(encrypted)),
+        let Some(encrypted) = value.encrypted() else { return value.to_value() };
+        match self.vaults {
+            _ if value.check().is_err() => Ok(Value::Vault(encrypted)),
+            Vaults::Unspecified if encrypted.is_fresh() => Ok(Value::Vault(encrypted)),
+            Vaults::KeepEncrypted => Ok(Value::Vault(encrypted)),
+            Vaults::Unspecified | Vaults::Decrypt => value.to_value(),
+            Vaults::Redact => Ok("<redacted>".into()),
+            Vaults::Fail => Err(Error::new("Attempted to dump a vaulted value")),
         }
     }
 }
