@@ -28,9 +28,9 @@ impl Console for Terminal {
 
     fn ask(&self, prompt: &str, private: bool) -> Result<Option<String>> {
         let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
-        screen::flush();
         let prompt = secrets::mask(prompt);
-        let answer = if private { churten_vault::prompt::hidden(&prompt) } else { ask_openly(&prompt) };
+        let ask = if private { churten_vault::prompt::hidden } else { ask_openly };
+        let answer = screen::report().lending_terminal(|| ask(&prompt));
         let answer = answer.map_err(|cause| Diagnostic::error(format!("cannot read the answer: {cause}")))?;
         Ok(answer.map(|line| bytes::decode(&line).trim_end_matches(['\n', '\r']).to_owned()))
     }

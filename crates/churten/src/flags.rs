@@ -1,7 +1,10 @@
 //! Flags that several commands share. Each group lays itself over the configuration, so that the rest of the program
 //! reads only that.
 
+use std::path::PathBuf;
+
 use churten_config::Config;
+use churten_report::Watching;
 use churten_value::{Text, Value};
 use clap::{ArgAction, Args};
 
@@ -140,6 +143,8 @@ pub struct RunFlags {
     #[arg(long)]
     pub list_hosts: bool,
     #[command(flatten)]
+    pub watch: WatchFlags,
+    #[command(flatten)]
     pub modules: ModulePathFlag,
     #[command(flatten)]
     pub inventory: InventoryFlags,
@@ -162,7 +167,7 @@ pub fn verbose() -> clap::Arg {
 impl InventoryFlags {
     /// The sources to read: absolute paths, and lists of hosts.
     pub fn sources(&self, config: &Config) -> Vec<String> {
-        let as_name = |path: &std::path::PathBuf| Text::from(path.as_path()).to_string();
+        let as_name = |path: &PathBuf| Text::from(path.as_path()).to_string();
         let given = |name: &String| if name.contains(',') { name.clone() } else { as_name(&config.expand_path(name)) };
         match self.inventory.is_empty() {
             true => config.inventory.sources.iter().map(as_name).collect(),
@@ -242,6 +247,29 @@ impl PlaybookDirFlag {
     }
 }
 
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Watching")]
+pub struct WatchFlags {
+    /// Show the output of commands as it comes
+    #[arg(long)]
+    pub live: bool,
+    /// Show only the results that changed or failed
+    #[arg(long)]
+    changes_only: bool,
+    /// End with the slowest tasks, and how much of the time was Python
+    #[arg(long)]
+    profile: bool,
+    /// Write every event to this file, as JSON lines
+    #[arg(long, value_name = "FILE")]
+    events: Option<PathBuf>,
+}
+
+impl WatchFlags {
+    pub fn watching(&self) -> Watching {
+        Watching { changes_only: self.changes_only, profile: self.profile, events: self.events.clone() }
+    }
+}
+
 impl RunFlags {
     pub fn apply(&self, config: &mut Config) {
         self.modules.apply(config);
@@ -269,6 +297,6 @@ impl RunFlags {
     }
 }
 
-fn file_or_stdin(name: &str, config: &Config) -> std::path::PathBuf {
+fn file_or_stdin(name: &str, config: &Config) -> PathBuf {
     if name == "-" { name.into() } else { config.expand_path(name) }
 }

@@ -81,6 +81,7 @@ impl Runner {
         }
         let code = run.finish();
         self.audience.python.get().inspect(|callbacks| callbacks.finish());
+        screen::report().finish();
         outcome.map(|()| code)
     }
 
@@ -90,6 +91,9 @@ impl Runner {
         let outputs = Outputs { extra_vars, check_mode, ..outputs };
         screen::report().start(project.config(), &outputs)?;
         let stdout = Some(outputs.stdout).filter(|name| !churten_report::is_native_stdout(name));
+        if stdout.is_none() && project.config().own.status_line {
+            screen::report().show_progress();
+        }
         let callbacks = Callbacks::load(project.python(), stdout, outputs.with_others, &outputs.extra_vars)?;
         Ok(callbacks.map(|callbacks| self.audience.python.get_or_init(|| callbacks)).is_none())
     }

@@ -38,10 +38,11 @@ pub fn say(verbosity: u8, text: String) {
 
 /// Passes on what a Python plugin wrote, which need not be whole lines.
 pub fn relay(is_stderr: bool, text: &str) {
-    flush();
     let mut stream: Box<dyn Write> = if is_stderr { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
     // As with all output, a reader that has gone does not stop the run.
-    stream.write_all(&bytes::encode(&secrets::mask(text))).and_then(|()| stream.flush()).ok();
+    report()
+        .lending_terminal(|| stream.write_all(&bytes::encode(&secrets::mask(text))).and_then(|()| stream.flush()))
+        .ok();
 }
 
 pub fn error(error: Diagnostic) {

@@ -30,6 +30,7 @@ pub fn watch(pool: Pool, terminal: Arc<Terminal>) -> Result<()> {
             std::thread::sleep(Duration::from_millis(20));
         }
         screen::error(Diagnostic::error("User interrupted execution"));
+        screen::report().finish();
         screen::flush();
         end_if_terminated();
         std::process::exit(EXIT_INTERRUPTED);

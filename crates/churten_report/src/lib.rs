@@ -18,21 +18,30 @@ mod recap;
 mod results;
 mod screen;
 mod tree;
+mod watch;
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use churten_config::{Config, Overrides};
 use churten_events::{Event, Reporter};
-use churten_source::{Diagnostic, Result};
-use churten_value::Map;
+use churten_source::{Category, Diagnostic, Result};
+use churten_value::{Map, Text, bytes};
 
 use screen::Screen;
+pub use watch::Watching;
+use watch::{ChangesOnly, Live, Progress, TICK};
 
 /// One way of telling a run, which Ansible calls a callback.
 trait Format: Send {
     fn show(&mut self, event: &Event, screen: &mut Screen);
+
+    /// Writes out what it has buffered itself.
+    fn flush(&mut self, _screen: &mut Screen) {}
+
+    /// Comes once, after the last playbook.
+    fn finish(&mut self, _screen: &mut Screen) {}
 }
 
 /// Which formats a command wants.
@@ -48,6 +57,13 @@ pub struct Outputs<'a> {
     pub check_mode: bool,
     /// Some display options can be set by extra vars.
     pub extra_vars: Map,
+    pub watching: Watching,
+}
+
+impl Outputs<'_> {
+    fn stdout_format(&self, format: impl Format + 'static) -> Box<dyn Format> {
+        if self.watching.changes_only { Box::new(ChangesOnly(format)) } else { Box::new(format) }
+    }
 }
 
 /// Shows warnings, errors and messages from the start, and the rest of a run once [started](Report::start).
@@ -56,6 +72,11 @@ pub struct Report(Mutex<State>);
 struct State {
     screen: Screen,
     formats: Vec<Box<dyn Format>>,
+    live: Live,
+    /// `Some` while there is a status line to keep up.
+    progress: Option<Progress>,
+    /// How many others are using the terminal.
+    guests: usize,
 }
 
 /// Whether the stdout callback of this name is built in.
@@ -84,7 +105,7 @@ impl Report {
     }
 
     fn on(screen: Screen) -> Self {
-        Self(Mutex::new(State { screen, formats: Vec::new() }))
+        Self(Mutex::new(State { screen, formats: Vec::new(), live: Live::default(), progress: None, guests: 0 }))
     }
 
     pub fn start(&self, config: &Config, outputs: &Outputs) -> Result<()> {
@@ -97,9 +118,17 @@ impl Report {
         };
         let mut formats: Vec<Box<dyn Format>> = Vec::new();
         match short_name(outputs.stdout) {
-            "default" => formats.push(Box::new(default::Standard::new(config, &overrides, outputs.check_mode)?)),
-            "minimal" => formats.push(Box::new(minimal::Minimal::new(config)?)),
-            "oneline" => formats.push(Box::new(oneline::OneLine)),
+            "default" => {
+                formats.push(outputs.stdout_format(default::Standard::new(config, &overrides, outputs.check_mode)?))
+            }
+            "minimal" => formats.push(outputs.stdout_format(minimal::Minimal::new(config)?)),
+            "oneline" => formats.push(outputs.stdout_format(oneline::OneLine)),
+            other if outputs.watching.changes_only => {
+                let error = Diagnostic::error(format!("--changes-only does not work with the '{other}' callback"));
+                return Err(error
+                    .category(Category::Options)
+                    .help("use the default, minimal or oneline stdout callback"));
+            }
             _ => {}
         }
         if let Some(text) = formats.pop_if(|_| is_for_runner) {
@@ -112,13 +141,53 @@ impl Report {
         if is_enabled("junit") {
             formats.push(Box::new(junit::JUnit::new(config)?));
         }
+        formats.extend(outputs.watching.formats()?);
         self.state().formats = formats;
         Ok(())
     }
 
+    /// Keeps a status line at the bottom of the terminal, if there is one, until the run is [finished](Report::finish).
+    pub fn show_progress(self: &Arc<Self>) {
+        let mut state = self.state();
+        if !state.screen.can_redraw {
+            return;
+        }
+        let report = self.clone();
+        let ticker = std::thread::Builder::new().spawn(move || {
+            loop {
+                std::thread::sleep(TICK);
+                let State { screen, progress: Some(progress), guests, .. } = &mut *report.state() else { return };
+                screen.set_status(progress.line().filter(|_| *guests == 0));
+            }
+        });
+        state.progress = ticker.is_ok().then(Progress::new);
+    }
+
+    /// Runs `work`, which writes to the terminal by itself, with the status line out of the way.
+    pub fn lending_terminal<T>(&self, work: impl FnOnce() -> T) -> T {
+        let mut state = self.state();
+        state.guests += 1;
+        state.screen.set_status(None);
+        drop(state);
+        let result = work();
+        self.state().guests -= 1;
+        result
+    }
+
+    /// Ends the run: takes the status line away, shows the profile and closes the files.
+    pub fn finish(&self) {
+        let State { screen, formats, progress, .. } = &mut *self.state();
+        *progress = None;
+        screen.set_status(None);
+        for mut format in formats.drain(..) {
+            format.finish(screen);
+            format.flush(screen);
+        }
+    }
+
     /// Shows a warning or an error on standard error, once.
     pub fn notice(&self, notice: &Diagnostic) {
-        self.state().screen.notice(notice, true);
+        self.report(&Event::Notice(notice.clone()));
     }
 
     /// Shows a line on standard output, such as one of `--list-tasks`.
@@ -133,7 +202,46 @@ impl Report {
 
 impl Reporter for Report {
     fn report(&self, event: &Event) {
-        let State { screen, formats } = &mut *self.state();
+        let state = &mut *self.state();
+        match event {
+            Event::Output { host, is_stderr, bytes } => {
+                for line in state.live.add(host, *is_stderr, bytes) {
+                    state.output(host, *is_stderr, &line);
+                }
+                return;
+            }
+            Event::ItemDone(result) | Event::TaskDone(result) | Event::Retry(result) => {
+                for (is_stderr, line) in state.live.end(&result.host) {
+                    state.output(&result.host, is_stderr, &line);
+                }
+            }
+            _ => {}
+        }
+        state.show(event);
+    }
+
+    fn flush(&self) {
+        let State { screen, formats, .. } = &mut *self.state();
+        formats.iter_mut().for_each(|format| format.flush(screen));
+        screen.flush();
+    }
+}
+
+impl State {
+    /// One whole line of a command's output. Formats hear of output in this shape only.
+    fn output(&mut self, host: &Text, is_stderr: bool, line: &str) {
+        self.screen.line(&format!("{host} {} {line}", if is_stderr { '!' } else { '|' }), None);
+        self.show(&Event::Output { host: host.clone(), is_stderr, bytes: bytes::encode(line).into_owned() });
+    }
+
+    fn show(&mut self, event: &Event) {
+        let Self { screen, formats, progress, .. } = self;
+        if let Some(progress) = progress {
+            progress.note(event);
+            if matches!(event, Event::HostStart { task, .. } if task.is_builtin("pause")) {
+                screen.set_status(None);
+            }
+        }
         match event {
             Event::Notice(notice) => screen.notice(notice, true),
             Event::Message { verbosity, host, text } => screen.message(usize::from(*verbosity), host.as_deref(), text),
@@ -144,11 +252,8 @@ impl Reporter for Report {
                 let text = format!("explain: [{host}] {name} = {shown} ({kind}), set by '{}'{place}", task.title());
                 screen.line(&text, Some(palette::Hue::Verbose));
             }
-            _ => formats.iter_mut().for_each(|format| format.show(event, screen)),
+            _ => {}
         }
-    }
-
-    fn flush(&self) {
-        self.state().screen.flush();
+        formats.iter_mut().for_each(|format| format.show(event, screen));
     }
 }

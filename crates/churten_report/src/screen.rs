@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use churten_config::Config;
 use churten_source::{Diagnostic, secrets};
 use churten_value::bytes;
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::log::{Level, Log};
 use crate::notices::Shown;
@@ -14,6 +14,7 @@ use crate::palette::{Hue, Palette};
 
 const BUFFER_SIZE: usize = 64 * 1024;
 const NARROWEST: usize = 79;
+const ERASE_LINE: &str = "\r\x1b[K";
 
 pub(crate) struct Screen {
     out: BufWriter<Box<dyn Write + Send>>,
@@ -22,6 +23,11 @@ pub(crate) struct Screen {
     /// `None` without colours.
     palette: Option<Palette>,
     is_terminal: bool,
+    /// Whether standard output is a terminal that can erase a line.
+    pub can_redraw: bool,
+    /// The status line. It is erased before anything else is written, and drawn again when that is flushed.
+    status: Option<String>,
+    is_status_drawn: bool,
     verbose_to_stderr: bool,
     log_verbosity: usize,
     pub verbosity: usize,
@@ -36,9 +42,9 @@ impl Screen {
         let mut screen = Self::new(config, Box::new(io::stdout()), Box::new(io::stderr()));
         screen.is_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
         if io::stdout().is_terminal() {
-            let width = rustix::termios::tcgetwinsize(io::stdout()).map_or(0, |size| usize::from(size.ws_col));
-            screen.columns = width.saturating_sub(1).max(NARROWEST);
-            if !config.output.no_color && config.env("TERM").is_some_and(|term| !term.is_empty() && term != "dumb") {
+            screen.columns = terminal_width().unwrap_or(0).saturating_sub(1).max(NARROWEST);
+            screen.can_redraw = config.env("TERM").is_some_and(|term| !term.is_empty() && term != "dumb");
+            if !config.output.no_color && screen.can_redraw {
                 screen.use_colours(config);
             }
         }
@@ -53,6 +59,9 @@ impl Screen {
             log: None,
             palette: None,
             is_terminal: false,
+            can_redraw: false,
+            status: None,
+            is_status_drawn: false,
             verbose_to_stderr: output.verbose_to_stderr,
             log_verbosity: output.log_verbosity.unwrap_or(0),
             verbosity: output.verbosity,
@@ -136,13 +145,38 @@ impl Screen {
 
     /// A reader that has gone away must not stop a run halfway, so errors in writing are dropped.
     pub fn flush(&mut self) {
+        if let Some(status) = self.status.as_ref().filter(|_| !self.is_status_drawn) {
+            self.is_status_drawn = true;
+            let _ = self.out.write_all(status.as_bytes());
+        }
         let _ = self.out.flush();
+    }
+
+    /// Replaces the status line. It is cut to the terminal's width, since only one row can be erased.
+    pub fn set_status(&mut self, text: Option<String>) {
+        let status = text.filter(|_| is_in_foreground()).map(|text| {
+            let mut room = terminal_width().unwrap_or(NARROWEST).saturating_sub(1);
+            let fits = |c: &char| room.checked_sub(c.width().unwrap_or(0)).map(|left| room = left).is_some();
+            self.paint(&text, None).replace(['\n', '\t'], " ").chars().take_while(fits).collect()
+        });
+        if status != self.status {
+            self.erase_status();
+            self.status = status;
+        }
+        self.flush();
+    }
+
+    fn erase_status(&mut self) {
+        if std::mem::take(&mut self.is_status_drawn) {
+            let _ = self.out.write_all(ERASE_LINE.as_bytes());
+        }
     }
 
     fn write_line(&mut self, text: &str, to_stderr: bool) {
         let text = bytes::encode(text);
+        self.erase_status();
         if to_stderr {
-            self.flush();
+            let _ = self.out.flush();
             let _ = self.err.write_all(&[&text[..], b"\n"].concat());
         } else {
             let _ = self.out.write_all(&text).and_then(|()| self.out.write_all(b"\n"));
@@ -163,6 +197,15 @@ impl Screen {
             _ => text,
         }
     }
+}
+
+fn terminal_width() -> Option<usize> {
+    rustix::termios::tcgetwinsize(io::stdout()).ok().map(|size| size.ws_col.into()).filter(|width| *width > 0)
+}
+
+/// A job in the background must not draw over the shell's prompt.
+fn is_in_foreground() -> bool {
+    rustix::termios::tcgetpgrp(io::stdout()).is_ok_and(|group| group == rustix::process::getpgrp())
 }
 
 /// What a host returns must not steer the terminal.

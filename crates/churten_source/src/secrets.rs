@@ -90,9 +90,15 @@ pub fn found_in(text: &str) -> Vec<String> {
     })
 }
 
-/// The length of the longest spelling of a secret, which is how much a stream must hold back.
-pub fn longest() -> usize {
-    read(|registry| registry.spellings.iter().map(|(spelling, _)| spelling.len()).max().unwrap_or(0))
+/// Where the end of `text` begins to look like the start of a secret. A stream must hold back from there.
+pub fn unfinished_from(text: &str) -> usize {
+    let start_of = |spelling: &str| {
+        let earliest = (text.len() + 1).saturating_sub(spelling.len());
+        (earliest..text.len()).find(|at| text.get(*at..).is_some_and(|end| spelling.starts_with(end)))
+    };
+    read(|registry| {
+        registry.spellings.iter().filter_map(|(spelling, _)| start_of(spelling)).min().unwrap_or(text.len())
+    })
 }
 
 /// Where `text` holds secrets, in order. Those that overlap or touch make one range.

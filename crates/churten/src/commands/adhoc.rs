@@ -77,7 +77,7 @@ impl Tool for Adhoc {
             &project,
             std::iter::once(self.playbook(&project)),
             self.outputs(project.config()),
-            RunOptions::default(),
+            RunOptions { live: self.run.watch.live, ..RunOptions::default() },
         )
     }
 }
@@ -126,6 +126,7 @@ impl Adhoc {
             stdout,
             with_others,
             tree: self.tree.as_ref().map(|tree| config.expand_path(tree)),
+            watching: self.run.watch.watching(),
             ..Outputs::default()
         }
     }

@@ -10,6 +10,9 @@ settings! {
         /// Whether an `ansible.builtin` task that would need Python is an error instead.
         native_only: bool = "CHURTEN_NATIVE_ONLY", default("false"), env("CHURTEN_NATIVE_ONLY"),
             ini("churten.native_only");
+        /// Whether a terminal shows a status line during a run.
+        status_line: bool = "CHURTEN_STATUS_LINE", default("true"), env("CHURTEN_STATUS_LINE"),
+            ini("churten.status_line");
         /// Whether a list or dictionary given to a module parameter without a type becomes text, as in Ansible.
         stringify_untyped: bool = "CHURTEN_STRINGIFY_UNTYPED", default("false"), env("CHURTEN_STRINGIFY_UNTYPED"),
             ini("churten.stringify_untyped");

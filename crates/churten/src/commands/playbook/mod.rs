@@ -70,11 +70,16 @@ impl Tool for PlaybookCommand {
         }
         let runner = Runner::new(setup.config())?;
         let project = self.open(setup, runner.audience.clone())?;
-        let outputs =
-            Outputs { stdout: &project.config().output.stdout_callback, with_others: true, ..Outputs::default() };
+        let outputs = Outputs {
+            stdout: &project.config().output.stdout_callback,
+            with_others: true,
+            watching: self.run.watch.watching(),
+            ..Outputs::default()
+        };
         let options = RunOptions {
             start_at_task: self.start_at_task,
             step: self.step,
+            live: self.run.watch.live,
             explain: self.explain,
             ..RunOptions::default()
         };

@@ -1,0 +1,204 @@
+//! `--events`: every event as a line of JSON. `docs/watching.md` describes them.
+
+use std::fs::{File, OpenOptions, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use churten_events::{Counts, Event, Status, TaskInfo, TaskResult};
+use churten_source::{Category, Diagnostic, Result, Severity, Span};
+use churten_value::{Map, Value, bytes, json, map};
+
+use crate::Format;
+use crate::masking::masked;
+use crate::screen::Screen;
+
+/// Goes up when a field is removed or changes its meaning.
+const VERSION: i64 = 1;
+
+pub(super) struct EventFile {
+    path: PathBuf,
+    /// `None` after a write has failed.
+    file: Option<BufWriter<File>>,
+}
+
+impl EventFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        let mut events = Self { path: path.to_owned(), file: None };
+        let opened = open_privately(path).and_then(|file| {
+            events.file = Some(BufWriter::new(file));
+            events.write("run_start", &map! { "version" => VERSION })
+        });
+        opened.map_err(|cause| Diagnostic::error(events.complaint(&cause)).category(Category::Options))?;
+        Ok(events)
+    }
+
+    fn write(&mut self, name: &str, fields: &Map) -> io::Result<()> {
+        let mut record = map! { "event" => name, "time" => format!("{:.6}", jiff::Timestamp::now()) };
+        record.update(fields);
+        let line = json::to_string(&record.into(), &json::Style::default());
+        self.file.as_mut().map_or(Ok(()), |file| writeln!(file, "{line}"))
+    }
+
+    fn complaint(&self, cause: &io::Error) -> String {
+        format!("cannot write events to '{}': {cause}", self.path.display())
+    }
+
+    /// A run is not stopped halfway for the sake of its record.
+    fn check(&mut self, written: io::Result<()>, screen: &mut Screen) {
+        if let Err(cause) = written {
+            self.file = None;
+            screen.warn(self.complaint(&cause));
+        }
+    }
+}
+
+/// Results hold whatever hosts returned. The path may also be a pipe or a device, whose mode is not ours to change.
+fn open_privately(path: &Path) -> io::Result<File> {
+    let file = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(path)?;
+    if file.metadata()?.is_file() {
+        file.set_permissions(Permissions::from_mode(0o600))?;
+    }
+    Ok(file)
+}
+
+impl Format for EventFile {
+    fn show(&mut self, event: &Event, screen: &mut Screen) {
+        if !matches!(event, Event::Message { verbosity, .. } if usize::from(*verbosity) > screen.verbosity) {
+            let (name, fields) = describe(event);
+            let written = self.write(name, &fields);
+            self.check(written, screen);
+        }
+    }
+
+    fn flush(&mut self, screen: &mut Screen) {
+        let written = self.file.as_mut().map_or(Ok(()), Write::flush);
+        self.check(written, screen);
+    }
+
+    fn finish(&mut self, screen: &mut Screen) {
+        let written = self.write("run_end", &Map::new());
+        self.check(written, screen);
+    }
+}
+
+/// Anything that a user wrote or a host returned. Our own words and numbers are left alone, whatever the secrets are.
+fn safe(value: impl Into<Value>) -> Value {
+    finite(&masked(&value.into()))
+}
+
+/// JSON has no spelling for NaN and infinity, so they become text.
+fn finite(value: &Value) -> Value {
+    match value {
+        Value::Float(number) if !number.is_finite() => value.to_text().into(),
+        Value::List(items) => items.iter().map(finite).collect(),
+        Value::Map(members) => Value::Map(members.iter().map(|(key, member)| (key, finite(member))).collect()),
+        _ => value.clone(),
+    }
+}
+
+fn describe(event: &Event) -> (&'static str, Map) {
+    match event {
+        Event::PlaybookStart { path } => ("playbook_start", map! { "path" => safe(path) }),
+        Event::PlayStart(play) => {
+            let fields = map! { "id" => play.id, "name" => safe(&play.name), "strategy" => play.strategy, "check_mode" => play.check_mode };
+            ("play_start", map! { "play" => placed(fields, play.span), "hosts" => safe(play.hosts.clone()) })
+        }
+        Event::NoHostsMatched => ("no_hosts_matched", Map::new()),
+        Event::NoHostsRemaining => ("no_hosts_remaining", Map::new()),
+        Event::VarsPrompt { name, .. } => ("vars_prompt", map! { "name" => safe(name) }),
+        Event::TaskStart(task) => ("task_start", map! { "task" => of_task(task) }),
+        Event::HostStart { host, task } => ("host_start", map! { "host" => safe(host), "task" => of_task(task) }),
+        Event::ItemDone(result) => ("item_done", of_result(result)),
+        Event::TaskDone(result) => ("task_done", of_result(result)),
+        Event::Retry(result) => ("retry", of_result(result)),
+        Event::AsyncPoll(result) => ("async_poll", of_result(result)),
+        Event::AsyncDone(result) => ("async_done", of_result(result)),
+        Event::Diff(result) => (
+            "diff",
+            map! { "host" => safe(&result.host), "task" => of_task(&result.task), "diff" => safe(result.values.get("diff")) },
+        ),
+        Event::Output { host, is_stderr, bytes: line } => {
+            let stream = if *is_stderr { "stderr" } else { "stdout" };
+            ("output", map! { "host" => safe(host), "stream" => stream, "line" => bytes::decode(line) })
+        }
+        Event::Included { task, what, hosts, .. } => {
+            ("included", map! { "task" => of_task(task), "what" => safe(what), "hosts" => safe(hosts.clone()) })
+        }
+        Event::Notified { handler, host } => ("notified", map! { "host" => safe(host), "task" => of_task(handler) }),
+        Event::VariableChanged { host, name, value, task, .. } => (
+            "variable_changed",
+            map! { "host" => safe(host), "task" => of_task(task), "name" => safe(name), "value" => safe(value) },
+        ),
+        Event::Notice(notice) => ("notice", of_notice(notice)),
+        Event::Message { host, text, .. } => ("message", map! { "host" => safe(host.as_ref()), "text" => safe(text) }),
+        Event::Banner(title) => ("message", map! { "host" => Value::None, "text" => safe(title) }),
+        Event::Recap(recap) => {
+            let hosts: Map = recap.hosts.iter().map(|(host, counts)| (safe(host), of_counts(counts))).collect();
+            ("recap", map! { "hosts" => hosts, "custom" => safe(Map::from_iter(recap.custom.clone())) })
+        }
+    }
+}
+
+fn placed(fields: Map, span: Option<Span>) -> Map {
+    fields.with("path", safe(span.map(Span::path))).with("line", span.map(Span::line))
+}
+
+fn of_task(task: &TaskInfo) -> Map {
+    let fields = map! {
+        "id" => task.id,
+        "name" => safe(&task.name),
+        "role" => safe(task.role.as_ref()),
+        "action" => safe(task.resolved_action.as_ref().unwrap_or(&task.action)),
+        "handler" => task.is_handler,
+    };
+    placed(fields, task.span)
+}
+
+fn of_result(result: &TaskResult) -> Map {
+    let mut values = result.values.clone();
+    if result.is_loop_summary {
+        values.remove("results");
+    }
+    map! {
+        "host" => safe(&result.host),
+        "delegate" => safe(result.delegate.as_ref().map(|delegate| &delegate.name)),
+        "task" => of_task(&result.task),
+        "status" => match result.status {
+            Status::Ok => "ok",
+            Status::Skipped => "skipped",
+            Status::Failed => "failed",
+            Status::Unreachable => "unreachable",
+        },
+        "changed" => result.changed,
+        "ignored" => result.ignored,
+        "item" => safe(result.item_label.as_ref().filter(|_| !result.no_log)),
+        "result" => safe(values),
+        "error" => result.error.as_ref().map(of_notice),
+        "notices" => result.notices.iter().map(of_notice).collect::<Value>(),
+        "seconds" => result.duration.as_secs_f64(),
+        "python_seconds" => result.python_duration.as_secs_f64(),
+    }
+}
+
+fn of_notice(notice: &Diagnostic) -> Map {
+    let severity = match notice.severity {
+        Severity::Deprecation => "deprecation",
+        Severity::Warning => "warning",
+        Severity::Error => "error",
+    };
+    placed(map! { "severity" => severity, "message" => safe(&notice.message) }, notice.span)
+}
+
+fn of_counts(counts: &Counts) -> Map {
+    let Counts { ok, changed, unreachable, failed, skipped, rescued, ignored } = *counts;
+    map! {
+        "ok" => ok,
+        "changed" => changed,
+        "unreachable" => unreachable,
+        "failed" => failed,
+        "skipped" => skipped,
+        "rescued" => rescued,
+        "ignored" => ignored,
+    }
+}

@@ -1,0 +1,85 @@
+//! `--profile`: where the time went.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use churten_events::{Event, TaskInfo};
+use churten_source::Span;
+
+use crate::Format;
+use crate::screen::Screen;
+
+const TASKS_SHOWN: usize = 10;
+
+pub(super) struct Profile {
+    started: Instant,
+    /// By place and title, so that a task counts as one however often it is included.
+    tasks: HashMap<(Option<Span>, String), Timing>,
+}
+
+#[derive(Default)]
+struct Timing {
+    /// How long at least one host was at the task.
+    wall: Duration,
+    running: usize,
+    busy_since: Option<Instant>,
+    /// The sums over hosts.
+    hosts: Duration,
+    python: Duration,
+}
+
+impl Profile {
+    pub fn new() -> Self {
+        Self { started: Instant::now(), tasks: HashMap::new() }
+    }
+
+    fn timing(&mut self, task: &TaskInfo) -> &mut Timing {
+        self.tasks.entry((task.span, task.title())).or_default()
+    }
+}
+
+impl Format for Profile {
+    fn show(&mut self, event: &Event, _: &mut Screen) {
+        match event {
+            Event::HostStart { task, .. } => {
+                let timing = self.timing(task);
+                timing.running += 1;
+                timing.busy_since.get_or_insert_with(Instant::now);
+            }
+            Event::TaskDone(result) => {
+                let timing = self.timing(&result.task);
+                timing.hosts += result.duration;
+                timing.python += result.python_duration;
+                timing.running = timing.running.saturating_sub(1);
+                timing.wall +=
+                    timing.busy_since.take_if(|_| timing.running == 0).map_or(Duration::ZERO, |since| since.elapsed());
+            }
+            _ => {}
+        }
+    }
+
+    fn finish(&mut self, screen: &mut Screen) {
+        let total = self.started.elapsed();
+        let wall = |timing: &Timing| timing.wall + timing.busy_since.map_or(Duration::ZERO, |since| since.elapsed());
+        let mut tasks: Vec<_> = self.tasks.iter().map(|(task, timing)| (wall(timing), task, timing)).collect();
+        tasks.sort_by(|(a, ..), (b, ..)| b.cmp(a));
+        screen.banner("PROFILE");
+        screen.line("    time  of run  Python  task", None);
+        for (wall, (span, title), timing) in tasks.iter().take(TASKS_SHOWN) {
+            let (share, python) = (percent(*wall, total), percent(timing.python, timing.hosts));
+            let place = span.map(|span| format!(" ({span})")).unwrap_or_default();
+            screen.line(&format!("{:7.2}s  {share:5.0}%  {python:5.0}%  {title}{place}", wall.as_secs_f64()), None);
+        }
+        let sum = |part: fn(&Timing) -> Duration| self.tasks.values().map(part).sum::<Duration>();
+        let (hosts, python) = (sum(|timing| timing.hosts), sum(|timing| timing.python));
+        let [total, in_tasks, in_python] = [total, hosts, python].map(|time| time.as_secs_f64());
+        let share = percent(python, hosts);
+        let summary =
+            format!("Python took {in_python:.2}s ({share:.0}%) of the {in_tasks:.2}s that hosts spent in tasks.");
+        screen.line(&format!("\nThe run took {total:.2}s. {summary}"), None);
+    }
+}
+
+fn percent(part: Duration, whole: Duration) -> f64 {
+    if whole.is_zero() { 0.0 } else { (100.0 * part.div_duration_f64(whole)).min(100.0) }
+}

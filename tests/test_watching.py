@@ -1,0 +1,194 @@
+"""The status line, in a real pseudo-terminal, and --live, --changes-only, --profile and --events."""
+
+import json
+import os
+import pty
+import re
+import select
+import subprocess
+import termios
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from harness import Engine, wait_until
+
+HOSTS = "quick ansible_connection=local\nslow ansible_connection=local\n"
+ERASE = "\r\x1b[K"
+WAIT_FOR_GO = "until [ -e go ]; do sleep 0.02; done"
+
+
+class Terminal:
+    def __init__(self, master: int) -> None:
+        self.master = master
+        self.received = b""
+
+    @property
+    def text(self) -> str:
+        try:
+            while select.select([self.master], [], [], 0)[0]:
+                self.received += os.read(self.master, 65536)
+        except OSError:
+            pass  # The other side has closed.
+        return self.received.decode(errors="replace")
+
+    @property
+    def rows(self) -> list[str]:
+        """What a person sees."""
+        return [row.rpartition(ERASE)[2] for row in self.text.split("\r\n")]
+
+    def wait_for_last_row(self, pattern: str) -> None:
+        wait_until(lambda: re.search(pattern, self.rows[-1]), f"the last row matches {pattern}")
+
+
+@contextmanager
+def in_terminal(churten: Engine, play: str, columns: int = 100, **environment: str) -> Iterator[Terminal]:
+    files = ("-i", churten.write("inventory", HOSTS), churten.write("play.yml", play))
+    master, slave = pty.openpty()
+    termios.tcsetwinsize(slave, (24, columns))
+    process = subprocess.Popen(
+        ["setsid", "--ctty", *churten.playbook_command, *files],
+        cwd=churten.folder,
+        env={**churten.environment, "TERM": "xterm", "ANSIBLE_NOCOLOR": "1", **environment},
+        stdin=slave,
+        stdout=slave,
+        stderr=slave,
+    )
+    os.close(slave)
+    terminal = Terminal(master)
+    try:
+        yield terminal
+        churten.write("go", "")
+        wait_until(lambda: terminal.text and process.poll() is not None, "the run ends")
+        assert process.returncode == 0, terminal.text
+    finally:
+        process.kill()
+        process.wait()
+        os.close(master)
+
+
+SLOW_PLAY = f"""
+    - hosts: all
+      gather_facts: false
+      tasks:
+        - name: "Wait \\e[31m here"
+          shell: "{{{{ 'true' if inventory_hostname == 'quick' else '{WAIT_FOR_GO}' }}}}"
+"""
+
+
+def test_status_line_names_the_slow_host_and_leaves_no_trace(churten: Engine) -> None:
+    with in_terminal(churten, SLOW_PLAY) as terminal:
+        terminal.wait_for_last_row(r"^\[0:\d\d\] 1/2 Wait \\u\{1b\}\[31m here \| waiting for slow \d+s$")
+    assert "waiting for" not in "\n".join(terminal.rows)
+    assert "changed: [slow]" in terminal.rows
+
+
+def test_status_line_fits_a_narrow_terminal(churten: Engine) -> None:
+    with in_terminal(churten, SLOW_PLAY, columns=14) as terminal:
+        terminal.wait_for_last_row(r"^\[0:\d\d\] 1/2 Wa$")
+
+
+def test_status_line_can_be_switched_off(churten: Engine) -> None:
+    play = "- {hosts: slow, gather_facts: false, tasks: [command: sleep 0.5]}"
+    with in_terminal(churten, play, CHURTEN_STATUS_LINE="false") as terminal:
+        pass
+    assert "\x1b" not in terminal.text
+
+
+def test_status_line_keeps_away_from_questions(churten: Engine) -> None:
+    play = """
+        - {hosts: slow, gather_facts: false, tasks: [command: sleep 0.3]}
+        - hosts: slow
+          gather_facts: false
+          vars_prompt: [{name: colour, prompt: Colour, private: false}]
+          tasks: [pause: {prompt: Ready}]
+    """
+    with in_terminal(churten, play) as terminal:
+        for question in ("Colour:", "Ready:"):
+            wait_until(lambda asked=question: asked in terminal.text, "the question is asked")  # type: ignore[misc]
+            before = terminal.text
+            assert not select.select([terminal.master], [], [], 0.5)[0] or not terminal.text[len(before) :].strip()
+            os.write(terminal.master, b"blue\r")
+    assert "Colour: blue" in terminal.rows
+
+
+def test_piped_output_has_no_status_line(churten: Engine) -> None:
+    run = churten.tasks("- command: sleep 0.5", env={"TERM": "xterm"}).expect()
+    assert "\r" not in run.output and "\x1b" not in run.output
+
+
+def test_live_output_comes_before_the_command_ends(churten: Engine) -> None:
+    running = churten.start_tasks(f"- shell: echo one; echo two >&2; {WAIT_FOR_GO}; printf three", HOSTS, "--live")
+    wait_until(lambda: b"slow ! two" in os.pread(running.stdout.fileno(), 65536, 0), "the first lines are shown")
+    churten.write("go", "")
+    running.finish().expect(0, "quick | one\n", "slow | one\n", "slow | three\nchanged: [slow]")
+
+
+def test_live_output_masks_secrets_that_come_in_pieces(churten: Engine) -> None:
+    tasks = r"""
+        - set_fact:
+            word: "{{ 'hunter2hunter2' | register_secret }}"
+            key: "{{ 'first half\nsecond half' | register_secret }}"
+        - shell: |
+            printf 'a hunter2'; sleep 0.1; printf 'hunter2 b\nc first half\n'; sleep 0.1; printf 'second half d\n'
+            printf '%020000dhunter2' 0; sleep 0.1; echo hunter2
+        - shell: echo hidden
+          no_log: true
+    """
+    run = churten.tasks(tasks, HOSTS, "--live", "--events", "events.jsonl")
+    run.expect(0, "slow | a $REDACTED$ b\n", "slow | c $REDACTED$ d\n")
+    events = [line for line in (churten.folder / "events.jsonl").read_text().splitlines() if '"output"' in line]
+    assert events and not re.search("hunter|half|hidden", run.output + "".join(events))
+
+
+def test_changes_only_hides_what_did_not_change(churten: Engine) -> None:
+    tasks = """
+        - {name: Quiet, debug: }
+        - {name: Skipped, debug: , when: false}
+        - {name: Some, debug: , loop: [1, 2], changed_when: item == 2}
+        - {name: Broken, fail: , ignore_errors: true}
+    """
+    run = churten.tasks(tasks, HOSTS, "--changes-only").expect(0, "changed: [slow] => (item=2)", "fatal: [slow]")
+    assert re.findall(r"TASK \[(\w+)", run.stdout) == ["Some", "Broken"]
+    assert "ok: [" not in run.stdout and run.recap["slow"]["skipped"] == 1
+
+
+def test_profile_ranks_tasks_and_tells_the_share_of_python(churten: Engine) -> None:
+    churten.write("library/nap.py", "#!/usr/bin/python\n# WANT_JSON\nimport time\ntime.sleep(0.3)\nprint('{}')\n")
+    run = churten.tasks("- {name: Brief, debug: }\n- {name: Nap, nap: }", HOSTS, "--profile").expect(0, "Python took")
+    rows = re.findall(r"^ +[\d.]+s +\d+% +(\d+)%  (\w+) \(play.yml:(\d)\)$", run.stdout, re.MULTILINE)
+    assert [(name, line, int(python) > 50) for python, name, line in rows] == [
+        ("Nap", "5", True),
+        ("Brief", "4", False),
+    ]
+
+
+def test_events_are_private_json_lines(churten: Engine) -> None:
+    tasks = """
+        - {name: Count, debug: {msg: "{{ item * 1.0 }}"}, loop: [.nan]}
+        - {debug: {msg: "{{ missing }}"}, ignore_errors: true}
+    """
+    path = churten.write("events.jsonl", "left from before")
+    churten.tasks(tasks, HOSTS, "--limit", "slow", "--events", str(path)).expect()
+    events = [json.loads(line) for line in path.read_text().splitlines()]
+    task = ["task_start", "host_start"]
+    assert [event["event"] for event in events] == [
+        *["run_start", "playbook_start", "play_start"],
+        *[*task, "item_done", "task_done", *task, "task_done"],
+        *["recap", "run_end"],
+    ]
+    item, failure, recap = events[5], events[9], events[10]
+    assert (item["host"], item["task"]["name"], item["task"]["line"]) == ("slow", "Count", 5)
+    assert item["result"]["msg"] == "nan"
+    assert (failure["status"], failure["ignored"], failure["error"]["line"]) == ("failed", True, 6)
+    assert recap["hosts"]["slow"]["ignored"] == 1
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_an_events_file_that_cannot_be_made_stops_the_run_before_it_starts(churten: Engine) -> None:
+    run = churten.tasks("- command: touch ran", HOSTS, "--events", "absent/events.jsonl")
+    run.expect(5, "cannot write events to 'absent/events.jsonl'")
+    assert not (churten.folder / "ran").exists()
+
+
+def test_a_full_disk_ends_the_events_but_not_the_run(churten: Engine) -> None:
+    churten.tasks("- command: 'true'", HOSTS, "--events", "/dev/full").expect(0, "cannot write events to '/dev/full'")
