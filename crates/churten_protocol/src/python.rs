@@ -70,6 +70,7 @@ static SERVER: LazyLock<Program> = LazyLock::new(|| {
     let modules = [
         ("background", include_str!("../python/warm/background.py")),
         ("child", include_str!("../python/warm/child.py")),
+        ("module", include_str!("../python/warm/module.py")),
         ("server", include_str!("../python/warm/server.py")),
         ("store", include_str!("../python/warm/store.py")),
     ];

@@ -1,7 +1,7 @@
 //! Runs other people's Python against ansible-core's own library: modules on hosts, and plugins on the controller.
 //!
 //! Nothing here starts a process, or even looks for a Python, until a play needs it. The crate knows nothing of
-//! strategies: a plugin reaches the engine through [`Caller`].
+//! strategies: a plugin reaches the engine through a templar, or through [`ActionTask`].
 
 mod helper;
 mod installation;
@@ -15,11 +15,12 @@ use std::sync::Arc;
 use churten_loader::Loader;
 use churten_source::Result;
 
-pub use helper::Caller;
+pub use helper::with_deadline;
 pub use installation::{Installation, installation, playbook_python, site};
 pub use module::{ModuleTask, tidy_result};
-pub use plugins::Callbacks;
+pub use plugins::{ActionTask, Callbacks, ModuleRequest, PluginCache};
 
+use helper::Caller;
 use memo::Memo;
 
 /// Shows what a plugin printed, which may hold secrets and need not be whole lines. The flag says it is for stderr.

@@ -73,9 +73,13 @@ impl PlayRun<'_> {
         let info = Arc::new(task::describe(project, task, &templar)?);
         let action = info.resolved_action.as_ref().and_then(|name| name.strip_prefix("ansible.builtin."));
         let action = action.and_then(churten_actions::find);
+        let action_runs_once = match (action, &info.resolved_action) {
+            (Some(action), _) => action.runs_once,
+            (None, name) => name.as_ref().is_some_and(|name| project.python().runs_once(name)),
+        };
         let switch = |keyword| inherited::<bool>(&templar, &task.keywords, keyword);
         let mut turn = Turn {
-            runs_once: action.is_some_and(|action| action.runs_once) || switch(Keyword::RunOnce)?.unwrap_or(false),
+            runs_once: action_runs_once || switch(Keyword::RunOnce)?.unwrap_or(false),
             is_fatal: switch(Keyword::AnyErrorsFatal)?.unwrap_or(project.config().run.any_errors_fatal),
             throttle: throttle(&templar, task)?,
             is_on_controller: action
@@ -86,7 +90,7 @@ impl PlayRun<'_> {
             around,
         };
         if !self.is_lockstep() {
-            turn.give_up_lockstep(action.is_some_and(|action| action.runs_once))?;
+            turn.give_up_lockstep(action_runs_once)?;
         }
         Ok(turn)
     }

@@ -12,7 +12,7 @@ use churten_events::Reporter;
 use churten_inventory::{HostId, Sources};
 use churten_loader::{ANSIBLE_VERSION, Loader, PlaybookFile};
 use churten_playbook::{Parser, Play, Playbook, TagFilter, builtin_name};
-use churten_python::Python;
+use churten_python::{PluginCache, Python};
 use churten_source::{Diagnostic, Result, Severity, notices};
 use churten_template::syntax::Extensions;
 use churten_template::{Scope, Settings, Templar};
@@ -200,11 +200,11 @@ fn option_variables(config: &Config, options: &ProjectOptions) -> Map {
 }
 
 /// A cache that cannot be opened costs only time, so the run goes on without it.
-fn fact_cache(config: &Config, _python: &Arc<Python>) -> Option<Box<dyn FactCache>> {
+fn fact_cache(config: &Config, python: &Arc<Python>) -> Option<Box<dyn FactCache>> {
     let opened: Result<Box<dyn FactCache>> = match builtin_name(&config.fact_cache.plugin) {
         "memory" => return None,
         "jsonfile" => JsonFile::open(config).map(|cache| Box::new(cache) as _),
-        other => Err(Diagnostic::error(format!("Unable to load the cache plugin {other:?}."))),
+        _ => PluginCache::open(python, &config.fact_cache.plugin).map(|cache| Box::new(cache) as _),
     };
     let warn = |mut error: Diagnostic| {
         error.severity = Severity::Warning;

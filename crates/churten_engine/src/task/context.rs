@@ -38,6 +38,12 @@ impl<'a> Context<'a> {
         Self { job, call, scope, shared }
     }
 
+    /// With this connection, and not the one that the task's settings lead to.
+    pub fn through(self, connection: Connection) -> Self {
+        self.shared.connection.get_or_init(|| connection);
+        self
+    }
+
     /// Puts into `outcome` what the attempt did beside giving a result.
     pub fn hand_over(self, outcome: &mut Outcome) {
         let (call, shared) = (self.call, self.shared);

@@ -13,6 +13,7 @@ mod looping;
 mod modules;
 mod outcome;
 mod polling;
+mod python;
 mod register;
 mod scope;
 mod target;

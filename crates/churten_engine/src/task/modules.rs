@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use churten_actions::{Failure, Task};
+use churten_actions::{Failure, Place, Task};
 use churten_loader::{Plugin, PluginKind, ResolvedAction};
 use churten_python::ModuleTask;
 use churten_source::Diagnostic;
@@ -12,41 +12,53 @@ use churten_value::Map;
 use super::context::Context;
 use super::outcome::add_lines;
 
+/// What an action plugin passes to a module beside its arguments.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Handover<'a> {
+    pub temporary_folder: Option<&'a str>,
+    pub ignores_unknown: bool,
+}
+
 impl Context<'_> {
     pub fn run(&self, resolved: &ResolvedAction) -> Result<Map, Failure> {
+        churten_python::with_deadline(self.call.deadline, || self.choose_and_run(resolved))
+    }
+
+    fn choose_and_run(&self, resolved: &ResolvedAction) -> Result<Map, Failure> {
         let call = &self.call;
-        if let Some(plugin) = &resolved.action {
-            let Some(builtin) = plugin.builtin() else {
-                return Err(Diagnostic::error(format!("the action plugin '{}' cannot be run", plugin.name)).into());
-            };
-            if let Some(action) = churten_actions::find(builtin) {
-                if call.async_seconds.is_some() && !action.supports_async {
-                    return Err(Failure::new(format!("This action ({}) does not support async.", call.name)));
-                }
-                return (action.run)(self);
+        let builtin = resolved.action.as_ref().map(|plugin| plugin.builtin());
+        let native = builtin.flatten().and_then(churten_actions::find);
+        let is_on_host = native.is_none_or(|action| action.place == Place::Host);
+        if builtin == Some(None) || (is_on_host && self.is_reached_by_plugin()) {
+            return self.run_python_action();
+        }
+        if let Some(action) = native {
+            if call.async_seconds.is_some() && !action.supports_async {
+                return Err(Failure::new(format!("This action ({}) does not support async.", call.name)));
             }
+            return (action.run)(self);
         }
         let module = resolved.module.as_ref().ok_or_else(|| not_found(&call.name))?;
-        let result = self.run_plugin(module, &call.name, call.args.clone())?;
+        let result = self.run_plugin(module, &call.name, call.args.clone(), Handover::default())?;
         Ok(if module.builtin() == Some("setup") { result.with("_ansible_verbose_override", true) } else { result })
     }
 
     pub fn run_module_named(&self, name: &str, args: Map) -> Result<Map, Failure> {
         let module = self.loader().find_plugin(PluginKind::Module, name, &self.call.definition.collections)?;
-        self.run_plugin(module.as_deref().ok_or_else(|| not_found(name))?, name, args)
+        self.run_plugin(module.as_deref().ok_or_else(|| not_found(name))?, name, args, Handover::default())
     }
 
-    fn run_plugin(&self, module: &Plugin, name: &str, args: Map) -> Result<Map, Failure> {
+    pub fn run_plugin(&self, module: &Plugin, name: &str, args: Map, handover: Handover) -> Result<Map, Failure> {
         if self.call.async_seconds.is_some() && self.call.check_mode {
             return Err(Failure::new("check mode and async cannot be used on same task."));
         }
         let mut result = match module.builtin() {
-            None => self.run_python(module, name, &args)?,
+            None => self.run_python(module, name, &args, handover)?,
             Some(builtin) => match self.run_native(builtin, name, &args)? {
                 Outcome::Done(result) => churten_python::tidy_result(result).with("ansible_parsed", true),
                 Outcome::Fallback(reason) => {
                     self.allow_fallback(builtin, &reason)?;
-                    self.run_python(module, name, &args)?
+                    self.run_python(module, name, &args, handover)?
                 }
             },
         };
@@ -97,7 +109,7 @@ impl Context<'_> {
         Ok(())
     }
 
-    fn run_python(&self, module: &Plugin, name: &str, args: &Map) -> Result<Map, Failure> {
+    fn run_python(&self, module: &Plugin, name: &str, args: &Map, handover: Handover) -> Result<Map, Failure> {
         let (call, started) = (&self.call, Instant::now());
         let result = self.job.run.project.python().run_module(&ModuleTask {
             connection: self.connection()?,
@@ -111,8 +123,8 @@ impl Context<'_> {
             no_log: call.no_log,
             environment: &call.environment,
             background_seconds: call.async_seconds,
-            temporary_folder: None,
-            ignores_unknown: false,
+            temporary_folder: handover.temporary_folder,
+            ignores_unknown: handover.ignores_unknown,
             reports_discovery: call.delegate.is_none() || call.delegate_facts,
         });
         self.shared.python_duration.update(|so_far| so_far + started.elapsed());
@@ -123,6 +135,6 @@ impl Context<'_> {
     }
 }
 
-fn not_found(name: &str) -> Failure {
+pub(super) fn not_found(name: &str) -> Failure {
     Diagnostic::error(format!("The module {name} was not found in configured module paths")).into()
 }

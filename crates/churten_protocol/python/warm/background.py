@@ -8,13 +8,14 @@ import shutil
 from collections.abc import Callable
 from typing import Any
 
-from .child import Interrupted, capture
+from .child import Child, Interrupted
 
 
-def start(work: Callable[[], None], job: dict[str, Any]) -> None:
+def start(work: Callable[[dict[str, Any]], None], job: dict[str, Any]) -> None:
     """Detach the work, and print the result that says it has started."""
-    name = f"{job['id']}.{os.getpid()}"
-    folder = os.path.expanduser(job["folder"])
+    options = job["background"]
+    name = f"{options['id']}.{os.getpid()}"
+    folder = os.path.expanduser(options["folder"])
     path = os.path.join(folder, name)
     try:
         os.makedirs(folder, exist_ok=True)
@@ -25,9 +26,9 @@ def start(work: Callable[[], None], job: dict[str, Any]) -> None:
     if os.fork() == 0:
         try:
             _detach()
-            _write(path, _result(work, job["seconds"], name))
-            if job["remove"]:
-                shutil.rmtree(job["remove"], ignore_errors=True)
+            _write(path, _result(work, {**job, "background": None}, options["seconds"], name))
+            if options["remove"]:
+                shutil.rmtree(options["remove"], ignore_errors=True)
         finally:
             os._exit(0)
     started = {"changed": True, "failed": False, "started": True, "finished": False}
@@ -42,11 +43,13 @@ def _detach() -> None:
         os.dup2(nowhere, descriptor)
 
 
-def _result(work: Callable[[], None], seconds: int, name: str) -> dict[str, Any]:
+def _result(work: Callable[[dict[str, Any]], None], job: dict[str, Any], seconds: int, name: str) -> dict[str, Any]:
+    running = Child(work)
+    running.begin(job)
     try:
-        outcome = capture(work, seconds=seconds or None)
-    except Interrupted as timeout:
-        return {"msg": "Timeout exceeded", "failed": True, "child_pid": timeout.args[0]}
+        outcome = running.finish(seconds=seconds or None)
+    except Interrupted:
+        return {"msg": "Timeout exceeded", "failed": True, "child_pid": running.pid}
     stdout, stderr = (output.decode("utf-8", "surrogateescape") for output in (outcome.stdout, outcome.stderr))
     try:
         from ansible.module_utils.json_utils import _filter_non_json_lines

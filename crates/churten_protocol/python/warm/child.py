@@ -1,26 +1,23 @@
-"""Runs one module in a forked copy of the warm process, and ends it as a fresh interpreter would."""
+"""A forked copy of the warm process, which does one job and ends as a fresh interpreter would."""
 
 from __future__ import annotations
 
 import atexit
 import contextlib
 import gc
-import importlib
 import io
+import marshal
 import os
-import resource
 import select
 import signal
 import sys
-import tempfile
 import time
 import traceback
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
-LOADER = "ansible.module_utils._internal._ansiballz._loader"
-# Closed in every child: only the server may hold the way to the controller.
-server_descriptors: list[int] = []
+# Closed in every child: only the server may hold the way to the controller, or to another child.
+server_descriptors: set[int] = set()
 
 
 class Outcome(NamedTuple):
@@ -32,32 +29,62 @@ class Outcome(NamedTuple):
 
 
 class Interrupted(Exception):
-    """The time ran out, or the controller went away. The child with this process id has been killed."""
+    """The time ran out, or the controller went away. The child has been killed."""
 
 
-def capture(work: Callable[[], None], watch: int | None = None, seconds: float | None = None) -> Outcome:
-    """Do the work in a child. It is killed after `seconds`, or when the descriptor `watch` closes."""
-    readers, writers = zip(os.pipe(), os.pipe(), os.pipe())
-    pid = os.fork()
-    if pid == 0:
-        _be_child(work, readers, writers)
-    for writer in writers:
-        os.close(writer)
-    try:
-        stdout, stderr, imported = _drain(readers, watch, seconds)
-        _, status = os.waitpid(pid, 0)
-    except BaseException as error:
-        for kill in (os.killpg, os.kill):
+class Child:
+    """It is forked before its job is known, so that no task waits for the fork or for `prepare`."""
+
+    def __init__(self, work: Callable[[dict[str, Any]], None], prepare: Callable[[], None] = lambda: None) -> None:
+        orders, self._orders = os.pipe()
+        self._readers, writers = zip(os.pipe(), os.pipe(), os.pipe())
+        server_descriptors.update([self._orders, *self._readers])
+        gc.freeze()
+        self.pid = os.fork()
+        if self.pid == 0:
+            _be_child(work, prepare, orders, writers)
+        _close(orders, *writers)
+
+    def begin(self, job: dict[str, Any]) -> None:
+        server_descriptors.discard(self._orders)
+        with os.fdopen(self._orders, "wb") as orders:
+            orders.write(marshal.dumps(job))
+
+    def is_alive(self) -> bool:
+        return not select.select(self._readers, [], [], 0)[0]
+
+    def discard(self) -> None:
+        _close(self._orders, *self._readers)
+
+    def finish(self, watch: int | None = None, seconds: float | None = None) -> Outcome:
+        """Wait for the outcome. The child is killed after `seconds`, or when the descriptor `watch` closes."""
+        try:
+            stdout, stderr, report = _drain(self._readers, watch, seconds)
+            # One that has reported need not be waited for while the kernel takes it apart.
+            status, *imported = report.decode().split() or [str(self._wait())]
+        except BaseException:
             with contextlib.suppress(OSError):
-                kill(pid, signal.SIGKILL)
-        if isinstance(error, Interrupted):
-            raise Interrupted(pid) from None
-        raise
-    finally:
-        for reader in readers:
-            os.close(reader)
-    code = 128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
-    return Outcome(code, stdout, stderr, imported.decode().split())
+                os.killpg(self.pid, signal.SIGKILL)
+            raise
+        finally:
+            _close(*self._readers)
+        return Outcome(int(status), stdout, stderr, imported)
+
+    def _wait(self) -> int:
+        _, status = os.waitpid(self.pid, 0)
+        return 128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+
+
+def reap() -> None:
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def _close(*descriptors: int) -> None:
+    server_descriptors.difference_update(descriptors)
+    for descriptor in descriptors:
+        os.close(descriptor)
 
 
 def _drain(readers: tuple[int, ...], watch: int | None, seconds: float | None) -> list[bytes]:
@@ -77,21 +104,25 @@ def _drain(readers: tuple[int, ...], watch: int | None, seconds: float | None) -
     return [b"".join(chunks[reader]) for reader in readers]
 
 
-def _be_child(work: Callable[[], None], readers: tuple[int, ...], writers: tuple[int, ...]) -> NoReturn:
+def _be_child(
+    work: Callable[[dict[str, Any]], None], prepare: Callable[[], None], orders: int, writers: tuple[int, ...]
+) -> NoReturn:
     status = 1
     try:
         os.setpgid(0, 0)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         os.dup2(writers[0], 1)
         os.dup2(writers[1], 2)
-        for descriptor in (*readers, *writers[:2], *server_descriptors):
-            os.close(descriptor)
-        server_descriptors.clear()
+        _close(*writers[:2], *server_descriptors)
+        prepare()
+        with os.fdopen(orders, "rb") as stream:
+            job = marshal.loads(stream.read())
         pid, known = os.getpid(), len(sys.modules)
-        status = _exit_status(work)
+        status = _exit_status(lambda: work(job))
         _shut_down()
-        if os.getpid() == pid and len(sys.modules) > known + 2:
-            os.write(writers[2], " ".join(list(sys.modules)[known:]).encode())
+        if os.getpid() == pid:
+            os.write(writers[2], " ".join([str(status), *list(sys.modules)[known:]]).encode()[: 1 << 15])
+            _close(1, 2)
     finally:
         os._exit(status)
 
@@ -125,46 +156,3 @@ def _shut_down() -> None:
             stream.flush()
     del files
     gc.collect()
-
-
-def run_module(job: dict[str, Any], core: str, tree: str) -> None:
-    """Enter the module through ansible-core's own loader, which is what lets it respawn."""
-    gc.enable()
-    time.tzset()
-    tempfile.tempdir = None
-    _limit_open_files(job["open_files"])
-    _look_in(tree, core)
-    loader = importlib.import_module(LOADER)
-    arguments = {"json_params": job["parameters"], "module_fqn": job["module"], "modlib_path": tree}
-    code = loader.run_module.__code__
-    if "secrets" in code.co_varnames[: code.co_kwonlyargcount]:
-        arguments["secrets"] = frozenset(job["secrets"])
-    loader.run_module(profile="legacy", extensions={}, **arguments)
-
-
-def run_command(command: str) -> None:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execv("/bin/sh", ["/bin/sh", "-c", command])
-
-
-def _limit_open_files(wanted: int) -> None:
-    if wanted:
-        _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with contextlib.suppress(ValueError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
-
-
-# The packages imported from the core tree, with their folders below it.
-core_packages: list[tuple[Any, str]] = []
-
-
-def _look_in(tree: str, core: str) -> None:
-    """Make the packages already imported from the core tree find their other members in the module's."""
-    sys.path[0] = tree
-    for package, folder in core_packages:
-        package.__path__[0] = tree + folder
-    # A deprecation is attributed by the caller's path, which must look like part of one package.
-    deprecator: Any = sys.modules.get("ansible.module_utils._internal._deprecator")
-    attribute = getattr(deprecator, "_path_as_plugininfo", None)
-    if attribute:
-        deprecator._path_as_plugininfo = lambda path: attribute(path.replace(f"{tree}/ansible/", f"{core}/ansible/"))

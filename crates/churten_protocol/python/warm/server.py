@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import collections
 import contextlib
-import functools
 import gc
 import importlib
 import json
@@ -18,16 +17,10 @@ import site
 import sys
 from typing import Any, BinaryIO
 
-from . import background, child
+from . import background, child, module
+from .child import Child
 from .store import Store
 
-# Besides the loader, what ansible-core's library imports on every call, but late.
-PRELOADED = (
-    child.LOADER,
-    "ansible.module_utils._internal._json._profiles._module_legacy_c2m",
-    "ansible.module_utils._internal._json._profiles._module_legacy_m2c",
-    "pkgutil",
-)
 ACCOUNT_FILES = ("/etc/passwd", "/etc/group")
 PACKAGE_DATABASES = ("/var/lib/dpkg/status", "/var/lib/rpm/rpmdb.sqlite", "/lib/apk/db/installed", "/etc/ld.so.cache")
 # Importing these prints, or takes over the terminal or the process.
@@ -40,6 +33,7 @@ class Server:
         self._answers = answers
         self._store = Store()
         self._core: str | None = None
+        self._spare: Child | None = None
         self._imports: collections.Counter[str] = collections.Counter()
         self._watched = [sys.executable, *sys.path, *site.getsitepackages(), site.USER_SITE or "", *PACKAGE_DATABASES]
         # Another user's groups are fixed when its process starts.
@@ -83,17 +77,18 @@ class Server:
                 self._store.add(tree, files, on_top_of=None if tree == job["core"] else job["core"])
 
     def _run(self, job: dict[str, Any]) -> None:
-        core, tree = self._store.path(job["core"]), self._store.path(job["tree"])
+        job.update(core_path=self._store.path(job["core"]), tree_path=self._store.path(job["tree"]), files=None)
         if self._core is None:
             self._core = job["core"]
-            _preload(core)
-        work = functools.partial(child.run_module, job, core, tree)
-        if job.get("command"):
-            work = functools.partial(child.run_command, job["command"])
-        if job["background"]:
-            work = functools.partial(background.start, work, job["background"])
-        gc.freeze()
-        outcome = child.capture(work, watch=self._requests.fileno())
+            module.preload(job["core_path"])
+        child.reap()
+        if self._spare and not self._spare.is_alive():
+            self._spare.discard()
+            self._spare = None
+        running = self._spare or Child(_work)
+        running.begin(job)
+        self._spare = Child(_work, module.rehearse)
+        outcome = running.finish(watch=self._requests.fileno())
         self._answer(str(outcome.status).encode(), outcome.stdout, outcome.stderr)
         self._learn(outcome.imported)
 
@@ -115,24 +110,20 @@ class Server:
         self._answers.flush()
 
 
-def _preload(core: str) -> None:
-    sys.path.insert(0, core)
-    # If this fails, as on a Python that is too old, it fails again in the child, where the user gets to see why.
-    with contextlib.suppress(BaseException):
-        for name in PRELOADED:
-            importlib.import_module(name)
-    sys.stdout.flush()
-    for name, package in list(sys.modules.items()):
-        folders = vars(package).get("__path__") if name.partition(".")[0] == "ansible" else None
-        if folders and folders[0].startswith(core):
-            child.core_packages.append((package, folders[0][len(core) :]))
+def _work(job: dict[str, Any]) -> None:
+    if job["background"]:
+        background.start(_work, job)
+    elif job.get("command"):
+        module.run_command(job["command"])
+    else:
+        module.run(job)
 
 
 def main(greeting: bytes) -> None:
     gc.disable()
     sys.argv[:] = [""]
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    child.server_descriptors[:] = [requests.fileno(), answers.fileno()]
+    child.server_descriptors.update([requests.fileno(), answers.fileno()])
     server = Server(requests, answers)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):

@@ -3,19 +3,21 @@
 //! A helper serves one call at a time, and may ask questions meanwhile. If an answer needs another plugin, that call
 //! takes another helper, so calls can nest as deeply as templates do.
 
+mod patience;
 mod process;
 pub mod wire;
 mod zygote;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::time::Instant;
 
 use churten_loader::PluginKind;
 use churten_source::{Diagnostic, Result};
 use churten_value::{Map, Text, Value, map};
 use churten_vault::Keyring;
 
+pub use patience::with_deadline;
 pub use process::Helper;
 use zygote::Zygote;
 
@@ -26,11 +28,6 @@ pub trait Caller {
     /// `details` has the members of the question's message.
     fn answer(&self, question: &str, _details: &Map) -> Result<Value> {
         Err(Diagnostic::error(format!("a plugin of this kind cannot ask for: {question}")))
-    }
-
-    /// When the task's `timeout` runs out.
-    fn deadline(&self) -> Option<Instant> {
-        None
     }
 
     /// The folder that relative paths start from, if it is not the first playbook's.
@@ -49,9 +46,15 @@ pub struct Pool {
     zygote: OnceLock<Result<Zygote>>,
     /// The one used last is used next, since it has most likely loaded the plugin.
     idle: Mutex<Vec<Helper>>,
+    is_interrupted: AtomicBool,
 }
 
 impl Python {
+    /// Ends the plugin calls that keep anyone waiting, now and from now on.
+    pub fn interrupt(&self) {
+        self.pool.is_interrupted.store(true, Ordering::Relaxed);
+    }
+
     /// Calls one of the functions that `python/helper/calls.py` lists, in any helper.
     pub(crate) fn call(&self, caller: &dyn Caller, function: &str, arguments: Map) -> Result<Value> {
         let mut helper = self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
@@ -81,7 +84,7 @@ impl Python {
             message.insert("look_in", self.folders(project.1.as_deref()));
             helper.project = Some(project);
         }
-        let outcome = helper.call(message, caller, &*self.printer)?;
+        let outcome = helper.call(message, caller, self)?;
         *slot = Some(helper);
         outcome
     }
@@ -90,7 +93,7 @@ impl Python {
         let zygote = self.pool.zygote.get_or_init(|| Zygote::start(self.installation()?, self.loader.config()));
         let socket = zygote.as_ref().map_err(Clone::clone)?.fork();
         socket
-            .map(Helper::new)
+            .and_then(Helper::new)
             .map_err(|error| Diagnostic::error(format!("cannot start a Python for plugins: {error}")))
     }
 

@@ -3,15 +3,16 @@
 use std::io::{self, BufReader, ErrorKind};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use churten_protocol::python::{read_part, write_parts};
+use churten_protocol::startup::TICK;
 use churten_source::{Category, Diagnostic, Result, notices, secrets};
 use churten_value::{Map, Value, map};
 use rustix::process::{Pid, Signal};
 
+use super::patience::Patient;
 use super::{Caller, wire};
-use crate::Printer;
+use crate::Python;
 
 pub struct Helper {
     socket: BufReader<UnixStream>,
@@ -23,26 +24,27 @@ pub struct Helper {
 }
 
 impl Helper {
-    pub(super) fn new(socket: UnixStream) -> Self {
-        Self { socket: BufReader::new(socket), pid: None, secrets_told: 0, project: None }
+    pub(super) fn new(socket: UnixStream) -> io::Result<Self> {
+        socket.set_read_timeout(Some(TICK))?;
+        Ok(Self { socket: BufReader::new(socket), pid: None, secrets_told: 0, project: None })
     }
 
     /// The inner result is the plugin's. After an outer error the helper is gone.
-    pub(super) fn call(&mut self, message: Map, caller: &dyn Caller, printer: &Printer) -> Result<Result<Value>> {
-        self.converse(message, caller, printer).map_err(|error| {
+    pub(super) fn call(&mut self, message: Map, caller: &dyn Caller, python: &Python) -> Result<Result<Value>> {
+        self.converse(message, caller, python).map_err(|error| {
             self.pid.map(|pid| rustix::process::kill_process_group(pid, Signal::KILL));
             Diagnostic::error(match error.kind() {
-                ErrorKind::WouldBlock | ErrorKind::TimedOut => "Timed out: the Python plugin did not return".into(),
+                ErrorKind::TimedOut => "the Python plugin was stopped before it returned".into(),
                 ErrorKind::Other => format!("the Python plugin's answer cannot be read: {error}"),
                 _ => "the Python process that ran the plugin ended unexpectedly".into(),
             })
         })
     }
 
-    fn converse(&mut self, message: Map, caller: &dyn Caller, printer: &Printer) -> io::Result<Result<Value>> {
+    fn converse(&mut self, message: Map, caller: &dyn Caller, python: &Python) -> io::Result<Result<Value>> {
         self.send(message)?;
         loop {
-            let message = self.receive(caller.deadline())?;
+            let message = self.receive(python)?;
             let text = |name| message.get_str(name).unwrap_or_default();
             match text("kind") {
                 "return" => return Ok(Ok(message.get("value").cloned().unwrap_or_default())),
@@ -52,7 +54,7 @@ impl Helper {
                     Err(error) => map! { "error" => &error.message, "category" => category_name(error.category) },
                 })?,
                 "ready" => self.pid = message.get("pid").and_then(|pid| Pid::from_raw(pid.as_int()?.try_into().ok()?)),
-                "print" => printer(text("stream") == "stderr", text("text")),
+                "print" => (python.printer)(text("stream") == "stderr", text("text")),
                 "warning" => notices::warn(with_help(Diagnostic::warning(text("message")), &message)),
                 "deprecation" => notices::warn(with_help(Diagnostic::deprecation(text("full")), &message)),
                 _ => message.get("secrets").into_iter().flat_map(Value::as_items).for_each(register),
@@ -69,13 +71,9 @@ impl Helper {
         write_parts(self.socket.get_mut(), &[wire::encode(&message.into()).as_bytes()])
     }
 
-    fn receive(&mut self, deadline: Option<Instant>) -> io::Result<Map> {
-        let patience = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        if patience == Some(Duration::ZERO) {
-            return Err(ErrorKind::TimedOut.into());
-        }
-        self.socket.get_ref().set_read_timeout(patience)?;
-        let message = wire::decode(&String::from_utf8_lossy(&read_part(&mut self.socket)?));
+    fn receive(&mut self, python: &Python) -> io::Result<Map> {
+        let mut stream = Patient { stream: &mut self.socket, is_interrupted: &python.pool.is_interrupted };
+        let message = wire::decode(&String::from_utf8_lossy(&read_part(&mut stream)?));
         Ok(message.map_err(|error| io::Error::other(error.message.clone()))?.as_map().cloned().unwrap_or_default())
     }
 }

@@ -10,7 +10,7 @@ const NO_TRACEBACK: &str = "(traceback unavailable)";
 pub fn read(output: &Output, interpreter: &str, demands_utf8: bool) -> Map {
     let (stdout, stderr) = (Text::from_bytes(&output.stdout), Text::from_bytes(&output.stderr));
     match parse(&stdout, demands_utf8) {
-        Ok(result) => tidy(result),
+        Ok(result) => tidy(result).with("ansible_parsed", true),
         Err(cause) => {
             let is_missing = ["No such file or directory", "not found", "command not found"]
                 .iter()
@@ -22,7 +22,7 @@ pub fn read(output: &Output, interpreter: &str, demands_utf8: bool) -> Map {
             };
             map! {
                 "failed" => true, "msg" => message, "rc" => output.code, "module_stdout" => stdout,
-                "module_stderr" => stderr, "exception" => NO_TRACEBACK,
+                "module_stderr" => stderr, "exception" => NO_TRACEBACK, "ansible_parsed" => false,
             }
         }
     }

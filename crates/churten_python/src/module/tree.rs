@@ -42,6 +42,9 @@ impl Tree {
         let header = format!("__version__ = {:?}\n__author__ = \"Ansible, Inc.\"\n", installation.version);
         collector.files.insert("ansible/__init__.py".into(), header.into());
         collector.add(&["ansible".into(), "module_utils".into()], true, Vec::new())?;
+        for package in ["legacy", "modules"] {
+            collector.add_package(&["ansible".into(), package.into()])?;
+        }
         collector.follow(&[], ALWAYS_NEEDED.as_bytes())?;
         if !loader.config().own.stringify_untyped
             && let Some(validation) = collector.files.get_mut(PARAMETERS)

@@ -1,0 +1,39 @@
+//! How long a plugin is waited for.
+
+use std::cell::Cell;
+use std::io::{self, ErrorKind, Read};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+thread_local! {
+    static DEADLINE: Cell<Option<Instant>> = const { Cell::new(None) };
+}
+
+/// Runs `work`, and ends any plugin that it is still waiting for at `deadline`. Templates lie between a task and its
+/// plugins, so this belongs to the thread and is not passed down.
+pub fn with_deadline<T>(deadline: Option<Instant>, work: impl FnOnce() -> T) -> T {
+    let outer = DEADLINE.replace(deadline);
+    let result = work();
+    DEADLINE.set(outer);
+    result
+}
+
+/// Reads from a stream that has a short timeout, for as long as is allowed.
+pub struct Patient<'a, R> {
+    pub stream: &'a mut R,
+    pub is_interrupted: &'a AtomicBool,
+}
+
+impl<R: Read> Read for Patient<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while DEADLINE.get().is_none_or(|deadline| Instant::now() < deadline) {
+            match self.stream.read(buffer) {
+                Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error),
+                Err(_) if self.is_interrupted.load(Ordering::Relaxed) => break,
+                Err(_) => {}
+                done => return done,
+            }
+        }
+        Err(ErrorKind::TimedOut.into())
+    }
+}

@@ -1,0 +1,3 @@
+class FilterModule:
+    def filters(self):
+        return {"reverse_text": lambda text: text[::-1]}

@@ -1,0 +1,4 @@
+plugin_routing:
+  module_utils:
+    former:
+      redirect: acme.tools.present

@@ -1,0 +1,3 @@
+#!/bin/sh
+. "$1"
+printf '{"word": "%s"}\n' "$word"
