@@ -9,7 +9,6 @@ pub mod wire;
 mod zygote;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use churten_loader::PluginKind;
@@ -46,15 +45,9 @@ pub struct Pool {
     zygote: OnceLock<Result<Zygote>>,
     /// The one used last is used next, since it has most likely loaded the plugin.
     idle: Mutex<Vec<Helper>>,
-    is_interrupted: AtomicBool,
 }
 
 impl Python {
-    /// Ends the plugin calls that keep anyone waiting, now and from now on.
-    pub fn interrupt(&self) {
-        self.pool.is_interrupted.store(true, Ordering::Relaxed);
-    }
-
     /// Calls one of the functions that `python/helper/calls.py` lists, in any helper.
     pub(crate) fn call(&self, caller: &dyn Caller, function: &str, arguments: Map) -> Result<Value> {
         let mut helper = self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
@@ -84,7 +77,7 @@ impl Python {
             message.insert("look_in", self.folders(project.1.as_deref()));
             helper.project = Some(project);
         }
-        let outcome = helper.call(message, caller, self)?;
+        let outcome = helper.call(message, caller, &*self.printer)?;
         *slot = Some(helper);
         outcome
     }

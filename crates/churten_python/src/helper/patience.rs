@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::io::{self, ErrorKind, Read};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 thread_local! {
@@ -19,18 +18,13 @@ pub fn with_deadline<T>(deadline: Option<Instant>, work: impl FnOnce() -> T) -> 
 }
 
 /// Reads from a stream that has a short timeout, for as long as is allowed.
-pub struct Patient<'a, R> {
-    pub stream: &'a mut R,
-    pub is_interrupted: &'a AtomicBool,
-}
+pub struct Patient<'a, R>(pub &'a mut R);
 
 impl<R: Read> Read for Patient<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while DEADLINE.get().is_none_or(|deadline| Instant::now() < deadline) {
-            match self.stream.read(buffer) {
-                Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error),
-                Err(_) if self.is_interrupted.load(Ordering::Relaxed) => break,
-                Err(_) => {}
+            match self.0.read(buffer) {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
                 done => return done,
             }
         }

@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal};
 
 use super::patience::Patient;
 use super::{Caller, wire};
-use crate::Python;
+use crate::Printer;
 
 pub struct Helper {
     socket: BufReader<UnixStream>,
@@ -30,8 +30,8 @@ impl Helper {
     }
 
     /// The inner result is the plugin's. After an outer error the helper is gone.
-    pub(super) fn call(&mut self, message: Map, caller: &dyn Caller, python: &Python) -> Result<Result<Value>> {
-        self.converse(message, caller, python).map_err(|error| {
+    pub(super) fn call(&mut self, message: Map, caller: &dyn Caller, printer: &Printer) -> Result<Result<Value>> {
+        self.converse(message, caller, printer).map_err(|error| {
             self.pid.map(|pid| rustix::process::kill_process_group(pid, Signal::KILL));
             Diagnostic::error(match error.kind() {
                 ErrorKind::TimedOut => "the Python plugin was stopped before it returned".into(),
@@ -41,10 +41,10 @@ impl Helper {
         })
     }
 
-    fn converse(&mut self, message: Map, caller: &dyn Caller, python: &Python) -> io::Result<Result<Value>> {
+    fn converse(&mut self, message: Map, caller: &dyn Caller, printer: &Printer) -> io::Result<Result<Value>> {
         self.send(message)?;
         loop {
-            let message = self.receive(python)?;
+            let message = self.receive()?;
             let text = |name| message.get_str(name).unwrap_or_default();
             match text("kind") {
                 "return" => return Ok(Ok(message.get("value").cloned().unwrap_or_default())),
@@ -54,7 +54,7 @@ impl Helper {
                     Err(error) => map! { "error" => &error.message, "category" => category_name(error.category) },
                 })?,
                 "ready" => self.pid = message.get("pid").and_then(|pid| Pid::from_raw(pid.as_int()?.try_into().ok()?)),
-                "print" => (python.printer)(text("stream") == "stderr", text("text")),
+                "print" => printer(text("stream") == "stderr", text("text")),
                 "warning" => notices::warn(with_help(Diagnostic::warning(text("message")), &message)),
                 "deprecation" => notices::warn(with_help(Diagnostic::deprecation(text("full")), &message)),
                 _ => message.get("secrets").into_iter().flat_map(Value::as_items).for_each(register),
@@ -71,8 +71,8 @@ impl Helper {
         write_parts(self.socket.get_mut(), &[wire::encode(&message.into()).as_bytes()])
     }
 
-    fn receive(&mut self, python: &Python) -> io::Result<Map> {
-        let mut stream = Patient { stream: &mut self.socket, is_interrupted: &python.pool.is_interrupted };
+    fn receive(&mut self) -> io::Result<Map> {
+        let mut stream = Patient(&mut self.socket);
         let message = wire::decode(&String::from_utf8_lossy(&read_part(&mut stream)?));
         Ok(message.map_err(|error| io::Error::other(error.message.clone()))?.as_map().cloned().unwrap_or_default())
     }

@@ -57,7 +57,7 @@ impl Python {
     pub fn run_action(&self, task: &dyn ActionTask) -> Result<Map, Failure> {
         let settings = task.connection()?.settings();
         let arguments = map! {
-            "task" => describe(task), "connection" => settings.name(), "is_bridged" => settings.plugin().is_none(),
+            "task" => describe(task), "connection" => settings.transport.name(), "is_bridged" => settings.plugin().is_none(),
             "passwords" => task.passwords(),
         };
         let variables = Variables { task: task.templar(), target: task.target() };
