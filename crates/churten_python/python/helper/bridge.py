@@ -14,44 +14,35 @@ _execute_module_in_python = ActionBase._execute_module
 _execute_command_in_python = ActionBase._low_level_execute_command
 
 
-class _Bridged:
-    """Goes in front of a real connection plugin, which keeps its options and its name but never connects."""
-
-    _connected: bool
-    _shell: Any
-    become: Any
-
-    def _connect(self) -> Any:
-        self._connected = True
-        return self
-
-    def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
-        # The caller has built any become command into `cmd` itself.
-        output = controller.ask("command", command=cmd, stdin=in_data, become=False)
-        return output["rc"], _bytes(output["stdout"]), _bytes(output["stderr"])
-
-    def put_file(self, in_path: str, out_path: str) -> None:
-        if not os.path.exists(in_path):
-            raise AnsibleFileNotFound(f"file or module does not exist: {in_path!r}")
-        controller.ask("put", source=os.path.abspath(in_path), destination=out_path)
-
-    def fetch_file(self, in_path: str, out_path: str) -> None:
-        controller.ask("fetch", source=in_path, destination=os.path.abspath(out_path))
-
-    def reset(self) -> None:
-        controller.ask("reset")
-
-    def close(self) -> None:
-        self._connected = False
-
-
-def _bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
 def attach(connection: Any) -> None:
-    plugin: Any = type(connection)
-    connection.__class__ = type(plugin.__name__, (_Bridged, plugin), {"__module__": plugin.__module__})
+    """A real connection plugin keeps its options and its name, but never connects."""
+    connection._connect = lambda: connection
+    connection.exec_command = _exec_command
+    connection.put_file = _put_file
+    connection.fetch_file = _fetch_file
+    connection.reset = lambda: controller.ask("reset")
+    connection.close = lambda: None
+
+
+def _is_attached(connection: Any) -> bool:
+    return connection.exec_command is _exec_command
+
+
+def _exec_command(cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
+    # The caller has built any become command into `cmd` itself.
+    output = controller.ask("command", command=cmd, stdin=in_data, become=False)
+    stdout, stderr = (output[stream].encode("utf-8", "surrogateescape") for stream in ("stdout", "stderr"))
+    return output["rc"], stdout, stderr
+
+
+def _put_file(in_path: str, out_path: str) -> None:
+    if not os.path.exists(in_path):
+        raise AnsibleFileNotFound(f"file or module does not exist: {in_path!r}")
+    controller.ask("put", source=os.path.abspath(in_path), destination=out_path)
+
+
+def _fetch_file(in_path: str, out_path: str) -> None:
+    controller.ask("fetch", source=in_path, destination=os.path.abspath(out_path))
 
 
 def _execute_module(
@@ -66,7 +57,7 @@ def _execute_module(
     ignore_unknown_opts: bool = False,
 ) -> Any:
     # Some actions, such as `synchronize`, swap in a connection of their own.
-    if not isinstance(action._connection, _Bridged):
+    if not _is_attached(action._connection):
         rest = (tmp, task_vars, persist_files, delete_remote_tmp, wrap_async, ignore_unknown_opts)
         return _execute_module_in_python(action, module_name, module_args, *rest)
     task = action._task
@@ -96,7 +87,7 @@ def _execute_command(
     chdir: str | None = None,
     **rest: Any,
 ) -> Any:
-    if not isinstance(action._connection, _Bridged):
+    if not _is_attached(action._connection):
         return _execute_command_in_python(action, cmd, sudoable, in_data, executable, encoding_errors, chdir, **rest)
     output = controller.ask(
         "command",
