@@ -8,7 +8,6 @@ pub mod accounts;
 mod config_file;
 pub mod files;
 mod frame;
-mod ini;
 mod probe;
 mod registry;
 

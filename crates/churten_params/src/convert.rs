@@ -40,8 +40,8 @@ pub fn convert(kind: &Kind, value: &Value, expand_path: ExpandPath) -> Result<Va
         (Kind::Json, Value::Str(text)) => Ok(text.trim().into()),
         (Kind::Json, Value::List(_) | Value::Map(_)) => Ok(json::to_string(value, &json::Style::default()).into()),
         (Kind::Json, _) => Err(impossible("a json string")),
-        (Kind::Bytes, _) => size::parse(&value.to_string(), Unit::Byte).ok_or_else(|| impossible("a Byte value")),
-        (Kind::Bits, _) => size::parse(&value.to_string(), Unit::Bit).ok_or_else(|| impossible("a Bit value")),
+        (Kind::Bytes, _) => to_size(value, Unit::Byte).ok_or_else(|| impossible("a Byte value")),
+        (Kind::Bits, _) => to_size(value, Unit::Bit).ok_or_else(|| impossible("a Bit value")),
         (Kind::Unknown(name), _) => Err(format!("`{name}` is not the name of a type")),
     }
 }
@@ -54,6 +54,10 @@ fn to_integer(value: &Value) -> Option<Value> {
     let exact = value.as_str().and_then(|text| text.trim().replace('_', "").parse::<BigInt>().ok());
     let whole = || format!("{:.0}", to_float(value).filter(|number| number.fract() == 0.0)?).parse().ok();
     exact.or_else(whole).map(Value::from)
+}
+
+fn to_size(value: &Value, unit: Unit) -> Option<Value> {
+    to_integer(&size::parse(&value.to_string(), None, unit).ok()?.into())
 }
 
 fn to_float(value: &Value) -> Option<f64> {

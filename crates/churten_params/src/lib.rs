@@ -62,7 +62,7 @@ mod mode;
 mod problem;
 mod returns;
 mod rule;
-mod size;
+pub mod size;
 mod spec;
 mod spec_from_value;
 mod text_to_map;

@@ -1,11 +1,12 @@
 //! A dictionary that was given as text: JSON, a Python literal, or `key=value` pairs.
 
+use churten_pystd::ast::literal_eval;
 use churten_value::{Map, json};
 
 pub fn text_to_map(text: &str) -> Result<Map, &'static str> {
     if text.starts_with('{') {
-        let parsed = json::parse(text).or_else(|_| json::parse(&literal_as_json(text)));
-        return parsed.ok().and_then(|value| value.as_map().cloned()).ok_or("unable to evaluate string as dictionary");
+        let parsed = json::parse(text).ok().or_else(|| literal_eval(&text.replace('\n', " "), None));
+        return parsed.and_then(|value| value.as_map().cloned()).ok_or("unable to evaluate string as dictionary");
     }
     if !text.contains('=') {
         return Err("dictionary requested, could not parse JSON or key=value");
@@ -30,36 +31,4 @@ fn fields(text: &str) -> Vec<String> {
     }
     fields.push(field);
     fields
-}
-
-/// Respells what Python prints for a dictionary: its quotes, tuples, `True`, `False` and `None`.
-fn literal_as_json(text: &str) -> String {
-    let (mut json, mut quote) = (String::with_capacity(text.len()), None);
-    let mut characters = text.chars();
-    while let Some(character) = characters.next() {
-        match (character, quote) {
-            ('\\', Some(_)) => match characters.next() {
-                Some('\'') => json.push('\''),
-                Some('x') => json.push_str("\\u00"),
-                escaped => json.extend(['\\'].into_iter().chain(escaped)),
-            },
-            ('\'' | '"', _) if quote.is_none_or(|open| open == character) => {
-                quote = quote.xor(Some(character));
-                json.push('"');
-            }
-            ('"', Some(_)) => json.push_str("\\\""),
-            (')' | ']' | '}', None) => {
-                json.truncate(json.trim_end().trim_end_matches(',').len());
-                json.push(if character == '}' { '}' } else { ']' });
-            }
-            ('(', None) => json.push('['),
-            ('N', None) if characters.as_str().starts_with("one") => {
-                characters.nth(2);
-                json.push_str("null");
-            }
-            (_, None) => json.push(character.to_ascii_lowercase()),
-            _ => json.push(character),
-        }
-    }
-    json
 }

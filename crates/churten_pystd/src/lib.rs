@@ -3,7 +3,9 @@
 //! A regular expression, a shell-like word list or a path in a playbook means what Python makes of it. Each module
 //! here is named after its Python counterpart and gives the same answers. None reads the process's environment.
 
+pub mod ast;
 pub mod codec;
+pub mod configparser;
 pub mod csv;
 pub mod fnmatch;
 pub mod glob;

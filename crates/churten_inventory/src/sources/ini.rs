@@ -1,11 +1,11 @@
 //! The INI format: `[group]`, `[group:vars]` and `[group:children]`.
 
+use churten_pystd::ast::literal_eval;
 use churten_pystd::{shlex, text};
 use churten_source::{Diagnostic, Result, SourceId, Span};
-use churten_value::{Map, Text};
+use churten_value::{Map, Text, Value};
 use foldhash::HashMap;
 
-use super::literal;
 use super::reading::add_hosts;
 use crate::{Address, GroupId, Inventory};
 
@@ -104,7 +104,7 @@ impl Parser<'_> {
             };
             let start = line.find(assignment.as_str()).map(|at| at + name.len() + 1);
             let span = start.map_or(span, |start| span.slice(start..start + value.len()));
-            vars.insert_at(name, literal::or_text(value, span), Some(span));
+            vars.insert_at(name, literal_or_text(value, span), Some(span));
         }
         add_hosts(self.inventory, pattern, self.group, &vars)
     }
@@ -116,7 +116,7 @@ impl Parser<'_> {
         let (name, value) = (text::strip(name), text::strip(value));
         let name = Text::from(name).at(span.slice(0..name.len()));
         let span = span.slice(line.len() - value.len()..line.len());
-        self.inventory.set_group_variable(self.group, &name.into(), literal::or_text(value, span), Some(span));
+        self.inventory.set_group_variable(self.group, &name.into(), literal_or_text(value, span), Some(span));
         Ok(())
     }
 
@@ -162,4 +162,9 @@ fn header(line: &str) -> Option<(&str, Option<&str>)> {
 
 fn is_comment(text: &str) -> bool {
     matches!(text.trim_start().chars().next(), None | Some('#'))
+}
+
+/// A value that is a Python literal has that literal's type.
+fn literal_or_text(text: &str, span: Span) -> Value {
+    literal_eval(text, Some(span)).unwrap_or_else(|| Text::from(text).trusted().at(span).into())
 }

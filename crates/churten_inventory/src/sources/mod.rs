@@ -4,7 +4,6 @@ mod constructed;
 mod generator;
 mod host_list;
 mod ini;
-mod literal;
 mod reading;
 mod script;
 mod toml;

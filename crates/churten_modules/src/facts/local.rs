@@ -3,10 +3,11 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use churten_pystd::configparser::{Dialect, Document};
 use churten_value::{Map, Value, bytes, json, map};
 
 use super::Host;
-use crate::{ini, probe};
+use crate::probe;
 
 pub fn collect(host: &Host) -> Map {
     let mut names = probe::names(host.fact_path);
@@ -27,14 +28,20 @@ fn load(host: &Host, path: &Path) -> Result<Value, String> {
     let text = if status.permissions().mode() & 0o100 == 0 { probe::text(path) } else { execute(host, path)? };
     let text = text.trim_start_matches('\u{feff}');
     json::parse(text).or_else(|_| {
-        let sections = ini::parse(text);
-        let sections =
-            sections.ok_or_else(|| format!("error loading facts as JSON or ini - please check content: {shown}"))?;
-        let facts = ini::interpolate(&sections);
-        facts
-            .map(Value::from)
+        let unreadable = |_| format!("error loading facts as JSON or ini - please check content: {shown}");
+        let document = Document::parse(text, None, Dialect::DEFAULT).map_err(unreadable)?;
+        sections(&document)
             .map_err(|cause| format!("error loading facts as ini - please check content: {shown} ({cause})"))
     })
+}
+
+fn sections(document: &Document) -> Result<Value, String> {
+    let mut facts = Map::new();
+    for (name, section) in document.names().filter_map(|name| Some((name, document.section(name)?))) {
+        let entries = section.keys().map(|key| section.get(key).map(|value| (key, value)));
+        facts.insert(name, entries.collect::<Result<Map, _>>().map_err(|error| error.message.clone())?);
+    }
+    Ok(facts.into())
 }
 
 fn execute(host: &Host, path: &Path) -> Result<String, String> {

@@ -1,10 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use churten_params::{Params, Returned, returns};
+use churten_pystd::configparser::{Dialect, Document};
 use churten_value::{Map, Value, bytes};
 
 use crate::files::{Content, FileAttributes, Replacement};
-use crate::ini::{self, Sections};
 use crate::system::Presence;
 use crate::{CheckMode, Context, Diff, Failure, Module, Outcome, config_file};
 
@@ -160,9 +160,7 @@ impl Module for YumRepository {
             return Err(Failure::new(format!("Repo directory '{}' does not exist.", self.reposdir.display())));
         }
         let path = self.reposdir.join(format!("{}.repo", self.file.as_ref().unwrap_or(&self.name)));
-        let old = ini::parse(&config_file::read(&path)?.unwrap_or_default());
-        let old = old
-            .ok_or_else(|| Failure::new(format!("{} is not a valid INI file, or has a name twice", path.display())))?;
+        let old = read(&path)?;
         let mut new: Sections = old.iter().filter(|(name, _)| *name != self.name).cloned().collect();
         new.extend((self.state == Presence::Present).then(|| (self.name.clone(), self.settings.lines())));
         let (before, after) = (render(&sorted(&old), "\n"), render(&sorted(&new), "\n"));
@@ -186,6 +184,26 @@ impl YumRepository {
         }
         Ok(())
     }
+}
+
+type Sections = Vec<(String, Vec<(String, String)>)>;
+
+fn read(path: &Path) -> Result<Sections, Failure> {
+    let text = config_file::read(path)?.unwrap_or_default();
+    let document = Document::parse(text.trim_start_matches('\u{feff}'), None, Dialect::DEFAULT);
+    let sections = document
+        .map_err(|(line, problem)| Failure::new(format!("{problem} in {}, line {line}", path.display())))?
+        .into_raw();
+    let lines = |entries: &Value| {
+        entries
+            .as_map()
+            .into_iter()
+            .flat_map(Map::iter)
+            .map(|(key, value)| (key.to_string(), value.to_string()))
+            .collect()
+    };
+    let written = sections.iter().filter(|(name, entries)| *name != "DEFAULT" || entries.is_truthy());
+    Ok(written.map(|(name, entries)| (name.to_string(), lines(entries))).collect())
 }
 
 fn sorted(sections: &Sections) -> Sections {

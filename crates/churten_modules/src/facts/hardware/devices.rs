@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use churten_params::size::{self, Unit};
 use churten_value::{Map, Value, map};
 
 use crate::facts::Host;
@@ -134,12 +135,6 @@ fn with_extent(facts: Map, folder: &Path) -> Map {
     facts
         .with("sectorsize", sector.map_or(Value::from(512), |size| size.to_string().into()))
         .with("sectors", bytes / sector.unwrap_or(512))
-        .with("size", readable_size(bytes))
+        .with("size", size::format(bytes as f64, None, Unit::Byte))
         .with("holders", holders.collect::<Value>())
-}
-
-fn readable_size(bytes: i64) -> String {
-    const UNITS: [&str; 7] = ["Bytes", "KB", "MB", "GB", "TB", "PB", "EB"];
-    let power = bytes.max(1).ilog2() / 10;
-    format!("{:.2} {}", bytes as f64 / (1_i64 << (10 * power)) as f64, UNITS[power as usize])
 }

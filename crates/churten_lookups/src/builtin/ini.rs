@@ -1,12 +1,10 @@
-mod document;
-
 use churten_config::settings;
+use churten_pystd::configparser::{Dialect, Document};
 use churten_pystd::re::{self, Flags};
 use churten_template::{Error, Result, Val};
 use churten_value::{Map, Value};
 
 use crate::{Call, Declaration};
-use document::{Dialect, Document};
 
 pub const LOOKUP: Declaration =
     Declaration::new("ini", "Values from an INI or Java properties file.", run).options(Options::DECLARED);

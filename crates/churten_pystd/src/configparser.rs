@@ -1,12 +1,14 @@
 //! INI files as Python's `configparser` reads them by default. Unlike in `ansible.cfg`, no comment follows a value.
 
-use churten_template::limits::RENDER_SIZE;
-use churten_template::{Error, Result};
+use churten_source::limits::Limit;
+use churten_source::{Diagnostic, Result};
 use churten_value::{Map, Value};
 
 /// The section whose keys all others inherit.
 const INHERITED: &str = "DEFAULT";
 const MOST_REFERENCES: usize = 10;
+/// References can multiply, so that a short file would fill the memory.
+static VALUE_SIZE: Limit = Limit::new("bytes in one INI value", "CHURTEN_MAX_INI_VALUE", 16 << 20);
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
@@ -16,6 +18,9 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    /// That of `ConfigParser()`.
+    pub const DEFAULT: Self = Self { case_sensitive: false, allow_no_value: false, interpolation: true };
+
     fn key(self, written: &str) -> String {
         if self.case_sensitive { written.into() } else { written.to_lowercase() }
     }
@@ -67,6 +72,16 @@ impl Document {
         Ok(Self { sections, dialect })
     }
 
+    /// Each section's own entries as they are written, `[DEFAULT]` first.
+    pub fn into_raw(self) -> Map {
+        self.sections
+    }
+
+    /// The sections, other than `[DEFAULT]`.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.sections.names().filter(|name| *name != INHERITED)
+    }
+
     pub fn section(&self, name: &str) -> Option<Section> {
         let mut entries = self.sections.get(INHERITED)?.as_map()?.clone();
         entries.update(self.sections.get(name)?.as_map()?);
@@ -98,7 +113,7 @@ impl Section {
     fn expand(&self, mut text: &str, depth: usize, expanded: &mut String) -> Result<()> {
         while let Some((before, after)) = text.split_once('%') {
             *expanded += before;
-            RENDER_SIZE.check(expanded.len())?;
+            VALUE_SIZE.check(expanded.len())?;
             if let Some(rest) = after.strip_prefix('%') {
                 expanded.push('%');
                 text = rest;
@@ -106,13 +121,15 @@ impl Section {
             }
             let (key, rest) =
                 after.strip_prefix('(').and_then(|reference| reference.split_once(")s")).ok_or_else(|| {
-                    Error::new("'%' must be followed by '%' or '(key)s'")
+                    Diagnostic::error("'%' must be followed by '%' or '(key)s'")
                         .help("to read it as it is, add `interpolation=false`")
                 })?;
             match self.entries.get_str(&self.dialect.key(key)) {
-                Some(_) if depth >= MOST_REFERENCES => return Err(Error::new("it refers to itself")),
+                Some(_) if depth >= MOST_REFERENCES => return Err(Diagnostic::error("it refers to itself")),
                 Some(value) => self.expand(value, depth + 1, expanded)?,
-                None => return Err(Error::new(format!("it refers to '{key}', which the section does not have"))),
+                None => {
+                    return Err(Diagnostic::error(format!("it refers to '{key}', which the section does not have")));
+                }
             }
             text = rest;
         }

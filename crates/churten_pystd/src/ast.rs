@@ -1,4 +1,4 @@
-//! Python literals, which is how an INI inventory's values get their types. Tuples and sets become lists.
+//! Python's `ast.literal_eval`. Tuples and sets become lists.
 
 use churten_source::Span;
 use churten_source::limits::NESTING;
@@ -7,22 +7,21 @@ use churten_value::{BigInt, Map, Text, Value};
 /// Python refuses longer integers too, since reading them takes quadratic time.
 const MOST_DIGITS: usize = 4300;
 
-/// The literal that all of `text` is, or else the text itself. Its strings may be templates.
-pub(super) fn or_text(text: &str, span: Span) -> Value {
+/// The literal that all of `text` is. With the `span` of a trusted source, its strings may be templates.
+pub fn literal_eval(text: &str, span: Option<Span>) -> Option<Value> {
     let mut parser = Parser { rest: text, span, depth: 0 };
-    let literal = parser.tuple().filter(|_| parser.peek().is_none());
-    literal.unwrap_or_else(|| parser.text(text))
+    parser.tuple().filter(|_| parser.peek().is_none())
 }
 
 struct Parser<'a> {
     rest: &'a str,
-    span: Span,
+    span: Option<Span>,
     depth: usize,
 }
 
 impl Parser<'_> {
     fn text(&self, text: &str) -> Value {
-        Text::from(text).trusted().at(self.span).into()
+        Text::from(text).trusted_if(self.span.is_some()).at(self.span).into()
     }
 
     /// The next character after any space. A comment counts as the end.
