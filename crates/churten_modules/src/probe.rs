@@ -4,6 +4,7 @@ use std::fs::OpenOptions;
 use std::io::Read;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use churten_value::bytes;
 
@@ -57,11 +58,15 @@ pub fn host_name() -> String {
 /// Applies `work` to every item on a few threads, and keeps the order.
 pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     const THREADS: usize = 8;
-    std::thread::scope(|scope| {
-        let shares = items.chunks(items.len().div_ceil(THREADS).max(1));
-        let threads: Vec<_> = shares.map(|share| scope.spawn(|| share.iter().map(&work).collect::<Vec<_>>())).collect();
-        threads.into_iter().flat_map(joined).collect()
-    })
+    let queue = Mutex::new(items.iter().enumerate());
+    let take = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let serve = || std::iter::from_fn(take).map(|(place, item)| (place, work(item))).collect::<Vec<_>>();
+    let mut results = std::thread::scope(|scope| {
+        let helpers: Vec<_> = (1..items.len().min(THREADS)).map(|_| scope.spawn(serve)).collect();
+        serve().into_iter().chain(helpers.into_iter().flat_map(joined)).collect::<Vec<_>>()
+    });
+    results.sort_by_key(|(place, _)| *place);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// The result of a thread; its panic carries on in this one.

@@ -9,6 +9,9 @@ use crate::{Kind, Param, Problem, ProblemKind, Rule, Spec, intended_octal_mode};
 /// Expands `~` and `$NAME` in a path, for the host that the path is on.
 pub type ExpandPath<'a> = &'a dyn Fn(&str) -> String;
 
+/// These stand for having no password. Masking them would hide nothing, and garble every banner and exclamation mark.
+const NO_PASSWORD: [&str; 6] = ["", "*", "!", "!!", "!*", "*************"];
+
 /// Everything that validation found.
 #[derive(Debug, Default)]
 pub struct Validated {
@@ -309,7 +312,7 @@ fn collect_secrets(value: &Value, secrets: &mut Vec<String>) {
         Value::None | Value::Bool(_) => {}
         Value::List(items) => items.iter().for_each(|item| collect_secrets(item, secrets)),
         Value::Map(entries) => entries.values().for_each(|item| collect_secrets(item, secrets)),
-        scalar => secrets.extend(Some(scalar.to_string()).filter(|text| !text.is_empty())),
+        scalar => secrets.extend(Some(scalar.to_string()).filter(|text| !NO_PASSWORD.contains(&text.as_str()))),
     }
 }
 

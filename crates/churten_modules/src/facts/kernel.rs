@@ -25,14 +25,9 @@ pub(super) fn command_line(_: &Host) -> Map {
 }
 
 pub(super) fn load_average(_: &Host) -> Map {
-    let text = probe::text("/proc/loadavg");
-    let loads: Map =
-        ["1m", "5m", "15m"].into_iter().zip(text.split(' ').filter_map(|load| load.parse::<f64>().ok())).collect();
-    if loads.is_empty() {
-        loads
-    } else {
-        map! { "loadavg" => loads }
-    }
+    // The kernel counts in 65536ths.
+    let [one, five, fifteen] = rustix::system::sysinfo().loads.map(|load| load as f64 / 65536.0);
+    map! { "loadavg" => map! { "1m" => one, "5m" => five, "15m" => fifteen } }
 }
 
 pub(super) fn chroot(host: &Host) -> Map {

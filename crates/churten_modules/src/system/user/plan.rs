@@ -57,7 +57,7 @@ impl User {
         let hash =
             shadow.as_ref().filter(|_| account.password.len() <= 1).map_or(&account.password, |entry| &entry.password);
         let expiry =
-            self.expiry_day().filter(|day| *day != shadow.as_ref().and_then(|entry| entry.expires).unwrap_or(-1));
+            self.expiry_day().filter(|day| *day != shadow.as_ref().map_or(0, |entry| entry.expires.unwrap_or(-1)));
         let inactivity = shadow.as_ref().and_then(|entry| entry.inactivity).unwrap_or(-1);
         let (joining, leaving) = self.membership_changes()?;
         let mut options = self.changed_fields(tools, account)?;

@@ -4,8 +4,9 @@ use std::fs::DirBuilder;
 use std::os::unix::fs::{DirBuilderExt, lchown};
 use std::path::{Path, PathBuf};
 
-use churten_params::Params;
+use churten_params::{Params, RawMode};
 
+use crate::files::{Content, FileAttributes, Replacement};
 use crate::{Context, Failure, OrFail, Outcome, accounts, probe};
 
 #[derive(Params)]
@@ -55,16 +56,17 @@ impl SshKey {
         Ok(())
     }
 
-    /// The pair is made beside its place and then moved there, so a failure keeps the old one and no link is followed.
+    /// The pair is made out of the user's reach and then put in place, so a failure keeps the old one.
     fn generate(&self, context: &Context, account: &accounts::User, private: &Path) -> Result<(), Failure> {
         let folder = private.parent().unwrap_or(Path::new("/"));
-        let give = |path: &Path| lchown(path, Some(account.uid), Some(account.gid));
         if !folder.exists() {
-            let made = DirBuilder::new().mode(0o700).create(folder).and_then(|()| give(folder));
+            let made = DirBuilder::new()
+                .mode(0o700)
+                .create(folder)
+                .and_then(|()| lchown(folder, Some(account.uid), Some(account.gid)));
             made.or_fail(|| format!("Failed to create ssh directory {}", folder.display()))?;
         }
-        let staging = tempfile::tempdir_in(folder).or_fail(|| format!("Cannot write to {}", folder.display()))?;
-        let staged = staging.path().join("key");
+        let staged = context.temp_dir()?.join("key");
         let comment =
             self.ssh_key_comment.clone().unwrap_or_else(|| format!("ansible-generated on {}", probe::host_name()));
         let keygen = context.tool("ssh-keygen")?.args(["-t", &self.ssh_key_type, "-C", &comment, "-f"]).arg(&staged);
@@ -79,11 +81,11 @@ impl SshKey {
             None => keygen.args(["-N", ""]),
         }
         .run_checked()?;
-        for extension in ["", "pub"] {
+        for (extension, mode) in [("", 0o600), ("pub", 0o644)] {
+            let (owner, group) = (Some(account.uid.to_string()), Some(account.gid.to_string()));
+            let attributes = FileAttributes { owner, group, mode: Some(RawMode::Number(mode)), ..Default::default() };
             let (from, to) = (staged.with_added_extension(extension), private.with_added_extension(extension));
-            give(&from)
-                .and_then(|()| std::fs::rename(&from, &to))
-                .or_fail(|| format!("Cannot write {}", to.display()))?;
+            Replacement::new(&to, &attributes).install(context, Content::File(&from))?;
         }
         Ok(())
     }
