@@ -55,6 +55,7 @@ class Sshd:
             f"AuthorizedKeysFile {sshd.key}.pub",
             f"SetEnv HOME={sshd.home}",
             "KexAlgorithms curve25519-sha256",  # The default takes a third of a second.
+            "Compression no",
             "PidFile none",
             "StrictModes no",
             "AuthenticationMethods publickey",

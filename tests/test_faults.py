@@ -1,0 +1,176 @@
+"""What happens when the controller, the network or the host goes wrong."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Iterator
+
+import pytest
+from harness import Engine, Sshd, wait_until
+from harness.engine import Running
+from hosts import Host
+
+FAILED, UNREACHABLE, INTERRUPTED = 2, 4, 99
+IMPATIENT = {"CHURTEN_SILENCE_SECONDS": "3"}
+LEFTOVERS = "pgrep -a 'sleep|churten' || true; find /root /home /tmp /var/tmp -name 'churten-*'"
+
+
+@pytest.fixture(scope="module")
+def quick_host(shared_host: Host) -> Host:
+    shared_host.shell("echo KexAlgorithms curve25519-sha256 >/etc/ssh/sshd_config.d/fast.conf; systemctl reload ssh")
+    return shared_host
+
+
+@pytest.fixture
+def box(quick_host: Host) -> Iterator[Host]:
+    """Whatever happens in a test, no process or temporary folder may be left."""
+    yield quick_host
+    try:
+        wait_until(lambda: not quick_host.shell(LEFTOVERS), "the host is clean", seconds=10)
+    finally:
+        assert not quick_host.shell(f"{LEFTOVERS}; pkill -KILL 'sleep|churten' || true")
+
+
+def start_stubborn_script(churten: Engine, box: Host, others: str = "", env: dict[str, str] | None = None) -> Running:
+    """Start a task that, as root, has a temporary folder and ignores SIGTERM."""
+    churten.write("stubborn", "#!/bin/sh\ntrap '' TERM\nsleep 600\n")
+    tasks = f"""
+        - {{script: stubborn, become: true, when: inventory_hostname == '{box.name}'}}
+        - ping:
+    """
+    running = churten.start_tasks(tasks, box.inventory() + others, env=env)
+    wait_until(lambda: box.shell("pgrep -x sleep", check=False), "the script runs")
+    return running
+
+
+def test_ctrl_c_ends_commands_and_prints_the_recap(churten: Engine, box: Host) -> None:
+    running = start_stubborn_script(churten, box)
+    running.signal(signal.SIGINT)
+    run = running.finish(20).expect(INTERRUPTED, "PLAY RECAP")
+    assert "UNREACHABLE" not in run.output
+
+
+def test_agents_clean_up_after_a_killed_controller(churten: Engine, box: Host) -> None:
+    running = start_stubborn_script(churten, box)
+    running.process.kill()
+    running.finish().expect(-signal.SIGKILL)
+
+
+@pytest.mark.parametrize("fault", ["frozen", "vanished"])
+def test_a_silent_host_is_unreachable_and_the_others_go_on(churten: Engine, box: Host, fault: str) -> None:
+    running = start_stubborn_script(churten, box, "other ansible_connection=local\n", IMPATIENT)
+    try:
+        box.shell("pkill -STOP churten-agent" if fault == "frozen" else "ip link set eth0 down")
+        run = running.finish(20).expect(UNREACHABLE)
+    finally:
+        box.shell("pkill -CONT churten-agent" if fault == "frozen" else "ip link set eth0 up; pkill -f '^sshd: deploy'")
+    assert (run.recap[box.name]["unreachable"], run.recap["other"]["ok"]) == (1, 1)
+
+
+def test_a_quiet_command_is_not_a_silent_host(churten: Engine, box: Host) -> None:
+    churten.tasks("- {command: sleep 4, become: true}", box.inventory(), env=IMPATIENT).expect()
+
+
+@pytest.mark.parametrize("become", [False, True])
+def test_a_request_to_a_killed_agent_is_not_sent_again(churten: Engine, box: Host, become: bool) -> None:
+    tasks = f"""
+        - shell: echo once >>/tmp/runs-{become}; kill -KILL $PPID
+          ignore_unreachable: true
+          register: lost
+        - {{command: cat /tmp/runs-{become}, register: runs}}
+        - assert: {{that: [lost is unreachable, runs.stdout == 'once']}}
+    """
+    churten.tasks(tasks, box.inventory(ansible_become=become)).expect()
+
+
+def test_an_agent_killed_between_tasks_is_replaced(churten: Engine, box: Host) -> None:
+    tasks = """
+        - {ping: , become: true}
+        - raw: pkill -KILL -u deploy churten-agent; while pgrep churten-agent; do sleep 0.05; done
+        - {ping: , become: true}
+    """
+    churten.tasks(tasks, box.inventory()).expect()
+
+
+def test_a_daemon_that_a_task_starts_lives_on(churten: Engine, box: Host) -> None:
+    churten.tasks("- shell: nohup sleep 600 >/dev/null 2>&1 &", box.inventory(), "-b").expect()
+    wait_until(lambda: not box.shell("pgrep churten", check=False), "the agents have ended")
+    box.shell("pkill -x sleep")
+
+
+@pytest.mark.parametrize("mount", ["noexec", "ro", "size=64k"])
+def test_a_home_that_cannot_hold_the_agent(churten: Engine, box: Host, mount: str) -> None:
+    box.shell(f"""
+        cp -a /home/deploy/.ssh /tmp/; mount -t tmpfs -o mode=755,uid=$(id -u deploy) home /home/deploy
+        mv /tmp/.ssh /home/deploy/; mount -o remount,{mount} /home/deploy
+    """)
+    churten.write("script", "#!/bin/sh\necho ran\n")
+    try:
+        tasks = "- ping:\n- {ping: , become: true}\n- script: {cmd: script, executable: /bin/sh}"
+        churten.tasks(tasks, box.inventory(), env={"CHURTEN_NATIVE_ONLY": "1"}).expect()
+    finally:
+        box.shell("umount -l /home/deploy")
+
+
+def test_a_full_disk_fails_the_upload(churten: Engine, box: Host) -> None:
+    box.shell("mkdir -p /small; mount -t tmpfs -o size=1m small /small; echo old >/tmp/kept")
+    (churten.folder / "large").write_bytes(bytes(20 << 20))
+    inventory = box.inventory(ansible_remote_tmp="/small")
+    churten.tasks("- copy: {src: large, dest: /tmp/kept}", inventory, "-b").expect(FAILED, "No space left on device")
+    assert box.shell("cat /tmp/kept; ls -A /small") == "old"
+
+
+@pytest.mark.parametrize("damage", ["truncated", "one byte changed"])
+def test_a_damaged_agent_is_replaced(churten: Engine, sshd: Sshd, damage: str) -> None:
+    churten.tasks("- ping:", sshd.inventory()).expect()
+    (agent,) = (sshd.home / ".ansible/churten").iterdir()
+    whole = agent.read_bytes()
+    agent.unlink()
+    agent.write_bytes(whole[:5000] if damage == "truncated" else whole[:-1] + bytes([whole[-1] ^ 1]))
+    agent.chmod(0o700)
+    churten.tasks("- ping:", sshd.inventory()).expect()
+    assert agent.read_bytes() == whole
+
+
+def test_an_agent_that_another_user_put_in_the_cache_is_not_run(churten: Engine, box: Host) -> None:
+    churten.tasks("- ping:", box.inventory()).expect()
+    wait_until(lambda: not box.shell("pgrep churten", check=False), "the agent has ended")
+    box.shell("cd ~deploy/.ansible/churten; chown nobody agent-*; chmod 777 . agent-*")
+    churten.tasks("- ping:", box.inventory()).expect()
+    assert box.shell("cd ~deploy/.ansible/churten; stat -c '%U %a' . agent-*") == "deploy 700\ndeploy 700"
+
+
+def test_a_noisy_login(churten: Engine) -> None:
+    noise = r"""printf 'Welcome\n\340\377\0no newline'; echo warning >&2; eval "$SSH_ORIGINAL_COMMAND" """
+    banner = churten.write("banner", "Authorised use only\n")
+    with Sshd.serving(churten.folder / "sshd", f"ForceCommand {noise}", f"Banner {banner}") as sshd:
+        tasks = "- {command: echo clean, register: said, failed_when: said.stdout != 'clean' or said.stderr != ''}"
+        churten.tasks(tasks, sshd.inventory()).expect()
+
+
+@pytest.mark.parametrize(("login", "message"), [("echo Go away; exit 1", "Go away"), ("yes", "more than 1 MiB")])
+def test_a_login_that_gives_no_shell(churten: Engine, login: str, message: str) -> None:
+    with Sshd.serving(churten.folder / "sshd", f"ForceCommand {login}") as sshd:
+        run = churten.tasks("- ping:", sshd.inventory()).expect(UNREACHABLE, message)
+    assert len(run.output) < 20_000
+
+
+def test_two_runs_at_once_on_a_new_host(churten: Engine, sshd: Sshd) -> None:
+    meet = "- shell: touch ~/{{ me }}; until [ -e ~/one -a -e ~/two ]; do sleep 0.05; done"
+    first = churten.start_tasks(meet, sshd.inventory(), "-e", "me=one")
+    churten.playbook("-i", "inventory", "play.yml", "-e", "me=two").expect()
+    first.finish().expect()
+    assert len(list((sshd.home / ".ansible/churten").iterdir())) == 1
+
+
+def test_a_closed_stdout_does_not_stop_the_run_halfway(churten: Engine) -> None:
+    churten.tasks("- command: echo {{ item }}\n  loop: [1, 2, 3]\n- command: touch done").expect()
+    (churten.folder / "done").unlink()
+    reader, writer = os.pipe()
+    os.close(reader)
+    argv = [*churten.playbook_command, "-i", "inventory", "play.yml"]
+    done = subprocess.run(
+        argv, cwd=churten.folder, env=churten.environment, stdout=writer, stderr=subprocess.PIPE, check=False
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr, (churten.folder / "done").exists()) == (0, b"", True)
