@@ -1,5 +1,6 @@
 """Passwords, sudo and su, over SSH to a test host."""
 
+import json
 from collections.abc import Iterator
 
 import pytest
@@ -30,8 +31,8 @@ def box(shared_host: Host) -> Iterator[Host]:
 
 
 def variables(churten: Engine, **values: object) -> str:
-    lines = [f'ansible_{name}: "{value}"\n' for name, value in values.items()]
-    return f"-e@{churten.write('variables.yml', ''.join(lines))}"
+    text = json.dumps({f"ansible_{name}": value for name, value in values.items()})
+    return f"-e@{churten.write('variables.json', text)}"
 
 
 def works_as(user: str) -> str:
@@ -128,7 +129,6 @@ def test_a_become_user_gets_new_groups_at_once_and_can_be_removed(churten: Engin
     tasks = """
         - command: useradd brief
         - {command: id -nG, become_user: brief, register: before}
-        - {shell: "sudo -n true || :", become_user: brief}
         - {command: sudo usermod -aG adm brief, become: false}
         - {command: id -nG, become_user: brief, register: after}
         - command: userdel brief

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 from harness import Engine, Sshd, wait_until
@@ -48,6 +49,15 @@ def test_ctrl_c_ends_commands_and_prints_the_recap(churten: Engine, box: Host) -
     running.signal(signal.SIGINT)
     run = running.finish(20).expect(INTERRUPTED, "PLAY RECAP")
     assert "UNREACHABLE" not in run.output
+
+
+def test_a_signal_to_the_controller_alone_ends_the_commands_of_lookups(churten: Engine) -> None:
+    running = churten.start_tasks("""- debug: {msg: "{{ lookup('pipe', 'sleep 600 & echo $! >pid; wait') }}"}""")
+    wait_until(lambda: "".join(path.read_text() for path in churten.folder.glob("pid")), "the lookup runs")
+    running.process.send_signal(signal.SIGINT)
+    running.finish(20).expect(INTERRUPTED)
+    program = Path("/proc", (churten.folder / "pid").read_text().strip(), "exe")
+    wait_until(lambda: not program.exists(), "the command has ended", seconds=5)
 
 
 def test_agents_clean_up_after_a_killed_controller(churten: Engine, box: Host) -> None:

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use churten_source::{Diagnostic, Result};
 use churten_transport::Pool;
+use rustix::process::{Pid, Signal, getpgid, getpgrp, getpid, kill_process};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
@@ -25,6 +26,7 @@ pub fn watch(pool: Pool, terminal: Arc<Terminal>) -> Result<()> {
     let watcher = move || {
         WAS_TERMINATED.store(signals.forever().next() == Some(SIGTERM), Ordering::Relaxed);
         pool.interrupt();
+        end_descendants_of(getpid());
         let started = Instant::now();
         while started.elapsed() < GRACE && !terminal.is_asking() && signals.pending().next().is_none() {
             std::thread::sleep(Duration::from_millis(20));
@@ -36,6 +38,17 @@ pub fn watch(pool: Pool, terminal: Arc<Terminal>) -> Result<()> {
         std::process::exit(EXIT_INTERRUPTED);
     };
     std::thread::Builder::new().spawn(watcher).map(drop).map_err(failed)
+}
+
+/// A terminal signals our whole process group, but `kill` does not, and would leave the commands of lookups running.
+fn end_descendants_of(parent: Pid) {
+    let threads = std::fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
+    let children: String = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children"))).collect();
+    let children = children.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?));
+    for child in children.filter(|child| getpgid(Some(*child)) == Ok(getpgrp())) {
+        end_descendants_of(child);
+        _ = kill_process(child, Signal::TERM);
+    }
 }
 
 /// Whoever sent `SIGTERM` expects to see the process die of it.

@@ -16,6 +16,7 @@ use super::{Job, Outcome, TaskScope};
 use crate::keyword::{all_hold, read};
 
 const DEFAULT_RETRIES: i64 = 3;
+const LONGEST_TIMEOUT: i64 = 100_000_000;
 const DEFAULT_DELAY: f64 = 5.0;
 
 struct Patience {
@@ -63,8 +64,9 @@ impl Job<'_> {
     fn patience(&self, templar: &Templar) -> Result<Patience> {
         let by_default = if self.task.until.is_empty() { 0 } else { DEFAULT_RETRIES };
         let timeout = self.keyword::<i64>(templar, Keyword::Timeout)?;
-        if let Some(negative) = timeout.filter(|seconds| *seconds < 0) {
-            return Err(Diagnostic::error(format!("Timeout {negative} is invalid, it must not be negative.")));
+        if let Some(seconds) = timeout.filter(|seconds| !(0..=LONGEST_TIMEOUT).contains(seconds)) {
+            let message = format!("Timeout {seconds} is invalid, it must be between 0 and {LONGEST_TIMEOUT}.");
+            return Err(Diagnostic::error(message));
         }
         let timeout = timeout.map_or(self.run.project.config().run.task_timeout, i64::unsigned_abs);
         Ok(Patience {

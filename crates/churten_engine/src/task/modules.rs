@@ -49,9 +49,6 @@ impl Context<'_> {
     }
 
     pub fn run_plugin(&self, module: &Plugin, name: &str, args: Map, handover: Handover) -> Result<Map, Failure> {
-        if self.call.async_seconds.is_some() && self.call.check_mode {
-            return Err(Failure::new("check mode and async cannot be used on same task."));
-        }
         let mut result = match module.builtin() {
             None => self.run_python(module, name, &args, handover)?,
             Some(builtin) => match self.run_native(builtin, name, &args)? {

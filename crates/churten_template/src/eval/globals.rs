@@ -18,8 +18,8 @@ static FUNCTIONS: LazyLock<[Function; 9]> = LazyLock::new(|| {
     [
         Function::new("range(start, stop, step=1)", "The integers up to a bound.", range)
             .returns(|_| Type::list(Type::Int)),
-        Function::new("lookup(plugin_name, *terms, **keywords)", "Run a lookup.", lookup).accepting_undefined(),
-        Function::new("query(plugin_name, *terms, **keywords)", "Run a lookup, always for a list.", query)
+        Function::new("lookup(_name, *terms, **keywords)", "Run a lookup.", lookup).accepting_undefined(),
+        Function::new("query(_name, *terms, **keywords)", "Run a lookup, always for a list.", query)
             .alias(&["q"])
             .accepting_undefined()
             .returns(|_| Type::list(Type::Any)),
