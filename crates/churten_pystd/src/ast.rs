@@ -4,6 +4,8 @@ use churten_source::Span;
 use churten_source::limits::NESTING;
 use churten_value::{BigInt, Map, Text, Value};
 
+use crate::address::is_number;
+
 /// Python refuses longer integers too, since reading them takes quadratic time.
 const MOST_DIGITS: usize = 4300;
 
@@ -57,6 +59,10 @@ impl Parser<'_> {
                 parser.value().and_then(|first| parser.items_after(first))
             }),
             '{' => self.enclosed('}', Map::new().into(), Self::dict_or_set),
+            _ if self.rest.starts_with("set()") => {
+                self.rest = &self.rest["set()".len()..];
+                Some(Value::List(Default::default()))
+            }
             _ if self.opens_string() => self.strings(),
             _ => self.word(),
         }
@@ -99,6 +105,9 @@ impl Parser<'_> {
         match word {
             "True" | "False" if !is_signed => Some((word == "True").into()),
             "None" if !is_signed => Some(Value::None),
+            // No value has the type of an ellipsis or of an imaginary number.
+            "..." if !is_signed => Some(self.text(word)),
+            _ if !is_signed && word.strip_suffix('j').is_some_and(is_number) => Some(self.text(word)),
             _ => number(word, is_negative),
         }
     }

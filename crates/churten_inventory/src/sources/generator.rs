@@ -41,8 +41,9 @@ pub(super) fn read(reading: &Reading, inventory: &mut Inventory) -> Result<()> {
             rest /= layer.len();
         }
         let combination = Combination { templating: &*reading.sources.templating, vars: vars.clone() };
-        let host = inventory.add_host(&combination.name(&element)?, None)?;
-        for parent in combination.add_parents(&element, inventory)? {
+        let name = combination.name(&element, || "`hosts` has no name".into())?;
+        let host = inventory.add_host(&name, None)?;
+        for parent in combination.add_parents(&name, &element, inventory)? {
             inventory.add_to_group(parent, host);
         }
     }
@@ -50,19 +51,20 @@ pub(super) fn read(reading: &Reading, inventory: &mut Inventory) -> Result<()> {
 }
 
 impl Combination<'_> {
-    fn name(&self, element: &Value) -> Result<Text> {
+    fn name(&self, element: &Value, missing: impl FnOnce() -> String) -> Result<Text> {
         let name = self.templating.render(element.get("name").unwrap_or(&Value::None), &self.vars)?;
-        let missing = || Diagnostic::parse_error("a host or parent has no name").at(element.span());
+        let missing = || Diagnostic::parse_error(missing()).at(element.span());
         name.filter(Value::is_truthy).map(|name| name.to_text()).ok_or_else(missing)
     }
 
-    fn add_parents(&self, element: &Value, inventory: &mut Inventory) -> Result<Vec<GroupId>> {
+    fn add_parents(&self, name: &str, element: &Value, inventory: &mut Inventory) -> Result<Vec<GroupId>> {
         let parents = element.get("parents").map_or(&[][..], Value::as_items);
-        parents.iter().map(|parent| self.add_group(parent, inventory)).collect()
+        parents.iter().map(|parent| self.add_group(name, parent, inventory)).collect()
     }
 
-    fn add_group(&self, element: &Value, inventory: &mut Inventory) -> Result<GroupId> {
-        let group = inventory.add_group(&self.name(element)?)?;
+    fn add_group(&self, child: &str, element: &Value, inventory: &mut Inventory) -> Result<GroupId> {
+        let group_name = self.name(element, || format!("Element {child} has a parent with no name."))?;
+        let group = inventory.add_group(&group_name)?;
         for (name, value, span) in element.get("vars").and_then(Value::as_map).into_iter().flat_map(Map::iter_spanned) {
             // Templates inside lists and dictionaries are left for the play.
             let value =
@@ -71,7 +73,7 @@ impl Combination<'_> {
                 inventory.set_group_variable(group, name, value, span);
             }
         }
-        for parent in self.add_parents(element, inventory)? {
+        for parent in self.add_parents(&group_name, element, inventory)? {
             inventory.add_child(parent, group)?;
         }
         Ok(group)

@@ -101,6 +101,8 @@ impl<'a> Reading<'a> {
             return Err(Diagnostic::parse_error(message).at(name.span()));
         };
         self.sources.say(1, || format!("Using inventory plugin '{name}' to process inventory source '{source}'"));
+        // A plugin compares the file's `plugin` with the name that it was loaded by.
+        let plugin = Plugin { name: name.to_string(), ..Plugin::clone(&plugin) };
         if self.read_with(&plugin, inventory)? {
             return Ok(());
         }
