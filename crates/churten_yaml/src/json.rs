@@ -18,7 +18,8 @@ pub fn load(source: SourceId, trusted: bool) -> Result<Value> {
     Ok(if source.get().text().contains("__ansible_") { unwrap_marked(&value) } else { value })
 }
 
-fn unwrap_marked(value: &Value) -> Value {
+/// Replaces each object that stands for `!unsafe` or `!vault` by that value.
+pub fn unwrap_marked(value: &Value) -> Value {
     match (value, value.get("__ansible_unsafe"), value.get("__ansible_vault")) {
         (_, Some(Value::Str(text)), _) => text.clone().untrusted().into(),
         (_, _, Some(Value::Str(text))) => Value::Vault(Arc::new(Encrypted::new(text.clone().untrusted()))),

@@ -18,6 +18,7 @@ use churten_source::{Result, SourceId, secrets};
 use churten_value::Value;
 
 pub use dump::{DumpOptions, dump, dump_node};
+pub use json::unwrap_marked;
 pub use libyaml::{Layout, Style};
 pub use node::{Collection, Node};
 

@@ -3,7 +3,7 @@
 use churten_template::limits::RENDER_SIZE;
 use churten_template::{Argument, Error, Function, Keywords, Result, Val};
 use churten_value::json::{self, Style};
-use churten_value::{Text, Value};
+use churten_value::{Map, Text, Value};
 
 pub fn family() -> Vec<Function> {
     vec![
@@ -23,7 +23,8 @@ pub fn family() -> Vec<Function> {
 }
 
 fn from_json(text: Val, profile: Option<Text>) -> Result<Value> {
-    check_profile(profile)?;
+    let is_inventory = profile.as_deref() == Some("inventory_legacy");
+    check_profile(profile.filter(|_| !is_inventory))?;
     let text = match &text {
         Val::Str(text) => text.clone(),
         Val::Bytes(bytes) => Text::from_bytes(bytes),
@@ -33,7 +34,19 @@ fn from_json(text: Val, profile: Option<Text>) -> Result<Value> {
             return Err(error.help("the value is data already, so leave out `from_json`").blame(0));
         }
     };
-    json::parse(&text).map_err(|error| Error::from(error).blame(0))
+    let value = json::parse(&text).map_err(|error| Error::from(error).blame(0))?;
+    Ok(if is_inventory { as_inventory(&value, text.is_trusted()) } else { value })
+}
+
+/// Reads what `inventory --list` writes. Variables are as trusted as the text, but for those that are marked.
+fn as_inventory(listing: &Value, is_trusted: bool) -> Value {
+    let member = |(key, value): (&Value, &Value)| {
+        let is_variables = matches!(key.as_str(), Some("vars" | "hostvars")) && is_trusted;
+        (key.clone(), churten_yaml::unwrap_marked(&value.map_text(&|text| text.clone().trusted_if(is_variables))))
+    };
+    let group = |body: &Value| body.as_map().map_or(body.clone(), |body| Value::Map(body.iter().map(member).collect()));
+    let groups = |groups: &Map| Value::Map(groups.iter().map(|(name, body)| (name, group(body))).collect());
+    listing.as_map().map_or(listing.clone(), groups)
 }
 
 fn check_profile(profile: Option<Text>) -> Result<()> {
