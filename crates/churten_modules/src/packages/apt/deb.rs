@@ -79,7 +79,8 @@ impl Apt {
             return Ok(Output::default());
         }
         let relations = relations.join(", ");
-        let program = self.installer(context)?.args(["--no-remove", "satisfy", "--", &relations]);
+        let program = self.installer(context)?.args(["-o", "APT::Get::Build-Dep-Automatic=true", "--no-remove"]);
+        let program = program.args(["satisfy", "--", &relations]);
         match self.execute(context, &program, &format!("apt-get satisfy {relations}")) {
             Err(_) if self.force => Ok(Output::default()),
             Err(failure) if failure.message().contains("broken packages") => {

@@ -138,7 +138,9 @@ impl Module for Apt {
                 self.tidy(context, "autoremove", "The following packages will be REMOVED")
             }
             None if self.state == State::Absent => self.remove(context, &named),
-            None => self.install(context, &named).map(with_lists),
+            None => self.install(context, &named).map(with_lists).map_err(|failure| {
+                failure.with("cache_updated", updated).with("cache_update_time", lists::last_update())
+            }),
         }
     }
 }
