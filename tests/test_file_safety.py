@@ -1,0 +1,88 @@
+"""A write that fails leaves the old file whole, large files stream, and `fetch` stays inside its destination."""
+
+import signal
+from pathlib import Path
+
+import pytest
+from harness import Engine, wait_until
+from hosts import Host
+
+WRITES = {
+    "copy": "copy: {content: '{{ \"x\" * 300000 }}', dest: /w/conf, %s}",
+    "template": "template: {src: big.j2, dest: /w/conf, %s}",
+    "lineinfile": "lineinfile: {path: /w/conf, line: '{{ \"x\" * 300000 }}', %s}",
+    "blockinfile": "blockinfile: {path: /w/conf, block: '{{ \"x\" * 300000 }}', %s}",
+    "replace": "replace: {path: /w/conf, regexp: old, replace: '{{ \"x\" * 300000 }}', %s}",
+}
+
+
+@pytest.fixture
+def small_disk(shared_host: Host, churten: Engine) -> Host:
+    """/w holds 128 KiB, and in it the file `conf`."""
+    churten.write("big.j2", '{{ "x" * 300000 }}')
+    shared_host.shell("umount -l /w/conf /w || true; mkdir -p /w; mount -t tmpfs -o size=128k small /w; echo old >/w/conf")
+    return shared_host
+
+
+def as_root(host: Host) -> str:
+    return host.inventory(ansible_user="root")
+
+
+@pytest.mark.parametrize(
+    ("option", "phrase"),
+    [("", "No space left on device"), ("validate: false %s", "failed to validate")],
+    ids=["full disk", "failed validate"],
+)
+def test_a_failed_write_leaves_the_old_file(churten: Engine, small_disk: Host, option: str, phrase: str) -> None:
+    tasks = "".join(f"- {write % option}\n  ignore_errors: true\n" for write in WRITES.values())
+    run = churten.tasks(tasks, as_root(small_disk)).expect(0, phrase)
+    assert run.recap[small_disk.name]["ignored"] == len(WRITES)
+    assert small_disk.shell("ls -A /w; cat /w/conf") == "conf\nold"
+
+
+def test_an_unknown_owner_fails_before_the_write(churten: Engine, small_disk: Host) -> None:
+    churten.tasks("- copy: {content: new, dest: /w/conf, owner: nobody-at-all}", as_root(small_disk)).expect(2, "chown failed")
+    assert small_disk.shell("ls -A /w; cat /w/conf") == "conf\nold"
+
+
+def test_a_killed_run_leaves_the_old_file(churten: Engine, small_disk: Host) -> None:
+    task = "- copy: {content: new, dest: /w/conf, validate: \"sh -c 'echo $$ >/run/validating; exec sleep 60' %s\"}"
+    running = churten.start_tasks(task, as_root(small_disk))
+    wait_until(lambda: small_disk.shell("cat /run/validating", check=False), "the write has begun")
+    running.signal(signal.SIGKILL)
+    running.finish()
+    wait_until(lambda: not small_disk.shell("ls /proc/$(cat /run/validating)", check=False), "the agent has given up")
+    assert small_disk.shell("ls -A /w; cat /w/conf") == "conf\nold"
+
+
+def test_a_mount_point_needs_unsafe_writes(churten: Engine, small_disk: Host) -> None:
+    small_disk.shell("echo old >/run/bound; mount --bind /run/bound /w/conf")
+    churten.tasks("- copy: {content: new, dest: /w/conf}", as_root(small_disk)).expect(2, "unsafe_writes: true")
+    churten.tasks("- copy: {content: new, dest: /w/conf, unsafe_writes: true}", as_root(small_disk)).expect(0)
+    assert small_disk.shell("ls -A /w; cat /run/bound") == "conf\nnew"
+
+
+def test_backups_of_one_second_are_all_kept(churten: Engine, tmp_path: Path) -> None:
+    churten.tasks(f"- copy: {{content: '{{{{ item }}}}', dest: {tmp_path}/conf, backup: true}}\n  loop: [a, b, c, d]").expect(0)
+    assert sorted(path.read_text() for path in tmp_path.glob("conf.*~")) == ["a", "b", "c"]
+
+
+def test_fetch_stays_inside_dest(churten: Engine, tmp_path: Path) -> None:
+    secret = churten.write("one/two/secret", "text")
+    source = "../" * 20 + str(secret)
+    churten.tasks(f"- fetch: {{src: {source}, dest: fetched}}").expect(2, "Detected directory traversal")
+    assert not (tmp_path / "fetched").exists()
+
+
+def test_large_files_stream(churten: Engine, shared_host: Host, tmp_path: Path) -> None:
+    size = 160 << 20
+    with (tmp_path / "large").open("wb") as file:
+        file.truncate(size)
+    tasks = """
+        - copy: {src: large, dest: /srv/large}
+        - fetch: {src: /srv/large, dest: back, flat: true}
+        - shell: awk '/VmHWM/ { exit $2 > 100 * 1024 }' /proc/$PPID/status
+    """
+    run = churten.tasks(tasks, as_root(shared_host)).expect(0)
+    assert run.peak_mib < 100
+    assert (tmp_path / "back").stat().st_size == size
