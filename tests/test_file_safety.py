@@ -20,7 +20,9 @@ WRITES = {
 def small_disk(shared_host: Host, churten: Engine) -> Host:
     """/w holds 128 KiB, and in it the file `conf`."""
     churten.write("big.j2", '{{ "x" * 300000 }}')
-    shared_host.shell("umount -l /w/conf /w || true; mkdir -p /w; mount -t tmpfs -o size=128k small /w; echo old >/w/conf")
+    shared_host.shell(
+        "umount -l /w/conf /w || true; mkdir -p /w; mount -t tmpfs -o size=128k small /w; echo old >/w/conf"
+    )
     return shared_host
 
 
@@ -41,7 +43,9 @@ def test_a_failed_write_leaves_the_old_file(churten: Engine, small_disk: Host, o
 
 
 def test_an_unknown_owner_fails_before_the_write(churten: Engine, small_disk: Host) -> None:
-    churten.tasks("- copy: {content: new, dest: /w/conf, owner: nobody-at-all}", as_root(small_disk)).expect(2, "chown failed")
+    churten.tasks("- copy: {content: new, dest: /w/conf, owner: nobody-at-all}", as_root(small_disk)).expect(
+        2, "chown failed"
+    )
     assert small_disk.shell("ls -A /w; cat /w/conf") == "conf\nold"
 
 
@@ -63,7 +67,9 @@ def test_a_mount_point_needs_unsafe_writes(churten: Engine, small_disk: Host) ->
 
 
 def test_backups_of_one_second_are_all_kept(churten: Engine, tmp_path: Path) -> None:
-    churten.tasks(f"- copy: {{content: '{{{{ item }}}}', dest: {tmp_path}/conf, backup: true}}\n  loop: [a, b, c, d]").expect(0)
+    churten.tasks(
+        f"- copy: {{content: '{{{{ item }}}}', dest: {tmp_path}/conf, backup: true}}\n  loop: [a, b, c, d]"
+    ).expect(0)
     assert sorted(path.read_text() for path in tmp_path.glob("conf.*~")) == ["a", "b", "c"]
 
 

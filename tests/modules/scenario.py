@@ -21,7 +21,10 @@ ALWAYS_VARY = {"start", "end", "stop", "delta", "elapsed", "atime", "mtime", "ct
 ALWAYS_IGNORED = {"ansible_parsed", "exception", "deprecations", "discovered_interpreter_python"}
 CHANCE = [
     (re.compile(r"\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~"), ".BACKUP~"),
-    (re.compile(r"[\w/.-]*/(ansible-tmp|ansible-local|ansible_[\w.]+_payload|ansible-moduletmp|churten-)[\w/.~-]*"), "TEMPORARY"),
+    (
+        re.compile(r"[\w/.-]*/(ansible-tmp|ansible-local|ansible_[\w.]+_payload|ansible-moduletmp|churten-)[\w/.~-]*"),
+        "TEMPORARY",
+    ),
     (re.compile(r"\bansible\.(legacy|builtin)\."), ""),
 ]
 
@@ -50,7 +53,10 @@ class Scenario:
     @property
     def fingerprint(self) -> str:
         """Changes with anything that bears on what the oracle does."""
-        parts = [{key: part[key] for key in part if key not in ("vary", "ignore", "steps")} for part in [self.settings, *self.steps]]
+        parts = [
+            {key: part[key] for key in part if key not in ("vary", "ignore", "steps")}
+            for part in [self.settings, *self.steps]
+        ]
         return hashlib.sha1(json.dumps(parts).encode()).hexdigest()
 
     def run(self, engine: Engine, host: Host, probe: str) -> Record:
@@ -60,10 +66,12 @@ class Scenario:
         play = {"hosts": "all", "gather_facts": False, "ignore_errors": True, "tasks": self._tasks(probe, output)}
         inventory = engine.write("inventory", host.inventory("twin", ansible_user="root", ansible_pipelining=True))
         playbook = engine.write("play.yml", yaml.safe_dump([play], sort_keys=False))
-        running = engine.start(*engine.playbook_command, "--diff", "-i", inventory, playbook, env={"CHURTEN_NATIVE_ONLY": "1"})
+        running = engine.start(
+            *engine.playbook_command, "--diff", "-i", inventory, playbook, env={"CHURTEN_NATIVE_ONLY": "1"}
+        )
         running.finish(seconds=1200).expect(0)
         results = json.loads(_stable(output.read_text().replace(str(engine.folder), "CONTROLLER")))
-        surveys = _stable(host.shell("cd /run/probe; grep -a '' *")).split("\n")
+        surveys = _stable(host.shell("cd /run/probe; grep -a '' *; echo end")).split("\n")
         return {step["name"]: _step_record(index, results, surveys) for index, step in enumerate(self.steps)}
 
     def _prepare(self, engine: Engine, host: Host) -> None:
@@ -73,7 +81,9 @@ class Scenario:
                 host.shell(f"cat >/opt/fixtures/{fixture.name}", stdin=fixture.read_text())
         host.shell("cat >/run/survey", stdin=f"echo surveyed\n{SURVEY}{self.settings.get('watch', '')}\ntrue\n")
         host.shell(f"umask 022; cd /w\n{self.settings.get('setup', '')}")
-        subprocess.run(["sh", "-ec", f"umask 022\n{self.settings.get('controller', '')}"], cwd=engine.folder, check=True)
+        subprocess.run(
+            ["sh", "-ec", f"umask 022\n{self.settings.get('controller', '')}"], cwd=engine.folder, check=True
+        )
 
     def _tasks(self, probe: str, output: Path) -> list[dict[str, Any]]:
         def survey(label: str, first: str = "") -> dict[str, Any]:
@@ -90,7 +100,10 @@ class Scenario:
         names = ", ".join(f"{run}{index}={run}{index}" for index in range(len(self.steps)) for run in RUNS)
         save = {"content": "{{ dict(" + names + ") | to_json }}", "dest": str(output)}
         local = {"ansible_python_interpreter": "{{ ansible_playbook_python }}"}
-        return [*tasks, {"copy": save, "delegate_to": "localhost", "vars": local, "diff": False, "ignore_errors": False}]
+        return [
+            *tasks,
+            {"copy": save, "delegate_to": "localhost", "vars": local, "diff": False, "ignore_errors": False},
+        ]
 
     def comparable(self, step: dict[str, Any], record: dict[str, Any]) -> dict[str, Any]:
         """One value for each path, such as `first.stat.mode`."""
@@ -98,7 +111,9 @@ class Scenario:
         ignore = {*ALWAYS_IGNORED, *self.settings.get("ignore", []), *step.get("ignore", [])}
 
         def flatten(path: str, key: str, value: Any) -> dict[str, Any]:
-            if key in ignore:
+            if key == "warnings":
+                value = [warning for warning in value if not warning.startswith("Module remote_tmp")]
+            if key in ignore or (key == "warnings" and not value):
                 return {}
             if key in vary:
                 return {path: f"any {type(value).__name__}"}
@@ -108,7 +123,11 @@ class Scenario:
             if not value or not isinstance(value, dict | list) or key == "host_state":
                 return {path: json.dumps(value)}
             members = value.items() if isinstance(value, dict) else enumerate(value)
-            return {found: leaf for name, member in members for found, leaf in flatten(f"{path}.{name}", str(name), member).items()}
+            return {
+                found: leaf
+                for name, member in members
+                for found, leaf in flatten(f"{path}.{name}", str(name), member).items()
+            }
 
         return flatten("", "", record)
 
@@ -129,7 +148,9 @@ def _step_record(index: int, results: dict[str, Any], surveys: list[str]) -> dic
     old = state(f"before{index}") or state(f"second{index - 1}")
     for run in RUNS:
         new = state(f"{run}{index}")
-        changes = sorted(f"-{line}" for line in (old - new).elements()) + sorted(f"+{line}" for line in (new - old).elements())
+        changes = sorted(f"-{line}" for line in (old - new).elements()) + sorted(
+            f"+{line}" for line in (new - old).elements()
+        )
         record[run] = results[f"{run}{index}"] | {"host_state": changes}
         old = new
     return record

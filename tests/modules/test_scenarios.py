@@ -17,7 +17,9 @@ def recording(scenario: Scenario) -> Path:
 
 def save(scenario: Scenario, record: Record) -> None:
     rows = [[name, run, result] for name, runs in record.items() for run, result in runs.items()]
-    recording(scenario).write_text("".join(json.dumps(row, sort_keys=True) + "\n" for row in [scenario.fingerprint, *rows]))
+    recording(scenario).write_text(
+        "".join(json.dumps(row, sort_keys=True) + "\n" for row in [scenario.fingerprint, *rows])
+    )
 
 
 def load(scenario: Scenario) -> Record:
@@ -37,12 +39,18 @@ def test_scenario(path: Path, new_host: Callable[[], Host], request: pytest.Fixt
     def run(engine_name: str, probe: str, host: Host) -> Record:
         engine = request.getfixturevalue(engine_name)
         (tmp_path / engine_name).mkdir()
-        return scenario.run(Engine(engine.program, engine.playbook_command, tmp_path / engine_name, engine.environment), host, probe)
+        return scenario.run(
+            Engine(engine.program, engine.playbook_command, tmp_path / engine_name, engine.environment), host, probe
+        )
 
     if os.getenv("RECORD"):
         save(scenario, run("oracle", "raw", new_host()))
     expected = load(scenario)
-    actual = run("churten", "shell", new_host() if scenario.settings.get("fresh_host") else request.getfixturevalue("shared_host"))
+    actual = run(
+        "churten",
+        "shell",
+        new_host() if scenario.settings.get("fresh_host") else request.getfixturevalue("shared_host"),
+    )
 
     problems = []
     for step in scenario.steps:

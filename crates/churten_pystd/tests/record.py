@@ -51,7 +51,7 @@ PATTERNS = r"""
 a$ ^$ $ \Z (?m)^ (?m)\s*$ x* a|  |a (a)|(b) \bb \w+ (?a)\w+ \W \s+ [\s\S] [^\W\d] [[] []a] [^]a] [a-] [a&&b] [[:alpha:]]
 \<a\> a{,2} a{2 a{} {a (?i)A (?i:A)b (?s).+ .*? a++ (?>a+)b (?P<x>a)(?P=x) (a)\1 (a)?(?(1)b|1) (?<=a)b (?!a). \x61\142
 (?#c)a (?:^)?a (?=a)*. (?a)\b \d+ a** *a ( a) [a [b-a] \q \2 a(?i) (?P<1>a) (?<x>a) a{2,1} \
-""".split()
+""".split()  # noqa: SIM905
 TEXTS = ["aab\n", "a\n\nb a\n", "é1 [A]<a>{a\x1c٣"]
 REPLACEMENTS = [r"\1\2", r"\g<x>\g<1>0", r"\n\\\.\0\101", "$1&", r"\3", r"\d", r"\g<y>", "\\", r"\g1"]
 

@@ -44,7 +44,10 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     }
     check_paths(&task.call().args)?;
     let fetch: Fetch = parse(task)?;
-    let status = match stat(task, &fetch.src, true)?.and_then(|status| fetch.readable(status)) {
+    let status = match stat(task, &fetch.src, true)?
+        .map_err(|cause| format!("File is not readable. {cause}"))
+        .and_then(|status| fetch.readable(status))
+    {
         Ok(status) => status,
         Err(reason) if fetch.fail_on_missing => {
             return Ok(map! { "failed" => true, "file" => &fetch.src, "msg" => reason });

@@ -72,8 +72,7 @@ impl<'a> Replacement<'a> {
         let changes = self.attributes.plan(context, self.path, &standing)?;
         changes.apply(draft.path()).map_err(|failure| failure.with("path", self.path))?;
         if changes.mode.is_none() {
-            let inherited =
-                standing.mode & if changes.changes_hands() && self.attributes.mode.is_none() { 0o1777 } else { 0o7777 };
+            let inherited = standing.mode & if changes.changes_hands() { 0o1777 } else { 0o7777 };
             draft.as_file().set_permissions(Permissions::from_mode(inherited)).or_fail(|| self.failure())?;
         }
         context.cancel().check()?;
@@ -98,6 +97,10 @@ impl<'a> Replacement<'a> {
         content.write_to(draft.as_file_mut())?;
         let file = draft.as_file();
         let old = self.path.symlink_metadata().ok().filter(|status| !status.is_symlink());
+        if old.is_some() {
+            // Some file systems report a full disk only now, while the old file can still be kept.
+            file.sync_data()?;
+        }
         let mut mode = old.as_ref().map_or(0o666 & !umask(), MetadataExt::mode);
         let mut label = old.as_ref().and_then(|_| selinux::label(self.path));
         match (self.model, &old) {
@@ -118,10 +121,7 @@ impl<'a> Replacement<'a> {
         if let Some(label) = label.filter(|_| !selinux::has_fixed_label(context, self.path)) {
             selinux::set_label(draft.path(), &label)?;
         }
-        if old.is_some() {
-            // Some file systems report a full disk only now, while the old file can still be kept.
-            file.sync_data()?;
-        }
+
         let standing = Standing::new(&file.metadata()?, selinux::label(draft.path()));
         Ok(Standing { mode: libc::S_IFREG | mode & 0o7777, ..standing })
     }

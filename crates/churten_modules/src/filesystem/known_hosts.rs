@@ -11,7 +11,7 @@ use churten_value::bytes;
 use hmac::{Hmac, KeyInit, Mac};
 
 use super::lineinfile::Presence;
-use crate::files::{self, write_atomically};
+use crate::files::write_atomically;
 use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome};
 
 const HASH_PREFIX: &str = "|1|";
@@ -105,9 +105,9 @@ impl Module for KnownHosts {
         }
         if changed && key.is_none() {
             // `ssh-keygen -R` leaves this copy, and people know to look for it.
-            let (copy, plain) = (self.path.with_added_extension("old"), files::FileAttributes::default());
-            let private = plain.with_mode(Some(churten_params::RawMode::Number(0o600)));
-            files::Replacement::new(&copy, &private).install(context, files::Content::File(&self.path))?;
+            let copy = self.path.with_added_extension("old");
+            let _ = std::fs::remove_file(&copy);
+            std::fs::hard_link(&self.path, &copy).or_fail(|| format!("Failed to write {}", copy.display()))?;
         }
         if changed {
             write_atomically(context, &self.path, &bytes::encode(&after))?;

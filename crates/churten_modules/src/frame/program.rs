@@ -89,9 +89,7 @@ impl<'a> Program<'a> {
 
     /// Asks for untranslated messages, for output that will be parsed.
     pub fn untranslated(self) -> Self {
-        let has_utf8 =
-            ["/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8"].iter().any(|path| Path::new(path).exists());
-        let locale = if has_utf8 { "C.UTF-8" } else { "C" };
+        let locale = neutral_utf8_locale().unwrap_or("C");
         ["LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES"].iter().fold(self, |program, name| program.env(name, locale))
     }
 
@@ -193,6 +191,9 @@ impl<'a> Program<'a> {
         command.envs(
             self.context.request().environment.iter().chain(&self.environment).map(|(name, value)| (name, value)),
         );
+        if self.lacks_locale() {
+            command.envs(neutral_utf8_locale().map(|locale| ("LC_CTYPE", locale)));
+        }
         if let Some(directory) = &self.directory {
             command.current_dir(directory);
         }
@@ -205,6 +206,13 @@ impl<'a> Program<'a> {
             unsafe { command.pre_exec(set_umask) };
         }
         Ok(command)
+    }
+
+    /// Python turns the C locale into UTF-8 (PEP 538), and the programs that Ansible's modules start inherit that.
+    fn lacks_locale(&self) -> bool {
+        let setting = |name| self.context.env(name).filter(|value| !value.is_empty());
+        let characters = setting("LC_CTYPE").or_else(|| setting("LANG"));
+        setting("LC_ALL").is_none() && characters.is_none_or(|locale| locale == "C" || locale == "POSIX")
     }
 
     fn locate(&self) -> io::Result<PathBuf> {
@@ -231,6 +239,11 @@ impl<'a> Program<'a> {
 /// Text from a task stands for bytes that are not UTF-8 with escapes; a program gets the bytes.
 fn with_raw_bytes(word: &OsStr) -> OsString {
     word.to_str().map_or_else(|| word.to_owned(), |text| bytes::to_path(text).into())
+}
+
+fn neutral_utf8_locale() -> Option<&'static str> {
+    let folders = ["/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8"];
+    folders.iter().any(|path| Path::new(path).exists()).then_some("C.UTF-8")
 }
 
 impl Output {

@@ -133,7 +133,7 @@ impl CommandLine {
 
     fn run(&self, context: &Context, mut program: Program<'_>, shown: Value) -> Result<Outcome, Failure> {
         let blank = Outcome::unchanged().with("cmd", shown).with("stdout", "").with("stderr", "").with("msg", "");
-        let blank = ["rc", "start", "end", "delta"].iter().fold(blank, |outcome, key| outcome.with(key, Value::None));
+        let blank = ["start", "end", "delta"].iter().fold(blank, |outcome, key| outcome.with(key, Value::None));
         if let Some(folder) = given(&self.chdir) {
             if !folder.is_dir() || !is_accessible(folder, rustix::fs::Access::EXEC_OK) {
                 return Err(blank.fail(format!("Unable to change directory before execution: {}", folder.display())));

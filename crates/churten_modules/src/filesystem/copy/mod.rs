@@ -182,10 +182,11 @@ impl CopyFile {
     }
 }
 
-/// Whether `path` is a plain file with this content. Another size settles it without reading.
+/// Whether `path` is a plain file with this content. Another size settles it, but for the 0 that files in `/proc` claim.
 fn holds(path: &Path, checksum: &str, size: u64) -> Result<bool, Failure> {
-    let is_candidate =
-        path.symlink_metadata().is_ok_and(|status| status.is_file() && (status.len() == size || status.len() == 0));
+    let is_candidate = path
+        .symlink_metadata()
+        .is_ok_and(|status| status.is_file() && (status.len() == size || status.len().min(size) == 0));
     Ok(is_candidate && is_accessible(path, Access::READ_OK) && Algorithm::Sha1.of_file(path)? == checksum)
 }
 
