@@ -37,7 +37,7 @@ impl Screen {
         if notice.severity == Severity::Deprecation {
             self.warn(HOW_TO_SILENCE.to_owned());
         }
-        let text = format!("[{heading}]: {}\n{}", notice.message.trim(), notice.render_context(false));
+        let text = format!("[{heading}]: {}\n{}", notice.message.trim(), context(notice));
         let text = text.trim_end();
         let ending = if text.contains('\n') { "\n\n" } else { "\n" };
         self.as_notice_event(notice.severity, |screen| {
@@ -53,5 +53,14 @@ impl Screen {
             let error = if error.message.starts_with("Task failed") { error } else { error.context("Task failed") };
             self.notice(&error, error_to_stderr);
         }
+    }
+}
+
+/// Scripts that sort warnings by their place look for Ansible's `Origin:` line.
+fn context(notice: &Diagnostic) -> String {
+    let context = notice.render_context(false);
+    match context.trim_start().strip_prefix("--> ") {
+        Some(place) if notice.severity != Severity::Error => format!("Origin: {place}"),
+        _ => context,
     }
 }

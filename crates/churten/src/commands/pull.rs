@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use churten_config::Config;
+use churten_modules::Reply;
 use churten_source::{Category, Diagnostic, Result, notices};
 use churten_value::{Map, Value, json, map};
 use clap::ValueEnum;
@@ -250,10 +251,13 @@ impl Arguments {
 
 /// This machine's full name and its first part, then the same for the name that its kernel has.
 fn own_names() -> Vec<String> {
+    let args = map! { "gather_subset" => vec!["!all", "!min", "platform"] };
+    let facts = match churten_modules::run("setup", &args, churten_modules::Request::default()) {
+        Reply::Done(result) => result.get("ansible_facts").cloned().unwrap_or_default(),
+        Reply::Fallback(_) => Value::None,
+    };
     let node = rustix::system::uname().nodename().to_string_lossy().into_owned();
-    let asked =
-        Command::new("hostname").arg("-f").stderr(Stdio::null()).output().ok().filter(|output| output.status.success());
-    let full = asked.map_or(node.clone(), |output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
+    let full = facts.get("ansible_fqdn").map_or(node.clone(), Value::to_string);
     [full, node]
         .into_iter()
         .flat_map(|name| [name.clone(), name.split('.').next().unwrap_or_default().into()])

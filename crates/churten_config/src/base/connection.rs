@@ -26,14 +26,6 @@ settings! {
         /// A file or program that gives the login password.
         password_file: Option<PathBuf> = "CONNECTION_PASSWORD_FILE", env("ANSIBLE_CONNECTION_PASSWORD_FILE"),
             ini("defaults.connection_password_file");
-        /// The SSH agent that holds keys given as variables: `none`, `auto` to start one, or the path of its socket.
-        ssh_agent: String = "SSH_AGENT", default("none"), env("ANSIBLE_SSH_AGENT"), ini("connection.ssh_agent");
-        /// The program that `auto` starts as SSH agent.
-        ssh_agent_executable: String = "SSH_AGENT_EXECUTABLE", default("ssh-agent"),
-            env("ANSIBLE_SSH_AGENT_EXECUTABLE"), ini("connection.ssh_agent_executable");
-        /// Seconds for which the SSH agent keeps an added key.
-        ssh_agent_key_lifetime: Option<u64> = "SSH_AGENT_KEY_LIFETIME", env("ANSIBLE_SSH_AGENT_KEY_LIFETIME"),
-            ini("connection.ssh_agent_key_lifetime");
     }
 }
 

@@ -47,11 +47,6 @@ settings! {
         ignored_extensions: Vec<String> = "MODULE_IGNORE_EXTS",
             default(".pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .yaml, .yml, .ini"),
             env("ANSIBLE_MODULE_IGNORE_EXTS"), ini("defaults.module_ignore_exts");
-        /// Prefixes of network modules that share one action plugin.
-        network_prefixes: Vec<String> = "NETWORK_GROUP_MODULES",
-            default("eos, nxos, ios, iosxr, junos, enos, ce, vyos, sros, dellos9, dellos10, dellos6, asa, aruba, \
-                aireos, bigip, ironware, onyx, netconf, exos, voss, slxos"), env("ANSIBLE_NETWORK_GROUP_MODULES"),
-            ini("defaults.network_group_modules");
         /// A YAML file whose `module_rejectlist` names modules that may not be used.
         reject_list_file: Option<PathBuf> = "PLUGIN_FILTERS_CFG", ini("defaults.plugin_filters_cfg");
     }

@@ -43,12 +43,6 @@ settings! {
         /// Whether deprecation warnings are shown.
         deprecation_warnings: bool = "DEPRECATION_WARNINGS", default("true"), env("ANSIBLE_DEPRECATION_WARNINGS"),
             ini("defaults.deprecation_warnings"), vars("ansible_deprecation_warnings");
-        /// Whether warnings from tasks are shown.
-        action_warnings: bool = "ACTION_WARNINGS", default("true"), env("ANSIBLE_ACTION_WARNINGS"),
-            ini("defaults.action_warnings");
-        /// Whether warnings about the controller's system are shown.
-        system_warnings: bool = "SYSTEM_WARNINGS", default("true"), env("ANSIBLE_SYSTEM_WARNINGS"),
-            ini("defaults.system_warnings");
         /// Whether what `-v` adds goes to standard error.
         verbose_to_stderr: bool = "VERBOSE_TO_STDERR", default("false"), env("ANSIBLE_VERBOSE_TO_STDERR"),
             ini("defaults.verbose_to_stderr");

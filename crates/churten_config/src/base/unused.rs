@@ -54,6 +54,12 @@ settings! {
         /// There is no warning about development versions.
         devel_warning: bool = "DEVEL_WARNING", default("true"), env("ANSIBLE_DEVEL_WARNING"),
             ini("defaults.devel_warning");
+        /// Ansible no longer reads it either.
+        action_warnings: bool = "ACTION_WARNINGS", default("true"), env("ANSIBLE_ACTION_WARNINGS"),
+            ini("defaults.action_warnings");
+        /// Ansible no longer reads it either.
+        system_warnings: bool = "SYSTEM_WARNINGS", default("true"), env("ANSIBLE_SYSTEM_WARNINGS"),
+            ini("defaults.system_warnings");
         /// There are no cows.
         no_cows: bool = "ANSIBLE_NOCOWS", default("false"), env("ANSIBLE_NOCOWS"), ini("defaults.nocows");
         /// There is no console.
@@ -104,6 +110,19 @@ settings! {
         /// Network device connections are not supported.
         persistent_command_timeout: i64 = "PERSISTENT_COMMAND_TIMEOUT", default("30"),
             env("ANSIBLE_PERSISTENT_COMMAND_TIMEOUT"), ini("persistent_connection.command_timeout");
+        /// Network device connections are not supported.
+        network_prefixes: Vec<String> = "NETWORK_GROUP_MODULES",
+            default("eos, nxos, ios, iosxr, junos, enos, ce, vyos, sros, dellos9, dellos10, dellos6, asa, aruba, \
+                aireos, bigip, ironware, onyx, netconf, exos, voss, slxos"), env("ANSIBLE_NETWORK_GROUP_MODULES"),
+            ini("defaults.network_group_modules");
+        /// Keys in variables reach `ssh` without an agent; to use one of your own, set `SSH_AUTH_SOCK`.
+        ssh_agent: String = "SSH_AGENT", default("none"), env("ANSIBLE_SSH_AGENT"), ini("connection.ssh_agent");
+        /// Keys in variables reach `ssh` without an agent; to use one of your own, set `SSH_AUTH_SOCK`.
+        ssh_agent_executable: String = "SSH_AGENT_EXECUTABLE", default("ssh-agent"),
+            env("ANSIBLE_SSH_AGENT_EXECUTABLE"), ini("connection.ssh_agent_executable");
+        /// Keys in variables reach `ssh` without an agent; to use one of your own, set `SSH_AUTH_SOCK`.
+        ssh_agent_key_lifetime: Option<u64> = "SSH_AGENT_KEY_LIFETIME", env("ANSIBLE_SSH_AGENT_KEY_LIFETIME"),
+            ini("connection.ssh_agent_key_lifetime");
         /// Windows hosts are not supported.
         windows_async_startup_timeout: i64 = "WIN_ASYNC_STARTUP_TIMEOUT", default("5"),
             env("ANSIBLE_WIN_ASYNC_STARTUP_TIMEOUT"), ini("defaults.win_async_startup_timeout"),

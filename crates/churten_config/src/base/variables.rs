@@ -45,7 +45,7 @@ settings! {
         /// Jinja extensions to load.
         jinja_extensions: Vec<String> = "DEFAULT_JINJA2_EXTENSIONS", env("ANSIBLE_JINJA2_EXTENSIONS"),
             ini("defaults.jinja2_extensions");
-        /// What happens when text that may not be rendered looks like a template.
+        /// Unless it is `ignore`, a variable with template markup in text that may not be rendered gives a warning.
         untrusted_template: Reaction = "_TEMPLAR_UNTRUSTED_TEMPLATE_BEHAVIOR", default("ignore"),
             env("_ANSIBLE_TEMPLAR_UNTRUSTED_TEMPLATE_BEHAVIOR");
     }

@@ -59,6 +59,7 @@ impl Project {
         let template_settings = Settings {
             allow_broken_conditionals: config.variables.allow_broken_conditionals,
             allow_embedded_templates: config.variables.allow_embedded_templates,
+            warns_of_untrusted: config.variables.untrusted_template != churten_config::Reaction::Ignore,
             extensions: extensions(&config)?,
         };
         let outside = Outside {

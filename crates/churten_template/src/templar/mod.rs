@@ -142,7 +142,12 @@ impl Templar {
     /// A variable for use inside a render, or `None` if there is no such variable.
     pub fn read(&self, name: &str) -> Option<Val> {
         Some(match self.0.scope.get(name)? {
-            Binding::Value(value, _) => self.lazy(&value),
+            Binding::Value(value, _) => {
+                if self.settings().warns_of_untrusted {
+                    warn_of_untrusted(name, &value);
+                }
+                self.lazy(&value)
+            }
             Binding::View(scope) => DictRef::view(self.child(scope, None)).into(),
             Binding::OwnScope => DictRef::view(self.clone()).into(),
             Binding::Failed(diagnostic) => Error::from(diagnostic).into(),
@@ -156,6 +161,18 @@ impl Templar {
         }
         let on_fault = |error| self.session().replace(error).map(Value::from);
         Storing::new(&on_fault).value(val).map(Some).map_err(|error| Diagnostic::from(error).at(written.span()))
+    }
+}
+
+fn warn_of_untrusted(name: &str, value: &Value) {
+    match value {
+        Value::Str(text) if !text.is_trusted() && text.clone().trusted().is_template() => {
+            let warning = Diagnostic::warning("Encountered untrusted template or expression.").at(text.span());
+            churten_source::notices::warn(warning.note(format!("it is in `{name}`, and is not rendered")));
+        }
+        Value::List(list) => list.iter().for_each(|item| warn_of_untrusted(name, item)),
+        Value::Map(map) => map.values().for_each(|member| warn_of_untrusted(name, member)),
+        _ => {}
     }
 }
 

@@ -134,11 +134,18 @@ pub struct LookupCall<'a> {
 pub struct Settings {
     pub allow_broken_conditionals: bool,
     pub allow_embedded_templates: bool,
+    /// Warn when a variable holds template markup that is not trusted, and so stays as it is.
+    pub warns_of_untrusted: bool,
     pub extensions: Extensions,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { allow_broken_conditionals: false, allow_embedded_templates: true, extensions: Extensions::default() }
+        Self {
+            allow_broken_conditionals: false,
+            allow_embedded_templates: true,
+            warns_of_untrusted: false,
+            extensions: Extensions::default(),
+        }
     }
 }
