@@ -35,6 +35,10 @@ impl Setup {
         Ok(Self { loader: Arc::new(loader), has_playbooks: false })
     }
 
+    pub fn loader(&self) -> &Arc<Loader> {
+        &self.loader
+    }
+
     pub fn config(&self) -> &Config {
         self.loader.config()
     }

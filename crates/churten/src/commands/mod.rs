@@ -1,6 +1,7 @@
 //! The table of commands, and choosing one by the first argument or by the name of a link.
 
 mod adhoc;
+mod check;
 mod completions;
 mod config;
 mod doc;
@@ -34,6 +35,7 @@ pub const COMMANDS: &[Entry] = &[
     Entry::of::<pull::Pull>("pull", Some("ansible-pull")),
     Entry::of::<explain::Explain>("explain", None),
     Entry::of::<vault::Vault>("vault", Some("ansible-vault")),
+    Entry::of::<check::Check>("check", None),
     Entry::of::<link::Link>("link", None),
     Entry::of::<completions::Completions>("completions", None),
     Entry::of::<manual::Manual>("manual", None),

@@ -64,7 +64,8 @@ impl<'a> Parser<'a> {
         Self { loader, templar, faults: None }
     }
 
-    /// Makes the parser note a faulty play, role or task in `faults` and go on without it.
+    /// Makes the parser note a faulty play, role or task in `faults` and go on without it. Whether
+    /// modules exist is then left to the caller.
     pub fn collecting(self, faults: &'a RefCell<Vec<Diagnostic>>) -> Self {
         Self { faults: Some(faults), ..self }
     }

@@ -92,7 +92,7 @@ impl Builder<'_> {
                 super::include::parse(node, written, outer, scope)?
             }
             _ => {
-                self.tolerate(self.check_action_exists(written, scope))?;
+                self.check_action_exists(written, scope)?;
                 Action::Module(written.call.clone())
             }
         })
@@ -100,7 +100,8 @@ impl Builder<'_> {
 
     fn check_action_exists(&self, written: &Written, scope: &Scope) -> Result<()> {
         let (loader, name) = (self.parser.loader, &written.name);
-        if written.is_key && loader.find_action(name, &scope.collections).map_err(|e| e.at(name.span()))?.is_none() {
+        let is_checked = written.is_key && self.parser.faults.is_none();
+        if is_checked && loader.find_action(name, &scope.collections).map_err(|e| e.at(name.span()))?.is_none() {
             return Err(loader.unknown_action(name).at(name.span()));
         }
         Ok(())

@@ -123,6 +123,10 @@ impl Function {
         self.doc
     }
 
+    pub fn is_volatile(&self) -> bool {
+        self.is_volatile
+    }
+
     pub fn accepts_undefined(&self) -> bool {
         self.accepts_undefined
     }

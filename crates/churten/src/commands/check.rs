@@ -1,0 +1,167 @@
+//! `churten check`.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use churten_check::{Finding, Format, Inputs, Outcome, Project, RULES, Rule, Selection, fix, inventory};
+use churten_config::{Config, Overrides};
+use churten_inventory::Inventory;
+use churten_source::{Diagnostic, Result, Severity, notices};
+use churten_vault::Keyring;
+use clap::{Args, ValueEnum};
+
+use super::{Invocation, Tool};
+use crate::flags::{InventoryFlags, ModulePathFlag, VaultFlags};
+use crate::project::Setup;
+use crate::{extra_vars, screen};
+
+const EXIT_FINDINGS: u8 = 1;
+const EXIT_COULD_NOT_RUN: u8 = 2;
+
+/// Find mistakes in playbooks and roles without running them
+#[derive(Args)]
+pub struct Check {
+    /// Playbooks, roles, or folders that hold them
+    #[arg(default_value = ".", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to write the findings
+    #[arg(long, value_enum, default_value_t = FormatName::Text)]
+    format: FormatName,
+    /// Apply the fixes that are safe, and report the rest
+    #[arg(long)]
+    fix: bool,
+    /// Switch these rules off
+    #[arg(long, value_delimiter = ',', value_name = "RULES")]
+    ignore: Vec<String>,
+    /// Report nothing in the files and folders that fit this wildcard
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<String>,
+    /// Run inventory scripts and plugins
+    #[arg(long)]
+    run_inventory: bool,
+    /// List the rules
+    #[arg(long)]
+    rules: bool,
+    /// Show what one rule finds, and why
+    #[arg(long, value_name = "NAME")]
+    rule: Option<String>,
+    #[command(flatten)]
+    modules: ModulePathFlag,
+    #[command(flatten)]
+    inventory: InventoryFlags,
+    #[command(flatten)]
+    vault: VaultFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum FormatName {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+impl Tool for Check {
+    fn run(self, config: Config, _: &Invocation) -> Result<u8> {
+        let outcome = match &self.rule {
+            Some(name) => Rule::named(name).map(|rule| screen::print(&rule.page())).map(|()| 0),
+            None if self.rules => {
+                RULES.iter().for_each(|rule| screen::print(&format!("{:<22} {}", rule.name, rule.summary)));
+                Ok(0)
+            }
+            None => self.check(config),
+        };
+        Ok(outcome.unwrap_or_else(|error| {
+            screen::error(error);
+            EXIT_COULD_NOT_RUN
+        }))
+    }
+}
+
+impl Check {
+    fn check(&self, mut config: Config) -> Result<u8> {
+        let project = Project::discover(&self.paths)?;
+        if project.is_empty() {
+            notices::warn(Diagnostic::warning("there is no playbook, role or variable file among the paths"));
+        }
+        let colour = config.output.force_color || (std::io::stdout().is_terminal() && !config.output.no_color);
+        self.modules.apply(&mut config);
+        project.extend_search_paths(&mut config);
+        let Outcome { mut findings, gaps, tasks } = churten_check::check(&project, self.inputs(config)?)?;
+
+        let fixable = findings.iter().filter(|finding| finding.is_fixable()).count();
+        if self.fix {
+            fix::apply(&findings)?;
+            findings.retain(|finding| !finding.is_fixable());
+        }
+        let document = match self.format {
+            FormatName::Text => Format::Text { colour },
+            FormatName::Json => Format::Json,
+            FormatName::Sarif => Format::Sarif,
+            FormatName::Github => Format::Github,
+        }
+        .write(&findings);
+        if !document.is_empty() {
+            screen::relay(false, &format!("{document}\n"));
+        }
+        gaps.iter().for_each(|gap| screen::relay(true, &format!("note: {gap}\n")));
+        if self.format == FormatName::Text {
+            screen::print(&self.summary(&findings, tasks, fixable));
+        }
+        Ok(if findings.is_empty() { 0 } else { EXIT_FINDINGS })
+    }
+
+    fn inputs(&self, mut config: Config) -> Result<Inputs> {
+        let mut selection = Selection::resolve(&config, &Overrides::NONE)?;
+        selection.ignore.extend(self.ignore.iter().cloned());
+        selection.exclude.extend(self.exclude.iter().cloned());
+        if !self.run_inventory {
+            inventory::keep_to_static_sources(&mut config);
+        }
+        let setup = Setup::new(config)?;
+        let loader = setup.loader().clone();
+        if self.run_inventory {
+            let opened = setup.open(&self.inventory, &self.vault, false, screen::report().clone())?;
+            let inventory = Some(opened.variables().inventory().clone());
+            return Ok(Inputs { loader, inventory, extra_vars: opened.options().extra_vars.clone(), selection });
+        }
+        Keyring::load(&self.vault.options(loader.config()))?.install();
+        let extra_vars = extra_vars::load(&self.inventory.extra_vars, &loader)?;
+        Ok(Inputs { inventory: self.static_inventory(&setup)?, loader, extra_vars, selection })
+    }
+
+    /// The configured inventory is used if it can be; one that `-i` names must be.
+    fn static_inventory(&self, setup: &Setup) -> Result<Option<Inventory>> {
+        let (sources, is_asked_for) = (self.inventory.sources(setup.config()), !self.inventory.inventory.is_empty());
+        if !is_asked_for && !sources.iter().any(|source| Path::new(source).exists()) {
+            return Ok(None);
+        }
+        let read = || {
+            let mut inventory = inventory::read_static(setup.loader(), sources)?;
+            self.inventory.limit.iter().try_for_each(|limit| inventory.set_limit(limit))?;
+            Ok(inventory)
+        };
+        let advise = |error: Diagnostic| error.note("scripts and plugins are run only with `--run-inventory`");
+        if is_asked_for {
+            return read().map(Some).map_err(advise);
+        }
+        let warn =
+            |error: Diagnostic| notices::warn(advise(Diagnostic::warning(format!("{error}; checking without it"))));
+        Ok(notices::capture(read).0.map_err(warn).ok())
+    }
+
+    fn summary(&self, findings: &[Finding], tasks: usize, fixable: usize) -> String {
+        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let errors = findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error).count();
+        let found = match findings.len() {
+            0 => "No findings".to_owned(),
+            all => format!("{} and {}", counted(errors, "error"), counted(all - errors, "warning")),
+        };
+        let fixes = match (fixable, self.fix) {
+            (0, _) => String::new(),
+            (_, true) => format!(" Fixed {fixable}."),
+            (_, false) => format!(" `--fix` mends {fixable}."),
+        };
+        format!("{found} in {}.{fixes}", counted(tasks, "task"))
+    }
+}

@@ -1,0 +1,34 @@
+//! One mistake.
+
+use churten_source::{Diagnostic, Span};
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Its `rule` is always set.
+    pub diagnostic: Diagnostic,
+    pub(crate) fix: Option<Fix>,
+}
+
+/// An edit that cannot be wrong.
+#[derive(Clone, Debug)]
+pub(crate) struct Fix {
+    pub span: Span,
+    pub replacement: String,
+}
+
+impl Finding {
+    pub fn rule(&self) -> &'static str {
+        self.diagnostic.rule.unwrap_or_default()
+    }
+
+    pub fn is_fixable(&self) -> bool {
+        self.fix.is_some()
+    }
+
+    /// The fix counts only where `span` is just `expected`, with no tag, anchor or quotes, in a plain file.
+    pub(crate) fn fixed_by(self, span: Span, expected: &str, replacement: String) -> Self {
+        let source = span.source.get();
+        let is_safe = span.text() == expected && source.is_file() && !source.is_secret();
+        Self { fix: is_safe.then_some(Fix { span, replacement }), ..self }
+    }
+}

@@ -1,0 +1,268 @@
+//! What is known of a value without running anything.
+
+use std::rc::Rc;
+
+use churten_source::{Diagnostic, Span};
+use churten_value::{Map, Text, Type, Value};
+
+use super::{Reach, types};
+use crate::Finding;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inferred {
+    pub form: Form,
+    /// Where the value itself is written, if it is written out.
+    pub written: Option<Span>,
+    pub origin: Option<Rc<Origin>>,
+    /// Whether it rests on something that a user may well override, such as a role's default.
+    pub is_assumed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Form {
+    /// Only the type is known; `Any` if nothing is.
+    Typed(Type),
+    /// A value without templates.
+    Known(Value),
+    /// A list or map whose templates are looked at when a member is read.
+    Lazy(Value),
+    Items(Rc<[Inferred]>),
+    Members(Rc<[(Value, Inferred)]>),
+    Undefined(Rc<Missing>),
+    Omit,
+}
+
+/// The variable that a value is, or is part of.
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub name: Text,
+    pub span: Option<Span>,
+    pub maker: Maker,
+}
+
+#[derive(Debug)]
+pub(crate) enum Maker {
+    Definition,
+    Facts,
+    Task(Registration),
+}
+
+#[derive(Debug)]
+pub(crate) struct Registration {
+    pub module: Text,
+    pub has_loop: bool,
+    /// The conditions that may keep the task from running.
+    pub conditions: Vec<Value>,
+    /// Whether it is known not to run on the host in question.
+    pub is_skipped: bool,
+}
+
+/// A name that leads nowhere. That is a mistake only if something then needs the value.
+#[derive(Clone, Debug)]
+pub(crate) struct Missing {
+    /// Such as `server.port`, for a condition to vouch for.
+    pub path: String,
+    pub reach: Reach,
+    pub fault: Fault,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Fault {
+    /// Whether this is worth a finding depends on the rest of the project.
+    Variable {
+        span: Option<Span>,
+        host: Option<Text>,
+    },
+    /// `needs` is the least certainty of reach at which it is reported.
+    Member {
+        finding: Finding,
+        needs: Reach,
+    },
+    Excused,
+}
+
+impl Default for Form {
+    fn default() -> Self {
+        Self::Typed(Type::Any)
+    }
+}
+
+impl From<Form> for Inferred {
+    fn from(form: Form) -> Self {
+        Self { form, ..Self::default() }
+    }
+}
+
+impl From<Type> for Inferred {
+    fn from(of: Type) -> Self {
+        Form::Typed(of).into()
+    }
+}
+
+impl Inferred {
+    pub fn unknown() -> Self {
+        Self::default()
+    }
+
+    pub fn known(value: impl Into<Value>) -> Self {
+        Form::Known(value.into()).into()
+    }
+
+    pub fn list(items: Vec<Inferred>) -> Self {
+        Form::Items(items.into()).into()
+    }
+
+    pub fn assumed_if(mut self, is_assumed: bool) -> Self {
+        self.is_assumed |= is_assumed;
+        self
+    }
+
+    /// Marks the value as read out of `whole`, unless it knows better where it comes from.
+    pub fn part_of(mut self, whole: &Inferred) -> Self {
+        self.origin = self.origin.or_else(|| whole.origin.clone());
+        self.assumed_if(whole.is_assumed)
+    }
+
+    pub fn defined_as(mut self, name: &Text, span: Option<Span>) -> Self {
+        self.origin.get_or_insert_with(|| Rc::new(Origin { name: name.clone(), span, maker: Maker::Definition }));
+        self
+    }
+
+    pub fn as_known(&self) -> Option<&Value> {
+        if let Form::Known(value) = &self.form { Some(value) } else { None }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        self.as_known()?.as_str()
+    }
+
+    /// The whole value, if every part of it is known.
+    pub fn to_value(&self) -> Option<Value> {
+        match &self.form {
+            Form::Known(value) => Some(value.clone()),
+            Form::Items(items) => items.iter().map(Self::to_value).collect(),
+            Form::Members(members) => members
+                .iter()
+                .map(|(key, member)| Some((key, member.to_value()?)))
+                .collect::<Option<Map>>()
+                .map(Value::Map),
+            _ => None,
+        }
+    }
+
+    /// Whether the value or any part of it is assumed.
+    pub fn has_assumed(&self) -> bool {
+        self.is_assumed
+            || match &self.form {
+                Form::Items(items) => items.iter().any(Self::has_assumed),
+                Form::Members(members) => members.iter().any(|(_, member)| member.has_assumed()),
+                _ => false,
+            }
+    }
+
+    pub fn is_undefined(&self) -> bool {
+        matches!(self.form, Form::Undefined(_))
+    }
+
+    /// Whether it is empty or off, which is how a default says "set me", whatever type is meant.
+    pub fn is_placeholder(&self) -> bool {
+        self.truth() == Some(false) && !matches!(self.form, Form::Known(Value::Int(_) | Value::Float(_)))
+    }
+
+    pub fn truth(&self) -> Option<bool> {
+        match &self.form {
+            Form::Known(value) | Form::Lazy(value) => Some(value.is_truthy()),
+            Form::Items(items) => Some(!items.is_empty()),
+            Form::Members(members) => Some(!members.is_empty()),
+            Form::Typed(_) | Form::Undefined(_) | Form::Omit => None,
+        }
+    }
+
+    pub fn to_type(&self) -> Type {
+        let of_part = |part: &Inferred| if part.is_placeholder() { Type::Any } else { part.to_type() };
+        match &self.form {
+            Form::Typed(of) => of.clone(),
+            Form::Known(value) | Form::Lazy(value) => types::of(value),
+            Form::Items(items) => Type::list(items.iter().map(of_part).reduce(types::join).unwrap_or_default()),
+            Form::Members(members) => {
+                Type::record(members.iter().map(|(key, member)| (key.to_text(), of_part(member))))
+            }
+            Form::Undefined(_) | Form::Omit => Type::Any,
+        }
+    }
+
+    /// The type without those of its members, which is cheap to find.
+    pub fn outer_type(&self) -> Type {
+        match &self.form {
+            Form::Known(Value::List(_)) | Form::Lazy(Value::List(_)) | Form::Items(_) => Type::list(Type::Any),
+            Form::Known(Value::Map(_)) | Form::Lazy(Value::Map(_)) | Form::Members(_) => Type::map(Type::Any),
+            _ => self.to_type(),
+        }
+    }
+
+    /// Forgets the value and keeps the type.
+    pub fn widened(&self) -> Self {
+        match &self.form {
+            Form::Typed(_) => self.clone(),
+            _ if self.is_placeholder() => Self::unknown(),
+            _ => {
+                let is_container = matches!(self.outer_type(), Type::List(_) | Type::Map(_));
+                Self { form: Form::Typed(self.to_type()), written: None, ..self.clone() }.assumed_if(is_container)
+            }
+        }
+    }
+
+    /// What is known of a value that is one or the other.
+    pub fn or(&self, other: &Inferred) -> Self {
+        match (&self.form, &other.form) {
+            (Form::Known(one), Form::Known(two)) if one == two && one.type_name() == two.type_name() => {
+                self.clone().assumed_if(other.is_assumed)
+            }
+            (Form::Known(Value::Bool(_)), Form::Known(Value::Bool(_))) => Type::Bool.into(),
+            _ => {
+                let (one, two) = (self.widened(), other.widened());
+                let joined = Self::from(types::join(one.to_type(), two.to_type()));
+                joined.assumed_if(one.is_assumed || two.is_assumed).defined_like(self, other)
+            }
+        }
+    }
+
+    /// A result keeps its origin only alone, since what is said of its task would not hold for the other value.
+    fn defined_like(mut self, one: &Inferred, two: &Inferred) -> Self {
+        let is_definition = |origin: &&Rc<Origin>| matches!(origin.maker, Maker::Definition);
+        self.origin = one.origin.iter().chain(&two.origin).find(is_definition).cloned();
+        self
+    }
+
+    pub fn registration(&self) -> Option<&Registration> {
+        match &self.origin.as_ref()?.maker {
+            Maker::Task(registration) => Some(registration),
+            Maker::Definition | Maker::Facts => None,
+        }
+    }
+
+    /// Such as `the string "4"`, or `a list`.
+    pub fn describe(&self) -> String {
+        match &self.form {
+            Form::Known(value) if !matches!(value, Value::List(_) | Value::Map(_)) => value.describe(),
+            _ => self.kind(),
+        }
+    }
+
+    pub fn kind(&self) -> String {
+        types::describe(&self.outer_type())
+    }
+
+    /// Adds where the value came from.
+    pub fn explain(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let Some(Origin { name, span, maker }) = self.origin.as_deref() else { return diagnostic };
+        match maker {
+            Maker::Definition => diagnostic.note_at(format!("it comes from `{name}`, set"), self.written.or(*span)),
+            Maker::Facts => diagnostic.note(format!("`{name}` is gathered from the host")),
+            Maker::Task(Registration { module, has_loop, .. }) => {
+                let looped = if *has_loop { " in a loop" } else { "" };
+                diagnostic.note_at(format!("`{name}` is the result of `{module}`{looped}, registered"), *span)
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+use churten_source::{Diagnostic, Span};
+use churten_value::Value;
+
+use super::{Rule, severity};
+use crate::Finding;
+use crate::infer::Inferred;
+
+pub(super) const RULE: Rule = Rule {
+    name: "float-version",
+    summary: "A version that YAML reads as a float, which drops its last zero.",
+    details: "`1.10` is the number 1.1. This is an error where the name says that it is a version, and a warning where \
+        such a number ends up in text. `--fix` puts it in quotes, if its name says that it is a version.",
+    mistake: r#"- debug: {msg: "agent-{{ agent_version }}.tar.gz"}
+  vars: {agent_version: 1.10}"#,
+    fixed: r#"- debug: {msg: "agent-{{ agent_version }}.tar.gz"}
+  vars: {agent_version: "1.10"}"#,
+};
+
+/// A value as it is written under `key`.
+pub(crate) fn written(key: &str, value: &Value, span: Option<Span>) -> Option<Finding> {
+    let is_version = key.to_lowercase().split(['_', '-']).any(|word| {
+        word.contains("version") || ["ver", "release", "releases", "tag", "tags", "branch", "series"].contains(&word)
+    });
+    let span = span.filter(|_| is_version)?;
+    Some(finding(value, span, true)?.fixed_by(span, span.text(), format!("\"{}\"", span.text())))
+}
+
+/// A value that is turned into text. A fraction such as `0.50` is hardly a version.
+pub(crate) fn as_text(value: &Inferred) -> Option<Finding> {
+    let known = value.as_known().filter(|known| matches!(known, Value::Float(number) if *number >= 1.0))?;
+    finding(known, value.written?, false)
+}
+
+fn finding(value: &Value, span: Span, is_certain: bool) -> Option<Finding> {
+    let spelling = matches!(value, Value::Float(_)).then(|| span.text())?;
+    let is_lossy = spelling.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+        && spelling.ends_with('0')
+        && spelling != value.to_string();
+    let diagnostic = Diagnostic::new(severity(is_certain), format!("`{spelling}` is a float, and becomes `{value}`"));
+    is_lossy.then(|| RULE.finding(diagnostic.at(span).help(format!("write `\"{spelling}\"`"))))
+}

@@ -1,0 +1,110 @@
+//! The rules, one to a file: its page of the manual, its messages, and what decides them.
+
+pub(crate) mod decimal_mode;
+pub(crate) mod filter_input;
+pub(crate) mod float_version;
+pub(crate) mod invalid_choice;
+pub(crate) mod invalid_playbook;
+pub(crate) mod loop_input;
+pub(crate) mod missing_attribute;
+pub(crate) mod missing_file;
+pub(crate) mod missing_handler;
+pub(crate) mod missing_parameter;
+pub(crate) mod never_equal;
+pub(crate) mod non_boolean_condition;
+pub(crate) mod operand_types;
+pub(crate) mod parameter_type;
+pub(crate) mod skipped_result;
+pub(crate) mod string_as_switch;
+pub(crate) mod template_syntax;
+pub(crate) mod undefined_variable;
+pub(crate) mod unknown_module;
+pub(crate) mod unknown_parameter;
+pub(crate) mod unknown_plugin;
+pub(crate) mod yaml_surprise;
+
+use churten_pystd::textwrap::Wrapper;
+use churten_source::{Diagnostic, Result, Severity};
+
+use crate::Finding;
+
+pub const RULES: &[Rule] = &[
+    decimal_mode::RULE,
+    filter_input::RULE,
+    float_version::RULE,
+    invalid_choice::RULE,
+    invalid_playbook::RULE,
+    loop_input::RULE,
+    missing_attribute::RULE,
+    missing_file::RULE,
+    missing_handler::RULE,
+    missing_parameter::RULE,
+    never_equal::RULE,
+    non_boolean_condition::RULE,
+    operand_types::RULE,
+    parameter_type::RULE,
+    skipped_result::RULE,
+    string_as_switch::RULE,
+    template_syntax::RULE,
+    undefined_variable::RULE,
+    unknown_module::RULE,
+    unknown_parameter::RULE,
+    unknown_plugin::RULE,
+    yaml_surprise::RULE,
+];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rule {
+    pub name: &'static str,
+    /// One sentence on what it finds.
+    pub summary: &'static str,
+    /// Why that matters, and where the rule stops.
+    pub details: &'static str,
+    /// Tasks that break it.
+    pub mistake: &'static str,
+    /// The same tasks, mended.
+    pub fixed: &'static str,
+}
+
+impl Rule {
+    pub fn named(name: &str) -> Result<&'static Rule> {
+        RULES.iter().find(|rule| rule.name == name).ok_or_else(|| {
+            Diagnostic::error(format!("there is no rule named `{name}`"))
+                .help("`churten check --rules` lists them")
+                .suggest(name, RULES.iter().map(|rule| rule.name))
+        })
+    }
+
+    /// The rule's page of the manual, in Markdown.
+    pub fn page(&self) -> String {
+        let Self { name, summary, details, mistake, fixed } = self;
+        let details = Wrapper { width: 120, break_long_words: false, break_on_hyphens: false }.wrap(details).join("\n");
+        format!(
+            "# {name}\n\n{summary}\n\n{details}\n\n## Mistake\n\n```yaml\n{mistake}\n```\n\n## Fixed\n\n```yaml\n{fixed}\n```\n"
+        )
+    }
+
+    fn finding(&self, mut diagnostic: Diagnostic) -> Finding {
+        diagnostic.rule = Some(self.name);
+        Finding { diagnostic, fix: None }
+    }
+}
+
+fn severity(is_certain: bool) -> Severity {
+    if is_certain { Severity::Error } else { Severity::Warning }
+}
+
+/// The candidate that is one slip of the keyboard from `name`. Names that differ in a digit, in number or in a short
+/// word are usually different things, such as `ipv4` and `ipv6`.
+pub(crate) fn one_slip_from<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const SHORTEST: usize = 4;
+    let letters = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    let is_slip = |candidate: &&str| {
+        candidate.len().abs_diff(name.len()) <= 1
+            && candidate.len() >= SHORTEST
+            && *candidate != name
+            && (candidate.eq_ignore_ascii_case(name) || strsim::osa_distance(name, candidate) == 1)
+            && letters(name) != letters(candidate)
+    };
+    candidates.into_iter().filter(is_slip).min()
+}

@@ -1,0 +1,45 @@
+use churten_source::Diagnostic;
+use churten_value::Type;
+
+use super::Rule;
+use crate::Finding;
+use crate::infer::{Operand, types};
+
+pub(super) const RULE: Rule = Rule {
+    name: "never-equal",
+    summary: "A comparison of a string with a number or a boolean, which are never equal.",
+    details: "`\"0\" == 0` is false, without any error. Command output and facts such as \
+        `ansible_distribution_major_version` are strings, and `rc` is an integer.",
+    mistake: "- command: nproc
+  register: cores
+- debug: {msg: one core}
+  when: cores.stdout == 1",
+    fixed: "- command: nproc
+  register: cores
+- debug: {msg: one core}
+  when: cores.stdout | int == 1",
+};
+
+pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
+    let (text, other) = if left.value.outer_type() == Type::Str { (left, right) } else { (right, left) };
+    let other_type = other.value.outer_type();
+    // `size == "auto"` asks which of two kinds a variable holds, so a string must look like the other kind.
+    let resembles = |test: fn(&churten_value::Value) -> bool| text.value.as_known().is_none_or(test);
+    let conversion = match other_type {
+        _ if text.value.outer_type() != Type::Str => return None,
+        Type::Bool if text.value.written.is_some() && resembles(|value| value.to_switch().is_some()) => "bool",
+        Type::Int if resembles(|value| value.to_string().trim().parse::<i64>().is_ok()) => "int",
+        _ if types::is_number(&other_type) && resembles(|value| value.to_string().trim().parse::<f64>().is_ok()) => {
+            "float"
+        }
+        _ => return None,
+    };
+    let (blamed, help) = match text.value.origin {
+        None if text.value.as_known().is_some() => (other, format!("drop the quotes around {}", text.text())),
+        _ => (text, format!("convert it: `{} | {conversion}`", text.text())),
+    };
+    let diagnostic = Diagnostic::warning(format!("a string never equals {}", other.value.kind())).at(blamed.span());
+    Some(
+        RULE.finding(blamed.value.explain(diagnostic.label(format!("this is {}", blamed.value.describe()))).help(help)),
+    )
+}

@@ -1,0 +1,100 @@
+use churten_source::{Diagnostic, Span};
+use churten_value::Text;
+use foldhash::{HashMap, HashSet};
+
+use super::{Rule, one_slip_from, severity};
+use crate::Finding;
+use crate::infer::Reach;
+
+pub(super) const RULE: Rule = Rule {
+    name: "undefined-variable",
+    summary: "A variable that is undefined for some or all hosts.",
+    details: "With an inventory, each kind of host is checked with its own variables. A name that nothing in the \
+        project defines is a warning, since `-e` may give it. Without an inventory any name may be defined \
+        there, so the only finding is a name that is used once and is one slip away from a defined one.",
+    mistake: r#"- debug: {msg: "{{ relase_folder }}"}
+  vars: {release_folder: releases}"#,
+    fixed: r#"- debug: {msg: "{{ release_folder }}"}
+  vars: {release_folder: releases}"#,
+};
+
+/// The names that the whole project defines and reads, which is what tells a slip from an input.
+#[derive(Default)]
+pub(crate) struct Names {
+    defined: HashMap<Text, Option<Span>>,
+    /// Those that templates set for themselves.
+    local: HashSet<&'static str>,
+    /// Where each name was first read while undefined, and whether it was in another place too.
+    read: HashMap<String, (Option<Span>, bool)>,
+    undefined: HashMap<(Span, String), Use>,
+}
+
+/// A place that needs a variable.
+struct Use {
+    reach: Reach,
+    /// The hosts that are known to lack it there.
+    hosts: Vec<Text>,
+}
+
+impl Names {
+    pub fn note_defined(&mut self, name: &Text, span: Option<Span>) {
+        self.defined.entry(name.clone()).or_insert(span);
+    }
+
+    pub fn note_local(&mut self, name: &'static str) {
+        self.local.insert(name);
+    }
+
+    pub fn note_read(&mut self, name: &str, span: Option<Span>) {
+        let (first, is_repeated) = self.read.entry(name.to_owned()).or_insert((span, false));
+        *is_repeated |= *first != span;
+    }
+
+    pub fn note_undefined(&mut self, name: &str, span: Option<Span>, reach: Reach, host: Option<Text>) {
+        let Some(span) = span else { return };
+        let place = self
+            .undefined
+            .entry((span, name.to_owned()))
+            .or_insert(Use { reach: Reach::Speculative, hosts: Vec::new() });
+        if let Some(host) = host.filter(|_| reach <= place.reach && reach != Reach::Speculative) {
+            place.hosts.retain(|other| reach == place.reach && *other != host);
+            place.hosts.push(host);
+            place.reach = reach;
+        }
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut places: Vec<_> = self.undefined.iter().collect();
+        places.sort_by_key(|(key, _)| *key);
+        let mut inputs = HashSet::default();
+        places.into_iter().filter_map(|((span, name), place)| self.judge(name, *span, place, &mut inputs)).collect()
+    }
+
+    /// A name that is probably an input is reported once, which `inputs` sees to.
+    fn judge<'a>(&self, name: &'a str, span: Span, place: &Use, inputs: &mut HashSet<&'a str>) -> Option<Finding> {
+        let (definition, is_sure) = (self.defined.get(name), !place.hosts.is_empty());
+        let is_lone = || !self.local.contains(name) && self.read.get(name).is_some_and(|(_, is_repeated)| !is_repeated);
+        let meant = (definition.is_none() && (is_sure || is_lone()))
+            .then(|| one_slip_from(name, self.defined.keys().map(Text::as_str)));
+        let undefined = |is_certain| Diagnostic::new(severity(is_certain), format!("`{name}` is undefined")).at(span);
+        Some(RULE.finding(match (meant.flatten(), definition) {
+            (Some(meant), _) => undefined(is_sure).help(format!("did you mean `{meant}`?")),
+            _ if !is_sure => return None,
+            (None, Some(_)) if place.reach != Reach::Certain => return None,
+            (None, Some(definition)) => {
+                let diagnostic =
+                    Diagnostic::error(format!("`{name}` is undefined for {}", place.hosts.join(", "))).at(span);
+                match definition {
+                    Some(definition) => diagnostic
+                        .note_at("a definition that does not reach here is", *definition)
+                        .help("define it for these hosts too, or give it a `default`"),
+                    None => diagnostic.help("it is a fact, and no facts have been gathered"),
+                }
+            }
+            (None, None) if inputs.insert(name) => {
+                undefined(false).help("define it, or give it to the check with `-e`")
+            }
+            (None, None) => return None,
+        }))
+    }
+}

@@ -1,0 +1,51 @@
+use churten_source::{Diagnostic, Span};
+use churten_value::Value;
+
+use super::{Rule, severity};
+use crate::Finding;
+use crate::infer::Inferred;
+
+pub(super) const RULE: Rule = Rule {
+    name: "yaml-surprise",
+    summary: "A value that YAML reads as another type than it looks.",
+    details: "`222:22` is a number in base 60, `0123` is octal, and `no`, `off` and `NO` are false. A number in base \
+        60 is always reported; the others where they end up as text or stand in a list of words. `--fix` puts a \
+        number in base 60 in quotes.",
+    mistake: r#"- debug: {msg: "{{ ports }}"}
+  vars: {ports: [222:22]}"#,
+    fixed: r#"- debug: {msg: "{{ ports }}"}
+  vars: {ports: ["222:22"]}"#,
+};
+
+/// A value as it is written. `is_among_words` says that it is in a list whose other items are strings.
+pub(crate) fn written(value: &Value, span: Option<Span>, is_among_words: bool) -> Option<Finding> {
+    let span = span.filter(|_| value.is_number())?;
+    let spelling = span.text();
+    if spelling.contains(':') && spelling.bytes().all(|byte| byte.is_ascii_digit() || b":._".contains(&byte)) {
+        let finding = finding(span, format!("`{spelling}` is a number in base 60, and becomes `{value}`"), true);
+        return Some(finding.fixed_by(span, spelling, format!("\"{spelling}\"")));
+    }
+    is_among_words.then(|| word(value, span)).flatten()
+}
+
+/// A value that is turned into text.
+pub(crate) fn as_text(value: &Inferred) -> Option<Finding> {
+    let (known, span) = (value.as_known().filter(|known| known.is_number())?, value.written?);
+    let spelling = span.text();
+    let is_octal =
+        spelling.len() > 1 && spelling.starts_with('0') && spelling.bytes().all(|byte| byte.is_ascii_digit());
+    let octal =
+        is_octal.then(|| finding(span, format!("`{spelling}` is an octal number, and becomes `{known}`"), false));
+    octal.or_else(|| word(known, span))
+}
+
+fn word(value: &Value, span: Span) -> Option<Finding> {
+    let spelling = span.text();
+    let is_word = ["yes", "no", "on", "off"].iter().any(|word| word.eq_ignore_ascii_case(spelling));
+    is_word.then(|| finding(span, format!("`{spelling}` is a boolean, and becomes `{value}`"), false))
+}
+
+fn finding(span: Span, message: String, is_certain: bool) -> Finding {
+    let help = format!("if the text is meant, write `\"{}\"`", span.text());
+    RULE.finding(Diagnostic::new(severity(is_certain), message).at(span).help(help))
+}

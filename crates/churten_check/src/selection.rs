@@ -1,0 +1,54 @@
+//! Silencing findings, in the configuration and by comments.
+
+use churten_config::settings;
+use churten_pystd::fnmatch::fnmatch;
+use churten_source::{Result, Span};
+
+use crate::{Finding, Rule};
+
+const DIRECTIVE: &str = "churten: ignore";
+
+settings! {
+    /// Which findings `churten check` reports.
+    pub struct Selection {
+        /// Rules that are off.
+        ignore: Vec<String> = "CHURTEN_CHECK_IGNORE", env("CHURTEN_CHECK_IGNORE"), ini("churten.check_ignore");
+        /// Wildcards for files and folders in which nothing is reported.
+        exclude: Vec<String> = "CHURTEN_CHECK_EXCLUDE", env("CHURTEN_CHECK_EXCLUDE"), ini("churten.check_exclude");
+    }
+}
+
+impl Selection {
+    pub(crate) fn validate(&self) -> Result<()> {
+        self.ignore.iter().try_for_each(|name| Rule::named(name).map(drop))
+    }
+
+    pub(crate) fn keeps(&self, finding: &Finding) -> bool {
+        let rule = finding.rule();
+        !self.ignore.iter().any(|ignored| ignored == rule)
+            && finding.diagnostic.span.is_none_or(|span| !self.excludes(span) && !is_silenced(rule, span))
+    }
+
+    fn excludes(&self, span: Span) -> bool {
+        span.source.get().short_path().ancestors().any(|path| {
+            let path = path.to_string_lossy();
+            self.exclude.iter().any(|pattern| fnmatch(&path, pattern.trim_start_matches("./").trim_end_matches('/')))
+        })
+    }
+}
+
+/// A comment counts on the finding's line, alone on the line above, and with `-file` anywhere.
+fn is_silenced(rule: &str, span: Span) -> bool {
+    let source = span.source.get();
+    let line = |number: usize| &source.text()[source.line_range(number)];
+    let above = (span.line() > 1)
+        .then(|| line(span.line() - 1))
+        .filter(|line| line.trim_start().trim_start_matches('{').starts_with('#'));
+    names_rule(source.text(), &format!("{DIRECTIVE}-file["), rule)
+        || [line(span.line())].into_iter().chain(above).any(|line| names_rule(line, &format!("{DIRECTIVE}["), rule))
+}
+
+fn names_rule(text: &str, opening: &str, rule: &str) -> bool {
+    let lists = text.split(opening).skip(1).filter_map(|rest| rest.split_once(']'));
+    lists.flat_map(|(list, _)| list.split(',')).any(|name| name.trim() == rule)
+}

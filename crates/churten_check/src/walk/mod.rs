@@ -1,0 +1,150 @@
+//! Walking a project: its playbooks, then whatever of its roles those do not reach.
+
+mod arguments;
+mod definitions;
+mod effects;
+mod hosts;
+mod includes;
+mod loading;
+mod play;
+mod state;
+mod task;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use churten_loader::{SearchPath, paths};
+use churten_playbook::{Play, Task};
+use churten_source::Span;
+use churten_value::{Text, Value, map};
+use churten_vars::{HostScope, Site};
+use foldhash::{HashMap, HashSet};
+
+pub(crate) use state::State;
+
+use crate::Project;
+use crate::infer::{Infer, Reach};
+use crate::project::{files_below, is_yaml};
+use crate::session::Session;
+
+struct Walker<'a> {
+    session: &'a Session,
+    /// How often each task has been checked for each host.
+    visits: HashMap<(Span, Option<Text>), usize>,
+    /// For each role that has been met, one of its tasks and the variables there.
+    roles: BTreeMap<PathBuf, (Arc<Task>, HostScope)>,
+    /// What tells a host from the others of its groups, by playbook folder.
+    host_traits: HashMap<(PathBuf, churten_inventory::HostId), u64>,
+}
+
+pub(crate) fn project(session: &Session, project: &Project) {
+    let mut walker =
+        Walker { session, visits: HashMap::default(), roles: BTreeMap::new(), host_traits: HashMap::default() };
+    // A playbook may use the plugins that another of the project brings.
+    project.playbooks.iter().for_each(|playbook| session.loader.add_playbook_dir(paths::parent(playbook)));
+    project.roles.iter().for_each(|role| session.loader.add_playbook_dir(base_of(role)));
+
+    let imported: HashSet<PathBuf> =
+        project.playbooks.iter().flat_map(|playbook| walker.imports_of(playbook)).collect();
+    let (inner, outer): (Vec<_>, Vec<_>) = project.playbooks.iter().partition(|playbook| imported.contains(*playbook));
+    for playbook in outer.into_iter().chain(inner) {
+        walker.playbook(playbook);
+    }
+    project.roles.iter().for_each(|role| walker.rest_of_role(role));
+    for (task, scope) in walker.roles.values() {
+        stray_files(session, task, scope);
+    }
+    project.vars_files.iter().for_each(|file| vars_file(session, file));
+}
+
+/// The folder in which a playbook that uses the role would be.
+fn base_of(role: &Path) -> &Path {
+    role.ancestors().find(|folder| folder.ends_with("roles")).map_or(paths::parent(role), paths::parent)
+}
+
+impl Walker<'_> {
+    /// The playbooks that one imports by a plain name.
+    fn imports_of(&self, playbook: &Path) -> Vec<PathBuf> {
+        let contents = self.session.loader.load(playbook).unwrap_or_default();
+        let entries = contents.as_items().iter().filter_map(Value::as_map).flat_map(|entry| entry.iter());
+        let names = entries.filter(|(key, _)| key.as_str().is_some_and(|key| key.ends_with("import_playbook")));
+        let find =
+            |name: &Value| Some(self.session.loader.find_playbook(name.as_str()?, paths::parent(playbook)).ok()?.path);
+        names.filter_map(|(_, name)| find(name)).collect()
+    }
+
+    fn playbook(&mut self, path: &Path) {
+        let contents = self.session.loader.load(path).unwrap_or_default();
+        if contents.span().is_some_and(|span| self.session.seen.borrow().playbooks.contains(&span.source)) {
+            return;
+        }
+        let file = churten_loader::PlaybookFile {
+            path: path.to_owned(),
+            collection: self.session.loader.collection_holding(path),
+        };
+        let (playbook, is_whole) = self.session.parse(contents.span(), |parser| parser.playbook(&file));
+        let mut state = State::default();
+        for play in playbook.iter().flat_map(|playbook| &playbook.plays) {
+            self.session.seen.borrow_mut().playbooks.extend(play.span.map(|span| span.source));
+            self.play(play, &mut state, if is_whole { play::Setting::Playbook } else { play::Setting::Damaged });
+        }
+    }
+
+    /// Checks the task files of a role that no playbook has led to, `main` first.
+    fn rest_of_role(&mut self, role: &Path) {
+        let folder = role.join("tasks");
+        let mut files: Vec<PathBuf> = files_below(&folder).into_iter().filter(|file| is_yaml(file)).collect();
+        files.sort_by_key(|file| file.with_extension("") != folder.join("main"));
+        if !self.roles.contains_key(&role.canonicalize().unwrap_or_default()) && !self.roles.contains_key(role) {
+            self.role_alone(role, None);
+        }
+        for file in files {
+            let seen =
+                self.session.seen.borrow().task_files.contains(file.canonicalize().unwrap_or_default().as_path());
+            if !seen && !self.session.seen.borrow().task_files.contains(file.as_path()) {
+                self.role_alone(role, file.strip_prefix(&folder).ok());
+            }
+        }
+    }
+
+    /// `entry` is a task file other than `main`, which is meant to be reached with variables that it lacks here.
+    fn role_alone(&mut self, role: &Path, entry: Option<&Path>) {
+        let (loader, short) = (&self.session.loader, role.file_name().unwrap_or_default().to_string_lossy());
+        let in_collection = loader.collection_holding(role).filter(|_| paths::parent(role).ends_with("roles"));
+        let mut args = map! { "name" => in_collection.map_or(Value::from(role), |collection| format!("{collection}.{short}").into()) };
+        args.extend(entry.map(|entry| ("tasks_from", entry)));
+        let node = map! { "hosts" => "all", "tasks" => vec![map! { "ansible.builtin.import_role" => args }] };
+        let (play, _): (Option<Play>, _) = self.session.parse(None, |parser| parser.play(&node, base_of(role)));
+        let mut state = State::default();
+        state.guard.reach = if entry.is_some() { Reach::Speculative } else { Reach::Certain };
+        play.iter().for_each(|play| self.play(play, &mut state, play::Setting::RoleAlone));
+    }
+}
+
+/// The templates and variable files of a role that no task is known to read.
+fn stray_files(session: &Session, task: &Task, scope: &HostScope) {
+    let Some(role) = task.role.as_ref().map(|scope| &scope.role) else { return };
+    let state = State::default();
+    let mut infer = Infer::new(session, scope, &state, &task.search_path);
+    for file in
+        ["defaults", "vars"].iter().flat_map(|part| files_below(&role.path.join(part))).filter(|file| is_yaml(file))
+    {
+        session.load_vars(&file).iter().flatten().for_each(|vars| definitions::check_all(&mut infer, vars));
+    }
+    for file in files_below(&role.path.join("templates")) {
+        if file.extension().is_some_and(|extension| extension == "j2")
+            && !session.seen.borrow().templates.contains_key(&file)
+        {
+            infer.stray_file(&file);
+        }
+    }
+}
+
+fn vars_file(session: &Session, file: &Path) {
+    let (state, folder) = (State::default(), paths::parent(file));
+    let Ok(scope) = Site::new(&session.variables, folder).scope(None, &|_, name| Ok(name.clone())) else { return };
+    let search_path = SearchPath::new([], folder);
+    let mut infer = Infer::new(session, &scope, &state, &search_path);
+    session.load_vars(file).iter().flatten().for_each(|vars| definitions::check_all(&mut infer, vars));
+}

@@ -1,0 +1,121 @@
+//! What the tasks so far have left for one host.
+
+use churten_pystd::path::basename;
+use churten_value::Text;
+use churten_vars::Level;
+use foldhash::{HashMap, HashSet};
+
+use crate::infer::{Guard, Inferred};
+
+#[derive(Clone)]
+pub(crate) struct State {
+    /// What a message calls the host. `None` stands for any host of an inventory that is not known.
+    pub host: Option<Text>,
+    /// A definition below this level may be overridden by one that the check cannot see.
+    pub sure_from: Level,
+    pub has_facts: bool,
+    /// Whether the tasks at hand are in a file that an include may or may not mean.
+    pub is_guessing: bool,
+    pub variables: HashMap<Text, Assignment>,
+    /// What the dynamic includes and assertions so far imply.
+    pub guard: Guard,
+    /// Those of the looped includes that lead here.
+    pub loop_variables: Vec<(Text, Inferred)>,
+    /// The beginnings of the names that something unseen may have defined; the empty one stands for all.
+    pub unseen: HashSet<&'static str>,
+    /// The names of the files that tasks have written, without their folders.
+    pub written_files: HashSet<String>,
+    /// Each assignment's name, with the one that it replaced.
+    history: Vec<(Text, Option<Assignment>)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Assignment {
+    pub value: Inferred,
+    pub level: Level,
+    /// If not, the variable may still have the value of a weaker level.
+    pub is_certain: bool,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            host: None,
+            sure_from: Level::Play,
+            has_facts: false,
+            is_guessing: false,
+            variables: HashMap::default(),
+            guard: Guard::default(),
+            loop_variables: Vec::new(),
+            unseen: HashSet::default(),
+            written_files: HashSet::default(),
+            history: Vec::new(),
+        }
+    }
+}
+
+impl State {
+    pub fn may_define(&self, name: &str) -> bool {
+        self.unseen.iter().any(|start| name.starts_with(start))
+    }
+
+    pub fn may_have_written(&self, path: &str) -> bool {
+        path.split('/').any(|part| self.written_files.contains(part))
+    }
+
+    pub fn note_written(&mut self, path: &str) {
+        self.written_files.insert(basename(path.trim_end_matches('/')).to_owned());
+    }
+
+    /// Something that the check cannot see may have set any variable, up to `level`.
+    pub fn lose_track(&mut self, level: Level) {
+        self.unseen.insert("");
+        self.sure_from = self.sure_from.max(level);
+    }
+
+    /// `is_certain` is false if the task may not have run.
+    pub fn assign(&mut self, name: Text, value: Inferred, level: Level, is_certain: bool) {
+        let earlier = self.variables.get(&name).cloned();
+        if earlier.as_ref().is_some_and(|earlier| earlier.level > level) {
+            return;
+        }
+        let new = Assignment { value, level, is_certain: true };
+        self.variables.insert(name.clone(), if is_certain { new } else { new.or(earlier.as_ref()) });
+        self.history.push((name, earlier));
+    }
+
+    pub fn mark(&self) -> usize {
+        self.history.len()
+    }
+
+    /// Takes it that the assignments since `mark` may not have happened.
+    pub fn doubt_since(&mut self, mark: usize) {
+        let mut done = HashSet::default();
+        for (name, earlier) in self.history[mark..].iter().filter(|(name, _)| done.insert(name)) {
+            if let Some(latest) = self.variables.get_mut(name) {
+                *latest = latest.clone().or(earlier.as_ref());
+            }
+        }
+    }
+
+    /// Carries over to later plays what `other`, the end of a play on some hosts, has left.
+    pub fn absorb(&mut self, other: &State) {
+        for (name, _) in &other.history {
+            let merged = other.variables.get(name).map(|set| set.clone().or(self.variables.get(name)));
+            self.variables.extend(merged.map(|merged| (name.clone(), merged)));
+        }
+        self.has_facts |= other.has_facts;
+        self.unseen.extend(&other.unseen);
+        self.written_files.extend(other.written_files.iter().cloned());
+        self.guard.narrowed.clone_from(&other.guard.narrowed);
+    }
+}
+
+impl Assignment {
+    fn or(self, earlier: Option<&Assignment>) -> Self {
+        match earlier {
+            Some(earlier) => Self { value: self.value.or(&earlier.value), is_certain: earlier.is_certain, ..self },
+            None => Self { value: self.value.widened(), is_certain: false, ..self },
+        }
+    }
+}
