@@ -4,8 +4,6 @@ use churten_source::Span;
 use churten_source::limits::NESTING;
 use churten_value::{BigInt, Map, Text, Value};
 
-use crate::address::is_number;
-
 /// Python refuses longer integers too, since reading them takes quadratic time.
 const MOST_DIGITS: usize = 4300;
 
@@ -107,7 +105,9 @@ impl Parser<'_> {
             "None" if !is_signed => Some(Value::None),
             // No value has the type of an ellipsis or of an imaginary number.
             "..." if !is_signed => Some(self.text(word)),
-            _ if !is_signed && word.strip_suffix('j').is_some_and(is_number) => Some(self.text(word)),
+            _ if !is_signed && word.strip_suffix('j').and_then(|real| number(real, false)).is_some() => {
+                Some(self.text(word))
+            }
             _ => number(word, is_negative),
         }
     }
