@@ -110,19 +110,14 @@ def test_a_password_is_not_sent_to_an_unknown_host(churten: Engine, box: Host) -
 
 
 def test_no_process_shows_a_password(churten: Engine, box: Host) -> None:
-    tasks = """
-        - shell: cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ >/tmp/seen; true
-          become: true
-        - shell: cat /proc/[0-9]*/cmdline >seen; for pid in $(pgrep -x ssh); do cat /proc/$pid/environ; done >>seen; true
-          delegate_to: localhost
-    """
-    inventory = box.inventory(ansible_user="pat", ansible_ssh_private_key_file=None)
-    churten.tasks(
-        tasks, inventory, variables(churten, password=LOGIN_PASSWORD, become_password=LOGIN_PASSWORD)
-    ).expect()
-    seen = box.shell("tr -cd '[:print:]' </tmp/seen") + (churten.folder / "seen").read_text(errors="replace")
-    assert "BECOME-SUCCESS" in seen and "SSH_ASKPASS" in seen
-    assert "$ecret" not in seen
+    ssh = churten.write("ssh", '#!/bin/sh\n{ echo "$*"; env; } >>seen\nexec ssh "$@"\n', 0o755)
+    inventory = box.inventory(ansible_user="pat", ansible_ssh_private_key_file=None, ansible_ssh_executable=ssh)
+    tasks = "- shell: cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ >/tmp/seen; true\n- raw: id"
+    passwords = variables(churten, password=LOGIN_PASSWORD, become_password=LOGIN_PASSWORD)
+    churten.tasks(tasks, inventory, "-b", passwords).expect()
+    on_host, on_controller = box.shell("tr -cd '[:print:]' </tmp/seen"), (churten.folder / "seen").read_text()
+    assert "BECOME-SUCCESS" in on_host and "SSH_ASKPASS" in on_controller
+    assert "$ecret" not in on_host + on_controller
 
 
 def test_a_become_user_gets_new_groups_at_once_and_can_be_removed(churten: Engine, box: Host) -> None:

@@ -57,5 +57,7 @@ def test_a_container(churten: Engine, shared_host: Host, program: str) -> None:
     """
     inventory = "web ansible_host=box ansible_user=deploy\ngone\n"
     run = churten.tasks(tasks, inventory, env={"PATH": path}).expect(4, "No such container: gone")
-    assert (run.recap["web"]["ok"], run.recap["web"]["failed"], run.recap["gone"]["unreachable"]) == (4, 0, 1), run.output
+    assert (run.recap["web"]["ok"], run.recap["web"]["failed"], run.recap["gone"]["unreachable"]) == (4, 0, 1), (
+        run.output
+    )
     assert (churten.folder / "calls").read_text().startswith("--context lab exec")

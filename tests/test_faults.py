@@ -4,11 +4,12 @@ import os
 import signal
 import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from harness import Engine, Sshd, wait_until
-from harness.engine import Running
+from harness.engine import Environment, Running
 from hosts import Host
 
 FAILED, UNREACHABLE, INTERRUPTED = 2, 4, 99
@@ -26,26 +27,31 @@ def quick_host(shared_host: Host) -> Host:
 def box(quick_host: Host) -> Iterator[Host]:
     """Whatever happens in a test, no process or temporary folder may be left."""
     yield quick_host
-    try:
-        wait_until(lambda: not quick_host.shell(LEFTOVERS), "the host is clean", seconds=10)
-    finally:
-        assert not quick_host.shell(f"{LEFTOVERS}; pkill -KILL 'sleep|churten' || true")
+    with suppress(AssertionError):
+        wait_until(lambda: not quick_host.shell(LEFTOVERS), "the host is clean")
+    assert quick_host.shell(LEFTOVERS) == ""
 
 
-def start_stubborn_script(churten: Engine, box: Host, others: str = "", env: dict[str, str] | None = None) -> Running:
-    """Start a task that, as root, has a temporary folder and ignores SIGTERM."""
+# Both ignore SIGTERM. A script also has a temporary folder, and runs beside the agent rather than under it.
+STUBBORN = {"shell": "shell: echo $PPID >/tmp/agent; trap '' TERM; sleep 600", "script": "script: stubborn"}
+
+
+def start_stubborn(churten: Engine, box: Host, action: str, others: str = "", env: Environment = None) -> Running:
     churten.write("stubborn", "#!/bin/sh\ntrap '' TERM\nsleep 600\n")
     tasks = f"""
-        - {{script: stubborn, become: true, when: inventory_hostname == '{box.name}'}}
+        - {STUBBORN[action]}
+          become: true
+          when: inventory_hostname == '{box.name}'
         - ping:
     """
     running = churten.start_tasks(tasks, box.inventory() + others, env=env)
-    wait_until(lambda: box.shell("pgrep -x sleep", check=False), "the script runs")
+    wait_until(lambda: box.shell("pgrep -x sleep", check=False), "the command runs")
     return running
 
 
-def test_ctrl_c_ends_commands_and_prints_the_recap(churten: Engine, box: Host) -> None:
-    running = start_stubborn_script(churten, box)
+@pytest.mark.parametrize("action", STUBBORN)
+def test_ctrl_c_ends_commands_and_prints_the_recap(churten: Engine, box: Host, action: str) -> None:
+    running = start_stubborn(churten, box, action)
     running.signal(signal.SIGINT)
     run = running.finish(20).expect(INTERRUPTED, "PLAY RECAP")
     assert "UNREACHABLE" not in run.output
@@ -54,26 +60,35 @@ def test_ctrl_c_ends_commands_and_prints_the_recap(churten: Engine, box: Host) -
 def test_a_signal_to_the_controller_alone_ends_the_commands_of_lookups(churten: Engine) -> None:
     running = churten.start_tasks("""- debug: {msg: "{{ lookup('pipe', 'sleep 600 & echo $! >pid; wait') }}"}""")
     wait_until(lambda: "".join(path.read_text() for path in churten.folder.glob("pid")), "the lookup runs")
-    running.process.send_signal(signal.SIGINT)
+    os.kill(running.process.pid, signal.SIGINT)
     running.finish(20).expect(INTERRUPTED)
     program = Path("/proc", (churten.folder / "pid").read_text().strip(), "exe")
     wait_until(lambda: not program.exists(), "the command has ended", seconds=5)
 
 
-def test_agents_clean_up_after_a_killed_controller(churten: Engine, box: Host) -> None:
-    running = start_stubborn_script(churten, box)
-    running.process.kill()
+@pytest.mark.parametrize("action", STUBBORN)
+def test_hosts_clean_up_after_a_killed_controller(churten: Engine, box: Host, action: str) -> None:
+    running = start_stubborn(churten, box, action)
+    os.kill(running.process.pid, signal.SIGKILL)
     running.finish().expect(-signal.SIGKILL)
 
 
-@pytest.mark.parametrize("fault", ["frozen", "vanished"])
+# How each fault is made, and undone. Sudo stops itself when its command stops.
+SILENCES = {
+    "frozen": ("kill -STOP $(cat /tmp/agent)", "kill -CONT $(ps -o pid=,ppid= $(cat /tmp/agent))"),
+    "vanished": ("ip link set eth0 down", "ip link set eth0 up"),
+}
+
+
+@pytest.mark.parametrize("fault", SILENCES)
 def test_a_silent_host_is_unreachable_and_the_others_go_on(churten: Engine, box: Host, fault: str) -> None:
-    running = start_stubborn_script(churten, box, "other ansible_connection=local\n", IMPATIENT)
+    running = start_stubborn(churten, box, "shell", "other ansible_connection=local\n", IMPATIENT)
+    make, undo = SILENCES[fault]
     try:
-        box.shell("pkill -STOP churten-agent" if fault == "frozen" else "ip link set eth0 down")
-        run = running.finish(20).expect(UNREACHABLE)
+        box.shell(make)
+        run = running.finish(20).expect(UNREACHABLE, "stopped answering")
     finally:
-        box.shell("pkill -CONT churten-agent" if fault == "frozen" else "ip link set eth0 up; pkill -f '^sshd: deploy'")
+        box.shell(undo)
     assert (run.recap[box.name]["unreachable"], run.recap["other"]["ok"]) == (1, 1)
 
 
@@ -96,16 +111,17 @@ def test_a_request_to_a_killed_agent_is_not_sent_again(churten: Engine, box: Hos
 def test_an_agent_killed_between_tasks_is_replaced(churten: Engine, box: Host) -> None:
     tasks = """
         - {ping: , become: true}
-        - raw: pkill -KILL -u deploy churten-agent; while pgrep churten-agent; do sleep 0.05; done
+        - {shell: echo $PPID, register: agent}
+        - raw: kill -KILL {{ agent.stdout }}; while pgrep churten-agent; do sleep 0.05; done
         - {ping: , become: true}
     """
     churten.tasks(tasks, box.inventory()).expect()
 
 
 def test_a_daemon_that_a_task_starts_lives_on(churten: Engine, box: Host) -> None:
-    churten.tasks("- shell: nohup sleep 600 >/dev/null 2>&1 &", box.inventory(), "-b").expect()
+    churten.tasks("- shell: nohup sleep 600 >/dev/null 2>&1 & echo $! >/tmp/daemon", box.inventory(), "-b").expect()
     wait_until(lambda: not box.shell("pgrep churten", check=False), "the agents have ended")
-    box.shell("pkill -x sleep")
+    box.shell("kill $(cat /tmp/daemon)")
 
 
 @pytest.mark.parametrize("mount", ["noexec", "ro", "size=64k"])

@@ -126,4 +126,6 @@ def test_a_reply_that_makes_no_sense_is_refused(churten: Engine, what: str) -> N
 def test_a_small_reply_cannot_become_a_huge_value(churten: Engine) -> None:
     count = 20_000_000
     answer = result(UNDER_ONE_KEY + b"\x08" + varint(count) + b"\x09\x00" * count)
-    assert churten.tasks("- ping:", mock(churten, answer)).expect(UNREACHABLE, "CHURTEN_MAX_RESULT_VALUES").peak_mib < 512
+    assert (
+        churten.tasks("- ping:", mock(churten, answer)).expect(UNREACHABLE, "CHURTEN_MAX_RESULT_VALUES").peak_mib < 512
+    )

@@ -4,14 +4,14 @@ use std::io::{self, ErrorKind};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use churten_protocol::{Destination, Put, decode, encode, python};
 use churten_protocol::{Exec, Failure, Frame, Job, Kind, ModuleCall, Outcome, Output, Reply, Request, Stream};
-use churten_protocol::{decode, encode, python};
 use churten_value::Map;
 
 use crate::link::{Exchange, Seat, lock};
 use crate::route::Route;
 use crate::watch::Watch;
-use crate::{Error, Pool, Result, Settings};
+use crate::{Error, Pool, Result, Settings, Trace};
 
 /// Receives the output of commands while they run.
 pub type LiveOutput = Arc<dyn Fn(Stream, &[u8]) + Send + Sync>;
@@ -55,6 +55,10 @@ impl Connection {
     /// Waits, but not past the deadline or an interrupt.
     pub fn sleep(&self, duration: Duration) -> Result<()> {
         self.watch.sleep(duration)
+    }
+
+    pub fn on_trace(&mut self, trace: Trace) {
+        self.watch.trace = Some(trace);
     }
 
     pub fn on_output(&mut self, live_output: LiveOutput) {
@@ -138,6 +142,7 @@ impl Connection {
     }
 
     pub(crate) fn begin<'a>(&'a self, seat: &'a Seat, request: &Request) -> Result<Exchange<'a>> {
+        self.watch.note(|| summary(request));
         let payload = encode(request).map_err(|error| Error::Failed(format!("The task cannot be sent: {error}.")))?;
         Exchange::begin(&seat.link, seat.lane, &self.watch, Vec::new(), Kind::Request, payload)
     }
@@ -189,6 +194,22 @@ impl Connection {
         lock(&self.temp_dirs).clear();
         lock(&self.seat).take();
         error
+    }
+}
+
+/// Without arguments, which may be secret.
+fn summary(request: &Request) -> String {
+    match request {
+        Request::Module(call) => format!("EXEC native module {}", call.name),
+        Request::Batch(calls) => format!("EXEC {} native modules in a row", calls.len()),
+        Request::Job(job) => format!("EXEC native module {} as a job", job.call.name),
+        Request::Python(_) => "EXEC Python module".into(),
+        Request::Exec(exec) => format!("EXEC {}", exec.argv.first().map_or("", String::as_str)),
+        Request::Put(Put { destination: Destination::Path(path), .. }) => format!("PUT {path}"),
+        Request::Put(Put { destination: Destination::Temporary { name, .. }, .. }) => format!("PUT temporary {name}"),
+        Request::Get(path) => format!("FETCH {path}"),
+        Request::MakeTemp(_) => "MAKE a temporary folder".into(),
+        Request::RemoveTemp(path) => format!("REMOVE {path}"),
     }
 }
 

@@ -19,6 +19,7 @@ pub(crate) fn launch(route: &Route, images: &[Image], waiter: &mut Waiter) -> Re
         && let Some(image) = images.iter().find(|image| image.machine == std::env::consts::ARCH)
         && let Ok((mut peer, marker)) = spawn_from_memory(route, image)
     {
+        waiter.watch.note(|| "ESTABLISH LOCAL CONNECTION".into());
         let started = startup::wait(&mut peer, &marker, route.patience(), waiter);
         return conclude(route, peer, started);
     }

@@ -29,3 +29,4 @@ pub use pool::Pool;
 pub use privilege::{Method, Privilege};
 pub use settings::{Keywords, Settings, Transport, declared_options, options, variable_names};
 pub use shell::{Channel, Raw};
+pub use watch::Trace;

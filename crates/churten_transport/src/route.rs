@@ -1,6 +1,8 @@
 //! Starting a process whose streams lead to a shell on the host.
 
+use std::ffi::OsStr;
 use std::io;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,6 +11,7 @@ use churten_protocol::startup::{Attendant, TICK};
 use churten_protocol::{Peer, Terminal};
 use churten_pystd::shlex;
 use churten_value::bytes;
+use rustix::process::{Signal, set_parent_process_death_signal};
 
 use crate::askpass::{Askpass, User};
 use crate::ssh::{self, KeyInMemory};
@@ -25,6 +28,9 @@ pub(crate) struct Route {
 /// What must go on while a process is waited for.
 pub(crate) struct Waiter {
     pub watch: Watch,
+    /// This thread waits until the process ends, so the process can be tied to it: it then ends with a controller that
+    /// is killed, even if it does not read its input.
+    pub is_to_the_end: bool,
     user: Option<Arc<User>>,
     askpass: Option<Askpass>,
     key: Option<KeyInMemory>,
@@ -32,7 +38,7 @@ pub(crate) struct Waiter {
 
 impl Waiter {
     pub fn new(watch: Watch, user: Option<Arc<User>>) -> Self {
-        Self { watch, user, askpass: None, key: None }
+        Self { watch, is_to_the_end: false, user, askpass: None, key: None }
     }
 
     /// Says whether `ssh` had a question.
@@ -89,7 +95,7 @@ impl Route {
         if let Some(address) = self.transport.address().filter(|address| address.starts_with('-')) {
             return Err(Error::Unreachable(format!("`{address}` is not the name of a host.")));
         }
-        let (command, terminal) = match &self.transport {
+        let (mut command, terminal) = match &self.transport {
             Transport::Local { .. } => {
                 let mut command = self.local_command("/bin/sh");
                 command.arg("-c").arg(bytes::to_path(line));
@@ -117,6 +123,14 @@ impl Route {
             Transport::Plugin(name) => return Err(Error::NoAgent(format!("the connection `{name}` is a plugin"))),
         };
         let program = command.get_program().to_owned();
+        waiter.watch.note(|| {
+            let words = [program.as_os_str()].into_iter().chain(command.get_args()).map(OsStr::to_string_lossy);
+            format!("EXEC {}", shlex::join(words))
+        });
+        if waiter.is_to_the_end {
+            // SAFETY: the closure makes one system call and allocates nothing.
+            unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
+        }
         Peer::spawn(command, terminal).map_err(|error| {
             Error::Failed(format!("Unable to execute `{}` on the controller: {error}", program.display()))
         })

@@ -5,7 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
 use churten_protocol::startup::{Attendant, TICK};
-use churten_protocol::{CHUNK_SIZE, Escalation, MESSAGE_SIZE, Output, Peer, Prompt, Refusal, RefusalCause};
+use churten_protocol::{CHUNK_SIZE, Escalation, Exec, MESSAGE_SIZE, Output, Peer, Prompt, Refusal, RefusalCause};
 use churten_pystd::shlex::quote;
 
 use crate::privilege::Script;
@@ -43,6 +43,11 @@ impl Connection {
             let _ = link.retire_unprivileged(&self.watch);
         }
         let in_shell = raw.executable.map(|shell| format!("{shell} -c {}", quote(raw.command)));
+        if self.route.transport.is_local() && self.settings().privilege.is_none() && self.has_agent()? {
+            // The same, but the agent ends all that the command has started if the controller is killed.
+            let argv = ["/bin/sh", "-c", in_shell.as_deref().unwrap_or(raw.command)].map(String::from).into();
+            return self.exec(Exec { argv, stdin: raw.stdin.into(), live: !raw.is_binary, ..Exec::default() });
+        }
         let mut stdout = Bounded(Vec::new());
         let output = if raw.is_binary || !raw.stdin.is_empty() {
             let command = in_shell.as_deref().unwrap_or(raw.command);
@@ -101,24 +106,32 @@ impl Connection {
                 patience: self.route.patience(),
             },
         };
-        self.escalate(&escalation, on_terminal, true)
+        self.escalate(&escalation, self.pool.waiter(&self.watch), on_terminal, true)
     }
 
     fn start_for_person(&self, raw: &Raw, in_shell: Option<&str>) -> Result<Channel> {
         let on_terminal = matches!(&self.route.transport, Transport::Ssh(ssh) if ssh.use_tty);
+        let mut waiter = self.pool.waiter(&self.watch);
+        waiter.is_to_the_end = true;
         let Some(privilege) = &self.settings().privilege else {
-            let mut waiter = self.pool.waiter(&self.watch);
             let peer = self.route.spawn(in_shell.unwrap_or(raw.command), on_terminal, &mut waiter)?;
             return Ok(Channel { peer: Some(peer), waiter });
         };
         let shell = raw.executable.unwrap_or(&self.route.executable);
         let escalation = privilege.escalation(shell, &Script::announcing(raw.command)?)?;
-        self.escalate(&escalation, on_terminal, privilege.strip_preamble)?.map_err(|refusal| self.refused(&refusal))
+        self.escalate(&escalation, waiter, on_terminal, privilege.strip_preamble)?
+            .map_err(|refusal| self.refused(&refusal))
     }
 
-    fn escalate(&self, escalation: &Escalation, on_terminal: bool, strip: bool) -> Result<Result<Channel, Refusal>> {
-        let mut waiter = self.pool.waiter(&self.watch);
+    fn escalate(
+        &self,
+        escalation: &Escalation,
+        mut waiter: Waiter,
+        on_terminal: bool,
+        strip: bool,
+    ) -> Result<Result<Channel, Refusal>> {
         let started = if self.route.transport.is_local() {
+            self.watch.note(|| format!("EXEC {}", escalation.command));
             escalation.start(|| self.route.local_command("/bin/sh"), &mut waiter)?
         } else {
             escalation.converse(self.route.spawn(&escalation.command, on_terminal, &mut waiter)?, &mut waiter)?

@@ -1,4 +1,4 @@
-//! The reasons to stop waiting for a host.
+//! What follows a task's dealings with a host: the reasons to stop waiting, and the trace.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,9 +15,13 @@ pub(crate) fn silence_limit() -> Option<Duration> {
     Some(Duration::from_secs(SILENCE.get() as u64)).filter(|limit| !limit.is_zero())
 }
 
+/// Receives a line for each thing that is started or sent, for `-vvv`.
+pub type Trace = Arc<dyn Fn(String) + Send + Sync>;
+
 #[derive(Clone, Default)]
 pub(crate) struct Watch {
     pub deadline: Option<Instant>,
+    pub trace: Option<Trace>,
     interrupted: Arc<AtomicBool>,
 }
 
@@ -29,6 +33,12 @@ impl Watch {
 
     pub fn is_interrupted(&self) -> bool {
         self.interrupted.load(Ordering::Relaxed)
+    }
+
+    pub fn note(&self, line: impl FnOnce() -> String) {
+        if let Some(trace) = &self.trace {
+            trace(line());
+        }
     }
 
     pub fn check(&self) -> Result<()> {

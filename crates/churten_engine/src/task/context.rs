@@ -99,6 +99,14 @@ impl Task for Context<'_> {
         let run = self.job.run;
         let mut connection = run.pool.connection(settings);
         connection.set_deadline(self.call.deadline);
+        let output = &run.project.config().output;
+        if output.verbosity.max(output.log_verbosity.unwrap_or(0)) >= 3 && !self.call.no_log {
+            let (reporter, host) = (run.project.reporter().clone(), Some(self.call.host_name.clone()));
+            connection.on_trace(Arc::new(move |text| {
+                reporter.report(&Event::Message { verbosity: 3, host: host.clone(), text });
+                reporter.flush();
+            }));
+        }
         if run.options.live && !self.call.no_log {
             let (reporter, host) = (run.project.reporter().clone(), self.call.host_name.clone());
             connection.on_output(Arc::new(move |stream, bytes| {

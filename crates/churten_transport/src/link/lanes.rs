@@ -42,13 +42,14 @@ impl Lanes {
         .collect()
     }
 
-    fn enter(&mut self, privilege: &Privilege, settings: &Settings) -> Result<(Frame, Arc<()>)> {
+    fn enter(&mut self, privilege: &Privilege, settings: &Settings, watch: &Watch) -> Result<(Frame, Arc<()>)> {
         let lane = Lane(self.by_privilege.len() as u32 + 1);
         let occupancy = match self.by_privilege.get_mut(privilege) {
             Some(occupancy) => occupancy,
             None => {
                 let shell = if settings.executable == "/bin/sh" { "exec /bin/sh" } else { "exec sh" };
                 let escalation = privilege.escalation(&settings.executable, &Script::for_bytes(shell)?)?;
+                watch.note(|| format!("EXEC {}", escalation.command));
                 let is_unprivileged = settings.is_becoming_unprivileged();
                 let new = Occupancy {
                     lane,
@@ -85,7 +86,7 @@ impl Seat {
         // The lock is held until the frames are sent, so that they arrive in the order in which they were decided.
         let mut lanes = lock(&link.lanes);
         let is_root = if settings.privilege.is_some() { !settings.is_becoming_unprivileged() } else { link.is_root };
-        let entry = settings.privilege.as_ref().map(|privilege| lanes.enter(privilege, settings)).transpose()?;
+        let entry = settings.privilege.as_ref().map(|privilege| lanes.enter(privilege, settings, watch)).transpose()?;
         let (frame, task) = entry.unzip();
         let lane = frame.as_ref().map_or(Lane::LOGIN, |frame| frame.lane);
         let mut frames = if is_root { lanes.retire_unprivileged() } else { Vec::new() };
