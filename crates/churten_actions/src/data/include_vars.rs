@@ -181,7 +181,7 @@ impl IncludeVars {
                 return Ok(false);
             }
         }
-        let is_known = path.extension().is_some_and(|ending| self.extensions.iter().any(|known| **known == *ending));
+        let is_known = self.extensions.iter().any(|known| **known == *path.extension().unwrap_or_default());
         if is_known || self.ignore_unknown_extensions {
             return Ok(is_known);
         }

@@ -53,8 +53,7 @@ impl Job<'_> {
                 return Ok(outcome);
             }
             if attempt == attempts {
-                outcome.error.get_or_insert_with(|| self.gave_up(attempts - 1));
-                return Ok(Outcome { failed: true, ..outcome.with("attempts", attempts - 1) });
+                return Ok(self.give_up(outcome, attempts - 1));
             }
             self.run.report(&Event::Retry(self.result(&outcome.with("retries", attempts))));
             self.pause(delay)?;
@@ -106,9 +105,12 @@ impl Job<'_> {
     /// Gives a failed result the error that points at its task.
     fn explained(&self, mut outcome: Outcome) -> Outcome {
         if (outcome.failed || outcome.unreachable) && outcome.error.is_none() {
-            let culprit = if outcome.values.contains_key("ansible_parsed") { "Module" } else { "Action" };
             let cause = outcome.values.get("msg").filter(|msg| msg.is_truthy()).map(Value::to_string);
-            let message = format!("{culprit} failed: {}", cause.as_deref().unwrap_or("Unknown error."));
+            let message = match cause.as_deref().unwrap_or("Unknown error.") {
+                whole if whole.starts_with("Task failed: ") => whole.trim_start_matches("Task failed: ").to_owned(),
+                cause => format!("{} failed: {cause}", culprit(&outcome)),
+            };
+            outcome.values.set_default("msg", format!("Task failed: {message}"));
             outcome.error = Some(Diagnostic::error(message).at(self.task.span));
         }
         outcome
@@ -128,10 +130,11 @@ impl Job<'_> {
             && let Some(failed) = self.judge(scope, outcome, "failed_when", &task.failed_when)
         {
             suppress_error(outcome, "failed_when");
+            if failed {
+                let place = task.failed_when.first().and_then(Value::span).or(task.span);
+                overrule(outcome, Diagnostic::error("A 'failed_when' expression evaluated to 'True'.").at(place));
+            }
             outcome.failed = failed;
-            let place = task.failed_when.first().and_then(Value::span).or(task.span);
-            outcome.error =
-                failed.then(|| Diagnostic::error("A 'failed_when' expression evaluated to 'True'.").at(place));
         }
     }
 
@@ -149,8 +152,7 @@ impl Job<'_> {
         outcome.values.insert(format!("{keyword}_result"), noted);
         let fail = |error: Diagnostic| {
             suppress_error(outcome, keyword);
-            outcome.failed = true;
-            outcome.error = Some(error.at(self.task.span).context(format_args!("A '{keyword}' expression failed")));
+            overrule(outcome, error.at(self.task.span).context(format_args!("A '{keyword}' expression failed")));
         };
         verdict.map_err(fail).ok()
     }
@@ -164,10 +166,28 @@ impl Job<'_> {
             .map_err(|error| Fault::during("An 'until' expression failed", error))
     }
 
-    fn gave_up(&self, retries: i64) -> Diagnostic {
-        let place = self.task.until.first().and_then(Value::span).or(self.task.span);
-        Diagnostic::error(format!("`until` still does not hold after {retries} retries")).at(place)
+    /// Running out of retries is a failure, unless `failed_when` has said otherwise.
+    fn give_up(&self, mut outcome: Outcome, retries: i64) -> Outcome {
+        if !outcome.failed && !outcome.values.contains_key("failed_when_result") {
+            let place = self.task.until.first().and_then(Value::span).or(self.task.span);
+            outcome.error = Some(Diagnostic::error(format!("`until` does not hold after {retries} retries")).at(place));
+            outcome.failed = true;
+        }
+        outcome.with("attempts", retries)
     }
+}
+
+/// Fails an outcome for a keyword's sake. A `msg` that the action gave stays.
+fn overrule(outcome: &mut Outcome, error: Diagnostic) {
+    let is_own = |message: &Value| message.is_truthy() && !message.to_string().starts_with("Task failed: ");
+    if !outcome.values.get("msg").is_some_and(is_own) {
+        outcome.values.insert("msg", format!("Task failed: {} failed: {error}", culprit(outcome)));
+    }
+    (outcome.failed, outcome.error) = (true, Some(error));
+}
+
+fn culprit(outcome: &Outcome) -> &'static str {
+    if outcome.failed && outcome.values.contains_key("ansible_parsed") { "Module" } else { "Action" }
 }
 
 fn suppress_error(outcome: &mut Outcome, keyword: &str) {

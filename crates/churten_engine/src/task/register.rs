@@ -36,9 +36,7 @@ impl Job<'_> {
 }
 
 fn project(templar: &Templar, expression: &Value) -> Result<Value> {
-    let Value::Str(text) = expression else {
-        return Err(Diagnostic::error(format!("Expressions must be strings, not {}.", expression.describe())));
-    };
+    let Value::Str(text) = expression else { return templar.template_required(expression) };
     templar
         .evaluate(text)?
         .ok_or_else(|| Diagnostic::error("A template was resolved to an Omit scalar.").at(text.span()))
