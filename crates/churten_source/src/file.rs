@@ -9,6 +9,9 @@ use std::sync::{OnceLock, PoisonError, RwLock};
 /// Sources live as long as the process, so that a span is three integers that any value can carry.
 static SOURCES: RwLock<Vec<&'static Source>> = RwLock::new(Vec::new());
 
+/// The folder that paths are shown from, if any.
+static SHOWN_FROM: OnceLock<Option<PathBuf>> = OnceLock::new();
+
 /// The text of a file, or of something that stands for one, such as a command-line argument.
 #[derive(Debug)]
 pub struct Source {
@@ -67,10 +70,14 @@ impl Source {
         &self.path
     }
 
+    /// Makes [`Source::short_path`] the whole path, as tools that read Ansible's messages expect. Call it first.
+    pub fn show_whole_paths() {
+        SHOWN_FROM.get_or_init(|| None);
+    }
+
     /// The path as people read it: relative to the working directory if it is below that.
     pub fn short_path(&self) -> &Path {
-        static WORKING_DIRECTORY: OnceLock<Option<PathBuf>> = OnceLock::new();
-        let base = WORKING_DIRECTORY.get_or_init(|| std::env::current_dir().ok());
+        let base = SHOWN_FROM.get_or_init(|| std::env::current_dir().ok());
         base.as_ref().and_then(|base| self.path.strip_prefix(base).ok()).unwrap_or(&self.path)
     }
 

@@ -4,9 +4,6 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use crate::{Diagnostic, Severity, Span, secrets};
 
-/// A span of more lines than this is shown by its first line.
-const MAX_QUOTED_LINES: usize = 3;
-
 impl Diagnostic {
     /// The whole diagnostic, without a final newline.
     pub fn render(&self, colour: bool) -> String {
@@ -47,10 +44,8 @@ impl Diagnostic {
         let source = span.source.get();
         let (text, position) = (source.text(), span.position());
         let path = source.short_path().to_string_lossy();
-        let last_line = Some(source.position((span.end.saturating_sub(1)).max(span.start) as usize).line)
-            .filter(|last| last - position.line < MAX_QUOTED_LINES)
-            .unwrap_or(position.line);
-        let shown = source.line_range(position.line).start..source.line_range(last_line).end;
+        // Of a span of several lines, such as a whole task, the first says enough.
+        let shown = source.line_range(position.line);
         let quoted = &text[shown.clone()];
         // A long line is cut to fit, and masking cannot find half a secret.
         if source.is_secret() || secrets::mask(quoted) != quoted {

@@ -103,6 +103,7 @@ pub fn dispatch(mut arguments: Vec<OsString>) -> Result<u8> {
     let program = if arguments.is_empty() { OsString::new() } else { arguments.remove(0) };
     let called_as = Path::new(&program).file_name().and_then(|name| name.to_str()).unwrap_or_default();
     if let Some(entry) = COMMANDS.iter().find(|entry| entry.link == Some(called_as)) {
+        churten_source::Source::show_whole_paths();
         return entry.call(Invocation { program: called_as.to_owned(), is_through_link: true, arguments });
     }
     if let Some(entry) = COMMANDS.iter().find(|entry| arguments.first().is_some_and(|first| first == entry.name)) {

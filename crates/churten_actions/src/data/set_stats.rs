@@ -14,14 +14,16 @@ struct SetStats {
     /// The figures by name.
     data: Option<Value>,
     /// Keep them for each host rather than for the run.
-    per_host: bool,
+    per_host: Option<Value>,
     /// Add to what is recorded rather than replacing it.
     #[param(default = true)]
-    aggregate: bool,
+    aggregate: Value,
 }
 
 fn run(task: &dyn Task) -> Result<Map, Failure> {
     let SetStats { data, per_host, aggregate } = parse(task)?;
+    let is_on = |switch: &Value| switch.to_switch() == Some(true);
+    let (per_host, aggregate) = (per_host.as_ref().is_some_and(is_on), is_on(&aggregate));
     let data = match data {
         None => Map::new(),
         Some(Value::Map(data)) => with_templated_names(task, &data)?,

@@ -21,33 +21,44 @@ struct Request<'a> {
     hosts: Vec<HostId>,
 }
 
+/// What one include task brought in, each part with the hosts that run it.
+#[derive(Default)]
+pub(super) struct Loaded {
+    parts: Vec<(Vec<Step>, Vec<HostId>)>,
+    pub has_failure: bool,
+}
+
 impl PlayRun<'_> {
-    pub(super) fn include(&self, turn: &Turn, results: &[(HostId, Outcome)]) -> Result<(), Halt> {
-        if turn.info.kind != TaskKind::Include {
-            return Ok(());
-        }
-        let mut loaded = Vec::new();
-        for request in requests(results) {
+    pub(super) fn load_includes(&self, turn: &Turn, results: &[(HostId, Outcome)]) -> Result<Loaded> {
+        let mut loaded = Loaded::default();
+        for request in requests(if turn.info.kind == TaskKind::Include { results } else { &[] }) {
             match self.load(turn, &request) {
-                Ok(steps) => loaded.push((steps, request.hosts)),
-                Err(error) if error.category == Category::Parse => return Err(error.into()),
+                Ok(steps) => loaded.parts.push((steps, request.hosts)),
+                Err(error) if error.category == Category::Parse => return Err(error),
                 Err(error) => {
-                    let failure = Outcome::of_include_error(error);
-                    for &host in &request.hosts {
-                        self.job(turn, host).report_done(&failure);
-                        self.count(turn, host, &failure);
-                        self.keep_failure(turn, &[self.run.project.host_name(host)], &failure)?;
-                    }
+                    loaded.has_failure = true;
+                    self.fail_include(turn, &request.hosts, &Outcome::of_include_error(error))?;
                 }
             }
         }
-        let around = Surroundings { include_depth: turn.around.include_depth + 1, ..turn.around };
-        for (steps, hosts) in loaded {
-            // A host that is leaving a role must not take an included role's end for that of its own.
-            let hosts = self.state().roster.with_standing(&hosts, Standing::Running);
-            self.walk(&steps, &hosts, around)?;
+        Ok(loaded)
+    }
+
+    fn fail_include(&self, turn: &Turn, hosts: &[HostId], failure: &Outcome) -> Result<()> {
+        for &host in hosts {
+            self.job(turn, host).report_done(failure);
+            self.count(turn, host, failure);
+            self.keep_failure(turn, &[self.run.project.host_name(host)], failure)?;
         }
         Ok(())
+    }
+
+    pub(super) fn walk_includes(&self, loaded: Loaded, around: Surroundings) -> Result<(), Halt> {
+        let around = Surroundings { include_depth: around.include_depth + 1, ..around };
+        loaded.parts.iter().try_for_each(|(steps, hosts)| {
+            let running = self.state().roster.with_standing(hosts, Standing::Running);
+            self.walk(steps, &running, around)
+        })
     }
 
     fn load(&self, turn: &Turn, request: &Request) -> Result<Vec<Step>> {

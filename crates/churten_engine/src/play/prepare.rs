@@ -18,7 +18,9 @@ use crate::{Project, Run};
 
 /// What can be said of a play without running it.
 pub struct PlayOutline {
+    /// Its own name, or else its patterns.
     pub name: Text,
+    own_name: Option<Text>,
     pub patterns: Vec<Text>,
     /// In the inventory's order.
     pub hosts: Vec<HostId>,
@@ -54,11 +56,9 @@ impl Project {
         let templar = self.templar_at(&site, None)?;
         let patterns: Option<Value> = read(&templar, "hosts", [&play.hosts])?;
         let patterns: Vec<Text> = patterns.unwrap_or_default().as_items().iter().map(Value::to_text).collect();
-        let name = match &play.name {
-            Some(name) if name.is_truthy() => templar.template_best_effort(name)?.map(|name| name.to_text()),
-            _ => None,
-        };
-        let name = name.unwrap_or_else(|| patterns.iter().map(Text::as_str).collect::<Vec<_>>().join(",").into());
+        let own_name = read::<Text>(&templar, "name", &play.name)?.filter(|name| !name.is_empty());
+        let name =
+            own_name.clone().unwrap_or_else(|| patterns.iter().map(Text::as_str).collect::<Vec<_>>().join(",").into());
         site.play_mut().into_iter().for_each(|vars| vars.set_name(&name));
 
         let order = read::<Text>(&templar, "order", &play.order)?.map(|order| order.parse::<Order>()).transpose()?;
@@ -69,7 +69,7 @@ impl Project {
         let force_handlers = read(&templar, "force_handlers", &play.force_handlers)?;
         let steps =
             self.select_steps(&play.steps(force_handlers.unwrap_or(self.config().run.force_handlers)), &site)?;
-        Ok(PlayOutline { name, patterns, hosts, ordered_hosts, steps, site })
+        Ok(PlayOutline { name, own_name, patterns, hosts, ordered_hosts, steps, site })
     }
 
     /// The steps that `--tags` and `--skip-tags` leave.
@@ -129,7 +129,7 @@ impl<'a> Prepared<'a> {
                 churten_playbook::all_tasks(&project.select_steps(&[play.gather_task().into()], site)?).next().cloned();
         }
         let wanted: Value = read(templar, "validate_argspec", &play.validate_argspec)?.unwrap_or_default();
-        let check = project.parser().argument_check(play, &wanted, Some(&self.outline.name))?;
+        let check = project.parser().argument_check(play, &wanted, self.outline.own_name.as_deref())?;
         if let (Some(check), Some(steps)) = (check, &mut self.steps) {
             steps.splice(..0, project.select_steps(&[check.into()], site)?);
         }

@@ -70,13 +70,14 @@ impl Question {
             notices::warn(Diagnostic::warning("Not prompting as we are not in interactive mode"));
             None
         };
-        if let Some(secret) = typed.as_ref().filter(|_| self.is_private) {
-            secrets::register(secret);
-        }
-        let answer = match typed {
+        let answer: Value = match typed {
             Some(typed) if !typed.is_empty() || self.default.is_none() => typed.into(),
-            _ => self.default.to_text(),
+            _ => self.default.clone(),
         };
+        if self.is_private && answer.is_truthy() {
+            secrets::register(&answer.to_string());
+        }
+        let answer = answer.to_text();
         let Some(hashing) = &self.hashing else { return Ok(answer.trusted_if(!self.is_unsafe).into()) };
         let hash = Text::from("answer | password_hash(scheme, salt, salt_size)").trusted();
         Ok(hashing.with_variables(map! { "answer" => answer.untrusted() }).evaluate(&hash)?.unwrap_or_default())

@@ -9,11 +9,11 @@ use churten_inventory::HostId;
 use churten_playbook::{Action, Keyword, Task};
 use churten_source::{Diagnostic, Result, notices};
 use churten_template::Templar;
-use churten_value::Text;
+use churten_value::{Text, Value};
 use churten_vars::Site;
 
 use super::{Halt, PlayRun, Standing, Surroundings, dispatch};
-use crate::keyword::inherited;
+use crate::keyword::{KeywordType, inherited};
 use crate::task::{self, Job, Outcome};
 
 /// A task as a whole group does it. Its first host decides the keywords that hold for all.
@@ -47,12 +47,14 @@ impl PlayRun<'_> {
         for (host, outcome) in &results {
             self.keep(&turn, *host, outcome)?;
         }
+        let included = self.load_includes(&turn, &results)?;
         let is_failure = |outcome: &Outcome| matches!(outcome.status(), Status::Failed | Status::Unreachable);
-        if (turn.is_fatal || turn.runs_once) && results.iter().any(|(_, it)| is_failure(it) && !it.is_ignored()) {
+        let has_failure = included.has_failure || results.iter().any(|(_, it)| is_failure(it) && !it.is_ignored());
+        if (turn.is_fatal || turn.runs_once) && has_failure {
             self.state().was_fatal |= turn.is_fatal;
             self.batch.iter().for_each(|&host| self.fail(host, around));
         }
-        self.include(&turn, &results)
+        self.walk_includes(included, around)
     }
 
     /// Those of `hosts` that are running, and have not been through the task's role before.
@@ -181,7 +183,14 @@ impl Turn<'_> {
 }
 
 fn throttle(templar: &Templar, task: &Task) -> Result<usize> {
-    let limit = inherited::<i64>(templar, &task.keywords, Keyword::Throttle)
-        .map_err(|error| error.context("Failed to convert the throttle value to an integer"))?;
+    let blame = |error: Diagnostic| error.context("Failed to convert the throttle value to an integer");
+    let mut written = task.keywords.get(Keyword::Throttle).iter();
+    let value = written.find_map(|value| templar.template(value).transpose()).transpose().map_err(blame)?;
+    let convert = |value: Value| {
+        let invalid =
+            || Diagnostic::error(format!("invalid literal for int() with base 10: {value:?}")).at(value.span());
+        i64::convert(&value).ok_or_else(|| blame(invalid()))
+    };
+    let limit = value.filter(|value| !value.is_none()).map(convert).transpose()?;
     Ok(limit.filter(|limit| *limit > 0).map_or(usize::MAX, |limit| limit as usize))
 }

@@ -146,7 +146,7 @@ impl Job<'_> {
         keyword: &str,
         conditions: &[Value],
     ) -> Option<bool> {
-        scope.record(outcome);
+        scope.record_attempt(outcome);
         let verdict = all_hold(scope.templar(), conditions);
         let noted = verdict.as_ref().map_or_else(|error| Value::from(&error.message), |holds| (*holds).into());
         outcome.values.insert(format!("{keyword}_result"), noted);
@@ -161,7 +161,7 @@ impl Job<'_> {
         if outcome.is_final || self.task.until.is_empty() {
             return Ok(outcome.is_final || !outcome.failed);
         }
-        scope.record(outcome);
+        scope.record_attempt(outcome);
         all_hold(scope.templar(), &self.task.until)
             .map_err(|error| Fault::during("An 'until' expression failed", error))
     }

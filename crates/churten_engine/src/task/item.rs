@@ -81,7 +81,7 @@ impl Job<'_> {
         item: &Option<Item>,
         loop_error: Option<Diagnostic>,
     ) -> Result<Outcome, Fault> {
-        let delegated = self.delegate(scope);
+        self.delegate(scope)?;
         match (first_false(scope.templar(), &self.task.keywords.when), loop_error) {
             (Ok(Some(condition)), _) => {
                 let condition = condition.map_text(&|text| text.clone().untrusted());
@@ -89,7 +89,7 @@ impl Job<'_> {
             }
             (_, Some(error)) => return Err(error.into()),
             (Err(error), None) => return Err(Fault::during("A 'when' expression failed", error)),
-            (Ok(None), None) => delegated?,
+            (Ok(None), None) => {}
         }
         guards.ignores_errors.clone().and(guards.ignores_unreachable.clone())?;
         self.keyword::<bool>(scope.templar(), Keyword::NoLog)?;

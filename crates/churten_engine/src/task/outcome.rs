@@ -27,6 +27,8 @@ pub(crate) struct Outcome {
     pub error: Option<Diagnostic>,
     pub traceback: Option<Value>,
     pub notices: Vec<Diagnostic>,
+    /// A module's deprecations as it gave them, each with its version and collection.
+    pub deprecations: Vec<Value>,
     pub no_log: bool,
     pub detail: Detail,
     pub shows_diff: bool,
@@ -97,7 +99,7 @@ impl Outcome {
         let no_log = flag("_ansible_no_log").unwrap_or(false);
         let (traceback, warnings, deprecations) = (take("exception"), take("warnings"), take("deprecations"));
         let warnings = warnings.iter().flat_map(Value::as_items).map(|text| Diagnostic::warning(text.to_string()));
-        let notices = warnings.chain(deprecations.iter().flat_map(Value::as_items).map(deprecation)).collect();
+        let (notices, deprecations) = (warnings.collect(), deprecations.unwrap_or_default().as_items().to_vec());
         add_lines(&mut values);
         Self {
             changed: changed.unwrap_or(false),
@@ -109,6 +111,7 @@ impl Outcome {
             no_log,
             traceback,
             notices,
+            deprecations,
             ..Self::default()
         }
     }
@@ -169,8 +172,8 @@ impl Outcome {
         let raised =
             |severity| self.parts().iter().flat_map(|part| &part.notices).filter(move |it| it.severity == severity);
         let warnings: Value = raised(Severity::Warning).map(|notice| &notice.message).collect();
-        let deprecations: Value =
-            raised(Severity::Deprecation).map(|notice| map! { "msg" => &notice.message }).collect();
+        let own = raised(Severity::Deprecation).map(|notice| map! { "msg" => &notice.message }.into());
+        let deprecations: Value = self.parts().iter().flat_map(|part| part.deprecations.clone()).chain(own).collect();
         result.extend(
             [("warnings", warnings), ("deprecations", deprecations)].into_iter().filter(|(_, all)| all.is_truthy()),
         );
@@ -221,7 +224,7 @@ impl Outcome {
             no_log: self.no_log,
             detail: self.detail,
             error: self.error.as_ref().map(|error| if self.no_log { hidden() } else { error.clone() }),
-            notices: self.notices.clone(),
+            notices: self.notices.iter().cloned().chain(self.deprecations.iter().map(deprecation)).collect(),
             duration: self.duration,
             python_duration: self.python_duration,
         }

@@ -37,6 +37,8 @@ struct Progress {
     items: Option<Rc<RefCell<Vec<Outcome>>>>,
     /// Whether `latest` is of an item that is not finished.
     is_mid_item: bool,
+    /// Whether `latest` is of an attempt that conditions are about to judge.
+    is_judging: bool,
     /// The whole task's result, once there is one.
     whole: Option<Map>,
 }
@@ -86,7 +88,12 @@ impl TaskScope {
     pub fn record(&mut self, latest: &Outcome) {
         let progress = &mut self.change().progress;
         progress.latest = Some(Rc::new(latest.clone()));
-        progress.is_mid_item = true;
+        (progress.is_mid_item, progress.is_judging) = (true, false);
+    }
+
+    pub fn record_attempt(&mut self, latest: &Outcome) {
+        self.record(latest);
+        self.now.progress.is_judging = true;
     }
 
     pub fn begin_loop(&mut self) {
@@ -104,7 +111,8 @@ impl TaskScope {
     }
 
     pub fn finish(&mut self, whole: Map) {
-        self.change().progress.whole = Some(whole);
+        let progress = &mut self.change().progress;
+        (progress.whole, progress.is_judging) = (Some(whole), false);
     }
 }
 
@@ -149,7 +157,14 @@ impl Progress {
 
 impl Scope for Progress {
     fn get(&self, name: &str) -> Option<Binding> {
-        let latest = || self.latest.as_ref().map(|outcome| outcome.to_registered());
+        let latest = || {
+            let mut result = self.latest.as_ref()?.to_registered();
+            // While the task runs, its conditions may count on these being there.
+            for key in ["warnings", "deprecations"].into_iter().filter(|_| self.is_judging) {
+                result.set_default(key, Vec::<Value>::new());
+            }
+            Some(result)
+        };
         let (result, lack) = match name {
             "result" => (latest(), "No task result has been recorded."),
             "polymorphic_result" => (self.whole.clone().or_else(latest), "No task result has been recorded."),
