@@ -182,6 +182,7 @@ impl Error {
     pub fn message(&self) -> String {
         match &self.0.cause {
             Cause::NoVariable(name, _) => format!("{} is undefined", repr::string(name)),
+            Cause::NoMember { object, key: Val::Int(0) } => format!("{} object has no element 0", object.type_name()),
             Cause::NoMember { object, key } => {
                 let key = key.repr().unwrap_or_default();
                 format!("object of type '{}' has no attribute {key}", object.type_name())

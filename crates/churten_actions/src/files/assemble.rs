@@ -23,5 +23,9 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     let paths = fragments.list(&folder).map_err(|failure| Failure::new(failure.message()))?;
     let pieces: Vec<_> =
         paths.iter().map(|path| Payload::of_file(task, path)?.into_bytes()).collect::<Result<_, _>>()?;
-    Payload::new(fragments.join(&pieces), Some(folder)).deliver_alone(task, Some("src"), &for_copy)
+    let mut result = Payload::new(fragments.join(&pieces), Some(folder)).deliver_alone(task, Some("src"), &for_copy)?;
+    // Its diff stands alone, where that of `copy` is in a list.
+    let diff = result.remove("diff").and_then(|diffs| diffs.as_items().first().cloned());
+    result.extend(diff.map(|diff| ("diff", diff)));
+    Ok(result)
 }

@@ -16,6 +16,7 @@ const CONNECTION: &str = "ansible_connection";
 const BECOME: &str = "ansible_become";
 const BECOME_METHOD: &str = "ansible_become_method";
 const EXECUTABLE: &str = "ansible_shell_executable";
+const INJECT_INVOCATION: &str = "ansible_inject_invocation";
 
 /// What the task, or what it inherits from, says. Variables win over these, and these over flags and configuration.
 #[derive(Clone, Copy, Default)]
@@ -95,7 +96,9 @@ impl Settings {
             executable: text(EXECUTABLE, &config.modules.executable)?,
             shell: Shell::resolve(config, &overrides)?,
             keep_remote_files: config.modules.keep_remote_files,
-            inject_invocation: config.modules.inject_invocation,
+            inject_invocation: given(INJECT_INVOCATION)?
+                .and_then(|value| value.to_switch())
+                .unwrap_or(config.modules.inject_invocation),
             selinux_special_fs: config.modules.selinux_special_filesystems.clone(),
         })
     }
@@ -249,5 +252,5 @@ pub fn declared_options(plugin_type: &str, name: &str) -> Vec<&'static Setting> 
 /// Every variable that bears on a connection, some more than once.
 pub fn variable_names() -> impl Iterator<Item = &'static str> {
     let of_options = PLUGINS.iter().flat_map(|plugin| plugin.2).flat_map(|setting| setting.vars).copied();
-    [CONNECTION, BECOME, BECOME_METHOD, EXECUTABLE].into_iter().chain(of_options)
+    [CONNECTION, BECOME, BECOME_METHOD, EXECUTABLE, INJECT_INVOCATION].into_iter().chain(of_options)
 }
