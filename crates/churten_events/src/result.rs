@@ -12,6 +12,8 @@ use crate::TaskInfo;
 pub struct TaskResult {
     pub host: Text,
     pub delegate: Option<Delegate>,
+    /// The name of the connection, if the task used one.
+    pub connection: Option<Text>,
     pub task: Arc<TaskInfo>,
     pub status: Status,
     pub changed: bool,

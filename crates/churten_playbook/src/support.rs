@@ -39,7 +39,8 @@ impl Strategy {
 pub fn refuse_unsupported_connection(name: &str) -> Result<()> {
     let targets = match name.strip_prefix("ansible.netcommon.").unwrap_or(builtin_name(name)) {
         "winrm" | "psrp" => "Windows hosts",
-        "network_cli" | "netconf" | "httpapi" | "napalm" | "grpc" | "persistent" => "network devices",
+        "network_cli" | "netconf" | "httpapi" | "napalm" | "grpc" => "network devices",
+        "persistent" if name.starts_with("ansible.netcommon.") => "network devices",
         _ => return Ok(()),
     };
     Err(Diagnostic::error(format!("the connection '{name}' is for {targets}, which churten does not manage"))

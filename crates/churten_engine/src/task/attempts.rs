@@ -96,6 +96,7 @@ impl Job<'_> {
             (Err(failure), _) => Outcome::of_fault(failure.into(), self.task),
         };
         if call.async_seconds.is_some() && !outcome.failed && !outcome.skipped && !outcome.unreachable {
+            outcome.connection = context.connection_name();
             outcome = self.explained(self.poll(scope, call, outcome)?);
         }
         context.hand_over(&mut outcome);

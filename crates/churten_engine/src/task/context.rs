@@ -44,8 +44,13 @@ impl<'a> Context<'a> {
         self
     }
 
+    pub fn connection_name(&self) -> Option<Text> {
+        self.shared.connection.get().map(|connection| connection.settings().transport.name().into())
+    }
+
     /// Puts into `outcome` what the attempt did beside giving a result.
     pub fn hand_over(self, outcome: &mut Outcome) {
+        outcome.connection = self.connection_name();
         let (call, shared) = (self.call, self.shared);
         outcome.stored = shared.stored.take();
         let has_stored_facts = outcome.stored.iter().any(|(storage, _)| *storage == Storage::Facts);

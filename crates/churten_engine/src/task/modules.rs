@@ -71,6 +71,10 @@ impl Context<'_> {
         if !churten_modules::is_native(builtin) {
             return Ok(Outcome::Fallback("it has no native implementation".to_owned()));
         }
+        // A command can see the limit, and the agent, which all tasks share, cannot take it on for one of them.
+        if builtin == "command" && self.target_variable("ansible_python_module_rlimit_nofile")?.is_some() {
+            return Ok(Outcome::Fallback("the host limits the open files of modules".to_owned()));
+        }
         let (call, connection) = (&self.call, self.connection()?);
         let name = if churten_playbook::builtin_name(name) == builtin { name } else { builtin };
         let request = ModuleCall {

@@ -38,6 +38,7 @@ pub(crate) struct Outcome {
     pub args: Map,
     pub notify: Vec<Text>,
     pub delegate: Option<Delegate>,
+    pub connection: Option<Text>,
     pub delegates_facts: bool,
     /// The variables to keep if the task succeeds.
     pub stored: Vec<(Storage, Map)>,
@@ -213,6 +214,7 @@ impl Outcome {
         TaskResult {
             host: host.clone(),
             delegate: self.delegate.clone(),
+            connection: self.parts().last().and_then(|part| part.connection.clone()),
             task: task.clone(),
             status: self.status(),
             changed: self.changed,

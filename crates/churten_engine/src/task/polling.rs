@@ -22,7 +22,8 @@ impl Job<'_> {
                 map! { "failed" => true, "msg" => "No job id was returned by the async task" },
             ));
         };
-        let outcome = Outcome { no_log: call.no_log, ..self.await_job(scope, call, job, interval)? };
+        let connection = started.connection.clone();
+        let outcome = Outcome { no_log: call.no_log, connection, ..self.await_job(scope, call, job, interval)? };
         self.run.report(&Event::AsyncDone(self.result(&outcome)));
         Ok(outcome)
     }

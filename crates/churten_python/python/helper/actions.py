@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import types
 from collections.abc import Iterator
@@ -17,6 +18,15 @@ from ansible.plugins import loader as loaders
 from . import bridge, controller, playbook, project
 from .values import Settled
 from .variables import Variables
+
+# The connection that the latest item of a loop left open, under what it must have in common with the next.
+_left_open: dict[tuple[str | None, ...], Any] = {}
+
+
+@atexit.register
+def _close_left_open() -> None:
+    with contextlib.suppress(Exception):
+        _left_open.popitem()[1].close()
 
 
 class _Executor(TaskExecutor):  # type: ignore[misc]
@@ -37,8 +47,21 @@ class _Executor(TaskExecutor):  # type: ignore[misc]
         context.remote_addr = context.remote_addr or variables["inventory_hostname"]
         self._play_context = context
 
-    def connect(self, name: str, is_bridged: bool) -> None:
+    def connect(self, name: str, is_bridged: bool, loop_id: str | None) -> None:
         engine = TemplateEngine(loader=self._loader, variables=self._target)
+        key = (loop_id, name, str(self._play_context.remote_addr))
+        if loop_id and not is_bridged and getattr(_left_open.get(key), "connected", False):
+            self._connection = _left_open[key]
+            self._connection._play_context = self._play_context
+            self._set_become_plugin(self._target, engine, self._connection)
+        else:
+            _close_left_open()
+            self._make_connection(name, is_bridged, engine)
+            _left_open[key] = self._connection
+        self._set_connection_options(self._target, engine)
+        self._connection.update_vars(self._variables)
+
+    def _make_connection(self, name: str, is_bridged: bool, engine: TemplateEngine) -> None:
         # The controller knows some connections whose collections need not be installed.
         is_unknown = is_bridged and not loaders.connection_loader.has_plugin(name)
         self._connection = self._get_connection(self._target, engine, "local" if is_unknown else name)
@@ -46,8 +69,6 @@ class _Executor(TaskExecutor):  # type: ignore[misc]
             bridge.attach(self._connection)
         if is_unknown:
             self._connection.transport = name
-        self._set_connection_options(self._target, engine)
-        self._connection.update_vars(self._variables)
         if self._connection.transport == "local":
             self._connection.cwd = self._loader.get_basedir()
 
@@ -59,8 +80,6 @@ class _Executor(TaskExecutor):  # type: ignore[misc]
             return _result_of(error)
         finally:
             action.cleanup()
-            with contextlib.suppress(Exception):
-                self._connection.close()
 
 
 def _result_of(error: Any) -> dict[str, Any]:
@@ -90,13 +109,17 @@ def _inside_task(task: Any, variables: Variables) -> Iterator[dict[Any, Any]]:
         yield context.pending_changes.register_host_variables
 
 
-def run(task: dict[str, Any], connection: str, is_bridged: bool, passwords: dict[str, str]) -> Any:
+def run(task: dict[str, Any], connection: str, is_bridged: bool, passwords: dict[str, str], loop_id: str | None) -> Any:
     variables = Variables()
     made = playbook.make_task(task, playbook.make_play(task.get("play", {})))
     with _inside_task(made, variables) as layers:
         executor = _Executor(made, variables, passwords)
-        executor.connect(connection, is_bridged)
-        result = executor.run_action()
+        try:
+            executor.connect(connection, is_bridged, loop_id)
+            result = executor.run_action()
+        finally:
+            if not loop_id:
+                _close_left_open()
         if not isinstance(result, dict):
             raise TypeError(f"Malformed result. Received {type(result)} instead of {dict}.")
         return Settled({"result": result, "variables": {layer.name: values for layer, values in layers.items()}})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import io
 import os
 import socket
@@ -53,6 +54,7 @@ def receive() -> dict[str, Any]:
     """The next message. When the controller has hung up, this process ends."""
     message = _incoming.read(int.from_bytes(_incoming.read(4), "big"))
     if not message:
+        atexit._run_exitfuncs()
         os._exit(0)
     members: dict[str, Any] = values.decode(message.decode())
     if (secrets := members.pop("secrets", None)) and _secret_masker:

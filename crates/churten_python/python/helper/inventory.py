@@ -11,6 +11,7 @@ from ansible.inventory.group import Group
 from ansible.inventory.host import Host
 from ansible.inventory.manager import _InventoryDataWrapper
 from ansible.plugins import loader as loaders
+from ansible.utils.display import Display
 from ansible.utils.vars import combine_vars
 from ansible.vars.plugins import _plugin_should_run as should_run
 from ansible.vars.plugins import _prime_vars_loader
@@ -87,6 +88,9 @@ def plugin_vars(folder: str, name: str, is_group: bool, stage: str) -> list[dict
         if plugin.ansible_name == "ansible.builtin.host_group_vars":
             layers[1:] = layers[1:] or [{}]
         elif should_run(plugin, stage):
+            if plugin.ansible_name.count(".") > 1 and hasattr(plugin, "REQUIRES_ENABLED"):
+                reason = "REQUIRES_ENABLED is not supported in a collection, whose vars plugins always need enabling"
+                Display().warning(f"{reason}. Remove it from {plugin.ansible_name}.")
             found = plugin.get_vars(project.loader(), folder, [Group(name) if is_group else Host(name)])
             layers[-1] = combine_vars(layers[-1], found)
     return layers

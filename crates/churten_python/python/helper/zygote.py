@@ -8,7 +8,10 @@ import gc
 import os
 import signal
 import socket
+import time
 from typing import NoReturn
+
+GRACE_SECONDS = 2
 
 
 def main(greeting: bytes) -> NoReturn:
@@ -36,9 +39,18 @@ def main(greeting: bytes) -> NoReturn:
                 os._exit(0)
         os.close(descriptors[0])
         helpers.append(pid)
-    # Helpers are never reaped before this, so none of these numbers can be another process's.
-    for pid in helpers:
-        with contextlib.suppress(OSError):
-            os.kill(pid, signal.SIGKILL)
     atexit._run_exitfuncs()
+    _outlive(helpers)
     os._exit(0)
+
+
+def _outlive(helpers: list[int]) -> None:
+    """Idle helpers end by themselves, once they have closed what their plugins left open. The rest are killed."""
+    os.closerange(1, 3)
+    deadline = time.monotonic() + GRACE_SECONDS
+    for pid in helpers:
+        while not os.waitpid(pid, os.WNOHANG)[0]:
+            if time.monotonic() > deadline:
+                with contextlib.suppress(OSError):
+                    os.killpg(pid, signal.SIGKILL)
+            time.sleep(0.01)

@@ -16,6 +16,14 @@ pub struct Interpreter {
     pub discovered: Option<String>,
 }
 
+/// What a shell must say to run `command`, which may be a path with spaces or a program with arguments.
+pub fn launcher(command: &str) -> String {
+    match command.starts_with('/') && command.contains(' ') {
+        true => format!("set -- {}; [ -f \"$1\" ] || eval \"set -- $1\"; \"$@\"", quote(command)),
+        false => command.to_owned(),
+    }
+}
+
 impl Run<'_> {
     /// A `#!` line names a language; `ansible_<name>_interpreter` says where the host has it.
     pub(super) fn interpreter(&self, line: &[String]) -> Result<Interpreter> {

@@ -24,7 +24,7 @@ pub(crate) use tree::Tree;
 
 use crate::Python;
 use code::Form;
-use interpreter::{DISCOVERED, Interpreter};
+use interpreter::{DISCOVERED, Interpreter, launcher};
 use warm::Work;
 
 /// One call of a module.
@@ -68,7 +68,7 @@ impl Python {
         };
         (task.tell)(3, &format!("Using module file {}", code.path.display()));
         let command = interpreter.as_ref().map(|interpreter| interpreter.command.as_str());
-        let output = run.execute(&code, command)?;
+        let output = run.execute(&code, command.map(launcher).as_deref())?;
         let mut result = answer::read(&output, command.unwrap_or(task.name), run.config.modules.strict_utf8_response);
         if let Some(Interpreter { discovered: Some(found), .. }) = interpreter.filter(|_| task.reports_discovery) {
             let facts = result.get("ansible_facts").and_then(Value::as_map).cloned().unwrap_or_default();
@@ -103,7 +103,7 @@ impl Run<'_> {
         if self.task.background_seconds.is_none() {
             return self.run_staged(&staged);
         }
-        let (core, interpreter) = (&self.python.core()?, &self.python()?.command);
+        let (core, interpreter) = (&self.python.core()?, &launcher(&self.python()?.command));
         let details = map! { "command" => &staged.command, "background" => self.background(Some(&staged.folder))? };
         self.run_warm(&Work { interpreter, core, tree: core, details, parameters: "" })
     }

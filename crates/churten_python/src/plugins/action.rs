@@ -58,7 +58,7 @@ impl Python {
         let settings = task.connection()?.settings();
         let arguments = map! {
             "task" => describe(task), "connection" => settings.transport.name(), "is_bridged" => settings.plugin().is_none(),
-            "passwords" => task.passwords(),
+            "passwords" => task.passwords(), "loop_id" => loop_id(task.call()),
         };
         let variables = Variables { task: task.templar(), target: task.target() };
         let bridge = Bridge { task, variables };
@@ -75,6 +75,11 @@ impl Python {
         }
         Ok(outcome.get("result").and_then(Value::as_map).cloned().unwrap_or_default())
     }
+}
+
+/// Equal for all items of one loop on one host, which share a plugin's connection.
+fn loop_id(call: &Call) -> Option<String> {
+    call.definition.looping.as_ref().map(|_| format!("{} {}", call.definition.id.0, call.host_name))
 }
 
 fn failure(error: Diagnostic) -> Failure {

@@ -50,10 +50,14 @@ pub fn result(result: &TaskResult) -> Map {
         Status::Failed => "failed",
         Status::Unreachable => "unreachable",
     };
-    let keywords = map! {
+    let mut keywords = map! {
         "delegate_to" => result.delegate.as_ref().map(|delegate| &delegate.name), "no_log" => result.no_log,
         "ignore_errors" => result.ignored,
     };
+    if let Some(name) = &result.connection {
+        let is_builtin = matches!(name.as_str(), "local" | "ssh");
+        keywords.insert("connection", if is_builtin { format!("ansible.builtin.{name}") } else { name.to_string() });
+    }
     map! {
         "host" => &result.host, "status" => status, "changed" => result.changed, "values" => values(result),
         "task" => task(&result.task, Some(&result.args).filter(|args| !args.is_empty()), keywords),
