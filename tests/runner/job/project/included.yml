@@ -1,0 +1,2 @@
+- debug:
+    var: inventory_hostname

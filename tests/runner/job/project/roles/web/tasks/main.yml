@@ -1,0 +1,3 @@
+- name: Change something
+  command: echo changed
+  notify: Restart
