@@ -18,7 +18,7 @@ ACCOUNTS = """
     useradd -M web; useradd -d /srv/site site; chown site /srv/site
     printf 'pat,tty ALL=(ALL) ALL\\nDefaults:tty requiretty\\n' >/etc/sudoers.d/tests
     sed -i 's/pam_unix.so nullok/& nodelay/' /etc/pam.d/common-auth
-    echo 'KexAlgorithms curve25519-sha256' >/etc/ssh/sshd_config.d/fast.conf; systemctl reload ssh
+    printf 'KexAlgorithms curve25519-sha256\\nCompression no\\n' >/etc/ssh/sshd_config.d/fast.conf; systemctl reload ssh
     chpasswd
 """
 

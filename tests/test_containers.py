@@ -4,7 +4,7 @@ import os
 
 import pytest
 from harness import Engine
-from hosts import TESTHOST, Host
+from hosts import LAB, TESTHOST, Host
 
 STAND_IN = """
     #!/bin/bash
@@ -56,7 +56,7 @@ def test_a_container(churten: Engine, shared_host: Host, program: str) -> None:
               - raw.stdout_lines == ['deploy'] and raw.rc == 255
     """
     inventory = "web ansible_host=box ansible_user=deploy\ngone\n"
-    run = churten.tasks(tasks, inventory, env={"PATH": path}).expect(4, "No such container: gone")
+    run = churten.tasks(tasks, inventory, env={"PATH": path, "LAB": LAB}).expect(4, "No such container: gone")
     assert (run.recap["web"]["ok"], run.recap["web"]["failed"], run.recap["gone"]["unreachable"]) == (4, 0, 1), (
         run.output
     )

@@ -19,7 +19,10 @@ LEFTOVERS = "pgrep -a 'sleep|churten' || true; find /root /home /tmp /var/tmp -n
 
 @pytest.fixture(scope="module")
 def quick_host(shared_host: Host) -> Host:
-    shared_host.shell("echo KexAlgorithms curve25519-sha256 >/etc/ssh/sshd_config.d/fast.conf; systemctl reload ssh")
+    """Logins are quick, and do not depend on the home."""
+    settings = "KexAlgorithms curve25519-sha256\nCompression no\nAuthorizedKeysFile /etc/ssh/keys/%u\n"
+    shared_host.shell("install -D ~deploy/.ssh/authorized_keys /etc/ssh/keys/deploy")
+    shared_host.shell("cat >/etc/ssh/sshd_config.d/tests.conf; systemctl reload ssh", stdin=settings)
     return shared_host
 
 
@@ -126,10 +129,7 @@ def test_a_daemon_that_a_task_starts_lives_on(churten: Engine, box: Host) -> Non
 
 @pytest.mark.parametrize("mount", ["noexec", "ro", "size=64k"])
 def test_a_home_that_cannot_hold_the_agent(churten: Engine, box: Host, mount: str) -> None:
-    box.shell(f"""
-        cp -a /home/deploy/.ssh /tmp/; mount -t tmpfs -o mode=755,uid=$(id -u deploy) home /home/deploy
-        mv /tmp/.ssh /home/deploy/; mount -o remount,{mount} /home/deploy
-    """)
+    box.shell(f"mount -t tmpfs -o mode=755,uid=$(id -u deploy),{mount} home /home/deploy")
     churten.write("script", "#!/bin/sh\necho ran\n")
     try:
         tasks = "- ping:\n- {ping: , become: true}\n- script: {cmd: script, executable: /bin/sh}"

@@ -177,7 +177,7 @@ impl Connection {
         let status = channel.peer()?.child.wait()?;
         let stderr = std::mem::take(&mut channel.peer()?.heard.stderr);
         if let Some(lost) = self.route.failure(status.code(), String::from_utf8_lossy(&stderr).trim()) {
-            return Err(self.watch.check().err().unwrap_or(lost));
+            return Err(self.watch.blame(lost));
         }
         let code = status.code().or(status.signal().map(|signal| -signal)).unwrap_or(-1);
         Ok(Output { code, stdout: Vec::new(), stderr })

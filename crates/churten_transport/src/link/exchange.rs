@@ -53,8 +53,7 @@ impl<'a> Exchange<'a> {
 
     pub fn next(&mut self) -> Result<Frame> {
         loop {
-            // An interrupt from the terminal also kills `ssh`, which is then not the host's fault.
-            let received = self.link.receive(self.id, TICK).map_err(|lost| self.watch.check().err().unwrap_or(lost))?;
+            let received = self.link.receive(self.id, TICK).map_err(|lost| self.watch.blame(lost))?;
             self.is_finished = received.as_ref().is_some_and(|frame| matches!(frame.kind, Kind::Reply | Kind::Pong));
             if !self.is_finished {
                 self.watch.check()?;

@@ -121,8 +121,7 @@ impl Link {
         sent.map_err(|error| {
             // What the other end said as it went is the better explanation.
             drop(self.read(lock(&self.mail), Duration::ZERO));
-            let lost = self.abandon(describe(&error, ""));
-            watch.check().err().unwrap_or(lost)
+            watch.blame(self.abandon(describe(&error, "")))
         })
     }
 
