@@ -147,7 +147,9 @@ impl Config {
 }
 
 fn invalid(setting: &Setting, given: &Resolved) -> Diagnostic {
-    let message = format!("Config '{}' from '{}' has an invalid value.", setting.name, given.origin);
+    let shown =
+        if setting.secret || setting.choices.is_empty() { String::new() } else { format!(" {:?}", given.value) };
+    let message = format!("Config '{}' from '{}' has an invalid value{shown}.", setting.name, given.origin);
     let error = Diagnostic::error(message).category(Category::Options);
     if setting.secret { error } else { error.at(given.value.span()).note(format!("it is {}", given.value.describe())) }
 }

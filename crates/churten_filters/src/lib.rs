@@ -7,6 +7,7 @@ mod attribute;
 pub mod crypt;
 pub mod entropy;
 mod filters;
+mod introspection;
 mod predicates;
 mod types;
 mod version;

@@ -149,7 +149,7 @@ impl Report {
     /// Keeps a status line at the bottom of the terminal, if there is one, until the run is [finished](Report::finish).
     pub fn show_progress(self: &Arc<Self>) {
         let mut state = self.state();
-        if !state.screen.can_redraw {
+        if !state.screen.can_redraw || state.screen.runner.is_some() {
             return;
         }
         let report = self.clone();

@@ -7,7 +7,7 @@ use churten_template::limits::RENDER_SIZE;
 use churten_template::{Argument, Error, Function, Keywords, Result, Stringified, Templar, Val};
 use churten_value::{Text, repr};
 
-use crate::string_method;
+use crate::{string_method, types};
 
 pub fn family() -> Vec<Function> {
     vec![
@@ -21,7 +21,9 @@ pub fn family() -> Vec<Function> {
             "truncate(s, length=255, killwords=false, end='...', leeway)",
             "The text cut to a length after a whole word, unless it is at most `leeway` (5) longer.",
             truncate,
-        ),
+        )
+        .input(types::iterable)
+        .returns(types::same),
         Function::new(
             "wordwrap(s, width=79, break_long_words=true, wrapstring, break_on_hyphens=true)",
             "The text in lines of at most `width` characters.",
@@ -64,13 +66,15 @@ fn indent(text: Text, width: Val, first: bool, blank: bool) -> Result<String> {
     Ok(indented)
 }
 
-fn truncate(text: Text, length: i64, kill_words: bool, end: Text, leeway: Option<i64>) -> Result<Text> {
+/// A list or dictionary that is short enough passes too.
+fn truncate(value: Val, length: i64, kill_words: bool, end: Text, leeway: Option<i64>) -> Result<Val> {
     let kept = usize::try_from(length).ok().and_then(|length| length.checked_sub(end.chars().count()));
     let kept = kept.ok_or_else(|| Error::new(format!("a length of {length} leaves no room for '{end}'")))?;
     let leeway = usize::try_from(leeway.unwrap_or(5)).map_err(|_| Error::new("the leeway cannot be negative"))?;
-    if text.chars().count() <= leeway.saturating_add(length as usize) {
-        return Ok(text);
+    if value.length().map_err(|error| error.blame(0))? <= leeway.saturating_add(length as usize) {
+        return Ok(value);
     }
+    let text = Text::from_val(&value).map_err(|error| error.blame(0))?;
     let head: String = text.chars().take(kept).collect();
     let head = head.rsplit_once(' ').filter(|_| !kill_words).map_or(head.as_str(), |(words, _)| words);
     Ok([head, &end].concat().into())

@@ -48,4 +48,5 @@ pub const FAMILIES: &[crate::Family] = &[
     text::family,
     urls::family,
     yaml::family,
+    crate::introspection::filters,
 ];

@@ -1,4 +1,8 @@
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use churten_config::settings;
+use churten_source::{Source, Span};
 use churten_template::{Error, Result, Val};
 use churten_value::{Text, Value};
 
@@ -23,7 +27,7 @@ fn run(call: &Call) -> Result<Vec<Val>> {
     let value = |term: &Text| {
         let name = term.split_whitespace().next().ok_or_else(|| Error::new("the name of the variable is empty"))?;
         Ok(match (call.config().env(name), call.keyword("default")) {
-            (Some(value), _) => value.clone().untrusted().into(),
+            (Some(value), _) => value.clone().untrusted().at(origin_of(name)).into(),
             (None, Some(Val::Fault(error))) if error.message().starts_with(BARE_UNDEF) => {
                 Error::undefined(format!("The environment variable '{name}' is not set.")).into()
             }
@@ -32,4 +36,11 @@ fn run(call: &Call) -> Result<Vec<Val>> {
         })
     };
     call.strings()?.iter().map(value).collect()
+}
+
+/// Lets an error or `explain` say where the value is from. Sources are kept for good, so there is one for each name.
+fn origin_of(name: &str) -> Span {
+    static ORIGINS: Mutex<BTreeMap<String, Span>> = Mutex::new(BTreeMap::new());
+    let register = || Source::named(format!("<environment variable '{name}'>"), "").secret().register().span(0..0);
+    *ORIGINS.lock().unwrap_or_else(PoisonError::into_inner).entry(name.into()).or_insert_with(register)
 }

@@ -1,3 +1,4 @@
+use churten_source::{Diagnostic, notices};
 use churten_template::{Argument, Result, Val};
 use churten_value::Text;
 
@@ -9,5 +10,10 @@ pub const LOOKUP: Declaration =
 fn run(call: &Call) -> Result<Vec<Val>> {
     let patterns = crate::call::spread(call.terms.iter().cloned())?;
     let patterns = patterns.iter().map(Text::from_val).collect::<Result<Vec<_>>>()?;
-    Ok(call.context.hosts_matching(&patterns)?.into_iter().map(Val::Str).collect())
+    // Even with `host_pattern_mismatch=error`, matching nothing is no failure here.
+    let hosts = call.context.hosts_matching(&patterns).unwrap_or_else(|error| {
+        notices::warn(Diagnostic::warning(error.message.clone()));
+        Vec::new()
+    });
+    Ok(hosts.into_iter().map(Val::Str).collect())
 }
