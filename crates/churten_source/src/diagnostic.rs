@@ -25,6 +25,8 @@ pub struct Details {
     pub help: Option<String>,
     /// The name of the `check` rule that found it.
     pub rule: Option<&'static str>,
+    /// Whether the source may hold a secret that is not registered, so that only its place is shown.
+    pub is_sensitive: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,6 +73,7 @@ impl Diagnostic {
             notes: Vec::new(),
             help: None,
             rule: None,
+            is_sensitive: false,
         }))
     }
 
@@ -101,6 +104,11 @@ impl Diagnostic {
     /// Points at `span`, unless the diagnostic already has a place, which is then the more exact one.
     pub fn at(mut self, span: impl Into<Option<Span>>) -> Self {
         self.span = self.span.or(span.into());
+        self
+    }
+
+    pub fn sensitive(mut self) -> Self {
+        self.is_sensitive = true;
         self
     }
 

@@ -48,7 +48,7 @@ impl Diagnostic {
         let shown = source.line_range(position.line);
         let quoted = &text[shown.clone()];
         // A long line is cut to fit, and masking cannot find half a secret.
-        if source.is_secret() || secrets::mask(quoted) != quoted {
+        if self.is_sensitive || source.is_secret() || secrets::mask(quoted) != quoted {
             return group.element(Origin::path(path).line(position.line).char_column(position.column));
         }
         let within =

@@ -1,5 +1,6 @@
 //! Passwords, vaults, and what is masked in output.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use churten_source::{Diagnostic, notices, secrets};
@@ -9,7 +10,7 @@ use churten_vault::{Keyring, Secret};
 
 use super::encoding::Data;
 use crate::crypt::{Scheme, Settings};
-use crate::{failure, types};
+use crate::types;
 
 pub fn family() -> Vec<Function> {
     vec![
@@ -54,26 +55,30 @@ fn password_hash(
 ) -> Result<String> {
     let scheme = Scheme::named(&kind).or_else(|| Scheme::named(&format!("{kind}_crypt")));
     let scheme = scheme.or((kind == "blowfish").then_some(Scheme::Bcrypt)).ok_or_else(|| {
-        Error::new(format!(
+        discreet(format!(
             "{kind} is not in the list of supported passlib algorithms: md5, blowfish, sha256, sha512, yescrypt"
         ))
     })?;
     let salt_size =
-        salt_size.as_ref().map(i64::from_val).transpose().map_err(|_| Error::new("salt_size must be an integer"))?;
+        salt_size.as_ref().map(i64::from_val).transpose().map_err(|_| discreet("salt_size must be an integer"))?;
     let settings = Settings {
         salt: salt.as_deref(),
-        salt_size: salt_size.map(usize::try_from).transpose().map_err(failure)?,
-        rounds: rounds.map(u32::try_from).transpose().map_err(failure)?,
+        salt_size: salt_size.map(usize::try_from).transpose().map_err(discreet)?,
+        rounds: rounds.map(u32::try_from).transpose().map_err(discreet)?,
         ident: ident.as_deref(),
     };
-    scheme.hash(&password.bytes(), &settings).map_err(failure)
+    scheme.hash(&password.bytes(), &settings).map_err(discreet)
 }
 
-/// Errors about a secret blame no argument, which would show it.
+/// An error that shows neither the template nor its input.
+fn discreet(cause: impl Display) -> Error {
+    Diagnostic::error(cause.to_string()).sensitive().into()
+}
+
 fn secret_text(value: &Val, what: &str) -> Result<Text> {
     match value.check()? {
         Val::Str(_) | Val::Bytes(_) => Data::from_val(value).map(|data| data.0).inspect(|text| secrets::register(text)),
-        other => Err(Error::new(format!("{what} must be a string, not {}", other.kind()))),
+        other => Err(discreet(format!("{what} must be a string, not {}", other.kind()))),
     }
 }
 
@@ -119,7 +124,7 @@ fn register_secret(secret: Val, on_invalid: Text) -> Result<Val> {
     match on_invalid.as_str() {
         "ignore" => {}
         "warn" => notices::warn(Diagnostic::warning(problem)),
-        _ => return Err(Error::new(problem)),
+        _ => return Err(discreet(problem)),
     }
     Ok(secret)
 }
