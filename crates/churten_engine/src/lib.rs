@@ -6,6 +6,7 @@
 //! sends events to a reporter.
 
 pub mod explain;
+mod journal;
 mod keyword;
 mod play;
 mod project;
@@ -15,6 +16,7 @@ mod task;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use journal::Journal;
 pub use play::PlayOutline;
 pub use project::{Project, ProjectOptions};
 pub use run::{Run, RunOptions};

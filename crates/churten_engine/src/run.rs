@@ -13,7 +13,7 @@ use churten_value::Text;
 
 use crate::play::{Ending, Halt, PlayRun, Prepared};
 use crate::tally::Tally;
-use crate::{Project, lock};
+use crate::{Journal, Project, lock};
 
 /// Templates and includes recurse. Only the pages that are used take memory.
 pub(crate) const STACK_SIZE: usize = 256 << 20;
@@ -34,6 +34,8 @@ pub struct RunOptions {
     pub become_password: Option<String>,
     /// Send the output of commands as it comes.
     pub live: bool,
+    /// Where finished results are recorded, and replayed from.
+    pub journal: Option<Arc<Journal>>,
     /// The variables whose every change is reported.
     pub explain: Vec<String>,
     /// Leave the variables that each item set out of a loop's summary, unless the task registers it. They are most of

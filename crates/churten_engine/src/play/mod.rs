@@ -12,6 +12,7 @@ mod meta;
 mod prepare;
 mod prompt;
 mod record;
+mod resume;
 mod roster;
 mod start_at;
 mod step;

@@ -23,6 +23,7 @@ impl PlayRun<'_> {
                 None => break,
             }
         }
+        self.journal(turn, host, &outcome)?;
         self.count(turn, host, &outcome);
         Ok(outcome)
     }

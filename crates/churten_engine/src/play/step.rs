@@ -24,6 +24,8 @@ pub(super) struct Turn<'a> {
     pub around: Surroundings,
     /// Whether one host does it for all.
     pub runs_once: bool,
+    /// What the journal knows the task by, if there is a journal.
+    pub fingerprint: Option<Text>,
     is_fatal: bool,
     throttle: usize,
     is_on_controller: bool,
@@ -84,6 +86,7 @@ impl PlayRun<'_> {
             runs_once: action_runs_once || switch(Keyword::RunOnce)?.unwrap_or(false),
             is_fatal: switch(Keyword::AnyErrorsFatal)?.unwrap_or(project.config().run.any_errors_fatal),
             throttle: throttle(&templar, task)?,
+            fingerprint: self.fingerprint(task),
             is_on_controller: action
                 .map_or(!matches!(task.action, Action::Module(_)), |it| it.place == Place::Controller),
             task,
@@ -99,7 +102,7 @@ impl PlayRun<'_> {
 
     /// Runs the task on `hosts`, and records each outcome as it arrives.
     fn execute(&self, turn: &Turn, hosts: &[HostId]) -> Result<Vec<(HostId, Outcome)>, Halt> {
-        let work = |&host: &HostId| (!self.run.pool.is_interrupted()).then(|| self.job(turn, host).run());
+        let work = |&host: &HostId| (!self.run.pool.is_interrupted()).then(|| self.run_or_replay(turn, host));
         let mut results: Vec<(usize, Outcome)> = Vec::with_capacity(hosts.len());
         let mut halt = Ok(());
         let mut done = |index: usize, outcome: Option<Outcome>| {
@@ -123,6 +126,7 @@ impl PlayRun<'_> {
             let spread = if turn.is_on_controller { dispatch::in_order_while_quick } else { dispatch::in_parallel };
             spread(hosts, threads, &work, &mut done)?;
         }
+        self.run.options.journal.iter().filter(|_| !turn.is_on_controller).try_for_each(|journal| journal.sync())?;
         halt?;
         results.sort_by_key(|(index, _)| *index);
         Ok(results.into_iter().map(|(index, outcome)| (hosts[index], outcome)).collect())

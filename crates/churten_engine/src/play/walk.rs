@@ -39,7 +39,7 @@ impl PlayRun<'_> {
         self.walk(&block.block, &entered, in_body)?;
         if !block.rescue.is_empty() {
             let rescued = self.state().roster.change(&entered, Standing::Failed, Standing::Running);
-            self.walk(&block.rescue, &rescued, before_always)?;
+            self.rescue(&rescued, || self.walk(&block.rescue, &rescued, before_always))?;
         }
         if !block.always.is_empty() {
             self.always(&block.always, &entered, around)?;
@@ -69,6 +69,7 @@ impl PlayRun<'_> {
         } else if roster.standing(host) != Standing::Out {
             roster.remove(host, Standing::Failed);
             lock(&self.run.tally).failed.insert(host);
+            self.run.options.journal.iter().for_each(|journal| journal.close(&self.run.project.host_name(host)));
         }
     }
 

@@ -28,13 +28,20 @@ pub(super) struct Shared<'a> {
     pub target: Target<'a>,
     connection: OnceCell<Connection>,
     stored: RefCell<Vec<(Storage, Map)>>,
+    has_changed_inventory: Cell<bool>,
     pub python_duration: Cell<Duration>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(job: &'a Job<'a>, scope: &'a TaskScope, call: Call) -> Self {
-        let (connection, stored, python_duration) = Default::default();
-        let shared = Rc::new(Shared { target: Target::new(job, scope), connection, stored, python_duration });
+        let (connection, stored, has_changed_inventory, python_duration) = Default::default();
+        let shared = Rc::new(Shared {
+            target: Target::new(job, scope),
+            connection,
+            stored,
+            has_changed_inventory,
+            python_duration,
+        });
         Self { job, call, scope, shared }
     }
 
@@ -64,6 +71,8 @@ impl<'a> Context<'a> {
         };
         outcome.delegates_facts = call.delegate.is_some() && call.delegate_facts;
         outcome.delegate = call.delegate.map(|name| Delegate { name, address: address() });
+        let has_read_files = outcome.stored.iter().any(|(storage, _)| *storage == Storage::IncludedVars);
+        outcome.must_be_redone = has_read_files || shared.has_changed_inventory.get();
         outcome.shows_diff = call.diff;
         outcome.args = call.args;
         outcome.python_duration = shared.python_duration.get();
@@ -148,6 +157,7 @@ impl Task for Context<'_> {
     }
 
     fn change_inventory(&self, change: Change) -> Result<bool> {
+        self.shared.has_changed_inventory.set(true);
         self.job.run.project.variables().inventory_mut().apply(change)
     }
 

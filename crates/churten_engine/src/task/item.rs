@@ -103,7 +103,7 @@ impl Job<'_> {
             Action::IncludeTasks(include) | Action::IncludeRole(include) => {
                 let args =
                     self.render_arguments(scope.templar(), self.info.resolved_action.as_deref(), &include.args)?;
-                Ok(Outcome { args, ..Outcome::default() })
+                Ok(Outcome { args, must_be_redone: true, ..Outcome::default() })
             }
             Action::Meta(_) => Ok(Outcome::default()),
         }

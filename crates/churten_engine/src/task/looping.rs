@@ -169,6 +169,7 @@ pub(super) fn summary(items: Vec<Outcome>) -> Outcome {
         changed: any(|item| item.changed) && !skipped,
         unreachable: any(|item| item.unreachable),
         no_log: any(|item| item.no_log),
+        must_be_redone: any(|item| item.must_be_redone),
         ignores_errors: any(|item| item.ignores_errors),
         ignores_unreachable: any(|item| item.ignores_unreachable),
         python_duration: items.iter().map(|item| item.python_duration).sum(),

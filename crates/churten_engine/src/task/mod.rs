@@ -30,7 +30,7 @@ use churten_value::{Map, Text};
 use churten_vars::Site;
 
 pub(crate) use describe::{as_map, describe, describe_as};
-pub(crate) use outcome::Outcome;
+pub(crate) use outcome::{Item, Outcome};
 
 use crate::Run;
 use outcome::Fault;
@@ -85,6 +85,13 @@ impl<'a> Job<'a> {
         self.delegate(&mut scope)?;
         let settings = Target::new(self, &scope).settings()?;
         self.run.pool.reset(&settings).map_err(|error| Diagnostic::error(error.to_string()).at(self.task.span))
+    }
+
+    /// Reports the items of an outcome that comes from the journal, as running it would have.
+    pub fn replay(&self, outcome: Outcome) -> Outcome {
+        self.run.report(&Event::HostStart { host: self.host_name.clone(), task: self.info.clone() });
+        outcome.items.iter().flatten().for_each(|item| self.report_result(Event::ItemDone, item));
+        outcome
     }
 
     pub fn report_done(&self, outcome: &Outcome) {

@@ -22,6 +22,10 @@ pub(crate) struct Outcome {
     pub skipped: bool,
     pub unreachable: bool,
     pub was_interrupted: bool,
+    /// It comes from the journal of an earlier run.
+    pub was_replayed: bool,
+    /// A journal cannot bring back what the task did, which was to read files or to change the inventory.
+    pub must_be_redone: bool,
     /// The action gave no result, so there is none for `failed_when` or `until` to judge.
     pub is_final: bool,
     pub error: Option<Diagnostic>,

@@ -2,8 +2,11 @@
 
 mod listing;
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use churten_config::Config;
-use churten_engine::{Project, RunOptions};
+use churten_engine::{Journal, Project, RunOptions};
 use churten_events::Reporter;
 use churten_loader::PlaybookFile;
 use churten_report::Outputs;
@@ -40,6 +43,12 @@ pub struct PlaybookCommand {
     /// Run notified handlers even on hosts that failed
     #[arg(long)]
     force_handlers: bool,
+    /// Record finished results in this file, for --resume
+    #[arg(long, value_name = "FILE")]
+    journal: Option<PathBuf>,
+    /// Continue the run that this journal is of, each host where it failed or stopped
+    #[arg(long, value_name = "FILE", conflicts_with = "start_at_task")]
+    resume: Option<PathBuf>,
     /// Show every change that a task makes to this variable
     #[arg(long, value_name = "NAME")]
     explain: Vec<String>,
@@ -70,6 +79,7 @@ impl Tool for PlaybookCommand {
         }
         let runner = Runner::new(setup.config())?;
         let project = self.open(setup, runner.audience.clone())?;
+        let journal = self.open_journal(project.config())?;
         let outputs = Outputs {
             stdout: &project.config().output.stdout_callback,
             with_others: true,
@@ -81,6 +91,7 @@ impl Tool for PlaybookCommand {
             step: self.step,
             live: self.run.watch.live,
             explain: self.explain,
+            journal,
             ..RunOptions::default()
         };
         runner.run(&project, files.iter().map(|file| load(&project, file)), outputs, options)
@@ -98,7 +109,17 @@ impl PlaybookCommand {
         }
     }
 
-    fn open(&self, setup: Setup, reporter: std::sync::Arc<dyn Reporter>) -> Result<Project> {
+    /// A resumed run goes on writing to the journal that it reads, unless it is given another.
+    fn open_journal(&self, config: &Config) -> Result<Option<Arc<Journal>>> {
+        let Some(path) = self.journal.as_ref().or(self.resume.as_ref()) else { return Ok(None) };
+        let journal = Journal::open(config, path, self.resume.as_deref())?;
+        if let Some(earlier) = &self.resume {
+            screen::say(0, format!("Resuming from {}, which holds {} results.", earlier.display(), journal.size()));
+        }
+        Ok(Some(Arc::new(journal)))
+    }
+
+    fn open(&self, setup: Setup, reporter: Arc<dyn Reporter>) -> Result<Project> {
         let project = setup.open(&self.run.inventory, &self.run.vault, self.run.check, reporter)?;
         project::targets(&project, "all")?.ok_or_else(project::no_targets)?;
         Ok(project)
