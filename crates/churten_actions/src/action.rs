@@ -21,6 +21,8 @@ pub struct Action {
     pub supports_async: bool,
     /// Whether it runs for one host only, as if it had `run_once`.
     pub runs_once: bool,
+    /// Whether it works only with the native module. Where no agent fits, ansible-core's action runs instead.
+    pub needs_agent: bool,
 }
 
 /// Where an action does its work.
@@ -43,6 +45,7 @@ impl Action {
             place: Place::Host,
             supports_async: false,
             runs_once: false,
+            needs_agent: false,
         }
     }
 
@@ -64,6 +67,10 @@ impl Action {
 
     pub const fn with_async(self) -> Self {
         Self { supports_async: true, ..self }
+    }
+
+    pub const fn with_agent(self) -> Self {
+        Self { needs_agent: true, ..self }
     }
 
     pub const fn once(self) -> Self {

@@ -5,7 +5,7 @@ use super::payload::Payload;
 use super::{locate, split, switch, text};
 use crate::{Action, Failure, Task};
 
-pub const ACTION: Action = Action::new("assemble", run);
+pub const ACTION: Action = Action::new("assemble", run).with_agent();
 
 fn run(task: &dyn Task) -> Result<Map, Failure> {
     let args = &task.call().args;

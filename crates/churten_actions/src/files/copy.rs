@@ -11,7 +11,7 @@ use super::tree::Tree;
 use super::{locate, switch, text};
 use crate::{Action, Failure, Task};
 
-pub const ACTION: Action = Action::new("copy", run);
+pub const ACTION: Action = Action::new("copy", run).with_agent();
 
 fn run(task: &dyn Task) -> Result<Map, Failure> {
     let args = &task.call().args;

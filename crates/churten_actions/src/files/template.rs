@@ -11,10 +11,11 @@ use super::payload::Payload;
 use super::{split, text};
 use crate::{Action, Failure, Task};
 
-pub const ACTION: Action = Action { spec: Some(spec), ..Action::new("template", run) }.returning(returns! {
-    dest: str, src: str, path: str, checksum: str, md5sum: str, backup_file: str,
-    state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
-});
+pub const ACTION: Action =
+    Action { spec: Some(spec), ..Action::new("template", run).with_agent() }.returning(returns! {
+        dest: str, src: str, path: str, checksum: str, md5sum: str, backup_file: str,
+        state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
+    });
 
 /// Render a Jinja template, and put the result on the host as `copy` would.
 #[derive(Params)]

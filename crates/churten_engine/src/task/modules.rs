@@ -36,6 +36,10 @@ impl Context<'_> {
             if call.async_seconds.is_some() && !action.supports_async {
                 return Err(Failure::new(format!("This action ({}) does not support async.", call.name)));
             }
+            if action.needs_agent && !self.connection()?.has_agent()? {
+                self.allow_fallback(action.name, "no agent fits the host")?;
+                return self.run_python_action();
+            }
             return (action.run)(self);
         }
         let module = resolved.module.as_ref().ok_or_else(|| not_found(&call.name))?;

@@ -26,7 +26,8 @@ const PROMPT_KEYS: [&str; 9] =
 impl Parser<'_> {
     /// A play that is in no playbook, such as that of an ad hoc command.
     pub fn play(&self, node: &Map, playbook_dir: &Path) -> Result<Play> {
-        self.imported_play(node, playbook_dir, &Imports::default())
+        let home_collection = self.loader.collection_holding(playbook_dir).map(Into::into);
+        self.imported_play(node, playbook_dir, &Imports { home_collection, ..Imports::default() })
     }
 
     pub(super) fn imported_play(&self, node: &Map, playbook_dir: &Path, imports: &Imports) -> Result<Play> {

@@ -21,7 +21,7 @@ pub(super) struct Imports {
     pub when: Vec<Value>,
     pub tags: Vec<Value>,
     pub home_collection: Option<Arc<str>>,
-    depth: usize,
+    pub depth: usize,
 }
 
 impl Parser<'_> {

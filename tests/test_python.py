@@ -1,0 +1,226 @@
+"""The bridge to Python, where a case of `cases/python` cannot show it: settings, output, hosts and releases."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from harness import LOCALHOST, Engine
+from hosts import Host
+from recap import parse_recap
+
+CASES = Path(__file__).with_name("cases") / "python"
+
+ECHO = """
+    import getpass
+    from ansible.module_utils.basic import AnsibleModule
+
+    module = AnsibleModule({"given": {}, "token": {"no_log": True}})
+    module.exit_json(given=module.params["given"], token=module.params["token"], user=getpass.getuser())
+"""
+
+
+@pytest.fixture(scope="session")
+def oldest_python() -> Path:
+    """Python 3.11 with the oldest ansible-core that is supported. OLDEST_CORE names a venv that has both."""
+    venv = Path(os.getenv("OLDEST_CORE") or Path(sys.prefix, "oldest-core"))
+    if not (venv / "bin/ansible").exists():
+        python = shutil.which("python3.11", path=f"/usr/bin:{os.environ['PATH']}") or pytest.skip("needs Python 3.11")
+        subprocess.run([python, "-m", "venv", "--without-pip", venv], check=True)
+        install = ["install", "--quiet", "ansible-core==2.19.*", "cryptography<47"]
+        subprocess.run([sys.executable, "-m", "pip", "--python", venv / "bin/python", *install], check=True)
+    return venv / "bin/python"
+
+
+@pytest.fixture(params=["newest", "oldest"])
+def either(request: pytest.FixtureRequest, churten: Engine) -> Engine:
+    """churten with each end of the range of ansible-core releases."""
+    if request.param == "newest":
+        return churten
+    python = str(request.getfixturevalue("oldest_python"))
+    return replace(churten, environment={**churten.environment, "CHURTEN_PYTHON": python})
+
+
+def run_case(engine: Engine, case: Path, settings: dict[str, str]) -> None:
+    shutil.copytree(case, engine.folder, dirs_exist_ok=True)
+    run = engine.playbook("-i", engine.write("inventory", LOCALHOST), "play.yml", env=settings)
+    assert run.recap == parse_recap("PLAY RECAP\n" + (case / "expect").read_text().replace(" ok=", " : ok=")), (
+        run.output
+    )
+
+
+@pytest.mark.parametrize("case", sorted(CASES.iterdir()), ids=lambda case: case.name)
+def test_case_with_the_oldest_release(case: Path, churten: Engine, oldest_python: Path) -> None:
+    run_case(churten, case, {"CHURTEN_PYTHON": str(oldest_python), "ANSIBLE_PYTHON_INTERPRETER": str(oldest_python)})
+
+
+@pytest.mark.parametrize("name", ["module-calls-are-like-fresh-processes", "action-builds-on-builtin-ones"])
+def test_case_without_an_agent(name: str, churten: Engine) -> None:
+    run_case(churten, CASES / name, {"CHURTEN_NO_AGENT": "1"})
+
+
+def test_missing_library_error_says_how_to_mend_it(churten: Engine) -> None:
+    churten.write("library/echo.py", ECHO)
+    run = churten.tasks("- echo:", env={"CHURTEN_PYTHON": "/no/such/python"})
+    run.expect(2, "/no/such/python cannot be started", "pip install 'ansible-core")
+
+
+def test_native_run_starts_no_python(churten: Engine) -> None:
+    tripwire = churten.write("python", f"#!/bin/sh\ntouch {churten.folder}/started\n", 0o755)
+    churten.write("filter_plugins/ours.py", 'class FilterModule:\n def filters(self):\n  return {"ours": list}\n')
+    churten.write("callback_plugins/ours.py", "class CallbackModule:\n    CALLBACK_NEEDS_ENABLED = True\n")
+    settings = {"CHURTEN_PYTHON": tripwire, "ANSIBLE_PYTHON_INTERPRETER": tripwire}
+    churten.tasks("- command: echo {{ 'ab' | list | first | upper }}", env=settings).expect(0)
+    assert not (churten.folder / "started").exists()
+
+
+def test_untyped_parameter_can_become_text_again(churten: Engine) -> None:
+    churten.write("library/echo.py", ECHO)
+    run = churten.tasks("- echo: {given: [1]}", LOCALHOST, "-v", env={"CHURTEN_STRINGIFY_UNTYPED": "1"})
+    run.expect(0, '"given": "[1]"')
+
+
+def test_changed_module_is_not_taken_from_the_cache(churten: Engine) -> None:
+    for word in ("before", "after"):
+        churten.write("library/echo.py", ECHO.replace("user=", f"word='{word}', user="))
+        churten.tasks("- echo:", LOCALHOST, "-v").expect(0, f'"word": "{word}"')
+
+
+def test_secret_of_a_module_is_masked_in_what_a_plugin_prints(churten: Engine) -> None:
+    churten.write("library/echo.py", ECHO)
+    loud = 'class FilterModule:\n def filters(self):\n  return {"loud": lambda text: print("said", text) or len(text)}'
+    churten.write("filter_plugins/loud.py", loud)
+    tasks = """
+        - {echo: {token: open-sesame}, register: echoed}
+        - assert: {that: echoed.token | loud == 11}
+    """
+    assert "open-sesame" not in churten.tasks(tasks, LOCALHOST, "-v").expect(0, "said $REDACTED$").output
+
+
+def test_inventory_and_vars_plugins(either: Engine) -> None:
+    either.write(
+        "inventory_plugins/twins.py",
+        """
+        from ansible.plugins.inventory import BaseInventoryPlugin
+
+        class InventoryModule(BaseInventoryPlugin):
+            def parse(self, inventory, loader, path, cache=True):
+                for name in list(inventory.hosts):
+                    inventory.add_host(f"{name}-twin", inventory.add_group("twins"))
+                    inventory.set_variable(f"{name}-twin", "port", inventory.hosts[name].vars["port"] + 1)
+        """,
+    )
+    either.write(
+        "vars_plugins/sizes.py",
+        """
+        from ansible.plugins.vars import BaseVarsPlugin
+
+        class VarsModule(BaseVarsPlugin):
+            def get_vars(self, loader, path, entities):
+                return {"size": len(entities[0].name), "source": "plugin"}
+        """,
+    )
+    either.write("group_vars/twins.yml", "colour: red")
+    sources = ("-i", either.write("first.ini", "web port=80"), "-i", either.write("second.yml", "plugin: twins"))
+    listing = json.loads(either.run("inventory", *sources, "--playbook-dir", ".", "--list").expect(0).stdout)
+    assert listing["twins"]["hosts"] == ["web-twin"]
+    assert listing["_meta"]["hostvars"]["web-twin"] == {"port": 81, "size": 8, "source": "plugin", "colour": "red"}
+
+
+def test_cache_plugin_keeps_facts_between_runs(either: Engine) -> None:
+    either.write(
+        "cache_plugins/shelf.py",
+        """
+        from ansible.plugins.cache.jsonfile import DOCUMENTATION as JSONFILE, CacheModule as JsonFile
+
+        DOCUMENTATION = JSONFILE.replace("name: jsonfile", "name: shelf")
+
+        class CacheModule(JsonFile):
+            pass
+        """,
+    )
+    settings = {"ANSIBLE_CACHE_PLUGIN": "shelf", "ANSIBLE_CACHE_PLUGIN_CONNECTION": str(either.folder / "facts")}
+    either.tasks("- set_fact: {ports: [80], cacheable: true}", env=settings).expect(0)
+    either.tasks("- assert: {that: 'ansible_facts.ports == [80]'}", env=settings).expect(0)
+
+
+def test_callback_hears_events_in_order(either: Engine) -> None:
+    either.write(
+        "callback_plugins/diary.py",
+        """
+        from ansible.plugins.callback.default import CallbackModule as Default
+
+        class CallbackModule(Default):
+            CALLBACK_TYPE = "stdout"
+
+            def set_options(self, *args, **kwargs):
+                self._plugin_options = {"show_task_path_on_failure": False, "check_mode_markers": False}
+
+            def v2_runner_on_start(self, host, task):
+                self._display.display(f"start {host} {task.action}")
+
+            def v2_runner_on_ok(self, result):
+                self._display.display(f"done {result.task.get_name()} {result.result['msg']!r}")
+
+            def v2_playbook_on_task_start(self, task, is_conditional):
+                pass
+
+            def v2_playbook_on_stats(self, stats):
+                self._display.display(f"total {stats.summarize('localhost')['ok']}")
+        """,
+    )
+    run = either.tasks("- {name: Greet, debug: {msg: [1]}}", env={"ANSIBLE_STDOUT_CALLBACK": "diary"}).expect(0)
+    assert run.stdout.splitlines()[-3:] == ["start localhost debug", "done Greet [1]", "total 1"]
+
+
+def test_connection_and_become_plugins(either: Engine) -> None:
+    either.write(
+        "connection_plugins/marking.py",
+        """
+        from ansible.plugins.connection.local import Connection as Local
+
+        DOCUMENTATION = "{name: marking, extends_documentation_fragment: [connection_pipelining]}"
+
+        class Connection(Local):
+            def exec_command(self, cmd, in_data=None, sudoable=True):
+                return super().exec_command(f"export VIA=connection; {cmd}", in_data, sudoable=False)
+
+            def _ensure_become_success(self, process, sudoable):
+                return b"", b""
+        """,
+    )
+    either.write(
+        "become_plugins/pretend.py",
+        """
+        from ansible.plugins.become import BecomeBase
+
+        DOCUMENTATION = "{name: pretend, options: {become_user: {default: somebody}}}"
+
+        class BecomeModule(BecomeBase):
+            name = "pretend"
+
+            def build_become_command(self, cmd, shell):
+                return f"export AS={self.get_option('become_user')}; {cmd}"
+        """,
+    )
+    tasks = """
+        - {shell: echo $VIA $AS, register: said, become: true, become_method: pretend, become_user: somebody}
+        - {copy: {content: "{{ said.stdout }}", dest: copied}}
+    """
+    either.tasks(tasks, "localhost ansible_connection=marking\n").expect(0)
+    assert (either.folder / "copied").read_text() == "connection somebody"
+
+
+@pytest.mark.parametrize("settings", [{}, {"CHURTEN_NO_AGENT": "1"}], ids=["agent", "no agent"])
+def test_unprivileged_user_without_a_home(settings: dict[str, str], churten: Engine, shared_host: Host) -> None:
+    churten.write("library/echo.py", ECHO)
+    tasks = """
+        - {echo: {}, become: true, become_user: nobody, register: echoed}
+        - assert: {that: ["echoed.user == 'nobody'", "echoed.ansible_facts.discovered_interpreter_python is abs"]}
+    """
+    churten.tasks(tasks, shared_host.inventory(ansible_python_interpreter="auto_silent"), env=settings).expect(0)
+    assert shared_host.shell("stat -c '%U %a' /var/tmp/churten-python-65534") == "nobody 700"
