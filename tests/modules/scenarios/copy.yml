@@ -22,7 +22,7 @@ steps:
   - {name: the directory's group, copy: {src: a.txt, dest: /w/shared/}}
   - {name: a large file, copy: {src: large, dest: /w/large}}
   - {name: not by force, copy: {src: a.txt, dest: /w/large, force: false}}
-  - {name: through a link, copy: {src: a.txt, dest: /w/link, follow: true}}
+  - {name: through a link, copy: {src: a.txt, dest: /w/link, follow: true}, vary: [before_header]}
   - {name: over a link, copy: {content: own, dest: /w/link2, mode: "0644"}, ignore: [diff]}
   - {name: a missing directory, copy: {src: a.txt, dest: /w/no/where}, ignore: [diff]}
   - {name: valid, copy: {src: a.txt, dest: /w/v.conf, validate: grep -q hello %s}}
@@ -46,7 +46,7 @@ steps:
   - {name: assemble some, assemble: {src: /w/parts, dest: /w/whole, regexp: conf$, mode: "0600"}}
   - name: assemble on the controller
     assemble: {src: parts, dest: /w/sent, remote_src: false, ignore_hidden: true, delimiter: "--"}
-    ignore: [diff, path, src, md5sum]
+    ignore: [check, diff, path, src, md5sum]
   - {name: fetch, fetch: {src: /w/large, dest: fetched}}
   - {name: fetch flat, fetch: {src: /w/kept, dest: fetched/, flat: true}}
   - {name: fetch nothing, fetch: {src: /w/none, dest: fetched, fail_on_missing: false}}

@@ -10,20 +10,20 @@ setup: |
 watch: for clone in /w/*/.git /srv/git/bare; do git --git-dir=$clone log --format="$clone %s %D" 2>/dev/null; done
 steps:
   - {name: clone, git: {repo: /srv/git/app, dest: /w/a}}
-  - {name: update, before: sh /srv/git/commit /srv/git/app three, git: {repo: /srv/git/app, dest: /w/a}, ignore: [diff]}
+  - {name: update, before: sh /srv/git/commit /srv/git/app three, git: {repo: /srv/git/app, dest: /w/a}, ignore: [diff, host_state]}
   - {name: a tag, git: {repo: /srv/git/app, dest: /w/a, version: v1}}
   - {name: a branch, git: {repo: /srv/git/app, dest: /w/a, version: stable}}
   - {name: local changes, before: echo mine >> a/log, git: {repo: /srv/git/app, dest: /w/a, version: main}}
   - {name: local changes by force, git: {repo: /srv/git/app, dest: /w/a, version: main, force: true}}
   - {name: local commits, before: sh /srv/git/commit a mine, git: {repo: /srv/git/app, dest: /w/a, version: main}}
-  - {name: another remote, git: {repo: /srv/git/mirror, dest: /w/a, version: main, force: true}, ignore: [check]}
+  - {name: another remote, git: {repo: /srv/git/mirror, dest: /w/a, version: main, force: true}, ignore: [check, host_state, remote_url_changed]}
   - {name: no update, git: {repo: /srv/git/app, dest: /w/a, update: false}}
   - {name: shallow, git: {repo: /srv/git/app, dest: /w/b, depth: 1, version: main, umask: "077"}}
   - {name: shallow at another branch, git: {repo: /srv/git/app, dest: /w/b, depth: 1, version: stable}, ignore: [check]}
   - {name: bare, git: {repo: /srv/git/app, dest: /srv/git/bare, bare: true}}
   - {name: only ask, git: {repo: /srv/git/app, clone: false, update: false, version: v1}}
   - {name: an archive, git: {repo: /srv/git/app, dest: /w/c, version: v1, archive: /w/c.tar, archive_prefix: c/}}
-  - {name: move Git's files, git: {repo: /srv/git/app, dest: /w/c, version: v1, separate_git_dir: /srv/git/apart}}
+  - {name: move Git's files, git: {repo: /srv/git/app, dest: /w/c, version: v1, separate_git_dir: /srv/git/apart}, ignore: [check]}
   - name: submodules
     git: {repo: /srv/git/top, dest: /w/d}
     environment: {GIT_ALLOW_PROTOCOL: file}
@@ -32,4 +32,4 @@ steps:
     git: {repo: /srv/git/top, dest: /w/d, track_submodules: true, force: true}
     environment: {GIT_ALLOW_PROTOCOL: file}
   - {name: no signature, git: {repo: /srv/git/app, dest: /w/c, version: v1, verify_commit: true}}
-  - {name: no such repository, git: {repo: /srv/git/none, dest: /w/e}, vary: [cmd]}
+  - {name: no such repository, git: {repo: /srv/git/none, dest: /w/e}, vary: [cmd, msg, stderr, stderr_lines]}

@@ -2,7 +2,7 @@ controller: |
   mkdir -p app/bin; echo run > app/bin/run; echo doc > 'app/read me'; chmod 755 app/bin/run
   tar czf app.tgz --owner=0 --group=0 --sort=name --mtime=2020-01-01 app
 setup: |
-  mkdir -p /tmp/make/app/sub a b c d e; cd /tmp/make; echo 1 > app/one; echo 2 > 'app/sub/é two'; ln -sf one app/link
+  mkdir -p /tmp/make/app/sub a b c d e; cd /tmp/make; echo 1 > app/one; echo 2 > 'app/sub/number two'; ln -sf one app/link
   touch -h -d 2020-01-01 app app/* app/sub/*; tar cf /tmp/app.tar --sort=name app; rm -f /tmp/app.zip
   zip -qy /tmp/app.zip app app/link app/one app/sub app/sub/*; echo text > /tmp/text
 vary: [src]

@@ -6,6 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use churten_modules::files::{self, Algorithm, Content};
+use churten_source::Diagnostic;
 use churten_value::{Map, Text, Value, map};
 
 use super::switch;
@@ -47,6 +48,11 @@ impl Payload {
         let bytes = std::fs::read(path).map_err(|error| unreadable(path, &error))?;
         if !decrypt || !churten_vault::is_encrypted(&bytes) {
             return Ok(Payload::new(bytes, origin));
+        }
+        if churten_vault::Keyring::installed().secrets().is_empty() {
+            let message = format!("A vault password or secret must be specified to decrypt {}", path.display());
+            let help = "give it with --ask-vault-pass or --vault-password-file, or set `decrypt: false`";
+            return Err(Diagnostic::error(message).help(help).into());
         }
         let plain = churten_vault::decrypt(&bytes)
             .map_err(|error| error.context(format_args!("Cannot decrypt {}", path.display())))?;
