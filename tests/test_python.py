@@ -224,3 +224,13 @@ def test_unprivileged_user_without_a_home(settings: dict[str, str], churten: Eng
     """
     churten.tasks(tasks, shared_host.inventory(ansible_python_interpreter="auto_silent"), env=settings).expect(0)
     assert shared_host.shell("stat -c '%U %a' /var/tmp/churten-python-65534") == "nobody 700"
+
+
+def test_builtin_modules_without_an_agent(churten: Engine) -> None:
+    churten.write("greeting.j2", "hello {{ said.stdout }}")
+    tasks = """
+        - {shell: echo world | tr w W, register: said}
+        - template: {src: greeting.j2, dest: greeting}
+    """
+    churten.tasks(tasks, LOCALHOST, "-v", env={"CHURTEN_NO_AGENT": "1"}).expect(0, "ansible-core's Python module")
+    assert (churten.folder / "greeting").read_text() == "hello World"

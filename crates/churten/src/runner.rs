@@ -5,11 +5,13 @@ use std::sync::{Arc, OnceLock};
 use churten_config::Config;
 use churten_engine::{Project, Run, RunOptions};
 use churten_events::{Console, Event, Reporter};
+use churten_inventory::Templating;
 use churten_playbook::Playbook;
 use churten_python::Callbacks;
 use churten_report::Outputs;
 use churten_source::Result;
 use churten_transport::{Pool, Prompter};
+use churten_value::Map;
 
 use crate::console::Terminal;
 use crate::passwords::Passwords;
@@ -87,7 +89,7 @@ impl Runner {
 
     /// Says whether all of them are built in.
     fn start_callbacks(&self, project: &Project, outputs: Outputs) -> Result<bool> {
-        let (extra_vars, check_mode) = (project.options().extra_vars.clone(), project.options().check_mode);
+        let (extra_vars, check_mode) = (callback_variables(project), project.options().check_mode);
         let outputs = Outputs { extra_vars, check_mode, ..outputs };
         screen::report().start(project.config(), &outputs)?;
         let stdout = Some(outputs.stdout).filter(|name| !churten_report::is_native_stdout(name));
@@ -97,4 +99,15 @@ impl Runner {
         let callbacks = Callbacks::load(project.python(), stdout, outputs.with_others, &outputs.extra_vars)?;
         Ok(callbacks.map(|callbacks| self.audience.python.get_or_init(|| callbacks)).is_none())
     }
+}
+
+/// The extra variables, with those that may be a callback's options templated. One that needs a host stays as it is.
+fn callback_variables(project: &Project) -> Map {
+    let given = &project.options().extra_vars;
+    let rendered = given.iter().filter_map(|(name, value)| {
+        let may_be_option = !value.is_plain() && name.as_str().is_some_and(|name| name.starts_with("ansible_"));
+        let rendered = may_be_option.then(|| Templating::render(project, value, given).ok()).flatten();
+        Some((name, rendered.unwrap_or_else(|| Some(value.clone()))?))
+    });
+    rendered.collect()
 }

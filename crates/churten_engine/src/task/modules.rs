@@ -76,7 +76,9 @@ impl Context<'_> {
             return Ok(Outcome::Fallback("it has no native implementation".to_owned()));
         }
         // A command can see the limit, and the agent, which all tasks share, cannot take it on for one of them.
-        if builtin == "command" && self.target_variable("ansible_python_module_rlimit_nofile")?.is_some() {
+        if matches!(builtin, "command" | "shell")
+            && self.target_variable("ansible_python_module_rlimit_nofile")?.is_some()
+        {
             return Ok(Outcome::Fallback("the host limits the open files of modules".to_owned()));
         }
         let (call, connection) = (&self.call, self.connection()?);

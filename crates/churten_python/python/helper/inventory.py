@@ -11,6 +11,7 @@ from ansible.inventory.group import Group
 from ansible.inventory.host import Host
 from ansible.inventory.manager import _InventoryDataWrapper
 from ansible.plugins import loader as loaders
+from ansible.plugins.inventory import Cacheable
 from ansible.utils.display import Display
 from ansible.utils.vars import combine_vars
 from ansible.vars.plugins import _plugin_should_run as should_run
@@ -31,7 +32,7 @@ def parse(name: str, source: str, known: dict[str, Any], use_cache: bool) -> dic
     origin = Origin(description=f"<inventory plugin {name!r} with source {source!r}>")
     wrapped = _InventoryDataWrapper(inventory, target_plugin=plugin, origin=origin)
     plugin.parse(wrapped, project.loader(), source, cache=use_cache)
-    if getattr(plugin, "_cache", None) is not None:
+    if isinstance(plugin, Cacheable) and getattr(plugin, "_cache", None) is not None:
         plugin.update_cache_if_changed()
     return _changes(inventory, known)
 

@@ -61,6 +61,8 @@ impl Python {
     fn read_code(&self, module: &Plugin) -> Result<Code> {
         let path = match &module.provider {
             Provider::File(path) => path.clone(),
+            // ansible-core's `shell` is only documentation, and `command` does the work.
+            Provider::Builtin("shell") => self.installation()?.core_dir.join("modules/command.py"),
             Provider::Builtin(name) => self.installation()?.core_dir.join(format!("modules/{name}.py")),
         };
         let text = fs::read(&path)

@@ -144,6 +144,9 @@ impl Run<'_> {
             settings.insert("inject_invocation", true);
         }
         let mut arguments = Value::from(task.args.clone()).decrypted()?.as_map().cloned().unwrap_or_default();
+        if task.module.builtin() == Some("shell") {
+            arguments.insert("_uses_shell", true);
+        }
         arguments.extend(settings.iter().map(|(name, value)| (format!("_ansible_{name}"), value)));
         Ok(arguments)
     }
