@@ -1,0 +1,68 @@
+"""`churten explain`, and `churten playbook --explain`."""
+
+import json
+
+import pytest
+
+
+@pytest.fixture
+def project(churten):
+    churten.write("hosts", "[web]\nweb1 ansible_connection=local offset=2\n")
+    churten.write("group_vars/all.yml", "base: 7000\nlimits: {cpu: 1}\n")
+    churten.write("group_vars/web.yml", 'base: 8000\nport: "{{ base + offset }}"\nlimits:\n  memory: 512\n  cpu: 4\n')
+    churten.write("roles/app/defaults/main.yml", "port: 80\nworkers: 2\n")
+    churten.write("roles/app/tasks/main.yml", "- name: Double\n  set_fact: {workers: '{{ workers * 2 }}'}\n")
+    churten.write("play.yml", "- hosts: web\n  gather_facts: false\n  roles: [{role: app, base: 9000}]\n")
+    return churten
+
+
+def explain(project, *arguments):
+    return json.loads(project.run("explain", "-i", "hosts", "--format", "json", *arguments).expect(0).stdout)
+
+
+def place(definition):
+    return f"{definition['path']}:{definition['line']}"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "value", "origin", "shadowed"),
+    [
+        (["web1", "base"], 8000, "group_vars/web.yml:1", ["group_vars/all.yml:1"]),
+        (["web1", "offset"], 2, "hosts:2", []),
+        (["web1", "limits.cpu"], 4, "group_vars/web.yml:5", ["group_vars/all.yml:2"]),
+        (["--playbook", "play.yml", "web1", "port"], 8002, "group_vars/web.yml:2", ["roles/app/defaults/main.yml:1"]),
+        (
+            ["--playbook", "play.yml", "--task", "Double", "web1", "base"],
+            9000,
+            "play.yml:3",
+            ["group_vars/web.yml:1", "group_vars/all.yml:1"],
+        ),
+    ],
+)
+def test_the_definition_that_won_and_those_it_shadows(project, arguments, value, origin, shadowed):
+    answer = explain(project, *arguments)
+    assert (answer["value"], answer["type"], place(answer["origin"])) == (value, "int", origin)
+    assert [place(definition) for definition in answer["shadowed"]] == shadowed
+
+
+def test_the_variables_that_a_value_is_built_from(project):
+    [port] = explain(project, "web1", "port + 1")["inputs"]
+    assert [(part["expression"], part["value"]) for part in port["inputs"]] == [("base", 8000), ("offset", 2)]
+
+
+def test_what_is_made_from_a_secret_stays_masked(project):
+    project.write("password", "open-sesame")
+    vault = project.write("host_vars/web1.yml", "pin: 4217\n")
+    project.run("vault", "encrypt", "--vault-password-file", "password", vault).expect(0)
+    shown = project.run("explain", "-i", "hosts", "--vault-password-file", "password", "web1", "pin * 2")
+    assert "4217" not in shown.expect(0, "$REDACTED$", "host_vars/web1.yml:1").output and "8434" not in shown.output
+
+
+@pytest.mark.parametrize(("host", "expression", "meant"), [("web1", "prot", "`port`"), ("web2", "port", "`web1`")])
+def test_a_misspelt_name(project, host, expression, meant):
+    project.run("explain", "-i", "hosts", host, expression).expect(1, meant)
+
+
+def test_every_change_during_a_run(project):
+    change = "explain: [web1] workers = 4 (int), set by 'app : Double' at roles/app/tasks/main.yml:2"
+    project.playbook("-i", "hosts", "play.yml", "--explain", "workers").expect(0, change)
