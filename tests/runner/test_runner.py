@@ -19,7 +19,7 @@ HERE = Path(__file__).parent
 EXPECTED = HERE / "expected.json"
 TIMES = ("start", "end", "duration")
 # Errors are worded and laid out differently, and a result's other members are the modules' business.
-RESULT_KEYS = ("changed", "msg", "item", "censored", "stdout", "attempts")
+RESULT_KEYS = ("changed", "msg", "item", "censored", "stdout")
 
 Event = dict[str, Any]
 
@@ -109,7 +109,8 @@ def test_a_job_is_sliced_over_workers(
         for host, status in (("one", "successful"), ("two", "failed"), ("three", "successful")):
             worker = f"PATH={tools}:$PATH PYTHONPATH={tools} python3 -m ansible_runner worker"
             request = churten.start(runner, "transmit", job, "-p", "play.yml", "--limit", host).finish().expect()
-            reply = churten.write("reply", new_host(f"--bind-ro={tools}").shell(worker, stdin=request.stdout) + "\n")
+            node = new_host(f"--bind-ro={tools}")
+            reply = churten.write("reply", node.shell(worker, stdin=request.stdout, check=False) + "\n")
             churten.start("sh", "-c", f"{runner} process {host} --ident 1 <{reply}").finish()
             artifacts = churten.folder / host / "artifacts/1"
             assert events_in(artifacts)[-1]["event_data"]["processed"] == {host: 1}

@@ -22,7 +22,9 @@ def recorded(line: str, loader: DataLoader) -> str:
     expression = line.partition(" ==> ")[0]
     variables = loader.load_from_file("variables.yml", trusted_as_template=True)
     try:
-        answer = repr(Templar(loader, variables).evaluate_expression(trust_as_template(expression), escape_backslashes=False))
+        answer = repr(
+            Templar(loader, variables).evaluate_expression(trust_as_template(expression), escape_backslashes=False)
+        )
     except AnsibleUndefinedVariable:
         answer = "undefined"
     except AnsibleError:

@@ -1,4 +1,4 @@
-use churten_config::{Overrides, Setting, settings};
+use churten_config::{Overrides, Setting, base, settings};
 use churten_source::{Diagnostic, notices};
 use churten_template::{Error, Result, Val};
 
@@ -25,10 +25,13 @@ settings! {
 fn run(call: &Call) -> Result<Vec<Val>> {
     let options = call.options(Options::resolve)?;
     let known: Vec<&Setting> = match (options.plugin_type.as_deref(), options.plugin_name.as_deref()) {
-        (None, None) => churten_config::base::all().collect(),
+        (None, None) if call.terms.iter().filter_map(Val::as_str).any(is_only_ansibles) => {
+            return call.ask_python("only ansible-core knows this setting");
+        }
+        (None, None) => base::all().collect(),
         (Some("lookup"), Some(name)) if let Some(lookup) = crate::declaration(name) => lookup.options.iter().collect(),
         (Some(kind), Some(name)) => match call.context.plugin_settings(kind, name) {
-            none if none.is_empty() => return call.ask_python(&format!("Unable to load {kind} plugin '{name}'")),
+            none if none.is_empty() => return call.ask_python(&format!("the {kind} plugin '{name}' is not native")),
             settings => settings,
         },
         _ => {
@@ -55,4 +58,10 @@ fn run(call: &Call) -> Result<Vec<Val>> {
         values.push(if options.show_origin { Val::list(vec![value, found.origin.to_string().into()]) } else { value });
     }
     Ok(values)
+}
+
+/// Its internal settings, and those that mean nothing here, whose defaults are not declared.
+fn is_only_ansibles(name: &str) -> bool {
+    name.starts_with('_')
+        || base::Needless::DECLARED.iter().any(|setting| setting.name == name && setting.default.is_none())
 }
