@@ -1,13 +1,24 @@
 use std::time::Duration;
 
 use churten_config::{Overrides, base};
+use churten_params::Params;
 use churten_source::{Diagnostic, notices};
 use churten_value::{Map, Value, map};
 
 use super::known_fact;
 use crate::{Action, Failure, Task};
 
-pub const ACTION: Action = Action::new("gather_facts", run);
+pub const ACTION: Action = Action::new("gather_facts", run).taking::<GatherFacts>();
+
+/// Run the modules of the setting `facts_modules`, usually just `setup`, which get the other arguments.
+#[derive(Params)]
+#[expect(dead_code, reason = "the modules validate the arguments")]
+struct GatherFacts {
+    /// Whether to run the modules at the same time. That is the default when there are several.
+    parallel: Option<bool>,
+    /// The network system, which picks the module for `smart`. The default is `ansible_network_os`.
+    network_os: Option<String>,
+}
 
 const SETUP: [&str; 3] = ["setup", "ansible.builtin.setup", "ansible.legacy.setup"];
 

@@ -1,9 +1,23 @@
+use churten_params::Params;
 use churten_value::{Map, Value};
 
 use super::{fetch_fact, hand_over, has_module, known_fact, undetected};
 use crate::{Action, Failure, Task};
 
-pub const ACTION: Action = Action::new("package", run).with_async();
+pub const ACTION: Action = Action::new("package", run).with_async().taking::<Package>();
+
+/// Install or remove packages with the host's own package manager, whose module gets every argument but `use`.
+#[derive(Params)]
+#[expect(dead_code, reason = "the chosen module validates the arguments")]
+struct Package {
+    /// The packages, as that manager names them.
+    name: Option<Vec<String>>,
+    /// `present` or `absent`; most managers also know `latest`.
+    state: Option<String>,
+    /// The module to use. The default is the variable `ansible_package_use`, or else the fact `pkg_mgr`.
+    #[param(name = "use", default = "auto")]
+    module: String,
+}
 
 fn run(task: &dyn Task) -> Result<Map, Failure> {
     let mut args = task.call().args.clone();
