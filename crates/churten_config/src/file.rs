@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use churten_pystd::text::splitlines_ascii;
 use churten_source::{Category, Diagnostic, Result, Source, SourceId, Span};
 use churten_value::{Map, Text, Value};
 
@@ -21,7 +22,7 @@ impl ConfigFile {
         let shown = path.display();
         let refuse = |message: String| Diagnostic::error(message).category(Category::Options);
         let extension = path.extension().map(|ending| format!(".{}", ending.display())).unwrap_or_default();
-        if !matches!(extension.as_str(), ".cfg" | ".ini") {
+        if !matches!(extension.to_lowercase().as_str(), ".cfg" | ".ini") {
             return Err(refuse(format!("Unsupported configuration file extension for {shown}: {extension}"))
                 .help("give the file a name that ends in .cfg or .ini"));
         }
@@ -34,7 +35,7 @@ impl ConfigFile {
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
         let mut parser = Parser { source: Source::file(path, text).register(), sections: Vec::new(), indent: 0 };
         let mut offset = 0;
-        for line in text.split_inclusive('\n') {
+        for line in splitlines_ascii(text, true) {
             parser.line(line, offset).map_err(|error| {
                 error
                     .context(format_args!("Error reading config file ({})", path.display()))

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use churten_source::{Category, Diagnostic, Result, secrets};
+use churten_source::{Category, Diagnostic, Result, notices, secrets};
 use churten_value::{Map, Text, Value};
 
 use crate::convert::unquote;
@@ -108,6 +108,14 @@ impl Config {
             }
             (_, value) => (value.decrypted()?, None),
         };
+        if setting.kind == Kind::Boolean
+            && matches!(given.origin, Origin::File(_) | Origin::Environment(_))
+            && value.is_truthy()
+            && value.to_switch().is_none()
+        {
+            let message = format!("{} is neither true nor false, and counts as false.", setting.name);
+            notices::warn(with_value(Diagnostic::warning(message), &value));
+        }
         match (self.convert(&value, setting.kind, folder), given.origin) {
             (Some(value), origin) => Ok(Resolved { value, origin }),
             (None, Origin::Environment(_)) if value.as_str() == Some("") => Ok(self.default_of(setting)),
@@ -151,5 +159,13 @@ fn invalid(setting: &Setting, given: &Resolved) -> Diagnostic {
         if setting.secret || setting.choices.is_empty() { String::new() } else { format!(" {:?}", given.value) };
     let message = format!("Config '{}' from '{}' has an invalid value{shown}.", setting.name, given.origin);
     let error = Diagnostic::error(message).category(Category::Options);
-    if setting.secret { error } else { error.at(given.value.span()).note(format!("it is {}", given.value.describe())) }
+    if setting.secret { error } else { with_value(error, &given.value) }
+}
+
+fn with_value(diagnostic: Diagnostic, value: &Value) -> Diagnostic {
+    let diagnostic = diagnostic.at(value.span()).note(format!("it is {}", value.describe()));
+    match value.as_str().is_some_and(|text| text.contains(" #")) {
+        true => diagnostic.note("a comment after a value starts with `;`"),
+        false => diagnostic,
+    }
 }
