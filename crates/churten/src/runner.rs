@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use churten_config::Config;
 use churten_engine::{Project, Run, RunOptions};
-use churten_events::{Console, Event, Reporter};
+use churten_events::{Console, Event, Reporter, TaskInfo};
 use churten_inventory::Templating;
 use churten_playbook::Playbook;
 use churten_python::Callbacks;
@@ -27,6 +27,10 @@ impl Reporter for Audience {
     fn report(&self, event: &Event) {
         screen::report().report(event);
         self.python.get().inspect(|callbacks| callbacks.report(event));
+    }
+
+    fn implicit_task(&self, task: &TaskInfo) {
+        self.python.get().inspect(|callbacks| callbacks.implicit_task(task));
     }
 
     fn flush(&self) {

@@ -20,6 +20,9 @@ pub use subject::{PlayInfo, TaskInfo, TaskKind};
 pub trait Reporter: Send + Sync {
     fn report(&self, event: &Event);
 
+    /// A task that nobody wrote begins, such as the flush of handlers after a section. Few reporters want to know.
+    fn implicit_task(&self, _task: &TaskInfo) {}
+
     /// Writes out whatever is buffered. The engine calls this before it waits for a host, a timer or a person.
     fn flush(&self) {}
 }

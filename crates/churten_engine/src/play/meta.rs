@@ -11,7 +11,7 @@ use super::step::Turn;
 use super::{Ending, Halt, PlayRun, Standing, Surroundings};
 use crate::keyword::all_hold;
 use crate::lock;
-use crate::task::Outcome;
+use crate::task::{Outcome, describe_as};
 
 impl PlayRun<'_> {
     pub(super) fn meta(
@@ -27,6 +27,8 @@ impl PlayRun<'_> {
         let mut hosts = self.hosts_due(task, hosts);
         let Some(&first) = hosts.first() else { return Ok(()) };
         if task.is_implicit {
+            let project = &self.run.project;
+            project.reporter().implicit_task(&describe_as(project, task, "".into()));
             hosts.iter().try_for_each(|&host| self.resolve_notifications(host))?;
             return self.run_handlers(&hosts, around);
         }

@@ -53,10 +53,6 @@ impl Context<'_> {
     }
 
     pub fn run_plugin(&self, module: &Plugin, name: &str, args: Map, handover: Handover) -> Result<Map, Failure> {
-        let output = &self.config().output;
-        if output.verbosity.max(output.log_verbosity.unwrap_or(0)) >= 3 {
-            self.job.run.tell_about(Some(self.call.host_name.clone()), 3, format!("EXEC {}", module.name));
-        }
         let mut result = match module.builtin() {
             None => self.run_python(module, name, &args, handover)?,
             Some(builtin) => match self.run_native(builtin, name, &args)? {

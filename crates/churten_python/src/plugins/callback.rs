@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use churten_events::{Event, Reporter, Status, TaskResult};
+use churten_events::{Event, Reporter, Status, TaskInfo, TaskResult};
 use churten_loader::PluginKind;
 use churten_source::{Diagnostic, Result, notices};
 use churten_value::{Map, Text, Value, map};
@@ -81,6 +81,12 @@ impl Reporter for Callbacks {
         if is_wanted || matches!(event, Event::PlayStart(_)) {
             self.call("callback", map! { "method" => method, "args" => arguments(event), "kwargs" => keywords(event) });
         }
+    }
+
+    fn implicit_task(&self, task: &TaskInfo) {
+        let task = subjects::task(task, None, Map::new()).with("is_implicit", true);
+        let (args, kwargs) = (vec![vec![Value::from("task"), task.into()]], map! { "is_conditional" => false });
+        self.call("callback", map! { "method" => "v2_playbook_on_task_start", "args" => args, "kwargs" => kwargs });
     }
 }
 
