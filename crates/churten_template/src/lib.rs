@@ -20,4 +20,4 @@ pub use function::{Args, Argument, Function, Keywords, Parameter, ParameterKind,
 pub use methods::methods_of;
 pub use syntax::{Comparison, Operator, Syntax};
 pub use templar::{Binding, Callable, DynamicFunction, Lookup, LookupCall, Plugins, Scope, Settings, Templar};
-pub use val::{DictRef, Iter, ListRef, Object, Range, Tuple, Val, sort_by_keys};
+pub use val::{DictRef, Iter, ListRef, Object, Range, StandIns, Tuple, Val, sort_by_keys};

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use churten_config::HashBehaviour;
-use churten_source::Result;
+use churten_source::{Diagnostic, Result, notices};
 use churten_template::{Binding, Scope};
 use churten_value::{Map, Text, Value};
 use foldhash::HashSet;
@@ -152,7 +152,11 @@ impl Scope for HostScope {
     fn get(&self, name: &str) -> Option<Binding> {
         match name {
             "hostvars" if !self.is_member => Some(Binding::View(Rc::new(HostVars::new(self.site.bare())))),
-            "vars" if self.site.play.is_some() => Some(Binding::OwnScope),
+            "vars" if self.site.play.is_some() => {
+                let deprecation = Diagnostic::deprecation("The internal \"vars\" dictionary is deprecated.");
+                notices::warn(deprecation.help("use the `vars` and `varnames` lookups"));
+                Some(Binding::OwnScope)
+            }
             _ => {
                 let definition = self.definition(name).or_else(|| connection::implied(self, name))?;
                 Some(Binding::Value(definition.value, definition.span))

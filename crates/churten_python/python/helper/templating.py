@@ -16,8 +16,7 @@ from ansible.module_utils.common.collections import is_sequence
 from ansible.plugins import loader as loaders
 from ansible.template import Templar
 
-from . import project
-from .values import Settled
+from . import project, stand_in
 from .variables import Variables
 
 _functions: dict[tuple[str, str], Any] = {}
@@ -52,12 +51,13 @@ def _inside_template() -> Iterator[TemplateEngine]:
         yield engine
 
 
-def call_function(kind: str, name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
+def call_function(kind: str, name: str, args: list[Any], kwargs: dict[str, Any], stand_ins: list[list[str]]) -> Any:
     plugin = _function(kind, name)
     if plugin is None:
         raise AnsibleTemplatePluginNotFoundError(kind, name)
     with _inside_template() as engine:
-        return Settled(plugin.j2_function(*_leading_arguments(plugin.j2_function, engine), *args, **kwargs))
+        leading = _leading_arguments(plugin.j2_function, engine)
+        return stand_in.call(plugin, stand_ins, args, kwargs, lambda a, k: plugin.j2_function(*leading, *a, **k))
 
 
 def _leading_arguments(function: Any, engine: TemplateEngine) -> list[Any]:
@@ -82,7 +82,7 @@ def _jinja_context(engine: TemplateEngine) -> Any:
     )
 
 
-def lookup(name: str, terms: list[Any], options: dict[str, Any], is_loop: bool) -> Any:
+def lookup(name: str, args: list[Any], kwargs: dict[str, Any], stand_ins: list[list[str]], is_loop: bool) -> Any:
     with _inside_template() as engine:
         templar = Templar._from_template_engine(engine)
         try:
@@ -91,8 +91,12 @@ def lookup(name: str, terms: list[Any], options: dict[str, Any], is_loop: bool) 
             raise AnsibleTemplatePluginLoadError("lookup", name) from error
         if plugin is None:
             raise AnsibleTemplatePluginNotFoundError("lookup", name)
-        with _LookupContext(invoked_as_with=is_loop):
-            found = plugin.run(terms, variables=engine.available_variables, **options)
-        if not is_sequence(found):
-            raise TypeError(f"returned {type(found)} instead of {list}")
-        return Settled(found)
+
+        def run(terms: list[Any], options: dict[str, Any]) -> Any:
+            with _LookupContext(invoked_as_with=is_loop):
+                found = plugin.run(terms, variables=engine.available_variables, **options)
+            if not is_sequence(found):
+                raise TypeError(f"returned {type(found)} instead of {list}")
+            return found
+
+        return stand_in.call(plugin, stand_ins, args, kwargs, run)

@@ -73,6 +73,8 @@ def _plain(value: Any) -> Any:
         return value.isoformat()
     if transform := _type_transform_mapping.get(type(value)):
         return _plain(transform(value))
+    if isinstance(value, AnsibleError):
+        return {"message": str(value)}
     if isinstance(value, enum.Enum):
         return _plain(value.value)
     if isinstance(value, collections.abc.Iterable):

@@ -35,6 +35,7 @@ impl Zygote {
             "inventory",
             "playbook",
             "project",
+            "stand_in",
             "templating",
             "values",
             "variables",

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use churten_loader::{FullName, PluginKind};
-use churten_source::{Category, Diagnostic, Result};
-use churten_template::{Callable, DynamicFunction, Lookup, LookupCall, Templar, Val};
-use churten_value::{Map, Value, map};
+use churten_source::Result;
+use churten_template::{Args, Callable, DynamicFunction, Lookup, LookupCall, StandIns, Templar, Val};
+use churten_value::{Map, map};
 use regex::Regex;
 
 use super::variables::Variables;
@@ -105,15 +105,13 @@ struct Function {
 }
 
 impl DynamicFunction for Function {
-    fn call(&self, templar: &Templar, positional: Vec<Value>, keywords: Map) -> Result<Value> {
+    fn call(&self, templar: &Templar, args: Args<'_>) -> churten_template::Result<Val> {
         let kind = self.kind.collection_folder();
-        let arguments = map! { "kind" => kind, "name" => &self.name, "args" => positional, "kwargs" => keywords };
-        match self.python.call(&Variables::of(templar), "function", arguments) {
-            Ok(result) if self.kind == PluginKind::Test => Ok(result.is_truthy().into()),
-            Err(error) if error.category != Category::Undefined => {
-                Err(error.context(format_args!("The {kind} plugin '{}' failed", self.full_name)))
+        match self.python.call_in_template(templar, "function", map! { "kind" => kind, "name" => &self.name }, args) {
+            Ok(result) if self.kind == PluginKind::Test => Ok(result.is_truthy()?.into()),
+            outcome => {
+                outcome.map_err(|error| error.context(format_args!("The {kind} plugin '{}' failed", self.full_name)))
             }
-            outcome => outcome,
         }
     }
 }
@@ -125,13 +123,31 @@ struct PythonLookup {
 
 impl Lookup for PythonLookup {
     fn run(&self, call: &LookupCall<'_>) -> churten_template::Result<Vec<Val>> {
-        let terms = Val::list(call.terms.to_vec()).to_value()?;
-        let options = call.keywords.iter().filter(|(_, value)| !matches!(value, Val::Omit));
-        let options = options.map(|(name, value)| Ok((name, value.to_value()?)));
-        let options: Map = options.collect::<churten_template::Result<_>>()?;
-        let arguments =
-            map! { "name" => &self.name, "terms" => terms, "options" => options, "is_loop" => call.is_loop };
-        let found: Result<Value, Diagnostic> = self.python.call(&Variables::of(call.templar), "lookup", arguments);
-        Ok(found?.as_items().iter().cloned().map(Val::from).collect())
+        let options: Vec<_> = call.keywords.iter().filter(|(_, value)| !matches!(value, Val::Omit)).cloned().collect();
+        let details = map! { "name" => &self.name, "is_loop" => call.is_loop };
+        let args = Args { positional: call.terms, keywords: &options };
+        Ok(self.python.call_in_template(call.templar, "lookup", details, args)?.iter()?.collect())
+    }
+
+    /// Only the plugin knows whether it does.
+    fn accepts_undefined(&self) -> bool {
+        true
+    }
+}
+
+impl Python {
+    fn call_in_template(
+        &self,
+        templar: &Templar,
+        call: &str,
+        details: Map,
+        args: Args<'_>,
+    ) -> churten_template::Result<Val> {
+        let stand_ins = StandIns::default();
+        let positional = stand_ins.store(&Val::list(args.positional.to_vec()))?;
+        let keywords =
+            stand_ins.store(&Val::dict(args.keywords.iter().map(|(name, val)| (name.into(), val.clone())))?)?;
+        let details = details.with("args", positional).with("kwargs", keywords).with("stand_ins", stand_ins.describe());
+        stand_ins.restore(&self.call(&Variables::of(templar), call, details)?)
     }
 }

@@ -116,9 +116,9 @@ impl Frame {
         let given = self.given(Some(input.handed_over()), subject, &applied.arguments)?;
         match callable.call_blaming(self.templar(), given.args()).and_then(returned) {
             Ok(result) => Ok(result),
+            Err(error) if matches!(callable, Callable::Dynamic(_)) => self.defer(error, applied.name_at, &given),
             Err(error) => {
-                let is_short = matches!(callable, Callable::Native(_)) && !applied.name.contains('.');
-                let collection = if is_short { "ansible.builtin." } else { "" };
+                let collection = if applied.name.contains('.') { "" } else { "ansible.builtin." };
                 let error = error.context(format_args!("The {kind} plugin '{collection}{}' failed", applied.name));
                 self.defer(error, applied.name_at, &given)
             }

@@ -101,7 +101,11 @@ impl Templar {
         }
         match self.lazy(value) {
             Val::Omit => Ok(None),
-            val => Storing::new(&Err).shallow().value(&val).map(Some).map_err(|e| Diagnostic::from(e).at(value.span())),
+            val => Storing::new(&|_| None)
+                .shallow()
+                .value(&val)
+                .map(Some)
+                .map_err(|e| Diagnostic::from(e).at(value.span())),
         }
     }
 
@@ -159,8 +163,8 @@ impl Templar {
         if let Val::Omit = val {
             return Ok(None);
         }
-        let on_fault = |error| self.session().replace(error).map(Value::from);
-        Storing::new(&on_fault).value(val).map(Some).map_err(|error| Diagnostic::from(error).at(written.span()))
+        let marker = |val: &Val| val.check().err().map(|error| self.session().replace(error).map(Value::from));
+        Storing::new(&marker).value(val).map(Some).map_err(|error| Diagnostic::from(error).at(written.span()))
     }
 }
 

@@ -83,9 +83,9 @@ pub enum Callable {
     Dynamic(Rc<dyn DynamicFunction>),
 }
 
-/// A filter or test from outside, which works on stored values. Undefined arguments never reach it.
+/// A filter or test from outside. Undefined arguments reach it; [`StandIns`](crate::StandIns) carries them along.
 pub trait DynamicFunction {
-    fn call(&self, templar: &Templar, positional: Vec<Value>, keywords: Map) -> Result<Value, Diagnostic>;
+    fn call(&self, templar: &Templar, args: Args<'_>) -> Result<Val>;
 }
 
 impl Callable {
@@ -95,18 +95,13 @@ impl Callable {
     }
 
     pub(crate) fn call_blaming(&self, templar: &Templar, args: Args<'_>) -> Result<Val> {
-        let dynamic = match self {
-            Self::Native(function) => return function.call(templar, args),
-            Self::Dynamic(dynamic) => dynamic,
-        };
-        // Plugins get ranges and other iterables as they are; a list is the nearest stored thing.
-        let stored =
-            |val: &Val| if let Val::Range(_) = val { Val::list(val.to_vec()?).to_value() } else { val.to_value() };
-        args.check()?;
-        templar.note_volatile();
-        let positional = args.positional.iter().map(stored).collect::<Result<_>>()?;
-        let keywords = args.keywords.iter().map(|(name, val)| Ok((name, stored(val)?))).collect::<Result<_>>()?;
-        Ok(dynamic.call(templar, positional, keywords)?.into())
+        match self {
+            Self::Native(function) => function.call(templar, args),
+            Self::Dynamic(dynamic) => {
+                templar.note_volatile();
+                dynamic.call(templar, args)?.defined()
+            }
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod dict;
 mod lazy;
 mod list;
 mod sequence;
+mod stand_ins;
 mod store;
 mod text;
 pub(crate) mod time;
@@ -27,6 +28,7 @@ pub use compare::sort_by_keys;
 pub use dict::DictRef;
 pub use list::ListRef;
 pub use sequence::{Iter, Range, Tuple};
+pub use stand_ins::StandIns;
 pub(crate) use store::Storing;
 
 use crate::{Args, Error, Result, Templar};

@@ -14,7 +14,7 @@ impl Val {
     /// Renders every lazy member, drops `omit` from containers and makes tuples lists. Fails on anything undefined,
     /// on `omit` itself, and on types that cannot be stored. An unchanged stored value is not copied.
     pub fn to_value(&self) -> Result<Value> {
-        Storing::new(&Err).value(self)
+        Storing::new(&|_| None).value(self)
     }
 
     /// Like [`Val::to_value`], but only if that loses nothing and renders nothing.
@@ -43,8 +43,11 @@ pub(super) fn too_deep(limit: Diagnostic) -> Diagnostic {
     limit.context("Recursive loop detected in template")
 }
 
+/// May give something to store in place of a value that has no stored form.
+type Substitute<'a> = &'a dyn Fn(&Val) -> Option<Result<Value>>;
+
 pub(crate) struct Storing<'a> {
-    on_fault: &'a dyn Fn(Error) -> Result<Value>,
+    substitute: Substitute<'a>,
     /// Leave the members of containers as they are written.
     is_shallow: bool,
     depth: usize,
@@ -53,8 +56,8 @@ pub(crate) struct Storing<'a> {
 }
 
 impl<'a> Storing<'a> {
-    pub fn new(on_fault: &'a dyn Fn(Error) -> Result<Value>) -> Self {
-        Self { on_fault, is_shallow: false, depth: 0, members: 0 }
+    pub fn new(substitute: Substitute<'a>) -> Self {
+        Self { substitute, is_shallow: false, depth: 0, members: 0 }
     }
 
     pub fn shallow(self) -> Self {
@@ -62,8 +65,11 @@ impl<'a> Storing<'a> {
     }
 
     pub fn value(&mut self, val: &Val) -> Result<Value> {
+        if let Some(substitute) = (self.substitute)(val) {
+            return substitute;
+        }
         Ok(match val {
-            Val::Fault(error) => return (self.on_fault)(error.clone()),
+            Val::Fault(error) => return Err(error.clone()),
             Val::List(list) if let Some(plain) = list.as_plain() => plain.into(),
             Val::Dict(dict) if let Some(plain) = dict.as_plain() => plain.into(),
             Val::List(list) if let Some(start) = list.plain_start().filter(|_| !self.is_shallow) => {
@@ -83,7 +89,7 @@ impl<'a> Storing<'a> {
         self.members += 1;
         ITEMS.check(self.members)?;
         match slot.unrendered() {
-            Ok(Val::Omit) => Ok(None),
+            Ok(Val::Omit) => (self.substitute)(&Val::Omit).transpose(),
             Ok(val) if let Some(scalar) = val.as_scalar() => Ok(Some(scalar)),
             Ok(val) => {
                 self.depth += 1;
