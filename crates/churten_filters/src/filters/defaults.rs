@@ -14,7 +14,7 @@ pub fn family() -> Vec<Function> {
         )
         .alias(&["d"])
         .accepting_undefined()
-        .returns(|given| types::same(given).or(given.get(1).cloned().unwrap_or(Type::Str))),
+        .returns(|given| types::same(given).or(argument(given, 1))),
         Function::new(
             "mandatory(a, msg)",
             "The value, or an error that no `default` hides if it is undefined.",

@@ -62,6 +62,6 @@ fn run(call: &Call) -> Result<Vec<Val>> {
 
 /// Its internal settings, and those that mean nothing here, whose defaults are not declared.
 fn is_only_ansibles(name: &str) -> bool {
-    name.starts_with('_')
-        || base::Needless::DECLARED.iter().any(|setting| setting.name == name && setting.default.is_none())
+    let mut unused = base::Needless::DECLARED.iter().chain(base::Unsupported::DECLARED);
+    name.starts_with('_') || unused.any(|setting| setting.name == name && setting.default.is_none())
 }
