@@ -21,7 +21,7 @@ pub enum Algorithm {
 }
 
 impl Algorithm {
-    pub fn start(self) -> Checksum {
+    fn start(self) -> Checksum {
         Checksum(match self {
             Algorithm::Md5 => Box::new(md5::Md5::default()),
             Algorithm::Sha1 => Box::new(sha1::Sha1::default()),
@@ -54,11 +54,11 @@ impl Algorithm {
 }
 
 /// A checksum of all that is written to it.
-pub struct Checksum(Box<dyn DynDigest>);
+struct Checksum(Box<dyn DynDigest>);
 
 impl Checksum {
     /// In hexadecimal.
-    pub fn finish(mut self) -> String {
+    fn finish(mut self) -> String {
         let mut digest = vec![0; self.0.output_size()];
         // It fails only for a buffer of another size.
         let _ = self.0.finalize_into_reset(&mut digest);

@@ -13,7 +13,7 @@ use std::io;
 use std::path::Path;
 
 pub use attributes::{AttributeChanges, FileAttributes};
-pub use checksum::{Algorithm, Checksum};
+pub use checksum::Algorithm;
 pub use flags::InodeFlags;
 pub use mode::{octal, resolve_mode, umask};
 pub use replacement::{Content, Replacement, backup, write_atomically};

@@ -1,7 +1,7 @@
 //! The `find` module.
 
-use std::collections::HashSet;
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -183,7 +183,8 @@ impl<'a> Search<'a> {
             return Err(Failure::new(format!("'{}' is not a directory", root.display())));
         }
         let contents = self.content_test()?;
-        let mut followed = HashSet::from([realpath(root)]);
+        // The real directories that lead to the current one. A link back to one of them would never end.
+        let mut above = Vec::new();
         let mut pending = vec![(root.to_owned(), 1)];
         while let Some((folder, depth)) = pending.pop().filter(|_| !self.is_full()) {
             self.context.cancel().check()?;
@@ -200,13 +201,10 @@ impl<'a> Search<'a> {
                     self.examine(&normpath(&bytes::from_path(path)), contents.as_ref())?;
                 }
             }
-            // A link that leads back above itself would never end.
-            let mut enters = |path: &PathBuf| {
-                !path.is_symlink()
-                    || self.find.follow
-                        && (followed.insert(realpath(path))
-                            || !realpath(&folder).starts_with(realpath(path)) && depth < 64)
-            };
+            above.truncate(depth as usize - 1);
+            above.extend(self.find.follow.then(|| realpath(&folder)));
+            let enters =
+                |path: &PathBuf| if self.find.follow { !above.contains(&realpath(path)) } else { !path.is_symlink() };
             let below = listing.folders.into_iter().rev().filter(|path| self.find.recurse && enters(path));
             pending.extend(below.map(|path| (path, depth + 1)));
         }
@@ -275,9 +273,22 @@ impl<'a> Search<'a> {
     }
 
     fn contains(&self, path: &Path, regex: &Regex, codec: &Codec) -> Result<bool, Failure> {
-        let Ok(content) = std::fs::read(path) else { return Ok(false) };
-        let is_valid = *codec != Codec::UTF8 || str::from_utf8(&content).is_ok();
-        let Some(content) = codec.decode(&content).ok().filter(|_| is_valid).map(text::universal_newlines) else {
+        // A log may be far larger than memory, and UTF-8 can be read a line at a time.
+        if *codec == Codec::UTF8 && !self.find.read_whole_file {
+            let (Ok(mut file), mut line) = (File::open(path).map(BufReader::new), Vec::new()) else { return Ok(false) };
+            while file.read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
+                if self.holds_match(path, &std::mem::take(&mut line), regex, codec)? {
+                    return Ok(true);
+                }
+            }
+            return Ok(false);
+        }
+        std::fs::read(path).map_or(Ok(false), |content| self.holds_match(path, &content, regex, codec))
+    }
+
+    fn holds_match(&self, path: &Path, content: &[u8], regex: &Regex, codec: &Codec) -> Result<bool, Failure> {
+        let is_valid = *codec != Codec::UTF8 || str::from_utf8(content).is_ok();
+        let Some(content) = codec.decode(content).ok().filter(|_| is_valid).map(text::universal_newlines) else {
             let encoding = self.find.encoding.as_deref().unwrap_or("utf-8 (Python default)");
             return Err(Failure::new(format!(
                 "Failed to decode the file '{}' with encoding: {encoding}",

@@ -42,18 +42,19 @@ type Form = Result<Option<fancy_regex::Regex>>;
 #[derive(Debug)]
 pub(super) struct Pattern {
     pub source: String,
+    pub given_flags: Flags,
+    /// With those that the pattern itself sets.
     pub flags: Flags,
-    pub all_flags: Flags,
     pub groups: Groups,
     /// By goal, then by the two properties of the text.
     forms: [[[OnceLock<Box<Form>>; 2]; 2]; 3],
 }
 
 impl Pattern {
-    pub fn new(source: &str, flags: Flags) -> Result<Self> {
-        let Translation { groups, flags: all_flags, .. } =
-            syntax::translate(source, flags, TextShape { ascii: true, one_line: true })?;
-        Ok(Pattern { source: source.to_owned(), flags, all_flags, groups, forms: Default::default() })
+    pub fn new(source: &str, given_flags: Flags) -> Result<Self> {
+        let Translation { groups, flags, .. } =
+            syntax::translate(source, given_flags, TextShape { ascii: true, one_line: true })?;
+        Ok(Pattern { source: source.to_owned(), given_flags, flags, groups, forms: Default::default() })
     }
 
     pub fn is_found(&self, subject: &Subject<'_>) -> Result<bool> {
@@ -89,7 +90,7 @@ impl Pattern {
     }
 
     fn build(&self, shape: TextShape, goal: Goal) -> Form {
-        let mut translated = syntax::translate(&self.source, self.flags, shape)?.text;
+        let mut translated = syntax::translate(&self.source, self.given_flags, shape)?.text;
         if goal == Goal::ToTheEnd {
             translated = format!(r"(?:{translated})\z");
         }

@@ -74,7 +74,7 @@ static CACHE: LazyLock<RwLock<Cache>> = LazyLock::new(RwLock::default);
 
 /// `re.compile`. The result is cached, so calling this for every use is cheap.
 pub fn compile(pattern: &str, flags: Flags) -> Result<Regex> {
-    let cached = |cache: &Cache| cache.get(pattern)?.iter().find(|regex| regex.0.flags == flags).cloned();
+    let cached = |cache: &Cache| cache.get(pattern)?.iter().find(|regex| regex.0.given_flags == flags).cloned();
     if let Some(regex) = cached(&CACHE.read().unwrap_or_else(PoisonError::into_inner)) {
         return Ok(regex);
     }
@@ -107,7 +107,7 @@ impl Regex {
 
     /// Its flags, with those that the pattern itself sets.
     pub fn flags(&self) -> Flags {
-        self.0.all_flags
+        self.0.flags
     }
 
     /// The number of capturing groups.
