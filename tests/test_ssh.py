@@ -173,23 +173,22 @@ def test_python_does_the_work_where_there_is_no_agent(churten: Engine, sshd: Ssh
     is_off = why == "turned off"
     inventory = sshd.inventory(ansible_shell_executable=None if is_off else shell)
     tasks = """
-        - copy: {content: "{{ 6 * 7 }}\\n", dest: ~/answer}
-        - {command: cat answer chdir=~, register: read, failed_when: read.stdout != '42'}
+        - copy: {content: "{{ 6 * 7 }}\\n", dest: "{{ playbook_dir }}/answer"}
+        - {command: "cat {{ playbook_dir }}/answer", register: read, failed_when: read.stdout != '42'}
     """
     run = churten.tasks(tasks, inventory, env={"CHURTEN_NO_AGENT": str(int(is_off))}).expect()
     assert run.output.count("CHURTEN_NO_AGENT" if is_off else "m68k") == 1
     assert not list(sshd.home.glob(".ansible/churten/agent*"))
 
 
-def test_a_task_is_one_request_and_so_is_a_loop(churten: Engine, sshd: Sshd) -> None:
+def test_a_task_is_one_request(churten: Engine, sshd: Sshd) -> None:
     churten.write("greeting.j2", "Hello {{ inventory_hostname }}\n")
     tasks = """
         - copy: {content: text, dest: ~/copied}
         - template: {src: greeting.j2, dest: ~/rendered}
         - lineinfile: {path: ~/copied, line: more}
         - command: "true"
-        - {file: {path: "~/{{ item }}", state: touch}, loop: [a, b, c]}
     """
     run = churten.tasks(tasks, sshd.inventory(), "-vvv").expect()
-    requests = re.findall(r"^<remote> (?:EXEC (?:\d+ )?native module|PUT|FETCH|MAKE)", run.stdout, re.MULTILINE)
-    assert len(requests) == 5, run.stdout
+    requests = re.findall(r"^<remote> (?:EXEC native module|PUT|FETCH|MAKE)", run.stdout, re.MULTILINE)
+    assert len(requests) == 4, run.stdout

@@ -184,7 +184,7 @@ impl Connection {
             (Failure::Refused(refusal), None) => Error::Failed(refusal.heard.text()),
             (Failure::Unfit(reason), _) => {
                 self.taken_seat().inspect(|seat| seat.mark_unfit(&reason));
-                Error::NoAgent(reason)
+                self.pool.no_agent(reason)
             }
             (Failure::Lost(said), _) => {
                 Error::Unreachable(format!("The agent of the become user ended unexpectedly. {said}").trim().into())

@@ -70,7 +70,7 @@ fn ended(route: &Route, code: Option<i32>, said: &str) -> Error {
             Error::Unreachable(format!("Failed to enter the container {}: {said}", container.name))
         }
         (None, _) if code == Some(NOT_EXECUTABLE) || said.contains("churten") => {
-            Error::NoAgent(format!("it said: {said}"))
+            Error::NoAgent(format!("the agent does not start: {said}"))
         }
         (None, _) => Error::Unreachable(format!("The login shell ended without starting the agent: {said}")),
     }

@@ -1,11 +1,12 @@
 //! The links of a run, one for each route.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use churten_protocol::Peer;
 use churten_source::limits::Limit;
+use churten_source::{Diagnostic, notices};
 use rustix::process::{Resource, Rlimit};
 
 use crate::askpass::User;
@@ -33,6 +34,7 @@ struct Shared {
     /// In the order of opening.
     opened: Mutex<Vec<Slot>>,
     capacity: OnceLock<usize>,
+    reasons_told: Mutex<HashSet<String>>,
 }
 
 /// Locked while its link is being opened.
@@ -59,6 +61,7 @@ impl Pool {
             slots: Mutex::default(),
             opened: Mutex::default(),
             capacity: OnceLock::new(),
+            reasons_told: Mutex::default(),
         }))
     }
 
@@ -119,7 +122,7 @@ impl Pool {
 
     pub(crate) fn link(&self, route: &Route, watch: &Watch) -> Result<Arc<Link>> {
         if self.0.is_agent_off {
-            return Err(Error::NoAgent("CHURTEN_NO_AGENT is set".into()));
+            return Err(self.no_agent("CHURTEN_NO_AGENT is set".into()));
         }
         let (asked, slot) = (Instant::now(), self.slot(route));
         let mut state = lock(&slot);
@@ -131,13 +134,25 @@ impl Pool {
             _ => *state = State::Closed,
         }
         self.make_room(&slot);
-        let launched = launch(route, self.0.images, &mut self.waiter(watch)).map(Arc::new);
+        let launched = match launch(route, self.0.images, &mut self.waiter(watch)) {
+            Err(Error::NoAgent(reason)) => Err(self.no_agent(reason)),
+            launched => launched.map(Arc::new),
+        };
         match &launched {
             Ok(link) => *state = State::Open(link.clone()),
             Err(Error::TimedOut | Error::Interrupted) => {}
             Err(error) => *state = State::Failed(Instant::now(), error.clone()),
         }
         launched.map_err(|error| watch.check().err().unwrap_or(error))
+    }
+
+    /// The error, after telling the user if this reason is new.
+    pub(crate) fn no_agent(&self, reason: String) -> Error {
+        if lock(&self.0.reasons_told).insert(reason.clone()) {
+            let message = format!("Tasks run as ansible-core's Python modules, which is slower, where {reason}.");
+            notices::warn(Diagnostic::warning(message));
+        }
+        Error::NoAgent(reason)
     }
 
     fn slot(&self, route: &Route) -> Slot {

@@ -110,7 +110,7 @@ fn launch(escalation: &Escalation, mut ledger: &Ledger) -> Result<Peer, Failure>
     let failure = match started {
         Ok(Started::Ready { .. }) => return Ok(peer),
         Ok(Started::Unfit(reason)) => Failure::Unfit(reason),
-        Ok(Started::Ended) => Failure::Unfit(format!("the become user cannot start it: {}", peer.heard.text())),
+        Ok(Started::Ended) => Failure::Unfit(format!("the become user cannot start the agent: {}", peer.heard.text())),
         Ok(Started::Silent) => Failure::Lost(peer.heard.text()),
         Err(error) => broken(error),
     };
