@@ -121,14 +121,14 @@ def test_inventory_and_vars_plugins(either: Engine) -> None:
 
         class VarsModule(BaseVarsPlugin):
             def get_vars(self, loader, path, entities):
-                return {"size": len(entities[0].name), "source": "plugin"}
+                return {"size": len(entities[0].name)}
         """,
     )
     either.write("group_vars/twins.yml", "colour: red")
     sources = ("-i", either.write("first.ini", "web port=80"), "-i", either.write("second.yml", "plugin: twins"))
     listing = json.loads(either.run("inventory", *sources, "--playbook-dir", ".", "--list").expect(0).stdout)
     assert listing["twins"]["hosts"] == ["web-twin"]
-    assert listing["_meta"]["hostvars"]["web-twin"] == {"port": 81, "size": 8, "source": "plugin", "colour": "red"}
+    assert listing["_meta"]["hostvars"]["web-twin"] == {"port": 81, "size": 8, "colour": "red"}
 
 
 def test_cache_plugin_keeps_facts_between_runs(either: Engine) -> None:
@@ -188,9 +188,6 @@ def test_connection_and_become_plugins(either: Engine) -> None:
         class Connection(Local):
             def exec_command(self, cmd, in_data=None, sudoable=True):
                 return super().exec_command(f"export VIA=connection; {cmd}", in_data, sudoable=False)
-
-            def _ensure_become_success(self, process, sudoable):
-                return b"", b""
         """,
     )
     either.write(

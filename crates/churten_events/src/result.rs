@@ -12,6 +12,8 @@ use crate::TaskInfo;
 pub struct TaskResult {
     pub host: Text,
     pub delegate: Option<Delegate>,
+    /// The action's name after templating, if the task got that far.
+    pub action: Option<Text>,
     /// The name of the connection, if the task used one.
     pub connection: Option<Text>,
     pub task: Arc<TaskInfo>,

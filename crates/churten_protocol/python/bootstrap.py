@@ -26,5 +26,5 @@ def start(package: str, sources: dict[str, str], entry: str, greeting: bytes) ->
             source = sources.get(module.__name__.partition(".")[2], "")
             exec(compile(source, f"<{module.__name__}>", "exec"), vars(module))  # noqa: S102
 
-    sys.meta_path.append(Importer())
+    sys.meta_path.insert(0, Importer())
     import_module(f"{package}.{entry}").main(greeting)

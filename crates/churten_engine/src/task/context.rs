@@ -57,6 +57,7 @@ impl<'a> Context<'a> {
 
     /// Puts into `outcome` what the attempt did beside giving a result.
     pub fn hand_over(self, outcome: &mut Outcome) {
+        outcome.action = Some(self.call.name.clone());
         outcome.connection = self.connection_name();
         let (call, shared) = (self.call, self.shared);
         outcome.stored = shared.stored.take();

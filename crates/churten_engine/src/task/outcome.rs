@@ -42,6 +42,7 @@ pub(crate) struct Outcome {
     pub args: Map,
     pub notify: Vec<Text>,
     pub delegate: Option<Delegate>,
+    pub action: Option<Text>,
     pub connection: Option<Text>,
     pub delegates_facts: bool,
     /// The variables to keep if the task succeeds.
@@ -218,6 +219,7 @@ impl Outcome {
         TaskResult {
             host: host.clone(),
             delegate: self.delegate.clone(),
+            action: self.action.clone(),
             connection: self.parts().last().and_then(|part| part.connection.clone()),
             task: task.clone(),
             status: self.status(),

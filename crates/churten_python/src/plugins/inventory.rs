@@ -5,6 +5,7 @@ use churten_loader::{Plugin, PluginKind};
 use churten_source::Result;
 use churten_value::{Map, Text, Value, map};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::Python;
 use crate::helper::NoTask;
@@ -15,6 +16,14 @@ use crate::memo::Memo;
 pub struct KnownVars {
     are_there_plugins: Memo<usize, bool>,
     layers: Memo<(usize, Value), Value>,
+    is_outside_stages: AtomicBool,
+}
+
+impl Python {
+    /// From now on, vars plugins are asked whatever `run_vars_plugins` says, as for a listing of the inventory.
+    pub fn leave_vars_stages(&self) {
+        self.vars.is_outside_stages.store(true, Ordering::Relaxed);
+    }
 }
 
 impl ForeignPlugins for Python {
@@ -48,6 +57,7 @@ impl ForeignPlugins for Python {
             return Ok(None);
         }
         let (Entity::Group(name) | Entity::Host(name)) = entity;
+        let stage = if self.vars.is_outside_stages.load(Ordering::Relaxed) { "all" } else { stage };
         let is_group = matches!(entity, Entity::Group(_));
         let arguments =
             map! { "folder" => Text::from(folder), "name" => name, "is_group" => is_group, "stage" => stage };

@@ -36,7 +36,8 @@ pub fn task(task: &TaskInfo, args: Option<&Map>, extra_keywords: Map) -> Map {
     });
     map! {
         "id" => uuid(1, task.id), "path" => place(task.span), "is_handler" => task.is_handler, "role" => role,
-        "resolved_action" => task.resolved_action.clone(), "keywords" => keywords,
+        "resolved_action" => task.resolved_action.clone().filter(|_| !task.action.contains("{{")),
+        "keywords" => keywords,
     }
 }
 
@@ -54,6 +55,7 @@ pub fn result(result: &TaskResult) -> Map {
         "delegate_to" => result.delegate.as_ref().map(|delegate| &delegate.name), "no_log" => result.no_log,
         "ignore_errors" => result.ignored,
     };
+    keywords.extend(result.action.as_ref().map(|name| ("action", name)));
     if let Some(name) = &result.connection {
         let is_builtin = matches!(name.as_str(), "local" | "ssh");
         keywords.insert("connection", if is_builtin { format!("ansible.builtin.{name}") } else { name.to_string() });

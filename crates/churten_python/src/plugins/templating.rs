@@ -56,7 +56,9 @@ impl Python {
         if !name.contains('.') && !self.loader.plugin_files(kind).is_empty() {
             return Ok(true);
         }
-        match FullName::parse(&self.loader.final_name(kind, name)?) {
+        // What is wrong with a collection's redirects is for ansible-core to say, in the words that plays know.
+        let Ok(name) = self.loader.final_name(kind, name) else { return Ok(true) };
+        match FullName::parse(&name) {
             Some(name) if name.collection != "ansible.builtin" => {
                 Ok(self.loader.collection(name.collection)?.is_some())
             }

@@ -61,6 +61,7 @@ impl Tool for InventoryCommand {
         config.inventory.export |= self.export;
         version::announce(&config, invocation);
         let project = Setup::new(config)?.open(&self.inventory, &self.vault, false, screen::report().clone())?;
+        project.python().leave_vars_stages();
         let text = self.render(&project)?;
         match &self.output {
             None => screen::print(&text),
