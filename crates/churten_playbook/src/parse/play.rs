@@ -99,18 +99,17 @@ impl Parser<'_> {
             Value::Str(spec_name) if spec_name.is_empty() => return Ok(None),
             Value::Str(spec_name) => spec_name.as_str(),
             Value::Bool(true) => name.filter(|name| !name.is_empty() && play.name.is_some()).ok_or_else(|| {
-                fault("A play name is required when validate_argspec is True.".to_owned())
-                    .help("name the play, or set `validate_argspec` to the name of an argument spec")
+                let mut message = "A play name is required when validate_argspec is True. Alternatively, set \
+                                   validate_argspec to the name of an argument spec."
+                    .to_owned();
+                self.meta_file(play).err().iter().for_each(|missing| message += &format!(" {missing}"));
+                fault(message)
             })?,
             other => {
                 return Err(fault(format!("validate_argspec must be a boolean or string, not {}", other.type_name())));
             }
         };
-        let candidates = self.meta_file_candidates(play);
-        let file = candidates.iter().find(|file| file.is_file()).ok_or_else(|| {
-            let considered: String = candidates.iter().map(|file| format!("\n  - {}", file.display())).collect();
-            fault(format!("A playbook meta file is required. Considered:{considered}"))
-        })?;
+        let file = &self.meta_file(play).map_err(fault)?;
         let meta = self.loader.load(file)?;
         let spec = meta.get("argument_specs").and_then(|specs| specs.get(spec_name)?.get("options")?.as_map());
         let spec = spec.ok_or_else(|| {
@@ -121,6 +120,14 @@ impl Parser<'_> {
         let args = map! { "argument_spec" => spec.clone(), "validate_args_context" => context };
         let title = format!("Validating arguments against arg spec {spec_name}");
         Ok(Some(play.opening_task(&title, "ansible.builtin.validate_argument_spec", args)))
+    }
+
+    fn meta_file(&self, play: &Play) -> Result<PathBuf, String> {
+        let candidates = self.meta_file_candidates(play);
+        candidates.iter().find(|file| file.is_file()).cloned().ok_or_else(|| {
+            let considered: String = candidates.iter().map(|file| format!("\n  - {}", file.display())).collect();
+            format!("A playbook meta file is required. Considered:{considered}")
+        })
     }
 
     fn meta_file_candidates(&self, play: &Play) -> Vec<PathBuf> {
