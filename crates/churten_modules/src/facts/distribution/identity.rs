@@ -73,7 +73,7 @@ fn release_file(root: &Path) -> Option<(String, String)> {
     });
     names.sort();
     names.iter().find_map(|name| {
-        let (id, _) = name.rsplit_once(['-', '_'])?;
+        let (id, _) = name.rsplit_once(['-', '_']).filter(|(id, _)| !id.contains(['-', '.']))?;
         Some((id.to_owned(), probe::read(root.join("etc").join(name))?.lines().next()?.to_owned()))
     })
 }
