@@ -12,7 +12,7 @@ use crate::base::{
     Colors, Connection, FactCache, Inventory, Modules, Output, Own, Paths, Privilege, Run, Unsupported, Variables,
     Vault,
 };
-use crate::{ConfigFile, HashBehaviour, Origin, Overrides};
+use crate::{ConfigFile, HashBehaviour, Overrides};
 
 /// The base settings, and the sources from which plugins' options are resolved.
 ///
@@ -143,7 +143,7 @@ impl Config {
     fn warn_of_unsupported(&self) {
         for setting in Unsupported::DECLARED {
             if let Ok(given) = self.resolve(setting, &Overrides::NONE)
-                && given.origin != Origin::Default
+                && given.value != self.default_of(setting).value
             {
                 let message = format!("{} (from {}) has no effect. {}", setting.name, given.origin, setting.about());
                 notices::warn(Diagnostic::warning(message));

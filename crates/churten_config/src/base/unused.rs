@@ -69,7 +69,7 @@ settings! {
 }
 
 settings! {
-    /// Settings that churten cannot honour. Setting one gives a warning.
+    /// Settings that churten cannot honour. Changing one gives a warning.
     pub struct Unsupported {
         /// Banners are never drawn by cowsay.
         cow_selection: String = "ANSIBLE_COW_SELECTION", default("default"), env("ANSIBLE_COW_SELECTION"),

@@ -17,7 +17,9 @@ pub fn render(declared: &Map, place: Place, disabled: bool) -> String {
             let kind = declaration.get_str("type").unwrap_or("string");
             let about = declaration.get("description").into_iter().flat_map(Value::as_items);
             let about = about.map(Value::to_string).collect::<Vec<_>>().join("\n").trim().replace('\n', "\n# ");
-            let comment = if !disabled {
+            // An empty value is not the same as none.
+            let has_default = declaration.get("default").is_some_and(|default| !default.as_items().is_empty());
+            let comment = if has_default && !disabled {
                 ""
             } else if place == Place::Ini {
                 ";"
