@@ -33,10 +33,12 @@ pub(super) fn read(reading: &Reading, inventory: &mut Inventory) -> Result<()> {
     if !output.stderr.is_empty() && Options::always_show_stderr(reading.config(), &Overrides::NONE)? {
         notices::warn(Diagnostic::error(output.stderr.trim_end()));
     }
-    let known_vars = listing.get("_meta").map(|meta| member(meta, "_meta", "hostvars", "dict")).transpose()?;
-    let mut hosts = Vec::new();
-    for (name, body) in listing.iter().filter(|(name, _)| name.as_str() != Some("_meta")) {
-        group(&name.to_text(), body, inventory, &mut hosts)?;
+    let (mut hosts, mut known_vars) = (Vec::new(), None);
+    for (name, body) in listing.iter() {
+        match name.to_text().as_str() {
+            "_meta" => known_vars = Some(member(body, "_meta", "hostvars", "dict")?),
+            name => group(name, body, inventory, &mut hosts)?,
+        }
     }
     if known_vars.is_none() {
         let message =
