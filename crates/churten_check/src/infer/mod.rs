@@ -38,6 +38,8 @@ pub(crate) struct Infer<'a> {
     pub state: &'a State,
     pub guard: Guard,
     pub search_path: &'a SearchPath,
+    /// Whether the task is there to see if its expressions fail.
+    pub is_probe: bool,
     scope: &'a HostScope,
     /// What the task itself defines, such as `item`.
     bound: Vec<(Text, Inferred)>,
@@ -87,6 +89,7 @@ impl<'a> Infer<'a> {
             state,
             guard: state.guard.clone(),
             search_path,
+            is_probe: false,
             scope,
             bound: state.loop_variables.clone(),
             frame: Frame::default(),
@@ -112,7 +115,9 @@ impl<'a> Infer<'a> {
     }
 
     pub fn report(&self, finding: impl Into<Option<Finding>>) {
-        self.session.report(finding);
+        if !self.is_probe {
+            self.session.report(finding);
+        }
     }
 
     /// A value that a task needs whole.
@@ -240,7 +245,7 @@ impl<'a> Infer<'a> {
     }
 
     fn trip(&mut self, missing: &Missing) {
-        if self.guard.narrowing(&missing.path).is_none() {
+        if self.guard.narrowing(&missing.path).is_none() && !self.state.vouched.contains(&missing.path) {
             self.tripped.push(Missing { reach: missing.reach.max(self.guard.reach), ..missing.clone() });
         }
     }
@@ -253,7 +258,7 @@ impl<'a> Infer<'a> {
     }
 
     fn report_trips(&mut self) {
-        for Missing { path, reach, fault } in std::mem::take(&mut self.tripped) {
+        for Missing { path, reach, fault } in std::mem::take(&mut self.tripped).into_iter().filter(|_| !self.is_probe) {
             match fault {
                 Fault::Variable { span, host } => {
                     self.session.names.borrow_mut().note_undefined(&path, span, reach, host)

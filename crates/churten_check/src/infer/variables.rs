@@ -56,7 +56,7 @@ impl Infer<'_> {
             let below = definition.filter(|_| !set.is_certain).map(|definition| self.defined(name, &definition));
             return Some(below.map_or_else(|| set.value.clone(), |below| set.value.or(&below)));
         }
-        let fact = if level < Some(Level::Facts) { self.fact(name) } else { None };
+        let fact = if level <= Some(Level::Facts) { self.fact(name) } else { None };
         fact.or_else(|| Some(self.defined(name, &definition?)))
     }
 
@@ -83,6 +83,7 @@ impl Infer<'_> {
         let (names, has_host) = (|| Type::list(Type::Str), self.state.host.is_some() && !self.state.may_define(""));
         Some(Inferred::from(match name {
             "inventory_hostname" | "inventory_hostname_short" if !has_host => Type::Str,
+            "ansible_connection" | "ansible_python_interpreter" if self.state.host.is_none() => Type::Str,
             "group_names" if !has_host => names(),
             "groups" if !has_host => Type::map(names()),
             "ansible_play_hosts" | "ansible_play_hosts_all" | "ansible_play_batch" | "play_hosts" => names(),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use churten_params::Spec;
-use churten_playbook::{Action, Meta, RAW_PARAMS, Task, builtin_name};
+use churten_playbook::{Action, Meta, RAW_PARAMS, Register, Task, builtin_name};
 use churten_value::{Text, Type, Value};
 use churten_vars::Level;
 
@@ -11,8 +11,8 @@ use super::arguments::{self, Argument, Contract, named, promised_type};
 use super::includes::Inclusion;
 use super::play::Run;
 use super::task::{Module, loop_names, runs_once};
-use crate::infer::{Form, Guard, Infer, Inferred, Maker, Narrowing, Origin, Reach, Registration};
-use crate::modules::{Basis, loop_result};
+use crate::infer::{Form, Guard, Infer, Inferred, Maker, Origin, Reach, Registration};
+use crate::modules::{Basis, loop_result, opened};
 use crate::rules::missing_parameter;
 
 /// Gathered over the items of a loop.
@@ -22,7 +22,7 @@ pub(super) struct Effects {
     /// What held for the call whose reach was surest.
     guard: Option<Guard>,
     item: Option<Type>,
-    vouched: Vec<(String, Narrowing)>,
+    vouched: Vec<String>,
     written_files: Vec<String>,
     inclusions: Vec<Inclusion>,
     is_untraceable: bool,
@@ -35,7 +35,7 @@ impl Effects {
             self.guard = Some(infer.guard.clone());
         }
         let item = task.looping.as_ref().and_then(|_| infer.variable(&loop_names(task).0));
-        if let Some(item) = item.as_ref().map(|item| item.widened().to_type()) {
+        if let Some(item) = item.as_ref().filter(|_| !task.register.is_empty()).map(|item| item.widened().to_type()) {
             self.item = Some(self.item.take().map_or(item.clone(), |earlier| crate::infer::types::join(earlier, item)));
         }
         match (&task.action, module.builtin) {
@@ -54,10 +54,9 @@ impl Effects {
     }
 
     fn after_result(&mut self, infer: &mut Infer, task: &Task, module: &Module) {
-        let result = registered(task, module.interface.result(loop_members(task, Type::Any)), Vec::new(), false, false);
         for register in &task.register {
-            let value = if register.expression.is_none() { result(&register.name) } else { Inferred::unknown() };
-            infer.bind(register.name.clone(), value);
+            let of = module.interface.result(loop_members(task, Type::Any));
+            infer.bind(register.name.clone(), registered(task, register, of, Vec::new(), false, false));
         }
         for conditions in [&task.changed_when, &task.failed_when, &task.until, &task.loop_control.break_when] {
             let before = infer.guard.clone();
@@ -76,7 +75,7 @@ impl Effects {
         if let Action::Module(call) = &task.action {
             infer.vouch(call.args.get("that").map(Value::as_items).unwrap_or_default());
         }
-        self.vouched.extend(infer.guard.narrowed.drain(start..));
+        self.vouched.extend(infer.guard.narrowed.drain(start..).map(|(path, _)| path));
     }
 
     fn set_facts(&mut self, infer: &mut Infer, args: &[Argument]) {
@@ -119,7 +118,7 @@ impl Effects {
                 }
                 None if param.required && infer.guard.reach == Reach::Certain => {
                     infer.report(missing_parameter::finding(owner, &name, task.span, true));
-                    self.vouched.push((name.to_string(), Narrowing::Defined));
+                    self.vouched.push(name.to_string());
                 }
                 None => {}
             }
@@ -143,18 +142,19 @@ fn loop_members(task: &Task, item: Type) -> Vec<(Text, Type)> {
 
 fn registered(
     task: &Task,
+    register: &Register,
     of: Type,
     conditions: Vec<Value>,
     has_loop: bool,
     is_skipped: bool,
-) -> impl Fn(&Text) -> Inferred {
-    let module = Text::from(builtin_name(&task.action_name));
-    move |name| {
-        let registration =
-            Registration { module: module.clone(), has_loop, conditions: conditions.clone(), is_skipped };
-        let origin = Origin { name: name.clone(), span: name.span(), maker: Maker::Task(registration) };
-        Inferred { origin: Some(Rc::new(origin)), ..Form::Typed(of.clone()).into() }
+) -> Inferred {
+    if register.expression.is_some() {
+        return Inferred::unknown();
     }
+    let registration =
+        Registration { module: builtin_name(&task.action_name).into(), has_loop, conditions, is_skipped };
+    let origin = Origin { name: register.name.clone(), span: register.name.span(), maker: Maker::Task(registration) };
+    Inferred { origin: Some(Rc::new(origin)), ..Form::Typed(of).into() }
 }
 
 impl Run<'_, '_> {
@@ -179,24 +179,32 @@ impl Run<'_, '_> {
                 );
             }
         }
-        let item = effects.item.map(|item| crate::modules::opened(&item));
-        let one = module.interface.result(loop_members(task, item.unwrap_or_default()));
-        let whole = if task.looping.is_some() { loop_result(one) } else { one };
-        let mut conditions = guard.conditions;
-        conditions.retain(|condition| !condition.to_string().contains("ansible_check_mode"));
-        let result = registered(task, whole, conditions, task.looping.is_some(), is_skipped);
         for register in &task.register {
+            let one =
+                module.interface.result(loop_members(task, effects.item.as_ref().map(opened).unwrap_or_default()));
+            let whole = if task.looping.is_some() { loop_result(one) } else { one };
+            let conditions =
+                guard.conditions.iter().filter(|condition| self.may_well_fail(condition)).cloned().collect();
+            let value = registered(task, register, whole, conditions, task.looping.is_some(), is_skipped);
             self.session.names.borrow_mut().note_defined(&register.name, register.name.span());
-            let value = if register.expression.is_none() { result(&register.name) } else { Inferred::unknown() };
             self.state.assign(register.name.clone(), value, Level::SetFact, true);
         }
-        self.state.guard.narrowed.extend(effects.vouched);
+        self.state.vouched.extend(effects.vouched);
         effects.written_files.iter().for_each(|path| self.state.note_written(path));
         if effects.is_untraceable {
             self.state.lose_track(Level::SetFact);
         }
         self.note_facts(task, module);
         effects.inclusions.into_iter().for_each(|inclusion| self.include(task, inclusion));
+    }
+
+    /// A condition on an earlier result often only restates what the play has just seen to.
+    fn may_well_fail(&self, condition: &Value) -> bool {
+        let is_result = |word: &str| self.state.variables.get(word).is_some_and(|set| set.level == Level::SetFact);
+        let text = condition.to_text();
+        !text
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(|word| word == "ansible_check_mode" || is_result(word))
     }
 
     fn note_facts(&mut self, task: &Task, module: &Module) {

@@ -49,9 +49,9 @@ impl Run<'_, '_> {
         if !is_certain {
             self.state.doubt_since(mark);
         }
-        let vouched = self.state.guard.narrowed.split_off(inclusion.guard.narrowed.len());
+
         self.state.guard = guard;
-        self.state.guard.narrowed.extend(vouched);
+
         self.state.loop_variables.truncate(loop_variables);
     }
 

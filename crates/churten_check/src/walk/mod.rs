@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use churten_inventory::HostId;
 use churten_loader::{SearchPath, paths};
 use churten_playbook::{Play, Task};
 use churten_source::Span;
@@ -35,12 +36,19 @@ struct Walker<'a> {
     /// For each role that has been met, one of its tasks and the variables there.
     roles: BTreeMap<PathBuf, (Arc<Task>, HostScope)>,
     /// What tells a host from the others of its groups, by playbook folder.
-    host_traits: HashMap<(PathBuf, churten_inventory::HostId), u64>,
+    host_traits: HashMap<(PathBuf, HostId), u64>,
+    /// The playbook folders, hosts and `vars_files` whose variables have been checked.
+    checked_scopes: HashSet<(PathBuf, Option<HostId>, Vec<Value>)>,
 }
 
 pub(crate) fn project(session: &Session, project: &Project) {
-    let mut walker =
-        Walker { session, visits: HashMap::default(), roles: BTreeMap::new(), host_traits: HashMap::default() };
+    let mut walker = Walker {
+        session,
+        visits: HashMap::default(),
+        roles: BTreeMap::new(),
+        host_traits: HashMap::default(),
+        checked_scopes: HashSet::default(),
+    };
     // A playbook may use the plugins that another of the project brings.
     project.playbooks.iter().for_each(|playbook| session.loader.add_playbook_dir(paths::parent(playbook)));
     project.roles.iter().for_each(|role| session.loader.add_playbook_dir(base_of(role)));

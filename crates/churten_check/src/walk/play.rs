@@ -10,13 +10,12 @@ use churten_source::Span;
 use churten_value::{Map, Type, Value};
 use churten_vars::{HostScope, Level, PlayVars, Site};
 
+use foldhash::HashSet;
+
 use super::{State, Walker, definitions};
 use crate::infer::{Infer, Inferred, Reach};
 use crate::rules::{missing_file, missing_handler};
 use crate::session::Session;
-
-/// Stands for the hosts of an unknown inventory, of which only `group_vars/all` is known.
-const ANY_HOST: &str = "<any host>";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Setting {
@@ -137,10 +136,8 @@ impl Run<'_, '_> {
         };
         let site = task.map_or_else(|| Ok(self.site.clone()), |task| self.site.at_task(task));
         let scope = site.and_then(|site| {
-            let of_host = self
-                .host
-                .map_or_else(|| site.delegate_scope(&ANY_HOST.into(), &render), |host| site.scope(Some(host), &render));
-            of_host.or_else(|fault| {
+            // The implicit localhost has what any host of an unknown inventory has: `group_vars/all`.
+            site.scope(Some(self.host.unwrap_or(HostId::IMPLICIT_LOCALHOST)), &render).or_else(|fault| {
                 session.fault(fault);
                 is_whole.set(false);
                 site.scope(None, &render)
@@ -172,7 +169,9 @@ impl Run<'_, '_> {
         self.state.has_facts |= gathers || config.fact_cache.plugin != "memory";
         let Some(scope) = self.scope(None) else { return };
         let mut infer = Infer::new(self.session, &scope, &self.state, &play.search_path);
-        definitions::check_scope(&mut infer, &scope);
+        if self.walker.checked_scopes.insert((play.playbook_dir().to_owned(), self.host, play.vars_files.clone())) {
+            definitions::check_scope(&mut infer, &scope);
+        }
         definitions::check_all(&mut infer, &play.vars);
         for setting in [&play.name, &play.serial, &play.max_fail_percentage, &play.gather_facts].into_iter().flatten() {
             infer.attempt(setting);
@@ -203,7 +202,11 @@ impl Run<'_, '_> {
     fn answer_notifications(&mut self) {
         let handlers: Vec<Arc<Task>> = self.handlers.iter().flatten().cloned().collect();
         let (mut known, mut patterns) = (Vec::new(), Vec::new());
-        for handler in &handlers {
+        let notified: HashSet<String> =
+            self.notifications.iter().map(|notification| notification.name.clone()).collect();
+        let mut listed = HashSet::default();
+        // A role that is imported several times brings its handlers each time.
+        for handler in handlers.iter().filter(|handler| listed.insert(handler.span)) {
             let first = known.len();
             known.extend(handler.listen.iter().map(ToString::to_string));
             match &handler.name {
@@ -211,7 +214,7 @@ impl Run<'_, '_> {
                 Some(name) => patterns.push(super::includes::fixed_ends(&name.to_text())),
                 None => {}
             }
-            let is_notified = self.notifications.iter().any(|notification| known[first..].contains(&notification.name));
+            let is_notified = known[first..].iter().any(|name| notified.contains(name));
             self.perhaps(if is_notified { Reach::Conditional } else { Reach::Speculative }, |this| this.task(handler));
         }
         let is_strict = self.knows_all_handlers && self.session.loader.config().run.error_on_missing_handler;
@@ -220,7 +223,8 @@ impl Run<'_, '_> {
             let is_named = |handler: &Arc<Task>| {
                 handler.name.as_ref().and_then(Value::as_str).is_some_and(|own| handler.is_named(own, name))
             };
-            if !handlers.iter().any(is_named)
+            if !known.contains(name)
+                && !handlers.iter().any(is_named)
                 && !patterns.iter().any(|(start, end)| bare.starts_with(start) && bare.ends_with(end))
             {
                 self.session.report(missing_handler::check(name, *span, &known, is_strict && *is_sure));

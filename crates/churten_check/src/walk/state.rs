@@ -17,7 +17,9 @@ pub(crate) struct State {
     /// Whether the tasks at hand are in a file that an include may or may not mean.
     pub is_guessing: bool,
     pub variables: HashMap<Text, Assignment>,
-    /// What the dynamic includes and assertions so far imply.
+    /// The paths that an `assert` or `fail` has asked about, and that are in order from then on.
+    pub vouched: HashSet<String>,
+    /// What the dynamic includes that lead here imply.
     pub guard: Guard,
     /// Those of the looped includes that lead here.
     pub loop_variables: Vec<(Text, Inferred)>,
@@ -45,6 +47,7 @@ impl Default for State {
             has_facts: false,
             is_guessing: false,
             variables: HashMap::default(),
+            vouched: HashSet::default(),
             guard: Guard::default(),
             loop_variables: Vec::new(),
             unseen: HashSet::default(),
@@ -107,7 +110,7 @@ impl State {
         self.has_facts |= other.has_facts;
         self.unseen.extend(&other.unseen);
         self.written_files.extend(other.written_files.iter().cloned());
-        self.guard.narrowed.clone_from(&other.guard.narrowed);
+        self.vouched.extend(other.vouched.iter().cloned());
     }
 }
 

@@ -16,7 +16,7 @@ use crate::modules::Interface;
 use crate::rules::{loop_input, unknown_module};
 
 /// A task that many plays share is checked in this many of them, for each kind of host.
-const MOST_VISITS: usize = 6;
+const MOST_VISITS: usize = 4;
 /// A loop over more items than this is checked for these, and for one that stands for them all.
 const MOST_ITEMS: usize = 24;
 
@@ -38,6 +38,9 @@ impl Run<'_, '_> {
         self.check_definitions(task, &scope);
         let module = self.module(task);
         let mut infer = Infer::new(self.session, &scope, &self.state, &task.search_path);
+        let is_forgiven = task.keywords.get(Keyword::IgnoreErrors).first().and_then(Value::to_switch) == Some(true);
+        infer.is_probe =
+            is_forgiven && !task.register.is_empty() && ["assert", "debug", "set_fact"].contains(&module.builtin);
         let mut effects = Effects::default();
         if !self.is_first_host && runs_once(task) {
             infer.guard.reach = Reach::Speculative;
