@@ -36,6 +36,9 @@ class Terminal:
         """What a person sees."""
         return [row.rpartition(ERASE)[2] for row in self.text.split("\r\n")]
 
+    def wait_for(self, phrase: str) -> None:
+        wait_until(lambda: phrase in self.text, f"`{phrase}` is shown")
+
     def wait_for_last_row(self, pattern: str) -> None:
         wait_until(lambda: re.search(pattern, self.rows[-1]), f"the last row matches {pattern}")
 
@@ -104,7 +107,7 @@ def test_status_line_keeps_away_from_questions(churten: Engine) -> None:
     """
     with in_terminal(churten, play) as terminal:
         for question in ("Colour:", "Ready:"):
-            wait_until(lambda asked=question: asked in terminal.text, "the question is asked")  # type: ignore[misc]
+            terminal.wait_for(question)
             before = terminal.text
             assert not select.select([terminal.master], [], [], 0.5)[0] or not terminal.text[len(before) :].strip()
             os.write(terminal.master, b"blue\r")
