@@ -100,7 +100,13 @@ impl Runner {
         if stdout.is_none() && project.config().own.status_line {
             screen::report().show_progress();
         }
-        let callbacks = Callbacks::load(project.python(), stdout, outputs.with_others, &outputs.extra_vars)?;
+        let callbacks = Callbacks::load(
+            project.python(),
+            stdout,
+            outputs.with_others,
+            &outputs.extra_vars,
+            churten_report::is_native,
+        )?;
         Ok(callbacks.map(|callbacks| self.audience.python.get_or_init(|| callbacks)).is_none())
     }
 }

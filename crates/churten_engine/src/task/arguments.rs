@@ -38,8 +38,8 @@ impl Job<'_> {
         let mut layers: Vec<Value> = self.task.keywords.defaults_for(action.name()).cloned().collect();
         let whole_templates = layers.len();
         layers.extend(written.args_template.clone());
-        let takes_raw = builtin.is_some_and(ModuleCall::takes_raw_params);
-        if let Some(raw) = own.get(RAW_PARAMS).filter(|_| !takes_raw).cloned() {
+        let takes_raw = || builtin.is_some_and(ModuleCall::takes_raw_params) || declares_raw_params(action);
+        if let Some(raw) = own.get(RAW_PARAMS).filter(|_| !takes_raw()).cloned() {
             own.remove(RAW_PARAMS);
             if raw.is_truthy() && !raw.as_str().is_some_and(ModuleCall::is_all_template) {
                 let message = format!("Action '{}' does not support raw params.", action.name());
@@ -79,6 +79,13 @@ impl Job<'_> {
         all.update(args);
         Ok(all)
     }
+}
+
+/// Whether an action plugin's class says that it reads free-form arguments. Asking it would start Python.
+fn declares_raw_params(action: &ResolvedAction) -> bool {
+    let source = action.action.as_ref().and_then(|plugin| std::fs::read_to_string(plugin.path()?).ok());
+    source
+        .is_some_and(|source| source.lines().any(|line| line.replace(' ', "").starts_with("supports_raw_params=True")))
 }
 
 fn finalizing(action: &str, key: Option<&Value>, error: Diagnostic) -> Fault {

@@ -76,12 +76,14 @@ class _Result(CallbackTaskResult):  # type: ignore[misc]
         return bool(self._described["status"] == "unreachable")
 
 
-def load(stdout: str | None, with_others: bool, extra_vars: dict[str, Any]) -> list[str]:
+def load(stdout: str | None, with_others: bool, extra_vars: dict[str, Any], native: list[str]) -> list[str]:
     """Load the plugins, and return the methods that they have. Without `stdout`, the controller prints."""
     _extra_vars.update(extra_vars)
     manager = _Manager(stdout or "ansible.builtin.default", with_others)
     manager.load_callbacks()
-    _plugins[:] = manager._callback_plugins[0 if stdout else 1 :]
+    served = {f"ansible.builtin.{name.rpartition('.')[2]}" for name in native}
+    first, *others = manager._callback_plugins
+    _plugins[:] = [first] * bool(stdout) + [plugin for plugin in others if plugin.ansible_name not in served]
     return sorted({method for plugin in _plugins for method in plugin._implemented_callback_methods})
 
 

@@ -25,18 +25,21 @@ impl Callbacks {
     /// Loads the callbacks that are switched on, if there are any. Roles bring some, so playbooks are read first.
     ///
     /// `stdout` names the one that writes to the terminal, unless churten does that itself. Without `with_others`,
-    /// as in ad hoc commands, that is the only one.
+    /// as in ad hoc commands, that is the only one. Those that are `native` are left out.
     pub fn load(
         python: &Arc<Python>,
         stdout: Option<&str>,
         with_others: bool,
         extra_vars: &Map,
+        is_native: fn(&str) -> bool,
     ) -> Result<Option<Self>> {
-        if stdout.is_none() && !(with_others && may_have_others(python)) {
+        let enabled = python.loader.config().output.callbacks_enabled.iter();
+        let (native, foreign): (Vec<_>, Vec<_>) = enabled.partition(|name| is_native(name));
+        if stdout.is_none() && !(with_others && (!foreign.is_empty() || may_have_others(python))) {
             return Ok(None);
         }
         let mut helper = None;
-        let arguments = map! { "stdout" => stdout, "with_others" => with_others, "extra_vars" => extra_vars.clone() };
+        let arguments = map! { "stdout" => stdout, "with_others" => with_others, "extra_vars" => extra_vars.clone(), "native" => native };
         let methods = python.call_in(&mut helper, &NoTask, "load callbacks", arguments)?;
         let methods = methods.as_items().iter().map(Value::to_string).collect();
         Ok(Some(Self { python: python.clone(), methods, helper: Mutex::new(helper) }))
@@ -69,8 +72,7 @@ fn may_have_others(python: &Python) -> bool {
         let source = fs::read_to_string(file).unwrap_or_default();
         !source.lines().any(|line| OPT_OUTS.contains(&line.replace(char::is_whitespace, "").as_str()))
     };
-    !python.loader.config().output.callbacks_enabled.is_empty()
-        || python.loader.plugin_files(PluginKind::Callback).into_iter().any(runs_unasked)
+    python.loader.plugin_files(PluginKind::Callback).into_iter().any(runs_unasked)
 }
 
 impl Reporter for Callbacks {
