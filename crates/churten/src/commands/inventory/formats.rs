@@ -34,7 +34,7 @@ impl Format {
         let mut listing = Listing { view, within_limit, seen_hosts: HashSet::new(), seen_groups: HashSet::new() };
         let data = match self {
             Self::Json => listing.as_script_output()?,
-            Self::Yaml => map! { "all" => listing.nested(GroupId::ALL)? },
+            Self::Yaml => without_empty(map! { "all" => listing.nested(GroupId::ALL)? }),
             Self::Toml => {
                 let mut tables = Map::new();
                 listing.add_tables(GroupId::ALL, &mut tables)?;
