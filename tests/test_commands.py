@@ -28,7 +28,15 @@ def transcribe(case: Path, commands: Path) -> str:
         for line in (case / "transcript.txt").read_text().splitlines():
             if line.startswith("$ "):
                 done = subprocess.run(
-                    line[2:], shell=True, cwd=folder, env=env, input="", capture_output=True, text=True, timeout=60
+                    line[2:],
+                    check=False,
+                    shell=True,
+                    cwd=folder,
+                    env=env,
+                    input="",
+                    capture_output=True,
+                    text=True,
+                    timeout=60,
                 )
                 output = done.stdout.replace(str(folder), "$PWD").splitlines()
                 transcript += [line, *map(str.rstrip, output), *[f"[exit {done.returncode}]"] * bool(done.returncode)]
