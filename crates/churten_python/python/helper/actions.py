@@ -29,7 +29,7 @@ def _close_left_open() -> None:
         _left_open.popitem()[1].close()
 
 
-class _Executor(TaskExecutor):  # type: ignore[misc]
+class _Executor(TaskExecutor):
     _task: Any = None
 
     def __init__(self, task: Any, variables: Variables, passwords: dict[str, str]) -> None:

@@ -28,7 +28,7 @@ _extra_vars: dict[str, Any] = {}
 _plays: list[Any] = []
 
 
-class _Manager(TaskQueueManager):  # type: ignore[misc]
+class _Manager(TaskQueueManager):
     """Just enough of the class for it to choose and load the plugins."""
 
     def __init__(self, stdout: str, with_others: bool) -> None:
@@ -40,7 +40,7 @@ class _Manager(TaskQueueManager):  # type: ignore[misc]
         self._callback_plugins: list[Any] = []
 
 
-class _Result(CallbackTaskResult):  # type: ignore[misc]
+class _Result(CallbackTaskResult):
     # These hide the properties of the base class, which read from a worker's result.
     host = _host = task = _task = result = _result = exception = warnings = deprecations = task_fields = None  # type: Any
 

@@ -17,7 +17,7 @@ _MISSING = object()
 _DICT: Any = dict
 
 
-class Variables(collections.abc.MutableMapping[str, Any], _DICT):  # type: ignore[misc]
+class Variables(collections.abc.MutableMapping[str, Any], _DICT):
     """The variables of the task ("task"), of its connection ("target"), or of a host by name.
 
     It is a dict because plugins check for one.
