@@ -195,7 +195,7 @@ def test_connection_and_become_plugins(either: Engine) -> None:
         """
         from ansible.plugins.become import BecomeBase
 
-        DOCUMENTATION = "{name: pretend, options: {become_user: {default: somebody}}}"
+        DOCUMENTATION = "{name: pretend, options: {become_user: {default: toor}}}"
 
         class BecomeModule(BecomeBase):
             name = "pretend"
@@ -205,11 +205,11 @@ def test_connection_and_become_plugins(either: Engine) -> None:
         """,
     )
     tasks = """
-        - {shell: echo $VIA $AS, register: said, become: true, become_method: pretend, become_user: somebody}
+        - {shell: echo $VIA $AS, register: said, become: true, become_method: pretend, become_user: toor}
         - {copy: {content: "{{ said.stdout }}", dest: copied}}
     """
     either.tasks(tasks, "localhost ansible_connection=marking\n").expect(0)
-    assert (either.folder / "copied").read_text() == "connection somebody"
+    assert (either.folder / "copied").read_text() == "connection toor"
 
 
 @pytest.mark.parametrize("settings", [{}, {"CHURTEN_NO_AGENT": "1"}], ids=["agent", "no agent"])

@@ -12,9 +12,12 @@ use churten_transport::{Channel, Connection, Error, Raw, Result, Transport};
 /// Each holds an SSH process open.
 const MOST_IDLE: usize = 128;
 
-/// The warm Pythons of hosts that have no agent, by host, become user and command.
+/// The host, the become user and the command.
+type Key = (Transport, Option<String>, String);
+
+/// The warm Pythons of hosts that have no agent.
 #[derive(Default)]
-pub struct Direct(Mutex<HashMap<(Transport, Option<String>, String), Session<Channel>>>);
+pub struct Direct(Mutex<HashMap<Key, Session<Channel>>>);
 
 impl Direct {
     pub fn call(&self, connection: &Connection, request: Request) -> Result<Reply> {
