@@ -18,6 +18,8 @@ use crate::modules::Modules;
 use crate::rules::undefined_variable::Names;
 use crate::{Finding, Outcome};
 
+type FindingKey = (Option<Span>, &'static str, String);
+
 pub(crate) struct Session {
     pub loader: Arc<Loader>,
     pub variables: Arc<Variables>,
@@ -27,7 +29,7 @@ pub(crate) struct Session {
     pub names: RefCell<Names>,
     pub seen: RefCell<Seen>,
     /// One for each rule and place. A finding without a place is told apart by its message.
-    findings: RefCell<BTreeMap<(Option<Span>, &'static str, String), Finding>>,
+    findings: RefCell<BTreeMap<FindingKey, Finding>>,
     gaps: RefCell<BTreeSet<String>>,
     missing_collections: RefCell<BTreeSet<String>>,
 }

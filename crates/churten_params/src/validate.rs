@@ -125,7 +125,7 @@ impl<'a> Walk<'a> {
 
     fn check_required(&mut self, spec: &Spec, values: &Map) {
         let required = spec.params.iter().filter(|param| param.required).map(|param| param.name.as_str());
-        let mut missing: Vec<_> = required.filter(|name| !values.contains_key(*name)).collect();
+        let mut missing: Vec<_> = required.filter(|name| !values.contains_key(name)).collect();
         if !missing.is_empty() {
             missing.sort_unstable();
             self.report(ProblemKind::MissingParameter, format!("missing required arguments: {}", missing.join(", ")));

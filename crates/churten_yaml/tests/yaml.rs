@@ -33,7 +33,7 @@ fn mistakes_are_named_with_their_place_and_a_way_out() {
         ("a:\n  - b: 1\n c: 2", "did not find expected key", "c", "indent"),
         ("a: &first 1\nb: *frist", "undefined alias", "*frist", "did you mean `first`"),
         ("a: 1\n---\nb: 2", "single document", "---", "remove"),
-        ("a\0:\0 \0b\0", "UTF-16", "", "UTF-8"),
+        ("a\x00:\x00 \x00b\x00", "UTF-16", "", "UTF-8"),
     ] {
         let error = refusal(text);
         assert!(error.message.contains(message), "{error:?}");

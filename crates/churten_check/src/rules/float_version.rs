@@ -35,7 +35,7 @@ fn finding(value: &Value, span: Span, is_certain: bool) -> Option<Finding> {
     let spelling = matches!(value, Value::Float(_)).then(|| span.text())?;
     let is_lossy = spelling.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
         && spelling.ends_with('0')
-        && spelling != value.to_string();
+        && spelling != value.repr();
     let diagnostic = Diagnostic::new(severity(is_certain), format!("`{spelling}` is a float, and becomes `{value}`"));
     is_lossy.then(|| RULE.finding(diagnostic.at(span).help(format!("write `\"{spelling}\"`"))))
 }

@@ -22,7 +22,8 @@ impl PlayRun<'_> {
         around: Surroundings,
     ) -> Result<(), Halt> {
         if meta == Meta::RoleComplete {
-            return Ok(self.complete_role(task, hosts));
+            self.complete_role(task, hosts);
+            return Ok(());
         }
         let mut hosts = self.hosts_due(task, hosts);
         let Some(&first) = hosts.first() else { return Ok(()) };

@@ -250,7 +250,7 @@ pub(super) fn add_lines(result: &mut Map) {
 }
 
 fn fails_by_code(result: &Map) -> bool {
-    let has_code = result.get("rc").is_some_and(|code| !code.is_none() && code.to_string() != "0");
+    let has_code = result.get("rc").is_some_and(|code| code.is_truthy() && code != "0");
     if has_code {
         notices::warn(Diagnostic::deprecation(
             "Inferring a task failure from a non-zero `rc` is deprecated. The action plugin or module should return \

@@ -6,6 +6,8 @@ use churten_value::{List, Map, Value, map};
 use super::dpkg::{Database, Record};
 use crate::{CheckMode, Context, Failure, Module, Outcome, Program, probe};
 
+type Lister = fn(Program) -> Result<Vec<Map>, Failure>;
+
 /// List the installed packages in the fact `packages`.
 #[derive(Params)]
 pub struct PackageFacts {
@@ -27,7 +29,7 @@ struct Manager {
     names: &'static [&'static str],
     /// The program that shows the host to have it.
     tool: &'static str,
-    list: Option<fn(Program) -> Result<Vec<Map>, Failure>>,
+    list: Option<Lister>,
 }
 
 const MANAGERS: [Manager; 7] = [

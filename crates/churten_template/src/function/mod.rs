@@ -23,6 +23,9 @@ pub use signature::{Parameter, ParameterKind, Signature};
 
 use crate::{Result, Templar, Val};
 
+/// Those of the parameters and of the result.
+type DeclaredTypes = (Vec<(Type, bool)>, Type);
+
 /// The arguments of a call. A filter's or test's input is the first positional one.
 #[derive(Clone, Copy, Default)]
 pub struct Args<'a> {
@@ -55,7 +58,7 @@ pub struct Function {
     doc: &'static str,
     aliases: &'static [&'static str],
     body: Erased,
-    types: fn() -> (Vec<(Type, bool)>, Type),
+    types: fn() -> DeclaredTypes,
     input: Option<fn() -> Type>,
     result: Option<fn(&[Type]) -> Type>,
     accepts_undefined: bool,

@@ -117,7 +117,7 @@ impl Printer<'_> {
                     1 => ["(", ",)"],
                     _ => ["(", ")"],
                 };
-                let items = tuple.iter().cloned().filter(is_kept).map(|item| (None, item));
+                let items = tuple.iter().filter(|item| is_kept(item)).map(|item| (None, item.clone()));
                 self.container(std::rc::Rc::as_ptr(tuple).addr(), brackets, items)?;
             }
             Val::Dict(dict) => {

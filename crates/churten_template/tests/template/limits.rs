@@ -10,7 +10,7 @@ fn outcome(template: String) -> Result<String, String> {
         let rendered = templar(crate::templar::WithViews(variables, Map::new())).template_required(&trusted(&template));
         rendered.map(|value| value.to_string()).map_err(|error| error.to_string())
     };
-    std::thread::Builder::new().stack_size(512 << 10).spawn(render).unwrap().join().unwrap()
+    std::thread::Builder::new().stack_size(512 << 10).spawn(render).expect("a thread").join().expect("no panic")
 }
 
 fn grown(start: &str, step: &str, times: usize, end: &str) -> String {

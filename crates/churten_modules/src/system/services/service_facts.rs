@@ -6,6 +6,8 @@ use churten_value::{Map, map};
 use crate::facts::managers::runs_systemd;
 use crate::{CheckMode, Context, Failure, Module, Outcome, Program, probe};
 
+type Lister = fn(&Context) -> Result<Vec<Map>, Failure>;
+
 /// A unit in one of these states shows that as its status.
 const TROUBLES: [&str; 3] = ["not-found", "masked", "failed"];
 
@@ -23,7 +25,7 @@ impl Module for ServiceFacts {
         if ["rc-status", "initctl"].iter().any(|tool| context.find_executable(tool).is_some()) {
             return Err(Failure::unsupported("services on this host are managed with OpenRC or Upstart"));
         }
-        let sources: [fn(&Context) -> Result<Vec<Map>, Failure>; 2] = [init_scripts, units];
+        let sources: [Lister; 2] = [init_scripts, units];
         let mut services = Map::new();
         for found in probe::in_parallel(&sources, |list| list(context)) {
             services.extend(found?.into_iter().map(|service| (service.get("name").cloned(), service)));
