@@ -87,7 +87,7 @@ class Scenario:
 
     def _tasks(self, probe: str, output: Path) -> list[dict[str, Any]]:
         def survey(label: str, first: str = "") -> dict[str, Any]:
-            script = f"set -e; cd /w\n{first}\nsh /run/survey >/run/probe/{label} 2>&1"
+            script = f"set -e; cd /w\n{first}\nLC_ALL=C sh /run/survey >/run/probe/{label} 2>&1"
             return {probe: script, "ignore_errors": False}
 
         tasks = []

@@ -79,7 +79,7 @@ impl Apt {
             return Ok(Output::default());
         }
         let relations = relations.join(", ");
-        let program = self.installer(context)?.args(["-o", "APT::Get::Build-Dep-Automatic=true", "--no-remove"]);
+        let program = self.installer(context)?.args(["-o", "APT::Get::Satisfy-Automatic=true", "--no-remove"]);
         let program = program.args(["satisfy", "--", &relations]);
         match self.execute(context, &program, &format!("apt-get satisfy {relations}")) {
             Err(_) if self.force => Ok(Output::default()),
