@@ -92,6 +92,11 @@ def test_a_refusal_fails_the_task_and_spares_the_host(
     churten.tasks(tasks, box.inventory(), variables(churten, **settings)).expect()
 
 
+def test_a_sudoers_rule_for_the_commands_of_ansible(churten: Engine, box: Host) -> None:
+    box.shell("echo 'pat ALL=(site) NOPASSWD: /bin/sh -c echo BECOME-SUCCESS-*' >/etc/sudoers.d/zz-narrow")
+    churten.tasks("- ping:\n- raw: id", box.inventory(ansible_user="pat"), "-b", "--become-user=site").expect()
+
+
 def test_a_login_password(churten: Engine, box: Host) -> None:
     inventory = box.inventory(ansible_user="pat", ansible_ssh_private_key_file=None)
     churten.tasks("- ping:", inventory, variables(churten, password="mistaken")).expect(

@@ -189,7 +189,9 @@ impl Script {
 
     /// For a command whose input is not text: if that is a terminal, it is first made to pass every byte.
     pub fn for_bytes(command: &str) -> Result<Self> {
-        let script = Self::announcing(command)?;
-        Ok(Self { text: format!("if [ -t 0 ]; then stty raw -echo; fi; {}", script.text), ..script })
+        // It still begins as Ansible's commands do, since some sudoers rules match on that.
+        let success = format!("READY-{}", startup::marker()?);
+        let script = Self::announcing(&format!("if [ -t 0 ]; then stty raw -echo; fi; echo {success} ; {command}"))?;
+        Ok(Self { success, ..script })
     }
 }

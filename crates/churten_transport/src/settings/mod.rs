@@ -114,7 +114,7 @@ impl Settings {
     }
 
     /// The same, as the login user.
-    pub fn without_become(self) -> Self {
+    pub(crate) fn without_become(self) -> Self {
         Self { privilege: None, ..self }
     }
 
@@ -126,7 +126,7 @@ impl Settings {
         }
     }
 
-    pub fn is_becoming_unprivileged(&self) -> bool {
+    pub(crate) fn is_becoming_unprivileged(&self) -> bool {
         let is_admin =
             |user: &String| ["", "0", "#0"].contains(&user.as_str()) || self.shell.admin_users.contains(user);
         self.privilege.as_ref().is_some_and(|privilege| !is_admin(&privilege.user))
