@@ -97,6 +97,8 @@ pub(super) fn against(infer: &mut Infer, args: &[Argument], contract: Contract) 
             None if basis == Basis::Partial && crate::rules::one_slip_from(&argument.name, spec.names()).is_none() => {}
             None => {
                 has_unknown = true;
+                // An argument that is omitted never reaches the module.
+                let is_certain = is_certain && !argument.span.is_some_and(|span| span.text().contains("omit"));
                 infer.report(unknown_parameter::finding(
                     owner,
                     &argument.name,

@@ -56,9 +56,15 @@ pub(crate) fn project(session: &Session, project: &Project) {
     let imported: HashSet<PathBuf> =
         project.playbooks.iter().flat_map(|playbook| walker.imports_of(playbook)).collect();
     let (inner, outer): (Vec<_>, Vec<_>) = project.playbooks.iter().partition(|playbook| imported.contains(*playbook));
-    for playbook in outer.into_iter().chain(inner) {
-        walker.playbook(playbook);
-    }
+    outer.into_iter().for_each(|playbook| walker.playbook(playbook));
+    // One that only imports others has nothing that those do not bring themselves.
+    let has_plays = |playbook: &&PathBuf| {
+        session
+            .loader
+            .load(playbook)
+            .map_or(true, |entries| entries.as_items().iter().any(|entry| entry.get("hosts").is_some()))
+    };
+    inner.into_iter().filter(has_plays).for_each(|playbook| walker.playbook(playbook));
     project.roles.iter().for_each(|role| walker.rest_of_role(role));
     for (task, scope) in walker.roles.values() {
         stray_files(session, task, scope);

@@ -97,13 +97,15 @@ struct Builder<'a> {
     play: &'a Play,
     roles: Vec<Arc<Role>>,
     imported_handlers: Vec<HandlerGroup>,
+    /// The handler files that roles have brought so far.
+    handler_files: Vec<Span>,
     depth: usize,
     size: usize,
 }
 
 impl<'a> Builder<'a> {
     fn new(parser: Parser<'a>, play: &'a Play, roles: Vec<Arc<Role>>) -> Self {
-        Self { parser, play, roles, imported_handlers: Vec::new(), depth: 0, size: 0 }
+        Self { parser, play, roles, imported_handlers: Vec::new(), handler_files: Vec::new(), depth: 0, size: 0 }
     }
 
     fn render(&self, value: &Value, task: Option<&Task>) -> Result<Value> {

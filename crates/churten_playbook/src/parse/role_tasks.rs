@@ -46,7 +46,12 @@ impl Builder<'_> {
         out.steps.extend(self.argument_check(&role, &scope).filter(|_| validate).map(Step::from));
         out.steps.extend(self.steps(&tasks, &scope)?);
         out.steps.push(self.play.implicit_task(Meta::RoleComplete, &scope).into());
-        out.handlers.extend(self.handlers(&handlers, &scope)?);
+        // A run needs each copy, since the last one counts; a search for faults learns nothing from a second.
+        let is_repeat = handlers.span().is_some_and(|file| self.handler_files.contains(&file));
+        if !(is_repeat && self.parser.faults.is_some()) {
+            self.handler_files.extend(handlers.span().filter(|_| !is_repeat));
+            out.handlers.extend(self.handlers(&handlers, &scope)?);
+        }
         Ok(())
     }
 
