@@ -20,6 +20,9 @@ use crate::{Finding, Outcome};
 
 type FindingKey = (Option<Span>, &'static str, String);
 
+/// There is one finding for each place and rule. One without a place is told apart by its message.
+type Identity = (Option<Span>, &'static str, String);
+
 pub(crate) struct Session {
     pub loader: Arc<Loader>,
     pub variables: Arc<Variables>,
@@ -28,7 +31,7 @@ pub(crate) struct Session {
     pub functions: Functions,
     pub names: RefCell<Names>,
     pub seen: RefCell<Seen>,
-    /// One for each rule and place. A finding without a place is told apart by its message.
+
     findings: RefCell<BTreeMap<FindingKey, Finding>>,
     gaps: RefCell<BTreeSet<String>>,
     missing_collections: RefCell<BTreeSet<String>>,

@@ -1,0 +1,4 @@
+- hosts: localhost
+  tasks:
+    - ping:
+      when: ansible_facts.distribution_major_version >= 12  # mistake

@@ -1,0 +1,5 @@
+- hosts: localhost
+  gather_facts: false
+  roles:
+    - role: web
+      web_protocol: https

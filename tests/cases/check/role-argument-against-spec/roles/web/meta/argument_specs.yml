@@ -1,0 +1,5 @@
+argument_specs:
+  main:
+    options:
+      web_protocol:
+        choices: [http, https]

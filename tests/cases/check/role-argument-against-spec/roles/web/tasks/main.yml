@@ -1,0 +1,2 @@
+- debug:
+    msg: "{{ web_protocol }}"
