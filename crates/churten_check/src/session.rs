@@ -18,8 +18,6 @@ use crate::modules::Modules;
 use crate::rules::undefined_variable::Names;
 use crate::{Finding, Outcome};
 
-type FindingKey = (Option<Span>, &'static str, String);
-
 /// There is one finding for each place and rule. One without a place is told apart by its message.
 type Identity = (Option<Span>, &'static str, String);
 
@@ -31,8 +29,7 @@ pub(crate) struct Session {
     pub functions: Functions,
     pub names: RefCell<Names>,
     pub seen: RefCell<Seen>,
-
-    findings: RefCell<BTreeMap<FindingKey, Finding>>,
+    findings: RefCell<BTreeMap<Identity, Finding>>,
     gaps: RefCell<BTreeSet<String>>,
     missing_collections: RefCell<BTreeSet<String>>,
 }

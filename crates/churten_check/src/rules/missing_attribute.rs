@@ -51,7 +51,7 @@ fn listing(keys: &[Text]) -> String {
     let shown: Vec<String> = keys.iter().take(MOST).map(|key| format!("`{key}`")).collect();
     match keys.len() {
         0 => "no keys".to_owned(),
-        11..=MOST => shown.join(", "),
+        1..=MOST => shown.join(", "),
         count => format!("{} and {} more", shown.join(", "), count - MOST),
     }
 }
