@@ -16,6 +16,12 @@ const SPELLINGS: [[&str; 2]; 7] = [
     ["ansible_ssh_private_key_file", "ansible_private_key_file"],
 ];
 
+/// Whether a task can read `name` even where no variable defines it.
+pub fn is_connection_variable(name: &str) -> bool {
+    SPELLINGS.as_flattened().contains(&name)
+        || matches!(name, "ansible_connection" | "ansible_shell_executable" | "ansible_module_compression")
+}
+
 /// The value of `name`, which no variable defines.
 pub(crate) fn implied(scope: &HostScope, name: &str) -> Option<Definition> {
     let (task, host) = (scope.site.task.as_ref()?, scope.host.as_ref()?);

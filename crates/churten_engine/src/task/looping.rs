@@ -97,7 +97,16 @@ impl Job<'_> {
 
     fn judge_break(&self, scope: &mut TaskScope, outcome: &mut Outcome) -> bool {
         let conditions = &self.task.loop_control.break_when;
-        !conditions.is_empty() && self.judge(scope, outcome, "break_when", conditions).unwrap_or(true)
+        if conditions.is_empty() {
+            return false;
+        }
+        // The item has ended already, so it keeps its message even if the conditions fail.
+        let message = outcome.values.get("msg").cloned();
+        let verdict = self.judge(scope, outcome, "break_when", conditions);
+        if let (None, Some(message)) = (verdict, message) {
+            outcome.values.insert("msg", message);
+        }
+        verdict.unwrap_or(true)
     }
 
     fn label(&self, templar: &Templar, outcome: &mut Outcome) {

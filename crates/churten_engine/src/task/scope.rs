@@ -9,7 +9,7 @@ use churten_playbook::Task;
 use churten_source::Diagnostic;
 use churten_template::{Binding, Scope, Templar};
 use churten_value::{Map, Text, Value};
-use churten_vars::HostScope;
+use churten_vars::{HostScope, is_connection_variable};
 
 use super::{Outcome, looping};
 use crate::Project;
@@ -130,13 +130,28 @@ impl Scope for Snapshot {
             "ansible_delegated_vars" if self.delegate.is_some() => {
                 self.delegate.clone().map(|delegate| Binding::View(Rc::new(DelegatedVars(delegate))))
             }
-            _ => self.host.get(name),
+            _ => match &self.delegate {
+                Some((delegate, scope)) if is_connection_variable(name) && self.host.definition(name).is_none() => {
+                    of_delegate(delegate, scope, name)
+                }
+                _ => self.host.get(name),
+            },
         }
     }
 
     fn names(&self) -> Vec<Text> {
         self.host.names()
     }
+}
+
+/// A connection variable that the task's own host does not define describes the delegate, and is rendered there.
+fn of_delegate(delegate: &Text, scope: &HostScope, name: &str) -> Option<Binding> {
+    const ADDRESS: [&str; 2] = ["ansible_host", "ansible_ssh_host"];
+    if ADDRESS.contains(&name) && ADDRESS.iter().all(|spelling| scope.definition(spelling).is_none()) {
+        return Some(Binding::Value(delegate.clone().untrusted().into(), None));
+    }
+    let template = format!("{{{{ ansible_delegated_vars[ansible_delegated_vars | first].{name} }}}}");
+    scope.get(name).map(|_| Binding::Value(Text::from(template).trusted().into(), None))
 }
 
 /// A statement, since a backslash in `{{ }}` would not be an escape as it is in an expression.
