@@ -1,4 +1,4 @@
-"""A write that fails leaves the old file whole, large files stream, and `fetch` stays inside its destination."""
+"""A write that fails leaves the old file whole, and `fetch` stays inside its destination."""
 
 import signal
 from pathlib import Path
@@ -78,17 +78,3 @@ def test_fetch_stays_inside_dest(churten: Engine, tmp_path: Path) -> None:
     source = "../" * 20 + str(secret)
     churten.tasks(f"- fetch: {{src: {source}, dest: fetched}}").expect(2, "Detected directory traversal")
     assert not (tmp_path / "fetched").exists()
-
-
-def test_large_files_stream(churten: Engine, shared_host: Host, tmp_path: Path) -> None:
-    size = 160 << 20
-    with (tmp_path / "large").open("wb") as file:
-        file.truncate(size)
-    tasks = """
-        - copy: {src: large, dest: /srv/large}
-        - fetch: {src: /srv/large, dest: back, flat: true}
-        - shell: awk '/VmHWM/ { exit $2 > 100 * 1024 }' /proc/$PPID/status
-    """
-    run = churten.tasks(tasks, as_root(shared_host)).expect(0)
-    assert run.peak_mib < 100
-    assert (tmp_path / "back").stat().st_size == size

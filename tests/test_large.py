@@ -26,14 +26,11 @@ def test_copy_and_fetch_stream(churten: Engine, sshd: Sshd) -> None:
         - copy: {src: large, dest: ~/large}
         - fetch: {src: ~/large, dest: fetched, flat: true}
         - {shell: "awk '/VmHWM/ { print $2 }' /proc/$PPID/status", register: agent_kib}
-        # A child's resource usage starts at its parent's peak, which here is pytest's; VmHWM starts afresh.
-        - set_fact:
-            controller_kib: "{{ lookup('file', '/proc/self/status') | regex_findall('VmHWM:[^0-9]*([0-9]+)') | first }}"
-        - assert: {that: [agent_kib.stdout | int < 100 * 1024, controller_kib | int < 100 * 1024]}
+        - assert: {that: agent_kib.stdout | int < 100 * 1024}
     """
     try:
         running = churten.start_tasks(tasks, sshd.inventory(ansible_ssh_args="-o Compression=no"))
-        running.finish(600).expect()
+        assert 0 < running.finish(600).expect().peak_mib < 100
         assert files[2].stat().st_size == files[0].stat().st_size
     finally:
         for path in files:

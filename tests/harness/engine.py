@@ -1,6 +1,7 @@
 """Running churten or the oracle as a user would, in a scratch folder and with a home of its own."""
 
 import os
+import re
 import select
 import signal
 import subprocess
@@ -63,13 +64,23 @@ class Running:
         os.killpg(self.process.pid, number)
 
     def finish(self, seconds: float = LIMIT_SECONDS) -> Run:
-        deadline = time.monotonic() + seconds
+        deadline, peak_mib = time.monotonic() + seconds, 0.0
         while not (ended := os.wait4(self.process.pid, os.WNOHANG))[0]:
+            peak_mib = max(peak_mib, _peak_mib_so_far(self.process.pid))
             if time.monotonic() > deadline:
                 self.signal(signal.SIGKILL)
             time.sleep(0.002)
         self.process.returncode = os.waitstatus_to_exitcode(ended[1])
-        return Run(self.process.returncode, _text(self.stdout), _text(self.stderr), ended[2].ru_maxrss / 1024)
+        # The final count misses no last moment, but it starts at the parent's peak, so it says nothing below that.
+        if (final_mib := ended[2].ru_maxrss / 1024) > _peak_mib_so_far(os.getpid()) + 1:
+            peak_mib = final_mib
+        return Run(self.process.returncode, _text(self.stdout), _text(self.stderr), peak_mib)
+
+
+def _peak_mib_so_far(pid: int) -> float:
+    """The most that a process has held since it started its program, or 0 once it has ended."""
+    found = re.search(rb"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_bytes())
+    return int(found[1]) / 1024 if found else 0
 
 
 def _text(file: IO[bytes]) -> str:
