@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from harness import Engine, Sshd
+from harness import Engine, Galaxy, Sshd
 from hosts import Host, booted, stop_control_masters
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -55,6 +55,12 @@ def oracle(oracle_bin: Path, tmp_path: Path, environment: dict[str, str]) -> Eng
 @pytest.fixture
 def sshd(tmp_path: Path) -> Iterator[Sshd]:
     with Sshd.serving(tmp_path / "sshd") as server:
+        yield server
+
+
+@pytest.fixture
+def galaxy() -> Iterator[Galaxy]:
+    with Galaxy.serving() as server:
         yield server
 
 
