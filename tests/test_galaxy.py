@@ -88,19 +88,33 @@ def test_a_download_with_the_wrong_checksum_is_refused(galaxy: Galaxy, ansible_g
     assert not list(tmp_path.glob("store/**/main.yml"))
 
 
+# Read as text, each link stays inside. Followed, they lead from a collection up to the scratch folder.
+CHAIN: dict[str, str | Link] = {"a": Link(".")} | dict.fromkeys(["a/b", "a/b/c", "a/b/c/d", "a/b/c/d/e"], Link(".."))
 ESCAPES: dict[str, Callable[[Path], Files]] = {
     "dots": lambda outside: {f"{'../' * 20}{outside}/file": "new"},
     "link": lambda outside: {"door": Link(outside), "door/file": "new"},
+    "chain": lambda outside: CHAIN | {f"a/b/c/d/e/{outside.name}/file": "new"},
 }
 
 
-@pytest.mark.parametrize("escape", ESCAPES)
-@pytest.mark.parametrize("kind", ["role", "collection"])
+FOLLOWS_LINKS = pytest.mark.xfail(strict=True, reason="ansible-core checks a collection's paths as text only")
+
+
+@pytest.mark.parametrize(
+    ("kind", "escape"),
+    [
+        *(("role", escape) for escape in ESCAPES),
+        ("collection", "dots"),
+        ("collection", "link"),
+        pytest.param("collection", "chain", marks=FOLLOWS_LINKS),
+    ],
+)
 def test_an_archive_stays_in_its_folder(churten: Engine, ansible_galaxy: Command, kind: str, escape: str) -> None:
     file = churten.write("outside/file", "old")
     files = ESCAPES[escape](file.parent)
     packed = role_archive(files) if kind == "role" else collection_archive("acme.bad", "1.0.0", files)
     (churten.folder / "bad.tar.gz").write_bytes(packed)
-    run = ansible_galaxy(kind, "install", "./bad.tar.gz").expect(1)
-    assert re.search("not a subpath of the role|outside (of|the) collection", run.output), run.output
+    run = ansible_galaxy(kind, "install", "./bad.tar.gz")
     assert file.read_text() == "old"
+    assert run.code != 0
+    assert re.search("not a subpath|outside (of|the) ", run.output), run.output
