@@ -1,0 +1,1 @@
+site_cores: 2

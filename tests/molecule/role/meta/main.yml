@@ -1,0 +1,1 @@
+galaxy_info: {namespace: acme, role_name: site, author: acme}

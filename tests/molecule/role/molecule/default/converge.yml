@@ -1,0 +1,3 @@
+- hosts: all
+  become: true
+  roles: [acme.base, acme.tools.mark, acme.site]

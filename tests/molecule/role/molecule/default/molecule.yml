@@ -1,0 +1,3 @@
+driver: {name: default}
+platforms:
+  - {name: instance, address: "${HOST_ADDRESS}", identity_file: "${HOST_KEY}"}

@@ -1,0 +1,4 @@
+- hosts: all
+  become: true
+  tasks:
+    - ansible.builtin.file: {path: /etc/site, state: directory}

@@ -1,0 +1,4 @@
+- hosts: all
+  become: true
+  tasks:
+    - ansible.builtin.lineinfile: {path: /etc/site/log, line: disturbed}
