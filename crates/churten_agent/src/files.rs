@@ -9,6 +9,7 @@ use std::sync::Mutex;
 use std::sync::mpsc::Receiver;
 
 use churten_modules::Context;
+use churten_modules::files::close_for_running;
 use churten_protocol::{CHUNK_SIZE, Destination, Kind, Put, TempPlaces};
 use churten_value::bytes::{from_path, to_path};
 use tempfile::TempDir;
@@ -76,6 +77,7 @@ fn receive(path: &Path, mode: u32, chunks: &Receiver<Vec<u8>>, call: &Call) -> i
     let mut file = File::options().write(true).create(true).truncate(true).mode(mode).open(path)?;
     for chunk in chunks {
         if chunk.is_empty() {
+            close_for_running(file, path);
             return Ok(());
         }
         file.write_all(&chunk)?;

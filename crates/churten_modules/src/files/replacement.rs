@@ -76,8 +76,10 @@ impl<'a> Replacement<'a> {
             draft.as_file().set_permissions(Permissions::from_mode(inherited)).or_fail(|| self.failure())?;
         }
         context.cancel().check()?;
+        let (file, draft) = draft.into_parts();
+        close_for_running(file, &draft);
         match draft.persist(self.path) {
-            Ok(_) => changes.apply_flags(context, self.path).map(|()| changes),
+            Ok(()) => changes.apply_flags(context, self.path).map(|()| changes),
             Err(refusal) if self.may_write_in_place(context, &refusal.error) => self.write_in_place(context, content),
             Err(refusal) if refusal.error.raw_os_error() == Some(libc::EBUSY) => Err(Failure::new(format!(
                 "{}: {}. It is a mount point; set `unsafe_writes: true` to write it in place",
@@ -189,4 +191,16 @@ fn copy_aside(path: &Path) -> io::Result<PathBuf> {
     copy.set_permissions(status.permissions())?;
     copy.set_times(FileTimes::new().set_accessed(status.accessed()?).set_modified(status.modified()?))?;
     Ok(name)
+}
+
+/// Closes a file that has been written, and waits until it can be run.
+///
+/// A program that another thread is starting has a copy of every descriptor for a moment, and until that is gone the
+/// kernel calls the file busy. A lock lasts exactly as long as the last copy.
+pub fn close_for_running(file: File, path: &Path) {
+    let is_locked = file.metadata().is_ok_and(|status| status.is_file()) && file.try_lock().is_ok();
+    drop(file);
+    if is_locked && let Ok(reader) = File::open(path) {
+        _ = reader.lock_shared();
+    }
 }
