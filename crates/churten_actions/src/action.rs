@@ -3,14 +3,13 @@
 use churten_params::{Params, Returned, Spec};
 use churten_value::Map;
 
-use crate::{Failure, Task};
+use crate::{Failure, Planned, Task};
 
 #[derive(Clone, Copy)]
 pub struct Action {
     /// The short name, such as `set_fact`.
     pub name: &'static str,
-    /// Gives the task's result. One with `failed` set is a failure too.
-    pub run: fn(&dyn Task) -> Result<Map, Failure>,
+    pub body: Body,
     /// The parameters with their docs, unless they are those of the module of the same name, or are free.
     pub spec: Option<fn() -> Spec>,
     /// What it returns beyond the module of the same name.
@@ -25,6 +24,14 @@ pub struct Action {
     pub needs_agent: bool,
 }
 
+/// What gives the task's result. One with `failed` set is a failure too.
+#[derive(Clone, Copy)]
+pub enum Body {
+    Whole(fn(&dyn Task) -> Result<Map, Failure>),
+    /// It stops at its request to the host, so that the items of a loop can send theirs together.
+    Planning(fn(&dyn Task) -> Result<Planned, Failure>),
+}
+
 /// Where an action does its work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -36,9 +43,17 @@ pub enum Place {
 impl Action {
     /// An action that works on the host, for each host, and not in the background.
     pub const fn new(name: &'static str, run: fn(&dyn Task) -> Result<Map, Failure>) -> Self {
+        Self::of(name, Body::Whole(run))
+    }
+
+    pub const fn planning(name: &'static str, plan: fn(&dyn Task) -> Result<Planned, Failure>) -> Self {
+        Self::of(name, Body::Planning(plan))
+    }
+
+    const fn of(name: &'static str, body: Body) -> Self {
         Self {
             name,
-            run,
+            body,
             spec: None,
             returns: &[],
             raw_argument: None,
@@ -46,6 +61,13 @@ impl Action {
             supports_async: false,
             runs_once: false,
             needs_agent: false,
+        }
+    }
+
+    pub fn run(&self, task: &dyn Task) -> Result<Map, Failure> {
+        match self.body {
+            Body::Whole(run) => run(task),
+            Body::Planning(plan) => plan(task)?.carry_out(task),
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod action;
 mod failure;
+mod plan;
 mod registry;
 mod task;
 
@@ -13,7 +14,8 @@ mod files;
 mod programs;
 mod system;
 
-pub use action::{Action, Place, parse};
+pub use action::{Action, Body, Place, parse};
 pub use failure::Failure;
+pub use plan::{Plan, Planned};
 pub use registry::{ACTIONS, find};
 pub use task::{Call, Storage, Task};

@@ -12,7 +12,7 @@ use churten_template::Templar;
 use churten_transport::{Connection, Environment, Settings};
 use churten_value::{Map, Text, Value};
 
-use crate::Failure;
+use crate::{Failure, Plan};
 
 /// One attempt at one task, or at one item of it, for one host.
 #[derive(Clone)]
@@ -82,6 +82,9 @@ pub trait Task {
 
     /// Like [`Task::run_module`], with `async_seconds` in place of the task's own `async`.
     fn run_module_within(&self, name: &str, args: Map, async_seconds: Option<u64>) -> Result<Map, Failure>;
+
+    /// Carries out `plans` in order, in as few round trips as can be. A result that is a failure is the last.
+    fn run_in_a_row(&self, plans: Vec<Plan>) -> Result<Vec<Map>, Failure>;
 
     /// Runs `name` as a task would, its action included, with these arguments.
     fn run_action(&self, name: &str, args: Map) -> Result<Map, Failure>;

@@ -4,6 +4,7 @@
 //! closes it ends the commands that it is running, removes what it made and exits: there is no daemon and no port.
 //! It knows nothing of templates, tasks or other hosts.
 
+mod batch;
 mod call;
 mod files;
 mod job;

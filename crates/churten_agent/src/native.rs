@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io;
 
 use churten_modules::{Context, Reply, Request};
-use churten_protocol::{Environment, Exec, Kind, ModuleCall, Outcome, Output, encode};
+use churten_protocol::{Environment, Exec, ModuleCall, Outcome, Output};
 use churten_value::bytes::to_path;
 
 use crate::call::Call;
@@ -34,17 +34,6 @@ pub fn run(module: &ModuleCall, base: Request) -> Outcome {
         Reply::Done(result) => Outcome::Done(result),
         Reply::Fallback(reason) => Outcome::Fallback(reason),
     }
-}
-
-pub fn run_batch(modules: &[ModuleCall], call: &Call) -> io::Result<()> {
-    for module in modules {
-        let outcome = run_module(module, call);
-        call.send(Kind::Partial, encode(&outcome)?)?;
-        if let Outcome::Fallback(_) = outcome {
-            break;
-        }
-    }
-    Ok(())
 }
 
 pub fn exec(exec: Exec, call: &Call) -> io::Result<Output> {

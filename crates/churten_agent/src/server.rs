@@ -16,7 +16,7 @@ use crate::call::{Call, Outlet};
 use crate::files::{self, TempDirs};
 use crate::relay::Relay;
 use crate::workers::Workers;
-use crate::{job, lock, native, process, python};
+use crate::{batch, job, lock, native, process, python};
 
 /// How long cancelled requests get to clean up before the agent exits.
 const GRACE: Duration = Duration::from_secs(2);
@@ -132,7 +132,7 @@ impl Shared {
         call.check()?;
         Ok(match request {
             Request::Module(module) => Reply::Module(native::run_module(&module, call)),
-            Request::Batch(modules) => native::run_batch(&modules, call).map(|()| Reply::Done)?,
+            Request::Batch(steps) => batch::run(steps, &self.python, call).map(|()| Reply::Done)?,
             Request::Python(request) => Reply::Python(self.python.serve(request, call)?),
             Request::Job(job) => Reply::Module(job::start(job)?),
             Request::Exec(exec) => Reply::Exec(native::exec(exec, call)?),

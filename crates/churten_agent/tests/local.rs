@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use churten_config::Config;
-use churten_transport::{Connection, Error, Exec, Image, Keywords, Outcome, Pool, Settings, Stream};
+use churten_transport::{Answer, Connection, Error, Exec, Image, Keywords, Outcome, Pool, Settings, Step, Stream};
 use churten_value::Map;
 
 static IMAGES: LazyLock<[Image; 1]> = LazyLock::new(|| {
@@ -84,14 +84,29 @@ fn a_failed_upload_ends_early_with_its_cause() {
 #[test]
 fn a_batch_stops_at_the_first_module_that_falls_back() {
     let (connection, mut seen) = (connect(), Vec::new());
-    let call = |name, data: &str| connection.module_call(name, Map::new().with("data", data));
-    let calls = vec![call("ping", "one"), call("ping", "two"), call("not_native", ""), call("ping", "three")];
-    let note = |outcome| match outcome {
-        Outcome::Done(result) => seen.push(result.get_str("ping").unwrap().to_owned()),
-        Outcome::Fallback(_) => seen.push("fallback".into()),
+    let call = |name, data: &str| Step::Native(connection.module_call(name, Map::new().with("data", data)));
+    let steps = vec![call("ping", "one"), call("ping", "two"), call("not_native", ""), call("ping", "three")];
+    let note = |answer| match answer {
+        Answer::Native(Outcome::Done(result)) => seen.push(result.get_str("ping").unwrap().to_owned()),
+        _ => seen.push("fallback".into()),
     };
-    connection.run_batch(calls, note).unwrap();
+    connection.run_batch(steps, false, note).unwrap();
     assert_eq!(seen, ["one", "two", "fallback"]);
+}
+
+#[test]
+fn a_file_can_be_run_at_once_while_other_threads_start_programs() {
+    std::thread::scope(|scope| {
+        for _ in 0..12 {
+            scope.spawn(|| {
+                for _ in 0..40 {
+                    let connection = connect();
+                    let path = connection.put_temporary(&mut &b"#!/bin/sh\n"[..], "script", 0o700).unwrap();
+                    assert_eq!(connection.exec(Exec { argv: vec![path], ..Exec::default() }).unwrap().code, 0);
+                }
+            });
+        }
+    });
 }
 
 #[test]

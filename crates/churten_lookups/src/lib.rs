@@ -48,12 +48,14 @@ pub struct Declaration {
     /// The type of each result.
     pub result: fn() -> Type,
     accepts_undefined: bool,
+    /// Whether it does more than read variables and the controller's files.
+    reaches_out: bool,
     run: fn(&Call) -> Result<Vec<Val>>,
 }
 
 impl Declaration {
     const fn new(name: &'static str, doc: &'static str, run: fn(&Call) -> Result<Vec<Val>>) -> Self {
-        Self { name, doc, options: &[], result: || Type::Any, accepts_undefined: false, run }
+        Self { name, doc, options: &[], result: || Type::Any, accepts_undefined: false, reaches_out: false, run }
     }
 
     const fn options(self, options: &'static [Setting]) -> Self {
@@ -66,6 +68,10 @@ impl Declaration {
 
     const fn of_lists(self) -> Self {
         Self { result: || Type::list(Type::Any), ..self }
+    }
+
+    const fn reaching_out(self) -> Self {
+        Self { reaches_out: true, ..self }
     }
 
     const fn accepting_undefined(self) -> Self {
@@ -95,6 +101,9 @@ struct Bound {
 
 impl Lookup for Bound {
     fn run(&self, given: &LookupCall<'_>) -> Result<Vec<Val>> {
+        if self.declaration.reaches_out {
+            churten_template::ahead::object()?;
+        }
         let call = Call { given, context: &*self.context, declaration: self.declaration };
         call.warn_of_unknown_keywords();
         (self.declaration.run)(&call)

@@ -48,7 +48,7 @@ pub enum Kind {
     /// Live output of a command.
     Stdout,
     Stderr,
-    /// The [`Outcome`](crate::Outcome) of one module in a batch.
+    /// The [`Answer`](crate::Answer) to one step in a batch.
     Partial,
     /// A [`Reply`](crate::Reply).
     Reply,

@@ -3,6 +3,7 @@
 //! A [`Frame`] carries one message, which postcard encodes. Both ends come from the same build, so nothing is
 //! versioned. Whatever is read may come from a hostile host, so sizes and depth are bounded.
 
+mod batch;
 mod escalation;
 mod frame;
 mod message;
@@ -12,6 +13,7 @@ pub mod python;
 pub mod startup;
 pub mod value;
 
+pub use batch::{Answer, Batch, Step};
 pub use escalation::{Escalation, Prompt, Refusal, RefusalCause};
 pub use frame::{CHUNK_SIZE, Frame, FrameReader, Kind, Lane, MESSAGE_SIZE, UPLOAD_WINDOW, decode, encode};
 pub use message::{

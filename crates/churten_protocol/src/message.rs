@@ -3,7 +3,7 @@
 use churten_value::Map;
 use serde::{Deserialize, Serialize};
 
-use crate::{Escalation, Refusal, python};
+use crate::{Batch, Escalation, Refusal, python};
 
 /// Variables that are added to the agent's own environment, for one request.
 pub type Environment = Vec<(String, String)>;
@@ -12,9 +12,7 @@ pub type Environment = Vec<(String, String)>;
 pub enum Request {
     /// Answered by [`Reply::Module`].
     Module(ModuleCall),
-    /// Modules to run in order, up to the first that falls back. Each is answered by a
-    /// [`Kind::Partial`](crate::Kind::Partial) frame, and the whole by [`Reply::Done`].
-    Batch(Vec<ModuleCall>),
+    Batch(Batch),
     /// Answered by [`Reply::Python`].
     Python(python::Request),
     /// Answered by [`Reply::Module`] as soon as the job has started.

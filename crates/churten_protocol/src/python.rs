@@ -32,6 +32,12 @@ pub enum Reply {
     LacksCore,
 }
 
+impl Reply {
+    pub fn into_output(self) -> Option<Output> {
+        if let Self::Done(output) = self { Some(output) } else { None }
+    }
+}
+
 /// What a [`Program`] prints when it is ready. Anything before it is a shell's or a wrapper's noise.
 const GREETING: &str = "churten: Python is ready\n";
 

@@ -16,17 +16,20 @@ impl Diagnostic {
         if let Some(rule) = self.rule {
             title = title.id(rule);
         }
-        self.render_under(Group::with_title(title), colour)
+        self.render_under(Group::with_title(title), colour, 0)
     }
 
     /// What follows the message: the quoted source, notes and help. It is empty if there are none.
+    ///
+    /// An error that says nothing of any one word comes with the lines above it, as in Ansible.
     pub fn render_context(&self, colour: bool) -> String {
-        self.render_under(Group::with_level(Level::ERROR), colour)
+        let is_general = self.severity == Severity::Error && self.label.is_none();
+        self.render_under(Group::with_level(Level::ERROR), colour, if is_general { 2 } else { 0 })
     }
 
-    fn render_under<'a>(&'a self, mut group: Group<'a>, colour: bool) -> String {
+    fn render_under<'a>(&'a self, mut group: Group<'a>, colour: bool, lines_above: usize) -> String {
         if let Some(span) = self.span {
-            group = self.quote(group, span);
+            group = self.quote(group, span, lines_above);
         }
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         let mut text = renderer.render(&[group]).trim_end().to_owned();
@@ -40,12 +43,15 @@ impl Diagnostic {
         text
     }
 
-    fn quote<'a>(&'a self, group: Group<'a>, span: Span) -> Group<'a> {
+    fn quote<'a>(&'a self, group: Group<'a>, span: Span, lines_above: usize) -> Group<'a> {
         let source = span.source.get();
         let (text, position) = (source.text(), span.position());
         let path = source.short_path().to_string_lossy();
         // Of a span of several lines, such as a whole task, the first says enough.
-        let shown = source.line_range(position.line);
+        let line = source.line_range(position.line);
+        let above = source.line_range(position.line.saturating_sub(lines_above).max(1)).start..line.start;
+        let is_clear = secrets::mask(&text[above.clone()]) == text[above.clone()];
+        let shown = if is_clear { above.start } else { line.start }..line.end;
         let quoted = &text[shown.clone()];
         // A long line is cut to fit, and masking cannot find half a secret.
         if self.is_sensitive || source.is_secret() || secrets::mask(quoted) != quoted {
@@ -55,6 +61,7 @@ impl Diagnostic {
             |offset: u32| text.floor_char_boundary(offset as usize).clamp(shown.start, shown.end) - shown.start;
         let marked = AnnotationKind::Primary.span(within(span.start)..within(span.end.max(span.start)));
         let marked = marked.label(self.label.as_deref().map(secrets::mask));
-        group.element(Snippet::source(quoted).path(path).line_start(position.line).annotation(marked))
+        let first_line = position.line - text[shown.start..line.start].matches('\n').count();
+        group.element(Snippet::source(quoted).path(path).line_start(first_line).fold(false).annotation(marked))
     }
 }

@@ -4,6 +4,7 @@
 //! lazy children and a few more types. Filters, tests, lookups and files come from [`Plugins`]; a native filter is a
 //! plain function wrapped in a [`Function`]. This crate knows nothing of hosts and opens no file.
 
+pub mod ahead;
 mod error;
 mod eval;
 pub mod format;

@@ -47,6 +47,14 @@ impl Connection {
         self.watch.deadline
     }
 
+    /// Whether requests through either go to the same agent, and are watched alike.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let watchers = |connection: &Self| (connection.live_output.is_some(), connection.watch.trace.is_some());
+        self.route == other.route
+            && self.settings.privilege == other.settings.privilege
+            && watchers(self) == watchers(other)
+    }
+
     /// Another connection to the same host, without become.
     pub fn as_login_user(&self) -> Self {
         Self::new(self.pool.clone(), self.settings.clone().without_become(), self.watch.clone())
@@ -77,18 +85,6 @@ impl Connection {
 
     pub fn run_module(&self, call: ModuleCall) -> Result<Outcome> {
         self.call(&Request::Module(call), outcome_of)
-    }
-
-    /// Runs modules in order, in one round trip, and hands each outcome over as it comes. One that falls back is
-    /// the last.
-    pub fn run_batch(&self, calls: Vec<ModuleCall>, mut each: impl FnMut(Outcome)) -> Result<()> {
-        let (seat, mut expected) = (self.seat()?, calls.len());
-        let mut exchange = self.begin(&seat, &Request::Batch(calls))?;
-        let partial = |frame: Frame| {
-            expected = expected.checked_sub(1).filter(|_| frame.kind == Kind::Partial).ok_or_else(unexpected)?;
-            decode(&frame.payload).map(&mut each)
-        };
-        self.finish(&mut exchange, partial, |reply| matches!(reply, Reply::Done).then_some(()))
     }
 
     pub fn run_python(&self, request: python::Request) -> Result<python::Reply> {
@@ -201,7 +197,7 @@ impl Connection {
 fn summary(request: &Request) -> String {
     match request {
         Request::Module(call) => format!("EXEC native module {}", call.name),
-        Request::Batch(calls) => format!("EXEC {} native modules in a row", calls.len()),
+        Request::Batch(batch) => format!("EXEC {} modules in a row", batch.steps.len()),
         Request::Job(job) => format!("EXEC native module {} as a job", job.call.name),
         Request::Python(_) => "EXEC Python module".into(),
         Request::Exec(exec) => format!("EXEC {}", exec.argv.first().map_or("", String::as_str)),

@@ -46,7 +46,7 @@ fn spawn_from_memory(route: &Route, image: &Image) -> io::Result<(Peer, String)>
 
 fn conclude(route: &Route, mut peer: Peer, started: io::Result<Started>) -> Result<Link> {
     let error = match started {
-        Ok(Started::Ready { is_root }) => return Link::new(peer, is_root),
+        Ok(Started::Ready(arrival)) => return Link::new(peer, arrival),
         Ok(Started::Unfit(reason)) => Error::NoAgent(reason),
         Ok(Started::Ended) => ended(route, peer.child.try_wait()?.and_then(|status| status.code()), &peer.heard.text()),
         Ok(Started::Silent) => {

@@ -5,6 +5,7 @@
 //! and no new process. Nothing here knows what a task is.
 
 mod askpass;
+mod batch;
 mod connection;
 mod container;
 mod error;
@@ -21,7 +22,7 @@ mod watch;
 
 pub use askpass::{Prompter, answer_askpass};
 pub use churten_protocol::startup::Image;
-pub use churten_protocol::{Environment, Exec, ModuleCall, Outcome, Output, Stream};
+pub use churten_protocol::{Answer, Environment, Exec, ModuleCall, Outcome, Output, Step, Stream};
 pub use connection::{Connection, LiveOutput};
 pub use container::Container;
 pub use error::{Error, Result};

@@ -16,7 +16,7 @@ mod scope;
 mod site;
 mod store;
 
-pub use connection::is_connection_variable;
+pub use connection::{ADDRESS, is_connection_variable};
 pub use facts::Facts;
 pub use layer::{Definition, Level};
 pub use play::PlayVars;

@@ -3,17 +3,17 @@ use churten_value::Map;
 
 use super::payload::Payload;
 use super::{locate, split, switch, text};
-use crate::{Action, Failure, Task};
+use crate::{Action, Failure, Plan, Planned, Task};
 
-pub const ACTION: Action = Action::new("assemble", run).with_agent();
+pub const ACTION: Action = Action::planning("assemble", plan).with_agent();
 
-fn run(task: &dyn Task) -> Result<Map, Failure> {
+fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     let args = &task.call().args;
     let (Some(source), Some(_)) = (text(args, "src"), text(args, "dest")) else {
         return Err(Failure::new("src and dest are required"));
     };
     if switch(args, "remote_src", true)? {
-        return task.run_module("ansible.legacy.assemble", args.clone());
+        return Ok(Planned::Module(Plan::module("ansible.legacy.assemble", args.clone())));
     }
 
     let (mut fragments, for_copy): (Fragments, Map) = split(args)?;
@@ -23,9 +23,11 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     let paths = fragments.list(&folder).map_err(|failure| Failure::new(failure.message()))?;
     let pieces: Vec<_> =
         paths.iter().map(|path| Payload::of_file(task, path)?.into_bytes()).collect::<Result<_, _>>()?;
-    let mut result = Payload::new(fragments.join(&pieces), Some(folder)).deliver_alone(task, Some("src"), &for_copy)?;
-    // Its diff stands alone, where that of `copy` is in a list.
-    let diff = result.remove("diff").and_then(|diffs| diffs.as_items().first().cloned());
-    result.extend(diff.map(|diff| ("diff", diff)));
-    Ok(result)
+    let delivery = Payload::new(fragments.join(&pieces), Some(folder)).deliver_alone(task, Some("src"), &for_copy)?;
+    Ok(Planned::Module(delivery.then(|_, mut result| {
+        // Its diff stands alone, where that of `copy` is in a list.
+        let diff = result.remove("diff").and_then(|diffs| diffs.as_items().first().cloned());
+        result.extend(diff.map(|diff| ("diff", diff)));
+        Ok(result)
+    })))
 }

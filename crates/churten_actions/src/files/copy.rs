@@ -6,32 +6,37 @@ use churten_params::Params;
 use churten_pystd::path::{basename, join};
 use churten_value::{Map, Text, Value, bytes, json, map};
 
-use super::payload::Payload;
+use super::payload::{KEPT, Payload};
 use super::tree::Tree;
 use super::{locate, switch, text};
-use crate::{Action, Failure, Task};
+use crate::{Action, Failure, Plan, Planned, Task};
 
-pub const ACTION: Action = Action::new("copy", run).with_agent();
+pub const ACTION: Action = Action::planning("copy", plan).with_agent();
 
-fn run(task: &dyn Task) -> Result<Map, Failure> {
+/// How many files of a directory are held in memory, and sent, at once.
+const FILES_AT_ONCE: usize = 128;
+
+fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     let args = &task.call().args;
     refuse_internal_arguments(args)?;
     let content = args.get("content").filter(|content| !content.is_none());
-    match (text(args, "src"), content, text(args, "dest")) {
+    let plan = match (text(args, "src"), content, text(args, "dest")) {
         (None, None, _) => Err(Failure::new("src (or content) is required")),
         (_, _, None) => Err(Failure::new("dest is required")),
         (Some(_), Some(_), _) => Err(Failure::new("src and content are mutually exclusive")),
         (_, Some(_), Some(dest)) if dest.ends_with('/') => Err(Failure::new("can not use content with a dir as dest")),
         (_, Some(content), _) => Payload::new(content_bytes(content), None).deliver_alone(task, None, args),
-        (Some(_), _, _) if switch(args, "remote_src", false)? => task.run_module("ansible.legacy.copy", args.clone()),
+        (Some(_), _, _) if switch(args, "remote_src", false)? => Ok(Plan::module("ansible.legacy.copy", args.clone())),
         (Some(source), _, Some(dest)) => {
             let path = locate(task, "files", &source)?;
             if path.is_dir() {
-                return copy_tree(task, &path, source.ends_with('/'), &join(&dest, ""));
+                let copy = move |task: &dyn Task| copy_tree(task, &path, source.ends_with('/'), &join(&dest, ""));
+                return Ok(Planned::Longer(Box::new(copy)));
             }
             Payload::of_file(task, &path)?.deliver_alone(task, Some(basename(&bytes::from_path(&path))), args)
         }
-    }
+    };
+    plan.map(Planned::Module)
 }
 
 pub(super) fn refuse_internal_arguments(args: &Map) -> Result<(), Failure> {
@@ -58,29 +63,35 @@ fn copy_tree(task: &dyn Task, source: &Path, only_contents: bool, dest: &str) ->
     }
     let mut results = Vec::new();
     let mut implied = HashSet::new();
-    for (path, name) in &tree.files {
-        match Payload::of_file(task, path)?.deliver(task, Some(name), &args)? {
-            Some(result) if result.is_true("failed") => return Ok(result),
-            Some(result) => results.push(result),
-            None => continue,
+    for files in tree.files.chunks(FILES_AT_ONCE) {
+        let plans = files.iter().map(|(path, name)| Payload::of_file(task, path)?.deliver(task, Some(name), &args));
+        for (result, (_, name)) in task.run_in_a_row(plans.collect::<Result<_, _>>()?)?.into_iter().zip(files) {
+            if result.is_true("failed") {
+                return Ok(result);
+            }
+            if !result.is_true(KEPT) {
+                results.push(result);
+                implied.extend(Path::new(name).ancestors());
+            }
         }
-        implied.extend(Path::new(name).ancestors());
     }
+    results.extend(task.run_in_a_row(directories_and_links(&tree, &implied, &args, dest))?);
+    if let Some(failure) = results.pop_if(|result| result.is_true("failed")) {
+        return Ok(failure);
+    }
+    let changed = results.iter().any(|result| result.is_true("changed"));
+    let alone = results.into_iter().next().filter(|_| tree.files.len() == 1);
+    Ok(alone.unwrap_or_else(|| map! { "dest" => dest, "src" => source }).with("changed", changed))
+}
 
+/// Without the directories that copying the files has `implied`.
+fn directories_and_links(tree: &Tree, implied: &HashSet<&Path>, args: &Map, dest: &str) -> Vec<Plan> {
     let mut attributes = args.clone();
     attributes.retain(|key, value| FileAttributes::spec().param(&key.to_text()).is_some() && value != "preserve");
     let directory = attributes.clone().with("state", "directory").with("mode", args.get("directory_mode"));
     let link = attributes.with("state", "link").with("force", true).with("follow", tree.directories.is_empty());
     let empty = tree.directories.iter().filter(|name| !implied.contains(Path::new(name)));
     let links = tree.links.iter().map(|(target, name)| (link.clone().with("src", target), name));
-    for (file_args, name) in empty.map(|name| (directory.clone(), name)).chain(links) {
-        match task.run_module("ansible.builtin.file", file_args.with("path", join(dest, name)))? {
-            result if result.is_true("failed") => return Ok(result),
-            result => results.push(result),
-        }
-    }
-
-    let changed = results.iter().any(|result| result.is_true("changed"));
-    let alone = results.into_iter().next().filter(|_| tree.files.len() == 1);
-    Ok(alone.unwrap_or_else(|| map! { "dest" => dest, "src" => source }).with("changed", changed))
+    let both = empty.map(|name| (directory.clone(), name)).chain(links);
+    both.map(|(args, name)| Plan::module("ansible.builtin.file", args.with("path", join(dest, name)))).collect()
 }

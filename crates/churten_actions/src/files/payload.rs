@@ -10,10 +10,14 @@ use churten_source::Diagnostic;
 use churten_value::{Map, Text, Value, map};
 
 use super::switch;
-use crate::{Failure, Task};
+use crate::{Failure, Plan, Task};
 
 /// Up to this size, content travels with its checksum, which saves a round trip when it differs.
 const INLINE_SIZE: u64 = 64 * 1024;
+
+const MODULE: &str = "ansible.builtin.copy";
+
+pub const KEPT: &str = "_kept";
 
 pub struct Payload {
     body: Body,
@@ -73,8 +77,8 @@ impl Payload {
 
     /// Has the host's `copy` module make `dest` hold it. `name` is its path below a `dest` that is a directory.
     ///
-    /// There is no result if a file is there and `force` is false.
-    pub fn deliver(&self, task: &dyn Task, name: Option<&str>, args: &Map) -> Result<Option<Map>, Failure> {
+    /// The result has [`KEPT`] if a file is there and `force` is false.
+    pub fn deliver(self, task: &dyn Task, name: Option<&str>, args: &Map) -> Result<Plan, Failure> {
         let mut args = args.clone();
         args.retain(|key, _| !matches!(key.as_str(), Some("src" | "content")));
         if args.get_str("mode") == Some("preserve") {
@@ -88,15 +92,15 @@ impl Payload {
         let max_diff_size = task.config().output.max_diff_size;
         args.insert("_delivery", map! { "name" => name, "checksum" => checksum, "size" => self.size, "content" => inline, "max_diff_size" => max_diff_size });
 
-        let mut result = task.run_module("ansible.builtin.copy", args.clone())?;
-        if result.is_true("_wants_content") {
-            result = task.run_module("ansible.builtin.copy", args.with("src", self.upload(task, ".source", 0o600)?))?;
-        }
-        if result.is_true("_kept") {
-            return Ok(None);
-        }
-        self.complete(task, &mut result, max_diff_size)?;
-        Ok(Some(result))
+        Ok(Plan::module(MODULE, args.clone()).then(move |task, mut result| {
+            if result.is_true("_wants_content") {
+                result = task.run_module(MODULE, args.with("src", self.upload(task, ".source", 0o600)?))?;
+            }
+            if !result.is_true(KEPT) {
+                self.complete(task, &mut result, max_diff_size)?;
+            }
+            Ok(result)
+        }))
     }
 
     /// Adds what only the controller knows.
@@ -158,9 +162,10 @@ impl Payload {
     }
 
     /// [`deliver`](Self::deliver) for a task that copies nothing else.
-    pub fn deliver_alone(&self, task: &dyn Task, name: Option<&str>, args: &Map) -> Result<Map, Failure> {
-        let kept = || map! { "changed" => false, "dest" => args.get("dest"), "src" => self.origin.clone().unwrap_or_default() };
-        Ok(self.deliver(task, name, args)?.unwrap_or_else(kept))
+    pub fn deliver_alone(self, task: &dyn Task, name: Option<&str>, args: &Map) -> Result<Plan, Failure> {
+        let kept =
+            map! { "changed" => false, "dest" => args.get("dest"), "src" => self.origin.clone().unwrap_or_default() };
+        Ok(self.deliver(task, name, args)?.then(|_, result| Ok(if result.is_true(KEPT) { kept } else { result })))
     }
 }
 

@@ -8,7 +8,7 @@ pub mod service;
 use churten_loader::PluginKind;
 use churten_value::{Map, Value, map};
 
-use crate::{Failure, Task};
+use crate::{Failure, Plan, Planned, Task};
 
 /// A fact of the host that does the work, if it has been gathered.
 fn known_fact(task: &dyn Task, name: &str) -> Result<Option<String>, Failure> {
@@ -36,8 +36,9 @@ fn has_module(task: &dyn Task, name: &str) -> Result<bool, Failure> {
 }
 
 /// Runs the chosen module with its own `module_defaults`. A project's `library/` may stand in for a short name.
-fn hand_over(task: &dyn Task, module: &str, args: &Map) -> Result<Map, Failure> {
+fn hand_over(task: &dyn Task, module: &str, args: &Map) -> Result<Planned, Failure> {
     let name = if module.contains('.') { module.to_owned() } else { format!("ansible.legacy.{module}") };
     task.tell(4, &format!("Running {name}"));
-    task.run_module(&name, task.with_defaults(&name, args)?)
+    let args = task.with_defaults(&name, args)?;
+    Ok(Planned::Module(Plan::module(name, args)))
 }

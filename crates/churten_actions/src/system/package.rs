@@ -1,10 +1,10 @@
 use churten_params::Params;
-use churten_value::{Map, Value};
+use churten_value::Value;
 
 use super::{fetch_fact, hand_over, has_module, known_fact, undetected};
-use crate::{Action, Failure, Task};
+use crate::{Action, Failure, Planned, Task};
 
-pub const ACTION: Action = Action::new("package", run).with_async().taking::<Package>();
+pub const ACTION: Action = Action::planning("package", plan).with_async().taking::<Package>();
 
 /// Install or remove packages with the host's own package manager, whose module gets every argument but `use`.
 #[derive(Params)]
@@ -19,7 +19,7 @@ struct Package {
     module: String,
 }
 
-fn run(task: &dyn Task) -> Result<Map, Failure> {
+fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     let mut args = task.call().args.clone();
     let asked = args.remove("use").filter(|name| *name != *"auto");
     let configured = || task.target_variable("ansible_package_use").map(|name| name.filter(Value::is_truthy));
@@ -29,7 +29,7 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     };
     let manager = match chosen.map_or_else(|| fetch_fact(task, "pkg_mgr"), |name| Ok(Ok(name)))? {
         Ok(name) => name,
-        Err(setup) => return Ok(undetected(setup, "package")),
+        Err(setup) => return Ok(Planned::Done(undetected(setup, "package"))),
     };
     if matches!(manager.as_str(), "" | "auto") {
         return Err(Failure::new(

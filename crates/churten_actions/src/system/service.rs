@@ -1,11 +1,10 @@
 use churten_params::{Kind, Param, Spec};
 use churten_source::{Diagnostic, notices};
-use churten_value::Map;
 
 use super::{fetch_fact, hand_over, has_module, known_fact};
-use crate::{Action, Failure, Task};
+use crate::{Action, Failure, Planned, Task};
 
-pub const ACTION: Action = Action { spec: Some(spec), ..Action::new("service", run).with_async() };
+pub const ACTION: Action = Action { spec: Some(spec), ..Action::planning("service", plan).with_async() };
 
 const NOT_FOR_SYSTEMD: [&str; 5] = ["pattern", "runlevel", "sleep", "arguments", "args"];
 
@@ -20,7 +19,7 @@ fn spec() -> Spec {
     spec
 }
 
-fn run(task: &dyn Task) -> Result<Map, Failure> {
+fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     let mut args = task.call().args.clone();
     let asked = args.remove("use").map(|name| name.to_string().to_lowercase()).filter(|name| name != "auto");
     let manager = match asked.map_or_else(|| known_fact(task, "service_mgr"), |name| Ok(Some(name)))? {

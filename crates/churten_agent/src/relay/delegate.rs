@@ -8,8 +8,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use churten_protocol::startup::{self, Attendant, Started, Supply, TICK};
-use churten_protocol::{Become, Escalation, Failure, Frame, Incoming, Kind, Lane, Peer, Reply};
+use churten_protocol::{Become, Failure, Frame, Incoming, Kind, Lane, Peer, Reply};
 
+use super::loan::lend_to;
 use super::origins::Origins;
 use crate::call::Outlet;
 use crate::{lock, process};
@@ -44,8 +45,7 @@ impl Delegate {
         let ((queue, queued), (exiting, exited)) = (mpsc::channel(), mpsc::channel());
         let shared = ledger.clone();
         std::thread::Builder::new().spawn(move || {
-            let outcome =
-                launch(&wanted.escalation, &shared).and_then(|peer| feed(peer, queued, &shared).map_err(broken));
+            let outcome = launch(&wanted, &shared).and_then(|peer| feed(peer, queued, &shared).map_err(broken));
             shared.fail(outcome.err().unwrap_or(Failure::Lost(String::new())));
             drop(exiting);
         })?;
@@ -97,18 +97,22 @@ impl Attendant for &Ledger {
     }
 }
 
-fn launch(escalation: &Escalation, mut ledger: &Ledger) -> Result<Peer, Failure> {
-    let mut peer =
-        escalation.start(|| Command::new("/bin/sh"), &mut ledger).map_err(broken)?.map_err(Failure::Refused)?;
+fn launch(Become { escalation, user, .. }: &Become, mut ledger: &Ledger) -> Result<Peer, Failure> {
+    let (entered, loan) = std::thread::scope(|scope| {
+        let lending = std::thread::Builder::new().spawn_scoped(scope, || lend_to(user));
+        let entered = escalation.start(|| Command::new("/bin/sh"), &mut ledger);
+        (entered, lending.ok().and_then(|lending| lending.join().ok().flatten()))
+    });
+    let mut peer = entered.map_err(broken)?.map_err(Failure::Refused)?;
     peer.heard = Default::default();
     let program = process::own_program();
     let started = program.metadata().and_then(|metadata| {
-        let (path, read) = (program.to_string_lossy(), || std::fs::read(&program));
+        let (path, read) = (loan.as_deref().unwrap_or(&program).to_string_lossy(), || std::fs::read(&program));
         let supply = Supply::Running { path: &path, size: metadata.len(), read: &read };
         startup::start(&mut peer, &supply, escalation.patience, &mut ledger)
     });
     let failure = match started {
-        Ok(Started::Ready { .. }) => return Ok(peer),
+        Ok(Started::Ready(_)) => return Ok(peer),
         Ok(Started::Unfit(reason)) => Failure::Unfit(reason),
         Ok(Started::Ended) => Failure::Unfit(format!("the become user cannot start the agent: {}", peer.heard.text())),
         Ok(Started::Silent) => Failure::Lost(peer.heard.text()),

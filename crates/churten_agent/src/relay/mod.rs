@@ -1,6 +1,7 @@
 //! Become: the login user's agent starts an agent for each other user, and passes its frames on unread.
 
 mod delegate;
+mod loan;
 mod origins;
 
 use std::collections::HashMap;
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 use churten_protocol::{Become, Failure, Frame, Kind, Lane, Reply, decode};
 
 use self::delegate::Delegate;
+pub use self::origins::Origins;
 use crate::call::Outlet;
 
 /// How long an agent that has been told to end is waited for.

@@ -2,15 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use churten_actions::{Call, Storage};
+use churten_actions::{Call, Failure, Planned, Storage};
 use churten_events::Event;
 use churten_loader::ResolvedAction;
 use churten_playbook::Keyword;
 use churten_source::{Diagnostic, Result};
 use churten_template::Templar;
-use churten_value::{Value, map};
+use churten_value::{Text, Value, map};
 
-use super::context::Context;
+use super::context::{Answered, Context};
 use super::outcome::{Fault, Item, NO_TRACEBACK};
 use super::{Job, Outcome, TaskScope};
 use crate::keyword::{all_hold, read};
@@ -26,22 +26,43 @@ struct Patience {
     timeout: Option<u64>,
 }
 
+/// An action, and all that is needed to run it.
+pub(super) struct Work {
+    pub action: ResolvedAction,
+    pub call: Call,
+    /// How far the action has got, if its first attempt has been begun.
+    pub planned: Option<Result<Planned, Failure>>,
+    pub answered: Option<Answered>,
+    patience: Patience,
+    notify: Vec<Text>,
+}
+
+impl Work {
+    /// Whether nothing watches over the action, to end it or to try it again.
+    pub fn is_single_request(&self) -> bool {
+        self.patience.attempts == 1 && self.patience.timeout.is_none() && self.call.async_seconds.is_none()
+    }
+}
+
 impl Job<'_> {
+    pub(super) fn work(&self, templar: &Templar, action: ResolvedAction, call: Call) -> Result<Work> {
+        let (patience, notify) = (self.patience(templar)?, self.notifications(templar)?);
+        Ok(Work { action, call, planned: None, answered: None, patience, notify })
+    }
+
     pub(super) fn attempt_until_done(
         &self,
         scope: &mut TaskScope,
-        action: &ResolvedAction,
-        call: Call,
+        mut work: Work,
         item: &Option<Item>,
     ) -> Result<Outcome, Fault> {
-        let Patience { attempts, delay, timeout } = self.patience(scope.templar())?;
-        let notify = self.notifications(scope.templar())?;
+        let Patience { attempts, delay, .. } = work.patience;
         let mut attempt = 0;
         loop {
             attempt += 1;
-            let mut outcome = self.attempt(scope, action, &call, timeout)?;
-            (outcome.item, outcome.notify) = (item.clone(), notify.clone());
-            outcome.no_log |= call.no_log;
+            let mut outcome = self.attempt(scope, &mut work)?;
+            (outcome.item, outcome.notify) = (item.clone(), work.notify.clone());
+            outcome.no_log |= work.call.no_log;
             for (storage, variables) in &outcome.stored {
                 if !outcome.delegates_facts || *storage == Storage::Registered {
                     scope.add_stored(*storage, variables);
@@ -76,16 +97,15 @@ impl Job<'_> {
         })
     }
 
-    fn attempt(
-        &self,
-        scope: &TaskScope,
-        action: &ResolvedAction,
-        call: &Call,
-        timeout: Option<u64>,
-    ) -> Result<Outcome, Fault> {
+    fn attempt(&self, scope: &TaskScope, work: &mut Work) -> Result<Outcome, Fault> {
+        let (call, timeout) = (&work.call, work.patience.timeout);
         let deadline = timeout.and_then(|seconds| Instant::now().checked_add(Duration::from_secs(seconds)));
         let context = Context::new(self, scope, Call { deadline, ..call.clone() });
-        let result = context.run(action);
+        context.shared.answered.set(work.answered.take());
+        let result = match work.planned.take() {
+            Some(planned) => planned.and_then(|planned| planned.carry_out(&context)),
+            None => context.run(&work.action),
+        };
         let mut outcome = match (result, timeout) {
             (_, Some(period)) if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
                 let error = Diagnostic::error(format!("Timed out after {period} second(s)."));
@@ -123,39 +143,44 @@ impl Job<'_> {
         if outcome.skipped || outcome.is_final {
             return;
         }
-        if !task.changed_when.is_empty() {
-            let Some(changed) = self.judge(scope, outcome, "changed_when", &task.changed_when) else { return };
-            outcome.changed = changed;
-        }
-        if !task.failed_when.is_empty()
-            && let Some(failed) = self.judge(scope, outcome, "failed_when", &task.failed_when)
-        {
-            suppress_error(outcome, "failed_when");
-            if failed {
-                let place = task.failed_when.first().and_then(Value::span).or(task.span);
-                overrule(outcome, Diagnostic::error("A 'failed_when' expression evaluated to 'True'.").at(place));
+        let mut judge = |outcome: &mut Outcome, keyword, conditions: &[Value]| {
+            let verdict = (!conditions.is_empty()).then(|| self.judge(scope, outcome, keyword, conditions));
+            verdict.transpose()
+        };
+        let judged = judge(outcome, "changed_when", &task.changed_when).and_then(|changed| {
+            outcome.changed = changed.unwrap_or(outcome.changed);
+            judge(outcome, "failed_when", &task.failed_when)
+        });
+        match judged {
+            Ok(None) => {}
+            Ok(Some(failed)) => {
+                suppress_error(outcome, "failed_when");
+                if failed {
+                    let place = task.failed_when.first().and_then(Value::span).or(task.span);
+                    overrule(outcome, Diagnostic::error("A 'failed_when' expression evaluated to 'True'.").at(place));
+                }
+                outcome.failed = failed;
             }
-            outcome.failed = failed;
+            Err(error) => overrule(outcome, error),
         }
     }
 
-    /// Evaluates conditions that see the outcome, and notes the verdict in it. If they cannot be evaluated, it fails.
+    /// Evaluates conditions that see the outcome, and notes the verdict in it. An error takes the place of the outcome's.
     pub(super) fn judge(
         &self,
         scope: &mut TaskScope,
         outcome: &mut Outcome,
         keyword: &str,
         conditions: &[Value],
-    ) -> Option<bool> {
+    ) -> Result<bool> {
         scope.record_attempt(outcome);
         let verdict = all_hold(scope.templar(), conditions);
         let noted = verdict.as_ref().map_or_else(|error| Value::from(&error.message), |holds| (*holds).into());
         outcome.values.insert(format!("{keyword}_result"), noted);
-        let fail = |error: Diagnostic| {
+        verdict.map_err(|error| {
             suppress_error(outcome, keyword);
-            overrule(outcome, error.at(self.task.span).context(format_args!("A '{keyword}' expression failed")));
-        };
-        verdict.map_err(fail).ok()
+            error.at(self.task.span).context(format_args!("A '{keyword}' expression failed"))
+        })
     }
 
     fn is_done(&self, scope: &mut TaskScope, outcome: &Outcome) -> Result<bool, Fault> {
@@ -179,7 +204,7 @@ impl Job<'_> {
 }
 
 /// Fails an outcome for a keyword's sake. A `msg` that the action gave stays.
-fn overrule(outcome: &mut Outcome, error: Diagnostic) {
+pub(super) fn overrule(outcome: &mut Outcome, error: Diagnostic) {
     let is_own = |message: &Value| message.is_truthy() && !message.to_string().starts_with("Task failed: ");
     if !outcome.values.get("msg").is_some_and(is_own) {
         outcome.values.insert("msg", format!("Task failed: {} failed: {error}", culprit(outcome)));

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use churten_actions::{Call, Failure, Storage, Task};
+use churten_actions::{Call, Failure, Plan, Storage, Task};
 use churten_events::{Console, Delegate, Event};
 use churten_inventory::Change;
 use churten_loader::Loader;
 use churten_source::Result;
 use churten_template::Templar;
-use churten_transport::{Connection, Settings, Stream};
+use churten_transport::{Answer, Connection, Error, Settings, Stream};
 use churten_value::{Map, Text, Value};
 
 use super::{Job, Outcome, Target, TaskScope};
@@ -30,17 +30,26 @@ pub(super) struct Shared<'a> {
     stored: RefCell<Vec<(Storage, Map)>>,
     has_changed_inventory: Cell<bool>,
     pub python_duration: Cell<Duration>,
+    /// For the next module that is run.
+    pub answered: Cell<Option<Answered>>,
+}
+
+/// What came of a module's request that went to the host in a batch.
+pub(super) struct Answered {
+    pub answer: Result<Answer, Error>,
+    pub wait: Duration,
 }
 
 impl<'a> Context<'a> {
     pub fn new(job: &'a Job<'a>, scope: &'a TaskScope, call: Call) -> Self {
-        let (connection, stored, has_changed_inventory, python_duration) = Default::default();
+        let (connection, stored, has_changed_inventory, python_duration, answered) = Default::default();
         let shared = Rc::new(Shared {
             target: Target::new(job, scope),
             connection,
             stored,
             has_changed_inventory,
             python_duration,
+            answered,
         });
         Self { job, call, scope, shared }
     }
@@ -140,6 +149,10 @@ impl Task for Context<'_> {
     fn run_module_within(&self, name: &str, args: Map, async_seconds: Option<u64>) -> Result<Map, Failure> {
         let call = Call { async_seconds, ..self.call.clone() };
         Context { call, shared: self.shared.clone(), ..*self }.run_module_named(name, args)
+    }
+
+    fn run_in_a_row(&self, plans: Vec<Plan>) -> Result<Vec<Map>, Failure> {
+        self.carry_out_all(plans.into())
     }
 
     fn run_action(&self, name: &str, args: Map) -> Result<Map, Failure> {

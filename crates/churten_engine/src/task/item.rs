@@ -1,13 +1,18 @@
 //! One item of a task: whether it runs, where, and with which keywords.
 
-use std::time::Instant;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use churten_actions::Call;
 use churten_playbook::{Action, Keyword};
 use churten_source::{Diagnostic, Result, Severity, notices};
 use churten_template::Templar;
+use churten_transport::{Answer, Error};
 use churten_value::{Map, Text, Value, map};
+use churten_vars::HostScope;
 
+use super::attempts::Work;
+use super::context::Answered;
 use super::outcome::{Fault, Item};
 use super::{Job, Outcome, TaskScope, environment};
 use crate::keyword::{KeywordType, first_false, inherited, read};
@@ -27,28 +32,75 @@ impl Guards {
     }
 }
 
+/// An item with its conditions, keywords and arguments worked out. Nothing has run yet.
+pub(super) struct Ready {
+    pub due: Result<Due, Fault>,
+    pub notices: Vec<Diagnostic>,
+    pub duration: Duration,
+    item: Option<Item>,
+    guards: Guards,
+    delegate: Option<(Text, Rc<HostScope>)>,
+}
+
+pub(super) enum Due {
+    /// The item is skipped, or all that it does is in its outcome.
+    Nothing(Box<Outcome>),
+    Action(Box<Work>),
+}
+
+impl Ready {
+    /// Gives the item what the host said to its step, after so long a wait.
+    pub fn answer(&mut self, answer: Option<Result<Answer, Error>>, wait: Duration) {
+        self.duration += wait;
+        if let Ok(Due::Action(work)) = &mut self.due {
+            work.answered = answer.map(|answer| Answered { answer, wait });
+        }
+    }
+}
+
 impl Job<'_> {
-    /// `loop_error` is why the loop's items are not known, which matters only if the task is not skipped.
     pub(super) fn run_item(
         &self,
         scope: &mut TaskScope,
         item: Option<Item>,
         loop_error: Option<Diagnostic>,
     ) -> Outcome {
+        let ready = self.prepare(scope, item, loop_error);
+        self.conclude(scope, ready)
+    }
+
+    /// `loop_error` is why the loop's items are not known, which matters only if the task is not skipped.
+    pub(super) fn prepare(&self, scope: &mut TaskScope, item: Option<Item>, loop_error: Option<Diagnostic>) -> Ready {
         let started = Instant::now();
-        let (mut outcome, raised) = notices::capture(|| {
+        item.iter().for_each(|item| scope.add(&item.variables));
+        let ((due, guards), notices) = notices::capture(|| {
             let guards = self.guards(scope.templar());
-            let attempted = self.run_if_due(scope, &guards, &item, loop_error);
-            let mut outcome = attempted.unwrap_or_else(|fault| Outcome::of_fault(fault, self.task));
-            guards.apply_to(&mut outcome);
-            outcome
+            (self.due(scope, &guards, loop_error), guards)
         });
-        outcome.notices.extend(raised);
+        let delegate = scope.delegate().map(|(name, scope)| (name.clone(), scope.clone()));
+        Ready { due, notices, duration: started.elapsed(), item, guards, delegate }
+    }
+
+    /// Runs an item, when others may have been prepared since it was.
+    pub(super) fn carry_out(&self, scope: &mut TaskScope, ready: Ready) -> Outcome {
+        ready.item.iter().for_each(|item| scope.add(&item.variables));
+        scope.set_delegate(ready.delegate.clone());
+        self.conclude(scope, ready)
+    }
+
+    fn conclude(&self, scope: &mut TaskScope, ready: Ready) -> Outcome {
+        let (started, Ready { due, notices, duration, item, guards, delegate }) = (Instant::now(), ready);
+        let (attempted, raised) = notices::capture(|| match due? {
+            Due::Nothing(outcome) => Ok(*outcome),
+            Due::Action(work) => self.attempt_until_done(scope, *work, &item),
+        });
+        let mut outcome = attempted.unwrap_or_else(|fault| Outcome::of_fault(fault, self.task));
+        guards.apply_to(&mut outcome);
+        outcome.notices.extend(notices.into_iter().chain(raised));
         outcome.item = item;
-        outcome.duration = started.elapsed();
+        outcome.duration = duration + started.elapsed();
         if outcome.delegate.is_none() {
-            outcome.delegate =
-                scope.delegate().map(|(name, _)| churten_events::Delegate { name: name.clone(), address: None });
+            outcome.delegate = delegate.map(|(name, _)| churten_events::Delegate { name, address: None });
         }
         if outcome.item.is_some() || !self.task.register.is_empty() {
             scope.record(&outcome);
@@ -74,18 +126,13 @@ impl Job<'_> {
         inherited(templar, &self.task.keywords, keyword)
     }
 
-    fn run_if_due(
-        &self,
-        scope: &mut TaskScope,
-        guards: &Guards,
-        item: &Option<Item>,
-        loop_error: Option<Diagnostic>,
-    ) -> Result<Outcome, Fault> {
+    fn due(&self, scope: &mut TaskScope, guards: &Guards, loop_error: Option<Diagnostic>) -> Result<Due, Fault> {
         self.delegate(scope)?;
         match (first_false(scope.templar(), &self.task.keywords.when), loop_error) {
             (Ok(Some(condition)), _) => {
                 let condition = condition.map_text(&|text| text.clone().untrusted());
-                return Ok(Outcome::skipped("Conditional result was False").with("false_condition", condition));
+                let skipped = Outcome::skipped("Conditional result was False").with("false_condition", condition);
+                return Ok(Due::Nothing(skipped.into()));
             }
             (_, Some(error)) => return Err(error.into()),
             (Err(error), None) => return Err(Fault::during("A 'when' expression failed", error)),
@@ -98,14 +145,14 @@ impl Job<'_> {
                 let (action, name) = self.resolve_action(scope.templar())?;
                 let args = self.arguments(scope.templar(), &action, written)?;
                 let call = self.call(scope, name, args, guards.no_log)?;
-                self.attempt_until_done(scope, &action, call, item)
+                Ok(Due::Action(self.work(scope.templar(), action, call)?.into()))
             }
             Action::IncludeTasks(include) | Action::IncludeRole(include) => {
                 let args =
                     self.render_arguments(scope.templar(), self.info.resolved_action.as_deref(), &include.args)?;
-                Ok(Outcome { args, must_be_redone: true, ..Outcome::default() })
+                Ok(Due::Nothing(Outcome { args, must_be_redone: true, ..Outcome::default() }.into()))
             }
-            Action::Meta(_) => Ok(Outcome::default()),
+            Action::Meta(_) => Ok(Due::Nothing(Box::default())),
         }
     }
 
@@ -121,7 +168,7 @@ impl Job<'_> {
         let mut delegate = self.run.project.delegate_scope(self.site, &name)?;
         delegate.add_locals(scope.host().locals());
         delegate.add_locals(&map! { "inventory_hostname" => &self.host_name });
-        scope.set_delegate(Some((name, delegate)));
+        scope.set_delegate(Some((name, delegate.into())));
         Ok(())
     }
 

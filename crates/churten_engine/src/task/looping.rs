@@ -7,6 +7,8 @@ use churten_source::{Diagnostic, Result, Severity, notices};
 use churten_template::Templar;
 use churten_value::{List, Map, Text, Value, map};
 
+use super::attempts::overrule;
+use super::batch::MOST_HITCHES;
 use super::outcome::Item;
 use super::{Job, Outcome, TaskScope};
 use crate::keyword::read;
@@ -28,6 +30,17 @@ const RESERVED: &[&str] = &[
     "ansible_timeout",
     "ansible_user",
 ];
+
+#[derive(Default)]
+struct Progress {
+    /// How many items.
+    finished: usize,
+    stored: Vec<(Storage, Map)>,
+    /// Whether the items' results go without the variables that they set.
+    is_brief: bool,
+    is_broken_off: bool,
+    interrupted: Option<Outcome>,
+}
 
 /// `loop_control`, rendered.
 struct Control {
@@ -63,30 +76,40 @@ impl Job<'_> {
         let control = Control::read(self, scope.templar())?;
         control.warn_of_clashes(scope);
         scope.begin_loop();
-        let mut stored: Vec<(Storage, Map)> = Vec::new();
         let is_brief = self.run.options.brief_loop_summaries && !self.reads_own_results();
-        for index in 0..items.len() {
-            let variables = control.variables(items, index);
-            scope.add(&variables);
+        let mut progress = Progress { is_brief, ..Progress::default() };
+        let item = |index: usize| Item { label: items[index].clone(), variables: control.variables(items, index) };
+        let may_batch = control.pause <= 0.0 && self.task.loop_control.break_when.is_empty();
+        let mut hitches_left = if may_batch { MOST_HITCHES } else { 0 };
+        while progress.finished < items.len() && !progress.is_broken_off && progress.interrupted.is_none() {
+            let index = progress.finished;
+            let mut done = |scope: &mut TaskScope, outcome| self.finish_item(scope, outcome, &mut progress);
+            if hitches_left > 0 && index + 1 < items.len() {
+                let rest = (index + 1..items.len()).map(item);
+                hitches_left -= usize::from(!self.run_together(scope, item(index), rest, &mut done));
+                continue;
+            }
             let paused = if index > 0 && control.pause > 0.0 { self.pause(control.pause) } else { Ok(()) };
-            let item = Item { label: items[index].clone(), variables };
-            let mut outcome = match paused {
-                Ok(()) => self.run_item(scope, Some(item), None),
+            let outcome = match paused {
+                Ok(()) => self.run_item(scope, Some(item(index)), None),
                 Err(fault) => Outcome::of_fault(fault, self.task),
             };
-            if outcome.was_interrupted || self.run.pool.is_interrupted() {
-                return Ok(Outcome { was_interrupted: true, ..outcome });
-            }
-            let breaks = self.judge_break(scope, &mut outcome);
-            self.label(scope.templar(), &mut outcome);
-            self.report_result(Event::ItemDone, &outcome);
-            fold_stored(&mut stored, &mut outcome, is_brief);
-            scope.finish_item(outcome);
-            if breaks {
-                break;
-            }
+            done(scope, outcome);
         }
-        Ok(Outcome { stored, ..summary(scope.finish_loop()) })
+        let Progress { interrupted, stored, .. } = progress;
+        Ok(interrupted.unwrap_or_else(|| Outcome { stored, ..summary(scope.finish_loop()) }))
+    }
+
+    fn finish_item(&self, scope: &mut TaskScope, mut outcome: Outcome, progress: &mut Progress) {
+        if outcome.was_interrupted || self.run.pool.is_interrupted() {
+            return progress.interrupted = Some(Outcome { was_interrupted: true, ..outcome });
+        }
+        progress.is_broken_off = self.judge_break(scope, &mut outcome);
+        self.label(scope.templar(), &mut outcome);
+        self.report_result(Event::ItemDone, &outcome);
+        fold_stored(&mut progress.stored, &mut outcome, progress.is_brief);
+        scope.finish_item(outcome);
+        progress.finished += 1;
     }
 
     /// Whether the items' results may be read. `_task.loop_result` is looked for in the whole file, which errs on the side of keeping results.
@@ -100,13 +123,14 @@ impl Job<'_> {
         if conditions.is_empty() {
             return false;
         }
-        // The item has ended already, so it keeps its message even if the conditions fail.
-        let message = outcome.values.get("msg").cloned();
-        let verdict = self.judge(scope, outcome, "break_when", conditions);
-        if let (None, Some(message)) = (verdict, message) {
-            outcome.values.insert("msg", message);
-        }
-        verdict.unwrap_or(true)
+        self.judge(scope, outcome, "break_when", conditions).unwrap_or_else(|error| {
+            // The item has ended already, so it keeps any message that it has.
+            match outcome.values.contains_key("msg") {
+                true => (outcome.failed, outcome.error) = (true, Some(error)),
+                false => overrule(outcome, error),
+            }
+            true
+        })
     }
 
     fn label(&self, templar: &Templar, outcome: &mut Outcome) {

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod attempts;
+mod batch;
 mod context;
 mod describe;
 mod environment;
@@ -12,6 +13,7 @@ mod item;
 mod looping;
 mod modules;
 mod outcome;
+mod planning;
 mod polling;
 mod python;
 mod register;

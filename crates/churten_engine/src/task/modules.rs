@@ -1,15 +1,16 @@
 //! Choosing what carries out a call: a native action, a native module, or Python.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use churten_actions::{Failure, Place, Task};
 use churten_loader::{Plugin, PluginKind, ResolvedAction};
 use churten_python::ModuleTask;
 use churten_source::Diagnostic;
-use churten_transport::{Error, ModuleCall, Outcome};
+use churten_transport::{Answer, Error, ModuleCall, Outcome, Output};
 use churten_value::Map;
 
-use super::context::Context;
+use super::context::{Answered, Context};
 use super::outcome::add_lines;
 
 /// What an action plugin passes to a module beside its arguments.
@@ -40,26 +41,41 @@ impl Context<'_> {
                 self.allow_fallback(action.name, "no agent fits the host")?;
                 return self.run_python_action();
             }
-            return (action.run)(self);
+            return action.run(self);
         }
         let module = resolved.module.as_ref().ok_or_else(|| not_found(&call.name))?;
         let result = self.run_plugin(module, &call.name, call.args.clone(), Handover::default())?;
         Ok(if module.builtin() == Some("setup") { result.with("_ansible_verbose_override", true) } else { result })
     }
 
-    pub fn run_module_named(&self, name: &str, args: Map) -> Result<Map, Failure> {
+    pub fn find_module(&self, name: &str) -> Result<Arc<Plugin>, Failure> {
         let module = self.loader().find_plugin(PluginKind::Module, name, &self.call.definition.collections)?;
-        self.run_plugin(module.as_deref().ok_or_else(|| not_found(name))?, name, args, Handover::default())
+        module.ok_or_else(|| not_found(name))
+    }
+
+    pub fn run_module_named(&self, name: &str, args: Map) -> Result<Map, Failure> {
+        self.run_plugin(&*self.find_module(name)?, name, args, Handover::default())
     }
 
     pub fn run_plugin(&self, module: &Plugin, name: &str, args: Map, handover: Handover) -> Result<Map, Failure> {
+        churten_template::ahead::object()?;
+        let (outcome, printed) = match self.shared.answered.take() {
+            None => (None, None),
+            Some(Answered { answer, wait }) => match answer? {
+                Answer::Native(outcome) => (Some(outcome), None),
+                Answer::Python(reply) => {
+                    self.shared.python_duration.update(|so_far| so_far + wait);
+                    (None, reply.into_output())
+                }
+            },
+        };
         let mut result = match module.builtin() {
-            None => self.run_python(module, name, &args, handover)?,
-            Some(builtin) => match self.run_native(builtin, name, &args)? {
+            None => self.run_python(module, name, &args, handover, printed)?,
+            Some(builtin) => match outcome.map_or_else(|| self.run_native(builtin, name, &args), Ok)? {
                 Outcome::Done(result) => churten_python::tidy_result(result).with("ansible_parsed", true),
                 Outcome::Fallback(reason) => {
                     self.allow_fallback(builtin, &reason)?;
-                    self.run_python(module, name, &args, handover)?
+                    self.run_python(module, name, &args, handover, None)?
                 }
             },
         };
@@ -68,34 +84,41 @@ impl Context<'_> {
     }
 
     fn run_native(&self, builtin: &str, name: &str, args: &Map) -> Result<Outcome, Failure> {
-        if !churten_modules::is_native(builtin) {
-            return Ok(Outcome::Fallback("it has no native implementation".to_owned()));
-        }
-        // A command can see the limit, and the agent, which all tasks share, cannot take it on for one of them.
-        if matches!(builtin, "command" | "shell")
-            && self.target_variable("ansible_python_module_rlimit_nofile")?.is_some()
-        {
-            return Ok(Outcome::Fallback("the host limits the open files of modules".to_owned()));
-        }
-        let (call, connection) = (&self.call, self.connection()?);
-        let name = if churten_playbook::builtin_name(name) == builtin { name } else { builtin };
-        let request = ModuleCall {
-            check_mode: call.check_mode,
-            diff: call.diff,
-            no_log: call.no_log,
-            verbosity: self.config().output.verbosity as u8,
-            environment: call.environment.clone(),
-            python: self.interpreter(),
-            ..connection.module_call(name, args.clone())
+        let request = match self.native_call(builtin, name, args)? {
+            Ok(request) => request,
+            Err(reason) => return Ok(Outcome::Fallback(reason.to_owned())),
         };
-        let outcome = match call.async_seconds {
-            Some(seconds) => connection.start_job(request, seconds),
-            None => connection.run_module(request),
+        let outcome = match self.call.async_seconds {
+            Some(seconds) => self.connection()?.start_job(request, seconds),
+            None => self.connection()?.run_module(request),
         };
         match outcome {
             Err(Error::NoAgent(reason)) => Ok(Outcome::Fallback(reason)),
             other => Ok(other?),
         }
+    }
+
+    /// The request for a native module, or why Python's must run instead.
+    pub fn native_call(&self, builtin: &str, name: &str, args: &Map) -> Result<Result<ModuleCall, &str>, Failure> {
+        if !churten_modules::is_native(builtin) {
+            return Ok(Err("it has no native implementation"));
+        }
+        // A command can see the limit, and the agent, which all tasks share, cannot take it on for one of them.
+        if matches!(builtin, "command" | "shell")
+            && self.target_variable("ansible_python_module_rlimit_nofile")?.is_some()
+        {
+            return Ok(Err("the host limits the open files of modules"));
+        }
+        let name = if churten_playbook::builtin_name(name) == builtin { name } else { builtin };
+        Ok(Ok(ModuleCall {
+            check_mode: self.call.check_mode,
+            diff: self.call.diff,
+            no_log: self.call.no_log,
+            verbosity: self.config().output.verbosity as u8,
+            environment: self.call.environment.clone(),
+            python: self.interpreter(),
+            ..self.connection()?.module_call(name, args.clone())
+        }))
     }
 
     /// `ansible_python_interpreter`, where it names one. A native module needs none, so a faulty one does not matter.
@@ -116,12 +139,38 @@ impl Context<'_> {
         Ok(())
     }
 
-    fn run_python(&self, module: &Plugin, name: &str, args: &Map, handover: Handover) -> Result<Map, Failure> {
-        let (call, started) = (&self.call, Instant::now());
-        let result = self.job.run.project.python().run_module(&ModuleTask {
+    fn run_python(
+        &self,
+        module: &Plugin,
+        name: &str,
+        args: &Map,
+        handover: Handover,
+        printed: Option<Output>,
+    ) -> Result<Map, Failure> {
+        let (run, started) = (self.job.run, Instant::now());
+        let tell = |verbosity, text: &str| run.tell(verbosity, text.to_owned());
+        let task = ModuleTask { tell: &tell, ..self.module_task(module, name, args, handover)? };
+        let result = run.project.python().run_module(&task, printed);
+        self.shared.python_duration.update(|so_far| so_far + started.elapsed());
+        match result {
+            Err(_) if run.pool.is_interrupted() => Err(Error::Interrupted.into()),
+            other => Ok(other?),
+        }
+    }
+
+    /// A call of a Python module that tells the user nothing.
+    pub fn module_task<'t>(
+        &'t self,
+        module: &'t Plugin,
+        name: &'t str,
+        args: &'t Map,
+        handover: Handover<'t>,
+    ) -> Result<ModuleTask<'t>, Failure> {
+        let call = &self.call;
+        Ok(ModuleTask {
             connection: self.connection()?,
             variables: &self.shared.target.templar,
-            tell: &|verbosity, text| self.job.run.tell(verbosity, text.to_owned()),
+            tell: &|_, _| {},
             module,
             name,
             args,
@@ -133,12 +182,7 @@ impl Context<'_> {
             temporary_folder: handover.temporary_folder,
             ignores_unknown: handover.ignores_unknown,
             reports_discovery: call.delegate.is_none() || call.delegate_facts,
-        });
-        self.shared.python_duration.update(|so_far| so_far + started.elapsed());
-        match result {
-            Err(_) if self.job.run.pool.is_interrupted() => Err(Error::Interrupted.into()),
-            other => Ok(other?),
-        }
+        })
     }
 }
 

@@ -215,7 +215,7 @@ impl Outcome {
     }
 
     pub(super) fn to_result(&self, host: &Text, task: &Arc<TaskInfo>) -> TaskResult {
-        let hidden = || Diagnostic::error("the cause is hidden by `no_log`").at(task.span);
+        let hidden = || Diagnostic::error("the cause is hidden by `no_log`").at(task.span).sensitive();
         TaskResult {
             host: host.clone(),
             delegate: self.delegate.clone(),

@@ -9,7 +9,7 @@ use churten_playbook::Task;
 use churten_source::Diagnostic;
 use churten_template::{Binding, Scope, Templar};
 use churten_value::{Map, Text, Value};
-use churten_vars::{HostScope, is_connection_variable};
+use churten_vars::{ADDRESS, HostScope, is_connection_variable};
 
 use super::{Outcome, looping};
 use crate::Project;
@@ -79,9 +79,9 @@ impl TaskScope {
         }
     }
 
-    pub fn set_delegate(&mut self, delegate: Option<(Text, HostScope)>) {
+    pub fn set_delegate(&mut self, delegate: Option<(Text, Rc<HostScope>)>) {
         if delegate.is_some() || self.now.delegate.is_some() {
-            self.change().delegate = delegate.map(|(name, scope)| (name, Rc::new(scope)));
+            self.change().delegate = delegate;
         }
     }
 
@@ -118,8 +118,12 @@ impl TaskScope {
 
 impl Scope for Snapshot {
     fn get(&self, name: &str) -> Option<Binding> {
+        let register = self.task.register.iter().find(|register| register.name == name);
+        if register.is_some() || name == "_task" {
+            _ = churten_template::ahead::object();
+        }
         let has_result = self.progress.latest.is_some() || self.progress.whole.is_some();
-        if let Some(register) = self.task.register.iter().find(|register| has_result && register.name == name) {
+        if let Some(register) = register.filter(|_| has_result) {
             return match &register.expression {
                 None => self.progress.get("polymorphic_result"),
                 Some(expression) => Some(Binding::Value(as_template(expression), expression.span())),
@@ -146,7 +150,6 @@ impl Scope for Snapshot {
 
 /// A connection variable that the task's own host does not define describes the delegate, and is rendered there.
 fn of_delegate(delegate: &Text, scope: &HostScope, name: &str) -> Option<Binding> {
-    const ADDRESS: [&str; 2] = ["ansible_host", "ansible_ssh_host"];
     if ADDRESS.contains(&name) && ADDRESS.iter().all(|spelling| scope.definition(spelling).is_none()) {
         return Some(Binding::Value(delegate.clone().untrusted().into(), None));
     }

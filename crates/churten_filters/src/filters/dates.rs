@@ -31,7 +31,8 @@ fn to_datetime(text: Text, format: Text) -> Result<DateTime> {
 }
 
 fn strftime(format: Text, seconds: Option<Val>, utc: bool) -> Result<String> {
-    let moment = seconds.as_ref().map_or_else(|| Ok(Timestamp::now()), since_epoch)?;
+    let now = || Ok(churten_template::ahead::object().map(|()| Timestamp::now())?);
+    let moment = seconds.as_ref().map_or_else(now, since_epoch)?;
     Ok(match utc {
         true => time::strftime(&format, &moment.to_zoned_datetime(TimeZone::UTC)),
         false => time::strftime_naive(&format, TimeZone::system().to_datetime(moment)),

@@ -3,7 +3,9 @@
 use churten_pystd::int_set::IntSet;
 use churten_template::{Error, Function, ListRef, Result, Val};
 use churten_value::Value;
-use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use foldhash::{HashSet, HashSetExt};
+use indexmap::IndexMap;
 
 use crate::attribute::Attribute;
 use crate::types;
@@ -63,7 +65,7 @@ fn unique(items: Val, case_sensitive: Option<bool>, attribute: Attribute) -> Res
 }
 
 fn distinct(items: Vec<Val>, key: impl Fn(&Val) -> Result<Value>) -> Result<ListRef> {
-    let (mut seen, mut kept) = (HashSet::default(), Vec::new());
+    let (mut seen, mut kept) = (HashSet::with_capacity(items.len()), Vec::with_capacity(items.len()));
     for item in items {
         if seen.insert(key(&item)?) {
             kept.push(item);
@@ -84,9 +86,12 @@ fn combine(
     if let (Some(a), Some(b)) = (integers(&a), integers(&b)) {
         return Ok(of_integers(&a, &b).iter().map(Val::Int).collect());
     }
-    let keys = a.iter().chain(&b).map(identity).collect::<Result<Vec<_>>>()?;
-    let [in_a, in_b]: [HashSet<&Value>; 2] = [keys[..a.len()].iter().collect(), keys[a.len()..].iter().collect()];
-    let mut seen = HashSet::default();
-    let is_kept = |(key, _): &(_, Val)| belongs(in_a.contains(key), in_b.contains(key)) && seen.insert(*key);
-    Ok(keys.iter().zip(a.into_iter().chain(b)).filter(is_kept).map(|(_, item)| item).collect())
+    // For each distinct item, its first occurrence and which lists have it.
+    let mut found = IndexMap::with_capacity_and_hasher(a.len() + b.len(), RandomState::default());
+    for (side, items) in [a, b].into_iter().enumerate() {
+        for item in items {
+            found.entry(identity(&item)?).or_insert((item, [false; 2])).1[side] = true;
+        }
+    }
+    Ok(found.into_values().filter(|(_, [in_a, in_b])| belongs(*in_a, *in_b)).map(|(item, _)| item).collect())
 }

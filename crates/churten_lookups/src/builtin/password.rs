@@ -22,7 +22,8 @@ pub const LOOKUP: Declaration = Declaration::new(
     run,
 )
 .options(Options::DECLARED)
-.of_strings();
+.of_strings()
+.reaching_out();
 
 settings! {
     struct Options {

@@ -5,7 +5,8 @@ use crate::{Call, Declaration};
 
 pub const LOOKUP: Declaration =
     Declaration::new("pipe", "What shell commands print on the controller, without white space at the end.", run)
-        .of_strings();
+        .of_strings()
+        .reaching_out();
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     call.terms

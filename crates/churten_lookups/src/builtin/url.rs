@@ -11,8 +11,10 @@ use churten_value::{Map, Text};
 
 use crate::{Call, Declaration};
 
-pub const LOOKUP: Declaration =
-    Declaration::new("url", "The lines of the documents at URLs.", run).options(Options::DECLARED).of_strings();
+pub const LOOKUP: Declaration = Declaration::new("url", "The lines of the documents at URLs.", run)
+    .options(Options::DECLARED)
+    .of_strings()
+    .reaching_out();
 
 settings! {
     struct Options {

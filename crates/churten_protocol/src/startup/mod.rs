@@ -5,6 +5,7 @@
 
 use std::fmt::Write;
 use std::io::{self, ErrorKind};
+use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, Instant};
 
 use churten_pystd::shlex::quote;
@@ -48,10 +49,16 @@ pub enum Supply<'a> {
     Running { path: &'a str, size: u64, read: &'a dyn Fn() -> io::Result<Vec<u8>> },
 }
 
+/// What an agent says of itself.
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub is_root: bool,
+    /// Whether it sees the same files as the process that started it.
+    pub is_on_controller: bool,
+}
+
 pub enum Started {
-    Ready {
-        is_root: bool,
-    },
+    Ready(Arrival),
     /// No agent can run there, for this reason.
     Unfit(String),
     /// The peer exited; what it said is in [`Peer::heard`].
@@ -68,7 +75,13 @@ pub fn marker() -> io::Result<String> {
 
 /// What the agent prints before its first frame.
 pub fn ready_line(marker: &str, is_root: bool) -> String {
-    format!("{marker}:ready {}\n", if is_root { "root" } else { "user" })
+    format!("{marker}:ready {} {}\n", if is_root { "root" } else { "user" }, whereabouts().unwrap_or_default())
+}
+
+/// The running kernel, and the root folder that this process has in it.
+fn whereabouts() -> Option<String> {
+    let (boot, root) = (std::fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?, std::fs::metadata("/").ok()?);
+    Some(format!("{}:{}:{}", boot.trim(), root.dev(), root.ino()))
 }
 
 /// Has the shell at the other end of `peer` start an agent.
@@ -106,7 +119,11 @@ fn conclude(line: Result<String, Started>) -> io::Result<Started> {
     match line {
         Err(end) => Ok(end),
         Ok(line) => match line.split_once(' ') {
-            Some(("ready", user)) => Ok(Started::Ready { is_root: user == "root" }),
+            Some(("ready", about)) => {
+                let (user, place) = about.split_once(' ').unwrap_or((about, ""));
+                let is_on_controller = whereabouts().is_some_and(|here| here == place);
+                Ok(Started::Ready(Arrival { is_root: user == "root", is_on_controller }))
+            }
             Some(("unfit", reason)) => Ok(Started::Unfit(reason.into())),
             _ => Err(ErrorKind::InvalidData.into()),
         },

@@ -70,8 +70,22 @@ def _describe(error: BaseException) -> dict[str, Any]:
     if not isinstance(error, Exception):
         return {"message": f"the plugin raised {error!r}", "place": _place(error)}
     event = ControllerEventFactory.from_exception(error, False)
-    message = format_event_brief_message(event)
-    return {"message": message, "help": event.help_text, "category": _category(error), "place": _place(error)}
+    return {
+        "message": format_event_brief_message(event),
+        "help": event.help_text,
+        "category": _category(error),
+        "place": _place(error),
+        "is_sensitive": _hides_source(error),
+    }
+
+
+def _hides_source(error: BaseException) -> bool:
+    """Whether the error, or any that led to it, was raised with `show_content=False`."""
+    seen: list[BaseException] = [error]
+    for found in seen:
+        causes = (found.__cause__, found.__context__, vars(found).get("orig_exc"), *getattr(found, "exceptions", ()))
+        seen.extend(cause for cause in causes if isinstance(cause, BaseException) and cause not in seen)
+    return any(getattr(found, "_show_content", True) is False for found in seen)
 
 
 def _place(error: BaseException) -> str | None:

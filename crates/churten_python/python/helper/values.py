@@ -14,7 +14,9 @@ from ansible._internal._templating._jinja_common import Marker
 from ansible._internal._templating._transform import _type_transform_mapping
 from ansible._internal._templating._utils import Omit
 from ansible.errors import AnsibleError
+from ansible.module_utils._internal._datatag._tags import Deprecated
 from ansible.parsing.vault import EncryptedString
+from ansible.utils.display import Display
 
 _TRUST = TrustedAsTemplate()
 _READERS: dict[str, Callable[[Any], Any]] = {
@@ -55,6 +57,9 @@ def _plain(value: Any) -> Any:
         return value.plain
     if isinstance(value, Marker):
         value.trip()
+    if tag := Deprecated.get_tag(value):
+        removal = {"version": tag.version, "date": tag.date, "deprecator": tag.deprecator}
+        Display().deprecated(tag.msg, help_text=tag.help_text, **removal)
     if isinstance(value, EncryptedString):
         return str(value)
     if isinstance(value, str):

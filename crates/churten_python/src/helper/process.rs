@@ -95,6 +95,7 @@ fn raised(message: &Map) -> Diagnostic {
     if let Some(place) = message.get_str("place") {
         error = error.note(place);
     }
+    error.is_sensitive = message.is_true("is_sensitive");
     with_help(error, message).category(category.map_or(Category::General, |(_, category)| *category))
 }
 

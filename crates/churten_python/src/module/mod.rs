@@ -11,6 +11,7 @@ mod warm;
 
 use churten_config::Config;
 use churten_loader::{ANSIBLE_VERSION, Plugin};
+use churten_protocol::python::Request;
 use churten_protocol::{Environment, Output};
 use churten_source::{Diagnostic, Result, secrets};
 use churten_template::Templar;
@@ -54,8 +55,19 @@ pub struct ModuleTask<'a> {
 }
 
 impl Python {
+    /// What [`Python::run_module`] would send first, for a module that the warm Python runs.
+    pub fn request(&self, task: &ModuleTask) -> Result<Option<Request>> {
+        let run = Run { python: self, config: self.loader.config(), task };
+        let code = self.code(task.module)?;
+        let Form::Python { dotted_name, core, tree } = &code.form else { return Ok(None) };
+        let interpreter = &launcher(&run.interpreter(&code.interpreter)?.command);
+        let (details, parameters) = run.describe(dotted_name, run.arguments(&code.form)?)?;
+        Ok(Some(run.request(&Work { interpreter, core, tree, details, parameters: &parameters }, &[])))
+    }
+
     /// Runs a module of the project, of a collection or of ansible-core. A module that fails still has a result.
-    pub fn run_module(&self, task: &ModuleTask) -> Result<Map> {
+    /// `printed` is its output, if its [request](Python::request) has been served already.
+    pub fn run_module(&self, task: &ModuleTask, printed: Option<Output>) -> Result<Map> {
         let run = Run { python: self, config: self.loader.config(), task };
         let code = self.code(task.module)?;
         let interpreter = match &code.form {
@@ -68,7 +80,7 @@ impl Python {
         };
         (task.tell)(3, &format!("Using module file {}", code.path.display()));
         let command = interpreter.as_ref().map(|interpreter| interpreter.command.as_str());
-        let output = run.execute(&code, command.map(launcher).as_deref())?;
+        let output = printed.map_or_else(|| run.execute(&code, command.map(launcher).as_deref()), Ok)?;
         let mut result = answer::read(&output, command.unwrap_or(task.name), run.config.modules.strict_utf8_response);
         if let Some(Interpreter { discovered: Some(found), .. }) = interpreter.filter(|_| task.reports_discovery) {
             let facts = result.get("ansible_facts").and_then(Value::as_map).cloned().unwrap_or_default();
@@ -88,15 +100,7 @@ impl Run<'_> {
     fn execute(&self, code: &Code, interpreter: Option<&str>) -> Result<Output> {
         let arguments = self.arguments(&code.form)?;
         if let (Form::Python { dotted_name, core, tree }, Some(interpreter)) = (&code.form, interpreter) {
-            let parameters = json::to_string(&map! { "ANSIBLE_MODULE_ARGS" => arguments }.into(), &Default::default());
-            let limit = self.variable("ansible_python_module_rlimit_nofile")?;
-            let limit = limit.and_then(|limit| limit.to_string().parse().ok());
-            let details = map! {
-                "module" => dotted_name,
-                "secrets" => secrets::found_in(&parameters),
-                "open_files" => limit.unwrap_or(self.config.modules.python_rlimit_nofile),
-                "background" => self.background(None)?,
-            };
+            let (details, parameters) = self.describe(dotted_name, arguments)?;
             return self.run_warm(&Work { interpreter, core, tree, details, parameters: &parameters });
         }
         let staged = self.stage(code, interpreter, arguments)?;
@@ -106,6 +110,20 @@ impl Run<'_> {
         let (core, interpreter) = (&self.python.core()?, &launcher(&self.python()?.command));
         let details = map! { "command" => &staged.command, "background" => self.background(Some(&staged.folder))? };
         self.run_warm(&Work { interpreter, core, tree: core, details, parameters: "" })
+    }
+
+    /// What the warm Python needs to know of a call, and the module's own parameters.
+    fn describe(&self, dotted_name: &str, arguments: Map) -> Result<(Map, String)> {
+        let parameters = json::to_string(&map! { "ANSIBLE_MODULE_ARGS" => arguments }.into(), &Default::default());
+        let limit = self.variable("ansible_python_module_rlimit_nofile")?;
+        let limit = limit.and_then(|limit| limit.to_string().parse().ok());
+        let details = map! {
+            "module" => dotted_name,
+            "secrets" => secrets::found_in(&parameters),
+            "open_files" => limit.unwrap_or(self.config.modules.python_rlimit_nofile),
+            "background" => self.background(None)?,
+        };
+        Ok((details, parameters))
     }
 
     fn background(&self, folder_to_remove: Option<&str>) -> Result<Option<Map>> {

@@ -37,7 +37,7 @@ impl Run<'_> {
         }
     }
 
-    fn request(&self, work: &Work, trees: &[&Tree]) -> Request {
+    pub(super) fn request(&self, work: &Work, trees: &[&Tree]) -> Request {
         let listings = trees.iter().map(|tree| {
             let sizes = tree.files.iter().map(|(path, content)| vec![Value::from(path), content.len().into()]);
             vec![Value::from(&tree.name), sizes.collect()]

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use churten_loader::{FullName, PluginKind};
-use churten_source::Result;
+use churten_source::{Result, notices};
 use churten_template::{Args, Callable, DynamicFunction, Lookup, LookupCall, StandIns, Templar, Val};
 use churten_value::{Map, map};
 use regex::Regex;
@@ -125,6 +125,7 @@ struct PythonLookup {
 
 impl Lookup for PythonLookup {
     fn run(&self, call: &LookupCall<'_>) -> churten_template::Result<Vec<Val>> {
+        churten_template::ahead::object()?;
         let options: Vec<_> = call.keywords.iter().filter(|(_, value)| !matches!(value, Val::Omit)).cloned().collect();
         let details = map! { "name" => &self.name, "is_loop" => call.is_loop };
         let args = Args { positional: call.terms, keywords: &options };
@@ -150,6 +151,12 @@ impl Python {
         let keywords =
             stand_ins.store(&Val::dict(args.keywords.iter().map(|(name, val)| (name.into(), val.clone())))?)?;
         let details = details.with("args", positional).with("kwargs", keywords).with("stand_ins", stand_ins.describe());
-        stand_ins.restore(&self.call(&Variables::of(templar), call, details)?)
+        let (result, raised) = notices::capture(|| self.call(&Variables::of(templar), call, details));
+        for mut notice in raised {
+            // It points at the same line as the error.
+            notice.is_sensitive |= result.as_ref().is_err_and(|error| error.is_sensitive);
+            notices::warn(notice);
+        }
+        stand_ins.restore(&result?)
     }
 }

@@ -114,9 +114,11 @@ impl Frame {
         subject: Option<&Expr>,
     ) -> Result<Val> {
         let given = self.given(Some(input.handed_over()), subject, &applied.arguments)?;
-        match callable.call_blaming(self.templar(), given.args()).and_then(returned) {
+        let call = || callable.call_blaming(self.templar(), given.args());
+        let is_plugin = matches!(callable, Callable::Dynamic(_));
+        match if is_plugin { self.placing_notices(applied.name_at, call) } else { call() }.and_then(returned) {
             Ok(result) => Ok(result),
-            Err(error) if matches!(callable, Callable::Dynamic(_)) => self.defer(error, applied.name_at, &given),
+            Err(error) if is_plugin => self.defer(error, applied.name_at, &given),
             Err(error) => {
                 let collection = if applied.name.contains('.') { "" } else { "ansible.builtin." };
                 let error = error.context(format_args!("The {kind} plugin '{collection}{}' failed", applied.name));
@@ -143,12 +145,14 @@ impl Frame {
         };
         let mut given = self.given(None, None, arguments)?;
         given.keywords.extend(caller.map(|caller| (IMPLICIT.caller.as_str().into(), caller)));
-        if self.may_embed() && function.downcast::<Global>().is_some_and(Global::is_lookup) {
+        let is_lookup = function.downcast::<Global>().is_some_and(Global::is_lookup);
+        if is_lookup && self.may_embed() {
             for (term, written) in given.positional.iter_mut().zip(&arguments.positional).skip(1) {
                 *term = self.with_embedded_rendered(term, written.at, 0)?;
             }
         }
         let result = match &function {
+            Val::Object(object) if is_lookup => self.placing_notices(at, || object.call(self.templar(), given.args())),
             Val::Object(object) => object.call(self.templar(), given.args()),
             Val::Fault(error) => Err(error.clone()),
             other => {
@@ -156,6 +160,15 @@ impl Frame {
             }
         };
         result.and_then(Val::defined).map(Val::handed_over).or_else(|error| self.defer(error, at, &given))
+    }
+
+    /// A plugin does not know where it was called, so its warnings get their place here.
+    fn placing_notices<T>(&self, at: Extent, call: impl FnOnce() -> T) -> T {
+        let (result, raised) = churten_source::notices::capture(call);
+        for notice in raised {
+            churten_source::notices::warn(notice.at(crate::syntax::locate(&self.unit.loaded.source, at)));
+        }
+        result
     }
 
     fn may_embed(&self) -> bool {

@@ -176,6 +176,7 @@ fn from_seconds(seconds: f64) -> Result<Timestamp> {
 }
 
 pub(crate) fn now(utc: bool) -> DateTime {
+    _ = crate::ahead::object();
     let at = Timestamp::from_microsecond(Timestamp::now().as_microsecond()).unwrap_or_default();
     naive(in_zone(at, if utc { 0 } else { local_offset(at) }).civil)
 }

@@ -85,7 +85,8 @@ impl Seat {
     pub fn take(link: Arc<Link>, settings: &Settings, watch: &Watch) -> Result<Self> {
         // The lock is held until the frames are sent, so that they arrive in the order in which they were decided.
         let mut lanes = lock(&link.lanes);
-        let is_root = if settings.privilege.is_some() { !settings.is_becoming_unprivileged() } else { link.is_root };
+        let is_root =
+            if settings.privilege.is_some() { !settings.is_becoming_unprivileged() } else { link.arrival.is_root };
         let entry = settings.privilege.as_ref().map(|privilege| lanes.enter(privilege, settings, watch)).transpose()?;
         let (frame, task) = entry.unzip();
         let lane = frame.as_ref().map_or(Lane::LOGIN, |frame| frame.lane);

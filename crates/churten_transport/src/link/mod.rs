@@ -12,6 +12,7 @@ use std::process::Child;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use churten_protocol::startup::Arrival;
 use churten_protocol::{Frame, Incoming, Kind, Lane, MESSAGE_SIZE, Outgoing, Peer};
 
 pub(crate) use self::exchange::Exchange;
@@ -29,7 +30,7 @@ pub(crate) struct Link {
     mail: Mutex<Mail>,
     arrived: Condvar,
     lanes: Mutex<Lanes>,
-    is_root: bool,
+    pub arrival: Arrival,
 }
 
 struct Mail {
@@ -56,7 +57,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Link {
-    pub fn new(peer: Peer, is_root: bool) -> Result<Self> {
+    pub fn new(peer: Peer, arrival: Arrival) -> Result<Self> {
         let (child, outgoing, incoming) = peer.into_frames()?;
         let mail = Mail {
             incoming: Some(incoming),
@@ -71,7 +72,7 @@ impl Link {
             mail: Mutex::new(mail),
             arrived: Condvar::new(),
             lanes: Mutex::default(),
-            is_root,
+            arrival,
         })
     }
 

@@ -1,0 +1,50 @@
+//! An action's work, cut in two at its request to the host, so that many such requests can travel together.
+
+use churten_value::Map;
+
+use crate::{Failure, Task};
+
+type Finish = Box<dyn FnOnce(&dyn Task, Map) -> Result<Map, Failure>>;
+type Rest = Box<dyn FnOnce(&dyn Task) -> Result<Map, Failure>>;
+
+/// A module to run, and what to make of its result. Drawing it up changes nothing.
+pub struct Plan {
+    /// A name as [`Task::run_module`] takes it.
+    pub module: String,
+    pub args: Map,
+    finish: Finish,
+}
+
+impl Plan {
+    pub fn module(name: impl Into<String>, args: Map) -> Self {
+        Self { module: name.into(), args, finish: Box::new(|_, result| Ok(result)) }
+    }
+
+    pub fn then(self, next: impl FnOnce(&dyn Task, Map) -> Result<Map, Failure> + 'static) -> Self {
+        let first = self.finish;
+        Self { finish: Box::new(|task, result| next(task, first(task, result)?)), ..self }
+    }
+
+    pub fn carry_out(self, task: &dyn Task) -> Result<Map, Failure> {
+        (self.finish)(task, task.run_module(&self.module, self.args)?)
+    }
+}
+
+/// How far an action gets before it needs the host.
+pub enum Planned {
+    Module(Plan),
+    /// The result, for which the host was not needed.
+    Done(Map),
+    /// It takes more than one request, which this makes.
+    Longer(Rest),
+}
+
+impl Planned {
+    pub fn carry_out(self, task: &dyn Task) -> Result<Map, Failure> {
+        match self {
+            Self::Module(plan) => plan.carry_out(task),
+            Self::Done(result) => Ok(result),
+            Self::Longer(run) => run(task),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Sending the items of a loop to their host together, so that the loop costs one round trip.
+//!
+//! Items after the first are rendered [ahead](churten_template::ahead) of their turn. The batch ends before one that
+//! reads an earlier item's result, and the agent ends it after one that returns facts. What was rendered beyond that
+//! point is dropped, so no item runs differently than it would alone.
+
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use churten_actions::{Planned, Task};
+use churten_source::notices;
+use churten_template::ahead;
+use churten_transport::{Answer, Connection, Error, Step};
+
+use super::context::Context;
+use super::item::{Due, Ready};
+use super::{Item, Job, Outcome, TaskScope};
+
+/// The bytes of requests after which a batch is sent, however many items are left.
+const MOST_BYTES: usize = 4 << 20;
+
+/// After this many batches that could not be sent or ended early, the rest goes one by one.
+pub(super) const MOST_HITCHES: usize = 3;
+
+/// What an item needs of the host.
+enum Need {
+    Nothing,
+    OneStep(Box<Connection>, Step),
+    /// Several requests, or a decision between them.
+    More,
+}
+
+#[derive(Default)]
+struct Gathered {
+    /// Each with whether it has a step.
+    items: VecDeque<(Ready, bool)>,
+    steps: Vec<Step>,
+    bytes: usize,
+    /// Whether an item could not come along.
+    is_cut_short: bool,
+}
+
+type Done<'a> = dyn FnMut(&mut TaskScope, Outcome) + 'a;
+
+impl Job<'_> {
+    /// Runs `first`, and as many of `rest` as can go with it. Says whether that went without a hitch, since each hitch
+    /// wastes the rendering of some items.
+    pub(super) fn run_together(
+        &self,
+        scope: &mut TaskScope,
+        first: Item,
+        rest: impl Iterator<Item = Item>,
+        done: &mut Done,
+    ) -> bool {
+        let mut first = self.prepare(scope, Some(first), None);
+        match self.need(scope, &mut first, None) {
+            Need::OneStep(connection, step) => {
+                let mut gathered = Gathered::default();
+                gathered.add(first, Some(step));
+                self.gather(scope, &connection, rest, &mut gathered);
+                self.send(scope, &connection, gathered, done)
+            }
+            need => {
+                let outcome = self.carry_out(scope, first);
+                done(scope, outcome);
+                matches!(need, Need::Nothing)
+            }
+        }
+    }
+
+    fn gather(&self, scope: &mut TaskScope, way: &Connection, rest: impl Iterator<Item = Item>, into: &mut Gathered) {
+        for item in rest {
+            let rendered = ahead::attempt(|| {
+                let mut ready = self.prepare(scope, Some(item), None);
+                (self.need(scope, &mut ready, Some(way)), ready)
+            });
+            match rendered {
+                Some((Need::Nothing, ready)) => into.add(ready, None),
+                Some((Need::OneStep(_, step), ready)) => into.add(ready, Some(step)),
+                Some((Need::More, _)) | None => return into.is_cut_short = true,
+            }
+            if into.bytes > MOST_BYTES {
+                return;
+            }
+        }
+    }
+
+    /// Takes the item's action as far as its request. `way` is the connection of the items before it.
+    fn need(&self, scope: &TaskScope, ready: &mut Ready, way: Option<&Connection>) -> Need {
+        let Ok(Due::Action(work)) = &mut ready.due else { return Need::Nothing };
+        let started = Instant::now();
+        let context = Context::new(self, scope, work.call.clone());
+        let (need, raised) = notices::capture(|| {
+            if !work.is_single_request() || !Context::can_plan(&work.action) {
+                return Ok(Need::More);
+            }
+            let connection = context.connection()?;
+            if !way.map_or_else(|| connection.takes_batches(), |way| Ok(way.is_like(connection)))? {
+                return Ok(Need::More);
+            }
+            work.planned = context.plan(&work.action)?.map(Ok);
+            let step = match &work.planned {
+                Some(Ok(Planned::Module(plan))) => context.step_of_plan(plan),
+                Some(Ok(Planned::Done(_))) => return Ok(Need::Nothing),
+                Some(_) => None,
+                None => context.step_of_module(&work.action),
+            };
+            let connection = || Box::new(context.connect(connection.settings().clone()));
+            Ok(step.map_or(Need::More, |step| Need::OneStep(connection(), step)))
+        });
+        ready.notices.extend(raised);
+        ready.duration += started.elapsed();
+        need.unwrap_or_else(|failure| {
+            work.planned = Some(Err(failure));
+            Need::Nothing
+        })
+    }
+
+    fn send(&self, scope: &mut TaskScope, connection: &Connection, gathered: Gathered, done: &mut Done) -> bool {
+        let Gathered { mut items, steps, is_cut_short, .. } = gathered;
+        let (mut unanswered, mut was_ended, mut waiting_since) = (steps.len(), false, Instant::now());
+        // Finishes the items up to the next that has a step.
+        let mut advance = |mut answer: Option<Result<Answer, Error>>| {
+            while let Some((mut ready, has_step)) = items.pop_front() {
+                if has_step {
+                    ready.answer(answer.take(), waiting_since.elapsed());
+                }
+                let outcome = self.carry_out(scope, ready);
+                done(scope, outcome);
+                if has_step {
+                    break;
+                }
+            }
+            waiting_since = Instant::now();
+        };
+        let sent = connection.run_batch(steps, false, |answer| {
+            (unanswered, was_ended) = (unanswered - 1, answer.ends_batch());
+            advance(Some(Ok(answer)));
+        });
+        match sent {
+            Ok(()) if unanswered == 0 && !was_ended => {
+                advance(None);
+                return !is_cut_short;
+            }
+            Ok(()) => {}
+            // Any of them may have run, so none is sent again.
+            Err(lost @ Error::Unreachable(_)) => (0..unanswered).for_each(|_| advance(Some(Err(lost.clone())))),
+            Err(_) if unanswered == 0 => {}
+            Err(Error::NoAgent(_)) => advance(None),
+            Err(error) => advance(Some(Err(error))),
+        }
+        false
+    }
+}
+
+impl Gathered {
+    fn add(&mut self, ready: Ready, step: Option<Step>) {
+        self.items.push_back((ready, step.is_some()));
+        self.bytes += step.as_ref().map_or(0, Step::size);
+        self.steps.extend(step);
+    }
+}

@@ -1,0 +1,82 @@
+//! An action's request to the host, made ready before the action runs.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use churten_actions::{Action, Body, Failure, Plan, Planned, Task};
+use churten_loader::{Plugin, ResolvedAction};
+use churten_template::ahead;
+use churten_transport::{Answer, Error, Step};
+use churten_value::Map;
+
+use super::batch::MOST_HITCHES;
+use super::context::{Answered, Context};
+use super::modules::Handover;
+
+fn native(resolved: &ResolvedAction) -> Option<&'static Action> {
+    churten_actions::find(resolved.action.as_ref()?.builtin()?)
+}
+
+impl Context<'_> {
+    /// Whether the action is only a module, or can stop at its request.
+    pub fn can_plan(resolved: &ResolvedAction) -> bool {
+        match native(resolved) {
+            Some(action) => matches!(action.body, Body::Planning(_)),
+            None => resolved.action.as_ref().is_none_or(|plugin| plugin.builtin().is_some()),
+        }
+    }
+
+    /// A module without an action has no plan.
+    pub fn plan(&self, resolved: &ResolvedAction) -> Result<Option<Planned>, Failure> {
+        match native(resolved).map(|action| action.body) {
+            Some(Body::Planning(plan)) => plan(self).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    pub fn step_of_module(&self, resolved: &ResolvedAction) -> Option<Step> {
+        self.step(resolved.module.as_ref()?, &self.call.name, &self.call.args)
+    }
+
+    pub fn step_of_plan(&self, plan: &Plan) -> Option<Step> {
+        self.step(&*self.find_module(&plan.module).ok()?, &plan.module, &plan.args)
+    }
+
+    /// If there is none, running the module in the usual way deals with the reason.
+    fn step(&self, module: &Plugin, name: &str, args: &Map) -> Option<Step> {
+        let step = || match module.builtin() {
+            Some(builtin) => self.native_call(builtin, name, args).ok()?.ok().map(Step::Native),
+            None => {
+                let task = self.module_task(module, name, args, Handover::default()).ok()?;
+                self.job.run.project.python().request(&task).ok()?.map(Step::Python)
+            }
+        };
+        ahead::attempt(step)?
+    }
+
+    /// See [`Task::run_in_a_row`].
+    pub fn carry_out_all(&self, mut plans: VecDeque<Plan>) -> Result<Vec<Map>, Failure> {
+        let mut hitches_left = if plans.len() > 1 && self.connection()?.takes_batches()? { MOST_HITCHES } else { 0 };
+        let mut results: Vec<Map> = Vec::new();
+        while !plans.is_empty() && !results.last().is_some_and(|last| last.is_true("failed")) {
+            let to_batch = plans.iter().take_while(|_| hitches_left > 0);
+            let steps: Vec<_> = to_batch.map_while(|plan| self.step_of_plan(plan)).collect();
+            let answers = if steps.is_empty() { vec![None] } else { self.answers_to(steps)? };
+            hitches_left = hitches_left.saturating_sub(1);
+            for (answer, plan) in answers.into_iter().zip(std::iter::from_fn(|| plans.pop_front())) {
+                self.shared.answered.set(answer.map(|answer| Answered { answer: Ok(answer), wait: Duration::ZERO }));
+                results.push(plan.carry_out(self)?);
+            }
+        }
+        Ok(results)
+    }
+
+    /// One for each step that has run, or else `None` for the first.
+    fn answers_to(&self, steps: Vec<Step>) -> Result<Vec<Option<Answer>>, Failure> {
+        let mut answers = Vec::new();
+        match self.connection()?.run_batch(steps, true, |answer| answers.push(Some(answer))) {
+            Err(Error::NoAgent(_)) => Ok(vec![None]),
+            sent => Ok(sent.map(|()| answers)?),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+"""The items of a loop go to a host together, and give what they would give one by one.
+
+With CASES_ENGINE=oracle, ansible-core runs the plays that assert their own results.
+"""
+
+import os
+import re
+import signal
+
+import pytest
+from harness import Engine, Run, Sshd, wait_until
+from hosts import Host
+
+COUNTER = """
+    from ansible.module_utils.basic import AnsibleModule
+
+    module = AnsibleModule({"n": {"type": "int"}, "is_fact": {"type": "bool"}})
+    facts = {"ansible_facts": {"so_far": module.params["n"]}} if module.params["is_fact"] else {}
+    module.exit_json(n=module.params["n"], **facts)
+"""
+
+INDEPENDENT = {
+    "native": "command: 'echo {{ item }}'",
+    "python": "counter: {n: '{{ item }}'}",
+    "copy": "copy: {content: '{{ item }}', dest: '/tmp/copy{{ item }}'}",
+    "template": "template: {src: item.j2, dest: '/tmp/template{{ item }}'}",
+    "with become": "file: {path: '/root/made{{ item }}', state: directory}, become: true",
+    "some skipped": "ping: {}, when: item is odd",
+    "some failing": "command: 'test {{ item }} != 2', ignore_errors: true",
+    "judged by its own result": "command: 'echo {{ item }}', register: it, changed_when: it.stdout == '2'",
+    "a lookup of a file": "ping: {data: \"{{ lookup('file', 'item.j2') | length }}\"}",
+}
+
+DEPENDENT = {
+    "the registered result": """
+        - shell: echo $(( {{ sums.stdout | default(0) }} + {{ item }} ))
+          loop: [1, 2, 3, 4, 5, 6]
+          register: sums
+        - assert: {that: "sums.results[-1].stdout == '21'"}
+    """,
+    "a condition on the result, through a variable": """
+        - shell: echo {{ item }} >> /tmp/until-three; echo {{ item }}
+          loop: [1, 2, 3, 4, 5]
+          register: last
+          when: goes_on
+          vars: {goes_on: "{{ last is not defined or last is not skipped and last.stdout != '3' }}"}
+        - {command: cat /tmp/until-three, register: seen}
+        - assert: {that: "seen.stdout_lines == ['1', '2', '3']"}
+    """,
+    "_task": """
+        - command: echo {{ _task.result.stdout | default('') }}{{ item }}
+          loop: [a, b, c]
+          register: joined
+        - assert: {that: "joined.results[-1].stdout == 'abc'"}
+    """,
+    "facts of a native module": """
+        - getent: {database: passwd, key: "{{ item }}"}
+          loop: [root, daemon, bin]
+          when: "'daemon' not in ansible_facts.getent_passwd | default({})"
+          register: found
+        - assert: {that: "found.results | select('skipped') | map(attribute='item') | list == ['bin']"}
+    """,
+    "facts of a Python module": """
+        - counter: {n: "{{ ansible_facts.so_far | default(0) + item }}", is_fact: true}
+          loop: [1, 2, 3, 4, 5, 6]
+        - assert: {that: ansible_facts.so_far == 21}
+    """,
+    "break_when": """
+        - shell: echo {{ item }} >> /tmp/broken-off
+          loop: [1, 2, 3]
+          loop_control: {break_when: item == 2}
+        - {command: cat /tmp/broken-off, register: seen}
+        - assert: {that: "seen.stdout_lines == ['1', '2']"}
+    """,
+    "a lookup that runs a program once": """
+        - ping: {data: "{{ lookup('pipe', 'echo x >> calls; wc -l < calls') }}"}
+          loop: [a, b, c, d, e]
+          register: counted
+        - assert: {that: "counted.results | map(attribute='ping') | join == '12345'"}
+    """,
+    "the clock": """
+        - shell: sleep 0.3; echo {{ now().timestamp() }}
+          loop: [1, 2]
+          register: stamps
+        - assert: {that: "stamps.results[1].stdout | float - stamps.results[0].stdout | float >= 0.3"}
+    """,
+    "what sudo reads at each login": """
+        - shell: umask; echo 'Defaults umask=00{{ item }}' > /etc/sudoers.d/umask
+          loop: [23, 26, 27, 77, 22]
+          become: true
+          register: staged
+        - assert: {that: "staged.results | map(attribute='stdout') | map('int') | list == [22, 23, 26, 27, 77]"}
+    """,
+    "another user for each item": """
+        - {command: id -un, become: true, become_user: "{{ item }}", loop: [root, root, daemon, root], register: who}
+        - assert: {that: "who.results | map(attribute='stdout') | list == who.results | map(attribute='item') | list"}
+    """,
+    "a file too large to go with its request": """
+        - copy: {content: "{{ 'x' * item }}", dest: /tmp/overwritten}
+          loop: [1, 100000, 2, 200000, 3]
+        - {stat: {path: /tmp/overwritten}, register: last}
+        - assert: {that: last.stat.size == 3}
+    """,
+}
+
+
+@pytest.fixture
+def engine(request: pytest.FixtureRequest) -> Engine:
+    chosen: Engine = request.getfixturevalue(os.getenv("CASES_ENGINE", "churten"))
+    chosen.write("library/counter.py", COUNTER)
+    chosen.write("item.j2", "Item {{ item }}\n")
+    return chosen
+
+
+def requests(run: Run) -> list[str]:
+    return re.findall(r"^<\w+> ((?:EXEC (?:native|Python|\d)|PUT|FETCH|MAKE).*)", run.stdout, re.MULTILINE)
+
+
+def test_independent_items_take_one_request_and_print_the_same(engine: Engine, shared_host: Host) -> None:
+    def tasks(control: str) -> str:
+        return "".join(f"- {{{task}, loop: [1, 2, 3, 4], loop_control: {control}}}\n" for task in INDEPENDENT.values())
+
+    engine.tasks(tasks("{}"), shared_host.inventory()).expect()
+    assert len(requests(engine.tasks(tasks("{}"), shared_host.inventory(), "-vvv").expect())) == len(INDEPENDENT)
+    together, alone = (engine.tasks(tasks(it), shared_host.inventory()).expect() for it in ("{}", "{pause: 0.001}"))
+    varying = r'"(delta|start|end)": "[^"]*"|loop_control: .*|\^+'
+    assert re.sub(varying, "", together.output) == re.sub(varying, "", alone.output)
+
+
+@pytest.mark.parametrize("tasks", DEPENDENT.values(), ids=DEPENDENT)
+def test_an_item_sees_what_came_before(engine: Engine, shared_host: Host, tasks: str) -> None:
+    engine.tasks(tasks, shared_host.inventory()).expect()
+
+
+def test_a_host_that_is_the_controller_gets_one_item_at_a_time(engine: Engine, sshd: Sshd) -> None:
+    note = engine.write("note", "0")
+    tasks = f"""
+        - copy: {{content: "{{{{ lookup('file', '{note}') }}}}{{{{ item }}}}", dest: {note}}}
+          loop: [1, 2, 3]
+    """
+    engine.tasks(tasks, sshd.inventory()).expect()
+    assert note.read_text() == "0123"
+
+
+def test_a_directory_takes_one_request_for_its_files(engine: Engine, shared_host: Host) -> None:
+    for number in range(20):
+        engine.write(f"tree/{number % 3}/{number}", str(number))
+    run = engine.tasks("- copy: {src: tree/, dest: /tmp/tree}", shared_host.inventory(), "-vvv").expect()
+    assert requests(run) == ["EXEC 20 modules in a row"]
+    assert shared_host.shell("cat /tmp/tree/*/* | wc -c") == "30"
+
+
+def test_the_first_file_that_fails_ends_a_directory(churten: Engine, shared_host: Host) -> None:
+    for name, content in {"a": "good", "b": "bad", "c": "good"}.items():
+        churten.write(f"tree/{name}", content)
+    churten.tasks("- copy: {src: tree/, dest: /tmp/valid, validate: grep good %s}", shared_host.inventory()).expect(2)
+    assert shared_host.shell("ls /tmp/valid") == "a"
+
+
+def test_items_that_were_in_flight_are_never_sent_again(churten: Engine, shared_host: Host) -> None:
+    tasks = """
+        - shell: echo {{ item }} >> /tmp/in-flight; [ {{ item }} != 2 ] || kill -9 $PPID
+          loop: [1, 2, 3]
+    """
+    run = churten.tasks(tasks, shared_host.inventory()).expect(4)
+    assert run.stdout.count('"unreachable": true') >= 2
+    assert shared_host.shell("cat /tmp/in-flight").split() == ["1", "2"]
+
+
+def test_an_interrupt_stops_the_items_that_are_waiting(churten: Engine, shared_host: Host) -> None:
+    tasks = "- {shell: 'touch /tmp/begun{{ item }}; sleep 600', loop: [1, 2]}"
+    running = churten.start_tasks(tasks, shared_host.inventory())
+    wait_until(lambda: shared_host.shell("ls /tmp/begun1", check=False), "the first item runs")
+    running.signal(signal.SIGINT)
+    running.finish().expect(99)
+    wait_until(lambda: not shared_host.shell("pgrep churten-agent", check=False), "the agent has ended")
+    assert shared_host.shell("ls /tmp/begun*") == "/tmp/begun1"
