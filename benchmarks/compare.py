@@ -28,6 +28,8 @@ def parse_arguments() -> argparse.Namespace:
     )
     option("--records", nargs="+", type=int, default=[3000], metavar="N", help="of templating, a multiple of 300")
     option("--hosts", nargs="+", type=int, default=[100], metavar="N", help="of inventory, a multiple of 100")
+    option("--items", nargs="+", type=int, default=[1000], metavar="N", help="of growth")
+    option("--delay", type=int, default=50, metavar="MS", help="of latency, there and back")
     option("--calls", type=int, default=100, metavar="N", help="of python-module")
     option("--fleet", type=int, default=20, metavar="N", help="hosts and forks of fleet")
     option("--repeat", type=int, default=5, metavar="N", help="take the median of this many runs, or of ten seconds'")

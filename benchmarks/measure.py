@@ -5,7 +5,8 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 # A slow engine is not run again once it has had this long.
@@ -45,6 +46,26 @@ def timed(argv: Sequence[str | Path], environment: Mapping[str, str]) -> tuple[T
     if process.returncode:
         raise Fault(f"exit status {process.returncode}\n{output[-1500:]}")
     return timing, output
+
+
+def with_memory_of(word: str, run: Callable[[], Timing]) -> Timing:
+    """The run's timing, with the most memory that all processes with `word` in their command line had together."""
+    with ThreadPoolExecutor() as pool:
+        running, peak = pool.submit(run), 0.0
+        while not running.done():
+            peak = max(peak, sum(_share_mib(process, word) for process in Path("/proc").glob("[0-9]*")))
+            time.sleep(0.05)
+    return replace(running.result(), peak_mib=peak)
+
+
+def _share_mib(process: Path, word: str) -> float:
+    """Its proportional set size, in which a page that several processes share counts once in all."""
+    try:
+        if word.encode() not in (process / "cmdline").read_bytes():
+            return 0
+        return int((process / "smaps_rollup").read_text().partition("Pss:")[2].split()[0]) / 1024
+    except (OSError, IndexError):
+        return 0  # It has ended.
 
 
 def median(run: Callable[[], Timing], times: int) -> Timing:

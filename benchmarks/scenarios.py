@@ -6,18 +6,21 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+import corpus
 from engines import Engine
-from hosts import KEY, SSH_OPTIONS, Host, booted, stop_control_masters
-from measure import Fault, Timing, median, timed
+from hosts import KEY, SSH_OPTIONS, TESTHOST, Host, booted, stop_control_masters
+from measure import Fault, Timing, median, timed, with_memory_of
 from recap import parse_recap
 
 WORKLOADS = Path(__file__).resolve().with_name("workloads")
 FIRST_CONVERGE = {"ok": 60, "changed": 39, "skipped": 3}
 LATER_CONVERGE = {"ok": 55, "changed": 0, "skipped": 5}
+FIRST_DEBOPS = {"ok": 78, "changed": 42, "skipped": 28}
+LATER_DEBOPS = {"ok": 68, "changed": 0, "skipped": 27}
 
 
 @dataclass
@@ -70,6 +73,10 @@ class Bench:
     def disconnect(self) -> None:
         stop_control_masters(self.scratch / "sockets")
 
+    def afresh(self, run: Callable[[], Timing]) -> Timing:
+        self.disconnect()
+        return run()
+
 
 def startup(bench: Bench) -> None:
     bench.compare("startup", WORKLOADS / "startup/inventory", "startup")
@@ -79,6 +86,11 @@ def templating(bench: Bench) -> None:
     for records in bench.options.records:
         flags = ["-e", f"records={records}", "-e", f"report={bench.scratch}/report"]
         bench.compare(f"templating, {records} records", WORKLOADS / "templating/inventory", "templating", *flags)
+
+
+def growth(bench: Bench) -> None:
+    for size in bench.options.items:
+        bench.compare(f"growth, {size} items", WORKLOADS / "growth/inventory", "growth", "-e", f"size={size}")
 
 
 def inventory(bench: Bench) -> None:
@@ -102,6 +114,11 @@ def fleet(bench: Bench) -> None:
         first = partial(bench.play, bench.engines[0], hosts, "fleet", "-f", str(size))
         bench.record(f"fleet, {size} hosts, first visit", "churten", first, times=1)
         bench.compare(f"fleet, {size} hosts", hosts, "fleet", "-f", str(size), is_remote=True)
+        for limit, count in ((hosts.read_text().split()[0], "one host"), ("all", f"{size} hosts")):
+            bench.disconnect()
+            run = partial(bench.play, bench.engines[0], hosts, "fleet", "-f", str(size), "--limit", limit)
+            row = f"fleet, {count}, logging in; memory with every ssh"
+            bench.record(row, "churten", partial(with_memory_of, str(bench.scratch), run), times=1)
 
 
 def converge(bench: Bench) -> None:
@@ -123,21 +140,54 @@ def converge(bench: Bench) -> None:
 
 
 def cold_start(bench: Bench, host: Host, no_change: Callable[[], Timing]) -> None:
-    def disconnected() -> Timing:
-        bench.disconnect()
-        return no_change()
-
     login = ["ssh", *SSH_OPTIONS.split(), "-i", str(KEY), f"deploy@{host.address}", "sudo true"]
-    bench.record("converge, no connection open", "churten", disconnected)
+    bench.record("converge, no connection open", "churten", partial(bench.afresh, no_change))
     bench.record("converge, no connection open", "ssh sudo true", lambda: timed(login, bench.environment())[0])
+
+
+def debops(bench: Bench) -> None:
+    corpus.stock_test_hosts()
+    engines = [replace(engine, environment=engine.environment | corpus.environment()) for engine in bench.engines]
+    with booted() as host:
+        # The roles keep their secrets beside the inventory's folder.
+        hosts = bench.scratch / "debops/inventory/hosts"
+        hosts.parent.mkdir(parents=True)
+        hosts.write_text(host.inventory("server.example.org"))
+        bench.play(engines[0], hosts, "debops", counts=FIRST_DEBOPS)
+        for engine in engines:
+            run = partial(bench.play, engine, hosts, "debops", counts=LATER_DEBOPS)
+            bench.record("debops, no change", engine.name, run)
+
+
+def latency(bench: Bench) -> None:
+    """A run takes one delay longer for each round trip than it does through the same relay without a delay."""
+    ours, delay = bench.engines[0], bench.options.delay
+    with booted() as host:
+        bench.play(ours, bench.inventory_of([host]), "converge", counts=FIRST_CONVERGE)
+        for milliseconds in (0, delay):
+            relay = f"{sys.executable} {TESTHOST.with_name('delay.py')} %h %p {milliseconds}"
+            hosts = bench.scratch / "distant-host"
+            hosts.write_text(host.inventory(ansible_ssh_common_args=f"{SSH_OPTIONS} -o 'ProxyCommand={relay}'"))
+            no_change = partial(bench.play, ours, hosts, "converge", counts=LATER_CONVERGE)
+            row = f"{milliseconds} ms away"
+            bench.record(f"{row}: converge, no connection open", ours.name, partial(bench.afresh, no_change))
+            bench.record(f"{row}: converge, no change", ours.name, no_change)
+            calls = partial(bench.play, ours, hosts, "python-module", "-e", f"calls={bench.options.calls}")
+            bench.record(f"{row}: python-module", ours.name, calls)
+        for peer in bench.engines[1:]:
+            run = partial(bench.play, peer, hosts, "converge", counts=LATER_CONVERGE)
+            bench.record(f"{row}: converge, no change", peer.name, run)
 
 
 SCENARIOS: dict[str, Callable[[Bench], None]] = {
     "startup": startup,
     "templating": templating,
+    "growth": growth,
     "inventory": inventory,
     "converge": converge,
     "python-module": python_module,
     "fleet": fleet,
+    "debops": debops,
+    "latency": latency,
 }
-NEED_HOSTS = {"converge", "python-module", "fleet"}
+NEED_HOSTS = {"converge", "python-module", "fleet", "debops", "latency"}

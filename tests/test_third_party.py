@@ -6,19 +6,16 @@ The plays in `third_party/` assert their own results. With CASES_ENGINE=oracle, 
 import json
 import os
 import shutil
-import subprocess
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import corpus
 import pytest
 from harness import Engine, Run
-from hosts import TESTHOST, Host
+from hosts import Host
 
 PLAYS = Path(__file__).with_name("third_party")
-PACKAGES = ["ansible==15.0.0", "debops==3.3.2", "kolla-ansible==23.0.0"]
-# What the plays install on a host, which has no network.
-DEBS = ["at", "logrotate", "libwrap0", "netbase", "postgresql", "python3-psycopg2", "python3-cryptography"]
+DEBOPS = Path(__file__).parents[1] / "benchmarks/workloads/debops/play.yml"
 
 # Everything that the DebOps roles write, with its mode and owner.
 DEBOPS_STATE = r"""
@@ -29,32 +26,16 @@ find ansible aliases at.* cron.* environment group hosts.* issue* localtime logr
 
 
 @pytest.fixture(scope="session")
-def corpus() -> Path:
-    """The packages, unpacked once beside the oracle. CORPUS names a folder that has them already."""
-    folder = Path(os.getenv("CORPUS") or Path(sys.prefix, "corpus"))
-    if not folder.exists():
-        draft = folder.with_name("corpus.new")
-        install = ["install", "--quiet", "--no-deps", "--no-compile", "--upgrade", "--target", str(draft), *PACKAGES]
-        subprocess.run([sys.executable, "-m", "pip", *install], check=True)
-        draft.rename(folder)
-    return folder
-
-
-@pytest.fixture(scope="session")
 def stocked() -> None:
     if os.geteuid() == 0:
-        subprocess.run([TESTHOST, "image"], check=True)
-        subprocess.run([TESTHOST, "stock", *DEBS], check=True)
+        corpus.stock_test_hosts()
 
 
 @pytest.fixture
-def settings(corpus: Path, tmp_path: Path) -> dict[str, str]:
+def settings(tmp_path: Path) -> dict[str, str]:
     shutil.copytree(PLAYS, tmp_path, dirs_exist_ok=True)
-    return {
-        "ANSIBLE_COLLECTIONS_PATH": f"{corpus}:{corpus}/debops/_data/ansible/collections",
-        "ANSIBLE_ACTION_PLUGINS": f"{corpus}/share/kolla-ansible/ansible/action_plugins",
-        "ANSIBLE_PIPELINING": "1",
-    }
+    shutil.copy(DEBOPS, tmp_path / "debops.yml")
+    return corpus.environment() | {"ANSIBLE_PIPELINING": "1"}
 
 
 @pytest.fixture

@@ -1,0 +1,37 @@
+"""Other people's collections and roles, as PyPI has them, for the tests and the benchmarks."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from hosts import TESTHOST
+
+PACKAGES = ["ansible==15.0.0", "debops==3.3.2", "kolla-ansible==23.0.0"]
+# What they install on a test host, which has no network.
+DEBS = ["at", "logrotate", "libwrap0", "netbase", "postgresql", "python3-psycopg2", "python3-cryptography"]
+
+
+def fetch() -> Path:
+    """The packages, unpacked once beside the oracle. CORPUS names a folder that has them already."""
+    folder = Path(os.getenv("CORPUS") or Path(sys.prefix, "corpus"))
+    if not folder.exists():
+        draft = folder.with_name("corpus.new")
+        install = ["install", "--quiet", "--no-deps", "--no-compile", "--upgrade", "--target", str(draft), *PACKAGES]
+        subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+        draft.rename(folder)
+    return folder
+
+
+def environment() -> dict[str, str]:
+    """The settings with which either engine finds them."""
+    folder = fetch()
+    return {
+        "ANSIBLE_COLLECTIONS_PATH": f"{folder}:{folder}/debops/_data/ansible/collections",
+        "ANSIBLE_ACTION_PLUGINS": f"{folder}/share/kolla-ansible/ansible/action_plugins",
+    }
+
+
+def stock_test_hosts() -> None:
+    subprocess.run([TESTHOST, "image"], check=True)
+    subprocess.run([TESTHOST, "stock", *DEBS], check=True)
