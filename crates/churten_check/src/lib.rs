@@ -12,6 +12,7 @@ mod infer;
 pub mod inventory;
 mod modules;
 mod project;
+mod read_ahead;
 mod rules;
 mod selection;
 mod session;
@@ -53,7 +54,7 @@ pub fn check(project: &Project, inputs: Inputs) -> Result<Outcome> {
     inputs.selection.validate()?;
     let session = session::Session::new(inputs.loader, inputs.inventory, inputs.extra_vars);
     // The warnings that loading raises are for a run.
-    notices::capture(|| walk::project(&session, project));
+    notices::capture(|| read_ahead::around(&session, project, || walk::project(&session, project)));
     let mut outcome = session.finish();
     outcome.findings.retain(|finding| inputs.selection.keeps(finding) && project.answers_for(finding));
     Ok(outcome)

@@ -1,6 +1,6 @@
 //! What the paths on the command line hold: playbooks, roles and variable files.
 
-use std::fs;
+use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
 
 use churten_config::Config;
@@ -77,17 +77,17 @@ impl Project {
     }
 
     fn scan(&mut self, folder: &Path) {
-        let is_role =
-            is_role(folder) && !entries(folder).iter().any(|path| path.ends_with("roles") || is_playbook(path));
+        let entries = entries(folder);
+        let is_role = is_role(folder) && !entries.iter().any(|(path, _)| path.ends_with("roles") || is_playbook(path));
         if is_role {
             self.roles.push(folder.to_owned());
         }
-        for path in entries(folder) {
+        for (path, kind) in entries {
             let is_own = is_role && ROLE_PARTS.iter().any(|part| path.ends_with(part));
             let is_foreign = || path.ends_with("node_modules") || path.join("pyvenv.cfg").exists();
-            match path.symlink_metadata() {
-                Ok(kind) if kind.is_dir() && !is_own && !is_foreign() => self.scan(&path),
-                Ok(kind) if kind.is_dir() => {}
+            match kind.is_dir() {
+                true if !is_own && !is_foreign() => self.scan(&path),
+                true => {}
                 _ if is_in_vars_folder(&path) && (is_yaml(&path) || path.extension().is_none()) && path.is_file() => {
                     self.vars_files.push(path)
                 }
@@ -98,24 +98,28 @@ impl Project {
     }
 }
 
-/// The visible entries of a folder, sorted.
-pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
+/// The visible entries of a folder, sorted. The type of a link is that of the link itself.
+pub(crate) fn entries(folder: &Path) -> Vec<(PathBuf, FileType)> {
     let listed = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = listed
+    let mut entries: Vec<_> = listed
         .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-        .map(|entry| entry.path())
+        .filter_map(|entry| Some((entry.path(), entry.file_type().ok()?)))
         .collect();
-    paths.sort();
-    paths
+    entries.sort_by(|(one, _), (two, _)| one.as_os_str().cmp(two.as_os_str()));
+    entries
 }
 
 /// Every visible file below a folder. Links to folders are not followed.
 pub(crate) fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let expand = |path: PathBuf| match path.symlink_metadata() {
-        Ok(kind) if kind.is_dir() => files_below(&path),
-        _ => Vec::from_iter(path.is_file().then_some(path)),
+    let expand = |(path, kind): (PathBuf, FileType)| match kind.is_dir() {
+        true => files_below(&path),
+        false => Vec::from_iter((kind.is_file() || path.is_file()).then_some(path)),
     };
     entries(folder).into_iter().flat_map(expand).collect()
+}
+
+pub(crate) fn is_template(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "j2")
 }
 
 pub(crate) fn is_yaml(path: &Path) -> bool {

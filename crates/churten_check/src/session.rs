@@ -25,6 +25,8 @@ pub(crate) struct Session {
     pub loader: Arc<Loader>,
     pub variables: Arc<Variables>,
     pub has_inventory: bool,
+    pub inline_syntax: Syntax,
+    pub file_syntax: Syntax,
     pub modules: Modules,
     pub functions: Functions,
     pub names: RefCell<Names>,
@@ -59,7 +61,11 @@ impl Session {
         };
         let variables = Arc::new(Variables::new(loader.clone(), outside));
         let has_inventory = inventory.map(|inventory| variables.replace_inventory(inventory)).is_some();
+        let names = loader.config().variables.jinja_extensions.iter().map(String::as_str);
+        let extensions = Extensions::from_names(names).unwrap_or(Extensions::ALL);
         let session = Self {
+            inline_syntax: Syntax { extensions, ..Syntax::INLINE },
+            file_syntax: Syntax { extensions, ..Syntax::FILE },
             modules: Modules::new(loader.clone()),
             functions: Functions::default(),
             names: RefCell::default(),
@@ -95,12 +101,6 @@ impl Session {
 
     pub fn note_missing_collection(&self, name: String) {
         self.missing_collections.borrow_mut().insert(name);
-    }
-
-    /// `base` with the configured Jinja extensions.
-    pub fn syntax(&self, base: Syntax) -> Syntax {
-        let names = self.loader.config().variables.jinja_extensions.iter().map(String::as_str);
-        Syntax { extensions: Extensions::from_names(names).unwrap_or(Extensions::ALL), ..base }
     }
 
     /// These are not run, so any variable may come from one.

@@ -17,7 +17,7 @@ mod task;
 
 pub use keywords::{Keyword, Keywords};
 pub use module_defaults::ModuleDefault;
-pub use parse::{ImportSite, Included, Parser, StaticTemplar, check_variable_name};
+pub use parse::{ImportSite, Included, Memory, Parser, StaticTemplar, check_variable_name};
 pub use play::{Play, Playbook, VarsPrompt};
 pub use role::{Role, RoleKey, RoleScope};
 pub use step::{Block, HandlerGroup, Step, all_tasks};

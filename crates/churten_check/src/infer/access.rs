@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use churten_template::syntax::Expr;
-use churten_value::{Text, Type, Value};
+use churten_value::{Type, Value};
 
 use super::{Fault, Form, Infer, Inferred, Missing, Reach, guard, types};
-use crate::rules::{missing_attribute, skipped_result};
+use crate::rules::skipped_result;
 
 impl Infer<'_> {
     /// The items of a list whose length is known.
@@ -53,7 +53,7 @@ impl Infer<'_> {
             return object.clone();
         }
         if let Some(finding) = self.of_skipped_task(object, key, expr) {
-            return self.missing(expr, Fault::Member { finding, needs: Reach::Conditional }).assumed_if(true);
+            return self.missing(expr, Fault::Skipped(finding)).assumed_if(true);
         }
         let is_method =
             |name: &str| object.outer_type().alternatives().iter().any(|of| types::method(of, name).is_some());
@@ -100,16 +100,10 @@ impl Infer<'_> {
     }
 
     pub(super) fn missing_member(&self, object: &Inferred, key: &Value, expr: &Expr) -> Fault {
-        let Some(name) = key.as_str().filter(|_| self.has_firm_type(object)) else { return Fault::Excused };
-        let keys: Vec<Text> = match &object.form {
-            Form::Known(Value::Map(members)) | Form::Lazy(Value::Map(members)) => {
-                members.keys().map(Value::to_text).collect()
-            }
-            Form::Members(members) => members.iter().map(|(key, _)| key.to_text()).collect(),
-            Form::Typed(Type::Map(shape)) => shape.fields.iter().map(|(name, _)| name.clone()).collect(),
-            _ => Vec::new(),
-        };
-        missing_attribute::judge(object, name, &keys, self.locate(expr.at))
+        match key.as_text().filter(|_| self.has_firm_type(object)) {
+            Some(name) => Fault::Member { object: object.clone(), name: name.clone(), place: self.place(expr.at) },
+            None => Fault::Excused,
+        }
     }
 
     pub(super) fn missing(&self, expr: &Expr, fault: Fault) -> Inferred {

@@ -1,9 +1,9 @@
 //! Calls of methods, lookups and other globals.
 
-use churten_template::syntax::{Arguments, Expr, ExprKind, Syntax};
+use churten_template::syntax::{Arguments, Expr, ExprKind};
 use churten_value::Type;
 
-use super::{Infer, Inferred, types};
+use super::{Infer, Inferred, guard, types};
 
 #[rustfmt::skip]
 const MUTATORS: [&str; 10] =
@@ -47,18 +47,10 @@ impl Infer<'_> {
 
     /// What is changed in place is unknown for the rest of the template.
     fn forget(&mut self, expr: &Expr) {
-        match &expr.kind {
-            ExprKind::Name(name) => {
-                self.frame
-                    .locals
-                    .iter_mut()
-                    .filter(|(local, _)| *local == name.as_str())
-                    .for_each(|(_, value)| *value = Inferred::unknown());
-                self.frame.locals.insert(0, (name.as_str(), Inferred::unknown()));
-            }
-            ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => self.forget(object),
-            _ => {}
-        }
+        let Some(name) = guard::root(expr) else { return };
+        let locals = &mut self.frame.locals;
+        locals.iter_mut().filter(|(local, _)| *local == name).for_each(|(_, value)| *value = Inferred::unknown());
+        locals.insert(0, (name, Inferred::unknown()));
     }
 
     fn lookup(&mut self, arguments: &Arguments, wants_list: bool) -> Inferred {
@@ -75,7 +67,7 @@ impl Infer<'_> {
             arguments.keywords.is_empty() && arguments.spread.is_none() && arguments.spread_keywords.is_none();
         match (builtin, &terms[..]) {
             (Some("template"), [file]) if is_plain_call => {
-                self.template_file(file, &self.session.syntax(Syntax::FILE), self.locate(name.at))
+                self.template_file(file, &self.session.file_syntax, self.locate(name.at))
             }
             (Some("env" | "file" | "pipe" | "password"), [term])
                 if is_plain_call && !wants_list && term.outer_type() == Type::Str =>

@@ -10,10 +10,7 @@ impl Infer<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Inferred {
         self.steps += 1;
         let value = self.unguarded(expr);
-        if self.guard.narrowed.is_empty() {
-            return value;
-        }
-        match guard::path(expr).and_then(|path| self.guard.narrowing(&path)) {
+        match self.guard.narrowing_of(expr) {
             Some(Narrowing::Tested) => Inferred::unknown(),
             Some(Narrowing::Compared) if value.is_assumed => Inferred::unknown(),
             Some(_) if value.is_undefined() => Inferred::unknown(),

@@ -27,10 +27,10 @@ impl Infer<'_> {
 
     /// Checks a template that no task is known to use. It may have other delimiters, so it need not parse.
     pub fn stray_file(&mut self, path: &Path) {
-        let syntax = self.session.syntax(Syntax::FILE);
+        let syntax = &self.session.file_syntax;
         let text = self.session.template_text(path);
-        if let Some(text) = text.filter(|text| syntax::parse_cached(text, syntax::Form::Template, &syntax).is_ok()) {
-            self.at_most(Reach::Speculative, |this| this.file(&text, &syntax, Vec::new()));
+        if let Some(text) = text.filter(|text| syntax::parse_cached(text, syntax::Form::Template, syntax).is_ok()) {
+            self.at_most(Reach::Speculative, |this| this.file(&text, syntax, Vec::new()));
             self.report_trips();
         }
     }
@@ -50,10 +50,10 @@ impl Infer<'_> {
             self.frame.source.span().map(|span| paths::parent(span.path()).join(written)).filter(|path| path.is_file());
         match self.search_path.find("templates", written).ok().or(beside) {
             Some(path) => {
-                let (syntax, locals) = (self.session.syntax(Syntax::FILE), self.frame.locals.clone());
+                let (syntax, locals) = (&self.session.file_syntax, self.frame.locals.clone());
                 let text = self.session.template_text(&path);
-                let text = text.filter(|text| syntax::parse_cached(text, syntax::Form::Template, &syntax).is_ok());
-                text.iter().for_each(|text| self.file(text, &syntax, locals.clone()));
+                let text = text.filter(|text| syntax::parse_cached(text, syntax::Form::Template, syntax).is_ok());
+                text.iter().for_each(|text| self.file(text, syntax, locals.clone()));
             }
             // A file that is included in turn is also looked for beside the first template, which is not known here.
             None if may_be_missing || self.depth > 1 => {}

@@ -140,7 +140,7 @@ impl Infer<'_> {
         let operand = self.operand(&given.positional[0], input);
         let names: Vec<&str> = given.keywords.iter().map(|(name, _)| name.as_str()).collect();
         let fault = filter_input::wrong_type(function, &operand, &self.firm_type(operand.value)).or_else(|| {
-            filter_input::wrong_arguments(function, given.positional.len(), &names, self.locate(application.name_at))
+            filter_input::wrong_arguments(function, given.positional.len(), &names, || self.locate(application.name_at))
         });
         if fault.is_some() {
             self.report(fault);

@@ -54,6 +54,12 @@ impl Guard {
         self.narrowed.iter().filter(|(narrowed, _)| narrowed == path).map(|(_, narrowing)| *narrowing).max()
     }
 
+    pub fn narrowing_of(&self, expr: &Expr) -> Option<Narrowing> {
+        let root = root(expr)?;
+        let may_be_narrowed = self.narrowed.iter().any(|(path, _)| path.starts_with(root));
+        self.narrowing(&may_be_narrowed.then(|| path(expr))??)
+    }
+
     pub fn narrow(&mut self, expr: &Expr, narrowing: Narrowing) {
         self.narrowed.extend(path(expr).map(|path| (path, narrowing)));
         match &expr.kind {
@@ -94,14 +100,23 @@ pub(crate) fn is_ordering(comparison: Comparison) -> bool {
     matches!(comparison, Comparison::Less | Comparison::LessOrEqual | Comparison::Greater | Comparison::GreaterOrEqual)
 }
 
+/// The name that a chain of attributes and items starts from.
+pub(crate) fn root(expr: &Expr) -> Option<&'static str> {
+    match &expr.kind {
+        ExprKind::Name(name) => Some(name.as_str()),
+        ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => root(object),
+        _ => None,
+    }
+}
+
 /// `a.b` for `a.b` and `a["b"]`, if `expr` is a chain of that kind.
 pub(crate) fn path(expr: &Expr) -> Option<String> {
     match &expr.kind {
         ExprKind::Name(name) => Some(name.as_str().to_owned()),
-        ExprKind::Attribute { object, name } => Some(format!("{}.{}", path(object)?, name.as_str())),
+        ExprKind::Attribute { object, name } => Some(path(object)? + "." + name.as_str()),
         ExprKind::Item { object, index } => match &index.kind {
-            ExprKind::Literal(key) => Some(format!("{}.{key}", path(object)?)),
-            _ => Some(format!("{}[{}]", path(object)?, path(index)?)),
+            ExprKind::Literal(key) => Some(path(object)? + "." + &key.to_text()),
+            _ => Some(path(object)? + "[" + &path(index)? + "]"),
         },
         _ => None,
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use churten_source::{Diagnostic, Span};
 use churten_value::{Map, Text, Type, Value};
 
-use super::{Reach, types};
+use super::{Place, Reach, types};
 use crate::Finding;
 
 #[derive(Clone, Debug, Default)]
@@ -70,14 +70,17 @@ pub(crate) struct Missing {
 pub(crate) enum Fault {
     /// Whether this is worth a finding depends on the rest of the project.
     Variable {
-        span: Option<Span>,
+        name: &'static str,
+        place: Place,
         host: Option<Text>,
     },
-    /// `needs` is the least certainty of reach at which it is reported.
     Member {
-        finding: Finding,
-        needs: Reach,
+        object: Inferred,
+        name: Text,
+        place: Place,
     },
+    /// A member of a result whose task may not have run.
+    Skipped(Finding),
     Excused,
 }
 
@@ -158,6 +161,18 @@ impl Inferred {
                 Form::Members(members) => members.iter().any(|(_, member)| member.has_assumed()),
                 _ => false,
             }
+    }
+
+    /// The names of a map's members, as far as they are known.
+    pub fn keys(&self) -> Vec<Text> {
+        match &self.form {
+            Form::Known(Value::Map(members)) | Form::Lazy(Value::Map(members)) => {
+                members.keys().map(Value::to_text).collect()
+            }
+            Form::Members(members) => members.iter().map(|(key, _)| key.to_text()).collect(),
+            Form::Typed(Type::Map(shape)) => shape.fields.iter().map(|(name, _)| name.clone()).collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn is_undefined(&self) -> bool {

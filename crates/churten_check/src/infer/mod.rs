@@ -9,6 +9,7 @@ mod filters;
 mod guard;
 mod inferred;
 mod operators;
+mod place;
 mod statements;
 pub(crate) mod types;
 mod variables;
@@ -22,9 +23,10 @@ use foldhash::HashMap;
 
 pub(crate) use guard::{Guard, Narrowing, Reach};
 pub(crate) use inferred::{Fault, Form, Inferred, Maker, Missing, Origin, Registration};
+pub(crate) use place::{Operand, Place, PlaceId};
 
 use crate::Finding;
-use crate::rules::template_syntax;
+use crate::rules::{missing_attribute, template_syntax};
 use crate::session::Session;
 use crate::walk::State;
 
@@ -44,7 +46,8 @@ pub(crate) struct Infer<'a> {
     /// What the task itself defines, such as `item`.
     bound: Vec<(Text, Inferred)>,
     frame: Frame,
-    variables: HashMap<(Text, bool), (Inferred, Vec<Missing>)>,
+    /// The variables that have been read, with what they tripped over: first at a reach that is not speculative.
+    variables: [HashMap<Text, (Inferred, Vec<Missing>)>; 2],
     /// The undefined values that something has needed, and that no `default` has caught yet.
     tripped: Vec<Missing>,
     /// How many `if`s of templates are open whose outcome is unknown.
@@ -64,24 +67,6 @@ struct Frame {
     is_macro: bool,
 }
 
-/// A value, and the expression that gave it.
-#[derive(Clone)]
-pub(crate) struct Operand<'a> {
-    pub value: &'a Inferred,
-    source: &'a Text,
-    at: Extent,
-}
-
-impl Operand<'_> {
-    pub fn span(&self) -> Option<Span> {
-        syntax::locate(self.source, self.at)
-    }
-
-    pub fn text(&self) -> &str {
-        self.source.get(self.at.range()).unwrap_or_default()
-    }
-}
-
 impl<'a> Infer<'a> {
     pub fn new(session: &'a Session, scope: &'a HostScope, state: &'a State, search_path: &'a SearchPath) -> Self {
         Self {
@@ -93,7 +78,7 @@ impl<'a> Infer<'a> {
             scope,
             bound: state.loop_variables.clone(),
             frame: Frame::default(),
-            variables: HashMap::default(),
+            variables: Default::default(),
             tripped: Vec::new(),
             open_branches: 0,
             depth: 0,
@@ -104,14 +89,14 @@ impl<'a> Infer<'a> {
     pub fn bind(&mut self, name: Text, value: Inferred) {
         self.bound.retain(|(other, _)| *other != name);
         self.bound.push((name, value));
-        self.variables.clear();
+        self.variables.iter_mut().for_each(HashMap::clear);
     }
 
     /// Gives `name` back the value that it had around the task, if any.
     pub fn unbind(&mut self, name: &Text) {
         self.bound.retain(|(other, _)| other != name);
         self.bound.extend(self.state.loop_variables.iter().filter(|(other, _)| other == name).cloned());
-        self.variables.clear();
+        self.variables.iter_mut().for_each(HashMap::clear);
     }
 
     pub fn report(&self, finding: impl Into<Option<Finding>>) {
@@ -179,8 +164,8 @@ impl<'a> Infer<'a> {
     }
 
     fn inline(&mut self, text: &Text) -> Inferred {
-        let syntax = self.session.syntax(Syntax::INLINE);
-        let Some(template) = self.parse(text, syntax::Form::Template, &syntax) else { return Inferred::unknown() };
+        let syntax = &self.session.inline_syntax;
+        let Some(template) = self.parse(text, syntax::Form::Template, syntax) else { return Inferred::unknown() };
         let frame = Frame { source: text.clone(), ..Frame::default() };
         let value = self.within(frame, |this| this.output_of(&template));
         match text.cast() {
@@ -258,13 +243,16 @@ impl<'a> Infer<'a> {
     }
 
     fn report_trips(&mut self) {
-        for Missing { path, reach, fault } in std::mem::take(&mut self.tripped).into_iter().filter(|_| !self.is_probe) {
+        for Missing { reach, fault, .. } in std::mem::take(&mut self.tripped).into_iter().filter(|_| !self.is_probe) {
             match fault {
-                Fault::Variable { span, host } => {
-                    self.session.names.borrow_mut().note_undefined(&path, span, reach, host)
+                Fault::Variable { name, place, host } => {
+                    self.session.names.borrow_mut().note_undefined(name, place, reach, host)
                 }
-                Fault::Member { finding, needs } if reach <= needs => self.report(finding),
-                Fault::Member { .. } | Fault::Excused => {}
+                Fault::Member { object, name, place } => {
+                    self.report(missing_attribute::check(&object, &name, &place, reach))
+                }
+                Fault::Skipped(finding) if reach != Reach::Speculative => self.report(finding),
+                Fault::Skipped(_) | Fault::Excused => {}
             }
         }
     }
@@ -296,6 +284,10 @@ impl<'a> Infer<'a> {
 
     fn operand<'o>(&'o self, value: &'o Inferred, expr: &Expr) -> Operand<'o> {
         Operand { value, source: &self.frame.source, at: expr.at }
+    }
+
+    fn place(&self, at: Extent) -> Place {
+        Place { source: self.frame.source.clone(), at }
     }
 
     fn locate(&self, at: Extent) -> Option<Span> {

@@ -14,12 +14,12 @@ impl Infer<'_> {
         match self.frame.locals.iter().rev().find(|(local, _)| *local == name) {
             Some(_) if self.frame.is_macro => Inferred::unknown(),
             Some((_, value)) => value.clone(),
-            None => self.variable(&Text::from(name)).unwrap_or_else(|| self.undefined(name, expr)),
+            None => self.variable(name).unwrap_or_else(|| self.undefined(name, expr)),
         }
     }
 
     /// The variable's value, or `None` if nothing is known to define it.
-    pub fn variable(&mut self, name: &Text) -> Option<Inferred> {
+    pub fn variable(&mut self, name: &str) -> Option<Inferred> {
         let is_speculative = self.guard.reach == Reach::Speculative;
         let mut value = match self.bound.iter().rev().find(|(bound, _)| bound == name) {
             Some((_, value)) => value.clone(),
@@ -29,19 +29,20 @@ impl Infer<'_> {
         Some(value)
     }
 
-    fn remembered(&mut self, name: &Text, is_speculative: bool) -> Option<Inferred> {
-        let key = (name.clone(), is_speculative);
-        if let Some((value, trips)) = self.variables.get(&key).cloned() {
+    fn remembered(&mut self, name: &str, is_speculative: bool) -> Option<Inferred> {
+        let table = usize::from(is_speculative);
+        if let Some((value, trips)) = self.variables[table].get(name).cloned() {
             trips.iter().for_each(|missing| self.trip(missing));
             return Some(value);
         }
+        let name = Text::from(name);
         // A definition that leads back to itself finds this.
-        self.variables.insert(key.clone(), (Inferred::unknown(), Vec::new()));
+        self.variables[table].insert(name.clone(), (Inferred::unknown(), Vec::new()));
         let before = self.tripped.len();
-        let value = self.look_up(name);
+        let value = self.look_up(&name);
         match &value {
-            Some(value) => self.variables.insert(key, (value.clone(), self.tripped[before..].to_vec())),
-            None => self.variables.remove(&key),
+            Some(value) => self.variables[table].insert(name, (value.clone(), self.tripped[before..].to_vec())),
+            None => self.variables[table].remove(&name),
         };
         value
     }
@@ -100,9 +101,9 @@ impl Infer<'_> {
         }))
     }
 
-    fn undefined(&self, name: &str, expr: &Expr) -> Inferred {
-        let span = self.locate(expr.at);
-        self.session.names.borrow_mut().note_read(name, span);
+    fn undefined(&self, name: &'static str, expr: &Expr) -> Inferred {
+        let place = self.place(expr.at);
+        self.session.names.borrow_mut().note_read(name, &place);
         // Connections and facts bring names of this form that no table lists.
         let may_be_implied = name.strip_prefix("ansible_").is_some_and(|short| {
             self.state.has_facts || self.session.modules.facts().fields.iter().all(|(fact, _)| fact != short)
@@ -110,7 +111,8 @@ impl Infer<'_> {
         let is_sure = !may_be_implied && !self.frame.is_macro && self.guard.reach != Reach::Speculative;
         let host = self.state.host.clone().filter(|_| is_sure && !self.state.may_define(name));
         let is_assumed = host.is_none();
-        let missing = Missing { path: name.to_owned(), reach: self.guard.reach, fault: Fault::Variable { span, host } };
+        let missing =
+            Missing { path: name.to_owned(), reach: self.guard.reach, fault: Fault::Variable { name, place, host } };
         Inferred::from(Form::Undefined(Rc::new(missing))).assumed_if(is_assumed)
     }
 }

@@ -38,7 +38,7 @@ pub(crate) fn wrong_arguments(
     function: &Function,
     count: usize,
     keywords: &[&str],
-    span: Option<Span>,
+    at: impl FnOnce() -> Option<Span>,
 ) -> Option<Finding> {
     let (name, signature) = (function.name(), function.signature());
     let unknown =
@@ -54,7 +54,7 @@ pub(crate) fn wrong_arguments(
         }
         _ => return None,
     };
-    Some(RULE.finding(Diagnostic::error(message).at(span).help(usage(function))))
+    Some(RULE.finding(Diagnostic::error(message).at(at()).help(usage(function))))
 }
 
 fn usage(function: &Function) -> String {

@@ -1,8 +1,9 @@
-use churten_source::{Diagnostic, Span};
+use churten_source::Diagnostic;
 use churten_value::{Text, Type};
 
 use super::{Rule, one_slip_from, severity};
-use crate::infer::{Fault, Form, Inferred, Reach};
+use crate::Finding;
+use crate::infer::{Form, Inferred, Place, Reach};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-attribute",
@@ -19,31 +20,30 @@ pub(super) const RULE: Rule = Rule {
 - debug: {msg: "{{ load.stdout }}"}"#,
 };
 
-/// What it means that `object`, which has these `keys`, has no `name`.
-pub(crate) fn judge(object: &Inferred, name: &str, keys: &[Text], span: Option<Span>) -> Fault {
+/// `object` has no `name`, which is needed at `place`.
+pub(crate) fn check(object: &Inferred, name: &str, place: &Place, reach: Reach) -> Option<Finding> {
+    let keys = &object.keys();
     let is_map = matches!(object.outer_type(), Type::Map(_));
     let is_slip = one_slip_from(name, keys.iter().map(Text::as_str)).is_some();
-    let (is_certain, needs) = match object.form {
-        _ if is_map && object.is_assumed && is_slip => (false, Reach::Speculative),
-        _ if is_map && object.is_assumed => return Fault::Excused,
-        Form::Typed(_) => (true, Reach::Speculative),
-        _ if is_slip || !is_map => (true, Reach::Speculative),
-        _ => (true, Reach::Certain),
+    let is_certain = match object.form {
+        _ if is_map && object.is_assumed && is_slip => false,
+        _ if is_map && object.is_assumed => return None,
+        Form::Typed(_) => true,
+        _ if is_slip || !is_map || reach == Reach::Certain => true,
+        _ => return None,
     };
     let looped = object.registration().is_some_and(|task| task.has_loop) && keys.iter().any(|key| key == "results");
     let subject = if is_map && object.registration().is_some() { "this result".to_owned() } else { object.describe() };
-    let diagnostic =
-        object.explain(Diagnostic::new(severity(is_certain), format!("{subject} has no attribute `{name}`")).at(span));
+    let diagnostic = object.explain(
+        Diagnostic::new(severity(is_certain), format!("{subject} has no attribute `{name}`")).at(place.span()),
+    );
     let diagnostic = match object.outer_type() {
         _ if looped => diagnostic.help(format!("each item has its own result: `….results | map(attribute='{name}')`")),
         Type::List(_) => diagnostic.help(format!("pick an item, or take it from each with `map(attribute='{name}')`")),
         Type::Map(_) => diagnostic.help(format!("it has {}", listing(keys))),
         _ => diagnostic,
     };
-    Fault::Member {
-        finding: RULE.finding(if looped && !is_slip { diagnostic } else { diagnostic.suggest(name, keys) }),
-        needs,
-    }
+    Some(RULE.finding(if looped && !is_slip { diagnostic } else { diagnostic.suggest(name, keys) }))
 }
 
 fn listing(keys: &[Text]) -> String {

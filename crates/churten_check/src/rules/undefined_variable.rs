@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Rule, one_slip_from, severity};
 use crate::Finding;
-use crate::infer::Reach;
+use crate::infer::{Place, PlaceId, Reach};
 
 pub(super) const RULE: Rule = Rule {
     name: "undefined-variable",
@@ -25,12 +25,13 @@ pub(crate) struct Names {
     /// Those that templates set for themselves.
     local: HashSet<&'static str>,
     /// Where each name was first read while undefined, and whether it was in another place too.
-    read: HashMap<String, (Option<Span>, bool)>,
-    undefined: HashMap<(Span, String), Use>,
+    read: HashMap<&'static str, (PlaceId, bool)>,
+    undefined: HashMap<(PlaceId, &'static str), Use>,
 }
 
 /// A place that needs a variable.
 struct Use {
+    place: Place,
     reach: Reach,
     /// The hosts that are known to lack it there.
     hosts: Vec<Text>,
@@ -45,45 +46,45 @@ impl Names {
         self.local.insert(name);
     }
 
-    pub fn note_read(&mut self, name: &str, span: Option<Span>) {
-        let (first, is_repeated) = self.read.entry(name.to_owned()).or_insert((span, false));
-        *is_repeated |= *first != span;
+    pub fn note_read(&mut self, name: &'static str, place: &Place) {
+        let (first, is_repeated) = self.read.entry(name).or_insert((place.id(), false));
+        *is_repeated |= *first != place.id();
     }
 
-    pub fn note_undefined(&mut self, name: &str, span: Option<Span>, reach: Reach, host: Option<Text>) {
-        let Some(span) = span else { return };
-        let place = self
-            .undefined
-            .entry((span, name.to_owned()))
-            .or_insert(Use { reach: Reach::Speculative, hosts: Vec::new() });
-        if let Some(host) = host.filter(|_| reach <= place.reach && reach != Reach::Speculative) {
-            place.hosts.retain(|other| reach == place.reach && *other != host);
-            place.hosts.push(host);
-            place.reach = reach;
+    pub fn note_undefined(&mut self, name: &'static str, place: Place, reach: Reach, host: Option<Text>) {
+        let key = (place.id(), name);
+        let usage = self.undefined.entry(key).or_insert(Use { place, reach: Reach::Speculative, hosts: Vec::new() });
+        if let Some(host) = host.filter(|_| reach <= usage.reach && reach != Reach::Speculative) {
+            usage.hosts.retain(|other| reach == usage.reach && *other != host);
+            usage.hosts.push(host);
+            usage.reach = reach;
         }
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        let mut places: Vec<_> = self.undefined.iter().collect();
-        places.sort_by_key(|(key, _)| *key);
+        let mut uses: Vec<_> = self.undefined.iter().filter(|(((whole, _), _), _)| whole.is_some()).collect();
+        uses.sort_by_cached_key(|(((whole, offset), name), _)| {
+            (whole.map(|span| (span.path().as_os_str(), span.start)), *offset, *name)
+        });
         let mut inputs = HashSet::default();
-        places.into_iter().filter_map(|((span, name), place)| self.judge(name, *span, place, &mut inputs)).collect()
+        uses.into_iter().filter_map(|((_, name), usage)| self.judge(name, usage, &mut inputs)).collect()
     }
 
     /// A name that is probably an input is reported once, which `inputs` sees to.
-    fn judge<'a>(&self, name: &'a str, span: Span, place: &Use, inputs: &mut HashSet<&'a str>) -> Option<Finding> {
-        let (definition, is_sure) = (self.defined.get(name), !place.hosts.is_empty());
+    fn judge<'a>(&self, name: &'a str, usage: &Use, inputs: &mut HashSet<&'a str>) -> Option<Finding> {
+        let (definition, is_sure) = (self.defined.get(name), !usage.hosts.is_empty());
         let is_lone = || !self.local.contains(name) && self.read.get(name).is_some_and(|(_, is_repeated)| !is_repeated);
         let meant = (definition.is_none() && (is_sure || is_lone()))
             .then(|| one_slip_from(name, self.defined.keys().map(Text::as_str)));
-        let undefined = |is_certain| Diagnostic::new(severity(is_certain), format!("`{name}` is undefined")).at(span);
+        let undefined =
+            |is_certain| Diagnostic::new(severity(is_certain), format!("`{name}` is undefined")).at(usage.place.span());
         Some(RULE.finding(match (meant.flatten(), definition) {
             (Some(meant), _) => undefined(is_sure).help(format!("did you mean `{meant}`?")),
             _ if !is_sure => return None,
-            (None, Some(_)) if place.reach != Reach::Certain => return None,
+            (None, Some(_)) if usage.reach != Reach::Certain => return None,
             (None, Some(definition)) => {
-                let diagnostic =
-                    Diagnostic::error(format!("`{name}` is undefined for {}", place.hosts.join(", "))).at(span);
+                let diagnostic = Diagnostic::error(format!("`{name}` is undefined for {}", usage.hosts.join(", ")))
+                    .at(usage.place.span());
                 match definition {
                     Some(definition) => diagnostic
                         .note_at("a definition that does not reach here is", *definition)

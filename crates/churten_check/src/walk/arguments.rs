@@ -117,6 +117,9 @@ pub(super) fn against(infer: &mut Infer, args: &[Argument], contract: Contract) 
     for param in spec.params.iter().filter(|param| param.required && given(param).is_none()) {
         infer.report(missing_parameter::finding(owner, &param.name, whole, is_certain));
     }
+    if spec.rules.is_empty() {
+        return;
+    }
     // An argument whose value is not known may be `omit`, so it can only help.
     let firm = |argument: &Argument| argument.value.to_value().filter(|_| infer.is_firm(&argument.value));
     let perhaps = |param: &Param| {
@@ -157,13 +160,19 @@ pub(super) fn value(infer: &mut Infer, argument: &Argument, param: &Param, contr
                 members.into_iter().map(inner).filter(|inner| !matches!(inner.value.form, Form::Omit)).collect();
             against(infer, &inner, Contract { owner: &param.name, spec, whole: item.written.or(span), ..contract });
         }
-    } else if let Some(known) = value.to_value().filter(|known| infer.is_firm(value) && !known.is_none()) {
+    } else if may_refuse(param)
+        && let Some(known) = value.to_value().filter(|known| infer.is_firm(value) && !known.is_none())
+    {
         let alone = Spec { params: vec![Param { no_log: false, ..param.clone() }], ..Spec::default() };
         for problem in alone.validate(&Map::new().with(&param.name, known)).problems.iter().take(1) {
             infer.report(invalid_choice::check(problem, value, span, is_certain));
             infer.report(parameter_type::refused(problem, value, span, is_certain));
         }
     }
+}
+
+fn may_refuse(param: &Param) -> bool {
+    param.choices.is_some() || !matches!(param.kind, Kind::Str | Kind::Path | Kind::Raw)
 }
 
 /// The builtins whose arguments are expressions or name files of the project.
@@ -205,7 +214,7 @@ fn builtin(infer: &mut Infer, task: &Task, call: &ModuleCall, name: &str, args: 
 
 /// `None` if the delimiters are not known.
 fn template_syntax(infer: &Infer, args: &[Argument]) -> Option<Syntax> {
-    let mut syntax = infer.session.syntax(Syntax::FILE);
+    let mut syntax = infer.session.file_syntax.clone();
     for option in args.iter().filter(|argument| argument.name.ends_with("_string")) {
         syntax.set(&option.name, option.value.as_known()?).ok()?;
     }

@@ -83,7 +83,7 @@ impl Run<'_, '_> {
             is_yaml(file) && name.starts_with(start) && name.ends_with(&end)
         };
         let was_guessing = std::mem::replace(&mut self.state.is_guessing, true);
-        for file in entries(&folder.join(subfolder)).into_iter().filter(fits) {
+        for file in entries(&folder.join(subfolder)).into_iter().map(|(file, _)| file).filter(fits) {
             if !self.session.seen.borrow().task_files.contains(file.as_path()) {
                 self.perhaps(Reach::Speculative, |this| this.follow(task, &Map::new().with("file", file), false));
             }

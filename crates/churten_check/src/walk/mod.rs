@@ -11,12 +11,13 @@ mod state;
 mod task;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use churten_inventory::HostId;
 use churten_loader::{SearchPath, paths};
-use churten_playbook::{Play, Task};
+use churten_playbook::{Memory, Play, Task};
 use churten_source::Span;
 use churten_value::{Text, Value, map};
 use churten_vars::{HostScope, Site};
@@ -26,15 +27,16 @@ pub(crate) use state::State;
 
 use crate::Project;
 use crate::infer::{Infer, Reach};
-use crate::project::{files_below, is_yaml};
+use crate::project::{files_below, is_template, is_yaml};
 use crate::session::Session;
 
 struct Walker<'a> {
     session: &'a Session,
+    memory: &'a Memory,
     /// How often each task has been checked for each host.
     visits: HashMap<(Span, Option<Text>), usize>,
     /// For each role that has been met, one of its tasks and the variables there.
-    roles: BTreeMap<PathBuf, (Arc<Task>, HostScope)>,
+    roles: BTreeMap<OsString, (Arc<Task>, HostScope)>,
     /// What tells a host from the others of its groups, by playbook folder.
     host_traits: HashMap<(PathBuf, HostId), u64>,
     /// The playbook folders, hosts and `vars_files` whose variables have been checked.
@@ -44,6 +46,7 @@ struct Walker<'a> {
 pub(crate) fn project(session: &Session, project: &Project) {
     let mut walker = Walker {
         session,
+        memory: &Memory::new(task::MOST_VISITS),
         visits: HashMap::default(),
         roles: BTreeMap::new(),
         host_traits: HashMap::default(),
@@ -77,15 +80,18 @@ fn base_of(role: &Path) -> &Path {
     role.ancestors().find(|folder| folder.ends_with("roles")).map_or(paths::parent(role), paths::parent)
 }
 
+/// Whether `test` holds for the path, with or without its links resolved.
+fn by_either_path(path: &Path, test: impl Fn(&Path) -> bool) -> bool {
+    test(path) || path.canonicalize().is_ok_and(|real| test(&real))
+}
+
 impl Walker<'_> {
-    /// The playbooks that one imports by a plain name.
+    /// The playbooks that one imports by a plain path.
     fn imports_of(&self, playbook: &Path) -> Vec<PathBuf> {
         let contents = self.session.loader.load(playbook).unwrap_or_default();
         let entries = contents.as_items().iter().filter_map(Value::as_map).flat_map(|entry| entry.iter());
         let names = entries.filter(|(key, _)| key.as_str().is_some_and(|key| key.ends_with("import_playbook")));
-        let find =
-            |name: &Value| Some(self.session.loader.find_playbook(name.as_str()?, paths::parent(playbook)).ok()?.path);
-        names.filter_map(|(_, name)| find(name)).collect()
+        names.filter_map(|(_, name)| Some(paths::resolve(name.as_str()?, paths::parent(playbook)))).collect()
     }
 
     fn playbook(&mut self, path: &Path) {
@@ -97,7 +103,8 @@ impl Walker<'_> {
             path: path.to_owned(),
             collection: self.session.loader.collection_holding(path),
         };
-        let (playbook, is_whole) = self.session.parse(contents.span(), |parser| parser.playbook(&file));
+        let (playbook, is_whole) =
+            self.session.parse(contents.span(), |parser| parser.remembering(self.memory).playbook(&file));
         let mut state = State::default();
         for play in playbook.iter().flat_map(|playbook| &playbook.plays) {
             self.session.seen.borrow_mut().playbooks.extend(play.span.map(|span| span.source));
@@ -110,13 +117,11 @@ impl Walker<'_> {
         let folder = role.join("tasks");
         let mut files: Vec<PathBuf> = files_below(&folder).into_iter().filter(|file| is_yaml(file)).collect();
         files.sort_by_key(|file| file.with_extension("") != folder.join("main"));
-        if !self.roles.contains_key(&role.canonicalize().unwrap_or_default()) && !self.roles.contains_key(role) {
+        if !by_either_path(role, |role| self.roles.contains_key(role.as_os_str())) {
             self.role_alone(role, None);
         }
         for file in files {
-            let seen =
-                self.session.seen.borrow().task_files.contains(file.canonicalize().unwrap_or_default().as_path());
-            if !seen && !self.session.seen.borrow().task_files.contains(file.as_path()) {
+            if !by_either_path(&file, |file| self.session.seen.borrow().task_files.contains(file)) {
                 self.role_alone(role, file.strip_prefix(&folder).ok());
             }
         }
@@ -129,7 +134,8 @@ impl Walker<'_> {
         let mut args = map! { "name" => in_collection.map_or(Value::from(role), |collection| format!("{collection}.{short}").into()) };
         args.extend(entry.map(|entry| ("tasks_from", entry)));
         let node = map! { "hosts" => "all", "tasks" => vec![map! { "ansible.builtin.import_role" => args }] };
-        let (play, _): (Option<Play>, _) = self.session.parse(None, |parser| parser.play(&node, base_of(role)));
+        let (play, _): (Option<Play>, _) =
+            self.session.parse(None, |parser| parser.remembering(self.memory).play(&node, base_of(role)));
         let mut state = State::default();
         state.guard.reach = if entry.is_some() { Reach::Speculative } else { Reach::Certain };
         play.iter().for_each(|play| self.play(play, &mut state, play::Setting::RoleAlone));
@@ -147,9 +153,7 @@ fn stray_files(session: &Session, task: &Task, scope: &HostScope) {
         session.load_vars(&file).iter().flatten().for_each(|vars| definitions::check_all(&mut infer, vars));
     }
     for file in files_below(&role.path.join("templates")) {
-        if file.extension().is_some_and(|extension| extension == "j2")
-            && !session.seen.borrow().templates.contains_key(&file)
-        {
+        if is_template(&file) && !session.seen.borrow().templates.contains_key(&file) {
             infer.stray_file(&file);
         }
     }

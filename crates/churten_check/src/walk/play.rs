@@ -40,6 +40,8 @@ pub(super) struct Run<'a, 'w> {
     pub open_includes: Vec<(Option<Span>, Map)>,
     /// Whether the host is the one that runs the tasks with `run_once`.
     pub is_first_host: bool,
+    /// The surest reach at which the play's own `environment` has been checked.
+    pub environment_reach: Option<Reach>,
     host: Option<HostId>,
 }
 
@@ -85,6 +87,7 @@ impl Walker<'_> {
                 notifications: Vec::new(),
                 open_includes: Vec::new(),
                 is_first_host: position == 0,
+                environment_reach: None,
                 host: kind.map(|kind| kind.first),
             };
             run.run();

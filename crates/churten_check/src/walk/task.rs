@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use churten_loader::PluginKind;
-use churten_playbook::{Action, Keyword, Loop, Task};
+use churten_playbook::{Action, Keyword, Loop, Play, Task};
 use churten_value::{Text, Type, Value};
 use churten_vars::HostScope;
 
@@ -15,8 +15,9 @@ use crate::infer::{Form, Infer, Inferred, Reach};
 use crate::modules::Interface;
 use crate::rules::{loop_input, unknown_module};
 
-/// A task that many plays share is checked in this many of them, for each kind of host.
-const MOST_VISITS: usize = 4;
+/// A task that many plays share is checked in this many of them, for each kind of host. A handler is checked this
+/// often in all, after which the parser no longer gives each play its own copy.
+pub(super) const MOST_VISITS: usize = 4;
 /// A loop over more items than this is checked for these, and for one that stands for them all.
 const MOST_ITEMS: usize = 24;
 
@@ -30,12 +31,13 @@ pub(super) struct Module {
 
 impl Run<'_, '_> {
     pub(super) fn task(&mut self, task: &Arc<Task>) {
-        let is_new_role = task.role.as_ref().is_some_and(|scope| !self.walker.roles.contains_key(&scope.role.path));
+        let is_new_role =
+            task.role.as_ref().is_some_and(|scope| !self.walker.roles.contains_key(scope.role.path.as_os_str()));
         if (task.is_implicit && !is_new_role) || self.is_exhausted(task) {
             return;
         }
         let Some(scope) = self.scope(Some(task)) else { return };
-        self.check_definitions(task, &scope);
+        self.check_definitions(task, &scope, is_new_role);
         let module = self.module(task);
         let mut infer = Infer::new(self.session, &scope, &self.state, &task.search_path);
         let is_forgiven = task.keywords.get(Keyword::IgnoreErrors).first().and_then(Value::to_switch) == Some(true);
@@ -54,7 +56,11 @@ impl Run<'_, '_> {
                 bind_loop_variables(&mut infer, task, item.clone());
             }
             infer.require(&task.keywords.when, task.span);
-            keywords(&mut infer, task, &mut self.notifications);
+            if self.environment_reach.is_none_or(|checked| infer.guard.reach < checked) {
+                self.environment_reach = Some(infer.guard.reach);
+                self.play.keywords.environment.iter().for_each(|value| drop(infer.needed(value, None)));
+            }
+            keywords(&mut infer, task, self.play, &mut self.notifications);
             let args = arguments::check(&mut infer, task, &module);
             effects.gather(&mut infer, task, &module, args);
         }
@@ -67,7 +73,8 @@ impl Run<'_, '_> {
         let Some(span) = task.span.filter(|span| span.source.get().is_file() && !task.is_implicit) else {
             return false;
         };
-        let visits = self.walker.visits.entry((span, self.state.host.clone())).or_default();
+        let visits =
+            self.walker.visits.entry((span, self.state.host.clone().filter(|_| !task.is_handler))).or_default();
         *visits += 1;
         if *visits == 1 {
             let mut seen = self.session.seen.borrow_mut();
@@ -81,11 +88,13 @@ impl Run<'_, '_> {
         is_exhausted
     }
 
-    fn check_definitions(&mut self, task: &Arc<Task>, scope: &HostScope) {
+    fn check_definitions(&mut self, task: &Arc<Task>, scope: &HostScope, is_new_role: bool) {
         let mut infer = Infer::new(self.session, scope, &self.state, &task.search_path);
         task.vars.iter().for_each(|vars| definitions::check_all(&mut infer, vars));
         if let Some(own) = &task.role {
-            self.walker.roles.entry(own.role.path.clone()).or_insert_with(|| (task.clone(), scope.clone()));
+            if is_new_role {
+                self.walker.roles.insert(own.role.path.clone().into(), (task.clone(), scope.clone()));
+            }
             let role = &own.role;
             let maps = role.defaults.iter().chain(&role.vars).chain([&role.params, &role.call_vars]);
             maps.for_each(|vars| definitions::check_all(&mut infer, vars));
@@ -223,7 +232,7 @@ fn pairs(infer: &mut Infer, map: &Inferred) -> Inferred {
 }
 
 /// The keywords that are templated before the action runs.
-fn keywords(infer: &mut Infer, task: &Task, notifications: &mut Vec<Notification>) {
+fn keywords(infer: &mut Infer, task: &Task, play: &Play, notifications: &mut Vec<Notification>) {
     task.name.iter().for_each(|name| drop(infer.attempt(name)));
     let inherited = Keyword::ALL.iter().filter(|(keyword, _)| *keyword != Keyword::Notify);
     let own =
@@ -231,7 +240,7 @@ fn keywords(infer: &mut Infer, task: &Task, notifications: &mut Vec<Notification
     for value in inherited
         .filter_map(|(keyword, _)| task.keywords.get(*keyword).first())
         .chain(own)
-        .chain(&task.keywords.environment)
+        .chain(task.keywords.environment.iter().filter(|value| !play.keywords.environment.contains(value)))
     {
         if !value.is_plain() {
             infer.needed(value, None);

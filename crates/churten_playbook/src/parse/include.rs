@@ -68,7 +68,11 @@ fn options(written: &Written, is_role: bool, is_dynamic: bool) -> Result<Map> {
         args.insert(known[0], target);
     }
     if is_role && fields::given(&args, "name").is_none() {
-        return Err(Diagnostic::parse_error(format!("'name' is a required field for {action}.")));
+        let error = Diagnostic::parse_error(format!("'name' is a required field for {action}."));
+        return Err(match args.names().find(|key| !known.contains(key)) {
+            Some(stray) => error.at(args.key_span(stray)).suggest(stray, known.iter().chain([&alias])),
+            None => error,
+        });
     }
     let is_invalid =
         |key: &&str| !known.contains(key) || (!is_dynamic && ["apply", "rescuable"].contains(key) && args.is_true(key));
@@ -123,7 +127,9 @@ impl Parser<'_> {
         let mut builder = Builder::new(*self, play, roles.to_vec());
         let loaded = builder.include(task, include, args, loop_vars);
         let (file, steps) = loaded.map_err(|error| error.at(task.span))?;
-        Ok(Included { file, steps, handlers: builder.imported_handlers, roles: builder.roles.split_off(roles.len()) })
+        let lists = std::mem::take(&mut builder.imported_handlers);
+        let handlers = builder.handlers(&lists).map_err(|error| error.at(task.span))?;
+        Ok(Included { file, steps, handlers, roles: builder.roles.split_off(roles.len()) })
     }
 }
 

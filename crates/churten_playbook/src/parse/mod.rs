@@ -2,8 +2,10 @@
 
 mod action;
 mod fields;
+mod handlers;
 mod import;
 mod include;
+mod memory;
 mod play;
 mod playbook;
 mod role;
@@ -13,7 +15,7 @@ mod scope;
 mod steps;
 mod task;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -23,10 +25,12 @@ use churten_source::{Diagnostic, Result, Span};
 use churten_value::{Map, Value};
 
 pub use fields::check_variable_name;
+use handlers::HandlerList;
 pub use include::Included;
+pub use memory::Memory;
 pub(crate) use scope::Scope;
 
-use crate::{HandlerGroup, Play, Role, Task};
+use crate::{Play, Role, Task};
 
 static IMPORT_DEPTH: Limit = Limit::new("levels of static imports", "CHURTEN_MAX_IMPORT_DEPTH", 100);
 static PLAY_SIZE: Limit = Limit::new("tasks and roles in one play", "CHURTEN_MAX_PLAY_SIZE", 200_000);
@@ -51,23 +55,33 @@ pub struct ImportSite<'a> {
     pub import_vars: Option<&'a Map>,
 }
 
-/// Cheap to make: all caches are the loader's.
+/// Cheap to make: it holds no cache of its own.
 #[derive(Clone, Copy)]
 pub struct Parser<'a> {
     loader: &'a Loader,
     templar: &'a dyn StaticTemplar,
     faults: Option<&'a RefCell<Vec<Diagnostic>>>,
+    memory: Option<&'a Memory>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(loader: &'a Loader, templar: &'a dyn StaticTemplar) -> Self {
-        Self { loader, templar, faults: None }
+        Self { loader, templar, faults: None, memory: None }
     }
 
     /// Makes the parser note a faulty play, role or task in `faults` and go on without it. Whether
     /// modules exist is then left to the caller.
     pub fn collecting(self, faults: &'a RefCell<Vec<Diagnostic>>) -> Self {
         Self { faults: Some(faults), ..self }
+    }
+
+    /// Spares the parser work that it has done before. The plays that it then gives are not fit to be run.
+    pub fn remembering(self, memory: &'a Memory) -> Self {
+        Self { memory: Some(memory), ..self }
+    }
+
+    fn fault_count(&self) -> usize {
+        self.faults.map_or(0, |faults| faults.borrow().len())
     }
 
     fn tolerate(&self, outcome: Result<()>) -> Result<()> {
@@ -96,19 +110,20 @@ struct Builder<'a> {
     parser: Parser<'a>,
     play: &'a Play,
     roles: Vec<Arc<Role>>,
-    imported_handlers: Vec<HandlerGroup>,
-    /// The handler files that roles have brought so far.
-    handler_files: Vec<Span>,
+    imported_handlers: Vec<HandlerList>,
+    /// Whether the name of an import has been a template.
+    has_rendered: Cell<bool>,
     depth: usize,
     size: usize,
 }
 
 impl<'a> Builder<'a> {
     fn new(parser: Parser<'a>, play: &'a Play, roles: Vec<Arc<Role>>) -> Self {
-        Self { parser, play, roles, imported_handlers: Vec::new(), handler_files: Vec::new(), depth: 0, size: 0 }
+        Self { parser, play, roles, imported_handlers: Vec::new(), has_rendered: Cell::new(false), depth: 0, size: 0 }
     }
 
     fn render(&self, value: &Value, task: Option<&Task>) -> Result<Value> {
+        self.has_rendered.set(self.has_rendered.get() || !value.is_plain());
         let playbook_dir = self.play.playbook_dir();
         let site = ImportSite { playbook_dir, play: Some(self.play), roles: &self.roles, task, import_vars: None };
         self.parser.render(value, &site)

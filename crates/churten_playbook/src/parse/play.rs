@@ -11,7 +11,7 @@ use super::fields::{self, EVERYWHERE, Keys, given, items};
 use super::playbook::Imports;
 use super::role_tasks::Expanded;
 use super::steps::malformed;
-use super::{Builder, Parser, Scope, folder_of};
+use super::{Builder, HandlerList, Parser, Scope, folder_of};
 use crate::{Keyword, Keywords, Play, Strategy, Task, VarsPrompt, refuse_unsupported_connection};
 
 #[rustfmt::skip]
@@ -39,13 +39,13 @@ impl Parser<'_> {
         let mut builder = Builder::new(*self, &play, Vec::new());
         let Expanded { steps: mut tasks, mut handlers } = builder.listed_roles(node)?;
         let without_import_conditions = Scope { keywords: play.keywords.clone(), ..play.scope.clone() };
-        handlers.extend(builder.handlers(&section(node, "handlers")?, &without_import_conditions)?);
+        handlers.push(HandlerList { entries: section(node, "handlers")?, scope: without_import_conditions });
         // This order, which is Ansible's, decides whose variables win among imported roles.
         let pre_tasks = builder.steps(&section(node, "pre_tasks")?, &play.scope)?;
         let post_tasks = builder.steps(&section(node, "post_tasks")?, &play.scope)?;
         tasks.extend(builder.steps(&section(node, "tasks")?, &play.scope)?);
-        let Builder { roles, imported_handlers, .. } = builder;
-        handlers.extend(imported_handlers);
+        handlers.append(&mut builder.imported_handlers);
+        let (handlers, roles) = (builder.handlers(&handlers)?, builder.roles);
         Ok(Play { roles, pre_tasks, tasks, post_tasks, handlers, ..play })
     }
 

@@ -77,10 +77,11 @@ impl Builder<'_> {
             scope.add_includer(Includer::Role(role.path.clone()));
             Ok((self.expand_role(&role, Some(&scope), validate.unwrap_or(true))?, role))
         });
-        let (expanded, role) = loaded.map_err(|error| match is_rescuable {
-            Some(false) => error.context("Could not include role").category(Category::Parse),
-            _ => error,
-        })?;
+        let (expanded, role) =
+            loaded.map_err(|error| at_missing_entry(error, call.args)).map_err(|error| match is_rescuable {
+                Some(false) => error.context("Could not include role").category(Category::Parse),
+                _ => error,
+            })?;
         self.roles.push(role);
         self.imported_handlers.extend(expanded.handlers);
         Ok(expanded.steps)
@@ -135,7 +136,7 @@ impl Builder<'_> {
 
     fn role(&mut self, folder: RoleFolder, request: Request, dependents: &mut Vec<PathBuf>) -> Result<Arc<Role>> {
         self.grow()?;
-        let files = RoleFiles { loader: self.parser.loader, folder: &folder };
+        let files = RoleFiles { parser: self.parser, folder: &folder };
         let meta = files.meta()?;
         let dependencies = self.dependencies(&meta, &folder, request.collections, dependents)?;
         if folder.collection.is_none() {
@@ -213,6 +214,16 @@ impl Builder<'_> {
         let core = if folder.collection.is_some() { "ansible.builtin" } else { "ansible.legacy" };
         Ok(ending_in_core(home.into_iter().chain(others).map(str::to_owned).collect(), core))
     }
+}
+
+/// Places the error of a file that `tasks_from` or its like asks for in vain.
+fn at_missing_entry(error: Diagnostic, args: &Map) -> Diagnostic {
+    let is_meant = |key: &&str| {
+        let asked = key.strip_suffix("_from").zip(args.get_str(key));
+        asked.is_some_and(|(part, file)| error.message.ends_with(&format!("{part}/{file}")))
+    };
+    let span = args.names().find(is_meant).and_then(|key| args.span_of(key));
+    error.at(span)
 }
 
 fn role_name(name: Option<&Value>) -> Result<Text> {

@@ -1,11 +1,12 @@
 //! Reading the files of a role.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use churten_loader::{Loader, RoleFolder, find_vars_files, paths};
+use churten_loader::{RoleFolder, find_vars_files, paths};
 use churten_source::{Category, Diagnostic, Result};
 use churten_value::{List, Map, Value};
 
+use super::Parser;
 use super::fields::{self, EVERYWHERE, Keys};
 
 const META: Keys = Keys {
@@ -14,7 +15,7 @@ const META: Keys = Keys {
 };
 
 pub(super) struct RoleFiles<'a> {
-    pub loader: &'a Loader,
+    pub parser: Parser<'a>,
     pub folder: &'a RoleFolder,
 }
 
@@ -23,7 +24,7 @@ impl RoleFiles<'_> {
     pub fn variables(&self, part: &str, entry: Option<&str>) -> Result<Vec<Map>> {
         let mut layers = Vec::new();
         for file in self.find(part, entry, true)? {
-            match self.loader.load(&file)? {
+            match self.parser.loader.load(&file)? {
                 Value::Map(layer) => layers.push(layer),
                 other if other.is_truthy() => return Err(self.misshapen(part, "a dictionary of variables", &other)),
                 _ => {}
@@ -55,33 +56,41 @@ impl RoleFiles<'_> {
 
     /// Those of `meta/argument_specs.yml` if that file is there, and else those of `meta`.
     pub fn argument_specs(&self, meta: &Map) -> Result<Map> {
-        let extensions = &self.loader.config().variables.yaml_extensions;
+        let extensions = &self.parser.loader.config().variables.yaml_extensions;
         let mut files =
             extensions.iter().map(|extension| self.folder.path.join(format!("meta/argument_specs{extension}")));
         let holder = match files.find(|file| file.is_file()) {
-            Some(file) => self.loader.load(&file)?,
+            Some(file) => self.parser.loader.load(&file)?,
             None => meta.clone().into(),
         };
         Ok(holder.get("argument_specs").and_then(Value::as_map).cloned().unwrap_or_default())
     }
 
     fn single(&self, part: &str, entry: Option<&str>) -> Result<Value> {
-        self.find(part, entry, false)?.first().map_or(Ok(Value::None), |file| self.loader.load(file))
+        self.find(part, entry, false)?.first().map_or(Ok(Value::None), |file| self.parser.loader.load(file))
+    }
+
+    fn find(&self, part: &str, entry: Option<&str>, allow_folder: bool) -> Result<Vec<PathBuf>> {
+        let folder = self.folder.path.join(part);
+        let search = || self.search(&folder, part, entry, allow_folder);
+        match self.parser.memory {
+            Some(memory) => memory.role_files((folder.clone(), entry.map(str::to_owned)), search),
+            None => search(),
+        }
     }
 
     /// A file that is asked for by name must be there; `main` need not be.
-    fn find(&self, part: &str, entry: Option<&str>, allow_folder: bool) -> Result<Vec<PathBuf>> {
-        let folder = self.folder.path.join(part);
+    fn search(&self, folder: &Path, part: &str, entry: Option<&str>, allow_folder: bool) -> Result<Vec<PathBuf>> {
         let Some(entry) = entry else {
             let extensions = [".yml", ".yaml", ".json", ""];
             return if folder.is_dir() {
-                find_vars_files(&folder, "main", &extensions, allow_folder)
+                find_vars_files(folder, "main", &extensions, allow_folder)
             } else {
                 Ok(Vec::new())
             };
         };
-        let files = find_vars_files(&folder, entry, &["", ".yml", ".yaml", ".json"], allow_folder)?;
-        let message = match files.iter().find(|file| !paths::absolute(file).starts_with(paths::absolute(&folder))) {
+        let files = find_vars_files(folder, entry, &["", ".yml", ".yaml", ".json"], allow_folder)?;
+        let message = match files.iter().find(|file| !paths::absolute(file).starts_with(paths::absolute(folder))) {
             Some(stray) => format!(
                 "Failed loading '{}' for role ({}) as it is not inside the expected role path: '{}'",
                 stray.display(),

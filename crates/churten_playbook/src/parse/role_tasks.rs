@@ -7,13 +7,13 @@ use churten_source::Result;
 use churten_value::{Map, Value, map};
 
 use super::role_files::RoleFiles;
-use super::{Builder, Scope};
-use crate::{Action, HandlerGroup, Keywords, Meta, ModuleCall, Role, RoleScope, Step, Task};
+use super::{Builder, HandlerList, Scope};
+use crate::{Action, Keywords, Meta, ModuleCall, Role, RoleScope, Step, Task};
 
 #[derive(Default)]
 pub(super) struct Expanded {
     pub steps: Vec<Step>,
-    pub handlers: Vec<HandlerGroup>,
+    pub handlers: Vec<HandlerList>,
 }
 
 impl Builder<'_> {
@@ -39,19 +39,14 @@ impl Builder<'_> {
         let scope = self.role_scope(own, caller);
         let folder =
             RoleFolder { name: role.name.clone(), collection: role.collection.clone(), path: role.path.clone() };
-        let files = RoleFiles { loader: self.parser.loader, folder: &folder };
+        let files = RoleFiles { parser: self.parser, folder: &folder };
         let tasks = files.tasks("tasks", role.entry.tasks.as_deref())?;
         let handlers = files.tasks("handlers", role.entry.handlers.as_deref())?;
 
         out.steps.extend(self.argument_check(&role, &scope).filter(|_| validate).map(Step::from));
         out.steps.extend(self.steps(&tasks, &scope)?);
         out.steps.push(self.play.implicit_task(Meta::RoleComplete, &scope).into());
-        // A run needs each copy, since the last one counts; a search for faults learns nothing from a second.
-        let is_repeat = handlers.span().is_some_and(|file| self.handler_files.contains(&file));
-        if !(is_repeat && self.parser.faults.is_some()) {
-            self.handler_files.extend(handlers.span().filter(|_| !is_repeat));
-            out.handlers.extend(self.handlers(&handlers, &scope)?);
-        }
+        out.handlers.push(HandlerList { entries: handlers, scope });
         Ok(())
     }
 

@@ -1,11 +1,11 @@
-//! Lists of tasks, blocks and handlers.
+//! Lists of tasks and blocks.
 
-use churten_source::{Diagnostic, Result, notices};
+use churten_source::{Diagnostic, Result};
 use churten_value::{List, Map, Value};
 
 use super::fields::{BELOW_PLAY, EVERYWHERE, Keys};
 use super::{Builder, Scope, action};
-use crate::{Block, HandlerGroup, Step, builtin_name};
+use crate::{Block, Step, builtin_name};
 
 const SECTIONS: &[&str] = &["block", "rescue", "always"];
 pub(super) const BLOCK: Keys = Keys { owner: "Block", groups: &[EVERYWHERE, BELOW_PLAY, SECTIONS, &["notify"]] };
@@ -20,27 +20,7 @@ impl Builder<'_> {
         Ok(steps)
     }
 
-    pub(super) fn handlers(&mut self, entries: &List, scope: &Scope) -> Result<Vec<HandlerGroup>> {
-        let scope = Scope { is_handler: true, ..scope.clone() };
-        let mut groups: Vec<HandlerGroup> = Vec::new();
-        let mut is_group_open = false;
-        for (index, entry) in entries.iter().enumerate() {
-            let is_single = entry.as_map().is_some_and(|node| !is_block(node));
-            if !(is_single && is_group_open) {
-                groups.push(Vec::new());
-            }
-            is_group_open = is_single;
-            if let Some(group) = groups.last_mut().filter(|_| !entry.is_none()) {
-                let mut steps = Vec::new();
-                self.entry(entries, index, &scope, &mut steps)?;
-                collect_handlers(&steps, group);
-            }
-        }
-        groups.retain(|group| !group.is_empty());
-        Ok(groups)
-    }
-
-    fn entry(&mut self, entries: &List, index: usize, scope: &Scope, steps: &mut Vec<Step>) -> Result<()> {
+    pub(super) fn entry(&mut self, entries: &List, index: usize, scope: &Scope, steps: &mut Vec<Step>) -> Result<()> {
         let outcome = match &entries[index] {
             Value::Map(node) if is_block(node) => self.block(node, scope, steps),
             Value::Map(node) => self.single(node, scope, steps),
@@ -85,24 +65,10 @@ impl Builder<'_> {
     }
 }
 
-fn is_block(node: &Map) -> bool {
+pub(super) fn is_block(node: &Map) -> bool {
     SECTIONS.iter().any(|section| node.contains_key(section))
 }
 
 pub(super) fn malformed(section: &str, fault: &str) -> Diagnostic {
     Diagnostic::parse_error(format!("A malformed block was encountered while loading {section}: {fault}"))
-}
-
-fn collect_handlers(steps: &[Step], group: &mut HandlerGroup) {
-    for step in steps {
-        match step {
-            Step::Task(task) => group.push(task.clone()),
-            Step::Block(block) => {
-                let unused = crate::all_tasks(&block.rescue).chain(crate::all_tasks(&block.always)).next();
-                let notice = Diagnostic::warning("`rescue` and `always` have no effect in a block of handlers.");
-                notices::warn(notice.at(unused.and_then(|task| task.span)));
-                collect_handlers(&block.block, group);
-            }
-        }
-    }
 }

@@ -1,0 +1,2 @@
+- set_fact: {calls: "{{ calls + ['nameless ' ~ use] }}"}
+  listen: settings changed
