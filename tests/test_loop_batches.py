@@ -24,6 +24,7 @@ INDEPENDENT = {
     "python": "counter: {n: '{{ item }}'}",
     "copy": "copy: {content: '{{ item }}', dest: '/tmp/copy{{ item }}'}",
     "template": "template: {src: item.j2, dest: '/tmp/template{{ item }}'}",
+    "a builtin in Python": "command: 'echo {{ item }}', vars: {ansible_python_module_rlimit_nofile: 512}",
     "with become": "file: {path: '/root/made{{ item }}', state: directory}, become: true",
     "some skipped": "ping: {}, when: item is odd",
     "some failing": "command: 'test {{ item }} != 2', ignore_errors: true",

@@ -90,6 +90,28 @@ def test_changed_module_is_not_taken_from_the_cache(churten: Engine) -> None:
         churten.tasks("- echo:", LOCALHOST, "-v").expect(0, f'"word": "{word}"')
 
 
+@pytest.mark.parametrize("is_shown", [True, False])
+def test_plugin_can_hide_the_source_of_its_error(churten: Engine, is_shown: bool) -> None:
+    plugin = f"""
+        from ansible.errors import AnsibleError
+        from ansible.utils.display import Display
+
+        def refuse(value):
+            Display().warning("about to refuse")
+            try:
+                raise AnsibleError("refused", show_content={is_shown})
+            except AnsibleError:
+                raise ValueError("no good")
+
+        class FilterModule:
+            def filters(self):
+                return {{"refuse": refuse}}
+    """
+    churten.write("filter_plugins/refuse.py", plugin)
+    run = churten.tasks("- debug: {msg: \"{{ 'hunter2' | refuse }}\"}").expect(2, "no good", "play.yml:4:")
+    assert ("hunter2" in run.output) == is_shown
+
+
 def test_secret_of_a_module_is_masked_in_what_a_plugin_prints(churten: Engine) -> None:
     churten.write("library/echo.py", ECHO)
     loud = 'class FilterModule:\n def filters(self):\n  return {"loud": lambda text: print("said", text) or len(text)}'

@@ -1,26 +1,32 @@
 use churten_pystd::path::basename;
-use churten_value::{Map, Text, Value};
+use churten_value::{Map, Text, Value, map};
 
 use super::payload::Payload;
 use super::{locate, switch, text};
-use crate::{Action, Failure, Task};
+use crate::{Action, Failure, Plan, Planned, Task};
 
-pub const ACTION: Action = Action::new("uri", run).with_async();
+pub const ACTION: Action = Action::planning("uri", plan).with_async();
 
-/// Uploads the files that the request sends.
-fn run(task: &dyn Task) -> Result<Map, Failure> {
-    let mut args = task.call().args.clone();
+const MODULE: &str = "ansible.legacy.uri";
+
+fn plan(task: &dyn Task) -> Result<Planned, Failure> {
+    let args = &task.call().args;
     if task.call().check_mode {
-        return Ok(
-            churten_value::map! { "changed" => false, "skipped" => true, "msg" => "This action (uri) does not support check mode." },
-        );
+        let message = "This action (uri) does not support check mode.";
+        return Ok(Planned::Done(map! { "changed" => false, "skipped" => true, "msg" => message }));
     }
-    if switch(&args, "remote_src", false)? {
-        return task.run_module("ansible.legacy.uri", args);
-    }
+    let may_send_files = text(args, "src").is_some() || args.get_str("body_format") == Some("form-multipart");
+    Ok(match !switch(args, "remote_src", false)? && may_send_files {
+        true => Planned::Longer(Box::new(upload_and_request)),
+        false => Planned::Module(Plan::module(MODULE, args.clone())),
+    })
+}
+
+fn upload_and_request(task: &dyn Task) -> Result<Map, Failure> {
+    let mut args = task.call().args.clone();
     if let Some(source) = text(&args, "src") {
         args.insert("src", upload(task, &source)?);
-    } else if args.get_str("body_format") == Some("form-multipart") {
+    } else {
         let body = args.get("body").cloned().unwrap_or_default();
         let fields = body
             .as_map()
@@ -29,7 +35,7 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
             fields.iter().map(|(name, field)| Ok((name, with_upload(task, field)?))).collect::<Result<_, Failure>>()?;
         args.insert("body", fields);
     }
-    task.run_module("ansible.legacy.uri", args)
+    task.run_module(MODULE, args)
 }
 
 fn with_upload(task: &dyn Task, field: &Value) -> Result<Value, Failure> {

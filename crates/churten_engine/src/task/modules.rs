@@ -75,7 +75,7 @@ impl Context<'_> {
                 Outcome::Done(result) => churten_python::tidy_result(result).with("ansible_parsed", true),
                 Outcome::Fallback(reason) => {
                     self.allow_fallback(builtin, &reason)?;
-                    self.run_python(module, name, &args, handover, None)?
+                    self.run_python(module, name, &args, handover, printed)?
                 }
             },
         };

@@ -44,14 +44,17 @@ impl Context<'_> {
 
     /// If there is none, running the module in the usual way deals with the reason.
     fn step(&self, module: &Plugin, name: &str, args: &Map) -> Option<Step> {
-        let step = || match module.builtin() {
-            Some(builtin) => self.native_call(builtin, name, args).ok()?.ok().map(Step::Native),
-            None => {
-                let task = self.module_task(module, name, args, Handover::default()).ok()?;
-                self.job.run.project.python().request(&task).ok()?.map(Step::Python)
+        ahead::attempt(|| {
+            if let Some(builtin) = module.builtin() {
+                match self.native_call(builtin, name, args).ok()? {
+                    Ok(call) => return Some(Step::Native(call)),
+                    Err(_) if self.config().own.native_only => return None,
+                    Err(_) => {}
+                }
             }
-        };
-        ahead::attempt(step)?
+            let task = self.module_task(module, name, args, Handover::default()).ok()?;
+            self.job.run.project.python().request(&task).ok()?.map(Step::Python)
+        })?
     }
 
     /// See [`Task::run_in_a_row`].
