@@ -32,7 +32,7 @@ pub fn located(message: &str, range: Range<usize>, text: &str, source: Option<So
 
 pub fn explain(problem: Problem, text: &str, source: Option<SourceId>) -> Diagnostic {
     let at = text.floor_char_boundary(problem.offset);
-    let hints = [wide_encoding, tab, unquoted_template, unquoted_colon, text_after_quote];
+    let hints = [wide_encoding, tab, no_break_space, unquoted_template, unquoted_colon, text_after_quote];
     if let Some(hint) = hints.iter().find_map(|hint| hint(text, at)) {
         return hint.apply(text, source);
     }
@@ -111,6 +111,24 @@ fn tab(text: &str, at: usize) -> Option<Hint> {
     let in_indent = text[line.start..line.start + indent].find('\t').map(|column| line.start + column);
     let tab = in_indent.or_else(|| text[at..].starts_with('\t').then_some(at))?;
     Some(Hint { message: "Tabs are usually invalid in YAML", range: tab..tab + 1, help: "indent with spaces".into() })
+}
+
+/// One that stands for the space after a key or a dash turns its line into text, so the error may be on the next line.
+fn no_break_space(text: &str, at: usize) -> Option<Hint> {
+    const SPACE: char = '\u{a0}';
+    let line = line_at(text, at);
+    let before = line_at(text, text[..line.start].trim_end().len());
+    let start = [before, line].into_iter().find_map(|line| {
+        let (lead, _) = text[line.clone()].split_once(SPACE)?;
+        let word = lead.trim_start_matches([' ', '-']);
+        let is_key = word.strip_suffix(':').is_some_and(|key| !key.contains([':', '#', '"', '\'']));
+        (word.is_empty() || is_key).then_some(line.start + lead.len())
+    })?;
+    Some(Hint {
+        message: "This is a no-break space, as in text copied from a web page",
+        range: start..start + SPACE.len_utf8(),
+        help: "type an ordinary space in its place".into(),
+    })
 }
 
 pub fn unquoted_template(text: &str, at: usize) -> Option<Hint> {

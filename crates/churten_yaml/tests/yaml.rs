@@ -28,6 +28,8 @@ fn mistakes_are_named_with_their_place_and_a_way_out() {
         ("a: {{ b }}", "missing quotes", "{{ b }}", r#""{{ b }}""#),
         ("- a: {{ b }}/c\r\n", "missing quotes", "{{ b }}/c", r#""{{ b }}/c""#),
         ("a:\n\t- b", "Tabs", "\t", "spaces"),
+        ("- a:\u{a0}1\n\n  b: 2", "no-break space", "\u{a0}", "ordinary space"),
+        ("a: 1\nb:\u{a0}2\n", "no-break space", "\u{a0}", "ordinary space"),
         ("é: echo b: c", "Colons", ":", r#""echo b: c""#),
         (r#"when: "a" in b"#, "must end with the same quote", r#""a" in b"#, r#"'"a" in b'"#),
         ("a:\n  - b: 1\n c: 2", "did not find expected key", "c", "indent"),

@@ -31,6 +31,9 @@ struct Parser<'a> {
 }
 
 pub(super) fn read(source: SourceId, inventory: &mut Inventory) -> Result<()> {
+    if source.get().text().chars().take(8).filter(|letter| *letter == '\0').count() >= 2 {
+        return Err(Diagnostic::parse_error("The file seems to be UTF-16.").help("save it as UTF-8"));
+    }
     let mut parser =
         Parser { inventory, group: GroupId::UNGROUPED, section: Section::Hosts, promised: HashMap::default() };
     let mut offset = 0;
