@@ -1,10 +1,15 @@
 //! `ansible.cfg`, in the dialect of Python's `configparser`.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use churten_pystd::text::splitlines_ascii;
+use churten_source::limits::Limit;
 use churten_source::{Category, Diagnostic, Result, Source, SourceId, Span};
 use churten_value::{Map, Text, Value};
+
+static FILE_SIZE: Limit = Limit::new("bytes in a configuration file", "CHURTEN_MAX_FILE_SIZE", 256 << 20);
 
 /// The section whose keys every other section inherits.
 const INHERITED: &str = "DEFAULT";
@@ -26,7 +31,11 @@ impl ConfigFile {
             return Err(refuse(format!("Unsupported configuration file extension for {shown}: {extension}"))
                 .help("give the file a name that ends in .cfg or .ini"));
         }
-        let bytes = std::fs::read(path).map_err(|cause| refuse(format!("cannot read {shown}: {cause}")))?;
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take((FILE_SIZE.get() as u64).saturating_add(1)).read_to_end(&mut bytes))
+            .map_err(|cause| refuse(format!("cannot read {shown}: {cause}")))?;
+        FILE_SIZE.check(bytes.len()).map_err(|error| error.context(&shown).category(Category::Options))?;
         let text =
             String::from_utf8(bytes).map_err(|_| refuse(format!("{shown} is not UTF-8")).help("save it as UTF-8"))?;
         Self::parse(path, text.strip_prefix('\u{feff}').unwrap_or(&text))

@@ -81,6 +81,7 @@ fn huge_results_are_refused_by_name() {
         ("[1] | batch(10 ** 12, 0)", "CHURTEN_MAX_ITEMS"),
         ("[1] | slice(10 ** 12)", "CHURTEN_MAX_ITEMS"),
         ("'a' | indent(10 ** 12)", "CHURTEN_MAX_RENDER_SIZE"),
+        ("('a' * 10 ** 4) | regex_findall('(?=((((((((.*)))))))))')", "CHURTEN_MAX_RENDER_SIZE"),
         ("'a' | center(10 ** 12)", "CHURTEN_MAX_RENDER_SIZE"),
         ("'a' | comment(prefix_count=10 ** 12)", "CHURTEN_MAX_RENDER_SIZE"),
         ("('a' * 10 ** 4) | regex_replace('a', 'b' * 10 ** 5)", "CHURTEN_MAX_RENDER_SIZE"),

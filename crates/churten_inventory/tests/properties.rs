@@ -68,6 +68,14 @@ impl HostsFile {
     }
 }
 
+#[test]
+fn the_hosts_of_a_range_keep_their_own_variables() {
+    let (inventory, _) = HostsFile::new("h2 a=old b=kept\nh[1:4] a=new\nh3 a=last").load();
+    let variables = |&host| ["a", "b"].map(|name| inventory.host(host).vars().get_str(name).map_or("", |text| text));
+    let found: Vec<_> = inventory.hosts().iter().map(variables).collect();
+    assert_eq!(found, [["new", "kept"], ["new", ""], ["last", ""], ["new", ""]]);
+}
+
 fn literals() -> impl Strategy<Value = Value> {
     let scalar = prop_oneof![
         Just(Value::None),

@@ -102,7 +102,7 @@ impl Section {
         match self.entries.get(&self.dialect.key(key)) {
             Some(Value::Str(text)) if self.dialect.interpolation => {
                 let mut expanded = String::new();
-                self.expand(text, 0, &mut expanded)
+                self.expand(text, 0, &mut expanded, &mut 0)
                     .map_err(|error| error.context(format_args!("the value of '{key}'")))?;
                 Ok(Some(expanded.into()))
             }
@@ -110,10 +110,12 @@ impl Section {
         }
     }
 
-    fn expand(&self, mut text: &str, depth: usize, expanded: &mut String) -> Result<()> {
+    /// `read` counts the bytes of every value that is gone through, since references to empty values multiply too.
+    fn expand(&self, mut text: &str, depth: usize, expanded: &mut String, read: &mut usize) -> Result<()> {
+        *read += text.len();
+        VALUE_SIZE.check(*read)?;
         while let Some((before, after)) = text.split_once('%') {
             *expanded += before;
-            VALUE_SIZE.check(expanded.len())?;
             if let Some(rest) = after.strip_prefix('%') {
                 expanded.push('%');
                 text = rest;
@@ -126,7 +128,7 @@ impl Section {
                 })?;
             match self.entries.get_str(&self.dialect.key(key)) {
                 Some(_) if depth >= MOST_REFERENCES => return Err(Diagnostic::error("it refers to itself")),
-                Some(value) => self.expand(value, depth + 1, expanded)?,
+                Some(value) => self.expand(value, depth + 1, expanded, read)?,
                 None => {
                     return Err(Diagnostic::error(format!("it refers to '{key}', which the section does not have")));
                 }

@@ -5,6 +5,12 @@ use churten_source::limits::Limit;
 /// The length of a list that a template makes, and of a range that it goes through.
 pub static ITEMS: Limit = Limit::new("items in a list or range", "CHURTEN_MAX_ITEMS", 5_000_000);
 
+/// What a member of a result counts towards [`ITEMS`]. Lists that share their members double with each level, and such
+/// a tree is mostly containers, which take several times the memory of an item.
+pub(crate) fn weight_at(depth: usize) -> usize {
+    1 + depth / 4
+}
+
 /// The length of a string that a template makes.
 pub static RENDER_SIZE: Limit = Limit::new("bytes of rendered text", "CHURTEN_MAX_RENDER_SIZE", 128 << 20);
 
@@ -12,7 +18,10 @@ pub static RENDER_SIZE: Limit = Limit::new("bytes of rendered text", "CHURTEN_MA
 pub static RECURSION: Limit = Limit::new("nested templates and macro calls", "CHURTEN_MAX_RECURSION", 250);
 
 /// How much looping one render may do.
-pub static STEPS: Limit = Limit::new("loop passes and macro calls in one render", "CHURTEN_MAX_STEPS", 20_000_000);
+pub static STEPS: Limit = Limit::new("steps of loops and macros in one render", "CHURTEN_MAX_STEPS", 20_000_000);
+
+/// A call of a macro is as much work as this many passes of a loop.
+pub(crate) const MACRO_STEPS: usize = 10;
 
 /// The size of an integer that arithmetic makes.
 pub static INTEGER_BITS: Limit = Limit::new("bits in an integer", "CHURTEN_MAX_INTEGER_BITS", 65_536);

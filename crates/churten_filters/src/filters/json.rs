@@ -85,8 +85,12 @@ fn to_json(
         return Err(Error::new("Out of range float values are not JSON compliant").blame(0));
     }
     let indent = indent.as_ref().map(margin).transpose()?;
-    let value = if sort_keys { with_text_keys(&value).unwrap_or(value) } else { value };
-    let text = json::to_string(&value, &Style { indent: indent.as_deref(), separators, sort_keys, ensure_ascii });
+    let value = if sort_keys { with_text_keys(&value)?.unwrap_or(value) } else { value };
+    write(&value, &Style { indent: indent.as_deref(), separators, sort_keys, ensure_ascii })
+}
+
+fn write(value: &Value, style: &Style) -> Result<String> {
+    let text = json::to_string_until(value, style, RENDER_SIZE.get());
     RENDER_SIZE.check(text.len())?;
     Ok(text)
 }
@@ -99,7 +103,7 @@ fn to_nice_json(value: Val, indent: Option<Val>, sort_keys: bool, mut options: K
 
 fn to_html_json(value: Value, indent: Option<Val>) -> Result<Text> {
     let indent = indent.as_ref().map(margin).transpose()?;
-    let text = json::to_string(&value, &Style { indent: indent.as_deref(), sort_keys: true, ..Style::default() });
+    let text = write(&value, &Style { indent: indent.as_deref(), sort_keys: true, ..Style::default() })?;
     let escaped =
         "<>&'".chars().fold(text, |text, letter| text.replace(letter, &format!("\\u{:04x}", u32::from(letter))));
     Ok(Text::from(escaped).markup())
@@ -123,7 +127,7 @@ fn has_infinite(value: &Value) -> bool {
 }
 
 /// Ansible sorts keys by their text, so 10 comes before 9. `None` if all keys are text already.
-fn with_text_keys(value: &Value) -> Option<Value> {
+fn with_text_keys(value: &Value) -> Result<Option<Value>> {
     fn has_other_keys(value: &Value) -> bool {
         match value {
             Value::List(list) => list.iter().any(has_other_keys),
@@ -131,5 +135,5 @@ fn with_text_keys(value: &Value) -> Option<Value> {
             _ => false,
         }
     }
-    has_other_keys(value).then(|| json::parse(&json::to_string(value, &Style::default())).ok())?
+    Ok(if has_other_keys(value) { json::parse(&write(value, &Style::default())?).ok() } else { None })
 }

@@ -1,7 +1,7 @@
 //! Python's regular expressions. Patterns are compiled once for the process.
 
 use churten_pystd::re::{self, Flags, Match, Regex};
-use churten_template::limits::RENDER_SIZE;
+use churten_template::limits::{ITEMS, RENDER_SIZE};
 use churten_template::{Error, Function, Keywords, ListRef, Rest, Result, Stringified, Val};
 use churten_value::{Text, Type};
 
@@ -98,12 +98,21 @@ fn group_number(regex: &Regex, reference: &Val) -> Result<Option<usize>> {
 }
 
 fn find_all(text: Stringified, pattern: Text, multiline: bool, ignore_case: bool) -> Result<ListRef> {
-    let rows = compile(&pattern, ignore_case, multiline)?.findall(&text).map_err(failure)?;
-    let row = |groups: Vec<&str>| match groups[..] {
-        [only] => only.into(),
-        _ => Val::tuple(groups.into_iter().map(Val::from).collect()),
+    let regex = compile(&pattern, ignore_case, multiline)?;
+    let (mut items, mut bytes) = (0, 0);
+    let row = |groups: re::Result<Vec<&str>>| {
+        let groups = groups.map_err(failure)?;
+        items += groups.len();
+        // Groups may overlap, so that they hold more than the text does.
+        bytes += groups.iter().map(|group| group.len()).sum::<usize>();
+        ITEMS.check(items)?;
+        RENDER_SIZE.check(bytes.saturating_sub(text.len()))?;
+        Ok(match groups[..] {
+            [only] => only.into(),
+            _ => Val::tuple(groups.into_iter().map(Val::from).collect()),
+        })
     };
-    Ok(rows.into_iter().map(row).collect())
+    regex.findall(&text).map(row).collect()
 }
 
 fn escape(text: Stringified, dialect: Text) -> Result<String> {

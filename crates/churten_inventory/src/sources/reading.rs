@@ -122,10 +122,19 @@ impl<'a> Reading<'a> {
 /// Adds the hosts that `pattern` stands for, which may have ranges and a port.
 pub(super) fn add_hosts(inventory: &mut Inventory, pattern: &str, group: GroupId, vars: &Map) -> Result<()> {
     let address = Address::lenient(pattern);
+    // The hosts that a range brings in are all alike, so they share one map.
+    let mut shared: Option<Map> = None;
     for name in range::expand(address.host)? {
+        let is_new = inventory.listed_host(&name).is_none();
         let host = inventory.add_host(&name, address.port)?;
         inventory.add_to_group(group, host);
-        inventory.set_host_variables(host, vars);
+        match shared.as_ref().filter(|_| is_new) {
+            Some(shared) => inventory.host_mut(host).vars = shared.clone(),
+            None => inventory.set_host_variables(host, vars),
+        }
+        if is_new && shared.is_none() {
+            shared = Some(inventory.host(host).vars.clone());
+        }
     }
     Ok(())
 }

@@ -160,12 +160,12 @@ impl Regex {
 
     /// For each match its groups, or the whole match if the pattern has none. A group that took no part is empty.
     /// Python gives a row of one item as that item.
-    pub fn findall<'t>(&self, text: &'t str) -> Result<Vec<Vec<&'t str>>> {
+    pub fn findall<'t>(&self, text: &'t str) -> impl Iterator<Item = Result<Vec<&'t str>>> {
         let row = |found: Match<'t>| match self.groups() {
             0 => vec![found.as_str()],
             _ => found.groups().map(Option::unwrap_or_default).collect(),
         };
-        self.finditer(text).map(|found| found.map(row)).collect()
+        self.finditer(text).map(move |found| found.map(row))
     }
 
     /// The text between matches, with each match's groups in between. A `limit` of 0 means no limit.

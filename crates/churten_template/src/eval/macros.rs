@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Frame;
+use crate::limits::MACRO_STEPS;
 use crate::syntax::{IMPLICIT, Macro};
 use crate::{Args, Error, Object, Result, Templar, Val};
 
@@ -86,6 +87,7 @@ impl Object for Closure {
     }
 
     fn call(&self, templar: &Templar, args: Args<'_>) -> Result<Val> {
+        templar.session().spend(MACRO_STEPS - 1);
         templar.session().nested(|| Ok(self.bind(args)?.captured(&self.definition.body)?.0))
     }
 

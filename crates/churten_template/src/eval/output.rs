@@ -40,6 +40,9 @@ impl Output {
             self.only = Some(val);
             return Ok(());
         }
+        if let (Some(Val::Str(first)), Val::Str(second)) = (&self.only, &val) {
+            RENDER_SIZE.check(first.len() + second.len())?;
+        }
         self.only.take().into_iter().chain([val]).try_for_each(|val| self.write(val))
     }
 

@@ -73,6 +73,11 @@ impl Session {
         STEPS.check(self.steps.get()).map_err(|limit| self.exhaust(limit))
     }
 
+    /// Counts further steps, which the next [`Session::step`] holds against the limit.
+    pub fn spend(&self, more: usize) {
+        self.steps.update(|steps| steps + more);
+    }
+
     fn exhaust(&self, limit: Diagnostic) -> Error {
         self.exhausted.borrow_mut().get_or_insert(limit.into()).clone()
     }

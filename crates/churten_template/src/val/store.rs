@@ -7,7 +7,7 @@ use churten_value::{List, Map, Text, Value};
 use super::lazy::Slot;
 use super::{DictRef, Val, time};
 use crate::error::METHOD_HELP;
-use crate::limits::{ITEMS, with_stack};
+use crate::limits::{ITEMS, weight_at, with_stack};
 use crate::{Error, Result};
 
 impl Val {
@@ -23,7 +23,7 @@ impl Val {
     }
 
     fn plain_within(&self, depth: usize, budget: &mut usize) -> Option<Value> {
-        *budget = budget.checked_sub(1).filter(|_| depth <= NESTING.get())?;
+        *budget = budget.checked_sub(weight_at(depth)).filter(|_| depth <= NESTING.get())?;
         let mut member = |slot: Slot| slot.unrendered().ok()?.plain_within(depth + 1, budget);
         match self {
             Self::List(list) if list.is_stored() => list.as_plain().map(Value::List),
@@ -86,7 +86,7 @@ impl<'a> Storing<'a> {
     }
 
     fn member(&mut self, slot: Slot) -> Result<Option<Value>> {
-        self.members += 1;
+        self.members += weight_at(self.depth);
         ITEMS.check(self.members)?;
         match slot.unrendered() {
             Ok(Val::Omit) => (self.substitute)(&Val::Omit).transpose(),

@@ -7,7 +7,7 @@ use churten_value::Text;
 
 use super::{Val, time};
 use crate::Result;
-use crate::limits::{RENDER_SIZE, with_stack};
+use crate::limits::{ITEMS, RENDER_SIZE, weight_at, with_stack};
 
 /// How many keys of a dict a diagnostic lists.
 const KEYS_SHOWN: usize = 8;
@@ -35,7 +35,7 @@ impl Val {
             Self::Time(time) => out.push_str(&time::time_text(*time)),
             Self::TimeDelta(length) => out.push_str(&time::delta_text(*length)),
             _ if let Some(scalar) = self.as_scalar() => append(out, format_args!("{scalar}")),
-            _ => Printer { out, open: Vec::new(), as_stored: false }.value(self)?,
+            _ => Printer { out, open: Vec::new(), members: 0, as_stored: false }.value(self)?,
         }
         Ok(())
     }
@@ -43,7 +43,7 @@ impl Val {
     /// Python's `repr`.
     pub fn repr(&self) -> Result<String> {
         let mut out = String::new();
-        Printer { out: &mut out, open: Vec::new(), as_stored: false }.value(self)?;
+        Printer { out: &mut out, open: Vec::new(), members: 0, as_stored: false }.value(self)?;
         Ok(out)
     }
 
@@ -53,7 +53,7 @@ impl Val {
             Self::Omit => {}
             Self::Bytes(bytes) => out.push_str(&churten_value::bytes::decode(bytes)),
             Self::List(_) | Self::Tuple(_) | Self::Dict(_) => {
-                Printer { out, open: Vec::new(), as_stored: true }.value(self)?
+                Printer { out, open: Vec::new(), members: 0, as_stored: true }.value(self)?
             }
             _ => self.write_text(out)?,
         }
@@ -100,6 +100,7 @@ struct Printer<'a> {
     out: &'a mut String,
     /// The addresses of the containers being printed, to notice one that holds itself.
     open: Vec<usize>,
+    members: usize,
     as_stored: bool,
 }
 
@@ -155,6 +156,8 @@ impl Printer<'_> {
         self.open.push(address);
         self.out.push_str(open);
         for (index, (key, value)) in members.enumerate() {
+            self.members += weight_at(self.open.len() - 1);
+            ITEMS.check(self.members)?;
             self.out.push_str(if index == 0 { "" } else { ", " });
             if let Some(key) = key {
                 self.value(&key)?;

@@ -7,4 +7,4 @@ mod read;
 mod write;
 
 pub use read::{parse, parse_prefix, parse_source};
-pub use write::{Style, to_string, write_string};
+pub use write::{Style, to_string, to_string_until, write_string};

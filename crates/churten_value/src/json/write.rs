@@ -31,9 +31,14 @@ impl Style<'_> {
 
 /// Dates become ISO strings, and an encrypted string becomes `{"__ansible_vault": ciphertext}`.
 pub fn to_string(value: &Value, style: &Style) -> String {
+    to_string_until(value, style, usize::MAX)
+}
+
+/// Like [`to_string`], but leaves members out once the text is longer than `enough`, for a caller who refuses that.
+pub fn to_string_until(value: &Value, style: &Style, enough: usize) -> String {
     let default_separators = (if style.indent.is_some() { "," } else { ", " }, ": ");
     let (between, after_key) = style.separators.unwrap_or(default_separators);
-    let mut writer = Writer { out: String::new(), style, between, after_key };
+    let mut writer = Writer { out: String::new(), style, between, after_key, enough };
     writer.value(value, 0);
     writer.out
 }
@@ -43,6 +48,7 @@ struct Writer<'a> {
     style: &'a Style<'a>,
     between: &'a str,
     after_key: &'a str,
+    enough: usize,
 }
 
 impl Writer<'_> {
@@ -95,6 +101,9 @@ impl Writer<'_> {
         let is_empty = members.len() == 0;
         self.out.push(open);
         for (index, member) in members.enumerate() {
+            if self.out.len() > self.enough {
+                return;
+            }
             if index > 0 {
                 self.out.push_str(self.between);
             }
