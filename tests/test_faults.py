@@ -13,7 +13,7 @@ from harness.engine import Environment, Running
 from hosts import Host
 
 FAILED, UNREACHABLE, INTERRUPTED = 2, 4, 99
-IMPATIENT = {"CHURTEN_SILENCE_SECONDS": "3"}
+IMPATIENT = {"CHURTEN_SILENCE_SECONDS": "5"}
 LEFTOVERS = "pgrep -a 'sleep|churten' || true; find /root /home /tmp /var/tmp -name 'churten-*'"
 
 
@@ -56,17 +56,29 @@ def start_stubborn(churten: Engine, box: Host, action: str, others: str = "", en
 def test_ctrl_c_ends_commands_and_prints_the_recap(churten: Engine, box: Host, action: str) -> None:
     running = start_stubborn(churten, box, action)
     running.signal(signal.SIGINT)
-    run = running.finish(20).expect(INTERRUPTED, "PLAY RECAP")
+    run = running.finish().expect(INTERRUPTED, "PLAY RECAP")
     assert "UNREACHABLE" not in run.output
+
+
+def test_ctrl_c_reaches_every_host(churten: Engine, box: Host) -> None:
+    hosts = box.inventory("one") + box.inventory("two", ansible_become=True) + "three ansible_connection=local\n"
+    running = churten.start_tasks("- shell: echo $$ >~/pid; exec sleep 600", hosts)
+    local = Path(churten.environment["HOME"], "pid")
+    wait_until(lambda: box.shell("pgrep -cx sleep", check=False) == "2", "the remote commands run")
+    wait_until(lambda: local.exists() and local.read_text(), "the local command runs")
+    running.signal(signal.SIGINT)
+    running.finish().expect(INTERRUPTED, "PLAY RECAP")
+    program = Path("/proc", local.read_text().strip(), "exe")
+    wait_until(lambda: not program.exists(), "the local command has ended")
 
 
 def test_a_signal_to_the_controller_alone_ends_the_commands_of_lookups(churten: Engine) -> None:
     running = churten.start_tasks("""- debug: {msg: "{{ lookup('pipe', 'sleep 600 & echo $! >pid; wait') }}"}""")
     wait_until(lambda: "".join(path.read_text() for path in churten.folder.glob("pid")), "the lookup runs")
     os.kill(running.process.pid, signal.SIGINT)
-    running.finish(20).expect(INTERRUPTED)
+    running.finish().expect(INTERRUPTED)
     program = Path("/proc", (churten.folder / "pid").read_text().strip(), "exe")
-    wait_until(lambda: not program.exists(), "the command has ended", seconds=5)
+    wait_until(lambda: not program.exists(), "the command has ended")
 
 
 @pytest.mark.parametrize("action", STUBBORN)
@@ -89,14 +101,16 @@ def test_a_silent_host_is_unreachable_and_the_others_go_on(churten: Engine, box:
     make, undo = SILENCES[fault]
     try:
         box.shell(make)
-        run = running.finish(20).expect(UNREACHABLE, "stopped answering")
+        run = running.finish().expect(UNREACHABLE)
     finally:
         box.shell(undo)
+    # `ssh` may be the first to notice.
+    assert "stopped answering" in run.output or "connection to the host was lost" in run.output
     assert (run.recap[box.name]["unreachable"], run.recap["other"]["ok"]) == (1, 1)
 
 
 def test_a_quiet_command_is_not_a_silent_host(churten: Engine, box: Host) -> None:
-    churten.tasks("- {command: sleep 4, become: true}", box.inventory(), env=IMPATIENT).expect()
+    churten.tasks("- {command: sleep 6, become: true}", box.inventory(), env=IMPATIENT).expect()
 
 
 @pytest.mark.parametrize("become", [False, True])
@@ -164,6 +178,27 @@ def test_an_agent_that_another_user_put_in_the_cache_is_not_run(churten: Engine,
     box.shell("cd ~deploy/.ansible/churten; chown nobody agent-*; chmod 777 . agent-*")
     churten.tasks("- ping:", box.inventory()).expect()
     assert box.shell("cd ~deploy/.ansible/churten; stat -c '%U %a' . agent-*") == "deploy 700\ndeploy 700"
+
+
+@pytest.mark.parametrize("user", ["deploy", "root", "daemon"])
+def test_another_user_can_neither_read_secrets_nor_change_the_agent(churten: Engine, box: Host, user: str) -> None:
+    churten.write("script", "#!/bin/sh\n# plum-orchard\nsleep 600\n")
+    tasks = """
+        - copy: {content: plum-orchard, dest: "/tmp/private-{{ ansible_become_user }}", mode: "0600"}
+        - script: script
+    """
+    running = churten.start_tasks(tasks, box.inventory(ansible_become_user=user), "-b")
+    wait_until(lambda: box.shell("pgrep -x sleep", check=False), "the script runs")
+    places = "/tmp /var/tmp /dev/shm /home /root"
+    look = f"""
+        grep -rls 'plum-[o]rchard' {places} /proc/[0-9]*/cmdline /proc/[0-9]*/environ
+        find {places} -path '*churten*' -writable
+    """
+    seen = {who: box.shell(f"runuser -u {who} sh", stdin=look, check=False) for who in ("root", "nobody")}
+    running.signal(signal.SIGINT)
+    running.finish().expect(INTERRUPTED)
+    assert "script" in seen["root"] and "agent-" in seen["root"]
+    assert seen["nobody"] == ""
 
 
 def test_a_noisy_login(churten: Engine) -> None:

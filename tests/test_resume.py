@@ -4,6 +4,7 @@ import json
 import random
 import signal
 import stat
+import time
 from pathlib import Path
 
 import pytest
@@ -123,6 +124,42 @@ def test_a_journal_of_version_1_is_read(churten):
     assert (log(churten, "a"), log(churten, "b")) == ([], ["21 2031", "handler"])
 
 
+def test_gathered_facts_come_back_after_ctrl_c(churten):
+    churten.write(
+        "play.yml",
+        """
+        - hosts: a
+          gather_subset: [env, "!all", "!min"]
+          tasks:
+            - shell: touch waiting; test -e mended || sleep 600
+            - shell: echo {{ ansible_facts.env.RUN }} >> a.log
+        """,
+    )
+    arguments = ["-i", churten.write("inventory", TWO_HOSTS), "play.yml"]
+    running = churten.start(*churten.playbook_command, *arguments, "--journal", "run.journal", env={"RUN": "first"})
+    wait_until((churten.folder / "waiting").exists, "the command runs")
+    running.signal(signal.SIGINT)
+    running.finish().expect(99)
+    churten.write("mended", "")
+    churten.playbook(*arguments, "--resume", "run.journal", env={"RUN": "second"}).expect(0)
+    assert log(churten, "a") == ["first"]
+
+
+def test_a_journal_that_a_crash_cut_short_can_be_resumed(churten):
+    churten.write("play.yml", PLAY)
+    churten.write("mended", "")
+    run(churten, "--journal", "run.journal").expect(0)
+    journal = churten.folder / "run.journal"
+    whole = journal.read_bytes()
+    header = whole.index(b"\n")
+    for size in [0, header + 1, header + 9, len(whole) // 2, len(whole) - 1]:
+        journal.write_bytes(whole[:size])
+        run(churten, "--resume", journal).expect(0)
+        logs = log(churten, "a"), log(churten, "b")
+        run(churten, "--resume", journal).expect(0)
+        assert (log(churten, "a"), log(churten, "b")) == logs and logs[0][-1] == "handler"
+
+
 STEPS = 8
 STEP = """
         - shell: echo {0} >> {{{{ inventory_hostname }}}}.log; echo {{{{ total | default(0) + {0} }}}}
@@ -139,17 +176,27 @@ LONG_PLAY = f"""
 """
 
 
+def wait_for_size(path, size):
+    """Looks far more often than `wait_until`, since a task takes only milliseconds."""
+    deadline = time.monotonic() + 60
+    while not path.exists() or path.stat().st_size < size:
+        assert time.monotonic() < deadline, f"{path} stays under {size} bytes"
+        time.sleep(0.0005)
+
+
 def test_a_run_killed_at_any_point_reaches_the_same_end(churten):
     churten.write("play.yml", LONG_PLAY)
     journal, points = churten.folder / "run.journal", random.Random(8)
     command = [*churten.playbook_command, "-i", churten.write("inventory", TWO_HOSTS), "play.yml"]
+    run(churten, "--journal", journal).expect(0)
+    # The records' sizes vary a little from run to run.
+    reached = journal.stat().st_size * 9 // 10
     for _ in range(50):
         for path in [*churten.folder.glob("[ab].*"), *churten.folder.glob("*.journal")]:
             path.unlink()
-        size = points.randrange(STEPS * 2500)
+        size = points.randrange(reached)
         running = churten.start(*command, "--journal", journal)
-        finished = churten.folder / "b.total"
-        wait_until(lambda: finished.exists() or (journal.exists() and journal.stat().st_size >= size), "the point")  # noqa: B023
+        wait_for_size(journal, size)
         running.signal(signal.SIGKILL)
         running.finish()
         records = [json.loads(line) for line in journal.read_text().split("\n")[1:-1]]

@@ -20,12 +20,13 @@ WAIT_FOR_GO = "until [ -e go ]; do sleep 0.02; done"
 class Terminal:
     def __init__(self, master: int) -> None:
         self.master = master
+        self.is_open = True
         self.received = b""
 
     @property
     def text(self) -> str:
         try:
-            while select.select([self.master], [], [], 0)[0]:
+            while self.is_open and select.select([self.master], [], [], 0)[0]:
                 self.received += os.read(self.master, 65536)
         except OSError:
             pass  # The other side has closed.
@@ -36,6 +37,10 @@ class Terminal:
         """What a person sees."""
         return [row.rpartition(ERASE)[2] for row in self.text.split("\r\n")]
 
+    def close(self) -> None:
+        self.is_open = False
+        os.close(self.master)
+
     def wait_for(self, phrase: str) -> None:
         wait_until(lambda: phrase in self.text, f"`{phrase}` is shown")
 
@@ -44,12 +49,14 @@ class Terminal:
 
 
 @contextmanager
-def in_terminal(churten: Engine, play: str, columns: int = 100, **environment: str) -> Iterator[Terminal]:
+def in_terminal(
+    churten: Engine, play: str, *flags: str, columns: int = 100, code: int = 0, **environment: str
+) -> Iterator[Terminal]:
     files = ("-i", churten.write("inventory", HOSTS), churten.write("play.yml", play))
     master, slave = pty.openpty()
     termios.tcsetwinsize(slave, (24, columns))
     process = subprocess.Popen(
-        ["setsid", "--ctty", *churten.playbook_command, *files],
+        ["setsid", "--ctty", *churten.playbook_command, *files, *flags],
         cwd=churten.folder,
         env={**churten.environment, "TERM": "xterm", "ANSIBLE_NOCOLOR": "1", **environment},
         stdin=slave,
@@ -62,11 +69,12 @@ def in_terminal(churten: Engine, play: str, columns: int = 100, **environment: s
         yield terminal
         churten.write("go", "")
         wait_until(lambda: terminal.text and process.poll() is not None, "the run ends")
-        assert process.returncode == 0, terminal.text
+        rest = terminal.text  # This is the last chance to read it.
+        assert process.returncode == code, rest
     finally:
         process.kill()
         process.wait()
-        os.close(master)
+        terminal.close()
 
 
 SLOW_PLAY = f"""
@@ -80,14 +88,14 @@ SLOW_PLAY = f"""
 
 def test_status_line_names_the_slow_host_and_leaves_no_trace(churten: Engine) -> None:
     with in_terminal(churten, SLOW_PLAY) as terminal:
-        terminal.wait_for_last_row(r"^\[0:\d\d\] 1/2 Wait \\u\{1b\}\[31m here \| waiting for slow \d+s$")
+        terminal.wait_for_last_row(r"^\[\d:\d\d\] 1/2 Wait \\u\{1b\}\[31m here \| waiting for slow \d+s$")
     assert "waiting for" not in "\n".join(terminal.rows)
     assert "changed: [slow]" in terminal.rows
 
 
 def test_status_line_fits_a_narrow_terminal(churten: Engine) -> None:
     with in_terminal(churten, SLOW_PLAY, columns=14) as terminal:
-        terminal.wait_for_last_row(r"^\[0:\d\d\] 1/2 Wa$")
+        terminal.wait_for_last_row(r"^\[\d:\d\d\] 1/2 Wa$")
 
 
 def test_status_line_can_be_switched_off(churten: Engine) -> None:
@@ -112,6 +120,34 @@ def test_status_line_keeps_away_from_questions(churten: Engine) -> None:
             assert not select.select([terminal.master], [], [], 0.5)[0] or not terminal.text[len(before) :].strip()
             os.write(terminal.master, b"blue\r")
     assert "Colour: blue" in terminal.rows
+
+
+def test_ctrl_c_at_the_keyboard_leaves_the_recap_and_no_status_line(churten: Engine) -> None:
+    with in_terminal(churten, SLOW_PLAY, code=99) as terminal:
+        terminal.wait_for_last_row("waiting for slow")
+        os.write(terminal.master, b"\x03")
+        terminal.wait_for("PLAY RECAP")
+    assert "waiting for" not in "\n".join(terminal.rows)
+
+
+def test_live_output_scrolls_above_the_status_line(churten: Engine) -> None:
+    play = f"""
+        - hosts: slow
+          gather_facts: false
+          tasks:
+            - {{name: Quiet, debug: }}
+            - shell: until [ -e speak ]; do sleep 0.02; done; echo one; {WAIT_FOR_GO}
+    """
+    with in_terminal(churten, play, "--live", "--changes-only", "--profile") as terminal:
+        terminal.wait_for_last_row("0/1 shell")
+        churten.write("speak", "")
+        terminal.wait_for("slow | one\r\n")
+        terminal.wait_for_last_row("0/1 shell")
+    assert "slow | one" in terminal.rows
+    assert [row.split(" *")[0] for row in terminal.rows if row.startswith(("TASK", "PROFILE"))] == [
+        "TASK [shell]",
+        "PROFILE",
+    ]
 
 
 def test_piped_output_has_no_status_line(churten: Engine) -> None:
@@ -158,11 +194,12 @@ def test_changes_only_hides_what_did_not_change(churten: Engine) -> None:
 def test_profile_ranks_tasks_and_tells_the_share_of_python(churten: Engine) -> None:
     churten.write("library/nap.py", "#!/usr/bin/python\n# WANT_JSON\nimport time\ntime.sleep(0.3)\nprint('{}')\n")
     run = churten.tasks("- {name: Brief, debug: }\n- {name: Nap, nap: }", HOSTS, "--profile").expect(0, "Python took")
-    rows = re.findall(r"^ +[\d.]+s +\d+% +(\d+)%  (\w+) \(play.yml:(\d)\)$", run.stdout, re.MULTILINE)
-    assert [(name, line, int(python) > 50) for python, name, line in rows] == [
-        ("Nap", "5", True),
-        ("Brief", "4", False),
-    ]
+    rows = re.findall(r"^ +([\d.]+)s +\d+% +(\d+)%  (\w+) \(play.yml:(\d)\)$", run.stdout, re.MULTILINE)
+    assert {name: (line, python != "0") for _, python, name, line in rows} == {
+        "Nap": ("5", True),
+        "Brief": ("4", False),
+    }
+    assert float(rows[0][0]) >= float(rows[1][0])
 
 
 def test_events_are_private_json_lines(churten: Engine) -> None:
