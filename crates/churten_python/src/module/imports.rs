@@ -41,40 +41,14 @@ pub fn scan(source: &str) -> Needs {
 }
 
 fn read_statement(tokens: &[Token], is_nested: bool, needs: &mut Needs) {
-    use Token::{Literal, Mark, Word};
+    use Token::{Mark, Word};
     let (from, names) = match tokens {
         [Word("import"), names @ ..] => (&[][..], names),
         [Word("from"), rest @ ..] => match rest.iter().position(|token| *token == Word("import")) {
             Some(at) => (&rest[..at], &rest[at + 1..]),
             None => return,
         },
-        [
-            Word(_),
-            Mark(b'='),
-            ..,
-            Mark(b'.'),
-            Word("embed"),
-            Mark(b'('),
-            Literal(package),
-            Mark(b','),
-            Literal(file),
-            Mark(b')'),
-        ]
-        | [
-            Word(_),
-            Mark(b'='),
-            ..,
-            Mark(b'.'),
-            Word("embed"),
-            Mark(b'('),
-            Literal(package),
-            Mark(b','),
-            Literal(file),
-            Mark(b','),
-            Mark(b')'),
-        ] if !is_nested => {
-            return needs.embeds.push((package.to_string(), file.to_string()));
-        }
+        [Word(_), Mark(b'='), value @ ..] if !is_nested => return needs.embeds.extend(embedded(value)),
         _ => return,
     };
     let level = from.iter().take_while(|token| **token == Mark(b'.')).count();
@@ -87,6 +61,18 @@ fn read_statement(tokens: &[Token], is_nested: bool, needs: &mut Needs) {
             });
             needs.imports.push(Import { level, parts: words.collect(), is_nested });
         }
+    }
+}
+
+/// The package and the file of an expression that ends in `.embed("package", "file")`.
+fn embedded(value: &[Token]) -> Option<(String, String)> {
+    use Token::{Literal, Mark, Word};
+    let call = value.strip_suffix(&[Mark(b')')])?;
+    match call.strip_suffix(&[Mark(b',')]).unwrap_or(call) {
+        [.., Mark(b'.'), Word("embed"), Mark(b'('), Literal(package), Mark(b','), Literal(file)] => {
+            Some((package.to_string(), file.to_string()))
+        }
+        _ => None,
     }
 }
 
