@@ -101,3 +101,27 @@ def test_a_role_is_checked_alone_with_all_its_files(churten: Engine) -> None:
     churten.write("roles/web/templates/site.j2", "{{ web_port + 1 }}\n")
     for path in ("roles/web", "roles/web/defaults/main.yml", "."):
         assert rules_broken(churten, path) == ["unknown-module", "operand-types"]
+
+
+def test_a_comment_silences_all_that_its_line_holds(churten: Engine) -> None:
+    task = "  - debug:\n      msg: >\n        text\n        {{ '1' + 1 }}\n"
+    churten.write("play.yml", f"- hosts: all\n  tasks:\n  # churten: ignore[operand-types]\n{task}{task}")
+    assert [finding["line"] for finding in json.loads(churten.run("check", "--format", "json").stdout)] == [11]
+
+
+@pytest.mark.parametrize("hosts", ["a app_version=1.10", "a\n[all:vars]\napp_version=1.10"])
+def test_fix_makes_a_string_in_an_ini_inventory(churten: Engine, hosts: str) -> None:
+    churten.write("hosts", hosts + "\n")
+    churten.write("play.yml", "- hosts: all\n")
+    churten.run("check", "-i", "hosts", "--fix").expect(0, "Fixed 1")
+    assert (
+        json.loads(churten.run("explain", "-i", "hosts", "--format", "json", "a", "app_version").stdout)["value"]
+        == "1.10"
+    )
+
+
+def test_the_arguments_of_a_much_used_role_are_checked_at_each_use(churten: Engine) -> None:
+    churten.write("roles/shared/tasks/main.yml", "- ping:\n" * 300)
+    use = "  - import_role: {name: shared}\n    vars: {given: '{{ 1 + 1 }}'}\n"
+    churten.write("play.yml", "- hosts: all\n  tasks:\n" + use * 6 + use.replace("1 +", '"1" +'))
+    assert rules_broken(churten) == ["operand-types"]

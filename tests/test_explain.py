@@ -66,3 +66,18 @@ def test_a_misspelt_name(project, host, expression, meant):
 def test_every_change_during_a_run(project):
     change = "explain: [web1] workers = 4 (int), set by 'app : Double' at roles/app/tasks/main.yml:2"
     project.playbook("-i", "hosts", "play.yml", "--explain", "workers").expect(0, change)
+
+
+@pytest.mark.parametrize("expression", ["hostvars.web1.twice", "lookup('vars', 'twice')", "relayed"])
+def test_a_secret_stays_masked_when_read_indirectly(project, expression):
+    project.write("password", "open-sesame")
+    project.write("group_vars/all.yml", 'twice: "{{ pin * 2 }}"\nrelayed: "{{ hostvars[inventory_hostname].twice }}"\n')
+    vault = project.write("host_vars/web1.yml", "pin: 4217\n")
+    project.run("vault", "encrypt", "--vault-password-file", "password", vault).expect(0)
+    shown = project.run("explain", "-i", "hosts", "--vault-password-file", "password", "web1", expression)
+    assert "8434" not in shown.expect(0, "$REDACTED$").output
+
+
+@pytest.mark.parametrize("expression", ["{{ port }}", "hostvars.web1.port"])
+def test_other_ways_to_write_an_expression(project, expression):
+    assert explain(project, "web1", expression)["value"] == 8002

@@ -32,3 +32,13 @@ impl Finding {
         Self { fix: is_safe.then_some(Fix { span, replacement }), ..self }
     }
 }
+
+/// How to write `text` as a string in place of `span`. On a host's line of an INI inventory, the outer quotes only
+/// hold the word together, and what is within them is still read as a number.
+pub(crate) fn quoted(text: &str, span: Span) -> String {
+    let source = span.source.get();
+    let before = &source.text()[source.line_range(span.line()).start..span.range().start];
+    let is_on_host_line =
+        source.is_file() && before.strip_suffix('=').is_some_and(|rest| rest.trim().contains([' ', '\t']));
+    if is_on_host_line { format!("\"'{text}'\"") } else { format!("\"{text}\"") }
+}

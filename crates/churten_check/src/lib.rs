@@ -4,18 +4,21 @@
 //! but with what can be known of a value in place of the value. What cannot be known is no finding. This crate
 //! connects to nothing, and runs no lookup, plugin or module.
 
+mod files;
 mod finding;
 pub mod fix;
 mod formats;
-mod functions;
 mod infer;
 pub mod inventory;
 mod modules;
+mod plugins;
 mod project;
 mod read_ahead;
 mod rules;
 mod selection;
 mod session;
+mod slips;
+mod trials;
 mod walk;
 
 use std::sync::Arc;

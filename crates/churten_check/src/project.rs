@@ -1,6 +1,6 @@
 //! What the paths on the command line hold: playbooks, roles and variable files.
 
-use std::fs::{self, FileType};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use churten_config::Config;
@@ -8,6 +8,7 @@ use churten_loader::paths::{absolute, parent};
 use churten_source::{Diagnostic, Result};
 
 use crate::Finding;
+use crate::files::{entries, is_yaml, text_of};
 
 const ROLE_PARTS: [&str; 7] = ["tasks", "handlers", "defaults", "vars", "meta", "templates", "files"];
 const VARS_FOLDERS: [&str; 2] = ["group_vars", "host_vars"];
@@ -70,8 +71,7 @@ impl Project {
     /// An installed collection's mistakes are not the project's, unless it was asked for.
     pub(crate) fn answers_for(&self, finding: &Finding) -> bool {
         let Some(path) = finding.diagnostic.span.map(|span| span.path()) else { return true };
-        let collection = path.ancestors().find(|folder| parent(parent(folder)).ends_with(COLLECTIONS));
-        collection.is_none_or(|collection| {
+        collection_of(path).is_none_or(|collection| {
             self.given.iter().any(|given| collection.starts_with(given) || given.starts_with(collection))
         })
     }
@@ -98,32 +98,9 @@ impl Project {
     }
 }
 
-/// The visible entries of a folder, sorted. The type of a link is that of the link itself.
-pub(crate) fn entries(folder: &Path) -> Vec<(PathBuf, FileType)> {
-    let listed = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut entries: Vec<_> = listed
-        .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-        .filter_map(|entry| Some((entry.path(), entry.file_type().ok()?)))
-        .collect();
-    entries.sort_by(|(one, _), (two, _)| one.as_os_str().cmp(two.as_os_str()));
-    entries
-}
-
-/// Every visible file below a folder. Links to folders are not followed.
-pub(crate) fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let expand = |(path, kind): (PathBuf, FileType)| match kind.is_dir() {
-        true => files_below(&path),
-        false => Vec::from_iter((kind.is_file() || path.is_file()).then_some(path)),
-    };
-    entries(folder).into_iter().flat_map(expand).collect()
-}
-
-pub(crate) fn is_template(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "j2")
-}
-
-pub(crate) fn is_yaml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "yml" || extension == "yaml")
+/// The folder of the collection that `path` lies in.
+pub(crate) fn collection_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| parent(parent(folder)).ends_with(COLLECTIONS))
 }
 
 fn is_role(folder: &Path) -> bool {
@@ -134,11 +111,6 @@ fn is_role(folder: &Path) -> bool {
 
 fn is_in_vars_folder(path: &Path) -> bool {
     parent(path).iter().rev().take(3).any(|part| VARS_FOLDERS.iter().any(|name| part == *name))
-}
-
-fn text_of(path: &Path) -> String {
-    let contents = path.is_file().then(|| churten_loader::read(path).ok()).flatten();
-    contents.map(|contents| String::from_utf8_lossy(&contents.bytes).into_owned()).unwrap_or_default()
 }
 
 fn parses(path: &Path) -> bool {

@@ -1,6 +1,6 @@
 //! Filling the caches of files and templates on a second thread. No finding depends on how far that gets.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::{self, Scope};
 
@@ -10,30 +10,39 @@ use churten_template::syntax::{self, Form, Syntax};
 use churten_value::{Text, Value};
 
 use crate::Project;
-use crate::project::{files_below, is_template, is_yaml};
+use crate::files::Listings;
 use crate::session::Session;
 
 /// Parsers recurse, within their limits. Only the pages that are used take memory.
 const STACK_SIZE: usize = 256 << 20;
+/// A project with so many roles is all but sure to use a name that only Python's search path can settle.
+const MANY_ROLES: usize = 20;
 const CONDITIONS: [&str; 5] = ["changed_when", "failed_when", "that", "until", "when"];
 
-/// Loads the data files of the project's roles, and then runs `walk` while their templates are parsed.
+/// Loads the project's playbooks and roles, and then runs `walk` while the roles' templates are parsed.
 pub(crate) fn around(session: &Session, project: &Project, walk: impl FnOnce()) {
     let reader = Reader {
         loader: &session.loader,
+        listings: &session.listings,
         inline_syntax: &session.inline_syntax,
         file_syntax: &session.file_syntax,
-        roles: &project.roles,
+        project,
         next_role: AtomicUsize::new(0),
+        next_playbook: AtomicUsize::new(0),
         is_over: AtomicBool::new(false),
     };
     // Two threads that load one file would each have their own spans for it, so the walk waits.
     thread::scope(|scope| {
-        spawn(scope, || reader.load_roles());
-        reader.load_roles();
+        spawn(scope, || reader.load_files());
+        reader.load_files();
     });
     thread::scope(|scope| {
-        spawn(scope, || reader.parse_templates());
+        spawn(scope, || {
+            if project.roles.len() >= MANY_ROLES {
+                drop(reader.loader.collection("ansible.builtin"));
+            }
+            reader.parse_templates();
+        });
         walk();
         reader.is_over.store(true, Ordering::Relaxed);
     });
@@ -46,28 +55,37 @@ fn spawn<'s>(scope: &'s Scope<'s, '_>, work: impl FnOnce() + Send + 's) {
 
 struct Reader<'a> {
     loader: &'a Loader,
+    listings: &'a Listings,
     inline_syntax: &'a Syntax,
     file_syntax: &'a Syntax,
-    roles: &'a [PathBuf],
+    project: &'a Project,
     next_role: AtomicUsize,
+    next_playbook: AtomicUsize,
     is_over: AtomicBool,
 }
 
 impl Reader<'_> {
-    fn load_roles(&self) {
-        while let Some(role) = self.roles.get(self.next_role.fetch_add(1, Ordering::Relaxed)) {
-            data_files(role).for_each(|file| drop(self.loader.load(&file)));
+    fn load_files(&self) {
+        while let Some(role) = self.project.roles.get(self.next_role.fetch_add(1, Ordering::Relaxed)) {
+            self.data(role).for_each(drop);
+        }
+        while let Some(playbook) = self.project.playbooks.get(self.next_playbook.fetch_add(1, Ordering::Relaxed)) {
+            drop(self.loader.load(playbook));
         }
     }
 
     fn parse_templates(&self) {
-        for role in self.roles.iter().take_while(|_| !self.is_over.load(Ordering::Relaxed)) {
-            data_files(role).flat_map(|file| self.loader.load(&file)).for_each(|data| self.parse_within(&data, false));
-            let templates = files_below(&role.join("templates")).into_iter().filter(|file| is_template(file));
-            for contents in templates.flat_map(|file| churten_loader::read(&file)) {
+        for role in self.project.roles.iter().take_while(|_| !self.is_over.load(Ordering::Relaxed)) {
+            self.data(role).for_each(|data| self.parse_within(&data, false));
+            for contents in self.listings.templates(role).iter().flat_map(|file| churten_loader::read(file)) {
                 drop(syntax::parse_cached(&Text::from_bytes(&contents.bytes), Form::Template, self.file_syntax));
             }
         }
+    }
+
+    fn data(&self, role: &Path) -> impl Iterator<Item = Value> {
+        let files = self.listings.data_files(role, &["defaults", "vars", "tasks", "handlers", "meta"]);
+        files.into_iter().flat_map(|file| self.loader.load(&file))
     }
 
     fn parse_within(&self, value: &Value, is_condition: bool) {
@@ -85,11 +103,4 @@ impl Reader<'_> {
             _ => {}
         }
     }
-}
-
-fn data_files(role: &Path) -> impl Iterator<Item = PathBuf> {
-    ["defaults", "vars", "tasks", "handlers"]
-        .into_iter()
-        .flat_map(|part| files_below(&role.join(part)))
-        .filter(|file| is_yaml(file))
 }

@@ -4,6 +4,7 @@ use churten_config::settings;
 use churten_pystd::fnmatch::fnmatch;
 use churten_source::{Result, Span};
 
+use crate::files::is_yaml;
 use crate::{Finding, Rule};
 
 const DIRECTIVE: &str = "churten: ignore";
@@ -37,15 +38,38 @@ impl Selection {
     }
 }
 
-/// A comment counts on the finding's line, alone on the line above, and with `-file` anywhere.
+/// A comment counts on the finding's line or alone above it, in YAML also at whatever holds that line, and with
+/// `-file` anywhere.
 fn is_silenced(rule: &str, span: Span) -> bool {
     let source = span.source.get();
+    if !source.text().contains(DIRECTIVE) {
+        return false;
+    }
     let line = |number: usize| &source.text()[source.line_range(number)];
-    let above = (span.line() > 1)
-        .then(|| line(span.line() - 1))
-        .filter(|line| line.trim_start().trim_start_matches('{').starts_with('#'));
+    let has_comment = |number: usize| {
+        let above = (number > 1).then(|| line(number - 1)).filter(|above| is_comment(above));
+        [line(number)].into_iter().chain(above).any(|line| names_rule(line, &format!("{DIRECTIVE}["), rule))
+    };
+    let mut least = depth(line(span.line()));
+    let mut holders = (1..span.line()).rev().filter(|number| {
+        let text = line(*number);
+        let holds = !text.trim().is_empty() && !is_comment(text) && depth(text) < least;
+        least = if holds { depth(text) } else { least };
+        holds
+    });
     names_rule(source.text(), &format!("{DIRECTIVE}-file["), rule)
-        || [line(span.line())].into_iter().chain(above).any(|line| names_rule(line, &format!("{DIRECTIVE}["), rule))
+        || has_comment(span.line())
+        || (is_yaml(source.path()) && holders.any(has_comment))
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start().trim_start_matches('{').starts_with('#')
+}
+
+/// Grows with the indentation. A list's item lies deeper than a key that it is aligned with.
+fn depth(line: &str) -> usize {
+    let content = line.trim_start_matches(' ');
+    2 * (line.len() - content.len()) + usize::from(content.starts_with("- "))
 }
 
 fn names_rule(text: &str, opening: &str, rule: &str) -> bool {

@@ -13,9 +13,11 @@ use churten_value::{Map, Text, Value};
 use churten_vars::{Outside, Variables};
 use foldhash::{HashMap, HashSet};
 
-use crate::functions::Functions;
+use crate::files::Listings;
 use crate::modules::Modules;
+use crate::plugins::FoundFunctions;
 use crate::rules::undefined_variable::Names;
+use crate::trials::Trials;
 use crate::{Finding, Outcome};
 
 /// There is one finding for each place and rule. One without a place is told apart by its message.
@@ -28,7 +30,9 @@ pub(crate) struct Session {
     pub inline_syntax: Syntax,
     pub file_syntax: Syntax,
     pub modules: Modules,
-    pub functions: Functions,
+    pub functions: FoundFunctions,
+    pub trials: Trials,
+    pub listings: Listings,
     pub names: RefCell<Names>,
     pub seen: RefCell<Seen>,
     findings: RefCell<BTreeMap<Identity, Finding>>,
@@ -67,7 +71,9 @@ impl Session {
             inline_syntax: Syntax { extensions, ..Syntax::INLINE },
             file_syntax: Syntax { extensions, ..Syntax::FILE },
             modules: Modules::new(loader.clone()),
-            functions: Functions::default(),
+            functions: FoundFunctions::default(),
+            trials: Trials::default(),
+            listings: Listings::default(),
             names: RefCell::default(),
             seen: RefCell::default(),
             findings: RefCell::default(),

@@ -3,8 +3,9 @@
 use churten_template::syntax::{Expr, ExprKind};
 use churten_value::{Type, Value};
 
-use super::{Form, Infer, Inferred, Narrowing, guard, types};
-use crate::rules::{float_version, string_as_switch, yaml_surprise};
+use super::output::concatenation;
+use super::{Form, Infer, Inferred, Narrowing, guard};
+use crate::rules::string_as_switch;
 
 impl Infer<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Inferred {
@@ -14,7 +15,8 @@ impl Infer<'_> {
             Some(Narrowing::Tested) => Inferred::unknown(),
             Some(Narrowing::Compared) if value.is_assumed => Inferred::unknown(),
             Some(_) if value.is_undefined() => Inferred::unknown(),
-            _ => value,
+            Some(_) => Inferred { candidates: None, ..value },
+            None => value,
         }
     }
 
@@ -26,6 +28,9 @@ impl Infer<'_> {
 
     fn unguarded(&mut self, expr: &Expr) -> Inferred {
         match &expr.kind {
+            ExprKind::Literal(value @ Value::Float(_)) => {
+                Inferred { written: self.locate(expr.at), ..Inferred::known(value) }
+            }
             ExprKind::Literal(value) => Inferred::known(value),
             ExprKind::EmbeddedTemplate(_) => Inferred::unknown(),
             ExprKind::Name(name) => self.name(*name, expr),
@@ -33,17 +38,14 @@ impl Infer<'_> {
                 Inferred::list(items.iter().map(|item| self.expr(item)).collect())
             }
             ExprKind::Dict(pairs) => self.dict(pairs),
-            ExprKind::Attribute { object, name } => {
-                let object = self.expr(object);
-                self.access(&object, &name.as_str().into(), expr)
-            }
+            ExprKind::Attribute { object, name } => self.attribute(object, name.as_str(), expr),
             ExprKind::Item { object, index } => self.item(object, index, expr),
             ExprKind::Slice { object, bounds } => {
                 bounds.iter().flatten().for_each(|bound| drop(self.strict(bound)));
                 self.strict(object).widened()
             }
             ExprKind::Call { callee, arguments } => self.call(callee, arguments),
-            ExprKind::Filter { input, filter } => self.filter(input, filter, expr),
+            ExprKind::Filter { input, filter } => self.filter(input, filter),
             ExprKind::Test { input, test } => self.test(input, test),
             ExprKind::Not(operand) => {
                 let value = self.switch(operand, None);
@@ -53,8 +55,10 @@ impl Infer<'_> {
             ExprKind::Negative(operand) | ExprKind::Positive(operand) => self.signed(operand, expr),
             ExprKind::Binary { operator, left, right } => self.binary(*operator, left, right),
             ExprKind::Compare { first, rest } => self.comparisons(first, rest),
-            ExprKind::And(left, right) => self.short_circuit(left, true, &mut |this| this.expr(right)),
-            ExprKind::Or(left, right) => self.short_circuit(left, false, &mut |this| this.expr(right)),
+            ExprKind::And(left, right) | ExprKind::Or(left, right) => {
+                let first = self.strict(left);
+                self.short_circuit(expr, left, first, &mut |this| this.expr(right))
+            }
             ExprKind::Concat(parts) => {
                 let parts: Vec<Inferred> = parts.iter().map(|part| self.as_text(part)).collect();
                 concatenation(&parts)
@@ -69,30 +73,15 @@ impl Infer<'_> {
         members.collect::<Option<_>>().map_or(Type::map(Type::Any).into(), |members| Form::Members(members).into())
     }
 
-    fn item(&mut self, object: &Expr, index: &Expr, expr: &Expr) -> Inferred {
-        let (object, key) = (self.expr(object), self.strict(index));
-        match (key.as_known(), &object.form) {
-            (_, Form::Undefined(_)) => object,
-            (Some(known), _) if !key.is_assumed => self.access(&object, known, expr),
-            (Some(known), _) if self.decide(&key).is_some() => {
-                self.member(&object, known).unwrap_or_default().part_of(&object).assumed_if(true)
-            }
-            (_, Form::Typed(Type::Map(shape))) if shape.fields.is_empty() => {
-                shape.rest.clone().unwrap_or_default().into()
-            }
-            (_, Form::Typed(of @ Type::List(_))) => Inferred::from(types::item(of)).part_of(&object),
-            _ => Inferred::unknown(),
-        }
-    }
-
-    /// `and` evaluates its right side if the left is true, and `or` if it is false.
+    /// `whole` is an `and`, which evaluates its right side if `first` is true, or an `or`, which does if it is false.
     pub(super) fn short_circuit(
         &mut self,
+        whole: &Expr,
         left: &Expr,
-        goes_on_if: bool,
+        first: Inferred,
         right: &mut dyn FnMut(&mut Self) -> Inferred,
     ) -> Inferred {
-        let first = self.strict(left);
+        let goes_on_if = matches!(whole.kind, ExprKind::And(..));
         let goes_on = self.decide(&first).map(|truth| truth == goes_on_if);
         let second = self.under(left, goes_on, |this| {
             let second = right(this);
@@ -121,9 +110,9 @@ impl Infer<'_> {
         };
         let (first, second) = (side(Some(then), truth), side(otherwise, truth.map(|truth| !truth)));
         match truth {
-            Some(true) => first.assumed_if(switch.is_assumed),
-            Some(false) => second.assumed_if(switch.is_assumed),
-            None => first.or(&second),
+            Some(true) => first.assumed_if(switch.is_assumed).or_perhaps(&second),
+            Some(false) => second.assumed_if(switch.is_assumed).or_perhaps(&first),
+            None => first.either(&second),
         }
     }
 
@@ -132,9 +121,8 @@ impl Infer<'_> {
     pub(super) fn switch(&mut self, expr: &Expr, is_shown: Option<&dyn Fn(&str) -> bool>) -> Inferred {
         match &expr.kind {
             ExprKind::And(left, right) | ExprKind::Or(left, right) => {
-                let goes_on_if = matches!(expr.kind, ExprKind::And(..));
-                self.peek_switch(left, is_shown);
-                self.short_circuit(left, goes_on_if, &mut |this| this.switch(right, is_shown))
+                let first = self.switch(left, is_shown);
+                self.short_circuit(expr, left, first, &mut |this| this.switch(right, is_shown))
             }
             _ => {
                 let value = self.strict(expr);
@@ -144,15 +132,7 @@ impl Infer<'_> {
         }
     }
 
-    /// Looks at the variables on the left of `and` and `or`, which are cheap to read twice.
-    pub(super) fn peek_switch(&mut self, expr: &Expr, is_shown: Option<&dyn Fn(&str) -> bool>) {
-        if guard::path(expr).is_some() {
-            let (value, _) = self.forgiving(|this| this.expr(expr));
-            self.check_switch(&value, expr, is_shown);
-        }
-    }
-
-    fn check_switch(&self, value: &Inferred, expr: &Expr, is_shown: Option<&dyn Fn(&str) -> bool>) {
+    pub(super) fn check_switch(&self, value: &Inferred, expr: &Expr, is_shown: Option<&dyn Fn(&str) -> bool>) {
         let finding = string_as_switch::check(&self.operand(value, expr));
         let subject = if let ExprKind::Filter { input, .. } = &expr.kind { input } else { expr };
         self.report(
@@ -163,20 +143,9 @@ impl Infer<'_> {
     /// An expression whose value becomes part of a text.
     pub(super) fn as_text(&mut self, expr: &Expr) -> Inferred {
         let value = self.strict(expr);
-        self.report(float_version::as_text(&value).or_else(|| yaml_surprise::as_text(&value)));
+        self.check_as_text(&value);
         value
     }
-}
-
-pub(super) fn concatenation(parts: &[Inferred]) -> Inferred {
-    const LONGEST: usize = 4096;
-    let piece = |part: &Inferred| match part.as_known()? {
-        Value::None => None,
-        Value::Str(text) if text.len() > LONGEST => None,
-        value => Some(value.to_string()),
-    };
-    let text = parts.iter().map(piece).collect::<Option<String>>();
-    text.map_or(Type::Str.into(), |text| Inferred::known(text).assumed_if(parts.iter().any(|part| part.is_assumed)))
 }
 
 pub(super) fn mentions(expr: &Expr, path: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Template files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use churten_loader::paths;
 use churten_source::Span;
@@ -25,12 +25,11 @@ impl Infer<'_> {
         self.report_trips();
     }
 
-    /// Checks a template that no task is known to use. It may have other delimiters, so it need not parse.
+    /// Checks a template that no task is known to use.
     pub fn stray_file(&mut self, path: &Path) {
-        let syntax = &self.session.file_syntax;
-        let text = self.session.template_text(path);
-        if let Some(text) = text.filter(|text| syntax::parse_cached(text, syntax::Form::Template, syntax).is_ok()) {
-            self.at_most(Reach::Speculative, |this| this.file(&text, syntax, Vec::new()));
+        if let Some(text) = self.parsable_text(path) {
+            self.steps = 0;
+            self.at_most(Reach::Speculative, |this| this.file(&text, &this.session.file_syntax, Vec::new()));
             self.report_trips();
         }
     }
@@ -44,21 +43,29 @@ impl Infer<'_> {
     }
 
     pub(super) fn include(&mut self, name: &Expr, may_be_missing: bool) {
-        let value = self.strict(name);
-        let Some(written) = value.as_str() else { return };
-        let beside =
-            self.frame.source.span().map(|span| paths::parent(span.path()).join(written)).filter(|path| path.is_file());
-        match self.search_path.find("templates", written).ok().or(beside) {
-            Some(path) => {
-                let (syntax, locals) = (&self.session.file_syntax, self.frame.locals.clone());
-                let text = self.session.template_text(&path);
-                let text = text.filter(|text| syntax::parse_cached(text, syntax::Form::Template, syntax).is_ok());
-                text.iter().for_each(|text| self.file(text, syntax, locals.clone()));
-            }
-            // A file that is included in turn is also looked for beside the first template, which is not known here.
-            None if may_be_missing || self.depth > 1 => {}
-            None => self.report(missing_file::check(self, "templates", &value, self.locate(name.at))),
+        if let Some(text) = self.other_file(name, may_be_missing).and_then(|path| self.parsable_text(&path)) {
+            self.file(&text, &self.session.file_syntax, self.frame.locals.clone());
         }
+    }
+
+    /// The file that a template includes, imports or extends.
+    pub(super) fn other_file(&mut self, name: &Expr, may_be_missing: bool) -> Option<PathBuf> {
+        let value = self.strict(name);
+        let written = value.as_str()?;
+        let beside = || self.frame.source.span().map(|span| paths::parent(span.path()).join(written));
+        let found = self.search_path.find("templates", written).ok().or_else(|| beside().filter(|path| path.is_file()));
+        // A file that is included in turn is also looked for beside the first template, which is not known here.
+        if found.is_none() && !may_be_missing && self.depth <= 1 {
+            self.report(missing_file::check(self, "templates", &value, self.locate(name.at)));
+        }
+        found
+    }
+
+    /// The text of a file that may be meant for other delimiters, if it parses with the usual ones.
+    fn parsable_text(&self, path: &Path) -> Option<Text> {
+        let parses =
+            |text: &Text| syntax::parse_cached(text, syntax::Form::Template, &self.session.file_syntax).is_ok();
+        self.session.template_text(path).filter(parses)
     }
 
     fn file(&mut self, text: &Text, syntax: &Syntax, mut locals: Vec<(&'static str, Inferred)>) {
@@ -67,7 +74,8 @@ impl Infer<'_> {
             ..0,
             OF_FILES.map(|name| (name, if name == "ansible_managed" { Type::Str } else { Type::Any }.into())),
         );
-        let frame = Frame { source: text.clone(), locals, is_text: true, is_macro: self.frame.is_macro };
-        self.within(frame, |this| this.output_of(&template));
+        let frame =
+            Frame { source: text.clone(), locals, is_text: true, is_macro: self.frame.is_macro, ..Frame::default() };
+        self.within(frame, |this| this.output_of(&template, true));
     }
 }

@@ -109,6 +109,11 @@ pub(crate) fn root(expr: &Expr) -> Option<&'static str> {
     }
 }
 
+/// Whether `expr` is an attribute, or an item under a key that is written out.
+pub(crate) fn is_fixed_path(expr: &Expr) -> bool {
+    !matches!(&expr.kind, ExprKind::Item { index, .. } if !matches!(index.kind, ExprKind::Literal(_)))
+}
+
 /// `a.b` for `a.b` and `a["b"]`, if `expr` is a chain of that kind.
 pub(crate) fn path(expr: &Expr) -> Option<String> {
     match &expr.kind {

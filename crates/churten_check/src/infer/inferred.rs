@@ -1,12 +1,12 @@
 //! What is known of a value without running anything.
 
+use std::mem::discriminant;
 use std::rc::Rc;
 
-use churten_source::{Diagnostic, Span};
+use churten_source::Span;
 use churten_value::{Map, Text, Type, Value};
 
-use super::{Place, Reach, types};
-use crate::Finding;
+use super::{Maker, Missing, Origin, types};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Inferred {
@@ -16,6 +16,8 @@ pub(crate) struct Inferred {
     pub origin: Option<Rc<Origin>>,
     /// Whether it rests on something that a user may well override, such as a role's default.
     pub is_assumed: bool,
+    /// Some values that it has under some condition, such as the fallback of a `default`.
+    pub candidates: Option<Rc<[Value]>>,
 }
 
 #[derive(Clone, Debug)]
@@ -30,58 +32,6 @@ pub(crate) enum Form {
     Members(Rc<[(Value, Inferred)]>),
     Undefined(Rc<Missing>),
     Omit,
-}
-
-/// The variable that a value is, or is part of.
-#[derive(Debug)]
-pub(crate) struct Origin {
-    pub name: Text,
-    pub span: Option<Span>,
-    pub maker: Maker,
-}
-
-#[derive(Debug)]
-pub(crate) enum Maker {
-    Definition,
-    Facts,
-    Task(Registration),
-}
-
-#[derive(Debug)]
-pub(crate) struct Registration {
-    pub module: Text,
-    pub has_loop: bool,
-    /// The conditions that may keep the task from running.
-    pub conditions: Vec<Value>,
-    /// Whether it is known not to run on the host in question.
-    pub is_skipped: bool,
-}
-
-/// A name that leads nowhere. That is a mistake only if something then needs the value.
-#[derive(Clone, Debug)]
-pub(crate) struct Missing {
-    /// Such as `server.port`, for a condition to vouch for.
-    pub path: String,
-    pub reach: Reach,
-    pub fault: Fault,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Fault {
-    /// Whether this is worth a finding depends on the rest of the project.
-    Variable {
-        name: &'static str,
-        place: Place,
-        host: Option<Text>,
-    },
-    Member {
-        object: Inferred,
-        name: Text,
-        place: Place,
-    },
-    /// A member of a result whose task may not have run.
-    Skipped(Finding),
-    Excused,
 }
 
 impl Default for Form {
@@ -163,14 +113,33 @@ impl Inferred {
             }
     }
 
-    /// The names of a map's members, as far as they are known.
-    pub fn keys(&self) -> Vec<Text> {
+    pub fn candidates(&self) -> &[Value] {
+        self.candidates.as_deref().unwrap_or_default()
+    }
+
+    /// Adds the scalars that `other` is or may be to the candidates.
+    pub fn or_perhaps(self, other: &Inferred) -> Self {
+        const MOST: usize = 8;
+        let own = other.as_known().filter(|known| !other.is_assumed && (known.is_number() || known.as_str().is_some()));
+        let all: Vec<Value> =
+            self.candidates().iter().chain(own).chain(other.candidates()).take(MOST).cloned().collect();
+        Self { candidates: (!all.is_empty()).then(|| all.into()), ..self }
+    }
+
+    /// Whether it is a string that is written out in YAML or that a task has given, and so no list of characters.
+    pub fn is_wording(&self) -> bool {
+        match self.as_str() {
+            Some(text) => self.written.is_some() && text.chars().nth(1).is_some(),
+            None => self.registration().is_some() && self.outer_type() == Type::Str,
+        }
+    }
+
+    /// The keys of a map, as far as they are known.
+    pub fn keys(&self) -> Vec<Value> {
         match &self.form {
-            Form::Known(Value::Map(members)) | Form::Lazy(Value::Map(members)) => {
-                members.keys().map(Value::to_text).collect()
-            }
-            Form::Members(members) => members.iter().map(|(key, _)| key.to_text()).collect(),
-            Form::Typed(Type::Map(shape)) => shape.fields.iter().map(|(name, _)| name.clone()).collect(),
+            Form::Known(Value::Map(members)) | Form::Lazy(Value::Map(members)) => members.keys().cloned().collect(),
+            Form::Members(members) => members.iter().map(|(key, _)| key.clone()).collect(),
+            Form::Typed(Type::Map(shape)) => shape.fields.iter().map(|(name, _)| name.clone().into()).collect(),
             _ => Vec::new(),
         }
     }
@@ -234,6 +203,10 @@ impl Inferred {
                 self.clone().assumed_if(other.is_assumed)
             }
             (Form::Known(Value::Bool(_)), Form::Known(Value::Bool(_))) => Type::Bool.into(),
+            _ if self.is_empty_like(other) => {
+                Self::from(other.outer_type()).assumed_if(other.is_assumed).defined_like(self, other)
+            }
+            _ if other.is_empty_like(self) => other.or(self),
             _ => {
                 let (one, two) = (self.widened(), other.widened());
                 let joined = Self::from(types::join(one.to_type(), two.to_type()));
@@ -242,18 +215,23 @@ impl Inferred {
         }
     }
 
+    /// Like `or`, where a condition chooses, so that both are candidates.
+    pub fn either(&self, other: &Inferred) -> Self {
+        self.or(other).or_perhaps(self).or_perhaps(other)
+    }
+
+    /// Whether it is empty for sure, and of the same type as `other`.
+    fn is_empty_like(&self, other: &Inferred) -> bool {
+        self.is_placeholder()
+            && !self.is_assumed
+            && discriminant(&self.outer_type()) == discriminant(&other.outer_type())
+    }
+
     /// A result keeps its origin only alone, since what is said of its task would not hold for the other value.
     fn defined_like(mut self, one: &Inferred, two: &Inferred) -> Self {
         let is_definition = |origin: &&Rc<Origin>| matches!(origin.maker, Maker::Definition);
         self.origin = one.origin.iter().chain(&two.origin).find(is_definition).cloned();
         self
-    }
-
-    pub fn registration(&self) -> Option<&Registration> {
-        match &self.origin.as_ref()?.maker {
-            Maker::Task(registration) => Some(registration),
-            Maker::Definition | Maker::Facts => None,
-        }
     }
 
     /// Such as `the string "4"`, or `a list`.
@@ -266,18 +244,5 @@ impl Inferred {
 
     pub fn kind(&self) -> String {
         types::describe(&self.outer_type())
-    }
-
-    /// Adds where the value came from.
-    pub fn explain(&self, diagnostic: Diagnostic) -> Diagnostic {
-        let Some(Origin { name, span, maker }) = self.origin.as_deref() else { return diagnostic };
-        match maker {
-            Maker::Definition => diagnostic.note_at(format!("it comes from `{name}`, set"), self.written.or(*span)),
-            Maker::Facts => diagnostic.note(format!("`{name}` is gathered from the host")),
-            Maker::Task(Registration { module, has_loop, .. }) => {
-                let looped = if *has_loop { " in a loop" } else { "" };
-                diagnostic.note_at(format!("`{name}` is the result of `{module}`{looped}, registered"), *span)
-            }
-        }
     }
 }

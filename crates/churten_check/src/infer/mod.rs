@@ -2,14 +2,21 @@
 
 mod access;
 mod calls;
+mod collections;
 mod conditions;
 mod expressions;
 mod files;
 mod filters;
+mod for_loop;
 mod guard;
+mod hostvars;
 mod inferred;
+mod missing;
 mod operators;
+mod origin;
+mod output;
 mod place;
+mod selections;
 mod statements;
 pub(crate) mod types;
 mod variables;
@@ -21,12 +28,15 @@ use churten_value::{Cast, Text, Type, Value};
 use churten_vars::HostScope;
 use foldhash::HashMap;
 
+pub(crate) use collections::MOST_ITEMS;
 pub(crate) use guard::{Guard, Narrowing, Reach};
-pub(crate) use inferred::{Fault, Form, Inferred, Maker, Missing, Origin, Registration};
+pub(crate) use inferred::{Form, Inferred};
+use missing::{Fault, Missing};
+pub(crate) use origin::{Maker, Origin, Registration};
 pub(crate) use place::{Operand, Place, PlaceId};
 
 use crate::Finding;
-use crate::rules::{missing_attribute, template_syntax};
+use crate::rules::{float_version, template_syntax, yaml_surprise};
 use crate::session::Session;
 use crate::walk::State;
 
@@ -48,6 +58,8 @@ pub(crate) struct Infer<'a> {
     frame: Frame,
     /// The variables that have been read, with what they tripped over: first at a reach that is not speculative.
     variables: [HashMap<Text, (Inferred, Vec<Missing>)>; 2],
+    /// The variables whose definitions are being evaluated.
+    open_variables: Vec<Text>,
     /// The undefined values that something has needed, and that no `default` has caught yet.
     tripped: Vec<Missing>,
     /// How many `if`s of templates are open whose outcome is unknown.
@@ -65,6 +77,10 @@ struct Frame {
     is_text: bool,
     /// Whether this is a macro's body, which sees its variables as they are when it is called.
     is_macro: bool,
+    /// Whether it is an argument that is read as words, in which a list makes no sense.
+    is_words: bool,
+    /// Whether the right side of `in` is at hand, where a list may well be searched as text.
+    is_searched: bool,
 }
 
 impl<'a> Infer<'a> {
@@ -79,6 +95,7 @@ impl<'a> Infer<'a> {
             bound: state.loop_variables.clone(),
             frame: Frame::default(),
             variables: Default::default(),
+            open_variables: Vec::new(),
             tripped: Vec::new(),
             open_branches: 0,
             depth: 0,
@@ -105,11 +122,28 @@ impl<'a> Infer<'a> {
         }
     }
 
+    /// Looks at a value that becomes text, which shows if YAML has read it as a number or a boolean.
+    pub fn check_as_text(&self, value: &Inferred) {
+        self.report(float_version::as_text(value).or_else(|| yaml_surprise::as_text(value)));
+    }
+
     /// A value that a task needs whole.
     pub fn needed(&mut self, value: &Value, span: Option<Span>) -> Inferred {
         self.steps = 0;
         let value = self.value(value, span);
-        let value = self.settle(&value);
+        self.whole(&value)
+    }
+
+    /// Like `needed`, for a command line, a path or the like.
+    pub fn needed_as_words(&mut self, value: &Value, span: Option<Span>) -> Inferred {
+        let Some(text) = value.as_text().filter(|text| text.is_template()) else { return self.needed(value, span) };
+        self.steps = 0;
+        let value = self.inline(text, true);
+        self.whole(&value)
+    }
+
+    fn whole(&mut self, value: &Inferred) -> Inferred {
+        let value = self.settle(value);
         self.report_trips();
         value
     }
@@ -138,6 +172,52 @@ impl<'a> Infer<'a> {
         value
     }
 
+    fn value(&mut self, value: &Value, span: Option<Span>) -> Inferred {
+        let form = match value {
+            Value::Str(text) if text.is_template() => return self.inline(text, false),
+            Value::Vault(_) => Form::Typed(Type::Str),
+            _ if value.is_plain() => Form::Known(value.clone()),
+            _ => Form::Lazy(value.clone()),
+        };
+        Inferred { written: span.or(value.span()), ..form.into() }
+    }
+
+    fn inline(&mut self, text: &Text, is_words: bool) -> Inferred {
+        let syntax = &self.session.inline_syntax;
+        let Some(template) = self.parse(text, syntax::Form::Template, syntax) else { return Inferred::unknown() };
+        let frame = Frame { source: text.clone(), is_words, ..Frame::default() };
+        let value = self.within(frame, |this| this.output_of(&template, false));
+        match text.cast() {
+            Some(_) if value.is_undefined() => value,
+            Some(Cast::Int) => Type::Int.into(),
+            Some(Cast::Float) => Type::Float.into(),
+            Some(Cast::Bool) => Type::Bool.into(),
+            Some(Cast::Str) => Type::Str.into(),
+            None if text.ends_with('\n') && value.as_str().is_some() => value.widened(),
+            None => value,
+        }
+    }
+
+    /// Evaluates the templates in a list or map, so that the value no longer depends on any variable.
+    fn settle(&mut self, value: &Inferred) -> Inferred {
+        if !matches!(value.form, Form::Lazy(_) | Form::Items(_) | Form::Members(_)) {
+            return self.used(value.clone());
+        }
+        self.deeper(|this| {
+            let form = match (this.items(value), this.members(value)) {
+                (Some(items), _) => {
+                    let settled: Vec<_> = items.iter().map(|item| this.settle(item)).collect();
+                    Form::Items(settled.into_iter().filter(|item| !matches!(item.form, Form::Omit)).collect())
+                }
+                (_, Some(members)) => {
+                    Form::Members(members.iter().map(|(key, member)| (key.clone(), this.settle(member))).collect())
+                }
+                _ => Form::default(),
+            };
+            Inferred { form, ..value.clone() }
+        })
+    }
+
     /// Whether a finding may rest on this very value.
     pub fn is_firm(&self, value: &Inferred) -> bool {
         self.has_firm_type(value) && (!value.has_assumed() || self.guard.reach == Reach::Certain)
@@ -151,32 +231,6 @@ impl<'a> Infer<'a> {
     /// Its type, or `Any` if no finding may rest on that.
     pub fn firm_type(&self, value: &Inferred) -> Type {
         if self.has_firm_type(value) { value.outer_type() } else { Type::Any }
-    }
-
-    fn value(&mut self, value: &Value, span: Option<Span>) -> Inferred {
-        let form = match value {
-            Value::Str(text) if text.is_template() => return self.inline(text),
-            Value::Vault(_) => Form::Typed(Type::Str),
-            _ if value.is_plain() => Form::Known(value.clone()),
-            _ => Form::Lazy(value.clone()),
-        };
-        Inferred { written: span.or(value.span()), ..form.into() }
-    }
-
-    fn inline(&mut self, text: &Text) -> Inferred {
-        let syntax = &self.session.inline_syntax;
-        let Some(template) = self.parse(text, syntax::Form::Template, syntax) else { return Inferred::unknown() };
-        let frame = Frame { source: text.clone(), ..Frame::default() };
-        let value = self.within(frame, |this| this.output_of(&template));
-        match text.cast() {
-            Some(_) if value.is_undefined() => value,
-            Some(Cast::Int) => Type::Int.into(),
-            Some(Cast::Float) => Type::Float.into(),
-            Some(Cast::Bool) => Type::Bool.into(),
-            Some(Cast::Str) => Type::Str.into(),
-            None if text.ends_with('\n') && value.as_str().is_some() => value.widened(),
-            None => value,
-        }
     }
 
     fn parse(&self, text: &Text, form: syntax::Form, syntax: &Syntax) -> Option<std::sync::Arc<syntax::Template>> {
@@ -200,61 +254,6 @@ impl<'a> Infer<'a> {
         let value = evaluate(self);
         self.depth -= 1;
         value
-    }
-
-    /// Evaluates the templates in a list or map, so that the value no longer depends on any variable.
-    fn settle(&mut self, value: &Inferred) -> Inferred {
-        if !matches!(value.form, Form::Lazy(_) | Form::Items(_) | Form::Members(_)) {
-            return self.used(value.clone());
-        }
-        self.deeper(|this| {
-            let form = match (this.items(value), this.members(value)) {
-                (Some(items), _) => {
-                    let settled: Vec<_> = items.iter().map(|item| this.settle(item)).collect();
-                    Form::Items(settled.into_iter().filter(|item| !matches!(item.form, Form::Omit)).collect())
-                }
-                (_, Some(members)) => {
-                    Form::Members(members.iter().map(|(key, member)| (key.clone(), this.settle(member))).collect())
-                }
-                _ => Form::default(),
-            };
-            Inferred { form, ..value.clone() }
-        })
-    }
-
-    /// Notes that `value` is needed, which fails if it is undefined.
-    fn used(&mut self, value: Inferred) -> Inferred {
-        let Form::Undefined(missing) = &value.form else { return value };
-        self.trip(missing);
-        Inferred::unknown()
-    }
-
-    fn trip(&mut self, missing: &Missing) {
-        if self.guard.narrowing(&missing.path).is_none() && !self.state.vouched.contains(&missing.path) {
-            self.tripped.push(Missing { reach: missing.reach.max(self.guard.reach), ..missing.clone() });
-        }
-    }
-
-    /// Also says whether an undefined value was needed on the way.
-    fn forgiving<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> (T, bool) {
-        let before = self.tripped.len();
-        let value = evaluate(self);
-        (value, !self.tripped.split_off(before).is_empty())
-    }
-
-    fn report_trips(&mut self) {
-        for Missing { reach, fault, .. } in std::mem::take(&mut self.tripped).into_iter().filter(|_| !self.is_probe) {
-            match fault {
-                Fault::Variable { name, place, host } => {
-                    self.session.names.borrow_mut().note_undefined(name, place, reach, host)
-                }
-                Fault::Member { object, name, place } => {
-                    self.report(missing_attribute::check(&object, &name, &place, reach))
-                }
-                Fault::Skipped(finding) if reach != Reach::Speculative => self.report(finding),
-                Fault::Skipped(_) | Fault::Excused => {}
-            }
-        }
     }
 
     /// Evaluates what runs only if `condition` has some outcome. `is_taken` says whether it does, if that is known.

@@ -4,7 +4,8 @@ use churten_template::Val;
 use churten_template::syntax::{Comparison, Expr, ExprKind, Operator};
 use churten_value::{Type, Value};
 
-use super::{Infer, Inferred, Reach, guard, types};
+use super::{Form, Infer, Inferred, Operand, Reach, guard, types};
+use crate::Finding;
 use crate::rules::{never_equal, operand_types};
 
 /// Longer lists are known only by their type, so that doubling one again and again stays cheap.
@@ -63,7 +64,11 @@ impl Infer<'_> {
         match (&whole.kind, value.as_known().and_then(Value::as_int).and_then(i64::checked_neg)) {
             (ExprKind::Negative(_), Some(negated)) => Inferred::known(negated).assumed_if(value.is_assumed),
             _ if types::is_number(&value.outer_type()) => value.widened(),
-            _ => Inferred::unknown(),
+            _ if types::may_fit(&self.firm_type(&value), &Type::number()) => Inferred::unknown(),
+            _ => {
+                self.report(operand_types::not_a_number("a sign needs a number", &self.operand(&value, operand)));
+                Inferred::unknown()
+            }
         }
     }
 
@@ -71,7 +76,10 @@ impl Infer<'_> {
         let mut left = (self.strict(first), first);
         let mut result = Inferred::from(Type::Bool);
         for (comparison, expr) in rest {
+            let is_search = matches!(comparison, Comparison::In | Comparison::NotIn);
+            let was_searched = std::mem::replace(&mut self.frame.is_searched, is_search);
             let right = (self.strict(expr), expr);
+            self.frame.is_searched = was_searched;
             let outcome = self.comparison(*comparison, &left, &right);
             result = outcome.filter(|_| rest.len() == 1).unwrap_or(result);
             left = right;
@@ -79,7 +87,7 @@ impl Infer<'_> {
         result
     }
 
-    fn comparison(
+    pub(super) fn comparison(
         &self,
         comparison: Comparison,
         left: &(Inferred, &Expr),
@@ -94,8 +102,8 @@ impl Infer<'_> {
             self.report(finding(&left, &right));
             return None;
         }
-        if matches!(comparison, Comparison::Equal | Comparison::NotEqual) && first != Type::Any && second != Type::Any {
-            self.report(never_equal::check(&left, &right));
+        if first != Type::Any && second != Type::Any {
+            self.report(pointless(comparison, &left, &right));
         }
         let is_assumed = one.has_assumed() || two.has_assumed();
         if is_assumed && self.guard.reach == Reach::Speculative {
@@ -103,6 +111,19 @@ impl Infer<'_> {
         }
         let truth = Val::from(one.to_value()?).compare(comparison, &two.to_value()?.into()).ok()?;
         Some(Inferred::known(truth).assumed_if(is_assumed))
+    }
+}
+
+/// A comparison that works, but cannot mean what it says.
+fn pointless(comparison: Comparison, left: &Operand, right: &Operand) -> Option<Finding> {
+    match (comparison, &right.value.form) {
+        (Comparison::Equal | Comparison::NotEqual, _) => never_equal::check(left, right),
+        (Comparison::In | Comparison::NotIn, Form::Items(items)) => {
+            let with_each = items.iter().map(|value| never_equal::check(left, &Operand { value, ..*right }));
+            with_each.collect::<Option<Vec<_>>>()?.into_iter().next()
+        }
+        (Comparison::In | Comparison::NotIn, _) => never_equal::among_keys(left, right),
+        _ => operand_types::digits_as_text(left, right),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Places in templates, which are costly to find in their files, and so are found only for a finding.
 
-use churten_source::Span;
+use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Extent};
 use churten_value::Text;
 
@@ -37,6 +37,11 @@ pub(crate) struct Operand<'a> {
 impl Operand<'_> {
     pub fn span(&self) -> Option<Span> {
         syntax::locate(self.source, self.at)
+    }
+
+    /// Points at the expression, and says what its value is and where that came from.
+    pub fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
+        self.value.blame(diagnostic.at(self.span()))
     }
 
     pub fn text(&self) -> &str {

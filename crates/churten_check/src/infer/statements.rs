@@ -1,41 +1,27 @@
-//! Statements, and what a whole template gives.
+//! Statements.
 
 use churten_loader::PluginKind;
-use churten_template::syntax::{Application, Expr, For, Macro, Statement, Target, Template};
+use churten_template::syntax::{Application, Expr, Macro, Statement, Target, Template};
 use churten_value::{Type, Value};
 
-use super::expressions::{concatenation, mentions};
+use super::expressions::mentions;
+use super::output::Output;
 use super::{Infer, Inferred, Reach};
-use crate::rules::loop_input;
-
-/// What a template prints.
-#[derive(Default)]
-pub(super) struct Output {
-    /// The pieces that are printed whatever happens.
-    pieces: Vec<Inferred>,
-    has_text: bool,
-    /// Whether more may be printed.
-    is_open: bool,
-}
+use crate::rules::parameter_type;
 
 impl Infer<'_> {
-    pub(super) fn output_of(&mut self, template: &Template) -> Inferred {
+    /// What a whole template gives. That of a file is not worked out.
+    pub(super) fn output_of(&mut self, template: &Template, is_file: bool) -> Inferred {
         if let Some(expr) = template.as_expression().filter(|_| !self.frame.is_text) {
             return self.expr(expr);
         }
-        self.frame.is_text |=
-            template.body.iter().any(|statement| matches!(statement, Statement::Text(text) if !text.trim().is_empty()));
-        let mut output = Output::default();
+        self.frame.is_text |= gives_text(&template.body);
+        let mut output = Output::new(is_file);
         let is_child = template.body.iter().any(|statement| matches!(statement, Statement::Extends(_)));
         self.at_most(if is_child { Reach::Speculative } else { Reach::Certain }, |this| {
             this.statements(&template.body, &mut output)
         });
-        match (&output.pieces[..], output.is_open) {
-            ([only], false) => only.clone(),
-            (pieces, false) if output.has_text => concatenation(pieces),
-            _ if output.has_text => Type::Str.into(),
-            _ => Inferred::unknown(),
-        }
+        output.value()
     }
 
     fn statements(&mut self, body: &[Statement], output: &mut Output) {
@@ -44,13 +30,8 @@ impl Infer<'_> {
 
     fn statement(&mut self, statement: &Statement, output: &mut Output) {
         match statement {
-            Statement::Text(text) => {
-                output.pieces.push(Inferred::known(text.clone().untrusted()));
-                output.has_text = true;
-            }
-            Statement::Print(expr) => {
-                output.pieces.push(if self.frame.is_text { self.as_text(expr) } else { self.strict(expr) })
-            }
+            Statement::Text(text) => output.write(text),
+            Statement::Print(expr) => self.print(expr, output),
             Statement::If { branches, otherwise } => self.branches(branches, otherwise, output),
             Statement::Set { target, value } => {
                 let value = self.expr(value);
@@ -61,8 +42,12 @@ impl Infer<'_> {
                 self.frame.locals.push((definition.name.as_str(), Inferred::unknown()));
                 self.macro_body(definition);
             }
-            Statement::Import { alias, .. } => self.assign(&Target::Name(*alias), Inferred::unknown()),
-            Statement::FromImport { names, .. } => {
+            Statement::Import { name, alias, .. } => {
+                self.other_file(name, false);
+                self.assign(&Target::Name(*alias), Inferred::unknown());
+            }
+            Statement::FromImport { name, names, .. } => {
+                self.other_file(name, false);
                 names.iter().for_each(|(_, local)| self.assign(&Target::Name(*local), Inferred::unknown()));
             }
             Statement::SetBlock { target, filters, body } => {
@@ -74,6 +59,14 @@ impl Infer<'_> {
                 self.opaque_statement(statement);
             }
         }
+    }
+
+    fn print(&mut self, expr: &Expr, output: &mut Output) {
+        let value = if self.frame.is_text { self.as_text(expr) } else { self.strict(expr) };
+        if let Some(before) = output.last_text().filter(|_| self.frame.is_words && self.has_firm_type(&value)) {
+            self.report(parameter_type::among_words(&self.operand(&value, expr), before));
+        }
+        output.print(value);
     }
 
     /// The statements whose output is not followed.
@@ -92,17 +85,18 @@ impl Infer<'_> {
                 self.macro_body(caller);
             }
             Statement::Block(block) => self.at_most(Reach::Conditional, |this| this.scoped(&block.body, |_| {})),
+            Statement::Extends(name) => drop(self.other_file(name, false)),
             Statement::Include { name, ignore_missing, .. } => self.include(name, *ignore_missing),
             _ => {}
         }
     }
 
     /// Runs `body` after `prepare`, and drops the names that either sets.
-    fn scoped(&mut self, body: &[Statement], prepare: impl FnOnce(&mut Self)) {
+    pub(super) fn scoped(&mut self, body: &[Statement], prepare: impl FnOnce(&mut Self)) {
         const BOUNDARY: &str = "";
         self.frame.locals.push((BOUNDARY, Inferred::unknown()));
         prepare(self);
-        self.statements(body, &mut Output::default());
+        self.statements(body, &mut Output::new(true));
         let boundary = self.frame.locals.iter().rposition(|(name, _)| *name == BOUNDARY);
         self.frame.locals.truncate(boundary.unwrap_or(0));
     }
@@ -118,55 +112,39 @@ impl Infer<'_> {
         let Some(((condition, body), rest)) = branches.split_first() else { return self.statements(otherwise, output) };
         let switch = self.switch(condition, Some(&|path| prints(body, path)));
         let truth = self.decide(&switch);
-        self.branch(condition, truth, output, |this, output| this.statements(body, output));
-        if !rest.is_empty() || !otherwise.is_empty() {
-            self.branch(condition, truth.map(|truth| !truth), output, |this, output| {
+        let first = self.branch(condition, truth, output, |this, output| this.statements(body, output));
+        let second = match (rest, otherwise) {
+            ([], []) => Output::default(),
+            _ => self.branch(condition, truth.map(|truth| !truth), output, |this, output| {
                 this.branches(rest, otherwise, output)
-            });
+            }),
+        };
+        if truth.is_none() {
+            output.print_either(&first, &second);
         }
         output.is_open |= switch.is_assumed;
     }
 
-    /// A name that is set in a branch that may not be taken is unknown afterwards.
+    /// A name that is set in a branch that may not be taken is unknown afterwards. Gives what such a branch prints.
     fn branch(
         &mut self,
         condition: &Expr,
         is_taken: Option<bool>,
         output: &mut Output,
         run: impl FnOnce(&mut Self, &mut Output),
-    ) {
+    ) -> Output {
+        let mut own = Output::new(output.is_open);
         if is_taken == Some(true) {
-            return run(self, output);
+            run(self, output);
+            return own;
         }
         const BOUNDARY: &str = " ";
         self.frame.locals.push((BOUNDARY, Inferred::unknown()));
-        self.under(condition, is_taken, |this| run(this, &mut Output::default()));
-        output.is_open |= is_taken.is_none();
+        self.under(condition, is_taken, |this| run(this, &mut own));
         let boundary = self.frame.locals.iter().rposition(|(name, _)| *name == BOUNDARY).unwrap_or(0);
         self.frame.locals.remove(boundary);
         self.frame.locals[boundary..].iter_mut().for_each(|(_, value)| *value = Inferred::unknown());
-    }
-
-    fn for_loop(&mut self, each: &For) {
-        let iterated = self.strict(&each.items);
-        if self.has_firm_type(&iterated) {
-            self.report(loop_input::in_template(&self.operand(&iterated, &each.items)));
-        }
-        let item = self.any_item(&iterated);
-        self.under(&each.items, self.decide(&iterated), |this| {
-            let (reach, narrowed) = (this.guard.reach, this.guard.narrowed.len());
-            this.scoped(&each.body, |this| {
-                this.frame.locals.push(("loop", Inferred::unknown()));
-                this.assign(&each.target, if each.recursive { Inferred::unknown() } else { item });
-                if let Some(condition) = &each.condition {
-                    this.switch(condition, None);
-                    this.guard.assume(condition, None);
-                }
-            });
-            this.guard.narrowed.truncate(narrowed);
-            this.guard.reach = reach;
-        });
-        self.at_most(Reach::Speculative, |this| this.scoped(&each.otherwise, |_| {}));
+        own
     }
 
     fn macro_body(&mut self, definition: &Macro) {
@@ -182,7 +160,7 @@ impl Infer<'_> {
         self.frame.is_macro = was_macro;
     }
 
-    fn assign(&mut self, target: &Target, value: Inferred) {
+    pub(super) fn assign(&mut self, target: &Target, value: Inferred) {
         match target {
             Target::Name(name) => {
                 self.session.names.borrow_mut().note_local(name.as_str());
@@ -197,11 +175,23 @@ impl Infer<'_> {
                 self.frame.locals.push((name.as_str(), value));
             }
             Target::Unpack { targets, .. } => {
-                targets.iter().for_each(|target| self.assign(target, Inferred::unknown()))
+                let parts = self.forgiving(|this| this.items(&value)).0.filter(|parts| parts.len() == targets.len());
+                let mut parts = parts.into_iter().flatten();
+                targets.iter().for_each(|target| self.assign(target, parts.next().unwrap_or_default()))
             }
             Target::Attribute { .. } => {}
         }
     }
+}
+
+/// Whether a template joins what it prints, and cannot give one value as it is.
+fn gives_text(body: &[Statement]) -> bool {
+    let is_printing = |statement: &Statement| match statement {
+        Statement::Text(text) => !text.trim().is_empty(),
+        Statement::For(each) => gives_text(&each.body),
+        _ => false,
+    };
+    body.iter().any(is_printing) || body.iter().filter(|statement| matches!(statement, Statement::Print(_))).count() > 1
 }
 
 /// Whether `body` prints something that `path` is part of.

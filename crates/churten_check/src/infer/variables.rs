@@ -6,22 +6,47 @@ use churten_template::syntax::{Expr, Symbol};
 use churten_value::{Text, Type};
 use churten_vars::{Definition, Level};
 
-use super::{Fault, Form, Infer, Inferred, Maker, Missing, Origin, Reach};
+use super::{Fault, Form, Infer, Inferred, Maker, Origin, Reach};
+use crate::rules::undefined_variable;
 
 impl Infer<'_> {
     pub(super) fn name(&mut self, name: Symbol, expr: &Expr) -> Inferred {
-        let name = name.as_str();
-        match self.frame.locals.iter().rev().find(|(local, _)| *local == name) {
-            Some(_) if self.frame.is_macro => Inferred::unknown(),
+        match self.frame.locals.iter().rev().find(|(local, _)| *local == name.as_str()) {
+            Some((_, value)) if self.frame.is_macro || self.is_for_other_items(value) => Inferred::unknown(),
             Some((_, value)) => value.clone(),
-            None => self.variable(name).unwrap_or_else(|| self.undefined(name, expr)),
+            None if self.is_circular(name.as_str()) => {
+                self.report(undefined_variable::circular(name.as_str(), self.locate(expr.at)));
+                Inferred::unknown()
+            }
+            None => self.variable(name.as_str()).unwrap_or_else(|| self.undefined(name, expr)),
         }
+    }
+
+    /// Code that a condition on a loop's item rules out is meant for other items, of which this one says nothing.
+    fn is_for_other_items(&self, value: &Inferred) -> bool {
+        let is_of_loop = |path: &String| {
+            let root = path.split(['.', '[']).next().unwrap_or_default();
+            self.is_bound(root) || self.frame.locals.iter().any(|(local, _)| *local == root)
+        };
+        self.guard.reach == Reach::Speculative
+            && value.registration().is_none()
+            && self.guard.narrowed.iter().any(|(path, _)| is_of_loop(path))
+    }
+
+    /// Whether reading the variable here is sure to lead back to here.
+    fn is_circular(&self, name: &str) -> bool {
+        self.open_variables.iter().any(|open| open == name)
+            && self.guard.reach == Reach::Certain
+            && self.state.host.is_some()
+            && !self.state.may_define(name)
+            && !self.state.variables.contains_key(name)
     }
 
     /// The variable's value, or `None` if nothing is known to define it.
     pub fn variable(&mut self, name: &str) -> Option<Inferred> {
         let is_speculative = self.guard.reach == Reach::Speculative;
         let mut value = match self.bound.iter().rev().find(|(bound, _)| bound == name) {
+            Some((_, value)) if self.is_for_other_items(value) => Inferred::unknown(),
             Some((_, value)) => value.clone(),
             None => self.remembered(name, is_speculative)?,
         };
@@ -39,7 +64,9 @@ impl Infer<'_> {
         // A definition that leads back to itself finds this.
         self.variables[table].insert(name.clone(), (Inferred::unknown(), Vec::new()));
         let before = self.tripped.len();
+        self.open_variables.push(name.clone());
         let value = self.look_up(&name);
+        self.open_variables.pop();
         match &value {
             Some(value) => self.variables[table].insert(name, (value.clone(), self.tripped[before..].to_vec())),
             None => self.variables[table].remove(&name),
@@ -57,22 +84,27 @@ impl Infer<'_> {
             let below = definition.filter(|_| !set.is_certain).map(|definition| self.defined(name, &definition));
             return Some(below.map_or_else(|| set.value.clone(), |below| set.value.or(&below)));
         }
-        let fact = if level <= Some(Level::Facts) { self.fact(name) } else { None };
+        let may_be_fact = level <= Some(Level::Facts) && (name == "ansible_facts" || !self.state.lacks_facts());
+        let fact = may_be_fact.then(|| self.fact(name)).flatten();
         fact.or_else(|| Some(self.defined(name, &definition?)))
     }
 
-    fn defined(&mut self, name: &Text, definition: &Definition) -> Inferred {
+    pub(super) fn defined(&mut self, name: &Text, definition: &Definition) -> Inferred {
+        // Code that this host does not reach may be meant for hosts that have other values.
+        let is_of_host = self.state.host.is_some() && matches!(definition.level, Level::Group | Level::Host);
+        if is_of_host && self.guard.reach == Reach::Speculative {
+            return Inferred::unknown();
+        }
         let is_overridable = definition.level < self.state.sure_from;
         let value = self.value(&definition.value, definition.span).defined_as(name, definition.span);
         let is_typed = matches!(value.form, Form::Typed(_));
         value.assumed_if(is_overridable && !is_typed)
     }
 
-    fn fact(&self, name: &Text) -> Option<Inferred> {
+    pub(super) fn fact(&self, name: &Text) -> Option<Inferred> {
         let facts = self.session.modules.facts();
         let of = match name.strip_prefix("ansible_")? {
             "facts" => Type::Map(facts.clone()),
-            _ if self.state.host.is_some() && !self.state.has_facts => return None,
             short => facts.fields.iter().find(|(fact, _)| fact == short)?.1.clone(),
         };
         let origin = Origin { name: name.clone(), span: None, maker: Maker::Facts };
@@ -101,18 +133,21 @@ impl Infer<'_> {
         }))
     }
 
-    fn undefined(&self, name: &'static str, expr: &Expr) -> Inferred {
-        let place = self.place(expr.at);
-        self.session.names.borrow_mut().note_read(name, &place);
+    pub(super) fn undefined(&self, name: Symbol, expr: &Expr) -> Inferred {
         // Connections and facts bring names of this form that no table lists.
-        let may_be_implied = name.strip_prefix("ansible_").is_some_and(|short| {
+        let may_be_implied = name.as_str().strip_prefix("ansible_").is_some_and(|short| {
             self.state.has_facts || self.session.modules.facts().fields.iter().all(|(fact, _)| fact != short)
         });
-        let is_sure = !may_be_implied && !self.frame.is_macro && self.guard.reach != Reach::Speculative;
-        let host = self.state.host.clone().filter(|_| is_sure && !self.state.may_define(name));
+        let host = self.state.host.clone().filter(|_| !may_be_implied && !self.state.may_define(name.as_str()));
+        self.undefined_for(host, name, expr)
+    }
+
+    /// `host` is one that is known to lack the variable.
+    pub(super) fn undefined_for(&self, host: Option<Text>, name: Symbol, expr: &Expr) -> Inferred {
+        let (name, place) = (name.as_str(), self.place(expr.at));
+        self.session.names.borrow_mut().note_read(name, &place);
+        let host = host.filter(|_| !self.frame.is_macro && self.guard.reach != Reach::Speculative);
         let is_assumed = host.is_none();
-        let missing =
-            Missing { path: name.to_owned(), reach: self.guard.reach, fault: Fault::Variable { name, place, host } };
-        Inferred::from(Form::Undefined(Rc::new(missing))).assumed_if(is_assumed)
+        self.missing(expr, Fault::Variable { name, place, host }).assumed_if(is_assumed)
     }
 }

@@ -1,33 +1,61 @@
 //! Reading the literals in Python source without running it.
 
+use std::cell::Cell;
+
 use churten_value::{Map, Value};
 
 /// The key under which a map lists the keys whose values are computed; `**` stands for keys that are themselves.
 pub(super) const COMPUTED: &str = "<computed>";
 const MOST_DEPTH: usize = 32;
 
-/// The literal that is first assigned to `name`, or passed under that name. A name leads to its own assignment.
+/// The literal that is first assigned to `name`.
 pub(super) fn assigned(source: &str, name: &str) -> Option<Value> {
-    let direct = right_sides(source, name).find_map(|rest| Reader { rest, depth: 0 }.value());
-    direct.or_else(|| {
-        let aliases = right_sides(source, name).map(|rest| Reader { rest, depth: 0 }.word());
-        aliases
-            .filter(|alias| !alias.is_empty() && !is_changed(source, alias))
-            .find_map(|alias| right_sides(source, alias).find_map(|rest| Reader { rest, depth: 0 }.value()))
-    })
+    right_sides(source, name).find_map(|rest| Reader { source, rest, depth: 0 }.value())
 }
 
-/// Whether the map called `name` is added to or assigned again, so that its literal is not all of it.
-pub(super) fn is_changed(source: &str, name: &str) -> bool {
-    [".update(", "[", " |=", ".setdefault("].iter().any(|change| source.contains(&format!("{name}{change}")))
-        || right_sides(source, name).filter(|rest| !rest.trim_start().starts_with(name)).count() > 1
+/// The arguments of the only call of `function`, by name. `first` is the name of its first parameter.
+pub(super) fn arguments(source: &str, function: &str, first: &str) -> Option<Map> {
+    let opening = format!("{function}(");
+    let mut calls = source.match_indices(&opening).filter(|(start, _)| source[..*start].ends_with([' ', '=']));
+    let (start, _) = calls.next().filter(|_| calls.next().is_none())?;
+    let mut reader = Reader { source, rest: &source[start + opening.len()..], depth: 0 };
+    let is_first = Cell::new(true);
+    let key = |this: &mut Reader| {
+        let positional = is_first.replace(false).then(|| first.to_owned());
+        this.keyword().or(positional)
+    };
+    reader.map(")", key).as_map().cloned()
 }
 
+/// Whether `**` may pass on keys that the source does not spell out.
+pub(super) fn spreads_unwritten_keys(source: &str) -> bool {
+    let is_written_out = |name: &str| {
+        let is_literal = |rest: &str| ["dict(", "{"].iter().any(|start| rest.trim_start().starts_with(start));
+        let subscript = format!("{name}[");
+        right_sides(source, name).next().is_some()
+            && right_sides(source, name).all(is_literal)
+            && !source.contains(&format!("{name}.update("))
+            && source.split(&subscript).skip(1).all(|key| key.starts_with(['"', '\'']))
+    };
+    let mut names = source.split("**").skip(1).map(|rest| Reader { source, rest, depth: 0 }.word());
+    names.any(|name| name.is_empty() || !is_written_out(name))
+}
+
+/// What follows each `name =` that starts a line.
 fn right_sides<'a>(source: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
     source.match_indices(name).filter_map(move |(start, _)| {
         let rest = source[start + name.len()..].trim_start_matches(' ').strip_prefix('=')?;
-        (!source[..start].ends_with(is_word_character) && !rest.starts_with('=')).then_some(rest)
+        let before = source[..start].trim_end_matches([' ', '\t']);
+        ((before.is_empty() || before.ends_with('\n')) && !rest.starts_with('=')).then_some(rest)
     })
+}
+
+/// The one right side of a variable that nothing changes. A keyword argument has no space after its `=`.
+fn constant<'a>(source: &'a str, name: &'a str) -> Option<&'a str> {
+    const CHANGES: [&str; 8] = [".append(", ".extend(", ".pop(", ".setdefault(", ".update(", "[", " |=", " +="];
+    let is_changed = CHANGES.iter().any(|change| source.contains(&format!("{name}{change}")));
+    let mut sides = right_sides(source, name).filter(|rest| rest.starts_with(' ') && !rest[1..].starts_with(name));
+    sides.next().filter(|_| !is_changed && sides.next().is_none())
 }
 
 fn is_word_character(character: char) -> bool {
@@ -35,6 +63,7 @@ fn is_word_character(character: char) -> bool {
 }
 
 struct Reader<'a> {
+    source: &'a str,
     rest: &'a str,
     depth: usize,
 }
@@ -77,14 +106,27 @@ impl<'a> Reader<'a> {
             return Some(self.map("}", |this| this.string().filter(|_| this.take(":"))));
         }
         match self.word() {
-            "dict" if self.take("(") => {
-                Some(self.map(")", |this| Some(this.word().to_owned()).filter(|_| this.take("="))))
-            }
+            "dict" if self.take("(") => Some(self.map(")", Self::keyword)),
             "True" => Some(true.into()),
             "False" => Some(false.into()),
             "None" => Some(Value::None),
-            digits => digits.parse::<i64>().ok().map(Value::Int),
+            "" => None,
+            word => word.parse::<i64>().ok().map(Value::Int).or_else(|| self.variable(word)),
         }
+    }
+
+    fn variable(&self, name: &'a str) -> Option<Value> {
+        // Each name counts as many levels, so that names that repeat each other cannot multiply the work.
+        let mut reader = Reader { rest: constant(self.source, name)?, depth: self.depth + MOST_DEPTH / 3, ..*self };
+        reader.value().filter(|_| reader.rest.trim_start_matches(' ').starts_with(['\n', '\r', '#']))
+    }
+
+    /// The `name` of `name=`, if that comes next.
+    fn keyword(&mut self) -> Option<String> {
+        let before = self.rest;
+        let name = Some(self.word().to_owned()).filter(|_| self.take("="));
+        self.rest = if name.is_some() { self.rest } else { before };
+        name
     }
 
     /// One item of a collection. An expression that only starts with a literal is none.

@@ -1,14 +1,16 @@
 //! What each module takes and returns.
 
+mod builtin;
 mod literal;
 mod python;
 
 use std::cell::RefCell;
+use std::path::Path;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use churten_loader::{Loader, ResolvedAction};
-use churten_params::{Form, Param, Spec};
+use churten_params::{Form, Spec};
 use churten_value::{Shape, Text, Type};
 use foldhash::HashMap;
 
@@ -23,16 +25,33 @@ const IN_ANY_RESULT: [&str; 31] = [
 ];
 /// What a result gains by having a `path` or `dest`.
 const ABOUT_PATH: [&str; 8] = ["gid", "group", "mode", "owner", "secontext", "size", "state", "uid"];
-/// These hand their arguments to whichever module suits the host.
-const DISPATCHERS: [&str; 3] = ["gather_facts", "package", "service"];
+/// What other modules or libraries call the parts of a result.
+#[rustfmt::skip]
+const USUAL_GUESSES: [&str; 10] =
+    ["body", "output", "rc", "results", "stat", "status_code", "stderr", "stdout", "stdout_lines", "text"];
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Interface {
     pub spec: Option<Spec>,
     pub basis: Basis,
     result: Vec<(Text, Type)>,
-    returns_more: bool,
+    more: More,
     pub may_set_facts: bool,
+}
+
+/// What a result may have beyond its declared members.
+#[derive(Debug, Default)]
+enum More {
+    Nothing,
+    /// Anything but the [`USUAL_GUESSES`].
+    Unusual,
+    /// What the module's source has words for. If it passes whole dictionaries on, also what is unusual.
+    Named {
+        source: String,
+        passes_on: bool,
+    },
+    #[default]
+    Anything,
 }
 
 /// How far a spec can be relied on.
@@ -44,6 +63,12 @@ pub(crate) enum Basis {
     Partial,
     #[default]
     Documented,
+}
+
+impl Basis {
+    pub fn is_certain(self) -> bool {
+        self != Self::Documented
+    }
 }
 
 pub(crate) struct Modules {
@@ -75,21 +100,21 @@ impl Modules {
 
     fn read(&self, action: &ResolvedAction) -> Interface {
         let module_file = action.module.as_ref().and_then(|module| module.path());
-        let native = action.builtin().and_then(builtin);
+        let native = action.builtin().and_then(builtin::interface);
         let of_core = || {
             Some(self.loader.collection("ansible.builtin").ok()??.dir.join(format!("modules/{}.py", action.builtin()?)))
         };
         match (native, module_file, &action.action) {
             (Some(native), ..) => native,
             (None, Some(file), None) => python::interface(file, &self.loader),
-            (None, Some(file), Some(_)) => {
-                Interface { basis: Basis::Documented, may_set_facts: true, ..python::interface(file, &self.loader) }
-            }
-            (None, None, _) => match of_core() {
-                Some(file) => Interface { basis: Basis::Documented, ..python::interface(&file, &self.loader) },
-                None => Interface::unknown(),
-            },
+            (None, Some(file), Some(_)) => Interface { may_set_facts: true, ..self.behind_action(file) },
+            (None, None, _) => of_core().map_or_else(Interface::unknown, |file| self.behind_action(&file)),
         }
+    }
+
+    /// An action plugin may take and give more than its module does.
+    fn behind_action(&self, file: &Path) -> Interface {
+        Interface { basis: Basis::Documented, more: More::Anything, ..python::interface(file, &self.loader) }
     }
 }
 
@@ -105,42 +130,40 @@ pub(crate) fn opened(of: &Type) -> Type {
     }
 }
 
-fn builtin(name: &str) -> Option<Interface> {
-    let (action, module) = (churten_actions::find(name), churten_modules::declaration(name));
-    if action.is_none() && module.is_none() {
-        return None;
-    }
-    let returned =
-        action.iter().flat_map(|action| action.returns).chain(module.iter().flat_map(|module| module.returns));
-    let result: Vec<(Text, Type)> = returned.map(|key| (key.name.into(), key.form.to_type())).collect();
-    let mut spec = action.and_then(|action| action.spec).map(|spec| spec());
-    match (&mut spec, module) {
-        (Some(spec), Some(module)) => {
-            let params = module.spec.params.into_iter().map(|param| Param { required: false, ..param }).collect();
-            spec.absorb(&Spec { params, ..Spec::default() });
-        }
-        (None, Some(module)) => spec = Some(module.spec),
-        (_, None) => {}
-    }
-    let is_dispatcher = DISPATCHERS.contains(&name);
-    let basis = if is_dispatcher { Basis::Partial } else { Basis::Declared };
-    Some(Interface { spec, basis, returns_more: is_dispatcher || result.is_empty(), result, may_set_facts: false })
-}
-
 impl Interface {
     pub fn unknown() -> Self {
-        Self { returns_more: true, may_set_facts: true, ..Self::default() }
+        Self { may_set_facts: true, ..Self::default() }
+    }
+
+    pub fn declares(&self, member: &str) -> bool {
+        self.result.iter().any(|(field, _)| field == member || Some(field.as_str()) == member.strip_suffix("_lines"))
+    }
+
+    /// Whether a result is unlikely to have a member that is not declared. `is_slip` says that a declared one is near.
+    pub fn rules_out(&self, member: &str, is_slip: bool) -> bool {
+        let is_suspect = is_slip || USUAL_GUESSES.contains(&member);
+        match &self.more {
+            More::Nothing => true,
+            More::Unusual => is_suspect,
+            More::Named { source, passes_on } => {
+                (is_suspect || !passes_on) && !source.contains(member.trim_end_matches("_lines"))
+            }
+            // Documentation and code often differ in an underscore.
+            More::Anything => {
+                is_slip && self.result.iter().all(|(field, _)| field.replace('_', "") != member.replace('_', ""))
+            }
+        }
     }
 
     /// What `register` gets from one call. `extra` are further members, such as a loop's `item`.
     pub fn result(&self, extra: Vec<(Text, Type)>) -> Type {
         let mut fields = [self.result.clone(), extra].concat();
-        let has = |name: &str| self.result.iter().any(|(field, _)| field == name);
+        let has = |name: &str| self.declares(name);
         for stream in ["stdout", "stderr"].into_iter().filter(|stream| has(stream)) {
             fields.push((format!("{stream}_lines").into(), Form::List(&Form::Str).to_type()));
         }
         fields.extend(ABOUT_PATH.iter().filter(|_| has("path") || has("dest")).map(|name| ((*name).into(), Type::Any)));
-        record_with_common(fields, self.returns_more)
+        record_with_common(fields, !matches!(self.more, More::Nothing))
     }
 }
 
@@ -149,8 +172,16 @@ pub(crate) fn loop_result(item: Type) -> Type {
     record_with_common(vec![("results".into(), Type::list(item))], false)
 }
 
+/// Whether these are the members of a result, and not of something in one.
+pub(crate) fn is_result(shape: &Shape) -> bool {
+    shape.fields.last().is_some_and(|(name, _)| IN_ANY_RESULT.last() == Some(&name.as_str()))
+}
+
 fn record_with_common(mut fields: Vec<(Text, Type)>, is_open: bool) -> Type {
-    fields.extend(["changed", "failed", "skipped"].map(|name| (name.into(), Type::Bool)));
-    fields.extend(IN_ANY_RESULT.map(|name| (name.into(), Type::Any)));
+    static COMMON: LazyLock<Vec<(Text, Type)>> = LazyLock::new(|| {
+        let switches = ["changed", "failed", "skipped"].map(|name| (name.into(), Type::Bool));
+        switches.into_iter().chain(IN_ANY_RESULT.map(|name| (name.into(), Type::Any))).collect()
+    });
+    fields.extend_from_slice(&COMMON);
     Type::Map(Arc::new(Shape { fields, rest: is_open.then_some(Type::Any) }))
 }

@@ -3,48 +3,63 @@
 use std::path::{Path, PathBuf};
 
 use churten_loader::{FullName, Loader, PluginKind};
-use churten_params::Spec;
-use churten_value::{Map, Text, Type, Value};
+use churten_params::{Kind, Param, Spec};
+use churten_value::{Map, Shape, Text, Type, Value};
 
 use super::literal::{self, COMPUTED};
-use super::{Basis, Interface};
+use super::{ABOUT_PATH, Basis, Interface, More};
+use crate::files::text_of;
+
+/// What `add_file_common_args` adds.
+#[rustfmt::skip]
+const FILE_OPTIONS: [&str; 10] =
+    ["attr", "attributes", "group", "mode", "owner", "selevel", "serole", "setype", "seuser", "unsafe_writes"];
+/// The parts of ansible-core's library that add nothing of their own to a result.
+const PLAIN_LIBRARIES: [&str; 4] = ["._text", ".basic", ".common", ".six"];
 
 pub(super) fn interface(file: &Path, loader: &Loader) -> Interface {
-    let source = source_of(file);
-    let documented = documented_options(&source, loader);
-    let (options, basis) = match (written_options(&source), documented) {
-        (Some(written), _) => (Some(written), Basis::Declared),
-        (None, documented) => (documented, Basis::Documented),
+    let source = text_of(file);
+    let (spec, basis) = match written_spec(&source) {
+        Some(written) => (Some(written), Basis::Declared),
+        None => (documented_spec(&source, loader), Basis::Documented),
     };
-    let returned = section(&source, "RETURN").unwrap_or_default();
-    Interface {
-        spec: options.and_then(|options| Spec::from_options(&untyped_as_raw(&options)).ok()),
-        basis,
-        result: returned
-            .iter()
-            .map(|(name, entry)| (name.to_text(), returned_type(entry)))
-            .collect::<Vec<(Text, Type)>>(),
-        returns_more: true,
-        may_set_facts: source.contains("ansible_facts") || !source.contains("AnsibleModule"),
+    let is_module = source.contains("AnsibleModule");
+    let mut libraries = source.split("module_utils").skip(1);
+    let stands_alone = is_module && libraries.all(|rest| PLAIN_LIBRARIES.iter().any(|name| rest.starts_with(name)));
+    let mut result = returned_members(&section(&source, "RETURN").unwrap_or_default());
+    // All modules are meant to give a program's output under these names, and few document it.
+    let may_give = |name: &str| is_module && (!stands_alone || source.contains(name) || source.contains("run_command"));
+    for (name, of) in [("rc", Type::Int), ("stderr", Type::Str), ("stdout", Type::Str)] {
+        let is_new = may_give(name) && result.iter().all(|(known, _)| known != name);
+        result.extend(is_new.then(|| (name.into(), of)));
     }
-}
-
-fn source_of(file: &Path) -> String {
-    String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned()
+    let may_set_facts = source.contains("ansible_facts") || !is_module;
+    let more = match stands_alone {
+        true => More::Named {
+            passes_on: literal::spreads_unwritten_keys(&source),
+            source: source + &ABOUT_PATH.join(" ") + " cmd rc",
+        },
+        false => More::Anything,
+    };
+    Interface { spec, basis, result, more, may_set_facts }
 }
 
 fn section(source: &str, name: &str) -> Option<Map> {
     churten_yaml::parse(literal::assigned(source, name)?.as_str()?, false).ok()?.as_map().cloned()
 }
 
-/// The `argument_spec`, if it is all written out and goes to `AnsibleModule` as it is.
-fn written_options(source: &str) -> Option<Map> {
-    let is_plain_module =
-        source.match_indices("AnsibleModule(").any(|(start, _)| source[..start].ends_with([' ', '=']));
-    if !is_plain_module || literal::is_changed(source, "argument_spec") || source.contains("add_file_common_args") {
-        return None;
+/// What `AnsibleModule` is given, if the `argument_spec` is all written out.
+fn written_spec(source: &str) -> Option<Spec> {
+    let call = literal::arguments(source, "AnsibleModule", "argument_spec")?;
+    let mut spec =
+        Spec::from_options(&untyped_as_raw(&without_computed(call.get("argument_spec")?.as_map()?)?)).ok()?;
+    if source.contains("add_file_common_args") {
+        let params = FILE_OPTIONS.map(|name| Param::new(name, Kind::Raw)).into();
+        spec.absorb(&Spec { params, ..Spec::default() });
     }
-    literal::assigned(source, "argument_spec")?.as_map().and_then(without_computed)
+    let mut rules = call;
+    rules.retain(|_, rule| rule.get(COMPUTED).is_none());
+    Some(if rules.is_true("bypass_checks") { spec } else { spec.with_rules_from(&rules) })
 }
 
 /// `None` if a name is among what is computed. Otherwise, what is computed is just not checked.
@@ -67,14 +82,14 @@ fn without_computed(options: &Map) -> Option<Map> {
 }
 
 /// The options of `DOCUMENTATION` and of its fragments, unless one of those is missing.
-fn documented_options(source: &str, loader: &Loader) -> Option<Map> {
+fn documented_spec(source: &str, loader: &Loader) -> Option<Spec> {
     let documentation = section(source, "DOCUMENTATION")?;
     let mut options = Map::new();
     for name in documentation.get("extends_documentation_fragment").into_iter().flat_map(Value::as_items) {
         options.merge(fragment(name.as_str()?, loader)?.get("options").and_then(Value::as_map).unwrap_or(&Map::new()));
     }
     options.merge(documentation.get("options").and_then(Value::as_map).unwrap_or(&Map::new()));
-    Some(options).filter(|options| !options.is_empty())
+    Spec::from_options(&untyped_as_raw(&options)).ok().filter(|_| !options.is_empty())
 }
 
 /// A fragment's name is that of a file, or that of a file and a variable in it.
@@ -89,7 +104,7 @@ fn fragment(name: &str, loader: &Loader) -> Option<Map> {
     };
     let in_part = || name.rsplit_once('.').and_then(|(name, part)| Some((file(name)?, part.to_uppercase())));
     let (file, variable) = file(name).map(|file| (file, "DOCUMENTATION".to_owned())).or_else(in_part)?;
-    section(&source_of(&file), &variable)
+    section(&text_of(&file), &variable)
 }
 
 /// A parameter without a type takes a list or map whole.
@@ -105,13 +120,21 @@ fn untyped_as_raw(options: &Map) -> Map {
     options.iter().map(|(name, entry)| (name, adjust(entry))).collect()
 }
 
-fn returned_type(entry: &Value) -> Type {
-    match entry.get("type").and_then(Value::as_str) {
-        Some("str" | "path") => Type::Str,
-        Some("int") => Type::Int,
-        Some("float") => Type::number(),
-        Some("bool") => Type::Bool,
-        Some("list") => Type::list(Type::Any),
+fn returned_members(entries: &Map) -> Vec<(Text, Type)> {
+    entries.iter().map(|(name, entry)| (name.to_text(), returned_type(entry, "type"))).collect()
+}
+
+/// `key` is `type`, or `elements` for the items of a list.
+fn returned_type(entry: &Value, key: &str) -> Type {
+    match (entry.get(key).and_then(Value::as_str), entry.get("contains").and_then(Value::as_map)) {
+        (Some("str" | "path"), _) => Type::Str,
+        (Some("int"), _) => Type::Int,
+        (Some("float"), _) => Type::number(),
+        (Some("bool"), _) => Type::Bool,
+        (Some("list"), _) if key == "type" => Type::list(returned_type(entry, "elements")),
+        (Some("dict"), Some(members)) => {
+            Type::Map(Shape { fields: returned_members(members), rest: Some(Type::Any) }.into())
+        }
         _ => Type::Any,
     }
 }

@@ -8,8 +8,8 @@ pub(super) const RULE: Rule = Rule {
     name: "decimal-mode",
     summary: "A file mode that lacks its leading zero.",
     details: "YAML reads `644` as a decimal number, which as permissions is `1204`: sticky, and unreadable for its \
-        owner. A decimal number that is a sensible mode, such as `420`, is left alone. `--fix` writes the mode \
-        as a string.",
+        owner. A decimal number that is a sensible mode, such as `420`, is left alone. `--fix` writes the mode as a \
+        string, where it is known to be used as one.",
     mistake: "- file: {path: /etc/app.conf, mode: 644}",
     fixed: r#"- file: {path: /etc/app.conf, mode: "0644"}"#,
 };
@@ -22,5 +22,6 @@ pub(crate) fn check(value: &Value, span: Option<Span>, is_used_as_mode: bool) ->
     let message = format!("the mode {number} is decimal, and sets the permissions {number:04o}");
     let quoted = format!("\"{intended:04o}\"");
     let diagnostic = Diagnostic::new(severity(is_used_as_mode), message).at(span).help(format!("write `{quoted}`"));
-    Some(RULE.finding(diagnostic).fixed_by(span, &number.to_string(), quoted))
+    let finding = RULE.finding(diagnostic);
+    Some(if is_used_as_mode { finding.fixed_by(span, &number.to_string(), quoted) } else { finding })
 }

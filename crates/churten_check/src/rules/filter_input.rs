@@ -1,36 +1,88 @@
 use churten_source::{Diagnostic, Span};
 use churten_template::{Function, ParameterKind};
-use churten_value::Type;
+use churten_value::{Type, Value};
 
-use super::Rule;
+use super::{Rule, severity};
 use crate::Finding;
-use crate::infer::{Operand, types};
+use crate::infer::{Form, Inferred, Operand, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "filter-input",
     summary: "A filter or test given a value or arguments that it cannot take.",
     details: "The input is held against the signature that the engine itself uses. Where the input is known and the \
-        filter has no effects, the filter is tried on it.",
+        filter has no effects, the filter is tried on it. A value that a filter takes but makes nonsense of, such as a \
+        string for `join` or a list for `int`, is a warning.",
     mistake: r#"- debug: {msg: "{{ ports | dict2items }}"}
   vars: {ports: [80, 443]}"#,
     fixed: r#"- debug: {msg: "{{ ports | dict2items }}"}
   vars: {ports: {http: 80, https: 443}}"#,
 };
 
-pub(crate) fn wrong_type(function: &Function, input: &Operand, of: &Type) -> Option<Finding> {
-    let first = function.signature().parameters.first().filter(|first| !types::may_fit(of, &first.accepts))?;
-    let message =
-        format!("`{}` needs {}, not {}", function.name(), types::describe(&first.accepts), input.value.kind());
-    Some(about_input(function, input, message))
+/// These go through the items of their values, and the items of a string are its characters.
+#[rustfmt::skip]
+const ON_ITEMS: [&str; 8] =
+    ["difference", "flatten", "intersect", "join", "sort", "symmetric_difference", "union", "unique"];
+/// These make text of whatever they are given.
+const ON_TEXT: [&str; 7] = ["b64decode", "capitalize", "lower", "regex_replace", "title", "trim", "upper"];
+
+/// `values` are the input and the positional arguments, as far as a finding may rest on their types.
+pub(crate) fn wrong_types(function: &Function, values: &[Option<Operand>], keywords: &[&str]) -> Option<Finding> {
+    let (name, parameters) = (function.name(), &function.signature().parameters);
+    let misfit = |(position, operand): (usize, &Option<Operand>)| {
+        let operand = operand.as_ref()?;
+        let accepted = match (name, parameters.get(position)) {
+            ("combine", _) => parameters.first()?.accepts.clone(),
+            ("from_json", _) if position == 0 => Type::Str,
+            (_, parameter) => parameter.filter(|it| position == 0 || it.kind == ParameterKind::Either)?.accepts.clone(),
+        };
+        let message = || format!("`{name}` needs {}, not {}", types::describe(&accepted), operand.value.kind());
+        (!types::may_fit(&operand.value.outer_type(), &accepted)).then(|| about(function, operand, message(), true))
+    };
+    values.iter().enumerate().find_map(misfit).or_else(|| match (name, values) {
+        ("sum", [Some(list)]) if keywords.is_empty() && list.value.to_type() == Type::list(Type::Str) => {
+            Some(about(function, list, "`sum` needs numbers, not strings".to_owned(), true))
+        }
+        ("max" | "min" | "sort", [Some(list)]) if keywords.is_empty() && is_mixed(list.value) => {
+            Some(about(function, list, format!("`{name}` cannot order strings and numbers"), true))
+        }
+        _ => None,
+    })
 }
 
-pub(crate) fn refused(function: &Function, input: &Operand, why: &str) -> Finding {
-    about_input(function, input, format!("`{}` fails here: {why}", function.name()))
+fn is_mixed(list: &Inferred) -> bool {
+    let Form::Items(items) = &list.form else { return false };
+    let of_items: Vec<Type> = items.iter().filter(|item| !item.is_placeholder()).map(Inferred::outer_type).collect();
+    of_items.contains(&Type::Str) && of_items.iter().any(types::is_number)
 }
 
-fn about_input(function: &Function, input: &Operand, message: String) -> Finding {
-    let diagnostic = Diagnostic::error(message).at(input.span()).label(format!("this is {}", input.value.describe()));
-    RULE.finding(input.value.explain(diagnostic).help(usage(function)))
+/// A value that the filter takes, but makes nonsense of.
+pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Option<Finding> {
+    let name = function.name();
+    if ON_ITEMS.contains(&name) {
+        let lists = if name == "join" { values.get(..1).filter(|_| values.len() > 1)? } else { values };
+        let text = lists.iter().flatten().find(|operand| operand.value.is_wording())?;
+        return Some(about(function, text, format!("`{name}` takes this string apart into its characters"), false));
+    }
+    let input = values.first()?.as_ref()?;
+    let is_collection = matches!(input.value.outer_type(), Type::List(_) | Type::Map(_));
+    let is_other_word = |word: &Value| word.as_str().is_some() && word.is_truthy() && word.to_switch().is_none();
+    let message = match name {
+        "float" | "int" if is_collection => format!("`{name}` of {} is always 0", input.value.kind()),
+        "bool" if is_collection || (!input.value.is_assumed && input.value.as_known().is_some_and(is_other_word)) => {
+            format!("`bool` of {} is always false", input.value.describe())
+        }
+        _ if is_collection && ON_TEXT.contains(&name) => format!("`{name}` turns {} into text", input.value.kind()),
+        _ => return None,
+    };
+    Some(about(function, input, message, false))
+}
+
+pub(crate) fn refused(function: &Function, input: &Operand, why: &str, is_certain: bool) -> Finding {
+    about(function, input, format!("`{}` fails here: {why}", function.name()), is_certain)
+}
+
+fn about(function: &Function, value: &Operand, message: String, is_certain: bool) -> Finding {
+    RULE.finding(value.blame(Diagnostic::new(severity(is_certain), message)).help(usage(function)))
 }
 
 /// `count` includes the input.

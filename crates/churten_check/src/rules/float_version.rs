@@ -3,6 +3,7 @@ use churten_value::Value;
 
 use super::{Rule, severity};
 use crate::Finding;
+use crate::finding::quoted;
 use crate::infer::Inferred;
 
 pub(super) const RULE: Rule = Rule {
@@ -22,7 +23,7 @@ pub(crate) fn written(key: &str, value: &Value, span: Option<Span>) -> Option<Fi
         word.contains("version") || ["ver", "release", "releases", "tag", "tags", "branch", "series"].contains(&word)
     });
     let span = span.filter(|_| is_version)?;
-    Some(finding(value, span, true)?.fixed_by(span, span.text(), format!("\"{}\"", span.text())))
+    Some(finding(value, span, true)?.fixed_by(span, span.text(), quoted(span.text(), span)))
 }
 
 /// A value that is turned into text. A fraction such as `0.50` is hardly a version.
@@ -37,5 +38,5 @@ fn finding(value: &Value, span: Span, is_certain: bool) -> Option<Finding> {
         && spelling.ends_with('0')
         && spelling != value.repr();
     let diagnostic = Diagnostic::new(severity(is_certain), format!("`{spelling}` is a float, and becomes `{value}`"));
-    is_lossy.then(|| RULE.finding(diagnostic.at(span).help(format!("write `\"{spelling}\"`"))))
+    is_lossy.then(|| RULE.finding(diagnostic.at(span).help(format!("write `{}`", quoted(spelling, span)))))
 }

@@ -19,18 +19,35 @@ pub(super) const RULE: Rule = Rule {
   vars: {channels: [stable, testing]}"#,
 };
 
-/// The value of a task's `keyword`, whose type is `of`.
-pub(crate) fn of_task(keyword: &str, value: &Inferred, of: &Type, span: Option<Span>) -> Option<Finding> {
-    let (list, map) = (Type::list(Type::Any), Type::map(Type::Any));
-    let (needs, fits) = if keyword == "loop" { ("a list", list) } else { ("a dictionary", list.or(map)) };
+/// The value of `loop`, or of `with_` and `lookup`. `item` stands for its items where it is given to `with_dict`.
+pub(crate) fn of_task(lookup: Option<&str>, value: &Inferred, item: &Inferred, span: Option<Span>) -> Option<Finding> {
+    let (of, list, map) = (value.outer_type(), Type::list(Type::Any), Type::map(Type::Any));
+    let is_map_or_maps =
+        || types::may_fit(&if matches!(of, Type::List(_)) { item.outer_type() } else { of.clone() }, &map);
+    let diagnostic = match lookup {
+        None if !types::may_fit(&of, &list) => Diagnostic::error(format!("`loop` needs a list, not {}", value.kind())),
+        Some("dict") if !is_map_or_maps() => {
+            Diagnostic::error(format!("`with_dict` needs a dictionary, not {}", value.kind()))
+        }
+        Some("items" | "list") if looks_like_several(value, span) => {
+            Diagnostic::warning("this loop runs once, with the whole string")
+        }
+        _ => return None,
+    };
     let help = match of {
-        _ if types::may_fit(of, &fits) => return None,
+        _ if lookup == Some("dict") => "give it a dictionary, or use `loop`",
         Type::Map(_) => "loop over `… | dict2items`",
+        Type::Str if value.registration().is_some() => "loop over `stdout_lines`, or split it",
         Type::Str => "split it, as in `… | split(',')`, or put it in a list",
         _ => "put it in a list, or count with `range(…) | list`",
     };
-    let diagnostic = Diagnostic::error(format!("`{keyword}` needs {needs}, not {}", value.kind())).at(span);
-    Some(RULE.finding(value.explain(diagnostic.label(format!("this is {}", value.describe()))).help(help)))
+    Some(RULE.finding(value.blame(diagnostic.at(span)).help(help)))
+}
+
+/// `with_items` takes a lone string for its only item, which is rarely meant of a program's output or of "a,b".
+fn looks_like_several(value: &Inferred, span: Option<Span>) -> bool {
+    let is_output = value.is_wording() && span.is_some_and(|span| span.text().contains("stdout"));
+    is_output || (!value.is_assumed && value.as_str().is_some_and(|text| text.trim().contains([',', ' '])))
 }
 
 /// A loop over the name of a list or map, where its value was meant.
@@ -40,26 +57,30 @@ pub(crate) fn bare_name(keyword: &str, name: &Text, variable: &Inferred) -> Opti
     let diagnostic =
         Diagnostic::error(format!("`{keyword}` is given the string \"{name}\", not the variable")).at(span);
     let finding = RULE.finding(diagnostic.help(format!("write `{braced}`")));
-    Some(if matches!(variable.outer_type(), Type::List(_)) { finding.fixed_by(span, name, braced) } else { finding })
+    let is_safe = matches!(variable.outer_type(), Type::List(_)) && !name.contains(['"', '\\']);
+    Some(if is_safe { finding.fixed_by(span, name, braced) } else { finding })
 }
 
 /// What a template's `for` runs over.
 pub(crate) fn in_template(items: &Operand) -> Option<Finding> {
-    let is_written_string =
-        items.value.written.is_some() && items.value.as_str().is_some_and(|text| text.chars().count() > 1);
-    let is_output = items.value.registration().is_some() && items.value.outer_type() == Type::Str;
     let diagnostic = match items.value.outer_type() {
         Type::Int | Type::Float | Type::Bool | Type::None => {
             Diagnostic::error(format!("cannot loop over {}", items.value.kind()))
         }
-        _ if is_written_string || is_output => {
+        _ if items.value.is_wording() => {
             Diagnostic::warning("this loops over the characters of a string").help("make it a list, or split it")
         }
         _ => return None,
     };
-    Some(
-        RULE.finding(
-            items.value.explain(diagnostic.at(items.span()).label(format!("this is {}", items.value.describe()))),
-        ),
-    )
+    Some(RULE.finding(items.blame(diagnostic)))
+}
+
+/// A template's `for` with `count` names, of which `item` is the first item.
+pub(crate) fn unpacked(items: &Operand, item: &Inferred, count: usize) -> Option<Finding> {
+    let is_keys = matches!(items.value.outer_type(), Type::Map(_)) && item.outer_type() == Type::Str;
+    let diagnostic = || {
+        let diagnostic = Diagnostic::error(format!("a loop over a dictionary gives its keys, not {count} values each"));
+        items.blame(diagnostic).help(format!("loop over `{}.items()`", items.text()))
+    };
+    is_keys.then(|| RULE.finding(diagnostic()))
 }

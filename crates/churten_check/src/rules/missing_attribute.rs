@@ -1,16 +1,17 @@
-use churten_source::Diagnostic;
-use churten_value::{Text, Type};
+use churten_source::{Diagnostic, Span};
+use churten_value::{Text, Type, Value};
 
-use super::{Rule, one_slip_from, severity};
-use crate::Finding;
+use super::{Rule, severity};
 use crate::infer::{Form, Inferred, Place, Reach};
+use crate::slips::one_slip_from;
+use crate::{Finding, modules};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-attribute",
     summary: "An attribute or key that the value does not have.",
     details: "The shape of a registered result is that of its module, and after a loop it has `results` instead. A \
-        dictionary that users may override, such as a role's default, may gain keys, so there only a name one \
-        slip away from a known key is reported. An attribute behind `default` or `is defined` is never a \
+        dictionary that users may override, such as a role's default, may gain keys, and so may facts; there only a \
+        name one slip away from a known key is reported. An attribute behind `default` or `is defined` is never a \
         finding.",
     mistake: r#"- command: uptime
   register: load
@@ -20,30 +21,78 @@ pub(super) const RULE: Rule = Rule {
 - debug: {msg: "{{ load.stdout }}"}"#,
 };
 
-/// `object` has no `name`, which is needed at `place`.
-pub(crate) fn check(object: &Inferred, name: &str, place: &Place, reach: Reach) -> Option<Finding> {
-    let keys = &object.keys();
+/// A member that is read and is not there.
+#[derive(Clone, Debug)]
+pub(crate) struct Absence {
+    pub object: Inferred,
+    pub key: Value,
+    pub place: Place,
+    /// Whether the object is written in the playbook or a role's `vars`, and so is the same for all hosts.
+    pub is_constant: bool,
+}
+
+/// Whether a record that has room for more members is still unlikely to have this one.
+pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
+    let Form::Typed(Type::Map(shape)) = &object.form else { return false };
+    let fields = || shape.fields.iter().map(|(field, _)| field.as_str());
+    if shape.rest.is_none() || name.is_empty() || fields().any(|field| field == name) {
+        return false;
+    }
+    let is_slip = one_slip_from(name, fields()).is_some();
+    match object.registration().filter(|_| modules::is_result(shape)) {
+        Some(task) => task.interface.rules_out(name, is_slip),
+        None => is_slip || (object.is_fact() && fields().any(|field| Some(field) == without_prefix(name))),
+    }
+}
+
+/// Within `ansible_facts`, only the local facts keep the prefix of their variable.
+fn without_prefix(name: &str) -> Option<&str> {
+    name.strip_prefix("ansible_").filter(|short| *short != "local")
+}
+
+pub(crate) fn check(absence: &Absence, reach: Reach) -> Option<Finding> {
+    let (object, name) = (&absence.object, absence.key.to_text());
+    let keys: Vec<Text> = object.keys().iter().map(Value::to_text).collect();
+    let is_slip = one_slip_from(&name, keys.iter().map(Text::as_str)).is_some();
+    let is_certain = is_certain(absence, is_slip, reach)?;
     let is_map = matches!(object.outer_type(), Type::Map(_));
-    let is_slip = one_slip_from(name, keys.iter().map(Text::as_str)).is_some();
-    let is_certain = match object.form {
-        _ if is_map && object.is_assumed && is_slip => false,
-        _ if is_map && object.is_assumed => return None,
-        Form::Typed(_) => true,
-        _ if is_slip || !is_map || reach == Reach::Certain => true,
-        _ => return None,
-    };
-    let looped = object.registration().is_some_and(|task| task.has_loop) && keys.iter().any(|key| key == "results");
     let subject = if is_map && object.registration().is_some() { "this result".to_owned() } else { object.describe() };
-    let diagnostic = object.explain(
-        Diagnostic::new(severity(is_certain), format!("{subject} has no attribute `{name}`")).at(place.span()),
-    );
-    let diagnostic = match object.outer_type() {
-        _ if looped => diagnostic.help(format!("each item has its own result: `….results | map(attribute='{name}')`")),
-        Type::List(_) => diagnostic.help(format!("pick an item, or take it from each with `map(attribute='{name}')`")),
-        Type::Map(_) => diagnostic.help(format!("it has {}", listing(keys))),
-        _ => diagnostic,
+    let member = if absence.key.as_str().is_some() { "attribute" } else { "item" };
+    let diagnostic = Diagnostic::new(severity(is_certain), format!("{subject} has no {member} `{name}`"));
+    let diagnostic = object.explain(diagnostic.at(absence.place.span()));
+    let is_looped = object.registration().is_some_and(|task| task.has_loop) && keys.iter().any(|key| key == "results");
+    let help = match (object.outer_type(), without_prefix(&name).filter(|_| object.is_fact())) {
+        (_, Some(short)) => format!("did you mean `{short}`?"),
+        _ if is_looped && !is_slip => format!("each item has its own result: `….results | map(attribute='{name}')`"),
+        (Type::List(_), _) if member == "item" => "the first item is number 0".to_owned(),
+        (Type::List(_), _) => format!("pick an item, or take it from each with `map(attribute='{name}')`"),
+        (Type::Map(_), _) => {
+            return Some(RULE.finding(diagnostic.help(format!("it has {}", listing(&keys))).suggest(&name, keys)));
+        }
+        _ => "read it from a dictionary; `from_json` or `from_yaml` makes one of a string".to_owned(),
     };
-    Some(RULE.finding(if looped && !is_slip { diagnostic } else { diagnostic.suggest(name, keys) }))
+    Some(RULE.finding(diagnostic.help(help)))
+}
+
+/// `None` if the member may well be there whenever the place is reached.
+fn is_certain(Absence { object, key, is_constant, .. }: &Absence, is_slip: bool, reach: Reach) -> Option<bool> {
+    let is_map = matches!(object.outer_type(), Type::Map(_));
+    match &object.form {
+        _ if key.as_str().is_none() => {
+            (reach == Reach::Certain && !object.is_assumed && object.truth().is_some()).then_some(true)
+        }
+        _ if is_map && object.is_assumed => is_slip.then_some(false),
+        Form::Typed(Type::Map(shape)) => Some(shape.rest.is_none()),
+        Form::Typed(_) => Some(true),
+        _ if is_slip || !is_map || reach == Reach::Certain => Some(true),
+        _ => (*is_constant && reach == Reach::Conditional).then_some(false),
+    }
+}
+
+/// `object.name`, where a key has the name of a dictionary's method.
+pub(crate) fn hidden_by_method(object: &Inferred, name: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::error(format!("`.{name}` is the dictionary's method, not its key")).at(span);
+    RULE.finding(object.explain(diagnostic).help(format!("write `['{name}']`")))
 }
 
 fn listing(keys: &[Text]) -> String {

@@ -1,7 +1,8 @@
 use churten_source::{Diagnostic, Span};
 
-use super::{Rule, one_slip_from, severity};
+use super::{Rule, severity};
 use crate::Finding;
+use crate::slips::one_slip_from;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-handler",

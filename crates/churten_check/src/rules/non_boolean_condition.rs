@@ -3,13 +3,14 @@ use churten_value::{Type, Value};
 
 use super::{Rule, severity};
 use crate::Finding;
-use crate::infer::Operand;
+use crate::infer::{Inferred, Operand};
 
 pub(super) const RULE: Rule = Rule {
     name: "non-boolean-condition",
     summary: "A condition whose result is not a boolean.",
-    details: "`when`, `until`, `changed_when`, `failed_when` and `assert` refuse a string, a number or a list. With \
-        `ALLOW_BROKEN_CONDITIONALS` on, this is a warning.",
+    details: "`when`, `until`, `changed_when`, `failed_when` and `assert` refuse a string, a number or a list. The \
+        left side of `and` is the result when it is false, and that of `or` when it is true; where that depends on the \
+        run, and with `ALLOW_BROKEN_CONDITIONALS` on, this is a warning.",
     mistake: r#"- debug: {msg: "through {{ proxy }}"}
   when: proxy
   vars: {proxy: gateway}"#,
@@ -18,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
   vars: {proxy: gateway}"#,
 };
 
-pub(crate) fn check(result: &Operand, is_tolerated: bool) -> Finding {
+pub(crate) fn check(result: &Operand, is_certain: bool) -> Finding {
     let (value, text) = (result.value, result.text());
     let meant = match value.outer_type() {
         Type::Str if value.as_known().is_some_and(|known| known.to_switch().is_some()) => format!("{text} | bool"),
@@ -27,15 +28,15 @@ pub(crate) fn check(result: &Operand, is_tolerated: bool) -> Finding {
         _ => format!("{text} is truthy"),
     };
     let diagnostic =
-        Diagnostic::new(severity(!is_tolerated), format!("a condition must give a boolean, not {}", value.kind()));
-    let diagnostic = value.explain(diagnostic.at(result.span()).label(format!("this is {}", value.describe())));
-    RULE.finding(diagnostic.help(format!("say what is meant, such as `{meant}`")))
+        Diagnostic::new(severity(is_certain), format!("a condition must give a boolean, not {}", value.kind()));
+    RULE.finding(result.blame(diagnostic).help(format!("say what is meant, such as `{meant}`")))
 }
 
-pub(crate) fn not_an_expression(condition: &Value, span: Option<Span>, is_tolerated: bool) -> Finding {
-    let diagnostic = Diagnostic::new(
-        severity(!is_tolerated),
-        format!("a condition must be an expression, not {}", condition.kind()),
-    );
-    RULE.finding(diagnostic.at(condition.span().or(span)).help("put the whole condition in quotes"))
+/// A condition that YAML reads as `value`, or that is a template which gives `value`.
+pub(crate) fn not_an_expression(condition: &Value, value: &Inferred, span: Option<Span>, is_certain: bool) -> Finding {
+    let message = format!("a condition must be an expression or a boolean, not {}", value.kind());
+    let diagnostic = value.explain(Diagnostic::new(severity(is_certain), message).at(condition.span().or(span)));
+    let is_template = condition.as_str().is_some();
+    let help = if is_template { "drop the braces, and say what is meant" } else { "put the whole condition in quotes" };
+    RULE.finding(diagnostic.help(help))
 }

@@ -10,7 +10,8 @@ pub(super) const RULE: Rule = Rule {
     name: "operand-types",
     summary: "Arithmetic or ordering on types that do not allow it.",
     details: "A string is not added to a number or ordered against one, however much it looks like a number. \
-        Multiplying such a string is no error but repeats it, so that is a warning.",
+        Multiplying such a string is no error but repeats it, and two of them are ordered as words; those are \
+        warnings.",
     mistake: r#"- command: nproc
   register: cores
 - debug: {msg: "{{ cores.stdout + 1 }}"}"#,
@@ -37,8 +38,25 @@ pub(crate) fn ordering(left: &Operand, right: &Operand) -> Finding {
 
 pub(crate) fn membership(left: &Operand, right: &Operand) -> Finding {
     let message = format!("cannot look for {} in {}", left.value.kind(), right.value.kind());
-    let diagnostic = Diagnostic::error(message).at(right.span()).label(format!("this is {}", right.value.describe()));
-    RULE.finding(right.value.explain(diagnostic).help("look in a list, or for a string in a string"))
+    RULE.finding(right.blame(Diagnostic::error(message)).help("look in a list, or for a string in a string"))
+}
+
+/// `need` says what wants a number.
+pub(crate) fn not_a_number(need: &str, operand: &Operand) -> Finding {
+    let diagnostic = Diagnostic::error(format!("{need}, not {}", operand.value.kind()));
+    RULE.finding(operand.blame(diagnostic).help(format!("convert it: `({}) | int`", operand.text())))
+}
+
+/// Two strings that are ordered, of which one is a small number. Years and padded numbers order well enough.
+pub(crate) fn digits_as_text(left: &Operand, right: &Operand) -> Option<Finding> {
+    let is_number = |text: &str| text.parse::<u16>().is_ok_and(|number| number < 1000 && number.to_string() == text);
+    let known = [left, right].map(|operand| operand.value.as_str().map(is_number));
+    let blamed = if left.value.origin.is_some() { left } else { right };
+    let are_strings = [left, right].iter().all(|operand| operand.value.outer_type() == Type::Str);
+    (are_strings && known.contains(&Some(true)) && !known.contains(&Some(false))).then(|| {
+        let diagnostic = Diagnostic::warning("strings are ordered letter by letter, so \"10\" is less than \"9\"");
+        RULE.finding(blamed.blame(diagnostic).help("convert both sides with `int`, or use the test `version`"))
+    })
 }
 
 pub(crate) fn repetition(left: &Operand, right: &Operand) -> Option<Finding> {
@@ -65,6 +83,5 @@ fn blame(diagnostic: Diagnostic, left: &Operand, right: &Operand) -> Finding {
         (_, Type::List(_)) => format!("put it in a list: `[{text}]`"),
         _ => "convert both sides to one type".to_owned(),
     };
-    let diagnostic = diagnostic.at(blamed.span()).label(format!("this is {}", blamed.value.describe()));
-    RULE.finding(other.value.explain(blamed.value.explain(diagnostic)).help(help))
+    RULE.finding(other.value.explain(blamed.blame(diagnostic)).help(help))
 }

@@ -4,13 +4,14 @@ use churten_value::Type;
 
 use super::{Rule, severity};
 use crate::Finding;
-use crate::infer::Inferred;
+use crate::infer::{Inferred, Operand};
 
 pub(super) const RULE: Rule = Rule {
     name: "parameter-type",
     summary: "An argument whose type does not fit its parameter.",
     details: "A list or dictionary given to a string parameter does not fail: the module gets text such as `['one', \
-        'two']`. Other mismatches, such as a word for an integer, fail the task.",
+        'two']`. Other mismatches, such as a word for an integer, fail the task. Keywords such as `become` and \
+        `retries` count as parameters. A list among the words of a command line is a warning.",
     mistake: r#"- lineinfile: {path: /etc/team, line: "{{ team }}"}
   vars: {team: [build, release]}"#,
     fixed: r#"- lineinfile: {path: /etc/team, line: "{{ team | join(',') }}"}
@@ -42,13 +43,35 @@ pub(crate) fn check(
         }
         _ => return None,
     };
-    let diagnostic = Diagnostic::new(severity(is_certain), message).at(span).label(format!("this is {given}"));
-    Some(RULE.finding(value.explain(diagnostic).help(help)))
+    Some(RULE.finding(value.blame(Diagnostic::new(severity(is_certain), message).at(span)).help(help)))
+}
+
+/// A value that is printed into a command line or another string parameter, after the text `before`. After `=` and
+/// the like, a list may be meant as it is, for a language that writes lists so.
+pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
+    let stands_as_word = before.ends_with([' ', '/']) && !before.trim_end().ends_with(['=', ':', '(', '[', ',']);
+    let is_quoted = ['"', '\''].into_iter().any(|quote| before.matches(quote).count() % 2 == 1);
+    (stands_as_word && !is_quoted && matches!(printed.value.outer_type(), Type::List(_))).then(|| {
+        let diagnostic = Diagnostic::warning("this list is turned into text, with its brackets and quotes");
+        RULE.finding(printed.blame(diagnostic).help(format!("join it: `{} | join(' ')`", printed.text())))
+    })
+}
+
+/// A file mode that is a string, but neither octal nor symbolic.
+pub(crate) fn malformed_mode(value: &Inferred, span: Option<Span>) -> Option<Finding> {
+    let text = value.as_str().map(str::trim).filter(|text| !text.is_empty() && *text != "preserve")?;
+    let is_clause = |clause: &str| {
+        let changes = clause.trim_start_matches(['u', 'g', 'o', 'a']);
+        changes.starts_with(['+', '-', '=']) && changes.chars().all(|letter| "+-=rwxXstugo".contains(letter))
+    };
+    let is_valid = u32::from_str_radix(text.trim_start_matches("0o"), 8).is_ok() || text.split(',').all(is_clause);
+    let diagnostic = || value.explain(Diagnostic::error(format!("`{text}` is no file mode")).at(span));
+    (!is_valid).then(|| RULE.finding(diagnostic().help("write octal digits such as \"0644\", or `u=rw,go=r`")))
 }
 
 /// A known argument that validation refuses.
 pub(crate) fn refused(problem: &Problem, value: &Inferred, span: Option<Span>, is_certain: bool) -> Option<Finding> {
-    let diagnostic =
-        Diagnostic::new(severity(is_certain), &problem.message).at(span).label(format!("this is {}", value.describe()));
-    (problem.kind == ProblemKind::WrongType).then(|| RULE.finding(value.explain(diagnostic)))
+    let diagnostic = Diagnostic::new(severity(is_certain), &problem.message).at(span);
+    (problem.kind == ProblemKind::WrongType)
+        .then(|| RULE.finding(value.blame(diagnostic).help("give a value of that type")))
 }

@@ -24,13 +24,17 @@ pub(super) const RULE: Rule = Rule {
 const OF_SKIPPED: [&str; 7] = ["changed", "failed", "false_condition", "results", "skip_reason", "skipped", "get"];
 
 pub(crate) fn check(result: &Inferred, member: &str, span: Option<Span>) -> Option<Finding> {
-    let task = result.registration().filter(|task| !task.has_loop && !OF_SKIPPED.contains(&member))?;
+    let task = result.registration().filter(|_| !OF_SKIPPED.contains(&member))?;
     let name = &result.origin.as_ref()?.name;
-    let how = if task.is_skipped { "is skipped" } else { "may be skipped" };
+    let (how, subject) = match (task.has_loop, task.is_skipped) {
+        (true, _) => ("skips an item", "item"),
+        (false, true) => ("is skipped", name.as_str()),
+        (false, false) => ("may be skipped", name.as_str()),
+    };
     let message = format!("the task that registers `{name}` {how}, and then there is no `{member}`");
     let diagnostic = result
         .explain(Diagnostic::new(severity(task.is_skipped), message).at(span))
-        .help(format!("add `when: {name} is not skipped`, or a `default`"));
+        .help(format!("add `when: {subject} is not skipped`, or a `default`"));
     Some(RULE.finding(match task.conditions.last().and_then(Value::span) {
         Some(condition) => diagnostic.note_at("it runs only under the condition", condition),
         None => diagnostic,

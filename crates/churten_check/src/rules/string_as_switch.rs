@@ -1,4 +1,5 @@
 use churten_source::Diagnostic;
+use churten_value::Value;
 
 use super::{Rule, severity};
 use crate::Finding;
@@ -17,13 +18,19 @@ pub(super) const RULE: Rule = Rule {
 };
 
 pub(crate) fn check(switch: &Operand) -> Option<Finding> {
-    let text = switch.value.as_str().filter(|_| switch.value.origin.is_some())?;
-    let (is_certain, message) = match text.to_lowercase().as_str() {
-        word @ ("false" | "no" | "off") => (word == "false", format!("the string \"{text}\" counts as true")),
-        "true" => (false, format!("\"{text}\" is a string here, and would count as true if it were \"false\"")),
+    let is_off = |text: &&str| ["false", "no", "off", "0"].iter().any(|word| word.eq_ignore_ascii_case(text));
+    let known = switch.value.as_str().filter(|_| switch.value.origin.is_some());
+    let candidate = switch.value.candidates().iter().filter_map(Value::as_str).find(is_off);
+    let (is_certain, message) = match (known, candidate) {
+        (Some(text), _) if is_off(&text) => {
+            (text.eq_ignore_ascii_case("false"), format!("the string \"{text}\" counts as true"))
+        }
+        (Some(text), _) if text.eq_ignore_ascii_case("true") => {
+            (false, format!("\"{text}\" is a string here, and would count as true if it were \"false\""))
+        }
+        (_, Some(text)) => (false, format!("this may be the string \"{text}\", which counts as true")),
         _ => return None,
     };
-    let diagnostic = Diagnostic::new(severity(is_certain), message).at(switch.span());
-    let diagnostic = switch.value.explain(diagnostic.label(format!("this is {}", switch.value.describe())));
+    let diagnostic = switch.blame(Diagnostic::new(severity(is_certain), message));
     Some(RULE.finding(diagnostic.help(format!("convert it: `{} | bool`", switch.text()))))
 }

@@ -2,9 +2,10 @@ use churten_source::{Diagnostic, Span};
 use churten_value::Text;
 use foldhash::{HashMap, HashSet};
 
-use super::{Rule, one_slip_from, severity};
+use super::{Rule, severity};
 use crate::Finding;
 use crate::infer::{Place, PlaceId, Reach};
+use crate::slips::one_slip_from;
 
 pub(super) const RULE: Rule = Rule {
     name: "undefined-variable",
@@ -18,10 +19,14 @@ pub(super) const RULE: Rule = Rule {
   vars: {release_folder: releases}"#,
 };
 
+const UNGATHERED: &str = "it is a fact, and no facts have been gathered";
+
 /// The names that the whole project defines and reads, which is what tells a slip from an input.
 #[derive(Default)]
 pub(crate) struct Names {
     defined: HashMap<Text, Option<Span>>,
+    /// Those that tasks set, on whichever host.
+    assigned: HashSet<Text>,
     /// Those that templates set for themselves.
     local: HashSet<&'static str>,
     /// Where each name was first read while undefined, and whether it was in another place too.
@@ -40,6 +45,16 @@ struct Use {
 impl Names {
     pub fn note_defined(&mut self, name: &Text, span: Option<Span>) {
         self.defined.entry(name.clone()).or_insert(span);
+    }
+
+    pub fn note_assigned(&mut self, name: &Text) {
+        if self.assigned.insert(name.clone()) {
+            self.note_defined(name, name.span());
+        }
+    }
+
+    pub fn is_assigned(&self, name: &str) -> bool {
+        self.assigned.contains(name)
     }
 
     pub fn note_local(&mut self, name: &'static str) {
@@ -82,20 +97,35 @@ impl Names {
             (Some(meant), _) => undefined(is_sure).help(format!("did you mean `{meant}`?")),
             _ if !is_sure => return None,
             (None, Some(_)) if usage.reach != Reach::Certain => return None,
-            (None, Some(definition)) => {
-                let diagnostic = Diagnostic::error(format!("`{name}` is undefined for {}", usage.hosts.join(", ")))
-                    .at(usage.place.span());
-                match definition {
-                    Some(definition) => diagnostic
-                        .note_at("a definition that does not reach here is", *definition)
-                        .help("define it for these hosts too, or give it a `default`"),
-                    None => diagnostic.help("it is a fact, and no facts have been gathered"),
-                }
-            }
+            (None, Some(definition)) => lacking(name, usage, *definition),
             (None, None) if inputs.insert(name) => {
                 undefined(false).help("define it, or give it to the check with `-e`")
             }
             (None, None) => return None,
         }))
     }
+}
+
+/// A variable that is defined, but not for these hosts or not here.
+fn lacking(name: &str, usage: &Use, definition: Option<Span>) -> Diagnostic {
+    const MOST_HOSTS: usize = 3;
+    let (shown, others) = usage.hosts.split_at(usage.hosts.len().min(MOST_HOSTS));
+    let hosts = shown.join(", ") + if others.is_empty() { "" } else { " and others" };
+    let diagnostic = Diagnostic::error(format!("`{name}` is undefined for {hosts}")).at(usage.place.span());
+    match definition {
+        None if name.starts_with("ansible_") => diagnostic.help(UNGATHERED),
+        _ => diagnostic
+            .note_at("a definition that does not reach here is", definition)
+            .help("define it for these hosts too, or give it a `default`"),
+    }
+}
+
+pub(crate) fn circular(name: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::error(format!("`{name}` is defined in terms of itself")).at(span);
+    RULE.finding(diagnostic.help("a definition hides the weaker ones of its name, so give the new value another name"))
+}
+
+/// A member of `ansible_facts`.
+pub(crate) fn ungathered(name: &str, span: Option<Span>) -> Finding {
+    RULE.finding(Diagnostic::error(format!("`ansible_facts.{name}` is undefined")).at(span).help(UNGATHERED))
 }

@@ -9,8 +9,8 @@ pub(super) const RULE: Rule = Rule {
     name: "yaml-surprise",
     summary: "A value that YAML reads as another type than it looks.",
     details: "`222:22` is a number in base 60, `0123` is octal, and `no`, `off` and `NO` are false. A number in base \
-        60 is always reported; the others where they end up as text or stand in a list of words. `--fix` puts a \
-        number in base 60 in quotes.",
+        60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
+        `--fix` puts a number in base 60 in quotes.",
     mistake: r#"- debug: {msg: "{{ ports }}"}
   vars: {ports: [222:22]}"#,
     fixed: r#"- debug: {msg: "{{ ports }}"}
@@ -28,15 +28,28 @@ pub(crate) fn written(value: &Value, span: Option<Span>, is_among_words: bool) -
     is_among_words.then(|| word(value, span)).flatten()
 }
 
+/// A key among keys that are strings. Only its value has a place, so the key is looked for before that.
+pub(crate) fn key(key: &Value, value: Span) -> Option<Finding> {
+    key.as_bool()?;
+    let before = value.source.get().text()[..value.range().start].trim_end().strip_suffix(':')?;
+    let start = before.trim_end_matches(char::is_alphabetic).len();
+    word(key, value.source.span(start..before.len()))
+}
+
 /// A value that is turned into text.
 pub(crate) fn as_text(value: &Inferred) -> Option<Finding> {
     let (known, span) = (value.as_known().filter(|known| known.is_number())?, value.written?);
     let spelling = span.text();
     let is_octal =
         spelling.len() > 1 && spelling.starts_with('0') && spelling.bytes().all(|byte| byte.is_ascii_digit());
-    let octal =
-        is_octal.then(|| finding(span, format!("`{spelling}` is an octal number, and becomes `{known}`"), false));
-    octal.or_else(|| word(known, span))
+    // A short one is meant as a number; a long one is the id of a key.
+    let is_hexadecimal = spelling.starts_with("0x") && spelling.len() >= "0x12345678".len();
+    let base = match (is_octal, is_hexadecimal) {
+        (true, _) => "an octal",
+        (_, true) => "a hexadecimal",
+        _ => return word(known, span),
+    };
+    Some(finding(span, format!("`{spelling}` is {base} number, and becomes `{known}`"), false))
 }
 
 fn word(value: &Value, span: Span) -> Option<Finding> {

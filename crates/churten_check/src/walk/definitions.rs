@@ -1,5 +1,7 @@
 //! Variables and arguments as they are written, whether or not anything reads them.
 
+use std::path::Path;
+
 use churten_source::Span;
 use churten_template::Scope;
 use churten_value::{Map, Value};
@@ -8,6 +10,15 @@ use churten_vars::{HostScope, Level};
 use crate::infer::{Infer, Reach};
 use crate::rules::{decimal_mode, float_version, yaml_surprise};
 use crate::session::Session;
+
+pub(super) fn is_unchecked(session: &Session, vars: &Map) -> bool {
+    !vars.is_empty() && vars.span().is_none_or(|span| !session.seen.borrow().definitions.contains(&span))
+}
+
+/// Gives the maps of a file of variables, unless it cannot be read.
+pub(super) fn check_file(infer: &mut Infer, file: &Path) -> Option<Vec<Map>> {
+    infer.session.load_vars(file).inspect(|maps| maps.iter().for_each(|vars| check_all(infer, vars)))
+}
 
 pub(super) fn check_all(infer: &mut Infer, vars: &Map) {
     if vars.span().is_none_or(|span| infer.session.seen.borrow_mut().definitions.insert(span)) {
@@ -38,30 +49,28 @@ fn check(infer: &mut Infer, name: &Value, value: &Value, span: Option<Span>) {
 
 /// Looks for numbers and booleans that were meant as text. `key` is the nearest key above the value.
 pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: Option<Span>) {
+    let is_lone = |words: usize, all: usize| words > 0 && words + 1 == all;
     match value {
         Value::Map(members) => {
-            members
-                .iter_spanned()
-                .for_each(|(key, member, span)| check_spelling(session, &key.to_text(), member, span));
+            let is_among_words = is_lone(members.names().count(), members.len());
+            for (key, member, span) in members.iter_spanned() {
+                session.report(span.filter(|_| is_among_words).and_then(|span| yaml_surprise::key(key, span)));
+                check_spelling(session, &key.to_text(), member, span);
+            }
         }
         Value::List(items) => {
-            let words = items.iter().filter(|item| item.as_str().is_some()).count();
+            let is_among_words = is_lone(items.iter().filter_map(Value::as_str).count(), items.len());
             for (index, item) in items.iter().enumerate() {
-                session.report(yaml_surprise::written(
-                    item,
-                    items.span_of(index),
-                    words > 0 && words + 1 == items.len(),
-                ));
+                session.report(yaml_surprise::written(item, items.span_of(index), is_among_words));
                 check_spelling(session, key, item, items.span_of(index));
             }
         }
         _ if value.is_number() => {
-            session.report(
-                yaml_surprise::written(value, span, false).or_else(|| float_version::written(key, value, span)),
-            );
-            session.report(
-                (key == "mode" || key.ends_with("_mode")).then(|| decimal_mode::check(value, span, false)).flatten(),
-            );
+            let surprise = yaml_surprise::written(value, span, false);
+            session.report(surprise.or_else(|| float_version::written(key, value, span)));
+            if key == "mode" || key.ends_with("_mode") {
+                session.report(decimal_mode::check(value, span, false));
+            }
         }
         _ => {}
     }

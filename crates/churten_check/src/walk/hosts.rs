@@ -1,22 +1,26 @@
 //! The kinds of host that a play is checked for.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::rc::Rc;
 
 use churten_inventory::{GroupId, HostId};
 use churten_playbook::Play;
 use churten_template::Scope;
 use churten_value::Text;
 use churten_vars::{Level, Site};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Walker;
 
 /// A play is checked for no more kinds of host than this.
 const MOST_KINDS: usize = 32;
+/// With no more hosts than this, each is a kind of its own.
+const FEW_HOSTS: usize = 8;
 
 /// Hosts that are in the same groups, and have the same names and types of variables of their own.
 pub(super) struct HostKind {
     pub first: HostId,
+    pub hosts: Rc<HashSet<HostId>>,
     /// What a message calls them.
     pub label: Text,
 }
@@ -25,13 +29,15 @@ impl Walker<'_> {
     /// Empty if the hosts are not known, or there are none.
     pub(super) fn kinds_of_host(&mut self, play: &Play, patterns: &[String]) -> Vec<HostKind> {
         let selected = self.session.variables.inventory().select(patterns).unwrap_or_default();
-        let mut kinds: Vec<(HostId, usize)> = Vec::new();
+        let is_few = selected.len() <= FEW_HOSTS;
+        let mut kinds: Vec<Vec<HostId>> = Vec::new();
         let mut positions = HashMap::default();
         for host in selected {
             let groups = self.session.variables.inventory().groups_of(host).clone();
-            let position = *positions.entry((groups, self.traits_of(play, host))).or_insert(kinds.len());
-            kinds.extend((position == kinds.len()).then_some((host, 0)));
-            kinds[position].1 += 1;
+            let traits = if is_few { host.index() as u64 } else { self.traits_of(play, host) };
+            let position = *positions.entry((groups, traits)).or_insert(kinds.len());
+            kinds.resize_with(kinds.len().max(position + 1), Vec::new);
+            kinds[position].push(host);
         }
         if kinds.len() > MOST_KINDS {
             self.session.note_gap(format!(
@@ -40,11 +46,12 @@ impl Walker<'_> {
                 kinds.len()
             ));
         }
-        kinds
-            .into_iter()
-            .take(MOST_KINDS)
-            .map(|(first, count)| HostKind { first, label: self.label(first, count) })
-            .collect()
+        let kind = |hosts: Vec<HostId>| HostKind {
+            first: hosts[0],
+            label: self.label(hosts[0], hosts.len()),
+            hosts: Rc::new(hosts.into_iter().collect()),
+        };
+        kinds.into_iter().take(MOST_KINDS).map(kind).collect()
     }
 
     fn traits_of(&mut self, play: &Play, host: HostId) -> u64 {

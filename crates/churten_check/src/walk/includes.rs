@@ -7,12 +7,11 @@ use churten_playbook::{Action, RAW_PARAMS, Task};
 use churten_value::{Map, Type, Value};
 use churten_vars::Level;
 
-use super::arguments::{Argument, named};
-use super::definitions;
+use super::contract::{Argument, named};
 use super::play::Run;
-use super::task::loop_names;
-use crate::infer::{Guard, Infer, Inferred, Reach};
-use crate::project::{entries, is_yaml};
+use super::{definitions, loops};
+use crate::files::{entries, is_yaml};
+use crate::infer::{Form, Guard, Infer, Inferred, Reach};
 use crate::rules::missing_file;
 
 /// One call of an include.
@@ -34,7 +33,7 @@ impl Run<'_, '_> {
         let is_certain =
             inclusion.guard.reach == Reach::Certain || (task.keywords.when.is_empty() && task.looping.is_none());
         if let Some(item) = inclusion.item.clone() {
-            let (name, index) = loop_names(task);
+            let (name, index) = loops::names(task);
             self.state
                 .loop_variables
                 .extend([(name, item)].into_iter().chain(index.map(|index| (index, Type::Int.into()))));
@@ -49,23 +48,18 @@ impl Run<'_, '_> {
         if !is_certain {
             self.state.doubt_since(mark);
         }
-
         self.state.guard = guard;
-
         self.state.loop_variables.truncate(loop_variables);
     }
 
     fn include_tasks(&mut self, task: &Task, written: &Map, inclusion: &Inclusion) {
-        let file = named(&inclusion.args, "file").map(|file| &file.value);
-        match file.and_then(|file| Some((file.as_known()?, file))) {
-            Some((name, file)) => {
-                let is_sure = !file.is_assumed && (file.origin.is_none() || inclusion.guard.reach == Reach::Certain);
-                let is_expected =
-                    name.as_str().is_some_and(|name| !paths::is_rooted(name) && !self.state.may_have_written(name));
-                self.follow(task, &Map::new().with("file", name), is_sure && is_expected);
-            }
-            None => self.guess(task, &written.get("file").map(Value::to_text).unwrap_or_default()),
-        }
+        let file = named(&inclusion.args, "file");
+        let Some((name, file)) = file.and_then(|file| Some((file.value.as_known()?, file))) else {
+            return self.guess(task, &written.get("file").map(Value::to_text).unwrap_or_default());
+        };
+        let must_exist = missing_file::must_exist(&file.value, inclusion.guard.reach, &self.state, &task.search_path);
+        let placed = name.as_text().map_or(name.clone(), |name| name.clone().at(file.span).into());
+        self.follow(task, &Map::new().with("file", placed), must_exist);
     }
 
     /// A name that is not known may be that of any file beside the task's that fits its fixed ends.
@@ -135,31 +129,24 @@ impl Run<'_, '_> {
         let Some(scope) = self.scope(Some(&task.clone().into())) else { return };
         let mut infer = Infer::new(self.session, &scope, &self.state, &task.search_path);
         file.iter().for_each(|file| infer.report(missing_file::check(&infer, "vars", &file.value, file.span)));
-        let layers = found.and_then(|found| self.session.load_vars(&found));
-        layers.iter().flatten().for_each(|vars| definitions::check_all(&mut infer, vars));
-
+        let layers = found.and_then(|found| definitions::check_file(&mut infer, &found));
         let mut assignments = Vec::new();
-        match named(args, "name") {
-            Some(name) => {
-                assignments.extend(name.value.as_str().map(|name| (name.into(), Inferred::from(Type::map(Type::Any)))))
-            }
-            None => {
-                assignments.extend(layers.iter().flatten().flat_map(Map::iter_spanned).map(|(name, value, span)| {
-                    let name = name.to_text();
-                    // A template there is evaluated when it is read, which may be with other variables than now.
-                    let value =
-                        if value.is_plain() { infer.needed(value, span) } else { infer.attempt(value).widened() };
-                    (name.clone(), value.defined_as(&name, span))
-                }))
-            }
+        for (name, value, span) in layers.iter().flatten().flat_map(Map::iter_spanned) {
+            // A template there is evaluated when it is read, which may be with other variables than now.
+            let value = if value.is_plain() { infer.needed(value, span) } else { infer.attempt(value).widened() };
+            assignments.push((name.to_text(), value.defined_as(&name.to_text(), span)));
+        }
+        if let Some(holder) = named(args, "name") {
+            let members = Form::Members(assignments.drain(..).map(|(name, value)| (name.into(), value)).collect());
+            let whole: Inferred = if layers.is_some() { members.into() } else { Type::map(Type::Any).into() };
+            assignments.extend(holder.value.as_known().map(|name| (name.to_text(), whole)));
         }
         let is_assumed = file.is_some_and(|file| file.value.is_assumed);
         if assignments.is_empty() || is_assumed {
             self.state.lose_track(Level::IncludedVars);
         }
         for (name, value) in assignments {
-            self.session.names.borrow_mut().note_defined(&name, name.span());
-            self.state.assign(name, value.assumed_if(is_assumed), Level::IncludedVars, true);
+            self.assign(name, value.assumed_if(is_assumed), Level::IncludedVars, true);
         }
     }
 }

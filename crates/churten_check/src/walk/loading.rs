@@ -34,11 +34,8 @@ impl Session {
     /// An error that comes of what this machine lacks is a gap in the check, not a mistake in the project.
     pub(super) fn fault(&self, fault: Diagnostic) {
         let written = fault.span.map_or("", |span| span.text().trim_matches(['"', '\'']));
-        let is_lookup = written.strip_prefix("with_").is_some_and(|lookup| {
-            let is_builtin_slip =
-                crate::rules::one_slip_from(lookup, PluginKind::Lookup.builtin_names().iter().copied()).is_some();
-            self.is_in_missing_collection(PluginKind::Lookup, lookup) || !(is_builtin_slip || self.knows_moved_names())
-        });
+        let lookup = written.strip_prefix("with_");
+        let is_lookup = lookup.is_some_and(|lookup| self.may_be_installed_elsewhere(PluginKind::Lookup, lookup));
         if is_lookup || self.is_in_missing_collection(PluginKind::Module, written.trim_start_matches("group/")) {
             return;
         }

@@ -1,12 +1,21 @@
 //! Walking a project: its playbooks, then whatever of its roles those do not reach.
 
 mod arguments;
+mod builtins;
+mod carried;
+mod contract;
 mod definitions;
 mod effects;
+mod handlers;
 mod hosts;
 mod includes;
+mod keywords;
 mod loading;
+mod loops;
+mod module;
 mod play;
+mod results;
+mod role_arguments;
 mod state;
 mod task;
 
@@ -23,11 +32,12 @@ use churten_value::{Text, Value, map};
 use churten_vars::{HostScope, Site};
 use foldhash::{HashMap, HashSet};
 
+use carried::Carried;
 pub(crate) use state::State;
 
 use crate::Project;
 use crate::infer::{Infer, Reach};
-use crate::project::{files_below, is_template, is_yaml};
+use crate::project::collection_of;
 use crate::session::Session;
 
 struct Walker<'a> {
@@ -35,6 +45,7 @@ struct Walker<'a> {
     memory: &'a Memory,
     /// How often each task has been checked for each host.
     visits: HashMap<(Span, Option<Text>), usize>,
+    all_visits: usize,
     /// For each role that has been met, one of its tasks and the variables there.
     roles: BTreeMap<OsString, (Arc<Task>, HostScope)>,
     /// What tells a host from the others of its groups, by playbook folder.
@@ -48,26 +59,18 @@ pub(crate) fn project(session: &Session, project: &Project) {
         session,
         memory: &Memory::new(task::MOST_VISITS),
         visits: HashMap::default(),
+        all_visits: 0,
         roles: BTreeMap::new(),
         host_traits: HashMap::default(),
         checked_scopes: HashSet::default(),
     };
-    // A playbook may use the plugins that another of the project brings.
+    // A playbook may use the plugins that another playbook or a role of the project brings.
     project.playbooks.iter().for_each(|playbook| session.loader.add_playbook_dir(paths::parent(playbook)));
     project.roles.iter().for_each(|role| session.loader.add_playbook_dir(base_of(role)));
+    let own_roles = project.roles.iter().filter(|role| collection_of(role).is_none());
+    own_roles.for_each(|role| session.loader.add_plugin_dirs(role));
 
-    let imported: HashSet<PathBuf> =
-        project.playbooks.iter().flat_map(|playbook| walker.imports_of(playbook)).collect();
-    let (inner, outer): (Vec<_>, Vec<_>) = project.playbooks.iter().partition(|playbook| imported.contains(*playbook));
-    outer.into_iter().for_each(|playbook| walker.playbook(playbook));
-    // One that only imports others has nothing that those do not bring themselves.
-    let has_plays = |playbook: &&PathBuf| {
-        session
-            .loader
-            .load(playbook)
-            .map_or(true, |entries| entries.as_items().iter().any(|entry| entry.get("hosts").is_some()))
-    };
-    inner.into_iter().filter(has_plays).for_each(|playbook| walker.playbook(playbook));
+    walker.playbooks(&project.playbooks);
     project.roles.iter().for_each(|role| walker.rest_of_role(role));
     for (task, scope) in walker.roles.values() {
         stray_files(session, task, scope);
@@ -86,6 +89,20 @@ fn by_either_path(path: &Path, test: impl Fn(&Path) -> bool) -> bool {
 }
 
 impl Walker<'_> {
+    /// Those that no other imports come first, so that a play is met with what the plays before it have left.
+    fn playbooks(&mut self, all: &[PathBuf]) {
+        let imported: HashSet<PathBuf> = all.iter().flat_map(|playbook| self.imports_of(playbook)).collect();
+        let (inner, outer): (Vec<_>, Vec<_>) = all.iter().partition(|playbook| imported.contains(*playbook));
+        outer.into_iter().for_each(|playbook| self.playbook(playbook));
+        // One that only imports others has nothing that those do not bring themselves.
+        let is_play = |entry: &Value| entry.get("hosts").is_some();
+        for playbook in inner {
+            if self.session.loader.load(playbook).map_or(true, |entries| entries.as_items().iter().any(is_play)) {
+                self.playbook(playbook);
+            }
+        }
+    }
+
     /// The playbooks that one imports by a plain path.
     fn imports_of(&self, playbook: &Path) -> Vec<PathBuf> {
         let contents = self.session.loader.load(playbook).unwrap_or_default();
@@ -105,17 +122,17 @@ impl Walker<'_> {
         };
         let (playbook, is_whole) =
             self.session.parse(contents.span(), |parser| parser.remembering(self.memory).playbook(&file));
-        let mut state = State::default();
+        let mut carried = Carried::default();
         for play in playbook.iter().flat_map(|playbook| &playbook.plays) {
             self.session.seen.borrow_mut().playbooks.extend(play.span.map(|span| span.source));
-            self.play(play, &mut state, if is_whole { play::Setting::Playbook } else { play::Setting::Damaged });
+            self.play(play, &mut carried, if is_whole { play::Setting::Playbook } else { play::Setting::Damaged });
         }
     }
 
     /// Checks the task files of a role that no playbook has led to, `main` first.
     fn rest_of_role(&mut self, role: &Path) {
         let folder = role.join("tasks");
-        let mut files: Vec<PathBuf> = files_below(&folder).into_iter().filter(|file| is_yaml(file)).collect();
+        let mut files = self.session.listings.data_files(role, &["tasks"]);
         files.sort_by_key(|file| file.with_extension("") != folder.join("main"));
         if !by_either_path(role, |role| self.roles.contains_key(role.as_os_str())) {
             self.role_alone(role, None);
@@ -131,14 +148,15 @@ impl Walker<'_> {
     fn role_alone(&mut self, role: &Path, entry: Option<&Path>) {
         let (loader, short) = (&self.session.loader, role.file_name().unwrap_or_default().to_string_lossy());
         let in_collection = loader.collection_holding(role).filter(|_| paths::parent(role).ends_with("roles"));
-        let mut args = map! { "name" => in_collection.map_or(Value::from(role), |collection| format!("{collection}.{short}").into()) };
+        let name = in_collection.map_or(Value::from(role), |collection| format!("{collection}.{short}").into());
+        let mut args = map! { "name" => name };
         args.extend(entry.map(|entry| ("tasks_from", entry)));
         let node = map! { "hosts" => "all", "tasks" => vec![map! { "ansible.builtin.import_role" => args }] };
         let (play, _): (Option<Play>, _) =
             self.session.parse(None, |parser| parser.remembering(self.memory).play(&node, base_of(role)));
-        let mut state = State::default();
-        state.guard.reach = if entry.is_some() { Reach::Speculative } else { Reach::Certain };
-        play.iter().for_each(|play| self.play(play, &mut state, play::Setting::RoleAlone));
+        let mut carried = Carried::default();
+        carried.state.guard.reach = if entry.is_some() { Reach::Speculative } else { Reach::Certain };
+        play.iter().for_each(|play| self.play(play, &mut carried, play::Setting::RoleAlone));
     }
 }
 
@@ -147,13 +165,11 @@ fn stray_files(session: &Session, task: &Task, scope: &HostScope) {
     let Some(role) = task.role.as_ref().map(|scope| &scope.role) else { return };
     let state = State::default();
     let mut infer = Infer::new(session, scope, &state, &task.search_path);
-    for file in
-        ["defaults", "vars"].iter().flat_map(|part| files_below(&role.path.join(part))).filter(|file| is_yaml(file))
-    {
-        session.load_vars(&file).iter().flatten().for_each(|vars| definitions::check_all(&mut infer, vars));
+    for file in session.listings.data_files(&role.path, &["defaults", "vars"]) {
+        definitions::check_file(&mut infer, &file);
     }
-    for file in files_below(&role.path.join("templates")) {
-        if is_template(&file) && !session.seen.borrow().templates.contains_key(&file) {
+    for file in session.listings.templates(&role.path) {
+        if !session.seen.borrow().templates.contains_key(&file) {
             infer.stray_file(&file);
         }
     }
@@ -164,5 +180,5 @@ fn vars_file(session: &Session, file: &Path) {
     let Ok(scope) = Site::new(&session.variables, folder).scope(None, &|_, name| Ok(name.clone())) else { return };
     let search_path = SearchPath::new([], folder);
     let mut infer = Infer::new(session, &scope, &state, &search_path);
-    session.load_vars(file).iter().flatten().for_each(|vars| definitions::check_all(&mut infer, vars));
+    definitions::check_file(&mut infer, file);
 }

@@ -7,14 +7,15 @@ use churten_config::Gathering;
 use churten_inventory::HostId;
 use churten_playbook::{HandlerGroup, Play, Step, Task};
 use churten_source::Span;
-use churten_value::{Map, Type, Value};
+use churten_value::{Map, Text, Type, Value};
 use churten_vars::{HostScope, Level, PlayVars, Site};
 
-use foldhash::HashSet;
-
+use super::carried::Carried;
+use super::handlers::Notification;
+use super::hosts::HostKind;
 use super::{State, Walker, definitions};
 use crate::infer::{Infer, Inferred, Reach};
-use crate::rules::{missing_file, missing_handler};
+use crate::rules::missing_file;
 use crate::session::Session;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,70 +37,75 @@ pub(super) struct Run<'a, 'w> {
     /// Whether the play has no other handlers than those.
     pub knows_all_handlers: bool,
     pub notifications: Vec<Notification>,
+    /// How many of those were sent before handlers last ran.
+    pub flushed: usize,
     /// The dynamic includes that lead here, with their arguments.
     pub open_includes: Vec<(Option<Span>, Map)>,
     /// Whether the host is the one that runs the tasks with `run_once`.
     pub is_first_host: bool,
     /// The surest reach at which the play's own `environment` has been checked.
-    pub environment_reach: Option<Reach>,
+    pub environment_reach: Cell<Option<Reach>>,
     host: Option<HostId>,
-}
-
-pub(super) struct Notification {
-    pub name: String,
-    pub span: Option<Span>,
-    /// Whether the task is known to be part of this play.
-    pub is_sure: bool,
 }
 
 impl Walker<'_> {
     /// `carried` is what earlier plays have left, and gains what this one leaves.
-    pub(super) fn play(&mut self, play: &Play, carried: &mut State, setting: Setting) {
+    pub(super) fn play(&mut self, play: &Play, carried: &mut Carried, setting: Setting) {
         let session = self.session;
         let vars = PlayVars::new(session.loader.config(), play, &play.roles);
         let site = Site::new(&session.variables, play.playbook_dir()).in_play(vars);
-        let patterns = site
-            .scope(None, &|_, name| Ok(name.clone()))
-            .and_then(|scope| session.work_out(&scope, carried, &play.search_path, &play.hosts));
-        let patterns: Vec<String> = patterns.unwrap_or_default().as_items().iter().map(Value::to_string).collect();
-        let has_hosts = session.has_inventory && setting != Setting::RoleAlone && !patterns.is_empty();
-        let mut kinds: Vec<_> =
-            has_hosts.then(|| self.kinds_of_host(play, &patterns)).into_iter().flatten().map(Some).collect();
-        if kinds.is_empty() {
-            kinds.push(None);
-        }
-        let before = carried.clone();
-        for (position, kind) in kinds.into_iter().enumerate() {
-            let mut state = before.clone();
-            state.sure_from = if kind.is_some() && !state.may_define("") { Level::Connection } else { Level::Play };
-            state.host = kind.as_ref().map(|kind| kind.label.clone());
-            if setting == Setting::Damaged || session.has_vars_plugins() {
-                state.lose_track(Level::Play);
-            }
+        let mut ends = Vec::new();
+        for (position, kind) in self.audience(play, &site, &carried.state, setting).into_iter().enumerate() {
             let mut run = Run {
                 walker: self,
                 session,
                 play,
                 site: site.clone(),
-                state,
+                state: opening_state(session, carried, kind.as_ref(), setting),
                 handlers: play.handlers.clone(),
                 knows_all_handlers: setting == Setting::Playbook,
                 notifications: Vec::new(),
+                flushed: 0,
                 open_includes: Vec::new(),
                 is_first_host: position == 0,
-                environment_reach: None,
-                host: kind.map(|kind| kind.first),
+                environment_reach: Cell::new(None),
+                host: kind.as_ref().map(|kind| kind.first),
             };
             run.run();
-            carried.absorb(&run.state);
+            ends.push((run.state, kind.map(|kind| kind.hosts)));
         }
+        ends.iter().for_each(|(end, hosts)| carried.absorb(end, hosts));
     }
+
+    /// The kinds of host that the play is walked for. `None` stands for any host.
+    fn audience(&mut self, play: &Play, site: &Site, state: &State, setting: Setting) -> Vec<Option<HostKind>> {
+        let session = self.session;
+        let has_hosts = session.has_inventory && setting != Setting::RoleAlone;
+        let scope = has_hosts.then(|| site.scope(None, &|_, name| Ok(name.clone())).ok()).flatten();
+        let hosts = scope.and_then(|scope| session.work_out(&scope, state, &play.search_path, &play.hosts).ok());
+        let patterns: Vec<String> = hosts.iter().flat_map(Value::as_items).map(Value::to_string).collect();
+        let kinds = if patterns.is_empty() { Vec::new() } else { self.kinds_of_host(play, &patterns) };
+        if kinds.is_empty() { vec![None] } else { kinds.into_iter().map(Some).collect() }
+    }
+}
+
+fn opening_state(session: &Session, carried: &Carried, kind: Option<&HostKind>, setting: Setting) -> State {
+    let mut state = carried.for_host(kind.map(|kind| kind.first));
+    state.sure_from = if kind.is_some() && !state.may_define("") { Level::Connection } else { Level::Play };
+    state.host = kind.map(|kind| kind.label.clone());
+    if setting == Setting::Damaged || session.has_vars_plugins() {
+        state.lose_track(Level::Play);
+    }
+    state
 }
 
 impl Run<'_, '_> {
     fn run(&mut self) {
         self.opening();
         for section in [&self.play.pre_tasks, &self.play.tasks, &self.play.post_tasks] {
+            if !section.is_empty() {
+                self.flush_handlers();
+            }
             self.steps(section);
         }
         self.answer_notifications();
@@ -131,6 +137,12 @@ impl Run<'_, '_> {
         self.state.doubt_since(mark);
     }
 
+    /// `is_certain` is false if the task may not have run.
+    pub fn assign(&mut self, name: Text, value: Inferred, level: Level, is_certain: bool) {
+        self.session.names.borrow_mut().note_assigned(&name);
+        self.state.assign(name, value, level, is_certain);
+    }
+
     /// The variables at `task`, or outside any task. Whatever cannot be read leaves all variables in doubt.
     pub fn scope(&mut self, task: Option<&Arc<Task>>) -> Option<HostScope> {
         let (session, state, is_whole) = (self.session, &self.state, Cell::new(true));
@@ -157,13 +169,7 @@ impl Run<'_, '_> {
         let (play, config) = (self.play, self.session.loader.config());
         self.drop_unreadable_vars_files();
         for name in play.vars_prompt.iter().map(|prompt| prompt.name.to_text()) {
-            self.session.names.borrow_mut().note_defined(&name, name.span());
-            self.state.assign(
-                name.clone(),
-                Inferred::from(Type::Str).defined_as(&name, name.span()),
-                Level::VarsFile,
-                true,
-            );
+            self.assign(name.clone(), Inferred::from(Type::Str).defined_as(&name, name.span()), Level::VarsFile, true);
         }
         let gathers = play
             .gather_facts
@@ -198,40 +204,6 @@ impl Run<'_, '_> {
             readable.vars_files = vars_files;
             self.site = self.site.clone().in_play(PlayVars::new(session.loader.config(), &readable, &play.roles));
             self.state.lose_track(Level::Role);
-        }
-    }
-
-    /// Checks the handlers, and that each notification has one.
-    fn answer_notifications(&mut self) {
-        let handlers: Vec<Arc<Task>> = self.handlers.iter().flatten().cloned().collect();
-        let (mut known, mut patterns) = (Vec::new(), Vec::new());
-        let notified: HashSet<String> =
-            self.notifications.iter().map(|notification| notification.name.clone()).collect();
-        let mut listed = HashSet::default();
-        // A role that is imported several times brings its handlers each time.
-        for handler in handlers.iter().filter(|handler| listed.insert(handler.span)) {
-            let first = known.len();
-            known.extend(handler.listen.iter().map(ToString::to_string));
-            match &handler.name {
-                Some(name) if name.is_plain() => known.push(name.to_string()),
-                Some(name) => patterns.push(super::includes::fixed_ends(&name.to_text())),
-                None => {}
-            }
-            let is_notified = known[first..].iter().any(|name| notified.contains(name));
-            self.perhaps(if is_notified { Reach::Conditional } else { Reach::Speculative }, |this| this.task(handler));
-        }
-        let is_strict = self.knows_all_handlers && self.session.loader.config().run.error_on_missing_handler;
-        for Notification { name, span, is_sure } in &self.notifications {
-            let bare = name.split_once(" : ").map_or(name.as_str(), |(_, bare)| bare);
-            let is_named = |handler: &Arc<Task>| {
-                handler.name.as_ref().and_then(Value::as_str).is_some_and(|own| handler.is_named(own, name))
-            };
-            if !known.contains(name)
-                && !handlers.iter().any(is_named)
-                && !patterns.iter().any(|(start, end)| bare.starts_with(start) && bare.ends_with(end))
-            {
-                self.session.report(missing_handler::check(name, *span, &known, is_strict && *is_sure));
-            }
         }
     }
 }

@@ -1,11 +1,14 @@
 //! What the tasks so far have left for one host.
 
+use std::sync::Arc;
+
+use churten_playbook::{Role, Task};
 use churten_pystd::path::basename;
 use churten_value::Text;
 use churten_vars::Level;
 use foldhash::{HashMap, HashSet};
 
-use crate::infer::{Guard, Inferred};
+use crate::infer::{Guard, Inferred, Reach};
 
 #[derive(Clone)]
 pub(crate) struct State {
@@ -14,6 +17,10 @@ pub(crate) struct State {
     /// A definition below this level may be overridden by one that the check cannot see.
     pub sure_from: Level,
     pub has_facts: bool,
+    /// Whether a task has run something that may have written any file.
+    pub has_run_program: bool,
+    /// The `meta` tasks that may have ended a role, or with none the play, and the reach of what follows there.
+    pub exits: Vec<(Option<Arc<Role>>, Reach)>,
     /// Whether the tasks at hand are in a file that an include may or may not mean.
     pub is_guessing: bool,
     pub variables: HashMap<Text, Assignment>,
@@ -45,6 +52,8 @@ impl Default for State {
             host: None,
             sure_from: Level::Play,
             has_facts: false,
+            has_run_program: false,
+            exits: Vec::new(),
             is_guessing: false,
             variables: HashMap::default(),
             vouched: HashSet::default(),
@@ -60,6 +69,16 @@ impl Default for State {
 impl State {
     pub fn may_define(&self, name: &str) -> bool {
         self.unseen.iter().any(|start| name.starts_with(start))
+    }
+
+    pub fn lacks_facts(&self) -> bool {
+        self.host.is_some() && !self.has_facts
+    }
+
+    pub fn reach_after_exits(&self, task: &Task) -> Reach {
+        let is_in = |role: &Arc<Role>| task.role.iter().flat_map(|own| &own.chain).any(|own| Arc::ptr_eq(own, role));
+        let applying = self.exits.iter().filter(|(role, _)| role.as_ref().is_none_or(is_in));
+        applying.map(|(_, reach)| *reach).max().unwrap_or_default()
     }
 
     pub fn may_have_written(&self, path: &str) -> bool {
@@ -101,21 +120,14 @@ impl State {
         }
     }
 
-    /// Carries over to later plays what `other`, the end of a play on some hosts, has left.
-    pub fn absorb(&mut self, other: &State) {
-        for (name, _) in &other.history {
-            let merged = other.variables.get(name).map(|set| set.clone().or(self.variables.get(name)));
-            self.variables.extend(merged.map(|merged| (name.clone(), merged)));
-        }
-        self.has_facts |= other.has_facts;
-        self.unseen.extend(&other.unseen);
-        self.written_files.extend(other.written_files.iter().cloned());
-        self.vouched.extend(other.vouched.iter().cloned());
+    /// The variables that tasks of this play have set.
+    pub fn assigned_names(&self) -> HashSet<&Text> {
+        self.history.iter().map(|(name, _)| name).collect()
     }
 }
 
 impl Assignment {
-    fn or(self, earlier: Option<&Assignment>) -> Self {
+    pub fn or(self, earlier: Option<&Assignment>) -> Self {
         match earlier {
             Some(earlier) => Self { value: self.value.or(&earlier.value), is_certain: earlier.is_certain, ..self },
             None => Self { value: self.value.widened(), is_certain: false, ..self },

@@ -1,5 +1,7 @@
 //! `churten explain`.
 
+mod indirect;
+
 use churten_config::Config;
 use churten_engine::Project;
 use churten_engine::explain::{Explanation, is_secret};
@@ -92,9 +94,9 @@ impl Explain {
     }
 
     fn first_with_value(&self, project: &Project, sites: &[Site], host: HostId) -> Result<Explanation> {
-        let (expression, mut first_error) = (Text::from(self.expression.trim()).trusted(), None);
+        let (expression, mut first_error) = (Text::from(without_braces(&self.expression)).trusted(), None);
         for site in sites {
-            let explanation = project.explain(project.scope(site, Some(host))?, &expression)?;
+            let mut explanation = project.explain(project.scope(site, Some(host))?, &expression)?;
             match &explanation.value {
                 // One that is defined in terms of facts or results has an origin to show, if no value yet.
                 Err(error)
@@ -102,7 +104,7 @@ impl Explain {
                 {
                     first_error.get_or_insert(error.clone());
                 }
-                _ => return Ok(explanation),
+                _ => return indirect::mark_secrets(&mut explanation, project, site).map(|()| explanation),
             }
         }
         Err(first_error.unwrap_or_else(|| {
@@ -110,6 +112,12 @@ impl Explain {
             Diagnostic::error(format!("no play of the playbook{task} runs on `{}`", self.host))
         }))
     }
+}
+
+/// An expression may be given as it stands in a playbook.
+fn without_braces(expression: &str) -> &str {
+    let inner = expression.trim().strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
+    inner.filter(|inner| !inner.contains("{{")).unwrap_or(expression).trim()
 }
 
 fn has_template(explanation: &Explanation) -> bool {

@@ -1,104 +1,39 @@
-//! Which filters, tests and lookups there are, and trying the harmless ones on known values.
+//! Which filters, tests and lookups there are. The files of Python ones are read, not run.
 
-use std::cell::{Cell, RefCell};
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::cell::RefCell;
+use std::path::Path;
 
 use churten_filters::{FILTERS, Registry, TESTS};
 use churten_loader::{FullName, PluginKind};
-use churten_source::{Diagnostic, Span};
-use churten_template::{Args, Callable, Function, Lookup, Plugins, Settings, Templar, Val};
-use churten_value::{Map, Text, Value};
+use churten_source::Span;
+use churten_template::Function;
 use foldhash::HashMap;
 
-use crate::rules::{one_slip_from, unknown_plugin};
+use crate::files::text_of;
+use crate::rules::unknown_plugin;
 use crate::session::Session;
+use crate::slips::one_slip_from;
 
-/// These are slow, touch secrets, or depend on the machine.
-#[rustfmt::skip]
-const NEVER_RUN: [&str; 11] = [
-    "combinations", "expanduser", "mask_secrets", "password_hash", "permutations", "product", "register_secret",
-    "strftime", "undef", "unvault", "vault",
-];
+/// The short names that ansible-core once had and now sends to a collection.
+const MOVED_FILTERS: &str = "cidr_merge comp_type5 gcp_kms_decrypt gcp_kms_encrypt hash_salt hwaddr ip4_hex ipaddr \
+    ipmath ipsubnet ipv4 ipv6 ipwrap json_query k8s_config_resource_name network_in_network network_in_usable \
+    next_nth_usable nthhost parse_cli parse_cli_textfsm parse_xml previous_nth_usable random_mac reduce_on_network \
+    slaac type5_pw vlan_parser";
+const MOVED_LOOKUPS: &str = "avi aws_account_attribute aws_secret aws_service_ip_ranges aws_ssm cartesian \
+    chef_databag conjur_variable consul_kv cpm_metering cpm_status credstash cyberarkpassword dig dnstxt etcd filetree \
+    flattened gcp_storage_file grafana_dashboard hashi_vault hiera k8s keyring laps_password lastpass lmdb_kv manifold \
+    mongodb nios nios_next_ip nios_next_network onepassword onepassword_raw openshift passwordstore rabbitmq redis \
+    shelvefile skydive";
 
-pub(crate) struct Functions {
-    templar: Templar,
-    harmless: Rc<Harmless>,
-    /// By kind, name and the loader's generation.
-    found: RefCell<HashMap<(PluginKind, String, usize), Found>>,
-}
+/// By kind, name and the loader's generation.
+#[derive(Default)]
+pub(crate) struct FoundFunctions(RefCell<HashMap<(PluginKind, String, usize), Found>>);
 
 #[derive(Clone, Copy)]
 enum Found {
     Builtin(&'static Function),
     Plugin,
     Nothing { is_certain: bool },
-}
-
-pub(crate) enum Trial {
-    Gave(Value),
-    Failed(String),
-    NotRun,
-}
-
-/// Gives `map` and `select` only the functions that may run.
-#[derive(Default)]
-struct Harmless {
-    has_declined: Cell<bool>,
-}
-
-impl Default for Functions {
-    fn default() -> Self {
-        let harmless = Rc::new(Harmless::default());
-        let templar = Templar::new(Rc::new(Map::new()), harmless.clone(), Settings::default());
-        Self { templar, harmless, found: RefCell::default() }
-    }
-}
-
-fn is_harmless(function: &Function) -> bool {
-    !function.is_volatile() && !NEVER_RUN.contains(&function.name())
-}
-
-impl Functions {
-    pub fn try_out(&self, function: &Function, positional: Vec<Value>, keywords: Vec<(Text, Value)>) -> Trial {
-        if !is_harmless(function) {
-            return Trial::NotRun;
-        }
-        let positional: Vec<Val> = positional.into_iter().map(Val::from).collect();
-        let keywords: Vec<(Text, Val)> = keywords.into_iter().map(|(name, value)| (name, value.into())).collect();
-        let result = function.call(&self.templar, Args { positional: &positional, keywords: &keywords });
-        match (result.map(|val| val.to_value()), self.harmless.has_declined.take()) {
-            (Ok(Ok(value)), false) if value.is_plain() => Trial::Gave(value),
-            (Err(error), false) if !error.is_undefined() => Trial::Failed(error.message()),
-            _ => Trial::NotRun,
-        }
-    }
-}
-
-impl Harmless {
-    fn offer(&self, function: Option<&'static Function>) -> Result<Option<Callable>, Diagnostic> {
-        let function = function.filter(|function| is_harmless(function));
-        self.has_declined.set(self.has_declined.get() || function.is_none());
-        Ok(function.map(Callable::Native))
-    }
-}
-
-impl Plugins for Harmless {
-    fn filter(&self, name: &str) -> Result<Option<Callable>, Diagnostic> {
-        self.offer(FILTERS.get(name))
-    }
-
-    fn test(&self, name: &str) -> Result<Option<Callable>, Diagnostic> {
-        self.offer(TESTS.get(name))
-    }
-
-    fn lookup(&self, _: &str) -> Result<Option<Rc<dyn Lookup>>, Diagnostic> {
-        Ok(None)
-    }
-
-    fn load_template(&self, _: &str, _: &[PathBuf]) -> Result<Option<Text>, Diagnostic> {
-        Ok(None)
-    }
 }
 
 impl Session {
@@ -111,7 +46,7 @@ impl Session {
     ) -> Option<&'static Function> {
         let registry: &'static Registry = if kind == PluginKind::Filter { &FILTERS } else { &TESTS };
         let key = (kind, name.to_owned(), self.loader.generation());
-        match *self.functions.found.borrow_mut().entry(key).or_insert_with(|| self.search(kind, name, registry)) {
+        match *self.functions.0.borrow_mut().entry(key).or_insert_with(|| self.search(kind, name, registry)) {
             Found::Builtin(function) => return Some(function),
             Found::Plugin => {}
             Found::Nothing { is_certain } => {
@@ -133,12 +68,10 @@ impl Session {
         let target = self.loader.final_name(kind, name).unwrap_or_else(|_| name.to_owned());
         let is_slip = one_slip_from(short, registry.names()).is_some();
         let files = match FullName::parse(&target).map(|full| (full, self.loader.collection(full.collection))) {
-            _ if self.is_in_missing_collection(kind, name) => return Found::Plugin,
+            _ if self.may_be_installed_elsewhere(kind, name) => return Found::Plugin,
             Some((full, Ok(Some(collection)))) if !full.collection.starts_with("ansible.builtin") => {
-                crate::project::files_below(&collection.plugin_dir(kind))
+                self.listings.below(&collection.plugin_dir(kind)).to_vec()
             }
-            // Only an installed ansible-core says where the names went that it once had.
-            None if !self.knows_moved_names() && !is_slip => return Found::Plugin,
             _ => own_files,
         };
         let leaf = target.rsplit('.').next().unwrap_or(short);
@@ -159,11 +92,22 @@ impl Session {
         let (kind, builtins) = (PluginKind::Lookup, PluginKind::Lookup.builtin_names());
         match self.loader.find_plugin(kind, name, &[]) {
             Ok(Some(plugin)) => return plugin.builtin(),
-            _ if self.is_in_missing_collection(kind, name) => {}
-            _ if !self.knows_moved_names() && one_slip_from(name, builtins.iter().copied()).is_none() => {}
+            _ if self.may_be_installed_elsewhere(kind, name) => {}
             _ => self.report(unknown_plugin::finding(kind, name, builtins, at(), true)),
         }
         None
+    }
+
+    /// Whether a filter, test or lookup that is not found is one that this machine merely lacks.
+    pub fn may_be_installed_elsewhere(&self, kind: PluginKind, name: &str) -> bool {
+        let moved = match kind {
+            PluginKind::Filter => MOVED_FILTERS,
+            PluginKind::Lookup => MOVED_LOOKUPS,
+            _ => "",
+        };
+        self.is_in_missing_collection(kind, name)
+            || (moved.split(' ').any(|moved| moved == churten_playbook::builtin_name(name))
+                && !self.knows_moved_names())
     }
 
     /// Also notes the gap. A slip in `ansible.builtin` is no such collection.
@@ -175,18 +119,15 @@ impl Session {
             .is_some()
     }
 
+    /// Only an installed ansible-core says where the names went that it once had.
     pub fn knows_moved_names(&self) -> bool {
         matches!(self.loader.collection("ansible.builtin"), Ok(Some(_)))
     }
 }
 
-fn source_of(file: &Path) -> String {
-    String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned()
-}
-
 /// What follows `def filters` or `def tests` in a plugin.
 fn table_of(file: &Path) -> Option<String> {
-    let source = source_of(file);
+    let source = text_of(file);
     source.split_once("def filters(").or_else(|| source.split_once("def tests(")).map(|(_, table)| table.to_owned())
 }
 
@@ -195,7 +136,7 @@ fn declares(file: &Path, name: &str) -> bool {
 }
 
 fn mentions(file: &Path, name: &str) -> bool {
-    let source = source_of(file);
+    let source = text_of(file);
     [format!("'{name}'"), format!("\"{name}\""), format!("{name}=")].iter().any(|spelling| source.contains(spelling))
 }
 

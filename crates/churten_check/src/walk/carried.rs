@@ -1,0 +1,45 @@
+//! What earlier plays have left for later ones.
+
+use std::rc::Rc;
+
+use churten_inventory::HostId;
+use churten_value::Text;
+use foldhash::{HashMap, HashSet};
+
+use super::State;
+
+/// Some hosts of the inventory, or with `None` any host.
+pub(super) type Hosts = Option<Rc<HashSet<HostId>>>;
+
+#[derive(Default)]
+pub(super) struct Carried {
+    pub state: State,
+    /// The hosts for which each variable has been set.
+    holders: HashMap<Text, Vec<Hosts>>,
+}
+
+impl Carried {
+    pub fn for_host(&self, host: Option<HostId>) -> State {
+        let mut state = self.state.clone();
+        if let Some(host) = host {
+            let includes_host = |hosts: &Hosts| hosts.as_ref().is_none_or(|hosts| hosts.contains(&host));
+            state.variables.retain(|name, _| self.holders.get(name).is_some_and(|all| all.iter().any(includes_host)));
+        }
+        state
+    }
+
+    /// `end` is the state in which a play has left `hosts`.
+    pub fn absorb(&mut self, end: &State, hosts: &Hosts) {
+        for name in end.assigned_names() {
+            let earlier = self.state.variables.get(name);
+            let merged = end.variables.get(name).map(|set| (name.clone(), set.clone().or(earlier)));
+            self.state.variables.extend(merged);
+            self.holders.entry(name.clone()).or_default().push(hosts.clone());
+        }
+        self.state.has_facts |= end.has_facts;
+        self.state.has_run_program |= end.has_run_program;
+        self.state.unseen.extend(&end.unseen);
+        self.state.written_files.extend(end.written_files.iter().cloned());
+        self.state.vouched.extend(end.vouched.iter().cloned());
+    }
+}

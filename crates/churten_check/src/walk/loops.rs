@@ -1,0 +1,130 @@
+//! A task's loop.
+
+use churten_playbook::{Action, Loop, Task, builtin_name};
+use churten_value::{Text, Type, Value};
+
+use super::definitions;
+use crate::infer::{Infer, Inferred, MOST_ITEMS, Reach};
+use crate::rules::loop_input;
+
+/// An include is followed for each item only if there are no more than these.
+const MOST_INCLUDED_ITEMS: usize = 4;
+
+/// The names of a loop's item and index.
+pub(super) fn names(task: &Task) -> (Text, Option<Text>) {
+    let control = &task.loop_control;
+    (control.loop_var.as_ref().map_or("item".into(), Value::to_text), control.index_var.as_ref().map(Value::to_text))
+}
+
+pub(super) fn bind(infer: &mut Infer, task: &Task, item: Inferred) {
+    let (name, index) = names(task);
+    for name in index.iter().chain([&name]) {
+        infer.session.names.borrow_mut().note_defined(name, name.span().or(task.span));
+    }
+    index.into_iter().for_each(|index| infer.bind(index, Type::Int.into()));
+    let span = task.looping.as_ref().and_then(|looping| looping.items.span());
+    infer.bind(name.clone(), item.defined_as(&name, span));
+}
+
+/// The items to check the task with, each with how sure it is that the loop has such an item.
+pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Inferred, Reach)> {
+    // A loop's value may be undefined where the task's conditions are false, so those come first.
+    let (before, (name, _)) = (infer.guard.clone(), names(task));
+    bind(infer, task, Inferred::unknown());
+    infer.require(&task.keywords.when, task.span);
+    let is_about_item = |when: &Value| when.to_text().contains(name.as_str());
+    if infer.guard.reach == Reach::Conditional && infer.guard.conditions.iter().all(is_about_item) {
+        infer.guard.reach = before.reach;
+    }
+    infer.unbind(&name);
+    let list = list(infer, looping, infer.guard.narrowing(&name).is_some());
+    let items = match infer.items(&list) {
+        Some(all) if all.is_empty() => vec![(Inferred::unknown(), Reach::Speculative)],
+        Some(all) if matches!(task.action, Action::Module(_)) || all.len() <= MOST_INCLUDED_ITEMS => {
+            let rest = (all.len() > MOST_ITEMS).then(|| (infer.any_item(&list), Reach::Conditional));
+            all.into_iter().take(MOST_ITEMS).map(|item| (item, Reach::Certain)).chain(rest).collect()
+        }
+        _ => vec![(infer.any_item(&list), Reach::Certain)],
+    };
+    infer.guard = before;
+    items
+}
+
+/// The list that a loop runs over. `is_item_tested` says whether a condition asks about the item.
+fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
+    let (written, lookup) = (&looping.items, looping.lookup.as_deref().map(builtin_name));
+    definitions::check_spelling(infer.session, "", written, written.span());
+    if has_bare_name(infer, lookup, written) {
+        return Inferred::unknown();
+    }
+    if lookup == Some("first_found") {
+        infer.attempt(written);
+        return Type::list(Type::Str).into();
+    }
+    let value = if is_item_tested { infer.outline(written, None) } else { infer.needed(written, None) };
+    if infer.has_firm_type(&value) {
+        let item = if lookup == Some("dict") { infer.any_item(&value) } else { Inferred::unknown() };
+        infer.report(loop_input::of_task(lookup, &value, &item, written.span()));
+    }
+    through_lookup(infer, lookup, value)
+}
+
+/// Reports each name of a variable that stands where its value was meant.
+fn has_bare_name(infer: &mut Infer, lookup: Option<&str>, written: &Value) -> bool {
+    let lists = match lookup {
+        Some("nested" | "together") => written.as_items(),
+        Some("subelements") => written.as_items().get(..1).unwrap_or_default(),
+        _ => std::slice::from_ref(written),
+    };
+    let mut is_found = false;
+    for name in lists.iter().filter_map(Value::as_text).filter(|name| !name.is_template()) {
+        let keyword = lookup.map_or("loop".to_owned(), |lookup| format!("with_{lookup}"));
+        let finding = infer.path_value(name).and_then(|value| loop_input::bare_name(&keyword, name, &value));
+        is_found |= finding.is_some();
+        infer.report(finding);
+    }
+    is_found
+}
+
+fn through_lookup(infer: &mut Infer, lookup: Option<&str>, value: Inferred) -> Inferred {
+    let any_pairs = || Type::list(Type::record([("key", Type::Any), ("value", Type::Any)])).into();
+    match (lookup, value.outer_type()) {
+        (None | Some("list"), Type::List(_)) => value,
+        (Some("items"), Type::List(_)) => flattened(infer, &value),
+        (Some("dict"), _) => infer.pairs(&value).unwrap_or_else(any_pairs),
+        (Some("fileglob" | "lines" | "sequence"), _) => Type::list(Type::Str).into(),
+        (Some(lookup @ ("nested" | "subelements" | "together")), _) => {
+            tuple(infer, lookup, &value).map(|tuple| Inferred::list(vec![tuple])).unwrap_or_default()
+        }
+        _ => Inferred::unknown(),
+    }
+}
+
+fn is_scalar_or_map(value: &Inferred) -> bool {
+    value.outer_type().alternatives().iter().all(|of| !matches!(of, Type::Any | Type::List(_)))
+}
+
+fn flattened(infer: &mut Infer, list: &Inferred) -> Inferred {
+    let Some(items) = infer.items(list) else {
+        return if is_scalar_or_map(&infer.any_item(list)) { list.clone() } else { Inferred::unknown() };
+    };
+    let spread = |item: Inferred| match infer.items(&item) {
+        Some(inner) => inner,
+        None if is_scalar_or_map(&item) => vec![item],
+        None => vec![Inferred::unknown()],
+    };
+    Inferred::list(items.into_iter().flat_map(spread).collect()).assumed_if(list.is_assumed)
+}
+
+/// What stands for any item of a lookup that combines the items of its terms.
+fn tuple(infer: &mut Infer, lookup: &str, terms: &Inferred) -> Option<Inferred> {
+    let terms = infer.items(terms)?;
+    let is_list = |term: &Inferred| matches!(term.outer_type(), Type::List(_));
+    let mut parts: Vec<_> =
+        terms.iter().map(|term| if is_list(term) { infer.any_item(term) } else { Inferred::unknown() }).collect();
+    if lookup == "subelements" {
+        parts = vec![parts.into_iter().next()?, Inferred::unknown()];
+    }
+    // `nested` spreads the items that are lists, which shifts the others.
+    (lookup != "nested" || parts.iter().all(is_scalar_or_map)).then(|| Inferred::list(parts))
+}

@@ -1,0 +1,10 @@
+- hosts: localhost
+  tasks:
+    - command: id
+      register: who
+      failed_when: who.rc not in ['0', '1']  # mistake
+    - assert:
+        that:
+          - who == 'root'  # mistake
+          - "'uid=0' in who"  # mistake
+          - ansible_distribution_major_version >= "9"  # mistake

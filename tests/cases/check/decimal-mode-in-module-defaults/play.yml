@@ -1,0 +1,7 @@
+- hosts: localhost
+  gather_facts: false
+  module_defaults:
+    ansible.builtin.file:
+      mode: 750  # mistake
+  tasks:
+    - file: {path: /tmp/a, state: directory}

@@ -1,0 +1,5 @@
+- hosts: localhost
+  gather_facts: false
+  vars: {m: {alpha: 1}}
+  tasks:
+    - debug: {msg: "{% for k, v in m %}{{ k }}{% endfor %}"}  # mistake

@@ -1,0 +1,6 @@
+- hosts: localhost
+  gather_facts: false
+  vars: {cart: {items: [a, b]}}
+  tasks:
+    - debug: {msg: "{{ item }}"}
+      loop: "{{ cart.items }}"  # mistake

@@ -1,0 +1,8 @@
+- hosts: localhost
+  gather_facts: false
+  vars: {names: []}
+  tasks:
+    - set_fact: {names: "{{ names + [item] }}"}
+      loop: [a, b]
+    - debug: {msg: a}
+      when: names  # mistake

@@ -1,0 +1,8 @@
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: a
+      lineinfile:
+        path: /a
+        regexp: a
+        line: a

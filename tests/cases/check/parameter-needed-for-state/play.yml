@@ -1,0 +1,8 @@
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: a
+      lineinfile:  # mistake
+        path: /a
+        regexp: a
+        mode: "0644"

@@ -1,0 +1,6 @@
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - note: {text: a}
+      register: n
+    - debug: {msg: "{{ n.checksum }}"}  # mistake

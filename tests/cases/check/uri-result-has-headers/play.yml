@@ -1,0 +1,6 @@
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - uri: {url: "http://localhost/"}
+      register: r
+    - debug: {msg: "{{ r.status_code }} {{ r.json.a }} {{ r.content_type }} {{ r.x_request_id }}"}  # mistake
