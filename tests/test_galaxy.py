@@ -97,17 +97,9 @@ ESCAPES: dict[str, Callable[[Path], Files]] = {
 }
 
 
-FOLLOWS_LINKS = pytest.mark.xfail(strict=True, reason="ansible-core checks a collection's paths as text only")
-
-
 @pytest.mark.parametrize(
     ("kind", "escape"),
-    [
-        *(("role", escape) for escape in ESCAPES),
-        ("collection", "dots"),
-        ("collection", "link"),
-        pytest.param("collection", "chain", marks=FOLLOWS_LINKS),
-    ],
+    [*(("role", escape) for escape in ESCAPES), *(("collection", escape) for escape in ("dots", "link", "chain"))],
 )
 def test_an_archive_stays_in_its_folder(churten: Engine, ansible_galaxy: Command, kind: str, escape: str) -> None:
     file = churten.write("outside/file", "old")

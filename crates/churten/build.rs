@@ -36,7 +36,10 @@ fn agent_for(machine: &str, out: &Path) -> Result<Option<PathBuf>> {
             println!("cargo::rerun-if-changed={}", path.display());
             Ok(Some(path))
         }
-        None if env::var("CARGO_CFG_TARGET_ARCH")? != machine || env::var_os("CLIPPY_ARGS").is_some() => Ok(None),
+        None if env::var("CARGO_CFG_TARGET_ARCH")? != machine || env::var("CARGO_CFG_TARGET_OS")? != "linux" => {
+            Ok(None)
+        }
+        None if env::var_os("CLIPPY_ARGS").is_some() => Ok(None),
         None => build(out).map(Some),
     }
 }

@@ -34,7 +34,10 @@ pub fn ask(config: &Config, name: &str, arguments: &[&str]) -> Result<Value> {
 fn command(config: &Config, name: &str) -> Result<Command> {
     let mut command = Command::new(&churten_python::installation(config)?.interpreter);
     // `-P` keeps the working directory's files from being imported.
-    command.args(["-P", "-m", &format!("ansible.cli.{name}")]);
+    match name {
+        "galaxy" => command.args(["-P", "-c", include_str!("../python/galaxy.py")]),
+        _ => command.args(["-P", "-m", &format!("ansible.cli.{name}")]),
+    };
     Ok(command)
 }
 

@@ -28,6 +28,7 @@ pub fn run(module: &ModuleCall, base: Request) -> Outcome {
         python: module.python.as_deref().map(to_path),
         selinux_special_fs: module.selinux_special_fs.clone(),
         inject_invocation: module.inject_invocation,
+        most_output: module.most_output,
         ..base
     };
     match churten_modules::run(&module.name, &module.args, request) {
@@ -40,6 +41,7 @@ pub fn exec(exec: Exec, call: &Call) -> io::Result<Output> {
     let context = Context::new(Request {
         environment: native_environment(&exec.environment),
         cancel: call.cancel.clone(),
+        most_output: Some(churten_protocol::MESSAGE_SIZE.get()),
         live_output: exec.live.then(|| call.live_output()),
         ..Request::default()
     });

@@ -70,6 +70,8 @@ pub struct ModuleCall {
     pub python: Option<String>,
     pub selinux_special_fs: Vec<String>,
     pub inject_invocation: bool,
+    /// The controller's limit on a message, which bounds what a program may write.
+    pub most_output: Option<usize>,
     /// Whether the output of commands is also sent as it comes.
     pub live: bool,
 }

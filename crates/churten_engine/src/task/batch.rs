@@ -25,7 +25,7 @@ pub(super) const MOST_HITCHES: usize = 3;
 /// What an item needs of the host.
 enum Need {
     Nothing,
-    OneStep(Box<Connection>, Step),
+    OneStep(Box<Connection>, Box<Step>),
     /// Several requests, or a decision between them.
     More,
 }
@@ -56,7 +56,7 @@ impl Job<'_> {
         match self.need(scope, &mut first, None) {
             Need::OneStep(connection, step) => {
                 let mut gathered = Gathered::default();
-                gathered.add(first, Some(step));
+                gathered.add(first, Some(*step));
                 self.gather(scope, &connection, rest, &mut gathered);
                 self.send(scope, &connection, gathered, done)
             }
@@ -76,7 +76,7 @@ impl Job<'_> {
             });
             match rendered {
                 Some((Need::Nothing, ready)) => into.add(ready, None),
-                Some((Need::OneStep(_, step), ready)) => into.add(ready, Some(step)),
+                Some((Need::OneStep(_, step), ready)) => into.add(ready, Some(*step)),
                 Some((Need::More, _)) | None => return into.is_cut_short = true,
             }
             if into.bytes > MOST_BYTES {
@@ -106,7 +106,7 @@ impl Job<'_> {
                 None => context.step_of_module(&work.action),
             };
             let connection = || Box::new(context.connect(connection.settings().clone()));
-            Ok(step.map_or(Need::More, |step| Need::OneStep(connection(), step)))
+            Ok(step.map_or(Need::More, |step| Need::OneStep(connection(), step.into())))
         });
         ready.notices.extend(raised);
         ready.duration += started.elapsed();

@@ -33,6 +33,8 @@ pub struct Request {
     pub selinux_special_fs: Vec<String>,
     /// Put the validated arguments in the result, as `invocation`.
     pub inject_invocation: bool,
+    /// A program that writes more bytes than this is ended, since its result could not be sent.
+    pub most_output: Option<usize>,
     pub cancel: Cancel,
     pub live_output: Option<LiveOutput>,
 }

@@ -170,6 +170,7 @@ impl<'a> Program<'a> {
         let pump = Pump {
             input: self.input.as_deref().unwrap_or_default(),
             deadline: self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+            most_bytes: self.context.request().most_output,
             live: self.context.request().live_output.as_ref().filter(|_| self.live),
         };
         let streams = pump.run(&mut child);

@@ -19,6 +19,8 @@ const CHUNK: usize = 64 * 1024;
 pub struct Pump<'a> {
     pub input: &'a [u8],
     pub deadline: Option<Instant>,
+    /// For each stream.
+    pub most_bytes: Option<usize>,
     pub live: Option<&'a LiveOutput>,
 }
 
@@ -75,7 +77,12 @@ impl Pump<'_> {
             Err(Errno::INTR) => {}
             Err(error) => return Err(error.into()),
         }
-        Ok(())
+        match self.most_bytes.filter(|most| source.bytes.len() > *most) {
+            None => Ok(()),
+            Some(most) => Err(io::Error::other(format!(
+                "it was ended after writing more than {most} bytes (the limit is set by CHURTEN_MAX_MESSAGE)"
+            ))),
+        }
     }
 
     fn feed(&mut self, sink: &mut Option<OwnedFd>) {

@@ -64,7 +64,8 @@ impl Frame {
         let Some(source) = self.templar().load_template(&names).map_err(|error| self.place(error, name.at))? else {
             return Ok(Err(self.place(self.templar().template_not_found(&names), name.at)));
         };
-        match parse_cached(&source, Form::Template, &self.template().syntax) {
+        let syntax = crate::Syntax { reads_header: false, ..(*self.template().syntax).clone() };
+        match parse_cached(&source, Form::Template, &syntax) {
             Ok(template) => Ok(Ok(Loaded { source, template })),
             Err(error) => Err(self.place(error.diagnostic(&source, Form::Template).into(), name.at)),
         }

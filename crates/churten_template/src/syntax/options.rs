@@ -25,6 +25,8 @@ pub struct Syntax {
     pub keep_trailing_newline: bool,
     /// Backslashes in `{{ }}` string literals stand for themselves, as YAML has read escapes already.
     pub literal_backslashes: bool,
+    /// In a template that another includes or imports, a `#jinja2:` line is only text.
+    pub reads_header: bool,
     pub extensions: Extensions,
 }
 
@@ -107,6 +109,7 @@ impl Syntax {
             newline: Newline::Lf,
             keep_trailing_newline: false,
             literal_backslashes,
+            reads_header: true,
             extensions: Extensions { do_statement: false, loop_controls: false },
         }
     }

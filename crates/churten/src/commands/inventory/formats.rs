@@ -1,6 +1,6 @@
 //! The inventory in each format that it can also be read from, and as a tree.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use churten_inventory::{GroupId, HostId};
 use churten_source::limits::Limit;
@@ -132,9 +132,22 @@ impl Listing<'_> {
 }
 
 pub fn graph(view: &View, top: GroupId, with_vars: bool) -> Result<String> {
+    GRAPH_LINES.check(least_lines(view, top, &mut HashMap::new()))?;
     let mut graph = Graph { view, with_vars, lines: Vec::new() };
     graph.group(top, 0)?;
     Ok(graph.lines.join("\n"))
+}
+
+/// A group is drawn under each of its parents, so a small inventory can have a huge graph.
+fn least_lines(view: &View, id: GroupId, known: &mut HashMap<GroupId, usize>) -> usize {
+    if let Some(lines) = known.get(&id) {
+        return *lines;
+    }
+    let own = 1 + view.inventory.own_hosts(id).filter(|_| id != GroupId::ALL).count();
+    let children = view.inventory.group(id).children().iter();
+    let lines = children.fold(own, |lines, &child| lines.saturating_add(least_lines(view, child, known)));
+    known.insert(id, lines);
+    lines
 }
 
 struct Graph<'a> {

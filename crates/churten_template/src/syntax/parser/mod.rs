@@ -18,7 +18,7 @@ type Parsed<T> = Result<T, SyntaxError>;
 /// Parses a template, and the `#jinja2:` header at its start.
 pub fn parse_template(text: &str, syntax: &Syntax) -> Parsed<Template> {
     let mut syntax = syntax.clone();
-    let start = syntax.read_header(text)?;
+    let start = if syntax.reads_header { syntax.read_header(text)? } else { 0 };
     let mut parser = Parser::new(lexer::template(text, start, &syntax)?, &syntax);
     let body = parser.statements(&[])?;
     Ok(parser.into_template(body))
