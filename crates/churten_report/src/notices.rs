@@ -25,6 +25,10 @@ impl Shown {
 
 impl Screen {
     pub fn notice(&mut self, notice: &Diagnostic, to_stderr: bool) {
+        self.notice_quoting(notice, to_stderr, 0);
+    }
+
+    fn notice_quoting(&mut self, notice: &Diagnostic, to_stderr: bool, lines_above: usize) {
         let (heading, hue, level) = match notice.severity {
             Severity::Deprecation if !self.shown.wants_deprecations => return,
             Severity::Deprecation => ("DEPRECATION WARNING", Hue::Deprecate, Level::Info),
@@ -37,7 +41,7 @@ impl Screen {
         if notice.severity == Severity::Deprecation {
             self.warn(HOW_TO_SILENCE.to_owned());
         }
-        let text = format!("[{heading}]: {}\n{}", notice.message.trim(), context(notice));
+        let text = format!("[{heading}]: {}\n{}", notice.message.trim(), context(notice, lines_above));
         let text = text.trim_end();
         let ending = if text.contains('\n') { "\n\n" } else { "\n" };
         self.as_notice_event(notice.severity, |screen| {
@@ -51,14 +55,15 @@ impl Screen {
         if let Some(error) = &result.error {
             let error = error.clone().at(result.task.span);
             let error = if error.message.starts_with("Task failed") { error } else { error.context("Task failed") };
-            self.notice(&error, error_to_stderr);
+            // A task as a whole is shown with what leads up to it, as in Ansible.
+            self.notice_quoting(&error, error_to_stderr, if error.span == result.task.span { 2 } else { 0 });
         }
     }
 }
 
 /// Scripts that sort warnings by their place look for Ansible's `Origin:` line.
-fn context(notice: &Diagnostic) -> String {
-    let context = notice.render_context(false);
+fn context(notice: &Diagnostic, lines_above: usize) -> String {
+    let context = notice.render_context(false, lines_above);
     match context.trim_start().strip_prefix("--> ") {
         Some(place) if notice.severity != Severity::Error => format!("Origin: {place}"),
         _ => context,

@@ -20,11 +20,8 @@ impl Diagnostic {
     }
 
     /// What follows the message: the quoted source, notes and help. It is empty if there are none.
-    ///
-    /// An error that says nothing of any one word comes with the lines above it, as in Ansible.
-    pub fn render_context(&self, colour: bool) -> String {
-        let is_general = self.severity == Severity::Error && self.label.is_none();
-        self.render_under(Group::with_level(Level::ERROR), colour, if is_general { 2 } else { 0 })
+    pub fn render_context(&self, colour: bool, lines_above: usize) -> String {
+        self.render_under(Group::with_level(Level::ERROR), colour, lines_above)
     }
 
     fn render_under<'a>(&'a self, mut group: Group<'a>, colour: bool, lines_above: usize) -> String {

@@ -74,7 +74,9 @@ def ask(question: str, /, **members: Any) -> Any:
 
 
 def _notice(summary: Any) -> dict[str, Any]:
-    return {"message": format_event_brief_message(summary.event), "help": summary.event.help_text}
+    event = summary.event
+    label = event.formatted_source_context and "about a value in this call"
+    return {"message": format_event_brief_message(event), "help": event.help_text, "label": label}
 
 
 def _removal(summary: Any) -> dict[str, Any]:

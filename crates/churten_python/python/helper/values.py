@@ -59,7 +59,7 @@ def _plain(value: Any) -> Any:
         value.trip()
     if tag := Deprecated.get_tag(value):
         removal = {"version": tag.version, "date": tag.date, "deprecator": tag.deprecator}
-        Display().deprecated(tag.msg, help_text=tag.help_text, **removal)
+        Display().deprecated(tag.msg, help_text=tag.help_text, obj=value, **removal)
     if isinstance(value, EncryptedString):
         return str(value)
     if isinstance(value, str):

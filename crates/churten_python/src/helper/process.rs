@@ -55,8 +55,8 @@ impl Helper {
                 })?,
                 "ready" => self.pid = message.get("pid").and_then(|pid| Pid::from_raw(pid.as_int()?.try_into().ok()?)),
                 "print" => printer(text("stream") == "stderr", text("text")),
-                "warning" => notices::warn(with_help(Diagnostic::warning(text("message")), &message)),
-                "deprecation" => notices::warn(with_help(Diagnostic::deprecation(text("full")), &message)),
+                "warning" => notices::warn(explained(Diagnostic::warning(text("message")), &message)),
+                "deprecation" => notices::warn(explained(Diagnostic::deprecation(text("full")), &message)),
                 _ => message.get("secrets").into_iter().flat_map(Value::as_items).for_each(register),
             }
         }
@@ -96,10 +96,11 @@ fn raised(message: &Map) -> Diagnostic {
         error = error.note(place);
     }
     error.is_sensitive = message.is_true("is_sensitive");
-    with_help(error, message).category(category.map_or(Category::General, |(_, category)| *category))
+    explained(error, message).category(category.map_or(Category::General, |(_, category)| *category))
 }
 
-fn with_help(diagnostic: Diagnostic, message: &Map) -> Diagnostic {
+fn explained(mut diagnostic: Diagnostic, message: &Map) -> Diagnostic {
+    diagnostic.label = message.get_str("label").map(String::from);
     match message.get_str("help").filter(|help| !help.is_empty()) {
         Some(help) => diagnostic.help(help),
         None => diagnostic,

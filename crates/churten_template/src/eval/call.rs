@@ -162,11 +162,12 @@ impl Frame {
         result.and_then(Val::defined).map(Val::handed_over).or_else(|error| self.defer(error, at, &given))
     }
 
-    /// A plugin does not know where it was called, so its warnings get their place here.
+    /// A plugin does not know where it was called, so the warnings that it has labelled get their place here.
     fn placing_notices<T>(&self, at: Extent, call: impl FnOnce() -> T) -> T {
         let (result, raised) = churten_source::notices::capture(call);
         for notice in raised {
-            churten_source::notices::warn(notice.at(crate::syntax::locate(&self.unit.loaded.source, at)));
+            let place = notice.label.as_ref().and_then(|_| crate::syntax::locate(&self.unit.loaded.source, at));
+            churten_source::notices::warn(notice.at(place));
         }
         result
     }
