@@ -109,16 +109,16 @@ def python_module(bench: Bench) -> None:
 def fleet(bench: Bench) -> None:
     size = bench.options.fleet
     with ExitStack() as stack:
-        hosts = bench.inventory_of([stack.enter_context(booted()) for _ in range(size)])
+        machines = [stack.enter_context(booted()) for _ in range(size)]
+        hosts = bench.inventory_of(machines)
         # This run also creates the account, so that all later ones do the same work.
         first = partial(bench.play, bench.engines[0], hosts, "fleet", "-f", str(size))
         bench.record(f"fleet, {size} hosts, first visit", "churten", first, times=1)
         bench.compare(f"fleet, {size} hosts", hosts, "fleet", "-f", str(size), is_remote=True)
-        for limit, count in ((hosts.read_text().split()[0], "one host"), ("all", f"{size} hosts")):
-            bench.disconnect()
-            run = partial(bench.play, bench.engines[0], hosts, "fleet", "-f", str(size), "--limit", limit)
-            row = f"fleet, {count}, logging in; memory with every ssh"
-            bench.record(row, "churten", partial(with_memory_of, str(bench.scratch), run), times=1)
+        for count in (1, size):
+            run = partial(bench.play, bench.engines[0], bench.inventory_of(machines[:count]), "fleet", "-f", str(size))
+            row = f"fleet, {count} logging in, memory with every ssh"
+            bench.record(row, "churten", partial(bench.afresh, partial(with_memory_of, str(bench.scratch), run)), 1)
 
 
 def converge(bench: Bench) -> None:
