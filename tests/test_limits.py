@@ -39,6 +39,10 @@ def doubled(start: str, step: str, end: str = "") -> Files:
     return template(f"{{% set ns = namespace(x={start}) %}}{loop}{end}")
 
 
+def grown_fact(step: str) -> Files:
+    return task("{set_fact: {x: '{{ " + step + " }}'}, loop: '{{ range(300) | list }}'}")
+
+
 def lines(count: int, line: Callable[[int], str]) -> str:
     return "".join(line(number) + "\n" for number in range(count))
 
@@ -65,6 +69,16 @@ CASES = {
     "a sequence": ("ITEMS", template("{{ query('sequence', 'end=1000000000') }}")),
     "shared lists": ("ITEMS", doubled("[1]", "[ns.x, ns.x]", "{{ ns.x | to_json }}")),
     "shared lists as text": ("ITEMS", doubled("[1]", "[ns.x, ns.x]", "{{ ns.x | string }}")),
+    "shared tuples as a key": ("ITEMS", doubled("1", "(ns.x, ns.x)", "{{ {ns.x: 1} | length }}")),
+    "a fact that doubles": ("MEMBERS", grown_fact("[x | default(1), x | default(1)]")),
+    "a fact that nests": ("NESTING", grown_fact("[x | default(1)]")),
+    "variables that double": (
+        "MEMBERS",
+        task(
+            "debug: {msg: '{{ a60 == a60 }}'}",
+            {"group_vars/all.yml": "a0: x\n" + lines(60, lambda n: f"a{n + 1}: '{{{{ [a{n}, a{n}] }}}}'")},
+        ),
+    ),
     "text": ("RENDER_SIZE", doubled("'ab'", "ns.x ~ ns.x")),
     "JSON": ("RENDER_SIZE", template("{{ (['a' * 10 ** 6] * 10 ** 4) | to_json }}")),
     "a lookup's command": ("RENDER_SIZE", template("{{ lookup('pipe', 'yes') }}")),

@@ -6,6 +6,7 @@ With CASES_ENGINE=oracle, ansible-core runs the plays that assert their own resu
 import os
 import re
 import signal
+import tarfile
 
 import pytest
 from harness import Engine, Run, Sshd, wait_until
@@ -29,6 +30,10 @@ INDEPENDENT = {
     "some skipped": "ping: {}, when: item is odd",
     "some failing": "command: 'test {{ item }} != 2', ignore_errors: true",
     "judged by its own result": "command: 'echo {{ item }}', register: it, changed_when: it.stdout == '2'",
+    "fetch": "fetch: {src: '/tmp/copy{{ item }}', dest: fetched}",
+    "unarchive": "unarchive: {src: small.tar, dest: /tmp}",
+    "package, without facts": "package: {name: bash}, become: true",
+    "service, without facts": "service: {name: ssh, state: started}, become: true",
     "a lookup of a file": "ping: {data: \"{{ lookup('file', 'item.j2') | length }}\"}",
 }
 
@@ -110,6 +115,8 @@ def engine(request: pytest.FixtureRequest) -> Engine:
     chosen: Engine = request.getfixturevalue(os.getenv("CASES_ENGINE", "churten"))
     chosen.write("library/counter.py", COUNTER)
     chosen.write("item.j2", "Item {{ item }}\n")
+    with tarfile.open(chosen.folder / "small.tar", "w") as archive:
+        archive.add(chosen.write("packed", "content"), "packed")
     return chosen
 
 
@@ -149,6 +156,14 @@ def test_a_directory_takes_one_request_for_its_files(engine: Engine, shared_host
     run = engine.tasks("- copy: {src: tree/, dest: /tmp/tree}", shared_host.inventory(), "-vvv").expect()
     assert requests(run) == ["EXEC 20 modules in a row"]
     assert shared_host.shell("cat /tmp/tree/*/* | wc -c") == "30"
+
+
+def test_a_small_file_is_fetched_with_its_status(churten: Engine, shared_host: Host) -> None:
+    for content in [r"one\377", "two"]:
+        shared_host.shell(f"printf '{content}' > /tmp/to-fetch")
+        tasks = "- fetch: {src: /tmp/to-fetch, dest: here, flat: true}"
+        assert len(requests(churten.tasks(tasks, shared_host.inventory(), "-vvv").expect(0, "changed=1"))) == 1
+        assert (churten.folder / "here").read_bytes() == {"two": b"two"}.get(content, b"one\xff")
 
 
 def test_the_first_file_that_fails_ends_a_directory(churten: Engine, shared_host: Host) -> None:

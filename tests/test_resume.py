@@ -152,7 +152,7 @@ def test_a_journal_that_a_crash_cut_short_can_be_resumed(churten):
     journal = churten.folder / "run.journal"
     whole = journal.read_bytes()
     header = whole.index(b"\n")
-    for size in [0, header + 1, header + 9, len(whole) // 2, len(whole) - 1]:
+    for size in [0, 5, header - 1, header + 1, header + 9, len(whole) // 2, len(whole) - 1]:
         journal.write_bytes(whole[:size])
         run(churten, "--resume", journal).expect(0)
         logs = log(churten, "a"), log(churten, "b")

@@ -1,5 +1,6 @@
 //! An action's work, cut in two at its request to the host, so that many such requests can travel together.
 
+use churten_transport::Errand;
 use churten_value::Map;
 
 use crate::{Failure, Task};
@@ -12,12 +13,24 @@ pub struct Plan {
     /// A name as [`Task::run_module`] takes it.
     pub module: String,
     pub args: Map,
+    pub errand: Option<Errand>,
     finish: Finish,
+    /// What is done instead if the errand cannot be run.
+    long_way: Option<Rest>,
 }
 
 impl Plan {
     pub fn module(name: impl Into<String>, args: Map) -> Self {
-        Self { module: name.into(), args, finish: Box::new(|_, result| Ok(result)) }
+        Self { module: name.into(), args, errand: None, finish: Box::new(|_, result| Ok(result)), long_way: None }
+    }
+
+    /// `long_way` gives the module's result where [`Task::run_with_errand`] gives none.
+    pub fn with_errand(
+        self,
+        errand: Errand,
+        long_way: impl FnOnce(&dyn Task) -> Result<Map, Failure> + 'static,
+    ) -> Self {
+        Self { errand: Some(errand), long_way: Some(Box::new(long_way)), ..self }
     }
 
     pub fn then(self, next: impl FnOnce(&dyn Task, Map) -> Result<Map, Failure> + 'static) -> Self {
@@ -26,7 +39,13 @@ impl Plan {
     }
 
     pub fn carry_out(self, task: &dyn Task) -> Result<Map, Failure> {
-        (self.finish)(task, task.run_module(&self.module, self.args)?)
+        let result = match self.errand.zip(self.long_way) {
+            None => task.run_module(&self.module, self.args)?,
+            Some((errand, long_way)) => {
+                task.run_with_errand(&self.module, &self.args, errand)?.map_or_else(|| long_way(task), Ok)?
+            }
+        };
+        (self.finish)(task, result)
     }
 }
 

@@ -9,7 +9,7 @@ use churten_inventory::{Change, HostId};
 use churten_loader::Loader;
 use churten_source::Result;
 use churten_template::Templar;
-use churten_transport::{Connection, Environment, Settings};
+use churten_transport::{Connection, Environment, Errand, Settings};
 use churten_value::{Map, Text, Value};
 
 use crate::{Failure, Plan};
@@ -82,6 +82,10 @@ pub trait Task {
 
     /// Like [`Task::run_module`], with `async_seconds` in place of the task's own `async`.
     fn run_module_within(&self, name: &str, args: Map, async_seconds: Option<u64>) -> Result<Map, Failure>;
+
+    /// Runs a native module and its errand in one request. It gives `None`, and nothing has changed, where that takes
+    /// Python or a background job, or the errand's condition does not hold.
+    fn run_with_errand(&self, name: &str, args: &Map, errand: Errand) -> Result<Option<Map>, Failure>;
 
     /// Carries out `plans` in order, in as few round trips as can be. A result that is a failure is the last.
     fn run_in_a_row(&self, plans: Vec<Plan>) -> Result<Vec<Map>, Failure>;

@@ -12,7 +12,7 @@ pub fn run(batch: Batch, python: &python::Server, call: &Call) -> io::Result<()>
     let mut origins = batch.user.as_deref().map(Origins::of);
     for step in batch.steps {
         let answer = match step {
-            Step::Native(module) => Answer::Native(native::run_module(&module, call)),
+            Step::Native(module) => Answer::Native(native::run_module(module, call)),
             Step::Python(request) => Answer::Python(python.serve(request, call)?),
         };
         call.send(Kind::Partial, encode(&answer)?)?;

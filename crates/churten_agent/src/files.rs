@@ -23,22 +23,10 @@ pub struct TempDirs(Mutex<HashMap<PathBuf, TempDir>>);
 
 impl TempDirs {
     pub fn make(&self, places: &TempPlaces) -> io::Result<PathBuf> {
-        let mut faults = Vec::new();
-        for place in places.iter() {
-            let parent = Context::default().expand_path(to_path(place));
-            match make_in(&parent, places.keep) {
-                Ok(folder) => {
-                    let path = folder.path().to_owned();
-                    lock(&self.0).insert(path.clone(), folder);
-                    return Ok(path);
-                }
-                Err(error) => faults.push(format!("{}: {}", parent.display(), error.kind())),
-            }
-        }
-        let faults = faults.join("; ");
-        Err(io::Error::other(format!(
-            "Failed to create temporary directory ({faults}). Set remote_tmp to a folder that can be written."
-        )))
+        let folder = make_temp_dir(places)?;
+        let path = folder.path().to_owned();
+        lock(&self.0).insert(path.clone(), folder);
+        Ok(path)
     }
 
     pub fn remove(&self, path: &Path) {
@@ -49,6 +37,22 @@ impl TempDirs {
     pub fn clear(&self) {
         lock(&self.0).clear();
     }
+}
+
+/// A private folder in the first of `places` that can be written.
+pub fn make_temp_dir(places: &TempPlaces) -> io::Result<TempDir> {
+    let mut faults = Vec::new();
+    for place in places.iter() {
+        let parent = Context::default().expand_path(to_path(place));
+        match make_in(&parent, places.keep) {
+            Ok(folder) => return Ok(folder),
+            Err(error) => faults.push(format!("{}: {}", parent.display(), error.kind())),
+        }
+    }
+    let faults = faults.join("; ");
+    Err(io::Error::other(format!(
+        "Failed to create temporary directory ({faults}). Set remote_tmp to a folder that can be written."
+    )))
 }
 
 fn make_in(parent: &Path, keep: bool) -> io::Result<TempDir> {

@@ -6,6 +6,7 @@
 
 mod batch;
 mod call;
+mod errand;
 mod files;
 mod job;
 mod native;

@@ -8,10 +8,13 @@ use churten_protocol::{Environment, Exec, ModuleCall, Outcome, Output};
 use churten_value::bytes::to_path;
 
 use crate::call::Call;
+use crate::errand;
 
-pub fn run_module(module: &ModuleCall, call: &Call) -> Outcome {
-    let live_output = module.live.then(|| call.live_output());
-    run(module, Request { cancel: call.cancel.clone(), live_output, ..Request::default() })
+pub fn run_module(module: ModuleCall, call: &Call) -> Outcome {
+    errand::run(module, |module| {
+        let live_output = module.live.then(|| call.live_output());
+        run(module, Request { cancel: call.cancel.clone(), live_output, ..Request::default() })
+    })
 }
 
 /// `base` has what the call itself cannot say: how it is cancelled, and where live output goes.

@@ -131,7 +131,7 @@ impl Shared {
     fn answer(&self, request: Request, chunks: &Receiver<Vec<u8>>, call: &Call) -> io::Result<Reply> {
         call.check()?;
         Ok(match request {
-            Request::Module(module) => Reply::Module(native::run_module(&module, call)),
+            Request::Module(module) => Reply::Module(native::run_module(module, call)),
             Request::Batch(steps) => batch::run(steps, &self.python, call).map(|()| Reply::Done)?,
             Request::Python(request) => Reply::Python(self.python.serve(request, call)?),
             Request::Job(job) => Reply::Module(job::start(job)?),

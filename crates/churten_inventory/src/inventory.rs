@@ -135,7 +135,7 @@ impl Inventory {
 
     /// `groups`: the names of each group's members.
     pub fn groups_variable(&self) -> &Map {
-        let names = |id| List::plain(self.members(id).iter().map(|&host| self.host(host).name().into()).collect());
+        let names = |id| self.members(id).iter().map(|&host| self.host(host).name()).collect::<List>();
         let entry = |id| (self.group(id).name.clone(), self.group(id).member_names.get_or_init(|| names(id)).clone());
         self.groups_variable.get_or_init(|| self.groups().map(entry).collect())
     }

@@ -30,7 +30,8 @@ pub enum Answer {
 impl Step {
     /// In bytes, on the wire.
     pub fn size(&self) -> usize {
-        crate::encode(self).map_or(crate::MESSAGE_SIZE.get(), |encoded| encoded.len())
+        postcard::serialize_with_flavor(self, postcard::ser_flavors::Size::default())
+            .unwrap_or(crate::MESSAGE_SIZE.get())
     }
 }
 

@@ -4,6 +4,7 @@
 //! versioned. Whatever is read may come from a hostile host, so sizes and depth are bounded.
 
 mod batch;
+mod errand;
 mod escalation;
 mod frame;
 mod message;
@@ -14,6 +15,7 @@ pub mod startup;
 pub mod value;
 
 pub use batch::{Answer, Batch, Step};
+pub use errand::{Errand, MOST_ENCLOSED};
 pub use escalation::{Escalation, Prompt, Refusal, RefusalCause};
 pub use frame::{CHUNK_SIZE, Frame, FrameReader, Kind, Lane, MESSAGE_SIZE, UPLOAD_WINDOW, decode, encode};
 pub use message::{

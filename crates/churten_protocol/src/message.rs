@@ -3,7 +3,7 @@
 use churten_value::Map;
 use serde::{Deserialize, Serialize};
 
-use crate::{Batch, Escalation, Refusal, python};
+use crate::{Batch, Errand, Escalation, Refusal, python};
 
 /// Variables that are added to the agent's own environment, for one request.
 pub type Environment = Vec<(String, String)>;
@@ -74,6 +74,7 @@ pub struct ModuleCall {
     pub most_output: Option<usize>,
     /// Whether the output of commands is also sent as it comes.
     pub live: bool,
+    pub errand: Option<Errand>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -158,6 +159,7 @@ pub struct Become {
     /// Leads to a shell that reads its input.
     pub escalation: Escalation,
     pub user: String,
+    pub is_unprivileged: bool,
     /// No other task is using the lane, so its agent may be replaced if a new one would start out differently.
     pub may_restart: bool,
 }

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use churten_source::limits::{Limit, NESTING};
-use churten_value::{BigInt, Date, DateTime, List, Map, Value};
+use churten_value::{BigInt, Date, DateTime, Map, Value};
 use jiff::civil::Time;
 use serde::de::{self, SeqAccess};
 use serde::ser::{self, SerializeTuple};
@@ -121,10 +121,7 @@ fn read<'de, A: SeqAccess<'de>>(tokens: &mut A, depth: usize) -> Result<Value, A
         Token::List(length) | Token::Map(length) if length > VALUES.get() => {
             return Err(de::Error::custom(VALUES.exceeded()));
         }
-        Token::List(length) => {
-            let items = (0..length).map(|_| read(tokens, depth + 1)).collect::<Result<_, _>>()?;
-            Value::List(List::plain(items))
-        }
+        Token::List(length) => Value::List((0..length).map(|_| read(tokens, depth + 1)).collect::<Result<_, _>>()?),
         Token::Map(length) => {
             let entry = |_| Ok((read(tokens, depth + 1)?, read(tokens, depth + 1)?));
             Value::Map((0..length).map(entry).collect::<Result<_, _>>()?)

@@ -17,7 +17,9 @@ mod val;
 
 pub use error::{Error, Result};
 pub use eval::{GLOBALS, global_function};
-pub use function::{Args, Argument, Function, Keywords, Parameter, ParameterKind, Rest, Signature, Stringified, Typed};
+pub use function::{
+    Args, Argument, Function, Items, Keywords, Parameter, ParameterKind, Rest, Signature, Stringified, Typed,
+};
 pub use methods::methods_of;
 pub use syntax::{Comparison, Operator, Syntax};
 pub use templar::{Binding, Callable, DynamicFunction, Lookup, LookupCall, Plugins, Scope, Settings, Templar};

@@ -1,6 +1,6 @@
 //! Bounds on what a template may ask for.
 
-use churten_source::limits::Limit;
+use churten_source::limits::{Limit, NESTING};
 
 /// The length of a list that a template makes, and of a range that it goes through.
 pub static ITEMS: Limit = Limit::new("items in a list or range", "CHURTEN_MAX_ITEMS", 5_000_000);
@@ -9,6 +9,13 @@ pub static ITEMS: Limit = Limit::new("items in a list or range", "CHURTEN_MAX_IT
 /// a tree is mostly containers, which take several times the memory of an item.
 pub(crate) fn weight_at(depth: usize) -> usize {
     1 + depth / 4
+}
+
+/// Values that share their members cost nothing to make, but can double each time, and much to compare or print.
+static MEMBERS: Limit = Limit::new("members at all levels of one value", "CHURTEN_MAX_MEMBERS", 100_000_000);
+
+pub(crate) fn check_extent(depth: usize, members: usize) -> churten_source::Result<()> {
+    NESTING.check(depth).and_then(|()| MEMBERS.check(members))
 }
 
 /// The length of a string that a template makes.

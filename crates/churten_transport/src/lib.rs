@@ -22,7 +22,9 @@ mod watch;
 
 pub use askpass::{Prompter, answer_askpass};
 pub use churten_protocol::startup::Image;
-pub use churten_protocol::{Answer, Environment, Exec, ModuleCall, Outcome, Output, Step, Stream};
+pub use churten_protocol::{
+    Answer, Environment, Errand, Exec, MOST_ENCLOSED, ModuleCall, Outcome, Output, Step, Stream,
+};
 pub use connection::{Connection, LiveOutput};
 pub use container::Container;
 pub use error::{Error, Result};

@@ -96,10 +96,6 @@ impl Text {
         &self.text
     }
 
-    pub fn as_arc(&self) -> &Arc<str> {
-        &self.text
-    }
-
     pub fn is_trusted(&self) -> bool {
         self.trust != Trust::Untrusted
     }

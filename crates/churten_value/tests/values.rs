@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use churten_value::json::{self, Style};
-use churten_value::{BigInt, Map, Value, bytes, repr};
+use churten_value::{BigInt, List, Map, Value, bytes, repr};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -97,4 +97,68 @@ fn a_large_integer_is_not_rounded_to_compare() {
 #[test]
 fn deep_json_is_refused() {
     assert!(json::parse(&"[".repeat(100_000)).unwrap_err().message.contains("CHURTEN_MAX_NESTING"));
+}
+
+/// Which of the versions so far is changed, and with what.
+fn changes() -> impl Strategy<Value = Vec<(prop::sample::Index, bool, u16, Value)>> {
+    prop::collection::vec((any::<prop::sample::Index>(), prop::bool::weighted(0.9), 0u16..600, values()), 0..80)
+}
+
+fn members(value: &Value) -> usize {
+    match value {
+        Value::List(list) => list.iter().map(|item| 1 + members(item)).sum(),
+        Value::Map(map) => map.values().map(|member| 1 + members(member)).sum(),
+        _ => 0,
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_list_that_grows_leaves_its_earlier_versions_alone(changes in changes()) {
+        let first: Vec<Value> = (0..60).map(Value::from).collect();
+        let mut versions = vec![(List::from(first.clone()), first)];
+        for (which, takes_latest, _, value) in changes {
+            let (list, model) = if takes_latest { &versions[versions.len() - 1] } else { which.get(&versions) };
+            let added = [value];
+            versions.push((list.followed_by(&added.to_vec().into()), [&model[..], &added].concat()));
+        }
+        for (list, model) in versions {
+            prop_assert_eq!(&list[..], &model[..]);
+            prop_assert_eq!(list.summary(), List::from(model).summary());
+        }
+    }
+
+    #[test]
+    fn a_map_that_changes_leaves_its_earlier_versions_alone(changes in changes()) {
+        let first: Vec<(Value, Value)> = (0..300).map(|number| (number.into(), Value::None)).collect();
+        let mut versions = vec![(Map::from_iter(first.clone()), first)];
+        for (which, takes_latest, number, value) in changes {
+            let (map, model) = if takes_latest { &versions[versions.len() - 1] } else { which.get(&versions) };
+            prop_assert_eq!(map.summary().members, members(&map.clone().into()));
+            let (mut map, mut model, key) = (map.clone(), model.clone(), Value::from(i64::from(number)));
+            match model.iter().position(|(other, _)| *other == key) {
+                Some(index) if number % 10 == 0 => {
+                    model.remove(index);
+                    map.retain(|other, _| *other != key);
+                }
+                Some(index) => {
+                    let replaced = std::mem::replace(&mut model[index].1, value.clone());
+                    prop_assert_eq!(map.insert(key, value), Some(replaced));
+                }
+                None => {
+                    model.push((key.clone(), value.clone()));
+                    prop_assert_eq!(map.insert(key, value), None);
+                }
+            }
+            versions.push((map, model));
+        }
+        for (map, model) in versions {
+            prop_assert!(map.iter().eq(model.iter().map(|(key, value)| (key, value))));
+            for (index, (key, value)) in model.iter().enumerate() {
+                prop_assert_eq!((map.index_of(key), map.lookup(key)), (Some(index), Some(value)));
+            }
+        }
+    }
 }

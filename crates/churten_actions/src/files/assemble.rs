@@ -21,8 +21,7 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     fragments.delimiter = fragments.delimiter.filter(|text| !text.is_empty()).map(|text| text + "\n");
     let folder = locate(task, "files", &source)?;
     let paths = fragments.list(&folder).map_err(|failure| Failure::new(failure.message()))?;
-    let pieces: Vec<_> =
-        paths.iter().map(|path| Payload::of_file(task, path)?.into_bytes()).collect::<Result<_, _>>()?;
+    let pieces: Vec<_> = paths.iter().map(|path| Payload::of_file(task, path)?.to_bytes()).collect::<Result<_, _>>()?;
     let delivery = Payload::new(fragments.join(&pieces), Some(folder)).deliver_alone(task, Some("src"), &for_copy)?;
     Ok(Planned::Module(delivery.then(|_, mut result| {
         // Its diff stands alone, where that of `copy` is in a list.

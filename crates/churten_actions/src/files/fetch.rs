@@ -1,17 +1,18 @@
-use std::fs::Permissions;
-use std::io;
+use std::fs::{Metadata, Permissions};
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use churten_modules::files::{Algorithm, folder_of};
 use churten_params::{Params, returns};
 use churten_pystd::path::{basename, normpath, realpath};
+use churten_transport::{Errand, MOST_ENCLOSED};
 use churten_value::{Map, Text, Value, bytes, map};
 
 use super::stat;
-use crate::{Action, Failure, Task, parse};
+use crate::{Action, Failure, Planned, Task, parse};
 
-pub const ACTION: Action = Action::new("fetch", run).taking::<Fetch>().returning(returns! {
+pub const ACTION: Action = Action::planning("fetch", plan).taking::<Fetch>().returning(returns! {
     /// The file on the host.
     file: str,
     /// The file on the controller.
@@ -36,53 +37,30 @@ struct Fetch {
     validate_checksum: bool,
 }
 
-fn run(task: &dyn Task) -> Result<Map, Failure> {
+fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     if task.call().check_mode {
-        return Ok(
-            map! { "changed" => false, "skipped" => true, "msg" => "check mode not (yet) supported for this module" },
-        );
+        let message = "check mode not (yet) supported for this module";
+        return Ok(Planned::Done(map! { "changed" => false, "skipped" => true, "msg" => message }));
     }
     check_paths(&task.call().args)?;
     let fetch: Fetch = parse(task)?;
-    let status = match stat(task, &fetch.src, true)?
-        .map_err(|cause| format!("File is not readable. {cause}"))
-        .and_then(|status| fetch.readable(status))
-    {
-        Ok(status) => status,
-        Err(reason) if fetch.fail_on_missing => {
-            return Ok(map! { "failed" => true, "file" => &fetch.src, "msg" => reason });
-        }
-        Err(reason) => {
-            let message =
-                if reason.ends_with("ignored") { reason } else { format!("{reason}, not transferring, ignored") };
-            return Ok(map! { "changed" => false, "file" => &fetch.src, "msg" => message });
-        }
-    };
-    let remote_path = status.get_str("path").unwrap_or(&fetch.src);
-    let source = if fetch.src.starts_with('~') { remote_path } else { &fetch.src };
-    let dest = fetch.destination(task, source)?;
-    let checksum =
-        |algorithm: Algorithm, path: &Path| algorithm.of_file(path).map_err(|failure| Failure::new(failure.message()));
+    let earlier_copy = fetch.destination(task, &fetch.src).ok().filter(|dest| dest.metadata().is_ok_and(is_small_file));
+    let errand =
+        Errand::BringBack { unless_checksum: earlier_copy.and_then(|dest| Algorithm::Sha1.of_file(&dest).ok()) };
+    let stat_alone = stat(&fetch.src, true);
+    let plan = stat(&fetch.src, true).with_errand(errand, |task| stat_alone.carry_out(task));
+    Ok(Planned::Module(plan.then(move |task, found| match fetch.readable(&found) {
+        Ok(status) => fetch.transfer(task, status, found.get(Errand::CONTENT).and_then(Value::as_text)),
+        Err(reason) => Ok(fetch.give_up(reason)),
+    })))
+}
 
-    let remote_checksum = status.get_str("checksum");
-    let mut result = map! { "changed" => false, "file" => source, "dest" => &dest, "checksum" => remote_checksum };
-    if !dest.is_file() || remote_checksum != Some(&checksum(Algorithm::Sha1, &dest)?) {
-        let failed =
-            |error: io::Error| Failure::new(format!("Failed to fetch the file to {}: {error}", dest.display()));
-        let target = realpath(&dest);
-        let mut draft = draft_for(&target).map_err(failed)?;
-        task.connection()?.get(remote_path, draft.as_file_mut())?;
-        let arrived = checksum(Algorithm::Sha1, draft.path())?;
-        result.update(
-            &map! { "checksum" => &arrived, "remote_checksum" => remote_checksum, "remote_md5sum" => Value::None },
-        );
-        if fetch.validate_checksum && remote_checksum.is_some_and(|expected| expected != arrived) {
-            return Ok(result.with("failed", true).with("msg", "checksum mismatch"));
-        }
-        draft.persist(target).map_err(|refusal| failed(refusal.error))?;
-        result.insert("changed", true);
-    }
-    Ok(result.with("md5sum", checksum(Algorithm::Md5, &dest)?))
+fn is_small_file(status: Metadata) -> bool {
+    status.is_file() && status.len() <= MOST_ENCLOSED
+}
+
+fn checksum(algorithm: Algorithm, path: &Path) -> Result<String, Failure> {
+    algorithm.of_file(path).map_err(|failure| Failure::new(failure.message()))
 }
 
 fn check_paths(args: &Map) -> Result<(), Failure> {
@@ -95,13 +73,54 @@ fn check_paths(args: &Map) -> Result<(), Failure> {
 }
 
 impl Fetch {
-    fn readable(&self, status: Map) -> Result<Map, String> {
+    /// The file's status, out of the result of `stat`.
+    fn readable<'a>(&self, result: &'a Map) -> Result<&'a Map, String> {
+        let status = result.get("stat").and_then(Value::as_map).ok_or_else(|| {
+            let cause = result.get_str("msg").unwrap_or_default();
+            format!("File is not readable. Failed to get information on remote file ({}): {cause}", self.src)
+        })?;
         match ["exists", "isdir", "readable"].map(|fact| status.is_true(fact)) {
             [false, _, _] => Err("the remote file does not exist, not transferring, ignored".into()),
             [_, true, _] => Err("remote file is a directory, fetch cannot work on directories".into()),
             [_, _, false] => Err(format!("File is not readable: {}", self.src)),
             _ => Ok(status),
         }
+    }
+
+    fn give_up(&self, reason: String) -> Map {
+        if self.fail_on_missing {
+            return map! { "failed" => true, "file" => &self.src, "msg" => reason };
+        }
+        let message = if reason.ends_with("ignored") { reason } else { format!("{reason}, not transferring, ignored") };
+        map! { "changed" => false, "file" => &self.src, "msg" => message }
+    }
+
+    /// `content` is the file's, if that came with its status.
+    fn transfer(&self, task: &dyn Task, status: &Map, content: Option<&Text>) -> Result<Map, Failure> {
+        let remote_path = status.get_str("path").unwrap_or(&self.src);
+        let source = if self.src.starts_with('~') { remote_path } else { &self.src };
+        let (dest, remote_checksum) = (self.destination(task, source)?, status.get_str("checksum"));
+        let mut result = map! { "changed" => false, "file" => source, "dest" => &dest, "checksum" => remote_checksum };
+        if !dest.is_file() || remote_checksum != Some(&checksum(Algorithm::Sha1, &dest)?) {
+            let failed =
+                |error: io::Error| Failure::new(format!("Failed to fetch the file to {}: {error}", dest.display()));
+            let target = realpath(&dest);
+            let mut draft = draft_for(&target).map_err(failed)?;
+            match content {
+                Some(content) => draft.write_all(&content.to_bytes()).map_err(failed)?,
+                None => task.connection()?.get(remote_path, draft.as_file_mut())?,
+            }
+            let arrived = checksum(Algorithm::Sha1, draft.path())?;
+            result.update(
+                &map! { "checksum" => &arrived, "remote_checksum" => remote_checksum, "remote_md5sum" => Value::None },
+            );
+            if self.validate_checksum && remote_checksum.is_some_and(|expected| expected != arrived) {
+                return Ok(result.with("failed", true).with("msg", "checksum mismatch"));
+            }
+            draft.persist(target).map_err(|refusal| failed(refusal.error))?;
+            result.insert("changed", true);
+        }
+        Ok(result.with("md5sum", checksum(Algorithm::Md5, &dest)?))
     }
 
     /// `source` may come from the host, so the result is checked to lie in `dest`.

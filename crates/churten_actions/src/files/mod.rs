@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use churten_params::Params;
 use churten_value::{Map, Text, Value, map};
 
-use crate::{Failure, Task};
+use crate::{Failure, Plan, Task};
 
 /// An argument that is given and not empty, as text.
 fn text(args: &Map, name: &str) -> Option<Text> {
@@ -40,11 +40,7 @@ pub(crate) fn locate(task: &dyn Task, subfolder: &str, name: &Text) -> Result<Pa
     found.map_err(|error| Failure::Refused(error.at(name.span())))
 }
 
-/// What `stat` says of a path on the host, or why it could not look.
-fn stat(task: &dyn Task, path: &Text, checksum: bool) -> Result<Result<Map, String>, Failure> {
+fn stat(path: &Text, checksum: bool) -> Plan {
     let args = map! { "path" => path, "follow" => true, "get_checksum" => checksum, "get_mime" => false, "get_attributes" => false };
-    let result = task.run_module("ansible.builtin.stat", args)?;
-    let reason =
-        || format!("Failed to get information on remote file ({path}): {}", result.get_str("msg").unwrap_or_default());
-    Ok(result.get("stat").and_then(Value::as_map).cloned().ok_or_else(reason))
+    Plan::module("ansible.builtin.stat", args)
 }

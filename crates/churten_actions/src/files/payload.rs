@@ -4,13 +4,15 @@ use std::fs::File;
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use churten_modules::files::{self, Algorithm, Content};
 use churten_source::Diagnostic;
+use churten_transport::{Errand, MOST_ENCLOSED};
 use churten_value::{Map, Text, Value, map};
 
 use super::switch;
-use crate::{Failure, Plan, Task};
+use crate::{Failure, Plan, Planned, Task};
 
 /// Up to this size, content travels with its checksum, which saves a round trip when it differs.
 const INLINE_SIZE: u64 = 64 * 1024;
@@ -19,6 +21,7 @@ const MODULE: &str = "ansible.builtin.copy";
 
 pub const KEPT: &str = "_kept";
 
+#[derive(Clone)]
 pub struct Payload {
     body: Body,
     size: u64,
@@ -26,15 +29,16 @@ pub struct Payload {
     origin: Option<PathBuf>,
 }
 
+#[derive(Clone)]
 enum Body {
-    Bytes(Vec<u8>),
+    Bytes(Rc<Vec<u8>>),
     /// Too large to hold in memory.
     File(PathBuf),
 }
 
 impl Payload {
     pub fn new(bytes: Vec<u8>, origin: Option<PathBuf>) -> Self {
-        Payload { size: bytes.len() as u64, body: Body::Bytes(bytes), origin }
+        Payload { size: bytes.len() as u64, body: Body::Bytes(bytes.into()), origin }
     }
 
     /// A file's content, decrypted unless the task says `decrypt: false`. What is decrypted stays in memory.
@@ -63,16 +67,28 @@ impl Payload {
         Ok(Payload::new(plain, origin))
     }
 
-    pub fn into_bytes(self) -> Result<Vec<u8>, Failure> {
-        match self.body {
-            Body::Bytes(bytes) => Ok(bytes),
-            Body::File(path) => std::fs::read(&path).map_err(|error| unreadable(&path, &error)),
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Failure> {
+        match &self.body {
+            Body::Bytes(bytes) => Ok(bytes.to_vec()),
+            Body::File(path) => std::fs::read(path).map_err(|error| unreadable(path, &error)),
         }
     }
 
     /// Streams it to a private file called `name`, which lasts as long as the task, and gives that file's path.
     pub fn upload(&self, task: &dyn Task, name: &str, mode: u32) -> Result<String, Failure> {
         Ok(task.connection()?.put_temporary(&mut self.open()?, name, mode)?)
+    }
+
+    /// Runs `module` with the path of a private copy called `name` as its `src`.
+    pub fn send_to(self, module: &'static str, name: &str, args: Map) -> Result<Planned, Failure> {
+        let errand = (self.size <= MOST_ENCLOSED).then(|| self.to_bytes()).transpose()?;
+        let errand = errand.map(|content| Errand::Enclose { argument: "src".into(), name: name.into(), content });
+        let (plan, name) = (Plan::module(module, args.clone()), name.to_owned());
+        let upload = move |task: &dyn Task| task.run_module(module, args.with("src", self.upload(task, &name, 0o600)?));
+        Ok(match errand {
+            Some(errand) => Planned::Module(plan.with_errand(errand, upload)),
+            None => Planned::Longer(Box::new(upload)),
+        })
     }
 
     /// Has the host's `copy` module make `dest` hold it. `name` is its path below a `dest` that is a directory.
@@ -94,7 +110,7 @@ impl Payload {
 
         Ok(Plan::module(MODULE, args.clone()).then(move |task, mut result| {
             if result.is_true("_wants_content") {
-                result = task.run_module(MODULE, args.with("src", self.upload(task, ".source", 0o600)?))?;
+                result = self.clone().send_to(MODULE, ".source", args)?.carry_out(task)?;
             }
             if !result.is_true(KEPT) {
                 self.complete(task, &mut result, max_diff_size)?;
@@ -130,10 +146,7 @@ impl Payload {
         if max_size > 0 && self.size > max_size {
             return Ok(map! { "src_larger" => max_size });
         }
-        let mut bytes = Vec::new();
-        self.open()?
-            .read_to_end(&mut bytes)
-            .map_err(|error| Failure::new(format!("Cannot read the source: {error}")))?;
+        let bytes = self.to_bytes()?;
         let header = self.origin.as_ref().map(Value::from).or_else(|| task.call().args.get("dest").cloned());
         Ok(if bytes.contains(&0) {
             map! { "src_binary" => 1 }

@@ -1,4 +1,4 @@
-use churten_value::{Map, Text, map};
+use churten_value::{Text, map};
 
 use super::payload::Payload;
 use super::{locate, stat, switch, text};
@@ -19,20 +19,25 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     if switch(args, "remote_src", false)? || !switch(args, "copy", true)? {
         return Ok(Planned::Module(Plan::module(MODULE, args.clone().with("remote_src", true))));
     }
-    Ok(Planned::Longer(Box::new(move |task| upload_and_unpack(task, &source))))
+    match text(args, "creates") {
+        Some(creates) => Ok(unpack_unless(creates, source)),
+        None => read_archive(task, &source)?.send_to(MODULE, "source", args.clone()),
+    }
 }
 
-fn upload_and_unpack(task: &dyn Task, source: &Text) -> Result<Map, Failure> {
-    let args = &task.call().args;
-    // The module looks at `creates` too, but only after the upload.
-    if let Some(creates) = text(args, "creates")
-        && let Some(path) = stat(task, &creates, false)?.unwrap_or_default().get("path")
-    {
-        return Ok(map! { "changed" => false, "skipped" => true, "msg" => format!("skipped, since {path} exists") });
-    }
+fn read_archive(task: &dyn Task, source: &Text) -> Result<Payload, Failure> {
     if source.contains("://") {
         return Err(Failure::new("Unsupported option, an URI src is only supported when remote_src is True"));
     }
-    let uploaded = Payload::of_file(task, &locate(task, "files", source)?)?.upload(task, "source", 0o600)?;
-    task.run_module(MODULE, args.clone().with("src", uploaded))
+    Payload::of_file(task, &locate(task, "files", source)?)
+}
+
+/// Looking first spares the upload on every run but the first.
+fn unpack_unless(creates: Text, source: Text) -> Planned {
+    Planned::Longer(Box::new(move |task| match stat(&creates, false).carry_out(task)?.get("stat") {
+        Some(status) if let Some(path) = status.get("path") => {
+            Ok(map! { "changed" => false, "skipped" => true, "msg" => format!("skipped, since {path} exists") })
+        }
+        _ => read_archive(task, &source)?.send_to(MODULE, "source", task.call().args.clone())?.carry_out(task),
+    }))
 }

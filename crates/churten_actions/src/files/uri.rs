@@ -15,36 +15,34 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
         let message = "This action (uri) does not support check mode.";
         return Ok(Planned::Done(map! { "changed" => false, "skipped" => true, "msg" => message }));
     }
-    let may_send_files = text(args, "src").is_some() || args.get_str("body_format") == Some("form-multipart");
-    Ok(match !switch(args, "remote_src", false)? && may_send_files {
-        true => Planned::Longer(Box::new(upload_and_request)),
-        false => Planned::Module(Plan::module(MODULE, args.clone())),
-    })
+    match text(args, "src") {
+        _ if switch(args, "remote_src", false)? => Ok(Planned::Module(Plan::module(MODULE, args.clone()))),
+        Some(source) => read(task, &source)?.send_to(MODULE, basename(&source), args.clone()),
+        None if args.get_str("body_format") == Some("form-multipart") => Ok(Planned::Longer(Box::new(send_form))),
+        None => Ok(Planned::Module(Plan::module(MODULE, args.clone()))),
+    }
 }
 
-fn upload_and_request(task: &dyn Task) -> Result<Map, Failure> {
-    let mut args = task.call().args.clone();
-    if let Some(source) = text(&args, "src") {
-        args.insert("src", upload(task, &source)?);
-    } else {
-        let body = args.get("body").cloned().unwrap_or_default();
-        let fields = body
-            .as_map()
-            .ok_or_else(|| Failure::new(format!("body must be mapping, cannot be type {}", body.type_name())))?;
-        let fields: Map =
-            fields.iter().map(|(name, field)| Ok((name, with_upload(task, field)?))).collect::<Result<_, Failure>>()?;
-        args.insert("body", fields);
-    }
-    task.run_module(MODULE, args)
+fn send_form(task: &dyn Task) -> Result<Map, Failure> {
+    let args = task.call().args.clone();
+    let body = args.get("body").cloned().unwrap_or_default();
+    let fields = body
+        .as_map()
+        .ok_or_else(|| Failure::new(format!("body must be mapping, cannot be type {}", body.type_name())))?;
+    let fields: Map =
+        fields.iter().map(|(name, field)| Ok((name, with_upload(task, field)?))).collect::<Result<_, Failure>>()?;
+    task.run_module(MODULE, args.with("body", fields))
 }
 
 fn with_upload(task: &dyn Task, field: &Value) -> Result<Value, Failure> {
     match field.as_map().map(|part| (part, text(part, "filename"), text(part, "content"))) {
-        Some((part, Some(file), None)) => Ok(part.clone().with("filename", upload(task, &file)?).into()),
+        Some((part, Some(file), None)) => {
+            Ok(part.clone().with("filename", read(task, &file)?.upload(task, basename(&file), 0o600)?).into())
+        }
         _ => Ok(field.clone()),
     }
 }
 
-fn upload(task: &dyn Task, name: &Text) -> Result<String, Failure> {
-    Payload::of_file(task, &locate(task, "files", name)?)?.upload(task, basename(name), 0o600)
+fn read(task: &dyn Task, name: &Text) -> Result<Payload, Failure> {
+    Payload::of_file(task, &locate(task, "files", name)?)
 }

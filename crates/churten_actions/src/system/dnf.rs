@@ -1,30 +1,33 @@
 use churten_value::{Map, map};
 
 use super::{fetch_fact, known_fact, undetected};
-use crate::{Action, Failure, Task};
+use crate::{Action, Failure, Plan, Planned, Task};
 
-pub const ACTION: Action = Action::new("dnf", run).with_async();
+pub const ACTION: Action = Action::planning("dnf", plan).with_async();
 
-fn run(task: &dyn Task) -> Result<Map, Failure> {
-    let (call, mut result) = (task.call(), Map::new());
-    let mut args = call.args.clone();
+fn plan(task: &dyn Task) -> Result<Planned, Failure> {
+    let mut args = task.call().args.clone();
     let asked = match (args.remove("use"), args.remove("use_backend")) {
         (Some(_), Some(_)) => return Err(Failure::new("parameters are mutually exclusive: ('use', 'use_backend')")),
         (one, other) => one.or(other).map_or_else(|| "auto".to_owned(), |name| name.to_string()),
     };
     let known = if matches!(asked.as_str(), "auto" | "yum") { known_fact(task, "pkg_mgr")? } else { None };
-    let mut module = module_for(&known.unwrap_or(asked));
-    if module.is_none() {
-        let manager = match fetch_fact(task, "pkg_mgr")? {
-            Ok(name) => name,
-            Err(setup) => return Ok(undetected(setup, "dnf")),
-        };
-        if call.delegate.is_none() || call.delegate_facts {
-            result.insert("ansible_facts", map! { "pkg_mgr" => &manager });
-        }
-        module = module_for(&manager);
+    Ok(match module_for(&known.unwrap_or(asked)) {
+        Some(module) => Planned::Module(Plan::module(module, args)),
+        None => Planned::Longer(Box::new(|task| detect_and_run(task, args))),
+    })
+}
+
+fn detect_and_run(task: &dyn Task, args: Map) -> Result<Map, Failure> {
+    let (call, mut result) = (task.call(), Map::new());
+    let manager = match fetch_fact(task, "pkg_mgr")? {
+        Ok(name) => name,
+        Err(setup) => return Ok(undetected(setup, "dnf")),
+    };
+    if call.delegate.is_none() || call.delegate_facts {
+        result.insert("ansible_facts", map! { "pkg_mgr" => &manager });
     }
-    let Some(module) = module else {
+    let Some(module) = module_for(&manager) else {
         let message = "Could not detect which major revision of dnf is in use, which is required to determine module \
                        backend. Set `use_backend` to `dnf4` or `dnf5`.";
         return Ok(result.with("failed", true).with("msg", message));

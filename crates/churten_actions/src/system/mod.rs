@@ -5,10 +5,18 @@ pub mod gather_facts;
 pub mod package;
 pub mod service;
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use churten_loader::PluginKind;
-use churten_value::{Map, Value, map};
+use churten_source::notices;
+use churten_transport::Errand;
+use churten_value::{Map, Text, Value, map};
 
 use crate::{Failure, Plan, Planned, Task};
+
+/// Its value, or else the result of the `setup` that failed to give it.
+type Fact = Result<String, Map>;
 
 /// A fact of the host that does the work, if it has been gathered.
 fn known_fact(task: &dyn Task, name: &str) -> Result<Option<String>, Failure> {
@@ -16,12 +24,45 @@ fn known_fact(task: &dyn Task, name: &str) -> Result<Option<String>, Failure> {
     Ok(facts.as_ref().and_then(|facts| facts.get(name)).filter(|fact| fact.is_truthy()).map(Value::to_string))
 }
 
-/// Gathers one fact that has a subset of its own. The error is the result of the failed `setup`.
-fn fetch_fact(task: &dyn Task, name: &str) -> Result<Result<String, Map>, Failure> {
+/// Gathers one fact that has a subset of its own.
+fn fetch_fact(task: &dyn Task, name: &str) -> Result<Fact, Failure> {
     let prefixed = format!("ansible_{name}");
     let args = map! { "gather_subset" => vec!["!all", "!min", name], "filter" => &prefixed };
     let result = task.run_module_within("ansible.legacy.setup", args, None)?;
     Ok(result.get("ansible_facts").and_then(|facts| facts.get(&prefixed)).map(Value::to_string).ok_or(result))
+}
+
+/// Plans with the fact `name`. If it has not been gathered, the plan for its `usual` value goes to the host with the
+/// question, and runs if that is the answer.
+fn plan_by_fact(
+    task: &dyn Task,
+    name: &'static str,
+    usual: &str,
+    plan: fn(&dyn Task, Fact) -> Result<Planned, Failure>,
+) -> Result<Planned, Failure> {
+    if let Some(known) = known_fact(task, name)? {
+        return plan(task, Ok(known));
+    }
+    let host = (task.call().delegate.as_ref().unwrap_or(&task.call().host_name).clone(), name);
+    let guess = last_answers().get(&host).map_or(usual, String::as_str).to_owned();
+    let ask = move |task: &dyn Task| {
+        let answer = fetch_fact(task, name)?;
+        last_answers().extend(answer.as_ref().ok().map(|answer| (host, answer.clone())));
+        plan(task, answer)?.carry_out(task)
+    };
+    let setup = task.loader().find_plugin(PluginKind::Module, "ansible.legacy.setup", &[])?;
+    Ok(match notices::capture(|| plan(task, Ok(guess.clone()))) {
+        (Ok(Planned::Module(plan)), raised) if raised.is_empty() && setup.is_some_and(|it| it.builtin().is_some()) => {
+            Planned::Module(plan.with_errand(Errand::Presume { fact: name.into(), value: guess }, ask))
+        }
+        _ => Planned::Longer(Box::new(ask)),
+    })
+}
+
+/// By host and fact. They serve only as the next guess.
+fn last_answers() -> MutexGuard<'static, BTreeMap<(Text, &'static str), String>> {
+    static ANSWERS: Mutex<BTreeMap<(Text, &str), String>> = Mutex::new(BTreeMap::new());
+    ANSWERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The failure of an action that could not learn the package manager.
@@ -35,10 +76,11 @@ fn has_module(task: &dyn Task, name: &str) -> Result<bool, Failure> {
     Ok(task.loader().find_plugin(PluginKind::Module, name, &[])?.is_some())
 }
 
-/// Runs the chosen module with its own `module_defaults`. A project's `library/` may stand in for a short name.
-fn hand_over(task: &dyn Task, module: &str, args: &Map) -> Result<Planned, Failure> {
+/// Runs the chosen module with its own `module_defaults`, and without `use`. A project's `library/` may stand in for a short name.
+fn hand_over(task: &dyn Task, module: &str, mut args: Map) -> Result<Planned, Failure> {
+    args.remove("use");
     let name = if module.contains('.') { module.to_owned() } else { format!("ansible.legacy.{module}") };
     task.tell(4, &format!("Running {name}"));
-    let args = task.with_defaults(&name, args)?;
+    let args = task.with_defaults(&name, &args)?;
     Ok(Planned::Module(Plan::module(name, args)))
 }

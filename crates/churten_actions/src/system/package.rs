@@ -1,7 +1,7 @@
 use churten_params::Params;
 use churten_value::Value;
 
-use super::{fetch_fact, hand_over, has_module, known_fact, undetected};
+use super::{Fact, hand_over, has_module, plan_by_fact, undetected};
 use crate::{Action, Failure, Planned, Task};
 
 pub const ACTION: Action = Action::planning("package", plan).with_async().taking::<Package>();
@@ -20,14 +20,16 @@ struct Package {
 }
 
 fn plan(task: &dyn Task) -> Result<Planned, Failure> {
-    let mut args = task.call().args.clone();
-    let asked = args.remove("use").filter(|name| *name != *"auto");
+    let asked = task.call().args.get("use").filter(|name| *name != "auto").cloned();
     let configured = || task.target_variable("ansible_package_use").map(|name| name.filter(Value::is_truthy));
-    let chosen = match asked.map_or_else(configured, |name| Ok(Some(name)))? {
-        Some(name) => Some(name.to_string()),
-        None => known_fact(task, "pkg_mgr")?,
-    };
-    let manager = match chosen.map_or_else(|| fetch_fact(task, "pkg_mgr"), |name| Ok(Ok(name)))? {
+    match asked.map_or_else(configured, |name| Ok(Some(name)))? {
+        Some(name) => plan_for(task, Ok(name.to_string())),
+        None => plan_by_fact(task, "pkg_mgr", "apt", plan_for),
+    }
+}
+
+fn plan_for(task: &dyn Task, manager: Fact) -> Result<Planned, Failure> {
+    let manager = match manager {
         Ok(name) => name,
         Err(setup) => return Ok(Planned::Done(undetected(setup, "package"))),
     };
@@ -39,5 +41,5 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     if !has_module(task, &manager)? {
         return Err(Failure::new(format!("Could not find a matching action for the \"{manager}\" package manager.")));
     }
-    hand_over(task, &manager, &args)
+    hand_over(task, &manager, task.call().args.clone())
 }

@@ -1,7 +1,7 @@
 use churten_params::{Kind, Param, Spec};
 use churten_source::{Diagnostic, notices};
 
-use super::{fetch_fact, hand_over, has_module, known_fact};
+use super::{Fact, hand_over, has_module, plan_by_fact};
 use crate::{Action, Failure, Planned, Task};
 
 pub const ACTION: Action = Action { spec: Some(spec), ..Action::planning("service", plan).with_async() };
@@ -20,17 +20,19 @@ fn spec() -> Spec {
 }
 
 fn plan(task: &dyn Task) -> Result<Planned, Failure> {
-    let mut args = task.call().args.clone();
-    let asked = args.remove("use").map(|name| name.to_string().to_lowercase()).filter(|name| name != "auto");
-    let manager = match asked.map_or_else(|| known_fact(task, "service_mgr"), |name| Ok(Some(name)))? {
-        Some(name) => name,
-        None => fetch_fact(task, "service_mgr")?.unwrap_or_default(),
-    };
+    match task.call().args.get("use").map(|name| name.to_string().to_lowercase()).filter(|name| name != "auto") {
+        Some(name) => plan_for(task, Ok(name)),
+        None => plan_by_fact(task, "service_mgr", "systemd", plan_for),
+    }
+}
+
+fn plan_for(task: &dyn Task, manager: Fact) -> Result<Planned, Failure> {
+    let (manager, mut args) = (manager.unwrap_or_default(), task.call().args.clone());
     let module = if !manager.is_empty() && has_module(task, &manager)? { manager.as_str() } else { "service" };
     for unused in NOT_FOR_SYSTEMD.iter().filter(|_| module == "systemd") {
         if args.remove(unused).is_some() {
             notices::warn(Diagnostic::warning(format!("Ignoring \"{unused}\" as it is not used in \"{module}\"")));
         }
     }
-    hand_over(task, module, &args)
+    hand_over(task, module, args)
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use churten_protocol::startup::{self, Attendant, Started, Supply, TICK};
 use churten_protocol::{Become, Failure, Frame, Incoming, Kind, Lane, Peer, Reply};
 
-use super::loan::lend_to;
+use super::loan::lend;
 use super::origins::Origins;
 use crate::call::Outlet;
 use crate::{lock, process};
@@ -97,11 +97,11 @@ impl Attendant for &Ledger {
     }
 }
 
-fn launch(Become { escalation, user, .. }: &Become, mut ledger: &Ledger) -> Result<Peer, Failure> {
+fn launch(Become { escalation, is_unprivileged, .. }: &Become, mut ledger: &Ledger) -> Result<Peer, Failure> {
     let (entered, loan) = std::thread::scope(|scope| {
-        let lending = std::thread::Builder::new().spawn_scoped(scope, || lend_to(user));
+        let lending = is_unprivileged.then(|| std::thread::Builder::new().spawn_scoped(scope, lend));
         let entered = escalation.start(|| Command::new("/bin/sh"), &mut ledger);
-        (entered, lending.ok().and_then(|lending| lending.join().ok().flatten()))
+        (entered, lending.and_then(|lending| lending.ok()?.join().ok()?))
     });
     let mut peer = entered.map_err(broken)?.map_err(Failure::Refused)?;
     peer.heard = Default::default();

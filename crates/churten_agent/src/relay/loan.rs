@@ -1,6 +1,6 @@
 //! A copy of this program for another user to start, since only root can reach the one that is running.
 //!
-//! Copying a file takes a tenth of the time that sending it through that user's shell does.
+//! Copying a file is several times quicker than sending it through that user's shell.
 
 use std::fs::{File, Permissions};
 use std::io;
@@ -13,9 +13,8 @@ use tempfile::TempPath;
 use crate::process;
 
 /// Nobody else can change the copy, and it is removed when it is dropped.
-pub fn lend_to(user: &str) -> Option<TempPath> {
-    let is_root = matches!(user, "" | "root" | "#0");
-    ["/dev/shm", "/tmp", "/var/tmp"].into_iter().filter(|_| !is_root).find_map(|folder| copy_into(folder).ok())
+pub fn lend() -> Option<TempPath> {
+    ["/dev/shm", "/tmp", "/var/tmp"].into_iter().find_map(|folder| copy_into(folder).ok())
 }
 
 fn copy_into(folder: &str) -> io::Result<TempPath> {

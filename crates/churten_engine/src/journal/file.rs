@@ -22,6 +22,9 @@ impl JournalFile {
     pub fn open(path: &Path, earlier: Option<&Path>) -> Result<(Self, Vec<Map>)> {
         let contents = earlier.map(|earlier| std::fs::read(earlier).map_err(|error| failure("read", earlier, error)));
         let mut contents = contents.transpose()?.unwrap_or_default();
+        if !contents.contains(&b'\n') && !is_start_of_journal(&contents) {
+            return Err(not_a_journal(earlier.unwrap_or(path)));
+        }
         // A crash may have cut the last line short.
         contents.truncate(contents.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1));
         let records = parse(&bytes::decode(&contents), earlier.unwrap_or(path))?;
@@ -47,13 +50,18 @@ impl JournalFile {
     }
 }
 
+/// A crash may have cut even the first line short.
+fn is_start_of_journal(start: &[u8]) -> bool {
+    format!("{{\"format\": \"{FORMAT}\"").bytes().zip(start).all(|(expected, found)| expected == *found)
+}
+
 /// Locks the file and leaves `contents` in it.
 fn take_over(path: &Path, earlier: Option<&Path>, contents: &[u8]) -> io::Result<File> {
     let mut file = OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path)?;
     file.try_lock().map_err(|_| io::Error::other("another run is using it"))?;
     let mut start = Vec::new();
     (&file).take(64).read_to_end(&mut start)?;
-    if !start.is_empty() && !bytes::decode(&start).contains(FORMAT) {
+    if !is_start_of_journal(&start) {
         return Err(io::Error::other("it is some other file, which is left as it is"));
     }
     file.set_permissions(Permissions::from_mode(0o600))?;
@@ -71,12 +79,17 @@ fn parse(text: &str, path: &Path) -> Result<Vec<Map>> {
     let mut lines = text.lines().map(|line| json::parse(line).ok()?.as_map().cloned());
     match lines.next().map(|header| header.filter(|header| header.get_str("format") == Some(FORMAT))) {
         None => return Ok(Vec::new()),
-        Some(None) => return Err(refuse(": it is not a journal".to_owned()).help("give a file that --journal wrote")),
+        Some(None) => return Err(not_a_journal(path)),
         Some(Some(header)) if header.get("version") == Some(&Value::Int(VERSION)) => {}
         Some(Some(_)) => return Err(refuse(": a newer churten wrote it".to_owned()).help("resume with that release")),
     }
     let damaged = |index: usize| refuse(format!(":{}: the line is damaged", index + 2)).help("run without --resume");
     lines.enumerate().map(|(index, record)| record.ok_or_else(|| damaged(index))).collect()
+}
+
+fn not_a_journal(path: &Path) -> Diagnostic {
+    Diagnostic::error(format!("cannot resume from {}: it is not a journal", path.display()))
+        .help("give a file that --journal wrote")
 }
 
 fn failure(verb: &str, path: &Path, error: io::Error) -> Diagnostic {

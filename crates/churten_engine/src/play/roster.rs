@@ -85,9 +85,7 @@ impl Roster {
         }
         let inventory = project.variables().inventory();
         let names = |hosts: &[HostId], keep: &dyn Fn(&HostId) -> bool| {
-            List::plain(
-                hosts.iter().filter(|host| keep(host)).map(|&host| inventory.host(host).name().into()).collect(),
-            )
+            hosts.iter().filter(|host| keep(host)).map(|&host| inventory.host(host).name()).collect::<List>()
         };
         let remains = |host: &HostId| !self.removed.contains(host);
         let has_failed = |host: &HostId| self.standing(*host) == Standing::Failed;

@@ -139,30 +139,29 @@ impl Job<'_> {
 
     /// Lets `changed_when` and `failed_when` overrule the action.
     fn apply_verdicts(&self, scope: &mut TaskScope, outcome: &mut Outcome) {
+        if !outcome.skipped
+            && !outcome.is_final
+            && let Err(error) = self.try_verdicts(scope, outcome)
+        {
+            overrule(outcome, error);
+        }
+    }
+
+    fn try_verdicts(&self, scope: &mut TaskScope, outcome: &mut Outcome) -> Result<()> {
         let task = self.task;
-        if outcome.skipped || outcome.is_final {
-            return;
+        if !task.changed_when.is_empty() {
+            outcome.changed = self.judge(scope, outcome, "changed_when", &task.changed_when)?;
         }
-        let mut judge = |outcome: &mut Outcome, keyword, conditions: &[Value]| {
-            let verdict = (!conditions.is_empty()).then(|| self.judge(scope, outcome, keyword, conditions));
-            verdict.transpose()
-        };
-        let judged = judge(outcome, "changed_when", &task.changed_when).and_then(|changed| {
-            outcome.changed = changed.unwrap_or(outcome.changed);
-            judge(outcome, "failed_when", &task.failed_when)
-        });
-        match judged {
-            Ok(None) => {}
-            Ok(Some(failed)) => {
-                suppress_error(outcome, "failed_when");
-                if failed {
-                    let place = task.failed_when.first().and_then(Value::span).or(task.span);
-                    overrule(outcome, Diagnostic::error("A 'failed_when' expression evaluated to 'True'.").at(place));
-                }
-                outcome.failed = failed;
+        if let Some(first) = task.failed_when.first() {
+            let failed = self.judge(scope, outcome, "failed_when", &task.failed_when)?;
+            suppress_error(outcome, "failed_when");
+            if failed {
+                let error = Diagnostic::error("A 'failed_when' expression evaluated to 'True'.");
+                overrule(outcome, error.at(first.span().or(task.span)));
             }
-            Err(error) => overrule(outcome, error),
+            outcome.failed = failed;
         }
+        Ok(())
     }
 
     /// Evaluates conditions that see the outcome, and notes the verdict in it. An error takes the place of the outcome's.

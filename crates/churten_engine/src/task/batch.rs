@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use churten_actions::{Planned, Task};
+use churten_actions::{Failure, Planned, Task};
 use churten_source::notices;
 use churten_template::ahead;
 use churten_transport::{Answer, Connection, Error, Step};
@@ -25,7 +25,7 @@ pub(super) const MOST_HITCHES: usize = 3;
 /// What an item needs of the host.
 enum Need {
     Nothing,
-    OneStep(Box<Connection>, Box<Step>),
+    OneStep(Box<Step>),
     /// Several requests, or a decision between them.
     More,
 }
@@ -53,14 +53,19 @@ impl Job<'_> {
         done: &mut Done,
     ) -> bool {
         let mut first = self.prepare(scope, Some(first), None);
-        match self.need(scope, &mut first, None) {
-            Need::OneStep(connection, step) => {
+        let mut way = None;
+        let need = self.need(scope, &mut first, |context| {
+            way = Some(context.connect(context.connection()?.settings().clone()));
+            Ok(context.connection()?.takes_batches()?)
+        });
+        match (need, way) {
+            (Need::OneStep(step), Some(connection)) => {
                 let mut gathered = Gathered::default();
                 gathered.add(first, Some(*step));
                 self.gather(scope, &connection, rest, &mut gathered);
                 self.send(scope, &connection, gathered, done)
             }
-            need => {
+            (need, _) => {
                 let outcome = self.carry_out(scope, first);
                 done(scope, outcome);
                 matches!(need, Need::Nothing)
@@ -72,11 +77,11 @@ impl Job<'_> {
         for item in rest {
             let rendered = ahead::attempt(|| {
                 let mut ready = self.prepare(scope, Some(item), None);
-                (self.need(scope, &mut ready, Some(way)), ready)
+                (self.need(scope, &mut ready, |context| Ok(way.is_like(context.connection()?))), ready)
             });
             match rendered {
                 Some((Need::Nothing, ready)) => into.add(ready, None),
-                Some((Need::OneStep(_, step), ready)) => into.add(ready, Some(*step)),
+                Some((Need::OneStep(step), ready)) => into.add(ready, Some(*step)),
                 Some((Need::More, _)) | None => return into.is_cut_short = true,
             }
             if into.bytes > MOST_BYTES {
@@ -85,17 +90,21 @@ impl Job<'_> {
         }
     }
 
-    /// Takes the item's action as far as its request. `way` is the connection of the items before it.
-    fn need(&self, scope: &TaskScope, ready: &mut Ready, way: Option<&Connection>) -> Need {
+    /// Takes the item's action as far as its request, provided that its connection `can_join` the batch.
+    fn need(
+        &self,
+        scope: &TaskScope,
+        ready: &mut Ready,
+        can_join: impl FnOnce(&Context) -> Result<bool, Failure>,
+    ) -> Need {
         let Ok(Due::Action(work)) = &mut ready.due else { return Need::Nothing };
+        if !work.is_single_request() || !Context::can_plan(&work.action) {
+            return Need::More;
+        }
         let started = Instant::now();
         let context = Context::new(self, scope, work.call.clone());
         let (need, raised) = notices::capture(|| {
-            if !work.is_single_request() || !Context::can_plan(&work.action) {
-                return Ok(Need::More);
-            }
-            let connection = context.connection()?;
-            if !way.map_or_else(|| connection.takes_batches(), |way| Ok(way.is_like(connection)))? {
+            if !can_join(&context)? {
                 return Ok(Need::More);
             }
             work.planned = context.plan(&work.action)?.map(Ok);
@@ -105,8 +114,7 @@ impl Job<'_> {
                 Some(_) => None,
                 None => context.step_of_module(&work.action),
             };
-            let connection = || Box::new(context.connect(connection.settings().clone()));
-            Ok(step.map_or(Need::More, |step| Need::OneStep(connection(), step.into())))
+            Ok(step.map_or(Need::More, |step| Need::OneStep(step.into())))
         });
         ready.notices.extend(raised);
         ready.duration += started.elapsed();

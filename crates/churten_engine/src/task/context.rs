@@ -11,7 +11,7 @@ use churten_inventory::Change;
 use churten_loader::Loader;
 use churten_source::Result;
 use churten_template::Templar;
-use churten_transport::{Answer, Connection, Error, Settings, Stream};
+use churten_transport::{Answer, Connection, Errand, Error, Settings, Stream};
 use churten_value::{Map, Text, Value};
 
 use super::{Job, Outcome, Target, TaskScope};
@@ -149,6 +149,10 @@ impl Task for Context<'_> {
     fn run_module_within(&self, name: &str, args: Map, async_seconds: Option<u64>) -> Result<Map, Failure> {
         let call = Call { async_seconds, ..self.call.clone() };
         Context { call, shared: self.shared.clone(), ..*self }.run_module_named(name, args)
+    }
+
+    fn run_with_errand(&self, name: &str, args: &Map, errand: Errand) -> Result<Option<Map>, Failure> {
+        self.run_natively_with(errand, name, args)
     }
 
     fn run_in_a_row(&self, plans: Vec<Plan>) -> Result<Vec<Map>, Failure> {

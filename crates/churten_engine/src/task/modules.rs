@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use churten_actions::{Failure, Place, Task};
+use churten_actions::{Action, Failure, Place, Task};
 use churten_loader::{Plugin, PluginKind, ResolvedAction};
 use churten_python::ModuleTask;
 use churten_source::Diagnostic;
-use churten_transport::{Answer, Error, ModuleCall, Outcome, Output};
+use churten_transport::{Answer, Errand, Error, ModuleCall, Outcome, Output};
 use churten_value::Map;
 
 use super::context::{Answered, Context};
-use super::outcome::add_lines;
+use super::outcome::with_lines;
 
 /// What an action plugin passes to a module beside its arguments.
 #[derive(Clone, Copy, Default)]
@@ -27,10 +27,9 @@ impl Context<'_> {
 
     fn choose_and_run(&self, resolved: &ResolvedAction) -> Result<Map, Failure> {
         let call = &self.call;
-        let builtin = resolved.action.as_ref().map(|plugin| plugin.builtin());
-        let native = builtin.flatten().and_then(churten_actions::find);
+        let native = native_action(resolved);
         let is_on_host = native.is_none_or(|action| action.place == Place::Host);
-        if builtin == Some(None) || (is_on_host && self.is_reached_by_plugin()) {
+        if has_python_action(resolved) || (is_on_host && self.is_reached_by_plugin()) {
             return self.run_python_action();
         }
         if let Some(action) = native {
@@ -59,33 +58,43 @@ impl Context<'_> {
 
     pub fn run_plugin(&self, module: &Plugin, name: &str, args: Map, handover: Handover) -> Result<Map, Failure> {
         churten_template::ahead::object()?;
-        let (outcome, printed) = match self.shared.answered.take() {
-            None => (None, None),
-            Some(Answered { answer, wait }) => match answer? {
-                Answer::Native(outcome) => (Some(outcome), None),
-                Answer::Python(reply) => {
-                    self.shared.python_duration.update(|so_far| so_far + wait);
-                    (None, reply.into_output())
-                }
-            },
-        };
-        let mut result = match module.builtin() {
-            None => self.run_python(module, name, &args, handover, printed)?,
-            Some(builtin) => match outcome.map_or_else(|| self.run_native(builtin, name, &args), Ok)? {
-                Outcome::Done(result) => churten_python::tidy_result(result).with("ansible_parsed", true),
-                Outcome::Fallback(reason) => {
-                    self.allow_fallback(builtin, &reason)?;
-                    self.run_python(module, name, &args, handover, printed)?
-                }
-            },
-        };
-        add_lines(&mut result);
-        Ok(result)
+        let (outcome, printed) = self.take_answer()?;
+        if let Some(builtin) = module.builtin() {
+            match outcome.map_or_else(|| self.run_native(builtin, name, &args, None), Ok)? {
+                Outcome::Done(result) => return Ok(finished(result)),
+                Outcome::Fallback(reason) => self.allow_fallback(builtin, &reason)?,
+            }
+        }
+        self.run_python(module, name, &args, handover, printed).map(with_lines)
     }
 
-    fn run_native(&self, builtin: &str, name: &str, args: &Map) -> Result<Outcome, Failure> {
+    /// See [`Task::run_with_errand`].
+    pub fn run_natively_with(&self, errand: Errand, name: &str, args: &Map) -> Result<Option<Map>, Failure> {
+        churten_template::ahead::object()?;
+        let module = self.find_module(name)?;
+        let Some(builtin) = module.builtin().filter(|_| self.call.async_seconds.is_none()) else { return Ok(None) };
+        let (outcome, _) = self.take_answer()?;
+        Ok(match outcome.map_or_else(|| self.run_native(builtin, name, args, Some(errand)), Ok)? {
+            Outcome::Done(result) => Some(finished(result)),
+            Outcome::Fallback(_) => None,
+        })
+    }
+
+    /// A native module's outcome or what a Python module printed, if the request has gone in a batch.
+    fn take_answer(&self) -> Result<(Option<Outcome>, Option<Output>), Failure> {
+        let Some(Answered { answer, wait }) = self.shared.answered.take() else { return Ok((None, None)) };
+        Ok(match answer? {
+            Answer::Native(outcome) => (Some(outcome), None),
+            Answer::Python(reply) => {
+                self.shared.python_duration.update(|so_far| so_far + wait);
+                (None, reply.into_output())
+            }
+        })
+    }
+
+    fn run_native(&self, builtin: &str, name: &str, args: &Map, errand: Option<Errand>) -> Result<Outcome, Failure> {
         let request = match self.native_call(builtin, name, args)? {
-            Ok(request) => request,
+            Ok(request) => ModuleCall { errand, ..request },
             Err(reason) => return Ok(Outcome::Fallback(reason.to_owned())),
         };
         let outcome = match self.call.async_seconds {
@@ -186,6 +195,19 @@ impl Context<'_> {
     }
 }
 
-pub(super) fn not_found(name: &str) -> Failure {
+pub(super) fn native_action(resolved: &ResolvedAction) -> Option<&'static Action> {
+    churten_actions::find(resolved.action.as_ref()?.builtin()?)
+}
+
+pub(super) fn has_python_action(resolved: &ResolvedAction) -> bool {
+    resolved.action.as_ref().is_some_and(|plugin| plugin.builtin().is_none())
+}
+
+/// A native module's result, as a Python module's would arrive.
+fn finished(result: Map) -> Map {
+    with_lines(churten_python::tidy_result(result).with("ansible_parsed", true))
+}
+
+fn not_found(name: &str) -> Failure {
     Diagnostic::error(format!("The module {name} was not found in configured module paths")).into()
 }

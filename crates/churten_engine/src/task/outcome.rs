@@ -6,9 +6,10 @@ use std::time::Duration;
 use churten_actions::{Failure, Storage};
 use churten_events::{Delegate, Detail, Status, TaskInfo, TaskResult};
 use churten_playbook::Task;
+use churten_pystd::text::splitlines;
 use churten_source::{Category, Diagnostic, Severity, notices};
 use churten_transport::Error;
-use churten_value::{Map, Text, Value, map};
+use churten_value::{List, Map, Text, Value, map};
 
 const CENSORED: &str = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
 pub(super) const NO_TRACEBACK: &str = "(traceback unavailable)";
@@ -106,7 +107,7 @@ impl Outcome {
         let (traceback, warnings, deprecations) = (take("exception"), take("warnings"), take("deprecations"));
         let warnings = warnings.iter().flat_map(Value::as_items).map(|text| Diagnostic::warning(text.to_string()));
         let (notices, deprecations) = (warnings.collect(), deprecations.unwrap_or_default().as_items().to_vec());
-        add_lines(&mut values);
+        let values = with_lines(values);
         Self {
             changed: changed.unwrap_or(false),
             failed: failed.unwrap_or_else(|| fails_by_code(&values)),
@@ -240,13 +241,27 @@ impl Outcome {
 }
 
 /// Adds `stdout_lines` and `stderr_lines`.
-pub(super) fn add_lines(result: &mut Map) {
+pub(super) fn with_lines(mut result: Map) -> Map {
     for (stream, lines) in [("stdout", "stdout_lines"), ("stderr", "stderr_lines")] {
         if let Some(text) = result.get(stream).filter(|_| !result.contains_key(lines)) {
-            let split: Value = churten_pystd::text::splitlines(text.as_str().unwrap_or_default(), false).collect();
-            result.insert(lines, split);
+            result.insert(lines, lines_of(text.as_text().cloned().unwrap_or_default()));
         }
     }
+    result
+}
+
+/// Short lines take many times the memory of their text, and those of a long text are seldom read.
+fn lines_of(text: Text) -> List {
+    const LONG: usize = 1 << 16;
+    if text.len() < LONG {
+        return splitlines(&text, false).collect();
+    }
+    let count = splitlines(&text, false).count();
+    List::deferred(count, move || {
+        let mut lines = Vec::with_capacity(count);
+        lines.extend(splitlines(&text, false).map(Value::from));
+        lines
+    })
 }
 
 fn fails_by_code(result: &Map) -> bool {

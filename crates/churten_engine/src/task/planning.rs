@@ -3,54 +3,53 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use churten_actions::{Action, Body, Failure, Plan, Planned, Task};
+use churten_actions::{Body, Failure, Plan, Planned, Task};
 use churten_loader::{Plugin, ResolvedAction};
 use churten_template::ahead;
-use churten_transport::{Answer, Error, Step};
+use churten_transport::{Answer, Errand, Error, ModuleCall, Step};
 use churten_value::Map;
 
 use super::batch::MOST_HITCHES;
 use super::context::{Answered, Context};
-use super::modules::Handover;
-
-fn native(resolved: &ResolvedAction) -> Option<&'static Action> {
-    churten_actions::find(resolved.action.as_ref()?.builtin()?)
-}
+use super::modules::{Handover, has_python_action, native_action};
 
 impl Context<'_> {
     /// Whether the action is only a module, or can stop at its request.
     pub fn can_plan(resolved: &ResolvedAction) -> bool {
-        match native(resolved) {
+        match native_action(resolved) {
             Some(action) => matches!(action.body, Body::Planning(_)),
-            None => resolved.action.as_ref().is_none_or(|plugin| plugin.builtin().is_some()),
+            None => !has_python_action(resolved),
         }
     }
 
     /// A module without an action has no plan.
     pub fn plan(&self, resolved: &ResolvedAction) -> Result<Option<Planned>, Failure> {
-        match native(resolved).map(|action| action.body) {
+        match native_action(resolved).map(|action| action.body) {
             Some(Body::Planning(plan)) => plan(self).map(Some),
             _ => Ok(None),
         }
     }
 
     pub fn step_of_module(&self, resolved: &ResolvedAction) -> Option<Step> {
-        self.step(resolved.module.as_ref()?, &self.call.name, &self.call.args)
+        self.step(resolved.module.as_ref()?, &self.call.name, &self.call.args, None)
     }
 
     pub fn step_of_plan(&self, plan: &Plan) -> Option<Step> {
-        self.step(&*self.find_module(&plan.module).ok()?, &plan.module, &plan.args)
+        self.step(&*self.find_module(&plan.module).ok()?, &plan.module, &plan.args, plan.errand.as_ref())
     }
 
     /// If there is none, running the module in the usual way deals with the reason.
-    fn step(&self, module: &Plugin, name: &str, args: &Map) -> Option<Step> {
+    fn step(&self, module: &Plugin, name: &str, args: &Map, errand: Option<&Errand>) -> Option<Step> {
         ahead::attempt(|| {
             if let Some(builtin) = module.builtin() {
                 match self.native_call(builtin, name, args).ok()? {
-                    Ok(call) => return Some(Step::Native(call)),
+                    Ok(call) => return Some(Step::Native(ModuleCall { errand: errand.cloned(), ..call })),
                     Err(_) if self.config().own.native_only => return None,
                     Err(_) => {}
                 }
+            }
+            if errand.is_some() {
+                return None;
             }
             let task = self.module_task(module, name, args, Handover::default()).ok()?;
             self.job.run.project.python().request(&task).ok()?.map(Step::Python)

@@ -3,14 +3,13 @@
 use std::time::Instant;
 
 use churten_actions::{Failure, Task};
-use churten_loader::PluginKind;
 use churten_python::{ActionTask, ModuleRequest};
 use churten_template::Templar;
 use churten_transport::Error;
 use churten_value::{Map, map};
 
 use super::context::Context;
-use super::modules::{Handover, not_found};
+use super::modules::Handover;
 
 impl Context<'_> {
     /// Whether the connection or the become method is a plugin, so that only ansible-core can reach the host.
@@ -39,8 +38,7 @@ impl ActionTask for Context<'_> {
 
     fn run_requested(&self, request: ModuleRequest) -> Result<Map, Failure> {
         let ModuleRequest { name, call, as_login_user, temporary_folder, ignores_unknown } = request;
-        let module = self.loader().find_plugin(PluginKind::Module, name, &call.definition.collections)?;
-        let module = module.ok_or_else(|| not_found(name))?;
+        let module = self.find_module(name)?;
         let mut args = call.args.clone();
         let native = module.builtin().and_then(churten_modules::declaration).filter(|_| ignores_unknown);
         if let Some(native) = native {

@@ -75,14 +75,19 @@ impl Rules {
         if weaker.len() == stronger.len() && Val::from(weaker.clone()).equals(&stronger.clone().into())? {
             return Ok(stronger.copy().into());
         }
-        let is_shallow = !self.recursive && self.lists == Lists::Replace;
-        if is_shallow
-            && let Some(mut merged) = large_and_plain(weaker)
-            && let Some(Value::Map(added)) = Val::from(stronger.clone()).as_plain()
-        {
-            merged.update(&added);
-            return Ok(merged.into());
+        if let Some(mut merged) = large_and_plain(weaker) {
+            let touched = stronger.keys().into_iter().filter_map(|key| Some((weaker.get(&key).ok()??, key)));
+            let touched = DictRef::from_pairs(touched.map(|(value, key)| (key, value)))?;
+            if let Some(Value::Map(changes)) = self.overlay(&touched, stronger, depth)?.as_plain() {
+                merged.update(&changes);
+                return Ok(merged.into());
+            }
         }
+        self.overlay(weaker, stronger, depth)
+    }
+
+    fn overlay(self, weaker: &DictRef, stronger: &DictRef, depth: usize) -> Result<Val> {
+        let is_shallow = !self.recursive && self.lists == Lists::Replace;
         let merged = weaker.copy();
         merged.update(stronger);
         for key in if is_shallow { Vec::new() } else { stronger.keys() } {

@@ -1,8 +1,8 @@
 //! Lists as sets. Integers come out in Python's order, and anything else in the order in which it came.
 
 use churten_pystd::int_set::IntSet;
-use churten_template::{Error, Function, ListRef, Result, Val};
-use churten_value::Value;
+use churten_template::{Error, Function, Items, ListRef, Result, Val};
+use churten_value::{List, Value};
 use foldhash::fast::RandomState;
 use foldhash::{HashSet, HashSetExt};
 use indexmap::IndexMap;
@@ -19,10 +19,7 @@ pub fn family() -> Vec<Function> {
         )
         .input(types::iterable)
         .returns(types::items),
-        Function::new("union(a, b)", "The items that are in either list.", |a: Vec<Val>, b: Vec<Val>| {
-            combine(a, b, IntSet::union, |_, _| true)
-        })
-        .returns(types::items_of_both),
+        Function::new("union(a, b)", "The items that are in either list.", union).returns(types::items_of_both),
         Function::new("intersect(a, b)", "The items that are in both lists.", |a: Vec<Val>, b: Vec<Val>| {
             combine(a, b, IntSet::intersection, |in_a, in_b| in_a && in_b)
         })
@@ -72,6 +69,21 @@ fn distinct(items: Vec<Val>, key: impl Fn(&Val) -> Result<Value>) -> Result<List
         }
     }
     Ok(kept.into())
+}
+
+fn union(a: Items, b: Vec<Val>) -> Result<Val> {
+    let added: Option<Vec<Value>> = b.iter().map(|item| item.as_scalar().filter(Value::is_plain)).collect();
+    match a.0.as_list().and_then(ListRef::as_plain).zip(added).and_then(|(a, added)| with_new_items(&a, &added)) {
+        Some(grown) => Ok(grown.into()),
+        None => Ok(combine(a.0.to_vec().map_err(|error| error.blame(0))?, b, IntSet::union, |_, _| true)?.into()),
+    }
+}
+
+/// A fact that grows in a loop stays a stored list, if it is one of distinct strings.
+fn with_new_items(list: &List, added: &[Value]) -> Option<List> {
+    let mut seen = HashSet::with_capacity(list.len() + added.len());
+    let is_distinct = !list.is_empty() && list.iter().all(|item| item.as_str().is_some() && seen.insert(item));
+    is_distinct.then(|| list.followed_by(&added.iter().filter(|item| seen.insert(item)).collect()))
 }
 
 /// `belongs` is told whether an item is in the first list and in the second.

@@ -37,6 +37,9 @@ pub trait Argument: Sized {
 /// Any value, as Python's `str` shows it.
 pub struct Stringified(pub Text);
 
+/// Anything that has items, which are not yet gone through.
+pub struct Items(pub Val);
+
 /// The positional arguments that no parameter takes.
 pub struct Rest(pub Vec<Val>);
 
@@ -195,6 +198,16 @@ impl<T: Argument> Argument for Vec<T> {
 
     fn from_val(val: &Val) -> Result<Self> {
         val.iter()?.map(|item| T::from_val(item.check()?)).collect()
+    }
+}
+
+impl Argument for Items {
+    fn accepts() -> Type {
+        Vec::<Val>::accepts()
+    }
+
+    fn from_val(val: &Val) -> Result<Self> {
+        val.iter().map(|_| Self(val.clone()))
     }
 }
 

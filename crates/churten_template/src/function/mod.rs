@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 use churten_value::{Text, Type};
 
-pub use argument::{Argument, Keywords, Rest, Stringified, Typed};
+pub use argument::{Argument, Items, Keywords, Rest, Stringified, Typed};
 use body::{Binder, Body};
 pub use signature::{Parameter, ParameterKind, Signature};
 

@@ -7,6 +7,7 @@ use churten_value::Text;
 
 use super::{Templar, cast};
 use crate::eval::{self, Embedded};
+use crate::limits::check_extent;
 use crate::syntax::{Extent, Form, parse_cached};
 use crate::{Error, Result, Syntax, Val};
 
@@ -28,6 +29,10 @@ impl Templar {
         if self.session().volatile.get() == volatile
             && let Some(value) = val.as_plain()
         {
+            let summary = value.summary();
+            if let Err(limit) = check_extent(summary.depth as usize, summary.members) {
+                return self.session().exhaust(limit).at(text, Extent::new(0, text.len())).into();
+            }
             self.0.settled.borrow_mut().insert(address, (text.clone(), value));
         }
         val

@@ -78,7 +78,11 @@ impl Session {
         self.steps.update(|steps| steps + more);
     }
 
-    fn exhaust(&self, limit: Diagnostic) -> Error {
+    /// Ends the render that is under way, if there is one.
+    pub(super) fn exhaust(&self, limit: Diagnostic) -> Error {
+        if self.depth.get() == 0 {
+            return limit.into();
+        }
         self.exhausted.borrow_mut().get_or_insert(limit.into()).clone()
     }
 

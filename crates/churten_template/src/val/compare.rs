@@ -1,14 +1,14 @@
-//! Python's equality, ordering, membership and hashing.
+//! Python's ordering, membership and hashing.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
 
 use churten_source::limits::NESTING;
 use churten_value::Value;
 
+use super::Val;
 use super::access::blank_error;
-use super::{DictRef, Val};
-use crate::limits::with_stack;
+use super::equality::Equality;
+use crate::limits::{ITEMS, weight_at, with_stack};
 use crate::{Comparison, Error, Result};
 
 impl Val {
@@ -29,15 +29,18 @@ impl Val {
 
     /// The value as a key for a hash table, where a list stands for a tuple. Fails where Python cannot hash.
     pub fn to_key(&self) -> Result<Value> {
-        self.key_within(0)
+        if let Self::Tuple(_) = self { self.key_within(0, &mut 0) } else { self.scalar_key() }
     }
 
-    fn key_within(&self, depth: usize) -> Result<Value> {
-        NESTING.check(depth)?;
-        match self.check()? {
-            Self::Tuple(tuple) => tuple.iter().map(|item| item.key_within(depth + 1)).collect(),
-            other => other.as_scalar().ok_or_else(|| Error::new(format!("unhashable type: '{}'", other.type_name()))),
-        }
+    fn scalar_key(&self) -> Result<Value> {
+        self.check()?.as_scalar().ok_or_else(|| Error::new(format!("unhashable type: '{}'", self.type_name())))
+    }
+
+    fn key_within(&self, depth: usize, members: &mut usize) -> Result<Value> {
+        let Self::Tuple(tuple) = self else { return self.scalar_key() };
+        *members += tuple.len() * weight_at(depth);
+        NESTING.check(depth).and_then(|()| ITEMS.check(*members))?;
+        tuple.iter().map(|item| item.key_within(depth + 1, members)).collect()
     }
 
     /// Whether Python could look for it among keys. Not all such values can be keys here.
@@ -51,54 +54,6 @@ impl Val {
         if let Value::List(items) = key { Self::tuple(items.iter().map(Self::from_key).collect()) } else { key.into() }
     }
 
-    /// Python's `==`.
-    pub fn equals(&self, other: &Val) -> Result<bool> {
-        self.equals_within(other, 0)
-    }
-
-    fn equals_within(&self, other: &Val, depth: usize) -> Result<bool> {
-        Ok(match (self, other) {
-            (Self::Str(a), Self::Str(b)) => a == b,
-            (Self::Int(a), Self::Int(b)) => a == b,
-            (Self::Fault(error), _) | (_, Self::Fault(error)) => return Err(error.clone()),
-            (Self::List(a), Self::List(b)) => match (a.as_plain(), b.as_plain()) {
-                (Some(a), Some(b)) => a == b,
-                _ => a.len() == b.len() && self.first_difference(other, depth)?.is_none(),
-            },
-            (Self::Tuple(a), Self::Tuple(b)) => a.len() == b.len() && self.first_difference(other, depth)?.is_none(),
-            (Self::Dict(a), Self::Dict(b)) => dicts_equal(a, b, depth)?,
-            (Self::Range(a), Self::Range(b)) => a.len() == b.len() && a.get(0) == b.get(0) && a.get(1) == b.get(1),
-            (Self::Bytes(a), Self::Bytes(b)) => a == b,
-            (Self::Time(a), Self::Time(b)) => a == b,
-            (Self::TimeDelta(a), Self::TimeDelta(b)) => a == b,
-            (Self::Omit, Self::Omit) | (Self::Blank, Self::Blank) => true,
-            (Self::Object(a), Self::Object(b)) => Rc::ptr_eq(a, b),
-            _ => self.as_scalar().is_some_and(|scalar| Some(scalar) == other.as_scalar()),
-        })
-    }
-
-    /// Inside containers Python does not compare a thing with itself.
-    fn member_equals(&self, other: &Val, depth: usize) -> Result<bool> {
-        match (self, other) {
-            (Self::List(a), Self::List(b)) if a.is(b) => Ok(true),
-            (Self::Dict(a), Self::Dict(b)) if a.is(b) => Ok(true),
-            (Self::Tuple(a), Self::Tuple(b)) if Rc::ptr_eq(a, b) => Ok(true),
-            _ => {
-                NESTING.check(depth)?;
-                with_stack(|| self.equals_within(other, depth + 1))
-            }
-        }
-    }
-
-    fn first_difference(&self, other: &Val, depth: usize) -> Result<Option<(Val, Val)>> {
-        for (a, b) in self.iter()?.zip(other.iter()?) {
-            if !a.member_equals(&b, depth)? {
-                return Ok(Some((a, b)));
-            }
-        }
-        Ok(None)
-    }
-
     /// Python's ordering: an error for types that have none, and `None` beside a NaN.
     pub fn order(&self, other: &Val) -> Result<Option<Ordering>> {
         Ok(Some(match (self, other) {
@@ -107,7 +62,7 @@ impl Val {
             (Self::Fault(error), _) | (_, Self::Fault(error)) => return Err(error.clone()),
             (Self::Blank, _) | (_, Self::Blank) => return Err(blank_error()),
             (Self::List(_), Self::List(_)) | (Self::Tuple(_), Self::Tuple(_)) => {
-                match self.first_difference(other, 0)? {
+                match Equality::default().first_difference(self, other)? {
                     Some((a, b)) => return with_stack(|| a.order(&b)).map_err(Error::unblamed),
                     None => self.length()?.cmp(&other.length()?),
                 }
@@ -176,29 +131,14 @@ impl Val {
 
     /// The first place `within` that has an item equal to `wanted`.
     pub(crate) fn position(&self, wanted: &Val, within: std::ops::Range<usize>) -> Result<Option<usize>> {
+        let mut equality = Equality::default();
         for (index, item) in self.iter()?.enumerate().take(within.end).skip(within.start) {
-            if item.member_equals(wanted, 0)? {
+            if equality.of_members(&item, wanted)? {
                 return Ok(Some(index));
             }
         }
         Ok(None)
     }
-}
-
-fn dicts_equal(a: &DictRef, b: &DictRef, depth: usize) -> Result<bool> {
-    if let (Some(a), Some(b)) = (a.as_plain(), b.as_plain()) {
-        return Ok(a == b);
-    }
-    if a.len() != b.len() {
-        return Ok(false);
-    }
-    for (key, ours) in a.iter() {
-        match b.get(&key)? {
-            Some(theirs) if ours.member_equals(&theirs, depth)? => {}
-            _ => return Ok(false),
-        }
-    }
-    Ok(true)
 }
 
 /// Python's stable `sorted`, for pairs of a key and an item.

@@ -47,6 +47,13 @@ impl DictRef {
         Self::of(Entries::Own { slots, is_literal })
     }
 
+    /// Fails on a key that cannot be hashed.
+    pub fn from_pairs(entries: impl IntoIterator<Item = (Val, Val)>) -> Result<Self> {
+        let dict = Self::default();
+        entries.into_iter().try_for_each(|(key, value)| dict.insert(&key, value))?;
+        Ok(dict)
+    }
+
     /// A dict written in a template; see [`Val::handed_over`].
     pub(crate) fn literal() -> Self {
         Self::own(Slots::default(), true)

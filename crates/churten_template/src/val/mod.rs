@@ -5,6 +5,7 @@ mod arithmetic;
 mod compare;
 mod convert;
 mod dict;
+mod equality;
 mod lazy;
 mod list;
 mod sequence;
@@ -97,9 +98,7 @@ impl Val {
 
     /// Fails on a key that cannot be hashed.
     pub fn dict(entries: impl IntoIterator<Item = (Val, Val)>) -> Result<Self> {
-        let dict = DictRef::default();
-        entries.into_iter().try_for_each(|(key, value)| dict.insert(&key, value))?;
-        Ok(Self::Dict(dict))
+        DictRef::from_pairs(entries).map(Self::Dict)
     }
 
     pub fn object(object: impl Object) -> Self {

@@ -7,7 +7,7 @@ use churten_value::{List, Map, Text, Value};
 use super::lazy::Slot;
 use super::{DictRef, Val, time};
 use crate::error::METHOD_HELP;
-use crate::limits::{ITEMS, weight_at, with_stack};
+use crate::limits::{ITEMS, check_extent, weight_at, with_stack};
 use crate::{Error, Result};
 
 impl Val {
@@ -27,6 +27,10 @@ impl Val {
         let mut member = |slot: Slot| slot.unrendered().ok()?.plain_within(depth + 1, budget);
         match self {
             Self::List(list) if list.is_stored() => list.as_plain().map(Value::List),
+            Self::List(list) if let Some(start) = list.plain_start() => {
+                let added = list.slots(start.len()..list.len()).into_iter().map(member).collect::<Option<List>>()?;
+                Some(start.followed_by(&added).into())
+            }
             Self::List(list) => list.slots(0..list.len()).into_iter().map(member).collect(),
             Self::Dict(dict) if dict.is_stored() => dict.as_plain().map(Value::Map),
             Self::Dict(dict) => {
@@ -53,11 +57,12 @@ pub(crate) struct Storing<'a> {
     depth: usize,
     /// Shared members are stored once for each use, so a small value can be a huge tree.
     members: usize,
+    shared_members: usize,
 }
 
 impl<'a> Storing<'a> {
     pub fn new(substitute: Substitute<'a>) -> Self {
-        Self { substitute, is_shallow: false, depth: 0, members: 0 }
+        Self { substitute, is_shallow: false, depth: 0, members: 0, shared_members: 0 }
     }
 
     pub fn shallow(self) -> Self {
@@ -70,11 +75,12 @@ impl<'a> Storing<'a> {
         }
         Ok(match val {
             Val::Fault(error) => return Err(error.clone()),
-            Val::List(list) if let Some(plain) = list.as_plain() => plain.into(),
-            Val::Dict(dict) if let Some(plain) = dict.as_plain() => plain.into(),
+            Val::List(list) if let Some(plain) = list.as_plain() => self.shared(plain.into())?,
+            Val::Dict(dict) if let Some(plain) = dict.as_plain() => self.shared(plain.into())?,
             Val::List(list) if let Some(start) = list.plain_start().filter(|_| !self.is_shallow) => {
                 let added = (start.len()..).map_while(|index| list.get(index));
-                joined(&start, &self.list(added.map(Slot::Ready))?).into()
+                let added = self.list(added.map(Slot::Ready))?;
+                self.shared(start.followed_by(&added).into())?
             }
             Val::List(list) if self.is_shallow => self.list(list.slots(0..list.len()).into_iter())?.into(),
             Val::List(_) | Val::Tuple(_) => self.list(val.iter()?.map(Slot::Ready))?.into(),
@@ -83,6 +89,14 @@ impl<'a> Storing<'a> {
             Val::Time(clock) => time::time_text(*clock).into(),
             _ => val.as_scalar().ok_or_else(|| unsupported(val))?,
         })
+    }
+
+    /// A value that is stored already, and so is not gone through.
+    fn shared(&mut self, value: Value) -> Result<Value> {
+        let summary = value.summary();
+        self.shared_members = self.shared_members.saturating_add(summary.members);
+        check_extent(self.depth + summary.depth as usize, self.shared_members)?;
+        Ok(value)
     }
 
     fn member(&mut self, slot: Slot) -> Result<Option<Value>> {
@@ -130,12 +144,6 @@ impl<'a> Storing<'a> {
         }
         Ok(map.into())
     }
-}
-
-/// `start` is plain. Saying so of the result spares a list that grows in a loop a look at each item every time.
-fn joined(start: &List, added: &List) -> List {
-    let values = [&start[..], added].concat();
-    if added.is_plain() { List::plain(values) } else { values.into() }
 }
 
 fn unsupported(val: &Val) -> Error {

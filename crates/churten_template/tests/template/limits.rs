@@ -58,6 +58,9 @@ fn much_is_still_allowed() {
     assert_eq!(outcome(recursive.to_owned()).unwrap(), "200");
     assert_eq!(outcome(format!("{{{{ {}1{} }}}}", "(".repeat(300), ")".repeat(300))).unwrap(), "1");
     assert_eq!(outcome("{{ range(10 ** 15)[-1] }}".to_owned()).unwrap(), "999999999999999");
+    let doubled = "[[ns.x[0], ns.x[0]], [ns.x[1], ns.x[1]]]";
+    assert_eq!(outcome(grown("[1, 1]", doubled, 64, "{{ ns.x[0] == ns.x[1] }}")).unwrap(), "True");
+    assert_eq!(outcome(grown("[1, 2]", doubled, 64, "{{ ns.x[0] < ns.x[1] }}")).unwrap(), "True");
     assert_eq!(outcome(grown("1", "namespace(a=ns.x)", 50_000, "freed")).unwrap(), "freed");
     assert_eq!(outcome(grown("[]", "[ns.x].count", 50_000, "freed")).unwrap(), "freed");
     assert_eq!(outcome(grown("[]", "[ns.x].nothing", 50_000, "freed")).unwrap(), "freed");

@@ -67,7 +67,12 @@ impl Lanes {
         }
         occupancy.may_have_agent = true;
         let (escalation, user) = (occupancy.escalation.clone(), privilege.user.clone());
-        let payload = encode(&Become { escalation, user, may_restart: occupancy.is_idle() })?;
+        let payload = encode(&Become {
+            escalation,
+            user,
+            is_unprivileged: occupancy.is_unprivileged,
+            may_restart: occupancy.is_idle(),
+        })?;
         Ok((Frame::new(Kind::Become, occupancy.lane, 0, payload), occupancy.tasks.clone()))
     }
 }

@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
         })?;
         Ok(match self.span_from(start) {
             Some(span) => List::loaded(values, span, spans),
-            None => List::plain(values),
+            None => values.into(),
         })
     }
 

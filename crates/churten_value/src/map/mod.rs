@@ -1,13 +1,16 @@
 //! Ordered maps.
 
+mod slots;
+
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use churten_source::Span;
-use foldhash::fast::RandomState;
-use indexmap::{Equivalent, IndexMap};
+use indexmap::Equivalent;
 
 use crate::Value;
+use crate::summary::Summary;
+use slots::{Slot, Slots, Table};
 
 /// A shared map that keeps its order and takes any scalar as a key. Changing one that has other owners copies it
 /// first. Methods that take a `&str` look for a string key.
@@ -16,21 +19,9 @@ pub struct Map(Arc<Entries>);
 
 #[derive(Clone, Default)]
 struct Entries {
-    slots: IndexMap<Value, Slot, RandomState>,
+    slots: Slots,
     span: Option<Span>,
-    is_plain: OnceLock<bool>,
-}
-
-#[derive(Clone)]
-struct Slot {
-    value: Value,
-    span: Option<Span>,
-}
-
-impl Slot {
-    fn span(&self) -> Option<Span> {
-        self.span.or_else(|| self.value.span())
-    }
+    summary: OnceLock<Summary>,
 }
 
 impl Equivalent<Value> for str {
@@ -55,8 +46,11 @@ impl Map {
     }
 
     pub fn with_capacity(capacity: usize) -> Self {
-        let slots = IndexMap::with_capacity_and_hasher(capacity, RandomState::default());
-        Self(Arc::new(Entries { slots, span: None, is_plain: OnceLock::new() }))
+        Self::of(Table::with_capacity_and_hasher(capacity, Default::default()))
+    }
+
+    fn of(table: Table) -> Self {
+        Self(Arc::new(Entries { slots: table.into(), ..Entries::default() }))
     }
 
     /// Records where the map is written.
@@ -74,38 +68,38 @@ impl Map {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.slots.is_empty()
+        self.len() == 0
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.0.slots.get(key).map(|slot| &slot.value)
+        self.0.slots.get(key).map(|(_, slot)| &slot.value)
     }
 
     /// The value under a key of any type.
     pub fn lookup(&self, key: &Value) -> Option<&Value> {
-        self.0.slots.get(key).map(|slot| &slot.value)
+        self.0.slots.get(key).map(|(_, slot)| &slot.value)
     }
 
     /// The value under `key`, and where it is written.
     pub fn get_spanned(&self, key: &str) -> Option<(&Value, Option<Span>)> {
-        self.0.slots.get(key).map(|slot| (&slot.value, slot.span()))
+        self.0.slots.get(key).map(|(_, slot)| (&slot.value, slot.span()))
     }
 
     pub fn get_index(&self, index: usize) -> Option<(&Value, &Value)> {
-        self.0.slots.get_index(index).map(|(key, slot)| (key, &slot.value))
+        self.0.slots.at(index).map(|(key, slot)| (key, &slot.value))
     }
 
     pub fn index_of(&self, key: &Value) -> Option<usize> {
-        self.0.slots.get_index_of(key)
+        self.0.slots.index_of(key)
     }
 
     /// Like [`Map::index_of`], for a string key.
     pub fn position(&self, key: &str) -> Option<usize> {
-        self.0.slots.get_index_of(key)
+        self.0.slots.index_of(key)
     }
 
     pub fn contains_key(&self, key: &str) -> bool {
-        self.0.slots.contains_key(key)
+        self.position(key).is_some()
     }
 
     /// The value under `key`, if it is a string.
@@ -120,12 +114,12 @@ impl Map {
 
     /// Where the value under `key` is written.
     pub fn span_of(&self, key: &str) -> Option<Span> {
-        self.0.slots.get(key)?.span()
+        self.0.slots.get(key)?.1.span()
     }
 
     /// Where `key` itself is written.
     pub fn key_span(&self, key: &str) -> Option<Span> {
-        self.0.slots.get_key_value(key)?.0.span()
+        self.0.slots.get(key)?.0.span()
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Value, &Value)> + ExactSizeIterator + Clone {
@@ -138,7 +132,7 @@ impl Map {
     }
 
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = &Value> + ExactSizeIterator + Clone {
-        self.0.slots.keys()
+        self.iter().map(|(key, _)| key)
     }
 
     /// The keys that are strings.
@@ -147,11 +141,15 @@ impl Map {
     }
 
     pub fn values(&self) -> impl DoubleEndedIterator<Item = &Value> + ExactSizeIterator + Clone {
-        self.0.slots.values().map(|slot| &slot.value)
+        self.iter().map(|(_, value)| value)
+    }
+
+    pub fn summary(&self) -> Summary {
+        *self.0.summary.get_or_init(|| self.values().fold(Summary::EMPTY, Summary::with))
     }
 
     pub fn is_plain(&self) -> bool {
-        *self.0.is_plain.get_or_init(|| self.values().all(Value::is_plain))
+        self.summary().is_plain
     }
 
     /// Whether both are the very same map, rather than equal ones.
@@ -167,10 +165,11 @@ impl Map {
     /// Like [`Map::insert`], and records where the value is written.
     pub fn insert_at(&mut self, key: impl Into<Value>, value: impl Into<Value>, span: Option<Span>) -> Option<Value> {
         let (entries, value) = (Arc::make_mut(&mut self.0), value.into());
-        if entries.is_plain.get() != Some(&true) || !value.is_plain() {
-            entries.is_plain.take();
-        }
-        entries.slots.insert(key.into(), Slot { value, span }).map(|slot| slot.value)
+        let summary = entries.summary.take().map(|summary| summary.with(&value));
+        let replaced = entries.slots.insert(key.into(), Slot { value, span }).map(|slot| slot.value);
+        let summary = replaced.as_ref().map_or(summary, |replaced| summary?.without(replaced));
+        entries.summary = summary.map(OnceLock::from).unwrap_or_default();
+        replaced
     }
 
     /// The map with one more entry.
@@ -187,13 +186,13 @@ impl Map {
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
-        let index = self.0.slots.get_index_of(key)?;
+        let index = self.0.slots.index_of(key)?;
         Some(&mut self.slots_mut()[index].value)
     }
 
     /// Takes `key` out, keeping the order of the rest.
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        let index = self.0.slots.get_index_of(key)?;
+        let index = self.0.slots.index_of(key)?;
         self.slots_mut().shift_remove_index(index).map(|(_, slot)| slot.value)
     }
 
@@ -206,14 +205,14 @@ impl Map {
         if self.is_empty() {
             return self.clone_from(other);
         }
-        for (key, slot) in &other.0.slots {
+        for (key, slot) in other.0.slots.iter() {
             self.insert_at(key.clone(), slot.value.clone(), slot.span);
         }
     }
 
     /// Like [`Map::update`], but where both sides hold a map, those are merged in turn.
     pub fn merge(&mut self, other: &Map) {
-        for (key, slot) in &other.0.slots {
+        for (key, slot) in other.0.slots.iter() {
             let value = match (self.lookup(key), &slot.value) {
                 (Some(Value::Map(ours)), Value::Map(theirs)) => {
                     let mut merged = ours.clone();
@@ -226,17 +225,17 @@ impl Map {
         }
     }
 
-    fn slots_mut(&mut self) -> &mut IndexMap<Value, Slot, RandomState> {
+    fn slots_mut(&mut self) -> &mut Table {
         let entries = Arc::make_mut(&mut self.0);
-        entries.is_plain.take();
-        &mut entries.slots
+        entries.summary.take();
+        entries.slots.table_mut()
     }
 }
 
 impl<K: Into<Value>, V: Into<Value>> FromIterator<(K, V)> for Map {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
         let slots = entries.into_iter().map(|(key, value)| (key.into(), Slot { value: value.into(), span: None }));
-        Self(Arc::new(Entries { slots: slots.collect(), span: None, is_plain: OnceLock::new() }))
+        Self::of(slots.collect())
     }
 }
 

@@ -1,0 +1,26 @@
+//! Small jobs that travel with a module's call, where a request of their own would cost a round trip.
+
+use serde::{Deserialize, Serialize};
+
+/// The most bytes of a file that travel inside a message. Larger files stream.
+pub const MOST_ENCLOSED: u64 = 2 << 20;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Errand {
+    /// Keep `content` in a private file called `name` while the module runs, and pass its path as `argument`.
+    Enclose {
+        argument: String,
+        name: String,
+        #[serde(with = "serde_bytes")]
+        content: Vec<u8>,
+    },
+    /// Gather one fact first. Unless it has this value, the answer is [`Outcome::Fallback`](crate::Outcome::Fallback).
+    Presume { fact: String, value: String },
+    /// After `stat`, add the file's content to the result as [`Errand::CONTENT`], unless it has this checksum or is
+    /// larger than [`MOST_ENCLOSED`].
+    BringBack { unless_checksum: Option<String> },
+}
+
+impl Errand {
+    pub const CONTENT: &str = "_content";
+}
