@@ -6,7 +6,9 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use churten_config::Config;
-use churten_transport::{Answer, Connection, Error, Exec, Image, Keywords, Outcome, Pool, Settings, Step, Stream};
+use churten_transport::{
+    Answer, Connection, Errand, Error, Exec, Image, Keywords, ModuleCall, Outcome, Pool, Settings, Step, Stream,
+};
 use churten_value::Map;
 
 static IMAGES: LazyLock<[Image; 1]> = LazyLock::new(|| {
@@ -92,6 +94,18 @@ fn a_batch_stops_at_the_first_module_that_falls_back() {
     };
     connection.run_batch(steps, false, note).unwrap();
     assert_eq!(seen, ["one", "two", "fallback"]);
+}
+
+#[test]
+fn a_module_runs_only_if_what_it_presumes_is_so() {
+    let (connection, folder) = (connect(), tempfile::tempdir().unwrap());
+    for (system, is_so) in [("Plan 9", false), ("Linux", true)] {
+        let path = folder.path().join(system);
+        let call = connection.module_call("file", Map::new().with("path", path.clone()).with("state", "touch"));
+        let errand = Some(Errand::Presume { fact: "system".into(), value: system.into() });
+        let outcome = connection.run_module(ModuleCall { errand, ..call }).unwrap();
+        assert_eq!((matches!(outcome, Outcome::Done(_)), path.exists()), (is_so, is_so));
+    }
 }
 
 #[test]

@@ -66,6 +66,7 @@ fn compare_with_float(whole: &BigInt, float: f64) -> Option<Ordering> {
 }
 
 impl PartialEq for Value {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Str(a), Self::Str(b)) => a == b,

@@ -35,6 +35,10 @@ impl Scope for HostVars {
         inventory.hosts().iter().map(|&id| inventory.host(id).name().clone()).collect()
     }
 
+    fn count(&self) -> usize {
+        self.site.variables.inventory().hosts().len()
+    }
+
     fn type_name(&self) -> &'static str {
         "HostVars"
     }

@@ -8,7 +8,7 @@ use churten_playbook::{Meta, Task};
 use churten_source::{Diagnostic, Result, notices};
 
 use super::step::Turn;
-use super::{Ending, Halt, PlayRun, Standing, Surroundings};
+use super::{Ending, Halt, Named, PlayRun, Standing, Surroundings};
 use crate::keyword::all_hold;
 use crate::lock;
 use crate::task::{Outcome, describe_as};
@@ -124,12 +124,12 @@ impl PlayRun<'_> {
         self.run.project.refresh_inventory()?;
         let selected = self.run.project.variables().inventory().select(&self.prepared.outline.patterns)?;
         let still_there: foldhash::HashSet<HostId> = selected.iter().copied().collect();
-        let roster = &mut self.state().roster;
+        let (all, roster) = (Named::new(&self.run.project, &selected), &mut self.state().roster);
         self.batch
             .iter()
             .filter(|host| !still_there.contains(host))
             .for_each(|&host| roster.remove(host, Standing::Out));
-        roster.set_all(selected);
+        roster.set_all(all);
         Ok(())
     }
 

@@ -33,7 +33,7 @@ pub(crate) use prepare::Prepared;
 
 use crate::{Run, lock};
 use handlers::Handlers;
-use roster::{Roster, Standing};
+use roster::{Named, Roster, Standing};
 use turns::Turns;
 use walk::Surroundings;
 
@@ -89,7 +89,7 @@ struct RoleProgress {
 impl<'a> PlayRun<'a> {
     pub fn new(run: &'a Run, prepared: &'a Prepared<'a>, batch: &'a [HostId]) -> Self {
         let state = State {
-            roster: Roster::new(&lock(&run.tally), &prepared.outline.hosts, batch),
+            roster: Roster::new(&lock(&run.tally), prepared.named.clone(), Named::new(&run.project, batch)),
             site: prepared.outline.site.clone(),
             handlers: Handlers::new(&prepared.play.handlers),
             roles: HashMap::default(),
@@ -147,7 +147,7 @@ impl<'a> PlayRun<'a> {
     /// The place in the play, with its lists of hosts up to date.
     fn site(&self) -> Site {
         let state = &mut *self.state();
-        state.roster.publish(&self.run.project, self.batch, &mut state.site);
+        state.roster.publish(&mut state.site);
         state.site.clone()
     }
 }

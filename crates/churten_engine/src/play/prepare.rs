@@ -12,7 +12,7 @@ use churten_template::Templar;
 use churten_value::{Text, Value};
 use churten_vars::Site;
 
-use super::{prompt, start_at};
+use super::{Named, prompt, start_at};
 use crate::keyword::{self, KeywordType};
 use crate::{Project, Run};
 
@@ -39,6 +39,7 @@ pub(crate) struct Prepared<'a> {
     pub gathering: Option<Arc<Task>>,
     /// What follows the gathering; `None` if `--start-at-task` passes over the whole play.
     pub steps: Option<Vec<Step>>,
+    pub(super) named: Named,
     id: u64,
     check_mode: bool,
     serial: Option<Value>,
@@ -104,6 +105,7 @@ impl<'a> Prepared<'a> {
             max_fail_percentage: read(&templar, "max_fail_percentage", &play.max_fail_percentage)?.map(|Percent(p)| p),
             gathering: None,
             steps: start_at::apply(run, &outline.steps),
+            named: Named::new(project, &outline.hosts),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             check_mode: check_mode.unwrap_or(project.options().check_mode),
             serial: read(&templar, "serial", &play.serial)?,

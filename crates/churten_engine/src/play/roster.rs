@@ -1,5 +1,7 @@
 //! Which hosts are still in a play.
 
+use std::sync::Arc;
+
 use churten_inventory::HostId;
 use churten_value::List;
 use churten_vars::Site;
@@ -23,7 +25,8 @@ pub(super) struct Roster {
     /// A host that is not listed is running.
     standings: HashMap<HostId, Standing>,
     /// All the play's hosts, in every batch.
-    all: Vec<HostId>,
+    all: Named,
+    batch: Named,
     /// The hosts that `ansible_play_hosts` leaves out. One that is doing an `always` after a failure is among them.
     removed: HashSet<HostId>,
     is_published: bool,
@@ -31,12 +34,34 @@ pub(super) struct Roster {
     pub pardons: usize,
 }
 
+/// Hosts, and their names in the same order.
+#[derive(Clone)]
+pub(super) struct Named {
+    hosts: Arc<[HostId]>,
+    names: List,
+}
+
+impl Named {
+    pub fn new(project: &Project, hosts: &[HostId]) -> Self {
+        let inventory = project.variables().inventory();
+        Self { hosts: hosts.into(), names: hosts.iter().map(|&host| inventory.host(host).name()).collect() }
+    }
+
+    /// The list changes with each batch and each failure, and is seldom read.
+    fn names_of(&self, keep: impl Fn(HostId) -> bool) -> List {
+        let (names, kept) = (self.names.clone(), (0..self.hosts.len()).filter(|&index| keep(self.hosts[index])));
+        let kept: Vec<usize> = kept.collect();
+        List::deferred(kept.len(), move || kept.iter().map(|&index| names[index].clone()).collect())
+    }
+}
+
 impl Roster {
-    pub fn new(tally: &Tally, all: &[HostId], batch: &[HostId]) -> Self {
-        let lost = batch.iter().filter(|&&host| tally.has_lost(host));
+    pub fn new(tally: &Tally, all: Named, batch: Named) -> Self {
+        let lost = batch.hosts.iter().filter(|&&host| tally.has_lost(host));
         Self {
             standings: lost.map(|&host| (host, Standing::Out)).collect(),
-            all: all.to_vec(),
+            all,
+            batch,
             removed: tally.failed.union(&tally.unreachable).copied().collect(),
             is_published: false,
             pardons: 0,
@@ -73,25 +98,23 @@ impl Roster {
         }
     }
 
-    pub fn set_all(&mut self, all: Vec<HostId>) {
+    pub fn set_all(&mut self, all: Named) {
         self.all = all;
         self.is_published = false;
     }
 
     /// Brings `ansible_play_hosts` and its like up to date.
-    pub fn publish(&mut self, project: &Project, batch: &[HostId], site: &mut Site) {
+    pub fn publish(&mut self, site: &mut Site) {
         if std::mem::replace(&mut self.is_published, true) {
             return;
         }
-        let inventory = project.variables().inventory();
-        let names = |hosts: &[HostId], keep: &dyn Fn(&HostId) -> bool| {
-            hosts.iter().filter(|host| keep(host)).map(|&host| inventory.host(host).name()).collect::<List>()
+        let remaining = |named: &Named| match self.removed.is_empty() {
+            true => named.names.clone(),
+            false => named.names_of(|host| !self.removed.contains(&host)),
         };
-        let remains = |host: &HostId| !self.removed.contains(host);
-        let has_failed = |host: &HostId| self.standing(*host) == Standing::Failed;
+        let failed = self.batch.names_of(|host| self.standing(host) == Standing::Failed);
         if let Some(play) = site.play_mut() {
-            let (all, remaining) = (names(&self.all, &|_| true), names(&self.all, &remains));
-            play.set_hosts(all, remaining, names(batch, &remains), names(batch, &has_failed));
+            play.set_hosts(self.all.names.clone(), remaining(&self.all), remaining(&self.batch), failed);
         }
     }
 }

@@ -84,6 +84,7 @@ impl PlayRun<'_> {
         state.ending = Ending::Playbook;
         state.roster.end_all(self.batch);
         drop(state);
+        // Ansible says it twice.
         self.run.report(&Event::NoHostsRemaining);
         self.run.report(&Event::NoHostsRemaining);
     }

@@ -116,8 +116,6 @@ impl Lists {
             weaker = weaker.pick((0..keys.len()).filter(|index| !present.contains(&keys[*index])));
         }
         let (front, back) = if prepend { (stronger, weaker) } else { (weaker, stronger) };
-        let joined = front.pick(0..front.len());
-        joined.extend(&back)?;
-        Ok(joined)
+        front.concatenate(&back)
     }
 }

@@ -45,7 +45,10 @@ pub(crate) fn identity(item: &Val) -> Result<Value> {
     }
 }
 
-fn unique(items: Val, case_sensitive: Option<bool>, attribute: Attribute) -> Result<ListRef> {
+fn unique(items: Val, case_sensitive: Option<bool>, attribute: Attribute) -> Result<Val> {
+    if let Some(list) = scalars(&items).filter(|list| !attribute.is_given() && is_surely_distinct(list)) {
+        return Ok(list.into());
+    }
     let is_basic = case_sensitive != Some(false) && !attribute.is_given();
     let by_options = |item: &Val| attribute.key(item, case_sensitive == Some(true))?.to_key();
     match items.to_vec().and_then(|items| distinct(items, by_options)) {
@@ -59,6 +62,19 @@ fn unique(items: Val, case_sensitive: Option<bool>, attribute: Attribute) -> Res
             )
         }),
     }
+    .map(Val::from)
+}
+
+/// With these, a fact that grows in a loop stays a stored list, and is not converted there and back.
+fn scalars(items: &Val) -> Option<List> {
+    items.as_list().filter(|list| list.len() > 50)?.as_scalars()
+}
+
+/// Whether no two items are equal, whatever their letter case.
+fn is_surely_distinct(list: &List) -> bool {
+    let mut seen = HashSet::with_capacity(list.len());
+    let is_folded = |text: &str| text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+    list.iter().all(|item| item.as_str().is_none_or(is_folded) && seen.insert(item))
 }
 
 fn distinct(items: Vec<Val>, key: impl Fn(&Val) -> Result<Value>) -> Result<ListRef> {
@@ -72,17 +88,23 @@ fn distinct(items: Vec<Val>, key: impl Fn(&Val) -> Result<Value>) -> Result<List
 }
 
 fn union(a: Items, b: Vec<Val>) -> Result<Val> {
-    let added: Option<Vec<Value>> = b.iter().map(|item| item.as_scalar().filter(Value::is_plain)).collect();
-    match a.0.as_list().and_then(ListRef::as_plain).zip(added).and_then(|(a, added)| with_new_items(&a, &added)) {
-        Some(grown) => Ok(grown.into()),
+    let added = || ListRef::from(b.clone()).as_scalars();
+    match scalars(&a.0).and_then(|list| union_of_scalars(&list, &added()?)) {
+        Some(union) => Ok(union.into()),
         None => Ok(combine(a.0.to_vec().map_err(|error| error.blame(0))?, b, IntSet::union, |_, _| true)?.into()),
     }
 }
 
-/// A fact that grows in a loop stays a stored list, if it is one of distinct strings.
-fn with_new_items(list: &List, added: &[Value]) -> Option<List> {
+/// `None` if `list` has repeats.
+fn union_of_scalars(list: &List, added: &List) -> Option<List> {
+    let integers = |list: &List| list.iter().map(Value::as_int).collect::<Option<IntSet>>();
+    if let Some(added) = integers(added)
+        && let Some(list) = integers(list)
+    {
+        return Some(list.union(&added).iter().collect());
+    }
     let mut seen = HashSet::with_capacity(list.len() + added.len());
-    let is_distinct = !list.is_empty() && list.iter().all(|item| item.as_str().is_some() && seen.insert(item));
+    let is_distinct = list.iter().all(|item| seen.insert(item));
     is_distinct.then(|| list.followed_by(&added.iter().filter(|item| seen.insert(item)).collect()))
 }
 

@@ -18,6 +18,11 @@ pub trait Scope {
     /// here (`vars` in `vars`), or the dict has no bottom.
     fn names(&self) -> Vec<Text>;
 
+    /// How many [`Scope::names`] there are.
+    fn count(&self) -> usize {
+        self.names().len()
+    }
+
     /// What `type_debug` says of this scope as a view, such as `HostVars`.
     fn type_name(&self) -> &'static str {
         "dict"

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use churten_source::limits::NESTING;
 use churten_value::Value;
 
-use super::Val;
 use super::access::blank_error;
 use super::equality::Equality;
+use super::{ListRef, Val};
 use crate::limits::{ITEMS, weight_at, with_stack};
 use crate::{Comparison, Error, Result};
 
@@ -121,9 +121,6 @@ impl Val {
             }
             (Self::Dict(dict), _) => dict.contains(wanted).map_err(|error| error.blame(0)),
             (Self::Range(range), Self::Int(number)) => Ok(range.position(*number).is_some()),
-            (Self::List(list), _) if let Some((wanted, list)) = wanted.as_scalar().zip(list.as_plain()) => {
-                Ok(list.contains(&wanted))
-            }
             _ if self.is_iterable() => Ok(self.position(wanted, 0..usize::MAX)?.is_some()),
             _ => Err(Error::new(format!("argument of type '{}' is not iterable", self.type_name())).blame(1)),
         }
@@ -131,6 +128,10 @@ impl Val {
 
     /// The first place `within` that has an item equal to `wanted`.
     pub(crate) fn position(&self, wanted: &Val, within: std::ops::Range<usize>) -> Result<Option<usize>> {
+        if let Some((wanted, list)) = wanted.as_scalar().zip(self.as_list().and_then(ListRef::as_plain)) {
+            let mut items = list.iter().take(within.end).skip(within.start);
+            return Ok(items.position(|item| *item == wanted).map(|index| within.start + index));
+        }
         let mut equality = Equality::default();
         for (index, item) in self.iter()?.enumerate().take(within.end).skip(within.start) {
             if equality.of_members(&item, wanted)? {

@@ -69,7 +69,7 @@ impl DictRef {
         Self::own(slots, false)
     }
 
-    pub(super) fn over(map: &Map, templar: Option<&Templar>) -> Self {
+    pub(crate) fn over(map: &Map, templar: Option<&Templar>) -> Self {
         Self::of(Entries::Stored { map: map.clone(), templar: templar.cloned(), read: Read::new() })
     }
 
@@ -89,7 +89,7 @@ impl DictRef {
         match &*self.0.borrow() {
             Entries::Stored { map, .. } => map.len(),
             Entries::Own { slots, .. } => slots.len(),
-            Entries::View(templar) => templar.scope().names().len(),
+            Entries::View(templar) => templar.scope().count(),
         }
     }
 

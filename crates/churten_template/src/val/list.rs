@@ -3,12 +3,15 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use churten_value::List;
+use churten_value::{List, Value};
 
 use super::Val;
 use super::lazy::{Read, Slot, is_simple};
 use crate::limits::{ITEMS, with_stack};
 use crate::{Result, Templar};
+
+/// Past this length, a list is worth keeping in its stored form.
+const LONG: usize = 64;
 
 /// A list that every clone sees changes to. Reading a stored list, or adding to its end, does not copy it.
 #[derive(Clone)]
@@ -139,7 +142,14 @@ impl ListRef {
     }
 
     /// Python's `+`.
-    pub(super) fn concatenate(&self, other: &Self) -> Result<Self> {
+    pub fn concatenate(&self, other: &Self) -> Result<Self> {
+        ITEMS.check(self.len() + other.len())?;
+        if other.len() > LONG
+            && let Some(back) = other.as_scalars()
+            && let Some(front) = self.as_scalars()
+        {
+            return Ok(Self::over(&front.followed_by(&back), None));
+        }
         let Items { stored, own, is_literal } = &*self.0.borrow();
         let joined = Self::of(stored.clone(), own.clone(), *is_literal && other.is_literal());
         joined.extend(other)?;
@@ -149,6 +159,23 @@ impl ListRef {
     /// The stored list, if it has no templates and nothing in it has been changed. A shortcut for large lists.
     pub fn as_plain(&self) -> Option<List> {
         self.0.borrow().own.is_empty().then(|| self.plain_start()).flatten()
+    }
+
+    /// The items, if all are scalars without templates. Those have no identity, so the result can stand for them.
+    pub fn as_scalars(&self) -> Option<List> {
+        let items = self.0.borrow();
+        let start = items.stored.as_ref().map(|stored| &stored.list);
+        if start.is_some_and(|start| !start.is_plain() || start.summary().depth > 1) {
+            return None;
+        }
+        let scalar =
+            |slot: &Slot| if let Slot::Ready(val) = slot { val.as_scalar().filter(Value::is_plain) } else { None };
+        let own: List = items.own.iter().map(scalar).collect::<Option<_>>()?;
+        Some(match start {
+            Some(start) if own.is_empty() => start.clone(),
+            Some(start) => start.followed_by(&own),
+            None => own,
+        })
     }
 
     /// Like [`ListRef::as_plain`], but there may be more items after it.
