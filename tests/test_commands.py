@@ -7,6 +7,7 @@ The others are recorded from ansible-core:
     python tests/test_commands.py FOLDER_OF_ANSIBLE_COMMANDS tests/commands/CASE...
 """
 
+import json
 import os
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from harness import Engine
 
 CASES = sorted(Path(__file__).with_name("commands").iterdir())
 
@@ -54,6 +56,16 @@ def links(churten_binary: Path, tmp_path_factory: pytest.TempPathFactory) -> Pat
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_transcript(case: Path, links: Path) -> None:
     assert transcribe(case, links) == (case / "transcript.txt").read_text()
+
+
+def test_every_builtin_module_has_a_page_without_ansible_core(churten: Engine, oracle_bin: Path) -> None:
+    files = oracle_bin.parent.glob("lib/*/site-packages/ansible/modules/[a-z]*.py")
+    names = sorted(f"ansible.builtin.{file.stem}" for file in files if file.stem != "async_wrapper")
+    without_core = {"CHURTEN_PYTHON": "/bin/false"}
+    assert [line.split()[0] for line in churten.run("doc", "-l", env=without_core).stdout.splitlines()] == names
+    pages = json.loads(churten.run("doc", "--json", *names, env=without_core).expect().stdout)
+    assert [name for name in names if not pages[name]["doc"]["short_description"]] == []
+    assert list(pages["ansible.builtin.debug"]["doc"]["options"]) == ["msg", "var", "verbosity"]
 
 
 if __name__ == "__main__":

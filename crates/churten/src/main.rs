@@ -1,6 +1,7 @@
 //! The command line: flags, the commands, and the wiring of every other crate.
 
 mod agents;
+mod builtins;
 mod commands;
 mod console;
 mod extra_vars;

@@ -30,6 +30,7 @@ use churten_value::Map;
 
 pub use finding::Finding;
 pub use formats::Format;
+pub use modules::Builtin;
 pub use project::Project;
 pub use rules::{RULES, Rule};
 pub use selection::Selection;
@@ -37,6 +38,8 @@ pub use selection::Selection;
 /// What a check is given beside the project's files.
 pub struct Inputs {
     pub loader: Arc<Loader>,
+    /// The declaration for a short name. It is given, so that this crate links no code that runs a task.
+    pub builtins: fn(&str) -> Option<Builtin>,
     /// Without one, any variable may be defined there.
     pub inventory: Option<Inventory>,
     pub extra_vars: Map,
@@ -55,7 +58,7 @@ pub struct Outcome {
 
 pub fn check(project: &Project, inputs: Inputs) -> Result<Outcome> {
     inputs.selection.validate()?;
-    let session = session::Session::new(inputs.loader, inputs.inventory, inputs.extra_vars);
+    let session = session::Session::new(inputs.loader, inputs.builtins, inputs.inventory, inputs.extra_vars);
     // The warnings that loading raises are for a run.
     notices::capture(|| read_ahead::around(&session, project, || walk::project(&session, project)));
     let mut outcome = session.finish();

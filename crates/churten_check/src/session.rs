@@ -14,7 +14,7 @@ use churten_vars::{Outside, Variables};
 use foldhash::{HashMap, HashSet};
 
 use crate::files::Listings;
-use crate::modules::Modules;
+use crate::modules::{Builtin, Modules};
 use crate::plugins::FoundFunctions;
 use crate::rules::undefined_variable::Names;
 use crate::trials::Trials;
@@ -54,7 +54,12 @@ pub(crate) struct Seen {
 }
 
 impl Session {
-    pub fn new(loader: Arc<Loader>, inventory: Option<Inventory>, extra_vars: Map) -> Self {
+    pub fn new(
+        loader: Arc<Loader>,
+        builtins: fn(&str) -> Option<Builtin>,
+        inventory: Option<Inventory>,
+        extra_vars: Map,
+    ) -> Self {
         let playbook_python = Box::new(Value::default);
         let outside = Outside {
             extra_vars,
@@ -70,7 +75,7 @@ impl Session {
         let session = Self {
             inline_syntax: Syntax { extensions, ..Syntax::INLINE },
             file_syntax: Syntax { extensions, ..Syntax::FILE },
-            modules: Modules::new(loader.clone()),
+            modules: Modules::new(loader.clone(), builtins),
             functions: FoundFunctions::default(),
             trials: Trials::default(),
             listings: Listings::default(),

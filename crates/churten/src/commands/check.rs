@@ -13,7 +13,7 @@ use clap::{Args, ValueEnum};
 use super::{Invocation, Tool};
 use crate::flags::{InventoryFlags, ModulePathFlag, VaultFlags};
 use crate::project::Setup;
-use crate::{extra_vars, screen};
+use crate::{builtins, extra_vars, screen};
 
 const EXIT_FINDINGS: u8 = 1;
 const EXIT_COULD_NOT_RUN: u8 = 2;
@@ -119,15 +119,21 @@ impl Check {
             inventory::keep_to_static_sources(&mut config);
         }
         let setup = Setup::new(config)?;
-        let loader = setup.loader().clone();
+        let (loader, builtins) = (setup.loader().clone(), builtins::declaration);
         if self.run_inventory {
             let opened = setup.open(&self.inventory, &self.vault, false, screen::report().clone())?;
             let inventory = Some(opened.variables().inventory().clone());
-            return Ok(Inputs { loader, inventory, extra_vars: opened.options().extra_vars.clone(), selection });
+            return Ok(Inputs {
+                loader,
+                builtins,
+                inventory,
+                extra_vars: opened.options().extra_vars.clone(),
+                selection,
+            });
         }
         Keyring::load(&self.vault.options(loader.config()))?.install();
         let extra_vars = extra_vars::load(&self.inventory.extra_vars, &loader)?;
-        Ok(Inputs { inventory: self.static_inventory(&setup)?, loader, extra_vars, selection })
+        Ok(Inputs { inventory: self.static_inventory(&setup)?, loader, builtins, extra_vars, selection })
     }
 
     /// The configured inventory is used if it can be; one that `-i` names must be.

@@ -1,14 +1,26 @@
 use churten_inventory::{Address, Change};
-use churten_params::returns;
+use churten_params::{Params, returns};
 use churten_playbook::RAW_PARAMS;
 use churten_value::{Map, Text, Value, map};
 
 use crate::{Action, Failure, Task};
 
-/// Adds the host `name` to the inventory and to `groups`. Every other argument becomes one of its variables.
-pub const ACTION: Action = Action::new("add_host", run).on_controller().once().returning(returns! {
-    add_host: { host_name: str, groups: [str], host_vars: (map any) },
-});
+pub const ACTION: Action =
+    Action::new("add_host", run).on_controller().once().taking::<AddHost>().returning(returns! {
+        add_host: { host_name: str, groups: [str], host_vars: (map any) },
+    });
+
+/// Add a host to the inventory for the rest of the run. Every other argument becomes one of its variables.
+#[derive(Params)]
+#[expect(dead_code, reason = "an argument may have any name, so none is validated")]
+struct AddHost {
+    /// The host, perhaps with `:port`.
+    #[param(alias = "host", alias = "hostname")]
+    name: String,
+    /// The groups to put it in, which are made if need be.
+    #[param(alias = "group", alias = "groupname")]
+    groups: Option<Vec<String>>,
+}
 
 fn run(task: &dyn Task) -> Result<Map, Failure> {
     let mut vars = arguments(task)?;

@@ -1,15 +1,22 @@
-use churten_params::returns;
+use churten_params::{Params, returns};
 use churten_source::Diagnostic;
 use churten_value::{Map, map};
 
 use super::with_templated_names;
 use crate::{Action, Failure, Storage, Task};
 
-/// Sets a variable for each argument but `cacheable`, which makes them facts as well.
-pub const ACTION: Action = Action::new("set_fact", run).on_controller().returning(returns! {
+pub const ACTION: Action = Action::new("set_fact", run).on_controller().taking::<SetFact>().returning(returns! {
     /// The variables that were set.
     ansible_facts: (map any),
 });
+
+/// Set a variable of the host for each argument but `cacheable`.
+#[derive(Params)]
+#[expect(dead_code, reason = "an argument may have any name, so none is validated")]
+struct SetFact {
+    /// Make them facts as well, which the fact cache keeps.
+    cacheable: bool,
+}
 
 fn run(task: &dyn Task) -> Result<Map, Failure> {
     let mut variables = task.call().args.clone();

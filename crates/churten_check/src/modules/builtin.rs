@@ -1,12 +1,14 @@
 //! The interface of a native module or action, from its own declaration.
 
-use churten_params::{Kind, Param, Rule, Spec};
+use churten_params::{Kind, Param, Returned, Rule, Spec};
 use churten_value::{Text, Type};
 
 use super::{Basis, Interface, More};
 
 /// These hand their arguments to whichever module suits the host.
 const DISPATCHERS: [&str; 3] = ["gather_facts", "package", "service"];
+/// Any argument of theirs may be a variable.
+const SET_VARIABLES: [&str; 2] = ["add_host", "set_fact"];
 /// Their results have members that no declaration can list, such as HTTP headers, but none that other modules give.
 const OPEN_RESULTS: [&str; 5] = ["assert", "debug", "fail", "set_fact", "uri"];
 /// What only the other service managers' modules take.
@@ -16,20 +18,16 @@ const OF_SERVICE_MANAGERS: [&str; 13] = [
     "runlevels", "scope", "service", "unit", "use",
 ];
 
-pub(super) fn interface(name: &str) -> Option<Interface> {
-    let (action, module) = (churten_actions::find(name), churten_modules::declaration(name));
-    if action.is_none() && module.is_none() {
-        return None;
-    }
-    let returned =
-        action.iter().flat_map(|action| action.returns).chain(module.iter().flat_map(|module| module.returns));
-    let result: Vec<(Text, Type)> = returned.map(|key| (key.name.into(), key.form.to_type())).collect();
-    let mut spec = action.and_then(|action| action.spec).map(|spec| spec());
-    match (&mut spec, module) {
-        (Some(spec), Some(module)) => spec.absorb(&optional(module.spec.params)),
-        (None, Some(module)) => spec = Some(module.spec),
-        (_, None) => {}
-    }
+/// What is declared about a builtin module and its action.
+#[derive(Clone, Debug)]
+pub struct Builtin {
+    pub spec: Option<Spec>,
+    pub returns: Vec<Returned>,
+}
+
+pub(super) fn interface(name: &str, Builtin { spec, returns }: Builtin) -> Interface {
+    let result: Vec<(Text, Type)> = returns.iter().map(|key| (key.name.into(), key.form.to_type())).collect();
+    let mut spec = spec.filter(|_| !SET_VARIABLES.contains(&name));
     spec.iter_mut().for_each(|spec| complete(name, spec));
     let more = match name {
         _ if OPEN_RESULTS.contains(&name) => More::Unusual,
@@ -37,11 +35,7 @@ pub(super) fn interface(name: &str) -> Option<Interface> {
         _ => More::Nothing,
     };
     let basis = if DISPATCHERS.contains(&name) && name != "service" { Basis::Partial } else { Basis::Declared };
-    Some(Interface { spec, basis, more, result, may_set_facts: false })
-}
-
-fn optional(params: impl IntoIterator<Item = Param>) -> Spec {
-    Spec { params: params.into_iter().map(|param| Param { required: false, ..param }).collect(), ..Spec::default() }
+    Interface { spec, basis, more, result, may_set_facts: false }
 }
 
 /// Adds what a module sees to only as it runs, so that its declaration does not say it.
@@ -52,7 +46,10 @@ fn complete(name: &str, spec: &mut Spec) {
             spec.rules.extend([Rule::required_one_of(&sources), Rule::mutually_exclusive(&sources)]);
         }
         "lineinfile" => spec.rules.push(Rule::required_if("present".into(), &["state", "line"])),
-        "service" => spec.absorb(&optional(OF_SERVICE_MANAGERS.map(|name| Param::new(name, Kind::Raw)))),
+        "service" => {
+            let params = OF_SERVICE_MANAGERS.map(|name| Param::new(name, Kind::Raw)).into();
+            spec.absorb(&Spec { params, ..Spec::default() });
+        }
         _ => {}
     }
 }

@@ -14,6 +14,8 @@ use churten_params::{Form, Spec};
 use churten_value::{Shape, Text, Type};
 use foldhash::HashMap;
 
+pub use builtin::Builtin;
+
 /// What any result may have, from the engine or from the code that all modules share.
 #[rustfmt::skip]
 const IN_ANY_RESULT: [&str; 31] = [
@@ -73,18 +75,20 @@ impl Basis {
 
 pub(crate) struct Modules {
     loader: Arc<Loader>,
+    builtins: fn(&str) -> Option<Builtin>,
     facts: Arc<Shape>,
     interfaces: RefCell<HashMap<String, Rc<Interface>>>,
 }
 
 impl Modules {
-    pub fn new(loader: Arc<Loader>) -> Self {
-        let setup = churten_modules::declaration("setup").and_then(|setup| setup.returns.first());
+    pub fn new(loader: Arc<Loader>, builtins: fn(&str) -> Option<Builtin>) -> Self {
+        let setup = builtins("setup").and_then(|setup| setup.returns.first().copied());
         let fields = match setup.map(|returned| returned.form.to_type()) {
             Some(Type::Map(facts)) => facts.fields.iter().map(|(name, of)| (name.clone(), opened(of))).collect(),
             _ => Vec::new(),
         };
-        Self { loader, facts: Arc::new(Shape { fields, rest: Some(Type::Any) }), interfaces: RefCell::default() }
+        let facts = Arc::new(Shape { fields, rest: Some(Type::Any) });
+        Self { loader, builtins, facts, interfaces: RefCell::default() }
     }
 
     /// The members of `ansible_facts`.
@@ -100,7 +104,7 @@ impl Modules {
 
     fn read(&self, action: &ResolvedAction) -> Interface {
         let module_file = action.module.as_ref().and_then(|module| module.path());
-        let native = action.builtin().and_then(builtin::interface);
+        let native = action.builtin().and_then(|name| Some(builtin::interface(name, (self.builtins)(name)?)));
         let of_core = || {
             Some(self.loader.collection("ansible.builtin").ok()??.dir.join(format!("modules/{}.py", action.builtin()?)))
         };

@@ -1,6 +1,7 @@
 //! `churten doc`. What is native is described from its declaration; the rest is ansible-core's to describe.
 
 mod page;
+mod undeclared;
 
 use churten_config::Config;
 use churten_playbook::builtin_name;
@@ -56,8 +57,9 @@ pub struct Doc {
 impl Tool for Doc {
     fn run(self, config: Config, invocation: &Invocation) -> Result<u8> {
         // Tools that call `ansible-doc` parse ansible-core's layout, and want its examples too.
-        let is_for_tool = invocation.is_through_link && churten_python::installation(&config).is_ok();
-        let Some(pages) = self.native_pages().filter(|_| !is_for_tool) else {
+        let prefers_theirs = invocation.is_through_link || self.names.iter().any(|name| is_not_native(name));
+        let is_theirs = prefers_theirs && churten_python::installation(&config).is_ok();
+        let Some(pages) = self.native_pages().filter(|_| !is_theirs) else {
             return handover::become_command(&config, "doc", &invocation.arguments)
                 .map_err(|error| self.explain(error));
         };
@@ -99,4 +101,8 @@ impl Doc {
         let known: Vec<_> = page::all(&self.kind).into_iter().map(|page| page.name).collect();
         self.names.iter().fold(error, |error, name| error.suggest(builtin_name(name), &known))
     }
+}
+
+fn is_not_native(name: &str) -> bool {
+    undeclared::NOT_NATIVE.iter().any(|(theirs, _)| *theirs == builtin_name(name))
 }

@@ -1,9 +1,15 @@
-//! The description of one native module, filter, test or lookup.
+//! The description of one builtin module, filter, test or lookup.
 
+use std::collections::HashSet;
+
+use churten_check::Builtin;
 use churten_config::Setting;
 use churten_modules::CheckMode;
 use churten_params::{Form, Param, Returned, Spec};
 use churten_value::{Map, Value, map};
+
+use super::undeclared;
+use crate::builtins;
 
 #[derive(Clone, Default)]
 pub struct Page {
@@ -26,10 +32,13 @@ struct Item {
     members: Vec<Item>,
 }
 
-/// Every native plugin of one kind, by name.
+/// Every builtin plugin of one kind, by name.
 pub fn all(kind: &str) -> Vec<Page> {
     let mut pages: Vec<Page> = match kind {
-        "module" => churten_modules::names().iter().copied().filter_map(Page::of_module).collect(),
+        "module" => {
+            let others = undeclared::all().into_iter().map(|(name, spec)| Page::of_spec(name, &spec, &[]));
+            builtins::names().filter_map(Page::of_module).chain(others).collect()
+        }
         "filter" => churten_filters::FILTERS.all().iter().map(Page::of_function).collect(),
         "test" => churten_filters::TESTS.all().iter().map(Page::of_function).collect(),
         "lookup" => churten_lookups::all().filter(|lookup| !lookup.name.contains('.')).map(Page::of_lookup).collect(),
@@ -51,14 +60,16 @@ impl Page {
         }
     }
 
-    fn of_module(name: &str) -> Option<Self> {
-        let module = churten_modules::declaration(name)?;
-        let usage = match module.check_mode {
+    fn of_module(name: &'static str) -> Option<Self> {
+        let Builtin { spec, mut returns } = builtins::declaration(name)?;
+        let mut seen = HashSet::new();
+        returns.retain(|key| seen.insert(key.name));
+        let usage = churten_modules::declaration(name).map_or("", |module| match module.check_mode {
             CheckMode::Full => "In check mode, it says what would change.",
             CheckMode::Partial => "In check mode, it is skipped where it cannot tell what would change.",
             CheckMode::None => "In check mode, it is skipped.",
-        };
-        Some(Self { usage: usage.into(), ..Self::of_spec(module.name, &module.spec, module.returns) })
+        });
+        Some(Self { usage: usage.into(), ..Self::of_spec(name, &spec?, &returns) })
     }
 
     fn of_lookup(lookup: &churten_lookups::Declaration) -> Self {

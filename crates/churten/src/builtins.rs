@@ -1,0 +1,29 @@
+//! What is declared about each builtin module, on the host's side and on the controller's together.
+
+use churten_check::Builtin;
+use churten_params::{Param, Spec};
+
+/// The short name of everything that has a declaration.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    let of_actions = churten_actions::ACTIONS.iter().map(|action| action.name);
+    churten_modules::names().iter().copied().chain(of_actions.filter(|name| !churten_modules::is_native(name)))
+}
+
+pub fn declaration(name: &str) -> Option<Builtin> {
+    let (action, module) = (churten_actions::find(name), churten_modules::declaration(name));
+    if action.is_none() && module.is_none() {
+        return None;
+    }
+    let returns = action.iter().flat_map(|action| action.returns).chain(module.iter().flat_map(|it| it.returns));
+    let returns = returns.copied().collect();
+    let spec = match (action.and_then(|action| action.spec).map(|spec| spec()), module) {
+        (Some(mut spec), Some(module)) => {
+            // The action may fill in what the module requires.
+            let params = module.spec.params.into_iter().map(|param| Param { required: false, ..param }).collect();
+            spec.absorb(&Spec { params, ..Spec::default() });
+            Some(spec)
+        }
+        (spec, module) => spec.or(module.map(|module| module.spec)),
+    };
+    Some(Builtin { spec, returns })
+}
