@@ -29,6 +29,7 @@ def place(definition):
     [
         (["web1", "base"], 8000, "group_vars/web.yml:1", ["group_vars/all.yml:1"]),
         (["web1", "offset"], 2, "hosts:2", []),
+        (["web1", "hostvars[groups.web[0]].base"], 8000, "group_vars/web.yml:1", ["group_vars/all.yml:1"]),
         (["web1", "limits.cpu"], 4, "group_vars/web.yml:5", ["group_vars/all.yml:2"]),
         (["--playbook", "play.yml", "web1", "port"], 8002, "group_vars/web.yml:2", ["roles/app/defaults/main.yml:1"]),
         (
@@ -68,9 +69,21 @@ def test_every_change_during_a_run(project):
     project.playbook("-i", "hosts", "play.yml", "--explain", "workers").expect(0, change)
 
 
-@pytest.mark.parametrize("expression", ["hostvars.web1.twice", "lookup('vars', 'twice')", "relayed"])
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "hostvars.web1.twice",
+        "lookup('vars', 'twice')",
+        "relayed",
+        "lookup('vars', 'p' ~ 'in') * 2",
+        "[pin, twice, relayed]",
+        "['tw' ~ 'ice'] | map('extract', hostvars.web1)",
+        "lookup('template', 'twice.j2')",
+    ],
+)
 def test_a_secret_stays_masked_when_read_indirectly(project, expression):
     project.write("password", "open-sesame")
+    project.write("twice.j2", "{{ pin * 2 }}")
     project.write("group_vars/all.yml", 'twice: "{{ pin * 2 }}"\nrelayed: "{{ hostvars[inventory_hostname].twice }}"\n')
     vault = project.write("host_vars/web1.yml", "pin: 4217\n")
     project.run("vault", "encrypt", "--vault-password-file", "password", vault).expect(0)
@@ -81,3 +94,20 @@ def test_a_secret_stays_masked_when_read_indirectly(project, expression):
 @pytest.mark.parametrize("expression", ["{{ port }}", "hostvars.web1.port"])
 def test_other_ways_to_write_an_expression(project, expression):
     assert explain(project, "web1", expression)["value"] == 8002
+
+
+def test_variables_that_are_read_indirectly_are_inputs(project):
+    project.write("hosts", "[web]\nweb1 offset=2\nweb2 offset=5\n")
+    inputs = explain(project, "web1", "hostvars.web2.port - lookup('vars', 'offset')")["inputs"]
+    assert [(it["expression"], it["value"], place(it["origin"])) for it in inputs] == [
+        ("hostvars['web2'].port", 8005, "group_vars/web.yml:2"),
+        ("offset", 2, "hosts:2"),
+    ]
+    assert [(it["expression"], it["value"]) for it in inputs[0]["inputs"]] == [("base", 8000), ("offset", 5)]
+
+
+def test_the_plain_part_of_a_value_with_a_secret_is_shown(project):
+    project.write("password", "open-sesame")
+    key = project.run("vault", "encrypt_string", "--vault-password-file", "password", "-n", "key", "hunter22").stdout
+    project.write("host_vars/web1.yml", "db:\n  port: 5432\n  " + key)
+    assert explain(project, "--vault-password-file", "password", "web1", "db.port + 1")["value"] == 5433

@@ -1,40 +1,138 @@
-//! Secrets that an expression reaches through `hostvars` or a lookup of variables, which its inputs do not show.
+//! Variables that an expression reads without naming them plainly, as through `hostvars` or a lookup. They are found
+//! by watching its evaluation.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use churten_engine::Project;
 use churten_engine::explain::{Explanation, is_secret};
+use churten_playbook::check_variable_name;
 use churten_source::Result;
-use churten_vars::{HostScope, Site};
+use churten_template::{Binding, Scope};
+use churten_value::{Text, repr};
+use churten_vars::{Definition, HostScope, Level};
 
-const WAYS_AROUND: [&str; 2] = ["hostvars", "vars"];
-
-/// Marks as secret whatever reads in such a way and mentions the name of something encrypted, for any host.
-pub fn mark_secrets(explanation: &mut Explanation, project: &Project, site: &Site) -> Result<()> {
-    for input in &mut explanation.inputs {
-        mark_secrets(input, project, site)?;
-        explanation.is_secret |= input.is_secret;
-    }
-    let written = explanation.definitions.first().filter(|definition| !definition.value.is_plain());
-    let text = written.map_or_else(|| explanation.expression.to_string(), |definition| definition.value.to_string());
-    if !explanation.is_secret && words(&text).any(|word| WAYS_AROUND.contains(&word)) {
-        let hosts = project.variables().inventory().hosts().to_vec();
-        let scopes = hosts.into_iter().map(Some).chain([None]).map(|host| project.scope(site, host));
-        explanation.is_secret = mentions_secret(&text, &scopes.collect::<Result<Vec<_>>>()?, &mut HashSet::new());
-    }
-    Ok(())
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Variable {
+    /// The member of `hostvars` that it belongs to, if any.
+    host: Option<Text>,
+    name: Text,
 }
 
-fn mentions_secret(text: &str, scopes: &[HostScope], seen: &mut HashSet<String>) -> bool {
-    words(text).any(|name| {
-        let mut definitions = scopes.iter().filter_map(|scope| scope.definition(name));
-        seen.insert(name.to_owned())
-            && definitions.any(|it| {
-                is_secret(&it) || (!it.value.is_plain() && mentions_secret(&it.value.to_string(), scopes, seen))
-            })
-    })
+/// Adds those variables to the inputs, and marks as secret whatever is made from an encrypted one.
+pub fn add_inputs(explanation: &mut Explanation, project: &Project, scope: &HostScope) -> Result<()> {
+    Tracer { project, shown: HashSet::new() }.complete(explanation, scope, None).map(drop)
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+struct Tracer<'a> {
+    project: &'a Project,
+    shown: HashSet<Variable>,
+}
+
+impl Tracer<'_> {
+    /// Returns the variables that the explanation now covers. `host` is the member of `hostvars` that `scope` is.
+    fn complete(
+        &mut self,
+        node: &mut Explanation,
+        scope: &HostScope,
+        host: Option<&Text>,
+    ) -> Result<HashSet<Variable>> {
+        let mut covered = HashSet::new();
+        if let Some(winner) = node.definitions.first() {
+            let name = node.expression.trim_start_matches(['(', ' ']).split(['.', '[', ' ', ')']).next();
+            covered.insert(Variable { host: host.cloned(), name: name.unwrap_or_default().into() });
+            self.shown.extend(covered.iter().cloned());
+            if winner.value.is_plain() {
+                return Ok(covered);
+            }
+        }
+        for input in &mut node.inputs {
+            covered.extend(self.complete(input, scope, host)?);
+        }
+        let named = node.inputs.len();
+        for (variable, is_secret) in self.watch(node, scope, host) {
+            // Of a variable that is covered, it is known which part is read.
+            node.is_secret |= is_secret && !covered.contains(&variable);
+            if !self.shown.contains(&variable) && check_variable_name(&(&variable.name).into()).is_ok() {
+                node.inputs.extend(self.explain(&variable, scope, host)?);
+            }
+        }
+        node.is_secret |= node.inputs.iter().any(|input| input.is_secret);
+        if node.definitions.is_empty() && node.expression.starts_with("hostvars") && node.inputs.len() == named + 1 {
+            stand_for_last_input(node);
+        }
+        Ok(covered)
+    }
+
+    /// Evaluates the expression again. Returns what was read, each with whether it is encrypted.
+    fn watch(&self, node: &mut Explanation, scope: &HostScope, host: Option<&Text>) -> Vec<(Variable, bool)> {
+        let (inner, reads) = (Rc::new(scope.clone()), Rc::<RefCell<_>>::default());
+        let watched = Watched { inner, host: host.cloned(), reads: reads.clone() };
+        let templar = self.project.templar(scope.clone()).with_scope(Rc::new(watched));
+        node.value = templar.evaluate(&node.expression.clone().trusted());
+        reads.take()
+    }
+
+    /// `None` for a magic variable, of which lookups read several for themselves.
+    fn explain(&mut self, variable: &Variable, scope: &HostScope, host: Option<&Text>) -> Result<Option<Explanation>> {
+        let other = variable.host.as_ref().filter(|other| Some(*other) != host);
+        let scope = match other.and_then(|name| self.project.variables().inventory().find_host(name)) {
+            Some(id) => self.project.scope(&self.project.site(scope.site().search_path().playbook_dir()), Some(id))?,
+            None => scope.clone(),
+        };
+        if scope.definition(&variable.name).is_none_or(|definition| definition.level == Level::Magic) {
+            return Ok(None);
+        }
+        let mut input = self.project.explain(scope.clone(), &variable.name)?;
+        self.complete(&mut input, &scope, variable.host.as_ref())?;
+        if let Some(other) = other {
+            input.expression = format!("hostvars[{}].{}", repr::string(other), variable.name).into();
+        }
+        Ok(Some(input))
+    }
+}
+
+/// `hostvars[host].name` is that variable, and not just made from it.
+fn stand_for_last_input(node: &mut Explanation) {
+    let value = node.value.as_ref().ok();
+    if let Some(input) = node.inputs.pop_if(|input| input.value.as_ref().ok() == value) {
+        node.definitions = input.definitions;
+        node.inputs.extend(input.inputs);
+    }
+}
+
+/// A scope that notes what is read in it, and in the views that it leads to.
+struct Watched {
+    inner: Rc<dyn Scope>,
+    host: Option<Text>,
+    reads: Rc<RefCell<Vec<(Variable, bool)>>>,
+}
+
+impl Scope for Watched {
+    fn get(&self, name: &str) -> Option<Binding> {
+        Some(match self.inner.get(name)? {
+            Binding::View(inner) => {
+                Binding::View(Rc::new(Self { inner, host: Some(name.into()), reads: self.reads.clone() }))
+            }
+            Binding::Value(value, span) => {
+                let is_secret = is_secret(&Definition { value: value.clone(), span, level: Level::Host });
+                self.reads.borrow_mut().push((Variable { host: self.host.clone(), name: name.into() }, is_secret));
+                Binding::Value(value, span)
+            }
+            other => other,
+        })
+    }
+
+    fn names(&self) -> Vec<Text> {
+        self.inner.names()
+    }
+
+    fn type_name(&self) -> &'static str {
+        self.inner.type_name()
+    }
+
+    fn missing(&self, name: &str) -> Option<String> {
+        self.inner.missing(name)
+    }
 }

@@ -96,7 +96,8 @@ impl Explain {
     fn first_with_value(&self, project: &Project, sites: &[Site], host: HostId) -> Result<Explanation> {
         let (expression, mut first_error) = (Text::from(without_braces(&self.expression)).trusted(), None);
         for site in sites {
-            let mut explanation = project.explain(project.scope(site, Some(host))?, &expression)?;
+            let scope = project.scope(site, Some(host))?;
+            let mut explanation = project.explain(scope.clone(), &expression)?;
             match &explanation.value {
                 // One that is defined in terms of facts or results has an origin to show, if no value yet.
                 Err(error)
@@ -104,7 +105,7 @@ impl Explain {
                 {
                     first_error.get_or_insert(error.clone());
                 }
-                _ => return indirect::mark_secrets(&mut explanation, project, site).map(|()| explanation),
+                _ => return indirect::add_inputs(&mut explanation, project, &scope).map(|()| explanation),
             }
         }
         Err(first_error.unwrap_or_else(|| {
