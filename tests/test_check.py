@@ -109,7 +109,10 @@ def test_a_comment_silences_all_that_its_line_holds(churten: Engine) -> None:
     assert [finding["line"] for finding in json.loads(churten.run("check", "--format", "json").stdout)] == [11]
 
 
-@pytest.mark.parametrize("hosts", ["a app_version=1.10", "a\n[all:vars]\napp_version=1.10"])
+@pytest.mark.parametrize(
+    "hosts",
+    ["a app_version=1.10", 'a app_version="1.10" b=1', "a app_version='1.10'", "a\n[all:vars]\napp_version=1.10"],
+)
 def test_fix_makes_a_string_in_an_ini_inventory(churten: Engine, hosts: str) -> None:
     churten.write("hosts", hosts + "\n")
     churten.write("play.yml", "- hosts: all\n")
@@ -125,3 +128,9 @@ def test_the_arguments_of_a_much_used_role_are_checked_at_each_use(churten: Engi
     use = "  - import_role: {name: shared}\n    vars: {given: '{{ 1 + 1 }}'}\n"
     churten.write("play.yml", "- hosts: all\n  tasks:\n" + use * 6 + use.replace("1 +", '"1" +'))
     assert rules_broken(churten) == ["operand-types"]
+
+
+def test_quotes_on_a_host_line_do_not_make_a_string(churten: Engine) -> None:
+    churten.write("hosts", 'a v="1.10"\n')
+    churten.write("play.yml", "- hosts: all\n  tasks:\n    - command: install app-{{ v }}\n")
+    churten.run("check", "-i", "hosts").expect(1, "warning[float-version]", "hosts:1:5", "\"'1.10'\"")
