@@ -232,3 +232,44 @@ def test_an_events_file_that_cannot_be_made_stops_the_run_before_it_starts(churt
 
 def test_a_full_disk_ends_the_events_but_not_the_run(churten: Engine) -> None:
     churten.tasks("- command: 'true'", HOSTS, "--events", "/dev/full").expect(0, "cannot write events to '/dev/full'")
+
+
+CODES = r"\033]0;title\007\033[2J"
+
+
+def test_escape_codes_are_spelt_out_in_live_output_questions_and_python_callbacks(churten: Engine) -> None:
+    churten.write(
+        "callback_plugins/echo.py",
+        """
+        from ansible.plugins.callback import CallbackBase
+
+        class CallbackModule(CallbackBase):
+            def v2_runner_on_ok(self, result):
+                print("\\x1b[32mheard", result.result.get("stdout"))
+        """,
+    )
+    play = f"""
+        - hosts: slow
+          gather_facts: false
+          tasks:
+            - shell: printf '{CODES}'
+              register: said
+        - hosts: slow
+          gather_facts: false
+          vars_prompt: [{{name: sure, prompt: "{{{{ hostvars.slow.said.stdout }}}} Sure", private: false}}]
+    """
+    with in_terminal(churten, play, "--live") as terminal:
+        terminal.wait_for("Sure:")
+        os.write(terminal.master, b"\r")
+    spelt = r"\u{1b}]0;title\u{7}\u{1b}[2J"
+    assert all(text in terminal.text for text in (f"slow | {spelt}", f"\x1b[32mheard {spelt}", f"{spelt} Sure"))
+    assert not re.search("\x07|\x1b]|\x1b\\[2J", terminal.text)
+
+
+def test_piped_output_keeps_escape_codes_while_errors_go_to_a_terminal(churten: Engine) -> None:
+    master, slave = pty.openpty()
+    argv = [churten.playbook_command[0], "adhoc", "localhost", "-a", f"printf '{CODES}'"]
+    done = subprocess.run(argv, env=churten.environment, stdout=subprocess.PIPE, stderr=slave, check=True)
+    os.close(slave)
+    os.close(master)
+    assert b"\x1b]0;title\x07\x1b[2J" in done.stdout

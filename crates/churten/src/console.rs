@@ -4,6 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use std::sync::{Mutex, PoisonError};
 
 use churten_events::Console;
+use churten_report::escapes::spelt_out;
 use churten_source::{Diagnostic, Result, secrets};
 use churten_value::bytes;
 
@@ -29,6 +30,8 @@ impl Console for Terminal {
     fn ask(&self, prompt: &str, private: bool) -> Result<Option<String>> {
         let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
         let prompt = secrets::mask(prompt);
+        // A private question goes to the terminal even where the output is piped.
+        let prompt = if private || io::stdout().is_terminal() { spelt_out(&prompt) } else { (*prompt).into() };
         let ask = if private { churten_vault::prompt::hidden } else { ask_openly };
         let answer = screen::report().lending_terminal(|| ask(&prompt));
         let answer = answer.map_err(|cause| Diagnostic::error(format!("cannot read the answer: {cause}")))?;

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use churten_config::Config;
 use churten_events::{Event, Reporter};
-use churten_report::Report;
+use churten_report::{Report, escapes};
 use churten_source::{Diagnostic, notices, secrets};
 use churten_value::bytes;
 
@@ -36,13 +36,14 @@ pub fn say(verbosity: u8, text: String) {
     report().report(&Event::Message { verbosity, host: None, text });
 }
 
-/// Passes on what a Python plugin wrote, which need not be whole lines.
+/// Passes on text with colours of its own, such as what a Python plugin wrote. It need not be whole lines.
 pub fn relay(is_stderr: bool, text: &str) {
     let mut stream: Box<dyn Write> = if is_stderr { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
+    let is_terminal = if is_stderr { std::io::stderr().is_terminal() } else { std::io::stdout().is_terminal() };
+    let text = secrets::mask(text);
+    let text = if is_terminal { escapes::spelt_out_but_for_layout(&text) } else { (*text).into() };
     // As with all output, a reader that has gone does not stop the run.
-    report()
-        .lending_terminal(|| stream.write_all(&bytes::encode(&secrets::mask(text))).and_then(|()| stream.flush()))
-        .ok();
+    report().lending_terminal(|| stream.write_all(&bytes::encode(&text)).and_then(|()| stream.flush())).ok();
 }
 
 pub fn error(error: Diagnostic) {

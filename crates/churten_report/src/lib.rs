@@ -6,6 +6,7 @@
 mod awx;
 mod default;
 mod diff;
+pub mod escapes;
 mod junit;
 mod log;
 mod masking;
@@ -20,7 +21,6 @@ mod screen;
 mod tree;
 mod watch;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -96,15 +96,7 @@ fn short_name(name: &str) -> &str {
 impl Report {
     /// Writes to the process's standard output and error.
     pub fn new(config: &Config) -> Self {
-        Self::on(Screen::of_process(config))
-    }
-
-    /// Writes to streams that are no terminals.
-    pub fn to_streams(config: &Config, out: Box<dyn Write + Send>, err: Box<dyn Write + Send>) -> Self {
-        Self::on(Screen::new(config, out, err))
-    }
-
-    fn on(screen: Screen) -> Self {
+        let screen = Screen::new(config);
         Self(Mutex::new(State { screen, formats: Vec::new(), live: Live::default(), progress: None, guests: 0 }))
     }
 

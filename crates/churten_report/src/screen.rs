@@ -1,13 +1,14 @@
 //! The one way out for text: masked, coloured, buffered and logged.
 
 use std::borrow::Cow;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use churten_config::Config;
 use churten_source::{Diagnostic, secrets};
 use churten_value::bytes;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::escapes::spelt_out;
 use crate::log::{Level, Log};
 use crate::notices::Shown;
 use crate::palette::{Hue, Palette};
@@ -17,12 +18,12 @@ const NARROWEST: usize = 79;
 const ERASE_LINE: &str = "\r\x1b[K";
 
 pub(crate) struct Screen {
-    out: BufWriter<Box<dyn Write + Send>>,
-    err: Box<dyn Write + Send>,
+    out: BufWriter<Stdout>,
     log: Option<Log>,
     /// `None` without colours.
     palette: Option<Palette>,
-    is_terminal: bool,
+    is_out_terminal: bool,
+    is_err_terminal: bool,
     /// Whether standard output is a terminal that can erase a line.
     pub can_redraw: bool,
     /// The status line. It is erased before anything else is written, and drawn again when that is flushed.
@@ -38,38 +39,25 @@ pub(crate) struct Screen {
 }
 
 impl Screen {
-    pub fn of_process(config: &Config) -> Self {
-        let mut screen = Self::new(config, Box::new(io::stdout()), Box::new(io::stderr()));
-        screen.is_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
-        if io::stdout().is_terminal() {
-            screen.columns = terminal_width().unwrap_or(0).saturating_sub(1).max(NARROWEST);
-            screen.can_redraw = config.env("TERM").is_some_and(|term| !term.is_empty() && term != "dumb");
-            if !config.output.no_color && screen.can_redraw {
-                screen.use_colours(config);
-            }
-        }
-        screen
-    }
-
-    pub fn new(config: &Config, out: Box<dyn Write + Send>, err: Box<dyn Write + Send>) -> Self {
-        let output = &config.output;
+    pub fn new(config: &Config) -> Self {
+        let (output, is_terminal) = (&config.output, io::stdout().is_terminal());
         let mut screen = Self {
-            out: BufWriter::with_capacity(BUFFER_SIZE, out),
-            err,
+            out: BufWriter::with_capacity(BUFFER_SIZE, io::stdout()),
             log: None,
             palette: None,
-            is_terminal: false,
-            can_redraw: false,
+            is_out_terminal: is_terminal,
+            is_err_terminal: io::stderr().is_terminal(),
+            can_redraw: is_terminal && config.env("TERM").is_some_and(|term| !term.is_empty() && term != "dumb"),
             status: None,
             is_status_drawn: false,
             verbose_to_stderr: output.verbose_to_stderr,
             log_verbosity: output.log_verbosity.unwrap_or(0),
             verbosity: output.verbosity,
-            columns: NARROWEST,
+            columns: terminal_width().unwrap_or(0).saturating_sub(1).max(NARROWEST),
             shown: Shown::new(output.deprecation_warnings),
             runner: None,
         };
-        if output.force_color {
+        if output.force_color || (screen.can_redraw && !output.no_color) {
             screen.use_colours(config);
         }
         if let Some(path) = output.log_path.as_ref().filter(|path| !path.as_os_str().is_empty()) {
@@ -99,14 +87,14 @@ impl Screen {
     }
 
     pub fn emit(&mut self, text: &str, hue: Option<Hue>, to_stderr: bool, level: Level) {
-        let painted = self.paint(text.strip_suffix('\n').unwrap_or(text), hue);
+        let painted = self.paint(text.strip_suffix('\n').unwrap_or(text), hue, to_stderr);
         self.write_line(&painted, to_stderr);
         self.log(level, text);
     }
 
     /// Shows one line, or several, made of differently coloured parts, and does not log it.
     pub fn parts<S: AsRef<str>>(&mut self, parts: &[(S, Option<Hue>)]) {
-        let text: String = parts.iter().map(|(part, hue)| self.paint(part.as_ref(), *hue)).collect();
+        let text: String = parts.iter().map(|(part, hue)| self.paint(part.as_ref(), *hue, false)).collect();
         self.write_line(text.strip_suffix('\n').unwrap_or(&text), false);
     }
 
@@ -157,7 +145,7 @@ impl Screen {
         let status = text.filter(|_| is_in_foreground()).map(|text| {
             let mut room = terminal_width().unwrap_or(NARROWEST).saturating_sub(1);
             let fits = |c: &char| room.checked_sub(c.width().unwrap_or(0)).map(|left| room = left).is_some();
-            self.paint(&text, None).replace(['\n', '\t'], " ").chars().take_while(fits).collect()
+            self.paint(&text, None, false).replace(['\n', '\t'], " ").chars().take_while(fits).collect()
         });
         if status != self.status {
             self.erase_status();
@@ -177,20 +165,20 @@ impl Screen {
         self.erase_status();
         if to_stderr {
             let _ = self.out.flush();
-            let _ = self.err.write_all(&[&text[..], b"\n"].concat());
+            let _ = io::stderr().write_all(&[&text[..], b"\n"].concat());
         } else {
             let _ = self.out.write_all(&text).and_then(|()| self.out.write_all(b"\n"));
         }
     }
 
-    fn paint<'a>(&self, text: &'a str, hue: Option<Hue>) -> Cow<'a, str> {
+    fn paint<'a>(&self, text: &'a str, hue: Option<Hue>, to_stderr: bool) -> Cow<'a, str> {
         let mut text = secrets::mask(text);
         if text.contains("\r\n") {
             text = text.replace("\r\n", "\n").into();
         }
-        if self.is_terminal && text.contains(is_terminal_command) {
-            let spelt = |c: char| if is_terminal_command(c) { c.escape_default().to_string() } else { c.to_string() };
-            text = text.chars().map(spelt).collect::<String>().into();
+        let is_terminal = if to_stderr { self.is_err_terminal } else { self.is_out_terminal };
+        if is_terminal && let Cow::Owned(harmless) = spelt_out(&text) {
+            text = harmless.into();
         }
         match (&self.palette, hue) {
             (Some(palette), Some(hue)) => palette.paint(&text, hue).into(),
@@ -206,10 +194,4 @@ fn terminal_width() -> Option<usize> {
 /// A job in the background must not draw over the shell's prompt.
 fn is_in_foreground() -> bool {
     rustix::termios::tcgetpgrp(io::stdout()).is_ok_and(|group| group == rustix::process::getpgrp())
-}
-
-/// What a host returns must not steer the terminal.
-fn is_terminal_command(character: char) -> bool {
-    let is_stray_control = bytes::escaped_byte(character).is_some_and(|byte| byte < 0xa0);
-    is_stray_control || (character.is_control() && !matches!(character, '\n' | '\t'))
 }
