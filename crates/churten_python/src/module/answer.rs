@@ -74,6 +74,9 @@ pub fn tidy(result: Map) -> Map {
             _ => _ = tidied.insert(key, plain(value)),
         }
     }
+    // Playbooks know this name from when `results` was kept for loops alone.
+    let results = tidied.get("results").filter(|results| results.as_list().is_none()).cloned();
+    tidied.extend(results.map(|results| ("ansible_module_results", results)));
     // A module that raised has only this to say why.
     if let Some(event) = result.get("exception").and_then(|exception| exception.get("event")) {
         tidied.set_default("msg", message(event));

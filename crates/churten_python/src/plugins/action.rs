@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use churten_actions::{Call, Failure, Storage, Task};
 use churten_inventory::Change;
 use churten_loader::PluginKind;
-use churten_playbook::Keyword;
 use churten_protocol::Environment;
 use churten_pystd::shlex::quote;
 use churten_source::{Category, Diagnostic, Result};
@@ -14,7 +13,7 @@ use churten_template::Templar;
 use churten_transport::{Connection, Error};
 use churten_value::{Map, Text, Value, map};
 
-use super::subjects;
+use super::task::describe;
 use super::variables::Variables;
 use crate::module::{diagnose, shell};
 use crate::{Caller, Python};
@@ -87,35 +86,6 @@ fn failure(error: Diagnostic) -> Failure {
         Error::Unreachable(error.message.clone()).into()
     } else {
         error.into()
-    }
-}
-
-fn describe(task: &dyn ActionTask) -> Map {
-    use Keyword::{Become, BecomeExe, BecomeFlags, BecomeMethod, BecomeUser, Connection, Port, RemoteUser, RunOnce};
-    let (call, definition) = (task.call(), &task.call().definition);
-    let name = definition.name.as_ref().and_then(|name| task.templar().template(name).ok().flatten());
-    let environment = Map::from_iter(call.environment.iter().cloned());
-    let mut keywords = map! {
-        "name" => name.unwrap_or("".into()), "action" => &call.name, "args" => call.args.clone(),
-        "check_mode" => call.check_mode, "diff" => call.diff, "no_log" => call.no_log,
-        "environment" => vec![environment], "async_val" => call.async_seconds.unwrap_or(0),
-        "delegate_to" => call.delegate.clone(), "delegate_facts" => call.delegate_facts,
-        "collections" => definition.collections.to_vec(),
-    };
-    for keyword in [Become, BecomeExe, BecomeFlags, BecomeMethod, BecomeUser, Connection, Port, RemoteUser, RunOnce] {
-        let value = definition.keywords.get(keyword).iter().find_map(|it| task.templar().template(it).ok()?);
-        match (keyword, value) {
-            (_, None | Some(Value::None)) => {}
-            (Become | RunOnce, Some(value)) => _ = keywords.insert(keyword.name(), value.to_switch()),
-            (_, Some(value)) => _ = keywords.insert(keyword.name(), value),
-        }
-    }
-    let role = definition.role.as_ref().map(|scope| &scope.role);
-    let role =
-        role.map(|role| map! { "name" => &role.name, "path" => &role.path, "collection" => role.collection.clone() });
-    map! {
-        "keywords" => keywords, "role" => role, "path" => subjects::place(definition.span),
-        "is_handler" => definition.is_handler, "search_path" => definition.search_path.folders().to_vec(),
     }
 }
 

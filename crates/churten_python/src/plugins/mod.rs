@@ -5,6 +5,7 @@ mod cache;
 mod callback;
 mod inventory;
 mod subjects;
+mod task;
 mod templating;
 mod variables;
 
