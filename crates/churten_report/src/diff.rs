@@ -1,6 +1,7 @@
 //! The `diff` of a result, as a unified diff.
 
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use churten_pystd::text::splitlines;
 use churten_value::Value;
@@ -11,6 +12,9 @@ use crate::masking::masked;
 use crate::options::Results;
 use crate::palette::Hue;
 use crate::screen::Screen;
+
+/// Finding the fewest changes can take quadratic time, while all other output waits. After this, more lines are shown.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(crate) struct Diff(Vec<(String, Option<Hue>)>);
@@ -67,7 +71,8 @@ impl Diff {
             let header = diff.get(&format!("{side}_header")).map(|header| format!(": {header}")).unwrap_or_default();
             self.0.push((format!("{mark} {side}{header}\n"), Some(hue)));
         }
-        let edits = similar::capture_diff_slices(Algorithm::Myers, before, after);
+        let edits =
+            similar::capture_diff_slices_deadline(Algorithm::Myers, before, after, Some(Instant::now() + PATIENCE));
         for hunk in similar::group_diff_ops(edits, context) {
             self.add_hunk(&hunk, before, after);
         }
