@@ -1,6 +1,7 @@
 """How each workload is set up and run, and what its recap must be."""
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -19,8 +20,7 @@ from recap import parse_recap
 WORKLOADS = Path(__file__).resolve().with_name("workloads")
 FIRST_CONVERGE = {"ok": 60, "changed": 39, "skipped": 3}
 LATER_CONVERGE = {"ok": 55, "changed": 0, "skipped": 5}
-FIRST_DEBOPS = {"ok": 78, "changed": 42, "skipped": 28}
-LATER_DEBOPS = {"ok": 68, "changed": 0, "skipped": 27}
+DEBOPS_RECAPS = WORKLOADS.parents[1] / "tests/third_party/debops.recaps.json"
 
 
 @dataclass
@@ -146,16 +146,18 @@ def cold_start(bench: Bench, host: Host, no_change: Callable[[], Timing]) -> Non
 
 
 def debops(bench: Bench) -> None:
+    name = "server.example.org"
+    first, later = (recap[name] for recap in json.loads(DEBOPS_RECAPS.read_text()))
     corpus.stock_test_hosts()
     engines = [replace(engine, environment=engine.environment | corpus.environment()) for engine in bench.engines]
     with booted() as host:
         # The roles keep their secrets beside the inventory's folder.
         hosts = bench.scratch / "debops/inventory/hosts"
         hosts.parent.mkdir(parents=True)
-        hosts.write_text(host.inventory("server.example.org"))
-        bench.play(engines[0], hosts, "debops", counts=FIRST_DEBOPS)
+        hosts.write_text(host.inventory(name))
+        bench.play(engines[0], hosts, "debops", counts=first)
         for engine in engines:
-            run = partial(bench.play, engine, hosts, "debops", counts=LATER_DEBOPS)
+            run = partial(bench.play, engine, hosts, "debops", counts=later)
             bench.record("debops, no change", engine.name, run)
 
 
