@@ -2,8 +2,10 @@
 
 use churten_loader::Loader;
 use churten_playbook::split;
-use churten_source::{Category, Diagnostic, Result, Source};
+use churten_source::{Result, Source};
 use churten_value::{Map, Text, Value};
+
+use crate::flags::misuse;
 
 /// All that the flags set, later ones over earlier ones.
 pub fn load(arguments: &[String], loader: &Loader) -> Result<Map> {
@@ -11,7 +13,7 @@ pub fn load(arguments: &[String], loader: &Loader) -> Result<Map> {
     for argument in arguments.iter().filter(|argument| !argument.is_empty()) {
         let Value::Map(more) = read(argument, loader)? else {
             let message = format!("Invalid extra vars data supplied. '{argument}' could not be made into a dictionary");
-            return Err(Diagnostic::error(message).category(Category::Options));
+            return Err(misuse(message));
         };
         loader.config().combine(&mut vars, &more);
     }
@@ -24,7 +26,7 @@ fn read(argument: &str, loader: &Loader) -> Result<Value> {
     }
     if argument.starts_with(['/', '.']) {
         let message = format!("Please prepend extra_vars filename '{argument}' with '@'");
-        return Err(Diagnostic::error(message).category(Category::Options));
+        return Err(misuse(message));
     }
     let text = from_flag("-e", argument);
     match text.span().filter(|_| argument.starts_with(['[', '{'])) {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use churten_config::Config;
 use churten_report::Watching;
+use churten_source::{Category, Diagnostic};
 use churten_value::{Text, Value};
 use clap::{ArgAction, Args};
 
@@ -299,4 +300,9 @@ impl RunFlags {
 
 fn file_or_stdin(name: &str, config: &Config) -> PathBuf {
     if name == "-" { name.into() } else { config.expand_path(name) }
+}
+
+/// The error for a flag or argument whose value will not do.
+pub fn misuse(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(message).category(Category::Options)
 }

@@ -86,7 +86,7 @@ impl Standard {
     }
 
     fn play_start(&mut self, play: &PlayInfo, screen: &mut Screen) {
-        self.is_lockstep = !matches!(play.strategy, "free" | "host_pinned");
+        self.is_lockstep = play.is_lockstep();
         self.last_banner = None;
         let marker = self.marker(play.check_mode);
         match play.name.trim() {

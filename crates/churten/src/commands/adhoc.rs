@@ -7,12 +7,12 @@ use churten_config::Config;
 use churten_engine::{Project, RunOptions};
 use churten_playbook::{Playbook, builtin_name, split};
 use churten_report::Outputs;
-use churten_source::{Category, Diagnostic, Result, notices};
+use churten_source::{Diagnostic, Result, notices};
 use churten_value::{Map, Value, map};
 
 use super::{Invocation, Tool};
 use crate::extra_vars::from_flag;
-use crate::flags::{PlaybookDirFlag, RunFlags};
+use crate::flags::{PlaybookDirFlag, RunFlags, misuse};
 use crate::project::{self, Setup};
 use crate::runner::Runner;
 use crate::{passwords, screen, version};
@@ -97,12 +97,11 @@ impl Adhoc {
     fn task(&self, config: &Config) -> Result<Map> {
         let module = self.module_name.as_ref().unwrap_or(&config.run.adhoc_module);
         let args = self.args.as_ref().or(config.run.adhoc_args.as_ref()).map_or("", String::as_str);
-        let refuse = |message: String| Diagnostic::error(message).category(Category::Options);
         if args.is_empty() && split::is_free_form(module) {
             let hint = if self.pattern.ends_with(".yml") { " (did you mean to run ansible-playbook?)" } else { "" };
-            return Err(refuse(format!("No argument passed to {module} module{hint}")).help("give it with -a"));
+            return Err(misuse(format!("No argument passed to {module} module{hint}")).help("give it with -a"));
         } else if builtin_name(module) == "import_playbook" {
-            return Err(refuse(format!("'{module}' is not a valid action for ad-hoc commands")));
+            return Err(misuse(format!("'{module}' is not a valid action for ad-hoc commands")));
         }
         let mut task = map! { "action" => from_flag("-m", module), "args" => module_args(module, args)? };
         task.extend(self.task_timeout.map(|seconds| ("timeout", seconds)));

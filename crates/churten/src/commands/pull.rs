@@ -8,12 +8,14 @@ use std::time::Duration;
 
 use churten_config::Config;
 use churten_modules::Reply;
-use churten_source::{Category, Diagnostic, Result, notices};
+use churten_source::{Diagnostic, Result, notices};
 use churten_value::{Map, Value, json, map};
 use clap::ValueEnum;
 
 use super::{Invocation, Tool};
-use crate::flags::{BecomePasswordFlags, ConnectionFlags, InventoryFlags, ModulePathFlag, TagFlags, VaultFlags};
+use crate::flags::{
+    BecomePasswordFlags, ConnectionFlags, InventoryFlags, ModulePathFlag, TagFlags, VaultFlags, misuse,
+};
 use crate::{screen, version};
 
 /// Check out a repository of playbooks, and run one on this machine
@@ -105,7 +107,7 @@ impl Tool for Pull {
             None => config.paths.home.join("pull").join(&names[0]),
         };
         if folder.exists() && !folder.is_dir() {
-            return Err(refuse(format!("{} is not a valid or accessible directory.", folder.display())));
+            return Err(misuse(format!("{} is not a valid or accessible directory.", folder.display())));
         }
         if let Some(most) = self.sleep.filter(|&most| most > 0) {
             let seconds = getrandom::u64().unwrap_or(0) % most;
@@ -179,7 +181,7 @@ impl Pull {
 
     fn choose_playbooks(&self, folder: &Path, own_names: &[String]) -> Result<Vec<PathBuf>> {
         let not_found = |path: &Path| {
-            refuse("Could not find a playbook to run.").note(format!("{}: File does not exist", path.display()))
+            misuse("Could not find a playbook to run.").note(format!("{}: File does not exist", path.display()))
         };
         if !self.playbooks.is_empty() {
             let paths = self.playbooks.iter().map(|name| folder.join(name));
@@ -266,10 +268,6 @@ fn own_names() -> Vec<String> {
 
 fn exit_code(status: std::process::ExitStatus) -> u8 {
     status.code().map_or(1, |code| code as u8)
-}
-
-fn refuse(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(message).category(Category::Options)
 }
 
 fn not_started(cause: std::io::Error) -> Diagnostic {

@@ -1,6 +1,6 @@
 //! Plays, tasks and results, described for `python/helper/playbook.py` and `callbacks.py` to rebuild.
 
-use churten_events::{Counts, Detail, PlayInfo, Recap, Status, TaskInfo, TaskResult};
+use churten_events::{Counts, Detail, PlayInfo, Recap, TaskInfo, TaskResult};
 use churten_source::{Severity, Span};
 use churten_value::{Map, Value, map};
 
@@ -45,12 +45,6 @@ pub fn result(result: &TaskResult) -> Map {
     let notices = |severity| -> Value {
         result.notices.iter().filter(|notice| notice.severity == severity).map(|notice| &notice.message).collect()
     };
-    let status = match result.status {
-        Status::Ok => "ok",
-        Status::Skipped => "skipped",
-        Status::Failed => "failed",
-        Status::Unreachable => "unreachable",
-    };
     let mut keywords = map! {
         "delegate_to" => result.delegate.as_ref().map(|delegate| &delegate.name), "no_log" => result.no_log,
         "ignore_errors" => result.ignored,
@@ -61,7 +55,7 @@ pub fn result(result: &TaskResult) -> Map {
         keywords.insert("connection", if is_builtin { format!("ansible.builtin.{name}") } else { name.to_string() });
     }
     map! {
-        "host" => &result.host, "status" => status, "changed" => result.changed, "values" => values(result),
+        "host" => &result.host, "status" => result.status.name(), "changed" => result.changed, "values" => values(result),
         "task" => task(&result.task, Some(&result.args).filter(|args| !args.is_empty()), keywords),
         "error" => result.error.as_ref().map(|error| &error.message),
         "warnings" => notices(Severity::Warning), "deprecations" => notices(Severity::Deprecation),

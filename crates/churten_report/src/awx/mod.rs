@@ -12,6 +12,7 @@ use churten_value::{Map, Text, Value, map};
 use jiff::Timestamp;
 
 use crate::Format;
+use crate::results::written_arguments;
 use crate::screen::Screen;
 pub(crate) use channel::Channel;
 use channel::{iso, new_uuid, shown};
@@ -151,10 +152,10 @@ impl Awx {
                 self.starts.insert(host.clone(), Timestamp::now());
                 return Some(("on_start".into(), self.about(task).with("host", shown(host))));
             }
-            Event::TaskDone(result) => (result, format!("on_{}", outcome(result.status)), self.ending(result)),
+            Event::TaskDone(result) => (result, format!("on_{}", result.status.name()), self.ending(result)),
             Event::ItemDone(result) => {
                 let status = if result.status == Status::Unreachable { Status::Failed } else { result.status };
-                (result, format!("item_on_{}", outcome(status)), map! { "res" => values(result) })
+                (result, format!("item_on_{}", status.name()), map! { "res" => values(result) })
             }
             Event::Diff(result) => (result, "on_file_diff".into(), map! { "diff" => shown(result.values.get("diff")) }),
             Event::Retry(result) => (result, "retry".into(), map! { "res" => values(result) }),
@@ -192,9 +193,7 @@ impl Awx {
         let args = match (self.shows_args, task.no_log) {
             (false, _) => String::new(),
             (true, true) => HIDDEN.into(),
-            (true, false) => {
-                task.args.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ")
-            }
+            (true, false) => written_arguments(task),
         };
         let mut data = map! {
             "task" => shown(if task.name.is_empty() { &task.action } else { &task.name }),
@@ -216,15 +215,6 @@ impl Awx {
 fn name_and_pattern(play: &PlayInfo) -> (Value, Value) {
     let pattern = play.patterns.join(",");
     (shown(Some(play.name.trim()).filter(|name| !name.is_empty()).unwrap_or(&pattern)), shown(pattern))
-}
-
-fn outcome(status: Status) -> &'static str {
-    match status {
-        Status::Ok => "ok",
-        Status::Skipped => "skipped",
-        Status::Failed => "failed",
-        Status::Unreachable => "unreachable",
-    }
 }
 
 fn values(result: &TaskResult) -> Value {

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use churten_events::{Counts, Event, Status, TaskInfo, TaskResult};
+use churten_events::{Counts, Event, TaskInfo, TaskResult};
 use churten_source::{Category, Diagnostic, Result, Severity, Span};
 use churten_value::{Map, Value, bytes, json, map};
 
@@ -164,12 +164,7 @@ fn of_result(result: &TaskResult) -> Map {
         "host" => safe(&result.host),
         "delegate" => safe(result.delegate.as_ref().map(|delegate| &delegate.name)),
         "task" => of_task(&result.task),
-        "status" => match result.status {
-            Status::Ok => "ok",
-            Status::Skipped => "skipped",
-            Status::Failed => "failed",
-            Status::Unreachable => "unreachable",
-        },
+        "status" => result.status.name(),
         "changed" => result.changed,
         "ignored" => result.ignored,
         "item" => safe(result.item_label.as_ref().filter(|_| !result.no_log)),

@@ -6,12 +6,13 @@ mod init;
 mod validate;
 
 use churten_config::{Config, ConfigFile, Environment};
-use churten_source::{Category, Diagnostic, Result};
+use churten_source::{Diagnostic, Result};
 use churten_value::{Value, json};
 use churten_yaml::DumpOptions;
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::{Invocation, Tool};
+use crate::flags::misuse;
 use crate::{handover, screen, version};
 
 /// Show and check settings
@@ -118,7 +119,7 @@ fn with_file(config: &Config, name: &str) -> Result<Config> {
     let path = config.expand_path(name);
     if !path.is_file() {
         let message = format!("The provided configuration file is missing or not accessible: {}", path.display());
-        return Err(Diagnostic::error(message).category(Category::Options));
+        return Err(misuse(message));
     }
     Config::new(Environment::of_process(), Some(ConfigFile::read(&path)?))
 }

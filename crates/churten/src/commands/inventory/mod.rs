@@ -7,10 +7,10 @@ use std::path::PathBuf;
 
 use churten_config::Config;
 use churten_engine::Project;
-use churten_source::{Category, Diagnostic, Result};
+use churten_source::{Diagnostic, Result};
 
 use super::{Invocation, Tool};
-use crate::flags::{InventoryFlags, PlaybookDirFlag, VaultFlags};
+use crate::flags::{InventoryFlags, PlaybookDirFlag, VaultFlags, misuse};
 use crate::project::Setup;
 use crate::{screen, version};
 use formats::Format;
@@ -76,9 +76,9 @@ impl Tool for InventoryCommand {
 impl InventoryCommand {
     fn check_action(&self) -> Result<()> {
         match [self.list, self.graph, self.host.is_some()].into_iter().filter(|&given| given).count() {
-            0 => Err(refuse("No action selected, at least one of --host, --graph or --list needs to be specified.")),
+            0 => Err(misuse("No action selected, at least one of --host, --graph or --list needs to be specified.")),
             1 => Ok(()),
-            _ => Err(refuse(
+            _ => Err(misuse(
                 "Conflicting options used, only one of --host, --graph or --list can be used at the same time.",
             )),
         }
@@ -96,19 +96,15 @@ impl InventoryCommand {
         };
         if let Some(pattern) = &self.host {
             let [host] = view.inventory.select_unlimited(&[pattern])?[..] else {
-                return Err(refuse("You must pass a single valid host to --host parameter"));
+                return Err(misuse("You must pass a single valid host to --host parameter"));
             };
             return format.serialize(&view.host_vars(host)?.into());
         }
         if self.graph {
             let top = view.inventory.find_group(&self.group);
-            let top = top.ok_or_else(|| refuse("Pattern must be valid group name when using --graph"))?;
+            let top = top.ok_or_else(|| misuse("Pattern must be valid group name when using --graph"))?;
             return formats::graph(&view, top, self.vars);
         }
         format.listing(&view)
     }
-}
-
-fn refuse(message: &str) -> Diagnostic {
-    Diagnostic::error(message).category(Category::Options)
 }

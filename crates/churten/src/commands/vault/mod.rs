@@ -6,13 +6,13 @@ mod strings;
 use std::io::IsTerminal;
 
 use churten_config::Config;
-use churten_source::{Category, Diagnostic, Result};
+use churten_source::{Diagnostic, Result};
 use churten_value::Value;
 use churten_vault::{Keyring, Options, Purpose, Secret};
 use clap::{Args, Subcommand};
 
 use super::{Invocation, Tool};
-use crate::flags::VaultFlags;
+use crate::flags::{VaultFlags, misuse};
 use files::Place;
 
 /// Encrypt, decrypt and edit files and values
@@ -225,10 +225,6 @@ fn keyring(flags: &VaultFlags, config: &Config, purpose: Purpose) -> Result<Keyr
 
 fn labels(keyring: &Keyring) -> Vec<&str> {
     keyring.secrets().iter().map(|secret| secret.id.as_str()).collect()
-}
-
-fn misuse(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(message).category(Category::Options)
 }
 
 /// Scripts get only the result.

@@ -9,9 +9,10 @@ use churten_value::bytes;
 use churten_vault::replacement::Access;
 use clap::Args;
 
+use super::Sealer;
 use super::files::Place;
-use super::{Sealer, misuse};
 use crate::console::Terminal;
+use crate::flags::misuse;
 
 #[derive(Args)]
 pub struct Strings {
