@@ -73,9 +73,9 @@ CASES = {
     "a fact that doubles": ("MEMBERS", grown_fact("[x | default(1), x | default(1)]")),
     "a fact that nests": ("NESTING", grown_fact("[x | default(1)]")),
     "variables that double": (
-        "ITEMS",
+        "MEMBERS",
         task(
-            "debug: {msg: '{{ a60 }}'}",
+            "debug: {msg: '{{ a60 == a60 }}'}",
             {"group_vars/all.yml": "a0: x\n" + lines(60, lambda n: f"a{n + 1}: '{{{{ [a{n}, a{n}] }}}}'")},
         ),
     ),

@@ -11,6 +11,9 @@ pub(crate) fn weight_at(depth: usize) -> usize {
     1 + depth / 4
 }
 
+/// A container that is met twice is gone through twice, unless it has about this many members.
+pub(crate) const WORTH_REMEMBERING: usize = 64;
+
 /// Values that share their members cost nothing to make, but can double each time, and much to compare or print.
 static MEMBERS: Limit = Limit::new("members at all levels of one value", "CHURTEN_MAX_MEMBERS", 100_000_000);
 

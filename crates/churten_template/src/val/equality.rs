@@ -7,10 +7,7 @@ use foldhash::HashMap;
 
 use super::{DictRef, Val};
 use crate::Result;
-use crate::limits::with_stack;
-
-/// Two containers that took fewer comparisons than this are compared again rather than remembered.
-const WORTH_REMEMBERING: usize = 64;
+use crate::limits::{WORTH_REMEMBERING, with_stack};
 
 /// One comparison. It remembers equal containers, since one that holds another twice doubles the work at each level.
 #[derive(Default)]
@@ -27,7 +24,7 @@ impl Val {
         Equality::default().of(self, other)
     }
 
-    fn container_address(&self) -> Option<usize> {
+    pub(super) fn container_address(&self) -> Option<usize> {
         match self {
             Self::List(list) => Some(list.address()),
             Self::Dict(dict) => Some(dict.address()),

@@ -8,6 +8,7 @@ mod dict;
 mod equality;
 mod lazy;
 mod list;
+mod plain;
 mod sequence;
 mod stand_ins;
 mod store;

@@ -16,30 +16,6 @@ impl Val {
     pub fn to_value(&self) -> Result<Value> {
         Storing::new(&|_| None).value(self)
     }
-
-    /// Like [`Val::to_value`], but only if that loses nothing and renders nothing.
-    pub fn as_plain(&self) -> Option<Value> {
-        self.plain_within(0, &mut ITEMS.get())
-    }
-
-    fn plain_within(&self, depth: usize, budget: &mut usize) -> Option<Value> {
-        *budget = budget.checked_sub(weight_at(depth)).filter(|_| depth <= NESTING.get())?;
-        let mut member = |slot: Slot| slot.unrendered().ok()?.plain_within(depth + 1, budget);
-        match self {
-            Self::List(list) if list.is_stored() => list.as_plain().map(Value::List),
-            Self::List(list) if let Some(start) = list.plain_start() => {
-                let added = list.slots(start.len()..list.len()).into_iter().map(member).collect::<Option<List>>()?;
-                Some(start.followed_by(&added).into())
-            }
-            Self::List(list) => list.slots(0..list.len()).into_iter().map(member).collect(),
-            Self::Dict(dict) if dict.is_stored() => dict.as_plain().map(Value::Map),
-            Self::Dict(dict) => {
-                let entry = |(key, slot): (Value, _)| Some((key.as_list().is_none().then_some(key)?, member(slot)?));
-                dict.slots().into_iter().map(entry).collect::<Option<Map>>().map(Value::Map)
-            }
-            _ => self.as_scalar().filter(Value::is_plain),
-        }
-    }
 }
 
 /// A variable that holds a template that names the variable has no bottom.
