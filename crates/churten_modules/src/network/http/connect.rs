@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use super::message::{self, Headers};
-use super::{Address, Error, Request, Response, auth, tls};
+use super::{Address, Error, Limits, Request, Response, auth, tls};
 use crate::files::reason;
 use crate::network::resolve;
 use crate::{Context, Failure};
@@ -20,9 +20,10 @@ pub struct Connection {
     stream: Box<dyn Stream>,
     /// The proxy that reads the request. One that only carries TLS does not count.
     proxy: Option<Address>,
+    limits: Limits,
 }
 
-pub fn open(context: &Context, request: &Request<'_>, address: &Address) -> Result<Connection, Error> {
+pub fn open(context: &Context, limits: Limits, request: &Request<'_>, address: &Address) -> Result<Connection, Error> {
     let proxy =
         if request.options.use_proxy && request.unix_socket.is_none() { proxy_for(context, address)? } else { None };
     let first_hop = proxy.as_ref().unwrap_or(address);
@@ -34,12 +35,12 @@ pub fn open(context: &Context, request: &Request<'_>, address: &Address) -> Resu
     let mut stream = stream.map_err(|error| unreachable(&error))?;
     if !address.is_secure() {
         let stream = if first_hop.is_secure() { tls::start(context, request, first_hop, stream)? } else { stream };
-        return Ok(Connection { stream, proxy });
+        return Ok(Connection { stream, proxy, limits });
     }
     if let Some(proxy) = &proxy {
-        tunnel(&mut stream, proxy, address).map_err(|error| unreachable(&error))?;
+        tunnel(&mut stream, limits, proxy, address).map_err(|error| unreachable(&error))?;
     }
-    Ok(Connection { stream: tls::start(context, request, address, stream)?, proxy: None })
+    Ok(Connection { stream: tls::start(context, request, address, stream)?, proxy: None, limits })
 }
 
 impl Connection {
@@ -62,7 +63,7 @@ impl Connection {
             return Err(unreachable(error));
         }
         // A server that refuses an upload may close before it has read it, and still have said why.
-        message::read_response(BufReader::with_capacity(1 << 16, self.stream), &request.method)
+        message::read_response(BufReader::with_capacity(1 << 16, self.stream), self.limits, &request.method)
             .map_err(|error| Error::Network(format!("Connection failure: {}", describe(&error))))
     }
 }
@@ -123,13 +124,13 @@ fn proxy_login(proxy: &Address) -> Option<(String, String)> {
     proxy.login.as_ref().map(|(username, password)| ("Proxy-Authorization".into(), auth::basic(username, password)))
 }
 
-fn tunnel(stream: &mut dyn Stream, proxy: &Address, address: &Address) -> io::Result<()> {
+fn tunnel(stream: &mut dyn Stream, limits: Limits, proxy: &Address, address: &Address) -> io::Result<()> {
     let host = if address.host.contains(':') { format!("[{}]", address.host) } else { address.host.clone() };
     let target = format!("{host}:{}", address.port);
     let headers = Headers([("Host".into(), target.clone())].into_iter().chain(proxy_login(proxy)).collect());
     message::write_request(stream, "CONNECT", &target, headers, None)?;
     // The server says nothing until the client starts TLS, so the buffer cannot take too much.
-    match message::read_head(&mut BufReader::new(stream))? {
+    match message::read_head(&mut BufReader::new(stream), limits)? {
         (200..300, _, _) => Ok(()),
         (status, reason, _) => Err(io::Error::other(format!("Tunnel connection failed: {status} {reason}"))),
     }

@@ -6,10 +6,7 @@ use std::path::PathBuf;
 
 use churten_value::bytes;
 
-use super::{Cookies, Response};
-
-const MAX_HEAD_SIZE: u64 = 1 << 20;
-const MAX_HEADERS: usize = 200;
+use super::{Cookies, Limits, Response};
 
 /// Names and values, in order. Case does not count in a name.
 #[derive(Clone, Default)]
@@ -103,35 +100,49 @@ pub(super) fn write_request(
 }
 
 /// The status, its reason and the headers.
-pub(super) fn read_head(stream: &mut dyn BufRead) -> io::Result<(u16, String, Headers)> {
-    let (mut head, mut stream) = (Vec::new(), stream.take(MAX_HEAD_SIZE));
-    let mut parser = httparse::ParserConfig::default();
-    parser.allow_obsolete_multiline_headers_in_responses(true).ignore_invalid_headers_in_responses(true);
+type Head = (u16, String, Headers);
+
+/// Passes over interim responses, which count towards the size.
+pub(super) fn read_head(stream: &mut dyn BufRead, limits: Limits) -> io::Result<Head> {
+    let mut stream = stream.take(limits.head_size.most as u64);
+    let (mut head, mut start) = (Vec::new(), 0);
     while stream.read_until(b'\n', &mut head)? > 0 {
-        let mut slots = [httparse::EMPTY_HEADER; MAX_HEADERS];
-        let mut response = httparse::Response::new(&mut slots);
-        if parser.parse_response(&mut response, &head).map_err(io::Error::other)?.is_complete() {
-            let headers = response
-                .headers
-                .iter()
-                .map(|header| (header.name.to_owned(), bytes::decode(header.value).into_owned()));
-            return Ok((
-                response.code.unwrap_or_default(),
-                response.reason.unwrap_or_default().to_owned(),
-                Headers(headers.collect()),
-            ));
+        // The first line shows whether this is HTTP at all, and a blank one ends the head.
+        let (is_first, is_blank) = (start == 0, matches!(&head[start..], b"\n" | b"\r\n"));
+        match if is_first || is_blank { parse_head(&head, limits)? } else { None } {
+            Some((100 | 102 | 103, ..)) => head.clear(),
+            Some(parsed) => return Ok(parsed),
+            None if is_first && is_blank => head.clear(),
+            None => {}
         }
+        start = head.len();
     }
-    Err(io::Error::other("Remote end closed connection without response"))
+    Err(match stream.limit() {
+        0 => io::Error::other(limits.head_size.to_string()),
+        _ => io::Error::other("Remote end closed connection without response"),
+    })
 }
 
-pub(super) fn read_response(mut stream: impl BufRead + 'static, method: &str) -> io::Result<Response> {
-    let (status, reason, headers) = loop {
-        match read_head(&mut stream)? {
-            (100 | 102 | 103, _, _) => {}
-            head => break head,
-        }
-    };
+/// `None` if there is more to come.
+fn parse_head(head: &[u8], limits: Limits) -> io::Result<Option<Head>> {
+    let mut parser = httparse::ParserConfig::default();
+    parser.allow_obsolete_multiline_headers_in_responses(true).ignore_invalid_headers_in_responses(true);
+    let mut slots = vec![httparse::EMPTY_HEADER; memchr::memchr_iter(b'\n', head).count().min(limits.headers.most)];
+    let mut response = httparse::Response::new(&mut slots);
+    match parser.parse_response(&mut response, head) {
+        Ok(httparse::Status::Complete(_)) => {}
+        Ok(httparse::Status::Partial) => return Ok(None),
+        Err(httparse::Error::TooManyHeaders) => return Err(io::Error::other(limits.headers.to_string())),
+        Err(error) => return Err(io::Error::other(error)),
+    }
+    let headers =
+        response.headers.iter().map(|header| (header.name.to_owned(), bytes::decode(header.value).into_owned()));
+    let reason = response.reason.unwrap_or_default().to_owned();
+    Ok(Some((response.code.unwrap_or_default(), reason, Headers(headers.collect()))))
+}
+
+pub(super) fn read_response(mut stream: impl BufRead + 'static, limits: Limits, method: &str) -> io::Result<Response> {
+    let (status, reason, headers) = read_head(&mut stream, limits)?;
     let length = headers.all("Content-Length").next().and_then(|length| length.trim().parse().ok());
     let (left, framing) = match length {
         _ if method == "HEAD" || matches!(status, 101 | 204 | 304) => (0, Framing::Length),

@@ -4,6 +4,7 @@ mod address;
 mod auth;
 mod connect;
 mod cookies;
+mod limits;
 mod message;
 mod tls;
 
@@ -20,9 +21,8 @@ use crate::{Context, Failure, OrFail};
 pub use address::{Address, masked};
 use auth::Credentials;
 pub use cookies::Cookies;
+use limits::Limits;
 pub use message::{Body, Headers, Piece, parameter};
-
-const MAX_REDIRECTS: usize = 10;
 
 /// The parameters that `uri` and `get_url` share.
 #[derive(Params)]
@@ -158,26 +158,24 @@ impl<'a> Request<'a> {
         }
         let credentials = Credentials::find(context, &self, &address);
         let (mut headers, mut cookies) = (self.first_headers(credentials.as_ref()), Cookies::default());
-        let origin = address.clone();
+        let (origin, limits) = (address.clone(), Limits::of(context)?);
         let mut redirects = 0;
-        loop {
-            let mut response = self.exchange(context, &address, &headers, &mut cookies)?;
+        let response = loop {
+            let mut response = self.exchange(context, limits, &address, &headers, &mut cookies)?;
             let answer = |credentials: &Credentials| credentials.answer(&response, &self.method, &address);
             if let Some(answer) = credentials.as_ref().filter(|_| address.is_on(&origin)).and_then(answer) {
                 let mut headers = headers.clone();
                 headers.set("Authorization", answer);
-                response = self.exchange(context, &address, &headers, &mut cookies)?;
+                response = self.exchange(context, limits, &address, &headers, &mut cookies)?;
             }
-            let Some(next) = self.redirect(&response, &address, &mut headers).filter(|_| redirects < MAX_REDIRECTS)
-            else {
-                return Ok(Response {
-                    redirected_to: (redirects > 0).then(|| address.to_string()),
-                    cookies,
-                    ..response
-                });
-            };
+            let Some(next) = self.redirect(&response, &address, &mut headers) else { break response };
+            if redirects == limits.redirects.most {
+                // As in Ansible, the last redirect is the answer, and its status fails the task.
+                break Response { reason: limits.redirects.to_string(), ..response };
+            }
             (address, redirects) = (next, redirects + 1);
-        }
+        };
+        Ok(Response { redirected_to: (redirects > 0).then(|| address.to_string()), cookies, ..response })
     }
 
     fn first_headers(&self, credentials: Option<&Credentials>) -> Headers {
@@ -194,6 +192,7 @@ impl<'a> Request<'a> {
     fn exchange(
         &self,
         context: &Context,
+        limits: Limits,
         address: &Address,
         headers: &Headers,
         cookies: &mut Cookies,
@@ -203,7 +202,7 @@ impl<'a> Request<'a> {
         if let Some(cookie) = cookies.header_for(address).filter(|_| headers.get("Cookie").is_none()) {
             headers.set("Cookie", cookie);
         }
-        let mut response = connect::open(context, self, address)?.exchange(self, address, headers)?;
+        let mut response = connect::open(context, limits, self, address)?.exchange(self, address, headers)?;
         cookies.take_from(&response.headers, address);
         if self.options.decompress
             && self.method != "HEAD"
