@@ -22,6 +22,7 @@ pub use facts::distribution::Distribution;
 pub use filesystem::assemble::Fragments;
 pub use frame::cancel::{Cancel, GroupGuard};
 pub use frame::context::{Context, LiveOutput, Request, Stream};
+use frame::module::Presence;
 pub use frame::module::{CheckMode, Declaration, Module, Reply};
 pub use frame::outcome::{Diff, Failure, OrFail, Outcome};
 pub use frame::program::{Output, Program};

@@ -35,7 +35,7 @@ pub trait Params: Sized {
 /// A type that a field of a [`Params`] struct can have.
 ///
 /// These are `String`, `Text` (a string with its origin and trust), `bool`, the integers, `f64`, `PathBuf`,
-/// `Value` (raw), `Map`, [`Json`], [`RawMode`](crate::RawMode), a `Choice` enum, a `Params` struct (sub-options), and
+/// `Value` (raw), `Map`, [`RawMode`](crate::RawMode), a `Choice` enum, a `Params` struct (sub-options), and
 /// `Option` or `Vec` of any of them.
 pub trait ParamType: Sized {
     /// An optional parameter of this type.
@@ -73,10 +73,6 @@ impl crate::Validated {
     }
 }
 
-/// JSON text; a list or map given for it is encoded.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Json(pub String);
-
 macro_rules! param_types {
     ($($type:ty: $kind:expr, |$value:ident| $read:expr;)*) => {$(
         impl ParamType for $type {
@@ -94,7 +90,6 @@ macro_rules! param_types {
 param_types! {
     String: Kind::Str, |value| value.as_text().map(|text| text.to_string());
     Text: Kind::Str, |value| value.as_text().cloned();
-    Json: Kind::Json, |value| value.as_text().map(|text| Json(text.to_string()));
     PathBuf: Kind::Path, |value| value.as_text().map(Text::to_path);
     i64: Kind::Int, |value| integer(value);
     i32: Kind::Int, |value| integer(value);

@@ -42,8 +42,6 @@
 //! | `required` | For a `bool` or `Option` that must be given |
 //! | `no_log` | The value is a secret |
 //! | `flatten` | The field is another `Params` struct, whose parameters join these |
-//! | `apply_defaults` | Sub-options get their defaults even when the parameter is left out |
-//! | `removed_in = "2.25"` | Using it gives a deprecation notice |
 //!
 //! | On the struct, `#[params(...)]` | Meaning |
 //! |---|---|
@@ -71,7 +69,7 @@ mod validate;
 pub use churten_params_derive::{Choice, Params};
 #[doc(hidden)]
 pub use churten_value::{Map, Value};
-pub use field::{Json, ParamType, Params};
+pub use field::{ParamType, Params};
 #[doc(hidden)]
 pub use field::{list_value, read_field};
 pub use mode::{RawMode, intended_octal_mode};

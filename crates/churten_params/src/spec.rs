@@ -164,12 +164,4 @@ impl Param {
     pub fn no_log(self) -> Self {
         Param { no_log: true, ..self }
     }
-
-    pub fn apply_defaults(self) -> Self {
-        Param { required: false, apply_defaults: true, ..self }
-    }
-
-    pub fn removed_in(self, version: &str) -> Self {
-        Param { removed_in: Some(version.to_owned()), ..self }
-    }
 }

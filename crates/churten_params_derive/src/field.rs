@@ -39,10 +39,9 @@ impl<'a> Field<'a> {
         match key.to_string().as_str() {
             "name" => self.name = meta.value()?.parse::<LitStr>()?.value(),
             "flatten" => self.flatten = true,
-            "no_log" | "required" | "apply_defaults" => self.settings.push(quote!(.#key())),
+            "no_log" | "required" => self.settings.push(quote!(.#key())),
             "alias" => self.settings.push(argument().map(|alias| quote!(.with_alias(#alias)))?),
             "choices" => self.settings.push(argument().map(|choices| quote!(.with_choices(&#choices)))?),
-            "removed_in" => self.settings.push(argument().map(|version| quote!(.removed_in(#version)))?),
             "default" => {
                 self.settings.push(argument().map(|default| value_of(&default)).map(|v| quote!(.with_default(#v)))?)
             }

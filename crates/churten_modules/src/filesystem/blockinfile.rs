@@ -5,8 +5,7 @@ use churten_pystd::re::Flags;
 use churten_pystd::text::splitlines;
 
 use super::edit::{Edit, TextFile, pattern};
-use super::lineinfile::Presence;
-use crate::{CheckMode, Context, Failure, Module, Outcome};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Presence};
 
 /// Keep a block of lines, between two marker lines, in a text file.
 #[derive(Params)]

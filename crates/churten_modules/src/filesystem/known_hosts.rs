@@ -1,6 +1,5 @@
 //! The `known_hosts` module. The file's format is in sshd(8), so it is read without `ssh-keygen`.
 
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use base64::Engine;
@@ -10,9 +9,8 @@ use churten_pystd::fnmatch::fnmatch;
 use churten_value::bytes;
 use hmac::{Hmac, KeyInit, Mac};
 
-use super::lineinfile::Presence;
 use crate::files::write_atomically;
-use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome};
+use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, config_file};
 
 const HASH_PREFIX: &str = "|1|";
 
@@ -84,12 +82,7 @@ impl Module for KnownHosts {
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let host = self.name.to_lowercase();
         let key = self.key_line(&host)?;
-        let old = match std::fs::read(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            content => Some(
-                bytes::decode(&content.or_fail(|| format!("Failed to read {}", self.path.display()))?).into_owned(),
-            ),
-        };
+        let old = config_file::read(&self.path)?;
         let before = old.as_deref().unwrap_or_default();
         let after = match &key {
             Some(key) => self.with_key(before, &host, key)?,

@@ -1,11 +1,11 @@
 //! The `lineinfile` module.
 
-use churten_params::{Choice, Params, Returned, returns};
+use churten_params::{Params, Returned, returns};
 use churten_pystd::re::{Flags, Regex};
 use churten_pystd::text::universal_newlines;
 
 use super::edit::{Edit, TextFile, pattern};
-use crate::{CheckMode, Context, Failure, Module, Outcome};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Presence};
 
 /// Keep one line in a text file, or keep some lines out of it.
 #[derive(Params)]
@@ -38,12 +38,6 @@ pub struct LineInFile {
     firstmatch: bool,
     /// Make the file if it is missing.
     create: bool,
-}
-
-#[derive(Choice, Clone, Copy, PartialEq, Eq)]
-pub enum Presence {
-    Absent,
-    Present,
 }
 
 /// How the lines to replace or remove are recognised.

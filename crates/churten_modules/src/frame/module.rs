@@ -1,6 +1,6 @@
 //! The module trait, and the steps around every call.
 
-use churten_params::{Params, Returned, Spec};
+use churten_params::{Choice, Params, Returned, Spec};
 use churten_value::{Map, Value};
 
 use super::path_info;
@@ -14,6 +14,13 @@ pub trait Module: Params {
     const RETURNS: &'static [Returned];
 
     fn run(self, context: &Context) -> Result<Outcome, Failure>;
+}
+
+/// The `state` of many modules: whether something should exist.
+#[derive(Choice, Clone, Copy, PartialEq)]
+pub(crate) enum Presence {
+    Absent,
+    Present,
 }
 
 /// How much a module can tell without changing anything.

@@ -1,10 +1,11 @@
 //! The keys that describe the file a result names.
 
-use churten_value::{Map, Text, Value};
 use std::os::unix::fs::MetadataExt;
 
+use churten_value::{Map, Text, Value};
+
 use crate::accounts;
-use crate::files::selinux_label;
+use crate::files::{octal, selinux_label};
 
 /// If `path` or `dest` in `result` names something that exists, adds its owner, mode, kind and size.
 pub fn add(result: &mut Map) {
@@ -27,7 +28,7 @@ pub fn add(result: &mut Map) {
         "group",
         accounts::group_by_id(status.gid()).map_or_else(|| status.gid().to_string(), |group| group.name),
     );
-    result.insert("mode", format!("0{:03o}", status.mode() & 0o7777));
+    result.insert("mode", octal(status.mode()));
     result.insert("state", state);
     if let Some(label) = selinux_label(&path) {
         result.insert("secontext", label);

@@ -3,8 +3,7 @@ use std::path::{Path, PathBuf};
 use churten_params::{Params, Returned, returns};
 
 use crate::network::download;
-use crate::system::Presence;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Program};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, Program};
 
 const KEYSERVER_TRIES: usize = 5;
 

@@ -6,8 +6,7 @@ use churten_value::Value;
 
 use super::apt::lists::{self, Retries};
 use crate::files::FileAttributes;
-use crate::system::Presence;
-use crate::{CheckMode, Context, Diff, Distribution, Failure, Module, OrFail, Outcome, config_file};
+use crate::{CheckMode, Context, Diff, Distribution, Failure, Module, OrFail, Outcome, Presence, config_file};
 
 const MAIN_LIST: &str = "/etc/apt/sources.list";
 const LIST_FOLDER: &str = "/etc/apt/sources.list.d";

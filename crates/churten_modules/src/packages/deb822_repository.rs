@@ -5,8 +5,7 @@ use churten_value::{Value, bytes};
 
 use crate::files::{Content, FileAttributes, Replacement};
 use crate::network::download;
-use crate::system::Presence;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, config_file};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, config_file};
 
 const KEYRINGS: &str = "/etc/apt/keyrings";
 

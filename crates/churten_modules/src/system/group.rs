@@ -1,8 +1,7 @@
 use churten_params::{Params, Returned, returns};
 
-use super::Presence;
 use super::shadow_tools::{Tools, apply};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Program, accounts};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Program, accounts};
 
 /// Add, change or remove a group.
 #[derive(Params)]

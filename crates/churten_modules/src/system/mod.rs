@@ -8,10 +8,3 @@ pub mod iptables;
 pub mod services;
 mod shadow_tools;
 pub mod user;
-
-/// Whether something should exist.
-#[derive(churten_params::Choice, Clone, Copy, PartialEq)]
-pub enum Presence {
-    Absent,
-    Present,
-}

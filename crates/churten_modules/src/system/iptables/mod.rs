@@ -2,8 +2,7 @@ mod rule;
 
 use churten_params::{Choice, Params, Returned, returns};
 
-use super::Presence;
-use crate::{CheckMode, Context, Failure, Module, Outcome, Program};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Program};
 use rule::Rule;
 
 /// Change one rule, chain or policy of the running firewall. Nothing is saved for the next boot.

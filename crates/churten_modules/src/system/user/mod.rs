@@ -7,9 +7,8 @@ use std::path::PathBuf;
 
 use churten_params::{Params, Returned, returns};
 
-use super::Presence;
 use super::shadow_tools::{Tools, apply};
-use crate::{CheckMode, Context, Failure, Module, Outcome, accounts, files};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, accounts, files};
 
 /// Add, change or remove a user account.
 #[derive(Params)]
