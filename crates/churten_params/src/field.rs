@@ -59,6 +59,11 @@ pub fn read_field<T: ParamType>(values: &Map, name: &str) -> Result<T, String> {
 }
 
 #[doc(hidden)]
+pub fn read_field_unless_empty<T: ParamType>(values: &Map, name: &str) -> Result<Option<T>, String> {
+    if values.get_str(name) == Some("") { Ok(None) } else { read_field(values, name) }
+}
+
+#[doc(hidden)]
 pub fn list_value(items: Vec<Value>) -> Value {
     Value::from(items)
 }

@@ -40,6 +40,7 @@
 //! | `default = "x"`, `= 5`, `= true`, `= ["a"]`, `= []` | The default, converted like an argument |
 //! | `choices = ["a", "b"]` | The allowed values, where an enum would not earn its place |
 //! | `required` | For a `bool` or `Option` that must be given |
+//! | `empty_is_none` | For an `Option` of text or a path that Ansible ignores when it is empty |
 //! | `no_log` | The value is a secret |
 //! | `flatten` | The field is another `Params` struct, whose parameters join these |
 //!
@@ -71,7 +72,7 @@ pub use churten_params_derive::{Choice, Params};
 pub use churten_value::{Map, Value};
 pub use field::{ParamType, Params};
 #[doc(hidden)]
-pub use field::{list_value, read_field};
+pub use field::{list_value, read_field, read_field_unless_empty};
 pub use mode::{RawMode, intended_octal_mode};
 pub use problem::{Problem, ProblemKind};
 pub use returns::{Form, Returned};

@@ -12,6 +12,7 @@ pub struct Field<'a> {
     name: String,
     doc: String,
     flatten: bool,
+    empty_is_none: bool,
     /// Builder calls on the `Param` that the field's type declares.
     settings: Vec<TokenStream>,
 }
@@ -25,6 +26,7 @@ impl<'a> Field<'a> {
             name: ident.unraw().to_string(),
             doc: doc_comment(&source.attrs),
             flatten: false,
+            empty_is_none: false,
             settings: Vec::new(),
         };
         for attribute in source.attrs.iter().filter(|attribute| attribute.path().is_ident("param")) {
@@ -39,6 +41,7 @@ impl<'a> Field<'a> {
         match key.to_string().as_str() {
             "name" => self.name = meta.value()?.parse::<LitStr>()?.value(),
             "flatten" => self.flatten = true,
+            "empty_is_none" => self.empty_is_none = true,
             "no_log" | "required" => self.settings.push(quote!(.#key())),
             "alias" => self.settings.push(argument().map(|alias| quote!(.with_alias(#alias)))?),
             "choices" => self.settings.push(argument().map(|choices| quote!(.with_choices(&#choices)))?),
@@ -74,7 +77,8 @@ impl<'a> Field<'a> {
         if self.flatten {
             return quote!(#ident: <#ty as ::churten_params::Params>::from_validated(values)?);
         }
-        quote!(#ident: ::churten_params::read_field(values, #name)?)
+        let read = if self.empty_is_none { quote!(read_field_unless_empty) } else { quote!(read_field) };
+        quote!(#ident: ::churten_params::#read(values, #name)?)
     }
 }
 

@@ -33,3 +33,5 @@ steps:
     environment: {GIT_ALLOW_PROTOCOL: file}
   - {name: no signature, git: {repo: /srv/git/app, dest: /w/c, version: v1, verify_commit: true}}
   - {name: no such repository, git: {repo: /srv/git/none, dest: /w/e}, vary: [cmd, msg, stderr, stderr_lines]}
+  - name: empty text is nothing
+    git: {repo: /srv/git/app, dest: /w/f, refspec: "", reference: "", key_file: "", executable: "", archive: "", separate_git_dir: ""}

@@ -49,3 +49,4 @@ steps:
   - {name: nothing to download, get_url: {url: "http://localhost:8080/status/404", dest: /w/none}}
   - {name: a local URL, get_url: {url: "file:///srv/site/file.txt", dest: /w/local}}
   - {name: unpack a URL, unarchive: {src: "http://localhost:8080/a.tar", dest: /w/saved, remote_src: true}}
+  - {name: empty text is nothing, uri: {url: "https://localhost:8443/echo", validate_certs: false, src: "", unix_socket: "", client_cert: ""}}

@@ -20,3 +20,4 @@ steps:
   - {name: a range, pip: {name: "Demo_App<2,>=1", virtualenv: /opt/env}}
   - {name: two versions, pip: {name: [a, b], version: 1, virtualenv: /opt/env}}
   - {name: a removal, pip: {name: demo-app, virtualenv: /opt/env, state: absent}}
+  - {name: empty text is nothing, pip: {name: demo-app, virtualenv: /opt/env, state: absent, extra_args: "", chdir: ""}}

@@ -30,6 +30,7 @@ pub struct Assemble {
     /// Keep the old file under a name with the time in it.
     backup: bool,
     /// A command that must accept the new file, which `%s` stands for, before it replaces the old one.
+    #[param(empty_is_none)]
     validate: Option<String>,
     #[param(flatten)]
     attributes: FileAttributes,
@@ -102,7 +103,7 @@ impl Module for Assemble {
             .with("md5sum", Algorithm::Md5.of_bytes(&joined))
             .with("msg", "OK");
 
-        let command = self.validate.as_deref().filter(|command| differs && !command.is_empty());
+        let command = self.validate.as_deref().filter(|_| differs);
         let check = |command| {
             files::validate(context, command, Content::Bytes(&joined), &self.dest, &FileAttributes::default())?.accept()
         };

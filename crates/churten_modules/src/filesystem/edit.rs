@@ -22,6 +22,7 @@ pub struct TextFile {
     /// Keep the old file under a name with the time in it.
     backup: bool,
     /// A command that must accept the new file, which `%s` stands for, before it replaces the old one.
+    #[param(empty_is_none)]
     validate: Option<String>,
     #[param(flatten)]
     attributes: FileAttributes,
@@ -75,7 +76,7 @@ impl TextFile {
         let bytes = self.codec()?.encode(text).or_fail(|| format!("Cannot write {}", self.path.display()))?;
         let plain = FileAttributes { unsafe_writes: self.attributes.unsafe_writes, ..FileAttributes::default() };
         let check = |command| files::validate(context, command, Content::Bytes(&bytes), &self.path, &plain)?.accept();
-        let verdict = self.validate.as_deref().filter(|command| !command.is_empty()).map(check).transpose()?;
+        let verdict = self.validate.as_deref().map(check).transpose()?;
         let content = verdict.as_ref().map_or(Content::Bytes(&bytes), |verdict| Content::File(&verdict.file));
 
         let folder = folder_of(&self.path);

@@ -35,6 +35,7 @@ pub struct GetUrl {
     #[param(default = 10)]
     timeout: u64,
     /// The directory that holds the download until it is complete.
+    #[param(empty_is_none)]
     tmp_dest: Option<PathBuf>,
     #[param(flatten)]
     options: Options,
@@ -114,7 +115,7 @@ impl GetUrl {
     }
 
     fn download_folder<'a>(&'a self, context: &'a Context) -> Result<&'a Path, Failure> {
-        match self.tmp_dest.as_deref().filter(|folder| *folder != "") {
+        match self.tmp_dest.as_deref() {
             None => context.temp_dir(),
             Some(folder) if folder.is_dir() => Ok(folder),
             Some(file) if file.exists() => {

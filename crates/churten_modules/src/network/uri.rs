@@ -28,6 +28,7 @@ pub struct Uri {
     #[param(default = "raw")]
     body_format: Format,
     /// A file to send, in place of `body`.
+    #[param(empty_is_none)]
     src: Option<PathBuf>,
     /// The files to send are on the host, not on the controller.
     #[expect(dead_code, reason = "the controller acts on it")]
@@ -54,8 +55,10 @@ pub struct Uri {
     #[param(default = 30)]
     timeout: u64,
     /// A PEM file with the only authorities to trust.
+    #[param(empty_is_none)]
     ca_path: Option<PathBuf>,
     /// A Unix socket to connect to, in place of the URL's host.
+    #[param(empty_is_none)]
     unix_socket: Option<PathBuf>,
     /// Do nothing if this file exists.
     creates: Option<PathBuf>,

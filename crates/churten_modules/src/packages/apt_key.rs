@@ -12,6 +12,7 @@ const KEYSERVER_TRIES: usize = 5;
 #[params(mutually_exclusive(data, file, keyserver, url))]
 pub struct AptKey {
     /// The key's id or fingerprint. With it, a key that is already there is not fetched.
+    #[param(empty_is_none)]
     id: Option<String>,
     /// Whether the key should be trusted.
     #[param(default = "present")]
@@ -23,6 +24,7 @@ pub struct AptKey {
     /// A URL to fetch the key from.
     url: Option<String>,
     /// A keyserver to fetch the key `id` from.
+    #[param(empty_is_none)]
     keyserver: Option<String>,
     /// The keyring file to change.
     keyring: Option<PathBuf>,
@@ -85,7 +87,7 @@ impl Module for AptKey {
 impl AptKey {
     /// The key's id, and the key itself if it had to be read for that.
     fn identify(&self, context: &Context) -> Result<(String, Option<Vec<u8>>), Failure> {
-        if let Some(id) = self.id.clone().filter(|id| !id.is_empty()) {
+        if let Some(id) = self.id.clone() {
             return Ok((id, None));
         }
         if self.keyserver.is_some() {

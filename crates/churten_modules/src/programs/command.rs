@@ -43,14 +43,17 @@ struct CommandLine {
     /// The command as a list of words, which need no quoting.
     argv: Option<Vec<String>>,
     /// The directory to run it in.
+    #[param(empty_is_none)]
     chdir: Option<PathBuf>,
     /// The shell to use. Only `shell` takes it.
+    #[param(empty_is_none)]
     executable: Option<String>,
     /// Do not run it if a file fits this wildcard.
     creates: Option<PathBuf>,
     /// Run it only if a file fits this wildcard.
     removes: Option<PathBuf>,
     /// Its input.
+    #[param(empty_is_none)]
     stdin: Option<String>,
     /// End the input with a newline.
     #[param(default = true)]
@@ -78,7 +81,7 @@ impl Module for Command {
         if self.uses_shell {
             return self.line.run_script(context);
         }
-        if let Some(executable) = self.line.executable.as_deref().filter(|name| !name.is_empty()) {
+        if let Some(executable) = self.line.executable.as_deref() {
             context.warn(format!(
                 "As of Ansible 2.4, the parameter 'executable' is no longer supported with the 'command' module. \
                  Not using '{executable}'."
@@ -124,7 +127,7 @@ impl CommandLine {
         if script.is_empty() {
             return Err(no_command());
         }
-        let program = match self.executable.as_deref().filter(|shell| !shell.is_empty()) {
+        let program = match self.executable.as_deref() {
             Some(shell) => context.program(shell).arg("-c").arg(bytes::to_path(&script)),
             None => context.shell(bytes::to_path(&script)),
         };
@@ -134,7 +137,7 @@ impl CommandLine {
     fn run(&self, context: &Context, mut program: Program<'_>, shown: Value) -> Result<Outcome, Failure> {
         let blank = Outcome::unchanged().with("cmd", shown).with("stdout", "").with("stderr", "").with("msg", "");
         let blank = ["start", "end", "delta"].iter().fold(blank, |outcome, key| outcome.with(key, Value::None));
-        if let Some(folder) = given(&self.chdir) {
+        if let Some(folder) = &self.chdir {
             if !folder.is_dir() || !is_accessible(folder, rustix::fs::Access::EXEC_OK) {
                 return Err(blank.fail(format!("Unable to change directory before execution: {}", folder.display())));
             }
@@ -150,7 +153,7 @@ impl CommandLine {
             let outcome = blank.with("rc", 0).with("msg", "Command would have run if not in check mode");
             return Ok(outcome.with(if can_tell { "changed" } else { "skipped" }, true));
         }
-        if let Some(input) = self.stdin.as_deref().filter(|input| !input.is_empty()) {
+        if let Some(input) = self.stdin.as_deref() {
             program =
                 program.stdin([&bytes::encode(input)[..], if self.stdin_add_newline { b"\n" } else { b"" }].concat());
         }

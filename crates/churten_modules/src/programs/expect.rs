@@ -17,7 +17,7 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, LocalModes, OptionalActions, Winsize};
 
-use super::command::{Stopwatch, given};
+use super::command::Stopwatch;
 use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome};
 
 /// A program may print its prompt just before it turns echo off, and so discard an answer that comes at once.
@@ -37,10 +37,13 @@ pub struct Expect {
     /// Let the answers show in the output.
     echo: bool,
     /// The directory to run it in.
+    #[param(empty_is_none)]
     chdir: Option<PathBuf>,
     /// Do not run it if this file exists.
+    #[param(empty_is_none)]
     creates: Option<PathBuf>,
     /// Run it only if this file exists.
+    #[param(empty_is_none)]
     removes: Option<PathBuf>,
 }
 
@@ -58,9 +61,9 @@ impl Module for Expect {
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let outcome = Outcome::unchanged().with("cmd", &self.command);
-        let exists = |path: &&Path| given(&self.chdir).unwrap_or(Path::new("")).join(path).exists();
-        let created = given(&self.creates).filter(exists).map(|path| (path, "exists"));
-        let removed = given(&self.removes).filter(|path| !exists(path)).map(|path| (path, "does not exist"));
+        let exists = |path: &&Path| self.chdir.as_deref().unwrap_or(Path::new("")).join(path).exists();
+        let created = self.creates.as_deref().filter(exists).map(|path| (path, "exists"));
+        let removed = self.removes.as_deref().filter(|path| !exists(path)).map(|path| (path, "does not exist"));
         if let Some((path, fact)) = created.or(removed) {
             return Ok(outcome.with("rc", 0).with("stdout", format!("skipped, since {} {fact}", path.display())));
         }
@@ -117,7 +120,7 @@ impl Expect {
         let words = shlex::split(&self.command).or_fail(|| "Cannot split the command into words")?;
         let (name, arguments) = words.split_first().ok_or_else(|| Failure::new("no command given").with("rc", 256))?;
         let program = context.program(name).args(arguments.iter().map(|word| bytes::to_path(word)));
-        let program = given(&self.chdir).into_iter().fold(program, |program, folder| program.dir(folder));
+        let program = self.chdir.iter().fold(program, |program, folder| program.dir(folder));
         let (terminal, far_end) = open_terminal(self.echo).or_fail(|| "Cannot open a terminal")?;
         let spawn = || {
             let mut command = program.command()?;

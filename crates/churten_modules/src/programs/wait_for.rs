@@ -50,6 +50,7 @@ pub struct WaitFor {
     /// Hosts whose connections do not keep a port from being drained.
     exclude_hosts: Option<Vec<String>>,
     /// The message to fail with.
+    #[param(empty_is_none)]
     msg: Option<String>,
 }
 
@@ -143,7 +144,7 @@ impl WaitFor {
     }
 
     fn failure(&self, default_message: String) -> Failure {
-        Failure::new(self.msg.clone().filter(|message| !message.is_empty()).unwrap_or(default_message))
+        Failure::new(self.msg.clone().unwrap_or(default_message))
     }
 
     fn goal(&self) -> String {

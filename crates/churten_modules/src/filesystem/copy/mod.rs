@@ -35,6 +35,7 @@ pub struct CopyFile {
     /// Keep the old file under a name with the time in it.
     backup: bool,
     /// A command that must accept the new file, which `%s` stands for, before it replaces the old one.
+    #[param(empty_is_none)]
     validate: Option<String>,
     /// The mode of the directories that the copy makes.
     directory_mode: Option<RawMode>,
@@ -170,7 +171,7 @@ impl CopyFile {
     }
 
     fn validated(&self, context: &Context, content: Content<'_>, target: &Path) -> Result<Option<PathBuf>, Failure> {
-        let Some(command) = self.validate.as_deref().filter(|command| !command.is_empty()) else { return Ok(None) };
+        let Some(command) = self.validate.as_deref() else { return Ok(None) };
         let verdict = files::validate(context, command, content, target, &self.attributes)?;
         if verdict.output.success() {
             return Ok(Some(verdict.file));

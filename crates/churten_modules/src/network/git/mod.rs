@@ -27,6 +27,7 @@ pub struct Git {
     #[param(alias = "name")]
     repo: String,
     /// The directory of the clone. It is needed unless `clone` is false.
+    #[param(empty_is_none)]
     dest: Option<PathBuf>,
     /// A branch, a tag or a commit. `HEAD` is the branch that is checked out.
     #[param(default = "HEAD")]
@@ -35,8 +36,10 @@ pub struct Git {
     #[param(default = "origin")]
     remote: String,
     /// One more refspec to fetch.
+    #[param(empty_is_none)]
     refspec: Option<String>,
     /// A local repository to borrow objects from.
+    #[param(empty_is_none)]
     reference: Option<String>,
     /// Discard local changes and commits.
     force: bool,
@@ -58,6 +61,7 @@ pub struct Git {
     /// Clone only the branch that `version` names.
     single_branch: bool,
     /// Keep Git's own files in this directory.
+    #[param(empty_is_none)]
     separate_git_dir: Option<PathBuf>,
     /// The commit or tag must have a good signature.
     verify_commit: bool,
@@ -69,14 +73,17 @@ pub struct Git {
     /// Accept the SSH key of a host that is not known yet.
     accept_newhostkey: bool,
     /// The private SSH key, on the host.
+    #[param(empty_is_none)]
     key_file: Option<PathBuf>,
     /// More options for `ssh`.
     ssh_opts: Option<String>,
     /// The Git program.
+    #[param(empty_is_none)]
     executable: Option<PathBuf>,
     /// The umask for the files of the clone, in quoted octal digits.
     umask: Option<Value>,
     /// Also write the tree to this `.zip`, `.tar`, `.tar.gz` or `.tgz` file.
+    #[param(empty_is_none)]
     archive: Option<PathBuf>,
     /// What to put before each path in the archive.
     archive_prefix: Option<String>,

@@ -38,6 +38,7 @@ pub struct Options {
     #[param(default = true)]
     pub validate_certs: bool,
     /// A PEM file with the certificate to identify with, and perhaps its key.
+    #[param(empty_is_none)]
     pub client_cert: Option<PathBuf>,
     /// A PEM file with the key of `client_cert`.
     pub client_key: Option<PathBuf>,

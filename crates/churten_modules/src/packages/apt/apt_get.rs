@@ -113,7 +113,7 @@ impl Apt {
             .flag("--no-remove", self.fail_on_autoremove)
             .flag("--allow-unauthenticated", self.allow_unauthenticated)
             .flag("--allow-downgrades", self.allow_downgrade)
-            .option("-t", self.release()))
+            .option("-t", self.default_release.as_deref()))
     }
 
     pub(super) fn installer<'a>(&self, context: &'a Context) -> Result<Program<'a>, Failure> {
@@ -133,7 +133,9 @@ impl Apt {
             context.warn(format!("APTITUDE does not support '{flag}', ignoring the '{parameter}' parameter."));
         }
         let aptitude = self.front_end(context, "aptitude")?;
-        Ok(aptitude.flag("--allow-untrusted", self.force || self.allow_unauthenticated).option("-t", self.release()))
+        Ok(aptitude
+            .flag("--allow-untrusted", self.force || self.allow_unauthenticated)
+            .option("-t", self.default_release.as_deref()))
     }
 
     /// Runs it under the task's `policy_rc_d`. `shown` names the command in the failure.

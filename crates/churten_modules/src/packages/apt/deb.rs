@@ -68,7 +68,7 @@ impl Apt {
         let names = |relation| str::split(relation, '|').filter_map(|choice| choice.trim().split([' ', '(']).next());
         let recommended: Vec<_> = listed("Recommends").filter(|_| self.install_recommends == Some(true)).collect();
         let asked: Vec<_> = recommended.iter().copied().flat_map(names).collect();
-        let offers = Offers::ask(context, &asked, self.release(), status.native_architecture())?;
+        let offers = Offers::ask(context, &asked, self.default_release.as_deref(), status.native_architecture())?;
         let available =
             recommended.into_iter().filter(|relation| names(relation).any(|name| offers.get(name).is_some()));
         Ok(listed("Pre-Depends").chain(listed("Depends")).chain(available).map(str::to_owned).collect())

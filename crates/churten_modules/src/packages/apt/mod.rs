@@ -21,6 +21,7 @@ pub struct Apt {
     #[param(default = "present")]
     state: State,
     /// The path or URL of a `.deb` file to install.
+    #[param(empty_is_none)]
     deb: Option<PathBuf>,
     /// Upgrade every package. `yes` and `safe` remove nothing; `full` and `dist` may.
     #[param(default = "no")]
@@ -34,7 +35,7 @@ pub struct Apt {
     #[param(flatten)]
     retries: lists::Retries,
     /// Prefer this release, as `apt-get -t` does.
-    #[param(alias = "default-release")]
+    #[param(alias = "default-release", empty_is_none)]
     default_release: Option<String>,
     /// Whether to install recommended packages. The default is the host's setting.
     #[param(alias = "install-recommends")]
@@ -151,11 +152,7 @@ impl Apt {
     }
 
     fn deb(&self) -> Option<String> {
-        self.deb.as_ref().map(|files| files.display().to_string()).filter(|files| !files.is_empty())
-    }
-
-    fn release(&self) -> Option<&str> {
-        self.default_release.as_deref().filter(|release| !release.is_empty())
+        self.deb.as_ref().map(|files| files.display().to_string())
     }
 
     /// Says whether the lists changed.

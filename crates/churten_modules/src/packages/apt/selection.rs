@@ -99,7 +99,7 @@ impl Apt {
     ) -> Result<Vec<String>, Failure> {
         let unsettled: Vec<_> = wanted.iter().filter(|package| !self.is_settled(package, status)).collect();
         let names: Vec<_> = unsettled.iter().map(|package| package.name.as_str()).collect();
-        let offers = Offers::ask(context, &names, self.release(), status.native_architecture())?;
+        let offers = Offers::ask(context, &names, self.default_release.as_deref(), status.native_architecture())?;
         let mut arguments = Vec::new();
         for package in unsettled {
             match offers.get(&package.name) {

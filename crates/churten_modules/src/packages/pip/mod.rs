@@ -18,28 +18,34 @@ pub struct Pip {
     /// The version of the one package in `name`.
     version: Option<String>,
     /// A requirements file on the host.
+    #[param(empty_is_none)]
     requirements: Option<String>,
     /// `latest` also upgrades, and `forcereinstall` always installs again.
     #[param(default = "present")]
     state: State,
     /// The virtual environment to work in, which is made if it is missing.
+    #[param(empty_is_none)]
     virtualenv: Option<PathBuf>,
     /// The command that makes it, such as `python3 -m venv`.
     #[param(default = "virtualenv")]
     virtualenv_command: PathBuf,
     /// The Python for a new virtual environment.
+    #[param(empty_is_none)]
     virtualenv_python: Option<String>,
     /// Let a new virtual environment see the system's packages.
     virtualenv_site_packages: bool,
     /// The pip to run.
     executable: Option<PathBuf>,
     /// More arguments for pip.
+    #[param(empty_is_none)]
     extra_args: Option<String>,
     /// Install in editable mode.
     editable: bool,
     /// The folder to run in.
+    #[param(empty_is_none)]
     chdir: Option<PathBuf>,
     /// The umask to run with, in octal.
+    #[param(empty_is_none)]
     umask: Option<String>,
     /// Allow changes to a Python that the system's package manager owns.
     break_system_packages: bool,
@@ -124,7 +130,7 @@ impl Pip {
     }
 
     fn environment(&self) -> Result<Option<PathBuf>, Failure> {
-        let folder = self.virtualenv.as_ref().filter(|folder| *folder != Path::new(""));
+        let folder = self.virtualenv.as_ref();
         let absolute = |folder| std::path::absolute(self.chdir.clone().unwrap_or_default().join(folder));
         let normal = |folder: PathBuf| churten_pystd::path::normpath(&folder.to_string_lossy()).into();
         Ok(folder.map(absolute).transpose().or_fail(|| "Invalid `virtualenv`")?.map(normal))
@@ -134,12 +140,7 @@ impl Pip {
     fn prepared<'a>(&self, program: Program<'a>) -> Result<Program<'a>, Failure> {
         let program = program.dir(self.chdir.clone().unwrap_or_else(std::env::temp_dir));
         let program = if self.break_system_packages { program.env("PIP_BREAK_SYSTEM_PACKAGES", "1") } else { program };
-        match self
-            .umask
-            .as_deref()
-            .filter(|umask| !umask.is_empty())
-            .map(|umask| u32::from_str_radix(umask.trim_start_matches("0o"), 8))
-        {
+        match self.umask.as_deref().map(|umask| u32::from_str_radix(umask.trim_start_matches("0o"), 8)) {
             Some(Ok(umask)) => Ok(program.umask(umask)),
             Some(Err(error)) => Err(Failure::new("umask must be an octal integer").with("details", error.to_string())),
             None => Ok(program),

@@ -24,8 +24,10 @@ pub struct Cron {
     #[param(default = "present")]
     state: Presence,
     /// Whose crontab it is, or with `cron_file` who runs the job.
+    #[param(empty_is_none)]
     user: Option<String>,
     /// Use this file, which may be relative to `/etc/cron.d`, rather than a user's crontab.
+    #[param(empty_is_none)]
     cron_file: Option<PathBuf>,
     /// The minute of the hour.
     #[param(default = "*")]
@@ -50,8 +52,10 @@ pub struct Cron {
     /// Manage an environment variable rather than a job.
     env: bool,
     /// Put a new variable after this one.
+    #[param(empty_is_none)]
     insertafter: Option<String>,
     /// Put a new variable before this one.
+    #[param(empty_is_none)]
     insertbefore: Option<String>,
     /// Save the old crontab to a temporary file before changing it.
     backup: bool,
@@ -79,7 +83,7 @@ impl Module for Cron {
         // cron ignores a last line that has no line break.
         let changed = edited || !(before.is_empty() || before.ends_with(['\r', '\n']));
         let mut outcome = Outcome::new(changed);
-        if let Some(file) = self.file() {
+        if let Some(file) = self.cron_file.as_deref() {
             outcome.set("cron_file", file);
         }
         if changed && self.backup && !context.check_mode() {
@@ -106,17 +110,9 @@ impl Module for Cron {
 }
 
 impl Cron {
-    fn file(&self) -> Option<&Path> {
-        self.cron_file.as_deref().filter(|file| *file != Path::new(""))
-    }
-
-    fn user(&self) -> Option<&str> {
-        self.user.as_deref().filter(|name| !name.is_empty())
-    }
-
     fn store(&self, context: &Context) -> Result<Store<'_>, Failure> {
         context.require_executable("crontab")?;
-        let Some(file) = self.file() else { return Ok(Store::User(self.user())) };
+        let Some(file) = self.cron_file.as_deref() else { return Ok(Store::User(self.user.as_deref())) };
         if file == Path::new("/etc/crontab") {
             return Err(Failure::new("Will not manage /etc/crontab via cron_file, see documentation."));
         }
@@ -136,8 +132,8 @@ impl Cron {
 
     fn position(&self) -> Position<'_> {
         match (self.insertbefore.as_deref(), self.insertafter.as_deref()) {
-            (Some(name), _) if !name.is_empty() => Position::Before(name),
-            (_, Some(name)) if !name.is_empty() => Position::After(name),
+            (Some(name), _) => Position::Before(name),
+            (_, Some(name)) => Position::After(name),
             _ => Position::Top,
         }
     }
@@ -150,7 +146,7 @@ impl Cron {
                 "You cannot combine special_time with any of the time or day/date parameters.",
             ),
             (
-                adds && self.file().is_some() && self.user().is_none(),
+                adds && self.cron_file.is_some() && self.user.is_none(),
                 "To use cron_file=... parameter you must specify user=... as well",
             ),
             (adds && self.job.is_none(), "You must specify 'job' to install a new cron job or variable"),
@@ -177,7 +173,8 @@ impl Cron {
 
     fn line(&self, command: &str) -> String {
         let when = self.special_time.as_ref().map_or_else(|| self.times().join(" "), |nickname| format!("@{nickname}"));
-        let who = self.file().and(self.user()).map(|name| format!(" {name}")).unwrap_or_default();
+        let who =
+            self.cron_file.as_deref().and(self.user.as_deref()).map(|name| format!(" {name}")).unwrap_or_default();
         format!("{}{when}{who} {command}", if self.disabled { "#" } else { "" })
     }
 }

@@ -21,6 +21,7 @@ pub struct Iptables {
     #[param(default = "append")]
     action: Placement,
     /// The place at which to insert it.
+    #[param(empty_is_none)]
     rule_num: Option<String>,
     /// Which firewall to change.
     #[param(default = "ipv4")]

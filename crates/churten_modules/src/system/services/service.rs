@@ -24,6 +24,7 @@ pub struct Service {
     /// Seconds to wait between the stop and the start of a restart.
     sleep: Option<u64>,
     /// Text in the command line of a process that shows the service to be running, for scripts that have no `status`.
+    #[param(empty_is_none)]
     pattern: Option<String>,
     /// The OpenRC runlevel.
     #[param(name = "runlevel", default = "default")]
@@ -114,7 +115,7 @@ impl Service {
     }
 
     fn is_running(&self, context: &Context, manager: &Manager) -> Result<bool, Failure> {
-        if let Some(pattern) = self.pattern.as_deref().filter(|pattern| !pattern.is_empty()) {
+        if let Some(pattern) = self.pattern.as_deref() {
             return init_script::has_process(context, pattern);
         }
         let Manager::Systemd(systemctl) = manager else {

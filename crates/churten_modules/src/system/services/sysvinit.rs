@@ -24,6 +24,7 @@ pub struct Sysvinit {
     #[param(default = 1)]
     sleep: u64,
     /// Text in the command line of a process that shows the service to be running, for scripts that have no `status`.
+    #[param(empty_is_none)]
     pattern: Option<String>,
     /// More arguments for the script.
     #[param(alias = "args")]
@@ -73,7 +74,7 @@ impl Sysvinit {
     }
 
     fn is_running(&self, context: &Context) -> Result<bool, Failure> {
-        if let Some(pattern) = self.pattern.as_deref().filter(|pattern| !pattern.is_empty()) {
+        if let Some(pattern) = self.pattern.as_deref() {
             return init_script::has_process(context, pattern);
         }
         let status = init_script::through_service(context, &self.name).arg("status").untranslated().run()?;
