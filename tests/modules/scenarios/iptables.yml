@@ -14,3 +14,6 @@ steps:
   - {name: its removal, iptables: {chain: INPUT, state: absent, jump: LOG, log_prefix: "in: ", log_level: info}}
   - {name: a policy, iptables: {chain: INPUT, policy: DROP}}
   - {name: a chain, iptables: {chain: MINE, chain_management: true}}
+  - {name: an empty source opens nothing, iptables: {chain: INPUT, source: "", jump: ACCEPT}, vary: [msg]}
+  - {name: nor does an empty port, iptables: {chain: INPUT, protocol: tcp, destination_port: "", jump: ACCEPT}, vary: [msg]}
+  - {name: empty text that is ignored, iptables: {chain: INPUT, action: insert, rule_num: "", src_range: "", match_set: "", jump: DROP}}

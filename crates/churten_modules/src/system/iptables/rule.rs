@@ -49,6 +49,7 @@ pub struct Rule {
     /// Match the second and later fragments.
     fragment: Option<String>,
     /// The name of an IP set.
+    #[param(empty_is_none)]
     match_set: Option<String>,
     /// What to look up in the set.
     #[param(choices = ["src", "dst", "src,dst", "dst,src", "src,src", "dst,dst"])]
@@ -112,11 +113,16 @@ enum Syn {
 struct Words {
     words: Vec<String>,
     loaded: Vec<String>,
+    /// The first option whose value is empty.
+    unfilled: Option<String>,
 }
 
 impl Words {
     fn option(&mut self, flag: &str, value: Option<&String>) {
-        let Some(value) = value.filter(|value| !value.is_empty()) else { return };
+        let Some(value) = value else { return };
+        if value.is_empty() {
+            self.unfilled.get_or_insert_with(|| flag.to_owned());
+        }
         let (negation, value) = value.strip_prefix('!').map_or((None, value.as_str()), |rest| (Some("!"), rest));
         self.words.extend(negation.into_iter().chain([flag, value]).map(str::to_owned));
     }
@@ -127,7 +133,7 @@ impl Words {
 
     /// Options that belong to a match extension.
     fn extension(&mut self, name: &str, options: &[(&str, &Option<String>)]) {
-        if options.iter().any(|(_, value)| value.as_ref().is_some_and(|value| !value.is_empty())) {
+        if options.iter().any(|(_, value)| value.is_some()) {
             self.load(name);
         }
         self.options(options);
@@ -145,7 +151,7 @@ impl Rule {
     /// The order is Ansible's, since the kernel compares the matches of two rules in order.
     pub fn words(&self, is_ipv6: bool) -> Result<Vec<String>, Failure> {
         let mut words = Words::default();
-        let listed = |items: &[String]| Some(items.join(","));
+        let listed = |items: &[String]| (!items.is_empty()).then(|| items.join(","));
         words.options(&[("-p", &self.protocol), ("-s", &self.source), ("-d", &self.destination)]);
         self.r#match.iter().for_each(|name| words.load(name));
         if let Some(TcpFlags { flags: Some(examined), flags_set: Some(set) }) = &self.tcp_flags {
@@ -183,7 +189,12 @@ impl Rule {
             (if is_ipv6 { "--icmpv6-type" } else { "--icmp-type" }, &self.icmp_type),
         ]);
         words.extension("comment", &[("--comment", &self.comment)]);
-        Ok(words.words)
+        match words.unfilled {
+            None => Ok(words.words),
+            Some(flag) => Err(Failure::new(format!(
+                "The value for `{flag}` is empty. To make the rule without it, leave the parameter out or give `omit`."
+            ))),
+        }
     }
 
     fn add_extensions(&self, words: &mut Words, states: &Option<String>) {
@@ -193,7 +204,9 @@ impl Rule {
         } else {
             words.extension("conntrack", &[("--ctstate", states)]);
         }
-        words.extension("iprange", &[("--src-range", &self.src_range), ("--dst-range", &self.dst_range)]);
+        if self.src_range.iter().chain(&self.dst_range).any(|range| !range.is_empty()) {
+            words.extension("iprange", &[("--src-range", &self.src_range), ("--dst-range", &self.dst_range)]);
+        }
         words.extension("set", &[("--match-set", &self.match_set)]);
         words.words.extend(self.match_set.as_ref().and(self.match_set_flags.clone()));
         words.extension("limit", &[("--limit", &self.limit), ("--limit-burst", &self.limit_burst)]);
