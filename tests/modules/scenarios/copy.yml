@@ -50,3 +50,6 @@ steps:
   - {name: fetch, fetch: {src: /w/large, dest: fetched}}
   - {name: fetch flat, fetch: {src: /w/kept, dest: fetched/, flat: true}}
   - {name: fetch nothing, fetch: {src: /w/none, dest: fetched, fail_on_missing: false}}
+  - name: assemble over a link keeps its secrecy
+    before: echo old > secret; chown deploy secret; chmod 600 secret; ln -s secret link3
+    assemble: {src: /w/parts, dest: /w/link3}

@@ -50,3 +50,6 @@ steps:
   - {name: a local URL, get_url: {url: "file:///srv/site/file.txt", dest: /w/local}}
   - {name: unpack a URL, unarchive: {src: "http://localhost:8080/a.tar", dest: /w/saved, remote_src: true}}
   - {name: empty text is nothing, uri: {url: "https://localhost:8443/echo", validate_certs: false, src: "", unix_socket: "", client_cert: ""}}
+  - name: a download over a link keeps its secrecy
+    before: echo old > secret; chown deploy secret; chmod 600 secret; ln -s secret link
+    get_url: {url: "http://localhost:8080/file.txt", dest: /w/link, force: true}

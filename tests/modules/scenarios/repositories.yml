@@ -22,3 +22,11 @@ steps:
   - {name: no yum repository, yum_repository: {name: mine, file: site, reposdir: /w/yum, state: absent}}
   - {name: an answer, debconf: {name: demo, question: demo/on, vtype: boolean, value: true}}
   - {name: several answers, debconf: {name: demo, question: demo/old, vtype: multiselect, value: [b, a]}, vary: [check]}
+  - {name: a first answer keeps its order, debconf: {name: demo, question: demo/new, vtype: multiselect, value: [b, a]}, vary: [check]}
+  - name: a line that was commented out
+    before: echo '# deb https://example.org old main' > /etc/apt/sources.list.d/old.list
+    apt_repository: {repo: "deb https://example.org old main", update_cache: false, mode: "0600"}
+    ignore: [diff]
+  - name: a yum file that is a link
+    before: mv yum/site.repo real.repo; ln -s ../real.repo yum/site.repo
+    yum_repository: {name: linked, file: site, reposdir: /w/yum, description: Linked, baseurl: "http://e"}

@@ -21,3 +21,6 @@ steps:
   - {name: part of a zip, unarchive: {src: /tmp/app.zip, dest: /w/e, remote_src: true, exclude: ["*two"], group: deploy}}
   - {name: no archive, unarchive: {src: /tmp/text, dest: /w/e, remote_src: true}, vary: [msg]}
   - {name: no directory, unarchive: {src: app.tgz, dest: /w/none}}
+  - name: a newer file is kept
+    before: mkdir f; tar xf /tmp/app.tar -C f; echo mine > f/app/one; rm f/app/link
+    unarchive: {src: /tmp/app.tar, dest: /w/f, remote_src: true, keep_newer: true}

@@ -47,17 +47,23 @@ pub struct Replacement<'a> {
     path: &'a Path,
     attributes: &'a FileAttributes,
     model: Option<&'a Path>,
+    sees_through_link: bool,
 }
 
 impl<'a> Replacement<'a> {
     /// What `attributes` leaves open comes from the old file, or for a new one from the umask and the policy.
     pub fn new(path: &'a Path, attributes: &'a FileAttributes) -> Self {
-        Replacement { path, attributes, model: None }
+        Replacement { path, attributes, model: None, sees_through_link: false }
     }
 
     /// Takes the times and extended attributes from `model`, and in place of an old file's mode also its mode.
     pub fn modelled_on(self, model: &'a Path) -> Self {
         Replacement { model: Some(model), ..self }
+    }
+
+    /// In place of a link, the new file inherits from the link's target.
+    pub fn inheriting_through_link(self) -> Self {
+        Replacement { sees_through_link: true, ..self }
     }
 
     /// Writes the file, even in check mode. The result is what `attributes` changed.
@@ -98,7 +104,8 @@ impl<'a> Replacement<'a> {
     fn fill(&self, context: &Context, draft: &mut NamedTempFile, content: Content<'_>) -> io::Result<Standing> {
         content.write_to(draft.as_file_mut())?;
         let file = draft.as_file();
-        let old = self.path.symlink_metadata().ok().filter(|status| !status.is_symlink());
+        let old = if self.sees_through_link { self.path.metadata() } else { self.path.symlink_metadata() };
+        let old = old.ok().filter(|status| !status.is_symlink());
         if old.is_some() {
             // Some file systems report a full disk only now, while the old file can still be kept.
             file.sync_data()?;

@@ -120,7 +120,7 @@ impl Module for Assemble {
             outcome.set("backup_file", backup);
         }
         let content = verdict.as_ref().map_or(Content::Bytes(&joined), |verdict| Content::File(&verdict.file));
-        Replacement::new(&self.dest, &self.attributes).install(context, content)?;
+        Replacement::new(&self.dest, &self.attributes).inheriting_through_link().install(context, content)?;
         Ok(outcome)
     }
 }

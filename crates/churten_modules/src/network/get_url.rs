@@ -186,7 +186,9 @@ impl GetUrl {
             outcome.set("backup_file", backup);
         }
         let changes = match differs {
-            true => Replacement::new(&dest, &self.attributes).install(context, Content::File(download))?,
+            true => Replacement::new(&dest, &self.attributes)
+                .inheriting_through_link()
+                .install(context, Content::File(download))?,
             false => self.attributes.ensure(context, &dest)?,
         };
         outcome.note_change(differs || changes.any());

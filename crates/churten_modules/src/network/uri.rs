@@ -212,6 +212,9 @@ impl Uri {
         if path.is_file() && Algorithm::Sha1.of_file(path)? == Algorithm::Sha1.of_file(download)? {
             return self.attributes.ensure(context, path).map(drop);
         }
-        Replacement::new(path, &self.attributes).install(context, Content::File(download)).map(drop)
+        Replacement::new(path, &self.attributes)
+            .inheriting_through_link()
+            .install(context, Content::File(download))
+            .map(drop)
     }
 }

@@ -21,7 +21,7 @@ pub struct AptRepository {
     state: Presence,
     /// The name of a new file in `sources.list.d`, without `.list`. The default is made from the URL.
     filename: Option<String>,
-    /// The permissions of a new file.
+    /// The permissions of the file that the source is added to.
     mode: Option<RawMode>,
     /// Update the package lists after a change, and undo the change if that fails.
     #[param(default = true, alias = "update-cache")]
@@ -43,6 +43,8 @@ struct Edit {
     path: PathBuf,
     before: Option<String>,
     after: Option<String>,
+    /// Only the file that gains a line gets the task's mode.
+    mode: Option<RawMode>,
 }
 
 impl Module for AptRepository {
@@ -99,7 +101,8 @@ impl AptRepository {
             });
             let after: String = edited.collect();
             if after != before {
-                edits.push(Edit { path, before: Some(before), after: Some(after).filter(|text| !text.is_empty()) });
+                let after = Some(after).filter(|text| !text.is_empty());
+                edits.push(Edit { path, before: Some(before), after, mode: None });
             }
         }
         if self.state == Presence::Present && !is_listed {
@@ -117,16 +120,13 @@ impl AptRepository {
         let before = config_file::read(&path)?;
         let kept = before.iter().flat_map(|text| text.lines());
         let after = kept.chain([source]).flat_map(|line| [line, "\n"]).collect();
-        Ok(Edit { path, before, after: Some(after) })
+        Ok(Edit { path, before, after: Some(after), mode: self.mode.clone() })
     }
 
     fn apply(&self, context: &Context, edits: &[Edit]) -> Result<(), Failure> {
         let applied = edits.iter().try_for_each(|edit| {
             edit.write(context, edit.after.as_deref())?;
-            let mode = self.mode.clone().filter(|_| self.state == Presence::Present);
-            mode.map_or(Ok(()), |mode| {
-                FileAttributes { mode: Some(mode), ..Default::default() }.ensure(context, &edit.path).map(drop)
-            })
+            FileAttributes::default().with_mode(edit.mode.clone()).ensure(context, &edit.path).map(drop)
         });
         let updated =
             applied.and_then(|()| if self.update_cache { lists::update(context, &self.retries, 60) } else { Ok(()) });

@@ -54,16 +54,18 @@ impl Module for Debconf {
         let (Some(kind), Some(value)) = (self.vtype, &self.value) else {
             return Err(Failure::new("when supplying a question you must supply a valid vtype and value"));
         };
-        let (wanted, old) = (normal_answer(kind, value)?, answers.get_str(question));
+        let old = answers.get_str(question);
+        // As in Ansible, only a first answer keeps the order of its choices.
+        let wanted = normal_answer(kind, value, old.is_some())?;
         if kind == QuestionType::Password {
             context.add_secret(&wanted);
         }
         let stored = match (kind, old) {
             (QuestionType::Password, Some(_)) => stored_password(context, question)?,
             (_, Some(old)) if value.as_list().is_some() => {
-                Some(normal_answer(kind, &old.split(',').map(str::trim).collect())?)
+                Some(normal_answer(kind, &old.split(',').map(str::trim).collect(), true)?)
             }
-            _ => old.map(|old| normal_answer(kind, &old.into())).transpose()?,
+            _ => old.map(|old| normal_answer(kind, &old.into(), true)).transpose()?,
         };
         if stored.as_ref() == Some(&wanted) {
             return Ok(unchanged);
@@ -95,8 +97,8 @@ impl Debconf {
     }
 }
 
-/// The answer as debconf stores it, with the choices of a list in one order.
-fn normal_answer(kind: QuestionType, value: &Value) -> Result<String, Failure> {
+/// The answer as debconf stores it.
+fn normal_answer(kind: QuestionType, value: &Value, sorted: bool) -> Result<String, Failure> {
     match (kind, value.as_list()) {
         (QuestionType::Boolean, _) => Ok(value.to_string().to_lowercase()),
         (QuestionType::Multiselect, Some(choices)) => {
@@ -107,7 +109,9 @@ fn normal_answer(kind: QuestionType, value: &Value) -> Result<String, Failure> {
                 .iter()
                 .map(|choice| choice.as_str().ok_or_else(|| invalid(choice)))
                 .collect::<Result<Vec<_>, _>>()?;
-            choices.sort_unstable();
+            if sorted {
+                choices.sort_unstable();
+            }
             Ok(choices.join(", "))
         }
         _ => Ok(value.to_string()),

@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 
 use churten_params::{Params, Returned, returns};
 use churten_pystd::configparser::{Dialect, Document};
+use churten_pystd::path::realpath;
 use churten_value::{Map, Value, bytes};
 
 use crate::files::{Content, FileAttributes, Replacement};
@@ -178,7 +179,7 @@ impl YumRepository {
         if sections.is_empty() {
             config_file::remove(context, path)?;
         } else if !context.check_mode() {
-            Replacement::new(path, &self.attributes)
+            Replacement::new(&realpath(path), &self.attributes)
                 .install(context, Content::Bytes(&bytes::encode(&render(sections, "\n\t"))))?;
         }
         Ok(())
