@@ -110,6 +110,15 @@ impl FileAttributes {
         FileAttributes { owner: self.owner.clone(), group: self.group.clone(), ..Self::default() }
     }
 
+    /// The same with ids for names, since looking one up for each of many files may start `getent` each time.
+    pub fn with_ids(&self) -> Self {
+        let known = |id: Result<Option<u32>, Failure>, name: &Option<String>| {
+            id.map_or_else(|_| name.clone(), |id| id.map(|id| id.to_string()))
+        };
+        let (owner, group) = (known(self.uid(), &self.owner), known(self.gid(), &self.group));
+        FileAttributes { owner, group, ..self.clone() }
+    }
+
     pub fn uid(&self) -> Result<Option<u32>, Failure> {
         let find = |name: &String| name.parse().ok().or_else(|| Some(accounts::user_by_name(name)?.uid));
         let unknown = |name| Failure::new(format!("chown failed: failed to look up user {name}"));

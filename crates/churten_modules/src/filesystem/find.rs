@@ -1,5 +1,6 @@
 //! The `find` module.
 
+use std::collections::HashMap;
 use std::fs::{File, Metadata};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
@@ -140,6 +141,9 @@ struct Search<'a> {
     size: Option<i64>,
     mode: Option<u32>,
     now: f64,
+    /// The names of the ids seen so far, since looking one up may start `getent`.
+    users: HashMap<u32, Option<String>>,
+    groups: HashMap<u32, Option<String>>,
     files: Vec<Map>,
     examined: usize,
     skipped: Map,
@@ -167,6 +171,8 @@ impl<'a> Search<'a> {
             size: find.size.as_deref().map(|size| quantity("size", size, SIZE_UNITS)).transpose()?,
             mode: find.mode.as_ref().filter(|mode| mode.is_truthy()).map(wanted_mode).transpose()?,
             now: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64(),
+            users: HashMap::new(),
+            groups: HashMap::new(),
             files: Vec::new(),
             examined: 0,
             skipped: Map::new(),
@@ -241,9 +247,11 @@ impl<'a> Search<'a> {
         if !self.accepts(&status) || !contents.map_or(Ok(true), |(regex, codec)| self.contains(path, regex, codec))? {
             return Ok(());
         }
+        let user = self.users.entry(status.uid()).or_insert_with_key(|id| Some(accounts::user_by_id(*id)?.name));
+        let group = self.groups.entry(status.gid()).or_insert_with_key(|id| Some(accounts::group_by_id(*id)?.name));
         let mut description = describe(path, &status)
-            .with("pw_name", accounts::user_by_id(status.uid()).map(|user| user.name).unwrap_or_default())
-            .with("gr_name", accounts::group_by_id(status.gid()).map(|group| group.name).unwrap_or_default());
+            .with("pw_name", user.as_deref().unwrap_or_default())
+            .with("gr_name", group.as_deref().unwrap_or_default());
         if self.find.get_checksum && status.is_file() {
             description.insert("checksum", self.find.checksum_algorithm.of_file(path)?);
         }

@@ -11,7 +11,7 @@ use churten_value::{Map, Value, map};
 use rustix::fs::Access;
 
 use crate::files::{Algorithm, InodeFlags, is_accessible, reason, selinux_label};
-use crate::{CheckMode, Context, Failure, Module, Outcome, accounts};
+use crate::{CheckMode, Context, Failure, Module, Outcome, accounts, probe};
 
 /// Describe a file.
 #[derive(Params)]
@@ -81,11 +81,15 @@ impl Module for Stat {
         }
         stat.extend(accounts::user_by_id(status.uid()).map(|user| ("pw_name", user.name)));
         stat.extend(accounts::group_by_id(status.gid()).map(|group| ("gr_name", group.name)));
-        if self.get_checksum && status.is_file() && stat.is_true("readable") {
-            stat.insert("checksum", self.checksum_algorithm.of_file(path)?);
-        }
-        if self.get_mime {
-            let (kind, charset) = media_type(context, path).unwrap_or_else(|| ("unknown".into(), "unknown".into()));
+        let has_checksum = self.get_checksum && status.is_file() && stat.is_true("readable");
+        let (checksum, media) = std::thread::scope(|scope| {
+            let summing = has_checksum.then(|| scope.spawn(|| self.checksum_algorithm.of_file(path)));
+            let media = self.get_mime.then(|| media_type(context, path));
+            (summing.map(probe::joined), media)
+        });
+        stat.extend(checksum.transpose()?.map(|checksum| ("checksum", checksum)));
+        if let Some(media) = media {
+            let (kind, charset) = media.unwrap_or_else(|| ("unknown".into(), "unknown".into()));
             stat.update(&map! { "mimetype" => kind, "charset" => charset });
         }
         if self.get_attributes {
@@ -127,8 +131,15 @@ pub(super) fn describe(path: &Path, status: &Metadata) -> Map {
 fn media_type(context: &Context, path: &Path) -> Option<(String, String)> {
     let program = context.tool("file").ok()?;
     let status = path.symlink_metadata().ok()?;
-    if status.is_dir() || status.is_file() && status.len() == 0 {
-        return Some((if status.is_dir() { "inode/directory" } else { "inode/x-empty" }.into(), "binary".into()));
+    let plain = match status.file_type() {
+        kind if kind.is_dir() => Some("inode/directory"),
+        kind if kind.is_file() && status.len() == 0 => Some("inode/x-empty"),
+        // That variable has `file` follow links, and what it says of a broken one depends on its version.
+        kind if kind.is_symlink() && path.exists() && context.env("POSIXLY_CORRECT").is_none() => Some("inode/symlink"),
+        _ => None,
+    };
+    if let Some(kind) = plain {
+        return Some((kind.into(), "binary".into()));
     }
     let answer = program.args(["--mime-type", "--mime-encoding", "--"]).arg(path).read()?;
     let (kind, charset) = answer.rsplit_once(':')?.1.split_once(';')?;

@@ -99,7 +99,7 @@ impl CopyFile {
     fn set_tree_attributes(&self, context: &Context, root: &Path, top: &Path) -> Result<bool, Failure> {
         let mut changed = false;
         if self.attributes.owner.is_some() || self.attributes.group.is_some() {
-            let (ownership, all) = (self.attributes.ownership(), descendants(root));
+            let (ownership, all) = (self.attributes.ownership().with_ids(), descendants(root));
             for path in all.folders.iter().chain(&all.files).map(PathBuf::as_path).chain([root]) {
                 changed |= ownership.ensure(context, path)?.any();
             }

@@ -243,6 +243,7 @@ impl File {
 
     /// Whether anything below `root` changed. With `follow`, what links point to is below it too.
     fn set_below(&self, context: &Context, settings: &Settings<'_>, root: &Path) -> Result<bool, Failure> {
+        let settings = Settings { attributes: &settings.attributes.with_ids(), ..*settings };
         let mut report = Report::new(root);
         let mut seen = HashSet::from([realpath(root)]);
         let mut pending = vec![root.to_owned()];

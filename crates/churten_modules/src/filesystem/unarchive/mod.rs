@@ -163,12 +163,12 @@ impl Unarchive {
     fn set_attributes(&self, context: &Context, dest: &Path, members: &[String]) -> Result<bool, Failure> {
         let tops = members.iter().filter_map(|member| Some(member.split_once('/')?.0));
         let names: BTreeSet<&str> = members.iter().map(|member| member.trim_end_matches('/')).chain(tops).collect();
-        let mut changed = false;
+        let (attributes, mut changed) = (self.attributes.with_ids(), false);
         // Children come first, since a directory's new mode may close it. Nothing outside `dest` is touched.
         for name in names.into_iter().rev().map(|name| bytes::to_path(name.trim_start_matches('/'))) {
             let path = dest.join(&name);
             if !name.components().any(|part| part == Component::ParentDir) && is_inside(&path, dest) {
-                changed |= self.attributes.ensure(context, &path)?.any();
+                changed |= attributes.ensure(context, &path)?.any();
             }
         }
         Ok(changed)

@@ -10,7 +10,7 @@ use churten_pystd::{glob, time};
 use churten_value::bytes;
 
 use super::{Plan, Unarchive, no_handler};
-use crate::files::{resolve_mode, umask};
+use crate::files::{FileAttributes, resolve_mode, umask};
 use crate::{Context, Failure, OrFail};
 
 /// How tar archives start when they are compressed with gzip, bzip2, xz and zstd.
@@ -47,6 +47,7 @@ pub fn plan<'a>(context: &'a Context, task: &Unarchive, archive: &Path, dest: &P
     let members = details.lines().filter_map(Member::parse).zip(crcs).map(|(member, crc)| Member { crc, ..member });
 
     let (mut names, mut changes, mut excluded) = (Vec::new(), String::new(), task.exclude.clone());
+    let attributes = task.attributes.with_ids();
     for member in members.filter(is_wanted) {
         context.cancel().check()?;
         let path = dest.join(bytes::to_path(member.name.trim_start_matches('/')));
@@ -56,7 +57,8 @@ pub fn plan<'a>(context: &'a Context, task: &Unarchive, archive: &Path, dest: &P
                 continue;
             }
             Ok(status) => {
-                changes.extend(member.compare(task, &path, &status)?.map(|code| format!("{code} {}\n", member.name)))
+                let findings = member.compare(&attributes, task.io_buffer_size, &path, &status)?;
+                changes.extend(findings.map(|code| format!("{code} {}\n", member.name)))
             }
             Err(_) => changes += &format!(">{}++++++.?? {}\n", member.kind, member.name),
         }
@@ -96,7 +98,13 @@ impl Member {
     }
 
     /// What differs, in the letters of `rsync --itemize-changes`.
-    fn compare(&self, task: &Unarchive, path: &Path, status: &Metadata) -> Result<Option<String>, Failure> {
+    fn compare(
+        &self,
+        attributes: &FileAttributes,
+        buffer_size: usize,
+        path: &Path,
+        status: &Metadata,
+    ) -> Result<Option<String>, Failure> {
         let kind = if status.is_dir() {
             'd'
         } else if status.is_symlink() {
@@ -108,16 +116,14 @@ impl Member {
             return Ok(Some(format!("c{}++++++.??", self.kind)));
         }
         let current = status.mode() & 0o7777;
-        let mode = task.attributes.mode.as_ref().map(|mode| resolve_mode(mode, current, status.is_dir()));
-        let owner = task.attributes.uid()?.unwrap_or_else(|| rustix::process::getuid().as_raw());
-        let group = task.attributes.gid()?.unwrap_or_else(|| rustix::process::getgid().as_raw());
+        let mode = attributes.mode.as_ref().map(|mode| resolve_mode(mode, current, status.is_dir()));
+        let owner = attributes.uid()?.unwrap_or_else(|| rustix::process::getuid().as_raw());
+        let group = attributes.gid()?.unwrap_or_else(|| rustix::process::getgid().as_raw());
         let is_file = status.is_file();
         let findings = [
             (
                 'c',
-                is_file
-                    && crc_of(path, task.io_buffer_size).or_fail(|| format!("Cannot read {}", path.display()))?
-                        != self.crc,
+                is_file && crc_of(path, buffer_size).or_fail(|| format!("Cannot read {}", path.display()))? != self.crc,
             ),
             ('s', is_file && status.len() != self.size),
             ('t', is_file && status.mtime() != self.modified),
