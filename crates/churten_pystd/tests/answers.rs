@@ -67,3 +67,19 @@ fn answers_are_pythons() {
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
+
+/// These take more steps than a first try gets, and so are searched in stretches.
+#[test]
+fn long_texts_are_searched_to_their_end() -> re::Result<()> {
+    // The matches start just before, at and after the end of a stretch.
+    for before in [(40 << 14) - 1, 40 << 14, (40 << 14) + 1] {
+        let text = format!("{}x=42 dup dup\n", "é".repeat(before));
+        for (pattern, expected) in [(r"(?<=é)x=\d+", "x=42"), (r" (\w+) \1$", " dup dup"), (r"(?i)(?<!é)(?!\S)\Z", "")]
+        {
+            let found = re::compile(pattern, Flags::NONE)?.search(&text)?;
+            assert_eq!(found.map(|found| found.as_str()), Some(expected), "{pattern}");
+        }
+        assert!(!re::compile("(?<!é)x=(?!5)", Flags::NONE)?.is_found(&text)?);
+    }
+    Ok(())
+}

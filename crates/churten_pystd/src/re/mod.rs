@@ -9,7 +9,8 @@ use std::collections::HashMap;
 use std::ops::{BitOr, BitOrAssign, Range};
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
-use engine::{Goal, Pattern, Subject};
+use churten_source::Diagnostic;
+use engine::{Goal, Pattern, Spans, Subject};
 pub use replacement::Replacement;
 
 /// How many compiled patterns the process keeps.
@@ -26,6 +27,12 @@ impl std::fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<Diagnostic> for Error {
+    fn from(past_limit: Diagnostic) -> Self {
+        Error(past_limit.message.to_string())
+    }
+}
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -245,7 +252,7 @@ fn at_most(limit: usize) -> usize {
 pub struct Match<'t> {
     regex: Regex,
     text: &'t str,
-    spans: Vec<Option<Range<usize>>>,
+    spans: Spans,
 }
 
 impl<'t> Match<'t> {

@@ -1,10 +1,15 @@
 //! Reads Python's pattern syntax and writes `fancy-regex`'s.
 
+use churten_source::limits::Limit;
+
 use super::class::{self, Escape};
 use super::{Error, Flags, Result};
 
-/// How deep groups may nest. `fancy-regex` stops at 64, and a translation adds a few levels.
-const MAX_DEPTH: usize = 56;
+/// The default leaves room for the few levels that a translation adds.
+static DEPTH: Limit = Limit::new("levels of groups in a regular expression", "CHURTEN_MAX_REGEX_DEPTH", 56);
+
+/// Where `fancy-regex` stops, whatever the setting is.
+const DEEPEST: usize = 63;
 
 /// What is known of the text that a translation will search.
 #[derive(Debug, Clone, Copy)]
@@ -103,6 +108,12 @@ pub(super) fn translate(pattern: &str, flags: Flags, shape: TextShape) -> Result
     }
     let prefix = if translator.flags.contains(Flags::IGNORECASE) { "(?i)" } else { "" };
     Ok(Translation { text: format!("{prefix}{body}"), groups: translator.groups, flags: translator.flags })
+}
+
+pub(super) fn too_deep() -> Error {
+    Error(format!(
+        "a regular expression nests more than {DEEPEST} levels, the most that CHURTEN_MAX_REGEX_DEPTH can allow"
+    ))
 }
 
 /// The last item of a sequence, which decides whether a quantifier may follow.
@@ -361,10 +372,11 @@ impl Translator<'_> {
     }
 
     fn body(&mut self, opening: &str, start: usize) -> Result<(String, Item)> {
-        if self.depth == MAX_DEPTH {
-            return Err(self.cursor.error(format_args!("groups nest more than {MAX_DEPTH} deep"), start));
-        }
         self.depth += 1;
+        DEPTH.check(self.depth)?;
+        if self.depth > DEEPEST {
+            return Err(too_deep());
+        }
         let inner = self.alternatives()?;
         self.depth -= 1;
         if !self.cursor.eat(")") {
