@@ -3,6 +3,7 @@
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, RwLock};
 
 use churten_source::{Diagnostic, Result, notices};
 use churten_value::{Map, Text};
@@ -12,7 +13,7 @@ use crate::base::{
     Colors, Connection, FactCache, Inventory, Modules, Output, Own, Paths, Privilege, Run, Unsupported, Variables,
     Vault,
 };
-use crate::{ConfigFile, HashBehaviour, Overrides};
+use crate::{ConfigFile, HashBehaviour, Overrides, Resolved};
 
 /// The base settings, and the sources from which plugins' options are resolved.
 ///
@@ -36,6 +37,8 @@ pub struct Config {
     pub flags: Map,
     environment: Environment,
     file: Option<ConfigFile>,
+    /// What settings are when nothing overrides them, by the address of their declaration.
+    pub(crate) configured: Arc<RwLock<HashMap<usize, Resolved>>>,
 }
 
 /// Environment variables and the working directory.
@@ -118,6 +121,7 @@ impl Config {
             flags: Map::new(),
             environment,
             file,
+            configured: Arc::default(),
         }
     }
 

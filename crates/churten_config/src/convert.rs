@@ -10,8 +10,8 @@ impl Config {
     /// `value` as `kind`, if it can be read so. Relative paths start at `folder`, or else at the working directory.
     pub(crate) fn convert(&self, value: &Value, kind: Kind, folder: Option<&Path>) -> Option<Value> {
         let path = |text: &str| Value::from(self.expand_path_from(text, folder));
-        let paths = |separator| match value {
-            Value::Str(text) => Some(text.split(separator).map(|item| path(item.trim())).collect()),
+        let paths = |separator, tidy: fn(&str) -> &str| match value {
+            Value::Str(text) => Some(text.split(separator).map(|item| path(tidy(item))).collect()),
             Value::List(list) => list.iter().map(|item| item.as_str().map(path)).collect(),
             _ => None,
         };
@@ -26,8 +26,8 @@ impl Config {
             (Kind::String, _) => Some(value.to_text().into()),
             (Kind::List, Value::Str(text)) => Some(split_list(text)),
             (Kind::Path, Value::Str(text)) => Some(path(text)),
-            (Kind::PathSpec, _) => paths(':'),
-            (Kind::PathList, _) => paths(','),
+            (Kind::PathSpec, _) => paths(':', |item| item),
+            (Kind::PathList, _) => paths(',', str::trim),
             (Kind::List | Kind::Path | Kind::Dict, _) => None,
         }
     }
@@ -53,7 +53,7 @@ fn whole_number(value: &Value) -> Option<i64> {
 }
 
 /// The text without a pair of quotes around it.
-pub(crate) fn unquote(text: &str) -> &str {
+pub fn unquote(text: &str) -> &str {
     let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote).filter(|inside: &&str| !inside.ends_with('\\'));
     inside('"').or_else(|| inside('\'')).unwrap_or(text)
 }

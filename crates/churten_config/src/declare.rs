@@ -91,7 +91,7 @@ macro_rules! choices {
             const KIND: $crate::Kind = $crate::Kind::String;
             const CHOICES: &[&str] = &[$($word),+];
 
-            fn from_setting(value: $crate::Value) -> Option<Self> {
+            fn from_setting(value: &$crate::Value) -> Option<Self> {
                 match value.as_str()? {
                     $($word => Some(Self::$variant),)+
                     _ => None,

@@ -1,15 +1,10 @@
 //! `ansible.cfg`, in the dialect of Python's `configparser`.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use churten_pystd::text::splitlines_ascii;
-use churten_source::limits::Limit;
 use churten_source::{Category, Diagnostic, Result, Source, SourceId, Span};
 use churten_value::{Map, Text, Value};
-
-static FILE_SIZE: Limit = Limit::new("bytes in a configuration file", "CHURTEN_MAX_FILE_SIZE", 256 << 20);
 
 /// The section whose keys every other section inherits.
 const INHERITED: &str = "DEFAULT";
@@ -17,7 +12,7 @@ const INHERITED: &str = "DEFAULT";
 /// A parsed configuration file.
 #[derive(Clone, Debug)]
 pub struct ConfigFile {
-    path: PathBuf,
+    source: SourceId,
     /// Maps of trusted strings, by section.
     sections: Map,
 }
@@ -31,11 +26,7 @@ impl ConfigFile {
             return Err(refuse(format!("Unsupported configuration file extension for {shown}: {extension}"))
                 .help("give the file a name that ends in .cfg or .ini"));
         }
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take((FILE_SIZE.get() as u64).saturating_add(1)).read_to_end(&mut bytes))
-            .map_err(|cause| refuse(format!("cannot read {shown}: {cause}")))?;
-        FILE_SIZE.check(bytes.len()).map_err(|error| error.context(&shown).category(Category::Options))?;
+        let bytes = churten_source::read_file(path).map_err(|cause| refuse(format!("cannot read {shown}: {cause}")))?;
         let text =
             String::from_utf8(bytes).map_err(|_| refuse(format!("{shown} is not UTF-8")).help("save it as UTF-8"))?;
         Self::parse(path, text.strip_prefix('\u{feff}').unwrap_or(&text))
@@ -52,11 +43,11 @@ impl ConfigFile {
             })?;
             offset += line.len();
         }
-        Ok(Self { path: path.to_owned(), sections: parser.sections.into_iter().map(Section::finish).collect() })
+        Ok(Self { source: parser.source, sections: parser.sections.into_iter().map(Section::finish).collect() })
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
+    pub fn path(&self) -> &'static Path {
+        self.source.get().path()
     }
 
     /// The value of `section.key`.

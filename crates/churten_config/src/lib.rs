@@ -18,8 +18,9 @@ pub use churten_source::Result;
 #[doc(hidden)]
 pub use churten_value::Value;
 pub use config::{Config, Environment};
+pub use convert::unquote;
 pub use file::ConfigFile;
-pub use paths::home_of;
+
 pub use resolve::{Origin, Overrides, Resolved};
 pub use setting::{FromSetting, Kind, Setting};
 

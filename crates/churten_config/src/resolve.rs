@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::PoisonError;
 
 use churten_source::{Category, Diagnostic, Result, notices, secrets};
 use churten_value::{Map, Text, Value};
@@ -36,24 +37,24 @@ impl<'a> Overrides<'a> {
 
 /// A setting's value, which is null if it has none.
 #[derive(Clone, Debug)]
-pub struct Resolved<'a> {
+pub struct Resolved {
     pub value: Value,
-    pub origin: Origin<'a>,
+    pub origin: Origin,
 }
 
 /// Where a setting got its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin<'a> {
+pub enum Origin {
     Direct,
     Variable(&'static str),
     Keyword(&'static str),
     Flag(&'static str),
     Environment(&'static str),
-    File(&'a Path),
+    File(&'static Path),
     Default,
 }
 
-impl fmt::Display for Origin<'_> {
+impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Direct => f.write_str("Direct"),
@@ -69,22 +70,44 @@ impl fmt::Display for Origin<'_> {
 
 impl Config {
     /// The value of `setting` as its declared type.
-    pub fn get<T: FromSetting>(&self, setting: &Setting, overrides: &Overrides) -> Result<T> {
+    pub fn get<T: FromSetting>(&self, setting: &'static Setting, overrides: &Overrides) -> Result<T> {
         let resolved = self.resolve(setting, overrides)?;
-        T::from_setting(resolved.value.clone())
+        T::from_setting(&resolved.value)
             .ok_or_else(|| invalid(setting, &resolved).help("the number is out of this setting's range"))
     }
 
     /// The value of `setting`, converted and checked, and where it was set.
-    pub fn resolve(&self, setting: &Setting, overrides: &Overrides) -> Result<Resolved<'_>> {
-        let resolved = match self.find(setting, overrides)? {
-            Some(given) => self.converted(setting, given)?,
+    pub fn resolve(&self, setting: &'static Setting, overrides: &Overrides) -> Result<Resolved> {
+        match self.overridden(setting, overrides)? {
+            Some(given) => self.checked(setting, given),
+            None => self.configured(setting),
+        }
+    }
+
+    /// What the environment, the file or the default says. Every task asks again on every host, so it is remembered.
+    fn configured(&self, setting: &'static Setting) -> Result<Resolved> {
+        let key = std::ptr::from_ref(setting).addr();
+        if let Some(known) = self.configured.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return Ok(known.clone());
+        }
+        let environment =
+            |name: &&'static str| given(self.env(name).map(Value::from).as_ref(), Origin::Environment(name));
+        let file = |name: &&str| self.file().and_then(|file| given(file.get(name), Origin::File(file.path())));
+        let found = setting.env.iter().rev().find_map(environment).or_else(|| setting.ini.iter().rev().find_map(file));
+        let resolved = match found {
+            Some(found) => self.checked(setting, found)?,
             None if setting.required => {
                 let message = format!("Required config '{}' not provided.", setting.name);
                 return Err(Diagnostic::error(message).category(Category::Options));
             }
-            None => return Ok(self.default_of(setting)),
+            None => self.default_of(setting),
         };
+        self.configured.write().unwrap_or_else(PoisonError::into_inner).insert(key, resolved.clone());
+        Ok(resolved)
+    }
+
+    fn checked(&self, setting: &Setting, given: Resolved) -> Result<Resolved> {
+        let resolved = self.converted(setting, given)?;
         if setting.secret {
             resolved.value.as_items().iter().filter_map(Value::as_str).for_each(secrets::register);
         }
@@ -96,12 +119,15 @@ impl Config {
     }
 
     /// What `setting` is when nothing sets it.
-    pub fn default_of(&self, setting: &Setting) -> Resolved<'_> {
+    pub fn default_of(&self, setting: &Setting) -> Resolved {
+        if setting.kind == Kind::List && setting.default == Some("") {
+            return Resolved { value: Value::List(Default::default()), origin: Origin::Default };
+        }
         let text = setting.default.map(|text| text.replace("{home}", &Text::from(self.paths.home.as_path())));
         Resolved { value: self.convert(&text.into(), setting.kind, None).unwrap_or_default(), origin: Origin::Default }
     }
 
-    fn converted<'a>(&'a self, setting: &Setting, given: Resolved<'a>) -> Result<Resolved<'a>> {
+    fn converted(&self, setting: &Setting, given: Resolved) -> Result<Resolved> {
         let (value, folder) = match (given.origin, &given.value) {
             (Origin::File(path), Value::Str(text)) if setting.kind != Kind::List => {
                 (text.derive(unquote(text)).into(), path.parent())
@@ -125,33 +151,34 @@ impl Config {
         }
     }
 
-    fn find(&self, setting: &Setting, overrides: &Overrides) -> Result<Option<Resolved<'_>>> {
+    /// What the caller, a variable, a keyword or a flag says.
+    fn overridden(&self, setting: &Setting, overrides: &Overrides) -> Result<Option<Resolved>> {
         let names = || std::iter::once(&setting.name).chain(setting.aliases);
-        let found = |value: Option<&Value>, origin| {
-            value.filter(|value| !value.is_none()).map(|value| Resolved { value: value.clone(), origin })
-        };
         if let Some(direct) = overrides.direct
-            && let Some(given) = names().find_map(|name| found(direct.get(name), Origin::Direct))
+            && let Some(found) = names().find_map(|name| given(direct.get(name), Origin::Direct))
         {
-            return Ok(Some(given));
+            return Ok(Some(found));
         }
         if let Some(variable) = overrides.variables {
             for name in setting.vars.iter().rev() {
-                if let Some(given) = found(variable(name)?.as_ref(), Origin::Variable(name)) {
-                    return Ok(Some(given));
+                if let Some(value) = variable(name)?.filter(|value| !value.is_none()) {
+                    return Ok(Some(Resolved { value, origin: Origin::Variable(name) }));
                 }
             }
         }
-        let keyword = |name: &&'static str| found(overrides.keywords?.get(name), Origin::Keyword(name));
-        let flag = |name: &&'static str| found(self.flags.get(name), Origin::Flag(name));
-        let environment =
-            |name: &&'static str| found(self.env(name).map(Value::from).as_ref(), Origin::Environment(name));
-        let file = |name: &&str| self.file().and_then(|file| found(file.get(name), Origin::File(file.path())));
-        Ok((setting.keyword.iter().rev().chain(names()).find_map(keyword))
-            .or_else(|| setting.flag.iter().rev().find_map(flag))
-            .or_else(|| setting.env.iter().rev().find_map(environment))
-            .or_else(|| setting.ini.iter().rev().find_map(file)))
+        if let Some(keywords) = overrides.keywords.filter(|keywords| !keywords.is_empty()) {
+            let keyword = |name: &&'static str| given(keywords.get(name), Origin::Keyword(name));
+            if let Some(found) = setting.keyword.iter().rev().chain(names()).find_map(keyword) {
+                return Ok(Some(found));
+            }
+        }
+        Ok(setting.flag.iter().rev().find_map(|name| given(self.flags.get(name), Origin::Flag(name))))
     }
+}
+
+/// A null sets nothing.
+fn given(value: Option<&Value>, origin: Origin) -> Option<Resolved> {
+    value.filter(|value| !value.is_none()).map(|value| Resolved { value: value.clone(), origin })
 }
 
 fn invalid(setting: &Setting, given: &Resolved) -> Diagnostic {

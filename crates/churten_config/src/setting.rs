@@ -96,7 +96,7 @@ pub trait FromSetting: Sized {
     const CHOICES: &[&str] = &[];
 
     /// Takes a value that is already of [`Self::KIND`], or null. `None` means that it is out of range.
-    fn from_setting(value: Value) -> Option<Self>;
+    fn from_setting(value: &Value) -> Option<Self>;
 }
 
 macro_rules! from_setting {
@@ -104,7 +104,7 @@ macro_rules! from_setting {
         impl FromSetting for $type {
             const KIND: Kind = Kind::$kind;
 
-            fn from_setting($value: Value) -> Option<Self> {
+            fn from_setting($value: &Value) -> Option<Self> {
                 $convert
             }
         }
@@ -118,7 +118,7 @@ from_setting! {
     u32: Integer, value => value.as_int()?.try_into().ok();
     u64: Integer, value => value.as_int()?.try_into().ok();
     usize: Integer, value => value.as_int()?.try_into().ok();
-    f64: Float, value => if let Value::Float(number) = value { Some(number) } else { None };
+    f64: Float, value => if let Value::Float(number) = value { Some(*number) } else { None };
     String: String, value => Some(value.as_str().unwrap_or_default().to_owned());
     Text: String, value => Some(value.as_text().cloned().unwrap_or_else(|| "".into()));
     PathBuf: Path, value => value.as_text().map(Text::to_path);
@@ -126,14 +126,14 @@ from_setting! {
     Vec<Value>: List, value => Some(value.as_items().to_vec());
     Vec<PathBuf>: PathSpec, value => value.as_items().iter().map(|item| item.as_text().map(Text::to_path)).collect();
     Map: Dict, value => Some(value.as_map().cloned().unwrap_or_default());
-    Value: Raw, value => Some(value);
+    Value: Raw, value => Some(value.clone());
 }
 
 impl<T: FromSetting> FromSetting for Option<T> {
     const KIND: Kind = T::KIND;
     const CHOICES: &[&str] = T::CHOICES;
 
-    fn from_setting(value: Value) -> Option<Self> {
+    fn from_setting(value: &Value) -> Option<Self> {
         if value.is_none() { Some(None) } else { T::from_setting(value).map(Some) }
     }
 }

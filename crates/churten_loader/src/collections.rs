@@ -131,21 +131,6 @@ impl Loader {
         let name = format!("{}.{}", parts.next()?.to_str()?, parts.next()?.to_str()?);
         path.starts_with(self.collection_dir(&name)?).then_some(name)
     }
-
-    /// Every installed collection's name, sorted.
-    pub fn collection_names(&self) -> Vec<String> {
-        let mut names = Vec::new();
-        for root in self.collection_roots().into_iter().chain(self.site_collection_roots()) {
-            for namespace in paths::names_in(&root.join(FOLDER)) {
-                let shorts = paths::names_in(&root.join(FOLDER).join(&namespace));
-                names.extend(shorts.iter().map(|short| format!("{namespace}.{short}")));
-            }
-        }
-        names.sort();
-        names.dedup();
-        names.retain(|name| !name.contains("__pycache__") && self.collection_dir(name).is_some());
-        names
-    }
 }
 
 /// A search path may name the `ansible_collections` folder or the one above it.

@@ -1,16 +1,12 @@
 //! Reading YAML and JSON files, encrypted or not.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
-use churten_source::limits::Limit;
-use churten_source::{Diagnostic, Result, Source, SourceId};
+use churten_source::{Category, Diagnostic, Result, Source, SourceId};
 use churten_value::{Value, bytes};
 
 use crate::{Loader, paths, search};
-
-static FILE_SIZE: Limit = Limit::new("bytes in one playbook or data file", "CHURTEN_MAX_FILE_SIZE", 256 << 20);
 
 /// A file's bytes, decrypted if need be.
 #[derive(Clone, Debug)]
@@ -27,12 +23,7 @@ pub(crate) struct Loaded {
 
 /// Reads a file, or a pipe, to its end. A missing one is an error of category `NotFound`.
 pub fn read(path: &Path) -> Result<Contents> {
-    let mut bytes = Vec::new();
-    let most = FILE_SIZE.get() as u64 + 1;
-    File::open(path)
-        .and_then(|file| file.take(most).read_to_end(&mut bytes))
-        .map_err(|error| unreadable(path, &error))?;
-    FILE_SIZE.check(bytes.len()).map_err(|error| error.context(path.display()))?;
+    let bytes = churten_source::read_file(path).map_err(|error| unreadable(path, &error))?;
     if !churten_vault::is_encrypted(&bytes) {
         return Ok(Contents { bytes, was_encrypted: false });
     }
@@ -57,6 +48,9 @@ impl Contents {
 pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     match error.kind() {
         io::ErrorKind::NotFound => search::not_found(&bytes::from_path(path), &[]),
+        io::ErrorKind::FileTooLarge => {
+            Diagnostic::error(format!("{}: {error}", path.display())).category(Category::Limit)
+        }
         _ => Diagnostic::parse_error(format!("cannot read '{}': {error}", path.display())),
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use churten_pystd::path::{expanduser, expandvars};
+use churten_pystd::pwd::home_of;
 use churten_value::bytes;
 
 /// The absolute path that `written` means: `~` and `$NAME` are expanded, and a relative path starts at `base`.
@@ -33,13 +34,6 @@ pub fn parent(path: &Path) -> &Path {
 /// Whether `written` names one place whatever the search path is.
 pub fn is_rooted(written: &str) -> bool {
     written.starts_with(['/', '~'])
-}
-
-fn home_of(user: &str) -> Option<String> {
-    match user {
-        "" => Some(bytes::from_path(&std::env::home_dir()?).into_owned()),
-        user => churten_config::home_of(user),
-    }
 }
 
 /// The names in a folder, sorted. A folder that cannot be read has none.

@@ -1,5 +1,6 @@
 //! Ansible's `key=value` dialect, which tasks, `-e` and `-a` share.
 
+use churten_config::unquote;
 use churten_source::{Diagnostic, Result};
 use churten_value::{Map, Text};
 
@@ -132,12 +133,6 @@ impl Open {
 fn split_pair(word: &str) -> Option<(&str, &str)> {
     let (at, _) = word.match_indices('=').find(|(at, _)| *at > 0 && !word[..*at].ends_with('\\'))?;
     Some((&word[..at], &word[at + 1..]))
-}
-
-/// `text` without one pair of matching quotes around it.
-pub fn unquote(text: &str) -> &str {
-    let inside = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote));
-    inside.filter(|inside| !inside.ends_with('\\')).unwrap_or(text)
 }
 
 /// Python's escapes, other than octal ones. A backslash that starts none stays.

@@ -1,7 +1,7 @@
 //! The behaviour of Python's standard library that playbooks rely on.
 //!
 //! A regular expression, a shell-like word list or a path in a playbook means what Python makes of it. Each module
-//! here is named after its Python counterpart and gives the same answers. None reads the process's environment.
+//! here is named after its Python counterpart and gives the same answers.
 
 pub mod ast;
 pub mod codec;

@@ -2,10 +2,12 @@
 
 use std::ffi::{CStr, CString, c_char, c_int};
 
+use churten_value::bytes;
+
 /// The home folder of `user`. For an empty name, it is that of the user who runs this process.
 pub fn home_of(user: &str) -> Option<String> {
     if user.is_empty() {
-        return Some(std::env::home_dir()?.to_string_lossy().into_owned());
+        return Some(bytes::from_path(&std::env::home_dir()?).into_owned());
     }
     let name = CString::new(user).ok()?;
     // SAFETY: the name is a C string, and `field` passes valid pointers and the buffer's length.
@@ -33,5 +35,5 @@ fn field(
     look_up(&raw mut entry, buffer.as_mut_ptr(), buffer.len(), &raw mut found);
     let text = Some(pick(&entry)).filter(|text| !found.is_null() && !text.is_null())?;
     // SAFETY: the fields of an entry that was found are C strings in `buffer`.
-    Some(unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
+    Some(bytes::decode(unsafe { CStr::from_ptr(text) }.to_bytes()).into_owned())
 }

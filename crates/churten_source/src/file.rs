@@ -1,16 +1,29 @@
 //! Loaded text and places in it.
 
 use std::fmt;
+use std::io::{self, Read};
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{OnceLock, PoisonError, RwLock};
+
+use crate::limits::Limit;
+
+static FILE_SIZE: Limit = Limit::new("bytes in one file", "CHURTEN_MAX_FILE_SIZE", 256 << 20);
 
 /// Sources live as long as the process, so that a span is three integers that any value can carry.
 static SOURCES: RwLock<Vec<&'static Source>> = RwLock::new(Vec::new());
 
 /// The folder that paths are shown from, if any.
 static SHOWN_FROM: OnceLock<Option<PathBuf>> = OnceLock::new();
+
+/// Reads a file, or a pipe, to its end. One that is past the limit is an error of kind `FileTooLarge`.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take((FILE_SIZE.get() as u64).saturating_add(1)).read_to_end(&mut bytes)?;
+    FILE_SIZE.check(bytes.len()).map_err(|error| io::Error::new(io::ErrorKind::FileTooLarge, &*error.message))?;
+    Ok(bytes)
+}
 
 /// The text of a file, or of something that stands for one, such as a command-line argument.
 #[derive(Debug)]

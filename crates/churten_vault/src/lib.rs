@@ -11,8 +11,6 @@ mod password;
 pub mod prompt;
 pub mod replacement;
 
-use std::borrow::Cow;
-
 use churten_source::Result;
 
 pub use envelope::{encrypt, is_encrypted, is_encrypted_file, vault_id_of};
@@ -21,9 +19,4 @@ pub use keyring::{Keyring, Options, Purpose, Secret};
 /// Decrypts with the installed keyring.
 pub fn decrypt(vault_text: &[u8]) -> Result<Vec<u8>> {
     Ok(Keyring::installed().decrypt(vault_text)?.0)
-}
-
-/// The contents of a file that may or may not be encrypted. They are borrowed exactly if it is not.
-pub fn decrypt_if_needed(contents: &[u8]) -> Result<Cow<'_, [u8]>> {
-    if is_encrypted(contents) { decrypt(contents).map(Cow::Owned) } else { Ok(Cow::Borrowed(contents)) }
 }

@@ -62,7 +62,7 @@ impl File {
         if self.is_script {
             return not_empty(run_script(&self.path, label)?, &format!(" from script ({shown})"));
         }
-        let contents = std::fs::read(&self.path)
+        let contents = churten_source::read_file(&self.path)
             .map_err(|error| Diagnostic::error(format!("Could not read vault password file '{shown}': {error}")))?;
         let password = match contents.trim_ascii() {
             vault_text if is_encrypted(vault_text) => without_line_ends(&so_far.decrypt(vault_text)?.0),

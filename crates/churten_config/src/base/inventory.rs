@@ -19,7 +19,7 @@ settings! {
             default(".pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .orig, .cfg, .retry"),
             env("ANSIBLE_INVENTORY_IGNORE"), ini("defaults.inventory_ignore_extensions", "inventory.ignore_extensions");
         /// Regular expressions for files that are skipped in an inventory folder.
-        ignored_patterns: Vec<String> = "INVENTORY_IGNORE_PATTERNS", env("ANSIBLE_INVENTORY_IGNORE_REGEX"),
+        ignored_patterns: Vec<String> = "INVENTORY_IGNORE_PATTERNS", default(""), env("ANSIBLE_INVENTORY_IGNORE_REGEX"),
             ini("defaults.inventory_ignore_patterns", "inventory.ignore_patterns");
         /// Whether one unreadable source is an error.
         any_unparsed_is_failed: bool = "INVENTORY_ANY_UNPARSED_IS_FAILED", default("false"),

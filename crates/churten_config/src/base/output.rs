@@ -14,7 +14,7 @@ settings! {
         stdout_callback: String = "DEFAULT_STDOUT_CALLBACK", default("default"), env("ANSIBLE_STDOUT_CALLBACK"),
             ini("defaults.stdout_callback");
         /// Further callbacks to run.
-        callbacks_enabled: Vec<String> = "CALLBACKS_ENABLED", env("ANSIBLE_CALLBACKS_ENABLED"),
+        callbacks_enabled: Vec<String> = "CALLBACKS_ENABLED", default(""), env("ANSIBLE_CALLBACKS_ENABLED"),
             ini("defaults.callbacks_enabled");
         /// Whether ad hoc commands use the configured callbacks.
         adhoc_callbacks: bool = "DEFAULT_LOAD_CALLBACK_PLUGINS", default("false"), env("ANSIBLE_LOAD_CALLBACK_PLUGINS"),
@@ -53,7 +53,8 @@ settings! {
         /// The verbosity of the log file, when higher than the terminal's.
         log_verbosity: Option<usize> = "LOG_VERBOSITY", env("ANSIBLE_LOG_VERBOSITY"), ini("defaults.log_verbosity");
         /// Python loggers that are kept out of the log file.
-        log_filter: Vec<String> = "DEFAULT_LOG_FILTER", env("ANSIBLE_LOG_FILTER"), ini("defaults.log_filter");
+        log_filter: Vec<String> = "DEFAULT_LOG_FILTER", default(""), env("ANSIBLE_LOG_FILTER"),
+            ini("defaults.log_filter");
         /// Whether output is coloured even when it is not a terminal.
         force_color: bool = "ANSIBLE_FORCE_COLOR", default("false"), env("ANSIBLE_FORCE_COLOR"),
             ini("defaults.force_color");

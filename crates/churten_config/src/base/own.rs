@@ -3,7 +3,7 @@
 use crate::settings;
 
 settings! {
-    /// churten's own settings. Limits on input are in `churten_source::limits`.
+    /// churten's own settings. Limits on input are not among them: see `churten_source::limits`.
     pub struct Own {
         /// The controller's Python that has ansible-core; unset, the one beside the binary, then `python3`.
         python: Option<String> = "CHURTEN_PYTHON", env("CHURTEN_PYTHON"), ini("churten.python");

@@ -42,9 +42,9 @@ settings! {
         poll_interval: u64 = "DEFAULT_POLL_INTERVAL", default("15"), env("ANSIBLE_POLL_INTERVAL"),
             ini("defaults.poll_interval");
         /// Tags to run; `--tags` adds to them.
-        only_tags: Vec<String> = "TAGS_RUN", env("ANSIBLE_RUN_TAGS"), ini("tags.run");
+        only_tags: Vec<String> = "TAGS_RUN", default(""), env("ANSIBLE_RUN_TAGS"), ini("tags.run");
         /// Tags to skip; `--skip-tags` adds to them.
-        skip_tags: Vec<String> = "TAGS_SKIP", env("ANSIBLE_SKIP_TAGS"), ini("tags.skip");
+        skip_tags: Vec<String> = "TAGS_SKIP", default(""), env("ANSIBLE_SKIP_TAGS"), ini("tags.skip");
         /// Whether the details of every task are hidden.
         no_log: bool = "DEFAULT_NO_LOG", default("false"), env("ANSIBLE_NO_LOG"), ini("defaults.no_log");
         /// Whether every run behaves as if given `--diff`.

@@ -43,7 +43,7 @@ settings! {
         /// The value of `ansible_managed` in template files.
         ansible_managed: String = "DEFAULT_MANAGED_STR", default("Ansible managed"), ini("defaults.ansible_managed");
         /// Jinja extensions to load.
-        jinja_extensions: Vec<String> = "DEFAULT_JINJA2_EXTENSIONS", env("ANSIBLE_JINJA2_EXTENSIONS"),
+        jinja_extensions: Vec<String> = "DEFAULT_JINJA2_EXTENSIONS", default(""), env("ANSIBLE_JINJA2_EXTENSIONS"),
             ini("defaults.jinja2_extensions");
         /// Unless it is `ignore`, a variable with template markup in text that may not be rendered gives a warning.
         untrusted_template: Reaction = "_TEMPLAR_UNTRUSTED_TEMPLATE_BEHAVIOR", default("ignore"),

@@ -17,7 +17,7 @@ settings! {
         identity: String = "DEFAULT_VAULT_IDENTITY", default("default"), env("ANSIBLE_VAULT_IDENTITY"),
             ini("defaults.vault_identity");
         /// Vault ids, as for `--vault-id`, that every command uses.
-        identity_list: Vec<String> = "DEFAULT_VAULT_IDENTITY_LIST", env("ANSIBLE_VAULT_IDENTITY_LIST"),
+        identity_list: Vec<String> = "DEFAULT_VAULT_IDENTITY_LIST", default(""), env("ANSIBLE_VAULT_IDENTITY_LIST"),
             ini("defaults.vault_identity_list");
         /// The vault id to encrypt with when there are several.
         encrypt_identity: Option<String> = "DEFAULT_VAULT_ENCRYPT_IDENTITY", env("ANSIBLE_VAULT_ENCRYPT_IDENTITY"),

@@ -1,4 +1,4 @@
-use std::fs::{self, DirBuilder, File};
+use std::fs::{DirBuilder, File};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
@@ -98,7 +98,7 @@ fn load_or_save(path: &Path, options: &Options, scheme: Option<Scheme>) -> Resul
     let folder = paths::parent(path);
     let lock = DirBuilder::new().recursive(true).mode(0o700).create(folder).and_then(|()| File::open(folder));
     let _lock = lock.and_then(|folder| folder.lock().map(|()| folder)).map_err(failed)?;
-    let saved = match fs::read(path) {
+    let saved = match churten_source::read_file(path) {
         Ok(contents) => Some(Entry::parse(&bytes::decode(contents.trim_ascii_end()))),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(failed(error)),

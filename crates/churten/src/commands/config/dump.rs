@@ -14,7 +14,7 @@ pub fn render(config: &Config, with_plugins: bool, only_changed: bool, format: &
     );
     entries.sort_by_cached_key(|entry| entry.get("name").map(Value::to_text));
     let servers = galaxy_servers(config)?.into_iter();
-    let servers = servers.map(|(name, settings)| Ok((name, values(config, &settings, only_changed)?)));
+    let servers = servers.map(|(name, settings)| Ok((name, values(config, &*settings.leak(), only_changed)?)));
     entries.push(map! { "GALAXY_SERVERS" => servers.collect::<Result<Map>>()? }.into());
     if with_plugins {
         let arguments = ["dump", "--type=all", "--format=json", "--only-changed"];
@@ -30,9 +30,9 @@ pub fn render(config: &Config, with_plugins: bool, only_changed: bool, format: &
     Ok(lines.join("\n"))
 }
 
-fn values<'a>(
+fn values(
     config: &Config,
-    settings: impl IntoIterator<Item = &'a Setting>,
+    settings: impl IntoIterator<Item = &'static Setting>,
     only_changed: bool,
 ) -> Result<Vec<Value>> {
     let mut entries = Vec::new();
