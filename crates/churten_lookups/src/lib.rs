@@ -85,7 +85,7 @@ pub fn all() -> impl Iterator<Item = &'static Declaration> {
 
 /// By its name, which for a builtin may start with `ansible.builtin.` or `ansible.legacy.`.
 pub fn declaration(name: &str) -> Option<&'static Declaration> {
-    let name = name.strip_prefix("ansible.builtin.").or_else(|| name.strip_prefix("ansible.legacy.")).unwrap_or(name);
+    let name = churten_playbook::builtin_name(name);
     all().find(|declaration| declaration.name == name)
 }
 

@@ -43,7 +43,8 @@ fn run(call: &Call) -> Result<Vec<Val>> {
         let file = TemplateFile::find(name, search_path).map_err(|error| {
             error.context(format_args!("the template file {name} could not be found for the lookup"))
         })?;
-        file.evaluate(call.templar, call.config(), search_path, options.variables.clone(), &syntax).defined()
+        // A fault in the template is its result, so that `errors='ignore'` covers only a file that is missing.
+        Ok(file.evaluate(call.templar, call.config(), search_path, options.variables.clone(), &syntax))
     };
     call.strings()?.iter().map(render).collect()
 }

@@ -21,7 +21,8 @@ fn run(call: &Call) -> Result<Vec<Val>> {
             .as_str()
             .ok_or_else(|| Error::new(format!("Variable name must be 'str' not '{}'.", term.type_name())))?;
         let missing = || Error::undefined(format!("No variable named '{name}' was found."));
-        call.templar.read(name).or_else(|| default.cloned()).ok_or_else(missing)?.defined()
+        // A fault stays in its place among the results, where `select('defined')` can drop it.
+        Ok(call.templar.read(name).or_else(|| default.cloned()).unwrap_or_else(|| missing().into()))
     };
     call.terms.iter().map(value).collect()
 }
