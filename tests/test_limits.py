@@ -15,7 +15,7 @@ Files = Mapping[str, str | int]
 PLAY = "- {hosts: all, gather_facts: false, tasks: [%s]}"
 HUGE = 1 << 30
 # These take a second or two to reach by default, and little memory.
-LOWERED = {"CHURTEN_MAX_STEPS": "100000", "CHURTEN_MAX_BACKTRACKS": "10000", "CHURTEN_MAX_PLAY_SIZE": "2000"}
+LOWERED = {"CHURTEN_MAX_STEPS": "100000", "CHURTEN_MAX_BACKTRACKS": "100000", "CHURTEN_MAX_PLAY_SIZE": "2000"}
 
 
 def task(text: str, others: Files | None = None) -> Files:
@@ -90,6 +90,16 @@ CASES = {
     "INI references to nothing": ("INI_VALUE", references("")),
     "a power": ("INTEGER_BITS", template("{{ 9 ** (9 ** 9) }}")),
     "backtracking": ("BACKTRACKS", template("{{ ('a' * 50 ~ '!') is match('(?:(?=a)a+)+$') }}")),
+    "backtracking in a long text": (
+        "BACKTRACKS",
+        template("{{ ('b' * 10 ** 5 ~ 'a' * 50 ~ '!') is search('(?:(?=a)a+)+$') }}"),
+    ),
+    "places to go back to": ("BACKTRACKS", template("{{ ('a' * 2 * 10 ** 6) is match('(?:(?=a)a)*b') }}")),
+    "nested groups of a pattern": ("REGEX_DEPTH", template("{{ 'a' is match('(' * 100 ~ 'a' ~ ')' * 100) }}")),
+    "a pattern that multiplies": ("REGEX_SIZE", template("{{ 'a' is match('((a{1000}){1000}){1000}') }}")),
+    "a host pattern": ("REGEX_SIZE", {"play.yml": "- hosts: 'all,!~((a{1000}){1000}){1000}'"}),
+    "a long pattern": ("REGEX_SIZE", template("{{ 'a' is match('a' * 10 ** 8) }}")),
+    "a password file": ("FILE_SIZE", {**template("{{ lookup('password', 'secret') }}"), "secret": HUGE}),
     "a playbook": ("FILE_SIZE", {"play.yml": HUGE}),
     "a configuration file": ("FILE_SIZE", task("debug: ", {"ansible.cfg": HUGE})),
     "an import of itself": ("IMPORT_DEPTH", task("import_tasks: a.yml", {"a.yml": "- import_tasks: a.yml"})),

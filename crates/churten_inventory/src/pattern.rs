@@ -7,6 +7,7 @@ use churten_config::Reaction;
 use churten_pystd::random::Random;
 use churten_pystd::{fnmatch, re};
 use churten_source::{Category, Diagnostic, Result, notices};
+use churten_value::Text;
 use foldhash::HashSet;
 
 use crate::address::is_number;
@@ -126,6 +127,8 @@ impl Inventory {
         let hosts = self.matching(base)?;
         match subscript {
             _ if hosts.is_empty() => Ok(hosts),
+            // Ansible takes an end of 0 for none.
+            Subscript::Range(first, 0) => Ok(hosts.get(first).copied().into_iter().collect()),
             Subscript::Range(first, last) => Ok(hosts.into_iter().take(last.saturating_add(1)).skip(first).collect()),
             Subscript::Index(index) => {
                 let index = if index < 0 { hosts.len().checked_add_signed(index) } else { Some(index.unsigned_abs()) };
@@ -138,8 +141,8 @@ impl Inventory {
     fn matching(&self, pattern: &str) -> Result<Vec<HostId>> {
         let (groups, named): (Vec<GroupId>, Vec<HostId>) = match Wildcard::parse(pattern)? {
             Some(wildcard) => (
-                self.groups().filter(|&group| wildcard.matches(self.group(group).name())).collect(),
-                self.hosts().iter().copied().filter(|&host| wildcard.matches(self.host(host).name())).collect(),
+                wildcard.select(self.groups(), |group| self.group(group).name())?,
+                wildcard.select(self.hosts().iter().copied(), |host| self.host(host).name())?,
             ),
             None => {
                 let group = self.find_group(pattern);
@@ -184,7 +187,8 @@ fn read_limit(path: &Path) -> Result<Vec<String>> {
     if path.is_dir() {
         return Err(Diagnostic::error(format!("Limit starting with \"@\" must be a file, not a directory: {shown}")));
     }
-    let text = std::fs::read_to_string(path)
+    let text = churten_source::read_file(path)
+        .map(|bytes| Text::from_bytes(&bytes))
         .map_err(|cause| Diagnostic::error(format!("Unable to find limit file {shown}: {cause}")))?;
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
     Ok(lines.filter(|line| !line.is_empty()).map(String::from).collect())
@@ -226,18 +230,23 @@ impl Wildcard {
         let Some(expression) = pattern.strip_prefix('~') else {
             return Ok(fnmatch::has_magic(pattern).then(|| Self::Glob(fnmatch::Pattern::new(pattern))));
         };
-        match re::compile(expression, re::Flags(0)) {
-            Ok(regex) => Ok(Some(Self::Regex(regex))),
-            Err(cause) => {
-                Err(Diagnostic::error(format!("Invalid host list pattern: {pattern}")).note(cause.to_string()))
-            }
-        }
+        let regex = re::compile(expression, re::Flags::NONE).map_err(|cause| invalid(expression, &cause))?;
+        Ok(Some(Self::Regex(regex)))
     }
 
-    fn matches(&self, name: &str) -> bool {
-        match self {
-            Self::Glob(glob) => glob.matches(name),
-            Self::Regex(regex) => matches!(regex.match_start(name), Ok(Some(_))),
-        }
+    fn select<'a, T: Copy>(&self, all: impl Iterator<Item = T>, name: impl Fn(T) -> &'a Text) -> Result<Vec<T>> {
+        all.filter_map(|one| self.matches(name(one)).map(|fits| fits.then_some(one)).transpose()).collect()
     }
+
+    /// A search that is given up is an error, or else `!~pattern` would leave hosts in.
+    fn matches(&self, name: &str) -> Result<bool> {
+        Ok(match self {
+            Self::Glob(glob) => glob.matches(name),
+            Self::Regex(regex) => regex.match_start(name).map_err(|cause| invalid(regex.pattern(), &cause))?.is_some(),
+        })
+    }
+}
+
+fn invalid(expression: &str, cause: &re::Error) -> Diagnostic {
+    Diagnostic::error(format!("Invalid host list pattern: ~{expression}")).note(cause.to_string())
 }
