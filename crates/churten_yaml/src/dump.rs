@@ -155,8 +155,7 @@ impl Writer<'_> {
             Node::Scalar(scalar) => return self.scalar(scalar),
             Node::Binary(bytes) => return self.binary(bytes),
             Node::Sequence(_) => self.emitter.sequence_start(anchor, flow)?,
-            Node::Mapping(_) => self.emitter.mapping_start(anchor, None, flow)?,
-            Node::Set(_) => self.emitter.mapping_start(anchor, Some(c"tag:yaml.org,2002:set"), flow)?,
+            Node::Mapping(_) => self.emitter.mapping_start(anchor, flow)?,
         }
         children.into_iter().try_for_each(|child| self.node(child))?;
         if matches!(node, Node::Sequence(_)) { self.emitter.sequence_end() } else { self.emitter.mapping_end() }

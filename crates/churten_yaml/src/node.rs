@@ -1,4 +1,4 @@
-//! What is to be written: a tree that, unlike a stored value, can have sets, bytes and shared parts.
+//! What is to be written: a tree that, unlike a stored value, can have bytes and shared parts.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -11,7 +11,6 @@ pub enum Node {
     Binary(Vec<u8>),
     Sequence(Collection<Node>),
     Mapping(Collection<(Node, Node)>),
-    Set(Collection<(Node, Node)>),
 }
 
 pub struct Collection<T> {
@@ -40,7 +39,7 @@ impl Node {
         match self {
             Self::Scalar(_) | Self::Binary(_) => None,
             Self::Sequence(items) => items.identity,
-            Self::Mapping(entries) | Self::Set(entries) => entries.identity,
+            Self::Mapping(entries) => entries.identity,
         }
     }
 
@@ -49,7 +48,7 @@ impl Node {
         match self {
             Self::Scalar(_) | Self::Binary(_) => Vec::new(),
             Self::Sequence(items) => items.members.iter().collect(),
-            Self::Mapping(entries) | Self::Set(entries) => {
+            Self::Mapping(entries) => {
                 let mut entries: Vec<_> = entries.members.iter().collect();
                 // Keys that cannot be compared keep their order.
                 if sort_keys && entries.windows(2).all(|pair| pair[0].0.compare(&pair[1].0).is_some()) {

@@ -123,14 +123,13 @@ impl Emitter {
         self.emit(|event| unsafe { unsafe_yaml::yaml_sequence_end_event_initialize(event).ok })
     }
 
-    /// A mapping with no `tag` is an ordinary one.
-    pub fn mapping_start(&mut self, anchor: Option<&CStr>, tag: Option<&CStr>, flow: bool) -> Emitted {
+    pub fn mapping_start(&mut self, anchor: Option<&CStr>, flow: bool) -> Emitted {
         let style = if flow { unsafe_yaml::YAML_FLOW_MAPPING_STYLE } else { unsafe_yaml::YAML_BLOCK_MAPPING_STYLE };
-        let implicit = tag.is_none();
-        let (anchor, tag) = (c_pointer(anchor), c_pointer(tag.or(Some(c"tag:yaml.org,2002:map"))));
+
+        let (anchor, tag) = (c_pointer(anchor), c_pointer(Some(c"tag:yaml.org,2002:map")));
         // SAFETY: libyaml fills in the event with copies of the C strings.
         self.emit(|event| unsafe {
-            unsafe_yaml::yaml_mapping_start_event_initialize(event, anchor, tag, implicit, style).ok
+            unsafe_yaml::yaml_mapping_start_event_initialize(event, anchor, tag, true, style).ok
         })
     }
 
