@@ -21,6 +21,10 @@ pub fn strptime(text: &str, format: &str) -> Result<(DateTime, Option<i32>), Str
         return Err(format!("unconverted data remains: {}", &text[found.range().end..]));
     }
     let fields = Fields(directives.into_iter().zip(found.groups().map(Option::unwrap_or_default)).collect());
+    let has = |directive| fields.text(directive).is_some();
+    if (has('G') || has('V')) && !(has('G') && has('V') && fields.weekday().is_some()) {
+        return Err(format!("'%G' and '%V' must be used together and with a weekday, in format '{format}'"));
+    }
     let time = fields.date().and_then(|date| Ok(date.to_datetime(fields.time()?)));
     Ok((time.map_err(|error| format!("'{text}' is not a time that exists: {error}"))?, fields.offset()))
 }

@@ -154,7 +154,8 @@ impl Builder<'_> {
             when: request.keywords.when.clone(),
             tags: request.keywords.tags.clone(),
         };
-        let allows_duplicates = meta.get("allow_duplicates").and_then(Value::to_switch).unwrap_or(false);
+        // Ansible neither renders nor converts it, so any text counts as true.
+        let allows_duplicates = meta.is_true("allow_duplicates");
         Ok(Arc::new(Role {
             span: request.span,
             key: RoleKey(Arc::new(identity)),
