@@ -122,7 +122,8 @@ impl Pattern {
 
     fn by_stretches(&self, subject: &Subject<'_>, start: usize) -> Result<Option<Spans>> {
         let Some(form) = self.form(subject, Purpose::Stretch)? else { return Ok(None) };
-        for (offset, _) in subject.text[start..].char_indices().step_by(STRETCH) {
+        let rest = &subject.text[start..];
+        for offset in rest.char_indices().map(|(offset, _)| offset).chain([rest.len()]).step_by(STRETCH) {
             let input = RegexInput::new(subject.text).from_pos(start + offset).anchored(true);
             if let Some(spans) = self.run(form, input).map_err(|error| self.explain(&error))? {
                 return Ok(Some(spans));
