@@ -7,7 +7,7 @@ use crate::Value;
 pub struct Summary {
     /// See [`Value::is_plain`].
     pub is_plain: bool,
-    /// The levels of lists and maps, of which a member that has been replaced may still count.
+    /// The levels of lists and maps.
     pub depth: u32,
     /// The members at every level, each as often as it is reached.
     pub members: usize,
@@ -21,7 +21,10 @@ impl Summary {
     }
 
     pub(crate) fn with(self, member: &Value) -> Self {
-        let member = member.summary();
+        self.holding(member.summary())
+    }
+
+    pub(crate) fn holding(self, member: Summary) -> Self {
         Self {
             is_plain: self.is_plain && member.is_plain,
             depth: self.depth.max(member.depth + 1),
@@ -30,10 +33,10 @@ impl Summary {
     }
 
     /// `None` if only a look at the other members can tell.
-    pub(crate) fn without(self, member: &Value) -> Option<Self> {
-        let member = member.summary();
-        (member.is_plain && self.members < usize::MAX)
-            .then(|| Self { members: self.members - member.members - 1, ..self })
+    pub(crate) fn replacing(self, old: Summary, new: Summary) -> Option<Self> {
+        let may_be_shallower = new.depth < old.depth && old.depth + 1 == self.depth;
+        (old.is_plain && !may_be_shallower && self.members < usize::MAX)
+            .then(|| Self { members: self.members - old.members - 1, ..self }.holding(new))
     }
 }
 

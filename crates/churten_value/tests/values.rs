@@ -137,6 +137,7 @@ proptest! {
         for (which, takes_latest, number, value) in changes {
             let (map, model) = if takes_latest { &versions[versions.len() - 1] } else { which.get(&versions) };
             prop_assert_eq!(map.summary().members, members(&map.clone().into()));
+            prop_assert_eq!(map.summary(), Map::from_iter(model.clone()).summary());
             let (mut map, mut model, key) = (map.clone(), model.clone(), Value::from(i64::from(number)));
             match model.iter().position(|(other, _)| *other == key) {
                 Some(index) if number % 10 == 0 => {

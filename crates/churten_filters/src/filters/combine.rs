@@ -2,7 +2,7 @@
 
 use churten_source::limits::NESTING;
 use churten_template::{DictRef, Error, Function, Keywords, ListRef, Rest, Result, Val};
-use churten_value::{Map, Text, Type, Value};
+use churten_value::{Text, Type};
 use foldhash::HashSet;
 
 use super::{sequences, sets};
@@ -47,9 +47,7 @@ fn combine(first: Val, more: Rest, recursive: bool, list_merge: Text, unknown: K
     let mut layers: Vec<Val> = layers.iter().collect();
     // As in Ansible, an undefined member counts even if it is replaced. Reading the members also gives them the
     // identity by which `to_yaml` knows that the result shares them.
-    for dict in layers.iter().filter_map(Val::as_dict).filter(|dict| large_and_plain(dict).is_none()) {
-        dict.items()?;
-    }
+    layers.iter().filter_map(Val::as_dict).try_for_each(DictRef::read_all)?;
     // Going from the strongest down matters where a scalar lies between two dictionaries.
     let strongest = layers.pop().unwrap_or_else(|| DictRef::default().into());
     layers.iter().rev().try_fold(strongest, |stronger, weaker| match (weaker, &stronger) {
@@ -63,11 +61,6 @@ fn combine(first: Val, more: Rest, recursive: bool, list_merge: Text, unknown: K
     })
 }
 
-/// A fact that grows in a loop stays a stored map, and so is not converted there and back.
-fn large_and_plain(dict: &DictRef) -> Option<Map> {
-    dict.as_plain().filter(|map| map.len() > 50)
-}
-
 impl Rules {
     fn merge(self, weaker: &DictRef, stronger: &DictRef, depth: usize) -> Result<Val> {
         NESTING.check(depth)?;
@@ -75,18 +68,9 @@ impl Rules {
         if weaker.len() == stronger.len() && Val::from(weaker.clone()).equals(&stronger.clone().into())? {
             return Ok(stronger.copy().into());
         }
-        if let Some(mut merged) = large_and_plain(weaker) {
-            let touched = stronger.keys().into_iter().filter_map(|key| Some((weaker.get(&key).ok()??, key)));
-            let touched = DictRef::from_pairs(touched.map(|(value, key)| (key, value)))?;
-            if let Some(Value::Map(changes)) = self.overlay(&touched, stronger, depth)?.as_plain() {
-                merged.update(&changes);
-                return Ok(merged.into());
-            }
+        if stronger.is_empty() {
+            return Ok(weaker.clone().into());
         }
-        self.overlay(weaker, stronger, depth)
-    }
-
-    fn overlay(self, weaker: &DictRef, stronger: &DictRef, depth: usize) -> Result<Val> {
         let is_shallow = !self.recursive && self.lists == Lists::Replace;
         let merged = weaker.copy();
         merged.update(stronger);

@@ -134,12 +134,12 @@ struct Builder {
 }
 
 impl Builder {
-    /// A variable that is put into a value twice becomes an alias, as in Ansible.
+    /// A list or dict that is put into a value twice becomes an alias, as in Ansible.
     fn node(&mut self, value: &Val, depth: usize) -> Result<Node> {
         NESTING.check(depth)?;
         self.count += 1;
         ITEMS.check(self.count)?;
-        let identity = value.stored_identity();
+        let identity = value.identity();
         self.seen.extend(identity.map(|identity| (identity, value.clone())));
         let is_kept = |member: &Val| !matches!(member, Val::Omit);
         Ok(match value {

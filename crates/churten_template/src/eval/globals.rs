@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use churten_value::{Text, Type, Value};
+use churten_value::{Text, Type};
 
 use super::objects::{Cycler, Joiner, Namespace};
 use crate::methods::{self, dict::updated};
@@ -88,15 +88,11 @@ fn query(templar: &Templar, name: Text, terms: Rest, keywords: Keywords) -> Resu
 }
 
 fn dict(pairs: Rest, keywords: Keywords) -> Result<DictRef> {
-    let scalars = |val: &Val| val.as_dict()?.as_plain().filter(|map| map.summary().depth == 1);
-    let added = || keywords.iter().map(|(name, val)| Some((name, val.as_scalar().filter(Value::is_plain)?)));
-    // A fact that grows in a loop stays a stored map.
-    if let [first] = &*pairs
-        && let Some(mut map) = scalars(first)
-        && added().all(|entry| entry.is_some())
+    if let [Val::Dict(first)] = &*pairs
+        && first.viewed().is_none()
     {
-        map.extend(added().flatten());
-        return Ok(DictRef::over(&map, None));
+        first.read_all()?;
+        return updated(first.copy(), Rest(Vec::new()), keywords);
     }
     updated(DictRef::default(), pairs, keywords)
 }

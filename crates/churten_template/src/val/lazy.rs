@@ -1,5 +1,7 @@
 //! Reading stored values a piece at a time.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use churten_value::{Encrypted, Text, Value};
@@ -7,6 +9,9 @@ use foldhash::HashMap;
 
 use super::{DictRef, ListRef, Val};
 use crate::{Error, Templar};
+
+/// Past this length, a list or dict is worth keeping in its stored form.
+pub(super) const LONG: usize = 64;
 
 /// The vault values that have been read, by the address of their plain text, which each keeps alive.
 static DECRYPTED: LazyLock<Mutex<HashMap<usize, Arc<Encrypted>>>> = LazyLock::new(Mutex::default);
@@ -144,6 +149,8 @@ impl Slot {
 pub(super) enum Read {
     Few(Vec<(usize, Val)>),
     Many(Vec<Option<Val>>),
+    /// Of so many plain members, which all count as read: whichever copy meets one first reads it for the others.
+    Shared(usize, Rc<RefCell<Read>>),
 }
 
 impl Read {
@@ -153,10 +160,17 @@ impl Read {
         Self::Few(Vec::new())
     }
 
-    pub fn get(&self, index: usize) -> Option<&Val> {
+    pub fn share(&mut self, length: usize) {
+        if !matches!(self, Self::Shared(..)) {
+            *self = Self::Shared(length, Rc::new(std::mem::replace(self, Self::new()).into()));
+        }
+    }
+
+    pub fn get(&self, index: usize) -> Option<Val> {
         match self {
-            Self::Few(few) => few.iter().find(|(at, _)| *at == index).map(|(_, val)| val),
-            Self::Many(many) => many.get(index)?.as_ref(),
+            Self::Few(few) => few.iter().find(|(at, _)| *at == index).map(|(_, val)| val.clone()),
+            Self::Many(many) => many.get(index)?.clone(),
+            Self::Shared(_, shared) => shared.borrow().get(index),
         }
     }
 
@@ -172,17 +186,25 @@ impl Read {
                 *self = Self::Many(many);
             }
             Self::Many(many) => many[index] = Some(val),
+            Self::Shared(_, shared) => shared.borrow_mut().insert(index, val, length),
         }
     }
 
     pub fn slot(&self, index: usize, stored: &Value, templar: Option<&Templar>) -> Slot {
-        self.get(index).map_or_else(|| Slot::new(stored, templar), |val| Slot::Ready(val.clone()))
+        if let Self::Shared(length, shared) = self
+            && !is_simple(stored)
+            && self.get(index).is_none()
+        {
+            shared.borrow_mut().insert(index, stored.into(), *length);
+        }
+        self.get(index).map_or_else(|| Slot::new(stored, templar), Slot::Ready)
     }
 
     pub fn is_unchanged(&self) -> bool {
         match self {
             Self::Few(few) => few.iter().all(|(_, val)| val.is_unchanged()),
             Self::Many(many) => many.iter().flatten().all(Val::is_unchanged),
+            Self::Shared(_, shared) => shared.borrow().is_unchanged(),
         }
     }
 }

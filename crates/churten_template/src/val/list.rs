@@ -6,12 +6,9 @@ use std::rc::Rc;
 use churten_value::{List, Value};
 
 use super::Val;
-use super::lazy::{Read, Slot, is_simple};
+use super::lazy::{LONG, Read, Slot, is_simple};
 use crate::limits::{ITEMS, with_stack};
 use crate::{Result, Templar};
-
-/// Past this length, a list is worth keeping in its stored form.
-const LONG: usize = 64;
 
 /// A list that every clone sees changes to. Reading a stored list, or adding to its end, does not copy it.
 #[derive(Clone)]
@@ -144,14 +141,16 @@ impl ListRef {
     /// Python's `+`.
     pub fn concatenate(&self, other: &Self) -> Result<Self> {
         ITEMS.check(self.len() + other.len())?;
+        let is_literal = self.is_literal() && other.is_literal();
         if other.len() > LONG
+            && !is_literal
             && let Some(back) = other.as_scalars()
             && let Some(front) = self.as_scalars()
         {
             return Ok(Self::over(&front.followed_by(&back), None));
         }
-        let Items { stored, own, is_literal } = &*self.0.borrow();
-        let joined = Self::of(stored.clone(), own.clone(), *is_literal && other.is_literal());
+        let Items { stored, own, .. } = &*self.0.borrow();
+        let joined = Self::of(stored.clone(), own.clone(), is_literal);
         joined.extend(other)?;
         Ok(joined)
     }

@@ -243,13 +243,9 @@ impl Val {
         (&**object as &dyn Any).downcast_ref()
     }
 
-    /// Python's `id`, for a list or dict that was read from a variable.
-    pub fn stored_identity(&self) -> Option<usize> {
-        match self {
-            Self::List(list) => list.stored().map(|_| list.address()),
-            Self::Dict(dict) => dict.stored().map(|_| dict.address()),
-            _ => None,
-        }
+    /// Python's `id`, for a list or dict.
+    pub fn identity(&self) -> Option<usize> {
+        self.container_address().filter(|_| !matches!(self, Self::Tuple(_)))
     }
 
     /// Where the value is written, for strings and for lists and dicts that are as they were loaded.

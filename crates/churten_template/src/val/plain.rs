@@ -37,6 +37,10 @@ impl Converting {
             }
             Val::List(list) => list.slots(0..list.len()).into_iter().map(member).collect(),
             Val::Dict(dict) if dict.is_stored() => dict.as_plain().map(Value::Map),
+            Val::Dict(dict) if let Some((mut base, changes)) = dict.plain_base() => {
+                base.update(self.value(&changes.into(), depth)?.as_map()?);
+                Some(base.into())
+            }
             Val::Dict(dict) => {
                 let entry = |(key, slot): (Value, _)| Some((key.as_list().is_none().then_some(key)?, member(slot)?));
                 dict.slots().into_iter().map(entry).collect::<Option<Map>>().map(Value::Map)

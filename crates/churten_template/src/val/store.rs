@@ -60,7 +60,8 @@ impl<'a> Storing<'a> {
             }
             Val::List(list) if self.is_shallow => self.list(list.slots(0..list.len()).into_iter())?.into(),
             Val::List(_) | Val::Tuple(_) => self.list(val.iter()?.map(Slot::Ready))?.into(),
-            Val::Dict(dict) => self.map(dict)?,
+            Val::Dict(dict) if let Some((base, changes)) = dict.plain_base() => self.changed(base, &changes)?,
+            Val::Dict(dict) => self.map(dict)?.into(),
             Val::Bytes(bytes) => Text::from_bytes(bytes).into(),
             Val::Time(clock) => time::time_text(*clock).into(),
             _ => val.as_scalar().ok_or_else(|| unsupported(val))?,
@@ -100,7 +101,17 @@ impl<'a> Storing<'a> {
         Ok(values.into())
     }
 
-    fn map(&mut self, dict: &DictRef) -> Result<Value> {
+    fn changed(&mut self, mut base: Map, changes: &DictRef) -> Result<Value> {
+        let kept = self.map(changes)?;
+        if kept.len() < changes.len() {
+            let written = changes.slots();
+            base.retain(|key, _| kept.lookup(key).is_some() || !written.contains_key(key));
+        }
+        base.update(&kept);
+        self.shared(base.into())
+    }
+
+    fn map(&mut self, dict: &DictRef) -> Result<Map> {
         let written = dict.stored();
         let mut map = Map::new().at(written.as_ref().and_then(Map::span));
         let mut add = |storing: &mut Self, key: Val, slot| {
@@ -118,7 +129,7 @@ impl<'a> Storing<'a> {
             dict.iter().try_for_each(|(key, value)| add(self, key, Slot::Ready(value)))?;
             self.is_shallow = was_shallow;
         }
-        Ok(map.into())
+        Ok(map)
     }
 }
 

@@ -165,9 +165,12 @@ impl Map {
     /// Like [`Map::insert`], and records where the value is written.
     pub fn insert_at(&mut self, key: impl Into<Value>, value: impl Into<Value>, span: Option<Span>) -> Option<Value> {
         let (entries, value) = (Arc::make_mut(&mut self.0), value.into());
-        let summary = entries.summary.take().map(|summary| summary.with(&value));
+        let summaries = entries.summary.take().map(|whole| (whole, value.summary()));
         let replaced = entries.slots.insert(key.into(), Slot { value, span }).map(|slot| slot.value);
-        let summary = replaced.as_ref().map_or(summary, |replaced| summary?.without(replaced));
+        let summary = summaries.and_then(|(whole, new)| match &replaced {
+            Some(old) => whole.replacing(old.summary(), new),
+            None => Some(whole.holding(new)),
+        });
         entries.summary = summary.map(OnceLock::from).unwrap_or_default();
         replaced
     }

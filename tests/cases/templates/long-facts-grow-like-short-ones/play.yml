@@ -36,3 +36,19 @@
           - steps.results[260].ansible_facts.appended == numbers[:261]
           - steps.results[260].ansible_facts.combined.k10 == 260 and steps.results[260].ansible_facts.combined.k11 == 11
           - appended.index(70, 5) == 70 and 70 in appended and 300 not in appended
+
+    - set_fact:
+        changed_through_copy: "{% set c = deep | combine({'z': 1}) %}{% set _ = c.k0.seen.append(7) %}{{ deep.k0.seen }}"
+        changed_through_original: "{% set c = deep | combine({'z': 1}) %}{% set _ = deep.k0.seen.append(7) %}{{ c }}"
+        changed_addition: "{% set l = [] | list %}{% set c = dict(combined, z=l) %}{% set _ = l.append(7) %}{{ c }}"
+        chained: "{{ combined | combine({'z': 1, 'k1': omit}) | combine({'k2': 'new', 'y': 2}) }}"
+        popped: "{% set c = combined | combine({'z': 1}) %}{{ [c.pop('k3'), c | length, 'z' in c, c | last] }}"
+        aliased: "{{ [deep | combine({'z': 1}), deep | combine({'z': 2})] | to_yaml }}"
+
+    - assert:
+        that:
+          - changed_through_copy == [0, 250, 7] and changed_through_original.k0.seen == [0, 250, 7]
+          - changed_addition.z == [7] and deep.k0.seen == [0, 250]
+          - chained | length == 251 and 'k1' not in chained and (chained | list)[-2:] == ['z', 'y'] and chained.k2 == 'new'
+          - popped == [253, 250, true, 'z']
+          - aliased.count('*id') == 250
