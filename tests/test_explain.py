@@ -111,3 +111,29 @@ def test_the_plain_part_of_a_value_with_a_secret_is_shown(project):
     key = project.run("vault", "encrypt_string", "--vault-password-file", "password", "-n", "key", "hunter22").stdout
     project.write("host_vars/web1.yml", "db:\n  port: 5432\n  " + key)
     assert explain(project, "--vault-password-file", "password", "web1", "db.port + 1")["value"] == 5433
+
+
+@pytest.mark.parametrize(
+    ("expression", "shown"),
+    [
+        ("lookup('file', 'key') | upper", "$REDACTED$"),
+        ("lookup('unvault', 'key') | upper", "$REDACTED$"),
+        ("lookup('template', 'key') | upper", "$REDACTED$"),
+        ("hostvars.web1.loud", "$REDACTED$"),
+        ("loud ~ lookup('file', 'plain')", "$REDACTED$"),
+        ("loud + 1", "cannot add"),
+        ("hostvars.web2.plain", "visible"),
+    ],
+)
+def test_a_vaulted_file_that_a_lookup_reads(project, expression, shown):
+    project.write("password", "open-sesame")
+    project.write("hosts", "web1\nweb2\n")
+    project.write("plain", "visible")
+    project.write(
+        "group_vars/all.yml",
+        "loud: \"{{ lookup('file', 'key') | upper }}\"\nplain: \"{{ lookup('file', 'plain') }}\"\n",
+    )
+    vaults = [project.write("key", "hunter22"), project.write("host_vars/web2.yml", "pin: 4217\n")]
+    project.run("vault", "encrypt", "--vault-password-file", "password", *vaults).expect(0)
+    output = project.run("explain", "-i", "hosts", "--vault-password-file", "password", "web1", expression).output
+    assert shown in output and "hunter22" not in output.lower()

@@ -1,6 +1,7 @@
 //! The strings that must reach no output.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -28,6 +29,10 @@ static REGISTRY: RwLock<Registry> = RwLock::new(Registry {
     matcher: OnceLock::new(),
 });
 
+thread_local! {
+    static USES: Cell<usize> = const { Cell::new(0) };
+}
+
 impl Registry {
     /// Every occurrence, overlapping ones too, with the secret's index.
     fn occurrences(&self, text: &str) -> Vec<(Range<usize>, usize)> {
@@ -47,8 +52,20 @@ fn read<T>(with: impl FnOnce(&Registry) -> T) -> T {
     with(&REGISTRY.read().unwrap_or_else(PoisonError::into_inner))
 }
 
+/// Says that something secret has been read, whether or not it can be masked as it is.
+pub fn note_use() {
+    USES.set(USES.get() + 1);
+}
+
+/// The result of `work`, and whether it read or registered a secret on this thread.
+pub fn watch<T>(work: impl FnOnce() -> T) -> (T, bool) {
+    let before = USES.get();
+    (work(), USES.get() != before)
+}
+
 /// Masks `secret` in all output from now on. White space around it is not part of it.
 pub fn register(secret: &str) {
+    note_use();
     let secret = secret.trim_matches([' ', '\t', '\r', '\n']);
     if secret.is_empty() || read(|registry| registry.known.contains(secret)) {
         return;

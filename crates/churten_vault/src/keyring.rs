@@ -142,6 +142,7 @@ impl Keyring {
             return Err(Diagnostic::error("Attempting to decrypt but no vault secrets found.")
                 .help("give the password with --ask-vault-pass, --vault-password-file or --vault-id"));
         }
+        secrets::note_use();
         let Envelope { vault_id, sealed } = Envelope::parse(vault_text)?;
         let label = vault_id.as_ref().or(self.only_matching.as_ref());
         // Each try takes milliseconds, so the passwords with the right label go first.

@@ -2,16 +2,17 @@
 //! by watching its evaluation.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 use std::rc::Rc;
 
-use churten_engine::Project;
-use churten_engine::explain::{Explanation, is_secret};
 use churten_playbook::check_variable_name;
-use churten_source::Result;
+use churten_source::{Result, secrets};
 use churten_template::{Binding, Scope};
 use churten_value::{Text, repr};
 use churten_vars::{Definition, HostScope, Level};
+use foldhash::HashSet;
+
+use super::{Explanation, is_secret};
+use crate::Project;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Variable {
@@ -21,8 +22,8 @@ struct Variable {
 }
 
 /// Adds those variables to the inputs, and marks as secret whatever is made from an encrypted one.
-pub fn add_inputs(explanation: &mut Explanation, project: &Project, scope: &HostScope) -> Result<()> {
-    Tracer { project, shown: HashSet::new() }.complete(explanation, scope, None).map(drop)
+pub(super) fn add_inputs(explanation: &mut Explanation, project: &Project, scope: &HostScope) -> Result<()> {
+    Tracer { project, shown: HashSet::default() }.complete(explanation, scope, None).map(drop)
 }
 
 struct Tracer<'a> {
@@ -38,7 +39,7 @@ impl Tracer<'_> {
         scope: &HostScope,
         host: Option<&Text>,
     ) -> Result<HashSet<Variable>> {
-        let mut covered = HashSet::new();
+        let mut covered = HashSet::default();
         if let Some(winner) = node.definitions.first() {
             let name = node.expression.trim_start_matches(['(', ' ']).split(['.', '[', ' ', ')']).next();
             covered.insert(Variable { host: host.cloned(), name: name.unwrap_or_default().into() });
@@ -66,11 +67,15 @@ impl Tracer<'_> {
     }
 
     /// Evaluates the expression again. Returns what was read, each with whether it is encrypted.
+    ///
+    /// Files of variables were loaded the first time, so what is decrypted now is read by a lookup or filter.
     fn watch(&self, node: &mut Explanation, scope: &HostScope, host: Option<&Text>) -> Vec<(Variable, bool)> {
         let (inner, reads) = (Rc::new(scope.clone()), Rc::<RefCell<_>>::default());
         let watched = Watched { inner, host: host.cloned(), reads: reads.clone() };
         let templar = self.project.templar(scope.clone()).with_scope(Rc::new(watched));
-        node.value = templar.evaluate(&node.expression.clone().trusted());
+        let (value, uses_secret) = secrets::watch(|| templar.evaluate(&node.expression.clone().trusted()));
+        node.value = value;
+        node.is_secret |= uses_secret;
         reads.take()
     }
 
@@ -84,7 +89,7 @@ impl Tracer<'_> {
         if scope.definition(&variable.name).is_none_or(|definition| definition.level == Level::Magic) {
             return Ok(None);
         }
-        let mut input = self.project.explain(scope.clone(), &variable.name)?;
+        let mut input = self.project.explain_named(scope.clone(), &variable.name)?;
         self.complete(&mut input, &scope, variable.host.as_ref())?;
         if let Some(other) = other {
             input.expression = format!("hostvars[{}].{}", repr::string(other), variable.name).into();

@@ -1,5 +1,7 @@
 //! Where a value comes from: the definition that won, those that it shadows, and the variables that it is built from.
 
+mod indirect;
+
 use churten_source::Result;
 use churten_template::syntax::{Expr, ExprKind, Form, Statement, parse_cached};
 use churten_template::{Syntax, Templar};
@@ -37,7 +39,18 @@ struct Explainer {
 }
 
 impl Project {
-    pub fn explain(&self, scope: HostScope, expression: &Text) -> Result<Explanation> {
+    pub fn explain(&self, scope: &HostScope, expression: &Text) -> Result<Explanation> {
+        let mut explanation = self.explain_named(scope.clone(), expression)?;
+        indirect::add_inputs(&mut explanation, self, scope)?;
+        if let (Err(error), true) = (&mut explanation.value, explanation.is_secret) {
+            // It quotes the value at fault.
+            error.label = None;
+        }
+        Ok(explanation)
+    }
+
+    /// With only the inputs that the expression and its variables name.
+    fn explain_named(&self, scope: HostScope, expression: &Text) -> Result<Explanation> {
         let parsed = parse_cached(expression, Form::Expression, &Syntax::FILE)
             .map_err(|error| error.diagnostic(expression, Form::Expression))?;
         let (seen, secret) = Default::default();

@@ -1,7 +1,5 @@
 //! `churten explain`.
 
-mod indirect;
-
 use churten_config::Config;
 use churten_engine::Project;
 use churten_engine::explain::{Explanation, is_secret};
@@ -96,8 +94,7 @@ impl Explain {
     fn first_with_value(&self, project: &Project, sites: &[Site], host: HostId) -> Result<Explanation> {
         let (expression, mut first_error) = (Text::from(without_braces(&self.expression)).trusted(), None);
         for site in sites {
-            let scope = project.scope(site, Some(host))?;
-            let mut explanation = project.explain(scope.clone(), &expression)?;
+            let explanation = project.explain(&project.scope(site, Some(host))?, &expression)?;
             match &explanation.value {
                 // One that is defined in terms of facts or results has an origin to show, if no value yet.
                 Err(error)
@@ -105,7 +102,7 @@ impl Explain {
                 {
                     first_error.get_or_insert(error.clone());
                 }
-                _ => return indirect::add_inputs(&mut explanation, project, &scope).map(|()| explanation),
+                _ => return Ok(explanation),
             }
         }
         Err(first_error.unwrap_or_else(|| {
