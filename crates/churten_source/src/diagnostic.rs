@@ -53,6 +53,8 @@ pub enum Category {
     Limit,
     /// A host cannot be reached.
     Unreachable,
+    /// A plugin finds fault with a value that it was given. Only its caller knows where that is written.
+    Argument,
 }
 
 /// Something related, such as where a value was set.
@@ -155,7 +157,7 @@ impl Diagnostic {
         match self.category {
             Category::Parse | Category::Unreachable => 4,
             Category::Options => 5,
-            Category::General | Category::Undefined | Category::NotFound | Category::Limit => 1,
+            Category::General | Category::Undefined | Category::NotFound | Category::Limit | Category::Argument => 1,
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use churten_source::{Category, Diagnostic, Span};
 use churten_value::{Encrypted, Text, repr};
 
-use crate::syntax::{Extent, Symbol, locate};
+use crate::syntax::{Extent, Form, Symbol, locate};
 use crate::{Binding, Templar, Val};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -25,6 +25,10 @@ pub struct Error(Rc<Failure>);
 struct Failure {
     cause: Cause,
     place: Option<Place>,
+    /// What was being rendered there.
+    form: Option<Form>,
+    /// Whether the message says for itself what failed, as a plugin's does.
+    has_heading: bool,
     /// The argument at fault, until the evaluator has looked it up.
     blamed: Option<usize>,
     /// The value at fault, and the words that introduce it.
@@ -77,7 +81,16 @@ impl Error {
     }
 
     fn of(cause: Cause) -> Self {
-        Self(Rc::new(Failure { cause, place: None, blamed: None, operand: None, variable: None, trail: Vec::new() }))
+        Self(Rc::new(Failure {
+            cause,
+            place: None,
+            form: None,
+            has_heading: false,
+            blamed: None,
+            operand: None,
+            variable: None,
+            trail: Vec::new(),
+        }))
     }
 
     pub(crate) fn no_variable(name: Symbol, templar: &Templar) -> Self {
@@ -131,6 +144,20 @@ impl Error {
         if self.is_placed() || self.is_undefined() { self } else { self.reworded(|found| found.context(context)) }
     }
 
+    /// Says that the message needs no `Error rendering template` before it.
+    pub(crate) fn headed(self) -> Self {
+        if self.is_placed() { self } else { self.changed(|failure| failure.has_heading = true) }
+    }
+
+    /// Makes an undefined value a failure that `default` does not replace, where Python refuses it for its type.
+    pub(crate) fn refused(self, why: impl fmt::Display) -> Self {
+        if !self.is_undefined() {
+            return self;
+        }
+        let cause = Cause::Other(self.cause_diagnostic().category(Category::General).context(why));
+        self.changed(|failure| failure.cause = cause)
+    }
+
     fn reworded(self, reword: impl FnOnce(Diagnostic) -> Diagnostic) -> Self {
         let Cause::Other(diagnostic) = &self.0.cause else { return self };
         let cause = Cause::Other(reword(diagnostic.clone()));
@@ -163,6 +190,11 @@ impl Error {
         self.changed(|failure| failure.place = Some(Place { source: source.clone(), at }))
     }
 
+    /// Like [`Error::at`], in a template or expression that is being rendered.
+    pub(crate) fn rendering(self, form: Form, source: &Text, at: Extent) -> Self {
+        if self.is_placed() { self } else { self.at(source, at).changed(|failure| failure.form = Some(form)) }
+    }
+
     pub(crate) fn about(self, words: &'static str, operand: &Val, variable: Option<(Symbol, Templar)>) -> Self {
         self.changed(|failure| (failure.operand, failure.variable) = (Some((words, operand.clone())), variable))
     }
@@ -187,8 +219,12 @@ impl Error {
                 let key = key.repr().unwrap_or_default();
                 format!("object of type '{}' has no attribute {key}", object.type_name())
             }
-            Cause::Undecryptable(diagnostic, _) | Cause::Other(diagnostic) => diagnostic.message.clone(),
+            Cause::Undecryptable(..) | Cause::Other(_) => self.cause_diagnostic().to_string(),
         }
+    }
+
+    fn needs_heading(&self) -> bool {
+        !(self.0.has_heading || self.is_undefined() || self.is_limit())
     }
 
     fn cause_diagnostic(&self) -> Diagnostic {
@@ -197,6 +233,9 @@ impl Error {
             Cause::NoVariable(name, templar) => undefined().suggest(name, templar.scope().names()),
             Cause::NoMember { object, key: Val::Str(name) } => undefined().suggest(name, object.member_names()),
             Cause::NoMember { .. } => undefined(),
+            Cause::Other(diagnostic) if let Some(form) = self.0.form.filter(|_| self.needs_heading()) => {
+                diagnostic.clone().context(format_args!("Error rendering {}", form.noun()))
+            }
             Cause::Undecryptable(diagnostic, _) | Cause::Other(diagnostic) => diagnostic.clone(),
         }
     }

@@ -59,9 +59,6 @@ fn defined_parts(value: &Val, is_loop: bool, depth: usize) -> Result<Value> {
             let entries = dict.iter().filter(|(_, member)| is_kept(member));
             entries.map(|(key, member)| Ok((key.to_value()?, part(member)?))).collect::<Result<Map>>().map(Value::Map)
         }
-        Val::Fault(error) if !error.is_undefined() => {
-            Err(Diagnostic::from(error.clone()).context("Error rendering template").into())
-        }
         _ => value.to_value(),
     }
 }

@@ -75,8 +75,8 @@ def ask(question: str, /, **members: Any) -> Any:
 
 def _notice(summary: Any) -> dict[str, Any]:
     event = summary.event
-    label = event.formatted_source_context and "about a value in this call"
-    return {"message": format_event_brief_message(event), "help": event.help_text, "label": label}
+    category = event.formatted_source_context and "argument"
+    return {"message": format_event_brief_message(event), "help": event.help_text, "category": category}
 
 
 def _removal(summary: Any) -> dict[str, Any]:

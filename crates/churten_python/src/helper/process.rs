@@ -82,25 +82,29 @@ fn register(secret: &Value) {
     secrets::register(&secret.to_string());
 }
 
-const CATEGORIES: [(&str, Category); 3] =
-    [("undefined", Category::Undefined), ("unreachable", Category::Unreachable), ("unloadable", Category::NotFound)];
+const CATEGORIES: [(&str, Category); 4] = [
+    ("argument", Category::Argument),
+    ("undefined", Category::Undefined),
+    ("unreachable", Category::Unreachable),
+    ("unloadable", Category::NotFound),
+];
 
 fn category_name(category: Category) -> &'static str {
     CATEGORIES.iter().find(|(_, known)| *known == category).map_or("failed", |(name, _)| name)
 }
 
 fn raised(message: &Map) -> Diagnostic {
-    let category = CATEGORIES.iter().find(|(name, _)| message.get_str("category") == Some(name));
     let mut error = Diagnostic::error(message.get_str("message").unwrap_or_default());
     if let Some(place) = message.get_str("place") {
         error = error.note(place);
     }
     error.is_sensitive = message.is_true("is_sensitive");
-    explained(error, message).category(category.map_or(Category::General, |(_, category)| *category))
+    explained(error, message)
 }
 
 fn explained(mut diagnostic: Diagnostic, message: &Map) -> Diagnostic {
-    diagnostic.label = message.get_str("label").map(String::from);
+    let category = CATEGORIES.iter().find(|(name, _)| message.get_str("category") == Some(name));
+    diagnostic.category = category.map_or(Category::General, |(_, category)| *category);
     match message.get_str("help").filter(|help| !help.is_empty()) {
         Some(help) => diagnostic.help(help),
         None => diagnostic,

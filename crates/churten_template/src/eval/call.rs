@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use churten_source::{Category, notices};
 use churten_value::Text;
 
 use super::Frame;
 use super::globals::Global;
-use crate::syntax::{Application, Arguments, Expr, ExprKind, Extent, IMPLICIT};
+use crate::syntax::{Application, Arguments, Expr, ExprKind, Extent, IMPLICIT, locate};
 use crate::{Args, Argument, Callable, Error, Keywords, Result, Val, methods};
 
 /// The evaluated arguments of a call.
@@ -93,12 +94,17 @@ impl Frame {
 
     fn find_filter(&self, filter: &Application) -> Result<Callable> {
         let found = self.unit.render.filters.get_or_try_set(filter.name, || self.templar().filter(&filter.name));
-        found.map_err(|error| self.place(error, filter.name_at))
+        found.map_err(|error| self.unknown(error, filter))
+    }
+
+    fn unknown(&self, error: Error, applied: &Application) -> Error {
+        let error = error.context(format_args!("Syntax error in {}", self.unit.render.form.noun()));
+        self.place(error.headed(), applied.name_at)
     }
 
     pub fn test(self: &Rc<Self>, test: &Application, input: &Expr) -> Result<Val> {
         let found = self.unit.render.tests.get_or_try_set(test.name, || self.templar().test(&test.name));
-        let callable = found.map_err(|error| self.place(error, test.name_at))?;
+        let callable = found.map_err(|error| self.unknown(error, test))?;
         match self.apply("test", &callable, test, self.eval(input)?, Some(input))? {
             fault @ Val::Fault(_) => Ok(fault),
             result => result.is_truthy().map(Val::Bool),
@@ -118,11 +124,11 @@ impl Frame {
         let is_plugin = matches!(callable, Callable::Dynamic(_));
         match if is_plugin { self.placing_notices(applied.name_at, call) } else { call() }.and_then(returned) {
             Ok(result) => Ok(result),
-            Err(error) if is_plugin => self.defer(error, applied.name_at, &given),
+            Err(error) if is_plugin => self.defer(error.headed(), applied.name_at, &given),
             Err(error) => {
                 let collection = if applied.name.contains('.') { "" } else { "ansible.builtin." };
                 let error = error.context(format_args!("The {kind} plugin '{collection}{}' failed", applied.name));
-                self.defer(error, applied.name_at, &given)
+                self.defer(error.headed(), applied.name_at, &given)
             }
         }
     }
@@ -152,7 +158,9 @@ impl Frame {
             }
         }
         let result = match &function {
-            Val::Object(object) if is_lookup => self.placing_notices(at, || object.call(self.templar(), given.args())),
+            Val::Object(object) if is_lookup => {
+                self.placing_notices(at, || object.call(self.templar(), given.args())).map_err(Error::headed)
+            }
             Val::Object(object) => object.call(self.templar(), given.args()),
             Val::Fault(error) => Err(error.clone()),
             other => {
@@ -162,12 +170,14 @@ impl Frame {
         result.and_then(Val::defined).map(Val::handed_over).or_else(|error| self.defer(error, at, &given))
     }
 
-    /// A plugin does not know where it was called, so the warnings that it has labelled get their place here.
+    /// A plugin does not know where it was called, so its warnings about an argument get their place here.
     fn placing_notices<T>(&self, at: Extent, call: impl FnOnce() -> T) -> T {
-        let (result, raised) = churten_source::notices::capture(call);
+        let (result, raised) = notices::capture(call);
         for notice in raised {
-            let place = notice.label.as_ref().and_then(|_| crate::syntax::locate(&self.unit.loaded.source, at));
-            churten_source::notices::warn(notice.at(place));
+            notices::warn(match notice.category {
+                Category::Argument => notice.at(locate(self.source(), at)).label("about a value in this call"),
+                _ => notice,
+            });
         }
         result
     }

@@ -8,7 +8,7 @@ use churten_value::Text;
 
 use super::Embedded;
 use super::templates::Blocks;
-use crate::syntax::{Expr, ExprKind, Extent, Symbol, Template};
+use crate::syntax::{Expr, ExprKind, Extent, Form, Symbol, Template};
 use crate::{Callable, Error, Result, Templar, Val};
 
 /// A few values by name. A template has so few names that searching beats hashing.
@@ -49,6 +49,7 @@ impl<T: Clone> Table<T> {
 /// What a template shares with those that it includes, imports and extends.
 pub(super) struct Render {
     pub templar: Templar,
+    pub form: Form,
     pub embedded: Embedded,
     /// Each variable is read once, so changes to it are seen until the render ends.
     variables: Table<Option<Val>>,
@@ -85,9 +86,10 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    pub fn first(templar: &Templar, loaded: Loaded, embedded: Embedded) -> Rc<Self> {
+    pub fn first(templar: &Templar, loaded: Loaded, form: Form, embedded: Embedded) -> Rc<Self> {
         let render = Rc::new(Render {
             templar: templar.clone(),
+            form,
             embedded,
             variables: Table::default(),
             filters: Table::default(),
@@ -171,7 +173,7 @@ impl Frame {
     }
 
     pub fn place(&self, error: Error, at: Extent) -> Error {
-        error.at(self.source(), at)
+        error.rendering(self.unit.render.form, self.source(), at)
     }
 
     /// Places `error` on the operand that it blames, or else on the whole.

@@ -22,7 +22,7 @@ use frame::{Frame, Loaded};
 pub use globals::{GLOBALS, global_function};
 use output::Output;
 
-use crate::syntax::{Extent, Statement, Template};
+use crate::syntax::{Extent, Form, Statement, Template};
 use crate::{Error, Templar, Val};
 
 /// What becomes of a string literal that holds a template.
@@ -32,8 +32,8 @@ pub(crate) enum Embedded {
     Render,
 }
 
-pub(crate) fn render(templar: &Templar, source: &Text, template: Arc<Template>, embedded: Embedded) -> Val {
-    let frame = Frame::first(templar, Loaded { source: source.clone(), template }, embedded);
+pub(crate) fn render(templar: &Templar, source: &Text, template: Arc<Template>, form: Form, embedded: Embedded) -> Val {
+    let frame = Frame::first(templar, Loaded { source: source.clone(), template }, form, embedded);
     let mut out = Output::default();
     let ended = match frame.template().body.as_slice() {
         [Statement::Print(expr)] if !templar.session().is_tolerant() => match frame.eval(expr) {
@@ -43,7 +43,7 @@ pub(crate) fn render(templar: &Templar, source: &Text, template: Arc<Template>, 
         _ => frame.run_template(&mut out),
     };
     if let Err(error) = ended {
-        out.hold(error.at(source, Extent::new(0, source.len())).into());
+        out.hold(frame.place(error, Extent::new(0, source.len())).into());
         out.hold(Error::undefined("template potentially truncated").into());
     }
     frame.release();

@@ -67,7 +67,7 @@ impl Frame {
         let syntax = crate::Syntax { reads_header: false, ..(*self.template().syntax).clone() };
         match parse_cached(&source, Form::Template, &syntax) {
             Ok(template) => Ok(Ok(Loaded { source, template })),
-            Err(error) => Err(self.place(error.diagnostic(&source, Form::Template).into(), name.at)),
+            Err(error) => Err(self.place(Error::from(error.diagnostic(&source, Form::Template)).headed(), name.at)),
         }
     }
 

@@ -89,7 +89,9 @@ fn field(val: &Val, spec: Spec) -> Result<String> {
     let as_text = Spec { zero: false, ..spec };
     let as_number = if spec.zero && spec.align == Some('>') { Spec { align: Some('='), ..spec } } else { as_text };
     let refuse = |wanted: &str| Error::new(format!("%{kind} format: {wanted} is required, not {}", val.type_name()));
-    match (kind, val.check()?) {
+    match (kind, val) {
+        ('c' | 'o' | 'x' | 'X', Val::Fault(error)) => Err(error.clone().refused(refuse("an integer"))),
+        (_, Val::Fault(error)) => Err(error.clone()),
         ('s' | 'r' | 'a', _) => as_text.text(&convert(val, kind)?),
         ('c', Val::Str(text)) if text.chars().count() == 1 => as_text.pad("", text, '>'),
         ('c', _) => as_text.pad("", &character(val)?.to_string(), '>'),

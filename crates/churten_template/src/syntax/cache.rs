@@ -15,6 +15,15 @@ pub enum Form {
     Expression,
 }
 
+impl Form {
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Template => "template",
+            Self::Expression => "expression",
+        }
+    }
+}
+
 struct Reading {
     form: Form,
     syntax: Syntax,

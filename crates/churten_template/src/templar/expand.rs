@@ -89,7 +89,10 @@ impl Templar {
             parse_cached(source, form, &Syntax { extensions, ..syntax.clone() })
         };
         let rendered = match parsed {
-            Ok(template) => self.session().nested(|| Ok(eval::render(self, source, template, embedded))),
+            Ok(template) => self.session().nested(|| {
+                let val = eval::render(self, source, template, form, embedded).defined()?;
+                self.session().check_limits().map(|()| val)
+            }),
             Err(error) => Err(Error::from(error.diagnostic(source, form)).at(source, error.at)),
         };
         rendered.unwrap_or_else(|error| error.at(source, Extent::new(0, source.len())).into())

@@ -67,10 +67,13 @@ impl Session {
     /// Counts one pass of a loop.
     pub fn step(&self) -> Result<()> {
         self.steps.update(|steps| steps + 1);
-        if let Some(error) = &*self.exhausted.borrow() {
-            return Err(error.clone());
-        }
+        self.check_limits()?;
         STEPS.check(self.steps.get()).map_err(|limit| self.exhaust(limit))
+    }
+
+    /// Fails if a limit has been passed in the render that is under way, even if nothing used that failure.
+    pub(super) fn check_limits(&self) -> Result<()> {
+        self.exhausted.borrow().clone().map_or(Ok(()), Err)
     }
 
     /// Counts further steps, which the next [`Session::step`] holds against the limit.

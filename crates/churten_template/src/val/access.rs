@@ -106,12 +106,12 @@ fn slice_text(text: &str, picked: Range) -> String {
 
 /// The positions that a slice takes from a sequence of `length` items.
 pub(crate) fn slice_indices(length: usize, start: &Val, stop: &Val, step: &Val) -> Result<Range> {
-    let bound = |bound: &Val, operand: usize| match bound.check()? {
+    const WANTED: &str = "slice indices must be integers or None";
+    let bound = |bound: &Val, operand: usize| match bound {
+        Val::Fault(error) => Err(error.clone().refused(WANTED)),
         Val::None => Ok(None),
         Val::BigInt(huge) => Ok(Some(if huge.is_negative() { -i64::MAX } else { i64::MAX })),
-        other => {
-            other.as_int().map(Some).ok_or_else(|| Error::new("slice indices must be integers or None").blame(operand))
-        }
+        other => other.as_int().map(Some).ok_or_else(|| Error::new(WANTED).blame(operand)),
     };
     let step = bound(step, 3)?.unwrap_or(1);
     if step == 0 {

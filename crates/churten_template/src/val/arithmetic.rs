@@ -19,6 +19,9 @@ impl Val {
         }
         match (self.check()?, operator, right) {
             (Self::Str(template), Operator::Modulo, _) => format::percent(template, right).map(Self::from),
+            (Self::List(list), Operator::Add | Operator::Multiply, Self::Fault(error)) if !list.is_literal() => {
+                Err(error.clone().refused(mismatch(self, operator, right)))
+            }
             (_, _, Self::Fault(error)) => Err(error.clone()),
             (Self::Blank, _, _) | (_, _, Self::Blank) => Err(blank_error()),
             _ if self.is_number() && right.is_number() => match self.to_bigint().zip(right.to_bigint()) {

@@ -117,7 +117,9 @@ impl Val {
                 .map(|byte| bytes.contains(&byte))
                 .map_err(|_| Error::new("byte must be in range(0, 256)")),
             (Self::Str(_) | Self::Bytes(_), _) => {
-                Err(Error::new(format!("cannot look for {} in {}", wanted.check()?.kind(), self.kind())).blame(0))
+                let message = format!("cannot look for {} in {}", wanted.kind(), self.kind());
+                wanted.check().map_err(|error| error.refused(&message))?;
+                Err(Error::new(message).blame(0))
             }
             (Self::Dict(dict), _) => dict.contains(wanted).map_err(|error| error.blame(0)),
             (Self::Range(range), Self::Int(number)) => Ok(range.position(*number).is_some()),

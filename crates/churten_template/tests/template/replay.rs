@@ -15,10 +15,7 @@ fn templates_give_what_they_give_in_ansible() {
             Ok(value) => (value.map_or("omitted".to_owned(), |value| value.repr()), String::new()),
             Err(error) => (if error.is_undefined() { "undefined" } else { "failed" }.to_owned(), error.to_string()),
         };
-        // For `'%x' % missing`, Python complains of the type of the undefined value.
-        let is_better_said =
-            (found.as_str(), expected.as_str()) == ("undefined", "failed") && template.contains("' % ");
-        if found != expected && !is_better_said {
+        if found != expected {
             differences.push(format!("{template:?}\n  ansible: {expected:.200}\n  churten: {found:.200} {detail}"));
         }
     }
