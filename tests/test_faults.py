@@ -177,7 +177,7 @@ def test_an_agent_that_another_user_put_in_the_cache_is_not_run(churten: Engine,
     wait_until(lambda: not box.shell("pgrep churten", check=False), "the agent has ended")
     box.shell("cd ~deploy/.ansible/churten; chown nobody agent-*; chmod 777 . agent-*")
     churten.tasks("- ping:", box.inventory()).expect()
-    assert box.shell("cd ~deploy/.ansible/churten; stat -c '%U %a' . agent-*") == "deploy 700\ndeploy 700"
+    assert box.shell("cd ~deploy/.ansible/churten; stat -c '%U %a' . agent-*") == "deploy 700\ndeploy 755"
 
 
 @pytest.mark.parametrize("user", ["deploy", "root", "daemon"])

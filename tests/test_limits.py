@@ -125,3 +125,10 @@ def test_a_limit_can_be_changed(churten: Engine) -> None:
     tasks = "- debug: {msg: '{{ range(11) | list }}'}"
     churten.tasks(tasks, env={"CHURTEN_MAX_ITEMS": "10"}).expect(2, "more than 10 items")
     churten.tasks(tasks, env={"CHURTEN_MAX_ITEMS": "1e3"}).expect(0, "not a whole number")
+
+
+def test_an_inventory_script_that_never_stops_is_refused(churten: Engine) -> None:
+    script = churten.write("hosts.sh", "#!/bin/sh\nexec yes\n")
+    script.chmod(0o755)
+    run = churten.run("inventory", "-i", script, "--list", env={"ANSIBLE_INVENTORY_UNPARSED_FAILED": "true"})
+    assert run.code > 0 and "CHURTEN_MAX_FILE_SIZE" in run.output and run.peak_mib < 512, run.output[-3000:]

@@ -42,7 +42,7 @@ def test_a_run_starts_one_ssh_and_the_next_reuses_login_and_agent(churten: Engin
     churten.tasks(tasks, inventory).expect()
     assert (len(calls.read_text().splitlines()), sshd.logins()) == (2, 1)
     assert (agent.stat().st_ino, agent.stat().st_mtime_ns) == (cached.st_ino, cached.st_mtime_ns)
-    assert (agent.parent.stat().st_mode & 0o777, cached.st_mode & 0o777) == (0o700, 0o700)
+    assert (agent.parent.stat().st_mode & 0o777, cached.st_mode & 0o777) == (0o700, 0o755)
 
 
 def test_hosts_that_delegate_share_the_connection(churten: Engine, sshd: Sshd) -> None:

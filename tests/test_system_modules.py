@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness import Engine
+from harness import Engine, wait_until
 from hosts import Host
 
 WORKLOADS = Path(__file__).resolve().parents[1] / "benchmarks" / "workloads"
@@ -88,3 +88,25 @@ def test_packages_and_services_are_listed(churten: Engine, shared_host: Host) ->
           - ansible_facts.services['getty@.service'].state == 'unknown'
     """
     churten.tasks(tasks, shared_host.inventory(), "--become", env=NATIVE_ONLY).expect(0)
+
+
+def test_stat_tells_the_type_that_a_file_has_now(churten: Engine, host: Host) -> None:
+    """One `file` answers many tasks, until its patterns change."""
+    tasks = """
+        - {copy: {dest: "/tmp/a: b", content: "SPECIAL text\\n"}}
+        - {stat: {path: "/tmp/a: b"}, register: first}
+        - {copy: {dest: "/tmp/a: b", content: "#!/bin/sh\\necho é\\n"}}
+        - {stat: {path: "/tmp/a: b"}, register: second}
+        - {command: pgrep -x file, register: running}
+        - {copy: {dest: /etc/magic, content: "0 string SPECIAL special\\n!:mime text/x-special\\n"}}
+        - {copy: {dest: "/tmp/{{ item }}", content: "SPECIAL text\\n"}, loop: [plain, é]}
+        - {stat: {path: "/tmp/{{ item }}"}, loop: [plain, é], register: later}
+        - assert:
+            that:
+              - (first.stat.mimetype, first.stat.charset) == ('text/plain', 'us-ascii')
+              - (second.stat.mimetype, second.stat.charset) == ('text/x-shellscript', 'utf-8')
+              - running.stdout_lines | length == 1
+              - later.results | map(attribute='stat.mimetype') | list == ['text/x-special'] * 2
+    """
+    churten.tasks(tasks, host.inventory(), "--become", env=NATIVE_ONLY).expect()
+    wait_until(lambda: not host.shell("pgrep -x file", check=False), "`file` has ended")

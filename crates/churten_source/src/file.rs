@@ -19,8 +19,13 @@ static SHOWN_FROM: OnceLock<Option<PathBuf>> = OnceLock::new();
 
 /// Reads a file, or a pipe, to its end. One that is past the limit is an error of kind `FileTooLarge`.
 pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    read_as_file(std::fs::File::open(path)?)
+}
+
+/// Like [`read_file`], for a program's output that stands for a file.
+pub fn read_as_file(stream: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take((FILE_SIZE.get() as u64).saturating_add(1)).read_to_end(&mut bytes)?;
+    stream.take((FILE_SIZE.get() as u64).saturating_add(1)).read_to_end(&mut bytes)?;
     FILE_SIZE.check(bytes.len()).map_err(|error| io::Error::new(io::ErrorKind::FileTooLarge, &*error.message))?;
     Ok(bytes)
 }

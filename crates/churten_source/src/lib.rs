@@ -12,5 +12,5 @@ pub mod secrets;
 mod spelling;
 
 pub use diagnostic::{Category, Details, Diagnostic, Note, Result, Severity};
-pub use file::{Position, Source, SourceId, Span, read_file};
+pub use file::{Position, Source, SourceId, Span, read_as_file, read_file};
 pub use spelling::did_you_mean;

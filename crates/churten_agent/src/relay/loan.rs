@@ -1,27 +1,39 @@
 //! A copy of this program for another user to start, since only root can reach the one that is running.
 //!
-//! Copying a file is several times quicker than sending it through that user's shell.
+//! Linking or copying the file is several times quicker than sending it through that user's shell.
 
 use std::fs::{File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use churten_modules::files::close_for_running;
-use rustix::fs::StatVfsMountFlags;
-use tempfile::TempPath;
+use rustix::fs::{AtFlags, CWD, StatVfsMountFlags};
+use tempfile::{Builder, TempPath};
 
 use crate::process;
 
+const PREFIX: &str = "churten-agent.";
+
 /// Nobody else can change the copy, and it is removed when it is dropped.
 pub fn lend() -> Option<TempPath> {
-    ["/dev/shm", "/tmp", "/var/tmp"].into_iter().find_map(|folder| copy_into(folder).ok())
+    let can_execute =
+        |folder: &&str| rustix::fs::statvfs(*folder).is_ok_and(|it| !it.f_flag.contains(StatVfsMountFlags::NOEXEC));
+    let folders = || ["/dev/shm", "/tmp", "/var/tmp"].into_iter().filter(can_execute);
+    folders().find_map(|folder| link_into(folder).ok()).or_else(|| folders().find_map(|folder| copy_into(folder).ok()))
+}
+
+fn link_into(folder: &str) -> io::Result<TempPath> {
+    let program = process::own_program();
+    if program.metadata()?.permissions().mode() & 0o777 != 0o755 {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    let link = |path: &Path| Ok(rustix::fs::linkat(CWD, &program, CWD, path, AtFlags::SYMLINK_FOLLOW)?);
+    Ok(Builder::new().prefix(PREFIX).make_in(folder, link)?.into_temp_path())
 }
 
 fn copy_into(folder: &str) -> io::Result<TempPath> {
-    if rustix::fs::statvfs(folder)?.f_flag.contains(StatVfsMountFlags::NOEXEC) {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
-    let (mut file, path) = tempfile::Builder::new().prefix("churten-agent.").tempfile_in(folder)?.into_parts();
+    let (mut file, path) = Builder::new().prefix(PREFIX).tempfile_in(folder)?.into_parts();
     io::copy(&mut File::open(process::own_program())?, &mut file)?;
     file.set_permissions(Permissions::from_mode(0o555))?;
     close_for_running(file, &path);

@@ -1,9 +1,10 @@
 //! Programs that print an inventory as JSON.
 
-use std::process::{Command, Stdio};
+use std::io;
+use std::process::{self, Command, Stdio};
 
 use churten_config::{Overrides, settings};
-use churten_source::{Diagnostic, Result, Source, notices};
+use churten_source::{Diagnostic, Result, Source, notices, read_as_file};
 use churten_value::{Map, Text, Value};
 use foldhash::HashSet;
 
@@ -117,13 +118,23 @@ fn ask_for_host(reading: &Reading, host: &str) -> Result<Option<Value>> {
     vars.transpose().map_err(|error| output.explain(error.context(refusal())))
 }
 
+/// A stream that is past the limit is closed, which ends a program that has more to say.
+fn finish(command: &mut Command) -> io::Result<process::Output> {
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let (stdout, stderr) = child.stdout.take().zip(child.stderr.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+    let (stdout, stderr) = std::thread::scope(|scope| {
+        let complaints = scope.spawn(|| read_as_file(stderr));
+        (read_as_file(stdout), complaints.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    Ok(process::Output { status: child.wait()?, stdout: stdout?, stderr: stderr? })
+}
+
 impl Output {
     fn of(reading: &Reading, arguments: &[&str]) -> Result<Self> {
-        let finished =
-            Command::new(&reading.path).args(arguments).stdin(Stdio::inherit()).output().map_err(|cause| {
-                Diagnostic::error(format!("Failed to execute inventory script command '{}': {cause}", reading.name))
-                    .help("if the file is no program, take away its permission to execute")
-            })?;
+        let finished = finish(Command::new(&reading.path).args(arguments)).map_err(|cause| {
+            let error = format!("Failed to execute inventory script command '{}': {cause}", reading.name);
+            Diagnostic::error(error).help("if the file is no program, take away its permission to execute")
+        })?;
         let failed = Self { stdout: String::new(), stderr: String::from_utf8_lossy(&finished.stderr).into_owned() };
         let problem = match (finished.status.code(), String::from_utf8(finished.stdout)) {
             (Some(0), Ok(stdout)) => return Ok(Self { stdout, ..failed }),

@@ -8,6 +8,7 @@ pub mod file;
 pub mod find;
 pub mod known_hosts;
 pub mod lineinfile;
+mod media_type;
 pub mod replace;
 pub mod slurp;
 pub mod stat;

@@ -10,6 +10,7 @@ use churten_pystd::path::realpath;
 use churten_value::{Map, Value, map};
 use rustix::fs::Access;
 
+use super::media_type;
 use crate::files::{Algorithm, InodeFlags, is_accessible, reason, selinux_label};
 use crate::{CheckMode, Context, Failure, Module, Outcome, accounts, probe};
 
@@ -84,7 +85,7 @@ impl Module for Stat {
         let has_checksum = self.get_checksum && status.is_file() && stat.is_true("readable");
         let (checksum, media) = std::thread::scope(|scope| {
             let summing = has_checksum.then(|| scope.spawn(|| self.checksum_algorithm.of_file(path)));
-            let media = self.get_mime.then(|| media_type(context, path));
+            let media = self.get_mime.then(|| media_type::of(context, path));
             (summing.map(probe::joined), media)
         });
         stat.extend(checksum.transpose()?.map(|checksum| ("checksum", checksum)));
@@ -125,25 +126,6 @@ pub(super) fn describe(path: &Path, status: &Metadata) -> Map {
     let bits = names.into_iter().zip(0..).chain([("isgid", 10), ("isuid", 11)]);
     description.extend(bits.map(|(name, bit)| (name, mode & 1 << bit != 0)));
     description
-}
-
-/// What `file` says. It is started only where the answer depends on the content.
-fn media_type(context: &Context, path: &Path) -> Option<(String, String)> {
-    let program = context.tool("file").ok()?;
-    let status = path.symlink_metadata().ok()?;
-    let plain = match status.file_type() {
-        kind if kind.is_dir() => Some("inode/directory"),
-        kind if kind.is_file() && status.len() == 0 => Some("inode/x-empty"),
-        // That variable has `file` follow links, and what it says of a broken one depends on its version.
-        kind if kind.is_symlink() && path.exists() && context.env("POSIXLY_CORRECT").is_none() => Some("inode/symlink"),
-        _ => None,
-    };
-    if let Some(kind) = plain {
-        return Some((kind.into(), "binary".into()));
-    }
-    let answer = program.args(["--mime-type", "--mime-encoding", "--"]).arg(path).read()?;
-    let (kind, charset) = answer.rsplit_once(':')?.1.split_once(';')?;
-    Some((kind.trim().into(), charset.split_once('=')?.1.trim().into()))
 }
 
 fn inode_flags(path: &Path) -> Map {

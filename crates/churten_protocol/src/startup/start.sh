@@ -41,6 +41,8 @@ if [ -n "$cache" ]; then
         if reserve "$cache" 2>/dev/null; then
             find "$cache" -type f -mtime +30 -exec rm -f {} + 2>/dev/null
             receive
+            # The folder keeps others out. A become user may be given a link to the file.
+            chmod 755 "$new"
             mv -f "$new" "$agent" && exec "$agent" serve "$marker"
             exec "$new" serve "$marker" "$new"
         fi
