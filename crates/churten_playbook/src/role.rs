@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use churten_source::Span;
-use churten_value::{Map, Value};
+use churten_value::{Map, Text, Value};
 
 use crate::Keywords;
 
@@ -43,10 +43,10 @@ pub struct Role {
 /// Which of a role's files one use of it reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Entry {
-    pub tasks: Option<String>,
-    pub handlers: Option<String>,
-    pub defaults: Option<String>,
-    pub vars: Option<String>,
+    pub tasks: Option<Text>,
+    pub handlers: Option<Text>,
+    pub defaults: Option<Text>,
+    pub vars: Option<Text>,
 }
 
 /// Equal for uses of a role that count as the same, of which a host runs only the first in a play.

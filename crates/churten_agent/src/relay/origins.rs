@@ -19,7 +19,8 @@ type Stamp = Option<(u64, u64, i64, i64)>;
 
 pub struct Origins {
     user: String,
-    policy: Vec<Stamp>,
+    /// A file that is added to one of the folders changes that folder's stamp.
+    policy: Vec<(PathBuf, Stamp)>,
     accounts: [Stamp; 2],
     /// Of the account files only these lines matter, so adding other users restarts nothing.
     entries: Vec<String>,
@@ -34,7 +35,8 @@ impl Origins {
     pub fn have_changed(&mut self) -> bool {
         let accounts = ACCOUNTS.map(stamp);
         let were_edited = std::mem::replace(&mut self.accounts, accounts) != accounts;
-        (were_edited && entries(&self.user) != self.entries) || policy() != self.policy
+        (were_edited && entries(&self.user) != self.entries)
+            || self.policy.iter().any(|(path, earlier)| stamp(path) != *earlier)
     }
 }
 
@@ -42,9 +44,10 @@ fn stamp(path: impl AsRef<Path>) -> Stamp {
     fs::metadata(path).ok().map(|file| (file.ino(), file.size(), file.ctime(), file.ctime_nsec()))
 }
 
-fn policy() -> Vec<Stamp> {
+fn policy() -> Vec<(PathBuf, Stamp)> {
     let inside = POLICY_FOLDERS.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-    POLICY_FILES.iter().chain(&POLICY_FOLDERS).map(PathBuf::from).chain(inside).map(stamp).collect()
+    let paths = POLICY_FILES.iter().chain(&POLICY_FOLDERS).map(PathBuf::from).chain(inside);
+    paths.map(|path| (path.clone(), stamp(path))).collect()
 }
 
 /// The user's own lines and the ids of its groups; for a user given as a number, everything.

@@ -105,7 +105,9 @@ impl Parser<'_> {
                 let message = format!("Expected key=value host variable assignment, got: {assignment}");
                 return Err(Diagnostic::parse_error(message).help("put quotes around a value that has spaces"));
             };
-            let start = line.find(assignment.as_str()).map(|at| at + name.len() + 1);
+            let start =
+                line.match_indices(assignment.as_str()).find(|(at, _)| line[..*at].ends_with(char::is_whitespace));
+            let start = start.map(|(at, _)| at + name.len() + 1);
             let span = start.map_or(span, |start| span.slice(start..start + value.len()));
             vars.insert_at(name, literal_or_text(value, span), Some(span));
         }

@@ -55,7 +55,7 @@ impl Builder<'_> {
             let fault = || Diagnostic::error(format!("`{key}` must be true or false, not {}", value.describe()));
             value.to_switch().map(Some).ok_or_else(fault)
         };
-        let file = |key: &str| fields::given(call.args, key).map(|name| name.to_string());
+        let file = |key: &str| fields::given(call.args, key).map(|name| name.to_text());
         let request = Request {
             span: call.task.span,
             vars: call.vars.clone(),
@@ -77,11 +77,10 @@ impl Builder<'_> {
             scope.add_includer(Includer::Role(role.path.clone()));
             Ok((self.expand_role(&role, Some(&scope), validate.unwrap_or(true))?, role))
         });
-        let (expanded, role) =
-            loaded.map_err(|error| at_missing_entry(error, call.args)).map_err(|error| match is_rescuable {
-                Some(false) => error.context("Could not include role").category(Category::Parse),
-                _ => error,
-            })?;
+        let (expanded, role) = loaded.map_err(|error| match is_rescuable {
+            Some(false) => error.context("Could not include role").category(Category::Parse),
+            _ => error,
+        })?;
         self.roles.push(role);
         self.imported_handlers.extend(expanded.handlers);
         Ok(expanded.steps)
@@ -163,8 +162,8 @@ impl Builder<'_> {
             is_public: request.is_public,
             params: request.params,
             call_vars: request.vars,
-            defaults: files.variables("defaults", request.entry.defaults.as_deref())?,
-            vars: files.variables("vars", request.entry.vars.as_deref())?,
+            defaults: files.variables("defaults", request.entry.defaults.as_ref())?,
+            vars: files.variables("vars", request.entry.vars.as_ref())?,
             argument_specs: files.argument_specs(&meta)?,
             dependencies,
             keywords: request.keywords,
@@ -215,16 +214,6 @@ impl Builder<'_> {
         let core = if folder.collection.is_some() { "ansible.builtin" } else { "ansible.legacy" };
         Ok(ending_in_core(home.into_iter().chain(others).map(str::to_owned).collect(), core))
     }
-}
-
-/// Places the error of a file that `tasks_from` or its like asks for in vain.
-fn at_missing_entry(error: Diagnostic, args: &Map) -> Diagnostic {
-    let is_meant = |key: &&str| {
-        let asked = key.strip_suffix("_from").zip(args.get_str(key));
-        asked.is_some_and(|(part, file)| error.message.ends_with(&format!("{part}/{file}")))
-    };
-    let span = args.names().find(is_meant).and_then(|key| args.span_of(key));
-    error.at(span)
 }
 
 fn role_name(name: Option<&Value>) -> Result<Text> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use churten_loader::{RoleFolder, find_vars_files, paths};
 use churten_source::{Category, Diagnostic, Result};
-use churten_value::{List, Map, Value};
+use churten_value::{List, Map, Text, Value};
 
 use super::Parser;
 use super::fields::{self, EVERYWHERE, Keys};
@@ -21,7 +21,7 @@ pub(super) struct RoleFiles<'a> {
 
 impl RoleFiles<'_> {
     /// The layers of `defaults` or `vars`.
-    pub fn variables(&self, part: &str, entry: Option<&str>) -> Result<Vec<Map>> {
+    pub fn variables(&self, part: &str, entry: Option<&Text>) -> Result<Vec<Map>> {
         let mut layers = Vec::new();
         for file in self.find(part, entry, true)? {
             match self.parser.loader.load(&file)? {
@@ -34,7 +34,7 @@ impl RoleFiles<'_> {
     }
 
     /// The entries of `tasks` or `handlers`.
-    pub fn tasks(&self, part: &str, entry: Option<&str>) -> Result<List> {
+    pub fn tasks(&self, part: &str, entry: Option<&Text>) -> Result<List> {
         match self.single(part, entry)? {
             Value::List(entries) => Ok(entries),
             other if other.is_truthy() => Err(self.misshapen(part, "a list of tasks", &other)),
@@ -66,17 +66,19 @@ impl RoleFiles<'_> {
         Ok(holder.get("argument_specs").and_then(Value::as_map).cloned().unwrap_or_default())
     }
 
-    fn single(&self, part: &str, entry: Option<&str>) -> Result<Value> {
+    fn single(&self, part: &str, entry: Option<&Text>) -> Result<Value> {
         self.find(part, entry, false)?.first().map_or(Ok(Value::None), |file| self.parser.loader.load(file))
     }
 
-    fn find(&self, part: &str, entry: Option<&str>, allow_folder: bool) -> Result<Vec<PathBuf>> {
+    fn find(&self, part: &str, entry: Option<&Text>, allow_folder: bool) -> Result<Vec<PathBuf>> {
         let folder = self.folder.path.join(part);
+        let (span, entry) = (entry.and_then(Text::span), entry.map(Text::as_str));
         let search = || self.search(&folder, part, entry, allow_folder);
         match self.parser.memory {
             Some(memory) => memory.role_files((folder.clone(), entry.map(str::to_owned)), search),
             None => search(),
         }
+        .map_err(|error| error.at(span))
     }
 
     /// A file that is asked for by name must be there; `main` need not be.

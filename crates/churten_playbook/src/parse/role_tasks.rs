@@ -40,8 +40,8 @@ impl Builder<'_> {
         let folder =
             RoleFolder { name: role.name.clone(), collection: role.collection.clone(), path: role.path.clone() };
         let files = RoleFiles { parser: self.parser, folder: &folder };
-        let tasks = files.tasks("tasks", role.entry.tasks.as_deref())?;
-        let handlers = files.tasks("handlers", role.entry.handlers.as_deref())?;
+        let tasks = files.tasks("tasks", role.entry.tasks.as_ref())?;
+        let handlers = files.tasks("handlers", role.entry.handlers.as_ref())?;
 
         out.steps.extend(self.argument_check(&role, &scope).filter(|_| validate).map(Step::from));
         out.steps.extend(self.steps(&tasks, &scope)?);

@@ -31,9 +31,6 @@ const STRETCH: usize = 16 << 10;
 /// A first try at all of a long text gets the allowance divided by this.
 const GLANCE_SHARE: usize = 20;
 
-/// A lazy repeat steps back once for each character that it takes, so in a huge text it gets this many allowances.
-const FAR_FACTOR: usize = 10;
-
 /// Where a match must lie, seen from the starting position.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Goal {
@@ -81,8 +78,8 @@ pub(super) struct Pattern {
     /// With those that the pattern itself sets.
     pub flags: Flags,
     pub groups: Groups,
-    /// By purpose, then by the three properties of the text.
-    forms: [[OnceLock<Box<Form>>; 8]; 5],
+    /// By purpose, then by the two properties of the text.
+    forms: [[OnceLock<Box<Form>>; 4]; 5],
 }
 
 impl Pattern {
@@ -141,16 +138,14 @@ impl Pattern {
 
     fn form(&self, subject: &Subject<'_>, purpose: Purpose) -> Result<Option<&fancy_regex::Regex>> {
         let shape = TextShape { one_line: subject.shape.one_line || !self.source.contains('$'), ..subject.shape };
-        let goes_far =
-            subject.text.len() > BACKTRACKS.get() / 2 && ["*?", "+?"].iter().any(|lazy| self.source.contains(lazy));
-        let index = usize::from(shape.ascii) + 2 * usize::from(shape.one_line) + 4 * usize::from(goes_far);
-        match &**self.forms[purpose as usize][index].get_or_init(|| Box::new(self.build(shape, purpose, goes_far))) {
+        let index = usize::from(shape.ascii) + 2 * usize::from(shape.one_line);
+        match &**self.forms[purpose as usize][index].get_or_init(|| Box::new(self.build(shape, purpose))) {
             Ok(form) => Ok(form.as_ref()),
             Err(error) => Err(error.clone()),
         }
     }
 
-    fn build(&self, shape: TextShape, purpose: Purpose, goes_far: bool) -> Form {
+    fn build(&self, shape: TextShape, purpose: Purpose) -> Form {
         let pattern = syntax::translate(&self.source, self.given_flags, shape)?.text;
         SIZE.check(pattern.matches(r"\p{").count().saturating_mul(CLASS_SIZE))?;
         let pattern = match purpose {
@@ -158,11 +153,7 @@ impl Pattern {
             Purpose::Stretch => format!(r"(?s:.){{0,{STRETCH}}}?\K(?:{pattern})"),
             Purpose::Plain | Purpose::NotEmpty | Purpose::Glance => pattern,
         };
-        let steps = match purpose {
-            Purpose::Glance => BACKTRACKS.get() / GLANCE_SHARE,
-            _ if goes_far => BACKTRACKS.get().saturating_mul(FAR_FACTOR),
-            _ => BACKTRACKS.get(),
-        };
+        let steps = BACKTRACKS.get() / if purpose == Purpose::Glance { GLANCE_SHARE } else { 1 };
         let built = RegexBuilder::new(&pattern)
             .backtrack_limit(steps)
             .delegate_size_limit(SIZE.get())
