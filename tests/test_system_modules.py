@@ -93,13 +93,13 @@ def test_packages_and_services_are_listed(churten: Engine, shared_host: Host) ->
 def test_stat_tells_the_type_that_a_file_has_now(churten: Engine, host: Host) -> None:
     """One `file` answers many tasks, until its patterns change."""
     tasks = """
-        - {copy: {dest: "/tmp/a: b", content: "SPECIAL text\\n"}}
+        - {copy: {dest: "/tmp/a: b", content: "marked words\\n"}}
         - {stat: {path: "/tmp/a: b"}, register: first}
         - {copy: {dest: "/tmp/a: b", content: "#!/bin/sh\\necho é\\n"}}
         - {stat: {path: "/tmp/a: b"}, register: second}
         - {command: pgrep -x file, register: running}
-        - {copy: {dest: /etc/magic, content: "0 string SPECIAL special\\n!:mime text/x-special\\n"}}
-        - {copy: {dest: "/tmp/{{ item }}", content: "SPECIAL text\\n"}, loop: [plain, é]}
+        - {copy: {dest: /etc/magic, content: "0 string marked special\\n!:mime text/x-special\\n"}}
+        - {copy: {dest: "/tmp/{{ item }}", content: "marked words\\n"}, loop: [plain, é]}
         - {stat: {path: "/tmp/{{ item }}"}, loop: [plain, é], register: later}
         - assert:
             that:
