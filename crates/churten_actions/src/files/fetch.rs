@@ -44,7 +44,9 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     }
     check_paths(&task.call().args)?;
     let fetch: Fetch = parse(task)?;
-    let earlier_copy = fetch.destination(task, &fetch.src).ok().filter(|dest| dest.metadata().is_ok_and(is_small_file));
+    // A `flat` copy may be of another host's file, whose checksum is not for this one to know.
+    let earlier_copy = fetch.destination(task, &fetch.src).ok();
+    let earlier_copy = earlier_copy.filter(|dest| !fetch.flat && dest.metadata().is_ok_and(is_small_file));
     let errand =
         Errand::BringBack { unless_checksum: earlier_copy.and_then(|dest| Algorithm::Sha1.of_file(&dest).ok()) };
     let stat_alone = stat(&fetch.src, true);
