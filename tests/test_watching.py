@@ -273,3 +273,18 @@ def test_piped_output_keeps_escape_codes_while_errors_go_to_a_terminal(churten: 
     os.close(slave)
     os.close(master)
     assert b"\x1b]0;title\x07\x1b[2J" in done.stdout
+
+
+def test_the_debugger_renders_what_is_typed_but_not_what_a_host_said(churten: Engine) -> None:
+    play = """
+        - hosts: quick
+          gather_facts: false
+          tasks:
+            - {debug: {msg: !unsafe "{{ 6 * 7 }}"}, debugger: always}
+    """
+    with in_terminal(churten, play) as terminal:
+        commands = ["task.args['msg'] = [result.msg, '{{ 5 * 5 }}']", "redo", "continue"]
+        for number, command in enumerate(commands, 1):
+            wait_until(lambda count=number: terminal.text.count("(debug)> ") == count, "the debugger asks")
+            os.write(terminal.master, f"{command}\n".encode())
+    assert re.search(r'"\{\{ 6 \* 7 \}\}",\s+25\s', terminal.text), terminal.text

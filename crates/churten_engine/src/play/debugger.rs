@@ -115,7 +115,8 @@ impl Edits {
         } else if let Some(name) = command.strip_prefix("del ").and_then(|target| key(target, "task.args")) {
             self.args.push((name?, None));
         } else if let Some((target, value)) = assignment {
-            let value = evaluate(value)?.map_text(&|text| text.clone().trusted());
+            // What was typed may be a template, but not what it copies from a result.
+            let value = evaluate(value)?.map_text(&|text| text.clone().trusted_if(value.contains(text.as_str())));
             match (key(target, "task.args"), key(target, "task_vars")) {
                 (Some(name), _) => self.args.push((name?, Some(value))),
                 (_, Some(name)) => drop(self.variables.insert(name?, value)),
