@@ -88,6 +88,7 @@ impl Runner {
         let code = run.finish();
         self.audience.python.get().inspect(|callbacks| callbacks.finish());
         screen::report().finish();
+        project.variables().abandon();
         outcome.map(|()| code)
     }
 

@@ -107,6 +107,11 @@ impl Variables {
         self.change(host, |state| state.set.update(variables))
     }
 
+    /// Lets go of what tasks have left without freeing it, which takes long and is needless just before the process ends.
+    pub fn abandon(&self) {
+        std::mem::forget(std::mem::take(&mut *self.hosts.write().unwrap_or_else(PoisonError::into_inner)));
+    }
+
     pub(crate) fn state(&self, host: &Text) -> Result<HostState> {
         let known = self.hosts.read().unwrap_or_else(PoisonError::into_inner).get(host).cloned();
         known.map_or_else(|| self.change(host, |state| state.clone()), Ok)

@@ -34,11 +34,13 @@ struct Reader<'a> {
     trusted: bool,
     /// Records repeat their keys, so each is allocated once.
     keys: HashMap<&'a str, Text, RandomState>,
+    /// The entries of the maps that are being read, so that each map is made once, at its full size.
+    entries: Vec<(Value, Value, Option<Span>)>,
 }
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, source: Option<SourceId>, trusted: bool) -> Self {
-        Self { text, at: 0, source, trusted, keys: HashMap::default() }
+        Self { text, at: 0, source, trusted, keys: HashMap::default(), entries: Vec::new() }
     }
 
     fn document(mut self) -> Result<Value> {
@@ -83,7 +85,7 @@ impl<'a> Reader<'a> {
     }
 
     fn map(&mut self, depth: usize) -> Result<Map> {
-        let (start, mut map) = (self.at, Map::new());
+        let (start, first) = (self.at, self.entries.len());
         self.members(depth, "}", |reader| {
             let key_start = reader.at;
             if reader.peek() != Some(b'"') {
@@ -92,10 +94,12 @@ impl<'a> Reader<'a> {
             let key = reader.string(true)?.trusted_if(reader.trusted).at(reader.span_from(key_start));
             reader.expect(":")?;
             let value_start = reader.at;
-            map.insert_at(key, reader.value(depth)?, reader.span_from(value_start));
+            let value = reader.value(depth)?;
+            reader.entries.push((key.into(), value, reader.span_from(value_start)));
             Ok(())
         })?;
-        Ok(map.at(self.span_from(start)))
+        let span = self.span_from(start);
+        Ok(Map::loaded(self.entries.drain(first..), span))
     }
 
     /// Reads from an opening bracket to `close`, calling `member` at the start of each member.

@@ -53,6 +53,12 @@ impl Map {
         Self(Arc::new(Entries { slots: table.into(), ..Entries::default() }))
     }
 
+    /// A map as a file has it, with the span of the whole and of each value.
+    pub(crate) fn loaded(entries: impl Iterator<Item = (Value, Value, Option<Span>)>, span: Option<Span>) -> Self {
+        let table: Table = entries.map(|(key, value, span)| (key, Slot { value, span })).collect();
+        Self(Arc::new(Entries { slots: table.into(), span, ..Entries::default() }))
+    }
+
     /// Records where the map is written.
     pub fn at(mut self, span: impl Into<Option<Span>>) -> Self {
         Arc::make_mut(&mut self.0).span = span.into();
