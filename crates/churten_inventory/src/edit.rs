@@ -10,7 +10,7 @@ use churten_value::{Map, Text, Value};
 use crate::group::safe_name;
 use crate::{Group, GroupId, Host, HostId, Inventory, is_localhost};
 
-pub(crate) static HOSTS: Limit = Limit::new("hosts", "CHURTEN_MAX_HOSTS", 1_000_000);
+pub(crate) static HOSTS: Limit = Limit::new("hosts", "CHURTEN_MAX_HOSTS", 500_000);
 
 impl Inventory {
     /// Adds a group unless it is there. `force_valid_group_names` may change its name.

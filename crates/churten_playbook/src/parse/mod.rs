@@ -33,7 +33,7 @@ pub(crate) use scope::Scope;
 use crate::{Play, Role, Task};
 
 static IMPORT_DEPTH: Limit = Limit::new("levels of static imports", "CHURTEN_MAX_IMPORT_DEPTH", 100);
-static PLAY_SIZE: Limit = Limit::new("tasks and roles in one play", "CHURTEN_MAX_PLAY_SIZE", 200_000);
+static PLAY_SIZE: Limit = Limit::new("tasks and roles in one play", "CHURTEN_MAX_PLAY_SIZE", 100_000);
 
 /// Templates what must be known to load a playbook: the names of imported files and roles.
 pub trait StaticTemplar {
