@@ -1,6 +1,7 @@
 //! Python's `shlex`: words as a POSIX shell quotes them, with no expansion.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::str::Chars;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,23 +23,27 @@ impl std::error::Error for Error {}
 
 /// `shlex.split(text)`.
 pub fn split(text: &str) -> Result<Vec<String>, Error> {
-    words(text, false)
+    Ok(words(text, false)?.into_iter().map(|(word, _)| word).collect())
 }
 
-/// `shlex.split(text, comments=True)`: an unquoted `#` ends the line, even inside a word.
-pub fn split_with_comments(text: &str) -> Result<Vec<String>, Error> {
+/// `shlex.split(text, comments=True)`, and where each word is written. An unquoted `#` ends the line, even inside a word.
+pub fn split_with_comments(text: &str) -> Result<Vec<(String, Range<usize>)>, Error> {
     words(text, true)
 }
 
-fn words(text: &str, comments: bool) -> Result<Vec<String>, Error> {
-    let mut words = Vec::new();
-    let mut word: Option<String> = None;
+fn words(text: &str, comments: bool) -> Result<Vec<(String, Range<usize>)>, Error> {
+    let (mut words, mut word, mut start) = (Vec::new(), None::<String>, 0);
     let mut chars = text.chars();
-    while let Some(c) = chars.next() {
+    loop {
+        let at = text.len() - chars.as_str().len();
+        if word.is_none() {
+            start = at;
+        }
+        let Some(c) = chars.next() else { break };
         match c {
-            ' ' | '\t' | '\r' | '\n' => words.extend(word.take()),
+            ' ' | '\t' | '\r' | '\n' => words.extend(word.take().map(|word| (word, start..at))),
             '#' if comments => {
-                words.extend(word.take());
+                words.extend(word.take().map(|word| (word, start..at)));
                 chars.find(|&c| c == '\n');
             }
             '\'' | '"' => quoted(&mut chars, c, word.get_or_insert_default())?,
@@ -46,7 +51,7 @@ fn words(text: &str, comments: bool) -> Result<Vec<String>, Error> {
             c => word.get_or_insert_default().push(c),
         }
     }
-    words.extend(word);
+    words.extend(word.map(|word| (word, start..text.len())));
     Ok(words)
 }
 

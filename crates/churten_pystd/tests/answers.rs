@@ -33,7 +33,9 @@ fn answer(function: &str, arguments: &[&str]) -> Answer {
         ("sub", [pattern, with, text]) => json!(re::compile(pattern, Flags::NONE)?.sub(with, text, 0)?),
         ("escape", [text]) => json!(re::escape(text)),
         ("split", [text]) => json!(shlex::split(text)?),
-        ("split_with_comments", [text]) => json!(shlex::split_with_comments(text)?),
+        ("split_with_comments", [text]) => {
+            json!(shlex::split_with_comments(text)?.iter().map(|(word, _)| word).collect::<Vec<_>>())
+        }
         ("quote", [text]) => json!(shlex::quote(text)),
         ("fnmatch", [name, pattern]) => json!(fnmatch::fnmatch(name, pattern)),
         ("path", [path]) => {

@@ -23,28 +23,22 @@ pub(crate) fn written(key: &str, value: &Value, span: Option<Span>) -> Option<Fi
         word.contains("version") || ["ver", "release", "releases", "tag", "tags", "branch", "series"].contains(&word)
     });
     let span = span.filter(|_| is_version)?;
-    let (span, spelling) = spelling(key, span);
-    Some(finding(value, span, spelling, true)?.fixed_by(span, span.text(), quoted(spelling, span)))
+    Some(finding(value, span, true)?.fixed_by(span, span.text(), quoted(digits(span), span)))
 }
 
 /// A value that is turned into text. A fraction such as `0.50` is hardly a version.
 pub(crate) fn as_text(value: &Inferred) -> Option<Finding> {
     let known = value.as_known().filter(|known| matches!(known, Value::Float(number) if *number >= 1.0))?;
-    let (span, spelling) = spelling(value.origin.as_ref().map_or("", |origin| &origin.name), value.written?);
-    finding(known, span, spelling, false)
+    finding(known, value.written?, false)
 }
 
-/// The place and the digits of a number. On a host's line of an INI inventory, quotes do not keep a word from being
-/// one, and its place is then the whole line.
-fn spelling(key: &str, span: Span) -> (Span, &'static str) {
-    let (line, start) = (span.text(), format!("{key}="));
-    let word = line.split_ascii_whitespace().rfind(|word| word.starts_with(&start));
-    let Some(written) = word.map(|word| &word[start.len()..]) else { return (span, line) };
-    let at = written.as_ptr().addr() - line.as_ptr().addr();
-    (span.slice(at..at + written.len()), written.trim_matches(['"', '\'']))
+/// On a host's line of an INI inventory, quotes do not keep a word from being a number.
+fn digits(span: Span) -> &'static str {
+    span.text().trim_matches(['"', '\''])
 }
 
-fn finding(value: &Value, span: Span, spelling: &str, is_certain: bool) -> Option<Finding> {
+fn finding(value: &Value, span: Span, is_certain: bool) -> Option<Finding> {
+    let spelling = digits(span);
     let is_lossy = matches!(value, Value::Float(_))
         && spelling.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
         && spelling.ends_with('0')

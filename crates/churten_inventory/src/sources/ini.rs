@@ -91,7 +91,7 @@ impl Parser<'_> {
     fn hosts(&mut self, line: &str, span: Span) -> Result<()> {
         let words = shlex::split_with_comments(line)
             .map_err(|cause| Diagnostic::parse_error(format!("Error parsing host definition: {cause}")))?;
-        let Some((pattern, assignments)) = words.split_first() else { return Ok(()) };
+        let Some(((pattern, _), assignments)) = words.split_first() else { return Ok(()) };
         let refuse =
             |reason| Err(Diagnostic::parse_error(format!("Invalid host pattern '{pattern}' supplied, {reason}")));
         if pattern == "---" {
@@ -100,15 +100,13 @@ impl Parser<'_> {
             return refuse("ending in ':' is not allowed, this character is reserved to provide a port.");
         }
         let mut vars = Map::new();
-        for assignment in assignments {
+        for (assignment, place) in assignments {
             let Some((name, value)) = assignment.split_once('=') else {
                 let message = format!("Expected key=value host variable assignment, got: {assignment}");
                 return Err(Diagnostic::parse_error(message).help("put quotes around a value that has spaces"));
             };
-            let start =
-                line.match_indices(assignment.as_str()).find(|(at, _)| line[..*at].ends_with(char::is_whitespace));
-            let start = start.map(|(at, _)| at + name.len() + 1);
-            let span = start.map_or(span, |start| span.slice(start..start + value.len()));
+            let start = line[place.clone()].find('=').map_or(0, |at| at + 1);
+            let span = span.slice(place.start + start..place.end);
             vars.insert_at(name, literal_or_text(value, span), Some(span));
         }
         add_hosts(self.inventory, pattern, self.group, &vars)
