@@ -52,9 +52,12 @@ impl Argument for Attribute {
 
 pub fn fold_case(value: Val, case_sensitive: bool) -> Val {
     match &value {
-        Val::Str(text) if !case_sensitive && text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii()) => {
-            text.to_lowercase().into()
-        }
+        Val::Str(text) if !case_sensitive && !is_folded(text) => text.to_lowercase().into(),
         _ => value,
     }
+}
+
+/// Whether [`fold_case`] surely leaves it as it is.
+pub fn is_folded(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
 }

@@ -24,7 +24,7 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Like [`read_file`], for a program's output that stands for a file.
 pub fn read_as_file(stream: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(4096);
     stream.take((FILE_SIZE.get() as u64).saturating_add(1)).read_to_end(&mut bytes)?;
     FILE_SIZE.check(bytes.len()).map_err(|error| io::Error::new(io::ErrorKind::FileTooLarge, &*error.message))?;
     Ok(bytes)

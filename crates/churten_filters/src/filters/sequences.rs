@@ -5,6 +5,8 @@ use churten_template::limits::{ITEMS, RENDER_SIZE};
 use churten_template::{Error, Function, ListRef, Result, Stringified, Val};
 use churten_value::Type;
 
+use churten_value::List;
+
 use crate::attribute::Attribute;
 use crate::types;
 
@@ -36,7 +38,10 @@ pub fn family() -> Vec<Function> {
         Function::new(
             "flatten(mylist, levels, skip_nulls=true)",
             "The items of nested lists in one list, without nulls and the strings `None` and `null`.",
-            flatten,
+            |items: Vec<Val>, levels: Option<f64>, skip_nulls: bool| match flatten_grown(&items, levels, skip_nulls) {
+                Some(flat) => Ok(Val::from(flat)),
+                None => flatten(items, levels, skip_nulls).map(Val::from),
+            },
         ),
         Function::new("batch(value, linecount, fill_with)", "The items in lists of a given length.", batch),
         Function::new("slice(value, slices, fill_with)", "The items in a given number of lists.", slice),
@@ -83,7 +88,7 @@ pub(super) fn flatten(items: Vec<Val>, levels: Option<f64>, skip_nulls: bool) ->
         let Some(innermost) = open.last_mut() else { break };
         match innermost.next() {
             None => drop(open.pop()),
-            Some(item) if skip_nulls && (item.is_none() || matches!(item.as_str(), Some("None" | "null"))) => {}
+            Some(item) if skip_nulls && (item.is_none() || spells_null(item.as_str())) => {}
             Some(item @ (Val::List(_) | Val::Tuple(_) | Val::Range(_)))
                 if levels.is_none_or(|most| open.len() as f64 <= most) =>
             {
@@ -94,6 +99,22 @@ pub(super) fn flatten(items: Vec<Val>, levels: Option<f64>, skip_nulls: bool) ->
         }
     }
     Ok(flat.into())
+}
+
+/// Where the first item is a long list of scalars, as in a fact that grows in a loop, the result shares that list.
+fn flatten_grown(items: &[Val], levels: Option<f64>, skip_nulls: bool) -> Option<List> {
+    let (first, rest) = items.split_first().filter(|_| levels.is_none_or(|most| most >= 1.0))?;
+    let start = first.as_list()?.as_many_scalars()?;
+    if skip_nulls && start.iter().any(|item| item.is_none() || spells_null(item.as_str())) {
+        return None;
+    }
+    let added = flatten(rest.to_vec(), levels, skip_nulls).ok()?.as_scalars()?;
+    ITEMS.check(start.len() + added.len()).ok()?;
+    Some(start.followed_by(&added))
+}
+
+fn spells_null(text: Option<&str>) -> bool {
+    matches!(text, Some("None" | "null"))
 }
 
 fn batch(items: Vec<Val>, length: i64, filler: Option<Val>) -> Result<Vec<ListRef>> {

@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use foldhash::{HashSet, HashSetExt};
 use indexmap::IndexMap;
 
-use crate::attribute::Attribute;
+use crate::attribute::{Attribute, is_folded};
 use crate::types;
 
 pub fn family() -> Vec<Function> {
@@ -67,13 +67,12 @@ fn unique(items: Val, case_sensitive: Option<bool>, attribute: Attribute) -> Res
 
 /// With these, a fact that grows in a loop stays a stored list, and is not converted there and back.
 fn scalars(items: &Val) -> Option<List> {
-    items.as_list().filter(|list| list.len() > 50)?.as_scalars()
+    items.as_list()?.as_many_scalars()
 }
 
 /// Whether no two items are equal, whatever their letter case.
 fn is_surely_distinct(list: &List) -> bool {
     let mut seen = HashSet::with_capacity(list.len());
-    let is_folded = |text: &str| text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
     list.iter().all(|item| item.as_str().is_none_or(is_folded) && seen.insert(item))
 }
 

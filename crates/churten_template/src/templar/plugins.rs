@@ -4,6 +4,7 @@ use churten_source::{Category, Diagnostic, Severity, notices};
 use churten_value::{Text, Value, repr};
 
 use super::{Callable, LookupCall, Templar};
+use crate::val::Storing;
 use crate::{Args, Error, Result, Val};
 
 impl Templar {
@@ -68,6 +69,7 @@ impl Templar {
         };
         match errors {
             _ if error.is_undefined() => Err(error),
+            "ignore" | "warn" if is_from_arguments(&error, &call) => Err(error),
             "ignore" => Ok(None),
             "warn" => {
                 let mut warning = Diagnostic::from(error);
@@ -103,6 +105,18 @@ impl Templar {
     fn search_path(&self) -> &[std::path::PathBuf] {
         self.0.search_path.as_deref().unwrap_or_default()
     }
+}
+
+/// Whether the lookup only tripped over a broken template inside a list or dict that it was given.
+fn is_from_arguments(error: &Error, call: &LookupCall) -> bool {
+    let arguments = call.terms.iter().chain(call.keywords.iter().map(|(_, value)| value));
+    let is_same = |fault: &Error| error.message().contains(&fault.message());
+    let trip = |val: &Val| match val {
+        Val::Fault(fault) if is_same(fault) => Some(Err(fault.clone())),
+        Val::List(_) | Val::Dict(_) | Val::Tuple(_) => None,
+        _ => Some(Ok(Value::None)),
+    };
+    arguments.into_iter().any(|argument| Storing::new(&trip).value(argument).is_err_and(|fault| is_same(&fault)))
 }
 
 fn not_found(kind: &str, name: &str, known: Vec<&str>) -> Error {

@@ -29,7 +29,7 @@ impl Val {
 
     /// The value as a key for a hash table, where a list stands for a tuple. Fails where Python cannot hash.
     pub fn to_key(&self) -> Result<Value> {
-        if let Self::Tuple(_) = self { self.key_within(0, &mut 0) } else { self.scalar_key() }
+        self.key_within(0, &mut 0)
     }
 
     fn scalar_key(&self) -> Result<Value> {

@@ -142,9 +142,8 @@ impl ListRef {
     pub fn concatenate(&self, other: &Self) -> Result<Self> {
         ITEMS.check(self.len() + other.len())?;
         let is_literal = self.is_literal() && other.is_literal();
-        if other.len() > LONG
-            && !is_literal
-            && let Some(back) = other.as_scalars()
+        if !is_literal
+            && let Some(back) = other.as_many_scalars()
             && let Some(front) = self.as_scalars()
         {
             return Ok(Self::over(&front.followed_by(&back), None));
@@ -158,6 +157,11 @@ impl ListRef {
     /// The stored list, if it has no templates and nothing in it has been changed. A shortcut for large lists.
     pub fn as_plain(&self) -> Option<List> {
         self.0.borrow().own.is_empty().then(|| self.plain_start()).flatten()
+    }
+
+    /// [`ListRef::as_scalars`], for a list that is long enough to gain from staying a stored one.
+    pub fn as_many_scalars(&self) -> Option<List> {
+        (self.len() > LONG).then(|| self.as_scalars()).flatten()
     }
 
     /// The items, if all are scalars without templates. Those have no identity, so the result can stand for them.

@@ -99,7 +99,9 @@ impl Val {
 
     /// Fails on a key that cannot be hashed.
     pub fn dict(entries: impl IntoIterator<Item = (Val, Val)>) -> Result<Self> {
-        DictRef::from_pairs(entries).map(Self::Dict)
+        let dict = DictRef::default();
+        entries.into_iter().try_for_each(|(key, value)| dict.insert(&key, value))?;
+        Ok(dict.into())
     }
 
     pub fn object(object: impl Object) -> Self {

@@ -62,13 +62,6 @@ impl DictRef {
         self.0.borrow()
     }
 
-    /// Fails on a key that cannot be hashed.
-    pub fn from_pairs(entries: impl IntoIterator<Item = (Val, Val)>) -> Result<Self> {
-        let dict = Self::default();
-        entries.into_iter().try_for_each(|(key, value)| dict.insert(&key, value))?;
-        Ok(dict)
-    }
-
     /// A dict written in a template; see [`Val::handed_over`].
     pub(crate) fn literal() -> Self {
         Self::own(Slots::default(), true)
@@ -84,7 +77,7 @@ impl DictRef {
         Self::own(slots, false)
     }
 
-    pub(crate) fn over(map: &Map, templar: Option<&Templar>) -> Self {
+    pub(super) fn over(map: &Map, templar: Option<&Templar>) -> Self {
         Self::of(Entries::Stored { map: map.clone(), templar: templar.cloned(), read: Read::new() })
     }
 
