@@ -32,6 +32,7 @@ INDEPENDENT = {
     "judged by its own result": "command: 'echo {{ item }}', register: it, changed_when: it.stdout == '2'",
     "fetch": "fetch: {src: '/tmp/copy{{ item }}', dest: fetched}",
     "unarchive": "unarchive: {src: small.tar, dest: /tmp}",
+    "script": "script: {cmd: 'item.j2 {{ item }}', executable: echo, creates: /none}, environment: {A: b}",
     "package, without facts": "package: {name: bash}, become: true",
     "service, without facts": "service: {name: ssh, state: started}, become: true",
     "a lookup of a file": "ping: {data: \"{{ lookup('file', 'item.j2') | length }}\"}",

@@ -23,6 +23,12 @@ impl From<Diagnostic> for Failure {
     }
 }
 
+impl From<churten_modules::Failure> for Failure {
+    fn from(failure: churten_modules::Failure) -> Self {
+        Self::new(failure.message())
+    }
+}
+
 impl From<churten_transport::Error> for Failure {
     fn from(error: churten_transport::Error) -> Self {
         Self::Connection(error)

@@ -13,15 +13,14 @@ pub struct Plan {
     /// A name as [`Task::run_module`] takes it.
     pub module: String,
     pub args: Map,
-    pub errand: Option<Errand>,
+    /// With what is done instead if it cannot be run.
+    errand: Option<(Errand, Rest)>,
     finish: Finish,
-    /// What is done instead if the errand cannot be run.
-    long_way: Option<Rest>,
 }
 
 impl Plan {
     pub fn module(name: impl Into<String>, args: Map) -> Self {
-        Self { module: name.into(), args, errand: None, finish: Box::new(|_, result| Ok(result)), long_way: None }
+        Self { module: name.into(), args, errand: None, finish: Box::new(|_, result| Ok(result)) }
     }
 
     /// `long_way` gives the module's result where [`Task::run_with_errand`] gives none.
@@ -30,7 +29,11 @@ impl Plan {
         errand: Errand,
         long_way: impl FnOnce(&dyn Task) -> Result<Map, Failure> + 'static,
     ) -> Self {
-        Self { errand: Some(errand), long_way: Some(Box::new(long_way)), ..self }
+        Self { errand: Some((errand, Box::new(long_way))), ..self }
+    }
+
+    pub fn errand(&self) -> Option<&Errand> {
+        self.errand.as_ref().map(|(errand, _)| errand)
     }
 
     pub fn then(self, next: impl FnOnce(&dyn Task, Map) -> Result<Map, Failure> + 'static) -> Self {
@@ -39,7 +42,7 @@ impl Plan {
     }
 
     pub fn carry_out(self, task: &dyn Task) -> Result<Map, Failure> {
-        let result = match self.errand.zip(self.long_way) {
+        let result = match self.errand {
             None => task.run_module(&self.module, self.args)?,
             Some((errand, long_way)) => {
                 task.run_with_errand(&self.module, &self.args, errand)?.map_or_else(|| long_way(task), Ok)?

@@ -2,23 +2,22 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
 
 use churten_protocol::{Errand, MOST_ENCLOSED, ModuleCall, Outcome};
 use churten_value::bytes::to_path;
-use churten_value::{Map, Text, map};
+use churten_value::{Map, Text};
 
-use crate::files::make_temp_dir;
+use crate::files::{make_temp_dir, temporary_file, write};
 
 /// `run_module` pays no heed to the errand.
 pub fn run(mut module: ModuleCall, run_module: impl Fn(&ModuleCall) -> Outcome) -> Outcome {
     match module.errand.take() {
         None => run_module(&module),
-        Some(Errand::Enclose { argument, name, content }) => {
+        Some(Errand::Enclose { argument, name, mode, content }) => {
             let enclose = || -> io::Result<Outcome> {
                 let folder = make_temp_dir(&module.temp)?;
-                let path = folder.path().join(to_path(&name.replace('/', "_")));
-                File::options().write(true).create_new(true).mode(0o600).open(&path)?.write_all(&{ content })?;
+                let path = temporary_file(folder.path(), &name);
+                write(&path, mode, |file| file.write_all(&{ content }))?;
                 module.args.insert(argument, path);
                 Ok(run_module(&module))
             };
@@ -26,11 +25,12 @@ pub fn run(mut module: ModuleCall, run_module: impl Fn(&ModuleCall) -> Outcome) 
             enclose().unwrap_or_else(|error| Outcome::Fallback(error.to_string()))
         }
         Some(Errand::Presume { fact, value }) => {
-            let args = map! { "gather_subset" => vec!["!all", "!min", &fact] };
+            let args = Errand::gathering(&fact);
             let setup = run_module(&ModuleCall { name: "setup".into(), args, live: false, ..module.clone() });
-            let found = |result: &Map| result.get("ansible_facts")?.get(&format!("ansible_{fact}")).cloned();
             match setup {
-                Outcome::Done(result) if found(&result).is_some_and(|found| found == *value) => run_module(&module),
+                Outcome::Done(result) if Errand::gathered(&fact, &result).as_ref() == Some(&value) => {
+                    run_module(&module)
+                }
                 _ => Outcome::Fallback(format!("`{fact}` is not {value}")),
             }
         }

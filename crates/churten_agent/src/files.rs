@@ -67,21 +67,31 @@ pub fn put(put: &Put, chunks: &Receiver<Vec<u8>>, temp_dirs: &TempDirs, call: &C
         Destination::Path(path) => (Context::default().expand_user(path), None),
         Destination::Temporary { name, places } => {
             let folder = temp_dirs.make(places)?;
-            (format!("{}/{}", from_path(&folder), name.replace('/', "_")), Some(folder))
+            (from_path(&temporary_file(&folder, name)).into_owned(), Some(folder))
         }
     };
-    receive(&to_path(&path), put.mode, chunks, call).map_err(|error| {
+    write(&to_path(&path), put.mode, |file| receive(file, chunks, call)).map_err(|error| {
         folder.inspect(|folder| temp_dirs.remove(folder));
         io::Error::other(format!("Cannot write {path}: {error}"))
     })?;
     Ok(path)
 }
 
-fn receive(path: &Path, mode: u32, chunks: &Receiver<Vec<u8>>, call: &Call) -> io::Result<()> {
+pub fn temporary_file(folder: &Path, name: &str) -> PathBuf {
+    folder.join(to_path(&name.replace('/', "_")))
+}
+
+/// The file gets `mode` if it is new, and can be run at once.
+pub fn write(path: &Path, mode: u32, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     let mut file = File::options().write(true).create(true).truncate(true).mode(mode).open(path)?;
+    fill(&mut file)?;
+    close_for_running(file, path);
+    Ok(())
+}
+
+fn receive(file: &mut File, chunks: &Receiver<Vec<u8>>, call: &Call) -> io::Result<()> {
     for chunk in chunks {
         if chunk.is_empty() {
-            close_for_running(file, path);
             return Ok(());
         }
         file.write_all(&chunk)?;

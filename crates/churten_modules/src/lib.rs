@@ -26,4 +26,6 @@ use frame::module::Presence;
 pub use frame::module::{CheckMode, Declaration, Module, Reply};
 pub use frame::outcome::{Diff, Failure, OrFail, Outcome};
 pub use frame::program::{Output, Program};
+use frame::terminal::Terminal;
+pub use programs::script::Script;
 pub use registry::{declaration, is_native, names, run};

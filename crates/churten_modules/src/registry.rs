@@ -70,6 +70,7 @@ modules! {
     "lineinfile" => crate::filesystem::lineinfile::LineInFile,
     "ping" => crate::programs::ping::Ping,
     "replace" => crate::filesystem::replace::Replace,
+    "script" => crate::programs::script::Script,
     "shell" => crate::programs::command::Shell,
     "slurp" => crate::filesystem::slurp::Slurp,
     "stat" => crate::filesystem::stat::Stat,

@@ -1,5 +1,6 @@
 //! Small jobs that travel with a module's call, where a request of their own would cost a round trip.
 
+use churten_value::{Map, map};
 use serde::{Deserialize, Serialize};
 
 /// The most bytes of a file that travel inside a message. Larger files stream.
@@ -11,6 +12,7 @@ pub enum Errand {
     Enclose {
         argument: String,
         name: String,
+        mode: u32,
         #[serde(with = "serde_bytes")]
         content: Vec<u8>,
     },
@@ -23,4 +25,14 @@ pub enum Errand {
 
 impl Errand {
     pub const CONTENT: &str = "_content";
+
+    /// The arguments with which `setup` gathers only `fact`, which must have a subset of its own.
+    pub fn gathering(fact: &str) -> Map {
+        map! { "gather_subset" => vec!["!all", "!min", fact], "filter" => format!("ansible_{fact}") }
+    }
+
+    /// The fact, out of the result of that `setup`.
+    pub fn gathered(fact: &str, result: &Map) -> Option<String> {
+        Some(result.get("ansible_facts")?.get(&format!("ansible_{fact}"))?.to_string())
+    }
 }

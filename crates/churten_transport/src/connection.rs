@@ -140,7 +140,7 @@ impl Connection {
     pub(crate) fn begin<'a>(&'a self, seat: &'a Seat, request: &Request) -> Result<Exchange<'a>> {
         self.watch.note(|| summary(request));
         let payload = encode(request).map_err(|error| Error::Failed(format!("The task cannot be sent: {error}.")))?;
-        Exchange::begin(&seat.link, seat.lane, &self.watch, Vec::new(), Kind::Request, payload)
+        Exchange::begin(&seat.link, seat.lane, &self.watch, Kind::Request, payload)
     }
 
     /// Waits for the reply. The frames before it, live output aside, go to `other`.

@@ -61,6 +61,11 @@ impl Connection {
         Ok(Output { stdout: stdout.0, ..output })
     }
 
+    /// Whether `raw` and `script` run on a terminal.
+    pub fn uses_terminal(&self) -> bool {
+        matches!(&self.route.transport, Transport::Ssh(ssh) if ssh.use_tty)
+    }
+
     /// Starts a command whose input and output carry any bytes, and nothing from the login or the become method.
     pub fn open_channel(&self, command: &str) -> Result<Channel> {
         self.route.retrying(&self.watch, || {
@@ -110,7 +115,7 @@ impl Connection {
     }
 
     fn start_for_person(&self, raw: &Raw, in_shell: Option<&str>) -> Result<Channel> {
-        let on_terminal = matches!(&self.route.transport, Transport::Ssh(ssh) if ssh.use_tty);
+        let on_terminal = self.uses_terminal();
         let mut waiter = self.pool.waiter(&self.watch);
         waiter.is_to_the_end = true;
         let Some(privilege) = &self.settings().privilege else {

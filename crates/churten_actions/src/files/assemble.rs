@@ -20,7 +20,7 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     // On the controller, Ansible adds a newline even to a delimiter that has one.
     fragments.delimiter = fragments.delimiter.filter(|text| !text.is_empty()).map(|text| text + "\n");
     let folder = locate(task, "files", &source)?;
-    let paths = fragments.list(&folder).map_err(|failure| Failure::new(failure.message()))?;
+    let paths = fragments.list(&folder)?;
     let pieces: Vec<_> = paths.iter().map(|path| Payload::of_file(task, path)?.to_bytes()).collect::<Result<_, _>>()?;
     let delivery = Payload::new(fragments.join(&pieces), Some(folder)).deliver_alone(task, Some("src"), &for_copy)?;
     Ok(Planned::Module(delivery.then(|_, mut result| {

@@ -45,8 +45,8 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     check_paths(&task.call().args)?;
     let fetch: Fetch = parse(task)?;
     // A `flat` copy may be of another host's file, whose checksum is not for this one to know.
-    let earlier_copy = fetch.destination(task, &fetch.src).ok();
-    let earlier_copy = earlier_copy.filter(|dest| !fetch.flat && dest.metadata().is_ok_and(is_small_file));
+    let earlier_copy = (!fetch.flat).then(|| fetch.destination(task, &fetch.src).ok()).flatten();
+    let earlier_copy = earlier_copy.filter(|dest| dest.metadata().is_ok_and(is_small_file));
     let errand =
         Errand::BringBack { unless_checksum: earlier_copy.and_then(|dest| Algorithm::Sha1.of_file(&dest).ok()) };
     let stat_alone = stat(&fetch.src, true);
@@ -59,10 +59,6 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
 
 fn is_small_file(status: Metadata) -> bool {
     status.is_file() && status.len() <= MOST_ENCLOSED
-}
-
-fn checksum(algorithm: Algorithm, path: &Path) -> Result<String, Failure> {
-    algorithm.of_file(path).map_err(|failure| Failure::new(failure.message()))
 }
 
 fn check_paths(args: &Map) -> Result<(), Failure> {
@@ -103,7 +99,7 @@ impl Fetch {
         let source = if self.src.starts_with('~') { remote_path } else { &self.src };
         let (dest, remote_checksum) = (self.destination(task, source)?, status.get_str("checksum"));
         let mut result = map! { "changed" => false, "file" => source, "dest" => &dest, "checksum" => remote_checksum };
-        if !dest.is_file() || remote_checksum != Some(&checksum(Algorithm::Sha1, &dest)?) {
+        if !dest.is_file() || remote_checksum != Some(&Algorithm::Sha1.of_file(&dest)?) {
             let failed =
                 |error: io::Error| Failure::new(format!("Failed to fetch the file to {}: {error}", dest.display()));
             let target = realpath(&dest);
@@ -112,7 +108,7 @@ impl Fetch {
                 Some(content) => draft.write_all(&content.to_bytes()).map_err(failed)?,
                 None => task.connection()?.get(remote_path, draft.as_file_mut())?,
             }
-            let arrived = checksum(Algorithm::Sha1, draft.path())?;
+            let arrived = Algorithm::Sha1.of_file(draft.path())?;
             result.update(
                 &map! { "checksum" => &arrived, "remote_checksum" => remote_checksum, "remote_md5sum" => Value::None },
             );
@@ -122,7 +118,7 @@ impl Fetch {
             draft.persist(target).map_err(|refusal| failed(refusal.error))?;
             result.insert("changed", true);
         }
-        Ok(result.with("md5sum", checksum(Algorithm::Md5, &dest)?))
+        Ok(result.with("md5sum", Algorithm::Md5.of_file(&dest)?))
     }
 
     /// `source` may come from the host, so the result is checked to lie in `dest`.

@@ -21,7 +21,6 @@ const MODULE: &str = "ansible.builtin.copy";
 
 pub const KEPT: &str = "_kept";
 
-#[derive(Clone)]
 pub struct Payload {
     body: Body,
     size: u64,
@@ -29,16 +28,15 @@ pub struct Payload {
     origin: Option<PathBuf>,
 }
 
-#[derive(Clone)]
 enum Body {
-    Bytes(Rc<Vec<u8>>),
+    Bytes(Vec<u8>),
     /// Too large to hold in memory.
     File(PathBuf),
 }
 
 impl Payload {
     pub fn new(bytes: Vec<u8>, origin: Option<PathBuf>) -> Self {
-        Payload { size: bytes.len() as u64, body: Body::Bytes(bytes.into()), origin }
+        Payload { size: bytes.len() as u64, body: Body::Bytes(bytes), origin }
     }
 
     /// A file's content, decrypted unless the task says `decrypt: false`. What is decrypted stays in memory.
@@ -79,10 +77,15 @@ impl Payload {
         Ok(task.connection()?.put_temporary(&mut self.open()?, name, mode)?)
     }
 
+    /// The errand that brings it along as a file called `name`, unless it is too large.
+    pub fn enclose(&self, argument: &str, name: &str, mode: u32) -> Result<Option<Errand>, Failure> {
+        let content = (self.size <= MOST_ENCLOSED).then(|| self.to_bytes()).transpose()?;
+        Ok(content.map(|content| Errand::Enclose { argument: argument.into(), name: name.into(), mode, content }))
+    }
+
     /// Runs `module` with the path of a private copy called `name` as its `src`.
-    pub fn send_to(self, module: &'static str, name: &str, args: Map) -> Result<Planned, Failure> {
-        let errand = (self.size <= MOST_ENCLOSED).then(|| self.to_bytes()).transpose()?;
-        let errand = errand.map(|content| Errand::Enclose { argument: "src".into(), name: name.into(), content });
+    pub fn send_to(self: Rc<Self>, module: &'static str, name: &str, args: Map) -> Result<Planned, Failure> {
+        let errand = self.enclose("src", name, 0o600)?;
         let (plan, name) = (Plan::module(module, args.clone()), name.to_owned());
         let upload = move |task: &dyn Task| task.run_module(module, args.with("src", self.upload(task, &name, 0o600)?));
         Ok(match errand {
@@ -104,16 +107,17 @@ impl Payload {
             Body::Bytes(bytes) if self.size <= INLINE_SIZE && !task.call().check_mode => Some(Text::from_bytes(bytes)),
             _ => None,
         };
-        let checksum = Algorithm::Sha1.of(self.content()).map_err(|failure| Failure::new(failure.message()))?;
+        let checksum = Algorithm::Sha1.of(self.content())?;
         let max_diff_size = task.config().output.max_diff_size;
         args.insert("_delivery", map! { "name" => name, "checksum" => checksum, "size" => self.size, "content" => inline, "max_diff_size" => max_diff_size });
 
+        let payload = Rc::new(self);
         Ok(Plan::module(MODULE, args.clone()).then(move |task, mut result| {
             if result.is_true("_wants_content") {
-                result = self.clone().send_to(MODULE, ".source", args)?.carry_out(task)?;
+                result = payload.clone().send_to(MODULE, ".source", args)?.carry_out(task)?;
             }
             if !result.is_true(KEPT) {
-                self.complete(task, &mut result, max_diff_size)?;
+                payload.complete(task, &mut result, max_diff_size)?;
             }
             Ok(result)
         }))

@@ -1,3 +1,5 @@
+use std::rc::Rc;
+
 use churten_value::{Text, map};
 
 use super::payload::Payload;
@@ -25,11 +27,11 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     }
 }
 
-fn read_archive(task: &dyn Task, source: &Text) -> Result<Payload, Failure> {
+fn read_archive(task: &dyn Task, source: &Text) -> Result<Rc<Payload>, Failure> {
     if source.contains("://") {
         return Err(Failure::new("Unsupported option, an URI src is only supported when remote_src is True"));
     }
-    Payload::of_file(task, &locate(task, "files", source)?)
+    Payload::of_file(task, &locate(task, "files", source)?).map(Rc::new)
 }
 
 /// Looking first spares the upload on every run but the first.

@@ -1,3 +1,5 @@
+use std::rc::Rc;
+
 use churten_pystd::path::basename;
 use churten_value::{Map, Text, Value, map};
 
@@ -43,6 +45,6 @@ fn with_upload(task: &dyn Task, field: &Value) -> Result<Value, Failure> {
     }
 }
 
-fn read(task: &dyn Task, name: &Text) -> Result<Payload, Failure> {
-    Payload::of_file(task, &locate(task, "files", name)?)
+fn read(task: &dyn Task, name: &Text) -> Result<Rc<Payload>, Failure> {
+    Payload::of_file(task, &locate(task, "files", name)?).map(Rc::new)
 }

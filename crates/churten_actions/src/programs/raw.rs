@@ -1,14 +1,12 @@
-use churten_params::{Params, Returned, returns};
+use churten_modules::{Module, Script};
+use churten_params::Params;
 use churten_source::{Diagnostic, notices};
 use churten_transport::Output;
 use churten_value::{Map, Text, map};
 
 use crate::{Action, Failure, Task, parse};
 
-pub const ACTION: Action = Action::new("raw", run).taking::<Raw>().returning(RETURNS);
-
-pub(super) const RETURNS: &[Returned] =
-    returns! { rc: int, stdout: str, stderr: str, stdout_lines: [str], stderr_lines: [str] };
+pub const ACTION: Action = Action::new("raw", run).taking::<Raw>().returning(Script::RETURNS);
 
 /// Run a command straight over the connection, with no agent and no Python.
 #[derive(Params)]
@@ -31,13 +29,9 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     }
     let Raw { command, executable } = parse(task)?;
     let executable = executable.as_deref().filter(|shell| !shell.is_empty());
-    Ok(result(
-        &task.connection()?.raw(&churten_transport::Raw { executable, ..churten_transport::Raw::new(&command) })?,
-    ))
+    Ok(result(task.connection()?.raw(&churten_transport::Raw { executable, ..churten_transport::Raw::new(&command) })?))
 }
 
-pub(super) fn result(output: &Output) -> Map {
-    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|stream| Text::from_bytes(stream));
-    let result = map! { "changed" => true, "rc" => output.code, "stdout" => stdout, "stderr" => stderr };
-    if output.code == 0 { result } else { result.with("failed", true).with("msg", "non-zero return code") }
+pub(super) fn result(Output { code, stdout, stderr }: Output) -> Map {
+    Script::outcome(&churten_modules::Output { rc: code, stdout, stderr }).into_map()
 }

@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use churten_loader::PluginKind;
 use churten_source::notices;
 use churten_transport::Errand;
-use churten_value::{Map, Text, Value, map};
+use churten_value::{Map, Text, Value};
 
 use crate::{Failure, Plan, Planned, Task};
 
@@ -26,10 +26,8 @@ fn known_fact(task: &dyn Task, name: &str) -> Result<Option<String>, Failure> {
 
 /// Gathers one fact that has a subset of its own.
 fn fetch_fact(task: &dyn Task, name: &str) -> Result<Fact, Failure> {
-    let prefixed = format!("ansible_{name}");
-    let args = map! { "gather_subset" => vec!["!all", "!min", name], "filter" => &prefixed };
-    let result = task.run_module_within("ansible.legacy.setup", args, None)?;
-    Ok(result.get("ansible_facts").and_then(|facts| facts.get(&prefixed)).map(Value::to_string).ok_or(result))
+    let result = task.run_module_within("ansible.legacy.setup", Errand::gathering(name), None)?;
+    Ok(Errand::gathered(name, &result).ok_or(result))
 }
 
 /// Plans with the fact `name`. If it has not been gathered, the plan for its `usual` value goes to the host with the

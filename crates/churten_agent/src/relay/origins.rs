@@ -4,8 +4,9 @@
 //! agent that lives on must be replaced when those change.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use churten_modules::files::Stamp;
 
 const ACCOUNTS: [&str; 2] = ["/etc/passwd", "/etc/group"];
 
@@ -13,9 +14,6 @@ const POLICY_FILES: [&str; 5] =
     ["/etc/sudoers", "/etc/environment", "/etc/default/locale", "/etc/security/limits.conf", "/etc/nsswitch.conf"];
 
 const POLICY_FOLDERS: [&str; 2] = ["/etc/sudoers.d", "/etc/security/limits.d"];
-
-/// A file's inode, size and time of change.
-type Stamp = Option<(u64, u64, i64, i64)>;
 
 pub struct Origins {
     user: String,
@@ -29,25 +27,21 @@ pub struct Origins {
 impl Origins {
     pub fn of(user: &str) -> Self {
         let user = if user.is_empty() { "root" } else { user };
-        Self { user: user.into(), policy: policy(), accounts: ACCOUNTS.map(stamp), entries: entries(user) }
+        Self { user: user.into(), policy: policy(), accounts: ACCOUNTS.map(Stamp::of), entries: entries(user) }
     }
 
     pub fn have_changed(&mut self) -> bool {
-        let accounts = ACCOUNTS.map(stamp);
+        let accounts = ACCOUNTS.map(Stamp::of);
         let were_edited = std::mem::replace(&mut self.accounts, accounts) != accounts;
         (were_edited && entries(&self.user) != self.entries)
-            || self.policy.iter().any(|(path, earlier)| stamp(path) != *earlier)
+            || self.policy.iter().any(|(path, earlier)| Stamp::of(path) != *earlier)
     }
-}
-
-fn stamp(path: impl AsRef<Path>) -> Stamp {
-    fs::metadata(path).ok().map(|file| (file.ino(), file.size(), file.ctime(), file.ctime_nsec()))
 }
 
 fn policy() -> Vec<(PathBuf, Stamp)> {
     let inside = POLICY_FOLDERS.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
     let paths = POLICY_FILES.iter().chain(&POLICY_FOLDERS).map(PathBuf::from).chain(inside);
-    paths.map(|path| (path.clone(), stamp(path))).collect()
+    paths.map(|path| (path.clone(), Stamp::of(path))).collect()
 }
 
 /// The user's own lines and the ids of its groups; for a user given as a number, everything.

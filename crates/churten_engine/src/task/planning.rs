@@ -35,7 +35,7 @@ impl Context<'_> {
     }
 
     pub fn step_of_plan(&self, plan: &Plan) -> Option<Step> {
-        self.step(&*self.find_module(&plan.module).ok()?, &plan.module, &plan.args, plan.errand.as_ref())
+        self.step(&*self.find_module(&plan.module).ok()?, &plan.module, &plan.args, plan.errand())
     }
 
     /// If there is none, running the module in the usual way deals with the reason.

@@ -10,6 +10,7 @@ mod validate;
 mod walk;
 
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 pub use attributes::{AttributeChanges, FileAttributes};
@@ -38,4 +39,14 @@ pub fn is_accessible(path: &Path, access: rustix::fs::Access) -> bool {
 pub fn reason(error: &io::Error) -> String {
     let text = error.to_string();
     text.split_once(" (os error").map_or(&*text, |(words, _)| words).to_owned()
+}
+
+/// A file's inode, size and time of change. Another one means that the file has changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Stamp(Option<(u64, u64, i64, i64)>);
+
+impl Stamp {
+    pub fn of(path: impl AsRef<Path>) -> Self {
+        Self(path.as_ref().metadata().ok().map(|file| (file.ino(), file.size(), file.ctime(), file.ctime_nsec())))
+    }
 }

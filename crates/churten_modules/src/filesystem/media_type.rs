@@ -4,9 +4,8 @@
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
-use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -14,6 +13,7 @@ use std::sync::{Mutex, PoisonError};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
 use crate::Context;
+use crate::files::Stamp;
 
 const FLAGS: [&str; 2] = ["--mime-type", "--mime-encoding"];
 
@@ -44,8 +44,8 @@ struct Running {
 #[derive(PartialEq)]
 struct Origins {
     environment: Vec<(OsString, OsString)>,
-    /// The inode and time of change of the program and its patterns.
-    files: Vec<Option<(u64, i64, i64)>>,
+    /// Of the program and its patterns.
+    files: Vec<Stamp>,
 }
 
 /// The type and the character set. `file` is asked only where they depend on the content.
@@ -86,8 +86,7 @@ fn ask_running(context: &Context, program: &Path, path: &Path) -> Option<String>
 
 impl Origins {
     fn of(context: &Context, program: &Path) -> Self {
-        let stamp = |path: PathBuf| path.metadata().ok().map(|file| (file.ino(), file.ctime(), file.ctime_nsec()));
-        let files = PATTERNS.map(PathBuf::from).into_iter().chain([program.to_owned()]).map(stamp).collect();
+        let files = PATTERNS.map(Stamp::of).into_iter().chain([Stamp::of(program)]).collect();
         Self { environment: context.request().environment.clone(), files }
     }
 }

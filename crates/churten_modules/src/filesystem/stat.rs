@@ -14,6 +14,9 @@ use super::media_type;
 use crate::files::{Algorithm, InodeFlags, is_accessible, reason, selinux_label};
 use crate::{CheckMode, Context, Failure, Module, Outcome, accounts, probe};
 
+/// The size from which a file is summed up while `file` looks at it.
+const WORTH_A_THREAD: u64 = 1 << 20;
+
 /// Describe a file.
 #[derive(Params)]
 pub struct Stat {
@@ -83,11 +86,15 @@ impl Module for Stat {
         stat.extend(accounts::user_by_id(status.uid()).map(|user| ("pw_name", user.name)));
         stat.extend(accounts::group_by_id(status.gid()).map(|group| ("gr_name", group.name)));
         let has_checksum = self.get_checksum && status.is_file() && stat.is_true("readable");
-        let (checksum, media) = std::thread::scope(|scope| {
-            let summing = has_checksum.then(|| scope.spawn(|| self.checksum_algorithm.of_file(path)));
-            let media = self.get_mime.then(|| media_type::of(context, path));
-            (summing.map(probe::joined), media)
-        });
+        let sum_up = || has_checksum.then(|| self.checksum_algorithm.of_file(path));
+        let describe = || self.get_mime.then(|| media_type::of(context, path));
+        let (checksum, media) = match has_checksum && self.get_mime && status.len() > WORTH_A_THREAD {
+            false => (sum_up(), describe()),
+            true => std::thread::scope(|scope| {
+                let (summing, media) = (scope.spawn(sum_up), describe());
+                (probe::joined(summing), media)
+            }),
+        };
         stat.extend(checksum.transpose()?.map(|checksum| ("checksum", checksum)));
         if let Some(media) = media {
             let (kind, charset) = media.unwrap_or_else(|| ("unknown".into(), "unknown".into()));

@@ -8,3 +8,4 @@ pub mod outcome;
 mod path_info;
 pub mod program;
 mod pump;
+pub mod terminal;

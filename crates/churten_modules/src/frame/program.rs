@@ -2,18 +2,19 @@
 
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use churten_value::bytes;
 
 use super::environment::is_executable;
 use super::pump::Pump;
-use crate::{Context, Failure};
+use crate::{Context, Failure, Terminal};
 
 /// A program to run, in the request's environment and in a process group that cancelling the request ends.
 /// Arguments go to it as they are: nothing is split or expanded.
@@ -31,6 +32,7 @@ pub struct Program<'a> {
     timeout: Option<Duration>,
     live: bool,
     own_session: bool,
+    keeps_locale: bool,
 }
 
 /// What a program did.
@@ -55,6 +57,7 @@ impl<'a> Program<'a> {
             timeout: None,
             live: false,
             own_session: false,
+            keeps_locale: false,
         }
     }
 
@@ -121,6 +124,11 @@ impl<'a> Program<'a> {
         Program { own_session: true, ..self }
     }
 
+    /// Leaves even the C locale as it is, for what Ansible starts without Python.
+    pub fn keeping_locale(self) -> Self {
+        Program { keeps_locale: true, ..self }
+    }
+
     /// The name and the arguments.
     pub fn words(&self) -> Vec<String> {
         self.arguments.iter().map(|word| bytes::decode(word.as_bytes()).into_owned()).collect()
@@ -165,10 +173,21 @@ impl<'a> Program<'a> {
         } else {
             command.process_group(0);
         }
-        let mut child = command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        self.follow(command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?, None)
+    }
+
+    /// Like [`try_run`](Self::try_run), as `sshd` would on a terminal: all output is `stdout`, and it ends with the
+    /// program, whatever that leaves running.
+    pub(crate) fn run_on(&self, terminal: Terminal) -> io::Result<Output> {
+        let (child, near_end) = terminal.start(self.command()?)?;
+        self.follow(child, Some(&near_end))
+    }
+
+    fn follow(&self, mut child: Child, terminal: Option<&File>) -> io::Result<Output> {
         let group = self.context.cancel().adopt(&child);
         let pump = Pump {
             input: self.input.as_deref().unwrap_or_default(),
+            terminal,
             deadline: self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
             most_bytes: self.context.request().most_output,
             live: self.context.request().live_output.as_ref().filter(|_| self.live),
@@ -192,7 +211,7 @@ impl<'a> Program<'a> {
         command.envs(
             self.context.request().environment.iter().chain(&self.environment).map(|(name, value)| (name, value)),
         );
-        if self.lacks_locale() {
+        if !self.keeps_locale && self.lacks_locale() {
             command.envs(neutral_utf8_locale().map(|locale| ("LC_CTYPE", locale)));
         }
         if let Some(directory) = &self.directory {

@@ -1,5 +1,6 @@
 //! Feeds a running program and collects its output, on the calling thread.
 
+use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::process::Child;
@@ -14,10 +15,14 @@ use crate::{LiveOutput, Stream};
 /// A daemon that a program starts may hold its pipes for ever. Once the program has ended, this much silence is the
 /// end of its output.
 const QUIET: Duration = Duration::from_secs(1);
+/// On a terminal, the output ends with the program. This is how often to look whether it has.
+const TERMINAL_TICK: Duration = Duration::from_millis(10);
 const CHUNK: usize = 64 * 1024;
 
 pub struct Pump<'a> {
     pub input: &'a [u8],
+    /// Where the output comes, if not through pipes.
+    pub terminal: Option<&'a File>,
     pub deadline: Option<Instant>,
     /// For each stream.
     pub most_bytes: Option<usize>,
@@ -37,13 +42,20 @@ impl Pump<'_> {
         if let Some(pipe) = &sink {
             rustix::io::ioctl_fionbio(pipe, true)?;
         }
+        let terminal = self.terminal.map(File::try_clone).transpose()?.map(OwnedFd::from);
         let mut sources = [
-            Source { stream: Stream::Stdout, pipe: child.stdout.take().map(OwnedFd::from), bytes: Vec::new() },
+            Source {
+                stream: Stream::Stdout,
+                pipe: child.stdout.take().map(OwnedFd::from).or(terminal),
+                bytes: Vec::new(),
+            },
             Source { stream: Stream::Stderr, pipe: child.stderr.take().map(OwnedFd::from), bytes: Vec::new() },
         ];
         while sink.is_some() || sources.iter().any(|source| source.pipe.is_some()) {
-            let ready = self.wait_for([&sources[0].pipe, &sources[1].pipe, &sink])?;
-            if ready == [false; 3] && has_ended(child, WaitIdOptions::NOHANG)? {
+            let is_over = self.terminal.is_some() && has_ended(child, WaitIdOptions::NOHANG)?;
+            let patience = self.terminal.map_or(QUIET, |_| if is_over { Duration::ZERO } else { TERMINAL_TICK });
+            let ready = self.wait_for([&sources[0].pipe, &sources[1].pipe, &sink], patience)?;
+            if ready == [false; 3] && (is_over || self.terminal.is_none() && has_ended(child, WaitIdOptions::NOHANG)?) {
                 break;
             }
             for (source, _) in sources.iter_mut().zip(ready).filter(|(_, ready)| *ready) {
@@ -58,10 +70,10 @@ impl Pump<'_> {
     }
 
     /// Which of standard output, error and input are ready.
-    fn wait_for(&self, pipes: [&Option<OwnedFd>; 3]) -> io::Result<[bool; 3]> {
+    fn wait_for(&self, pipes: [&Option<OwnedFd>; 3], patience: Duration) -> io::Result<[bool; 3]> {
         let interests = pipes.into_iter().zip([PollFlags::IN, PollFlags::IN, PollFlags::OUT]);
         let mut open: Vec<_> = interests.filter_map(|(pipe, flags)| Some(PollFd::new(pipe.as_ref()?, flags))).collect();
-        let patience = Timespec::try_from(self.time_left()?.min(QUIET)).map_err(io::Error::other)?;
+        let patience = Timespec::try_from(self.time_left()?.min(patience)).map_err(io::Error::other)?;
         rustix::io::retry_on_intr(|| poll(&mut open, Some(&patience)))?;
         let mut events = open.iter().map(|pipe| !pipe.revents().is_empty());
         Ok(pipes.map(|pipe| pipe.is_some() && events.next() == Some(true)))
@@ -72,7 +84,8 @@ impl Pump<'_> {
         let start = source.bytes.len();
         source.bytes.reserve(CHUNK);
         match rustix::io::read(pipe, rustix::buffer::spare_capacity(&mut source.bytes)) {
-            Ok(0) => source.pipe = None,
+            // A terminal gives that error once nothing has it open.
+            Ok(0) | Err(Errno::IO) => source.pipe = None,
             Ok(_) => self.live.iter().for_each(|show| show(source.stream, &source.bytes[start..])),
             Err(Errno::INTR) => {}
             Err(error) => return Err(error.into()),

@@ -3,8 +3,6 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Child;
 use std::time::{Duration, Instant};
@@ -14,11 +12,10 @@ use churten_pystd::re::{self, Flags, Regex};
 use churten_pystd::shlex;
 use churten_value::{Map, Value, bytes};
 use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, LocalModes, OptionalActions, Winsize};
 
 use super::command::Stopwatch;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Terminal};
 
 /// A program may print its prompt just before it turns echo off, and so discard an answer that comes at once.
 const ANSWER_DELAY: Duration = Duration::from_millis(50);
@@ -121,31 +118,19 @@ impl Expect {
         let (name, arguments) = words.split_first().ok_or_else(|| Failure::new("no command given").with("rc", 256))?;
         let program = context.program(name).args(arguments.iter().map(|word| bytes::to_path(word)));
         let program = self.chdir.iter().fold(program, |program, folder| program.dir(folder));
-        let (terminal, far_end) = open_terminal(self.echo).or_fail(|| "Cannot open a terminal")?;
-        let spawn = || {
-            let mut command = program.command()?;
-            command.stdin(far_end.try_clone()?).stdout(far_end.try_clone()?).stderr(far_end);
-            let take_terminal = || {
-                rustix::process::setsid()?;
-                Ok(rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?)
-            };
-            // SAFETY: the hook makes two system calls, which are safe between fork and exec.
-            unsafe { command.pre_exec(take_terminal) }.spawn()
-        };
-        Ok((spawn().or_fail(|| format!("The command was not found or was not executable: {name}"))?, terminal))
+        let terminal = open_terminal(self.echo).or_fail(|| "Cannot open a terminal")?;
+        let started = program.command().and_then(|command| terminal.start(command));
+        started.or_fail(|| format!("The command was not found or was not executable: {name}"))
     }
 }
 
-fn open_terminal(echo: bool) -> io::Result<(File, OwnedFd)> {
-    let how = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-    let near_end = pty::openpt(how)?;
-    pty::unlockpt(&near_end)?;
-    let far_end = rustix::fs::open(pty::ptsname(&near_end, Vec::new())?, how.into(), rustix::fs::Mode::empty())?;
-    let mut settings = termios::tcgetattr(&far_end)?;
+fn open_terminal(echo: bool) -> io::Result<Terminal> {
+    let terminal = Terminal::open()?;
+    let mut settings = termios::tcgetattr(&terminal.far_end)?;
     settings.local_modes.set(LocalModes::ECHO, echo);
-    termios::tcsetattr(&far_end, OptionalActions::Now, &settings)?;
-    termios::tcsetwinsize(&far_end, Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 })?;
-    Ok((near_end.into(), far_end))
+    termios::tcsetattr(&terminal.far_end, OptionalActions::Now, &settings)?;
+    termios::tcsetwinsize(&terminal.far_end, Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 })?;
+    Ok(terminal)
 }
 
 /// Answers prompts until the program closes the terminal, which gives true, or a wait times out.

@@ -4,4 +4,5 @@ pub mod async_status;
 pub mod command;
 pub mod expect;
 pub mod ping;
+pub mod script;
 pub mod wait_for;

@@ -3,12 +3,16 @@
 //! The shell is sent `start.sh`. It and the agent answer in lines that begin with a random marker, so banners and
 //! the chatter of login scripts are skipped. With the agent cached, nothing more is sent before frames begin.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::MetadataExt;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use churten_pystd::shlex::quote;
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use memchr::memmem;
 
 use crate::Peer;
@@ -32,6 +36,18 @@ pub struct Image {
 impl Image {
     pub fn name(&self) -> String {
         format!("agent-{}-{:08x}{:x}", self.machine, self.checksum, self.bytes.len())
+    }
+
+    /// Its length on a line, and then itself, in gzip's format. It is packed once for all hosts.
+    fn packed(&self) -> io::Result<Arc<[u8]>> {
+        static PACKED: Mutex<BTreeMap<&str, Arc<[u8]>>> = Mutex::new(BTreeMap::new());
+        let mut known = PACKED.lock().unwrap_or_else(PoisonError::into_inner);
+        if !known.contains_key(self.machine) {
+            let mut packed = Vec::new();
+            GzEncoder::new(self.bytes, Compression::fast()).read_to_end(&mut packed)?;
+            known.insert(self.machine, [format!("{}\n", packed.len()).into_bytes(), packed].concat().into());
+        }
+        Ok(known[self.machine].clone())
     }
 }
 
@@ -100,7 +116,10 @@ pub fn start(
                 Supply::Running { read, .. } => dialogue.say(&read()?)?,
                 Supply::Cached(images) => {
                     let image = images.iter().find(|image| line.ends_with(&image.name()));
-                    dialogue.say(image.ok_or(ErrorKind::InvalidData)?.bytes)?;
+                    match image.ok_or(ErrorKind::InvalidData)? {
+                        image if line.starts_with("send packed ") => dialogue.say(&image.packed()?)?,
+                        image => dialogue.say(image.bytes)?,
+                    }
                 }
             }
             dialogue.line(&marker)?

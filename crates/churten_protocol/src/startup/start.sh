@@ -21,8 +21,13 @@ reserve() {
 }
 
 receive() {
-    echo "$marker:send $name"
-    head -c "$size" >"$new" && is_intact "$new" && return
+    if [ -z "$running" ] && command -v gzip >/dev/null; then
+        echo "$marker:send packed $name"
+        read -r packed_size && head -c "$packed_size" | gzip -dc >"$new"
+    else
+        echo "$marker:send $name"
+        head -c "$size" >"$new"
+    fi && is_intact "$new" && return
     echo "$marker:unfit the agent did not arrive whole"
     exit 1
 }

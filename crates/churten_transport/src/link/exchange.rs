@@ -22,26 +22,17 @@ pub(crate) struct Exchange<'a> {
 }
 
 impl<'a> Exchange<'a> {
-    /// `frames` go first, in the same write.
-    pub fn begin(
-        link: &'a Link,
-        lane: Lane,
-        watch: &'a Watch,
-        mut frames: Vec<Frame>,
-        kind: Kind,
-        payload: Vec<u8>,
-    ) -> Result<Self> {
+    pub fn begin(link: &'a Link, lane: Lane, watch: &'a Watch, kind: Kind, payload: Vec<u8>) -> Result<Self> {
         let id = link.open_inbox();
         let mut exchange = Self { link, watch, lane, id, is_finished: false, last_sent: Instant::now(), pinged: None };
-        frames.push(Frame::new(kind, lane, id, payload));
-        link.send(&frames, watch)?;
+        link.send(Frame::new(kind, lane, id, payload), watch)?;
         exchange.last_sent = Instant::now();
         Ok(exchange)
     }
 
     pub fn send_data(&mut self, data: Vec<u8>) -> Result<()> {
         self.watch.check()?;
-        self.link.send(&[Frame::new(Kind::Data, self.lane, self.id, data)], self.watch)?;
+        self.link.send(Frame::new(Kind::Data, self.lane, self.id, data), self.watch)?;
         self.last_sent = Instant::now();
         Ok(())
     }
@@ -78,7 +69,7 @@ impl<'a> Exchange<'a> {
             Some(pinged) if pinged.elapsed() > limit.mul_f32(0.7) => Err(self.link.abandon(silence())),
             None if last_heard.max(self.last_sent).elapsed() > limit.mul_f32(0.2) => {
                 self.pinged = Some(Instant::now());
-                self.link.send(&[Frame::empty(Kind::Ping, self.lane, 0)], self.watch)
+                self.link.send(Frame::empty(Kind::Ping, self.lane, 0), self.watch)
             }
             _ => Ok(()),
         }
@@ -90,7 +81,7 @@ impl Drop for Exchange<'_> {
         lock(&self.link.mail).inboxes.remove(&self.id);
         if !self.is_finished && !self.link.is_broken() {
             // If this fails the link is gone, and with it the request.
-            let _ = self.link.send(&[Frame::empty(Kind::Cancel, self.lane, self.id)], self.watch);
+            let _ = self.link.send(Frame::empty(Kind::Cancel, self.lane, self.id), self.watch);
         }
     }
 }

@@ -88,7 +88,7 @@ pub(crate) struct Seat {
 impl Seat {
     /// Costs no round trip: if the user cannot be become, the first request is told.
     pub fn take(link: Arc<Link>, settings: &Settings, watch: &Watch) -> Result<Self> {
-        // The lock is held until the frames are sent, so that they arrive in the order in which they were decided.
+        // The lock is held until the frames are queued, so that they arrive in the order in which they were decided.
         let mut lanes = lock(&link.lanes);
         let is_root =
             if settings.privilege.is_some() { !settings.is_becoming_unprivileged() } else { link.arrival.is_root };
@@ -97,7 +97,7 @@ impl Seat {
         let lane = frame.as_ref().map_or(Lane::LOGIN, |frame| frame.lane);
         let mut frames = if is_root { lanes.retire_unprivileged() } else { Vec::new() };
         frames.extend(frame);
-        link.send(&frames, watch)?;
+        lock(&link.queued).extend(frames);
         drop(lanes);
         Ok(Self { link, lane, _task: task })
     }
@@ -115,6 +115,10 @@ impl Link {
     pub fn retire_unprivileged(&self, watch: &Watch) -> Result<()> {
         let mut lanes = lock(&self.lanes);
         let frames = lanes.retire_unprivileged();
-        if frames.is_empty() { Ok(()) } else { self.ping(watch, frames) }
+        let mut queued = lock(&self.queued);
+        queued.extend(frames);
+        let has_news = queued.iter().any(|frame| frame.kind == Kind::Retire);
+        drop(queued);
+        if has_news { self.ping(watch) } else { Ok(()) }
     }
 }

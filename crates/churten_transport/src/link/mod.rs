@@ -27,6 +27,8 @@ const FRESH_FOR: Duration = Duration::from_secs(5);
 pub(crate) struct Link {
     child: Mutex<Option<Child>>,
     outgoing: Mutex<Option<Outgoing>>,
+    /// Frames that go before the next one that is sent, in the same write.
+    queued: Mutex<Vec<Frame>>,
     mail: Mutex<Mail>,
     arrived: Condvar,
     lanes: Mutex<Lanes>,
@@ -69,6 +71,7 @@ impl Link {
         Ok(Self {
             child: Mutex::new(Some(child)),
             outgoing: Mutex::new(Some(outgoing)),
+            queued: Mutex::default(),
             mail: Mutex::new(mail),
             arrived: Condvar::new(),
             lanes: Mutex::default(),
@@ -83,15 +86,15 @@ impl Link {
             return Ok(mail.broken.is_none());
         }
         drop(mail);
-        match self.ping(watch, Vec::new()) {
+        match self.ping(watch) {
             Err(Error::Unreachable(_)) if !lock(&self.mail).is_silent() => Ok(false),
             outcome => outcome.map(|()| true),
         }
     }
 
-    /// Sends `frames`, and waits until the login agent has dealt with them.
-    pub fn ping(&self, watch: &Watch, frames: Vec<Frame>) -> Result<()> {
-        Exchange::begin(self, Lane::LOGIN, watch, frames, Kind::Ping, Vec::new())?.next().map(drop)
+    /// Waits until the login agent has dealt with all that is queued.
+    pub fn ping(&self, watch: &Watch) -> Result<()> {
+        Exchange::begin(self, Lane::LOGIN, watch, Kind::Ping, Vec::new())?.next().map(drop)
     }
 
     pub fn is_broken(&self) -> bool {
@@ -104,7 +107,7 @@ impl Link {
         lock(&self.child).take()
     }
 
-    pub fn send(&self, frames: &[Frame], watch: &Watch) -> Result<()> {
+    pub fn send(&self, frame: Frame, watch: &Watch) -> Result<()> {
         let mut last_progress = Instant::now();
         let stalled = |has_progressed| {
             // The agent may be waiting for us to read.
@@ -116,7 +119,11 @@ impl Link {
             if watch.is_interrupted() || mail.broken.is_some() { Err(ErrorKind::BrokenPipe.into()) } else { Ok(()) }
         };
         let sent = match lock(&self.outgoing).as_mut() {
-            Some(outgoing) => outgoing.send(frames, stalled),
+            Some(outgoing) => {
+                let mut frames = std::mem::take(&mut *lock(&self.queued));
+                frames.push(frame);
+                outgoing.send(&frames, stalled)
+            }
             None => Err(ErrorKind::BrokenPipe.into()),
         };
         sent.map_err(|error| {

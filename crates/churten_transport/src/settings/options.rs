@@ -60,7 +60,7 @@ settings! {
         executable: String = "ssh_executable", default("ssh"), env("ANSIBLE_SSH_EXECUTABLE"),
             ini("ssh_connection.ssh_executable"), vars("ansible_ssh_executable");
         /// The first arguments of `ssh`, which win over all others.
-        args: String = "ssh_args", default("-C -o ControlMaster=auto -o ControlPersist=60s"),
+        args: String = "ssh_args", default("-o ControlMaster=auto -o ControlPersist=60s"),
             env("ANSIBLE_SSH_ARGS"), ini("ssh_connection.ssh_args"), vars("ansible_ssh_args");
         /// More arguments for `ssh`, such as a jump host.
         common_args: String = "ssh_common_args", default(""), env("ANSIBLE_SSH_COMMON_ARGS"),
