@@ -1,5 +1,7 @@
 fresh_host: true
-controller: echo sent > upload.txt
+controller: |
+  echo sent > upload.txt; printf '\0\377' > bytes; seq 20000 > medium
+  seq 400000 > large  # Over the 2 MiB that can go with a request.
 setup: |
   mkdir /srv/site saved; cd /srv/site; echo payload > file.txt; sha256sum file.txt > SUMS; touch -d 2020-01-01 *
   tar cf a.tar --mtime=2020-01-01 file.txt; echo 'machine localhost login me password sesame' > /srv/netrc
@@ -18,6 +20,11 @@ steps:
       body_format: form-multipart
       body: {text: value, file: {filename: upload.txt}, coded: {content: abc, filename: c.bin, multipart_encoding: base64}}
   - {name: a file, uri: {url: "http://localhost:8080/echo", method: POST, src: upload.txt}}
+  - {name: a large file, uri: {url: "http://localhost:8080/checksum", method: PUT, src: large, return_content: true}}
+  - name: files in a loop
+    uri: {url: "http://localhost:8080/checksum", method: PUT, src: "{{ item }}", return_content: true}
+    loop: [upload.txt, bytes, large, medium, large, upload.txt]
+  - {name: a file of the host, uri: {url: "http://localhost:8080/echo", method: PUT, src: /srv/site/file.txt, remote_src: true}}
   - {name: an error, uri: {url: "http://localhost:8080/status/500", return_content: true}}
   - {name: an expected error, uri: {url: "http://localhost:8080/status/404", status_code: [200, 404]}}
   - {name: nobody listens, uri: {url: "http://127.0.0.1:9/"}}
@@ -53,3 +60,15 @@ steps:
   - name: a download over a link keeps its secrecy
     before: echo old > secret; chown deploy secret; chmod 600 secret; ln -s secret link
     get_url: {url: "http://localhost:8080/file.txt", dest: /w/link, force: true}
+  - name: a response over a link
+    before: ln -sf secret link
+    uri: {url: "http://localhost:8080/latin", dest: /w/link}
+  - name: a response over a link, with an owner and a mode
+    before: ln -sf secret link
+    uri: {url: "http://localhost:8080/latin", dest: /w/link, owner: daemon, mode: "0640"}
+  - name: a response over a link to the same content
+    before: echo payload > secret; ln -sf secret link
+    uri: {url: "http://localhost:8080/file.txt", dest: /w/link, force: true, mode: "0640"}
+  - name: a response over a link that leads nowhere
+    before: ln -sf nowhere link
+    uri: {url: "http://localhost:8080/latin", dest: /w/link}
