@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from harness import Engine, Galaxy, Sshd
+from harness import Engine, Galaxy, Sshd, serving
 from hosts import Host, booted, stop_control_masters
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -53,6 +53,13 @@ def oracle(oracle_bin: Path, tmp_path: Path, environment: dict[str, str]) -> Eng
 
 
 @pytest.fixture
+def engine(request: pytest.FixtureRequest) -> Engine:
+    """For a play that asserts its own results: churten, or with CASES_ENGINE=oracle, ansible-core."""
+    chosen: Engine = request.getfixturevalue(os.getenv("CASES_ENGINE", "churten"))
+    return chosen
+
+
+@pytest.fixture
 def sshd(tmp_path: Path) -> Iterator[Sshd]:
     with Sshd.serving(tmp_path / "sshd") as server:
         yield server
@@ -60,7 +67,7 @@ def sshd(tmp_path: Path) -> Iterator[Sshd]:
 
 @pytest.fixture
 def galaxy() -> Iterator[Galaxy]:
-    with Galaxy.serving() as server:
+    with serving(server := Galaxy()):
         yield server
 
 

@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterator
 
 import pytest
-from harness import Engine
+from harness import FAILED, UNREACHABLE, Engine
 from hosts import Host
 
-FAILED, UNREACHABLE = 2, 4
 LOGIN_PASSWORD = "pat's $ecret"
 WEB_PASSWORD = "web-päss"
 

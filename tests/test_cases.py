@@ -8,15 +8,10 @@ A case with `fixed.yml` is for `churten check`: `play.yml` gets a finding on the
 """
 
 import json
-import os
-import shutil
 from pathlib import Path
 
 import pytest
-from harness import LOCALHOST, Engine
-from recap import parse_recap
-
-CASES = Path(__file__).with_name("cases")
+from harness import CASES, Engine, run_case
 
 
 def cases_with(name: str) -> pytest.MarkDecorator:
@@ -25,16 +20,8 @@ def cases_with(name: str) -> pytest.MarkDecorator:
 
 
 @cases_with("expect")
-def test_playbook(case: Path, request: pytest.FixtureRequest) -> None:
-    engine: Engine = request.getfixturevalue(os.getenv("CASES_ENGINE", "churten"))
-    shutil.copytree(case, engine.folder, symlinks=True, dirs_exist_ok=True)
-    if not (case / "inventory").exists():
-        engine.write("inventory", LOCALHOST)
-    arguments = (case / "args").read_text().splitlines() if (case / "args").exists() else []
-    expected = parse_recap("PLAY RECAP\n" + (case / "expect").read_text().replace(" ok=", " : ok="))
-    run = engine.playbook("-i", "inventory", "play.yml", *filter(None, arguments))
-    assert expected, "`expect` holds no recap"
-    assert run.recap == expected, run.output[-4000:]
+def test_playbook(case: Path, engine: Engine) -> None:
+    run_case(engine, case)
 
 
 def findings(churten: Engine, case: Path, playbook: str) -> set[tuple[str, int]]:

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+PASSWORD = ("--vault-password-file", "password")
+
 
 @pytest.fixture
 def project(churten):
@@ -13,7 +15,12 @@ def project(churten):
     churten.write("roles/app/defaults/main.yml", "port: 80\nworkers: 2\n")
     churten.write("roles/app/tasks/main.yml", "- name: Double\n  set_fact: {workers: '{{ workers * 2 }}'}\n")
     churten.write("play.yml", "- hosts: web\n  gather_facts: false\n  roles: [{role: app, base: 9000}]\n")
+    churten.write("password", "open-sesame")
     return churten
+
+
+def write_vault(project, name, text):
+    project.run("vault", "encrypt", *PASSWORD, project.write(name, text)).expect(0)
 
 
 def explain(project, *arguments):
@@ -52,10 +59,8 @@ def test_the_variables_that_a_value_is_built_from(project):
 
 
 def test_what_is_made_from_a_secret_stays_masked(project):
-    project.write("password", "open-sesame")
-    vault = project.write("host_vars/web1.yml", "pin: 4217\n")
-    project.run("vault", "encrypt", "--vault-password-file", "password", vault).expect(0)
-    shown = project.run("explain", "-i", "hosts", "--vault-password-file", "password", "web1", "pin * 2")
+    write_vault(project, "host_vars/web1.yml", "pin: 4217\n")
+    shown = project.run("explain", "-i", "hosts", *PASSWORD, "web1", "pin * 2")
     assert "4217" not in shown.expect(0, "$REDACTED$", "host_vars/web1.yml:1").output and "8434" not in shown.output
 
 
@@ -82,12 +87,10 @@ def test_every_change_during_a_run(project):
     ],
 )
 def test_a_secret_stays_masked_when_read_indirectly(project, expression):
-    project.write("password", "open-sesame")
     project.write("twice.j2", "{{ pin * 2 }}")
     project.write("group_vars/all.yml", 'twice: "{{ pin * 2 }}"\nrelayed: "{{ hostvars[inventory_hostname].twice }}"\n')
-    vault = project.write("host_vars/web1.yml", "pin: 4217\n")
-    project.run("vault", "encrypt", "--vault-password-file", "password", vault).expect(0)
-    shown = project.run("explain", "-i", "hosts", "--vault-password-file", "password", "web1", expression)
+    write_vault(project, "host_vars/web1.yml", "pin: 4217\n")
+    shown = project.run("explain", "-i", "hosts", *PASSWORD, "web1", expression)
     assert "8434" not in shown.expect(0, "$REDACTED$").output
 
 
@@ -107,10 +110,9 @@ def test_variables_that_are_read_indirectly_are_inputs(project):
 
 
 def test_the_plain_part_of_a_value_with_a_secret_is_shown(project):
-    project.write("password", "open-sesame")
-    key = project.run("vault", "encrypt_string", "--vault-password-file", "password", "-n", "key", "hunter22").stdout
+    key = project.run("vault", "encrypt_string", *PASSWORD, "-n", "key", "hunter22").stdout
     project.write("host_vars/web1.yml", "db:\n  port: 5432\n  " + key)
-    assert explain(project, "--vault-password-file", "password", "web1", "db.port + 1")["value"] == 5433
+    assert explain(project, *PASSWORD, "web1", "db.port + 1")["value"] == 5433
 
 
 @pytest.mark.parametrize(
@@ -126,14 +128,13 @@ def test_the_plain_part_of_a_value_with_a_secret_is_shown(project):
     ],
 )
 def test_a_vaulted_file_that_a_lookup_reads(project, expression, shown):
-    project.write("password", "open-sesame")
     project.write("hosts", "web1\nweb2\n")
     project.write("plain", "visible")
     project.write(
         "group_vars/all.yml",
         "loud: \"{{ lookup('file', 'key') | upper }}\"\nplain: \"{{ lookup('file', 'plain') }}\"\n",
     )
-    vaults = [project.write("key", "hunter22"), project.write("host_vars/web2.yml", "pin: 4217\n")]
-    project.run("vault", "encrypt", "--vault-password-file", "password", *vaults).expect(0)
-    output = project.run("explain", "-i", "hosts", "--vault-password-file", "password", "web1", expression).output
+    write_vault(project, "key", "hunter22")
+    write_vault(project, "host_vars/web2.yml", "pin: 4217\n")
+    output = project.run("explain", "-i", "hosts", *PASSWORD, "web1", expression).output
     assert shown in output and "hunter22" not in output.lower()

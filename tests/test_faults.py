@@ -8,11 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from harness import Engine, Sshd, wait_until
+from harness import FAILED, INTERRUPTED, UNREACHABLE, Engine, Sshd, wait_until
 from harness.engine import Environment, Running
 from hosts import Host
 
-FAILED, UNREACHABLE, INTERRUPTED = 2, 4, 99
 IMPATIENT = {"CHURTEN_SILENCE_SECONDS": "5"}
 LEFTOVERS = "pgrep -a 'sleep|churten' || true; find /root /home /tmp /var/tmp -name 'churten-*'"
 

@@ -4,10 +4,9 @@ import shlex
 import sys
 
 import pytest
-from harness import Engine, mock_host
+from harness import UNREACHABLE, Engine, mock_host
 from harness.mock_host import DATA, REPLY, frame, result, tokens, varint
 
-UNREACHABLE = 4
 TEMPLATE = "{{ lookup('pipe', 'touch evaluated') }}"
 
 

@@ -48,13 +48,3 @@ def test_copy_and_fetch_stream(churten: Engine, sshd: Sshd) -> None:
     finally:
         for path in files:
             path.unlink(missing_ok=True)
-
-
-def test_a_command_that_never_stops_writing_is_ended(churten: Engine) -> None:
-    churten.tasks("- command: 'yes'", env={"CHURTEN_MAX_MESSAGE": "1000000"}).expect(2, "CHURTEN_MAX_MESSAGE")
-
-
-def test_a_graph_that_doubles_at_each_level_is_refused_before_it_is_drawn(churten: Engine) -> None:
-    levels = [f"[{side}{level}:children]\na{level + 1}\nb{level + 1}\n" for level in range(40) for side in "ab"]
-    hosts = churten.write("hosts", "".join(levels) + "[a40]\nweb\n[b40]\n")
-    assert churten.run("inventory", "-i", hosts, "--graph").expect(1, "CHURTEN_MAX_GRAPH_LINES").peak_mib < 100

@@ -128,7 +128,16 @@ def test_a_limit_can_be_changed(churten: Engine) -> None:
 
 
 def test_an_inventory_script_that_never_stops_is_refused(churten: Engine) -> None:
-    script = churten.write("hosts.sh", "#!/bin/sh\nexec yes\n")
-    script.chmod(0o755)
+    script = churten.write("hosts.sh", "#!/bin/sh\nexec yes\n", 0o755)
     run = churten.run("inventory", "-i", script, "--list", env={"ANSIBLE_INVENTORY_UNPARSED_FAILED": "true"})
     assert run.code > 0 and "CHURTEN_MAX_FILE_SIZE" in run.output and run.peak_mib < 512, run.output[-3000:]
+
+
+def test_a_command_that_never_stops_writing_is_ended(churten: Engine) -> None:
+    churten.tasks("- command: 'yes'", env={"CHURTEN_MAX_MESSAGE": "1000000"}).expect(2, "CHURTEN_MAX_MESSAGE")
+
+
+def test_a_graph_that_doubles_at_each_level_is_refused_before_it_is_drawn(churten: Engine) -> None:
+    levels = [f"[{side}{level}:children]\na{level + 1}\nb{level + 1}\n" for level in range(40) for side in "ab"]
+    hosts = churten.write("hosts", "".join(levels) + "[a40]\nweb\n[b40]\n")
+    assert churten.run("inventory", "-i", hosts, "--graph").expect(1, "CHURTEN_MAX_GRAPH_LINES").peak_mib < 100

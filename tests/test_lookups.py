@@ -1,20 +1,17 @@
 """Lookups that need more than a playbook case has."""
 
-import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
-from harness import LOCALHOST
+from harness import serving
 
 
 @pytest.fixture
 def site(tmp_path):
     (tmp_path / "keys").write_text("one\n{{ 6 * 7 }}\n")
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    with serving(HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))) as url:
+        yield url
 
 
 def test_url(churten, site):
@@ -25,4 +22,4 @@ def test_url(churten, site):
               - "'6 * 7' in lookup('url', '{site}/keys', split_lines=false)"
         - debug: {{msg: "{{{{ lookup('url', '{site}/missing') }}}}"}}
     """
-    assert churten.tasks(tasks, LOCALHOST).expect(2, "404").recap["localhost"]["ok"] == 1
+    assert churten.tasks(tasks).expect(2, "404").recap["localhost"]["ok"] == 1

@@ -3,7 +3,6 @@
 With CASES_ENGINE=oracle, ansible-core runs the plays that assert their own results.
 """
 
-import os
 import re
 import signal
 import tarfile
@@ -111,27 +110,25 @@ DEPENDENT = {
 }
 
 
-@pytest.fixture
-def engine(request: pytest.FixtureRequest) -> Engine:
-    chosen: Engine = request.getfixturevalue(os.getenv("CASES_ENGINE", "churten"))
-    chosen.write("library/counter.py", COUNTER)
-    chosen.write("item.j2", "Item {{ item }}\n")
-    with tarfile.open(chosen.folder / "small.tar", "w") as archive:
-        archive.add(chosen.write("packed", "content"), "packed")
-    return chosen
+@pytest.fixture(autouse=True)
+def project(churten: Engine) -> None:
+    churten.write("library/counter.py", COUNTER)
+    churten.write("item.j2", "Item {{ item }}\n")
+    with tarfile.open(churten.folder / "small.tar", "w") as archive:
+        archive.add(churten.write("packed", "content"), "packed")
 
 
 def requests(run: Run) -> list[str]:
     return re.findall(r"^<\w+> ((?:EXEC (?:native|Python|\d)|PUT|FETCH|MAKE).*)", run.stdout, re.MULTILINE)
 
 
-def test_independent_items_take_one_request_and_print_the_same(engine: Engine, shared_host: Host) -> None:
+def test_independent_items_take_one_request_and_print_the_same(churten: Engine, shared_host: Host) -> None:
     def tasks(control: str) -> str:
         return "".join(f"- {{{task}, loop: [1, 2, 3, 4], loop_control: {control}}}\n" for task in INDEPENDENT.values())
 
-    engine.tasks(tasks("{}"), shared_host.inventory()).expect()
-    assert len(requests(engine.tasks(tasks("{}"), shared_host.inventory(), "-vvv").expect())) == len(INDEPENDENT)
-    together, alone = (engine.tasks(tasks(it), shared_host.inventory()).expect() for it in ("{}", "{pause: 0.001}"))
+    churten.tasks(tasks("{}"), shared_host.inventory()).expect()
+    assert len(requests(churten.tasks(tasks("{}"), shared_host.inventory(), "-vvv").expect())) == len(INDEPENDENT)
+    together, alone = (churten.tasks(tasks(it), shared_host.inventory()).expect() for it in ("{}", "{pause: 0.001}"))
     varying = r'"(delta|start|end)": "[^"]*"|loop_control: .*|\^+'
     assert re.sub(varying, "", together.output) == re.sub(varying, "", alone.output)
 
@@ -151,10 +148,10 @@ def test_a_host_that_is_the_controller_gets_one_item_at_a_time(engine: Engine, s
     assert note.read_text() == "0123"
 
 
-def test_a_directory_takes_one_request_for_its_files(engine: Engine, shared_host: Host) -> None:
+def test_a_directory_takes_one_request_for_its_files(churten: Engine, shared_host: Host) -> None:
     for number in range(20):
-        engine.write(f"tree/{number % 3}/{number}", str(number))
-    run = engine.tasks("- copy: {src: tree/, dest: /tmp/tree}", shared_host.inventory(), "-vvv").expect()
+        churten.write(f"tree/{number % 3}/{number}", str(number))
+    run = churten.tasks("- copy: {src: tree/, dest: /tmp/tree}", shared_host.inventory(), "-vvv").expect()
     assert requests(run) == ["EXEC 20 modules in a row"]
     assert shared_host.shell("cat /tmp/tree/*/* | wc -c") == "30"
 

@@ -9,11 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from harness import LOCALHOST, Engine
+from harness import CASES, LOCALHOST, Engine, run_case
 from hosts import Host
-from recap import parse_recap
-
-CASES = Path(__file__).with_name("cases") / "python"
 
 ECHO = """
     import getpass
@@ -45,22 +42,14 @@ def either(request: pytest.FixtureRequest, churten: Engine) -> Engine:
     return replace(churten, environment={**churten.environment, "CHURTEN_PYTHON": python})
 
 
-def run_case(engine: Engine, case: Path, settings: dict[str, str]) -> None:
-    shutil.copytree(case, engine.folder, dirs_exist_ok=True)
-    run = engine.playbook("-i", engine.write("inventory", LOCALHOST), "play.yml", env=settings)
-    assert run.recap == parse_recap("PLAY RECAP\n" + (case / "expect").read_text().replace(" ok=", " : ok=")), (
-        run.output
-    )
-
-
-@pytest.mark.parametrize("case", sorted(CASES.iterdir()), ids=lambda case: case.name)
+@pytest.mark.parametrize("case", sorted(CASES.glob("python/*")), ids=lambda case: case.name)
 def test_case_with_the_oldest_release(case: Path, churten: Engine, oldest_python: Path) -> None:
     run_case(churten, case, {"CHURTEN_PYTHON": str(oldest_python), "ANSIBLE_PYTHON_INTERPRETER": str(oldest_python)})
 
 
 @pytest.mark.parametrize("name", ["module-calls-are-like-fresh-processes", "action-builds-on-builtin-ones"])
 def test_case_without_an_agent(name: str, churten: Engine) -> None:
-    run_case(churten, CASES / name, {"CHURTEN_NO_AGENT": "1"})
+    run_case(churten, CASES / "python" / name, {"CHURTEN_NO_AGENT": "1"})
 
 
 def test_missing_library_error_says_how_to_mend_it(churten: Engine) -> None:

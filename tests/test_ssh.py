@@ -6,10 +6,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import Engine, Sshd
+from harness import UNREACHABLE, Engine, Sshd
 from harness.sshd import free_port
 
-UNREACHABLE = 4
 PING = "- ping:"
 
 

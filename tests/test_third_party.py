@@ -38,12 +38,6 @@ def settings(tmp_path: Path) -> dict[str, str]:
     return corpus.environment() | {"ANSIBLE_PIPELINING": "1"}
 
 
-@pytest.fixture
-def engine(request: pytest.FixtureRequest) -> Engine:
-    chosen: Engine = request.getfixturevalue(os.getenv("CASES_ENGINE", "churten"))
-    return chosen
-
-
 def play(engine: Engine, name: str, host: Host, settings: dict[str, str]) -> Run:
     inventory = engine.write("inventory/hosts", host.inventory("server.example.org"))
     return engine.start(*engine.playbook_command, "-i", inventory, name, env=settings).finish(900).expect(0)

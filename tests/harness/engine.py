@@ -17,6 +17,8 @@ from recap import parse_recap
 
 LOCALHOST = "localhost ansible_connection=local\n"
 LIMIT_SECONDS = 120
+# Exit statuses.
+FAILED, UNREACHABLE, INTERRUPTED = 2, 4, 99
 
 Environment = Mapping[str, str | Path] | None
 

@@ -4,9 +4,7 @@ import hashlib
 import io
 import json
 import tarfile
-import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -98,16 +96,6 @@ class Galaxy(ThreadingHTTPServer):
                 "artifact": {"sha256": _sha256(packed)},
                 "metadata": {"dependencies": needs or {}},
             }
-
-    @classmethod
-    @contextmanager
-    def serving(cls) -> Iterator["Galaxy"]:
-        with cls() as server:
-            threading.Thread(target=server.serve_forever, args=[0.02]).start()
-            try:
-                yield server
-            finally:
-                server.shutdown()
 
 
 def _pages(first: str, count: int) -> Iterator[tuple[str, str | None]]:

@@ -1,12 +1,11 @@
 """Past a limit of the HTTP client, the refusal names the setting, and the setting moves the limit."""
 
 import socketserver
-import threading
 from collections.abc import Iterator
 from contextlib import suppress
 
 import pytest
-from harness import Engine
+from harness import Engine, serving
 
 OK = b"HTTP/1.1 200 OK\r\n"
 END = b"Content-Length: 4\r\n\r\ndone"
@@ -38,10 +37,8 @@ class Site(socketserver.StreamRequestHandler):
 
 @pytest.fixture(scope="module")
 def site() -> Iterator[str]:
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Site) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_address[1]}"
-        server.shutdown()
+    with serving(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Site)) as url:
+        yield url
 
 
 @pytest.mark.parametrize("path", CASES)

@@ -3,10 +3,10 @@
 import json
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from harness import Engine
 from hosts import Host
 from scenario import HERE, Record, Scenario
 
@@ -39,18 +39,13 @@ def test_scenario(path: Path, new_host: Callable[[], Host], request: pytest.Fixt
     def run(engine_name: str, probe: str, host: Host) -> Record:
         engine = request.getfixturevalue(engine_name)
         (tmp_path / engine_name).mkdir()
-        return scenario.run(
-            Engine(engine.program, engine.playbook_command, tmp_path / engine_name, engine.environment), host, probe
-        )
+        return scenario.run(replace(engine, folder=tmp_path / engine_name), host, probe)
 
     if os.getenv("RECORD"):
         save(scenario, run("oracle", "raw", new_host()))
     expected = load(scenario)
-    actual = run(
-        "churten",
-        "shell",
-        new_host() if scenario.settings.get("fresh_host") else request.getfixturevalue("shared_host"),
-    )
+    host = new_host() if scenario.settings.get("fresh_host") else request.getfixturevalue("shared_host")
+    actual = run("churten", "shell", host)
 
     problems = []
     for step in scenario.steps:
