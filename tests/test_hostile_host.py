@@ -6,6 +6,7 @@ import sys
 import pytest
 from harness import UNREACHABLE, Engine, mock_host
 from harness.mock_host import DATA, REPLY, frame, result, tokens, varint
+from harness.terminal import screen_of
 
 TEMPLATE = "{{ lookup('pipe', 'touch evaluated') }}"
 
@@ -99,7 +100,7 @@ def test_escape_codes_do_not_reach_the_terminal(churten: Engine, style: str) -> 
         - {debug: {msg: "{{ item }}"}, loop: ["{{ reply.stdout }}"], name: "{{ reply.msg }}"}
         - {command: id, failed_when: true, ignore_errors: true}
     """
-    screen = churten.tasks_at_a_terminal(tasks, mock(churten, result(tokens(reply))), "-v", "--diff")
+    screen = screen_of(churten, tasks, mock(churten, result(tokens(reply))), "-v", "--diff")
     assert "title" in screen
     assert [code for code in ("\x1b]", "\x1b[2J", "\x07", "\x9b", "\x08") if code in screen] == []
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from harness import UNREACHABLE, Engine, Sshd
 from harness.sshd import free_port
+from harness.terminal import screen_of
 
 PING = "- ping:"
 
@@ -128,7 +129,7 @@ def test_a_key_and_its_passphrase_in_variables(churten: Engine, sshd: Sshd) -> N
 def test_one_typed_passphrase_serves_every_host(churten: Engine, sshd: Sshd) -> None:
     protect(sshd.key, "open sesame")
     hosts = [sshd.inventory(f"h{n}", ansible_ssh_args="-C", ansible_ssh_timeout=20 + n) for n in range(3)]
-    screen = churten.tasks_at_a_terminal(PING, "".join(hosts), answers={"': ": "open sesame"})
+    screen = screen_of(churten, PING, "".join(hosts), answers={"': ": "open sesame"})
     assert (screen.count("Enter passphrase"), "sesame" in screen, sshd.logins()) == (1, False, 3)
 
 
@@ -137,7 +138,7 @@ def test_questions_about_host_keys_take_turns(churten: Engine, sshd: Sshd) -> No
     hosts = [
         sshd.inventory(file.name, ansible_ssh_args="-C", ansible_ssh_common_args=checking_keys(file)) for file in files
     ]
-    screen = churten.tasks_at_a_terminal(PING, "".join(hosts), answers={"[fingerprint])? ": "yes"})
+    screen = screen_of(churten, PING, "".join(hosts), answers={"[fingerprint])? ": "yes"})
     assert [turn.count("authenticity") for turn in screen.split("? yes")] == [1, 1, 1, 0]
     assert all(file.read_text() for file in files)
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import select
 import signal
 import subprocess
 import tempfile
@@ -127,34 +126,13 @@ class Engine:
     def playbook(self, *arguments: str | Path, env: Environment = None, cwd: Path | None = None) -> Run:
         return self.start(*self.playbook_command, *arguments, env=env, cwd=cwd).finish()
 
-    def _command_for(self, tasks: str, inventory: str) -> list[str | Path]:
+    def command_for(self, tasks: str, inventory: str) -> list[str | Path]:
         play = "- hosts: all\n  gather_facts: false\n  tasks:\n" + textwrap.indent(textwrap.dedent(tasks), "    ")
         return [*self.playbook_command, "-i", self.write("inventory", inventory), self.write("play.yml", play)]
 
     def start_tasks(self, tasks: str, inventory: str = LOCALHOST, *flags: str, env: Environment = None) -> Running:
         """Start a play of `tasks`, given as YAML, on every host of an INI inventory."""
-        return self.start(*self._command_for(tasks, inventory), *flags, env=env)
+        return self.start(*self.command_for(tasks, inventory), *flags, env=env)
 
     def tasks(self, tasks: str, inventory: str = LOCALHOST, *flags: str, env: Environment = None) -> Run:
         return self.start_tasks(tasks, inventory, *flags, env=env).finish()
-
-    def tasks_at_a_terminal(
-        self, tasks: str, inventory: str, *flags: str, answers: Mapping[str, str] | None = None
-    ) -> str:
-        """Run a play that must succeed, typing an answer whenever the screen ends with its question."""
-        argv = ["setsid", "--ctty", *self._command_for(tasks, inventory), *flags]
-        (master, slave), screen, deadline = os.openpty(), b"", time.monotonic() + LIMIT_SECONDS
-        run = subprocess.Popen(argv, cwd=self.folder, env=self.environment, stdin=slave, stdout=slave, stderr=slave)
-        while time.monotonic() < deadline:
-            if select.select([master], [], [], 0.05)[0]:
-                screen += os.read(master, 65536)
-                for question, answer in (answers or {}).items():
-                    if screen.endswith(question.encode()):
-                        os.write(master, f"{answer}\n".encode())
-            elif run.poll() is not None:
-                break
-        run.kill()
-        os.close(master)
-        os.close(slave)
-        assert run.wait() == 0, screen
-        return screen.decode(errors="replace")
