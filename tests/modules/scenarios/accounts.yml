@@ -1,5 +1,4 @@
 fresh_host: true
-ignore: [rc]
 watch: |
   grep -h -e ^ann -e ^bo -e ^ops -e ^dev /etc/passwd /etc/group
   grep -h -e ^ann -e ^bo /etc/shadow | cut -d: -f1,2,4-
@@ -8,7 +7,7 @@ steps:
   - {name: a group, group: {name: ops, gid: 3000}}
   - {name: a system group, group: {name: dev, system: true}}
   - {name: another id, group: {name: ops, gid: 3001}}
-  - {name: an id that is taken, group: {name: dev, gid: 3001}}
+  - {name: an id that is taken, group: {name: dev, gid: 3001}, ignore: [rc]}
   - name: a user
     user: {name: ann, uid: 3100, comment: Ann É, groups: "ops,dev", shell: /bin/bash, password: "$1$salt$qJH7.N4xYta3aEG/dfqo/0", expires: 4102444800}
   - {name: fewer groups, user: {name: ann, groups: [3001]}}
@@ -24,4 +23,4 @@ steps:
   - {name: an entry, getent: {database: passwd, key: bo}}
   - {name: a missing entry, getent: {database: group, key: none, fail_key: false}}
   - {name: a removal, user: {name: ann, state: absent, remove: true}}
-  - {name: a group that is in use, group: {name: ops, state: absent}}
+  - {name: a group that is in use, group: {name: ops, state: absent}, ignore: [rc]}

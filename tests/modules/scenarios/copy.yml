@@ -23,7 +23,7 @@ steps:
   - {name: a large file, copy: {src: large, dest: /w/large}}
   - {name: not by force, copy: {src: a.txt, dest: /w/large, force: false}}
   - {name: through a link, copy: {src: a.txt, dest: /w/link, follow: true}, vary: [before_header]}
-  - {name: over a link, copy: {content: own, dest: /w/link2, mode: "0644"}, ignore: [diff]}
+  - {name: over a link, copy: {content: own, dest: /w/link2, mode: "0644"}}
   - {name: a missing directory, copy: {src: a.txt, dest: /w/no/where}, ignore: [diff]}
   - {name: valid, copy: {src: a.txt, dest: /w/v.conf, validate: grep -q hello %s}}
   - {name: not valid, copy: {content: bad, dest: /w/v.conf, validate: "sh -c 'echo no >&2; exit 3' %s"}, ignore: [diff]}

@@ -12,8 +12,7 @@ steps:
   - {name: removes, shell: {cmd: rm done.*, chdir: "/w/in [it]", removes: "done.?"}}
   - {name: no such directory, command: {cmd: "true", chdir: /w/none}, vary: [msg]}
   - {name: another shell, shell: {cmd: "echo ${X^^}", executable: /bin/bash}, environment: {X: é1a}}
-  - {name: raw, raw: echo one; exit 2, ignore: [stderr, stderr_lines]}
+  - {name: raw, raw: echo one; exit 2}
   - name: a script
     script: {cmd: "greet.sh 'a b' $USER", chdir: /w, creates: /w/ran}
     environment: {GREETING: it's me}
-    ignore: [stderr, stderr_lines]

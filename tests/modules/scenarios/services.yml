@@ -23,4 +23,4 @@ steps:
   - {name: the general module, service: {name: demo, state: started, enabled: true, use: service}}
   - {name: no such unit, service: {name: none, state: started}}
   - {name: a failure, systemd: {name: broken, state: started}, vary: [msg]}
-  - {name: an init script, sysvinit: {name: old, enabled: true, state: started, pattern: no-such-process, args: a b}, ignore: [status, warnings]}
+  - {name: an init script, sysvinit: {name: old, enabled: true, state: started, pattern: no-such-process, args: a b}, ignore: [warnings]}
