@@ -72,4 +72,14 @@ def median(run: Callable[[], Timing], times: int) -> Timing:
     timings = [run()]
     while len(timings) < times and sum(timing.wall for timing in timings) < BUDGET_SECONDS:
         timings.append(run())
+    return _middle(timings)
+
+
+def medians_in_turns(runs: Mapping[str, Callable[[], Timing]], times: int) -> dict[str, Timing]:
+    """The runs take turns, so that the machine's changing speed falls on all alike."""
+    rounds = [{name: run() for name, run in runs.items()} for _ in range(times)]
+    return {name: _middle([each[name] for each in rounds]) for name in runs}
+
+
+def _middle(timings: list[Timing]) -> Timing:
     return sorted(timings, key=lambda timing: timing.wall)[(len(timings) - 1) // 2]

@@ -14,12 +14,14 @@ from pathlib import Path
 import corpus
 from engines import Engine
 from hosts import KEY, SSH_OPTIONS, TESTHOST, Host, booted, stop_control_masters
-from measure import Fault, Timing, median, timed, with_memory_of
+from measure import Fault, Timing, median, medians_in_turns, timed, with_memory_of
 from recap import parse_recap
 
 WORKLOADS = Path(__file__).resolve().with_name("workloads")
 FIRST_CONVERGE = {"ok": 60, "changed": 39, "skipped": 3}
 LATER_CONVERGE = {"ok": 55, "changed": 0, "skipped": 5}
+# The time of a login varies by a third.
+LOGINS = 31
 DEBOPS_RECAPS = WORKLOADS.parents[1] / "tests/third_party/debops.recaps.json"
 
 
@@ -141,8 +143,8 @@ def converge(bench: Bench) -> None:
 
 def cold_start(bench: Bench, host: Host, no_change: Callable[[], Timing]) -> None:
     login = ["ssh", *SSH_OPTIONS.split(), "-i", str(KEY), f"deploy@{host.address}", "sudo true"]
-    bench.record("converge, no connection open", "churten", partial(bench.afresh, no_change))
-    bench.record("converge, no connection open", "ssh sudo true", lambda: timed(login, bench.environment())[0])
+    runs = {"churten": partial(bench.afresh, no_change), "ssh sudo true": lambda: timed(login, bench.environment())[0]}
+    bench.results["converge, no connection open"] = dict(medians_in_turns(runs, LOGINS))
 
 
 def debops(bench: Bench) -> None:

@@ -134,3 +134,8 @@ def test_quotes_on_a_host_line_do_not_make_a_string(churten: Engine) -> None:
     churten.write("hosts", 'a v="1.10"\n')
     churten.write("play.yml", "- hosts: all\n  tasks:\n    - command: install app-{{ v }}\n")
     churten.run("check", "-i", "hosts").expect(1, "warning[float-version]", "hosts:1:5", "\"'1.10'\"")
+
+
+def test_the_settings_that_silence_findings_are_valid(churten: Engine) -> None:
+    settings = churten.write("own.cfg", "[churten]\ncheck_ignore = float-version\ncheck_exclude = old/*\n")
+    churten.run("config", "validate", "-t", "base", env={"ANSIBLE_CONFIG": str(settings)}).expect(0, "seem valid")

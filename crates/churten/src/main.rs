@@ -14,7 +14,7 @@ mod screen;
 mod signals;
 mod version;
 
-use std::process::ExitCode;
+use std::io::Write;
 
 use churten_source::Diagnostic;
 
@@ -25,7 +25,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const STACK_SIZE: usize = 256 << 20;
 const EXIT_BUG: u8 = 250;
 
-fn main() -> ExitCode {
+fn main() {
     churten_transport::answer_askpass();
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run);
     let code = thread.map_or_else(|_| Ok(run()), |thread| thread.join()).unwrap_or_else(|_| {
@@ -33,8 +33,10 @@ fn main() -> ExitCode {
         EXIT_BUG
     });
     screen::flush();
+    _ = std::io::stdout().flush();
     signals::end_if_terminated();
-    ExitCode::from(code)
+    // The usual way out has the allocator hand back its pages one by one.
+    signal_hook::low_level::exit(code.into())
 }
 
 fn run() -> u8 {

@@ -1,6 +1,5 @@
 //! Silencing findings, in the configuration and by comments.
 
-use churten_config::settings;
 use churten_pystd::fnmatch::fnmatch;
 use churten_source::{Result, Span};
 
@@ -9,14 +8,12 @@ use crate::{Finding, Rule};
 
 const DIRECTIVE: &str = "churten: ignore";
 
-settings! {
-    /// Which findings `churten check` reports.
-    pub struct Selection {
-        /// Rules that are off.
-        ignore: Vec<String> = "CHURTEN_CHECK_IGNORE", env("CHURTEN_CHECK_IGNORE"), ini("churten.check_ignore");
-        /// Wildcards for files and folders in which nothing is reported.
-        exclude: Vec<String> = "CHURTEN_CHECK_EXCLUDE", env("CHURTEN_CHECK_EXCLUDE"), ini("churten.check_exclude");
-    }
+/// Which findings `churten check` reports.
+pub struct Selection {
+    /// Rules that are off.
+    pub ignore: Vec<String>,
+    /// Wildcards for files and folders in which nothing is reported.
+    pub exclude: Vec<String>,
 }
 
 impl Selection {

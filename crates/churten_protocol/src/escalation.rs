@@ -5,6 +5,7 @@ use std::io;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use churten_pystd::shlex;
 use churten_value::bytes;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
@@ -90,13 +91,19 @@ impl Escalation {
     /// that passes, and hangs up on whatever is left running.
     pub fn start(
         &self,
-        shell: impl Fn() -> Command,
+        command: impl Fn(&str) -> Command,
         attendant: &mut dyn Attendant,
     ) -> io::Result<Result<Peer, Refusal>> {
         let mut attempt = |terminal| {
-            let mut command = shell();
-            command.arg("-c").arg(bytes::to_path(&self.command));
-            self.converse(Peer::spawn(command, terminal)?, attendant)
+            let spawn = |program: &str, arguments: &[String]| {
+                let mut command = command(program);
+                command.args(arguments.iter().map(|word| bytes::to_path(word)));
+                Peer::spawn(command, terminal)
+            };
+            // If the program is missing, the shell says so in the words that people know.
+            let directly = self.plain_words().and_then(|words| spawn(words.first()?, &words[1..]).ok());
+            let peer = directly.map_or_else(|| spawn("/bin/sh", &["-c".into(), self.command.clone()]), Ok)?;
+            self.converse(peer, attendant)
         };
         let mut outcome = attempt(Terminal::None)?;
         for terminal in [Terminal::Controlling, Terminal::Input] {
@@ -105,6 +112,11 @@ impl Escalation {
             }
         }
         Ok(outcome)
+    }
+
+    /// The command's words, if a shell would do no more than split it.
+    fn plain_words(&self) -> Option<Vec<String>> {
+        shlex::split(&self.command).ok().filter(|words| shlex::join(words) == self.command)
     }
 
     /// Follows a peer that runs the command up to its success. All that it said stays in [`Peer::heard`].

@@ -137,7 +137,7 @@ impl Connection {
     ) -> Result<Result<Channel, Refusal>> {
         let started = if self.route.transport.is_local() {
             self.watch.note(|| format!("EXEC {}", escalation.command));
-            escalation.start(|| self.route.local_command("/bin/sh"), &mut waiter)?
+            escalation.start(|program| self.route.local_command(program), &mut waiter)?
         } else {
             escalation.converse(self.route.spawn(&escalation.command, on_terminal, &mut waiter)?, &mut waiter)?
         };

@@ -70,12 +70,21 @@ impl HostScope {
 
     /// The definition of `name` that counts. What only the connection's settings would give is not among them.
     pub fn definition(&self, name: &str) -> Option<Definition> {
+        self.definition_among(self.layers(Detail::Merged), name)
+    }
+
+    /// [`HostScope::definition`], made ready for many names of which few are set.
+    pub fn finder(&self) -> impl Fn(&str) -> Option<Definition> {
+        let layers: Vec<_> = self.layers(Detail::Merged).filter(|(_, vars)| !vars.is_empty()).collect();
+        move |name| self.definition_among(layers.iter().copied(), name)
+    }
+
+    fn definition_among<'a>(&self, layers: impl Iterator<Item = (Level, &'a Map)>, name: &str) -> Option<Definition> {
         if let Some(own) = definition_in(&self.local, Level::Magic, name).or_else(|| self.computed(name)) {
             return Some(own);
         }
         let merge = self.site.variables.config().variables.hash_behaviour == HashBehaviour::Merge;
-        let definitions = self.layers(Detail::Merged).filter_map(|(level, vars)| definition_in(vars, level, name));
-        winner(definitions, merge)
+        winner(layers.filter_map(|(level, vars)| definition_in(vars, level, name)), merge)
     }
 
     /// Every definition of `name`, from the one that counts down to the weakest that it shadows.

@@ -37,6 +37,9 @@ steps:
     before: mkdir r2; echo older > r2/s
     copy: {src: /w/source/, dest: /w/r2/, remote_src: true, local_follow: true}
     ignore: [host_state]
+  - name: a remote tree over a file and a link
+    before: mkdir -p r3/sub; echo older > r3/s; chmod 600 r3/s; echo older > linked; ln -s ../../linked r3/sub/t
+    copy: {src: /w/source/, dest: /w/r3/, remote_src: true}
   - {name: a template, template: {src: ports.j2, dest: /w/ports, mode: "0440"}, vars: {base: 80}, vary: [after_header]}
   - name: a template for another system
     template: {src: ports.j2, dest: /w/folder/, newline_sequence: '\r\n', output_encoding: cp1252, trim_blocks: false}

@@ -1,6 +1,7 @@
 fresh_host: true
 controller: |
   echo sent > upload.txt; printf '\0\377' > bytes; seq 20000 > medium
+  printf '$ANSIBLE_VAULT;1.1;AES256\n3031\n' > vaulted
   seq 400000 > large  # Over the 2 MiB that can go with a request.
 setup: |
   mkdir /srv/site saved; cd /srv/site; echo payload > file.txt; sha256sum file.txt > SUMS; touch -d 2020-01-01 *
@@ -20,6 +21,7 @@ steps:
       body_format: form-multipart
       body: {text: value, file: {filename: upload.txt}, coded: {content: abc, filename: c.bin, multipart_encoding: base64}}
   - {name: a file, uri: {url: "http://localhost:8080/echo", method: POST, src: upload.txt}}
+  - {name: a vault file as it is, uri: {url: "http://localhost:8080/checksum", method: PUT, src: vaulted, return_content: true}}
   - {name: a large file, uri: {url: "http://localhost:8080/checksum", method: PUT, src: large, return_content: true}}
   - name: files in a loop
     uri: {url: "http://localhost:8080/checksum", method: PUT, src: "{{ item }}", return_content: true}

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use churten_check::{Finding, Format, Inputs, Outcome, Project, RULES, Rule, Selection, fix, inventory};
-use churten_config::{Config, Overrides};
+use churten_config::Config;
 use churten_inventory::Inventory;
 use churten_source::{Diagnostic, Result, Severity, notices};
 use churten_vault::Keyring;
@@ -112,7 +112,8 @@ impl Check {
     }
 
     fn inputs(&self, mut config: Config) -> Result<Inputs> {
-        let mut selection = Selection::resolve(&config, &Overrides::NONE)?;
+        let mut selection =
+            Selection { ignore: config.own.check_ignore.clone(), exclude: config.own.check_exclude.clone() };
         selection.ignore.extend(self.ignore.iter().cloned());
         selection.exclude.extend(self.exclude.iter().cloned());
         if !self.run_inventory {

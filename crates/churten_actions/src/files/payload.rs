@@ -41,7 +41,10 @@ impl Payload {
 
     /// A file's content, decrypted unless the task says `decrypt: false`. What is decrypted stays in memory.
     pub fn of_file(task: &dyn Task, path: &Path) -> Result<Self, Failure> {
-        let decrypt = switch(&task.call().args, "decrypt", true)?;
+        Self::read(path, switch(&task.call().args, "decrypt", true)?)
+    }
+
+    pub fn read(path: &Path, decrypt: bool) -> Result<Self, Failure> {
         let status = path.metadata().map_err(|error| unreadable(path, &error))?;
         let origin = Some(path.to_owned());
         if !status.is_file() {

@@ -45,6 +45,7 @@ fn with_upload(task: &dyn Task, field: &Value) -> Result<Value, Failure> {
     }
 }
 
+/// A vault file is sent as it is.
 fn read(task: &dyn Task, name: &Text) -> Result<Rc<Payload>, Failure> {
-    Payload::of_file(task, &locate(task, "files", name)?).map(Rc::new)
+    Payload::read(&locate(task, "files", name)?, false).map(Rc::new)
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use churten_protocol::startup::{self, Attendant, Started, Supply, TICK};
 use churten_protocol::{Become, Failure, Frame, Incoming, Kind, Lane, Peer, Reply};
+use churten_value::bytes::to_path;
 
 use super::loan::lend;
 use super::origins::Origins;
@@ -100,7 +101,7 @@ impl Attendant for &Ledger {
 fn launch(Become { escalation, is_unprivileged, .. }: &Become, mut ledger: &Ledger) -> Result<Peer, Failure> {
     let (entered, loan) = std::thread::scope(|scope| {
         let lending = is_unprivileged.then(|| std::thread::Builder::new().spawn_scoped(scope, lend));
-        let entered = escalation.start(|| Command::new("/bin/sh"), &mut ledger);
+        let entered = escalation.start(|program| Command::new(to_path(program)), &mut ledger);
         (entered, lending.and_then(|lending| lending.ok()?.join().ok()?))
     });
     let mut peer = entered.map_err(broken)?.map_err(Failure::Refused)?;

@@ -16,5 +16,10 @@ settings! {
         /// Whether a list or dictionary given to a module parameter without a type becomes text, as in Ansible.
         stringify_untyped: bool = "CHURTEN_STRINGIFY_UNTYPED", default("false"), env("CHURTEN_STRINGIFY_UNTYPED"),
             ini("churten.stringify_untyped");
+        /// Rules of `churten check` that are off.
+        check_ignore: Vec<String> = "CHURTEN_CHECK_IGNORE", env("CHURTEN_CHECK_IGNORE"), ini("churten.check_ignore");
+        /// Wildcards for files and folders in which `churten check` reports nothing.
+        check_exclude: Vec<String> = "CHURTEN_CHECK_EXCLUDE", env("CHURTEN_CHECK_EXCLUDE"),
+            ini("churten.check_exclude");
     }
 }

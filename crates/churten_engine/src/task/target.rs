@@ -5,7 +5,7 @@ use churten_source::Result;
 use churten_template::Templar;
 use churten_transport::{Keywords, Settings};
 use churten_value::{Text, Value};
-use churten_vars::HostScope;
+use churten_vars::{Definition, HostScope};
 
 use super::{Job, TaskScope};
 
@@ -29,7 +29,11 @@ impl<'a> Target<'a> {
 
     /// One of its variables, rendered; `None` if no variable sets it, or it is `omit`.
     pub fn variable(&self, name: &str) -> Result<Option<Value>> {
-        match self.variables.definition(name) {
+        self.render(name, self.variables.definition(name))
+    }
+
+    fn render(&self, name: &str, definition: Option<Definition>) -> Result<Option<Value>> {
+        match definition {
             None => Ok(None),
             Some(definition) if definition.value.is_plain() => Ok(Some(definition.value)),
             Some(_) => self.templar.variable(name),
@@ -56,8 +60,11 @@ impl<'a> Target<'a> {
             base_dir: Some(job.task.search_path.playbook_dir()),
         };
         // A delegate's variables see the original host's name, but it is the delegate that is connected to.
-        let variable =
-            |name: &str| if name == "inventory_hostname" { Ok(Some(self.name.into())) } else { self.variable(name) };
+        let find = self.variables.finder();
+        let variable = |name: &str| match name {
+            "inventory_hostname" => Ok(Some(self.name.into())),
+            _ => self.render(name, find(name)),
+        };
         let settings = Settings::resolve(job.run.project.config(), &keywords, &variable)?;
         refuse_unsupported_connection(settings.transport.name())?;
         Ok(settings)

@@ -50,6 +50,8 @@ impl Collector {
 }
 
 static COLLECTORS: &[Collector] = &[
+    // Its program takes the longest, so it starts first.
+    optional("systemd", managers::systemd).waits(),
     minimal("platform", platform::collect)
         .aliases("system kernel kernel_version machine python_version architecture machine_id")
         .waits(),
@@ -76,7 +78,6 @@ static COLLECTORS: &[Collector] = &[
     minimal("user", session::user).aliases(
         "user_id user_uid user_gid user_gecos user_dir user_shell real_user_id effective_user_id effective_group_ids",
     ),
-    optional("systemd", managers::systemd).waits(),
     optional("virtual", virtualization::collect)
         .aliases("virtualization_type virtualization_role virtualization_tech_guest virtualization_tech_host"),
     optional("hardware", hardware::collect)

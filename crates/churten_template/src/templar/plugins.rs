@@ -69,7 +69,7 @@ impl Templar {
         };
         match errors {
             _ if error.is_undefined() => Err(error),
-            "ignore" | "warn" if is_from_arguments(&error, &call) => Err(error),
+            "ignore" | "warn" if let Some(fault) = fault_in(&call) => Err(fault),
             "ignore" => Ok(None),
             "warn" => {
                 let mut warning = Diagnostic::from(error);
@@ -107,16 +107,15 @@ impl Templar {
     }
 }
 
-/// Whether the lookup only tripped over a broken template inside a list or dict that it was given.
-fn is_from_arguments(error: &Error, call: &LookupCall) -> bool {
-    let arguments = call.terms.iter().chain(call.keywords.iter().map(|(_, value)| value));
-    let is_same = |fault: &Error| error.message().contains(&fault.message());
+/// The first broken template inside the lookup's arguments. What is only undefined there may be what a lookup skips.
+fn fault_in(call: &LookupCall) -> Option<Error> {
     let trip = |val: &Val| match val {
-        Val::Fault(fault) if is_same(fault) => Some(Err(fault.clone())),
+        Val::Fault(fault) if !fault.is_undefined() => Some(Err(fault.clone())),
         Val::List(_) | Val::Dict(_) | Val::Tuple(_) => None,
         _ => Some(Ok(Value::None)),
     };
-    arguments.into_iter().any(|argument| Storing::new(&trip).value(argument).is_err_and(|fault| is_same(&fault)))
+    let mut arguments = call.terms.iter().chain(call.keywords.iter().map(|(_, value)| value));
+    arguments.find_map(|argument| Storing::new(&trip).value(argument).err())
 }
 
 fn not_found(kind: &str, name: &str, known: Vec<&str>) -> Error {

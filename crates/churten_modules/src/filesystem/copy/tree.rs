@@ -118,7 +118,8 @@ fn apply(context: &Context, steps: &[Step]) -> Result<(), Failure> {
             copy_link(step).or_fail(|| failed(step))?;
         } else {
             let attributes = FileAttributes::default().with_mode(Some(RawMode::Number(step.status.mode().into())));
-            let replacement = Replacement::new(&step.to, &attributes);
+            let target = if step.to.is_file() { realpath(&step.to) } else { step.to.clone() };
+            let replacement = Replacement::new(&target, &attributes);
             let replacement = if step.keeps_times { replacement.modelled_on(&step.from) } else { replacement };
             replacement.install(context, Content::File(&step.from))?;
         }
