@@ -34,7 +34,7 @@ def box(quick_host: Host) -> Iterator[Host]:
     assert quick_host.shell(LEFTOVERS) == ""
 
 
-# Both ignore SIGTERM. A script also has a temporary folder, and runs beside the agent rather than under it.
+# Both ignore SIGTERM. A script also has a temporary folder and a terminal.
 STUBBORN = {"shell": "shell: echo $PPID >/tmp/agent; trap '' TERM; sleep 600", "script": "script: stubborn"}
 
 
