@@ -12,6 +12,7 @@
         distinct: "{{ (distinct | default([]) + [('n' if item < 100 else 'N') ~ item % 120]) | unique }}"
         combined: "{{ combined | default({}) | combine({'k' ~ item % 250: item}) }}"
         deep: "{{ deep | default({}) | combine({'k' ~ item % 250: {'seen': [item]}}, recursive=true, list_merge='append') }}"
+        flat: "{{ [flat | default([]), [item, none, [item]] if item % 2 else item] | flatten }}"
         called: "{{ dict(called | default({}), **{'k' ~ item % 250: item}) }}"
       loop: "{{ numbers }}"
       register: steps
@@ -29,6 +30,8 @@
           - ports == range(100) | list
           - distinct | length == 120 and distinct[0] == 'n0' and distinct[-1] == 'N119'
           - combined | length == 250 and combined.k0 == 250 and combined.k249 == 249 and combined | first == 'k0'
+          - flat | length == 450 and flat[:4] == [0, 1, 1, 2] and flat[-3:] == [298, 299, 299]
+          - (flat + [[1], none]) | flatten == flat + [1] and [flat + [none]] | flatten(skip_nulls=false) | last is none
           - called == combined and called | list == combined | list
           - deep.k3.seen == [3, 253] and deep.k249.seen == [249]
           - one_way[-1] == 'one' and another_way[-1] == 'another' and holds_itself[-1] == numbers
