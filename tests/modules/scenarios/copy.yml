@@ -38,7 +38,7 @@ steps:
     copy: {src: /w/source/, dest: /w/r2/, remote_src: true, local_follow: true}
     ignore: [host_state]
   - name: a remote tree over a file and a link
-    before: mkdir -p r3/sub; echo older > r3/s; chmod 600 r3/s; echo older > linked; ln -s ../../linked r3/sub/t
+    before: mkdir -p r3/sub; echo older > r3/s; chmod 600 r3/s; echo older > linked; ln -s ../../linked r3/sub/t; ln -s s r3/l
     copy: {src: /w/source/, dest: /w/r3/, remote_src: true}
   - {name: a template, template: {src: ports.j2, dest: /w/ports, mode: "0440"}, vars: {base: 80}, vary: [after_header]}
   - name: a template for another system
