@@ -13,6 +13,7 @@ mod launch;
 mod link;
 mod pool;
 mod privilege;
+mod quick_login;
 mod route;
 mod settings;
 mod shell;

@@ -14,6 +14,7 @@ use churten_value::bytes;
 use rustix::process::{Signal, set_parent_process_death_signal};
 
 use crate::askpass::{Askpass, User};
+use crate::quick_login::QuickLogin;
 use crate::ssh::{self, KeyInMemory};
 use crate::watch::{Watch, silence_limit};
 use crate::{Error, Result, Settings, Transport};
@@ -23,6 +24,7 @@ use crate::{Error, Result, Settings, Transport};
 pub(crate) struct Route {
     pub transport: Transport,
     pub executable: String,
+    quick_login: bool,
 }
 
 /// What must go on while a process is waited for.
@@ -34,11 +36,12 @@ pub(crate) struct Waiter {
     user: Option<Arc<User>>,
     askpass: Option<Askpass>,
     key: Option<KeyInMemory>,
+    login: Option<QuickLogin>,
 }
 
 impl Waiter {
     pub fn new(watch: Watch, user: Option<Arc<User>>) -> Self {
-        Self { watch, is_to_the_end: false, user, askpass: None, key: None }
+        Self { watch, is_to_the_end: false, user, askpass: None, key: None, login: None }
     }
 
     /// Says whether `ssh` had a question.
@@ -50,14 +53,17 @@ impl Waiter {
 
 impl Attendant for Waiter {
     fn listen(&mut self, peer: &mut Peer) -> io::Result<bool> {
-        let has_heard = peer.listen(TICK, self.askpass.as_ref().map(Askpass::fd))?;
+        let pause = self.login.as_ref().filter(|_| peer.heard.stdout.is_empty()).and_then(QuickLogin::nudge);
+        self.login.take_if(|_| pause.is_none());
+        let has_heard = peer.listen(pause.unwrap_or(TICK), self.askpass.as_ref().map(Askpass::fd))?;
         Ok(self.attend()? || has_heard)
     }
 }
 
 impl Route {
     pub fn of(settings: &Settings) -> Self {
-        Self { transport: settings.transport.clone(), executable: settings.executable.clone() }
+        let quick_login = settings.quick_login && matches!(settings.transport, Transport::Ssh(_));
+        Self { transport: settings.transport.clone(), executable: settings.executable.clone(), quick_login }
     }
 
     /// Whether both lead to one machine, as whichever user.
@@ -131,9 +137,11 @@ impl Route {
             // SAFETY: the closure makes one system call and allocates nothing.
             unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
         }
-        Peer::spawn(command, terminal).map_err(|error| {
+        let peer = Peer::spawn(command, terminal).map_err(|error| {
             Error::Failed(format!("Unable to execute `{}` on the controller: {error}", program.display()))
-        })
+        })?;
+        waiter.login = self.quick_login.then(|| QuickLogin::of(&peer.child)).flatten();
+        Ok(peer)
     }
 
     /// The error, if a process that exited with `code` never reached the host or lost it.

@@ -57,6 +57,7 @@ pub struct Settings {
     pub executable: String,
     pub shell: Shell,
     pub keep_remote_files: bool,
+    pub(crate) quick_login: bool,
     inject_invocation: bool,
     selinux_special_fs: Vec<String>,
 }
@@ -96,6 +97,7 @@ impl Settings {
             executable: text(EXECUTABLE, &config.modules.executable)?,
             shell: Shell::resolve(config, &overrides)?,
             keep_remote_files: config.modules.keep_remote_files,
+            quick_login: config.own.quick_login,
             inject_invocation: given(INJECT_INVOCATION)?
                 .and_then(|value| value.to_switch())
                 .unwrap_or(config.modules.inject_invocation),
