@@ -8,7 +8,9 @@ use crate::accounts;
 
 pub fn environment(host: &Host) -> Map {
     let text = |word: std::ffi::OsString| bytes::from_path(word.as_ref()).into_owned();
-    map! { "env" => host.context.env_vars().map(|(name, value)| (text(name), text(value))).collect::<Map>() }
+    let mut variables: Map = host.context.env_vars().map(|(name, value)| (text(name), text(value))).collect();
+    variables.extend(host.context.locale_corrections());
+    map! { "env" => variables }
 }
 
 pub fn user(host: &Host) -> Map {

@@ -3,6 +3,7 @@
 pub mod cancel;
 pub mod context;
 mod environment;
+mod locale;
 pub mod module;
 pub mod outcome;
 mod path_info;

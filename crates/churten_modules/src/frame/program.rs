@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use churten_value::bytes;
 
 use super::environment::is_executable;
+use super::locale;
 use super::pump::Pump;
 use crate::{Context, Failure, Terminal};
 
@@ -92,7 +93,7 @@ impl<'a> Program<'a> {
 
     /// Asks for untranslated messages, for output that will be parsed.
     pub fn untranslated(self) -> Self {
-        let locale = neutral_utf8_locale().unwrap_or("C");
+        let locale = locale::neutral_utf8().unwrap_or("C");
         ["LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES"].iter().fold(self, |program, name| program.env(name, locale))
     }
 
@@ -124,7 +125,7 @@ impl<'a> Program<'a> {
         Program { own_session: true, ..self }
     }
 
-    /// Leaves even the C locale as it is, for what Ansible starts without Python.
+    /// Leaves the locale as it is, for what Ansible starts without Python.
     pub fn keeping_locale(self) -> Self {
         Program { keeps_locale: true, ..self }
     }
@@ -208,12 +209,11 @@ impl<'a> Program<'a> {
         // Given a full path and no hook, the standard library uses posix_spawn rather than fork.
         let mut command = Command::new(self.locate()?);
         command.arg0(&self.arguments[0]).args(&self.arguments[1..]);
-        command.envs(
-            self.context.request().environment.iter().chain(&self.environment).map(|(name, value)| (name, value)),
-        );
-        if !self.keeps_locale && self.lacks_locale() {
-            command.envs(neutral_utf8_locale().map(|locale| ("LC_CTYPE", locale)));
+        command.envs(self.context.request().environment.iter().cloned());
+        if !self.keeps_locale {
+            command.envs(self.context.locale_corrections());
         }
+        command.envs(self.environment.iter().cloned());
         if let Some(directory) = &self.directory {
             command.current_dir(directory);
         }
@@ -226,13 +226,6 @@ impl<'a> Program<'a> {
             unsafe { command.pre_exec(set_umask) };
         }
         Ok(command)
-    }
-
-    /// Python turns the C locale into UTF-8 (PEP 538), and the programs that Ansible's modules start inherit that.
-    fn lacks_locale(&self) -> bool {
-        let setting = |name| self.context.env(name).filter(|value| !value.is_empty());
-        let characters = setting("LC_CTYPE").or_else(|| setting("LANG"));
-        setting("LC_ALL").is_none() && characters.is_none_or(|locale| locale == "C" || locale == "POSIX")
     }
 
     fn locate(&self) -> io::Result<PathBuf> {
@@ -259,11 +252,6 @@ impl<'a> Program<'a> {
 /// Text from a task stands for bytes that are not UTF-8 with escapes; a program gets the bytes.
 fn with_raw_bytes(word: &OsStr) -> OsString {
     word.to_str().map_or_else(|| word.to_owned(), |text| bytes::to_path(text).into())
-}
-
-fn neutral_utf8_locale() -> Option<&'static str> {
-    let folders = ["/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8"];
-    folders.iter().any(|path| Path::new(path).exists()).then_some("C.UTF-8")
 }
 
 impl Output {
