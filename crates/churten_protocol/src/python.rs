@@ -77,6 +77,7 @@ static SERVER: LazyLock<Program> = LazyLock::new(|| {
         ("background", include_str!("../python/warm/background.py")),
         ("child", include_str!("../python/warm/child.py")),
         ("module", include_str!("../python/warm/module.py")),
+        ("origins", include_str!("../python/warm/origins.py")),
         ("server", include_str!("../python/warm/server.py")),
         ("store", include_str!("../python/warm/store.py")),
     ];
@@ -107,7 +108,7 @@ impl<S: Read + Write> Session<S> {
         self.0.get_mut()
     }
 
-    /// There is no reply if software was installed since this Python started: it has then ended, and run nothing.
+    /// There is no reply if a new Python might start out differently: this one has then ended, and run nothing.
     pub fn call(&mut self, request: &Request) -> io::Result<Option<Reply>> {
         write_parts(self.stream(), &[request.header.as_bytes(), request.parameters.as_bytes(), &request.files])?;
         let mut part = || read_part(&mut self.0);

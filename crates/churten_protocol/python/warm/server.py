@@ -13,16 +13,14 @@ import importlib
 import json
 import os
 import signal
-import site
 import sys
 from typing import Any, BinaryIO
 
 from . import background, child, module
 from .child import Child
+from .origins import Origins
 from .store import Store
 
-ACCOUNT_FILES = ("/etc/passwd", "/etc/group")
-PACKAGE_DATABASES = ("/var/lib/dpkg/status", "/var/lib/rpm/rpmdb.sqlite", "/lib/apk/db/installed", "/etc/ld.so.cache")
 # Importing these prints, or takes over the terminal or the process.
 NEVER_PRELOADED = {"antigravity", "this", "readline", "rlcompleter", "multiprocessing", "tkinter", "distutils"}
 
@@ -35,16 +33,13 @@ class Server:
         self._core: str | None = None
         self._spare: Child | None = None
         self._imports: collections.Counter[str] = collections.Counter()
-        self._watched = [sys.executable, *sys.path, *site.getsitepackages(), site.USER_SITE or "", *PACKAGE_DATABASES]
-        # Another user's groups are fixed when its process starts.
-        self._watched += ACCOUNT_FILES if os.geteuid() else ()
-        self._installed = self._installed_now()
+        self._origins = Origins()
 
     def serve(self) -> None:
         while header := self._receive():
             job = {**json.loads(header), "parameters": self._receive()}
             content = self._receive()
-            if self._installed != self._installed_now() or self._core not in (None, job["core"]):
+            if self._origins.have_changed() or self._store.is_lost() or self._core not in (None, job["core"]):
                 return self._answer(b"stale")
             try:
                 self._keep_files(job, content)
@@ -55,16 +50,6 @@ class Server:
                 self._run(job)
             else:
                 self._answer(b"missing tree" if self._store.has(job["core"]) else b"missing core")
-
-    def _installed_now(self) -> list[int]:
-        """Changes when software is installed, after which this process is no longer like a fresh one."""
-        times = []
-        for path in self._watched:
-            try:
-                times.append(os.stat(path).st_mtime_ns)
-            except OSError:
-                times.append(0)
-        return times
 
     def _keep_files(self, job: dict[str, Any], content: bytes) -> None:
         start = 0

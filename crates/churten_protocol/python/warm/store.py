@@ -18,6 +18,7 @@ class Store:
 
     def __init__(self) -> None:
         self.root = self._private_folder()
+        self._made = self._identity()
         self._verified: set[str] = set()
 
     @staticmethod
@@ -38,13 +39,24 @@ class Store:
         atexit.register(lambda: shutil.rmtree(path, ignore_errors=True) if os.getpid() == owner else None)
         return path
 
+    def is_lost(self) -> bool:
+        """Whether the folder has been removed or mounted over, after which anybody may take its name."""
+        return self._identity() != self._made
+
+    def _identity(self) -> tuple[int, ...]:
+        try:
+            found = os.lstat(self.root)
+        except OSError:
+            return ()
+        return found.st_dev, found.st_ino, found.st_uid, found.st_mode
+
     def path(self, name: str) -> str:
         return os.path.join(self.root, name)
 
     def has(self, name: str) -> bool:
         """Whether the tree is whole: cleaners of temporary folders remove files one by one."""
         tree = self.path(name)
-        if name in self._verified and os.path.exists(tree):
+        if name in self._verified and os.path.exists(os.path.join(tree, MANIFEST)):
             return True
         try:
             if not all(os.path.isfile(os.path.join(tree, file)) for file in self._listing(name)):
@@ -58,7 +70,6 @@ class Store:
     def add(self, name: str, files: dict[str, bytes], on_top_of: str | None = None) -> None:
         """Write a tree. It gets links to the files of `on_top_of`, so that another interpreter can run from it."""
         self._forget_unused()
-        os.makedirs(self.root, 0o700, exist_ok=True)
         draft = tempfile.mkdtemp(prefix="draft-", dir=self.root)
         try:
             inherited = [file for file in self._listing(on_top_of) if file not in files] if on_top_of else []
