@@ -5,11 +5,11 @@ use std::io;
 use churten_protocol::{Answer, Batch, Kind, Step, encode};
 
 use crate::call::Call;
-use crate::relay::Origins;
-use crate::{native, python};
+use crate::origins::{Account, Start};
+use crate::{native, process, python};
 
-pub fn run(batch: Batch, python: &python::Server, call: &Call) -> io::Result<()> {
-    let mut origins = batch.user.as_deref().map(Origins::of);
+pub fn run(batch: Batch, python: &python::Server, start: Option<&Start>, call: &Call) -> io::Result<()> {
+    let mut account = batch.user.as_deref().map(Account::of);
     for step in batch.steps {
         let answer = match step {
             Step::Native(module) => Answer::Native(native::run_module(module, call)),
@@ -17,9 +17,11 @@ pub fn run(batch: Batch, python: &python::Server, call: &Call) -> io::Result<()>
         };
         call.send(Kind::Partial, encode(&answer)?)?;
         let has_failed = batch.stops_at_failure && answer.may_be_failure();
-        if has_failed || answer.ends_batch() || origins.as_mut().is_some_and(Origins::have_changed) {
+        let is_outdated = account.as_mut().is_some_and(Account::has_changed) || start.is_some_and(Start::is_outdated);
+        if has_failed || answer.ends_batch() || is_outdated {
             break;
         }
+        process::regain_folder();
     }
     Ok(())
 }

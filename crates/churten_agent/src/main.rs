@@ -10,6 +10,7 @@ mod errand;
 mod files;
 mod job;
 mod native;
+mod origins;
 mod process;
 mod python;
 mod relay;

@@ -1,14 +1,16 @@
-//! The state of the agent's own process, which is set once, before there is a second thread.
+//! The state of the agent's own process, which is the same for all requests.
 
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustix::fs::Access;
 
 static IS_SIGNALLED: AtomicBool = AtomicBool::new(false);
+static FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
 pub fn prepare() {
     #[cfg(target_env = "gnu")]
@@ -22,6 +24,12 @@ pub fn prepare() {
         let mut folders = std::env::var_os("HOME").map(PathBuf::from).into_iter().chain(["/tmp".into(), "/".into()]);
         folders.any(|folder| can_use(&folder) && std::env::set_current_dir(folder).is_ok());
     }
+    _ = std::env::current_dir().map(|folder| FOLDER.set(folder));
+}
+
+/// Enters the working directory anew, as a new process would, since a task may have replaced it or mounted over it.
+pub fn regain_folder() {
+    _ = FOLDER.get().map(std::env::set_current_dir);
 }
 
 /// A static glibc crashes when it loads the host's NSS libraries, so it is told to use only what is built into it.

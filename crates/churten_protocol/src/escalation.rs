@@ -114,6 +114,15 @@ impl Escalation {
         Ok(outcome)
     }
 
+    /// Whether the command has a shell read the user's profile, as `sudo -i`, `su -` and `bash -l` do.
+    pub fn has_login_shell(&self) -> bool {
+        let words = self.command.split([' ', '\'', '"']).take_while(|word| !word.starts_with("BECOME-SUCCESS"));
+        let is_cluster = |flags: &str| flags.bytes().all(|letter| letter.is_ascii_alphabetic());
+        words
+            .filter_map(|word| word.strip_prefix('-'))
+            .any(|flags| matches!(flags, "" | "-login") || (is_cluster(flags) && flags.contains(['i', 'l'])))
+    }
+
     /// The command's words, if a shell would do no more than split it.
     fn plain_words(&self) -> Option<Vec<String>> {
         shlex::split(&self.command).ok().filter(|words| shlex::join(words) == self.command)

@@ -52,6 +52,10 @@ pub enum Kind {
     Partial,
     /// A [`Reply`](crate::Reply).
     Reply,
+    /// The relay's first frame to a become user's agent: a `bool`, whether a login shell has started it.
+    Introduce,
+    /// From that agent to the relay, ahead of a reply: a new agent might start out differently.
+    Outdated,
 }
 
 impl Kind {
@@ -59,6 +63,7 @@ impl Kind {
         use Kind::*;
         [Request, Cancel, Become, Retire, Bye, Ping, Pong, Data, Ack, Stdout, Stderr, Partial, Reply]
             .into_iter()
+            .chain([Introduce, Outdated])
             .find(|kind| *kind as u8 == code)
     }
 }

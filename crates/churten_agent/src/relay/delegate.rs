@@ -8,17 +8,18 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use churten_protocol::startup::{self, Attendant, Started, Supply, TICK};
-use churten_protocol::{Become, Failure, Frame, Incoming, Kind, Lane, Peer, Reply};
+use churten_protocol::{Become, Failure, Frame, Incoming, Kind, Lane, Peer, Reply, encode};
 use churten_value::bytes::to_path;
 
 use super::loan::lend;
-use super::origins::Origins;
 use crate::call::Outlet;
+use crate::origins::{Account, Policy};
 use crate::{lock, process};
 
 /// One thread starts the agent and then writes to it; another reads from it.
 pub struct Delegate {
-    pub origins: Origins,
+    account: Account,
+    policy: Policy,
     ledger: Arc<Ledger>,
     queue: Option<Sender<Frame>>,
     /// Closes when the agent has exited.
@@ -35,22 +36,24 @@ struct Ledger {
 struct State {
     is_running: bool,
     is_unwanted: bool,
+    is_outdated: bool,
     unanswered: HashSet<u32>,
     failure: Option<Failure>,
 }
 
 impl Delegate {
     pub fn start(lane: Lane, wanted: Become, outlet: Outlet) -> io::Result<Self> {
-        let origins = Origins::of(&wanted.user);
+        let (account, policy) = (Account::of(&wanted.user), Policy::now());
         let ledger = Arc::new(Ledger { lane, outlet, state: Mutex::default() });
         let ((queue, queued), (exiting, exited)) = (mpsc::channel(), mpsc::channel());
+        _ = queue.send(Frame::new(Kind::Introduce, lane, 0, encode(&wanted.escalation.has_login_shell())?));
         let shared = ledger.clone();
         std::thread::Builder::new().spawn(move || {
             let outcome = launch(&wanted, &shared).and_then(|peer| feed(peer, queued, &shared).map_err(broken));
             shared.fail(outcome.err().unwrap_or(Failure::Lost(String::new())));
             drop(exiting);
         })?;
-        Ok(Self { origins, ledger, queue: Some(queue), exited })
+        Ok(Self { account, policy, ledger, queue: Some(queue), exited })
     }
 
     pub fn pass(&self, frame: Frame) {
@@ -69,6 +72,12 @@ impl Delegate {
 
     pub fn has_failed(&self) -> bool {
         lock(&self.ledger.state).failure.is_some()
+    }
+
+    /// Whether a new agent might start out differently.
+    pub fn is_outdated(&mut self) -> bool {
+        let has_said_so = lock(&self.ledger.state).is_outdated;
+        has_said_so || self.account.has_changed() || self.policy.has_changed()
     }
 
     pub fn hang_up(&mut self) {
@@ -99,6 +108,7 @@ impl Attendant for &Ledger {
 }
 
 fn launch(Become { escalation, is_unprivileged, .. }: &Become, mut ledger: &Ledger) -> Result<Peer, Failure> {
+    process::regain_folder();
     let (entered, loan) = std::thread::scope(|scope| {
         let lending = is_unprivileged.then(|| std::thread::Builder::new().spawn_scoped(scope, lend));
         let entered = escalation.start(|program| Command::new(to_path(program)), &mut ledger);
@@ -153,6 +163,10 @@ fn drain(mut incoming: Incoming, ledger: &Ledger) {
         let is_expected = match frame.kind {
             Kind::Reply => state.unanswered.remove(&frame.id),
             Kind::Pong => frame.id == 0,
+            Kind::Outdated => {
+                state.is_outdated = true;
+                false
+            }
             _ => state.unanswered.contains(&frame.id),
         };
         drop(state);

@@ -2,7 +2,6 @@
 
 mod delegate;
 mod loan;
-mod origins;
 
 use std::collections::HashMap;
 use std::io;
@@ -11,7 +10,6 @@ use std::time::{Duration, Instant};
 use churten_protocol::{Become, Failure, Frame, Kind, Lane, Reply, decode};
 
 use self::delegate::Delegate;
-pub use self::origins::Origins;
 use crate::call::Outlet;
 
 /// How long an agent that has been told to end is waited for.
@@ -43,7 +41,7 @@ impl Relay {
     fn enter(&mut self, lane: Lane, wanted: Become) -> io::Result<()> {
         if let Some(delegate) = self.delegates.get_mut(&lane)
             && !delegate.has_failed()
-            && !(wanted.may_restart && delegate.origins.have_changed())
+            && !(wanted.may_restart && delegate.is_outdated())
         {
             return Ok(());
         }
