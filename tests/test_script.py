@@ -6,7 +6,7 @@ With CASES_ENGINE=oracle, ansible-core runs these too.
 import os
 
 import pytest
-from harness import Engine
+from harness import Engine, wait_until
 from hosts import Host
 
 # The script's body, more keys of its task, and what holds of the result.
@@ -52,6 +52,23 @@ def test_a_script_runs_as_over_ssh(engine: Engine, shared_host: Host, padding: i
         tasks += f"- assert:\n    that: >-\n      {holds}\n    fail_msg: '{{{{ it | string | truncate(500) }}}}'\n"
     inventory = shared_host.inventory(ansible_shell_allow_world_readable_temp=True)
     engine.tasks(tasks, inventory, env={"TERM": "vt220"}).expect()
+
+
+@pytest.mark.parametrize("shell", ["dash", "bash"])
+def test_a_job_in_the_background_outlives_a_script_under_become(engine: Engine, host: Host, shell: str) -> None:
+    host.shell(f"ln -sf {shell} /bin/sh")
+    engine.write("start.sh", "#!/bin/sh\nstty sane\nsleep 300 >/dev/null 2>&1 &\necho $!\nexit 3")
+    tasks = """
+        - {script: start.sh, become: true, register: it, failed_when: it.rc != 3}
+        - shell: sleep 0.3; grep -q sleep /proc/{{ it.stdout | int }}/cmdline
+    """
+    engine.tasks(tasks, host.inventory()).expect()
+
+
+def test_a_timeout_ends_a_script_under_become(churten: Engine, shared_host: Host) -> None:
+    churten.write("slow.sh", "#!/bin/sh\nsleep 301")
+    churten.tasks("- {script: slow.sh, become: true, timeout: 2}", shared_host.inventory()).expect(2, "Timed out")
+    wait_until(lambda: not shared_host.shell("pgrep -xf 'sleep 301'", check=False), "the script has ended")
 
 
 def test_a_missing_script_matters_only_if_it_is_to_run(engine: Engine, shared_host: Host) -> None:

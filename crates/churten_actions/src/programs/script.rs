@@ -23,7 +23,9 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     let long_way = move |task: &dyn Task| run_in_own_session(task, &script, source);
     let Some(errand) = errand else { return Ok(Planned::Longer(Box::new(long_way))) };
     let terminal = task.connection()?.uses_terminal().then(|| std::env::var("TERM").unwrap_or_default());
-    let plan = Plan::module("ansible.builtin.script", task.call().args.clone().with("_terminal", terminal));
+    let args = task.call().args.clone().with("_terminal", terminal);
+    let args = args.with("_spares_jobs", task.connection()?.settings().privilege.is_some());
+    let plan = Plan::module("ansible.builtin.script", args);
     Ok(Planned::Module(plan.with_errand(errand, long_way).then(|_, mut result| {
         // In Ansible no module runs.
         result.remove("invocation");

@@ -34,6 +34,9 @@ pub struct Script {
     /// For churten's own action: the `TERM` of a terminal to run it on.
     #[param(name = "_terminal")]
     terminal: Option<String>,
+    /// For churten's own action: what it leaves in the background gets no hang-up, as under `sudo` and `su`.
+    #[param(name = "_spares_jobs")]
+    spares_jobs: bool,
 }
 
 impl Module for Script {
@@ -114,8 +117,13 @@ impl Script {
         // The setting may have flags, as `/bin/bash -l` does.
         let in_shell = |shell: &Path| format!("exec {} -c {}", bytes::from_path(shell), quote(line));
         let line = context.request().shell.as_deref().map_or_else(|| line.to_owned(), in_shell);
-        let mut program = context.program("/bin/sh").arg("-c").arg(line).keeping_locale().live();
-        let Some(kind) = &self.terminal else { return program.try_run().or_fail(|| "Cannot run the script") };
+        let shell = context.program("/bin/sh").arg("-c").keeping_locale().live();
+        let Some(kind) = &self.terminal else { return shell.arg(line).try_run().or_fail(|| "Cannot run the script") };
+        // The hang-up goes to the group that is in the foreground when the session's leader ends.
+        let mut program = match self.spares_jobs {
+            true => shell.arg(format!("set -m; /bin/sh -c {}; exit $?", quote(&line))),
+            false => shell.arg(line),
+        };
         let terminal = Terminal::open().map_err(|error| Failure::unsupported(format!("no terminal: {error}")))?;
         let is_login = context.env("SSH_CONNECTION").is_some();
         for (name, value) in [("TERM", kind.as_str()), ("SSH_TTY", if is_login { &terminal.name } else { "" })] {
