@@ -31,6 +31,7 @@ INDEPENDENT = {
     "judged by its own result": "command: 'echo {{ item }}', register: it, changed_when: it.stdout == '2'",
     "fetch": "fetch: {src: '/tmp/copy{{ item }}', dest: fetched}",
     "unarchive": "unarchive: {src: small.tar, dest: /tmp}",
+    "unarchive that is done": "unarchive: {src: small.tar, dest: /tmp, creates: /etc}",
     "script": "script: {cmd: 'item.j2 {{ item }}', executable: echo, creates: /none}, environment: {A: b}",
     "package, without facts": "package: {name: bash}, become: true",
     "service, without facts": "service: {name: ssh, state: started}, become: true",
@@ -101,6 +102,23 @@ DEPENDENT = {
         - {command: id -un, become: true, become_user: "{{ item }}", loop: [root, root, daemon, root], register: who}
         - assert: {that: "who.results | map(attribute='stdout') | list == who.results | map(attribute='item') | list"}
     """,
+    "a file that an earlier item has fetched": """
+        - fetch: {src: "/etc/{{ item }}", dest: first, flat: true}
+          loop: [missing, hostname, hosts, passwd]
+          when: (playbook_dir ~ '/first') is not exists
+          ignore_errors: true
+        - fetch: {src: "/etc/{{ item }}", dest: "{{ playbook_dir }}/both/", flat: true}
+          loop: [hosts, passwd, group]
+          when: item == 'hosts' or (playbook_dir ~ '/both/hosts') is exists
+        - assert: {that: ["lookup('file', 'first') == 'testhost'", "query('fileglob', 'both/*') | length == 3"]}
+    """,
+    "what an earlier item has unpacked": """
+        - file: {path: /tmp/once, state: directory}
+        - unarchive: {src: small.tar, dest: /tmp/once, creates: "{{ item }}"}
+          loop: ["~", /tmp/once/packed, /tmp/once/packed, $HOME]
+          register: unpacked
+        - assert: {that: "unpacked.results | map(attribute='skipped', default=false) == [true, false, true, false]"}
+    """,
     "a file too large to go with its request": """
         - copy: {content: "{{ 'x' * item }}", dest: /tmp/overwritten}
           loop: [1, 100000, 2, 200000, 3]
@@ -162,6 +180,14 @@ def test_a_small_file_is_fetched_with_its_status(churten: Engine, shared_host: H
         tasks = "- fetch: {src: /tmp/to-fetch, dest: here, flat: true}"
         assert len(requests(churten.tasks(tasks, shared_host.inventory(), "-vvv").expect(0, "changed=1"))) == 1
         assert (churten.folder / "here").read_bytes() == {"two": b"two"}.get(content, b"one\xff")
+
+
+def test_a_file_that_keeps_changing_is_fetched_under_become(engine: Engine, shared_host: Host) -> None:
+    tasks = """
+        - {fetch: {src: /proc/sys/kernel/random/uuid, dest: here, flat: true}, become: true, register: it}
+        - assert: {that: [it.changed, it.checksum == it.remote_checksum, "lookup('file', 'here') | length == 36"]}
+    """
+    engine.tasks(tasks, shared_host.inventory()).expect()
 
 
 def test_the_first_file_that_fails_ends_a_directory(churten: Engine, shared_host: Host) -> None:

@@ -1,4 +1,4 @@
-"""A whole role through the fallback for hosts that no agent fits."""
+"""The fallback for hosts that no agent fits."""
 
 from pathlib import Path
 
@@ -6,6 +6,11 @@ from harness import Engine
 from hosts import Host
 
 WORKLOADS = Path(__file__).resolve().parents[1] / "benchmarks/workloads"
+
+
+def test_creates_holds_for_an_archive_on_the_host(churten: Engine) -> None:
+    tasks = "- unarchive: {src: /missing.tar, remote_src: true, dest: /tmp, creates: '~'}"
+    churten.tasks(tasks, env={"CHURTEN_NO_AGENT": "1"}).expect(0, "skipped=1")
 
 
 def test_the_workloads_run_with_the_agent_off_and_leave_it_nothing_to_change(churten: Engine, host: Host) -> None:

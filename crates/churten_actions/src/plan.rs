@@ -13,6 +13,8 @@ pub struct Plan {
     /// A name as [`Task::run_module`] takes it.
     pub module: String,
     pub args: Map,
+    /// Whether the module only looks, and what follows changes files on the controller.
+    pub changes_controller: bool,
     /// With what is done instead if it cannot be run.
     errand: Option<(Errand, Rest)>,
     finish: Finish,
@@ -20,7 +22,13 @@ pub struct Plan {
 
 impl Plan {
     pub fn module(name: impl Into<String>, args: Map) -> Self {
-        Self { module: name.into(), args, errand: None, finish: Box::new(|_, result| Ok(result)) }
+        Self {
+            module: name.into(),
+            args,
+            changes_controller: false,
+            errand: None,
+            finish: Box::new(|_, result| Ok(result)),
+        }
     }
 
     /// `long_way` gives the module's result where [`Task::run_with_errand`] gives none.
@@ -30,6 +38,10 @@ impl Plan {
         long_way: impl FnOnce(&dyn Task) -> Result<Map, Failure> + 'static,
     ) -> Self {
         Self { errand: Some((errand, Box::new(long_way))), ..self }
+    }
+
+    pub fn for_the_controller(self) -> Self {
+        Self { changes_controller: true, ..self }
     }
 
     pub fn errand(&self) -> Option<&Errand> {

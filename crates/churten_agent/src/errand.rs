@@ -3,9 +3,10 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 
+use churten_modules::Context;
 use churten_protocol::{Errand, MOST_ENCLOSED, ModuleCall, Outcome};
 use churten_value::bytes::to_path;
-use churten_value::{Map, Text};
+use churten_value::{Map, Text, map};
 
 use crate::files::{make_temp_dir, temporary_file, write};
 
@@ -34,6 +35,11 @@ pub fn run(mut module: ModuleCall, run_module: impl Fn(&ModuleCall) -> Outcome) 
                 _ => Outcome::Fallback(format!("`{fact}` is not {value}")),
             }
         }
+        Some(Errand::Unless { path, lacks_content }) => match Context::default().expand_user(&path) {
+            path if to_path(&path).exists() => Outcome::Done(map! { Errand::FOUND => path }),
+            _ if lacks_content => Outcome::Done(map! { Errand::WANTS_CONTENT => true }),
+            _ => run_module(&module),
+        },
         Some(Errand::BringBack { unless_checksum }) => match run_module(&module) {
             Outcome::Done(mut result) => {
                 let content = content_of(&result, unless_checksum.as_deref());

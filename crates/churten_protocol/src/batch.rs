@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ModuleCall, Outcome, python};
+use crate::{Errand, ModuleCall, Outcome, python};
 
 /// Each step that runs is answered by a [`Kind::Partial`](crate::Kind::Partial) frame with its [`Answer`], and the whole
 /// by [`Reply::Done`](crate::Reply::Done). The agent stops early wherever the controller might act differently had it
@@ -28,6 +28,10 @@ pub enum Answer {
 }
 
 impl Step {
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        matches!([self, other].map(crate::encode), [Ok(one), Ok(other)] if one == other)
+    }
+
     /// In bytes, on the wire.
     pub fn size(&self) -> usize {
         postcard::serialize_with_flavor(self, postcard::ser_flavors::Size::default())
@@ -40,7 +44,7 @@ impl Answer {
     pub fn ends_batch(&self) -> bool {
         match self {
             Self::Native(Outcome::Done(result)) => {
-                result.contains_key("ansible_facts") || result.is_true("_wants_content")
+                result.contains_key("ansible_facts") || result.is_true(Errand::WANTS_CONTENT)
             }
             Self::Python(python::Reply::Done(output)) => {
                 memchr::memmem::find(&output.stdout, b"ansible_facts").is_some()

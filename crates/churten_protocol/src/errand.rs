@@ -18,6 +18,9 @@ pub enum Errand {
     },
     /// Gather one fact first. Unless it has this value, the answer is [`Outcome::Fallback`](crate::Outcome::Fallback).
     Presume { fact: String, value: String },
+    /// If `path` exists, the result is only [`Errand::FOUND`], with its `~` expanded. If not, the module runs, unless it
+    /// `lacks_content`: then the result is only [`Errand::WANTS_CONTENT`].
+    Unless { path: String, lacks_content: bool },
     /// After `stat`, add the file's content to the result as [`Errand::CONTENT`], unless it has this checksum or is
     /// larger than [`MOST_ENCLOSED`].
     BringBack { unless_checksum: Option<String> },
@@ -25,6 +28,8 @@ pub enum Errand {
 
 impl Errand {
     pub const CONTENT: &str = "_content";
+    pub const FOUND: &str = "_found";
+    pub const WANTS_CONTENT: &str = "_wants_content";
 
     /// The arguments with which `setup` gathers only `fact`, which must have a subset of its own.
     pub fn gathering(fact: &str) -> Map {

@@ -116,7 +116,7 @@ impl Payload {
 
         let payload = Rc::new(self);
         Ok(Plan::module(MODULE, args.clone()).then(move |task, mut result| {
-            if result.is_true("_wants_content") {
+            if result.is_true(Errand::WANTS_CONTENT) {
                 result = payload.clone().send_to(MODULE, ".source", args)?.carry_out(task)?;
             }
             if !result.is_true(KEPT) {

@@ -3,6 +3,9 @@
 //! Items after the first are rendered [ahead](churten_template::ahead) of their turn. The batch ends before one that
 //! reads an earlier item's result, and the agent ends it after one that returns facts. What was rendered beyond that
 //! point is dropped, so no item runs differently than it would alone.
+//!
+//! `fetch` changes the controller, where templates can look. Its steps change nothing, so each of its items is rendered
+//! again in its turn, and takes the answer only if it still asks the same.
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -32,12 +35,19 @@ enum Need {
 
 #[derive(Default)]
 struct Gathered {
-    /// Each with whether it has a step.
-    items: VecDeque<(Ready, bool)>,
+    items: VecDeque<Waiting>,
+    changes_controller: bool,
     steps: Vec<Step>,
     bytes: usize,
     /// Whether an item could not come along.
     is_cut_short: bool,
+}
+
+struct Waiting {
+    ready: Ready,
+    has_step: bool,
+    /// The item and its step, if it must be rendered again.
+    tentative: Option<(Item, Option<Step>)>,
 }
 
 type Done<'a> = dyn FnMut(&mut TaskScope, Outcome) + 'a;
@@ -60,8 +70,8 @@ impl Job<'_> {
         });
         match (need, way) {
             (Need::OneStep(step), Some(connection)) => {
-                let mut gathered = Gathered::default();
-                gathered.add(first, Some(*step));
+                let mut gathered = Gathered { changes_controller: changes_controller(&first), ..Gathered::default() };
+                gathered.add(first, Some(*step), None);
                 self.gather(scope, &connection, rest, &mut gathered);
                 self.send(scope, &connection, gathered, done)
             }
@@ -75,19 +85,30 @@ impl Job<'_> {
 
     fn gather(&self, scope: &mut TaskScope, way: &Connection, rest: impl Iterator<Item = Item>, into: &mut Gathered) {
         for item in rest {
-            let rendered = ahead::attempt(|| {
-                let mut ready = self.prepare(scope, Some(item), None);
-                (self.need(scope, &mut ready, |context| Ok(way.is_like(context.connection()?))), ready)
-            });
-            match rendered {
-                Some((Need::Nothing, ready)) => into.add(ready, None),
-                Some((Need::OneStep(step), ready)) => into.add(ready, Some(*step)),
-                Some((Need::More, _)) | None => return into.is_cut_short = true,
+            let tentative = into.changes_controller.then(|| item.clone());
+            match ahead::attempt(|| self.render(scope, way, item)) {
+                Some((Need::Nothing, ready)) => into.add(ready, None, tentative),
+                Some((Need::OneStep(step), ready)) if changes_controller(&ready) == into.changes_controller => {
+                    into.add(ready, Some(*step), tentative);
+                }
+                _ => return into.is_cut_short = true,
             }
             if into.bytes > MOST_BYTES {
                 return;
             }
         }
+    }
+
+    fn render(&self, scope: &mut TaskScope, way: &Connection, item: Item) -> (Need, Ready) {
+        let mut ready = self.prepare(scope, Some(item), None);
+        (self.need(scope, &mut ready, |context| Ok(way.is_like(context.connection()?))), ready)
+    }
+
+    /// The item as it stands in its turn, and whether the answer to its step is of use.
+    fn in_turn(&self, scope: &mut TaskScope, way: &Connection, waiting: Waiting) -> (Ready, bool) {
+        let Some((item, sent)) = waiting.tentative else { return (waiting.ready, waiting.has_step) };
+        let (need, ready) = self.render(scope, way, item);
+        (ready, matches!((need, sent), (Need::OneStep(step), Some(sent)) if step.is_same_as(&sent)))
     }
 
     /// Takes the item's action as far as its request, provided that its connection `can_join` the batch.
@@ -129,8 +150,10 @@ impl Job<'_> {
         let (mut unanswered, mut was_ended, mut waiting_since) = (steps.len(), false, Instant::now());
         // Finishes the items up to the next that has a step.
         let mut advance = |mut answer: Option<Result<Answer, Error>>| {
-            while let Some((mut ready, has_step)) = items.pop_front() {
-                if has_step {
+            while let Some(waiting) = items.pop_front() {
+                let has_step = waiting.has_step;
+                let (mut ready, is_answered) = self.in_turn(scope, connection, waiting);
+                if is_answered {
                     ready.answer(answer.take(), waiting_since.elapsed());
                 }
                 let outcome = self.carry_out(scope, ready);
@@ -161,9 +184,15 @@ impl Job<'_> {
     }
 }
 
+fn changes_controller(ready: &Ready) -> bool {
+    let Ok(Due::Action(work)) = &ready.due else { return false };
+    matches!(&work.planned, Some(Ok(Planned::Module(plan))) if plan.changes_controller)
+}
+
 impl Gathered {
-    fn add(&mut self, ready: Ready, step: Option<Step>) {
-        self.items.push_back((ready, step.is_some()));
+    fn add(&mut self, ready: Ready, step: Option<Step>, tentative: Option<Item>) {
+        let tentative = tentative.map(|item| (item, step.clone()));
+        self.items.push_back(Waiting { ready, has_step: step.is_some(), tentative });
         self.bytes += step.as_ref().map_or(0, Step::size);
         self.steps.extend(step);
     }

@@ -34,6 +34,7 @@ pub struct Unarchive {
     #[expect(dead_code, reason = "the controller acts on it")]
     decrypt: bool,
     /// Do nothing if this file exists.
+    #[expect(dead_code, reason = "the controller acts on it")]
     creates: Option<PathBuf>,
     /// Unpack only these members.
     #[param(default = [])]
@@ -80,9 +81,6 @@ impl Module for Unarchive {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        if let Some(path) = self.creates.as_ref().filter(|path| path.exists()) {
-            return Ok(Outcome::skipped(format!("skipped, since {} exists", path.display())));
-        }
         let dest = self.destination(context)?;
         let (archive, magic) = self.archive(context)?;
         let plan = match magic.starts_with(b"PK") || zip::may_be_inside(context, &archive, &magic) {
