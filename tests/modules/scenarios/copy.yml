@@ -56,3 +56,4 @@ steps:
   - name: assemble over a link keeps its secrecy
     before: echo old > secret; chown deploy secret; chmod 600 secret; ln -s secret link3
     assemble: {src: /w/parts, dest: /w/link3}
+  - {name: a file whose size is made up, copy: {content: "65536\n", dest: /sys/class/net/lo/mtu}}

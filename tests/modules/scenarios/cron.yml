@@ -11,3 +11,7 @@ steps:
   - {name: a removal, cron: {name: one, user: deploy, state: absent}}
   - {name: a file, cron: {name: two, cron_file: demo, user: root, job: run}}
   - {name: the file's last job, cron: {name: two, cron_file: demo, state: absent}}
+  - name: a user who is shut out
+    before: echo root > /etc/cron.allow
+    cron: {name: old, user: deploy, minute: 5, hour: 4, job: old}
+    vary: [msg]

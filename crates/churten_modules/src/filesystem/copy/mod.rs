@@ -18,6 +18,9 @@ use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, folder
 use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome};
 use delivery::Delivery;
 
+/// Whatever they hold, files in `/sys` claim the size of a page, and those in `/proc` none.
+const LARGEST_PAGE: u64 = 64 << 10;
+
 /// Put a file, a directory or some text on the host.
 #[derive(Params)]
 pub struct CopyFile {
@@ -183,11 +186,10 @@ impl CopyFile {
     }
 }
 
-/// Whether `path` is a plain file with this content. Another size settles it, but for the 0 that files in `/proc` claim.
+/// Whether `path` is a plain file with this content. Another size settles it, unless that may be made up.
 fn holds(path: &Path, checksum: &str, size: u64) -> Result<bool, Failure> {
-    let is_candidate = path
-        .symlink_metadata()
-        .is_ok_and(|status| status.is_file() && (status.len() == size || status.len().min(size) == 0));
+    let may_be_equal = |length: u64| length == size || length.max(size) <= LARGEST_PAGE || length.min(size) == 0;
+    let is_candidate = path.symlink_metadata().is_ok_and(|status| status.is_file() && may_be_equal(status.len()));
     Ok(is_candidate && is_accessible(path, Access::READ_OK) && Algorithm::Sha1.of_file(path)? == checksum)
 }
 
