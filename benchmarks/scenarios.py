@@ -143,7 +143,10 @@ def converge(bench: Bench) -> None:
 
 def cold_start(bench: Bench, host: Host, no_change: Callable[[], Timing]) -> None:
     login = ["ssh", *SSH_OPTIONS.split(), "-i", str(KEY), f"deploy@{host.address}", "sudo true"]
-    runs = {"churten": partial(bench.afresh, no_change), "ssh sudo true": lambda: timed(login, bench.environment())[0]}
+    runs: dict[str, Callable[[], Timing]] = {
+        "churten": partial(bench.afresh, no_change),
+        "ssh sudo true": lambda: timed(login, bench.environment())[0],
+    }
     bench.results["converge, no connection open"] = dict(medians_in_turns(runs, LOGINS))
 
 

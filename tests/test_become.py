@@ -131,6 +131,9 @@ def test_a_become_user_gets_new_groups_at_once_and_can_be_removed(churten: Engin
         - {command: sudo usermod -aG adm brief, become: false}
         - {command: id -nG, become_user: brief, register: after}
         - command: userdel brief
+        - command: useradd briefer
+        - {ping: , become_user: briefer}
+        - {command: sudo userdel briefer, become: false}
         - assert: {that: [before.stdout == 'brief', after.stdout == 'brief adm']}
     """
     churten.tasks(tasks, box.inventory(), "-b").expect()

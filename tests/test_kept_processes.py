@@ -108,3 +108,24 @@ def test_a_locale_that_the_host_lacks_is_replaced(engine: Engine, shared_host: H
         for given, expected in LOCALES.items()
     )
     engine.tasks(tasks, shared_host.inventory()).expect()
+
+
+# `ssh_args`, a task that looks, a change that root makes, and what the task then prints.
+LOGIN_CHANGES = {
+    "the shell's start-up file": (None, "echo $MARK", "sed -i '1i export MARK=set' ~deploy/.bashrc", "set"),
+    "a group, with no control master": ("-o ForwardAgent=no", "id -nG", "usermod -aG adm deploy", "deploy adm"),
+    "a group, with one": (None, "id -nG", "usermod -aG adm deploy", "deploy"),
+    "the environment": ("-o ControlMaster=no", "echo $MARK", "echo MARK=set >> /etc/environment", "set"),
+}
+
+
+@pytest.mark.parametrize(("options", "look", "change", "expected"), LOGIN_CHANGES.values(), ids=LOGIN_CHANGES)
+def test_the_login_user_sees_what_a_new_ssh_would(
+    engine: Engine, host: Host, options: str | None, look: str, change: str, expected: str
+) -> None:
+    tasks = f"""
+        - shell: {look}
+        - {{shell: "{change}", become: true}}
+        - {{shell: {look}, register: seen, failed_when: "seen.stdout != '{expected}'"}}
+    """
+    engine.tasks(tasks, host.inventory(ansible_ssh_args=options)).expect()

@@ -91,6 +91,13 @@ DEPENDENT = {
           register: stamps
         - assert: {that: "stamps.results[1].stdout | float - stamps.results[0].stdout | float >= 0.3"}
     """,
+    "a judgement that runs a program": """
+        - command: date +%s%N
+          loop: [1, 2]
+          register: stamps
+          changed_when: lookup('pipe', 'sleep 0.1; date +%s%N >> judged') == ''
+        - assert: {that: "stamps.results[1].stdout | int > lookup('file', 'judged').split()[0] | int"}
+    """,
     "what sudo reads at each login": """
         - shell: umask; echo 'Defaults umask=00{{ item }}' > /etc/sudoers.d/umask
           loop: [23, 26, 27, 77, 22]

@@ -46,7 +46,7 @@ def serve() -> None:
     script = b""
     while not script.count(b"{") == script.count(b"}") > 0:
         script += source.readline() or sys.exit()
-    sink.write(re.findall(rb"marker=(\w+)", script)[0] + b":ready user\n")
+    sink.write(re.findall(rb"marker=(\w+)", script)[0] + b":ready elsewhere\n")
     sink.flush()
     answer = Path(sys.argv[1]).read_bytes()
     while header := source.read(HEADER.size):

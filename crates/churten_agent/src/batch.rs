@@ -5,10 +5,10 @@ use std::io;
 use churten_protocol::{Answer, Batch, Kind, Step, encode};
 
 use crate::call::Call;
-use crate::origins::{Account, Start};
+use crate::origins::Account;
 use crate::{native, process, python};
 
-pub fn run(batch: Batch, python: &python::Server, start: Option<&Start>, call: &Call) -> io::Result<()> {
+pub fn run(batch: Batch, python: &python::Server, call: &Call) -> io::Result<()> {
     let mut account = batch.user.as_deref().map(Account::of);
     for step in batch.steps {
         let answer = match step {
@@ -17,7 +17,7 @@ pub fn run(batch: Batch, python: &python::Server, start: Option<&Start>, call: &
         };
         call.send(Kind::Partial, encode(&answer)?)?;
         let has_failed = batch.stops_at_failure && answer.may_be_failure();
-        let is_outdated = account.as_mut().is_some_and(Account::has_changed) || start.is_some_and(Start::is_outdated);
+        let is_outdated = account.as_mut().is_some_and(Account::has_changed) || call.outlet.is_outdated();
         if has_failed || answer.ends_batch() || is_outdated {
             break;
         }

@@ -1,30 +1,45 @@
 //! A request's way back to the controller.
 
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use churten_modules::{Cancel, LiveOutput, Stream};
-use churten_protocol::{Failure, Frame, Kind, Lane, Outgoing, Reply, encode};
+use churten_protocol::{Entrance, Failure, Frame, Kind, Lane, Outgoing, Reply, encode};
 
 use crate::lock;
+use crate::origins::Start;
 
 /// The agent's output, shared by all that write frames.
 #[derive(Clone)]
-pub struct Outlet(Arc<Mutex<Outgoing>>);
+pub struct Outlet {
+    outgoing: Arc<Mutex<Outgoing>>,
+    start: Arc<OnceLock<Start>>,
+}
 
 impl Outlet {
     pub fn new(outgoing: Outgoing) -> Self {
-        Self(Arc::new(Mutex::new(outgoing)))
+        Self { outgoing: Arc::new(Mutex::new(outgoing)), start: Arc::default() }
+    }
+
+    /// From now on, each reply is preceded by a warning if a new agent might start out differently.
+    pub fn watch(&self, entrance: Entrance) {
+        self.start.get_or_init(|| Start::through(entrance));
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        self.start.get().is_some_and(Start::is_outdated)
     }
 
     pub fn send(&self, frame: Frame) -> io::Result<()> {
-        lock(&self.0).send(&[frame], |_| Ok(()))
+        let warning =
+            (frame.kind == Kind::Reply && self.is_outdated()).then(|| Frame::empty(Kind::Outdated, Lane::LOGIN, 0));
+        lock(&self.outgoing).send(&warning.into_iter().chain([frame]).collect::<Vec<_>>(), |_| Ok(()))
     }
 
     /// Never waits for another writer, whose frame shows that we are alive as well as this one would.
     pub fn pong(&self, ping: &Frame) {
         let pong = Frame::empty(Kind::Pong, ping.lane, ping.id);
-        match self.0.try_lock() {
+        match self.outgoing.try_lock() {
             Ok(mut outgoing) => _ = outgoing.send(&[pong], |_| Ok(())),
             // One with an id is waited for.
             Err(_) if ping.id != 0 => _ = self.send(pong),

@@ -1,12 +1,16 @@
-//! What a become user's agent got from the host when it started.
+//! What an agent got from the host when it started.
 //!
-//! Ansible runs `sudo` for every task, so each sees the groups, limits and environment that earlier tasks set up. An
-//! agent that lives on must be replaced when those change.
+//! Ansible runs `ssh` and `sudo` for every task, so each sees the groups, limits and environment that earlier tasks set
+//! up. An agent that lives on must be replaced when those change.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use churten_modules::files::Stamp;
+use churten_protocol::Entrance;
+
+use crate::lock;
 
 const ACCOUNTS: [&str; 2] = ["/etc/passwd", "/etc/group"];
 
@@ -22,21 +26,37 @@ const POLICY_FILES: [&str; 9] = [
     "/etc/security/pam_env.conf",
 ];
 
-/// Those of the become methods, and what distributions have them include.
-const PAM_SERVICES: [&str; 7] =
-    ["sudo", "su", "common-account", "common-session", "common-session-noninteractive", "system-auth", "postlogin"];
+/// Those of SSH and the become methods, and what distributions have them include.
+#[rustfmt::skip]
+const PAM_SERVICES: [&str; 9] = [
+    "sshd", "sudo", "su", "common-account", "common-session", "common-session-noninteractive", "system-auth",
+    "password-auth", "postlogin",
+];
 
 const POLICY_FOLDERS: [&str; 2] = ["/etc/sudoers.d", "/etc/security/limits.d"];
 
-/// The settings of the become methods, as far as this user can see them.
+/// What `sshd`, bash and zsh read before they run a session's command. Relative paths are in the home.
+const SESSION_FILES: [&str; 7] =
+    [".ssh/environment", ".bashrc", "/etc/bash.bashrc", "/etc/bashrc", ".zshenv", "/etc/zshenv", "/etc/zsh/zshenv"];
+
+/// Files of settings, as far as this user can see them.
 pub struct Policy(Vec<(PathBuf, Stamp)>);
 
 impl Policy {
-    pub fn now() -> Self {
+    /// Those of PAM and the become methods.
+    pub fn of_logins() -> Self {
         let services = PAM_SERVICES.map(|name| Path::new("/etc/pam.d").join(name));
         // A file that is added to one of the folders changes that folder's stamp.
         let inside = POLICY_FOLDERS.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-        let paths = POLICY_FILES.iter().chain(&POLICY_FOLDERS).map(PathBuf::from).chain(services).chain(inside);
+        Self::of(POLICY_FILES.iter().chain(&POLICY_FOLDERS).map(PathBuf::from).chain(services).chain(inside))
+    }
+
+    fn of_sessions() -> Self {
+        let home = PathBuf::from(std::env::var_os("HOME").unwrap_or_default());
+        Self::of(SESSION_FILES.iter().map(|file| home.join(file)))
+    }
+
+    fn of(paths: impl Iterator<Item = PathBuf>) -> Self {
         Self(paths.map(|path| (path.clone(), Stamp::of(path))).collect())
     }
 
@@ -60,21 +80,46 @@ impl Account {
 
     pub fn has_changed(&mut self) -> bool {
         let files = ACCOUNTS.map(Stamp::of);
-        std::mem::replace(&mut self.files, files) != files && entries(&self.user) != self.entries
+        let has_changed = self.files != files && entries(&self.user) != self.entries;
+        if !has_changed {
+            self.files = files;
+        }
+        has_changed
     }
 }
 
-/// What a become user's agent knows of its own start.
+/// What an agent knows of its own start.
 pub enum Start {
-    /// Root sees more of it than the login user, to whom `/etc/sudoers.d` is often closed.
+    Login {
+        session: Policy,
+        login: Policy,
+        account: Mutex<Account>,
+    },
+    /// A become user's agent may see more than the login user's, to whom `/etc/sudoers.d` is often closed.
     Under(Policy),
     /// A profile is a program, so any task may have changed what it does.
     InLoginShell,
 }
 
 impl Start {
+    pub fn through(entrance: Entrance) -> Self {
+        match entrance {
+            Entrance::Login => Self::Login {
+                session: Policy::of_sessions(),
+                login: Policy::of_logins(),
+                account: Account::of(&std::env::var("USER").unwrap_or_default()).into(),
+            },
+            Entrance::Session => Self::Under(Policy::of_sessions()),
+            Entrance::Become => Self::Under(Policy::of_logins()),
+            Entrance::BecomeWithLoginShell => Self::InLoginShell,
+        }
+    }
+
     pub fn is_outdated(&self) -> bool {
         match self {
+            Self::Login { session, login, account } => {
+                session.has_changed() || login.has_changed() || lock(account).has_changed()
+            }
             Self::Under(policy) => policy.has_changed(),
             Self::InLoginShell => true,
         }

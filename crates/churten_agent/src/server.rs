@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Condvar, Mutex, OnceLock};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 use churten_modules::Cancel;
@@ -14,7 +14,6 @@ use churten_value::bytes::{from_path, to_path};
 
 use crate::call::{Call, Outlet};
 use crate::files::{self, TempDirs};
-use crate::origins::{Policy, Start};
 use crate::relay::Relay;
 use crate::workers::Workers;
 use crate::{batch, job, lock, native, process, python};
@@ -29,8 +28,6 @@ struct Shared {
     finished: Condvar,
     temp_dirs: TempDirs,
     python: python::Server,
-    /// Only a become user's agent has it.
-    start: OnceLock<Start>,
 }
 
 struct Active {
@@ -50,7 +47,7 @@ pub fn serve(marker: &str) -> io::Result<()> {
     process::catch_signals();
     let (input, output) = process::take_streams()?;
     let mut output = File::from(output);
-    output.write_all(startup::ready_line(marker, rustix::process::geteuid().is_root()).as_bytes())?;
+    output.write_all(startup::ready_line(marker).as_bytes())?;
     let outlet = Outlet::new(Outgoing::shared(output.into()));
     let relay = Relay::new(outlet.clone());
     let mut server = Server { shared: Arc::default(), outlet, workers: Workers::default(), relay };
@@ -78,14 +75,7 @@ impl Server {
         match frame.kind {
             Kind::Request => self.begin(frame),
             Kind::Ping => self.outlet.pong(&frame),
-            Kind::Introduce => {
-                let has_login_shell = decode(&frame.payload).unwrap_or(true);
-                _ = self.shared.start.set(if has_login_shell {
-                    Start::InLoginShell
-                } else {
-                    Start::Under(Policy::now())
-                });
-            }
+            Kind::Introduce => _ = decode(&frame.payload).map(|entrance| self.outlet.watch(entrance)),
             Kind::Data => {
                 let active = lock(&self.shared.active);
                 _ = active
@@ -144,7 +134,7 @@ impl Shared {
         process::regain_folder();
         Ok(match request {
             Request::Module(module) => Reply::Module(native::run_module(module, call)),
-            Request::Batch(steps) => batch::run(steps, &self.python, self.start.get(), call).map(|()| Reply::Done)?,
+            Request::Batch(steps) => batch::run(steps, &self.python, call).map(|()| Reply::Done)?,
             Request::Python(request) => Reply::Python(self.python.serve(request, call)?),
             Request::Job(job) => Reply::Module(job::start(job)?),
             Request::Exec(exec) => Reply::Exec(native::exec(exec, call)?),
@@ -159,9 +149,6 @@ impl Shared {
     }
 
     fn end(&self, id: u32, outlet: &Outlet, answer: io::Result<Reply>) {
-        if self.start.get().is_some_and(Start::is_outdated) {
-            _ = outlet.send(Frame::empty(Kind::Outdated, Lane::LOGIN, 0));
-        }
         outlet.reply(Lane::LOGIN, id, answer.unwrap_or_else(|error| Reply::Failure(Failure::Error(error.to_string()))));
         lock(&self.active).remove(&id);
         self.finished.notify_all();

@@ -52,9 +52,9 @@ pub enum Kind {
     Partial,
     /// A [`Reply`](crate::Reply).
     Reply,
-    /// The relay's first frame to a become user's agent: a `bool`, whether a login shell has started it.
+    /// The first frame to an agent that may need replacing: its [`Entrance`](crate::Entrance).
     Introduce,
-    /// From that agent to the relay, ahead of a reply: a new agent might start out differently.
+    /// From that agent to whoever started it, ahead of a reply: a new agent might start out differently.
     Outdated,
 }
 

@@ -163,3 +163,13 @@ pub struct Become {
     /// No other task is using the lane, so its agent may be replaced if a new one would start out differently.
     pub may_restart: bool,
 }
+
+/// How an agent was started, which decides what changes on the host a new one would see.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Entrance {
+    Login,
+    /// An SSH session in a login that a control master keeps.
+    Session,
+    Become,
+    BecomeWithLoginShell,
+}

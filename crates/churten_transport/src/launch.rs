@@ -6,7 +6,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 
 use churten_protocol::startup::{self, Image, Started, Supply};
-use churten_protocol::{Peer, Terminal};
+use churten_protocol::{Entrance, Peer, Terminal};
 use rustix::fs::MemfdFlags;
 
 use crate::link::Link;
@@ -46,7 +46,7 @@ fn spawn_from_memory(route: &Route, image: &Image) -> io::Result<(Peer, String)>
 
 fn conclude(route: &Route, mut peer: Peer, started: io::Result<Started>) -> Result<Link> {
     let error = match started {
-        Ok(Started::Ready(arrival)) => return Link::new(peer, arrival),
+        Ok(Started::Ready(arrival)) => return Link::new(peer, arrival, entrance(route)),
         Ok(Started::Unfit(reason)) => Error::NoAgent(reason),
         Ok(Started::Ended) => ended(route, peer.child.try_wait()?.and_then(|status| status.code()), &peer.heard.text()),
         Ok(Started::Silent) => {
@@ -59,6 +59,11 @@ fn conclude(route: &Route, mut peer: Peer, started: io::Result<Started>) -> Resu
     };
     peer.kill();
     Err(error)
+}
+
+fn entrance(route: &Route) -> Option<Entrance> {
+    let Transport::Ssh(ssh) = &route.transport else { return None };
+    Some(if ssh.keeps_login() { Entrance::Session } else { Entrance::Login })
 }
 
 fn ended(route: &Route, code: Option<i32>, said: &str) -> Error {

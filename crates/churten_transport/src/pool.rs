@@ -127,7 +127,7 @@ impl Pool {
         let (asked, slot) = (Instant::now(), self.slot(route));
         let mut state = lock(&slot);
         match &*state {
-            State::Open(link) if link.is_alive(watch)? => return Ok(link.clone()),
+            State::Open(link) if !link.is_outdated() && link.is_alive(watch)? => return Ok(link.clone()),
             State::Failed(when, error) if *when > asked || matches!(error, Error::NoAgent(_)) => {
                 return Err(error.clone());
             }

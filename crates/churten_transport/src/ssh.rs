@@ -65,6 +65,13 @@ impl Ssh {
         Ok(argv)
     }
 
+    /// Whether a control master is asked for. One that only `~/.ssh/config` asks for is not known of.
+    pub(crate) fn keeps_login(&self) -> bool {
+        let options = [&self.args, &self.common_args, &self.extra_args].map(|text| text.to_ascii_lowercase()).join(" ");
+        let refusals = ["controlmaster=no", "controlpersist=no", "controlpath=none"];
+        options.contains("controlpersist") && !refusals.iter().any(|refusal| options.contains(refusal))
+    }
+
     fn destination_options(&self) -> Vec<String> {
         let user = self.user.as_deref().filter(|user| !user.is_empty());
         let options = [

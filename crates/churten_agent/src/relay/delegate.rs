@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use churten_protocol::startup::{self, Attendant, Started, Supply, TICK};
-use churten_protocol::{Become, Failure, Frame, Incoming, Kind, Lane, Peer, Reply, encode};
+use churten_protocol::{Become, Entrance, Failure, Frame, Incoming, Kind, Lane, Peer, Reply, encode};
 use churten_value::bytes::to_path;
 
 use super::loan::lend;
@@ -43,10 +43,12 @@ struct State {
 
 impl Delegate {
     pub fn start(lane: Lane, wanted: Become, outlet: Outlet) -> io::Result<Self> {
-        let (account, policy) = (Account::of(&wanted.user), Policy::now());
+        let (account, policy) = (Account::of(&wanted.user), Policy::of_logins());
         let ledger = Arc::new(Ledger { lane, outlet, state: Mutex::default() });
         let ((queue, queued), (exiting, exited)) = (mpsc::channel(), mpsc::channel());
-        _ = queue.send(Frame::new(Kind::Introduce, lane, 0, encode(&wanted.escalation.has_login_shell())?));
+        let entrance =
+            if wanted.escalation.has_login_shell() { Entrance::BecomeWithLoginShell } else { Entrance::Become };
+        _ = queue.send(Frame::new(Kind::Introduce, lane, 0, encode(&entrance)?));
         let shared = ledger.clone();
         std::thread::Builder::new().spawn(move || {
             let outcome = launch(&wanted, &shared).and_then(|peer| feed(peer, queued, &shared).map_err(broken));

@@ -79,7 +79,8 @@ impl Job<'_> {
         let is_brief = self.run.options.brief_loop_summaries && !self.reads_own_results();
         let mut progress = Progress { is_brief, ..Progress::default() };
         let item = |index: usize| Item { label: items[index].clone(), variables: control.variables(items, index) };
-        let may_batch = control.pause <= 0.0 && self.task.loop_control.break_when.is_empty();
+        let may_batch =
+            control.pause <= 0.0 && self.task.loop_control.break_when.is_empty() && !self.judges_by_the_world();
         let mut hitches_left = if may_batch { MOST_HITCHES } else { 0 };
         while progress.finished < items.len() && !progress.is_broken_off && progress.interrupted.is_none() {
             let index = progress.finished;
@@ -116,6 +117,15 @@ impl Job<'_> {
     fn reads_own_results(&self) -> bool {
         !self.task.register.is_empty()
             || self.task.span.is_none_or(|span| span.source.get().text().contains("loop_result"))
+    }
+
+    /// Whether what is rendered after an item's module may look at what the next item changes.
+    fn judges_by_the_world(&self) -> bool {
+        let task = self.task;
+        let texts =
+            task.changed_when.iter().chain(&task.failed_when).chain(&task.loop_control.label).filter_map(Value::as_str);
+        let mut words = texts.flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+        words.any(|word| ["lookup", "query", "q", "now"].contains(&word))
     }
 
     fn judge_break(&self, scope: &mut TaskScope, outcome: &mut Outcome) -> bool {

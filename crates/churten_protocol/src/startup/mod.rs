@@ -68,7 +68,6 @@ pub enum Supply<'a> {
 /// What an agent says of itself.
 #[derive(Clone, Copy)]
 pub struct Arrival {
-    pub is_root: bool,
     /// Whether it sees the same files as the process that started it.
     pub is_on_controller: bool,
 }
@@ -90,8 +89,8 @@ pub fn marker() -> io::Result<String> {
 }
 
 /// What the agent prints before its first frame.
-pub fn ready_line(marker: &str, is_root: bool) -> String {
-    format!("{marker}:ready {} {}\n", if is_root { "root" } else { "user" }, whereabouts().unwrap_or_default())
+pub fn ready_line(marker: &str) -> String {
+    format!("{marker}:ready {}\n", whereabouts().unwrap_or_default())
 }
 
 /// The running kernel, and the root folder that this process has in it.
@@ -138,10 +137,8 @@ fn conclude(line: Result<String, Started>) -> io::Result<Started> {
     match line {
         Err(end) => Ok(end),
         Ok(line) => match line.split_once(' ') {
-            Some(("ready", about)) => {
-                let (user, place) = about.split_once(' ').unwrap_or((about, ""));
-                let is_on_controller = whereabouts().is_some_and(|here| here == place);
-                Ok(Started::Ready(Arrival { is_root: user == "root", is_on_controller }))
+            Some(("ready", place)) => {
+                Ok(Started::Ready(Arrival { is_on_controller: whereabouts().is_some_and(|here| here == place) }))
             }
             Some(("unfit", reason)) => Ok(Started::Unfit(reason.into())),
             _ => Err(ErrorKind::InvalidData.into()),

@@ -33,7 +33,8 @@ impl Occupancy {
 }
 
 impl Lanes {
-    /// `userdel` and `usermod` refuse an account that has a process, so idle agents go before root does anything.
+    /// `userdel` and `usermod` refuse an account that has a process, so idle agents go before root or the login user,
+    /// who may call `sudo`, does anything.
     fn retire_unprivileged(&mut self) -> Vec<Frame> {
         let idle = self.by_privilege.values_mut().filter(|lane| lane.is_unprivileged && lane.is_idle());
         idle.filter_map(|lane| {
@@ -90,12 +91,10 @@ impl Seat {
     pub fn take(link: Arc<Link>, settings: &Settings, watch: &Watch) -> Result<Self> {
         // The lock is held until the frames are queued, so that they arrive in the order in which they were decided.
         let mut lanes = lock(&link.lanes);
-        let is_root =
-            if settings.privilege.is_some() { !settings.is_becoming_unprivileged() } else { link.arrival.is_root };
         let entry = settings.privilege.as_ref().map(|privilege| lanes.enter(privilege, settings, watch)).transpose()?;
         let (frame, task) = entry.unzip();
         let lane = frame.as_ref().map_or(Lane::LOGIN, |frame| frame.lane);
-        let mut frames = if is_root { lanes.retire_unprivileged() } else { Vec::new() };
+        let mut frames = if settings.is_becoming_unprivileged() { Vec::new() } else { lanes.retire_unprivileged() };
         frames.extend(frame);
         lock(&link.queued).extend(frames);
         drop(lanes);

@@ -13,7 +13,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use churten_protocol::startup::Arrival;
-use churten_protocol::{Frame, Incoming, Kind, Lane, MESSAGE_SIZE, Outgoing, Peer};
+use churten_protocol::{Entrance, Frame, Incoming, Kind, Lane, MESSAGE_SIZE, Outgoing, Peer, encode};
 
 pub(crate) use self::exchange::Exchange;
 use self::lanes::Lanes;
@@ -42,6 +42,7 @@ struct Mail {
     last_id: u32,
     last_heard: Instant,
     broken: Option<String>,
+    is_outdated: bool,
 }
 
 #[derive(Default)]
@@ -59,7 +60,9 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Link {
-    pub fn new(peer: Peer, arrival: Arrival) -> Result<Self> {
+    pub fn new(peer: Peer, arrival: Arrival, entrance: Option<Entrance>) -> Result<Self> {
+        let introduction = entrance.as_ref().map(encode).transpose()?;
+        let introduction = introduction.map(|payload| Frame::new(Kind::Introduce, Lane::LOGIN, 0, payload));
         let (child, outgoing, incoming) = peer.into_frames()?;
         let mail = Mail {
             incoming: Some(incoming),
@@ -67,11 +70,12 @@ impl Link {
             last_id: 0,
             last_heard: Instant::now(),
             broken: None,
+            is_outdated: false,
         };
         Ok(Self {
             child: Mutex::new(Some(child)),
             outgoing: Mutex::new(Some(outgoing)),
-            queued: Mutex::default(),
+            queued: Mutex::new(introduction.into_iter().collect()),
             mail: Mutex::new(mail),
             arrived: Condvar::new(),
             lanes: Mutex::default(),
@@ -99,6 +103,11 @@ impl Link {
 
     pub fn is_broken(&self) -> bool {
         lock(&self.mail).broken.is_some()
+    }
+
+    /// Whether a task has changed what a new login would get.
+    pub fn is_outdated(&self) -> bool {
+        lock(&self.mail).is_outdated
     }
 
     /// Closes the agent's input, on which it ends its commands, cleans up and exits.
@@ -185,6 +194,7 @@ impl Link {
 impl Mail {
     /// A frame that nobody waits for belongs to a cancelled request, or answers a ping.
     fn deliver(&mut self, frame: Frame) -> io::Result<()> {
+        self.is_outdated |= frame.kind == Kind::Outdated;
         let Some(inbox) = self.inboxes.get_mut(&frame.id) else { return Ok(()) };
         if inbox.weight > MESSAGE_SIZE.get() {
             return Err(io::Error::new(ErrorKind::InvalidData, "it sent more than was asked for"));
