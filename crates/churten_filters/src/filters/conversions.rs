@@ -105,8 +105,6 @@ fn boolean(value: Val) -> Result<bool> {
 }
 
 fn list(value: Val) -> Result<Val> {
-    match value.as_list().and_then(ListRef::as_plain) {
-        Some(stored) => Ok(stored.into()),
-        None => value.to_vec().map(Val::list).map_err(|error| error.blame(0)),
-    }
+    let list = value.as_list().map_or_else(|| value.to_vec().map(ListRef::from), ListRef::to_list);
+    list.map(Val::from).map_err(|error| error.blame(0))
 }

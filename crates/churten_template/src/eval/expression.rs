@@ -145,7 +145,11 @@ impl Frame {
     fn compare(self: &Rc<Self>, first: &Expr, rest: &[(Comparison, Expr)]) -> Result<bool> {
         let (mut left, mut a) = (first, self.eval(first)?);
         for (comparison, right) in rest {
-            let b = self.eval(right)?;
+            let is_search = matches!((comparison, &a, rest), (Comparison::In | Comparison::NotIn, Val::Str(_), [_]));
+            let b = match is_search.then(|| self.owner_of_keys(right)).flatten() {
+                Some(dict) => dict,
+                None => self.eval(right)?,
+            };
             let blame = |error| self.blame(error, left.at.to(right.at), &[(left, &a), (right, &b)]);
             if !a.compare(*comparison, &b).map_err(blame)? {
                 return Ok(false);
@@ -154,4 +158,21 @@ impl Frame {
         }
         Ok(true)
     }
+
+    /// The dict in `a.b.keys()`, in which a key is found without a list of them all.
+    fn owner_of_keys(self: &Rc<Self>, expr: &Expr) -> Option<Val> {
+        let ExprKind::Call { callee, arguments } = &expr.kind else { return None };
+        let ExprKind::Attribute { object, name } = &callee.kind else { return None };
+        let fits = name.as_str() == "keys" && arguments.iter().next().is_none() && is_path(object);
+        // A view may answer to more names than it lists.
+        fits.then(|| self.eval(object).ok())?.filter(|val| val.as_dict().is_some_and(|dict| dict.viewed().is_none()))
+    }
+}
+
+/// Whether `expr` calls nothing, so that it may be evaluated twice.
+fn is_path(mut expr: &Expr) -> bool {
+    while let ExprKind::Attribute { object, .. } = &expr.kind {
+        expr = object;
+    }
+    matches!(expr.kind, ExprKind::Name(_))
 }

@@ -60,6 +60,8 @@ impl Val {
     /// The names that could follow a dot, for "did you mean".
     pub(crate) fn member_names(&self) -> Vec<Text> {
         match self {
+            // Each of many hosts may fail on the same large dict, such as `hostvars`.
+            Self::Dict(dict) if dict.len() > 2000 => Vec::new(),
             Self::Dict(dict) => dict.keys().iter().filter_map(Val::as_text).cloned().collect(),
             _ => methods::methods_of(self.type_name()).iter().map(|method| method.name().into()).collect(),
         }

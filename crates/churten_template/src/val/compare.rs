@@ -131,6 +131,9 @@ impl Val {
     /// The first place `within` that has an item equal to `wanted`.
     pub(crate) fn position(&self, wanted: &Val, within: std::ops::Range<usize>) -> Result<Option<usize>> {
         if let Some((wanted, list)) = wanted.as_scalar().zip(self.as_list().and_then(ListRef::as_plain)) {
+            if within.start == 0 {
+                return Ok(list.position(&wanted).filter(|index| *index < within.end));
+            }
             let mut items = list.iter().take(within.end).skip(within.start);
             return Ok(items.position(|item| *item == wanted).map(|index| within.start + index));
         }

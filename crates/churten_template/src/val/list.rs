@@ -138,6 +138,17 @@ impl ListRef {
         Self::of(None, self.slots(indices), self.is_literal())
     }
 
+    /// Python's `list`: a new list that shares the items. Fails on the first that is undefined.
+    pub fn to_list(&self) -> Result<Self> {
+        let stored = self.0.borrow_mut().stored.as_mut().filter(|stored| stored.list.is_plain()).map(|stored| {
+            stored.read.share(stored.list.len());
+            stored.clone()
+        });
+        let first_own = stored.as_ref().map_or(0, |stored| stored.list.len());
+        let own = (first_own..).map_while(|index| self.get(index)).map(|item| item.defined().map(Slot::Ready));
+        Ok(Self::of(stored, own.collect::<Result<_>>()?, false))
+    }
+
     /// Python's `+`.
     pub fn concatenate(&self, other: &Self) -> Result<Self> {
         ITEMS.check(self.len() + other.len())?;

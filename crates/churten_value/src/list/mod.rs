@@ -1,6 +1,7 @@
 //! Lists.
 
 mod growing;
+mod index;
 
 use std::fmt;
 use std::ops::Deref;
@@ -11,6 +12,7 @@ use churten_source::Span;
 use crate::Value;
 use crate::summary::Summary;
 use growing::Growing;
+use index::Index;
 
 /// A shorter list is copied when it is added to.
 const WORTH_SHARING: usize = 64;
@@ -26,6 +28,7 @@ struct Items {
     /// Where the first values are written; those added later have no span.
     item_spans: Vec<Span>,
     summary: OnceLock<Summary>,
+    index: Index,
 }
 
 type Maker = Box<dyn FnOnce() -> Vec<Value> + Send>;
@@ -70,7 +73,7 @@ impl List {
 
     /// A list as a file has it, with the span of the whole and of each item.
     pub fn loaded(values: Vec<Value>, span: Span, item_spans: Vec<Span>) -> Self {
-        Self(Arc::new(Items { values: Values::Own(values), span: Some(span), item_spans, summary: OnceLock::new() }))
+        Self(Arc::new(Items { values: Values::Own(values), span: Some(span), item_spans, ..Items::default() }))
     }
 
     /// A list of `length` [plain](Value::is_plain) scalars that take no memory until one of them is read.
@@ -124,6 +127,11 @@ impl List {
         self.summary().is_plain
     }
 
+    /// The place of the first item that equals `wanted`.
+    pub fn position(&self, wanted: &Value) -> Option<usize> {
+        self.0.index.search(self, wanted)
+    }
+
     /// Whether both are the very same list, rather than equal ones.
     pub fn ptr_eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
@@ -168,7 +176,7 @@ impl Extend<Value> for List {
         if let Some(summary) = items.summary.get_mut() {
             *summary = values[before..].iter().fold(*summary, Summary::with);
         }
-        items.values = Values::Own(values);
+        (items.values, items.index) = (Values::Own(values), Index::default());
     }
 }
 

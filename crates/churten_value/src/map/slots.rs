@@ -1,7 +1,7 @@
 //! A map's entries. Copies of a large map share most of them, so that changing a few does not copy them all.
 
 use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use churten_source::Span;
 use foldhash::HashMap;
@@ -26,6 +26,8 @@ pub(super) struct Slot {
 pub(super) struct Slots {
     shared: Option<Box<Shared>>,
     own: Table,
+    /// All the entries, for copies to share: many hosts may each change the same map.
+    for_copies: OnceLock<Arc<Table>>,
 }
 
 #[derive(Clone)]
@@ -76,6 +78,7 @@ impl Slots {
 
     /// Gives the slot that `key` had.
     pub fn insert(&mut self, key: Value, slot: Slot) -> Option<Slot> {
+        self.for_copies.take();
         match self.shared.as_deref_mut() {
             Some(Shared { table, replaced }) if let Some((index, _, first)) = table.get_full(&key) => {
                 replaced.insert(index, slot).or_else(|| Some(first.clone()))
@@ -86,6 +89,7 @@ impl Slots {
 
     /// All the entries, which from then on are not shared.
     pub fn table_mut(&mut self) -> &mut Table {
+        self.for_copies.take();
         if self.shared.is_some() {
             *self = self.to_table().into();
         }
@@ -103,7 +107,7 @@ impl Slots {
 
 impl From<Table> for Slots {
     fn from(own: Table) -> Self {
-        Self { shared: None, own }
+        Self { own, ..Self::default() }
     }
 }
 
@@ -113,9 +117,9 @@ impl Clone for Slots {
     fn clone(&self) -> Self {
         let unshared = self.own.len() + self.shared.as_ref().map_or(0, |shared| shared.replaced.len());
         if self.len() < WORTH_SHARING || unshared * unshared <= 2 * self.len() {
-            return Self { shared: self.shared.clone(), own: self.own.clone() };
+            return Self { shared: self.shared.clone(), own: self.own.clone(), ..Self::default() };
         }
-        let shared = Shared { table: Arc::new(self.to_table()), replaced: HashMap::default() };
-        Self { shared: Some(shared.into()), own: Table::default() }
+        let table = self.for_copies.get_or_init(|| self.to_table().into()).clone();
+        Self { shared: Some(Shared { table, replaced: HashMap::default() }.into()), ..Self::default() }
     }
 }

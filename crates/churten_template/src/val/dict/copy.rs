@@ -42,16 +42,20 @@ fn is_long_and_plain(map: &Map) -> bool {
 impl DictRef {
     /// A new dict with the same values, without rendering them. Those that have been read keep their identity.
     pub fn copy(&self) -> Self {
-        let over = |stored: &Self, added, slots| {
-            let base = Some(Base { dict: stored.stored_again(), added });
-            Self::of(Entries::Own(Own { slots, base, is_literal: false }))
-        };
-        match &*self.0.borrow() {
-            Entries::Stored { map, .. } if is_long_and_plain(map) => return over(self, 0, Slots::default()),
-            Entries::Own(Own { slots, base: Some(base), .. }) => return over(&base.dict, base.added, slots.clone()),
-            _ => {}
+        match self.over_itself() {
+            Some(own) => Self::of(Entries::Own(own)),
+            None => Self::own(self.slots(), self.is_literal()),
         }
-        Self::own(self.slots(), self.is_literal())
+    }
+
+    /// The same entries over a base, if the dict is long enough to gain from one.
+    pub(super) fn over_itself(&self) -> Option<Own> {
+        let (stored, added, slots) = match &*self.0.borrow() {
+            Entries::Stored { map, .. } if is_long_and_plain(map) => (self.clone(), 0, Slots::default()),
+            Entries::Own(Own { slots, base: Some(base), .. }) => (base.dict.clone(), base.added, slots.clone()),
+            _ => return None,
+        };
+        Some(Own { slots, base: Some(Base { dict: stored.stored_again(), added }), is_literal: false })
     }
 
     fn stored_again(&self) -> Self {

@@ -187,7 +187,11 @@ impl DictRef {
         self.keys().into_iter().enumerate().filter_map(move |(index, key)| {
             let value = match &view {
                 Some(templar) => templar.read(key.as_str()?)?,
-                None => self.value_at(index)?,
+                None => {
+                    // A change since the last entry may have left the dict with a base.
+                    drop(self.entries());
+                    self.value_at(index)?
+                }
             };
             Some((key, value))
         })
@@ -281,7 +285,7 @@ impl DictRef {
         if let Entries::Own(own) = &mut *self.0.borrow_mut() {
             return change(own);
         }
-        let mut own = Own { slots: self.slots(), base: None, is_literal: false };
+        let mut own = self.over_itself().unwrap_or_else(|| Own { slots: self.slots(), base: None, is_literal: false });
         let result = change(&mut own);
         self.0.replace(Entries::Own(own));
         result
