@@ -45,7 +45,7 @@ fn add(earlier: &Value, later: &Value) -> Value {
     match (earlier, later) {
         (Value::Float(a), Value::Float(b)) => (a + b).into(),
         (Value::Str(a), Value::Str(b)) => format!("{a}{b}").into(),
-        (Value::List(a), Value::List(b)) => a.iter().chain(b).collect(),
+        (Value::List(a), Value::List(b)) => a.followed_by(b).into(),
         (Value::Map(a), Value::Map(b)) => {
             let mut merged = a.clone();
             merged.merge(b);

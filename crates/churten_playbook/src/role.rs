@@ -1,5 +1,6 @@
 //! One use of a role, and the variables that it gives.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -61,8 +62,16 @@ pub(crate) struct Identity {
     pub is_included: bool,
     pub params: Map,
     pub call_vars: Map,
+    /// The [`digest`] of `call_vars`.
+    pub digest_of_vars: u64,
     pub when: Vec<Value>,
     pub tags: Vec<Value>,
+}
+
+/// Equal for equal variables, in any order. It leaves out large ones, such as all the items of a loop.
+pub(crate) fn digest(vars: &Map) -> u64 {
+    let small = vars.iter().filter(|(_, value)| value.summary().members < 1000);
+    small.map(|entry| BuildHasherDefault::<DefaultHasher>::new().hash_one(entry)).fold(0, u64::wrapping_add)
 }
 
 impl Eq for RoleKey {}
@@ -72,9 +81,7 @@ impl std::hash::Hash for RoleKey {
         let identity = &self.0;
         (&identity.full_name, &identity.entry).hash(state);
         // Keeps a role that is included once for each of many items from colliding with itself.
-        let mut texts: Vec<&str> = identity.call_vars.values().filter_map(Value::as_str).collect();
-        texts.sort_unstable();
-        texts.hash(state);
+        state.write_u64(identity.digest_of_vars);
     }
 }
 
@@ -82,6 +89,14 @@ impl Role {
     /// Its dependencies at any depth, in the order they run.
     pub fn all_dependencies(&self) -> Vec<&Arc<Role>> {
         self.dependencies.iter().flat_map(|direct| direct.all_dependencies().into_iter().chain([direct])).collect()
+    }
+
+    /// Whether both uses give a play the same names of roles and the same variables.
+    pub fn gives_the_same_as(&self, other: &Self) -> bool {
+        self.full_name == other.full_name
+            && (&self.path, &self.entry, self.is_public) == (&other.path, &other.entry, other.is_public)
+            && self.dependencies.len() == other.dependencies.len()
+            && self.dependencies.iter().zip(&other.dependencies).all(|(ours, theirs)| ours.gives_the_same_as(theirs))
     }
 
     pub fn exported_defaults(&self) -> Vec<Map> {

@@ -49,6 +49,10 @@ impl Layers {
         }
     }
 
+    pub fn remove(&mut self, vars: &Map) {
+        self.0.retain(|(_, layer)| !layer.ptr_eq(vars));
+    }
+
     pub fn strongest_first(&self) -> impl Iterator<Item = (Level, &Map)> {
         self.0.iter().rev().map(|(level, vars)| (*level, vars))
     }

@@ -18,7 +18,10 @@ pub struct PlayVars {
     pub(crate) role_defaults: Exports,
     pub(crate) role_vars: Exports,
     pub(crate) magic: Map,
+    /// Of the uses that give the play the same, only the last: a role may be included for each of many hosts or items.
     roles: Vec<Arc<Role>>,
+    /// One for each use.
+    role_names: List,
 }
 
 /// What public roles give the whole play.
@@ -34,6 +37,7 @@ impl Exports {
         for vars in layers {
             warn_if_reserved(&vars);
             config.combine(&mut self.merged, &vars);
+            self.each.remove(&vars);
             self.each.push(level, &vars);
         }
     }
@@ -51,6 +55,7 @@ impl PlayVars {
             role_vars: Exports::default(),
             magic: Map::new().with("ansible_play_name", play.title()),
             roles: Vec::new(),
+            role_names: List::new(),
         };
         vars.add_roles(config, roles);
         vars
@@ -65,7 +70,11 @@ impl PlayVars {
             self.role_defaults.add(config, Level::RoleDefaults, role.exported_defaults());
             self.role_vars.add(config, Level::Role, role.exported_vars());
         }
-        self.roles.extend_from_slice(roles);
+        for role in roles {
+            self.roles.retain(|earlier| !earlier.gives_the_same_as(role));
+            self.roles.push(role.clone());
+        }
+        self.role_names = self.role_names.followed_by(&roles.iter().map(|role| &role.full_name).collect());
     }
 
     /// Sets a play variable, as `vars_prompt` does.
@@ -98,7 +107,7 @@ impl PlayVars {
         let listed = || self.roles.iter();
         let dependencies = || listed().flat_map(|role| role.all_dependencies());
         match name {
-            "ansible_play_role_names" | "role_names" => Some(listed().map(|role| &role.full_name).collect()),
+            "ansible_play_role_names" | "role_names" => Some(self.role_names.clone().into()),
             "ansible_dependent_role_names" => Some(distinct_names(dependencies())),
             "ansible_role_names" => Some(distinct_names(dependencies().chain(listed()))),
             _ => None,

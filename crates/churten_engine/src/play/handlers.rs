@@ -1,5 +1,6 @@
 //! Notifying handlers, and running them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use churten_events::{Event, Status};
@@ -11,7 +12,7 @@ use churten_vars::Site;
 use foldhash::{HashMap, HashSet};
 
 use super::step::Turn;
-use super::{Halt, PlayRun, Standing, Surroundings};
+use super::{Halt, PlayRun, Standing, State, Surroundings};
 use crate::Project;
 use crate::task::{self, Outcome};
 
@@ -19,17 +20,19 @@ use crate::task::{self, Outcome};
 pub(super) struct Handlers {
     /// In the order they run.
     all: Vec<Handler>,
-    groups: usize,
+    /// Those that a notification may lead to, the last group first. Each use of a role brings its handlers again,
+    /// which hide the earlier copies.
+    findable: Vec<usize>,
+    /// The hosts that each handler is due for.
+    notified: BTreeMap<usize, HashSet<HostId>>,
     /// Names that hosts have notified. They are resolved at the flush, since a role may add a handler until then.
     pending: HashMap<HostId, Vec<Text>>,
 }
 
 struct Handler {
     task: Arc<Task>,
-    group: usize,
     /// Once it has been rendered.
     name: Option<Text>,
-    notified: HashSet<HostId>,
 }
 
 impl Handlers {
@@ -41,22 +44,23 @@ impl Handlers {
 
     pub fn add(&mut self, groups: &[HandlerGroup]) {
         for tasks in groups {
-            self.groups += 1;
+            let first = self.all.len();
             let handler = |task: &Arc<Task>| {
                 let name = task.name.as_ref().filter(|name| name.is_plain()).map(Value::to_text);
-                Handler { task: task.clone(), group: self.groups, name, notified: HashSet::default() }
+                Handler { task: task.clone(), name }
             };
+            self.findable.retain(|&index| !tasks.iter().any(|task| self.all[index].is_hidden_by(task)));
             self.all.extend(tasks.iter().map(handler));
+            self.findable.splice(..0, first..self.all.len());
         }
     }
 
     /// The handler that has this name, and those that listen to it. Of several with one name, the last loaded counts.
     fn find(&mut self, project: &Project, site: &Site, notification: &str) -> Vec<usize> {
-        let mut newest_first: Vec<usize> = (0..self.all.len()).collect();
-        newest_first.sort_by_key(|&index| std::cmp::Reverse(self.all[index].group));
-        let named = newest_first.iter().copied().find(|&index| self.all[index].is_named(project, site, notification));
+        let newest_first = self.findable.iter().copied();
+        let named = newest_first.clone().find(|&index| self.all[index].is_named(project, site, notification));
         let mut seen = HashSet::default();
-        let listeners = newest_first.into_iter().filter(|&index| {
+        let listeners = newest_first.filter(|&index| {
             let task = &self.all[index].task;
             task.listen.iter().any(|topic| topic == notification) && task.name.iter().all(|name| seen.insert(name))
         });
@@ -69,6 +73,15 @@ impl Handlers {
 }
 
 impl Handler {
+    /// Whether `later` answers to every name and topic that this does.
+    fn is_hidden_by(&self, later: &Task) -> bool {
+        let (ours, theirs) = (self.task.role.as_ref(), later.role.as_ref());
+        self.task.span == later.span
+            && self.task.name.as_ref().is_some_and(|name| name.is_plain() && later.name.as_ref() == Some(name))
+            && self.task.listen == later.listen
+            && ours.map(|scope| &scope.role.full_name) == theirs.map(|scope| &scope.role.full_name)
+    }
+
     fn is_named(&mut self, project: &Project, site: &Site, notification: &str) -> bool {
         if let (None, Some(written)) = (&self.name, &self.task.name) {
             match site.at_task(&self.task).and_then(|site| project.templar_at(&site, None)?.template_required(written))
@@ -127,10 +140,11 @@ impl PlayRun<'_> {
     fn mark_notified(&self, host: HostId, handlers: &[usize]) -> Result<()> {
         for &index in handlers {
             let (task, name) = {
-                let handler = &mut self.state().handlers.all[index];
-                if !handler.notified.insert(host) {
+                let handlers = &mut self.state().handlers;
+                if !handlers.notified.entry(index).or_default().insert(host) {
                     continue;
                 }
+                let handler = &handlers.all[index];
                 (handler.task.clone(), handler.name.clone())
             };
             let handler = Arc::new(task::describe_as(&self.run.project, &task, name.unwrap_or_default()));
@@ -155,20 +169,20 @@ impl PlayRun<'_> {
 
     /// Runs each handler, in the order they are defined, on those of `hosts` that have notified it.
     pub(super) fn run_handlers(&self, hosts: &[HostId], around: Surroundings) -> Result<(), Halt> {
-        let count = self.state().handlers.all.len();
-        for index in 0..count {
+        let mut left = 0..self.state().handlers.all.len();
+        loop {
             let (task, due) = {
-                let state = &mut *self.state();
-                let handler = &mut state.handlers.all[index];
-                if handler.notified.is_empty() {
-                    continue;
+                let State { handlers, roster, .. } = &mut *self.state();
+                let Some((&index, notified)) = handlers.notified.range_mut(left.clone()).next() else { return Ok(()) };
+                let mut due = roster.with_standing(hosts, Standing::Running);
+                due.retain(|host| notified.remove(host));
+                if notified.is_empty() {
+                    handlers.notified.remove(&index);
                 }
-                let mut due = state.roster.with_standing(hosts, Standing::Running);
-                due.retain(|host| handler.notified.remove(host));
-                (handler.task.clone(), due)
+                left.start = index + 1;
+                (handlers.all[index].task.clone(), due)
             };
             self.walk(&[churten_playbook::Step::Task(task)], &due, Surroundings { is_handler: true, ..around })?;
         }
-        Ok(())
     }
 }

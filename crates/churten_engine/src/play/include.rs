@@ -93,15 +93,18 @@ impl PlayRun<'_> {
 fn requests(results: &[(HostId, Outcome)]) -> Vec<Request<'_>> {
     let mut requests: Vec<Request> = Vec::new();
     // Requests are told apart by their text, since `1`, `1.0` and `true` are equal values.
-    let mut known: HashMap<(String, usize), usize> = HashMap::default();
+    let mut known: HashMap<(String, usize, usize), usize> = HashMap::default();
+    let mut loops: HashMap<String, usize> = HashMap::default();
     for (host, whole) in results {
+        let next = loops.len();
+        let which_loop = *loops.entry(format!("{:?}", whole.parts().first().and_then(all_items))).or_insert(next);
         let mut repeats: HashMap<String, usize> = HashMap::default();
         // A host's own includes stay in its order, so it joins none that is before its last.
         let mut earliest = 0;
         for outcome in whole.parts().iter().filter(|part| part.status() == Status::Ok) {
-            let text = if results.len() > 1 { outcome.include_identity() } else { String::new() };
+            let text = if results.len() > 1 { identity(outcome) } else { String::new() };
             let repeat = *repeats.entry(text.clone()).and_modify(|count| *count += 1).or_default();
-            let index = known.entry((text, repeat)).or_insert(requests.len());
+            let index = known.entry((text, which_loop, repeat)).or_insert(requests.len());
             if *index < earliest || *index == requests.len() {
                 *index = requests.len();
                 requests.push(Request { outcome, hosts: Vec::new() });
@@ -111,4 +114,20 @@ fn requests(results: &[(HostId, Outcome)]) -> Vec<Request<'_>> {
         }
     }
     requests
+}
+
+/// What an outcome asks for, without [`all_items`], which are the same throughout a loop.
+fn identity(outcome: &Outcome) -> String {
+    let item = outcome.item.as_ref().map(|item| {
+        let mut variables = item.variables.clone();
+        if let Some(Value::Map(place)) = variables.get_mut("ansible_loop") {
+            place.remove("allitems");
+        }
+        (variables, &item.label)
+    });
+    format!("{:?}{item:?}", outcome.args)
+}
+
+fn all_items(outcome: &Outcome) -> Option<&Value> {
+    outcome.item.as_ref()?.variables.get("ansible_loop")?.get("allitems")
 }

@@ -167,11 +167,6 @@ impl Outcome {
         self.item.as_ref().map(|item| if self.no_log { "(censored due to no_log)".into() } else { item.label.clone() })
     }
 
-    /// Equal for outcomes of one include task that ask for the same.
-    pub fn include_identity(&self) -> String {
-        format!("{:?}{:?}", self.args, self.item.as_ref().map(|item| (&item.variables, &item.label)))
-    }
-
     /// The result as `register` stores it.
     pub fn to_registered(&self) -> Map {
         let mut result = map! { "changed" => self.changed, "failed" => self.failed };

@@ -13,7 +13,7 @@ use super::fields::{self, BELOW_PLAY, EVERYWHERE, Keys};
 use super::role_files::RoleFiles;
 use super::scope::{Includer, ending_in_core};
 use super::{Builder, Scope};
-use crate::role::{Entry, Identity};
+use crate::role::{Entry, Identity, digest};
 use crate::{Keywords, Role, RoleKey, Step, Task};
 
 const ROLE_LINE: Keys = Keys { owner: "Role", groups: &[EVERYWHERE, BELOW_PLAY, &["role"]] };
@@ -150,6 +150,7 @@ impl Builder<'_> {
             is_included: request.is_included,
             params: request.params.clone(),
             call_vars: request.vars.clone(),
+            digest_of_vars: digest(&request.vars),
             when: request.keywords.when.clone(),
             tags: request.keywords.tags.clone(),
         };

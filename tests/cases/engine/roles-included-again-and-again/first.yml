@@ -1,0 +1,1 @@
+- set_fact: {seen: "{{ ansible_loop.allitems }}"}

@@ -1,0 +1,3 @@
+- debug: {msg: one}
+  changed_when: true
+  notify: [named, topic]
