@@ -69,11 +69,12 @@ impl Runner {
         if let Some(Err(error)) = playbooks.peek() {
             return Err(error.clone());
         }
+        let shows_loop_summaries = outputs.shows_loop_summaries(project.config());
         let is_all_native = self.start_callbacks(project, outputs)?;
         let options = RunOptions {
             password: self.passwords.login,
             become_password: self.passwords.privilege,
-            brief_loop_summaries: is_all_native && project.config().output.callbacks_enabled.is_empty(),
+            brief_loop_summaries: is_all_native && !shows_loop_summaries,
             ..options
         };
         signals::watch(self.pool.clone(), self.terminal.clone())?;

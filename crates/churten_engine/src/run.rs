@@ -38,8 +38,8 @@ pub struct RunOptions {
     pub journal: Option<Arc<Journal>>,
     /// The variables whose every change is reported.
     pub explain: Vec<String>,
-    /// Leave the variables that each item set out of a loop's summary, unless the task registers it. They are most of
-    /// the memory of a loop that grows a list, and only some callbacks show them.
+    /// Leave the variables that each item set out of a loop's summary, unless the playbook can read it. They are most
+    /// of the memory of a loop that grows a list, and only some callbacks show them.
     pub brief_loop_summaries: bool,
 }
 

@@ -61,6 +61,11 @@ pub struct Outputs<'a> {
 }
 
 impl Outputs<'_> {
+    /// Whether one of them may show the items' results once more, in a loop's summary.
+    pub fn shows_loop_summaries(&self, config: &Config) -> bool {
+        short_name(self.stdout) != "default" || self.tree.is_some() || !config.output.callbacks_enabled.is_empty()
+    }
+
     fn stdout_format(&self, format: impl Format + 'static) -> Box<dyn Format> {
         if self.watching.changes_only { Box::new(ChangesOnly(format)) } else { Box::new(format) }
     }

@@ -9,6 +9,7 @@ mod connection;
 mod facts;
 mod folders;
 mod hostvars;
+mod inclusions;
 mod layer;
 mod play;
 mod reserved;

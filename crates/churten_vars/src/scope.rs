@@ -28,6 +28,11 @@ pub struct HostScope {
     pub(crate) vars_files: Layers,
     /// What a running task adds for itself, such as `item`. It wins over everything.
     local: Map,
+    /// The facts that the running task has returned. As in Ansible, they outrank other variables until it ends.
+    fresh_facts: Map,
+    /// Whether the names of `vars_files` are being rendered, which do not see the levels from role variables to
+    /// include parameters.
+    pub(crate) is_naming_files: bool,
     /// Whether this is a member of `hostvars`, which does not hold `hostvars` again.
     pub(crate) is_member: bool,
 }
@@ -42,7 +47,16 @@ enum Detail {
 impl HostScope {
     pub(crate) fn new(site: Site, host: Option<Arc<HostLayers>>) -> Result<Self> {
         let state = host.as_ref().map(|host| site.variables.state(&host.name)).transpose()?;
-        Ok(Self { site, host, state, vars_files: Layers::default(), local: Map::new(), is_member: false })
+        Ok(Self {
+            site,
+            host,
+            state,
+            vars_files: Layers::default(),
+            local: Map::new(),
+            fresh_facts: Map::new(),
+            is_naming_files: false,
+            is_member: false,
+        })
     }
 
     pub fn site(&self) -> &Site {
@@ -61,7 +75,10 @@ impl HostScope {
     /// Adds facts to this snapshot alone.
     pub fn add_facts(&mut self, facts: &Map) {
         let inject = self.site.variables.config().variables.inject_facts;
-        self.state.iter_mut().for_each(|state| state.facts.update(facts, inject));
+        let Some(state) = &mut self.state else { return };
+        state.facts.update(facts, inject);
+        let variables = state.facts.variables();
+        self.fresh_facts.extend(facts.keys().filter_map(|name| Some((name, variables.lookup(name)?))));
     }
 
     pub(crate) fn has_fact(&self, name: &str) -> bool {
@@ -106,13 +123,18 @@ impl HostScope {
         let (outside, play) = (&self.site.variables.outside, self.site.play.as_deref());
         let (task, state) = (self.site.task.as_deref(), self.state.as_ref());
         let role = task.and_then(|task| task.role.as_deref());
+        let is_hidden = |level: &Level| self.is_naming_files && (Level::Role..=Level::IncludeParams).contains(level);
         let exported = move |level, pick: fn(&PlayVars) -> &crate::play::Exports| {
             let each = play.filter(|_| detail == Detail::Each).into_iter();
             one(level, play.filter(|_| detail == Detail::Merged).map(|play| &pick(play).merged))
                 .chain(each.flat_map(move |play| pick(play).each.strongest_first()))
         };
         one(Level::Magic, play.map(|play| &play.magic))
-            .chain([(Level::Magic, &outside.options), (Level::Extra, &outside.extra_vars)])
+            .chain([
+                (Level::Magic, &outside.options),
+                (Level::Facts, &self.fresh_facts),
+                (Level::Extra, &outside.extra_vars),
+            ])
             .chain(several(Level::IncludeParams, task.map(|task| &*task.include_params)))
             .chain(several(Level::RoleParams, role.map(|role| &*role.params)))
             .chain(one(Level::SetFact, state.map(|state| &state.set)))
@@ -126,6 +148,7 @@ impl HostScope {
             .chain(self.host.iter().flat_map(|host| host.layers.strongest_first()))
             .chain(several(Level::RoleDefaults, role.map(|role| &*role.defaults)))
             .chain(exported(Level::RoleDefaults, |play| &play.role_defaults))
+            .filter(move |(level, _)| !is_hidden(level))
     }
 
     /// The magic variables that are worked out when they are read.

@@ -99,6 +99,7 @@ impl Site {
 
     fn scope_with(&self, host: Option<Arc<HostLayers>>, render: &Render) -> Result<HostScope> {
         let mut scope = HostScope::new(self.clone(), host)?;
+        scope.is_naming_files = true;
         for (index, item) in self.play.iter().flat_map(|play| &play.files).enumerate() {
             let layers = match self.fixed_files.get(index) {
                 Some(Some(layers)) => layers.clone(),
@@ -106,6 +107,7 @@ impl Site {
             };
             layers.iter().for_each(|vars| scope.vars_files.push(Level::VarsFile, vars));
         }
+        scope.is_naming_files = false;
         Ok(scope)
     }
 

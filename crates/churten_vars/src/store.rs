@@ -1,10 +1,10 @@
 //! What lasts for a whole run.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
 use churten_config::Config;
-use churten_inventory::{ForeignPlugins, Inventory};
+use churten_inventory::{Change, ForeignPlugins, Inventory};
 use churten_loader::Loader;
 use churten_source::{Result, Severity, notices};
 use churten_value::{Map, Text, Value};
@@ -12,6 +12,7 @@ use foldhash::HashMap;
 
 use crate::cache::FactCache;
 use crate::folders::Folders;
+use crate::inclusions::Inclusions;
 use crate::{Facts, warn_if_reserved};
 
 /// What [`Variables`] is given from outside the project's files.
@@ -29,9 +30,19 @@ pub struct Variables {
     pub(crate) loader: Arc<Loader>,
     pub(crate) outside: Outside,
     inventory: RwLock<Inventory>,
+    staged: Mutex<Staged>,
+    inclusions: Inclusions,
     /// By name, since a delegate need not be in the inventory.
     hosts: RwLock<HashMap<Text, HostState>>,
     folders: Mutex<HashMap<Vec<PathBuf>, Arc<Folders>>>,
+}
+
+/// What running tasks have done to the inventory.
+#[derive(Default)]
+struct Staged {
+    changes: Vec<Change>,
+    /// A copy that has them already, and so tells whether another changes anything. It is kept for later tasks.
+    ahead: Option<Inventory>,
 }
 
 /// What tasks have left for one host.
@@ -47,7 +58,15 @@ impl Variables {
     pub fn new(loader: Arc<Loader>, outside: Outside) -> Self {
         warn_if_reserved(&outside.extra_vars);
         let inventory = RwLock::new(Inventory::new(loader.config().clone()));
-        Self { loader, outside, inventory, hosts: RwLock::default(), folders: Mutex::default() }
+        Self {
+            loader,
+            outside,
+            inventory,
+            staged: Mutex::default(),
+            inclusions: Inclusions::default(),
+            hosts: RwLock::default(),
+            folders: Mutex::default(),
+        }
     }
 
     pub fn config(&self) -> &Config {
@@ -63,12 +82,28 @@ impl Variables {
         self.inventory.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn inventory_mut(&self) -> RwLockWriteGuard<'_, Inventory> {
-        self.inventory.write().unwrap_or_else(PoisonError::into_inner)
+    /// Says whether the change makes a difference. As in Ansible, the task that makes it does not see it: it shows
+    /// after [`Variables::commit_changes`].
+    pub fn stage_change(&self, change: Change) -> Result<bool> {
+        let staged = &mut *self.staged();
+        staged.changes.push(change.clone());
+        staged.ahead.get_or_insert_with(|| self.inventory().clone()).apply(change)
+    }
+
+    pub fn commit_changes(&self) {
+        for change in self.staged().changes.drain(..) {
+            // Its task has reported any warning or error.
+            _ = notices::capture(|| self.inventory.write().unwrap_or_else(PoisonError::into_inner).apply(change));
+        }
+    }
+
+    fn staged(&self) -> MutexGuard<'_, Staged> {
+        self.staged.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn replace_inventory(&self, inventory: Inventory) {
-        *self.inventory_mut() = inventory;
+        *self.inventory.write().unwrap_or_else(PoisonError::into_inner) = inventory;
+        self.staged().ahead = None;
         self.folders.lock().unwrap_or_else(PoisonError::into_inner).values().for_each(|folders| folders.forget_hosts());
     }
 
@@ -98,7 +133,7 @@ impl Variables {
     /// Keeps what `include_vars` read.
     pub fn add_included(&self, host: &Text, variables: &Map) -> Result<()> {
         warn_if_reserved(variables);
-        self.change(host, |state| self.config().combine(&mut state.included, variables))
+        self.change(host, |state| self.inclusions.add(self.config(), &mut state.included, variables))
     }
 
     /// Keeps what `set_fact` or `register` gave.

@@ -46,6 +46,7 @@ impl PlayRun<'_> {
             return Ok(());
         }
         let results = self.execute(&turn, if turn.runs_once { &hosts[..1] } else { &hosts })?;
+        self.run.project.variables().commit_changes();
         for (host, outcome) in &results {
             self.keep(&turn, *host, outcome)?;
         }
@@ -133,7 +134,7 @@ impl PlayRun<'_> {
     }
 
     pub(super) fn job<'t>(&'t self, turn: &'t Turn, host: HostId) -> Job<'t> {
-        Job::new(self.run, turn.task, &turn.info, &turn.site, host)
+        Job::new(self.run, turn.task, &turn.info, &turn.site, host).with_rescue(turn.around.has_rescue)
     }
 
     /// Asks, if the run has `--step`.

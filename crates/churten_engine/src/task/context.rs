@@ -176,7 +176,7 @@ impl Task for Context<'_> {
 
     fn change_inventory(&self, change: Change) -> Result<bool> {
         self.shared.has_changed_inventory.set(true);
-        self.job.run.project.variables().inventory_mut().apply(change)
+        self.job.run.project.variables().stage_change(change)
     }
 
     fn tell(&self, verbosity: u8, text: &str) {

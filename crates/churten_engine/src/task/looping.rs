@@ -115,7 +115,8 @@ impl Job<'_> {
 
     /// Whether the items' results may be read. `_task.loop_result` is looked for in the whole file, which errs on the side of keeping results.
     fn reads_own_results(&self) -> bool {
-        !self.task.register.is_empty()
+        self.has_rescue
+            || !self.task.register.is_empty()
             || self.task.span.is_none_or(|span| span.source.get().text().contains("loop_result"))
     }
 

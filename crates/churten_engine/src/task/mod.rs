@@ -48,16 +48,22 @@ pub(crate) struct Job<'a> {
     host_name: Text,
     /// What the debugger has set.
     variables: Option<Map>,
+    /// Whether a `rescue` would be given its result.
+    has_rescue: bool,
 }
 
 impl<'a> Job<'a> {
     /// `site` is at the task.
     pub fn new(run: &'a Run, task: &'a Arc<Task>, info: &'a Arc<TaskInfo>, site: &'a Site, host: HostId) -> Self {
-        Self { run, task, info, site, host, host_name: run.project.host_name(host), variables: None }
+        Self { run, task, info, site, host, host_name: run.project.host_name(host), variables: None, has_rescue: false }
     }
 
     pub fn with_variables(self, variables: Map) -> Self {
         Self { variables: Some(variables), ..self }
+    }
+
+    pub fn with_rescue(self, has_rescue: bool) -> Self {
+        Self { has_rescue, ..self }
     }
 
     pub fn run(&self) -> Outcome {
