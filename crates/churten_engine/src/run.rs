@@ -128,6 +128,7 @@ impl Run {
     }
 
     fn play(&self, play: &Play) -> Result<Ending, Halt> {
+        self.project.variables().begin_play();
         let prepared = Prepared::new(self, play)?;
         let batches = prepared.batches()?;
         if batches.is_empty() {

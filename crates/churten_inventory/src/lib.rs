@@ -22,4 +22,4 @@ pub use host::{Host, HostId, is_localhost};
 pub use inventory::Inventory;
 pub use pattern::{Order, split_patterns};
 pub use sources::{Entity, ForeignPlugins, Sources, Templating};
-pub use vars_folder::VarsFolder;
+pub use vars_folder::{Validity, VarsFolder};

@@ -8,7 +8,7 @@ use churten_loader::{Loader, find_vars_files};
 use churten_pystd::path::realpath;
 use churten_source::{Diagnostic, Result, notices};
 use churten_value::{Map, Text, Value};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use crate::{Entity, ForeignPlugins};
 
@@ -42,8 +42,16 @@ impl Stage {
     }
 }
 
-/// Reads variable files when they are first asked for. Each of the two folders is listed once, so a host or group
-/// without a file costs no system call.
+/// How long what is found for a host or group holds, the shortest first. A task may write the files of a host that
+/// has had no task yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Validity {
+    /// For a look through `hostvars` or at a delegate, in the play of this number.
+    Play(u64),
+    Run,
+}
+
+/// Reads variable files when they are first asked for.
 pub struct VarsFolder {
     loader: Arc<Loader>,
     base: PathBuf,
@@ -57,15 +65,9 @@ pub struct VarsFolder {
 
 #[derive(Default)]
 struct Subfolder {
-    listing: OnceLock<Listing>,
-    loaded: Mutex<HashMap<Text, Map>>,
-}
-
-#[derive(Default)]
-struct Listing {
-    path: PathBuf,
-    /// Each name in the folder, also without its extension.
-    names: HashSet<String>,
+    /// `None` if it was not there at the first look. Like Ansible, we do not look again.
+    path: OnceLock<Option<PathBuf>>,
+    loaded: Mutex<HashMap<Text, (Validity, Map)>>,
 }
 
 impl VarsFolder {
@@ -98,11 +100,19 @@ impl VarsFolder {
     }
 
     pub fn group(&self, name: &str) -> Result<Map> {
-        self.among_plugins(Entity::Group(name), self.vars(&self.groups, "group_vars", name)?)
+        self.of(Entity::Group(name), Validity::Run)
     }
 
     pub fn host(&self, name: &str) -> Result<Map> {
-        self.among_plugins(Entity::Host(name), self.vars(&self.hosts, "host_vars", name)?)
+        self.of(Entity::Host(name), Validity::Run)
+    }
+
+    pub fn of(&self, entity: Entity, validity: Validity) -> Result<Map> {
+        let from_files = match entity {
+            Entity::Group(name) => self.vars(&self.groups, "group_vars", name, validity)?,
+            Entity::Host(name) => self.vars(&self.hosts, "host_vars", name, validity)?,
+        };
+        self.among_plugins(entity, from_files)
     }
 
     fn among_plugins(&self, entity: Entity, from_files: Map) -> Result<Map> {
@@ -114,47 +124,42 @@ impl VarsFolder {
         Ok(vars)
     }
 
-    fn vars(&self, subfolder: &Subfolder, kind: &str, name: &str) -> Result<Map> {
-        let listing = subfolder.listing.get_or_init(|| self.list(kind));
-        // A name with a slash leads into a folder; one that starts with a slash, such as a chroot's, has no file.
-        if !listing.names.contains(name.split('/').next().unwrap_or_default()) {
+    fn vars(&self, subfolder: &Subfolder, kind: &str, name: &str, validity: Validity) -> Result<Map> {
+        // A name that starts with a slash, such as a chroot's, has no file.
+        let Some(path) = subfolder.path.get_or_init(|| self.find(kind)).as_ref().filter(|_| !name.starts_with('/'))
+        else {
             return Ok(self.nothing.clone());
-        }
+        };
         let loaded = || subfolder.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(vars) = loaded().get(name) {
-            return Ok(vars.clone());
-        }
-        let vars = self.read(&listing.path, name)?;
-        Ok(loaded().entry(name.into()).or_insert(vars).clone())
+        let load = match loaded().get(name) {
+            Some((holds, vars)) if *holds >= validity => return Ok(vars.clone()),
+            Some(_) => Loader::reload,
+            None => Loader::load,
+        };
+        let vars = self.read(path, name, load)?;
+        loaded().insert(name.into(), (validity, vars.clone()));
+        Ok(vars)
     }
 
-    fn list(&self, kind: &str) -> Listing {
+    fn find(&self, kind: &str) -> Option<PathBuf> {
         if !self.is_enabled || !self.base.join(kind).exists() {
-            return Listing::default();
+            return None;
         }
         let path = realpath(&self.base).join(kind);
         let entries = std::fs::read_dir(&path).inspect_err(|cause| {
             let reason = if path.is_dir() { format!("cannot be read ({cause})") } else { "is not a directory".into() };
             notices::warn(Diagnostic::warning(format!("Found {kind} that {reason}, skipping: {}", path.display())));
         });
-        let mut names = HashSet::default();
-        for entry in entries.into_iter().flatten().flatten() {
-            let name = Text::from(Path::new(&entry.file_name()));
-            let endings = self.loader.config().variables.yaml_extensions.iter();
-            let stems =
-                endings.filter_map(|ending| name.strip_suffix(ending.trim_start_matches('.'))?.strip_suffix('.'));
-            names.extend(stems.chain([name.as_str()]).map(String::from));
-        }
-        Listing { path, names }
+        entries.is_ok().then_some(path)
     }
 
-    fn read(&self, folder: &Path, name: &str) -> Result<Map> {
+    fn read(&self, folder: &Path, name: &str, load: fn(&Loader, &Path) -> Result<Value>) -> Result<Map> {
         let config = self.loader.config();
         let extensions: Vec<&str> =
             [""].into_iter().chain(config.variables.yaml_extensions.iter().map(|e| &**e)).collect();
-        let mut vars = Map::new();
+        let mut vars = self.nothing.clone();
         for file in find_vars_files(folder, name, &extensions, true)? {
-            match self.loader.load(&file)? {
+            match load(&self.loader, &file)? {
                 Value::Map(more) => config.combine(&mut vars, &more),
                 empty if !empty.is_truthy() => {}
                 other => {

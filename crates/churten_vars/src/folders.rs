@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use churten_inventory::{GroupId, HostId, Inventory, VarsFolder};
+use churten_inventory::{Entity, GroupId, HostId, Inventory, Validity, VarsFolder};
 use churten_source::{Diagnostic, Result, notices};
 use churten_value::{List, Map, Text, map};
 use foldhash::HashMap;
@@ -11,17 +11,11 @@ use foldhash::HashMap;
 use crate::layer::Layers;
 use crate::{Level, Variables, warn_if_reserved};
 
-#[derive(Clone, Copy)]
-enum Entity<'a> {
-    Group(&'a str),
-    Host(&'a str),
-}
-
 /// The folders of a playbook, with the layers that hosts have there.
 pub(crate) struct Folders {
     of_playbook: Vec<Arc<VarsFolder>>,
     /// Each with the revision of the host that it was built for.
-    hosts: RwLock<HashMap<HostId, (u64, Arc<HostLayers>)>>,
+    hosts: RwLock<HashMap<HostId, (u64, Validity, Arc<HostLayers>)>>,
 }
 
 pub(crate) struct HostLayers {
@@ -85,17 +79,19 @@ impl Folders {
         self.hosts.write().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
-    pub fn host(&self, variables: &Variables, id: HostId) -> Result<Arc<HostLayers>> {
+    pub fn host(&self, variables: &Variables, id: HostId, validity: Validity) -> Result<Arc<HostLayers>> {
         let (revision, listing) = {
             let inventory = variables.inventory();
             let revision = inventory.host(id).revision();
             match self.hosts.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
-                Some((built_for, layers)) if *built_for == revision => return Ok(layers.clone()),
+                Some((built_for, holds, layers)) if *built_for == revision && *holds >= validity => {
+                    return Ok(layers.clone());
+                }
                 _ => (revision, Listing::of(&inventory, id)),
             }
         };
-        let layers = self.stack(variables, listing)?;
-        self.hosts.write().unwrap_or_else(PoisonError::into_inner).insert(id, (revision, layers.clone()));
+        let layers = self.stack(variables, listing, validity)?;
+        self.hosts.write().unwrap_or_else(PoisonError::into_inner).insert(id, (revision, validity, layers.clone()));
         Ok(layers)
     }
 
@@ -103,11 +99,11 @@ impl Folders {
     pub fn unlisted(&self, variables: &Variables, name: &Text) -> Result<Arc<HostLayers>> {
         let magic = magic(name, name.split('.').next().unwrap_or_default(), List::new());
         let listing = Listing::unlisted(&variables.inventory(), name, magic);
-        self.stack(variables, listing)
+        self.stack(variables, listing, variables.for_this_play())
     }
 
-    fn stack(&self, variables: &Variables, host: Listing) -> Result<Arc<HostLayers>> {
-        let mut stack = Stack::default();
+    fn stack(&self, variables: &Variables, host: Listing, validity: Validity) -> Result<Arc<HostLayers>> {
+        let mut stack = Stack { layers: Layers::default(), validity };
         let all = [Entity::Group("all")];
         let groups: Vec<Entity> = host.groups.iter().map(|(name, _)| Entity::Group(name)).collect();
         for source in &variables.config().variables.precedence {
@@ -135,9 +131,9 @@ impl Folders {
     }
 }
 
-#[derive(Default)]
 struct Stack {
     layers: Layers,
+    validity: Validity,
 }
 
 impl Stack {
@@ -149,11 +145,7 @@ impl Stack {
     fn read(&mut self, level: Level, folders: &[Arc<VarsFolder>], entities: &[Entity]) -> Result<()> {
         for folder in folders {
             for entity in entities {
-                let vars = match entity {
-                    Entity::Group(name) => folder.group(name)?,
-                    Entity::Host(name) => folder.host(name)?,
-                };
-                self.push(level, &vars);
+                self.push(level, &folder.of(*entity, self.validity)?);
             }
         }
         Ok(())

@@ -21,7 +21,7 @@ impl HostVars {
 impl Scope for HostVars {
     fn get(&self, name: &str) -> Option<Binding> {
         let host = self.site.variables.inventory().find_host(name)?;
-        Some(match self.site.scope(Some(host), &|_, value| Ok(value.clone())) {
+        Some(match self.site.scope_of_other(host, &|_, value| Ok(value.clone())) {
             Ok(mut scope) => {
                 scope.is_member = true;
                 Binding::View(Rc::new(scope))

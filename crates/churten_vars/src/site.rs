@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use churten_config::VarsRoot;
-use churten_inventory::HostId;
+use churten_inventory::{HostId, Validity};
 use churten_loader::SearchPath;
 use churten_playbook::Task;
 use churten_source::{Category, Diagnostic, Result, notices};
@@ -80,14 +80,19 @@ impl Site {
 
     /// The variables of `host` here, or with none those that all hosts have.
     pub fn scope(&self, host: Option<HostId>, render: &Render) -> Result<HostScope> {
-        self.scope_with(host.map(|id| self.folders.host(&self.variables, id)).transpose()?, render)
+        self.scope_with(host.map(|id| self.folders.host(&self.variables, id, Validity::Run)).transpose()?, render)
+    }
+
+    /// The variables of `host` as another host's task sees them.
+    pub(crate) fn scope_of_other(&self, host: HostId, render: &Render) -> Result<HostScope> {
+        self.scope_with(Some(self.folders.host(&self.variables, host, self.variables.for_this_play())?), render)
     }
 
     /// The variables of the host that `delegate_to` names, which need not be in the inventory.
     pub fn delegate_scope(&self, name: &Text, render: &Render) -> Result<HostScope> {
         let listed = self.variables.inventory().find_host(name);
         match listed {
-            Some(id) => self.scope(Some(id), render),
+            Some(id) => self.scope_of_other(id, render),
             None => self.scope_with(Some(self.folders.unlisted(&self.variables, name)?), render),
         }
     }

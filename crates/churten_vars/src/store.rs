@@ -1,10 +1,11 @@
 //! What lasts for a whole run.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
 use churten_config::Config;
-use churten_inventory::{Change, ForeignPlugins, Inventory};
+use churten_inventory::{Change, ForeignPlugins, HostId, Inventory, Validity};
 use churten_loader::Loader;
 use churten_source::{Result, Severity, notices};
 use churten_value::{Map, Text, Value};
@@ -32,6 +33,7 @@ pub struct Variables {
     inventory: RwLock<Inventory>,
     staged: Mutex<Staged>,
     inclusions: Inclusions,
+    plays_begun: AtomicU64,
     /// By name, since a delegate need not be in the inventory.
     hosts: RwLock<HashMap<Text, HostState>>,
     folders: Mutex<HashMap<Vec<PathBuf>, Arc<Folders>>>,
@@ -40,7 +42,8 @@ pub struct Variables {
 /// What running tasks have done to the inventory.
 #[derive(Default)]
 struct Staged {
-    changes: Vec<Change>,
+    /// Each with whether it made a difference.
+    changes: Vec<(Change, bool)>,
     /// A copy that has them already, and so tells whether another changes anything. It is kept for later tasks.
     ahead: Option<Inventory>,
 }
@@ -64,6 +67,7 @@ impl Variables {
             inventory,
             staged: Mutex::default(),
             inclusions: Inclusions::default(),
+            plays_begun: AtomicU64::new(0),
             hosts: RwLock::default(),
             folders: Mutex::default(),
         }
@@ -86,15 +90,23 @@ impl Variables {
     /// after [`Variables::commit_changes`].
     pub fn stage_change(&self, change: Change) -> Result<bool> {
         let staged = &mut *self.staged();
-        staged.changes.push(change.clone());
-        staged.ahead.get_or_insert_with(|| self.inventory().clone()).apply(change)
+        let applied = staged.ahead.get_or_insert_with(|| self.inventory().clone()).apply(change.clone());
+        staged.changes.push((change, applied == Ok(true)));
+        applied
     }
 
-    pub fn commit_changes(&self) {
-        for change in self.staged().changes.drain(..) {
+    /// Gives the hosts that `add_host` has added or changed.
+    pub fn commit_changes(&self) -> Vec<HostId> {
+        let mut added = Vec::new();
+        for (change, made_a_difference) in self.staged().changes.drain(..) {
+            let mut inventory = self.inventory.write().unwrap_or_else(PoisonError::into_inner);
             // Its task has reported any warning or error.
-            _ = notices::capture(|| self.inventory.write().unwrap_or_else(PoisonError::into_inner).apply(change));
+            _ = notices::capture(|| inventory.apply(change.clone()));
+            if let (Change::AddHost { name, .. }, true) = (change, made_a_difference) {
+                added.extend(inventory.listed_host(&name));
+            }
         }
+        added
     }
 
     fn staged(&self) -> MutexGuard<'_, Staged> {
@@ -105,6 +117,15 @@ impl Variables {
         *self.inventory.write().unwrap_or_else(PoisonError::into_inner) = inventory;
         self.staged().ahead = None;
         self.folders.lock().unwrap_or_else(PoisonError::into_inner).values().for_each(|folders| folders.forget_hosts());
+    }
+
+    /// Has the files of hosts that have had no task yet read again.
+    pub fn begin_play(&self) {
+        self.plays_begun.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn for_this_play(&self) -> Validity {
+        Validity::Play(self.plays_begun.load(Ordering::Relaxed))
     }
 
     pub fn facts(&self, host: &Text) -> Result<Facts> {

@@ -38,18 +38,22 @@ struct Handler {
 impl Handlers {
     pub fn new(groups: &[HandlerGroup]) -> Self {
         let mut handlers = Self::default();
-        handlers.add(groups);
+        handlers.push(groups);
         handlers
     }
 
     pub fn add(&mut self, groups: &[HandlerGroup]) {
+        self.findable.retain(|&index| !groups.iter().flatten().any(|task| self.all[index].is_hidden_by(task)));
+        self.push(groups);
+    }
+
+    fn push(&mut self, groups: &[HandlerGroup]) {
         for tasks in groups {
             let first = self.all.len();
             let handler = |task: &Arc<Task>| {
                 let name = task.name.as_ref().filter(|name| name.is_plain()).map(Value::to_text);
                 Handler { task: task.clone(), name }
             };
-            self.findable.retain(|&index| !tasks.iter().any(|task| self.all[index].is_hidden_by(task)));
             self.all.extend(tasks.iter().map(handler));
             self.findable.splice(..0, first..self.all.len());
         }

@@ -129,6 +129,7 @@ impl PlayRun<'_> {
             .iter()
             .filter(|host| !still_there.contains(host))
             .for_each(|&host| roster.remove(host, Standing::Out));
+        lock(&self.prepared.named).clone_from(&all);
         roster.set_all(all);
         Ok(())
     }

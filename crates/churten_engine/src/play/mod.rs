@@ -89,7 +89,7 @@ struct RoleProgress {
 impl<'a> PlayRun<'a> {
     pub fn new(run: &'a Run, prepared: &'a Prepared<'a>, batch: &'a [HostId]) -> Self {
         let state = State {
-            roster: Roster::new(&lock(&run.tally), prepared.named.clone(), Named::new(&run.project, batch)),
+            roster: Roster::new(&lock(&run.tally), lock(&prepared.named).clone(), Named::new(&run.project, batch)),
             site: prepared.outline.site.clone(),
             handlers: Handlers::new(&prepared.play.handlers),
             roles: HashMap::default(),

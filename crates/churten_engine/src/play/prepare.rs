@@ -1,7 +1,7 @@
 //! A play with its keywords rendered and its hosts and steps chosen.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use churten_config::Gathering;
 use churten_events::PlayInfo;
@@ -39,7 +39,8 @@ pub(crate) struct Prepared<'a> {
     pub gathering: Option<Arc<Task>>,
     /// What follows the gathering; `None` if `--start-at-task` passes over the whole play.
     pub steps: Option<Vec<Step>>,
-    pub(super) named: Named,
+    /// The play's hosts, which a refresh of the inventory changes for later batches too.
+    pub(super) named: Mutex<Named>,
     id: u64,
     check_mode: bool,
     serial: Option<Value>,
@@ -105,7 +106,7 @@ impl<'a> Prepared<'a> {
             max_fail_percentage: read(&templar, "max_fail_percentage", &play.max_fail_percentage)?.map(|Percent(p)| p),
             gathering: None,
             steps: start_at::apply(run, &outline.steps),
-            named: Named::new(project, &outline.hosts),
+            named: Named::new(project, &outline.hosts).into(),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             check_mode: check_mode.unwrap_or(project.options().check_mode),
             serial: read(&templar, "serial", &play.serial)?,

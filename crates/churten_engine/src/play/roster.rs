@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use churten_inventory::HostId;
-use churten_value::List;
+use churten_value::{List, Value};
 use churten_vars::Site;
 use foldhash::{HashMap, HashSet};
 
@@ -39,19 +39,34 @@ pub(super) struct Roster {
 pub(super) struct Named {
     hosts: Arc<[HostId]>,
     names: List,
+    /// Those that follow `names`. Adding one does not copy the others.
+    added_names: List,
 }
 
 impl Named {
     pub fn new(project: &Project, hosts: &[HostId]) -> Self {
         let inventory = project.variables().inventory();
-        Self { hosts: hosts.into(), names: hosts.iter().map(|&host| inventory.host(host).name()).collect() }
+        let names = hosts.iter().map(|&host| inventory.host(host).name()).collect();
+        Self { hosts: hosts.into(), names, added_names: List::new() }
+    }
+
+    fn name(&self, index: usize) -> Value {
+        self.names.get(index).unwrap_or_else(|| &self.added_names[index - self.names.len()]).clone()
     }
 
     /// The list changes with each batch and each failure, and is seldom read.
     fn names_of(&self, keep: impl Fn(HostId) -> bool) -> List {
-        let (names, kept) = (self.names.clone(), (0..self.hosts.len()).filter(|&index| keep(self.hosts[index])));
+        let (named, kept) = (self.clone(), (0..self.hosts.len()).filter(|&index| keep(self.hosts[index])));
         let kept: Vec<usize> = kept.collect();
-        List::deferred(kept.len(), move || kept.iter().map(|&index| names[index].clone()).collect())
+        List::deferred(kept.len(), move || kept.iter().map(|&index| named.name(index)).collect())
+    }
+
+    fn all_names(&self) -> List {
+        if self.added_names.is_empty() {
+            return self.names.clone();
+        }
+        let parts = [self.names.clone(), self.added_names.clone()];
+        List::deferred(self.hosts.len(), move || parts.iter().flatten().cloned().collect())
     }
 }
 
@@ -103,18 +118,28 @@ impl Roster {
         self.is_published = false;
     }
 
+    /// As in Ansible, what `add_host` adds is listed among the play's hosts, though it runs none of its tasks.
+    pub fn add_to_all(&mut self, project: &Project, mut hosts: Vec<HostId>) {
+        let mut is_listed = vec![false; project.variables().inventory().host_capacity()];
+        self.all.hosts.iter().for_each(|host| is_listed[host.index()] = true);
+        hosts.retain(|host| !std::mem::replace(&mut is_listed[host.index()], true));
+        self.all.added_names = self.all.added_names.followed_by(&Named::new(project, &hosts).names);
+        self.all.hosts = [&self.all.hosts[..], &hosts].concat().into();
+        self.is_published = false;
+    }
+
     /// Brings `ansible_play_hosts` and its like up to date.
     pub fn publish(&mut self, site: &mut Site) {
         if std::mem::replace(&mut self.is_published, true) {
             return;
         }
         let remaining = |named: &Named| match self.removed.is_empty() {
-            true => named.names.clone(),
+            true => named.all_names(),
             false => named.names_of(|host| !self.removed.contains(&host)),
         };
         let failed = self.batch.names_of(|host| self.standing(host) == Standing::Failed);
         if let Some(play) = site.play_mut() {
-            play.set_hosts(self.all.names.clone(), remaining(&self.all), remaining(&self.batch), failed);
+            play.set_hosts(self.all.all_names(), remaining(&self.all), remaining(&self.batch), failed);
         }
     }
 }

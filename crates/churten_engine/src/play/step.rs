@@ -46,7 +46,10 @@ impl PlayRun<'_> {
             return Ok(());
         }
         let results = self.execute(&turn, if turn.runs_once { &hosts[..1] } else { &hosts })?;
-        self.run.project.variables().commit_changes();
+        let added = self.run.project.variables().commit_changes();
+        if !added.is_empty() {
+            self.state().roster.add_to_all(&self.run.project, added);
+        }
         for (host, outcome) in &results {
             self.keep(&turn, *host, outcome)?;
         }

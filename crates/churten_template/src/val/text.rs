@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use churten_source::limits::NESTING;
 use churten_value::Text;
 
+use super::access::MOST_KEYS_READ;
 use super::{Val, time};
 use crate::Result;
 use crate::limits::{ITEMS, RENDER_SIZE, weight_at, with_stack};
@@ -64,6 +65,7 @@ impl Val {
     pub fn describe(&self) -> String {
         match self {
             Self::Dict(dict) if dict.is_empty() => "an empty dictionary".to_owned(),
+            Self::Dict(dict) if dict.len() > MOST_KEYS_READ => format!("a dictionary of {} keys", dict.len()),
             Self::Dict(dict) => {
                 let keys = dict.keys();
                 let shown: Vec<_> = keys
