@@ -14,8 +14,14 @@ use crate::{Level, Variables, warn_if_reserved};
 /// The folders of a playbook, with the layers that hosts have there.
 pub(crate) struct Folders {
     of_playbook: Vec<Arc<VarsFolder>>,
-    /// Each with the revision of the host that it was built for.
-    hosts: RwLock<HashMap<HostId, (u64, Validity, Arc<HostLayers>)>>,
+    hosts: RwLock<HashMap<HostId, Built>>,
+}
+
+struct Built {
+    /// The host's.
+    revision: u64,
+    validity: Validity,
+    layers: Arc<HostLayers>,
 }
 
 pub(crate) struct HostLayers {
@@ -84,14 +90,17 @@ impl Folders {
             let inventory = variables.inventory();
             let revision = inventory.host(id).revision();
             match self.hosts.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
-                Some((built_for, holds, layers)) if *built_for == revision && *holds >= validity => {
-                    return Ok(layers.clone());
+                Some(built) if built.revision == revision && built.validity >= validity => {
+                    return Ok(built.layers.clone());
                 }
                 _ => (revision, Listing::of(&inventory, id)),
             }
         };
         let layers = self.stack(variables, listing, validity)?;
-        self.hosts.write().unwrap_or_else(PoisonError::into_inner).insert(id, (revision, validity, layers.clone()));
+        self.hosts
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(id, Built { revision, validity, layers: layers.clone() });
         Ok(layers)
     }
 
