@@ -29,6 +29,7 @@ INDEPENDENT = {
     "some skipped": "ping: {}, when: item is odd",
     "some failing": "command: 'test {{ item }} != 2', ignore_errors: true",
     "judged by its own result": "command: 'echo {{ item }}', register: it, changed_when: it.stdout == '2'",
+    "retried until it succeeds": "apt: {name: bash}, become: true, register: it, until: it is succeeded",
     "fetch": "fetch: {src: '/tmp/copy{{ item }}', dest: fetched}",
     "unarchive": "unarchive: {src: small.tar, dest: /tmp}",
     "unarchive that is done": "unarchive: {src: small.tar, dest: /tmp, creates: /etc}",
@@ -90,6 +91,22 @@ DEPENDENT = {
           loop: [1, 2]
           register: stamps
         - assert: {that: "stamps.results[1].stdout | float - stamps.results[0].stdout | float >= 0.3"}
+    """,
+    "the retries of an earlier item": """
+        - shell: |
+            echo {{ item }} >> /tmp/tries
+            [ {{ item }} != 5 ] && [ $(grep -c {{ item }} /tmp/tries) -gt {{ 1 - item % 2 }} ]
+          loop: [1, 2, 3, 4, 5, 7]
+          register: tried
+          until: tried is success
+          retries: 2
+          delay: 0
+          ignore_errors: true
+        - {command: cat /tmp/tries, register: seen}
+        - assert:
+            that:
+              - seen.stdout_lines | join == '1223445557'
+              - tried.results | map(attribute='attempts') == [1, 2, 1, 2, 2, 1]
     """,
     "a judgement that runs a program": """
         - command: date +%s%N

@@ -55,6 +55,6 @@ impl Answer {
 
     /// Only the controller reads what a Python module prints, so that may always be a failure.
     pub fn may_be_failure(&self) -> bool {
-        !matches!(self, Self::Native(Outcome::Done(result)) if !result.is_true("failed"))
+        !matches!(self, Self::Native(Outcome::Done(result)) if !result.is_true("failed") && !result.is_true("rc"))
     }
 }

@@ -38,9 +38,13 @@ pub(super) struct Work {
 }
 
 impl Work {
-    /// Whether nothing watches over the action, to end it or to try it again.
-    pub fn is_single_request(&self) -> bool {
-        self.patience.attempts == 1 && self.patience.timeout.is_none() && self.call.async_seconds.is_none()
+    /// Whether something watches over the action, to end it.
+    pub fn is_watched(&self) -> bool {
+        self.patience.timeout.is_some() || self.call.async_seconds.is_some()
+    }
+
+    pub fn may_be_retried(&self) -> bool {
+        self.patience.attempts > 1
     }
 }
 
@@ -79,6 +83,20 @@ impl Job<'_> {
             self.run.report(&Event::Retry(self.result(&outcome.with("retries", attempts))));
             self.pause(delay)?;
         }
+    }
+
+    /// Whether an attempt is repeated only if its module has failed, which the host can tell by itself.
+    pub(super) fn retries_only_failures(&self) -> bool {
+        let task = self.task;
+        let is_result = |name: &str| task.register.iter().any(|it| it.name.as_str() == name && it.expression.is_none());
+        let asks_for_success = |condition: &Value| {
+            let words: Vec<_> = condition.as_str().unwrap_or_default().split_whitespace().collect();
+            matches!(words[..], [name, "is", "succeeded" | "success" | "successful"] | [name, "is", "not", "failed"] if is_result(name))
+        };
+        let is_constant = |condition: &Value| matches!(condition, Value::Bool(_));
+        task.failed_when.is_empty()
+            && task.changed_when.iter().all(is_constant)
+            && task.until.iter().all(asks_for_success)
     }
 
     fn patience(&self, templar: &Templar) -> Result<Patience> {

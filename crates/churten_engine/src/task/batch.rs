@@ -37,6 +37,8 @@ enum Need {
 struct Gathered {
     items: VecDeque<Waiting>,
     changes_controller: bool,
+    /// An item that fails is then tried again before the next one runs.
+    stops_at_failure: bool,
     steps: Vec<Step>,
     bytes: usize,
     /// Whether an item could not come along.
@@ -119,7 +121,8 @@ impl Job<'_> {
         can_join: impl FnOnce(&Context) -> Result<bool, Failure>,
     ) -> Need {
         let Ok(Due::Action(work)) = &mut ready.due else { return Need::Nothing };
-        if !work.is_single_request() || !Context::can_plan(&work.action) {
+        let may_be_retried = work.may_be_retried();
+        if work.is_watched() || (may_be_retried && !self.retries_only_failures()) || !Context::can_plan(&work.action) {
             return Need::More;
         }
         let started = Instant::now();
@@ -130,23 +133,28 @@ impl Job<'_> {
             }
             work.planned = context.plan(&work.action)?.map(Ok);
             let step = match &work.planned {
+                Some(Ok(Planned::Module(plan))) if may_be_retried && plan.changes_controller => None,
                 Some(Ok(Planned::Module(plan))) => context.step_of_plan(plan),
                 Some(Ok(Planned::Done(_))) => return Ok(Need::Nothing),
                 Some(_) => None,
                 None => context.step_of_module(&work.action),
             };
+            // The host cannot tell whether a Python module has failed.
+            let step = step.filter(|step| !may_be_retried || matches!(step, Step::Native(_)));
             Ok(step.map_or(Need::More, |step| Need::OneStep(step.into())))
         });
         ready.notices.extend(raised);
         ready.duration += started.elapsed();
-        need.unwrap_or_else(|failure| {
+        let need = need.unwrap_or_else(|failure| {
             work.planned = Some(Err(failure));
             Need::Nothing
-        })
+        });
+        // Another attempt may get further.
+        if may_be_retried && matches!(need, Need::Nothing) { Need::More } else { need }
     }
 
     fn send(&self, scope: &mut TaskScope, connection: &Connection, gathered: Gathered, done: &mut Done) -> bool {
-        let Gathered { mut items, steps, is_cut_short, .. } = gathered;
+        let Gathered { mut items, steps, is_cut_short, stops_at_failure, .. } = gathered;
         let (mut unanswered, mut was_ended, mut waiting_since) = (steps.len(), false, Instant::now());
         // Finishes the items up to the next that has a step.
         let mut advance = |mut answer: Option<Result<Answer, Error>>| {
@@ -164,8 +172,9 @@ impl Job<'_> {
             }
             waiting_since = Instant::now();
         };
-        let sent = connection.run_batch(steps, false, |answer| {
-            (unanswered, was_ended) = (unanswered - 1, answer.ends_batch());
+        let sent = connection.run_batch(steps, stops_at_failure, |answer| {
+            (unanswered, was_ended) =
+                (unanswered - 1, answer.ends_batch() || (stops_at_failure && answer.may_be_failure()));
             advance(Some(Ok(answer)));
         });
         match sent {
@@ -192,6 +201,7 @@ fn changes_controller(ready: &Ready) -> bool {
 impl Gathered {
     fn add(&mut self, ready: Ready, step: Option<Step>, tentative: Option<Item>) {
         let tentative = tentative.map(|item| (item, step.clone()));
+        self.stops_at_failure |= matches!(&ready.due, Ok(Due::Action(work)) if work.may_be_retried());
         self.items.push_back(Waiting { ready, has_step: step.is_some(), tentative });
         self.bytes += step.as_ref().map_or(0, Step::size);
         self.steps.extend(step);

@@ -226,7 +226,7 @@ impl Outcome {
             item_label: self.item_label(),
             is_loop_summary: self.items.is_some(),
             no_log: self.no_log,
-            detail: self.detail,
+            detail: if self.no_log { Detail::WhenVerbose } else { self.detail },
             error: self.error.as_ref().map(|error| if self.no_log { hidden() } else { error.clone() }),
             notices: self.notices.iter().cloned().chain(self.deprecations.iter().map(deprecation)).collect(),
             duration: self.duration,
