@@ -4,14 +4,13 @@ A case is a folder in `commands/` with its files and a `transcript.txt`: each `$
 its standard output and, unless that is 0, `[exit N]`. Cases whose names start with `own-` show what only churten does.
 The others are recorded from ansible-core:
 
-    python tests/test_commands.py FOLDER_OF_ANSIBLE_COMMANDS tests/commands/CASE...
+    RECORD=1 pytest tests/test_commands.py -k CASE
 """
 
 import json
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -54,7 +53,9 @@ def links(churten_binary: Path, tmp_path_factory: pytest.TempPathFactory) -> Pat
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_transcript(case: Path, links: Path) -> None:
+def test_transcript(case: Path, links: Path, oracle_bin: Path) -> None:
+    if os.getenv("RECORD"):
+        (case / "transcript.txt").write_text(transcribe(case, links if case.name.startswith("own-") else oracle_bin))
     assert transcribe(case, links) == (case / "transcript.txt").read_text()
 
 
@@ -66,8 +67,3 @@ def test_every_builtin_module_has_a_page_without_ansible_core(churten: Engine, o
     pages = json.loads(churten.run("doc", "--json", *names, env=without_core).expect().stdout)
     assert [name for name in names if not pages[name]["doc"]["short_description"]] == []
     assert list(pages["ansible.builtin.debug"]["doc"]["options"]) == ["msg", "var", "verbosity"]
-
-
-if __name__ == "__main__":
-    for recorded in map(Path, sys.argv[2:]):
-        (recorded / "transcript.txt").write_text(transcribe(recorded, Path(sys.argv[1]).absolute()))
