@@ -32,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     option("--delay", type=int, default=50, metavar="MS", help="of latency, there and back")
     option("--calls", type=int, default=100, metavar="N", help="of python-module")
     option("--fleet", type=int, default=20, metavar="N", help="hosts and forks of fleet")
-    option("--repeat", type=int, default=5, metavar="N", help="take the median of this many runs, or of ten seconds'")
+    option("--repeat", type=int, default=100, metavar="N", help="take the median of this many runs, or of ten seconds'")
     option("--json", type=Path, metavar="FILE", help="also write the figures here")
     options = parser.parse_args()
     options.workloads = options.workloads or list(SCENARIOS)
