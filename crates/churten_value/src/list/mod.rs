@@ -102,6 +102,7 @@ impl List {
         Self::summed_up(values, added.iter().fold(self.summary(), Summary::with))
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         if let Values::Deferred(length, _) = self.0.values { length } else { self.0.values.as_slice().len() }
     }
@@ -120,9 +121,10 @@ impl List {
     }
 
     pub fn summary(&self) -> Summary {
-        *self.0.summary.get_or_init(|| self.iter().fold(Summary::EMPTY, Summary::with))
+        *self.0.summary.get_or_init(|| self.walk().fold(Summary::EMPTY, Summary::with))
     }
 
+    #[inline]
     pub fn is_plain(&self) -> bool {
         self.summary().is_plain
     }
@@ -191,7 +193,7 @@ impl<'a> IntoIterator for &'a List {
 
 impl PartialEq for List {
     fn eq(&self, other: &Self) -> bool {
-        self.ptr_eq(other) || self.len() == other.len() && **self == **other
+        self.ptr_eq(other) || self.len() == other.len() && self.walk().eq(other.walk())
     }
 }
 

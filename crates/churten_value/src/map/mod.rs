@@ -9,6 +9,7 @@ use churten_source::Span;
 use indexmap::Equivalent;
 
 use crate::Value;
+use crate::prefetch::prefetch;
 use crate::summary::Summary;
 use slots::{Slot, Slots, Table};
 
@@ -91,6 +92,7 @@ impl Map {
         self.0.slots.get(key).map(|(_, slot)| (&slot.value, slot.span()))
     }
 
+    #[inline]
     pub fn get_index(&self, index: usize) -> Option<(&Value, &Value)> {
         self.0.slots.at(index).map(|(key, slot)| (key, &slot.value))
     }
@@ -100,8 +102,9 @@ impl Map {
     }
 
     /// Like [`Map::index_of`], for a string key.
+    #[inline]
     pub fn position(&self, key: &str) -> Option<usize> {
-        self.0.slots.index_of(key)
+        self.0.slots.position(key)
     }
 
     pub fn contains_key(&self, key: &str) -> bool {
@@ -154,8 +157,30 @@ impl Map {
         *self.0.summary.get_or_init(|| self.values().fold(Summary::EMPTY, Summary::with))
     }
 
+    #[inline]
     pub fn is_plain(&self) -> bool {
         self.summary().is_plain
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_head(&self) {
+        prefetch(&*self.0, size_of::<Entries>());
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_entries(&self) {
+        self.0.slots.prefetch();
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_members(&self) {
+        for member in self.0.slots.first_values() {
+            match member {
+                Value::Str(text) => prefetch(text.as_str(), 1),
+                Value::Map(map) => map.prefetch_head(),
+                _ => {}
+            }
+        }
     }
 
     /// Whether both are the very same map, rather than equal ones.
@@ -259,8 +284,12 @@ impl<K: Into<Value>, V: Into<Value>> Extend<(K, V)> for Map {
 /// Order does not count, as in Python.
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
-        self.ptr_eq(other)
-            || self.len() == other.len() && self.iter().all(|(key, value)| other.lookup(key) == Some(value))
+        // Equal maps mostly have the same order.
+        let is_in_other = |((key, value), (other_key, other_value)): ((&Value, &Value), (&Value, &Value))| {
+            let is_in_step = matches!((key, other_key), (Value::Str(ours), Value::Str(theirs)) if ours == theirs);
+            if is_in_step { other_value == value } else { other.lookup(key) == Some(value) }
+        };
+        self.ptr_eq(other) || self.len() == other.len() && self.iter().zip(other.iter()).all(is_in_other)
     }
 }
 

@@ -9,9 +9,13 @@ use foldhash::fast::RandomState;
 use indexmap::{Equivalent, IndexMap};
 
 use crate::Value;
+use crate::prefetch::prefetch;
 
 /// A smaller map is copied whole.
 const WORTH_SHARING: usize = 200;
+
+/// Up to this size, comparing each key is quicker than hashing.
+const SMALL: usize = 8;
 
 pub(super) type Table = IndexMap<Value, Slot, RandomState>;
 
@@ -56,6 +60,28 @@ impl Slots {
     pub fn index_of<K: Hash + Equivalent<Value> + ?Sized>(&self, key: &K) -> Option<usize> {
         let among_shared = || self.shared.as_ref()?.table.get_index_of(key);
         self.own.get_index_of(key).map(|index| self.shared_len() + index).or_else(among_shared)
+    }
+
+    #[inline]
+    pub fn position(&self, key: &str) -> Option<usize> {
+        if self.shared.is_some() || self.own.len() > SMALL {
+            return self.index_of(key);
+        }
+        let is_key = |name: &str| name.len() == key.len() && name.bytes().eq(key.bytes());
+        self.own.keys().position(|candidate| candidate.as_str().is_some_and(is_key))
+    }
+
+    #[inline]
+    pub fn prefetch(&self) {
+        if let Some((_, first)) = self.own.first() {
+            prefetch(first, self.own.len().min(SMALL) * size_of::<(u64, Value, Slot)>());
+        }
+    }
+
+    /// Those that [`Slots::prefetch`] loads.
+    #[inline]
+    pub fn first_values(&self) -> impl Iterator<Item = &Value> {
+        self.own.values().take(SMALL).map(|slot| &slot.value)
     }
 
     #[inline]
