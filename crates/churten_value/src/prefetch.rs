@@ -5,8 +5,8 @@ use crate::{List, Value};
 
 const CACHE_LINE: usize = 64;
 
-/// How many items ahead a record's head is fetched. Its entries, and then their heads, each follow at half the
-/// distance, once the pointer to them has arrived.
+/// How many items ahead a record's head is fetched. Its entries follow at half the distance, once the pointer to them
+/// has arrived.
 const DISTANCE: usize = 8;
 
 impl List {
@@ -24,14 +24,11 @@ impl List {
         if let Some(Value::Map(near)) = self.get(index + DISTANCE / 2) {
             near.prefetch_entries();
         }
-        if let Some(Value::Map(next)) = self.get(index + DISTANCE / 4) {
-            next.prefetch_members();
-        }
     }
 }
 
 #[inline]
-pub(crate) fn prefetch<T: ?Sized>(start: &T, bytes: usize) {
+pub(crate) fn prefetch<T>(start: &T, bytes: usize) {
     for offset in (0..bytes).step_by(CACHE_LINE) {
         let _address = std::ptr::from_ref(start).cast::<i8>().wrapping_add(offset);
         // SAFETY: every x86-64 processor has the instruction, and it is only a hint, harmless for any address.

@@ -172,17 +172,6 @@ impl Map {
         self.0.slots.prefetch();
     }
 
-    #[inline]
-    pub(crate) fn prefetch_members(&self) {
-        for member in self.0.slots.first_values() {
-            match member {
-                Value::Str(text) => prefetch(text.as_str(), 1),
-                Value::Map(map) => map.prefetch_head(),
-                _ => {}
-            }
-        }
-    }
-
     /// Whether both are the very same map, rather than equal ones.
     pub fn ptr_eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

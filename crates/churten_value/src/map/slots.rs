@@ -67,8 +67,7 @@ impl Slots {
         if self.shared.is_some() || self.own.len() > SMALL {
             return self.index_of(key);
         }
-        let is_key = |name: &str| name.len() == key.len() && name.bytes().eq(key.bytes());
-        self.own.keys().position(|candidate| candidate.as_str().is_some_and(is_key))
+        self.own.keys().position(|candidate| key.equivalent(candidate))
     }
 
     #[inline]
@@ -76,12 +75,6 @@ impl Slots {
         if let Some((_, first)) = self.own.first() {
             prefetch(first, self.own.len().min(SMALL) * size_of::<(u64, Value, Slot)>());
         }
-    }
-
-    /// Those that [`Slots::prefetch`] loads.
-    #[inline]
-    pub fn first_values(&self) -> impl Iterator<Item = &Value> {
-        self.own.values().take(SMALL).map(|slot| &slot.value)
     }
 
     #[inline]
