@@ -23,3 +23,17 @@ def test_a_damaged_file_is_named_and_removed(churten):
     damaged = churten.write("cache/s1_localhost", "{")
     churten.tasks(READ, LOCALHOST, env=CACHE).expect(1, "s1_localhost was corrupt")
     assert not damaged.exists()
+
+
+def test_the_cache_is_up_to_date_whenever_a_task_can_look(engine):
+    tasks = """
+        - set_fact: {cacheable: true, first: 1}
+        - set_fact: {cacheable: true, second: 2}
+        - set_fact: {seen: "{{ 'second' in lookup('file', 'cache/s1_localhost') }}"}
+        - set_fact: {cacheable: true, third: 3}
+        - command: grep third cache/s1_localhost
+        - assert: {that: seen}
+        - set_fact: {cacheable: true, fourth: 4}
+    """
+    engine.tasks(tasks, LOCALHOST, env=CACHE).expect(0)
+    assert "fourth" in (engine.folder / "cache/s1_localhost").read_text()

@@ -9,7 +9,7 @@ import tarfile
 
 import pytest
 from harness import Engine, Run, Sshd, wait_until
-from hosts import Host
+from hosts import LAB, Host
 
 COUNTER = """
     from ansible.module_utils.basic import AnsibleModule
@@ -24,16 +24,14 @@ INDEPENDENT = {
     "python": "counter: {n: '{{ item }}'}",
     "copy": "copy: {content: '{{ item }}', dest: '/tmp/copy{{ item }}'}",
     "template": "template: {src: item.j2, dest: '/tmp/template{{ item }}'}",
-    "a builtin in Python": "command: 'echo {{ item }}', vars: {ansible_python_module_rlimit_nofile: 512}",
     "with become": "file: {path: '/root/made{{ item }}', state: directory}, become: true",
     "some skipped": "ping: {}, when: item is odd",
     "some failing": "command: 'test {{ item }} != 2', ignore_errors: true",
     "judged by its own result": "command: 'echo {{ item }}', register: it, changed_when: it.stdout == '2'",
     "retried until it succeeds": "apt: {name: bash}, become: true, register: it, until: it is succeeded",
-    "fetch": "fetch: {src: '/tmp/copy{{ item }}', dest: fetched}",
-    "unarchive": "unarchive: {src: small.tar, dest: /tmp}",
+    "unarchive on the host": "unarchive: {src: /tmp/small.tar, dest: /tmp, remote_src: true}",
     "unarchive that is done": "unarchive: {src: small.tar, dest: /tmp, creates: /etc}",
-    "script": "script: {cmd: 'item.j2 {{ item }}', executable: echo, creates: /none}, environment: {A: b}",
+    "judged through variables": "ping: {}, register: it, failed_when: bad, vars: {bad: '{{ [it] | select(\"failed\") | list != [] }}'}",
     "package, without facts": "package: {name: bash}, become: true",
     "service, without facts": "service: {name: ssh, state: started}, become: true",
     "a lookup of a file": "ping: {data: \"{{ lookup('file', 'item.j2') | length }}\"}",
@@ -108,6 +106,16 @@ DEPENDENT = {
               - seen.stdout_lines | join == '1223445557'
               - tried.results | map(attribute='attempts') == [1, 2, 1, 2, 2, 1]
     """,
+    "the names of variables": """
+        - {command: "echo {{ item }}", loop: [a, b, c], register: first, when: "query('varnames', '^first$') == []"}
+        - assert: {that: "first.results | select('changed') | map(attribute='item') == ['a']"}
+    """,
+    "the time at which a template is rendered": """
+        - template: {src: time.j2, dest: "/tmp/time{{ item }}", validate: "sh -c 'sleep 0.3' %s"}
+          loop: [1, 2]
+        - {command: cat /tmp/time1 /tmp/time2, register: stamps}
+        - assert: {that: "stamps.stdout_lines[1] | float - stamps.stdout_lines[0] | float >= 0.3"}
+    """,
     "a judgement that runs a program": """
         - command: date +%s%N
           loop: [1, 2]
@@ -151,11 +159,39 @@ DEPENDENT = {
     """,
 }
 
+# `share` is one directory on the controller and on the host. Each item adds to its `log`, and must see what is there.
+LOG = "lookup('file', 'share/log')"
+APPEND = "shell: 'echo -n {{ item }} >> /srv/share/log'"
+SHARED_STORAGE = {
+    "a lookup": (f'shell: "echo {{{{ {LOG} }}}}{{{{ item }}}} > /srv/share/log"', "0123"),
+    "a module that says when it changes": (
+        f'copy: {{content: "{{{{ {LOG} }}}}{{{{ item }}}}", dest: /srv/share/log}}',
+        "0123",
+    ),
+    "a script's source": ("script: share/log.sh", "0abb"),
+    "an included template": ("template: {src: including.j2, dest: /srv/share/log}", "0123"),
+    "a test of a file": (f"{APPEND}, when: \"query('fileglob', 'share/*') and {LOG} | length < 3\"", "012"),
+    "a judgement behind a variable": (
+        f'{APPEND}, failed_when: late, vars: {{late: "{{{{ {LOG}[-1] != item | string }}}}"}}',
+        "0123",
+    ),
+    "a judgement in one branch": (
+        f'{APPEND}, failed_when: "item == 2 and vars.log != \'012\'", vars: {{log: "{{{{ {LOG} }}}}"}}',
+        "0123",
+    ),
+    "a judgement by a named test": (
+        "shell: 'touch /srv/share/{{ item }}', failed_when: \"[playbook_dir ~ '/share/' ~ (item + 1)] | select('exists') | list != []\"",
+        "0",
+    ),
+}
+
 
 @pytest.fixture(autouse=True)
 def project(churten: Engine) -> None:
     churten.write("library/counter.py", COUNTER)
     churten.write("item.j2", "Item {{ item }}\n")
+    churten.write("time.j2", "{{ template_run_date.timestamp() | string }}\n")
+    churten.write("including.j2", "{% include 'share/log' %}{{ item }}")
     with tarfile.open(churten.folder / "small.tar", "w") as archive:
         archive.add(churten.write("packed", "content"), "packed")
 
@@ -164,12 +200,14 @@ def requests(run: Run) -> list[str]:
     return re.findall(r"^<\w+> ((?:EXEC (?:native|Python|\d)|PUT|FETCH|MAKE).*)", run.stdout, re.MULTILINE)
 
 
-def test_independent_items_take_one_request_and_print_the_same(churten: Engine, shared_host: Host) -> None:
+def test_independent_items_go_together_and_print_the_same(churten: Engine, shared_host: Host) -> None:
     def tasks(control: str) -> str:
         return "".join(f"- {{{task}, loop: [1, 2, 3, 4], loop_control: {control}}}\n" for task in INDEPENDENT.values())
 
-    churten.tasks(tasks("{}"), shared_host.inventory()).expect()
-    assert len(requests(churten.tasks(tasks("{}"), shared_host.inventory(), "-vvv").expect())) == len(INDEPENDENT)
+    churten.tasks("- copy: {src: small.tar, dest: /tmp}\n" + tasks("{}"), shared_host.inventory()).expect()
+    sent = requests(churten.tasks(tasks("{}"), shared_host.inventory(), "-vvv").expect())
+    # A batch that takes seconds is cut in two, so only the first request of each task is sure.
+    assert sent.count("EXEC 4 modules in a row") == len(INDEPENDENT) - 1, sent
     together, alone = (churten.tasks(tasks(it), shared_host.inventory()).expect() for it in ("{}", "{pause: 0.001}"))
     varying = r'"(delta|start|end)": "[^"]*"|loop_control: .*|\^+'
     assert re.sub(varying, "", together.output) == re.sub(varying, "", alone.output)
@@ -178,6 +216,16 @@ def test_independent_items_take_one_request_and_print_the_same(churten: Engine, 
 @pytest.mark.parametrize("tasks", DEPENDENT.values(), ids=DEPENDENT)
 def test_an_item_sees_what_came_before(engine: Engine, shared_host: Host, tasks: str) -> None:
     engine.tasks(tasks, shared_host.inventory()).expect()
+
+
+@pytest.mark.parametrize(("task", "log"), SHARED_STORAGE.values(), ids=SHARED_STORAGE)
+def test_an_item_sees_what_earlier_ones_wrote_to_shared_storage(engine: Engine, shared_host: Host, task, log) -> None:
+    script = "cd /srv/share; printf a >> log; echo 'printf b >> /srv/share/log' > log.sh"
+    shared_host.shell("rm -rf /srv/share; mkdir /srv/share; cd /srv/share; printf 0 > log; cat > log.sh", stdin=script)
+    shared_host.shell("chown -R deploy /srv/share")
+    (engine.folder / "share").symlink_to(LAB / shared_host.name / "upper/srv/share")
+    engine.tasks(f"- {{{task}, loop: [1, 2, 3]}}", shared_host.inventory()).expect()
+    assert shared_host.shell("cat /srv/share/log") == log
 
 
 def test_a_host_that_is_the_controller_gets_one_item_at_a_time(engine: Engine, sshd: Sshd) -> None:

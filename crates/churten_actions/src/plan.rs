@@ -13,7 +13,7 @@ pub struct Plan {
     /// A name as [`Task::run_module`] takes it.
     pub module: String,
     pub args: Map,
-    /// Whether the module only looks, and what follows changes files on the controller.
+    /// Whether what follows the module changes files on the controller, which the next module might read.
     pub changes_controller: bool,
     /// With what is done instead if it cannot be run.
     errand: Option<(Errand, Rest)>,

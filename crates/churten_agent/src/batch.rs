@@ -1,6 +1,7 @@
 //! Modules that the controller has sent together.
 
 use std::io;
+use std::time::Instant;
 
 use churten_protocol::{Answer, Batch, Kind, Step, encode};
 
@@ -9,6 +10,7 @@ use crate::origins::Account;
 use crate::{native, process, python};
 
 pub fn run(batch: Batch, python: &python::Server, call: &Call) -> io::Result<()> {
+    let arrived = Instant::now();
     let mut account = batch.user.as_deref().map(Account::of);
     for step in batch.steps {
         let answer = match step {
@@ -16,9 +18,8 @@ pub fn run(batch: Batch, python: &python::Server, call: &Call) -> io::Result<()>
             Step::Python(request) => Answer::Python(python.serve(request, call)?),
         };
         call.send(Kind::Partial, encode(&answer)?)?;
-        let has_failed = batch.stops_at_failure && answer.may_be_failure();
         let is_outdated = account.as_mut().is_some_and(Account::has_changed) || call.outlet.is_outdated();
-        if has_failed || answer.ends_batch() || is_outdated {
+        if batch.stop.comes_after(&answer) || is_outdated || arrived.elapsed() > Batch::MAX_AGE {
             break;
         }
         process::regain_folder();

@@ -42,7 +42,7 @@ impl Default for Trials {
 }
 
 fn is_harmless(function: &Function) -> bool {
-    !function.is_volatile() && !NEVER_RUN.contains(&function.name())
+    function.effect().is_none() && !NEVER_RUN.contains(&function.name())
 }
 
 impl Trials {

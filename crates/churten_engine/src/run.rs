@@ -120,7 +120,9 @@ impl Run {
 
     fn plays(&self, plays: &[Arc<Play>]) -> Result<(), Halt> {
         for play in plays {
-            if self.play(play)? == Ending::Playbook {
+            let ending = self.play(play);
+            self.project.variables().save_facts();
+            if ending? == Ending::Playbook {
                 break;
             }
         }

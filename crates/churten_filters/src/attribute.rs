@@ -58,6 +58,6 @@ pub fn fold_case(value: Val, case_sensitive: bool) -> Val {
 }
 
 /// Whether [`fold_case`] surely leaves it as it is.
-pub fn is_folded(text: &str) -> bool {
+fn is_folded(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
 }

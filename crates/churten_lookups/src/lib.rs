@@ -13,7 +13,7 @@ use std::rc::Rc;
 use churten_config::Setting;
 use churten_loader::{Loader, SearchPath};
 use churten_source::Diagnostic;
-use churten_template::{Lookup, LookupCall, Result, Val};
+use churten_template::{Effect, Lookup, LookupCall, Result, Val};
 use churten_value::{Text, Type};
 
 use call::Call;
@@ -48,14 +48,21 @@ pub struct Declaration {
     /// The type of each result.
     pub result: fn() -> Type,
     accepts_undefined: bool,
-    /// Whether it does more than read variables and the controller's files.
-    reaches_out: bool,
+    effect: Option<Effect>,
     run: fn(&Call) -> Result<Vec<Val>>,
 }
 
 impl Declaration {
     const fn new(name: &'static str, doc: &'static str, run: fn(&Call) -> Result<Vec<Val>>) -> Self {
-        Self { name, doc, options: &[], result: || Type::Any, accepts_undefined: false, reaches_out: false, run }
+        Self {
+            name,
+            doc,
+            options: &[],
+            result: || Type::Any,
+            accepts_undefined: false,
+            effect: Some(Effect::Unknown),
+            run,
+        }
     }
 
     const fn options(self, options: &'static [Setting]) -> Self {
@@ -70,8 +77,14 @@ impl Declaration {
         Self { result: || Type::list(Type::Any), ..self }
     }
 
-    const fn reaching_out(self) -> Self {
-        Self { reaches_out: true, ..self }
+    /// It reads only its arguments and variables, and what stays the same throughout a task.
+    const fn pure(self) -> Self {
+        Self { effect: None, ..self }
+    }
+
+    /// It has no effect but this.
+    const fn only(self, effect: Effect) -> Self {
+        Self { effect: Some(effect), ..self }
     }
 
     const fn accepting_undefined(self) -> Self {
@@ -101,12 +114,13 @@ struct Bound {
 
 impl Lookup for Bound {
     fn run(&self, given: &LookupCall<'_>) -> Result<Vec<Val>> {
-        if self.declaration.reaches_out {
-            churten_template::ahead::object()?;
-        }
         let call = Call { given, context: &*self.context, declaration: self.declaration };
         call.warn_of_unknown_keywords();
         (self.declaration.run)(&call)
+    }
+
+    fn effect(&self) -> Option<Effect> {
+        self.declaration.effect
     }
 
     fn accepts_undefined(&self) -> bool {

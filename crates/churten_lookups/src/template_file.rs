@@ -11,7 +11,7 @@ use churten_loader::SearchPath;
 use churten_loader::paths::parent;
 use churten_pystd::{pwd, time};
 use churten_source::Result;
-use churten_template::{Binding, Scope, Syntax, Templar, Val};
+use churten_template::{Binding, Effect, Recorder, Scope, Syntax, Templar, Val};
 use churten_value::{DateTime, Map, Text, Value, bytes};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -83,6 +83,7 @@ impl TemplateFile {
             destination: destination.cloned().map(Text::untrusted),
             managed: config.variables.ansible_managed.clone(),
             outer: outer.scope().clone(),
+            effects: outer.effects().clone(),
         }))
     }
 }
@@ -116,6 +117,7 @@ struct FileScope {
     destination: Option<Text>,
     managed: String,
     outer: Rc<dyn Scope>,
+    effects: Rc<Recorder>,
 }
 
 impl Scope for FileScope {
@@ -130,7 +132,10 @@ impl Scope for FileScope {
             "template_host" => Text::from_bytes(rustix::system::uname().nodename().to_bytes()).into(),
             "template_mtime" => Value::DateTime(local(self.modified())),
             "template_path" => (&self.file.name).into(),
-            "template_run_date" => Value::DateTime(local(Timestamp::now())),
+            "template_run_date" => {
+                self.effects.record(Effect::ReadsClock);
+                Value::DateTime(local(Timestamp::now()))
+            }
             "template_uid" => {
                 let uid = self.file.path.metadata().ok()?.uid();
                 pwd::name_of(uid).map_or_else(|| i64::from(uid).into(), Value::from)

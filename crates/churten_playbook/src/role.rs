@@ -62,16 +62,19 @@ pub(crate) struct Identity {
     pub is_included: bool,
     pub params: Map,
     pub call_vars: Map,
-    /// The [`digest`] of `call_vars`.
-    pub digest_of_vars: u64,
+    /// Of the four fields around it. See [`digest`].
+    pub digest: u64,
     pub when: Vec<Value>,
     pub tags: Vec<Value>,
 }
 
-/// Equal for equal variables, in any order. It leaves out large ones, such as all the items of a loop.
-pub(crate) fn digest(vars: &Map) -> u64 {
-    let small = vars.iter().filter(|(_, value)| value.summary().members < 1000);
-    small.map(|entry| BuildHasherDefault::<DefaultHasher>::new().hash_one(entry)).fold(0, u64::wrapping_add)
+/// Equal for equal variables, in any order, and equal keywords. It leaves out large values, such as all the items of a
+/// loop.
+pub(crate) fn digest(params: &Map, vars: &Map, keywords: &Keywords) -> u64 {
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
+    let small = params.iter().chain(vars.iter()).filter(|(_, value)| value.summary().members < 1000);
+    let of_keywords = hasher.hash_one((&keywords.when, &keywords.tags));
+    small.map(|entry| hasher.hash_one(entry)).fold(of_keywords, u64::wrapping_add)
 }
 
 impl Eq for RoleKey {}
@@ -81,7 +84,7 @@ impl std::hash::Hash for RoleKey {
         let identity = &self.0;
         (&identity.full_name, &identity.entry).hash(state);
         // Keeps a role that is included once for each of many items from colliding with itself.
-        state.write_u64(identity.digest_of_vars);
+        state.write_u64(identity.digest);
     }
 }
 

@@ -169,11 +169,11 @@ impl Task {
         }
     }
 
-    /// Whether `notification` names this handler, given its `name` after templating. Topics are in `listen`.
-    pub fn is_named(&self, name: &str, notification: &str) -> bool {
-        let role = notification.strip_suffix(name).and_then(|rest| rest.strip_suffix(" : "));
-        let is_own_role = |role| self.role.iter().any(|scope| scope.role.name == role || scope.role.full_name == role);
-        notification == name || role.is_some_and(is_own_role)
+    /// What a notification may call this handler, given its `name` after templating. Topics are in `listen`.
+    pub fn handler_names(&self, name: &Text) -> Vec<Text> {
+        let roles = self.role.iter().flat_map(|scope| [&scope.role.name, &scope.role.full_name]);
+        let qualified = roles.map(|role| Text::from(format!("{role} : {name}")));
+        qualified.chain([name.clone()]).collect()
     }
 }
 

@@ -1,5 +1,7 @@
 //! Modules that run one after another on a host, for the price of one round trip.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Errand, ModuleCall, Outcome, python};
@@ -10,9 +12,32 @@ use crate::{Errand, ModuleCall, Outcome, python};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Batch {
     pub steps: Vec<Step>,
-    pub stops_at_failure: bool,
+    pub stop: Stop,
     /// The become user. The batch stops once a new agent of that user would start out differently.
     pub user: Option<String>,
+}
+
+impl Batch {
+    /// No step but the first starts later than this after the batch has arrived. The agent cannot tell whether the
+    /// controller is still there, and a host that has been given up must not go on by itself.
+    pub const MAX_AGE: Duration = Duration::from_secs(2);
+}
+
+/// After which steps the agent stops, beside those that [always end a batch](Answer::ends_batch).
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Stop {
+    /// A step that fails is tried again before the next one runs, or is the last.
+    pub at_failure: bool,
+    /// A later step was made from the controller's files, which the host may share.
+    pub at_change: bool,
+}
+
+impl Stop {
+    pub fn comes_after(self, answer: &Answer) -> bool {
+        answer.ends_batch()
+            || (self.at_failure && answer.may_be_failure())
+            || (self.at_change && answer.may_be_change())
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,8 +53,13 @@ pub enum Answer {
 }
 
 impl Step {
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        matches!([self, other].map(crate::encode), [Ok(one), Ok(other)] if one == other)
+    /// Whether a result without `changed` proves that no file was touched. That is not so for most: a `GET` with `uri`
+    /// may do anything, and `git` fetches.
+    pub fn reports_every_change(&self) -> bool {
+        const MODULES: [&str; 9] =
+            ["assemble", "blockinfile", "copy", "file", "lineinfile", "ping", "replace", "slurp", "stat"];
+        let Self::Native(call) = self else { return false };
+        MODULES.contains(&call.name.rsplit('.').next().unwrap_or_default())
     }
 
     /// In bytes, on the wire.
@@ -41,7 +71,7 @@ impl Step {
 
 impl Answer {
     /// Whether the step needs more from the controller, or may have facts that later steps are rendered with.
-    pub fn ends_batch(&self) -> bool {
+    fn ends_batch(&self) -> bool {
         match self {
             Self::Native(Outcome::Done(result)) => {
                 result.contains_key("ansible_facts") || result.is_true(Errand::WANTS_CONTENT)
@@ -54,7 +84,11 @@ impl Answer {
     }
 
     /// Only the controller reads what a Python module prints, so that may always be a failure.
-    pub fn may_be_failure(&self) -> bool {
+    fn may_be_failure(&self) -> bool {
         !matches!(self, Self::Native(Outcome::Done(result)) if !result.is_true("failed") && !result.is_true("rc"))
+    }
+
+    fn may_be_change(&self) -> bool {
+        self.may_be_failure() || matches!(self, Self::Native(Outcome::Done(result)) if result.is_true("changed"))
     }
 }

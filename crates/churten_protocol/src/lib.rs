@@ -14,7 +14,7 @@ pub mod python;
 pub mod startup;
 pub mod value;
 
-pub use batch::{Answer, Batch, Step};
+pub use batch::{Answer, Batch, Step, Stop};
 pub use errand::{Errand, MOST_ENCLOSED};
 pub use escalation::{Escalation, Prompt, Refusal, RefusalCause};
 pub use frame::{CHUNK_SIZE, Frame, FrameReader, Kind, Lane, MESSAGE_SIZE, UPLOAD_WINDOW, decode, encode};

@@ -4,7 +4,7 @@
 //! lazy children and a few more types. Filters, tests, lookups and files come from [`Plugins`]; a native filter is a
 //! plain function wrapped in a [`Function`]. This crate knows nothing of hosts and opens no file.
 
-pub mod ahead;
+mod effects;
 mod error;
 mod eval;
 pub mod format;
@@ -15,12 +15,15 @@ pub mod syntax;
 mod templar;
 mod val;
 
+pub use effects::{Effect, Effects, Recorder};
 pub use error::{Error, Result};
 pub use eval::{GLOBALS, global_function};
 pub use function::{
-    Args, Argument, Function, Items, Keywords, Parameter, ParameterKind, Rest, Signature, Stringified, Typed,
+    Applies, Args, Argument, Function, Items, Keywords, Parameter, ParameterKind, Rest, Signature, Stringified, Typed,
 };
 pub use methods::methods_of;
 pub use syntax::{Comparison, Operator, Syntax};
-pub use templar::{Binding, Callable, DynamicFunction, Lookup, LookupCall, Plugins, Scope, Settings, Templar};
+pub use templar::{
+    Binding, Callable, DynamicFunction, Lookup, LookupCall, Plugins, PossibleEffects, Scope, Settings, Templar,
+};
 pub use val::{DictRef, Iter, ListRef, Object, Range, StandIns, Tuple, Val, sort_by_keys};

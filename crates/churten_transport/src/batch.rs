@@ -1,13 +1,13 @@
 //! Many modules in one round trip.
 
-use churten_protocol::{Answer, Batch, Frame, Kind, Reply, Request, Step, decode};
+use churten_protocol::{Answer, Batch, Frame, Kind, Reply, Request, Step, Stop, decode};
 
 use crate::connection::unexpected;
 use crate::{Connection, Error, Result};
 
 impl Connection {
-    /// Whether the host has an agent and files of its own, so that what runs there changes nothing that the controller
-    /// reads. Finding out may take a login.
+    /// Whether the host has an agent, and is another machine, so that a round trip is worth saving. Finding out may
+    /// take a login.
     pub fn takes_batches(&self) -> Result<bool> {
         if self.route.transport.is_local() {
             return Ok(false);
@@ -20,10 +20,10 @@ impl Connection {
 
     /// Runs the steps in order, and hands each answer over as it comes. The agent may stop early, but not before the
     /// first. After an error other than [`Error::Unreachable`], no step beyond the next unanswered one has begun.
-    pub fn run_batch(&self, steps: Vec<Step>, stops_at_failure: bool, mut each: impl FnMut(Answer)) -> Result<()> {
+    pub fn run_batch(&self, steps: Vec<Step>, stop: Stop, mut each: impl FnMut(Answer)) -> Result<()> {
         let (seat, count, mut answered) = (self.seat()?, steps.len(), 0);
         let user = self.settings().privilege.as_ref().map(|privilege| privilege.user.clone());
-        let mut exchange = self.begin(&seat, &Request::Batch(Batch { steps, stops_at_failure, user }))?;
+        let mut exchange = self.begin(&seat, &Request::Batch(Batch { steps, stop, user }))?;
         let partial = |frame: Frame| {
             answered += 1;
             let is_expected = frame.kind == Kind::Partial && answered <= count;

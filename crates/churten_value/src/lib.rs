@@ -19,7 +19,7 @@ mod value;
 
 pub use date::{Date, DateTime};
 pub use encrypted::{Encrypted, set_decrypter};
-pub use list::List;
+pub use list::{Case, List};
 pub use map::Map;
 pub use num_bigint::BigInt;
 pub use summary::Summary;

@@ -9,7 +9,7 @@ use churten_inventory::{Change, ForeignPlugins, HostId, Inventory, Validity};
 use churten_loader::Loader;
 use churten_source::{Result, Severity, notices};
 use churten_value::{Map, Text, Value};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::cache::FactCache;
 use crate::folders::Folders;
@@ -37,6 +37,8 @@ pub struct Variables {
     /// By name, since a delegate need not be in the inventory.
     hosts: RwLock<HashMap<Text, HostState>>,
     folders: Mutex<HashMap<Vec<PathBuf>, Arc<Folders>>>,
+    /// The hosts with facts that the fact cache does not have yet.
+    unsaved: Mutex<HashSet<Text>>,
 }
 
 /// What running tasks have done to the inventory.
@@ -70,6 +72,7 @@ impl Variables {
             plays_begun: AtomicU64::new(0),
             hosts: RwLock::default(),
             folders: Mutex::default(),
+            unsaved: Mutex::default(),
         }
     }
 
@@ -132,21 +135,38 @@ impl Variables {
         Ok(self.state(host)?.facts)
     }
 
+    /// The fact cache gets them at the next [`Variables::save_facts`].
     pub fn add_facts(&self, host: &Text, facts: &Map) -> Result<()> {
         warn_if_reserved(facts);
-        let all = self.change(host, |state| {
-            state.facts.update(facts, self.config().variables.inject_facts);
-            state.facts.raw().clone()
-        })?;
-        // The run has the facts either way; only the next one will have to gather again.
-        if let Some(Err(mut error)) = self.outside.fact_cache.as_ref().map(|cache| cache.save(host, &all)) {
-            error.severity = Severity::Warning;
-            notices::warn(error);
+        self.change(host, |state| state.facts.update(facts, self.config().variables.inject_facts))?;
+        if self.outside.fact_cache.is_some() {
+            self.unsaved().insert(host.clone());
         }
         Ok(())
     }
 
+    pub fn has_unsaved_facts(&self) -> bool {
+        !self.unsaved().is_empty()
+    }
+
+    pub fn save_facts(&self) {
+        let Some(cache) = &self.outside.fact_cache else { return };
+        // The lock is held throughout, so that whoever else asks waits until all is written.
+        for host in self.unsaved().drain() {
+            // The run has the facts either way; only the next one will have to gather again.
+            if let Err(mut error) = self.facts(&host).and_then(|facts| cache.save(&host, facts.raw())) {
+                error.severity = Severity::Warning;
+                notices::warn(error);
+            }
+        }
+    }
+
+    fn unsaved(&self) -> MutexGuard<'_, HashSet<Text>> {
+        self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn clear_facts(&self, host: &Text) -> Result<()> {
+        self.unsaved().remove(host);
         self.outside.fact_cache.iter().try_for_each(|cache| cache.forget(host))?;
         self.change(host, |state| state.facts = self.no_facts())
     }

@@ -12,6 +12,7 @@ pub mod uri;
 use std::path::PathBuf;
 
 use churten_params::Params;
+use churten_template::Effect;
 use churten_value::{Map, Text, Value, map};
 
 use crate::{Failure, Plan, Task};
@@ -36,6 +37,7 @@ fn split<P: Params>(args: &Map) -> Result<(P, Map), Failure> {
 
 /// Looks for a file of the playbook or role, first in its `subfolder`.
 pub(crate) fn locate(task: &dyn Task, subfolder: &str, name: &Text) -> Result<PathBuf, Failure> {
+    task.templar().effects().record(Effect::ReadsFile);
     let found = task.call().definition.search_path.find(subfolder, name);
     found.map_err(|error| Failure::Refused(error.at(name.span())))
 }

@@ -2,8 +2,8 @@ use churten_lookups::TemplateFile;
 use churten_params::{Params, Spec, returns};
 use churten_pystd::codec::Codec;
 use churten_pystd::path::basename;
-use churten_template::Syntax;
 use churten_template::syntax::Newline;
+use churten_template::{Effect, Syntax};
 use churten_value::{Map, Text, bytes};
 
 use super::copy::refuse_internal_arguments;
@@ -77,6 +77,7 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     let encoding = Some(template.output_encoding.as_str()).filter(|name| !name.is_empty());
     let codec = encoding.map_or(Ok(Codec::UTF8), Codec::named).map_err(|error| Failure::new(error.to_string()))?;
 
+    task.templar().effects().record(Effect::ReadsFile);
     let search_path = &task.call().definition.search_path;
     let file = TemplateFile::find(&template.src, search_path)
         .map_err(|error| Failure::Refused(error.at(template.src.span())))?;

@@ -33,7 +33,10 @@ impl Names {
         let bare = notification.split_once(" : ").map_or(notification, |(_, bare)| bare);
         let is_known = |name: &str| self.known.iter().any(|known| known == name);
         is_known(notification)
-            || (is_known(bare) && handlers.iter().any(|handler| handler.is_named(bare, notification)))
+            || (is_known(bare)
+                && handlers
+                    .iter()
+                    .any(|handler| handler.handler_names(&bare.into()).iter().any(|name| name == notification)))
             || self.patterns.iter().any(|(start, end)| bare.starts_with(start) && bare.ends_with(end))
     }
 }

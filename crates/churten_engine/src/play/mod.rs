@@ -6,6 +6,7 @@
 
 mod debugger;
 mod dispatch;
+mod handler_table;
 mod handlers;
 mod include;
 mod meta;

@@ -94,7 +94,13 @@ impl PlayRun<'_> {
         let all = self.run.project.variables();
         for host in hosts.iter().filter(|_| !variables.is_empty()) {
             match storage {
-                Storage::Facts => all.add_facts(host, variables)?,
+                Storage::Facts => {
+                    all.add_facts(host, variables)?;
+                    // A row of these is saved once; see `Job::save_earlier_facts`.
+                    if !task::is_set_fact(&turn.info) {
+                        all.save_facts();
+                    }
+                }
                 Storage::IncludedVars => all.add_included(host, variables)?,
                 Storage::SetFact | Storage::Registered => all.set(host, variables)?,
             }

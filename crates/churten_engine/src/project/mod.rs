@@ -15,7 +15,7 @@ use churten_playbook::{Parser, Play, Playbook, TagFilter, builtin_name};
 use churten_python::{PluginCache, Python};
 use churten_source::{Diagnostic, Result, Severity, notices};
 use churten_template::syntax::Extensions;
-use churten_template::{Scope, Settings, Templar};
+use churten_template::{Recorder, Scope, Settings, Templar};
 use churten_value::{Map, Text, Value, map};
 use churten_vars::cache::{FactCache, JsonFile};
 use churten_vars::{HostScope, Outside, Site, Variables};
@@ -154,10 +154,6 @@ impl Project {
         site.scope(host, &|scope, name| self.templar(scope.clone()).template_required(name))
     }
 
-    pub(crate) fn delegate_scope(&self, site: &Site, name: &Text) -> Result<HostScope> {
-        site.delegate_scope(name, &|scope, name| self.templar(scope.clone()).template_required(name))
-    }
-
     pub fn templar(&self, scope: HostScope) -> Templar {
         let site = scope.site().clone();
         self.templar_over(Rc::new(scope), Some(&site))
@@ -165,6 +161,11 @@ impl Project {
 
     pub(crate) fn templar_at(&self, site: &Site, host: Option<HostId>) -> Result<Templar> {
         Ok(self.templar(self.scope(site, host)?))
+    }
+
+    pub(crate) fn task_templar(&self, scope: Rc<dyn Scope>, site: &Site, effects: Rc<Recorder>) -> Templar {
+        let plugins = Rc::new(ProjectPlugins::new(self.clone(), Some(site)));
+        Templar::recording(scope, plugins, self.0.template_settings, effects)
     }
 
     pub(crate) fn templar_over(&self, scope: Rc<dyn Scope>, site: Option<&Site>) -> Templar {

@@ -85,20 +85,6 @@ impl Job<'_> {
         }
     }
 
-    /// Whether an attempt is repeated only if its module has failed, which the host can tell by itself.
-    pub(super) fn retries_only_failures(&self) -> bool {
-        let task = self.task;
-        let is_result = |name: &str| task.register.iter().any(|it| it.name.as_str() == name && it.expression.is_none());
-        let asks_for_success = |condition: &Value| {
-            let words: Vec<_> = condition.as_str().unwrap_or_default().split_whitespace().collect();
-            matches!(words[..], [name, "is", "succeeded" | "success" | "successful"] | [name, "is", "not", "failed"] if is_result(name))
-        };
-        let is_constant = |condition: &Value| matches!(condition, Value::Bool(_));
-        task.failed_when.is_empty()
-            && task.changed_when.iter().all(is_constant)
-            && task.until.iter().all(asks_for_success)
-    }
-
     fn patience(&self, templar: &Templar) -> Result<Patience> {
         let by_default = if self.task.until.is_empty() { 0 } else { DEFAULT_RETRIES };
         let timeout = self.keyword::<i64>(templar, Keyword::Timeout)?;

@@ -1,29 +1,46 @@
 //! Sending the items of a loop to their host together, so that the loop costs one round trip.
 //!
-//! Items after the first are rendered [ahead](churten_template::ahead) of their turn. The batch ends before one that
-//! reads an earlier item's result, and the agent ends it after one that returns facts. What was rendered beyond that
-//! point is dropped, so no item runs differently than it would alone.
+//! Ansible renders an item, runs it and judges it before it looks at the next. Here the items after the first are
+//! rendered before their turn, on [trial](churten_template::Recorder::trial), and an item joins the batch only if its
+//! effects show that nothing before it can make a difference to it. One that reads the controller's files is the
+//! exception: it joins on condition that no earlier item changes anything, and the agent stops at the first that does.
+//! The agent also stops after an item that returns facts. Whatever was rendered beyond the stop is thrown away.
 //!
-//! `fetch` changes the controller, where templates can look. Its steps change nothing, so each of its items is rendered
-//! again in its turn, and takes the answer only if it still asks the same.
+//! An item is judged while the host runs the next, so `changed_when` and its like must be pure too; see `possible_effects.rs`.
 
 use std::collections::VecDeque;
 use std::time::Instant;
 
 use churten_actions::{Failure, Planned, Task};
 use churten_source::notices;
-use churten_template::ahead;
-use churten_transport::{Answer, Connection, Error, Step};
+use churten_template::Effect;
+use churten_transport::{Answer, Connection, Error, Step, Stop};
 
 use super::context::Context;
 use super::item::{Due, Ready};
-use super::{Item, Job, Outcome, TaskScope};
+use super::{Item, Job, Outcome, TaskScope, possible_effects};
 
 /// The bytes of requests after which a batch is sent, however many items are left.
-const MOST_BYTES: usize = 4 << 20;
+const MAX_BATCH_BYTES: usize = 4 << 20;
 
-/// After this many batches that could not be sent or ended early, the rest goes one by one.
-pub(super) const MOST_HITCHES: usize = 3;
+/// How many items are made ready at once. It shrinks to twice what the last batch got done when that was cut short,
+/// so that the work that is thrown away stays in proportion to the work that counts.
+pub(super) struct Window(usize);
+
+impl Window {
+    pub fn new() -> Self {
+        Self(usize::MAX)
+    }
+
+    pub fn size(&self) -> usize {
+        self.0
+    }
+
+    pub fn adjust(&mut self, finished: usize, was_cut_short: bool) {
+        let base = if was_cut_short { finished.max(1) } else { self.0 };
+        self.0 = base.saturating_mul(2);
+    }
+}
 
 /// What an item needs of the host.
 enum Need {
@@ -34,83 +51,81 @@ enum Need {
 }
 
 #[derive(Default)]
-struct Gathered {
-    items: VecDeque<Waiting>,
-    changes_controller: bool,
-    /// An item that fails is then tried again before the next one runs.
-    stops_at_failure: bool,
+struct Queue {
+    items: VecDeque<QueuedItem>,
     steps: Vec<Step>,
+    stop: Stop,
     bytes: usize,
+    /// Whether a step may change something without saying so.
+    may_hide_change: bool,
     /// Whether an item could not come along.
     is_cut_short: bool,
 }
 
-struct Waiting {
+struct QueuedItem {
     ready: Ready,
     has_step: bool,
-    /// The item and its step, if it must be rendered again.
-    tentative: Option<(Item, Option<Step>)>,
 }
 
-type Done<'a> = dyn FnMut(&mut TaskScope, Outcome) + 'a;
+type OnItemDone<'a> = dyn FnMut(&mut TaskScope, Outcome) + 'a;
 
 impl Job<'_> {
-    /// Runs `first`, and as many of `rest` as can go with it. Says whether that went without a hitch, since each hitch
-    /// wastes the rendering of some items.
+    /// Runs `first`, and as many of `rest` as can go with it. Says whether any of those was rendered in vain.
     pub(super) fn run_together(
         &self,
         scope: &mut TaskScope,
         first: Item,
         rest: impl Iterator<Item = Item>,
-        done: &mut Done,
+        done: &mut OnItemDone,
     ) -> bool {
         let mut first = self.prepare(scope, Some(first), None);
-        let mut way = None;
+        let mut connection = None;
         let need = self.need(scope, &mut first, |context| {
-            way = Some(context.connect(context.connection()?.settings().clone()));
+            connection = Some(context.connect(context.connection()?.settings().clone()));
             Ok(context.connection()?.takes_batches()?)
         });
-        match (need, way) {
-            (Need::OneStep(step), Some(connection)) => {
-                let mut gathered = Gathered { changes_controller: changes_controller(&first), ..Gathered::default() };
-                gathered.add(first, Some(*step), None);
-                self.gather(scope, &connection, rest, &mut gathered);
-                self.send(scope, &connection, gathered, done)
-            }
-            (need, _) => {
-                let outcome = self.carry_out(scope, first);
-                done(scope, outcome);
-                matches!(need, Need::Nothing)
-            }
-        }
-    }
-
-    fn gather(&self, scope: &mut TaskScope, way: &Connection, rest: impl Iterator<Item = Item>, into: &mut Gathered) {
+        let (Need::OneStep(step), Some(connection)) = (need, connection) else {
+            let outcome = self.carry_out(scope, first);
+            done(scope, outcome);
+            return false;
+        };
+        let mut queue = Queue::default();
+        queue.push(first, Some(*step));
         for item in rest {
-            let tentative = into.changes_controller.then(|| item.clone());
-            match ahead::attempt(|| self.render(scope, way, item)) {
-                Some((Need::Nothing, ready)) => into.add(ready, None, tentative),
-                Some((Need::OneStep(step), ready)) if changes_controller(&ready) == into.changes_controller => {
-                    into.add(ready, Some(*step), tentative);
-                }
-                _ => return into.is_cut_short = true,
+            if queue.bytes > MAX_BATCH_BYTES {
+                break;
             }
-            if into.bytes > MOST_BYTES {
-                return;
+            if !self.try_to_queue(scope, &connection, item, &mut queue) {
+                queue.is_cut_short = true;
+                break;
             }
         }
+        self.send(scope, &connection, queue, done)
     }
 
-    fn render(&self, scope: &mut TaskScope, way: &Connection, item: Item) -> (Need, Ready) {
-        let mut ready = self.prepare(scope, Some(item), None);
-        (self.need(scope, &mut ready, |context| Ok(way.is_like(context.connection()?))), ready)
-    }
-
-    /// The item as it stands in its turn, and whether the answer to its step is of use.
-    fn in_turn(&self, scope: &mut TaskScope, way: &Connection, waiting: Waiting) -> (Ready, bool) {
-        let Some((item, sent)) = waiting.tentative else { return (waiting.ready, waiting.has_step) };
-        let (need, ready) = self.render(scope, way, item);
-        (ready, matches!((need, sent), (Need::OneStep(step), Some(sent)) if step.is_same_as(&sent)))
+    fn try_to_queue(&self, scope: &mut TaskScope, connection: &Connection, item: Item, queue: &mut Queue) -> bool {
+        let trial = scope.effects().clone().trial(|| {
+            let mut ready = self.prepare(scope, Some(item), None);
+            let need = self.need(scope, &mut ready, |context| Ok(connection.is_like(context.connection()?)));
+            (ready, need)
+        });
+        let Some(((ready, need), effects)) = trial else { return false };
+        let step = match need {
+            Need::Nothing => None,
+            Need::OneStep(step) => Some(*step),
+            Need::More => return false,
+        };
+        if !effects.has_only(&[Effect::Varies, Effect::ReadsFile]) {
+            return false;
+        }
+        if effects.has(Effect::ReadsFile) {
+            if queue.may_hide_change {
+                return false;
+            }
+            queue.stop.at_change = true;
+        }
+        queue.push(ready, step);
+        true
     }
 
     /// Takes the item's action as far as its request, provided that its connection `can_join` the batch.
@@ -122,7 +137,10 @@ impl Job<'_> {
     ) -> Need {
         let Ok(Due::Action(work)) = &mut ready.due else { return Need::Nothing };
         let may_be_retried = work.may_be_retried();
-        if work.is_watched() || (may_be_retried && !self.retries_only_failures()) || !Context::can_plan(&work.action) {
+        if work.is_watched() || !Context::can_plan(&work.action) {
+            return Need::More;
+        }
+        if may_be_retried && !possible_effects::retries_only_failures(self.task) {
             return Need::More;
         }
         let started = Instant::now();
@@ -133,15 +151,17 @@ impl Job<'_> {
             }
             work.planned = context.plan(&work.action)?.map(Ok);
             let step = match &work.planned {
-                Some(Ok(Planned::Module(plan))) if may_be_retried && plan.changes_controller => None,
-                Some(Ok(Planned::Module(plan))) => context.step_of_plan(plan),
+                Some(Ok(Planned::Module(plan))) if !plan.changes_controller => context.step_of_plan(plan),
                 Some(Ok(Planned::Done(_))) => return Ok(Need::Nothing),
                 Some(_) => None,
                 None => context.step_of_module(&work.action),
             };
-            // The host cannot tell whether a Python module has failed.
-            let step = step.filter(|step| !may_be_retried || matches!(step, Step::Native(_)));
-            Ok(step.map_or(Need::More, |step| Need::OneStep(step.into())))
+            Ok(match step {
+                None => Need::More,
+                // The host cannot tell whether a Python module has failed.
+                Some(Step::Python(_)) if may_be_retried => Need::More,
+                Some(step) => Need::OneStep(step.into()),
+            })
         });
         ready.notices.extend(raised);
         ready.duration += started.elapsed();
@@ -153,15 +173,16 @@ impl Job<'_> {
         if may_be_retried && matches!(need, Need::Nothing) { Need::More } else { need }
     }
 
-    fn send(&self, scope: &mut TaskScope, connection: &Connection, gathered: Gathered, done: &mut Done) -> bool {
-        let Gathered { mut items, steps, is_cut_short, stops_at_failure, .. } = gathered;
-        let (mut unanswered, mut was_ended, mut waiting_since) = (steps.len(), false, Instant::now());
-        // Finishes the items up to the next that has a step.
+    /// Says whether any item was left over.
+    fn send(&self, scope: &mut TaskScope, connection: &Connection, queue: Queue, done: &mut OnItemDone) -> bool {
+        let Queue { mut items, steps, stop, is_cut_short, .. } = queue;
+        let mut unanswered = steps.len();
+        let mut has_stopped = false;
+        let mut waiting_since = Instant::now();
+        // Finishes the items up to and including the next that has a step.
         let mut advance = |mut answer: Option<Result<Answer, Error>>| {
-            while let Some(waiting) = items.pop_front() {
-                let has_step = waiting.has_step;
-                let (mut ready, is_answered) = self.in_turn(scope, connection, waiting);
-                if is_answered {
+            while let Some(QueuedItem { mut ready, has_step }) = items.pop_front() {
+                if has_step {
                     ready.answer(answer.take(), waiting_since.elapsed());
                 }
                 let outcome = self.carry_out(scope, ready);
@@ -172,15 +193,15 @@ impl Job<'_> {
             }
             waiting_since = Instant::now();
         };
-        let sent = connection.run_batch(steps, stops_at_failure, |answer| {
-            (unanswered, was_ended) =
-                (unanswered - 1, answer.ends_batch() || (stops_at_failure && answer.may_be_failure()));
+        let sent = connection.run_batch(steps, stop, |answer| {
+            unanswered -= 1;
+            has_stopped = stop.comes_after(&answer);
             advance(Some(Ok(answer)));
         });
         match sent {
-            Ok(()) if unanswered == 0 && !was_ended => {
+            Ok(()) if unanswered == 0 && !has_stopped => {
                 advance(None);
-                return !is_cut_short;
+                return is_cut_short;
             }
             Ok(()) => {}
             // Any of them may have run, so none is sent again.
@@ -189,21 +210,18 @@ impl Job<'_> {
             Err(Error::NoAgent(_)) => advance(None),
             Err(error) => advance(Some(Err(error))),
         }
-        false
+        true
     }
 }
 
-fn changes_controller(ready: &Ready) -> bool {
-    let Ok(Due::Action(work)) = &ready.due else { return false };
-    matches!(&work.planned, Some(Ok(Planned::Module(plan))) if plan.changes_controller)
-}
-
-impl Gathered {
-    fn add(&mut self, ready: Ready, step: Option<Step>, tentative: Option<Item>) {
-        let tentative = tentative.map(|item| (item, step.clone()));
-        self.stops_at_failure |= matches!(&ready.due, Ok(Due::Action(work)) if work.may_be_retried());
-        self.items.push_back(Waiting { ready, has_step: step.is_some(), tentative });
-        self.bytes += step.as_ref().map_or(0, Step::size);
-        self.steps.extend(step);
+impl Queue {
+    fn push(&mut self, ready: Ready, step: Option<Step>) {
+        self.stop.at_failure |= matches!(&ready.due, Ok(Due::Action(work)) if work.may_be_retried());
+        self.items.push_back(QueuedItem { ready, has_step: step.is_some() });
+        if let Some(step) = step {
+            self.bytes += step.size();
+            self.may_hide_change |= !step.reports_every_change();
+            self.steps.push(step);
+        }
     }
 }

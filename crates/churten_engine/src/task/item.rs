@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use churten_actions::Call;
 use churten_playbook::{Action, Keyword};
 use churten_source::{Diagnostic, Result, Severity, notices};
-use churten_template::Templar;
+use churten_template::{Effect, Templar};
 use churten_transport::{Answer, Error};
 use churten_value::{Map, Text, Value, map};
 use churten_vars::HostScope;
@@ -159,13 +159,13 @@ impl Job<'_> {
     /// Works out `delegate_to`, and gives the scope the delegate's variables.
     pub(super) fn delegate(&self, scope: &mut TaskScope) -> Result<()> {
         scope.set_delegate(None);
-        let Some(name) = self.keyword::<Text>(scope.templar(), Keyword::DelegateTo)? else { return Ok(()) };
-        if name.is_empty() {
-            let written = self.task.keywords.get(Keyword::DelegateTo).first().cloned().unwrap_or_default();
-            let message = format!("Empty hostname produced from delegate_to: \"{written}\"");
-            return Err(Diagnostic::error(message).at(written.span()));
-        }
-        let mut delegate = self.run.project.delegate_scope(self.site, &name)?;
+        let templar = scope.templar();
+        let Some(name) = delegate_name(templar, self.task.keywords.get(Keyword::DelegateTo))? else { return Ok(()) };
+        let render_file_name = |variables: &HostScope, name: &Value| {
+            templar.effects().record(Effect::ReadsFile);
+            templar.with_scope(Rc::new(variables.clone())).template_required(name)
+        };
+        let mut delegate = self.site.delegate_scope(&name, &render_file_name)?;
         delegate.add_locals(scope.host().locals());
         delegate.add_locals(&map! { "inventory_hostname" => &self.host_name });
         scope.set_delegate(Some((name, delegate.into())));
@@ -196,4 +196,19 @@ impl Job<'_> {
         let names: Value = self.keyword(templar, Keyword::Notify)?.unwrap_or_default();
         Ok(names.as_items().iter().map(Value::to_text).collect())
     }
+}
+
+/// Only `omit`, or a null that is written out, means that there is no delegate. A template that comes to nothing is an
+/// error, since the task would otherwise run on a host that it is not meant for.
+fn delegate_name(templar: &Templar, levels: &[Value]) -> Result<Option<Text>> {
+    for written in levels.iter().take_while(|written| !written.is_none()) {
+        let blame = |error: Diagnostic| error.at(written.span()).context("Error processing keyword 'delegate_to'");
+        let Some(name) = templar.template(written).map_err(blame)? else { continue };
+        if !name.is_truthy() {
+            let error = Diagnostic::error(format!("Empty hostname produced from delegate_to: \"{written}\""));
+            return Err(error.at(written.span()).help("to run on the task's own host, let the template give `omit`"));
+        }
+        return Ok(Some(name.to_text()));
+    }
+    Ok(None)
 }

@@ -8,9 +8,9 @@ use churten_template::Templar;
 use churten_value::{List, Map, Text, Value, map};
 
 use super::attempts::overrule;
-use super::batch::MOST_HITCHES;
+use super::batch::Window;
 use super::outcome::Item;
-use super::{Job, Outcome, TaskScope};
+use super::{Job, Outcome, TaskScope, possible_effects};
 use crate::keyword::read;
 
 /// The names that a loop variable should not take.
@@ -76,18 +76,20 @@ impl Job<'_> {
         let control = Control::read(self, scope.templar())?;
         control.warn_of_clashes(scope);
         scope.begin_loop();
-        let is_brief = self.run.options.brief_loop_summaries && !self.reads_own_results();
-        let mut progress = Progress { is_brief, ..Progress::default() };
+        let mut progress = Progress { is_brief: self.may_drop_stored(scope), ..Progress::default() };
         let item = |index: usize| Item { label: items[index].clone(), variables: control.variables(items, index) };
-        let may_batch =
-            control.pause <= 0.0 && self.task.loop_control.break_when.is_empty() && !self.judges_by_the_world();
-        let mut hitches_left = if may_batch { MOST_HITCHES } else { 0 };
+        let may_batch = items.len() > 1
+            && control.pause <= 0.0
+            && self.task.loop_control.break_when.is_empty()
+            && possible_effects::can_be_judged_late(self.task, scope.templar());
+        let mut window = Window::new();
         while progress.finished < items.len() && !progress.is_broken_off && progress.interrupted.is_none() {
             let index = progress.finished;
             let mut done = |scope: &mut TaskScope, outcome| self.finish_item(scope, outcome, &mut progress);
-            if hitches_left > 0 && index + 1 < items.len() {
-                let rest = (index + 1..items.len()).map(item);
-                hitches_left -= usize::from(!self.run_together(scope, item(index), rest, &mut done));
+            if may_batch && index + 1 < items.len() {
+                let rest = (index..items.len()).take(window.size()).skip(1).map(item);
+                let was_cut_short = self.run_together(scope, item(index), rest, &mut done);
+                window.adjust(progress.finished - index, was_cut_short);
                 continue;
             }
             let paused = if index > 0 && control.pause > 0.0 { self.pause(control.pause) } else { Ok(()) };
@@ -113,20 +115,14 @@ impl Job<'_> {
         progress.finished += 1;
     }
 
-    /// Whether the items' results may be read. `_task.loop_result` is looked for in the whole file, which errs on the side of keeping results.
-    fn reads_own_results(&self) -> bool {
-        self.has_rescue
-            || !self.task.register.is_empty()
-            || self.task.span.is_none_or(|span| span.source.get().text().contains("loop_result"))
-    }
-
-    /// Whether what is rendered after an item's module may look at what the next item changes.
-    fn judges_by_the_world(&self) -> bool {
-        let task = self.task;
-        let texts =
-            task.changed_when.iter().chain(&task.failed_when).chain(&task.loop_control.label).filter_map(Value::as_str);
-        let mut words = texts.flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
-        words.any(|word| ["lookup", "query", "q", "now"].contains(&word))
+    /// Whether nothing can read the variables that each item of `set_fact` has set. Keeping them all would take the
+    /// square of the memory where a loop grows a string.
+    fn may_drop_stored(&self, scope: &TaskScope) -> bool {
+        self.run.options.brief_loop_summaries
+            && super::is_set_fact(self.info)
+            && !self.has_rescue
+            && self.task.register.is_empty()
+            && !possible_effects::may_read_own_result(self.task, scope.templar())
     }
 
     fn judge_break(&self, scope: &mut TaskScope, outcome: &mut Outcome) -> bool {

@@ -15,6 +15,7 @@ mod modules;
 mod outcome;
 mod planning;
 mod polling;
+mod possible_effects;
 mod python;
 mod register;
 mod scope;
@@ -71,6 +72,7 @@ impl<'a> Job<'a> {
         let started = Instant::now();
         let (mut outcome, raised) = notices::capture(|| match self.scope() {
             Ok(mut scope) => {
+                self.save_earlier_facts(&scope);
                 let mut outcome = self.run_items(&mut scope);
                 self.register(&mut scope, &mut outcome);
                 outcome
@@ -80,6 +82,19 @@ impl<'a> Job<'a> {
         outcome.notices.extend(raised);
         outcome.duration = started.elapsed();
         outcome
+    }
+
+    /// A fact cache rewrites all of a host's facts each time, so a row of cacheable `set_fact` tasks would cost its
+    /// square. What they set is saved before the first task that could tell, or else at the end of the play.
+    fn save_earlier_facts(&self, scope: &TaskScope) {
+        let variables = self.run.project.variables();
+        if !variables.has_unsaved_facts() {
+            return;
+        }
+        let only_computes = is_set_fact(self.info) && possible_effects::is_pure(self.task, scope.templar());
+        if !only_computes {
+            variables.save_facts();
+        }
     }
 
     fn scope(&self) -> Result<TaskScope> {
@@ -128,4 +143,8 @@ impl<'a> Job<'a> {
     fn pause(&self, seconds: f64) -> Result<(), Fault> {
         Ok(self.sleep(Duration::try_from_secs_f64(seconds).unwrap_or_default(), None)?)
     }
+}
+
+pub(crate) fn is_set_fact(task: &TaskInfo) -> bool {
+    task.resolved_action.as_deref() == Some("ansible.builtin.set_fact")
 }

@@ -7,6 +7,7 @@ use churten_actions::{Action, Failure, Place, Task};
 use churten_loader::{Plugin, PluginKind, ResolvedAction};
 use churten_python::ModuleTask;
 use churten_source::Diagnostic;
+use churten_template::Effect;
 use churten_transport::{Answer, Errand, Error, ModuleCall, Outcome, Output};
 use churten_value::Map;
 
@@ -57,7 +58,7 @@ impl Context<'_> {
     }
 
     pub fn run_plugin(&self, module: &Plugin, name: &str, args: Map, handover: Handover) -> Result<Map, Failure> {
-        churten_template::ahead::object()?;
+        self.scope.effects().permit(Effect::Unknown)?;
         let (outcome, printed) = self.take_answer()?;
         if let Some(builtin) = module.builtin() {
             match outcome.map_or_else(|| self.run_native(builtin, name, &args, None), Ok)? {
@@ -70,7 +71,7 @@ impl Context<'_> {
 
     /// See [`Task::run_with_errand`].
     pub fn run_natively_with(&self, errand: Errand, name: &str, args: &Map) -> Result<Option<Map>, Failure> {
-        churten_template::ahead::object()?;
+        self.scope.effects().permit(Effect::Unknown)?;
         let module = self.find_module(name)?;
         let Some(builtin) = module.builtin().filter(|_| self.call.async_seconds.is_none()) else { return Ok(None) };
         let (outcome, _) = self.take_answer()?;

@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use churten_actions::{Body, Failure, Plan, Planned, Task};
 use churten_loader::{Plugin, ResolvedAction};
-use churten_template::ahead;
-use churten_transport::{Answer, Errand, Error, ModuleCall, Step};
+use churten_transport::{Answer, Errand, Error, ModuleCall, Step, Stop};
 use churten_value::Map;
 
-use super::batch::MOST_HITCHES;
+use super::batch::Window;
 use super::context::{Answered, Context};
 use super::modules::{Handover, has_python_action, native_action};
 
@@ -40,7 +39,7 @@ impl Context<'_> {
 
     /// If there is none, running the module in the usual way deals with the reason.
     fn step(&self, module: &Plugin, name: &str, args: &Map, errand: Option<&Errand>) -> Option<Step> {
-        ahead::attempt(|| {
+        let (step, _) = self.scope.effects().trial(|| {
             if let Some(builtin) = module.builtin() {
                 match self.native_call(builtin, name, args).ok()? {
                     Ok(call) => return Some(Step::Native(ModuleCall { errand: errand.cloned(), ..call })),
@@ -53,18 +52,21 @@ impl Context<'_> {
             }
             let task = self.module_task(module, name, args, Handover::default()).ok()?;
             self.job.run.project.python().request(&task).ok()?.map(Step::Python)
-        })?
+        })?;
+        step
     }
 
     /// See [`Task::run_in_a_row`].
     pub fn carry_out_all(&self, mut plans: VecDeque<Plan>) -> Result<Vec<Map>, Failure> {
-        let mut hitches_left = if plans.len() > 1 && self.connection()?.takes_batches()? { MOST_HITCHES } else { 0 };
+        let takes_batches = plans.len() > 1 && self.connection()?.takes_batches()?;
+        let mut window = Window::new();
         let mut results: Vec<Map> = Vec::new();
         while !plans.is_empty() && !results.last().is_some_and(|last| last.is_true("failed")) {
-            let to_batch = plans.iter().take_while(|_| hitches_left > 0);
+            let to_batch = plans.iter().take(if takes_batches { window.size() } else { 0 });
             let steps: Vec<_> = to_batch.map_while(|plan| self.step_of_plan(plan)).collect();
-            let answers = if steps.is_empty() { vec![None] } else { self.answers_to(steps)? };
-            hitches_left = hitches_left.saturating_sub(1);
+            let sent = steps.len();
+            let answers = if sent == 0 { vec![None] } else { self.answers_to(steps)? };
+            window.adjust(answers.len(), answers.len() < sent);
             for (answer, plan) in answers.into_iter().zip(std::iter::from_fn(|| plans.pop_front())) {
                 self.shared.answered.set(answer.map(|answer| Answered { answer: Ok(answer), wait: Duration::ZERO }));
                 results.push(plan.carry_out(self)?);
@@ -76,7 +78,8 @@ impl Context<'_> {
     /// One for each step that has run, or else `None` for the first.
     fn answers_to(&self, steps: Vec<Step>) -> Result<Vec<Option<Answer>>, Failure> {
         let mut answers = Vec::new();
-        match self.connection()?.run_batch(steps, true, |answer| answers.push(Some(answer))) {
+        let stop = Stop { at_failure: true, at_change: false };
+        match self.connection()?.run_batch(steps, stop, |answer| answers.push(Some(answer))) {
             Err(Error::NoAgent(_)) => Ok(vec![None]),
             sent => Ok(sent.map(|()| answers)?),
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use churten_actions::Storage;
 use churten_playbook::Task;
 use churten_source::Diagnostic;
-use churten_template::{Binding, Scope, Templar};
+use churten_template::{Binding, Effect, Recorder, Scope, Templar};
 use churten_value::{Map, Text, Value};
 use churten_vars::{ADDRESS, HostScope, is_connection_variable};
 
@@ -27,6 +27,7 @@ struct Snapshot {
     host: HostScope,
     delegate: Option<(Text, Rc<HostScope>)>,
     progress: Progress,
+    effects: Rc<Recorder>,
 }
 
 /// The results so far, which `_task` and the registered names show.
@@ -45,12 +46,25 @@ struct Progress {
 
 impl TaskScope {
     pub fn new(project: &Project, task: &Arc<Task>, host: HostScope) -> Self {
-        let now = Snapshot { task: task.clone(), host, delegate: None, progress: Progress::default() };
+        let now = Snapshot {
+            task: task.clone(),
+            host,
+            delegate: None,
+            progress: Progress::default(),
+            effects: Rc::default(),
+        };
         Self { project: project.clone(), now, templar: OnceCell::new() }
     }
 
     pub fn templar(&self) -> &Templar {
-        self.templar.get_or_init(|| self.project.templar_over(Rc::new(self.now.clone()), Some(self.now.host.site())))
+        let now = &self.now;
+        self.templar
+            .get_or_init(|| self.project.task_templar(Rc::new(now.clone()), now.host.site(), now.effects.clone()))
+    }
+
+    /// Of all that is rendered for the task.
+    pub fn effects(&self) -> &Rc<Recorder> {
+        &self.now.effects
     }
 
     pub fn host(&self) -> &HostScope {
@@ -120,10 +134,9 @@ impl Scope for Snapshot {
     fn get(&self, name: &str) -> Option<Binding> {
         let register = self.task.register.iter().find(|register| register.name == name);
         if register.is_some() || name == "_task" {
-            _ = churten_template::ahead::object();
+            self.effects.record(Effect::ReadsOwnResult);
         }
-        let has_result = self.progress.latest.is_some() || self.progress.whole.is_some();
-        if let Some(register) = register.filter(|_| has_result) {
+        if let Some(register) = register.filter(|_| self.progress.has_result()) {
             return match &register.expression {
                 None => self.progress.get("polymorphic_result"),
                 Some(expression) => Some(Binding::Value(as_template(expression), expression.span())),
@@ -144,7 +157,14 @@ impl Scope for Snapshot {
     }
 
     fn names(&self) -> Vec<Text> {
-        self.host.names()
+        let mut names = self.host.names();
+        for register in &self.task.register {
+            self.effects.record(Effect::ReadsOwnResult);
+            if self.progress.has_result() && !names.contains(&register.name) {
+                names.push(register.name.clone());
+            }
+        }
+        names
     }
 }
 
@@ -166,6 +186,10 @@ fn as_template(expression: &Value) -> Value {
 }
 
 impl Progress {
+    fn has_result(&self) -> bool {
+        self.latest.is_some() || self.whole.is_some()
+    }
+
     fn loop_result(&self) -> Option<Map> {
         let finished = self.items.as_ref()?.borrow();
         let so_far = || finished.iter().chain(self.latest.as_deref().filter(|_| self.is_mid_item)).cloned().collect();
@@ -200,6 +224,10 @@ impl Scope for Progress {
 
     fn names(&self) -> Vec<Text> {
         Vec::new()
+    }
+
+    fn is_plain(&self) -> bool {
+        true
     }
 
     fn type_name(&self) -> &'static str {

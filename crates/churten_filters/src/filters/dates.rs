@@ -1,7 +1,7 @@
 //! Times from text, and to text.
 
 use churten_pystd::{strptime, time};
-use churten_template::{Error, Function, Result, Val};
+use churten_template::{Effect, Error, Function, Result, Val};
 use churten_value::{DateTime, Text};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -21,7 +21,7 @@ pub fn family() -> Vec<Function> {
             "A format filled in with the present, or with a time in seconds since 1970.",
             strftime,
         )
-        .volatile(),
+        .with_effect(Effect::ReadsClock),
     ]
 }
 
@@ -31,8 +31,7 @@ fn to_datetime(text: Text, format: Text) -> Result<DateTime> {
 }
 
 fn strftime(format: Text, seconds: Option<Val>, utc: bool) -> Result<String> {
-    let now = || Ok(churten_template::ahead::object().map(|()| Timestamp::now())?);
-    let moment = seconds.as_ref().map_or_else(now, since_epoch)?;
+    let moment = seconds.as_ref().map_or_else(|| Ok(Timestamp::now()), since_epoch)?;
     Ok(match utc {
         true => time::strftime(&format, &moment.to_zoned_datetime(TimeZone::UTC)),
         false => time::strftime_naive(&format, TimeZone::system().to_datetime(moment)),

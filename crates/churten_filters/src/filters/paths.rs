@@ -1,7 +1,7 @@
 //! File names. Those filters that look at the disk or the environment see the controller's.
 
 use churten_pystd::{glob, ntpath, path, pwd};
-use churten_template::{Error, Function, Result, Val};
+use churten_template::{Effect, Error, Function, Result, Val};
 use churten_value::{Text, bytes};
 
 use crate::{failure, types};
@@ -21,13 +21,15 @@ pub fn family() -> Vec<Function> {
         Function::new("commonpath(paths)", "The longest path that all of a list lie in.", common)
             .input(types::any_list),
         Function::new("relpath(path, start)", "The way to a path from `start` or the working directory.", relative),
-        Function::new("realpath(filename)", "The absolute path, with symbolic links resolved.", real).volatile(),
+        Function::new("realpath(filename)", "The absolute path, with symbolic links resolved.", real)
+            .with_effect(Effect::ReadsFile),
         Function::new("expanduser(path)", "A path with `~` as the home folder.", |file: Text| {
             path::expanduser(&file, pwd::home_of)
-        }),
+        })
+        .with_effect(Effect::ReadsFile),
         Function::new("expandvars(path)", "Text with `$NAME` as the environment variable.", expand_variables),
         Function::new("fileglob(pathname)", "The files, but not folders, that match a pattern.", matching_files)
-            .volatile(),
+            .with_effect(Effect::ReadsFile),
         Function::new("win_basename(p)", "The last name in a Windows path.", |file: Text| {
             Text::from(ntpath::split(&file).1)
         }),

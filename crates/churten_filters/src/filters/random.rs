@@ -1,7 +1,7 @@
 //! Chance. With a seed, the choices are those that Python makes.
 
 use churten_pystd::random::Random;
-use churten_template::{Error, Function, Result, Val};
+use churten_template::{Effect, Error, Function, Result, Val};
 use churten_value::{BigInt, Type};
 use num_integer::Integer;
 use num_traits::{Float, One, ToPrimitive, Zero};
@@ -11,11 +11,11 @@ use crate::{entropy, types};
 pub fn family() -> Vec<Function> {
     vec![
         Function::new("random(end, start, step, seed)", "A random item, or a random integer below the input.", random)
-            .volatile()
+            .with_effect(Effect::Varies)
             .input(|| types::any_list().or(Type::Int).or(Type::Str))
             .returns(|given| if given.first() == Some(&Type::Int) { Type::Int } else { types::item(given) }),
         Function::new("shuffle(mylist, seed)", "The items in a random order.", shuffle)
-            .volatile()
+            .with_effect(Effect::Varies)
             .returns(types::items),
     ]
 }

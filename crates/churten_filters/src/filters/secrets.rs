@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use churten_source::{Diagnostic, notices, secrets};
-use churten_template::{Argument, Error, Function, Result, Val};
+use churten_template::{Argument, Effect, Error, Function, Result, Val};
 use churten_value::{Encrypted, Text, Type, Value};
 use churten_vault::{Keyring, Secret};
 
@@ -19,13 +19,13 @@ pub fn family() -> Vec<Function> {
             "A hash for `/etc/shadow`, by `sha512`, `sha256`, `blowfish`, `yescrypt` or `md5`.",
             password_hash,
         )
-        .volatile(),
+        .with_effect(Effect::Varies),
         Function::new(
             "vault(data, secret, salt, vault_id='filter_default', wrap_object=false)",
             "The text as a vault. With `wrap_object`, as a `!vault` value that still reads as the text.",
             vault,
         )
-        .volatile()
+        .with_effect(Effect::Varies)
         .returns(types::string),
         Function::new("unvault(vault, secret, vault_id='filter_default')", "The text in a vault.", unvault)
             .accepting_undefined()
@@ -35,13 +35,15 @@ pub fn family() -> Vec<Function> {
             "The text, which is masked in all output from now on.",
             register_secret,
         )
+        .with_effect(Effect::Unknown)
         .returns(types::same),
         Function::new(
             "mask_secrets(value, mask_placeholder='$REDACTED$')",
             "The text with known secrets masked.",
             mask,
         )
-        .volatile(),
+        // Any result may bring more secrets.
+        .with_effect(Effect::Unknown),
     ]
 }
 

@@ -1,6 +1,6 @@
 //! Going through a list with another filter or a test.
 
-use churten_template::{Args, Callable, Error, Function, Keywords, ListRef, Rest, Result, Templar, Val};
+use churten_template::{Applies, Args, Callable, Error, Function, Keywords, ListRef, Rest, Result, Templar, Val};
 use churten_value::Text;
 
 use crate::attribute::Attribute;
@@ -22,25 +22,30 @@ pub fn family() -> Vec<Function> {
             "select(value, *args, **kwargs)",
             "The items that pass the named test, or that are true.",
             by_item(true),
-        ),
-        Function::new("reject(value, *args, **kwargs)", "The items that `select` leaves out.", by_item(false)),
+        )
+        .applying(Applies::Test(0)),
+        Function::new("reject(value, *args, **kwargs)", "The items that `select` leaves out.", by_item(false))
+            .applying(Applies::Test(0)),
         Function::new(
             "selectattr(value, attr, *args, **kwargs)",
             "The items whose attribute passes the named test, or is true.",
             by_attribute(true),
-        ),
+        )
+        .applying(Applies::Test(1)),
         Function::new(
             "rejectattr(value, attr, *args, **kwargs)",
             "The items that `selectattr` leaves out.",
             by_attribute(false),
-        ),
+        )
+        .applying(Applies::Test(1)),
     ];
     let others = [
         Function::new(
             "map(value, *args, **kwargs)",
             "Each item through the named filter, or the `attribute` of each, with perhaps a `default`.",
             map,
-        ),
+        )
+        .applying(Applies::Filter(0)),
         Function::new(
             "extract(item, container, morekeys)",
             "The container's member under this key, then under more.",

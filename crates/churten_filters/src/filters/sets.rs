@@ -2,12 +2,12 @@
 
 use churten_pystd::int_set::IntSet;
 use churten_template::{Error, Function, Items, ListRef, Result, Val};
-use churten_value::{List, Value};
+use churten_value::{Case, List, Value};
 use foldhash::fast::RandomState;
 use foldhash::{HashSet, HashSetExt};
 use indexmap::IndexMap;
 
-use crate::attribute::{Attribute, is_folded};
+use crate::attribute::Attribute;
 use crate::types;
 
 pub fn family() -> Vec<Function> {
@@ -46,7 +46,9 @@ pub(crate) fn identity(item: &Val) -> Result<Value> {
 }
 
 fn unique(items: Val, case_sensitive: Option<bool>, attribute: Attribute) -> Result<Val> {
-    if let Some(list) = scalars(&items).filter(|list| !attribute.is_given() && is_surely_distinct(list)) {
+    if !attribute.is_given()
+        && let Some(list) = unique_of_grown(&items, case_sensitive)
+    {
         return Ok(list.into());
     }
     let is_basic = case_sensitive != Some(false) && !attribute.is_given();
@@ -65,15 +67,60 @@ fn unique(items: Val, case_sensitive: Option<bool>, attribute: Attribute) -> Res
     .map(Val::from)
 }
 
-/// With these, a fact that grows in a loop stays a stored list, and is not converted there and back.
-fn scalars(items: &Val) -> Option<List> {
-    items.as_list()?.as_many_scalars()
+/// `unique` in the time that the new items take, for a long list that has only been added to. `None` where it is not
+/// that simple.
+fn unique_of_grown(items: &Val, case_sensitive: Option<bool>) -> Option<ListRef> {
+    let list = items.as_list()?;
+    let (start, rest) = list.split_at_stored()?;
+    let has_containers = start.summary().depth > 1;
+    let case = match (has_containers, case_sensitive) {
+        (true, Some(false)) => return None,
+        (true, _) | (_, Some(true)) => Case::Sensitive,
+        (false, _) => Case::Insensitive,
+    };
+    if !has_containers && rest.iter().any(|item| item.as_scalar().is_none()) {
+        return None;
+    }
+    list.with_rest(new_items(&start, rest, case)?).ok()
 }
 
-/// Whether no two items are equal, whatever their letter case.
-fn is_surely_distinct(list: &List) -> bool {
-    let mut seen = HashSet::with_capacity(list.len());
-    list.iter().all(|item| item.as_str().is_none_or(is_folded) && seen.insert(item))
+/// `union`, in the same way.
+fn union_of_grown(first: &Val, second: &[Val]) -> Option<ListRef> {
+    let list = first.as_list()?;
+    let (start, mut rest) = list.split_at_stored()?;
+    rest.extend_from_slice(second);
+    let added = new_items(&start, rest, Case::Sensitive)?;
+    if start.has_only_integers() && !is_in_set_order(&start, &added) {
+        return None;
+    }
+    list.with_rest(added).ok()
+}
+
+/// Whether Python's set would give these integers in this order. It has over five slots for every three items, and
+/// small integers lie each in the slot of its own number.
+fn is_in_set_order(start: &List, added: &[Val]) -> bool {
+    let bound = ((start.len() + added.len()) * 5 / 3) as i64;
+    let mut numbers = vec![start.last().and_then(Value::as_int)];
+    numbers.extend(added.iter().map(|item| if let Val::Int(number) = item { Some(*number) } else { None }));
+    start.has_only_ascending_integers()
+        && start.first().and_then(Value::as_int) >= Some(0)
+        && numbers.is_sorted_by(|earlier, later| earlier < later)
+        && numbers.last() < Some(&Some(bound))
+}
+
+/// Those of `candidates` that neither `start` nor an earlier one equals. `None` if `start` has repeats of its own.
+fn new_items(start: &List, candidates: Vec<Val>, case: Case) -> Option<Vec<Val>> {
+    if start.has_repeats(case) {
+        return None;
+    }
+    let (mut seen, mut added) = (HashSet::new(), Vec::new());
+    for item in candidates {
+        let value = identity(&item).ok()?;
+        if !start.has_item(&value, case) && seen.insert(case.key(&value)) {
+            added.push(item);
+        }
+    }
+    Some(added)
 }
 
 fn distinct(items: Vec<Val>, key: impl Fn(&Val) -> Result<Value>) -> Result<ListRef> {
@@ -86,25 +133,11 @@ fn distinct(items: Vec<Val>, key: impl Fn(&Val) -> Result<Value>) -> Result<List
     Ok(kept.into())
 }
 
-fn union(a: Items, b: Vec<Val>) -> Result<Val> {
-    let added = || ListRef::from(b.clone()).as_scalars();
-    match scalars(&a.0).and_then(|list| union_of_scalars(&list, &added()?)) {
-        Some(union) => Ok(union.into()),
-        None => Ok(combine(a.0.to_vec().map_err(|error| error.blame(0))?, b, IntSet::union, |_, _| true)?.into()),
+fn union(a: Items, b: Vec<Val>) -> Result<ListRef> {
+    match union_of_grown(&a.0, &b) {
+        Some(union) => Ok(union),
+        None => combine(a.0.to_vec().map_err(|error| error.blame(0))?, b, IntSet::union, |_, _| true),
     }
-}
-
-/// `None` if `list` has repeats.
-fn union_of_scalars(list: &List, added: &List) -> Option<List> {
-    let integers = |list: &List| list.iter().map(Value::as_int).collect::<Option<IntSet>>();
-    if let Some(added) = integers(added)
-        && let Some(list) = integers(list)
-    {
-        return Some(list.union(&added).iter().collect());
-    }
-    let mut seen = HashSet::with_capacity(list.len() + added.len());
-    let is_distinct = list.iter().all(|item| seen.insert(item));
-    is_distinct.then(|| list.followed_by(&added.iter().filter(|item| seen.insert(item)).collect()))
 }
 
 /// `belongs` is told whether an item is in the first list and in the second.

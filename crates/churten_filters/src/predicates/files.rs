@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use churten_template::{Error, Function, Result};
+use churten_template::{Effect, Error, Function, Result};
 use churten_value::Text;
 
 pub fn family() -> Vec<Function> {
@@ -22,7 +22,7 @@ pub fn family() -> Vec<Function> {
         Function::new("same_file(f1, f2)", "Both paths name one file.", is_same_file).alias(&["is_same_file"]),
         Function::new("vaulted_file(value)", "It names a file that is a vault.", is_vault),
     ];
-    functions.into_iter().map(Function::volatile).collect()
+    functions.into_iter().map(|function| function.with_effect(Effect::ReadsFile)).collect()
 }
 
 fn is_mount(path: &Path) -> bool {

@@ -4,8 +4,9 @@ use churten_template::{Error, Result, Val};
 
 use crate::{Call, Declaration};
 
-pub const LOOKUP: Declaration =
-    Declaration::new("config", "The values of settings, or of a plugin's options.", run).options(Options::DECLARED);
+pub const LOOKUP: Declaration = Declaration::new("config", "The values of settings, or of a plugin's options.", run)
+    .options(Options::DECLARED)
+    .pure();
 
 settings! {
     struct Options {

@@ -1,13 +1,14 @@
 use churten_config::settings;
 use churten_pystd::csv;
-use churten_template::{Error, Result, Val};
+use churten_template::{Effect, Error, Result, Val};
 use churten_value::{Map, Value};
 
 use crate::{Call, Declaration};
 
 pub const LOOKUP: Declaration =
     Declaration::new("csvfile", "A field of the first row of a table that has the key.", run)
-        .options(Options::DECLARED);
+        .options(Options::DECLARED)
+        .only(Effect::ReadsFile);
 
 settings! {
     struct Options {

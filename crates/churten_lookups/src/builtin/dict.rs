@@ -5,7 +5,7 @@ use crate::{Call, Declaration};
 
 pub const LOOKUP: Declaration = Declaration {
     result: || Type::record([("key", Type::Any), ("value", Type::Any)]),
-    ..Declaration::new("dict", "A `key` and a `value` for each entry of the dictionaries.", run)
+    ..Declaration::new("dict", "A `key` and a `value` for each entry of the dictionaries.", run).pure()
 };
 
 fn run(call: &Call) -> Result<Vec<Val>> {

@@ -11,7 +11,8 @@ use crate::{Call, Declaration};
 pub const LOOKUP: Declaration = Declaration::new("env", "The values of the controller's environment variables.", run)
     .options(Options::DECLARED)
     .of_strings()
-    .accepting_undefined();
+    .accepting_undefined()
+    .pure();
 
 /// What `undef()` says when it is given no hint.
 const BARE_UNDEF: &str = "Mandatory variable has not been overridden";

@@ -1,13 +1,15 @@
 use churten_config::settings;
 use churten_pystd::text::is_space;
-use churten_template::{Result, Val};
+use churten_template::{Effect, Result, Val};
 use churten_value::Text;
 
 use crate::call::read_text;
 use crate::{Call, Declaration};
 
-pub const LOOKUP: Declaration =
-    Declaration::new("file", "The contents of files under `files`.", run).options(Options::DECLARED).of_strings();
+pub const LOOKUP: Declaration = Declaration::new("file", "The contents of files under `files`.", run)
+    .options(Options::DECLARED)
+    .of_strings()
+    .only(Effect::ReadsFile);
 
 settings! {
     struct Options {

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use churten_pystd::{glob, path};
 use churten_source::{Diagnostic, notices};
-use churten_template::{Result, Val};
+use churten_template::{Effect, Result, Val};
 use churten_value::{Text, bytes};
 
 use crate::{Call, Declaration};
@@ -12,7 +12,8 @@ pub const LOOKUP: Declaration = Declaration::new(
     "The files that match a pattern, from the first folder of the search path that has any.",
     run,
 )
-.of_strings();
+.of_strings()
+.only(Effect::ReadsFile);
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     Ok(call.strings()?.iter().flat_map(|pattern| matching(call, pattern)).collect())

@@ -3,7 +3,7 @@ use churten_loader::paths;
 use churten_pystd::path;
 use churten_source::limits::NESTING;
 use churten_source::{Diagnostic, notices};
-use churten_template::{Error, Result, Val};
+use churten_template::{Effect, Error, Result, Val};
 use churten_value::{Map, Text, Value};
 
 use crate::{Call, Declaration};
@@ -15,7 +15,8 @@ pub const LOOKUP: Declaration = Declaration::new(
 )
 .options(Options::DECLARED)
 .of_strings()
-.accepting_undefined();
+.accepting_undefined()
+.only(Effect::ReadsFile);
 
 settings! {
     struct Options {

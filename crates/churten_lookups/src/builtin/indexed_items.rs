@@ -3,7 +3,7 @@ use churten_template::{Result, Val};
 use crate::{Call, Declaration};
 
 pub const LOOKUP: Declaration =
-    Declaration::new("indexed_items", "Like `items`, with each in a pair after its position.", run).of_lists();
+    Declaration::new("indexed_items", "Like `items`, with each in a pair after its position.", run).of_lists().pure();
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     let items = crate::call::spread(call.terms.iter().cloned())?;

@@ -1,13 +1,14 @@
 use churten_config::settings;
 use churten_pystd::configparser::{Dialect, Document};
 use churten_pystd::re::{self, Flags};
-use churten_template::{Error, Result, Val};
+use churten_template::{Effect, Error, Result, Val};
 use churten_value::{Map, Value};
 
 use crate::{Call, Declaration};
 
-pub const LOOKUP: Declaration =
-    Declaration::new("ini", "Values from an INI or Java properties file.", run).options(Options::DECLARED);
+pub const LOOKUP: Declaration = Declaration::new("ini", "Values from an INI or Java properties file.", run)
+    .options(Options::DECLARED)
+    .only(Effect::ReadsFile);
 
 /// A properties file is read as one section.
 const PROPERTIES: &str = "java_properties";

@@ -5,7 +5,7 @@ use churten_value::Text;
 use crate::{Call, Declaration};
 
 pub const LOOKUP: Declaration =
-    Declaration::new("inventory_hostnames", "The names of the hosts that match the patterns.", run).of_strings();
+    Declaration::new("inventory_hostnames", "The names of the hosts that match the patterns.", run).of_strings().pure();
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     let patterns = crate::call::spread(call.terms.iter().cloned())?;

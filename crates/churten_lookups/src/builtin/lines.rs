@@ -4,9 +4,7 @@ use churten_template::{Result, Val};
 use crate::{Call, Declaration};
 
 pub const LOOKUP: Declaration =
-    Declaration::new("lines", "Each line that shell commands print on the controller.", run)
-        .of_strings()
-        .reaching_out();
+    Declaration::new("lines", "Each line that shell commands print on the controller.", run).of_strings();
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     let outputs = call.strings()?.iter().map(|command| call.shell_output(command)).collect::<Result<Vec<_>>>()?;

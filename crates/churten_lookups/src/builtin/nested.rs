@@ -5,7 +5,7 @@ use crate::call::spread;
 use crate::{Call, Declaration};
 
 pub const LOOKUP: Declaration =
-    Declaration::new("nested", "Every way to take one item from each list.", run).of_lists();
+    Declaration::new("nested", "Every way to take one item from each list.", run).of_lists().pure();
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     let Some((first, others)) = call.terms.split_first() else {

@@ -22,8 +22,7 @@ pub const LOOKUP: Declaration = Declaration::new(
     run,
 )
 .options(Options::DECLARED)
-.of_strings()
-.reaching_out();
+.of_strings();
 
 settings! {
     struct Options {

@@ -5,8 +5,7 @@ use crate::{Call, Declaration};
 
 pub const LOOKUP: Declaration =
     Declaration::new("pipe", "What shell commands print on the controller, without white space at the end.", run)
-        .of_strings()
-        .reaching_out();
+        .of_strings();
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     call.terms

@@ -12,7 +12,8 @@ pub const LOOKUP: Declaration = Declaration::new(
     run,
 )
 .options(Options::DECLARED)
-.of_strings();
+.of_strings()
+.pure();
 
 const SHORT_FORM: &str = r"(?:(?P<start>[\da-fx]+)-)?(?P<end>[\da-fx]+)(?:/(?P<stride>[\da-fx]+))?(?::(?P<format>.+))?";
 

@@ -9,7 +9,8 @@ pub const LOOKUP: Declaration = Declaration::new(
      `{skip_missing: true}`.",
     run,
 )
-.of_lists();
+.of_lists()
+.pure();
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     let refuse =

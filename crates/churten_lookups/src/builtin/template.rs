@@ -1,11 +1,12 @@
 use churten_config::settings;
-use churten_template::{Result, Syntax, Val};
+use churten_template::{Effect, Result, Syntax, Val};
 use churten_value::{Map, Text};
 
 use crate::{Call, Declaration, TemplateFile};
 
-pub const LOOKUP: Declaration =
-    Declaration::new("template", "Files under `templates`, rendered.", run).options(Options::DECLARED);
+pub const LOOKUP: Declaration = Declaration::new("template", "Files under `templates`, rendered.", run)
+    .options(Options::DECLARED)
+    .only(Effect::ReadsFile);
 
 settings! {
     struct Options {

@@ -4,7 +4,7 @@ use crate::call::spread;
 use crate::{Call, Declaration};
 
 pub const LOOKUP: Declaration =
-    Declaration::new("together", "The lists side by side, with null where one has ended.", run).of_lists();
+    Declaration::new("together", "The lists side by side, with null where one has ended.", run).of_lists().pure();
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     let lists = call.terms.iter().map(Val::to_vec).collect::<Result<Vec<_>>>()?;

@@ -11,10 +11,8 @@ use churten_value::{Map, Text};
 
 use crate::{Call, Declaration};
 
-pub const LOOKUP: Declaration = Declaration::new("url", "The lines of the documents at URLs.", run)
-    .options(Options::DECLARED)
-    .of_strings()
-    .reaching_out();
+pub const LOOKUP: Declaration =
+    Declaration::new("url", "The lines of the documents at URLs.", run).options(Options::DECLARED).of_strings();
 
 settings! {
     struct Options {

@@ -4,7 +4,7 @@ use churten_template::{Error, Result, Val};
 use crate::{Call, Declaration};
 
 pub const LOOKUP: Declaration =
-    Declaration::new("varnames", "The names of the variables that match the patterns.", run).of_strings();
+    Declaration::new("varnames", "The names of the variables that match the patterns.", run).of_strings().pure();
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     let (names, mut matching) = (call.templar.scope().names(), Vec::new());

@@ -5,7 +5,7 @@ use churten_value::Value;
 use crate::{Call, Declaration};
 
 pub const LOOKUP: Declaration =
-    Declaration::new("vars", "The values of the variables with these names.", run).options(Options::DECLARED);
+    Declaration::new("vars", "The values of the variables with these names.", run).options(Options::DECLARED).pure();
 
 settings! {
     struct Options {

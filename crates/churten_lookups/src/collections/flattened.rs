@@ -9,7 +9,8 @@ pub const LOOKUP: Declaration = Declaration::new(
     "community.general.flattened",
     "The items of lists nested to any depth. The string `None` or `null` ends the list that it is in.",
     run,
-);
+)
+.pure();
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     let mut flat = Vec::new();

@@ -150,7 +150,7 @@ impl Builder<'_> {
             is_included: request.is_included,
             params: request.params.clone(),
             call_vars: request.vars.clone(),
-            digest_of_vars: digest(&request.vars),
+            digest: digest(&request.params, &request.vars, &request.keywords),
             when: request.keywords.when.clone(),
             tags: request.keywords.tags.clone(),
         };

@@ -59,7 +59,7 @@ impl Run<'_> {
     }
 
     fn discover(&self, is_silent: bool) -> Result<String> {
-        churten_template::ahead::object()?;
+        self.task.variables.effects().permit(churten_template::Effect::Unknown)?;
         let candidates: Vec<String> = match self.variable("ansible_interpreter_python_fallback")? {
             Some(Value::Str(list)) => list.split(',').map(|name| name.trim().to_owned()).collect(),
             Some(list) => list.as_items().iter().map(Value::to_string).collect(),

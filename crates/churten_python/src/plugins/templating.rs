@@ -125,7 +125,8 @@ struct PythonLookup {
 
 impl Lookup for PythonLookup {
     fn run(&self, call: &LookupCall<'_>) -> churten_template::Result<Vec<Val>> {
-        churten_template::ahead::object()?;
+        // A native lookup may have handed the call over, with fewer effects declared.
+        call.templar.effects().permit(churten_template::Effect::Unknown)?;
         let options: Vec<_> = call.keywords.iter().filter(|(_, value)| !matches!(value, Val::Omit)).cloned().collect();
         let details = map! { "name" => &self.name, "is_loop" => call.is_loop };
         let args = Args { positional: call.terms, keywords: &options };

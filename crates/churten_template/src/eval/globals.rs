@@ -8,7 +8,7 @@ use churten_value::{Text, Type};
 
 use super::objects::{Cycler, Joiner, Namespace};
 use crate::methods::{self, dict::updated};
-use crate::{Args, DictRef, Error, Function, Keywords, Object, Range, Rest, Result, Stringified, Templar, Val};
+use crate::{Args, DictRef, Effect, Error, Function, Keywords, Object, Range, Rest, Result, Stringified, Templar, Val};
 
 /// Their names, with `omit` and `self`.
 pub const GLOBALS: [&str; 12] =
@@ -25,7 +25,8 @@ static FUNCTIONS: LazyLock<[Function; 9]> = LazyLock::new(|| {
             .returns(|_| Type::list(Type::Any)),
         Function::new("dict(*pairs, **keywords)", "A dictionary of pairs and keywords.", dict),
         Function::new("namespace(*pairs, **keywords)", "An object whose attributes a loop can set.", namespace),
-        Function::new("now(utc=false, fmt)", "The date and time, or that as text.", now).volatile(),
+        Function::new("now(utc=false, fmt)", "The date and time, or that as text.", now)
+            .with_effect(Effect::ReadsClock),
         Function::new("undef(hint=none)", "An undefined value with a message of its own.", undef),
         Function::new("cycler(*items)", "An object that gives the items in turn.", cycler),
         Function::new("joiner(sep=', ')", "A function that gives nothing once, and then the separator.", joiner),

@@ -21,7 +21,7 @@ pub use argument::{Argument, Items, Keywords, Rest, Stringified, Typed};
 use body::{Binder, Body};
 pub use signature::{Parameter, ParameterKind, Signature};
 
-use crate::{Result, Templar, Val};
+use crate::{Effect, Result, Templar, Val};
 
 /// Those of the parameters and of the result.
 type DeclaredTypes = (Vec<(Type, bool)>, Type);
@@ -49,6 +49,13 @@ impl<'a> Args<'a> {
     }
 }
 
+/// Which argument after the input names another function that a filter calls, as in `map('upper')`.
+#[derive(Clone, Copy)]
+pub enum Applies {
+    Filter(usize),
+    Test(usize),
+}
+
 type Erased = Box<dyn Fn(&Templar, &mut Binder<'_>) -> Result<Val> + Send + Sync>;
 
 /// A native filter, test or method. Making one is cheap; its declaration is read when it is first used.
@@ -62,7 +69,8 @@ pub struct Function {
     input: Option<fn() -> Type>,
     result: Option<fn(&[Type]) -> Type>,
     accepts_undefined: bool,
-    is_volatile: bool,
+    effect: Option<Effect>,
+    applies: Option<Applies>,
     signature: OnceLock<Signature>,
 }
 
@@ -80,7 +88,8 @@ impl Function {
             input: None,
             result: None,
             accepts_undefined: false,
-            is_volatile: false,
+            effect: None,
+            applies: None,
             signature: OnceLock::new(),
         }
     }
@@ -95,9 +104,13 @@ impl Function {
         Self { accepts_undefined: true, ..self }
     }
 
-    /// The same arguments may give another result (chance, the clock, files), so no result is ever reused.
-    pub fn volatile(self) -> Self {
-        Self { is_volatile: true, ..self }
+    /// For a function whose result depends on more than its arguments.
+    pub fn with_effect(self, effect: Effect) -> Self {
+        Self { effect: Some(effect), ..self }
+    }
+
+    pub fn applying(self, applies: Applies) -> Self {
+        Self { applies: Some(applies), ..self }
     }
 
     /// The type of the input for `check`, where the Rust type says too little.
@@ -126,8 +139,12 @@ impl Function {
         self.doc
     }
 
-    pub fn is_volatile(&self) -> bool {
-        self.is_volatile
+    pub fn effect(&self) -> Option<Effect> {
+        self.effect
+    }
+
+    pub fn applies(&self) -> Option<Applies> {
+        self.applies
     }
 
     pub fn accepts_undefined(&self) -> bool {
@@ -157,8 +174,8 @@ impl Function {
         if !self.accepts_undefined {
             args.check()?;
         }
-        if self.is_volatile {
-            templar.note_volatile();
+        if let Some(effect) = self.effect {
+            templar.effects().permit(effect)?;
         }
         (self.body)(templar, &mut Binder::new(self, args)?)
     }

@@ -6,7 +6,7 @@ use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::val::time::{parts, time_text};
-use crate::{Argument, Error, Function, Keywords, Object, Result, Tuple, Val};
+use crate::{Argument, Effect, Error, Function, Keywords, Object, Result, Tuple, Val};
 
 /// A date or a time of day, filled out to a date and time as Python's `strftime` does.
 struct Moment(DateTime);
@@ -85,8 +85,8 @@ pub(super) fn methods() -> Vec<Function> {
         Function::new("tzname(self)", "The name of the zone, if it is known.", |time: DateTime| {
             time.offset.map(zone_name)
         }),
-        Function::new("now(self)", "The local time.", |_: Val| now(false)).volatile(),
-        Function::new("utcnow(self)", "The time in UTC.", |_: Val| now(true)).volatile(),
+        Function::new("now(self)", "The local time.", |_: Val| now(false)).with_effect(Effect::ReadsClock),
+        Function::new("utcnow(self)", "The time in UTC.", |_: Val| now(true)).with_effect(Effect::ReadsClock),
         Function::new(
             "fromtimestamp(self, timestamp, tz)",
             "The time that many seconds after 1970.",
@@ -176,7 +176,6 @@ fn from_seconds(seconds: f64) -> Result<Timestamp> {
 }
 
 pub(crate) fn now(utc: bool) -> DateTime {
-    _ = crate::ahead::object();
     let at = Timestamp::from_microsecond(Timestamp::now().as_microsecond()).unwrap_or_default();
     naive(in_zone(at, if utc { 0 } else { local_offset(at) }).civil)
 }

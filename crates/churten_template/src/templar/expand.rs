@@ -1,6 +1,7 @@
 //! Rendering one string.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use churten_source::Diagnostic;
 use churten_value::Text;
@@ -8,15 +9,10 @@ use churten_value::Text;
 use super::{Templar, cast};
 use crate::eval::{self, Embedded};
 use crate::limits::check_extent;
-use crate::syntax::{Extent, Form, parse_cached};
+use crate::syntax::{Extent, Form, SyntaxError, Template, parse_cached};
 use crate::{Error, Result, Syntax, Val};
 
 impl Templar {
-    /// Says that the render under way may come out differently next time, so its result must not be reused.
-    pub(crate) fn note_volatile(&self) {
-        self.session().volatile.update(|count| count + 1);
-    }
-
     /// Renders a string from a variable. Variables build on each other many times over, so the result is kept when it
     /// cannot differ.
     pub(crate) fn expand(&self, text: &Text) -> Val {
@@ -24,9 +20,8 @@ impl Templar {
         if let Some((_, value)) = self.0.settled.borrow().get(&address).filter(|(kept, _)| kept.cast() == text.cast()) {
             return value.into();
         }
-        let volatile = self.session().volatile.get();
-        let val = self.expand_afresh(text);
-        if self.session().volatile.get() == volatile
+        let (val, effects) = self.effects().watch(|| self.expand_afresh(text));
+        if effects.is_empty()
             && let Some(value) = val.as_plain()
         {
             let summary = value.summary();
@@ -81,14 +76,17 @@ impl Templar {
         }
     }
 
-    pub(super) fn run(&self, source: &Text, form: Form, syntax: &Syntax, embedded: Embedded) -> Val {
+    pub(super) fn parse(&self, source: &Text, form: Form, syntax: &Syntax) -> Result<Arc<Template>, SyntaxError> {
         let extensions = self.settings().extensions;
-        let parsed = if syntax.extensions == extensions {
+        if syntax.extensions == extensions {
             parse_cached(source, form, syntax)
         } else {
             parse_cached(source, form, &Syntax { extensions, ..syntax.clone() })
-        };
-        let rendered = match parsed {
+        }
+    }
+
+    pub(super) fn run(&self, source: &Text, form: Form, syntax: &Syntax, embedded: Embedded) -> Val {
+        let rendered = match self.parse(source, form, syntax) {
             Ok(template) => self.session().nested(|| {
                 let val = eval::render(self, source, template, form, embedded).defined()?;
                 self.session().check_limits().map(|()| val)

@@ -4,6 +4,7 @@ mod cast;
 mod condition;
 mod expand;
 mod plugins;
+mod possible_effects;
 mod session;
 mod traits;
 
@@ -15,12 +16,13 @@ use churten_source::{Diagnostic, Result};
 use churten_value::{Map, Text, Value};
 use foldhash::HashMap;
 
+pub use possible_effects::PossibleEffects;
 pub(crate) use session::Session;
 use session::Tolerance;
 pub use traits::{Binding, Callable, DynamicFunction, Lookup, LookupCall, Plugins, Scope, Settings};
 
 use crate::val::Storing;
-use crate::{DictRef, Error, Syntax, Val};
+use crate::{DictRef, Error, Recorder, Syntax, Val};
 
 /// Renders templates against one set of variables, on one thread. It is cheap to make and to clone.
 ///
@@ -39,7 +41,17 @@ struct Inner {
 
 impl Templar {
     pub fn new(scope: Rc<dyn Scope>, plugins: Rc<dyn Plugins>, settings: Settings) -> Self {
-        let session = Rc::new(Session::new(plugins, settings));
+        Self::recording(scope, plugins, settings, Rc::default())
+    }
+
+    /// A templar whose effects go to a recorder that others share.
+    pub fn recording(
+        scope: Rc<dyn Scope>,
+        plugins: Rc<dyn Plugins>,
+        settings: Settings,
+        effects: Rc<Recorder>,
+    ) -> Self {
+        let session = Rc::new(Session::new(plugins, settings, effects));
         Self(Rc::new(Inner { scope, session, search_path: None, settled: RefCell::default() }))
     }
 
@@ -72,6 +84,10 @@ impl Templar {
 
     pub fn settings(&self) -> Settings {
         self.0.session.settings
+    }
+
+    pub fn effects(&self) -> &Rc<Recorder> {
+        &self.0.session.effects
     }
 
     pub(crate) fn session(&self) -> &Session {

@@ -5,7 +5,7 @@ use churten_value::{Text, Value, repr};
 
 use super::{Callable, LookupCall, Templar};
 use crate::val::Storing;
-use crate::{Args, Error, Result, Val};
+use crate::{Args, Effect, Error, Result, Val};
 
 impl Templar {
     /// The filter of this name, for `map` and the evaluator.
@@ -61,7 +61,9 @@ impl Templar {
         if !lookup.accepts_undefined() {
             args.check()?;
         }
-        self.note_volatile();
+        if let Some(effect) = lookup.effect() {
+            self.effects().permit(effect)?;
+        }
         let call = LookupCall { templar: self, terms: args.positional, keywords: args.keywords, is_loop };
         let error = match self.session().nested(|| lookup.run(&call)) {
             Ok(results) => return Ok(Some(results)),
@@ -85,7 +87,7 @@ impl Templar {
 
     /// The first of `names` that can be found.
     pub(crate) fn load_template(&self, names: &[Text]) -> Result<Option<Text>> {
-        self.note_volatile();
+        self.effects().record(Effect::ReadsFile);
         for name in names.iter().filter(|name| name.split('/').all(|part| part != "..")) {
             if let Some(text) = self.plugins().load_template(name.trim_start_matches('/'), self.search_path())? {
                 return Ok(Some(text));

@@ -7,7 +7,7 @@ use churten_source::{Diagnostic, notices};
 
 use super::{Plugins, Settings};
 use crate::limits::{RECURSION, STEPS, with_stack};
-use crate::{Error, Result};
+use crate::{Effect, Error, Recorder, Result};
 
 /// Which failures become a marker in the output instead of ending the render.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,14 +26,13 @@ pub(crate) struct Session {
     exhausted: RefCell<Option<Error>>,
     /// The templates being rendered, by the addresses of their templar and text.
     pub(super) active: RefCell<Vec<(usize, usize)>>,
-    /// Counts whatever may come out differently next time.
-    pub(super) volatile: Cell<usize>,
+    pub(super) effects: Rc<Recorder>,
     tolerance: Cell<Tolerance>,
     replaced: RefCell<Vec<Error>>,
 }
 
 impl Session {
-    pub(super) fn new(plugins: Rc<dyn Plugins>, settings: Settings) -> Self {
+    pub(super) fn new(plugins: Rc<dyn Plugins>, settings: Settings, effects: Rc<Recorder>) -> Self {
         Self {
             plugins,
             settings,
@@ -41,7 +40,7 @@ impl Session {
             steps: Cell::new(0),
             exhausted: RefCell::new(None),
             active: RefCell::default(),
-            volatile: Cell::new(0),
+            effects,
             tolerance: Cell::new(Tolerance::Nothing),
             replaced: RefCell::default(),
         }
@@ -100,7 +99,8 @@ impl Session {
             Tolerance::Undefined if error.is_undefined() => {}
             _ => return Err(error),
         }
-        self.volatile.update(|count| count + 1);
+        // Markers are numbered, so none may be reused.
+        self.effects.record(Effect::Varies);
         let marker = format!("<< error {} - {error} >>", self.replaced.borrow().len() + 1);
         self.replaced.borrow_mut().push(error);
         Ok(marker)

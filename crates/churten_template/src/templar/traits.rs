@@ -8,7 +8,7 @@ use churten_value::{Map, Text, Value};
 
 use super::Templar;
 use crate::syntax::Extensions;
-use crate::{Args, Function, Result, Val};
+use crate::{Args, Effect, Function, Result, Val};
 
 /// Variables by name. They must not change while a [`Templar`] has them, since it reuses what it has rendered.
 pub trait Scope {
@@ -21,6 +21,11 @@ pub trait Scope {
     /// How many [`Scope::names`] there are.
     fn count(&self) -> usize {
         self.names().len()
+    }
+
+    /// Whether none of its values can hold a template.
+    fn is_plain(&self) -> bool {
+        false
     }
 
     /// What `type_debug` says of this scope as a view, such as `HostVars`.
@@ -103,7 +108,7 @@ impl Callable {
         match self {
             Self::Native(function) => function.call(templar, args),
             Self::Dynamic(dynamic) => {
-                templar.note_volatile();
+                templar.effects().permit(Effect::Unknown)?;
                 dynamic.call(templar, args)?.defined()
             }
         }
@@ -113,6 +118,11 @@ impl Callable {
 pub trait Lookup {
     /// The results as a list. Joining them, `wantlist` and `errors` are the templar's business.
     fn run(&self, call: &LookupCall<'_>) -> Result<Vec<Val>>;
+
+    /// `None` if it reads only its arguments and variables.
+    fn effect(&self) -> Option<Effect> {
+        Some(Effect::Unknown)
+    }
 
     /// Whether undefined terms and keywords reach [`Lookup::run`], instead of being its result.
     fn accepts_undefined(&self) -> bool {

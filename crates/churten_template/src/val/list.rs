@@ -150,6 +150,22 @@ impl ListRef {
         Ok(Self::of(stored, own.collect::<Result<_>>()?, false))
     }
 
+    /// The long, plain stored list that this one starts with, and the items after it. With [`ListRef::with_rest`], it
+    /// lets a filter leave alone the part of a growing list that it has seen before.
+    pub fn split_at_stored(&self) -> Option<(List, Vec<Val>)> {
+        let start = self.plain_start().filter(|start| start.len() > LONG)?;
+        let rest = (start.len()..).map_while(|index| self.get(index)).collect();
+        Some((start, rest))
+    }
+
+    /// A new list that shares the start of [`ListRef::split_at_stored`], and goes on with `rest`.
+    pub fn with_rest(&self, rest: Vec<Val>) -> Result<Self> {
+        let list = self.to_list()?;
+        list.0.borrow_mut().own.clear();
+        list.extend(&rest.into())?;
+        Ok(list)
+    }
+
     /// Python's `+`.
     pub fn concatenate(&self, other: &Self) -> Result<Self> {
         ITEMS.check(self.len() + other.len())?;

@@ -5,14 +5,15 @@ mod index;
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, MutexGuard, OnceLock};
 
 use churten_source::Span;
 
 use crate::Value;
 use crate::summary::Summary;
 use growing::Growing;
-use index::Index;
+pub use index::Case;
+use index::{Index, Table, WORTH_INDEXING};
 
 /// A shorter list is copied when it is added to.
 const WORTH_SHARING: usize = 64;
@@ -28,7 +29,7 @@ struct Items {
     /// Where the first values are written; those added later have no span.
     item_spans: Vec<Span>,
     summary: OnceLock<Summary>,
-    index: Index,
+    index: OnceLock<Arc<Index>>,
 }
 
 type Maker = Box<dyn FnOnce() -> Vec<Value> + Send>;
@@ -90,16 +91,21 @@ impl List {
             [self, added].into_iter().for_each(|part| values.extend_from_slice(part));
             values
         };
+        let summary = added.iter().fold(self.summary(), Summary::with);
         let values = match &self.0.values {
             // What is nested more deeply than the list might hold the list, and so its own buffer, for ever.
             Values::Growing(values) if added.summary().depth <= self.summary().depth => {
-                Values::Growing(values.followed_by(added).unwrap_or_else(|| Growing::new(copy(length + length / 2))))
+                if let Some(longer) = values.followed_by(added) {
+                    let (values, index) = (Values::Growing(longer), self.index().clone().into());
+                    return Self(Arc::new(Items { values, summary: summary.into(), index, ..Items::default() }));
+                }
+                Values::Growing(Growing::new(copy(length + length / 2)))
             }
             // Most lists are added to only once, so there is no room to spare yet.
             _ if length >= WORTH_SHARING => Values::Growing(Growing::new(copy(length))),
             _ => Values::Own(copy(length)),
         };
-        Self::summed_up(values, added.iter().fold(self.summary(), Summary::with))
+        Self::summed_up(values, summary)
     }
 
     #[inline]
@@ -131,7 +137,35 @@ impl List {
 
     /// The place of the first item that equals `wanted`.
     pub fn position(&self, wanted: &Value) -> Option<usize> {
-        self.0.index.search(self, wanted)
+        if self.len() < WORTH_INDEXING || !self.index().has_paid_off() {
+            return self.iter().position(|value| value == wanted);
+        }
+        self.table(Case::Sensitive).first_place(wanted).filter(|place| *place < self.len())
+    }
+
+    /// This and the next three take time only for the items added since a list that this one grew from was asked.
+    pub fn has_item(&self, wanted: &Value, case: Case) -> bool {
+        self.table(case).first_place(&case.key(wanted)).is_some_and(|place| place < self.len())
+    }
+
+    pub fn has_repeats(&self, case: Case) -> bool {
+        self.table(case).distinct < self.len()
+    }
+
+    pub fn has_only_integers(&self) -> bool {
+        self.table(Case::Sensitive).integers >= self.len()
+    }
+
+    pub fn has_only_ascending_integers(&self) -> bool {
+        self.table(Case::Sensitive).ascending >= self.len()
+    }
+
+    fn index(&self) -> &Arc<Index> {
+        self.0.index.get_or_init(Arc::default)
+    }
+
+    fn table(&self, case: Case) -> MutexGuard<'_, Table> {
+        self.index().table(self, case)
     }
 
     /// Whether both are the very same list, rather than equal ones.
@@ -178,7 +212,7 @@ impl Extend<Value> for List {
         if let Some(summary) = items.summary.get_mut() {
             *summary = values[before..].iter().fold(*summary, Summary::with);
         }
-        (items.values, items.index) = (Values::Own(values), Index::default());
+        (items.values, items.index) = (Values::Own(values), OnceLock::new());
     }
 }
 

@@ -1,0 +1,1 @@
+earlier: "{{ _task.loop_result.results | map(attribute='ansible_facts.latest') | list }}"
