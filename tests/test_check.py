@@ -133,7 +133,7 @@ def test_the_arguments_of_a_much_used_role_are_checked_at_each_use(churten: Engi
 def test_quotes_on_a_host_line_do_not_make_a_string(churten: Engine) -> None:
     churten.write("hosts", 'a v="1.10"\n')
     churten.write("play.yml", "- hosts: all\n  tasks:\n    - command: install app-{{ v }}\n")
-    churten.run("check", "-i", "hosts").expect(1, "warning[float-version]", "hosts:1:5", "\"'1.10'\"")
+    churten.run("check", "-i", "hosts").expect(1, "warning[float-version]", "hosts:1:5", "\"'…'\"")
 
 
 def test_the_settings_that_silence_findings_are_valid(churten: Engine) -> None:

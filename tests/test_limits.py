@@ -15,7 +15,12 @@ Files = Mapping[str, str | int]
 PLAY = "- {hosts: all, gather_facts: false, tasks: [%s]}"
 HUGE = 1 << 30
 # These take a second or two to reach by default, and little memory.
-LOWERED = {"CHURTEN_MAX_STEPS": "100000", "CHURTEN_MAX_BACKTRACKS": "100000", "CHURTEN_MAX_PLAY_SIZE": "2000"}
+LOWERED = {
+    "CHURTEN_MAX_REGEX_STACK": "100000",
+    "CHURTEN_MAX_STEPS": "100000",
+    "CHURTEN_MAX_BACKTRACKS": "100000",
+    "CHURTEN_MAX_PLAY_SIZE": "2000",
+}
 
 
 def task(text: str, others: Files | None = None) -> Files:
@@ -94,7 +99,7 @@ CASES = {
         "BACKTRACKS",
         template("{{ ('b' * 10 ** 5 ~ 'a' * 50 ~ '!') is search('(?:(?=a)a+)+$') }}"),
     ),
-    "places to go back to": ("BACKTRACKS", template("{{ ('a' * 2 * 10 ** 6) is match('(?:(?=a)a)*b') }}")),
+    "places to go back to": ("REGEX_STACK", template("{{ ('a' * 2 * 10 ** 6) is match('(?:(?=a)a)*b') }}")),
     "nested groups of a pattern": ("REGEX_DEPTH", template("{{ 'a' is match('(' * 100 ~ 'a' ~ ')' * 100) }}")),
     "a pattern that multiplies": ("REGEX_SIZE", template("{{ 'a' is match('((a{1000}){1000}){1000}') }}")),
     "a host pattern": ("REGEX_SIZE", {"play.yml": "- hosts: 'all,!~((a{1000}){1000}){1000}'"}),

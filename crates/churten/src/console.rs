@@ -1,10 +1,11 @@
 //! Questions for the person at the terminal.
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal};
 use std::sync::{Mutex, PoisonError};
 
 use churten_events::Console;
 use churten_report::escapes::spelt_out;
+use churten_report::stdio::Stream;
 use churten_source::{Diagnostic, Result, secrets};
 use churten_value::bytes;
 
@@ -40,8 +41,7 @@ impl Console for Terminal {
 }
 
 fn ask_openly(prompt: &str) -> io::Result<Option<Vec<u8>>> {
-    io::stdout().write_all(prompt.as_bytes())?;
-    io::stdout().flush()?;
+    Stream::Stdout.send(prompt.as_bytes());
     let mut line = Vec::new();
     Ok((io::stdin().lock().read_until(b'\n', &mut line)? > 0).then_some(line))
 }

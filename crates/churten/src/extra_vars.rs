@@ -11,9 +11,14 @@ use crate::flags::misuse;
 pub fn load(arguments: &[String], loader: &Loader) -> Result<Map> {
     let mut vars = Map::new();
     for argument in arguments.iter().filter(|argument| !argument.is_empty()) {
-        let Value::Map(more) = read(argument, loader)? else {
-            let message = format!("Invalid extra vars data supplied. '{argument}' could not be made into a dictionary");
-            return Err(misuse(message));
+        let more = match read(argument, loader)? {
+            Value::Map(more) => more,
+            other => {
+                let name =
+                    if argument.starts_with('@') { format!("'{argument}'") } else { "The argument of -e".into() };
+                let message = format!("Invalid extra vars data supplied. {name} could not be made into a dictionary");
+                return Err(misuse(message).note(format!("it holds {}", other.describe())));
+            }
         };
         loader.config().combine(&mut vars, &more);
     }
@@ -37,6 +42,6 @@ fn read(argument: &str, loader: &Loader) -> Result<Value> {
 
 /// The value of a flag as text that may be a template, and that errors can point into.
 pub fn from_flag(flag: &str, value: &str) -> Text {
-    let source = Source::named(format!("<CLI option '{flag}'>"), value).register();
+    let source = Source::named(format!("<CLI option '{flag}'>"), value).of_values().register();
     Text::from(value).trusted().at(source.span(0..value.len()))
 }

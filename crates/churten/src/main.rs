@@ -14,8 +14,7 @@ mod screen;
 mod signals;
 mod version;
 
-use std::io::Write;
-
+use churten_report::stdio;
 use churten_source::Diagnostic;
 
 #[global_allocator]
@@ -23,6 +22,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Loading and templates recurse, within their limits. Only the pages that are used take memory.
 const STACK_SIZE: usize = 256 << 20;
+const EXIT_OUTPUT_LOST: u8 = 1;
 const EXIT_BUG: u8 = 250;
 
 fn main() {
@@ -35,7 +35,7 @@ fn main() {
         EXIT_BUG
     });
     screen::flush();
-    _ = std::io::stdout().flush();
+    let code = if code == 0 && stdio::has_lost_output() { EXIT_OUTPUT_LOST } else { code };
     signals::end_if_terminated();
     // The usual way out has the allocator hand back its pages one by one.
     signal_hook::low_level::exit(code.into())

@@ -1,12 +1,13 @@
 //! The process's one report, through which every command prints.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, OnceLock};
 
 use churten_config::Config;
 use churten_events::{Event, Reporter};
-use churten_report::{Report, escapes};
+use churten_report::stdio::Stream;
+use churten_report::{Masked, Report, escapes};
 use churten_source::{Diagnostic, notices, secrets};
 use churten_value::bytes;
 
@@ -27,7 +28,7 @@ pub fn report() -> &'static Arc<Report> {
     REPORT.get().unwrap_or_else(|| open(&Config::default()))
 }
 
-pub fn print(text: &str) {
+pub fn print(text: impl Into<Masked>) {
     report().print(text);
 }
 
@@ -38,12 +39,18 @@ pub fn say(verbosity: u8, text: String) {
 
 /// Passes on text with colours of its own, such as what a Python plugin wrote. It need not be whole lines.
 pub fn relay(is_stderr: bool, text: &str) {
-    let mut stream: Box<dyn Write> = if is_stderr { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
-    let is_terminal = if is_stderr { std::io::stderr().is_terminal() } else { std::io::stdout().is_terminal() };
-    let text = secrets::mask(text);
-    let text = if is_terminal { escapes::spelt_out_but_for_layout(&text) } else { (*text).into() };
-    // As with all output, a reader that has gone does not stop the run.
-    report().lending_terminal(|| stream.write_all(&bytes::encode(&text)).and_then(|()| stream.flush())).ok();
+    relay_masked(is_stderr, &text.into());
+}
+
+pub fn relay_masked(is_stderr: bool, text: &Masked) {
+    let stream = if is_stderr { Stream::Stderr } else { Stream::Stdout };
+    let text = if stream.is_terminal() { escapes::spelt_out_but_for_layout(text) } else { (**text).into() };
+    report().lending_terminal(|| stream.send(&bytes::encode(&text)));
+}
+
+/// A line on standard error for the person who uses a command whose standard output is data.
+pub fn tell(text: &str) {
+    relay(true, &format!("{text}\n"));
 }
 
 pub fn error(error: Diagnostic) {
@@ -56,7 +63,7 @@ pub fn flush() {
 
 /// Prints a long text, through the pager if a person is reading.
 pub fn page(text: &str, config: &Config) {
-    if !std::io::stdout().is_terminal() || !show_in_pager(secrets::mask(text).as_bytes(), config) {
+    if !Stream::Stdout.is_terminal() || !show_in_pager(secrets::mask(text).as_bytes(), config) {
         print(text.trim_end_matches('\n'));
     }
 }

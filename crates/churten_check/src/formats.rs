@@ -1,6 +1,6 @@
 //! Findings for people, scripts and code hosts.
 
-use churten_source::{Position, Severity, secrets};
+use churten_source::{Note, Position, Severity, secrets};
 use churten_value::json::{self, Style};
 use churten_value::{Map, Value, map};
 
@@ -53,7 +53,7 @@ impl Record {
             severity: if diagnostic.severity == Severity::Error { "error" } else { "warning" },
             rule: finding.rule(),
             message: masked(&diagnostic.message),
-            notes: diagnostic.notes.iter().map(|note| masked(&note.to_string())).collect(),
+            notes: diagnostic.notes.iter().map(Note::masked).collect(),
             help: diagnostic.help.as_deref().map(masked),
         }
     }

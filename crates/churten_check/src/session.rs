@@ -129,7 +129,7 @@ impl Session {
     pub fn template_text(&self, path: &Path) -> Option<Text> {
         let path = churten_loader::paths::absolute(path);
         let read = |path: &PathBuf| {
-            let source = path.is_file().then(|| churten_loader::read(path).ok())??.register(path);
+            let source = path.is_file().then(|| churten_loader::read(path).ok())??.register_code(path);
             let text = source.get().text();
             Some(Text::from(text).trusted().at(source.span(0..text.len())))
         };

@@ -1,7 +1,7 @@
 //! Reading keywords: rendered, and converted to the type that each one has.
 
 use churten_playbook::{Keyword, Keywords};
-use churten_source::{Diagnostic, Result};
+use churten_source::{Diagnostic, Result, Span};
 use churten_template::Templar;
 use churten_value::{Text, Value};
 
@@ -64,7 +64,12 @@ pub(crate) fn read<'a, T: KeywordType>(
         if value.is_none() {
             break;
         }
-        let refusal = || Diagnostic::error(format!("The value {value:?} could not be converted to '{}'.", T::NAME));
+        let refusal = || {
+            // What is written as the keyword is in the quoted line anyway. What a template gave may be a secret.
+            let is_written = written.is_plain() && written.span().is_none_or(Span::is_quotable);
+            let shown = if is_written { value.repr() } else { format!("of type '{}'", value.type_name()) };
+            Diagnostic::error(format!("The value {shown} could not be converted to '{}'.", T::NAME))
+        };
         return T::convert(&value)
             .map(Some)
             .ok_or_else(|| blame(refusal().label(format!("this is {}", value.describe()))));

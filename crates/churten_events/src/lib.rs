@@ -2,6 +2,7 @@
 //!
 //! Results of `no_log` tasks are already censored. Secrets are not yet masked; that is done once, on the way out.
 
+mod diff;
 mod recap;
 mod result;
 mod subject;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use churten_source::{Diagnostic, Result, Span};
 use churten_value::{Text, Value};
 
+pub use diff::without_replaced_secrets;
 pub use recap::{Counts, Recap};
 pub use result::{Delegate, Detail, Status, TaskResult};
 pub use subject::{PlayInfo, TaskInfo, TaskKind};

@@ -24,7 +24,7 @@ impl Scheme {
 }
 
 fn compare_by<K: Ord>(key: fn(&str) -> Option<K>, refusal: &str, left: &str, right: &str) -> Result<Ordering, String> {
-    let key = |text| key(text).ok_or_else(|| format!("{refusal} '{text}'"));
+    let key = |text| key(text).ok_or_else(|| refusal.to_owned());
     Ok(key(left)?.cmp(&key(right)?))
 }
 
@@ -54,8 +54,8 @@ fn loose_parts(text: &str) -> impl Iterator<Item = Part<'_>> {
 
 fn compare_loosely(left: &str, right: &str) -> Result<Ordering, String> {
     match loose_parts(left).zip(loose_parts(right)).find(|(left, right)| left != right) {
-        Some((Part::Word(word), Part::Number(number)) | (Part::Number(number), Part::Word(word))) => {
-            Err(format!("'{word}' and {number} are at the same place in '{left}' and '{right}', and have no order"))
+        Some((Part::Word(_), Part::Number(_)) | (Part::Number(_), Part::Word(_))) => {
+            Err("one has a word where the other has a number, and those have no order".to_owned())
         }
         Some((left, right)) => Ok(left.cmp(&right)),
         None => Ok(loose_parts(left).count().cmp(&loose_parts(right).count())),

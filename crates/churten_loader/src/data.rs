@@ -38,9 +38,16 @@ pub fn parse(path: &Path, contents: &Contents, trusted: bool) -> Result<Value> {
 }
 
 impl Contents {
-    /// Makes the text one that spans can point into.
+    /// Like [`Contents::register`], for plays, tasks or a template, whose lines errors quote whole.
+    pub fn register_code(&self, path: &Path) -> SourceId {
+        let source = self.register(path);
+        source.get().treat_as_code();
+        source
+    }
+
+    /// Makes the text one that spans can point into. Errors leave out the values in it.
     pub fn register(&self, path: &Path) -> SourceId {
-        let source = Source::file(path, bytes::decode(&self.bytes));
+        let source = Source::file(path, bytes::decode(&self.bytes)).of_values();
         if self.was_encrypted { source.secret() } else { source }.register()
     }
 }
@@ -61,15 +68,28 @@ impl Loader {
         self.data.get(&paths::absolute(path)).map_or_else(|| self.reload(path), |loaded| Ok(loaded.value))
     }
 
+    /// Like [`Loader::load`], for plays or tasks, whose lines errors quote whole.
+    pub fn load_code(&self, path: &Path) -> Result<Value> {
+        let Some(loaded) = self.data.get(&paths::absolute(path)) else {
+            return self.read_anew(path, Contents::register_code);
+        };
+        loaded.source.get().treat_as_code();
+        Ok(loaded.value)
+    }
+
     /// Like [`Loader::load`], for a file that a task may have changed. It is parsed again only if it differs.
     pub fn reload(&self, path: &Path) -> Result<Value> {
+        self.read_anew(path, Contents::register)
+    }
+
+    fn read_anew(&self, path: &Path, register: fn(&Contents, &Path) -> SourceId) -> Result<Value> {
         let path = paths::absolute(path);
         let contents = read(&path)?;
         let is_current = |loaded: &Loaded| loaded.source.get().text() == bytes::decode(&contents.bytes);
         if let Some(loaded) = self.data.get(&path).filter(is_current) {
             return Ok(loaded.value);
         }
-        let source = contents.register(&path);
+        let source = register(&contents, &path);
         let value = churten_yaml::load(source, true)?;
         self.data.insert(path, Loaded { source, value: value.clone() });
         Ok(value)

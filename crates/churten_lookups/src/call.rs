@@ -100,7 +100,8 @@ impl Call<'_> {
 
     /// What a shell command prints when it is run in the playbook's folder.
     pub fn shell_output(&self, command: &str) -> Result<Text> {
-        let name = format!("lookup_plugin.{}({command})", self.declaration.name);
+        // A command line often holds a token, so errors do not repeat it.
+        let name = "the command";
         let failed = |error: std::io::Error| Error::new(format!("{name} failed: {error}"));
         let mut child = Command::new("/bin/sh")
             .arg("-c")

@@ -100,7 +100,7 @@ fn read(path: &Path) -> Result<Text> {
     if let Some(known) = sources.get(path).filter(|known| known.to_bytes() == contents.bytes) {
         return Ok(known.clone());
     }
-    let id = contents.register(path);
+    let id = contents.register_code(path);
     let text = id.get().text();
     let source = Text::from(text).trusted().at(id.span(0..text.len()));
     sources.insert(path.to_owned(), source.clone());

@@ -20,17 +20,12 @@ pub fn convert(kind: &Kind, value: &Value, expand_path: ExpandPath) -> Result<Va
             Ok(if text.contains(['~', '$']) { expand_path(&text).into() } else { text.into() })
         }
         (Kind::Bool, Value::Str(_) | Value::Bool(_) | Value::Int(_) | Value::Float(_)) => {
-            value.to_switch().map(Value::from).ok_or_else(|| {
-                format!(
-                    "The value '{value}' is not a valid boolean. Valid booleans include: \
-                     0, 1, 'y', 'yes', 'on', '1', 'true', 't', 'n', 'no', 'off', '0', 'false', 'f'"
-                )
-            })
+            let refusal = "it is not a valid boolean; write true, false, yes, no, on, off, 1 or 0";
+            value.to_switch().map(Value::from).ok_or_else(|| refusal.to_owned())
         }
         (Kind::Bool, _) => Err(impossible("a bool")),
-        (Kind::Int, _) => {
-            to_integer(value).ok_or_else(|| format!("\"{}\" cannot be converted to an int", value.repr()))
-        }
+        (Kind::Int, Value::None) => Err("\"None\" cannot be converted to an int".to_owned()),
+        (Kind::Int, _) => to_integer(value).ok_or_else(|| impossible("an int")),
         (Kind::Float, _) => to_float(value).map(Value::from).ok_or_else(|| impossible("a float")),
         (Kind::List(_), Value::Str(text)) => Ok(text.split(',').collect()),
         (Kind::List(_), _) if value.to_f64().is_some() => Ok(vec![value.to_string()].into()),

@@ -86,7 +86,7 @@ macro_rules! param_types {
             }
 
             fn read($value: &Value) -> Result<Self, String> {
-                $read.ok_or_else(|| format!("{} is out of range", $value.repr()))
+                $read.ok_or_else(|| "it is out of range".to_owned())
             }
         }
     )*};
@@ -118,7 +118,7 @@ impl ParamType for bool {
     }
 
     fn read(value: &Value) -> Result<Self, String> {
-        value.to_switch().ok_or_else(|| format!("{} is not a boolean", value.repr()))
+        value.to_switch().ok_or_else(|| "it is not a boolean".to_owned())
     }
 
     fn declare_field(name: &str) -> Param {

@@ -70,7 +70,7 @@ fn a_struct_is_filled_from_its_declaration() {
 #[test]
 fn a_number_that_does_not_fit_is_refused() {
     let problem = Site::parse(&map! { "path" => "/srv", "listeners" => vec![map! { "port" => 70000 }] }).unwrap_err();
-    assert!(problem.message.contains("70000 is out of range"), "{problem}");
+    assert!(problem.message.contains("'port' is invalid: it is out of range"), "{problem}");
 }
 
 #[test]

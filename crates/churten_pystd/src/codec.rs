@@ -104,9 +104,8 @@ impl Codec {
                     Ok(byte) if self.character(byte) == Some(c) => Some(byte),
                     _ => bytes::escaped_byte(c).or_else(|| (0x80..=0xff).find(|&byte| self.character(byte) == Some(c))),
                 };
-                let refuse =
-                    |c, at| Error(format!("'{}' codec can't encode character '{c}' in position {at}", self.name));
-                characters.enumerate().map(|(at, c)| byte(c).ok_or_else(|| refuse(c, at))).collect()
+                let refuse = |at| Error(format!("'{}' codec can't encode character in position {at}", self.name));
+                characters.enumerate().map(|(at, c)| byte(c).ok_or_else(|| refuse(at))).collect()
             }
         }
     }

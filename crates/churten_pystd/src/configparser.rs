@@ -130,7 +130,7 @@ impl Section {
                 Some(_) if depth >= MOST_REFERENCES => return Err(Diagnostic::error("it refers to itself")),
                 Some(value) => self.expand(value, depth + 1, expanded, read)?,
                 None => {
-                    return Err(Diagnostic::error(format!("it refers to '{key}', which the section does not have")));
+                    return Err(Diagnostic::error("it refers with `%(…)s` to a key that the section does not have"));
                 }
             }
             text = rest;

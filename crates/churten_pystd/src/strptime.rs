@@ -16,9 +16,9 @@ pub fn strptime(text: &str, format: &str) -> Result<(DateTime, Option<i32>), Str
     let (pattern, directives) = translate(format)?;
     let found = re::compile(&pattern, Flags::IGNORECASE | Flags::ASCII).and_then(|regex| regex.match_start(text));
     let found = found.map_err(|error| error.to_string())?;
-    let found = found.ok_or_else(|| format!("time data '{text}' does not match format '{format}'"))?;
+    let found = found.ok_or_else(|| format!("time data does not match format '{format}'"))?;
     if found.range().end < text.len() {
-        return Err(format!("unconverted data remains: {}", &text[found.range().end..]));
+        return Err(format!("unconverted data remains after the format '{format}'"));
     }
     let fields = Fields(directives.into_iter().zip(found.groups().map(Option::unwrap_or_default)).collect());
     let has = |directive| fields.text(directive).is_some();
@@ -26,7 +26,7 @@ pub fn strptime(text: &str, format: &str) -> Result<(DateTime, Option<i32>), Str
         return Err(format!("'%G' and '%V' must be used together and with a weekday, in format '{format}'"));
     }
     let time = fields.date().and_then(|date| Ok(date.to_datetime(fields.time()?)));
-    Ok((time.map_err(|error| format!("'{text}' is not a time that exists: {error}"))?, fields.offset()))
+    Ok((time.map_err(|error| format!("the text is not a time that exists: {error}"))?, fields.offset()))
 }
 
 /// A pattern with a group for each directive, and those directives.

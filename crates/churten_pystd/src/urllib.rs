@@ -80,7 +80,7 @@ impl Url {
             port if port.bytes().all(|byte| byte.is_ascii_digit()) => {
                 port.parse().map(Some).map_err(|_| "Port out of range 0-65535".into())
             }
-            port => Err(format!("Port could not be cast to integer value as '{port}'")),
+            _ => Err("Port could not be cast to integer value".into()),
         }
     }
 
@@ -108,5 +108,5 @@ fn check_brackets(netloc: &str) -> Result<(), String> {
     if address.starts_with('v') || address.parse::<std::net::Ipv6Addr>().is_ok() {
         return Ok(());
     }
-    Err(format!("'{address}' does not appear to be an IPv6 address"))
+    Err("what is in brackets does not appear to be an IPv6 address".into())
 }

@@ -70,7 +70,7 @@ fn answers_are_pythons() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// These take more steps than a first try gets, and so are searched in stretches.
+/// These take more steps than the library gets, and so are searched in stretches.
 #[test]
 fn long_texts_are_searched_to_their_end() -> re::Result<()> {
     // The matches start just before, at and after the end of a stretch.
@@ -82,6 +82,23 @@ fn long_texts_are_searched_to_their_end() -> re::Result<()> {
             assert_eq!(found.map(|found| found.as_str()), Some(expected), "{pattern}");
         }
         assert!(!re::compile("(?<!é)x=(?!5)", Flags::NONE)?.is_found(&text)?);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_match_may_be_longer_than_a_million_characters() -> re::Result<()> {
+    let text = format!("BEGIN q{}q END\n", "é x\n".repeat(300_000));
+    let patterns = [
+        (r"(?s)(?<=BEGIN).*(?=END)", 5..text.len() - 4),
+        (r"(?s)(?<=BEGIN).*?(?=END)", 5..text.len() - 4),
+        (r"(?s)(q).+\1", 6..text.len() - 5),
+        (r"(?s)BEGIN(?:(?!END).)*", 0..text.len() - 4),
+        (r"BEGIN[\s\S]*END$", 0..text.len() - 1),
+    ];
+    for (pattern, expected) in patterns {
+        let found = re::compile(pattern, Flags::NONE)?.search(&text)?;
+        assert_eq!(found.map(|found| found.range()), Some(expected), "{pattern}");
     }
     Ok(())
 }

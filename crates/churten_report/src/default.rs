@@ -9,12 +9,12 @@ use churten_value::{Text, Value};
 
 use crate::diff::Diff;
 use crate::log::Level;
-use crate::masking::masked;
+use crate::masking::Masked;
 use crate::options::{Display, Results};
 use crate::palette::Hue;
 use crate::results::{essentials, written_arguments};
 use crate::screen::Screen;
-use crate::{Format, recap};
+use crate::{Format, masked_format, recap};
 
 pub(crate) struct Standard {
     display: Display,
@@ -32,8 +32,8 @@ impl Format for Standard {
         match event {
             Event::PlaybookStart { path } => self.playbook_start(path, screen),
             Event::PlayStart(play) => self.play_start(play, screen),
-            Event::NoHostsMatched => screen.line("skipping: no hosts matched", Some(Hue::Skip)),
-            Event::NoHostsRemaining => screen.banner("NO MORE HOSTS LEFT"),
+            Event::NoHostsMatched => screen.line(Masked::already("skipping: no hosts matched"), Some(Hue::Skip)),
+            Event::NoHostsRemaining => screen.banner(Masked::already("NO MORE HOSTS LEFT")),
             Event::TaskStart(task) if self.is_lockstep && self.display.ok_hosts && self.display.skipped_hosts => {
                 self.banner(task, screen);
             }
@@ -50,11 +50,14 @@ impl Format for Standard {
             Event::Included { what, hosts, item_label, .. } if self.display.included_hosts => {
                 let hosts = hosts.iter().map(Text::as_str).collect::<Vec<_>>().join(", ");
                 let label = item_label.iter().find(|label| label.is_truthy());
-                let item = label.map(|label| format!(" => (item={})", masked(label))).unwrap_or_default();
-                screen.line(&format!("included: {what} for {hosts}{item}"), Some(Hue::Included));
+                let item = label.map(|label| masked_format!(" => (item={})", label)).unwrap_or_default();
+                screen.line(masked_format!("included: {} for {}{item}", what, hosts), Some(Hue::Included));
             }
             Event::Notified { handler, host } if screen.verbosity > 1 => {
-                screen.parts(&[(format!("NOTIFIED HANDLER {} for {host}", handler.title()), Some(Hue::Verbose))]);
+                screen.parts(&[(
+                    masked_format!("NOTIFIED HANDLER {} for {}", handler.title(), host),
+                    Some(Hue::Verbose),
+                )]);
             }
             Event::Recap(recap) => self.recap(recap, screen),
             _ => {}
@@ -91,7 +94,7 @@ impl Standard {
         let marker = self.marker(play.check_mode);
         match play.name.trim() {
             "" => screen.banner(&format!("PLAY{marker}")),
-            name => screen.banner(&format!("PLAY [{name}]{marker}")),
+            name => screen.banner(masked_format!("PLAY [{}]{marker}", name)),
         }
     }
 
@@ -103,7 +106,12 @@ impl Standard {
         let heading = if task.is_handler { "RUNNING HANDLER" } else { "TASK" };
         let arguments =
             if self.shows_arguments && !task.no_log { format!(" {}", written_arguments(task)) } else { String::new() };
-        screen.banner(&format!("{heading} [{}{arguments}]{}", task.title().trim(), self.marker(task.check_mode)));
+        screen.banner(masked_format!(
+            "{heading} [{}{}]{}",
+            task.title().trim(),
+            arguments,
+            self.marker(task.check_mode)
+        ));
         if screen.verbosity > 1 {
             task_path(task, screen);
         }
@@ -137,28 +145,30 @@ impl Standard {
         }
     }
 
-    fn success(&self, result: &TaskResult, item: Option<String>, screen: &mut Screen) {
+    fn success(&self, result: &TaskResult, item: Option<Masked>, screen: &mut Screen) {
         let is_skipped = result.status == Status::Skipped;
         let (mut line, hue) = match result.changed {
-            _ if is_skipped => (format!("skipping: [{}]", result.host), Hue::Skip),
-            true => (format!("changed: [{}]", host_label(result)), Hue::Changed),
-            false => (format!("ok: [{}]", host_label(result)), Hue::Ok),
+            _ if is_skipped => (masked_format!("skipping: [{}]", &result.host), Hue::Skip),
+            true => (masked_format!("changed: [{}]", host_label(result)), Hue::Changed),
+            false => (masked_format!("ok: [{}]", host_label(result)), Hue::Ok),
         };
         if let Some(item) = item {
-            line += &format!(" => (item={item}){}", if is_skipped { " " } else { "" });
+            line += masked_format!(" => (item={item}){}", if is_skipped { " " } else { "" });
         }
         if is_detailed(result, screen.verbosity > 0) {
-            line += &format!(" => {}", self.values(result, screen));
+            line += masked_format!(" => {}", self.values(result, screen));
         }
         screen.line(&line, Some(hue));
     }
 
-    fn failure(&self, result: &TaskResult, item: Option<String>, screen: &mut Screen) {
-        let (host, values) = (host_label(result), self.values(result, screen));
+    fn failure(&self, result: &TaskResult, item: Option<Masked>, screen: &mut Screen) {
+        let (host, values) = (Masked::from(host_label(result)), self.values(result, screen));
         let (line, hue) = match (&item, result.status) {
-            (Some(item), _) => (format!("failed: [{host}] (item={item}) => {values}"), Hue::Error),
-            (None, Status::Unreachable) => (format!("fatal: [{host}]: UNREACHABLE! => {values}"), Hue::Unreachable),
-            (None, _) => (format!("fatal: [{host}]: FAILED! => {values}"), Hue::Error),
+            (Some(item), _) => (masked_format!("failed: [{host}] (item={item}) => {values}"), Hue::Error),
+            (None, Status::Unreachable) => {
+                (masked_format!("fatal: [{host}]: UNREACHABLE! => {values}"), Hue::Unreachable)
+            }
+            (None, _) => (masked_format!("fatal: [{host}]: FAILED! => {values}"), Hue::Error),
         };
         let is_failed_task = item.is_none() && result.status == Status::Failed;
         // A loop's items have told of their failures, yet Ansible sums them up for `debug`.
@@ -169,11 +179,11 @@ impl Standard {
             screen.emit(&line, Some(hue), self.display.failed_stderr, Level::Info);
         }
         if result.ignored && item.is_none() {
-            screen.line("...ignoring", Some(Hue::Skip));
+            screen.line(Masked::already("...ignoring"), Some(Hue::Skip));
         }
     }
 
-    fn values(&self, result: &TaskResult, screen: &Screen) -> String {
+    fn values(&self, result: &TaskResult, screen: &Screen) -> Masked {
         self.results.write(&essentials(result), result.detail, None, screen)
     }
 
@@ -189,9 +199,9 @@ impl Standard {
     fn retry(&self, result: &TaskResult, screen: &mut Screen) {
         let count = |key: &str| result.values.get(key).and_then(Value::as_int).unwrap_or(0);
         let (host, left) = (host_label(result), count("retries") - count("attempts"));
-        let mut line = format!("FAILED - RETRYING: [{host}]: {} ({left} retries left).", result.task.title());
+        let mut line = masked_format!("FAILED - RETRYING: [{}]: {} ({left} retries left).", host, result.task.title());
         if is_detailed(result, screen.verbosity > 2) {
-            line += &format!("Result was: {}", self.results.write(&result.values, result.detail, None, screen));
+            line += masked_format!("Result was: {}", self.results.write(&result.values, result.detail, None, screen));
         }
         screen.line(&line, Some(Hue::Debug));
     }
@@ -221,16 +231,17 @@ fn host_label(result: &TaskResult) -> String {
     }
 }
 
-fn item_label(result: &TaskResult) -> String {
+fn item_label(result: &TaskResult) -> Masked {
     match result.item_label.as_ref().or(result.values.get("item")) {
-        _ if result.no_log => "(censored due to no_log)".to_owned(),
-        label => masked(label.unwrap_or(&Value::None)).to_string(),
+        _ if result.no_log => Masked::already("(censored due to no_log)"),
+        label => label.unwrap_or(&Value::None).into(),
     }
 }
 
 fn task_path(task: &TaskInfo, screen: &mut Screen) {
     if let Some(span) = task.span {
-        screen.line(&format!("task path: {}:{}", span.path().display(), span.line()), Some(Hue::Debug));
+        screen
+            .line(masked_format!("task path: {}:{}", span.path().display().to_string(), span.line()), Some(Hue::Debug));
     }
 }
 
@@ -238,15 +249,18 @@ fn describe(task: &TaskInfo) -> String {
     format!("{}: {}", if task.is_handler { "HANDLER" } else { "TASK" }, task.title())
 }
 
-fn job_line(result: &TaskResult, has_ended: bool) -> String {
+fn job_line(result: &TaskResult, has_ended: bool) -> Masked {
     let member = |key: &str| {
         let of_job = || result.values.get("async_result")?.get(key);
         result.values.get(key).or_else(of_job).unwrap_or(&Value::None)
     };
-    let job = format!("on {}: jid={}", result.host, member("ansible_job_id"));
+    let job = masked_format!("on {}: jid={}", &result.host, Masked::already(member("ansible_job_id").to_string()));
     match result.status {
-        _ if !has_ended => format!("ASYNC POLL {job} started={} finished={}", member("started"), member("finished")),
-        Status::Ok | Status::Skipped => format!("ASYNC OK {job}"),
-        Status::Failed | Status::Unreachable => format!("ASYNC FAILED {job}"),
+        _ if !has_ended => {
+            let (started, finished) = (member("started"), member("finished"));
+            masked_format!("ASYNC POLL {job} started={started} finished={finished}")
+        }
+        Status::Ok | Status::Skipped => masked_format!("ASYNC OK {job}"),
+        Status::Failed | Status::Unreachable => masked_format!("ASYNC FAILED {job}"),
     }
 }

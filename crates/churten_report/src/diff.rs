@@ -8,16 +8,17 @@ use churten_value::Value;
 use similar::{Algorithm, DiffOp, DiffTag};
 
 use crate::log::Level;
-use crate::masking::masked;
+use crate::masked_format;
+use crate::masking::{Masked, masked};
 use crate::options::Results;
 use crate::palette::Hue;
 use crate::screen::Screen;
 
 /// Finding the fewest changes can take quadratic time, while all other output waits. After this, more lines are shown.
-const PATIENCE: Duration = Duration::from_secs(5);
+const SEARCH_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
-pub(crate) struct Diff(Vec<(String, Option<Hue>)>);
+pub(crate) struct Diff(Vec<(Masked, Option<Hue>)>);
 
 impl Diff {
     /// `diffs` is one map or a list of them; `context` is the number of unchanged lines around a change.
@@ -34,7 +35,7 @@ impl Diff {
                 shown.add_comparison(diff, &lines(before), &lines(after), context);
             }
             if let Some(prepared) = diff.get("prepared").filter(|prepared| prepared.is_truthy()) {
-                shown.0.push((prepared.to_string(), None));
+                shown.0.push((prepared.into(), None));
             }
         }
         shown
@@ -47,18 +48,18 @@ impl Diff {
     pub fn show(&self, screen: &mut Screen) {
         screen.parts(&self.0);
         if screen.is_logging() {
-            screen.log(Level::Info, &self.0.iter().map(|(part, _)| part.as_str()).collect::<String>());
+            screen.log(Level::Info, &self.0.iter().map(|(part, _)| part.clone()).collect());
         }
     }
 
     fn add_omissions(&mut self, diff: &Value) {
         let sides = [("dst", "destination"), ("src", "source")];
         for (_, side) in sides.iter().filter(|(key, _)| diff.get(&format!("{key}_binary")).is_some()) {
-            self.0.push((format!("diff skipped: {side} file appears to be binary\n"), None));
+            self.0.push((masked_format!("diff skipped: {side} file appears to be binary\n"), None));
         }
         for (key, side) in sides {
             if let Some(limit) = diff.get(&format!("{key}_larger")) {
-                self.0.push((format!("diff skipped: {side} file size is greater than {limit}\n"), None));
+                self.0.push((masked_format!("diff skipped: {side} file size is greater than {limit}\n"), None));
             }
         }
     }
@@ -69,23 +70,28 @@ impl Diff {
         }
         for (mark, side, hue) in [("---", "before", Hue::DiffRemove), ("+++", "after", Hue::DiffAdd)] {
             let header = diff.get(&format!("{side}_header")).map(|header| format!(": {header}")).unwrap_or_default();
-            self.0.push((format!("{mark} {side}{header}\n"), Some(hue)));
+            self.0.push((masked_format!("{mark} {side}{header}\n"), Some(hue)));
         }
-        let edits =
-            similar::capture_diff_slices_deadline(Algorithm::Myers, before, after, Some(Instant::now() + PATIENCE));
+        let edits = similar::capture_diff_slices_deadline(
+            Algorithm::Myers,
+            before,
+            after,
+            Some(Instant::now() + SEARCH_TIMEOUT),
+        );
         for hunk in similar::group_diff_ops(edits, context) {
             self.add_hunk(&hunk, before, after);
         }
-        self.0.push(("\n".to_owned(), None));
+        self.0.push((Masked::already("\n"), None));
     }
 
     fn add_hunk(&mut self, hunk: &[DiffOp], before: &[String], after: &[String]) {
         let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { return };
         let old = range(first.old_range().start..last.old_range().end);
         let new = range(first.new_range().start..last.new_range().end);
-        self.0.push((format!("@@ -{old} +{new} @@\n"), Some(Hue::DiffLines)));
-        let mut add =
-            |mark: char, lines: &[String], hue| self.0.extend(lines.iter().map(|line| (format!("{mark}{line}"), hue)));
+        self.0.push((masked_format!("@@ -{old} +{new} @@\n"), Some(Hue::DiffLines)));
+        let mut add = |mark: char, lines: &[String], hue| {
+            self.0.extend(lines.iter().map(|line| (masked_format!("{mark}{}", line), hue)))
+        };
         for (tag, old, new) in hunk.iter().map(DiffOp::as_tag_tuple) {
             if tag == DiffTag::Equal {
                 add(' ', &before[old], None);

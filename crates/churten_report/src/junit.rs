@@ -8,12 +8,12 @@ use std::time::{Duration, SystemTime};
 use churten_config::{Config, Overrides};
 use churten_events::{Event, Status, TaskInfo, TaskResult};
 use churten_pystd::path::{basename, relpath};
-use churten_source::{Result, secrets};
-use churten_value::{Text, bytes};
+use churten_source::Result;
+use churten_value::{Text, Value, bytes};
 
 use crate::options::{self, Results};
 use crate::results::{member, written_arguments};
-use crate::{Format, screen::Screen};
+use crate::{Format, Masked, masked_format, screen::Screen};
 
 pub(crate) struct JUnit {
     options: options::JUnit,
@@ -23,27 +23,29 @@ pub(crate) struct JUnit {
     /// The cases of each task, in the order the tasks began.
     tasks: Vec<Vec<Case>>,
     positions: HashMap<u64, usize>,
+    /// Whether there are cases that no file has yet.
+    is_unsaved: bool,
 }
 
 struct Case {
-    name: String,
-    class: String,
+    name: Masked,
+    class: Masked,
     duration: Duration,
     outcome: Outcome,
 }
 
 enum Outcome {
     Passed {
-        output: String,
+        output: Masked,
     },
     Skipped {
-        reason: String,
+        reason: Masked,
     },
     /// `tag` is `error` or `failure`.
     Failed {
         tag: &'static str,
-        message: String,
-        output: String,
+        message: Masked,
+        output: Masked,
     },
 }
 
@@ -58,10 +60,17 @@ impl Format for JUnit {
                 self.add(&result.task, &result.host, result.duration, outcome);
             }
             Event::Included { task, what, .. } => {
-                self.add(task, "include", Duration::ZERO, Outcome::Passed { output: what.to_string() });
+                self.add(task, "include", Duration::ZERO, Outcome::Passed { output: what.into() });
             }
             Event::Recap(_) => self.save(screen),
             _ => {}
+        }
+    }
+
+    /// A run that an error or a signal ends has no recap.
+    fn finish(&mut self, screen: &mut Screen) {
+        if self.is_unsaved {
+            self.save(screen);
         }
     }
 }
@@ -75,6 +84,7 @@ impl JUnit {
             play: Text::default(),
             tasks: Vec::new(),
             positions: HashMap::new(),
+            is_unsaved: false,
         })
     }
 
@@ -90,7 +100,7 @@ impl JUnit {
         let has_failed = match result.status {
             Status::Skipped => {
                 let reason = Some(member(result, "skip_reason")).filter(|reason| !reason.is_empty());
-                return Outcome::Skipped { reason: reason.unwrap_or_else(|| "skipped".to_owned()) };
+                return Outcome::Skipped { reason: reason.unwrap_or_else(|| "skipped".to_owned()).into() };
             }
             Status::Failed | Status::Unreachable if !result.ignored || self.options.fail_on_ignore => true,
             _ => result.changed && self.options.fail_on_change,
@@ -101,9 +111,9 @@ impl JUnit {
             return Outcome::Passed { output };
         }
         let (tag, message) = match &result.error {
-            Some(error) => ("error", error.message.clone()),
-            None if result.values.contains_key("msg") => ("failure", member(result, "msg")),
-            None => ("failure", format!("rc={}", result.values.get("rc").unwrap_or(&0.into()))),
+            Some(error) => ("error", (&error.message).into()),
+            None if result.values.contains_key("msg") => ("failure", member(result, "msg").into()),
+            None => ("failure", masked_format!("rc={}", result.values.get("rc").and_then(Value::as_int).unwrap_or(0))),
         };
         Outcome::Failed { tag, message, output }
     }
@@ -116,15 +126,20 @@ impl JUnit {
         let is_test = title.starts_with(self.options.test_case_prefix.as_deref().unwrap_or_default());
         let is_left_out = task.is_builtin("setup") && !self.options.include_setup_tasks;
         if (is_test || matches!(outcome, Outcome::Failed { .. })) && !is_left_out {
-            let case =
-                Case { name: format!("[{host}] {}: {title}", self.play), class: self.class(task), duration, outcome };
+            let case = Case {
+                name: masked_format!("[{}] {}: {}", host, &self.play, title),
+                class: self.class(task),
+                duration,
+                outcome,
+            };
             let position = self.position(task);
             self.tasks[position].push(case);
+            self.is_unsaved = true;
         }
     }
 
-    fn class(&self, task: &TaskInfo) -> String {
-        let Some(span) = task.span else { return String::new() };
+    fn class(&self, task: &TaskInfo) -> Masked {
+        let Some(span) = task.span else { return Masked::default() };
         let mut path = bytes::from_path(span.path()).into_owned();
         if let Some(base) = self.options.task_relative_path.as_ref().filter(|base| !base.is_empty()) {
             path = relpath(&path, base, &self.working_directory);
@@ -133,12 +148,13 @@ impl JUnit {
             path = format!("{stand_in}{}", basename(&path));
         }
         match path.strip_suffix(".yml").filter(|_| self.options.task_class) {
-            Some(stem) => stem.to_owned(),
-            None => format!("{path}:{}", span.line()),
+            Some(stem) => stem.into(),
+            None => masked_format!("{}:{}", path, span.line()),
         }
     }
 
-    fn save(&self, screen: &mut Screen) {
+    fn save(&mut self, screen: &mut Screen) {
+        self.is_unsaved = false;
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
         let folder = &self.options.output_dir;
         let file = folder.join(format!("{}-{now}.xml", self.playbook));
@@ -153,7 +169,7 @@ impl JUnit {
         let faults = format!(r#"disabled="0" errors="{}" failures="{}""#, count("error"), count("failure"));
         let time = cases().map(|case| case.duration).sum::<Duration>().as_secs_f64();
         let totals = format!(r#"tests="{}" time="{time:.6}""#, cases().count());
-        let suite = format!(r#"name="{}" skipped="{}""#, escape(&self.playbook, true), count("skipped"));
+        let suite = format!(r#"name="{}" skipped="{}""#, escape(&(&self.playbook).into(), true), count("skipped"));
         let mut xml = format!(
             "<?xml version=\"1.0\" ?>\n<testsuites {faults} {totals}>\n\t<testsuite {faults} {suite} {totals}>\n"
         );
@@ -174,7 +190,7 @@ impl JUnit {
 
 impl Outcome {
     /// The tag and text of the element inside a test case.
-    fn element(&self) -> (&'static str, &str) {
+    fn element(&self) -> (&'static str, &Masked) {
         match self {
             Self::Passed { output } => ("system-out", output),
             Self::Skipped { reason } => ("skipped", reason),
@@ -183,10 +199,10 @@ impl Outcome {
     }
 }
 
-/// Masks `text`, and writes it so that XML can hold it.
-fn escape(text: &str, is_attribute: bool) -> String {
+/// Writes `text` so that XML can hold it.
+fn escape(text: &Masked, is_attribute: bool) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for character in secrets::mask(text).chars() {
+    for character in text.chars() {
         match character {
             '&' => escaped.push_str("&amp;"),
             '<' => escaped.push_str("&lt;"),

@@ -18,6 +18,7 @@ mod palette;
 mod recap;
 mod results;
 mod screen;
+pub mod stdio;
 mod tree;
 mod watch;
 
@@ -29,6 +30,7 @@ use churten_events::{Event, Reporter};
 use churten_source::{Category, Diagnostic, Result};
 use churten_value::{Map, Text, bytes};
 
+pub use masking::{Masked, masked};
 use screen::Screen;
 pub use watch::Watching;
 use watch::{ChangesOnly, Live, Progress, TICK};
@@ -188,7 +190,7 @@ impl Report {
     }
 
     /// Shows a line on standard output, such as one of `--list-tasks`.
-    pub fn print(&self, text: &str) {
+    pub fn print(&self, text: impl Into<Masked>) {
         self.state().screen.line(text, None);
     }
 
@@ -242,11 +244,17 @@ impl State {
         match event {
             Event::Notice(notice) => screen.notice(notice, true),
             Event::Message { verbosity, host, text } => screen.message(usize::from(*verbosity), host.as_deref(), text),
-            Event::Banner(title) => screen.banner(title),
+            Event::Banner(title) => screen.banner(title.as_str()),
             Event::VariableChanged { host, name, value, task, origin } => {
-                let place = origin.or(task.span).map(|span| format!(" at {span}")).unwrap_or_default();
+                let place = origin.or(task.span).map(|span| masked_format!(" at {}", span)).unwrap_or_default();
                 let (shown, kind) = (masking::masked(value).repr(), value.type_name());
-                let text = format!("explain: [{host}] {name} = {shown} ({kind}), set by '{}'{place}", task.title());
+                let text = masked_format!(
+                    "explain: [{}] {} = {} ({kind}), set by '{}'{place}",
+                    host,
+                    name,
+                    shown,
+                    task.title()
+                );
                 screen.line(&text, Some(palette::Hue::Verbose));
             }
             _ => {}

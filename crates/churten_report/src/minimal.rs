@@ -4,12 +4,12 @@ use churten_config::{Config, Overrides};
 use churten_events::{Event, Status, TaskResult};
 use churten_source::Result;
 
-use crate::Format;
 use crate::diff::Diff;
 use crate::options::Results;
 use crate::palette::Hue;
 use crate::results::{essentials, is_command, member, return_code};
 use crate::screen::Screen;
+use crate::{Format, masked_format};
 
 pub(crate) struct Minimal {
     results: Results,
@@ -41,14 +41,15 @@ impl Minimal {
         let (word, hue) = verdict(result);
         let host = &result.host;
         let line = if result.status == Status::Skipped {
-            format!("{host} | {word}")
+            masked_format!("{} | {word}", host)
         } else if shows_output(result) {
             let output = ["stdout", "stderr", "msg"].map(|key| member(result, key)).concat();
-            format!("{host} | {} | rc={} >>\n{output}\n", word.trim_end_matches('!'), return_code(result))
+            let word = word.trim_end_matches('!');
+            masked_format!("{} | {word} | rc={} >>\n{}\n", host, return_code(result), output)
         } else {
             let is_abridged = result.status == Status::Ok && result.task.is_builtin("debug");
             let values = if is_abridged { essentials(result) } else { result.values.clone() };
-            format!("{host} | {word} => {}", self.results.write(&values, result.detail, Some(4), screen))
+            masked_format!("{} | {word} => {}", host, self.results.write(&values, result.detail, Some(4), screen))
         };
         screen.line(&line, Some(hue));
     }

@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 
 use churten_events::TaskResult;
-use churten_source::{Diagnostic, Severity, Span};
+use churten_source::{Diagnostic, Severity, Source, Span};
 
 use crate::log::Level;
+use crate::masked_format;
+use crate::masking::Masked;
 use crate::palette::Hue;
 use crate::screen::Screen;
 
@@ -41,11 +43,11 @@ impl Screen {
         if notice.severity == Severity::Deprecation {
             self.warn(HOW_TO_SILENCE.to_owned());
         }
-        let text = format!("[{heading}]: {}\n{}", notice.message.trim(), context(notice, lines_above));
+        let text = masked_format!("[{heading}]: {}\n{}", notice.message.trim(), context(notice, lines_above));
         let text = text.trim_end();
         let ending = if text.contains('\n') { "\n\n" } else { "\n" };
         self.as_notice_event(notice.severity, |screen| {
-            screen.emit(&format!("{text}{ending}"), Some(hue), to_stderr, level)
+            screen.emit(Masked::already(format!("{text}{ending}")), Some(hue), to_stderr, level)
         });
     }
 
@@ -61,11 +63,12 @@ impl Screen {
     }
 }
 
-/// Scripts that sort warnings by their place look for Ansible's `Origin:` line.
-fn context(notice: &Diagnostic, lines_above: usize) -> String {
-    let context = notice.render_context(false, lines_above);
-    match context.trim_start().strip_prefix("--> ") {
-        Some(place) if notice.severity != Severity::Error => format!("Origin: {place}"),
-        _ => context,
-    }
+/// Scripts that sort warnings by their place look for Ansible's `Origin:` line. So does ansible-lint under an error, which
+/// it gets from a command of Ansible's name.
+fn context(notice: &Diagnostic, lines_above: usize) -> Masked {
+    let is_read_by_tools = notice.severity != Severity::Error || Source::shows_whole_paths();
+    Masked::already(match notice.render_origin().filter(|_| is_read_by_tools) {
+        Some(origin) => format!("Origin: {origin}\n{}", notice.render_details(false, lines_above)),
+        None => notice.render_context(false, lines_above),
+    })
 }

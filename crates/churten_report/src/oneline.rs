@@ -2,11 +2,11 @@
 
 use churten_events::{Event, Status, TaskResult};
 
-use crate::Format;
 use crate::minimal::{shows_output, verdict};
 use crate::options::Results;
 use crate::results::{member, return_code};
 use crate::screen::Screen;
+use crate::{Format, Masked, masked_format};
 
 pub(crate) struct OneLine;
 
@@ -16,27 +16,27 @@ impl Format for OneLine {
         let (word, hue) = verdict(result);
         let mut lines = Vec::new();
         match result.status {
-            Status::Skipped => lines.push(word.to_owned()),
-            Status::Unreachable => lines.push(format!("{word}: {}", member(result, "msg"))),
+            Status::Skipped => lines.push(Masked::already(word)),
+            Status::Unreachable => lines.push(masked_format!("{word}: {}", member(result, "msg"))),
             Status::Ok | Status::Failed => {
                 if shows_output(result) {
-                    lines.push(format!("{} | {}", word.trim_end_matches('!'), output(result)));
+                    lines.push(masked_format!("{} | {}", Masked::already(word.trim_end_matches('!')), output(result)));
                 }
                 if lines.is_empty() || result.status == Status::Failed {
                     let values = Results::FIXED.write(&result.values, result.detail, Some(0), screen);
-                    lines.push(format!("{word} => {}", values.replace('\n', "")));
+                    lines.push(Masked::already(format!("{word} => {}", values.replace('\n', ""))));
                 }
             }
         }
         for line in lines {
-            screen.line(&format!("{} | {line}", result.host), Some(hue));
+            screen.line(masked_format!("{} | {line}", &result.host), Some(hue));
         }
     }
 }
 
-fn output(result: &TaskResult) -> String {
+fn output(result: &TaskResult) -> Masked {
     let [stdout, stderr] =
         ["stdout", "stderr"].map(|key| member(result, key).replace('\n', "\\n").replace('\r', "\\r"));
     let stderr = if stderr.is_empty() { stderr } else { format!(" (stderr) {stderr}") };
-    format!("rc={} | (stdout) {stdout}{stderr}", return_code(result))
+    masked_format!("rc={} | (stdout) {}{}", return_code(result), stdout, stderr)
 }

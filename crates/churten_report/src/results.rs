@@ -5,7 +5,7 @@ use churten_value::json::{self, Style};
 use churten_value::{Map, Text, Value};
 use churten_yaml::DumpOptions;
 
-use crate::masking::masked;
+use crate::masking::{Masked, masked, masked_document, masked_result};
 use crate::options::{LineWidth, ResultFormat, Results};
 use crate::screen::Screen;
 
@@ -19,7 +19,7 @@ impl Results {
         Self { format: ResultFormat::Json, indentation: 4, line_width: LineWidth::Default, pretty: None };
 
     /// `indent` is what the callback would like; settings and verbosity may overrule it.
-    pub(crate) fn write(&self, values: &Map, detail: Detail, indent: Option<usize>, screen: &Screen) -> String {
+    pub(crate) fn write(&self, values: &Map, detail: Detail, indent: Option<usize>, screen: &Screen) -> Masked {
         let is_full = screen.verbosity >= FULL_VERBOSITY;
         let wants_indent =
             detail == Detail::Always || is_full || self.pretty.unwrap_or(self.format == ResultFormat::Yaml);
@@ -39,11 +39,11 @@ impl Results {
                 values.insert(lines, "<omitted>");
             }
         }
-        let values = masked(&without_internal_keys(&values.into()));
-        match self.format {
+        let values = masked_result(&without_internal_members(&values));
+        masked_document(match self.format {
             ResultFormat::Json => to_json(&values, indent, false),
             ResultFormat::Yaml => format!("\n{}", self.to_yaml(&values, indent, indent.unwrap_or(4), screen)),
-        }
+        })
     }
 
     /// One side of a diff that is a map.
@@ -80,15 +80,16 @@ fn to_json(value: &Value, indent: Option<usize>, ensure_ascii: bool) -> String {
 }
 
 fn without_internal_keys(value: &Value) -> Value {
-    let is_public = |key: &Value| key.as_str().is_none_or(|key| !key.starts_with("_ansible_"));
     match value {
         Value::List(items) => items.iter().map(without_internal_keys).collect(),
-        Value::Map(members) => {
-            let public = members.iter().filter(|(key, _)| is_public(key));
-            Value::Map(public.map(|(key, member)| (key, without_internal_keys(member))).collect())
-        }
+        Value::Map(members) => without_internal_members(members).into(),
         _ => value.clone(),
     }
+}
+
+fn without_internal_members(members: &Map) -> Map {
+    let public = members.iter().filter(|(key, _)| key.as_str().is_none_or(|key| !key.starts_with("_ansible_")));
+    public.map(|(key, member)| (key, without_internal_keys(member))).collect()
 }
 
 /// Drops what would keep YAML from writing several lines as a `|` block: tabs, control characters, trailing spaces.
@@ -148,8 +149,12 @@ pub(crate) fn member(result: &TaskResult, key: &str) -> String {
     result.values.get(key).map(|value| masked(value).to_string()).unwrap_or_default()
 }
 
-pub(crate) fn return_code(result: &TaskResult) -> String {
-    result.values.get("rc").map_or_else(|| "-1".to_owned(), Value::to_string)
+pub(crate) fn return_code(result: &TaskResult) -> Masked {
+    match result.values.get("rc") {
+        None => Masked::already("-1"),
+        Some(Value::Int(code)) => (*code).into(),
+        Some(other) => other.into(),
+    }
 }
 
 /// `key=value, …` of a task's arguments as they are written.

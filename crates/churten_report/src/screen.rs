@@ -1,24 +1,26 @@
 //! The one way out for text: masked, coloured, buffered and logged.
 
 use std::borrow::Cow;
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use churten_config::Config;
-use churten_source::{Diagnostic, secrets};
+use churten_source::Diagnostic;
 use churten_value::bytes;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::escapes::spelt_out;
 use crate::log::{Level, Log};
+use crate::masking::Masked;
 use crate::notices::Shown;
 use crate::palette::{Hue, Palette};
+use crate::stdio::Stream;
 
 const BUFFER_SIZE: usize = 64 * 1024;
 const NARROWEST: usize = 79;
 const ERASE_LINE: &str = "\r\x1b[K";
 
 pub(crate) struct Screen {
-    out: BufWriter<Stdout>,
+    out: BufWriter<Stream>,
     log: Option<Log>,
     /// `None` without colours.
     palette: Option<Palette>,
@@ -42,7 +44,7 @@ impl Screen {
     pub fn new(config: &Config) -> Self {
         let (output, is_terminal) = (&config.output, io::stdout().is_terminal());
         let mut screen = Self {
-            out: BufWriter::with_capacity(BUFFER_SIZE, io::stdout()),
+            out: BufWriter::with_capacity(BUFFER_SIZE, Stream::Stdout),
             log: None,
             palette: None,
             is_out_terminal: is_terminal,
@@ -82,30 +84,32 @@ impl Screen {
     }
 
     /// Shows and logs `text`, with a line end if it has none.
-    pub fn line(&mut self, text: &str, hue: Option<Hue>) {
+    pub fn line(&mut self, text: impl Into<Masked>, hue: Option<Hue>) {
         self.emit(text, hue, false, Level::Info);
     }
 
-    pub fn emit(&mut self, text: &str, hue: Option<Hue>, to_stderr: bool, level: Level) {
-        let painted = self.paint(text.strip_suffix('\n').unwrap_or(text), hue, to_stderr);
+    pub fn emit(&mut self, text: impl Into<Masked>, hue: Option<Hue>, to_stderr: bool, level: Level) {
+        let text = text.into();
+        let painted = self.paint(text.strip_suffix('\n').unwrap_or(&text), hue, to_stderr);
         self.write_line(&painted, to_stderr);
-        self.log(level, text);
+        self.log(level, &text);
     }
 
     /// Shows one line, or several, made of differently coloured parts, and does not log it.
-    pub fn parts<S: AsRef<str>>(&mut self, parts: &[(S, Option<Hue>)]) {
-        let text: String = parts.iter().map(|(part, hue)| self.paint(part.as_ref(), *hue, false)).collect();
+    pub fn parts(&mut self, parts: &[(Masked, Option<Hue>)]) {
+        let text: String = parts.iter().map(|(part, hue)| self.paint(part, *hue, false)).collect();
         self.write_line(text.strip_suffix('\n').unwrap_or(&text), false);
     }
 
-    pub fn banner(&mut self, title: &str) {
-        let title = secrets::mask(title.trim());
+    pub fn banner(&mut self, title: impl Into<Masked>) {
+        let title = title.into();
+        let title = title.trim();
         let stars = "*".repeat(self.columns.saturating_sub(title.width()).max(3));
-        self.line(&format!("\n{title} {stars}"), None);
+        self.line(Masked::already(format!("\n{title} {stars}")), None);
     }
 
     pub fn message(&mut self, verbosity: usize, host: Option<&str>, text: &str) {
-        let text = host.map_or(Cow::Borrowed(text), |host| format!("<{host}> {text}").into());
+        let text = host.map_or_else(|| text.into(), |host| crate::masked_format!("<{}> {}", host, text));
         if verbosity == 0 {
             self.line(&text, None);
         } else if verbosity <= self.verbosity {
@@ -124,14 +128,14 @@ impl Screen {
         self.log.is_some()
     }
 
-    pub fn log(&mut self, level: Level, text: &str) {
-        if let Some(Err(error)) = self.log.as_mut().map(|log| log.write(level, &secrets::mask(text))) {
+    pub fn log(&mut self, level: Level, text: &Masked) {
+        if let Some(Err(error)) = self.log.as_mut().map(|log| log.write(level, text)) {
             self.log = None;
             self.warn(format!("cannot write to the log file any more: {error}"));
         }
     }
 
-    /// A reader that has gone away must not stop a run halfway, so errors in writing are dropped.
+    /// Writing to a [`Stream`] does not fail; it tells of its own troubles.
     pub fn flush(&mut self) {
         if let Some(status) = self.status.as_ref().filter(|_| !self.is_status_drawn) {
             self.is_status_drawn = true;
@@ -141,7 +145,7 @@ impl Screen {
     }
 
     /// Replaces the status line. It is cut to the terminal's width, since only one row can be erased.
-    pub fn set_status(&mut self, text: Option<String>) {
+    pub fn set_status(&mut self, text: Option<Masked>) {
         let status = text.filter(|_| is_in_foreground()).map(|text| {
             let mut room = terminal_width().unwrap_or(NARROWEST).saturating_sub(1);
             let fits = |c: &char| room.checked_sub(c.width().unwrap_or(0)).map(|left| room = left).is_some();
@@ -165,14 +169,14 @@ impl Screen {
         self.erase_status();
         if to_stderr {
             let _ = self.out.flush();
-            let _ = io::stderr().write_all(&[&text[..], b"\n"].concat());
+            Stream::Stderr.send(&[&text[..], b"\n"].concat());
         } else {
             let _ = self.out.write_all(&text).and_then(|()| self.out.write_all(b"\n"));
         }
     }
 
     fn paint<'a>(&self, text: &'a str, hue: Option<Hue>, to_stderr: bool) -> Cow<'a, str> {
-        let mut text = secrets::mask(text);
+        let mut text = Cow::Borrowed(text);
         if text.contains("\r\n") {
             text = text.replace("\r\n", "\n").into();
         }

@@ -18,9 +18,13 @@ pub struct Details {
     /// The cause, in one sentence. A failed task has this in its `msg`.
     pub message: String,
     pub span: Option<Span>,
+    /// The whole that `span` is a part of, where tools expect that as the error's origin.
+    pub within: Option<Span>,
     /// Words to put under the span.
     pub label: Option<String>,
     pub notes: Vec<Note>,
+    /// The value at fault, which no output has. Only a registered result's `msg` ends with it.
+    pub withheld: Option<String>,
     /// The way out.
     pub help: Option<String>,
     /// The name of the `check` rule that found it.
@@ -71,8 +75,10 @@ impl Diagnostic {
             category: Category::General,
             message: message.into(),
             span: None,
+            within: None,
             label: None,
             notes: Vec::new(),
+            withheld: None,
             help: None,
             rule: None,
             is_sensitive: false,
@@ -109,8 +115,18 @@ impl Diagnostic {
         self
     }
 
+    pub fn within(mut self, whole: impl Into<Option<Span>>) -> Self {
+        self.within = self.within.or(whole.into());
+        self
+    }
+
     pub fn sensitive(mut self) -> Self {
         self.is_sensitive = true;
+        self
+    }
+
+    pub fn withholding(mut self, value: String) -> Self {
+        self.withheld = Some(value);
         self
     }
 
@@ -184,6 +200,14 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+impl Note {
+    /// The note as it is shown, with secrets masked in all but its line number.
+    pub fn masked(&self) -> String {
+        let text = crate::secrets::mask(&self.text);
+        self.span.map_or_else(|| text.to_string(), |span| format!("{text} at {}", span.masked()))
+    }
+}
 
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

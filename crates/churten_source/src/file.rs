@@ -1,12 +1,15 @@
 //! Loaded text and places in it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{self, Read};
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
+use crate::Quoting;
 use crate::limits::Limit;
 
 static FILE_SIZE: Limit = Limit::new("bytes in one file", "CHURTEN_MAX_FILE_SIZE", 256 << 20);
@@ -37,6 +40,9 @@ pub struct Source {
     text: String,
     is_file: bool,
     is_secret: bool,
+    holds_values: AtomicBool,
+    /// The start and end of each part of which less may be quoted than of the whole.
+    restricted: Mutex<BTreeSet<(u32, u32, Quoting)>>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -62,7 +68,15 @@ pub struct Position {
 impl Source {
     /// The contents of the file at `path`.
     pub fn file(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), text: text.into(), is_file: true, is_secret: false, line_starts: OnceLock::new() }
+        Self {
+            path: path.into(),
+            text: text.into(),
+            is_file: true,
+            is_secret: false,
+            holds_values: false.into(),
+            restricted: Mutex::default(),
+            line_starts: OnceLock::new(),
+        }
     }
 
     /// Text that is in no file. The name says where it came from, such as `<CLI option '-e'>`.
@@ -73,6 +87,30 @@ impl Source {
     /// Marks decrypted text, which diagnostics point into but never quote.
     pub fn secret(self) -> Self {
         Self { is_secret: true, ..self }
+    }
+
+    /// Marks text that may define variables, whose values diagnostics leave out.
+    pub fn of_values(self) -> Self {
+        Self { holds_values: true.into(), ..self }
+    }
+
+    /// Says that text which was read as values has turned out to be plays or tasks.
+    pub fn treat_as_code(&self) {
+        self.holds_values.store(false, Ordering::Relaxed);
+    }
+
+    /// The parts that overlap `range` and may not be quoted whole.
+    pub(crate) fn restrictions(&self, range: Range<usize>) -> Vec<(Range<usize>, Quoting)> {
+        if self.is_secret {
+            return vec![(range, Quoting::Nothing)];
+        }
+        let restricted = self.restricted.lock().unwrap_or_else(PoisonError::into_inner);
+        let parts = restricted.iter().map(|&(start, end, quoting)| (start as usize..end as usize, quoting));
+        let mut found: Vec<_> = parts.filter(|(part, _)| part.start < range.end && range.start < part.end).collect();
+        if self.holds_values.load(Ordering::Relaxed) {
+            found.push((range, Quoting::WithoutValues));
+        }
+        found
     }
 
     /// Keeps the source for the rest of the process. Register each file once.
@@ -91,6 +129,11 @@ impl Source {
     /// Makes [`Source::short_path`] the whole path, as tools that read Ansible's messages expect. Call it first.
     pub fn show_whole_paths() {
         SHOWN_FROM.get_or_init(|| None);
+    }
+
+    /// Whether [`Source::show_whole_paths`] was called.
+    pub fn shows_whole_paths() -> bool {
+        SHOWN_FROM.get().is_some_and(Option::is_none)
     }
 
     /// The path as people read it: relative to the working directory if it is below that.
@@ -161,6 +204,26 @@ impl Span {
 
     pub fn line(self) -> usize {
         self.position().line
+    }
+
+    /// From now on, diagnostics quote no more of this span than `quoting` allows.
+    pub fn restrict(self, quoting: Quoting) {
+        // The span of a YAML block reaches up to the next thing that is written.
+        let end = self.start + self.text().trim_end().len() as u32;
+        let mut restricted = self.source.get().restricted.lock().unwrap_or_else(PoisonError::into_inner);
+        restricted.insert((self.start, end, quoting));
+    }
+
+    /// Whether a message may repeat the text.
+    pub fn is_quotable(self) -> bool {
+        self.source.get().restrictions(self.range()).is_empty()
+    }
+
+    /// `path:line`, with secrets masked in the path alone.
+    pub fn masked(self) -> String {
+        let source = self.source.get();
+        let path = crate::secrets::mask(&source.short_path().to_string_lossy()).into_owned();
+        if source.is_file() { format!("{path}:{}", self.line()) } else { path }
     }
 
     /// The part of this span at `range`, counted from its start.

@@ -7,10 +7,12 @@ mod diagnostic;
 mod file;
 pub mod limits;
 pub mod notices;
+mod quoting;
 mod render;
 pub mod secrets;
 mod spelling;
 
 pub use diagnostic::{Category, Details, Diagnostic, Note, Result, Severity};
 pub use file::{Position, Source, SourceId, Span, read_as_file, read_file};
+pub use quoting::Quoting;
 pub use spelling::did_you_mean;

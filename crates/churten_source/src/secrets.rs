@@ -1,16 +1,24 @@
 //! The strings that must reach no output.
+//!
+//! One automaton finds any number of secrets in a pass over the text, but it cannot take one more: it has to be built
+//! anew. A loop that learns a secret and prints a line for each item would do that for each item. So the secrets are
+//! kept in runs whose lengths are powers of two, each with an automaton that is built when it is first needed. Two
+//! runs of one length merge, so a secret takes part in a logarithmic number of builds. The few newest, which do not yet
+//! fill a run, are looked for one by one.
 
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::BTreeSet;
-use std::ops::Range;
+use std::ops::{Bound, Range};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 /// What stands in output where a secret was.
 pub const PLACEHOLDER: &str = "$REDACTED$";
+
+const SHORTEST_RUN: usize = 32;
 
 struct Registry {
     /// In the order of registration, so that a peer can ask for the new ones.
@@ -18,7 +26,15 @@ struct Registry {
     known: BTreeSet<String>,
     /// Each secret as it is and as JSON spells it, with the secret's index.
     spellings: Vec<(String, usize)>,
-    matcher: OnceLock<Option<AhoCorasick>>,
+    sorted_spellings: BTreeSet<String>,
+    longest_spelling: usize,
+    /// From the longest and oldest to the shortest.
+    runs: Vec<Run>,
+}
+
+struct Run {
+    spellings: Range<usize>,
+    automaton: OnceLock<Option<AhoCorasick>>,
 }
 
 static ANY: AtomicBool = AtomicBool::new(false);
@@ -26,7 +42,9 @@ static REGISTRY: RwLock<Registry> = RwLock::new(Registry {
     secrets: Vec::new(),
     known: BTreeSet::new(),
     spellings: Vec::new(),
-    matcher: OnceLock::new(),
+    sorted_spellings: BTreeSet::new(),
+    longest_spelling: 0,
+    runs: Vec::new(),
 });
 
 thread_local! {
@@ -34,17 +52,53 @@ thread_local! {
 }
 
 impl Registry {
+    fn add_spelling(&mut self, spelling: String, secret: usize) {
+        self.longest_spelling = self.longest_spelling.max(spelling.len());
+        self.sorted_spellings.insert(spelling.clone());
+        self.spellings.push((spelling, secret));
+        let mut newest = self.in_runs()..self.spellings.len();
+        if newest.len() < SHORTEST_RUN {
+            return;
+        }
+        while let Some(equal) = self.runs.pop_if(|run| run.spellings.len() == newest.len()) {
+            newest.start = equal.spellings.start;
+        }
+        self.runs.push(Run { spellings: newest, automaton: OnceLock::new() });
+    }
+
+    /// How many spellings are in a run.
+    fn in_runs(&self) -> usize {
+        self.runs.last().map_or(0, |run| run.spellings.end)
+    }
+
     /// Every occurrence, overlapping ones too, with the secret's index.
     fn occurrences(&self, text: &str) -> Vec<(Range<usize>, usize)> {
-        let spellings = self.spellings.iter().map(|(spelling, _)| spelling);
-        match self.matcher.get_or_init(|| AhoCorasick::new(spellings).ok()) {
-            Some(matcher) => matcher
-                .find_overlapping_iter(text)
-                .map(|found| (found.range(), self.spellings[found.pattern().as_usize()].1))
-                .collect(),
+        let mut found = Vec::new();
+        for run in &self.runs {
+            let spellings = &self.spellings[run.spellings.clone()];
+            let build = || {
+                let patterns = spellings.iter().map(|(spelling, _)| spelling);
+                AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).dense_depth(1).build(patterns).ok()
+            };
             // With more secrets than can be searched for, nothing is safe to show.
-            None => vec![(0..text.len(), 0)],
+            let Some(automaton) = run.automaton.get_or_init(build) else { return vec![(0..text.len(), 0)] };
+            let matches = automaton.find_overlapping_iter(text);
+            found.extend(matches.map(|it| (it.range(), spellings[it.pattern().as_usize()].1)));
         }
+        for (spelling, secret) in self.spellings[self.in_runs()..].iter().filter(|(it, _)| it.len() <= text.len()) {
+            let mut from = 0;
+            while let Some(offset) = text[from..].find(spelling.as_str()) {
+                found.push((from + offset..from + offset + spelling.len(), *secret));
+                from = text.ceil_char_boundary(from + offset + 1);
+            }
+        }
+        found
+    }
+
+    /// Whether `text` is the start of a spelling, and not the whole of it.
+    fn is_unfinished(&self, text: &str) -> bool {
+        let mut later = self.sorted_spellings.range::<str, _>((Bound::Excluded(text), Bound::Unbounded));
+        later.next().is_some_and(|spelling| spelling.starts_with(text))
     }
 }
 
@@ -72,10 +126,11 @@ pub fn register(secret: &str) {
     }
     let mut registry = REGISTRY.write().unwrap_or_else(PoisonError::into_inner);
     let index = registry.secrets.len();
-    registry.spellings.extend(spellings(secret).into_iter().map(|spelling| (spelling, index)));
+    for spelling in spellings(secret) {
+        registry.add_spelling(spelling, index);
+    }
     registry.secrets.push(secret.to_owned());
     registry.known.insert(secret.to_owned());
-    registry.matcher = OnceLock::new();
     ANY.store(true, Ordering::Release);
 }
 
@@ -109,12 +164,9 @@ pub fn found_in(text: &str) -> Vec<String> {
 
 /// Where the end of `text` begins to look like the start of a secret. A stream must hold back from there.
 pub fn unfinished_from(text: &str) -> usize {
-    let start_of = |spelling: &str| {
-        let earliest = (text.len() + 1).saturating_sub(spelling.len());
-        (earliest..text.len()).find(|at| text.get(*at..).is_some_and(|end| spelling.starts_with(end)))
-    };
     read(|registry| {
-        registry.spellings.iter().filter_map(|(spelling, _)| start_of(spelling)).min().unwrap_or(text.len())
+        let mut starts = text.len().saturating_sub(registry.longest_spelling)..text.len();
+        starts.find(|at| text.get(*at..).is_some_and(|end| registry.is_unfinished(end))).unwrap_or(text.len())
     })
 }
 
@@ -124,6 +176,7 @@ pub fn ranges(text: &str) -> Vec<Range<usize>> {
         return Vec::new();
     }
     let mut found = read(|registry| registry.occurrences(text));
+    found.retain(|(range, _)| !is_in_placeholder(text, range));
     found.sort_by_key(|(range, _)| range.start);
     let mut merged: Vec<Range<usize>> = Vec::new();
     for (range, _) in found {
@@ -133,6 +186,12 @@ pub fn ranges(text: &str) -> Vec<Range<usize>> {
         }
     }
     merged
+}
+
+/// A short secret may be part of the placeholder, and text that is masked twice must stay as it is.
+fn is_in_placeholder(text: &str, range: &Range<usize>) -> bool {
+    let mut starts = range.end.saturating_sub(PLACEHOLDER.len())..=range.start;
+    starts.any(|start| text.as_bytes()[start..].starts_with(PLACEHOLDER.as_bytes()))
 }
 
 /// `text` with [`PLACEHOLDER`] for each secret.

@@ -41,3 +41,25 @@ fn only_near_names_are_suggested() {
         assert_eq!(did_you_mean(name, names), meant);
     }
 }
+
+#[test]
+fn secrets_are_found_however_many_came_before() {
+    for count in 0..300 {
+        secrets::register(&format!("token-{count}-end"));
+        let text = format!("token-0-end, token-{}-end, token-{count}-end, token-{}-end", count / 2, count + 1);
+        assert_eq!(secrets::mask(&text), format!("$REDACTED$, $REDACTED$, $REDACTED$, token-{}-end", count + 1));
+    }
+    assert_eq!(secrets::unfinished_from("held: token-29"), "held: ".len());
+}
+
+#[test]
+fn a_definition_is_quoted_without_its_value() {
+    let source = Source::file("vars.yml", "dsn: é:4217@{{ server }}/{{ 'db' }}").of_values().register();
+    let expected = "\
+error: undefined
+ --> vars.yml:1:16
+  |
+1 | dsn: …{{ server }}…
+  |          ^^^^^^";
+    assert_eq!(Diagnostic::error("undefined").at(source.span(16..22)).render(false), expected);
+}

@@ -42,7 +42,12 @@ struct Failure {
 #[derive(Clone)]
 enum Cause {
     NoVariable(Symbol, Templar),
-    NoMember { object: Val, key: Val },
+    /// A key that `is_computed` is a value like any other, and is not shown.
+    NoMember {
+        object: Val,
+        key: Val,
+        is_computed: bool,
+    },
     Undecryptable(Diagnostic, Arc<Encrypted>),
     Other(Diagnostic),
 }
@@ -98,7 +103,19 @@ impl Error {
     }
 
     pub(crate) fn no_member(object: &Val, key: Val) -> Self {
-        Self::of(Cause::NoMember { object: object.clone(), key })
+        Self::of(Cause::NoMember { object: object.clone(), key, is_computed: false })
+    }
+
+    /// Says that the key which was just found missing is not written in the template.
+    pub(crate) fn with_computed_key(self) -> Self {
+        if self.is_placed() {
+            return self;
+        }
+        self.changed(|failure| {
+            if let Cause::NoMember { is_computed, .. } = &mut failure.cause {
+                *is_computed = true;
+            }
+        })
     }
 
     pub(crate) fn undecryptable(reason: Diagnostic, encrypted: Arc<Encrypted>) -> Self {
@@ -121,7 +138,7 @@ impl Error {
     pub fn undefined_name(&self) -> Option<Text> {
         match &self.0.cause {
             Cause::NoVariable(name, _) => Some(name.as_str().into()),
-            Cause::NoMember { key, .. } => key.to_text().ok(),
+            Cause::NoMember { key, is_computed: false, .. } => key.to_text().ok(),
             _ => None,
         }
     }
@@ -130,7 +147,7 @@ impl Error {
         if let Cause::Undecryptable(_, encrypted) = &self.0.cause { Some(encrypted) } else { None }
     }
 
-    /// Has the evaluator underline one argument and show its value. A filter's input is argument 0.
+    /// Has the evaluator underline one argument and say what it is. A filter's input is argument 0.
     pub fn blame(self, argument: usize) -> Self {
         if self.is_placed() { self } else { self.changed(|failure| failure.blamed = Some(argument)) }
     }
@@ -214,8 +231,17 @@ impl Error {
     pub fn message(&self) -> String {
         match &self.0.cause {
             Cause::NoVariable(name, _) => format!("{} is undefined", repr::string(name)),
-            Cause::NoMember { object, key: Val::Int(0) } => format!("{} object has no element 0", object.type_name()),
-            Cause::NoMember { object, key } => {
+            Cause::NoMember { object, key: Val::Int(0), .. } => {
+                format!("{} object has no element 0", object.type_name())
+            }
+            Cause::NoMember { object, key, is_computed: true } => {
+                format!(
+                    "object of type '{}' has no attribute for the computed key, which is {}",
+                    object.type_name(),
+                    key.describe()
+                )
+            }
+            Cause::NoMember { object, key, .. } => {
                 let key = key.repr().unwrap_or_default();
                 format!("object of type '{}' has no attribute {key}", object.type_name())
             }
@@ -231,7 +257,12 @@ impl Error {
         let undefined = || Diagnostic::error(self.message()).category(Category::Undefined);
         match &self.0.cause {
             Cause::NoVariable(name, templar) => undefined().suggest(name, templar.scope().names()),
-            Cause::NoMember { object, key: Val::Str(name) } => undefined().suggest(name, object.member_names()),
+            Cause::NoMember { object, key: Val::Str(name), is_computed: false } => {
+                undefined().suggest(name, object.member_names())
+            }
+            Cause::NoMember { is_computed: true, .. } => {
+                undefined().help("`churten explain` shows the value of an expression")
+            }
             Cause::NoMember { .. } => undefined(),
             Cause::Other(diagnostic) if let Some(form) = self.0.form.filter(|_| self.needs_heading()) => {
                 diagnostic.clone().context(format_args!("Error rendering {}", form.noun()))

@@ -4,31 +4,22 @@ use std::fmt::{self, Write};
 
 use crate::{DateTime, Value, bytes};
 
-/// How many characters of a value a diagnostic quotes.
-const EXCERPT_LENGTH: usize = 60;
-
 impl Value {
     /// Python's `repr`.
     pub fn repr(&self) -> String {
         format!("{self:?}")
     }
 
-    /// The type and the start of the value, for a diagnostic: `the string "4"`.
+    /// All that a diagnostic says of a value, since any may be a secret: its type, and whether it is empty.
     pub fn describe(&self) -> String {
-        let noun = self.kind().split_once(' ').map_or("", |(_, noun)| noun);
-        let whole = match self {
-            Self::None => return "null".to_owned(),
-            Self::Vault(_) => return "an encrypted string".to_owned(),
-            Self::Bool(flag) => flag.to_string(),
-            Self::Str(text) => format!("{:?}", churten_source::secrets::mask(text)),
-            other => other.to_string(),
+        let words = match self {
+            Self::Vault(_) => "an encrypted string",
+            Self::Str(text) if text.is_empty() => "an empty string",
+            Self::List(list) if list.is_empty() => "an empty list",
+            Self::Map(map) if map.is_empty() => "an empty dictionary",
+            other => other.kind(),
         };
-        // Masked before it is cut, since half a secret cannot be found later.
-        let whole = churten_source::secrets::mask(&whole);
-        match whole.char_indices().nth(EXCERPT_LENGTH) {
-            Some((cut, _)) => format!("the {noun} {}…", &whole[..cut]),
-            None => format!("the {noun} {whole}"),
-        }
+        words.to_owned()
     }
 }
 

@@ -112,9 +112,7 @@ impl<'a> Loader<'a> {
         if let Some(name) = &anchor
             && self.anchors.insert(name.clone(), None).is_some()
         {
-            return Err(self
-                .error(&format!("Found duplicate anchor '{name}'"), event.range)
-                .help("rename one of them"));
+            return Err(self.error("Found duplicate anchor", event.range).help("rename one of them"));
         }
 
         let (values_before, was_trusted) = (self.values, self.trusted);
@@ -133,7 +131,7 @@ impl<'a> Loader<'a> {
     fn tag(&self, name: &str, range: Range<usize>) -> Result<Tag> {
         let is_allowed = |tag: &Tag| self.source.is_some() || !matches!(tag, Tag::Unsafe | Tag::Vault);
         Tag::named(name).filter(is_allowed).ok_or_else(|| {
-            self.error(&format!("Could not determine a constructor for the tag '{name}'"), range)
+            self.error("Could not determine a constructor for the tag", range)
                 .help("if the `!` is part of the value, put the value in quotes")
         })
     }
@@ -159,9 +157,9 @@ impl<'a> Loader<'a> {
     fn alias(&mut self, name: &str, range: Range<usize>) -> Result<Loaded> {
         let Anchored { node, values, height } = match self.anchors.get(name) {
             Some(Some(anchored)) => anchored,
-            Some(None) => return Err(self.error(&format!("The alias '{name}' is inside its own anchor"), range)),
+            Some(None) => return Err(self.error("The alias is inside its own anchor", range)),
             None => {
-                let error = self.error(&format!("Found undefined alias '{name}'"), range);
+                let error = self.error("Found undefined alias", range);
                 let error = error.help("if the `*` is part of the value, put the value in quotes");
                 return Err(error.suggest(name, self.anchors.keys()));
             }
@@ -248,7 +246,9 @@ impl<'a> Loader<'a> {
     }
 
     fn duplicate_key(&self, key: &Value, range: Range<usize>) -> Result<()> {
-        let message = format!("Found duplicate mapping key {key:?}");
+        // The keys of computed text are values like any other.
+        let name = if self.source.is_some() { format!(" {key:?}") } else { String::new() };
+        let message = format!("Found duplicate mapping key{name}");
         match DUPLICATE_KEYS.get().copied().unwrap_or_default() {
             DuplicateKeys::Error => return Err(self.error(&message, range).help("remove or rename one of them")),
             DuplicateKeys::Warn => {

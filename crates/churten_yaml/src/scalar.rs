@@ -109,7 +109,7 @@ fn convert(kind: Kind, text: Text) -> Result<Value, String> {
         Kind::Float => (float(&text), "a float"),
         Kind::Timestamp => (timestamp::parse(&text), "a date that exists"),
     };
-    value.ok_or_else(|| format!("Expected {expected}, but found {}", Value::from(text).describe()))
+    value.ok_or_else(|| format!("Expected {expected}, but the text is not one"))
 }
 
 fn boolean(text: &str) -> Option<Value> {

@@ -2,22 +2,28 @@
 
 use std::ops::Range;
 
-use churten_source::{Diagnostic, SourceId};
+use churten_source::{Diagnostic, SourceId, Span};
 
 use crate::libyaml::Problem;
+
+const QUOTE_THE_VALUE: &str = "put the whole value in quotes";
 
 /// A likely mistake, and how to mend it.
 pub struct Hint {
     message: &'static str,
     range: Range<usize>,
-    help: String,
+    help: &'static str,
+    /// The value as it should be written.
+    mended: Option<String>,
 }
 
 impl Hint {
     pub fn apply(self, text: &str, source: Option<SourceId>) -> Diagnostic {
         let error = located(self.message, self.range, text, source);
-        // The help may quote the line.
-        if source.is_some_and(|source| source.get().is_secret()) { error } else { error.help(self.help) }
+        match self.mended.filter(|_| error.span.is_some_and(Span::is_quotable)) {
+            Some(mended) => error.help(format!("{}: {mended}", self.help)),
+            None => error.help(self.help),
+        }
     }
 }
 
@@ -90,19 +96,24 @@ fn value_at(text: &str, at: usize) -> Range<usize> {
     start..start + value.trim_end().len()
 }
 
-fn quoting_help(value: &str) -> String {
+fn quoted(value: &str) -> Option<String> {
     if value.len() > 80 {
-        "put the whole value in quotes".into()
+        None
     } else if value.contains(['"', '\\']) {
-        format!("put the whole value in quotes: '{}'", value.replace('\'', "''"))
+        Some(format!("'{}'", value.replace('\'', "''")))
     } else {
-        format!("put the whole value in quotes: \"{value}\"")
+        Some(format!("\"{value}\""))
     }
 }
 
 fn wide_encoding(text: &str, at: usize) -> Option<Hint> {
     let is_wide = text.chars().take(8).filter(|letter| *letter == '\0').count() >= 2;
-    is_wide.then(|| Hint { message: "The file seems to be UTF-16", range: at..at, help: "save it as UTF-8".into() })
+    is_wide.then(|| Hint {
+        message: "The file seems to be UTF-16",
+        range: at..at,
+        help: "save it as UTF-8",
+        mended: None,
+    })
 }
 
 fn tab(text: &str, at: usize) -> Option<Hint> {
@@ -110,7 +121,12 @@ fn tab(text: &str, at: usize) -> Option<Hint> {
     let indent = text[line.clone()].bytes().take_while(|byte| b" \t-".contains(byte)).count();
     let in_indent = text[line.start..line.start + indent].find('\t').map(|column| line.start + column);
     let tab = in_indent.or_else(|| text[at..].starts_with('\t').then_some(at))?;
-    Some(Hint { message: "Tabs are usually invalid in YAML", range: tab..tab + 1, help: "indent with spaces".into() })
+    Some(Hint {
+        message: "Tabs are usually invalid in YAML",
+        range: tab..tab + 1,
+        help: "indent with spaces",
+        mended: None,
+    })
 }
 
 /// One that stands for the space after a key or a dash turns its line into text, so the error may be on the next line.
@@ -127,7 +143,8 @@ fn no_break_space(text: &str, at: usize) -> Option<Hint> {
     Some(Hint {
         message: "This is a no-break space, as in text copied from a web page",
         range: start..start + SPACE.len_utf8(),
-        help: "type an ordinary space in its place".into(),
+        help: "type an ordinary space in its place",
+        mended: None,
     })
 }
 
@@ -136,10 +153,10 @@ pub fn unquoted_template(text: &str, at: usize) -> Option<Hint> {
     let range = value_at(text, at);
     let value = &text[range.clone()];
     if value.starts_with("{{") || value.starts_with("{%") {
-        return Some(Hint { message, help: quoting_help(value), range });
+        return Some(Hint { message, help: QUOTE_THE_VALUE, mended: quoted(value), range });
     }
     let is_in_flow_collection = text[at..].starts_with("{{");
-    is_in_flow_collection.then(|| Hint { message, range: at..at + 2, help: "put the template in quotes".into() })
+    is_in_flow_collection.then(|| Hint { message, range: at..at + 2, help: "put the template in quotes", mended: None })
 }
 
 fn unquoted_colon(text: &str, at: usize) -> Option<Hint> {
@@ -149,7 +166,7 @@ fn unquoted_colon(text: &str, at: usize) -> Option<Hint> {
     let is_culprit =
         follows_key && range.contains(&at) && text[at..].starts_with(':') && !value.starts_with(['"', '\'']);
     let message = "Colons in unquoted values must be followed by a non-space character";
-    is_culprit.then(|| Hint { message, range: at..at + 1, help: quoting_help(value) })
+    is_culprit.then(|| Hint { message, range: at..at + 1, help: QUOTE_THE_VALUE, mended: quoted(value) })
 }
 
 fn text_after_quote(text: &str, at: usize) -> Option<Hint> {
@@ -161,5 +178,10 @@ fn text_after_quote(text: &str, at: usize) -> Option<Hint> {
         true => "Values starting with a quote must end with the same quote, and not contain that quote",
         false => "Values starting with a quote must end with the same quote",
     };
-    (is_closed_before && !text[at..].starts_with('\\')).then(|| Hint { message, help: quoting_help(value), range })
+    (is_closed_before && !text[at..].starts_with('\\')).then(|| Hint {
+        message,
+        help: QUOTE_THE_VALUE,
+        mended: quoted(value),
+        range,
+    })
 }

@@ -7,6 +7,7 @@ use churten_config::Config;
 use churten_engine::{Project, RunOptions};
 use churten_playbook::{Playbook, builtin_name, split};
 use churten_report::Outputs;
+use churten_report::masked_format;
 use churten_source::{Diagnostic, Result, notices};
 use churten_value::{Map, Value, map};
 
@@ -69,7 +70,7 @@ impl Tool for Adhoc {
                 targets => targets?,
             };
         if self.run.list_hosts {
-            screen::print(&format!("  hosts ({}):", targets.len()));
+            screen::print(masked_format!("  hosts ({}):", targets.len()));
             targets.into_iter().for_each(|host| screen::print(&format!("    {}", project.host_name(host))));
             return Ok(0);
         }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use churten_check::{Finding, Format, Inputs, Outcome, Project, RULES, Rule, Selection, fix, inventory};
 use churten_config::Config;
 use churten_inventory::Inventory;
+use churten_report::Masked;
 use churten_source::{Diagnostic, Result, Severity, notices};
 use churten_vault::Keyring;
 use clap::{Args, ValueEnum};
@@ -102,11 +103,11 @@ impl Check {
         }
         .write(&findings);
         if !document.is_empty() {
-            screen::relay(false, &format!("{document}\n"));
+            screen::relay_masked(false, &Masked::already(document + "\n"));
         }
         gaps.iter().for_each(|gap| screen::relay(true, &format!("note: {gap}\n")));
         if self.format == FormatName::Text {
-            screen::print(&self.summary(&findings, tasks, fixable));
+            screen::print(Masked::already(self.summary(&findings, tasks, fixable)));
         }
         Ok(if findings.is_empty() { 0 } else { EXIT_FINDINGS })
     }

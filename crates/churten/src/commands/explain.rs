@@ -6,6 +6,7 @@ use churten_engine::explain::{Explanation, is_secret};
 use churten_inventory::HostId;
 use churten_loader::PlaybookFile;
 use churten_playbook::all_tasks;
+use churten_report::Masked;
 use churten_source::{Diagnostic, Result, Span, secrets};
 use churten_value::{Map, Text, Value, json, map};
 use churten_vars::{Definition, Site};
@@ -57,10 +58,10 @@ impl Tool for Explain {
             None => vec![project.site(&project.options().base_dir)],
         };
         let explanation = self.first_with_value(&project, &sites, host)?;
-        screen::print(&match self.format {
+        screen::print(Masked::already(match self.format {
             Format::Text => lines(&explanation).join("\n"),
             Format::Json => json::to_string(&document(&explanation).into(), &json::Style::READABLE),
-        });
+        }));
         Ok(0)
     }
 }
@@ -123,7 +124,7 @@ fn has_template(explanation: &Explanation) -> bool {
 }
 
 fn masked(value: &Value, is_secret: bool) -> Value {
-    if is_secret { secrets::PLACEHOLDER.into() } else { value.map_text(&|text| secrets::mask(text).into()) }
+    if is_secret { secrets::PLACEHOLDER.into() } else { churten_report::masked(value) }
 }
 
 fn literal(value: &Value) -> String {
@@ -138,15 +139,17 @@ fn why_shadowed(shadowed: &Definition, winner: &Definition) -> String {
 }
 
 fn lines(explanation: &Explanation) -> Vec<String> {
+    let expression = secrets::mask(&explanation.expression);
     let mut lines = vec![match &explanation.value {
         Ok(Some(value)) => {
             let shown = literal(&masked(value, explanation.is_secret));
-            format!("{} = {shown} ({})", explanation.expression, value.type_name())
+            format!("{expression} = {shown} ({})", value.type_name())
         }
-        Ok(None) => format!("{} is omitted", explanation.expression),
-        Err(error) => format!("{} has no value yet: {error}", explanation.expression),
+        Ok(None) => format!("{expression} is omitted"),
+        Err(error) => format!("{expression} has no value yet: {}", secrets::mask(&error.message)),
     }];
-    let place = |definition: &Definition| definition.span.map(|span| format!(" at {span}")).unwrap_or_default();
+    let place =
+        |definition: &Definition| definition.span.map(|span| format!(" at {}", span.masked())).unwrap_or_default();
     let written = |definition: &Definition| literal(&masked(&definition.value, is_secret(definition)));
     if let Some((winner, shadowed)) = explanation.definitions.split_first() {
         let template = if has_template(explanation) { format!(" as {}", written(winner)) } else { String::new() };
@@ -174,13 +177,13 @@ fn document(explanation: &Explanation) -> Map {
         entry.with("reason", winner.map(|winner| why_shadowed(other, winner)))
     });
     let mut document = map! {
-        "expression" => &explanation.expression,
+        "expression" => secrets::mask(&explanation.expression),
         "value" => value.map(|value| masked(value, explanation.is_secret)),
         "type" => value.map(Value::type_name),
         "origin" => winner.map(|winner| origin(winner.span).with("source", winner.level.to_string())),
         "shadowed" => shadowed.collect::<Value>(),
         "inputs" => explanation.inputs.iter().map(document).collect::<Value>(),
     };
-    document.extend(explanation.value.as_ref().err().map(|error| ("error", &error.message)));
+    document.extend(explanation.value.as_ref().err().map(|error| ("error", secrets::mask(&error.message))));
     document
 }

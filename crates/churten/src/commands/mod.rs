@@ -18,6 +18,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use churten_config::Config;
+use churten_report::stdio::Stream;
 use churten_source::Result;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches};
@@ -131,7 +132,13 @@ fn with_version(command: clap::Command) -> clap::Command {
 /// Shows the version, the help, or what is wrong with the arguments.
 fn not_run(reason: &clap::Error, invocation: &Invocation) -> Result<u8> {
     if reason.kind() != ErrorKind::DisplayVersion {
-        reason.exit();
+        let stream = if reason.use_stderr() { Stream::Stderr } else { Stream::Stdout };
+        if stream.is_terminal() {
+            reason.exit();
+        }
+        // clap would take no notice of a write that fails.
+        stream.send(reason.render().to_string().as_bytes());
+        return Ok(u8::try_from(reason.exit_code()).unwrap_or(u8::MAX));
     }
     screen::print(&version::describe(&Config::load()?, invocation));
     Ok(0)

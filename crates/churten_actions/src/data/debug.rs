@@ -35,10 +35,10 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
         }
         Some(Value::Str(_)) | None => map! { "msg" => task.call().args.get("msg").unwrap_or(&msg) },
         Some(other) => {
-            let (kind, shown) = (other.type_name(), other.repr());
+            let kind = other.type_name();
             let message = format!(
                 "argument 'var' is of type {kind} and we were unable to convert to _check_type_str_no_conversion: \
-                 '{shown}' is not a string and conversion is not allowed"
+                 it is not a string and conversion is not allowed"
             );
             let error = Diagnostic::error(message).at(task.call().args.span_of("var"));
             return Err(Failure::Refused(error.help("`var` takes an expression without `{{ }}`; or use `msg`")));

@@ -25,9 +25,7 @@ struct ValidateArgumentSpec {
 
 fn run(task: &dyn Task) -> Result<Map, Failure> {
     if !task.call().args.contains_key("argument_spec") {
-        return Err(
-            Diagnostic::error(format!("\"argument_spec\" arg is required in args: {:?}", task.call().args)).into()
-        );
+        return Err(Diagnostic::error("\"argument_spec\" arg is required in args").into());
     }
     let params: ValidateArgumentSpec = parse(task)?;
     let options = as_map("argument_spec", Some(params.argument_spec))?;

@@ -24,8 +24,8 @@ fn text(args: &Map, name: &str) -> Option<Text> {
 
 fn switch(args: &Map, name: &str, default: bool) -> Result<bool, Failure> {
     let value = args.get(name).filter(|value| !value.is_none());
-    let invalid = |shown| Failure::new(format!("argument '{name}' is not a valid boolean: {shown}"));
-    value.map_or(Ok(default), |value| value.to_switch().ok_or_else(|| value.repr()).map_err(invalid))
+    let invalid = || Failure::new(format!("argument '{name}' is not a valid boolean"));
+    value.map_or(Ok(default), |value| value.to_switch().ok_or_else(invalid))
 }
 
 /// Parses the arguments that `P` declares, and gives the others back.

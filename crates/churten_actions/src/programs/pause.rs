@@ -67,13 +67,7 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
 /// A fraction is dropped, and a negative number counts as none.
 fn whole(name: &str, value: &Value) -> Result<u64, Failure> {
     let number = value.to_f64().or_else(|| value.as_str()?.trim().parse::<i64>().ok().map(|number| number as f64));
-    let invalid = || {
-        format!(
-            "argument '{name}' is of type {} and we were unable to convert to int: {}",
-            value.type_name(),
-            value.repr()
-        )
-    };
+    let invalid = || format!("argument '{name}' is of type {} and we were unable to convert to int", value.type_name());
     number.map(|number| number as u64).ok_or_else(|| Failure::new(invalid()))
 }
 

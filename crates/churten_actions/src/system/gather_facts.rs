@@ -107,8 +107,8 @@ fn args_for(task: &dyn Task, module: &str, args: &Map) -> Result<Map, Failure> {
     args.retain(|_, value| !value.is_none());
     let options = [("gather_subset", "subset"), ("gather_timeout", "timeout"), ("filter", "filter")];
     for (option, label) in options.iter().filter(|_| !SETUP.contains(&module)) {
-        if let Some(value) = args.remove(option).filter(|value| value.as_items() != [Value::from("all")]) {
-            notices::warn(Diagnostic::warning(format!("Not passing {label}({value}) to {module}")));
+        if args.remove(option).is_some_and(|value| value.as_items() != [Value::from("all")]) {
+            notices::warn(Diagnostic::warning(format!("Not passing {label} to {module}")));
         }
     }
     Ok(task.with_defaults(module, &args)?)

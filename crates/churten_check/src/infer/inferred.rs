@@ -234,7 +234,7 @@ impl Inferred {
         self
     }
 
-    /// Such as `the string "4"`, or `a list`.
+    /// Such as `an empty string`, or `a list`.
     pub fn describe(&self) -> String {
         match &self.form {
             Form::Known(value) if !matches!(value, Value::List(_) | Value::Map(_)) => value.describe(),

@@ -69,7 +69,9 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
     let message = match name {
         "float" | "int" if is_collection => format!("`{name}` of {} is always 0", input.value.kind()),
         "bool" if is_collection || (!input.value.is_assumed && input.value.as_known().is_some_and(is_other_word)) => {
-            format!("`bool` of {} is always false", input.value.describe())
+            let what =
+                if is_collection { input.value.kind() } else { "a string other than yes, true, on or 1".to_owned() };
+            format!("`bool` of {what} is always false")
         }
         _ if is_collection && ON_TEXT.contains(&name) => format!("`{name}` turns {} into text", input.value.kind()),
         _ => return None,

@@ -43,6 +43,13 @@ fn finding(value: &Value, span: Span, is_certain: bool) -> Option<Finding> {
         && spelling.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
         && spelling.ends_with('0')
         && spelling != value.repr();
-    let diagnostic = Diagnostic::new(severity(is_certain), format!("`{spelling}` is a float, and becomes `{value}`"));
-    is_lossy.then(|| RULE.finding(diagnostic.at(span).help(format!("write `{}`", quoted(spelling, span)))))
+    if !is_lossy {
+        return None;
+    }
+    let (message, help) = if span.is_quotable() {
+        (format!("`{spelling}` is a float, and becomes `{value}`"), format!("write `{}`", quoted(spelling, span)))
+    } else {
+        ("this is a float, and loses the zero at its end".to_owned(), format!("write it as `{}`", quoted("…", span)))
+    };
+    Some(RULE.finding(Diagnostic::new(severity(is_certain), message).at(span).help(help)))
 }

@@ -65,7 +65,7 @@ pub(crate) fn malformed_mode(value: &Inferred, span: Option<Span>) -> Option<Fin
         changes.starts_with(['+', '-', '=']) && changes.chars().all(|letter| "+-=rwxXstugo".contains(letter))
     };
     let is_valid = u32::from_str_radix(text.trim_start_matches("0o"), 8).is_ok() || text.split(',').all(is_clause);
-    let diagnostic = || value.explain(Diagnostic::error(format!("`{text}` is no file mode")).at(span));
+    let diagnostic = || value.explain(Diagnostic::error("this string is no file mode").at(span));
     (!is_valid).then(|| RULE.finding(diagnostic().help("write octal digits such as \"0644\", or `u=rw,go=r`")))
 }
 

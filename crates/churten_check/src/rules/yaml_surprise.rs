@@ -22,7 +22,7 @@ pub(crate) fn written(value: &Value, span: Option<Span>, is_among_words: bool) -
     let span = span.filter(|_| value.is_number())?;
     let spelling = span.text();
     if spelling.contains(':') && spelling.bytes().all(|byte| byte.is_ascii_digit() || b":._".contains(&byte)) {
-        let finding = finding(span, format!("`{spelling}` is a number in base 60, and becomes `{value}`"), true);
+        let finding = finding(span, "a number in base 60", value, true);
         return Some(finding.fixed_by(span, spelling, format!("\"{spelling}\"")));
     }
     is_among_words.then(|| word(value, span)).flatten()
@@ -49,16 +49,24 @@ pub(crate) fn as_text(value: &Inferred) -> Option<Finding> {
         (_, true) => "a hexadecimal",
         _ => return word(known, span),
     };
-    Some(finding(span, format!("`{spelling}` is {base} number, and becomes `{known}`"), false))
+    Some(finding(span, &format!("{base} number"), known, false))
 }
 
 fn word(value: &Value, span: Span) -> Option<Finding> {
     let spelling = span.text();
     let is_word = ["yes", "no", "on", "off"].iter().any(|word| word.eq_ignore_ascii_case(spelling));
-    is_word.then(|| finding(span, format!("`{spelling}` is a boolean, and becomes `{value}`"), false))
+    is_word.then(|| finding(span, "a boolean", value, false))
 }
 
-fn finding(span: Span, message: String, is_certain: bool) -> Finding {
-    let help = format!("if the text is meant, write `\"{}\"`", span.text());
+fn finding(span: Span, kind: &str, value: &Value, is_certain: bool) -> Finding {
+    let spelling = span.text();
+    let (message, help) = if span.is_quotable() {
+        (
+            format!("`{spelling}` is {kind}, and becomes `{value}`"),
+            format!("if the text is meant, write `\"{spelling}\"`"),
+        )
+    } else {
+        (format!("YAML reads this as {kind}"), "if the text is meant, put it in quotes".to_owned())
+    };
     RULE.finding(Diagnostic::new(severity(is_certain), message).at(span).help(help))
 }

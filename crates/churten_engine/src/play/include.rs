@@ -37,7 +37,8 @@ impl PlayRun<'_> {
                 Err(error) if error.category == Category::Parse => return Err(error),
                 Err(error) => {
                     loaded.has_failure = true;
-                    self.fail_include(turn, &request.hosts, &Outcome::of_include_error(error))?;
+                    let failure = Outcome { no_log: request.outcome.no_log, ..Outcome::of_include_error(error) };
+                    self.fail_include(turn, &request.hosts, &failure)?;
                 }
             }
         }
@@ -83,6 +84,8 @@ impl PlayRun<'_> {
         let hosts: Vec<_> = request.hosts.iter().map(|&host| project.host_name(host)).collect();
         hosts.iter().for_each(|host| lock(&self.run.tally).counts(host).ok += 1);
         let what = included.file.as_deref().map(Value::from).or_else(|| args.get("name").cloned()).unwrap_or_default();
+        let is_computed = turn.info.args.values().any(|written| !written.is_plain());
+        let what = if request.outcome.no_log && is_computed { "(censored due to no_log)".into() } else { what };
         let item_label = request.outcome.item_label();
         self.run.report(&Event::Included { task: turn.info.clone(), what: what.to_text(), hosts, item_label });
         Ok(steps)

@@ -195,8 +195,7 @@ fn throttle(templar: &Templar, task: &Task) -> Result<usize> {
     let mut written = task.keywords.get(Keyword::Throttle).iter();
     let value = written.find_map(|value| templar.template(value).transpose()).transpose().map_err(blame)?;
     let convert = |value: Value| {
-        let invalid =
-            || Diagnostic::error(format!("invalid literal for int() with base 10: {value:?}")).at(value.span());
+        let invalid = || Diagnostic::error(format!("invalid literal for int(): {}", value.describe())).at(value.span());
         i64::convert(&value).ok_or_else(|| blame(invalid()))
     };
     let limit = value.filter(|value| !value.is_none()).map(convert).transpose()?;

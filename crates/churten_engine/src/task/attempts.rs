@@ -80,7 +80,9 @@ impl Job<'_> {
             if attempt == attempts {
                 return Ok(self.give_up(outcome, attempts - 1));
             }
-            self.run.report(&Event::Retry(self.result(&outcome.with("retries", attempts))));
+            // As in Ansible, the count includes the attempt that is about to be made.
+            let outcome = outcome.with("retries", attempts).with("attempts", attempt + 1);
+            self.run.report(&Event::Retry(self.result(&outcome)));
             self.pause(delay)?;
         }
     }

@@ -180,6 +180,10 @@ impl Task for Context<'_> {
     }
 
     fn tell(&self, verbosity: u8, text: &str) {
+        // What is told at any verbosity is a prompt, or the wait of a `pause`.
+        if self.call.no_log && verbosity > 0 {
+            return;
+        }
         self.job.run.tell(verbosity, text.to_owned());
         self.job.run.flush();
     }

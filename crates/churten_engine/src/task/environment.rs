@@ -20,9 +20,10 @@ fn add(templar: &Templar, layer: &Value, variables: &mut Map) -> Result<()> {
         match templar.template(layer)? {
             None => {}
             Some(Value::Map(rendered)) => variables.update(&rendered),
-            Some(_) => notices::warn(
-                Diagnostic::warning(format!("could not parse environment value, skipping: {layer}")).at(layer.span()),
-            ),
+            Some(other) => {
+                let message = format!("could not parse environment value, skipping it: it is {}", other.describe());
+                notices::warn(Diagnostic::warning(message).at(layer.span()));
+            }
         }
         return Ok(());
     };

@@ -4,8 +4,9 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use churten_actions::Call;
+use churten_events::Event;
 use churten_playbook::{Action, Keyword};
-use churten_source::{Diagnostic, Result, Severity, notices};
+use churten_source::{Diagnostic, Result, notices};
 use churten_template::{Effect, Templar};
 use churten_transport::{Answer, Error};
 use churten_value::{Map, Text, Value, map};
@@ -110,9 +111,10 @@ impl Job<'_> {
 
     pub(super) fn guards(&self, templar: &Templar) -> Guards {
         let switch = |keyword| self.keyword(templar, keyword).map(|value| value.unwrap_or(false));
-        let no_log = self.keyword(templar, Keyword::NoLog).unwrap_or_else(|mut error| {
-            error.severity = Severity::Warning;
-            notices::warn(error.context("Invalid no_log value for the task, output will be masked"));
+        let no_log = self.keyword(templar, Keyword::NoLog).unwrap_or_else(|error| {
+            // The task's own warnings are hidden from now on, and this one says why.
+            let warning = Diagnostic::warning("`no_log` does not give true or false, so the task's output is hidden");
+            self.run.report(&Event::Notice(warning.at(error.span).sensitive()));
             Some(true)
         });
         Guards {

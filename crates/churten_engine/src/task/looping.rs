@@ -2,7 +2,7 @@
 
 use churten_actions::Storage;
 use churten_events::Event;
-use churten_playbook::{Loop, check_variable_name};
+use churten_playbook::{Keyword, Loop, check_variable_name};
 use churten_source::{Diagnostic, Result, Severity, notices};
 use churten_template::Templar;
 use churten_value::{List, Map, Text, Value, map};
@@ -61,7 +61,10 @@ impl Job<'_> {
             Err(error) => Err(error),
             Ok(items) if items.is_empty() => {
                 let reason = "No items in the list";
-                Ok(Outcome { items: Some(Vec::new()), ..Outcome::skipped(reason).with("skipped_reason", reason) })
+                let skipped = Outcome::skipped(reason).with("skipped_reason", reason);
+                // A `no_log` that reads the item has no value here, and counts as true.
+                let no_log = self.info.no_log && self.keyword(scope.templar(), Keyword::NoLog) != Ok(Some(false));
+                Ok(Outcome { items: Some(Vec::new()), no_log, ..skipped })
             }
             Ok(items) => self.run_loop(scope, &items),
         };
@@ -169,7 +172,7 @@ fn items(templar: &Templar, looping: &Loop) -> Result<List> {
                 .label(format!("this is {}", other.describe()))
                 .help(match &other {
                     Value::Map(_) => "loop over its entries with `| dict2items`".to_owned(),
-                    Value::Str(name) if written.is_plain() => {
+                    Value::Str(name) if written.is_plain() && check_variable_name(written).is_ok() => {
                         format!("to loop over a variable, write \"{{{{ {name} }}}}\"")
                     }
                     _ => "give a list, or a template of one".to_owned(),

@@ -77,7 +77,7 @@ impl<'a> Job<'a> {
                 self.register(&mut scope, &mut outcome);
                 outcome
             }
-            Err(error) => Outcome::of_fault(error.into(), self.task),
+            Err(error) => Outcome { no_log: self.info.no_log, ..Outcome::of_fault(error.into(), self.task) },
         });
         outcome.notices.extend(raised);
         outcome.duration = started.elapsed();

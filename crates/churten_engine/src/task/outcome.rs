@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use churten_actions::{Failure, Storage};
-use churten_events::{Delegate, Detail, Status, TaskInfo, TaskResult};
+use churten_events::{Delegate, Detail, Status, TaskInfo, TaskResult, without_replaced_secrets};
 use churten_playbook::Task;
 use churten_pystd::text::splitlines;
 use churten_source::{Category, Diagnostic, Severity, notices};
@@ -181,6 +181,11 @@ impl Outcome {
         );
         result.extend(self.exception().map(|exception| ("exception", exception)));
         self.add_values(&mut result, Self::to_registered);
+        if let Some(value) = self.error.as_ref().and_then(|error| error.withheld.as_ref())
+            && let Some(message) = result.get_mut("msg")
+        {
+            *message = format!("{message}: {value}").into();
+        }
         result
     }
 
@@ -201,6 +206,9 @@ impl Outcome {
         shown.extend(self.unreachable.then_some(("unreachable", true)));
         self.add_values(&mut shown, Self::to_shown);
         shown.remove("ansible_parsed");
+        if let Some(diff) = shown.get_mut("diff") {
+            *diff = without_replaced_secrets(diff);
+        }
         shown
     }
 
@@ -211,7 +219,8 @@ impl Outcome {
     }
 
     pub(super) fn to_result(&self, host: &Text, task: &Arc<TaskInfo>) -> TaskResult {
-        let hidden = || Diagnostic::error("the cause is hidden by `no_log`").at(task.span).sensitive();
+        // Any message may repeat an argument, an item or what the host returned.
+        let shown = |notice: Diagnostic| if self.no_log { hidden(notice.severity, task) } else { notice };
         TaskResult {
             host: host.clone(),
             delegate: self.delegate.clone(),
@@ -227,12 +236,21 @@ impl Outcome {
             is_loop_summary: self.items.is_some(),
             no_log: self.no_log,
             detail: if self.no_log { Detail::WhenVerbose } else { self.detail },
-            error: self.error.as_ref().map(|error| if self.no_log { hidden() } else { error.clone() }),
-            notices: self.notices.iter().cloned().chain(self.deprecations.iter().map(deprecation)).collect(),
+            error: self.error.clone().map(shown),
+            notices: self.notices.iter().cloned().chain(self.deprecations.iter().map(deprecation)).map(shown).collect(),
             duration: self.duration,
             python_duration: self.python_duration,
         }
     }
+}
+
+/// What stands for an error or a warning of a task under `no_log`.
+fn hidden(severity: Severity, task: &TaskInfo) -> Diagnostic {
+    let message = match severity {
+        Severity::Error => "the cause is hidden by `no_log`",
+        Severity::Warning | Severity::Deprecation => "the text is hidden by `no_log`",
+    };
+    Diagnostic::new(severity, message).at(task.span).sensitive()
 }
 
 /// Adds `stdout_lines` and `stderr_lines`.

@@ -98,8 +98,8 @@ fn boolean(value: Val) -> Result<bool> {
         _ => {}
     }
     let result = matches!(value, Val::Float(1.0));
-    let (shown, kind) = (value.repr()?, value.type_name());
-    let message = format!("The `bool` filter coerced invalid value {shown} ({kind}) to {:?}.", Val::Bool(result));
+    let message =
+        format!("The `bool` filter coerced invalid value of type {} to {:?}.", value.type_name(), Val::Bool(result));
     notices::warn(Diagnostic::deprecation(message).help("to ask whether a value is empty, use the `truthy` test"));
     Ok(result)
 }

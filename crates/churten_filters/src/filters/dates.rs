@@ -43,6 +43,5 @@ fn since_epoch(given: &Val) -> Result<Timestamp> {
         let microseconds = (seconds.fract() * 1e6).round_ties_even() as i64;
         Timestamp::from_microsecond(seconds as i64 * 1_000_000 + microseconds).ok()
     });
-    let text = given.to_text()?;
-    moment.ok_or_else(|| Error::new(format!("Invalid value for epoch value ({text})")).blame(1))
+    moment.ok_or_else(|| Error::new("Invalid value for epoch value").blame(1))
 }

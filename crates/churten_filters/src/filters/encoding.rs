@@ -128,8 +128,7 @@ fn hash(data: Data, kind: Text) -> Result<String> {
 fn to_uuid(name: Data, namespace: Stringified) -> Result<String> {
     let digits = namespace.replace("urn:", "").replace("uuid:", "").replace(['{', '}', '-'], "");
     let prefix = hex::decode(digits).ok().filter(|bytes| bytes.len() == 16);
-    let prefix = prefix
-        .ok_or_else(|| Error::new(format!("Invalid value '{}' for 'namespace': expected a UUID", &*namespace)))?;
+    let prefix = prefix.ok_or_else(|| Error::new("Invalid value for 'namespace': expected a UUID"))?;
     let mut uuid = sha1::Sha1::new().chain_update(prefix).chain_update(name.bytes()).finalize();
     uuid[6] = uuid[6] & 0x0f | 0x50;
     uuid[8] = uuid[8] & 0x3f | 0x80;

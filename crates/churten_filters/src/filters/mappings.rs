@@ -107,17 +107,13 @@ fn nested_list(element: &Val, path: &[Val], skip_missing: bool) -> Result<Vec<Va
             (Some(member), _) => member.defined()?,
             (None, Val::Dict(_)) if skip_missing => return Ok(Vec::new()),
             (None, Val::Dict(_)) => {
-                return Err(Error::new(format!(
-                    "could not find {} key in iterated item {}",
-                    key.repr()?,
-                    value.repr()?
-                )));
+                return Err(Error::new(format!("could not find {} key in iterated item", key.repr()?)));
             }
             _ => {
                 return Err(Error::new(format!(
                     "the key {} should point to a dictionary, got {}",
                     key.repr()?,
-                    value.repr()?
+                    value.describe()
                 )));
             }
         };
@@ -125,7 +121,7 @@ fn nested_list(element: &Val, path: &[Val], skip_missing: bool) -> Result<Vec<Va
     match (&value, path.last()) {
         (Val::List(_), _) => value.to_vec(),
         (_, Some(key)) => {
-            Err(Error::new(format!("the key {} should point to a list, got {}", key.repr()?, value.repr()?)))
+            Err(Error::new(format!("the key {} should point to a list, got {}", key.repr()?, value.describe())))
         }
         (_, None) => {
             Err(Error::new(format!("subelements is empty, so each item must be a list, not {}", value.kind())))
@@ -144,7 +140,7 @@ fn rekey_on_member(container: Val, name: Val, duplicates: Text) -> Result<DictRe
             return Err(Error::new(format!("Key {} was not found.", name.repr()?)));
         };
         if duplicates == "error" && rekeyed.contains(&key)? {
-            return Err(Error::new(format!("Key {} is not unique, cannot convert to dict.", key.repr()?)));
+            return Err(Error::new(format!("The value of {} is not unique, cannot convert to dict.", name.repr()?)));
         }
         rekeyed.insert(&key, item)?;
     }

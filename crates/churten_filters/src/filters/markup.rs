@@ -59,7 +59,7 @@ fn xmlattr(attributes: DictRef, leading_space: bool) -> Result<String> {
     for (name, value) in attributes.items()?.into_iter().filter(|(_, value)| !matches!(value, Val::None | Val::Blank)) {
         let name = name.to_text()?;
         if name.contains(|letter: char| letter.is_ascii_whitespace() || "/>=".contains(letter)) {
-            return Err(Error::new(format!("Invalid character in attribute name: '{name}'")));
+            return Err(Error::new("Invalid character in attribute name"));
         }
         let space = if leading_space || !text.is_empty() { " " } else { "" };
         text += &format!("{space}{}=\"{}\"", escape(Stringified(name)), escape(Stringified(value.to_text()?)));

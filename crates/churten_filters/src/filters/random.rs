@@ -26,8 +26,7 @@ fn random(input: Val, start: Option<BigInt>, step: Option<BigInt>, seed: Option<
     if let Some(end) = input.to_bigint() {
         let (start, step) = (start.unwrap_or_default(), step.unwrap_or_else(BigInt::one));
         let count = Integer::div_ceil(&(&end - &start), &step).to_u128().filter(|count| *count > 0);
-        let count =
-            count.ok_or_else(|| Error::new(format!("the range from {start} to {end} is empty or too large")))?;
+        let count = count.ok_or_else(|| Error::new("the range is empty or too large"))?;
         return Ok((start + step * generator.below(count)).into());
     }
     if !input.is_iterable() || input.as_dict().is_some() {

@@ -59,10 +59,7 @@ fn replace(
     let (output, made) = regex.sub_with(&text, count, append).map_err(failure)?;
     RENDER_SIZE.check(output.len())?;
     if expected != 0 && expected != made as i64 {
-        let text = &*text;
-        return Err(Error::new(format!(
-            "'{pattern}' should match {expected} times, but matches {made} times in '{text}'"
-        )));
+        return Err(Error::new(format!("the pattern should match {expected} times, but matches {made} times")));
     }
     Ok(output)
 }

@@ -117,9 +117,9 @@ fn map(templar: &Templar, items: Val, filter: Rest, mut keywords: Keywords) -> R
 
 fn extract(key: Val, container: Val, more: Option<Val>) -> Val {
     match more {
-        Some(Val::List(keys)) => keys.iter().fold(container.item(&key), |value, key| value.item(&key)),
-        Some(second) => container.item(&key).item(&second),
-        None => container.item(&key),
+        Some(Val::List(keys)) => keys.iter().fold(container.computed_item(&key), |value, key| value.item(&key)),
+        Some(second) => container.computed_item(&key).item(&second),
+        None => container.computed_item(&key),
     }
 }
 

@@ -48,8 +48,7 @@ fn human_readable(size: Val, in_bits: bool, unit: Option<Text>) -> Result<String
 }
 
 fn human_to_bytes(size: Stringified, default_unit: Option<Text>, in_bits: bool) -> Result<Val> {
-    let refuse =
-        |why: &str| Error::new(format!("human_to_bytes() can't interpret the input '{}': {why}", &*size)).blame(0);
+    let refuse = |why: &str| Error::new(format!("human_to_bytes() can't interpret the input: {why}")).blame(0);
     math::whole(size::parse(&size, default_unit.as_deref(), unit_of(in_bits)).map_err(refuse)?)
 }
 

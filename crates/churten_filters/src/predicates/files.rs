@@ -36,12 +36,12 @@ fn is_mount(path: &Path) -> bool {
 fn is_same_file(first: Text, second: Text) -> Result<bool> {
     let identity = |path: &Text| match path.to_path().metadata() {
         Ok(found) => Ok((found.dev(), found.ino())),
-        Err(error) => Err(Error::new(format!("cannot look at '{path}': {error}"))),
+        Err(error) => Err(Error::new(format!("cannot look at the path: {error}"))),
     };
     Ok(identity(&first)? == identity(&second)?)
 }
 
 fn is_vault(path: Text) -> Result<bool> {
     churten_vault::is_encrypted_file(&path.to_path())
-        .map_err(|error| Error::new(format!("Cannot test if the file '{path}' is a vault: {error}")))
+        .map_err(|error| Error::new(format!("Cannot test if the file is a vault: {error}")))
 }

@@ -102,8 +102,9 @@ impl Parser<'_> {
         let mut vars = Map::new();
         for (assignment, place) in assignments {
             let Some((name, value)) = assignment.split_once('=') else {
-                let message = format!("Expected key=value host variable assignment, got: {assignment}");
-                return Err(Diagnostic::parse_error(message).help("put quotes around a value that has spaces"));
+                let error =
+                    Diagnostic::parse_error("Expected key=value host variable assignment, got a word without `=`");
+                return Err(error.at(span.slice(place.clone())).help("put quotes around a value that has spaces"));
             };
             let start = line[place.clone()].find('=').map_or(0, |at| at + 1);
             let span = span.slice(place.start + start..place.end);
@@ -114,7 +115,7 @@ impl Parser<'_> {
 
     fn variable(&mut self, line: &str, span: Span) -> Result<()> {
         let Some((name, value)) = line.split_once('=') else {
-            return Err(Diagnostic::parse_error(format!("Expected key=value, got: {line}")));
+            return Err(Diagnostic::parse_error("Expected key=value, got a line without `=`"));
         };
         let (name, value) = (text::strip(name), text::strip(value));
         let name = Text::from(name).at(span.slice(0..name.len()));
@@ -126,7 +127,8 @@ impl Parser<'_> {
     fn child(&mut self, line: &str, span: Span) -> Result<()> {
         let (name, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         if name.contains([':', ']']) || !is_comment(rest) {
-            return Err(Diagnostic::parse_error(format!("Expected group name, got: {line}")));
+            return Err(Diagnostic::parse_error("Expected group name, got a line with more on it")
+                .help("a `:children` section lists groups; hosts and variables have sections of their own"));
         }
         let name = self.inventory.allowed_group_name(name);
         match self.inventory.find_group(&name) {

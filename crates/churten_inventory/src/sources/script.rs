@@ -156,7 +156,7 @@ impl Output {
     fn json(&self, reading: &Reading) -> Result<Value> {
         let name = format!("<inventory script output from '{}'>", reading.name);
         let origin = Source::named(&name, "").register().span(0..0);
-        let value = churten_yaml::load_json(Source::named(name, &*self.stdout).register(), true);
+        let value = churten_yaml::load_json(Source::named(name, &*self.stdout).of_values().register(), true);
         Ok(value.map_err(|error| Diagnostic::error(&*error.message))?.map_text(&|text: &Text| text.clone().at(origin)))
     }
 

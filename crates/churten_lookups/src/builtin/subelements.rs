@@ -31,7 +31,7 @@ fn run(call: &Call) -> Result<Vec<Val>> {
 
     let mut pairs = Vec::new();
     for element in elements {
-        let refusal = || Error::new(format!("subelements lookup expects a dictionary, got '{element}'"));
+        let refusal = || Error::new(format!("subelements lookup expects a dictionary, got {}", element.describe()));
         let mut rest = element.as_map().ok_or_else(refusal)?.clone();
         if !was_skipped(&rest) {
             let items = take_list(&mut rest, path, skip_missing)?;
@@ -53,18 +53,18 @@ fn take_list(mut map: &mut Map, path: &str, skip_missing: bool) -> Result<List> 
     while let Some(key) = keys.next() {
         match (map.get(key).cloned(), keys.peek()) {
             (None, _) => {
-                return missing(format!("could not find '{key}' key in iterated item '{}'", Value::from(map.clone())));
+                return missing(format!("could not find '{key}' key in iterated item"));
             }
             (Some(Value::List(list)), None) => {
                 map.remove(key);
                 return Ok(list);
             }
             (Some(other), None) => {
-                return Err(Error::new(format!("the key {key} should point to a list, got '{other}'")));
+                return Err(Error::new(format!("the key {key} should point to a list, got {}", other.describe())));
             }
             (Some(other), Some(_)) => match map.get_mut(key) {
                 Some(Value::Map(inner)) => map = inner,
-                _ => return missing(format!("the key {key} should point to a dictionary, got '{other}'")),
+                _ => return missing(format!("the key {key} should point to a dictionary, got {}", other.describe())),
             },
         }
     }

@@ -1,7 +1,7 @@
 //! The keys that plays, roles, blocks and tasks have in common.
 
 use churten_loader::Loader;
-use churten_source::{Diagnostic, Result, notices};
+use churten_source::{Diagnostic, Quoting, Result, notices};
 use churten_value::{Map, Value};
 
 use crate::{Keyword, Keywords, ModuleDefault};
@@ -58,6 +58,14 @@ pub(super) fn items(node: &Map, key: &str) -> Vec<Value> {
     node.get(key).into_iter().flat_map(Value::as_items).filter(|item| !item.is_none()).cloned().collect()
 }
 
+/// Keeps errors from quoting a play, block or task that is, or may turn out to be, under `no_log`.
+pub(super) fn hide_if_no_log(node: &Map, inherited: &Keywords) {
+    let no_log = node.get("no_log").or_else(|| inherited.get(Keyword::NoLog).first());
+    if no_log.is_some_and(|no_log| !no_log.is_none() && no_log.to_switch() != Some(false)) {
+        node.span().inspect(|span| span.restrict(Quoting::Nothing));
+    }
+}
+
 pub(super) fn keywords(node: &Map, loader: &Loader) -> Result<Keywords> {
     let mut keywords = Keywords::default();
     for (key, value, span) in node.iter_spanned() {
@@ -104,6 +112,7 @@ pub(super) fn vars(node: &Map) -> Result<Map> {
     match node.get_spanned("vars") {
         None | Some((Value::None, _)) => Ok(Map::new()),
         Some((Value::Map(vars), span)) => {
+            vars.span().inspect(|span| span.restrict(Quoting::WithoutValues));
             vars.keys().try_for_each(check_variable_name).map_err(|error| error.at(span))?;
             Ok(vars.clone())
         }

@@ -61,7 +61,7 @@ impl Builder<'_> {
             _ => return Err(Diagnostic::error("No file specified for the include")),
         };
         let file = locate(name.trim(), scope, is_static, self.play.playbook_dir());
-        let contents = self.parser.loader.load(&file).map_err(|error| error.at(name.span()))?;
+        let contents = self.parser.loader.load_code(&file).map_err(|error| error.at(name.span()))?;
         scope.add_includer(Includer::File(paths::parent(&name.to_path()).to_owned()));
         Ok((file, contents))
     }

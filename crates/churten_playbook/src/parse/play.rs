@@ -31,6 +31,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn imported_play(&self, node: &Map, playbook_dir: &Path, imports: &Imports) -> Result<Play> {
+        fields::hide_if_no_log(node, &Keywords::default());
         let node = &with_remote_user(node)?;
         PLAY.check(node)?;
         let play = self.bare_play(node, playbook_dir, imports)?;
@@ -110,7 +111,7 @@ impl Parser<'_> {
             }
         };
         let file = &self.meta_file(play).map_err(fault)?;
-        let meta = self.loader.load(file)?;
+        let meta = self.loader.load_code(file)?;
         let spec = meta.get("argument_specs").and_then(|specs| specs.get(spec_name)?.get("options")?.as_map());
         let spec = spec.ok_or_else(|| {
             fault(format!("No argument spec named '{spec_name}' in {}.", file.display()))
@@ -169,7 +170,10 @@ fn section(play: &Map, name: &str) -> Result<List> {
     match play.get_spanned(name) {
         None | Some((Value::None, _)) => Ok(List::new()),
         Some((Value::List(entries), _)) => Ok(entries.clone()),
-        Some((other, span)) => Err(malformed(name, &format!("{other} should be a list or None")).at(span)),
+        Some((other, span)) => {
+            let found = if other.is_number() { other.to_string() } else { other.describe() };
+            Err(malformed(name, &format!("{found} should be a list or None")).at(span))
+        }
     }
 }
 

@@ -34,7 +34,7 @@ impl Parser<'_> {
 
     fn playbook_file(&self, file: &PlaybookFile, mut imports: Imports, plays: &mut Vec<Arc<Play>>) -> Result<()> {
         let (folder, shown) = (paths::parent(&file.path), file.path.display());
-        let refusal = match self.loader.load(&file.path)? {
+        let refusal = match self.loader.load_code(&file.path)? {
             Value::None => format!("Empty playbook, nothing to do: {shown}"),
             Value::List(entries) if entries.is_empty() => format!("A playbook must contain at least one play: {shown}"),
             Value::List(entries) => {

@@ -60,14 +60,14 @@ impl RoleFiles<'_> {
         let mut files =
             extensions.iter().map(|extension| self.folder.path.join(format!("meta/argument_specs{extension}")));
         let holder = match files.find(|file| file.is_file()) {
-            Some(file) => self.parser.loader.load(&file)?,
+            Some(file) => self.parser.loader.load_code(&file)?,
             None => meta.clone().into(),
         };
         Ok(holder.get("argument_specs").and_then(Value::as_map).cloned().unwrap_or_default())
     }
 
     fn single(&self, part: &str, entry: Option<&Text>) -> Result<Value> {
-        self.find(part, entry, false)?.first().map_or(Ok(Value::None), |file| self.parser.loader.load(file))
+        self.find(part, entry, false)?.first().map_or(Ok(Value::None), |file| self.parser.loader.load_code(file))
     }
 
     fn find(&self, part: &str, entry: Option<&Text>, allow_folder: bool) -> Result<Vec<PathBuf>> {

@@ -4,7 +4,7 @@ use churten_source::{Diagnostic, Result};
 use churten_value::{List, Map, Value};
 
 use super::fields::{BELOW_PLAY, EVERYWHERE, Keys};
-use super::{Builder, Scope, action};
+use super::{Builder, Scope, action, fields};
 use crate::{Block, Step, builtin_name};
 
 const SECTIONS: &[&str] = &["block", "rescue", "always"];
@@ -21,6 +21,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn entry(&mut self, entries: &List, index: usize, scope: &Scope, steps: &mut Vec<Step>) -> Result<()> {
+        entries[index].as_map().inspect(|node| fields::hide_if_no_log(node, &scope.keywords));
         let outcome = match &entries[index] {
             Value::Map(node) if is_block(node) => self.block(node, scope, steps),
             Value::Map(node) => self.single(node, scope, steps),
@@ -45,7 +46,9 @@ impl Builder<'_> {
         let entries = match node.get(name) {
             None => return Ok(Vec::new()),
             Some(Value::List(entries)) => entries,
-            Some(other) => return Err(malformed(name, &format!("{other} should be a list")).at(node.key_span(name))),
+            Some(other) => {
+                return Err(malformed(name, &format!("{} should be a list", other.describe())).at(node.key_span(name)));
+            }
         };
         if let Some(nested) = entries.iter().filter_map(Value::as_map).find(|node| scope.is_handler && is_block(node)) {
             return Err(Diagnostic::parse_error("Using a block as a handler is not supported.").at(nested.span()));

@@ -39,7 +39,7 @@ impl Builder<'_> {
             own.set(Keyword::DelegateTo, "localhost".into());
             scope = scope.with_keywords(&own);
         }
-        let action = self.action(node, written, outer, &mut scope)?;
+        let action = self.action(node, written, outer, &mut scope).map_err(|error| error.within(node.span()))?;
         let task = Task {
             span: node.span(),
             name: given(node, "name"),

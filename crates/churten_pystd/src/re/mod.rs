@@ -1,7 +1,9 @@
 //! Python's `re`, translated to `fancy-regex`. Positions are byte offsets.
 
+mod backtracker;
 mod class;
 mod engine;
+mod program;
 mod replacement;
 mod syntax;
 

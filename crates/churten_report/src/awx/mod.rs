@@ -12,6 +12,7 @@ use churten_value::{Map, Text, Value, map};
 use jiff::Timestamp;
 
 use crate::Format;
+use crate::masking::masked_result;
 use crate::results::written_arguments;
 use crate::screen::Screen;
 pub(crate) use channel::Channel;
@@ -231,7 +232,7 @@ fn values(result: &TaskResult) -> Value {
     {
         facts.remove("ansible_env");
     }
-    shown(values)
+    masked_result(&values)
 }
 
 fn statistics(recap: &Recap) -> Map {

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use churten_events::{Event, TaskInfo};
 use churten_source::Span;
 
-use crate::Format;
 use crate::screen::Screen;
+use crate::{Format, Masked, masked_format};
 
 const TASKS_SHOWN: usize = 10;
 
@@ -67,8 +67,9 @@ impl Format for Profile {
         screen.line("    time  of run  Python  task", None);
         for (wall, (span, title), timing) in tasks.iter().take(TASKS_SHOWN) {
             let (share, python) = (percent(*wall, total), percent(timing.python, timing.hosts));
-            let place = span.map(|span| format!(" ({span})")).unwrap_or_default();
-            screen.line(&format!("{:7.2}s  {share:5.0}%  {python:5.0}%  {title}{place}", wall.as_secs_f64()), None);
+            let place = span.map(|span| masked_format!(" ({})", span)).unwrap_or_default();
+            let seconds = wall.as_secs_f64();
+            screen.line(masked_format!("{seconds:7.2}s  {share:5.0}%  {python:5.0}%  {}{place}", title), None);
         }
         let sum = |part: fn(&Timing) -> Duration| self.tasks.values().map(part).sum::<Duration>();
         let (hosts, python) = (sum(|timing| timing.hosts), sum(|timing| timing.python));
@@ -76,7 +77,7 @@ impl Format for Profile {
         let share = percent(python, hosts);
         let summary =
             format!("Python took {in_python:.2}s ({share:.0}%) of the {in_tasks:.2}s that hosts spent in tasks.");
-        screen.line(&format!("\nThe run took {total:.2}s. {summary}"), None);
+        screen.line(Masked::already(format!("\nThe run took {total:.2}s. {summary}")), None);
     }
 }
 

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 use churten_events::{Event, Status, TaskInfo};
 use churten_value::Text;
 
+use crate::{Masked, masked_format};
+
 /// How often the line is drawn. A run that is quicker than this never shows one.
 pub(crate) const TICK: Duration = Duration::from_millis(200);
 const HOSTS_NAMED: usize = 3;
@@ -68,7 +70,7 @@ impl Progress {
     }
 
     /// `None` between playbooks, and while `pause` has the terminal.
-    pub fn line(&self) -> Option<String> {
+    pub fn line(&self) -> Option<Masked> {
         let mut slowest: Vec<_> = self.running.iter().collect();
         slowest.sort_by_key(|(_, (since, _))| *since);
         let task = slowest.first().map_or(self.latest.as_ref()?, |(_, (_, task))| task);
@@ -77,10 +79,15 @@ impl Progress {
         }
         let done = self.done.get(&task.id).copied().unwrap_or(0);
         let hosts = self.hosts.saturating_sub(self.left_out);
-        let mut line = format!("[{}] {done}/{hosts} {}", clock(self.started.elapsed()), task.title());
+        let time = clock(self.started.elapsed());
+        let mut line = masked_format!("[{time}] {done}/{hosts} {}", task.title());
         for (index, (host, (since, _))) in slowest.iter().take(HOSTS_NAMED).enumerate() {
-            line +=
-                &format!("{} {host} {}s", if index == 0 { " | waiting for" } else { "," }, since.elapsed().as_secs());
+            line += masked_format!(
+                "{} {} {}s",
+                if index == 0 { " | waiting for" } else { "," },
+                *host,
+                since.elapsed().as_secs()
+            );
         }
         Some(line)
     }

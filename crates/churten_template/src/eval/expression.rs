@@ -112,7 +112,8 @@ impl Frame {
         let (val, key) = (self.eval(object)?, self.eval(index)?);
         self.member(object, &val, |val| match val {
             Val::Fault(_) => Ok(val.clone()),
-            _ => Ok(val.item(key.check()?)),
+            _ if matches!(index.kind, ExprKind::Literal(_)) => Ok(val.item(&key)),
+            _ => Ok(val.computed_item(key.check()?)),
         })
     }
 

@@ -52,7 +52,7 @@ fn decode(Bytes(encoded): Bytes, encoding: Text, errors: Text) -> Result<String>
         "replace" => Ok(char::REPLACEMENT_CHARACTER.to_string()),
         "surrogateescape" => Ok(bad.iter().copied().map(bytes::escape).collect()),
         "backslashreplace" => Ok(bad.escape_ascii().to_string()),
-        _ => Err(Error::new(format!("'{encoding}' codec can't decode byte {:#04x}", bad[0]))),
+        _ => Err(Error::new(format!("'{encoding}' codec can't decode the data"))),
     };
     if codec == Codec::UTF8 {
         return encoded

@@ -233,7 +233,7 @@ fn iso_format(time: DateTime, separator: Text, precision: Text) -> Result<String
 
 fn from_iso_format(_: Val, text: Text) -> Result<DateTime> {
     let pieces = jiff::fmt::temporal::Pieces::parse(text.as_str());
-    let pieces = pieces.map_err(|_| Error::new(format!("Invalid isoformat string: '{text}'")))?;
+    let pieces = pieces.map_err(|_| Error::new("Invalid isoformat string"))?;
     let time = pieces.time().unwrap_or_default();
     let time = time.with().subsec_nanosecond(time.subsec_nanosecond() / 1000 * 1000).build().map_err(out_of_range)?;
     Ok(DateTime { civil: pieces.date().to_datetime(time), offset: pieces.to_numeric_offset().map(Offset::seconds) })

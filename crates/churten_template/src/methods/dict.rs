@@ -64,7 +64,7 @@ fn pop(dict: DictRef, key: Val, default: Rest) -> Result<Val> {
     }
     match dict.remove(&key)?.or(default.first().cloned()) {
         Some(value) => Ok(value),
-        None => Err(Error::new(format!("the dictionary has no key {}", key.repr()?)).blame(0)),
+        None => Err(Error::new("the dictionary has no such key").blame(0)),
     }
 }
 

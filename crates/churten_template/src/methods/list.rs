@@ -62,7 +62,7 @@ fn index(sequence: Val, item: Val, start: Option<i64>, stop: Option<i64>) -> Res
     let within = slice_indices(sequence.length()?, &start.into(), &stop.into(), &Val::None)?;
     match sequence.position(&item, within.start as usize..within.stop as usize)? {
         Some(position) => Ok(position),
-        None => Err(Error::new(format!("{} is not in {}", item.repr()?, sequence.type_name()))),
+        None => Err(Error::new(format!("the item is not in {}", sequence.type_name()))),
     }
 }
 

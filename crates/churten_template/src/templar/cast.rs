@@ -1,10 +1,11 @@
 //! `!!int "{{ … }}"` and the other tags on a template.
 
+use churten_source::Diagnostic;
 use churten_value::{BigInt, Cast};
 use num_traits::FromPrimitive;
 
 use crate::limits::INTEGER_DIGITS;
-use crate::{Error, Result, Val};
+use crate::{Result, Val};
 
 /// Unlike the filters of the same names, a cast never guesses and never loses anything.
 pub(super) fn apply(cast: Cast, val: Val) -> Result<Val> {
@@ -18,7 +19,13 @@ pub(super) fn apply(cast: Cast, val: Val) -> Result<Val> {
         Cast::Str if val.is_none() || matches!(val, Val::Blank) => return Ok("".into()),
         Cast::Str => return val.to_text().map(Val::Str),
     };
-    converted.ok_or_else(|| Error::new(format!("`!!{tag}` cannot convert {} to {wanted}", val.describe())))
+    converted.ok_or_else(|| {
+        let error = Diagnostic::error(format!("`!!{tag}` cannot convert the value, {}, to {wanted}", val.describe()));
+        match val.as_scalar() {
+            Some(scalar) => error.withholding(scalar.repr()).into(),
+            None => error.into(),
+        }
+    })
 }
 
 fn integer(val: &Val) -> Option<Val> {

@@ -24,6 +24,14 @@ impl Val {
         }
     }
 
+    /// Like [`Val::item`], for a key that the template does not spell out, so that an error must not either.
+    pub fn computed_item(&self, key: &Val) -> Val {
+        match self.item(key) {
+            Val::Fault(error) => error.with_computed_key().into(),
+            member => member,
+        }
+    }
+
     /// `value[key]`: the item if there is one, else the attribute. Undefined if there is neither.
     pub fn item(&self, key: &Val) -> Val {
         let attribute = || self.own_attribute(key.as_str()?);

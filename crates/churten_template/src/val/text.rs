@@ -5,13 +5,9 @@ use std::fmt::{self, Write};
 use churten_source::limits::NESTING;
 use churten_value::Text;
 
-use super::access::MOST_KEYS_READ;
 use super::{Val, time};
 use crate::Result;
 use crate::limits::{ITEMS, RENDER_SIZE, weight_at, with_stack};
-
-/// How many keys of a dict a diagnostic lists.
-const KEYS_SHOWN: usize = 8;
 
 impl Val {
     /// Python's `str`. A string stays itself, with its origin and trust.
@@ -61,22 +57,10 @@ impl Val {
         Ok(())
     }
 
-    /// The type and the start of the value, for a diagnostic: `the string "4"`. It renders nothing.
+    /// All that a diagnostic says of a value, since any may be a secret. It renders nothing.
     pub fn describe(&self) -> String {
         match self {
             Self::Dict(dict) if dict.is_empty() => "an empty dictionary".to_owned(),
-            Self::Dict(dict) if dict.len() > MOST_KEYS_READ => format!("a dictionary of {} keys", dict.len()),
-            Self::Dict(dict) => {
-                let keys = dict.keys();
-                let shown: Vec<_> = keys
-                    .iter()
-                    .take(KEYS_SHOWN)
-                    .filter_map(|key| key.to_text().ok())
-                    .map(|key| key.to_string())
-                    .collect();
-                let more = if keys.len() > KEYS_SHOWN { ", …" } else { "" };
-                format!("a dictionary with the keys {}{more}", shown.join(", "))
-            }
             Self::List(list) => match list.len() {
                 0 => "an empty list".to_owned(),
                 1 => "a list of one item".to_owned(),

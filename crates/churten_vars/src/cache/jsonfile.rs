@@ -1,8 +1,11 @@
 //! The `jsonfile` cache: a file for each host, which ansible-core reads and writes too.
+//!
+//! Facts hold a host's environment and whatever `set_fact` made of a vault's values, so only their owner may read the
+//! files. A directory that exists already keeps its mode, since it may be a shared one such as `/tmp`.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, DirBuilder};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use churten_config::{Config, Overrides, settings};
@@ -44,7 +47,11 @@ impl JsonFile {
         let folder = options.folder.clone().ok_or_else(|| {
             Diagnostic::error("the jsonfile fact cache has no folder").help("set `fact_caching_connection` to one")
         })?;
-        fs::create_dir_all(&folder).map_err(|error| failure("create", &folder, error))?;
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&folder)
+            .map_err(|error| failure("create", &folder, error))?;
         Ok(Self { folder, options })
     }
 
@@ -70,9 +77,9 @@ impl JsonFile {
     }
 
     fn write(&self, path: &Path, text: &str) -> io::Result<()> {
+        // A temporary file has mode 0600.
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
         file.write_all(text.as_bytes())?;
-        file.as_file().set_permissions(Permissions::from_mode(0o644))?;
         file.persist(path)?;
         Ok(())
     }
@@ -85,6 +92,10 @@ impl FactCache for JsonFile {
             Ok(_) if self.is_stale(&path) => return Ok(None),
             Ok(contents) => contents,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                let help = "a fact cache is private; give each user their own with `fact_caching_connection`";
+                return Err(failure("read", &path, error).help(help));
+            }
             Err(error) => return Err(failure("read", &path, error)),
         };
         self.decode(&bytes::decode(&contents)).map(Some).or_else(|error| {

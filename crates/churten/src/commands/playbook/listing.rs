@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use churten_engine::{PlayOutline, Project};
 use churten_loader::PlaybookFile;
 use churten_playbook::{Play, Step, Task};
+use churten_report::{Masked, masked_format};
 use churten_source::Result;
 use churten_value::{Text, Value};
 
@@ -23,11 +24,11 @@ pub fn show(project: &Project, name: &str, file: &PlaybookFile, listing: Option<
     } else {
         name.as_ref()
     };
-    let mut text = format!("\nplaybook: {}\n", shown.display());
+    let mut text = masked_format!("\nplaybook: {}\n", shown.display().to_string());
     for (index, play) in super::load(project, file)?.plays.iter().enumerate() {
         let outline = project.outline(play)?;
         if let Some(listing) = listing {
-            text += &format!("\n  play #{} {}", index + 1, listing.describe(project, play, &outline)?);
+            text += masked_format!("\n  play #{} {}", index + 1, listing.describe(project, play, &outline)?);
         }
     }
     screen::print(&text);
@@ -35,31 +36,35 @@ pub fn show(project: &Project, name: &str, file: &PlaybookFile, listing: Option<
 }
 
 impl Listing {
-    fn describe(&self, project: &Project, play: &Play, outline: &PlayOutline) -> Result<String> {
+    fn describe(&self, project: &Project, play: &Play, outline: &PlayOutline) -> Result<Masked> {
         let mut all_tags: BTreeSet<Text> = project.tags_of(&play.gather_task(), &outline.site)?.into_iter().collect();
         all_tags.retain(|_| !play.keywords.tags.is_empty());
-        let mut text =
-            format!("({}): {}\tTAGS: [{}]\n", joined(&outline.patterns, ","), outline.name, joined(&all_tags, ","));
+        let mut text = masked_format!(
+            "({}): {}\tTAGS: [{}]\n",
+            joined(&outline.patterns, ","),
+            &outline.name,
+            joined(&all_tags, ",")
+        );
         if self.hosts {
-            text += &format!(
+            text += masked_format!(
                 "    pattern: {}\n    hosts ({}):\n",
-                Value::from(outline.patterns.clone()),
+                &Value::from(outline.patterns.clone()),
                 outline.hosts.len()
             );
-            text.extend(outline.hosts.iter().map(|&host| format!("      {}\n", project.host_name(host))));
+            text += outline.hosts.iter().map(|&host| masked_format!("      {}\n", &project.host_name(host))).collect();
         }
-        text += if self.tasks { "    tasks:\n" } else { "" };
+        text += Masked::already(if self.tasks { "    tasks:\n" } else { "" });
         for task in expected_tasks(&outline.steps).into_iter().filter(|_| self.tasks || self.tags) {
             let tags: BTreeSet<Text> = project.tags_of(task, &outline.site)?.into_iter().collect();
             if self.tasks {
                 let name = task.name.as_ref().filter(|name| name.is_truthy()).map(Value::to_text);
                 let title = name.map_or_else(|| task.action_name.to_string(), |name| task.title(Some(&name)));
-                text += &format!("      {title}\tTAGS: [{}]\n", joined(&tags, ", "));
+                text += masked_format!("      {}\tTAGS: [{}]\n", title, joined(&tags, ", "));
             }
             all_tags.extend(tags);
         }
         if self.tags {
-            text += &format!("      TASK TAGS: [{}]\n", joined(&all_tags, ", "));
+            text += masked_format!("      TASK TAGS: [{}]\n", joined(&all_tags, ", "));
         }
         Ok(text)
     }

@@ -1,10 +1,11 @@
 //! The actions on whole files. Where there are several, all are read and converted before any is written.
 
 use std::fmt;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use churten_config::Config;
+use churten_report::stdio::Stream;
 use churten_source::{Diagnostic, Result, notices};
 use churten_value::bytes;
 use churten_vault::replacement::{Access, Replacement};
@@ -44,8 +45,8 @@ impl Place {
     pub fn write(&self, contents: &[u8], access: Access) -> Result<()> {
         let Self::File(path) = self else {
             screen::flush();
-            let written = io::stdout().write_all(contents).and_then(|()| io::stdout().flush());
-            return written.map_err(|error| Diagnostic::error(format!("cannot write to standard output: {error}")));
+            Stream::Stdout.send(contents);
+            return Ok(());
         };
         Replacement::prepare(path, access)?.commit_and_wipe(contents)
     }

@@ -13,6 +13,7 @@ use clap::{Args, Subcommand};
 
 use super::{Invocation, Tool};
 use crate::flags::{VaultFlags, misuse};
+use crate::screen;
 use files::Place;
 
 /// Encrypt, decrypt and edit files and values
@@ -138,7 +139,7 @@ impl Tool for Vault {
             Action::Rekey { files, new_vault_password_file, new_vault_id, passwords } => {
                 let old = keyring(&passwords.sources, config, Purpose::Decrypt)?;
                 files::rekey(&files, &old, &passwords.new_sealer(new_vault_id, new_vault_password_file, config)?)?;
-                eprintln!("Rekey successful");
+                screen::tell("Rekey successful");
             }
         }
         Ok(0)
@@ -152,7 +153,7 @@ impl Conversion {
             return Err(misuse("At most one input file may be used with the --output option"));
         }
         if self.files.is_empty() && std::io::stdin().is_terminal() {
-            eprintln!("Reading {kind} input from stdin");
+            screen::tell(&format!("Reading {kind} input from stdin"));
         }
         let sources =
             self.files.iter().map(|file| Place::new(file)).chain(self.files.is_empty().then_some(Place::Stream));
@@ -230,6 +231,6 @@ fn labels(keyring: &Keyring) -> Vec<&str> {
 /// Scripts get only the result.
 fn tell_person(message: &str) {
     if std::io::stdout().is_terminal() {
-        eprintln!("{message}");
+        screen::tell(message);
     }
 }

@@ -13,6 +13,7 @@ use super::Sealer;
 use super::files::Place;
 use crate::console::Terminal;
 use crate::flags::misuse;
+use crate::screen;
 
 #[derive(Args)]
 pub struct Strings {
@@ -52,10 +53,10 @@ impl Strings {
         for (Input { name, plaintext, source }, number) in inputs.iter().zip(1..) {
             match name {
                 _ if inputs.len() == 1 => {}
-                Some(name) => {
-                    eprintln!("# The encrypted version of variable (\"{name}\", the string #{number} from {source}).")
-                }
-                None => eprintln!("# The encrypted version of the string #{number} from {source}."),
+                Some(name) => screen::tell(&format!(
+                    "# The encrypted version of variable (\"{name}\", the string #{number} from {source})."
+                )),
+                None => screen::tell(&format!("# The encrypted version of the string #{number} from {source}.")),
             }
             yaml.extend(name.iter().map(|name| format!("{name}: ")));
             yaml += "!vault |\n";
@@ -77,15 +78,15 @@ impl Strings {
         let texts: Vec<&String> = self.texts.iter().filter(|text| *text != "-").collect();
         if self.reads_stdin() {
             if std::io::stdin().is_terminal() {
-                eprintln!(
-                    "Reading plaintext input from stdin. End it with ctrl-d, twice unless a line has just ended."
+                screen::tell(
+                    "Reading plaintext input from stdin. End it with ctrl-d, twice unless a line has just ended.",
                 );
             }
             let name = self.stdin_name.as_ref().or(self.names.get(texts.len())).cloned();
             inputs.push(Input { name, plaintext: Place::Stream.read()?, source: "stdin" });
         }
         if let Some(last) = self.names.last().filter(|_| self.names.len() < texts.len()) {
-            eprintln!("There are more texts than --name options, so those after \"{last}\" have no name.");
+            screen::tell(&format!("There are more texts than --name options, so those after \"{last}\" have no name."));
         }
         inputs.extend(texts.iter().enumerate().map(|(index, text)| Input {
             name: self.names.get(index).cloned(),
