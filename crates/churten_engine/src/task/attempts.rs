@@ -67,11 +67,7 @@ impl Job<'_> {
             let mut outcome = self.attempt(scope, &mut work)?;
             (outcome.item, outcome.notify) = (item.clone(), work.notify.clone());
             outcome.no_log |= work.call.no_log;
-            for (storage, variables) in &outcome.stored {
-                if !outcome.delegates_facts || *storage == Storage::Registered {
-                    scope.add_stored(*storage, variables);
-                }
-            }
+            self.show_stored(scope, &outcome);
             outcome.values.extend((attempts > 1 && !outcome.is_final).then_some(("attempts", attempt)));
             self.apply_verdicts(scope, &mut outcome);
             if attempts == 1 || self.is_done(scope, &outcome)? {
@@ -84,6 +80,22 @@ impl Job<'_> {
             let outcome = outcome.with("retries", attempts).with("attempts", attempt + 1);
             self.run.report(&Event::Retry(self.result(&outcome)));
             self.pause(delay)?;
+        }
+    }
+
+    /// Lets the rest of the task see what an attempt stored. That copies the host's facts, so it is left out where the
+    /// task has nothing more to render.
+    fn show_stored(&self, scope: &mut TaskScope, outcome: &Outcome) {
+        let task = self.task;
+        let is_judged = !(task.changed_when.is_empty() && task.failed_when.is_empty() && task.until.is_empty());
+        let is_projected = task.register.iter().any(|register| register.expression.is_some());
+        if !(is_judged || is_projected || task.looping.is_some() || task.retries.is_some()) {
+            return;
+        }
+        for (storage, variables) in &outcome.stored {
+            if !outcome.delegates_facts || *storage == Storage::Registered {
+                scope.add_stored(*storage, variables);
+            }
         }
     }
 

@@ -89,6 +89,10 @@ fn union_of_grown(first: &Val, second: &[Val]) -> Option<ListRef> {
     let list = first.as_list()?;
     let (start, mut rest) = list.split_at_stored()?;
     rest.extend_from_slice(second);
+    // Such integers would get an index only to be told that they are not in order.
+    if start.last().and_then(Value::as_int).is_some_and(|last| last > 2 * start.len() as i64) {
+        return None;
+    }
     let added = new_items(&start, rest, Case::Sensitive)?;
     if start.has_only_integers() && !is_in_set_order(&start, &added) {
         return None;
@@ -101,7 +105,7 @@ fn union_of_grown(first: &Val, second: &[Val]) -> Option<ListRef> {
 fn is_in_set_order(start: &List, added: &[Val]) -> bool {
     let bound = ((start.len() + added.len()) * 5 / 3) as i64;
     let mut numbers = vec![start.last().and_then(Value::as_int)];
-    numbers.extend(added.iter().map(|item| if let Val::Int(number) = item { Some(*number) } else { None }));
+    numbers.extend(added.iter().map(integer));
     start.has_only_ascending_integers()
         && start.first().and_then(Value::as_int) >= Some(0)
         && numbers.is_sorted_by(|earlier, later| earlier < later)
@@ -133,11 +137,24 @@ fn distinct(items: Vec<Val>, key: impl Fn(&Val) -> Result<Value>) -> Result<List
     Ok(kept.into())
 }
 
-fn union(a: Items, b: Vec<Val>) -> Result<ListRef> {
-    match union_of_grown(&a.0, &b) {
+fn union(a: Items, b: Vec<Val>) -> Result<Val> {
+    match union_of_grown(&a.0, &b).map(Val::from).or_else(|| union_of_integers(&a.0, &b)) {
         Some(union) => Ok(union),
-        None => combine(a.0.to_vec().map_err(|error| error.blame(0))?, b, IntSet::union, |_, _| true),
+        None => Ok(combine(a.0.to_vec().map_err(|error| error.blame(0))?, b, IntSet::union, |_, _| true)?.into()),
     }
+}
+
+/// A long list stays a stored one, and is not converted there and back.
+fn union_of_integers(first: &Val, second: &[Val]) -> Option<Val> {
+    let added: IntSet = second.iter().map(integer).collect::<Option<_>>()?;
+    let list = first.as_list()?.as_many_scalars()?;
+    let stored = |item: &Value| if let Value::Int(number) = item { Some(*number) } else { None };
+    let union: List = list.iter().map(stored).collect::<Option<IntSet>>()?.union(&added).iter().collect();
+    Some(union.into())
+}
+
+fn integer(item: &Val) -> Option<i64> {
+    if let Val::Int(number) = item { Some(*number) } else { None }
 }
 
 /// `belongs` is told whether an item is in the first list and in the second.
@@ -147,8 +164,7 @@ fn combine(
     of_integers: fn(&IntSet, &IntSet) -> IntSet,
     belongs: fn(bool, bool) -> bool,
 ) -> Result<ListRef> {
-    let integers =
-        |items: &[Val]| items.iter().map(|item| if let Val::Int(n) = item { Some(*n) } else { None }).collect();
+    let integers = |items: &[Val]| items.iter().map(integer).collect();
     if let (Some(a), Some(b)) = (integers(&a), integers(&b)) {
         return Ok(of_integers(&a, &b).iter().map(Val::Int).collect());
     }

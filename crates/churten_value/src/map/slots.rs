@@ -48,6 +48,10 @@ impl Slot {
 }
 
 impl Slots {
+    fn sharing(table: Arc<Table>) -> Self {
+        Self { shared: Some(Shared { table, replaced: HashMap::default() }.into()), ..Self::default() }
+    }
+
     fn shared_len(&self) -> usize {
         self.shared.as_ref().map_or(0, |shared| shared.table.len())
     }
@@ -97,7 +101,10 @@ impl Slots {
 
     /// Gives the slot that `key` had.
     pub fn insert(&mut self, key: Value, slot: Slot) -> Option<Slot> {
-        self.for_copies.take();
+        // Going on from what the copies share spares the next copy a new table.
+        if let Some(table) = self.for_copies.take() {
+            *self = Self::sharing(table);
+        }
         match self.shared.as_deref_mut() {
             Some(Shared { table, replaced }) if let Some((index, _, first)) = table.get_full(&key) => {
                 replaced.insert(index, slot).or_else(|| Some(first.clone()))
@@ -138,7 +145,6 @@ impl Clone for Slots {
         if self.len() < WORTH_SHARING || unshared * unshared <= 2 * self.len() {
             return Self { shared: self.shared.clone(), own: self.own.clone(), ..Self::default() };
         }
-        let table = self.for_copies.get_or_init(|| self.to_table().into()).clone();
-        Self { shared: Some(Shared { table, replaced: HashMap::default() }.into()), ..Self::default() }
+        Self::sharing(self.for_copies.get_or_init(|| self.to_table().into()).clone())
     }
 }
