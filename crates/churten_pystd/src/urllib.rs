@@ -1,6 +1,6 @@
 //! Python's `urllib.parse`: percent-encoding, and a URL's parts.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 /// `quote(text, safe)`
 pub fn quote(text: &[u8], safe: &[u8]) -> String {
@@ -92,6 +92,66 @@ impl Url {
         let (host, rest) = bracketed.split_once(']').unwrap_or((bracketed, ""));
         (host, rest.split_once(':').map_or("", |(_, port)| port))
     }
+}
+
+impl fmt::Display for Url {
+    /// `urlunsplit`, for a URL that has a host.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}://{}{}", self.scheme, self.netloc, self.path)?;
+        if !self.query.is_empty() {
+            write!(f, "?{}", self.query)?;
+        }
+        if !self.fragment.is_empty() {
+            write!(f, "#{}", self.fragment)?;
+        }
+        Ok(())
+    }
+}
+
+/// `urljoin(base, reference)`, for a `base` that has a host.
+pub fn join(base: &str, reference: &str) -> Result<String, String> {
+    let (base, mut url) = (Url::split(base)?, Url::split(reference)?);
+    if !url.scheme.is_empty() && url.scheme != base.scheme {
+        return Ok(reference.to_owned());
+    }
+    url.scheme = base.scheme;
+    if !url.netloc.is_empty() {
+        return Ok(url.to_string());
+    }
+    url.netloc = base.netloc;
+    if url.path.is_empty() {
+        url.path = base.path;
+        if url.query.is_empty() {
+            url.query = base.query;
+        }
+    } else {
+        url.path = join_paths(&base.path, &url.path);
+    }
+    Ok(url.to_string())
+}
+
+/// Resolves `.` and `..`. Doubled slashes survive only in an absolute `path`.
+fn join_paths(base: &str, path: &str) -> String {
+    let absolute = match path.strip_prefix('/') {
+        Some(rest) => rest.to_owned(),
+        None => {
+            let directory = base.rsplit_once('/').map_or("", |(directory, _)| directory);
+            let names: Vec<_> = directory.split('/').chain(path.split('/')).filter(|name| !name.is_empty()).collect();
+            names.join("/") + if path.ends_with('/') { "/" } else { "" }
+        }
+    };
+    let mut names = Vec::new();
+    for name in absolute.split('/') {
+        match name {
+            "." => {}
+            ".." => drop(names.pop()),
+            _ => names.push(name),
+        }
+    }
+    if matches!(absolute.rsplit('/').next(), Some("." | "..")) {
+        names.push("");
+    }
+    format!("/{}", names.join("/"))
 }
 
 fn is_scheme(text: &str) -> bool {

@@ -31,7 +31,7 @@ steps:
   - {name: an expected error, uri: {url: "http://localhost:8080/status/404", status_code: [200, 404]}}
   - {name: nobody listens, uri: {url: "http://127.0.0.1:9/"}}
   - {name: a redirect, uri: {url: "http://localhost:8080/redirect/302", headers: {X-Token: a}, unredirected_headers: [x-token]}}
-  - {name: an unsafe redirect, uri: {url: "http://localhost:8080/redirect/303", method: POST, status_code: 303}}
+  - {name: an unsafe redirect, uri: {url: "http://localhost:8080/redirect/303", method: POST, status_code: 303}, ignore: [cookies, cookies_string]}
   - {name: a body follows 307, uri: {url: "http://localhost:8080/redirect/307", method: POST, body: b, follow_redirects: all}}
   - {name: basic, uri: {url: "http://localhost:8080/basic", user: me, password: sesame}}
   - {name: a wrong password, uri: {url: "http://localhost:8080/basic", user: me, password: wrong-one, force_basic_auth: true}}

@@ -74,9 +74,6 @@ fn run(call: &Call) -> Result<Vec<Val>> {
             Ok(response) => response,
             Err(http::Error::Other(failure)) if failure.is_unsupported() => return call.ask_python(failure.message()),
             Err(http::Error::Other(failure)) => return Err(failed("Failed lookup url", failure.message())),
-            Err(http::Error::Network(cause)) if cause.to_lowercase().contains("certificate") => {
-                return Err(failed("Error validating the server's certificate", &cause));
-            }
             Err(http::Error::Network(cause)) => return Err(failed("Failed lookup url", &cause)),
         };
         if let Some(status @ 300..) = response.status {

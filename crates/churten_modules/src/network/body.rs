@@ -3,34 +3,12 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use churten_params::Choice;
-use churten_pystd::path::{basename, splitext};
+use churten_pystd::path::basename;
 use churten_pystd::urllib::quote;
 use churten_value::{Map, Value, bytes, json};
 
 use super::http::{Body, Piece};
-
-const MEDIA_TYPES: [(&str, &str); 20] = [
-    (".css", "text/css"),
-    (".csv", "text/csv"),
-    (".gif", "image/gif"),
-    (".htm", "text/html"),
-    (".html", "text/html"),
-    (".jpeg", "image/jpeg"),
-    (".jpg", "image/jpeg"),
-    (".js", "text/javascript"),
-    (".json", "application/json"),
-    (".md", "text/markdown"),
-    (".pdf", "application/pdf"),
-    (".png", "image/png"),
-    (".py", "text/x-python"),
-    (".sh", "text/x-sh"),
-    (".svg", "image/svg+xml"),
-    (".tar", "application/x-tar"),
-    (".txt", "text/plain"),
-    (".xml", "application/xml"),
-    (".yaml", "application/yaml"),
-    (".zip", "application/zip"),
-];
+use super::media_types;
 
 #[derive(Choice, Clone, Copy, PartialEq)]
 pub enum Format {
@@ -51,6 +29,8 @@ impl Format {
             (Format::Json, _) => Some(json::to_string(value, &json::Style::default())),
             (_, Value::None) => None,
             (Format::FormUrlencoded, _) => Some(form(value)?),
+            (Format::Raw, Value::List(items)) if items.is_empty() => Some(String::new()),
+            (Format::Raw, Value::Map(fields)) if fields.is_empty() => Some(String::new()),
             (Format::Raw, Value::List(_) | Value::Map(_)) => {
                 return Err("it is not text; set `body_format: json`".into());
             }
@@ -118,7 +98,7 @@ fn part(name: &str, options: &Map) -> Result<[Piece; 3], String> {
         (None, None) => return Err("at least one of filename or content must be provided".into()),
     };
     let encoding = match options.get_str("multipart_encoding") {
-        None => "",
+        None | Some("") => "",
         Some("7or8bit") => "Content-Transfer-Encoding: 7bit\r\n",
         Some("base64") => {
             let raw = match content {
@@ -130,10 +110,10 @@ fn part(name: &str, options: &Map) -> Result<[Piece; 3], String> {
         }
         Some(_) => return Err("multipart_encoding must be one of ('base64', '7or8bit').".into()),
     };
-    let extension = splitext(file_name.as_deref().unwrap_or_default()).1.to_lowercase();
-    let guessed =
-        MEDIA_TYPES.iter().find(|(known, _)| *known == extension).map_or("application/octet-stream", |(_, kind)| kind);
-    let kind = options.get_str("mime_type").unwrap_or(guessed);
+    let kind = match options.get_str("mime_type").filter(|kind| !kind.is_empty()) {
+        Some(kind) => kind.to_owned(),
+        None => file_name.as_deref().and_then(media_types::guess).unwrap_or_else(|| "application/octet-stream".into()),
+    };
     let quoted = |text: &str| format!("\"{}\"", text.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A"));
     let file_name = file_name.map(|file_name| format!("; filename={}", quoted(&file_name))).unwrap_or_default();
     let head = format!(

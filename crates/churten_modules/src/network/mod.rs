@@ -4,6 +4,7 @@ mod body;
 pub(crate) mod get_url;
 pub(crate) mod git;
 pub mod http;
+mod media_types;
 mod resolve;
 pub(crate) mod uri;
 

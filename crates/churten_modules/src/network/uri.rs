@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use churten_params::{Params, Returned, returns};
 use churten_pystd::codec::Codec;
 use churten_pystd::path::basename;
+use churten_pystd::urllib;
 use churten_value::{Map, Value, bytes, json};
 
 use super::body::Format;
@@ -80,13 +81,13 @@ impl Module for Uri {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        let request = self.request()?;
         let created = self.creates.as_ref().filter(|path| path.exists()).map(|path| (path, "exists"));
         if let Some((path, fact)) =
             created.or(self.removes.as_ref().filter(|path| !path.exists()).map(|path| (path, "does not exist")))
         {
             return Ok(Outcome::unchanged().with("stdout", format!("skipped, since '{}' {fact}", path.display())));
         }
+        let request = self.request()?;
         let started = Instant::now();
         let outcome =
             Outcome::unchanged().with("url", masked(self.url.as_str())).with("redirected", false).with("status", -1);
@@ -129,10 +130,10 @@ impl Uri {
             unix_socket: self.unix_socket.as_deref(),
             ..Request::get(&self.options, &self.url)
         };
-        let is_named =
-            self.options.headers.iter().flat_map(Map::names).any(|name| name.eq_ignore_ascii_case("Content-Type"));
-        if let Some(content_type) = content_type.filter(|_| !is_named || self.body_format == Format::FormMultipart) {
-            request.headers.set("Content-Type", content_type);
+        match content_type {
+            Some(kind) if self.body_format == Format::FormMultipart => request.headers.set("Content-Type", kind),
+            Some(kind) => request.default_headers.set("Content-Type", kind),
+            None => {}
         }
         request.set_freshness(self.force, self.dest.as_deref());
         Ok(request)
@@ -142,7 +143,7 @@ impl Uri {
         let status = i64::from(response.status.unwrap_or(200));
         self.describe(&response, &mut outcome);
         outcome.set("status", status);
-        let content_type = response.headers.all("Content-Type").next().unwrap_or_default().to_lowercase();
+        let content_type = response.headers.first("Content-Type").unwrap_or_default().to_lowercase();
         let subtype = content_type.split([';', ',']).next().and_then(|kind| kind.trim().rsplit(['/', '+']).next());
         let is_json = matches!(subtype, Some("json" | "javascript"));
         let is_wanted = self.status_code.contains(&status);
@@ -162,7 +163,7 @@ impl Uri {
         if is_json || self.return_content || !response.is_success() {
             response.read_into(context, &mut content)?;
         }
-        let codec = parameter(&content_type, "charset").and_then(|name| Codec::named(&name).ok());
+        let codec = parameter(&content_type, "charset").and_then(|names| Codec::named(names.split(',').next()?).ok());
         let text =
             codec.and_then(|codec| codec.decode(&content).ok()).unwrap_or_else(|| bytes::decode(&content).into_owned());
         if let Some(value) = is_json.then(|| json::parse(&text).ok()).flatten() {
@@ -183,17 +184,23 @@ impl Uri {
             let is_reserved =
                 ["failed", "skipped", "unreachable", "rc", "dest", "path", "warnings", "deprecations"].contains(&&*key);
             if !is_reserved && outcome.get(&key).is_none() && !key.trim_start_matches('_').starts_with("ansible_") {
-                outcome.set(&key, response.headers.get(name));
+                // Ansible joins a repeated header only on success. A login's 302 has its last `Set-Cookie` alone, which
+                // playbooks send back as it is.
+                let values: Vec<_> = response.headers.all(name).collect();
+                let values = if response.is_success() { &values } else { &values[values.len() - 1..] };
+                outcome.set(&key, values.join(", "));
             }
         }
-        let origin = Address::parse(&self.url).ok();
-        if let Some(location) = response.headers.get("Location").and_then(|location| origin?.join(&location)) {
-            outcome.set("location", location.to_string());
+        let location = outcome.get("location").map(Value::to_text);
+        if let Some(location) = location.and_then(|location| urllib::join(&masked(&self.url), &location).ok()) {
+            outcome.set("location", location);
         }
         outcome.set("msg", response.summary());
-        if response.is_success() {
+        if response.is_success() || !response.cookies.is_empty() {
             outcome.set("cookies", response.cookies.pairs().collect::<Map>());
             outcome.set("cookies_string", response.cookies.text());
+        }
+        if response.is_success() {
             if let Some(url) = &response.redirected_to {
                 outcome.set("url", url);
                 outcome.set("redirected", *url != self.url);

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use churten_pystd::path::{basename, normpath};
-use churten_pystd::urllib::{Url, quote, unquote};
+use churten_pystd::path::basename;
+use churten_pystd::urllib::{self, Url, quote, unquote};
 use churten_value::bytes;
 
+use super::headers;
 use crate::{Failure, OrFail};
 
 /// What may stay unescaped in a request's first line.
@@ -22,13 +23,14 @@ pub struct Address {
     pub port: u16,
     pub path: String,
     query: String,
+    fragment: String,
     pub login: Option<(String, String)>,
 }
 
 impl Address {
     pub fn parse(text: &str) -> Result<Self, Failure> {
         let invalid = || format!("Invalid URL '{}'", masked(text));
-        let url = Url::split(text).or_fail(invalid)?;
+        let url = Url::split(text.trim()).map_err(|_| Failure::new(format!("{}: bad IPv6 address", invalid())))?;
         let default_port = match (url.scheme.as_str(), url.hostname()) {
             ("file" | "ftp", _) => 0,
             ("http", Some(_)) => 80,
@@ -36,14 +38,17 @@ impl Address {
             ("http" | "https", None) => return Err(Failure::new(format!("{}: no host given", invalid()))),
             _ => return Err(Failure::new(format!("unknown url type: '{}'", masked(text)))),
         };
+        // What stands in the port's place may be the start of a password with a `#` or `/` in it.
+        let port = url.port().map_err(|_| "its port is not a number; write `#`, `/` or `?` in a password as `%XX`");
         Ok(Address {
             authority: url.netloc.rsplit('@').next().unwrap_or_default().to_owned(),
             host: url.hostname().unwrap_or_default(),
-            port: url.port().or_fail(invalid)?.unwrap_or(default_port),
+            port: port.or_fail(invalid)?.unwrap_or(default_port),
             login: url.username().map(|name| (decoded(name), decoded(url.password().unwrap_or_default()))),
             scheme: url.scheme,
             path: url.path,
             query: url.query,
+            fragment: url.fragment,
         })
     }
 
@@ -63,10 +68,13 @@ impl Address {
     /// The path and the query, as a request's first line has them.
     pub fn target(&self) -> String {
         let path = if self.path.is_empty() { "/" } else { &self.path };
-        quote(
-            &bytes::encode(&format!("{path}{}{}", if self.query.is_empty() { "" } else { "?" }, self.query)),
-            PUNCTUATION,
-        )
+        let target = if self.query.is_empty() { path.to_owned() } else { format!("{path}?{}", self.query) };
+        quote(&bytes::encode(&target), PUNCTUATION)
+    }
+
+    /// The first line's target where a proxy reads the request.
+    pub fn absolute_target(&self) -> String {
+        format!("{}://{}{}", self.scheme, self.authority, self.target())
     }
 
     /// The last part of the path, still escaped.
@@ -78,41 +86,32 @@ impl Address {
         bytes::to_path(&decoded(&self.path))
     }
 
-    /// What `reference`, such as a `Location` header, means when it is seen from here.
-    pub fn join(&self, reference: &str) -> Option<Address> {
-        let url = Url::split(reference).ok()?;
-        if !url.netloc.is_empty() || !url.scheme.is_empty() {
-            let scheme = if url.scheme.is_empty() { format!("{}:", self.scheme) } else { String::new() };
-            return Address::parse(&format!("{scheme}{reference}")).ok();
-        }
-        let path = match url.path.chars().next() {
-            None => self.path.clone(),
-            Some('/') => url.path,
-            Some(_) => {
-                let folder = self.path.rsplit_once('/').map_or("", |(folder, _)| folder);
-                let path = normpath(&format!("{folder}/{}", url.path));
-                let slash = if matches!(basename(&url.path), "" | "." | "..") && path != "/" { "/" } else { "" };
-                path + slash
-            }
-        };
-        Some(Address { path, query: url.query, login: None, ..self.clone() })
+    /// Where a `Location` header leads from here.
+    pub fn follow(&self, location: &str) -> Option<Address> {
+        let location = quote(&headers::encode(location), PUNCTUATION);
+        Address::parse(&urllib::join(&self.to_string(), &location).ok()?).ok()
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}://{}{}", self.scheme, self.authority, self.target())
+        f.write_str(&self.absolute_target())?;
+        if !self.fragment.is_empty() {
+            write!(f, "#{}", self.fragment)?;
+        }
+        Ok(())
     }
 }
 
-/// The URL with stars for its user and password.
+/// The URL with stars for its user and password, even a password that makes the URL invalid.
 pub fn masked(url: &str) -> String {
     let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let is_valid = Url::split(url).is_ok_and(|url| url.port().is_ok());
+    let authority = if is_valid { rest.split(['/', '?', '#']).next().unwrap_or_default() } else { rest };
     let Some((login, _)) = authority.rsplit_once('@') else { return url.to_owned() };
     format!("{scheme}://{}{}", if login.contains(':') { "****:****" } else { "****" }, &rest[login.len()..])
 }
 
-fn decoded(text: &str) -> String {
+pub(super) fn decoded(text: &str) -> String {
     bytes::decode(&unquote(text)).into_owned()
 }

@@ -5,8 +5,9 @@ use std::net::{SocketAddr, TcpStream};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use super::message::{self, Headers};
-use super::{Address, Error, Limits, Request, Response, auth, tls};
+use super::proxy::Proxy;
+use super::wire::{self, Message};
+use super::{Address, Error, Headers, Limits, Request, Response, tls};
 use crate::files::reason;
 use crate::network::resolve;
 use crate::{Context, Failure};
@@ -15,56 +16,75 @@ pub trait Stream: Read + Write {}
 
 impl<T: Read + Write> Stream for T {}
 
-/// A connection for one request.
-pub struct Connection {
-    stream: Box<dyn Stream>,
-    /// The proxy that reads the request. One that only carries TLS does not count.
-    proxy: Option<Address>,
-    limits: Limits,
-}
+const PROXY_AUTHORIZATION: &str = "Proxy-Authorization";
 
-pub fn open(context: &Context, limits: Limits, request: &Request<'_>, address: &Address) -> Result<Connection, Error> {
-    let proxy =
-        if request.options.use_proxy && request.unix_socket.is_none() { proxy_for(context, address)? } else { None };
-    let first_hop = proxy.as_ref().unwrap_or(address);
+/// Sends one request over a connection of its own.
+pub fn exchange(
+    context: &Context,
+    limits: Limits,
+    request: &Request<'_>,
+    address: &Address,
+    mut headers: Headers,
+) -> Result<Response, Error> {
+    if !address.host.is_ascii() {
+        return Err(Failure::unsupported("a host name that is not ASCII needs Python's IDNA tables").into());
+    }
+    let may_use_proxy = request.options.use_proxy && request.unix_socket.is_none();
+    let proxy = if may_use_proxy { Proxy::find(context, address)? } else { None };
+    if let Some(authorization) = proxy.as_ref().and_then(|proxy| proxy.authorization.as_ref()) {
+        headers.set(PROXY_AUTHORIZATION, authorization);
+    }
+    let tunnel = match proxy {
+        Some(_) if address.is_secure() => Some(tunnel_request(address, &headers)?),
+        _ => None,
+    };
+    // The proxy's password goes neither through its tunnel nor to a server that a redirect leads to directly.
+    if tunnel.is_some() || proxy.is_none() && request.has_been_sent {
+        headers.remove(PROXY_AUTHORIZATION);
+    }
+    if !headers.contains("Host") {
+        headers.0.insert(0, ("Host".into(), address.authority.clone()));
+    }
+    headers.set("Connection", "close");
+    let target = if proxy.is_some() && tunnel.is_none() { address.absolute_target() } else { address.target() };
+    let message = Message::new(&request.method, &target, headers, request.body.as_ref())?;
+
+    let mut peer = proxy.as_ref().map_or(address, |proxy| &proxy.address);
     let timeout = Some(request.timeout).filter(|timeout| !timeout.is_zero());
     let stream = match request.unix_socket {
         Some(path) => unix_stream(path, timeout),
-        None => tcp_stream(context, first_hop, timeout),
+        None => tcp_stream(context, peer, timeout),
     };
     let mut stream = stream.map_err(|error| unreachable(&error))?;
-    if !address.is_secure() {
-        let stream = if first_hop.is_secure() { tls::start(context, request, first_hop, stream)? } else { stream };
-        return Ok(Connection { stream, proxy, limits });
+    if let Some(tunnel) = tunnel {
+        open_tunnel(&mut stream, tunnel, limits).map_err(|error| unreachable(&error))?;
+        peer = address;
     }
-    if let Some(proxy) = &proxy {
-        tunnel(&mut stream, limits, proxy, address).map_err(|error| unreachable(&error))?;
+    if peer.is_secure() {
+        stream = tls::start(context, request, peer, stream)?;
     }
-    Ok(Connection { stream: tls::start(context, request, address, stream)?, proxy: None, limits })
+    let sent = message.send(&mut stream).map_err(|error| unreachable(&error))?;
+    sent.receive(BufReader::with_capacity(1 << 16, stream), limits)
+        .map_err(|error| Error::Network(format!("Connection failure: {}", describe(&error))))
 }
 
-impl Connection {
-    pub fn exchange(
-        mut self,
-        request: &Request<'_>,
-        address: &Address,
-        mut headers: Headers,
-    ) -> Result<Response, Error> {
-        if headers.get("Host").is_none() {
-            headers.0.insert(0, ("Host".into(), address.authority.clone()));
-        }
-        headers.set("Connection", "close");
-        headers.0.extend(self.proxy.as_ref().and_then(proxy_login));
-        let target = if self.proxy.is_some() { address.to_string() } else { address.target() };
-        let sent = message::write_request(&mut self.stream, &request.method, &target, headers, request.body.as_ref());
-        if let Err(error) = &sent
-            && !matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset)
-        {
-            return Err(unreachable(error));
-        }
-        // A server that refuses an upload may close before it has read it, and still have said why.
-        message::read_response(BufReader::with_capacity(1 << 16, self.stream), self.limits, &request.method)
-            .map_err(|error| Error::Network(format!("Connection failure: {}", describe(&error))))
+fn tunnel_request(address: &Address, headers: &Headers) -> Result<Message<'static>, Failure> {
+    let host = if address.host.contains(':') { format!("[{}]", address.host) } else { address.host.clone() };
+    let target = format!("{host}:{}", address.port);
+    let mut own = Headers(vec![("Host".into(), target.clone())]);
+    if let Some(authorization) = headers.first(PROXY_AUTHORIZATION) {
+        own.set(PROXY_AUTHORIZATION, authorization);
+    }
+    Message::new("CONNECT", &target, own, None)
+}
+
+fn open_tunnel(stream: &mut dyn Stream, request: Message<'_>, limits: Limits) -> io::Result<()> {
+    request.send(stream)?;
+    // The server says nothing until the client starts TLS, so the buffer cannot take too much.
+    let head = wire::read_head(&mut BufReader::new(stream), limits)?;
+    match head.status {
+        200..300 => Ok(()),
+        status => Err(io::Error::other(format!("Tunnel connection failed: {status} {}", head.reason))),
     }
 }
 
@@ -101,37 +121,4 @@ fn tcp_stream(context: &Context, address: &Address, timeout: Option<Duration>) -
         }
     }
     Err(last_error)
-}
-
-/// The task's environment chooses the proxy. Lower-case names win.
-fn proxy_for(context: &Context, address: &Address) -> Result<Option<Address>, Failure> {
-    let setting =
-        |name: &str| context.env_text(name).or_else(|| context.env_text(&name.to_uppercase())).unwrap_or_default();
-    let (proxy, exceptions) = (setting(&format!("{}_proxy", address.scheme())), setting("no_proxy").to_lowercase());
-    let names = [format!(".{}", address.host), format!(".{}", address.authority.to_lowercase())];
-    let mut suffixes =
-        exceptions.split(',').map(|name| name.trim().trim_start_matches('.')).filter(|name| !name.is_empty());
-    if proxy.is_empty()
-        || exceptions == "*"
-        || suffixes.any(|suffix| names.iter().any(|name| name.ends_with(&format!(".{suffix}"))))
-    {
-        return Ok(None);
-    }
-    Address::parse(&if proxy.contains("://") { proxy } else { format!("http://{proxy}") }).map(Some)
-}
-
-fn proxy_login(proxy: &Address) -> Option<(String, String)> {
-    proxy.login.as_ref().map(|(username, password)| ("Proxy-Authorization".into(), auth::basic(username, password)))
-}
-
-fn tunnel(stream: &mut dyn Stream, limits: Limits, proxy: &Address, address: &Address) -> io::Result<()> {
-    let host = if address.host.contains(':') { format!("[{}]", address.host) } else { address.host.clone() };
-    let target = format!("{host}:{}", address.port);
-    let headers = Headers([("Host".into(), target.clone())].into_iter().chain(proxy_login(proxy)).collect());
-    message::write_request(stream, "CONNECT", &target, headers, None)?;
-    // The server says nothing until the client starts TLS, so the buffer cannot take too much.
-    match message::read_head(&mut BufReader::new(stream), limits)? {
-        (200..300, _, _) => Ok(()),
-        (status, reason, _) => Err(io::Error::other(format!("Tunnel connection failed: {status} {reason}"))),
-    }
 }

@@ -16,7 +16,7 @@ pub struct Limits {
 /// It is shown as the refusal of anything past it.
 #[derive(Clone, Copy)]
 pub struct Limit {
-    pub most: usize,
+    pub max: usize,
     what: &'static str,
     setting: &'static str,
 }
@@ -27,7 +27,7 @@ impl Limits {
             let parse = |text: String| {
                 text.trim().parse().map_err(|_| Failure::new(format!("{setting} is `{text}`, not a whole number")))
             };
-            context.env_text(setting).map_or(Ok(default), parse).map(|most| Limit { most, what, setting })
+            context.env_text(setting).map_or(Ok(default), parse).map(|max| Limit { max, what, setting })
         };
         Ok(Limits {
             redirects: limit("redirects of one HTTP request", "CHURTEN_MAX_HTTP_REDIRECTS", 10)?,
@@ -39,6 +39,6 @@ impl Limits {
 
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "more than {} {} (the limit is set by {})", self.most, self.what, self.setting)
+        write!(f, "more than {} {} (the limit is set by {})", self.max, self.what, self.setting)
     }
 }

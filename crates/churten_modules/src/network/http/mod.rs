@@ -1,15 +1,29 @@
-//! An HTTP client that behaves as Python's does under Ansible: its redirects, cookies, proxies and authentication.
+//! An HTTP client that behaves as Python's does under Ansible.
+//!
+//! Libraries do the protocols: `ureq_proto` and `httparse` the messages, `rustls` and `webpki` TLS, and `cookie` the
+//! cookies' attributes. What is written here is Ansible's policy: which redirects are followed and with which headers,
+//! where a password goes, and which proxy and authorities the task's environment names.
+//!
+//! libcurl with OpenSSL would reach every server that Python reaches, but would make the agent, which every host is
+//! sent, megabytes larger, and its build need Perl and `make` for each processor. `ureq` itself drops the reason phrase
+//! that results show, stops at 128 headers and refuses sloppy replies, so only its protocol engine is used. A server
+//! that only OpenSSL can reach shows itself in the handshake, before any request is sent, and ansible-core's own module
+//! then does the task. Once a request has gone out it is never sent again, so such a server behind a redirect fails.
 
 mod address;
 mod auth;
 mod connect;
 mod cookies;
+mod headers;
 mod limits;
-mod message;
+mod netrc;
+mod proxy;
 mod tls;
+mod trust;
+mod wire;
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -21,8 +35,9 @@ use crate::{Context, Failure, OrFail};
 pub use address::{Address, masked};
 use auth::Credentials;
 pub use cookies::Cookies;
+pub use headers::{Headers, parameter};
 use limits::Limits;
-pub use message::{Body, Headers, Piece, parameter};
+pub use wire::{Body, Piece};
 
 /// The parameters that `uri` and `get_url` share.
 #[derive(Params)]
@@ -83,7 +98,9 @@ pub struct Request<'a> {
     pub options: &'a Options,
     pub url: &'a str,
     pub method: String,
-    /// In addition to those of `options`, which they replace.
+    /// Headers that those of `options` replace.
+    pub default_headers: Headers,
+    /// Headers that replace those of `options`.
     pub headers: Headers,
     pub body: Option<Body>,
     pub username: Option<&'a str>,
@@ -93,6 +110,8 @@ pub struct Request<'a> {
     pub redirects: Redirects,
     pub ca_path: Option<&'a Path>,
     pub unix_socket: Option<&'a Path>,
+    /// A server has had it, and answered with a redirect or a challenge.
+    pub has_been_sent: bool,
 }
 
 pub struct Response {
@@ -125,6 +144,7 @@ impl<'a> Request<'a> {
             options,
             url,
             method: "GET".into(),
+            default_headers: Headers::default(),
             headers: Headers::default(),
             body: None,
             username: None,
@@ -133,17 +153,18 @@ impl<'a> Request<'a> {
             redirects: Redirects::Urllib2,
             ca_path: None,
             unix_socket: None,
+            has_been_sent: false,
         }
     }
 
     /// Asks for a fresh copy if `force`, and otherwise for none unless it is newer than the file at `path`.
     pub fn set_freshness(&mut self, force: bool, path: Option<&Path>) {
         if force {
-            self.headers.set("Cache-Control", "no-cache");
+            self.default_headers.set("Cache-Control", "no-cache");
         } else if let Some(modified) =
             path.filter(|path| path.is_file()).and_then(|path| path.metadata().ok()?.modified().ok())
         {
-            self.headers.set("If-Modified-Since", http_date(modified));
+            self.default_headers.set("If-Modified-Since", http_date(modified));
         }
     }
 
@@ -158,85 +179,100 @@ impl<'a> Request<'a> {
             _ => {}
         }
         let credentials = Credentials::find(context, &self, &address);
-        let (mut headers, mut cookies) = (self.first_headers(credentials.as_ref()), Cookies::default());
-        let (origin, limits) = (address.clone(), Limits::of(context)?);
+        let mut headers = self.first_headers(credentials.as_ref());
+        let mut cookies = Cookies::default();
+        let limits = Limits::of(context)?;
         let mut redirects = 0;
-        let response = loop {
-            let mut response = self.exchange(context, limits, &address, &headers, &mut cookies)?;
-            let answer = |credentials: &Credentials| credentials.answer(&response, &self.method, &address);
-            if let Some(answer) = credentials.as_ref().filter(|_| address.is_on(&origin)).and_then(answer) {
+        let mut response = loop {
+            let mut response = self.exchange(context, limits, &address, headers.clone(), &mut cookies)?;
+            if let Some(answer) = credentials.as_ref().and_then(|login| login.answer(&response, &self.method, &address))
+            {
                 let mut headers = headers.clone();
                 headers.set("Authorization", answer);
-                response = self.exchange(context, limits, &address, &headers, &mut cookies)?;
+                response = self.exchange(context, limits, &address, headers, &mut cookies)?;
             }
             let Some(next) = self.redirect(&response, &address, &mut headers) else { break response };
-            if redirects == limits.redirects.most {
+            if redirects == limits.redirects.max {
                 // As in Ansible, the last redirect is the answer, and its status fails the task.
                 break Response { reason: limits.redirects.to_string(), ..response };
             }
-            (address, redirects) = (next, redirects + 1);
+            if credentials.as_ref().is_some_and(|login| login.must_stay_from(&next)) {
+                headers.remove("Authorization");
+            }
+            address = next;
+            redirects += 1;
         };
+        if self.options.decompress && response.is_success() && response.headers.has("Content-Encoding", "gzip") {
+            response.body = Box::new(Gunzip::Unread(Some(BufReader::new(response.body))));
+        }
         Ok(Response { redirected_to: (redirects > 0).then(|| address.to_string()), cookies, ..response })
     }
 
     fn first_headers(&self, credentials: Option<&Credentials>) -> Headers {
-        let mut headers = Headers::default();
+        let mut headers = self.default_headers.clone();
         headers.set("Accept-Encoding", "identity");
         headers.set("User-Agent", &self.options.http_agent);
-        let given =
-            self.options.headers.iter().flat_map(Map::iter).map(|(name, value)| (name.to_string(), value.to_string()));
-        let unasked = credentials.and_then(Credentials::unasked).map(|value| ("Authorization".to_owned(), value));
-        given.chain(self.headers.0.clone()).chain(unasked).for_each(|(name, value)| headers.set(&name, value));
+        for (name, value) in self.options.headers.iter().flat_map(Map::iter) {
+            headers.set(&name.to_string(), value.to_string());
+        }
+        for (name, value) in &self.headers.0 {
+            headers.set(name, value);
+        }
+        if let Some(authorization) = credentials.and_then(Credentials::unasked) {
+            headers.set("Authorization", authorization);
+        }
         headers
     }
 
     fn exchange(
-        &self,
+        &mut self,
         context: &Context,
         limits: Limits,
         address: &Address,
-        headers: &Headers,
+        mut headers: Headers,
         cookies: &mut Cookies,
     ) -> Result<Response, Error> {
         context.cancel().check()?;
-        let mut headers = headers.clone();
-        if let Some(cookie) = cookies.header_for(address).filter(|_| headers.get("Cookie").is_none()) {
-            headers.set("Cookie", cookie);
+        if let Some(cookie) = cookies.header_for(address) {
+            headers.set_default("Cookie", cookie);
         }
-        let mut response = connect::open(context, limits, self, address)?.exchange(self, address, headers)?;
+        let response = match connect::exchange(context, limits, self, address, headers) {
+            Err(Error::Other(failure)) if failure.is_unsupported() && self.has_been_sent => {
+                return Err(Error::Network(format!(
+                    "Request failed at {}, where a redirect led: {}. Name that URL in the task.",
+                    address.authority,
+                    failure.message()
+                )));
+            }
+            response => response?,
+        };
+        self.has_been_sent = true;
         cookies.take_from(&response.headers, address);
-        if self.options.decompress
-            && self.method != "HEAD"
-            && response.is_success()
-            && response.headers.has("Content-Encoding", "gzip")
-        {
-            response.body = Box::new(flate2::read::MultiGzDecoder::new(response.body));
-        }
         Ok(response)
     }
 
     /// Where a response leads, if that is to be followed. The method, body and headers change to suit.
     fn redirect(&mut self, response: &Response, from: &Address, headers: &mut Headers) -> Option<Address> {
         let status = response.status.filter(|status| matches!(status, 301..=303 | 307 | 308))?;
-        let next =
-            from.join(&response.headers.get("Location")?).filter(|next| matches!(next.scheme(), "http" | "https"))?;
-        let (is_safe, is_post, keeps_body) =
-            (matches!(&*self.method, "GET" | "HEAD"), self.method == "POST", status >= 307);
+        let location = response.headers.first("Location").or(response.headers.first("URI"))?;
+        let next = from.follow(location).filter(|next| matches!(next.scheme(), "http" | "https"))?;
+        let is_safe = matches!(&*self.method, "GET" | "HEAD");
+        let is_post = self.method == "POST";
+        let keeps_body = status >= 307;
         match self.redirects {
             Redirects::All => {}
             Redirects::Safe | Redirects::Urllib2 if is_safe => {}
             Redirects::Urllib2 if is_post && !keeps_body => {}
             _ => return None,
         }
-        self.options
-            .unredirected_headers
-            .iter()
-            .map(String::as_str)
-            .chain(["Host"])
-            .for_each(|name| headers.remove(name));
+        for name in &self.options.unredirected_headers {
+            headers.remove(name);
+        }
         if !keeps_body {
             self.body = None;
-            headers.remove("Content-Type");
+            for name in ["Content-Length", "Content-Type", "Transfer-Encoding"] {
+                headers.remove(name);
+            }
             if !is_safe && (status != 301 || is_post) {
                 self.method = "GET".into();
             }
@@ -254,13 +290,13 @@ impl Response {
     pub fn summary(&self) -> String {
         match self.status {
             Some(status) if !self.is_success() => format!("HTTP Error {status}: {}", self.reason),
-            _ => format!("OK ({} bytes)", self.headers.get("Content-Length").as_deref().unwrap_or("unknown")),
+            _ => format!("OK ({} bytes)", self.headers.first("Content-Length").unwrap_or("unknown")),
         }
     }
 
     /// The name that the server suggests for the file. It never holds a slash.
     pub fn file_name(&self) -> Option<String> {
-        let name = parameter(&self.headers.get("Content-Disposition")?, "filename")?;
+        let name = parameter(self.headers.first("Content-Disposition")?, "filename")?;
         Some(basename(&name).to_owned()).filter(|name| !matches!(name.as_str(), "" | "." | ".."))
     }
 
@@ -273,10 +309,32 @@ impl Response {
         Ok(())
     }
 
-    /// Streams the body to a new private file in `folder`.
-    pub fn save_in(&mut self, context: &Context, folder: &Path) -> Result<tempfile::NamedTempFile, Failure> {
-        let mut file = tempfile::NamedTempFile::new_in(folder).or_fail(|| "failed to create temporary content file")?;
+    /// Streams the body to a new private file in `directory`.
+    pub fn save_in(&mut self, context: &Context, directory: &Path) -> Result<tempfile::NamedTempFile, Failure> {
+        let mut file =
+            tempfile::NamedTempFile::new_in(directory).or_fail(|| "failed to create temporary content file")?;
         self.read_into(context, file.as_file_mut()).map(|()| file)
+    }
+}
+
+/// Unpacks a body, unless it turns out to be empty: servers also name the encoding of a body that they do not send.
+enum Gunzip {
+    Unread(Option<BufReader<Box<dyn Read>>>),
+    Reading(Box<flate2::bufread::MultiGzDecoder<BufReader<Box<dyn Read>>>>),
+}
+
+impl Read for Gunzip {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Gunzip::Reading(decoder) => decoder.read(buffer),
+            Gunzip::Unread(body) => {
+                let Some(mut body) = body.take() else { return Ok(0) };
+                if !body.fill_buf()?.is_empty() {
+                    *self = Gunzip::Reading(Box::new(flate2::bufread::MultiGzDecoder::new(body)));
+                }
+                self.read(buffer)
+            }
+        }
     }
 }
 
@@ -290,9 +348,9 @@ pub fn download(context: &Context, url: &str, validate_certs: bool) -> Result<Pa
         Err(Error::Network(reason)) => return Err(failed(reason)),
         Err(Error::Other(failure)) => return Err(failure),
     };
-    let folder = tempfile::tempdir_in(context.temp_dir()?).or_fail(|| "Cannot make a temporary folder")?.keep();
-    let path = folder.join(bytes::to_path(&Address::parse(url)?.file_name()));
-    response.save_in(context, &folder)?.persist(&path).or_fail(|| format!("Cannot write {}", path.display()))?;
+    let directory = tempfile::tempdir_in(context.temp_dir()?).or_fail(|| "Cannot make a temporary directory")?.keep();
+    let path = directory.join(bytes::to_path(&Address::parse(url)?.file_name()));
+    response.save_in(context, &directory)?.persist(&path).or_fail(|| format!("Cannot write {}", path.display()))?;
     Ok(path)
 }
 

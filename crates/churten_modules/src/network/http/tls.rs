@@ -1,32 +1,25 @@
-//! TLS, trusting what the host's own OpenSSL trusts.
+//! TLS with `rustls`. A handshake that fails where OpenSSL's may not is unsupported, and no failure of the network.
 
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use rustls::client::ResolvesClientCert;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
+use rustls::sign::CertifiedKey;
 use rustls::{
-    CertificateError, ClientConfig, ClientConnection, DigitallySignedStruct, RootCertStore, SignatureScheme,
-    StreamOwned,
+    AlertDescription, CertificateError, ClientConfig, ClientConnection, DigitallySignedStruct, InconsistentKeys,
+    OtherError, SignatureScheme, StreamOwned,
 };
 
 use super::connect::{Stream, unreachable};
+use super::trust::{self, Authorities, Rejection};
 use super::{Address, Error, Request};
 use crate::{Context, Failure, OrFail};
-
-/// Where Debian and Alpine, Red Hat, SUSE and Arch keep their authorities.
-const BUNDLES: [&str; 4] = [
-    "/etc/ssl/certs/ca-certificates.crt",
-    "/etc/pki/tls/certs/ca-bundle.crt",
-    "/etc/ssl/ca-bundle.pem",
-    "/etc/ssl/cert.pem",
-];
-/// Ansible also trusts the certificates in these.
-const FOLDERS: [&str; 3] = ["/etc/pki/tls/certs", "/usr/share/ca-certificates/cacert.org", "/etc/ansible"];
 
 pub fn start(
     context: &Context,
@@ -34,70 +27,105 @@ pub fn start(
     address: &Address,
     mut stream: Box<dyn Stream>,
 ) -> Result<Box<dyn Stream>, Error> {
-    let name = ServerName::try_from(address.host.clone()).or_fail(|| format!("Invalid host name {}", address.host))?;
-    let mut session =
-        ClientConnection::new(Arc::new(configuration(context, request)?), name).or_fail(|| "Cannot start TLS")?;
-    while session.is_handshaking() {
-        let Err(error) = session.complete_io(&mut stream) else { continue };
-        return Err(match error.get_ref().and_then(|inner| inner.downcast_ref()) {
-            Some(rustls::Error::InvalidCertificate(cause)) => unreachable(&std::io::Error::other(format!(
-                "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: {cause}"
-            ))),
-            _ => unreachable(&error),
-        });
-    }
-    Ok(Box::new(StreamOwned::new(session, stream)))
-}
-
-fn configuration(context: &Context, request: &Request<'_>) -> Result<ClientConfig, Failure> {
     #[expect(
         deprecated,
         reason = "the other provider has post-quantum key exchange, but is far larger to build and upload"
     )]
     let provider = rustls::crypto::ring::default_provider();
-    let trusted = match request.ca_path {
+    let identity = Identity::load(request, &provider)?;
+    let name = ServerName::try_from(address.host.clone())
+        .map_err(|_| Failure::unsupported(format!("{} is an unusual host name for TLS", address.host)))?;
+    let authorities = match request.ca_path {
         _ if !request.options.validate_certs => None,
-        Some(path) => Some(certificates(path)?),
-        None => Some(system_authorities(context)),
+        Some(path) => Some(Authorities::in_file(path)?),
+        None => Some(Authorities::of_system(context)),
     };
-    let verifier = Verifier { trusted, algorithms: provider.signature_verification_algorithms };
+    let verifier = Verifier { authorities, algorithms: provider.signature_verification_algorithms };
     let builder = ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions();
     let builder =
         builder.or_fail(|| "Cannot start TLS")?.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
-    let Some(certificate) = &request.options.client_cert else { return Ok(builder.with_no_client_auth()) };
-    let key_file = request.options.client_key.as_ref().unwrap_or(certificate);
-    let unusable = || format!("Cannot use the private key in {}", key_file.display());
-    let key = PrivateKeyDer::from_pem_file(key_file).or_fail(unusable)?;
-    builder.with_client_auth_cert(certificates(certificate)?, key).or_fail(unusable)
+    let configuration = match &identity {
+        Some(identity) => builder.with_client_cert_resolver(identity.clone()),
+        None => builder.with_no_client_auth(),
+    };
+    let mut session = ClientConnection::new(Arc::new(configuration), name).or_fail(|| "Cannot start TLS")?;
+    while session.is_handshaking() {
+        session.complete_io(&mut stream).map_err(|error| handshake_error(&error))?;
+    }
+    // Apache and IIS ask only once they have seen the path, and `rustls` cannot answer that late. Where a redirect led,
+    // such as to a store of downloads, it is usual that nobody asks.
+    if !request.has_been_sent && identity.is_some_and(|identity| !identity.was_asked_for.load(Ordering::Relaxed)) {
+        return Err(Failure::unsupported("the server may ask for `client_cert` after the handshake").into());
+    }
+    Ok(Box::new(StreamOwned::new(session, stream)))
 }
 
-fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, Failure> {
-    let sections = CertificateDer::pem_file_iter(path)
-        .or_fail(|| format!("Cannot read the certificates in {}", path.display()))?;
-    Ok(sections.map_while(Result::ok).collect())
+fn handshake_error(error: &io::Error) -> Error {
+    use AlertDescription::{HandshakeFailure, IllegalParameter, InsufficientSecurity, InternalError};
+    use rustls::Error::{AlertReceived, InvalidCertificate, PeerIncompatible, PeerMisbehaved};
+
+    let reason = match error.get_ref().and_then(|inner| inner.downcast_ref::<rustls::Error>()) {
+        Some(InvalidCertificate(CertificateError::Other(cause))) => match cause.0.downcast_ref() {
+            Some(Rejection::Certain(reason)) => {
+                // Playbooks match on the words before the reason.
+                let message = format!("[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: {reason}");
+                return unreachable(&io::Error::other(message));
+            }
+            _ => cause.to_string(),
+        },
+        Some(
+            cause @ (InvalidCertificate(_)
+            | PeerIncompatible(_)
+            | PeerMisbehaved(_)
+            | AlertReceived(HandshakeFailure | IllegalParameter | InsufficientSecurity | InternalError)),
+        ) => cause.to_string(),
+        _ => return unreachable(error),
+    };
+    Failure::unsupported(format!("only OpenSSL may reach this server: {reason}")).into()
 }
 
-fn system_authorities(context: &Context) -> Vec<CertificateDer<'static>> {
-    let bundle = context.env("SSL_CERT_FILE").map(PathBuf::from);
-    let bundle = bundle.or_else(|| BUNDLES.iter().map(PathBuf::from).find(|path| path.is_file()));
-    let files_in = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let named = context.env("SSL_CERT_DIR").map(PathBuf::from).into_iter().flat_map(files_in);
-    let is_certificate =
-        |path: &PathBuf| path.extension().is_some_and(|end| end == "pem" || end == "crt" || end == "cer");
-    let others = FOLDERS.map(PathBuf::from).into_iter().flat_map(files_in).filter(is_certificate);
-    bundle
-        .into_iter()
-        .chain(named)
-        .chain(others)
-        .filter(|path| path.is_file())
-        .flat_map(|path| certificates(&path).unwrap_or_default())
-        .collect()
+/// The client certificate and its key.
+#[derive(Debug)]
+struct Identity {
+    key: Arc<CertifiedKey>,
+    was_asked_for: AtomicBool,
+}
+
+impl Identity {
+    fn load(request: &Request<'_>, provider: &CryptoProvider) -> Result<Option<Arc<Self>>, Failure> {
+        let Some(certificate) = &request.options.client_cert else { return Ok(None) };
+        let given_key = request.options.client_key.as_deref().filter(|path| *path != Path::new(""));
+        let key_file = given_key.unwrap_or(certificate);
+        let chain = trust::certificates(certificate)?;
+        let unusable = || format!("Cannot use the private key in {}", key_file.display());
+        let key = PrivateKeyDer::from_pem_file(key_file).or_fail(unusable)?;
+        let key = provider.key_provider.load_private_key(key).map_err(|_| {
+            Failure::unsupported(format!("the key in {} is of a kind that takes OpenSSL", key_file.display()))
+        })?;
+        let key = CertifiedKey::new(chain, key);
+        // Any other error is about the certificate's form, such as version 1, which is for the server to judge.
+        if key.keys_match() == Err(InconsistentKeys::KeyMismatch.into()) {
+            return Err(Failure::new(format!("{}: it is not the key of {}", unusable(), certificate.display())));
+        }
+        Ok(Some(Arc::new(Identity { key: Arc::new(key), was_asked_for: AtomicBool::new(false) })))
+    }
+}
+
+impl ResolvesClientCert for Identity {
+    fn resolve(&self, _issuers: &[&[u8]], _schemes: &[SignatureScheme]) -> Option<Arc<CertifiedKey>> {
+        self.was_asked_for.store(true, Ordering::Relaxed);
+        Some(self.key.clone())
+    }
+
+    fn has_certs(&self) -> bool {
+        true
+    }
 }
 
 #[derive(Debug)]
 struct Verifier {
     /// `None` accepts any server.
-    trusted: Option<Vec<CertificateDer<'static>>>,
+    authorities: Option<Authorities>,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
@@ -110,22 +138,11 @@ impl ServerCertVerifier for Verifier {
         _ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        let Some(trusted) = &self.trusted else { return Ok(ServerCertVerified::assertion()) };
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(trusted.iter().cloned());
-        let parsed = ParsedCertificate::try_from(certificate)?;
-        match verify_server_cert_signed_by_trust_anchor(&parsed, &roots, intermediates, now, self.algorithms.all) {
-            // `openssl req -x509` makes a certificate that is its own authority. Its dates were checked before this.
-            Err(rustls::Error::InvalidCertificate(CertificateError::Other(cause)))
-                if cause.to_string().contains("CaUsedAsEndEntity") =>
-            {
-                if !trusted.contains(&certificate.clone().into_owned()) {
-                    return Err(CertificateError::UnknownIssuer.into());
-                }
-            }
-            verdict => verdict?,
+        if let Some(authorities) = &self.authorities {
+            let verdict = authorities.verify(certificate, intermediates, name, now, self.algorithms.all);
+            verdict.map_err(|rejection| CertificateError::Other(OtherError(Arc::new(rejection))))?;
         }
-        verify_server_name(&parsed, name).map(|()| ServerCertVerified::assertion())
+        Ok(ServerCertVerified::assertion())
     }
 
     fn verify_tls12_signature(
@@ -134,7 +151,7 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        match self.trusted {
+        match self.authorities {
             Some(_) => verify_tls12_signature(message, certificate, signature, &self.algorithms),
             None => Ok(HandshakeSignatureValid::assertion()),
         }
@@ -146,7 +163,7 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        match self.trusted {
+        match self.authorities {
             Some(_) => verify_tls13_signature(message, certificate, signature, &self.algorithms),
             None => Ok(HandshakeSignatureValid::assertion()),
         }
