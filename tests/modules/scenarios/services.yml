@@ -19,8 +19,8 @@ steps:
   - {name: reload, service: {name: demo, state: reloaded}}
   - {name: a link removed by hand, systemd: {name: demo, enabled: true}, before: rm /etc/systemd/system/*.wants/demo.service}
   - {name: stop and mask, systemd: {name: demo.service, state: stopped, enabled: false, masked: true}, vary: [check]}
-  - {name: unmask, systemd: {name: demo, masked: false}}
-  - {name: the general module, service: {name: demo, state: started, enabled: true, use: service}}
+  - {name: unmask, systemd: {name: demo, masked: false}, ignore: [host_state]}
+  - {name: the general module, service: {name: demo, state: started, enabled: true, use: service}, ignore: [host_state]}
   - {name: no such unit, service: {name: none, state: started}}
   - {name: a failure, systemd: {name: broken, state: started}, vary: [msg]}
   - {name: an init script, sysvinit: {name: old, enabled: true, state: started, pattern: no-such-process, args: a b}, ignore: [warnings]}

@@ -34,7 +34,8 @@ pub fn interpreter(context: &Context) -> Option<PathBuf> {
         Some(named) => {
             context.find_executable(named).or_else(|| context.find_executable(named.to_str()?.rsplit(' ').next()?))
         }
-        None => CANDIDATES.iter().find_map(|name| context.find_executable(name)),
+        // Discovery does not see the task's `environment`.
+        None => CANDIDATES.iter().find_map(|name| Context::default().find_executable(name)),
     }
 }
 

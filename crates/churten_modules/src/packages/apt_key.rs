@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use churten_params::{Params, Returned, returns};
+use churten_value::bytes;
 
 use crate::network::download;
 use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, Program};
@@ -104,7 +105,7 @@ impl AptKey {
 
     fn material(&self, context: &Context) -> Result<Vec<u8>, Failure> {
         let path = match (&self.data, &self.file, &self.url) {
-            (Some(data), ..) => return Ok(format!("{data}\n").into_bytes()),
+            (Some(data), ..) => return Ok(bytes::encode(&format!("{data}\n")).into_owned()),
             (_, Some(file), _) => file.clone(),
             (.., Some(url)) => download(context, url, self.validate_certs)?,
             _ => return Err(Failure::new("No key to add: give one of data, file, keyserver and url")),
@@ -120,8 +121,9 @@ impl AptKey {
                 .run_checked()
                 .map(drop);
         };
-        let proxy =
-            ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"].iter().find_map(|name| context.env_text(name));
+        let proxy = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"]
+            .iter()
+            .find_map(|name| context.env_text(name).filter(|url| !url.is_empty()));
         let receive = apt_key.args(["adv", "--no-tty", "--keyserver", keyserver]);
         let receive = receive
             .option("--keyserver-options", proxy.map(|url| format!("http-proxy={url}")))

@@ -59,7 +59,7 @@ impl Module for AptRepository {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        context.require_executable("apt-get")?;
+        super::apt::tool(context, "apt-get").map(drop)?;
         let edits = self.plan(&self.source()?)?;
         if !edits.is_empty() && !context.check_mode() {
             self.apply(context, &edits)?;
@@ -94,6 +94,8 @@ impl AptRepository {
         for path in [PathBuf::from(MAIN_LIST)].into_iter().chain(glob(format!("{LIST_FOLDER}/*.list"))) {
             let Some(before) = config_file::read(&path)? else { continue };
             is_listed |= before.lines().any(|line| parse_line(line).1 == source);
+            // Several lines in one `repo` were written together.
+            is_listed |= source.contains('\n') && before.contains(source);
             let edited = before.split_inclusive('\n').filter_map(|line| match (self.state, parse_line(line)) {
                 (Presence::Absent, (true, listed)) if listed == source => None,
                 (Presence::Present, (false, listed)) if listed == source => Some(line.trim_start()[1..].trim_start()),
@@ -118,8 +120,12 @@ impl AptRepository {
         let name = self.filename.clone().unwrap_or_else(|| name_for(uri_of(source).unwrap_or_default()));
         let path = Path::new(LIST_FOLDER).join(format!("{name}.list"));
         let before = config_file::read(&path)?;
-        let kept = before.iter().flat_map(|text| text.lines());
-        let after = kept.chain([source]).flat_map(|line| [line, "\n"]).collect();
+        let mut after = before.clone().unwrap_or_default();
+        let line_end = if after.contains("\r\n") { "\r\n" } else { "\n" };
+        if !after.is_empty() && !after.ends_with('\n') {
+            after.push_str(line_end);
+        }
+        after.extend([source, line_end]);
         Ok(Edit { path, before, after: Some(after), mode: self.mode.clone() })
     }
 
@@ -169,9 +175,12 @@ fn uri_of(source: &str) -> Option<&str> {
     (suite.ends_with('/') == words.next().is_none()).then_some(uri)
 }
 
-/// `https://user:secret@example.org/debian` gives `example_org_debian`.
+/// `https://user:secret@example.org/debian` gives `example_org_debian`, and `tor+https://` leaves `tor_` before it.
 fn name_for(uri: &str) -> String {
-    let place = uri.split_once("://").map_or(uri, |(_, rest)| rest);
-    let place = place.split_once('@').map_or(place, |(_, rest)| rest);
+    let place = match uri.split_once("://") {
+        Some((scheme, rest)) => format!("{}{rest}", scheme.trim_end_matches(|c: char| c.is_alphanumeric())),
+        None => uri.to_owned(),
+    };
+    let place = place.split_once('@').map_or(place.as_str(), |(_, rest)| rest);
     place.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
 }

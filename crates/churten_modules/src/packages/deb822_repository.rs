@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use churten_params::{Params, RawMode, Returned, returns};
+use churten_pystd::urllib::Url;
 use churten_value::{Value, bytes};
 
 use crate::files::{Content, FileAttributes, Replacement};
@@ -93,7 +94,7 @@ impl Module for Deb822Repository {
         }
         let key = match self.signed_by.as_deref() {
             Some(path) if Path::new(path).is_file() => Some(PathBuf::from(path)),
-            Some(url) if url.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(char::is_whitespace)) => {
+            Some(url) if Url::split(url).is_ok_and(|url| !url.scheme.is_empty()) => {
                 Some(fetch_key(context, url, &slug, &mut outcome)?)
             }
             _ => None,
@@ -107,14 +108,11 @@ impl Module for Deb822Repository {
 impl Deb822Repository {
     /// Older versions of Ansible named the file more strictly; such a file stays in use.
     fn slug(&self) -> String {
-        let dashed = self
-            .name
-            .to_lowercase()
-            .split(|c: char| c == '_' || c.is_whitespace())
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join("-");
-        let strict: String = dashed.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').collect();
+        let is_gap = |c: char| c == '_' || c.is_whitespace();
+        let mut letters: Vec<char> = self.name.to_lowercase().chars().collect();
+        letters.dedup_by(|a, b| is_gap(*a) && is_gap(*b));
+        let dashed = letters.into_iter().map(|c| if is_gap(c) { '-' } else { c });
+        let strict: String = dashed.filter(|c| c.is_ascii_alphanumeric() || *c == '-').collect();
         if sources_file(&strict).exists() { strict } else { self.name.replace(' ', "-") }
     }
 
@@ -168,8 +166,10 @@ fn key_file(slug: &str, extension: &str) -> PathBuf {
 
 /// apt tells an armoured key from a binary one by the file's extension.
 fn fetch_key(context: &Context, url: &str, slug: &str, outcome: &mut Outcome) -> Result<PathBuf, Failure> {
-    let fetched = download(context, url, true)
-        .map_err(|failure| Failure::new(format!("Could not fetch signed_by key: {}", failure.message())))?;
+    let fetched = download(context, url, true).map_err(|failure| {
+        let message = format!("Could not fetch signed_by key: {}", failure.message());
+        failure.reworded(message)
+    })?;
     let key = std::fs::read(fetched).or_fail(|| "Could not fetch signed_by key")?;
     let is_armoured = memchr::memmem::find(&key, b"-----BEGIN PGP PUBLIC KEY BLOCK-----").is_some();
     let path = key_file(slug, if is_armoured { "asc" } else { "gpg" });

@@ -54,7 +54,10 @@ impl Module for PackageFacts {
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let mut packages = Map::new();
         for manager in self.managers()? {
-            let (source, Ok(tool)) = (manager.names[0], context.tool(manager.tool)) else { continue };
+            let source = manager.names[0];
+            let tool =
+                if source == "apt" { super::apt::tool(context, manager.tool) } else { context.tool(manager.tool) };
+            let Ok(tool) = tool else { continue };
             let list = manager
                 .list
                 .ok_or_else(|| Failure::unsupported(format!("the host's packages are managed with {source}")))?;

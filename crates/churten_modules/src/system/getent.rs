@@ -32,8 +32,8 @@ impl Module for Getent {
         if self.split.as_deref() == Some("") {
             return Err(Failure::new("Invalid split value. The value must be a non-empty string"));
         }
-        let output =
-            context.tool("getent")?.arg(&self.database).args(&self.key).option("-s", self.service.as_ref()).run()?;
+        let key = self.key.as_ref().map(|key| context.expand(key));
+        let output = context.tool("getent")?.arg(&self.database).args(key).option("-s", self.service.as_ref()).run()?;
         let facts = |entries: Map| Outcome::facts(map! { format!("getent_{}", self.database) => entries });
         match output.rc {
             0 => Ok(facts(self.entries(&output.stdout_text()))),

@@ -108,7 +108,10 @@ fn set_name(context: &Context, method: Method, name: &str) -> Result<(), Failure
         }
         Method::Systemd => {
             let hostnamectl = context.tool("hostnamectl")?;
-            hostnamectl.clone().args(["--pretty", "--static", "set-hostname", "--", name]).run_checked()?;
+            // This also replaces the pretty name, which stays if only the running name is wrong.
+            if lasting_name(method)? != name {
+                hostnamectl.clone().args(["--pretty", "--static", "set-hostname", "--", name]).run_checked()?;
+            }
             if probe::host_name() != name {
                 hostnamectl.args(["--transient", "set-hostname", "--", name]).run_checked()?;
             }

@@ -152,8 +152,8 @@ impl Apt {
 }
 
 /// A tool that asks no questions and answers in English.
-pub fn quiet<'a>(context: &'a Context, tool: &str) -> Result<Program<'a>, Failure> {
-    Ok(context.tool(tool)?.untranslated().env("DEBIAN_FRONTEND", "noninteractive").env("DEBIAN_PRIORITY", "critical"))
+pub fn quiet<'a>(context: &'a Context, name: &str) -> Result<Program<'a>, Failure> {
+    Ok(super::tool(context, name)?.env("DEBIAN_FRONTEND", "noninteractive").env("DEBIAN_PRIORITY", "critical"))
 }
 
 /// A package that a task names must not go with the next `autoremove`.

@@ -1,11 +1,12 @@
 //! Installing package files: `apt-get` brings what they depend on, and dpkg unpacks them.
 
 use std::cmp::Ordering;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::Apt;
 use super::apt_get::{quiet, report};
 use super::candidates::Offers;
+use super::relations::{alternatives, check_fits, entries};
+use super::{Apt, tool};
 use crate::network::download;
 use crate::packages::dpkg::{Database, Record, compare_versions};
 use crate::{Context, Diff, Failure, Outcome, Output};
@@ -18,24 +19,31 @@ impl Apt {
         } else {
             files.split(',').map(PathBuf::from).collect()
         };
+        let controls: Vec<_> = files.iter().map(|file| read_control(context, file)).collect::<Result<_, _>>()?;
+        let arriving: Vec<_> = controls.iter().map(|control| Record(control)).collect();
         let status = Database::status()?;
-        let (mut needed, mut relations) = (Vec::new(), Vec::new());
-        for file in files {
-            let control = quiet(context, "dpkg-deb")?.arg("--field").arg(&file).run()?;
-            if !control.success() {
-                return Err(Failure::new(format!("Unable to install package: {}", control.stderr_text().trim_end())));
+        let mut needed = Vec::new();
+        let mut relations = Vec::new();
+        let mut may_break = self.force;
+        for (file, &package) in files.iter().zip(&arriving) {
+            match compared_with_installed(package, &status) {
+                Ordering::Equal => continue,
+                _ if self.force => {}
+                // A set of packages is taken back one file at a time, so it is broken in between.
+                Ordering::Less if self.allow_downgrade => may_break = true,
+                Ordering::Less => return Err(Failure::new("A later version is already installed")),
+                Ordering::Greater => {
+                    check_architecture(context, package, &status)?;
+                    check_fits(package, &arriving, &status)?;
+                }
             }
-            // A field may go on in lines that begin with a space.
-            let control = control.stdout_text().replace("\n ", " ");
-            if self.is_needed(Record(&control), &status)? {
-                relations.extend(self.relations(context, Record(&control), &status)?);
-                needed.push(file);
-            }
+            relations.extend(self.relations(context, package, &status)?);
+            needed.push(file);
         }
         if needed.is_empty() {
             return Ok(Outcome::unchanged().with("stdout", "").with("stderr", "").with("diff", ""));
         }
-        let mut output = self.satisfy(context, &relations)?;
+        let mut output = self.satisfy(context, &relations, may_break)?;
         let dpkg = quiet(context, "dpkg")?.args(self.dpkg_flags()).flag("--simulate", context.check_mode());
         let dpkg = dpkg.flag("--force-all", self.force).args(["-i", "--"]).args(&needed);
         let unpacked = self.execute(context, &dpkg, &dpkg.words().join(" "))?;
@@ -44,49 +52,70 @@ impl Apt {
         Ok(report(context, &output, true).with("diff", Diff::prepared(output.stdout_text().trim_end())))
     }
 
-    fn is_needed(&self, control: Record, status: &Database) -> Result<bool, Failure> {
-        let package = format!("{}:{}", control.name(), control.field("Architecture").unwrap_or_default());
-        let Some(installed) = status.installed_version(&package) else { return Ok(true) };
-        match compare_versions(control.field("Version").unwrap_or_default(), installed) {
-            Ordering::Less if !self.force && !self.allow_downgrade => {
-                Err(Failure::new("A later version is already installed"))
-            }
-            order => Ok(order.is_ne()),
-        }
-    }
-
     /// What the package depends on, and if the task asks for them, those of its recommendations that apt can get.
-    fn relations(&self, context: &Context, control: Record, status: &Database) -> Result<Vec<String>, Failure> {
-        let listed = |field| {
-            control
-                .field(field)
-                .into_iter()
-                .flat_map(|list| list.split(','))
-                .map(str::trim)
-                .filter(|text| !text.is_empty())
-        };
-        let names = |relation| str::split(relation, '|').filter_map(|choice| choice.trim().split([' ', '(']).next());
-        let recommended: Vec<_> = listed("Recommends").filter(|_| self.install_recommends == Some(true)).collect();
-        let asked: Vec<_> = recommended.iter().copied().flat_map(names).collect();
+    fn relations(&self, context: &Context, package: Record, status: &Database) -> Result<Vec<String>, Failure> {
+        let recommended: Vec<_> =
+            entries(package, "Recommends").filter(|_| self.install_recommends == Some(true)).collect();
+        let asked: Vec<_> =
+            recommended.iter().flat_map(|entry| alternatives(entry)).map(|choice| choice.name).collect();
         let offers = Offers::ask(context, &asked, self.default_release.as_deref(), status.native_architecture())?;
-        let available =
-            recommended.into_iter().filter(|relation| names(relation).any(|name| offers.get(name).is_some()));
-        Ok(listed("Pre-Depends").chain(listed("Depends")).chain(available).map(str::to_owned).collect())
+        let available = recommended.into_iter().filter(|entry| {
+            alternatives(entry).any(|choice| {
+                let candidate = offers.get(choice.name).and_then(|offer| offer.candidate.as_deref());
+                candidate.is_some_and(|version| choice.admits(version))
+            })
+        });
+        Ok(entries(package, "Pre-Depends")
+            .chain(entries(package, "Depends"))
+            .chain(available)
+            .map(str::to_owned)
+            .collect())
     }
 
-    fn satisfy(&self, context: &Context, relations: &[String]) -> Result<Output, Failure> {
+    fn satisfy(&self, context: &Context, relations: &[String], may_break: bool) -> Result<Output, Failure> {
         if relations.is_empty() {
             return Ok(Output::default());
         }
         let relations = relations.join(", ");
-        let program = self.installer(context)?.args(["-o", "APT::Get::Satisfy-Automatic=true", "--no-remove"]);
-        let program = program.args(["satisfy", "--", &relations]);
-        match self.execute(context, &program, &format!("apt-get satisfy {relations}")) {
-            Err(_) if self.force => Ok(Output::default()),
-            Err(failure) if failure.message().contains("broken packages") => {
-                Err(failure.reworded(format!("Dependency is not satisfiable: {relations}")))
-            }
-            result => result,
+        let program = self.installer(context)?.args(["-o", "APT::Get::Satisfy-Automatic=true"]);
+        let trial = program.clone().args(["--simulate", "satisfy", "--", &relations]).run()?;
+        if !trial.success() && may_break {
+            return Ok(Output::default());
         }
+        if !trial.success() {
+            return Err(trial.failure(format!("Dependency is not satisfiable: {relations}")));
+        }
+        self.execute(context, &program.args(["satisfy", "--", &relations]), &format!("apt-get satisfy {relations}"))
     }
+}
+
+/// With each field on one line.
+fn read_control(context: &Context, file: &Path) -> Result<String, Failure> {
+    let control = tool(context, "dpkg-deb")?.args(["--field", "--"]).arg(file).run()?;
+    if !control.success() {
+        return Err(Failure::new(format!("Unable to install package: {}", control.stderr_text().trim_end())));
+    }
+    Ok(control.stdout_text().replace("\n ", " ").replace("\n\t", " "))
+}
+
+/// `Greater` if it is not installed.
+fn compared_with_installed(package: Record, status: &Database) -> Ordering {
+    let name = format!("{}:{}", package.name(), package.field("Architecture").unwrap_or_default());
+    let version = package.field("Version").unwrap_or_default();
+    status.installed_version(&name).map_or(Ordering::Greater, |installed| compare_versions(version, installed))
+}
+
+/// dpkg would refuse it too, but only after its dependencies have been installed.
+fn check_architecture(context: &Context, package: Record, status: &Database) -> Result<(), Failure> {
+    let architecture = package.field("Architecture").unwrap_or_default();
+    if architecture == "all" || architecture == status.native_architecture() {
+        return Ok(());
+    }
+    let foreign = tool(context, "dpkg")?.arg("--print-foreign-architectures").run_checked()?;
+    if foreign.stdout_text().lines().any(|line| line == architecture) {
+        return Ok(());
+    }
+    Err(Failure::new(format!(
+        "Wrong architecture '{architecture}': this host has not had `dpkg --add-architecture` for it"
+    )))
 }

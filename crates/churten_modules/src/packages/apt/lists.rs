@@ -1,11 +1,15 @@
-//! apt's package lists: their age, and updating them.
+//! apt's package lists: their age, and updating and mending them.
 
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use churten_params::Params;
 
+use super::tool;
 use crate::{Context, Failure, Output};
+
+const DIRECTORY: &str = "/var/lib/apt/lists";
 
 #[derive(Params)]
 pub struct Retries {
@@ -19,14 +23,14 @@ pub struct Retries {
 
 /// In seconds since 1970.
 pub fn last_update() -> i64 {
-    let witnesses = ["/var/lib/apt/periodic/update-success-stamp", "/var/lib/apt/lists"];
+    let witnesses = ["/var/lib/apt/periodic/update-success-stamp", DIRECTORY];
     witnesses.iter().find_map(|path| std::fs::metadata(path).ok()).map_or(0, |status| status.mtime())
 }
 
-pub fn update(context: &Context, retries: &Retries, lock_timeout: u64) -> Result<(), Failure> {
+pub fn update(context: &Context, retries: &Retries, lock_timeout: i64) -> Result<(), Failure> {
     let mut cause = "unknown reason".to_owned();
     for attempt in 1..=retries.update_cache_retries {
-        let output = update_once_unlocked(context, Duration::from_secs(lock_timeout))?;
+        let output = update_once_unlocked(context, lock_timeout)?;
         let errors = output.stderr_text();
         // A source that cannot be reached is only a warning to apt-get.
         if output.success() && !errors.contains("Some index files failed to download") {
@@ -43,14 +47,57 @@ pub fn update(context: &Context, retries: &Retries, lock_timeout: u64) -> Result
     Err(Failure::new(format!("Failed to update apt cache after {} retries: {cause}", retries.update_cache_retries)))
 }
 
+/// Slimmed images lack the lists' directory. As in Ansible, it is filled again even in check mode: it is only a cache.
+pub fn restore_directory(context: &Context, lock_timeout: i64) -> Result<(), Failure> {
+    if Path::new(DIRECTORY).is_dir() || Path::new(&configured_directory(context)?).is_dir() {
+        return Ok(());
+    }
+    fetch_again(context, lock_timeout)
+}
+
+/// Fetches the lists again if apt cannot read one of them, and says whether it did.
+pub fn mend(context: &Context, lock_timeout: i64) -> Result<bool, Failure> {
+    // The reading that failed has left a cache without that list, which the next one would take for good.
+    let uncached = ["-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache=", "policy", "dpkg"];
+    let Ok(reading) = tool(context, "apt-cache").and_then(|cache| cache.args(uncached).run()) else {
+        return Ok(false);
+    };
+    let is_damaged = !reading.success() && reading.stderr_text().contains(&configured_directory(context)?);
+    if is_damaged {
+        fetch_again(context, lock_timeout)?;
+    }
+    Ok(is_damaged)
+}
+
+fn configured_directory(context: &Context) -> Result<String, Failure> {
+    let answer = tool(context, "apt-config")?.args(["shell", "LISTS", "Dir::State::Lists/d"]).run_checked()?;
+    Ok(answer.stdout_text().split('\'').nth(1).unwrap_or(DIRECTORY).to_owned())
+}
+
+/// The first try may only clear the damage away.
+fn fetch_again(context: &Context, lock_timeout: i64) -> Result<(), Failure> {
+    let mut output = update_once_unlocked(context, lock_timeout)?;
+    if !output.success() {
+        output = update_once_unlocked(context, lock_timeout)?;
+    }
+    if output.success() {
+        return Ok(());
+    }
+    Err(output.failure(format!(
+        "apt's package lists are missing or damaged, and cannot be fetched: {}",
+        output.stderr_text()
+    )))
+}
+
 /// `DPkg::Lock::Timeout` does not cover the lock of the lists, so the waiting is done here.
-fn update_once_unlocked(context: &Context, patience: Duration) -> Result<Output, Failure> {
+fn update_once_unlocked(context: &Context, lock_timeout: i64) -> Result<Output, Failure> {
+    let timeout = u64::try_from(lock_timeout).map_or(Duration::MAX, Duration::from_secs);
     let started = Instant::now();
     loop {
-        let output = context.tool("apt-get")?.untranslated().args(["update", "-q"]).live().run()?;
+        let output = tool(context, "apt-get")?.args(["update", "-q"]).live().run()?;
         let errors = output.stderr_text();
         let is_held = errors.contains("Could not get lock");
-        if errors.contains("Could not open lock file") || (is_held && started.elapsed() >= patience) {
+        if errors.contains("Could not open lock file") || (is_held && started.elapsed() >= timeout) {
             return Err(Failure::new(format!("Failed to lock apt for exclusive operation: {}", errors.trim_end())));
         }
         if !is_held {

@@ -2,13 +2,14 @@ mod apt_get;
 mod candidates;
 mod deb;
 pub mod lists;
+mod relations;
 mod selection;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use churten_params::{Choice, Params, Returned, returns};
 
-use crate::{CheckMode, Context, Failure, Module, Outcome};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Program};
 
 /// Install, upgrade or remove Debian packages.
 #[derive(Params)]
@@ -69,9 +70,9 @@ pub struct Apt {
     dpkg_options: String,
     /// Have `policy-rc.d` exit with this status meanwhile; 101 keeps packages from starting their services.
     policy_rc_d: Option<i64>,
-    /// Seconds to wait for another package manager to finish.
+    /// Seconds to wait for another package manager to finish, or -1 for no limit.
     #[param(default = 60)]
-    lock_timeout: u64,
+    lock_timeout: i64,
     /// Nothing needs installing for this module to run, so it makes no difference.
     #[param(name = "auto_install_module_deps", default = true)]
     _auto_install_module_deps: bool,
@@ -109,7 +110,7 @@ impl Module for Apt {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        context.require_executable("apt-get")?;
+        tool(context, "apt-get").map(drop)?;
         let has_work = !self.packages().is_empty() || self.upgrade != Upgrade::No || self.deb().is_some();
         if self.clean {
             let cleaned = self.clean(context)?;
@@ -117,13 +118,39 @@ impl Module for Apt {
                 return Ok(cleaned);
             }
         }
+        lists::restore_directory(context, self.lock_timeout)?;
         let wants_update = self.update_cache == Some(true) || self.cache_valid_time != 0;
         let updated = wants_update && self.update_lists(context)?;
-        let with_lists =
-            |outcome: Outcome| outcome.with("cache_updated", updated).with("cache_update_time", lists::last_update());
         if wants_update && !has_work {
-            return Ok(with_lists(Outcome::new(updated)));
+            return Ok(with_lists(Outcome::new(updated), updated));
         }
+        match self.work(context, updated) {
+            // With a list that it cannot read, apt has stopped before it changed anything.
+            Err(failure) if !failure.is_unsupported() && lists::mend(context, self.lock_timeout)? => {
+                self.work(context, updated)
+            }
+            result => result,
+        }
+    }
+}
+
+/// One of apt's or dpkg's programs, answering in English. Ansible does much of their work through a library, which a
+/// task's `PATH` cannot hide.
+pub fn tool<'a>(context: &'a Context, name: &str) -> Result<Program<'a>, Failure> {
+    let usual = Path::new("/usr/bin").join(name);
+    let program = match context.tool(name) {
+        Err(_) if usual.exists() => context.program(usual),
+        found => found?,
+    };
+    Ok(program.untranslated())
+}
+
+fn with_lists(outcome: Outcome, updated: bool) -> Outcome {
+    outcome.with("cache_updated", updated).with("cache_update_time", lists::last_update())
+}
+
+impl Apt {
+    fn work(&self, context: &Context, updated: bool) -> Result<Outcome, Failure> {
         let named: Vec<_> = self.packages().iter().filter(|name| *name != "*").map(|name| name.trim()).collect();
         let upgrades_all = self.state == State::Latest && named.len() < self.packages().len();
         match self.deb() {
@@ -139,14 +166,12 @@ impl Module for Apt {
                 self.tidy(context, "autoremove", "The following packages will be REMOVED")
             }
             None if self.state == State::Absent => self.remove(context, &named),
-            None => self.install(context, &named).map(with_lists).map_err(|failure| {
+            None => self.install(context, &named).map(|outcome| with_lists(outcome, updated)).map_err(|failure| {
                 failure.with("cache_updated", updated).with("cache_update_time", lists::last_update())
             }),
         }
     }
-}
 
-impl Apt {
     fn packages(&self) -> &[String] {
         self.package.as_deref().unwrap_or_default()
     }

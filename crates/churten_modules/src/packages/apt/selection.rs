@@ -10,10 +10,16 @@ use super::{Apt, State};
 use crate::packages::dpkg::{Database, compare_versions};
 use crate::{Context, Failure};
 
+const NAMED_PRIORITY: i32 = 1001;
+/// `apt_preferences(5)`: a lower one never replaces a higher version.
+const DOWNGRADE_PRIORITY: i32 = 1000;
+
 #[derive(Clone)]
 pub struct Wanted {
     pub name: String,
     version: Version,
+    /// A wildcard found the name, so it need not exist for this architecture.
+    is_from_wildcard: bool,
 }
 
 #[derive(Clone)]
@@ -33,12 +39,23 @@ impl Version {
         }
     }
 
-    /// A named version overrides the pins; otherwise only the candidate will do.
-    fn best<'a>(&self, offer: &'a Offer) -> Option<&'a String> {
-        match self {
-            Version::Exactly(_) => offer.versions.iter().find(|version| self.admits(version)),
-            _ => offer.candidate.as_ref().filter(|version| self.admits(version)),
+    /// Without `=`, only the candidate will do. With it, the versions that fit rank as if they were pinned at 1001,
+    /// except those that the host has pinned by name, and apt's choice among all versions must be one that fits.
+    fn best<'a>(&self, offer: &'a Offer, installed: Option<&str>) -> Option<&'a String> {
+        if !matches!(self, Version::Exactly(_)) {
+            return offer.candidate.as_ref().filter(|version| self.admits(version));
         }
+        let ranked = offer.versions.iter().map(|available| {
+            let is_raised = self.admits(&available.version) && !available.is_pinned();
+            (if is_raised { NAMED_PRIORITY } else { available.priority }, &available.version)
+        });
+        let eligible = ranked.filter(|(priority, version)| {
+            let is_downgrade = installed.is_some_and(|installed| compare_versions(version, installed).is_lt());
+            *priority >= if is_downgrade { DOWNGRADE_PRIORITY } else { 1 }
+        });
+        // Of equals, this takes the last, which is the highest version.
+        let (_, chosen) = eligible.rev().max_by_key(|(priority, _)| *priority)?;
+        self.admits(chosen).then_some(chosen)
     }
 }
 
@@ -67,11 +84,13 @@ pub fn expand(context: &Context, names: &[&str], status: &Database) -> Result<Ve
             None => (*text, Version::Any),
         };
         if has_magic(name) {
-            wanted.extend(
-                matching(context, name, status)?.into_iter().map(|name| Wanted { name, version: Version::Any }),
-            );
+            wanted.extend(matching(context, name, status)?.into_iter().map(|name| Wanted {
+                name,
+                version: Version::Any,
+                is_from_wildcard: true,
+            }));
         } else {
-            wanted.push(Wanted { name: name.to_owned(), version });
+            wanted.push(Wanted { name: name.to_owned(), version, is_from_wildcard: false });
         }
     }
     Ok(wanted)
@@ -104,6 +123,7 @@ impl Apt {
         for package in unsettled {
             match offers.get(&package.name) {
                 Some(offer) => arguments.extend(self.argument_for(package, offer, status)?),
+                None if package.is_from_wildcard => {}
                 None => arguments.extend(self.arguments_for_virtual(context, package, status)?),
             }
         }
@@ -119,7 +139,7 @@ impl Apt {
 
     fn argument_for(&self, package: &Wanted, offer: &Offer, status: &Database) -> Result<Option<String>, Failure> {
         let installed = status.installed_version(&package.name);
-        match package.version.best(offer) {
+        match package.version.best(offer, installed) {
             _ if installed.is_none() && self.only_upgrade => Ok(None),
             Some(best) => Ok((installed != Some(best)).then(|| format!("{}={best}", package.name))),
             None if installed.is_some_and(|version| package.version.admits(version)) => Ok(None),
@@ -134,7 +154,9 @@ impl Apt {
         package: &Wanted,
         status: &Database,
     ) -> Result<Vec<String>, Failure> {
-        match &Vec::from_iter(candidates::providers(context, &package.name)?)[..] {
+        let release = self.default_release.as_deref();
+        let providers = candidates::providers(context, &package.name, release, status.native_architecture())?;
+        match &Vec::from_iter(providers)[..] {
             [] => Err(Failure::new(format!("No package matching '{}' is available", package.name))),
             [only] if status.installed_version(only).is_some() => {
                 self.to_install(context, &[Wanted { name: only.clone(), ..package.clone() }], status)

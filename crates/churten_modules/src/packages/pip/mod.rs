@@ -74,7 +74,7 @@ impl Module for Pip {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        let packages = self.packages()?;
+        let packages = self.packages(context)?;
         let environment = self.environment()?;
         let mut printed = Output::default();
         let creator = match environment.as_ref().filter(|folder| !folder.join("bin/activate").exists()) {
@@ -91,7 +91,7 @@ impl Module for Pip {
                 return Ok(Outcome::unchanged());
             }
             _ if context.check_mode() => return self.predict(&pip, &packages),
-            _ => self.apply(&pip, &packages, &mut printed)?,
+            _ => self.apply(context, &pip, &packages, &mut printed)?,
         };
         Ok(Outcome::new(changed || creator.is_some())
             .with("cmd", command)
@@ -106,16 +106,19 @@ impl Module for Pip {
 }
 
 impl Pip {
-    fn packages(&self) -> Result<Vec<String>, Failure> {
+    fn packages(&self, context: &Context) -> Result<Vec<String>, Failure> {
         let packages = requirement::regroup(self.name.as_deref().unwrap_or_default());
         let complaint = match (self.version.as_deref().map(str::trim_start), &packages[..]) {
             (Some(_), _) if self.state == State::Latest => "version is incompatible with state=latest",
             (None, _) | (_, []) | (Some(""), [_]) => return Ok(packages),
             (Some(version), [only]) if !requirement::has_bounds(only) => {
-                return Ok(vec![format!(
-                    "{only}{}{version}",
-                    if version.starts_with(|c: char| c.is_ascii_digit()) { "==" } else { "" }
-                )]);
+                let bounded = requirement::with_version(only, version);
+                if bounded.is_none() {
+                    context.warn(
+                        "`version` is not used: it needs a project's name, and a number or a bound such as `>=1`.",
+                    );
+                }
+                return Ok(vec![bounded.unwrap_or_else(|| only.clone())]);
             }
             (_, [_]) => {
                 "The 'version' argument conflicts with any version specifier provided along with a package name. \
@@ -137,8 +140,8 @@ impl Pip {
     }
 
     /// Without `chdir` it runs in the temporary folder, so that no folder beside it is taken for a package.
-    fn prepared<'a>(&self, program: Program<'a>) -> Result<Program<'a>, Failure> {
-        let program = program.dir(self.chdir.clone().unwrap_or_else(std::env::temp_dir));
+    fn prepared<'a>(&self, context: &Context, program: Program<'a>) -> Result<Program<'a>, Failure> {
+        let program = program.dir(self.chdir.clone().unwrap_or_else(|| system_temp_dir(context)));
         let program = if self.break_system_packages { program.env("PIP_BREAK_SYSTEM_PACKAGES", "1") } else { program };
         match self.umask.as_deref().map(|umask| u32::from_str_radix(umask.trim_start_matches("0o"), 8)) {
             Some(Ok(umask)) => Ok(program.umask(umask)),
@@ -158,11 +161,17 @@ impl Pip {
                 "virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command",
             ));
         }
-        let python =
-            self.virtualenv_python.clone().or_else(|| Some(python::interpreter(context)?.display().to_string()));
+        let python = self
+            .virtualenv_python
+            .as_ref()
+            .map(|python| context.expand(python))
+            .or_else(|| Some(python::interpreter(context)?.display().to_string()));
         let program = if name.contains('/') { context.program(name) } else { context.tool(name)? };
         let program = program.args(arguments).flag("--system-site-packages", self.virtualenv_site_packages);
-        self.prepared(program.args(python.filter(|_| !is_venv).map(|python| format!("-p{python}"))).arg(folder))
+        self.prepared(
+            context,
+            program.args(python.filter(|_| !is_venv).map(|python| format!("-p{python}"))).arg(folder),
+        )
     }
 
     fn pip<'a>(&self, context: &'a Context, environment: Option<&Path>) -> Result<Program<'a>, Failure> {
@@ -176,7 +185,7 @@ impl Pip {
                 ))
             })?;
             let path = format!("{}/bin:{}", folder.display(), context.env_text("PATH").unwrap_or_default());
-            return self.prepared(context.program(pip).env("PATH", path));
+            return self.prepared(context, context.program(pip).env("PATH", path));
         }
         let probe = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('pip'))";
         let python = self
@@ -186,12 +195,12 @@ impl Pip {
             .flatten()
             .map(|python| context.program(python));
         if let Some(python) = python.filter(|python| python.clone().args(["-c", probe]).read().is_some()) {
-            return self.prepared(python.args(["-m", "pip"]));
+            return self.prepared(context, python.args(["-m", "pip"]));
         }
         let name = self.executable.as_deref().unwrap_or(Path::new("pip3"));
         let missing =
             || Failure::new(format!("Unable to find any of {} to use.  pip needs to be installed.", name.display()));
-        self.prepared(context.program(context.find_executable(name).ok_or_else(missing)?))
+        self.prepared(context, context.program(context.find_executable(name).ok_or_else(missing)?))
     }
 
     fn predict(&self, pip: &Program, packages: &[String]) -> Result<Outcome, Failure> {
@@ -216,7 +225,13 @@ impl Pip {
     }
 
     /// The command, and whether it changed anything.
-    fn apply(&self, pip: &Program, packages: &[String], printed: &mut Output) -> Result<(Vec<String>, bool), Failure> {
+    fn apply(
+        &self,
+        context: &Context,
+        pip: &Program,
+        packages: &[String],
+        printed: &mut Output,
+    ) -> Result<(Vec<String>, bool), Failure> {
         let verb: &[&str] = match self.state {
             State::Present => &["install"],
             State::Absent => &["uninstall", "-y"],
@@ -224,19 +239,33 @@ impl Pip {
             State::Forcereinstall => &["install", "-U", "--force-reinstall"],
         };
         let extra = shlex::split(self.extra_args.as_deref().unwrap_or_default()).or_fail(|| "Invalid `extra_args`")?;
-        let command = pip.clone().args(verb).args(extra).option("-r", self.requirements.as_ref());
-        let command = packages.iter().fold(command, |command, package| command.flag("-e", self.editable).arg(package));
+        let mut arguments = extra;
+        arguments.extend(self.requirements.iter().flat_map(|file| ["-r".to_owned(), file.clone()]));
+        for package in packages {
+            arguments.extend(self.editable.then(|| "-e".to_owned()));
+            arguments.push(package.clone());
+        }
+        // The result shows `$NAME`, not its value, which may be the password of an index.
+        let shown = pip.clone().args(verb).args(&arguments).words();
+        let command = pip.clone().args(verb).args(arguments.iter().map(|argument| context.expand(argument)));
         // pip installs these again every time, so only the list of packages tells whether anything is new.
         let repeats =
             self.requirements.is_some() || packages.iter().any(|package| requirement::is_from_version_control(package));
         let before = (repeats && self.state != State::Absent).then(|| lister(pip).read());
-        run(&command.clone().live(), printed)?;
+        let output = command.live().run()?;
+        // Older versions of pip fail when there is nothing to remove.
+        let says_absent = || (output.stdout_text() + output.stderr_text()).contains("not installed");
+        let was_absent = self.state == State::Absent && output.rc == 1 && says_absent();
+        collect(if was_absent { Output { rc: 0, ..output } } else { output }, &shown, printed)?;
         let sign = if self.state == State::Absent { "Successfully uninstalled" } else { "Successfully installed" };
-        Ok((
-            command.words(),
-            before.map_or_else(|| printed.stdout_text().contains(sign), |before| before != lister(pip).read()),
-        ))
+        Ok((shown, before.map_or_else(|| printed.stdout_text().contains(sign), |before| before != lister(pip).read())))
     }
+}
+
+/// As Python's `tempfile` finds it in the task's environment.
+fn system_temp_dir(context: &Context) -> PathBuf {
+    let named = ["TMPDIR", "TEMP", "TMP"].into_iter().filter_map(|name| context.env(name));
+    named.map(PathBuf::from).find(|directory| directory.is_dir()).unwrap_or_else(|| "/tmp".into())
 }
 
 fn lister<'a>(pip: &Program<'a>) -> Program<'a> {
@@ -244,7 +273,11 @@ fn lister<'a>(pip: &Program<'a>) -> Program<'a> {
 }
 
 fn run(program: &Program, printed: &mut Output) -> Result<(), Failure> {
-    let output = program.run()?;
+    collect(program.run()?, &program.words(), printed)
+}
+
+/// Adds the output of `command` to `printed`, and fails with all of that unless it succeeded.
+fn collect(output: Output, command: &[String], printed: &mut Output) -> Result<(), Failure> {
     printed.stdout.extend(&output.stdout);
     printed.stderr.extend(&output.stderr);
     if output.success() {
@@ -253,5 +286,5 @@ fn run(program: &Program, printed: &mut Output) -> Result<(), Failure> {
     let parts = [("stdout: ", printed.stdout_text()), ("\n:stderr: ", printed.stderr_text())];
     let message: String =
         parts.iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| format!("{label}{text}")).collect();
-    Err(Failure::new(message).with("cmd", program.words()))
+    Err(Failure::new(message).with("cmd", command.to_vec()))
 }

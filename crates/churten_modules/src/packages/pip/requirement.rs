@@ -23,6 +23,15 @@ pub fn has_bounds(requirement: &str) -> bool {
     parse(requirement).is_some_and(|(_, bounds)| !bounds.is_empty())
 }
 
+/// `None` where Ansible leaves the version out: for a URL or a path, and for a word such as `latest`.
+pub fn with_version(requirement: &str, version: &str) -> Option<String> {
+    parse(requirement)?;
+    if version.starts_with(|c: char| c.is_ascii_digit()) {
+        return Some(format!("{requirement}=={version}"));
+    }
+    OPERATORS.iter().any(|operator| version.starts_with(operator)).then(|| format!("{requirement}{version}"))
+}
+
 pub fn is_from_version_control(requirement: &str) -> bool {
     ["svn+", "git+", "hg+", "bzr+"].iter().any(|scheme| requirement.starts_with(scheme))
 }

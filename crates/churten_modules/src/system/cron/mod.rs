@@ -79,7 +79,7 @@ impl Module for Cron {
         self.check_options()?;
         let before = store.read(context)?;
         let mut table = Table::parse(&before);
-        let edited = self.edit(context, &mut table)?;
+        let edited = self.edit(&mut table)?;
         // cron ignores a last line that has no line break.
         let changed = edited || !(before.is_empty() || before.ends_with(['\r', '\n']));
         let mut outcome = Outcome::new(changed);
@@ -154,20 +154,29 @@ impl Cron {
                 adds && !self.env && !matches!(self.position(), Position::Top),
                 "Insertafter and insertbefore parameters are valid only with env=yes",
             ),
+            (
+                adds && self.has_line_break(),
+                "A crontab entry is one line, so `name`, `job` and the times cannot hold a line break. \
+                 Join the commands with `;`, or put them in a script.",
+            ),
             (self.env && self.name.contains(' '), "Invalid name for environment variable"),
         ];
         mistakes.iter().find(|(made, _)| *made).map_or(Ok(()), |(_, message)| Err(Failure::new(*message)))
     }
 
-    fn edit(&self, context: &Context, table: &mut Table) -> Result<bool, Failure> {
+    /// The further lines would not be found again, and so be added once more by every run.
+    fn has_line_break(&self) -> bool {
+        let job = self.job.as_deref().unwrap_or_default();
+        let line = if self.env { job.to_owned() } else { self.line(job.trim_matches(['\r', '\n'])) };
+        line.contains(['\r', '\n']) || self.name.contains(['\r', '\n'])
+    }
+
+    fn edit(&self, table: &mut Table) -> Result<bool, Failure> {
         let job = self.job.as_deref().filter(|_| self.state == Presence::Present);
         if self.env {
             return table.set_variable(&self.name, job, self.position());
         }
         let command = job.map(|job| job.trim_matches(['\r', '\n']));
-        if command.is_some_and(|command| command.contains(['\r', '\n'])) {
-            context.warn("Job should not contain line breaks");
-        }
         Ok(table.set_job(&self.name, command.map(|command| self.line(command)).as_deref()))
     }
 

@@ -77,7 +77,9 @@ impl Module for Iptables {
         {
             let tool = context.tool(tool)?.untranslated().args(["-t", &self.table]);
             let tool = tool.option("-w", self.wait.as_ref().filter(|seconds| !seconds.is_empty()));
-            steps.extend(self.plan(context, &tool, &self.rule.words(*version == IpVersion::Ipv6)?)?);
+            let words = self.rule.words(*version == IpVersion::Ipv6)?;
+            let rule: Vec<_> = words.iter().map(|word| context.expand(word)).collect();
+            steps.extend(self.plan(context, &tool, &rule)?);
         }
         if !context.check_mode() {
             steps.iter().try_for_each(|step| step.run_checked().map(drop))?;

@@ -4,7 +4,7 @@ use churten_params::{Params, Returned, returns};
 use churten_pystd::shlex;
 use churten_value::Map;
 
-use super::systemctl::{Scope, Systemctl};
+use super::systemctl::{Enablement, Scope, Systemctl};
 use super::{State, init_script, not_found};
 use crate::facts::managers::runs_systemd;
 use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Output, probe};
@@ -91,7 +91,7 @@ impl Service {
 
     fn is_enabled(&self, manager: &Manager) -> Result<bool, Failure> {
         if let Manager::Systemd(systemctl) = manager {
-            let (rc, word) = systemctl.enablement(&self.name, &Map::new())?;
+            let Enablement { rc, word, .. } = systemctl.enablement(&self.name, &Map::new())?;
             if rc == 0 || word == "disabled" {
                 return Ok(rc == 0);
             }

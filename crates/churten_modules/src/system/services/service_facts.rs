@@ -68,7 +68,11 @@ fn units(context: &Context) -> Result<Vec<Map>, Failure> {
     let systemctl = context.tool("systemctl")?.untranslated();
     let list = |verb| {
         let options = [verb, "--no-pager", "--no-legend", "--plain", "--all", "--type=service"];
-        systemctl.clone().args(options).run_checked().map(|output| output.stdout_text().into_owned())
+        let output = systemctl.clone().args(options).run()?;
+        if !output.success() && !output.stderr.is_empty() {
+            context.warn(format!("`systemctl {verb}` failed: {}", output.stderr_text().trim_end()));
+        }
+        Ok::<_, Failure>(output.stdout_text().into_owned())
     };
     let (loaded, files) = (list("list-units")?, list("list-unit-files")?);
     // For each unit, its state and its status.

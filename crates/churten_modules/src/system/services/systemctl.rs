@@ -22,6 +22,14 @@ pub struct Systemctl<'a> {
     scope: Scope,
 }
 
+/// The answer of `is-enabled`.
+pub struct Enablement {
+    pub rc: i32,
+    pub word: String,
+    /// Enabling has made links for it, or for the units that it stands for.
+    pub has_links: bool,
+}
+
 impl<'a> Systemctl<'a> {
     pub fn new(context: &'a Context, scope: Scope, flags: &[&str]) -> Result<Self, Failure> {
         let mut program = context.tool("systemctl")?.flag(&format!("--{scope}"), scope != Scope::System).args(flags);
@@ -52,13 +60,16 @@ impl<'a> Systemctl<'a> {
         Ok(Some(properties).filter(|properties| output.success() && !properties.is_empty()))
     }
 
-    /// The exit status and the word of `is-enabled`.
-    pub fn enablement(&self, unit: &str, properties: &Map) -> Result<(i32, String), Failure> {
+    pub fn enablement(&self, unit: &str, properties: &Map) -> Result<Enablement, Failure> {
         if self.scope == Scope::System && is_plainly_enabled(properties) {
-            return Ok((0, "enabled".to_owned()));
+            return Ok(Enablement { rc: 0, word: "enabled".to_owned(), has_links: true });
         }
-        let output = self.run("is-enabled", unit)?;
-        Ok((output.rc, output.stdout_text().trim().to_owned()))
+        let output = self.command().args(["is-enabled", "--full", "--", unit]).run()?;
+        let text = output.stdout_text();
+        // The links are indented. The helper for init scripts may have more to say before the word.
+        let word = text.lines().rfind(|line| !line.is_empty() && !line.starts_with(' ')).unwrap_or_default();
+        let has_links = text.lines().any(|line| line.starts_with(' '));
+        Ok(Enablement { rc: output.rc, word: word.to_owned(), has_links })
     }
 
     /// A failure that ends with the unit's last words, which otherwise take another login to find.

@@ -1,9 +1,10 @@
 use churten_params::{Params, Returned, returns};
+use churten_pystd::glob::{escape, glob};
 use churten_value::Map;
 
-use super::systemctl::{Scope, Systemctl};
+use super::systemctl::{Enablement, Scope, Systemctl};
 use super::{State, init_script, not_found};
-use crate::{CheckMode, Context, Failure, Module, Outcome, facts};
+use crate::{CheckMode, Context, Failure, Module, Outcome, config_file, facts};
 
 /// Start, stop, enable or mask a systemd unit.
 #[derive(Params)]
@@ -41,6 +42,13 @@ struct Unit<'a> {
     exists: bool,
 }
 
+impl Unit<'_> {
+    /// Its own name, which outlasts an alias that disabling removes.
+    fn id(&self) -> &str {
+        self.properties.get_str("Id").unwrap_or(self.name)
+    }
+}
+
 impl Module for SystemdService {
     const CHECK_MODE: CheckMode = CheckMode::Full;
     const RETURNS: &'static [Returned] = returns! {
@@ -52,7 +60,7 @@ impl Module for SystemdService {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        let name = self.name.as_deref().unwrap_or_default();
+        let name = &context.expand(self.name.as_deref().unwrap_or_default());
         if let Some(wildcard) = ['*', '?', '['].iter().find(|wildcard| name.contains(**wildcard)) {
             return Err(Failure::new(format!(
                 "This module does not currently support using glob patterns, found '{wildcard}' in service name: {name}"
@@ -67,6 +75,11 @@ impl Module for SystemdService {
         }
         let unit = observe(context, &systemctl, name)?;
         outcome.set("status", unit.properties.clone());
+        // systemctl does not disable a masked unit, which would then start at boot once it is unmasked.
+        let disables_first = unit.exists && self.masked == Some(true) && self.enabled == Some(false);
+        if disables_first {
+            outcome.note_change(self.disable_before_masking(context, &systemctl, &unit)?);
+        }
         if let Some(masked) = self.masked {
             outcome.note_change(set_masked(context, &systemctl, &unit, masked)?);
         }
@@ -74,7 +87,9 @@ impl Module for SystemdService {
             return Err(not_found(name));
         }
         if let Some(enabled) = self.enabled {
-            outcome.note_change(self.set_enabled(context, &systemctl, &unit, enabled)?);
+            if !disables_first {
+                outcome.note_change(self.set_enabled(context, &systemctl, &unit, enabled)?);
+            }
             outcome.set("enabled", enabled);
         }
         if let Some(state) = self.state {
@@ -102,6 +117,20 @@ impl SystemdService {
         Ok(())
     }
 
+    fn disable_before_masking(&self, context: &Context, systemctl: &Systemctl, unit: &Unit) -> Result<bool, Failure> {
+        if unit.properties.get_str("LoadState") != Some("masked") || self.scope != Scope::System {
+            return self.set_enabled(context, systemctl, unit, false);
+        }
+        // It is masked already, and unmasking it for a moment would let anything start it.
+        let links =
+            ["wants", "requires"].map(|kind| glob(format!("/etc/systemd/system/*.{kind}/{}", escape(unit.id()))));
+        let mut changed = false;
+        for link in links.iter().flatten() {
+            changed |= config_file::remove(context, link)?;
+        }
+        Ok(changed)
+    }
+
     fn set_enabled(
         &self,
         context: &Context,
@@ -109,11 +138,13 @@ impl SystemdService {
         unit: &Unit,
         wanted: bool,
     ) -> Result<bool, Failure> {
-        let (rc, word) = systemctl.enablement(unit.name, &unit.properties)?;
+        let Enablement { rc, word, has_links } = systemctl.enablement(unit.name, &unit.properties)?;
         let is_enabled = match rc {
-            // These succeed although nothing starts the unit at the next boot.
-            0 => !matches!(word.as_str(), "enabled-runtime" | "indirect" | "alias"),
-            1 if self.scope == Scope::System && unit.has_init_script && !word.ends_with("disabled") => {
+            0 if word == "enabled-runtime" => false,
+            // An alias, a template or a unit with only `Also=` gets its word whether or not it is enabled.
+            0 if word == "alias" || word == "indirect" => has_links,
+            0 => true,
+            1 if self.scope == Scope::System && unit.has_init_script && word != "disabled" => {
                 init_script::is_enabled(unit.name, "?")
             }
             _ => false,
@@ -149,7 +180,7 @@ fn observe<'a>(context: &Context, systemctl: &Systemctl, name: &'a str) -> Resul
 
 /// These two questions need no running systemd.
 fn has_unit_file(systemctl: &Systemctl, name: &str) -> Result<bool, Failure> {
-    let (_, word) = systemctl.enablement(name, &Map::new())?;
+    let word = systemctl.enablement(name, &Map::new())?.word;
     if !matches!(word.as_str(), "" | "not-found" | "bad") || systemctl.run("list-unit-files", name)?.success() {
         return Ok(true);
     }
@@ -158,7 +189,7 @@ fn has_unit_file(systemctl: &Systemctl, name: &str) -> Result<bool, Failure> {
 }
 
 fn set_masked(context: &Context, systemctl: &Systemctl, unit: &Unit, wanted: bool) -> Result<bool, Failure> {
-    let is_masked = systemctl.enablement(unit.name, &unit.properties)?.1 == "masked";
+    let is_masked = systemctl.enablement(unit.name, &unit.properties)?.word == "masked";
     if is_masked != wanted && !context.check_mode() {
         let verb = if wanted { "mask" } else { "unmask" };
         let output = systemctl.run(verb, unit.name)?;
@@ -186,10 +217,10 @@ fn set_state(context: &Context, systemctl: &Systemctl, unit: &Unit, wanted: Stat
     };
     let Some(verb) = wanted.verb(is_running) else { return Ok(false) };
     if !context.check_mode() {
-        let output = systemctl.run(verb, unit.name)?;
+        let output = systemctl.run(verb, unit.id())?;
         if !output.success() {
             let message = format!("Unable to {verb} service {}: {}", unit.name, output.stderr_text());
-            return Err(systemctl.failure_with_journal(unit.name, message));
+            return Err(systemctl.failure_with_journal(unit.id(), message));
         }
     }
     Ok(true)

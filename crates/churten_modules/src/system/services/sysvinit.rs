@@ -78,7 +78,7 @@ impl Sysvinit {
             return init_script::has_process(context, pattern);
         }
         let status = init_script::through_service(context, &self.name).arg("status").untranslated().run()?;
-        if let Some(answer) = init_script::is_running(&self.name, &status) {
+        if let Some(answer) = read_status(&self.name, &status) {
             return Ok(answer);
         }
         let has_process = init_script::has_process(context, &self.name)?;
@@ -117,7 +117,10 @@ impl Sysvinit {
         let arguments =
             shlex::split(self.arguments.as_deref().unwrap_or_default()).or_fail(|| "Invalid `arguments`")?;
         let tell = |word: &str| {
-            let script = context.program(init_script::path(&self.name)).arg(word).args(&arguments);
+            let script = context
+                .program(init_script::path(&self.name))
+                .arg(word)
+                .args(arguments.iter().map(|argument| context.expand(argument)));
             let output = if self.daemonize { script.without_terminal().dir("/") } else { script }.run()?;
             if output.success() {
                 Ok(output)
@@ -131,6 +134,25 @@ impl Sysvinit {
         tell("stop")?;
         context.sleep(Duration::from_secs(self.sleep))?;
         tell("start")
+    }
+}
+
+/// Unlike `service`, this module believes a short answer's words before its exit status.
+fn read_status(name: &str, status: &Output) -> Option<bool> {
+    let text = status.stdout_text();
+    let words = text.to_lowercase().replace(&name.to_lowercase(), "");
+    let says =
+        |phrases: &[&str]| text.matches('\n').count() <= 1 && phrases.iter().any(|phrase| words.contains(phrase));
+    if name == "iptables" && text.contains("ACCEPT") {
+        Some(true)
+    } else if says(&["stop", "is dead ", "dead but ", "could not access pid file", "inactive"]) {
+        Some(false)
+    } else if says(&["run", "start", "active"]) && !says(&["not "]) {
+        Some(true)
+    } else if matches!(status.rc, 1..=4 | 69) || says(&["not running"]) {
+        Some(false)
+    } else {
+        status.success().then_some(true)
     }
 }
 

@@ -112,7 +112,10 @@ impl Module for User {
         stderr: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
+        // Ansible expands `~` and `$NAME` in whatever it passes to a program.
+        self.comment = self.comment.map(|comment| context.expand(&comment));
+        self.skeleton = self.skeleton.map(|skeleton| context.expand(&skeleton));
         let tools = Tools { context, local: self.local == Some(true) };
         self.check_options(tools)?;
         let current = self.observe(tools);

@@ -67,8 +67,11 @@ impl SshKey {
             made.or_fail(|| format!("Failed to create ssh directory {}", folder.display()))?;
         }
         let staged = context.temp_dir()?.join("key");
-        let comment =
-            self.ssh_key_comment.clone().unwrap_or_else(|| format!("ansible-generated on {}", probe::host_name()));
+        let comment = self
+            .ssh_key_comment
+            .as_ref()
+            .map(|comment| context.expand(comment))
+            .unwrap_or_else(|| format!("ansible-generated on {}", probe::host_name()));
         let keygen = context.tool("ssh-keygen")?.args(["-t", &self.ssh_key_type, "-C", &comment, "-f"]).arg(&staged);
         let keygen = keygen.option("-b", Some(self.ssh_key_bits).filter(|bits| *bits > 0));
         match &self.ssh_key_passphrase {
