@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 import pytest
-from harness import FAILED, UNREACHABLE, Engine
+from harness import FAILED, UNREACHABLE, Engine, wait_until
 from hosts import Host
 
 LOGIN_PASSWORD = "pat's $ecret"
@@ -146,6 +146,23 @@ def test_sudo_runs_once_however_many_tasks_there_are(churten: Engine, box: Host)
         - {shell: echo $PPID, register: last, failed_when: last.stdout != first.stdout}
     """
     churten.tasks(tasks, box.inventory(), "-b").expect()
+
+
+@pytest.mark.parametrize("way", ["sudo", "sudo with requiretty"])
+def test_the_logs_of_sudo_hold_no_content(churten: Engine, box: Host, way: str) -> None:
+    user, settings = WAYS[way]
+    box.shell("rm -rf /var/log/sudo-io; echo 'Defaults log_input, log_output, !compress_io' >/etc/sudoers.d/audit")
+    tasks = f"""
+        - copy: {{content: plum-orchard, dest: /tmp/key-of-{user}}}
+        - {{command: cat /tmp/key-of-{user}, register: read, failed_when: read.stdout != 'plum-orchard'}}
+    """
+    try:
+        churten.tasks(tasks, box.inventory(), "-b", variables(churten, **settings)).expect()
+    finally:
+        box.shell("rm /etc/sudoers.d/audit")
+    wait_until(lambda: not box.shell("pgrep -x sudo", check=False), "sudo has written its logs")
+    assert box.shell("grep -rl :ready /var/log/sudo-io")
+    assert box.shell("grep -rl plum-orchard /var/log/sudo-io", check=False) == ""
 
 
 def test_an_async_job_outlives_its_agent(churten: Engine, box: Host) -> None:

@@ -208,6 +208,13 @@ def test_a_noisy_login(churten: Engine) -> None:
         churten.tasks(tasks, sshd.inventory()).expect()
 
 
+def test_output_of_a_background_job_does_not_damage_results(churten: Engine) -> None:
+    chatter = "(while kill -0 $$; do echo A new release is out.; sleep 0.002; done 2>/dev/null) &"
+    with Sshd.serving(churten.folder / "sshd", f'ForceCommand {chatter} eval "$SSH_ORIGINAL_COMMAND"') as sshd:
+        tasks = "- {command: seq 500000, register: said, failed_when: \"said.stdout_lines | map('int') | sum != 125000250000\"}"
+        churten.tasks(tasks, sshd.inventory()).expect()
+
+
 @pytest.mark.parametrize(("login", "message"), [("echo Go away; exit 1", "Go away"), ("yes", "more than 1 MiB")])
 def test_a_login_that_gives_no_shell(churten: Engine, login: str, message: str) -> None:
     with Sshd.serving(churten.folder / "sshd", f"ForceCommand {login}") as sshd:

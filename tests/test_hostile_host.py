@@ -112,7 +112,7 @@ REFUSED = {
     "endless nesting": (result(UNDER_ONE_KEY + b"\x08\x01" * 100_000), "CHURTEN_MAX_NESTING"),
     "a result that is no map": (result(tokens("text")), "malformed"),
     "a file that was not asked for": (frame(DATA, b"data"), "not what was asked for"),
-    "text": (b"Segmentation fault\n", "something other than the agent"),
+    "text": (b"Segmentation fault\n", "malformed"),
 }
 
 
@@ -121,6 +121,11 @@ def test_a_reply_that_makes_no_sense_is_refused(churten: Engine, what: str) -> N
     answer, message = REFUSED[what]
     run = churten.tasks("- ping:", mock(churten, answer, "--repeat")).expect(UNREACHABLE, message)
     assert run.peak_mib < 200
+
+
+def test_endless_output_beside_the_agent_is_refused(churten: Engine) -> None:
+    inventory = mock(churten, b"A new release is out.\n" * 100, "--repeat", "--bare")
+    churten.tasks("- ping:", inventory).expect(UNREACHABLE, "something other than the agent")
 
 
 def test_a_small_reply_cannot_become_a_huge_value(churten: Engine) -> None:

@@ -4,7 +4,7 @@ With CASES_ENGINE=oracle, ansible-core runs these too.
 """
 
 import pytest
-from harness import Engine
+from harness import FAILED, UNREACHABLE, Engine
 from hosts import Host
 
 EVALUATE = """
@@ -129,3 +129,140 @@ def test_the_login_user_sees_what_a_new_ssh_would(
         - {{shell: {look}, register: seen, failed_when: "seen.stdout != '{expected}'"}}
     """
     engine.tasks(tasks, host.inventory(ansible_ssh_args=options)).expect()
+
+
+# What the login user's start-up file holds, a change that root makes, and what `$MARK` then is.
+START_UP_CHANGES = {
+    "a file that it includes": ("[ -f ~/.env ] && . ~/.env", "echo export MARK=set > ~deploy/.env"),
+    "a directory that it includes": (
+        'for file in /opt/rc.d/*.sh; do source "$file"; done',
+        "mkdir /opt/rc.d; echo export MARK=set > /opt/rc.d/a.sh",
+    ),
+    "a file that is named by a variable": ("D=/opt; . $D/env", "echo export MARK=set > /opt/env"),
+    "what a program prints": ("export MARK=$(getent group set | cut -d: -f1)", "groupadd set"),
+}
+
+
+@pytest.mark.parametrize(("start_up", "change"), START_UP_CHANGES.values(), ids=START_UP_CHANGES)
+def test_a_start_up_file_is_read_again(engine: Engine, shared_host: Host, start_up: str, change: str) -> None:
+    shared_host.shell("cp ~deploy/.bashrc /root/bashrc; cat > ~deploy/.bashrc", stdin=start_up + "\n")
+    tasks = f"""
+        - ping:
+        - {{shell: "{change}", become: true}}
+        - {{shell: echo $MARK, register: seen, failed_when: "seen.stdout != 'set'"}}
+    """
+    try:
+        engine.tasks(tasks, shared_host.inventory()).expect()
+    finally:
+        shared_host.shell("cat /root/bashrc > ~deploy/.bashrc")
+
+
+def with_pam_rule(rule: str) -> str:
+    return f"sed -i '1a {rule}' /etc/pam.d/sudo"
+
+
+# How the host is prepared, and the command with which root then locks the login user out of sudo.
+SUDO_LOCK_OUTS = {
+    "a list that PAM names": (
+        "touch /opt/denied; "
+        + with_pam_rule("account required pam_listfile.so item=ruser sense=deny file=/opt/denied"),
+        "echo deploy > /opt/denied",
+    ),
+    "a program that PAM runs": (
+        "printf '#!/bin/sh\\ntest ! -e /opt/closed\\n' > /opt/gate; chmod +x /opt/gate; "
+        + with_pam_rule("account required pam_exec.so /opt/gate"),
+        "touch /opt/closed",
+    ),
+    "a file that PAM includes": (
+        "echo account optional pam_permit.so > /etc/pam.d/site; " + with_pam_rule("@include site"),
+        "echo account requisite pam_deny.so > /etc/pam.d/site",
+    ),
+    "a file that sudoers includes": (
+        "mv /etc/sudoers.d/deploy /opt/rules; echo @include ../opt/rules >> /etc/sudoers",
+        ": > /opt/rules",
+    ),
+    "the mode of a sudoers file": ("true", "chmod 666 /etc/sudoers.d/deploy"),
+    "the login user's group": (
+        "usermod -aG adm deploy; echo '%adm ALL=NOPASSWD:ALL' > /etc/sudoers.d/deploy",
+        "groupmod -n former adm",
+    ),
+    "the host's name": ("echo 'deploy testhost=NOPASSWD:ALL' > /etc/sudoers.d/deploy", "hostname localhost"),
+    "sudo's plugin": ("true", "rm /usr/libexec/sudo/sudoers.so"),
+}
+
+
+@pytest.mark.parametrize(("preparation", "command"), SUDO_LOCK_OUTS.values(), ids=SUDO_LOCK_OUTS)
+def test_a_lock_out_from_sudo_fails_the_next_item(engine: Engine, host: Host, preparation: str, command: str) -> None:
+    host.shell(preparation)
+    tasks = f"""
+        - shell: "{{{{ item }}}}"
+          loop: ["true", "true", "{command}; touch /tmp/locked", "touch /tmp/too-late"]
+    """
+    engine.tasks(tasks, host.inventory(), "-b").expect(FAILED)
+    assert host.shell("ls /tmp/locked /tmp/too-late", check=False) == "/tmp/locked"
+
+
+# Tasks that empty a sudoers file without passing root's agent.
+OTHER_WAYS = {
+    "raw": "raw: ': > /etc/sudoers.d/deploy', become: true",
+    "the login user": "command: sudo truncate -s0 /etc/sudoers.d/deploy",
+    "another login": "command: truncate -s0 /etc/sudoers.d/deploy, vars: {ansible_user: root}",
+}
+
+
+@pytest.mark.parametrize("task", OTHER_WAYS.values(), ids=OTHER_WAYS)
+def test_a_lock_out_by_another_way_is_noticed(engine: Engine, host: Host, task: str) -> None:
+    host.shell("chmod 750 /etc/sudoers.d")
+    tasks = f"""
+        - {{ping: , become: true}}
+        - {{{task}}}
+        - {{ping: , become: true}}
+    """
+    run = engine.tasks(tasks, host.inventory()).expect(FAILED, "Missing sudo password")
+    assert run.recap[host.name]["ok"] == 2
+
+
+@pytest.mark.parametrize("command", ["touch /etc/nologin", "systemctl stop ssh", "chage -E 1 deploy"])
+def test_without_a_control_master_a_lock_out_ends_the_login(engine: Engine, host: Host, command: str) -> None:
+    tasks = f"- {{command: {command}, become: true}}\n- ping:"
+    inventory = host.inventory(ansible_ssh_args="-o ControlPersist=60 -o 'ControlPath none'")
+    run = engine.tasks(tasks, inventory, env={"ANSIBLE_PIPELINING": "1"}).expect(UNREACHABLE)
+    assert run.recap[host.name]["ok"] == 1
+
+
+def test_a_login_ends_when_its_control_master_would(engine: Engine, host: Host) -> None:
+    tasks = """
+        - {command: usermod -aG adm deploy, become: true}
+        - pause: {seconds: 3}
+        - {command: id -nG, register: seen, failed_when: "'adm' not in seen.stdout"}
+    """
+    engine.tasks(tasks, host.inventory(ansible_ssh_args="-o ControlMaster=auto -o ControlPersist=1s")).expect()
+
+
+def test_a_become_user_can_be_removed_through_another_login(engine: Engine, host: Host) -> None:
+    host.shell("useradd brief")
+    tasks = """
+        - {ping: , become: true, become_user: brief}
+        - {command: userdel brief, vars: {ansible_user: root}}
+    """
+    engine.tasks(tasks, host.inventory()).expect()
+
+
+@pytest.mark.parametrize("user", ["root", "daemon"])
+def test_a_time_limit_of_sudo_counts_for_each_item(engine: Engine, host: Host, user: str) -> None:
+    host.shell("echo 'deploy ALL=(ALL) TIMEOUT=8 NOPASSWD:ALL' > /etc/sudoers.d/deploy")
+    tasks = "- {command: sleep 3, loop: [1, 2, 3]}"
+    engine.tasks(tasks, host.inventory(ansible_become_user=user), "-b").expect()
+
+
+def test_settings_that_are_rewritten_unchanged_keep_the_agents(churten: Engine, host: Host) -> None:
+    tasks = """
+        - {shell: echo $PPID, register: first}
+        - shell: |
+            for file in /etc/sudoers.d/deploy /etc/pam.d/common-account /etc/shadow /home/deploy/.bashrc; do
+              cp -p $file /etc/copy && mv /etc/copy $file
+            done
+        - {ping: , become: false}
+        - {shell: echo $PPID, register: last, failed_when: last.stdout != first.stdout}
+    """
+    churten.tasks(tasks, host.inventory(), "-b").expect()

@@ -3,7 +3,6 @@
 import getpass
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -28,12 +27,6 @@ def logging_ssh(churten: Engine, before: str = "") -> tuple[Path, Path]:
     return churten.write("ssh", f'#!/bin/sh\necho "$*" >>{log}\n{before}\nexec ssh "$@"\n', 0o755), log
 
 
-def may_borrow_sockets() -> bool:
-    scope = Path("/proc/sys/kernel/yama/ptrace_scope")
-    is_forbidden = scope.exists() and int(scope.read_text()) > 1
-    return not is_forbidden and "Seccomp:\t0" in Path("/proc/self/status").read_text()
-
-
 def test_a_run_starts_one_ssh_and_the_next_reuses_login_and_agent(churten: Engine, sshd: Sshd) -> None:
     ssh, calls = logging_ssh(churten)
     inventory = sshd.inventory(ansible_ssh_executable=ssh)
@@ -50,25 +43,6 @@ def test_a_run_starts_one_ssh_and_the_next_reuses_login_and_agent(churten: Engin
     assert (len(calls.read_text().splitlines()), sshd.logins()) == (2, 1)
     assert (agent.stat().st_ino, agent.stat().st_mtime_ns) == (cached.st_ino, cached.st_mtime_ns)
     assert (agent.parent.stat().st_mode & 0o777, cached.st_mode & 0o777) == (0o700, 0o755)
-
-
-@pytest.mark.skipif(not may_borrow_sockets(), reason="the kernel lends no sockets here")
-@pytest.mark.parametrize(("setting", "no_delay"), [("true", "1"), ("false", "0")])
-def test_a_login_has_no_tcp_delay_unless_that_is_turned_off(
-    churten: Engine, sshd: Sshd, setting: str, no_delay: str
-) -> None:
-    script = f"""
-        #!{sys.executable}
-        import os, pathlib, socket, sys, time
-        link, end = socket.socket(), time.monotonic() + 2
-        while not (no_delay := link.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)) and time.monotonic() < end:
-            time.sleep(0.01)
-        pathlib.Path("{churten.folder}/seen").write_text(str(no_delay))
-        os.execvp("ssh", ["ssh", *sys.argv[1:]])
-    """
-    inventory = sshd.inventory(ansible_ssh_executable=churten.write("ssh", script, 0o755))
-    churten.tasks(PING, inventory, env={"CHURTEN_QUICK_LOGIN": setting}).expect()
-    assert (churten.folder / "seen").read_text() == no_delay
 
 
 def test_hosts_that_delegate_share_the_connection(churten: Engine, sshd: Sshd) -> None:
@@ -114,8 +88,16 @@ def test_a_closed_port_is_unreachable_after_the_retries(churten: Engine, sshd: S
 
 @pytest.mark.parametrize("task", [PING, "- raw: id"])
 def test_a_retry_can_succeed(churten: Engine, sshd: Sshd, task: str) -> None:
-    ssh, _ = logging_ssh(churten, f'[ $(wc -l <{churten.folder}/calls) = 1 ] && set -- -p {free_port()} "$@"')
+    ssh, _ = logging_ssh(
+        churten, f'[ $(wc -l <{churten.folder}/calls) = 1 ] && set -- -o LogLevel=QUIET -p {free_port()} "$@"'
+    )
     churten.tasks(task, sshd.inventory(ansible_ssh_executable=ssh, ansible_ssh_retries=2)).expect()
+
+
+def test_a_raw_command_is_not_tried_again(churten: Engine, sshd: Sshd) -> None:
+    tasks = "- raw: 'echo once >>~/runs; echo ssh: lost >&2; exit 255'"
+    churten.tasks(tasks, sshd.inventory(ansible_ssh_retries=2)).expect(UNREACHABLE)
+    assert (sshd.home / "runs").read_text() == "once\n"
 
 
 def test_a_jump_host(churten: Engine, sshd: Sshd) -> None:

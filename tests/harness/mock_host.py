@@ -1,6 +1,7 @@
 """Stands in for `ssh`, and plays a host whose agent answers every request with the frame in a file.
 
-Usage: mock_host.py FILE [--repeat]. The frame is sent with the id of the request; with --repeat, over and over.
+Usage: mock_host.py FILE [--repeat] [--bare]. The frame is sent with the id of the request; with --repeat, over and over;
+with --bare, not in packets.
 """
 
 import re
@@ -9,7 +10,8 @@ import sys
 from pathlib import Path
 
 HEADER = struct.Struct("<BIII")  # Kind, lane, id, size.
-REQUEST, DATA, REPLY = 0xE0, 0xE7, 0xEC
+REQUEST, PING, PONG, DATA, REPLY = 0xE0, 0xE5, 0xE6, 0xE7, 0xEC
+PACKET_MAGIC, PACKET_SIZE = b"\xff\xc0\xf5\xc1\xfe\xf8", 4088
 
 
 def varint(number: int) -> bytes:
@@ -41,6 +43,11 @@ def result(encoded_map: bytes) -> bytes:
     return frame(REPLY, b"\x00\x00" + encoded_map)
 
 
+def in_packets(content: bytes) -> bytes:
+    pieces = (content[start : start + PACKET_SIZE] for start in range(0, len(content), PACKET_SIZE))
+    return b"".join(PACKET_MAGIC + struct.pack("<H", len(piece)) + piece for piece in pieces)
+
+
 def serve() -> None:
     source, sink = sys.stdin.buffer, sys.stdout.buffer
     script = b""
@@ -52,8 +59,12 @@ def serve() -> None:
     while header := source.read(HEADER.size):
         kind, _, request, size = HEADER.unpack(header)
         source.read(size)
+        if kind == PING:
+            sink.write(in_packets(HEADER.pack(PONG, 0, request, 0)))
+            sink.flush()
         while kind == REQUEST:
-            sink.write(answer[:5] + struct.pack("<I", request) + answer[9:])
+            addressed = answer[:5] + struct.pack("<I", request) + answer[9:]
+            sink.write(addressed if "--bare" in sys.argv else in_packets(addressed))
             sink.flush()
             if "--repeat" not in sys.argv:
                 break

@@ -6,20 +6,17 @@ use std::time::Instant;
 use churten_protocol::{Answer, Batch, Kind, Step, encode};
 
 use crate::call::Call;
-use crate::origins::Account;
 use crate::{native, process, python};
 
 pub fn run(batch: Batch, python: &python::Server, call: &Call) -> io::Result<()> {
     let arrived = Instant::now();
-    let mut account = batch.user.as_deref().map(Account::of);
     for step in batch.steps {
         let answer = match step {
             Step::Native(module) => Answer::Native(native::run_module(module, call)),
             Step::Python(request) => Answer::Python(python.serve(request, call)?),
         };
         call.send(Kind::Partial, encode(&answer)?)?;
-        let is_outdated = account.as_mut().is_some_and(Account::has_changed) || call.outlet.is_outdated();
-        if batch.stop.comes_after(&answer) || is_outdated || arrived.elapsed() > Batch::MAX_AGE {
+        if batch.stop.comes_after(&answer) || call.outlet.is_outdated() || arrived.elapsed() > Batch::MAX_AGE {
             break;
         }
         process::regain_folder();

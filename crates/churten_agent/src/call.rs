@@ -1,49 +1,70 @@
 //! A request's way back to the controller.
 
 use std::io;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use churten_modules::{Cancel, LiveOutput, Stream};
-use churten_protocol::{Entrance, Failure, Frame, Kind, Lane, Outgoing, Reply, encode};
+use churten_protocol::{Failure, Frame, Kind, Lane, Outgoing, Reply, encode};
 
+use crate::freshness::Freshness;
 use crate::lock;
-use crate::origins::Start;
 
 /// The agent's output, shared by all that write frames.
 #[derive(Clone)]
 pub struct Outlet {
     outgoing: Arc<Mutex<Outgoing>>,
-    start: Arc<OnceLock<Start>>,
+    pub freshness: Arc<Freshness>,
+    has_untold_change: Arc<AtomicBool>,
 }
 
 impl Outlet {
     pub fn new(outgoing: Outgoing) -> Self {
-        Self { outgoing: Arc::new(Mutex::new(outgoing)), start: Arc::default() }
+        Self { outgoing: Arc::new(Mutex::new(outgoing)), freshness: Arc::default(), has_untold_change: Arc::default() }
     }
 
-    /// From now on, each reply is preceded by a warning if a new agent might start out differently.
-    pub fn watch(&self, entrance: Entrance) {
-        self.start.get_or_init(|| Start::through(entrance));
+    pub fn move_to(&self, outgoing: Outgoing) {
+        *lock(&self.outgoing) = outgoing;
     }
 
+    /// Whether the next module should run in a new agent.
     pub fn is_outdated(&self) -> bool {
-        self.start.get().is_some_and(Start::is_outdated)
+        self.freshness.is_outdated()
     }
 
+    /// A request may have changed the host.
+    pub fn note_change(&self) {
+        self.freshness.note_change();
+        self.has_untold_change.store(true, Ordering::SeqCst);
+    }
+
+    /// Whoever waits for the frame learns first what decides where the next request goes.
     pub fn send(&self, frame: Frame) -> io::Result<()> {
-        let warning =
-            (frame.kind == Kind::Reply && self.is_outdated()).then(|| Frame::empty(Kind::Outdated, Lane::LOGIN, 0));
-        lock(&self.outgoing).send(&warning.into_iter().chain([frame]).collect::<Vec<_>>(), |_| Ok(()))
+        let is_awaited = frame.kind == Kind::Reply || (frame.kind == Kind::Pong && frame.id != 0);
+        let mut frames = Vec::new();
+        let mut outgoing = lock(&self.outgoing);
+        if is_awaited && self.has_untold_change.swap(false, Ordering::SeqCst) {
+            frames.push(Frame::empty(Kind::Changed, Lane::LOGIN, 0));
+        }
+        if is_awaited && self.is_outdated() {
+            frames.push(Frame::empty(Kind::Outdated, Lane::LOGIN, 0));
+        }
+        frames.push(frame);
+        outgoing.send(&frames, |_| Ok(()))
+    }
+
+    pub fn pong(&self, ping: &Frame) {
+        if ping.id == 0 {
+            self.show_life();
+        } else {
+            _ = self.send(Frame::empty(Kind::Pong, ping.lane, ping.id));
+        }
     }
 
     /// Never waits for another writer, whose frame shows that we are alive as well as this one would.
-    pub fn pong(&self, ping: &Frame) {
-        let pong = Frame::empty(Kind::Pong, ping.lane, ping.id);
-        match self.outgoing.try_lock() {
-            Ok(mut outgoing) => _ = outgoing.send(&[pong], |_| Ok(())),
-            // One with an id is waited for.
-            Err(_) if ping.id != 0 => _ = self.send(pong),
-            Err(_) => {}
+    pub fn show_life(&self) {
+        if let Ok(mut outgoing) = self.outgoing.try_lock() {
+            _ = outgoing.send(&[Frame::empty(Kind::Pong, Lane::LOGIN, 0)], |_| Ok(()));
         }
     }
 

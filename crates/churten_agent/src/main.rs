@@ -8,14 +8,15 @@ mod batch;
 mod call;
 mod errand;
 mod files;
+mod freshness;
 mod job;
 mod native;
-mod origins;
 mod process;
 mod python;
 mod relay;
 mod server;
 mod workers;
+mod wrapper;
 
 use std::io;
 use std::process::ExitCode;

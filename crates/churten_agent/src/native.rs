@@ -8,13 +8,21 @@ use churten_protocol::{Environment, Exec, ModuleCall, Outcome, Output};
 use churten_value::bytes::to_path;
 
 use crate::call::Call;
-use crate::errand;
+use crate::{errand, freshness, wrapper};
 
 pub fn run_module(module: ModuleCall, call: &Call) -> Outcome {
-    errand::run(module, |module| {
+    if let Some(fallback) = wrapper::fallback(&module) {
+        return fallback;
+    }
+    let check_mode = module.check_mode;
+    let outcome = errand::run(module, |module| {
         let live_output = module.live.then(|| call.live_output());
         run(module, Request { cancel: call.cancel.clone(), live_output, ..Request::default() })
-    })
+    });
+    if !check_mode && matches!(&outcome, Outcome::Done(result) if freshness::may_be_change(result)) {
+        call.outlet.note_change();
+    }
+    outcome
 }
 
 /// `base` has what the call itself cannot say: how it is cancelled, and where live output goes.

@@ -1,12 +1,14 @@
 //! The state of the agent's own process, which is the same for all requests.
 
+use std::ffi::OsString;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use churten_value::bytes::to_path;
 use rustix::fs::Access;
 
 static IS_SIGNALLED: AtomicBool = AtomicBool::new(false);
@@ -77,4 +79,31 @@ pub fn is_signalled() -> bool {
 pub fn own_program() -> PathBuf {
     let by_process = PathBuf::from(format!("/proc/{}/exe", std::process::id()));
     if by_process.exists() { by_process } else { std::env::args_os().next().unwrap_or_default().into() }
+}
+
+/// The paths at which a shell looks for `program`, up to the one that has it. Without `search_path`, that is our own.
+pub fn paths_tried_for(program: &str, search_path: Option<OsString>) -> Vec<PathBuf> {
+    if program.contains('/') {
+        return vec![to_path(program)];
+    }
+    let search_path = search_path.or_else(|| std::env::var_os("PATH")).unwrap_or_else(|| "/usr/bin:/bin".into());
+    let mut paths = Vec::new();
+    for directory in std::env::split_paths(&search_path) {
+        let path = directory.join(to_path(program));
+        let is_found = path.is_file() && rustix::fs::access(&path, Access::EXEC_OK).is_ok();
+        paths.push(path);
+        if is_found {
+            break;
+        }
+    }
+    paths
+}
+
+/// Whether the file is a program and no script. A script that cannot be read cannot be run.
+pub fn is_compiled(path: &Path) -> bool {
+    let mut magic = [0; 4];
+    match File::open(path).and_then(|mut file| file.read_exact(&mut magic)) {
+        Ok(()) => &magic == b"\x7fELF",
+        Err(error) => error.kind() == io::ErrorKind::PermissionDenied,
+    }
 }

@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Condvar, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use churten_modules::Cancel;
 use churten_protocol::{Failure, Frame, Incoming, Kind, Lane, Outgoing, Reply, Request, decode, startup};
@@ -14,12 +14,15 @@ use churten_value::bytes::{from_path, to_path};
 
 use crate::call::{Call, Outlet};
 use crate::files::{self, TempDirs};
-use crate::relay::Relay;
+use crate::relay::{Relay, socket};
 use crate::workers::Workers;
-use crate::{batch, job, lock, native, process, python};
+use crate::{batch, freshness, job, lock, native, process, python, wrapper};
 
 /// How long cancelled requests get to clean up before the agent exits.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// How often the controller hears from us while a frame trickles in. Its pings are stuck behind that frame.
+const LIFE_SIGN_INTERVAL: Duration = Duration::from_millis(500);
 
 /// What the threads that serve requests share.
 #[derive(Default)]
@@ -48,21 +51,28 @@ pub fn serve(marker: &str) -> io::Result<()> {
     let (input, output) = process::take_streams()?;
     let mut output = File::from(output);
     output.write_all(startup::ready_line(marker).as_bytes())?;
-    let outlet = Outlet::new(Outgoing::shared(output.into()));
+    let outlet = Outlet::new(Outgoing::in_packets(output.into()));
     let relay = Relay::new(outlet.clone());
     let mut server = Server { shared: Arc::default(), outlet, workers: Workers::default(), relay };
-    let outcome = server.read(Incoming::shared(input));
+    let outcome = server.read(Incoming::new(input));
     server.shut_down();
     outcome
 }
 
 impl Server {
     fn read(&mut self, mut incoming: Incoming) -> io::Result<()> {
+        let mut last_sign = Instant::now();
         while !process::is_signalled() {
+            let heard_before = incoming.last_heard();
             match incoming.next(Duration::from_secs(1)) {
+                Ok(None) if incoming.last_heard() > heard_before && last_sign.elapsed() > LIFE_SIGN_INTERVAL => {
+                    self.outlet.show_life();
+                    last_sign = Instant::now();
+                }
                 Ok(None) => {}
                 Ok(Some(frame)) if frame.lane != Lane::LOGIN => self.relay.pass(frame)?,
                 Ok(Some(frame)) if frame.kind == Kind::Bye => break,
+                Ok(Some(frame)) if frame.kind == Kind::UseSocket => socket::join(&frame, &mut incoming, &self.outlet)?,
                 Ok(Some(frame)) => self.handle(frame),
                 Err(error) if error.kind() == ErrorKind::InvalidData => return Err(error),
                 Err(_) => break,
@@ -71,11 +81,21 @@ impl Server {
         Ok(())
     }
 
-    fn handle(&self, frame: Frame) {
+    fn handle(&mut self, frame: Frame) {
         match frame.kind {
-            Kind::Request => self.begin(frame),
+            Kind::Request => {
+                self.relay.note_request(Lane::LOGIN);
+                self.begin(frame);
+            }
+            Kind::Changed => self.outlet.freshness.note_change(),
             Kind::Ping => self.outlet.pong(&frame),
-            Kind::Introduce => _ = decode(&frame.payload).map(|entrance| self.outlet.watch(entrance)),
+            Kind::Introduce => {
+                _ = decode(&frame.payload).map(|entrance| self.outlet.freshness.watch(entrance));
+                // An agent that serves one task says so at once, so that no other joins while that one runs.
+                if self.outlet.freshness.is_for_one_task() {
+                    _ = self.outlet.send(Frame::empty(Kind::Outdated, Lane::LOGIN, 0));
+                }
+            }
             Kind::Data => {
                 let active = lock(&self.shared.active);
                 _ = active
@@ -132,15 +152,19 @@ impl Shared {
     fn answer(&self, request: Request, chunks: &Receiver<Vec<u8>>, call: &Call) -> io::Result<Reply> {
         call.check()?;
         process::regain_folder();
+        if freshness::is_change(&request) {
+            call.outlet.note_change();
+        }
         Ok(match request {
             Request::Module(module) => Reply::Module(native::run_module(module, call)),
             Request::Batch(steps) => batch::run(steps, &self.python, call).map(|()| Reply::Done)?,
             Request::Python(request) => Reply::Python(self.python.serve(request, call)?),
-            Request::Job(job) => Reply::Module(job::start(job)?),
+            Request::Job(job) => Reply::Module(wrapper::fallback(&job.call).map_or_else(|| job::start(job), Ok)?),
             Request::Exec(exec) => Reply::Exec(native::exec(exec, call)?),
             Request::Put(put) => Reply::Path(files::put(&put, chunks, &self.temp_dirs, call)?),
             Request::Get(path) => files::get(&path, call).map(|()| Reply::Done)?,
             Request::MakeTemp(places) => Reply::Path(from_path(&self.temp_dirs.make(&places)?).into()),
+            Request::IsWrapper(python, environment) => Reply::Flag(wrapper::is_wrapper(&python, &environment)),
             Request::RemoveTemp(path) => {
                 self.temp_dirs.remove(&to_path(&path));
                 Reply::Done

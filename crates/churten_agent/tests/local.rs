@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use churten_config::Config;
 use churten_transport::{
-    Answer, Connection, Errand, Error, Exec, Image, Keywords, ModuleCall, Outcome, Pool, Settings, Step, Stream,
+    Answer, Connection, Errand, Error, Exec, Image, Keywords, ModuleCall, Outcome, Pool, Settings, Step, Stop, Stream,
 };
 use churten_value::Map;
 
@@ -92,7 +92,7 @@ fn a_batch_stops_at_the_first_module_that_falls_back() {
         Answer::Native(Outcome::Done(result)) => seen.push(result.get_str("ping").unwrap().to_owned()),
         _ => seen.push("fallback".into()),
     };
-    connection.run_batch(steps, false, note).unwrap();
+    connection.run_batch(steps, Stop::default(), note).unwrap();
     assert_eq!(seen, ["one", "two", "fallback"]);
 }
 

@@ -13,8 +13,6 @@ use crate::{Errand, ModuleCall, Outcome, python};
 pub struct Batch {
     pub steps: Vec<Step>,
     pub stop: Stop,
-    /// The become user. The batch stops once a new agent of that user would start out differently.
-    pub user: Option<String>,
 }
 
 impl Batch {

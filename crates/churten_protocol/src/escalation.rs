@@ -10,7 +10,7 @@ use churten_value::bytes;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use crate::startup::{Attendant, NOISE_LIMIT};
+use crate::startup::{Listener, NOISE_LIMIT};
 use crate::{Peer, Terminal, Transcript};
 
 /// A command line that changes user, and what to expect of it.
@@ -28,7 +28,9 @@ pub struct Escalation {
     /// Phrases that say that a password was needed.
     pub missing_password: Vec<String>,
     /// For how long the command may say nothing.
-    pub patience: Duration,
+    pub timeout: Duration,
+    /// Whether the command may open the terminal of whoever starts it.
+    pub keeps_terminal: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -92,7 +94,7 @@ impl Escalation {
     pub fn start(
         &self,
         command: impl Fn(&str) -> Command,
-        attendant: &mut dyn Attendant,
+        listener: &mut dyn Listener,
     ) -> io::Result<Result<Peer, Refusal>> {
         let mut attempt = |terminal| {
             let spawn = |program: &str, arguments: &[String]| {
@@ -103,9 +105,9 @@ impl Escalation {
             // If the program is missing, the shell says so in the words that people know.
             let directly = self.plain_words().and_then(|words| spawn(words.first()?, &words[1..]).ok());
             let peer = directly.map_or_else(|| spawn("/bin/sh", &["-c".into(), self.command.clone()]), Ok)?;
-            self.converse(peer, attendant)
+            self.converse(peer, listener)
         };
-        let mut outcome = attempt(Terminal::None)?;
+        let mut outcome = attempt(if self.keeps_terminal { Terminal::Background } else { Terminal::None })?;
         for terminal in [Terminal::Controlling, Terminal::Input] {
             if outcome.as_ref().is_err_and(Refusal::wants_terminal) {
                 outcome = attempt(terminal)?;
@@ -114,24 +116,15 @@ impl Escalation {
         Ok(outcome)
     }
 
-    /// Whether the command has a shell read the user's profile, as `sudo -i`, `su -` and `bash -l` do.
-    pub fn has_login_shell(&self) -> bool {
-        let words = self.command.split([' ', '\'', '"']).take_while(|word| !word.starts_with("BECOME-SUCCESS"));
-        let is_cluster = |flags: &str| flags.bytes().all(|letter| letter.is_ascii_alphabetic());
-        words
-            .filter_map(|word| word.strip_prefix('-'))
-            .any(|flags| matches!(flags, "" | "-login") || (is_cluster(flags) && flags.contains(['i', 'l'])))
-    }
-
     /// The command's words, if a shell would do no more than split it.
     fn plain_words(&self) -> Option<Vec<String>> {
         shlex::split(&self.command).ok().filter(|words| shlex::join(words) == self.command)
     }
 
     /// Follows a peer that runs the command up to its success. All that it said stays in [`Peer::heard`].
-    pub fn converse(&self, mut peer: Peer, attendant: &mut dyn Attendant) -> io::Result<Result<Peer, Refusal>> {
+    pub fn converse(&self, mut peer: Peer, listener: &mut dyn Listener) -> io::Result<Result<Peer, Refusal>> {
         let mut answered = None;
-        let outcome = self.follow(&mut peer, &mut answered, attendant);
+        let outcome = self.follow(&mut peer, &mut answered, listener);
         if let Ok(None) = outcome {
             return Ok(Ok(peer));
         }
@@ -156,7 +149,7 @@ impl Escalation {
         &self,
         peer: &mut Peer,
         answered: &mut Option<[usize; 3]>,
-        attendant: &mut dyn Attendant,
+        listener: &mut dyn Listener,
     ) -> io::Result<Option<RefusalCause>> {
         let mut last_sign = Instant::now();
         loop {
@@ -179,9 +172,9 @@ impl Escalation {
                 // If this fails the command has gone, which the next turn finds out.
                 let _ = peer.answer(&bytes::encode(password), stream == 2);
             }
-            if attendant.listen(peer)? {
+            if listener.listen(peer)? {
                 last_sign = Instant::now();
-            } else if last_sign.elapsed() > self.patience {
+            } else if last_sign.elapsed() > self.timeout {
                 return Ok(Some(RefusalCause::TimedOut));
             }
         }

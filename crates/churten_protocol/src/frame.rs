@@ -1,6 +1,6 @@
 //! The envelope of every message.
 
-use std::io::{self, BufReader, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 
 use churten_source::limits::Limit;
 use serde::de::DeserializeOwned;
@@ -25,7 +25,6 @@ impl Lane {
     pub const LOGIN: Self = Self(0);
 }
 
-/// The codes begin outside ASCII, so that a stray line from a login script is not taken for a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Kind {
@@ -54,8 +53,13 @@ pub enum Kind {
     Reply,
     /// The first frame to an agent that may need replacing: its [`Entrance`](crate::Entrance).
     Introduce,
-    /// From that agent to whoever started it, ahead of a reply: a new agent might start out differently.
+    /// From an agent, ahead of a reply or a pong: a new agent on this lane might start out differently.
     Outdated,
+    /// From an agent, ahead of a reply: a request may have changed the host. To an agent: something else may have.
+    Changed,
+    /// To a become user's agent: the name of a socket to go on with, and a token to present there. It is answered with
+    /// one byte, which says whether the agent has connected.
+    UseSocket,
 }
 
 impl Kind {
@@ -63,7 +67,7 @@ impl Kind {
         use Kind::*;
         [Request, Cancel, Become, Retire, Bye, Ping, Pong, Data, Ack, Stdout, Stderr, Partial, Reply]
             .into_iter()
-            .chain([Introduce, Outdated])
+            .chain([Introduce, Outdated, Changed, UseSocket])
             .find(|kind| *kind as u8 == code)
     }
 }
@@ -117,32 +121,25 @@ fn invalid(message: impl Into<String>) -> io::Error {
     io::Error::new(ErrorKind::InvalidData, message.into())
 }
 
-/// Reads frames. After [`ErrorKind::WouldBlock`] the next call goes on where this one stopped.
+/// Reads frames. When the source has run dry, the next call goes on where this one stopped.
 pub struct FrameReader<R> {
-    source: BufReader<R>,
+    source: R,
     header: Vec<u8>,
     payload: Vec<u8>,
 }
 
 impl<R: Read> FrameReader<R> {
     pub fn new(source: R) -> Self {
-        Self { source: BufReader::new(source), header: Vec::new(), payload: Vec::new() }
+        Self { source, header: Vec::new(), payload: Vec::new() }
     }
 
-    pub fn source(&self) -> &R {
-        self.source.get_ref()
-    }
-
-    /// Whether bytes have been taken from the source and not yet looked at.
-    pub fn has_buffered(&self) -> bool {
-        !self.source.buffer().is_empty()
+    pub fn source_mut(&mut self) -> &mut R {
+        &mut self.source
     }
 
     pub fn read(&mut self) -> io::Result<Frame> {
         fill(&mut self.source, &mut self.header, HEADER_SIZE)?;
-        let kind = Kind::from_code(self.header[0]).ok_or_else(|| {
-            invalid(format!("something other than the agent wrote \"{}\"", self.header.escape_ascii()))
-        })?;
+        let kind = Kind::from_code(self.header[0]).ok_or_else(|| invalid("a frame is malformed"))?;
         let (words, _) = self.header[1..].as_chunks::<4>();
         let [lane, id, size] = [0, 1, 2].map(|index| u32::from_le_bytes(words[index]));
         check_size(size as usize)?;

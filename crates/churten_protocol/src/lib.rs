@@ -8,6 +8,7 @@ mod errand;
 mod escalation;
 mod frame;
 mod message;
+pub mod packet;
 mod peer;
 mod pipe;
 pub mod python;
@@ -19,8 +20,8 @@ pub use errand::{Errand, MOST_ENCLOSED};
 pub use escalation::{Escalation, Prompt, Refusal, RefusalCause};
 pub use frame::{CHUNK_SIZE, Frame, FrameReader, Kind, Lane, MESSAGE_SIZE, UPLOAD_WINDOW, decode, encode};
 pub use message::{
-    Become, Destination, Entrance, Environment, Exec, Failure, Job, ModuleCall, Outcome, Output, Put, Reply, Request,
-    Stream, TempPlaces,
+    Become, BecomeMethod, Destination, Entrance, Environment, Exec, Failure, Job, ModuleCall, Outcome, Output, Put,
+    Reply, Request, Stream, TempPlaces,
 };
 pub use peer::{Peer, Terminal, Transcript};
 pub use pipe::{Incoming, Outgoing};

@@ -27,6 +27,8 @@ pub enum Request {
     MakeTemp(TempPlaces),
     /// Removes a folder that this agent made. Answered by [`Reply::Done`].
     RemoveTemp(String),
+    /// Whether this `ansible_python_interpreter` is more than a Python. Answered by [`Reply::Flag`].
+    IsWrapper(String, Environment),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +39,7 @@ pub enum Reply {
     Path(String),
     Done,
     Failure(Failure),
+    Flag(bool),
 }
 
 /// Why a request has no result. A module that fails does have one.
@@ -68,6 +71,8 @@ pub struct ModuleCall {
     pub shell: Option<String>,
     /// `ansible_python_interpreter`, where it names one.
     pub python: Option<String>,
+    /// Whether the module must fall back if `python` is a wrapper, which a native module would bypass.
+    pub honours_wrapper: bool,
     pub selinux_special_fs: Vec<String>,
     pub inject_invocation: bool,
     /// The controller's limit on a message, which bounds what a program may write.
@@ -158,18 +163,37 @@ pub enum Destination {
 pub struct Become {
     /// Leads to a shell that reads its input.
     pub escalation: Escalation,
-    pub user: String,
+    /// None unless it is known what the command reads on its way to that shell.
+    pub method: Option<BecomeMethod>,
+    /// The method's program and the shell, as the command names them.
+    pub programs: [String; 2],
     pub is_unprivileged: bool,
     /// No other task is using the lane, so its agent may be replaced if a new one would start out differently.
     pub may_restart: bool,
 }
 
-/// How an agent was started, which decides what changes on the host a new one would see.
 #[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum BecomeMethod {
+    Sudo,
+    Su,
+}
+
+/// How an agent was started, which decides what changes on the host a new one would see.
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Entrance {
-    Login,
     /// An SSH session in a login that a control master keeps.
     Session,
-    Become,
-    BecomeWithLoginShell,
+    /// A way in that any change may affect, such as an SSH login of its own.
+    Login,
+    Container,
+    Become {
+        method: Option<BecomeMethod>,
+        /// Each path that is tried for the method's program, up to the one that is found.
+        program_paths: Vec<String>,
+        shell: String,
+        /// Of the user who ran that program.
+        login_uid: u32,
+        /// Whether that user's agent came through an [`Entrance::Login`], and so goes after any change.
+        is_under_login: bool,
+    },
 }

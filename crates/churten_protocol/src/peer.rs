@@ -19,6 +19,8 @@ use crate::pipe::{COMPLAINTS_KEPT, Incoming, Outgoing, Source, is_transient, pol
 pub enum Terminal {
     /// Whichever ours is.
     Inherited,
+    /// Ours too, but the child leads a process group of its own, which the keys do not signal.
+    Background,
     /// None: the child leads a new session.
     None,
     /// A new one as `/dev/tty`, while the standard streams stay pipes.
@@ -71,12 +73,14 @@ impl Peer {
     pub fn spawn(mut command: Command, terminal: Terminal) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let is_controlling = matches!(terminal, Terminal::Controlling | Terminal::Input);
-        let has_new = !matches!(terminal, Terminal::Inherited | Terminal::None);
+        let has_new = !matches!(terminal, Terminal::Inherited | Terminal::Background | Terminal::None);
         let (master, held) = has_new.then(|| open_terminal(is_controlling)).transpose()?.unzip();
         if let Some(slave) = held.as_ref().filter(|_| terminal != Terminal::Controlling) {
             command.stdin(slave.try_clone()?);
         }
-        if !matches!(terminal, Terminal::Inherited | Terminal::Keyboard { keeps_ours: true }) {
+        if terminal == Terminal::Background {
+            command.process_group(0);
+        } else if !matches!(terminal, Terminal::Inherited | Terminal::Keyboard { keeps_ours: true }) {
             let slave = held.as_ref().filter(|_| is_controlling).map(OwnedFd::try_clone).transpose()?;
             let lead_session = move || {
                 rustix::process::setsid()?;
@@ -124,7 +128,7 @@ impl Peer {
 
     /// Writes as much of `bytes` as the child takes within `wait`, while listening to it. Returns how much.
     pub fn offer(&mut self, bytes: &[u8], wait: Duration) -> io::Result<usize> {
-        let input = &self.input.as_ref().ok_or(ErrorKind::BrokenPipe)?.0;
+        let input = &self.input.as_ref().ok_or(ErrorKind::BrokenPipe)?.file;
         self.wait_for(wait, Some(PollFd::new(input, PollFlags::OUT)))?;
         let written = match (&mut &*input).write(bytes) {
             Err(error) if is_transient(&error) => Ok(0),
@@ -137,7 +141,7 @@ impl Peer {
     /// Answers a prompt that came on the terminal there, and any other on standard input.
     pub(crate) fn answer(&mut self, line: &[u8], on_terminal: bool) -> io::Result<()> {
         let terminal = self.terminal.as_ref().filter(|_| on_terminal).map(|terminal| &terminal.file);
-        let mut file = terminal.or(self.input.as_ref().map(|input| &input.0)).ok_or(ErrorKind::BrokenPipe)?;
+        let mut file = terminal.or(self.input.as_ref().map(|input| &input.file)).ok_or(ErrorKind::BrokenPipe)?;
         file.write_all(&[line, b"\n"].concat())
     }
 
@@ -171,6 +175,15 @@ impl Peer {
         Self::reap(self.child, Duration::from_secs(1));
     }
 
+    /// Like [`Peer::reap`] for a child that leads a process group, all of which is killed.
+    pub fn reap_group(mut child: Child, grace: Duration) {
+        if !wait_for_exit(&mut child, grace) {
+            let group = rustix::process::Pid::from_child(&child);
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+            let _ = child.wait();
+        }
+    }
+
     /// Gives a child that has been told to end some time to do so, then kills it.
     pub fn reap(mut child: Child, grace: Duration) {
         if !wait_for_exit(&mut child, grace) && child.kill().is_ok() {
@@ -180,15 +193,15 @@ impl Peer {
 
     /// Ends the dialogue; frames follow.
     pub fn into_frames(self) -> io::Result<(Child, Outgoing, Incoming)> {
-        let incoming = Incoming::new(self.stdout.file, [self.stderr].into_iter().chain(self.terminal).collect());
+        let incoming = Incoming::in_packets(self.stdout.file, [self.stderr].into_iter().chain(self.terminal).collect());
         Ok((self.child, self.input.ok_or(ErrorKind::BrokenPipe)?, incoming))
     }
 }
 
-fn wait_for_exit(child: &mut Child, patience: Duration) -> bool {
+fn wait_for_exit(child: &mut Child, timeout: Duration) -> bool {
     let (started, mut pause) = (Instant::now(), Duration::from_micros(100));
     while matches!(child.try_wait(), Ok(None)) {
-        if started.elapsed() >= patience {
+        if started.elapsed() >= timeout {
             return false;
         }
         std::thread::sleep(pause);

@@ -1,7 +1,9 @@
 //! Whatever is sent arrives the same, and nothing that arrives can crash the reader.
 
+use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read};
 
+use churten_protocol::packet::{Unpacker, pack};
 use churten_protocol::{Frame, FrameReader, Kind, Lane, Outcome, Reply, decode, encode};
 use churten_value::{BigInt, Date, DateTime, Map, Text, Value};
 use proptest::prelude::*;
@@ -80,6 +82,22 @@ proptest! {
             .take(3)
             .collect();
         prop_assert_eq!(frames, [Ok(frame.clone()), Ok(frame), Err(ErrorKind::UnexpectedEof)]);
+    }
+
+    #[test]
+    fn packets_survive_any_noise_between_them(piece: Vec<u8>, times in 0..200usize, noise: Vec<u8>, cut in 1..5000usize) {
+        let sent = piece.repeat(times);
+        let mut wire = noise.clone();
+        pack([&piece[..], &sent[..]], |packet| {
+            assert!(packet.len() <= 4096);
+            wire.extend([packet, &noise].concat());
+            Ok(())
+        })?;
+        let (mut unpacker, mut arrived) = (Unpacker::default(), VecDeque::new());
+        for bytes in wire.chunks(cut) {
+            unpacker.unpack(bytes, &mut arrived)?;
+        }
+        prop_assert_eq!(Vec::from(arrived), [piece, sent].concat());
     }
 }
 

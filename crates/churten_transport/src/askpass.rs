@@ -11,6 +11,7 @@ use std::os::linux::net::SocketAddrExt;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -85,11 +86,17 @@ pub(crate) struct Askpass {
     ssh: Ssh,
     user: Option<Arc<User>>,
     answered: HashMap<String, String>,
+    has_sent_password: Arc<AtomicBool>,
 }
 
 impl Askpass {
     /// Has `command` send its questions here, unless we have no answers or the user has an askpass program.
-    pub fn attach(command: &mut Command, ssh: &Ssh, user: Option<Arc<User>>) -> io::Result<Option<Self>> {
+    pub fn attach(
+        command: &mut Command,
+        ssh: &Ssh,
+        user: Option<Arc<User>>,
+        has_sent_password: Arc<AtomicBool>,
+    ) -> io::Result<Option<Self>> {
         let has_secret = ssh.password_to_send().is_some() || ssh.private_key_passphrase.is_some();
         if !has_secret && (user.is_none() || std::env::var_os("SSH_ASKPASS").is_some()) {
             return Ok(None);
@@ -103,7 +110,7 @@ impl Askpass {
             // Before 8.4, OpenSSH uses askpass only with a display and without a terminal.
             command.env("DISPLAY", "-");
         }
-        Ok(Some(Self { listener, ssh: ssh.clone(), user, answered: HashMap::new() }))
+        Ok(Some(Self { listener, ssh: ssh.clone(), user, answered: HashMap::new(), has_sent_password }))
     }
 
     pub fn fd(&self) -> BorrowedFd<'_> {
@@ -126,6 +133,9 @@ impl Askpass {
         let question = String::from_utf8_lossy(&question).into_owned();
         if let Some(answer) = self.answer(&question) {
             asker.write_all(&[&bytes::encode(&answer), &b"\n"[..]].concat())?;
+            if self.ssh.password_to_send() == Some(&answer) {
+                self.has_sent_password.store(true, Ordering::Relaxed);
+            }
             self.answered.insert(question, answer);
         }
         Ok(())

@@ -12,18 +12,17 @@ impl Connection {
         if self.route.transport.is_local() {
             return Ok(false);
         }
-        match self.seat() {
+        match self.agent() {
             Err(Error::NoAgent(_)) => Ok(false),
-            seat => Ok(!seat?.link.arrival.is_on_controller),
+            agent => Ok(!agent?.link.arrival.is_on_controller),
         }
     }
 
     /// Runs the steps in order, and hands each answer over as it comes. The agent may stop early, but not before the
     /// first. After an error other than [`Error::Unreachable`], no step beyond the next unanswered one has begun.
     pub fn run_batch(&self, steps: Vec<Step>, stop: Stop, mut each: impl FnMut(Answer)) -> Result<()> {
-        let (seat, count, mut answered) = (self.seat()?, steps.len(), 0);
-        let user = self.settings().privilege.as_ref().map(|privilege| privilege.user.clone());
-        let mut exchange = self.begin(&seat, &Request::Batch(Batch { steps, stop, user }))?;
+        let (agent, count, mut answered) = (self.agent()?, steps.len(), 0);
+        let mut exchange = self.begin(&agent, &Request::Batch(Batch { steps, stop }))?;
         let partial = |frame: Frame| {
             answered += 1;
             let is_expected = frame.kind == Kind::Partial && answered <= count;

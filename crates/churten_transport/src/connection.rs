@@ -4,11 +4,11 @@ use std::io::{self, ErrorKind};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use churten_protocol::{Destination, Put, decode, encode, python};
+use churten_protocol::{Destination, Environment, Put, decode, encode, python};
 use churten_protocol::{Exec, Failure, Frame, Job, Kind, ModuleCall, Outcome, Output, Reply, Request, Stream};
 use churten_value::Map;
 
-use crate::link::{Exchange, Seat, lock};
+use crate::link::{AgentHandle, Exchange, WrapperAnswer, lock};
 use crate::route::Route;
 use crate::watch::Watch;
 use crate::{Error, Pool, Result, Settings, Trace};
@@ -25,13 +25,13 @@ pub struct Connection {
     pub(crate) temp_dirs: Mutex<Vec<String>>,
     settings: Settings,
     live_output: Option<LiveOutput>,
-    seat: Mutex<Option<Seat>>,
+    agent: Mutex<Option<AgentHandle>>,
 }
 
 impl Connection {
     pub(crate) fn new(pool: Pool, settings: Settings, watch: Watch) -> Self {
         let route = Route::of(&settings);
-        Self { pool, route, watch, settings, temp_dirs: Mutex::default(), live_output: None, seat: Mutex::default() }
+        Self { pool, route, watch, settings, temp_dirs: Mutex::default(), live_output: None, agent: Mutex::default() }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -80,7 +80,7 @@ impl Connection {
 
     /// Reaches the host, unless a link is open, and fails with [`Error::NoAgent`] if no agent can run there.
     pub fn open(&self) -> Result<()> {
-        self.seat().map(drop)
+        self.agent().map(drop)
     }
 
     pub fn run_module(&self, call: ModuleCall) -> Result<Outcome> {
@@ -100,6 +100,19 @@ impl Connection {
         )
     }
 
+    /// Whether `interpreter` is more than a Python on this host, so that every module must run through it.
+    pub fn is_wrapper(&self, interpreter: &str, environment: &Environment) -> Result<bool> {
+        let link = self.agent()?.link;
+        let question = (interpreter.to_owned(), environment.clone(), link.machine.changes());
+        if let Some(answer) = lock(&link.wrapper).as_ref().filter(|answer| answer.question == question) {
+            return Ok(answer.is_wrapper);
+        }
+        let request = Request::IsWrapper(interpreter.into(), environment.clone());
+        let is_wrapper = self.call(&request, |reply| if let Reply::Flag(flag) = reply { Some(flag) } else { None })?;
+        *lock(&link.wrapper) = Some(WrapperAnswer { question, is_wrapper });
+        Ok(is_wrapper)
+    }
+
     /// Has the agent run a program.
     pub fn exec(&self, exec: Exec) -> Result<Output> {
         let request = Request::Exec(Exec { live: exec.live && self.live_output.is_some(), ..exec });
@@ -108,39 +121,41 @@ impl Connection {
 
     /// See [`Pool::reset`]. The connection can still be used, and then logs in again.
     pub fn reset(&self) -> Result<()> {
-        lock(&self.seat).take();
+        lock(&self.agent).take();
         lock(&self.temp_dirs).clear();
         self.pool.reset(&self.settings)
     }
 
-    pub(crate) fn seat(&self) -> Result<Seat> {
+    pub(crate) fn agent(&self) -> Result<AgentHandle> {
         self.watch.check()?;
-        let mut seat = lock(&self.seat);
-        if let Some(seat) = seat.as_ref().filter(|seat| !seat.link.is_broken()) {
-            return Ok(seat.clone());
+        let mut agent = lock(&self.agent);
+        // Temporary directories end with the agent that made them, so a task that has any keeps its agent.
+        let is_wanted = |agent: &AgentHandle| !agent.is_outdated() || !lock(&self.temp_dirs).is_empty();
+        if let Some(agent) = agent.as_ref().filter(|agent| !agent.link.is_broken() && is_wanted(agent)) {
+            return Ok(agent.clone());
         }
         if let Some(plugin) = self.settings.plugin() {
             return Err(Error::NoAgent(format!("`{plugin}` is a Python plugin")));
         }
-        *seat = None;
+        *agent = None;
         let link = self.pool.link(&self.route, &self.watch)?;
-        Ok(seat.insert(Seat::take(link, &self.settings, &self.watch)?).clone())
+        Ok(agent.insert(AgentHandle::new(link, &self.settings, &self.watch)?).clone())
     }
 
-    /// The seat, only if one has been taken.
-    pub(crate) fn taken_seat(&self) -> Option<Seat> {
-        lock(&self.seat).clone()
+    /// The agent, only if the task has one already.
+    pub(crate) fn agent_in_use(&self) -> Option<AgentHandle> {
+        lock(&self.agent).clone()
     }
 
     pub(crate) fn call<T>(&self, request: &Request, expected: impl FnOnce(Reply) -> Option<T>) -> Result<T> {
-        let seat = self.seat()?;
-        self.finish(&mut self.begin(&seat, request)?, |_| Err(unexpected()), expected)
+        let agent = self.agent()?;
+        self.finish(&mut self.begin(&agent, request)?, |_| Err(unexpected()), expected)
     }
 
-    pub(crate) fn begin<'a>(&'a self, seat: &'a Seat, request: &Request) -> Result<Exchange<'a>> {
+    pub(crate) fn begin<'a>(&'a self, agent: &'a AgentHandle, request: &Request) -> Result<Exchange<'a>> {
         self.watch.note(|| summary(request));
         let payload = encode(request).map_err(|error| Error::Failed(format!("The task cannot be sent: {error}.")))?;
-        Exchange::begin(&seat.link, seat.lane, &self.watch, Kind::Request, payload)
+        Exchange::begin(&agent.link, agent.lane, &self.watch, Kind::Request, payload)
     }
 
     /// Waits for the reply. The frames before it, live output aside, go to `other`.
@@ -179,16 +194,16 @@ impl Connection {
             (Failure::Refused(refusal), Some(privilege)) => privilege.refused(&refusal),
             (Failure::Refused(refusal), None) => Error::Failed(refusal.heard.text()),
             (Failure::Unfit(reason), _) => {
-                self.taken_seat().inspect(|seat| seat.mark_unfit(&reason));
+                self.agent_in_use().inspect(|agent| agent.mark_unfit(&reason));
                 self.pool.no_agent(reason)
             }
             (Failure::Lost(said), _) => {
                 Error::Unreachable(format!("The agent of the become user ended unexpectedly. {said}").trim().into())
             }
         };
-        // The lane has no agent now. Taking a new seat starts one.
+        // The lane has no agent now. The next request starts one.
         lock(&self.temp_dirs).clear();
-        lock(&self.seat).take();
+        lock(&self.agent).take();
         error
     }
 }
@@ -206,6 +221,7 @@ fn summary(request: &Request) -> String {
         Request::Get(path) => format!("FETCH {path}"),
         Request::MakeTemp(_) => "MAKE a temporary folder".into(),
         Request::RemoveTemp(path) => format!("REMOVE {path}"),
+        Request::IsWrapper(..) => "CHECK the Python interpreter".into(),
     }
 }
 

@@ -4,33 +4,35 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
+use std::time::Instant;
 
-use churten_protocol::startup::{self, Image, Started, Supply};
-use churten_protocol::{Entrance, Peer, Terminal};
+use churten_protocol::Peer;
+use churten_protocol::startup::{self, Arrival, Image, Started, Supply};
 use rustix::fs::MemfdFlags;
 
-use crate::link::Link;
 use crate::route::{Route, Waiter};
 use crate::{Error, Result, Transport};
 
-pub(crate) fn launch(route: &Route, images: &[Image], waiter: &mut Waiter) -> Result<Link> {
+/// Gives the process whose streams lead to the agent, and what the agent says of itself.
+pub(crate) fn launch(route: &Route, images: &[Image], waiter: &Waiter) -> Result<(Peer, Arrival)> {
     // Where the kernel forbids executing memory, the agent is cached as on any other host.
     if route.transport.is_local()
         && let Some(image) = images.iter().find(|image| image.machine == std::env::consts::ARCH)
         && let Ok((mut peer, marker)) = spawn_from_memory(route, image)
     {
         waiter.watch.note(|| "ESTABLISH LOCAL CONNECTION".into());
-        let started = startup::wait(&mut peer, &marker, route.patience(), waiter);
+        let started = startup::wait(&mut peer, &marker, route.login_timeout(), &mut waiter.another());
         return conclude(route, peer, started);
     }
-    route.retrying(&waiter.watch.clone(), || {
+    route.retrying(waiter, |mut waiter| {
         // `executable` may be a login shell that sets the environment up; the script needs a POSIX one.
         let line = match route.executable.as_str() {
             "/bin/sh" | "" => "exec /bin/sh".into(),
             executable => format!("{executable} -c 'exec sh'"),
         };
-        let mut peer = route.spawn(&line, false, waiter)?;
-        let started = startup::start(&mut peer, &Supply::Cached(images), route.patience(), waiter);
+        let mut peer = route.spawn(&line, false, &mut waiter)?;
+        waiter.awaited = Some((route.host().into(), Instant::now()));
+        let started = startup::start(&mut peer, &Supply::Cached(images), route.login_timeout(), &mut waiter);
         conclude(route, peer, started)
     })
 }
@@ -41,16 +43,16 @@ fn spawn_from_memory(route: &Route, image: &Image) -> io::Result<(Peer, String)>
     let marker = startup::marker()?;
     let mut command = route.local_command(&format!("/proc/self/fd/{}", file.as_raw_fd()));
     command.arg0("churten-agent").args(["serve", &marker]);
-    Ok((Peer::spawn(command, Terminal::None)?, marker))
+    Ok((Peer::spawn(command, route.local_terminal())?, marker))
 }
 
-fn conclude(route: &Route, mut peer: Peer, started: io::Result<Started>) -> Result<Link> {
+fn conclude(route: &Route, mut peer: Peer, started: io::Result<Started>) -> Result<(Peer, Arrival)> {
     let error = match started {
-        Ok(Started::Ready(arrival)) => return Link::new(peer, arrival, entrance(route)),
+        Ok(Started::Ready(arrival)) => return Ok((peer, arrival)),
         Ok(Started::Unfit(reason)) => Error::NoAgent(reason),
         Ok(Started::Ended) => ended(route, peer.child.try_wait()?.and_then(|status| status.code()), &peer.heard.text()),
         Ok(Started::Silent) => {
-            let (seconds, said) = (route.patience().as_secs(), peer.heard.text());
+            let (seconds, said) = (route.login_timeout().as_secs(), peer.heard.text());
             Error::Unreachable(
                 format!("The host gave no answer for {seconds} seconds while logging in. {said}").trim().into(),
             )
@@ -59,11 +61,6 @@ fn conclude(route: &Route, mut peer: Peer, started: io::Result<Started>) -> Resu
     };
     peer.kill();
     Err(error)
-}
-
-fn entrance(route: &Route) -> Option<Entrance> {
-    let Transport::Ssh(ssh) = &route.transport else { return None };
-    Some(if ssh.keeps_login() { Entrance::Session } else { Entrance::Login })
 }
 
 fn ended(route: &Route, code: Option<i32>, said: &str) -> Error {

@@ -1,4 +1,8 @@
 //! The links of a run, one for each route.
+//!
+//! A link is kept only while no playbook can tell. Its agent says when it is outdated. Beyond that, Ansible's login ends
+//! once it has been idle for `ControlPersist`, or at once without a control master. A link that is past that time is
+//! replaced if the machine has been changed, and is closed before another user works there, who may remove its account.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -12,14 +16,18 @@ use rustix::process::{Resource, Rlimit};
 use crate::askpass::User;
 use crate::launch::launch;
 use crate::link::{Link, lock};
-use crate::route::{Route, Waiter};
+use crate::machine::Machine;
+use crate::route::{Address, Route, Waiter};
 use crate::watch::Watch;
-use crate::{Connection, Error, Image, Prompter, Result, Settings, Transport};
+use crate::{Connection, Error, Image, Prompter, Result, Settings, SilenceReport};
 
 static OPEN_LINKS: Limit = Limit::new("connections kept open", "CHURTEN_MAX_CONNECTIONS", 1000);
 
 const DESCRIPTORS_A_LINK: u64 = 3;
 const DESCRIPTORS_FOR_THE_REST: u64 = 256;
+
+/// How long a login gets to end, where the next task depends on that.
+const LOGOUT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Cheap to clone, and shared by all threads.
 #[derive(Clone)]
@@ -33,6 +41,9 @@ struct Shared {
     slots: Mutex<HashMap<Route, Slot>>,
     /// In the order of opening.
     opened: Mutex<Vec<Slot>>,
+    /// By what their agents say of them.
+    machines: Mutex<HashMap<String, Arc<Machine>>>,
+    machines_by_address: Mutex<HashMap<Address, Arc<Machine>>>,
     capacity: OnceLock<usize>,
     reasons_told: Mutex<HashSet<String>>,
 }
@@ -60,9 +71,15 @@ impl Pool {
             watch: Watch::default(),
             slots: Mutex::default(),
             opened: Mutex::default(),
+            machines: Mutex::default(),
+            machines_by_address: Mutex::default(),
             capacity: OnceLock::new(),
             reasons_told: Mutex::default(),
         }))
+    }
+
+    pub fn on_silence(&self, report: SilenceReport) {
+        _ = self.0.watch.silence_report.set(report);
     }
 
     /// For one task. Nothing is opened until the connection is used.
@@ -101,12 +118,11 @@ impl Pool {
     pub fn reset(&self, settings: &Settings) -> Result<()> {
         let asked = Route::of(settings);
         self.slot(&asked);
-        let routes = lock(&self.0.slots).extract_if(|route, _| route.shares_host_with(&asked)).collect::<Vec<_>>();
+        let address = asked.address();
+        let routes = lock(&self.0.slots).extract_if(|route, _| route.has_address(&address)).collect::<Vec<_>>();
         for (route, slot) in routes {
             *lock(&slot) = State::Closed;
-            if let Transport::Ssh(ssh) = &route.transport {
-                ssh.stop_control_master()?;
-            }
+            route.stop_control_master()?;
         }
         Ok(())
     }
@@ -116,27 +132,92 @@ impl Pool {
     }
 
     /// The route's link, only if it is open already.
-    pub(crate) fn existing_link(&self, route: &Route) -> Option<Arc<Link>> {
+    fn existing_link(&self, route: &Route) -> Option<Arc<Link>> {
         open_link(lock(&self.0.slots).get(route)?)
     }
 
+    /// The route's link, ready for a task.
     pub(crate) fn link(&self, route: &Route, watch: &Watch) -> Result<Arc<Link>> {
+        let link = self.reuse_or_launch(route, watch)?;
+        self.make_way(&link.machine, route, watch);
+        Ok(link)
+    }
+
+    /// Comes before a command that needs no link.
+    pub(crate) fn make_way_for_command(&self, route: &Route, watch: &Watch) {
+        if let Some(link) = self.existing_link(route) {
+            // A link that fails here has no agents left either.
+            _ = link.retire_idle_agents(watch);
+        }
+        if let Some(machine) = self.machine_at(route) {
+            self.make_way(&machine, route, watch);
+        }
+    }
+
+    /// Comes after such a command.
+    pub(crate) fn note_command(&self, route: &Route) {
+        if let Some(machine) = self.machine_at(route) {
+            machine.note_change();
+        }
+        if let Some(link) = self.existing_link(route) {
+            link.note_use();
+        }
+    }
+
+    fn machine_at(&self, route: &Route) -> Option<Arc<Machine>> {
+        lock(&self.0.machines_by_address).get(&route.address()).cloned()
+    }
+
+    /// Ends what the machine's other routes keep running and Ansible would not, since it would block `userdel`.
+    fn make_way(&self, machine: &Machine, own: &Route, watch: &Watch) {
+        for route in machine.routes_beside(own) {
+            let user = route.transport.user();
+            let may_be_removed = user != own.transport.user() && user.as_deref() != Some("root");
+            if may_be_removed && let Some(link) = self.take_if_outlived(&route) {
+                if link.has_control_master() {
+                    _ = route.stop_control_master();
+                }
+                link.hang_up().into_iter().for_each(|child| Peer::reap(child, LOGOUT_TIMEOUT));
+            } else if let Some(link) = self.existing_link(&route) {
+                _ = link.retire_idle_agents(watch);
+            }
+        }
+    }
+
+    fn take_if_outlived(&self, route: &Route) -> Option<Arc<Link>> {
+        let slot = lock(&self.0.slots).get(route)?.clone();
+        let mut state = slot.try_lock().ok()?;
+        let State::Open(link) = &*state else { return None };
+        let link = has_outlived_login(link).then(|| link.clone())?;
+        *state = State::Closed;
+        Some(link)
+    }
+
+    fn reuse_or_launch(&self, route: &Route, watch: &Watch) -> Result<Arc<Link>> {
         if self.0.is_agent_off {
             return Err(self.no_agent("CHURTEN_NO_AGENT is set".into()));
         }
         let (asked, slot) = (Instant::now(), self.slot(route));
         let mut state = lock(&slot);
         match &*state {
-            State::Open(link) if !link.is_outdated() && link.is_alive(watch)? => return Ok(link.clone()),
+            State::Open(link) if link.has_control_master() && has_outlived_login(link) && link.has_seen_change() => {
+                *state = State::Closed;
+                route.stop_control_master()?;
+            }
+            State::Open(link) if link.is_usable(watch)? => return Ok(link.clone()),
             State::Failed(when, error) if *when > asked || matches!(error, Error::NoAgent(_)) => {
                 return Err(error.clone());
             }
             _ => *state = State::Closed,
         }
         self.make_room(&slot);
-        let launched = match launch(route, self.0.images, &mut self.waiter(watch)) {
+        let launched = match launch(route, self.0.images, &self.waiter(watch)) {
+            Ok((peer, arrival)) => {
+                let machine = self.register_machine(route, &arrival.machine);
+                Link::new(peer, arrival, route, machine).map(Arc::new)
+            }
             Err(Error::NoAgent(reason)) => Err(self.no_agent(reason)),
-            launched => launched.map(Arc::new),
+            Err(error) => Err(error),
         };
         match &launched {
             Ok(link) => *state = State::Open(link.clone()),
@@ -144,6 +225,16 @@ impl Pool {
             Err(error) => *state = State::Failed(Instant::now(), error.clone()),
         }
         launched.map_err(|error| watch.check().err().unwrap_or(error))
+    }
+
+    fn register_machine(&self, route: &Route, identity: &str) -> Arc<Machine> {
+        let machine = match identity {
+            "" => self.machine_at(route).unwrap_or_default(),
+            _ => lock(&self.0.machines).entry(identity.into()).or_default().clone(),
+        };
+        machine.add_route(route);
+        lock(&self.0.machines_by_address).insert(route.address(), machine.clone());
+        machine
     }
 
     /// The error, after telling the user if this reason is new.
@@ -180,6 +271,11 @@ impl Pool {
         }
         opened.push(newcomer.clone());
     }
+}
+
+/// For the link in a slot, which no task has if the slot alone does.
+fn has_outlived_login(link: &Arc<Link>) -> bool {
+    Arc::strong_count(link) == 1 && link.has_outlived_login()
 }
 
 fn open_link(slot: &Slot) -> Option<Arc<Link>> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use churten_config::{Config, Overrides};
-use churten_protocol::{Escalation, Prompt, Refusal, RefusalCause, startup};
+use churten_protocol::{BecomeMethod, Escalation, Prompt, Refusal, RefusalCause, startup};
 use churten_pystd::shlex::{self, quote};
 
 use crate::route::words;
@@ -42,15 +42,17 @@ pub struct Privilege {
     pub password: Option<String>,
     /// Whether what the method prints is dropped from a command's output.
     pub(crate) strip_preamble: bool,
-    patience: Duration,
+    timeout: Duration,
     /// Ansible's local connection words failures in its own way, and playbooks match on that.
     is_local: bool,
+    keeps_terminal: bool,
 }
 
 impl Privilege {
     pub(crate) fn resolve(
         method: &str,
         transport: &Transport,
+        keeps_terminal: bool,
         config: &Config,
         overrides: &Overrides,
     ) -> churten_source::Result<Self> {
@@ -71,9 +73,9 @@ impl Privilege {
                 (if become_timeout < 1 { 10 } else { become_timeout.unsigned_abs() }, strip_preamble)
             }
         };
-        let (patience, is_local) = (Duration::from_secs(seconds), transport.is_local());
+        let (timeout, is_local) = (Duration::from_secs(seconds), transport.is_local());
         let password = password.filter(|password| !password.is_empty());
-        Ok(Self { method, user, executable, flags, password, strip_preamble, patience, is_local })
+        Ok(Self { method, user, executable, flags, password, strip_preamble, timeout, is_local, keeps_terminal })
     }
 
     pub fn name(&self) -> &str {
@@ -88,10 +90,39 @@ impl Privilege {
         matches!(self.method, Method::Plugin(_)).then(|| self.name())
     }
 
+    pub(crate) fn program(&self) -> &str {
+        if self.executable.is_empty() { self.name() } else { &self.executable }
+    }
+
+    /// The method, if it is run under its own name and only with flags that are known to have it read nothing more.
+    /// Others may start a login shell, as `sudo -i` and `su -` do, or set a time limit.
+    pub(crate) fn plain_method(&self) -> Option<BecomeMethod> {
+        let (method, letters, names): (_, _, &[&str]) = match self.method {
+            Method::Sudo { .. } => (
+                BecomeMethod::Sudo,
+                "EHPSkn",
+                &["non-interactive", "preserve-env", "preserve-groups", "set-home", "stdin"],
+            ),
+            Method::Su { .. } => (BecomeMethod::Su, "mp", &["preserve-environment"]),
+            Method::Plugin(_) => return None,
+        };
+        let is_known = |flag: &str| match flag.strip_prefix("--") {
+            Some(long) => names.contains(&long.split('=').next().unwrap_or(long)),
+            None => flag
+                .strip_prefix('-')
+                .is_some_and(|short| !short.is_empty() && short.chars().all(|it| letters.contains(it))),
+        };
+        // That is how `su` becomes an account that has no shell.
+        let only_names_shell = matches!(method, BecomeMethod::Su) && self.flags.trim() == "-s /bin/sh";
+        let has_known_flags = only_names_shell || self.flags.split_whitespace().all(is_known);
+        let has_own_name = !self.program().contains(' ') && self.program().rsplit('/').next() == Some(self.name());
+        (has_own_name && has_known_flags).then_some(method)
+    }
+
     /// How to run `script` with `shell` as the user.
     pub(crate) fn escalation(&self, shell: &str, script: &Script) -> Result<Escalation> {
         let as_user = format!("{shell} -c {}", quote(&script.text));
-        let program = if self.executable.is_empty() { self.name() } else { &self.executable };
+        let program = self.program();
         let user = if self.user.is_empty() { "".into() } else { quote(&self.user) };
         let (command, prompt, wrong, missing): (_, _, &[&str], &[&str]) = match &self.method {
             Method::Sudo { directory } => {
@@ -122,7 +153,8 @@ impl Privilege {
             prompt,
             wrong_password: phrases(wrong),
             missing_password: phrases(missing),
-            patience: self.patience,
+            timeout: self.timeout,
+            keeps_terminal: self.keeps_terminal,
         })
     }
 
@@ -153,7 +185,7 @@ impl Privilege {
         match (refusal.cause, self.is_local) {
             (RefusalCause::TimedOut, true) => Error::Unreachable(waiting("Timed out")),
             (RefusalCause::TimedOut, false) => {
-                let seconds = self.patience.as_secs();
+                let seconds = self.timeout.as_secs();
                 Error::Unreachable(format!("Timeout ({seconds}s) waiting for privilege escalation prompt: {said}"))
             }
             (RefusalCause::RepeatedPrompt, true) => {

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
-use churten_protocol::startup::{Attendant, TICK};
+use churten_protocol::startup::{Listener, TICK};
 use churten_protocol::{CHUNK_SIZE, Escalation, Exec, MESSAGE_SIZE, Output, Peer, Prompt, Refusal, RefusalCause};
 use churten_pystd::shlex::quote;
 
@@ -38,10 +38,13 @@ pub struct Channel {
 impl Connection {
     /// Runs a command line as the `raw` action does.
     pub fn raw(&self, raw: &Raw) -> Result<Output> {
-        if let Some(link) = self.pool.existing_link(&self.route) {
-            // A link that fails here has no agents left either.
-            let _ = link.retire_unprivileged(&self.watch);
-        }
+        self.pool.make_way_for_command(&self.route, &self.watch);
+        let output = self.run_raw(raw);
+        self.pool.note_command(&self.route);
+        output
+    }
+
+    fn run_raw(&self, raw: &Raw) -> Result<Output> {
         let in_shell = raw.executable.map(|shell| format!("{shell} -c {}", quote(raw.command)));
         if self.route.transport.is_local() && self.settings().privilege.is_none() && self.has_agent()? {
             // The same, but the agent ends all that the command has started if the controller is killed.
@@ -53,12 +56,23 @@ impl Connection {
             let command = in_shell.as_deref().unwrap_or(raw.command);
             self.run_for_bytes(command, Some(raw.stdin.len() as u64), &mut { raw.stdin }, &mut stdout)?
         } else {
-            self.route.retrying(&self.watch, || {
-                let channel = self.start_for_person(raw, in_shell.as_deref())?;
-                self.complete(channel, &mut io::empty(), &mut stdout)
-            })?
+            self.await_login()?;
+            let channel = self.start_for_person(raw, in_shell.as_deref())?;
+            self.complete(channel, &mut io::empty(), &mut stdout)?
         };
         Ok(Output { stdout: stdout.0, ..output })
+    }
+
+    /// Uses up `ansible_ssh_retries` on a login that does nothing. When `ssh` fails, there is no telling whether its
+    /// command has run, so a task's own is never tried again.
+    fn await_login(&self) -> Result<()> {
+        if self.route.retries() == 0 {
+            return Ok(());
+        }
+        self.route.retrying(&self.pool.waiter(&self.watch), |mut waiter| {
+            let peer = self.route.spawn("exit", false, &mut waiter)?;
+            self.complete(Channel { peer: Some(peer), waiter }, &mut io::empty(), &mut io::sink()).map(drop)
+        })
     }
 
     /// Whether `raw` and `script` run on a terminal.
@@ -68,12 +82,12 @@ impl Connection {
 
     /// Starts a command whose input and output carry any bytes, and nothing from the login or the become method.
     pub fn open_channel(&self, command: &str) -> Result<Channel> {
-        self.route.retrying(&self.watch, || {
-            let mut started = self.start_for_bytes(command, false)?;
+        self.route.retrying(&self.pool.waiter(&self.watch), |waiter| {
+            let mut started = self.start_for_bytes(command, false, waiter.another())?;
             if matches!(self.route.transport, Transport::Ssh(_)) && started.as_ref().is_err_and(Refusal::wants_terminal)
             {
                 // A terminal has one stream for both.
-                started = self.start_for_bytes(&format!("exec 2>/dev/null; {command}"), true)?;
+                started = self.start_for_bytes(&format!("exec 2>/dev/null; {command}"), true, waiter)?;
             }
             started.map_err(|refusal| self.refused(&refusal))
         })
@@ -97,7 +111,7 @@ impl Connection {
         self.complete(channel, input, sink)
     }
 
-    fn start_for_bytes(&self, command: &str, on_terminal: bool) -> Result<Result<Channel, Refusal>> {
+    fn start_for_bytes(&self, command: &str, on_terminal: bool, waiter: Waiter) -> Result<Result<Channel, Refusal>> {
         let (script, shell) = (Script::for_bytes(command)?, &self.route.executable);
         let escalation = match &self.settings().privilege {
             Some(privilege) => privilege.escalation(shell, &script)?,
@@ -108,10 +122,11 @@ impl Connection {
                 prompt: Prompt::None,
                 wrong_password: Vec::new(),
                 missing_password: Vec::new(),
-                patience: self.route.patience(),
+                timeout: self.route.login_timeout(),
+                keeps_terminal: self.settings().keeps_terminal,
             },
         };
-        self.escalate(&escalation, self.pool.waiter(&self.watch), on_terminal, true)
+        self.escalate(&escalation, waiter, on_terminal, true)
     }
 
     fn start_for_person(&self, raw: &Raw, in_shell: Option<&str>) -> Result<Channel> {

@@ -47,16 +47,15 @@ impl Ssh {
         self.given_password().filter(|_| self.password_mechanism != PasswordMechanism::Disable)
     }
 
+    /// Whether logging in takes something that only the controller may have.
+    pub(crate) fn has_secret(&self) -> bool {
+        let secrets = [&self.password, &self.private_key, &self.private_key_passphrase];
+        secrets.iter().any(|secret| secret.as_ref().is_some_and(|text| !text.is_empty()))
+    }
+
     /// The program and its options, without the host.
     pub(crate) fn argv(&self, key: Option<&KeyInMemory>) -> Result<Vec<String>> {
-        let flags = |options: Vec<String>| options.into_iter().flat_map(|option| ["-o".into(), option]);
-        let mut argv = vec![self.executable.clone()];
-        argv.extend((self.verbosity > 0).then(|| format!("-{}", "v".repeat(self.verbosity.into()))));
-        argv.extend(words("ssh_args", &self.args)?);
-        argv.extend(flags(self.destination_options()));
-        argv.extend(flags(self.login_options(key)?));
-        argv.extend(words("ssh_common_args", &self.common_args)?);
-        argv.extend(words("ssh_extra_args", &self.extra_args)?);
+        let mut argv = self.given_argv(key)?;
         let mentions = |option| argv.iter().any(|word| word.to_ascii_lowercase().contains(option));
         if mentions("controlpersist") && !mentions("controlpath") {
             argv.extend(flags(vec![format!("ControlPath={}", quoted(&self.control_socket()?))]));
@@ -65,11 +64,37 @@ impl Ssh {
         Ok(argv)
     }
 
-    /// Whether a control master is asked for. One that only `~/.ssh/config` asks for is not known of.
-    pub(crate) fn keeps_login(&self) -> bool {
-        let options = [&self.args, &self.common_args, &self.extra_args].map(|text| text.to_ascii_lowercase()).join(" ");
-        let refusals = ["controlmaster=no", "controlpersist=no", "controlpath=none"];
-        options.contains("controlpersist") && !refusals.iter().any(|refusal| options.contains(refusal))
+    /// The same for an `ssh` on a jump host, where there is nobody to ask and no directory for control masters.
+    pub(crate) fn argv_on_jump_host(&self) -> Result<Vec<String>> {
+        let mut argv = self.given_argv(None)?;
+        argv.extend(flags(self.default_options()));
+        argv.extend(flags(vec!["BatchMode=yes".into()]));
+        Ok(argv)
+    }
+
+    fn given_argv(&self, key: Option<&KeyInMemory>) -> Result<Vec<String>> {
+        let mut argv = vec![self.executable.clone()];
+        argv.extend((self.verbosity > 0).then(|| format!("-{}", "v".repeat(self.verbosity.into()))));
+        argv.extend(words("ssh_args", &self.args)?);
+        argv.extend(flags(self.destination_options()));
+        argv.extend(flags(self.login_options(key)?));
+        argv.extend(words("ssh_common_args", &self.common_args)?);
+        argv.extend(words("ssh_extra_args", &self.extra_args)?);
+        Ok(argv)
+    }
+
+    /// For how long a control master keeps a login that is not used. One that only `~/.ssh/config` asks for is not
+    /// known of, which costs only sessions.
+    pub(crate) fn login_lifetime(&self) -> Duration {
+        let words = self.given_argv(None).unwrap_or_default();
+        let is_shared = !words.windows(2).any(|pair| pair == ["-S", "none"])
+            && option(&words, "controlpath").as_deref() != Some("none")
+            && option(&words, "controlmaster").is_some_and(|master| !matches!(master.as_str(), "no" | "false"));
+        match option(&words, "controlpersist").filter(|_| is_shared).as_deref() {
+            None => Duration::ZERO,
+            Some("yes" | "true" | "0") => Duration::MAX,
+            Some(time) => Duration::from_secs(seconds_in(time).unwrap_or(0)),
+        }
     }
 
     fn destination_options(&self) -> Vec<String> {
@@ -109,8 +134,9 @@ impl Ssh {
         let mut options: Vec<_> =
             self.password_to_send().map(|_| "NumberOfPasswordPrompts=1".into()).into_iter().collect();
         if let Some(limit) = silence_limit() {
-            // This covers what runs without the agent, and ends a control master whose host has gone.
-            let interval = (limit.as_secs() / 5).max(1);
+            // This covers what runs without the agent, and ends a control master whose host has gone. `ssh` gives
+            // up one interval after the third question.
+            let interval = limit.as_secs().div_ceil(4);
             options.extend([format!("ServerAliveInterval={interval}"), "ServerAliveCountMax=3".into()]);
         }
         options
@@ -154,16 +180,42 @@ impl Ssh {
                 self.host
             ));
         }
+        let complaint = if complaint.is_empty() { "it gave no reason; its `LogLevel` may hide one" } else { complaint };
         Error::Unreachable(format!("Failed to connect to the host via ssh: {complaint}"))
     }
+}
 
-    /// Whether another try may succeed, and nothing can have run on the host.
-    pub(crate) fn may_retry(&self, complaint: &str) -> bool {
-        let is_before_login =
-            ["ssh: ", "kex_exchange_identification", "banner exchange", "mux_client_", "Connection closed by"];
-        is_before_login.iter().any(|phrase| complaint.contains(phrase))
-            || (self.password_to_send().is_none() && complaint.contains("Permission denied ("))
+fn flags(options: Vec<String>) -> impl Iterator<Item = String> {
+    options.into_iter().flat_map(|option| ["-o".into(), option])
+}
+
+/// The value that `-o` first gives an option, all in lower case.
+fn option(words: &[String], name: &str) -> Option<String> {
+    let mut words = words.iter();
+    while let Some(word) = words.next() {
+        let setting = match word.strip_prefix("-o") {
+            None => continue,
+            Some("") => words.next()?,
+            Some(joined) => joined,
+        };
+        let setting = setting.trim().to_ascii_lowercase();
+        if let Some((_, value)) = setting.split_once(['=', ' ']).filter(|(given, _)| *given == name) {
+            return Some(value.trim_matches(['=', ' ', '"']).into());
+        }
     }
+    None
+}
+
+/// A time as OpenSSH writes it, such as `90` or `1h30m`.
+fn seconds_in(time: &str) -> Option<u64> {
+    const UNITS: [(char, u64); 5] = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
+    let mut seconds = 0u64;
+    for part in time.split_inclusive(|letter: char| letter.is_ascii_alphabetic()) {
+        let with_unit = UNITS.iter().find_map(|(unit, length)| Some((part.strip_suffix(*unit)?, *length)));
+        let (number, length) = with_unit.unwrap_or((part, 1));
+        seconds = seconds.saturating_add(number.parse::<u64>().ok()?.saturating_mul(length));
+    }
+    Some(seconds)
 }
 
 fn quoted(value: &str) -> String {

@@ -38,12 +38,12 @@ impl Connection {
             let output = self.run_for_bytes(&format!("cat < {}", quote(path)), None, &mut io::empty(), sink)?;
             return succeeded(output, || format!("Cannot read {path}")).map(drop);
         }
-        let seat = self.seat()?;
+        let agent = self.agent()?;
         let store = |frame: Frame| match frame.kind {
             Kind::Data => sink.write_all(&frame.payload).map_err(|error| local_failure("write", &error).into()),
             _ => Err(unexpected()),
         };
-        let mut exchange = self.begin(&seat, &Request::Get(path.into()))?;
+        let mut exchange = self.begin(&agent, &Request::Get(path.into()))?;
         self.finish(&mut exchange, store, |reply| matches!(reply, Reply::Done).then_some(()))
     }
 
@@ -79,8 +79,8 @@ impl Connection {
     pub(crate) fn remove_temp_dirs(&self) {
         let folders = std::mem::take(&mut *lock(&self.temp_dirs));
         for folder in folders.into_iter().filter(|_| !self.settings().keep_remote_files) {
-            match self.taken_seat() {
-                Some(seat) => drop(self.begin(&seat, &Request::RemoveTemp(folder)).map(|exchange| exchange.detach())),
+            match self.agent_in_use() {
+                Some(agent) => drop(self.begin(&agent, &Request::RemoveTemp(folder)).map(|exchange| exchange.detach())),
                 None if self.has_agent() != Ok(false) => {}
                 None => drop(self.raw(&Raw { is_binary: true, ..Raw::new(&format!("rm -rf -- {}", quote(&folder))) })),
             }
@@ -88,8 +88,8 @@ impl Connection {
     }
 
     fn upload(&self, content: &mut dyn Read, destination: Destination, mode: u32) -> Result<String> {
-        let seat = self.seat()?;
-        let mut exchange = self.begin(&seat, &Request::Put(Put { destination, mode }))?;
+        let agent = self.agent()?;
+        let mut exchange = self.begin(&agent, &Request::Put(Put { destination, mode }))?;
         for sent in 0.. {
             if sent >= UPLOAD_WINDOW {
                 let frame = exchange.next()?;

@@ -1,16 +1,19 @@
 //! What follows a task's dealings with a host: the reasons to stop waiting, and the trace.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use churten_source::limits::Limit;
 
 use crate::{Error, Result};
 
-static SILENCE: Limit = Limit::new("seconds without a sign of life from a host", "CHURTEN_SILENCE_SECONDS", 20);
+static SILENCE: Limit = Limit::new("seconds without a sign of life from a host", "CHURTEN_SILENCE_SECONDS", 120);
 
-/// The time within which a frozen host is found unreachable, unless that is turned off.
+/// A silence that lasts longer than this is shown to the user.
+const NOTEWORTHY_SILENCE: Duration = Duration::from_secs(3);
+
+/// For how long a host may send nothing at all, when it should, before it is given up. None is for ever.
 pub(crate) fn silence_limit() -> Option<Duration> {
     Some(Duration::from_secs(SILENCE.get() as u64)).filter(|limit| !limit.is_zero())
 }
@@ -18,10 +21,14 @@ pub(crate) fn silence_limit() -> Option<Duration> {
 /// Receives a line for each thing that is started or sent, for `-vvv`.
 pub type Trace = Arc<dyn Fn(String) + Send + Sync>;
 
+/// Is told, many times a second while it lasts, for how long the host at an address has not answered.
+pub type SilenceReport = Box<dyn Fn(&str, Duration) + Send + Sync>;
+
 #[derive(Clone, Default)]
 pub(crate) struct Watch {
     pub deadline: Option<Instant>,
     pub trace: Option<Trace>,
+    pub silence_report: Arc<OnceLock<SilenceReport>>,
     interrupted: Arc<AtomicBool>,
 }
 
@@ -38,6 +45,12 @@ impl Watch {
     pub fn note(&self, line: impl FnOnce() -> String) {
         if let Some(trace) = &self.trace {
             trace(line());
+        }
+    }
+
+    pub fn note_silence(&self, address: &str, length: Duration) {
+        if let Some(report) = self.silence_report.get().filter(|_| length > NOTEWORTHY_SILENCE) {
+            report(address, length);
         }
     }
 

@@ -12,9 +12,13 @@ use churten_protocol::{Environment, Output, Peer};
 use churten_value::bytes;
 
 use crate::call::Call;
+use crate::{freshness, wrapper};
 
 /// Each takes some 20 MiB, and a loop that varies the environment would start one for every item.
-const MOST_IDLE: usize = 4;
+const MAX_IDLE: usize = 4;
+
+/// How long a Python, and any wrapper around it, gets to end.
+const GRACE: Duration = Duration::from_secs(3);
 
 /// The idle ones, the most recently used last.
 #[derive(Default)]
@@ -41,11 +45,20 @@ impl Server {
             drop(guard);
             match outcome {
                 Ok(Some(reply)) => {
-                    self.keep(warm);
+                    if matches!(&reply, Reply::Done(output) if freshness::may_tell_of_change(output)) {
+                        call.outlet.note_change();
+                    }
+                    // A wrapper may do something else the next time.
+                    if wrapper::is_wrapper(&request.interpreter, &request.environment) {
+                        warm.end();
+                    } else {
+                        self.keep(warm);
+                    }
                     return Ok(reply);
                 }
                 Ok(None) => warm.end(),
                 Err(error) => {
+                    call.outlet.note_change();
                     warm.end();
                     return Err(io::Error::other(format!(
                         "The Python that ran the module ended unexpectedly: {error}"
@@ -56,8 +69,12 @@ impl Server {
     }
 
     pub fn shut_down(&self) {
-        // Their input closes, which ends them; there is no need to wait for that.
-        self.idle().clear();
+        // Their input closes, which ends them.
+        let children: Vec<_> = self.idle().drain(..).map(|warm| warm.child).collect();
+        // The next task may remove this user, who must then have no process.
+        if !rustix::process::geteuid().is_root() {
+            children.into_iter().for_each(|child| Peer::reap_group(child, GRACE));
+        }
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Warm>> {
@@ -74,7 +91,7 @@ impl Server {
     fn keep(&self, warm: Warm) {
         let mut idle = self.idle();
         idle.push(warm);
-        if idle.len() > MOST_IDLE {
+        if idle.len() > MAX_IDLE {
             idle.remove(0).end();
         }
     }
@@ -104,7 +121,7 @@ impl Warm {
 
     fn end(self) {
         drop(self.session);
-        Peer::reap(self.child, Duration::from_secs(1));
+        Peer::reap_group(self.child, GRACE);
     }
 }
 

@@ -1,7 +1,8 @@
 //! Become: the login user's agent starts an agent for each other user, and passes its frames on unread.
 
-mod delegate;
-mod loan;
+mod become_agent;
+mod shared_agent;
+pub mod socket;
 
 use std::collections::HashMap;
 use std::io;
@@ -9,27 +10,36 @@ use std::time::{Duration, Instant};
 
 use churten_protocol::{Become, Failure, Frame, Kind, Lane, Reply, decode};
 
-use self::delegate::Delegate;
+use self::become_agent::BecomeAgent;
 use crate::call::Outlet;
 
-/// How long an agent that has been told to end is waited for.
-const GRACE: Duration = Duration::from_secs(3);
+/// How long an agent that has been told to end is waited for. It has its own commands and Pythons to wait for.
+const GRACE: Duration = Duration::from_secs(6);
 
 pub struct Relay {
     outlet: Outlet,
-    delegates: HashMap<Lane, Delegate>,
+    agents: HashMap<Lane, BecomeAgent>,
+    /// Where the latest request went.
+    latest_lane: Lane,
 }
 
 impl Relay {
     pub fn new(outlet: Outlet) -> Self {
-        Self { outlet, delegates: HashMap::new() }
+        Self { outlet, agents: HashMap::new(), latest_lane: Lane::LOGIN }
+    }
+
+    pub fn note_request(&mut self, lane: Lane) {
+        self.latest_lane = lane;
     }
 
     pub fn pass(&mut self, frame: Frame) -> io::Result<()> {
-        match (frame.kind, self.delegates.get(&frame.lane)) {
+        if frame.kind == Kind::Request {
+            self.note_request(frame.lane);
+        }
+        match (frame.kind, self.agents.get(&frame.lane)) {
             (Kind::Become, _) => self.enter(frame.lane, decode(&frame.payload)?)?,
             (Kind::Retire, _) => self.retire(frame.lane),
-            (_, Some(delegate)) => delegate.pass(frame),
+            (_, Some(agent)) => agent.pass(frame),
             (Kind::Request, None) => {
                 self.outlet.reply(frame.lane, frame.id, Reply::Failure(Failure::Lost(String::new())))
             }
@@ -39,30 +49,30 @@ impl Relay {
     }
 
     fn enter(&mut self, lane: Lane, wanted: Become) -> io::Result<()> {
-        if let Some(delegate) = self.delegates.get_mut(&lane)
-            && !delegate.has_failed()
-            && !(wanted.may_restart && delegate.is_outdated())
+        if let Some(agent) = self.agents.get_mut(&lane)
+            && !agent.has_failed()
+            && !(wanted.may_restart && agent.is_outdated(self.latest_lane == lane))
         {
             return Ok(());
         }
         self.retire(lane);
-        self.delegates.insert(lane, Delegate::start(lane, wanted, self.outlet.clone())?);
+        self.agents.insert(lane, BecomeAgent::start(lane, wanted, self.outlet.clone())?);
         Ok(())
     }
 
     fn retire(&mut self, lane: Lane) {
-        if let Some(mut delegate) = self.delegates.remove(&lane) {
-            delegate.hang_up();
-            delegate.wait(GRACE);
+        if let Some(mut agent) = self.agents.remove(&lane) {
+            agent.hang_up();
+            agent.wait(GRACE);
         }
     }
 
     pub fn hang_up(&mut self) {
-        self.delegates.values_mut().for_each(Delegate::hang_up);
+        self.agents.values_mut().for_each(BecomeAgent::hang_up);
     }
 
     pub fn wait(self) {
         let end = Instant::now() + GRACE;
-        self.delegates.values().for_each(|delegate| delegate.wait(end.saturating_duration_since(Instant::now())));
+        self.agents.values().for_each(|agent| agent.wait(end.saturating_duration_since(Instant::now())));
     }
 }

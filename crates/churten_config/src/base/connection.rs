@@ -26,6 +26,10 @@ settings! {
         /// A file or program that gives the login password.
         password_file: Option<PathBuf> = "CONNECTION_PASSWORD_FILE", env("ANSIBLE_CONNECTION_PASSWORD_FILE"),
             ini("defaults.connection_password_file");
+        /// Whether the commands of local tasks are kept from the terminal.
+        session_isolation: bool = "WORKER_SESSION_ISOLATION", default("true"),
+            env("ANSIBLE_WORKER_SESSION_ISOLATION"), ini("defaults.worker_session_isolation"),
+            vars("ansible_worker_session_isolation");
     }
 }
 

@@ -13,9 +13,6 @@ settings! {
         /// Whether a terminal shows a status line during a run.
         status_line: bool = "CHURTEN_STATUS_LINE", default("true"), env("CHURTEN_STATUS_LINE"),
             ini("churten.status_line");
-        /// Whether TCP's delays are turned off on the socket of `ssh` while it logs in.
-        quick_login: bool = "CHURTEN_QUICK_LOGIN", default("true"), env("CHURTEN_QUICK_LOGIN"),
-            ini("churten.quick_login");
         /// Whether a list or dictionary given to a module parameter without a type becomes text, as in Ansible.
         stringify_untyped: bool = "CHURTEN_STRINGIFY_UNTYPED", default("false"), env("CHURTEN_STRINGIFY_UNTYPED"),
             ini("churten.stringify_untyped");

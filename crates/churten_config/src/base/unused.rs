@@ -34,10 +34,6 @@ settings! {
         internal_poll_interval: f64 = "DEFAULT_INTERNAL_POLL_INTERVAL", default("0.001"),
             ini("defaults.internal_poll_interval");
         /// Workers are threads, not processes.
-        worker_session_isolation: bool = "WORKER_SESSION_ISOLATION", default("true"),
-            env("ANSIBLE_WORKER_SESSION_ISOLATION"), ini("defaults.worker_session_isolation"),
-            vars("ansible_worker_session_isolation");
-        /// Workers are threads, not processes.
         worker_shutdown_poll_count: i64 = "WORKER_SHUTDOWN_POLL_COUNT", default("0"),
             env("ANSIBLE_WORKER_SHUTDOWN_POLL_COUNT");
         /// Workers are threads, not processes.

@@ -52,7 +52,7 @@ impl Image {
 }
 
 /// Waits on a peer, and sees to whatever else must go on meanwhile.
-pub trait Attendant {
+pub trait Listener {
     /// Waits for about a [`TICK`] at most, and says whether there was a sign of life. An error ends the dialogue.
     fn listen(&mut self, peer: &mut Peer) -> io::Result<bool>;
 }
@@ -66,8 +66,10 @@ pub enum Supply<'a> {
 }
 
 /// What an agent says of itself.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Arrival {
+    /// The same for all agents that see the same files. It is empty where there is no telling.
+    pub machine: String,
     /// Whether it sees the same files as the process that started it.
     pub is_on_controller: bool,
 }
@@ -100,14 +102,9 @@ fn whereabouts() -> Option<String> {
 }
 
 /// Has the shell at the other end of `peer` start an agent.
-pub fn start(
-    peer: &mut Peer,
-    supply: &Supply,
-    patience: Duration,
-    attendant: &mut dyn Attendant,
-) -> io::Result<Started> {
+pub fn start(peer: &mut Peer, supply: &Supply, timeout: Duration, listener: &mut dyn Listener) -> io::Result<Started> {
     let marker = marker()?;
-    let mut dialogue = Dialogue { peer, patience, attendant };
+    let mut dialogue = Dialogue { peer, timeout, listener };
     dialogue.say(script(&marker, supply).as_bytes())?;
     let line = match dialogue.line(&marker)? {
         Ok(line) if line.starts_with("send ") => {
@@ -129,8 +126,8 @@ pub fn start(
 }
 
 /// Waits for an agent that was started directly, with `serve` and `marker` as its arguments.
-pub fn wait(peer: &mut Peer, marker: &str, patience: Duration, attendant: &mut dyn Attendant) -> io::Result<Started> {
-    conclude(Dialogue { peer, patience, attendant }.line(marker)?)
+pub fn wait(peer: &mut Peer, marker: &str, timeout: Duration, listener: &mut dyn Listener) -> io::Result<Started> {
+    conclude(Dialogue { peer, timeout, listener }.line(marker)?)
 }
 
 fn conclude(line: Result<String, Started>) -> io::Result<Started> {
@@ -138,7 +135,8 @@ fn conclude(line: Result<String, Started>) -> io::Result<Started> {
         Err(end) => Ok(end),
         Ok(line) => match line.split_once(' ') {
             Some(("ready", place)) => {
-                Ok(Started::Ready(Arrival { is_on_controller: whereabouts().is_some_and(|here| here == place) }))
+                let is_on_controller = whereabouts().is_some_and(|here| here == place);
+                Ok(Started::Ready(Arrival { machine: place.into(), is_on_controller }))
             }
             Some(("unfit", reason)) => Ok(Started::Unfit(reason.into())),
             _ => Err(ErrorKind::InvalidData.into()),
@@ -167,8 +165,8 @@ fn script(marker: &str, supply: &Supply) -> String {
 
 struct Dialogue<'a> {
     peer: &'a mut Peer,
-    patience: Duration,
-    attendant: &'a mut dyn Attendant,
+    timeout: Duration,
+    listener: &'a mut dyn Listener,
 }
 
 impl Dialogue<'_> {
@@ -176,11 +174,14 @@ impl Dialogue<'_> {
     fn say(&mut self, mut bytes: &[u8]) -> io::Result<()> {
         let mut last_sign = Instant::now();
         while !bytes.is_empty() && self.peer.heard.size() <= NOISE_LIMIT && self.peer.is_stdout_open() {
-            match self.peer.offer(bytes, TICK) {
-                Err(_) => break,
-                Ok(0) if last_sign.elapsed() > self.patience => return Err(ErrorKind::TimedOut.into()),
-                Ok(0) => drop(self.attendant.listen(self.peer)?),
-                Ok(size) => (bytes, last_sign) = (&bytes[size..], Instant::now()),
+            let heard = self.peer.heard.size();
+            let Ok(written) = self.peer.offer(bytes, TICK) else { break };
+            bytes = &bytes[written..];
+            let was_active = written > 0 || self.listener.listen(self.peer)?;
+            if was_active || self.peer.heard.size() > heard {
+                last_sign = Instant::now();
+            } else if last_sign.elapsed() > self.timeout {
+                return Err(ErrorKind::TimedOut.into());
             }
         }
         Ok(())
@@ -206,9 +207,9 @@ impl Dialogue<'_> {
             if self.peer.heard.size() > NOISE_LIMIT {
                 return Err(io::Error::other("the login shell printed more than 1 MiB before the agent could start"));
             }
-            if self.attendant.listen(self.peer)? {
+            if self.listener.listen(self.peer)? {
                 last_sign = Instant::now();
-            } else if last_sign.elapsed() > self.patience {
+            } else if last_sign.elapsed() > self.timeout {
                 return Ok(Err(Started::Silent));
             }
         }

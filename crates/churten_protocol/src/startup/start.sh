@@ -20,14 +20,33 @@ reserve() {
     return 1
 }
 
+# Over a slow link, megabytes are still on their way when the other end has written the last. It hears an empty line
+# each second, unless the file has not grown for a minute.
+show_progress() {
+    idle=0 before=
+    while [ $idle -lt 60 ] && sleep 1 >/dev/null && now=$(wc -c <"$new"); do
+        if [ "$now" = "$before" ]; then idle=$((idle + 1)); else idle=0; fi
+        before=$now
+        echo
+    done
+}
+
 receive() {
+    progress=
+    if [ -z "$running" ]; then
+        show_progress 2>/dev/null &
+        progress=$!
+    fi
     if [ -z "$running" ] && command -v gzip >/dev/null; then
         echo "$marker:send packed $name"
         read -r packed_size && head -c "$packed_size" | gzip -dc >"$new"
     else
         echo "$marker:send $name"
         head -c "$size" >"$new"
-    fi && is_intact "$new" && return
+    fi
+    status=$?
+    [ -z "$progress" ] || { kill $progress; wait $progress; } 2>/dev/null
+    [ $status = 0 ] && is_intact "$new" && return
     echo "$marker:unfit the agent did not arrive whole"
     exit 1
 }

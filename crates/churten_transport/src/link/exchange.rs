@@ -5,9 +5,12 @@ use std::time::{Duration, Instant};
 use churten_protocol::startup::TICK;
 use churten_protocol::{Frame, Kind, Lane};
 
-use super::{Link, describe, lock, silence};
-use crate::watch::{Watch, silence_limit};
+use super::{Link, describe, lock};
+use crate::watch::Watch;
 use crate::{Error, Result};
+
+/// A host that has been quiet for this long is asked for a sign of life.
+const PING_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Dropping it before the reply has come cancels the request.
 pub(crate) struct Exchange<'a> {
@@ -15,6 +18,7 @@ pub(crate) struct Exchange<'a> {
     watch: &'a Watch,
     lane: Lane,
     id: u32,
+    is_request: bool,
     is_finished: bool,
     last_sent: Instant,
     /// When the ping went that is still unanswered.
@@ -24,7 +28,16 @@ pub(crate) struct Exchange<'a> {
 impl<'a> Exchange<'a> {
     pub fn begin(link: &'a Link, lane: Lane, watch: &'a Watch, kind: Kind, payload: Vec<u8>) -> Result<Self> {
         let id = link.open_inbox();
-        let mut exchange = Self { link, watch, lane, id, is_finished: false, last_sent: Instant::now(), pinged: None };
+        let mut exchange = Self {
+            link,
+            watch,
+            lane,
+            id,
+            is_request: kind == Kind::Request,
+            is_finished: false,
+            last_sent: Instant::now(),
+            pinged: None,
+        };
         link.send(Frame::new(kind, lane, id, payload), watch)?;
         exchange.last_sent = Instant::now();
         Ok(exchange)
@@ -49,10 +62,9 @@ impl<'a> Exchange<'a> {
             if !self.is_finished {
                 self.watch.check()?;
             }
-            match (received, silence_limit()) {
-                (Some(frame), _) => return Ok(frame),
-                (None, Some(limit)) => self.take_pulse(limit)?,
-                (None, None) => {}
+            match received {
+                Some(frame) => return Ok(frame),
+                None => self.check_for_life()?,
             }
         }
     }
@@ -62,16 +74,17 @@ impl<'a> Exchange<'a> {
         self.link.abandon(describe(fault, ""))
     }
 
-    /// The time counts from a ping, not from the last frame, in case it is we who were suspended.
-    fn take_pulse(&mut self, limit: Duration) -> Result<()> {
+    /// Any byte from the host is life, whichever request it is for. The time counts from a ping, not from the last
+    /// byte, in case it is we who were suspended.
+    fn check_for_life(&mut self) -> Result<()> {
         let last_heard = lock(&self.link.mail).last_heard;
         match self.pinged.filter(|pinged| *pinged > last_heard) {
-            Some(pinged) if pinged.elapsed() > limit.mul_f32(0.7) => Err(self.link.abandon(silence())),
-            None if last_heard.max(self.last_sent).elapsed() > limit.mul_f32(0.2) => {
+            Some(pinged) => self.link.bear_silence(pinged.elapsed(), self.watch),
+            None if last_heard.max(self.last_sent).elapsed() > PING_INTERVAL => {
                 self.pinged = Some(Instant::now());
                 self.link.send(Frame::empty(Kind::Ping, self.lane, 0), self.watch)
             }
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
 }
@@ -79,6 +92,9 @@ impl<'a> Exchange<'a> {
 impl Drop for Exchange<'_> {
     fn drop(&mut self) {
         lock(&self.link.mail).inboxes.remove(&self.id);
+        if self.is_request {
+            self.link.note_use();
+        }
         if !self.is_finished && !self.link.is_broken() {
             // If this fails the link is gone, and with it the request.
             let _ = self.link.send(Frame::empty(Kind::Cancel, self.lane, self.id), self.watch);

@@ -9,15 +9,17 @@ mod lanes;
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, ErrorKind};
 use std::process::Child;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use churten_protocol::startup::Arrival;
-use churten_protocol::{Entrance, Frame, Incoming, Kind, Lane, MESSAGE_SIZE, Outgoing, Peer, encode};
+use churten_protocol::{Environment, Frame, Incoming, Kind, Lane, MESSAGE_SIZE, Outgoing, Peer, encode};
 
 pub(crate) use self::exchange::Exchange;
+pub(crate) use self::lanes::AgentHandle;
 use self::lanes::Lanes;
-pub(crate) use self::lanes::Seat;
+use crate::machine::Machine;
+use crate::route::Route;
 use crate::watch::{Watch, silence_limit};
 use crate::{Error, Result};
 
@@ -32,7 +34,21 @@ pub(crate) struct Link {
     mail: Mutex<Mail>,
     arrived: Condvar,
     lanes: Mutex<Lanes>,
+    host: String,
+    login_lifetime: Duration,
+    last_used: Mutex<Instant>,
+    /// What [`Machine::changes`] was when the agent started.
+    changes_at_start: u64,
     pub arrival: Arrival,
+    pub machine: Arc<Machine>,
+    pub wrapper: Mutex<Option<WrapperAnswer>>,
+}
+
+/// The agent's latest answer to whether an interpreter is a wrapper.
+pub(crate) struct WrapperAnswer {
+    /// The interpreter, the task's environment, and [`Machine::changes`] at the time.
+    pub question: (String, Environment, u64),
+    pub is_wrapper: bool,
 }
 
 struct Mail {
@@ -42,7 +58,11 @@ struct Mail {
     last_id: u32,
     last_heard: Instant,
     broken: Option<String>,
-    is_outdated: bool,
+    is_silent: bool,
+    /// For each lane that is in use, whether its agent has said that it is outdated.
+    outdated: HashMap<Lane, bool>,
+    /// How many of the machine's changes the agent knows of.
+    changes_known: u64,
 }
 
 #[derive(Default)]
@@ -60,8 +80,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Link {
-    pub fn new(peer: Peer, arrival: Arrival, entrance: Option<Entrance>) -> Result<Self> {
-        let introduction = entrance.as_ref().map(encode).transpose()?;
+    pub fn new(peer: Peer, arrival: Arrival, route: &Route, machine: Arc<Machine>) -> Result<Self> {
+        let introduction = route.entrance().as_ref().map(encode).transpose()?;
         let introduction = introduction.map(|payload| Frame::new(Kind::Introduce, Lane::LOGIN, 0, payload));
         let (child, outgoing, incoming) = peer.into_frames()?;
         let mail = Mail {
@@ -70,7 +90,9 @@ impl Link {
             last_id: 0,
             last_heard: Instant::now(),
             broken: None,
-            is_outdated: false,
+            is_silent: false,
+            outdated: HashMap::from([(Lane::LOGIN, false)]),
+            changes_known: machine.changes(),
         };
         Ok(Self {
             child: Mutex::new(Some(child)),
@@ -79,21 +101,53 @@ impl Link {
             mail: Mutex::new(mail),
             arrived: Condvar::new(),
             lanes: Mutex::default(),
+            host: route.host().into(),
+            login_lifetime: route.login_lifetime(),
+            last_used: Mutex::new(Instant::now()),
+            changes_at_start: machine.changes(),
             arrival,
+            machine,
+            wrapper: Mutex::default(),
         })
     }
 
-    /// Finds out whether the link still works before anything that matters is sent, since that is never sent twice.
-    pub fn is_alive(&self, watch: &Watch) -> Result<bool> {
-        let mail = self.read(lock(&self.mail), Duration::ZERO);
-        if mail.broken.is_some() || mail.last_heard.elapsed() < FRESH_FOR {
-            return Ok(mail.broken.is_none());
+    /// Finds out whether the link still works, and is what a new one would be, before anything that matters is sent,
+    /// since that is never sent twice. It takes a round trip only after a pause, or a change by another route.
+    pub fn is_usable(&self, watch: &Watch) -> Result<bool> {
+        let mut mail = self.read(lock(&self.mail), Duration::ZERO);
+        if mail.broken.is_some() || mail.is_outdated(Lane::LOGIN) {
+            return Ok(false);
+        }
+        let changes = self.machine.changes();
+        let has_news = std::mem::replace(&mut mail.changes_known, changes) != changes;
+        if !has_news && mail.last_heard.elapsed() < FRESH_FOR {
+            return Ok(true);
         }
         drop(mail);
-        match self.ping(watch) {
-            Err(Error::Unreachable(_)) if !lock(&self.mail).is_silent() => Ok(false),
-            outcome => outcome.map(|()| true),
+        if has_news {
+            lock(&self.queued).push(Frame::empty(Kind::Changed, Lane::LOGIN, 0));
         }
+        match self.ping(watch) {
+            Err(Error::Unreachable(_)) if !lock(&self.mail).is_silent => Ok(false),
+            outcome => outcome.map(|()| !self.is_outdated(Lane::LOGIN)),
+        }
+    }
+
+    pub fn note_use(&self) {
+        *lock(&self.last_used) = Instant::now();
+    }
+
+    /// Whether Ansible's login would have ended by now.
+    pub fn has_outlived_login(&self) -> bool {
+        lock(&self.last_used).elapsed() >= self.login_lifetime
+    }
+
+    pub fn has_control_master(&self) -> bool {
+        !self.login_lifetime.is_zero()
+    }
+
+    pub fn has_seen_change(&self) -> bool {
+        self.machine.changes() != self.changes_at_start
     }
 
     /// Waits until the login agent has dealt with all that is queued.
@@ -105,9 +159,9 @@ impl Link {
         lock(&self.mail).broken.is_some()
     }
 
-    /// Whether a task has changed what a new login would get.
-    pub fn is_outdated(&self) -> bool {
-        lock(&self.mail).is_outdated
+    /// Whether a new agent on that lane might start out differently.
+    pub fn is_outdated(&self, lane: Lane) -> bool {
+        lock(&self.mail).is_outdated(lane)
     }
 
     /// Closes the agent's input, on which it ends its commands, cleans up and exits.
@@ -122,10 +176,10 @@ impl Link {
             // The agent may be waiting for us to read.
             let mail = self.read(lock(&self.mail), Duration::ZERO);
             last_progress = if has_progressed { Instant::now() } else { last_progress.max(mail.last_heard) };
-            if silence_limit().is_some_and(|limit| last_progress.elapsed() > limit.mul_f32(0.9)) {
-                return Err(io::Error::new(ErrorKind::TimedOut, silence()));
-            }
-            if watch.is_interrupted() || mail.broken.is_some() { Err(ErrorKind::BrokenPipe.into()) } else { Ok(()) }
+            let is_over = watch.is_interrupted() || mail.broken.is_some();
+            drop(mail);
+            self.bear_silence(last_progress.elapsed(), watch)?;
+            if is_over { Err(ErrorKind::BrokenPipe.into()) } else { Ok(()) }
         };
         let sent = match lock(&self.outgoing).as_mut() {
             Some(outgoing) => {
@@ -140,6 +194,17 @@ impl Link {
             drop(self.read(lock(&self.mail), Duration::ZERO));
             watch.blame(self.abandon(describe(&error, "")))
         })
+    }
+
+    /// Shows that the host has been silent for `length`, and gives it up at the limit.
+    fn bear_silence(&self, length: Duration, watch: &Watch) -> Result<()> {
+        watch.note_silence(&self.host, length);
+        let Some(limit) = silence_limit().filter(|limit| length > *limit) else { return Ok(()) };
+        lock(&self.mail).is_silent = true;
+        Err(self.abandon(format!(
+            "The host has stopped answering: nothing came for {} seconds. To wait longer, raise CHURTEN_SILENCE_SECONDS.",
+            limit.as_secs()
+        )))
     }
 
     /// Gives the link up, for good.
@@ -181,7 +246,7 @@ impl Link {
         drop(mail);
         let read = incoming.next(wait);
         let mut mail = lock(&self.mail);
-        if let Err(error) = read.and_then(|frame| frame.map_or(Ok(()), |frame| mail.deliver(frame))) {
+        if let Err(error) = read.and_then(|frame| frame.map_or(Ok(()), |frame| mail.deliver(frame, &self.machine))) {
             mail.broken.get_or_insert(describe(&error, &incoming.complaints()));
         }
         mail.last_heard = incoming.last_heard();
@@ -193,8 +258,15 @@ impl Link {
 
 impl Mail {
     /// A frame that nobody waits for belongs to a cancelled request, or answers a ping.
-    fn deliver(&mut self, frame: Frame) -> io::Result<()> {
-        self.is_outdated |= frame.kind == Kind::Outdated;
+    fn deliver(&mut self, frame: Frame, machine: &Machine) -> io::Result<()> {
+        match frame.kind {
+            Kind::Outdated => _ = self.outdated.entry(frame.lane).and_modify(|is_outdated| *is_outdated = true),
+            Kind::Changed => {
+                machine.note_change();
+                self.changes_known += 1;
+            }
+            _ => {}
+        }
         let Some(inbox) = self.inboxes.get_mut(&frame.id) else { return Ok(()) };
         if inbox.weight > MESSAGE_SIZE.get() {
             return Err(io::Error::new(ErrorKind::InvalidData, "it sent more than was asked for"));
@@ -209,8 +281,8 @@ impl Mail {
         inbox.frames.pop_front().inspect(|frame| inbox.weight -= weight(frame))
     }
 
-    fn is_silent(&self) -> bool {
-        self.broken.as_ref() == Some(&silence())
+    fn is_outdated(&self, lane: Lane) -> bool {
+        self.outdated.get(&lane) == Some(&true)
     }
 }
 
@@ -224,13 +296,8 @@ impl Drop for Link {
     }
 }
 
-fn silence() -> String {
-    "The host has stopped answering. If it is only slow, raise CHURTEN_SILENCE_SECONDS.".into()
-}
-
 fn describe(error: &io::Error, complaints: &str) -> String {
     match error.kind() {
-        ErrorKind::TimedOut => error.to_string(),
         ErrorKind::InvalidData => format!("The host's reply was refused: {error}."),
         _ if complaints.is_empty() => "The connection to the host was lost, or its agent was killed.".into(),
         _ => format!("The connection to the host was lost: {complaints}"),

@@ -3,6 +3,7 @@
 pub mod options;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use churten_config::{Config, Overrides, Setting};
 use churten_protocol::{ModuleCall, TempPlaces};
@@ -10,6 +11,7 @@ use churten_source::Result;
 use churten_value::{Map, Value};
 
 use self::options::{Docker, Local, Podman, SharedFiles, Shell, Ssh, SshTransfer, Su, Sudo};
+use crate::jump::JumpHost;
 use crate::{Container, Privilege};
 
 const CONNECTION: &str = "ansible_connection";
@@ -17,6 +19,7 @@ const BECOME: &str = "ansible_become";
 const BECOME_METHOD: &str = "ansible_become_method";
 const EXECUTABLE: &str = "ansible_shell_executable";
 const INJECT_INVOCATION: &str = "ansible_inject_invocation";
+const SESSION_ISOLATION: &str = "ansible_worker_session_isolation";
 
 /// What the task, or what it inherits from, says. Variables win over these, and these over flags and configuration.
 #[derive(Clone, Copy, Default)]
@@ -57,9 +60,11 @@ pub struct Settings {
     pub executable: String,
     pub shell: Shell,
     pub keep_remote_files: bool,
-    pub(crate) quick_login: bool,
-    inject_invocation: bool,
-    selinux_special_fs: Vec<String>,
+    pub(crate) jump_host: Option<Arc<JumpHost>>,
+    /// Whether local commands may open the controller's terminal.
+    pub(crate) keeps_terminal: bool,
+    pub(crate) inject_invocation: bool,
+    pub(crate) selinux_special_fs: Vec<String>,
 }
 
 impl Settings {
@@ -79,13 +84,17 @@ impl Settings {
 
         let connection = text(CONNECTION, keywords.connection.unwrap_or(&config.connection.transport))?;
         let transport = Transport::resolve(&connection, config, &overrides, keywords.base_dir)?;
+        let keeps_terminal = transport.is_local() && {
+            let is_isolated = given(SESSION_ISOLATION)?.and_then(|value| value.to_switch());
+            !is_isolated.unwrap_or(config.connection.session_isolation)
+        };
         let is_becoming = match given(BECOME)? {
             Some(value) => value.to_switch().unwrap_or(false),
             None => keywords.r#become.unwrap_or(config.privilege.enabled),
         };
         let privilege = if is_becoming {
             let method = text(BECOME_METHOD, keywords.become_method.unwrap_or(&config.privilege.method))?;
-            let privilege = Privilege::resolve(&method, &transport, config, &overrides)?;
+            let privilege = Privilege::resolve(&method, &transport, keeps_terminal, config, &overrides)?;
             let is_needed = config.privilege.allow_same_user || transport.user().as_ref() != Some(&privilege.user);
             is_needed.then_some(privilege)
         } else {
@@ -97,7 +106,8 @@ impl Settings {
             executable: text(EXECUTABLE, &config.modules.executable)?,
             shell: Shell::resolve(config, &overrides)?,
             keep_remote_files: config.modules.keep_remote_files,
-            quick_login: config.own.quick_login,
+            jump_host: None,
+            keeps_terminal,
             inject_invocation: given(INJECT_INVOCATION)?
                 .and_then(|value| value.to_switch())
                 .unwrap_or(config.modules.inject_invocation),
@@ -255,5 +265,5 @@ pub fn declared_options(plugin_type: &str, name: &str) -> Vec<&'static Setting> 
 /// Every variable that bears on a connection, some more than once.
 pub fn variable_names() -> impl Iterator<Item = &'static str> {
     let of_options = PLUGINS.iter().flat_map(|plugin| plugin.2).flat_map(|setting| setting.vars).copied();
-    [CONNECTION, BECOME, BECOME_METHOD, EXECUTABLE, INJECT_INVOCATION].into_iter().chain(of_options)
+    [CONNECTION, BECOME, BECOME_METHOD, EXECUTABLE, INJECT_INVOCATION, SESSION_ISOLATION].into_iter().chain(of_options)
 }

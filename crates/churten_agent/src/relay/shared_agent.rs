@@ -16,7 +16,7 @@ use crate::process;
 const PREFIX: &str = "churten-agent.";
 
 /// Nobody else can change the copy, and it is removed when it is dropped.
-pub fn lend() -> Option<TempPath> {
+pub fn share_agent() -> Option<TempPath> {
     let can_execute =
         |folder: &&str| rustix::fs::statvfs(*folder).is_ok_and(|it| !it.f_flag.contains(StatVfsMountFlags::NOEXEC));
     let folders = || ["/dev/shm", "/tmp", "/var/tmp"].into_iter().filter(can_execute);
