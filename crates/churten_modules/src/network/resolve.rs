@@ -13,7 +13,9 @@ pub fn resolve(context: &Context, host: &str) -> io::Result<Vec<IpAddr>> {
 }
 
 fn ask_getent(context: &Context, host: &str) -> Option<Vec<IpAddr>> {
-    let answer = context.tool("getent").ok()?.args(["ahosts", "--", host]).read()?;
+    // Python needs no program for this, so the task's `PATH` has no say.
+    let answer =
+        context.program(context.find_executable_in("getent", &["/usr/bin"])?).args(["ahosts", "--", host]).read()?;
     let mut addresses: Vec<IpAddr> = answer.lines().filter_map(|line| line.split(' ').next()?.parse().ok()).collect();
     addresses.dedup();
     (!addresses.is_empty()).then_some(addresses)

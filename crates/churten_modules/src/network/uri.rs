@@ -200,11 +200,9 @@ impl Uri {
             outcome.set("cookies", response.cookies.pairs().collect::<Map>());
             outcome.set("cookies_string", response.cookies.text());
         }
-        if response.is_success() {
-            if let Some(url) = &response.redirected_to {
-                outcome.set("url", url);
-                outcome.set("redirected", *url != self.url);
-            }
+        if let Some(url) = response.redirected_to.as_ref().filter(|_| response.is_success()) {
+            outcome.set("url", url);
+            outcome.set("redirected", *url != self.url);
         }
     }
 
