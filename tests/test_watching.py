@@ -4,6 +4,7 @@ import json
 import os
 import re
 
+import pytest
 from harness import Engine, wait_until
 
 HOSTS = "quick ansible_connection=local\nslow ansible_connection=local\n"
@@ -62,7 +63,7 @@ def test_events_are_private_json_lines(churten: Engine) -> None:
         - {name: Count, debug: {msg: "{{ item * 1.0 }}"}, loop: [.nan]}
         - {debug: {msg: "{{ missing }}"}, ignore_errors: true}
     """
-    path = churten.write("events.jsonl", "left from before")
+    path = churten.write("events.jsonl", '{"event": "run_start", "version": 1}\n' * 1000)
     churten.tasks(tasks, HOSTS, "--limit", "slow", "--events", str(path)).expect()
     events = [json.loads(line) for line in path.read_text().splitlines()]
     task = ["task_start", "host_start"]
@@ -87,3 +88,51 @@ def test_an_events_file_that_cannot_be_made_stops_the_run_before_it_starts(churt
 
 def test_a_full_disk_ends_the_events_but_not_the_run(churten: Engine) -> None:
     churten.tasks("- command: 'true'", HOSTS, "--events", "/dev/full").expect(0, "cannot write events to '/dev/full'")
+
+
+@pytest.mark.parametrize("contents", ["- hosts: all\n", "{", '{"event": "party"}\n'])
+def test_events_replace_no_other_file(churten: Engine, contents: str) -> None:
+    other = churten.write("other", contents)
+    (churten.folder / "link").symlink_to(other)
+    for name in "other", "link":
+        churten.tasks("- command: touch ran", HOSTS, "--events", name).expect(5, "some other file")
+    assert (other.read_text(), other.stat().st_mode & 0o777) == (contents, 0o644)
+    assert not (churten.folder / "ran").exists()
+
+
+def test_events_can_share_a_file_with_standard_output(churten: Engine) -> None:
+    churten.tasks("- debug:", HOSTS, "--events", "/dev/stdout").expect(0, "run_start", "PLAY RECAP", "run_end")
+
+
+@pytest.mark.parametrize(
+    "growth",
+    [
+        "grown | default([]) + [item]",
+        "[item] + grown | default([])",
+        "grown | default({}) | combine({'k' ~ item: item})",
+        "grown | default('') ~ 'some more text '",
+        "{'below': grown.below | default('') ~ 'some more text '}",
+        "(grown | default(range(size | int) | list))[1:]",
+    ],
+)
+@pytest.mark.parametrize("repetition", ["import_tasks: loop.yml", 'include_tasks: one.yml, loop: "{{ items }}"'])
+def test_events_grow_with_a_loop_and_hold_its_last_value(churten: Engine, growth: str, repetition: str) -> None:
+    step = f'set_fact: {{grown: "{{{{ {growth} }}}}"}}'
+    churten.write("one.yml", f"- {step}")
+    churten.write("loop.yml", f'- {{{step}, loop: "{{{{ items }}}}", loop_control: {{extended: true}}}}')
+    tasks = f"""
+        - set_fact: {{items: "{{{{ range(size | int) | list }}}}"}}
+        - {{{repetition}}}
+        - copy: {{dest: ./last.json, content: "{{{{ [grown] }}}}"}}
+    """
+    sizes = []
+    for size in 100, 1000:
+        churten.tasks(tasks, HOSTS, "--limit", "slow", "-e", f"size={size}", "--events", "events").expect()
+        sizes.append((churten.folder / "events").stat().st_size)
+    assert sizes[1] < 12 * sizes[0]
+    values = []
+    for event in map(json.loads, (churten.folder / "events").read_text().splitlines()):
+        variables = {event["name"]: event["value"]} if event["event"] == "variable" else {}
+        variables |= event.get("result", {}).get("ansible_facts", {})
+        values += [variables["grown"]] if "grown" in variables else []
+    assert values[-1:] == json.loads((churten.folder / "last.json").read_text())

@@ -7,6 +7,7 @@ mod action;
 mod failure;
 mod plan;
 mod registry;
+mod sources;
 mod task;
 
 mod data;
@@ -18,4 +19,5 @@ pub use action::{Action, Body, Place, parse};
 pub use failure::Failure;
 pub use plan::{Plan, Planned};
 pub use registry::{ACTIONS, find};
+pub use sources::source_files;
 pub use task::{Call, Storage, Task};

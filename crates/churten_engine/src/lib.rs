@@ -16,7 +16,7 @@ mod task;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use journal::Journal;
+pub use journal::{Journal, JournalOptions};
 pub use play::PlayOutline;
 pub use project::{Project, ProjectOptions};
 pub use run::{Run, RunOptions};

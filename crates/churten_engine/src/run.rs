@@ -1,7 +1,7 @@
 //! One run: playbooks, their plays, and the batches of each.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use churten_events::{Console, Event};
@@ -54,6 +54,7 @@ pub struct Run {
     /// Whether the task of `--start-at-task` is still to come.
     pub(crate) is_seeking_start: AtomicBool,
     was_quit: AtomicBool,
+    plays_begun: AtomicUsize,
 }
 
 impl Run {
@@ -63,6 +64,7 @@ impl Run {
             is_stepping: options.step.into(),
             is_seeking_start: options.start_at_task.is_some().into(),
             was_quit: false.into(),
+            plays_begun: 0.into(),
             tally: Mutex::default(),
             project,
             options,
@@ -74,6 +76,7 @@ impl Run {
     /// Runs a playbook and reports the recap. Go on to another only while [`Run::exit_code`] is 0.
     /// An error is one that no host can be blamed for, such as a malformed included file.
     pub fn playbook(&self, playbook: &Playbook) -> Result<()> {
+        self.options.journal.iter().try_for_each(|journal| journal.begin_run())?;
         self.report(&Event::PlaybookStart { path: playbook.path.clone() });
         self.tell(2, format!("{} plays in {}", playbook.plays.len(), playbook.path.display()));
         let outcome = std::thread::scope(|threads| {
@@ -95,6 +98,10 @@ impl Run {
     /// Says what is left to say, ends the agents, and gives the exit code.
     pub fn finish(&self) -> u8 {
         self.pool.close();
+        if let Some(count) = self.options.journal.as_ref().map(|journal| journal.replayed()).filter(|count| *count > 0)
+        {
+            self.tell(0, format!("Replayed from the journal, and not done by this run: {count} of the results above."));
+        }
         if let Some(name) =
             self.options.start_at_task.as_ref().filter(|_| self.is_seeking_start.load(Ordering::Relaxed))
         {
@@ -131,6 +138,7 @@ impl Run {
 
     fn play(&self, play: &Play) -> Result<Ending, Halt> {
         self.project.variables().begin_play();
+        let number = self.plays_begun.fetch_add(1, Ordering::Relaxed) + 1;
         let prepared = Prepared::new(self, play)?;
         let batches = prepared.batches()?;
         if batches.is_empty() {
@@ -139,7 +147,7 @@ impl Run {
         }
         for batch in batches {
             let were_all_there = batch.iter().all(|&host| !lock(&self.tally).has_lost(host));
-            match PlayRun::new(self, &prepared, batch).run()? {
+            match PlayRun::new(self, &prepared, number, batch).run()? {
                 Ending::Batch if were_all_there && batch.iter().all(|&host| lock(&self.tally).has_lost(host)) => {
                     return Ok(Ending::Playbook);
                 }

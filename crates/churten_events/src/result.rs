@@ -21,6 +21,8 @@ pub struct TaskResult {
     pub changed: bool,
     /// Whether `ignore_errors` or `ignore_unreachable` covers the status.
     pub ignored: bool,
+    /// Whether it comes from the journal of an earlier run. Then `values` has `replayed` too, for any callback to show.
+    pub is_replayed: bool,
     /// What the module returned, without `failed`, `skipped`, `exception`, `warnings` and keys that start with
     /// `_ansible_`. It is censored if `no_log`.
     pub values: Map,

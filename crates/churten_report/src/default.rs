@@ -12,7 +12,7 @@ use crate::log::Level;
 use crate::masking::Masked;
 use crate::options::{Display, Results};
 use crate::palette::Hue;
-use crate::results::{essentials, written_arguments};
+use crate::results::{essentials, replay_mark, written_arguments};
 use crate::screen::Screen;
 use crate::{Format, masked_format, recap};
 
@@ -152,6 +152,7 @@ impl Standard {
             true => (masked_format!("changed: [{}]", host_label(result)), Hue::Changed),
             false => (masked_format!("ok: [{}]", host_label(result)), Hue::Ok),
         };
+        line += Masked::already(replay_mark(result));
         if let Some(item) = item {
             line += masked_format!(" => (item={item}){}", if is_skipped { " " } else { "" });
         }
@@ -163,12 +164,13 @@ impl Standard {
 
     fn failure(&self, result: &TaskResult, item: Option<Masked>, screen: &mut Screen) {
         let (host, values) = (Masked::from(host_label(result)), self.values(result, screen));
+        let mark = replay_mark(result);
         let (line, hue) = match (&item, result.status) {
-            (Some(item), _) => (masked_format!("failed: [{host}] (item={item}) => {values}"), Hue::Error),
+            (Some(item), _) => (masked_format!("failed: [{host}]{mark} (item={item}) => {values}"), Hue::Error),
             (None, Status::Unreachable) => {
-                (masked_format!("fatal: [{host}]: UNREACHABLE! => {values}"), Hue::Unreachable)
+                (masked_format!("fatal: [{host}]{mark}: UNREACHABLE! => {values}"), Hue::Unreachable)
             }
-            (None, _) => (masked_format!("fatal: [{host}]: FAILED! => {values}"), Hue::Error),
+            (None, _) => (masked_format!("fatal: [{host}]{mark}: FAILED! => {values}"), Hue::Error),
         };
         let is_failed_task = item.is_none() && result.status == Status::Failed;
         // A loop's items have told of their failures, yet Ansible sums them up for `debug`.

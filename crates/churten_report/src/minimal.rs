@@ -7,7 +7,7 @@ use churten_source::Result;
 use crate::diff::Diff;
 use crate::options::Results;
 use crate::palette::Hue;
-use crate::results::{essentials, is_command, member, return_code};
+use crate::results::{essentials, is_command, member, replay_mark, return_code};
 use crate::screen::Screen;
 use crate::{Format, masked_format};
 
@@ -39,17 +39,17 @@ impl Minimal {
     fn result(&self, result: &TaskResult, screen: &mut Screen) {
         screen.notices_of(result, false);
         let (word, hue) = verdict(result);
-        let host = &result.host;
+        let (host, mark) = (&result.host, replay_mark(result));
         let line = if result.status == Status::Skipped {
-            masked_format!("{} | {word}", host)
+            masked_format!("{} | {word}{mark}", host)
         } else if shows_output(result) {
             let output = ["stdout", "stderr", "msg"].map(|key| member(result, key)).concat();
             let word = word.trim_end_matches('!');
-            masked_format!("{} | {word} | rc={} >>\n{}\n", host, return_code(result), output)
+            masked_format!("{} | {word}{mark} | rc={} >>\n{}\n", host, return_code(result), output)
         } else {
             let is_abridged = result.status == Status::Ok && result.task.is_builtin("debug");
             let values = if is_abridged { essentials(result) } else { result.values.clone() };
-            masked_format!("{} | {word} => {}", host, self.results.write(&values, result.detail, Some(4), screen))
+            masked_format!("{} | {word}{mark} => {}", host, self.results.write(&values, result.detail, Some(4), screen))
         };
         screen.line(&line, Some(hue));
     }

@@ -139,6 +139,11 @@ pub(crate) fn essentials(result: &TaskResult) -> Map {
     values
 }
 
+/// What follows the host or the verdict of a result that this run did not get itself.
+pub(crate) fn replay_mark(result: &TaskResult) -> &'static str {
+    if result.is_replayed { " (replayed)" } else { "" }
+}
+
 /// Whether the task's result is a program's output rather than a record.
 pub(crate) fn is_command(task: &TaskInfo) -> bool {
     ["command", "shell", "raw"].iter().any(|name| task.is_builtin(name))

@@ -2,8 +2,9 @@
 
 use churten_actions::Storage;
 use churten_events::{Delegate, Detail};
-use churten_source::{Diagnostic, Result};
-use churten_value::{DateTime, Encrypted, Map, Text, Value, map};
+use churten_source::{Diagnostic, Severity};
+use churten_value::{DateTime, Encrypted, Map, Text, Value, json, map};
+use sha2::{Digest, Sha256};
 
 use crate::task::{Item, Outcome};
 
@@ -16,16 +17,20 @@ const STORAGES: [(Storage, &str); 4] = [
 const DETAILS: [(Detail, &str); 3] =
     [(Detail::WhenVerbose, "verbose"), (Detail::Always, "always"), (Detail::Never, "never")];
 
-pub(super) fn damaged() -> Diagnostic {
-    Diagnostic::error("the record is damaged").help("run without --resume")
+/// Stands for a value, its types and the order of its keys.
+pub(crate) fn digest(value: impl Into<Value>) -> Text {
+    let text = json::to_string(&tagged(&value.into()), &json::Style::default());
+    hex::encode(&Sha256::digest(text)[..16]).into()
 }
 
+/// The outcome of one attempt, before any of its task's conditions has judged it.
 pub(super) fn encode(outcome: &Outcome) -> Value {
     tagged(&fields(outcome).into())
 }
 
-pub(super) fn decode(encoded: &Value) -> Result<Outcome> {
-    untagged(encoded).as_ref().and_then(from_fields).ok_or_else(damaged)
+/// Reads what [`encode`] gives, and the outcome of a whole task as version 1 has it.
+pub(super) fn decode(encoded: &Value) -> Option<Outcome> {
+    from_fields(&untagged(encoded)?)
 }
 
 fn name_in<T: PartialEq>(table: &[(T, &'static str)], wanted: &T) -> Option<&'static str> {
@@ -39,31 +44,35 @@ fn named<T: Copy>(table: &[(T, &str)], wanted: &Value) -> Option<T> {
 /// What is false or empty is left out.
 fn fields(outcome: &Outcome) -> Map {
     let stored = outcome.stored.iter().map(|(storage, variables)| (name_in(&STORAGES, storage), variables.clone()));
+    let warnings = outcome.notices.iter().filter(|notice| notice.severity == Severity::Warning);
     let mut fields = map! {
         "values" => outcome.values.clone(),
         "changed" => outcome.changed,
         "failed" => outcome.failed,
         "skipped" => outcome.skipped,
         "unreachable" => outcome.unreachable,
+        "is_final" => outcome.is_final,
+        "error" => outcome.error.as_ref().map(|error| &error.message),
+        "traceback" => outcome.traceback.clone(),
+        "warnings" => warnings.map(|warning| &warning.message).collect::<Value>(),
+        "deprecations" => outcome.deprecations.clone(),
         "no_log" => outcome.no_log,
         "detail" => name_in(&DETAILS, &outcome.detail),
-        "ignores_errors" => outcome.ignores_errors,
-        "ignores_unreachable" => outcome.ignores_unreachable,
-        "notify" => outcome.notify.clone(),
+        "action" => outcome.action.clone(),
+        "connection" => outcome.connection.clone(),
         "delegate" => outcome.delegate.as_ref().map(|delegate| &delegate.name),
-        "delegates_facts" => outcome.delegates_facts,
+        "address" => outcome.delegate.as_ref().and_then(|delegate| delegate.address.clone()),
         "stored" => stored.collect::<Map>(),
-        "registered" => outcome.registered.clone(),
-        "item" => outcome.item.as_ref().map(|item| map! { "variables" => item.variables.clone(), "label" => &item.label }),
     };
     fields.retain(|_, value| value.is_truthy());
-    fields.extend(outcome.items.as_ref().map(|items| ("items", items.iter().map(self::fields).collect::<Value>())));
     fields
 }
 
 fn from_fields(fields: &Value) -> Option<Outcome> {
     let fields = fields.as_map()?;
     let map = |name| fields.get(name).and_then(Value::as_map).cloned().unwrap_or_default();
+    let text = |name| fields.get(name).map(Value::to_text);
+    let list = |name| fields.get(name).map_or(&[][..], Value::as_items);
     let stored = |(name, variables): (&Value, &Value)| Some((named(&STORAGES, name)?, variables.as_map()?.clone()));
     let item = |item: &Value| {
         Some(Item { variables: item.get("variables")?.as_map()?.clone(), label: item.get("label")?.clone() })
@@ -74,12 +83,20 @@ fn from_fields(fields: &Value) -> Option<Outcome> {
         failed: fields.is_true("failed"),
         skipped: fields.is_true("skipped"),
         unreachable: fields.is_true("unreachable"),
+        was_replayed: true,
+        is_final: fields.is_true("is_final"),
+        error: text("error").map(|message| Diagnostic::error(message.as_str())),
+        traceback: fields.get("traceback").cloned(),
+        notices: list("warnings").iter().map(|message| Diagnostic::warning(message.to_string())).collect(),
+        deprecations: list("deprecations").to_vec(),
         no_log: fields.is_true("no_log"),
         detail: named(&DETAILS, fields.get("detail")?)?,
         ignores_errors: fields.is_true("ignores_errors"),
         ignores_unreachable: fields.is_true("ignores_unreachable"),
-        notify: fields.get("notify").into_iter().flat_map(Value::as_items).map(Value::to_text).collect(),
-        delegate: fields.get("delegate").map(|name| Delegate { name: name.to_text(), address: None }),
+        notify: list("notify").iter().map(Value::to_text).collect(),
+        action: text("action"),
+        connection: text("connection"),
+        delegate: text("delegate").map(|name| Delegate { name, address: text("address") }),
         delegates_facts: fields.is_true("delegates_facts"),
         stored: map("stored").iter().map(stored).collect::<Option<_>>()?,
         registered: map("registered"),

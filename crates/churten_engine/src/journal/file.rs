@@ -1,6 +1,9 @@
 //! The journal's file: a line of JSON for each record, only ever appended to.
+//!
+//! Opening a file locks and reads it, and changes nothing. So a run that is refused, or whose playbook cannot be read,
+//! leaves an earlier journal as it was.
 
-use std::fs::{File, OpenOptions, Permissions};
+use std::fs::{File, OpenOptions, Permissions, TryLockError};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -9,45 +12,156 @@ use churten_source::{Diagnostic, Result};
 use churten_value::{Map, Value, bytes, json, map};
 
 const FORMAT: &str = "churten-journal";
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
 
 pub(super) struct JournalFile {
     file: File,
     path: PathBuf,
+    /// The bytes of its whole lines, as it was found. A crash may have cut the last one short.
+    whole_length: u64,
     is_synced: bool,
 }
 
+/// What a file held when it was opened.
+pub(super) struct Contents {
+    text: String,
+    path: PathBuf,
+}
+
+#[derive(Default)]
+pub(super) struct Records {
+    pub is_version_1: bool,
+    pub lines: Vec<Map>,
+}
+
 impl JournalFile {
-    /// Opens `path` for writing, and gives the records of `earlier`, which it then starts with.
-    pub fn open(path: &Path, earlier: Option<&Path>) -> Result<(Self, Vec<Map>)> {
-        let contents = earlier.map(|earlier| std::fs::read(earlier).map_err(|error| failure("read", earlier, error)));
-        let mut contents = contents.transpose()?.unwrap_or_default();
-        if !contents.contains(&b'\n') && !is_start_of_journal(&contents) {
-            return Err(not_a_journal(earlier.unwrap_or(path)));
+    /// Opens a file to write to, which is made if there is none.
+    pub fn create(path: &Path) -> Result<(Self, Contents)> {
+        let mut options = OpenOptions::new();
+        options.read(true).append(true).create(true).mode(0o600);
+        let opened = Self::open_with(path, &options).map_err(|error| failure("write", path, error))?;
+        opened.ok_or_else(|| failure("write", path, io::Error::other("it is some other file, which is left as it is")))
+    }
+
+    /// Opens a file to resume from.
+    pub fn open(path: &Path, is_written_too: bool) -> Result<(Self, Contents)> {
+        let mut options = OpenOptions::new();
+        options.read(true).append(is_written_too);
+        let opened = Self::open_with(path, &options).map_err(|error| failure("open", path, error))?;
+        opened.ok_or_else(|| not_a_journal(path))
+    }
+
+    /// `None` if it is not a journal.
+    fn open_with(path: &Path, options: &OpenOptions) -> io::Result<Option<(Self, Contents)>> {
+        // Reading a pipe would wait for ever, and a device's mode is not ours to change.
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return Ok(None);
         }
-        // A crash may have cut the last line short.
+        let mut file = options.open(path)?;
+        match file.try_lock() {
+            Err(TryLockError::Error(error)) => return Err(error),
+            Ok(()) if is_at(&file, path) => {}
+            _ => return Err(io::Error::other("another run is using it")),
+        }
+        let mut contents = Vec::new();
+        (&file).take(64).read_to_end(&mut contents)?;
+        if !is_start_of_journal(&contents) {
+            return Ok(None);
+        }
+        file.read_to_end(&mut contents)?;
         contents.truncate(contents.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1));
-        let records = parse(&bytes::decode(&contents), earlier.unwrap_or(path))?;
-        let file = take_over(path, earlier, &contents).map_err(|error| failure("write", path, error))?;
-        let mut journal = Self { file, path: path.to_owned(), is_synced: false };
-        if contents.is_empty() {
-            journal.append(map! { "format" => FORMAT, "version" => VERSION })?;
-        }
-        Ok((journal, records))
+        let journal = Self { file, path: path.to_owned(), whole_length: contents.len() as u64, is_synced: true };
+        Ok(Some((journal, Contents { text: bytes::decode(&contents).into_owned(), path: path.to_owned() })))
+    }
+
+    /// Makes ready to add to what the file holds.
+    pub fn keep_contents(&mut self) -> Result<()> {
+        let made_private = self.file.set_permissions(Permissions::from_mode(0o600));
+        made_private.and_then(|()| self.file.set_len(self.whole_length)).map_err(|error| self.cannot_write(error))
+    }
+
+    /// Leaves only `records` in the file.
+    pub fn start_with(&mut self, records: &[Map]) -> Result<()> {
+        self.whole_length = 0;
+        self.keep_contents()?;
+        self.write(&text_of(records))?;
+        self.sync()
+    }
+
+    /// Like [`JournalFile::start_with`], for records that are nowhere else: a crash leaves the old file or the new.
+    pub fn replace_with(&mut self, records: &[Map]) -> Result<()> {
+        let replace = || {
+            let path = self.path.canonicalize()?;
+            let mut new = tempfile::Builder::new().append(true).tempfile_in(churten_loader::paths::parent(&path))?;
+            new.as_file().lock()?;
+            new.write_all(text_of(records).as_bytes())?;
+            new.as_file().sync_all()?;
+            new.persist(path).map_err(|failed| failed.error)
+        };
+        self.file = replace().map_err(|error| self.cannot_write(error))?;
+        Ok(())
     }
 
     pub fn append(&mut self, record: Map) -> Result<()> {
-        let line = json::to_string(&record.into(), &json::Style::default()) + "\n";
-        self.is_synced = false;
-        self.file.write_all(line.as_bytes()).map_err(|error| failure("write", &self.path, error))
+        self.write(&line_of(record))
     }
 
+    /// Makes sure that what is written survives a loss of power.
     pub fn sync(&mut self) -> Result<()> {
-        match std::mem::replace(&mut self.is_synced, true) {
-            true => Ok(()),
-            false => self.file.sync_data().map_err(|error| failure("write", &self.path, error)),
+        if !self.is_synced {
+            self.file.sync_data().map_err(|error| self.cannot_write(error))?;
+            self.is_synced = true;
         }
+        Ok(())
     }
+
+    fn write(&mut self, text: &str) -> Result<()> {
+        self.is_synced = false;
+        self.file.write_all(text.as_bytes()).map_err(|error| self.cannot_write(error))
+    }
+
+    fn cannot_write(&self, error: io::Error) -> Diagnostic {
+        failure("write", &self.path, error)
+    }
+}
+
+impl Contents {
+    pub fn parse(&self) -> Result<Records> {
+        let as_record = |line| json::parse(line).ok()?.as_map().cloned();
+        let mut lines = self.text.lines();
+        let Some(first) = lines.next() else { return Ok(Records::default()) };
+        let header = as_record(first).ok_or_else(|| not_a_journal(&self.path))?;
+        let is_version_1 = match header.get("version").and_then(Value::as_int) {
+            Some(1) => true,
+            Some(VERSION) => false,
+            _ => {
+                let message = format!("cannot resume from {}: a newer churten wrote it", self.path.display());
+                return Err(Diagnostic::error(message).help("resume with that release"));
+            }
+        };
+        let lines = lines.enumerate().map(|(index, line)| as_record(line).ok_or_else(|| self.blame(index, damaged())));
+        Ok(Records { is_version_1, lines: lines.collect::<Result<_>>()? })
+    }
+
+    /// Says which record `error` is about.
+    pub fn blame(&self, index: usize, error: Diagnostic) -> Diagnostic {
+        error.context(format_args!("cannot resume from {}:{}", self.path.display(), index + 2))
+    }
+}
+
+pub(super) fn damaged() -> Diagnostic {
+    Diagnostic::error("the line is damaged").help("run without --resume")
+}
+
+pub(super) fn is_same_file(one: &Path, other: &Path) -> bool {
+    let place = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
+    one == other || place(one).is_some_and(|found| Some(found) == place(other))
+}
+
+/// Whether `file` is still the one at `path`. The run that had the lock may have replaced it.
+fn is_at(file: &File, path: &Path) -> bool {
+    let (Ok(opened), Ok(found)) = (file.metadata(), path.metadata()) else { return false };
+    (opened.dev(), opened.ino()) == (found.dev(), found.ino())
 }
 
 /// A crash may have cut even the first line short.
@@ -55,36 +169,13 @@ fn is_start_of_journal(start: &[u8]) -> bool {
     format!("{{\"format\": \"{FORMAT}\"").bytes().zip(start).all(|(expected, found)| expected == *found)
 }
 
-/// Locks the file and leaves `contents` in it.
-fn take_over(path: &Path, earlier: Option<&Path>, contents: &[u8]) -> io::Result<File> {
-    let mut file = OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path)?;
-    file.try_lock().map_err(|_| io::Error::other("another run is using it"))?;
-    let mut start = Vec::new();
-    (&file).take(64).read_to_end(&mut start)?;
-    if !is_start_of_journal(&start) {
-        return Err(io::Error::other("it is some other file, which is left as it is"));
-    }
-    file.set_permissions(Permissions::from_mode(0o600))?;
-    let own = file.metadata()?;
-    let is_same = earlier
-        .and_then(|earlier| earlier.metadata().ok())
-        .is_some_and(|it| (it.dev(), it.ino()) == (own.dev(), own.ino()));
-    file.set_len(if is_same { contents.len() as u64 } else { 0 })?;
-    file.write_all(if is_same { &[] } else { contents })?;
-    Ok(file)
+fn text_of(records: &[Map]) -> String {
+    let header = map! { "format" => FORMAT, "version" => VERSION };
+    [header].into_iter().chain(records.iter().cloned()).map(line_of).collect()
 }
 
-fn parse(text: &str, path: &Path) -> Result<Vec<Map>> {
-    let refuse = |cause: String| Diagnostic::error(format!("cannot resume from {}{cause}", path.display()));
-    let mut lines = text.lines().map(|line| json::parse(line).ok()?.as_map().cloned());
-    match lines.next().map(|header| header.filter(|header| header.get_str("format") == Some(FORMAT))) {
-        None => return Ok(Vec::new()),
-        Some(None) => return Err(not_a_journal(path)),
-        Some(Some(header)) if header.get("version") == Some(&Value::Int(VERSION)) => {}
-        Some(Some(_)) => return Err(refuse(": a newer churten wrote it".to_owned()).help("resume with that release")),
-    }
-    let damaged = |index: usize| refuse(format!(":{}: the line is damaged", index + 2)).help("run without --resume");
-    lines.enumerate().map(|(index, record)| record.ok_or_else(|| damaged(index))).collect()
+fn line_of(record: Map) -> String {
+    json::to_string(&record.into(), &json::Style::default()) + "\n"
 }
 
 fn not_a_journal(path: &Path) -> Diagnostic {

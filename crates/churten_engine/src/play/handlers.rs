@@ -35,6 +35,11 @@ impl Handlers {
     pub fn add(&mut self, groups: &[HandlerGroup]) {
         self.table.add(groups);
     }
+
+    /// Whether `host` has notified anything that has not run.
+    pub fn is_awaited_by(&self, host: HostId) -> bool {
+        self.pending.contains_key(&host) || self.notified.values().any(|hosts| hosts.contains(&host))
+    }
 }
 
 impl PlayRun<'_> {
@@ -59,6 +64,17 @@ impl PlayRun<'_> {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn has_handler(&self, notification: &Text) -> bool {
+        let site = self.site();
+        !self.state().handlers.table.find(&self.run.project, &site, notification).is_empty()
+    }
+
+    /// Makes the handlers of these names due for `host`.
+    pub(super) fn notify_now(&self, host: HostId, notifications: Vec<Text>) -> Result<()> {
+        self.state().handlers.pending.entry(host).or_default().extend(notifications);
+        self.resolve_notifications(host)
     }
 
     fn miss(&self, notification: &Text, handlers: &Handlers) -> Result<()> {

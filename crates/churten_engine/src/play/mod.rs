@@ -64,6 +64,8 @@ pub(crate) enum Ending {
 pub(crate) struct PlayRun<'a> {
     run: &'a Run,
     prepared: &'a Prepared<'a>,
+    /// The play's place in the run, from 1.
+    number: usize,
     batch: &'a [HostId],
     state: Mutex<State>,
     turns: Turns,
@@ -88,7 +90,7 @@ struct RoleProgress {
 }
 
 impl<'a> PlayRun<'a> {
-    pub fn new(run: &'a Run, prepared: &'a Prepared<'a>, batch: &'a [HostId]) -> Self {
+    pub fn new(run: &'a Run, prepared: &'a Prepared<'a>, number: usize, batch: &'a [HostId]) -> Self {
         let state = State {
             roster: Roster::new(&lock(&run.tally), lock(&prepared.named).clone(), Named::new(&run.project, batch)),
             site: prepared.outline.site.clone(),
@@ -97,7 +99,14 @@ impl<'a> PlayRun<'a> {
             ending: Ending::Batch,
             was_fatal: false,
         };
-        Self { run, prepared, batch, state: Mutex::new(state), turns: Turns::new(run.project.config().run.forks) }
+        Self {
+            run,
+            prepared,
+            number,
+            batch,
+            state: Mutex::new(state),
+            turns: Turns::new(run.project.config().run.forks),
+        }
     }
 
     pub fn run(self) -> Result<Ending, Halt> {
@@ -108,6 +117,7 @@ impl<'a> PlayRun<'a> {
             Strategy::Free => self.walk_apart(forks.max(FREE_HOSTS)),
             Strategy::HostPinned => self.walk_apart(forks),
         };
+        let outcome = outcome.and_then(|()| Ok(self.end_batch()?));
         let state = self.state();
         let mut tally = lock(&self.run.tally);
         tally.failed.extend(state.roster.with_standing(self.batch, Standing::Failed));
@@ -132,9 +142,10 @@ impl<'a> PlayRun<'a> {
         let Some(steps) = &self.prepared.steps else { return Ok(()) };
         let around = Surroundings::default();
         if let Some(gathering) = &self.prepared.gathering {
-            self.step(gathering, &self.prepared.hosts_to_gather(&self.run.project, hosts)?, around)?;
+            self.step(gathering, &self.hosts_to_gather(gathering, hosts)?, around)?;
         }
-        self.walk(steps, hosts, around)
+        self.walk(steps, hosts, around)?;
+        self.run_owed_handlers(hosts)
     }
 
     fn is_lockstep(&self) -> bool {

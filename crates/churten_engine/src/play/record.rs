@@ -8,12 +8,19 @@ use churten_value::{Map, Text, Value, map};
 
 use super::step::Turn;
 use super::{Halt, PlayRun, Standing};
+use crate::journal::Transcript;
 use crate::lock;
 use crate::task::{self, Outcome};
 
 impl PlayRun<'_> {
     /// Reports an outcome, lets the debugger replace it, and counts the one that stands.
-    pub(super) fn conclude(&self, turn: &Turn, host: HostId, mut outcome: Outcome) -> Result<Outcome, Halt> {
+    pub(super) fn conclude(
+        &self,
+        turn: &Turn,
+        host: HostId,
+        mut outcome: Outcome,
+        mut transcript: Option<Transcript>,
+    ) -> Result<Outcome, Halt> {
         let mut edits = Default::default();
         loop {
             self.notify(turn, host, &outcome)?;
@@ -22,8 +29,11 @@ impl PlayRun<'_> {
                 Some(again) => outcome = again,
                 None => break,
             }
+            transcript.iter_mut().for_each(Transcript::discard);
         }
-        self.journal(turn, host, &outcome)?;
+        if let Some(transcript) = transcript {
+            self.record(turn, host, &outcome, transcript)?;
+        }
         self.count(turn, host, &outcome);
         Ok(outcome)
     }

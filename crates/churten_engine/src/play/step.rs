@@ -6,13 +6,14 @@ use std::sync::atomic::Ordering;
 use churten_actions::Place;
 use churten_events::{Event, Status, TaskInfo};
 use churten_inventory::HostId;
-use churten_playbook::{Action, Keyword, Task};
+use churten_playbook::{Action, Keyword, Meta, Task};
 use churten_source::{Diagnostic, Result, notices};
 use churten_template::Templar;
 use churten_value::{Text, Value};
 use churten_vars::Site;
 
 use super::{Halt, PlayRun, Standing, Surroundings, dispatch};
+use crate::journal::{TaskKey, Transcript};
 use crate::keyword::{KeywordType, inherited};
 use crate::task::{self, Job, Outcome};
 
@@ -25,7 +26,7 @@ pub(super) struct Turn<'a> {
     /// Whether one host does it for all.
     pub runs_once: bool,
     /// What the journal knows the task by, if there is a journal.
-    pub fingerprint: Option<Text>,
+    pub key: Option<TaskKey>,
     is_fatal: bool,
     throttle: usize,
     is_on_controller: bool,
@@ -37,15 +38,20 @@ impl PlayRun<'_> {
             return Err(Halt::Interrupted);
         }
         if let Action::Meta(meta) = task.action {
-            return self.meta(meta, task, hosts, around);
+            self.meta(meta, task, hosts, around)?;
+            if meta == Meta::FlushHandlers {
+                self.note_flushed(hosts)?;
+            }
+            return Ok(());
         }
         let hosts = self.hosts_due(task, hosts);
         let Some(&first) = hosts.first() else { return Ok(()) };
         let turn = self.turn(task, first, around)?;
-        if !self.is_confirmed(&turn.info, first)? {
+        let hosts = if turn.runs_once { self.host_for_all(&turn, &hosts) } else { &hosts };
+        if !self.is_confirmed(&turn, hosts)? {
             return Ok(());
         }
-        let results = self.execute(&turn, if turn.runs_once { &hosts[..1] } else { &hosts })?;
+        let results = self.execute(&turn, hosts)?;
         let added = self.run.project.variables().commit_changes();
         if !added.is_empty() {
             self.state().roster.add_to_all(&self.run.project, added);
@@ -90,7 +96,7 @@ impl PlayRun<'_> {
             runs_once: action_runs_once || switch(Keyword::RunOnce)?.unwrap_or(false),
             is_fatal: switch(Keyword::AnyErrorsFatal)?.unwrap_or(project.config().run.any_errors_fatal),
             throttle: throttle(&templar, task)?,
-            fingerprint: self.fingerprint(task),
+            key: None,
             is_on_controller: action
                 .map_or(!matches!(task.action, Action::Module(_)), |it| it.place == Place::Controller),
             task,
@@ -101,6 +107,8 @@ impl PlayRun<'_> {
         if !self.is_lockstep() {
             turn.give_up_lockstep(action_runs_once)?;
         }
+        let is_recorded = action.map_or(!turn.is_on_controller, task::is_recorded) || task.action_name.is_template();
+        turn.key = self.task_key(task, turn.runs_once, is_recorded);
         Ok(turn)
     }
 
@@ -109,17 +117,19 @@ impl PlayRun<'_> {
         let work = |&host: &HostId| (!self.run.pool.is_interrupted()).then(|| self.run_or_replay(turn, host));
         let mut results: Vec<(usize, Outcome)> = Vec::with_capacity(hosts.len());
         let mut halt = Ok(());
-        let mut done = |index: usize, outcome: Option<Outcome>| {
-            let Some(outcome) = outcome.filter(|outcome| !outcome.was_interrupted) else {
-                return halt = Err(Halt::Interrupted);
+        let mut done = |index: usize, ran: Option<(Outcome, Option<Transcript>)>| {
+            let Some((outcome, transcript)) = ran.filter(|(outcome, _)| !outcome.was_interrupted) else {
+                halt = Err(Halt::Interrupted);
+                return;
             };
-            match self.conclude(turn, hosts[index], outcome) {
+            match self.conclude(turn, hosts[index], outcome, transcript) {
                 Ok(outcome) => results.push((index, outcome)),
                 Err(reason) => halt = Err(reason),
             }
         };
         let threads = turn.throttle.min(self.run.project.config().run.forks);
         let announce = || self.run.report(&Event::TaskStart(turn.info.clone()));
+        self.begin_task(turn, hosts);
         if !self.is_lockstep() {
             self.turns.take(turn.task.span, turn.throttle, || {
                 announce();
@@ -130,7 +140,10 @@ impl PlayRun<'_> {
             let spread = if turn.is_on_controller { dispatch::in_order_while_quick } else { dispatch::in_parallel };
             spread(hosts, threads, &work, &mut done)?;
         }
-        self.run.options.journal.iter().filter(|_| !turn.is_on_controller).try_for_each(|journal| journal.sync())?;
+        if let Some(journal) = self.journal() {
+            journal.sync()?;
+            journal.check()?;
+        }
         halt?;
         results.sort_by_key(|(index, _)| *index);
         Ok(results.into_iter().map(|(index, outcome)| (hosts[index], outcome)).collect())
@@ -141,10 +154,11 @@ impl PlayRun<'_> {
     }
 
     /// Asks, if the run has `--step`.
-    fn is_confirmed(&self, info: &TaskInfo, host: HostId) -> Result<bool> {
-        if !self.run.is_stepping.load(Ordering::Relaxed) {
+    fn is_confirmed(&self, turn: &Turn, hosts: &[HostId]) -> Result<bool> {
+        if !self.run.is_stepping.load(Ordering::Relaxed) || self.is_finished(turn, hosts) {
             return Ok(true);
         }
+        let (info, host) = (&turn.info, hosts[0]);
         let place =
             if self.is_lockstep() { String::new() } else { format!("on {} ", self.run.project.host_name(host)) };
         let kind = if info.is_handler { "HANDLER" } else { "TASK" };

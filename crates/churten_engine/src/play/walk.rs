@@ -5,6 +5,7 @@ use churten_inventory::HostId;
 use churten_playbook::{Block, Step};
 
 use super::{Ending, Halt, PlayRun, Standing};
+use crate::journal::Part;
 use crate::lock;
 
 /// What lies around the step that a group is at.
@@ -36,15 +37,19 @@ impl PlayRun<'_> {
         let entered = self.state().roster.with_standing(hosts, Standing::Running);
         let before_always = Surroundings { has_always: around.has_always || !block.always.is_empty(), ..around };
         let in_body = Surroundings { has_rescue: around.has_rescue || !block.rescue.is_empty(), ..before_always };
+        let visit = self.enter_block(block, &entered)?;
         self.walk(&block.block, &entered, in_body)?;
         if !block.rescue.is_empty() {
             let rescued = self.state().roster.change(&entered, Standing::Failed, Standing::Running);
-            self.rescue(&rescued, || self.walk(&block.rescue, &rescued, before_always))?;
+            visit.iter().try_for_each(|visit| visit.enter(Part::Rescue, &rescued))?;
+            self.walk(&block.rescue, &rescued, before_always)?;
+            visit.iter().for_each(|visit| visit.note_rescued(&rescued));
         }
         if !block.always.is_empty() {
+            visit.iter().try_for_each(|visit| visit.enter(Part::Always, &entered))?;
             self.always(&block.always, &entered, around)?;
         }
-        Ok(())
+        Ok(visit.map_or(Ok(()), |visit| visit.leave(&entered))?)
     }
 
     /// Hosts that have failed take part, and are failed again afterwards.
@@ -66,10 +71,11 @@ impl PlayRun<'_> {
         let roster = &mut self.state().roster;
         if around.has_rescue {
             roster.change(&[host], Standing::Running, Standing::Failed);
+            self.journal().inspect(|journal| journal.note_failure(&self.run.project.host_name(host)));
         } else if roster.standing(host) != Standing::Out {
             roster.remove(host, Standing::Failed);
             lock(&self.run.tally).failed.insert(host);
-            self.run.options.journal.iter().for_each(|journal| journal.close(&self.run.project.host_name(host)));
+            self.journal().inspect(|journal| journal.close(&self.run.project.host_name(host)));
         }
     }
 

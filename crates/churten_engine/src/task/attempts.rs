@@ -34,7 +34,7 @@ pub(super) struct Work {
     pub planned: Option<Result<Planned, Failure>>,
     pub answered: Option<Answered>,
     patience: Patience,
-    notify: Vec<Text>,
+    pub notify: Vec<Text>,
 }
 
 impl Work {
@@ -64,7 +64,7 @@ impl Job<'_> {
         let mut attempt = 0;
         loop {
             attempt += 1;
-            let mut outcome = self.attempt(scope, &mut work)?;
+            let mut outcome = self.attempt_or_replay(scope, &mut work)?;
             (outcome.item, outcome.notify) = (item.clone(), work.notify.clone());
             outcome.no_log |= work.call.no_log;
             self.show_stored(scope, &outcome);
@@ -75,6 +75,9 @@ impl Job<'_> {
             }
             if attempt == attempts {
                 return Ok(self.give_up(outcome, attempts - 1));
+            }
+            if outcome.was_replayed {
+                continue;
             }
             // As in Ansible, the count includes the attempt that is about to be made.
             let outcome = outcome.with("retries", attempts).with("attempts", attempt + 1);
@@ -115,7 +118,7 @@ impl Job<'_> {
         })
     }
 
-    fn attempt(&self, scope: &TaskScope, work: &mut Work) -> Result<Outcome, Fault> {
+    pub(super) fn attempt(&self, scope: &TaskScope, work: &mut Work) -> Result<Outcome, Fault> {
         let (call, timeout) = (&work.call, work.patience.timeout);
         let deadline = timeout.and_then(|seconds| Instant::now().checked_add(Duration::from_secs(seconds)));
         let context = Context::new(self, scope, Call { deadline, ..call.clone() });

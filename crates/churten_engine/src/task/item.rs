@@ -152,7 +152,7 @@ impl Job<'_> {
             Action::IncludeTasks(include) | Action::IncludeRole(include) => {
                 let args =
                     self.render_arguments(scope.templar(), self.info.resolved_action.as_deref(), &include.args)?;
-                Ok(Due::Nothing(Outcome { args, must_be_redone: true, ..Outcome::default() }.into()))
+                Ok(Due::Nothing(Outcome { args, ..Outcome::default() }.into()))
             }
             Action::Meta(_) => Ok(Due::Nothing(Box::default())),
         }

@@ -89,7 +89,7 @@ impl Job<'_> {
         while progress.finished < items.len() && !progress.is_broken_off && progress.interrupted.is_none() {
             let index = progress.finished;
             let mut done = |scope: &mut TaskScope, outcome| self.finish_item(scope, outcome, &mut progress);
-            if may_batch && index + 1 < items.len() {
+            if may_batch && index + 1 < items.len() && !self.awaits_journal() {
                 let rest = (index..items.len()).take(window.size()).skip(1).map(item);
                 let was_cut_short = self.run_together(scope, item(index), rest, &mut done);
                 window.adjust(progress.finished - index, was_cut_short);
@@ -212,7 +212,7 @@ pub(super) fn summary(items: Vec<Outcome>) -> Outcome {
         changed: any(|item| item.changed) && !skipped,
         unreachable: any(|item| item.unreachable),
         no_log: any(|item| item.no_log),
-        must_be_redone: any(|item| item.must_be_redone),
+        was_replayed: any(|item| item.was_replayed) && items.iter().all(|item| item.was_replayed || item.skipped),
         ignores_errors: any(|item| item.ignores_errors),
         ignores_unreachable: any(|item| item.ignores_unreachable),
         python_duration: items.iter().map(|item| item.python_duration).sum(),

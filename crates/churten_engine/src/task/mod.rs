@@ -18,6 +18,7 @@ mod polling;
 mod possible_effects;
 mod python;
 mod register;
+mod request;
 mod scope;
 mod target;
 
@@ -34,8 +35,10 @@ use churten_vars::Site;
 
 pub(crate) use describe::{as_map, describe, describe_as};
 pub(crate) use outcome::{Item, Outcome};
+pub(crate) use request::is_recorded;
 
 use crate::Run;
+use crate::journal::Transcript;
 use outcome::Fault;
 use scope::TaskScope;
 use target::Target;
@@ -51,12 +54,24 @@ pub(crate) struct Job<'a> {
     variables: Option<Map>,
     /// Whether a `rescue` would be given its result.
     has_rescue: bool,
+    /// Where its requests are recorded, and replayed from.
+    transcript: Option<&'a Transcript<'a>>,
 }
 
 impl<'a> Job<'a> {
     /// `site` is at the task.
     pub fn new(run: &'a Run, task: &'a Arc<Task>, info: &'a Arc<TaskInfo>, site: &'a Site, host: HostId) -> Self {
-        Self { run, task, info, site, host, host_name: run.project.host_name(host), variables: None, has_rescue: false }
+        Self {
+            run,
+            task,
+            info,
+            site,
+            host,
+            host_name: run.project.host_name(host),
+            variables: None,
+            has_rescue: false,
+            transcript: None,
+        }
     }
 
     pub fn with_variables(self, variables: Map) -> Self {
@@ -65,6 +80,10 @@ impl<'a> Job<'a> {
 
     pub fn with_rescue(self, has_rescue: bool) -> Self {
         Self { has_rescue, ..self }
+    }
+
+    pub fn with_transcript(self, transcript: &'a Transcript<'a>) -> Self {
+        Self { transcript: Some(transcript), ..self }
     }
 
     pub fn run(&self) -> Outcome {
@@ -110,7 +129,7 @@ impl<'a> Job<'a> {
         self.run.pool.reset(&settings).map_err(|error| Diagnostic::error(error.to_string()).at(self.task.span))
     }
 
-    /// Reports the items of an outcome that comes from the journal, as running it would have.
+    /// Reports the items of an outcome that comes from a journal of version 1, as running it would have.
     pub fn replay(&self, outcome: Outcome) -> Outcome {
         self.run.report(&Event::HostStart { host: self.host_name.clone(), task: self.info.clone() });
         outcome.items.iter().flatten().for_each(|item| self.report_result(Event::ItemDone, item));

@@ -25,7 +25,7 @@ pub(crate) struct Outcome {
     pub was_interrupted: bool,
     /// It comes from the journal of an earlier run.
     pub was_replayed: bool,
-    /// A journal cannot bring back what the task did, which was to read files or to change the inventory.
+    /// A journal cannot bring back what the task did, such as changing the inventory.
     pub must_be_redone: bool,
     /// The action gave no result, so there is none for `failed_when` or `until` to judge.
     pub is_final: bool,
@@ -196,6 +196,7 @@ impl Outcome {
     /// The result as reporters show it.
     fn to_shown(&self) -> Map {
         let mut shown = map! { "changed" => self.changed };
+        shown.extend(self.was_replayed.then_some(("replayed", true)));
         if self.no_log {
             shown.extend(["attempts", "retries"].into_iter().filter_map(|key| Some((key, self.values.get(key)?))));
             shown.insert("censored", CENSORED);
@@ -230,6 +231,7 @@ impl Outcome {
             status: self.status(),
             changed: self.changed,
             ignored: self.is_ignored(),
+            is_replayed: self.was_replayed,
             values: self.to_shown(),
             args: if self.no_log { Map::new() } else { self.args.clone() },
             item_label: self.item_label(),

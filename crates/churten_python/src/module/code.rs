@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 use churten_loader::{FullName, Plugin, PluginKind, Provider};
 use churten_source::{Diagnostic, Result};
 use regex::bytes::Regex;
+use sha2::{Digest, Sha256};
 
 use super::tree::Tree;
 use crate::Python;
@@ -47,6 +48,14 @@ pub enum Form {
 }
 
 impl Python {
+    /// A hash of a module's code, with the `module_utils` that it imports.
+    pub fn module_hash(&self, module: &Plugin) -> Result<String> {
+        Ok(match &self.code(module)?.form {
+            Form::Python { tree, .. } => tree.name.clone(),
+            Form::Script { text, .. } | Form::Binary(text) => hex::encode(Sha256::digest(text)),
+        })
+    }
+
     pub(super) fn code(&self, module: &Plugin) -> Result<Arc<Code>> {
         let libraries = self.loader.plugin_dirs(PluginKind::ModuleUtils);
         let key = (module.name.clone(), module.path().map(PathBuf::from), libraries);

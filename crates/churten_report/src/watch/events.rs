@@ -1,14 +1,17 @@
 //! `--events`: every event as a line of JSON. `docs/watching.md` describes them.
 
-use std::fs::{File, OpenOptions, Permissions};
-use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{File, Metadata, OpenOptions, Permissions, TryLockError};
+use std::io::{self, BufWriter, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use churten_events::{Counts, Event, TaskInfo, TaskResult};
 use churten_source::{Category, Diagnostic, Result, Severity, Span};
-use churten_value::{Map, Value, bytes, json, map};
+use churten_value::{Map, Text, Value, bytes, json, map};
 
+use super::growing::{GrowingVariables, drop_all_items};
 use crate::Format;
 use crate::masking::masked;
 use crate::screen::Screen;
@@ -16,16 +19,26 @@ use crate::screen::Screen;
 /// Goes up when a field is removed or changes its meaning.
 const VERSION: i64 = 1;
 
+const FIRST_BYTES: &[u8] = br#"{"event": "run_start""#;
+
 pub(super) struct EventFile {
     path: PathBuf,
     /// `None` after a write has failed.
     file: Option<BufWriter<File>>,
+    growing: GrowingVariables,
+    /// The variables that the items of each host's running loop went without.
+    omitted_in_loop: BTreeMap<Text, BTreeSet<Text>>,
 }
 
 impl EventFile {
     pub fn create(path: &Path) -> Result<Self> {
-        let mut events = Self { path: path.to_owned(), file: None };
-        let opened = open_privately(path).and_then(|file| {
+        let mut events = Self {
+            path: path.to_owned(),
+            file: None,
+            growing: GrowingVariables::default(),
+            omitted_in_loop: BTreeMap::new(),
+        };
+        let opened = take_over(path).and_then(|file| {
             events.file = Some(BufWriter::new(file));
             events.write("run_start", &map! { "version" => VERSION })
         });
@@ -38,6 +51,33 @@ impl EventFile {
         record.update(fields);
         let line = json::to_string(&record.into(), &json::Style::default());
         self.file.as_mut().map_or(Ok(()), |file| writeln!(file, "{line}"))
+    }
+
+    /// A result's fields, without what would make the file grow faster than the run.
+    fn of_finished(&mut self, result: &TaskResult, is_item: bool) -> Map {
+        let (host, mut values) = (&result.host, result.values.clone());
+        let mut omitted = Vec::new();
+        if result.task.is_builtin("set_fact") {
+            omitted = self.growing.thin_out(host, &mut values, is_item);
+        }
+        if is_item && !omitted.is_empty() {
+            self.omitted_in_loop.entry(host.clone()).or_default().extend(omitted.iter().cloned());
+        } else if !is_item && let Some(names) = self.omitted_in_loop.remove(host) {
+            let last = self.growing.after_loop(host, names.into_iter());
+            values.extend((!last.is_empty()).then_some(("ansible_facts", last)));
+        }
+        let mut omitted: Vec<Text> = omitted.iter().map(|name| format!("ansible_facts.{name}").into()).collect();
+        omitted.extend(drop_all_items(&mut values));
+        let mut fields = of_result_with(result, values);
+        fields.extend((!omitted.is_empty()).then(|| ("omitted", safe(omitted))));
+        fields
+    }
+
+    fn write_omitted_variables(&mut self) -> io::Result<()> {
+        for (host, name, value) in self.growing.take_unwritten() {
+            self.write("variable", &map! { "host" => safe(host), "name" => safe(name), "value" => safe(value) })?;
+        }
+        Ok(())
     }
 
     fn complaint(&self, cause: &io::Error) -> String {
@@ -53,22 +93,54 @@ impl EventFile {
     }
 }
 
-/// Results hold whatever hosts returned. The path may also be a pipe or a device, whose mode is not ours to change.
-fn open_privately(path: &Path) -> io::Result<File> {
-    let file = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(path)?;
-    if file.metadata()?.is_file() {
-        file.set_permissions(Permissions::from_mode(0o600))?;
+/// Empties an earlier file of events, and makes it private, since results hold whatever hosts returned. Any other file
+/// is left as it is: `--events site.yml` is easily typed in the belief that the flag takes no value.
+fn take_over(path: &Path) -> io::Result<File> {
+    if let Ok(found) = path.metadata() {
+        if let Some(stream) = standard_stream_to(&found) {
+            return Ok(stream);
+        }
+        // The mode of a pipe or a device is not ours to change.
+        if !found.is_file() {
+            return OpenOptions::new().write(true).open(path);
+        }
     }
+    let file = OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path)?;
+    let mut start = Vec::new();
+    (&file).take(FIRST_BYTES.len() as u64).read_to_end(&mut start)?;
+    if !start.is_empty() && start != FIRST_BYTES {
+        return Err(io::Error::other("it is some other file, which is left as it is"));
+    }
+    if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        return Err(io::Error::other("another run is using it"));
+    }
+    file.set_permissions(Permissions::from_mode(0o600))?;
+    file.set_len(0)?;
     Ok(file)
+}
+
+/// Standard output or error, if it leads to a regular file that is `target`, as `/dev/stdout` may.
+fn standard_stream_to(target: &Metadata) -> Option<File> {
+    let streams = [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
+    let is_target = |found: Metadata| found.is_file() && (found.dev(), found.ino()) == (target.dev(), target.ino());
+    streams.into_iter().flatten().map(File::from).find(|stream| stream.metadata().is_ok_and(is_target))
 }
 
 impl Format for EventFile {
     fn show(&mut self, event: &Event, screen: &mut Screen) {
-        if !matches!(event, Event::Message { verbosity, .. } if usize::from(*verbosity) > screen.verbosity) {
-            let (name, fields) = describe(event);
-            let written = self.write(name, &fields);
-            self.check(written, screen);
-        }
+        let (name, fields) = match event {
+            Event::Message { verbosity, .. } if usize::from(*verbosity) > screen.verbosity => return,
+            Event::ItemDone(result) => ("item_done", self.of_finished(result, true)),
+            Event::TaskDone(result) => ("task_done", self.of_finished(result, false)),
+            Event::Recap(_) => {
+                let written = self.write_omitted_variables();
+                self.check(written, screen);
+                describe(event)
+            }
+            _ => describe(event),
+        };
+        let written = self.write(name, &fields);
+        self.check(written, screen);
     }
 
     fn flush(&mut self, screen: &mut Screen) {
@@ -77,7 +149,7 @@ impl Format for EventFile {
     }
 
     fn finish(&mut self, screen: &mut Screen) {
-        let written = self.write("run_end", &Map::new());
+        let written = self.write_omitted_variables().and_then(|()| self.write("run_end", &Map::new()));
         self.check(written, screen);
     }
 }
@@ -156,7 +228,10 @@ fn of_task(task: &TaskInfo) -> Map {
 }
 
 fn of_result(result: &TaskResult) -> Map {
-    let mut values = result.values.clone();
+    of_result_with(result, result.values.clone())
+}
+
+fn of_result_with(result: &TaskResult, mut values: Map) -> Map {
     if result.is_loop_summary {
         values.remove("results");
     }
@@ -167,6 +242,7 @@ fn of_result(result: &TaskResult) -> Map {
         "status" => result.status.name(),
         "changed" => result.changed,
         "ignored" => result.ignored,
+        "replayed" => result.is_replayed,
         "item" => safe(result.item_label.as_ref().filter(|_| !result.no_log)),
         "result" => safe(values),
         "error" => result.error.as_ref().map(of_notice),

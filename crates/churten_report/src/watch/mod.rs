@@ -1,6 +1,7 @@
 //! Ways of watching a run that Ansible does not have.
 
 mod events;
+mod growing;
 mod live;
 mod profile;
 mod status;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use churten_config::Config;
-use churten_engine::{Journal, Project, RunOptions};
+use churten_engine::{Journal, JournalOptions, Project, RunOptions};
 use churten_events::Reporter;
 use churten_loader::PlaybookFile;
 use churten_report::Outputs;
@@ -47,7 +47,7 @@ pub struct PlaybookCommand {
     #[arg(long, value_name = "FILE")]
     journal: Option<PathBuf>,
     /// Continue the run that this journal is of, each host where it failed or stopped
-    #[arg(long, value_name = "FILE", conflicts_with = "start_at_task")]
+    #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
     /// Show every change that a task makes to this variable
     #[arg(long, value_name = "NAME")]
@@ -79,7 +79,7 @@ impl Tool for PlaybookCommand {
         }
         let runner = Runner::new(setup.config())?;
         let project = self.open(setup, runner.audience.clone())?;
-        let journal = self.open_journal(project.config())?;
+        let journal = self.open_journal(&project, &files)?;
         let outputs = Outputs {
             stdout: &project.config().output.stdout_callback,
             with_others: true,
@@ -91,10 +91,14 @@ impl Tool for PlaybookCommand {
             step: self.step,
             live: self.run.watch.live,
             explain: self.explain,
-            journal,
+            journal: journal.clone(),
             ..RunOptions::default()
         };
-        runner.run(&project, files.iter().map(|file| load(&project, file)), outputs, options)
+        let code = runner.run(&project, files.iter().map(|file| load(&project, file)), outputs, options)?;
+        if let Some(journal) = journal.filter(|_| code == 0) {
+            journal.end_run()?;
+        }
+        Ok(code)
     }
 }
 
@@ -110,9 +114,15 @@ impl PlaybookCommand {
     }
 
     /// A resumed run goes on writing to the journal that it reads, unless it is given another.
-    fn open_journal(&self, config: &Config) -> Result<Option<Arc<Journal>>> {
+    fn open_journal(&self, project: &Project, files: &[PlaybookFile]) -> Result<Option<Arc<Journal>>> {
         let Some(path) = self.journal.as_ref().or(self.resume.as_ref()) else { return Ok(None) };
-        let journal = Journal::open(config, path, self.resume.as_deref())?;
+        let options = JournalOptions {
+            path: path.clone(),
+            earlier: self.resume.clone(),
+            playbooks: files.iter().map(|file| file.path.clone()).collect(),
+            start_at_task: self.start_at_task.clone(),
+        };
+        let journal = Journal::open(project, &options)?;
         if let Some(earlier) = &self.resume {
             screen::say(0, format!("Resuming from {}, which holds {} results.", earlier.display(), journal.size()));
         }
