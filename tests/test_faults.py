@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from harness import FAILED, INTERRUPTED, UNREACHABLE, Engine, Sshd, wait_until
 from harness.engine import Environment, Running
+from harness.terminal import at_a_terminal
 from hosts import Host
 
 IMPATIENT = {"CHURTEN_SILENCE_SECONDS": "5"}
@@ -106,6 +107,17 @@ def test_a_silent_host_is_unreachable_and_the_others_go_on(churten: Engine, box:
     # `ssh` may be the first to notice.
     assert "stopped answering" in run.output or "connection to the host was lost" in run.output
     assert (run.recap[box.name]["unreachable"], run.recap["other"]["ok"]) == (1, 1)
+
+
+def test_the_status_line_shows_a_silence_and_the_task_outlasts_it(churten: Engine, box: Host) -> None:
+    tasks = "- shell: touch /tmp/begun; until [ -e /tmp/back ]; do sleep 0.1; done"
+    with at_a_terminal(churten, churten.command_for(tasks, box.inventory()), env={"TERM": "xterm"}) as terminal:
+        wait_until(lambda: box.shell("ls /tmp/begun", check=False), "the command runs")
+        try:
+            box.shell("ip link set eth0 down")
+            terminal.wait_for_last_row(rf"no answer from {box.address} for \d+s")
+        finally:
+            box.shell("ip link set eth0 up; touch /tmp/back")
 
 
 def test_a_quiet_command_is_not_a_silent_host(churten: Engine, box: Host) -> None:

@@ -46,6 +46,7 @@ def test_facts_cannot_redirect_the_connection(churten: Engine) -> None:
         "ansible_ssh_common_args": "-V",
         "ansible_shell_executable": "/bin/false",
         "ansible_become": True,
+        "mitogen_via": "elsewhere",
         "ansible_become_exe": "/bin/false",
         "ansible_python_interpreter": "/bin/false",
     }

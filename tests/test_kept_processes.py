@@ -266,3 +266,52 @@ def test_settings_that_are_rewritten_unchanged_keep_the_agents(churten: Engine, 
         - {shell: echo $PPID, register: last, failed_when: last.stdout != first.stdout}
     """
     churten.tasks(tasks, host.inventory(), "-b").expect()
+
+
+def test_builtin_modules_run_through_a_wrapper(engine: Engine, shared_host: Host) -> None:
+    tasks = r"""
+        - copy:
+            dest: /opt/wrapper
+            mode: "0755"
+            content: |
+              #!/bin/sh
+              . /opt/word
+              umask 027
+              exec python3 "$@"
+        - shell: echo export WORD=one > /opt/word
+        - vars: {ansible_python_interpreter: /opt/wrapper}
+          block:
+            - {shell: "echo $WORD; echo export WORD=two > /opt/word", loop: [1, 2], register: words}
+            - {copy: {content: text, dest: "/opt/made{{ item }}"}, loop: [1, 2, 3], register: copies}
+            - {shell: echo $WORD, async: 60, poll: 1, register: job}
+        - assert:
+            that:
+              - words.results | map(attribute='stdout') == ['one', 'two']
+              - copies.results | map(attribute='mode') == ['0640'] * 3
+              - job.stdout == 'two'
+    """
+    engine.tasks(
+        tasks,
+        shared_host.inventory(ansible_python_interpreter=None),
+        "-b",
+        env={"ANSIBLE_PYTHON_INTERPRETER": "/usr/bin/python3"},
+    ).expect()
+
+
+@pytest.mark.parametrize(
+    ("interpreter", "is_native"),
+    [
+        ("/usr/bin/env python3", True),
+        ("python3 -u", True),
+        ("/opt/missing/bin/python3.12", True),
+        ("/opt/missing/python-in-image", False),
+        ("/usr/bin/env WORD=a python3", False),
+        ("nice python3", False),
+    ],
+)
+def test_only_a_plain_python_leaves_modules_native(
+    churten: Engine, shared_host: Host, interpreter: str, is_native: bool
+) -> None:
+    inventory = shared_host.inventory(ansible_python_interpreter=interpreter)
+    run = churten.tasks("- ping:", inventory, env={"CHURTEN_NATIVE_ONLY": "1"})
+    assert (run.code, "is a wrapper" in run.output) == ((0, False) if is_native else (FAILED, True))

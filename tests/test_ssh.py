@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import UNREACHABLE, Engine, Sshd
+from harness import FAILED, UNREACHABLE, Engine, Sshd
 from harness.sshd import free_port
 from harness.terminal import screen_of
 
@@ -114,6 +114,37 @@ def test_a_jump_host(churten: Engine, sshd: Sshd) -> None:
         arguments = f"-F {churten.write('config', settings)} -J bastion"
         churten.tasks(f"{PING}\n- raw: id", sshd.inventory(ansible_ssh_common_args=arguments)).expect()
         assert (bastion.logins(), sshd.logins()) == (1, 1)
+
+
+def mitogen_inventory(churten: Engine, sshd: Sshd, via: str, **variables: object) -> tuple[str, Path]:
+    """Hosts `jump` and `inner`, and the file in which the `ssh` for `inner` notes whether a login started it."""
+    ssh, _ = logging_ssh(churten, f"echo ${{SSH_CONNECTION:+jumped}} >>{churten.folder}/origins")
+    inner = sshd.inventory("inner", ansible_ssh_executable=ssh, mitogen_via=via, **variables)
+    return sshd.inventory("jump") + inner, churten.folder / "origins"
+
+
+@pytest.mark.parametrize(("strategy", "origins"), [("mitogen_linear", ["jumped"] * 2), ("linear", ["", ""])])
+def test_mitogen_via_counts_under_mitogen(churten: Engine, sshd: Sshd, strategy: str, origins: list[str]) -> None:
+    inventory, seen = mitogen_inventory(churten, sshd, "jump")
+    churten.tasks(f"{PING}\n- raw: id", inventory, "-l", "inner", env={"ANSIBLE_STRATEGY": strategy}).expect()
+    assert seen.read_text().splitlines() == origins
+
+
+@pytest.mark.parametrize(
+    ("via", "variables", "message"),
+    [
+        ("missing", {}, "not in the inventory"),
+        ("inner", {}, "in a circle"),
+        ("su:root@jump", {}, "only with `sudo`"),
+        ("jump", {"ansible_password": "plum-orchard"}, "cannot be used with a password"),
+    ],
+)
+def test_a_mitogen_via_that_cannot_be_followed_reaches_no_host(
+    churten: Engine, sshd: Sshd, via: str, variables: dict[str, str], message: str
+) -> None:
+    inventory, _ = mitogen_inventory(churten, sshd, via, **variables)
+    churten.tasks(PING, inventory, "-l", "inner", env={"ANSIBLE_STRATEGY": "mitogen_free"}).expect(FAILED, message)
+    assert sshd.logins() == 0
 
 
 def test_host_keys_are_checked_unless_that_is_turned_off(churten: Engine, sshd: Sshd) -> None:

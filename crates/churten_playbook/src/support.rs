@@ -23,15 +23,22 @@ impl Strategy {
         if let Some((strategy, _)) = find(builtin_name(name)) {
             return Ok(strategy);
         }
-        let leaf = name.rsplit('.').next().unwrap_or(name);
-        let kind = if leaf == "mitogen" { Some("linear") } else { leaf.strip_prefix("mitogen_") };
-        let Some((strategy, ours)) = kind.and_then(find) else {
+        let Some((strategy, ours)) = Self::kind_of_mitogen(name).and_then(find) else {
             return Err(Diagnostic::error(format!("Invalid play strategy specified: {name}"))
                 .note("churten runs no third-party strategy plugins")
                 .help("use `linear`, `free`, `host_pinned` or `debug`"));
         };
         notices::warn(Diagnostic::warning(format!("churten needs no Mitogen, so strategy '{name}' runs as '{ours}'.")));
         Ok(strategy)
+    }
+
+    pub fn is_mitogen(name: &str) -> bool {
+        Self::kind_of_mitogen(name).is_some()
+    }
+
+    fn kind_of_mitogen(name: &str) -> Option<&str> {
+        let leaf = name.rsplit('.').next().unwrap_or(name);
+        if leaf == "mitogen" { Some("linear") } else { leaf.strip_prefix("mitogen_") }
     }
 }
 

@@ -162,6 +162,13 @@ impl Report {
         state.progress = ticker.is_ok().then(Progress::new);
     }
 
+    /// Shows on the status line that the host at `address` does not answer, for as long as this is called again.
+    pub fn note_silence(&self, address: &str, length: std::time::Duration) {
+        if let Some(progress) = &mut self.state().progress {
+            progress.note_silence(address, length);
+        }
+    }
+
     /// Runs `work`, which writes to the terminal by itself, with the status line out of the way.
     pub fn lending_terminal<T>(&self, work: impl FnOnce() -> T) -> T {
         let mut state = self.state();

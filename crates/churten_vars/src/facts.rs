@@ -52,7 +52,7 @@ impl Facts {
             if name.starts_with("_ansible_") || !(inject || name == "ansible_local") {
                 continue;
             }
-            if short.is_some_and(steers_the_connection) {
+            if short.is_some_and(steers_the_connection) || name == "mitogen_via" {
                 notices::warn(Diagnostic::warning(format!("Removed restricted key from module data: {name}")));
             } else {
                 self.variables.insert_at(key, value, span);

@@ -18,6 +18,8 @@ pub struct PlayVars {
     pub(crate) role_defaults: Exports,
     pub(crate) role_vars: Exports,
     pub(crate) magic: Map,
+    /// As it is written. Some variables count only under a Mitogen strategy.
+    pub strategy: Option<Value>,
     /// Of the uses that give the play the same, only the last: a role may be included for each of many hosts or items.
     roles: Vec<Arc<Role>>,
     /// One for each use.
@@ -54,6 +56,7 @@ impl PlayVars {
             role_defaults: Exports::default(),
             role_vars: Exports::default(),
             magic: Map::new().with("ansible_play_name", play.title()),
+            strategy: play.strategy.clone(),
             roles: Vec::new(),
             role_names: List::new(),
         };

@@ -97,6 +97,11 @@ impl Site {
         }
     }
 
+    /// What `hostvars` has for a host: its variables without those of the play and the task.
+    pub fn bare_scope_of(&self, name: &Text) -> Result<HostScope> {
+        self.bare().delegate_scope(name, &|_, file| Ok(file.clone()))
+    }
+
     /// The same playbook, outside any play.
     pub(crate) fn bare(&self) -> Self {
         Self { play: None, task: None, ..self.clone() }

@@ -1,13 +1,15 @@
 //! The host that does a task's work, which under `delegate_to` is the delegate, and how to reach it.
 
-use churten_playbook::{Keyword, refuse_unsupported_connection};
-use churten_source::Result;
+use churten_playbook::{Keyword, Strategy, refuse_unsupported_connection};
+use churten_source::{Diagnostic, Result};
 use churten_template::Templar;
 use churten_transport::{Keywords, Settings};
 use churten_value::{Text, Value};
 use churten_vars::{Definition, HostScope};
 
 use super::{Job, TaskScope};
+
+const VIA: &str = "mitogen_via";
 
 pub(super) struct Target<'a> {
     job: &'a Job<'a>,
@@ -67,6 +69,50 @@ impl<'a> Target<'a> {
         };
         let settings = Settings::resolve(job.run.project.config(), &keywords, &variable)?;
         refuse_unsupported_connection(settings.transport.name())?;
-        Ok(settings)
+        match variable(VIA)?.filter(Value::is_truthy) {
+            Some(via) if self.is_under_mitogen()? => self.through(settings, &via, &mut vec![self.name.clone()]),
+            _ => Ok(settings),
+        }
+    }
+
+    fn is_under_mitogen(&self) -> Result<bool> {
+        Ok(match self.job.site.play().and_then(|play| play.strategy.as_ref()) {
+            Some(written) => Strategy::is_mitogen(&self.task_templar.template_required(written)?.to_string()),
+            None => Strategy::is_mitogen(&self.job.run.project.config().run.strategy),
+        })
+    }
+
+    /// `settings`, from the host that `via` names as `[[sudo:]user@]host`. As in Mitogen, that host is reached as its
+    /// own variables say, whatever keywords the task has. `chain` has the hosts that lead to it.
+    fn through(&self, settings: Settings, via: &Value, chain: &mut Vec<Text>) -> Result<Settings> {
+        let (project, written) = (&self.job.run.project, via.to_string());
+        let refuse = |message: String| Err(Diagnostic::error(message).at(via.span()));
+        let (who, name) = written.rsplit_once('@').unwrap_or(("", &written));
+        let (method, user) = who.rsplit_once(':').unwrap_or(("sudo", who));
+        let name = Text::from(name);
+        if method != "sudo" {
+            return refuse(format!("`{VIA}` can change user only with `sudo`, not with `{method}`"));
+        }
+        if chain.contains(&name) {
+            return refuse(format!("`{VIA}` leads in a circle through '{name}'; unset it for that host"));
+        }
+        if project.variables().inventory().find_host(&name).is_none() {
+            return refuse(format!("`{VIA}` names '{name}', which is not in the inventory"));
+        }
+        chain.push(name.clone());
+
+        let scope = self.job.site.bare_scope_of(&name)?;
+        let templar = project.templar(scope.clone());
+        let variable = |variable: &str| match scope.definition(variable) {
+            _ if variable == "inventory_hostname" => Ok(Some(Value::from(&name))),
+            Some(_) => templar.variable(variable),
+            None => Ok(None),
+        };
+        let keywords = Keywords { password: self.job.run.options.password.as_deref(), ..Keywords::default() };
+        let mut jump_host = Settings::resolve(project.config(), &keywords, &variable)?;
+        if let Some(via) = variable(VIA)?.filter(Value::is_truthy) {
+            jump_host = self.through(jump_host, &via, chain)?;
+        }
+        settings.via(&jump_host, Some(user).filter(|user| !user.is_empty()))
     }
 }

@@ -13,6 +13,9 @@ use crate::{Masked, masked_format};
 pub(crate) const TICK: Duration = Duration::from_millis(200);
 const HOSTS_NAMED: usize = 3;
 
+/// A silence has ended when it has not been reported for this long.
+const SILENCE_REPORT_LIFE: Duration = Duration::from_millis(500);
+
 /// How far the run has come.
 pub(crate) struct Progress {
     started: Instant,
@@ -26,12 +29,28 @@ pub(crate) struct Progress {
     done: HashMap<u64, usize>,
     running: HashMap<Text, (Instant, Arc<TaskInfo>)>,
     latest: Option<Arc<TaskInfo>>,
+    /// By address, how long a host has not answered, and when that was reported.
+    silences: HashMap<String, (Duration, Instant)>,
 }
 
 impl Progress {
     pub fn new() -> Self {
-        let (stopped, done, running) = Default::default();
-        Self { started: Instant::now(), is_lockstep: true, hosts: 0, stopped, left_out: 0, done, running, latest: None }
+        let (stopped, done, running, silences) = Default::default();
+        Self {
+            started: Instant::now(),
+            is_lockstep: true,
+            hosts: 0,
+            stopped,
+            left_out: 0,
+            done,
+            running,
+            latest: None,
+            silences,
+        }
+    }
+
+    pub fn note_silence(&mut self, address: &str, length: Duration) {
+        self.silences.insert(address.into(), (length, Instant::now()));
     }
 
     pub fn note(&mut self, event: &Event) {
@@ -81,6 +100,10 @@ impl Progress {
         let hosts = self.hosts.saturating_sub(self.left_out);
         let time = clock(self.started.elapsed());
         let mut line = masked_format!("[{time}] {done}/{hosts} {}", task.title());
+        let silences = self.silences.iter().filter(|(_, (_, reported))| reported.elapsed() < SILENCE_REPORT_LIFE);
+        if let Some((address, (length, _))) = silences.max_by_key(|(_, (length, _))| *length) {
+            line += masked_format!(" | no answer from {} for {}s", *address, length.as_secs());
+        }
         for (index, (host, (since, _))) in slowest.iter().take(HOSTS_NAMED).enumerate() {
             line += masked_format!(
                 "{} {} {}s",
