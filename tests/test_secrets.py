@@ -275,6 +275,20 @@ def test_the_fact_cache_is_private(churten):
     assert "kept" in old.read_text()
 
 
+def test_the_files_of_a_cache_plugin_are_private(churten):
+    plugin = """
+        from ansible.plugins.cache.jsonfile import DOCUMENTATION, CacheModule
+    """
+    churten.write("cache_plugins/own.py", plugin)
+    env = {
+        "ANSIBLE_CACHE_PLUGIN": "own",
+        "ANSIBLE_CACHE_PLUGIN_CONNECTION": "cache",
+        "ANSIBLE_CACHE_PLUGINS": "cache_plugins",
+    }
+    play(churten, "- set_fact: {added: 2, cacheable: true}", env=env).expect(0)
+    assert [path.stat().st_mode & 0o777 for path in (churten.folder / "cache").iterdir()] == [0o600]
+
+
 COMMANDS = [
     "playbook -i inventory play.yml",
     "playbook -i inventory play.yml --list-tasks",

@@ -71,6 +71,7 @@ impl Runner {
         }
         let shows_loop_summaries = outputs.shows_loop_summaries(project.config());
         let is_all_native = self.start_callbacks(project, outputs)?;
+        self.passwords.login.iter().for_each(|password| project.variables().set_connection_password(password));
         let options = RunOptions {
             password: self.passwords.login,
             become_password: self.passwords.privilege,

@@ -12,7 +12,7 @@ use churten_loader::paths::parent;
 use churten_pystd::{pwd, time};
 use churten_source::Result;
 use churten_template::{Binding, Effect, Recorder, Scope, Syntax, Templar, Val};
-use churten_value::{DateTime, Map, Text, Value, bytes};
+use churten_value::{DateTime, Text, Value, bytes};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -65,12 +65,12 @@ impl TemplateFile {
         templar: &Templar,
         config: &Config,
         search_path: &SearchPath,
-        variables: Map,
+        variables: Rc<dyn Scope>,
         syntax: &Syntax,
     ) -> Val {
         let others = with_subfolders(search_path.folders().iter().map(PathBuf::as_path));
         let folders = [parent(&self.path).to_owned()].into_iter().chain(others).collect();
-        let templar = self.templar(templar, config, None).with_variables(variables).with_search_path(folders);
+        let templar = self.templar(templar, config, None).with_scope_above(variables).with_search_path(folders);
         match templar.render_lazily(&self.source, syntax) {
             Val::Str(text) => text.untrusted().into(),
             other => other,

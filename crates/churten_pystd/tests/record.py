@@ -47,6 +47,16 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "codec": lambda name, text: list(text.encode(name)),
 }
 
+CODED = {
+    "shift_jis": "C:\\~表〜−£ｱ",
+    "cp1251": "Ђя№",
+    "koi8_r": "яЁ",
+    "latin5": "\x80ğİ",
+    "iso8859_2": "łő",
+    "mac_roman": "é€",
+    "cp437": "é░",
+}
+
 PATTERNS = r"""
 a$ ^$ $ \Z (?m)^ (?m)\s*$ x* a|  |a (a)|(b) \bb \w+ (?a)\w+ \W \s+ [\s\S] [^\W\d] [[] []a] [^]a] [a-] [a&&b] [[:alpha:]]
 \<a\> a{,2} a{2 a{} {a (?i)A (?i:A)b (?s).+ .*? a++ (?>a+)b (?P<x>a)(?P=x) (a)\1 (a)?(?(1)b|1) (?<=a)b (?!a). \x61\142
@@ -67,6 +77,9 @@ def cases() -> Iterator[tuple[str, ...]]:
     yield from (("strftime", text) for text in ["%c|%x|%X", "%F %T.%f%z %:z %Z", "%-d %e %j %U %a %b %p", "%%f %q %"])
     yield from (("random", seed) for seed in ["", "web1.example.com", "é" * 1500])
     yield from (("codec", name, "a€é") for name in ["UTF8", "utf-16", "utf_16_be", "utf-32-le", "cp1252", "latin9"])
+    yield from (("codec", name, text) for name, text in CODED.items())
+    yield from (("re", pattern, text) for pattern in [r"\b", r"\w\B"] for text in ["e\u0301a b", "m² हिन्दी"])
+    yield from (("re", pattern, "aab ab") for pattern in ["(a*)+", "(a|)*b", r"(?:(\w*) ?)*", "(a?){2,}", "(|a)+b"])
     for _ in range(25):
         line = mixed("a", "b", " ", "''", "'a #'", '"', '"\\a\\""', "\\", "#", "\n")
         yield from ((name, line) for name in ["split", "split_with_comments", "quote", "escape"])

@@ -4,10 +4,12 @@ use churten_config::Config;
 use churten_playbook::Keyword;
 use churten_value::Value;
 
-use crate::{Definition, HostScope, Level};
+use crate::{Definition, HostScope, Level, Variables};
 
 /// The names of the host's address, which is its own name unless one of them says otherwise.
 pub const ADDRESS: &[&str] = &["ansible_ssh_host", "ansible_host"];
+
+const PASSWORD: &[&str] = &["ansible_ssh_pass", "ansible_password"];
 
 /// The names of one setting, of which any stands in for the others, the keyword that sets it, and its value otherwise.
 struct Implied(&'static [&'static str], Option<Keyword>, fn(&Config) -> Option<Value>);
@@ -17,7 +19,8 @@ const IMPLIED: &[Implied] = &[
     Implied(&["ansible_ssh_user", "ansible_user"], Some(Keyword::RemoteUser), |config| {
         config.connection.remote_user.as_ref().map(Value::from)
     }),
-    Implied(&["ansible_ssh_pass", "ansible_password"], None, |_| None),
+    Implied(PASSWORD, None, |_| None),
+    Implied(&["ansible_connection_user"], None, |config| config.connection.remote_user.as_ref().map(Value::from)),
     Implied(&["ansible_ssh_port", "ansible_port"], Some(Keyword::Port), |config| {
         config.connection.remote_port.map(Value::from)
     }),
@@ -35,6 +38,13 @@ fn find(name: &str) -> Option<&'static Implied> {
     IMPLIED.iter().find(|Implied(names, ..)| names.contains(&name))
 }
 
+impl Variables {
+    /// Gives tasks the password of `--ask-pass` or its file as `ansible_password`, unless a variable says otherwise.
+    pub fn set_connection_password(&self, password: &str) {
+        self.connection_password.get_or_init(|| password.into());
+    }
+}
+
 /// Whether a task can read `name` even where no variable defines it.
 pub fn is_connection_variable(name: &str) -> bool {
     find(name).is_some()
@@ -48,9 +58,10 @@ pub(crate) fn implied(scope: &HostScope, name: &str) -> Option<Definition> {
         return Some(other);
     }
     let written = keyword.and_then(|keyword| task.keywords.get(keyword).first()).filter(|value| !value.is_none());
-    let value = match *names == ADDRESS {
-        true => (&host.address).into(),
-        false => written.cloned().or_else(|| configured(scope.site.variables.config()))?,
+    let value = match *names {
+        ADDRESS => (&host.address).into(),
+        PASSWORD => scope.site.variables.connection_password.get()?.into(),
+        _ => written.cloned().or_else(|| configured(scope.site.variables.config()))?,
     };
     Some(Definition { span: value.span(), value, level: Level::Connection })
 }

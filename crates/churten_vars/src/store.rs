@@ -34,6 +34,8 @@ pub struct Variables {
     staged: Mutex<Staged>,
     inclusions: Inclusions,
     plays_begun: AtomicU64,
+    /// The one that was asked for, or read from a file.
+    pub(crate) connection_password: std::sync::OnceLock<Text>,
     /// By name, since a delegate need not be in the inventory.
     hosts: RwLock<HashMap<Text, HostState>>,
     folders: Mutex<HashMap<Vec<PathBuf>, Arc<Folders>>>,
@@ -70,6 +72,7 @@ impl Variables {
             staged: Mutex::default(),
             inclusions: Inclusions::default(),
             plays_begun: AtomicU64::new(0),
+            connection_password: std::sync::OnceLock::new(),
             hosts: RwLock::default(),
             folders: Mutex::default(),
             unsaved: Mutex::default(),

@@ -6,8 +6,9 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE};
 use churten_pystd::codec::Codec;
+use churten_pystd::codec::textual::TextualCodec;
 use churten_template::{Argument, Error, Function, Result, Stringified, Val};
-use churten_value::{Text, bytes};
+use churten_value::Text;
 use sha2::Digest;
 
 use crate::failure;
@@ -71,8 +72,11 @@ impl Argument for Data {
 }
 
 fn b64encode(data: Data, encoding: Text, url_safe: bool) -> Result<String> {
-    let codec = Codec::named(&encoding).map_err(failure)?;
-    let encoded = if codec == Codec::UTF8 { data.bytes() } else { codec.encode(&data.0).map_err(failure)?.into() };
+    let encoded = match TextualCodec::named(&encoding) {
+        Some(codec) => codec.encode(&data.0),
+        None => Codec::named(&encoding).and_then(|codec| codec.encode(&data.0)),
+    }
+    .map_err(failure)?;
     Ok(if url_safe { BASE64_URL_SAFE.encode(encoded) } else { BASE64_STANDARD.encode(encoded) })
 }
 
@@ -83,10 +87,11 @@ fn b64decode(data: Data, encoding: Text, url_safe: bool) -> Result<String> {
         config.with_decode_padding_mode(DecodePaddingMode::RequireNone),
     );
     let decoded = engine.decode(significant_letters(&data.0, url_safe)?).map_err(failure)?;
-    match Codec::named(&encoding).map_err(failure)? {
-        codec if codec == Codec::UTF8 => Ok(bytes::decode(&decoded).into_owned()),
-        codec => codec.decode(&decoded).map_err(failure),
+    match TextualCodec::named(&encoding) {
+        Some(codec) => codec.decode(&decoded),
+        None => Codec::named(&encoding).and_then(|codec| codec.decode(&decoded)),
     }
+    .map_err(failure)
 }
 
 /// Python skips whatever is not base 64, stops once a group is filled up with `=`, and insists on that filling.

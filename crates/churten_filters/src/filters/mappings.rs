@@ -38,14 +38,14 @@ pub fn family() -> Vec<Function> {
 }
 
 fn items(dict: DictRef) -> Result<ListRef> {
-    Ok(dict.items()?.into_iter().map(|(key, value)| Val::tuple(vec![key, value])).collect())
+    Ok(dict.listed()?.into_iter().map(|(key, value)| Val::tuple(vec![key, value])).collect())
 }
 
 fn dict2items(dict: Val, key_name: Val, value_name: Val) -> Result<ListRef> {
     let Val::Dict(dict) = &dict else {
         return Err(Error::new(format!("dict2items requires a dictionary, got {} instead.", dict.kind())).blame(0));
     };
-    dict.items()?
+    dict.listed()?
         .into_iter()
         .map(|(key, value)| Val::dict([(key_name.clone(), key), (value_name.clone(), value)]))
         .collect()

@@ -48,7 +48,7 @@ fn sort(items: Vec<Val>, reverse: bool, case_sensitive: bool, attribute: Option<
 fn dictsort(dict: DictRef, case_sensitive: bool, by: Text, reverse: bool) -> Result<ListRef> {
     let position = ["key", "value"].iter().position(|part| by == *part);
     let position = position.ok_or_else(|| Error::new("You can only sort by either \"key\" or \"value\""))?;
-    let pairs = dict.items()?.into_iter().map(|(key, value)| vec![key, value]);
+    let pairs = dict.listed()?.into_iter().map(|(key, value)| vec![key, value]);
     let keyed = pairs.map(|pair| (fold_case(pair[position].clone(), case_sensitive), Val::tuple(pair)));
     Ok(sort_by_keys(keyed.collect(), reverse)?.into())
 }

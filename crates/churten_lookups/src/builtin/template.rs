@@ -1,5 +1,7 @@
+use std::rc::Rc;
+
 use churten_config::settings;
-use churten_template::{Effect, Result, Syntax, Val};
+use churten_template::{Binding, DictRef, Effect, LookupCall, Result, Scope, Syntax, Val};
 use churten_value::{Map, Text};
 
 use crate::{Call, Declaration, TemplateFile};
@@ -30,7 +32,16 @@ settings! {
 }
 
 fn run(call: &Call) -> Result<Vec<Val>> {
-    let options = call.options(Options::resolve)?;
+    // Another host's variables are rendered only as the template reads them.
+    let of_host = call.keyword("template_vars").and_then(Val::as_dict).filter(|dict| dict.is_of_another_host());
+    let is_option = |(name, _): &&(Text, Val)| of_host.is_none() || name != "template_vars";
+    let keywords: Vec<_> = call.keywords.iter().filter(is_option).cloned().collect();
+    let options =
+        Call { given: &LookupCall { keywords: &keywords, ..*call.given }, ..*call }.options(Options::resolve)?;
+    let variables: Rc<dyn Scope> = match of_host {
+        Some(dict) => Rc::new(Members(dict.clone())),
+        None => Rc::new(options.variables),
+    };
     let syntax = Syntax {
         variable_start: options.variable_start.into(),
         variable_end: options.variable_end.into(),
@@ -45,7 +56,21 @@ fn run(call: &Call) -> Result<Vec<Val>> {
             error.context(format_args!("the template file {name} could not be found for the lookup"))
         })?;
         // A fault in the template is its result, so that `errors='ignore'` covers only a file that is missing.
-        Ok(file.evaluate(call.templar, call.config(), search_path, options.variables.clone(), &syntax))
+        Ok(file.evaluate(call.templar, call.config(), search_path, variables.clone(), &syntax))
     };
     call.strings()?.iter().map(render).collect()
+}
+
+/// The members of a dictionary as variables, each rendered in its own scope when it is read.
+struct Members(DictRef);
+
+impl Scope for Members {
+    fn get(&self, name: &str) -> Option<Binding> {
+        let member = self.0.get_str(name).filter(|member| !matches!(member, Val::Omit))?;
+        Some(member.to_value().map_or_else(|error| Binding::Failed(error.into()), |value| Binding::Value(value, None)))
+    }
+
+    fn names(&self) -> Vec<Text> {
+        self.0.keys().iter().filter_map(Val::as_text).cloned().collect()
+    }
 }

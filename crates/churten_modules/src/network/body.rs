@@ -56,7 +56,7 @@ fn form(value: &Value) -> Result<String, String> {
         _ => {
             let pairs = value.as_items().iter().map(|pair| match pair.as_items() {
                 [name, value] => Ok((name, value)),
-                _ => Err(format!("expected a name and a value, not {}", pair.repr())),
+                _ => Err(format!("expected a name and a value, not {}", pair.describe())),
             });
             pairs.collect::<Result<_, _>>()?
         }

@@ -57,7 +57,7 @@ impl Builder<'_> {
     }
 
     fn single(&mut self, node: &Map, outer: &Scope, steps: &mut Vec<Step>) -> Result<()> {
-        let written = action::parse(node)?;
+        let written = action::parse(node).map_err(|error| error.within(node.span()))?;
         let (task, scope) = self.task(node, &written, outer)?;
         match builtin_name(&written.name) {
             "import_tasks" => steps.extend(self.nested(|this| this.import_tasks(&task, scope))?),

@@ -2,8 +2,8 @@
 //!
 //! That library notes a place to go back to for each character that `.*` takes, and has room for a million, which
 //! cannot be changed. So `(?<=BEGIN).*(?=END)` fails on a file of a megabyte. Here, as in Python, a repetition of one
-//! character is one note, and the others are on the heap. It has none of the library's shortcuts, so it runs only after
-//! the library has given up.
+//! character is one note, and the others are on the heap. It has none of the library's shortcuts, so it runs only where
+//! the library gives up, or would not give Python's answer.
 //!
 //! A sound pattern takes a few steps back at each place where it fails, and may once go over the whole text. So that
 //! the limit on steps means the same for a text of any length, it is renewed for each stretch of starting places.
@@ -12,7 +12,7 @@ use churten_source::limits::Limit;
 use fancy_regex::Assertion;
 
 use super::engine::{BACKTRACKS, Goal, Spans};
-use super::program::{CharSet, Instruction, Program, Repetition};
+use super::program::{CharSet, Instruction, Program, Repetition, is_word_character};
 
 /// A note takes 32 bytes.
 static NOTES: Limit = Limit::new("places to go back to", "CHURTEN_MAX_REGEX_STACK", 50_000_000);
@@ -287,7 +287,7 @@ impl Backtracker<'_> {
 
     fn holds(&self, assertion: Assertion, position: usize) -> bool {
         let (before, after) = (self.text[..position].chars().next_back(), self.text[position..].chars().next());
-        let is_word = |side: Option<char>| side.is_some_and(regex_syntax::is_word_character);
+        let is_word = |side: Option<char>| side.is_some_and(is_word_character);
         match assertion {
             Assertion::StartText => before.is_none(),
             Assertion::EndText => after.is_none(),

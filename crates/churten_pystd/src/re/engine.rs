@@ -6,13 +6,14 @@
 //! A search that takes the library many steps back, as one in a long text may, is done again by our own
 //! [backtracker](super::backtracker), which has the last word on whether it is too much.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use churten_source::limits::Limit;
-use fancy_regex::{CompileError, ParseError, RegexBuilder, RegexInput};
+use fancy_regex::{CompileError, Expr, ParseError, RegexBuilder, RegexInput};
 
-use super::program::Program;
+use super::program::{Program, is_word_character, repeats_empty_group};
 use super::syntax::{self, Groups, TextShape, Translation};
 use super::{Error, Flags, Result, backtracker};
 
@@ -53,12 +54,19 @@ pub(super) type Spans = Vec<Option<Range<usize>>>;
 pub(super) struct Subject<'t> {
     pub text: &'t str,
     shape: TextShape,
+    has_disputed_letter: OnceCell<bool>,
 }
 
 impl<'t> Subject<'t> {
     pub fn new(text: &'t str) -> Self {
         let one_line = !text.strip_suffix('\n').unwrap_or(text).contains('\n');
-        Subject { text, shape: TextShape { ascii: text.is_ascii(), one_line } }
+        Subject { text, shape: TextShape { ascii: text.is_ascii(), one_line }, has_disputed_letter: OnceCell::new() }
+    }
+
+    /// Whether Python and the library disagree on where its words end.
+    fn has_disputed_letter(&self) -> bool {
+        let is_disputed = |c: char| !c.is_ascii() && is_word_character(c) != regex_syntax::is_word_character(c);
+        !self.shape.ascii && *self.has_disputed_letter.get_or_init(|| self.text.chars().any(is_disputed))
     }
 }
 
@@ -72,6 +80,8 @@ pub(super) struct Pattern {
     /// With those that the pattern itself sets.
     pub flags: Flags,
     pub groups: Groups,
+    has_word_boundary: bool,
+    repeats_empty_group: bool,
     /// By purpose, then by the two properties of the text.
     forms: [[OnceLock<Box<Form>>; 4]; 3],
     /// For the backtracker, by the two properties of the text.
@@ -81,9 +91,13 @@ pub(super) struct Pattern {
 impl Pattern {
     pub fn new(source: &str, given_flags: Flags) -> Result<Self> {
         SIZE.check(source.len().saturating_mul(CHARACTER_SIZE))?;
-        let Translation { groups, flags, .. } =
+        let Translation { text, groups, flags, has_word_boundary } =
             syntax::translate(source, given_flags, TextShape { ascii: true, one_line: true })?;
+        let repeats_empty_group =
+            groups.count > 0 && Expr::parse_tree(&text).is_ok_and(|tree| repeats_empty_group(&tree.expr));
         Ok(Pattern {
+            has_word_boundary,
+            repeats_empty_group,
             source: source.to_owned(),
             given_flags,
             flags,
@@ -94,12 +108,18 @@ impl Pattern {
     }
 
     pub fn is_found(&self, subject: &Subject<'_>) -> Result<bool> {
+        if self.has_word_boundary && subject.has_disputed_letter() {
+            return Ok(self.backtrack(subject, 0, Goal::Anywhere)?.is_some());
+        }
         let Some(form) = self.form(subject, Purpose::Plain)? else { return Ok(false) };
         form.is_match(subject.text).or_else(|_| Ok(self.backtrack(subject, 0, Goal::Anywhere)?.is_some()))
     }
 
     /// The first match.
     pub fn spans(&self, subject: &Subject<'_>, start: usize, goal: Goal) -> Result<Option<Spans>> {
+        if self.has_word_boundary && subject.has_disputed_letter() {
+            return self.backtrack(subject, start, goal);
+        }
         let purpose = match goal {
             Goal::Anywhere | Goal::Here => Purpose::Plain,
             Goal::HereNotEmpty => Purpose::NotEmpty,
@@ -107,7 +127,15 @@ impl Pattern {
         };
         let Some(form) = self.form(subject, purpose)? else { return Ok(None) };
         let input = RegexInput::new(subject.text).from_pos(start).anchored(goal != Goal::Anywhere);
-        self.run(form, input).or_else(|_| self.backtrack(subject, start, goal))
+        match self.run(form, input) {
+            // The library has found where the match starts, without the risk of backtracking.
+            Ok(Some(spans)) if self.repeats_empty_group => {
+                let start = spans[0].as_ref().map_or(start, |whole| whole.start);
+                Ok(self.backtrack(subject, start, goal).ok().flatten().or(Some(spans)))
+            }
+            Ok(found) => Ok(found),
+            Err(_) => self.backtrack(subject, start, goal),
+        }
     }
 
     /// The first match, without the library.

@@ -1,5 +1,7 @@
 //! Turns a translated pattern into instructions for the [backtracker](super::backtracker).
 
+use std::sync::LazyLock;
+
 use fancy_regex::{Assertion, Expr, LookAround};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
@@ -37,6 +39,24 @@ impl CharSet {
         let index = self.ranges.partition_point(|&(_, last)| last < character);
         self.ranges.get(index).is_some_and(|&(first, _)| first <= character)
     }
+}
+
+/// Whether `\w` matches the character. The library's `\b` has Unicode's idea of a word: with combining marks, without `²`.
+pub(super) fn is_word_character(character: char) -> bool {
+    static WORD: LazyLock<Option<CharSet>> = LazyLock::new(|| CharSet::parse(r"[\p{L}\p{N}_]", false));
+    if character.is_ascii() {
+        return character.is_ascii_alphanumeric() || character == '_';
+    }
+    WORD.as_ref().is_some_and(|word| word.contains(character))
+}
+
+/// Whether a group may repeat and take nothing, as in `(a*)+`. Python keeps that last, empty capture; the library does not.
+pub(super) fn repeats_empty_group(expr: &Expr) -> bool {
+    fn has_group(expr: &Expr) -> bool {
+        matches!(expr, Expr::Group(_)) || expr.children_iter().any(has_group)
+    }
+    matches!(expr, Expr::Repeat { child, hi: 2.., .. } if widths(child).0 == 0 && has_group(child))
+        || expr.children_iter().any(repeats_empty_group)
 }
 
 /// How often something repeats, and whether as often as it can.

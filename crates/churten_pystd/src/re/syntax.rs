@@ -98,16 +98,30 @@ pub(super) struct Translation {
     pub groups: Groups,
     /// With those that the pattern itself sets.
     pub flags: Flags,
+    /// Whether it has a `\b` or `\B` that knows more than ASCII.
+    pub has_word_boundary: bool,
 }
 
 pub(super) fn translate(pattern: &str, flags: Flags, shape: TextShape) -> Result<Translation> {
-    let mut translator = Translator { cursor: Cursor::new(pattern), flags, shape, groups: Groups::default(), depth: 0 };
+    let mut translator = Translator {
+        cursor: Cursor::new(pattern),
+        flags,
+        shape,
+        groups: Groups::default(),
+        depth: 0,
+        has_word_boundary: false,
+    };
     let body = translator.alternatives()?;
     if translator.cursor.peek().is_some() {
         return Err(translator.cursor.error("unbalanced parenthesis", translator.cursor.offset));
     }
     let prefix = if translator.flags.contains(Flags::IGNORECASE) { "(?i)" } else { "" };
-    Ok(Translation { text: format!("{prefix}{body}"), groups: translator.groups, flags: translator.flags })
+    Ok(Translation {
+        text: format!("{prefix}{body}"),
+        groups: translator.groups,
+        flags: translator.flags,
+        has_word_boundary: translator.has_word_boundary,
+    })
 }
 
 pub(super) fn too_deep() -> Error {
@@ -137,6 +151,7 @@ struct Translator<'p> {
     shape: TextShape,
     groups: Groups,
     depth: usize,
+    has_word_boundary: bool,
 }
 
 impl Translator<'_> {
@@ -242,7 +257,8 @@ impl Translator<'_> {
     fn escape(&mut self) -> Result<(String, Item)> {
         let start = self.cursor.offset;
         if let Some(anchor) = self.cursor.peek().and_then(|c| self.anchor(c)) {
-            self.cursor.take();
+            let letter = self.cursor.take();
+            self.has_word_boundary |= matches!(letter, Some('b' | 'B')) && !self.flags.contains(Flags::ASCII);
             return Ok((anchor.replace('W', "[0-9A-Z_a-z]"), Item::Anchor));
         }
         if let Some(group) = class::group_reference(&mut self.cursor) {

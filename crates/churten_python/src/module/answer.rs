@@ -47,7 +47,7 @@ fn parse(stdout: &str, demands_utf8: bool) -> Result<Map, String> {
     }
     let may_be_invalid = demands_utf8 && (text.contains("\\udc") || !text.is_ascii());
     match may_be_invalid.then(|| result.values().find_map(invalid_text)).flatten() {
-        Some(text) => Err(format!("Refusing to deserialize an invalid UTF8 string value: {text:?}")),
+        Some(_) => Err("Refusing to deserialize an invalid UTF8 string value".into()),
         None => Ok(result),
     }
 }

@@ -1,12 +1,16 @@
 //! Methods and properties of dates, times and lengths of time.
 
+use std::rc::Rc;
+
+use churten_pystd::strptime::strptime;
 use churten_value::{Date, DateTime, Text};
 use jiff::civil::{self, Time};
+use jiff::fmt::temporal::Pieces;
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::val::time::{parts, time_text};
-use crate::{Argument, Effect, Error, Function, Keywords, Object, Result, Tuple, Val};
+use crate::{Argument, Effect, Error, Function, Keywords, Object, Rest, Result, Tuple, Val};
 
 /// A date or a time of day, filled out to a date and time as Python's `strftime` does.
 struct Moment(DateTime);
@@ -32,6 +36,13 @@ impl Object for Zone {
     fn repr(&self) -> Result<String> {
         Ok(zone_name(self.0))
     }
+
+    fn attribute(self: Rc<Self>, name: &str) -> Option<Val> {
+        match name {
+            "utc" => Some(Val::object(Self(0))),
+            _ => super::attribute(&Val::Object(self), name),
+        }
+    }
 }
 
 impl Argument for Zone {
@@ -52,14 +63,28 @@ fn calendar_methods() -> Vec<Function> {
         Function::new("toordinal(self)", "The day's number, from the year 1.", |Moment(time)| {
             time.civil.date().duration_since(civil::date(1, 1, 1)).as_hours() / 24 + 1
         }),
-        Function::new("timetuple(self)", "The fields of C's `struct tm`.", time_tuple),
-        Function::new("replace(self, **fields)", "With some fields changed.", replace),
+        Function::new("timetuple(self)", "The fields of C's `struct tm`.", |Moment(time)| time_tuple(time, -1)),
+        Function::new("replace(self, *values, **fields)", "With some fields changed.", replace),
+        Function::new("today(self)", "The local date, or date and time.", |like: Val| of_type(&like, now(false)))
+            .with_effect(Effect::ReadsClock),
+        Function::new("fromordinal(self, ordinal)", "The day of that number.", from_ordinal),
+        Function::new(
+            "fromisocalendar(self, year, week, day)",
+            "The day of an ISO year, week and weekday.",
+            from_iso_calendar,
+        ),
+        Function::new("fromisoformat(self, text)", "Read ISO 8601 text.", from_iso_format),
     ]
 }
 
 pub(super) fn date_methods() -> Vec<Function> {
     let mut methods = calendar_methods();
     methods.push(Function::new("isoformat(self)", "As ISO 8601 text.", |date: Date| date.to_string()));
+    methods.push(Function::new(
+        "fromtimestamp(self, timestamp)",
+        "The local date that many seconds after 1970.",
+        |_: Val, seconds| from_seconds(seconds).map(|at| in_zone(at, local_offset(at)).civil.date()),
+    ));
     methods
 }
 
@@ -69,6 +94,14 @@ pub(super) fn methods() -> Vec<Function> {
         Function::new("isoformat(self, sep='T', timespec='auto')", "As ISO 8601 text.", iso_format),
         Function::new("date(self)", "The date alone.", |time: DateTime| time.civil.date()),
         Function::new("time(self)", "The time of day alone.", |time: DateTime| time.civil.time()),
+        Function::new("timetz(self)", "The time of day alone, which must have no zone.", |time: DateTime| {
+            match time.offset {
+                None => Ok(time.civil.time()),
+                Some(_) => {
+                    Err(Error::new("a time of day cannot have a zone here").help("use `time()` and `utcoffset()`"))
+                }
+            }
+        }),
         Function::new("timestamp(self)", "The seconds since 1970.", |time| {
             instant(time).map(|at| at.as_microsecond() as f64 / 1e6)
         }),
@@ -85,7 +118,11 @@ pub(super) fn methods() -> Vec<Function> {
         Function::new("tzname(self)", "The name of the zone, if it is known.", |time: DateTime| {
             time.offset.map(zone_name)
         }),
-        Function::new("now(self)", "The local time.", |_: Val| now(false)).with_effect(Effect::ReadsClock),
+        Function::new("now(self, tz)", "The time, here or in a zone.", |_: Val, zone: Option<Zone>| match zone {
+            Some(zone) => instant(DateTime { offset: Some(0), ..now(true) }).map(|at| in_zone(at, zone.0)),
+            None => Ok(now(false)),
+        })
+        .with_effect(Effect::ReadsClock),
         Function::new("utcnow(self)", "The time in UTC.", |_: Val| now(true)).with_effect(Effect::ReadsClock),
         Function::new(
             "fromtimestamp(self, timestamp, tz)",
@@ -99,7 +136,17 @@ pub(super) fn methods() -> Vec<Function> {
         Function::new("utcfromtimestamp(self, timestamp)", "Like `fromtimestamp`, in UTC.", |_: Val, seconds| {
             from_seconds(seconds).map(|at| naive(in_zone(at, 0).civil))
         }),
-        Function::new("fromisoformat(self, text)", "Read ISO 8601 text.", from_iso_format),
+        Function::new(
+            "strptime(self, text, format)",
+            "Read text in a given format.",
+            |_: Val, text: Text, format: Text| {
+                let (civil, offset) = strptime(&text, &format).map_err(|cause| Error::new(cause).blame(1))?;
+                Ok::<_, Error>(DateTime { civil, offset })
+            },
+        ),
+        Function::new("combine(self, date, time, tzinfo)", "A date with a time of day.", combine),
+        Function::new("utctimetuple(self)", "Like `timetuple`, in UTC.", utc_time_tuple),
+        Function::new("dst(self)", "Null, as no zone here has summer time.", |_: DateTime| ()),
     ]);
     methods
 }
@@ -109,8 +156,24 @@ pub(super) fn time_methods() -> Vec<Function> {
         Function::new("strftime(self, format)", "As text in a given format.", |Moment(time), format: Text| {
             strftime(time, &format)
         }),
-        Function::new("isoformat(self)", "As ISO 8601 text.", time_text),
-        Function::new("replace(self, **fields)", "With some fields changed.", replace),
+        Function::new("isoformat(self, timespec='auto')", "As ISO 8601 text.", |time: Time, precision: Text| {
+            clock_text(time, &precision)
+        }),
+        Function::new("replace(self, *values, **fields)", "With some fields changed.", replace),
+        Function::new("fromisoformat(self, text)", "Read ISO 8601 text.", from_iso_format),
+        Function::new("utcoffset(self)", "Null, as it has no zone.", |_: Time| ()),
+        Function::new("tzname(self)", "Null, as it has no zone.", |_: Time| ()),
+        Function::new("dst(self)", "Null, as it has no zone.", |_: Time| ()),
+    ]
+}
+
+pub(super) fn zone_methods() -> Vec<Function> {
+    vec![
+        Function::new("utcoffset(self, time)", "The distance from UTC.", |Zone(offset), _: Val| {
+            SignedDuration::from_secs(offset.into())
+        }),
+        Function::new("tzname(self, time)", "Its name.", |Zone(offset), _: Val| zone_name(offset)),
+        Function::new("dst(self, time)", "Null, as it has no summer time.", |_: Zone, _: Val| ()),
     ]
 }
 
@@ -131,10 +194,23 @@ pub(super) fn property(val: &Val, name: &str) -> Option<Val> {
         "minute" => Some(time.minute().into()),
         "second" => Some(time.second().into()),
         "microsecond" => Some((time.subsec_nanosecond() / 1000).into()),
+        "fold" => Some(0.into()),
         "tzinfo" => Some(offset.map(|offset| Val::object(Zone(offset))).into()),
         _ => None,
     };
+    let last = civil::date(9999, 12, 31).at(23, 59, 59, 999_999_000);
+    let longest = SignedDuration::from_hours(999_999_999 * 24);
     match (val, name) {
+        (Val::Date(_) | Val::DateTime(_) | Val::Time(_), "min") => {
+            Some(of_type(val, naive(civil::date(1, 1, 1).into())))
+        }
+        (Val::Date(_) | Val::DateTime(_) | Val::Time(_), "max") => Some(of_type(val, naive(last))),
+        (Val::TimeDelta(_), "min") => Some((-longest).into()),
+        (Val::TimeDelta(_), "max") => Some((longest + last.time().duration_since(Time::midnight())).into()),
+        (Val::Date(_), "resolution") => Some(SignedDuration::from_hours(24).into()),
+        (Val::DateTime(_) | Val::Time(_) | Val::TimeDelta(_), "resolution") => {
+            Some(SignedDuration::from_micros(1).into())
+        }
         (Val::Date(date), _) => of_date(*date),
         (Val::Time(time), _) => of_time(*time, None),
         (Val::DateTime(time), _) => of_date(time.civil.date()).or_else(|| of_time(time.civil.time(), time.offset)),
@@ -145,12 +221,21 @@ pub(super) fn property(val: &Val, name: &str) -> Option<Val> {
     }
 }
 
+/// As much of `time` as the type of `like` holds. Python's constructors are reached through a value of their type.
+fn of_type(like: &Val, time: DateTime) -> Val {
+    match like {
+        Val::Date(_) => time.civil.date().into(),
+        Val::Time(_) => time.civil.time().into(),
+        _ => time.into(),
+    }
+}
+
 fn naive(civil: civil::DateTime) -> DateTime {
     DateTime { civil, offset: None }
 }
 
-fn out_of_range(error: jiff::Error) -> Error {
-    Error::new(format!("date value out of range: {error}"))
+fn out_of_range(_: jiff::Error) -> Error {
+    Error::new("date value out of range")
 }
 
 fn local_offset(at: Timestamp) -> i32 {
@@ -206,20 +291,30 @@ fn iso_calendar(Moment(time): Moment) -> Val {
     Tuple::named(&["year", "week", "weekday"], vec![week.year().into(), week.week().into(), (weekday(time) + 1).into()])
 }
 
-fn time_tuple(Moment(time): Moment) -> Val {
+fn utc_time_tuple(time: DateTime) -> Result<Val> {
+    let offset = SignedDuration::from_secs(time.offset.unwrap_or(0).into());
+    Ok(time_tuple(naive(time.civil.checked_sub(offset).map_err(out_of_range)?), 0))
+}
+
+fn time_tuple(time: DateTime, summer_time: i64) -> Val {
     const FIELDS: &[&str] =
         &["tm_year", "tm_mon", "tm_mday", "tm_hour", "tm_min", "tm_sec", "tm_wday", "tm_yday", "tm_isdst"];
     let at = time.civil;
     let mut items = vec![at.year().into()];
     items.extend([at.month(), at.day(), at.hour(), at.minute(), at.second()].map(Val::from));
-    items.extend([weekday(time).into(), at.day_of_year().into(), Val::Int(-1)]);
+    items.extend([weekday(time).into(), at.day_of_year().into(), summer_time.into()]);
     Tuple::named(FIELDS, items)
 }
 
 fn iso_format(time: DateTime, separator: Text, precision: Text) -> Result<String> {
     let separator: char = separator.parse().map_err(|_| Error::new("the separator must be one character"))?;
-    let length = match precision.as_str() {
-        "auto" => return Ok(time.isoformat(separator)),
+    let zone = time.offset.map(offset_text).unwrap_or_default();
+    Ok(format!("{}{separator}{}{zone}", time.civil.date(), clock_text(time.civil.time(), &precision)?))
+}
+
+fn clock_text(time: Time, precision: &str) -> Result<String> {
+    let length = match precision {
+        "auto" => return Ok(time_text(time)),
         "hours" => 2,
         "minutes" => 5,
         "seconds" => 8,
@@ -227,21 +322,54 @@ fn iso_format(time: DateTime, separator: Text, precision: Text) -> Result<String
         "microseconds" => 15,
         _ => return Err(Error::new("Unknown timespec value")),
     };
-    let (clock, zone) = (format!("{:.6}", time.civil.time()), time.offset.map(offset_text).unwrap_or_default());
-    Ok(format!("{}{separator}{}{zone}", time.civil.date(), &clock[..length]))
+    Ok(format!("{time:.6}")[..length].to_owned())
 }
 
-fn from_iso_format(_: Val, text: Text) -> Result<DateTime> {
-    let pieces = jiff::fmt::temporal::Pieces::parse(text.as_str());
-    let pieces = pieces.map_err(|_| Error::new("Invalid isoformat string"))?;
+fn from_iso_format(like: Val, text: Text) -> Result<Val> {
+    let is_time = matches!(like, Val::Time(_));
+    let text = if is_time { format!("2000-01-01T{}", text.trim_start_matches('T')) } else { text.to_string() };
+    let fits = |pieces: &Pieces| match like {
+        Val::Date(_) => pieces.time().is_none(),
+        _ => !is_time || pieces.offset().is_none(),
+    };
+    let pieces = Pieces::parse(&text).ok().filter(fits).ok_or_else(|| Error::new("Invalid isoformat string"))?;
     let time = pieces.time().unwrap_or_default();
     let time = time.with().subsec_nanosecond(time.subsec_nanosecond() / 1000 * 1000).build().map_err(out_of_range)?;
-    Ok(DateTime { civil: pieces.date().to_datetime(time), offset: pieces.to_numeric_offset().map(Offset::seconds) })
+    let offset = pieces.offset().map(|offset| offset.to_numeric_offset().seconds());
+    Ok(of_type(&like, DateTime { civil: pieces.date().to_datetime(time), offset }))
 }
 
-fn replace(val: Val, mut fields: Keywords) -> Result<Val> {
+fn from_ordinal(like: Val, ordinal: i64) -> Result<Val> {
+    let days = Some(ordinal)
+        .filter(|day| (1..=3_652_059).contains(day))
+        .ok_or_else(|| Error::new("the ordinal is out of range"))?;
+    let date = civil::date(1, 1, 1).checked_add(SignedDuration::from_hours((days - 1) * 24)).map_err(out_of_range)?;
+    Ok(of_type(&like, naive(date.into())))
+}
+
+fn from_iso_calendar(like: Val, year: i64, week: i64, day: i64) -> Result<Val> {
+    let date = || {
+        let weekday = civil::Weekday::from_monday_one_offset(day.try_into().ok()?).ok()?;
+        civil::ISOWeekDate::new(year.try_into().ok().filter(|year| *year > 0)?, week.try_into().ok()?, weekday).ok()
+    };
+    let date = date().ok_or_else(|| Error::new("there is no such year, week and weekday"))?;
+    Ok(of_type(&like, naive(date.date().into())))
+}
+
+fn combine(_: Val, day: Val, time: Time, zone: Option<Zone>) -> Result<DateTime> {
+    let date = if let Val::DateTime(moment) = day { moment.civil.date() } else { Date::from_val(&day)? };
+    Ok(DateTime { civil: date.to_datetime(time), offset: zone.map(|zone| zone.0) })
+}
+
+fn replace(val: Val, values: Rest, mut fields: Keywords) -> Result<Val> {
+    const FIELDS: [&str; 8] = ["year", "month", "day", "hour", "minute", "second", "microsecond", "tzinfo"];
+    let names = || FIELDS.into_iter().filter(|name| property(&val, name).is_some());
+    if values.len() > names().count() || names().take(values.len()).any(|name| fields.iter().any(|it| it.0 == name)) {
+        return Err(Error::new("replace() got too many values, or two for one field"));
+    }
+    fields.0.extend(names().map(Text::from).zip(values.0));
     let Moment(DateTime { civil: at, offset }) = Moment::from_val(&val)?;
-    if let Some((name, _)) = fields.iter().find(|(name, _)| property(&val, name).is_none()) {
+    if let Some((name, _)) = fields.iter().find(|(name, _)| !names().any(|known| name == known)) {
         return Err(Error::new(format!("replace() got an unexpected keyword argument '{name}'")));
     }
     let offset = fields.take::<Option<Zone>>("tzinfo")?.map_or(offset, |zone| zone.map(|zone| zone.0));
@@ -263,11 +391,7 @@ fn replace(val: Val, mut fields: Keywords) -> Result<Val> {
         field("microsecond", (at.subsec_nanosecond() / 1000).into(), 0..=999_999)? as i32 * 1000,
     );
     let civil = civil.map_err(|_| Error::new("day is out of range for month"))?;
-    Ok(match val {
-        Val::Date(_) => civil.date().into(),
-        Val::Time(_) => civil.time().into(),
-        _ => DateTime { civil, offset }.into(),
-    })
+    Ok(of_type(&val, DateTime { civil, offset }))
 }
 
 /// `strftime` for any date or time, or `None` for other types.

@@ -29,18 +29,18 @@ fn get(dict: DictRef, key: Val, default: Val) -> Result<Val> {
 }
 
 fn items(dict: DictRef) -> Result<Vec<Val>> {
-    dict.iter().map(|(key, value)| Ok(Val::tuple(vec![key, value.defined()?.handed_over()]))).collect()
+    Ok(dict.listed()?.into_iter().map(|(key, value)| Val::tuple(vec![key, value.handed_over()])).collect())
 }
 
 fn values(dict: DictRef) -> Result<Vec<Val>> {
-    dict.iter().map(|(_, value)| value.handed_over().defined()).collect()
+    Ok(dict.listed()?.into_iter().map(|(_, value)| value.handed_over()).collect())
 }
 
 /// `pairs` is at most one dict or list of pairs.
 pub(crate) fn updated(dict: DictRef, pairs: Rest, keywords: Keywords) -> Result<DictRef> {
     match &*pairs {
         [] => {}
-        [Val::Dict(other)] => other.items()?.into_iter().try_for_each(|(key, value)| dict.insert(&key, value))?,
+        [Val::Dict(other)] => other.listed()?.into_iter().try_for_each(|(key, value)| dict.insert(&key, value))?,
         [pairs] => {
             for (index, pair) in pairs.iter()?.enumerate() {
                 let [key, value] = <[Val; 2]>::try_from(pair.to_vec()?).map_err(|found| {

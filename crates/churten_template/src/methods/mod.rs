@@ -28,6 +28,7 @@ static FLOAT: Table = LazyLock::new(number::float_methods);
 static DATE: Table = LazyLock::new(datetime::date_methods);
 static DATETIME: Table = LazyLock::new(datetime::methods);
 static TIME: Table = LazyLock::new(datetime::time_methods);
+static TIMEZONE: Table = LazyLock::new(datetime::zone_methods);
 static TIMEDELTA: Table = LazyLock::new(datetime::delta_methods);
 
 /// The methods of the type that Python calls `type_name`.
@@ -44,6 +45,7 @@ pub fn methods_of(type_name: &str) -> &'static [Function] {
         "datetime" => &DATETIME,
         "time" => &TIME,
         "timedelta" => &TIMEDELTA,
+        "timezone" => &TIMEZONE,
         _ => &[],
     }
 }

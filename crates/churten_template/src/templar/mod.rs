@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use churten_source::{Diagnostic, Result};
 use churten_value::{Map, Text, Value};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub use possible_effects::PossibleEffects;
 pub(crate) use session::Session;
@@ -66,7 +66,11 @@ impl Templar {
 
     /// With more variables, which win over the others and are seen by their templates too.
     pub fn with_variables(&self, variables: Map) -> Self {
-        self.with_scope(Rc::new(Overlay { above: variables, below: self.0.scope.clone() }))
+        self.with_scope_above(Rc::new(variables))
+    }
+
+    pub fn with_scope_above(&self, above: Rc<dyn Scope>) -> Self {
+        self.with_scope(Rc::new(Overlay { above, below: self.0.scope.clone() }))
     }
 
     /// With the folders in which `include`, `import` and `extends` look.
@@ -197,19 +201,20 @@ fn warn_of_untrusted(name: &str, value: &Value) {
 }
 
 struct Overlay {
-    above: Map,
+    above: Rc<dyn Scope>,
     below: Rc<dyn Scope>,
 }
 
 impl Scope for Overlay {
     fn get(&self, name: &str) -> Option<Binding> {
-        Scope::get(&self.above, name).or_else(|| self.below.get(name))
+        self.above.get(name).or_else(|| self.below.get(name))
     }
 
     fn names(&self) -> Vec<Text> {
-        let mut names = self.below.names();
-        names.retain(|name| !self.above.contains_key(name));
-        names.extend(Scope::names(&self.above));
+        let (mut names, above) = (self.below.names(), self.above.names());
+        let hidden: HashSet<&Text> = above.iter().collect();
+        names.retain(|name| !hidden.contains(name));
+        names.extend(above);
         names
     }
 }

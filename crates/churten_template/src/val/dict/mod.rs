@@ -5,7 +5,8 @@ mod copy;
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
-use churten_value::{Map, Value};
+use churten_value::{Map, Text, Value};
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
@@ -28,8 +29,8 @@ enum Entries {
         read: Read,
     },
     Own(Own),
-    /// The variables of a templar's scope.
-    View(Templar),
+    /// The variables of a templar's scope. The lists and dicts that have been read are kept, so that changes to them last.
+    View(Templar, RefCell<HashMap<Text, Val>>),
 }
 
 struct Own {
@@ -82,11 +83,11 @@ impl DictRef {
     }
 
     pub(crate) fn view(templar: Templar) -> Self {
-        Self::of(Entries::View(templar))
+        Self::of(Entries::View(templar, RefCell::default()))
     }
 
     pub(crate) fn viewed(&self) -> Option<Templar> {
-        if let Entries::View(templar) = &*self.0.borrow() { Some(templar.clone()) } else { None }
+        if let Entries::View(templar, _) = &*self.0.borrow() { Some(templar.clone()) } else { None }
     }
 
     pub(super) fn type_name(&self) -> &'static str {
@@ -97,7 +98,7 @@ impl DictRef {
         match &*self.0.borrow() {
             Entries::Stored { map, .. } => map.len(),
             Entries::Own(own) => own.len(),
-            Entries::View(templar) => templar.scope().count(),
+            Entries::View(templar, _) => templar.scope().count(),
         }
     }
 
@@ -113,9 +114,22 @@ impl DictRef {
                 Some(index) => index,
                 None => return own.base.as_ref()?.dict.get_str(key),
             },
-            Entries::View(templar) => return templar.read(key),
+            Entries::View(..) => return self.variable(key),
         };
         self.value_at(index)
+    }
+
+    /// A member of a view. As in Ansible, each read of another host's variable makes a new value.
+    fn variable(&self, name: &str) -> Option<Val> {
+        let Entries::View(templar, kept) = &*self.0.borrow() else { return None };
+        if let Some(val) = kept.borrow().get(name) {
+            return Some(val.clone());
+        }
+        let val = templar.read(name)?;
+        if val.identity().is_some() && !self.is_of_another_host() {
+            kept.borrow_mut().insert(name.into(), val.clone());
+        }
+        Some(val)
     }
 
     /// The value under any key. Fails on a key that cannot be hashed.
@@ -146,7 +160,7 @@ impl DictRef {
         Ok(match &*self.0.borrow() {
             Entries::Stored { map, .. } => map.index_of(&key),
             Entries::Own(Own { slots, .. }) => slots.get_index_of(&key),
-            Entries::View(_) => None,
+            Entries::View(..) => None,
         })
     }
 
@@ -161,13 +175,13 @@ impl DictRef {
                 Slot::Ready(val) => return Some(val.clone()),
                 pending => pending.clone(),
             },
-            Entries::View(_) => return None,
+            Entries::View(..) => return None,
         };
         let val = slot.resolve();
         match &mut *self.0.borrow_mut() {
             Entries::Stored { map, read, .. } => read.insert(index, val.clone(), map.len()),
             Entries::Own(Own { slots, .. }) => *slots.get_index_mut(index)?.1 = Slot::Ready(val.clone()),
-            Entries::View(_) => {}
+            Entries::View(..) => {}
         }
         Some(val)
     }
@@ -177,17 +191,17 @@ impl DictRef {
         match &*self.entries() {
             Entries::Stored { map, .. } => map.keys().map(Val::from_key).collect(),
             Entries::Own(Own { slots, .. }) => slots.keys().map(Val::from_key).collect(),
-            Entries::View(templar) => templar.scope().names().into_iter().map(Val::Str).collect(),
+            Entries::View(templar, _) => templar.scope().names().into_iter().map(Val::Str).collect(),
         }
     }
 
     /// The entries, undefined values too. Each value is rendered when it is reached.
     pub fn iter(&self) -> impl Iterator<Item = (Val, Val)> {
-        let view = self.viewed();
+        let is_view = self.viewed().is_some();
         self.keys().into_iter().enumerate().filter_map(move |(index, key)| {
-            let value = match &view {
-                Some(templar) => templar.read(key.as_str()?)?,
-                None => {
+            let value = match is_view {
+                true => self.variable(key.as_str()?)?,
+                false => {
                     // A change since the last entry may have left the dict with a base.
                     drop(self.entries());
                     self.value_at(index)?
@@ -200,6 +214,17 @@ impl DictRef {
     /// The entries. Fails on the first undefined value.
     pub fn items(&self) -> Result<Vec<(Val, Val)>> {
         self.iter().map(|(key, value)| Ok((key, value.defined()?))).collect()
+    }
+
+    /// The entries, for what lists them. Like [`DictRef::items`], except that a variable of another host fails only
+    /// where it is used: many cannot be rendered before that host has had its tasks.
+    pub fn listed(&self) -> Result<Vec<(Val, Val)>> {
+        if self.is_of_another_host() { Ok(self.iter().collect()) } else { self.items() }
+    }
+
+    /// Whether this is `hostvars` or one of its members.
+    pub fn is_of_another_host(&self) -> bool {
+        self.type_name() != "dict"
     }
 
     pub fn insert(&self, key: &Val, value: Val) -> Result<()> {
@@ -266,8 +291,9 @@ impl DictRef {
                 map.iter().enumerate().map(slot).collect()
             }
             Entries::Own(Own { slots, .. }) => slots.clone(),
-            Entries::View(templar) => {
+            Entries::View(templar, kept) => {
                 let slot = |name: &str| match templar.scope().get(name)? {
+                    _ if let Some(val) = kept.borrow().get(name) => Some(Slot::Ready(val.clone())),
                     Binding::Value(value, _) => Some(Slot::new(&value, Some(templar))),
                     _ => templar.read(name).map(Slot::Ready),
                 };

@@ -1,16 +1,21 @@
-//! Python's text encodings. The Unicode ones, ASCII and the Western European code pages are built in; the system's
-//! `iconv` does the rest.
+//! Python's text encodings.
+//!
+//! The tables of single-byte code pages and of Shift JIS come from `encoding_rs`. It follows browsers, which fill the
+//! gaps of Windows' pages and read ISO 8859-1 as Windows-1252, so those are put back as Python has them. The system's
+//! `iconv` does the rest: the pages that the library lacks, and the other East Asian encodings, for which browsers have
+//! one merged table each.
+
+mod shift_jis;
+pub mod textual;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
 use churten_value::bytes;
+use encoding_rs::Encoding;
 
-/// Windows-1252 from 0x80 to 0x9f. NUL marks a byte that has no character.
-const WINDOWS_1252: &str = "€\0‚ƒ„…†‡ˆ‰Š‹Œ\0Ž\0\0‘’“”•–—˜™š›œ\0žŸ";
-/// ISO 8859-15 from 0xa4 to 0xbe.
-const LATIN_9: &str = "€¥Š§š©ª«¬\u{ad}®¯°±²³Žµ¶·ž¹º»ŒœŸ";
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,10 +47,11 @@ enum Form {
     },
     Ascii,
     Iconv,
-    /// Latin-1, but for the characters from byte `first` on.
+    ShiftJis,
+    /// One byte for each character. An ISO page has control characters from 0x80 to 0x9f.
     Page {
-        first: u8,
-        characters: &'static str,
+        table: &'static Encoding,
+        is_iso: bool,
     },
 }
 
@@ -55,8 +61,11 @@ impl Codec {
 
     pub fn named(name: &str) -> Result<Self, Error> {
         let wide = |width, big_endian| Form::Wide { width, big_endian };
-        let page = |first, characters| Form::Page { first, characters };
-        let (name, form, marked) = match name.to_ascii_lowercase().replace(['-', '_', ' '], "").as_str() {
+        let bare = name.to_ascii_lowercase().replace(['-', '_', ' '], "");
+        if let Some(page) = Self::page(&bare) {
+            return Ok(page);
+        }
+        let (name, form, marked) = match bare.as_str() {
             "utf8" | "u8" | "utf" => return Ok(Codec::UTF8),
             "utf8sig" => ("utf-8-sig", Form::Utf8, true),
             "utf16" => ("utf-16", wide(2, false), true),
@@ -65,17 +74,43 @@ impl Codec {
             "utf32" => ("utf-32", wide(4, false), true),
             "utf32le" => ("utf-32-le", wide(4, false), false),
             "utf32be" => ("utf-32-be", wide(4, true), false),
-            "ascii" | "usascii" => ("ascii", Form::Ascii, false),
-            "latin1" | "latin" | "l1" | "iso88591" | "cp819" => ("latin-1", page(0, ""), false),
-            "latin9" | "l9" | "iso885915" => ("iso8859-15", page(0xa4, LATIN_9), false),
-            "cp1252" | "windows1252" => ("cp1252", page(0x80, WINDOWS_1252), false),
+            "ascii" | "usascii" | "us" | "646" => ("ascii", Form::Ascii, false),
+            "shiftjis" | "sjis" | "csshiftjis" => ("shift_jis", Form::ShiftJis, false),
             _ => return Codec::from_system(name),
         };
         Ok(Codec { name: name.into(), form, marked })
     }
 
+    /// `name` is in lower case, without separators.
+    fn page(name: &str) -> Option<Self> {
+        const LATIN: [u8; 10] = [1, 2, 3, 4, 9, 10, 13, 14, 15, 16];
+        let number =
+            |prefixes: &[&str]| prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)?.parse::<usize>().ok());
+        let latin = number(&["latin", "l"]).and_then(|count| Some(usize::from(*LATIN.get(count.checked_sub(1)?)?)));
+        let iso = number(&["iso8859"]).or(latin).or(match name {
+            "latin" | "cp819" | "8859" => Some(1),
+            "cyrillic" => Some(5),
+            "arabic" => Some(6),
+            "greek" => Some(7),
+            "hebrew" => Some(8),
+            _ => None,
+        });
+        let (label, name) = match (iso, number(&["cp", "windows", ""]), name) {
+            (Some(1), ..) => ("latin1".to_owned(), "latin-1".to_owned()),
+            (Some(part), ..) => (format!("iso-8859-{part}"), format!("iso8859-{part}")),
+            (_, Some(page @ (874 | 1250..=1258)), _) => (format!("windows-{page}"), format!("cp{page}")),
+            (.., "cp866") => ("ibm866".to_owned(), name.to_owned()),
+            (.., "koi8r") => ("koi8-r".to_owned(), "koi8-r".to_owned()),
+            (.., "macroman" | "macintosh") => ("macintosh".to_owned(), "mac-roman".to_owned()),
+            (.., "maccyrillic") => ("x-mac-cyrillic".to_owned(), "mac-cyrillic".to_owned()),
+            _ => return None,
+        };
+        let form = Form::Page { table: Encoding::for_label(label.as_bytes())?, is_iso: iso.is_some() };
+        Some(Codec { name: name.into(), form, marked: false })
+    }
+
     fn from_system(name: &str) -> Result<Self, Error> {
-        let spellings = [name.to_owned(), name.replace('_', "-")];
+        let spellings = [name.to_owned(), name.replace('_', "-"), name.replace(['_', '-'], "")];
         let known = spellings.into_iter().find(|name| !name.is_empty() && iconv(name, "UTF-8", b"").is_some());
         let name = known.ok_or_else(|| Error(format!("unknown encoding: {name}")))?;
         Ok(Codec { name: name.into(), form: Form::Iconv, marked: false })
@@ -86,6 +121,7 @@ impl Codec {
         match self.form {
             Form::Utf8 if self.marked => Ok(bytes::encode(&characters.collect::<String>()).into_owned()),
             Form::Utf8 => Ok(bytes::encode(text).into_owned()),
+            Form::ShiftJis => shift_jis::encode(text).map_err(|at| self.cannot_encode(at)),
             Form::Iconv => iconv("UTF-8", &self.name, text.as_bytes())
                 .ok_or_else(|| Error(format!("'{}' codec can't encode the text", self.name))),
             Form::Wide { width, big_endian } => {
@@ -100,25 +136,34 @@ impl Codec {
                     .collect())
             }
             Form::Ascii | Form::Page { .. } => {
+                let table: HashMap<char, u8> =
+                    (0x80..=0xff).filter_map(|byte| Some((self.character(byte)?, byte))).collect();
                 let byte = |c: char| match u8::try_from(c) {
-                    Ok(byte) if self.character(byte) == Some(c) => Some(byte),
-                    _ => bytes::escaped_byte(c).or_else(|| (0x80..=0xff).find(|&byte| self.character(byte) == Some(c))),
+                    Ok(byte) if byte.is_ascii() => Some(byte),
+                    _ => bytes::escaped_byte(c).or_else(|| table.get(&c).copied()),
                 };
-                let refuse = |at| Error(format!("'{}' codec can't encode character in position {at}", self.name));
-                characters.enumerate().map(|(at, c)| byte(c).ok_or_else(|| refuse(at))).collect()
+                characters.enumerate().map(|(at, c)| byte(c).ok_or_else(|| self.cannot_encode(at))).collect()
             }
         }
+    }
+
+    fn cannot_encode(&self, position: usize) -> Error {
+        Error(format!("'{}' codec can't encode character in position {position}", self.name))
     }
 
     pub fn decode(&self, data: &[u8]) -> Result<String, Error> {
         let text = match self.form {
             Form::Utf8 => Some(bytes::decode(data).into_owned()),
+            Form::ShiftJis => shift_jis::decode(data),
             Form::Iconv => iconv(&self.name, "UTF-8", data).and_then(|text| String::from_utf8(text).ok()),
             Form::Wide { width, big_endian } => {
                 let marked_big = self.marked && data.get(width - 2..width) == Some(&[0xfe, 0xff]);
                 decode_wide(data, width, big_endian || marked_big)
             }
-            Form::Ascii | Form::Page { .. } => data.iter().map(|&byte| self.character(byte)).collect(),
+            Form::Ascii | Form::Page { .. } => {
+                let characters: Vec<_> = (0..=u8::MAX).map(|byte| self.character(byte)).collect();
+                data.iter().map(|&byte| characters[usize::from(byte)]).collect()
+            }
         };
         let mut text = text.ok_or_else(|| Error(format!("'{}' codec can't decode the data", self.name)))?;
         if self.marked && text.starts_with(BYTE_ORDER_MARK) {
@@ -129,10 +174,16 @@ impl Codec {
 
     /// What a byte means in a single-byte encoding.
     fn character(&self, byte: u8) -> Option<char> {
-        let Form::Page { first, characters } = self.form else { return byte.is_ascii().then_some(char::from(byte)) };
-        match byte.checked_sub(first).and_then(|index| characters.chars().nth(index.into())) {
-            Some('\0') => None,
-            other => other.or(Some(char::from(byte))),
+        match self.form {
+            _ if byte.is_ascii() => Some(char::from(byte)),
+            Form::Page { is_iso: true, .. } if byte < 0xa0 => Some(char::from(byte)),
+            // Browsers have given this gap a character.
+            Form::Page { table, .. } if table == encoding_rs::WINDOWS_1255 && byte == 0xca => None,
+            Form::Page { table, .. } => {
+                let character = table.decode_without_bom_handling_and_without_replacement(&[byte])?.chars().next();
+                character.filter(|character| !character.is_control())
+            }
+            _ => None,
         }
     }
 }
