@@ -78,3 +78,48 @@ def test_fetch_stays_inside_dest(churten: Engine, tmp_path: Path) -> None:
     source = "../" * 20 + str(secret)
     churten.tasks(f"- fetch: {{src: {source}, dest: fetched}}").expect(2, "Detected directory traversal")
     assert not (tmp_path / "fetched").exists()
+
+
+def test_aliases_of_one_host_keep_each_others_edits(churten: Engine, shared_host: Host) -> None:
+    shared_host.shell("rm -rf /srv/shared; mkdir -m 777 /srv/shared; cd /srv/shared; ln -s . alias; echo end >replaced")
+    # As `ini_file` does, it reads, takes its time, and writes back.
+    churten.write(
+        "library/ini_file.py",
+        """
+        import pathlib, time
+        from ansible.module_utils.basic import AnsibleModule
+        module = AnsibleModule({"path": {}, "line": {}})
+        path = pathlib.Path(module.params["path"])
+        old = path.read_text() if path.exists() else ""
+        time.sleep(0.1)
+        path.write_text(old + module.params["line"] + "\\n")
+        module.exit_json(changed=True)
+        """,
+    )
+    tasks = """
+        - lineinfile: {path: "{{ base }}/lines", line: "{{ inventory_hostname }}", create: true, validate: "{{ slow }}"}
+        - blockinfile: {path: "{{ base }}/blocks", block: "{{ inventory_hostname }}", marker: "{mark} {{ id }}", create: true}
+        - replace: {path: "{{ base }}/replaced", regexp: ^end, replace: '{{ inventory_hostname }}\\nend'}
+        - known_hosts: {path: "{{ base }}/keys", name: "{{ inventory_hostname }}", key: "{{ inventory_hostname }} ssh-rsa AAAA"}
+        - {ini_file: {path: "{{ base }}/python", line: "{{ inventory_hostname }}"}, vars: {ansible_become: true}}
+        - {cron: {name: "{{ id }}", job: "{{ inventory_hostname }}", user: nobody}, vars: {ansible_become: true}}
+    """
+    bases = ["/srv/shared", "/srv/shared/alias"]
+    hosts = [shared_host.inventory(f"web{n}", id=n, base=bases[n % 2], ansible_become=n < 3) for n in range(6)]
+    churten.tasks(tasks, "".join(hosts), "-f", "6", "-e", "slow=\"sh -c 'sleep 0.1' %s\"").expect()
+    counts = shared_host.shell(
+        "cd /srv/shared; crontab -u nobody -l >cron; grep -ch web lines blocks replaced keys python cron"
+    )
+    assert counts.split() == ["6"] * 6
+
+
+def test_each_change_gets_a_later_time_than_the_last(churten: Engine) -> None:
+    tasks = """
+        - {file: {path: "touched{{ item }}", state: touch}, loop: "{{ range(20) | list }}"}
+        - {copy: {dest: "copied{{ item }}", content: text}, loop: "{{ range(20) | list }}"}
+        - {command: "touch made{{ item }}", loop: "{{ range(20) | list }}"}
+    """
+    churten.tasks(tasks).expect()
+    names = [f"{kind}{number}" for kind in ("touched", "copied", "made") for number in range(20)]
+    times = [(churten.folder / name).stat().st_mtime for name in names]
+    assert times == sorted(set(times))

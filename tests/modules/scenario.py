@@ -54,7 +54,7 @@ class Scenario:
     def fingerprint(self) -> str:
         """Changes with anything that bears on what the oracle does."""
         parts = [
-            {key: part[key] for key in part if key not in ("vary", "ignore", "steps")}
+            {key: part[key] for key in part if key not in ("vary", "ignore", "additions", "steps")}
             for part in [self.settings, *self.steps]
         ]
         return hashlib.sha1(json.dumps(parts).encode()).hexdigest()

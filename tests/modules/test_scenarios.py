@@ -53,6 +53,9 @@ def test_scenario(path: Path, new_host: Callable[[], Host], request: pytest.Fixt
         if changes := actual[name]["check"]["host_state"]:
             problems.append(f"{name}: check mode changed the host: {changes}")
         theirs, ours = scenario.comparable(step, expected[name]), scenario.comparable(step, actual[name])
+        for key in scenario.settings.get("additions", []):
+            if f".{key}" not in theirs:
+                ours.pop(f".{key}", None)
         for key in sorted(key for key in theirs | ours if theirs.get(key) != ours.get(key)):
             problems.append(f"{name}: {key[1:]} is {ours.get(key, 'missing')}, not {theirs.get(key, 'missing')}")
     if problems:

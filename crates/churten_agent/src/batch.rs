@@ -13,7 +13,7 @@ pub fn run(batch: Batch, python: &python::Server, call: &Call) -> io::Result<()>
     for step in batch.steps {
         let answer = match step {
             Step::Native(module) => Answer::Native(native::run_module(module, call)),
-            Step::Python(request) => Answer::Python(python.serve(request, call)?),
+            Step::Python(request) => Answer::Python(crate::python_files::serve(python, request, call)?),
         };
         call.send(Kind::Partial, encode(&answer)?)?;
         if batch.stop.comes_after(&answer) || call.outlet.is_outdated() || arrived.elapsed() > Batch::MAX_AGE {

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use std::sync::mpsc::Receiver;
 
 use churten_modules::Context;
-use churten_modules::files::close_for_running;
+use churten_modules::files::{advance_file_clock, close_for_running};
 use churten_protocol::{CHUNK_SIZE, Destination, Kind, Put, TempPlaces};
 use churten_value::bytes::{from_path, to_path};
 use tempfile::TempDir;
@@ -74,6 +74,9 @@ pub fn put(put: &Put, chunks: &Receiver<Vec<u8>>, temp_dirs: &TempDirs, call: &C
         folder.inspect(|folder| temp_dirs.remove(folder));
         io::Error::other(format!("Cannot write {path}: {error}"))
     })?;
+    if matches!(put.destination, Destination::Path(_)) {
+        advance_file_clock();
+    }
     Ok(path)
 }
 

@@ -16,10 +16,11 @@ use churten_protocol::{Job, Outcome, Peer, Terminal, decode, encode};
 use churten_value::bytes::{from_path, to_path};
 use churten_value::{Map, Value, json};
 
-use crate::{native, process};
+use crate::{job_start, native, process};
 
 /// How long the agent waits to hear that the module falls back, which modules decide before they do anything slow.
 const FALLBACK_WAIT: Duration = Duration::from_millis(250);
+const CLEANUP_WAIT: Duration = Duration::from_secs(2);
 
 pub fn start(job: Job) -> io::Result<Outcome> {
     let folder = Context::default().expand_path(to_path(&job.folder));
@@ -50,9 +51,12 @@ fn hand_over(peer: &mut Peer, job: &Job, path: &Path) -> io::Result<Option<Strin
         unsent = &unsent[peer.offer(unsent, TICK)?..];
     }
     peer.close_input();
-    if job.call.name != "command" && job.call.name != "shell" {
+    let runs_program = matches!(job.call.name.rsplit('.').next(), Some("command" | "shell"));
+    if !runs_program {
         peer.listen(FALLBACK_WAIT, None)?;
     }
+    job_start::wait(peer.child.id(), runs_program);
+    peer.listen(Duration::ZERO, None)?;
     Ok(Some(String::from_utf8_lossy(&peer.heard.stdout).into_owned()).filter(|reason| !reason.is_empty()))
 }
 
@@ -79,7 +83,12 @@ pub fn run() -> io::Result<()> {
             cancel.cancel();
             // A controller that is polling reports the timeout in its own words, if it gets there first.
             std::thread::sleep(Duration::from_secs(1));
-            write(&path, &failure("Timeout exceeded".into()).with("child_pid", i64::from(std::process::id())))
+            let written =
+                write(&path, &failure("Timeout exceeded".into()).with("child_pid", i64::from(std::process::id())));
+            churten_modules::wait_for_own_transactions();
+            // The module gets to end the rest of its programs, and to clean up.
+            _ = outcome.recv_timeout(CLEANUP_WAIT);
+            written
         }
     }
 }

@@ -1,10 +1,13 @@
 //! Running native modules and programs.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io;
 
-use churten_modules::{Context, Reply, Request};
+use churten_modules::files::advance_file_clock;
+use churten_modules::{Audit, Context, Reply, Request};
 use churten_protocol::{Environment, Exec, ModuleCall, Outcome, Output};
+use churten_value::Map;
 use churten_value::bytes::to_path;
 
 use crate::call::Call;
@@ -30,7 +33,11 @@ pub fn run(module: &ModuleCall, base: Request) -> Outcome {
     let request = Request {
         check_mode: module.check_mode,
         diff: module.diff,
-        no_log: module.no_log,
+        audit: module.audit.clone().map(|audit| Audit {
+            facility: audit.facility,
+            prefix: audit.prefix,
+            secrets: audit.secrets,
+        }),
         verbosity: module.verbosity,
         environment: native_environment(&module.environment),
         temp_parents: module.temp.iter().map(to_path).collect(),
@@ -42,9 +49,21 @@ pub fn run(module: &ModuleCall, base: Request) -> Outcome {
         most_output: module.most_output,
         ..base
     };
-    match churten_modules::run(&module.name, &module.args, request) {
+    match churten_modules::run(&module.name, &with_own_home(module), request) {
         Reply::Done(result) => Outcome::Done(result),
         Reply::Fallback(reason) => Outcome::Fallback(reason),
+    }
+}
+
+/// Ansible's actions for `copy`, `template` and `unarchive` expand the `~` in `dest` before the module runs, so a `HOME`
+/// in the task's environment does not move the file.
+fn with_own_home(module: &ModuleCall) -> Cow<'_, Map> {
+    let has_action = module.args.contains_key("_delivery") || module.name.rsplit('.').next() == Some("unarchive");
+    match module.args.get_str("dest") {
+        Some(dest) if has_action && dest.starts_with('~') => {
+            Cow::Owned(module.args.clone().with("dest", Context::default().expand_user(dest)))
+        }
+        _ => Cow::Borrowed(&module.args),
     }
 }
 
@@ -59,6 +78,7 @@ pub fn exec(exec: Exec, call: &Call) -> io::Result<Output> {
     let name = exec.argv.first().ok_or_else(|| io::Error::other("no program is named"))?;
     let program = context.program(to_path(name)).args(exec.argv[1..].iter().map(|word| to_path(word)));
     let output = program.stdin(exec.stdin).live().try_run();
+    advance_file_clock();
     let output = output.map_err(|error| io::Error::other(format!("Cannot run {name}: {error}")))?;
     Ok(Output { code: output.rc, stdout: output.stdout, stderr: output.stderr })
 }

@@ -134,6 +134,7 @@ impl Server {
             let spare = cancel.clone();
             _ = std::thread::Builder::new().spawn(move || cancel.cancel()).inspect_err(|_| spare.cancel());
         }
+        churten_modules::wait_for_own_transactions();
         drop(self.shared.finished.wait_timeout_while(lock(&self.shared.active), GRACE, |active| !active.is_empty()));
         self.shared.python.shut_down();
         self.shared.temp_dirs.clear();
@@ -158,7 +159,7 @@ impl Shared {
         Ok(match request {
             Request::Module(module) => Reply::Module(native::run_module(module, call)),
             Request::Batch(steps) => batch::run(steps, &self.python, call).map(|()| Reply::Done)?,
-            Request::Python(request) => Reply::Python(self.python.serve(request, call)?),
+            Request::Python(request) => Reply::Python(crate::python_files::serve(&self.python, request, call)?),
             Request::Job(job) => Reply::Module(wrapper::fallback(&job.call).map_or_else(|| job::start(job), Ok)?),
             Request::Exec(exec) => Reply::Exec(native::exec(exec, call)?),
             Request::Put(put) => Reply::Path(files::put(&put, chunks, &self.temp_dirs, call)?),

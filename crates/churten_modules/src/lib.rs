@@ -20,12 +20,15 @@ mod system;
 
 pub use facts::distribution::Distribution;
 pub use filesystem::assemble::Fragments;
+pub use frame::audit::Audit;
 pub use frame::cancel::{Cancel, GroupGuard};
 pub use frame::context::{Context, LiveOutput, Request, Stream};
 use frame::module::Presence;
 pub use frame::module::{CheckMode, Declaration, Module, Reply};
 pub use frame::outcome::{Diff, Failure, OrFail, Outcome};
+pub use frame::processes::Process;
 pub use frame::program::{Output, Program};
 use frame::terminal::Terminal;
+pub use frame::transactions::wait_for_own_transactions;
 pub use programs::script::Script;
 pub use registry::{declaration, is_native, names, run};

@@ -89,6 +89,6 @@ pub fn is_native(name: &str) -> bool {
     NAMES.contains(&short_name(name))
 }
 
-fn short_name(name: &str) -> &str {
+pub(crate) fn short_name(name: &str) -> &str {
     name.strip_prefix("ansible.builtin.").or_else(|| name.strip_prefix("ansible.legacy.")).unwrap_or(name)
 }

@@ -73,7 +73,9 @@ pub use churten_value::{Map, Value};
 pub use field::{ParamType, Params};
 #[doc(hidden)]
 pub use field::{list_value, read_field, read_field_unless_empty};
-pub use mode::{RawMode, intended_octal_mode};
+pub use mode::{
+    MODE_PARAMETERS, RawMode, decimal_mode_problem, intended_octal_mode, is_written_in_octal, with_octal_modes_as_text,
+};
 pub use problem::{Problem, ProblemKind};
 pub use returns::{Form, Returned};
 pub use rule::Rule;

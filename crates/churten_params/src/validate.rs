@@ -4,7 +4,7 @@ use churten_source::{Diagnostic, did_you_mean, notices, secrets};
 use churten_value::{Map, Value};
 
 use crate::convert::convert;
-use crate::{Kind, Param, Problem, ProblemKind, Rule, Spec, intended_octal_mode};
+use crate::{Kind, Param, Problem, ProblemKind, Rule, Spec, decimal_mode_problem};
 
 /// Expands `~` and `$NAME` in a path, for the host that the path is on.
 pub type ExpandPath<'a> = &'a dyn Fn(&str) -> String;
@@ -150,6 +150,11 @@ impl<'a> Walk<'a> {
         if param.no_log {
             collect_secrets(value, &mut self.found.secrets);
         }
+        if matches!(param.kind, Kind::Mode)
+            && let Some(message) = decimal_mode_problem(&self.dotted(name), value)
+        {
+            self.blame(param, Problem::new(ProblemKind::WrongType, message));
+        }
         self.warn_of_silent_mistake(param, &param.kind, value);
         match convert(&param.kind, value, self.expand_path) {
             Ok(converted) => {
@@ -199,12 +204,6 @@ impl<'a> Walk<'a> {
                 self.dotted(&param.name),
                 value.type_name()
             ),
-            (Kind::Mode, _) => {
-                let Some(number) = value.as_int() else { return };
-                let Some(intended) = intended_octal_mode(number) else { return };
-                let name = self.dotted(&param.name);
-                format!("`{name}: {number}` is decimal and sets mode {number:04o}. Write `{name}: \"{intended:04o}\"`.")
-            }
             _ => return,
         };
         if !self.found.warnings.contains(&warning) {

@@ -92,7 +92,7 @@ fn secrets_and_silent_mistakes_are_noted() {
     let found = Site::spec().validate(&map! { "path" => vec!["/srv"], "mode" => 644, "token" => "hunter22" });
     assert_eq!(found.secrets, ["hunter22"]);
     assert!(found.warnings[0].starts_with("`path` takes text"), "{:?}", found.warnings);
-    assert_eq!(found.warnings[1], "`mode: 644` is decimal and sets mode 1204. Write `mode: \"0644\"`.");
+    assert!(found.problems[0].message.contains("Write `mode: \"0644\"`"), "{:?}", found.problems);
 }
 
 #[test]

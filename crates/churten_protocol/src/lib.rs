@@ -20,8 +20,8 @@ pub use errand::{Errand, MOST_ENCLOSED};
 pub use escalation::{Escalation, Prompt, Refusal, RefusalCause};
 pub use frame::{CHUNK_SIZE, Frame, FrameReader, Kind, Lane, MESSAGE_SIZE, UPLOAD_WINDOW, decode, encode};
 pub use message::{
-    Become, BecomeMethod, Destination, Entrance, Environment, Exec, Failure, Job, ModuleCall, Outcome, Output, Put,
-    Reply, Request, Stream, TempPlaces,
+    Audit, Become, BecomeMethod, Destination, Entrance, Environment, Exec, Failure, Job, ModuleCall, Outcome, Output,
+    Put, Reply, Request, Stream, TempPlaces,
 };
 pub use peer::{Peer, Terminal, Transcript};
 pub use pipe::{Incoming, Outgoing};

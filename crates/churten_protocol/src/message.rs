@@ -63,7 +63,8 @@ pub struct ModuleCall {
     pub args: Map,
     pub check_mode: bool,
     pub diff: bool,
-    pub no_log: bool,
+    /// Without it, the call leaves no entry in the host's log.
+    pub audit: Option<Audit>,
     pub verbosity: u8,
     pub environment: Environment,
     pub temp: TempPlaces,
@@ -80,6 +81,17 @@ pub struct ModuleCall {
     /// Whether the output of commands is also sent as it comes.
     pub live: bool,
     pub errand: Option<Errand>,
+}
+
+/// How a call is entered in the host's log.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Audit {
+    /// A name such as `LOG_USER`.
+    pub facility: String,
+    /// `target_log_info`.
+    pub prefix: Option<String>,
+    /// The secrets that occur in the call, for the agent to mask.
+    pub secrets: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

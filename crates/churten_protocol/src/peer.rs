@@ -191,6 +191,14 @@ impl Peer {
         }
     }
 
+    /// Like [`Peer::reap`], but with SIGTERM. That ends `ssh`, while a local agent stays until `dpkg` has finished.
+    pub fn dismiss(child: &mut Child, grace: Duration) {
+        if !wait_for_exit(child, grace) {
+            let _ =
+                rustix::process::kill_process(rustix::process::Pid::from_child(child), rustix::process::Signal::TERM);
+        }
+    }
+
     /// Ends the dialogue; frames follow.
     pub fn into_frames(self) -> io::Result<(Child, Outgoing, Incoming)> {
         let incoming = Incoming::in_packets(self.stdout.file, [self.stderr].into_iter().chain(self.terminal).collect());

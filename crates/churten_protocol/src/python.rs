@@ -91,7 +91,7 @@ impl Request {
     }
 }
 
-/// The input and output of a warm Python. It ends, with any module that it is running, when they close.
+/// The input and output of a warm Python. It ends when they close, once any module that it is running has.
 pub struct Session<S>(BufReader<S>);
 
 impl<S: Read + Write> Session<S> {

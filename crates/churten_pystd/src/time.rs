@@ -66,16 +66,6 @@ fn blank_fields() -> libc::tm {
     libc::tm { tm_mday: 1, tm_isdst: -1, ..unsafe { std::mem::zeroed() } }
 }
 
-/// `time.mktime(time.strptime(text, format))`: the seconds since 1970 of a local time.
-pub fn parse_local(text: &str, format: &str) -> Option<i64> {
-    let (text, format) = (CString::new(text).ok()?, CString::new(format).ok()?);
-    let mut fields = blank_fields();
-    // SAFETY: both strings are terminated, and the result is null or points into `text`.
-    let is_whole = unsafe { libc::strptime(text.as_ptr(), format.as_ptr(), &mut fields).as_ref() == Some(&0) };
-    // SAFETY: `fields` is initialised.
-    is_whole.then(|| unsafe { libc::mktime(&mut fields) })
-}
-
 /// `datetime.now()`. The C library reads one file for this, where `jiff` would list the whole zone database.
 pub fn now() -> DateTime {
     unsafe extern "C" {

@@ -25,7 +25,7 @@ mod watch;
 pub use askpass::{Prompter, answer_askpass};
 pub use churten_protocol::startup::Image;
 pub use churten_protocol::{
-    Answer, Environment, Errand, Exec, MOST_ENCLOSED, ModuleCall, Outcome, Output, Step, Stop, Stream,
+    Answer, Audit, Environment, Errand, Exec, MOST_ENCLOSED, ModuleCall, Outcome, Output, Step, Stop, Stream,
 };
 pub use connection::{Connection, LiveOutput};
 pub use container::Container;

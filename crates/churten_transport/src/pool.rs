@@ -109,7 +109,9 @@ impl Pool {
         let children: Vec<_> = opened.iter().filter_map(|slot| open_link(slot)?.hang_up()).collect();
         if self.0.watch.is_interrupted() {
             let end = Instant::now() + Duration::from_secs(3);
-            children.into_iter().for_each(|child| Peer::reap(child, end.saturating_duration_since(Instant::now())));
+            for mut child in children {
+                Peer::dismiss(&mut child, end.saturating_duration_since(Instant::now()));
+            }
         }
     }
 

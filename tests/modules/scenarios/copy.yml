@@ -10,6 +10,7 @@ setup: |
   mkdir -p source/sub parts; echo s > source/s; chmod 700 source/s; echo t > source/sub/t; ln -s s source/l
   printf one > parts/1; echo two > parts/2.conf; echo three > parts/3.conf
 watch: getfacl -cp /w/kept
+additions: [check.dest, check.state, check.owner, check.group, check.uid, check.gid, check.mode, check.size]
 vary: [src]
 steps:
   - {name: text, copy: {content: "a\nb", dest: /w/text}}

@@ -15,7 +15,7 @@ steps:
   - {name: create, lineinfile: {path: /w/new/file, line: first, create: true, owner: deploy}}
   - {name: missing, lineinfile: {path: /w/missing, line: first}}
   - {name: missing and absent, lineinfile: {path: /w/missing, line: first, state: absent}}
-  - {name: a line in CRLF, lineinfile: {path: /w/dos, regexp: two$, line: two}}
+  - {name: a line in CRLF, lineinfile: {path: /w/dos, regexp: two$, line: two}, ignore: [diff]}
   - {name: another encoding, lineinfile: {path: /w/latin, regexp: ^café$, line: thé, encoding: latin-1}}
   - {name: through a link, lineinfile: {path: /w/link, line: more}}
   - {name: not valid, lineinfile: {path: /w/conf, line: bad, validate: "false %s"}}

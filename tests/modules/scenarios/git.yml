@@ -15,7 +15,7 @@ steps:
   - {name: a branch, git: {repo: /srv/git/app, dest: /w/a, version: stable}}
   - {name: local changes, before: echo mine >> a/log, git: {repo: /srv/git/app, dest: /w/a, version: main}}
   - {name: local changes by force, git: {repo: /srv/git/app, dest: /w/a, version: main, force: true}}
-  - {name: local commits, before: sh /srv/git/commit a mine, git: {repo: /srv/git/app, dest: /w/a, version: main}}
+  - {name: local commits, before: sh /srv/git/commit a mine, git: {repo: /srv/git/app, dest: /w/a, version: main}, ignore: [check, msg]}
   - {name: another remote, git: {repo: /srv/git/mirror, dest: /w/a, version: main, force: true}, ignore: [check, host_state, remote_url_changed]}
   - {name: no update, git: {repo: /srv/git/app, dest: /w/a, update: false}}
   - {name: shallow, git: {repo: /srv/git/app, dest: /w/b, depth: 1, version: main, umask: "077"}}

@@ -3,9 +3,10 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use churten_modules::files::{Algorithm, folder_of};
+use churten_modules::files::{Algorithm, advance_file_clock, folder_of};
 use churten_params::{Params, returns};
-use churten_pystd::path::{basename, normpath, realpath};
+use churten_pystd::path::{basename, expanduser, expandvars, normpath, realpath};
+use churten_pystd::pwd;
 use churten_transport::{Errand, MOST_ENCLOSED};
 use churten_value::{Map, Text, Value, bytes, map};
 
@@ -119,6 +120,7 @@ impl Fetch {
                 return Ok(result.with("failed", true).with("msg", "checksum mismatch"));
             }
             draft.persist(target).map_err(|refusal| failed(refusal.error))?;
+            advance_file_clock();
             result.insert("changed", true);
         }
         Ok(result.with("md5sum", Algorithm::Md5.of_file(&dest)?))
@@ -126,9 +128,10 @@ impl Fetch {
 
     /// `source` may come from the host, so the result is checked to lie in `dest`.
     fn destination(&self, task: &dyn Task, source: &str) -> Result<PathBuf, Failure> {
-        let home = |user: &str| if user.is_empty() { std::env::var("HOME").ok() } else { None };
+        let home = |user: &str| if user.is_empty() { std::env::var("HOME").ok() } else { pwd::home_of(user) };
+        let given = expanduser(&expandvars(&self.dest, |name| std::env::var(name).ok()), home);
         let playbook_dir = task.call().definition.search_path.playbook_dir();
-        let base = playbook_dir.join(bytes::to_path(&churten_pystd::path::expanduser(&self.dest, home)));
+        let base = playbook_dir.join(bytes::to_path(&given));
         let base = normpath(&bytes::from_path(&base));
         let below = match (self.flat, self.dest.ends_with('/')) {
             (false, _) => format!("{}/{source}", task.call().host_name),

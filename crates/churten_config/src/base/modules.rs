@@ -23,13 +23,13 @@ settings! {
         /// Whether temporary files stay on the host after a task.
         keep_remote_files: bool = "DEFAULT_KEEP_REMOTE_FILES", default("false"), env("ANSIBLE_KEEP_REMOTE_FILES"),
             ini("defaults.keep_remote_files");
-        /// Whether Python modules keep their calls out of the host's system log.
+        /// Whether modules keep their calls out of the host's system log.
         no_target_syslog: bool = "DEFAULT_NO_TARGET_SYSLOG", default("false"), env("ANSIBLE_NO_TARGET_SYSLOG"),
             ini("defaults.no_target_syslog"), vars("ansible_no_target_syslog");
-        /// The facility under which Python modules log on the host.
+        /// The facility under which modules log on the host.
         syslog_facility: String = "DEFAULT_SYSLOG_FACILITY", default("LOG_USER"), env("ANSIBLE_SYSLOG_FACILITY"),
             ini("defaults.syslog_facility");
-        /// Text that Python modules add to their entries in the host's log.
+        /// Text that modules add to their entries in the host's log.
         target_log_info: Option<String> = "TARGET_LOG_INFO", env("ANSIBLE_TARGET_LOG_INFO"),
             ini("defaults.target_log_info"), vars("ansible_target_log_info");
         /// File systems whose files take their SELinux context from the mount.

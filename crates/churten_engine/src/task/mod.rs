@@ -5,6 +5,7 @@
 
 mod arguments;
 mod attempts;
+mod audit;
 mod batch;
 mod context;
 mod describe;

@@ -123,11 +123,11 @@ impl Context<'_> {
         Ok(Ok(ModuleCall {
             check_mode: self.call.check_mode,
             diff: self.call.diff,
-            no_log: self.call.no_log,
+            audit: self.audit(args)?,
             verbosity: self.config().output.verbosity as u8,
             environment: self.call.environment.clone(),
             python: self.interpreter(),
-            ..self.connection()?.module_call(name, args.clone())
+            ..self.connection()?.module_call(name, churten_params::with_octal_modes_as_text(args.clone()))
         }))
     }
 

@@ -30,25 +30,13 @@ const UNIVERSAL_FORMATS: [(&str, &str); 2] =
     [("iso8601_micro", "%Y-%m-%dT%H:%M:%S.%6fZ"), ("iso8601", "%Y-%m-%dT%H:%M:%SZ")];
 
 pub fn collect(host: &Host) -> Map {
-    let (now, zone) = (Timestamp::now(), zone(host).unwrap_or(TimeZone::UTC));
+    let (now, zone) = (Timestamp::now(), host.context.time_zone());
     let local = now.to_zoned_datetime(zone.clone());
     let mut facts: Map =
         LOCAL_FORMATS.iter().map(|(name, format)| (*name, local.strftime(format).to_string())).collect();
     facts.extend(UNIVERSAL_FORMATS.iter().map(|(name, format)| (*name, now.strftime(format).to_string())));
     facts.insert("tz_dst", summer_name(&zone, local.year()));
     map! { "date_time" => facts }
-}
-
-/// Read afresh each time, since an earlier task may have changed it.
-fn zone(host: &Host) -> Option<TimeZone> {
-    let from_file = |path: &std::path::Path| TimeZone::tzif("local", &std::fs::read(path).ok()?).ok();
-    match host.context.env_text("TZ") {
-        Some(setting) => {
-            let file = std::path::Path::new("/usr/share/zoneinfo").join(setting.trim_start_matches(':'));
-            from_file(&file).or_else(|| TimeZone::posix(&setting).ok())
-        }
-        None => from_file("/etc/localtime".as_ref()),
-    }
 }
 
 /// The zone's name in January or July, whichever is further ahead.

@@ -136,7 +136,7 @@ impl FileAttributes {
         self.unsafe_writes.or_else(from_environment).unwrap_or(false)
     }
 
-    fn asks_nothing(&self) -> bool {
+    pub fn asks_nothing(&self) -> bool {
         self.mode.is_none()
             && [&self.owner, &self.group, &self.attributes].iter().all(|wish| wish.is_none())
             && (self.label_fields().iter().all(Option::is_none) || !selinux::is_enabled())

@@ -2,7 +2,9 @@
 
 mod attributes;
 mod checksum;
+mod clock;
 mod flags;
+mod lock;
 mod mode;
 mod replacement;
 mod selinux;
@@ -15,7 +17,9 @@ use std::path::Path;
 
 pub use attributes::{AttributeChanges, FileAttributes};
 pub use checksum::Algorithm;
+pub use clock::advance_file_clock;
 pub use flags::InodeFlags;
+pub use lock::EditLock;
 pub use mode::{octal, resolve_mode, umask};
 pub use replacement::{Content, Replacement, backup, close_for_running, write_atomically};
 pub use selinux::{is_enabled as selinux_enabled, label as selinux_label};

@@ -8,7 +8,6 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use churten_pystd::path::realpath;
-use churten_pystd::time;
 use rustix::fs::XattrFlags;
 use tempfile::NamedTempFile;
 
@@ -137,7 +136,9 @@ impl<'a> Replacement<'a> {
 
     fn may_write_in_place(&self, context: &Context, error: &io::Error) -> bool {
         let is_refusal = matches!(error.raw_os_error(), Some(libc::EPERM | libc::EACCES | libc::EROFS | libc::EBUSY));
-        is_refusal && self.attributes.allows_unsafe_writes(context)
+        // In `/proc`, making a file fails as if the directory were missing.
+        let is_kernel_file = error.kind() == io::ErrorKind::NotFound && self.path.exists();
+        (is_refusal || is_kernel_file) && self.attributes.allows_unsafe_writes(context)
     }
 
     fn write_in_place(&self, context: &Context, content: Content<'_>) -> Result<AttributeChanges, Failure> {
@@ -170,16 +171,16 @@ fn copy_extended_attributes(from: &Path, to: &File) {
 }
 
 /// Copies the file, if there is one, to a name such as `hosts.4711.2025-01-31@12:00:00~`.
-pub fn backup(path: &Path) -> Result<Option<PathBuf>, Failure> {
+pub fn backup(context: &Context, path: &Path) -> Result<Option<PathBuf>, Failure> {
     if !path.exists() {
         return Ok(None);
     }
-    copy_aside(path).map(Some).or_fail(|| format!("Could not make backup of {}", path.display()))
+    copy_aside(context, path).map(Some).or_fail(|| format!("Could not make backup of {}", path.display()))
 }
 
-fn copy_aside(path: &Path) -> io::Result<PathBuf> {
+fn copy_aside(context: &Context, path: &Path) -> io::Result<PathBuf> {
     let status = path.metadata()?;
-    let stamp = time::strftime_naive("%Y-%m-%d@%H:%M:%S~", time::now());
+    let stamp = context.now().strftime("%Y-%m-%d@%H:%M:%S~");
     // One process serves many tasks, so its id alone would not keep two backups of one second apart.
     let mut number = std::process::id();
     let (name, mut copy) = loop {

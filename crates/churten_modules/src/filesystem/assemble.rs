@@ -116,7 +116,7 @@ impl Module for Assemble {
             outcome.note_change(self.attributes.ensure(context, &self.dest)?.any());
             return Ok(outcome);
         }
-        if let Some(backup) = self.backup.then(|| files::backup(&self.dest)).transpose()?.flatten() {
+        if let Some(backup) = self.backup.then(|| files::backup(context, &self.dest)).transpose()?.flatten() {
             outcome.set("backup_file", backup);
         }
         let content = verdict.as_ref().map_or(Content::Bytes(&joined), |verdict| Content::File(&verdict.file));

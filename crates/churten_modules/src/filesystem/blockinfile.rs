@@ -1,9 +1,12 @@
 //! The `blockinfile` module.
 
+use std::ops::Range;
+
 use churten_params::{Params, Returned, returns};
 use churten_pystd::re::Flags;
-use churten_pystd::text::splitlines;
+use churten_pystd::text::{splitlines, universal_newlines};
 
+use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
 use crate::{CheckMode, Context, Failure, Module, Outcome, Presence};
 
@@ -48,6 +51,7 @@ impl Module for BlockInFile {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        let _lock = self.file.lock(context)?;
         let old = self.file.read()?;
         if old.is_none() && !self.create {
             return Err(self.file.missing("Path"));
@@ -56,7 +60,8 @@ impl Module for BlockInFile {
             return Ok(Outcome::unchanged().with("msg", format!("File {} not present", self.file.path.display())));
         }
         let before = old.as_deref().unwrap_or_default();
-        let text = self.rewrite(before)?;
+        let document = Document::new(before);
+        let text = document.apply(&[self.splice(&document.text)?]);
         let message = match old {
             None => "File created",
             Some(_) if self.has_block() => "Block inserted",
@@ -75,30 +80,35 @@ impl BlockInFile {
         self.state == Presence::Present && !self.block.is_empty()
     }
 
-    fn rewrite(&self, text: &str) -> Result<String, Failure> {
+    fn splice(&self, text: &str) -> Result<Splice, Failure> {
         let lines: Vec<&str> = splitlines(text, true).collect();
         let [opening, closing] = [&self.marker_begin, &self.marker_end].map(|mark| self.marker.replace("{mark}", mark));
-        let find = |marker: &str| lines.iter().rposition(|line| line.trim_end_matches(['\r', '\n']) == marker);
-        let (start, end) = match (find(&opening), find(&closing)) {
-            (Some(first), Some(second)) => (first.min(second), first.max(second) + 1),
-            _ => self.insertion_point(text, &lines).map(|index| (index, index))?,
+        let block = format!("{opening}\n{}\n{closing}", self.block.strip_suffix('\n').unwrap_or(&self.block));
+        // Markers that are alike enclose nothing that can be told from the rest of the file, except this very block.
+        let unchanged = if opening == closing && self.has_block() { find_last(&lines, &block) } else { None };
+        let Range { start, end } = match (unchanged, find_last(&lines, &opening), find_last(&lines, &closing)) {
+            (Some(whole), _, _) => whole,
+            (_, Some(first), Some(second)) => first.start.min(second.start)..first.end.max(second.end),
+            _ => self.insertion_point(text, &lines).map(|index| index..index)?,
         };
 
         let is_present = self.state == Presence::Present;
-        let mut output = lines[..start].concat();
-        if start > 0 && !output.ends_with('\n') {
-            output.push('\n');
+        let mut new = String::new();
+        if start > 0 && !lines[start - 1].ends_with('\n') {
+            new.push('\n');
         }
         if self.prepend_newline && is_present && start > 0 && lines[start - 1] != "\n" {
-            output.push('\n');
+            new.push('\n');
         }
         if self.has_block() {
-            output += &format!("{opening}\n{}\n{closing}\n", self.block.strip_suffix('\n').unwrap_or(&self.block));
+            new += &block;
+            new.push('\n');
         }
         if self.append_newline && is_present && lines.get(end).is_some_and(|next| *next != "\n") {
-            output.push('\n');
+            new.push('\n');
         }
-        Ok(output + &lines[end..].concat())
+        let offset_of = |index: usize| lines[..index].iter().map(|line| line.len()).sum::<usize>();
+        Ok(Splice { range: offset_of(start)..offset_of(end), text: new })
     }
 
     fn insertion_point(&self, text: &str, lines: &[&str]) -> Result<usize, Failure> {
@@ -120,4 +130,13 @@ impl BlockInFile {
         }
         Ok(anchored.map_or(lines.len(), |index| lines.len().min(index + usize::from(is_after))))
     }
+}
+
+/// The last run of `lines` that spells `text`, which may have several lines itself.
+fn find_last(lines: &[&str], text: &str) -> Option<Range<usize>> {
+    let text = universal_newlines(format!("{text}\n"));
+    let wanted: Vec<&str> = splitlines(&text, true).collect();
+    let is_equal = |(line, wanted): (&&str, &&str)| line.trim_end_matches('\n') == wanted.trim_end_matches('\n');
+    let start = lines.windows(wanted.len()).rposition(|run| run.iter().zip(&wanted).all(is_equal))?;
+    Some(start..start + wanted.len())
 }

@@ -8,7 +8,7 @@ use churten_pystd::path::realpath;
 use churten_pystd::re::{self, Flags, Regex};
 use churten_value::{Map, Value, map};
 
-use crate::files::{self, AttributeChanges, Content, FileAttributes, Replacement, folder_of};
+use crate::files::{self, AttributeChanges, Content, EditLock, FileAttributes, Replacement, folder_of};
 use crate::{Context, Diff, Failure, OrFail, Outcome};
 
 #[derive(Params)]
@@ -42,6 +42,11 @@ pub struct Saved {
 }
 
 impl TextFile {
+    /// Keeps other tasks from editing the file. Hold it from reading to saving.
+    pub fn lock(&self, context: &Context) -> Result<EditLock, Failure> {
+        EditLock::acquire(context, &self.path)
+    }
+
     /// The file's text, if it exists.
     pub fn read(&self) -> Result<Option<String>, Failure> {
         let path = self.path.display();
@@ -82,7 +87,7 @@ impl TextFile {
         let folder = folder_of(&self.path);
         std::fs::create_dir_all(folder).or_fail(|| format!("Error creating {}", folder.display()))?;
         if self.backup {
-            saved.backup = files::backup(&self.path)?;
+            saved.backup = files::backup(context, &self.path)?;
         }
         if self.path.is_symlink() {
             // The text goes to the link's target, while the attributes are for the link itself.

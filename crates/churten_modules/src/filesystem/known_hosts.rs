@@ -9,7 +9,7 @@ use churten_pystd::fnmatch::fnmatch;
 use churten_value::bytes;
 use hmac::{Hmac, KeyInit, Mac};
 
-use crate::files::write_atomically;
+use crate::files::{EditLock, write_atomically};
 use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, config_file};
 
 const HASH_PREFIX: &str = "|1|";
@@ -82,6 +82,7 @@ impl Module for KnownHosts {
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let host = self.name.to_lowercase();
         let key = self.key_line(&host)?;
+        let _lock = EditLock::acquire(context, &self.path)?;
         let old = config_file::read(&self.path)?;
         let before = old.as_deref().unwrap_or_default();
         let after = match &key {

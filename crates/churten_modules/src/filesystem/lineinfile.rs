@@ -2,8 +2,8 @@
 
 use churten_params::{Params, Returned, returns};
 use churten_pystd::re::{Flags, Regex};
-use churten_pystd::text::universal_newlines;
 
+use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
 use crate::{CheckMode, Context, Failure, Module, Outcome, Presence};
 
@@ -73,26 +73,32 @@ impl Module for LineInFile {
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         self.warn_of_empty_selector(context);
-        let old = self.file.read()?.map(universal_newlines);
+        let _lock = self.file.lock(context)?;
+        let old = self.file.read()?;
         let selector = match (&self.regexp, &self.search_string) {
             (Some(regexp), _) => Some(Selector::Pattern(pattern("regexp", regexp, Flags::NONE)?)),
             (None, text) => text.as_deref().map(Selector::Text),
         };
         let text = old.as_deref().unwrap_or_default();
-        let lines: Vec<&str> = text.split_inclusive('\n').collect();
+        let document = Document::new(text);
         let (edit, found) = match (self.state, &self.line) {
             (Presence::Present, _) if self.backrefs && self.regexp.is_none() => {
                 return Err(Failure::new("regexp is required with backrefs=true"));
             }
             (Presence::Present, None) => return Err(Failure::new("line is required with state=present")),
             (Presence::Present, _) if old.is_none() && !self.create => return Err(self.file.missing("Destination")),
-            (Presence::Present, Some(line)) => (self.add(&lines, line, selector.as_ref())?, None),
+            (Presence::Present, Some(line)) => (self.add(&document, line, selector.as_ref())?, None),
             (Presence::Absent, None) if selector.is_none() => {
                 return Err(Failure::new("one of line, search_string, or regexp is required with state=absent"));
             }
             (Presence::Absent, _) if old.is_none() => return Ok(Outcome::unchanged().with("msg", "file not present")),
-            (Presence::Absent, _) => self.remove(&lines, selector.as_ref()).map(|(edit, count)| (edit, Some(count)))?,
+            (Presence::Absent, _) => {
+                let (edit, count) = self.remove(&document, selector.as_ref())?;
+                (edit, Some(count))
+            }
         };
+        // A line that is written with its CR differs from the LF text, but not from the file.
+        let edit = edit.filter(|edit| old.as_ref() != Some(&edit.text));
 
         let saved = self.file.save(context, edit.as_ref())?;
         let diff = saved.diff(context, &self.file.path, text, edit.as_ref());
@@ -117,20 +123,27 @@ impl LineInFile {
         ));
     }
 
-    fn remove(&self, lines: &[&str], selector: Option<&Selector<'_>>) -> Result<(Option<Edit>, usize), Failure> {
-        let (mut text, mut count) = (String::new(), 0);
-        for line in lines {
-            match selector
-                .map_or_else(|| Ok(self.line.as_deref() == Some(bare(line))), |selector| selector.selects(line))?
-            {
-                true => count += 1,
-                false => text.push_str(line),
+    fn remove(&self, document: &Document, selector: Option<&Selector<'_>>) -> Result<(Option<Edit>, usize), Failure> {
+        let mut splices = Vec::new();
+        let mut start = 0;
+        for line in document.text.split_inclusive('\n') {
+            let is_unwanted = match (selector, &self.line) {
+                (Some(selector), _) => selector.selects(line)?,
+                (None, unwanted) => unwanted.as_deref().is_some_and(|unwanted| is_same_line(line, unwanted)),
+            };
+            if is_unwanted {
+                splices.push(Splice { range: start..start + line.len(), text: String::new() });
             }
+            start += line.len();
         }
-        Ok(((count > 0).then(|| Edit { text, message: format!("{count} line(s) removed") }), count))
+        let count = splices.len();
+        let edit =
+            (count > 0).then(|| Edit { text: document.apply(&splices), message: format!("{count} line(s) removed") });
+        Ok((edit, count))
     }
 
-    fn add(&self, lines: &[&str], line: &str, selector: Option<&Selector<'_>>) -> Result<Option<Edit>, Failure> {
+    fn add(&self, document: &Document, line: &str, selector: Option<&Selector<'_>>) -> Result<Option<Edit>, Failure> {
+        let lines: &[&str] = &document.text.split_inclusive('\n').collect::<Vec<_>>();
         let mut line = line.to_owned();
         let selected = selector.map(|selector| self.select(lines, selector)).transpose()?.flatten();
         if let (Some(index), Some(Selector::Pattern(regex)), true) = (selected, selector, self.backrefs)
@@ -142,20 +155,19 @@ impl LineInFile {
             Some(index) => Place::Over(index),
             None => self.place(lines, &line)?,
         };
-        let (kept_before, kept_after, message) = match place {
+        let (replaced, message) = match place {
             Place::Over(index) => {
                 line.truncate(line.strip_suffix('\n').map_or(line.len(), str::len));
-                if lines[index].strip_suffix('\n') == Some(&line) {
-                    return Ok(None);
-                }
-                (&lines[..index], &lines[index + 1..], "line replaced")
+                (index..index + 1, "line replaced")
             }
             _ if self.backrefs => return Ok(None),
-            Place::Before(index) => (&lines[..index], &lines[index..], "line added"),
-            Place::End => (lines, &[][..], "line added"),
+            Place::Before(index) => (index..index, "line added"),
+            Place::End => (lines.len()..lines.len(), "line added"),
         };
-        let separator = if kept_before.last().is_some_and(|last| !last.ends_with('\n')) { "\n" } else { "" };
-        let text = format!("{}{separator}{line}\n{}", kept_before.concat(), kept_after.concat());
+        let offset_of = |index: usize| lines[..index].iter().map(|line| line.len()).sum::<usize>();
+        let range = offset_of(replaced.start)..offset_of(replaced.end);
+        let separator = if range.start == 0 || document.text[..range.start].ends_with('\n') { "" } else { "\n" };
+        let text = document.apply(&[Splice { range, text: format!("{separator}{line}\n") }]);
         Ok(Some(Edit { text, message: message.into() }))
     }
 
@@ -185,7 +197,7 @@ impl LineInFile {
         let horizon =
             anchored.filter(|_| self.firstmatch).map_or(lines.len(), |index| lines.len().min(index + 1 + offset));
         let at_start = [&self.insertafter, &self.insertbefore].iter().any(|place| place.as_deref() == Some("BOF"));
-        Ok(match (lines[..horizon].iter().rposition(|other| bare(other) == line), anchored) {
+        Ok(match (lines[..horizon].iter().rposition(|other| is_same_line(other, line)), anchored) {
             (Some(index), _) => Place::Over(index),
             (None, Some(index)) => Place::Before(index + offset),
             (None, None) if at_start => Place::Before(0),
@@ -194,6 +206,7 @@ impl LineInFile {
     }
 }
 
-fn bare(line: &str) -> &str {
-    line.trim_end_matches('\n')
+/// `wanted` may end in the CR of a CRLF.
+fn is_same_line(line: &str, wanted: &str) -> bool {
+    line.trim_end_matches('\n') == wanted.strip_suffix('\r').unwrap_or(wanted)
 }

@@ -3,6 +3,7 @@
 pub mod assemble;
 pub mod blockinfile;
 pub mod copy;
+mod document;
 mod edit;
 pub mod file;
 pub mod find;

@@ -1,9 +1,11 @@
 //! The `replace` module.
 
-use churten_params::{Params, Returned, returns};
-use churten_pystd::re::Flags;
-use churten_pystd::text::universal_newlines;
+use std::ops::Range;
 
+use churten_params::{Params, Returned, returns};
+use churten_pystd::re::{Flags, Regex};
+
+use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
 use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome};
 
@@ -32,22 +34,22 @@ impl Module for Replace {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        let old = universal_newlines(self.file.read()?.ok_or_else(|| self.file.missing("Path"))?);
-        let mut section = 0..old.len();
+        let _lock = self.file.lock(context)?;
+        let old = self.file.read()?.ok_or_else(|| self.file.missing("Path"))?;
+        let regex = pattern("regexp", &self.regexp, Flags::MULTILINE)?;
+        let document =
+            if takes_byte_order_mark(&regex, &old)? { Document::with_visible_mark(&old) } else { Document::new(&old) };
+        let mut section = 0..document.text.len();
         if let Some(bounds) = self.section_pattern() {
-            let regex = pattern("before/after", &bounds, Flags::DOTALL)?;
-            let group =
-                regex.group_names().iter().find(|(name, _)| name == "subsection").map_or(0, |(_, group)| *group);
-            let Some(found) = regex.search(&old)?.and_then(|found| found.span(group)) else {
+            let Some(found) = find_section(&bounds, &document.text)? else {
                 let message = format!("Pattern for before/after params did not match the given file: {bounds}");
                 return Ok(Outcome::unchanged().with("rc", 0).with("msg", message));
             };
             section = found;
         }
-        let replaced = pattern("regexp", &self.regexp, Flags::MULTILINE)?.subn(&self.replace, &old[section.clone()], 0);
-        let (replaced, count) = replaced.or_fail(|| "Unable to process replace due to error")?;
-        let text = [&old[..section.start], &replaced, &old[section.end..]].concat();
-        let edit = (text != old).then(|| Edit { text, message: format!("{count} replacements made") });
+        let splices = self.splices(&regex, &document.text, section)?;
+        let text = document.apply(&splices);
+        let edit = (text != old).then(|| Edit { text, message: format!("{} replacements made", splices.len()) });
 
         let saved = self.file.save(context, edit.as_ref())?;
         let mut outcome = saved.outcome().with("rc", 0);
@@ -58,7 +60,32 @@ impl Module for Replace {
     }
 }
 
+/// A task may be there to remove the mark, and must then see it.
+fn takes_byte_order_mark(regex: &Regex, content: &str) -> Result<bool, Failure> {
+    Ok(content.starts_with('\u{feff}') && regex.match_start(content)?.is_some_and(|found| !found.range().is_empty()))
+}
+
+fn find_section(bounds: &str, text: &str) -> Result<Option<Range<usize>>, Failure> {
+    let regex = pattern("before/after", bounds, Flags::DOTALL)?;
+    let group = regex.group_names().iter().find(|(name, _)| name == "subsection").map_or(0, |(_, group)| *group);
+    Ok(regex.search(text)?.and_then(|found| found.span(group)))
+}
+
 impl Replace {
+    /// One for each match in the `section` of `text`.
+    fn splices(&self, regex: &Regex, text: &str, section: Range<usize>) -> Result<Vec<Splice>, Failure> {
+        let failed = || "Unable to process replace due to error";
+        // A faulty replacement is an error even where nothing matches.
+        regex.subn(&self.replace, "", 0).or_fail(failed)?;
+        let mut splices = Vec::new();
+        for found in regex.finditer(&text[section.clone()]) {
+            let found = found.or_fail(failed)?;
+            let range = section.start + found.range().start..section.start + found.range().end;
+            splices.push(Splice { range, text: found.expand(&self.replace).or_fail(failed)? });
+        }
+        Ok(splices)
+    }
+
     fn section_pattern(&self) -> Option<String> {
         match [&self.after, &self.before].map(|bound| bound.as_deref().unwrap_or_default()) {
             ["", ""] => None,

@@ -1,15 +1,19 @@
 //! The `tempfile` module.
 
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::fs::{DirBuilder, File};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
 
 use churten_params::{Choice, Params, Returned, returns};
-use churten_value::repr;
+use churten_value::{bytes, repr};
 use rustix::fs::Access;
 
 use crate::files::is_accessible;
 use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome};
+
+/// Those of Python's `tempfile`. Playbooks reuse the name where capitals are not allowed, as for a container's image.
+const NAME_LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyz0123456789_";
 
 /// Make a private file or directory with a new name. It stays until a task removes it.
 #[derive(Params)]
@@ -48,16 +52,30 @@ impl Module for Tempfile {
                 repr::string(part)
             )));
         }
-        let folder = self.path.unwrap_or_else(|| system_folder(context));
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(&self.prefix).suffix(&self.suffix).rand_bytes(8).disable_cleanup(true);
-        let made = match self.state {
-            Kind::File => builder.tempfile_in(&folder).map(|file| file.path().to_owned()),
-            Kind::Directory => {
-                builder.permissions(Permissions::from_mode(0o700)).tempdir_in(&folder).map(|made| made.keep())
+        let directory = self.path.clone().unwrap_or_else(|| system_folder(context));
+        let made = self.make_in(&directory).or_fail(|| format!("Cannot write in {}", directory.display()))?;
+        Ok(Outcome::changed().with("path", made))
+    }
+}
+
+impl Tempfile {
+    fn make_in(&self, directory: &Path) -> io::Result<PathBuf> {
+        let directory = std::path::absolute(Path::new(".").join(directory))?;
+        loop {
+            let mut random = [0; 8];
+            getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
+            let letters = random.map(|byte| char::from(NAME_LETTERS[usize::from(byte) % NAME_LETTERS.len()]));
+            let name = format!("{}{}{}", self.prefix, String::from_iter(letters), self.suffix);
+            let path = directory.join(bytes::to_path(&name));
+            let made = match self.state {
+                Kind::File => File::options().write(true).create_new(true).mode(0o600).open(&path).map(drop),
+                Kind::Directory => DirBuilder::new().mode(0o700).create(&path),
+            };
+            match made {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                made => return made.map(|()| path),
             }
-        };
-        Ok(Outcome::changed().with("path", made.or_fail(|| format!("Cannot write in {}", folder.display()))?))
+        }
     }
 }
 

@@ -1,10 +1,15 @@
 //! Stopping a request from another thread.
+//!
+//! Its programs are ended, unless they are in a [transaction](super::transactions). Then the request stays as it is,
+//! reading their output and keeping their temporary files, and what is left of them is ended afterwards.
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::processes::Process;
+use super::transactions;
 use crate::Failure;
 
 /// How long programs get to clean up between SIGTERM and SIGKILL.
@@ -23,6 +28,8 @@ struct Shared {
 #[derive(Debug, Default)]
 struct State {
     cancelled: bool,
+    /// It is cancelled, and no transaction is being waited for.
+    ending: bool,
     groups: Vec<Pid>,
 }
 
@@ -30,9 +37,32 @@ impl Cancel {
     /// Ends the process groups that the request is running, and wakes its sleeps. Blocks for at most half a second.
     pub fn cancel(&self) {
         let mut state = self.state();
+        if state.cancelled {
+            return;
+        }
         state.cancelled = true;
-        state.groups.iter().for_each(|group| signal(*group, Signal::TERM));
+        let groups: Vec<i32> = state.groups.iter().map(|group| group.as_raw_pid()).collect();
+        drop(state);
         self.0.changed.notify_all();
+
+        let has_programs = !groups.is_empty();
+        let is_ours = move |process: &Process| groups.contains(&process.group);
+        if !has_programs || !transactions::is_under_way(&is_ours) {
+            self.end_programs();
+            return;
+        }
+        let cancel = self.clone();
+        // If there is no thread to be had, the programs run to their end.
+        _ = std::thread::Builder::new().spawn(move || {
+            transactions::wait(is_ours);
+            cancel.end_programs();
+        });
+    }
+
+    fn end_programs(&self) {
+        let mut state = self.state();
+        state.ending = true;
+        state.groups.iter().for_each(|group| signal(*group, Signal::TERM));
         let waited = self.0.changed.wait_timeout_while(state, GRACE, |state| !state.groups.is_empty());
         let (state, _) = waited.unwrap_or_else(PoisonError::into_inner);
         state.groups.iter().for_each(|group| signal(*group, Signal::KILL));
@@ -40,6 +70,11 @@ impl Cancel {
 
     pub fn is_cancelled(&self) -> bool {
         self.state().cancelled
+    }
+
+    /// Whether its programs are being ended, which may be long after it was cancelled.
+    pub fn is_ending(&self) -> bool {
+        self.state().ending
     }
 
     /// Fails if the request was cancelled. Call it in long loops.
@@ -85,7 +120,7 @@ impl GroupGuard<'_> {
 impl Drop for GroupGuard<'_> {
     fn drop(&mut self) {
         let mut state = self.cancel.state();
-        if state.cancelled {
+        if state.ending {
             // The leader has gone, but members that ignore SIGTERM may not have.
             self.kill();
         }

@@ -10,14 +10,15 @@ use std::time::Duration;
 use churten_value::{Map, Value};
 use tempfile::TempDir;
 
-use crate::{Cancel, Failure, OrFail, Program};
+use crate::{Audit, Cancel, Failure, OrFail, Program};
 
 /// Everything about a call but the module's name and arguments.
 #[derive(Clone, Default)]
 pub struct Request {
     pub check_mode: bool,
     pub diff: bool,
-    pub no_log: bool,
+    /// Without it, the call leaves no entry in the host's log.
+    pub audit: Option<Audit>,
     pub verbosity: u8,
     /// The task's `environment`, laid over the agent's own.
     pub environment: Vec<(OsString, OsString)>,

@@ -1,4 +1,4 @@
-//! The request's environment, and what depends on it: expanding paths and finding executables.
+//! The request's environment, and what depends on it: expanding paths, the time zone, and finding executables.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 
 use churten_pystd::path::{expanduser, expandvars};
 use churten_value::bytes;
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 
 use crate::{Context, Failure, accounts};
 
@@ -47,6 +50,25 @@ impl Context {
             "" => self.env_text("HOME").or_else(|| accounts::current_user().map(home_of)),
             _ => accounts::user_by_name(name).map(home_of),
         })
+    }
+
+    /// The zone that `TZ` names, or else the host's. It is read each time, since an earlier task may have changed it.
+    pub fn time_zone(&self) -> TimeZone {
+        let from_file = |path: &Path| TimeZone::tzif("local", &std::fs::read(path).ok()?).ok();
+        let Some(setting) = self.env_text("TZ") else {
+            return from_file(Path::new("/etc/localtime")).unwrap_or(TimeZone::UTC);
+        };
+        let setting = setting.trim_start_matches(':');
+        let database = PathBuf::from(self.env("TZDIR").unwrap_or_else(|| "/usr/share/zoneinfo".into()));
+        // Like the C library, this takes the United States' dates for a summer time that names none.
+        let with_dates = || TimeZone::posix(&format!("{setting},M3.2.0,M11.1.0"));
+        let from_rule = || TimeZone::posix(setting).or_else(|_| with_dates()).ok();
+        from_file(&database.join(setting)).or_else(from_rule).unwrap_or(TimeZone::UTC)
+    }
+
+    /// The local time.
+    pub fn now(&self) -> DateTime {
+        self.time_zone().to_datetime(Timestamp::now())
     }
 
     /// Looks in the request's `PATH`, then in the `sbin` folders.

@@ -1,5 +1,6 @@
 //! What every module stands on.
 
+pub mod audit;
 pub mod cancel;
 pub mod context;
 mod environment;
@@ -7,6 +8,8 @@ mod locale;
 pub mod module;
 pub mod outcome;
 mod path_info;
+pub mod processes;
 pub mod program;
 mod pump;
 pub mod terminal;
+pub mod transactions;

@@ -4,6 +4,7 @@ use churten_params::{Choice, Params, Returned, Spec};
 use churten_value::{Map, Value};
 
 use super::path_info;
+use crate::files::advance_file_clock;
 use crate::{Context, Failure, Outcome, Request};
 
 /// A native module. The struct holds its parameters, and its doc comment is the module's documentation.
@@ -61,7 +62,18 @@ pub(crate) fn execute<M: Module>(name: &str, arguments: &Map, request: Request) 
         if context.check_mode() && M::CHECK_MODE == CheckMode::None {
             return Ok(Outcome::skipped(format!("remote module ({name}) does not support check mode")));
         }
-        M::from_validated(&values).map_err(Failure::new)?.run(&context)
+        if let Some(audit) = &context.request().audit {
+            let mut audit = audit.clone();
+            // The value of a `no_log` parameter may also be part of another.
+            audit.secrets.extend(context.notes().secrets.iter().map(Value::to_string));
+            audit.log(name, M::spec(), arguments, &values);
+        }
+        let outcome = M::from_validated(&values).map_err(Failure::new)?.run(&context);
+        let may_have_written = outcome.as_ref().map_or(true, Outcome::is_changed);
+        if may_have_written && !context.check_mode() {
+            advance_file_clock();
+        }
+        outcome
     });
     finish(outcome, context)
 }

@@ -182,7 +182,7 @@ impl GetUrl {
                 )));
             }
         }
-        if let Some(backup) = (self.backup && differs).then(|| files::backup(&dest)).transpose()?.flatten() {
+        if let Some(backup) = (self.backup && differs).then(|| files::backup(context, &dest)).transpose()?.flatten() {
             outcome.set("backup_file", backup);
         }
         let changes = match differs {

@@ -5,7 +5,7 @@ use churten_pystd::glob::glob;
 use churten_value::Value;
 
 use super::apt::lists::{self, Retries};
-use crate::files::FileAttributes;
+use crate::files::{EditLock, FileAttributes};
 use crate::{CheckMode, Context, Diff, Distribution, Failure, Module, OrFail, Outcome, Presence, config_file};
 
 const MAIN_LIST: &str = "/etc/apt/sources.list";
@@ -60,6 +60,8 @@ impl Module for AptRepository {
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         super::apt::tool(context, "apt-get").map(drop)?;
+        // Any of the lists may be edited, so one lock stands for all.
+        let _lock = EditLock::acquire(context, Path::new(MAIN_LIST))?;
         let edits = self.plan(&self.source()?)?;
         if !edits.is_empty() && !context.check_mode() {
             self.apply(context, &edits)?;

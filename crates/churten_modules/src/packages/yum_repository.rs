@@ -5,7 +5,7 @@ use churten_pystd::configparser::{Dialect, Document};
 use churten_pystd::path::realpath;
 use churten_value::{Map, Value, bytes};
 
-use crate::files::{Content, FileAttributes, Replacement};
+use crate::files::{Content, EditLock, FileAttributes, Replacement};
 use crate::{CheckMode, Context, Diff, Failure, Module, Outcome, Presence, config_file};
 
 /// Add or remove a yum or dnf repository. `dnf.conf(5)` explains the settings.
@@ -160,6 +160,7 @@ impl Module for YumRepository {
             return Err(Failure::new(format!("Repo directory '{}' does not exist.", self.reposdir.display())));
         }
         let path = self.reposdir.join(format!("{}.repo", self.file.as_ref().unwrap_or(&self.name)));
+        let _lock = EditLock::acquire(context, &path)?;
         let old = read(&path)?;
         let mut new: Sections = old.iter().filter(|(name, _)| *name != self.name).cloned().collect();
         new.extend((self.state == Presence::Present).then(|| (self.name.clone(), self.settings.lines())));

@@ -6,6 +6,8 @@ use std::time::Instant;
 use churten_params::{Params, Returned, returns};
 use churten_pystd::{glob, shlex, time};
 use churten_value::{Text, Value, bytes};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use crate::files::is_accessible;
 use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Program};
@@ -158,7 +160,7 @@ impl CommandLine {
                 program.stdin([&bytes::encode(input)[..], if self.stdin_add_newline { b"\n" } else { b"" }].concat());
         }
 
-        let stopwatch = Stopwatch::start();
+        let stopwatch = Stopwatch::start(context);
         let output = program.live().run()?;
         let outcome = stopwatch.stop(blank).with("changed", true).with("rc", output.rc);
         let outcome = outcome.with("stdout", self.tidy(&output.stdout)).with("stderr", self.tidy(&output.stderr));
@@ -189,19 +191,21 @@ pub(super) fn given(path: &Option<PathBuf>) -> Option<&Path> {
 
 /// Times a program for the `start`, `end` and `delta` of its result.
 pub(super) struct Stopwatch {
-    shown: String,
+    zone: TimeZone,
+    start_time: Timestamp,
     started: Instant,
 }
 
 impl Stopwatch {
-    pub fn start() -> Self {
-        Stopwatch { shown: time::now_text(), started: Instant::now() }
+    pub fn start(context: &Context) -> Self {
+        Stopwatch { zone: context.time_zone(), start_time: Timestamp::now(), started: Instant::now() }
     }
 
     pub fn stop(self, outcome: Outcome) -> Outcome {
+        let shown = |moment| self.zone.to_datetime(moment).strftime("%Y-%m-%d %H:%M:%S.%6f").to_string();
         outcome
-            .with("start", self.shown)
-            .with("end", time::now_text())
+            .with("start", shown(self.start_time))
+            .with("end", shown(Timestamp::now()))
             .with("delta", time::duration_text(self.started.elapsed()))
     }
 }

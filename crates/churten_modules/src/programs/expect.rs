@@ -66,7 +66,7 @@ impl Module for Expect {
         }
         let (mut prompts, timeout) = (self.prompts()?, self.timeout()?);
 
-        let stopwatch = Stopwatch::start();
+        let stopwatch = Stopwatch::start(context);
         let (mut child, terminal) = self.start(context)?;
         let group = context.cancel().adopt(&child);
         let mut transcript = Vec::new();
@@ -144,7 +144,9 @@ fn converse(
     let (mut answered_up_to, mut waiting_since) = (0, Instant::now());
     let mut chunk = [0; 1 << 16];
     while timeout.is_none_or(|timeout| waiting_since.elapsed() < timeout) {
-        context.cancel().check()?;
+        if context.cancel().is_ending() {
+            context.cancel().check()?;
+        }
         if rustix::event::poll(&mut [PollFd::new(terminal, PollFlags::IN)], Some(&POLL_INTERVAL)).unwrap_or(0) == 0 {
             continue;
         }
@@ -153,7 +155,7 @@ fn converse(
             Ok(length) => transcript.extend_from_slice(&chunk[..length]),
         }
         while let Some((answer, length)) = next_answer(prompts, &bytes::decode(&transcript[answered_up_to..]))? {
-            context.sleep(ANSWER_DELAY)?;
+            std::thread::sleep(ANSWER_DELAY);
             // A program that has already ended needs no answer.
             let _ = terminal.write_all(&bytes::encode(&answer));
             (answered_up_to, waiting_since) = (answered_up_to + length, Instant::now());

@@ -99,7 +99,7 @@ impl WaitFor {
     fn check(&self) -> Result<(), Failure> {
         let unknown_state = self.active_connection_states.iter().find(|state| !TCP_STATES.contains(&state.as_str()));
         Err(Failure::new(match (self.state, given(&self.path), unknown_state) {
-            (_, Some(_), _) if self.port.is_some() => {
+            (_, Some(_), _) if self.port.is_some_and(|port| port != 0) => {
                 "port and path parameter can not both be passed to wait_for".into()
             }
             (state @ (State::Stopped | State::Drained), Some(_), _) => {

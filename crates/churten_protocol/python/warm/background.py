@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+import select
 import shutil
 from collections.abc import Callable
 from typing import Any
 
 from .child import Child, Interrupted
+
+# In Ansible the next task takes about this long to reach the host, and playbooks count on the job having begun by then.
+HEAD_START_SECONDS = 0.3
 
 
 def start(work: Callable[[dict[str, Any]], None], job: dict[str, Any]) -> None:
@@ -23,6 +27,7 @@ def start(work: Callable[[dict[str, Any]], None], job: dict[str, Any]) -> None:
     except OSError as error:
         print(json.dumps({"failed": True, "msg": f"could not create directory: {folder} - {error}"}))
         return
+    has_ended, held_by_job = os.pipe()
     if os.fork() == 0:
         try:
             _detach()
@@ -31,6 +36,8 @@ def start(work: Callable[[dict[str, Any]], None], job: dict[str, Any]) -> None:
                 shutil.rmtree(options["remove"], ignore_errors=True)
         finally:
             os._exit(0)
+    os.close(held_by_job)
+    select.select([has_ended], [], [], HEAD_START_SECONDS)
     started = {"changed": True, "failed": False, "started": True, "finished": False}
     print(json.dumps({**started, "ansible_job_id": name, "results_file": path}))
 

@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
 
 
 class Interrupted(Exception):
-    """The time ran out, or the controller went away. The child has been killed."""
+    """The time ran out. The child has been killed."""
 
 
 class Child:
@@ -56,10 +56,13 @@ class Child:
     def discard(self) -> None:
         _close(self._orders, *self._readers)
 
-    def finish(self, watch: int | None = None, seconds: float | None = None) -> Outcome:
-        """Wait for the outcome. The child is killed after `seconds`, or when the descriptor `watch` closes."""
+    def finish(self, seconds: float | None = None) -> Outcome:
+        """Wait for the outcome. The child is killed after `seconds`, or when this process is told to end.
+
+        It is not killed when the controller goes away, since it may be in the middle of installing a package.
+        """
         try:
-            stdout, stderr, report = _drain(self._readers, watch, seconds)
+            stdout, stderr, report = _drain(self._readers, seconds)
             # One that has reported need not be waited for while the kernel takes it apart.
             status, *imported = report.decode().split() or [str(self._wait())]
         except BaseException:
@@ -87,14 +90,14 @@ def _close(*descriptors: int) -> None:
         os.close(descriptor)
 
 
-def _drain(readers: tuple[int, ...], watch: int | None, seconds: float | None) -> list[bytes]:
+def _drain(readers: tuple[int, ...], seconds: float | None) -> list[bytes]:
     """Read until the first two pipes close. A daemon that the module forked may keep the third for ever."""
     deadline = None if seconds is None else time.monotonic() + seconds
     chunks: dict[int, list[bytes]] = {reader: [] for reader in readers}
-    waiting = [*readers] if watch is None else [*readers, watch]
+    waiting = [*readers]
     while readers[0] in waiting or readers[1] in waiting:
         ready, _, _ = select.select(waiting, [], [], deadline and max(0.0, deadline - time.monotonic()))
-        if not ready or watch in ready or (deadline and time.monotonic() > deadline):
+        if not ready or (deadline and time.monotonic() > deadline):
             raise Interrupted
         for reader in ready:
             chunk = os.read(reader, 1 << 16)

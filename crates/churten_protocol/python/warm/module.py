@@ -65,6 +65,8 @@ def run(job: dict[str, Any]) -> None:
     tree = job["tree_path"]
     _look_in(tree, job["core_path"])
     loader = importlib.import_module(LOADER)
+    if job["decimal_modes"]:
+        _refuse_modes(job["decimal_modes"])
     arguments = {"json_params": job["parameters"], "module_fqn": job["module"], "modlib_path": tree}
     code = loader.run_module.__code__
     if "secrets" in code.co_varnames[: code.co_kwonlyargcount]:
@@ -75,6 +77,20 @@ def run(job: dict[str, Any]) -> None:
 def run_command(command: str) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.execv("/bin/sh", ["/bin/sh", "-c", command])
+
+
+def _refuse_modes(messages: dict[str, str]) -> None:
+    """Fail the module as soon as it declares one of these parameters as `raw`, which is how file modes are."""
+    module_class: Any = importlib.import_module("ansible.module_utils.basic").AnsibleModule
+    initialize = module_class.__init__
+
+    def initialize_and_check(module: Any, *arguments: Any, **keywords: Any) -> None:
+        initialize(module, *arguments, **keywords)
+        for name, message in messages.items():
+            if module.argument_spec.get(name, {}).get("type") == "raw":
+                module.fail_json(msg=message)
+
+    module_class.__init__ = initialize_and_check
 
 
 def _limit_open_files(wanted: int) -> None:

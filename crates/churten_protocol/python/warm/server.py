@@ -73,7 +73,7 @@ class Server:
         running = self._spare or Child(_work)
         running.begin(job)
         self._spare = Child(_work, module.rehearse)
-        outcome = running.finish(watch=self._requests.fileno())
+        outcome = running.finish()
         self._answer(str(outcome.status).encode(), outcome.stdout, outcome.stderr)
         self._learn(outcome.imported)
 
@@ -117,5 +117,5 @@ def main(greeting: bytes) -> None:
     signal.signal(signal.SIGTERM, lambda _signal, _frame: sys.exit(1))
     answers.write(greeting)
     answers.flush()
-    with contextlib.suppress(child.Interrupted, BrokenPipeError):
+    with contextlib.suppress(BrokenPipeError):
         server.serve()

@@ -122,8 +122,17 @@ impl Run<'_> {
             "secrets" => secrets::found_in(&parameters),
             "open_files" => limit.unwrap_or(self.config.modules.python_rlimit_nofile),
             "background" => self.background(None)?,
+            "decimal_modes" => self.decimal_modes(),
         };
         Ok((details, parameters))
+    }
+
+    /// The message for each mode that has lost its leading zero. Only the host knows whether the module takes it as one.
+    fn decimal_modes(&self) -> Map {
+        let args = self.task.args;
+        let names = churten_params::MODE_PARAMETERS.into_iter();
+        let names = names.filter(|name| !churten_params::is_written_in_octal(args, name));
+        names.filter_map(|name| Some((name, churten_params::decimal_mode_problem(name, args.get(name)?)?))).collect()
     }
 
     fn background(&self, folder_to_remove: Option<&str>) -> Result<Option<Map>> {

@@ -161,6 +161,15 @@ impl Syntax {
         Ok(())
     }
 
+    /// What the lines of `text` end in, which its header may set.
+    pub(crate) fn newline_in(&self, text: &str) -> Newline {
+        if !text.starts_with(HEADER) {
+            return self.newline;
+        }
+        let mut syntax = self.clone();
+        syntax.read_header(text).map_or(self.newline, |_| syntax.newline)
+    }
+
     /// Applies the header, if `text` has one, and returns where the template proper starts.
     pub(super) fn read_header(&mut self, text: &str) -> Result<usize, SyntaxError> {
         let mut start = 0;

@@ -59,7 +59,7 @@ impl Templar {
                 let newlines = |text: &str| text.len() - text.trim_end_matches('\n').len();
                 let text = match newlines(source).saturating_sub(newlines(&text)) {
                     0 => text,
-                    lost => text.derive([text.as_str(), &syntax.newline.as_str().repeat(lost)].concat()),
+                    lost => text.derive([text.as_str(), &syntax.newline_in(source).as_str().repeat(lost)].concat()),
                 };
                 let origin = text.span().or(source.span());
                 text.at(origin).into()

@@ -288,10 +288,13 @@ impl Mail {
 
 impl Drop for Link {
     fn drop(&mut self) {
-        if let Some(child) = self.hang_up() {
+        if let Some(mut child) = self.hang_up() {
             let grace = if self.is_broken() { Duration::ZERO } else { Duration::from_secs(5) };
             // Should no thread be had, the child is reaped when the run ends.
-            let _ = std::thread::Builder::new().spawn(move || Peer::reap(child, grace));
+            let _ = std::thread::Builder::new().spawn(move || {
+                Peer::dismiss(&mut child, grace);
+                child.wait()
+            });
         }
     }
 }

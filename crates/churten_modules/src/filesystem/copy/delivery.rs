@@ -52,7 +52,8 @@ impl CopyFile {
             report.add(&self.attributes.ensure(context, &target)?);
             report.into_outcome(context).with("path", &target).with("dest", &target)
         } else if context.check_mode() {
-            return Ok(Outcome::changed().with("diff", diff_before(context, &target, delivery.max_diff_size)));
+            let diff = diff_before(context, &target, delivery.max_diff_size);
+            return Ok(Outcome::changed().with("diff", diff).with("dest", &target));
         } else {
             let sent = delivery.content.as_ref().map(Text::to_bytes);
             let Some(content) = sent.as_deref().map(Content::Bytes).or(self.src.as_deref().map(Content::File)) else {
@@ -74,8 +75,8 @@ impl CopyFile {
         verify(&checksum, Some(&delivery.checksum))?;
         verify(&checksum, self.checksum.as_deref())?;
         let diff = diff_before(context, target, delivery.max_diff_size);
-        let outcome =
-            self.write(context, content, target, None).map_err(|failure| failure.with("checksum", checksum))?;
+        let written = self.write(context, content, target, None);
+        let outcome = written.map_err(|failure| failure.with("checksum", checksum).with("diff", diff.clone()))?;
         Ok(outcome.with("diff", diff).with("dest", target).with("md5sum", Algorithm::Md5.of(content)?))
     }
 }

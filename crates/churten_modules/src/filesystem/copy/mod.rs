@@ -118,7 +118,7 @@ impl CopyFile {
             return Ok(already_there(source, &target));
         }
         if context.check_mode() && self.names_directory() && !folder_of(&target).exists() {
-            return Ok(would_make_directory(source, folder_of(&target)));
+            return Ok(would_make_directory(source, folder_of(&target)).with("dest", &target));
         }
         let mut outcome = Outcome::new(!holds(&target, &checksum, source.metadata().map_or(0, |status| status.len()))?);
         if outcome.is_changed() && !context.check_mode() {
@@ -166,7 +166,7 @@ impl CopyFile {
         check_folder(folder_of(target))?;
         let validated = self.validated(context, content, target)?;
         let content = validated.as_deref().map_or(content, Content::File);
-        let backup = if self.backup { files::backup(target)? } else { None };
+        let backup = if self.backup { files::backup(context, target)? } else { None };
         let replacement = Replacement::new(target, &self.attributes);
         let replacement = model.into_iter().fold(replacement, Replacement::modelled_on);
         replacement.install(context, content).map_err(|failure| explain_refusal(failure, folder_of(target)))?;

@@ -10,6 +10,7 @@ use churten_value::{Value, bytes};
 
 use super::{CopyFile, already_there, check_folder, holds, would_make_directory};
 use crate::files::{Algorithm, Content, FileAttributes, Replacement, descendants, folder_of};
+use crate::filesystem::file::leads_to;
 use crate::{Context, Failure, OrFail, Outcome};
 
 /// One thing to make at `to`.
@@ -23,10 +24,13 @@ struct Step {
 
 impl CopyFile {
     pub(super) fn copy_directory(&self, context: &Context, source: &Path) -> Result<Outcome, Failure> {
-        let root = self.dest.join(bytes::to_path(basename(&bytes::from_path(source))));
+        let root = match basename(&bytes::from_path(source)) {
+            "." => self.dest.clone(),
+            name => self.dest.join(bytes::to_path(name)),
+        };
         let mut changed = self.names_directory() && !self.dest.exists();
         if changed && context.check_mode() {
-            return Ok(would_make_directory(source, self.dest.components().as_path()));
+            return Ok(would_make_directory(source, self.dest.components().as_path()).with("dest", root));
         } else if changed {
             self.make_directory(context, &self.dest)?;
         }
@@ -67,7 +71,14 @@ impl CopyFile {
         let status = if follows { from.metadata() } else { from.symlink_metadata() }.or_fail(unreadable)?;
         let is_needed = match status.file_type() {
             kind if kind.is_dir() => !to.is_dir(),
-            kind if kind.is_symlink() => from.read_link().ok() != to.read_link().ok(),
+            kind if kind.is_symlink() => {
+                let target = from.read_link().or_fail(unreadable)?;
+                let differs = to.read_link().ok().as_ref() != Some(&target);
+                if differs && to.exists() && leads_to(&target, to) {
+                    return Err(Failure::new(format!("Cannot replace {} with a link to itself", to.display())));
+                }
+                differs
+            }
             kind if kind.is_file() => {
                 !to.exists() || !holds(&realpath(to), &Algorithm::Sha1.of_file(from)?, status.len())?
             }

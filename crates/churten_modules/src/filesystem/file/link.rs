@@ -12,6 +12,9 @@ use super::{File, State};
 use crate::files::folder_of;
 use crate::{Context, Failure, Outcome};
 
+/// The kernel follows no longer chain.
+const MAX_LINKS: usize = 40;
+
 impl File {
     pub(super) fn symbolic_link(
         &self,
@@ -28,6 +31,12 @@ impl File {
             (None, None) => return Err(Failure::new("src is required for creating new symlinks")),
             (None, Some(_)) => {}
             (Some(target), Some(old)) if target.as_os_str() == old.as_os_str() => {}
+            (Some(target), _) if current != State::Absent && leads_to(target, &self.path) => {
+                let path = self.path.display();
+                let message =
+                    format!("Cannot replace {path} with a link that leads back to it. Are src and dest swapped?");
+                return Err(self.failure(message).with("src", target));
+            }
             (Some(target), old) => {
                 report.retarget(old, target);
                 self.put_link(context, current, |path| symlink(target, path))?;
@@ -89,7 +98,7 @@ impl File {
         match current {
             _ if !source.exists() => refuse("src does not exist"),
             State::Link => Ok(self.path.read_link().ok().as_deref() != Some(source)),
-            State::Hard | State::Directory if identity(source) == identity(&self.path) => Ok(false),
+            State::File | State::Hard | State::Directory if identity(source) == identity(&self.path) => Ok(false),
             State::Hard if !self.force => refuse("Cannot link, different hard link exists at destination"),
             State::Directory if !self.force => refuse("Cannot link: different hard link exists at destination"),
             State::File if !self.force => refuse("Cannot link, file exists at destination"),
@@ -119,6 +128,24 @@ impl File {
         };
         replace().map_err(|error| self.failure(format!("Error while replacing: {error}")))
     }
+}
+
+/// Whether a link to `target`, put in the place of `path`, would lead back there or into it.
+pub fn leads_to(target: &Path, path: &Path) -> bool {
+    let entry = |path: &Path| match path.file_name() {
+        Some(name) => realpath(folder_of(path)).join(name),
+        None => realpath(path),
+    };
+    let place = entry(path);
+    let mut next = entry(&folder_of(&place).join(target));
+    for _ in 0..MAX_LINKS {
+        if next.starts_with(&place) {
+            return true;
+        }
+        let Ok(further) = next.read_link() else { break };
+        next = entry(&folder_of(&next).join(further));
+    }
+    false
 }
 
 impl Report {

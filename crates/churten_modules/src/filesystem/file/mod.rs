@@ -13,8 +13,10 @@ use churten_params::{Choice, Params, Returned, returns};
 use churten_pystd::path::{basename, realpath};
 use churten_value::{bytes, map};
 
+use crate::config_file::unless_missing;
 use crate::files::{FileAttributes, descendants};
 use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, accounts};
+pub(super) use link::leads_to;
 pub(super) use settings::Report;
 use settings::{Settings, Time};
 
@@ -108,7 +110,8 @@ impl Module for File {
             warn_of_missing_accounts(context, &self.attributes);
         }
         let default_time = if state == State::Touch { "now" } else { "preserve" };
-        let time = |text: &Option<String>, format| Time::parse(text.as_deref().unwrap_or(default_time), format);
+        let time =
+            |text: &Option<String>, format| Time::parse(context, text.as_deref().unwrap_or(default_time), format);
         let settings = Settings {
             attributes: &self.attributes,
             modified: time(&self.modification_time, &self.modification_time_format)?,
@@ -177,8 +180,9 @@ impl File {
             let is_link = self.path.components().as_path().is_symlink();
             let removed = match current {
                 State::Directory if is_link => return Err(self.failure("rmtree failed: the path is a symbolic link")),
-                State::Directory => fs::remove_dir_all(&self.path).or_fail(|| "rmtree failed"),
-                _ => fs::remove_file(&self.path).or_fail(|| "Unlinking failed"),
+                State::Directory => unless_missing(fs::remove_dir_all(&self.path)).or_fail(|| "rmtree failed"),
+                // Another host's task may have removed it just now.
+                _ => unless_missing(fs::remove_file(&self.path)).or_fail(|| "Unlinking failed"),
             };
             removed.map_err(|failure| failure.with("path", &self.path))?;
         }

@@ -4,6 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::SystemTime;
 
+use churten_pystd::strptime::strptime;
 use churten_value::{Map, map};
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
 
@@ -20,16 +21,16 @@ pub(super) enum Time {
 }
 
 impl Time {
-    pub fn parse(text: &str, format: &str) -> Result<Time, Failure> {
+    pub fn parse(context: &Context, text: &str, format: &str) -> Result<Time, Failure> {
+        let failed = || format!("Error while obtaining timestamp for time {text} using format {format}");
         match text {
             "preserve" => Ok(Time::Preserve),
             "now" => Ok(Time::Now),
-            _ => churten_pystd::time::parse_local(text, format).map(Time::At).ok_or_else(|| {
-                Failure::new(format!(
-                    "Error while obtaining timestamp for time {text} using format {format}: \
-                     time data '{text}' does not match format '{format}'"
-                ))
-            }),
+            _ => {
+                // As with `mktime`, an offset in the text does not count.
+                let (local, _) = strptime(text, format).or_fail(failed)?;
+                Ok(Time::At(context.time_zone().to_timestamp(local).or_fail(failed)?.as_second()))
+            }
         }
     }
 

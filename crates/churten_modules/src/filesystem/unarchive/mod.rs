@@ -9,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use churten_params::{Params, Returned, returns};
 use churten_pystd::fnmatch::fnmatch;
+use churten_pystd::path::realpath;
 use churten_value::{Text, bytes, map};
 
 use crate::files::FileAttributes;
@@ -64,6 +65,8 @@ struct Plan<'a> {
     /// The name that Ansible's results have for its kind.
     handler: &'static str,
     members: Vec<String>,
+    /// Where the members end up, below the destination. A directory's ends in a slash.
+    paths: Vec<String>,
     /// The command that unpacks it, if anything differs.
     unpack: Option<Program<'a>>,
     /// What differs, a line for each member.
@@ -80,10 +83,13 @@ impl Module for Unarchive {
         state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
+        for word in self.extra_opts.iter_mut().chain(&mut self.include).chain(&mut self.exclude) {
+            *word = context.expand(word);
+        }
         let dest = self.destination(context)?;
         let (archive, magic) = self.archive(context)?;
-        let plan = match magic.starts_with(b"PK") || zip::may_be_inside(context, &archive, &magic) {
+        let plan = match zip::is_zip(&archive, &magic) {
             true => zip::plan(context, &self, &archive, &dest)?,
             false if context.check_mode() => {
                 return Ok(Outcome::skipped(
@@ -116,7 +122,7 @@ impl Module for Unarchive {
             outcome.set("diff", Diff::prepared(plan.changes));
         }
         if !context.check_mode() {
-            outcome.note_change(self.set_attributes(context, &dest, &plan.members)?);
+            outcome.note_change(self.set_attributes(context, &dest, &plan.paths)?);
         }
         Ok(if self.list_files { outcome.with("files", plan.members) } else { outcome })
     }
@@ -157,30 +163,52 @@ impl Unarchive {
         self.exclude.iter().any(|pattern| fnmatch(member, pattern))
     }
 
-    /// Gives the attributes to each member, and to the top directories that members only imply.
-    fn set_attributes(&self, context: &Context, dest: &Path, members: &[String]) -> Result<bool, Failure> {
-        let tops = members.iter().filter_map(|member| Some(member.split_once('/')?.0));
-        let names: BTreeSet<&str> = members.iter().map(|member| member.trim_end_matches('/')).chain(tops).collect();
-        let (attributes, mut changed) = (self.attributes.with_ids(), false);
-        // Children come first, since a directory's new mode may close it. Nothing outside `dest` is touched.
-        for name in names.into_iter().rev().map(|name| bytes::to_path(name.trim_start_matches('/'))) {
-            let path = dest.join(&name);
-            if !name.components().any(|part| part == Component::ParentDir) && is_inside(&path, dest) {
-                changed |= attributes.ensure(context, &path)?.any();
+    /// Gives the attributes to each of `paths`, and to the top directories that they only imply.
+    fn set_attributes(&self, context: &Context, dest: &Path, paths: &[String]) -> Result<bool, Failure> {
+        if self.attributes.asks_nothing() {
+            return Ok(false);
+        }
+        let tops = paths.iter().filter_map(|path| Some(path.split_once('/')?.0));
+        let names: BTreeSet<&str> = paths.iter().map(String::as_str).chain(tops).collect();
+        let exits = links_that_leave(dest, paths);
+        let attributes = self.attributes.with_ids();
+        let mut changed = false;
+        // Children come first, since a directory's new mode may close it.
+        for name in names.into_iter().rev() {
+            let relative = bytes::to_path(name.trim_start_matches('/'));
+            let path = dest.join(&relative);
+            // With its final slash, a directory's path is followed where it is a link.
+            let mut passed = path.ancestors().skip(usize::from(!name.ends_with('/')));
+            if relative.components().any(|part| part == Component::ParentDir) || passed.any(|path| exits.contains(path))
+            {
+                context
+                    .warn(format!("The archive leads out of {}. What lies outside is left as it is.", dest.display()));
+                continue;
             }
+            if path.symlink_metadata().is_err() {
+                return Err(Failure::new(format!(
+                    "Cannot set the attributes of {}, which is not there after unpacking. If `extra_opts` renames \
+                     members, set the attributes with a `file` task.",
+                    path.display()
+                )));
+            }
+            changed |= attributes.ensure(context, &path)?.any();
         }
         Ok(changed)
     }
 }
 
-/// Whether `path` exists, and no link that the archive made leads it out of `dest`.
-fn is_inside(path: &Path, dest: &Path) -> bool {
-    let leads_out = |folder: &Path| {
-        folder.is_symlink()
-            && !folder.canonicalize().is_ok_and(|real| dest.canonicalize().is_ok_and(|dest| real.starts_with(dest)))
-    };
-    path.symlink_metadata().is_ok()
-        && !path.ancestors().skip(1).take_while(|folder| folder.starts_with(dest) && *folder != dest).any(leads_out)
+/// The archive's own links that lead out of `dest`. Those that the host had before, as to another disk, are followed.
+fn links_that_leave(dest: &Path, paths: &[String]) -> BTreeSet<PathBuf> {
+    let real_dest = realpath(dest);
+    let files = paths.iter().filter(|path| !path.is_empty() && !path.ends_with('/'));
+    let files = files.map(|path| dest.join(bytes::to_path(path.trim_start_matches('/'))));
+    files.filter(|path| path.is_symlink() && !realpath(path).starts_with(&real_dest)).collect()
+}
+
+/// Ansible's own tests match on "Unable to find required".
+fn no_program(archive: &Path, name: &str) -> Failure {
+    no_handler(archive, &format!("Unable to find required program `{name}` in PATH."))
 }
 
 fn no_handler(archive: &Path, reason: &str) -> Failure {

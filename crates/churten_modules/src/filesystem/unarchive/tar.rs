@@ -5,7 +5,7 @@ use std::path::Path;
 use churten_pystd::text::escape_decode;
 use churten_value::bytes;
 
-use super::{Plan, Unarchive, no_handler};
+use super::{Plan, Unarchive, no_handler, no_program};
 use crate::{Context, Failure};
 
 /// How `tar --diff` ends a line about a member that must be unpacked, whatever the task's attributes.
@@ -24,19 +24,17 @@ pub fn plan<'a>(
     dest: &Path,
     is_gzip: bool,
 ) -> Result<Plan<'a>, Failure> {
-    let tar = context
-        .tool("gtar")
-        .or_else(|_| context.tool("tar"))
-        .map_err(|failure| no_handler(archive, failure.message()))?;
+    let tar = context.tool("gtar").or_else(|_| context.tool("tar")).map_err(|_| no_program(archive, "tar"))?;
     let tar = tar.untranslated().dir(dest);
-    let command = |action: &str, with_ownership: bool| {
+    let command = |action: &str, says_gzip: bool| {
+        let with_ownership = action != "--list";
         let option = |name: &str, value: &Option<String>| {
             value.as_ref().filter(|_| with_ownership).map(|value| format!("--{name}={value}"))
         };
         tar.clone()
             .args([action, "-C"])
             .arg(dest)
-            .flag("-z", is_gzip)
+            .flag("-z", says_gzip)
             .flag("--show-transformed-names", !task.extra_opts.is_empty())
             .args(&task.extra_opts)
             .args(option("owner", &task.attributes.owner))
@@ -50,7 +48,13 @@ pub fn plan<'a>(
     if !tar.clone().arg("--version").read().is_some_and(|version| version.contains("GNU")) {
         return Err(no_handler(archive, "GNU tar required."));
     }
-    let listing = command("--list", false).run()?;
+    let mut says_gzip = is_gzip;
+    let mut listing = command("--list", says_gzip).run()?;
+    if !listing.success() && says_gzip && !task.extra_opts.is_empty() {
+        // The options may name a decompressor such as `pigz`, and tar takes only one.
+        says_gzip = false;
+        listing = command("--list", says_gzip).run()?;
+    }
     if !listing.success() {
         return Err(no_handler(archive, &format!("Unable to list files in the archive: {}", listing.stderr_text())));
     }
@@ -61,10 +65,11 @@ pub fn plan<'a>(
         return Err(no_handler(archive, "tar found no files in archive. Empty archive files are not supported."));
     }
 
-    let comparison = command("--diff", true).run()?;
+    let comparison = command("--diff", says_gzip).run()?;
     let report = [comparison.stdout_text(), comparison.stderr_text()].join("\n");
-    let unpack = report.lines().any(|line| is_difference(task, line)).then(|| command("--extract", true));
-    Ok(Plan { handler: if is_gzip { "TgzArchive" } else { "TarArchive" }, members, unpack, changes: String::new() })
+    let unpack = report.lines().any(|line| is_difference(task, line)).then(|| command("--extract", says_gzip));
+    let handler = if says_gzip { "TgzArchive" } else { "TarArchive" };
+    Ok(Plan { handler, paths: members.clone(), members, unpack, changes: String::new() })
 }
 
 /// An attribute that the task sets is expected to differ from the archive's, and only root can restore owners.

@@ -3,6 +3,7 @@
 use churten_pystd::path::realpath;
 
 use super::Git;
+use super::local_commits::would_be_lost;
 use super::repository::{Repository, Version};
 use crate::{Context, Failure, Program};
 
@@ -92,7 +93,7 @@ impl Git {
         })
     }
 
-    fn tracking_refspec(&self, branch: &str) -> String {
+    pub(super) fn tracking_refspec(&self, branch: &str) -> String {
         format!("+refs/heads/{branch}:refs/remotes/{}/{branch}", self.remote)
     }
 
@@ -126,9 +127,7 @@ impl Git {
             return step(&repository.git(["reset", "--hard", &upstream]), &failure);
         }
         if repository.git(["merge-base", "--is-ancestor", "HEAD", &upstream]).run()?.rc == 1 {
-            return Err(Failure::new(format!(
-                "Unable to advance to {upstream} because local commits will be lost. Use `force: yes` to overwrite local commits."
-            )));
+            return Err(would_be_lost(&upstream));
         }
         step(&repository.git(["merge", "--ff-only", &upstream]), &failure)
     }

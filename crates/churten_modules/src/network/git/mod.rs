@@ -1,12 +1,13 @@
 //! The `git` module.
 
 mod checkout;
+mod local_commits;
 mod repository;
 mod submodules;
 
 use std::path::{Path, PathBuf};
 
-use churten_params::{Params, Returned, returns};
+use churten_params::{Params, RawMode, Returned, returns};
 use churten_pystd::path::{normpath, realpath};
 use churten_pystd::shlex::quote;
 use churten_value::{Value, bytes};
@@ -97,7 +98,8 @@ impl Module for Git {
         after: str, remote_url_changed: bool, submodules_changed: bool, git_dir_before: str, git_dir_now: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
+        self.expand_words(context);
         let repository = self.repository(context)?;
         let mut outcome = Outcome::unchanged().with("before", Value::None);
         let is_cloned =
@@ -114,6 +116,9 @@ impl Module for Git {
             return Err(outcome.fail(format!("{dirty_note} (force=no).")));
         }
         let version = repository.look_up(&self.version)?;
+        if is_cloned && !self.bare && !self.force {
+            self.refuse_to_drop_commits(context, &repository, &version)?;
+        }
         let url_differs = is_cloned && repository.url_differs();
         if is_cloned {
             outcome.set("remote_url_changed", url_differs);
@@ -139,6 +144,19 @@ impl Module for Git {
 }
 
 impl Git {
+    /// Ansible expands `~` and `$NAME` in every word that it gives to a program.
+    fn expand_words(&mut self, context: &Context) {
+        let path = context.expand_user(&self.repo);
+        // Git ignores `--depth` for a plain path.
+        if path.starts_with('/') {
+            self.repo = format!("file://{path}");
+        }
+        let optional = [&mut self.refspec, &mut self.reference, &mut self.archive_prefix].into_iter().flatten();
+        for word in [&mut self.repo, &mut self.version, &mut self.remote].into_iter().chain(optional) {
+            *word = context.expand(word);
+        }
+    }
+
     fn repository<'a>(&'a self, context: &'a Context) -> Result<Repository<'a>, Failure> {
         if let Some(word) = [&self.repo, &self.version, &self.remote]
             .into_iter()
@@ -154,8 +172,7 @@ impl Git {
             }
             None => context.temp_dir()?.to_owned(),
         };
-        let path = context.expand_user(&self.repo);
-        let url = if path.starts_with('/') { format!("file://{path}") } else { self.repo.clone() };
+        let url = self.repo.clone();
         let folder = bytes::to_path(&normpath(&bytes::from_path(&folder)));
         Ok(Repository { program: self.program(context)?, folder, url, remote: &self.remote, is_bare: self.bare })
     }
@@ -174,10 +191,18 @@ impl Git {
         ];
         let ssh = options.into_iter().flatten().fold(ssh, |command, option| format!("{command} {option}"));
         let program = program.untranslated().env("GIT_SSH_COMMAND", ssh).env("GIT_TERMINAL_PROMPT", "0");
+        Ok(match self.umask()? {
+            Some(umask) => program.umask(umask),
+            None => program,
+        })
+    }
+
+    fn umask(&self) -> Result<Option<u32>, Failure> {
         match &self.umask {
-            None => Ok(program),
+            None => Ok(None),
             Some(Value::Str(digits)) => {
-                Ok(program.umask(u32::from_str_radix(digits, 8).or_fail(|| "umask must be an octal integer")?))
+                let digits = digits.trim().trim_start_matches("0o");
+                u32::from_str_radix(digits, 8).map(Some).or_fail(|| "umask must be an octal integer")
             }
             Some(_) => Err(Failure::new("umask must be defined as a quoted octal integer")),
         }
@@ -258,6 +283,8 @@ impl Git {
         if context.check_mode() {
             return Ok(outcome.with("changed", true));
         }
+        // Git writes it from within the clone.
+        let archive = &repository.folder.join(archive);
         let draft = context.temp_dir()?.join("archive");
         let command = repository.git(["archive", "--format", format, "--output"]).arg(&draft);
         let output = command.option("--prefix", self.archive_prefix.as_ref()).arg(&self.version).run()?;
@@ -267,7 +294,9 @@ impl Git {
         let checksum = |path: &Path| Algorithm::Sha1.of_file(path);
         let differs = !archive.exists() || checksum(archive)? != checksum(&draft)?;
         if differs {
-            Replacement::new(archive, &FileAttributes::default()).install(context, Content::File(&draft))?;
+            let mode = self.umask()?.map(|umask| RawMode::Number((0o666 & !umask).into()));
+            Replacement::new(archive, &FileAttributes::default().with_mode(mode))
+                .install(context, Content::File(&draft))?;
         }
         Ok(outcome.with("changed", differs))
     }

@@ -77,6 +77,7 @@ impl Module for Cron {
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let store = self.store(context)?;
         self.check_options()?;
+        let _lock = store.lock(context)?;
         let before = store.read(context)?;
         let mut table = Table::parse(&before);
         let edited = self.edit(&mut table)?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use churten_value::bytes;
 
+use crate::files::EditLock;
 use crate::{Context, Failure, Program, accounts, config_file};
 
 /// The lines that Debian's `crontab` puts at the top of a spooled table, and leaves out when it lists one.
@@ -27,6 +28,17 @@ impl Store<'_> {
             Store::User(Some(name)) => format!("crontab for user \"{name}\""),
             Store::User(None) => "crontab".to_owned(),
         }
+    }
+
+    /// Keeps other tasks from editing this crontab. For a user's, the path only names the lock.
+    pub fn lock(&self, context: &Context) -> Result<EditLock, Failure> {
+        let spool = Path::new("/var/spool/cron");
+        let path = match self {
+            Store::File(path) => path.clone(),
+            Store::User(Some(name)) => spool.join(name),
+            Store::User(None) => spool.join(accounts::current_user().map(|user| user.name).unwrap_or_default()),
+        };
+        EditLock::acquire(context, &path)
     }
 
     pub fn read(&self, context: &Context) -> Result<String, Failure> {
