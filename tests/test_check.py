@@ -12,8 +12,9 @@ PAGES = sorted(page for page in (ROOT / "docs/rules").glob("*.md") if page.stem 
 DECIMAL_MODE = "- hosts: all\n  tasks:\n    - file: {path: /a, mode: 644}%s\n"
 
 
-def rules_broken(churten: Engine, *arguments: str) -> list[str]:
-    return [finding["rule"] for finding in json.loads(churten.run("check", "--format", "json", *arguments).stdout)]
+def rules_broken(churten: Engine, *arguments: str, env: dict[str, str] | None = None) -> list[str]:
+    run = churten.run("check", "--format", "json", *arguments, env=env)
+    return [finding["rule"] for finding in json.loads(run.stdout)]
 
 
 def test_each_rule_has_a_page(churten: Engine) -> None:
@@ -29,7 +30,8 @@ def test_page_is_current_and_true(page: Path, churten: Engine) -> None:
     examples = re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)
     for tasks, expected in zip(examples, [[page.stem], []], strict=True):
         churten.write("play.yml", "- hosts: all\n  tasks:\n" + re.sub(r"(?m)^(?=.)", "    ", tasks))
-        assert rules_broken(churten, "play.yml") == expected
+        env = {"CHURTEN_PYTHON": "/no/such/python"} if page.stem == "missing-python" else None
+        assert rules_broken(churten, "play.yml", env=env) == expected
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,154 @@ def test_case_without_an_agent(name: str, churten: Engine) -> None:
 def test_missing_library_error_says_how_to_mend_it(churten: Engine) -> None:
     churten.write("library/echo.py", ECHO)
     run = churten.tasks("- echo:", env={"CHURTEN_PYTHON": "/no/such/python"})
-    run.expect(2, "/no/such/python cannot be started", "pip install 'ansible-core")
+    run.expect(1, "/no/such/python cannot be started", "pip install 'ansible-core")
+
+
+NO_PYTHON = {"CHURTEN_PYTHON": "/no/such/python"}
+CHANGE = "{copy: {dest: changed, content: x}, notify: Restart}"
+
+
+def write_plugins(churten: Engine) -> None:
+    churten.write("library/echo.py", ECHO)
+    churten.write("library/program", "#!/bin/sh\necho {}\n")
+    churten.write("filter_plugins/ours.py", 'class FilterModule:\n def filters(self):\n  return {"ours": list}\n')
+    churten.write("test_plugins/ours.py", 'class TestModule:\n def tests(self):\n  return {"ours": bool}\n')
+    for kind in ("lookup", "action", "connection", "become"):
+        churten.write(f"{kind}_plugins/ours.py", "")
+    churten.write("roles/inner/tasks/main.yml", "- echo:")
+    churten.write("ours.j2", "{{ 'a' | ours }}")
+
+
+def play_around(churten: Engine, task: str = "ping:", handler: str = "ping:", later: str = "") -> None:
+    write_plugins(churten)
+    play = "- hosts: all\n  gather_facts: false\n  vars: {lazy: \"{{ 'a' | ours }}\"}\n"
+    lists = f"  tasks: [{CHANGE}, {{{task} }}]\n  handlers: [{{name: Restart, {handler} }}]\n"
+    churten.write("play.yml", play + lists + later)
+    churten.write("hosts", LOCALHOST)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"task": "echo:"},
+        {"task": "ours:"},
+        {"task": "dnf: {name: nginx}"},
+        {"task": "debug: {msg: '{{ lazy }}'}"},
+        {"task": "debug: , when: 1 is ours"},
+        {"task": "debug: , with_ours: [1]"},
+        {"task": "debug: {msg: '{{ lookup(\"ours\") }}'}"},
+        {"task": "template: {src: ours.j2, dest: out}"},
+        {"task": "include_role: {name: inner}"},
+        {"task": "ping: , become: true, become_method: ours, become_user: nobody"},
+        {"task": "ping: , vars: {ansible_connection: ours}, connection: ours"},
+        {"handler": "echo:"},
+        {"later": "- {hosts: all, roles: [inner]}"},
+    ],
+    ids=str,
+)
+def test_missing_library_is_found_before_the_first_change(parts: dict[str, str], churten: Engine) -> None:
+    play_around(churten, **parts)
+    churten.run("playbook", "-i", "hosts", "play.yml", env=NO_PYTHON).expect(1, "needs ansible-core's library")
+    assert not (churten.folder / "changed").exists()
+    churten.run("check", "-i", "hosts", "play.yml", env=NO_PYTHON).expect(1, "missing-python")
+
+
+@pytest.mark.parametrize(
+    ("parts", "is_warned_of"),
+    [
+        ({"task": "program:"}, False),
+        ({"task": "echo: , tags: never"}, False),
+        ({"later": "- {hosts: nobody, roles: [inner]}"}, False),
+        ({"task": "echo: , when: false"}, True),
+        ({"task": "echo: , loop: '{{ [] }}'"}, True),
+        ({"task": "echo: , ignore_errors: true"}, True),
+        ({"task": "block: [echo: ], rescue: [ping: ]"}, True),
+        ({"task": "debug: {msg: '{{ lazy if false else 1 }}'}"}, True),
+        ({"task": "block: [meta: end_play, echo: ]"}, True),
+        ({"task": "block: [set_fact: {lazy: 1}, debug: {var: lazy}]"}, True),
+    ],
+    ids=str,
+)
+def test_run_that_can_do_without_the_library(parts: dict[str, str], is_warned_of: bool, churten: Engine) -> None:
+    play_around(churten, **parts)
+    run = churten.run("playbook", "-i", "hosts", "play.yml", env=NO_PYTHON).expect(0)
+    assert ("the run goes on" in run.output) == is_warned_of
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "{ping: , vars: {ansible_connection: ours}}",
+        "{ping: , become: true, become_method: ours, become_user: nobody}",
+        "debug: {msg: \"{{ lookup('password', 'secret encrypt=pbkdf2_sha256') }}\"}",
+    ],
+)
+def test_native_only_refuses_builtins_that_would_run_in_python(task: str, churten: Engine) -> None:
+    write_plugins(churten)
+    churten.tasks(f"- {task}", env={"CHURTEN_NATIVE_ONLY": "1"}).expect(2, "unset CHURTEN_NATIVE_ONLY")
+
+
+def write_callback(churten: Engine, method: str, body: str) -> None:
+    source = f"""
+        import os, sys
+        from ansible.plugins.callback import CallbackBase
+
+        class CallbackModule(CallbackBase):
+            CALLBACK_VERSION = 2.0
+
+            def {method}(self, subject, **_):
+                {body}
+    """
+    churten.write("callback_plugins/ours.py", source)
+
+
+@pytest.mark.parametrize(
+    ("method", "body", "code", "reason"),
+    [
+        ("v2_playbook_on_play_start", "sys.exit(3)", 3, "has ended the run"),
+        ("v2_playbook_on_task_start", "os._exit(0)", 1, "the callbacks has ended"),
+        ("v2_playbook_on_task_start", "subject.no_log = True", 1, "`no_log` of a task"),
+        ("v2_playbook_on_play_start", "subject.vars['dry'] = True", 1, "`vars` of a play"),
+    ],
+)
+def test_callback_that_stops_or_alters_a_run(method: str, body: str, code: int, reason: str, churten: Engine) -> None:
+    write_callback(churten, method, body)
+    churten.tasks("- copy: {dest: changed, content: x}").expect(code, reason)
+    assert not (churten.folder / "changed").exists()
+
+
+def test_environment_that_a_callback_sets_later_reaches_a_kept_agent(churten: Engine) -> None:
+    write_callback(churten, "v2_playbook_on_task_start", "os.environ['TASK'] = subject.name; os.umask(0o027)")
+    tasks = """
+        - {name: one, shell: echo $TASK, register: one}
+        - {name: two, shell: echo $TASK $(umask), register: two}
+        - assert: {that: [one.stdout == 'one', two.stdout == 'two 0027']}
+    """
+    churten.tasks(tasks).expect(0)
+
+
+def test_environment_that_a_callback_sets_reaches_ssh(churten: Engine) -> None:
+    ssh = churten.write("ssh", f'#!/bin/sh\necho "$TICKET" >{churten.folder}/seen\nexit 255\n', 0o755)
+    body = f"os.environ.update(TICKET='granted', ANSIBLE_SSH_EXECUTABLE='{ssh}')"
+    write_callback(churten, "v2_playbook_on_start", body)
+    decoy = churten.write("bin/ssh", "#!/bin/sh\nexit 255\n", 0o755)
+    churten.tasks("- ping:", "web\n", env={"PATH": f"{decoy.parent}:{os.environ['PATH']}"}).expect(4)
+    assert (churten.folder / "seen").read_text() == "granted\n"
+
+
+@pytest.mark.parametrize(
+    "obstacle",
+    [
+        "mount -t tmpfs -o size=64k tmpfs $place; cat /dev/zero >$place/filler || true",
+        "mount -t tmpfs -o ro tmpfs $place",
+        "install -d -o nobody $place/churten-python-0",
+    ],
+    ids=["full", "read-only", "taken"],
+)
+def test_module_runs_where_its_code_cannot_be_kept(obstacle: str, churten: Engine, host: Host) -> None:
+    churten.write("library/echo.py", ECHO)
+    host.shell(f"for place in /var/tmp /tmp; do {obstacle}; done")
+    churten.tasks("- {echo: , become: true}\n- {echo: , become: true}", host.inventory()).expect(0)
 
 
 def test_native_run_starts_no_python(churten: Engine) -> None:

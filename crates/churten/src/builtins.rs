@@ -1,7 +1,15 @@
 //! What is declared about each builtin module, on the host's side and on the controller's together.
 
-use churten_check::Builtin;
+use churten_check::{Builtin, PythonSupport};
+use churten_engine::Project;
 use churten_params::{Param, Spec};
+
+pub const PYTHON: PythonSupport = PythonSupport {
+    lack: |config| churten_python::installation(config).err(),
+    is_needed_for: Project::action_needs_python,
+    is_native_lookup: |name| churten_lookups::declaration(name).is_some(),
+    plugin_on_the_way: Project::plugin_on_the_way,
+};
 
 /// The short name of everything that has a declaration.
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -8,8 +8,9 @@ use churten_engine::{Project, ProjectOptions};
 use churten_events::Reporter;
 use churten_inventory::{HostId, is_localhost};
 use churten_loader::{Loader, PlaybookFile, paths};
-use churten_python::Python;
+use churten_python::{CommandLine, Python};
 use churten_source::{Diagnostic, Result, notices};
+use churten_value::map;
 use churten_vault::Keyring;
 use churten_yaml::DuplicateKeys;
 
@@ -20,7 +21,8 @@ use crate::{extra_vars, screen};
 /// them may be needed for that.
 pub struct Setup {
     loader: Arc<Loader>,
-    has_playbooks: bool,
+    /// As the command line names them.
+    playbooks: Vec<String>,
 }
 
 impl Setup {
@@ -32,7 +34,7 @@ impl Setup {
         });
         let config = Arc::new(config);
         let loader = Loader::new(config.clone(), move || churten_python::site(&config))?;
-        Ok(Self { loader: Arc::new(loader), has_playbooks: false })
+        Ok(Self { loader: Arc::new(loader), playbooks: Vec::new() })
     }
 
     pub fn loader(&self) -> &Arc<Loader> {
@@ -54,7 +56,7 @@ impl Setup {
         if file.collection.is_none() {
             self.loader.add_playbook_dir(paths::parent(&file.path));
         }
-        self.has_playbooks = true;
+        self.playbooks.push(name.to_owned());
         Ok(file)
     }
 
@@ -76,7 +78,12 @@ impl Setup {
             check_mode,
             base_dir,
         };
-        let python = Arc::new(Python::new(self.loader.clone(), screen::relay));
+        let arguments = map! {
+            "args" => self.playbooks, "inventory" => options.inventory_sources.clone(), "subset" => flags.limit.clone(),
+            "extra_vars" => flags.extra_vars.clone(), "flush_cache" => flags.flush_cache,
+        };
+        let command_line = CommandLine { arguments, extra_vars: options.extra_vars.clone() };
+        let python = Arc::new(Python::new(self.loader.clone(), command_line, screen::relay));
         let project = Project::new(self.loader, python, reporter, options)?;
         project.load_inventory(!flags.flush_cache)?;
         if flags.flush_cache {
@@ -88,7 +95,7 @@ impl Setup {
     }
 
     fn base_dir(&self) -> PathBuf {
-        let folder = self.config().paths.playbook_dir.clone().filter(|_| !self.has_playbooks);
+        let folder = self.config().paths.playbook_dir.clone().filter(|_| self.playbooks.is_empty());
         folder.iter().for_each(|folder| self.loader.add_playbook_dir(folder));
         folder.unwrap_or_else(|| self.config().working_directory().to_owned())
     }

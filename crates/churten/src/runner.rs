@@ -69,6 +69,7 @@ impl Runner {
         if let Some(Err(error)) = playbooks.peek() {
             return Err(error.clone());
         }
+        let may_skip = options.step || options.start_at_task.is_some();
         let shows_loop_summaries = outputs.shows_loop_summaries(project.config());
         let is_all_native = self.start_callbacks(project, outputs)?;
         self.passwords.login.iter().for_each(|password| project.variables().set_connection_password(password));
@@ -85,10 +86,15 @@ impl Runner {
             && run.exit_code() == 0
             && let Some(playbook) = playbooks.next()
         {
-            outcome = playbook.and_then(|playbook| run.playbook(&playbook));
+            outcome = playbook.and_then(|playbook| {
+                project.require_python(&playbook, may_skip)?;
+                project.note_playbook(&playbook);
+                run.playbook(&playbook)
+            });
         }
         let code = run.finish();
         self.audience.python.get().inspect(|callbacks| callbacks.finish());
+        let code = self.audience.python.get().and_then(Callbacks::exit_code).unwrap_or(code);
         screen::report().finish();
         project.variables().abandon();
         outcome.map(|()| code)
@@ -103,13 +109,21 @@ impl Runner {
         if stdout.is_none() && project.config().own.status_line {
             screen::report().show_progress();
         }
+        let pool = self.pool.clone();
         let callbacks = Callbacks::load(
             project.python(),
             stdout,
             outputs.with_others,
             &outputs.extra_vars,
             churten_report::is_native,
+            move |reason| {
+                screen::error(reason);
+                pool.interrupt();
+            },
         )?;
+        if callbacks.is_some() {
+            project.keep_tasks_for_callbacks();
+        }
         Ok(callbacks.map(|callbacks| self.audience.python.get_or_init(|| callbacks)).is_none())
     }
 }

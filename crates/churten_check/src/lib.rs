@@ -13,6 +13,7 @@ pub mod inventory;
 mod modules;
 mod plugins;
 mod project;
+mod python;
 mod read_ahead;
 mod rules;
 mod selection;
@@ -32,6 +33,7 @@ pub use finding::Finding;
 pub use formats::Format;
 pub use modules::Builtin;
 pub use project::Project;
+pub use python::PythonSupport;
 pub use rules::{RULES, Rule};
 pub use selection::Selection;
 
@@ -40,6 +42,7 @@ pub struct Inputs {
     pub loader: Arc<Loader>,
     /// The declaration for a short name. It is given, so that this crate links no code that runs a task.
     pub builtins: fn(&str) -> Option<Builtin>,
+    pub python: PythonSupport,
     /// Without one, any variable may be defined there.
     pub inventory: Option<Inventory>,
     pub extra_vars: Map,
@@ -58,7 +61,8 @@ pub struct Outcome {
 
 pub fn check(project: &Project, inputs: Inputs) -> Result<Outcome> {
     inputs.selection.validate()?;
-    let session = session::Session::new(inputs.loader, inputs.builtins, inputs.inventory, inputs.extra_vars);
+    let session =
+        session::Session::new(inputs.loader, inputs.builtins, inputs.python, inputs.inventory, inputs.extra_vars);
     // The warnings that loading raises are for a run.
     notices::capture(|| read_ahead::around(&session, project, || walk::project(&session, project)));
     let mut outcome = session.finish();

@@ -33,7 +33,11 @@ pub(crate) struct FoundFunctions(RefCell<HashMap<(PluginKind, String, usize), Fo
 enum Found {
     Builtin(&'static Function),
     Plugin,
-    Nothing { is_certain: bool },
+    /// It may be a plugin that this machine lacks, or one that makes up its names.
+    Unknown,
+    Nothing {
+        is_certain: bool,
+    },
 }
 
 impl Session {
@@ -46,9 +50,11 @@ impl Session {
     ) -> Option<&'static Function> {
         let registry: &'static Registry = if kind == PluginKind::Filter { &FILTERS } else { &TESTS };
         let key = (kind, name.to_owned(), self.loader.generation());
-        match *self.functions.0.borrow_mut().entry(key).or_insert_with(|| self.search(kind, name, registry)) {
+        let found = *self.functions.0.borrow_mut().entry(key).or_insert_with(|| self.search(kind, name, registry));
+        match found {
             Found::Builtin(function) => return Some(function),
-            Found::Plugin => {}
+            Found::Plugin => self.require_python(|| format!("the {} `{name}`", kind.collection_folder()), at),
+            Found::Unknown => {}
             Found::Nothing { is_certain } => {
                 self.report(unknown_plugin::finding(kind, name, &registry.names(), at(), is_certain))
             }
@@ -66,9 +72,12 @@ impl Session {
             return Found::Builtin(function);
         }
         let target = self.loader.final_name(kind, name).unwrap_or_else(|_| name.to_owned());
+        if let Some(function) = registry.get(&target) {
+            return Found::Builtin(function);
+        }
         let is_slip = one_slip_from(short, registry.names()).is_some();
         let files = match FullName::parse(&target).map(|full| (full, self.loader.collection(full.collection))) {
-            _ if self.may_be_installed_elsewhere(kind, name) => return Found::Plugin,
+            _ if self.may_be_installed_elsewhere(kind, name) => return Found::Unknown,
             Some((full, Ok(Some(collection)))) if !full.collection.starts_with("ansible.builtin") => {
                 self.listings.below(&collection.plugin_dir(kind)).to_vec()
             }
@@ -80,7 +89,7 @@ impl Session {
             .filter(|file| file.extension().is_some_and(|it| it == "py"))
             .all(|file| lists_its_names(file))
         {
-            _ if files.iter().any(|file| mentions(file, leaf)) || registry.get(&target).is_some() => Found::Plugin,
+            _ if files.iter().any(|file| mentions(file, leaf)) => Found::Plugin,
             true => Found::Nothing { is_certain: true },
             false if is_slip => Found::Nothing { is_certain: false },
             false => Found::Plugin,
@@ -91,7 +100,10 @@ impl Session {
     pub fn find_lookup(&self, name: &str, at: impl FnOnce() -> Option<Span>) -> Option<&'static str> {
         let (kind, builtins) = (PluginKind::Lookup, PluginKind::Lookup.builtin_names());
         match self.loader.find_plugin(kind, name, &[]) {
-            Ok(Some(plugin)) => return plugin.builtin(),
+            Ok(Some(plugin)) if plugin.builtin().is_some() => return plugin.builtin(),
+            Ok(Some(plugin))
+                if (self.python.support.is_native_lookup)(&plugin.name) && plugin.collection().is_some() => {}
+            Ok(Some(_)) => self.require_python(|| format!("the lookup `{name}`"), at),
             _ if self.may_be_installed_elsewhere(kind, name) => {}
             _ => self.report(unknown_plugin::finding(kind, name, builtins, at(), true)),
         }

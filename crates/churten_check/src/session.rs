@@ -16,6 +16,7 @@ use foldhash::{HashMap, HashSet};
 use crate::files::Listings;
 use crate::modules::{Builtin, Modules};
 use crate::plugins::FoundFunctions;
+use crate::python::{PythonSupport, PythonUse};
 use crate::rules::undefined_variable::Names;
 use crate::trials::Trials;
 use crate::{Finding, Outcome};
@@ -31,6 +32,7 @@ pub(crate) struct Session {
     pub file_syntax: Syntax,
     pub modules: Modules,
     pub functions: FoundFunctions,
+    pub python: PythonUse,
     pub trials: Trials,
     pub listings: Listings,
     pub names: RefCell<Names>,
@@ -57,6 +59,7 @@ impl Session {
     pub fn new(
         loader: Arc<Loader>,
         builtins: fn(&str) -> Option<Builtin>,
+        python: PythonSupport,
         inventory: Option<Inventory>,
         extra_vars: Map,
     ) -> Self {
@@ -77,6 +80,7 @@ impl Session {
             file_syntax: Syntax { extensions, ..Syntax::FILE },
             modules: Modules::new(loader.clone(), builtins),
             functions: FoundFunctions::default(),
+            python: PythonUse::new(python),
             trials: Trials::default(),
             listings: Listings::default(),
             names: RefCell::default(),

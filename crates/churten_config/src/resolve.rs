@@ -84,14 +84,23 @@ impl Config {
         }
     }
 
+    /// A plugin has changed the environment. As in Ansible, that changes the options of plugins, which are read for each
+    /// task, and not the settings that are read at the start.
+    pub fn forget_resolved(&self) {
+        self.configured.write().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
     /// What the environment, the file or the default says. Every task asks again on every host, so it is remembered.
     fn configured(&self, setting: &'static Setting) -> Result<Resolved> {
         let key = std::ptr::from_ref(setting).addr();
         if let Some(known) = self.configured.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return Ok(known.clone());
         }
-        let environment =
-            |name: &&'static str| given(self.env(name).map(Value::from).as_ref(), Origin::Environment(name));
+        let variable = |name: &str| match churten_source::environment::changed(name) {
+            Some(changed) => changed.map(|value| Text::from_bytes(value.as_encoded_bytes()).into()),
+            None => self.env(name).map(Value::from),
+        };
+        let environment = |name: &&'static str| given(variable(name).as_ref(), Origin::Environment(name));
         let file = |name: &&str| self.file().and_then(|file| given(file.get(name), Origin::File(file.path())));
         let found = setting.env.iter().rev().find_map(environment).or_else(|| setting.ini.iter().rev().find_map(file));
         let resolved = match found {

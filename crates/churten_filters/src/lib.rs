@@ -7,7 +7,6 @@ mod attribute;
 pub mod crypt;
 pub mod entropy;
 mod filters;
-mod introspection;
 mod predicates;
 mod types;
 mod version;

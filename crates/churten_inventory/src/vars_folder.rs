@@ -107,21 +107,26 @@ impl VarsFolder {
         self.of(Entity::Host(name), Validity::Run)
     }
 
-    pub fn of(&self, entity: Entity, validity: Validity) -> Result<Map> {
-        let from_files = match entity {
-            Entity::Group(name) => self.vars(&self.groups, "group_vars", name, validity)?,
-            Entity::Host(name) => self.vars(&self.hosts, "host_vars", name, validity)?,
-        };
-        self.among_plugins(entity, from_files)
+    fn of(&self, entity: Entity, validity: Validity) -> Result<Map> {
+        let mut vars = self.nothing.clone();
+        self.layers(&[entity], validity, &mut |layer| self.loader.config().combine(&mut vars, layer))?;
+        Ok(vars)
     }
 
-    fn among_plugins(&self, entity: Entity, from_files: Map) -> Result<Map> {
+    /// Gives `add` what there is for these hosts or groups, the weakest first. A plugin is asked about all at once.
+    pub fn layers(&self, entities: &[Entity], validity: Validity, add: &mut dyn FnMut(&Map)) -> Result<()> {
         let stage = if self.stage == Stage::Inventory { "inventory" } else { "task" };
-        let found = self.plugins.as_ref().map(|plugins| plugins.vars(&self.base, entity, stage)).transpose()?;
-        let Some([mut vars, stronger]) = found.flatten() else { return Ok(from_files) };
-        self.loader.config().combine(&mut vars, &from_files);
-        self.loader.config().combine(&mut vars, &stronger);
-        Ok(vars)
+        let plugins = self.plugins.as_ref().filter(|plugins| !entities.is_empty() && plugins.has_vars_plugins(stage));
+        let from_plugins = plugins.map(|plugins| plugins.vars(&self.base, entities, stage)).transpose()?;
+        from_plugins.iter().for_each(|[weaker, _]| add(weaker));
+        for entity in entities {
+            add(&match *entity {
+                Entity::Group(name) => self.vars(&self.groups, "group_vars", name, validity)?,
+                Entity::Host(name) => self.vars(&self.hosts, "host_vars", name, validity)?,
+            });
+        }
+        from_plugins.iter().for_each(|[_, stronger]| add(stronger));
+        Ok(())
     }
 
     fn vars(&self, subfolder: &Subfolder, kind: &str, name: &str, validity: Validity) -> Result<Map> {

@@ -9,7 +9,8 @@ use churten_value::bytes;
 /// The absolute path that `written` means: `~` and `$NAME` are expanded, and a relative path starts at `base`.
 /// Symbolic links are not followed.
 pub fn resolve(written: &str, base: &Path) -> PathBuf {
-    let expanded = expanduser(&expandvars(written, |name| std::env::var(name).ok()), home_of);
+    let expanded =
+        expanduser(&expandvars(written, |name| churten_source::environment::var(name)?.into_string().ok()), home_of);
     absolute(&base.join(bytes::to_path(&expanded)))
 }
 

@@ -3,13 +3,13 @@
 use std::io::Read;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use churten_config::{Config, Overrides};
 use churten_playbook::RAW_PARAMS;
 use churten_playbook::split::key_values;
 use churten_pystd::codec::Codec;
-use churten_source::{Diagnostic, notices};
+use churten_source::{Diagnostic, environment, notices};
 use churten_template::limits::RENDER_SIZE;
 use churten_template::{Argument, Error, LookupCall, Result, Val};
 use churten_value::{Map, Text, Value, bytes};
@@ -36,6 +36,14 @@ impl<'a> Deref for Call<'a> {
 impl Call<'_> {
     pub fn config(&self) -> &Config {
         self.context.loader().config()
+    }
+
+    /// One of the controller's environment variables, as plugins have left it.
+    pub fn environment_variable(&self, name: &str) -> Option<Text> {
+        match self.context.task_environment().get(name).or_else(|| environment::changed(name)) {
+            Some(changed) => changed.map(|value| Text::from_bytes(value.as_encoded_bytes())),
+            None => self.config().env(name).cloned(),
+        }
     }
 
     /// The terms, which must all be strings.
@@ -103,7 +111,9 @@ impl Call<'_> {
         // A command line often holds a token, so errors do not repeat it.
         let name = "the command";
         let failed = |error: std::io::Error| Error::new(format!("{name} failed: {error}"));
-        let mut child = Command::new("/bin/sh")
+        let mut shell = environment::command("/bin/sh");
+        self.context.task_environment().apply_to(&mut shell);
+        let mut child = shell
             .arg("-c")
             .arg(bytes::to_path(command))
             .current_dir(self.context.search_path().playbook_dir())
@@ -125,7 +135,8 @@ impl Call<'_> {
 
     /// Hands the whole call to ansible-core's own lookup, which `reason` makes necessary.
     pub fn ask_python(&self, reason: &str) -> Result<Vec<Val>> {
-        self.context.python_lookup(self.declaration.name).run(self.given).map_err(|error| error.context(reason))
+        let lookup = self.context.python_lookup(self.declaration.name).map_err(Error::from);
+        lookup.and_then(|lookup| lookup.run(self.given)).map_err(|error| error.context(reason))
     }
 }
 

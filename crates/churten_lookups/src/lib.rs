@@ -13,6 +13,7 @@ use std::rc::Rc;
 use churten_config::Setting;
 use churten_loader::{Loader, SearchPath};
 use churten_source::Diagnostic;
+use churten_source::environment::Changes;
 use churten_template::{Effect, Lookup, LookupCall, Result, Val};
 use churten_value::{Text, Type};
 
@@ -36,7 +37,10 @@ pub trait Context {
     fn plugin_settings(&self, kind: &str, name: &str) -> Vec<&'static Setting>;
 
     /// ansible-core's own lookup of this short name, for the few calls that only Python can answer.
-    fn python_lookup(&self, name: &str) -> Rc<dyn Lookup>;
+    fn python_lookup(&self, name: &str) -> Result<Rc<dyn Lookup>, Diagnostic>;
+
+    /// What the task's own plugins have done to the environment.
+    fn task_environment(&self) -> Changes;
 }
 
 /// A native lookup.

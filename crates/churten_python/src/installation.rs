@@ -33,6 +33,17 @@ pub fn installation(config: &Config) -> Result<&'static Installation> {
     FOUND.get_or_init(|| find(config)).as_ref().map_err(Clone::clone)
 }
 
+/// Whether there is one, as far as that can be told without starting a program.
+pub fn is_plainly_installed(config: &Config) -> bool {
+    let is_venv_with_core =
+        |python: &PathBuf| virtual_environment_path(python).is_some_and(|path| path.iter().any(|it| has_core(it)));
+    candidates(config).first().is_some_and(is_venv_with_core) && installation(config).is_ok()
+}
+
+fn has_core(folder: &Path) -> bool {
+    folder.join("ansible/release.py").is_file()
+}
+
 /// What the loader wants to know of it, which is nothing if there is none.
 pub fn site(config: &Config) -> PythonSite {
     let describe = |found: &Installation| PythonSite {
@@ -78,8 +89,7 @@ fn find(config: &Config) -> Result<Installation> {
 }
 
 fn examine(python: &Path) -> Result<Installation, String> {
-    let has_core = |folder: &PathBuf| folder.join("ansible/release.py").is_file();
-    let import_path = match virtual_environment_path(python).filter(|path| path.iter().any(has_core)) {
+    let import_path = match virtual_environment_path(python).filter(|path| path.iter().any(|it| has_core(it))) {
         Some(path) => path,
         None => ask_import_path(python)?,
     };

@@ -1,7 +1,7 @@
 //! Runs other people's Python against ansible-core's own library: modules on hosts, and plugins on the controller.
 //!
 //! Nothing here starts a process, or even looks for a Python, until a play needs it. The crate knows nothing of
-//! strategies: a plugin reaches the engine through a templar, or through [`ActionTask`].
+//! strategies: a plugin reaches the engine through a templar, [`ActionTask`] or [`RunView`].
 
 mod helper;
 mod installation;
@@ -10,15 +10,16 @@ mod module;
 mod plugins;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, Weak};
 
 use churten_loader::Loader;
 use churten_source::Result;
+use churten_value::Map;
 
-pub use helper::with_deadline;
-pub use installation::{Installation, installation, playbook_python, site};
-pub use module::{ModuleTask, tidy_result};
-pub use plugins::{ActionTask, Callbacks, ModuleRequest, PluginCache};
+pub use helper::{PluginProcess, with_deadline};
+pub use installation::{Installation, installation, is_plainly_installed, playbook_python, site};
+pub use module::{ModuleTask, needs_library, tidy_result};
+pub use plugins::{ActionTask, Callbacks, ModuleRequest, PluginCache, RunView, effective_keywords};
 
 use helper::Caller;
 use memo::Memo;
@@ -26,25 +27,45 @@ use memo::Memo;
 /// Shows what a plugin printed, which may hold secrets and need not be whole lines. The flag says it is for stderr.
 pub type Printer = dyn Fn(bool, &str) + Send + Sync;
 
+/// What the command line says that plugins can read, beside the configuration's flags.
+#[derive(Default)]
+pub struct CommandLine {
+    /// Under Ansible's names for them.
+    pub arguments: Map,
+    pub extra_vars: Map,
+}
+
 /// One of these serves all threads of a run.
 pub struct Python {
     loader: Arc<Loader>,
     printer: Box<Printer>,
+    command_line: CommandLine,
+    run: OnceLock<Weak<dyn RunView>>,
     /// By the project's `module_utils` folders.
     cores: Memo<Vec<PathBuf>, Arc<module::Tree>>,
     /// By name, file and those folders.
-    modules: Memo<(String, Option<PathBuf>, Vec<PathBuf>), Arc<module::Code>>,
+    modules: Memo<(String, PathBuf, Vec<PathBuf>), Arc<module::Tree>>,
     direct: module::Direct,
-    pool: helper::Pool,
+    processes: helper::Processes,
     filters: plugins::Catalogue,
     tests: plugins::Catalogue,
-    vars: plugins::KnownVars,
+    vars: plugins::VarsPlugins,
 }
 
 impl Python {
-    pub fn new(loader: Arc<Loader>, printer: impl Fn(bool, &str) + Send + Sync + 'static) -> Self {
-        let (cores, modules, direct, pool, filters, tests, vars) = Default::default();
-        Self { loader, printer: Box::new(printer), cores, modules, direct, pool, filters, tests, vars }
+    pub fn new(
+        loader: Arc<Loader>,
+        command_line: CommandLine,
+        printer: impl Fn(bool, &str) + Send + Sync + 'static,
+    ) -> Self {
+        let (run, cores, modules, direct, processes, filters, tests, vars) = Default::default();
+        let printer = Box::new(printer);
+        Self { loader, printer, command_line, run, cores, modules, direct, processes, filters, tests, vars }
+    }
+
+    /// Gives plugins the run to ask about.
+    pub fn attach(&self, run: Weak<dyn RunView>) {
+        self.run.get_or_init(|| run);
     }
 
     fn installation(&self) -> Result<&'static Installation> {

@@ -1,9 +1,10 @@
 //! Source files, spans in them, and the one [`Diagnostic`] that loading, running and checking all report.
 //!
-//! The process-wide state that every layer needs lives here too: where warnings go, which strings are secret, and
-//! the limits on input.
+//! The process-wide state that every layer needs lives here too: where warnings go, which strings are secret, the
+//! limits on input, and what plugins have done to the environment.
 
 mod diagnostic;
+pub mod environment;
 mod file;
 pub mod limits;
 pub mod notices;

@@ -26,4 +26,4 @@ pub use syntax::{Comparison, Operator, Syntax};
 pub use templar::{
     Binding, Callable, DynamicFunction, Lookup, LookupCall, Plugins, PossibleEffects, Scope, Settings, Templar,
 };
-pub use val::{DictRef, Iter, ListRef, Object, Range, StandIns, Tuple, Val, sort_by_keys};
+pub use val::{DictRef, Iter, ListRef, Object, Range, Tuple, Val, sort_by_keys};

@@ -160,7 +160,7 @@ impl Route {
 
     /// A program to run on this machine as a local task would.
     pub fn local_command(&self, program: &str) -> Command {
-        let mut command = Command::new(bytes::to_path(program));
+        let mut command = churten_source::environment::command(bytes::to_path(program));
         if let Transport::Local { directory: Some(directory) } = &self.transport
             && directory.is_dir()
         {
@@ -267,7 +267,7 @@ pub(crate) fn words(setting: &str, text: &str) -> Result<Vec<String>> {
 
 pub(crate) fn command_of(argv: &[String]) -> Command {
     let mut words = argv.iter().map(|word| bytes::to_path(word));
-    let mut command = Command::new(words.next().unwrap_or_default());
+    let mut command = churten_source::environment::command(words.next().unwrap_or_default());
     command.args(words);
     command
 }

@@ -86,11 +86,13 @@ impl Folders {
     }
 
     pub fn host(&self, variables: &Variables, id: HostId, validity: Validity) -> Result<Arc<HostLayers>> {
+        // What a vars plugin says may be different each time.
+        let may_reuse = !variables.outside.plugins.has_vars_plugins("task");
         let (revision, listing) = {
             let inventory = variables.inventory();
             let revision = inventory.host(id).revision();
             match self.hosts.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
-                Some(built) if built.revision == revision && built.validity >= validity => {
+                Some(built) if may_reuse && built.revision == revision && built.validity >= validity => {
                     return Ok(built.layers.clone());
                 }
                 _ => (revision, Listing::of(&inventory, id)),
@@ -153,9 +155,7 @@ impl Stack {
 
     fn read(&mut self, level: Level, folders: &[Arc<VarsFolder>], entities: &[Entity]) -> Result<()> {
         for folder in folders {
-            for entity in entities {
-                self.push(level, &folder.of(*entity, self.validity)?);
-            }
+            folder.layers(entities, self.validity, &mut |vars| self.push(level, vars))?;
         }
         Ok(())
     }

@@ -26,6 +26,7 @@ pub struct HostScope {
     pub(crate) host: Option<Arc<HostLayers>>,
     state: Option<HostState>,
     pub(crate) vars_files: Layers,
+    extra_vars: Map,
     /// What a running task adds for itself, such as `item`. It wins over everything.
     local: Map,
     /// The facts that the running task has returned. As in Ansible, they outrank other variables until it ends.
@@ -48,6 +49,7 @@ impl HostScope {
     pub(crate) fn new(site: Site, host: Option<Arc<HostLayers>>) -> Result<Self> {
         let state = host.as_ref().map(|host| site.variables.state(&host.name)).transpose()?;
         Ok(Self {
+            extra_vars: site.variables.extra_vars(),
             site,
             host,
             state,
@@ -133,7 +135,7 @@ impl HostScope {
             .chain([
                 (Level::Magic, &outside.options),
                 (Level::Facts, &self.fresh_facts),
-                (Level::Extra, &outside.extra_vars),
+                (Level::Extra, &self.extra_vars),
             ])
             .chain(several(Level::IncludeParams, task.map(|task| &*task.include_params)))
             .chain(several(Level::RoleParams, role.map(|role| &*role.params)))

@@ -30,6 +30,8 @@ pub struct Outside {
 pub struct Variables {
     pub(crate) loader: Arc<Loader>,
     pub(crate) outside: Outside,
+    /// Those of `outside`, as plugins have changed them.
+    extra_vars: RwLock<Map>,
     inventory: RwLock<Inventory>,
     staged: Mutex<Staged>,
     inclusions: Inclusions,
@@ -66,6 +68,7 @@ impl Variables {
         warn_if_reserved(&outside.extra_vars);
         let inventory = RwLock::new(Inventory::new(loader.config().clone()));
         Self {
+            extra_vars: outside.extra_vars.clone().into(),
             loader,
             outside,
             inventory,
@@ -83,8 +86,12 @@ impl Variables {
         self.loader.config()
     }
 
-    pub fn extra_vars(&self) -> &Map {
-        &self.outside.extra_vars
+    pub fn extra_vars(&self) -> Map {
+        self.extra_vars.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn set_extra_vars(&self, variables: Map) {
+        *self.extra_vars.write().unwrap_or_else(PoisonError::into_inner) = variables;
     }
 
     /// Hold it briefly, and render nothing meanwhile: a task on another thread may be waiting to change it.
@@ -99,6 +106,14 @@ impl Variables {
         let applied = staged.ahead.get_or_insert_with(|| self.inventory().clone()).apply(change.clone());
         staged.changes.push((change, applied == Ok(true)));
         applied
+    }
+
+    /// Makes a change that shows at once, as a callback's does.
+    pub fn change_inventory(&self, change: Change) -> Result<bool> {
+        if let Some(ahead) = &mut self.staged().ahead {
+            ahead.apply(change.clone())?;
+        }
+        self.inventory.write().unwrap_or_else(PoisonError::into_inner).apply(change)
     }
 
     /// Gives the hosts that `add_host` has added or changed.

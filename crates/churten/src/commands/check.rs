@@ -128,6 +128,7 @@ impl Check {
             return Ok(Inputs {
                 loader,
                 builtins,
+                python: builtins::PYTHON,
                 inventory,
                 extra_vars: opened.options().extra_vars.clone(),
                 selection,
@@ -135,7 +136,14 @@ impl Check {
         }
         Keyring::load(&self.vault.options(loader.config()))?.install();
         let extra_vars = extra_vars::load(&self.inventory.extra_vars, &loader)?;
-        Ok(Inputs { inventory: self.static_inventory(&setup)?, loader, builtins, extra_vars, selection })
+        Ok(Inputs {
+            inventory: self.static_inventory(&setup)?,
+            loader,
+            builtins,
+            python: builtins::PYTHON,
+            extra_vars,
+            selection,
+        })
     }
 
     /// The configured inventory is used if it can be; one that `-i` names must be.

@@ -10,6 +10,7 @@ pub(crate) mod missing_attribute;
 pub(crate) mod missing_file;
 pub(crate) mod missing_handler;
 pub(crate) mod missing_parameter;
+pub(crate) mod missing_python;
 pub(crate) mod never_equal;
 pub(crate) mod non_boolean_condition;
 pub(crate) mod operand_types;
@@ -39,6 +40,7 @@ pub const RULES: &[Rule] = &[
     missing_file::RULE,
     missing_handler::RULE,
     missing_parameter::RULE,
+    missing_python::RULE,
     never_equal::RULE,
     non_boolean_condition::RULE,
     operand_types::RULE,

@@ -77,7 +77,7 @@ impl StaticTemplar for Session {
         let mut scope = site.scope(None, &|scope, name| self.work_out(scope, &state, &search_path, name))?;
         if let Some(vars) = at.import_vars {
             scope.add_locals(vars);
-            scope.add_locals(self.variables.extra_vars());
+            scope.add_locals(&self.variables.extra_vars());
         }
         self.work_out(&scope, &state, &search_path, value)
     }

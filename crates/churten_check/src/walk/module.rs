@@ -26,6 +26,7 @@ impl Module {
         }
         match session.loader.find_action(name, &task.collections) {
             Ok(Some(action)) => {
+                session.check_python_of_action(task, &action);
                 let (builtin, interface) = (action.builtin().unwrap_or_default(), session.modules.interface(&action));
                 return Self { builtin, resolved_name: action.name().to_owned(), interface };
             }

@@ -33,6 +33,7 @@ impl Run<'_, '_> {
         let around = self.state.guard.reach;
         self.state.guard.reach = around.max(self.state.reach_after_exits(task));
         let module = Module::of(self.session, task);
+        self.session.check_python_of_connection(task, &scope);
         let mut effects = self.evaluate(task, &module, &scope);
         self.notifications.append(&mut effects.notifications);
         self.apply(task, &module, effects);

@@ -110,6 +110,8 @@ impl<'a> PlayRun<'a> {
     }
 
     pub fn run(self) -> Result<Ending, Halt> {
+        // Callbacks may ask for the play's lists of hosts.
+        self.site();
         self.run.report(&Event::PlayStart(self.prepared.info(&self.run.project, self.batch)));
         let forks = self.run.project.config().run.forks;
         let outcome = match self.prepared.strategy {
@@ -160,6 +162,7 @@ impl<'a> PlayRun<'a> {
     fn site(&self) -> Site {
         let state = &mut *self.state();
         state.roster.publish(&mut state.site);
+        self.run.project.note_site(&state.site);
         state.site.clone()
     }
 }

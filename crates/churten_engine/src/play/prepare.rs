@@ -93,6 +93,7 @@ impl<'a> Prepared<'a> {
     pub fn new(run: &Run, play: &'a Play) -> Result<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let (project, config) = (&run.project, run.project.config());
+        project.note_next_play();
         let mut site = project.site_in(play);
         prompt::answer_all(project, play, &mut site, &|question| question.ask(run))?;
         let outline = project.outline_at(play, site)?;

@@ -93,8 +93,11 @@ impl PlayRun<'_> {
         if outcome.status() != Status::Failed || outcome.is_ignored() || !turn.around.has_rescue {
             return Ok(());
         }
+        let project = &self.run.project;
+        let host = hosts.first().and_then(|name| project.variables().inventory().find_host(name));
+        let templar = project.templar_at(&turn.site, host)?;
         let failure = map! {
-            "ansible_failed_task" => task::as_map(turn.task, &turn.info, &outcome.args),
+            "ansible_failed_task" => outcome.failed_task(project, turn.task, &turn.info, &templar),
             "ansible_failed_result" => outcome.to_registered(),
         };
         self.store(turn, hosts, Storage::Registered, &failure)

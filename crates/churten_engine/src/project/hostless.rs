@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use churten_inventory::Templating;
 use churten_playbook::{ImportSite, StaticTemplar};
+use churten_python::PluginProcess;
 use churten_source::Result;
 use churten_template::Templar;
 use churten_value::{Map, Text, Value};
@@ -14,7 +15,7 @@ use super::Project;
 
 impl Project {
     fn templar_of(&self, vars: &Map) -> Templar {
-        self.templar_over(Rc::new(vars.clone()), None)
+        self.templar_over(Rc::new(vars.clone()), None, PluginProcess::main(self.python()))
     }
 }
 
@@ -48,7 +49,7 @@ impl StaticTemplar for Project {
         let mut scope = self.scope(&site, None)?;
         if let Some(vars) = import.import_vars {
             scope.add_locals(vars);
-            scope.add_locals(self.variables().extra_vars());
+            scope.add_locals(&self.variables().extra_vars());
         }
         self.templar(scope).template_required(value)
     }

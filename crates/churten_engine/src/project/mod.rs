@@ -1,7 +1,9 @@
 //! What can be known without reaching a host.
 
+mod foresight;
 mod hostless;
 mod plugins;
+mod progress;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -12,7 +14,7 @@ use churten_events::Reporter;
 use churten_inventory::{HostId, Sources};
 use churten_loader::{ANSIBLE_VERSION, Loader, PlaybookFile};
 use churten_playbook::{Parser, Play, Playbook, TagFilter, builtin_name};
-use churten_python::{PluginCache, Python};
+use churten_python::{PluginCache, PluginProcess, Python};
 use churten_source::{Diagnostic, Result, Severity, notices};
 use churten_template::syntax::Extensions;
 use churten_template::{Recorder, Scope, Settings, Templar};
@@ -21,6 +23,7 @@ use churten_vars::cache::{FactCache, JsonFile};
 use churten_vars::{HostScope, Outside, Site, Variables};
 
 use plugins::ProjectPlugins;
+use progress::Progress;
 
 /// What the command line says about a project. The rest is in the loader's configuration.
 #[derive(Clone, Default)]
@@ -45,6 +48,7 @@ struct Parts {
     reporter: Arc<dyn Reporter>,
     options: ProjectOptions,
     template_settings: Settings,
+    progress: Progress,
 }
 
 impl Project {
@@ -70,7 +74,10 @@ impl Project {
             plugins: python.clone(),
         };
         let variables = Arc::new(Variables::new(loader.clone(), outside));
-        Ok(Self(Arc::new(Parts { loader, python, variables, reporter, options, template_settings })))
+        let progress = Progress::default();
+        let parts = Arc::new(Parts { loader, python, variables, reporter, options, template_settings, progress });
+        parts.python.attach(Arc::downgrade(&parts) as _);
+        Ok(Self(parts))
     }
 
     /// Reads the sources and applies the limit. `use_cache` lets inventory plugins answer from their caches.
@@ -91,7 +98,7 @@ impl Project {
         Sources {
             loader: self.0.loader.clone(),
             names: self.0.options.inventory_sources.clone(),
-            extra_vars: self.0.options.extra_vars.clone(),
+            extra_vars: self.variables().extra_vars(),
             templating: Arc::new(self.clone()),
             foreign: self.0.python.clone(),
             reporter: self.0.reporter.clone(),
@@ -156,20 +163,26 @@ impl Project {
 
     pub fn templar(&self, scope: HostScope) -> Templar {
         let site = scope.site().clone();
-        self.templar_over(Rc::new(scope), Some(&site))
+        self.templar_over(Rc::new(scope), Some(&site), PluginProcess::worker(self.python()))
     }
 
     pub(crate) fn templar_at(&self, site: &Site, host: Option<HostId>) -> Result<Templar> {
         Ok(self.templar(self.scope(site, host)?))
     }
 
-    pub(crate) fn task_templar(&self, scope: Rc<dyn Scope>, site: &Site, effects: Rc<Recorder>) -> Templar {
-        let plugins = Rc::new(ProjectPlugins::new(self.clone(), Some(site)));
+    pub(crate) fn task_templar(
+        &self,
+        scope: Rc<dyn Scope>,
+        site: &Site,
+        effects: Rc<Recorder>,
+        process: PluginProcess,
+    ) -> Templar {
+        let plugins = Rc::new(ProjectPlugins::new(self.clone(), Some(site), process));
         Templar::recording(scope, plugins, self.0.template_settings, effects)
     }
 
-    pub(crate) fn templar_over(&self, scope: Rc<dyn Scope>, site: Option<&Site>) -> Templar {
-        Templar::new(scope, Rc::new(ProjectPlugins::new(self.clone(), site)), self.0.template_settings)
+    fn templar_over(&self, scope: Rc<dyn Scope>, site: Option<&Site>, process: PluginProcess) -> Templar {
+        Templar::new(scope, Rc::new(ProjectPlugins::new(self.clone(), site, process)), self.0.template_settings)
     }
 }
 

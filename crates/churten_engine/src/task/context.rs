@@ -30,6 +30,8 @@ pub(super) struct Shared<'a> {
     stored: RefCell<Vec<(Storage, Map)>>,
     has_changed_inventory: Cell<bool>,
     pub python_duration: Cell<Duration>,
+    /// Whether an action plugin has raised its result.
+    pub is_final: Cell<bool>,
     /// For the next module that is run.
     pub answered: Cell<Option<Answered>>,
 }
@@ -49,9 +51,10 @@ impl<'a> Context<'a> {
             stored,
             has_changed_inventory,
             python_duration,
+            is_final: Cell::new(false),
             answered,
         });
-        Self { job, call, scope, shared }
+        Self { job, call, scope, shared }.with_environment_of_plugins()
     }
 
     /// With this connection, and not the one that the task's settings lead to.
@@ -83,6 +86,7 @@ impl<'a> Context<'a> {
         outcome.delegate = call.delegate.map(|name| Delegate { name, address: address() });
         let has_read_files = outcome.stored.iter().any(|(storage, _)| *storage == Storage::IncludedVars);
         outcome.must_be_redone = has_read_files || shared.has_changed_inventory.get();
+        outcome.is_final |= shared.is_final.get();
         outcome.shows_diff = call.diff;
         outcome.args = call.args;
         outcome.python_duration = shared.python_duration.get();

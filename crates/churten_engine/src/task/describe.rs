@@ -6,6 +6,7 @@ use churten_source::Result;
 use churten_template::Templar;
 use churten_value::{Map, Text, Value, map};
 
+use super::Outcome;
 use crate::Project;
 use crate::keyword::inherited;
 
@@ -23,6 +24,7 @@ pub(crate) fn describe(project: &Project, task: &Task, templar: &Templar) -> Res
 }
 
 pub(crate) fn describe_as(project: &Project, task: &Task, name: Text) -> TaskInfo {
+    project.note_task(task);
     let builtin = || Some(format!("ansible.builtin.{}", builtin_name(&task.action_name)).into());
     let (kind, args, resolved_action) = match &task.action {
         Action::Module(call) => (TaskKind::Module, call.args.clone(), resolve(project, task, &task.action_name)),
@@ -80,6 +82,41 @@ pub(crate) fn as_map(task: &Task, info: &TaskInfo, args: &Map) -> Map {
         "poll" => task.poll.clone(),
     };
     keywords.extend(Keyword::ALL.map(|(keyword, name)| (name, task.keywords.get(keyword).first())));
+    without_templates(&keywords)
+}
+
+impl Outcome {
+    /// `ansible_failed_task`: the keywords that the task ran with, and the defaults of those that it does not set.
+    pub fn failed_task(&self, project: &Project, task: &Task, info: &TaskInfo, templar: &Templar) -> Map {
+        let (config, set) = (project.config(), churten_python::effective_keywords(task, templar));
+        let mut loop_control = map! {
+            "loop_var" => "item", "index_var" => Value::None, "label" => Value::None, "pause" => 0.0,
+            "extended" => Value::None, "extended_allitems" => true,
+        };
+        set.get("loop_control").and_then(Value::as_map).iter().for_each(|given| loop_control.update(given));
+
+        let mut keywords = as_map(task, info, &self.args);
+        keywords.update(&map! {
+            "become" => config.privilege.enabled, "become_method" => &config.privilege.method,
+            "connection" => &config.connection.transport, "remote_user" => config.connection.remote_user.clone(),
+            "check_mode" => info.check_mode, "diff" => config.run.diff, "no_log" => self.no_log,
+            "ignore_errors" => false, "ignore_unreachable" => false, "any_errors_fatal" => config.run.any_errors_fatal,
+            "throttle" => 0, "timeout" => config.run.task_timeout, "delay" => 5.0, "poll" => config.run.poll_interval,
+            "async_val" => 0, "module_defaults" => Vec::<Value>::new(),
+        });
+        keywords.update(&set.with("loop_control", loop_control));
+        keywords.insert("async", keywords.get("async_val").cloned());
+        let used = self.parts().last().and_then(|part| part.connection.as_ref());
+        if let Some(name) = used.map(Value::from).or_else(|| templar.variable("ansible_connection").ok()?) {
+            let is_builtin = matches!(name.as_str(), Some("local" | "ssh"));
+            keywords.insert("connection", if is_builtin { format!("ansible.builtin.{name}").into() } else { name });
+        }
+        keywords.extend(self.delegate.as_ref().map(|delegate| ("delegate_to", &delegate.name)));
+        without_templates(&keywords)
+    }
+}
+
+fn without_templates(keywords: &Map) -> Map {
     let untrusted = |value: &Value| value.map_text(&|text| text.clone().untrusted());
     keywords.iter().map(|(name, value)| (name, untrusted(value))).collect()
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use churten_actions::Storage;
 use churten_playbook::Task;
+use churten_python::PluginProcess;
 use churten_source::Diagnostic;
 use churten_template::{Binding, Effect, Recorder, Scope, Templar};
 use churten_value::{Map, Text, Value};
@@ -19,6 +20,13 @@ pub(super) struct TaskScope {
     now: Snapshot,
     /// For `now`, once something has been rendered with it.
     templar: OnceCell<Templar>,
+    pub process: PluginProcess,
+}
+
+impl Drop for TaskScope {
+    fn drop(&mut self) {
+        self.process.end();
+    }
 }
 
 #[derive(Clone)]
@@ -53,13 +61,19 @@ impl TaskScope {
             progress: Progress::default(),
             effects: Rc::default(),
         };
-        Self { project: project.clone(), now, templar: OnceCell::new() }
+        Self {
+            project: project.clone(),
+            now,
+            templar: OnceCell::new(),
+            process: PluginProcess::worker(project.python()),
+        }
     }
 
     pub fn templar(&self) -> &Templar {
         let now = &self.now;
-        self.templar
-            .get_or_init(|| self.project.task_templar(Rc::new(now.clone()), now.host.site(), now.effects.clone()))
+        self.templar.get_or_init(|| {
+            self.project.task_templar(Rc::new(now.clone()), now.host.site(), now.effects.clone(), self.process.clone())
+        })
     }
 
     /// Of all that is rendered for the task.

@@ -48,5 +48,4 @@ pub const FAMILIES: &[crate::Family] = &[
     text::family,
     urls::family,
     yaml::family,
-    crate::introspection::filters,
 ];

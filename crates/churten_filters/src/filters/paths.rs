@@ -79,7 +79,9 @@ fn real(file: Text) -> Text {
 }
 
 fn expand_variables(text: Text) -> String {
-    path::expandvars(&text, |name| Some(bytes::decode(std::env::var_os(name)?.as_encoded_bytes()).into_owned()))
+    path::expandvars(&text, |name| {
+        Some(bytes::decode(churten_source::environment::var(name)?.as_encoded_bytes()).into_owned())
+    })
 }
 
 fn matching_files(pattern: Text) -> Vec<Text> {

@@ -7,4 +7,4 @@ mod results;
 mod strings;
 
 pub const FAMILIES: &[crate::Family] =
-    &[comparisons::family, files::family, kinds::family, results::family, strings::family, crate::introspection::tests];
+    &[comparisons::family, files::family, kinds::family, results::family, strings::family];

@@ -59,11 +59,18 @@ pub trait ForeignPlugins: Send + Sync {
         inventory: &mut Inventory,
     ) -> Result<bool>;
 
-    /// What the vars plugins, if there are any, give at the `inventory` or `task` stage: those that the files in
-    /// `folder` override, and those that override the files.
-    fn vars(&self, _folder: &Path, _entity: Entity, _stage: &str) -> Result<Option<[Map; 2]>> {
-        Ok(None)
+    /// Whether any vars plugin may run at the `inventory` or `task` stage.
+    fn has_vars_plugins(&self, _stage: &str) -> bool {
+        false
     }
+
+    /// What they give: those that the files in `folder` override, and those that override the files.
+    fn vars(&self, _folder: &Path, _entities: &[Entity], _stage: &str) -> Result<[Map; 2]> {
+        Ok(Default::default())
+    }
+
+    /// Gives vars plugins the inventory that they are about to be asked about, or with `None` takes it away.
+    fn show_unfinished(&self, _inventory: Option<&Inventory>) {}
 }
 
 /// Where an inventory comes from.
@@ -110,7 +117,11 @@ impl Sources {
             inventory.reconcile()?;
         }
         inventory.source_vars = source_vars(None);
-        self.folders(&self.names, Stage::Inventory).iter().try_for_each(|folder| absorb(&mut inventory, folder))?;
+        self.foreign.show_unfinished(Some(&inventory));
+        let folders = self.folders(&self.names, Stage::Inventory);
+        let absorbed = folders.iter().try_for_each(|folder| absorb(&mut inventory, folder));
+        self.foreign.show_unfinished(None);
+        absorbed?;
         inventory.vars_folders = self.folders(&self.names, Stage::Task);
         Ok(inventory)
     }

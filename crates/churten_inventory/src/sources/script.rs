@@ -131,10 +131,11 @@ fn finish(command: &mut Command) -> io::Result<process::Output> {
 
 impl Output {
     fn of(reading: &Reading, arguments: &[&str]) -> Result<Self> {
-        let finished = finish(Command::new(&reading.path).args(arguments)).map_err(|cause| {
-            let error = format!("Failed to execute inventory script command '{}': {cause}", reading.name);
-            Diagnostic::error(error).help("if the file is no program, take away its permission to execute")
-        })?;
+        let finished =
+            finish(churten_source::environment::command(&reading.path).args(arguments)).map_err(|cause| {
+                let error = format!("Failed to execute inventory script command '{}': {cause}", reading.name);
+                Diagnostic::error(error).help("if the file is no program, take away its permission to execute")
+            })?;
         let failed = Self { stdout: String::new(), stderr: String::from_utf8_lossy(&finished.stderr).into_owned() };
         let problem = match (finished.status.code(), String::from_utf8(finished.stdout)) {
             (Some(0), Ok(stdout)) => return Ok(Self { stdout, ..failed }),

@@ -27,8 +27,8 @@ settings! {
 fn run(call: &Call) -> Result<Vec<Val>> {
     let value = |term: &Text| {
         let name = term.split_whitespace().next().ok_or_else(|| Error::new("the name of the variable is empty"))?;
-        Ok(match (call.config().env(name), call.keyword("default")) {
-            (Some(value), _) => value.clone().untrusted().at(origin_of(name)).into(),
+        Ok(match (call.environment_variable(name), call.keyword("default")) {
+            (Some(value), _) => value.untrusted().at(origin_of(name)).into(),
             (None, Some(Val::Fault(error))) if error.message().starts_with(BARE_UNDEF) => {
                 Error::undefined(format!("The environment variable '{name}' is not set.")).into()
             }

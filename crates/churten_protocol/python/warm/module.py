@@ -59,6 +59,7 @@ def rehearse() -> None:
 def run(job: dict[str, Any]) -> None:
     """Enter the module through ansible-core's own loader, which is what lets it respawn."""
     gc.enable()
+    sys.dont_write_bytecode |= job["is_disk_full"]
     time.tzset()
     tempfile.tempdir = None
     _limit_open_files(job["open_files"])

@@ -19,7 +19,7 @@ from typing import Any, BinaryIO
 from . import background, child, module
 from .child import Child
 from .origins import Origins
-from .store import Store
+from .store import Store, is_nearly_full
 
 # Importing these prints, or takes over the terminal or the process.
 NEVER_PRELOADED = {"antigravity", "this", "readline", "rlcompleter", "multiprocessing", "tkinter", "distutils"}
@@ -63,7 +63,9 @@ class Server:
 
     def _run(self, job: dict[str, Any]) -> None:
         job.update(core_path=self._store.path(job["core"]), tree_path=self._store.path(job["tree"]), files=None)
+        job["is_disk_full"] = is_nearly_full(job["core_path"]) or is_nearly_full(job["tree_path"])
         if self._core is None:
+            sys.dont_write_bytecode |= job["is_disk_full"]
             self._core = job["core"]
             module.preload(job["core_path"])
         child.reap()

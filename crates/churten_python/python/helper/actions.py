@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import contextlib
 import types
 from collections.abc import Iterator
@@ -19,12 +18,11 @@ from . import bridge, controller, playbook, project
 from .values import Settled
 from .variables import Variables
 
-# The connection that the latest item of a loop left open, under what it must have in common with the next.
-_left_open: dict[tuple[str | None, ...], Any] = {}
+# The connection that the task's latest item or attempt left open, under what it must have in common with the next.
+_left_open: dict[tuple[str, str], Any] = {}
 
 
-@atexit.register
-def _close_left_open() -> None:
+def disconnect() -> None:
     with contextlib.suppress(Exception):
         _left_open.popitem()[1].close()
 
@@ -47,15 +45,15 @@ class _Executor(TaskExecutor):
         context.remote_addr = context.remote_addr or variables["inventory_hostname"]
         self._play_context = context
 
-    def connect(self, name: str, is_bridged: bool, loop_id: str | None) -> None:
+    def connect(self, name: str, is_bridged: bool) -> None:
         engine = TemplateEngine(loader=self._loader, variables=self._target)
-        key = (loop_id, name, str(self._play_context.remote_addr))
-        if loop_id and not is_bridged and getattr(_left_open.get(key), "connected", False):
+        key = (name, str(self._play_context.remote_addr))
+        if not is_bridged and getattr(_left_open.get(key), "connected", False):
             self._connection = _left_open[key]
             self._connection._play_context = self._play_context
             self._set_become_plugin(self._target, engine, self._connection)
         else:
-            _close_left_open()
+            disconnect()
             self._make_connection(name, is_bridged, engine)
             _left_open[key] = self._connection
         self._set_connection_options(self._target, engine)
@@ -72,12 +70,13 @@ class _Executor(TaskExecutor):
         if self._connection.transport == "local":
             self._connection.cwd = self._loader.get_basedir()
 
-    def run_action(self) -> Any:
+    def run_action(self) -> tuple[Any, bool]:
+        """The result, and whether the action raised it, after which nothing judges it or tries again."""
         action = self._get_action_handler(templar=self._engine)
         try:
-            return action.run(task_vars=self._variables)
+            return action.run(task_vars=self._variables), False
         except AnsibleAction as error:
-            return _result_of(error)
+            return _result_of(error), True
         finally:
             action.cleanup()
 
@@ -109,17 +108,14 @@ def _inside_task(task: Any, variables: Variables) -> Iterator[dict[Any, Any]]:
         yield context.pending_changes.register_host_variables
 
 
-def run(task: dict[str, Any], connection: str, is_bridged: bool, passwords: dict[str, str], loop_id: str | None) -> Any:
+def run(task: dict[str, Any], connection: str, is_bridged: bool, passwords: dict[str, str]) -> Any:
     variables = Variables()
-    made = playbook.make_task(task, playbook.make_play(task.get("play", {})))
+    made = playbook.make_task(task)
     with _inside_task(made, variables) as layers:
         executor = _Executor(made, variables, passwords)
-        try:
-            executor.connect(connection, is_bridged, loop_id)
-            result = executor.run_action()
-        finally:
-            if not loop_id:
-                _close_left_open()
+        executor.connect(connection, is_bridged)
+        result, was_raised = executor.run_action()
         if not isinstance(result, dict):
             raise TypeError(f"Malformed result. Received {type(result)} instead of {dict}.")
-        return Settled({"result": result, "variables": {layer.name: values for layer, values in layers.items()}})
+        stored = {layer.name: values for layer, values in layers.items()}
+        return Settled({"result": result, "was_raised": was_raised, "variables": stored})

@@ -1,7 +1,10 @@
-"""A helper's main loop, and the table of what the controller may call."""
+"""The loop of the main process and of a worker, and the table of what the controller may call."""
 
 from __future__ import annotations
 
+import atexit
+import contextvars
+import gc
 import importlib
 import os
 import socket
@@ -17,14 +20,17 @@ from ansible.module_utils._internal._event_utils import format_event_brief_messa
 from ansible.module_utils._internal._traceback import TracebackEvent, is_traceback_enabled
 from jinja2 import UndefinedError
 
-from . import controller, project, templating
+from . import children, controller, preloading, process_state, project
 
 # Each is a function of one of this package's modules, which is imported when first called.
 CALLS = {
+    "fork": ("calls", "fork_worker"),
     "find function": ("templating", "find_function"),
     "function": ("templating", "call_function"),
     "lookup": ("templating", "lookup"),
+    "object": ("templating", "use_object"),
     "action": ("actions", "run"),
+    "disconnect": ("actions", "disconnect"),
     "inventory": ("inventory", "parse"),
     "vars": ("inventory", "plugin_vars"),
     "cache": ("cache", "use"),
@@ -33,30 +39,68 @@ CALLS = {
     "finish": ("callbacks", "finish"),
 }
 
+# The socket over which the main process is handed the line of each worker.
+_handover: socket.socket
 
-def serve(line: socket.socket) -> NoReturn:
-    controller.connect(line)
+
+def be_main(line: socket.socket, handover: socket.socket) -> NoReturn:
+    global _handover
+    _handover = handover
+    handover.set_inheritable(False)
+    controller.connect(line, _respond)
     # What a plugin's subprocess prints would bypass the masking of secrets.
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
-    while True:
-        call = controller.receive()
+    _serve()
+
+
+def fork_worker(preload: list[list[str]]) -> None:
+    [descriptor] = socket.recv_fds(_handover, 1, 1)[1]
+    with socket.socket(fileno=descriptor) as line:
+        line.set_inheritable(False)
+        preloading.bring_up_to_date(preload)
+        _flush()
+        if children.fork():
+            return
         try:
-            value = _perform(call)
-            _flush()
-            controller.send("return", value=value)
-        except BaseException as error:  # noqa: BLE001 - even `sys.exit` only fails the task
-            _flush()
-            controller.send("raise", **_describe(error))
+            # Otherwise its first collection would touch, and so copy, all of the memory that it shares.
+            gc.freeze()
+            _handover.close()
+            controller.connect(line, _respond)
+            process_state.begin_worker()
+            preloading.begin_worker()
+            # The main process may be in the middle of a template.
+            contextvars.Context().run(_serve)
+        finally:
+            os._exit(0)
+
+
+def _serve() -> NoReturn:
+    controller.serve()
+    atexit._run_exitfuncs()
+    children.outlive()
+    os._exit(0)
+
+
+def _respond(call: dict[str, Any]) -> None:
+    try:
+        value = _perform(call)
+        _flush()
+        controller.conclude("return", value=value, used=preloading.newly_used())
+    except BaseException as error:  # noqa: BLE001 - even `sys.exit` only fails the task
+        _flush()
+        controller.conclude("raise", **_describe(error))
 
 
 def _perform(call: dict[str, Any]) -> Any:
     if "configure" in call:
         project.configure(**call["configure"])
-    if "look_in" in call:
-        project.look_in(**call["look_in"])
-        templating.forget_functions()
+        process_state.begin()
+    if "look_in" in call and project.look_in(**call["look_in"]):
+        preloading.load_again()
+    if "base" in call:
+        project.loader().set_basedir(call["base"])
     module, function = CALLS[call["call"]]
     return getattr(importlib.import_module(f".{module}", __package__), function)(**call["arguments"])
 
@@ -68,7 +112,7 @@ def _flush() -> None:
 
 def _describe(error: BaseException) -> dict[str, Any]:
     if not isinstance(error, Exception):
-        return {"message": f"the plugin raised {error!r}", "place": _place(error)}
+        return {"message": f"the plugin raised {type(error).__name__}", "place": _place(error)}
     event = ControllerEventFactory.from_exception(error, False)
     return {
         "message": format_event_brief_message(event),

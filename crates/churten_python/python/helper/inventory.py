@@ -6,9 +6,6 @@ from typing import Any
 
 from ansible._internal._datatag._tags import Origin
 from ansible.errors import AnsibleError
-from ansible.inventory.data import InventoryData
-from ansible.inventory.group import Group
-from ansible.inventory.host import Host
 from ansible.inventory.manager import _InventoryDataWrapper
 from ansible.plugins import loader as loaders
 from ansible.plugins.inventory import Cacheable
@@ -17,7 +14,7 @@ from ansible.utils.vars import combine_vars
 from ansible.vars.plugins import _plugin_should_run as should_run
 from ansible.vars.plugins import _prime_vars_loader
 
-from . import project
+from . import hosts, project
 
 
 def parse(name: str, source: str, known: dict[str, Any], use_cache: bool) -> dict[str, Any] | None:
@@ -27,7 +24,8 @@ def parse(name: str, source: str, known: dict[str, Any], use_cache: bool) -> dic
         raise AnsibleError(f"Failed to load inventory plugin, skipping {name}")
     if not _accepts(plugin, source):
         return None
-    inventory = _restore(known)
+    inventory = hosts.restore(known)
+    inventory.processed_sources = list(known["sources"])
     inventory.current_source = source
     origin = Origin(description=f"<inventory plugin {name!r} with source {source!r}>")
     wrapped = _InventoryDataWrapper(inventory, target_plugin=plugin, origin=origin)
@@ -42,23 +40,6 @@ def _accepts(plugin: Any, source: str) -> bool:
         return bool(plugin.verify_file(source))
     except Exception:  # noqa: BLE001 - a plugin that cannot tell does not want it
         return False
-
-
-def _restore(known: dict[str, Any]) -> Any:
-    inventory = InventoryData()
-    inventory.processed_sources = list(known["sources"])
-    for name, variables in known["hosts"].items():
-        inventory.add_host(name)
-        inventory.hosts[name].vars.update(variables)
-    for name, group in known["groups"].items():
-        inventory.add_group(name)
-        inventory.groups[name].vars.update(group["vars"])
-    for name, group in known["groups"].items():
-        for member in group["hosts"]:
-            inventory.groups[name].add_host(inventory.hosts[member])
-        for child in group["children"]:
-            inventory.groups[name].add_child_group(inventory.groups[child])
-    return inventory
 
 
 def _changes(inventory: Any, known: dict[str, Any]) -> dict[str, Any]:
@@ -80,11 +61,15 @@ def _changes(inventory: Any, known: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def plugin_vars(folder: str, name: str, is_group: bool, stage: str) -> list[dict[str, Any]]:
-    """What the vars plugins before `host_group_vars` give, and what those after it do. It is the controller's job."""
+def plugin_vars(folder: str, entities: list[list[Any]], stage: str) -> list[dict[str, Any]] | None:
+    """What the vars plugins before `host_group_vars` give, and what those after it do. It is the controller's job.
+
+    There is no answer if none runs at this stage.
+    """
     if loaders.vars_loader._paths is None:
         _prime_vars_loader()
     layers: list[dict[str, Any]] = [{}]
+    has_run = False
     for plugin in filter(None, map(loaders.vars_loader.get, list(loaders.vars_loader._plugin_instance_cache))):
         if plugin.ansible_name == "ansible.builtin.host_group_vars":
             layers[1:] = layers[1:] or [{}]
@@ -92,6 +77,7 @@ def plugin_vars(folder: str, name: str, is_group: bool, stage: str) -> list[dict
             if plugin.ansible_name.count(".") > 1 and hasattr(plugin, "REQUIRES_ENABLED"):
                 reason = "REQUIRES_ENABLED is not supported in a collection, whose vars plugins always need enabling"
                 Display().warning(f"{reason}. Remove it from {plugin.ansible_name}.")
-            found = plugin.get_vars(project.loader(), folder, [Group(name) if is_group else Host(name)])
-            layers[-1] = combine_vars(layers[-1], found)
-    return layers
+            made = [hosts.group(name) if is_group else hosts.host(name) for name, is_group in entities]
+            layers[-1] = combine_vars(layers[-1], plugin.get_vars(project.loader(), folder, made))
+            has_run = True
+    return layers if has_run else None

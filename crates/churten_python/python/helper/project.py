@@ -11,6 +11,7 @@ from ansible.plugins import loader as loaders
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.utils.context_objects import CLIArgs
 from ansible.utils.display import Display
+from ansible.utils.vars import load_extra_vars
 
 _loader = DataLoader()
 _vault_secrets: list[tuple[str, VaultSecret]] = []
@@ -21,9 +22,16 @@ def loader() -> DataLoader:
     return _loader
 
 
-def configure(flags: dict[str, Any], vault_passwords: list[list[str]]) -> None:
-    """Called once in each helper, before any plugin is loaded."""
+def extra_vars() -> dict[str, Any]:
+    """The one dictionary that all of ansible-core's objects share, and that plugins may add to."""
+    shared: dict[str, Any] = load_extra_vars.extra_vars
+    return shared
+
+
+def configure(flags: dict[str, Any], vault_passwords: list[list[str]], extra_vars: dict[str, Any]) -> None:
+    """Called once in the main process, before any plugin is loaded."""
     context.CLIARGS = CLIArgs(flags)
+    load_extra_vars.extra_vars = extra_vars
     Display().verbosity = Display().log_verbosity = flags.get("verbosity", 0)
     loaders.init_plugin_loader()
     for label, password in vault_passwords:
@@ -32,10 +40,10 @@ def configure(flags: dict[str, Any], vault_passwords: list[list[str]]) -> None:
     VaultSecretsContext.initialize(VaultSecretsContext(_vault_secrets))
 
 
-def look_in(base: str, playbook_folders: list[str], plugin_folders: dict[str, list[str]]) -> None:
-    """Called whenever a playbook or a role has brought folders of its own."""
-    _loader.set_basedir(base)
-    if playbook_folders != _playbook_folders:
+def look_in(playbook_folders: list[str], plugin_folders: dict[str, list[str]]) -> bool:
+    """Called whenever a playbook or a role has brought directories of its own. Says whether any holds plugins."""
+    has_changed = playbook_folders != _playbook_folders
+    if has_changed:
         _playbook_folders[:] = playbook_folders
         AnsibleCollectionConfig.playbook_paths = playbook_folders
     for _, plugins in loaders.get_all_plugin_loaders():
@@ -43,3 +51,5 @@ def look_in(base: str, playbook_folders: list[str], plugin_folders: dict[str, li
         if folders != plugins._extra_dirs:
             plugins._extra_dirs = list(folders)
             plugins._clear_caches()
+            has_changed = True
+    return has_changed

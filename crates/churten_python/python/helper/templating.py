@@ -16,25 +16,18 @@ from ansible.module_utils.common.collections import is_sequence
 from ansible.plugins import loader as loaders
 from ansible.template import Templar
 
-from . import project, stand_in
+from . import preloading, project
+from .stand_in import Exchange
 from .variables import Variables
-
-_functions: dict[tuple[str, str], Any] = {}
-
-
-def forget_functions() -> None:
-    _functions.clear()
 
 
 def _function(kind: str, name: str) -> Any:
-    if (kind, name) not in _functions:
-        try:
-            _functions[kind, name] = getattr(loaders, f"{kind}_loader").get(name)
-        except KeyError:
-            _functions[kind, name] = None
-        except Exception as error:
-            raise AnsibleTemplatePluginLoadError(kind, name) from error
-    return _functions[kind, name]
+    try:
+        return preloading.function(kind, name)
+    except KeyError:
+        return None
+    except Exception as error:
+        raise AnsibleTemplatePluginLoadError(kind, name) from error
 
 
 def find_function(kind: str, name: str) -> str | None:
@@ -51,13 +44,13 @@ def _inside_template() -> Iterator[TemplateEngine]:
         yield engine
 
 
-def call_function(kind: str, name: str, args: list[Any], kwargs: dict[str, Any], stand_ins: list[list[str]]) -> Any:
+def call_function(kind: str, name: str, arguments: dict[str, Any]) -> Any:
     plugin = _function(kind, name)
     if plugin is None:
         raise AnsibleTemplatePluginNotFoundError(kind, name)
     with _inside_template() as engine:
         leading = _leading_arguments(plugin.j2_function, engine)
-        return stand_in.call(plugin, stand_ins, args, kwargs, lambda a, k: plugin.j2_function(*leading, *a, **k))
+        return Exchange().call(plugin, lambda a, k: plugin.j2_function(*leading, *a, **k), **arguments)
 
 
 def _leading_arguments(function: Any, engine: TemplateEngine) -> list[Any]:
@@ -82,7 +75,7 @@ def _jinja_context(engine: TemplateEngine) -> Any:
     )
 
 
-def lookup(name: str, args: list[Any], kwargs: dict[str, Any], stand_ins: list[list[str]], is_loop: bool) -> Any:
+def lookup(name: str, arguments: dict[str, Any], is_loop: bool) -> Any:
     with _inside_template() as engine:
         templar = Templar._from_template_engine(engine)
         try:
@@ -99,4 +92,19 @@ def lookup(name: str, args: list[Any], kwargs: dict[str, Any], stand_ins: list[l
                 raise TypeError(f"returned {type(found)} instead of {list}")
             return found
 
-        return stand_in.call(plugin, stand_ins, args, kwargs, run)
+        return Exchange().call(plugin, run, **arguments)
+
+
+def use_object(operation: str, arguments: dict[str, Any]) -> Any:
+    """Does something for a template to an object that a plugin has returned, which is the first argument."""
+
+    def run(operands: list[Any], keywords: dict[str, Any]) -> Any:
+        subject, *rest = operands
+        if operation == "attribute":
+            return [getattr(subject, rest[0])] if hasattr(subject, rest[0]) else []
+        if operation == "call":
+            return subject(*rest, **keywords)
+        return bool(subject == rest[0]) if operation == "equals" else str(subject)
+
+    with _inside_template():
+        return Exchange().call(None, run, **arguments)

@@ -27,6 +27,8 @@ class Variables(collections.abc.MutableMapping[str, Any], _DICT):
         self._source = {"source": source, "host": host}
         self._names: list[str] | None = None
         self._known: dict[str, Any] = {}
+        # Code in C, such as the JSON encoder, takes a dict that holds nothing itself for an empty one.
+        _DICT.__setitem__(self, "", None)
 
     def _fetch(self, name: str) -> Any:
         if name not in self._known:
@@ -37,7 +39,7 @@ class Variables(collections.abc.MutableMapping[str, Any], _DICT):
         if not isinstance(name, str):
             return _MISSING
         if self._source["host"] is None and name == "hostvars":
-            return HostVars(inventory=_Hosts(), variable_manager=_Hosts(), loader=project.loader())
+            return hostvars()
         if self._source["host"] is None and name == "vars":
             others = self.copy()
             others["vars"] = _MISSING
@@ -81,6 +83,9 @@ class Variables(collections.abc.MutableMapping[str, Any], _DICT):
 
     __copy__ = copy
 
+    def __reduce__(self) -> Any:
+        return dict, ({name: value for name, value in self.items() if name != "hostvars"},)
+
     def __deepcopy__(self, memo: dict[int, Any]) -> Variables:
         twin = self.copy()
         for name, value in self._known.items():
@@ -97,6 +102,10 @@ class Variables(collections.abc.MutableMapping[str, Any], _DICT):
         twin = self.copy()
         twin.update({name: value for name, value in other.items() if name not in self})
         return twin
+
+
+def hostvars() -> Any:
+    return HostVars(inventory=_Hosts(), variable_manager=_Hosts(), loader=project.loader())
 
 
 class _Hosts:
@@ -147,8 +156,12 @@ def _teach_templates() -> None:
         return [mapping] if isinstance(mapping, _Rendered) else layers_of(mapping)
 
     _jinja_bits._flatten_and_lazify_vars = layers
+    count_as_dict(Variables)
+
+
+def count_as_dict(kind: type) -> None:
     lazy_types = _lazy_containers._AnsibleLazyTemplateMixin._dispatch_types
-    lazy_types[Variables] = lazy_types[dict]
+    lazy_types[kind] = lazy_types[dict]
 
 
 _teach_templates()

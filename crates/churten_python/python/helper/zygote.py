@@ -1,17 +1,18 @@
-"""Imports ansible-core once, then forks a helper for each socket that the controller passes to it."""
+"""Imports ansible-core once, forks the main process from that, and sees to it that nothing outlives the controller."""
 
 from __future__ import annotations
 
 import atexit
-import contextlib
 import gc
 import os
 import signal
 import socket
-import time
 from typing import NoReturn
 
-GRACE_SECONDS = 2
+from . import children
+
+# The main process must have time to end its own workers.
+GRACE_SECONDS = children.GRACE_SECONDS + 1
 
 
 def main(greeting: bytes) -> NoReturn:
@@ -25,32 +26,17 @@ def main(greeting: bytes) -> NoReturn:
     gc.freeze()
     gc.enable()
     control.sendall(greeting)
-    helpers = []
-    while descriptors := socket.recv_fds(control, 1, 1)[1]:
-        pid = os.fork()
-        if pid == 0:
-            control.close()
-            os.setsid()
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-            atexit._clear()
+    while descriptors := socket.recv_fds(control, 1, 2)[1]:
+        if children.fork() == 0:
             try:
-                calls.serve(socket.socket(fileno=descriptors[0]))
+                control.close()
+                signal.signal(signal.SIGINT, signal.default_int_handler)
+                calls.be_main(*(socket.socket(fileno=descriptor) for descriptor in descriptors))
             finally:
                 os._exit(0)
-        os.close(descriptors[0])
-        helpers.append(pid)
+        for descriptor in descriptors:
+            os.close(descriptor)
     atexit._run_exitfuncs()
-    _outlive(helpers)
-    os._exit(0)
-
-
-def _outlive(helpers: list[int]) -> None:
-    """Idle helpers end by themselves, once they have closed what their plugins left open. The rest are killed."""
     os.closerange(1, 3)
-    deadline = time.monotonic() + GRACE_SECONDS
-    for pid in helpers:
-        while not os.waitpid(pid, os.WNOHANG)[0]:
-            if time.monotonic() > deadline:
-                with contextlib.suppress(OSError):
-                    os.killpg(pid, signal.SIGKILL)
-            time.sleep(0.01)
+    children.outlive(GRACE_SECONDS)
+    os._exit(0)

@@ -1,5 +1,6 @@
-//! The dialogue with one helper.
+//! The dialogue with one process: the main one, or a worker.
 
+use std::cell::{Cell, RefCell};
 use std::io::{self, BufReader, ErrorKind};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
@@ -11,50 +12,88 @@ use churten_value::{Map, Value, map};
 use rustix::process::{Pid, Signal};
 
 use super::patience::Patient;
-use super::{Caller, wire};
-use crate::Printer;
+use super::wire;
 
-pub struct Helper {
-    socket: BufReader<UnixStream>,
+/// What has to be done with a process's messages in the middle of a call.
+pub(super) trait Listener {
+    fn answer(&self, question: &str, details: &Map) -> Result<Value>;
+
+    fn print(&self, is_stderr: bool, text: &str);
+
+    /// A plugin has changed the process's environment, its umask or the extra variables.
+    fn note_state(&self, changes: &Map);
+
+    /// A worker has had to load these, each a kind and a name.
+    fn note_used(&self, used: &[Value]);
+}
+
+/// What a process knows already. A worker starts out knowing what the main process did.
+#[derive(Clone, Default)]
+pub(super) struct Told {
+    secrets: usize,
+    /// The loader's.
+    pub generation: Option<usize>,
+    pub base: Option<PathBuf>,
+}
+
+/// Nothing is borrowed while a question is answered, since that may make a further call.
+pub(super) struct Helper {
+    socket: RefCell<BufReader<UnixStream>>,
     /// It leads a process group, in which are the programs that its plugins started.
-    pid: Option<Pid>,
-    secrets_told: usize,
-    /// The loader's generation and the base folder that it was told of last.
-    pub(super) project: Option<(usize, Option<PathBuf>)>,
+    pid: Cell<Option<Pid>>,
+    is_gone: Cell<bool>,
+    pub told: RefCell<Told>,
 }
 
 impl Helper {
-    pub(super) fn new(socket: UnixStream) -> io::Result<Self> {
+    pub fn new(socket: UnixStream, told: Told) -> io::Result<Self> {
         socket.set_read_timeout(Some(TICK))?;
-        Ok(Self { socket: BufReader::new(socket), pid: None, secrets_told: 0, project: None })
+        let socket = BufReader::new(socket).into();
+        Ok(Self { socket, pid: Cell::default(), is_gone: Cell::default(), told: told.into() })
     }
 
-    /// The inner result is the plugin's. After an outer error the helper is gone.
-    pub(super) fn call(&mut self, message: Map, caller: &dyn Caller, printer: &Printer) -> Result<Result<Value>> {
-        self.converse(message, caller, printer).map_err(|error| {
-            self.pid.map(|pid| rustix::process::kill_process_group(pid, Signal::KILL));
-            Diagnostic::error(match error.kind() {
+    pub fn is_gone(&self) -> bool {
+        self.is_gone.get()
+    }
+
+    pub fn kill(&self) {
+        if !self.is_gone.replace(true)
+            && let Some(pid) = self.pid.get()
+        {
+            _ = rustix::process::kill_process_group(pid, Signal::KILL);
+        }
+    }
+
+    pub fn call(&self, message: Map, listener: &dyn Listener) -> Result<Value> {
+        self.converse(message, listener).unwrap_or_else(|error| {
+            self.kill();
+            Err(Diagnostic::error(match error.kind() {
                 ErrorKind::TimedOut => "the Python plugin was stopped before it returned".into(),
                 ErrorKind::Other => format!("the Python plugin's answer cannot be read: {error}"),
                 _ => "the Python process that ran the plugin ended unexpectedly".into(),
-            })
+            }))
         })
     }
 
-    fn converse(&mut self, message: Map, caller: &dyn Caller, printer: &Printer) -> io::Result<Result<Value>> {
+    /// The inner result is the plugin's.
+    fn converse(&self, message: Map, listener: &dyn Listener) -> io::Result<Result<Value>> {
         self.send(message)?;
         loop {
             let message = self.receive()?;
             let text = |name| message.get_str(name).unwrap_or_default();
             match text("kind") {
-                "return" => return Ok(Ok(message.get("value").cloned().unwrap_or_default())),
+                "return" => {
+                    listener.note_used(message.get("used").map_or(&[], Value::as_items));
+                    return Ok(Ok(message.get("value").cloned().unwrap_or_default()));
+                }
                 "raise" => return Ok(Err(raised(&message))),
-                "question" => self.send(match caller.answer(text("question"), &message) {
+                "question" => self.send(match listener.answer(text("question"), &message) {
                     Ok(value) => map! { "value" => value },
                     Err(error) => map! { "error" => &error.message, "category" => category_name(error.category) },
                 })?,
-                "ready" => self.pid = message.get("pid").and_then(|pid| Pid::from_raw(pid.as_int()?.try_into().ok()?)),
-                "print" => printer(text("stream") == "stderr", text("text")),
+                "ready" => self.pid.set(message.get("pid").and_then(process_id)),
+                "state" => listener.note_state(&message),
+                "print" => listener.print(text("stream") == "stderr", text("text")),
                 "warning" => notices::warn(explained(Diagnostic::warning(text("message")), &message)),
                 "deprecation" => notices::warn(explained(Diagnostic::deprecation(text("full")), &message)),
                 _ => message.get("secrets").into_iter().flat_map(Value::as_items).for_each(register),
@@ -62,20 +101,27 @@ impl Helper {
         }
     }
 
-    fn send(&mut self, mut message: Map) -> io::Result<()> {
-        let new = secrets::since(self.secrets_told);
+    fn send(&self, mut message: Map) -> io::Result<()> {
+        if self.is_gone() {
+            return Err(ErrorKind::BrokenPipe.into());
+        }
+        let new = secrets::since(self.told.borrow().secrets);
         if !new.is_empty() {
-            self.secrets_told += new.len();
+            self.told.borrow_mut().secrets += new.len();
             message.insert("secrets", new);
         }
-        write_parts(self.socket.get_mut(), &[wire::encode(&message.into()).as_bytes()])
+        write_parts(self.socket.borrow_mut().get_mut(), &[wire::encode(&message.into()).as_bytes()])
     }
 
-    fn receive(&mut self) -> io::Result<Map> {
-        let mut stream = Patient(&mut self.socket);
-        let message = wire::decode(&String::from_utf8_lossy(&read_part(&mut stream)?));
+    fn receive(&self) -> io::Result<Map> {
+        let part = read_part(&mut Patient(&mut *self.socket.borrow_mut()))?;
+        let message = wire::decode(&String::from_utf8_lossy(&part));
         Ok(message.map_err(|error| io::Error::other(error.message.clone()))?.as_map().cloned().unwrap_or_default())
     }
+}
+
+fn process_id(number: &Value) -> Option<Pid> {
+    Pid::from_raw(number.as_int()?.try_into().ok()?)
 }
 
 fn register(secret: &Value) {

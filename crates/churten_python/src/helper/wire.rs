@@ -1,11 +1,17 @@
 //! Values between the controller and a helper: JSON, in which an object whose one key starts with NUL stands for
 //! what JSON lacks.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
 use churten_source::{Diagnostic, Result};
+use churten_template::Val;
 use churten_value::{DateTime, Encrypted, Map, Text, Value, json};
+use parking_lot::Mutex;
+
+/// The vault values that have crossed, by their ciphertext. Decrypting one again would take milliseconds.
+static VAULTS: Mutex<BTreeMap<Text, Arc<Encrypted>>> = Mutex::new(BTreeMap::new());
 
 pub fn encode(value: &Value) -> String {
     let mut out = String::new();
@@ -15,24 +21,42 @@ pub fn encode(value: &Value) -> String {
 
 fn write(out: &mut String, value: &Value) {
     match value {
+        Value::Str(text) if let Some(vault) = Val::from(text.clone()).encrypted() => {
+            VAULTS.lock().insert(vault.ciphertext().clone(), vault.clone());
+            let parts = [vault.ciphertext(), text];
+            tagged(out, "decrypted", |out| {
+                sequence(out, ['[', ']'], parts, |out, it| json::write_string(out, it, true))
+            });
+        }
         Value::Str(text) if text.is_trusted() => tagged(out, "trusted", |out| json::write_string(out, text, true)),
         Value::Str(text) => json::write_string(out, text, true),
         Value::Date(date) => tagged(out, "date", |out| _ = write!(out, "\"{date}\"")),
         Value::DateTime(time) => tagged(out, "datetime", |out| _ = write!(out, "\"{}\"", time.isoformat('T'))),
-        Value::Vault(secret) => tagged(out, "vault", |out| write(out, &secret.ciphertext().clone().into())),
+        Value::Vault(secret) => tagged(out, "vault", |out| json::write_string(out, secret.ciphertext(), true)),
         Value::List(items) => sequence(out, ['[', ']'], items, write),
-        Value::Map(map) if map.keys().all(|key| key.as_str().is_some_and(|key| !key.starts_with('\0'))) => {
-            sequence(out, ['{', '}'], map.iter(), |out, (key, value)| {
-                json::write_string(out, key.as_str().unwrap_or_default(), true);
-                out.push(':');
-                write(out, value);
-            });
-        }
+        Value::Map(map) if has_only_names(map, false) => object(out, map),
+        Value::Map(map) if has_only_names(map, true) => tagged(out, "trusted keys", |out| object(out, map)),
         Value::Map(map) => tagged(out, "pairs", |out| {
             sequence(out, ['[', ']'], map.iter(), |out, (key, value)| sequence(out, ['[', ']'], [key, value], write));
         }),
         scalar => out.push_str(&json::to_string(scalar, &json::Style::default())),
     }
+}
+
+/// Whether the keys can be those of a JSON object, and all have the same trust.
+fn has_only_names(map: &Map, are_trusted: bool) -> bool {
+    let is_name = |key: &Text| {
+        key.is_trusted() == are_trusted && !key.starts_with('\0') && Val::from(key.clone()).encrypted().is_none()
+    };
+    map.keys().all(|key| key.as_text().is_some_and(is_name))
+}
+
+fn object(out: &mut String, map: &Map) {
+    sequence(out, ['{', '}'], map.iter(), |out, (key, value)| {
+        json::write_string(out, key.as_str().unwrap_or_default(), true);
+        out.push(':');
+        write(out, value);
+    });
 }
 
 fn tagged(out: &mut String, tag: &str, content: impl FnOnce(&mut String)) {
@@ -62,10 +86,18 @@ fn restore(value: &Value) -> Result<Value> {
         scalar => return Ok(scalar.clone()),
     };
     let tag = map.get_index(0).and_then(|(key, content)| Some((key.as_str()?.strip_prefix('\0')?, content)));
-    let malformed = || Diagnostic::error(format!("a Python plugin sent a value that cannot be read: {value:?}"));
+    let malformed = || Diagnostic::error("a Python plugin sent a value that cannot be read");
     Ok(match tag {
         None => map.iter().map(|(key, value)| Ok((key, restore(value)?))).collect::<Result<Map>>()?.into(),
         Some(("trusted", Value::Str(text))) => text.clone().trusted().into(),
+        Some(("trusted keys", Value::Map(members))) => {
+            let member = |(key, value): (&Value, &Value)| Ok((key.to_text().trusted(), restore(value)?));
+            members.iter().map(member).collect::<Result<Map>>()?.into()
+        }
+        Some(("decrypted", parts)) => match parts.as_items() {
+            [Value::Str(ciphertext), Value::Str(text)] => decrypted(ciphertext, text).into(),
+            _ => return Err(malformed()),
+        },
         Some(("date", Value::Str(text))) => Value::Date(text.parse().map_err(|_| malformed())?),
         Some(("datetime", Value::Str(text))) => Value::DateTime(date_time(text).ok_or_else(malformed)?),
         Some(("vault", text)) => Value::Vault(Arc::new(Encrypted::new(restore(text)?.to_text()))),
@@ -78,6 +110,17 @@ fn restore(value: &Value) -> Result<Value> {
         }
         Some(_) => return Err(malformed()),
     })
+}
+
+/// The same text, known again as the one that `ciphertext` holds.
+fn decrypted(ciphertext: &Text, text: &Text) -> Text {
+    let new = || Arc::new(Encrypted::new(ciphertext.clone()));
+    let vault = VAULTS.lock().entry(ciphertext.clone()).or_insert_with(new).clone();
+    match Val::from(&Value::Vault(vault)) {
+        Val::Str(known) if known == *text => known,
+        // The plugin had a password of its own.
+        _ => text.clone(),
+    }
 }
 
 /// Reads what Python's `isoformat` writes.
@@ -105,6 +148,10 @@ mod tests {
         let back = decode(&encode(&value)).unwrap();
         assert_eq!(back.repr(), value.repr());
         assert!(back.get("unsafe").unwrap().is_plain());
+        let trust_of_keys = |value: &Value| -> Vec<_> {
+            value.as_map().unwrap().keys().map(|key| key.as_text().map(Text::is_trusted)).collect()
+        };
+        assert_eq!(trust_of_keys(&back), trust_of_keys(&value));
         assert!(!back.get("template").unwrap().is_plain());
     }
 }

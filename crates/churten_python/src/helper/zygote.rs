@@ -1,8 +1,8 @@
-//! The process that has imported ansible-core, and forks helpers.
+//! The process that has imported ansible-core, and forks the main one.
 
 use std::io::{self, BufReader, IoSlice, Read};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 
@@ -17,7 +17,7 @@ macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../python/helper/", $name, ".py")))),*] };
 }
 
-/// The process ends, with its helpers, when this socket closes.
+/// The process ends, with all that it forked, when this socket closes.
 pub struct Zygote(UnixStream);
 
 impl Zygote {
@@ -31,14 +31,20 @@ impl Zygote {
             "cache",
             "callbacks",
             "calls",
+            "children",
             "controller",
+            "deferred",
+            "hosts",
             "inventory",
             "playbook",
+            "preloading",
+            "process_state",
             "project",
             "stand_in",
             "templating",
             "values",
             "variables",
+            "written",
             "zygote"
         ];
         let program = Program::new("churten_helper", &modules, "zygote");
@@ -67,14 +73,20 @@ impl Zygote {
         Ok(Self(control))
     }
 
-    /// The socket of a new helper.
-    pub fn fork(&self) -> io::Result<UnixStream> {
-        let (ours, theirs) = UnixStream::pair()?;
-        let descriptors = [theirs.as_fd()];
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-        let mut attached = SendAncillaryBuffer::new(&mut space);
-        attached.push(SendAncillaryMessage::ScmRights(&descriptors));
-        rustix::net::sendmsg(&self.0, &[IoSlice::new(b"+")], &mut attached, SendFlags::empty())?;
-        Ok(ours)
+    /// The line to a new main process, and the socket over which that is [handed](hand_over) its workers' lines.
+    pub fn fork(&self) -> io::Result<(UnixStream, UnixStream)> {
+        let (line, their_line) = UnixStream::pair()?;
+        let (handover, their_handover) = UnixStream::pair()?;
+        hand_over(&self.0, &[their_line.as_fd(), their_handover.as_fd()])?;
+        Ok((line, handover))
     }
+}
+
+/// Gives up to two descriptors to the process at the other end of `socket`.
+pub fn hand_over(socket: &UnixStream, descriptors: &[BorrowedFd]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+    let mut attached = SendAncillaryBuffer::new(&mut space);
+    attached.push(SendAncillaryMessage::ScmRights(descriptors));
+    rustix::net::sendmsg(socket, &[IoSlice::new(b"+")], &mut attached, SendFlags::NOSIGNAL)?;
+    Ok(())
 }

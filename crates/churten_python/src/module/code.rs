@@ -1,7 +1,7 @@
 //! Tells from a module's file how it is run.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use churten_loader::{FullName, Plugin, PluginKind, Provider};
@@ -38,7 +38,7 @@ pub enum Form {
     Python {
         dotted_name: String,
         core: Arc<Tree>,
-        tree: Tree,
+        tree: Arc<Tree>,
     },
     Script {
         text: Vec<u8>,
@@ -56,18 +56,13 @@ impl Python {
         })
     }
 
-    pub(super) fn code(&self, module: &Plugin) -> Result<Arc<Code>> {
-        let libraries = self.loader.plugin_dirs(PluginKind::ModuleUtils);
-        let key = (module.name.clone(), module.path().map(PathBuf::from), libraries);
-        self.modules.get_or_try(key, || self.read_code(module).map(Arc::new))
-    }
-
     pub(super) fn core(&self) -> Result<Arc<Tree>> {
         let libraries = self.loader.plugin_dirs(PluginKind::ModuleUtils);
         self.cores.get_or_try(libraries, || Tree::core(&self.loader, self.installation()?).map(Arc::new))
     }
 
-    fn read_code(&self, module: &Plugin) -> Result<Code> {
+    /// As in Ansible, the file is read for each call, but a Python module's code stays as it was at the first.
+    pub(super) fn code(&self, module: &Plugin) -> Result<Code> {
         let path = match &module.provider {
             Provider::File(path) => path.clone(),
             // ansible-core's `shell` is only documentation, and `command` does the work.
@@ -79,11 +74,14 @@ impl Python {
         let interpreter = interpreter_line(&text);
         let form = if is_binary(&text) {
             Form::Binary(text)
-        } else if contains(&text, LIBRARY_MARK) || imports_library(&text) {
+        } else if imports_library(&text) {
             let core = self.core()?;
-            let text = replace(&text, LIBRARY_MARK, b"from ansible.module_utils.basic import *");
             let dotted_name = dotted_name(module);
-            let tree = Tree::module(&self.loader, self.installation()?, &core, &dotted_name, &text)?;
+            let key = (dotted_name.clone(), path.clone(), self.loader.plugin_dirs(PluginKind::ModuleUtils));
+            let tree = self.modules.get_or_try(key, || {
+                let text = replace(&text, LIBRARY_MARK, b"from ansible.module_utils.basic import *");
+                Tree::module(&self.loader, self.installation()?, &core, &dotted_name, &text).map(Arc::new)
+            })?;
             Form::Python { dotted_name, core, tree }
         } else if path.extension().is_some_and(|extension| extension == "ps1") {
             let message = format!("{} is a PowerShell module, and those are not supported", module.name);
@@ -95,6 +93,11 @@ impl Python {
         };
         Ok(Code { path, interpreter, form })
     }
+}
+
+/// Whether the module in this file is written against ansible-core's library, and is no program of its own.
+pub fn needs_library(module: &Path) -> bool {
+    fs::read(module).is_ok_and(|text| !is_binary(&text) && imports_library(&text))
 }
 
 fn dotted_name(module: &Plugin) -> String {
@@ -123,6 +126,7 @@ fn imports_library(text: &[u8]) -> bool {
         Regex::new(&format!(r"(?-u)from +({library}|\.\.+ *module_utils).* import |import +{library}"))
     });
     contains(text, "from ansible.module_utils.basic import")
+        || contains(text, LIBRARY_MARK)
         || IMPORT.as_ref().is_ok_and(|import| import.is_match(text))
 }
 

@@ -19,12 +19,12 @@ use churten_transport::Connection;
 use churten_value::{Map, Value, json, map};
 
 pub use answer::tidy as tidy_result;
-pub(crate) use code::Code;
+pub use code::needs_library;
 pub(crate) use remote::{Direct, diagnose, shell};
 pub(crate) use tree::Tree;
 
 use crate::Python;
-use code::Form;
+use code::{Code, Form};
 use interpreter::{DISCOVERED, Interpreter, launcher};
 use warm::Work;
 

@@ -6,14 +6,14 @@ use std::sync::{Mutex, PoisonError};
 use churten_protocol::python::{Reply, Request, Session};
 use churten_protocol::{Environment, Exec, Output};
 use churten_pystd::shlex::quote;
-use churten_source::{Category, Diagnostic};
+use churten_source::{Category, Diagnostic, environment};
 use churten_transport::{Channel, Connection, Error, Raw, Result, Transport};
 
 /// Each holds an SSH process open.
 const MOST_IDLE: usize = 128;
 
-/// The host, the become user and the command.
-type Key = (Transport, Option<String>, String);
+/// The host, the become user, the command, and the generation of the controller's environment.
+type Key = (Transport, Option<String>, String, u64);
 
 /// The warm Pythons of hosts that have no agent.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Direct {
             return connection.run_python(request);
         }
         let (settings, command) = (connection.settings(), exports(&request.environment) + &request.command());
-        let key = (settings.transport.clone(), settings.privilege.as_ref().map(|it| it.user.clone()), command);
+        let key = (settings.transport.clone(), settings.privilege.as_ref().map(|it| it.user.clone()), command, environment::generation());
         let idle = self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(&key);
         let mut idle = idle.and_then(|mut session| session.stream().is_open().then_some(session));
         loop {

@@ -13,10 +13,10 @@ use churten_template::Templar;
 use churten_transport::{Connection, Error};
 use churten_value::{Map, Text, Value, map};
 
-use super::task::describe;
+use super::task;
 use super::variables::Variables;
 use crate::module::{diagnose, shell};
-use crate::{Caller, Python};
+use crate::{Caller, PluginProcess, Python};
 
 /// What an action plugin needs of the engine, beyond what a native one does.
 pub trait ActionTask: Task {
@@ -25,6 +25,12 @@ pub trait ActionTask: Task {
 
     /// The passwords that the command line gave, as `conn_pass` and `become_pass`.
     fn passwords(&self) -> Map;
+
+    /// Where the task's plugins run.
+    fn process(&self) -> &PluginProcess;
+
+    /// Says that the action has raised its result, so that no condition judges it and it is not tried again.
+    fn end_attempts(&self);
 
     /// Runs a module on the host, natively if possible.
     fn run_requested(&self, request: ModuleRequest) -> Result<Map, Failure>;
@@ -55,13 +61,23 @@ impl Python {
     /// Runs the task's action as ansible-core would, with its own `normal` one for a module that has none.
     pub fn run_action(&self, task: &dyn ActionTask) -> Result<Map, Failure> {
         let settings = task.connection()?.settings();
+        let (call, is_bridged) = (task.call(), settings.plugin().is_none());
+        let resolved = self.loader.find_action_quietly(&call.name, &call.definition.collections)?;
         let arguments = map! {
-            "task" => describe(task), "connection" => settings.transport.name(), "is_bridged" => settings.plugin().is_none(),
-            "passwords" => task.passwords(), "loop_id" => loop_id(task.call()),
+            "task" => task::running(task, resolved.as_ref()), "connection" => settings.transport.name(),
+            "is_bridged" => is_bridged, "passwords" => task.passwords(),
         };
+        if !is_bridged {
+            task.process().disconnect_at_end();
+        }
+        let plugin = resolved.and_then(|resolved| resolved.action);
+        let plugin = ("action", plugin.as_ref().map_or("ansible.legacy.normal", |plugin| &plugin.name));
         let variables = Variables { task: task.templar(), target: task.target() };
         let bridge = Bridge { task, variables };
-        let outcome = self.call(&bridge, "action", arguments).map_err(failure)?;
+        let outcome = task.process().call(plugin, &bridge, "action", arguments).map_err(failure)?;
+        if outcome.get("was_raised").is_some_and(Value::is_truthy) {
+            task.end_attempts();
+        }
         let layers = outcome.get("variables").and_then(Value::as_map).cloned().unwrap_or_default();
         for (layer, variables) in layers.iter() {
             let storage = match layer.as_str() {
@@ -74,11 +90,6 @@ impl Python {
         }
         Ok(outcome.get("result").and_then(Value::as_map).cloned().unwrap_or_default())
     }
-}
-
-/// Equal for all items of one loop on one host, which share a plugin's connection.
-fn loop_id(call: &Call) -> Option<String> {
-    call.definition.looping.as_ref().map(|_| format!("{} {}", call.definition.id.0, call.host_name))
 }
 
 fn failure(error: Diagnostic) -> Failure {
@@ -96,19 +107,19 @@ struct Bridge<'a> {
 }
 
 impl Caller for Bridge<'_> {
-    fn answer(&self, question: &str, details: &Map) -> Result<Value> {
+    fn answer(&self, question: &str, details: &Map) -> Option<Result<Value>> {
         let answer = match question {
             "module" => self.module(details),
             "command" => self.command(details),
             "put" | "fetch" => self.transfer(question == "put", details).map(|()| Value::None),
             "reset" => self.task.connection().and_then(|it| Ok(it.reset()?)).map(|()| Value::None),
-            "add host" | "add group" => return self.change_inventory(details),
+            "add host" | "add group" => return Some(self.change_inventory(details)),
             _ => return self.variables.answer(question, details),
         };
-        answer.map_err(|failure| match failure {
+        Some(answer.map_err(|failure| match failure {
             Failure::Refused(error) | Failure::Error(error) => error,
             Failure::Connection(error) => diagnose(error),
-        })
+        }))
     }
 
     fn base(&self) -> Option<PathBuf> {
@@ -156,7 +167,8 @@ impl Bridge<'_> {
             let program =
                 details.get_str("shell").filter(|it| !it.is_empty()).unwrap_or(&connection.settings().executable);
             let script = format!("exec {program} -c {}", quote(details.get_str("command").unwrap_or_default()));
-            let output = shell(connection, &script, &stdin.to_bytes(), &Vec::new())?;
+            let environment = self.task.process().inherited_by(connection.settings());
+            let output = shell(connection, &script, &stdin.to_bytes(), &environment)?;
             let (stdout, stderr) = (Text::from_bytes(&output.stdout), Text::from_bytes(&output.stderr));
             Ok(map! { "rc" => output.code, "stdout" => stdout, "stderr" => stderr }.into())
         })

@@ -1,36 +1,28 @@
 //! Cache plugins, as the store of facts.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use churten_source::Result;
 use churten_value::{Map, Value, map};
 use churten_vars::cache::FactCache;
 
 use crate::Python;
-use crate::helper::{Helper, NoTask};
+use crate::helper::NoTask;
 
-/// A plugin may keep what it is given in memory, so it has a helper of its own.
 pub struct PluginCache {
     python: Arc<Python>,
     name: String,
-    helper: Mutex<Option<Helper>>,
 }
 
 impl PluginCache {
     pub fn open(python: &Arc<Python>, name: &str) -> Result<Self> {
-        let cache = Self { python: python.clone(), name: name.to_owned(), helper: Mutex::default() };
+        let cache = Self { python: python.clone(), name: name.to_owned() };
         cache.call("open", Map::new())?;
         Ok(cache)
     }
 
     fn call(&self, operation: &str, arguments: Map) -> Result<Value> {
-        let mut helper = self.helper.lock().unwrap_or_else(PoisonError::into_inner);
-        self.python.call_in(
-            &mut helper,
-            &NoTask,
-            "cache",
-            arguments.with("name", &self.name).with("operation", operation),
-        )
+        self.python.call_main(&NoTask, "cache", arguments.with("name", &self.name).with("operation", operation))
     }
 }
 

@@ -1,43 +1,28 @@
-//! Plays, tasks and results, described for `python/helper/playbook.py` and `callbacks.py` to rebuild.
+//! What events say of plays, tasks and results, for `python/helper/playbook.py` and `callbacks.py`.
 
-use churten_events::{Counts, Detail, PlayInfo, Recap, TaskInfo, TaskResult};
-use churten_source::{Severity, Span};
+use churten_events::{Counts, Detail, PlayInfo, Recap, Status, TaskInfo, TaskResult};
+use churten_source::{Diagnostic, Severity};
 use churten_value::{Map, Value, map};
 
-/// Plugins take ids for UUIDs.
-fn uuid(family: u8, id: u64) -> String {
-    format!("{:08x}-0000-4000-80{family:02x}-{id:012x}", std::process::id())
-}
-
-pub fn place(span: Option<Span>) -> Option<String> {
-    span.map(|span| format!("{}:{}", span.path().display(), span.line()))
-}
-
-pub fn play(play: &PlayInfo) -> Map {
+/// `number` is the play's in the [view of the run](super::RunView).
+pub fn play(play: &PlayInfo, number: Option<usize>) -> Map {
     let keywords = map! {
         "name" => &play.name, "hosts" => play.patterns.clone(), "strategy" => play.strategy,
         "check_mode" => play.check_mode,
     };
-    map! { "id" => uuid(0, play.id), "path" => place(play.span), "keywords" => keywords }
+    map! { "number" => number, "keywords" => keywords, "batch" => play.hosts.clone() }
 }
 
 /// `args` are the templated ones, where those are known.
 pub fn task(task: &TaskInfo, args: Option<&Map>, extra_keywords: Map) -> Map {
     let mut keywords = map! {
-        "name" => &task.name, "action" => &task.action, "args" => args.unwrap_or(&task.args).clone(),
-        "tags" => task.tags.clone(), "check_mode" => task.check_mode, "no_log" => task.no_log,
-        "loop" => task.has_loop.then(|| vec![Value::None]),
+        "name" => &task.name, "args" => args.unwrap_or(&task.args).clone(), "check_mode" => task.check_mode,
+        "no_log" => task.no_log,
     };
     keywords.update(&extra_keywords);
-    let role = task.role.as_ref().map(|role| {
-        let (collection, name) = role.rsplit_once('.').filter(|(it, _)| it.contains('.')).unzip();
-        let folder = task.span.and_then(|span| span.path().ancestors().find(|it| it.ends_with(name.unwrap_or(role))));
-        map! { "name" => name.unwrap_or(role), "path" => folder.map(|it| it.to_owned()), "collection" => collection }
-    });
     map! {
-        "id" => uuid(1, task.id), "path" => place(task.span), "is_handler" => task.is_handler, "role" => role,
-        "resolved_action" => task.resolved_action.clone().filter(|_| !task.action.contains("{{")),
-        "keywords" => keywords,
+        "number" => task.id, "keywords" => keywords,
+        "resolved_action" => task.resolved_action.clone().filter(|_| !task.action.is_template()),
     }
 }
 
@@ -47,8 +32,8 @@ pub fn result(result: &TaskResult) -> Map {
     };
     let mut keywords = map! {
         "delegate_to" => result.delegate.as_ref().map(|delegate| &delegate.name), "no_log" => result.no_log,
-        "ignore_errors" => result.ignored,
     };
+    keywords.extend((result.ignored && result.status == Status::Failed).then_some(("ignore_errors", true)));
     keywords.extend(result.action.as_ref().map(|name| ("action", name)));
     if let Some(name) = &result.connection {
         let is_builtin = matches!(name.as_str(), "local" | "ssh");
@@ -56,10 +41,17 @@ pub fn result(result: &TaskResult) -> Map {
     }
     map! {
         "host" => &result.host, "status" => result.status.name(), "changed" => result.changed, "values" => values(result),
-        "task" => task(&result.task, Some(&result.args).filter(|args| !args.is_empty()), keywords),
-        "error" => result.error.as_ref().map(|error| &error.message),
+        "task" => task(&result.task, Some(&result.args).filter(|args| !args.is_empty()), keywords).with("host", &result.host),
+        "error" => result.error.as_ref().map(error_event),
         "warnings" => notices(Severity::Warning), "deprecations" => notices(Severity::Deprecation),
     }
+}
+
+/// The members of ansible-core's `Event`.
+fn error_event(error: &Diagnostic) -> Map {
+    let origin = error.render_origin().map(|origin| format!("Origin: {origin}\n"));
+    let context = origin.unwrap_or_default() + &error.render_details(false, 2);
+    map! { "msg" => format!("Task failed: {}", error.message), "formatted_source_context" => context }
 }
 
 /// The result's values, with the hints for callbacks that Ansible keeps among them.
@@ -70,8 +62,12 @@ fn values(result: &TaskResult) -> Map {
         Detail::Always => values.set_default("_ansible_verbose_always", true),
         Detail::Never => values.set_default("_ansible_verbose_override", true),
     }
-    if !result.no_log {
-        values.set_default("_ansible_no_log", false);
+    if result.no_log {
+        values.set_default("_ansible_no_log", true);
+    }
+    // Callbacks show the error only if this is there.
+    if result.error.is_some() {
+        values.set_default("exception", "(traceback unavailable)");
     }
     if let Some(label) = &result.item_label {
         values.set_default("_ansible_item_label", label);

@@ -1,58 +1,69 @@
 //! Filter, test and lookup plugins.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock, PoisonError, RwLock};
+use std::sync::{LazyLock, PoisonError, RwLock};
 
 use churten_loader::{FullName, PluginKind};
-use churten_source::{Result, notices};
-use churten_template::{Args, Callable, DynamicFunction, Lookup, LookupCall, StandIns, Templar, Val};
-use churten_value::{Map, map};
+use churten_source::Result;
+use churten_template::{Args, Callable, DynamicFunction, Lookup, LookupCall, Templar, Val};
+use churten_value::map;
+use parking_lot::Mutex;
 use regex::Regex;
 
-use super::variables::Variables;
-use crate::Python;
 use crate::helper::NoTask;
-use crate::memo::Memo;
+use crate::{PluginProcess, Python};
 
 /// What is known of the filters or of the tests in Python files. New folders may change any of it.
 #[derive(Default)]
 pub struct Catalogue {
     /// The names that the project's own files seem to define, and the loader's generation when they were read.
     mentioned: RwLock<Option<(usize, HashSet<String>)>>,
-    /// The full name of each that Python was asked about, by generation and name.
-    found: Memo<(usize, String), Option<String>>,
+    /// The full name of each that Python has found, by generation and name.
+    found: Mutex<HashMap<(usize, String), String>>,
 }
 
-impl Python {
+impl PluginProcess {
     /// The Python filter or test of this name. If `is_native`, that is one of the project's that shadows ours.
-    pub fn function(self: &Arc<Self>, kind: PluginKind, name: &str, is_native: bool) -> Result<Option<Callable>> {
-        let catalogue = if kind == PluginKind::Filter { &self.filters } else { &self.tests };
-        let own_name = name.strip_prefix("ansible.legacy.").unwrap_or(name);
-        if is_native && !self.is_mentioned(catalogue, kind, own_name) {
+    pub fn function(&self, kind: PluginKind, name: &str, is_native: bool) -> Result<Option<Callable>> {
+        let python = self.python();
+        if is_native && !python.may_shadow(kind, name) {
             return Ok(None);
         }
-        let full_name = catalogue.found.get_or_try((self.loader.generation(), name.to_owned()), || {
-            if !self.may_exist(kind, own_name)? {
-                return Ok(None);
+        let (found, key) = (&python.catalogue(kind).found, (python.loader.generation(), name.to_owned()));
+        let known = found.lock().get(&key).cloned();
+        let full_name = match known {
+            Some(full_name) => full_name,
+            None if !python.may_exist(kind, name)? => return Ok(None),
+            None => {
+                let arguments = map! { "kind" => kind.collection_folder(), "name" => name };
+                let answer = self.call((kind.collection_folder(), name), &NoTask, "find function", arguments)?;
+                let Some(full_name) = answer.as_str() else { return Ok(None) };
+                found.lock().insert(key, full_name.to_owned());
+                full_name.to_owned()
             }
-            let found =
-                self.call(&NoTask, "find function", map! { "kind" => kind.collection_folder(), "name" => name })?;
-            Ok(found.as_str().map(String::from))
-        })?;
-        let full_name = full_name.filter(|full_name| !(is_native && full_name.starts_with("ansible.builtin.")));
-        let function = |full_name| Function { python: self.clone(), kind, name: name.to_owned(), full_name };
-        Ok(full_name.map(|full_name| Callable::Dynamic(Rc::new(function(full_name)))))
+        };
+        if is_native && full_name.starts_with("ansible.builtin.") {
+            return Ok(None);
+        }
+        Ok(Some(Callable::Dynamic(Rc::new(Function { process: self.clone(), kind, name: name.to_owned(), full_name }))))
     }
 
     /// The lookup plugin of this name, which the loader has found.
-    pub fn lookup(self: &Arc<Self>, name: &str) -> Rc<dyn Lookup> {
-        Rc::new(PythonLookup { python: self.clone(), name: name.to_owned() })
+    pub fn lookup(&self, name: &str) -> Rc<dyn Lookup> {
+        Rc::new(PythonLookup { process: self.clone(), name: name.to_owned() })
+    }
+}
+
+impl Python {
+    fn catalogue(&self, kind: PluginKind) -> &Catalogue {
+        if kind == PluginKind::Filter { &self.filters } else { &self.tests }
     }
 
     /// A misspelt name should not need Python to be reported.
-    fn may_exist(&self, kind: PluginKind, name: &str) -> Result<bool> {
+    pub fn may_exist(&self, kind: PluginKind, name: &str) -> Result<bool> {
+        let name = name.strip_prefix("ansible.legacy.").unwrap_or(name);
         if !name.contains('.') && !self.loader.plugin_files(kind).is_empty() {
             return Ok(true);
         }
@@ -66,7 +77,9 @@ impl Python {
         }
     }
 
-    fn is_mentioned(&self, catalogue: &Catalogue, kind: PluginKind, name: &str) -> bool {
+    /// Whether one of the project's own files seems to define a filter or test of this name.
+    pub fn may_shadow(&self, kind: PluginKind, name: &str) -> bool {
+        let (catalogue, name) = (self.catalogue(kind), name.strip_prefix("ansible.legacy.").unwrap_or(name));
         let generation = self.loader.generation();
         if let Some((read_at, names)) = &*catalogue.mentioned.read().unwrap_or_else(PoisonError::into_inner)
             && *read_at == generation
@@ -100,7 +113,7 @@ fn defined_names(source: &str) -> Vec<String> {
 }
 
 struct Function {
-    python: Arc<Python>,
+    process: PluginProcess,
     kind: PluginKind,
     name: String,
     full_name: String,
@@ -109,7 +122,8 @@ struct Function {
 impl DynamicFunction for Function {
     fn call(&self, templar: &Templar, args: Args<'_>) -> churten_template::Result<Val> {
         let kind = self.kind.collection_folder();
-        match self.python.call_in_template(templar, "function", map! { "kind" => kind, "name" => &self.name }, args) {
+        let details = map! { "kind" => kind, "name" => &self.name };
+        match self.process.call_in_template((kind, &self.name), templar, "function", details, args) {
             Ok(result) if self.kind == PluginKind::Test => Ok(result.is_truthy()?.into()),
             outcome => {
                 outcome.map_err(|error| error.context(format_args!("The {kind} plugin '{}' failed", self.full_name)))
@@ -119,7 +133,7 @@ impl DynamicFunction for Function {
 }
 
 struct PythonLookup {
-    python: Arc<Python>,
+    process: PluginProcess,
     name: String,
 }
 
@@ -130,34 +144,15 @@ impl Lookup for PythonLookup {
         let options: Vec<_> = call.keywords.iter().filter(|(_, value)| !matches!(value, Val::Omit)).cloned().collect();
         let details = map! { "name" => &self.name, "is_loop" => call.is_loop };
         let args = Args { positional: call.terms, keywords: &options };
-        Ok(self.python.call_in_template(call.templar, "lookup", details, args)?.iter()?.collect())
+        Ok(self
+            .process
+            .call_in_template(("lookup", &self.name), call.templar, "lookup", details, args)?
+            .iter()?
+            .collect())
     }
 
     /// Only the plugin knows whether it does.
     fn accepts_undefined(&self) -> bool {
         true
-    }
-}
-
-impl Python {
-    fn call_in_template(
-        &self,
-        templar: &Templar,
-        call: &str,
-        details: Map,
-        args: Args<'_>,
-    ) -> churten_template::Result<Val> {
-        let stand_ins = StandIns::default();
-        let positional = stand_ins.store(&Val::list(args.positional.to_vec()))?;
-        let keywords =
-            stand_ins.store(&Val::dict(args.keywords.iter().map(|(name, val)| (name.into(), val.clone())))?)?;
-        let details = details.with("args", positional).with("kwargs", keywords).with("stand_ins", stand_ins.describe());
-        let (result, raised) = notices::capture(|| self.call(&Variables::of(templar), call, details));
-        for mut notice in raised {
-            // It points at the same line as the error.
-            notice.is_sensitive |= result.as_ref().is_err_and(|error| error.is_sensitive);
-            notices::warn(notice);
-        }
-        stand_ins.restore(&result?)
     }
 }

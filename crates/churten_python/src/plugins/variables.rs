@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use churten_source::{Diagnostic, Result};
+use churten_source::Result;
 use churten_template::{Binding, Templar};
 use churten_value::{Map, Value};
 
@@ -30,16 +30,16 @@ impl<'a> Variables<'a> {
 }
 
 impl Caller for Variables<'_> {
-    fn answer(&self, question: &str, details: &Map) -> Result<Value> {
+    fn answer(&self, question: &str, details: &Map) -> Option<Result<Value>> {
         let names = |templar: Option<Templar>| templar.map(|it| it.scope().names()).unwrap_or_default().into();
         match (question, details.get_str("name")) {
             ("variable", Some(name)) => {
-                let found = self.asked_of(details).map(|templar| definition(&templar, name)).transpose()?;
-                Ok(found.flatten().into_iter().collect())
+                let found = self.asked_of(details).map(|templar| definition(&templar, name)).transpose();
+                Some(found.map(|found| found.flatten().into_iter().collect()))
             }
-            ("variable names", _) => Ok(names(self.asked_of(details))),
-            ("hosts", _) => Ok(names(view(self.task, "hostvars"))),
-            _ => Err(Diagnostic::error(format!("only an action plugin can ask for: {question}"))),
+            ("variable names", _) => Some(Ok(names(self.asked_of(details)))),
+            ("hosts", _) => Some(Ok(names(view(self.task, "hostvars")))),
+            _ => None,
         }
     }
 
@@ -55,7 +55,7 @@ fn view(templar: &Templar, name: &str) -> Option<Templar> {
     }
 }
 
-fn definition(templar: &Templar, name: &str) -> Result<Option<Value>> {
+pub fn definition(templar: &Templar, name: &str) -> Result<Option<Value>> {
     match templar.scope().get(name) {
         None => Ok(None),
         Some(Binding::Value(value, _)) if !has_cast(&value) => Ok(Some(value)),

@@ -93,7 +93,7 @@ pub enum Callable {
     Dynamic(Rc<dyn DynamicFunction>),
 }
 
-/// A filter or test from outside. Undefined arguments reach it; [`StandIns`](crate::StandIns) carries them along.
+/// A filter or test from outside. Undefined arguments reach it.
 pub trait DynamicFunction {
     fn call(&self, templar: &Templar, args: Args<'_>) -> Result<Val>;
 }

@@ -51,7 +51,8 @@ impl Equality {
             (Val::Time(a), Val::Time(b)) => a == b,
             (Val::TimeDelta(a), Val::TimeDelta(b)) => a == b,
             (Val::Omit, Val::Omit) | (Val::Blank, Val::Blank) => true,
-            (Val::Object(a), Val::Object(b)) => Rc::ptr_eq(a, b),
+            (Val::Object(a), Val::Object(b)) if Rc::ptr_eq(a, b) => true,
+            (Val::Object(object), other) | (other, Val::Object(object)) => object.equals(other)?,
             _ => left.as_scalar().is_some_and(|scalar| Some(scalar) == right.as_scalar()),
         })
     }

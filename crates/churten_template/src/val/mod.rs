@@ -10,7 +10,6 @@ mod lazy;
 mod list;
 mod plain;
 mod sequence;
-mod stand_ins;
 mod store;
 mod text;
 pub(crate) mod time;
@@ -30,7 +29,6 @@ pub use compare::sort_by_keys;
 pub use dict::DictRef;
 pub use list::ListRef;
 pub use sequence::{Iter, Range, Tuple};
-pub use stand_ins::StandIns;
 pub(crate) use store::Storing;
 
 use crate::{Args, Error, Result, Templar};
@@ -81,6 +79,11 @@ pub trait Object: Any {
 
     fn call(&self, _templar: &Templar, _args: Args<'_>) -> Result<Val> {
         Err(Error::new(format!("'{}' object is not callable", self.type_name())))
+    }
+
+    /// Whether it equals a value that is not itself.
+    fn equals(&self, _other: &Val) -> Result<bool> {
+        Ok(false)
     }
 
     fn repr(&self) -> Result<String> {

@@ -16,6 +16,11 @@ impl Val {
     pub fn to_value(&self) -> Result<Value> {
         Storing::new(&|_| None).value(self)
     }
+
+    /// Like [`Val::to_value`], where `substitute` may give something to store in place of the value or any member.
+    pub fn to_value_with(&self, substitute: &dyn Fn(&Val) -> Option<Result<Value>>) -> Result<Value> {
+        Storing::new(substitute).value(self)
+    }
 }
 
 /// A variable that holds a template that names the variable has no bottom.

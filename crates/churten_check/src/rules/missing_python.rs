@@ -1,0 +1,20 @@
+use churten_source::{Diagnostic, Span};
+
+use super::Rule;
+use crate::Finding;
+
+pub(super) const RULE: Rule = Rule {
+    name: "missing-python",
+    summary: "A module or plugin that needs ansible-core's library, which this machine lacks.",
+    details: "Modules and plugins that are not native run on ansible-core's own library. Each is reported once, where \
+        it is first used, and only if no Python with that library is found. A builtin module under a condition, which \
+        is most often for hosts of another kind, gets a note instead. The example is a mistake only without the library.",
+    mistake: "- dnf: {name: nginx}",
+    fixed: "- apt: {name: nginx}",
+};
+
+/// `cause` says where the library was looked for.
+pub(crate) fn finding(what: &str, span: Option<Span>, mut cause: Diagnostic) -> Finding {
+    cause.message = format!("{what} needs ansible-core's library, which was not found");
+    RULE.finding(cause.at(span))
+}

@@ -1,0 +1,3 @@
+class FilterModule:
+    def filters(self):
+        return {"word": lambda _: "old"}

@@ -1,0 +1,8 @@
+import builtins
+
+from ansible.plugins.lookup import LookupBase
+
+
+class LookupModule(LookupBase):
+    def run(self, terms, variables=None):
+        return [builtins.first_play]
