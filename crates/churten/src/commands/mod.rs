@@ -2,6 +2,7 @@
 
 mod adhoc;
 mod check;
+mod compare;
 mod completions;
 mod config;
 mod doc;
@@ -37,6 +38,7 @@ pub const COMMANDS: &[Entry] = &[
     Entry::of::<explain::Explain>("explain", None),
     Entry::of::<vault::Vault>("vault", Some("ansible-vault")),
     Entry::of::<check::Check>("check", None),
+    Entry::of::<compare::Compare>("compare", None),
     Entry::of::<link::Link>("link", None),
     Entry::of::<completions::Completions>("completions", None),
     Entry::of::<manual::Manual>("manual", None),

@@ -102,7 +102,7 @@ impl Progress {
         let mut line = masked_format!("[{time}] {done}/{hosts} {}", task.title());
         let silences = self.silences.iter().filter(|(_, (_, reported))| reported.elapsed() < SILENCE_REPORT_LIFE);
         if let Some((address, (length, _))) = silences.max_by_key(|(_, (length, _))| *length) {
-            line += masked_format!(" | no answer from {} for {}s", *address, length.as_secs());
+            line += masked_format!(" | no answer from {} for {}s", address.as_str(), length.as_secs());
         }
         for (index, (host, (since, _))) in slowest.iter().take(HOSTS_NAMED).enumerate() {
             line += masked_format!(

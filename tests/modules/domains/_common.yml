@@ -1,0 +1,83 @@
+# Parts that a domain takes over by naming them in `uses`.
+attributes:
+  values:
+    mode: ["0600", "0644", "755", "u+x", "u=rwX,g=rX,o=", "g+s", "a-w", "01777"]
+    owner: [root, deploy, "1000", "4321"]
+    group: [root, deploy, adm, "4321"]
+  left_out: {attributes: needs a privilege, selevel: SELinux, serole: SELinux, setype: SELinux, seuser: SELinux}
+# What may be at /w/f.
+paths:
+  states:
+    absent: ""
+    file: printf 'one\nport=1\n#port=2\nlast\n' >f
+    empty file: touch f
+    other owner: echo old >f; chown deploy:adm f; chmod 640 f
+    setuid file: echo old >f; chmod 4755 f
+    hard link: echo old >t; ln t f
+    link: echo old >t; ln -s t f
+    dangling link: ln -s t f
+    directory: mkdir -p f/sub; echo old >f/a.txt; echo 'deep down' >'f/sub/ö b.conf'; ln -s a.txt f/link; touch f/.hidden
+    empty directory: mkdir f
+    link to a directory: mkdir t; echo old >t/a.txt; ln -s t f
+texts:
+  states:
+    absent: ""
+    text: printf 'one\nport=1\n#port=2\n[main]\nport=3\nlast\n' >f
+    no last newline: printf 'one\nport=1\nlast' >f
+    empty file: touch f
+    CRLF: printf 'one\r\nport=1\r\nlast\r\n' >f
+    accents and blank lines: printf '\n\303\266ne\n\n  port=1  \n\n' >f
+    block: printf 'one\n# BEGIN ANSIBLE MANAGED BLOCK\nold\n# END ANSIBLE MANAGED BLOCK\nport=1\n' >f
+    other owner: printf 'one\nport=1\n' >f; chown deploy:adm f; chmod 640 f
+    link: printf 'one\nport=1\n' >t; ln -s t f
+  values:
+    path: [/w/f, /w/f, /w/f, /w/f, /w/new/ö f]
+    encoding: [utf-8, latin-1]
+    validate: [test -s %s, grep -q one %s]
+    insertafter: [EOF, ^port, ^one, nowhere, last$]
+    insertbefore: [BOF, ^port, ^one, nowhere, last$]
+programs:
+  states: {absent: "", file: echo old >f, directory: mkdir f}
+  values:
+    chdir: [/w, /w/f, "~", $HOME, /nowhere]
+    creates: [/w/f, f, /w/*, /w/made, "~/.profile"]
+    removes: [/w/f, f, /w/*, /w/made]
+    stdin: [one, "two\n", "", ö]
+units:
+  setup: |
+    cd /usr/lib/systemd/system
+    unit() { printf "[Service]\nExecStart=/bin/sleep 999\nExecReload=/bin/true\n[Unit]\nStartLimitIntervalSec=0\n$2" >"$1.service"; }
+    unit demo '[Install]\nWantedBy=multi-user.target\nAlias=other.service\n'
+    unit fixed ''
+    unit many@ '[Install]\nWantedBy=multi-user.target\n'
+  reset: |
+    systemctl stop demo fixed many@a 2>/dev/null || true
+    find /etc/systemd/system -name 'demo*' -delete -o -name 'other*' -delete -o -name 'many@*' -delete -o -name 'fixed*' -delete
+    systemctl daemon-reload
+  states:
+    stopped: ""
+    running: systemctl start demo fixed many@a
+    enabled: systemctl -q enable demo many@a
+    enabled and running: systemctl -q enable --now demo many@a
+    masked: systemctl -q mask demo fixed
+  watch: systemctl is-active demo fixed many@a | xargs; find /etc/systemd/system -type l -printf '%P %l\n'
+  vary: [status]
+  values:
+    name: [demo, demo, demo.service, other, fixed, many@a, missing]
+web:
+  controller: echo sent >upload.txt
+  setup: |
+    mkdir /srv/site; cd /srv/site; echo payload >file.txt; sha256sum file.txt >SUMS; touch -d 2020-01-01 *
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=site -keyout /srv/key -out /srv/cert \
+      -addext subjectAltName=DNS:localhost 2>/dev/null
+    python3 /opt/fixtures/web_server.py /srv/cert /srv/key >/dev/null 2>&1 </dev/null
+  states: {absent: "", same: echo payload >f, older: echo old >f; touch -d 2019-01-01 f, newer: echo old >f, directory: mkdir f}
+  values:
+    dest: [/w/f, /w/f, /w/f/, /w/new/f]
+    headers: [{X-Demo: ö}, {Accept: text/plain, X-Count: 1}]
+    http_agent: [demo/1]
+    timeout: [5]
+    unredirected_headers: [[X-Demo]]
+    url_username: [me]
+    url_password: [sesame]
+  left_out: {ciphers: in probes/http, client_cert: in probes/http, client_key: in probes/http, use_gssapi: needs Kerberos}

@@ -1,0 +1,10 @@
+uses: [attributes, paths]
+bases: [[path], [path, state], [path, state], [path, state, mode], [path, state, src]]
+only_in_bases: [src]
+values:
+  path: [/w/f, /w/f, /w/f, /w/f/, /w/f/new/ö b]
+  src: [/w/t, t, /etc/hostname, /w/nowhere]
+  access_time: [preserve, now, "202001011200.00"]
+  modification_time: [preserve, now, "202001011200.00"]
+  access_time_format: ["%Y%m%d%H%M.%S"]
+  modification_time_format: ["%Y%m%d%H%M.%S"]

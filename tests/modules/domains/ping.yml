@@ -1,0 +1,1 @@
+values: {data: [pong, ö, "", 1, crash]}

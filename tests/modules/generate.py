@@ -1,0 +1,59 @@
+"""Makes seeded scenarios out of a module's declared parameters and its file in `domains/`. README.md has the format."""
+
+import random
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+from scenario import HERE, Scenario
+
+COMMON = yaml.safe_load((HERE / "domains/_common.yml").read_text())
+MODULES = sorted(path.stem for path in HERE.glob("domains/[a-z]*.yml"))
+
+
+@dataclass(frozen=True)
+class Domain:
+    module: str
+    settings: dict[str, Any]
+
+    @classmethod
+    def load(cls, module: str) -> "Domain":
+        own = yaml.safe_load((HERE / f"domains/{module}.yml").read_text())
+        settings: dict[str, Any] = {}
+        for part in [*(COMMON[name] for name in own.get("uses", [])), own]:
+            for key, value in part.items():
+                settings[key] = settings.get(key, {}) | value if isinstance(value, dict) else value
+        return cls(module, settings)
+
+    def candidates(self, declared: dict[str, dict[str, Any]]) -> dict[str, list[Any]]:
+        """The values to try for each parameter. Switches and choices need no entry in the file."""
+        found = {}
+        for name, option in declared.items():
+            if name.startswith("_") or name in self.settings.get("left_out", {}):
+                continue
+            implied = [True, False] if option.get("type") == "bool" else option.get("choices")
+            found[name] = self.settings.get("values", {}).get(name) or implied
+            assert found[name], f"domains/{self.module}.yml has no values for `{name}`, and does not leave it out"
+        return found
+
+    def scenario(self, declared: dict[str, dict[str, Any]], seeds: range) -> Scenario:
+        candidates = self.candidates(declared)
+        settings = {
+            key: self.settings[key]
+            for key in ("setup", "controller", "watch", "vary", "ignore")
+            if key in self.settings
+        }
+        return Scenario(self.module, settings | {"steps": [self._step(candidates, seed) for seed in seeds]})
+
+    def _step(self, candidates: dict[str, list[Any]], seed: int) -> dict[str, Any]:
+        """It depends on nothing but its seed, so that it can be run again alone."""
+        chance = random.Random(f"{self.module} {seed}")
+        state, script = chance.choice(list(self.settings.get("states", {"any": ""}).items()))
+        names = list(chance.choice(self.settings.get("bases", [[]])))
+        others = [
+            name for name in candidates if name not in names and name not in self.settings.get("only_in_bases", [])
+        ]
+        names += chance.sample(others, min(len(others), chance.choice([0, 1, 1, 2, 2, 3, 4])))
+        args = {name: chance.choice(candidates[name]) for name in names}
+        before = f"umask 022; find /w -mindepth 1 -delete\n{self.settings.get('reset', '')}\n{script}"
+        return {"name": f"seed {seed}, {state}", self.module: args, "before": before}

@@ -1,0 +1,77 @@
+"""Generated tasks return and change the same under both engines. README.md says how to run more of them."""
+
+import json
+import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import intended
+import pytest
+from generate import MODULES, Domain
+from hosts import TESTHOST
+from scenario import RUNS
+
+FIRST, LAST = map(int, os.getenv("SEEDS", "1-2").split("-"))
+
+
+@pytest.fixture(scope="module")
+def stocked():
+    """ansible-core's `deb822_repository` needs a package."""
+    if os.geteuid() == 0:
+        subprocess.run([TESTHOST, "image"], check=True)
+        subprocess.run([TESTHOST, "stock", "python3-debian", "python3-pexpect"], check=True)
+
+
+def flattened(scenario, step, record):
+    """Where a run fails, only that and its effect on the host count: churten has its own words for errors."""
+    runs = {run: {"failed": True, "host_state": it["host_state"]} if it["failed"] else it for run, it in record.items()}
+    return {path[1:]: value for path, value in scenario.comparable(step, runs).items()}
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_generated_tasks(module, stocked, churten, oracle, new_host, tmp_path):
+    declared = json.loads(churten.run("doc", "--json", module).expect().stdout)[f"ansible.builtin.{module}"]
+    scenario = Domain.load(module).scenario(declared["doc"].get("options", {}), range(FIRST, LAST + 1))
+
+    def run(name, engine, probe, host):
+        (tmp_path / name).mkdir()
+        return scenario.run(replace(engine, folder=tmp_path / name), host, probe)
+
+    with ThreadPoolExecutor() as pool:
+        jobs = [
+            pool.submit(run, *side, new_host()) for side in [("oracle", oracle, "raw"), ("churten", churten, "shell")]
+        ]
+        expected, actual = (job.result() for job in jobs)
+
+    report = []
+    for step in scenario.steps:
+        records = [expected[step["name"]], actual[step["name"]]]
+        theirs, ours = sides = [flattened(scenario, step, record) for record in records]
+        problems = [
+            f"{path} is {ours.get(path, 'missing')}, not {theirs.get(path, 'missing')}"
+            for path in sorted(theirs | ours)
+            if theirs.get(path) != ours.get(path)
+            and not any(entry.excuses(module, step, path, sides) for entry in intended.ALL)
+        ]
+        if changes := records[1]["check"]["host_state"]:
+            problems.append(f"check mode changed the host: {changes}")
+        if problems:
+            failures = {
+                f"{name} fails: {it[run].get('msg')}": 0
+                for name, it in zip(("ansible-core", "churten"), records, strict=True)
+                for run in RUNS
+                if it[run]["failed"]
+            }
+            report += [
+                f"{step['name']}: {json.dumps(step[module])}",
+                *(f"    {line}" for line in [*failures, *problems]),
+            ]
+    if report:
+        pytest.fail("\n".join(report), pytrace=False)
+
+
+def test_the_manual_has_a_row_for_each_intended_difference():
+    if os.getenv("RECORD"):
+        intended.MANUAL.write_text(intended.manual_with_rows())
+    assert intended.MANUAL.read_text() == intended.manual_with_rows(), "bring it up to date with RECORD=1"
