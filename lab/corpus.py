@@ -1,5 +1,6 @@
 """Other people's collections and roles, as PyPI has them, for the tests and the benchmarks."""
 
+import fcntl
 import os
 import subprocess
 import sys
@@ -15,11 +16,13 @@ DEBS = ["at", "logrotate", "libwrap0", "netbase", "postgresql", "python3-psycopg
 def fetch() -> Path:
     """The packages, unpacked once beside the oracle. CORPUS names a folder that has them already."""
     folder = Path(os.getenv("CORPUS") or Path(sys.prefix, "corpus"))
-    if not folder.exists():
-        draft = folder.with_name("corpus.new")
-        install = ["install", "--quiet", "--no-deps", "--no-compile", "--upgrade", "--target", str(draft), *PACKAGES]
-        subprocess.run([sys.executable, "-m", "pip", *install], check=True)
-        draft.rename(folder)
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Tests run side by side.
+        if not folder.exists():
+            draft = folder.with_name("corpus.new")
+            install = ["install", "--quiet", "--no-deps", "--no-compile", "--upgrade", "--target", str(draft)]
+            subprocess.run([sys.executable, "-m", "pip", *install, *PACKAGES], check=True)
+            draft.rename(folder)
     return folder
 
 

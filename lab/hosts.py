@@ -1,9 +1,10 @@
 """Throwaway hosts (see `testhost`), for the tests and the benchmarks."""
 
+import fcntl
 import os
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,25 +54,41 @@ def inventory_line(name: str, variables: dict[str, object]) -> str:
     return " ".join([name, *(f'{key}="{value}"' for key, value in variables.items() if value is not None)]) + "\n"
 
 
-def free_number() -> int:
-    """LAB_HOSTS, such as `30-79`, keeps several users of one lab apart."""
+@contextmanager
+def reserved_number(count: int = 1) -> Iterator[int]:
+    """The first of `count` numbers in a row that no other process will be given until the block ends.
+
+    LAB_HOSTS, such as `30-79`, is the range to choose from.
+    """
     first, last = map(int, os.getenv("LAB_HOSTS", "190-250").split("-"))
-    for number in range(first, last + 1):
-        if not (LAB / f"h{number}").exists():
-            return number
+    (LAB / "locks").mkdir(parents=True, exist_ok=True)
+    for start in range(first, last + 2 - count):
+        with ExitStack() as locks:
+            if all(reserve(number, locks) for number in range(start, start + count)):
+                yield start
+                return
     raise RuntimeError(f"hosts {first} to {last} are all up; stop some with `lab/testhost down N`")
+
+
+def reserve(number: int, locks: ExitStack) -> bool:
+    lock = locks.enter_context((LAB / "locks" / str(number)).open("w"))
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return not (LAB / f"h{number}").exists()
 
 
 @contextmanager
 def booted(*options: str) -> Iterator[Host]:
     """A fresh host, discarded afterwards. `options` are those of `testhost up`."""
     subprocess.run([TESTHOST, "image"], check=True)
-    number = free_number()
-    try:
-        subprocess.run([TESTHOST, "up", str(number), *options], stdout=subprocess.DEVNULL, check=True)
-        yield Host(number)
-    finally:
-        subprocess.run([TESTHOST, "down", str(number)], check=False)
+    with reserved_number() as number:
+        try:
+            subprocess.run([TESTHOST, "up", str(number), *options], stdout=subprocess.DEVNULL, check=True)
+            yield Host(number)
+        finally:
+            subprocess.run([TESTHOST, "down", str(number)], check=False)
 
 
 def stop_control_masters(folder: Path) -> None:

@@ -8,13 +8,14 @@ may use the next two numbers as well. With CASES_ENGINE=oracle, $PLAYBOOK is ans
 import os
 import shutil
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import corpus
 import pytest
 from conftest import require_root
 from harness import Engine
-from hosts import LAB, TESTHOST, free_number
+from hosts import LAB, TESTHOST, reserved_number
 
 PROBES = Path(__file__).with_name("probes")
 SCRIPTS = sorted(PROBES.glob("*/*/run"))
@@ -31,8 +32,14 @@ def commands(churten_binary, oracle_bin, tmp_path_factory):
     return links
 
 
+@pytest.fixture
+def reservations():
+    with ExitStack() as stack:
+        yield stack
+
+
 @pytest.mark.parametrize("script", SCRIPTS, ids=[str(script.parent.relative_to(PROBES)) for script in SCRIPTS])
-def test_probe(script: Path, churten: Engine, commands: Path):
+def test_probe(script: Path, churten: Engine, commands: Path, reservations: ExitStack):
     settings = {
         "CHURTEN": churten.program,
         "PLAYBOOK": commands / "ansible-playbook",
@@ -44,7 +51,8 @@ def test_probe(script: Path, churten: Engine, commands: Path):
     if "host_up" in script.read_text() or "$TESTHOST" in script.read_text():
         require_root()
         subprocess.run([TESTHOST, "image"], check=True)
-        settings |= {"LAB": LAB, "TESTHOST": TESTHOST, "HOST_NUMBER": str(free_number())}
+        number = reservations.enter_context(reserved_number(3))
+        settings |= {"LAB": LAB, "TESTHOST": TESTHOST, "HOST_NUMBER": str(number)}
         # The interpreter of the tests' own venv is not on a test host.
         settings["ANSIBLE_PYTHON_INTERPRETER"] = "auto_silent"
     shutil.copytree(script.parent, churten.folder, symlinks=True, dirs_exist_ok=True)

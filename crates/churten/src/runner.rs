@@ -108,6 +108,7 @@ impl Runner {
         let stdout = Some(outputs.stdout).filter(|name| !churten_report::is_native_stdout(name));
         if stdout.is_none() && project.config().own.status_line {
             screen::report().show_progress();
+            self.pool.on_silence(Box::new(|address, length| screen::report().note_silence(address, length)));
         }
         let pool = self.pool.clone();
         let callbacks = Callbacks::load(

@@ -44,6 +44,7 @@ pub fn run(module: &ModuleCall, base: Request) -> Outcome {
         keep_remote_files: module.temp.keep,
         shell: module.shell.as_deref().map(to_path),
         python: module.python.as_deref().map(to_path),
+        max_open_files: module.max_open_files,
         selinux_special_fs: module.selinux_special_fs.clone(),
         inject_invocation: module.inject_invocation,
         most_output: module.most_output,

@@ -137,7 +137,6 @@ impl Run {
     }
 
     fn play(&self, play: &Play) -> Result<Ending, Halt> {
-        self.project.variables().begin_play();
         let number = self.plays_begun.fetch_add(1, Ordering::Relaxed) + 1;
         let prepared = Prepared::new(self, play)?;
         let batches = prepared.batches()?;
@@ -146,6 +145,7 @@ impl Run {
             self.report(&Event::NoHostsMatched);
         }
         for batch in batches {
+            prepared.update_hosts(&self.project)?;
             let were_all_there = batch.iter().all(|&host| !lock(&self.tally).has_lost(host));
             match PlayRun::new(self, &prepared, number, batch).run()? {
                 Ending::Batch if were_all_there && batch.iter().all(|&host| lock(&self.tally).has_lost(host)) => {

@@ -46,8 +46,8 @@ impl Stage {
 /// has had no task yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Validity {
-    /// For a look through `hostvars` or at a delegate, in the play of this number.
-    Play(u64),
+    /// For a look through `hostvars` or at a delegate, until the next task that may write files.
+    Revision(u64),
     Run,
 }
 

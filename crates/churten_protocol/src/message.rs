@@ -74,6 +74,8 @@ pub struct ModuleCall {
     pub python: Option<String>,
     /// Whether the module must fall back if `python` is a wrapper, which a native module would bypass.
     pub honours_wrapper: bool,
+    /// `python_module_rlimit_nofile`, which the programs that a module starts inherit.
+    pub max_open_files: Option<u64>,
     pub selinux_special_fs: Vec<String>,
     pub inject_invocation: bool,
     /// The controller's limit on a message, which bounds what a program may write.

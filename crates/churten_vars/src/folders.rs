@@ -110,7 +110,7 @@ impl Folders {
     pub fn unlisted(&self, variables: &Variables, name: &Text) -> Result<Arc<HostLayers>> {
         let magic = magic(name, name.split('.').next().unwrap_or_default(), List::new());
         let listing = Listing::unlisted(&variables.inventory(), name, magic);
-        self.stack(variables, listing, variables.for_this_play())
+        self.stack(variables, listing, variables.until_files_change())
     }
 
     fn stack(&self, variables: &Variables, host: Listing, validity: Validity) -> Result<Arc<HostLayers>> {

@@ -85,7 +85,7 @@ impl Site {
 
     /// The variables of `host` as another host's task sees them.
     pub(crate) fn scope_of_other(&self, host: HostId, render: &Render) -> Result<HostScope> {
-        self.scope_with(Some(self.folders.host(&self.variables, host, self.variables.for_this_play())?), render)
+        self.scope_with(Some(self.folders.host(&self.variables, host, self.variables.until_files_change())?), render)
     }
 
     /// The variables of the host that `delegate_to` names, which need not be in the inventory.

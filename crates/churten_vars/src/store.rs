@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use churten_config::Config;
 use churten_inventory::{Change, ForeignPlugins, HostId, Inventory, Validity};
@@ -35,7 +35,9 @@ pub struct Variables {
     inventory: RwLock<Inventory>,
     staged: Mutex<Staged>,
     inclusions: Inclusions,
-    plays_begun: AtomicU64,
+    /// How many tasks may have written variable files.
+    files_revision: AtomicU64,
+    inventory_revision: AtomicU64,
     /// The one that was asked for, or read from a file.
     pub(crate) connection_password: std::sync::OnceLock<Text>,
     /// By name, since a delegate need not be in the inventory.
@@ -74,7 +76,8 @@ impl Variables {
             inventory,
             staged: Mutex::default(),
             inclusions: Inclusions::default(),
-            plays_begun: AtomicU64::new(0),
+            files_revision: AtomicU64::new(0),
+            inventory_revision: AtomicU64::new(0),
             connection_password: std::sync::OnceLock::new(),
             hosts: RwLock::default(),
             folders: Mutex::default(),
@@ -113,14 +116,14 @@ impl Variables {
         if let Some(ahead) = &mut self.staged().ahead {
             ahead.apply(change.clone())?;
         }
-        self.inventory.write().unwrap_or_else(PoisonError::into_inner).apply(change)
+        self.inventory_to_change().apply(change)
     }
 
     /// Gives the hosts that `add_host` has added or changed.
     pub fn commit_changes(&self) -> Vec<HostId> {
         let mut added = Vec::new();
         for (change, made_a_difference) in self.staged().changes.drain(..) {
-            let mut inventory = self.inventory.write().unwrap_or_else(PoisonError::into_inner);
+            let mut inventory = self.inventory_to_change();
             // Its task has reported any warning or error.
             _ = notices::capture(|| inventory.apply(change.clone()));
             if let (Change::AddHost { name, .. }, true) = (change, made_a_difference) {
@@ -135,18 +138,28 @@ impl Variables {
     }
 
     pub fn replace_inventory(&self, inventory: Inventory) {
-        *self.inventory.write().unwrap_or_else(PoisonError::into_inner) = inventory;
+        *self.inventory_to_change() = inventory;
         self.staged().ahead = None;
         self.folders.lock().unwrap_or_else(PoisonError::into_inner).values().for_each(|folders| folders.forget_hosts());
     }
 
     /// Has the files of hosts that have had no task yet read again.
-    pub fn begin_play(&self) {
-        self.plays_begun.fetch_add(1, Ordering::Relaxed);
+    pub fn note_files_may_have_changed(&self) {
+        self.files_revision.fetch_add(1, Ordering::Relaxed);
     }
 
-    pub(crate) fn for_this_play(&self) -> Validity {
-        Validity::Play(self.plays_begun.load(Ordering::Relaxed))
+    pub(crate) fn until_files_change(&self) -> Validity {
+        Validity::Revision(self.files_revision.load(Ordering::Relaxed))
+    }
+
+    /// Grows whenever the inventory changes.
+    pub fn inventory_revision(&self) -> u64 {
+        self.inventory_revision.load(Ordering::Relaxed)
+    }
+
+    fn inventory_to_change(&self) -> RwLockWriteGuard<'_, Inventory> {
+        self.inventory_revision.fetch_add(1, Ordering::Relaxed);
+        self.inventory.write().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn facts(&self, host: &Text) -> Result<Facts> {

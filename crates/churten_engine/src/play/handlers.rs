@@ -111,9 +111,6 @@ impl PlayRun<'_> {
     /// Turns the names that `host` has notified into handlers to run.
     pub(super) fn resolve_notifications(&self, host: HostId) -> Result<()> {
         let pending = self.state().handlers.pending.remove(&host).unwrap_or_default();
-        if self.run.project.config().output.debug && !pending.is_empty() {
-            self.run.tell(0, format!("META: triggered running handlers for {}", self.run.project.host_name(host)));
-        }
         for notification in pending {
             let site = self.site();
             let found = self.state().handlers.table.find(&self.run.project, &site, &notification);

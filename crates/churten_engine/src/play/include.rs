@@ -57,7 +57,8 @@ impl PlayRun<'_> {
     pub(super) fn walk_includes(&self, loaded: Loaded, around: Surroundings) -> Result<(), Halt> {
         let around = Surroundings { include_depth: around.include_depth + 1, ..around };
         loaded.parts.iter().try_for_each(|(steps, hosts)| {
-            let running = self.state().roster.with_standing(hosts, Standing::Running);
+            let mut running = self.state().roster.with_standing(hosts, Standing::Running);
+            running.extend(self.absent(hosts));
             self.walk(steps, &running, around)
         })
     }

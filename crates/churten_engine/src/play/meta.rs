@@ -134,10 +134,11 @@ impl PlayRun<'_> {
         Ok(())
     }
 
-    /// Lost hosts take part in later plays again, though not in this one.
+    /// As in Ansible, a failed host takes part again from the next play, and an unreachable one goes on where it was.
     fn clear_host_errors(&self) {
         let roster = &mut self.state().roster;
         roster.change(self.batch, Standing::Failed, Standing::Out);
+        roster.change(self.batch, Standing::Unreachable, Standing::Pardoned);
         roster.pardons += 1;
         let mut tally = lock(&self.run.tally);
         for host in self.batch {

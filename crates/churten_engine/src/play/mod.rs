@@ -10,6 +10,7 @@ mod handler_table;
 mod handlers;
 mod include;
 mod meta;
+mod missed;
 mod prepare;
 mod prompt;
 mod record;
@@ -24,7 +25,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use churten_events::Event;
 use churten_inventory::HostId;
-use churten_playbook::{RoleKey, Strategy};
+use churten_playbook::{RoleKey, Step, Strategy};
 use churten_source::Diagnostic;
 use churten_vars::Site;
 use foldhash::{HashMap, HashSet};
@@ -76,6 +77,8 @@ struct State {
     /// The place in the play, outside any task.
     site: Site,
     handlers: Handlers,
+    /// See `missed.rs`.
+    missed: HashMap<HostId, Vec<Step>>,
     roles: HashMap<RoleKey, RoleProgress>,
     ending: Ending,
     /// Whether `any_errors_fatal` has failed the whole batch.
@@ -95,6 +98,7 @@ impl<'a> PlayRun<'a> {
             roster: Roster::new(&lock(&run.tally), lock(&prepared.named).clone(), Named::new(&run.project, batch)),
             site: prepared.outline.site.clone(),
             handlers: Handlers::new(&prepared.play.handlers),
+            missed: HashMap::default(),
             roles: HashMap::default(),
             ending: Ending::Batch,
             was_fatal: false,
@@ -137,13 +141,16 @@ impl<'a> PlayRun<'a> {
                 first_halt = outcome;
             }
         })?;
-        first_halt
+        first_halt?;
+        // A host may have been pardoned by another after its own walk had ended.
+        self.catch_up(self.batch, Surroundings::default())
     }
 
     fn walk_play(&self, hosts: &[HostId]) -> Result<(), Halt> {
-        let Some(steps) = &self.prepared.steps else { return Ok(()) };
+        let Some(steps) = self.prepared.steps(self.batch) else { return Ok(()) };
         let around = Surroundings::default();
         if let Some(gathering) = &self.prepared.gathering {
+            self.note_missed(&self.absent(hosts), &Step::Task(gathering.clone()));
             self.step(gathering, &self.hosts_to_gather(gathering, hosts)?, around)?;
         }
         self.walk(steps, hosts, around)?;

@@ -14,7 +14,7 @@ use churten_vars::Site;
 
 use super::{Named, prompt, start_at};
 use crate::keyword::{self, KeywordType};
-use crate::{Project, Run};
+use crate::{Project, Run, lock};
 
 /// What can be said of a play without running it.
 pub struct PlayOutline {
@@ -37,10 +37,14 @@ pub(crate) struct Prepared<'a> {
     pub strategy: Strategy,
     pub max_fail_percentage: Option<f64>,
     pub gathering: Option<Arc<Task>>,
-    /// What follows the gathering; `None` if `--start-at-task` passes over the whole play.
-    pub steps: Option<Vec<Step>>,
+    /// What follows the gathering.
+    steps: Vec<Step>,
+    /// The same for the first batch; `None` if `--start-at-task` passes over the whole play.
+    first_steps: Option<Vec<Step>>,
     /// The play's hosts, which a refresh of the inventory changes for later batches too.
     pub(super) named: Mutex<Named>,
+    /// The revision of the inventory in which they were selected.
+    named_revision: AtomicU64,
     id: u64,
     check_mode: bool,
     serial: Option<Value>,
@@ -106,7 +110,9 @@ impl<'a> Prepared<'a> {
                 .map_err(|e| e.at(play.span))?,
             max_fail_percentage: read(&templar, "max_fail_percentage", &play.max_fail_percentage)?.map(|Percent(p)| p),
             gathering: None,
-            steps: start_at::apply(run, &outline.steps),
+            steps: outline.steps.clone(),
+            first_steps: start_at::apply(run, &outline.steps),
+            named_revision: project.variables().inventory_revision().into(),
             named: Named::new(project, &outline.hosts).into(),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             check_mode: check_mode.unwrap_or(project.options().check_mode),
@@ -134,8 +140,28 @@ impl<'a> Prepared<'a> {
         }
         let wanted: Value = read(templar, "validate_argspec", &play.validate_argspec)?.unwrap_or_default();
         let check = project.parser().argument_check(play, &wanted, self.outline.own_name.as_deref())?;
-        if let (Some(check), Some(steps)) = (check, &mut self.steps) {
-            steps.splice(..0, project.select_steps(&[check.into()], site)?);
+        if let Some(check) = check {
+            let selected = project.select_steps(&[check.into()], site)?;
+            for steps in self.first_steps.iter_mut().chain([&mut self.steps]) {
+                steps.splice(..0, selected.iter().cloned());
+            }
+        }
+        Ok(())
+    }
+
+    /// As in Ansible, `--start-at-task` is used up by the first batch that reaches its task.
+    pub fn steps(&self, batch: &[HostId]) -> Option<&[Step]> {
+        let first_steps = self.first_steps.as_deref()?;
+        let is_first = batch.first() == self.outline.ordered_hosts.first();
+        Some(if is_first { first_steps } else { &self.steps })
+    }
+
+    /// Selects the play's hosts again if an earlier batch has changed the inventory.
+    pub fn update_hosts(&self, project: &Project) -> Result<()> {
+        let revision = project.variables().inventory_revision();
+        if self.named_revision.swap(revision, Ordering::Relaxed) != revision {
+            let selected = project.variables().inventory().select(&self.outline.patterns)?;
+            *lock(&self.named) = Named::new(project, &selected);
         }
         Ok(())
     }

@@ -61,7 +61,7 @@ impl PlayRun<'_> {
         drop(tally);
         match status {
             Status::Failed if !outcome.is_ignored() => self.fail(host, turn.around),
-            Status::Unreachable if !outcome.is_ignored() => self.state().roster.remove(host, Standing::Out),
+            Status::Unreachable if !outcome.is_ignored() => self.state().roster.remove(host, Standing::Unreachable),
             _ => {}
         }
         if let (Some(scope), Status::Ok | Status::Failed) = (&turn.task.role, status) {

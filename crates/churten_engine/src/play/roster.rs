@@ -17,8 +17,17 @@ pub(super) enum Standing {
     Failed,
     /// It skips what is left of its role.
     LeavingRole,
-    /// It is unreachable, was ended by `meta`, or was lost before this play.
+    Unreachable,
+    /// It was unreachable until `clear_host_errors`, and has yet to do what it missed.
+    Pardoned,
+    /// It was ended by `meta`, or failed before this play.
     Out,
+}
+
+impl Standing {
+    pub fn is_absent(self) -> bool {
+        matches!(self, Self::Unreachable | Self::Pardoned)
+    }
 }
 
 pub(super) struct Roster {
@@ -32,6 +41,7 @@ pub(super) struct Roster {
     is_published: bool,
     /// How often `clear_host_errors` has run.
     pub pardons: usize,
+    pub has_had_unreachable: bool,
 }
 
 /// Hosts, and their names in the same order.
@@ -73,8 +83,10 @@ impl Named {
 impl Roster {
     pub fn new(tally: &Tally, all: Named, batch: Named) -> Self {
         let lost = batch.hosts.iter().filter(|&&host| tally.has_lost(host));
+        let standing = |host| if tally.failed.contains(host) { Standing::Out } else { Standing::Unreachable };
         Self {
-            standings: lost.map(|&host| (host, Standing::Out)).collect(),
+            standings: lost.map(|host| (*host, standing(host))).collect(),
+            has_had_unreachable: !tally.unreachable.is_empty(),
             all,
             batch,
             removed: tally.failed.union(&tally.unreachable).copied().collect(),
@@ -101,6 +113,7 @@ impl Roster {
     /// Takes a host out of the play's lists of hosts, with the given standing.
     pub fn remove(&mut self, host: HostId, standing: Standing) {
         self.standings.insert(host, standing);
+        self.has_had_unreachable |= standing == Standing::Unreachable;
         self.is_published &= !self.removed.insert(host);
     }
 

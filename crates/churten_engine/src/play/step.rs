@@ -52,6 +52,9 @@ impl PlayRun<'_> {
             return Ok(());
         }
         let results = self.execute(&turn, hosts)?;
+        if !turn.is_on_controller {
+            self.run.project.variables().note_files_may_have_changed();
+        }
         let added = self.run.project.variables().commit_changes();
         if !added.is_empty() {
             self.state().roster.add_to_all(&self.run.project, added);

@@ -22,10 +22,13 @@ pub(super) struct Surroundings {
 impl PlayRun<'_> {
     pub(super) fn walk(&self, steps: &[Step], hosts: &[HostId], around: Surroundings) -> Result<(), Halt> {
         for step in if hosts.is_empty() { &[] } else { steps } {
+            let absent = self.absent(hosts);
             match step {
                 Step::Task(task) => self.step(task, hosts, around)?,
                 Step::Block(block) => self.block(block, hosts, around)?,
             }
+            self.note_missed(&absent, step);
+            self.catch_up(&absent, around)?;
             if !around.has_rescue && !around.has_always {
                 self.enforce_failure_limit();
             }
@@ -39,15 +42,18 @@ impl PlayRun<'_> {
         let in_body = Surroundings { has_rescue: around.has_rescue || !block.rescue.is_empty(), ..before_always };
         let visit = self.enter_block(block, &entered)?;
         self.walk(&block.block, &entered, in_body)?;
+        let mut present = entered.clone();
+        self.leave_absent_behind(&mut present, &block.rescue, &block.always);
         if !block.rescue.is_empty() {
             let rescued = self.state().roster.change(&entered, Standing::Failed, Standing::Running);
             visit.iter().try_for_each(|visit| visit.enter(Part::Rescue, &rescued))?;
             self.walk(&block.rescue, &rescued, before_always)?;
             visit.iter().for_each(|visit| visit.note_rescued(&rescued));
+            self.leave_absent_behind(&mut present, &[], &block.always);
         }
         if !block.always.is_empty() {
             visit.iter().try_for_each(|visit| visit.enter(Part::Always, &entered))?;
-            self.always(&block.always, &entered, around)?;
+            self.always(&block.always, &present, around)?;
         }
         Ok(visit.map_or(Ok(()), |visit| visit.leave(&entered))?)
     }
@@ -72,7 +78,7 @@ impl PlayRun<'_> {
         if around.has_rescue {
             roster.change(&[host], Standing::Running, Standing::Failed);
             self.journal().inspect(|journal| journal.note_failure(&self.run.project.host_name(host)));
-        } else if roster.standing(host) != Standing::Out {
+        } else if roster.standing(host) != Standing::Out && !roster.standing(host).is_absent() {
             roster.remove(host, Standing::Failed);
             lock(&self.run.tally).failed.insert(host);
             self.journal().inspect(|journal| journal.close(&self.run.project.host_name(host)));

@@ -146,7 +146,7 @@ impl Job<'_> {
         let started = Instant::now();
         let context = Context::new(self, scope, work.call.clone());
         let (need, raised) = notices::capture(|| {
-            if !can_join(&context)? {
+            if !can_join(&context)? || context.is_left_to_python(&work.action)? {
                 return Ok(Need::More);
             }
             work.planned = context.plan(&work.action)?.map(Ok);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use churten_actions::{Action, Failure, Place, Task};
+use churten_config::{Overrides, base};
 use churten_loader::{Plugin, PluginKind, ResolvedAction};
 use churten_python::ModuleTask;
 use churten_source::Diagnostic;
@@ -37,8 +38,8 @@ impl Context<'_> {
             if call.async_seconds.is_some() && !action.supports_async {
                 return Err(Failure::new(format!("This action ({}) does not support async.", call.name)));
             }
-            if action.needs_agent && !self.connection()?.has_agent()? {
-                self.allow_fallback(action.name, "no agent fits the host")?;
+            if let Some(obstacle) = self.obstacle_to(action)? {
+                self.allow_fallback(action.name, obstacle)?;
                 return self.run_python_action();
             }
             return action.run(self);
@@ -46,6 +47,23 @@ impl Context<'_> {
         let module = resolved.module.as_ref().ok_or_else(|| not_found(&call.name))?;
         let result = self.run_plugin(module, &call.name, call.args.clone(), Handover::default())?;
         Ok(if module.builtin() == Some("setup") { result.with("_ansible_verbose_override", true) } else { result })
+    }
+
+    /// Why ansible-core's action must run in place of this one, if it must.
+    pub fn obstacle_to(&self, action: &Action) -> Result<Option<&'static str>, Failure> {
+        if !action.needs_agent {
+            return Ok(None);
+        }
+        let connection = self.connection()?;
+        if !connection.has_agent()? {
+            return Ok(Some("no agent fits the host"));
+        }
+        match self.interpreter() {
+            Some(python) if connection.is_wrapper(&python, &self.call.environment)? => {
+                Ok(Some("`ansible_python_interpreter` is a wrapper"))
+            }
+            _ => Ok(None),
+        }
     }
 
     pub fn find_module(&self, name: &str) -> Result<Arc<Plugin>, Failure> {
@@ -113,12 +131,8 @@ impl Context<'_> {
         if !churten_modules::is_native(builtin) {
             return Ok(Err("it has no native implementation"));
         }
-        // A command can see the limit, and the agent, which all tasks share, cannot take it on for one of them.
-        if matches!(builtin, "command" | "shell")
-            && self.target_variable("ansible_python_module_rlimit_nofile")?.is_some()
-        {
-            return Ok(Err("the host limits the open files of modules"));
-        }
+        // In Ansible a script is no module, so nothing that is set for modules reaches it.
+        let is_module = builtin != "script";
         let name = if churten_playbook::builtin_name(name) == builtin { name } else { builtin };
         Ok(Ok(ModuleCall {
             check_mode: self.call.check_mode,
@@ -127,6 +141,8 @@ impl Context<'_> {
             verbosity: self.config().output.verbosity as u8,
             environment: self.call.environment.clone(),
             python: self.interpreter(),
+            honours_wrapper: is_module,
+            max_open_files: self.max_open_files()?.filter(|_| is_module),
             ..self.connection()?.module_call(name, churten_params::with_octal_modes_as_text(args.clone()))
         }))
     }
@@ -136,6 +152,12 @@ impl Context<'_> {
         let named = self.target_variable("ansible_python_interpreter").ok()?.filter(|named| !named.is_none());
         let named = named.map_or_else(|| self.config().modules.interpreter_python.clone(), |named| named.to_string());
         (!named.starts_with("auto")).then_some(named)
+    }
+
+    fn max_open_files(&self) -> Result<Option<u64>, Failure> {
+        let variable = |name: &str| self.target_variable(name);
+        let limit = base::Modules::python_rlimit_nofile(self.config(), &Overrides::variables(&variable))?;
+        Ok(Some(limit).filter(|limit| *limit > 0))
     }
 
     fn allow_fallback(&self, builtin: &str, reason: &str) -> Result<(), Failure> {

@@ -29,6 +29,11 @@ impl Context<'_> {
         }
     }
 
+    /// Whether a plan would be of no use, since ansible-core's own action is going to run.
+    pub fn is_left_to_python(&self, resolved: &ResolvedAction) -> Result<bool, Failure> {
+        native_action(resolved).map_or(Ok(false), |action| Ok(self.obstacle_to(action)?.is_some()))
+    }
+
     pub fn step_of_module(&self, resolved: &ResolvedAction) -> Option<Step> {
         self.step(resolved.module.as_ref()?, &self.call.name, &self.call.args, None)
     }

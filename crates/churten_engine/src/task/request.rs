@@ -1,6 +1,6 @@
 //! Where an attempt meets the journal: its request is worked out, and then either answered from there or recorded.
 
-use churten_actions::{Failure, Place, Planned, Task};
+use churten_actions::{Failure, Place, Planned};
 use churten_loader::ResolvedAction;
 use churten_source::Diagnostic;
 use churten_template::Scope;
@@ -145,9 +145,9 @@ impl Context<'_> {
             work.planned = None;
             return;
         }
-        match self.connection().and_then(|connection| Ok(connection.has_agent()?)) {
-            Ok(true) => {}
-            Ok(false) => work.planned = None,
+        match self.is_left_to_python(&work.action) {
+            Ok(false) => {}
+            Ok(true) => work.planned = None,
             Err(failure) => work.planned = Some(Err(failure)),
         }
     }

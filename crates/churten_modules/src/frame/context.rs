@@ -30,6 +30,8 @@ pub struct Request {
     pub shell: Option<PathBuf>,
     /// `ansible_python_interpreter`, where it names one. Facts describe it, and `pip` installs for it.
     pub python: Option<PathBuf>,
+    /// The soft limit on open files of the programs that the module starts.
+    pub max_open_files: Option<u64>,
     /// File systems whose files all take the SELinux context of the mount.
     pub selinux_special_fs: Vec<String>,
     /// Put the validated arguments in the result, as `invocation`.

@@ -11,6 +11,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use churten_value::bytes;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::environment::is_executable;
 use super::locale;
@@ -224,6 +225,12 @@ impl<'a> Program<'a> {
             };
             // SAFETY: the hook makes one system call, which is safe between fork and exec.
             unsafe { command.pre_exec(set_umask) };
+        }
+        if let Some(wanted) = self.context.request().max_open_files {
+            let maximum = getrlimit(Resource::Nofile).maximum;
+            let limit = Rlimit { current: Some(wanted.min(maximum.unwrap_or(u64::MAX))), maximum };
+            // SAFETY: the hook makes one system call, which is safe between fork and exec.
+            unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Nofile, limit)?)) };
         }
         Ok(command)
     }

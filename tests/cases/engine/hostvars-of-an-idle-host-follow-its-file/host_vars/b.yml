@@ -1,0 +1,1 @@
+release: 1
