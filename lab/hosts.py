@@ -55,12 +55,12 @@ def inventory_line(name: str, variables: dict[str, object]) -> str:
 
 
 @contextmanager
-def reserved_number(count: int = 1) -> Iterator[int]:
+def reserved_number(count: int = 1, numbers: str | None = None) -> Iterator[int]:
     """The first of `count` numbers in a row that no other process will be given until the block ends.
 
-    LAB_HOSTS, such as `30-79`, is the range to choose from.
+    `numbers` or else LAB_HOSTS, such as `30-79`, is the range to choose from.
     """
-    first, last = map(int, os.getenv("LAB_HOSTS", "190-250").split("-"))
+    first, last = map(int, (numbers or os.getenv("LAB_HOSTS") or "190-250").split("-"))
     (LAB / "locks").mkdir(parents=True, exist_ok=True)
     for start in range(first, last + 2 - count):
         with ExitStack() as locks:
@@ -80,10 +80,10 @@ def reserve(number: int, locks: ExitStack) -> bool:
 
 
 @contextmanager
-def booted(*options: str) -> Iterator[Host]:
+def booted(*options: str, numbers: str | None = None) -> Iterator[Host]:
     """A fresh host, discarded afterwards. `options` are those of `testhost up`."""
     subprocess.run([TESTHOST, "image"], check=True)
-    with reserved_number() as number:
+    with reserved_number(numbers=numbers) as number:
         try:
             subprocess.run([TESTHOST, "up", str(number), *options], stdout=subprocess.DEVNULL, check=True)
             yield Host(number)

@@ -1,18 +1,21 @@
 """Running other people's integration targets, each in a throwaway host, against any set of `ansible-*` commands."""
 
 import argparse
+import csv
 import os
 import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
-from hosts import TESTHOST
+from hosts import TESTHOST, booted
 
 CORE_VERSION = "2.22.0"
 LIMIT_SECONDS = 480
@@ -27,19 +30,70 @@ ENVIRONMENT = {
     "HOME": "/root",
     "LC_ALL": "C.UTF-8",
     "PIP_NO_INDEX": "1",
+    "PIP_FIND_LINKS": "/opt/wheels",
     "OUTPUT_DIR": f"{WORK}/output_dir",
     "ANSIBLE_INVENTORY": "/dev/null",
     "ANSIBLE_FORCE_HANDLERS": "true",
     "ANSIBLE_HOST_PATTERN_MISMATCH": "error",
     "ANSIBLE_DEPRECATION_WARNINGS": "false",
-} | {name: value for name, value in os.environ.items() if name.startswith("CHURTEN_")}
+} | {name: value for name, value in os.environ.items() if name.startswith("CHURTEN_") and name != "CHURTEN_PYTHON"}
 
 # Makes the mounted Python the host's `python3`, `python` and `pip`.
 USE_PYTHON = f"""ln -s /opt/python/lib/libpython3* /usr/lib/; cd /usr/local/bin
 printf '#!/bin/sh\\nexec {PYTHON} "$@"\\n' >python3; ln -s python3 python; sed 's/ "/ -m pip&/' python3 >pip
-chmod +x pip python3"""
+chmod +x pip python3; ln -s pip pip3"""
+
+# What a target that needs `web` gets first. The authority is trusted, since the real file host has a public one.
+START_WEB = f"""{PYTHON} /opt/lab/web_server.py >/run/web.log 2>&1 </dev/null &
+timeout 60 sh -c 'until [ -s /run/web-is-ready ]; do sleep 0.1; done'; export HTTPTESTER=1"""
+TRUST_WEB = 'cp "$(cat /run/web-is-ready)" /usr/local/share/ca-certificates/web.crt; update-ca-certificates'
 
 Command = list[str | Path]
+
+
+@dataclass(frozen=True)
+class Needs:
+    """A target's column `needs`, whose words README.md lists."""
+
+    words: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, column: str) -> "Needs":
+        return cls(tuple(word for word in column.split() if word != "-"))
+
+    def of_kind(self, kind: str) -> list[str]:
+        return [word.removeprefix(f"{kind}:") for word in self.words if word.startswith(f"{kind}:")]
+
+    def preparations(self) -> list[str]:
+        lines = []
+        if installed := self.of_kind("installed"):
+            lines.append(
+                f"apt-get -qq update; DEBIAN_FRONTEND=noninteractive apt-get -qq install {' '.join(installed)}"
+            )
+        if "route" in self.words:
+            lines.append("ip route add default dev eth0")
+        if "web" in self.words or "files" in self.words:
+            lines.append(START_WEB)
+        if "files" in self.words:
+            lines.append(TRUST_WEB)
+        return lines
+
+
+def read_table(name: str) -> list[dict[str, str]]:
+    with TESTHOST.with_name(name).open(newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def check_denominator(everything: list[str], listed: Iterable[str]) -> int:
+    """Fail unless each target is listed or has a reason in not-run.tsv. Gives how many of the latter are tests."""
+    reasons, unlisted = read_table("not-run.tsv"), sorted(set(everything) - set(listed))
+    rows = {
+        name: next((row for row in reasons if any(fnmatch(name, it) for it in row["targets"].split())), None)
+        for name in unlisted
+    }
+    if missing := [name for name, row in rows.items() if row is None]:
+        sys.exit(f"these targets are neither listed nor in not-run.tsv: {' '.join(missing)}")
+    return sum(row is not None and row["kind"] == "not runnable" for row in rows.values())
 
 
 @dataclass(frozen=True)
@@ -52,38 +106,37 @@ class Suite:
     environment: dict[str, str]
     # The shell commands that run a target.
     script: Callable[[str], str]
+    needs: dict[str, Needs]
 
     @property
     def venv(self) -> Path:
         return self.state / "oracle"
 
-    def fetch(self, wheels: list[str], package: str, members: list[str], debs: list[str]) -> None:
+    def _needed(self, *kinds: str) -> list[str]:
+        return sorted({name for needs in self.needs.values() for kind in kinds for name in needs.of_kind(kind)})
+
+    def fetch(self, libraries: list[str], package: str, members: list[str], debs: list[str]) -> None:
         """Get whatever is missing. `members` are the parts of the package's source to unpack; none means all."""
-        ready, wanted = self.state / "ready", " ".join([CORE_VERSION, *wheels, *members, *debs])
-        if ready.exists() and ready.read_text() == wanted:
-            return
-        pip: Command = [self.venv / "bin/python", "-m", "pip", "-q"]
-        archive = Path(f"{self.sdist}.tar.gz")
-        download: Command = [
-            *pip,
-            "download",
-            "--no-deps",
-            f"--no-binary={package.split('==')[0]}",
-            "-d",
-            self.state,
-            package,
-        ]
+        pip: Command = [self.venv / "bin/python", "-m", "pip", "-q", "--disable-pip-version-check"]
+        source_only = ["--no-deps", f"--no-binary={package.split('==')[0]}"]
+        wheels = self.state / "wheels"
         commands: list[Command] = [
-            [find_python(), "-m", "venv", "--clear", self.venv],
-            [*pip, "install", f"ansible-core=={CORE_VERSION}", *wheels],
-            *([] if archive.exists() else [download]),
-            ["tar", "-C", self.state, "--no-same-owner", "-xf", archive, *members],
+            [find_python(), "-m", "venv", self.venv],
+            [*pip, "install", f"ansible-core=={CORE_VERSION}", "httpbin", *libraries, *self._needed("pip")],
+            [*pip, "download", *source_only, "-d", self.state, package],
+            ["tar", "-C", self.state, "--no-same-owner", "-xf", f"{self.sdist}.tar.gz", *members],
+            *([*pip, "wheel", "-w", wheels, wheel] for wheel in self._needed("wheel")),
             [TESTHOST, "image"],
-            [TESTHOST, "stock", *debs],
+            [TESTHOST, "stock", *debs, *self._needed("deb", "installed")],
         ]
+        wheels.mkdir(parents=True, exist_ok=True)
+        record = self.state / "fetched"
+        done = record.read_text().splitlines() if record.exists() else []
         for command in commands:
-            subprocess.run(command, check=True, stdout=sys.stderr)
-        ready.write_text(wanted)
+            if (line := " ".join(map(str, command))) not in done:
+                subprocess.run(command, check=True, stdout=sys.stderr)
+                done.append(line)
+                record.write_text("\n".join(done))
 
     def run(self, names: list[str], args: argparse.Namespace) -> dict[str, bool]:
         """Whether each target passes. `args` are those of `add_arguments`."""
@@ -129,15 +182,33 @@ class Suite:
             prefix: "/opt/python",
             site: f"/opt/python/{site.relative_to(self.venv)}",
             commands: "/opt/bin",
+            self.state / "wheels": "/opt/wheels",
+            TESTHOST.parent: "/opt/lab",
         }
-        argv = [str(TESTHOST), "run", *(f"--bind-ro={outside}:{inside}" for outside, inside in mounts.items()), "--"]
-        argv += ["env", "-i", *map("=".join, self.environment.items())]
-        argv += ["timeout", "-k", "5", str(LIMIT_SECONDS), "bash", "-ec", self.script(name)]
+        binds = [f"--bind-ro={outside}:{inside}" for outside, inside in mounts.items()]
+        needs = self.needs.get(name, Needs())
+        script = "\n".join([USE_PYTHON, *needs.preparations(), self.script(name)])
+        argv = ["env", "-i", *map("=".join, self.environment.items())]
+        argv += ["timeout", "-k", "5", str(LIMIT_SECONDS), "bash", "-ec", script]
+        if "booted" not in needs.words:
+            return run_in_host([TESTHOST, "run", *binds, "--", *argv])
+        with booted(*binds) as host:
+            return run_in_host([TESTHOST, "enter", str(host.number), *argv])
+
+
+def run_in_host(argv: Command) -> tuple[int, bytes]:
+    """The exit status and the output. A daemon that still holds the output open is not waited for."""
+    with tempfile.TemporaryFile() as log:
         with subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as host:
             assert host.stdout
             os.fchmod(host.stdout.fileno(), 0o666)  # Targets reopen /dev/stderr, and a host's root is not ours.
-            output = host.stdout.read()
-        return host.returncode, output
+            copier = subprocess.Popen(["cat"], stdin=host.stdout, stdout=log)
+        with suppress(subprocess.TimeoutExpired):
+            copier.wait(2)
+        copier.kill()
+        copier.wait()
+        log.seek(0)
+        return host.returncode, log.read()
 
 
 def find_python() -> Path:
@@ -158,10 +229,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--jobs", type=int, default=2, metavar="N")
 
 
-def summarize(results: dict[str, bool], group_of: Callable[[str], str]) -> int:
+def summarize(results: dict[str, bool], group_of: Callable[[str], str], not_runnable: int) -> int:
     """Print the score of each group and of all, and give the exit status."""
     for group in sorted(set(map(group_of, results))):
         scores = [passed for name, passed in results.items() if group_of(name) == group]
         print(f"{group}: {sum(scores)}/{len(scores)}")
     print(f"{sum(results.values())} passed, {sum(not passed for passed in results.values())} failed")
+    print(f"{not_runnable} of the suite's targets cannot run here; lab/not-run.tsv says why")
     return 0 if results and all(results.values()) else 1

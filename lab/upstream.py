@@ -5,13 +5,13 @@ import re
 import shlex
 
 from hosts import LAB
-from targets import CORE_VERSION, ENVIRONMENT, PYTHON, USE_PYTHON, WORK, Suite
+from targets import CORE_VERSION, ENVIRONMENT, PYTHON, WORK, Needs, Suite, read_table
 
 # A recent cryptography makes the oracle print a deprecation warning, which breaks targets that compare stderr.
 WHEELS = [
     "cryptography<47",
     "passlib==1.7.4",
-    "pexpect==4.9.0",
+    "pexpect==4.8.0",
     "argcomplete",
     "docutils",
     "setuptools",
@@ -19,6 +19,9 @@ WHEELS = [
     "tomli-w",
 ]
 DEBS = ["libuser", "bzip2", "debconf-utils", "equivs", "iptables", "libfaketime", "xz-utils"]
+
+ROWS = read_table("targets.tsv")
+NEEDS = {row["target"]: Needs.parse(row["needs"]) for row in ROWS}
 
 STATE = (LAB / "conformance").resolve()
 SDIST = STATE / f"ansible_core-{CORE_VERSION}"
@@ -30,6 +33,7 @@ ORIGINALS = "/opt/sdist/test/integration/targets"
 
 # What ansible-test would set.
 ENV = ENVIRONMENT | {
+    "JUNIT_TASK_RELATIVE_PATH": WORK,
     "PAGER": "/bin/cat",
     "PYTHONPATH": f"{WORK}/lib",
     "INVENTORY_PATH": f"{SUITE}/inventory",
@@ -46,18 +50,18 @@ ENV = ENVIRONMENT | {
 }
 
 # Makes a bare host look like the one that ansible-test prepares.
-PRELUDE = f"""{USE_PYTHON}
+PRELUDE = f"""\
 cp /opt/sdist/test/lib/ansible_test/_util/target/injector/* .; sed -i '1i#!/usr/bin/env python' python.py
 mkdir -p {WORK}/lib {SUITE}/targets; ln -s /opt/python/lib/python3.*/site-packages/ansible {WORK}/lib
 ln -s /opt/sdist/test/{{lib,support}} {WORK}/test; ln -s {ORIGINALS}/* {SUITE}/targets; touch $ANSIBLE_CONFIG
 chmod +x pip python*; export ANSIBLE_TEST_PYTHON_VERSION=$(basename /opt/python/lib/python3.* | cut -c7-)"""
 
 SSHD = """ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id_ed25519; cp ~/.ssh/id_ed25519.pub ~/.ssh/authorized_keys
-mkdir -p /run/sshd; /usr/sbin/sshd; ssh -o StrictHostKeyChecking=accept-new -q localhost true"""
+mkdir -p /run/sshd; pgrep -x sshd >/dev/null || /usr/sbin/sshd; ssh -o StrictHostKeyChecking=accept-new -q localhost true"""
 
 
 def fetched_suite() -> Suite:
-    suite = Suite(STATE, SDIST, ENV, lambda target: "\n".join([PRELUDE, *steps(target)]))
+    suite = Suite(STATE, SDIST, ENV, lambda target: "\n".join([PRELUDE, *steps(target)]), NEEDS)
     suite.fetch(WHEELS, f"ansible-core=={CORE_VERSION}", [], DEBS)
     return suite
 

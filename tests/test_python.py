@@ -209,7 +209,7 @@ def test_native_run_starts_no_python(churten: Engine) -> None:
     tripwire = churten.write("python", f"#!/bin/sh\ntouch {churten.folder}/started\n", 0o755)
     churten.write("filter_plugins/ours.py", 'class FilterModule:\n def filters(self):\n  return {"ours": list}\n')
     churten.write("callback_plugins/ours.py", "class CallbackModule:\n    CALLBACK_NEEDS_ENABLED = True\n")
-    settings = {"CHURTEN_PYTHON": tripwire, "ANSIBLE_PYTHON_INTERPRETER": tripwire}
+    settings = {"CHURTEN_PYTHON": tripwire, "ANSIBLE_PYTHON_INTERPRETER": "/missing/python3"}
     churten.tasks("- command: echo {{ 'ab' | list | first | upper }}", env=settings).expect(0)
     assert not (churten.folder / "started").exists()
 

@@ -3,13 +3,13 @@
 import json
 import os
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import intended
 import pytest
+from conftest import require_root
 from generate import MODULES, Domain
-from hosts import TESTHOST
+from hosts import LAB, TESTHOST, booted
 from scenario import RUNS
 
 FIRST, LAST = map(int, os.getenv("SEEDS", "1-2").split("-"))
@@ -18,9 +18,9 @@ FIRST, LAST = map(int, os.getenv("SEEDS", "1-2").split("-"))
 @pytest.fixture(scope="module")
 def stocked():
     """ansible-core's `deb822_repository` needs a package."""
-    if os.geteuid() == 0:
-        subprocess.run([TESTHOST, "image"], check=True)
-        subprocess.run([TESTHOST, "stock", "python3-debian", "python3-pexpect"], check=True)
+    require_root()
+    subprocess.run([TESTHOST, "image"], check=True)
+    subprocess.run([TESTHOST, "stock", "python3-debian", "python3-pexpect"], check=True)
 
 
 def flattened(scenario, step, record):
@@ -30,19 +30,21 @@ def flattened(scenario, step, record):
 
 
 @pytest.mark.parametrize("module", MODULES)
-def test_generated_tasks(module, stocked, churten, oracle, new_host, tmp_path):
+def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
     declared = json.loads(churten.run("doc", "--json", module).expect().stdout)[f"ansible.builtin.{module}"]
     scenario = Domain.load(module).scenario(declared["doc"].get("options", {}), range(FIRST, LAST + 1))
 
-    def run(name, engine, probe, host):
+    def run(name, engine, probe):
         (tmp_path / name).mkdir()
-        return scenario.run(replace(engine, folder=tmp_path / name), host, probe)
+        with booted() as host:
+            return scenario.run(replace(engine, folder=tmp_path / name), host, probe)
 
-    with ThreadPoolExecutor() as pool:
-        jobs = [
-            pool.submit(run, *side, new_host()) for side in [("oracle", oracle, "raw"), ("churten", churten, "shell")]
-        ]
-        expected, actual = (job.result() for job in jobs)
+    # ansible-core's side takes nearly all of the time, so it is kept for the next run of the same tasks.
+    kept = LAB / "generated" / f"{module}-{scenario.fingerprint}.json"
+    if not kept.exists():
+        kept.parent.mkdir(exist_ok=True)
+        kept.write_text(json.dumps(run("oracle", oracle, "raw")))
+    expected, actual = json.loads(kept.read_text()), run("churten", churten, "shell")
 
     report = []
     for step in scenario.steps:

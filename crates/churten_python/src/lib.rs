@@ -9,6 +9,7 @@ mod memo;
 mod module;
 mod plugins;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, Weak};
 
@@ -50,6 +51,7 @@ pub struct Python {
     filters: plugins::Catalogue,
     tests: plugins::Catalogue,
     vars: plugins::VarsPlugins,
+    used_in_templates: parking_lot::Mutex<BTreeSet<String>>,
 }
 
 impl Python {
@@ -58,9 +60,22 @@ impl Python {
         command_line: CommandLine,
         printer: impl Fn(bool, &str) + Send + Sync + 'static,
     ) -> Self {
-        let (run, cores, modules, direct, processes, filters, tests, vars) = Default::default();
+        let (run, cores, modules, direct, processes, filters, tests, vars, used_in_templates) = Default::default();
         let printer = Box::new(printer);
-        Self { loader, printer, command_line, run, cores, modules, direct, processes, filters, tests, vars }
+        Self {
+            loader,
+            printer,
+            command_line,
+            run,
+            cores,
+            modules,
+            direct,
+            processes,
+            filters,
+            tests,
+            vars,
+            used_in_templates,
+        }
     }
 
     /// Gives plugins the run to ask about.

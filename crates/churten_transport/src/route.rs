@@ -27,6 +27,8 @@ pub(crate) struct Route {
     pub executable: String,
     jump_host: Option<Arc<JumpHost>>,
     keeps_terminal: bool,
+    /// A process inherits the controller's environment and umask, which a plugin may change.
+    environment_generation: u64,
 }
 
 /// What routes have in common that lead to one host, as whichever user.
@@ -90,6 +92,7 @@ impl Route {
             executable: settings.executable.clone(),
             jump_host: settings.jump_host.clone(),
             keeps_terminal: settings.keeps_terminal,
+            environment_generation: churten_source::environment::generation(),
         }
     }
 
@@ -164,7 +167,7 @@ impl Route {
         if let Transport::Local { directory: Some(directory) } = &self.transport
             && directory.is_dir()
         {
-            command.current_dir(directory);
+            command.current_dir(directory).env("PWD", directory);
         }
         command
     }

@@ -47,11 +47,13 @@ impl PluginProcess {
         if is_native && full_name.starts_with("ansible.builtin.") {
             return Ok(None);
         }
+        python.note_use(kind, name);
         Ok(Some(Callable::Dynamic(Rc::new(Function { process: self.clone(), kind, name: name.to_owned(), full_name }))))
     }
 
     /// The lookup plugin of this name, which the loader has found.
     pub fn lookup(&self, name: &str) -> Rc<dyn Lookup> {
+        self.python().note_use(PluginKind::Lookup, name);
         Rc::new(PythonLookup { process: self.clone(), name: name.to_owned() })
     }
 }
@@ -59,6 +61,15 @@ impl PluginProcess {
 impl Python {
     fn catalogue(&self, kind: PluginKind) -> &Catalogue {
         if kind == PluginKind::Filter { &self.filters } else { &self.tests }
+    }
+
+    fn note_use(&self, kind: PluginKind, name: &str) {
+        self.used_in_templates.lock().insert(format!("{} `{name}`", kind.collection_folder()));
+    }
+
+    /// The filters, tests and lookups that have needed Python so far.
+    pub fn used_in_templates(&self) -> Vec<String> {
+        self.used_in_templates.lock().iter().cloned().collect()
     }
 
     /// A misspelt name should not need Python to be reported.

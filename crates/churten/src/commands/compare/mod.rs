@@ -130,7 +130,7 @@ impl Compare {
             ..RunOptions::default()
         };
         churten::run(&project, &files, options)?;
-        Ok(Runs { ansible, churten: listener.take(), python_plugins: Vec::new() })
+        Ok(Runs { ansible, churten: listener.take(), python_plugins: project.python().used_in_templates() })
     }
 }
 

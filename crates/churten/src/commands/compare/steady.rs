@@ -57,13 +57,17 @@ const MOVING_BESIDE: [(&str, &[&str]); 8] = [
     ("MainPID", &["CPUUsageNSec", "MemoryCurrent", "MemoryPeak", "MemoryAvailable", "TasksCurrent"]),
 ];
 
+/// Facts that are Python's sets, or come in the order of a directory.
+const UNORDERED: [&str; 5] =
+    ["virtualization_tech_guest", "virtualization_tech_host", "interfaces", "all_ipv4_addresses", "all_ipv6_addresses"];
+
 /// Variables of a host's environment that tell of the session, or of the engine.
 const OF_SESSION: [&str; 10] =
     ["SSH_", "SUDO_COMMAND", "XDG_SESSION_", "ANSIBLE_", "CHURTEN_", "_", "SHLVL", "OLDPWD", "TERM", "LC_CTYPE"];
 
 /// The actions whose `msg` is the playbook's own.
 const SPEAKING: [&str; 3] = ["debug", "fail", "assert"];
-/// Those whose `src` is a temporary file of ansible-core's.
+/// Those whose `src` is a temporary file of ansible-core's, and whose `dest` it leaves out in check mode.
 const UPLOADING: [&str; 4] = ["copy", "template", "assemble", "unarchive"];
 
 /// Clocks may be this far apart, and a time zone is a multiple of a quarter of an hour.
@@ -109,7 +113,7 @@ impl Steady<'_> {
             result.remove("msg");
         }
         if UPLOADING.contains(&action) {
-            result.remove("src");
+            result.retain(|key, _| key != "src" && key != "dest");
         }
         // `--diff` shows one only for a change.
         let diff = result.remove("diff").filter(|_| part.status == "changed");
@@ -162,8 +166,16 @@ impl Steady<'_> {
                     ))
                 || self.ignored_keys.iter().any(|key| key == name)
         };
-        let kept =
-            members.iter().filter(|(key, _)| !moves(&key.to_text())).map(|(key, member)| (key, self.walk(member)));
+        let steady = |key: &Value, member: &Value| match member {
+            Value::List(items) if UNORDERED.contains(&key.to_text().trim_start_matches("ansible_")) => {
+                let mut items: Vec<Value> = items.iter().map(|item| self.walk(item)).collect();
+                items.sort_by_key(Value::to_string);
+                items.into()
+            }
+            _ => self.walk(member),
+        };
+        let kept = members.iter().filter(|(key, _)| !moves(&key.to_text()));
+        let kept = kept.map(|(key, member)| (key, steady(key, member)));
         // The interpreter that one engine had to look for may be its only fact.
         kept.filter(|(key, member)| *key != "ansible_facts" || member.is_truthy()).collect()
     }
