@@ -76,7 +76,7 @@ def test_backups_of_one_second_are_all_kept(churten: Engine, tmp_path: Path) -> 
 def test_fetch_stays_inside_dest(churten: Engine, tmp_path: Path) -> None:
     secret = churten.write("one/two/secret", "text")
     source = "../" * 20 + str(secret)
-    churten.tasks(f"- fetch: {{src: {source}, dest: fetched}}").expect(2, "Detected directory traversal")
+    churten.tasks(f"- fetch: {{src: {source}, dest: fetched}}").expect(2, "the file must stay inside")
     assert not (tmp_path / "fetched").exists()
 
 

@@ -28,4 +28,4 @@ def test_a_host_that_stays_up_times_out(churten: Engine, shared_host: Host) -> N
 
 
 def test_the_controller_is_never_rebooted(churten: Engine) -> None:
-    churten.tasks("- reboot: {reboot_command: /bin/false}").expect(2, "would reboot the control node")
+    churten.tasks("- reboot: {reboot_command: /bin/false}").expect(2, "would reboot the controller")

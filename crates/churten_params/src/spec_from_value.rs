@@ -49,7 +49,7 @@ fn param(name: &str, entry: &Value) -> Result<Param> {
         None => Ok(None),
     };
     if entry.is_true("required") && given("default").is_some() {
-        return Err(invalid(format!("internal error: required and default are mutually exclusive for {name}")));
+        return Err(invalid(format!("the parameter {name} is declared as required, so it cannot have a default")));
     }
     Ok(Param {
         aliases: list("aliases")?.unwrap_or_default().iter().map(Value::to_string).collect(),

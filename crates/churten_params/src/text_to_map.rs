@@ -6,14 +6,17 @@ use churten_value::{Map, json};
 pub fn text_to_map(text: &str) -> Result<Map, &'static str> {
     if text.starts_with('{') {
         let parsed = json::parse(text).ok().or_else(|| literal_eval(&text.replace('\n', " "), None));
-        return parsed.and_then(|value| value.as_map().cloned()).ok_or("unable to evaluate string as dictionary");
+        return parsed
+            .and_then(|value| value.as_map().cloned())
+            .ok_or("the text starts with a brace, but is not a dictionary in JSON or Python");
     }
     if !text.contains('=') {
+        // Upstream's `roles_arg_spec` target matches on these words.
         return Err("dictionary requested, could not parse JSON or key=value");
     }
     let pairs = fields(text.trim());
     let pairs = pairs.iter().filter(|field| !field.is_empty()).map(|field| field.split_once('='));
-    pairs.collect::<Option<_>>().ok_or("unable to evaluate string in the \"key=value\" format as dictionary")
+    pairs.collect::<Option<_>>().ok_or("the text is not a row of key=value pairs")
 }
 
 /// Splits at commas and spaces that are not quoted or escaped.

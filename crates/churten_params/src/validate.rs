@@ -106,7 +106,10 @@ impl<'a> Walk<'a> {
                 values.insert(param.name.as_str(), value);
             }
             if let Some(version) = param.removed_in.clone().filter(|_| values.contains_key(param.name.as_str())) {
-                let message = format!("Param '{}' is deprecated. See the module docs for more information", param.name);
+                let message = format!(
+                    "the parameter '{}' is deprecated: the module's documentation says what replaces it",
+                    param.name
+                );
                 self.found.deprecations.push(Deprecation { message, version });
             }
         }
@@ -165,6 +168,7 @@ impl<'a> Walk<'a> {
                 let place =
                     if self.parents.is_empty() { String::new() } else { format!(" found in '{}'.", self.path()) };
                 let (found, wanted) = (value.type_name(), param.kind.name());
+                // Upstream's `roles_arg_spec` target matches on these words.
                 let message = format!(
                     "argument '{name}' is of type {found}{place} and we were unable to convert to {wanted}: {cause}"
                 );
@@ -185,8 +189,8 @@ impl<'a> Walk<'a> {
                         if self.parents.is_empty() { String::new() } else { format!(" found in '{}'", self.path()) };
                     let (name, found, wanted) = (&param.name, element.type_name(), kind.name());
                     let message = format!(
-                        "Elements value for option '{name}'{place} is of type {found} and we were unable to convert \
-                         to {wanted}: {cause}"
+                        "an item of '{name}'{place} is of type {found}, so churten is unable to convert to \
+                         {wanted}: {cause}"
                     );
                     self.blame(param, Problem::new(ProblemKind::WrongType, message));
                 }
@@ -218,7 +222,7 @@ impl<'a> Walk<'a> {
             let wrong: Vec<_> = elements.iter().filter(|element| !choices.contains(element)).cloned().collect();
             let Some(first) = wrong.first() else { return };
             let (choices, wrong) = (listed(choices), listed(&wrong));
-            (format!("value of {name} must be one or more of: {choices}. Got no match for: {wrong}"), first.to_string())
+            (format!("{name} takes any of {choices}, but not {wrong}"), first.to_string())
         } else if choices.contains(value) {
             return;
         } else if let Some(word) = boolean_choice(value, choices) {
@@ -242,6 +246,7 @@ impl<'a> Walk<'a> {
         let mut check = |entry: &Value| match entry.as_map() {
             Some(arguments) => Value::from(self.level(options, arguments)),
             None => {
+                // Upstream's `roles_arg_spec` target matches on these words.
                 let message = format!("value of '{}' must be of type dict or list of dicts", param.name);
                 self.blame(param, Problem::new(ProblemKind::WrongType, message));
                 entry.clone()

@@ -1,4 +1,5 @@
 //! Each line of `cases.jsonl` is a spec, arguments, and the values or problems that ansible-core 2.22 gives for them.
+//! A problem that no playbook matches on is in churten's words.
 
 use churten_params::{Choice, Params, RawMode, Spec, intended_octal_mode};
 use churten_value::{Map, Value, json, map};

@@ -21,6 +21,6 @@ steps:
   - {name: a moved home, user: {name: bo, home: /srv/people/bob, move_home: true}}
   - {name: a lost home, user: {name: bo}, before: rm -r /srv/people/bob}
   - {name: an entry, getent: {database: passwd, key: bo}}
-  - {name: a missing entry, getent: {database: group, key: none, fail_key: false}}
+  - {name: a missing entry, getent: {database: group, key: none, fail_key: false}, vary: [msg]}
   - {name: a removal, user: {name: ann, state: absent, remove: true}}
   - {name: a group that is in use, group: {name: ops, state: absent}, ignore: [rc]}

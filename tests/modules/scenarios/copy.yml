@@ -28,7 +28,7 @@ steps:
   - {name: a missing directory, copy: {src: a.txt, dest: /w/no/where}, ignore: [diff]}
   - {name: valid, copy: {src: a.txt, dest: /w/v.conf, validate: grep -q hello %s}}
   - {name: not valid, copy: {content: bad, dest: /w/v.conf, validate: "sh -c 'echo no >&2; exit 3' %s"}, ignore: [diff]}
-  - {name: a wrong checksum, copy: {src: a.txt, dest: /w/sum, checksum: abc}, ignore: [diff]}
+  - {name: a wrong checksum, copy: {src: a.txt, dest: /w/sum, checksum: abc}, ignore: [diff], vary: [msg]}
   - {name: a tree, copy: {src: site, dest: /w/t1, mode: "0600", directory_mode: "0750"}}
   - {name: what a tree holds, copy: {src: site/, dest: /w/t2, local_follow: false, owner: deploy}}
   - {name: a remote file, copy: {src: /w/source/s, dest: /w/r1, remote_src: true}}
@@ -51,9 +51,9 @@ steps:
   - name: assemble on the controller
     assemble: {src: parts, dest: /w/sent, remote_src: false, ignore_hidden: true, delimiter: "--"}
     ignore: [check, diff, path, src, md5sum]
-  - {name: fetch, fetch: {src: /w/large, dest: fetched}}
-  - {name: fetch flat, fetch: {src: /w/kept, dest: fetched/, flat: true}}
-  - {name: fetch nothing, fetch: {src: /w/none, dest: fetched, fail_on_missing: false}}
+  - {name: fetch, fetch: {src: /w/large, dest: fetched}, vary: [msg]}
+  - {name: fetch flat, fetch: {src: /w/kept, dest: fetched/, flat: true}, vary: [msg]}
+  - {name: fetch nothing, fetch: {src: /w/none, dest: fetched, fail_on_missing: false}, vary: [msg]}
   - name: assemble over a link keeps its secrecy
     before: echo old > secret; chown deploy secret; chmod 600 secret; ln -s secret link3
     assemble: {src: /w/parts, dest: /w/link3}

@@ -14,7 +14,7 @@ watch: cat /etc/hostname /proc/sys/kernel/hostname
 steps:
   - {name: identity, setup: {filter: [os_family, distribution, distribution_file_*, distribution_release, "*_mgr", user_*, fqdn, domain, dns, lsb]}}
   - {name: a subset, setup: {gather_subset: "!all,!min,pkg_mgr,nvme,!nvme", filter: "*[gnp][rnp]"}}
-  - {name: a wrong subset, setup: {gather_subset: none}}
+  - {name: a wrong subset, setup: {gather_subset: none}, vary: [msg]}
   - {name: local facts, setup: {gather_subset: "!all", fact_path: /w, filter: local}}
   - {name: addresses, setup: {gather_subset: network, filter: [br_0*, lo]}, ignore: [speed]}
   - {name: configured mounts, mount_facts: {sources: /w/fstab}}

@@ -6,9 +6,9 @@ steps:
   - {name: a mode as a number, file: {path: /w/plain, mode: 420, group: 1000}}
   - {name: a symbolic mode, file: {path: /w/plain, mode: "u+x,g=u-w,o="}}
   - {name: a mode within the umask, file: {path: /w/plain, mode: "=rw,+X"}}
-  - {name: a bad mode, file: {path: /w/plain, mode: u+q}}
+  - {name: a bad mode, file: {path: /w/plain, mode: u+q}, vary: [msg]}
   - {name: a new owner keeps a wanted setuid bit, file: {path: /w/program, owner: deploy, mode: "4755"}, ignore: [diff]}
-  - {name: an unknown owner, file: {path: /w/plain, owner: nobody-at-all}}
+  - {name: an unknown owner, file: {path: /w/plain, owner: nobody-at-all}, vary: [warnings]}
   - {name: through a link, file: {path: /w/link, state: file, mode: "0600"}}
   - {name: the link itself, file: {path: /w/link, owner: deploy, follow: false}}
   - {name: a missing file, file: {path: /w/missing, mode: "0600"}}
@@ -20,14 +20,14 @@ steps:
   - {name: recurse through links, file: {path: /w/tree, recurse: true, group: deploy}}
   - {name: a new link, file: {src: plain, dest: /w/new, state: link}}
   - {name: another target, file: {src: /w/program, dest: /w/new, state: link}}
-  - {name: a missing target, file: {src: gone, dest: /w/dangling, state: link}}
-  - {name: a missing target by force, file: {src: gone, dest: /w/dangling, state: link, force: true}}
-  - {name: a link over a file, file: {src: plain, dest: /w/touched, state: link}}
+  - {name: a missing target, file: {src: gone, dest: /w/dangling, state: link}, vary: [msg]}
+  - {name: a missing target by force, file: {src: gone, dest: /w/dangling, state: link, force: true}, vary: [warnings]}
+  - {name: a link over a file, file: {src: plain, dest: /w/touched, state: link}, vary: [msg]}
   - {name: a link over an empty directory, file: {src: /w/plain, dest: /w/empty, state: link, force: true}}
-  - {name: a link over a full directory, file: {src: /w/plain, dest: /w/tree, state: link, force: true}}
+  - {name: a link over a full directory, file: {src: /w/plain, dest: /w/tree, state: link, force: true}, vary: [msg]}
   - {name: a hard link, file: {src: /w/plain, dest: /w/hard, state: hard}}
   - {name: a hard link over another, file: {src: /w/program, dest: /w/hard, state: hard, force: true}}
   - {name: remove a broken link, file: {path: /w/broken, state: absent}}
   - {name: remove a tree, file: {path: /w/tree, state: absent}}
-  - {name: src without a link, file: {src: /w/plain, dest: /w/x, state: touch}}
+  - {name: src without a link, file: {src: /w/plain, dest: /w/x, state: touch}, vary: [msg]}
   - {name: no permission, file: {path: /w/a2, state: directory}, become: true, become_user: deploy, vary: [msg]}

@@ -52,7 +52,7 @@ steps:
   - name: a listed checksum
     before: echo stale > file
     get_url: {url: "http://localhost:8080/file.txt", dest: /w/file, checksum: "sha256:http://localhost:8080/SUMS", backup: true}
-  - {name: a wrong checksum, get_url: {url: "http://localhost:8080/file.txt", dest: /w/file, checksum: "md5:abcd"}}
+  - {name: a wrong checksum, get_url: {url: "http://localhost:8080/file.txt", dest: /w/file, checksum: "md5:abcd"}, vary: [msg]}
   - {name: the server's name for it, get_url: {url: "http://localhost:8080/attachment", dest: /w/saved}}
   - {name: a download that breaks off, get_url: {url: "http://localhost:8080/short", dest: /w/file, force: true}, vary: [msg]}
   - {name: nothing to download, get_url: {url: "http://localhost:8080/status/404", dest: /w/none}}

@@ -26,4 +26,4 @@ steps:
   - {name: wait for ssh, wait_for: {port: 22, search_regex: OpenSSH}}
   - {name: wait in vain, wait_for: {port: 9, timeout: 1}}
   - {name: wait for no connections, wait_for: {port: 9, state: drained}}
-  - {name: wait for a login, wait_for_connection: {}}
+  - {name: wait for a login, wait_for_connection: {}, vary: [msg]}

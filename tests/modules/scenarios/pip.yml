@@ -18,6 +18,6 @@ setup: |
 watch: ls /opt/env/lib/python3*/site-packages
 steps:
   - {name: a range, pip: {name: "Demo_App<2,>=1", virtualenv: /opt/env}}
-  - {name: two versions, pip: {name: [a, b], version: 1, virtualenv: /opt/env}}
+  - {name: two versions, pip: {name: [a, b], version: 1, virtualenv: /opt/env}, vary: [msg]}
   - {name: a removal, pip: {name: demo-app, virtualenv: /opt/env, state: absent}}
   - {name: empty text is nothing, pip: {name: demo-app, virtualenv: /opt/env, state: absent, extra_args: "", chdir: ""}}

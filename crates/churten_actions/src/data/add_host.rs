@@ -26,7 +26,7 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     let mut vars = arguments(task)?;
     let first_of = |names: [&str; 3]| names.into_iter().find_map(|name| vars.get(name).cloned());
     let written = first_of(["name", "hostname", "host"]).filter(|name| !name.is_none());
-    let written = written.ok_or_else(|| Failure::new("name, host or hostname needs to be provided"))?.to_text();
+    let written = written.ok_or_else(|| Failure::new("`add_host` needs the host's `name`"))?.to_text();
     let groups = group_names(&first_of(["groupname", "groups", "group"]).unwrap_or_default())?;
     task.tell(2, &format!("creating host via 'add_host': hostname={written}"));
 
@@ -47,7 +47,7 @@ fn arguments(task: &dyn Task) -> Result<Map, Failure> {
             Ok(all)
         }
         Some(other) => Err(Failure::new(format!(
-            "Invalid raw parameters passed, requires a dictionary/mapping got {}",
+            "`add_host` takes its free-form arguments as a dictionary, not {}",
             other.describe()
         ))),
     }
@@ -58,7 +58,7 @@ fn group_names(given: &Value) -> Result<Vec<Text>, Failure> {
         _ if !given.is_truthy() => Vec::new(),
         Value::List(names) => names.iter().map(Value::to_string).collect(),
         Value::Str(names) => names.split(',').map(str::to_owned).collect(),
-        _ => return Err(Failure::new("Groups must be specified as a list.")),
+        _ => return Err(Failure::new("`groups` takes a list, or names with commas between them")),
     };
     let mut distinct: Vec<Text> = Vec::new();
     for name in names.iter().map(|name| Text::from(name.trim())) {

@@ -62,8 +62,7 @@ fn check_message(name: &str, message: &Value) -> Result<(), Failure> {
     }
     Err(Failure::Refused(
         Diagnostic::error(format!(
-            "argument '{name}' is of type {} and we were unable to convert to str_or_list_of_str: a string or list of \
-             strings is required",
+            "`{name}` takes a string, or a list of them, but its type is {}",
             message.type_name()
         ))
         .at(message.span()),

@@ -36,9 +36,10 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
         Some(Value::Str(_)) | None => map! { "msg" => task.call().args.get("msg").unwrap_or(&msg) },
         Some(other) => {
             let kind = other.type_name();
+            // Upstream's `debug` target matches on "is not a string and conversion is not allowed".
             let message = format!(
-                "argument 'var' is of type {kind} and we were unable to convert to _check_type_str_no_conversion: \
-                 it is not a string and conversion is not allowed"
+                "`var` is of type {kind}, which is not a string and conversion is not allowed: give a variable's \
+                 name, without braces"
             );
             let error = Diagnostic::error(message).at(task.call().args.span_of("var"));
             return Err(Failure::Refused(error.help("`var` takes an expression without `{{ }}`; or use `msg`")));
@@ -48,7 +49,8 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
 }
 
 fn omitted(expression: &churten_value::Text) -> Value {
-    let message = "The result of the `var` expression could not be omitted; a placeholder was used instead.";
+    // Upstream's `debug` target matches on "could not be omitted".
+    let message = "`var` gave `omit`, but it could not be omitted, so a placeholder is shown";
     notices::warn(Diagnostic::warning(message).at(expression.span()));
     "<<Omit>>".into()
 }

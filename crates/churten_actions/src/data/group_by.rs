@@ -21,7 +21,7 @@ struct GroupBy {
 
 fn run(task: &dyn Task) -> Result<Map, Failure> {
     if !task.call().args.contains_key("key") {
-        return Err(Failure::new("the 'key' param is required when using group_by"));
+        return Err(Failure::new("`group_by` needs `key`, the name of the group"));
     }
     let GroupBy { key, parents } = parse(task)?;
     let parents: Vec<Text> = parents.as_items().iter().map(|name| name.to_string().replace(' ', "-").into()).collect();

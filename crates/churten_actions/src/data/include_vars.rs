@@ -95,7 +95,10 @@ fn check_arguments(args: &Map) -> Result<()> {
         return Err(error.at(args.key_span(name)).suggest(name, known()));
     }
     if args.names().any(is_about_file) && args.names().any(|name| FOLDER_OPTIONS.contains(&name)) {
-        return Err(Diagnostic::error("You are mixing file only and dir only arguments, these are incompatible"));
+        // Upstream's `include_vars` target matches on "these are incompatible".
+        return Err(Diagnostic::error(
+            "options for one file were given with options for a directory, and these are incompatible",
+        ));
     }
     let is_no_list = |name: &&str| match args.get(name) {
         Some(Value::Str(_)) => *name == "extensions",
@@ -159,8 +162,8 @@ impl IncludeVars {
         let Some(Value::Str(words)) = &self.ignore_files else {
             return self.ignore_files.iter().flat_map(Value::as_items).map(Value::to_text).collect();
         };
-        let notice = Diagnostic::deprecation("Specifying 'ignore_files' as a string is deprecated.");
-        notices::warn(notice.at(words.span()).help("Use a list of strings instead."));
+        let notice = Diagnostic::deprecation("a string for `ignore_files` is deprecated");
+        notices::warn(notice.at(words.span()).help("write the patterns as a list"));
         words.split_whitespace().map(|word| words.derive(word)).collect()
     }
 
@@ -197,7 +200,9 @@ impl Reading {
         match data {
             Value::None => {}
             Value::Map(variables) => self.variables.update(&variables),
-            _ => return Err(Diagnostic::error(format!("'{}' must be stored as a dictionary/hash", path.display()))),
+            _ => {
+                return Err(Diagnostic::error(format!("'{}' does not hold a dictionary of variables", path.display())));
+            }
         }
         self.files.push(path.to_owned());
         Ok(())

@@ -28,7 +28,7 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
         })?,
     };
     if variables.is_empty() {
-        return Err(Failure::new("No key/value pairs provided, at least one is required for this action to succeed"));
+        return Err(Failure::new("`set_fact` has nothing to set: give it at least one variable"));
     }
     let variables = with_templated_names(task, &variables)?;
     task.store(Storage::Facts, if is_cacheable { variables.clone() } else { Map::new() });

@@ -27,6 +27,7 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     let data = match data {
         None => Map::new(),
         Some(Value::Map(data)) => with_templated_names(task, &data)?,
+        // Upstream's `set_stats` target matches on these words.
         Some(_) => return Err(Failure::new("The 'data' option needs to be a dictionary/hash")),
     };
     Ok(map! { "ansible_stats" => map! { "data" => data, "per_host" => per_host, "aggregate" => aggregate } })

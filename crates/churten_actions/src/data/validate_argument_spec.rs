@@ -25,7 +25,7 @@ struct ValidateArgumentSpec {
 
 fn run(task: &dyn Task) -> Result<Map, Failure> {
     if !task.call().args.contains_key("argument_spec") {
-        return Err(Diagnostic::error("\"argument_spec\" arg is required in args").into());
+        return Err(Diagnostic::error("`validate_argument_spec` needs `argument_spec`").into());
     }
     let params: ValidateArgumentSpec = parse(task)?;
     let options = as_map("argument_spec", Some(params.argument_spec))?;

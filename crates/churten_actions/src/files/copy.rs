@@ -24,6 +24,7 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
         (None, None, _) => Err(Failure::new("src (or content) is required")),
         (_, _, None) => Err(Failure::new("dest is required")),
         (Some(_), Some(_), _) => Err(Failure::new("src and content are mutually exclusive")),
+        // Upstream's `copy` target matches on these words.
         (_, Some(_), Some(dest)) if dest.ends_with('/') => Err(Failure::new("can not use content with a dir as dest")),
         (_, Some(content), _) => Payload::new(content_bytes(content), None).deliver_alone(task, None, args),
         (Some(_), _, _) if switch(args, "remote_src", false)? => Ok(Plan::module("ansible.legacy.copy", args.clone())),

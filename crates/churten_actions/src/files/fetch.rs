@@ -40,7 +40,8 @@ struct Fetch {
 
 fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     if task.call().check_mode {
-        let message = "check mode not (yet) supported for this module";
+        // Upstream's `fetch` target matches on "not (yet) supported".
+        let message = "check mode is not (yet) supported by `fetch`";
         return Ok(Planned::Done(map! { "changed" => false, "skipped" => true, "msg" => message }));
     }
     check_paths(&task.call().args)?;
@@ -66,8 +67,11 @@ fn check_paths(args: &Map) -> Result<(), Failure> {
     match ["src", "dest"].map(|name| args.get(name).filter(|value| !value.is_none())) {
         [Some(Value::Str(_)), Some(Value::Str(_))] => Ok(()),
         [None, _] | [_, None] => Err(Failure::new("src and dest are required")),
-        [_, Some(Value::Str(_))] => Err(Failure::new("Invalid type supplied for source option, it must be a string")),
-        _ => Err(Failure::new("Invalid type supplied for dest option, it must be a string")),
+        // Upstream's `fetch` target matches on "Invalid type supplied for source".
+        [_, Some(Value::Str(_))] => {
+            Err(Failure::new("Invalid type supplied for source: `src` takes a path, as a string"))
+        }
+        _ => Err(Failure::new("Invalid type supplied for dest: `dest` takes a path, as a string")),
     }
 }
 
@@ -76,11 +80,16 @@ impl Fetch {
     fn readable<'a>(&self, result: &'a Map) -> Result<&'a Map, String> {
         let status = result.get("stat").and_then(Value::as_map).ok_or_else(|| {
             let cause = result.get_str("msg").unwrap_or_default();
-            format!("File is not readable. Failed to get information on remote file ({}): {cause}", self.src)
+            // Upstream's `fetch` target matches on "File is not readable".
+            format!("File is not readable on the host ({}): {cause}", self.src)
         })?;
         match ["exists", "isdir", "readable"].map(|fact| status.is_true(fact)) {
-            [false, _, _] => Err("the remote file does not exist, not transferring, ignored".into()),
-            [_, true, _] => Err("remote file is a directory, fetch cannot work on directories".into()),
+            // Upstream's `fetch` target matches on "remote file does not exist" and ", ignored".
+            [false, _, _] => Err("the remote file does not exist: nothing fetched, ignored".into()),
+            // Upstream's `fetch` target matches on "is a directory".
+            [_, true, _] => {
+                Err("`src` is a directory, and `fetch` takes only files: list them with `find`, and loop".into())
+            }
             [_, _, false] => Err(format!("File is not readable: {}", self.src)),
             _ => Ok(status),
         }
@@ -101,8 +110,9 @@ impl Fetch {
         let (dest, remote_checksum) = (self.destination(task, source)?, status.get_str("checksum"));
         let mut result = map! { "changed" => false, "file" => source, "dest" => &dest, "checksum" => remote_checksum };
         if !dest.is_file() || remote_checksum != Some(&Algorithm::Sha1.of_file(&dest)?) {
-            let failed =
-                |error: io::Error| Failure::new(format!("Failed to fetch the file to {}: {error}", dest.display()));
+            let failed = |error: io::Error| {
+                Failure::new(format!("cannot write the fetched file to {}: {error}", dest.display()))
+            };
             let target = realpath(&dest);
             let mut draft = draft_for(&target).map_err(failed)?;
             match content {
@@ -137,9 +147,8 @@ impl Fetch {
             (false, _) => format!("{}/{source}", task.call().host_name),
             (true, true) => basename(source).to_owned(),
             (true, false) if bytes::to_path(&base).is_dir() => {
-                return Err(Failure::new(
-                    "dest is an existing directory, use a trailing slash if you want to fetch src into that directory",
-                ));
+                // Upstream's `fetch` target matches on "dest is an existing directory".
+                return Err(Failure::new("dest is an existing directory: end it with `/` to put the file inside"));
             }
             (true, false) => String::new(),
         };
@@ -147,13 +156,14 @@ impl Fetch {
         let shown = dest.display();
         if !dest.starts_with(bytes::to_path(&base)) {
             return Err(Failure::new(format!(
-                "Detected directory traversal, expected to be contained in '{}' but got '{shown}'",
+                "the file must stay inside '{}', but its path leads to '{shown}'",
                 self.dest
             )));
         }
         if dest.is_dir() {
+            // Upstream's `fetch` target matches on "calculated dest '…' is an existing directory".
             return Err(Failure::new(format!(
-                "calculated dest '{shown}' is an existing directory, use another path that does not point to an existing directory"
+                "calculated dest '{shown}' is an existing directory: remove it, or choose another `dest`"
             )));
         }
         Ok(dest)

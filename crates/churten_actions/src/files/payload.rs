@@ -48,7 +48,7 @@ impl Payload {
         let status = path.metadata().map_err(|error| unreadable(path, &error))?;
         let origin = Some(path.to_owned());
         if !status.is_file() {
-            return Err(Failure::new(format!("Cannot copy invalid source '{}': not a file", path.display())));
+            return Err(Failure::new(format!("cannot copy '{}': it is not a file", path.display())));
         }
         let is_encrypted = || churten_vault::is_encrypted_file(path).map_err(|error| unreadable(path, &error));
         if status.len() > INLINE_SIZE && !(decrypt && is_encrypted()?) {
@@ -59,6 +59,7 @@ impl Payload {
             return Ok(Payload::new(bytes, origin));
         }
         if churten_vault::Keyring::installed().secrets().is_empty() {
+            // Upstream's `copy` target matches on these words.
             let message = format!("A vault password or secret must be specified to decrypt {}", path.display());
             let help = "give it with --ask-vault-pass or --vault-password-file, or set `decrypt: false`";
             return Err(Diagnostic::error(message).help(help).into());

@@ -65,7 +65,7 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     let args = &task.call().args;
     refuse_internal_arguments(args)?;
     if text(args, "state").is_some() {
-        return Err(Failure::new("'state' cannot be specified on a template"));
+        return Err(Failure::new("`template` has no `state`: use `file` to remove or link a file"));
     }
     let (Some(_), Some(dest)) = (text(args, "src"), text(args, "dest")) else {
         return Err(Failure::new("src and dest are required"));
@@ -93,7 +93,7 @@ impl Template {
             "\n" | r"\n" => Newline::Lf,
             "\r" | r"\r" => Newline::Cr,
             "\r\n" | r"\r\n" => Newline::CrLf,
-            _ => return Err(Failure::new(r"newline_sequence needs to be one of: \n, \r or \r\n")),
+            _ => return Err(Failure::new(r"`newline_sequence` takes \n, \r or \r\n")),
         };
         Ok(Syntax {
             block_start: self.block_start_string.into(),

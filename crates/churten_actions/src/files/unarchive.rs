@@ -17,7 +17,7 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
         return Err(Failure::new("parameters are mutually exclusive: ('copy', 'remote_src')"));
     }
     let (Some(source), Some(_)) = (text(args, "src"), text(args, "dest")) else {
-        return Err(Failure::new("src (or content) and dest are required"));
+        return Err(Failure::new("`unarchive` needs both `src` and `dest`"));
     };
     let is_remote = switch(args, "remote_src", false)? || !switch(args, "copy", true)?;
     let args = if is_remote { args.clone().with("remote_src", true) } else { args.clone() };
@@ -40,7 +40,7 @@ fn unpack(task: &dyn Task, source: &Text, is_remote: bool, args: Map) -> Result<
         return Ok(Planned::Module(Plan::module(MODULE, args)));
     }
     if source.contains("://") {
-        return Err(Failure::new("Unsupported option, an URI src is only supported when remote_src is True"));
+        return Err(Failure::new("a URL in `src` is downloaded by the host: set `remote_src: true`"));
     }
     Rc::new(Payload::of_file(task, &locate(task, "files", source)?)?).send_to(MODULE, "source", args)
 }

@@ -30,7 +30,7 @@ fn send_form(task: &dyn Task) -> Result<Map, Failure> {
     let body = args.get("body").cloned().unwrap_or_default();
     let fields = body
         .as_map()
-        .ok_or_else(|| Failure::new(format!("body must be mapping, cannot be type {}", body.type_name())))?;
+        .ok_or_else(|| Failure::new(format!("a multipart `body` takes a dictionary, not {}", body.type_name())))?;
     let fields: Map =
         fields.iter().map(|(name, field)| Ok((name, with_upload(task, field)?))).collect::<Result<_, Failure>>()?;
     task.run_module(MODULE, args.with("body", fields))

@@ -67,7 +67,8 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
 /// A fraction is dropped, and a negative number counts as none.
 fn whole(name: &str, value: &Value) -> Result<u64, Failure> {
     let number = value.to_f64().or_else(|| value.as_str()?.trim().parse::<i64>().ok().map(|number| number as f64));
-    let invalid = || format!("argument '{name}' is of type {} and we were unable to convert to int", value.type_name());
+    // Upstream's `pause` target matches on "unable to convert to int".
+    let invalid = || format!("`{name}` takes a number, but is of type {}: unable to convert to int", value.type_name());
     number.map(|number| number as u64).ok_or_else(|| Failure::new(invalid()))
 }
 
@@ -78,6 +79,7 @@ impl Pause {
 
     fn question(&self, task: &dyn Task) -> String {
         let prompt = self.prompt.as_deref().filter(|prompt| !prompt.is_empty());
+        // Upstream's `pause` target matches on these words.
         let prompt = prompt.unwrap_or("Press enter to continue, Ctrl+C to interrupt");
         let definition = &task.call().definition;
         let name = definition.name.as_ref().and_then(|name| task.templar().template_best_effort(name).ok()?);
@@ -89,6 +91,7 @@ impl Pause {
         let keyboard = Keyboard::take();
         task.tell(0, &self.question(task));
         let Some(keyboard) = keyboard else {
+            // Upstream's `pause` target matches on these words.
             notices::warn(Diagnostic::warning("Not waiting for response to prompt as stdin is not interactive"));
             return Ok(Text::default());
         };
@@ -118,6 +121,7 @@ impl Pause {
 }
 
 fn continue_or_abort(task: &dyn Task, keyboard: &Keyboard) -> Result<(), Failure> {
+    // Upstream's `pause` target matches on these words.
     task.tell(0, "Press 'C' to continue the play or 'A' to abort \r");
     loop {
         match keyboard.key(task.call().deadline) {

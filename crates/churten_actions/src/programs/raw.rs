@@ -20,12 +20,10 @@ struct Raw {
 
 fn run(task: &dyn Task) -> Result<Map, Failure> {
     if !task.call().environment.is_empty() {
-        notices::warn(Diagnostic::warning("raw module does not support the environment keyword"));
+        notices::warn(Diagnostic::warning("`environment` has no effect on `raw`: set the variables in the command"));
     }
     if task.call().check_mode {
-        return Ok(
-            map! { "changed" => false, "skipped" => true, "msg" => "Task `raw` did not execute due to check_mode" },
-        );
+        return Ok(map! { "changed" => false, "skipped" => true, "msg" => "`raw` does not run in check mode" });
     }
     let Raw { command, executable } = parse(task)?;
     let executable = executable.as_deref().filter(|shell| !shell.is_empty());

@@ -56,7 +56,7 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     let connection = task.connection()?;
     let failed = |rebooted: bool, message: String| map! { "changed" => false, "failed" => true, "rebooted" => rebooted, "msg" => message };
     if matches!(connection.settings().transport, Transport::Local { .. }) {
-        let message = format!("Running {} with local connection would reboot the control node.", task.call().name);
+        let message = format!("{} over a local connection would reboot the controller itself", task.call().name);
         return Ok(failed(false, message).with("elapsed", 0));
     }
     if task.call().check_mode {
@@ -112,7 +112,9 @@ impl Reboot {
         )?;
         if found.is_empty() {
             let paths = Value::from(self.search_paths.clone());
-            return Err(Failure::new(format!("Unable to find command \"{name}\" in search paths: {paths}")));
+            return Err(Failure::new(format!(
+                "there is no command \"{name}\" in {paths}: add its directory to `search_paths`"
+            )));
         }
         Ok(format!("{} {arguments}", quote(&found)))
     }

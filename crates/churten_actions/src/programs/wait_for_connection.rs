@@ -33,7 +33,7 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     let wait: WaitForConnection = parse_options(task)?;
     if task.call().check_mode {
         return Ok(
-            map! { "changed" => false, "skipped" => true, "msg" => "`wait_for_connection` did not execute due to check mode" },
+            map! { "changed" => false, "skipped" => true, "msg" => "check mode does not wait for a connection" },
         );
     }
     let started = Instant::now();

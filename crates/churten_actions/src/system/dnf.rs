@@ -28,8 +28,7 @@ fn detect_and_run(task: &dyn Task, args: Map) -> Result<Map, Failure> {
         result.insert("ansible_facts", map! { "pkg_mgr" => &manager });
     }
     let Some(module) = module_for(&manager) else {
-        let message = "Could not detect which major revision of dnf is in use, which is required to determine module \
-                       backend. Set `use_backend` to `dnf4` or `dnf5`.";
+        let message = "cannot tell which version of dnf the host has: set `use_backend` to `dnf4` or `dnf5`";
         return Ok(result.with("failed", true).with("msg", message));
     };
     result.update(&task.run_module(module, args)?);

@@ -78,15 +78,16 @@ fn modules(task: &dyn Task, network_os: Option<Value>) -> Result<Vec<String>, Fa
     };
     modules.extend(network_module(task, &system));
     if modules.is_empty() {
+        // Upstream's `gathering_facts` target matches on "No fact modules available".
         return Err(Failure::new(format!(
-            "No fact modules available and we could not find a fact module for your network OS ({system}), \
-             try setting one via the `FACTS_MODULES` configuration."
+            "No fact modules available for the network OS {system}: name one in `FACTS_MODULES`"
         )));
     }
     if has_setup {
+        // Upstream's `gathering_facts` target matches on "Detected 'setup' module and a network OS is set".
         notices::warn(Diagnostic::warning(
-            "Detected 'setup' module and a network OS is set, the output when running it will reflect 'localhost' \
-             and not the target when a networking connection plugin is used.",
+            "Detected 'setup' module and a network OS is set: over a network connection, its facts describe the \
+             controller, not the device",
         ));
     }
     Ok(modules)
@@ -152,6 +153,7 @@ fn combine(modules: &[String], results: Vec<Map>) -> Map {
         combined.insert("skipped_modules", skipped);
     }
     if !failed.is_empty() {
+        // Upstream's `gather_facts-errors` target matches on these words.
         combined.insert("msg", format!("The following modules failed to execute: {}.", names(&failed)));
         combined.insert("failed", true);
         combined.insert("failed_modules", failed);

@@ -66,7 +66,7 @@ fn last_answers() -> MutexGuard<'static, BTreeMap<(Text, &'static str), String>>
 /// The failure of an action that could not learn the package manager.
 fn undetected(setup: Map, action: &str) -> Map {
     let cause = setup.get_str("msg").unwrap_or("the fact is missing");
-    let message = format!("Failed to fetch ansible_pkg_mgr to determine the {action} action backend: {cause}");
+    let message = format!("`{action}` needs the fact `ansible_pkg_mgr`, which could not be gathered: {cause}");
     setup.with("failed", true).with("msg", message)
 }
 

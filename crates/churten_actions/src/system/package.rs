@@ -34,12 +34,13 @@ fn plan_for(task: &dyn Task, manager: Fact) -> Result<Planned, Failure> {
         Err(setup) => return Ok(Planned::Done(undetected(setup, "package"))),
     };
     if matches!(manager.as_str(), "" | "auto") {
-        return Err(Failure::new(
-            "Could not detect which package manager to use. Try gathering facts or setting the \"use\" option.",
-        ));
+        return Err(Failure::new("cannot tell which package manager the host has: name it in `use`"));
     }
     if !has_module(task, &manager)? {
-        return Err(Failure::new(format!("Could not find a matching action for the \"{manager}\" package manager.")));
+        // Upstream's `package` target matches on "Could not find a matching action".
+        return Err(Failure::new(format!(
+            "Could not find a matching action or module named \"{manager}\": name the package manager in `use`"
+        )));
     }
     hand_over(task, &manager, task.call().args.clone())
 }

@@ -31,7 +31,7 @@ fn plan_for(task: &dyn Task, manager: Fact) -> Result<Planned, Failure> {
     let module = if !manager.is_empty() && has_module(task, &manager)? { manager.as_str() } else { "service" };
     for unused in NOT_FOR_SYSTEMD.iter().filter(|_| module == "systemd") {
         if args.remove(unused).is_some() {
-            notices::warn(Diagnostic::warning(format!("Ignoring \"{unused}\" as it is not used in \"{module}\"")));
+            notices::warn(Diagnostic::warning(format!("`{unused}` has no effect with `{module}`")));
         }
     }
     hand_over(task, module, args)

@@ -8,12 +8,12 @@ pub fn facter(host: &Host) -> Map {
     let find = |name| host.context.find_executable_in(name, &["/opt/puppetlabs/bin"]);
     let Some(facter) = find("cfacter").or_else(|| find("facter")) else { return Map::new() };
     let run = |flags: &[&str]| host.context.program(&facter).args(flags).read();
-    parse(host, run(&["--puppet", "--json"]).or_else(|| run(&["--json"])), "Failed to parse facter facts")
+    parse(host, run(&["--puppet", "--json"]).or_else(|| run(&["--json"])), "what facter printed is not JSON")
 }
 
 pub fn ohai(host: &Host) -> Map {
     let output = host.context.find_executable("ohai").and_then(|ohai| host.context.program(ohai).read());
-    parse(host, output, "Failed to gather ohai facts")
+    parse(host, output, "ohai gave no facts")
 }
 
 fn parse(host: &Host, output: Option<String>, complaint: &str) -> Map {

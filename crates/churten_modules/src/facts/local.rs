@@ -28,10 +28,11 @@ fn load(host: &Host, path: &Path) -> Result<Value, String> {
     let text = if status.permissions().mode() & 0o100 == 0 { probe::text(path) } else { execute(host, path)? };
     let text = text.trim_start_matches('\u{feff}');
     json::parse(text).or_else(|_| {
-        let unreadable = |_| format!("error loading facts as JSON or ini - please check content: {shown}");
+        // Upstream's `facts_d` target matches on "error loading facts".
+        let unreadable = |_| format!("error loading facts: {shown} is neither JSON nor INI");
         let document = Document::parse(text, None, Dialect::DEFAULT).map_err(unreadable)?;
-        sections(&document)
-            .map_err(|cause| format!("error loading facts as ini - please check content: {shown} ({cause})"))
+        // Upstream's `facts_d` target matches on "error loading facts as ini".
+        sections(&document).map_err(|cause| format!("error loading facts as ini from {shown}: {cause}"))
     })
 }
 

@@ -66,8 +66,8 @@ impl Module for MountFacts {
             facts.insert("uuid", entry.device.strip_prefix("UUID=").or_else(|| uuids.of(&entry.device)));
             if !seen.insert((&origin.source, &entry.mount)) && self.include_aggregate_mounts.is_none() {
                 context.warn(format!(
-                    "mount_facts: ignoring repeat mounts in the following sources: {}. You can disable this warning by \
-                     configuring the 'include_aggregate_mounts' option as True or False.",
+                    "{} lists a mount point more than once, and only one entry is kept: set \
+                     `include_aggregate_mounts` to true to get them all, or to false to silence this",
                     origin.source
                 ));
             }
@@ -81,7 +81,7 @@ impl Module for MountFacts {
 impl MountFacts {
     fn timeout(&self) -> Result<Option<Duration>, Failure> {
         let invalid = |seconds: f64| {
-            Failure::new(format!("argument 'timeout' must be a positive number or null, not {}", Value::from(seconds)))
+            Failure::new(format!("`timeout` takes a number above 0, or null for none, not {}", Value::from(seconds)))
         };
         let parse = |seconds| {
             Duration::try_from_secs_f64(seconds).ok().filter(|_| seconds > 0.0).ok_or_else(|| invalid(seconds))
@@ -94,7 +94,7 @@ impl MountFacts {
         let mut sources = Vec::new();
         for source in if given.is_empty() { vec!["all"] } else { given } {
             match source {
-                "" => return Err(Failure::new("sources contains an empty string")),
+                "" => return Err(Failure::new("an item of `sources` is empty")),
                 "all" => sources.extend(DYNAMIC.iter().chain(&STATIC)),
                 "dynamic" => sources.extend(DYNAMIC),
                 "static" => sources.extend(STATIC),
@@ -125,7 +125,9 @@ impl MountFacts {
                 (context.tool(program)?.run_checked()?.stdout_text().into_owned(), parse_listing)
             }
             Some(other) => {
-                return Err(Failure::new(format!("argument 'mount_binary' must be a string or null, not {other}")));
+                return Err(Failure::new(format!(
+                    "`mount_binary` takes a program's name, or null for none, not {other}"
+                )));
             }
             None => return Ok(Vec::new()),
         };
@@ -148,7 +150,7 @@ impl MountFacts {
     }
 
     fn timed_out(&self, context: &Context, entry: &Entry) -> Result<Map, Failure> {
-        let message = format!("Timed out getting mount size for mount {} (type {})", entry.mount, entry.fstype);
+        let message = format!("the mount {} ({}) did not give its size within `timeout`", entry.mount, entry.fstype);
         match self.on_timeout {
             OnTimeout::Error => return Err(Failure::new(message)),
             OnTimeout::Warn => context.warn(message),

@@ -117,8 +117,8 @@ pub fn select(subsets: &[String]) -> Result<Vec<&'static Collector>, Failure> {
             (name, None) if all.contains(name) => drop(named.insert(name)),
             (name, None) => {
                 let allowed = all.into_iter().collect::<Vec<_>>().join(", ");
-                let message =
-                    format!("Bad subset '{name}' given to Ansible. gather_subset options allowed: all, {allowed}");
+                // Upstream's `gathering_facts` target matches on "Bad subset '…' given to Ansible".
+                let message = format!("Bad subset '{name}' given to Ansible: `gather_subset` takes all, {allowed}");
                 return Err(Failure::new(message));
             }
         }

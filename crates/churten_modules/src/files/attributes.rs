@@ -165,8 +165,10 @@ impl FileAttributes {
             // The kernel drops these bits from a program that changes hands.
             current &= if current & 0o010 == 0 { !0o4000 } else { !0o6000 };
         }
-        let wanted = resolve_mode(mode, current, now.is(libc::S_IFDIR))
-            .map_err(|details| Failure::new("mode must be in octal or symbolic form").with("details", details))?;
+        let wanted = resolve_mode(mode, current, now.is(libc::S_IFDIR)).map_err(|details| {
+            Failure::new("`mode` takes octal digits such as '0644', or symbols such as u=rw,go=r")
+                .with("details", details)
+        })?;
         Ok(Change::between(current, Some(wanted)).filter(|_| !now.is(libc::S_IFLNK)))
     }
 

@@ -143,7 +143,7 @@ impl<'a> Replacement<'a> {
 
     fn write_in_place(&self, context: &Context, content: Content<'_>) -> Result<AttributeChanges, Failure> {
         let written = File::create(self.path).and_then(|mut file| content.write_to(&mut file));
-        written.or_fail(|| format!("Could not write data to file {}", self.path.display()))?;
+        written.or_fail(|| format!("cannot write {}", self.path.display()))?;
         self.attributes.ensure(context, self.path)
     }
 }
@@ -175,7 +175,7 @@ pub fn backup(context: &Context, path: &Path) -> Result<Option<PathBuf>, Failure
     if !path.exists() {
         return Ok(None);
     }
-    copy_aside(context, path).map(Some).or_fail(|| format!("Could not make backup of {}", path.display()))
+    copy_aside(context, path).map(Some).or_fail(|| format!("cannot back up {}", path.display()))
 }
 
 fn copy_aside(context: &Context, path: &Path) -> io::Result<PathBuf> {

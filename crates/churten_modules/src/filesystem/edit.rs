@@ -56,7 +56,7 @@ impl TextFile {
         if !self.path.exists() {
             return Ok(None);
         }
-        let unreadable = || format!("Unable to read the contents of {path}");
+        let unreadable = || format!("cannot read {path}");
         self.codec()?.decode(&std::fs::read(&self.path).or_fail(unreadable)?).or_fail(unreadable).map(Some)
     }
 

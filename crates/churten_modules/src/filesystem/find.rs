@@ -114,6 +114,7 @@ impl Module for Find {
             }
         }
         let message = match (search.warned, search.is_full()) {
+            // Upstream's `find` target matches on these words.
             (true, _) => "Not all paths examined, check warnings for details",
             (false, true) => "Limit of matches reached",
             (false, false) => "All paths examined",
@@ -153,7 +154,9 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn new(find: &'a Find, context: &'a Context) -> Result<Self, Failure> {
         if let Some(limit) = find.limit.filter(|limit| *limit <= 0) {
-            return Err(Failure::new(format!("limit cannot be {limit} (use None for unlimited)")));
+            return Err(Failure::new(format!(
+                "`limit` takes a number above 0, not {limit}: leave it out to find everything"
+            )));
         }
         let compile = |name, texts: &[String]| -> Result<Vec<NamePattern>, Failure> {
             let one = |text: &String| match find.use_regex {
@@ -330,9 +333,7 @@ fn quantity(name: &str, text: &str, units: &[(char, i64)]) -> Result<i64, Failur
 fn wanted_mode(mode: &Value) -> Result<u32, Failure> {
     let Some(text) = mode.as_str() else {
         let kind = mode.type_name();
-        return Err(Failure::new(format!(
-            "argument 'mode' is not a string and conversion is not allowed, value is of type {kind}"
-        )));
+        return Err(Failure::new(format!("`mode` takes a string, not {kind}: put it in quotes")));
     };
     resolve_mode(&RawMode::Text(text.to_owned()), 0, false).map_err(Failure::new)
 }

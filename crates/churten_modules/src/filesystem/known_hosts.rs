@@ -87,7 +87,7 @@ impl Module for KnownHosts {
         let before = old.as_deref().unwrap_or_default();
         let after = match &key {
             Some(key) => self.with_key(before, &host, key)?,
-            None if self.state == Presence::Present => return Err(Failure::new("No key specified when adding a host")),
+            None if self.state == Presence::Present => return Err(Failure::new("adding a host needs its `key`")),
             None => without_host(before, &host),
         };
 
@@ -116,6 +116,7 @@ impl KnownHosts {
     fn key_line(&self, host: &str) -> Result<Option<String>, Failure> {
         let Some(key) = self.key.as_deref().filter(|key| !key.is_empty()) else { return Ok(None) };
         if host.contains(',') {
+            // Upstream's `known_hosts` target matches on these words.
             return Err(Failure::new(
                 "Comma separated list of names is not supported. Please pass a single name to lookup in the known_hosts file.",
             ));
@@ -131,6 +132,7 @@ impl KnownHosts {
 
     fn with_key(&self, text: &str, host: &str, key: &str) -> Result<String, Failure> {
         let Some(new) = key.lines().filter_map(Entry::parse).find(|entry| entry.is_for(host)) else {
+            // Upstream's `known_hosts` target matches on these words.
             return Err(Failure::new("Host parameter does not match hashed host field in supplied key").with("rc", 1));
         };
         let mut lines: Vec<&str> = text.split_inclusive('\n').collect();

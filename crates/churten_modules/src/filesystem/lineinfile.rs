@@ -83,13 +83,15 @@ impl Module for LineInFile {
         let document = Document::new(text);
         let (edit, found) = match (self.state, &self.line) {
             (Presence::Present, _) if self.backrefs && self.regexp.is_none() => {
-                return Err(Failure::new("regexp is required with backrefs=true"));
+                return Err(Failure::new("`backrefs` needs a `regexp` to take its groups from"));
             }
-            (Presence::Present, None) => return Err(Failure::new("line is required with state=present")),
+            (Presence::Present, None) => return Err(Failure::new("`state: present` needs `line`")),
             (Presence::Present, _) if old.is_none() && !self.create => return Err(self.file.missing("Destination")),
             (Presence::Present, Some(line)) => (self.add(&document, line, selector.as_ref())?, None),
             (Presence::Absent, None) if selector.is_none() => {
-                return Err(Failure::new("one of line, search_string, or regexp is required with state=absent"));
+                return Err(Failure::new(
+                    "`state: absent` needs `line`, `regexp` or `search_string`, to tell which lines go",
+                ));
             }
             (Presence::Absent, _) if old.is_none() => return Ok(Outcome::unchanged().with("msg", "file not present")),
             (Presence::Absent, _) => {
@@ -112,11 +114,13 @@ impl LineInFile {
         let (what, advice) = match (self.regexp.as_deref(), self.search_string.as_deref()) {
             (Some(""), _) => (
                 "regular expression",
+                // Upstream's `lineinfile` target matches on these words.
                 " If this is desired, use '^' to match every line in the file and avoid this warning.",
             ),
             (_, Some("")) => ("search string", ""),
             _ => return,
         };
+        // Upstream's `lineinfile` target matches on these words.
         context.warn(format!(
             "The {what} is an empty string, which will match every line in the file. This may have unintended \
              consequences, such as replacing the last line in the file rather than appending.{advice}"

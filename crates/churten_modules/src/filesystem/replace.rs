@@ -42,6 +42,7 @@ impl Module for Replace {
         let mut section = 0..document.text.len();
         if let Some(bounds) = self.section_pattern() {
             let Some(found) = find_section(&bounds, &document.text)? else {
+                // Upstream's `replace` target matches on these words.
                 let message = format!("Pattern for before/after params did not match the given file: {bounds}");
                 return Ok(Outcome::unchanged().with("rc", 0).with("msg", message));
             };

@@ -36,6 +36,7 @@ impl Module for Slurp {
             Failure::new(match error.kind() {
                 ErrorKind::NotFound => format!("File not found: {source}"),
                 ErrorKind::PermissionDenied => format!("File is not readable: {source}"),
+                // Upstream's `slurp` target matches on these words.
                 ErrorKind::IsADirectory => format!("Source is a directory and must be a file: {source}"),
                 _ => format!("Unable to slurp file: {source}: {error}"),
             })

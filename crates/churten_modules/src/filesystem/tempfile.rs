@@ -47,8 +47,9 @@ impl Module for Tempfile {
         if let Some((name, part)) =
             [("prefix", &self.prefix), ("suffix", &self.suffix)].iter().find(|(_, part)| part.contains('/'))
         {
+            // Upstream's `tempfile` target matches on "must be a valid file name component".
             return Err(Failure::new(format!(
-                "{name} must be a valid file name component, got {}",
+                "{name} must be a valid file name component, which {} is not",
                 repr::string(part)
             )));
         }

@@ -69,7 +69,8 @@ fn form(value: &Value) -> Result<String, String> {
 }
 
 fn multipart(value: &Value) -> Result<(Body, String), String> {
-    let fields = value.as_map().ok_or_else(|| format!("Mapping is required, cannot be type {}", value.type_name()))?;
+    let fields =
+        value.as_map().ok_or_else(|| format!("a multipart `body` takes a dictionary, not {}", value.type_name()))?;
     let mut fields: Vec<_> = fields.iter().map(|(name, field)| (name.to_text(), field)).collect();
     fields.sort_by(|a, b| a.0.cmp(&b.0));
     let mut noise = [0; 16];
@@ -81,6 +82,7 @@ fn multipart(value: &Value) -> Result<(Body, String), String> {
         pieces.extend(match field {
             Value::Str(text) => part(&name, &churten_value::map! { "content" => text, "mime_type" => "text/plain" })?,
             Value::Map(options) => part(&name, options)?,
+            // Upstream's `uri` target matches on these words.
             other => return Err(format!("value must be a string, or mapping, cannot be type {}", other.type_name())),
         });
     }
@@ -95,7 +97,7 @@ fn part(name: &str, options: &Map) -> Result<[Piece; 3], String> {
         (Some(content), None) => (piece(&content), None),
         (Some(content), Some(name)) if !content.is_empty() => (piece(&content), Some(name.to_string())),
         (_, Some(path)) => (Piece::File(path.to_path()), Some(basename(&path).to_owned())),
-        (None, None) => return Err("at least one of filename or content must be provided".into()),
+        (None, None) => return Err("each part needs `filename` or `content`".into()),
     };
     let encoding = match options.get_str("multipart_encoding") {
         None | Some("") => "",

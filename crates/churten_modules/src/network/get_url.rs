@@ -119,7 +119,7 @@ impl GetUrl {
             None => context.temp_dir(),
             Some(folder) if folder.is_dir() => Ok(folder),
             Some(file) if file.exists() => {
-                Err(Failure::new(format!("{} is a file but should be a directory.", file.display())))
+                Err(Failure::new(format!("`tmp_dest` takes a directory, and {} is a file", file.display())))
             }
             Some(folder) => Err(Failure::new(format!("{} directory does not exist.", folder.display()))),
         }
@@ -129,7 +129,11 @@ impl GetUrl {
         if self.checksum.is_empty() {
             return Ok(None);
         }
-        let malformed = || outcome.clone().fail("The checksum parameter has to be in format <algorithm>:<checksum>");
+        let malformed = || {
+            outcome
+                .clone()
+                .fail("`checksum` takes an algorithm, a colon, and a digest or its URL, such as sha256:9f86…")
+        };
         let (name, given) = self.checksum.split_once(':').ok_or_else(malformed)?;
         let algorithm = Algorithm::read(&name.into())
             .map_err(|_| Failure::unsupported(format!("the checksum `{name}` is not built in")))?;
@@ -137,13 +141,12 @@ impl GetUrl {
         if ["http:", "https:", "ftp:", "file:"].iter().any(|scheme| given.starts_with(scheme)) {
             let (mut list, file) = (Vec::new(), Address::parse(&self.url)?.file_name());
             self.send(context, self.request(given))?.read_into(context, &mut list)?;
-            let missing =
-                || Failure::new(format!("Unable to find a checksum for file '{file}' in '{}'", masked(given)));
+            let missing = || Failure::new(format!("'{file}' is not among the checksums in '{}'", masked(given)));
             checksum = listed_checksum(&bytes::decode(&list), &file).ok_or_else(missing)?.to_owned();
         }
         checksum.retain(char::is_alphanumeric);
         if checksum.is_empty() || !checksum.chars().all(|digit| digit.is_ascii_hexdigit()) {
-            return Err(outcome.clone().fail("The checksum format is invalid"));
+            return Err(outcome.clone().fail("the checksum is not hexadecimal"));
         }
         Ok(Some(Expected { algorithm, checksum: checksum.to_lowercase() }))
     }
@@ -176,8 +179,9 @@ impl GetUrl {
         if let Some(Expected { algorithm, checksum }) = expected {
             let actual = algorithm.of_file(download)?;
             if actual != *checksum {
+                // Upstream's `get_url` target matches on "did not match".
                 return Err(outcome.fail(format!(
-                    "The checksum for {} did not match {checksum}; it was {actual}.",
+                    "the download {} did not match the checksum {checksum}: it has {actual}",
                     download.display()
                 )));
             }

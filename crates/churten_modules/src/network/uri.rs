@@ -111,12 +111,12 @@ impl Module for Uri {
 impl Uri {
     fn request(&self) -> Result<Request<'_>, Failure> {
         if self.method.is_empty() || !self.method.bytes().all(|letter| letter.is_ascii_alphabetic()) {
-            return Err(Failure::new("Parameter 'method' needs to be a single word in uppercase, like GET or POST."));
+            return Err(Failure::new("`method` takes one word of capital letters, such as GET"));
         }
         let encoded = self.body_format.encode(self.body.as_ref().unwrap_or(&Value::None));
         let (mut body, content_type) = encoded.or_fail(|| format!("failed to parse body as {}", self.body_format))?;
         if let Some(source) = &self.src {
-            std::fs::File::open(source).or_fail(|| format!("Unable to open source file {}", source.display()))?;
+            std::fs::File::open(source).or_fail(|| format!("cannot open {}", source.display()))?;
             body = Some(Body(vec![Piece::File(source.clone())]));
         }
         let mut request = Request {

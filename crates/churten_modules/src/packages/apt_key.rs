@@ -77,9 +77,8 @@ impl Module for AptKey {
         let after = trusted(&apt_key, fingerprint.len())?;
         if after.iter().any(|known| known == fingerprint) != wanted {
             let what = if wanted { "failed to add the key" } else { "the key was not removed" };
-            return Err(outcome.fail(format!(
-                "apt-key did not return an error, but {what} (check that the id is correct and *not* a subkey)"
-            )));
+            return Err(outcome
+                .fail(format!("apt-key reported success, but {what}: make sure that `id` names the primary key")));
         }
         Ok(outcome.with("after", after))
     }
@@ -92,13 +91,13 @@ impl AptKey {
             return Ok((id, None));
         }
         if self.keyserver.is_some() {
-            return Err(Failure::new("Missing key_id, required with keyserver."));
+            return Err(Failure::new("`keyserver` needs the key's `id`"));
         }
         let material = self.material(context)?;
         let listing = context.tool("gpg")?.untranslated().args(["--with-colons", "-"]).stdin(material.clone()).run()?;
         if !listing.success() {
             let source = self.file.as_ref().map_or("inline data".to_owned(), |file| file.display().to_string());
-            return Err(listing.failure(format!("Unable to extract key from '{source}'")));
+            return Err(listing.failure(format!("no key can be read from '{source}'")));
         }
         Ok((key_ids(&listing.stdout_text()).next().unwrap_or_default().to_owned(), Some(material)))
     }
@@ -137,7 +136,7 @@ impl AptKey {
         if output.success() {
             Ok(())
         } else {
-            Err(output.failure(format!("Error fetching key {key_id} from keyserver: {keyserver}")))
+            Err(output.failure(format!("{keyserver} did not give the key {key_id}")))
         }
     }
 }
@@ -146,7 +145,7 @@ impl AptKey {
 fn trusted(apt_key: &Program, digits: usize) -> Result<Vec<String>, Failure> {
     let listing = apt_key.clone().args(["adv", "--list-public-keys", "--with-colons"]).run()?;
     if !listing.success() {
-        return Err(listing.failure("Unable to list public keys"));
+        return Err(listing.failure("apt-key cannot list its keys"));
     }
     let text = listing.stdout_text();
     let current = text.lines().filter(|line| line.split(':').nth(1) != Some("e"));

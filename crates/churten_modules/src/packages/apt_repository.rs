@@ -84,6 +84,7 @@ impl AptRepository {
             return Ok(format!("deb https://ppa.launchpadcontent.net/{owner}/{name}/ubuntu {codename} main"));
         }
         match parse_line(&self.repo) {
+            // Upstream's `apt_repository` target matches on these words.
             _ if self.repo.is_empty() => Err(Failure::new("Please set argument 'repo' to a non-empty value")),
             (true, source) if uri_of(source).is_some() => Ok(source.to_owned()),
             _ => Err(Failure::new(format!("Invalid repository string: {}", self.repo.trim()))),

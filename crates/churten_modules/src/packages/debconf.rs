@@ -52,7 +52,7 @@ impl Module for Debconf {
         let unchanged = Outcome::unchanged().with("msg", "").with("current", answers.clone());
         let Some(question) = &self.question else { return Ok(unchanged) };
         let (Some(kind), Some(value)) = (self.vtype, &self.value) else {
-            return Err(Failure::new("when supplying a question you must supply a valid vtype and value"));
+            return Err(Failure::new("`question` needs both `vtype` and `value`"));
         };
         let old = answers.get_str(question);
         // As in Ansible, only a first answer keeps the order of its choices.

@@ -77,9 +77,7 @@ impl Module for PackageFacts {
         }
         if packages.is_empty() {
             let asked = Value::from(self.manager);
-            return Err(Failure::new(format!(
-                "Could not detect a supported package manager from the following list: {asked}"
-            )));
+            return Err(Failure::new(format!("the host has none of these package managers: {asked}")));
         }
         Ok(Outcome::facts(map! { "packages" => packages }))
     }

@@ -84,9 +84,10 @@ impl Module for Command {
             return self.line.run_script(context);
         }
         if let Some(executable) = self.line.executable.as_deref() {
+            // Upstream's `command_shell` target matches on "no longer supported".
             context.warn(format!(
-                "As of Ansible 2.4, the parameter 'executable' is no longer supported with the 'command' module. \
-                 Not using '{executable}'."
+                "`executable` is no longer supported by `command`, so '{executable}' is not used: use `shell` for \
+                 that"
             ));
         }
         let words = match &self.line.argv {
@@ -152,6 +153,7 @@ impl CommandLine {
         }
         if context.check_mode() {
             let can_tell = self.creates.is_some() || self.removes.is_some();
+            // Upstream's `command_shell` target matches on these words.
             let outcome = blank.with("rc", 0).with("msg", "Command would have run if not in check mode");
             return Ok(outcome.with(if can_tell { "changed" } else { "skipped" }, true));
         }
@@ -164,11 +166,7 @@ impl CommandLine {
         let output = program.live().run()?;
         let outcome = stopwatch.stop(blank).with("changed", true).with("rc", output.rc);
         let outcome = outcome.with("stdout", self.tidy(&output.stdout)).with("stderr", self.tidy(&output.stderr));
-        if output.success() {
-            Ok(outcome)
-        } else {
-            Err(outcome.fail("The command exited with a non-zero return code."))
-        }
+        if output.success() { Ok(outcome) } else { Err(outcome.fail("the command ended with a non-zero return code")) }
     }
 
     fn reason_not_to_run(&self) -> Option<(&Path, &'static str)> {

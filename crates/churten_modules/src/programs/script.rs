@@ -71,6 +71,7 @@ impl Script {
     pub fn skipped<E>(&self, exists: impl Fn(&str) -> Result<bool, E>) -> Result<Option<Outcome>, E> {
         let message = match (&self.creates, &self.removes) {
             (Some(path), _) if exists(path)? => format!("{path} exists, matching creates option"),
+            // Upstream's `script` target matches on these words.
             (_, Some(path)) if !exists(path)? => format!("{path} does not exist, matching removes option"),
             _ => return Ok(None),
         };
@@ -79,16 +80,18 @@ impl Script {
 
     pub fn check_folder(&self) -> Result<(), Failure> {
         match self.chdir.as_ref().filter(|path| !path.starts_with('/')) {
-            Some(path) => {
-                Err(Failure::new(format!("chdir {path} must be an absolute path for a Unix-aware remote node")))
-            }
+            Some(path) => Err(Failure::new(format!("`chdir` takes an absolute path, which {path} is not"))),
             None => Ok(()),
         }
     }
 
     pub fn in_check_mode(&self) -> Outcome {
         let can_tell = self.creates.is_some() || self.removes.is_some();
-        if can_tell { Outcome::changed() } else { Outcome::skipped("Check mode is not supported for this task.") }
+        if can_tell {
+            Outcome::changed()
+        } else {
+            Outcome::skipped("check mode cannot tell what a script would do: give `creates` or `removes`")
+        }
     }
 
     /// What a shell is given to run the copy at `path`.

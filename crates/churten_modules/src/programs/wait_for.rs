@@ -100,14 +100,14 @@ impl WaitFor {
         let unknown_state = self.active_connection_states.iter().find(|state| !TCP_STATES.contains(&state.as_str()));
         Err(Failure::new(match (self.state, given(&self.path), unknown_state) {
             (_, Some(_), _) if self.port.is_some_and(|port| port != 0) => {
-                "port and path parameter can not both be passed to wait_for".into()
+                "`port` and `path` exclude each other: wait for each in a task of its own".into()
             }
             (state @ (State::Stopped | State::Drained), Some(_), _) => {
-                format!("state={state} should only be used for checking a port in the wait_for module")
+                format!("`state: {state}` is for a `port`, not a `path`")
             }
             (State::Drained, _, _) if self.port.is_none() => "state=drained needs a port".into(),
             (state, _, _) if state != State::Drained && self.exclude_hosts.is_some() => {
-                "exclude_hosts should only be with state=drained".into()
+                "`exclude_hosts` works only with `state: drained`".into()
             }
             (_, _, Some(state)) => format!("unknown active_connection_state ({state}) defined"),
             _ => return Ok(()),

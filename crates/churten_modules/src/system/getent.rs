@@ -19,7 +19,7 @@ pub struct Getent {
     fail_key: bool,
 }
 
-const NOT_FOUND: &str = "One or more supplied key could not be found in the database.";
+const NOT_FOUND: &str = "the database has no entry for this key: set `fail_key: false` to allow that";
 
 impl Module for Getent {
     const CHECK_MODE: CheckMode = CheckMode::Full;
@@ -30,6 +30,7 @@ impl Module for Getent {
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         if self.split.as_deref() == Some("") {
+            // Upstream's `getent` target matches on these words.
             return Err(Failure::new("Invalid split value. The value must be a non-empty string"));
         }
         let key = self.key.as_ref().map(|key| context.expand(key));
@@ -37,10 +38,10 @@ impl Module for Getent {
         let facts = |entries: Map| Outcome::facts(map! { format!("getent_{}", self.database) => entries });
         match output.rc {
             0 => Ok(facts(self.entries(&output.stdout_text()))),
-            1 => Err(Failure::new("Missing arguments, or database unknown.")),
+            1 => Err(Failure::new("`getent` does not know this database, or needs more arguments for it")),
             2 if self.fail_key => Err(Failure::new(NOT_FOUND)),
             2 => Ok(facts(map! { self.key.as_ref() => Value::None }).with("msg", NOT_FOUND)),
-            3 => Err(Failure::new("Enumeration not supported on this database.")),
+            3 => Err(Failure::new("this database cannot be listed whole: give a `key`")),
             _ => Err(output.failure("Unexpected failure!")),
         }
     }

@@ -61,9 +61,9 @@ impl Group {
     fn check_local_options(&self) -> Result<(), Failure> {
         let complaint = match (self.force, self.gid_min, self.gid_max) {
             _ if !self.local => return Ok(()),
-            (true, ..) => "force is not a valid option for local, force=True and local=True are mutually exclusive",
-            (_, Some(_), _) => "'gid_min' can not be used with 'local'",
-            (.., Some(_)) => "'gid_max' can not be used with 'local'",
+            (true, ..) => "`force` and `local` are mutually exclusive, since lgroupdel cannot force",
+            (_, Some(_), _) => "`gid_min` and `local` exclude each other",
+            (.., Some(_)) => "`gid_max` and `local` exclude each other",
             _ => return Ok(()),
         };
         Err(Failure::new(complaint))

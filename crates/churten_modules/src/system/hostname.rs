@@ -96,16 +96,14 @@ fn lasting_name(method: Method) -> Result<String, Failure> {
         }
         Method::RedHat => probe::value_of(&probe::text(RED_HAT_FILE), '=', "HOSTNAME")
             .map(str::to_owned)
-            .ok_or_else(|| Failure::new(format!("Unable to locate HOSTNAME entry in {RED_HAT_FILE}"))),
+            .ok_or_else(|| Failure::new(format!("{RED_HAT_FILE} has no HOSTNAME line"))),
     }
 }
 
 fn set_name(context: &Context, method: Method, name: &str) -> Result<(), Failure> {
     let write = |path: &str, text: String| config_file::write(context, path.as_ref(), &text, 0o644);
     match method {
-        Method::Systemd if name.len() > 64 => {
-            Err(Failure::new("name cannot be longer than 64 characters on systemd servers, try a shorter name"))
-        }
+        Method::Systemd if name.len() > 64 => Err(Failure::new("systemd allows a host's name 64 characters at most")),
         Method::Systemd => {
             let hostnamectl = context.tool("hostnamectl")?;
             // This also replaces the pretty name, which stays if only the running name is wrong.

@@ -40,7 +40,7 @@ pub(super) fn collect(host: &Host) -> Value {
             facts.insert("uuid", uuids.of(&entry.device).unwrap_or("N/A"));
         } else {
             host.context.warn(format!("Timeout exceeded when getting mount info for {}", entry.mount));
-            facts.insert("note", "Could not get extra information due to timeout");
+            facts.insert("note", "the mount did not answer in time, so its size and UUID are missing");
         }
         mounts.insert(&entry.mount, facts);
     }

@@ -32,6 +32,7 @@ impl CopyFile {
     pub(super) fn receive(&self, context: &Context, delivery: &Delivery) -> Result<Outcome, Failure> {
         let name = match &delivery.name {
             Some(name) => name.to_path(),
+            // Upstream's `copy` target matches on these words.
             None if self.dest.is_dir() => return Err(Failure::new("can not use content with a dir as dest")),
             None => PathBuf::new(),
         };
@@ -40,10 +41,7 @@ impl CopyFile {
             Ok(_) if !self.force => return Ok(Outcome::unchanged().with("_kept", true)),
             Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
                 let path = target.display();
-                return Err(Failure::new(format!(
-                    "Failed to get information on remote file ({path}): {}",
-                    reason(&error)
-                )));
+                return Err(Failure::new(format!("cannot examine {path} on the host: {}", reason(&error))));
             }
             _ => {}
         }

@@ -89,7 +89,7 @@ impl Module for CopyFile {
         } else if status.is_file() {
             self.copy_file(context, &source)
         } else {
-            Err(Failure::new(format!("Cannot copy invalid source '{}': not a file", source.display())))
+            Err(Failure::new(format!("cannot copy '{}': it is not a file", source.display())))
         }
     }
 }
@@ -196,7 +196,7 @@ fn holds(path: &Path, checksum: &str, size: u64) -> Result<bool, Failure> {
 fn verify(actual: &str, expected: Option<&str>) -> Result<(), Failure> {
     match expected {
         Some(expected) if !expected.is_empty() && expected != actual => {
-            Err(Failure::new("Copied file does not match the expected checksum. Transfer failed.")
+            Err(Failure::new("the file that arrived has another checksum than expected, so it was not put in place")
                 .with("checksum", actual)
                 .with("expected_checksum", expected))
         }

@@ -82,7 +82,7 @@ impl CopyFile {
             kind if kind.is_file() => {
                 !to.exists() || !holds(&realpath(to), &Algorithm::Sha1.of_file(from)?, status.len())?
             }
-            _ => return Err(Failure::new(format!("Cannot copy invalid source '{}': not a file", from.display()))),
+            _ => return Err(Failure::new(format!("cannot copy '{}': it is not a file", from.display()))),
         };
         let is_folder = status.is_dir();
         if is_needed {

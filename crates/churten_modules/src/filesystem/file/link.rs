@@ -28,7 +28,8 @@ impl File {
 
         let mut report = Report::new(&self.path).between(current, State::Link);
         match (&target, old_target) {
-            (None, None) => return Err(Failure::new("src is required for creating new symlinks")),
+            // Upstream's `file` target matches on "src is required".
+            (None, None) => return Err(Failure::new("src is required, to say what the link points to")),
             (None, Some(_)) => {}
             (Some(target), Some(old)) if target.as_os_str() == old.as_os_str() => {}
             (Some(target), _) if current != State::Absent && leads_to(target, &self.path) => {
@@ -43,9 +44,7 @@ impl File {
             }
         }
         if self.follow && !self.path.exists() && !context.check_mode() {
-            context.warn(
-                "Cannot set fs attributes on a non-existent symlink target. follow should be set to False to avoid this.",
-            );
+            context.warn("the link's target does not exist, so its owner and mode cannot be set: use `follow: false`");
         } else if self.path.exists() || !context.check_mode() {
             settings.ensure(context, &self.subject(), &mut report)?;
         }
@@ -56,16 +55,17 @@ impl File {
         let path = self.path.display();
         let base = if current == State::Directory { &self.path } else { self.path.parent().unwrap_or(Path::new("/")) };
         if let Some(target) = target.filter(|target| !self.force && !base.join(target).exists()) {
-            let advice = "src file does not exist, use 'force=yes' if you really want to create the link";
+            let advice = "`src` does not exist: set `force: true` to make the link anyway";
             return Err(self.failure(format!("{advice}: {}", base.join(target).display())).with("src", target));
         }
         match current {
             State::Directory | State::File | State::Hard if !self.force => {
-                Err(self.failure(format!("refusing to convert from {current} to symlink for {path}")))
+                Err(self.failure(format!("{path} is a {current}: set `force: true` to replace it with a link")))
             }
-            State::Directory if self.path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => {
-                Err(self.failure(format!("the directory {path} is not empty, refusing to convert it")))
-            }
+            State::Directory if self.path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => Err(self
+                .failure(format!(
+                    "{path} is a directory with files in it, which a link never replaces: remove it first"
+                ))),
             _ => Ok(()),
         }
     }
@@ -78,6 +78,7 @@ impl File {
     ) -> Result<Outcome, Failure> {
         let mut report = Report::new(&self.path).between(current, State::Hard);
         match &self.src {
+            // Upstream's `file` target matches on these words.
             None if current != State::Hard => return Err(Failure::new("src is required for creating new hardlinks")),
             Some(source) if self.needs_hard_link(source, current)? => {
                 report.retarget(self.path.read_link().ok(), source);
@@ -99,8 +100,10 @@ impl File {
             _ if !source.exists() => refuse("src does not exist"),
             State::Link => Ok(self.path.read_link().ok().as_deref() != Some(source)),
             State::File | State::Hard | State::Directory if identity(source) == identity(&self.path) => Ok(false),
-            State::Hard if !self.force => refuse("Cannot link, different hard link exists at destination"),
-            State::Directory if !self.force => refuse("Cannot link: different hard link exists at destination"),
+            State::Hard if !self.force => {
+                refuse("`path` is already a hard link to another file: set `force: true` to replace it")
+            }
+            State::Directory if !self.force => refuse("`path` is a directory, where a hard link cannot go"),
             State::File if !self.force => refuse("Cannot link, file exists at destination"),
             _ => Ok(true),
         }

@@ -76,6 +76,7 @@ impl State {
             Ok(_) => State::File,
             Err(error) if error.kind() == ErrorKind::NotFound => State::Absent,
             Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                // Upstream's `file` target matches on these words.
                 context.warn(format!("Insufficient permissions to access {}. Treating as absent", path.display()));
                 State::Absent
             }
@@ -147,10 +148,11 @@ impl File {
             current => current,
         });
         if self.recurse && state != State::Directory {
-            return Err(self.failure("recurse option requires state to be 'directory'"));
+            return Err(self.failure("`recurse` works only with `state: directory`"));
         }
         if self.src.as_ref().is_some_and(|source| source != "") && !matches!(state, State::Link | State::Hard) {
-            return Err(self.failure("src option requires state to be 'link' or 'hard'"));
+            // Upstream's `file` target matches on "src option requires state to be".
+            return Err(self.failure("src option requires state to be a kind of link: `link` or `hard`"));
         }
         Ok(state)
     }
@@ -197,7 +199,7 @@ impl File {
         }
         if is_new {
             let made = fs::File::options().append(true).create(true).open(&self.path);
-            made.map_err(|error| self.failure(format!("Error, could not touch target: {error}")))?;
+            made.map_err(|error| self.failure(format!("cannot touch the file: {error}")))?;
             report.changed = true;
         }
         let set = settings.ensure(context, &self.subject(), &mut report);
@@ -274,12 +276,12 @@ pub(super) fn make_directories(path: &Path, mut made: impl FnMut(&Path) -> Resul
     let path = path.components().as_path();
     let missing: Vec<_> = path.ancestors().take_while(|folder| *folder != "" && !folder.exists()).collect();
     if path == "" {
-        return Err(Failure::new("There was an issue creating the directory: its path is empty"));
+        return Err(Failure::new("cannot create the directory: its path is empty"));
     }
     for folder in missing.into_iter().rev() {
         match fs::create_dir(folder) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => continue,
-            created => created.or_fail(|| format!("There was an issue creating {} as requested", folder.display()))?,
+            created => created.or_fail(|| format!("cannot create {}", folder.display()))?,
         }
         made(folder)?;
     }
@@ -298,7 +300,10 @@ fn warn_of_missing_accounts(context: &Context, attributes: &FileAttributes) {
         let account = name.parse().map_err(|_| name);
         if !known(account) {
             let which = if account.is_ok() { format!("with {id_name} {name}") } else { name.to_owned() };
-            context.warn(format!("failed to look up {kind} {which}. Create {kind} up to this point in real play"));
+            // Upstream's `file` target matches on "failed to look up user".
+            context.warn(format!(
+                "failed to look up {kind} {which}: a real run fails here unless an earlier task creates the {kind}"
+            ));
         }
     };
     check("user", "uid", &attributes.owner, &|user| {

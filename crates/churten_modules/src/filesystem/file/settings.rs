@@ -22,7 +22,7 @@ pub(super) enum Time {
 
 impl Time {
     pub fn parse(context: &Context, text: &str, format: &str) -> Result<Time, Failure> {
-        let failed = || format!("Error while obtaining timestamp for time {text} using format {format}");
+        let failed = || format!("the time {text} does not fit the format {format}");
         match text {
             "preserve" => Ok(Time::Preserve),
             "now" => Ok(Time::Now),
@@ -64,7 +64,7 @@ impl Settings<'_> {
             return Ok(());
         }
         let set = self.ensure_times(context, path, report);
-        set.or_fail(|| "Error while updating modification or access time").map_err(|failure| failure.with("path", path))
+        set.or_fail(|| "cannot set the file's times").map_err(|failure| failure.with("path", path))
     }
 
     fn ensure_times(&self, context: &Context, path: &Path, report: &mut Report) -> std::io::Result<()> {

@@ -93,7 +93,7 @@ impl Module for Unarchive {
             true => zip::plan(context, &self, &archive, &dest)?,
             false if context.check_mode() => {
                 return Ok(Outcome::skipped(
-                    "remote module (ansible.legacy.unarchive) does not support check mode when using gtar",
+                    "`unarchive` cannot foresee what tar would change, so check mode skips it",
                 ));
             }
             false => tar::plan(context, &self, &archive, &dest, magic.starts_with(&[0x1f, 0x8b]))?,
@@ -135,8 +135,9 @@ impl Unarchive {
         let dest: PathBuf =
             dest.ok_or_else(|| Failure::new(format!("dest '{given}' must be an existing dir")))?.components().collect();
         if self.dest.is_relative() {
+            // Upstream's `unarchive` target matches on "absolute path".
             context.warn(format!(
-                "Relative destination path '{given}' was resolved to absolute path '{}'.",
+                "`dest` is the relative path '{given}', which is taken as the absolute path '{}'",
                 dest.display()
             ));
         }
@@ -154,7 +155,7 @@ impl Unarchive {
         let mut magic = Vec::new();
         let read = std::fs::File::open(&path).and_then(|file| file.take(512).read_to_end(&mut magic));
         match read.or_fail(|| format!("Source '{}' not readable", path.display()))? {
-            0 => Err(Failure::new(format!("Invalid archive '{}', the file is 0 bytes", path.display()))),
+            0 => Err(Failure::new(format!("the archive '{}' is empty: it has 0 bytes", path.display()))),
             _ => Ok((path, magic)),
         }
     }
@@ -212,6 +213,6 @@ fn no_program(archive: &Path, name: &str) -> Failure {
 }
 
 fn no_handler(archive: &Path, reason: &str) -> Failure {
-    let advice = "Make sure the required command to extract the file is installed.";
+    let advice = "Check that the host has tar or unzip, and the program for this kind of compression.";
     Failure::new(format!("Failed to find handler for \"{}\". {advice}\n{reason}", archive.display()))
 }

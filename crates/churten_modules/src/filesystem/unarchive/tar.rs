@@ -56,13 +56,14 @@ pub fn plan<'a>(
         listing = command("--list", says_gzip).run()?;
     }
     if !listing.success() {
+        // Upstream's `unarchive` target matches on these words.
         return Err(no_handler(archive, &format!("Unable to list files in the archive: {}", listing.stderr_text())));
     }
     let name_in = |line: &str| bytes::decode(&escape_decode(line.strip_prefix('/').unwrap_or(line))).into_owned();
     let members: Vec<String> =
         bytes::decode(&listing.stdout).lines().map(name_in).filter(|name| !task.excludes(name)).collect();
     if members.is_empty() {
-        return Err(no_handler(archive, "tar found no files in archive. Empty archive files are not supported."));
+        return Err(no_handler(archive, "the archive holds no files, so there is nothing to unpack"));
     }
 
     let comparison = command("--diff", says_gzip).run()?;

@@ -30,7 +30,8 @@ impl Git {
         };
         let mut depth = self.shallow_depth();
         if matches!(version, Version::Commit(_)) && self.refspec.is_none() && depth.take().is_some() {
-            context.warn("Ignoring depth argument. Shallow clones are only available for HEAD, branches, tags or in combination with refspec.");
+            context
+                .warn("`depth` has no effect on a commit's hash: name a branch or tag in `version`, or add `refspec`");
         }
         let clone = repository.program.clone().arg("clone").flag("--bare", self.bare);
         clone
@@ -120,7 +121,7 @@ impl Git {
             }
             let refspecs = [format!("+refs/heads/{name}:refs/heads/{name}"), self.tracking_refspec(name)];
             let fetch = repository.git(["fetch"]).option("--depth", self.depth).arg(&self.remote).args(refspecs);
-            step(&fetch, &format!("Failed to fetch branch from remote: {name}"))?;
+            step(&fetch, &format!("cannot fetch the branch {name}"))?;
         }
         step(&repository.git(["checkout", "--force", name]), &failure)?;
         if self.force {
@@ -137,6 +138,7 @@ impl Git {
         let output =
             repository.git([if is_tag { "verify-tag" } else { "verify-commit" }, "--raw", &self.version]).run()?;
         if !output.success() {
+            // Upstream's `git` target matches on these words.
             return Err(output.failure(format!("Failed to verify GPG signature of commit/tag \"{}\"", self.version)));
         }
         // GnuPG gives the signing key's fingerprint first, and its primary key's last.
@@ -153,7 +155,6 @@ impl Git {
         {
             return Ok(());
         }
-        Err(output
-            .failure(format!("The gpg_allowlist does not include the public key \"{}\" for this commit", keys[0])))
+        Err(output.failure(format!("the commit is signed with the key \"{}\", which `gpg_allowlist` lacks", keys[0])))
     }
 }

@@ -168,7 +168,7 @@ impl Git {
         let folder = match &self.dest {
             Some(dest) => std::path::absolute(dest).or_fail(|| "Invalid dest")?,
             None if self.clone => {
-                return Err(Failure::new("the destination directory must be specified unless clone=no"));
+                return Err(Failure::new("`git` needs `dest`, except with `clone: false`"));
             }
             None => context.temp_dir()?.to_owned(),
         };
@@ -202,9 +202,9 @@ impl Git {
             None => Ok(None),
             Some(Value::Str(digits)) => {
                 let digits = digits.trim().trim_start_matches("0o");
-                u32::from_str_radix(digits, 8).map(Some).or_fail(|| "umask must be an octal integer")
+                u32::from_str_radix(digits, 8).map(Some).or_fail(|| "`umask` takes octal digits, such as '022'")
             }
-            Some(_) => Err(Failure::new("umask must be defined as a quoted octal integer")),
+            Some(_) => Err(Failure::new("`umask` takes octal digits in quotes, such as '022'")),
         }
     }
 
@@ -229,7 +229,10 @@ impl Git {
             return Ok(current);
         }
         if wanted.exists() {
-            return Err(Failure::new(format!("Separate-git-dir path {} already exists.", wanted.display())));
+            return Err(Failure::new(format!(
+                "`separate_git_dir` has to be a new path, and {} exists",
+                wanted.display()
+            )));
         }
         repository.git(["init", "--separate-git-dir"]).arg(&wanted).run_checked()?;
         outcome.set("git_dir_before", current);
@@ -275,7 +278,7 @@ impl Git {
             Some(format @ ("zip" | "tar" | "tgz")) => format,
             _ => {
                 return Err(Failure::new(format!(
-                    "Unable to get file extension from archive file name : {}",
+                    "cannot tell the archive's format from the name {}",
                     archive.display()
                 )));
             }
@@ -289,7 +292,7 @@ impl Git {
         let command = repository.git(["archive", "--format", format, "--output"]).arg(&draft);
         let output = command.option("--prefix", self.archive_prefix.as_ref()).arg(&self.version).run()?;
         if !output.success() {
-            return Err(Failure::new("Failed to perform archive operation").with("details", output.stderr_text()));
+            return Err(Failure::new("git could not write the archive").with("details", output.stderr_text()));
         }
         let checksum = |path: &Path| Algorithm::Sha1.of_file(path);
         let differs = !archive.exists() || checksum(archive)? != checksum(&draft)?;

@@ -47,9 +47,7 @@ impl<'a> Repository<'a> {
             .strip_prefix("gitdir: ")
             .map(|target| self.folder.join(bytes::to_path(target.trim_end())));
         target.filter(|target| target.is_dir()).ok_or_else(|| {
-            Failure::new(
-                "Current repo does not have a valid reference to a separate Git dir or it refers to the invalid path",
-            )
+            Failure::new("the `.git` file does not lead to a repository: correct its `gitdir:` line, or clone again")
         })
     }
 
@@ -112,7 +110,7 @@ impl<'a> Repository<'a> {
                 let reference =
                     if is_cloned { format!("refs/heads/{}", self.current_branch()?) } else { "HEAD".into() };
                 let [commit] = self.remote_commits([reference])?;
-                commit.ok_or_else(|| Failure::new("Could not determine remote revision for HEAD"))
+                commit.ok_or_else(|| Failure::new("cannot tell which commit the remote's HEAD is"))
             }
             Version::Commit(name) => {
                 if let Some(known) = is_cloned

@@ -25,7 +25,7 @@ pub fn are_behind(repository: &Repository<'_>, track: bool) -> Result<bool, Fail
         let branch = repository.ask(&["config", "--file", ".gitmodules", &format!("{section}.branch")]);
         let tip = format!("{}/{}", repository.remote, branch.as_deref().unwrap_or("HEAD"));
         let commit = |name: &str| repository.ask(&["-C", path, "rev-parse", name]);
-        let unknown = || Failure::new(format!("Unable to determine hash of submodule {path} at {tip}"));
+        let unknown = || Failure::new(format!("cannot tell which commit {tip} is in the submodule {path}"));
         if commit("HEAD") != Some(commit(&tip).ok_or_else(unknown)?) {
             return Ok(true);
         }

@@ -312,7 +312,7 @@ impl Response {
     /// Streams the body to a new private file in `directory`.
     pub fn save_in(&mut self, context: &Context, directory: &Path) -> Result<tempfile::NamedTempFile, Failure> {
         let mut file =
-            tempfile::NamedTempFile::new_in(directory).or_fail(|| "failed to create temporary content file")?;
+            tempfile::NamedTempFile::new_in(directory).or_fail(|| "cannot make a temporary file for the content")?;
         self.read_into(context, file.as_file_mut()).map(|()| file)
     }
 }

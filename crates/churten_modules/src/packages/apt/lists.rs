@@ -38,7 +38,7 @@ pub fn update(context: &Context, retries: &Retries, lock_timeout: i64) -> Result
         }
         cause = errors.lines().collect::<Vec<_>>().join(", ");
         if attempt < retries.update_cache_retries {
-            context.warn(format!("Failed to update cache after {attempt} retries due to {cause}, retrying"));
+            context.warn(format!("attempt {attempt} to update the package lists failed, and another follows: {cause}"));
             context.sleep(Duration::from_secs(
                 2_u64.saturating_pow(attempt - 1).min(retries.update_cache_retry_max_delay),
             ))?;
@@ -98,7 +98,7 @@ fn update_once_unlocked(context: &Context, lock_timeout: i64) -> Result<Output, 
         let errors = output.stderr_text();
         let is_held = errors.contains("Could not get lock");
         if errors.contains("Could not open lock file") || (is_held && started.elapsed() >= timeout) {
-            return Err(Failure::new(format!("Failed to lock apt for exclusive operation: {}", errors.trim_end())));
+            return Err(Failure::new(format!("cannot get apt's lock: {}", errors.trim_end())));
         }
         if !is_held {
             return Ok(output);

@@ -155,12 +155,12 @@ impl Apt {
         let upgrades_all = self.state == State::Latest && named.len() < self.packages().len();
         match self.deb() {
             _ if self.upgrade != Upgrade::No => self.upgrade_all(context, self.upgrade),
-            Some(_) if self.state != State::Present => Err(Failure::new("deb only supports state=present")),
+            Some(_) if self.state != State::Present => Err(Failure::new("`deb` works only with `state: present`")),
             Some(files) => self.install_files(context, &files),
             None if upgrades_all && named.is_empty() => self.upgrade_all(context, Upgrade::Yes),
-            None if upgrades_all => {
-                Err(Failure::new("unable to install additional packages when upgrading all installed packages"))
-            }
+            None if upgrades_all => Err(Failure::new(
+                "`name: '*'` upgrades everything, and cannot be given with other packages: use two tasks",
+            )),
             None if named.is_empty() && self.autoclean => self.tidy(context, "autoclean", "Del "),
             None if named.is_empty() && self.autoremove => {
                 self.tidy(context, "autoremove", "The following packages will be REMOVED")

@@ -87,7 +87,7 @@ impl Module for Pip {
         let (command, changed) = match &creator {
             Some(creator) if packages.is_empty() && self.requirements.is_none() => (creator.words(), true),
             None if packages.is_empty() && self.requirements.is_none() => {
-                context.warn("No valid name or requirements file found.");
+                context.warn("`name` and `requirements` are empty, so there is nothing to do");
                 return Ok(Outcome::unchanged());
             }
             _ if context.check_mode() => return self.predict(&pip, &packages),
@@ -109,7 +109,7 @@ impl Pip {
     fn packages(&self, context: &Context) -> Result<Vec<String>, Failure> {
         let packages = requirement::regroup(self.name.as_deref().unwrap_or_default());
         let complaint = match (self.version.as_deref().map(str::trim_start), &packages[..]) {
-            (Some(_), _) if self.state == State::Latest => "version is incompatible with state=latest",
+            (Some(_), _) if self.state == State::Latest => "`version` and `state: latest` exclude each other",
             (None, _) | (_, []) | (Some(""), [_]) => return Ok(packages),
             (Some(version), [only]) if !requirement::has_bounds(only) => {
                 let bounded = requirement::with_version(only, version);
@@ -120,14 +120,8 @@ impl Pip {
                 }
                 return Ok(vec![bounded.unwrap_or_else(|| only.clone())]);
             }
-            (_, [_]) => {
-                "The 'version' argument conflicts with any version specifier provided along with a package name. \
-                 Please keep the version specifier, but remove the 'version' argument."
-            }
-            _ => {
-                "'version' argument is ambiguous when installing multiple package distributions. \
-                 Please specify version restrictions next to each package in 'name' argument."
-            }
+            (_, [_]) => "`name` already has a version, so leave `version` out",
+            _ => "`version` is for one package: with several, write each as name==1.0",
         };
         Err(Failure::new(complaint))
     }
@@ -145,7 +139,9 @@ impl Pip {
         let program = if self.break_system_packages { program.env("PIP_BREAK_SYSTEM_PACKAGES", "1") } else { program };
         match self.umask.as_deref().map(|umask| u32::from_str_radix(umask.trim_start_matches("0o"), 8)) {
             Some(Ok(umask)) => Ok(program.umask(umask)),
-            Some(Err(error)) => Err(Failure::new("umask must be an octal integer").with("details", error.to_string())),
+            Some(Err(error)) => {
+                Err(Failure::new("`umask` takes octal digits, such as '022'").with("details", error.to_string()))
+            }
             None => Ok(program),
         }
     }
@@ -158,7 +154,8 @@ impl Pip {
             name == "pyvenv" || arguments.join(" ").replace("-m ", "-m").split(' ').any(|word| word == "-mvenv");
         if is_venv && self.virtualenv_python.is_some() {
             return Err(Failure::new(
-                "virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command",
+                "`virtualenv_python` has no effect on venv: name the Python in `virtualenv_command`, as in \
+                 `python3.12 -m venv`",
             ));
         }
         let python = self
@@ -179,8 +176,7 @@ impl Pip {
             let found = ["bin/pip3", "bin/pip"].iter().map(|name| folder.join(name)).find(|pip| pip.is_file());
             let pip = found.ok_or_else(|| {
                 Failure::new(format!(
-                    "Unable to find pip in the virtualenv, {}, under any of these names: pip3, pip. \
-                     Make sure pip is present in the virtualenv.",
+                    "the virtual environment {} has no pip3 or pip: install pip there, or make it anew",
                     folder.display()
                 ))
             })?;
@@ -198,8 +194,9 @@ impl Pip {
             return self.prepared(context, python.args(["-m", "pip"]));
         }
         let name = self.executable.as_deref().unwrap_or(Path::new("pip3"));
-        let missing =
-            || Failure::new(format!("Unable to find any of {} to use.  pip needs to be installed.", name.display()));
+        let missing = || {
+            Failure::new(format!("the host has no {}: install pip, or give its path in `executable`", name.display()))
+        };
         self.prepared(context, context.program(context.find_executable(name).ok_or_else(missing)?))
     }
 

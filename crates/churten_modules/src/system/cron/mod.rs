@@ -115,13 +115,13 @@ impl Cron {
         context.require_executable("crontab")?;
         let Some(file) = self.cron_file.as_deref() else { return Ok(Store::User(self.user.as_deref())) };
         if file == Path::new("/etc/crontab") {
+            // Upstream's `cron` target matches on these words.
             return Err(Failure::new("Will not manage /etc/crontab via cron_file, see documentation."));
         }
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         if !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
             context.warn(format!(
-                "Filename portion of cron_file (\"{name}\") should consist solely of upper- and lower-case letters, \
-                 digits, underscores, and hyphens"
+                "cron may ignore a file named \"{name}\": use only letters, digits, `_` and `-` in `cron_file`"
             ));
         }
         Ok(Store::File(Path::new("/etc/cron.d").join(file)))
@@ -144,16 +144,13 @@ impl Cron {
         let mistakes = [
             (
                 self.special_time.is_some() && self.times() != ["*"; 5],
-                "You cannot combine special_time with any of the time or day/date parameters.",
+                "`special_time` is a whole schedule: leave out `minute`, `hour`, `day`, `month` and `weekday`",
             ),
-            (
-                adds && self.cron_file.is_some() && self.user.is_none(),
-                "To use cron_file=... parameter you must specify user=... as well",
-            ),
-            (adds && self.job.is_none(), "You must specify 'job' to install a new cron job or variable"),
+            (adds && self.cron_file.is_some() && self.user.is_none(), "a job in a `cron_file` needs `user`"),
+            (adds && self.job.is_none(), "`state: present` needs `job`, the command or the variable's value"),
             (
                 adds && !self.env && !matches!(self.position(), Position::Top),
-                "Insertafter and insertbefore parameters are valid only with env=yes",
+                "`insertafter` and `insertbefore` place a variable, so they need `env: true`",
             ),
             (
                 adds && self.has_line_break(),

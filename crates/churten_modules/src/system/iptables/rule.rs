@@ -217,9 +217,7 @@ impl Rule {
         let logs = self.log_prefix.is_some() || self.log_level.is_some();
         match self.jump.as_deref() {
             None if logs => Ok(Some("LOG".to_owned())),
-            Some(other) if logs && other != "LOG" => {
-                Err(Failure::new("Logging options can only be used with the LOG jump target."))
-            }
+            Some(other) if logs && other != "LOG" => Err(Failure::new("`log_prefix` and `log_level` need `jump: LOG`")),
             _ => Ok(self.jump.clone()),
         }
     }

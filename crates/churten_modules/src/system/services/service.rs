@@ -120,8 +120,7 @@ impl Service {
         }
         let Manager::Systemd(systemctl) = manager else {
             let answer = init_script::is_running(&self.name, &self.tell(context, manager, "status")?);
-            return answer
-                .ok_or_else(|| Failure::new("failed determining service state, possible typo of service name?"));
+            return answer.ok_or_else(|| Failure::new("cannot tell whether the service is running: check its name"));
         };
         match systemctl.show(&self.name)?.filter(|unit| unit.get_str("LoadState") != Some("not-found")) {
             Some(unit) => Ok(unit.get_str("ActiveState") == Some("active")),

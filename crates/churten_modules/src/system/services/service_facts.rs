@@ -32,7 +32,7 @@ impl Module for ServiceFacts {
         }
         if services.is_empty() {
             return Ok(Outcome::skipped(
-                "Failed to find any services. This can be due to privileges or some other configuration issue.",
+                "no services were found: the host may have no known init system, or the task may need `become`",
             ));
         }
         Ok(Outcome::facts(map! { "services" => services }))

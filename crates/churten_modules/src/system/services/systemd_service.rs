@@ -63,7 +63,7 @@ impl Module for SystemdService {
         let name = &context.expand(self.name.as_deref().unwrap_or_default());
         if let Some(wildcard) = ['*', '?', '['].iter().find(|wildcard| name.contains(**wildcard)) {
             return Err(Failure::new(format!(
-                "This module does not currently support using glob patterns, found '{wildcard}' in service name: {name}"
+                "`name` takes one unit, but {name} has the wildcard '{wildcard}': loop over the units"
             )));
         }
         let flags = [self.no_block.then_some("--no-block"), (self.force == Some(true)).then_some("--force")];
@@ -109,7 +109,7 @@ impl SystemdService {
             match rc {
                 0 => {}
                 _ if is_offline(context) => context.warn(format!(
-                    "{verb} failed, but target is a chroot or systemd is offline. Continuing. Error was: {rc} / {error}"
+                    "{verb} failed with status {rc}, which is ignored because systemd is not running here: {error}"
                 )),
                 _ => return Err(Failure::new(format!("failure {rc} during {verb}: {error}"))),
             }
@@ -173,7 +173,8 @@ fn observe<'a>(context: &Context, systemctl: &Systemctl, name: &'a str) -> Resul
     };
     let has_init_script = init_script::path(name).exists();
     if has_init_script && !is_known {
-        context.warn(format!("The service ({name}) is actually an init script but the system is managed by systemd"));
+        context
+            .warn(format!("{name} has an init script and no unit file, so systemd runs it through a generated unit"));
     }
     Ok(Unit { name, properties: properties.unwrap_or_default(), has_init_script, exists: is_known || has_init_script })
 }
@@ -208,8 +209,7 @@ fn set_state(context: &Context, systemctl: &Systemctl, unit: &Unit, wanted: Stat
         Some(_) => false,
         None if is_offline(context) => {
             context.warn(
-                "Target is a chroot or systemd is offline. This can lead to false positives or prevent the init \
-                 system tools from working.",
+                "systemd is not running here, as in a chroot, so the service's state is neither known nor changed",
             );
             return Ok(false);
         }

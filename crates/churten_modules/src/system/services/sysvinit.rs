@@ -83,9 +83,9 @@ impl Sysvinit {
         }
         let has_process = init_script::has_process(context, &self.name)?;
         context.warn(if has_process {
-            "Used ps output to match service name and determine it is up, this is very unreliable"
+            "the service is taken to be running only because `ps` shows a process like it"
         } else {
-            "Unable to determine if service is up, assuming it is down"
+            "nothing tells whether the service is running, so it is taken to be stopped"
         });
         Ok(has_process)
     }
@@ -106,9 +106,7 @@ impl Sysvinit {
         };
         let output = program.untranslated().run_checked()?;
         if output.stderr_text().contains("illegal runlevel specified") {
-            return Err(
-                output.failure(format!("Illegal runlevel specified for enable operation on service {}", self.name))
-            );
+            return Err(output.failure(format!("cannot enable {}: `runlevels` has one that does not exist", self.name)));
         }
         Ok(output)
     }

@@ -150,13 +150,10 @@ impl User {
         let shadow_only =
             [("umask", self.umask.is_some()), ("uid_min", self.uid_min.is_some()), ("uid_max", self.uid_max.is_some())];
         if let Some((name, _)) = shadow_only.iter().find(|(_, given)| *given && tools.local) {
-            return Err(Failure::new(format!("'{name}' can not be used with 'local'")));
+            return Err(Failure::new(format!("`{name}` and `local` exclude each other")));
         }
         if let Some(seuser) = self.seuser.as_ref().filter(|_| !files::selinux_enabled()) {
-            tools.context.warn(format!(
-                "'seuser' is set to '{seuser}' but SELinux is not enabled on this system. \
-                 The 'seuser' parameter will be ignored."
-            ));
+            tools.context.warn(format!("`seuser: {seuser}` has no effect, since SELinux is off on this host"));
         }
         self.password.check(tools.context)
     }

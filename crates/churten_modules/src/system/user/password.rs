@@ -42,10 +42,8 @@ impl Password {
     pub fn check(&self, context: &Context) -> Result<(), Failure> {
         let Some(hash) = &self.password else { return Ok(()) };
         if !matches!(hash.as_str(), "" | "*" | "!" | "*************") && !looks_hashed(hash) {
-            context.warn(
-                "The input password appears not to have been hashed. \
-                 The 'password' argument must be encrypted for this module to work properly.",
-            );
+            context
+                .warn("`password` does not look like a hash, and is stored as it is: pass it through `password_hash`");
         }
         Ok(())
     }

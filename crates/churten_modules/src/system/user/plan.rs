@@ -98,9 +98,8 @@ impl User {
         let mut moves_home = home.is_some() && self.move_home;
         if moves_home && tools.local && !account.home.exists() {
             let old = account.home.display();
-            tools
-                .context
-                .warn(format!("Ignoring move_home since home directory {old} does not exist, but local is true"));
+            // Upstream's `user` target matches on "Ignoring move_home since".
+            tools.context.warn(format!("Ignoring move_home since there is no {old} to move, and `local` is set"));
             moves_home = false;
         }
         let fields = [

@@ -41,7 +41,9 @@ impl SshKey {
         }
         let file = self.ssh_key_file.clone().unwrap_or_else(|| format!(".ssh/id_{}", self.ssh_key_type).into());
         if file.is_relative() && !account.home.exists() && !context.check_mode() {
-            return Err(Failure::new(format!("User {} home directory does not exist", account.name)).with("rc", 1));
+            return Err(
+                Failure::new(format!("the user {} has no home directory to keep a key in", account.name)).with("rc", 1)
+            );
         }
         let private = account.home.join(file);
         let public = private.with_added_extension("pub");
@@ -64,7 +66,7 @@ impl SshKey {
                 .mode(0o700)
                 .create(folder)
                 .and_then(|()| lchown(folder, Some(account.uid), Some(account.gid)));
-            made.or_fail(|| format!("Failed to create ssh directory {}", folder.display()))?;
+            made.or_fail(|| format!("cannot create {}", folder.display()))?;
         }
         let staged = context.temp_dir()?.join("key");
         let comment = self
