@@ -110,7 +110,7 @@ def test_a_password_is_not_sent_to_an_unknown_host(churten: Engine, box: Host) -
         ansible_user="pat", ansible_ssh_common_args="-F /dev/null -o UserKnownHostsFile=/dev/null"
     )
     run = churten.tasks("- ping:", inventory, variables(churten, password=LOGIN_PASSWORD))
-    run.expect(FAILED, "Host Key checking is enabled")
+    run.expect(FAILED, "whose key is unknown")
 
 
 def test_no_process_shows_a_password(churten: Engine, box: Host) -> None:

@@ -97,7 +97,7 @@ def test_warnings_give_the_type_and_not_the_value(churten):
         - debug: {msg: "{{ word | bool }}"}
           environment: "{{ word }}"
     """
-    assert_hidden(play(churten, tasks).expect(0, "`bool` filter", "environment value"))
+    assert_hidden(play(churten, tasks).expect(0, "`bool` filter", "`environment` takes a dictionary"))
 
 
 DEFINITIONS = {

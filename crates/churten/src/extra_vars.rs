@@ -16,7 +16,7 @@ pub fn load(arguments: &[String], loader: &Loader) -> Result<Map> {
             other => {
                 let name =
                     if argument.starts_with('@') { format!("'{argument}'") } else { "The argument of -e".into() };
-                let message = format!("Invalid extra vars data supplied. {name} could not be made into a dictionary");
+                let message = format!("{name} does not hold a dictionary of variables");
                 return Err(misuse(message).note(format!("it holds {}", other.describe())));
             }
         };
@@ -30,7 +30,7 @@ fn read(argument: &str, loader: &Loader) -> Result<Value> {
         return loader.load(&loader.config().expand_path(file));
     }
     if argument.starts_with(['/', '.']) {
-        let message = format!("Please prepend extra_vars filename '{argument}' with '@'");
+        let message = format!("to read variables from the file '{argument}', put `@` before its name");
         return Err(misuse(message));
     }
     let text = from_flag("-e", argument);

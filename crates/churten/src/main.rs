@@ -31,7 +31,7 @@ fn main() {
     _ = rustix::thread::disable_transparent_huge_pages(false);
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run);
     let code = thread.map_or_else(|_| Ok(run()), |thread| thread.join()).unwrap_or_else(|_| {
-        screen::error(Diagnostic::error("Unexpected Exception, this is probably a bug."));
+        screen::error(Diagnostic::error("churten failed unexpectedly, which is a bug in churten"));
         EXIT_BUG
     });
     screen::flush();

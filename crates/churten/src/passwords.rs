@@ -46,6 +46,7 @@ pub fn register_listed_secrets(config: &Config) -> Result<()> {
         // The parser's own message could quote a secret.
         let listing = churten_yaml::parse(&bytes::decode(&contents), false).map_err(|_| refuse("is not valid YAML"))?;
         if listing.as_map().is_none() {
+            // Upstream's `secret_masking_secret_input` target matches on these words.
             return Err(refuse(&format!("must contain a mapping, not a {}", listing.type_name())));
         }
         let version = listing.get("version").unwrap_or(&Value::None);
@@ -55,6 +56,7 @@ pub fn register_listed_secrets(config: &Config) -> Result<()> {
         let listed =
             listing.get("secrets").and_then(Value::as_list).ok_or_else(|| refuse("must contain a 'secrets' list"))?;
         for (index, secret) in listed.iter().enumerate() {
+            // Upstream's `secret_masking_secret_input` target matches on these words.
             let not_text = || refuse(&format!("entry secrets[{index}] must be a string, not a {}", secret.type_name()));
             secrets::register(secret.as_str().ok_or_else(not_text)?);
         }
@@ -70,13 +72,13 @@ fn read_password(path: &Path) -> Result<String> {
             input
         }
         _ if !path.exists() => {
-            return Err(Diagnostic::error(format!("The password file {} was not found", path.display())));
+            return Err(Diagnostic::error(format!("there is no password file {}", path.display())));
         }
         _ if is_program(path) => run(path, "The password script")?,
         _ => read(path)?.trim_ascii().to_vec(),
     };
     match bytes::decode(&contents).trim_start_matches('\u{feff}').trim_matches(['\r', '\n']) {
-        "" => Err(Diagnostic::error(format!("Empty password was provided from file ({})", path.display()))),
+        "" => Err(Diagnostic::error(format!("the password file {} is empty", path.display()))),
         password => Ok(password.to_owned()),
     }
 }

@@ -49,9 +49,9 @@ impl Setup {
     pub fn add_playbook(&mut self, name: &str) -> Result<PlaybookFile> {
         let file = self.loader.find_playbook(name, self.config().working_directory())?;
         if !file.path.exists() {
-            return Err(Diagnostic::error(format!("the playbook: {name} could not be found")));
+            return Err(Diagnostic::error(format!("there is no playbook {name}")));
         } else if file.path.is_dir() {
-            return Err(Diagnostic::error(format!("the playbook: {name} does not appear to be a file")));
+            return Err(Diagnostic::error(format!("the playbook {name} is not a file")));
         }
         if file.collection.is_none() {
             self.loader.add_playbook_dir(paths::parent(&file.path));
@@ -107,13 +107,12 @@ pub fn targets(project: &Project, pattern: &str) -> Result<Option<Vec<HostId>>> 
     let is_empty = inventory.hosts().is_empty();
     if is_empty && project.config().inventory.localhost_warning && !is_localhost(pattern) {
         notices::warn(Diagnostic::warning(
-            "provided hosts list is empty, only localhost is available. \
-             Note that the implicit localhost does not match 'all'",
+            "the inventory has no hosts, so only the implicit localhost can be used, and `all` does not include it",
         ));
     }
     Ok(Some(inventory.select(&[pattern])?).filter(|hosts| is_empty || !hosts.is_empty() || is_localhost(pattern)))
 }
 
 pub fn no_targets() -> Diagnostic {
-    Diagnostic::error("Specified inventory, host pattern and/or --limit leaves us with no hosts to target.")
+    Diagnostic::error("no host is left to run on: check the inventory, the host pattern and --limit")
 }

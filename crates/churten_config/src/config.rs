@@ -171,10 +171,7 @@ impl Config {
         if folder.metadata().ok()?.permissions().mode() & 0o002 == 0 {
             return Some(path);
         }
-        let message = format!(
-            "Ansible is being run in a world writable directory ({}), ignoring it as an ansible.cfg source.",
-            folder.display()
-        );
+        let message = format!("anyone can write to {}, so its ansible.cfg is not read", folder.display());
         notices::warn(Diagnostic::warning(message).help("run `chmod o-w .`, or name the file in ANSIBLE_CONFIG"));
         None
     }

@@ -68,6 +68,7 @@ pub(crate) fn read<'a, T: KeywordType>(
             // What is written as the keyword is in the quoted line anyway. What a template gave may be a secret.
             let is_written = written.is_plain() && written.span().is_none_or(Span::is_quotable);
             let shown = if is_written { value.repr() } else { format!("of type '{}'", value.type_name()) };
+            // Upstream's `loop-validation` target matches on these words.
             Diagnostic::error(format!("The value {shown} could not be converted to '{}'.", T::NAME))
         };
         return T::convert(&value)

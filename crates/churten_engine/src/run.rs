@@ -106,7 +106,7 @@ impl Run {
             self.options.start_at_task.as_ref().filter(|_| self.is_seeking_start.load(Ordering::Relaxed))
         {
             let message =
-                format!("No matching task \"{name}\" found. Note: --start-at-task can only follow static includes.");
+                format!("no task is named \"{name}\"; --start-at-task sees into imports, but not into includes");
             self.report(&Event::Notice(Diagnostic::error(message)));
         }
         if self.exit_code() == EXIT_INTERRUPTED {
@@ -175,7 +175,7 @@ impl Run {
         match std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, lines.concat())) {
             Ok(()) => self.tell(0, format!("\tto retry, use: --limit @{}\n", path.display())),
             Err(error) => {
-                notices::warn(Diagnostic::warning(format!("Could not create retry file '{}': {error}", path.display())))
+                notices::warn(Diagnostic::warning(format!("cannot write the retry file '{}': {error}", path.display())))
             }
         }
     }

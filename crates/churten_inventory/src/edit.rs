@@ -16,7 +16,7 @@ impl Inventory {
     /// Adds a group unless it is there. `force_valid_group_names` may change its name.
     pub fn add_group(&mut self, name: &str) -> Result<GroupId> {
         if name.is_empty() {
-            return Err(Diagnostic::error("Invalid empty/false group name provided"));
+            return Err(Diagnostic::error("a group needs a name, and this one is empty or false"));
         }
         if let Some(id) = self.find_group(name) {
             return Ok(id);
@@ -34,7 +34,7 @@ impl Inventory {
     /// Adds a host unless it is there. Only a new one takes the `port`.
     pub fn add_host(&mut self, name: &str, port: Option<i64>) -> Result<HostId> {
         if name.is_empty() {
-            return Err(Diagnostic::error("Invalid empty host name provided"));
+            return Err(Diagnostic::error("a host needs a name, and this one is empty"));
         }
         if let Some(id) = self.listed_host(name) {
             return Ok(id);
@@ -55,8 +55,7 @@ impl Inventory {
         }
         if is_localhost(&name) && *self.localhost.get_or_insert(id) != id {
             let first = self.localhost.map_or("", |first| self.host(first).name());
-            let message =
-                format!("A duplicate localhost-like entry was found ({name}). First found localhost was {first}");
+            let message = format!("both {name} and {first} name the local host; {first} is the one that stands for it");
             notices::warn(Diagnostic::warning(message));
         }
         Ok(id)
@@ -90,7 +89,8 @@ impl Inventory {
         }
         if child == GroupId::ALL || self.reachable(&[parent], Group::parents).contains(&child) {
             let (child, parent) = (self.group(child).name(), self.group(parent).name());
-            let message = format!("Adding group '{child}' as child to '{parent}' creates a recursive dependency loop.");
+            let message =
+                format!("the group '{child}' cannot be a child of '{parent}', since it would then contain itself");
             return Err(Diagnostic::error(message));
         }
         self.groups[parent.index()].children.push(child);
@@ -135,7 +135,9 @@ impl Inventory {
         }
         let name = self.group(group).name();
         if self.listed_host(name).is_some() {
-            notices::warn(Diagnostic::warning(format!("Found both group and host with same name: {name}")));
+            notices::warn(Diagnostic::warning(format!(
+                "{name} names both a host and a group: rename one, so that patterns can tell them apart"
+            )));
         }
         Ok(())
     }
@@ -154,6 +156,7 @@ impl Inventory {
     pub(crate) fn allowed_group_name(&self, name: &str) -> String {
         let safe = safe_name(name);
         let warn = |outcome: &str| {
+            // Upstream's `inventory-invalid-group` target matches on these words.
             let message = format!("Invalid characters were found in group names {outcome}");
             notices::warn(Diagnostic::warning(message).help("set force_valid_group_names to `ignore` to allow them"));
         };
@@ -177,7 +180,8 @@ impl Inventory {
             other => other.to_text().trim().parse().ok(),
         };
         let Some(priority) = priority else {
-            let message = format!("Invalid priority value '{value}' for group '{}'.", self.group(group).name());
+            let message =
+                format!("the priority '{value}' of the group '{}' is not an integer", self.group(group).name());
             return notices::warn(Diagnostic::warning(message).at(span).help("use a whole number"));
         };
         self.groups[group.index()].priority = priority;

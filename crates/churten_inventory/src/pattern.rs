@@ -35,9 +35,11 @@ impl FromStr for Order {
             "reverse_sorted" => Self::ReverseSorted,
             "shuffle" => Self::Shuffle,
             _ => {
-                return Err(Diagnostic::error(format!("Invalid 'order' specified for inventory hosts: {name}"))
-                    .category(Category::Options)
-                    .help("use inventory, reverse_inventory, sorted, reverse_sorted or shuffle"));
+                return Err(Diagnostic::error(format!(
+                    "{name} is no `order`: use inventory, reverse_inventory, sorted, reverse_sorted or shuffle"
+                ))
+                .category(Category::Options)
+                .help("use inventory, reverse_inventory, sorted, reverse_sorted or shuffle"));
             }
         })
     }
@@ -133,7 +135,7 @@ impl Inventory {
             Subscript::Index(index) => {
                 let index = if index < 0 { hosts.len().checked_add_signed(index) } else { Some(index.unsigned_abs()) };
                 let host = index.and_then(|index| hosts.get(index)).map(|&host| vec![host]);
-                host.ok_or_else(|| Diagnostic::error(format!("No hosts matched the subscripted pattern '{pattern}'")))
+                host.ok_or_else(|| Diagnostic::error(format!("the subscript in '{pattern}' selects no host")))
             }
         }
     }
@@ -157,6 +159,7 @@ impl Inventory {
     }
 
     fn mismatch(&self, pattern: &str) -> Result<()> {
+        // Upstream's `ansible-inventory` target matches on these words.
         let message = format!("Could not match supplied host pattern, ignoring: {pattern}");
         match self.config.inventory.pattern_mismatch {
             Reaction::Error => return Err(Diagnostic::error(message)),
@@ -185,11 +188,14 @@ pub fn split_patterns(text: &str) -> Vec<&str> {
 fn read_limit(path: &Path) -> Result<Vec<String>> {
     let shown = path.display();
     if path.is_dir() {
-        return Err(Diagnostic::error(format!("Limit starting with \"@\" must be a file, not a directory: {shown}")));
+        // Upstream's `inventory` target matches on "must be a file".
+        return Err(Diagnostic::error(format!(
+            "what follows `@` in a limit must be a file, and {shown} is a directory"
+        )));
     }
     let text = churten_source::read_file(path)
         .map(|bytes| Text::from_bytes(&bytes))
-        .map_err(|cause| Diagnostic::error(format!("Unable to find limit file {shown}: {cause}")))?;
+        .map_err(|cause| Diagnostic::error(format!("cannot read the limit's file {shown}: {cause}")))?;
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
     Ok(lines.filter(|line| !line.is_empty()).map(String::from).collect())
 }
@@ -212,9 +218,7 @@ impl Subscript {
         let (first, last) = inside.split_once([':', '-'])?;
         let range = Self::Range(first.parse().ok()?, if last.is_empty() { usize::MAX } else { last.parse().ok()? });
         if inside.contains('-') {
-            notices::warn(Diagnostic::warning(
-                "Use [x:y] inclusive subscripts instead of [x-y] which has been removed",
-            ));
+            notices::warn(Diagnostic::warning("a subscript's range is written [x:y], not [x-y]"));
         }
         Some((base, range))
     }

@@ -27,7 +27,7 @@ fn items(range: &str) -> Result<Vec<String>> {
     let (first, last, step) = match range.split(':').collect::<Vec<_>>()[..] {
         [first, last] => (first, last, "1"),
         [first, last, step] => (first, last, step),
-        _ => return Err(Diagnostic::error("host range must be begin:end or begin:end:step")),
+        _ => return Err(Diagnostic::error("a range of hosts is written [first:last] or [first:last:step]")),
     };
     if last.is_empty() {
         return Err(Diagnostic::error("host range must specify end value"));
@@ -35,7 +35,9 @@ fn items(range: &str) -> Result<Vec<String>> {
     let first = if first.is_empty() { "0" } else { first };
     let width = if first.starts_with('0') && first.len() > 1 { first.len() } else { 0 };
     if width != 0 && width != last.len() {
-        return Err(Diagnostic::error("host range must specify equal-length begin and end formats"));
+        return Err(Diagnostic::error(
+            "a range of hosts with leading zeros needs both ends of one width, as in [01:10]",
+        ));
     }
     let step: usize =
         step.parse().ok().filter(|&step| step > 0).ok_or_else(|| invalid("a range's step must be 1 or more"))?;

@@ -59,9 +59,9 @@ impl Loader {
 
     /// The error for an action name that means nothing, with the likeliest way out.
     pub fn unknown_action(&self, name: &str) -> Diagnostic {
+        // ansible-lint matches on "couldn't resolve module/action".
         let error = Diagnostic::parse_error(format!(
-            "couldn't resolve module/action '{name}'. This often indicates a misspelling, missing collection, or \
-             incorrect module path."
+            "couldn't resolve module/action '{name}': check its spelling, and that its collection is installed"
         ));
         if let Some(collection) = self.missing_collection(PluginKind::Module, name) {
             return error.help(format!("install its collection: `ansible-galaxy collection install {collection}`"));
@@ -132,6 +132,7 @@ impl Loader {
     fn validate_group(&self, group: &str, entries: &[Value]) {
         let settings = entries.iter().filter(|entry| entry.as_str().is_none());
         for (index, entry) in settings.enumerate().filter(|_| self.config.run.validate_action_group_metadata) {
+            // Upstream's `module_defaults` target matches on these words.
             let repeated = (index > 0).then(|| "The group contains multiple metadata entries.".to_owned());
             if let Some(fault) = metadata_fault(entry).or(repeated) {
                 notices::warn(Diagnostic::warning(format!(
@@ -146,6 +147,7 @@ fn metadata_fault(entry: &Value) -> Option<String> {
     let mut keys: Vec<&str> = entry.as_map().iter().flat_map(|map| map.names()).collect();
     keys.sort_unstable();
     let Some(metadata) = entry.get("metadata").filter(|_| keys.len() == 1) else {
+        // Upstream's `module_defaults` target matches on these words.
         return Some(format!("The only expected key is metadata, but got keys: {}", keys.join(", ")));
     };
     let Some(metadata) = metadata.as_map() else {
@@ -156,6 +158,7 @@ fn metadata_fault(entry: &Value) -> Option<String> {
         return Some(format!("The metadata contains unexpected keys: {}", unexpected.join(", ")));
     }
     let extended = metadata.get("extend_group").filter(|value| !matches!(value, Value::List(_) | Value::Str(_)))?;
+    // Upstream's `module_defaults` target matches on these words.
     Some(format!("The metadata contains unexpected key types: extend_group is {extended} (expected type list)"))
 }
 

@@ -114,11 +114,9 @@ impl Loader {
             (Some(false), Reaction::Warning) => notices::warn(Diagnostic::warning(mismatch)),
             (Some(false), Reaction::Error) => return Err(Diagnostic::error(mismatch).at(required.span())),
             (None, _) => notices::warn(
-                Diagnostic::warning(format!(
-                    "Error parsing collection metadata requires_ansible value from collection {name}"
-                ))
-                .at(required.span())
-                .help("write a version specifier, such as \">=2.16\""),
+                Diagnostic::warning(format!("the collection {name} has a `requires_ansible` that is no version range"))
+                    .at(required.span())
+                    .help("write a version specifier, such as \">=2.16\""),
             ),
         }
         Ok(())

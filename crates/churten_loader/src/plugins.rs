@@ -130,7 +130,7 @@ impl Search<'_> {
             };
             if self.redirects.contains(&name) {
                 let (first, path) = (&self.query.name, self.redirects.join(", "));
-                return Err(Diagnostic::error(format!("plugin redirect loop resolving {first} (path: {path})")));
+                return Err(Diagnostic::error(format!("the redirects of {first} lead in a circle: {path}")));
             }
             self.redirects.push(name.clone());
         }
@@ -218,6 +218,7 @@ impl Search<'_> {
             self.deprecations.push(Diagnostic::deprecation(message));
         }
         match &route.redirect {
+            // Upstream's `collections` target matches on these words.
             Some(target) if FullName::parse(target).is_none() => Err(Diagnostic::error(format!(
                 "Collection {collection} contains invalid redirect for {collection}.{resource}: {target}. \
                  Redirects must use fully qualified collection names."

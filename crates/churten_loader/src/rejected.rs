@@ -17,6 +17,7 @@ pub(crate) fn read(configured: Option<&Path>) -> Result<Vec<String>> {
         Vec::new()
     });
     if names.iter().any(|name| name == "stat") {
+        // Upstream's `plugin_filtering` target matches on these words.
         return Err(Diagnostic::error(format!(
             "The stat module was specified in the module reject list file, {}, but Ansible will not function without \
              the stat module.  Please remove stat from the reject list.",

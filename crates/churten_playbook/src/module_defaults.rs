@@ -36,8 +36,8 @@ impl ModuleDefault {
         for layer in keyword.as_items() {
             let layer = layer.as_map().ok_or_else(|| {
                 Diagnostic::parse_error(
-                    "The field 'module_defaults' is supposed to be a dictionary or list of dictionaries, the keys of \
-                     which must be static action, module, or group names.",
+                    "`module_defaults` takes a dictionary, or a list of them, whose keys name modules or groups \
+                     without templates",
                 )
                 .at(layer.span())
                 .help("only the values may be templates, as in `ping: \"{{ ping_defaults }}\"`")
@@ -56,7 +56,8 @@ impl ModuleDefault {
             let group = if group.contains('.') { group.to_owned() } else { format!("ansible.builtin.{group}") };
             let members = loader.action_group(&group)?.ok_or_else(|| {
                 Diagnostic::parse_error(format!(
-                    "Error loading module_defaults: could not resolve the module_defaults group {group}"
+                    "could not resolve the module_defaults group {group}: check its name, and that its collection \
+                     is installed"
                 ))
             })?;
             return Ok(vec![entry(&format!("group/{group}"), Some(members.into()))]);

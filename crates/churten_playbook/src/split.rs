@@ -87,7 +87,7 @@ pub fn words(text: &str) -> Result<Vec<String>> {
         }
     }
     if open.is_any() {
-        let message = "failed at splitting arguments, either an unbalanced jinja2 block or quotes";
+        let message = "cannot split the arguments: a quote or a template's bracket is never closed";
         return Err(Diagnostic::parse_error(message).help("close it, or give the arguments as a map"));
     }
     Ok(words)

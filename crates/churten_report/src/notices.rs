@@ -11,6 +11,7 @@ use crate::masking::Masked;
 use crate::palette::Hue;
 use crate::screen::Screen;
 
+// Upstream's `data_tagging_controller` target matches on these words.
 const HOW_TO_SILENCE: &str =
     "Deprecation warnings can be disabled by setting `deprecation_warnings=False` in ansible.cfg.";
 

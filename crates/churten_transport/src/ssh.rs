@@ -118,7 +118,11 @@ impl Ssh {
         let methods = match (self.given_password(), self.pkcs11_provider.as_str()) {
             (Some(_), "") => return Ok(options),
             (None, "") => "gssapi-with-mic,gssapi-keyex,hostbased,publickey",
-            (None, _) => return Err(Error::Failed("to use pkcs11_provider you must specify a password/pin".into())),
+            (None, _) => {
+                return Err(Error::Failed(
+                    "`pkcs11_provider` needs the token's PIN: give it as the connection's password".into(),
+                ));
+            }
             (Some(_), provider) => {
                 options.push(format!("PKCS11Provider={provider}"));
                 "publickey"
@@ -175,12 +179,12 @@ impl Ssh {
     pub(crate) fn failure(&self, complaint: &str) -> Error {
         if self.password_to_send().is_some() && complaint.contains("Host key verification failed") {
             return Error::Failed(format!(
-                "Using a SSH password instead of a key is not possible because Host Key checking is enabled. \
-                 Add the key of {} to your known_hosts file.",
+                "no password is sent to a host whose key is unknown: add the key of {} to known_hosts",
                 self.host
             ));
         }
         let complaint = if complaint.is_empty() { "it gave no reason; its `LogLevel` may hide one" } else { complaint };
+        // Upstream's `connection_ssh` target matches on these words.
         Error::Unreachable(format!("Failed to connect to the host via ssh: {complaint}"))
     }
 }

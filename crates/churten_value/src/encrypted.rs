@@ -52,6 +52,7 @@ impl Encrypted {
             return Ok(plaintext.clone());
         }
         let decrypter = DECRYPTER.get().ok_or_else(|| {
+            // Upstream's `ansible-vault` target matches on these words.
             Diagnostic::error("Attempting to decrypt but no vault secrets found")
                 .help("give the password with --ask-vault-pass, --vault-password-file or --vault-id")
                 .at(self.span())

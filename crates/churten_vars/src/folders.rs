@@ -129,9 +129,9 @@ impl Folders {
                     let folders = [&host.folders[..], &self.of_playbook].concat();
                     groups.iter().try_for_each(|group| stack.read(Level::Group, &folders, &[*group]))?;
                 }
-                other => {
-                    notices::warn(Diagnostic::warning(format!("Ignoring unknown variable precedence entry: {other}")))
-                }
+                other => notices::warn(Diagnostic::warning(format!(
+                    "{other} is not a layer of variables, and is left out of `precedence`"
+                ))),
             }
         }
         stack.push(Level::Host, &host.vars);

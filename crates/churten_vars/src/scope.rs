@@ -187,6 +187,7 @@ impl Scope for HostScope {
         match name {
             "hostvars" if !self.is_member => Some(Binding::View(Rc::new(HostVars::new(self.site.bare())))),
             "vars" if self.site.play.is_some() => {
+                // Upstream's `var_templating` target matches on these words.
                 let deprecation = Diagnostic::deprecation("The internal \"vars\" dictionary is deprecated.");
                 notices::warn(deprecation.help("use the `vars` and `varnames` lookups"));
                 Some(Binding::OwnScope)

@@ -125,13 +125,15 @@ impl Site {
         match self.read_first(item, &|name| render(scope, name)) {
             // Until facts are gathered, the name may simply not be known yet.
             Err(error) if error.is_undefined() && (self.task.is_none() || !scope.has_fact("module_setup")) => {
-                let warning = Diagnostic::warning("skipping vars_files item due to an undefined variable");
+                let warning = Diagnostic::warning(
+                    "an item of `vars_files` is left out for now, since it uses an undefined variable",
+                );
                 notices::warn(warning.at(item.span()));
                 Ok(Vec::new())
             }
-            Err(error) if error.is_undefined() => Err(error.context(format_args!(
-                "an undefined variable was found when attempting to template the vars_files item '{item}'"
-            ))),
+            Err(error) if error.is_undefined() => {
+                Err(error.context(format_args!("the name '{item}' in `vars_files` uses an undefined variable")))
+            }
             other => other,
         }
     }
@@ -142,9 +144,12 @@ impl Site {
         for written in item.as_items() {
             let name = render(written)?;
             let name = name.as_str().ok_or_else(|| {
-                Diagnostic::parse_error(format!("Invalid `vars_files` value of type '{}'.", name.type_name()))
-                    .at(written.span())
-                    .help("A `vars_files` value should either be a string or list of strings.")
+                Diagnostic::parse_error(format!(
+                    "an item of `vars_files` is a path or a list of paths, not a '{}'",
+                    name.type_name()
+                ))
+                .at(written.span())
+                .help("each item of `vars_files` is a path, or a list of paths to try")
             })?;
             match play.search_path.find("vars", name).and_then(|path| self.variables.loader.reload(&path)) {
                 Err(error) if error.category == Category::NotFound => {}
@@ -160,7 +165,7 @@ fn layers_of(contents: &Value) -> Result<Vec<Map>> {
         item.as_map().cloned().inspect(warn_if_reserved).ok_or_else(|| {
             Diagnostic::parse_error("Invalid variable file contents.")
                 .at(item.span().or(contents.span()))
-                .help("a variable file holds a dictionary of variables, or a list of dictionaries")
+                .help("a file of variables holds one dictionary, or several in a list")
         })
     };
     contents.as_items().iter().map(layer).collect()

@@ -20,7 +20,7 @@ const JANITOR: &str = r#"trap '' HUP INT QUIT TERM; read -r _; rm -rf -- "$1""#;
 /// Their swap and backup files land there too, and go with it.
 pub fn edit(plaintext: &[u8], vault: &Path, editor: &str, scratch: &Path) -> Result<Vec<u8>> {
     let refused = |cause: &dyn std::fmt::Display| {
-        Diagnostic::error(format!("Unable to execute the command \"{editor}\": {cause}")).note("the vault is unchanged")
+        Diagnostic::error(format!("cannot start the editor \"{editor}\": {cause}")).note("the vault is unchanged")
     };
     let words = churten_pystd::shlex::split(editor).map_err(|error| refused(&error))?;
     let (program, arguments) = words.split_first().ok_or_else(|| refused(&"EDITOR is empty"))?;

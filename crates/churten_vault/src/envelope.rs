@@ -42,11 +42,12 @@ pub fn encrypt(plaintext: &[u8], secret: &Secret, salt: Option<&[u8]>) -> Result
         return Err(Diagnostic::error("input is already encrypted"));
     }
     if secret.id.contains([';', '\n']) || !secret.id.is_ascii() {
-        return Err(Diagnostic::error(format!("'{}' is not a valid vault id", secret.id))
-            .help("an id is ASCII, and has no `;`"));
+        return Err(
+            Diagnostic::error(format!("'{}' cannot be a vault id", secret.id)).help("an id is ASCII, and has no `;`")
+        );
     }
     let salt = match salt {
-        Some([]) => return Err(Diagnostic::error("Empty or invalid salt passed to encrypt()")),
+        Some([]) => return Err(Diagnostic::error("the salt is empty: give one, or leave it out for a random one")),
         Some(salt) => salt.to_vec(),
         None => random_salt()?,
     };
@@ -81,7 +82,7 @@ impl Envelope {
         let mut fields = header.split(';').skip(2).map(str::trim);
         match fields.next() {
             Some(CIPHER) => Ok(Self { vault_id: fields.next().map(str::to_owned), sealed: parse_body(body)? }),
-            Some(cipher) => Err(Diagnostic::error(format!("Cipher '{cipher:.20}' could not be found."))),
+            Some(cipher) => Err(Diagnostic::error(format!("the vault's cipher '{cipher:.20}' is not supported"))),
             None => Err(Diagnostic::error("Vault envelope format error: the header names no cipher.")),
         }
     }

@@ -139,6 +139,7 @@ impl Keyring {
     /// The plain text, and the secret that opened it.
     pub fn decrypt(&self, vault_text: &[u8]) -> Result<(Vec<u8>, &Secret)> {
         if self.secrets.is_empty() {
+            // Upstream's `ansible-vault` target matches on these words.
             return Err(Diagnostic::error("Attempting to decrypt but no vault secrets found.")
                 .help("give the password with --ask-vault-pass, --vault-password-file or --vault-id"));
         }

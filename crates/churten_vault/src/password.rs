@@ -25,7 +25,10 @@ pub fn ask(id: Option<&str>, purpose: Purpose) -> Result<Vec<u8>> {
     };
     let ask = |question: &str| match prompt::hidden(question) {
         Ok(Some(answer)) => not_empty(answer.trim_ascii().to_vec(), ""),
-        Ok(None) => Err(Diagnostic::error(format!("EOFError (ctrl-d) on prompt for ({})", id.unwrap_or("default")))),
+        Ok(None) => Err(Diagnostic::error(format!(
+            "the input ended before the vault password for {} was typed",
+            id.unwrap_or("default")
+        ))),
         Err(error) => Err(Diagnostic::error(format!("cannot ask for the vault password: {error}"))),
     };
     let password = ask(&question)?;
@@ -50,8 +53,8 @@ impl File {
             Ok(found) if !found.is_dir() => {
                 return Ok(Self { path, is_script: found.permissions().mode() & 0o111 != 0 });
             }
-            Ok(_) => format!("The vault password file provided '{}' can not be a directory", path.display()),
-            Err(_) => format!("The vault password file {} was not found", path.display()),
+            Ok(_) => format!("'{}' is a directory, not a file with a vault password", path.display()),
+            Err(_) => format!("there is no vault password file {}", path.display()),
         };
         Err(Diagnostic::error(message))
     }
@@ -63,7 +66,7 @@ impl File {
             return not_empty(run_script(&self.path, label)?, &format!(" from script ({shown})"));
         }
         let contents = churten_source::read_file(&self.path)
-            .map_err(|error| Diagnostic::error(format!("Could not read vault password file '{shown}': {error}")))?;
+            .map_err(|error| Diagnostic::error(format!("cannot read the vault password in '{shown}': {error}")))?;
         let password = match contents.trim_ascii() {
             vault_text if is_encrypted(vault_text) => without_line_ends(&so_far.decrypt(vault_text)?.0),
             password => password.to_vec(),
@@ -93,9 +96,9 @@ fn run_script(script: &Path, label: &str) -> Result<Vec<u8>> {
     let complaint = String::from_utf8_lossy(output.stderr.trim_ascii());
     let message = match output.status.code().unwrap_or(-1) {
         0 => return Ok(without_line_ends(&output.stdout)),
-        UNKNOWN_VAULT_ID if is_client => format!("did not find a secret for vault-id={label}: {complaint}"),
+        UNKNOWN_VAULT_ID if is_client => format!("has no password for the vault id {label}: {complaint}"),
         code if is_client => {
-            format!("returned non-zero ({code}) when getting secret for vault-id={label}: {complaint}")
+            format!("ended with status {code} when asked for the vault id {label}: {complaint}")
         }
         code => format!("returned non-zero ({code})"),
     };

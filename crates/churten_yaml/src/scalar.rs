@@ -65,7 +65,7 @@ impl Tag {
     }
 }
 
-const VAULT_NEEDS_STRING: &str = "The '!vault' tag requires a string value";
+const VAULT_NEEDS_STRING: &str = "`!vault` can only tag a string";
 
 pub fn read(text: Text, tag: Option<Tag>, is_plain: bool) -> Result<Value, String> {
     match tag {

@@ -122,7 +122,7 @@ fn tab(text: &str, at: usize) -> Option<Hint> {
     let in_indent = text[line.start..line.start + indent].find('\t').map(|column| line.start + column);
     let tab = in_indent.or_else(|| text[at..].starts_with('\t').then_some(at))?;
     Some(Hint {
-        message: "Tabs are usually invalid in YAML",
+        message: "a tab cannot stand here in YAML",
         range: tab..tab + 1,
         help: "indent with spaces",
         mended: None,
@@ -149,7 +149,7 @@ fn no_break_space(text: &str, at: usize) -> Option<Hint> {
 }
 
 pub fn unquoted_template(text: &str, at: usize) -> Option<Hint> {
-    let message = "This may be an issue with missing quotes around a template block";
+    let message = "a value that starts with a template needs quotes around it";
     let range = value_at(text, at);
     let value = &text[range.clone()];
     if value.starts_with("{{") || value.starts_with("{%") {
@@ -165,7 +165,7 @@ fn unquoted_colon(text: &str, at: usize) -> Option<Hint> {
     let follows_key = text[..range.start].trim_end_matches(' ').ends_with(':');
     let is_culprit =
         follows_key && range.contains(&at) && text[at..].starts_with(':') && !value.starts_with(['"', '\'']);
-    let message = "Colons in unquoted values must be followed by a non-space character";
+    let message = "a colon and a space start a dictionary, so a value that has them needs quotes";
     is_culprit.then(|| Hint { message, range: at..at + 1, help: QUOTE_THE_VALUE, mended: quoted(value) })
 }
 
@@ -175,8 +175,8 @@ fn text_after_quote(text: &str, at: usize) -> Option<Hint> {
     let quote = value.chars().next().filter(|first| matches!(first, '"' | '\''))?;
     let is_closed_before = text.get(range.start + 1..at)?.trim_end().ends_with(quote) && range.contains(&at);
     let message = match value.ends_with(quote) {
-        true => "Values starting with a quote must end with the same quote, and not contain that quote",
-        false => "Values starting with a quote must end with the same quote",
+        true => "the quote that opens this value appears again inside it, which ends the value there",
+        false => "this value opens with a quote, so the same quote has to close it",
     };
     (is_closed_before && !text[at..].starts_with('\\')).then(|| Hint {
         message,

@@ -25,13 +25,13 @@ fn documents_load_as_in_ansible() -> Result<()> {
 #[test]
 fn mistakes_are_named_with_their_place_and_a_way_out() {
     for (text, message, culprit, help) in [
-        ("a: {{ b }}", "missing quotes", "{{ b }}", r#""{{ b }}""#),
-        ("- a: {{ b }}/c\r\n", "missing quotes", "{{ b }}/c", r#""{{ b }}/c""#),
-        ("a:\n\t- b", "Tabs", "\t", "spaces"),
+        ("a: {{ b }}", "needs quotes", "{{ b }}", r#""{{ b }}""#),
+        ("- a: {{ b }}/c\r\n", "needs quotes", "{{ b }}/c", r#""{{ b }}/c""#),
+        ("a:\n\t- b", "a tab", "\t", "spaces"),
         ("- a:\u{a0}1\n\n  b: 2", "no-break space", "\u{a0}", "ordinary space"),
         ("a: 1\nb:\u{a0}2\n", "no-break space", "\u{a0}", "ordinary space"),
-        ("é: echo b: c", "Colons", ":", r#""echo b: c""#),
-        (r#"when: "a" in b"#, "must end with the same quote", r#""a" in b"#, r#"'"a" in b'"#),
+        ("é: echo b: c", "a colon", ":", r#""echo b: c""#),
+        (r#"when: "a" in b"#, "the same quote has to close it", r#""a" in b"#, r#"'"a" in b'"#),
         ("a:\n  - b: 1\n c: 2", "did not find expected key", "c", "indent"),
         ("a: &first 1\nb: *frist", "undefined alias", "*frist", "did you mean `first`"),
         ("a: 1\n---\nb: 2", "single document", "---", "remove"),

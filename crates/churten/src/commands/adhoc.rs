@@ -64,7 +64,7 @@ impl Tool for Adhoc {
         let targets =
             match project::targets(&project, &self.pattern).and_then(|hosts| hosts.ok_or_else(project::no_targets)) {
                 Err(_) if self.run.inventory.limit.as_deref().is_none_or(str::is_empty) => {
-                    notices::warn(Diagnostic::warning("No hosts matched, nothing to do"));
+                    notices::warn(Diagnostic::warning("the pattern selects no host, so nothing runs"));
                     Vec::new()
                 }
                 targets => targets?,
@@ -99,10 +99,10 @@ impl Adhoc {
         let module = self.module_name.as_ref().unwrap_or(&config.run.adhoc_module);
         let args = self.args.as_ref().or(config.run.adhoc_args.as_ref()).map_or("", String::as_str);
         if args.is_empty() && split::is_free_form(module) {
-            let hint = if self.pattern.ends_with(".yml") { " (did you mean to run ansible-playbook?)" } else { "" };
-            return Err(misuse(format!("No argument passed to {module} module{hint}")).help("give it with -a"));
+            let hint = if self.pattern.ends_with(".yml") { "; a playbook is run with `churten playbook`" } else { "" };
+            return Err(misuse(format!("`{module}` needs an argument{hint}")).help("give it with -a"));
         } else if builtin_name(module) == "import_playbook" {
-            return Err(misuse(format!("'{module}' is not a valid action for ad-hoc commands")));
+            return Err(misuse(format!("`{module}` works only in a playbook, not in an ad hoc command")));
         }
         let mut task = map! { "action" => from_flag("-m", module), "args" => module_args(module, args)? };
         task.extend(self.task_timeout.map(|seconds| ("timeout", seconds)));

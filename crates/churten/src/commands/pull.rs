@@ -107,7 +107,7 @@ impl Tool for Pull {
             None => config.paths.home.join("pull").join(&names[0]),
         };
         if folder.exists() && !folder.is_dir() {
-            return Err(misuse(format!("{} is not a valid or accessible directory.", folder.display())));
+            return Err(misuse(format!("{} is not a directory that can be read", folder.display())));
         }
         if let Some(most) = self.sleep.filter(|&most| most > 0) {
             let seconds = getrandom::u64().unwrap_or(0) % most;
@@ -124,7 +124,7 @@ impl Tool for Pull {
             (0, _) => {}
             (code, _) if !self.force => return Ok(code),
             _ => notices::warn(Diagnostic::warning(
-                "Unable to update repository. Continuing with (forced) run of playbook.",
+                "the repository could not be updated; --force runs the playbook that is already there",
             )),
         }
         let code = self.play(&config, &folder, &self.choose_playbooks(&folder, &names)?, &limit)?;
@@ -181,7 +181,7 @@ impl Pull {
 
     fn choose_playbooks(&self, folder: &Path, own_names: &[String]) -> Result<Vec<PathBuf>> {
         let not_found = |path: &Path| {
-            misuse("Could not find a playbook to run.").note(format!("{}: File does not exist", path.display()))
+            misuse("the checkout has no playbook to run").note(format!("{}: File does not exist", path.display()))
         };
         if !self.playbooks.is_empty() {
             let paths = self.playbooks.iter().map(|name| folder.join(name));

@@ -122,8 +122,8 @@ fn render_name(project: &Project, site: &Site, task: &Arc<Task>) -> Option<Text>
         Err(_) if !task.listen.is_empty() => None,
         Err(error) => {
             notices::warn(Diagnostic::warning(format!(
-                "Handler '{written}' is unusable because it has no listen topics and the name could not be \
-                 templated (host-specific variables are not supported in handler names). The error: {error}"
+                "nothing can notify the handler '{written}': it has no `listen`, and its name, which cannot use a \
+                 host's variables, does not render: {error}"
             )));
             None
         }

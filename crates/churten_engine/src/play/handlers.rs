@@ -60,7 +60,7 @@ impl PlayRun<'_> {
                 self.mark_notified(host, &found)?;
             } else {
                 state.handlers.pending.entry(host).or_default().insert(notification.clone());
-                self.run.tell(2, format!("Notification for handler {notification} has been saved."));
+                self.run.tell(2, format!("the handler {notification} is notified"));
             }
         }
         Ok(())
@@ -78,6 +78,7 @@ impl PlayRun<'_> {
     }
 
     fn miss(&self, notification: &Text, handlers: &Handlers) -> Result<()> {
+        // Upstream's `handlers` target matches on these words.
         let message = format!(
             "The requested handler '{notification}' was not found in either the main handlers list nor in the \
              listening handlers list"

@@ -59,7 +59,7 @@ impl PlayRun<'_> {
             return Ok(true);
         }
         if matches!(meta, Meta::Noop | Meta::RefreshInventory | Meta::ResetConnection) {
-            notices::warn(Diagnostic::warning(format!("{} task does not support when conditional", meta.name())));
+            notices::warn(Diagnostic::warning(format!("`when` has no effect on `meta: {}`", meta.name())));
             return Ok(true);
         }
         all_hold(&self.run.project.templar_at(&turn.site, Some(host))?, conditions)
@@ -71,6 +71,7 @@ impl PlayRun<'_> {
         Ok(match meta {
             Meta::Noop | Meta::RoleComplete => "noop".into(),
             Meta::FlushHandlers if turn.around.is_handler => {
+                // Upstream's `handlers` target matches on these words.
                 return Err(Diagnostic::error("flush_handlers cannot be used as a handler").at(turn.task.span));
             }
             Meta::FlushHandlers => {

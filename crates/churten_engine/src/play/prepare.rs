@@ -124,8 +124,7 @@ impl<'a> Prepared<'a> {
         if prepared.max_fail_percentage.is_some() && matches!(prepared.strategy, Strategy::Free | Strategy::HostPinned)
         {
             notices::warn(Diagnostic::warning(
-                "Using max_fail_percentage with the free strategy is not supported, as tasks are executed \
-                 independently on each host",
+                "`max_fail_percentage` has no effect under the free strategy, where hosts do not wait for each other",
             ));
         }
         Ok(prepared)

@@ -67,7 +67,7 @@ impl Question {
         let typed = if run.console.is_interactive() {
             self.read_answer(run)?
         } else {
-            notices::warn(Diagnostic::warning("Not prompting as we are not in interactive mode"));
+            notices::warn(Diagnostic::warning("there is no terminal to prompt on, so the default is used"));
             None
         };
         let answer: Value = match typed {

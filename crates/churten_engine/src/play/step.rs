@@ -185,22 +185,20 @@ impl Turn<'_> {
     fn give_up_lockstep(&mut self, action_runs_once: bool) -> Result<()> {
         if action_runs_once {
             let message = format!(
-                "The '{}' module bypasses the host loop, which is currently not supported in the free strategy and \
-                 would instead execute for every host in the inventory list.",
+                "'{}' acts once for all hosts, which the free strategy cannot do: put it in a play with \
+                 `strategy: linear`",
                 self.task.action_name
             );
             return Err(Diagnostic::error(message).at(self.task.span));
         }
         if std::mem::take(&mut self.runs_once) {
             notices::warn(Diagnostic::warning(
-                "Using run_once with the free strategy is not currently supported. This task will still be executed \
-                 for every host in the inventory list.",
+                "`run_once` has no effect under the free strategy: every host runs this task",
             ));
         }
         if std::mem::take(&mut self.is_fatal) {
             notices::warn(Diagnostic::warning(
-                "Using any_errors_fatal with the free strategy is not supported, as tasks are executed independently \
-                 on each host",
+                "`any_errors_fatal` has no effect under the free strategy, where hosts do not wait for each other",
             ));
         }
         Ok(())
@@ -208,6 +206,7 @@ impl Turn<'_> {
 }
 
 fn throttle(templar: &Templar, task: &Task) -> Result<usize> {
+    // Upstream's `throttle` target matches on these words.
     let blame = |error: Diagnostic| error.context("Failed to convert the throttle value to an integer");
     let mut written = task.keywords.get(Keyword::Throttle).iter();
     let value = written.find_map(|value| templar.template(value).transpose()).transpose().map_err(blame)?;

@@ -13,7 +13,10 @@ impl Job<'_> {
     /// The action, and its name after templating.
     pub(super) fn resolve_action(&self, templar: &Templar) -> Result<(ResolvedAction, Text)> {
         let written = &self.task.action_name;
-        let omitted = || Diagnostic::parse_error("Omit is not valid for the `action` keyword.").at(written.span());
+        let omitted = || {
+            Diagnostic::parse_error("the name of an action cannot be `omit`: skip the task with `when`")
+                .at(written.span())
+        };
         let name = templar.template(&written.into())?.ok_or_else(omitted)?.to_text();
         Ok((self.find_action(&name).map_err(|error| error.at(written.span()))?, name))
     }
@@ -21,7 +24,7 @@ impl Job<'_> {
     pub(super) fn find_action(&self, name: &str) -> Result<ResolvedAction> {
         let loader = self.run.project.loader();
         loader.find_action(name, &self.task.collections)?.ok_or_else(|| {
-            let mut error = Diagnostic::error(format!("Cannot resolve '{name}' to an action or module."));
+            let mut error = Diagnostic::error(format!("there is no action or module named '{name}'"));
             error.help = loader.unknown_action(name).help.take();
             error
         })
@@ -94,7 +97,8 @@ fn finalizing(action: &str, key: Option<&Value>, error: Diagnostic) -> Fault {
 }
 
 fn warn_of_whole_template(layer: &Value) {
-    let warning = Diagnostic::warning("Using a template for task args is unsafe in some situations.").at(layer.span());
+    let warning =
+        Diagnostic::warning("one template gives all of this task's arguments, which is unsafe").at(layer.span());
     notices::warn(warning.note("a host's facts can replace a variable, and with it every argument"));
 }
 

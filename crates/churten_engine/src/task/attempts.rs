@@ -106,7 +106,8 @@ impl Job<'_> {
         let by_default = if self.task.until.is_empty() { 0 } else { DEFAULT_RETRIES };
         let timeout = self.keyword::<i64>(templar, Keyword::Timeout)?;
         if let Some(seconds) = timeout.filter(|seconds| !(0..=LONGEST_TIMEOUT).contains(seconds)) {
-            let message = format!("Timeout {seconds} is invalid, it must be between 0 and {LONGEST_TIMEOUT}.");
+            // Upstream's `task-timeout` target matches on "Timeout -1 is invalid".
+            let message = format!("Timeout {seconds} is invalid: give from 0 to {LONGEST_TIMEOUT} seconds");
             return Err(Diagnostic::error(message));
         }
         let timeout = timeout.map_or(self.run.project.config().run.task_timeout, i64::unsigned_abs);
@@ -130,7 +131,7 @@ impl Job<'_> {
         let mut outcome = match (result, timeout) {
             (_, Some(period)) if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
                 let error = Diagnostic::error(format!("Timed out after {period} second(s)."));
-                let timed_out = map! { "frame" => "Configure `DISPLAY_TRACEBACK` to see a traceback on timeout errors.", "period" => period };
+                let timed_out = map! { "frame" => "churten keeps no traceback of a timeout", "period" => period };
                 Outcome::of_fault(error.into(), self.task).with("timedout", timed_out)
             }
             (Ok(result), _) => self.explained(Outcome::of_result(result)),
@@ -177,6 +178,7 @@ impl Job<'_> {
             let failed = self.judge(scope, outcome, "failed_when", &task.failed_when)?;
             suppress_error(outcome, "failed_when");
             if failed {
+                // Upstream's `callback_default` target matches on these words.
                 let error = Diagnostic::error("A 'failed_when' expression evaluated to 'True'.");
                 overrule(outcome, error.at(first.span().or(task.span)));
             }

@@ -21,7 +21,8 @@ fn add(templar: &Templar, layer: &Value, variables: &mut Map) -> Result<()> {
             None => {}
             Some(Value::Map(rendered)) => variables.update(&rendered),
             Some(other) => {
-                let message = format!("could not parse environment value, skipping it: it is {}", other.describe());
+                let message =
+                    format!("`environment` takes a dictionary, so this is left out: it is {}", other.describe());
                 notices::warn(Diagnostic::warning(message).at(layer.span()));
             }
         }

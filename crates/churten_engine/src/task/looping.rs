@@ -149,7 +149,7 @@ impl Job<'_> {
             Ok(rendered) => item.label = rendered.filter(|_| label.is_truthy()).unwrap_or_else(|| item.label.clone()),
             Err(mut error) => {
                 error.severity = Severity::Warning;
-                outcome.notices.push(error.context("Failed to template loop_control label"));
+                outcome.notices.push(error.context("the `label` of `loop_control` does not render"));
             }
         }
     }
@@ -167,7 +167,7 @@ fn items(templar: &Templar, looping: &Loop) -> Result<List> {
     match templar.template_required(written)? {
         Value::List(items) => Ok(items),
         other => {
-            Err(Diagnostic::error(format!("The `loop` value must resolve to a 'list', not '{}'.", other.type_name()))
+            Err(Diagnostic::error(format!("`loop` must resolve to a 'list', and this is a '{}'", other.type_name()))
                 .at(written.span())
                 .label(format!("this is {}", other.describe()))
                 .help(match &other {

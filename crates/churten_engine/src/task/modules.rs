@@ -36,6 +36,7 @@ impl Context<'_> {
         }
         if let Some(action) = native {
             if call.async_seconds.is_some() && !action.supports_async {
+                // Upstream's `script` target matches on these words.
                 return Err(Failure::new(format!("This action ({}) does not support async.", call.name)));
             }
             if let Some(obstacle) = self.obstacle_to(action)? {
@@ -232,5 +233,5 @@ fn finished(result: Map) -> Map {
 }
 
 fn not_found(name: &str) -> Failure {
-    Diagnostic::error(format!("The module {name} was not found in configured module paths")).into()
+    Diagnostic::error(format!("no module path has a module named {name}")).into()
 }

@@ -11,7 +11,8 @@ use churten_source::{Category, Diagnostic, Severity, notices};
 use churten_transport::Error;
 use churten_value::{List, Map, Text, Value, map};
 
-const CENSORED: &str = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
+// Upstream's `no_log` target matches on "the output has been hidden".
+const CENSORED: &str = "the output has been hidden, because of `no_log: true`";
 pub(super) const NO_TRACEBACK: &str = "(traceback unavailable)";
 
 #[derive(Clone, Default)]
@@ -282,9 +283,10 @@ fn lines_of(text: Text) -> List {
 fn fails_by_code(result: &Map) -> bool {
     let has_code = result.get("rc").is_some_and(|code| code.is_truthy() && code != "0");
     if has_code {
+        // Upstream's `tasks` target matches on "Inferring a task failure from a non-zero `rc` is deprecated".
         notices::warn(Diagnostic::deprecation(
-            "Inferring a task failure from a non-zero `rc` is deprecated. The action plugin or module should return \
-             `failed=True` to preserve the current behavior.",
+            "Inferring a task failure from a non-zero `rc` is deprecated: have the module or action return \
+             `failed` itself",
         ));
     }
     has_code

@@ -18,6 +18,7 @@ impl Job<'_> {
             return Ok(started);
         }
         let Some(job) = started.values.get("ansible_job_id") else {
+            // Upstream's `async_fail` target matches on these words.
             return Ok(Outcome::of_result(
                 map! { "failed" => true, "msg" => "No job id was returned by the async task" },
             ));
@@ -54,6 +55,7 @@ impl Job<'_> {
             if status.failed || status.skipped || left <= 0 {
                 let mut last = status.to_registered();
                 last.remove("ansible_parsed");
+                // Upstream's `async_fail` target matches on these words.
                 let message = format!("async task did not complete within the requested time - {limit}s");
                 return Ok(Outcome::of_result(map! { "failed" => true, "async_result" => last, "msg" => message }));
             }

@@ -37,15 +37,14 @@ impl Job<'_> {
 
 fn project(templar: &Templar, expression: &Value) -> Result<Value> {
     let Value::Str(text) = expression else { return templar.template_required(expression) };
-    templar
-        .evaluate(text)?
-        .ok_or_else(|| Diagnostic::error("A template was resolved to an Omit scalar.").at(text.span()))
+    templar.evaluate(text)?.ok_or_else(|| {
+        Diagnostic::error("the template gave `omit`, but there is nothing here to leave out").at(text.span())
+    })
 }
 
 /// A value that is undefined, and says why where it is used. The error may quote a host, so it goes in escaped.
 fn undefined(name: &str, error: &Diagnostic) -> Value {
-    let hint =
-        format!("The variable {} is undefined because its register expression failed: {error}", repr::string(name));
+    let hint = format!("{} is undefined, since the expression that registers it failed: {error}", repr::string(name));
     let escaped: String = hint.chars().map(|character| format!("\\U{:08x}", u32::from(character))).collect();
     Text::from(format!("{{% set hint = '{escaped}' %}}{{{{ undef(hint) }}}}")).trusted().into()
 }

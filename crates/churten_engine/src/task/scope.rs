@@ -222,9 +222,9 @@ impl Scope for Progress {
             Some(result)
         };
         let (result, lack) = match name {
-            "result" => (latest(), "No task result has been recorded."),
-            "polymorphic_result" => (self.whole.clone().or_else(latest), "No task result has been recorded."),
-            "loop_result" => (self.loop_result(), "The current task is not a loop."),
+            "result" => (latest(), "the task has no result yet"),
+            "polymorphic_result" => (self.whole.clone().or_else(latest), "the task has no result yet"),
+            "loop_result" => (self.loop_result(), "this task has no loop"),
             _ => return None,
         };
         Some(match result {

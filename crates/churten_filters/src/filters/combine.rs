@@ -33,6 +33,7 @@ struct Rules {
 
 fn combine(first: Val, more: Rest, recursive: bool, list_merge: Text, unknown: Keywords) -> Result<Val> {
     if !unknown.is_empty() {
+        // Upstream's `filter_core` target matches on these words.
         return Err(Error::new("'recursive' and 'list_merge' are the only valid keyword arguments"));
     }
     let lists = match list_merge.as_str() {
@@ -54,9 +55,8 @@ fn combine(first: Val, more: Rest, recursive: bool, list_merge: Text, unknown: K
         (Val::Dict(weaker), Val::Dict(stronger)) => Rules { recursive, lists }.merge(weaker, stronger, 0),
         _ => {
             let (weaker, stronger) = (weaker.type_name(), stronger.type_name());
-            Err(Error::new(format!(
-                "failed to combine variables, expected dicts but got a '{weaker}' and a '{stronger}'."
-            )))
+            // Upstream's `filter_core` target matches on the words before the types.
+            Err(Error::new(format!("failed to combine variables, expected dicts but got '{weaker}' and '{stronger}'")))
         }
     })
 }

@@ -65,6 +65,7 @@ fn items2dict(list: Val, key_name: Val, value_name: Val) -> Result<DictRef> {
             _ if item.as_dict().is_none() => return Err(refuse("a list of dictionaries", &item)),
             _ => {
                 let (key, value) = (key_name.repr()?, value_name.repr()?);
+                // Upstream's `filter_core` target matches on these words.
                 return Err(refuse(
                     &format!("each dictionary in the list to contain the keys {key} and {value}"),
                     &item,
@@ -85,11 +86,15 @@ fn members(container: &Val, refusal: &str) -> Result<Vec<Val>> {
 }
 
 fn subelements(container: Val, path: Val, skip_missing: bool) -> Result<ListRef> {
+    // Upstream's `filter_core` target matches on these words.
     let elements = members(&container, "obj must be a list of dicts or a nested dict")?;
     let path = match &path {
         Val::Str(dotted) => dotted.split('.').map(Val::from).collect(),
         Val::List(_) => path.to_vec()?,
-        _ => return Err(Error::new(format!("subelements must be a list or a string, got {}", path.kind())).blame(1)),
+        // Upstream's `filter_core` target matches on "subelements must be a list or a string".
+        _ => {
+            return Err(Error::new(format!("subelements must be a list or a string: this is {}", path.kind())).blame(1));
+        }
     };
     let pairs = ListRef::from(Vec::new());
     for element in elements {
@@ -110,8 +115,9 @@ fn nested_list(element: &Val, path: &[Val], skip_missing: bool) -> Result<Vec<Va
                 return Err(Error::new(format!("could not find {} key in iterated item", key.repr()?)));
             }
             _ => {
+                // Upstream's `filter_core` target matches on "should point to a dictionary".
                 return Err(Error::new(format!(
-                    "the key {} should point to a dictionary, got {}",
+                    "{} should point to a dictionary, but leads to {}",
                     key.repr()?,
                     value.describe()
                 )));
@@ -121,7 +127,8 @@ fn nested_list(element: &Val, path: &[Val], skip_missing: bool) -> Result<Vec<Va
     match (&value, path.last()) {
         (Val::List(_), _) => value.to_vec(),
         (_, Some(key)) => {
-            Err(Error::new(format!("the key {} should point to a list, got {}", key.repr()?, value.describe())))
+            // Upstream's `filter_core` target matches on "should point to a list".
+            Err(Error::new(format!("{} should point to a list, but leads to {}", key.repr()?, value.describe())))
         }
         (_, None) => {
             Err(Error::new(format!("subelements is empty, so each item must be a list, not {}", value.kind())))
@@ -131,15 +138,18 @@ fn nested_list(element: &Val, path: &[Val], skip_missing: bool) -> Result<Vec<Va
 
 fn rekey_on_member(container: Val, name: Val, duplicates: Text) -> Result<DictRef> {
     if duplicates != "error" && duplicates != "overwrite" {
+        // Upstream's `filter_mathstuff` target matches on these words.
         return Err(Error::new(format!("duplicates parameter to rekey_on_member has unknown value '{duplicates}'")));
     }
     let rekeyed = DictRef::default();
     for item in members(&container, "Type is not a valid list, set, or dict")? {
+        // Upstream's `filter_mathstuff` target matches on these words.
         let dict = item.as_dict().ok_or_else(|| Error::new("List item is not a valid dict"))?;
         let Some(key) = dict.get(&name)? else {
             return Err(Error::new(format!("Key {} was not found.", name.repr()?)));
         };
         if duplicates == "error" && rekeyed.contains(&key)? {
+            // Upstream's `filter_mathstuff` target matches on these words.
             return Err(Error::new(format!("The value of {} is not unique, cannot convert to dict.", name.repr()?)));
         }
         rekeyed.insert(&key, item)?;

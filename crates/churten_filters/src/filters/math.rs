@@ -119,6 +119,7 @@ fn sum(items: Vec<Val>, attribute: Attribute, start: Val) -> Result<Val> {
 
 fn operand(function: &str, value: &Val, position: usize) -> Result<f64> {
     if !value.is_number() {
+        // Upstream's `filter_mathstuff` target matches on these words.
         return Err(Error::new(format!("{function}() can only be used on numbers")).blame(position));
     }
     f64::from_val(value)

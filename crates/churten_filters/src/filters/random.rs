@@ -30,10 +30,12 @@ fn random(input: Val, start: Option<BigInt>, step: Option<BigInt>, seed: Option<
         return Ok((start + step * generator.below(count)).into());
     }
     if !input.is_iterable() || input.as_dict().is_some() {
-        return Err(Error::new("random can only be used on sequences and integers").blame(0));
+        // Upstream's `filter_core` target matches on "random can only be used on".
+        return Err(Error::new("random can only be used on a whole number, or on something that has items").blame(0));
     }
     if start.is_some() || step.is_some() {
-        return Err(Error::new("start and step can only be used with integer values"));
+        // Upstream's `filter_core` target matches on "start and step can only be used".
+        return Err(Error::new("start and step can only be used when the input is an integer"));
     }
     let index = generator.below(input.length()? as u128) as usize;
     input.own_item(&index.into()).ok_or_else(|| Error::new("Cannot choose from an empty sequence").blame(0))

@@ -57,8 +57,10 @@ fn password_hash(
 ) -> Result<String> {
     let scheme = Scheme::named(&kind).or_else(|| Scheme::named(&format!("{kind}_crypt")));
     let scheme = scheme.or((kind == "blowfish").then_some(Scheme::Bcrypt)).ok_or_else(|| {
+        // Upstream's `filter_core` target matches on the words before the comma.
         discreet(format!(
-            "{kind} is not in the list of supported passlib algorithms: md5, blowfish, sha256, sha512, yescrypt"
+            "{kind} is not in the list of supported passlib algorithms, which are md5, blowfish, sha256, sha512 \
+             and yescrypt"
         ))
     })?;
     let salt_size =
@@ -116,7 +118,9 @@ fn unvault(vault: Val, password: Val, id: Text) -> Result<Text> {
 
 fn register_secret(secret: Val, on_invalid: Text) -> Result<Val> {
     let problem = match &secret {
-        Val::Str(text) if text.trim_ascii().is_empty() => "Secret must not be empty after trimming whitespace",
+        Val::Str(text) if text.trim_ascii().is_empty() => {
+            "a secret needs at least one character that is not white space"
+        }
         Val::Str(text) => {
             secrets::register(text);
             return Ok(secret);

@@ -49,7 +49,7 @@ fn unreadable(error: Diagnostic) -> Error {
 }
 
 fn passed_through(filter: &str, data: Val) -> Val {
-    let message = format!("The {filter} filter ignored non-string input of type '{}'.", data.type_name());
+    let message = format!("`{filter}` reads text, so it passes this '{}' through unchanged", data.type_name());
     notices::warn(Diagnostic::deprecation(message).at(data.span()).help(format!("leave out `{filter}`")));
     data
 }
@@ -73,6 +73,7 @@ fn to_yaml(value: Val, _ignored: Rest, flow: Option<bool>, mut options: Keywords
         Some("keep_encrypted") => Vaults::KeepEncrypted,
         Some("redact") => Vaults::Redact,
         Some("fail") => Vaults::Fail,
+        // Upstream's `filter_core` target matches on these words.
         Some(_) => return Err(Error::new("The vault parameter must be one of decrypt, keep_encrypted, redact, fail")),
     };
     let options = DumpOptions { flow, ..dump_options(options)? };
@@ -168,6 +169,7 @@ impl Builder {
             Vaults::KeepEncrypted => Ok(Value::Vault(encrypted)),
             Vaults::Unspecified | Vaults::Decrypt => value.to_value(),
             Vaults::Redact => Ok("<redacted>".into()),
+            // Upstream's `filter_core` target matches on these words.
             Vaults::Fail => Err(Error::new("Attempted to dump a vaulted value")),
         }
     }

@@ -82,14 +82,16 @@ fn has_item(items: &Val, truth: bool) -> Result<bool> {
 
 fn version(ours: Val, theirs: Val, operator: Stringified, strict: Option<bool>, kind: Option<Text>) -> Result<bool> {
     let scheme = match (strict, kind.as_deref()) {
-        (Some(_), Some(_)) => return Err(Error::new("Cannot specify both 'strict' and 'version_type'")),
+        (Some(_), Some(_)) => {
+            return Err(Error::new("`strict` and `version_type` exclude each other: keep `version_type`"));
+        }
         (Some(true), _) | (_, Some("strict")) => Scheme::Strict,
         (_, None | Some("" | "loose")) => Scheme::Loose,
         (_, Some("semver" | "semantic")) => Scheme::Semantic,
         (_, Some("pep440")) => Scheme::Pep440,
         (_, Some(other)) => {
             return Err(Error::new(format!(
-                "Invalid version type ({other}). Must be one of loose, strict, semver, semantic, pep440"
+                "`version_type` takes loose, strict, semver, semantic or pep440, not {other}"
             )));
         }
     };
@@ -97,7 +99,8 @@ fn version(ours: Val, theirs: Val, operator: Stringified, strict: Option<bool>, 
         return Err(Error::new("Input version value cannot be empty").blame(0));
     }
     if !theirs.is_truthy()? {
-        return Err(Error::new("Version parameter to compare against cannot be empty").blame(1));
+        // Upstream's `test_core` target matches on "to compare against cannot be empty".
+        return Err(Error::new("the version to compare against cannot be empty").blame(1));
     }
     let holds = match &*operator {
         "==" | "=" | "eq" => Ordering::is_eq,
@@ -107,7 +110,7 @@ fn version(ours: Val, theirs: Val, operator: Stringified, strict: Option<bool>, 
         ">" | "gt" => Ordering::is_gt,
         ">=" | "ge" => Ordering::is_ge,
         other => {
-            return Err(Error::new(format!("Invalid operator type ({other}). Must be one of ==, !=, <, <=, >, >=")));
+            return Err(Error::new(format!("{other} is no operator: use ==, !=, <, <=, > or >=")));
         }
     };
     let order = scheme.compare(&ours.to_text()?, &theirs.to_text()?);

@@ -43,5 +43,5 @@ fn is_same_file(first: Text, second: Text) -> Result<bool> {
 
 fn is_vault(path: Text) -> Result<bool> {
     churten_vault::is_encrypted_file(&path.to_path())
-        .map_err(|error| Error::new(format!("Cannot test if the file is a vault: {error}")))
+        .map_err(|error| Error::new(format!("cannot read the file to see whether it is a vault: {error}")))
 }

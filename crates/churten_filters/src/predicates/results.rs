@@ -49,7 +49,7 @@ fn has_timed_out(result: &DictRef) -> Result<bool> {
 fn has_reached(result: &DictRef, stage: &str) -> Result<bool> {
     let Some(flag) = result.get_str(stage) else {
         notices::warn(Diagnostic::warning(format!(
-            "The '{stage}' test expects an async task, but a non-async task was tested"
+            "`{stage}` is a test for the result of a task with `async`, which this is not"
         )));
         return Ok(true);
     };

@@ -52,7 +52,8 @@ fn matches(text: &str, pattern: &str, ignore_case: bool, multiline: bool, how: &
         "search" => regex.is_found(text),
         "match" => regex.match_start(text).map(|found| found.is_some()),
         "fullmatch" => regex.fullmatch(text).map(|found| found.is_some()),
-        _ => return Err(Error::new("Invalid match_type specified. Expected one of: search, match, fullmatch.")),
+        // Upstream's `test_core` target matches on "Invalid match_type specified.".
+        _ => return Err(Error::new("Invalid match_type specified. Use search, match or fullmatch.")),
     };
     found.map_err(failure)
 }

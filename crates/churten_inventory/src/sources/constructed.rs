@@ -124,7 +124,7 @@ impl Construction<'_> {
     fn join_groups(&self, host: HostId, vars: &Map, inventory: &mut Inventory) -> Result<()> {
         for (name, condition) in self.options.groups.iter() {
             let name = safe_name(&name.to_text());
-            let failed = || format!("Could not add host {} to group {name}", inventory.host(host).name());
+            let failed = || format!("cannot put the host {} in the group {name}", inventory.host(host).name());
             if self.tolerate(self.reading.sources.templating.condition(condition, vars), failed)? == Some(true) {
                 let group = inventory.add_group(&name)?;
                 inventory.add_to_group(group, host);
@@ -135,12 +135,12 @@ impl Construction<'_> {
 
     fn join_keyed_groups(&self, entry: &Keyed, host: HostId, vars: &Map, inventory: &mut Inventory) -> Result<()> {
         let failed =
-            || format!("Could not generate group for host {} from {} entry", inventory.host(host).name(), entry.key);
+            || format!("cannot name a group for the host {} from the key {}", inventory.host(host).name(), entry.key);
         let Some(key) = self.tolerate(self.evaluate(&entry.key, vars), failed)? else { return Ok(()) };
         let names = entry.bare_names(&key)?;
         if names.is_empty() {
             let is_collection = matches!(key, Value::List(_) | Value::Map(_));
-            let empty = Diagnostic::parse_error("No key or key resulted empty").at(entry.key.span());
+            let empty = Diagnostic::parse_error("the key is missing, or gives nothing").at(entry.key.span());
             return if is_collection { Ok(()) } else { self.tolerate(Err::<(), _>(empty), failed).map(drop) };
         }
         let parent = self.reading.sources.templating.render(&entry.parent_group, vars);
@@ -161,10 +161,12 @@ impl Construction<'_> {
 impl Keyed {
     fn parse(entry: &Value, reading: &Reading) -> Result<Self> {
         let refuse = |message: &str| Diagnostic::parse_error(message).at(entry.span());
-        let map = entry.as_map().ok_or_else(|| refuse("Invalid keyed group entry, it must be a dictionary"))?;
+        let map = entry.as_map().ok_or_else(|| refuse("each entry of `keyed_groups` is a dictionary with a `key`"))?;
         let keyed = Self::resolve(reading.config(), &Overrides::direct(map))?;
         if keyed.default_value.is_some() && keyed.trailing_separator.is_some() {
-            return Err(refuse("parameters are mutually exclusive for keyed groups: default_value|trailing_separator"));
+            return Err(refuse(
+                "`default_value` and `trailing_separator` are mutually exclusive in an entry of `keyed_groups`",
+            ));
         }
         Ok(keyed)
     }
@@ -187,10 +189,8 @@ impl Keyed {
             Value::List(names) => names.iter().map(or_default).collect(),
             Value::Map(pairs) => pairs.iter().map(pair).collect(),
             other => {
-                let message = format!(
-                    "Invalid group name format, expected a string, list or dictionary, got {}",
-                    other.describe()
-                );
+                let message =
+                    format!("a group's key has to give a string, a list or a dictionary, not {}", other.describe());
                 return Err(Diagnostic::parse_error(message).at(self.key.span()).help("add `| string` to the key"));
             }
         })

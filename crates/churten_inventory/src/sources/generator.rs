@@ -63,6 +63,7 @@ impl Combination<'_> {
     }
 
     fn add_group(&self, child: &str, element: &Value, inventory: &mut Inventory) -> Result<GroupId> {
+        // Upstream's `inventory_generator` target matches on these words.
         let group_name = self.name(element, || format!("Element {child} has a parent with no name."))?;
         let group = inventory.add_group(&group_name)?;
         for (name, value, span) in element.get("vars").and_then(Value::as_map).into_iter().flat_map(Map::iter_spanned) {

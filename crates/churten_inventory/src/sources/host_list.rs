@@ -20,6 +20,7 @@ pub(super) fn read_with_ranges(reading: &Reading, inventory: &mut Inventory) -> 
             Ok(names) => names.iter().try_for_each(|name| add(inventory, name, address.port))?,
             Err(error) if error.category == Category::Parse => return Err(error),
             Err(error) => {
+                // Upstream's `inventory_advanced_host_list` target matches on these words.
                 reading.sources.say(3, || format!("Unable to parse address from hostname, leaving unchanged: {error}"));
                 add(inventory, entry, None)?;
             }

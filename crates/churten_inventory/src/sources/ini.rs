@@ -95,9 +95,9 @@ impl Parser<'_> {
         let refuse =
             |reason| Err(Diagnostic::parse_error(format!("Invalid host pattern '{pattern}' supplied, {reason}")));
         if pattern == "---" {
-            return refuse("'---' is normally a sign this is a YAML file.");
+            return refuse("`---` starts a YAML document, and this file is being read as INI");
         } else if pattern.ends_with(':') && Address::lenient(pattern).port.is_none() {
-            return refuse("ending in ':' is not allowed, this character is reserved to provide a port.");
+            return refuse("a host cannot end in `:`: add the port, or remove the colon");
         }
         let mut vars = Map::new();
         for (assignment, place) in assignments {
@@ -147,7 +147,7 @@ impl Parser<'_> {
         };
         let message = match promised.parents.last().map(|&parent| self.inventory.group(parent).name()) {
             Some(parent) => format!("Section [{parent}:children] includes undefined group '{name}'."),
-            None => format!("Section [{name}:vars] not valid for undefined group '{name}'."),
+            None => format!("[{name}:vars] is for a group that does not exist: add a section [{name}]"),
         };
         let others =
             self.inventory.groups().map(|id| self.inventory.group(id).name()).filter(|other| other.as_str() != name);

@@ -110,8 +110,12 @@ impl Sources {
         let Walk { mut inventory, parsed, .. } = walk;
         let settings = &self.loader.config().inventory;
         if parsed.is_empty() && settings.unparsed_is_failed {
-            return Err(Diagnostic::error("No inventory was parsed, please check your configuration and options."));
+            // Upstream's `inventory_script` target matches on "No inventory was parsed".
+            return Err(Diagnostic::error(
+                "No inventory was parsed, and `unparsed_is_failed` makes that an error: check -i",
+            ));
         } else if parsed.is_empty() && settings.unparsed_warning {
+            // Upstream's `cache-plugins` target matches on these words.
             notices::warn(Diagnostic::warning("No inventory was parsed, only implicit localhost is available"));
         } else if !parsed.is_empty() {
             inventory.reconcile()?;
@@ -131,11 +135,13 @@ impl Sources {
         for name in &self.loader.config().inventory.plugins {
             match self.loader.find_plugin(PluginKind::Inventory, name, &[])? {
                 Some(plugin) => plugins.push(plugin),
-                None => notices::warn(Diagnostic::warning(format!("Failed to load inventory plugin, skipping {name}"))),
+                None => notices::warn(Diagnostic::warning(format!(
+                    "the inventory plugin {name} cannot be loaded, and is left out"
+                ))),
             }
         }
         if plugins.is_empty() {
-            return Err(Diagnostic::error("No inventory plugins available to generate inventory")
+            return Err(Diagnostic::error("no inventory plugin is enabled: check `enable_plugins`")
                 .help("name at least one in `enable_plugins`, under [inventory]"));
         }
         Ok(plugins)

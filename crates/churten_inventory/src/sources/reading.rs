@@ -82,7 +82,7 @@ impl<'a> Reading<'a> {
             (Value::Map(options), Some(name)) if name == plugin => Ok(options.clone()),
             _ if !data.is_truthy() => Err(Diagnostic::parse_error(format!("{} is empty", self.name))),
             _ => Err(Diagnostic::parse_error(format!(
-                "Incorrect plugin name in file: {}",
+                "the file is for another plugin: {}",
                 named.unwrap_or("none found")
             ))),
         }
@@ -91,22 +91,22 @@ impl<'a> Reading<'a> {
     fn read_with_named_plugin(&self, inventory: &mut Inventory) -> Result<()> {
         let (data, source) = (self.data()?, self.name);
         let Some(name) = data.get("plugin").and_then(Value::as_text) else {
-            let message =
-                format!("no root 'plugin' key found, '{source}' is not a valid YAML inventory plugin config file");
+            let message = format!("'{source}' does not configure an inventory plugin: it has no `plugin` key");
             return Err(Diagnostic::parse_error(message));
         };
         let found = self.sources.loader.find_plugin(PluginKind::Inventory, name, &[])?;
         let Some(plugin) = found.filter(|plugin| plugin.builtin() != Some("auto")) else {
-            let message = format!("inventory config '{source}' specifies unknown plugin '{name}'");
+            let message = format!("'{source}' asks for the inventory plugin '{name}', which is not installed");
             return Err(Diagnostic::parse_error(message).at(name.span()));
         };
-        self.sources.say(1, || format!("Using inventory plugin '{name}' to process inventory source '{source}'"));
+        self.sources.say(1, || format!("'{source}' is read by the inventory plugin '{name}'"));
         // A plugin compares the file's `plugin` with the name that it was loaded by.
         let plugin = Plugin { name: name.to_string(), ..Plugin::clone(&plugin) };
         if self.read_with(&plugin, inventory)? {
             return Ok(());
         }
-        let message = format!("inventory source '{source}' could not be verified by inventory plugin '{name}'");
+        let message =
+            format!("the inventory plugin '{name}' does not accept '{source}': check how the file's name must end");
         Err(Diagnostic::parse_error(message).help("many plugins take only files whose names end in their own"))
     }
 
@@ -142,6 +142,7 @@ pub(super) fn add_hosts(inventory: &mut Inventory, pattern: &str, group: GroupId
 /// A host's variables, which must be a dictionary.
 pub(super) fn host_vars(vars: &Value) -> Result<&Map> {
     vars.as_map().ok_or_else(|| {
+        // Upstream's `inventory_script` target matches on these words.
         Diagnostic::parse_error(format!("Invalid data from file, expected dictionary and got {}", vars.kind()))
             .at(vars.span())
     })

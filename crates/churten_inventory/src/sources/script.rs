@@ -21,6 +21,7 @@ settings! {
     }
 }
 
+// Upstream's `inventory_script` target matches on these words.
 const NO_DECODER: &str = "Unable to get JSON decoder for inventory script result";
 
 struct Output {
@@ -42,8 +43,7 @@ pub(super) fn read(reading: &Reading, inventory: &mut Inventory) -> Result<()> {
         }
     }
     if known_vars.is_none() {
-        let message =
-            "Inventory scripts should always provide 'meta.hostvars'; without it, one runs again for each host.";
+        let message = "the inventory script gives no `_meta.hostvars`, so it runs again for each host";
         notices::warn(Diagnostic::deprecation(message).note(reading.name));
     }
     let mut seen = HashSet::default();
@@ -65,8 +65,7 @@ fn group(name: &str, body: &Value, inventory: &mut Inventory, hosts: &mut Vec<Ho
     let body = &normalized(name, body).into();
     let given = |key, wanted| Value::get(body, key).map(|_| member(body, name, key, wanted)).transpose();
     for host in given("hosts", "list")?.map_or(&[][..], Value::as_items) {
-        let not_text =
-            || Diagnostic::error(format!("Invalid host name supplied, expected a string but got {}", host.describe()));
+        let not_text = || Diagnostic::error(format!("a host's name is a string, not {}", host.describe()));
         let host = inventory.add_host(host.as_str().ok_or_else(not_text)?, None)?;
         inventory.add_to_group(id, host);
         hosts.push(host);
@@ -90,7 +89,8 @@ fn normalized(name: &str, body: &Value) -> Map {
     match body {
         Value::Map(full) if ["hosts", "vars", "children"].iter().any(|key| full.contains_key(key)) => full.clone(),
         Value::Map(_) => {
-            let message = format!("Treating malformed group '{name}' as the sole host of that group.");
+            // Upstream's `inventory_script` target matches on "Treating malformed group".
+            let message = format!("Treating malformed group '{name}' as one host of that name");
             notices::warn(Diagnostic::deprecation(message).help("give it `hosts`, `vars` or `children`"));
             Map::new().with("hosts", vec![name]).with("vars", body.map_text(&|text| text.clone().untrusted()))
         }
@@ -113,6 +113,7 @@ fn member<'a>(object: &'a Value, owner: &str, key: &str, wanted: &str) -> Result
 
 fn ask_for_host(reading: &Reading, host: &str) -> Result<Option<Value>> {
     let output = Output::of(reading, &["--host", host])?;
+    // Upstream's `inventory_script` target matches on these words.
     let refusal = || format!("Inventory script result for host '{host}' could not be parsed as JSON");
     let vars = (!output.stdout.trim().is_empty()).then(|| output.json(reading));
     vars.transpose().map_err(|error| output.explain(error.context(refusal())))
@@ -133,12 +134,14 @@ impl Output {
     fn of(reading: &Reading, arguments: &[&str]) -> Result<Self> {
         let finished =
             finish(churten_source::environment::command(&reading.path).args(arguments)).map_err(|cause| {
+                // Upstream's `inventory_script` target matches on these words.
                 let error = format!("Failed to execute inventory script command '{}': {cause}", reading.name);
                 Diagnostic::error(error).help("if the file is no program, take away its permission to execute")
             })?;
         let failed = Self { stdout: String::new(), stderr: String::from_utf8_lossy(&finished.stderr).into_owned() };
         let problem = match (finished.status.code(), String::from_utf8(finished.stdout)) {
             (Some(0), Ok(stdout)) => return Ok(Self { stdout, ..failed }),
+            // Upstream's `inventory_script` target matches on these words.
             (Some(0), Err(_)) => "result contained characters that cannot be interpreted as UTF-8".to_owned(),
             (Some(code), _) => format!("returned non-zero exit code {code}"),
             (None, _) => format!("was ended by {}", finished.status),
@@ -163,12 +166,14 @@ impl Output {
 
     fn listing(&self, reading: &Reading) -> Result<Map> {
         let undecodable = |reason: String| Diagnostic::error(format!("{NO_DECODER}: {reason}"));
+        // Upstream's `inventory_script` target matches on these words.
         let value =
             self.json(reading).map_err(|cause| undecodable(format!("Value could not be parsed as JSON: {cause}")))?;
         let Value::Map(listing) = &value else {
             return Err(undecodable(format!("Value is '{}' instead of 'dict'.", value.type_name())));
         };
         if ["__ansible_vault", "__ansible_unsafe"].iter().any(|marker| listing.contains_key(marker)) {
+            // Upstream's `inventory_script` target matches on these words.
             return Err(Diagnostic::error(
                 "Inventory script result could not be parsed as JSON: a marked value is no string",
             ));
@@ -186,6 +191,7 @@ fn check_profile(listing: &Value) -> Result<()> {
     match member(member(listing, "", "_meta", "dict")?, "_meta", "profile", "str")?.to_text().as_str() {
         "inventory_legacy" => Ok(()),
         name if name.starts_with("inventory_") => Err(Diagnostic::error(format!("Unknown profile name '{name}'."))),
+        // Upstream's `inventory_script` target matches on these words.
         name => Err(Diagnostic::error(format!("Non-inventory profile '{name}' is not allowed."))),
     }
 }

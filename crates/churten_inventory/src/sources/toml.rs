@@ -16,14 +16,14 @@ pub(super) fn read(source: SourceId, inventory: &mut Inventory) -> Result<()> {
     if groups.is_empty() {
         return Err(Diagnostic::parse_error("Parsed empty TOML file"));
     } else if groups.is_true("plugin") {
-        return Err(Diagnostic::parse_error("Plugin configuration TOML file, not TOML inventory"));
+        return Err(Diagnostic::parse_error("this TOML file configures a plugin, and is not an inventory itself"));
     }
     for (name, body) in groups.iter() {
         match body {
             Value::Map(body) => group(&name.to_text(), body, inventory)?,
-            _ => {
-                notices::warn(Diagnostic::warning(format!("Skipping '{name}' as this is not a valid group definition")))
-            }
+            _ => notices::warn(Diagnostic::warning(format!(
+                "'{name}' is left out: a group is a table of `hosts`, `vars` and `children`"
+            ))),
         }
     }
     Ok(())
@@ -47,15 +47,12 @@ fn group(name: &str, body: &Map, inventory: &mut Inventory) -> Result<()> {
             }
             (section @ ("vars" | "hosts" | "children"), other) => {
                 let (wanted, found) = (if section == "children" { "list" } else { "dict" }, other.kind());
-                let message =
-                    format!("Invalid \"{key}\" entry for \"{name}\" group, requires a {wanted}, found {found}");
+                let message = format!("`{key}` of the group \"{name}\" takes a {wanted}, not {found}");
                 return Err(Diagnostic::parse_error(message));
             }
             _ => {
-                let only = "only \"vars\", \"children\" and \"hosts\" are valid";
-                notices::warn(Diagnostic::warning(format!(
-                    "Skipping unexpected key \"{key}\" in group \"{name}\", {only}"
-                )));
+                let only = "which can have `hosts`, `vars` and `children`";
+                notices::warn(Diagnostic::warning(format!("`{key}` is left out of the group \"{name}\", {only}")));
             }
         }
     }

@@ -12,12 +12,11 @@ pub(super) fn read(data: &Value, inventory: &mut Inventory) -> Result<()> {
     match data {
         _ if !data.is_truthy() => Err(Diagnostic::parse_error("Parsed empty YAML file")),
         Value::Map(groups) if groups.is_true("plugin") => {
-            Err(Diagnostic::parse_error("Plugin configuration YAML file, not YAML inventory"))
+            Err(Diagnostic::parse_error("this YAML file configures a plugin, and is not an inventory itself"))
         }
         Value::Map(groups) => groups.iter().try_for_each(|(name, body)| group(name, body, inventory).map(drop)),
         other => {
-            let message =
-                format!("YAML inventory has invalid structure, it should be a dictionary, got: {}", other.kind());
+            let message = format!("a YAML inventory is a dictionary of groups, not {}", other.kind());
             Err(Diagnostic::parse_error(message))
         }
     }
@@ -26,7 +25,7 @@ pub(super) fn read(data: &Value, inventory: &mut Inventory) -> Result<()> {
 /// Adds a group, unless its body makes no sense.
 fn group(name: &Value, body: &Value, inventory: &mut Inventory) -> Result<Option<GroupId>> {
     if !matches!(body, Value::Map(_) | Value::None) {
-        let message = format!("Skipping '{name}' as this is not a valid group definition");
+        let message = format!("'{name}' is left out: a group is a dictionary of `hosts`, `vars` and `children`");
         notices::warn(Diagnostic::warning(message).at(name.span()).help("list its hosts under `hosts:`"));
         return Ok(None);
     }
@@ -40,8 +39,8 @@ fn group(name: &Value, body: &Value, inventory: &mut Inventory) -> Result<Option
             Some(section) => fill(id, section, &as_entries(entries, section, text, span)?, inventory)?,
             None if entries.is_none() => {}
             None => {
-                let only = "only \"vars\", \"children\" and \"hosts\" are valid";
-                let warning = Diagnostic::warning(format!("Skipping unexpected key ({key}) in group ({name}), {only}"));
+                let only = "which can have `hosts`, `vars` and `children`";
+                let warning = Diagnostic::warning(format!("`{key}` is left out of the group \"{name}\", {only}"));
                 notices::warn(warning.at(key.span()).suggest(&key.to_text(), SECTIONS));
             }
         }
@@ -56,8 +55,7 @@ fn as_entries(entries: &Value, section: &str, group: &str, span: Option<Span>) -
         Value::Str(only) => Ok(Map::new().with(only.clone(), Value::None)),
         other => {
             let found = other.kind();
-            let message =
-                format!("Invalid \"{section}\" entry for \"{group}\" group, requires a dictionary, found {found}");
+            let message = format!("`{section}` of the group \"{group}\" takes a dictionary, not {found}");
             Err(Diagnostic::parse_error(message).at(span).help("write each as `name:`, without a dash"))
         }
     }
@@ -77,12 +75,13 @@ fn fill(id: GroupId, section: &str, entries: &Map, inventory: &mut Inventory) ->
 
 fn child(name: &Value, body: &Value, parent: GroupId, inventory: &mut Inventory) -> Result<()> {
     let child = group(name, body, inventory)?.or_else(|| inventory.find_group(name.as_str()?));
-    let child = child.ok_or_else(|| Diagnostic::parse_error(format!("{name} is not a known host nor group")))?;
+    let child = child.ok_or_else(|| Diagnostic::parse_error(format!("there is no host or group named {name}")))?;
     inventory.add_child(parent, child).map(drop)
 }
 
 fn host(pattern: &Value, vars: &Value, group: GroupId, inventory: &mut Inventory) -> Result<()> {
     let Some(pattern) = pattern.as_str() else {
+        // Upstream's `inventory_yaml` target matches on these words.
         return Err(
             Diagnostic::parse_error(format!("Host pattern {pattern} must be a string.")).help("put it in quotes")
         );

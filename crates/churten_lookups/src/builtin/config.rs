@@ -36,7 +36,8 @@ fn run(call: &Call) -> Result<Vec<Val>> {
             settings => settings,
         },
         _ => {
-            return Err(Error::new("Both plugin_type and plugin_name are required, cannot use one without the other."));
+            // Upstream's `lookup_config` target matches on "Both plugin_type and plugin_name".
+            return Err(Error::new("Both plugin_type and plugin_name are needed to find a plugin's setting"));
         }
     };
     let variables = |name: &str| call.templar.variable(name);

@@ -28,6 +28,7 @@ settings! {
 }
 
 fn run(call: &Call) -> Result<Vec<Val>> {
+    // Upstream's `lookup_csvfile` target matches on these words.
     let no_key = || Error::new("Search key is required but was not found");
     let (mut inline, mut results) = (Map::new(), Vec::new());
     for term in Some(call.strings()?).filter(|terms| !terms.is_empty()).ok_or_else(no_key)? {

@@ -11,7 +11,8 @@ pub const LOOKUP: Declaration = Declaration {
 fn run(call: &Call) -> Result<Vec<Val>> {
     let mut entries = Vec::new();
     for term in call.terms {
-        let refusal = || Error::new(format!("the 'dict' lookup plugin expects a dictionary, got {}", term.describe()));
+        // Upstream's `loops` target matches on "lookup plugin expects a dictionary".
+        let refusal = || Error::new(format!("this lookup plugin expects a dictionary, not {}", term.describe()));
         entries.extend(term.as_dict().ok_or_else(refusal)?.listed()?);
     }
     entries.into_iter().map(|(key, value)| Val::dict([("key".into(), key), ("value".into(), value)])).collect()

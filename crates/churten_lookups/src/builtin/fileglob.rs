@@ -31,7 +31,7 @@ fn matching(call: &Call, pattern: &str) -> Vec<Val> {
         return folders.map(files_in).find(|files| !files.is_empty()).unwrap_or_default();
     }
     call.find_file("files", folder).map(files_in).unwrap_or_else(|_| {
-        let warning = Diagnostic::warning(format!("Unable to find '{folder}' in expected paths"));
+        let warning = Diagnostic::warning(format!("no directory '{folder}' is in the search path"));
         notices::warn(if folder.contains('*') {
             warning.help("only the last name can have wildcards")
         } else {

@@ -82,9 +82,7 @@ impl Search<'_> {
             }
             _ => {
                 let found = term.type_name();
-                return Err(Error::new(format!(
-                    "Invalid term supplied. A string, dict or list is required, not '{found}'."
-                )));
+                return Err(Error::new(format!("`first_found` takes strings, lists and dictionaries, not '{found}'")));
             }
         };
         match &split(&self.options.paths, ",:;")?[..] {

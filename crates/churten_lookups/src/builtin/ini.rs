@@ -60,6 +60,7 @@ fn take_options(call: &Call, term: &str, options: &mut Map) -> Result<String> {
     options.extend(parts.iter().filter_map(|(name, value)| Some(((*name)?, value))));
     match parts.into_iter().next() {
         Some((None, key)) => Ok(key),
+        // Upstream's `lookup_ini` target matches on these words.
         _ => Err(Error::new(format!(
             "No key to look up was provided as first term within string inline options: {term}"
         ))),

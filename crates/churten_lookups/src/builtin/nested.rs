@@ -9,7 +9,7 @@ pub const LOOKUP: Declaration =
 
 fn run(call: &Call) -> Result<Vec<Val>> {
     let Some((first, others)) = call.terms.split_first() else {
-        return Err(Error::new("with_nested requires at least one element in the nested list"));
+        return Err(Error::new("`nested` needs one list or more to combine"));
     };
     let mut rows = first.to_vec()?;
     for list in others {

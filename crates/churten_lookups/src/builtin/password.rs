@@ -78,10 +78,12 @@ fn split_term(call: &Call, term: &Text) -> Result<(String, Map)> {
     let (mut options, more) = call.split_term(&rest.into())?;
     let name = more.map_or_else(|| first.to_owned(), |more| format!("{first} {more}"));
     if !term.starts_with(&name) {
-        return Err(Error::new("Unrecognized value after key=value parameters given to password lookup"));
+        return Err(Error::new(
+            "the `password` lookup takes a path and then only key=value pairs, but more text follows them",
+        ));
     }
     if let Some(unknown) = call.unknown_option(&options) {
-        return Err(Error::new(format!("Unrecognized parameter(s) given to password lookup: {unknown}")));
+        return Err(Error::new(format!("the `password` lookup has no such parameter: {unknown}")));
     }
     if let Some(sets) = options.get_str("chars") {
         // Two commas stand for a comma.
@@ -115,7 +117,7 @@ fn complete(saved: Option<Entry>, options: &Options, scheme: Option<Scheme>) -> 
         && stored != given
     {
         return Err(Error::new(format!(
-            "The ident parameter provided ({given}) does not match the stored one ({stored})."
+            "`ident` is {given}, but the password file has {stored}: leave `ident` out, or remove the file"
         )));
     }
     if let Some(scheme) = scheme {

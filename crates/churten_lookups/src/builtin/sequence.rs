@@ -70,6 +70,7 @@ fn options_in(call: &Call, term: &Text) -> Result<Map> {
 /// `None` if there are no numbers.
 fn range(&Options { start, end, count, stride, .. }: &Options) -> Result<Option<Range>> {
     let end = match (end, count) {
+        // Upstream's `lookup_sequence` target matches on these words.
         (None, None) => return Err(Error::new("must specify count or end in with_sequence")),
         (Some(_), Some(_)) => return Err(Error::new("can't specify both count and end in with_sequence")),
         (None, Some(0)) => return Ok(None),
@@ -78,6 +79,7 @@ fn range(&Options { start, end, count, stride, .. }: &Options) -> Result<Option<
     };
     match stride {
         0 => Ok(None),
+        // Upstream's `lookup_sequence` target matches on these words.
         1.. if end < start => Err(Error::new("to count backwards make stride negative")),
         ..0 if end > start => Err(Error::new("to count forward don't make stride negative")),
         _ => Ok(Some(Range { start, stop: end.saturating_add(stride.signum()), step: stride })),

@@ -13,25 +13,28 @@ pub const LOOKUP: Declaration = Declaration::new(
 .pure();
 
 fn run(call: &Call) -> Result<Vec<Val>> {
-    let refuse =
-        |wanted: &str| Err(Error::new(format!("subelements lookup expects a list of two or three items{wanted}")));
+    // Upstream's `lookup_subelements` target matches on "expects a list of two or three".
+    let refuse = |wanted: &str| Err(Error::new(format!("`subelements` expects a list of two or three terms{wanted}")));
     let terms = Val::list(call.terms.to_vec()).to_value()?;
     let ([container, path] | [container, path, _]) = terms.as_items() else { return refuse("") };
     let (elements, path): (Vec<&Value>, _) = match (container, path) {
         (Value::Map(result), Value::Str(_)) if was_skipped(result) => return Ok(Vec::new()),
         (Value::Map(map), Value::Str(path)) => (map.values().collect(), path),
         (Value::List(list), Value::Str(path)) => (list.iter().collect(), path),
-        _ => return refuse(", first a dict or a list, second a string pointing to the subkey"),
+        // Upstream's `lookup_subelements` target matches on "first a dict or a list" and "second a string".
+        _ => return refuse(": first a dict or a list, and second a string that names the key"),
     };
     let skip_missing = match terms.as_items().get(2) {
         None => false,
         Some(Value::Map(flags)) => flags.get("skip_missing").and_then(Value::to_switch).unwrap_or(false),
-        Some(_) => return refuse(", the optional third item must be a dict with flags skip_missing"),
+        // Upstream's `lookup_subelements` target matches on the words before the comma.
+        Some(_) => return refuse(": the optional third item must be a dict, such as `skip_missing: true`"),
     };
 
     let mut pairs = Vec::new();
     for element in elements {
-        let refusal = || Error::new(format!("subelements lookup expects a dictionary, got {}", element.describe()));
+        let refusal =
+            || Error::new(format!("each item for `subelements` has to be a dictionary, not {}", element.describe()));
         let mut rest = element.as_map().ok_or_else(refusal)?.clone();
         if !was_skipped(&rest) {
             let items = take_list(&mut rest, path, skip_missing)?;
@@ -60,11 +63,13 @@ fn take_list(mut map: &mut Map, path: &str, skip_missing: bool) -> Result<List> 
                 return Ok(list);
             }
             (Some(other), None) => {
-                return Err(Error::new(format!("the key {key} should point to a list, got {}", other.describe())));
+                // Upstream's `lookup_subelements` target matches on "should point to a list".
+                return Err(Error::new(format!("{key} should point to a list, but leads to {}", other.describe())));
             }
             (Some(other), Some(_)) => match map.get_mut(key) {
                 Some(Value::Map(inner)) => map = inner,
-                _ => return missing(format!("the key {key} should point to a dictionary, got {}", other.describe())),
+                // Upstream's `lookup_subelements` target matches on "should point to a dictionary".
+                _ => return missing(format!("{key} should point to a dictionary, but leads to {}", other.describe())),
             },
         }
     }

@@ -53,7 +53,7 @@ fn run(call: &Call) -> Result<Vec<Val>> {
     let search_path = call.context.search_path();
     let render = |name: &Text| {
         let file = TemplateFile::find(name, search_path).map_err(|error| {
-            error.context(format_args!("the template file {name} could not be found for the lookup"))
+            error.context(format_args!("the `template` lookup cannot find {name} in its search path"))
         })?;
         // A fault in the template is its result, so that `errors='ignore'` covers only a file that is missing.
         Ok(file.evaluate(call.templar, call.config(), search_path, variables.clone(), &syntax))

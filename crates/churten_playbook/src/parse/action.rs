@@ -19,7 +19,7 @@ pub(super) fn parse(task: &Map) -> Result<Written> {
         |key: &Value| HANDLER.has(key) || key.as_str().is_some_and(|key| key == "static" || key.starts_with("with_"));
     let mut others = task.iter_spanned().filter(|(key, ..)| !is_keyword(key));
     let (name, args, is_key) = match (task.get_spanned("action"), task.get_spanned("local_action")) {
-        (Some(_), Some(_)) => return Err(Diagnostic::parse_error("action and local_action are mutually exclusive")),
+        (Some(_), Some(_)) => return Err(Diagnostic::parse_error("a task takes `action` or `local_action`, not both")),
         (Some((line, span)), None) | (None, Some((line, span))) => {
             let (name, args) = action_line(line).map_err(|error| error.at(span))?;
             (name, args, false)
@@ -40,9 +40,10 @@ pub(super) fn parse(task: &Map) -> Result<Written> {
         return Err(conflict(&name.into(), other));
     }
     if let Some(reserved) = args.names().find(|key| key.starts_with("_ansible_") && !is_free_form(&name)) {
+        // Upstream's `set_fact` target matches on "is reserved for internal use only.".
         return Err(Diagnostic::error(format!(
-            "Invalid parameter specified beginning with keyword '_ansible_' for action '{name}': '{reserved}'. \
-             The prefix '_ansible_' is reserved for internal use only."
+            "'{name}' cannot take '{reserved}': a name that starts with `_ansible_` is reserved for internal use \
+             only."
         ))
         .at(args.key_span(reserved)));
     }
@@ -86,7 +87,7 @@ fn action_line(line: &Value) -> Result<(Text, Map)> {
     let (text, mut args) = match line {
         Value::Str(text) => (text, Map::new()),
         Value::Map(options) => {
-            let notice = deprecation("Using a mapping for `action` is deprecated.").at(options.span());
+            let notice = deprecation("a dictionary under `action` is deprecated").at(options.span());
             notices::warn(notice.help("give the module's name as a string, and its arguments under `args`"));
             let module = options.get("module").and_then(Value::as_text);
             let mut args = options.clone();
@@ -119,11 +120,11 @@ fn with_args_keyword(args: Map, task: &Map) -> Result<ModuleCall> {
         }
         Some((Value::Str(text), _)) if ModuleCall::is_all_template(text) => call.args_template = Some(text.into()),
         Some((Value::None, _)) => {
-            let notice = deprecation("Ignoring empty task `args` keyword.").at(task.key_span("args"));
+            let notice = deprecation("`args` is empty, and has no effect").at(task.key_span("args"));
             notices::warn(notice.help("remove it"));
         }
         Some((_, span)) => {
-            let error = Diagnostic::parse_error("The value of the task `args` keyword is invalid.");
+            let error = Diagnostic::parse_error("`args` takes a dictionary, or a template that gives one");
             return Err(error.at(span).help("give a map, or one template that results in a map"));
         }
     }
@@ -131,7 +132,7 @@ fn with_args_keyword(args: Map, task: &Map) -> Result<ModuleCall> {
 }
 
 fn unexpected_type(value: &Value) -> Diagnostic {
-    Diagnostic::parse_error(format!("unexpected parameter type in action: {}", value.type_name()))
+    Diagnostic::parse_error(format!("an action's arguments are a dictionary or a string, not {}", value.type_name()))
         .help("give the arguments as a map or a string; quotes make `true` or a number a string")
 }
 

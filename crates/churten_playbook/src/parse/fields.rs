@@ -71,7 +71,7 @@ pub(super) fn keywords(node: &Map, loader: &Loader) -> Result<Keywords> {
     for (key, value, span) in node.iter_spanned() {
         let Some(key) = key.as_str() else { continue };
         if matches!(value, Value::List(_) | Value::Map(_)) && STRINGS.contains(&key) {
-            let message = format!("The field '{key}' is supposed to be a string type, however it is {}", value.kind());
+            let message = format!("`{key}` takes a string, not {}", value.kind());
             return Err(Diagnostic::parse_error(message).at(span).help("put a value that starts with `{` in quotes"));
         }
         match (key, Keyword::from_name(key)) {
@@ -97,12 +97,15 @@ pub(super) fn tags(keyword: &Value) -> Result<Vec<Value>> {
             vec![keyword.clone()]
         }
         Value::Str(text) => text.split(',').map(|tag| text.derive(tag.trim()).into()).collect(),
-        _ => return Err(Diagnostic::error("tags must be specified as a list")),
+        _ => return Err(Diagnostic::error("`tags` takes a list, or names with commas between them")),
     };
     let is_reserved = |tag: &&Value| matches!(tag.as_str(), Some("all" | "tagged" | "untagged"));
     let reserved: Value = tags.iter().filter(is_reserved).collect();
     if reserved.is_truthy() {
-        let notice = Diagnostic::warning(format!("Found reserved tagnames in tags: {reserved}")).at(keyword.span());
+        // Upstream's `tags` target matches on "Found reserved tagnames".
+        let notice =
+            Diagnostic::warning(format!("Found reserved tagnames, which mean something else to --tags: {reserved}"))
+                .at(keyword.span());
         notices::warn(notice.help("choose another name, since `--tags` and `--skip-tags` give this one a meaning"));
     }
     Ok(tags)
@@ -116,7 +119,7 @@ pub(super) fn vars(node: &Map) -> Result<Map> {
             vars.keys().try_for_each(check_variable_name).map_err(|error| error.at(span))?;
             Ok(vars.clone())
         }
-        Some((other, span)) => Err(Diagnostic::parse_error("Vars must be specified as a dictionary.")
+        Some((other, span)) => Err(Diagnostic::parse_error("`vars` takes a dictionary")
             .at(span)
             .label(format!("this is {}", other.kind()))),
     }
@@ -128,7 +131,7 @@ pub(super) fn collections(node: &Map) -> Result<Option<Vec<String>>> {
     }
     let names = strings(node, "collections")?;
     for name in names.iter().filter(|name| name.is_template()) {
-        let message = format!("\"collections\" is not templatable, but we found: {name}, it will be used \"as is\".");
+        let message = format!("`collections` is never rendered, so {name} is taken as a collection's name");
         notices::warn(Diagnostic::warning(message).at(name.span()));
     }
     Ok(Some(names.iter().map(ToString::to_string).collect()))

@@ -16,15 +16,12 @@ impl Builder<'_> {
         let (_, args) = self.static_args(task)?;
         match self.read_task_file(&args, &mut scope, true)? {
             (file, contents) if !contents.is_truthy() => {
-                notices::warn(Diagnostic::warning(format!(
-                    "file {} is empty and had no tasks to include",
-                    file.display()
-                )));
+                notices::warn(Diagnostic::warning(format!("{} has no tasks, so nothing is imported", file.display())));
                 Ok(Vec::new())
             }
             (_, Value::List(entries)) => self.steps(&entries, &scope),
             (_, other) => {
-                Err(Diagnostic::parse_error("included task files must contain a list of tasks").at(other.span()))
+                Err(Diagnostic::parse_error("a file of tasks holds a list, and this one does not").at(other.span()))
             }
         }
     }

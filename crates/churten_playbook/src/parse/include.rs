@@ -37,6 +37,7 @@ pub(super) fn parse(node: &Map, written: &Written, outer: &Scope, scope: &mut Sc
     let action = builtin_name(&written.name);
     let (is_role, is_dynamic) = (action.ends_with("_role"), action.starts_with("include_"));
     if is_role && outer.is_handler {
+        // Upstream's `handlers` target matches on these words.
         return Err(Diagnostic::parse_error(format!("Using '{}' as a handler is not supported.", written.name)));
     }
     let mut args = options(written, is_role, is_dynamic)?;
@@ -44,7 +45,7 @@ pub(super) fn parse(node: &Map, written: &Written, outer: &Scope, scope: &mut Sc
         None => None,
         Some(Value::Map(apply)) => Some(apply),
         Some(other) => {
-            let message = format!("Expected a dict for apply but got {} instead", other.type_name());
+            let message = format!("`apply` takes a dictionary of keywords, not {}", other.type_name());
             return Err(Diagnostic::parse_error(message).at(other.span()));
         }
     };
@@ -68,7 +69,7 @@ fn options(written: &Written, is_role: bool, is_dynamic: bool) -> Result<Map> {
         args.insert(known[0], target);
     }
     if is_role && fields::given(&args, "name").is_none() {
-        let error = Diagnostic::parse_error(format!("'name' is a required field for {action}."));
+        let error = Diagnostic::parse_error(format!("{action} needs the role's `name`"));
         return Err(match args.names().find(|key| !known.contains(key)) {
             Some(stray) => error.at(args.key_span(stray)).suggest(stray, known.iter().chain([&alias])),
             None => error,
@@ -87,6 +88,7 @@ fn options(written: &Written, is_role: bool, is_dynamic: bool) -> Result<Map> {
     }
     let is_odd = |key: &&str| key.ends_with("_from") && args.get_str(key).is_none();
     if let Some((key, value)) = args.names().find(is_odd).and_then(|key| Some((key, args.get(key)?))) {
+        // Upstream's `include_import` target matches on these words.
         let message = format!("Expected a string for {key} but got {} instead", value.type_name());
         return Err(Diagnostic::parse_error(message).at(args.span_of(key)));
     }
@@ -159,7 +161,9 @@ impl Builder<'_> {
         let steps = match contents {
             Value::None => Vec::new(),
             Value::List(entries) => self.steps(&entries, &scope)?,
-            other => return Err(Diagnostic::error("included task files must contain a list of tasks").at(other.span())),
+            other => {
+                return Err(Diagnostic::error("a file of tasks holds a list, and this one does not").at(other.span()));
+            }
         };
         Ok((Some(file), steps))
     }

@@ -100,6 +100,7 @@ impl Parser<'_> {
             Value::Str(spec_name) if spec_name.is_empty() => return Ok(None),
             Value::Str(spec_name) => spec_name.as_str(),
             Value::Bool(true) => name.filter(|name| !name.is_empty() && play.name.is_some()).ok_or_else(|| {
+                // Upstream's `play_arg_spec` target matches on these words.
                 let mut message = "A play name is required when validate_argspec is True. Alternatively, set \
                                    validate_argspec to the name of an argument spec."
                     .to_owned();
@@ -107,7 +108,10 @@ impl Parser<'_> {
                 fault(message)
             })?,
             other => {
-                return Err(fault(format!("validate_argspec must be a boolean or string, not {}", other.type_name())));
+                return Err(fault(format!(
+                    "`validate_argspec` takes true, false or the name of a specification, not {}",
+                    other.type_name()
+                )));
             }
         };
         let file = &self.meta_file(play).map_err(fault)?;
@@ -127,6 +131,7 @@ impl Parser<'_> {
         let candidates = self.meta_file_candidates(play);
         candidates.iter().find(|file| file.is_file()).cloned().ok_or_else(|| {
             let considered: String = candidates.iter().map(|file| format!("\n  - {}", file.display())).collect();
+            // Upstream's `play_arg_spec` target matches on these words.
             format!("A playbook meta file is required. Considered:{considered}")
         })
     }
@@ -146,6 +151,7 @@ impl Builder<'_> {
             None | Some((Value::None, _)) => return Ok(Expanded::default()),
             Some((Value::List(lines), _)) => lines,
             Some((_, span)) => {
+                // Upstream's `playbook` target matches on these words.
                 let error = Diagnostic::parse_error("A malformed role declaration was encountered.");
                 return Err(error.at(span).help("`roles` is a list"));
             }
@@ -181,6 +187,7 @@ fn section(play: &Map, name: &str) -> Result<List> {
 fn with_remote_user(node: &Map) -> Result<Map> {
     let mut node = node.clone();
     if node.contains_key("user") && node.insert("remote_user", node.get("user").cloned()).is_some() {
+        // Upstream's `playbook` target matches on these words.
         let error = Diagnostic::parse_error("both 'user' and 'remote_user' are set for this play.");
         return Err(error.at(node.key_span("user")).help("remove `user`"));
     }
@@ -191,13 +198,14 @@ fn with_remote_user(node: &Map) -> Result<Map> {
 fn hosts(play: &Map) -> Result<Value> {
     let is_pattern = |value: &Value| matches!(value, Value::Str(_) | Value::Vault(_));
     let fault = match play.get("hosts") {
-        None => "The field 'hosts' is required but was not set.".to_owned(),
+        None => "a play needs `hosts`".to_owned(),
+        // Upstream's `playbook` target matches on these words.
         Some(hosts) if !hosts.is_truthy() => "Hosts list cannot be empty. Please check your playbook".to_owned(),
         Some(hosts) => match hosts.as_items().iter().find(|item| !is_pattern(item)) {
             None => return Ok(hosts.clone()),
-            Some(Value::None) => "Hosts list cannot contain values of 'None'. Please check your playbook".to_owned(),
+            Some(Value::None) => "an item of `hosts` is empty: remove it".to_owned(),
             Some(item) if hosts.as_list().is_some() => format!("Hosts list contains an invalid host value: '{item}'"),
-            Some(_) => "Hosts list must be a sequence or string. Please check your playbook.".to_owned(),
+            Some(_) => "`hosts` takes a pattern, or a list of patterns".to_owned(),
         },
     };
     Err(Diagnostic::parse_error(fault))

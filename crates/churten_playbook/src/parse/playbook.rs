@@ -36,6 +36,7 @@ impl Parser<'_> {
         let (folder, shown) = (paths::parent(&file.path), file.path.display());
         let refusal = match self.loader.load_code(&file.path)? {
             Value::None => format!("Empty playbook, nothing to do: {shown}"),
+            // Upstream's `playbook` target matches on these words.
             Value::List(entries) if entries.is_empty() => format!("A playbook must contain at least one play: {shown}"),
             Value::List(entries) => {
                 self.loader.add_plugin_dirs(folder);
@@ -46,7 +47,7 @@ impl Parser<'_> {
                 }
                 return Ok(());
             }
-            other => format!("A playbook must be a list of plays, got a {} instead: {shown}", other.type_name()),
+            other => format!("a playbook is a list of plays, but {shown} holds a {}", other.type_name()),
         };
         Err(Diagnostic::parse_error(refusal))
     }
@@ -58,9 +59,9 @@ impl Parser<'_> {
         imports: &Imports,
         plays: &mut Vec<Arc<Play>>,
     ) -> Result<()> {
-        let node = entry.as_map().ok_or_else(|| {
-            Diagnostic::parse_error("playbook entries must be either valid plays or 'import_playbook' statements")
-        })?;
+        let node = entry
+            .as_map()
+            .ok_or_else(|| Diagnostic::parse_error("each item of a playbook is a play or an `import_playbook`"))?;
         let mut keys: Vec<&str> = node.names().filter(|key| IMPORT_NAMES.contains(key)).collect();
         keys.sort_unstable();
         match keys[..] {

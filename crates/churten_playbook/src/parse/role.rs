@@ -187,12 +187,13 @@ impl Builder<'_> {
         let lines = match meta.get_spanned("dependencies") {
             Some((Value::List(lines), _)) => lines,
             Some((other, span)) if other.is_truthy() => {
+                // Upstream's `ansible-galaxy` target matches on these words.
                 return Err(Diagnostic::parse_error("Expected role dependencies to be a list.").at(span));
             }
             _ => return Ok(Vec::new()),
         };
         if dependents.contains(&folder.path) {
-            return Err(Diagnostic::error("A recursion loop was detected with the roles specified.")
+            return Err(Diagnostic::error("these roles depend on each other in a circle")
                 .help(format!("remove the dependency through which '{}' depends on itself", folder.name)));
         }
         let collections: Vec<String> =
@@ -219,7 +220,7 @@ impl Builder<'_> {
 
 fn role_name(name: Option<&Value>) -> Result<Text> {
     let name = name.and_then(Value::as_text).filter(|name| !name.is_empty());
-    name.cloned().ok_or_else(|| Diagnostic::error("role definitions must contain a role name"))
+    name.cloned().ok_or_else(|| Diagnostic::error("this role has no name: give it `role` or `name`"))
 }
 
 /// The folder that Galaxy installs a role from this `src` into.

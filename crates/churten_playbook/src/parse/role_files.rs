@@ -93,13 +93,14 @@ impl RoleFiles<'_> {
         };
         let files = find_vars_files(folder, entry, &["", ".yml", ".yaml", ".json"], allow_folder)?;
         let message = match files.iter().find(|file| !paths::absolute(file).starts_with(paths::absolute(folder))) {
+            // Upstream's `roles` target matches on "as it is not inside the expected role path".
             Some(stray) => format!(
-                "Failed loading '{}' for role ({}) as it is not inside the expected role path: '{}'",
+                "'{}' is refused for the role {}, as it is not inside the expected role path '{}'",
                 stray.display(),
                 self.folder.name,
                 folder.display()
             ),
-            None if !folder.is_dir() => format!("Could not find specified file in role, its '{part}/' is not usable."),
+            None if !folder.is_dir() => format!("the role has no directory '{part}/' that can be read"),
             None if files.is_empty() => format!("Could not find specified file in role: {part}/{entry}"),
             None => return Ok(files.iter().map(|file| paths::absolute(file)).collect()),
         };
@@ -107,7 +108,7 @@ impl RoleFiles<'_> {
     }
 
     fn misshapen(&self, part: &str, shape: &str, found: &Value) -> Diagnostic {
-        let message = format!("The {part}/main.yml file for role '{}' must contain {shape}", self.folder.name);
+        let message = format!("{part}/main.yml of the role '{}' has to hold {shape}", self.folder.name);
         Diagnostic::parse_error(message).at(found.span()).label(format!("this is {}", found.kind()))
     }
 }

@@ -35,7 +35,7 @@ impl Builder<'_> {
         let scope = outer.enter(node, self.parser.loader)?;
         let is_filled = |section: &str| node.is_true(section);
         if let Some(lone) = ["rescue", "always"].into_iter().find(|section| is_filled(section) && !is_filled("block")) {
-            return Err(Diagnostic::parse_error(format!("'{lone}' keyword cannot be used without 'block'")));
+            return Err(Diagnostic::parse_error(format!("`{lone}` belongs to a `block`, and there is none here")));
         }
         let mut section = |name| self.block_section(node, name, &scope);
         Block { block: section("block")?, rescue: section("rescue")?, always: section("always")? }.append_to(steps);
@@ -51,6 +51,7 @@ impl Builder<'_> {
             }
         };
         if let Some(nested) = entries.iter().filter_map(Value::as_map).find(|node| scope.is_handler && is_block(node)) {
+            // Upstream's `handlers` target matches on these words.
             return Err(Diagnostic::parse_error("Using a block as a handler is not supported.").at(nested.span()));
         }
         self.steps(entries, scope)
@@ -73,5 +74,6 @@ pub(super) fn is_block(node: &Map) -> bool {
 }
 
 pub(super) fn malformed(section: &str, fault: &str) -> Diagnostic {
+    // Upstream's `playbook` target matches on these words.
     Diagnostic::parse_error(format!("A malformed block was encountered while loading {section}: {fault}"))
 }

@@ -124,6 +124,7 @@ fn meta(call: &ModuleCall, scope: &Scope) -> Result<Meta> {
     let name = wanted.to_text();
     match Meta::ALL.iter().find(|(_, known)| *known == name.trim()).map(|(meta, _)| *meta) {
         Some(Meta::EndRole) if scope.is_handler => {
+            // Upstream's `roles` target matches on these words.
             Err(Diagnostic::parse_error("Cannot execute 'end_role' from a handler"))
         }
         Some(Meta::EndRole) if scope.role.is_none() => {
@@ -147,7 +148,7 @@ fn looping(node: &Map) -> Result<Option<Loop>> {
             return Err(Diagnostic::error(format!("duplicate loop in task: {lookup}")).at(key.span()));
         }
         if items.is_none() {
-            return Err(Diagnostic::error(format!("you must specify a value when using {key}")).at(key.span()));
+            return Err(Diagnostic::error(format!("`{key}` needs something to loop over")).at(key.span()));
         }
         found = Some(Loop { items: items.clone(), lookup: Some(key.derive(lookup)) });
     }
@@ -157,11 +158,8 @@ fn looping(node: &Map) -> Result<Option<Loop>> {
 fn loop_control(node: &Map) -> Result<LoopControl> {
     let Some((control, span)) = node.get_spanned("loop_control") else { return Ok(LoopControl::default()) };
     let control = control.as_map().ok_or_else(|| {
-        Diagnostic::parse_error(
-            "the `loop_control` value must be specified as a dictionary and cannot be a variable itself (though it can \
-             contain variables)",
-        )
-        .at(span)
+        Diagnostic::parse_error("`loop_control` takes a dictionary: its values can be templates, but the whole cannot")
+            .at(span)
     })?;
     LOOP_CONTROL.check(control)?;
     Ok(LoopControl {

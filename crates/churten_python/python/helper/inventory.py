@@ -21,7 +21,7 @@ def parse(name: str, source: str, known: dict[str, Any], use_cache: bool) -> dic
     """Run a plugin on top of the `known` inventory. Returns the outcome, or nothing if the source is not for it."""
     plugin = loaders.inventory_loader.get(name)
     if plugin is None:
-        raise AnsibleError(f"Failed to load inventory plugin, skipping {name}")
+        raise AnsibleError(f"the inventory plugin {name} cannot be loaded, and is left out")
     if not _accepts(plugin, source):
         return None
     inventory = hosts.restore(known)

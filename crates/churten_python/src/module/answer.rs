@@ -32,9 +32,12 @@ pub fn read(output: &Output, interpreter: &str, demands_utf8: bool) -> Map {
 fn parse(stdout: &str, demands_utf8: bool) -> Result<Map, String> {
     let lines: Vec<_> = stdout.lines().skip_while(|line| !line.trim_start().starts_with('{')).collect();
     if lines.is_empty() {
-        return Err("No start of json char found".into());
+        return Err("the module printed no JSON object".into());
     }
-    let last = lines.iter().rposition(|line| line.trim_end().ends_with('}')).ok_or("No end of json char found")?;
+    let last = lines
+        .iter()
+        .rposition(|line| line.trim_end().ends_with('}'))
+        .ok_or("the module's JSON object is never closed")?;
     let (text, junk) = (lines[..=last].join("\n"), lines[last + 1..].join("\n"));
     let Value::Map(result) = json::parse(&text).map_err(|error| error.message.clone())? else {
         return Err("the JSON is not an object".into());
@@ -43,10 +46,12 @@ fn parse(stdout: &str, demands_utf8: bool) -> Result<Map, String> {
         secrets::register(&secret.to_string());
     }
     if !junk.trim().is_empty() {
+        // Upstream's `async_extra_data` target matches on these words.
         notices::warn(Diagnostic::warning(format!("Module invocation had junk after the JSON data: {junk}")));
     }
     let may_be_invalid = demands_utf8 && (text.contains("\\udc") || !text.is_ascii());
     match may_be_invalid.then(|| result.values().find_map(invalid_text)).flatten() {
+        // Upstream's `expect` target matches on these words.
         Some(_) => Err("Refusing to deserialize an invalid UTF8 string value".into()),
         None => Ok(result),
     }

@@ -74,9 +74,11 @@ impl Run<'_> {
         if !is_silent {
             let host = self.text_variable("inventory_hostname")?.unwrap_or_default();
             let warning = Diagnostic::warning(match found {
+                // Upstream's `interpreter_discovery_python` target matches on "is using the discovered Python
+                // interpreter at".
                 Some(found) => format!(
-                    "Host '{host}' is using the discovered Python interpreter at '{found}', but future installation \
-                     of another Python interpreter could cause a different interpreter to be discovered."
+                    "Host '{host}' is using the discovered Python interpreter at '{found}'. Set \
+                     `ansible_python_interpreter` to keep it when another Python is installed."
                 ),
                 None => {
                     format!("No python interpreters found for host '{host}' (tried {:?}).", Value::from(candidates))

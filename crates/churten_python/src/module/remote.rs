@@ -25,7 +25,12 @@ impl Direct {
             return connection.run_python(request);
         }
         let (settings, command) = (connection.settings(), exports(&request.environment) + &request.command());
-        let key = (settings.transport.clone(), settings.privilege.as_ref().map(|it| it.user.clone()), command, environment::generation());
+        let key = (
+            settings.transport.clone(),
+            settings.privilege.as_ref().map(|it| it.user.clone()),
+            command,
+            environment::generation(),
+        );
         let idle = self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(&key);
         let mut idle = idle.and_then(|mut session| session.stream().is_open().then_some(session));
         loop {

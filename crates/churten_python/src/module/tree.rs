@@ -188,6 +188,7 @@ impl<'a> Collector<'a> {
         }
         let names: Vec<_> = candidates.iter().map(|candidate| format!("'{}'", candidate.join("."))).collect();
         let (module, names) = (self.module, names.join(", "));
+        // Upstream's `module_utils` target matches on these words.
         Err(Diagnostic::error(format!(
             "Could not find imported module support code for {module}. Looked for ([{names}])"
         )))
@@ -272,10 +273,12 @@ impl<'a> Collector<'a> {
             [root, rest @ ..] if root == "ansible" => {
                 self.folders.iter().filter_map(|folder| Some(folder.parent()?.join(rest.join("/")))).collect()
             }
+            // Upstream's `ansiballz_python` target matches on these words.
             _ => return Err(Diagnostic::error("Embed must be an ansible/ansible_collections resource.")),
         };
         let is_plain_name = !file.contains('/');
         let content = folders.iter().find_map(|folder| fs::read(folder.join(file)).ok()).filter(|_| is_plain_name);
+        // Upstream's `ansiballz_python` target matches on these words.
         let missing = || Diagnostic::error(format!("Embed resource '{file}' not found while packaging module."));
         self.files.insert(format!("{}/{file}", package.join("/")), content.ok_or_else(missing)?);
         self.add_package(package)

@@ -19,6 +19,7 @@ pub(crate) use channel::Channel;
 use channel::{iso, new_uuid, shown};
 
 pub(crate) const NAME: &str = "awx_display";
+// ansible-runner's events carry exactly these words.
 const HIDDEN: &str = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
 
 /// The name of the format that writes the text when `stdout` is the callback.

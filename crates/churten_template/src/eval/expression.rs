@@ -85,7 +85,7 @@ impl Frame {
 
     pub fn render_embedded(&self, text: &Text, at: Extent) -> Val {
         let span = locate(self.source(), at);
-        let warning = Diagnostic::warning("Jinja constant strings should not contain embedded templates.");
+        let warning = Diagnostic::warning("this string is already inside a template, and holds another");
         notices::warn(warning.at(span).help("use the variable itself: `a_var`, not `'{{ a_var }}'`"));
         self.templar().lazy(&text.clone().trusted().at(span).into())
     }

@@ -187,7 +187,7 @@ impl Syntax {
         }
         let [variable, block, comment] = self.starts();
         if variable == block || block == comment || comment == variable {
-            let message = "Block, variable and comment start strings must be different.";
+            let message = "blocks, variables and comments each need a start string of their own";
             return Err(SyntaxError::new(message, Extent::new(0, start)));
         }
         Ok(start)

@@ -37,7 +37,8 @@ impl Templar {
                 if result.is_none() || result.as_str().is_some() {
                     return self.condition_value(&result, false);
                 }
-                let message = "Conditionals should not be surrounded by templating delimiters such as {{ }} or {% %}.";
+                // Upstream's `ansible_log` target matches on the words before the colon.
+                let message = "Conditionals should not be surrounded by templating delimiters: remove them";
                 notices::warn(Diagnostic::deprecation(message).at(text.span()));
                 Ok(result)
             }
@@ -70,8 +71,7 @@ impl Templar {
         let truth = result.is_truthy();
         let origin = result.span().or(span).map_or("<unknown>".to_owned(), |origin| origin.to_string());
         let message = format!(
-            "Conditional result ({}) was derived from value of type '{}' at '{origin}'. \
-             Conditionals must have a boolean result.",
+            "Conditionals must have a boolean result, but this one is {} only by way of a '{}' from {origin}",
             Value::Bool(truth),
             result.type_name(),
         );

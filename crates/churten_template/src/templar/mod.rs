@@ -109,7 +109,8 @@ impl Templar {
 
     /// Like [`Templar::template`], where `omit` is an error.
     pub fn template_required(&self, value: &Value) -> Result<Value> {
-        let omitted = || Diagnostic::error("A template was resolved to an Omit scalar.").at(value.span());
+        let omitted =
+            || Diagnostic::error("the template gave `omit`, but there is nothing here to leave out").at(value.span());
         self.template(value)?.ok_or_else(omitted)
     }
 
@@ -154,7 +155,10 @@ impl Templar {
         match self.store(&self.render_lazily(source, syntax), &source.into())? {
             Some(Value::None) => Ok(Text::default()),
             Some(value) => Ok(value.to_text().untrusted()),
-            None => Err(Diagnostic::error("A template was resolved to an Omit scalar.").at(source.span())),
+            None => {
+                Err(Diagnostic::error("the template gave `omit`, but there is nothing here to leave out")
+                    .at(source.span()))
+            }
         }
     }
 

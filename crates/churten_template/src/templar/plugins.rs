@@ -76,9 +76,7 @@ impl Templar {
             "warn" => {
                 let mut warning = Diagnostic::from(error);
                 warning.severity = Severity::Warning;
-                notices::warn(
-                    warning.context(format_args!("An error occurred while running the lookup plugin {quoted}")),
-                );
+                notices::warn(warning.context(format_args!("the lookup plugin {quoted} failed")));
                 Ok(None)
             }
             _ => Err(error.context(format_args!("The lookup plugin {quoted} failed"))),

@@ -141,7 +141,7 @@ impl<'a> Storing<'a> {
 fn unsupported(val: &Val) -> Error {
     let error = Error::new(format!("Type '{}' is unsupported for variable storage.", val.type_name()));
     match val {
-        Val::Omit => Error::new("A template was resolved to an Omit scalar."),
+        Val::Omit => Error::new("the template gave `omit`, but there is nothing here to leave out"),
         Val::Range(_) => error.help("make the range a list with `| list`"),
         Val::TimeDelta(_) => error.help("take a number from it, such as `.days` or `.total_seconds()`"),
         Val::Blank => error.help("the `if` was false and has no `else`; add one, such as `else ''` or `else omit`"),

@@ -118,6 +118,7 @@ impl Tool for ConfigCommand {
 fn with_file(config: &Config, name: &str) -> Result<Config> {
     let path = config.expand_path(name);
     if !path.is_file() {
+        // Upstream's `ansible` target matches on these words.
         let message = format!("The provided configuration file is missing or not accessible: {}", path.display());
         return Err(misuse(message));
     }
@@ -125,7 +126,10 @@ fn with_file(config: &Config, name: &str) -> Result<Config> {
 }
 
 fn view(config: &Config) -> Result<String> {
-    let path = config.file().ok_or_else(|| Diagnostic::error("Invalid or no config file was supplied"))?.path();
+    let path = config
+        .file()
+        .ok_or_else(|| Diagnostic::error("there is no configuration file: name one with -c or ANSIBLE_CONFIG"))?
+        .path();
     std::fs::read_to_string(path).map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))
 }
 

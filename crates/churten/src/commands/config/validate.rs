@@ -48,7 +48,7 @@ fn unknown_keys(config: &Config, known: &[&Map]) -> Vec<Diagnostic> {
             continue;
         }
         errors.extend(entries.names().filter(|key| !keys.contains(key)).map(|key| {
-            let error = Diagnostic::error(format!("Found unknown key '{key}' in section '{section}' in '{path}'."));
+            let error = Diagnostic::error(format!("'{path}' has the key '{key}' in [{section}], which is no setting"));
             error.at(entries.span_of(key)).suggest(key, &keys)
         }));
     }

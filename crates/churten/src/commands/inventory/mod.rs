@@ -65,9 +65,8 @@ impl Tool for InventoryCommand {
         let text = self.render(&project)?;
         match &self.output {
             None => screen::print(&text),
-            Some(path) => std::fs::write(path, text).map_err(|cause| {
-                Diagnostic::error(format!("Unable to write to destination file '{}': {cause}", path.display()))
-            })?,
+            Some(path) => std::fs::write(path, text)
+                .map_err(|cause| Diagnostic::error(format!("cannot write '{}': {cause}", path.display())))?,
         }
         Ok(0)
     }
@@ -76,11 +75,10 @@ impl Tool for InventoryCommand {
 impl InventoryCommand {
     fn check_action(&self) -> Result<()> {
         match [self.list, self.graph, self.host.is_some()].into_iter().filter(|&given| given).count() {
+            // Upstream's `ansible-inventory` target matches on these words.
             0 => Err(misuse("No action selected, at least one of --host, --graph or --list needs to be specified.")),
             1 => Ok(()),
-            _ => Err(misuse(
-                "Conflicting options used, only one of --host, --graph or --list can be used at the same time.",
-            )),
+            _ => Err(misuse("--host, --graph and --list exclude each other: give only one")),
         }
     }
 
@@ -96,12 +94,13 @@ impl InventoryCommand {
         };
         if let Some(pattern) = &self.host {
             let [host] = view.inventory.select_unlimited(&[pattern])?[..] else {
-                return Err(misuse("You must pass a single valid host to --host parameter"));
+                return Err(misuse("--host takes the name of exactly one host in the inventory"));
             };
             return format.serialize(&view.host_vars(host)?.into());
         }
         if self.graph {
             let top = view.inventory.find_group(&self.group);
+            // Upstream's `ansible-inventory` target matches on these words.
             let top = top.ok_or_else(|| misuse("Pattern must be valid group name when using --graph"))?;
             return formats::graph(&view, top, self.vars);
         }

@@ -37,7 +37,7 @@ impl Place {
             Self::Stream => io::stdin().read_to_end(&mut contents),
             Self::File(path) => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut contents)),
         }
-        .map_err(|error| Diagnostic::error(format!("Unable to read source file ({self}): {error}")))?;
+        .map_err(|error| Diagnostic::error(format!("cannot read {self}: {error}")))?;
         Ok(contents)
     }
 
@@ -113,7 +113,7 @@ pub fn view(source: &Place, keyring: &Keyring, config: &Config) -> Result<()> {
 pub fn create(file: &str, sealer: &Sealer, config: &Config) -> Result<()> {
     let path = bytes::to_path(file);
     if path.exists() {
-        return Err(Diagnostic::error(format!("{file} exists, please use 'edit' instead")));
+        return Err(Diagnostic::error(format!("{file} exists already: change it with `vault edit`")));
     }
     if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.exists()) {
         notices::warn(Diagnostic::warning(format!("{} does not exist, creating...", folder.display())));

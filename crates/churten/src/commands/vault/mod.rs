@@ -107,10 +107,10 @@ impl Tool for Vault {
         match self.action {
             Action::Create { file, skip_tty_check, passwords } => {
                 let [file] = &file[..] else {
-                    return Err(misuse("ansible-vault create can take only one filename argument"));
+                    return Err(misuse("`vault create` makes one file at a time"));
                 };
                 if !skip_tty_check && !std::io::stdout().is_terminal() {
-                    return Err(misuse("not a tty, editor cannot be opened").help("add --skip-tty-check"));
+                    return Err(misuse("an editor needs a terminal, and there is none").help("add --skip-tty-check"));
                 }
                 files::create(file, &passwords.sealer(config)?, config)?;
             }
@@ -150,7 +150,7 @@ impl Conversion {
     /// Where each text comes from, and where its result goes.
     fn pairs(&self, config: &Config, kind: &str) -> Result<Vec<(Place, Place)>> {
         if self.output.is_some() && self.files.len() > 1 {
-            return Err(misuse("At most one input file may be used with the --output option"));
+            return Err(misuse("--output holds one result: give a single input file, or leave it out"));
         }
         if self.files.is_empty() && std::io::stdin().is_terminal() {
             screen::tell(&format!("Reading {kind} input from stdin"));
@@ -174,6 +174,7 @@ impl Sealer {
         let secret = keyring.secrets().iter().find(|secret| label.is_none_or(|label| secret.id == label));
         let secret = secret.cloned().ok_or_else(|| {
             let (label, known) = (label.unwrap_or_default(), Value::from(labels(keyring)));
+            // Upstream's `ansible-vault` target matches on these words.
             Diagnostic::error(format!(
                 "Did not find a match for --encrypt-vault-id={label} in the known vault-ids {known}"
             ))
@@ -195,9 +196,7 @@ impl Encrypting {
         let keyring = keyring(&self.sources, config, Purpose::Encrypt)?;
         if keyring.secrets().len() > 1 && self.label(config).is_none() {
             let known = labels(&keyring).join(",");
-            return Err(misuse(format!(
-                "The vault-ids {known} are available to encrypt. Specify the vault-id to encrypt with --encrypt-vault-id"
-            )));
+            return Err(misuse(format!("there are several vault ids ({known}): choose one with --encrypt-vault-id")));
         }
         Sealer::choose(&keyring, self.label(config))
     }
@@ -219,7 +218,9 @@ impl Encrypting {
 
 fn keyring(flags: &VaultFlags, config: &Config, purpose: Purpose) -> Result<Keyring> {
     if let Some(id) = flags.vault_ids.iter().find(|id| id.contains(';')) {
-        return Err(misuse(format!("'{id}' is not a valid vault id. The character ';' is not allowed in vault ids")));
+        return Err(misuse(format!(
+            "the vault id '{id}' contains `;`, which separates the fields of a vault's header"
+        )));
     }
     Keyring::load(&Options { purpose, ..flags.options(config) })
 }

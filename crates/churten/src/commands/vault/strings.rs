@@ -46,17 +46,15 @@ impl Strings {
     /// `sealer` may ask for a password, which comes after the flags are checked and before any text is read.
     pub(super) fn encrypt(&self, sealer: impl FnOnce() -> Result<Sealer>, config: &Config) -> Result<()> {
         if self.prompt && self.reads_stdin() {
-            return Err(misuse("The --prompt option is not supported if also reading input from stdin"));
+            return Err(misuse("--prompt and a string on standard input exclude each other: use one of them"));
         }
         let (sealer, inputs) = (sealer()?, self.inputs()?);
         let mut yaml = String::new();
         for (Input { name, plaintext, source }, number) in inputs.iter().zip(1..) {
             match name {
                 _ if inputs.len() == 1 => {}
-                Some(name) => screen::tell(&format!(
-                    "# The encrypted version of variable (\"{name}\", the string #{number} from {source})."
-                )),
-                None => screen::tell(&format!("# The encrypted version of the string #{number} from {source}.")),
+                Some(name) => screen::tell(&format!("# String {number}, from {source}, encrypted as \"{name}\":")),
+                None => screen::tell(&format!("# String {number}, from {source}, encrypted:")),
             }
             yaml.extend(name.iter().map(|name| format!("{name}: ")));
             yaml += "!vault |\n";
@@ -103,7 +101,7 @@ impl Strings {
 
     fn ask(&self) -> Result<Input> {
         let terminal = Terminal::default();
-        let name = terminal.ask("Variable name (enter for no name): ", false)?.filter(|name| !name.is_empty());
+        let name = terminal.ask("Name of the variable (optional): ", false)?.filter(|name| !name.is_empty());
         let question = if self.show_input { "String to encrypt: " } else { "String to encrypt (hidden): " };
         let text = terminal.ask(question, !self.show_input)?.unwrap_or_default();
         Ok(Input { name, plaintext: bytes::encode(&text).into(), source: "the interactive prompt" })
