@@ -11,6 +11,8 @@ from pathlib import Path
 
 HEADER = struct.Struct("<BIII")  # Kind, lane, id, size.
 REQUEST, PING, PONG, DATA, REPLY = 0xE0, 0xE5, 0xE6, 0xE7, 0xEC
+# The fields after the values, each of which is one byte when it is empty.
+REST_OF_REPLY = 9
 PACKET_MAGIC, PACKET_SIZE = b"\xff\xc0\xf5\xc1\xfe\xf8", 4088
 
 
@@ -40,7 +42,7 @@ def frame(kind: int, payload: bytes, claimed_size: int | None = None) -> bytes:
 
 def result(encoded_map: bytes) -> bytes:
     """The frame of a module's result."""
-    return frame(REPLY, b"\x00\x00" + encoded_map)
+    return frame(REPLY, b"\x00\x00" + encoded_map + bytes(REST_OF_REPLY))
 
 
 def in_packets(content: bytes) -> bytes:

@@ -3,7 +3,7 @@
 use churten_params::{Params, Returned, Spec};
 use churten_value::Map;
 
-use crate::{Failure, Planned, Task};
+use crate::{Failure, Progress, Task};
 
 #[derive(Clone, Copy)]
 pub struct Action {
@@ -20,6 +20,8 @@ pub struct Action {
     pub supports_async: bool,
     /// Whether it runs for one host only, as if it had `run_once`.
     pub runs_once: bool,
+    /// Whether it does nothing but read variables and files, and give a result or set variables.
+    pub only_computes: bool,
     /// Whether it works only with the native module. Where no agent fits, ansible-core's action runs instead.
     pub needs_agent: bool,
 }
@@ -29,7 +31,7 @@ pub struct Action {
 pub enum Body {
     Whole(fn(&dyn Task) -> Result<Map, Failure>),
     /// It stops at its request to the host, so that the items of a loop can send theirs together.
-    Planning(fn(&dyn Task) -> Result<Planned, Failure>),
+    Stepwise(fn(&dyn Task) -> Result<Progress, Failure>),
 }
 
 /// Where an action does its work.
@@ -46,8 +48,8 @@ impl Action {
         Self::of(name, Body::Whole(run))
     }
 
-    pub const fn planning(name: &'static str, plan: fn(&dyn Task) -> Result<Planned, Failure>) -> Self {
-        Self::of(name, Body::Planning(plan))
+    pub const fn stepwise(name: &'static str, start: fn(&dyn Task) -> Result<Progress, Failure>) -> Self {
+        Self::of(name, Body::Stepwise(start))
     }
 
     const fn of(name: &'static str, body: Body) -> Self {
@@ -60,19 +62,17 @@ impl Action {
             place: Place::Host,
             supports_async: false,
             runs_once: false,
+            only_computes: false,
             needs_agent: false,
-        }
-    }
-
-    pub fn run(&self, task: &dyn Task) -> Result<Map, Failure> {
-        match self.body {
-            Body::Whole(run) => run(task),
-            Body::Planning(plan) => plan(task)?.carry_out(task),
         }
     }
 
     pub const fn on_controller(self) -> Self {
         Self { place: Place::Controller, ..self }
+    }
+
+    pub const fn computing(self) -> Self {
+        Self { only_computes: true, ..self.on_controller() }
     }
 
     pub const fn taking<P: Params>(self) -> Self {

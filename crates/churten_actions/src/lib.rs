@@ -5,8 +5,8 @@
 
 mod action;
 mod failure;
-mod plan;
 mod registry;
+mod request;
 mod sources;
 mod task;
 
@@ -17,7 +17,7 @@ mod system;
 
 pub use action::{Action, Body, Place, parse};
 pub use failure::Failure;
-pub use plan::{Plan, Planned};
+pub use request::{Module, Progress, Reply, Request};
 pub use registry::{ACTIONS, find};
 pub use sources::source_files;
 pub use task::{Call, Storage, Task};

@@ -4,15 +4,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use churten_config::Config;
-use churten_events::Console;
+use churten_events::{Console, Detail};
 use churten_inventory::{Change, HostId};
 use churten_loader::Loader;
 use churten_source::Result;
 use churten_template::Templar;
-use churten_transport::{Connection, Environment, Errand, Settings};
+use churten_transport::{Connection, Environment, Settings};
 use churten_value::{Map, Text, Value};
 
-use crate::{Failure, Plan};
+use crate::{Failure, Module, Reply, Request};
 
 /// One attempt at one task, or at one item of it, for one host.
 #[derive(Clone)]
@@ -30,6 +30,8 @@ pub struct Call {
     pub delegate: Option<Text>,
     pub delegate_facts: bool,
     pub check_mode: bool,
+    /// Check mode, as part of `churten plan`.
+    pub is_planned: bool,
     pub diff: bool,
     pub no_log: bool,
     pub environment: Environment,
@@ -76,19 +78,18 @@ pub trait Task {
     /// Another connection, such as one with a different timeout.
     fn connect(&self, settings: Settings) -> Connection;
 
-    /// Runs a module on the host with the task's modes and environment, natively if possible and otherwise through
-    /// Python. `name` is resolved as in a task: `ansible.legacy.stat` lets a project's own `stat` stand in.
-    fn run_module(&self, name: &str, args: Map) -> Result<Map, Failure>;
+    /// Runs a module on the host with the task's modes and environment, natively if possible and otherwise through Python.
+    fn send(&self, module: &Module) -> Result<Reply, Failure>;
+
+    fn run_module(&self, name: &str, args: Map) -> Result<Map, Failure> {
+        self.send(&Request::new(name, args).module)?.into_result()
+    }
 
     /// Like [`Task::run_module`], with `async_seconds` in place of the task's own `async`.
     fn run_module_within(&self, name: &str, args: Map, async_seconds: Option<u64>) -> Result<Map, Failure>;
 
-    /// Runs a native module and its errand in one request. It gives `None`, and nothing has changed, where that takes
-    /// Python or a background job, or the errand's condition does not hold.
-    fn run_with_errand(&self, name: &str, args: &Map, errand: Errand) -> Result<Option<Map>, Failure>;
-
-    /// Carries out `plans` in order, in as few round trips as can be. A result that is a failure is the last.
-    fn run_in_a_row(&self, plans: Vec<Plan>) -> Result<Vec<Map>, Failure>;
+    /// Carries out `requests` in order, in as few round trips as can be. A result that is a failure is the last.
+    fn run_in_a_row(&self, requests: Vec<Request>) -> Result<Vec<Map>, Failure>;
 
     /// Runs `name` as a task would, its action included, with these arguments.
     fn run_action(&self, name: &str, args: Map) -> Result<Map, Failure>;
@@ -98,6 +99,12 @@ pub trait Task {
 
     /// Sets variables for the host once the task has succeeded.
     fn store(&self, storage: Storage, variables: Map);
+
+    /// Says at which verbosity the result is shown.
+    fn set_detail(&self, detail: Detail);
+
+    /// Keeps the result out of all output, as `no_log` does.
+    fn hide_result(&self);
 
     /// Changes the inventory at once, and says whether anything is different.
     fn change_inventory(&self, change: Change) -> Result<bool>;

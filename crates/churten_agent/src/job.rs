@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 
 use churten_modules::{Cancel, Context, Request};
 use churten_protocol::startup::TICK;
-use churten_protocol::{Job, Outcome, Peer, Terminal, decode, encode};
+use churten_protocol::{Answer, Declined, Job, Peer, Terminal, decode, encode};
 use churten_value::bytes::{from_path, to_path};
 use churten_value::{Map, Value, json};
 
@@ -22,10 +22,10 @@ use crate::{job_start, native, process};
 const FALLBACK_WAIT: Duration = Duration::from_millis(250);
 const CLEANUP_WAIT: Duration = Duration::from_secs(2);
 
-pub fn start(job: Job) -> io::Result<Outcome> {
+pub fn start(job: Job) -> io::Result<Answer> {
     let folder = Context::default().expand_path(to_path(&job.folder));
     if let Err(error) = DirBuilder::new().recursive(true).mode(0o700).create(&folder) {
-        return Ok(Outcome::Done(failure(format!("could not create directory: {} - {error}", folder.display()))));
+        return Ok(Answer::of_values(failure(format!("could not create directory: {} - {error}", folder.display()))));
     }
     let mut command = Command::new(process::own_program());
     command.arg0("churten-agent").arg("job");
@@ -38,8 +38,8 @@ pub fn start(job: Job) -> io::Result<Outcome> {
     let mut child = peer.child;
     std::thread::Builder::new().spawn(move || child.wait())?;
     Ok(match fallback? {
-        Some(reason) => std::fs::remove_file(&path).map(|()| Outcome::Fallback(reason))?,
-        None => Outcome::Done(started.with("results_file", path).with("changed", true).with("failed", false)),
+        Some(reason) => std::fs::remove_file(&path).map(|()| Answer::Declined(Declined::Unsupported(reason)))?,
+        None => Answer::of_values(started.with("results_file", path).with("changed", true).with("failed", false)),
     })
 }
 
@@ -70,15 +70,15 @@ pub fn run() -> io::Result<()> {
     let (call, request) = (job.call, Request { cancel: cancel.clone(), ..Request::default() });
     std::thread::Builder::new().stack_size(8 << 20).spawn(move || finished.send(native::run(&call, request)))?;
     match outcome.recv_timeout(time_limit(job.time_limit_seconds)) {
-        Ok(Outcome::Done(result)) => write(&path, &result),
-        Ok(Outcome::Fallback(reason)) => {
+        Ok(Answer::Native(result)) => write(&path, &result.values),
+        Ok(Answer::Declined(Declined::Unsupported(reason))) => {
             write(
                 &path,
                 &failure(format!("This task needs ansible-core's own module ({reason}). Run it without async.")),
             )?;
             writeln!(io::stdout(), "{reason}")
         }
-        Err(mpsc::RecvTimeoutError::Disconnected) => write(&path, &failure("The module crashed.".into())),
+        Ok(_) | Err(mpsc::RecvTimeoutError::Disconnected) => write(&path, &failure("The module crashed.".into())),
         Err(mpsc::RecvTimeoutError::Timeout) => {
             cancel.cancel();
             // A controller that is polling reports the timeout in its own words, if it gets there first.

@@ -6,7 +6,7 @@
 
 mod batch;
 mod call;
-mod errand;
+mod extras;
 mod files;
 mod freshness;
 mod job;

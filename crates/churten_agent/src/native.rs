@@ -5,39 +5,41 @@ use std::ffi::OsString;
 use std::io;
 
 use churten_modules::files::advance_file_clock;
-use churten_modules::{Audit, Context, Reply, Request};
-use churten_protocol::{Environment, Exec, ModuleCall, Outcome, Output};
+use churten_modules::{Context, Forecast, Request};
+use churten_protocol::{Answer, Environment, Exec, Mode, ModuleCall, Output};
 use churten_value::Map;
 use churten_value::bytes::to_path;
 
 use crate::call::Call;
-use crate::{errand, freshness, wrapper};
+use crate::{extras, freshness, wrapper};
 
-pub fn run_module(module: ModuleCall, call: &Call) -> Outcome {
-    if let Some(fallback) = wrapper::fallback(&module) {
-        return fallback;
+pub fn run_module(module: ModuleCall, forecast: &Forecast, call: &Call) -> Answer {
+    if let Some(refusal) = wrapper::refusal(&module) {
+        return refusal;
     }
-    let check_mode = module.check_mode;
-    let outcome = errand::run(module, |module| {
-        let live_output = module.live.then(|| call.live_output());
-        run(module, Request { cancel: call.cancel.clone(), live_output, ..Request::default() })
-    });
-    if !check_mode && matches!(&outcome, Outcome::Done(result) if freshness::may_be_change(result)) {
+    let is_for_real = module.mode == Mode::Apply;
+    let live_output = module.live.then(|| call.live_output());
+    let request = Request { cancel: call.cancel.clone(), forecast: forecast.clone(), live_output, ..Request::default() };
+    let answer = extras::run(module, request);
+    if let Answer::Native(result) = &answer
+        && is_for_real
+        && !result.has_only_read
+        && freshness::may_be_change(&result.values)
+    {
         call.outlet.note_change();
     }
-    outcome
+    answer
 }
 
-/// `base` has what the call itself cannot say: how it is cancelled, and where live output goes.
-pub fn run(module: &ModuleCall, base: Request) -> Outcome {
+/// `base` has what the call itself cannot say, such as how it is cancelled and where live output goes.
+pub fn run(module: &ModuleCall, base: Request) -> Answer {
     let request = Request {
-        check_mode: module.check_mode,
+        mode: module.mode,
+        is_early: module.is_early,
         diff: module.diff,
-        audit: module.audit.clone().map(|audit| Audit {
-            facility: audit.facility,
-            prefix: audit.prefix,
-            secrets: audit.secrets,
-        }),
+        audit: module.audit.clone(),
+        offer: module.extras.offer.clone(),
+        session: module.extras.session.clone(),
         verbosity: module.verbosity,
         environment: native_environment(&module.environment),
         temp_parents: module.temp.iter().map(to_path).collect(),
@@ -47,19 +49,16 @@ pub fn run(module: &ModuleCall, base: Request) -> Outcome {
         max_open_files: module.max_open_files,
         selinux_special_fs: module.selinux_special_fs.clone(),
         inject_invocation: module.inject_invocation,
-        most_output: module.most_output,
+        max_output: module.max_output,
         ..base
     };
-    match churten_modules::run(&module.name, &with_own_home(module), request) {
-        Reply::Done(result) => Outcome::Done(result),
-        Reply::Fallback(reason) => Outcome::Fallback(reason),
-    }
+    churten_modules::run(&module.name, &with_own_home(module), request)
 }
 
 /// Ansible's actions for `copy`, `template` and `unarchive` expand the `~` in `dest` before the module runs, so a `HOME`
 /// in the task's environment does not move the file.
 fn with_own_home(module: &ModuleCall) -> Cow<'_, Map> {
-    let has_action = module.args.contains_key("_delivery") || module.name.rsplit('.').next() == Some("unarchive");
+    let has_action = module.extras.offer.is_some() || module.name.rsplit('.').next() == Some("unarchive");
     match module.args.get_str("dest") {
         Some(dest) if has_action && dest.starts_with('~') => {
             Cow::Owned(module.args.clone().with("dest", Context::default().expand_user(dest)))
@@ -72,7 +71,7 @@ pub fn exec(exec: Exec, call: &Call) -> io::Result<Output> {
     let context = Context::new(Request {
         environment: native_environment(&exec.environment),
         cancel: call.cancel.clone(),
-        most_output: Some(churten_protocol::MESSAGE_SIZE.get()),
+        max_output: Some(churten_protocol::MESSAGE_SIZE.get()),
         live_output: exec.live.then(|| call.live_output()),
         ..Request::default()
     });

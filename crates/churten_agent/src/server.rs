@@ -16,7 +16,7 @@ use crate::call::{Call, Outlet};
 use crate::files::{self, TempDirs};
 use crate::relay::{Relay, socket};
 use crate::workers::Workers;
-use crate::{batch, freshness, job, lock, native, process, python, wrapper};
+use crate::{batch, freshness, lock, native, process, wrapper};
 
 /// How long cancelled requests get to clean up before the agent exits.
 const GRACE: Duration = Duration::from_secs(2);
@@ -30,7 +30,7 @@ struct Shared {
     active: Mutex<HashMap<u32, Active>>,
     finished: Condvar,
     temp_dirs: TempDirs,
-    python: python::Server,
+    runner: batch::Runner,
 }
 
 struct Active {
@@ -88,6 +88,7 @@ impl Server {
                 self.begin(frame);
             }
             Kind::Changed => self.outlet.freshness.note_change(),
+            Kind::Log => churten_modules::write_log_entry(&String::from_utf8_lossy(&frame.payload)),
             Kind::Ping => self.outlet.pong(&frame),
             Kind::Introduce => {
                 _ = decode(&frame.payload).map(|entrance| self.outlet.freshness.watch(entrance));
@@ -136,7 +137,7 @@ impl Server {
         }
         churten_modules::wait_for_own_transactions();
         drop(self.shared.finished.wait_timeout_while(lock(&self.shared.active), GRACE, |active| !active.is_empty()));
-        self.shared.python.shut_down();
+        self.shared.runner.python.shut_down();
         self.shared.temp_dirs.clear();
         self.relay.wait();
     }
@@ -157,10 +158,7 @@ impl Shared {
             call.outlet.note_change();
         }
         Ok(match request {
-            Request::Module(module) => Reply::Module(native::run_module(module, call)),
-            Request::Batch(steps) => batch::run(steps, &self.python, call).map(|()| Reply::Done)?,
-            Request::Python(request) => Reply::Python(crate::python_files::serve(&self.python, request, call)?),
-            Request::Job(job) => Reply::Module(wrapper::fallback(&job.call).map_or_else(|| job::start(job), Ok)?),
+            Request::Run(batch) => Reply::Finished(self.runner.run(batch, call)?.into()),
             Request::Exec(exec) => Reply::Exec(native::exec(exec, call)?),
             Request::Put(put) => Reply::Path(files::put(&put, chunks, &self.temp_dirs, call)?),
             Request::Get(path) => files::get(&path, call).map(|()| Reply::Done)?,

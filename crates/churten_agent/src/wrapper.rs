@@ -6,16 +6,16 @@
 
 use std::path::{Path, PathBuf};
 
-use churten_protocol::{Environment, ModuleCall, Outcome};
+use churten_protocol::{Answer, Declined, Environment, ModuleCall};
 use churten_value::bytes::to_path;
 
 use crate::process;
 
-/// The outcome of a module that must not run natively.
-pub fn fallback(module: &ModuleCall) -> Option<Outcome> {
+/// The answer of a module that must not run natively.
+pub fn refusal(module: &ModuleCall) -> Option<Answer> {
     let python = module.python.as_deref().filter(|_| module.honours_wrapper)?;
     is_wrapper(python, &module.environment)
-        .then(|| Outcome::Fallback("`ansible_python_interpreter` is a wrapper".into()))
+        .then(|| Answer::Declined(Declined::Unsupported("`ansible_python_interpreter` is a wrapper".into())))
 }
 
 /// A Python that is missing is no wrapper, since native modules can do without one.

@@ -6,9 +6,8 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use churten_config::Config;
-use churten_transport::{
-    Answer, Connection, Errand, Error, Exec, Image, Keywords, ModuleCall, Outcome, Pool, Settings, Step, Stop, Stream,
-};
+use churten_protocol::{Answer, Batch, Extras, ModuleCall, Precondition, Step};
+use churten_transport::{Connection, Error, Exec, Image, Keywords, Pool, Settings, Stream};
 use churten_value::Map;
 
 static IMAGES: LazyLock<[Image; 1]> = LazyLock::new(|| {
@@ -89,10 +88,10 @@ fn a_batch_stops_at_the_first_module_that_falls_back() {
     let call = |name, data: &str| Step::Native(connection.module_call(name, Map::new().with("data", data)));
     let steps = vec![call("ping", "one"), call("ping", "two"), call("not_native", ""), call("ping", "three")];
     let note = |answer| match answer {
-        Answer::Native(Outcome::Done(result)) => seen.push(result.get_str("ping").unwrap().to_owned()),
+        Answer::Native(result) => seen.push(result.values.get_str("ping").unwrap().to_owned()),
         _ => seen.push("fallback".into()),
     };
-    connection.run_batch(steps, Stop::default(), note).unwrap();
+    connection.run(Batch { steps, ..Batch::default() }, note).unwrap();
     assert_eq!(seen, ["one", "two", "fallback"]);
 }
 
@@ -102,9 +101,10 @@ fn a_module_runs_only_if_what_it_presumes_is_so() {
     for (system, is_so) in [("Plan 9", false), ("Linux", true)] {
         let path = folder.path().join(system);
         let call = connection.module_call("file", Map::new().with("path", path.clone()).with("state", "touch"));
-        let errand = Some(Errand::Presume { fact: "system".into(), value: system.into() });
-        let outcome = connection.run_module(ModuleCall { errand, ..call }).unwrap();
-        assert_eq!((matches!(outcome, Outcome::Done(_)), path.exists()), (is_so, is_so));
+        let precondition = Some(Precondition::Fact { name: "system".into(), value: system.into() });
+        let extras = Extras { precondition, ..Extras::default() };
+let answer = connection.run_one(Step::Native(ModuleCall { extras, ..call })).unwrap();
+        assert_eq!((matches!(answer, Answer::Native(_)), path.exists()), (is_so, is_so));
     }
 }
 

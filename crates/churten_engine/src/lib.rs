@@ -5,6 +5,7 @@
 //! the results; `task` does one task for one host, and changes nothing that is shared. The engine prints nothing: it
 //! sends events to a reporter.
 
+mod agents;
 pub mod explain;
 mod journal;
 mod keyword;
@@ -16,6 +17,7 @@ mod task;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use agents::Agents;
 pub use journal::{Journal, JournalOptions};
 pub use play::PlayOutline;
 pub use project::{Project, ProjectOptions};

@@ -11,6 +11,8 @@ use churten_source::{Diagnostic, Result, notices};
 use churten_transport::Pool;
 use churten_value::Text;
 
+use crate::agents::{Agents, RealAgents};
+use crate::task::EarlyAnswers;
 use crate::play::{Ending, Halt, PlayRun, Prepared};
 use crate::tally::Tally;
 use crate::{Journal, Project, lock};
@@ -41,12 +43,16 @@ pub struct RunOptions {
     /// Leave the variables that each item set out of a loop's summary, unless the playbook can read it. They are most
     /// of the memory of a loop that grows a list, and only some callbacks show them.
     pub brief_loop_summaries: bool,
+    /// Whether check mode is part of `churten plan`.
+    pub is_plan: bool,
 }
 
 pub struct Run {
     pub(crate) project: Project,
     pub(crate) options: RunOptions,
     pub(crate) pool: Pool,
+    pub(crate) agents: Arc<dyn Agents>,
+    pub(crate) early_answers: EarlyAnswers,
     pub(crate) console: Arc<dyn Console>,
     pub(crate) tally: Mutex<Tally>,
     /// Whether `--step` still asks.
@@ -66,11 +72,17 @@ impl Run {
             was_quit: false.into(),
             plays_begun: 0.into(),
             tally: Mutex::default(),
+            agents: Arc::new(RealAgents),
+            early_answers: EarlyAnswers::default(),
             project,
             options,
             pool,
             console,
         }
+    }
+
+    pub fn with_agents(self, agents: Arc<dyn Agents>) -> Self {
+        Self { agents, ..self }
     }
 
     /// Runs a playbook and reports the recap. Go on to another only while [`Run::exit_code`] is 0.

@@ -1,8 +1,10 @@
-//! Users and groups, without NSS, which a static binary cannot load.
+//! Users and groups, without NSS, which a static binary cannot load. That rules out the C library's functions, and `nix`.
 //!
 //! The files in `/etc` answer first. `getent` is asked only when `nsswitch.conf` names a source that might know more.
 
 use std::path::{Path, PathBuf};
+
+use churten_protocol::forecast::Effect;
 
 use crate::Context;
 
@@ -34,6 +36,67 @@ pub struct Shadow {
     pub warning: Option<i64>,
     pub inactivity: Option<i64>,
     pub expires: Option<i64>,
+}
+
+/// The accounts as the earlier tasks of a plan would leave them. Outside a plan, these are the functions below.
+impl Context {
+    pub fn user_by_name(&self, name: &str) -> Option<User> {
+        let foreseen = self.forecast().and_then(|foreseen| foreseen.users.get(name).cloned());
+        let user = foreseen.map_or_else(|| user_by_name(name), |line| User::parse(&line?));
+        user.or_else(|| self.suspect_package_account(name))
+    }
+
+    pub fn group_by_name(&self, name: &str) -> Option<Group> {
+        let foreseen = self.forecast().and_then(|foreseen| foreseen.groups.get(name).cloned());
+        let group = foreseen.map_or_else(|| group_by_name(name), |line| Group::parse(&line?));
+        group.or_else(|| self.suspect_package_account(name))
+    }
+
+    pub fn user_by_id(&self, uid: u32) -> Option<User> {
+        let Some(foreseen) = self.forecast() else { return user_by_id(uid) };
+        let new = foreseen.users.values().flatten().filter_map(|line| User::parse(line)).find(|user| user.uid == uid);
+        new.or_else(|| user_by_id(uid).filter(|user| !foreseen.users.contains_key(&user.name)))
+    }
+
+    pub fn group_by_id(&self, gid: u32) -> Option<Group> {
+        let Some(foreseen) = self.forecast() else { return group_by_id(gid) };
+        let new = foreseen.groups.values().flatten().filter_map(|line| Group::parse(line)).find(|it| it.gid == gid);
+        new.or_else(|| group_by_id(gid).filter(|group| !foreseen.groups.contains_key(&group.name)))
+    }
+
+    pub fn all_groups(&self) -> Vec<Group> {
+        let mut groups = all_groups();
+        if let Some(foreseen) = self.forecast() {
+            groups.retain(|group| !foreseen.groups.contains_key(&group.name));
+            groups.extend(foreseen.groups.values().flatten().filter_map(|line| Group::parse(line)));
+        }
+        groups
+    }
+
+    pub(crate) fn foresee_user(&self, user: &User) {
+        let User { name, password, uid, gid, gecos, home, shell } = user;
+        let line = format!("{name}:{password}:{uid}:{gid}:{gecos}:{}:{}", home.display(), shell.display());
+        self.foresee(Effect::User(name.clone(), Some(line)));
+    }
+
+    pub(crate) fn foresee_group(&self, Group { name, gid, members }: &Group) {
+        self.foresee(Effect::Group(name.clone(), Some(format!("{name}:x:{gid}:{}", members.join(",")))));
+    }
+
+    /// Stands for the id that a new account would get, which depends on what else is installed by then.
+    pub(crate) fn placeholder_id(&self) -> u32 {
+        FIRST_PLACEHOLDER_ID + self.forecast().map_or(0, |foreseen| foreseen.users.len() + foreseen.groups.len()) as u32
+    }
+
+    fn suspect_package_account<T>(&self, name: &str) -> Option<T> {
+        let package = self.forecast()?.package_that_names(name)?.to_owned();
+        self.cannot_foresee(format!("installing {package} may add the account {name}"));
+        None
+    }
+}
+
+pub(crate) fn is_placeholder_id(id: u32) -> bool {
+    (FIRST_PLACEHOLDER_ID..u32::MAX).contains(&id)
 }
 
 pub fn user_by_name(name: &str) -> Option<User> {
@@ -84,6 +147,8 @@ pub(crate) fn sources(database: &str) -> Vec<String> {
     listed.filter(|word| !word.contains(['[', ']', '='])).map(str::to_owned).collect()
 }
 
+/// Far above what `useradd` gives out.
+const FIRST_PLACEHOLDER_ID: u32 = 4_000_000_000;
 const NAME: usize = 0;
 const ID: usize = 2;
 const SYSTEMD_RECORDS: [&str; 5] =

@@ -1,8 +1,8 @@
 //! The native modules of `ansible.builtin`, and the facts.
 //!
-//! A module is a struct of parameters that implements [`Module`], and one line in `registry.rs`. It observes the host,
-//! works out a plan, and applies it unless the request is in check mode. The agent calls [`run`]; `doc` and `check`
-//! read [`declaration`]. Nothing here knows templates or the controller.
+//! A module is a struct of parameters that implements [`Module`], and one line in `registry.rs`. It reads the host, and
+//! if that is not as the task wants it, asks for a [`Change`], without which it cannot write. The agent calls [`run`];
+//! `doc` and `check` read [`declaration`]. Nothing here knows templates or the controller.
 
 pub mod accounts;
 mod config_file;
@@ -20,15 +20,17 @@ mod system;
 
 pub use facts::distribution::Distribution;
 pub use filesystem::assemble::Fragments;
-pub use frame::audit::Audit;
+pub use frame::audit::write_log_entry;
 pub use frame::cancel::{Cancel, GroupGuard};
+pub use frame::change::Change;
+pub use frame::forecast::Forecast;
 pub use frame::context::{Context, LiveOutput, Request, Stream};
 use frame::module::Presence;
-pub use frame::module::{CheckMode, Declaration, Module, Reply};
+pub use frame::module::{CheckMode, Declaration, Module, Reach};
 pub use frame::outcome::{Diff, Failure, OrFail, Outcome};
 pub use frame::processes::Process;
 pub use frame::program::{Output, Program};
 use frame::terminal::Terminal;
 pub use frame::transactions::wait_for_own_transactions;
 pub use programs::script::Script;
-pub use registry::{declaration, is_native, names, run};
+pub use registry::{declaration, is_native, names, reach, run};

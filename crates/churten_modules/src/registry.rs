@@ -1,9 +1,10 @@
 //! The table of native modules.
 
+use churten_protocol::{Answer, Declined};
 use churten_value::Map;
 
 use crate::frame::module::{declare, execute};
-use crate::{Declaration, Reply, Request};
+use crate::{Declaration, Module, Reach, Request};
 
 /// Running and declaring are separate functions so that the agent, which only runs, links no docs.
 macro_rules! modules {
@@ -11,10 +12,17 @@ macro_rules! modules {
         const NAMES: &[&str] = &[$($name),*];
 
         /// Runs the module called `name`, which may have the prefix `ansible.builtin.` or `ansible.legacy.`.
-        pub fn run(name: &str, arguments: &Map, request: Request) -> Reply {
+        pub fn run(name: &str, arguments: &Map, request: Request) -> Answer {
             match short_name(name) {
                 $($name => execute::<$module>(name, arguments, request),)*
-                _ => Reply::Fallback(format!("`{name}` has no native implementation")),
+                _ => Answer::Declined(Declined::Unsupported(format!("`{name}` has no native implementation"))),
+            }
+        }
+
+        pub fn reach(name: &str) -> Reach {
+            match short_name(name) {
+                $($name => <$module>::REACH,)*
+                _ => Reach::Anything,
             }
         }
 

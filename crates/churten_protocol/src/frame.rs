@@ -60,6 +60,8 @@ pub enum Kind {
     /// To a become user's agent: the name of a socket to go on with, and a token to present there. It is answered with
     /// one byte, which says whether the agent has connected.
     UseSocket,
+    /// The [log entry](crate::ModuleResult::log_entry) of an early step whose turn has come. It has no answer.
+    Log,
 }
 
 impl Kind {
@@ -67,7 +69,7 @@ impl Kind {
         use Kind::*;
         [Request, Cancel, Become, Retire, Bye, Ping, Pong, Data, Ack, Stdout, Stderr, Partial, Reply]
             .into_iter()
-            .chain([Introduce, Outdated, Changed, UseSocket])
+            .chain([Introduce, Outdated, Changed, UseSocket, Log])
             .find(|kind| *kind as u8 == code)
     }
 }

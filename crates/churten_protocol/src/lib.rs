@@ -4,8 +4,9 @@
 //! versioned. Whatever is read may come from a hostile host, so sizes and depth are bounded.
 
 mod batch;
-mod errand;
+mod call;
 mod escalation;
+pub mod forecast;
 mod frame;
 mod message;
 pub mod packet;
@@ -15,13 +16,10 @@ pub mod python;
 pub mod startup;
 pub mod value;
 
-pub use batch::{Answer, Batch, Step, Stop};
-pub use errand::{Errand, MOST_ENCLOSED};
+pub use batch::{Answer, Batch, Declined, ModuleResult, Step, Stop};
+pub use call::{Audit, Download, Extras, MAX_ENCLOSED_BYTES, Mode, ModuleCall, Offer, Precondition, Session, Upload};
 pub use escalation::{Escalation, Prompt, Refusal, RefusalCause};
 pub use frame::{CHUNK_SIZE, Frame, FrameReader, Kind, Lane, MESSAGE_SIZE, UPLOAD_WINDOW, decode, encode};
-pub use message::{
-    Audit, Become, BecomeMethod, Destination, Entrance, Environment, Exec, Failure, Job, ModuleCall, Outcome, Output,
-    Put, Reply, Request, Stream, TempPlaces,
-};
+pub use message::{Become, BecomeMethod, Destination, Entrance, Environment, Exec, Failure, Finished, Job, Output, Put, Reply, Request, Stream, TempPlaces};
 pub use peer::{Peer, Terminal, Transcript};
 pub use pipe::{Incoming, Outgoing};

@@ -1,22 +1,18 @@
 //! Requests and replies. A string stands for bytes as [`churten_value::bytes`] has it, so any path can travel.
 
-use churten_value::Map;
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Batch, Errand, Escalation, Refusal, python};
+use crate::{Answer, Batch, Escalation, ModuleCall, Refusal};
 
 /// Variables that are added to the agent's own environment, for one request.
 pub type Environment = Vec<(String, String)>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Request {
-    /// Answered by [`Reply::Module`].
-    Module(ModuleCall),
-    Batch(Batch),
-    /// Answered by [`Reply::Python`].
-    Python(python::Request),
-    /// Answered by [`Reply::Module`] as soon as the job has started.
-    Job(Job),
+    /// Answered by [`Reply::Finished`].
+    Run(Batch),
     /// Answered by [`Reply::Exec`].
     Exec(Exec),
     /// Followed by the content in [`Kind::Data`](crate::Kind::Data) frames, and answered by [`Reply::Path`].
@@ -33,13 +29,23 @@ pub enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    Module(Outcome),
-    Python(python::Reply),
+    Finished(Box<Finished>),
     Exec(Output),
     Path(String),
     Done,
     Failure(Failure),
     Flag(bool),
+}
+
+/// The end of a batch.
+#[derive(Serialize, Deserialize)]
+pub struct Finished {
+    /// To the last step that has run.
+    pub answer: Answer,
+    /// The agent's time for the whole batch. The rest of the controller's wait is the network's.
+    pub elapsed: Duration,
+    /// Whether the interpreter that the first step names is, by now, a plain Python and no wrapper.
+    pub has_plain_python: bool,
 }
 
 /// Why a request has no result. A module that fails does have one.
@@ -52,56 +58,6 @@ pub enum Failure {
     Unfit(String),
     /// The lane's agent ended while it had the request.
     Lost(String),
-}
-
-/// One run of a native module.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct ModuleCall {
-    /// The short name, such as `lineinfile`.
-    pub name: String,
-    #[serde(with = "crate::value::map")]
-    pub args: Map,
-    pub check_mode: bool,
-    pub diff: bool,
-    /// Without it, the call leaves no entry in the host's log.
-    pub audit: Option<Audit>,
-    pub verbosity: u8,
-    pub environment: Environment,
-    pub temp: TempPlaces,
-    /// `ansible_shell_executable`, where it is not `/bin/sh`.
-    pub shell: Option<String>,
-    /// `ansible_python_interpreter`, where it names one.
-    pub python: Option<String>,
-    /// Whether the module must fall back if `python` is a wrapper, which a native module would bypass.
-    pub honours_wrapper: bool,
-    /// `python_module_rlimit_nofile`, which the programs that a module starts inherit.
-    pub max_open_files: Option<u64>,
-    pub selinux_special_fs: Vec<String>,
-    pub inject_invocation: bool,
-    /// The controller's limit on a message, which bounds what a program may write.
-    pub most_output: Option<usize>,
-    /// Whether the output of commands is also sent as it comes.
-    pub live: bool,
-    pub errand: Option<Errand>,
-}
-
-/// How a call is entered in the host's log.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Audit {
-    /// A name such as `LOG_USER`.
-    pub facility: String,
-    /// `target_log_info`.
-    pub prefix: Option<String>,
-    /// The secrets that occur in the call, for the agent to mask.
-    pub secrets: Vec<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Outcome {
-    /// The module's result, whether it succeeded or failed.
-    Done(#[serde(with = "crate::value::map")] Map),
-    /// Nothing has changed: the native module cannot do this exactly, for the given reason, and Python's should run.
-    Fallback(String),
 }
 
 /// The folders in which a temporary folder may be made, best first.

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::sync::LazyLock;
 
 use churten_pystd::shlex::quote;
+use churten_value::{Map, bytes, json};
 use serde::{Deserialize, Serialize};
 
 use crate::startup::NOISE_LIMIT;
@@ -35,6 +36,12 @@ pub enum Reply {
 impl Reply {
     pub fn into_output(self) -> Option<Output> {
         if let Self::Done(output) = self { Some(output) } else { None }
+    }
+
+    /// The module's result, if it has printed that and nothing else.
+    pub fn values(&self) -> Option<Map> {
+        let Self::Done(output) = self else { return None };
+        json::parse(bytes::decode(&output.stdout).trim()).ok()?.as_map().cloned()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read};
 
 use churten_protocol::packet::{Unpacker, pack};
-use churten_protocol::{Frame, FrameReader, Kind, Lane, Outcome, Reply, decode, encode};
+use churten_protocol::{Frame, FrameReader, Kind, Lane, Answer, Reply, decode, encode};
 use churten_value::{BigInt, Date, DateTime, Map, Text, Value};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -36,13 +36,13 @@ fn value() -> impl Strategy<Value = Value> {
 }
 
 fn encoded(value: Value) -> io::Result<Vec<u8>> {
-    encode(&Outcome::Done(Map::new().with("value", value)))
+    encode(&Answer::of_values(Map::new().with("value", value)))
 }
 
 fn round_trip(value: Value) -> io::Result<Value> {
     match decode(&encoded(value)?)? {
-        Outcome::Done(map) => Ok(map.get("value").cloned().unwrap_or_default()),
-        Outcome::Fallback(reason) => Err(io::Error::other(reason)),
+        Answer::Native(result) => Ok(result.values.get("value").cloned().unwrap_or_default()),
+        _ => Err(io::Error::other("another answer")),
     }
 }
 
@@ -67,9 +67,9 @@ proptest! {
     #[test]
     fn damaged_messages_do_not_panic(value in value(), place: prop::sample::Index, byte: u8) {
         let mut payload = encoded(value)?;
-        prop_assert!(decode::<Outcome>(&payload[..place.index(payload.len())]).is_err());
+        prop_assert!(decode::<Answer>(&payload[..place.index(payload.len())]).is_err());
         *place.get_mut(&mut payload) = byte;
-        let _ = (decode::<Outcome>(&payload), decode::<Reply>(&payload));
+        let _ = (decode::<Answer>(&payload), decode::<Reply>(&payload));
     }
 
     #[test]

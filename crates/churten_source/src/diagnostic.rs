@@ -59,6 +59,8 @@ pub enum Category {
     Unreachable,
     /// A plugin finds fault with a value that it was given. Only its caller knows where that is written.
     Argument,
+    /// A template read a value that only a task which has not run can give.
+    Unforeseen,
 }
 
 /// Something related, such as where a value was set.
@@ -173,7 +175,7 @@ impl Diagnostic {
         match self.category {
             Category::Parse | Category::Unreachable => 4,
             Category::Options => 5,
-            Category::General | Category::Undefined | Category::NotFound | Category::Limit | Category::Argument => 1,
+            Category::General | Category::Undefined | Category::NotFound | Category::Limit | Category::Argument | Category::Unforeseen => 1,
         }
     }
 }

@@ -7,6 +7,7 @@
 //! lookup that does not declare otherwise has [`Effect::Unknown`].
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use churten_source::{Diagnostic, Result};
 
@@ -53,6 +54,13 @@ impl From<Effect> for Effects {
     }
 }
 
+static UNKNOWN_EFFECTS: AtomicU64 = AtomicU64::new(0);
+
+/// How many times any render has done something that may have changed anything.
+pub fn count_of_unknown_effects() -> u64 {
+    UNKNOWN_EFFECTS.load(Ordering::SeqCst)
+}
+
 #[derive(Default)]
 pub struct Recorder {
     /// Those since the innermost [`Recorder::watch`] began.
@@ -69,10 +77,20 @@ impl Recorder {
     /// Notes an effect that is about to happen. An error means that it must not.
     pub fn permit(&self, effect: Effect) -> Result<()> {
         self.record(effect);
-        if effect == Effect::Unknown && self.is_on_trial.get() {
-            return Err(Diagnostic::error("this cannot be rendered before its turn"));
+        if effect == Effect::Unknown {
+            self.refuse_on_trial()?;
+            UNKNOWN_EFFECTS.fetch_add(1, Ordering::SeqCst);
         }
         Ok(())
+    }
+
+    /// Ends a [trial](Recorder::trial) without a result.
+    pub fn refuse_on_trial(&self) -> Result<()> {
+        if !self.is_on_trial.get() {
+            return Ok(());
+        }
+        self.record(Effect::Unknown);
+        Err(Diagnostic::error("this cannot be rendered before its turn"))
     }
 
     /// The result of `work`, and its effects.

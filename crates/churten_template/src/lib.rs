@@ -15,7 +15,8 @@ pub mod syntax;
 mod templar;
 mod val;
 
-pub use effects::{Effect, Effects, Recorder};
+pub use effects::{Effect, Effects, Recorder, count_of_unknown_effects};
+pub use eval::globals::unforeseen;
 pub use error::{Error, Result};
 pub use eval::{GLOBALS, global_function};
 pub use function::{

@@ -1,8 +1,11 @@
-//! Many modules in one round trip.
+//! Running modules on a host.
 
-use churten_protocol::{Answer, Batch, Frame, Kind, Reply, Request, Step, Stop, decode};
+use std::time::{Duration, Instant};
+
+use churten_protocol::{Answer, Batch, Frame, Kind, Reply, Request, Step, decode, python};
 
 use crate::connection::unexpected;
+use crate::link::{WrapperAnswer, lock};
 use crate::{Connection, Error, Result};
 
 impl Connection {
@@ -18,17 +21,66 @@ impl Connection {
         }
     }
 
+    /// The shortest time that the network has taken for a request and its reply, if there has been one.
+    pub fn round_trip(&self) -> Result<Option<Duration>> {
+        Ok(*lock(&self.agent()?.link.round_trip))
+    }
+
     /// Runs the steps in order, and hands each answer over as it comes. The agent may stop early, but not before the
     /// first. After an error other than [`Error::Unreachable`], no step beyond the next unanswered one has begun.
-    pub fn run_batch(&self, steps: Vec<Step>, stop: Stop, mut each: impl FnMut(Answer)) -> Result<()> {
-        let (agent, count, mut answered) = (self.agent()?, steps.len(), 0);
-        let mut exchange = self.begin(&agent, &Request::Batch(Batch { steps, stop }))?;
+    pub fn run(&self, batch: Batch, mut each: impl FnMut(Answer)) -> Result<()> {
+        let agent = self.agent()?;
+        let mut unanswered = batch.steps.len();
+        let interpreter = match batch.steps.first() {
+            Some(Step::Native(call)) => call.python.clone().map(|python| (python, call.environment.clone())),
+            _ => None,
+        };
+        let sent = Instant::now();
+        let mut exchange = self.begin(&agent, &Request::Run(batch))?;
         let partial = |frame: Frame| {
-            answered += 1;
-            let is_expected = frame.kind == Kind::Partial && answered <= count;
+            unanswered = unanswered.saturating_sub(1);
+            let is_expected = frame.kind == Kind::Partial && unanswered > 0;
             if is_expected { decode(&frame.payload).map(&mut each) } else { Err(unexpected()) }
         };
-        self.finish(&mut exchange, partial, |reply| matches!(reply, Reply::Done).then_some(()))?;
-        if answered == 0 { Err(exchange.refuse(&unexpected())) } else { Ok(()) }
+        let last = |reply| if let Reply::Finished(finished) = reply { Some(finished) } else { None };
+        let finished = self.finish(&mut exchange, partial, last)?;
+        drop(exchange);
+
+        let link = &agent.link;
+        let waited = sent.elapsed().saturating_sub(finished.elapsed);
+        *lock(&self.network_wait) += waited;
+        let mut round_trip = lock(&link.round_trip);
+        *round_trip = Some(round_trip.map_or(waited, |shortest| shortest.min(waited)));
+        drop(round_trip);
+        if let Some((python, environment)) = interpreter.filter(|_| finished.has_plain_python) {
+            let question = (python, environment, link.machine.changes());
+            *lock(&link.wrapper) = Some(WrapperAnswer { question, is_wrapper: false });
+        }
+        each(finished.answer);
+        Ok(())
+    }
+
+    /// How much of the time of its batches was spent outside the agent, since this was last asked.
+    pub fn take_network_wait(&self) -> Duration {
+        std::mem::take(&mut lock(&self.network_wait))
+    }
+
+    pub fn run_one(&self, step: Step) -> Result<Answer> {
+        let mut last = None;
+        self.run(Batch::of(step), |answer| last = Some(answer))?;
+        last.ok_or_else(|| Error::Failed(unexpected().to_string()))
+    }
+
+    pub fn run_python(&self, request: python::Request) -> Result<python::Reply> {
+        match self.run_one(Step::Python(request))? {
+            Answer::Python(reply) => Ok(reply),
+            _ => Err(Error::Unreachable(format!("The host's reply was refused: {}.", unexpected()))),
+        }
+    }
+
+    /// Puts an entry in the host's log, as the connection's user. It does not wait.
+    pub fn log(&self, entry: String) -> Result<()> {
+        let agent = self.agent()?;
+        agent.link.send(Frame::new(Kind::Log, agent.lane, 0, entry.into_bytes()), &self.watch)
     }
 }

@@ -4,17 +4,28 @@ use std::io::{self, ErrorKind};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use churten_protocol::{Destination, Environment, Put, decode, encode, python};
-use churten_protocol::{Exec, Failure, Frame, Job, Kind, ModuleCall, Outcome, Output, Reply, Request, Stream};
+use churten_protocol::{Destination, Environment, Put, decode, encode};
+use churten_protocol::{Exec, Failure, Frame, Kind, ModuleCall, Output, Reply, Request, Step, Stream};
 use churten_value::Map;
 
 use crate::link::{AgentHandle, Exchange, WrapperAnswer, lock};
-use crate::route::Route;
+use crate::route::{Address, Route};
 use crate::watch::Watch;
-use crate::{Error, Pool, Result, Settings, Trace};
+use crate::{Error, Pool, Privilege, Result, Settings, Trace};
 
 /// Receives the output of commands while they run.
 pub type LiveOutput = Arc<dyn Fn(Stream, &[u8]) + Send + Sync>;
+
+/// Equal for connections whose requests go to the same agent.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct AgentKey {
+    route: Route,
+    privilege: Option<Privilege>,
+}
+
+/// Equal for connections to one address. What a host says of itself does not count, since it may lie.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct MachineKey(Address);
 
 /// One task's way to one host, as its become user. Every method blocks until it has the result.
 /// Temporary folders that were made through it are removed when it is dropped.
@@ -23,6 +34,7 @@ pub struct Connection {
     pub(crate) route: Route,
     pub(crate) watch: Watch,
     pub(crate) temp_dirs: Mutex<Vec<String>>,
+    pub(crate) network_wait: Mutex<Duration>,
     settings: Settings,
     live_output: Option<LiveOutput>,
     agent: Mutex<Option<AgentHandle>>,
@@ -31,7 +43,7 @@ pub struct Connection {
 impl Connection {
     pub(crate) fn new(pool: Pool, settings: Settings, watch: Watch) -> Self {
         let route = Route::of(&settings);
-        Self { pool, route, watch, settings, temp_dirs: Mutex::default(), live_output: None, agent: Mutex::default() }
+        Self { pool, route, watch, settings, temp_dirs: Mutex::default(), network_wait: Mutex::default(), live_output: None, agent: Mutex::default() }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -47,12 +59,18 @@ impl Connection {
         self.watch.deadline
     }
 
+    pub fn agent_key(&self) -> AgentKey {
+        AgentKey { route: self.route.clone(), privilege: self.settings.privilege.clone() }
+    }
+
     /// Whether requests through either go to the same agent, and are watched alike.
     pub fn is_like(&self, other: &Self) -> bool {
         let watchers = |connection: &Self| (connection.live_output.is_some(), connection.watch.trace.is_some());
-        self.route == other.route
-            && self.settings.privilege == other.settings.privilege
-            && watchers(self) == watchers(other)
+        self.agent_key() == other.agent_key() && watchers(self) == watchers(other)
+    }
+
+    pub fn machine_key(&self) -> MachineKey {
+        MachineKey(self.route.address())
     }
 
     /// Another connection to the same host, without become.
@@ -81,23 +99,6 @@ impl Connection {
     /// Reaches the host, unless a link is open, and fails with [`Error::NoAgent`] if no agent can run there.
     pub fn open(&self) -> Result<()> {
         self.agent().map(drop)
-    }
-
-    pub fn run_module(&self, call: ModuleCall) -> Result<Outcome> {
-        self.call(&Request::Module(call), outcome_of)
-    }
-
-    pub fn run_python(&self, request: python::Request) -> Result<python::Reply> {
-        self.call(&Request::Python(request), |reply| if let Reply::Python(reply) = reply { Some(reply) } else { None })
-    }
-
-    /// Starts a module as an async job. The result has `ansible_job_id` and `results_file`.
-    pub fn start_job(&self, call: ModuleCall, time_limit_seconds: u64) -> Result<Outcome> {
-        let folder = self.settings.shell.async_dir.clone();
-        self.call(
-            &Request::Job(Job { call: ModuleCall { live: false, ..call }, time_limit_seconds, folder }),
-            outcome_of,
-        )
     }
 
     /// Whether `interpreter` is more than a Python on this host, so that every module must run through it.
@@ -211,10 +212,12 @@ impl Connection {
 /// Without arguments, which may be secret.
 fn summary(request: &Request) -> String {
     match request {
-        Request::Module(call) => format!("EXEC native module {}", call.name),
-        Request::Batch(batch) => format!("EXEC {} modules in a row", batch.steps.len()),
-        Request::Job(job) => format!("EXEC native module {} as a job", job.call.name),
-        Request::Python(_) => "EXEC Python module".into(),
+        Request::Run(batch) => match &batch.steps[..] {
+            [Step::Native(call)] => format!("EXEC native module {}", call.name),
+            [Step::Job(job)] => format!("EXEC native module {} as a job", job.call.name),
+            [Step::Python(_)] => "EXEC Python module".into(),
+            steps => format!("EXEC {} modules in a row", steps.len()),
+        },
         Request::Exec(exec) => format!("EXEC {}", exec.argv.first().map_or("", String::as_str)),
         Request::Put(Put { destination: Destination::Path(path), .. }) => format!("PUT {path}"),
         Request::Put(Put { destination: Destination::Temporary { name, .. }, .. }) => format!("PUT temporary {name}"),
@@ -223,10 +226,6 @@ fn summary(request: &Request) -> String {
         Request::RemoveTemp(path) => format!("REMOVE {path}"),
         Request::IsWrapper(..) => "CHECK the Python interpreter".into(),
     }
-}
-
-fn outcome_of(reply: Reply) -> Option<Outcome> {
-    if let Reply::Module(outcome) = reply { Some(outcome) } else { None }
 }
 
 pub(crate) fn unexpected() -> io::Error {

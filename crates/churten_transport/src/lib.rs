@@ -24,10 +24,8 @@ mod watch;
 
 pub use askpass::{Prompter, answer_askpass};
 pub use churten_protocol::startup::Image;
-pub use churten_protocol::{
-    Answer, Audit, Environment, Errand, Exec, MOST_ENCLOSED, ModuleCall, Outcome, Output, Step, Stop, Stream,
-};
-pub use connection::{Connection, LiveOutput};
+pub use churten_protocol::{Environment, Exec, Output, Stream};
+pub use connection::{AgentKey, Connection, LiveOutput, MachineKey};
 pub use container::Container;
 pub use error::{Error, Result};
 pub use pool::Pool;

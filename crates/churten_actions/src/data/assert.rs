@@ -1,12 +1,13 @@
+use churten_events::Detail;
 use churten_params::{Params, returns};
 use churten_playbook::ModuleCall;
 use churten_source::Diagnostic;
-use churten_value::{Map, Value, map};
+use churten_value::{Map, Value};
 
 use crate::{Action, Failure, Task, parse};
 
 pub const ACTION: Action =
-    Action::new("assert", run).on_controller().taking::<Assert>().leaving("that").returning(returns! {
+    Action::new("assert", run).computing().taking::<Assert>().leaving("that").returning(returns! {
         /// The condition that did not hold.
         assertion: any,
         evaluated_to: bool,
@@ -32,18 +33,16 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     let Assert { that, fail_msg, success_msg, quiet } = parse(task)?;
     check_message("fail_msg", &fail_msg)?;
     check_message("success_msg", &success_msg)?;
-    let shown = if quiet {
-        Map::new()
-    } else {
-        map! { "_ansible_verbose_always" => true }
-    };
+    if !quiet {
+        task.set_detail(Detail::Always);
+    }
     for condition in conditions(task, that) {
         if !task.templar().condition(&condition)? {
-            let failure = shown.with("failed", true).with("evaluated_to", false);
+            let failure = Map::new().with("failed", true).with("evaluated_to", false);
             return Ok(failure.with("assertion", condition).with("msg", fail_msg));
         }
     }
-    Ok(shown.with("msg", success_msg))
+    Ok(Map::new().with("msg", success_msg))
 }
 
 /// A template may stand for the whole list, whose conditions then stay as they are written.

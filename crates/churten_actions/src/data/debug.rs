@@ -1,10 +1,11 @@
+use churten_events::Detail;
 use churten_params::Params;
 use churten_source::{Diagnostic, notices};
 use churten_value::{Map, Value, map};
 
 use crate::{Action, Failure, Storage, Task, parse};
 
-pub const ACTION: Action = Action::new("debug", run).on_controller().taking::<Debug>();
+pub const ACTION: Action = Action::new("debug", run).computing().taking::<Debug>();
 
 /// Show a message, or the value of an expression.
 #[derive(Params)]
@@ -45,7 +46,8 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
             return Err(Failure::Refused(error.help("`var` takes an expression without `{{ }}`; or use `msg`")));
         }
     };
-    Ok(shown.with("_ansible_verbose_always", true))
+    task.set_detail(Detail::Always);
+    Ok(shown)
 }
 
 fn omitted(expression: &churten_value::Text) -> Value {

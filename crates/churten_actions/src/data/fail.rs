@@ -3,7 +3,7 @@ use churten_value::{Map, Value, map};
 
 use crate::{Action, Failure, Task, parse};
 
-pub const ACTION: Action = Action::new("fail", run).on_controller().taking::<Fail>();
+pub const ACTION: Action = Action::new("fail", run).computing().taking::<Fail>();
 
 /// Fail the host.
 #[derive(Params)]

@@ -11,7 +11,7 @@ use churten_value::{Map, Text, Value, bytes, map};
 use crate::{Action, Failure, Storage, Task, parse};
 
 pub const ACTION: Action =
-    Action::new("include_vars", run).on_controller().taking::<IncludeVars>().returning(returns! {
+    Action::new("include_vars", run).computing().taking::<IncludeVars>().returning(returns! {
         /// The variables that were read.
         ansible_facts: (map any),
         ansible_included_var_files: [str],
@@ -73,12 +73,14 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
         merged.merge(&variables);
         variables = merged;
     }
+    if reading.has_secrets {
+task.hide_result();
+}
     task.store(Storage::Facts, Map::new());
     task.store(Storage::IncludedVars, variables.clone());
     let result = map! {
         "ansible_included_var_files" => reading.files,
         "ansible_facts" => variables,
-        "_ansible_no_log" => reading.has_secrets,
     };
     match outcome {
         Ok(()) => Ok(result),

@@ -5,7 +5,7 @@ use churten_value::{Map, map};
 use super::with_templated_names;
 use crate::{Action, Failure, Storage, Task};
 
-pub const ACTION: Action = Action::new("set_fact", run).on_controller().taking::<SetFact>().returning(returns! {
+pub const ACTION: Action = Action::new("set_fact", run).computing().taking::<SetFact>().returning(returns! {
     /// The variables that were set.
     ansible_facts: (map any),
 });

@@ -5,7 +5,7 @@ use churten_value::{Map, Value, map};
 use crate::{Action, Failure, Task, parse};
 
 pub const ACTION: Action =
-    Action::new("validate_argument_spec", run).on_controller().taking::<ValidateArgumentSpec>().returning(returns! {
+    Action::new("validate_argument_spec", run).computing().taking::<ValidateArgumentSpec>().returning(returns! {
         argument_errors: [str],
         argument_spec_data: (map any),
         validate_args_context: (map any),

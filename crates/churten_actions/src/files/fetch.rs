@@ -7,13 +7,13 @@ use churten_modules::files::{Algorithm, advance_file_clock, folder_of};
 use churten_params::{Params, returns};
 use churten_pystd::path::{basename, expanduser, expandvars, normpath, realpath};
 use churten_pystd::pwd;
-use churten_transport::{Errand, MOST_ENCLOSED};
+use churten_protocol::{Download, Extras, MAX_ENCLOSED_BYTES};
 use churten_value::{Map, Text, Value, bytes, map};
 
 use super::stat;
-use crate::{Action, Failure, Planned, Task, parse};
+use crate::{Action, Failure, Reply, Progress, Task, parse};
 
-pub const ACTION: Action = Action::planning("fetch", plan).taking::<Fetch>().returning(returns! {
+pub const ACTION: Action = Action::stepwise("fetch", start).taking::<Fetch>().returning(returns! {
     /// The file on the host.
     file: str,
     /// The file on the controller.
@@ -38,29 +38,33 @@ struct Fetch {
     validate_checksum: bool,
 }
 
-fn plan(task: &dyn Task) -> Result<Planned, Failure> {
+fn start(task: &dyn Task) -> Result<Progress, Failure> {
     if task.call().check_mode {
         // Upstream's `fetch` target matches on "not (yet) supported".
         let message = "check mode is not (yet) supported by `fetch`";
-        return Ok(Planned::Done(map! { "changed" => false, "skipped" => true, "msg" => message }));
+        return Ok(Progress::Done(map! { "changed" => false, "skipped" => true, "msg" => message }));
     }
     check_paths(&task.call().args)?;
     let fetch: Fetch = parse(task)?;
     // A `flat` copy may be of another host's file, whose checksum is not for this one to know.
     let earlier_copy = (!fetch.flat).then(|| fetch.destination(task, &fetch.src).ok()).flatten();
     let earlier_copy = earlier_copy.filter(|dest| dest.metadata().is_ok_and(is_small_file));
-    let errand =
-        Errand::BringBack { unless_checksum: earlier_copy.and_then(|dest| Algorithm::Sha1.of_file(&dest).ok()) };
-    let stat_alone = stat(&fetch.src, true);
-    let plan = stat(&fetch.src, true).with_errand(errand, |task| stat_alone.carry_out(task)).for_the_controller();
-    Ok(Planned::Module(plan.then(move |task, found| match fetch.readable(&found) {
-        Ok(status) => fetch.transfer(task, status, found.get(Errand::CONTENT).and_then(Value::as_text)),
-        Err(reason) => Ok(fetch.give_up(reason)),
+    let download = Some(Download { unless_checksum: earlier_copy.and_then(|dest| Algorithm::Sha1.of_file(&dest).ok()) });
+    let request = stat(&fetch.src, true).for_the_controller();
+    Ok(Progress::Request(request.with_extras(Extras { download, ..Extras::default() }, move |task, reply| {
+        let (found, content) = match reply {
+            Reply::Result(found, content) => (found, content),
+            _ => (stat(&fetch.src, true).carry_out(task)?, None),
+        };
+        match fetch.readable(&found) {
+            Ok(status) => fetch.transfer(task, status, content.as_deref()),
+            Err(reason) => Ok(fetch.give_up(reason)),
+        }
     })))
 }
 
 fn is_small_file(status: Metadata) -> bool {
-    status.is_file() && status.len() <= MOST_ENCLOSED
+    status.is_file() && status.len() <= MAX_ENCLOSED_BYTES
 }
 
 fn check_paths(args: &Map) -> Result<(), Failure> {
@@ -104,7 +108,7 @@ impl Fetch {
     }
 
     /// `content` is the file's, if that came with its status.
-    fn transfer(&self, task: &dyn Task, status: &Map, content: Option<&Text>) -> Result<Map, Failure> {
+    fn transfer(&self, task: &dyn Task, status: &Map, content: Option<&[u8]>) -> Result<Map, Failure> {
         let remote_path = status.get_str("path").unwrap_or(&self.src);
         let source = if self.src.starts_with('~') { remote_path } else { &self.src };
         let (dest, remote_checksum) = (self.destination(task, source)?, status.get_str("checksum"));
@@ -116,7 +120,7 @@ impl Fetch {
             let target = realpath(&dest);
             let mut draft = draft_for(&target).map_err(failed)?;
             match content {
-                Some(content) => draft.write_all(&content.to_bytes()).map_err(failed)?,
+                Some(content) => draft.write_all(content).map_err(failed)?,
                 None => task.connection()?.get(remote_path, draft.as_file_mut())?,
             }
             let arrived = Algorithm::Sha1.of_file(draft.path())?;

@@ -15,7 +15,7 @@ use churten_params::Params;
 use churten_template::Effect;
 use churten_value::{Map, Text, Value, map};
 
-use crate::{Failure, Plan, Task};
+use crate::{Failure, Request, Task};
 
 /// An argument that is given and not empty, as text.
 fn text(args: &Map, name: &str) -> Option<Text> {
@@ -42,7 +42,7 @@ pub(crate) fn locate(task: &dyn Task, subfolder: &str, name: &Text) -> Result<Pa
     found.map_err(|error| Failure::Error(error.at(name.span())))
 }
 
-fn stat(path: &Text, checksum: bool) -> Plan {
+fn stat(path: &Text, checksum: bool) -> Request {
     let args = map! { "path" => path, "follow" => true, "get_checksum" => checksum, "get_mime" => false, "get_attributes" => false };
-    Plan::module("ansible.builtin.stat", args)
+    Request::new("ansible.builtin.stat", args)
 }

@@ -8,18 +8,16 @@ use std::rc::Rc;
 
 use churten_modules::files::{self, Algorithm, Content};
 use churten_source::Diagnostic;
-use churten_transport::{Errand, MOST_ENCLOSED};
+use churten_protocol::{Extras, MAX_ENCLOSED_BYTES, Offer, Upload};
 use churten_value::{Map, Text, Value, map};
 
 use super::switch;
-use crate::{Failure, Plan, Planned, Task};
+use crate::{Failure, Module, Reply, Request, Progress, Task};
 
 /// Up to this size, content travels with its checksum, which saves a round trip when it differs.
 const INLINE_SIZE: u64 = 64 * 1024;
 
 const MODULE: &str = "ansible.builtin.copy";
-
-pub const KEPT: &str = "_kept";
 
 pub struct Payload {
     body: Body,
@@ -81,48 +79,53 @@ impl Payload {
         Ok(task.connection()?.put_temporary(&mut self.open()?, name, mode)?)
     }
 
-    /// The errand that brings it along as a file called `name`, unless it is too large.
-    pub fn enclose(&self, argument: &str, name: &str, mode: u32) -> Result<Option<Errand>, Failure> {
-        let content = (self.size <= MOST_ENCLOSED).then(|| self.to_bytes()).transpose()?;
-        Ok(content.map(|content| Errand::Enclose { argument: argument.into(), name: name.into(), mode, content }))
+    /// What brings it along with a module as a file called `name`, unless it is too large.
+    pub fn enclose(&self, name: &str, mode: u32) -> Result<Option<Upload>, Failure> {
+        let content = (self.size <= MAX_ENCLOSED_BYTES).then(|| self.to_bytes()).transpose()?;
+        Ok(content.map(|content| Upload { name: name.into(), mode, content }))
     }
 
     /// Runs `module` with the path of a private copy called `name` as its `src`.
-    pub fn send_to(self: Rc<Self>, module: &'static str, name: &str, args: Map) -> Result<Planned, Failure> {
-        let errand = self.enclose("src", name, 0o600)?;
-        let (plan, name) = (Plan::module(module, args.clone()), name.to_owned());
-        let upload = move |task: &dyn Task| task.run_module(module, args.with("src", self.upload(task, &name, 0o600)?));
-        Ok(match errand {
-            Some(errand) => Planned::Module(plan.with_errand(errand, upload)),
-            None => Planned::Longer(Box::new(upload)),
+    pub fn send_to(self: Rc<Self>, module: Module, name: &str) -> Result<Progress, Failure> {
+        let upload = self.enclose(name, 0o600)?;
+        let (request, extras, name) = (Request::new(&module.name, module.args.clone()), module.extras.clone(), name.to_owned());
+        let stream = move |task: &dyn Task| {
+            let args = module.args.with("src", self.upload(task, &name, 0o600)?);
+            task.send(&Module { args, ..module })?.into_result()
+        };
+        Ok(match upload {
+            Some(upload) => Progress::Request(request.with_extras_or(Extras { upload: Some(upload), ..extras }, stream)),
+            None => Progress::Longer(Box::new(stream)),
         })
     }
 
-    /// Has the host's `copy` module make `dest` hold it. `name` is its path below a `dest` that is a directory.
-    ///
-    /// The result has [`KEPT`] if a file is there and `force` is false.
-    pub fn deliver(self, task: &dyn Task, name: Option<&str>, args: &Map) -> Result<Plan, Failure> {
+    /// Has the host's `copy` module make `dest` hold it. `name` is its path below a `dest` that is a directory. `kept` is
+    /// the result if a file is there and `force` is false.
+    pub fn deliver(self, task: &dyn Task, name: Option<&str>, args: &Map, kept: Map) -> Result<Request, Failure> {
         let mut args = args.clone();
         args.retain(|key, _| !matches!(key.as_str(), Some("src" | "content")));
         if args.get_str("mode") == Some("preserve") {
             args.insert("mode", self.mode()?);
         }
-        let inline = match &self.body {
-            Body::Bytes(bytes) if self.size <= INLINE_SIZE && !task.call().check_mode => Some(Text::from_bytes(bytes)),
-            _ => None,
-        };
-        let checksum = Algorithm::Sha1.of(self.content())?;
+        let is_wanted = !task.call().check_mode || task.call().is_planned;
         let max_diff_size = task.config().output.max_diff_size;
-        args.insert("_delivery", map! { "name" => name, "checksum" => checksum, "size" => self.size, "content" => inline, "max_diff_size" => max_diff_size });
-
+        let offer = Offer {
+            name: name.map(str::to_owned),
+            checksum: Algorithm::Sha1.of(self.content())?,
+            size: self.size,
+            content: (is_wanted && self.size <= INLINE_SIZE).then(|| self.to_bytes()).transpose()?,
+            max_diff_size,
+        };
+        let extras = Extras { offer: Some(offer), ..Extras::default() };
+        let again = Module { name: MODULE.into(), args: args.clone(), extras: extras.clone() };
         let payload = Rc::new(self);
-        Ok(Plan::module(MODULE, args.clone()).then(move |task, mut result| {
-            if result.is_true(Errand::WANTS_CONTENT) {
-                result = payload.clone().send_to(MODULE, ".source", args)?.carry_out(task)?;
-            }
-            if !result.is_true(KEPT) {
-                payload.complete(task, &mut result, max_diff_size)?;
-            }
+        Ok(Request::new(MODULE, args).with_extras(extras, move |task, reply| {
+            let mut result = match reply {
+                Reply::Exists(_) => return Ok(kept),
+                Reply::NeedsContent => payload.clone().send_to(again, ".source")?.carry_out(task)?,
+                reply => reply.into_result()?,
+            };
+            payload.complete(task, &mut result, max_diff_size)?;
             Ok(result)
         }))
     }
@@ -183,10 +186,10 @@ impl Payload {
     }
 
     /// [`deliver`](Self::deliver) for a task that copies nothing else.
-    pub fn deliver_alone(self, task: &dyn Task, name: Option<&str>, args: &Map) -> Result<Plan, Failure> {
+    pub fn deliver_alone(self, task: &dyn Task, name: Option<&str>, args: &Map) -> Result<Request, Failure> {
         let kept =
             map! { "changed" => false, "dest" => args.get("dest"), "src" => self.origin.clone().unwrap_or_default() };
-        Ok(self.deliver(task, name, args)?.then(|_, result| Ok(if result.is_true(KEPT) { kept } else { result })))
+        self.deliver(task, name, args, kept)
     }
 }
 

@@ -9,10 +9,10 @@ use churten_value::{Map, Text, bytes};
 use super::copy::refuse_internal_arguments;
 use super::payload::Payload;
 use super::{split, text};
-use crate::{Action, Failure, Planned, Task};
+use crate::{Action, Failure, Progress, Task};
 
 pub const ACTION: Action =
-    Action { spec: Some(spec), ..Action::planning("template", plan).with_agent() }.returning(returns! {
+    Action { spec: Some(spec), ..Action::stepwise("template", start).with_agent() }.returning(returns! {
         dest: str, src: str, path: str, checksum: str, md5sum: str, backup_file: str,
         state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
     });
@@ -61,7 +61,7 @@ fn spec() -> Spec {
     spec
 }
 
-fn plan(task: &dyn Task) -> Result<Planned, Failure> {
+fn start(task: &dyn Task) -> Result<Progress, Failure> {
     let args = &task.call().args;
     refuse_internal_arguments(args)?;
     if text(args, "state").is_some() {
@@ -84,7 +84,7 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     let rendered = file.render(task.templar(), task.config(), search_path, &dest, &template.syntax()?)?;
     let encoded = codec.encode(&rendered).map_err(|error| Failure::new(format!("Cannot write {dest}: {error}")))?;
     let payload = Payload::new(encoded, Some(file.path().to_owned()));
-    payload.deliver_alone(task, Some(basename(&bytes::from_path(file.path()))), &for_copy).map(Planned::Module)
+    payload.deliver_alone(task, Some(basename(&bytes::from_path(file.path()))), &for_copy).map(Progress::Request)
 }
 
 impl Template {

@@ -1,17 +1,17 @@
 use std::rc::Rc;
 
-use churten_transport::Errand;
+use churten_protocol::{Extras, Precondition};
 use churten_value::{Map, Text, map};
 
 use super::payload::Payload;
 use super::{locate, stat, switch, text};
-use crate::{Action, Failure, Plan, Planned, Task};
+use crate::{Action, Failure, Reply, Request, Progress, Task};
 
-pub const ACTION: Action = Action::planning("unarchive", plan);
+pub const ACTION: Action = Action::stepwise("unarchive", start);
 
 const MODULE: &str = "ansible.legacy.unarchive";
 
-fn plan(task: &dyn Task) -> Result<Planned, Failure> {
+fn start(task: &dyn Task) -> Result<Progress, Failure> {
     let args = &task.call().args;
     if args.contains_key("copy") && args.contains_key("remote_src") {
         return Err(Failure::new("parameters are mutually exclusive: ('copy', 'remote_src')"));
@@ -24,31 +24,34 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     let Some(creates) = text(&args, "creates") else { return unpack(task, &source, is_remote, args) };
 
     // Looking first spares the upload on every run but the first.
-    let errand = Errand::Unless { path: creates.to_string(), lacks_content: !is_remote };
-    let plan = Plan::module(MODULE, args.clone()).with_errand(errand, move |task| look_for(task, &creates));
-    Ok(Planned::Module(plan.then(move |task, result| match result.get(Errand::FOUND) {
-        Some(path) => {
-            Ok(map! { "changed" => false, "skipped" => true, "msg" => format!("skipped, since {path} exists") })
+    let precondition = Some(Precondition::Missing { path: creates.to_string(), lacks_content: !is_remote });
+    let request = Request::new(MODULE, args.clone());
+    Ok(Progress::Request(request.with_extras(Extras { precondition, ..Extras::default() }, move |task, reply| {
+        let reply = if let Reply::NotRun = reply { look_for(task, &creates)? } else { reply };
+        match reply {
+            Reply::Exists(path) => {
+                Ok(map! { "changed" => false, "skipped" => true, "msg" => format!("skipped, since {path} exists") })
+            }
+            Reply::NeedsContent => unpack(task, &source, is_remote, args)?.carry_out(task),
+            reply => reply.into_result(),
         }
-        None if result.is_true(Errand::WANTS_CONTENT) => unpack(task, &source, is_remote, args)?.carry_out(task),
-        None => Ok(result),
     })))
 }
 
-fn unpack(task: &dyn Task, source: &Text, is_remote: bool, args: Map) -> Result<Planned, Failure> {
+fn unpack(task: &dyn Task, source: &Text, is_remote: bool, args: Map) -> Result<Progress, Failure> {
     if is_remote {
-        return Ok(Planned::Module(Plan::module(MODULE, args)));
+        return Ok(Progress::Request(Request::new(MODULE, args)));
     }
     if source.contains("://") {
         return Err(Failure::new("a URL in `src` is downloaded by the host: set `remote_src: true`"));
     }
-    Rc::new(Payload::of_file(task, &locate(task, "files", source)?)?).send_to(MODULE, "source", args)
+    Rc::new(Payload::of_file(task, &locate(task, "files", source)?)?).send_to(Request::new(MODULE, args).module, "source")
 }
 
-/// The errand's answer, for a module in Python, which pays no heed to `creates`.
-fn look_for(task: &dyn Task, creates: &Text) -> Result<Map, Failure> {
+/// The precondition's reply, for a module in Python, which pays no heed to `creates`.
+fn look_for(task: &dyn Task, creates: &Text) -> Result<Reply, Failure> {
     Ok(match stat(creates, false).carry_out(task)?.get("stat").and_then(|status| status.get("path")) {
-        Some(path) => map! { Errand::FOUND => path },
-        None => map! { Errand::WANTS_CONTENT => true },
+        Some(path) => Reply::Exists(path.to_string()),
+        None => Reply::NeedsContent,
     })
 }

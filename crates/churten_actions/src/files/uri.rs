@@ -5,23 +5,23 @@ use churten_value::{Map, Text, Value, map};
 
 use super::payload::Payload;
 use super::{locate, switch, text};
-use crate::{Action, Failure, Plan, Planned, Task};
+use crate::{Action, Failure, Request, Progress, Task};
 
-pub const ACTION: Action = Action::planning("uri", plan).with_async();
+pub const ACTION: Action = Action::stepwise("uri", start).with_async();
 
 const MODULE: &str = "ansible.legacy.uri";
 
-fn plan(task: &dyn Task) -> Result<Planned, Failure> {
+fn start(task: &dyn Task) -> Result<Progress, Failure> {
     let args = &task.call().args;
     if task.call().check_mode {
         let message = "This action (uri) does not support check mode.";
-        return Ok(Planned::Done(map! { "changed" => false, "skipped" => true, "msg" => message }));
+        return Ok(Progress::Done(map! { "changed" => false, "skipped" => true, "msg" => message }));
     }
     match text(args, "src") {
-        _ if switch(args, "remote_src", false)? => Ok(Planned::Module(Plan::module(MODULE, args.clone()))),
-        Some(source) => read(task, &source)?.send_to(MODULE, basename(&source), args.clone()),
-        None if args.get_str("body_format") == Some("form-multipart") => Ok(Planned::Longer(Box::new(send_form))),
-        None => Ok(Planned::Module(Plan::module(MODULE, args.clone()))),
+        _ if switch(args, "remote_src", false)? => Ok(Progress::Request(Request::new(MODULE, args.clone()))),
+        Some(source) => read(task, &source)?.send_to(Request::new(MODULE, args.clone()).module, basename(&source)),
+        None if args.get_str("body_format") == Some("form-multipart") => Ok(Progress::Longer(Box::new(send_form))),
+        None => Ok(Progress::Request(Request::new(MODULE, args.clone()))),
     }
 }
 

@@ -1,4 +1,5 @@
 use churten_modules::Script;
+use churten_protocol::{Extras, Session};
 use churten_pystd::path::basename;
 use churten_pystd::shlex::{self, quote};
 use churten_transport::{Exec, Raw};
@@ -7,26 +8,26 @@ use churten_value::{Map, bytes};
 use super::raw;
 use crate::files::locate;
 use crate::files::payload::Payload;
-use crate::{Action, Failure, Plan, Planned, Task, parse};
+use crate::{Action, Failure, Request, Progress, Task, parse};
 
-pub const ACTION: Action = Action::planning("script", plan);
+pub const ACTION: Action = Action::stepwise("script", start);
 
 const MODE: u32 = 0o700;
 
 /// The script's content and its file's name. That it is missing matters only if it is to run.
 type Source = Result<(Payload, String), Failure>;
 
-fn plan(task: &dyn Task) -> Result<Planned, Failure> {
+fn start(task: &dyn Task) -> Result<Progress, Failure> {
     let script: Script = parse(task)?;
     let source = read(task, &script);
-    let errand = source.as_ref().ok().and_then(|(payload, name)| payload.enclose("_copy", name, MODE).ok()?);
+    let upload = source.as_ref().ok().and_then(|(payload, name)| payload.enclose(name, MODE).ok()?);
     let long_way = move |task: &dyn Task| run_in_own_session(task, &script, source);
-    let Some(errand) = errand else { return Ok(Planned::Longer(Box::new(long_way))) };
+    let Some(upload) = upload else { return Ok(Progress::Longer(Box::new(long_way))) };
     let terminal = task.connection()?.uses_terminal().then(|| std::env::var("TERM").unwrap_or_default());
-    let args = task.call().args.clone().with("_terminal", terminal);
-    let args = args.with("_spares_jobs", task.connection()?.settings().privilege.is_some());
-    let plan = Plan::module("ansible.builtin.script", args);
-    Ok(Planned::Module(plan.with_errand(errand, long_way).then(|_, mut result| {
+    let session = Session { terminal, spares_jobs: task.connection()?.settings().privilege.is_some() };
+    let extras = Extras { upload: Some(upload), session: Some(session), ..Extras::default() };
+    let request = Request::new("ansible.builtin.script", task.call().args.clone());
+    Ok(Progress::Request(request.with_extras_or(extras, long_way).then(|_, mut result| {
         // In Ansible no module runs.
         result.remove("invocation");
         Ok(result)

@@ -1,11 +1,11 @@
 use churten_value::{Map, map};
 
 use super::{fetch_fact, known_fact, undetected};
-use crate::{Action, Failure, Plan, Planned, Task};
+use crate::{Action, Failure, Request, Progress, Task};
 
-pub const ACTION: Action = Action::planning("dnf", plan).with_async();
+pub const ACTION: Action = Action::stepwise("dnf", start).with_async();
 
-fn plan(task: &dyn Task) -> Result<Planned, Failure> {
+fn start(task: &dyn Task) -> Result<Progress, Failure> {
     let mut args = task.call().args.clone();
     let asked = match (args.remove("use"), args.remove("use_backend")) {
         (Some(_), Some(_)) => return Err(Failure::new("parameters are mutually exclusive: ('use', 'use_backend')")),
@@ -13,8 +13,8 @@ fn plan(task: &dyn Task) -> Result<Planned, Failure> {
     };
     let known = if matches!(asked.as_str(), "auto" | "yum") { known_fact(task, "pkg_mgr")? } else { None };
     Ok(match module_for(&known.unwrap_or(asked)) {
-        Some(module) => Planned::Module(Plan::module(module, args)),
-        None => Planned::Longer(Box::new(|task| detect_and_run(task, args))),
+        Some(module) => Progress::Request(Request::new(module, args)),
+        None => Progress::Longer(Box::new(|task| detect_and_run(task, args))),
     })
 }
 

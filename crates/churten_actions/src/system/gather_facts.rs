@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use churten_config::{Overrides, base};
+use churten_events::Detail;
 use churten_params::Params;
 use churten_source::{Diagnostic, notices};
 use churten_value::{Map, Value, map};
@@ -62,6 +63,7 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
         )?);
     }
     let results = results.into_iter().map(|result| if in_background { finish(task, result) } else { Ok(result) });
+    task.set_detail(Detail::Never);
     Ok(combine(&modules, results.collect::<Result<_, _>>()?))
 }
 
@@ -159,7 +161,7 @@ fn combine(modules: &[String], results: Vec<Map>) -> Map {
         combined.insert("failed_modules", failed);
     }
     merge(&mut combined, &map! { "ansible_facts" => map! { "_ansible_facts_gathered" => true } });
-    combined.with("_ansible_verbose_override", true)
+    combined
 }
 
 /// Maps merge in depth. Lists are joined, and an item that is in both keeps its later place.

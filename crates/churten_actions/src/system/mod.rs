@@ -10,10 +10,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use churten_loader::PluginKind;
 use churten_source::notices;
-use churten_transport::Errand;
+use churten_protocol::{Extras, Precondition};
 use churten_value::{Map, Text, Value};
 
-use crate::{Failure, Plan, Planned, Task};
+use crate::{Failure, Request, Progress, Task};
 
 /// Its value, or else the result of the `setup` that failed to give it.
 type Fact = Result<String, Map>;
@@ -26,34 +26,35 @@ fn known_fact(task: &dyn Task, name: &str) -> Result<Option<String>, Failure> {
 
 /// Gathers one fact that has a subset of its own.
 fn fetch_fact(task: &dyn Task, name: &str) -> Result<Fact, Failure> {
-    let result = task.run_module_within("ansible.legacy.setup", Errand::gathering(name), None)?;
-    Ok(Errand::gathered(name, &result).ok_or(result))
+    let result = task.run_module_within("ansible.legacy.setup", Precondition::gathering(name), None)?;
+    Ok(Precondition::gathered(name, &result).ok_or(result))
 }
 
-/// Plans with the fact `name`. If it has not been gathered, the plan for its `usual` value goes to the host with the
+/// Starts with the fact `name`. If it has not been gathered, the request for its `usual` value goes to the host with the
 /// question, and runs if that is the answer.
-fn plan_by_fact(
+fn start_by_fact(
     task: &dyn Task,
     name: &'static str,
     usual: &str,
-    plan: fn(&dyn Task, Fact) -> Result<Planned, Failure>,
-) -> Result<Planned, Failure> {
+    start: fn(&dyn Task, Fact) -> Result<Progress, Failure>,
+) -> Result<Progress, Failure> {
     if let Some(known) = known_fact(task, name)? {
-        return plan(task, Ok(known));
+        return start(task, Ok(known));
     }
     let host = (task.call().delegate.as_ref().unwrap_or(&task.call().host_name).clone(), name);
     let guess = last_answers().get(&host).map_or(usual, String::as_str).to_owned();
     let ask = move |task: &dyn Task| {
         let answer = fetch_fact(task, name)?;
         last_answers().extend(answer.as_ref().ok().map(|answer| (host, answer.clone())));
-        plan(task, answer)?.carry_out(task)
+        start(task, answer)?.carry_out(task)
     };
     let setup = task.loader().find_plugin(PluginKind::Module, "ansible.legacy.setup", &[])?;
-    Ok(match notices::capture(|| plan(task, Ok(guess.clone()))) {
-        (Ok(Planned::Module(plan)), raised) if raised.is_empty() && setup.is_some_and(|it| it.builtin().is_some()) => {
-            Planned::Module(plan.with_errand(Errand::Presume { fact: name.into(), value: guess }, ask))
+    Ok(match notices::capture(|| start(task, Ok(guess.clone()))) {
+        (Ok(Progress::Request(request)), raised) if raised.is_empty() && setup.is_some_and(|it| it.builtin().is_some()) => {
+            let precondition = Some(Precondition::Fact { name: name.into(), value: guess });
+            Progress::Request(request.with_extras_or(Extras { precondition, ..Extras::default() }, ask))
         }
-        _ => Planned::Longer(Box::new(ask)),
+        _ => Progress::Longer(Box::new(ask)),
     })
 }
 
@@ -75,10 +76,10 @@ fn has_module(task: &dyn Task, name: &str) -> Result<bool, Failure> {
 }
 
 /// Runs the chosen module with its own `module_defaults`, and without `use`. A project's `library/` may stand in for a short name.
-fn hand_over(task: &dyn Task, module: &str, mut args: Map) -> Result<Planned, Failure> {
+fn hand_over(task: &dyn Task, module: &str, mut args: Map) -> Result<Progress, Failure> {
     args.remove("use");
     let name = if module.contains('.') { module.to_owned() } else { format!("ansible.legacy.{module}") };
     task.tell(4, &format!("Running {name}"));
     let args = task.with_defaults(&name, &args)?;
-    Ok(Planned::Module(Plan::module(name, args)))
+    Ok(Progress::Request(Request::new(name, args)))
 }

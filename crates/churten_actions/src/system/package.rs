@@ -1,10 +1,10 @@
 use churten_params::Params;
 use churten_value::Value;
 
-use super::{Fact, hand_over, has_module, plan_by_fact, undetected};
-use crate::{Action, Failure, Planned, Task};
+use super::{Fact, hand_over, has_module, start_by_fact, undetected};
+use crate::{Action, Failure, Progress, Task};
 
-pub const ACTION: Action = Action::planning("package", plan).with_async().taking::<Package>();
+pub const ACTION: Action = Action::stepwise("package", start).with_async().taking::<Package>();
 
 /// Install or remove packages with the host's own package manager, whose module gets every argument but `use`.
 #[derive(Params)]
@@ -19,19 +19,19 @@ struct Package {
     module: String,
 }
 
-fn plan(task: &dyn Task) -> Result<Planned, Failure> {
+fn start(task: &dyn Task) -> Result<Progress, Failure> {
     let asked = task.call().args.get("use").filter(|name| *name != "auto").cloned();
     let configured = || task.target_variable("ansible_package_use").map(|name| name.filter(Value::is_truthy));
     match asked.map_or_else(configured, |name| Ok(Some(name)))? {
-        Some(name) => plan_for(task, Ok(name.to_string())),
-        None => plan_by_fact(task, "pkg_mgr", "apt", plan_for),
+        Some(name) => start_for(task, Ok(name.to_string())),
+        None => start_by_fact(task, "pkg_mgr", "apt", start_for),
     }
 }
 
-fn plan_for(task: &dyn Task, manager: Fact) -> Result<Planned, Failure> {
+fn start_for(task: &dyn Task, manager: Fact) -> Result<Progress, Failure> {
     let manager = match manager {
         Ok(name) => name,
-        Err(setup) => return Ok(Planned::Done(undetected(setup, "package"))),
+        Err(setup) => return Ok(Progress::Done(undetected(setup, "package"))),
     };
     if matches!(manager.as_str(), "" | "auto") {
         return Err(Failure::new("cannot tell which package manager the host has: name it in `use`"));

@@ -1,10 +1,10 @@
 use churten_params::{Kind, Param, Spec};
 use churten_source::{Diagnostic, notices};
 
-use super::{Fact, hand_over, has_module, plan_by_fact};
-use crate::{Action, Failure, Planned, Task};
+use super::{Fact, hand_over, has_module, start_by_fact};
+use crate::{Action, Failure, Progress, Task};
 
-pub const ACTION: Action = Action { spec: Some(spec), ..Action::planning("service", plan).with_async() };
+pub const ACTION: Action = Action { spec: Some(spec), ..Action::stepwise("service", start).with_async() };
 
 const NOT_FOR_SYSTEMD: [&str; 5] = ["pattern", "runlevel", "sleep", "arguments", "args"];
 
@@ -19,14 +19,14 @@ fn spec() -> Spec {
     spec
 }
 
-fn plan(task: &dyn Task) -> Result<Planned, Failure> {
+fn start(task: &dyn Task) -> Result<Progress, Failure> {
     match task.call().args.get("use").map(|name| name.to_string().to_lowercase()).filter(|name| name != "auto") {
-        Some(name) => plan_for(task, Ok(name)),
-        None => plan_by_fact(task, "service_mgr", "systemd", plan_for),
+        Some(name) => start_for(task, Ok(name)),
+        None => start_by_fact(task, "service_mgr", "systemd", start_for),
     }
 }
 
-fn plan_for(task: &dyn Task, manager: Fact) -> Result<Planned, Failure> {
+fn start_for(task: &dyn Task, manager: Fact) -> Result<Progress, Failure> {
     let (manager, mut args) = (manager.unwrap_or_default(), task.call().args.clone());
     let module = if !manager.is_empty() && has_module(task, &manager)? { manager.as_str() } else { "service" };
     for unused in NOT_FOR_SYSTEMD.iter().filter(|_| module == "systemd") {

@@ -139,7 +139,7 @@ fn file_name(path: &Path) -> &str {
 
 /// Whether a request counts as a change whatever its reply is.
 pub fn is_change(request: &Request) -> bool {
-    matches!(request, Request::Job(_) | Request::Exec(_) | Request::Put(Put { destination: Destination::Path(_), .. }))
+    matches!(request, Request::Exec(_) | Request::Put(Put { destination: Destination::Path(_), .. }))
 }
 
 /// A module that has failed may have done part of its work.

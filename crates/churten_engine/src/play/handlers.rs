@@ -135,7 +135,7 @@ impl PlayRun<'_> {
                 left.start = index + 1;
                 (handlers.table.get(index).task.clone(), due)
             };
-            self.walk(&[churten_playbook::Step::Task(task)], &due, Surroundings { is_handler: true, ..around })?;
+            self.walk(&[churten_playbook::Step::Task(task)], &due, Surroundings { is_handler: true, upcoming: None, ..around })?;
         }
     }
 }

@@ -55,8 +55,9 @@ impl PlayRun<'_> {
     }
 
     pub(super) fn walk_includes(&self, loaded: Loaded, around: Surroundings) -> Result<(), Halt> {
-        let around = Surroundings { include_depth: around.include_depth + 1, ..around };
-        loaded.parts.iter().try_for_each(|(steps, hosts)| {
+        loaded.parts.iter().enumerate().try_for_each(|(index, (steps, hosts))| {
+let upcoming = around.upcoming.filter(|_| index + 1 == loaded.parts.len());
+let around = Surroundings { include_depth: around.include_depth + 1, upcoming, ..around };
             let mut running = self.state().roster.with_standing(hosts, Standing::Running);
             running.extend(self.absent(hosts));
             self.walk(steps, &running, around)

@@ -25,14 +25,16 @@ use std::sync::{Mutex, MutexGuard};
 
 use churten_events::Event;
 use churten_inventory::HostId;
-use churten_playbook::{RoleKey, Step, Strategy};
+use churten_playbook::{RoleKey, Step, Strategy, Task};
 use churten_source::Diagnostic;
+use churten_value::Map;
 use churten_vars::Site;
 use foldhash::{HashMap, HashSet};
 
 pub use prepare::PlayOutline;
 pub(crate) use prepare::Prepared;
 
+use crate::task::PlayView;
 use crate::{Run, lock};
 use handlers::Handlers;
 use roster::{Named, Roster, Standing};
@@ -171,5 +173,22 @@ impl<'a> PlayRun<'a> {
         state.roster.publish(&mut state.site);
         self.run.project.note_site(&state.site);
         state.site.clone()
+    }
+}
+
+impl PlayView for PlayRun<'_> {
+    fn is_due(&self, task: &Task, host: HostId) -> bool {
+        !self.hosts_due(task, &[host]).is_empty()
+    }
+
+    fn has_notified_handlers(&self, host: HostId) -> bool {
+        self.state().handlers.is_awaited_by(host)
+    }
+
+    fn preview_include(&self, task: &Task, args: &Map, loop_vars: &Map) -> Option<Vec<Step>> {
+        let (project, site) = (&self.run.project, self.site());
+        let roles = site.play().map_or(&[][..], |play| play.roles());
+        let included = project.parser().include(task, self.prepared.play, roles, args, loop_vars).ok()?;
+        project.select_steps(&included.steps, &site).ok()
     }
 }

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 
 use churten_actions::Place;
 use churten_events::{Event, Status, TaskInfo};
-use churten_inventory::HostId;
-use churten_playbook::{Action, Keyword, Meta, Task};
+use churten_inventory::{ForeignPlugins, HostId};
+use churten_playbook::{Action, Keyword, Meta, Strategy, Task};
 use churten_source::{Diagnostic, Result, notices};
 use churten_template::Templar;
 use churten_value::{Text, Value};
@@ -22,7 +22,7 @@ pub(super) struct Turn<'a> {
     pub task: &'a Arc<Task>,
     pub info: Arc<TaskInfo>,
     pub site: Site,
-    pub around: Surroundings,
+    pub around: Surroundings<'a>,
     /// Whether one host does it for all.
     pub runs_once: bool,
     /// What the journal knows the task by, if there is a journal.
@@ -84,7 +84,7 @@ impl PlayRun<'_> {
         due
     }
 
-    pub(super) fn turn<'t>(&self, task: &'t Arc<Task>, first: HostId, around: Surroundings) -> Result<Turn<'t>> {
+    pub(super) fn turn<'t>(&self, task: &'t Arc<Task>, first: HostId, around: Surroundings<'t>) -> Result<Turn<'t>> {
         let (project, site) = (&self.run.project, self.site().at_task(task)?);
         let templar = project.templar_at(&site, Some(first))?;
         let info = Arc::new(task::describe(project, task, &templar)?);
@@ -153,7 +153,17 @@ impl PlayRun<'_> {
     }
 
     pub(super) fn job<'t>(&'t self, turn: &'t Turn, host: HostId) -> Job<'t> {
-        Job::new(self.run, turn.task, &turn.info, &turn.site, host).with_rescue(turn.around.has_rescue)
+        let job = Job::new(self.run, turn.task, &turn.info, &turn.site, host).with_rescue(turn.around.has_rescue);
+        job.followed_by(turn.around.upcoming.filter(|_| self.may_look_ahead()), self.batch.len() > 1)
+    }
+
+    /// Not where the user or a plugin follows each task as it is rendered, nor where hosts go their own ways.
+    fn may_look_ahead(&self) -> bool {
+        let config = self.run.project.config();
+        let is_followed = self.run.is_stepping.load(Ordering::Relaxed)
+            || config.output.verbosity.max(config.output.log_verbosity.unwrap_or(0)) >= 3
+            || self.run.project.python().has_vars_plugins("task");
+        self.prepared.strategy == Strategy::Linear && !is_followed
     }
 
     /// Asks, if the run has `--step`.

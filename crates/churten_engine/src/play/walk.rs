@@ -7,28 +7,36 @@ use churten_playbook::{Block, Step};
 use super::{Ending, Halt, PlayRun, Standing};
 use crate::journal::Part;
 use crate::lock;
+use crate::task::Upcoming;
 
 /// What lies around the step that a group is at.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Surroundings {
+pub(super) struct Surroundings<'a> {
     /// A failure here leads to a `rescue`.
     pub has_rescue: bool,
     /// A failure here leads to an `always`.
     pub has_always: bool,
     pub is_handler: bool,
     pub include_depth: usize,
+    /// What comes after the step, as far as that is sure.
+    pub upcoming: Option<&'a Upcoming<'a>>,
 }
 
 impl PlayRun<'_> {
     pub(super) fn walk(&self, steps: &[Step], hosts: &[HostId], around: Surroundings) -> Result<(), Halt> {
-        for step in if hosts.is_empty() { &[] } else { steps } {
+        if hosts.is_empty() {
+            return Ok(());
+        }
+        for (index, step) in steps.iter().enumerate() {
             let absent = self.absent(hosts);
+            let upcoming = Upcoming { steps: &steps[index + 1..], then: around.upcoming, play: self };
+            let at_step = Surroundings { upcoming: Some(&upcoming), ..around };
             match step {
-                Step::Task(task) => self.step(task, hosts, around)?,
-                Step::Block(block) => self.block(block, hosts, around)?,
+                Step::Task(task) => self.step(task, hosts, at_step)?,
+                Step::Block(block) => self.block(block, hosts, at_step)?,
             }
             self.note_missed(&absent, step);
-            self.catch_up(&absent, around)?;
+            self.catch_up(&absent, Surroundings { upcoming: None, ..around })?;
             if !around.has_rescue && !around.has_always {
                 self.enforce_failure_limit();
             }
@@ -38,7 +46,8 @@ impl PlayRun<'_> {
 
     fn block(&self, block: &Block, hosts: &[HostId], around: Surroundings) -> Result<(), Halt> {
         let entered = self.state().roster.with_standing(hosts, Standing::Running);
-        let before_always = Surroundings { has_always: around.has_always || !block.always.is_empty(), ..around };
+        let upcoming = Upcoming { steps: &block.always, then: around.upcoming, play: self };
+let before_always = Surroundings { has_always: around.has_always || !block.always.is_empty(), upcoming: Some(&upcoming), ..around };
         let in_body = Surroundings { has_rescue: around.has_rescue || !block.rescue.is_empty(), ..before_always };
         let visit = self.enter_block(block, &entered)?;
         self.walk(&block.block, &entered, in_body)?;
@@ -64,7 +73,8 @@ impl PlayRun<'_> {
             let roster = &mut self.state().roster;
             (roster.change(hosts, Standing::Failed, Standing::Running), roster.pardons)
         };
-        self.walk(steps, hosts, Surroundings { has_always: around.has_always || !failed.is_empty(), ..around })?;
+        let upcoming = around.upcoming.filter(|_| failed.is_empty());
+        self.walk(steps, hosts, Surroundings { has_always: around.has_always || !failed.is_empty(), upcoming, ..around })?;
         let roster = &mut self.state().roster;
         if roster.pardons == pardons {
             roster.change(&failed, Standing::Running, Standing::Failed);

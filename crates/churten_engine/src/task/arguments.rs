@@ -9,36 +9,35 @@ use churten_value::{Map, Text, Value};
 use super::Job;
 use super::outcome::Fault;
 
-impl Job<'_> {
     /// The action, and its name after templating.
-    pub(super) fn resolve_action(&self, templar: &Templar) -> Result<(ResolvedAction, Text)> {
-        let written = &self.task.action_name;
+    pub(super) fn resolve_action(job: &Job, templar: &Templar) -> Result<(ResolvedAction, Text)> {
+        let written = &job.task.action_name;
         let omitted = || {
             Diagnostic::parse_error("the name of an action cannot be `omit`: skip the task with `when`")
                 .at(written.span())
         };
         let name = templar.template(&written.into())?.ok_or_else(omitted)?.to_text();
-        Ok((self.find_action(&name).map_err(|error| error.at(written.span()))?, name))
+        Ok((find_action(job, &name).map_err(|error| error.at(written.span()))?, name))
     }
 
-    pub(super) fn find_action(&self, name: &str) -> Result<ResolvedAction> {
-        let loader = self.run.project.loader();
-        loader.find_action(name, &self.task.collections)?.ok_or_else(|| {
+    pub(super) fn find_action(job: &Job, name: &str) -> Result<ResolvedAction> {
+        let loader = job.run.project.loader();
+        loader.find_action(name, &job.task.collections)?.ok_or_else(|| {
             let mut error = Diagnostic::error(format!("there is no action or module named '{name}'"));
             error.help = loader.unknown_action(name).help.take();
             error
         })
     }
 
-    pub(super) fn arguments(
-        &self,
+    pub(super) fn render(
+        job: &Job,
         templar: &Templar,
         action: &ResolvedAction,
         written: &ModuleCall,
     ) -> Result<Map, Fault> {
         let builtin = action.action.as_ref().or(action.module.as_ref()).and_then(|plugin| plugin.builtin());
         let mut own = written.args.clone();
-        let mut layers: Vec<Value> = self.task.keywords.defaults_for(action.name()).cloned().collect();
+        let mut layers: Vec<Value> = job.task.keywords.defaults_for(action.name()).cloned().collect();
         let whole_templates = layers.len();
         layers.extend(written.args_template.clone());
         let takes_raw = || builtin.is_some_and(ModuleCall::takes_raw_params) || declares_raw_params(action);
@@ -53,7 +52,7 @@ impl Job<'_> {
             }
             layers.extend(raw.is_truthy().then_some(raw));
         }
-        if self.run.project.config().variables.inject_facts {
+        if job.run.project.config().variables.inject_facts {
             layers[whole_templates..].iter().for_each(warn_of_whole_template);
         }
         let blame = |error| finalizing(action.name(), None, error);
@@ -65,8 +64,7 @@ impl Job<'_> {
             .map_err(|(key, error)| finalizing(action.name(), Some(&key), error))
     }
 
-    pub(super) fn render_arguments(
-        &self,
+    pub(super) fn render_plain(
         templar: &Templar,
         action: Option<&str>,
         written: &Map,
@@ -76,12 +74,11 @@ impl Job<'_> {
     }
 
     /// `args`, which are rendered already, over the `module_defaults` of `action`.
-    pub(super) fn over_defaults(&self, templar: &Templar, action: &ResolvedAction, args: &Map) -> Result<Map> {
-        let layers = self.task.keywords.defaults_for(action.name()).map(|layer| as_map(templar, layer));
+    pub(super) fn over_defaults(job: &Job, templar: &Templar, action: &ResolvedAction, args: &Map) -> Result<Map> {
+        let layers = job.task.keywords.defaults_for(action.name()).map(|layer| as_map(templar, layer));
         let mut all = render_layers(templar, &layers.collect::<Result<Vec<_>>>()?, None).map_err(|(_, error)| error)?;
         all.update(args);
         Ok(all)
-    }
 }
 
 /// Whether an action plugin's class says that it reads free-form arguments. Asking it would start Python.

@@ -2,30 +2,28 @@
 
 use churten_actions::{Failure, Task};
 use churten_source::secrets;
-use churten_transport::Audit;
+use churten_protocol::Audit;
 use churten_value::{Map, Value};
 
 use super::context::Context;
 
-impl Context<'_> {
     /// There is no entry under `no_log` or `no_target_syslog`.
-    pub(super) fn audit(&self, args: &Map) -> Result<Option<Audit>, Failure> {
-        let settings = &self.config().modules;
-        let is_switched_off = self.target_variable("ansible_no_target_syslog")?.and_then(|value| value.to_switch());
-        if self.call.no_log || is_switched_off.unwrap_or(settings.no_target_syslog) {
+    pub(super) fn settings(context: &Context, args: &Map) -> Result<Option<Audit>, Failure> {
+        let settings = &context.config().modules;
+        let is_switched_off = context.target_variable("ansible_no_target_syslog")?.and_then(|value| value.to_switch());
+        if context.call.no_log || is_switched_off.unwrap_or(settings.no_target_syslog) {
             return Ok(None);
         }
         let text = |name| -> Result<Option<String>, Failure> {
-            Ok(self.target_variable(name)?.filter(Value::is_truthy).map(|value| value.to_string().trim().to_owned()))
+            Ok(context.target_variable(name)?.filter(Value::is_truthy).map(|value| value.to_string().trim().to_owned()))
         };
         let mut found = Vec::new();
         if secrets::any() {
-            // The content of a file that is delivered is not logged, and may be large.
-            for (_, value) in args.iter().filter(|(name, _)| *name != "_delivery") {
+            for value in args.values() {
                 collect_secrets(value, &mut found);
             }
             // A path may name a variable, and is logged with its value.
-            for (_, value) in &self.call.environment {
+            for (_, value) in &context.call.environment {
                 found.extend(secrets::found_in(value));
             }
         }
@@ -34,7 +32,6 @@ impl Context<'_> {
             prefix: text("ansible_target_log_info")?.or_else(|| settings.target_log_info.clone()),
             secrets: found,
         }))
-    }
 }
 
 fn collect_secrets(value: &Value, found: &mut Vec<String>) {

@@ -1,20 +1,23 @@
 //! What an action sees of the engine, during one attempt.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use churten_actions::{Call, Failure, Plan, Storage, Task};
-use churten_events::{Console, Delegate, Event};
+use churten_actions::{Call, Failure, Module, Reply, Request, Storage, Task};
+use churten_events::{Console, Delegate, Detail, Event};
 use churten_inventory::Change;
 use churten_loader::Loader;
+use churten_protocol::forecast;
 use churten_source::Result;
 use churten_template::Templar;
-use churten_transport::{Answer, Connection, Errand, Error, Settings, Stream};
+use churten_transport::{Connection, Settings, Stream};
 use churten_value::{Map, Text, Value};
 
-use super::{Job, Outcome, Target, TaskScope};
+use super::backend::Backend;
+use super::early::LookAhead;
+use super::{Job, Outcome, Target, TaskScope, arguments, module, python, queue};
 
 pub(super) struct Context<'a> {
     pub job: &'a Job<'a>,
@@ -27,34 +30,41 @@ pub(super) struct Context<'a> {
 pub(super) struct Shared<'a> {
     pub target: Target<'a>,
     connection: OnceCell<Connection>,
-    stored: RefCell<Vec<(Storage, Map)>>,
-    has_changed_inventory: Cell<bool>,
-    pub python_duration: Cell<Duration>,
-    /// Whether an action plugin has raised its result.
-    pub is_final: Cell<bool>,
-    /// For the next module that is run.
-    pub answered: Cell<Option<Answered>>,
+    pub left: RefCell<Left>,
 }
 
-/// What came of a module's request that went to the host in a batch.
-pub(super) struct Answered {
-    pub answer: Result<Answer, Error>,
-    pub wait: Duration,
+/// What an attempt leaves beside its result.
+#[derive(Default)]
+pub(super) struct Left {
+    stored: Vec<(Storage, Map)>,
+    has_changed_inventory: bool,
+    detail: Option<Detail>,
+    is_hidden: bool,
+    plan: forecast::Notes,
+    pub python_duration: Duration,
+    /// Whether an action plugin has raised its result.
+    pub is_final: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(job: &'a Job<'a>, scope: &'a TaskScope, call: Call) -> Self {
-        let (connection, stored, has_changed_inventory, python_duration, answered) = Default::default();
-        let shared = Rc::new(Shared {
-            target: Target::new(job, scope),
-            connection,
-            stored,
-            has_changed_inventory,
-            python_duration,
-            is_final: Cell::new(false),
-            answered,
-        });
-        Self { job, call, scope, shared }.with_environment_of_plugins()
+        let shared = Rc::new(Shared { target: Target::new(job, scope), connection: OnceCell::new(), left: RefCell::default() });
+        python::with_environment_of_plugins(Self { job, call, scope, shared })
+    }
+
+    /// For an action or module that this one calls.
+    pub fn with_call(&self, call: Call) -> Self {
+        Self { call, shared: self.shared.clone(), ..*self }
+    }
+
+    pub fn add_python_duration(&self, duration: Duration) {
+        self.shared.left.borrow_mut().python_duration += duration;
+    }
+
+    pub fn add_plan_notes(&self, notes: forecast::Notes) {
+        let plan = &mut self.shared.left.borrow_mut().plan;
+        plan.commands.extend(notes.commands);
+        plan.unknown = plan.unknown.take().or(notes.unknown);
     }
 
     /// With this connection, and not the one that the task's settings lead to.
@@ -72,7 +82,11 @@ impl<'a> Context<'a> {
         outcome.action = Some(self.call.name.clone());
         outcome.connection = self.connection_name();
         let (call, shared) = (self.call, self.shared);
-        outcome.stored = shared.stored.take();
+        let left = shared.left.take();
+        outcome.stored = left.stored;
+outcome.detail = left.detail.unwrap_or(outcome.detail);
+outcome.no_log |= left.is_hidden;
+outcome.plan = left.plan;
         let has_stored_facts = outcome.stored.iter().any(|(storage, _)| *storage == Storage::Facts);
         if let Some(Value::Map(facts)) = outcome.values.get("ansible_facts").filter(|_| !has_stored_facts) {
             outcome.stored.push((Storage::Facts, facts.clone()));
@@ -85,11 +99,12 @@ impl<'a> Context<'a> {
         outcome.delegates_facts = call.delegate.is_some() && call.delegate_facts;
         outcome.delegate = call.delegate.map(|name| Delegate { name, address: address() });
         let has_read_files = outcome.stored.iter().any(|(storage, _)| *storage == Storage::IncludedVars);
-        outcome.must_be_redone = has_read_files || shared.has_changed_inventory.get();
-        outcome.is_final |= shared.is_final.get();
+        outcome.must_be_redone = has_read_files || left.has_changed_inventory;
+        outcome.is_final |= left.is_final;
         outcome.shows_diff = call.diff;
         outcome.args = call.args;
-        outcome.python_duration = shared.python_duration.get();
+        outcome.python_duration = left.python_duration;
+outcome.network_wait = shared.connection.get().map_or(Duration::ZERO, Connection::take_network_wait);
     }
 }
 
@@ -146,40 +161,44 @@ impl Task for Context<'_> {
         connection
     }
 
-    fn run_module(&self, name: &str, args: Map) -> Result<Map, Failure> {
-        self.run_module_named(name, args)
+    fn send(&self, module: &Module) -> Result<Reply, Failure> {
+        module::Call::new(self, module)?.send(LookAhead::No)
     }
 
     fn run_module_within(&self, name: &str, args: Map, async_seconds: Option<u64>) -> Result<Map, Failure> {
-        let call = Call { async_seconds, ..self.call.clone() };
-        Context { call, shared: self.shared.clone(), ..*self }.run_module_named(name, args)
+        self.with_call(Call { async_seconds, ..self.call.clone() }).run_module(name, args)
     }
 
-    fn run_with_errand(&self, name: &str, args: &Map, errand: Errand) -> Result<Option<Map>, Failure> {
-        self.run_natively_with(errand, name, args)
-    }
-
-    fn run_in_a_row(&self, plans: Vec<Plan>) -> Result<Vec<Map>, Failure> {
-        self.carry_out_all(plans.into())
+    fn run_in_a_row(&self, requests: Vec<Request>) -> Result<Vec<Map>, Failure> {
+        queue::run_in_a_row(self, requests)
     }
 
     fn run_action(&self, name: &str, args: Map) -> Result<Map, Failure> {
-        let call = Call { name: name.into(), args, ..self.call.clone() };
-        Context { call, shared: self.shared.clone(), ..*self }.run(&self.job.find_action(name)?)
+        let context = self.with_call(Call { name: name.into(), args, ..self.call.clone() });
+        let action = arguments::find_action(self.job, name)?;
+        Backend::choose(&context, &action)?.run(&context, &action)
     }
 
     fn with_defaults(&self, name: &str, args: &Map) -> Result<Map> {
-        self.job.over_defaults(self.templar(), &self.job.find_action(name)?, args)
+        arguments::over_defaults(self.job, self.templar(), &arguments::find_action(self.job, name)?, args)
     }
 
     fn store(&self, storage: Storage, variables: Map) {
-        let mut stored = self.shared.stored.borrow_mut();
+        let stored = &mut self.shared.left.borrow_mut().stored;
         stored.retain(|(other, _)| *other != storage);
         stored.push((storage, variables));
     }
 
+    fn set_detail(&self, detail: Detail) {
+        self.shared.left.borrow_mut().detail = Some(detail);
+    }
+
+    fn hide_result(&self) {
+        self.shared.left.borrow_mut().is_hidden = true;
+    }
+
     fn change_inventory(&self, change: Change) -> Result<bool> {
-        self.shared.has_changed_inventory.set(true);
+        self.shared.left.borrow_mut().has_changed_inventory = true;
         self.job.run.project.variables().stage_change(change)
     }
 

@@ -7,11 +7,13 @@ use churten_source::{Diagnostic, Result, Severity, notices};
 use churten_template::Templar;
 use churten_value::{List, Map, Text, Value, map};
 
-use super::attempts::overrule;
-use super::batch::Window;
+use super::early::LookAhead;
+use super::evaluate::{self, overrule};
+use super::prepare::{job, Guards};
+use super::queue::Window;
 use super::outcome::Item;
-use super::{Job, Outcome, TaskScope, possible_effects};
-use crate::keyword::read;
+use super::{Job, Outcome, TaskScope, batch, possible_effects};
+use crate::keyword::{first_false, read};
 
 /// The names that a loop variable should not take.
 const RESERVED: &[&str] = &[
@@ -51,54 +53,72 @@ struct Control {
     shows_all_items: bool,
 }
 
-impl Job<'_> {
+/// The items of a task that has a loop, if they can be told and follow each other without a pause.
+pub(super) fn preview_items(job: &Job, scope: &TaskScope) -> Option<Option<Vec<Item>>> {
+    let Some(looping) = &job.task.looping else { return Some(None) };
+    // `when` may guard against a loop that is undefined, and then skips the whole task.
+    let items = match items(scope.templar(), looping) {
+        Err(error) if error.is_undefined() && matches!(first_false(scope.templar(), &job.task.keywords.when), Ok(Some(_))) => return Some(None),
+        items => items.ok()?,
+    };
+    let control = Control::read(job, scope.templar()).ok()?;
+    let is_plain = control.pause <= 0.0 && job.task.loop_control.break_when.is_empty();
+    is_plain.then(|| Some((0..items.len()).map(|index| control.item(&items, index)).collect()))
+}
+
+fn run_item(job: &Job, scope: &mut TaskScope, item: Option<Item>, loop_error: Option<Diagnostic>, look_ahead: LookAhead) -> Outcome {
+    let prepared = prepare::item(job, scope, item, loop_error);
+    evaluate::item(job, scope, prepared, look_ahead)
+}
+
     /// Runs the task once, or once for each item.
-    pub(super) fn run_items(&self, scope: &mut TaskScope) -> Outcome {
-        let Some(looping) = &self.task.looping else { return self.run_item(scope, None, None) };
+    pub(super) fn run_items(job: &Job, scope: &mut TaskScope) -> Outcome {
+        let Some(looping) = &job.task.looping else { return run_item(job, scope, None, None, LookAhead::Yes) };
         let outcome = match items(scope.templar(), looping) {
             // `when` may be there to guard against just this.
-            Err(error) if error.is_undefined() => return self.run_item(scope, None, Some(error)),
+            Err(error) if error.is_undefined() => return run_item(job, scope, None, Some(error), LookAhead::No),
             Err(error) => Err(error),
             Ok(items) if items.is_empty() => {
                 let reason = "No items in the list";
                 let skipped = Outcome::skipped(reason).with("skipped_reason", reason);
                 // A `no_log` that reads the item has no value here, and counts as true.
-                let no_log = self.info.no_log && self.keyword(scope.templar(), Keyword::NoLog) != Ok(Some(false));
+                let no_log = job.info.no_log && job.keyword(scope.templar(), Keyword::NoLog) != Ok(Some(false));
                 Ok(Outcome { items: Some(Vec::new()), no_log, ..skipped })
             }
-            Ok(items) => self.run_loop(scope, &items),
+            Ok(items) => run_loop(job, scope, &items),
         };
         outcome.unwrap_or_else(|error| {
-            let mut failure = Outcome::of_fault(churten_actions::Failure::Refused(error).into(), self.task);
-            self.guards(scope.templar()).apply_to(&mut failure);
+            let mut failure = Outcome::of_fault(churten_actions::Failure::Refused(error).into(), job.task);
+            Guards::read(job, scope.templar()).apply_to(job, &mut failure);
             failure
         })
     }
 
-    fn run_loop(&self, scope: &mut TaskScope, items: &List) -> Result<Outcome> {
-        let control = Control::read(self, scope.templar())?;
+    fn run_loop(job: &Job, scope: &mut TaskScope, items: &List) -> Result<Outcome> {
+        let control = Control::read(job, scope.templar())?;
         control.warn_of_clashes(scope);
         scope.begin_loop();
-        let mut progress = Progress { is_brief: self.may_drop_stored(scope), ..Progress::default() };
-        let item = |index: usize| Item { label: items[index].clone(), variables: control.variables(items, index) };
+        let mut progress = Progress { is_brief: may_drop_stored(job, scope), ..Progress::default() };
+        let item = |index: usize| control.item(items, index);
+let look_ahead_after = |end: usize| if end >= items.len() { LookAhead::Yes } else { LookAhead::No };
         let may_batch = items.len() > 1
             && control.pause <= 0.0
-            && self.task.loop_control.break_when.is_empty()
-            && possible_effects::can_be_judged_late(self.task, scope.templar());
-        let mut window = Window::new();
+            && job.task.loop_control.break_when.is_empty()
+            && possible_effects::can_be_judged_late(job.task, scope.templar());
+        let mut window = Window::default();
         while progress.finished < items.len() && !progress.is_broken_off && progress.interrupted.is_none() {
             let index = progress.finished;
-            let mut done = |scope: &mut TaskScope, outcome| self.finish_item(scope, outcome, &mut progress);
-            if may_batch && index + 1 < items.len() && !self.awaits_journal() {
+            let mut done = |scope: &mut TaskScope, outcome| finish_item(job, scope, outcome, &mut progress);
+            if may_batch && index + 1 < items.len() && !job.awaits_journal() {
                 let rest = (index..items.len()).take(window.size()).skip(1).map(item);
-                let was_cut_short = self.run_together(scope, item(index), rest, &mut done);
+                let was_cut_short = batch::run_together(job, scope, item(index), rest, look_ahead_after(index.saturating_add(window.size())), &mut done);
                 window.adjust(progress.finished - index, was_cut_short);
                 continue;
             }
-            let paused = if index > 0 && control.pause > 0.0 { self.pause(control.pause) } else { Ok(()) };
+            let paused = if index > 0 && control.pause > 0.0 { job.pause(control.pause) } else { Ok(()) };
             let outcome = match paused {
-                Ok(()) => self.run_item(scope, Some(item(index)), None),
-                Err(fault) => Outcome::of_fault(fault, self.task),
+                Ok(()) => run_item(job, scope, Some(item(index)), None, look_ahead_after(index + 1)),
+                Err(fault) => Outcome::of_fault(fault, job.task),
             };
             done(scope, outcome);
         }
@@ -106,13 +126,14 @@ impl Job<'_> {
         Ok(interrupted.unwrap_or_else(|| Outcome { stored, ..summary(scope.finish_loop()) }))
     }
 
-    fn finish_item(&self, scope: &mut TaskScope, mut outcome: Outcome, progress: &mut Progress) {
-        if outcome.was_interrupted || self.run.pool.is_interrupted() {
-            return progress.interrupted = Some(Outcome { was_interrupted: true, ..outcome });
+    fn finish_item(job: &Job, scope: &mut TaskScope, mut outcome: Outcome, progress: &mut Progress) {
+        if outcome.was_interrupted || job.run.pool.is_interrupted() {
+            progress.interrupted = Some(Outcome { was_interrupted: true, ..outcome });
+return;
         }
-        progress.is_broken_off = self.judge_break(scope, &mut outcome);
-        self.label(scope.templar(), &mut outcome);
-        self.report_result(Event::ItemDone, &outcome);
+        progress.is_broken_off = judge_break(job, scope, &mut outcome);
+        label(job, scope.templar(), &mut outcome);
+        job.report_result(Event::ItemDone, &outcome);
         fold_stored(&mut progress.stored, &mut outcome, progress.is_brief);
         scope.finish_item(outcome);
         progress.finished += 1;
@@ -120,20 +141,20 @@ impl Job<'_> {
 
     /// Whether nothing can read the variables that each item of `set_fact` has set. Keeping them all would take the
     /// square of the memory where a loop grows a string.
-    fn may_drop_stored(&self, scope: &TaskScope) -> bool {
-        self.run.options.brief_loop_summaries
-            && super::is_set_fact(self.info)
-            && !self.has_rescue
-            && self.task.register.is_empty()
-            && !possible_effects::may_read_own_result(self.task, scope.templar())
+    fn may_drop_stored(job: &Job, scope: &TaskScope) -> bool {
+        job.run.options.brief_loop_summaries
+            && super::is_set_fact(job.info)
+            && !job.has_rescue
+            && job.task.register.is_empty()
+            && !possible_effects::may_read_own_result(job.task, scope.templar())
     }
 
-    fn judge_break(&self, scope: &mut TaskScope, outcome: &mut Outcome) -> bool {
-        let conditions = &self.task.loop_control.break_when;
+    fn judge_break(job: &Job, scope: &mut TaskScope, outcome: &mut Outcome) -> bool {
+        let conditions = &job.task.loop_control.break_when;
         if conditions.is_empty() {
             return false;
         }
-        self.judge(scope, outcome, "break_when", conditions).unwrap_or_else(|error| {
+        evaluate::judge(job, scope, outcome, "break_when", conditions).unwrap_or_else(|error| {
             // The item has ended already, so it keeps any message that it has.
             match outcome.values.contains_key("msg") {
                 true => (outcome.failed, outcome.error) = (true, Some(error)),
@@ -143,8 +164,8 @@ impl Job<'_> {
         })
     }
 
-    fn label(&self, templar: &Templar, outcome: &mut Outcome) {
-        let (Some(item), Some(label)) = (&mut outcome.item, &self.task.loop_control.label) else { return };
+    fn label(job: &Job, templar: &Templar, outcome: &mut Outcome) {
+        let (Some(item), Some(label)) = (&mut outcome.item, &job.task.loop_control.label) else { return };
         match templar.template(label) {
             Ok(rendered) => item.label = rendered.filter(|_| label.is_truthy()).unwrap_or_else(|| item.label.clone()),
             Err(mut error) => {
@@ -152,7 +173,6 @@ impl Job<'_> {
                 outcome.notices.push(error.context("the `label` of `loop_control` does not render"));
             }
         }
-    }
 }
 
 fn items(templar: &Templar, looping: &Loop) -> Result<List> {
@@ -216,6 +236,7 @@ pub(super) fn summary(items: Vec<Outcome>) -> Outcome {
         ignores_errors: any(|item| item.ignores_errors),
         ignores_unreachable: any(|item| item.ignores_unreachable),
         python_duration: items.iter().map(|item| item.python_duration).sum(),
+        network_wait: items.iter().map(|item| item.network_wait).sum(),
         failed,
         skipped,
         items: Some(items),
@@ -254,7 +275,7 @@ impl Control {
         }
     }
 
-    fn variables(&self, items: &List, index: usize) -> Map {
+    fn item(&self, items: &List, index: usize) -> Item {
         let mut variables = map! { "ansible_loop_var" => &self.loop_var, &self.loop_var => &items[index] };
         if let Some(index_var) = &self.index_var {
             variables.insert("ansible_index_var", index_var);
@@ -276,6 +297,6 @@ impl Control {
             place.extend(index.checked_sub(1).map(|previous| ("previtem", &items[previous])));
             variables.insert("ansible_loop", place);
         }
-        variables
+        Item { label: items[index].clone(), variables }
     }
 }

@@ -1,25 +1,32 @@
 //! One task for one host: its loop, conditions, arguments, attempts and registered result.
 //!
 //! A [`Job`] reads shared state but does not change it, the inventory aside. All that the task leaves behind is in its
-//! [`Outcome`].
+//! [`Outcome`]. Each item takes one path:
+//!
+//! 1. `prepare` renders it.
+//! 2. `backend` chooses what carries it out, and takes that as far as its request.
+//! 3. `module` makes the request a step for the host, `queue` sends that, and `module` reads the answer.
+//! 4. `evaluate` judges the result, and may try again.
 
 mod arguments;
-mod attempts;
 mod audit;
+mod backend;
 mod batch;
 mod context;
 mod describe;
+mod early;
 mod environment;
-mod item;
+mod evaluate;
 mod looping;
-mod modules;
+mod module;
 mod outcome;
-mod planning;
 mod polling;
 mod possible_effects;
+mod prepare;
 mod python;
+mod queue;
 mod register;
-mod request;
+mod replay;
 mod scope;
 mod target;
 
@@ -29,17 +36,20 @@ use std::time::{Duration, Instant};
 use churten_actions::Failure;
 use churten_events::{Event, Status, TaskInfo, TaskResult};
 use churten_inventory::HostId;
-use churten_playbook::Task;
+use churten_playbook::{Keyword, Task};
+use churten_template::Templar;
 use churten_source::{Diagnostic, Result, notices};
 use churten_value::{Map, Text};
 use churten_vars::Site;
 
 pub(crate) use describe::{as_map, describe, describe_as};
 pub(crate) use outcome::{Item, Outcome};
-pub(crate) use request::is_recorded;
+pub(crate) use early::{EarlyAnswers, PlayView, Upcoming};
+pub(crate) use replay::is_recorded;
 
 use crate::Run;
 use crate::journal::Transcript;
+use crate::keyword::{KeywordType, inherited};
 use outcome::Fault;
 use scope::TaskScope;
 use target::Target;
@@ -51,12 +61,16 @@ pub(crate) struct Job<'a> {
     site: &'a Site,
     host: HostId,
     host_name: Text,
-    /// What the debugger has set.
+    /// What the debugger has set, or what earlier tasks are going to.
     variables: Option<Map>,
     /// Whether a `rescue` would be given its result.
     has_rescue: bool,
     /// Where its requests are recorded, and replayed from.
     transcript: Option<&'a Transcript<'a>>,
+    /// The tasks that may go to the host with this one.
+    upcoming: Option<&'a Upcoming<'a>>,
+    /// Whether other hosts do the same task.
+    has_company: bool,
 }
 
 impl<'a> Job<'a> {
@@ -72,6 +86,8 @@ impl<'a> Job<'a> {
             variables: None,
             has_rescue: false,
             transcript: None,
+upcoming: None,
+has_company: false,
         }
     }
 
@@ -87,14 +103,18 @@ impl<'a> Job<'a> {
         Self { transcript: Some(transcript), ..self }
     }
 
+    pub fn followed_by(self, upcoming: Option<&'a Upcoming<'a>>, has_company: bool) -> Self {
+        Self { upcoming, has_company, ..self }
+    }
+
     pub fn run(&self) -> Outcome {
         self.run.report(&Event::HostStart { host: self.host_name.clone(), task: self.info.clone() });
         let started = Instant::now();
         let (mut outcome, raised) = notices::capture(|| match self.scope() {
             Ok(mut scope) => {
                 self.save_earlier_facts(&scope);
-                let mut outcome = self.run_items(&mut scope);
-                self.register(&mut scope, &mut outcome);
+                let mut outcome = looping::run_items(self, &mut scope);
+                register::fill(self, &mut scope, &mut outcome);
                 outcome
             }
             Err(error) => Outcome { no_log: self.info.no_log, ..Outcome::of_fault(error.into(), self.task) },
@@ -123,9 +143,19 @@ impl<'a> Job<'a> {
         Ok(TaskScope::new(&self.run.project, self.task, host))
     }
 
+    fn keyword<T: KeywordType>(&self, templar: &Templar, keyword: Keyword) -> Result<Option<T>> {
+        inherited(templar, &self.task.keywords, keyword)
+    }
+
+    /// Whether each request must wait for its turn, to be compared with the journal before it is sent.
+    fn awaits_journal(&self) -> bool {
+        self.transcript.is_some_and(|transcript| !transcript.has_sent())
+    }
+
     pub fn reset_connection(&self) -> Result<()> {
         let mut scope = self.scope()?;
-        self.delegate(&mut scope)?;
+        prepare::delegate(self, &mut scope)?;
+self.run.early_answers.note_change();
         let settings = Target::new(self, &scope).settings()?;
         self.run.pool.reset(&settings).map_err(|error| Diagnostic::error(error.to_string()).at(self.task.span))
     }
@@ -157,6 +187,8 @@ impl<'a> Job<'a> {
     /// Waits, unless the run is interrupted or `deadline` passes first.
     fn sleep(&self, duration: Duration, deadline: Option<Instant>) -> Result<(), Failure> {
         self.run.flush();
+// Whoever waits expects something to change.
+self.run.early_answers.note_change();
         Ok(self.run.pool.sleep(duration, deadline)?)
     }
 

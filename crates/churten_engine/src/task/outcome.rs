@@ -56,6 +56,8 @@ pub(crate) struct Outcome {
     pub items: Option<Vec<Outcome>>,
     pub duration: Duration,
     pub python_duration: Duration,
+    pub network_wait: Duration,
+    pub plan: churten_protocol::forecast::Notes,
 }
 
 #[derive(Clone)]
@@ -93,7 +95,7 @@ impl Outcome {
         Self { values: self.values.with(key, value), ..self }
     }
 
-    /// Takes apart what an action or module returned.
+    /// Takes apart what an action or module returned. The keys that start with `_ansible_` are a Python action's.
     pub(super) fn of_result(mut values: Map) -> Self {
         let mut take = |key| values.remove(key).filter(|value| !value.is_none());
         let mut flag = |key| take(key).map(|value| value.is_truthy());

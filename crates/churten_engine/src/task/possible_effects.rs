@@ -64,3 +64,9 @@ fn asks_for_success(task: &Task, condition: &Value) -> bool {
     let is_whole_result = task.register.iter().any(|it| it.name.as_str() == &**name && it.expression.is_none());
     is_whole_result && tests.contains(&&*test.name) && test.arguments.iter().next().is_none()
 }
+
+/// Whether the task goes on exactly when its module succeeds, which the host can tell by itself.
+pub(super) fn fails_only_with_module(task: &Task) -> bool {
+    task.failed_when.iter().all(|condition| *condition == Value::Bool(false))
+        && task.until.iter().all(|condition| asks_for_success(task, condition))
+}

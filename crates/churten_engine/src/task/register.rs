@@ -7,15 +7,14 @@ use churten_value::{Text, Value, repr};
 
 use super::{Job, Outcome, TaskScope};
 
-impl Job<'_> {
-    pub(super) fn register(&self, scope: &mut TaskScope, outcome: &mut Outcome) {
-        if self.task.register.is_empty() {
+    pub(super) fn fill(job: &Job, scope: &mut TaskScope, outcome: &mut Outcome) {
+        if job.task.register.is_empty() {
             return;
         }
         let whole = outcome.to_registered();
         scope.finish(whole.clone());
         let mut faults = Vec::new();
-        for Register { name, expression } in &self.task.register {
+        for Register { name, expression } in &job.task.register {
             let value = expression.as_ref().map_or_else(|| Ok(whole.clone().into()), |it| project(scope.templar(), it));
             let value = value.unwrap_or_else(|error| {
                 let stand_in = undefined(name, &error);
@@ -26,13 +25,12 @@ impl Job<'_> {
         }
         if let Some((first, others)) = faults.split_first() {
             let summary =
-                format!("errors in {} out of {} register projections", faults.len(), self.task.register.len());
+                format!("errors in {} out of {} register projections", faults.len(), job.task.register.len());
             let others = others.iter().chain(&outcome.error);
             let error =
                 others.fold(first.clone().context(summary), |all, other| all.note_at(&other.message, other.span));
             (outcome.failed, outcome.error) = (true, Some(error));
         }
-    }
 }
 
 fn project(templar: &Templar, expression: &Value) -> Result<Value> {

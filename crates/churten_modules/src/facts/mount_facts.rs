@@ -122,7 +122,7 @@ impl MountFacts {
         let (text, parse): (_, fn(&str) -> _) = match &self.mount_binary {
             _ if source != "mount" => (probe::text(source), Entry::parse),
             Some(Value::Str(program)) => {
-                (context.tool(program)?.run_checked()?.stdout_text().into_owned(), parse_listing)
+                (context.tool(program)?.query_checked()?.stdout_text().into_owned(), parse_listing)
             }
             Some(other) => {
                 return Err(Failure::new(format!(

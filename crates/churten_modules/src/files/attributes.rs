@@ -1,14 +1,12 @@
 //! Owner, group, mode, inode flags and SELinux label.
 
-use std::fs::{Metadata, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown};
 use std::path::Path;
 
 use churten_params::{Params, RawMode};
 use churten_value::{Map, Value, bytes};
 
-use super::{InodeFlags, octal, resolve_mode, selinux};
-use crate::{Context, Failure, OrFail, accounts};
+use super::{InodeFlags, Status, octal, resolve_mode, selinux};
+use crate::{Change, Context, Failure, OrFail};
 
 /// The parameters of every module that makes or changes a file.
 #[derive(Params, Clone, Debug, Default)]
@@ -36,7 +34,7 @@ pub struct FileAttributes {
 
 /// The attributes that a file has.
 #[derive(Clone, Debug)]
-pub(super) struct Standing {
+pub(super) struct Current {
     pub uid: u32,
     pub gid: u32,
     /// With the bits of the file's type.
@@ -44,9 +42,9 @@ pub(super) struct Standing {
     pub label: Option<String>,
 }
 
-impl Standing {
-    pub fn new(status: &Metadata, label: Option<String>) -> Self {
-        Standing { uid: status.uid(), gid: status.gid(), mode: status.mode(), label }
+impl Current {
+    pub fn new(status: &Status, label: Option<String>) -> Self {
+        Current { uid: status.uid, gid: status.gid, mode: status.mode, label }
     }
 
     fn is(&self, kind: libc::mode_t) -> bool {
@@ -55,26 +53,26 @@ impl Standing {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Change<T> {
+pub(super) struct Transition<T> {
     from: T,
     pub to: T,
 }
 
-impl<T: PartialEq> Change<T> {
+impl<T: PartialEq> Transition<T> {
     fn between(from: T, to: Option<T>) -> Option<Self> {
-        to.filter(|to| *to != from).map(|to| Change { from, to })
+        to.filter(|to| *to != from).map(|to| Transition { from, to })
     }
 }
 
 /// What must be done to a file for it to have the wanted attributes.
 #[derive(Clone, Debug, Default)]
 pub struct AttributeChanges {
-    label: Option<Change<String>>,
-    owner: Option<Change<u32>>,
-    group: Option<Change<u32>>,
-    pub(super) mode: Option<Change<u32>>,
+    label: Option<Transition<String>>,
+    owner: Option<Transition<u32>>,
+    group: Option<Transition<u32>>,
+    pub(super) mode: Option<Transition<u32>>,
     /// From the present letters to an argument for `chattr`.
-    flags: Option<Change<String>>,
+    flags: Option<Transition<String>>,
     /// In check mode, the file is yet to be made.
     pending: bool,
 }
@@ -85,17 +83,18 @@ impl FileAttributes {
         if self.asks_nothing() {
             return Ok(AttributeChanges::default());
         }
-        let status = match path.symlink_metadata() {
-            Err(_) if context.check_mode() => return Ok(AttributeChanges { pending: true, ..Default::default() }),
+        let status = match context.at(path).symlink_metadata() {
+            // In check mode, the file is yet to be made.
+            Err(_) if context.change()?.is_none() => return Ok(AttributeChanges { pending: true, ..Default::default() }),
             status => status.or_fail(|| format!("Cannot set the attributes of {}", path.display()))?,
         };
         let label = self.label_fields().iter().any(Option::is_some).then(|| selinux::label(path)).flatten();
-        let changes = self.plan(context, path, &Standing::new(&status, label))?;
-        if !context.check_mode() {
-            changes
-                .apply(path)
-                .and_then(|()| changes.apply_flags(context, path))
-                .map_err(|failure| failure.with("path", path))?;
+        let changes = self.plan(context, path, &Current::new(&status, label))?;
+        if changes.any()
+            && let Some(change) = context.change()?
+        {
+            let applied = changes.apply(change, path).and_then(|()| changes.apply_flags(change, path));
+            applied.map_err(|failure| failure.with("path", path))?;
         }
         Ok(changes)
     }
@@ -111,22 +110,22 @@ impl FileAttributes {
     }
 
     /// The same with ids for names, since looking one up for each of many files may start `getent` each time.
-    pub fn with_ids(&self) -> Self {
+    pub fn with_ids(&self, context: &Context) -> Self {
         let known = |id: Result<Option<u32>, Failure>, name: &Option<String>| {
             id.map_or_else(|_| name.clone(), |id| id.map(|id| id.to_string()))
         };
-        let (owner, group) = (known(self.uid(), &self.owner), known(self.gid(), &self.group));
+        let (owner, group) = (known(self.uid(context), &self.owner), known(self.gid(context), &self.group));
         FileAttributes { owner, group, ..self.clone() }
     }
 
-    pub fn uid(&self) -> Result<Option<u32>, Failure> {
-        let find = |name: &String| name.parse().ok().or_else(|| Some(accounts::user_by_name(name)?.uid));
+    pub fn uid(&self, context: &Context) -> Result<Option<u32>, Failure> {
+        let find = |name: &String| name.parse().ok().or_else(|| Some(context.user_by_name(name)?.uid));
         let unknown = |name| Failure::new(format!("chown failed: failed to look up user {name}"));
         self.owner.as_ref().map(|name| find(name).ok_or_else(|| unknown(name))).transpose()
     }
 
-    pub fn gid(&self) -> Result<Option<u32>, Failure> {
-        let find = |name: &String| name.parse().ok().or_else(|| Some(accounts::group_by_name(name)?.gid));
+    pub fn gid(&self, context: &Context) -> Result<Option<u32>, Failure> {
+        let find = |name: &String| name.parse().ok().or_else(|| Some(context.group_by_name(name)?.gid));
         let unknown = |name| Failure::new(format!("chgrp failed: failed to look up group {name}"));
         self.group.as_ref().map(|name| find(name).ok_or_else(|| unknown(name))).transpose()
     }
@@ -146,19 +145,19 @@ impl FileAttributes {
         [&self.seuser, &self.serole, &self.setype, &self.selevel].map(Option::as_deref)
     }
 
-    pub(super) fn plan(&self, context: &Context, path: &Path, now: &Standing) -> Result<AttributeChanges, Failure> {
+    pub(super) fn plan(&self, context: &Context, path: &Path, now: &Current) -> Result<AttributeChanges, Failure> {
         let about_path = |failure: Failure| failure.with("path", path);
-        let owner = Change::between(now.uid, self.uid().map_err(about_path)?);
-        let group = Change::between(now.gid, self.gid().map_err(about_path)?);
+        let owner = Transition::between(now.uid, self.uid(context).map_err(about_path)?);
+        let group = Transition::between(now.gid, self.gid(context).map_err(about_path)?);
         let mode = self.plan_mode(now, owner.is_some() || group.is_some()).map_err(about_path)?;
         let label = now.label.clone().and_then(|label| {
             let wanted = self.wanted_label(context, path, &label);
-            Change::between(label, Some(wanted)).filter(|_| !selinux::has_fixed_label(context, path))
+            Transition::between(label, Some(wanted)).filter(|_| !selinux::has_fixed_label(context, path))
         });
         Ok(AttributeChanges { label, owner, group, mode, flags: self.plan_flags(context, path), pending: false })
     }
 
-    fn plan_mode(&self, now: &Standing, changes_hands: bool) -> Result<Option<Change<u32>>, Failure> {
+    fn plan_mode(&self, now: &Current, changes_hands: bool) -> Result<Option<Transition<u32>>, Failure> {
         let Some(mode) = &self.mode else { return Ok(None) };
         let mut current = now.mode & 0o7777;
         if changes_hands && !now.is(libc::S_IFDIR) {
@@ -169,7 +168,7 @@ impl FileAttributes {
             Failure::new("`mode` takes octal digits such as '0644', or symbols such as u=rw,go=r")
                 .with("details", details)
         })?;
-        Ok(Change::between(current, Some(wanted)).filter(|_| !now.is(libc::S_IFLNK)))
+        Ok(Transition::between(current, Some(wanted)).filter(|_| !now.is(libc::S_IFLNK)))
     }
 
     fn wanted_label(&self, context: &Context, path: &Path, current: &str) -> String {
@@ -184,13 +183,13 @@ impl FileAttributes {
     }
 
     /// As in Ansible, removing a flag always counts as a change, and so does adding one beside others.
-    fn plan_flags(&self, context: &Context, path: &Path) -> Option<Change<String>> {
+    fn plan_flags(&self, context: &Context, path: &Path) -> Option<Transition<String>> {
         let wish = self.attributes.as_deref()?;
         let (operator, letters) = if wish.starts_with(['+', '-']) { wish.split_at(1) } else { ("=", wish) };
         let from = InodeFlags::of(path).map(|flags| flags.letters()).unwrap_or_default();
         let needed = !letters.is_empty() && (from != letters || operator == "-");
         (needed && context.find_executable("chattr").is_some())
-            .then(|| Change { from, to: format!("{operator}{letters}") })
+            .then(|| Transition { from, to: format!("{operator}{letters}") })
     }
 }
 
@@ -201,15 +200,25 @@ impl AttributeChanges {
     }
 
     /// Adds the old and the new value of each change to the two sides of a diff.
-    pub fn describe(&self, before: &mut Map, after: &mut Map) {
-        for (key, [from, to]) in self.sides() {
+    pub fn describe(&self, context: &Context, before: &mut Map, after: &mut Map) {
+        // The id that a new account gets is not certain, so a plan shows names.
+        let shown = |key, value: Value| {
+            let id = value.as_int().and_then(|id| u32::try_from(id).ok()).filter(|_| context.is_planning());
+            let name = match key {
+                "owner" => id.and_then(|id| Some(context.user_by_id(id)?.name)),
+                _ => id.and_then(|id| Some(context.group_by_id(id)?.name)),
+            };
+            name.map_or(value, Value::from)
+        };
+        for (key, sides) in self.sides() {
+            let [from, to] = sides.map(|side| shown(key, side));
             before.insert(key, from);
             after.insert(key, to);
         }
     }
 
     fn sides(&self) -> impl Iterator<Item = (&'static str, [Value; 2])> {
-        fn show<T>(change: &Option<Change<T>>, value: impl Fn(&T) -> Value) -> Option<[Value; 2]> {
+        fn show<T>(change: &Option<Transition<T>>, value: impl Fn(&T) -> Value) -> Option<[Value; 2]> {
             change.as_ref().map(|change| [value(&change.from), value(&change.to)])
         }
         let all = [
@@ -227,25 +236,25 @@ impl AttributeChanges {
     }
 
     /// Applies all but the inode flags, which could forbid a rename.
-    pub(super) fn apply(&self, path: &Path) -> Result<(), Failure> {
-        if let Some(label) = &self.label {
+    pub(super) fn apply(&self, change: Change, path: &Path) -> Result<(), Failure> {
+        if let Some(label) = self.label.as_ref().filter(|_| !change.is_foreseen()) {
             selinux::set_label(path, &label.to).or_fail(|| format!("invalid selinux context {}", label.to))?;
         }
         if let Some(owner) = &self.owner {
-            lchown(path, Some(owner.to), None).or_fail(|| "chown failed")?;
+            change.set_owner(path, Some(owner.to), None).or_fail(|| "chown failed")?;
         }
         if let Some(group) = &self.group {
-            lchown(path, None, Some(group.to)).or_fail(|| "chgrp failed")?;
+            change.set_owner(path, None, Some(group.to)).or_fail(|| "chgrp failed")?;
         }
         if let Some(mode) = &self.mode {
-            std::fs::set_permissions(path, Permissions::from_mode(mode.to)).or_fail(|| "chmod failed")?;
+            change.set_mode(path, mode.to).or_fail(|| "chmod failed")?;
         }
         Ok(())
     }
 
-    pub(super) fn apply_flags(&self, context: &Context, path: &Path) -> Result<(), Failure> {
-        let Some(flags) = &self.flags else { return Ok(()) };
-        let output = context.tool("chattr")?.arg(&flags.to).arg(Path::new(".").join(path)).run()?;
+    pub(super) fn apply_flags(&self, change: Change, path: &Path) -> Result<(), Failure> {
+        let Some(flags) = self.flags.as_ref().filter(|_| !change.is_foreseen()) else { return Ok(()) };
+        let output = change.context().tool("chattr")?.arg(&flags.to).arg(Path::new(".").join(path)).run(change)?;
         if output.success() && output.stderr.is_empty() {
             return Ok(());
         }

@@ -1,7 +1,7 @@
 //! Checksums of files, read a block at a time.
 
 use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
 use churten_params::Choice;
@@ -38,11 +38,15 @@ impl Algorithm {
         checksum.finish()
     }
 
-    pub fn of_file(self, path: &Path) -> Result<String, Failure> {
+    pub fn of_stream(self, stream: impl Read) -> io::Result<String> {
         let mut checksum = self.start();
-        let read =
-            File::open(path).and_then(|file| io::copy(&mut BufReader::with_capacity(1 << 16, file), &mut checksum));
-        read.map(|_| checksum.finish()).or_fail(|| format!("Cannot read {}", path.display()))
+        io::copy(&mut BufReader::with_capacity(1 << 16, stream), &mut checksum)?;
+        Ok(checksum.finish())
+    }
+
+    /// Of a real file. [`HostPath::checksum`](super::HostPath::checksum) also knows those that a plan foresees.
+    pub fn of_file(self, path: &Path) -> Result<String, Failure> {
+        File::open(path).and_then(|file| self.of_stream(file)).or_fail(|| format!("Cannot read {}", path.display()))
     }
 
     pub fn of(self, content: Content<'_>) -> Result<String, Failure> {

@@ -15,6 +15,7 @@ use std::os::unix::net::{SocketAddr, UnixListener};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use churten_protocol::Mode;
 use churten_pystd::path::realpath;
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
@@ -35,10 +36,10 @@ pub struct EditLock {
 }
 
 impl EditLock {
-    /// Waits for the file's turn. Take it before reading the file. Check mode writes nothing, and so takes no turn.
+    /// Waits for the file's turn. Take it before reading the file. A call that cannot write takes no turn.
     pub fn acquire(context: &Context, path: &Path) -> Result<Self, Failure> {
         let unlocked = EditLock { _socket: None };
-        if context.check_mode() {
+        if context.request().mode != Mode::Apply || context.request().is_early {
             return Ok(unlocked);
         }
         let name = format!("churten-edit-{}", Algorithm::Sha1.of_bytes(realpath(path).as_os_str().as_bytes()));

@@ -7,13 +7,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
-use churten_pystd::path::realpath;
+use churten_protocol::forecast::{Body, Node};
 use rustix::fs::XattrFlags;
 use tempfile::NamedTempFile;
 
-use super::attributes::Standing;
+use super::attributes::Current;
 use super::{AttributeChanges, FileAttributes, folder_of, selinux, umask};
-use crate::{Context, Failure, OrFail};
+use crate::{Change, Context, Failure, OrFail};
 
 const ACCESS_LIST: &str = "system.posix_acl_access";
 
@@ -34,8 +34,9 @@ impl Content<'_> {
 }
 
 /// Replaces the content of `path`, or of the file that it links to, and keeps its attributes.
-pub fn write_atomically(context: &Context, path: &Path, content: &[u8]) -> Result<(), Failure> {
-    Replacement::new(&realpath(path), &FileAttributes::default()).install(context, Content::Bytes(content)).map(drop)
+pub fn write_atomically(change: Change, path: &Path, content: &[u8]) -> Result<(), Failure> {
+    let path = change.context().at(path).realpath();
+    Replacement::new(&path, &FileAttributes::default()).install(change, Content::Bytes(content)).map(drop)
 }
 
 /// A new file that takes the place of whatever is at a path, even of a link.
@@ -65,27 +66,35 @@ impl<'a> Replacement<'a> {
         Replacement { sees_through_link: true, ..self }
     }
 
-    /// Writes the file, even in check mode. The result is what `attributes` changed.
-    pub fn install(&self, context: &Context, content: Content<'_>) -> Result<AttributeChanges, Failure> {
+    /// The result is what `attributes` changed.
+    pub fn install(&self, change: Change, content: Content<'_>) -> Result<AttributeChanges, Failure> {
+        let context = change.context();
+        if change.is_foreseen() {
+            let body = match content {
+                Content::Bytes(bytes) => Body::Bytes(bytes.to_vec()),
+                Content::File(path) => context.at(&context.at(path).realpath()).node().or_fail(|| self.failure())?.body,
+            };
+            return self.foresee(change, body);
+        }
         let folder = folder_of(self.path);
         let mut draft = match tempfile::Builder::new().prefix(".churten-").tempfile_in(folder) {
             Ok(draft) => draft,
-            Err(error) if self.may_write_in_place(context, &error) => return self.write_in_place(context, content),
+            Err(error) if self.may_write_in_place(context, &error) => return self.write_in_place(change, content),
             Err(error) => return Err(error).or_fail(|| format!("Cannot write in the directory {}", folder.display())),
         };
-        let standing = self.fill(context, &mut draft, content).or_fail(|| self.failure())?;
-        let changes = self.attributes.plan(context, self.path, &standing)?;
-        changes.apply(draft.path()).map_err(|failure| failure.with("path", self.path))?;
+        let current = self.fill(context, &mut draft, content).or_fail(|| self.failure())?;
+        let changes = self.attributes.plan(context, self.path, &current)?;
+        changes.apply(change, draft.path()).map_err(|failure| failure.with("path", self.path))?;
         if changes.mode.is_none() {
-            let inherited = standing.mode & if changes.changes_hands() { 0o1777 } else { 0o7777 };
+            let inherited = current.mode & if changes.changes_hands() { 0o1777 } else { 0o7777 };
             draft.as_file().set_permissions(Permissions::from_mode(inherited)).or_fail(|| self.failure())?;
         }
         context.cancel().check()?;
         let (file, draft) = draft.into_parts();
         close_for_running(file, &draft);
         match draft.persist(self.path) {
-            Ok(()) => changes.apply_flags(context, self.path).map(|()| changes),
-            Err(refusal) if self.may_write_in_place(context, &refusal.error) => self.write_in_place(context, content),
+            Ok(()) => changes.apply_flags(change, self.path).map(|()| changes),
+            Err(refusal) if self.may_write_in_place(context, &refusal.error) => self.write_in_place(change, content),
             Err(refusal) if refusal.error.raw_os_error() == Some(libc::EBUSY) => Err(Failure::new(format!(
                 "{}: {}. It is a mount point; set `unsafe_writes: true` to write it in place",
                 self.failure(),
@@ -95,12 +104,29 @@ impl<'a> Replacement<'a> {
         }
     }
 
+    /// In place of [`Replacement::install`], for a plan.
+    pub fn foresee(&self, change: Change, body: Body) -> Result<AttributeChanges, Failure> {
+        let path = change.context().at(self.path);
+        let old = if self.sees_through_link { path.metadata() } else { path.symlink_metadata() };
+        let new = change.new_node(self.path, libc::S_IFREG | 0o666 & !umask(), body);
+        let node = match old {
+            Ok(old) if old.is_dir() => return Err(Failure::new(format!("{}: it is a directory", self.failure()))),
+            Ok(old) if old.is_file() && rustix::process::geteuid().is_root() => {
+                Node { mode: old.mode, uid: old.uid, gid: old.gid, ..new }
+            }
+            Ok(old) if old.is_file() => Node { mode: old.mode, ..new },
+            _ => new,
+        };
+        change.foresee(self.path, node).or_fail(|| self.failure())?;
+        self.attributes.ensure(change.context(), self.path)
+    }
+
     fn failure(&self) -> String {
         format!("Failed to replace {}", self.path.display())
     }
 
     /// Writes the draft and gives it what it inherits, except for the mode, which is only returned.
-    fn fill(&self, context: &Context, draft: &mut NamedTempFile, content: Content<'_>) -> io::Result<Standing> {
+    fn fill(&self, context: &Context, draft: &mut NamedTempFile, content: Content<'_>) -> io::Result<Current> {
         content.write_to(draft.as_file_mut())?;
         let file = draft.as_file();
         let old = if self.sees_through_link { self.path.metadata() } else { self.path.symlink_metadata() };
@@ -130,8 +156,8 @@ impl<'a> Replacement<'a> {
             selinux::set_label(draft.path(), &label)?;
         }
 
-        let standing = Standing::new(&file.metadata()?, selinux::label(draft.path()));
-        Ok(Standing { mode: libc::S_IFREG | mode & 0o7777, ..standing })
+        let current = Current::new(&file.metadata()?.into(), selinux::label(draft.path()));
+        Ok(Current { mode: libc::S_IFREG | mode & 0o7777, ..current })
     }
 
     fn may_write_in_place(&self, context: &Context, error: &io::Error) -> bool {
@@ -141,10 +167,11 @@ impl<'a> Replacement<'a> {
         (is_refusal || is_kernel_file) && self.attributes.allows_unsafe_writes(context)
     }
 
-    fn write_in_place(&self, context: &Context, content: Content<'_>) -> Result<AttributeChanges, Failure> {
+    #[expect(clippy::disallowed_methods, reason = "it holds a `Change`")]
+    fn write_in_place(&self, change: Change, content: Content<'_>) -> Result<AttributeChanges, Failure> {
         let written = File::create(self.path).and_then(|mut file| content.write_to(&mut file));
         written.or_fail(|| format!("cannot write {}", self.path.display()))?;
-        self.attributes.ensure(context, self.path)
+        self.attributes.ensure(change.context(), self.path)
     }
 }
 
@@ -171,13 +198,14 @@ fn copy_extended_attributes(from: &Path, to: &File) {
 }
 
 /// Copies the file, if there is one, to a name such as `hosts.4711.2025-01-31@12:00:00~`.
-pub fn backup(context: &Context, path: &Path) -> Result<Option<PathBuf>, Failure> {
-    if !path.exists() {
+pub fn backup(change: Change, path: &Path) -> Result<Option<PathBuf>, Failure> {
+    if change.is_foreseen() || !path.exists() {
         return Ok(None);
     }
-    copy_aside(context, path).map(Some).or_fail(|| format!("cannot back up {}", path.display()))
+    copy_aside(change.context(), path).map(Some).or_fail(|| format!("cannot back up {}", path.display()))
 }
 
+#[expect(clippy::disallowed_methods, reason = "its caller holds a `Change`")]
 fn copy_aside(context: &Context, path: &Path) -> io::Result<PathBuf> {
     let status = path.metadata()?;
     let stamp = context.now().strftime("%Y-%m-%d@%H:%M:%S~");

@@ -1,7 +1,10 @@
-//! Folders in the order in which Ansible's results list them.
+//! Folders in the order in which Ansible's results list them, which is that of Python's `os.walk`. `walkdir` has
+//! another, and cannot see a plan's forecast.
 
 use std::io;
 use std::path::{Path, PathBuf};
+
+use crate::Context;
 
 /// One folder's entries, in the file system's order.
 #[derive(Default)]
@@ -25,12 +28,12 @@ impl Listing {
 }
 
 /// Everything below `root`, parents first. It follows no link, and passes over what it may not read.
-pub fn descendants(root: &Path) -> Listing {
+pub fn descendants(context: &Context, root: &Path) -> Listing {
     let mut all = Listing::default();
     let mut pending = vec![root.to_owned()];
     while let Some(folder) = pending.pop() {
-        let listing = Listing::of(&folder).unwrap_or_default();
-        pending.extend(listing.folders.iter().rev().filter(|folder| !folder.is_symlink()).cloned());
+        let listing = context.at(&folder).listing().unwrap_or_default();
+        pending.extend(listing.folders.iter().rev().filter(|folder| !context.at(folder).is_symlink()).cloned());
         all.folders.extend(listing.folders);
         all.files.extend(listing.files);
     }

@@ -7,8 +7,8 @@ use churten_pystd::re::{self, Flags};
 use churten_pystd::text::escape_decode;
 use churten_value::{Text, bytes, map};
 
-use crate::files::{self, Algorithm, Content, FileAttributes, Replacement};
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome};
+use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, Verdict};
+use crate::{Reach, CheckMode, Context, Failure, Module, OrFail, Outcome};
 
 /// Join the files of a directory, in the order of their names, into one file.
 #[derive(Params)]
@@ -48,18 +48,18 @@ pub struct Fragments {
 }
 
 impl Fragments {
-    pub fn list(&self, folder: &Path) -> Result<Vec<PathBuf>, Failure> {
-        if !folder.is_dir() {
-            let problem = if folder.exists() { "is not a directory" } else { "does not exist" };
+    pub fn list(&self, context: &Context, folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+        if !context.at(folder).is_dir() {
+            let problem = if context.at(folder).exists() { "is not a directory" } else { "does not exist" };
             return Err(Failure::new(format!("Source ({}) {problem}", folder.display())));
         }
         let regexp = self.regexp.as_deref().unwrap_or_default();
         let regex = re::compile(regexp, Flags::NONE)
             .map_err(|error| Failure::new(format!("Invalid Regexp ({error}) in \"{regexp}\"")))?;
         let mut paths = Vec::new();
-        for path in files::Listing::of(folder).or_fail(|| format!("Cannot read {}", folder.display()))?.files {
+        for path in context.at(folder).listing().or_fail(|| format!("Cannot read {}", folder.display()))?.files {
             let name = bytes::from_path(Path::new(path.file_name().unwrap_or_default()));
-            if path.is_file() && !(self.ignore_hidden && name.starts_with('.')) && regex.is_found(&name)? {
+            if context.at(&path).is_file() && !(self.ignore_hidden && name.starts_with('.')) && regex.is_found(&name)? {
                 paths.push(path);
             }
         }
@@ -83,6 +83,7 @@ impl Fragments {
 
 impl Module for Assemble {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         dest: str, src: str, checksum: str, md5sum: str, backup_file: str,
         /// What the `validate` command said.
@@ -91,11 +92,11 @@ impl Module for Assemble {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        let read = |path: &PathBuf| std::fs::read(path).or_fail(|| format!("Cannot read {}", path.display()));
-        let fragments: Vec<_> = self.fragments.list(&self.src)?.iter().map(read).collect::<Result<_, _>>()?;
+        let read = |path: &PathBuf| context.at(path).read().or_fail(|| format!("Cannot read {}", path.display()));
+        let fragments: Vec<_> = self.fragments.list(context, &self.src)?.iter().map(read).collect::<Result<_, _>>()?;
         let joined = self.fragments.join(&fragments);
         let checksum = Algorithm::Sha1.of_bytes(&joined);
-        let differs = !self.dest.exists() || Algorithm::Sha1.of_file(&self.dest)? != checksum;
+        let differs = !context.at(&self.dest).exists() || context.at(&self.dest).checksum(Algorithm::Sha1)? != checksum;
         let mut outcome = Outcome::new(differs)
             .with("src", &self.src)
             .with("dest", &self.dest)
@@ -105,22 +106,22 @@ impl Module for Assemble {
 
         let command = self.validate.as_deref().filter(|_| differs);
         let check = |command| {
-            files::validate(context, command, Content::Bytes(&joined), &self.dest, &FileAttributes::default())?.accept()
+            files::validate(context, command, Content::Bytes(&joined), &self.dest, &FileAttributes::default())
         };
-        let verdict = command.map(check).transpose()?;
+        let verdict = command.map(check).transpose()?.flatten().map(Verdict::accept).transpose()?;
         if let Some(output) = verdict.as_ref().map(|verdict| &verdict.output) {
             let [stdout, stderr] = [&output.stdout, &output.stderr].map(|stream| Text::from_bytes(stream));
             outcome.set("validation", map! { "rc" => output.rc, "stdout" => stdout, "stderr" => stderr });
         }
-        if !differs || context.check_mode() {
-            outcome.note_change(self.attributes.ensure(context, &self.dest)?.any());
+        let Some(change) = (if differs { context.change()? } else { None }) else {
+            self.attributes.ensure(context, &self.dest)?;
             return Ok(outcome);
-        }
-        if let Some(backup) = self.backup.then(|| files::backup(context, &self.dest)).transpose()?.flatten() {
+        };
+        if let Some(backup) = self.backup.then(|| files::backup(change, &self.dest)).transpose()?.flatten() {
             outcome.set("backup_file", backup);
         }
         let content = verdict.as_ref().map_or(Content::Bytes(&joined), |verdict| Content::File(&verdict.file));
-        Replacement::new(&self.dest, &self.attributes).inheriting_through_link().install(context, content)?;
+        Replacement::new(&self.dest, &self.attributes).inheriting_through_link().install(change, content)?;
         Ok(outcome)
     }
 }

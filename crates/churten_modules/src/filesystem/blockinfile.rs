@@ -8,7 +8,7 @@ use churten_pystd::text::{splitlines, universal_newlines};
 
 use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Presence};
 
 /// Keep a block of lines, between two marker lines, in a text file.
 #[derive(Params)]
@@ -45,6 +45,7 @@ pub struct BlockInFile {
 
 impl Module for BlockInFile {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         /// Where the old file was kept.
         backup_file: str,
@@ -52,7 +53,7 @@ impl Module for BlockInFile {
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let _lock = self.file.lock(context)?;
-        let old = self.file.read()?;
+        let old = self.file.read(context)?;
         if old.is_none() && !self.create {
             return Err(self.file.missing("Path"));
         }

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use churten_params::Params;
 use churten_pystd::codec::Codec;
-use churten_pystd::path::realpath;
 use churten_pystd::re::{self, Flags, Regex};
 use churten_value::{Map, Value, map};
 
-use crate::files::{self, AttributeChanges, Content, EditLock, FileAttributes, Replacement, folder_of};
-use crate::{Context, Diff, Failure, OrFail, Outcome};
+use crate::files::{self, AttributeChanges, Content, EditLock, FileAttributes, Replacement, Verdict, folder_of};
+use crate::{Change, Context, Diff, Failure, OrFail, Outcome};
 
 #[derive(Params)]
 pub struct TextFile {
@@ -48,16 +47,16 @@ impl TextFile {
     }
 
     /// The file's text, if it exists.
-    pub fn read(&self) -> Result<Option<String>, Failure> {
+    pub fn read(&self, context: &Context) -> Result<Option<String>, Failure> {
         let path = self.path.display();
-        if self.path.is_dir() {
+        if context.at(&self.path).is_dir() {
             return Err(Failure::new(format!("Path {path} is a directory !")).with("rc", 256));
         }
-        if !self.path.exists() {
+        if !context.at(&self.path).exists() {
             return Ok(None);
         }
         let unreadable = || format!("cannot read {path}");
-        self.codec()?.decode(&std::fs::read(&self.path).or_fail(unreadable)?).or_fail(unreadable).map(Some)
+        self.codec()?.decode(&context.at(&self.path).read().or_fail(unreadable)?).or_fail(unreadable).map(Some)
     }
 
     /// `noun` is the module's word for the path.
@@ -68,32 +67,33 @@ impl TextFile {
     /// Writes the edit, if there is one, and sets the attributes.
     pub fn save(&self, context: &Context, edit: Option<&Edit>) -> Result<Saved, Failure> {
         let mut saved = Saved { message: edit.map(|edit| edit.message.clone()), changes: None, backup: None };
-        if let Some(edit) = edit.filter(|_| !context.check_mode()) {
-            self.write(context, &edit.text, &mut saved)?;
+        if let Some(edit) = edit && let Some(change) = context.change()? {
+            self.write(change, &edit.text, &mut saved)?;
         }
-        if saved.changes.is_none() && self.path.exists() {
+        if saved.changes.is_none() && context.at(&self.path).exists() {
             saved.changes = Some(self.attributes.ensure(context, &self.path)?);
         }
         Ok(saved)
     }
 
-    fn write(&self, context: &Context, text: &str, saved: &mut Saved) -> Result<(), Failure> {
+    fn write(&self, change: Change, text: &str, saved: &mut Saved) -> Result<(), Failure> {
+let context = change.context();
         let bytes = self.codec()?.encode(text).or_fail(|| format!("Cannot write {}", self.path.display()))?;
         let plain = FileAttributes { unsafe_writes: self.attributes.unsafe_writes, ..FileAttributes::default() };
-        let check = |command| files::validate(context, command, Content::Bytes(&bytes), &self.path, &plain)?.accept();
-        let verdict = self.validate.as_deref().map(check).transpose()?;
+        let check = |command| files::validate(context, command, Content::Bytes(&bytes), &self.path, &plain);
+        let verdict = self.validate.as_deref().map(check).transpose()?.flatten().map(Verdict::accept).transpose()?;
         let content = verdict.as_ref().map_or(Content::Bytes(&bytes), |verdict| Content::File(&verdict.file));
 
         let folder = folder_of(&self.path);
-        std::fs::create_dir_all(folder).or_fail(|| format!("Error creating {}", folder.display()))?;
+        change.create_dir_all(folder).or_fail(|| format!("Error creating {}", folder.display()))?;
         if self.backup {
-            saved.backup = files::backup(context, &self.path)?;
+            saved.backup = files::backup(change, &self.path)?;
         }
-        if self.path.is_symlink() {
+        if context.at(&self.path).is_symlink() {
             // The text goes to the link's target, while the attributes are for the link itself.
-            Replacement::new(&realpath(&self.path), &plain).install(context, content)?;
+            Replacement::new(&context.at(&self.path).realpath(), &plain).install(change, content)?;
         } else {
-            saved.changes = Some(Replacement::new(&self.path, &self.attributes).install(context, content)?);
+            saved.changes = Some(Replacement::new(&self.path, &self.attributes).install(change, content)?);
         }
         Ok(())
     }
@@ -119,7 +119,7 @@ impl Saved {
         let content = Diff::new(before, after).headers(header("content"), header("content"));
         let Some(changes) = &self.changes else { return content.into() };
         let (mut old, mut new) = (Map::new(), Map::new());
-        changes.describe(&mut old, &mut new);
+        changes.describe(context, &mut old, &mut new);
         let attributes = if old.is_empty() {
             Map::new()
         } else {

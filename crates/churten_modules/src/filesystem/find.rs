@@ -1,9 +1,8 @@
 //! The `find` module.
 
 use std::collections::HashMap;
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -15,9 +14,9 @@ use churten_pystd::{fnmatch, text};
 use churten_value::{Map, Value, bytes, repr};
 
 use super::edit::pattern;
-use super::stat::{DESCRIPTION, describe, seconds};
-use crate::files::{Algorithm, Listing, reason, resolve_mode};
-use crate::{CheckMode, Context, Failure, Module, Outcome, accounts};
+use super::stat::{DESCRIPTION, describe};
+use crate::files::{Algorithm, Listing, Status, reason, resolve_mode};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, accounts};
 
 const AGE_UNITS: &[(char, i64)] = &[('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
 const SIZE_UNITS: &[(char, i64)] = &[('b', 1), ('k', 1 << 10), ('m', 1 << 20), ('g', 1 << 30), ('t', 1 << 40)];
@@ -91,6 +90,7 @@ enum Stamp {
 
 impl Module for Find {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         files: [(DESCRIPTION)],
         matched: int,
@@ -102,6 +102,7 @@ impl Module for Find {
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let mut search = Search::new(&self, context)?;
         for root in &self.paths {
+context.needs_real(root);
             if let Err(failure) = search.walk(root) {
                 context.cancel().check()?;
                 context.warn(format!(
@@ -238,7 +239,7 @@ impl<'a> Search<'a> {
             return Ok(());
         }
         let status = match path.symlink_metadata() {
-            Ok(status) => status,
+            Ok(status) => Status::from(status),
             Err(error) => {
                 self.context.warn(format!("Skipped entry '{}' due to access issue: {error}", path.display()));
                 self.skip(path, &error);
@@ -250,8 +251,8 @@ impl<'a> Search<'a> {
         if !self.accepts(&status) || !contents.map_or(Ok(true), |(regex, codec)| self.contains(path, regex, codec))? {
             return Ok(());
         }
-        let user = self.users.entry(status.uid()).or_insert_with_key(|id| Some(accounts::user_by_id(*id)?.name));
-        let group = self.groups.entry(status.gid()).or_insert_with_key(|id| Some(accounts::group_by_id(*id)?.name));
+        let user = self.users.entry(status.uid).or_insert_with_key(|id| Some(accounts::user_by_id(*id)?.name));
+        let group = self.groups.entry(status.gid).or_insert_with_key(|id| Some(accounts::group_by_id(*id)?.name));
         let mut description = describe(path, &status)
             .with("pw_name", user.as_deref().unwrap_or_default())
             .with("gr_name", group.as_deref().unwrap_or_default());
@@ -262,7 +263,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn accepts(&self, status: &Metadata) -> bool {
+    fn accepts(&self, status: &Status) -> bool {
         let is_kind = match self.find.file_type {
             Kind::Any => true,
             Kind::Directory => status.is_dir(),
@@ -270,16 +271,16 @@ impl<'a> Search<'a> {
             Kind::Link => status.is_symlink(),
         };
         let time = match self.find.age_stamp {
-            Stamp::Atime => seconds(status.atime(), status.atime_nsec()),
-            Stamp::Ctime => seconds(status.ctime(), status.ctime_nsec()),
-            Stamp::Mtime => seconds(status.mtime(), status.mtime_nsec()),
+            Stamp::Atime => status.atime,
+            Stamp::Ctime => status.ctime,
+            Stamp::Mtime => status.mtime,
         };
         let within =
             |amount: f64, bound: i64| if bound < 0 { amount <= -(bound as f64) } else { amount >= bound as f64 };
-        let mode = status.mode() & 0o7777;
+        let mode = status.mode & 0o7777;
         is_kind
             && self.age.is_none_or(|age| within(self.now - time, age))
-            && self.size.is_none_or(|size| !status.is_file() || within(status.len() as f64, size))
+            && self.size.is_none_or(|size| !status.is_file() || within(status.size as f64, size))
             && self.mode.is_none_or(|wanted| if self.find.exact_mode { mode == wanted } else { mode & wanted != 0 })
     }
 

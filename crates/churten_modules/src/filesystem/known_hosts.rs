@@ -10,7 +10,7 @@ use churten_value::bytes;
 use hmac::{Hmac, KeyInit, Mac};
 
 use crate::files::{EditLock, write_atomically};
-use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, config_file};
+use crate::{Reach, CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, config_file};
 
 const HASH_PREFIX: &str = "|1|";
 
@@ -74,6 +74,7 @@ fn hashed(host: &str, salt: &[u8]) -> String {
 
 impl Module for KnownHosts {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         name: str, key: str, path: str, hash_host: bool,
         state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
@@ -83,7 +84,7 @@ impl Module for KnownHosts {
         let host = self.name.to_lowercase();
         let key = self.key_line(&host)?;
         let _lock = EditLock::acquire(context, &self.path)?;
-        let old = config_file::read(&self.path)?;
+        let old = config_file::read(context, &self.path)?;
         let before = old.as_deref().unwrap_or_default();
         let after = match &key {
             Some(key) => self.with_key(before, &host, key)?,
@@ -94,17 +95,16 @@ impl Module for KnownHosts {
         let changed = after != before;
         let old_name = if old.is_some() { self.path.clone() } else { "/dev/null".into() };
         let outcome = Outcome::new(changed).with("diff", Diff::new(before, &after).headers(old_name, &self.path));
+        if changed && let Some(change) = context.change()? {
+            if key.is_none() {
+                // `ssh-keygen -R` leaves this copy, and people know to look for it.
+                let copy = self.path.with_added_extension("old");
+                change.hard_link(&self.path, &copy).or_fail(|| format!("Failed to write {}", copy.display()))?;
+            }
+            write_atomically(change, &self.path, &bytes::encode(&after))?;
+        }
         if context.check_mode() {
             return Ok(outcome);
-        }
-        if changed && key.is_none() {
-            // `ssh-keygen -R` leaves this copy, and people know to look for it.
-            let copy = self.path.with_added_extension("old");
-            let _ = std::fs::remove_file(&copy);
-            std::fs::hard_link(&self.path, &copy).or_fail(|| format!("Failed to write {}", copy.display()))?;
-        }
-        if changed {
-            write_atomically(context, &self.path, &bytes::encode(&after))?;
         }
         let outcome = outcome.with("name", self.name).with("key", self.key).with("path", self.path);
         Ok(outcome.with("hash_host", self.hash_host).with("state", self.state.as_str()))

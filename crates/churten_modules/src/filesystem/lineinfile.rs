@@ -5,7 +5,7 @@ use churten_pystd::re::{Flags, Regex};
 
 use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Presence};
 
 /// Keep one line in a text file, or keep some lines out of it.
 #[derive(Params)]
@@ -64,6 +64,7 @@ enum Place {
 
 impl Module for LineInFile {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         /// Where the old file was kept, or an empty string.
         backup: str,
@@ -74,7 +75,7 @@ impl Module for LineInFile {
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         self.warn_of_empty_selector(context);
         let _lock = self.file.lock(context)?;
-        let old = self.file.read()?;
+        let old = self.file.read(context)?;
         let selector = match (&self.regexp, &self.search_string) {
             (Some(regexp), _) => Some(Selector::Pattern(pattern("regexp", regexp, Flags::NONE)?)),
             (None, text) => text.as_deref().map(Selector::Text),

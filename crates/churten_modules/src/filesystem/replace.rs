@@ -7,7 +7,7 @@ use churten_pystd::re::{Flags, Regex};
 
 use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
-use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome};
+use crate::{Reach, CheckMode, Context, Diff, Failure, Module, OrFail, Outcome};
 
 /// Replace every match of a pattern in a text file.
 #[derive(Params)]
@@ -27,6 +27,7 @@ pub struct Replace {
 
 impl Module for Replace {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         rc: int,
         /// Where the old file was kept.
@@ -35,7 +36,7 @@ impl Module for Replace {
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let _lock = self.file.lock(context)?;
-        let old = self.file.read()?.ok_or_else(|| self.file.missing("Path"))?;
+        let old = self.file.read(context)?.ok_or_else(|| self.file.missing("Path"))?;
         let regex = pattern("regexp", &self.regexp, Flags::MULTILINE)?;
         let document =
             if takes_byte_order_mark(&regex, &old)? { Document::with_visible_mark(&old) } else { Document::new(&old) };

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use churten_params::{Params, Returned, returns};
 use churten_value::Text;
 
-use crate::{CheckMode, Context, Failure, Module, Outcome};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome};
 
 /// Read a file on the host into the result.
 #[derive(Params)]
@@ -23,6 +23,7 @@ pub struct Slurp {
 
 impl Module for Slurp {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         content: str,
         source: str,
@@ -30,9 +31,9 @@ impl Module for Slurp {
         encoding: str,
     };
 
-    fn run(self, _: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let source = self.src.display();
-        let bytes = std::fs::read(&self.src).map_err(|error| {
+        let bytes = context.at(&self.src).read().map_err(|error| {
             Failure::new(match error.kind() {
                 ErrorKind::NotFound => format!("File not found: {source}"),
                 ErrorKind::PermissionDenied => format!("File is not readable: {source}"),

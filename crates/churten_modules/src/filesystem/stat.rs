@@ -1,21 +1,20 @@
 //! The `stat` module.
 
-use std::fs::Metadata;
 use std::io::ErrorKind;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use churten_params::{Params, Returned, returns};
-use churten_pystd::path::realpath;
 use churten_value::{Map, Value, map};
 use rustix::fs::Access;
 
 use super::media_type;
-use crate::files::{Algorithm, InodeFlags, is_accessible, reason, selinux_label};
-use crate::{CheckMode, Context, Failure, Module, Outcome, accounts, probe};
+use crate::files::{Algorithm, InodeFlags, Status, reason, selinux_label};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, probe};
 
 /// The size from which a file is summed up while `file` looks at it.
 const WORTH_A_THREAD: u64 = 1 << 20;
+
+const UNFORESEEABLE: [&str; 7] = ["atime", "mtime", "ctime", "inode", "dev", "blocks", "disk_usage_bytes"];
 
 /// Describe a file.
 #[derive(Params)]
@@ -60,11 +59,13 @@ pub(super) const DESCRIPTION: &[Returned] = returns! {
 
 impl Module for Stat {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! { stat: (DESCRIPTION) };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let path = self.path.as_path();
-        let status = match if self.follow { path.metadata() } else { path.symlink_metadata() } {
+        let found = context.at(path);
+let status = match if self.follow { found.metadata() } else { found.symlink_metadata() } {
             Ok(status) => status,
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 return Ok(Outcome::unchanged().with("stat", map! { "exists" => false }));
@@ -74,21 +75,26 @@ impl Module for Stat {
         let mut stat = map! { "exists" => true };
         stat.update(&describe(path, &status));
         stat.update(&map! {
-            "block_size" => status.blksize(),
-            "device_type" => status.rdev(),
-            "readable" => is_accessible(path, Access::READ_OK),
-            "writeable" => is_accessible(path, Access::WRITE_OK),
-            "executable" => is_accessible(path, Access::EXEC_OK),
+            "block_size" => status.block_size,
+            "device_type" => status.rdev,
+            "readable" => found.allows(Access::READ_OK),
+            "writeable" => found.allows(Access::WRITE_OK),
+            "executable" => found.allows(Access::EXEC_OK),
         });
         if status.is_symlink() {
-            stat.update(&map! { "lnk_source" => realpath(path), "lnk_target" => path.read_link().ok() });
+            stat.update(&map! { "lnk_source" => found.realpath(), "lnk_target" => found.read_link().ok() });
         }
-        stat.extend(accounts::user_by_id(status.uid()).map(|user| ("pw_name", user.name)));
-        stat.extend(accounts::group_by_id(status.gid()).map(|group| ("gr_name", group.name)));
+        stat.extend(context.user_by_id(status.uid).map(|user| ("pw_name", user.name)));
+        stat.extend(context.group_by_id(status.gid).map(|group| ("gr_name", group.name)));
+        let is_real = found.is_real() && context.at(&found.realpath()).is_real();
+        if !is_real {
+            // Whatever reads one of these in a plan is then listed as unknown.
+            stat.retain(|key, _| !key.as_str().is_some_and(|key| UNFORESEEABLE.contains(&key)));
+        }
         let has_checksum = self.get_checksum && status.is_file() && stat.is_true("readable");
-        let sum_up = || has_checksum.then(|| self.checksum_algorithm.of_file(path));
-        let describe = || self.get_mime.then(|| media_type::of(context, path));
-        let (checksum, media) = match has_checksum && self.get_mime && status.len() > WORTH_A_THREAD {
+        let sum_up = || has_checksum.then(|| found.checksum(self.checksum_algorithm));
+        let describe = || (self.get_mime && is_real).then(|| media_type::of(context, path));
+        let (checksum, media) = match has_checksum && self.get_mime && status.size > WORTH_A_THREAD {
             false => (sum_up(), describe()),
             true => std::thread::scope(|scope| {
                 let (summing, media) = (scope.spawn(sum_up), describe());
@@ -100,7 +106,7 @@ impl Module for Stat {
             let (kind, charset) = media.unwrap_or_else(|| ("unknown".into(), "unknown".into()));
             stat.update(&map! { "mimetype" => kind, "charset" => charset });
         }
-        if self.get_attributes {
+        if self.get_attributes && is_real {
             stat.update(&inode_flags(path));
         }
         if self.get_selinux_context {
@@ -111,23 +117,18 @@ impl Module for Stat {
     }
 }
 
-/// A file's time as Python has it.
-pub(super) fn seconds(whole: i64, nanoseconds: i64) -> f64 {
-    whole as f64 + 1e-9 * nanoseconds as f64
-}
-
-pub(super) fn describe(path: &Path, status: &Metadata) -> Map {
-    let (kind, mode) = (status.file_type(), status.mode());
+pub(super) fn describe(path: &Path, status: &Status) -> Map {
+    let mode = status.mode;
     let mut description = map! {
         "path" => path, "mode" => format!("{:04o}", mode & 0o7777),
-        "isdir" => kind.is_dir(), "ischr" => kind.is_char_device(), "isblk" => kind.is_block_device(),
-        "isreg" => kind.is_file(), "isfifo" => kind.is_fifo(), "islnk" => kind.is_symlink(), "issock" => kind.is_socket(),
-        "uid" => status.uid(), "gid" => status.gid(), "size" => status.size(),
-        "inode" => status.ino(), "dev" => status.dev(), "nlink" => status.nlink(),
-        "atime" => seconds(status.atime(), status.atime_nsec()),
-        "mtime" => seconds(status.mtime(), status.mtime_nsec()),
-        "ctime" => seconds(status.ctime(), status.ctime_nsec()),
-        "blocks" => status.blocks(), "disk_usage_bytes" => status.blocks() * 512,
+        "isdir" => status.is_dir(), "ischr" => status.is(libc::S_IFCHR), "isblk" => status.is(libc::S_IFBLK),
+        "isreg" => status.is_file(), "isfifo" => status.is(libc::S_IFIFO), "islnk" => status.is_symlink(), "issock" => status.is(libc::S_IFSOCK),
+        "uid" => status.uid, "gid" => status.gid, "size" => status.size,
+        "inode" => status.ino, "dev" => status.dev, "nlink" => status.nlink,
+        "atime" => status.atime,
+        "mtime" => status.mtime,
+        "ctime" => status.ctime,
+        "blocks" => status.blocks, "disk_usage_bytes" => status.blocks * 512,
     };
     let names = ["xoth", "woth", "roth", "xgrp", "wgrp", "rgrp", "xusr", "wusr", "rusr"];
     let bits = names.into_iter().zip(0..).chain([("isgid", 10), ("isuid", 11)]);

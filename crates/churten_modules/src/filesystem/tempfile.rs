@@ -54,6 +54,7 @@ impl Module for Tempfile {
             )));
         }
         let directory = self.path.clone().unwrap_or_else(|| system_folder(context));
+        let Some(_change) = context.change()? else { return Ok(Outcome::changed()) };
         let made = self.make_in(&directory).or_fail(|| format!("Cannot write in {}", directory.display()))?;
         Ok(Outcome::changed().with("path", made))
     }

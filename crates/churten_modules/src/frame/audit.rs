@@ -8,8 +8,11 @@ use std::os::unix::net::{UnixDatagram, UnixStream};
 use std::time::Duration;
 
 use churten_params::{Param, Spec};
+use churten_protocol::Audit;
 use churten_pystd::time;
 use churten_value::{Map, Value, bytes};
+
+use crate::Context;
 
 const SOCKET: &str = "/dev/log";
 const HIDDEN: &str = "$REDACTED$";
@@ -23,26 +26,38 @@ const SEND_TIMEOUT: Duration = Duration::from_secs(1);
 /// Words that mark a key inside an argument, such as an HTTP header or a form's field, as a credential.
 const CREDENTIAL_WORDS: [&str; 7] = ["auth", "cookie", "credential", "key", "pass", "secret", "token"];
 
-/// How a call is to be logged.
-#[derive(Clone, Debug, Default)]
-pub struct Audit {
-    /// A name such as `LOG_LOCAL0`.
-    pub facility: String,
-    /// `target_log_info`, which starts the message.
-    pub prefix: Option<String>,
-    /// The secrets that the controller knows to be in the arguments.
-    pub secrets: Vec<String>,
+/// Logs a call. An early one only keeps its entry, since its task may never have a turn.
+///
+/// `given` has the arguments as the task wrote them, and `validated` has them converted and with defaults.
+pub(super) fn note_call(context: &Context, module: &str, spec: &Spec, given: &Map, validated: &Map) {
+    let (Some(audit), Some(name)) = (&context.request().audit, logged_name(module)) else { return };
+    let mut masking = Masking { secrets: audit.secrets.clone() };
+    // The value of a `no_log` parameter may also be part of another.
+    masking.secrets.extend(context.notes().secrets.iter().map(Value::to_string));
+    let entry = masking.entry(audit, name, spec, given, validated);
+    if context.request().is_early {
+        context.notes().log_entry = Some(entry);
+    } else {
+        write_log_entry(&entry);
+    }
 }
 
-impl Audit {
-    /// `given` has the arguments as the task wrote them, and `validated` has them converted and with defaults.
-    pub(super) fn log(&self, module: &str, spec: &Spec, given: &Map, validated: &Map) {
-        let Some(name) = logged_name(module) else { return };
-        let mut message = self.prefix.as_ref().map(|prefix| format!("{prefix} ")).unwrap_or_default();
+/// As with `syslog(3)`, a log that cannot be reached is no failure of the task.
+pub fn write_log_entry(entry: &str) {
+    _ = send(&bytes::encode(entry));
+}
+
+struct Masking {
+    secrets: Vec<String>,
+}
+
+impl Masking {
+    fn entry(&self, audit: &Audit, name: &str, spec: &Spec, given: &Map, validated: &Map) -> String {
+        let mut message = audit.prefix.as_ref().map(|prefix| format!("{prefix} ")).unwrap_or_default();
         message += "Invoked with";
         for (key, value) in validated.iter() {
             let key = key.to_text();
-            let Some(param) = spec.param(&key).filter(|param| param.name != "_delivery") else { continue };
+            let Some(param) = spec.param(&key) else { continue };
             let shown = if is_confidential(name, param, validated) {
                 HIDDEN.to_owned()
             } else {
@@ -52,11 +67,9 @@ impl Audit {
         }
         message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
 
-        let priority = facility_number(&self.facility) << 3 | INFO_PRIORITY;
+        let priority = facility_number(&audit.facility) << 3 | INFO_PRIORITY;
         let stamp = time::now().strftime("%b %e %H:%M:%S");
-        let entry = format!("<{priority}>{stamp} ansible-{name}: {}", message.replace('\0', "\\x00"));
-        // As with `syslog(3)`, a log that cannot be reached is no failure of the task.
-        _ = send(&bytes::encode(&entry));
+        format!("<{priority}>{stamp} ansible-{name}: {}", message.replace('\0', "\\x00"))
     }
 
     /// Conversion may split or respell a secret, so an argument that holds one is shown as it was given.

@@ -7,15 +7,19 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
+use churten_protocol::{Audit, Declined, Mode, Offer, Session, forecast};
 use churten_value::{Map, Value};
 use tempfile::TempDir;
 
-use crate::{Audit, Cancel, Failure, OrFail, Program};
+use crate::{Cancel, Failure, Forecast, OrFail, Program};
 
 /// Everything about a call but the module's name and arguments.
 #[derive(Clone, Default)]
 pub struct Request {
-    pub check_mode: bool,
+    pub mode: Mode,
+    /// The task's turn has not come yet, so the module may only read the host.
+    pub is_early: bool,
+    pub forecast: Forecast,
     pub diff: bool,
     /// Without it, the call leaves no entry in the host's log.
     pub audit: Option<Audit>,
@@ -37,7 +41,11 @@ pub struct Request {
     /// Put the validated arguments in the result, as `invocation`.
     pub inject_invocation: bool,
     /// A program that writes more bytes than this is ended, since its result could not be sent.
-    pub most_output: Option<usize>,
+    pub max_output: Option<usize>,
+    pub offer: Option<Offer>,
+    pub session: Option<Session>,
+    /// The file that came with the call.
+    pub upload: Option<PathBuf>,
     pub cancel: Cancel,
     pub live_output: Option<LiveOutput>,
 }
@@ -56,17 +64,28 @@ pub enum Stream {
 #[derive(Default)]
 pub struct Context {
     request: Request,
+    /// Whether the module can make its changes in a plan's forecast.
+    writes_forecast: bool,
     notes: Mutex<Notes>,
     temp_dir: OnceLock<TempDir>,
 }
 
 /// What goes back with the result, whether the module fails or not.
 #[derive(Default)]
-pub(super) struct Notes {
+pub(crate) struct Notes {
     pub warnings: Vec<Value>,
     pub deprecations: Vec<Value>,
     pub secrets: Vec<Value>,
     pub invocation: Option<Map>,
+    pub is_changed: bool,
+    /// Whether it has come to a point where it may do more than read the host.
+    pub has_acted: bool,
+    /// Whether it was given a [`Change`](crate::Change).
+    pub has_had_change: bool,
+    /// This stands whatever the module makes of the failure that told it.
+    pub declined: Option<Declined>,
+    pub log_entry: Option<String>,
+    pub plan: forecast::Notes,
 }
 
 impl Context {
@@ -74,12 +93,27 @@ impl Context {
         Context { request, ..Context::default() }
     }
 
+    pub(super) fn writing_forecast(self, writes_forecast: bool) -> Self {
+        Context { writes_forecast, ..self }
+    }
+
     pub fn request(&self) -> &Request {
         &self.request
     }
 
+    /// Whether [`Context::change`] gives nothing. Ask only where Ansible's result differs for no other reason.
     pub fn check_mode(&self) -> bool {
-        self.request.check_mode
+        match self.request.mode {
+            Mode::Apply => false,
+            Mode::Check => true,
+            Mode::Plan => !self.writes_forecast,
+        }
+    }
+
+    /// Ends the call without a result. Do so only before anything has changed.
+    pub fn decline(&self, reason: Declined) -> Failure {
+        self.notes().declined.get_or_insert(reason);
+        Failure::new("the module has declined the call")
     }
 
     pub fn wants_diff(&self) -> bool {
@@ -92,6 +126,7 @@ impl Context {
 
     /// Sleeps, and fails as soon as the request is cancelled.
     pub fn sleep(&self, duration: Duration) -> Result<(), Failure> {
+        self.wait_for_turn()?;
         self.cancel().sleep(duration)
     }
 
@@ -155,7 +190,7 @@ impl Context {
             .tempdir_in(parent)
     }
 
-    pub(super) fn notes(&self) -> MutexGuard<'_, Notes> {
+    pub(crate) fn notes(&self) -> MutexGuard<'_, Notes> {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

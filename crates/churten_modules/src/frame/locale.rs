@@ -61,7 +61,7 @@ impl Context {
         let locale = self.tool("locale").ok()?.keeping_locale();
         let complaints = |corrections: &[(&str, &str)]| {
             let corrected = corrections.iter().fold(locale.clone(), |locale, (name, value)| locale.env(name, value));
-            Some(corrected.run().ok()?.stderr_text().into_owned())
+            Some(corrected.query().ok()?.stderr_text().into_owned())
         };
         let first = complaints(&[])?;
         let mut corrections = self.utf8_for_plain_characters(first.contains("LC_CTYPE"));

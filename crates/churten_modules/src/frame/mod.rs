@@ -2,8 +2,10 @@
 
 pub mod audit;
 pub mod cancel;
+pub mod change;
 pub mod context;
 mod environment;
+pub mod forecast;
 mod locale;
 pub mod module;
 pub mod outcome;

@@ -1,15 +1,18 @@
 //! The module trait, and the steps around every call.
 
 use churten_params::{Choice, Params, Returned, Spec};
+use churten_protocol::{Answer, Declined, Mode, ModuleResult};
 use churten_value::{Map, Value};
 
-use super::path_info;
+use super::{audit, path_info};
 use crate::files::advance_file_clock;
 use crate::{Context, Failure, Outcome, Request};
 
 /// A native module. The struct holds its parameters, and its doc comment is the module's documentation.
 pub trait Module: Params {
     const CHECK_MODE: CheckMode;
+
+    const REACH: Reach = Reach::Anything;
 
     /// The keys of the result; write them with [`churten_params::returns!`].
     const RETURNS: &'static [Returned];
@@ -34,6 +37,18 @@ pub enum CheckMode {
     None,
 }
 
+/// What a module does beside the changes that it makes through a [`Change`](crate::Change).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// It may ask servers or run the user's programs, which may do anything.
+    Anything,
+    /// It only reads the host, perhaps with the system's tools. So it can be sent before its task's turn.
+    Host,
+    /// Moreover, it looks only through [`Context::at`] and runs no program to change anything. So a plan can let it
+    /// make its changes in the forecast.
+    Files,
+}
+
 /// What `doc` and `check` know of a module.
 #[derive(Clone, Debug)]
 pub struct Declaration {
@@ -43,39 +58,24 @@ pub struct Declaration {
     pub check_mode: CheckMode,
 }
 
-#[derive(Debug)]
-pub enum Reply {
-    /// The result, failed or not. As from a Python module, `warnings`, `deprecations` and `_ansible_new_secrets` are
-    /// among its keys.
-    Done(Map),
-    /// Nothing was changed, and ansible-core's own module must do the task, for this reason.
-    Fallback(String),
-}
-
 pub(crate) fn declare<M: Module>(name: &'static str) -> Declaration {
     Declaration { name, spec: M::documented(), returns: M::RETURNS, check_mode: M::CHECK_MODE }
 }
 
-pub(crate) fn execute<M: Module>(name: &str, arguments: &Map, request: Request) -> Reply {
-    let context = Context::new(request);
+pub(crate) fn execute<M: Module>(name: &str, arguments: &Map, request: Request) -> Answer {
+    if request.is_early && M::REACH == Reach::Anything {
+        return Answer::Declined(Declined::NeedsTurn);
+    }
+    let context = Context::new(request).writing_forecast(M::REACH == Reach::Files);
     let outcome = accept(name, M::spec(), arguments, &context).and_then(|values| {
         if context.check_mode() && M::CHECK_MODE == CheckMode::None {
+            context.cannot_foresee("the module has no check mode");
             return Ok(Outcome::skipped(format!("remote module ({name}) does not support check mode")));
         }
-        if let Some(audit) = &context.request().audit {
-            let mut audit = audit.clone();
-            // The value of a `no_log` parameter may also be part of another.
-            audit.secrets.extend(context.notes().secrets.iter().map(Value::to_string));
-            audit.log(name, M::spec(), arguments, &values);
-        }
-        let outcome = M::from_validated(&values).map_err(Failure::new)?.run(&context);
-        let may_have_written = outcome.as_ref().map_or(true, Outcome::is_changed);
-        if may_have_written && !context.check_mode() {
-            advance_file_clock();
-        }
-        outcome
+        audit::note_call(&context, name, M::spec(), arguments, &values);
+        M::from_validated(&values).map_err(Failure::new)?.run(&context)
     });
-    finish(outcome, context)
+    finish(outcome, &context, M::REACH)
 }
 
 fn accept(name: &str, spec: &Spec, arguments: &Map, context: &Context) -> Result<Map, Failure> {
@@ -92,21 +92,33 @@ fn accept(name: &str, spec: &Spec, arguments: &Map, context: &Context) -> Result
     }
 }
 
-fn finish(outcome: Result<Outcome, Failure>, context: Context) -> Reply {
-    let mut result = match outcome {
+fn finish(outcome: Result<Outcome, Failure>, context: &Context, reach: Reach) -> Answer {
+    let is_changed = context.notes().is_changed;
+    let mut values = match outcome {
+        Ok(outcome) if is_changed => outcome.with("changed", true).into_map(),
         Ok(outcome) => outcome.into_map(),
-        Err(failure) if failure.is_unsupported() => return Reply::Fallback(failure.message().to_owned()),
+        Err(failure) if failure.is_unsupported() => {
+            return Answer::Declined(Declined::Unsupported(failure.message().to_owned()));
+        }
         Err(failure) => failure.into_map(),
     };
-    path_info::add(&mut result);
+    path_info::add(context, &mut values);
     let notes = std::mem::take(&mut *context.notes());
-    if let Some(arguments) = notes.invocation {
-        result.insert("invocation", Map::from_iter([("module_args", Value::from(arguments))]));
+    if let Some(declined) = notes.declined {
+        return Answer::Declined(declined);
     }
+    if notes.has_had_change && context.request().mode == Mode::Apply {
+        advance_file_clock();
+    }
+    if let Some(arguments) = notes.invocation {
+        values.insert("invocation", Map::from_iter([("module_args", Value::from(arguments))]));
+    }
+    // These are the keys under which a Python module returns the same.
     let lists =
         [("warnings", notes.warnings), ("deprecations", notes.deprecations), ("_ansible_new_secrets", notes.secrets)];
     for (key, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
-        result.insert(key, items);
+        values.insert(key, items);
     }
-    Reply::Done(result)
+    let has_only_read = reach != Reach::Anything && !notes.has_acted && notes.plan.effects.is_empty();
+    Answer::Native(ModuleResult { values, has_only_read, content: None, log_entry: notes.log_entry, notes: notes.plan })
 }

@@ -16,7 +16,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use super::environment::is_executable;
 use super::locale;
 use super::pump::Pump;
-use crate::{Context, Failure, Terminal};
+use crate::{Change, Context, Failure, Terminal};
 
 /// A program to run, in the request's environment and in a process group that cancelling the request ends.
 /// Arguments go to it as they are: nothing is split or expanded.
@@ -136,8 +136,22 @@ impl<'a> Program<'a> {
         self.arguments.iter().map(|word| bytes::decode(word.as_bytes()).into_owned()).collect()
     }
 
-    /// Runs it to its end. An exit status other than zero is no failure here.
-    pub fn run(&self) -> Result<Output, Failure> {
+    /// Runs a program that changes the host, to its end. An exit status other than zero is no failure here.
+    pub fn run(&self, change: Change) -> Result<Output, Failure> {
+        if change.is_foreseen() {
+            self.context.cannot_foresee(format!("it would run {}", self.arguments[0].display()));
+            return Ok(Output::default());
+        }
+        self.query()
+    }
+
+    /// Like [`run`](Self::run), and fails with its error output unless it exits with zero.
+    pub fn run_checked(&self, change: Change) -> Result<Output, Failure> {
+        self.check(self.run(change)?)
+    }
+
+    /// Like [`run`](Self::run), for a program that changes nothing.
+    pub fn query(&self) -> Result<Output, Failure> {
         self.context.cancel().check()?;
         let output = self.try_run().map_err(|error| {
             let name = self.arguments[0].display();
@@ -151,9 +165,11 @@ impl<'a> Program<'a> {
         Ok(output)
     }
 
-    /// Runs it, and fails with its error output unless it exits with zero.
-    pub fn run_checked(&self) -> Result<Output, Failure> {
-        let output = self.run()?;
+    pub fn query_checked(&self) -> Result<Output, Failure> {
+        self.check(self.query()?)
+    }
+
+    fn check(&self, output: Output) -> Result<Output, Failure> {
         if output.success() {
             return Ok(output);
         }
@@ -165,7 +181,7 @@ impl<'a> Program<'a> {
         self.try_run().ok().filter(Output::success).map(|output| output.stdout_text().into_owned())
     }
 
-    /// Like [`run`](Self::run), but gives the system's own error when the program cannot be started.
+    /// Like [`query`](Self::query), but gives the system's own error when the program cannot be started.
     pub fn try_run(&self) -> io::Result<Output> {
         let input = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         let mut command = self.command()?;
@@ -191,7 +207,7 @@ impl<'a> Program<'a> {
             input: self.input.as_deref().unwrap_or_default(),
             terminal,
             deadline: self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
-            most_bytes: self.context.request().most_output,
+            max_bytes: self.context.request().max_output,
             live: self.context.request().live_output.as_ref().filter(|_| self.live),
         };
         let streams = pump.run(&mut child);

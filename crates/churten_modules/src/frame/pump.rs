@@ -25,7 +25,7 @@ pub struct Pump<'a> {
     pub terminal: Option<&'a File>,
     pub deadline: Option<Instant>,
     /// For each stream.
-    pub most_bytes: Option<usize>,
+    pub max_bytes: Option<usize>,
     pub live: Option<&'a LiveOutput>,
 }
 
@@ -90,7 +90,7 @@ impl Pump<'_> {
             Err(Errno::INTR) => {}
             Err(error) => return Err(error.into()),
         }
-        match self.most_bytes.filter(|most| source.bytes.len() > *most) {
+        match self.max_bytes.filter(|most| source.bytes.len() > *most) {
             None => Ok(()),
             Some(most) => Err(io::Error::other(format!(
                 "it was ended after writing more than {most} bytes (the limit is set by CHURTEN_MAX_MESSAGE)"

@@ -76,6 +76,11 @@ impl Module for GetUrl {
             return Ok(outcome.with("changed", changed).with("msg", message));
         }
 
+        if context.is_planning() && self.is_surely_new(context) {
+            context.foresee_unknown_at(&self.dest, "a download");
+            return Ok(outcome.with("changed", true));
+        }
+        context.needs_real(&self.dest);
         let mut request = self.request(&self.url);
         request.set_freshness(self.force || old.is_some(), Some(&self.dest));
         if context.check_mode() {
@@ -95,6 +100,10 @@ impl Module for GetUrl {
 }
 
 impl GetUrl {
+    fn is_surely_new(&self, context: &Context) -> bool {
+        !context.at(&self.dest).exists() && context.at(folder_of(&self.dest)).is_dir()
+    }
+
     fn request<'a>(&'a self, url: &'a str) -> Request<'a> {
         let (username, password) = (self.url_username.as_deref(), self.url_password.as_deref());
         Request { username, password, timeout: Duration::from_secs(self.timeout), ..Request::get(&self.options, url) }
@@ -173,9 +182,10 @@ impl GetUrl {
             let problem = if place.exists() { "is not writable" } else { "does not exist" };
             return Err(outcome.fail(format!("Destination {} {problem}", place.display())));
         }
-        if context.check_mode() {
+        let Some(change) = context.attempt_change()? else {
+            context.cannot_foresee("only a download can tell whether the file is current");
             return Ok(outcome.with("changed", differs));
-        }
+        };
         if let Some(Expected { algorithm, checksum }) = expected {
             let actual = algorithm.of_file(download)?;
             if actual != *checksum {
@@ -186,13 +196,13 @@ impl GetUrl {
                 )));
             }
         }
-        if let Some(backup) = (self.backup && differs).then(|| files::backup(context, &dest)).transpose()?.flatten() {
+        if let Some(backup) = (self.backup && differs).then(|| files::backup(change, &dest)).transpose()?.flatten() {
             outcome.set("backup_file", backup);
         }
         let changes = match differs {
             true => Replacement::new(&dest, &self.attributes)
                 .inheriting_through_link()
-                .install(context, Content::File(download))?,
+                .install(change, Content::File(download))?,
             false => self.attributes.ensure(context, &dest)?,
         };
         outcome.note_change(differs || changes.any());

@@ -217,9 +217,10 @@ impl Uri {
         if path.is_file() && Algorithm::Sha1.of_file(path)? == Algorithm::Sha1.of_file(download)? {
             return self.attributes.ensure(context, path).map(drop);
         }
+        let Some(change) = context.change()? else { return Ok(()) };
         Replacement::new(path, &self.attributes)
             .inheriting_through_link()
-            .install(context, Content::File(download))
+            .install(change, Content::File(download))
             .map(drop)
     }
 }

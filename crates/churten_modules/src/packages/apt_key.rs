@@ -4,7 +4,7 @@ use churten_params::{Params, Returned, returns};
 use churten_value::bytes;
 
 use crate::network::download;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, Program};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, Program};
 
 const KEYSERVER_TRIES: usize = 5;
 
@@ -65,14 +65,14 @@ impl Module for AptKey {
             .with("fp", fingerprint)
             .with("key_id", &key_id)
             .with("before", before.clone());
-        outcome.note_change(before.iter().any(|known| known == fingerprint) != wanted);
-        if !outcome.is_changed() || context.check_mode() {
+        if before.iter().any(|known| known == fingerprint) == wanted {
             return Ok(outcome);
         }
+        let Some(change) = context.change()? else { return Ok(outcome) };
         if wanted {
-            self.add(context, apt_key.clone(), &key_id, material)?;
+            self.add(change, apt_key.clone(), &key_id, material)?;
         } else {
-            apt_key.clone().args(["del", last(&key_id, 8)]).run_checked()?;
+            apt_key.clone().args(["del", last(&key_id, 8)]).run_checked(change)?;
         }
         let after = trusted(&apt_key, fingerprint.len())?;
         if after.iter().any(|known| known == fingerprint) != wanted {
@@ -94,7 +94,7 @@ impl AptKey {
             return Err(Failure::new("`keyserver` needs the key's `id`"));
         }
         let material = self.material(context)?;
-        let listing = context.tool("gpg")?.untranslated().args(["--with-colons", "-"]).stdin(material.clone()).run()?;
+        let listing = context.tool("gpg")?.untranslated().args(["--with-colons", "-"]).stdin(material.clone()).query()?;
         if !listing.success() {
             let source = self.file.as_ref().map_or("inline data".to_owned(), |file| file.display().to_string());
             return Err(listing.failure(format!("no key can be read from '{source}'")));
@@ -112,12 +112,13 @@ impl AptKey {
         std::fs::read(&path).or_fail(|| format!("Cannot read {}", path.display()))
     }
 
-    fn add(&self, context: &Context, apt_key: Program, key_id: &str, material: Option<Vec<u8>>) -> Result<(), Failure> {
+    fn add(&self, change: Change, apt_key: Program, key_id: &str, material: Option<Vec<u8>>) -> Result<(), Failure> {
+let context = change.context();
         let Some(keyserver) = &self.keyserver else {
             return apt_key
                 .args(["add", "-"])
                 .stdin(material.map_or_else(|| self.material(context), Ok)?)
-                .run_checked()
+                .run_checked(change)
                 .map(drop);
         };
         let proxy = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"]
@@ -127,10 +128,10 @@ impl AptKey {
         let receive = receive
             .option("--keyserver-options", proxy.map(|url| format!("http-proxy={url}")))
             .args(["--recv", key_id]);
-        let mut output = receive.run()?;
+        let mut output = receive.run(change)?;
         for _ in 1..KEYSERVER_TRIES {
             if !output.success() {
-                output = receive.run()?;
+                output = receive.run(change)?;
             }
         }
         if output.success() {
@@ -143,7 +144,7 @@ impl AptKey {
 
 /// The last `digits` of the id of each trusted key and subkey.
 fn trusted(apt_key: &Program, digits: usize) -> Result<Vec<String>, Failure> {
-    let listing = apt_key.clone().args(["adv", "--list-public-keys", "--with-colons"]).run()?;
+    let listing = apt_key.clone().args(["adv", "--list-public-keys", "--with-colons"]).query()?;
     if !listing.success() {
         return Err(listing.failure("apt-key cannot list its keys"));
     }

@@ -1,12 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use churten_params::{Params, RawMode, Returned, returns};
-use churten_pystd::glob::glob;
 use churten_value::Value;
 
 use super::apt::lists::{self, Retries};
 use crate::files::{EditLock, FileAttributes};
-use crate::{CheckMode, Context, Diff, Distribution, Failure, Module, OrFail, Outcome, Presence, config_file};
+use crate::{Change, Reach, CheckMode, Context, Diff, Distribution, Failure, Module, OrFail, Outcome, Presence, config_file};
 
 const MAIN_LIST: &str = "/etc/apt/sources.list";
 const LIST_FOLDER: &str = "/etc/apt/sources.list.d";
@@ -49,6 +48,7 @@ struct Edit {
 
 impl Module for AptRepository {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         repo: str,
         state: str,
@@ -62,9 +62,9 @@ impl Module for AptRepository {
         super::apt::tool(context, "apt-get").map(drop)?;
         // Any of the lists may be edited, so one lock stands for all.
         let _lock = EditLock::acquire(context, Path::new(MAIN_LIST))?;
-        let edits = self.plan(&self.source()?)?;
-        if !edits.is_empty() && !context.check_mode() {
-            self.apply(context, &edits)?;
+        let edits = self.plan(context, &self.source()?)?;
+        if !edits.is_empty() && let Some(change) = context.change()? {
+            self.apply(change, &edits)?;
         }
         let paths = |wanted: fn(&&Edit) -> bool| edits.iter().filter(wanted).map(|edit| &edit.path).collect::<Value>();
         Ok(Outcome::new(!edits.is_empty())
@@ -92,10 +92,13 @@ impl AptRepository {
     }
 
     /// Only the lines for this source change; the rest of each file stays as it is.
-    fn plan(&self, source: &str) -> Result<Vec<Edit>, Failure> {
+    fn plan(&self, context: &Context, source: &str) -> Result<Vec<Edit>, Failure> {
         let (mut edits, mut is_listed) = (Vec::new(), false);
-        for path in [PathBuf::from(MAIN_LIST)].into_iter().chain(glob(format!("{LIST_FOLDER}/*.list"))) {
-            let Some(before) = config_file::read(&path)? else { continue };
+        let mut lists = context.at(LIST_FOLDER).listing().unwrap_or_default().files;
+        lists.retain(|path| path.extension().is_some_and(|it| it == "list") && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
+        lists.sort();
+        for path in [PathBuf::from(MAIN_LIST)].into_iter().chain(lists) {
+            let Some(before) = config_file::read(context, &path)? else { continue };
             is_listed |= before.lines().any(|line| parse_line(line).1 == source);
             // Several lines in one `repo` were written together.
             is_listed |= source.contains('\n') && before.contains(source);
@@ -111,18 +114,18 @@ impl AptRepository {
             }
         }
         if self.state == Presence::Present && !is_listed {
-            edits.push(self.addition(source)?);
+            edits.push(self.addition(context, source)?);
         }
         Ok(edits)
     }
 
-    fn addition(&self, source: &str) -> Result<Edit, Failure> {
+    fn addition(&self, context: &Context, source: &str) -> Result<Edit, Failure> {
         if self.repo.starts_with("ppa:") {
             return Err(Failure::unsupported("a new PPA needs its key from Launchpad"));
         }
         let name = self.filename.clone().unwrap_or_else(|| name_for(uri_of(source).unwrap_or_default()));
         let path = Path::new(LIST_FOLDER).join(format!("{name}.list"));
-        let before = config_file::read(&path)?;
+        let before = config_file::read(context, &path)?;
         let mut after = before.clone().unwrap_or_default();
         let line_end = if after.contains("\r\n") { "\r\n" } else { "\n" };
         if !after.is_empty() && !after.ends_with('\n') {
@@ -132,27 +135,27 @@ impl AptRepository {
         Ok(Edit { path, before, after: Some(after), mode: self.mode.clone() })
     }
 
-    fn apply(&self, context: &Context, edits: &[Edit]) -> Result<(), Failure> {
+    fn apply(&self, change: Change, edits: &[Edit]) -> Result<(), Failure> {
         let applied = edits.iter().try_for_each(|edit| {
-            edit.write(context, edit.after.as_deref())?;
-            FileAttributes::default().with_mode(edit.mode.clone()).ensure(context, &edit.path).map(drop)
+            edit.write(change, edit.after.as_deref())?;
+            FileAttributes::default().with_mode(edit.mode.clone()).ensure(change.context(), &edit.path).map(drop)
         });
         let updated =
-            applied.and_then(|()| if self.update_cache { lists::update(context, &self.retries, 60) } else { Ok(()) });
+            applied.and_then(|()| if self.update_cache { lists::update(change, &self.retries, 60) } else { Ok(()) });
         if updated.is_err() {
             // The first failure is the one to report.
-            edits.iter().for_each(|edit| drop(edit.write(context, edit.before.as_deref())));
+            edits.iter().for_each(|edit| drop(edit.write(change, edit.before.as_deref())));
         }
         updated
     }
 }
 
 impl Edit {
-    fn write(&self, context: &Context, text: Option<&str>) -> Result<(), Failure> {
-        let Some(text) = text else { return config_file::remove(context, &self.path).map(drop) };
+    fn write(&self, change: Change, text: Option<&str>) -> Result<(), Failure> {
+        let Some(text) = text else { return config_file::ensure_absent(change.context(), &self.path) };
         let folder = crate::files::folder_of(&self.path);
-        std::fs::create_dir_all(folder).or_fail(|| format!("Failed to create directory {}", folder.display()))?;
-        config_file::write(context, &self.path, text, 0o644)
+        change.create_dir_all(folder).or_fail(|| format!("Failed to create directory {}", folder.display()))?;
+        config_file::write(change, &self.path, text, 0o644)
     }
 
     fn diff(&self) -> Diff {

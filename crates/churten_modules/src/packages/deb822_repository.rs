@@ -6,7 +6,7 @@ use churten_value::{Value, bytes};
 
 use crate::files::{Content, FileAttributes, Replacement};
 use crate::network::download;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, config_file};
+use crate::{Reach, CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, config_file};
 
 const KEYRINGS: &str = "/etc/apt/keyrings";
 
@@ -72,6 +72,7 @@ pub struct Deb822Repository {
 
 impl Module for Deb822Repository {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         /// The text of the file.
         repo: str,
@@ -81,11 +82,11 @@ impl Module for Deb822Repository {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        let slug = self.slug();
-        let (file, mut outcome) = (sources_file(&slug), Outcome::unchanged());
+        let slug = self.slug(context);
+        let (file, outcome) = (sources_file(&slug), Outcome::unchanged());
         if self.state == Presence::Absent {
             for path in [&file, &key_file(&slug, "asc"), &key_file(&slug, "gpg")] {
-                outcome.note_change(config_file::remove(context, path)?);
+                config_file::ensure_absent(context, path)?;
             }
             return Ok(outcome
                 .with("repo", Value::None)
@@ -93,27 +94,27 @@ impl Module for Deb822Repository {
                 .with("key_filename", key_file(&slug, "gpg")));
         }
         let key = match self.signed_by.as_deref() {
-            Some(path) if Path::new(path).is_file() => Some(PathBuf::from(path)),
+            Some(path) if context.at(path).is_file() => Some(PathBuf::from(path)),
             Some(url) if Url::split(url).is_ok_and(|url| !url.scheme.is_empty()) => {
-                Some(fetch_key(context, url, &slug, &mut outcome)?)
+                Some(fetch_key(context, url, &slug)?)
             }
             _ => None,
         };
         let text = self.render(key.as_ref().map(|path| path.display().to_string()).or(self.signed_by.clone()));
-        outcome.note_change(ensure(context, &file, &bytes::encode(&text), self.mode)?);
+        ensure(context, &file, &bytes::encode(&text), self.mode)?;
         Ok(outcome.with("repo", text).with("dest", file).with("key_filename", key))
     }
 }
 
 impl Deb822Repository {
     /// Older versions of Ansible named the file more strictly; such a file stays in use.
-    fn slug(&self) -> String {
+    fn slug(&self, context: &Context) -> String {
         let is_gap = |c: char| c == '_' || c.is_whitespace();
         let mut letters: Vec<char> = self.name.to_lowercase().chars().collect();
         letters.dedup_by(|a, b| is_gap(*a) && is_gap(*b));
         let dashed = letters.into_iter().map(|c| if is_gap(c) { '-' } else { c });
         let strict: String = dashed.filter(|c| c.is_ascii_alphanumeric() || *c == '-').collect();
-        if sources_file(&strict).exists() { strict } else { self.name.replace(' ', "-") }
+        if context.at(&sources_file(&strict)).exists() { strict } else { self.name.replace(' ', "-") }
     }
 
     fn render(&self, signed_by: Option<String>) -> String {
@@ -165,7 +166,7 @@ fn key_file(slug: &str, extension: &str) -> PathBuf {
 }
 
 /// apt tells an armoured key from a binary one by the file's extension.
-fn fetch_key(context: &Context, url: &str, slug: &str, outcome: &mut Outcome) -> Result<PathBuf, Failure> {
+fn fetch_key(context: &Context, url: &str, slug: &str) -> Result<PathBuf, Failure> {
     let fetched = download(context, url, true).map_err(|failure| {
         let message = format!("Could not fetch signed_by key: {}", failure.message());
         failure.reworded(message)
@@ -173,23 +174,22 @@ fn fetch_key(context: &Context, url: &str, slug: &str, outcome: &mut Outcome) ->
     let key = std::fs::read(fetched).or_fail(|| "Could not fetch signed_by key")?;
     let is_armoured = memchr::memmem::find(&key, b"-----BEGIN PGP PUBLIC KEY BLOCK-----").is_some();
     let path = key_file(slug, if is_armoured { "asc" } else { "gpg" });
-    if !Path::new(KEYRINGS).is_dir() && !context.check_mode() {
-        std::fs::create_dir(KEYRINGS).or_fail(|| format!("Cannot make {KEYRINGS}"))?;
+    if !context.at(KEYRINGS).is_dir() && let Some(change) = context.change()? {
+        change.create_dir(KEYRINGS.as_ref()).or_fail(|| format!("Cannot make {KEYRINGS}"))?;
         FileAttributes { mode: Some(RawMode::Number(0o755)), ..Default::default() }
             .ensure(context, KEYRINGS.as_ref())?;
     }
-    outcome.note_change(ensure(context, &path, &key, RawMode::Number(0o644))?);
+    ensure(context, &path, &key, RawMode::Number(0o644))?;
     Ok(path)
 }
 
-/// Gives the file this content and mode, and says whether it had others.
-fn ensure(context: &Context, path: &Path, content: &[u8], mode: RawMode) -> Result<bool, Failure> {
+/// Gives the file this content and mode.
+fn ensure(context: &Context, path: &Path, content: &[u8], mode: RawMode) -> Result<(), Failure> {
     let attributes = FileAttributes { mode: Some(mode), ..Default::default() };
-    if std::fs::read(path).is_ok_and(|current| current == content) {
-        return Ok(attributes.ensure(context, path)?.any());
+    if context.at(path).read().is_ok_and(|current| current == content) {
+        attributes.ensure(context, path)?;
+    } else if let Some(change) = context.change()? {
+        Replacement::new(path, &attributes).install(change, Content::Bytes(content))?;
     }
-    if !context.check_mode() {
-        Replacement::new(path, &attributes).install(context, Content::Bytes(content))?;
-    }
-    Ok(true)
+    Ok(())
 }

@@ -1,7 +1,7 @@
 use churten_params::{Choice, Params, Returned, returns};
 use churten_value::{Map, Value, bytes, map};
 
-use crate::{CheckMode, Context, Diff, Failure, Module, Outcome, probe};
+use crate::{Reach, CheckMode, Context, Diff, Failure, Module, Outcome, probe};
 
 /// Answer a package's debconf question, or without `question` list its answers.
 #[derive(Params)]
@@ -38,6 +38,7 @@ enum QuestionType {
 
 impl Module for Debconf {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         /// The new answer, or all answers if nothing changed.
         current: (map str),
@@ -45,7 +46,7 @@ impl Module for Debconf {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        let listing = context.tool("debconf-show")?.arg(&self.name).run_checked()?;
+        let listing = context.tool("debconf-show")?.arg(&self.name).query_checked()?;
         let answers: Map = probe::pairs(&listing.stdout_text(), ':')
             .map(|(key, answer)| (key.trim_start_matches(['*', ' ']), answer))
             .collect();
@@ -70,11 +71,7 @@ impl Module for Debconf {
         if stored.as_ref() == Some(&wanted) {
             return Ok(unchanged);
         }
-        let message = if context.check_mode() {
-            String::new()
-        } else {
-            self.store(context, &format!("{question} {kind} {wanted}"))?
-        };
+        let message = self.store(context, &format!("{question} {kind} {wanted}"))?;
         let previous = old.map_or_else(|| answers.clone().with(question, ""), |old| map! { question => old });
         let diff = Diff::new(previous.clone(), previous.clone().with(question, &wanted));
         Ok(Outcome::changed()
@@ -88,11 +85,8 @@ impl Module for Debconf {
 impl Debconf {
     fn store(&self, context: &Context, answer: &str) -> Result<String, Failure> {
         let line = format!("{} {answer}\n", self.name);
-        let output = context
-            .tool("debconf-set-selections")?
-            .flag("-u", self.unseen)
-            .stdin(bytes::encode(&line))
-            .run_checked()?;
+        let program = context.tool("debconf-set-selections")?.flag("-u", self.unseen).stdin(bytes::encode(&line));
+        let output = context.change_with_checked(&program)?.unwrap_or_default();
         Ok(output.stdout_text().into_owned())
     }
 }
@@ -120,6 +114,6 @@ fn normal_answer(kind: QuestionType, value: &Value, sorted: bool) -> Result<Stri
 
 /// `debconf-show` leaves passwords out.
 fn stored_password(context: &Context, question: &str) -> Result<Option<String>, Failure> {
-    let reply = context.tool("debconf-communicate")?.stdin(format!("GET {question}\n")).run()?;
+    let reply = context.tool("debconf-communicate")?.stdin(format!("GET {question}\n")).query()?;
     Ok(reply.stdout_text().strip_prefix("0 ").map(|password| password.trim_end_matches('\n').to_owned()))
 }

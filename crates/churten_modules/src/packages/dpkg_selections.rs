@@ -1,7 +1,7 @@
 use churten_params::{Params, Returned, returns};
 
 use super::dpkg::Database;
-use crate::{CheckMode, Context, Failure, Module, Outcome};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome};
 
 /// Set what dpkg should do with a package, such as holding it at its version.
 #[derive(Params)]
@@ -15,6 +15,7 @@ pub struct DpkgSelections {
 
 impl Module for DpkgSelections {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         /// The selection that the package had.
         before: str,
@@ -29,8 +30,8 @@ impl Module for DpkgSelections {
             return Err(Failure::new(format!("Failed to find package '{name}' to perform selection '{selection}'.")));
         };
         let changed = record.selection() != selection;
-        if changed && !context.check_mode() {
-            dpkg.arg("--set-selections").stdin(format!("{name} {selection}\n")).run_checked()?;
+        if changed {
+            context.change_with_checked(&dpkg.arg("--set-selections").stdin(format!("{name} {selection}\n")))?;
         }
         Ok(Outcome::new(changed).with("before", record.selection()).with("after", selection))
     }

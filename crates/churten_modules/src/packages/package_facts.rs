@@ -4,7 +4,7 @@ use churten_params::{Choice, Params, Returned, returns};
 use churten_value::{List, Map, Value, map};
 
 use super::dpkg::{Database, Record};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Program, probe};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Program, probe};
 
 type Lister = fn(Program) -> Result<Vec<Map>, Failure>;
 
@@ -44,6 +44,7 @@ const MANAGERS: [Manager; 7] = [
 
 impl Module for PackageFacts {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         ansible_facts: {
             /// For each name, the installed versions, with `name`, `version`, `source` and what else the manager knows.
@@ -52,6 +53,9 @@ impl Module for PackageFacts {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
+if context.forecast().is_some_and(|foreseen| !foreseen.packages.is_empty()) {
+context.cannot_foresee("an earlier task would install or remove packages");
+}
         let mut packages = Map::new();
         for manager in self.managers()? {
             let source = manager.names[0];
@@ -125,7 +129,7 @@ fn apt_origins<'a>(
     policy: Program,
     names: impl Iterator<Item = &'a String>,
 ) -> Result<HashMap<String, String>, Failure> {
-    let reports = probe::in_parallel(&[policy.clone(), policy.arg("--").args(names)], |program| program.run_checked());
+    let reports = probe::in_parallel(&[policy.clone(), policy.arg("--").args(names)], |program| program.query_checked());
     let reports: Vec<_> =
         reports.into_iter().map(|ran| ran.map(|output| output.stdout_text().into_owned())).collect::<Result<_, _>>()?;
     // Both reports name a repository by the same words, after its priority.
@@ -155,7 +159,7 @@ fn apt_origins<'a>(
 }
 
 fn rpm(rpm: Program) -> Result<Vec<Map>, Failure> {
-    let listing = rpm.args(["-qa", "--qf", "%{NAME}|%{VERSION}|%{RELEASE}|%{EPOCH}|%{ARCH}\\n"]).run_checked()?;
+    let listing = rpm.args(["-qa", "--qf", "%{NAME}|%{VERSION}|%{RELEASE}|%{EPOCH}|%{ARCH}\\n"]).query_checked()?;
     let describe = |line: &str| {
         let values = line.split('|').map(|value| if value == "(none)" { "None" } else { value });
         ["name", "version", "release", "epoch", "arch"].into_iter().zip(values).collect()
@@ -183,6 +187,6 @@ fn pacman(pacman: Program) -> Result<Vec<Map>, Failure> {
         )
     };
     // A long value goes on in indented lines.
-    let listing = pacman.arg("-Qi").run_checked()?.stdout_text().replace("\n ", " ");
+    let listing = pacman.arg("-Qi").query_checked()?.stdout_text().replace("\n ", " ");
     Ok(listing.split("\n\n").filter_map(describe).collect())
 }

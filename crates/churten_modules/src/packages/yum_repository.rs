@@ -2,11 +2,10 @@ use std::path::{Path, PathBuf};
 
 use churten_params::{Params, Returned, returns};
 use churten_pystd::configparser::{Dialect, Document};
-use churten_pystd::path::realpath;
 use churten_value::{Map, Value, bytes};
 
 use crate::files::{Content, EditLock, FileAttributes, Replacement};
-use crate::{CheckMode, Context, Diff, Failure, Module, Outcome, Presence, config_file};
+use crate::{Reach, CheckMode, Context, Diff, Failure, Module, Outcome, Presence, config_file};
 
 /// Add or remove a yum or dnf repository. `dnf.conf(5)` explains the settings.
 #[derive(Params)]
@@ -149,6 +148,7 @@ impl Settings {
 
 impl Module for YumRepository {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         /// The repository's id.
         repo: str,
@@ -156,32 +156,32 @@ impl Module for YumRepository {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        if !self.reposdir.is_dir() {
+        if !context.at(&self.reposdir).is_dir() {
             return Err(Failure::new(format!("Repo directory '{}' does not exist.", self.reposdir.display())));
         }
         let path = self.reposdir.join(format!("{}.repo", self.file.as_ref().unwrap_or(&self.name)));
         let _lock = EditLock::acquire(context, &path)?;
-        let old = read(&path)?;
+        let old = read(context, &path)?;
         let mut new: Sections = old.iter().filter(|(name, _)| *name != self.name).cloned().collect();
         new.extend((self.state == Presence::Present).then(|| (self.name.clone(), self.settings.lines())));
         let (before, after) = (render(&sorted(&old), "\n"), render(&sorted(&new), "\n"));
-        let changed =
-            if before == after { path.is_file() && self.attributes.ensure(context, &path)?.any() } else { true };
         if before != after {
             self.save(context, &path, &new)?;
+        } else if context.at(&path).is_file() {
+            self.attributes.ensure(context, &path)?;
         }
         let diff = Diff::new(before, after).headers(&path, &path);
-        Ok(Outcome::new(changed).with("repo", self.name).with("state", self.state.as_str()).with("diff", diff))
+        Ok(Outcome::unchanged().with("repo", self.name).with("state", self.state.as_str()).with("diff", diff))
     }
 }
 
 impl YumRepository {
     fn save(&self, context: &Context, path: &Path, sections: &Sections) -> Result<(), Failure> {
         if sections.is_empty() {
-            config_file::remove(context, path)?;
-        } else if !context.check_mode() {
-            Replacement::new(&realpath(path), &self.attributes)
-                .install(context, Content::Bytes(&bytes::encode(&render(sections, "\n\t"))))?;
+            config_file::ensure_absent(context, path)?;
+        } else if let Some(change) = context.change()? {
+            Replacement::new(&context.at(path).realpath(), &self.attributes)
+                .install(change, Content::Bytes(&bytes::encode(&render(sections, "\n\t"))))?;
         }
         Ok(())
     }
@@ -189,8 +189,8 @@ impl YumRepository {
 
 type Sections = Vec<(String, Vec<(String, String)>)>;
 
-fn read(path: &Path) -> Result<Sections, Failure> {
-    let text = config_file::read(path)?.unwrap_or_default();
+fn read(context: &Context, path: &Path) -> Result<Sections, Failure> {
+    let text = config_file::read(context, path)?.unwrap_or_default();
     let document = Document::parse(text.trim_start_matches('\u{feff}'), None, Dialect::DEFAULT);
     let sections = document
         .map_err(|(line, problem)| Failure::new(format!("{problem} in {}, line {line}", path.display())))?

@@ -38,6 +38,7 @@ impl Module for AsyncStatus {
         rc: int, stdout: str, stderr: str, stdout_lines: [str], stderr_lines: [str],
     };
 
+    #[expect(clippy::disallowed_methods, reason = "a job's file is churten's own, and goes in check mode too")]
     fn run(self, _: &Context) -> Result<Outcome, Failure> {
         let path = self.async_dir.join(&self.jid);
         let is_cleanup = self.mode == Mode::Cleanup;

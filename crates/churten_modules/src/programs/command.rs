@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use churten_params::{Params, Returned, returns};
-use churten_pystd::{glob, shlex, time};
+use churten_pystd::{fnmatch, glob, shlex, time};
 use churten_value::{Text, Value, bytes};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::files::is_accessible;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Program};
+use crate::{Reach, CheckMode, Context, Failure, Module, OrFail, Outcome, Program};
 
 /// Run a program. No shell is involved, so `|`, `>` and `*` are ordinary characters.
 #[derive(Params)]
@@ -77,6 +76,7 @@ const RETURNS: &[Returned] = returns! {
 
 impl Module for Command {
     const CHECK_MODE: CheckMode = CheckMode::Partial;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = RETURNS;
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
@@ -103,6 +103,7 @@ impl Module for Command {
 
 impl Module for Shell {
     const CHECK_MODE: CheckMode = CheckMode::Partial;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = RETURNS;
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
@@ -141,37 +142,46 @@ impl CommandLine {
         let blank = Outcome::unchanged().with("cmd", shown).with("stdout", "").with("stderr", "").with("msg", "");
         let blank = ["start", "end", "delta"].iter().fold(blank, |outcome, key| outcome.with(key, Value::None));
         if let Some(folder) = &self.chdir {
-            if !folder.is_dir() || !is_accessible(folder, rustix::fs::Access::EXEC_OK) {
+            if !context.at(folder).is_dir() || !context.at(folder).allows(rustix::fs::Access::EXEC_OK) {
                 return Err(blank.fail(format!("Unable to change directory before execution: {}", folder.display())));
             }
             program = program.dir(folder);
         }
-        if let Some((path, fact)) = self.reason_not_to_run() {
+        if let Some((path, fact)) = self.reason_not_to_run(context) {
             let verb = if context.check_mode() { "Would" } else { "Did" };
             let outcome = blank.with("rc", 0).with("stdout", format!("skipped, since {} {fact}", path.display()));
             return Ok(outcome.with("msg", format!("{verb} not run command since '{}' {fact}", path.display())));
         }
-        if context.check_mode() {
+        let Some(change) = context.attempt_change()? else {
+            context.cannot_foresee("it runs a command");
+            for path in [&self.creates, &self.removes].into_iter().filter_map(given) {
+                context.foresee_unknown_at(&self.chdir.clone().unwrap_or_default().join(path), "a command");
+            }
             let can_tell = self.creates.is_some() || self.removes.is_some();
             // Upstream's `command_shell` target matches on these words.
             let outcome = blank.with("rc", 0).with("msg", "Command would have run if not in check mode");
             return Ok(outcome.with(if can_tell { "changed" } else { "skipped" }, true));
-        }
+        };
         if let Some(input) = self.stdin.as_deref() {
             program =
                 program.stdin([&bytes::encode(input)[..], if self.stdin_add_newline { b"\n" } else { b"" }].concat());
         }
 
         let stopwatch = Stopwatch::start(context);
-        let output = program.live().run()?;
+        let output = program.live().run(change)?;
         let outcome = stopwatch.stop(blank).with("changed", true).with("rc", output.rc);
         let outcome = outcome.with("stdout", self.tidy(&output.stdout)).with("stderr", self.tidy(&output.stderr));
         if output.success() { Ok(outcome) } else { Err(outcome.fail("the command ended with a non-zero return code")) }
     }
 
-    fn reason_not_to_run(&self) -> Option<(&Path, &'static str)> {
+    fn reason_not_to_run(&self, context: &Context) -> Option<(&Path, &'static str)> {
         let base = bytes::to_path(&glob::escape(&bytes::from_path(self.chdir.as_deref().unwrap_or(Path::new("")))));
-        let exists = |pattern: &&Path| !glob::glob(base.join(pattern)).is_empty();
+        let exists = |pattern: &&Path| {
+            if context.is_planning() && !fnmatch::has_magic(&bytes::from_path(pattern)) {
+                return context.at(&self.chdir.clone().unwrap_or_default().join(pattern)).symlink_metadata().is_ok();
+            }
+            !glob::glob(base.join(pattern)).is_empty()
+        };
         let created = given(&self.creates).filter(exists).map(|path| (path, "exists"));
         created.or_else(|| given(&self.removes).filter(|path| !exists(path)).map(|path| (path, "does not exist")))
     }

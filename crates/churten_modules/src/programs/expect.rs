@@ -66,6 +66,7 @@ impl Module for Expect {
         }
         let (mut prompts, timeout) = (self.prompts()?, self.timeout()?);
 
+        let Some(_change) = context.change()? else { return Ok(outcome) };
         let stopwatch = Stopwatch::start(context);
         let (mut child, terminal) = self.start(context)?;
         let group = context.cancel().adopt(&child);

@@ -2,7 +2,7 @@
 
 use churten_params::{Params, Returned, returns};
 
-use crate::{CheckMode, Context, Failure, Module, Outcome};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome};
 
 /// Check that modules can run on the host.
 #[derive(Params)]
@@ -14,6 +14,7 @@ pub struct Ping {
 
 impl Module for Ping {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! { ping: str };
 
     fn run(self, _: &Context) -> Result<Outcome, Failure> {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use churten_params::{Params, Returned, returns};
+use churten_protocol::Session;
 use churten_pystd::shlex::{self, quote};
 use churten_value::{Text, bytes};
 
@@ -28,15 +29,6 @@ pub struct Script {
     chdir: Option<String>,
     /// The interpreter to run it with.
     executable: Option<String>,
-    /// For churten's own action: the copy on the host.
-    #[param(name = "_copy")]
-    copy: Option<String>,
-    /// For churten's own action: the `TERM` of a terminal to run it on.
-    #[param(name = "_terminal")]
-    terminal: Option<String>,
-    /// For churten's own action: what it leaves in the background gets no hang-up, as under `sudo` and `su`.
-    #[param(name = "_spares_jobs")]
-    spares_jobs: bool,
 }
 
 impl Module for Script {
@@ -45,15 +37,18 @@ impl Module for Script {
         returns! { rc: int, stdout: str, stderr: str, stdout_lines: [str], stderr_lines: [str] };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        if let Some(skipped) = self.skipped(|path| Ok::<_, Failure>(bytes::to_path(path).exists()))? {
+        if let Some(skipped) = self.skipped(|path| Ok::<_, Failure>(context.at(&bytes::to_path(path)).exists()))? {
             return Ok(skipped);
         }
         self.check_folder()?;
-        if context.check_mode() {
+        if context.attempt_change()?.is_none() {
+            context.cannot_foresee("it runs a script");
             return Ok(self.in_check_mode());
         }
-        let copy = self.copy.as_deref().ok_or_else(|| Failure::new("script runs only as a task of its own"))?;
-        let output = self.run_line(context, &self.command_line(copy))?;
+        let (Some(copy), Some(session)) = (&context.request().upload, &context.request().session) else {
+            return Err(Failure::new("script runs only as a task of its own"));
+        };
+        let output = self.run_line(context, session, &self.command_line(&bytes::from_path(copy)))?;
         context.cancel().check()?;
         Ok(Self::outcome(&output))
     }
@@ -116,14 +111,14 @@ impl Script {
         ends.find_map(|end| Some((shlex::split(&line[..end]).ok()?.pop()?, &line[end..])))
     }
 
-    fn run_line(&self, context: &Context, line: &str) -> Result<Output, Failure> {
+    fn run_line(&self, context: &Context, session: &Session, line: &str) -> Result<Output, Failure> {
         // The setting may have flags, as `/bin/bash -l` does.
         let in_shell = |shell: &Path| format!("exec {} -c {}", bytes::from_path(shell), quote(line));
         let line = context.request().shell.as_deref().map_or_else(|| line.to_owned(), in_shell);
         let shell = context.program("/bin/sh").arg("-c").keeping_locale().live();
-        let Some(kind) = &self.terminal else { return shell.arg(line).try_run().or_fail(|| "Cannot run the script") };
+        let Some(kind) = &session.terminal else { return shell.arg(line).try_run().or_fail(|| "Cannot run the script") };
         // The hang-up goes to the group that is in the foreground when the session's leader ends.
-        let mut program = match self.spares_jobs {
+        let mut program = match session.spares_jobs {
             true => shell.arg(format!("set -m; /bin/sh -c {}; exit $?", quote(&line))),
             false => shell.arg(line),
         };

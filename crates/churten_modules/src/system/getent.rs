@@ -1,7 +1,7 @@
 use churten_params::{Params, Returned, returns};
 use churten_value::{Map, Value, map};
 
-use crate::{CheckMode, Context, Failure, Module, Outcome};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome};
 
 /// Read entries of a name service database into the fact `getent_<database>`.
 #[derive(Params)]
@@ -23,6 +23,7 @@ const NOT_FOUND: &str = "the database has no entry for this key: set `fail_key: 
 
 impl Module for Getent {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         /// `getent_<database>` maps each key to its other fields, or to a list of those where the key repeats.
         ansible_facts: (map (map any)),
@@ -34,7 +35,10 @@ impl Module for Getent {
             return Err(Failure::new("Invalid split value. The value must be a non-empty string"));
         }
         let key = self.key.as_ref().map(|key| context.expand(key));
-        let output = context.tool("getent")?.arg(&self.database).args(key).option("-s", self.service.as_ref()).run()?;
+        if context.forecast().is_some_and(|foreseen| key.as_ref().is_none_or(|key| foreseen.users.contains_key(key) || foreseen.groups.contains_key(key)) && foreseen.users.len() + foreseen.groups.len() > 0) {
+            context.cannot_foresee("an earlier task would change the accounts");
+        }
+        let output = context.tool("getent")?.arg(&self.database).args(key).option("-s", self.service.as_ref()).query()?;
         let facts = |entries: Map| Outcome::facts(map! { format!("getent_{}", self.database) => entries });
         match output.rc {
             0 => Ok(facts(self.entries(&output.stdout_text()))),

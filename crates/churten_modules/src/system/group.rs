@@ -1,7 +1,8 @@
 use churten_params::{Params, Returned, returns};
+use churten_protocol::forecast::Effect;
 
 use super::shadow_tools::{Tools, apply};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Program, accounts};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Presence, Program, accounts};
 
 /// Add, change or remove a group.
 #[derive(Params)]
@@ -30,6 +31,7 @@ pub struct Group {
 
 impl Module for Group {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         name: str,
         state: str,
@@ -43,15 +45,19 @@ impl Module for Group {
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         self.check_local_options()?;
-        let current = self.observe();
+        let current = self.observe(context);
         let step = self.plan(Tools { context, local: self.local }, current.as_ref())?;
-        if context.check_mode() && current.is_some() != (self.state == Presence::Present) {
-            return Ok(Outcome::changed());
-        }
         let mut outcome = Outcome::unchanged().with("name", &self.name).with("state", self.state.as_str());
         apply(context, &self.name, step.as_slice(), &mut outcome)?;
-        Ok(match if step.is_some() { self.observe() } else { current } {
-            Some(group) => outcome.with("system", self.system).with("gid", group.gid),
+        if step.is_some() && context.check_mode() {
+            self.foresee(context, current.as_ref());
+            if current.is_some() != (self.state == Presence::Present) {
+                return Ok(Outcome::changed());
+            }
+        }
+        Ok(match if step.is_some() { self.observe(context) } else { current } {
+            Some(group) if accounts::is_placeholder_id(group.gid) => outcome,
+Some(group) => outcome.with("system", self.system).with("gid", group.gid),
             None => outcome,
         })
     }
@@ -69,8 +75,17 @@ impl Group {
         Err(Failure::new(complaint))
     }
 
-    fn observe(&self) -> Option<accounts::Group> {
-        accounts::group_by_name(&self.name).filter(|_| !self.local || accounts::is_local("group", &self.name))
+    fn foresee(&self, context: &Context, current: Option<&accounts::Group>) {
+        if self.state == Presence::Absent {
+            return context.foresee(Effect::Group(self.name.clone(), None));
+        }
+        let gid = self.gid.unwrap_or_else(|| context.placeholder_id());
+        let members = current.map(|group| group.members.clone()).unwrap_or_default();
+        context.foresee_group(&accounts::Group { name: self.name.clone(), gid, members });
+    }
+
+    fn observe(&self, context: &Context) -> Option<accounts::Group> {
+        context.group_by_name(&self.name).filter(|_| !self.local || accounts::is_local("group", &self.name))
     }
 
     fn plan<'a>(&self, tools: Tools<'a>, current: Option<&accounts::Group>) -> Result<Option<Program<'a>>, Failure> {

@@ -5,7 +5,7 @@ use churten_value::map;
 
 use crate::facts::fully_qualified_name;
 use crate::facts::managers::runs_systemd;
-use crate::{CheckMode, Context, Diff, Distribution, Failure, Module, Outcome, config_file, probe};
+use crate::{Change, Reach, CheckMode, Context, Diff, Distribution, Failure, Module, Outcome, config_file, probe};
 
 const NAME_FILE: &str = "/etc/hostname";
 const RED_HAT_FILE: &str = "/etc/sysconfig/network";
@@ -34,6 +34,7 @@ enum Method {
 
 impl Module for Hostname {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         name: str,
         ansible_facts: { hostname: str, nodename: str, fqdn: str, domain: str },
@@ -44,8 +45,8 @@ impl Module for Hostname {
         let lasting = lasting_name(method)?;
         let current = if method == Method::Systemd { probe::host_name() } else { lasting.clone() };
         let old = [current, lasting].into_iter().find(|known| known != name);
-        if old.is_some() && !context.check_mode() {
-            set_name(context, method, name)?;
+        if old.is_some() && let Some(change) = context.change()? {
+            set_name(change, method, name)?;
         }
         let fqdn = fully_qualified_name(context, &probe::host_name());
         let facts = map! {
@@ -100,25 +101,26 @@ fn lasting_name(method: Method) -> Result<String, Failure> {
     }
 }
 
-fn set_name(context: &Context, method: Method, name: &str) -> Result<(), Failure> {
-    let write = |path: &str, text: String| config_file::write(context, path.as_ref(), &text, 0o644);
+fn set_name(change: Change, method: Method, name: &str) -> Result<(), Failure> {
+let context = change.context();
+    let write = |path: &str, text: String| config_file::write(change, path.as_ref(), &text, 0o644);
     match method {
         Method::Systemd if name.len() > 64 => Err(Failure::new("systemd allows a host's name 64 characters at most")),
         Method::Systemd => {
             let hostnamectl = context.tool("hostnamectl")?;
             // This also replaces the pretty name, which stays if only the running name is wrong.
             if lasting_name(method)? != name {
-                hostnamectl.clone().args(["--pretty", "--static", "set-hostname", "--", name]).run_checked()?;
+                hostnamectl.clone().args(["--pretty", "--static", "set-hostname", "--", name]).run_checked(change)?;
             }
             if probe::host_name() != name {
-                hostnamectl.args(["--transient", "set-hostname", "--", name]).run_checked()?;
+                hostnamectl.args(["--transient", "set-hostname", "--", name]).run_checked(change)?;
             }
             Ok(())
         }
         Method::File(path) => write(path, format!("{name}\n")),
         Method::Alpine => {
             write(NAME_FILE, format!("{name}\n"))?;
-            context.tool("hostname")?.args(["-F", NAME_FILE]).run_checked().map(drop)
+            context.tool("hostname")?.args(["-F", NAME_FILE]).run_checked(change).map(drop)
         }
         Method::RedHat => {
             let renamed = |line: &str| {

@@ -21,13 +21,9 @@ impl<'a> Tools<'a> {
 
 /// Runs the steps of a plan for the account `name`, and puts what they print into `outcome`.
 pub fn apply(context: &Context, name: &str, steps: &[Program], outcome: &mut Outcome) -> Result<(), Failure> {
-    outcome.note_change(!steps.is_empty());
-    if context.check_mode() {
-        return Ok(());
-    }
     let mut printed = Output::default();
     for step in steps {
-        let output = step.run()?;
+        let Some(output) = context.change_with(step)? else { continue };
         if !output.success() {
             return Err(Failure::new(output.stderr_text()).with("name", name).with("rc", output.rc));
         }

@@ -8,7 +8,7 @@ use churten_modules::{Context, Request};
 #[test]
 fn large_input_and_output_flow_at_once() {
     let input = vec![b'x'; 3 << 20];
-    let output = Context::default().program("cat").stdin(input.clone()).run().unwrap();
+    let output = Context::default().program("cat").stdin(input.clone()).query().unwrap();
     assert!(output.success() && output.stdout == input);
 }
 
@@ -22,7 +22,7 @@ fn the_environment_and_folder_belong_to_the_request() {
 
 #[test]
 fn a_signal_is_a_negative_status() {
-    assert_eq!(Context::default().shell("kill -9 $$").run().unwrap().rc, -9);
+    assert_eq!(Context::default().shell("kill -9 $$").query().unwrap().rc, -9);
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn cancelling_ends_the_whole_group_even_if_it_ignores_sigterm() {
     let live_output = Arc::new(move |_, _: &[u8]| started.send(()).unwrap());
     let context = Context::new(Request { live_output: Some(live_output), ..Request::default() });
     std::thread::scope(|scope| {
-        let running = scope.spawn(|| context.shell("trap '' TERM; sleep 600 & echo started; wait").live().run());
+        let running = scope.spawn(|| context.shell("trap '' TERM; sleep 600 & echo started; wait").live().query());
         has_started.recv().unwrap();
         context.cancel().cancel();
         assert_eq!(running.join().unwrap().unwrap_err().message(), "The task was cancelled.");

@@ -11,10 +11,10 @@ use crate::methods::{self, dict::updated};
 use crate::{Args, DictRef, Effect, Error, Function, Keywords, Object, Range, Rest, Result, Stringified, Templar, Val};
 
 /// Their names, with `omit` and `self`.
-pub const GLOBALS: [&str; 12] =
-    ["cycler", "dict", "joiner", "lookup", "namespace", "now", "omit", "q", "query", "range", "self", "undef"];
+pub const GLOBALS: [&str; 13] =
+    ["_unforeseen", "cycler", "dict", "joiner", "lookup", "namespace", "now", "omit", "q", "query", "range", "self", "undef"];
 
-static FUNCTIONS: LazyLock<[Function; 9]> = LazyLock::new(|| {
+static FUNCTIONS: LazyLock<[Function; 10]> = LazyLock::new(|| {
     [
         Function::new("range(start, stop, step=1)", "The integers up to a bound.", range)
             .returns(|_| Type::list(Type::Int)),
@@ -28,6 +28,7 @@ static FUNCTIONS: LazyLock<[Function; 9]> = LazyLock::new(|| {
         Function::new("now(utc=false, fmt)", "The date and time, or that as text.", now)
             .with_effect(Effect::ReadsClock),
         Function::new("undef(hint=none)", "An undefined value with a message of its own.", undef),
+        Function::new("_unforeseen(cause)", "Stands for a value that is not known yet.", fail_as_unforeseen),
         Function::new("cycler(*items)", "An object that gives the items in turn.", cycler),
         Function::new("joiner(sep=', ')", "A function that gives nothing once, and then the separator.", joiner),
     ]
@@ -118,6 +119,19 @@ fn undef(hint: Val) -> Result<Val> {
             Error::new(format!("The 'hint' argument must be of type 'str' or 'NoneType', not '{}'.", other.type_name()))
         }
     })
+}
+
+/// A value that stands for one which is not known yet. Whatever reads it, by any route, fails with `cause` and
+/// [`Category::Unforeseen`], and `default` does not hide that.
+pub fn unforeseen(cause: &str) -> churten_value::Value {
+    // The cause may quote a host, so it goes in escaped.
+    let escaped: String = cause.chars().map(|character| format!("\\U{:08x}", u32::from(character))).collect();
+    let template = format!("{{% set cause = '{escaped}' %}}{{{{ _unforeseen(cause) }}}}");
+    churten_value::Text::from(template).trusted().into()
+}
+
+fn fail_as_unforeseen(cause: Val) -> Result<Val> {
+    Err(churten_source::Diagnostic::error(cause.to_text()?.as_str()).category(churten_source::Category::Unforeseen).into())
 }
 
 fn cycler(items: Rest) -> Result<Val> {

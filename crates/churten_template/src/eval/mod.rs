@@ -6,7 +6,7 @@
 mod call;
 mod expression;
 mod frame;
-mod globals;
+pub(crate) mod globals;
 mod loops;
 mod macros;
 mod objects;

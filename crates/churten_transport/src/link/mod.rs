@@ -42,6 +42,8 @@ pub(crate) struct Link {
     pub arrival: Arrival,
     pub machine: Arc<Machine>,
     pub wrapper: Mutex<Option<WrapperAnswer>>,
+    /// The shortest so far.
+    pub round_trip: Mutex<Option<Duration>>,
 }
 
 /// The agent's latest answer to whether an interpreter is a wrapper.
@@ -108,6 +110,7 @@ impl Link {
             arrival,
             machine,
             wrapper: Mutex::default(),
+            round_trip: Mutex::default(),
         })
     }
 

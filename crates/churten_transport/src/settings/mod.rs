@@ -164,7 +164,7 @@ impl Settings {
             shell: (self.executable != "/bin/sh").then(|| self.executable.clone()),
             selinux_special_fs: self.selinux_special_fs.clone(),
             inject_invocation: self.inject_invocation,
-            most_output: Some(churten_protocol::MESSAGE_SIZE.get()),
+            max_output: Some(churten_protocol::MESSAGE_SIZE.get()),
             ..ModuleCall::default()
         }
     }

@@ -1,22 +1,20 @@
 //! The `copy` module: the host's half of `copy`, `template` and `assemble`.
 
-mod delivery;
+mod offer;
 mod tree;
 
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use churten_params::{Params, RawMode, Returned, returns};
-use churten_pystd::path::{basename, realpath};
+use churten_pystd::path::basename;
 use churten_value::{Text, Value, bytes};
 use rustix::fs::Access;
 
 use super::file::make_directories;
-use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, folder_of, is_accessible};
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome};
-use delivery::Delivery;
+use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, folder_of};
+use crate::{Change, Reach, CheckMode, Context, Failure, Module, OrFail, Outcome};
 
 /// Whatever they hold, files in `/sys` claim the size of a page, and those in `/proc` none.
 const LARGEST_PAGE: u64 = 64 << 10;
@@ -57,13 +55,11 @@ pub struct CopyFile {
     /// For action plugins: the file's name, if `dest` is a directory.
     #[param(name = "_original_basename")]
     original_basename: Option<PathBuf>,
-    /// For churten's own actions: the file that the controller offers.
-    #[param(name = "_delivery")]
-    delivery: Option<Delivery>,
 }
 
 impl Module for CopyFile {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         dest: str, src: str, path: str,
         /// The SHA-1 checksum of the content.
@@ -76,13 +72,13 @@ impl Module for CopyFile {
     };
 
     fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
-        if let Some(delivery) = self.delivery.take() {
-            return self.receive(context, &delivery);
+        if let Some(offer) = &context.request().offer {
+            return self.receive(context, offer);
         }
-        let source = self.source()?;
-        let status = source.metadata().or_fail(|| format!("Source {} not readable", source.display()))?;
+        let source = self.source(context)?;
+        let status = context.at(&source).metadata().or_fail(|| format!("Source {} not readable", source.display()))?;
         if self.attributes.mode == Some(RawMode::Text("preserve".into())) {
-            self.attributes.mode = Some(RawMode::Number(status.mode().into()));
+            self.attributes.mode = Some(RawMode::Number(status.mode.into()));
         }
         if status.is_dir() {
             self.copy_directory(context, &source)
@@ -95,14 +91,14 @@ impl Module for CopyFile {
 }
 
 impl CopyFile {
-    fn source(&self) -> Result<PathBuf, Failure> {
+    fn source(&self, context: &Context) -> Result<PathBuf, Failure> {
         let source = match (&self.src, &self.content) {
             (Some(source), None) => source,
             _ => return Err(Failure::new("src is required, and content is for the controller's half of copy")),
         };
-        match source.exists() {
+        match context.at(source).exists() {
             false => Err(Failure::new(format!("Source {} not found", source.display()))),
-            true if !is_accessible(source, Access::READ_OK) => {
+            true if !context.at(source).allows(Access::READ_OK) => {
                 Err(Failure::new(format!("Source {} not readable", source.display())))
             }
             true => Ok(source.clone()),
@@ -110,25 +106,27 @@ impl CopyFile {
     }
 
     fn copy_file(&self, context: &Context, source: &Path) -> Result<Outcome, Failure> {
-        let checksum = Algorithm::Sha1.of_file(source)?;
+        let checksum = context.at(source).checksum(Algorithm::Sha1)?;
         verify(&checksum, self.checksum.as_deref())?;
         let own_name = || bytes::to_path(basename(&bytes::from_path(source)));
-        let target = self.target(&self.original_basename.clone().unwrap_or_else(own_name));
-        if target.exists() && !self.force {
+        let target = self.target(context, &self.original_basename.clone().unwrap_or_else(own_name));
+        if context.at(&target).exists() && !self.force {
             return Ok(already_there(source, &target));
         }
-        if context.check_mode() && self.names_directory() && !folder_of(&target).exists() {
-            return Ok(would_make_directory(source, folder_of(&target)).with("dest", &target));
-        }
-        let mut outcome = Outcome::new(!holds(&target, &checksum, source.metadata().map_or(0, |status| status.len()))?);
-        if outcome.is_changed() && !context.check_mode() {
-            let model = self.remote_src.then_some(source);
-            outcome = self.write(context, Content::File(source), &target, model)?;
-        } else {
-            check_folder(folder_of(&target))?;
-            outcome.note_change(self.attributes.ensure(context, &target)?.any());
-        }
-        let md5 = Algorithm::Md5.of_file(source)?;
+        let is_current = holds(context, &target, &checksum, context.at(source).metadata().map_or(0, |status| status.size))?;
+        let change = if is_current { None } else { context.change()? };
+        let outcome = match change {
+            Some(change) => self.write(change, Content::File(source), &target, self.remote_src.then_some(source))?,
+            None if self.names_directory() && !context.at(folder_of(&target)).exists() => {
+                return Ok(would_make_directory(source, folder_of(&target)).with("dest", &target));
+            }
+            None => {
+                check_folder(context, folder_of(&target))?;
+                self.attributes.ensure(context, &target)?;
+                Outcome::unchanged()
+            }
+        };
+        let md5 = context.at(source).checksum(Algorithm::Md5)?;
         Ok(outcome.with("dest", target).with("src", source).with("md5sum", md5).with("checksum", checksum))
     }
 
@@ -137,45 +135,46 @@ impl CopyFile {
     }
 
     /// Where a file called `name` ends up.
-    fn target(&self, name: &Path) -> PathBuf {
-        let is_directory = self.names_directory() || self.dest.is_dir();
+    fn target(&self, context: &Context, name: &Path) -> PathBuf {
+        let is_directory = self.names_directory() || context.at(&self.dest).is_dir();
         let target = match is_directory {
             true => self.dest.join(name),
             false if self.dest.parent() == Some(Path::new("")) => Path::new(".").join(&self.dest),
             false => self.dest.clone(),
         };
-        if self.follow && target.is_symlink() && target.exists() { realpath(target) } else { target }
+        let found = context.at(&target);
+if self.follow && found.is_symlink() && found.exists() { found.realpath() } else { target }
     }
 
-    fn make_directory(&self, context: &Context, path: &Path) -> Result<(), Failure> {
+    fn make_directory(&self, change: Change, path: &Path) -> Result<(), Failure> {
         let attributes = self.attributes.with_mode(self.directory_mode.clone());
-        make_directories(path, |made| attributes.ensure(context, made).map(drop))
+        make_directories(change, path, |made| attributes.ensure(change.context(), made).map(drop))
+    }
+
+    /// Makes the directory that holds `target`, or checks that it is there.
+    fn make_room(&self, change: Change, target: &Path) -> Result<(), Failure> {
+        if self.names_directory() {
+            self.make_directory(change, folder_of(target))?;
+        }
+        check_folder(change.context(), folder_of(target))
     }
 
     /// Validates, keeps a backup, and replaces `target`.
-    fn write(
-        &self,
-        context: &Context,
-        content: Content<'_>,
-        target: &Path,
-        model: Option<&Path>,
-    ) -> Result<Outcome, Failure> {
-        if self.names_directory() {
-            self.make_directory(context, folder_of(target))?;
-        }
-        check_folder(folder_of(target))?;
+    fn write(&self, change: Change, content: Content<'_>, target: &Path, model: Option<&Path>) -> Result<Outcome, Failure> {
+        let context = change.context();
+        self.make_room(change, target)?;
         let validated = self.validated(context, content, target)?;
         let content = validated.as_deref().map_or(content, Content::File);
-        let backup = if self.backup { files::backup(context, target)? } else { None };
+        let backup = if self.backup { files::backup(change, target)? } else { None };
         let replacement = Replacement::new(target, &self.attributes);
         let replacement = model.into_iter().fold(replacement, Replacement::modelled_on);
-        replacement.install(context, content).map_err(|failure| explain_refusal(failure, folder_of(target)))?;
+        replacement.install(change, content).map_err(|failure| explain_refusal(context, failure, folder_of(target)))?;
         Ok(backup.into_iter().fold(Outcome::changed(), |outcome, backup| outcome.with("backup_file", backup)))
     }
 
     fn validated(&self, context: &Context, content: Content<'_>, target: &Path) -> Result<Option<PathBuf>, Failure> {
         let Some(command) = self.validate.as_deref() else { return Ok(None) };
-        let verdict = files::validate(context, command, content, target, &self.attributes)?;
+        let Some(verdict) = files::validate(context, command, content, target, &self.attributes)? else { return Ok(None) };
         if verdict.output.success() {
             return Ok(Some(verdict.file));
         }
@@ -187,10 +186,11 @@ impl CopyFile {
 }
 
 /// Whether `path` is a plain file with this content. Another size settles it, unless that may be made up.
-fn holds(path: &Path, checksum: &str, size: u64) -> Result<bool, Failure> {
+fn holds(context: &Context, path: &Path, checksum: &str, size: u64) -> Result<bool, Failure> {
     let may_be_equal = |length: u64| length == size || length.max(size) <= LARGEST_PAGE || length.min(size) == 0;
-    let is_candidate = path.symlink_metadata().is_ok_and(|status| status.is_file() && may_be_equal(status.len()));
-    Ok(is_candidate && is_accessible(path, Access::READ_OK) && Algorithm::Sha1.of_file(path)? == checksum)
+    let path = context.at(path);
+    let is_candidate = path.symlink_metadata().is_ok_and(|status| status.is_file() && may_be_equal(status.size));
+    Ok(is_candidate && path.allows(Access::READ_OK) && path.checksum(Algorithm::Sha1)? == checksum)
 }
 
 fn verify(actual: &str, expected: Option<&str>) -> Result<(), Failure> {
@@ -204,8 +204,8 @@ fn verify(actual: &str, expected: Option<&str>) -> Result<(), Failure> {
     }
 }
 
-fn check_folder(folder: &Path) -> Result<(), Failure> {
-    let problem = match folder.metadata() {
+fn check_folder(context: &Context, folder: &Path) -> Result<(), Failure> {
+    let problem = match context.at(folder).metadata() {
         Ok(_) => return Ok(()),
         Err(error) if error.kind() == ErrorKind::PermissionDenied => "is not accessible",
         Err(_) => "does not exist",
@@ -213,8 +213,8 @@ fn check_folder(folder: &Path) -> Result<(), Failure> {
     Err(Failure::new(format!("Destination directory {} {problem}", folder.display())))
 }
 
-fn explain_refusal(failure: Failure, folder: &Path) -> Failure {
-    if is_accessible(folder, Access::WRITE_OK) {
+fn explain_refusal(context: &Context, failure: Failure, folder: &Path) -> Failure {
+    if context.at(folder).allows(Access::WRITE_OK) {
         failure
     } else {
         Failure::new(format!("Destination {} not writable", folder.display()))

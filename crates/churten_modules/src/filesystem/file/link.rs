@@ -1,19 +1,12 @@
 //! Symbolic and hard links.
 
-use std::fs;
 use std::io;
-use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
-
-use churten_pystd::path::realpath;
 
 use super::settings::{Report, Settings};
 use super::{File, State};
-use crate::files::folder_of;
+use crate::files::{MAX_LINKS, folder_of};
 use crate::{Context, Failure, Outcome};
-
-/// The kernel follows no longer chain.
-const MAX_LINKS: usize = 40;
 
 impl File {
     pub(super) fn symbolic_link(
@@ -22,9 +15,9 @@ impl File {
         settings: &Settings<'_>,
         current: State,
     ) -> Result<Outcome, Failure> {
-        let old_target = self.path.read_link().ok();
-        let target = self.src.clone().or_else(|| old_target.clone().filter(|_| self.follow && self.path.exists()));
-        self.check_symbolic_link(target.as_deref(), current)?;
+        let old_target = context.at(&self.path).read_link().ok();
+        let target = self.src.clone().or_else(|| old_target.clone().filter(|_| self.follow && context.at(&self.path).exists()));
+        self.check_symbolic_link(context, target.as_deref(), current)?;
 
         let mut report = Report::new(&self.path).between(current, State::Link);
         match (&target, old_target) {
@@ -32,7 +25,7 @@ impl File {
             (None, None) => return Err(Failure::new("src is required, to say what the link points to")),
             (None, Some(_)) => {}
             (Some(target), Some(old)) if target.as_os_str() == old.as_os_str() => {}
-            (Some(target), _) if current != State::Absent && leads_to(target, &self.path) => {
+            (Some(target), _) if current != State::Absent && leads_to(context, target, &self.path) => {
                 let path = self.path.display();
                 let message =
                     format!("Cannot replace {path} with a link that leads back to it. Are src and dest swapped?");
@@ -40,21 +33,26 @@ impl File {
             }
             (Some(target), old) => {
                 report.retarget(old, target);
-                self.put_link(context, current, |path| symlink(target, path))?;
+                if let Some(change) = context.change()? {
+change.symlink(target, &self.path).map_err(|error| self.link_failure(current, &error))?;
+}
             }
         }
-        if self.follow && !self.path.exists() && !context.check_mode() {
-            context.warn("the link's target does not exist, so its owner and mode cannot be set: use `follow: false`");
-        } else if self.path.exists() || !context.check_mode() {
-            settings.ensure(context, &self.subject(), &mut report)?;
+        let leads_somewhere = context.at(&self.path).exists();
+        if leads_somewhere || !context.check_mode() {
+            if self.follow && !leads_somewhere {
+                context.warn("the link's target does not exist, so its owner and mode cannot be set: use `follow: false`");
+            } else {
+                settings.ensure(context, &self.subject(context), &mut report)?;
+            }
         }
         Ok(report.into_outcome(context).with("dest", &self.path).with("src", target))
     }
 
-    fn check_symbolic_link(&self, target: Option<&Path>, current: State) -> Result<(), Failure> {
+    fn check_symbolic_link(&self, context: &Context, target: Option<&Path>, current: State) -> Result<(), Failure> {
         let path = self.path.display();
         let base = if current == State::Directory { &self.path } else { self.path.parent().unwrap_or(Path::new("/")) };
-        if let Some(target) = target.filter(|target| !self.force && !base.join(target).exists()) {
+        if let Some(target) = target.filter(|target| !self.force && !context.at(&base.join(target)).exists()) {
             let advice = "`src` does not exist: set `force: true` to make the link anyway";
             return Err(self.failure(format!("{advice}: {}", base.join(target).display())).with("src", target));
         }
@@ -62,7 +60,7 @@ impl File {
             State::Directory | State::File | State::Hard if !self.force => {
                 Err(self.failure(format!("{path} is a {current}: set `force: true` to replace it with a link")))
             }
-            State::Directory if self.path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => Err(self
+            State::Directory if context.at(&self.path).listing().is_ok_and(|listing| listing.files.len() + listing.folders.len() > 0) => Err(self
                 .failure(format!(
                     "{path} is a directory with files in it, which a link never replaces: remove it first"
                 ))),
@@ -80,25 +78,27 @@ impl File {
         match &self.src {
             // Upstream's `file` target matches on these words.
             None if current != State::Hard => return Err(Failure::new("src is required for creating new hardlinks")),
-            Some(source) if self.needs_hard_link(source, current)? => {
-                report.retarget(self.path.read_link().ok(), source);
-                let source = if self.follow { realpath(source) } else { source.clone() };
-                self.put_link(context, current, |path| fs::hard_link(&source, path))?;
+            Some(source) if self.needs_hard_link(context, source, current)? => {
+                report.retarget(context.at(&self.path).read_link().ok(), source);
+                let source = if self.follow { context.at(source).realpath() } else { source.clone() };
+                if let Some(change) = context.change()? {
+change.hard_link(&source, &self.path).map_err(|error| self.link_failure(current, &error))?;
+}
             }
             _ => {}
         }
-        if self.path.exists() || !context.check_mode() {
-            settings.ensure(context, &self.subject(), &mut report)?;
+        if context.at(&self.path).exists() || !context.check_mode() {
+            settings.ensure(context, &self.subject(context), &mut report)?;
         }
         Ok(report.into_outcome(context).with("dest", &self.path).with("src", self.src.as_ref()))
     }
 
-    fn needs_hard_link(&self, source: &Path, current: State) -> Result<bool, Failure> {
+    fn needs_hard_link(&self, context: &Context, source: &Path, current: State) -> Result<bool, Failure> {
         let refuse = |message: &str| Err(Failure::new(message).with("dest", &self.path).with("src", source));
-        let identity = |path: &Path| path.metadata().ok().map(|status| (status.dev(), status.ino()));
+        let identity = |path: &Path| context.at(path).metadata().ok().map(|status| (status.dev, status.ino));
         match current {
-            _ if !source.exists() => refuse("src does not exist"),
-            State::Link => Ok(self.path.read_link().ok().as_deref() != Some(source)),
+            _ if !context.at(source).exists() => refuse("src does not exist"),
+            State::Link => Ok(context.at(&self.path).read_link().ok().as_deref() != Some(source)),
             State::File | State::Hard | State::Directory if identity(source) == identity(&self.path) => Ok(false),
             State::Hard if !self.force => {
                 refuse("`path` is already a hard link to another file: set `force: true` to replace it")
@@ -109,35 +109,17 @@ impl File {
         }
     }
 
-    /// Has `make` create the link. What is in its place is replaced in one step.
-    fn put_link(
-        &self,
-        context: &Context,
-        current: State,
-        make: impl Fn(&Path) -> io::Result<()>,
-    ) -> Result<(), Failure> {
-        if context.check_mode() {
-            return Ok(());
-        }
-        if current == State::Absent {
-            return make(&self.path).map_err(|error| self.failure(format!("Error while linking: {error}")));
-        }
-        let replace = || {
-            let draft = tempfile::Builder::new().prefix(".churten-").make_in(folder_of(&self.path), &make)?;
-            if current == State::Directory {
-                fs::remove_dir(&self.path)?;
-            }
-            draft.persist(&self.path).map_err(io::Error::from)
-        };
-        replace().map_err(|error| self.failure(format!("Error while replacing: {error}")))
+    fn link_failure(&self, current: State, error: &io::Error) -> Failure {
+        let doing = if current == State::Absent { "linking" } else { "replacing" };
+        self.failure(format!("Error while {doing}: {error}"))
     }
 }
 
 /// Whether a link to `target`, put in the place of `path`, would lead back there or into it.
-pub fn leads_to(target: &Path, path: &Path) -> bool {
+pub fn leads_to(context: &Context, target: &Path, path: &Path) -> bool {
     let entry = |path: &Path| match path.file_name() {
-        Some(name) => realpath(folder_of(path)).join(name),
-        None => realpath(path),
+        Some(name) => context.at(folder_of(path)).realpath().join(name),
+        None => context.at(path).realpath(),
     };
     let place = entry(path);
     let mut next = entry(&folder_of(&place).join(target));
@@ -145,7 +127,7 @@ pub fn leads_to(target: &Path, path: &Path) -> bool {
         if next.starts_with(&place) {
             return true;
         }
-        let Ok(further) = next.read_link() else { break };
+        let Ok(further) = context.at(&next).read_link() else { break };
         next = entry(&folder_of(&next).join(further));
     }
     false
@@ -153,7 +135,6 @@ pub fn leads_to(target: &Path, path: &Path) -> bool {
 
 impl Report {
     fn retarget(&mut self, old: Option<PathBuf>, new: &Path) {
-        self.changed = true;
         if let Some(old) = old {
             self.before.insert("src", old);
             self.after.insert("src", new);

@@ -4,18 +4,16 @@ mod link;
 mod settings;
 
 use std::collections::HashSet;
-use std::fs;
 use std::io::{ErrorKind, Read};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use churten_params::{Choice, Params, Returned, returns};
-use churten_pystd::path::{basename, realpath};
+use churten_pystd::path::basename;
 use churten_value::{bytes, map};
 
 use crate::config_file::unless_missing;
 use crate::files::{FileAttributes, descendants};
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, accounts};
+use crate::{Change, Reach, CheckMode, Context, Failure, Module, OrFail, Outcome};
 pub(super) use link::leads_to;
 pub(super) use settings::Report;
 use settings::{Settings, Time};
@@ -69,10 +67,10 @@ enum State {
 
 impl State {
     fn of(context: &Context, path: &Path) -> Result<State, Failure> {
-        Ok(match path.symlink_metadata() {
+        Ok(match context.at(path).symlink_metadata() {
             Ok(status) if status.is_symlink() => State::Link,
             Ok(status) if status.is_dir() => State::Directory,
-            Ok(status) if status.nlink() > 1 => State::Hard,
+            Ok(status) if status.nlink > 1 => State::Hard,
             Ok(_) => State::File,
             Err(error) if error.kind() == ErrorKind::NotFound => State::Absent,
             Err(error) if error.kind() == ErrorKind::PermissionDenied => {
@@ -87,6 +85,7 @@ impl State {
 
 impl Module for File {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         /// The path, for the states `absent`, `directory` and `file`.
         path: str,
@@ -96,13 +95,13 @@ impl Module for File {
     };
 
     fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
-        self.enter_directory();
+        self.enter_directory(context);
         let current = State::of(context, &self.path)?;
         let state = self.wanted_state(current)?;
         if self.diff_peek.is_some() {
             return Ok(Outcome::unchanged()
                 .with("path", &self.path)
-                .with("appears_binary", appears_binary(&self.path)));
+                .with("appears_binary", appears_binary(context, &self.path)));
         }
         if state == State::Absent {
             return self.remove(context, current);
@@ -130,12 +129,12 @@ impl Module for File {
 
 impl File {
     /// Where `path` is a directory and the file's name is known, the file is the one inside.
-    fn enter_directory(&mut self) {
+    fn enter_directory(&mut self, context: &Context) {
         let from_source = || self.src.as_deref().map(|source| basename(&bytes::from_path(source)).to_owned());
         let name = self.original_basename.clone().or_else(from_source).filter(|name| !name.is_empty());
         if let Some(name) = name
             && !matches!(self.state, Some(State::Link | State::Absent))
-            && self.path.is_dir()
+            && context.at(&self.path).is_dir()
         {
             self.path.push(bytes::to_path(&name));
         }
@@ -162,8 +161,9 @@ impl File {
     }
 
     /// The file that gets the attributes.
-    fn subject(&self) -> PathBuf {
-        if self.follow && self.path.is_symlink() { realpath(&self.path) } else { self.path.clone() }
+    fn subject(&self, context: &Context) -> PathBuf {
+        let path = context.at(&self.path);
+        if self.follow && path.is_symlink() { path.realpath() } else { self.path.clone() }
     }
 
     fn remove(&self, context: &Context, current: State) -> Result<Outcome, Failure> {
@@ -172,19 +172,18 @@ impl File {
             return Ok(outcome(Outcome::unchanged()));
         }
         let mut report = Report::new(&self.path).between(current, State::Absent);
-        report.changed = true;
         if current == State::Directory && context.wants_diff() {
-            let content = descendants(&self.path);
+            let content = descendants(context, &self.path);
             report.before.insert("path_content", map! { "directories" => content.folders, "files" => content.files });
         }
-        if !context.check_mode() {
+        if let Some(change) = context.change()? {
             // With a trailing slash the kernel looks through a link, and the target's content must not go.
-            let is_link = self.path.components().as_path().is_symlink();
+            let is_link = context.at(self.path.components().as_path()).is_symlink();
             let removed = match current {
                 State::Directory if is_link => return Err(self.failure("rmtree failed: the path is a symbolic link")),
-                State::Directory => unless_missing(fs::remove_dir_all(&self.path)).or_fail(|| "rmtree failed"),
+                State::Directory => unless_missing(change.remove_dir_all(&self.path)).or_fail(|| "rmtree failed"),
                 // Another host's task may have removed it just now.
-                _ => unless_missing(fs::remove_file(&self.path)).or_fail(|| "Unlinking failed"),
+                _ => unless_missing(change.remove_file(&self.path)).or_fail(|| "Unlinking failed"),
             };
             removed.map_err(|failure| failure.with("path", &self.path))?;
         }
@@ -193,24 +192,21 @@ impl File {
 
     fn touch(&self, context: &Context, settings: &Settings<'_>, current: State) -> Result<Outcome, Failure> {
         let mut report = Report::new(&self.path).between(current, State::Touch);
-        let is_new = current == State::Absent;
-        if is_new && context.check_mode() {
-            return Ok(Outcome::changed().with("dest", &self.path));
+        let mut created_by = None;
+        if current == State::Absent {
+            let Some(change) = context.change()? else { return Ok(Outcome::changed().with("dest", &self.path)) };
+            change.touch(&self.path).map_err(|error| self.failure(format!("cannot touch the file: {error}")))?;
+            created_by = Some(change);
         }
-        if is_new {
-            let made = fs::File::options().append(true).create(true).open(&self.path);
-            made.map_err(|error| self.failure(format!("cannot touch the file: {error}")))?;
-            report.changed = true;
-        }
-        let set = settings.ensure(context, &self.subject(), &mut report);
-        if set.is_err() && is_new {
-            let _ = fs::remove_file(&self.path);
+        let set = settings.ensure(context, &self.subject(context), &mut report);
+        if let (Err(_), Some(change)) = (&set, created_by) {
+            let _ = change.remove_file(&self.path);
         }
         set.map(|()| report.into_outcome(context).with("dest", &self.path))
     }
 
     fn existing_file(&self, context: &Context, settings: &Settings<'_>) -> Result<Outcome, Failure> {
-        let path = self.subject();
+        let path = self.subject(context);
         let current = State::of(context, &path)?;
         if !matches!(current, State::File | State::Hard) {
             let message = format!("file ({}) is {current}, cannot continue", path.display());
@@ -222,20 +218,20 @@ impl File {
     }
 
     fn directory(&self, context: &Context, settings: &Settings<'_>) -> Result<Outcome, Failure> {
-        let path = self.subject();
+        let path = self.subject(context);
         let current = State::of(context, &path)?;
         let mut report = Report::new(&path).between(current, State::Directory);
         match current {
-            State::Absent if context.check_mode() => report.changed = true,
             State::Absent => {
-                let made = make_directories(&path, |made| settings.ensure(context, made, &mut report));
-                made.map_err(|failure| failure.with("path", &path))?;
-                report.changed = true;
+                if let Some(change) = context.change()? {
+                    let made = make_directories(change, &path, |made| settings.ensure(context, made, &mut report));
+                    made.map_err(|failure| failure.with("path", &path))?;
+                }
             }
             State::Directory => {
                 settings.ensure(context, &path, &mut report)?;
                 if self.recurse {
-                    report.changed |= self.set_below(context, settings, &path)?;
+                    self.set_below(context, settings, &path)?;
                 }
             }
             _ => {
@@ -247,40 +243,45 @@ impl File {
         Ok(report.into_outcome(context).with("path", path))
     }
 
-    /// Whether anything below `root` changed. With `follow`, what links point to is below it too.
-    fn set_below(&self, context: &Context, settings: &Settings<'_>, root: &Path) -> Result<bool, Failure> {
-        let settings = Settings { attributes: &settings.attributes.with_ids(), ..*settings };
+    /// With `follow`, what links point to is below `root` too.
+    fn set_below(&self, context: &Context, settings: &Settings<'_>, root: &Path) -> Result<(), Failure> {
+        let settings = Settings { attributes: &settings.attributes.with_ids(context), ..*settings };
         let mut report = Report::new(root);
-        let mut seen = HashSet::from([realpath(root)]);
+        let mut seen = HashSet::from([context.at(root).realpath()]);
         let mut pending = vec![root.to_owned()];
-        while let Some(folder) = pending.pop() {
+        while let Some(directory) = pending.pop() {
             context.cancel().check()?;
-            for entry in folder.read_dir().into_iter().flatten().flatten() {
-                let mut path = entry.path();
+            let listing = context.at(&directory).listing().unwrap_or_default();
+            let files = listing.files.into_iter().map(|path| (path, false));
+            for (path, is_directory) in files.chain(listing.folders.into_iter().map(|path| (path, true))) {
                 settings.ensure(context, &path, &mut report)?;
-                let mut is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-                if self.follow && !is_folder && path.is_symlink() && path.exists() {
-                    path = realpath(&path);
-                    settings.ensure(context, &path, &mut report)?;
-                    is_folder = path.is_dir() && seen.insert(path.clone());
+                if !context.at(&path).is_symlink() {
+                    pending.extend(is_directory.then_some(path));
+                } else if self.follow && context.at(&path).exists() {
+                    let target = context.at(&path).realpath();
+                    settings.ensure(context, &target, &mut report)?;
+                    pending.extend((is_directory && seen.insert(target.clone())).then_some(target));
                 }
-                pending.extend(is_folder.then_some(path));
             }
         }
-        Ok(report.changed)
+        Ok(())
     }
 }
 
 /// Makes `path` and its missing parents, outermost first, and tells `made` of each.
-pub(super) fn make_directories(path: &Path, mut made: impl FnMut(&Path) -> Result<(), Failure>) -> Result<(), Failure> {
-    let path = path.components().as_path();
-    let missing: Vec<_> = path.ancestors().take_while(|folder| *folder != "" && !folder.exists()).collect();
+pub(super) fn make_directories(
+    change: Change,
+    path: &Path,
+    mut made: impl FnMut(&Path) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let (context, path) = (change.context(), path.components().as_path());
+    let missing: Vec<_> = path.ancestors().take_while(|folder| *folder != "" && !context.at(folder).exists()).collect();
     if path == "" {
         return Err(Failure::new("cannot create the directory: its path is empty"));
     }
     for folder in missing.into_iter().rev() {
-        match fs::create_dir(folder) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => continue,
+        match change.create_dir(folder) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists && context.at(folder).is_dir() => continue,
             created => created.or_fail(|| format!("cannot create {}", folder.display()))?,
         }
         made(folder)?;
@@ -288,9 +289,9 @@ pub(super) fn make_directories(path: &Path, mut made: impl FnMut(&Path) -> Resul
     Ok(())
 }
 
-fn appears_binary(path: &Path) -> bool {
+fn appears_binary(context: &Context, path: &Path) -> bool {
     let mut head = Vec::new();
-    fs::File::open(path).and_then(|file| file.take(8192).read_to_end(&mut head)).is_ok() && head.contains(&0)
+    context.at(path).open().and_then(|file| file.take(8192).read_to_end(&mut head)).is_ok() && head.contains(&0)
 }
 
 /// In check mode, an earlier task may have only pretended to add the account.
@@ -307,9 +308,9 @@ fn warn_of_missing_accounts(context: &Context, attributes: &FileAttributes) {
         }
     };
     check("user", "uid", &attributes.owner, &|user| {
-        user.map_or_else(accounts::user_by_name, accounts::user_by_id).is_some()
+        user.map_or_else(|name| context.user_by_name(name), |id| context.user_by_id(id)).is_some()
     });
     check("group", "gid", &attributes.group, &|group| {
-        group.map_or_else(accounts::group_by_name, accounts::group_by_id).is_some()
+        group.map_or_else(|name| context.group_by_name(name), |id| context.group_by_id(id)).is_some()
     });
 }

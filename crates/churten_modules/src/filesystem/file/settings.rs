@@ -1,16 +1,14 @@
 //! The attributes and times that `file` gives a path, and the record of what that changed.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::SystemTime;
 
 use churten_pystd::strptime::strptime;
 use churten_value::{Map, map};
-use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
+use rustix::fs::{Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
 
 use super::State;
 use crate::files::{AttributeChanges, FileAttributes};
-use crate::filesystem::stat::seconds;
 use crate::{Context, Diff, Failure, OrFail, Outcome};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,46 +57,46 @@ pub(super) struct Settings<'a> {
 
 impl Settings<'_> {
     pub fn ensure(&self, context: &Context, path: &Path, report: &mut Report) -> Result<(), Failure> {
-        report.add(&self.attributes.ensure(context, path)?);
+        report.add(context, &self.attributes.ensure(context, path)?);
         if (self.modified, self.accessed) == (Time::Preserve, Time::Preserve) {
             return Ok(());
         }
-        let set = self.ensure_times(context, path, report);
-        set.or_fail(|| "cannot set the file's times").map_err(|failure| failure.with("path", path))
+        self.ensure_times(context, path, report).map_err(|failure| failure.with("path", path))
     }
 
-    fn ensure_times(&self, context: &Context, path: &Path, report: &mut Report) -> std::io::Result<()> {
-        let status = path.metadata()?;
-        let times = [
-            ("mtime", self.modified, seconds(status.mtime(), status.mtime_nsec())),
-            ("atime", self.accessed, seconds(status.atime(), status.atime_nsec())),
-        ];
+    fn ensure_times(&self, context: &Context, path: &Path, report: &mut Report) -> Result<(), Failure> {
+        let failed = || "cannot set the file's times";
+        let status = context.at(path).metadata().or_fail(failed)?;
+        let times = [("mtime", self.modified, status.mtime), ("atime", self.accessed, status.atime)];
         let mut differs = false;
         for (key, time, current) in times.into_iter().filter(|(_, time, current)| time.resolve(*current) != *current) {
-            report.before.insert(key, current);
-            report.after.insert(key, time.resolve(current));
+            // A plan shows what holds whenever it is carried out, and for all hosts alike.
+            if context.is_planning() && time == Time::Now {
+                report.after.insert(key, "now");
+            } else {
+                report.before.insert(key, current);
+                report.after.insert(key, time.resolve(current));
+            }
             differs = true;
         }
-        if differs && !context.check_mode() {
+        if differs && let Some(change) = context.change()? {
             let times =
                 Timestamps { last_access: self.accessed.timespec(), last_modification: self.modified.timespec() };
-            rustix::fs::utimensat(CWD, path, &times, AtFlags::empty())?;
+            change.set_times(path, &times).or_fail(failed)?;
         }
-        report.changed |= differs;
         Ok(())
     }
 }
 
-/// Whether a path changed, and the two sides of its diff.
+/// The two sides of a path's diff.
 pub struct Report {
-    pub(super) changed: bool,
     pub(super) before: Map,
     pub(super) after: Map,
 }
 
 impl Report {
     pub fn new(path: &Path) -> Self {
-        Report { changed: false, before: map! { "path" => path }, after: map! { "path" => path } }
+        Report { before: map! { "path" => path }, after: map! { "path" => path } }
     }
 
     pub(super) fn between(mut self, current: State, wanted: State) -> Self {
@@ -109,13 +107,12 @@ impl Report {
         self
     }
 
-    pub fn add(&mut self, changes: &AttributeChanges) {
-        self.changed |= changes.any();
-        changes.describe(&mut self.before, &mut self.after);
+    pub fn add(&mut self, context: &Context, changes: &AttributeChanges) {
+        changes.describe(context, &mut self.before, &mut self.after);
     }
 
     pub fn into_outcome(self, context: &Context) -> Outcome {
-        let outcome = Outcome::new(self.changed);
+        let outcome = Outcome::unchanged();
         if context.wants_diff() { outcome.with("diff", Diff::new(self.before, self.after)) } else { outcome }
     }
 }

@@ -8,6 +8,7 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use churten_params::{Params, Returned, returns};
+use churten_protocol::Mode;
 use churten_pystd::fnmatch::fnmatch;
 use churten_pystd::path::realpath;
 use churten_value::{Text, bytes, map};
@@ -87,11 +88,15 @@ impl Module for Unarchive {
         for word in self.extra_opts.iter_mut().chain(&mut self.include).chain(&mut self.exclude) {
             *word = context.expand(word);
         }
+        if context.at(&self.dest).is_foreseen() || context.at(&self.src).is_foreseen() {
+            context.cannot_foresee("an earlier task would change the archive or its destination");
+            context.foresee_unknown_at(&self.dest, "an archive that is not unpacked yet");
+        }
         let dest = self.destination(context)?;
         let (archive, magic) = self.archive(context)?;
         let plan = match zip::is_zip(&archive, &magic) {
             true => zip::plan(context, &self, &archive, &dest)?,
-            false if context.check_mode() => {
+            false if context.request().mode == Mode::Check => {
                 return Ok(Outcome::skipped(
                     "`unarchive` cannot foresee what tar would change, so check mode skips it",
                 ));
@@ -103,8 +108,12 @@ impl Module for Unarchive {
             .with("handler", plan.handler)
             .with("dest", &self.dest)
             .with("src", &archive);
-        if let Some(unpack) = plan.unpack.filter(|_| !context.check_mode()) {
-            let output = unpack.run()?;
+        let is_unpacked = plan.unpack.is_none();
+        if !is_unpacked && context.is_planning() {
+            let tops: BTreeSet<_> = plan.paths.iter().filter_map(|path| path.split('/').find(|part| *part != ".")).collect();
+            tops.iter().for_each(|top| context.foresee_unknown_at(&dest.join(top), "an archive that is not unpacked yet"));
+        }
+        if let Some(unpack) = plan.unpack && let Some(output) = context.change_with(&unpack)? {
             let [out, err] = [&output.stdout, &output.stderr].map(|stream| Text::from_bytes(stream));
             outcome.set(
                 "extract_results",
@@ -121,8 +130,8 @@ impl Module for Unarchive {
         if !plan.changes.is_empty() {
             outcome.set("diff", Diff::prepared(plan.changes));
         }
-        if !context.check_mode() {
-            outcome.note_change(self.set_attributes(context, &dest, &plan.paths)?);
+        if !context.check_mode() || (is_unpacked && context.is_planning()) {
+            self.set_attributes(context, &dest, &plan.paths)?;
         }
         Ok(if self.list_files { outcome.with("files", plan.members) } else { outcome })
     }
@@ -165,15 +174,14 @@ impl Unarchive {
     }
 
     /// Gives the attributes to each of `paths`, and to the top directories that they only imply.
-    fn set_attributes(&self, context: &Context, dest: &Path, paths: &[String]) -> Result<bool, Failure> {
+    fn set_attributes(&self, context: &Context, dest: &Path, paths: &[String]) -> Result<(), Failure> {
         if self.attributes.asks_nothing() {
-            return Ok(false);
+            return Ok(());
         }
         let tops = paths.iter().filter_map(|path| Some(path.split_once('/')?.0));
         let names: BTreeSet<&str> = paths.iter().map(String::as_str).chain(tops).collect();
         let exits = links_that_leave(dest, paths);
-        let attributes = self.attributes.with_ids();
-        let mut changed = false;
+        let attributes = self.attributes.with_ids(context);
         // Children come first, since a directory's new mode may close it.
         for name in names.into_iter().rev() {
             let relative = bytes::to_path(name.trim_start_matches('/'));
@@ -193,9 +201,9 @@ impl Unarchive {
                     path.display()
                 )));
             }
-            changed |= attributes.ensure(context, &path)?.any();
+            attributes.ensure(context, &path)?;
         }
-        Ok(changed)
+        Ok(())
     }
 }
 

@@ -49,11 +49,11 @@ pub fn plan<'a>(
         return Err(no_handler(archive, "GNU tar required."));
     }
     let mut says_gzip = is_gzip;
-    let mut listing = command("--list", says_gzip).run()?;
+    let mut listing = command("--list", says_gzip).query()?;
     if !listing.success() && says_gzip && !task.extra_opts.is_empty() {
         // The options may name a decompressor such as `pigz`, and tar takes only one.
         says_gzip = false;
-        listing = command("--list", says_gzip).run()?;
+        listing = command("--list", says_gzip).query()?;
     }
     if !listing.success() {
         // Upstream's `unarchive` target matches on these words.
@@ -66,7 +66,7 @@ pub fn plan<'a>(
         return Err(no_handler(archive, "the archive holds no files, so there is nothing to unpack"));
     }
 
-    let comparison = command("--diff", says_gzip).run()?;
+    let comparison = command("--diff", says_gzip).query()?;
     let report = [comparison.stdout_text(), comparison.stderr_text()].join("\n");
     let unpack = report.lines().any(|line| is_difference(task, line)).then(|| command("--extract", says_gzip));
     let handler = if says_gzip { "TgzArchive" } else { "TarArchive" };

@@ -53,7 +53,7 @@ pub fn plan<'a>(context: &'a Context, task: &Unarchive, archive: &Path, dest: &P
     let unzip = context.tool("unzip").map_err(|_| no_program(archive, "unzip"))?.untranslated();
     let members = match read_members(archive, &context.time_zone()) {
         Ok(members) => members,
-        Err(error) if unzip.clone().arg("-l").arg(archive).run()?.success() => {
+        Err(error) if unzip.clone().arg("-l").arg(archive).query()?.success() => {
             return Err(Failure::unsupported(format!("only `unzip` can read the archive's index ({error})")));
         }
         Err(error) => return Err(no_handler(archive, &format!("unzip could not handle archive: {error}"))),
@@ -66,7 +66,7 @@ pub fn plan<'a>(context: &'a Context, task: &Unarchive, archive: &Path, dest: &P
     let mut plan =
         Plan { handler: "ZipArchive", members: Vec::new(), paths: Vec::new(), unpack: None, changes: String::new() };
     let mut excluded = task.exclude.clone();
-    let attributes = task.attributes.with_ids();
+    let attributes = task.attributes.with_ids(context);
     let is_flat = drops_directories(&task.extra_opts);
     for member in members.into_iter().filter(is_wanted) {
         context.cancel().check()?;
@@ -82,7 +82,7 @@ pub fn plan<'a>(context: &'a Context, task: &Unarchive, archive: &Path, dest: &P
                 continue;
             }
             Ok(status) => {
-                if let Some(letters) = member.compare(&attributes, task.io_buffer_size, &path, &status)? {
+                if let Some(letters) = member.compare(context, &attributes, task.io_buffer_size, &path, &status)? {
                     plan.changes += &format!("{letters} {}\n", member.name);
                 }
             }
@@ -157,6 +157,7 @@ impl Member {
     /// What differs, in the letters of `rsync --itemize-changes`.
     fn compare(
         &self,
+        context: &Context,
         attributes: &FileAttributes,
         buffer_size: usize,
         path: &Path,
@@ -171,8 +172,8 @@ impl Member {
             Some(mode) => resolve_mode(mode, current_mode, status.is_dir()).map_err(Failure::new)?,
             None => self.mode,
         };
-        let owner = attributes.uid()?.unwrap_or_else(|| rustix::process::getuid().as_raw());
-        let group = attributes.gid()?.unwrap_or_else(|| rustix::process::getgid().as_raw());
+        let owner = attributes.uid(context)?.unwrap_or_else(|| rustix::process::getuid().as_raw());
+        let group = attributes.gid(context)?.unwrap_or_else(|| rustix::process::getgid().as_raw());
         let is_file = status.is_file();
         let crc = || crc_of(path, buffer_size).or_fail(|| format!("Cannot read {}", path.display()));
         let findings = [

@@ -5,11 +5,11 @@ use churten_pystd::path::realpath;
 use super::Git;
 use super::local_commits::would_be_lost;
 use super::repository::{Repository, Version};
-use crate::{Context, Failure, Program};
+use crate::{Change, Failure, Program};
 
 /// Runs a step whose failure has words of its own.
-fn step(program: &Program<'_>, failure: &str) -> Result<(), Failure> {
-    let output = program.run()?;
+fn step(change: Change, program: &Program<'_>, failure: &str) -> Result<(), Failure> {
+    let output = program.run(change)?;
     if output.success() { Ok(()) } else { Err(output.failure(failure).with("cmd", program.words())) }
 }
 
@@ -20,7 +20,7 @@ impl Git {
 
     pub(super) fn make_clone(
         &self,
-        context: &Context,
+        change: Change,
         repository: &Repository<'_>,
         version: &Version<'_>,
     ) -> Result<(), Failure> {
@@ -30,7 +30,7 @@ impl Git {
         };
         let mut depth = self.shallow_depth();
         if matches!(version, Version::Commit(_)) && self.refspec.is_none() && depth.take().is_some() {
-            context
+            change.context()
                 .warn("`depth` has no effect on a commit's hash: name a branch or tag in `version`, or add `refspec`");
         }
         let clone = repository.program.clone().arg("clone").flag("--bare", self.bare);
@@ -46,19 +46,19 @@ impl Git {
             )
             .arg(&repository.url)
             .arg(&repository.folder)
-            .run_checked()?;
+            .run_checked(change)?;
         if self.bare && self.remote != "origin" {
-            repository.git(["remote", "add", &self.remote, &repository.url]).run_checked()?;
+            repository.git(["remote", "add", &self.remote, &repository.url]).run_checked(change)?;
         }
         if let Some(refspec) = &self.refspec {
-            repository.git(["fetch"]).option("--depth", depth).args([&self.remote, refspec]).run_checked()?;
+            repository.git(["fetch"]).option("--depth", depth).args([&self.remote, refspec]).run_checked(change)?;
         }
         Ok(())
     }
 
-    pub(super) fn fetch(&self, repository: &Repository<'_>, version: &Version<'_>) -> Result<(), Failure> {
+    pub(super) fn fetch(&self, change: Change, repository: &Repository<'_>, version: &Version<'_>) -> Result<(), Failure> {
         if repository.url_differs() {
-            repository.git(["remote", "set-url", &self.remote, &repository.url]).run_checked()?;
+            repository.git(["remote", "set-url", &self.remote, &repository.url]).run_checked(change)?;
         }
         let narrow =
             self.shallow_depth().map(|_| self.shallow_refspecs(repository, version)).transpose()?.unwrap_or_default();
@@ -70,7 +70,7 @@ impl Git {
             }
             (true, false) => fetch.args(["--tags", &self.remote]).args(&self.refspec),
         };
-        let output = fetch.run()?;
+        let output = fetch.run(change)?;
         if output.success() {
             return Ok(());
         }
@@ -98,45 +98,45 @@ impl Git {
         format!("+refs/heads/{branch}:refs/remotes/{}/{branch}", self.remote)
     }
 
-    pub(super) fn switch(&self, repository: &Repository<'_>, version: &Version<'_>) -> Result<(), Failure> {
+    pub(super) fn switch(&self, change: Change, repository: &Repository<'_>, version: &Version<'_>) -> Result<(), Failure> {
         match version {
             Version::Head => {
                 let branch = repository.current_branch()?;
                 let failure = format!("Failed to checkout branch {branch}");
-                step(&repository.git(["checkout", "--force", &branch]), &failure)?;
-                step(&repository.git(["reset", "--hard", &format!("{}/{branch}", self.remote)]), &failure)
+                step(change, &repository.git(["checkout", "--force", &branch]), &failure)?;
+                step(change, &repository.git(["reset", "--hard", &format!("{}/{branch}", self.remote)]), &failure)
             }
-            Version::Branch { name, .. } => self.switch_to_branch(repository, name),
+            Version::Branch { name, .. } => self.switch_to_branch(change, repository, name),
             Version::Tag { name, .. } | Version::Commit(name) => {
-                step(&repository.git(["checkout", "--force", name]), &format!("Failed to checkout {name}"))
+                step(change, &repository.git(["checkout", "--force", name]), &format!("Failed to checkout {name}"))
             }
         }
     }
 
-    fn switch_to_branch(&self, repository: &Repository<'_>, name: &str) -> Result<(), Failure> {
+    fn switch_to_branch(&self, change: Change, repository: &Repository<'_>, name: &str) -> Result<(), Failure> {
         let (upstream, failure) = (format!("{}/{name}", self.remote), format!("Failed to checkout {name}"));
         if !repository.has_branch(name) {
             if self.shallow_depth().is_none() {
-                return step(&repository.git(["checkout", "--track", "-b", name, &upstream]), &failure);
+                return step(change, &repository.git(["checkout", "--track", "-b", name, &upstream]), &failure);
             }
             let refspecs = [format!("+refs/heads/{name}:refs/heads/{name}"), self.tracking_refspec(name)];
             let fetch = repository.git(["fetch"]).option("--depth", self.depth).arg(&self.remote).args(refspecs);
-            step(&fetch, &format!("cannot fetch the branch {name}"))?;
+            step(change, &fetch, &format!("cannot fetch the branch {name}"))?;
         }
-        step(&repository.git(["checkout", "--force", name]), &failure)?;
+        step(change, &repository.git(["checkout", "--force", name]), &failure)?;
         if self.force {
-            return step(&repository.git(["reset", "--hard", &upstream]), &failure);
+            return step(change, &repository.git(["reset", "--hard", &upstream]), &failure);
         }
-        if repository.git(["merge-base", "--is-ancestor", "HEAD", &upstream]).run()?.rc == 1 {
+        if repository.git(["merge-base", "--is-ancestor", "HEAD", &upstream]).query()?.rc == 1 {
             return Err(would_be_lost(&upstream));
         }
-        step(&repository.git(["merge", "--ff-only", &upstream]), &failure)
+        step(change, &repository.git(["merge", "--ff-only", &upstream]), &failure)
     }
 
     pub(super) fn verify_signature(&self, repository: &Repository<'_>) -> Result<(), Failure> {
         let is_tag = repository.ask(&["cat-file", "-t", &self.version]).as_deref() == Some("tag");
         let output =
-            repository.git([if is_tag { "verify-tag" } else { "verify-commit" }, "--raw", &self.version]).run()?;
+            repository.git([if is_tag { "verify-tag" } else { "verify-commit" }, "--raw", &self.version]).query()?;
         if !output.success() {
             // Upstream's `git` target matches on these words.
             return Err(output.failure(format!("Failed to verify GPG signature of commit/tag \"{}\"", self.version)));

@@ -51,10 +51,8 @@ impl Git {
         if tip == Some(repository.remote_commit(context, version, true)?) {
             return Ok(false);
         }
-        if context.check_mode() {
-            return Ok(true);
-        }
-        repository.git(["fetch", &repository.url, &self.tracking_refspec(branch)]).run()?;
+        let Some(change) = context.attempt_change()? else { return Ok(true) };
+        repository.git(["fetch", &repository.url, &self.tracking_refspec(branch)]).run(change)?;
         Ok(has_commits_outside(repository, &local, "--remotes"))
     }
 }

@@ -13,7 +13,7 @@ use churten_pystd::shlex::quote;
 use churten_value::{Value, bytes};
 
 use crate::files::{Algorithm, Content, FileAttributes, Replacement};
-use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Program};
+use crate::{Change, CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Program};
 use repository::{Repository, Version};
 
 /// Clone a Git repository, and keep it at a branch, tag or commit.
@@ -123,17 +123,21 @@ impl Module for Git {
         if is_cloned {
             outcome.set("remote_url_changed", url_differs);
         }
-        if context.check_mode() || !is_cloned && !self.clone {
+        let change = if is_cloned || self.clone { context.attempt_change()? } else { None };
+        let Some(change) = change else {
             let after = repository.remote_commit(context, &version, is_cloned)?;
             outcome.note_change(before.as_ref() != Some(&after) || url_differs || is_dirty);
+            if outcome.is_changed() && self.clone {
+                context.foresee_unknown_at(&repository.folder, "a checkout by git");
+            }
             return Ok(with_diff(context, &repository, before.as_deref(), &after, outcome));
-        }
+        };
 
         if is_dirty {
-            repository.git(["reset", "--hard", "HEAD"]).run_checked()?;
+            repository.git(["reset", "--hard", "HEAD"]).run_checked(change)?;
             outcome.set("msg", dirty_note);
         }
-        let submodules_changed = self.bring_to(context, &repository, &version, is_cloned)?;
+        let submodules_changed = self.bring_to(change, &repository, &version, is_cloned)?;
         if submodules_changed {
             outcome.set("submodules_changed", true);
         }
@@ -224,17 +228,14 @@ impl Git {
         else {
             return Ok(current);
         };
-        outcome.note_change(true);
-        if context.check_mode() {
-            return Ok(current);
-        }
+        let Some(change) = context.change()? else { return Ok(current) };
         if wanted.exists() {
             return Err(Failure::new(format!(
                 "`separate_git_dir` has to be a new path, and {} exists",
                 wanted.display()
             )));
         }
-        repository.git(["init", "--separate-git-dir"]).arg(&wanted).run_checked()?;
+        repository.git(["init", "--separate-git-dir"]).arg(&wanted).run_checked(change)?;
         outcome.set("git_dir_before", current);
         outcome.set("git_dir_now", &wanted);
         Ok(wanted)
@@ -243,26 +244,26 @@ impl Git {
     /// Clones or fetches, and checks out. The result is whether submodules changed.
     fn bring_to(
         &self,
-        context: &Context,
+        change: Change,
         repository: &Repository<'_>,
         version: &Version<'_>,
         is_cloned: bool,
     ) -> Result<bool, Failure> {
         if is_cloned {
-            self.fetch(repository, version)?;
+            self.fetch(change, repository, version)?;
         } else {
-            self.make_clone(context, repository, version)?;
+            self.make_clone(change, repository, version)?;
         }
         if !self.bare {
-            self.switch(repository, version)?;
+            self.switch(change, repository, version)?;
         }
         if self.verify_commit {
             self.verify_signature(repository)?;
         }
-        if !self.recursive || self.bare || !submodules::are_behind(repository, self.track_submodules)? {
+        if !self.recursive || self.bare || !submodules::are_behind(change, repository, self.track_submodules)? {
             return Ok(false);
         }
-        submodules::update(repository, self.track_submodules, self.force).map(|()| true)
+        submodules::update(change, repository, self.track_submodules, self.force).map(|()| true)
     }
 
     /// With an archive, `changed` is about the archive alone.
@@ -283,14 +284,12 @@ impl Git {
                 )));
             }
         };
-        if context.check_mode() {
-            return Ok(outcome.with("changed", true));
-        }
+        let Some(change) = context.attempt_change()? else { return Ok(outcome.with("changed", true)) };
         // Git writes it from within the clone.
         let archive = &repository.folder.join(archive);
         let draft = context.temp_dir()?.join("archive");
         let command = repository.git(["archive", "--format", format, "--output"]).arg(&draft);
-        let output = command.option("--prefix", self.archive_prefix.as_ref()).arg(&self.version).run()?;
+        let output = command.option("--prefix", self.archive_prefix.as_ref()).arg(&self.version).query()?;
         if !output.success() {
             return Err(Failure::new("git could not write the archive").with("details", output.stderr_text()));
         }
@@ -299,7 +298,7 @@ impl Git {
         if differs {
             let mode = self.umask()?.map(|umask| RawMode::Number((0o666 & !umask).into()));
             Replacement::new(archive, &FileAttributes::default().with_mode(mode))
-                .install(context, Content::File(&draft))?;
+                .install(change, Content::File(&draft))?;
         }
         Ok(outcome.with("changed", differs))
     }

@@ -58,7 +58,7 @@ impl<'a> Repository<'a> {
     /// Files that Git does not track do not count.
     pub fn has_local_changes(&self) -> Result<bool, Failure> {
         let status = self.git(["status", "--porcelain", "--untracked-files=no"]).env("GIT_OPTIONAL_LOCKS", "0");
-        Ok(!status.run_checked()?.stdout.is_empty())
+        Ok(!status.query_checked()?.stdout.is_empty())
     }
 
     pub fn has_branch(&self, name: &str) -> bool {
@@ -96,7 +96,7 @@ impl<'a> Repository<'a> {
     }
 
     fn remote_commits<const N: usize>(&self, references: [String; N]) -> Result<[Option<String>; N], Failure> {
-        let output = self.git(["ls-remote", &self.url]).args(&references).run_checked()?;
+        let output = self.git(["ls-remote", &self.url]).args(&references).query_checked()?;
         let listing = output.stdout_text();
         let pairs = || listing.lines().filter_map(|line| line.split_once('\t'));
         Ok(references.map(|wanted| pairs().find(|(_, name)| *name == wanted).map(|(commit, _)| commit.to_owned())))
@@ -120,8 +120,8 @@ impl<'a> Repository<'a> {
                     return Ok(known);
                 }
                 let scratch = self.program.clone().dir(context.temp_dir()?);
-                scratch.clone().arg("init").run_checked()?;
-                scratch.args(["fetch", "--dry-run", &self.url, name]).run_checked().map(|_| (*name).to_owned())
+                scratch.clone().arg("init").query_checked()?;
+                scratch.args(["fetch", "--dry-run", &self.url, name]).query_checked().map(|_| (*name).to_owned())
             }
         }
     }

@@ -1,10 +1,10 @@
 //! Submodules.
 
 use super::repository::Repository;
-use crate::Failure;
+use crate::{Change, Failure};
 
 /// Fetches them, and says whether any is missing or at another commit than it should be.
-pub fn are_behind(repository: &Repository<'_>, track: bool) -> Result<bool, Failure> {
+pub fn are_behind(change: Change, repository: &Repository<'_>, track: bool) -> Result<bool, Failure> {
     let listing = repository
         .ask(&["config", "--file", ".gitmodules", "--null", "--get-regexp", r"^submodule\..*\.path$"])
         .unwrap_or_default();
@@ -16,9 +16,9 @@ pub fn are_behind(repository: &Repository<'_>, track: bool) -> Result<bool, Fail
     if submodules.iter().any(|(_, path)| !repository.folder.join(path).join(".git").exists()) {
         return Ok(true);
     }
-    repository.git(["submodule", "foreach", "git", "fetch"]).run_checked()?;
+    repository.git(["submodule", "foreach", "git", "fetch"]).run_checked(change)?;
     if !track {
-        let status = repository.git(["submodule", "status"]).run_checked()?;
+        let status = repository.git(["submodule", "status"]).query_checked()?;
         return Ok(status.stdout_text().lines().any(|line| !line.starts_with(' ')));
     }
     for (section, path) in submodules {
@@ -33,13 +33,13 @@ pub fn are_behind(repository: &Repository<'_>, track: bool) -> Result<bool, Fail
     Ok(false)
 }
 
-pub fn update(repository: &Repository<'_>, track: bool, force: bool) -> Result<(), Failure> {
-    repository.git(["submodule", "sync"]).run_checked()?;
+pub fn update(change: Change, repository: &Repository<'_>, track: bool, force: bool) -> Result<(), Failure> {
+    repository.git(["submodule", "sync"]).run_checked(change)?;
     let output = repository
         .git(["submodule", "update", "--init", "--recursive"])
         .flag("--remote", track)
         .flag("--force", force)
-        .run()?;
+        .run(change)?;
     if output.success() {
         return Ok(());
     }

@@ -169,6 +169,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn send(mut self, context: &Context) -> Result<Response, Error> {
+        context.wait_for_turn()?;
         let mut address = Address::parse(self.url)?;
         if self.options.use_gssapi || self.options.ciphers.as_ref().is_some_and(|ciphers| !ciphers.is_empty()) {
             return Err(Failure::unsupported("`use_gssapi` and `ciphers` need Python's libraries").into());

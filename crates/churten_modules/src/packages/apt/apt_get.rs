@@ -7,17 +7,18 @@ use churten_pystd::shlex;
 use churten_value::{Map, Value};
 
 use super::selection::{self, Wanted};
-use super::{Apt, State, Upgrade};
+use super::{Apt, State, Upgrade, forecast};
 use crate::config_file::{self, unless_missing};
 use crate::packages::dpkg::Database;
-use crate::{Context, Diff, Failure, OrFail, Outcome, Output, Program};
+use crate::{Change, Context, Diff, Failure, OrFail, Outcome, Output, Program};
 
 const NOTHING_TO_DO: &str = "upgraded, 0 newly installed, 0 to remove";
 
 impl Apt {
     pub(super) fn install(&self, context: &Context, names: &[&str]) -> Result<Outcome, Failure> {
         let status = Database::status()?;
-        let wanted = selection::expand(context, names, &status)?;
+        let mut wanted = selection::expand(context, names, &status)?;
+wanted.retain(|package| forecast::is_installed(context, &package.name) != Some(true));
         let builds = self.state == State::BuildDep;
         let arguments = if builds {
             wanted.iter().map(Wanted::to_string).collect()
@@ -36,7 +37,7 @@ impl Apt {
             let output = self.execute(context, &program, &shlex::join(program.words()))?;
             outcome = report(context, &output, !(builds && did_nothing(&output)));
         }
-        if !builds && !context.check_mode() {
+        if !builds {
             mark_manual(context, &wanted, &status)?;
         }
         Ok(outcome)
@@ -44,7 +45,12 @@ impl Apt {
 
     pub(super) fn remove(&self, context: &Context, names: &[&str]) -> Result<Outcome, Failure> {
         let status = Database::status()?;
-        let arguments = self.to_remove(&selection::expand(context, names, &status)?, &status);
+        let wanted = selection::expand(context, names, &status)?;
+        if wanted.iter().any(|package| forecast::is_installed(context, &package.name) == Some(true)) {
+            context.cannot_foresee("an earlier task would install one of the packages");
+        }
+        let mut arguments = self.to_remove(&wanted, &status);
+        arguments.retain(|name| forecast::is_installed(context, name) != Some(false));
         if arguments.is_empty() {
             return Ok(Outcome::unchanged());
         }
@@ -67,8 +73,7 @@ impl Apt {
     }
 
     pub(super) fn clean(&self, context: &Context) -> Result<Outcome, Failure> {
-        let output =
-            if context.check_mode() { Output::default() } else { quiet(context, "apt-get")?.arg("clean").run()? };
+        let output = context.change_with(&quiet(context, "apt-get")?.arg("clean"))?.unwrap_or_default();
         if !output.success() || !output.stderr.is_empty() {
             return Err(output.failure(format!("apt-get clean failed: {}", output.stderr_text())));
         }
@@ -140,9 +145,16 @@ impl Apt {
 
     /// Runs it under the task's `policy_rc_d`. `shown` names the command in the failure.
     pub(super) fn execute(&self, context: &Context, program: &Program, shown: &str) -> Result<Output, Failure> {
-        let policy = self.policy_rc_d.filter(|_| !context.check_mode());
-        let _policy = policy.map(|status| ServicePolicy::impose(context, status)).transpose()?;
-        let output = program.clone().live().run()?;
+        let output = match context.attempt_change()? {
+            Some(change) => {
+                let _policy = self.policy_rc_d.map(|status| ServicePolicy::impose(change, status)).transpose()?;
+                program.clone().live().run(change)?
+            }
+            None => program.clone().live().query()?,
+        };
+        if context.is_planning() {
+            forecast::note_simulation(context, &output.stdout_text());
+        }
         if output.success() {
             Ok(output)
         } else {
@@ -164,8 +176,8 @@ fn mark_manual(context: &Context, wanted: &[Wanted], status: &Database) -> Resul
         status.find(name).is_some() && records.iter().any(|record| record.field("Auto-Installed") == Some("1"))
     };
     let automatic: Vec<_> = wanted.iter().map(|package| package.name.as_str()).filter(is_automatic).collect();
-    if !automatic.is_empty() {
-        quiet(context, "apt-mark")?.arg("manual").args(automatic).run_checked()?;
+    if !automatic.is_empty() && let Some(change) = context.attempt_change()? {
+        quiet(context, "apt-mark")?.arg("manual").args(automatic).run_checked(change)?;
     }
     Ok(())
 }
@@ -198,22 +210,24 @@ fn summary(output: &str) -> String {
 /// While it lives, `policy-rc.d` gives every package the same answer.
 struct ServicePolicy;
 
+#[expect(clippy::disallowed_methods, reason = "it is made with a `Change`")]
 impl ServicePolicy {
     const PATH: &str = "/usr/sbin/policy-rc.d";
     const SAVED: &str = "/usr/sbin/policy-rc.d.churten";
 
-    fn impose(context: &Context, status: i64) -> Result<Self, Failure> {
+    fn impose(change: Change, status: i64) -> Result<Self, Failure> {
         // A saved file that is still there comes from a run that was killed, and is the host's own.
         if !Path::new(Self::SAVED).exists() {
             unless_missing(fs::rename(Self::PATH, Self::SAVED))
                 .or_fail(|| format!("Cannot move {} aside", Self::PATH))?;
         }
         let policy = ServicePolicy;
-        config_file::write(context, Self::PATH.as_ref(), &format!("#!/bin/sh\nexit {status}\n"), 0o755)?;
+        config_file::write(change, Self::PATH.as_ref(), &format!("#!/bin/sh\nexit {status}\n"), 0o755)?;
         Ok(policy)
     }
 }
 
+#[expect(clippy::disallowed_methods, reason = "it is made with a `Change`")]
 impl Drop for ServicePolicy {
     fn drop(&mut self) {
         let _ = fs::rename(Self::SAVED, Self::PATH).or_else(|_| fs::remove_file(Self::PATH));

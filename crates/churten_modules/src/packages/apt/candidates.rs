@@ -39,7 +39,7 @@ impl Offers {
             return Ok(offers);
         }
         let report =
-            tool(context, "apt-cache")?.option("-t", release).args(["policy", "--"]).args(names).run_checked()?;
+            tool(context, "apt-cache")?.option("-t", release).args(["policy", "--"]).args(names).query_checked()?;
         let mut package = String::new();
         for line in report.stdout_text().lines() {
             if let Some(name) = line.strip_suffix(':').filter(|_| !line.starts_with(' ')) {
@@ -87,7 +87,7 @@ pub fn providers(
     release: Option<&str>,
     native: &str,
 ) -> Result<BTreeSet<String>, Failure> {
-    let report = tool(context, "apt-cache")?.args(["showpkg", "--", name]).run()?;
+    let report = tool(context, "apt-cache")?.args(["showpkg", "--", name]).query()?;
     let text = report.stdout_text();
     // Given a name that it does not know, apt-cache takes it for a pattern and shows other packages.
     let listing =
@@ -106,5 +106,5 @@ pub fn providers(
 }
 
 pub fn all_names(context: &Context) -> Result<String, Failure> {
-    Ok(tool(context, "apt-cache")?.arg("pkgnames").run_checked()?.stdout_text().into_owned())
+    Ok(tool(context, "apt-cache")?.arg("pkgnames").query_checked()?.stdout_text().into_owned())
 }

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
+use churten_protocol::forecast::Effect;
+
 use super::apt_get::{quiet, report};
 use super::candidates::Offers;
 use super::relations::{alternatives, check_fits, entries};
@@ -43,6 +45,10 @@ impl Apt {
         if needed.is_empty() {
             return Ok(Outcome::unchanged().with("stdout", "").with("stderr", "").with("diff", ""));
         }
+        for package in &arriving {
+            context.foresee(Effect::Package(package.name().to_owned(), true));
+            context.foresee(Effect::InstallScript { package: package.name().to_owned(), text: None });
+        }
         let mut output = self.satisfy(context, &relations, may_break)?;
         let dpkg = quiet(context, "dpkg")?.args(self.dpkg_flags()).flag("--simulate", context.check_mode());
         let dpkg = dpkg.flag("--force-all", self.force).args(["-i", "--"]).args(&needed);
@@ -78,7 +84,7 @@ impl Apt {
         }
         let relations = relations.join(", ");
         let program = self.installer(context)?.args(["-o", "APT::Get::Satisfy-Automatic=true"]);
-        let trial = program.clone().args(["--simulate", "satisfy", "--", &relations]).run()?;
+        let trial = program.clone().args(["--simulate", "satisfy", "--", &relations]).query()?;
         if !trial.success() && may_break {
             return Ok(Output::default());
         }
@@ -91,7 +97,7 @@ impl Apt {
 
 /// With each field on one line.
 fn read_control(context: &Context, file: &Path) -> Result<String, Failure> {
-    let control = tool(context, "dpkg-deb")?.args(["--field", "--"]).arg(file).run()?;
+    let control = tool(context, "dpkg-deb")?.args(["--field", "--"]).arg(file).query()?;
     if !control.success() {
         return Err(Failure::new(format!("Unable to install package: {}", control.stderr_text().trim_end())));
     }
@@ -111,7 +117,7 @@ fn check_architecture(context: &Context, package: Record, status: &Database) -> 
     if architecture == "all" || architecture == status.native_architecture() {
         return Ok(());
     }
-    let foreign = tool(context, "dpkg")?.arg("--print-foreign-architectures").run_checked()?;
+    let foreign = tool(context, "dpkg")?.arg("--print-foreign-architectures").query_checked()?;
     if foreign.stdout_text().lines().any(|line| line == architecture) {
         return Ok(());
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use churten_params::Params;
 
 use super::tool;
-use crate::{Context, Failure, Output};
+use crate::{Change, Context, Failure, Output};
 
 const DIRECTORY: &str = "/var/lib/apt/lists";
 
@@ -27,7 +27,11 @@ pub fn last_update() -> i64 {
     witnesses.iter().find_map(|path| std::fs::metadata(path).ok()).map_or(0, |status| status.mtime())
 }
 
-pub fn update(context: &Context, retries: &Retries, lock_timeout: i64) -> Result<(), Failure> {
+pub fn update(change: Change, retries: &Retries, lock_timeout: i64) -> Result<(), Failure> {
+if change.is_foreseen() {
+return Ok(());
+}
+let context = change.context();
     let mut cause = "unknown reason".to_owned();
     for attempt in 1..=retries.update_cache_retries {
         let output = update_once_unlocked(context, lock_timeout)?;
@@ -59,7 +63,7 @@ pub fn restore_directory(context: &Context, lock_timeout: i64) -> Result<(), Fai
 pub fn mend(context: &Context, lock_timeout: i64) -> Result<bool, Failure> {
     // The reading that failed has left a cache without that list, which the next one would take for good.
     let uncached = ["-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache=", "policy", "dpkg"];
-    let Ok(reading) = tool(context, "apt-cache").and_then(|cache| cache.args(uncached).run()) else {
+    let Ok(reading) = tool(context, "apt-cache").and_then(|cache| cache.args(uncached).query()) else {
         return Ok(false);
     };
     let is_damaged = !reading.success() && reading.stderr_text().contains(&configured_directory(context)?);
@@ -70,12 +74,17 @@ pub fn mend(context: &Context, lock_timeout: i64) -> Result<bool, Failure> {
 }
 
 fn configured_directory(context: &Context) -> Result<String, Failure> {
-    let answer = tool(context, "apt-config")?.args(["shell", "LISTS", "Dir::State::Lists/d"]).run_checked()?;
+    let answer = tool(context, "apt-config")?.args(["shell", "LISTS", "Dir::State::Lists/d"]).query_checked()?;
     Ok(answer.stdout_text().split('\'').nth(1).unwrap_or(DIRECTORY).to_owned())
 }
 
 /// The first try may only clear the damage away.
 fn fetch_again(context: &Context, lock_timeout: i64) -> Result<(), Failure> {
+    context.wait_for_turn()?;
+    if context.is_planning() {
+context.cannot_foresee("apt's package lists are missing or damaged");
+return Ok(());
+}
     let mut output = update_once_unlocked(context, lock_timeout)?;
     if !output.success() {
         output = update_once_unlocked(context, lock_timeout)?;
@@ -94,7 +103,7 @@ fn update_once_unlocked(context: &Context, lock_timeout: i64) -> Result<Output, 
     let timeout = u64::try_from(lock_timeout).map_or(Duration::MAX, Duration::from_secs);
     let started = Instant::now();
     loop {
-        let output = tool(context, "apt-get")?.args(["update", "-q"]).live().run()?;
+        let output = tool(context, "apt-get")?.args(["update", "-q"]).live().query()?;
         let errors = output.stderr_text();
         let is_held = errors.contains("Could not get lock");
         if errors.contains("Could not open lock file") || (is_held && started.elapsed() >= timeout) {

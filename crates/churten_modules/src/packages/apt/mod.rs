@@ -1,6 +1,7 @@
 mod apt_get;
 mod candidates;
 mod deb;
+mod forecast;
 pub mod lists;
 mod relations;
 mod selection;
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use churten_params::{Choice, Params, Returned, returns};
 
-use crate::{CheckMode, Context, Failure, Module, Outcome, Program};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Program};
 
 /// Install, upgrade or remove Debian packages.
 #[derive(Params)]
@@ -99,6 +100,7 @@ enum Upgrade {
 
 impl Module for Apt {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         /// Whether the package lists were updated.
         cache_updated: bool,
@@ -122,6 +124,9 @@ impl Module for Apt {
         let wants_update = self.update_cache == Some(true) || self.cache_valid_time != 0;
         let updated = wants_update && self.update_lists(context)?;
         if wants_update && !has_work {
+if updated {
+context.cannot_foresee("only the repositories know whether the package lists are current");
+}
             return Ok(with_lists(Outcome::new(updated), updated));
         }
         match self.work(context, updated) {
@@ -188,10 +193,8 @@ impl Apt {
         {
             return Ok(false);
         }
-        if context.check_mode() {
-            return Ok(true);
-        }
-        lists::update(context, &self.retries, self.lock_timeout)?;
+        let Some(change) = context.attempt_change()? else { return Ok(true) };
+        lists::update(change, &self.retries, self.lock_timeout)?;
         Ok(lists::last_update() != before)
     }
 }

@@ -6,7 +6,7 @@ use churten_params::{Choice, Params, Returned, returns};
 use churten_pystd::shlex;
 
 use crate::facts::python;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Output, Program};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Output, Program};
 
 /// Install or remove Python packages.
 #[derive(Params)]
@@ -77,12 +77,17 @@ impl Module for Pip {
         let packages = self.packages(context)?;
         let environment = self.environment()?;
         let mut printed = Output::default();
-        let creator = match environment.as_ref().filter(|folder| !folder.join("bin/activate").exists()) {
-            Some(_) if context.check_mode() => return Ok(Outcome::changed()),
-            Some(folder) => Some(self.creator(context, folder)?),
-            None => None,
-        };
-        creator.iter().try_for_each(|creator| run(creator, &mut printed))?;
+        let mut creator = None;
+        if let Some(folder) = environment.as_ref().filter(|folder| !folder.join("bin/activate").exists()) {
+            let Some(change) = context.change()? else {
+                context.needs_real(folder);
+                context.foresee_unknown_at(folder, "pip");
+                return Ok(Outcome::changed());
+            };
+            let program = self.creator(context, folder)?;
+            collect(program.run(change)?, &program.words(), &mut printed)?;
+            creator = Some(program);
+        }
         let pip = self.pip(context, environment.as_deref())?;
         let (command, changed) = match &creator {
             Some(creator) if packages.is_empty() && self.requirements.is_none() => (creator.words(), true),
@@ -90,8 +95,10 @@ impl Module for Pip {
                 context.warn("`name` and `requirements` are empty, so there is nothing to do");
                 return Ok(Outcome::unchanged());
             }
-            _ if context.check_mode() => return self.predict(&pip, &packages),
-            _ => self.apply(context, &pip, &packages, &mut printed)?,
+            _ => match context.attempt_change()? {
+                Some(change) => self.apply(change, &pip, &packages, &mut printed)?,
+                None => return self.predict(context, &pip, &packages),
+            },
         };
         Ok(Outcome::new(changed || creator.is_some())
             .with("cmd", command)
@@ -200,15 +207,16 @@ impl Pip {
         self.prepared(context, context.program(context.find_executable(name).ok_or_else(missing)?))
     }
 
-    fn predict(&self, pip: &Program, packages: &[String]) -> Result<Outcome, Failure> {
+    fn predict(&self, context: &Context, pip: &Program, packages: &[String]) -> Result<Outcome, Failure> {
         if self.extra_args.is_some()
             || packages.is_empty()
             || matches!(self.state, State::Latest | State::Forcereinstall)
         {
+context.cannot_foresee("only pip can tell whether these packages are current");
             return Ok(Outcome::changed());
         }
         let (lister, mut listing) = (lister(pip), Output::default());
-        run(&lister, &mut listing)?;
+        collect(lister.query()?, &lister.words(), &mut listing)?;
         let met = packages
             .iter()
             .map(|package| requirement::is_met(package, &listing.stdout_text()))
@@ -224,7 +232,7 @@ impl Pip {
     /// The command, and whether it changed anything.
     fn apply(
         &self,
-        context: &Context,
+        change: Change,
         pip: &Program,
         packages: &[String],
         printed: &mut Output,
@@ -244,12 +252,12 @@ impl Pip {
         }
         // The result shows `$NAME`, not its value, which may be the password of an index.
         let shown = pip.clone().args(verb).args(&arguments).words();
-        let command = pip.clone().args(verb).args(arguments.iter().map(|argument| context.expand(argument)));
+        let command = pip.clone().args(verb).args(arguments.iter().map(|argument| change.context().expand(argument)));
         // pip installs these again every time, so only the list of packages tells whether anything is new.
         let repeats =
             self.requirements.is_some() || packages.iter().any(|package| requirement::is_from_version_control(package));
         let before = (repeats && self.state != State::Absent).then(|| lister(pip).read());
-        let output = command.live().run()?;
+        let output = command.live().run(change)?;
         // Older versions of pip fail when there is nothing to remove.
         let says_absent = || (output.stdout_text() + output.stderr_text()).contains("not installed");
         let was_absent = self.state == State::Absent && output.rc == 1 && says_absent();
@@ -267,10 +275,6 @@ fn system_temp_dir(context: &Context) -> PathBuf {
 
 fn lister<'a>(pip: &Program<'a>) -> Program<'a> {
     pip.clone().untranslated().args(["list", "--format=freeze"])
-}
-
-fn run(program: &Program, printed: &mut Output) -> Result<(), Failure> {
-    collect(program.run()?, &program.words(), printed)
 }
 
 /// Adds the output of `command` to `printed`, and fails with all of that unless it succeeded.

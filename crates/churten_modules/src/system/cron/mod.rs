@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use churten_params::{Params, Returned, returns};
 use churten_value::{Map, Value, bytes};
 
-use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, config_file};
+use crate::{Reach, CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, config_file};
 use store::Store;
 use table::{Position, Table};
 
@@ -63,6 +63,7 @@ pub struct Cron {
 
 impl Module for Cron {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! {
         /// The names of all named jobs in the crontab.
         jobs: [str],
@@ -87,7 +88,8 @@ impl Module for Cron {
         if let Some(file) = self.cron_file.as_deref() {
             outcome.set("cron_file", file);
         }
-        if changed && self.backup && !context.check_mode() {
+        let change = if changed { context.change()? } else { None };
+        if self.backup && change.is_some_and(|change| !change.is_foreseen()) {
             outcome.set("backup_file", back_up(&before)?);
         }
         let diff = |after: &str, title: &str| Diff::new(&before, after).headers(store.title(), title);
@@ -96,12 +98,12 @@ impl Module for Cron {
             && !self.env
             && table.is_blank()
         {
-            config_file::remove(context, path)?;
+            config_file::ensure_absent(context, path)?;
             let diff = if context.wants_diff() { diff("", "/dev/null").into() } else { Value::from(Map::new()) };
             return Ok(outcome.with("state", self.state.as_str()).with("diff", diff));
         }
-        if changed && !context.check_mode() {
-            store.write(context, &table.render())?;
+        if let Some(change) = change {
+            store.write(change, &table.render())?;
         }
         if changed && context.wants_diff() {
             outcome.set("diff", diff(&table.render(), &store.title()));

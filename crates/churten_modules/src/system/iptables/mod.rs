@@ -2,7 +2,7 @@ mod rule;
 
 use churten_params::{Choice, Params, Returned, returns};
 
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Program};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Presence, Program};
 use rule::Rule;
 
 /// Change one rule, chain or policy of the running firewall. Nothing is saved for the next boot.
@@ -57,6 +57,7 @@ enum IpVersion {
 
 impl Module for Iptables {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         /// The rule as it is given to `iptables`.
         rule: str,
@@ -81,9 +82,9 @@ impl Module for Iptables {
             let rule: Vec<_> = words.iter().map(|word| context.expand(word)).collect();
             steps.extend(self.plan(context, &tool, &rule)?);
         }
-        if !context.check_mode() {
-            steps.iter().try_for_each(|step| step.run_checked().map(drop))?;
-        }
+        for step in &steps {
+context.change_with_checked(step)?;
+}
         Ok(Outcome::new(!steps.is_empty())
             .with("rule", self.rule.words(self.ip_version == IpVersion::Ipv6)?.join(" "))
             .with("table", self.table)
@@ -104,14 +105,14 @@ impl Iptables {
             return Ok(Some(command("-F")));
         }
         if let Some(policy) = &self.policy {
-            let listing = command("-S").run_checked()?;
+            let listing = command("-S").query_checked()?;
             let current =
                 listing.stdout_text().lines().find(|line| line.starts_with("-P ")).map(|line| line.ends_with(policy));
             let is_set = current.ok_or_else(|| Failure::new("Can't detect current policy"))?;
             return Ok((!is_set).then(|| command("-P").arg(policy)));
         }
         if rule.is_empty() {
-            let differs = command("-S").run()?.success() != wanted;
+            let differs = command("-S").query()?.success() != wanted;
             if differs && !self.chain_management {
                 context
                     .warn("The task gives no rule, and without `chain_management: true` the chain is left as it is.");
@@ -123,6 +124,6 @@ impl Iptables {
             (true, Placement::Append) => command("-A"),
             (true, Placement::Insert) => command("-I").args(&self.rule_num),
         };
-        Ok((command("-C").args(rule).run()?.success() != wanted).then(|| change.args(rule)))
+        Ok((command("-C").args(rule).query()?.success() != wanted).then(|| change.args(rule)))
     }
 }

@@ -27,7 +27,7 @@ pub fn has_link(kind: char, name: &str, runlevel: &str) -> bool {
 
 /// Whether the command line of any process holds `pattern`.
 pub fn has_process(context: &Context, pattern: &str) -> Result<bool, Failure> {
-    let listing = context.tool("ps")?.arg("auxww").run_checked()?;
+    let listing = context.tool("ps")?.arg("auxww").query_checked()?;
     Ok(listing.stdout_text().lines().any(|line| line.contains(pattern) && !line.contains("pattern=")))
 }
 

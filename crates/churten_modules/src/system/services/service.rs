@@ -7,7 +7,7 @@ use churten_value::Map;
 use super::systemctl::{Enablement, Scope, Systemctl};
 use super::{State, init_script, not_found};
 use crate::facts::managers::runs_systemd;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Output, probe};
+use crate::{Program, Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Output, probe};
 
 /// Start, stop or enable a service, whatever manages it.
 ///
@@ -54,20 +54,16 @@ impl Module for Service {
         let mut outcome = Outcome::unchanged().with("name", &self.name);
         if let Some(wanted) = self.enabled {
             let differs = self.is_enabled(&manager)? != wanted;
-            if differs && !context.check_mode() {
-                self.set_enabled(context, &manager, wanted)?;
+            if differs && let Some(change) = context.change()? {
+                self.set_enabled(change, &manager, wanted)?;
             }
-            outcome.note_change(differs);
             outcome.set("enabled", wanted);
         }
         let Some(state) = self.state else { return Ok(outcome) };
         let is_running = self.is_running(context, &manager)?;
         if let Some(verb) = state.verb(is_running || state == State::Restarted) {
-            if context.check_mode() {
-                return Ok(Outcome::changed().with("msg", "service state changed"));
-            }
-            self.act(context, &manager, verb)?;
-            outcome.note_change(true);
+            let Some(change) = context.change()? else { return Ok(Outcome::changed().with("msg", "service state changed")) };
+            self.act(change, &manager, verb)?;
         }
         Ok(outcome.with("state", state.settled().as_str()))
     }
@@ -99,19 +95,19 @@ impl Service {
         Ok(init_script::is_enabled(&self.name, "?"))
     }
 
-    fn set_enabled(&self, context: &Context, manager: &Manager, wanted: bool) -> Result<(), Failure> {
+    fn set_enabled(&self, change: Change, manager: &Manager, wanted: bool) -> Result<(), Failure> {
         let verb = if wanted { "enable" } else { "disable" };
         if let Manager::Systemd(systemctl) = manager {
-            let output = systemctl.run(verb, &self.name)?;
+            let output = systemctl.command().args([verb, "--", &self.name]).run(change)?;
             let message =
                 || format!("Error when trying to {verb} {}: rc={} {}", self.name, output.rc, complaint(&output));
             return if output.success() { Ok(()) } else { Err(Failure::new(message())) };
         }
-        let update = context.tool("update-rc.d")?.arg(&self.name);
+        let update = change.context().tool("update-rc.d")?.arg(&self.name);
         if wanted && !init_script::has_link('K', &self.name, "?") {
-            update.clone().arg("defaults").run_checked()?;
+            update.clone().arg("defaults").run_checked(change)?;
         }
-        update.arg(verb).run_checked().map(drop)
+        update.arg(verb).run_checked(change).map(drop)
     }
 
     fn is_running(&self, context: &Context, manager: &Manager) -> Result<bool, Failure> {
@@ -119,7 +115,7 @@ impl Service {
             return init_script::has_process(context, pattern);
         }
         let Manager::Systemd(systemctl) = manager else {
-            let answer = init_script::is_running(&self.name, &self.tell(context, manager, "status")?);
+            let answer = init_script::is_running(&self.name, &self.command(context, manager, "status")?.query()?);
             return answer.ok_or_else(|| Failure::new("cannot tell whether the service is running: check its name"));
         };
         match systemctl.show(&self.name)?.filter(|unit| unit.get_str("LoadState") != Some("not-found")) {
@@ -129,13 +125,14 @@ impl Service {
     }
 
     /// Not every script knows `restart`, and one that was not running may fail to stop.
-    fn act(&self, context: &Context, manager: &Manager, verb: &str) -> Result<(), Failure> {
+    fn act(&self, change: Change, manager: &Manager, verb: &str) -> Result<(), Failure> {
+let context = change.context();
         if verb == "restart" {
-            self.tell(context, manager, "stop")?;
+            self.command(context, manager, "stop")?.run(change)?;
             context.sleep(Duration::from_secs(self.sleep.unwrap_or(0)))?;
-            return self.act(context, manager, "start");
+            return self.act(change, manager, "start");
         }
-        let output = self.tell(context, manager, verb)?;
+        let output = self.command(context, manager, verb)?.run(change)?;
         match manager {
             _ if output.success() => Ok(()),
             Manager::Systemd(systemctl) => Err(systemctl.failure_with_journal(&self.name, complaint(&output))),
@@ -143,13 +140,13 @@ impl Service {
         }
     }
 
-    fn tell(&self, context: &Context, manager: &Manager, verb: &str) -> Result<Output, Failure> {
+    fn command<'a>(&self, context: &'a Context, manager: &Manager<'a>, verb: &str) -> Result<Program<'a>, Failure> {
         let arguments = shlex::split(&self.arguments).or_fail(|| "Invalid `arguments`")?;
         let program = match manager {
             Manager::Systemd(systemctl) => systemctl.command().args([verb, &self.name]),
             Manager::InitScript => init_script::through_service(context, &self.name).arg(verb),
         };
-        program.args(arguments).untranslated().dir("/").without_terminal().run()
+        Ok(program.args(arguments).untranslated().dir("/").without_terminal())
     }
 }
 

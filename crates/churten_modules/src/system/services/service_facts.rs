@@ -4,7 +4,7 @@ use churten_params::{Params, Returned, returns};
 use churten_value::{Map, map};
 
 use crate::facts::managers::runs_systemd;
-use crate::{CheckMode, Context, Failure, Module, Outcome, Program, probe};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Program, probe};
 
 type Lister = fn(&Context) -> Result<Vec<Map>, Failure>;
 
@@ -17,11 +17,15 @@ pub struct ServiceFacts {}
 
 impl Module for ServiceFacts {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         ansible_facts: { services: (map { name: str, source: str, state: str, status: str }) },
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
+if context.forecast().is_some_and(|foreseen| !foreseen.packages.is_empty()) {
+context.cannot_foresee("an earlier task would install or remove packages");
+}
         if ["rc-status", "initctl"].iter().any(|tool| context.find_executable(tool).is_some()) {
             return Err(Failure::unsupported("services on this host are managed with OpenRC or Upstart"));
         }
@@ -52,13 +56,13 @@ fn init_scripts(context: &Context) -> Result<Vec<Map>, Failure> {
             let is_running = service.clone().args([name, "status"]).read().is_some();
             Some(map! { "name" => name, "state" => state(is_running), "status" => status, "source" => "sysv" })
         };
-        return Ok(chkconfig.untranslated().arg("--list").run()?.stdout_text().lines().filter_map(describe).collect());
+        return Ok(chkconfig.untranslated().arg("--list").query()?.stdout_text().lines().filter_map(describe).collect());
     }
     let describe = |line: &str| {
         let (mark, name) = line.trim().strip_prefix("[ ")?.split_once(" ]").filter(|(mark, _)| *mark != "?")?;
         Some(map! { "name" => name.trim(), "state" => state(mark == "+"), "source" => "sysv" })
     };
-    Ok(service.arg("--status-all").run()?.stdout_text().lines().filter_map(describe).collect())
+    Ok(service.arg("--status-all").query()?.stdout_text().lines().filter_map(describe).collect())
 }
 
 fn units(context: &Context) -> Result<Vec<Map>, Failure> {
@@ -68,7 +72,7 @@ fn units(context: &Context) -> Result<Vec<Map>, Failure> {
     let systemctl = context.tool("systemctl")?.untranslated();
     let list = |verb| {
         let options = [verb, "--no-pager", "--no-legend", "--plain", "--all", "--type=service"];
-        let output = systemctl.clone().args(options).run()?;
+        let output = systemctl.clone().args(options).query()?;
         if !output.success() && !output.stderr.is_empty() {
             context.warn(format!("`systemctl {verb}` failed: {}", output.stderr_text().trim_end()));
         }

@@ -43,17 +43,22 @@ impl<'a> Systemctl<'a> {
         self.program.clone()
     }
 
-    pub fn run(&self, verb: &str, unit: &str) -> Result<Output, Failure> {
-        self.command().args([verb, "--", unit]).run()
+    pub fn ask(&self, verb: &str, unit: &str) -> Result<Output, Failure> {
+        self.command().args([verb, "--", unit]).query()
+    }
+
+    /// Changes the unit. In check mode there is no output.
+    pub fn tell(&self, verb: &str, unit: &str) -> Result<Option<Output>, Failure> {
+        self.context.change_with(&self.command().args([verb, "--", unit]))
     }
 
     /// The unit's properties, or `None` if no systemd answers, as in a chroot.
     pub fn show(&self, unit: &str) -> Result<Option<Map>, Failure> {
-        let output = self.run("show", unit)?;
+        let output = self.ask("show", unit)?;
         let mut properties = parse_properties(&output.stdout_text());
         // Some versions give up halfway, on a property that their own bus library cannot read.
         if output.stderr_text().contains("Failed to parse bus message") {
-            properties.insert("ActiveState", self.run("is-active", unit)?.stdout_text().trim_end());
+            properties.insert("ActiveState", self.ask("is-active", unit)?.stdout_text().trim_end());
             properties.set_default("LoadState", "loaded");
             return Ok(Some(properties));
         }
@@ -64,7 +69,7 @@ impl<'a> Systemctl<'a> {
         if self.scope == Scope::System && is_plainly_enabled(properties) {
             return Ok(Enablement { rc: 0, word: "enabled".to_owned(), has_links: true });
         }
-        let output = self.command().args(["is-enabled", "--full", "--", unit]).run()?;
+        let output = self.command().args(["is-enabled", "--full", "--", unit]).query()?;
         let text = output.stdout_text();
         // The links are indented. The helper for init scripts may have more to say before the word.
         let word = text.lines().rfind(|line| !line.is_empty() && !line.starts_with(' ')).unwrap_or_default();

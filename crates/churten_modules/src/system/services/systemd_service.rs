@@ -1,10 +1,12 @@
+use std::path::Path;
+
 use churten_params::{Params, Returned, returns};
 use churten_pystd::glob::{escape, glob};
 use churten_value::Map;
 
 use super::systemctl::{Enablement, Scope, Systemctl};
 use super::{State, init_script, not_found};
-use crate::{CheckMode, Context, Failure, Module, Outcome, config_file, facts};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, config_file, facts};
 
 /// Start, stop, enable or mask a systemd unit.
 #[derive(Params)]
@@ -51,6 +53,7 @@ impl Unit<'_> {
 
 impl Module for SystemdService {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         name: str,
         state: str,
@@ -78,22 +81,22 @@ impl Module for SystemdService {
         // systemctl does not disable a masked unit, which would then start at boot once it is unmasked.
         let disables_first = unit.exists && self.masked == Some(true) && self.enabled == Some(false);
         if disables_first {
-            outcome.note_change(self.disable_before_masking(context, &systemctl, &unit)?);
+            self.disable_before_masking(context, &systemctl, &unit)?;
         }
         if let Some(masked) = self.masked {
-            outcome.note_change(set_masked(context, &systemctl, &unit, masked)?);
+            set_masked(&systemctl, &unit, masked)?;
         }
         if (self.enabled.is_some() || self.state.is_some()) && !unit.exists {
             return Err(not_found(name));
         }
         if let Some(enabled) = self.enabled {
             if !disables_first {
-                outcome.note_change(self.set_enabled(context, &systemctl, &unit, enabled)?);
+                self.set_enabled(context, &systemctl, &unit, enabled)?;
             }
             outcome.set("enabled", enabled);
         }
         if let Some(state) = self.state {
-            outcome.note_change(set_state(context, &systemctl, &unit, state)?);
+            set_state(context, &systemctl, &unit, state)?;
             outcome.set("state", state.settled().as_str());
         }
         Ok(outcome)
@@ -103,8 +106,9 @@ impl Module for SystemdService {
 impl SystemdService {
     fn refresh_manager(&self, context: &Context, systemctl: &Systemctl) -> Result<(), Failure> {
         let verbs = [("daemon-reload", self.daemon_reload), ("daemon-reexec", self.daemon_reexec)];
-        for (verb, _) in verbs.iter().filter(|(_, wanted)| *wanted && !context.check_mode()) {
-            let output = systemctl.command().arg(verb).run()?;
+        for (verb, _) in verbs.iter().filter(|(_, wanted)| *wanted) {
+            let Some(change) = context.attempt_change()? else { break };
+            let output = systemctl.command().arg(verb).run(change)?;
             let (rc, error) = (output.rc, output.stderr_text());
             match rc {
                 0 => {}
@@ -117,18 +121,14 @@ impl SystemdService {
         Ok(())
     }
 
-    fn disable_before_masking(&self, context: &Context, systemctl: &Systemctl, unit: &Unit) -> Result<bool, Failure> {
+    fn disable_before_masking(&self, context: &Context, systemctl: &Systemctl, unit: &Unit) -> Result<(), Failure> {
         if unit.properties.get_str("LoadState") != Some("masked") || self.scope != Scope::System {
             return self.set_enabled(context, systemctl, unit, false);
         }
         // It is masked already, and unmasking it for a moment would let anything start it.
         let links =
             ["wants", "requires"].map(|kind| glob(format!("/etc/systemd/system/*.{kind}/{}", escape(unit.id()))));
-        let mut changed = false;
-        for link in links.iter().flatten() {
-            changed |= config_file::remove(context, link)?;
-        }
-        Ok(changed)
+        links.iter().flatten().try_for_each(|link| config_file::ensure_absent(context, link))
     }
 
     fn set_enabled(
@@ -137,7 +137,7 @@ impl SystemdService {
         systemctl: &Systemctl,
         unit: &Unit,
         wanted: bool,
-    ) -> Result<bool, Failure> {
+    ) -> Result<(), Failure> {
         let Enablement { rc, word, has_links } = systemctl.enablement(unit.name, &unit.properties)?;
         let is_enabled = match rc {
             0 if word == "enabled-runtime" => false,
@@ -149,15 +149,19 @@ impl SystemdService {
             }
             _ => false,
         };
-        if is_enabled != wanted && !context.check_mode() {
-            let verb = if wanted { "enable" } else { "disable" };
-            let output = systemctl.run(verb, unit.name)?;
-            if !output.success() {
-                let printed = output.stdout_text() + output.stderr_text();
-                return Err(Failure::new(format!("Unable to {verb} service {}: {printed}", unit.name)));
-            }
+        let subject = format!("{} at boot", unit.id());
+        let verb = if wanted { "enable" } else { "disable" };
+        if context.foreseen_state(&subject).map_or(is_enabled == wanted, |last| last == verb) {
+            return Ok(());
         }
-        Ok(is_enabled != wanted)
+        context.foresee_state(&subject, verb);
+        match systemctl.tell(verb, unit.name)? {
+            Some(output) if !output.success() => {
+                let printed = output.stdout_text() + output.stderr_text();
+                Err(Failure::new(format!("Unable to {verb} service {}: {printed}", unit.name)))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -176,33 +180,46 @@ fn observe<'a>(context: &Context, systemctl: &Systemctl, name: &'a str) -> Resul
         context
             .warn(format!("{name} has an init script and no unit file, so systemd runs it through a generated unit"));
     }
-    Ok(Unit { name, properties: properties.unwrap_or_default(), has_init_script, exists: is_known || has_init_script })
+    let exists = is_known || has_init_script || (context.is_planning() && is_foreseen(context, name));
+    Ok(Unit { name, properties: properties.unwrap_or_default(), has_init_script, exists })
+}
+
+/// Whether an earlier task of a plan would write the unit's file. A package's script may also start and enable it.
+fn is_foreseen(context: &Context, name: &str) -> bool {
+    let file = if name.contains('.') { name.to_owned() } else { format!("{name}.service") };
+    if context.at(&Path::new("/etc/systemd/system").join(file)).exists() {
+        return true;
+    }
+    if context.forecast().is_some_and(|foreseen| !foreseen.packages.is_empty()) {
+        context.cannot_foresee("the service's package is not installed yet");
+    }
+    false
 }
 
 /// These two questions need no running systemd.
 fn has_unit_file(systemctl: &Systemctl, name: &str) -> Result<bool, Failure> {
     let word = systemctl.enablement(name, &Map::new())?.word;
-    if !matches!(word.as_str(), "" | "not-found" | "bad") || systemctl.run("list-unit-files", name)?.success() {
+    if !matches!(word.as_str(), "" | "not-found" | "bad") || systemctl.ask("list-unit-files", name)?.success() {
         return Ok(true);
     }
     // If systemctl itself is the trouble, its own words say more than "not found".
-    systemctl.command().run_checked().map(|_| false)
+    systemctl.command().query_checked().map(|_| false)
 }
 
-fn set_masked(context: &Context, systemctl: &Systemctl, unit: &Unit, wanted: bool) -> Result<bool, Failure> {
+fn set_masked(systemctl: &Systemctl, unit: &Unit, wanted: bool) -> Result<(), Failure> {
     let is_masked = systemctl.enablement(unit.name, &unit.properties)?.word == "masked";
-    if is_masked != wanted && !context.check_mode() {
-        let verb = if wanted { "mask" } else { "unmask" };
-        let output = systemctl.run(verb, unit.name)?;
-        if !output.success() {
-            let message = format!("Failed to {verb} the service ({}): {}", unit.name, output.stderr_text().trim());
-            return Err(if unit.exists { Failure::new(message) } else { not_found(unit.name) });
-        }
+    let verb = if wanted { "mask" } else { "unmask" };
+    if is_masked != wanted
+        && let Some(output) = systemctl.tell(verb, unit.name)?
+        && !output.success()
+    {
+        let message = format!("Failed to {verb} the service ({}): {}", unit.name, output.stderr_text().trim());
+        return Err(if unit.exists { Failure::new(message) } else { not_found(unit.name) });
     }
-    Ok(is_masked != wanted)
+    Ok(())
 }
 
-fn set_state(context: &Context, systemctl: &Systemctl, unit: &Unit, wanted: State) -> Result<bool, Failure> {
+fn set_state(context: &Context, systemctl: &Systemctl, unit: &Unit, wanted: State) -> Result<(), Failure> {
     let is_running = match unit.properties.get_str("ActiveState") {
         Some("active" | "activating") => true,
         Some("deactivating") => wanted == State::Stopped,
@@ -211,19 +228,20 @@ fn set_state(context: &Context, systemctl: &Systemctl, unit: &Unit, wanted: Stat
             context.warn(
                 "systemd is not running here, as in a chroot, so the service's state is neither known nor changed",
             );
-            return Ok(false);
+            return Ok(());
         }
         None => return Err(Failure::new("Service is in unknown state").with("status", unit.properties.clone())),
     };
-    let Some(verb) = wanted.verb(is_running) else { return Ok(false) };
-    if !context.check_mode() {
-        let output = systemctl.run(verb, unit.id())?;
-        if !output.success() {
+    let is_running = context.foreseen_state(unit.id()).map_or(is_running, |last| last != "stop");
+    let Some(verb) = wanted.verb(is_running) else { return Ok(()) };
+    context.foresee_state(unit.id(), verb);
+    match systemctl.tell(verb, unit.id())? {
+        Some(output) if !output.success() => {
             let message = format!("Unable to {verb} service {}: {}", unit.name, output.stderr_text());
-            return Err(systemctl.failure_with_journal(unit.id(), message));
+            Err(systemctl.failure_with_journal(unit.id(), message))
         }
+        _ => Ok(()),
     }
-    Ok(true)
 }
 
 fn is_offline(context: &Context) -> bool {

@@ -5,7 +5,7 @@ use churten_pystd::shlex;
 use churten_value::{Map, Value, map};
 
 use super::{State, init_script};
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Output};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Output};
 
 /// Start, stop or enable a service through its System V init script.
 #[derive(Params)]
@@ -47,9 +47,9 @@ impl Module for Sysvinit {
         }
         let verb = self.state.map(|state| self.verb(context, state)).transpose()?.flatten();
         let switch = self.enabled.filter(|wanted| self.levels_differ(*wanted));
-        let acts = !context.check_mode();
-        let switched = switch.filter(|_| acts).map(|wanted| self.set_enabled(context, wanted)).transpose()?;
-        let moved = verb.filter(|_| acts).map(|verb| self.act(context, verb)).transpose()?;
+        let change = if switch.is_some() || verb.is_some() { context.change()? } else { None };
+        let switched = change.zip(switch).map(|(change, wanted)| self.set_enabled(change, wanted)).transpose()?;
+        let moved = change.zip(verb).map(|(change, verb)| self.act(change, verb)).transpose()?;
         let mut enabling = step(switch.is_some(), switched);
         enabling.extend((!self.levels().is_empty()).then(|| ("runlevels", self.levels().to_vec())));
         let status = map! { "enabled" => enabling, self.state.map_or("null", |state| state.as_str()) => step(verb.is_some(), moved) };
@@ -77,7 +77,7 @@ impl Sysvinit {
         if let Some(pattern) = self.pattern.as_deref() {
             return init_script::has_process(context, pattern);
         }
-        let status = init_script::through_service(context, &self.name).arg("status").untranslated().run()?;
+        let status = init_script::through_service(context, &self.name).arg("status").untranslated().query()?;
         if let Some(answer) = read_status(&self.name, &status) {
             return Ok(answer);
         }
@@ -90,7 +90,8 @@ impl Sysvinit {
         Ok(has_process)
     }
 
-    fn set_enabled(&self, context: &Context, wanted: bool) -> Result<Output, Failure> {
+    fn set_enabled(&self, change: Change, wanted: bool) -> Result<Output, Failure> {
+let context = change.context();
         let levels = self.levels();
         let program = match context.tool("update-rc.d") {
             // `defaults` makes the links, but leaves those of a disabled service as they are.
@@ -104,14 +105,15 @@ impl Sysvinit {
                 chkconfig.args([self.name.as_str(), if wanted { "on" } else { "off" }])
             }
         };
-        let output = program.untranslated().run_checked()?;
+        let output = program.untranslated().run_checked(change)?;
         if output.stderr_text().contains("illegal runlevel specified") {
             return Err(output.failure(format!("cannot enable {}: `runlevels` has one that does not exist", self.name)));
         }
         Ok(output)
     }
 
-    fn act(&self, context: &Context, verb: &str) -> Result<Output, Failure> {
+    fn act(&self, change: Change, verb: &str) -> Result<Output, Failure> {
+let context = change.context();
         let arguments =
             shlex::split(self.arguments.as_deref().unwrap_or_default()).or_fail(|| "Invalid `arguments`")?;
         let tell = |word: &str| {
@@ -119,7 +121,7 @@ impl Sysvinit {
                 .program(init_script::path(&self.name))
                 .arg(word)
                 .args(arguments.iter().map(|argument| context.expand(argument)));
-            let output = if self.daemonize { script.without_terminal().dir("/") } else { script }.run()?;
+            let output = if self.daemonize { script.without_terminal().dir("/") } else { script }.run(change)?;
             if output.success() {
                 Ok(output)
             } else {

@@ -1,3 +1,4 @@
+mod forecast;
 mod home;
 mod password;
 mod plan;
@@ -8,7 +9,7 @@ use std::path::PathBuf;
 use churten_params::{Params, Returned, returns};
 
 use super::shadow_tools::{Tools, apply};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, accounts, files};
+use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Presence, accounts, files};
 
 /// Add, change or remove a user account.
 #[derive(Params)]
@@ -86,6 +87,7 @@ struct OtherSystems {
 
 impl Module for User {
     const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
         name: str,
         state: str,
@@ -120,11 +122,13 @@ impl Module for User {
         self.check_options(tools)?;
         let current = self.observe(tools);
         let mut outcome = Outcome::unchanged().with("name", &self.name).with("state", self.state.as_str());
+        let exists = current.is_some();
+        if exists != (self.state == Presence::Present) && context.change()?.is_none() {
+            return self.foresee_coming_or_going(tools, current.as_ref());
+        }
         let (steps, echoed) = match (self.state, &current) {
             (Presence::Absent, None) => return Ok(outcome),
             (Presence::Absent, Some(_)) => (self.removal(tools)?, [("force", self.force), ("remove", self.remove)]),
-            // In check mode, the groups that the new account needs may not have been made yet.
-            (Presence::Present, None) if context.check_mode() => return Ok(Outcome::changed()),
             (Presence::Present, None) => {
                 (self.creation(tools)?, [("system", self.system), ("create_home", self.create_home)])
             }
@@ -132,14 +136,14 @@ impl Module for User {
                 (self.modification(tools, account)?, [("append", self.append), ("move_home", self.move_home)])
             }
         };
-        if context.check_mode() && self.state == Presence::Absent {
-            return Ok(Outcome::changed());
-        }
         echoed.into_iter().for_each(|(key, value)| outcome.set(key, value));
-        let made_home = current.is_none() && self.prepare_home()?;
+        let made_home = !exists && self.prepare_home(context)?;
         apply(context, &self.name, &steps, &mut outcome)?;
+        if let Some(account) = current.as_ref().filter(|_| !steps.is_empty() && context.is_planning()) {
+            self.foresee_modification(context, account)?;
+        }
         match if steps.is_empty() { current } else { self.observe(tools) } {
-            Some(account) if self.state == Presence::Present => self.furnish(context, &account, made_home, outcome),
+            Some(account) if self.state == Presence::Present => self.complete(context, &account, made_home, outcome),
             _ => Ok(outcome),
         }
     }
@@ -159,31 +163,34 @@ impl User {
     }
 
     fn observe(&self, tools: Tools) -> Option<accounts::User> {
-        accounts::user_by_name(&self.name).filter(|_| !tools.local || accounts::is_local("passwd", &self.name))
+        tools.context.user_by_name(&self.name).filter(|_| !tools.local || accounts::is_local("passwd", &self.name))
     }
 
-    fn memberships(&self) -> Vec<accounts::Group> {
-        accounts::all_groups().into_iter().filter(|group| group.members.contains(&self.name)).collect()
+    fn memberships(&self, context: &Context) -> Vec<accounts::Group> {
+        context.all_groups().into_iter().filter(|group| group.members.contains(&self.name)).collect()
     }
 
     /// Does what needs the account to exist, and describes it.
-    fn furnish(
+    fn complete(
         &self,
         context: &Context,
         account: &accounts::User,
         made_home: bool,
         mut outcome: Outcome,
     ) -> Result<Outcome, Failure> {
-        outcome.note_change(self.settle_home(context, account, made_home)?);
+        self.settle_home(context, account, made_home)?;
         self.ssh_key.ensure(context, account, self.force, &mut outcome)?;
         apply(context, &self.name, self.password.ageing(context, &self.name)?.as_slice(), &mut outcome)?;
         if self.password.is_given() {
             outcome.set("password", "NOT_LOGGING_PASSWORD");
         }
-        let others = self.memberships().into_iter().filter(|group| group.gid != account.gid).map(|group| group.name);
+        let others = self.memberships(context).into_iter().filter(|group| group.gid != account.gid).map(|group| group.name);
+        for (key, id) in [("uid", account.uid), ("group", account.gid)] {
+            if !accounts::is_placeholder_id(id) {
+                outcome.set(key, id);
+            }
+        }
         Ok(outcome
-            .with("uid", account.uid)
-            .with("group", account.gid)
             .with("comment", &account.gecos)
             .with("home", &account.home)
             .with("shell", &account.shell)

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::User;
 use crate::system::shadow_tools::Tools;
-use crate::{Failure, OrFail, Program, accounts, files};
+use crate::{Context, Failure, OrFail, Program, accounts, files};
 
 const DAY: i64 = 86_400;
 
@@ -20,9 +20,9 @@ impl User {
     }
 
     pub(super) fn creation<'a>(&self, tools: Tools<'a>) -> Steps<'a> {
-        self.group.as_deref().map(find_group).transpose()?;
-        let groups = self.wanted_groups()?.unwrap_or_default();
-        let name_is_taken = self.group.is_none() && find_group(&self.name).is_ok();
+        self.group.as_deref().map(|group| find_group(tools.context, group)).transpose()?;
+        let groups = self.wanted_groups(tools.context)?.unwrap_or_default();
+        let name_is_taken = self.group.is_none() && find_group(tools.context, &self.name).is_ok();
         let mut useradd = tools
             .get("useradd")?
             .option("-u", self.uid)
@@ -59,7 +59,7 @@ impl User {
         let expiry =
             self.expiry_day().filter(|day| *day != shadow.as_ref().map_or(0, |entry| entry.expires.unwrap_or(-1)));
         let inactivity = shadow.as_ref().and_then(|entry| entry.inactivity).unwrap_or(-1);
-        let (joining, leaving) = self.membership_changes()?;
+        let (joining, leaving) = self.membership_changes(tools.context)?;
         let mut options = self.changed_fields(tools, account)?;
         let mut add = |flag: &str, value: String| options.extend([flag.to_owned(), value]);
         if let Some(days) = self.password.password_expire_account_disable.filter(|days| *days != inactivity) {
@@ -71,7 +71,7 @@ impl User {
         } else {
             expiry.map(date_argument).transpose()?.into_iter().for_each(|date| add("-e", date));
             if !joining.is_empty() || !leaving.is_empty() {
-                add(if self.append { "-aG" } else { "-G" }, joined(&self.wanted_groups()?.unwrap_or_default()));
+                add(if self.append { "-aG" } else { "-G" }, joined(&self.wanted_groups(tools.context)?.unwrap_or_default()));
             }
         }
         if self.password.differs_from(hash) {
@@ -92,7 +92,7 @@ impl User {
         let differing = |wanted: Option<&Path>, current: &Path| {
             wanted.filter(|path| path.as_os_str() != current.as_os_str()).map(|path| path.display().to_string())
         };
-        let gid = self.group.as_deref().map(find_group).transpose()?.map(|group| group.gid);
+        let gid = self.group.as_deref().map(|group| find_group(tools.context, group)).transpose()?.map(|group| group.gid);
         let uid = self.uid.filter(|uid| *uid != account.uid);
         let home = differing(self.home.as_deref(), &account.home);
         let mut moves_home = home.is_some() && self.move_home;
@@ -115,16 +115,16 @@ impl User {
     }
 
     /// The groups to join, and those to leave.
-    fn membership_changes(&self) -> Result<(BTreeSet<String>, BTreeSet<String>), Failure> {
-        let Some(wanted) = self.wanted_groups()? else { return Ok(Default::default()) };
-        let current: BTreeSet<_> = self.memberships().into_iter().map(|group| group.name).collect();
+    pub(super) fn membership_changes(&self, context: &Context) -> Result<(BTreeSet<String>, BTreeSet<String>), Failure> {
+        let Some(wanted) = self.wanted_groups(context)? else { return Ok(Default::default()) };
+        let current: BTreeSet<_> = self.memberships(context).into_iter().map(|group| group.name).collect();
         Ok((&wanted - &current, if self.append { BTreeSet::new() } else { &current - &wanted }))
     }
 
-    fn wanted_groups(&self) -> Result<Option<BTreeSet<String>>, Failure> {
+    fn wanted_groups(&self, context: &Context) -> Result<Option<BTreeSet<String>>, Failure> {
         let Some(groups) = &self.groups else { return Ok(None) };
         let names = groups.iter().flat_map(|entry| entry.split(',')).filter(|name| !name.is_empty());
-        names.map(|name| Ok(find_group(name.trim())?.name)).collect::<Result<_, _>>().map(Some)
+        names.map(|name| Ok(find_group(context, name.trim())?.name)).collect::<Result<_, _>>().map(Some)
     }
 
     /// libuser has tools of their own for what `useradd` and `usermod` take as options.
@@ -148,8 +148,8 @@ impl User {
     }
 }
 
-fn find_group(group: &str) -> Result<accounts::Group, Failure> {
-    let found = group.parse().ok().and_then(accounts::group_by_id).or_else(|| accounts::group_by_name(group));
+pub(super) fn find_group(context: &Context, group: &str) -> Result<accounts::Group, Failure> {
+    let found = group.parse().ok().and_then(|gid| context.group_by_id(gid)).or_else(|| context.group_by_name(group));
     found.ok_or_else(|| Failure::new(format!("Group {group} does not exist")))
 }
 

@@ -1,13 +1,13 @@
 //! An account's own SSH key pair.
 
 use std::fs::DirBuilder;
-use std::os::unix::fs::{DirBuilderExt, lchown};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use churten_params::{Params, RawMode};
 
 use crate::files::{Content, FileAttributes, Replacement};
-use crate::{Context, Failure, OrFail, Outcome, accounts, probe};
+use crate::{Change, Context, Failure, OrFail, Outcome, accounts, probe};
 
 #[derive(Params)]
 pub struct SshKey {
@@ -40,32 +40,34 @@ impl SshKey {
             return Ok(());
         }
         let file = self.ssh_key_file.clone().unwrap_or_else(|| format!(".ssh/id_{}", self.ssh_key_type).into());
-        if file.is_relative() && !account.home.exists() && !context.check_mode() {
-            return Err(
-                Failure::new(format!("the user {} has no home directory to keep a key in", account.name)).with("rc", 1)
-            );
-        }
+        let lacks_home = file.is_relative() && !account.home.exists();
         let private = account.home.join(file);
         let public = private.with_added_extension("pub");
         let is_wanted = may_write(context, "private", &private, force) && may_write(context, "public", &public, force);
-        if is_wanted && !context.check_mode() {
-            self.generate(context, account, &private).map_err(|failure| failure.with("name", &account.name))?;
+        if is_wanted {
+            let Some(change) = context.change()? else {
+                context.foresee_unknown_at(private.parent().filter(|it| !it.exists()).unwrap_or(&private), "ssh-keygen");
+                context.foresee_unknown_at(&public, "ssh-keygen");
+                return describe(context, private, outcome);
+            };
+            if lacks_home {
+                let message = format!("the user {} has no home directory to keep a key in", account.name);
+                return Err(Failure::new(message).with("rc", 1));
+            }
+            self.generate(change, account, &private).map_err(|failure| failure.with("name", &account.name))?;
         }
-        outcome.note_change(is_wanted);
-        outcome.set("ssh_fingerprint", fingerprint(context, &private)?);
-        outcome.set("ssh_public_key", probe::read(public));
-        outcome.set("ssh_key_file", private);
-        Ok(())
+        describe(context, private, outcome)
     }
 
     /// The pair is made out of the user's reach and then put in place, so a failure keeps the old one.
-    fn generate(&self, context: &Context, account: &accounts::User, private: &Path) -> Result<(), Failure> {
+    fn generate(&self, change: Change, account: &accounts::User, private: &Path) -> Result<(), Failure> {
+let context = change.context();
         let folder = private.parent().unwrap_or(Path::new("/"));
         if !folder.exists() {
             let made = DirBuilder::new()
                 .mode(0o700)
                 .create(folder)
-                .and_then(|()| lchown(folder, Some(account.uid), Some(account.gid)));
+                .and_then(|()| change.set_owner(folder, Some(account.uid), Some(account.gid)));
             made.or_fail(|| format!("cannot create {}", folder.display()))?;
         }
         let staged = context.temp_dir()?.join("key");
@@ -85,15 +87,24 @@ impl SshKey {
                 .stdin(format!("{secret}\n{secret}\n")),
             None => keygen.args(["-N", ""]),
         }
-        .run_checked()?;
+        .run_checked(change)?;
         for (extension, mode) in [("", 0o600), ("pub", 0o644)] {
             let (owner, group) = (Some(account.uid.to_string()), Some(account.gid.to_string()));
             let attributes = FileAttributes { owner, group, mode: Some(RawMode::Number(mode)), ..Default::default() };
             let (from, to) = (staged.with_added_extension(extension), private.with_added_extension(extension));
-            Replacement::new(&to, &attributes).install(context, Content::File(&from))?;
+            Replacement::new(&to, &attributes).install(change, Content::File(&from))?;
         }
         Ok(())
     }
+}
+
+fn describe(context: &Context, private: PathBuf, outcome: &mut Outcome) -> Result<(), Failure> {
+    if private.exists() || !context.is_planning() {
+        outcome.set("ssh_fingerprint", fingerprint(context, &private)?);
+        outcome.set("ssh_public_key", probe::read(private.with_added_extension("pub")));
+    }
+    outcome.set("ssh_key_file", private);
+    Ok(())
 }
 
 fn may_write(context: &Context, half: &str, path: &Path, force: bool) -> bool {
@@ -113,6 +124,6 @@ fn fingerprint(context: &Context, private: &Path) -> Result<String, Failure> {
     if !private.exists() {
         return Ok(String::new());
     }
-    let output = context.tool("ssh-keygen")?.args(["-l", "-f"]).arg(private).run()?;
+    let output = context.tool("ssh-keygen")?.args(["-l", "-f"]).arg(private).query()?;
     Ok(if output.success() { output.stdout_text() } else { output.stderr_text() }.trim().to_owned())
 }
