@@ -257,7 +257,7 @@ pub struct WatchFlags {
     /// Show only the results that changed or failed
     #[arg(long)]
     changes_only: bool,
-    /// End with the slowest tasks, and how much of the time was Python
+    /// End with the slowest tasks and modules, and how much of the time was Python or the network
     #[arg(long)]
     profile: bool,
     /// Write every event to this file, as JSON lines

@@ -23,6 +23,7 @@ pub struct Setup {
     loader: Arc<Loader>,
     /// As the command line names them.
     playbooks: Vec<String>,
+    is_plan: bool,
 }
 
 impl Setup {
@@ -34,7 +35,11 @@ impl Setup {
         });
         let config = Arc::new(config);
         let loader = Loader::new(config.clone(), move || churten_python::site(&config))?;
-        Ok(Self { loader: Arc::new(loader), playbooks: Vec::new() })
+        Ok(Self { loader: Arc::new(loader), playbooks: Vec::new(), is_plan: false })
+    }
+
+    pub fn for_plan(self) -> Self {
+        Self { is_plan: true, ..self }
     }
 
     pub fn loader(&self) -> &Arc<Loader> {
@@ -76,6 +81,7 @@ impl Setup {
             limit: flags.limit.clone(),
             extra_vars: extra_vars::load(&flags.extra_vars, &self.loader)?,
             check_mode,
+            is_plan: self.is_plan,
             base_dir,
         };
         let arguments = map! {

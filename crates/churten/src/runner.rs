@@ -105,10 +105,15 @@ impl Runner {
         let (extra_vars, check_mode) = (callback_variables(project), project.options().check_mode);
         let outputs = Outputs { extra_vars, check_mode, ..outputs };
         screen::report().start(project.config(), &outputs)?;
-        let stdout = Some(outputs.stdout).filter(|name| !churten_report::is_native_stdout(name));
+        let stdout =
+            Some(outputs.stdout).filter(|name| outputs.plan.is_none() && !churten_report::is_native_stdout(name));
         if stdout.is_none() && project.config().own.status_line {
             screen::report().show_progress();
             self.pool.on_silence(Box::new(|address, length| screen::report().note_silence(address, length)));
+        }
+        // A callback may record a run or announce it, and a plan is none.
+        if outputs.plan.is_some() {
+            return Ok(true);
         }
         let pool = self.pool.clone();
         let callbacks = Callbacks::load(

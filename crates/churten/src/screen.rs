@@ -43,7 +43,7 @@ pub fn relay(is_stderr: bool, text: &str) {
 }
 
 pub fn relay_masked(is_stderr: bool, text: &Masked) {
-    let stream = if is_stderr { Stream::Stderr } else { Stream::Stdout };
+    let stream = if is_stderr || report().is_stdout_reserved() { Stream::Stderr } else { Stream::Stdout };
     let text = if stream.is_terminal() { escapes::spelt_out_but_for_layout(text) } else { (**text).into() };
     report().lending_terminal(|| stream.send(&bytes::encode(&text)));
 }

@@ -17,7 +17,7 @@ mod system;
 
 pub use action::{Action, Body, Place, parse};
 pub use failure::Failure;
-pub use request::{Module, Progress, Reply, Request};
 pub use registry::{ACTIONS, find};
+pub use request::{Module, Progress, Reply, Request};
 pub use sources::source_files;
 pub use task::{Call, Storage, Task};

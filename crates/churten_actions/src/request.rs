@@ -62,12 +62,20 @@ impl Request {
     }
 
     /// In place of whatever was to be made of the reply.
-    pub fn with_extras(self, extras: Extras, finish: impl FnOnce(&dyn Task, Reply) -> Result<Map, Failure> + 'static) -> Self {
+    pub fn with_extras(
+        self,
+        extras: Extras,
+        finish: impl FnOnce(&dyn Task, Reply) -> Result<Map, Failure> + 'static,
+    ) -> Self {
         Self { module: Module { extras, ..self.module }, finish: Box::new(finish), ..self }
     }
 
     /// `long_way` gives the result if the module is [not run](Reply::NotRun).
-    pub fn with_extras_or(self, extras: Extras, long_way: impl FnOnce(&dyn Task) -> Result<Map, Failure> + 'static) -> Self {
+    pub fn with_extras_or(
+        self,
+        extras: Extras,
+        long_way: impl FnOnce(&dyn Task) -> Result<Map, Failure> + 'static,
+    ) -> Self {
         self.with_extras(extras, |task, reply| match reply {
             Reply::NotRun => long_way(task),
             reply => reply.into_result(),

@@ -29,12 +29,19 @@ impl Runner {
         } else {
             Answer::Declined(Declined::NeedsForecast)
         };
-        let has_plain_python = interpreter.is_some_and(|(python, environment)| !wrapper::is_wrapper(&python, &environment));
+        let has_plain_python =
+            interpreter.is_some_and(|(python, environment)| !wrapper::is_wrapper(&python, &environment));
         Ok(Finished { answer, has_plain_python, elapsed: arrived.elapsed() })
     }
 
     /// Sends every answer but the last, which it returns.
-    fn run_steps(&self, steps: Vec<Step>, stop: churten_protocol::Stop, arrived: Instant, call: &Call) -> io::Result<Answer> {
+    fn run_steps(
+        &self,
+        steps: Vec<Step>,
+        stop: churten_protocol::Stop,
+        arrived: Instant,
+        call: &Call,
+    ) -> io::Result<Answer> {
         let mut steps = steps.into_iter();
         let mut step = steps.next().ok_or_else(|| io::Error::other("the batch has no step"))?;
         loop {

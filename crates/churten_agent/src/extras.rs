@@ -43,13 +43,19 @@ fn test(precondition: Precondition, module: &ModuleCall, request: &Request) -> O
             let audit = module.audit.clone().filter(|_| !module.is_early);
             let setup = ModuleCall { name: "setup".into(), args, is_early: false, audit, ..module.clone() };
             match native::run(&setup, Request { live_output: None, ..request.clone() }) {
-                Answer::Native(result) if Precondition::gathered(&name, &result.values).as_ref() == Some(&value) => None,
+                Answer::Native(result) if Precondition::gathered(&name, &result.values).as_ref() == Some(&value) => {
+                    None
+                }
                 _ => Some(Declined::Unsupported(format!("`{name}` is not {value}"))),
             }
         }
         Precondition::Missing { path, lacks_content } => {
             let path = Context::default().expand_user(&path);
-            if to_path(&path).exists() { Some(Declined::Exists(path)) } else { lacks_content.then_some(Declined::NeedsContent) }
+            if to_path(&path).exists() {
+                Some(Declined::Exists(path))
+            } else {
+                lacks_content.then_some(Declined::NeedsContent)
+            }
         }
     }
 }
@@ -65,7 +71,8 @@ fn store(module: &ModuleCall, upload: Upload) -> io::Result<(TempDir, PathBuf)> 
 fn content_of(result: &Map, download: &Download) -> Option<Vec<u8>> {
     let status = result.get("stat")?.as_map()?;
     let is_small = status.get("size")?.as_int()?.unsigned_abs() <= MAX_ENCLOSED_BYTES;
-    let is_wanted = is_small && status.is_true("isreg") && status.get_str("checksum") != download.unless_checksum.as_deref();
+    let is_wanted =
+        is_small && status.is_true("isreg") && status.get_str("checksum") != download.unless_checksum.as_deref();
     let path = to_path(status.get_str("path").filter(|_| is_wanted)?);
     let mut content = Vec::new();
     // A file in /proc says that it is empty, and any file may have grown.

@@ -19,7 +19,8 @@ pub fn run_module(module: ModuleCall, forecast: &Forecast, call: &Call) -> Answe
     }
     let is_for_real = module.mode == Mode::Apply;
     let live_output = module.live.then(|| call.live_output());
-    let request = Request { cancel: call.cancel.clone(), forecast: forecast.clone(), live_output, ..Request::default() };
+    let request =
+        Request { cancel: call.cancel.clone(), forecast: forecast.clone(), live_output, ..Request::default() };
     let answer = extras::run(module, request);
     if let Answer::Native(result) = &answer
         && is_for_real

@@ -103,7 +103,7 @@ fn a_module_runs_only_if_what_it_presumes_is_so() {
         let call = connection.module_call("file", Map::new().with("path", path.clone()).with("state", "touch"));
         let precondition = Some(Precondition::Fact { name: "system".into(), value: system.into() });
         let extras = Extras { precondition, ..Extras::default() };
-let answer = connection.run_one(Step::Native(ModuleCall { extras, ..call })).unwrap();
+        let answer = connection.run_one(Step::Native(ModuleCall { extras, ..call })).unwrap();
         assert_eq!((matches!(answer, Answer::Native(_)), path.exists()), (is_so, is_so));
     }
 }

@@ -16,7 +16,12 @@ pub trait Agents: Send + Sync {
     fn log(&self, connection: &Connection, entry: String) -> Result<()>;
 
     /// Why no native module can run there, if none can. `python` is the interpreter, if one is named.
-    fn obstacle(&self, connection: &Connection, python: Option<&str>, environment: &Environment) -> Result<Option<&'static str>>;
+    fn obstacle(
+        &self,
+        connection: &Connection,
+        python: Option<&str>,
+        environment: &Environment,
+    ) -> Result<Option<&'static str>>;
 }
 
 pub(crate) struct RealAgents;
@@ -38,12 +43,19 @@ impl Agents for RealAgents {
         connection.log(entry)
     }
 
-    fn obstacle(&self, connection: &Connection, python: Option<&str>, environment: &Environment) -> Result<Option<&'static str>> {
+    fn obstacle(
+        &self,
+        connection: &Connection,
+        python: Option<&str>,
+        environment: &Environment,
+    ) -> Result<Option<&'static str>> {
         if !connection.has_agent()? {
             return Ok(Some("no agent fits the host"));
         }
         match python {
-            Some(python) if connection.is_wrapper(python, environment)? => Ok(Some("`ansible_python_interpreter` is a wrapper")),
+            Some(python) if connection.is_wrapper(python, environment)? => {
+                Ok(Some("`ansible_python_interpreter` is a wrapper"))
+            }
             _ => Ok(None),
         }
     }

@@ -7,6 +7,7 @@
 
 mod agents;
 pub mod explain;
+mod forecasts;
 mod journal;
 mod keyword;
 mod play;

@@ -12,9 +12,10 @@ use churten_transport::Pool;
 use churten_value::Text;
 
 use crate::agents::{Agents, RealAgents};
-use crate::task::EarlyAnswers;
+use crate::forecasts::{Forecasts, PlanningAgents};
 use crate::play::{Ending, Halt, PlayRun, Prepared};
 use crate::tally::Tally;
+use crate::task::EarlyAnswers;
 use crate::{Journal, Project, lock};
 
 /// Templates and includes recurse. Only the pages that are used take memory.
@@ -43,8 +44,6 @@ pub struct RunOptions {
     /// Leave the variables that each item set out of a loop's summary, unless the playbook can read it. They are most
     /// of the memory of a loop that grows a list, and only some callbacks show them.
     pub brief_loop_summaries: bool,
-    /// Whether check mode is part of `churten plan`.
-    pub is_plan: bool,
 }
 
 pub struct Run {
@@ -53,6 +52,8 @@ pub struct Run {
     pub(crate) pool: Pool,
     pub(crate) agents: Arc<dyn Agents>,
     pub(crate) early_answers: EarlyAnswers,
+    /// Only a plan has them.
+    pub(crate) forecasts: Option<Arc<Forecasts>>,
     pub(crate) console: Arc<dyn Console>,
     pub(crate) tally: Mutex<Tally>,
     /// Whether `--step` still asks.
@@ -66,7 +67,8 @@ pub struct Run {
 impl Run {
     /// [`Pool::interrupt`] stops the run, which then still reports its recap.
     pub fn new(project: Project, pool: Pool, console: Arc<dyn Console>, options: RunOptions) -> Self {
-        Self {
+        let run = Self {
+            forecasts: project.options().is_plan.then(Arc::default),
             is_stepping: options.step.into(),
             is_seeking_start: options.start_at_task.is_some().into(),
             was_quit: false.into(),
@@ -78,11 +80,15 @@ impl Run {
             options,
             pool,
             console,
-        }
+        };
+        run.with_agents(Arc::new(RealAgents))
     }
 
     pub fn with_agents(self, agents: Arc<dyn Agents>) -> Self {
-        Self { agents, ..self }
+        match self.forecasts.clone() {
+            Some(forecasts) => Self { agents: Arc::new(PlanningAgents { agents, forecasts }), ..self },
+            None => Self { agents, ..self },
+        }
     }
 
     /// Runs a playbook and reports the recap. Go on to another only while [`Run::exit_code`] is 0.
@@ -176,7 +182,7 @@ impl Run {
             let tally = lock(&self.tally);
             tally.failed.union(&tally.unreachable).copied().collect()
         };
-        if !settings.retry_files || lost.is_empty() {
+        if !settings.retry_files || self.forecasts.is_some() || lost.is_empty() {
             return;
         }
         let mut lines: Vec<String> =

@@ -15,7 +15,7 @@ use churten_value::{Text, Value};
 
 pub use diff::without_replaced_secrets;
 pub use recap::{Counts, Recap};
-pub use result::{Delegate, Detail, Status, TaskResult};
+pub use result::{Delegate, Detail, PlanNotes, Status, TaskResult};
 pub use subject::{PlayInfo, TaskInfo, TaskKind};
 
 /// Receives the events of a run, from any thread. Those of one host arrive in order.
@@ -86,6 +86,12 @@ pub enum Event {
     Notified {
         handler: Arc<TaskInfo>,
         host: Text,
+    },
+    /// A plan cannot foresee whether `task` will notify the handler.
+    PossiblyNotified {
+        handler: Arc<TaskInfo>,
+        host: Text,
+        task: Arc<TaskInfo>,
     },
     /// The variable that `--explain` follows has a new value.
     VariableChanged {

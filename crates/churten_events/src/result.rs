@@ -21,6 +21,8 @@ pub struct TaskResult {
     pub changed: bool,
     /// Whether `ignore_errors` or `ignore_unreachable` covers the status.
     pub ignored: bool,
+    /// Whether a failure leads to a `rescue`.
+    pub has_rescue: bool,
     /// Whether it comes from the journal of an earlier run. Then `values` has `replayed` too, for any callback to show.
     pub is_replayed: bool,
     /// What the module returned, without `failed`, `skipped`, `exception`, `warnings` and keys that start with
@@ -41,6 +43,22 @@ pub struct TaskResult {
     pub duration: Duration,
     /// The part of `duration` that Python modules and plugins took.
     pub python_duration: Duration,
+    /// The part of `duration` in which requests and replies were on their way.
+    pub network_wait: Duration,
+    pub plan: PlanNotes,
+}
+
+/// What `churten plan` knows beside the result. In any other run it is empty.
+#[derive(Clone, Debug, Default)]
+pub struct PlanNotes {
+    /// The commands that would make the change.
+    pub commands: Vec<String>,
+    /// Why the result cannot be foreseen.
+    pub unknown: Option<String>,
+    /// The task has `check_mode: false`, and has run for real.
+    pub has_run: bool,
+    /// The task has `check_mode: true`, so a run would not make its change either.
+    pub is_only_checked: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -108,6 +108,9 @@ impl Call<'_> {
 
     /// What a shell command prints when it is run in the playbook's folder.
     pub fn shell_output(&self, command: &str) -> Result<Text> {
+        if self.context.is_plan() {
+            return Err(Diagnostic::unforeseen(format!("the `{}` lookup runs a command", self.declaration.name)).into());
+        }
         // A command line often holds a token, so errors do not repeat it.
         let name = "the command";
         let failed = |error: std::io::Error| Error::new(format!("{name} failed: {error}"));

@@ -39,6 +39,9 @@ pub trait Context {
     /// ansible-core's own lookup of this short name, for the few calls that only Python can answer.
     fn python_lookup(&self, name: &str) -> Result<Rc<dyn Lookup>, Diagnostic>;
 
+    /// Whether this is `churten plan`, in which nothing may change on the controller.
+    fn is_plan(&self) -> bool;
+
     /// What the task's own plugins have done to the environment.
     fn task_environment(&self) -> Changes;
 }

@@ -56,7 +56,10 @@ pub enum Body {
     Link(String),
     Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
     /// Content that was not sent or kept, with its SHA-1 checksum if that is known.
-    Summary { checksum: Option<String>, size: u64 },
+    Summary {
+        checksum: Option<String>,
+        size: u64,
+    },
 }
 
 /// What a module of a plan says beside its result.

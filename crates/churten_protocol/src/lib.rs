@@ -20,6 +20,9 @@ pub use batch::{Answer, Batch, Declined, ModuleResult, Step, Stop};
 pub use call::{Audit, Download, Extras, MAX_ENCLOSED_BYTES, Mode, ModuleCall, Offer, Precondition, Session, Upload};
 pub use escalation::{Escalation, Prompt, Refusal, RefusalCause};
 pub use frame::{CHUNK_SIZE, Frame, FrameReader, Kind, Lane, MESSAGE_SIZE, UPLOAD_WINDOW, decode, encode};
-pub use message::{Become, BecomeMethod, Destination, Entrance, Environment, Exec, Failure, Finished, Job, Output, Put, Reply, Request, Stream, TempPlaces};
+pub use message::{
+    Become, BecomeMethod, Destination, Entrance, Environment, Exec, Failure, Finished, Job, Output, Put, Reply,
+    Request, Stream, TempPlaces,
+};
 pub use peer::{Peer, Terminal, Transcript};
 pub use pipe::{Incoming, Outgoing};

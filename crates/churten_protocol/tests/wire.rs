@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read};
 
 use churten_protocol::packet::{Unpacker, pack};
-use churten_protocol::{Frame, FrameReader, Kind, Lane, Answer, Reply, decode, encode};
+use churten_protocol::{Answer, Frame, FrameReader, Kind, Lane, Reply, decode, encode};
 use churten_value::{BigInt, Date, DateTime, Map, Text, Value};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -17,7 +17,7 @@ use crate::screen::Screen;
 /// Finding the fewest changes can take quadratic time, while all other output waits. After this, more lines are shown.
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(5);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Diff(Vec<(Masked, Option<Hue>)>);
 
 impl Diff {
@@ -43,6 +43,11 @@ impl Diff {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Line by line, without line ends.
+    pub fn lines(&self) -> impl Iterator<Item = (&str, Option<Hue>)> {
+        self.0.iter().flat_map(|(part, hue)| part.split_terminator('\n').map(|line| (line, *hue)))
     }
 
     pub fn show(&self, screen: &mut Screen) {

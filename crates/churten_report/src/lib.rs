@@ -15,6 +15,7 @@ mod notices;
 mod oneline;
 pub mod options;
 mod palette;
+mod plan;
 mod recap;
 mod results;
 mod screen;
@@ -31,6 +32,7 @@ use churten_source::{Category, Diagnostic, Result};
 use churten_value::{Map, Text, bytes};
 
 pub use masking::{Masked, masked};
+pub use plan::{PlanFormat, PlanOutput};
 use screen::Screen;
 pub use watch::Watching;
 use watch::{ChangesOnly, Live, Progress, TICK};
@@ -60,6 +62,8 @@ pub struct Outputs<'a> {
     /// Some display options can be set by extra vars.
     pub extra_vars: Map,
     pub watching: Watching,
+    /// With this, a plan is shown at the end, and there are no callbacks.
+    pub plan: Option<PlanOutput>,
 }
 
 impl Outputs<'_> {
@@ -108,6 +112,12 @@ impl Report {
     }
 
     pub fn start(&self, config: &Config, outputs: &Outputs) -> Result<()> {
+        if let Some(plan) = &outputs.plan {
+            let mut formats = outputs.watching.formats()?;
+            formats.insert(0, Box::new(plan::Collector::new(config, plan.clone())?));
+            self.state().formats = formats;
+            return Ok(());
+        }
         let (is_for_runner, stdout) = (outputs.stdout == awx::NAME, awx::text_format(outputs.stdout));
         let outputs = &Outputs { stdout: &stdout, ..outputs.clone() };
         let variable = |name: &str| Ok(outputs.extra_vars.get(name).cloned());
@@ -143,6 +153,15 @@ impl Report {
         formats.extend(outputs.watching.formats()?);
         self.state().formats = formats;
         Ok(())
+    }
+
+    /// Sends all but a plan to standard error from now on.
+    pub fn reserve_stdout(&self) {
+        self.state().screen.is_out_reserved = true;
+    }
+
+    pub fn is_stdout_reserved(&self) -> bool {
+        self.state().screen.is_out_reserved
     }
 
     /// Keeps a status line at the bottom of the terminal, if there is one, until the run is [finished](Report::finish).

@@ -32,6 +32,8 @@ pub(crate) struct Screen {
     status: Option<String>,
     is_status_drawn: bool,
     verbose_to_stderr: bool,
+    /// Whether standard output is kept for [parts](Screen::parts), and lines go to standard error.
+    pub is_out_reserved: bool,
     log_verbosity: usize,
     pub verbosity: usize,
     pub columns: usize,
@@ -53,6 +55,7 @@ impl Screen {
             status: None,
             is_status_drawn: false,
             verbose_to_stderr: output.verbose_to_stderr,
+            is_out_reserved: false,
             log_verbosity: output.log_verbosity.unwrap_or(0),
             verbosity: output.verbosity,
             columns: terminal_width().unwrap_or(0).saturating_sub(1).max(NARROWEST),
@@ -89,7 +92,7 @@ impl Screen {
     }
 
     pub fn emit(&mut self, text: impl Into<Masked>, hue: Option<Hue>, to_stderr: bool, level: Level) {
-        let text = text.into();
+        let (text, to_stderr) = (text.into(), to_stderr || self.is_out_reserved);
         let painted = self.paint(text.strip_suffix('\n').unwrap_or(&text), hue, to_stderr);
         self.write_line(&painted, to_stderr);
         self.log(level, &text);

@@ -166,6 +166,15 @@ impl Diagnostic {
         self
     }
 
+    /// Says why something cannot be known before its time.
+    pub fn unforeseen(cause: impl Into<String>) -> Self {
+        Self::error(cause).category(Category::Unforeseen)
+    }
+
+    pub fn is_unforeseen(&self) -> bool {
+        self.category == Category::Unforeseen
+    }
+
     pub fn is_undefined(&self) -> bool {
         self.category == Category::Undefined
     }
@@ -175,7 +184,12 @@ impl Diagnostic {
         match self.category {
             Category::Parse | Category::Unreachable => 4,
             Category::Options => 5,
-            Category::General | Category::Undefined | Category::NotFound | Category::Limit | Category::Argument | Category::Unforeseen => 1,
+            Category::General
+            | Category::Undefined
+            | Category::NotFound
+            | Category::Limit
+            | Category::Argument
+            | Category::Unforeseen => 1,
         }
     }
 }

@@ -16,8 +16,8 @@ mod templar;
 mod val;
 
 pub use effects::{Effect, Effects, Recorder, count_of_unknown_effects};
-pub use eval::globals::unforeseen;
 pub use error::{Error, Result};
+pub use eval::globals::unforeseen;
 pub use eval::{GLOBALS, global_function};
 pub use function::{
     Applies, Args, Argument, Function, Items, Keywords, Parameter, ParameterKind, Rest, Signature, Stringified, Typed,

@@ -25,7 +25,16 @@ pub struct AgentKey {
 
 /// Equal for connections to one address. What a host says of itself does not count, since it may lie.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct MachineKey(Address);
+pub struct MachineKey {
+    address: Address,
+    is_controller: bool,
+}
+
+impl MachineKey {
+    pub fn is_controller(&self) -> bool {
+        self.is_controller
+    }
+}
 
 /// One task's way to one host, as its become user. Every method blocks until it has the result.
 /// Temporary folders that were made through it are removed when it is dropped.
@@ -43,7 +52,16 @@ pub struct Connection {
 impl Connection {
     pub(crate) fn new(pool: Pool, settings: Settings, watch: Watch) -> Self {
         let route = Route::of(&settings);
-        Self { pool, route, watch, settings, temp_dirs: Mutex::default(), network_wait: Mutex::default(), live_output: None, agent: Mutex::default() }
+        Self {
+            pool,
+            route,
+            watch,
+            settings,
+            temp_dirs: Mutex::default(),
+            network_wait: Mutex::default(),
+            live_output: None,
+            agent: Mutex::default(),
+        }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -70,7 +88,7 @@ impl Connection {
     }
 
     pub fn machine_key(&self) -> MachineKey {
-        MachineKey(self.route.address())
+        MachineKey { address: self.route.address(), is_controller: self.route.transport.is_local() }
     }
 
     /// Another connection to the same host, without become.

@@ -11,6 +11,7 @@ mod galaxy;
 mod inventory;
 mod link;
 mod manual;
+mod plan;
 mod playbook;
 mod pull;
 mod vault;
@@ -38,6 +39,7 @@ pub const COMMANDS: &[Entry] = &[
     Entry::of::<explain::Explain>("explain", None),
     Entry::of::<vault::Vault>("vault", Some("ansible-vault")),
     Entry::of::<check::Check>("check", None),
+    Entry::of::<plan::Plan>("plan", None),
     Entry::of::<compare::Compare>("compare", None),
     Entry::of::<link::Link>("link", None),
     Entry::of::<completions::Completions>("completions", None),
@@ -46,6 +48,9 @@ pub const COMMANDS: &[Entry] = &[
 
 /// A command: its flags, and what it does with them. The struct's doc comment is its help.
 pub trait Tool: clap::Args {
+    /// For a command whose exit codes say something else than those of Ansible's errors.
+    const EXIT_ON_ERROR: Option<u8> = None;
+
     /// Returns the exit code. `config` has `-v` applied already.
     fn run(self, config: Config, invocation: &Invocation) -> Result<u8>;
 }
@@ -62,6 +67,7 @@ pub struct Invocation {
 pub struct Entry {
     pub name: &'static str,
     pub link: Option<&'static str>,
+    exit_on_error: Option<u8>,
     add_flags: fn(clap::Command) -> clap::Command,
     run: fn(&ArgMatches, Config, &Invocation) -> Result<u8>,
 }
@@ -71,7 +77,7 @@ impl Entry {
         let run = |matches: &ArgMatches, config, invocation: &Invocation| {
             T::from_arg_matches(matches).unwrap_or_else(|error| error.exit()).run(config, invocation)
         };
-        Self { name, link, add_flags: T::augment_args, run }
+        Self { name, link, exit_on_error: T::EXIT_ON_ERROR, add_flags: T::augment_args, run }
     }
 
     /// The command's flags, read as Python's `argparse` would: cut short, or given twice.
@@ -81,6 +87,16 @@ impl Entry {
     }
 
     fn call(&self, invocation: Invocation) -> Result<u8> {
+        match (self.parse_and_run(invocation), self.exit_on_error) {
+            (Err(error), Some(code)) => {
+                screen::error(error);
+                Ok(code)
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    fn parse_and_run(&self, invocation: Invocation) -> Result<u8> {
         let definition = self.definition(&invocation.program).no_binary_name(true);
         let matches = match definition.try_get_matches_from(&invocation.arguments) {
             Ok(matches) => matches,

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use churten_config::Config;
-use churten_modules::Reply;
+use churten_protocol::Answer;
 use churten_source::{Diagnostic, Result, notices};
 use churten_value::{Map, Value, json, map};
 use clap::ValueEnum;
@@ -255,8 +255,8 @@ impl Arguments {
 fn own_names() -> Vec<String> {
     let args = map! { "gather_subset" => vec!["!all", "!min", "platform"] };
     let facts = match churten_modules::run("setup", &args, churten_modules::Request::default()) {
-        Reply::Done(result) => result.get("ansible_facts").cloned().unwrap_or_default(),
-        Reply::Fallback(_) => Value::None,
+        Answer::Native(result) => result.values.get("ansible_facts").cloned().unwrap_or_default(),
+        _ => Value::None,
     };
     let node = rustix::system::uname().nodename().to_string_lossy().into_owned();
     let full = facts.get("ansible_fqdn").map_or(node.clone(), Value::to_string);

@@ -10,14 +10,13 @@ use churten_value::{Map, Text, Value, bytes, map};
 
 use crate::{Action, Failure, Storage, Task, parse};
 
-pub const ACTION: Action =
-    Action::new("include_vars", run).computing().taking::<IncludeVars>().returning(returns! {
-        /// The variables that were read.
-        ansible_facts: (map any),
-        ansible_included_var_files: [str],
-        /// Why nothing could be read.
-        message: str,
-    });
+pub const ACTION: Action = Action::new("include_vars", run).computing().taking::<IncludeVars>().returning(returns! {
+    /// The variables that were read.
+    ansible_facts: (map any),
+    ansible_included_var_files: [str],
+    /// Why nothing could be read.
+    message: str,
+});
 
 const FOLDER_OPTIONS: [&str; 6] =
     ["dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"];
@@ -74,8 +73,8 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
         variables = merged;
     }
     if reading.has_secrets {
-task.hide_result();
-}
+        task.hide_result();
+    }
     task.store(Storage::Facts, Map::new());
     task.store(Storage::IncludedVars, variables.clone());
     let result = map! {

@@ -3,7 +3,7 @@ use churten_value::Map;
 
 use super::payload::Payload;
 use super::{locate, split, switch, text};
-use crate::{Action, Failure, Request, Progress, Task};
+use crate::{Action, Failure, Progress, Request, Task};
 
 pub const ACTION: Action = Action::stepwise("assemble", start).with_agent();
 

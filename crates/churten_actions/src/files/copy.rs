@@ -9,7 +9,7 @@ use churten_value::{Map, Text, Value, bytes, json, map};
 use super::payload::Payload;
 use super::tree::Tree;
 use super::{locate, switch, text};
-use crate::{Action, Failure, Request, Progress, Task};
+use crate::{Action, Failure, Progress, Request, Task};
 
 pub const ACTION: Action = Action::stepwise("copy", start).with_agent();
 
@@ -65,13 +65,14 @@ fn copy_tree(task: &dyn Task, source: &Path, only_contents: bool, dest: &str) ->
     let mut results = Vec::new();
     let mut implied = HashSet::new();
     for files in tree.files.chunks(FILES_AT_ONCE) {
-        let requests = files.iter().map(|(path, name)| Payload::of_file(task, path)?.deliver(task, Some(name), &args, Map::new()));
+        let requests =
+            files.iter().map(|(path, name)| Payload::of_file(task, path)?.deliver(task, Some(name), &args, Map::new()));
         for (result, (_, name)) in task.run_in_a_row(requests.collect::<Result<_, _>>()?)?.into_iter().zip(files) {
             if result.is_true("failed") {
                 return Ok(result);
             }
             // A file that was kept has no result.
-if !result.is_empty() {
+            if !result.is_empty() {
                 results.push(result);
                 implied.extend(Path::new(name).ancestors());
             }

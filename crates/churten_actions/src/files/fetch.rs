@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use churten_modules::files::{Algorithm, advance_file_clock, folder_of};
 use churten_params::{Params, returns};
+use churten_protocol::{Download, Extras, MAX_ENCLOSED_BYTES};
 use churten_pystd::path::{basename, expanduser, expandvars, normpath, realpath};
 use churten_pystd::pwd;
-use churten_protocol::{Download, Extras, MAX_ENCLOSED_BYTES};
 use churten_value::{Map, Text, Value, bytes, map};
 
 use super::stat;
-use crate::{Action, Failure, Reply, Progress, Task, parse};
+use crate::{Action, Failure, Progress, Reply, Task, parse};
 
 pub const ACTION: Action = Action::stepwise("fetch", start).taking::<Fetch>().returning(returns! {
     /// The file on the host.
@@ -49,7 +49,8 @@ fn start(task: &dyn Task) -> Result<Progress, Failure> {
     // A `flat` copy may be of another host's file, whose checksum is not for this one to know.
     let earlier_copy = (!fetch.flat).then(|| fetch.destination(task, &fetch.src).ok()).flatten();
     let earlier_copy = earlier_copy.filter(|dest| dest.metadata().is_ok_and(is_small_file));
-    let download = Some(Download { unless_checksum: earlier_copy.and_then(|dest| Algorithm::Sha1.of_file(&dest).ok()) });
+    let download =
+        Some(Download { unless_checksum: earlier_copy.and_then(|dest| Algorithm::Sha1.of_file(&dest).ok()) });
     let request = stat(&fetch.src, true).for_the_controller();
     Ok(Progress::Request(request.with_extras(Extras { download, ..Extras::default() }, move |task, reply| {
         let (found, content) = match reply {

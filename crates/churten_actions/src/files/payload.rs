@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use churten_modules::files::{self, Algorithm, Content};
-use churten_source::Diagnostic;
 use churten_protocol::{Extras, MAX_ENCLOSED_BYTES, Offer, Upload};
+use churten_source::Diagnostic;
 use churten_value::{Map, Text, Value, map};
 
 use super::switch;
-use crate::{Failure, Module, Reply, Request, Progress, Task};
+use crate::{Failure, Module, Progress, Reply, Request, Task};
 
 /// Up to this size, content travels with its checksum, which saves a round trip when it differs.
 const INLINE_SIZE: u64 = 64 * 1024;
@@ -88,13 +88,16 @@ impl Payload {
     /// Runs `module` with the path of a private copy called `name` as its `src`.
     pub fn send_to(self: Rc<Self>, module: Module, name: &str) -> Result<Progress, Failure> {
         let upload = self.enclose(name, 0o600)?;
-        let (request, extras, name) = (Request::new(&module.name, module.args.clone()), module.extras.clone(), name.to_owned());
+        let (request, extras, name) =
+            (Request::new(&module.name, module.args.clone()), module.extras.clone(), name.to_owned());
         let stream = move |task: &dyn Task| {
             let args = module.args.with("src", self.upload(task, &name, 0o600)?);
             task.send(&Module { args, ..module })?.into_result()
         };
         Ok(match upload {
-            Some(upload) => Progress::Request(request.with_extras_or(Extras { upload: Some(upload), ..extras }, stream)),
+            Some(upload) => {
+                Progress::Request(request.with_extras_or(Extras { upload: Some(upload), ..extras }, stream))
+            }
             None => Progress::Longer(Box::new(stream)),
         })
     }

@@ -5,7 +5,7 @@ use churten_value::{Map, Text, map};
 
 use super::payload::Payload;
 use super::{locate, stat, switch, text};
-use crate::{Action, Failure, Reply, Request, Progress, Task};
+use crate::{Action, Failure, Progress, Reply, Request, Task};
 
 pub const ACTION: Action = Action::stepwise("unarchive", start);
 
@@ -45,7 +45,8 @@ fn unpack(task: &dyn Task, source: &Text, is_remote: bool, args: Map) -> Result<
     if source.contains("://") {
         return Err(Failure::new("a URL in `src` is downloaded by the host: set `remote_src: true`"));
     }
-    Rc::new(Payload::of_file(task, &locate(task, "files", source)?)?).send_to(Request::new(MODULE, args).module, "source")
+    Rc::new(Payload::of_file(task, &locate(task, "files", source)?)?)
+        .send_to(Request::new(MODULE, args).module, "source")
 }
 
 /// The precondition's reply, for a module in Python, which pays no heed to `creates`.

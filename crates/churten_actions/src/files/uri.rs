@@ -5,7 +5,7 @@ use churten_value::{Map, Text, Value, map};
 
 use super::payload::Payload;
 use super::{locate, switch, text};
-use crate::{Action, Failure, Request, Progress, Task};
+use crate::{Action, Failure, Progress, Request, Task};
 
 pub const ACTION: Action = Action::stepwise("uri", start).with_async();
 

@@ -50,6 +50,8 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     };
     let (start, started) = (time::now_text(), Instant::now());
     let answer = match seconds {
+        Some(_) if task.call().is_planned => Text::default(),
+        None if task.call().is_planned => return Err(Diagnostic::unforeseen("it waits for a person").into()),
         Some(seconds) => pause.wait(task, Duration::from_secs(seconds.max(1))).map(|()| Text::default())?,
         None => pause.ask(task)?,
     };

@@ -8,7 +8,7 @@ use churten_value::{Map, bytes};
 use super::raw;
 use crate::files::locate;
 use crate::files::payload::Payload;
-use crate::{Action, Failure, Request, Progress, Task, parse};
+use crate::{Action, Failure, Progress, Request, Task, parse};
 
 pub const ACTION: Action = Action::stepwise("script", start);
 

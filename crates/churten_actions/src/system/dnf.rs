@@ -1,7 +1,7 @@
 use churten_value::{Map, map};
 
 use super::{fetch_fact, known_fact, undetected};
-use crate::{Action, Failure, Request, Progress, Task};
+use crate::{Action, Failure, Progress, Request, Task};
 
 pub const ACTION: Action = Action::stepwise("dnf", start).with_async();
 

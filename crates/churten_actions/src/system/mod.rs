@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use churten_loader::PluginKind;
-use churten_source::notices;
 use churten_protocol::{Extras, Precondition};
+use churten_source::notices;
 use churten_value::{Map, Text, Value};
 
-use crate::{Failure, Request, Progress, Task};
+use crate::{Failure, Progress, Request, Task};
 
 /// Its value, or else the result of the `setup` that failed to give it.
 type Fact = Result<String, Map>;
@@ -50,7 +50,9 @@ fn start_by_fact(
     };
     let setup = task.loader().find_plugin(PluginKind::Module, "ansible.legacy.setup", &[])?;
     Ok(match notices::capture(|| start(task, Ok(guess.clone()))) {
-        (Ok(Progress::Request(request)), raised) if raised.is_empty() && setup.is_some_and(|it| it.builtin().is_some()) => {
+        (Ok(Progress::Request(request)), raised)
+            if raised.is_empty() && setup.is_some_and(|it| it.builtin().is_some()) =>
+        {
             let precondition = Some(Precondition::Fact { name: name.into(), value: guess });
             Progress::Request(request.with_extras_or(Extras { precondition, ..Extras::default() }, ask))
         }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use churten_events::{Event, Status};
+use crate::Project;
+use churten_events::{Event, Status, TaskInfo};
 use churten_inventory::HostId;
 use churten_playbook::HandlerGroup;
 use churten_source::{Diagnostic, Result, notices};
@@ -36,6 +37,11 @@ impl Handlers {
         self.table.add(groups);
     }
 
+    fn describe(&self, project: &Project, index: usize) -> Arc<TaskInfo> {
+        let handler = self.table.get(index);
+        Arc::new(task::describe_as(project, &handler.task, handler.name.clone().unwrap_or_default()))
+    }
+
     /// Whether `host` has notified anything that has not run.
     pub fn is_awaited_by(&self, host: HostId) -> bool {
         self.pending.contains_key(&host) || self.notified.values().any(|hosts| hosts.contains(&host))
@@ -44,6 +50,9 @@ impl Handlers {
 
 impl PlayRun<'_> {
     pub(super) fn notify(&self, turn: &Turn, host: HostId, outcome: &Outcome) -> Result<()> {
+        if outcome.is_unknown() {
+            self.report_possible_handlers(turn, host, outcome);
+        }
         if outcome.status() != Status::Ok || !outcome.changed {
             return Ok(());
         }
@@ -64,6 +73,20 @@ impl PlayRun<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A plan cannot tell whether an unknown task will notify its handlers.
+    fn report_possible_handlers(&self, turn: &Turn, host: HostId, outcome: &Outcome) {
+        let (project, site) = (&self.run.project, self.site());
+        let notifications: IndexSet<&Text> = outcome.parts().iter().flat_map(|part| &part.notify).collect();
+        for notification in notifications {
+            let found = self.state().handlers.table.find(project, &site, notification);
+            for index in found {
+                let handler = self.state().handlers.describe(project, index);
+                let (host, task) = (project.host_name(host), turn.info.clone());
+                self.run.report(&Event::PossiblyNotified { handler, host, task });
+            }
+        }
     }
 
     pub(super) fn has_handler(&self, notification: &Text) -> bool {
@@ -95,16 +118,10 @@ impl PlayRun<'_> {
 
     fn mark_notified(&self, host: HostId, handlers: &[usize]) -> Result<()> {
         for &index in handlers {
-            let (task, name) = {
-                let handlers = &mut self.state().handlers;
-                if !handlers.notified.entry(index).or_default().insert(host) {
-                    continue;
-                }
-                let handler = handlers.table.get(index);
-                (handler.task.clone(), handler.name.clone())
-            };
-            let handler = Arc::new(task::describe_as(&self.run.project, &task, name.unwrap_or_default()));
-            self.run.report(&Event::Notified { handler, host: self.run.project.host_name(host) });
+            if self.state().handlers.notified.entry(index).or_default().insert(host) {
+                let handler = self.state().handlers.describe(&self.run.project, index);
+                self.run.report(&Event::Notified { handler, host: self.run.project.host_name(host) });
+            }
         }
         Ok(())
     }
@@ -135,7 +152,11 @@ impl PlayRun<'_> {
                 left.start = index + 1;
                 (handlers.table.get(index).task.clone(), due)
             };
-            self.walk(&[churten_playbook::Step::Task(task)], &due, Surroundings { is_handler: true, upcoming: None, ..around })?;
+            self.walk(
+                &[churten_playbook::Step::Task(task)],
+                &due,
+                Surroundings { is_handler: true, upcoming: None, ..around },
+            )?;
         }
     }
 }

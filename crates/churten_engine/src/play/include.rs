@@ -56,8 +56,8 @@ impl PlayRun<'_> {
 
     pub(super) fn walk_includes(&self, loaded: Loaded, around: Surroundings) -> Result<(), Halt> {
         loaded.parts.iter().enumerate().try_for_each(|(index, (steps, hosts))| {
-let upcoming = around.upcoming.filter(|_| index + 1 == loaded.parts.len());
-let around = Surroundings { include_depth: around.include_depth + 1, upcoming, ..around };
+            let upcoming = around.upcoming.filter(|_| index + 1 == loaded.parts.len());
+            let around = Surroundings { include_depth: around.include_depth + 1, upcoming, ..around };
             let mut running = self.state().roster.with_standing(hosts, Standing::Running);
             running.extend(self.absent(hosts));
             self.walk(steps, &running, around)
@@ -106,7 +106,7 @@ fn requests(results: &[(HostId, Outcome)]) -> Vec<Request<'_>> {
         let mut repeats: HashMap<String, usize> = HashMap::default();
         // A host's own includes stay in its order, so it joins none that is before its last.
         let mut earliest = 0;
-        for outcome in whole.parts().iter().filter(|part| part.status() == Status::Ok) {
+        for outcome in whole.parts().iter().filter(|part| part.status() == Status::Ok && !part.is_unknown()) {
             let text = if results.len() > 1 { identity(outcome) } else { String::new() };
             let repeat = *repeats.entry(text.clone()).and_modify(|count| *count += 1).or_default();
             let index = known.entry((text, which_loop, repeat)).or_insert(requests.len());

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use churten_events::Event;
+use churten_events::{Event, PlanNotes};
 use churten_inventory::HostId;
 use churten_playbook::{Meta, Task};
 use churten_source::{Diagnostic, Result, notices};
@@ -62,7 +62,15 @@ impl PlayRun<'_> {
             notices::warn(Diagnostic::warning(format!("`when` has no effect on `meta: {}`", meta.name())));
             return Ok(true);
         }
-        all_hold(&self.run.project.templar_at(&turn.site, Some(host))?, conditions)
+        let templar = self.run.project.templar_at(&turn.site, Some(host))?;
+        match all_hold(&templar, conditions) {
+            Err(error) if error.is_unforeseen() => {
+                let plan = PlanNotes { unknown: Some(error.message.clone()), ..PlanNotes::default() };
+                self.job(turn, host).report_done(&Outcome { plan, ..Outcome::default() });
+                Ok(false)
+            }
+            verdict => verdict,
+        }
     }
 
     /// Does it, and says what was done.

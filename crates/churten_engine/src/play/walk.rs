@@ -47,7 +47,11 @@ impl PlayRun<'_> {
     fn block(&self, block: &Block, hosts: &[HostId], around: Surroundings) -> Result<(), Halt> {
         let entered = self.state().roster.with_standing(hosts, Standing::Running);
         let upcoming = Upcoming { steps: &block.always, then: around.upcoming, play: self };
-let before_always = Surroundings { has_always: around.has_always || !block.always.is_empty(), upcoming: Some(&upcoming), ..around };
+        let before_always = Surroundings {
+            has_always: around.has_always || !block.always.is_empty(),
+            upcoming: Some(&upcoming),
+            ..around
+        };
         let in_body = Surroundings { has_rescue: around.has_rescue || !block.rescue.is_empty(), ..before_always };
         let visit = self.enter_block(block, &entered)?;
         self.walk(&block.block, &entered, in_body)?;
@@ -74,7 +78,11 @@ let before_always = Surroundings { has_always: around.has_always || !block.alway
             (roster.change(hosts, Standing::Failed, Standing::Running), roster.pardons)
         };
         let upcoming = around.upcoming.filter(|_| failed.is_empty());
-        self.walk(steps, hosts, Surroundings { has_always: around.has_always || !failed.is_empty(), upcoming, ..around })?;
+        self.walk(
+            steps,
+            hosts,
+            Surroundings { has_always: around.has_always || !failed.is_empty(), upcoming, ..around },
+        )?;
         let roster = &mut self.state().roster;
         if roster.pardons == pardons {
             roster.change(&failed, Standing::Running, Standing::Failed);

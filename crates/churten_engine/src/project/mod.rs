@@ -19,7 +19,7 @@ use churten_source::{Diagnostic, Result, Severity, notices};
 use churten_template::syntax::Extensions;
 use churten_template::{Recorder, Scope, Settings, Templar};
 use churten_value::{Map, Text, Value, map};
-use churten_vars::cache::{FactCache, JsonFile};
+use churten_vars::cache::{FactCache, JsonFile, ReadOnly};
 use churten_vars::{HostScope, Outside, Site, Variables};
 
 use plugins::ProjectPlugins;
@@ -33,6 +33,8 @@ pub struct ProjectOptions {
     pub limit: Option<String>,
     pub extra_vars: Map,
     pub check_mode: bool,
+    /// Whether check mode is part of `churten plan`, which also leaves the controller as it is.
+    pub is_plan: bool,
     /// Stands for the playbook's folder where there is no playbook.
     pub base_dir: PathBuf,
 }
@@ -69,7 +71,8 @@ impl Project {
         let outside = Outside {
             extra_vars: options.extra_vars.clone(),
             options: option_variables(&config, &options),
-            fact_cache: fact_cache(&config, &python),
+            fact_cache: fact_cache(&config, &python)
+                .map(|cache| if options.is_plan { Box::new(ReadOnly(cache)) } else { cache }),
             playbook_python: Box::new(move || churten_python::playbook_python(&config).into()),
             plugins: python.clone(),
         };

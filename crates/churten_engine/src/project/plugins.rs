@@ -114,6 +114,10 @@ impl churten_lookups::Context for ProjectPlugins {
         self.builtin_python_lookup(name)
     }
 
+    fn is_plan(&self) -> bool {
+        self.project.options().is_plan
+    }
+
     fn task_environment(&self) -> Changes {
         self.process.environment()
     }

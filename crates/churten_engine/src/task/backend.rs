@@ -32,8 +32,7 @@ impl Backend {
     /// What runs the task on this host. Finding out may take a login.
     pub fn choose(context: &Context, resolved: &ResolvedAction) -> Result<Self, Failure> {
         let backend = Self::named_by(resolved);
-        let is_on_host = !matches!(backend, Self::Action(action) if action.place == Place::Controller);
-        if matches!(backend, Self::Python) || (is_on_host && python::is_reached_by_plugin(context)) {
+        if matches!(backend, Self::Python) || (backend.is_on_host() && python::is_reached_by_plugin(context)) {
             return Ok(Self::Python);
         }
         let Self::Action(action) = backend else { return Ok(backend) };
@@ -86,6 +85,10 @@ impl Backend {
             Some(progress) => progress.carry_out(context),
             None => python::run_action(context),
         }
+    }
+
+    pub fn is_on_host(self) -> bool {
+        !matches!(self, Self::Action(action) if action.place == Place::Controller)
     }
 
     pub fn only_computes(self) -> bool {

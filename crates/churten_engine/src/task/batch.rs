@@ -67,7 +67,14 @@ pub(super) fn run_together(
         done(scope, outcome);
         return false;
     };
-    let mut batch = ItemBatch { job, items: VecDeque::new(), steps: Vec::new(), stop: Stop::default(), bytes: 0, is_cut_short: false };
+    let mut batch = ItemBatch {
+        job,
+        items: VecDeque::new(),
+        steps: Vec::new(),
+        stop: Stop::default(),
+        bytes: 0,
+        is_cut_short: false,
+    };
     batch.push(first, Some(*step));
     for item in rest {
         let is_full = batch.bytes > MAX_BATCH_BYTES;
@@ -81,7 +88,12 @@ pub(super) fn run_together(
 }
 
 /// Takes the item's action as far as its request, provided that its connection `can_join` the batch.
-fn start(job: &Job, scope: &TaskScope, item: &mut PreparedItem, can_join: impl FnOnce(&Context) -> Result<bool, Failure>) -> Requests {
+fn start(
+    job: &Job,
+    scope: &TaskScope,
+    item: &mut PreparedItem,
+    can_join: impl FnOnce(&Context) -> Result<bool, Failure>,
+) -> Requests {
     let Ok(Prepared::Work(work)) = &mut item.prepared else { return Requests::None };
     let may_be_retried = work.may_be_retried();
     if work.is_watched() || !Backend::named_by(&work.action).is_stepwise() {
@@ -92,7 +104,8 @@ fn start(job: &Job, scope: &TaskScope, item: &mut PreparedItem, can_join: impl F
     }
     let started = Instant::now();
     let context = Context::new(job, scope, work.call.clone());
-    let (requests, raised) = notices::capture(|| if can_join(&context)? { start_work(&context, work) } else { Ok(Requests::Many) });
+    let (requests, raised) =
+        notices::capture(|| if can_join(&context)? { start_work(&context, work) } else { Ok(Requests::Many) });
     item.notices.extend(raised);
     item.duration += started.elapsed();
     match requests {
@@ -153,7 +166,13 @@ impl ItemBatch<'_> {
     }
 
     /// Says whether any item was left over.
-    fn send(self, scope: &mut TaskScope, connection: &Connection, look_ahead: LookAhead, done: &mut OnItemDone) -> bool {
+    fn send(
+        self,
+        scope: &mut TaskScope,
+        connection: &Connection,
+        look_ahead: LookAhead,
+        done: &mut OnItemDone,
+    ) -> bool {
         let Self { job, mut items, steps, stop, is_cut_short, .. } = self;
         let mut unanswered = steps.len();
         let mut has_stopped = false;

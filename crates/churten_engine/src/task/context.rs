@@ -6,10 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use churten_actions::{Call, Failure, Module, Reply, Request, Storage, Task};
-use churten_events::{Console, Delegate, Detail, Event};
+use churten_events::{Console, Delegate, Detail, Event, PlanNotes};
 use churten_inventory::Change;
 use churten_loader::Loader;
-use churten_protocol::forecast;
 use churten_source::Result;
 use churten_template::Templar;
 use churten_transport::{Connection, Settings, Stream};
@@ -40,7 +39,8 @@ pub(super) struct Left {
     has_changed_inventory: bool,
     detail: Option<Detail>,
     is_hidden: bool,
-    plan: forecast::Notes,
+    has_native_answer: bool,
+    plan: PlanNotes,
     pub python_duration: Duration,
     /// Whether an action plugin has raised its result.
     pub is_final: bool,
@@ -48,7 +48,8 @@ pub(super) struct Left {
 
 impl<'a> Context<'a> {
     pub fn new(job: &'a Job<'a>, scope: &'a TaskScope, call: Call) -> Self {
-        let shared = Rc::new(Shared { target: Target::new(job, scope), connection: OnceCell::new(), left: RefCell::default() });
+        let shared =
+            Rc::new(Shared { target: Target::new(job, scope), connection: OnceCell::new(), left: RefCell::default() });
         python::with_environment_of_plugins(Self { job, call, scope, shared })
     }
 
@@ -61,10 +62,25 @@ impl<'a> Context<'a> {
         self.shared.left.borrow_mut().python_duration += duration;
     }
 
-    pub fn add_plan_notes(&self, notes: forecast::Notes) {
+    pub fn add_plan_notes(&self, notes: PlanNotes) {
         let plan = &mut self.shared.left.borrow_mut().plan;
         plan.commands.extend(notes.commands);
         plan.unknown = plan.unknown.take().or(notes.unknown);
+        plan.has_run |= notes.has_run;
+        plan.is_only_checked |= notes.is_only_checked;
+    }
+
+    pub fn note_native_answer(&self) {
+        self.shared.left.borrow_mut().has_native_answer = true;
+    }
+
+    pub fn is_answered_natively(&self) -> bool {
+        let left = self.shared.left.borrow();
+        left.has_native_answer && left.python_duration.is_zero()
+    }
+
+    pub fn connection_in_use(&self) -> Option<&Connection> {
+        self.shared.connection.get()
     }
 
     /// With this connection, and not the one that the task's settings lead to.
@@ -81,12 +97,13 @@ impl<'a> Context<'a> {
     pub fn hand_over(self, outcome: &mut Outcome) {
         outcome.action = Some(self.call.name.clone());
         outcome.connection = self.connection_name();
+        outcome.is_answered_natively = self.is_answered_natively();
         let (call, shared) = (self.call, self.shared);
         let left = shared.left.take();
         outcome.stored = left.stored;
-outcome.detail = left.detail.unwrap_or(outcome.detail);
-outcome.no_log |= left.is_hidden;
-outcome.plan = left.plan;
+        outcome.detail = left.detail.unwrap_or(outcome.detail);
+        outcome.no_log |= left.is_hidden;
+        outcome.plan = left.plan;
         let has_stored_facts = outcome.stored.iter().any(|(storage, _)| *storage == Storage::Facts);
         if let Some(Value::Map(facts)) = outcome.values.get("ansible_facts").filter(|_| !has_stored_facts) {
             outcome.stored.push((Storage::Facts, facts.clone()));
@@ -104,7 +121,7 @@ outcome.plan = left.plan;
         outcome.shows_diff = call.diff;
         outcome.args = call.args;
         outcome.python_duration = left.python_duration;
-outcome.network_wait = shared.connection.get().map_or(Duration::ZERO, Connection::take_network_wait);
+        outcome.network_wait = shared.connection.get().map_or(Duration::ZERO, Connection::take_network_wait);
     }
 }
 

@@ -12,7 +12,10 @@ use crate::keyword::inherited;
 
 /// `templar` has the variables of the first host that does the task.
 pub(crate) fn describe(project: &Project, task: &Task, templar: &Templar) -> Result<TaskInfo> {
-    let name = task.name.as_ref().map(|name| templar.template_best_effort(name)).transpose()?.flatten();
+    let name = match task.name.as_ref().map(|name| templar.template_best_effort(name)).transpose() {
+        Err(error) if error.is_unforeseen() => task.name.clone(),
+        rendered => rendered?.flatten(),
+    };
     let name = name.filter(|name| !name.is_none()).map(|name| name.to_text()).unwrap_or_default();
     let mut info = describe_as(project, task, name);
     if task.action_name.is_template() {

@@ -9,10 +9,10 @@ use churten_value::{List, Map, Text, Value, map};
 
 use super::early::LookAhead;
 use super::evaluate::{self, overrule};
-use super::prepare::{job, Guards};
-use super::queue::Window;
 use super::outcome::Item;
-use super::{Job, Outcome, TaskScope, batch, possible_effects};
+use super::prepare::{self, Guards};
+use super::queue::Window;
+use super::{Job, Outcome, TaskScope, batch, planned, possible_effects};
 use crate::keyword::{first_false, read};
 
 /// The names that a loop variable should not take.
@@ -58,7 +58,11 @@ pub(super) fn preview_items(job: &Job, scope: &TaskScope) -> Option<Option<Vec<I
     let Some(looping) = &job.task.looping else { return Some(None) };
     // `when` may guard against a loop that is undefined, and then skips the whole task.
     let items = match items(scope.templar(), looping) {
-        Err(error) if error.is_undefined() && matches!(first_false(scope.templar(), &job.task.keywords.when), Ok(Some(_))) => return Some(None),
+        Err(error)
+            if error.is_undefined() && matches!(first_false(scope.templar(), &job.task.keywords.when), Ok(Some(_))) =>
+        {
+            return Some(None);
+        }
         items => items.ok()?,
     };
     let control = Control::read(job, scope.templar()).ok()?;
@@ -66,113 +70,129 @@ pub(super) fn preview_items(job: &Job, scope: &TaskScope) -> Option<Option<Vec<I
     is_plain.then(|| Some((0..items.len()).map(|index| control.item(&items, index)).collect()))
 }
 
-fn run_item(job: &Job, scope: &mut TaskScope, item: Option<Item>, loop_error: Option<Diagnostic>, look_ahead: LookAhead) -> Outcome {
+fn run_item(
+    job: &Job,
+    scope: &mut TaskScope,
+    item: Option<Item>,
+    loop_error: Option<Diagnostic>,
+    look_ahead: LookAhead,
+) -> Outcome {
     let prepared = prepare::item(job, scope, item, loop_error);
     evaluate::item(job, scope, prepared, look_ahead)
 }
 
-    /// Runs the task once, or once for each item.
-    pub(super) fn run_items(job: &Job, scope: &mut TaskScope) -> Outcome {
-        let Some(looping) = &job.task.looping else { return run_item(job, scope, None, None, LookAhead::Yes) };
-        let outcome = match items(scope.templar(), looping) {
-            // `when` may be there to guard against just this.
-            Err(error) if error.is_undefined() => return run_item(job, scope, None, Some(error), LookAhead::No),
-            Err(error) => Err(error),
-            Ok(items) if items.is_empty() => {
-                let reason = "No items in the list";
-                let skipped = Outcome::skipped(reason).with("skipped_reason", reason);
-                // A `no_log` that reads the item has no value here, and counts as true.
-                let no_log = job.info.no_log && job.keyword(scope.templar(), Keyword::NoLog) != Ok(Some(false));
-                Ok(Outcome { items: Some(Vec::new()), no_log, ..skipped })
-            }
-            Ok(items) => run_loop(job, scope, &items),
+/// Runs the task once, or once for each item.
+pub(super) fn run_items(job: &Job, scope: &mut TaskScope) -> Outcome {
+    let Some(looping) = &job.task.looping else { return run_item(job, scope, None, None, LookAhead::Yes) };
+    let outcome = match items(scope.templar(), looping) {
+        // `when` may be there to guard against just this.
+        Err(error) if error.is_undefined() => return run_item(job, scope, None, Some(error), LookAhead::No),
+        Err(error) => Err(error),
+        Ok(items) if items.is_empty() => {
+            let reason = "No items in the list";
+            let skipped = Outcome::skipped(reason).with("skipped_reason", reason);
+            // A `no_log` that reads the item has no value here, and counts as true.
+            let no_log = job.info.no_log && job.keyword(scope.templar(), Keyword::NoLog) != Ok(Some(false));
+            Ok(Outcome { items: Some(Vec::new()), no_log, ..skipped })
+        }
+        Ok(items) => run_loop(job, scope, &items),
+    };
+    outcome.unwrap_or_else(|error| {
+        let mut failure = Outcome::of_fault(churten_actions::Failure::Refused(error).into(), job.task);
+        if let Some(forecasts) = &job.run.forecasts {
+            planned::settle(forecasts, job, scope, &mut failure);
+        }
+        Guards::read(job, scope.templar()).apply_to(job, &mut failure);
+        failure
+    })
+}
+
+fn run_loop(job: &Job, scope: &mut TaskScope, items: &List) -> Result<Outcome> {
+    let control = Control::read(job, scope.templar())?;
+    control.warn_of_clashes(scope);
+    scope.begin_loop();
+    let mut progress = Progress { is_brief: may_drop_stored(job, scope), ..Progress::default() };
+    let item = |index: usize| control.item(items, index);
+    let look_ahead_after = |end: usize| if end >= items.len() { LookAhead::Yes } else { LookAhead::No };
+    let may_batch = items.len() > 1
+        && control.pause <= 0.0
+        && job.task.loop_control.break_when.is_empty()
+        && possible_effects::can_be_judged_late(job.task, scope.templar());
+    let mut window = Window::default();
+    while progress.finished < items.len() && !progress.is_broken_off && progress.interrupted.is_none() {
+        let index = progress.finished;
+        let mut done = |scope: &mut TaskScope, outcome| finish_item(job, scope, outcome, &mut progress);
+        if may_batch && index + 1 < items.len() && !job.awaits_journal() {
+            let rest = (index..items.len()).take(window.size()).skip(1).map(item);
+            let was_cut_short = batch::run_together(
+                job,
+                scope,
+                item(index),
+                rest,
+                look_ahead_after(index.saturating_add(window.size())),
+                &mut done,
+            );
+            window.adjust(progress.finished - index, was_cut_short);
+            continue;
+        }
+        let paused = if index > 0 && control.pause > 0.0 { job.pause(control.pause) } else { Ok(()) };
+        let outcome = match paused {
+            Ok(()) => run_item(job, scope, Some(item(index)), None, look_ahead_after(index + 1)),
+            Err(fault) => Outcome::of_fault(fault, job.task),
         };
-        outcome.unwrap_or_else(|error| {
-            let mut failure = Outcome::of_fault(churten_actions::Failure::Refused(error).into(), job.task);
-            Guards::read(job, scope.templar()).apply_to(job, &mut failure);
-            failure
-        })
+        done(scope, outcome);
     }
+    let Progress { interrupted, stored, .. } = progress;
+    Ok(interrupted.unwrap_or_else(|| Outcome { stored, ..summary(scope.finish_loop()) }))
+}
 
-    fn run_loop(job: &Job, scope: &mut TaskScope, items: &List) -> Result<Outcome> {
-        let control = Control::read(job, scope.templar())?;
-        control.warn_of_clashes(scope);
-        scope.begin_loop();
-        let mut progress = Progress { is_brief: may_drop_stored(job, scope), ..Progress::default() };
-        let item = |index: usize| control.item(items, index);
-let look_ahead_after = |end: usize| if end >= items.len() { LookAhead::Yes } else { LookAhead::No };
-        let may_batch = items.len() > 1
-            && control.pause <= 0.0
-            && job.task.loop_control.break_when.is_empty()
-            && possible_effects::can_be_judged_late(job.task, scope.templar());
-        let mut window = Window::default();
-        while progress.finished < items.len() && !progress.is_broken_off && progress.interrupted.is_none() {
-            let index = progress.finished;
-            let mut done = |scope: &mut TaskScope, outcome| finish_item(job, scope, outcome, &mut progress);
-            if may_batch && index + 1 < items.len() && !job.awaits_journal() {
-                let rest = (index..items.len()).take(window.size()).skip(1).map(item);
-                let was_cut_short = batch::run_together(job, scope, item(index), rest, look_ahead_after(index.saturating_add(window.size())), &mut done);
-                window.adjust(progress.finished - index, was_cut_short);
-                continue;
-            }
-            let paused = if index > 0 && control.pause > 0.0 { job.pause(control.pause) } else { Ok(()) };
-            let outcome = match paused {
-                Ok(()) => run_item(job, scope, Some(item(index)), None, look_ahead_after(index + 1)),
-                Err(fault) => Outcome::of_fault(fault, job.task),
-            };
-            done(scope, outcome);
+fn finish_item(job: &Job, scope: &mut TaskScope, mut outcome: Outcome, progress: &mut Progress) {
+    if outcome.was_interrupted || job.run.pool.is_interrupted() {
+        progress.interrupted = Some(Outcome { was_interrupted: true, ..outcome });
+        return;
+    }
+    progress.is_broken_off = judge_break(job, scope, &mut outcome);
+    label(job, scope.templar(), &mut outcome);
+    job.report_result(Event::ItemDone, &outcome);
+    fold_stored(&mut progress.stored, &mut outcome, progress.is_brief);
+    scope.finish_item(outcome);
+    progress.finished += 1;
+}
+
+/// Whether nothing can read the variables that each item of `set_fact` has set. Keeping them all would take the
+/// square of the memory where a loop grows a string.
+fn may_drop_stored(job: &Job, scope: &TaskScope) -> bool {
+    job.run.options.brief_loop_summaries
+        && super::is_set_fact(job.info)
+        && !job.has_rescue
+        && job.task.register.is_empty()
+        && !possible_effects::may_read_own_result(job.task, scope.templar())
+}
+
+fn judge_break(job: &Job, scope: &mut TaskScope, outcome: &mut Outcome) -> bool {
+    let conditions = &job.task.loop_control.break_when;
+    if conditions.is_empty() || outcome.is_unknown() {
+        return false;
+    }
+    evaluate::judge(job, scope, outcome, "break_when", conditions).unwrap_or_else(|error| {
+        // The item has ended already, so it keeps any message that it has.
+        match outcome.values.contains_key("msg") {
+            true => (outcome.failed, outcome.error) = (true, Some(error)),
+            false => overrule(outcome, error),
         }
-        let Progress { interrupted, stored, .. } = progress;
-        Ok(interrupted.unwrap_or_else(|| Outcome { stored, ..summary(scope.finish_loop()) }))
-    }
+        true
+    })
+}
 
-    fn finish_item(job: &Job, scope: &mut TaskScope, mut outcome: Outcome, progress: &mut Progress) {
-        if outcome.was_interrupted || job.run.pool.is_interrupted() {
-            progress.interrupted = Some(Outcome { was_interrupted: true, ..outcome });
-return;
+fn label(job: &Job, templar: &Templar, outcome: &mut Outcome) {
+    let (Some(item), Some(label)) = (&mut outcome.item, &job.task.loop_control.label) else { return };
+    match templar.template(label) {
+        Ok(rendered) => item.label = rendered.filter(|_| label.is_truthy()).unwrap_or_else(|| item.label.clone()),
+        Err(mut error) => {
+            error.severity = Severity::Warning;
+            outcome.notices.push(error.context("the `label` of `loop_control` does not render"));
         }
-        progress.is_broken_off = judge_break(job, scope, &mut outcome);
-        label(job, scope.templar(), &mut outcome);
-        job.report_result(Event::ItemDone, &outcome);
-        fold_stored(&mut progress.stored, &mut outcome, progress.is_brief);
-        scope.finish_item(outcome);
-        progress.finished += 1;
     }
-
-    /// Whether nothing can read the variables that each item of `set_fact` has set. Keeping them all would take the
-    /// square of the memory where a loop grows a string.
-    fn may_drop_stored(job: &Job, scope: &TaskScope) -> bool {
-        job.run.options.brief_loop_summaries
-            && super::is_set_fact(job.info)
-            && !job.has_rescue
-            && job.task.register.is_empty()
-            && !possible_effects::may_read_own_result(job.task, scope.templar())
-    }
-
-    fn judge_break(job: &Job, scope: &mut TaskScope, outcome: &mut Outcome) -> bool {
-        let conditions = &job.task.loop_control.break_when;
-        if conditions.is_empty() {
-            return false;
-        }
-        evaluate::judge(job, scope, outcome, "break_when", conditions).unwrap_or_else(|error| {
-            // The item has ended already, so it keeps any message that it has.
-            match outcome.values.contains_key("msg") {
-                true => (outcome.failed, outcome.error) = (true, Some(error)),
-                false => overrule(outcome, error),
-            }
-            true
-        })
-    }
-
-    fn label(job: &Job, templar: &Templar, outcome: &mut Outcome) {
-        let (Some(item), Some(label)) = (&mut outcome.item, &job.task.loop_control.label) else { return };
-        match templar.template(label) {
-            Ok(rendered) => item.label = rendered.filter(|_| label.is_truthy()).unwrap_or_else(|| item.label.clone()),
-            Err(mut error) => {
-                error.severity = Severity::Warning;
-                outcome.notices.push(error.context("the `label` of `loop_control` does not render"));
-            }
-        }
 }
 
 fn items(templar: &Templar, looping: &Loop) -> Result<List> {

@@ -20,6 +20,7 @@ mod evaluate;
 mod looping;
 mod module;
 mod outcome;
+mod planned;
 mod polling;
 mod possible_effects;
 mod prepare;
@@ -37,14 +38,14 @@ use churten_actions::Failure;
 use churten_events::{Event, Status, TaskInfo, TaskResult};
 use churten_inventory::HostId;
 use churten_playbook::{Keyword, Task};
-use churten_template::Templar;
 use churten_source::{Diagnostic, Result, notices};
+use churten_template::Templar;
 use churten_value::{Map, Text};
 use churten_vars::Site;
 
 pub(crate) use describe::{as_map, describe, describe_as};
-pub(crate) use outcome::{Item, Outcome};
 pub(crate) use early::{EarlyAnswers, PlayView, Upcoming};
+pub(crate) use outcome::{Item, Outcome};
 pub(crate) use replay::is_recorded;
 
 use crate::Run;
@@ -86,8 +87,8 @@ impl<'a> Job<'a> {
             variables: None,
             has_rescue: false,
             transcript: None,
-upcoming: None,
-has_company: false,
+            upcoming: None,
+            has_company: false,
         }
     }
 
@@ -155,7 +156,7 @@ has_company: false,
     pub fn reset_connection(&self) -> Result<()> {
         let mut scope = self.scope()?;
         prepare::delegate(self, &mut scope)?;
-self.run.early_answers.note_change();
+        self.run.early_answers.note_change();
         let settings = Target::new(self, &scope).settings()?;
         self.run.pool.reset(&settings).map_err(|error| Diagnostic::error(error.to_string()).at(self.task.span))
     }
@@ -181,14 +182,14 @@ self.run.early_answers.note_change();
     }
 
     fn result(&self, outcome: &Outcome) -> Arc<TaskResult> {
-        Arc::new(outcome.to_result(&self.host_name, self.info))
+        Arc::new(TaskResult { has_rescue: self.has_rescue, ..outcome.to_result(&self.host_name, self.info) })
     }
 
     /// Waits, unless the run is interrupted or `deadline` passes first.
     fn sleep(&self, duration: Duration, deadline: Option<Instant>) -> Result<(), Failure> {
         self.run.flush();
-// Whoever waits expects something to change.
-self.run.early_answers.note_change();
+        // Whoever waits expects something to change.
+        self.run.early_answers.note_change();
         Ok(self.run.pool.sleep(duration, deadline)?)
     }
 

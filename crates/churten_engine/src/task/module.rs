@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use churten_actions::{Failure, Module, Reply, Task};
 use churten_config::{Overrides, base};
+use churten_events::PlanNotes;
 use churten_loader::{Plugin, PluginKind};
-use churten_protocol::{Answer, Declined, Job, Mode, ModuleCall, Output, Step};
+use churten_protocol::{Answer, Declined, Job, Mode, ModuleCall, Output, Step, forecast};
 use churten_python::ModuleTask;
 use churten_source::Diagnostic;
 use churten_transport::Error;
@@ -68,7 +69,10 @@ impl<'a> Call<'a> {
             return Ok(None);
         }
         // Looking for the host's Python is refused on trial. That, and any error, is left to `run_in_python`.
-        let request = context.scope.effects().trial(|| context.job.run.project.python().request(&self.python_task().ok()?).ok()?);
+        let request = context
+            .scope
+            .effects()
+            .trial(|| context.job.run.project.python().request(&self.python_task().ok()?).ok()?);
         Ok(request.and_then(|(request, _)| request).map(Step::Python))
     }
 
@@ -76,14 +80,21 @@ impl<'a> Call<'a> {
     pub fn read(&self, answer: Option<Result<Answer, Error>>) -> Result<Reply, Failure> {
         let (reason, printed) = match answer {
             Some(Ok(Answer::Native(result))) => {
-                self.context.add_plan_notes(result.notes);
+                let forecast::Notes { commands, unknown, .. } = result.notes;
+                self.context.add_plan_notes(PlanNotes { commands, unknown, ..PlanNotes::default() });
+                self.context.note_native_answer();
                 let values = churten_python::tidy_result(result.values).with("ansible_parsed", true);
                 return Ok(Reply::Result(with_lines(values), result.content));
             }
             Some(Ok(Answer::Declined(Declined::NeedsContent))) => return Ok(Reply::NeedsContent),
-            Some(Ok(Answer::Declined(Declined::Exists(path)))) => return Ok(Reply::Exists(path)),
+            Some(Ok(Answer::Declined(Declined::Exists(path)))) => {
+                self.context.note_native_answer();
+                return Ok(Reply::Exists(path));
+            }
             Some(Ok(Answer::Declined(Declined::Unsupported(reason))) | Err(Error::NoAgent(reason))) => (reason, None),
-            Some(Ok(Answer::Declined(_))) => return Err(Failure::new("the host's agent has declined the task for no reason")),
+            Some(Ok(Answer::Declined(_))) => {
+                return Err(Failure::new("the host's agent has declined the task for no reason"));
+            }
             Some(Ok(Answer::Python(reply))) => (NOT_NATIVE.to_owned(), reply.into_output()),
             Some(Err(error)) => return Err(error.into()),
             None => (NOT_NATIVE.to_owned(), None),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use churten_actions::{Failure, Storage};
-use churten_events::{Delegate, Detail, Status, TaskInfo, TaskResult, without_replaced_secrets};
+use churten_events::{Delegate, Detail, PlanNotes, Status, TaskInfo, TaskResult, without_replaced_secrets};
 use churten_playbook::Task;
 use churten_pystd::text::splitlines;
 use churten_source::{Category, Diagnostic, Severity, notices};
@@ -57,7 +57,9 @@ pub(crate) struct Outcome {
     pub duration: Duration,
     pub python_duration: Duration,
     pub network_wait: Duration,
-    pub plan: churten_protocol::forecast::Notes,
+    /// Whether native modules gave all its answers, and at least one.
+    pub is_answered_natively: bool,
+    pub plan: PlanNotes,
 }
 
 #[derive(Clone)]
@@ -161,6 +163,11 @@ impl Outcome {
         if self.failed { self.ignores_errors } else { self.unreachable && self.ignores_unreachable }
     }
 
+    /// Whether a plan cannot foresee it, or one of its items.
+    pub fn is_unknown(&self) -> bool {
+        self.parts().iter().any(|part| part.plan.unknown.is_some())
+    }
+
     /// The outcomes of a loop's items, or else this one.
     pub fn parts(&self) -> &[Outcome] {
         self.items.as_deref().unwrap_or(std::slice::from_ref(self))
@@ -234,6 +241,7 @@ impl Outcome {
             status: self.status(),
             changed: self.changed,
             ignored: self.is_ignored(),
+            has_rescue: false,
             is_replayed: self.was_replayed,
             values: self.to_shown(),
             args: if self.no_log { Map::new() } else { self.args.clone() },
@@ -245,7 +253,17 @@ impl Outcome {
             notices: self.notices.iter().cloned().chain(self.deprecations.iter().map(deprecation)).map(shown).collect(),
             duration: self.duration,
             python_duration: self.python_duration,
+            network_wait: self.network_wait,
+            plan: self.shown_plan(),
         }
+    }
+
+    fn shown_plan(&self) -> PlanNotes {
+        if !self.no_log {
+            return self.plan.clone();
+        }
+        let unknown = self.plan.unknown.as_ref().map(|_| "the cause is hidden by `no_log`".to_owned());
+        PlanNotes { commands: Vec::new(), unknown, ..self.plan }
     }
 }
 

@@ -16,7 +16,7 @@ use churten_vars::HostScope;
 
 use super::early::LookAhead;
 use super::outcome::{Fault, Item};
-use super::{Job, Outcome, TaskScope, arguments, environment};
+use super::{Job, Outcome, TaskScope, arguments, environment, planned};
 use crate::keyword::{first_false, read};
 
 const DEFAULT_RETRIES: i64 = 3;
@@ -103,7 +103,12 @@ impl Guards {
 }
 
 /// `loop_error` is why the loop's items are not known, which matters only if the task is not skipped.
-pub(super) fn item(job: &Job, scope: &mut TaskScope, item: Option<Item>, loop_error: Option<Diagnostic>) -> PreparedItem {
+pub(super) fn item(
+    job: &Job,
+    scope: &mut TaskScope,
+    item: Option<Item>,
+    loop_error: Option<Diagnostic>,
+) -> PreparedItem {
     let started = Instant::now();
     item.iter().for_each(|item| scope.add(&item.variables));
     let ((prepared, guards), notices) = notices::capture(|| {
@@ -131,79 +136,93 @@ fn attempts(job: &Job, templar: &Templar) -> Result<Attempts> {
     })
 }
 
-    fn render(job: &Job, scope: &mut TaskScope, guards: &Guards, loop_error: Option<Diagnostic>) -> Result<Prepared, Fault> {
-        delegate(job, scope)?;
-        match (first_false(scope.templar(), &job.task.keywords.when), loop_error) {
-            (Ok(Some(condition)), _) => {
-                let condition = condition.map_text(&|text| text.clone().untrusted());
-                let skipped = Outcome::skipped("Conditional result was False").with("false_condition", condition);
-                return Ok(Prepared::Done(skipped.into()));
-            }
-            (_, Some(error)) => return Err(error.into()),
-            (Err(error), None) => return Err(Fault::during("A 'when' expression failed", error)),
-            (Ok(None), None) => {}
+fn render(
+    job: &Job,
+    scope: &mut TaskScope,
+    guards: &Guards,
+    loop_error: Option<Diagnostic>,
+) -> Result<Prepared, Fault> {
+    delegate(job, scope)?;
+    let unmet_condition = match job.run.forecasts {
+        Some(_) => planned::unmet_condition(job, scope.templar()),
+        None => first_false(scope.templar(), &job.task.keywords.when),
+    };
+    match (unmet_condition, loop_error) {
+        (Ok(Some(condition)), _) => {
+            let condition = condition.map_text(&|text| text.clone().untrusted());
+            let skipped = Outcome::skipped("Conditional result was False").with("false_condition", condition);
+            return Ok(Prepared::Done(skipped.into()));
         }
-        guards.ignores_errors.clone().and(guards.ignores_unreachable.clone())?;
-        let no_log = guards.no_log.clone()?;
-        match &job.task.action {
-            Action::Module(written) => {
-                let (action, name) = arguments::resolve_action(job, scope.templar())?;
-                let args = arguments::render(job, scope.templar(), &action, written)?;
-                let call = call(job, scope, name, args, no_log)?;
-                let (attempts, notify) = (attempts(job, scope.templar())?, notifications(job, scope.templar())?);
-let work = Work { action, call, attempts, notify, look_ahead: LookAhead::No, progress: None, answer: None };
-Ok(Prepared::Work(work.into()))
-            }
-            Action::IncludeTasks(include) | Action::IncludeRole(include) => {
-                let args =
-                    arguments::render_plain(scope.templar(), job.info.resolved_action.as_deref(), &include.args)?;
-                Ok(Prepared::Done(Outcome { args, ..Outcome::default() }.into()))
-            }
-            Action::Meta(_) => Ok(Prepared::Done(Box::default())),
+        (_, Some(error)) => return Err(error.into()),
+        (Err(error), None) => return Err(Fault::during("A 'when' expression failed", error)),
+        (Ok(None), None) => {}
+    }
+    guards.ignores_errors.clone().and(guards.ignores_unreachable.clone())?;
+    let no_log = guards.no_log.clone()?;
+    match &job.task.action {
+        Action::Module(written) => {
+            let (action, name) = arguments::resolve_action(job, scope.templar())?;
+            let args = arguments::render(job, scope.templar(), &action, written)?;
+            let call = call(job, scope, name, args, no_log)?;
+            let (attempts, notify) = (attempts(job, scope.templar())?, notifications(job, scope.templar())?);
+            let work = Work { action, call, attempts, notify, look_ahead: LookAhead::No, progress: None, answer: None };
+            Ok(Prepared::Work(work.into()))
         }
+        Action::IncludeTasks(include) | Action::IncludeRole(include) => {
+            let args = arguments::render_plain(scope.templar(), job.info.resolved_action.as_deref(), &include.args)?;
+            Ok(Prepared::Done(Outcome { args, ..Outcome::default() }.into()))
+        }
+        Action::Meta(_) => Ok(Prepared::Done(Box::default())),
     }
+}
 
-    /// Works out `delegate_to`, and gives the scope the delegate's variables.
-    pub(super) fn delegate(job: &Job, scope: &mut TaskScope) -> Result<()> {
-        scope.set_delegate(None);
-        let templar = scope.templar();
-        let Some(name) = delegate_name(templar, job.task.keywords.get(Keyword::DelegateTo))? else { return Ok(()) };
-        let render_file_name = |variables: &HostScope, name: &Value| {
-            templar.effects().record(Effect::ReadsFile);
-            templar.with_scope(Rc::new(variables.clone())).template_required(name)
-        };
-        let mut delegate = job.site.delegate_scope(&name, &render_file_name)?;
-        delegate.add_locals(scope.host().locals());
-        delegate.add_locals(&map! { "inventory_hostname" => &job.host_name });
-        scope.set_delegate(Some((name, delegate.into())));
-        Ok(())
+/// Works out `delegate_to`, and gives the scope the delegate's variables.
+pub(super) fn delegate(job: &Job, scope: &mut TaskScope) -> Result<()> {
+    scope.set_delegate(None);
+    let templar = scope.templar();
+    let Some(name) = delegate_name(templar, job.task.keywords.get(Keyword::DelegateTo))? else { return Ok(()) };
+    let render_file_name = |variables: &HostScope, name: &Value| {
+        templar.effects().record(Effect::ReadsFile);
+        templar.with_scope(Rc::new(variables.clone())).template_required(name)
+    };
+    let mut delegate = job.site.delegate_scope(&name, &render_file_name)?;
+    delegate.add_locals(scope.host().locals());
+    delegate.add_locals(&map! { "inventory_hostname" => &job.host_name });
+    scope.set_delegate(Some((name, delegate.into())));
+    Ok(())
+}
+
+fn call(job: &Job, scope: &TaskScope, name: Text, args: Map, no_log: bool) -> Result<Call> {
+    let (templar, project) = (scope.templar(), &job.run.project);
+    let async_seconds = read::<i64>(templar, "async", &job.task.async_limit)?.filter(|seconds| *seconds > 0);
+    let check_mode = job.keyword(templar, Keyword::CheckMode)?.unwrap_or(project.options().check_mode);
+    let is_planned = check_mode
+        && job.run.forecasts.is_some()
+        && job.keyword(&planned::as_in_a_run(templar), Keyword::CheckMode)? != Some(true);
+    if is_planned && async_seconds.is_some() {
+        return Err(Diagnostic::unforeseen("it runs in the background"));
     }
+    Ok(Call {
+        definition: job.task.clone(),
+        host: job.host,
+        host_name: job.host_name.clone(),
+        delegate: scope.delegate().map(|(name, _)| name.clone()),
+        delegate_facts: job.keyword(templar, Keyword::DelegateFacts)?.unwrap_or(false),
+        check_mode,
+        is_planned,
+        diff: job.keyword(templar, Keyword::Diff)?.unwrap_or(project.config().run.diff),
+        environment: environment::render(templar, &job.task.keywords.environment)?,
+        async_seconds: async_seconds.map(i64::unsigned_abs),
+        deadline: None,
+        name,
+        args,
+        no_log,
+    })
+}
 
-    fn call(job: &Job, scope: &TaskScope, name: Text, args: Map, no_log: bool) -> Result<Call> {
-        let (templar, project) = (scope.templar(), &job.run.project);
-        let async_seconds = read::<i64>(templar, "async", &job.task.async_limit)?.filter(|seconds| *seconds > 0);
-let check_mode = job.keyword(templar, Keyword::CheckMode)?.unwrap_or(project.options().check_mode);
-        Ok(Call {
-            definition: job.task.clone(),
-            host: job.host,
-            host_name: job.host_name.clone(),
-            delegate: scope.delegate().map(|(name, _)| name.clone()),
-            delegate_facts: job.keyword(templar, Keyword::DelegateFacts)?.unwrap_or(false),
-check_mode,
-is_planned: check_mode && job.run.options.is_plan,
-            diff: job.keyword(templar, Keyword::Diff)?.unwrap_or(project.config().run.diff),
-            environment: environment::render(templar, &job.task.keywords.environment)?,
-            async_seconds: async_seconds.map(i64::unsigned_abs),
-            deadline: None,
-            name,
-            args,
-            no_log,
-        })
-    }
-
-    fn notifications(job: &Job, templar: &Templar) -> Result<Vec<Text>> {
-        let names: Value = job.keyword(templar, Keyword::Notify)?.unwrap_or_default();
-        Ok(names.as_items().iter().map(Value::to_text).collect())
+fn notifications(job: &Job, templar: &Templar) -> Result<Vec<Text>> {
+    let names: Value = job.keyword(templar, Keyword::Notify)?.unwrap_or_default();
+    Ok(names.as_items().iter().map(Value::to_text).collect())
 }
 
 /// Only `omit`, or a null that is written out, means that there is no delegate. A template that comes to nothing is an

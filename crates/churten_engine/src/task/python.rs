@@ -13,39 +13,38 @@ use super::context::Context;
 use super::early::LookAhead;
 use super::module::{self, Handover};
 
-    /// Whether the connection or the become method is a plugin, so that only ansible-core can reach the host.
-    pub(super) fn is_reached_by_plugin(context: &Context) -> bool {
-        // Faulty settings are for whoever needs the connection to report.
-        context.connection().is_ok_and(|connection| connection.settings().plugin().is_some())
-    }
+/// Whether the connection or the become method is a plugin, so that only ansible-core can reach the host.
+pub(super) fn is_reached_by_plugin(context: &Context) -> bool {
+    // Faulty settings are for whoever needs the connection to report.
+    context.connection().is_ok_and(|connection| connection.settings().plugin().is_some())
+}
 
-    /// Lets a local module see what the task's plugins have put in the environment, as their child would.
-    pub(super) fn with_environment_of_plugins(mut context: Context) -> Context {
-        if !context.scope.process.environment().is_empty()
-            && let Ok(settings) = context.shared.target.settings()
-        {
-            let mut inherited = context.scope.process.inherited_by(&settings);
-            inherited.retain(|(name, _)| context.call.environment.iter().all(|(own, _)| own != name));
-            context.call.environment.splice(..0, inherited);
-        }
-        context
+/// Lets a local module see what the task's plugins have put in the environment, as their child would.
+pub(super) fn with_environment_of_plugins(mut context: Context) -> Context {
+    if !context.scope.process.environment().is_empty()
+        && let Ok(settings) = context.shared.target.settings()
+    {
+        let mut inherited = context.scope.process.inherited_by(&settings);
+        inherited.retain(|(name, _)| context.call.environment.iter().all(|(own, _)| own != name));
+        context.call.environment.splice(..0, inherited);
     }
+    context
+}
 
-    pub(super) fn run_action(context: &Context) -> Result<Map, Failure> {
-        if context.config().own.native_only
-            && let Some(plugin) = context.connection()?.settings().plugin()
-        {
-            let error =
-                Diagnostic::error(format!("`{}` needs ansible-core's Python to use `{plugin}`", context.call.name));
-            return Err(error.help("unset CHURTEN_NATIVE_ONLY to allow that").into());
-        }
-        context.job.run.project.keep_task(context.job.task);
-        let (started, before) = (Instant::now(), context.shared.left.borrow().python_duration);
-        let result = context.job.run.project.python().run_action(context);
-        // That includes the time of the modules that it has run.
-context.shared.left.borrow_mut().python_duration = before + started.elapsed();
-        result.map_err(|failure| if context.job.run.pool.is_interrupted() { Error::Interrupted.into() } else { failure })
+pub(super) fn run_action(context: &Context) -> Result<Map, Failure> {
+    if context.config().own.native_only
+        && let Some(plugin) = context.connection()?.settings().plugin()
+    {
+        let error = Diagnostic::error(format!("`{}` needs ansible-core's Python to use `{plugin}`", context.call.name));
+        return Err(error.help("unset CHURTEN_NATIVE_ONLY to allow that").into());
     }
+    context.job.run.project.keep_task(context.job.task);
+    let (started, before) = (Instant::now(), context.shared.left.borrow().python_duration);
+    let result = context.job.run.project.python().run_action(context);
+    // That includes the time of the modules that it has run.
+    context.shared.left.borrow_mut().python_duration = before + started.elapsed();
+    result.map_err(|failure| if context.job.run.pool.is_interrupted() { Error::Interrupted.into() } else { failure })
+}
 
 impl ActionTask for Context<'_> {
     fn target(&self) -> &Templar {
@@ -78,7 +77,8 @@ impl ActionTask for Context<'_> {
             false => with_environment_of_plugins(self.with_call(call)),
         };
         let request = Request::new(name, args);
-let call = module::Call::new(&context, &request.module)?.with_handover(Handover { temporary_folder, ignores_unknown });
-call.send(LookAhead::No)?.into_result()
+        let call =
+            module::Call::new(&context, &request.module)?.with_handover(Handover { temporary_folder, ignores_unknown });
+        call.send(LookAhead::No)?.into_result()
     }
 }

@@ -107,7 +107,8 @@ pub(super) fn run_in_a_row(context: &Context, requests: Vec<Request>) -> Result<
     let mut results: Vec<Map> = Vec::new();
     while !requests.is_empty() && !results.last().is_some_and(|last| last.is_true("failed")) {
         let step_of = |request: &Request| module::Call::new(context, &request.module).ok()?.step().ok()?;
-        let steps: Vec<_> = requests.iter().take(if takes_batches { window.size() } else { 0 }).map_while(step_of).collect();
+        let steps: Vec<_> =
+            requests.iter().take(if takes_batches { window.size() } else { 0 }).map_while(step_of).collect();
         let (sent, mut answers) = (steps.len(), Vec::new());
         if sent == 0 {
             results.extend(requests.pop_front().map(|request| request.carry_out(context)).transpose()?);

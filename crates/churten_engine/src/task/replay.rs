@@ -9,9 +9,9 @@ use churten_value::{Map, Value, map};
 use churten_vars::Level;
 
 use super::backend::Backend;
-use super::prepare::Work;
 use super::context::Context;
 use super::outcome::Fault;
+use super::prepare::Work;
 use super::{Job, Outcome, TaskScope, evaluate};
 use crate::journal::{self, Request, Transcript, digest};
 
@@ -73,92 +73,92 @@ fn fail_unsent(job: &Job, scope: &TaskScope, work: &mut Work, failure: Failure) 
 }
 
 fn as_replayed(recorded: Outcome, work: &mut Work) -> Outcome {
-    work.planned = None;
+    work.progress = None;
     let call = &work.call;
     Outcome { args: call.args.clone(), delegates_facts: call.delegate.is_some() && call.delegate_facts, ..recorded }
 }
 
-    fn request(context: &Context, work: &mut Work, transcript: &Transcript) -> Result<Request, Failure> {
-        let (call, backend) = (context: &Context.call, Backend::named_by(&work.action));
-let native = if let Backend::Action(action) = backend { Some(action) } else { None };
-let is_python = matches!(backend, Backend::Python);
-        let route = match route(context) {
-            _ if native.is_some_and(|action| action.place == Place::Controller) => Map::new(),
-            Err(error) if transcript.has_results_at_stake() => return Err(error.into()),
-            // An action plugin may have no use for a connection.
-            route => route.unwrap_or_default(),
-        };
-        let environment: Map = call.environment.iter().map(|(name, value)| (name, value)).collect();
-        let arguments = map! {
-            "action" => work.action.name(),
-            "args" => call.args.clone(),
-            "environment" => environment,
-            "check_mode" => call.check_mode,
-            "is_async" => call.async_seconds.is_some(),
-            "variables" => is_python.then(|| variables_as_written(context)),
-        };
-        let sent = match native.map(|action| action.name) {
-            Some("template") => rendered_template(context, work)?,
-            None if !is_python => Map::new(),
-            builtin => churten_actions::source_files(context, builtin),
-        };
-        let files = map! { "sent" => sent, "code" => code(context, &work.action)? };
-        Ok(Request { route: digest(route), call: digest(arguments), files: digest(files) })
-    }
+fn request(context: &Context, work: &mut Work, transcript: &Transcript) -> Result<Request, Failure> {
+    let (call, backend) = (&context.call, Backend::named_by(&work.action));
+    let native = if let Backend::Action(action) = backend { Some(action) } else { None };
+    let is_python = matches!(backend, Backend::Python);
+    let route = match route(context) {
+        _ if native.is_some_and(|action| action.place == Place::Controller) => Map::new(),
+        Err(error) if transcript.has_results_at_stake() => return Err(error.into()),
+        // An action plugin may have no use for a connection.
+        route => route.unwrap_or_default(),
+    };
+    let environment: Map = call.environment.iter().map(|(name, value)| (name, value)).collect();
+    let arguments = map! {
+        "action" => work.action.name(),
+        "args" => call.args.clone(),
+        "environment" => environment,
+        "check_mode" => call.check_mode,
+        "is_async" => call.async_seconds.is_some(),
+        "variables" => is_python.then(|| variables_as_written(context)),
+    };
+    let sent = match native.map(|action| action.name) {
+        Some("template") => rendered_template(context, work)?,
+        None if !is_python => Map::new(),
+        builtin => churten_actions::source_files(context, builtin),
+    };
+    let files = map! { "sent" => sent, "code" => code(context, &work.action)? };
+    Ok(Request { route: digest(route), call: digest(arguments), files: digest(files) })
+}
 
-    fn route(context: &Context) -> Result<Map, Diagnostic> {
-        let target = &context.shared.target;
-        let settings = target.settings()?;
-        let mut route = journal::route(&settings).with("delegate", context.call.delegate.clone());
-        let mut names: Vec<String> = ROUTE_VARIABLES.map(String::from).into();
-        if matches!(settings.transport, Transport::Plugin(_) | Transport::Container(_)) {
-            let own = format!("ansible_{}_", settings.transport.name().rsplit('.').next().unwrap_or_default());
-            let defined = target.templar.scope().names();
-            let is_of_route = |name: &str| name.starts_with(&own) && !name.contains("pass") && !name.contains("token");
-            names.extend(PLUGIN_VARIABLES.map(String::from));
-            names.extend(defined.iter().filter(|name| is_of_route(name)).map(|name| name.to_string()));
-        }
-        for name in names {
-            // One that cannot be rendered matters only to what reads it, and that then fails.
-            route.extend(target.variable(&name).ok().flatten().map(|value| (name, value)));
-        }
-        Ok(route)
+fn route(context: &Context) -> Result<Map, Diagnostic> {
+    let target = &context.shared.target;
+    let settings = target.settings()?;
+    let mut route = journal::route(&settings).with("delegate", context.call.delegate.clone());
+    let mut names: Vec<String> = ROUTE_VARIABLES.map(String::from).into();
+    if matches!(settings.transport, Transport::Plugin(_) | Transport::Container(_)) {
+        let own = format!("ansible_{}_", settings.transport.name().rsplit('.').next().unwrap_or_default());
+        let defined = target.templar.scope().names();
+        let is_of_route = |name: &str| name.starts_with(&own) && !name.contains("pass") && !name.contains("token");
+        names.extend(PLUGIN_VARIABLES.map(String::from));
+        names.extend(defined.iter().filter(|name| is_of_route(name)).map(|name| name.to_string()));
     }
+    for name in names {
+        // One that cannot be rendered matters only to what reads it, and that then fails.
+        route.extend(target.variable(&name).ok().flatten().map(|value| (name, value)));
+    }
+    Ok(route)
+}
 
-    /// The text is rendered once, for the journal and the host alike, since rendering may run a program.
-    fn rendered_template(context: &Context, work: &mut Work) -> Result<Map, Failure> {
-        let progress = match work.progress.take() {
-            Some(progress) => Some(progress?),
-            None => Backend::named_by(&work.action).start(context, &work.action)?,
-        };
-        let mut args = Map::new();
-        if let Some(Progress::Request(request)) = &progress {
-            let checksum = request.module.extras.offer.as_ref().map(|offer| &offer.checksum);
-            args = request.module.args.clone().with("checksum of the text", checksum);
-        }
-        work.progress = progress.map(Ok);
-        Ok(args)
+/// The text is rendered once, for the journal and the host alike, since rendering may run a program.
+fn rendered_template(context: &Context, work: &mut Work) -> Result<Map, Failure> {
+    let progress = match work.progress.take() {
+        Some(progress) => Some(progress?),
+        None => Backend::named_by(&work.action).start(context, &work.action)?,
+    };
+    let mut args = Map::new();
+    if let Some(Progress::Request(request)) = &progress {
+        let checksum = request.module.extras.offer.as_ref().map(|offer| &offer.checksum);
+        args = request.module.args.clone().with("checksum of the text", checksum);
     }
+    work.progress = progress.map(Ok);
+    Ok(args)
+}
 
-    /// Stands for the code of an action and a module that are not builtin.
-    fn code(context: &Context, resolved: &ResolvedAction) -> Result<Value, Failure> {
-        let action = resolved.action.as_ref().and_then(|plugin| std::fs::read(plugin.path()?).ok());
-        let module = resolved.module.as_ref().filter(|module| module.builtin().is_none());
-        let module = match module.map(|module| context.job.run.project.python().module_hash(module)) {
-            // The module of an action plugin may be no more than its documentation.
-            Some(Err(error)) if resolved.action.is_none() => return Err(error.into()),
-            other => other.and_then(Result::ok),
-        };
-        Ok(vec![Value::from(action.map(|text| churten_value::Text::from_bytes(&text))), module.into()].into())
-    }
+/// Stands for the code of an action and a module that are not builtin.
+fn code(context: &Context, resolved: &ResolvedAction) -> Result<Value, Failure> {
+    let action = resolved.action.as_ref().and_then(|plugin| std::fs::read(plugin.path()?).ok());
+    let module = resolved.module.as_ref().filter(|module| module.builtin().is_none());
+    let module = match module.map(|module| context.job.run.project.python().module_hash(module)) {
+        // The module of an action plugin may be no more than its documentation.
+        Some(Err(error)) if resolved.action.is_none() => return Err(error.into()),
+        other => other.and_then(Result::ok),
+    };
+    Ok(vec![Value::from(action.map(|text| churten_value::Text::from_bytes(&text))), module.into()].into())
+}
 
-    /// An action plugin is handed every variable, and may read any. Facts are left out, since a fact cache may have been
-    /// filled since, and so are the variables that describe the run.
-    fn variables_as_written(context: &Context) -> Map {
-        let (host, find) = (context.scope.host(), context.scope.host().finder());
-        let mut names = host.names();
-        names.sort();
-        let defined = names.into_iter().filter_map(|name| Some((find(&name)?, name)));
-        let written = defined.filter(|(definition, _)| !matches!(definition.level, Level::Magic | Level::Facts));
-        written.map(|(definition, name)| (name, definition.value)).collect::<Map>().with("item", host.locals().clone())
-    }
+/// An action plugin is handed every variable, and may read any. Facts are left out, since a fact cache may have been
+/// filled since, and so are the variables that describe the run.
+fn variables_as_written(context: &Context) -> Map {
+    let (host, find) = (context.scope.host(), context.scope.host().finder());
+    let mut names = host.names();
+    names.sort();
+    let defined = names.into_iter().filter_map(|name| Some((find(&name)?, name)));
+    let written = defined.filter(|(definition, _)| !matches!(definition.level, Level::Magic | Level::Facts));
+    written.map(|(definition, name)| (name, definition.value)).collect::<Map>().with("item", host.locals().clone())
+}

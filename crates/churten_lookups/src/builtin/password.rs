@@ -8,7 +8,7 @@ use churten_filters::crypt::{Scheme, Settings};
 use churten_filters::entropy;
 use churten_loader::paths;
 use churten_pystd::random::Random;
-use churten_source::secrets;
+use churten_source::{Diagnostic, secrets};
 use churten_template::limits::ITEMS;
 use churten_template::{Error, Result, Val};
 use churten_value::{Map, Text, Value, bytes};
@@ -60,6 +60,7 @@ fn run(call: &Call) -> Result<Vec<Val>> {
         };
         let entry = match paths::resolve(&name, call.context.search_path().playbook_dir()) {
             path if path == Path::new("/dev/null") => complete(None, &options, scheme)?,
+            path if call.context.is_plan() => load(&path, &options, scheme)?,
             path => load_or_save(&path, &options, scheme)?,
         };
         secrets::register(&entry.password);
@@ -91,6 +92,17 @@ fn split_term(call: &Call, term: &Text) -> Result<(String, Map)> {
         options.insert("chars", sets);
     }
     Ok((name, options))
+}
+
+/// The entry, provided that a run would use it as it is.
+fn load(path: &Path, options: &Options, scheme: Option<Scheme>) -> Result<Entry> {
+    let saved =
+        churten_source::read_file(path).ok().map(|contents| Entry::parse(&bytes::decode(contents.trim_ascii_end())));
+    let entry = complete(saved.clone(), options, scheme)?;
+    if saved.as_ref() != Some(&entry) {
+        return Err(Diagnostic::unforeseen("the `password` lookup would make up a password or a salt").into());
+    }
+    Ok(entry)
 }
 
 fn load_or_save(path: &Path, options: &Options, scheme: Option<Scheme>) -> Result<Entry> {

@@ -85,7 +85,9 @@ impl FileAttributes {
         }
         let status = match context.at(path).symlink_metadata() {
             // In check mode, the file is yet to be made.
-            Err(_) if context.change()?.is_none() => return Ok(AttributeChanges { pending: true, ..Default::default() }),
+            Err(_) if context.change()?.is_none() => {
+                return Ok(AttributeChanges { pending: true, ..Default::default() });
+            }
             status => status.or_fail(|| format!("Cannot set the attributes of {}", path.display()))?,
         };
         let label = self.label_fields().iter().any(Option::is_some).then(|| selinux::label(path)).flatten();

@@ -97,7 +97,8 @@ impl HostPath<'_> {
             Some(Body::Real(path)) => Box::new(File::open(to_path(&path))?),
             Some(Body::Bytes(bytes)) => Box::new(io::Cursor::new(bytes)),
             Some(Body::Summary { .. }) => {
-                self.context.cannot_foresee(format!("the content that {} would have is not known", self.path.display()));
+                self.context
+                    .cannot_foresee(format!("the content that {} would have is not known", self.path.display()));
                 Box::new(io::empty())
             }
             Some(Body::Directory | Body::Link(_)) => return Err(io::Error::from_raw_os_error(libc::EISDIR)),
@@ -116,7 +117,9 @@ impl HostPath<'_> {
         {
             return Ok(checksum);
         }
-        self.open().and_then(|file| algorithm.of_stream(file)).or_fail(|| format!("Cannot read {}", self.path.display()))
+        self.open()
+            .and_then(|file| algorithm.of_stream(file))
+            .or_fail(|| format!("Cannot read {}", self.path.display()))
     }
 
     /// Whether this user has that access.
@@ -245,7 +248,8 @@ impl HostPath<'_> {
 
     /// The absolute path without links, but for the last part unless `follow` is set.
     fn resolve(self, follow: bool) -> io::Result<PathBuf> {
-        let parts = |path: &Path| path.components().rev().map(|part| PathBuf::from(part.as_os_str())).collect::<Vec<_>>();
+        let parts =
+            |path: &Path| path.components().rev().map(|part| PathBuf::from(part.as_os_str())).collect::<Vec<_>>();
         let mut pending = parts(&std::path::absolute(self.path)?);
         let mut place = PathBuf::new();
         let mut links = 0;

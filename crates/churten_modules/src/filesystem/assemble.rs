@@ -8,7 +8,7 @@ use churten_pystd::text::escape_decode;
 use churten_value::{Text, bytes, map};
 
 use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, Verdict};
-use crate::{Reach, CheckMode, Context, Failure, Module, OrFail, Outcome};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Reach};
 
 /// Join the files of a directory, in the order of their names, into one file.
 #[derive(Params)]

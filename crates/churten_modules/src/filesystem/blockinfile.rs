@@ -8,7 +8,7 @@ use churten_pystd::text::{splitlines, universal_newlines};
 
 use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Presence};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Reach};
 
 /// Keep a block of lines, between two marker lines, in a text file.
 #[derive(Params)]

@@ -67,7 +67,9 @@ impl TextFile {
     /// Writes the edit, if there is one, and sets the attributes.
     pub fn save(&self, context: &Context, edit: Option<&Edit>) -> Result<Saved, Failure> {
         let mut saved = Saved { message: edit.map(|edit| edit.message.clone()), changes: None, backup: None };
-        if let Some(edit) = edit && let Some(change) = context.change()? {
+        if let Some(edit) = edit
+            && let Some(change) = context.change()?
+        {
             self.write(change, &edit.text, &mut saved)?;
         }
         if saved.changes.is_none() && context.at(&self.path).exists() {
@@ -77,7 +79,7 @@ impl TextFile {
     }
 
     fn write(&self, change: Change, text: &str, saved: &mut Saved) -> Result<(), Failure> {
-let context = change.context();
+        let context = change.context();
         let bytes = self.codec()?.encode(text).or_fail(|| format!("Cannot write {}", self.path.display()))?;
         let plain = FileAttributes { unsafe_writes: self.attributes.unsafe_writes, ..FileAttributes::default() };
         let check = |command| files::validate(context, command, Content::Bytes(&bytes), &self.path, &plain);

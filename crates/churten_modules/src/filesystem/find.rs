@@ -16,7 +16,7 @@ use churten_value::{Map, Value, bytes, repr};
 use super::edit::pattern;
 use super::stat::{DESCRIPTION, describe};
 use crate::files::{Algorithm, Listing, Status, reason, resolve_mode};
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, accounts};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Reach, accounts};
 
 const AGE_UNITS: &[(char, i64)] = &[('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
 const SIZE_UNITS: &[(char, i64)] = &[('b', 1), ('k', 1 << 10), ('m', 1 << 20), ('g', 1 << 30), ('t', 1 << 40)];
@@ -102,7 +102,7 @@ impl Module for Find {
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let mut search = Search::new(&self, context)?;
         for root in &self.paths {
-context.needs_real(root);
+            context.needs_real(root);
             if let Err(failure) = search.walk(root) {
                 context.cancel().check()?;
                 context.warn(format!(

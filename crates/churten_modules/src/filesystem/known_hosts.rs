@@ -10,7 +10,7 @@ use churten_value::bytes;
 use hmac::{Hmac, KeyInit, Mac};
 
 use crate::files::{EditLock, write_atomically};
-use crate::{Reach, CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, config_file};
+use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, Reach, config_file};
 
 const HASH_PREFIX: &str = "|1|";
 

@@ -5,7 +5,7 @@ use churten_pystd::re::{Flags, Regex};
 
 use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Presence};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Reach};
 
 /// Keep one line in a text file, or keep some lines out of it.
 #[derive(Params)]

@@ -7,7 +7,7 @@ use churten_pystd::re::{Flags, Regex};
 
 use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
-use crate::{Reach, CheckMode, Context, Diff, Failure, Module, OrFail, Outcome};
+use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Reach};
 
 /// Replace every match of a pattern in a text file.
 #[derive(Params)]

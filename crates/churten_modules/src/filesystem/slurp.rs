@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use churten_params::{Params, Returned, returns};
 use churten_value::Text;
 
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Reach};
 
 /// Read a file on the host into the result.
 #[derive(Params)]

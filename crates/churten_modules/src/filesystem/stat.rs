@@ -9,7 +9,7 @@ use rustix::fs::Access;
 
 use super::media_type;
 use crate::files::{Algorithm, InodeFlags, Status, reason, selinux_label};
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, probe};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Reach, probe};
 
 /// The size from which a file is summed up while `file` looks at it.
 const WORTH_A_THREAD: u64 = 1 << 20;
@@ -65,7 +65,7 @@ impl Module for Stat {
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         let path = self.path.as_path();
         let found = context.at(path);
-let status = match if self.follow { found.metadata() } else { found.symlink_metadata() } {
+        let status = match if self.follow { found.metadata() } else { found.symlink_metadata() } {
             Ok(status) => status,
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 return Ok(Outcome::unchanged().with("stat", map! { "exists" => false }));

@@ -172,7 +172,8 @@ impl<'a> Change<'a> {
 
     /// A file that this user makes at `path`. A directory with the setgid bit passes on its group.
     pub(crate) fn new_node(self, path: &Path, mode: u32, body: Body) -> Node {
-        let own = Node { mode, uid: rustix::process::geteuid().as_raw(), gid: rustix::process::getegid().as_raw(), body };
+        let own =
+            Node { mode, uid: rustix::process::geteuid().as_raw(), gid: rustix::process::getegid().as_raw(), body };
         match self.context.at(folder_of(path)).metadata() {
             Ok(parent) if parent.mode & libc::S_ISGID != 0 => {
                 let inherited = if mode & libc::S_IFMT == libc::S_IFDIR { libc::S_ISGID } else { 0 };

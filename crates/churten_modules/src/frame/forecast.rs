@@ -16,8 +16,8 @@ pub struct Forecast(Arc<Mutex<Foreseen>>);
 
 #[derive(Default)]
 pub(crate) struct Foreseen {
-    /// How many effects it is made of.
-    effects: usize,
+    /// How many of the controller's effects it has. Its own come back among those.
+    given: usize,
     pub paths: BTreeMap<PathBuf, Entry>,
     pub users: HashMap<String, Option<String>>,
     pub groups: HashMap<String, Option<String>>,
@@ -27,14 +27,14 @@ pub(crate) struct Foreseen {
 }
 
 impl Forecast {
-    /// False if effects before the update's are missing. Those that it has already do no harm a second time.
+    /// False if effects before the update's are missing.
     pub fn update(&self, update: Update) -> bool {
         let mut foreseen = self.lock();
-        if update.start > foreseen.effects {
-            return false;
+        let Some(known) = foreseen.given.checked_sub(update.start) else { return false };
+        for effect in update.effects.into_iter().skip(known) {
+            foreseen.given += 1;
+            foreseen.add(effect);
         }
-        foreseen.effects = update.start;
-        update.effects.into_iter().for_each(|effect| foreseen.add(effect));
         true
     }
 
@@ -45,7 +45,6 @@ impl Forecast {
 
 impl Foreseen {
     fn add(&mut self, effect: Effect) {
-        self.effects += 1;
         match effect {
             Effect::Path(path, entry) => self.set_path(to_path(&path), entry),
             Effect::User(name, line) => _ = self.users.insert(name, line),
@@ -85,12 +84,17 @@ impl Foreseen {
 
     /// A package that is to be installed, and whose scripts have `word` in them.
     pub fn package_that_names(&self, word: &str) -> Option<&str> {
-        let is_edge = |letter: Option<char>| letter.is_none_or(|letter| !letter.is_alphanumeric() && !"-_.".contains(letter));
+        let is_edge =
+            |letter: Option<char>| letter.is_none_or(|letter| !letter.is_alphanumeric() && !"-_.".contains(letter));
         let is_named = |text: &str| {
-            text.match_indices(word)
-                .any(|(at, _)| is_edge(text[..at].chars().next_back()) && is_edge(text[at + word.len()..].chars().next()))
+            text.match_indices(word).any(|(at, _)| {
+                is_edge(text[..at].chars().next_back()) && is_edge(text[at + word.len()..].chars().next())
+            })
         };
-        self.install_scripts.iter().find(|(_, text)| text.as_deref().is_none_or(is_named)).map(|(package, _)| package.as_str())
+        self.install_scripts
+            .iter()
+            .find(|(_, text)| text.as_deref().is_none_or(is_named))
+            .map(|(package, _)| package.as_str())
     }
 }
 

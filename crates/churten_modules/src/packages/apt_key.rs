@@ -94,7 +94,8 @@ impl AptKey {
             return Err(Failure::new("`keyserver` needs the key's `id`"));
         }
         let material = self.material(context)?;
-        let listing = context.tool("gpg")?.untranslated().args(["--with-colons", "-"]).stdin(material.clone()).query()?;
+        let listing =
+            context.tool("gpg")?.untranslated().args(["--with-colons", "-"]).stdin(material.clone()).query()?;
         if !listing.success() {
             let source = self.file.as_ref().map_or("inline data".to_owned(), |file| file.display().to_string());
             return Err(listing.failure(format!("no key can be read from '{source}'")));
@@ -113,7 +114,7 @@ impl AptKey {
     }
 
     fn add(&self, change: Change, apt_key: Program, key_id: &str, material: Option<Vec<u8>>) -> Result<(), Failure> {
-let context = change.context();
+        let context = change.context();
         let Some(keyserver) = &self.keyserver else {
             return apt_key
                 .args(["add", "-"])

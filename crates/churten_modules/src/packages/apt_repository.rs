@@ -5,7 +5,9 @@ use churten_value::Value;
 
 use super::apt::lists::{self, Retries};
 use crate::files::{EditLock, FileAttributes};
-use crate::{Change, Reach, CheckMode, Context, Diff, Distribution, Failure, Module, OrFail, Outcome, Presence, config_file};
+use crate::{
+    Change, CheckMode, Context, Diff, Distribution, Failure, Module, OrFail, Outcome, Presence, Reach, config_file,
+};
 
 const MAIN_LIST: &str = "/etc/apt/sources.list";
 const LIST_FOLDER: &str = "/etc/apt/sources.list.d";
@@ -63,7 +65,9 @@ impl Module for AptRepository {
         // Any of the lists may be edited, so one lock stands for all.
         let _lock = EditLock::acquire(context, Path::new(MAIN_LIST))?;
         let edits = self.plan(context, &self.source()?)?;
-        if !edits.is_empty() && let Some(change) = context.change()? {
+        if !edits.is_empty()
+            && let Some(change) = context.change()?
+        {
             self.apply(change, &edits)?;
         }
         let paths = |wanted: fn(&&Edit) -> bool| edits.iter().filter(wanted).map(|edit| &edit.path).collect::<Value>();
@@ -95,7 +99,10 @@ impl AptRepository {
     fn plan(&self, context: &Context, source: &str) -> Result<Vec<Edit>, Failure> {
         let (mut edits, mut is_listed) = (Vec::new(), false);
         let mut lists = context.at(LIST_FOLDER).listing().unwrap_or_default().files;
-        lists.retain(|path| path.extension().is_some_and(|it| it == "list") && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
+        lists.retain(|path| {
+            path.extension().is_some_and(|it| it == "list")
+                && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        });
         lists.sort();
         for path in [PathBuf::from(MAIN_LIST)].into_iter().chain(lists) {
             let Some(before) = config_file::read(context, &path)? else { continue };

@@ -6,7 +6,7 @@ use churten_value::{Value, bytes};
 
 use crate::files::{Content, FileAttributes, Replacement};
 use crate::network::download;
-use crate::{Reach, CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, config_file};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, Reach, config_file};
 
 const KEYRINGS: &str = "/etc/apt/keyrings";
 
@@ -174,7 +174,9 @@ fn fetch_key(context: &Context, url: &str, slug: &str) -> Result<PathBuf, Failur
     let key = std::fs::read(fetched).or_fail(|| "Could not fetch signed_by key")?;
     let is_armoured = memchr::memmem::find(&key, b"-----BEGIN PGP PUBLIC KEY BLOCK-----").is_some();
     let path = key_file(slug, if is_armoured { "asc" } else { "gpg" });
-    if !context.at(KEYRINGS).is_dir() && let Some(change) = context.change()? {
+    if !context.at(KEYRINGS).is_dir()
+        && let Some(change) = context.change()?
+    {
         change.create_dir(KEYRINGS.as_ref()).or_fail(|| format!("Cannot make {KEYRINGS}"))?;
         FileAttributes { mode: Some(RawMode::Number(0o755)), ..Default::default() }
             .ensure(context, KEYRINGS.as_ref())?;

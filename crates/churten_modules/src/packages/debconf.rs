@@ -1,7 +1,7 @@
 use churten_params::{Choice, Params, Returned, returns};
 use churten_value::{Map, Value, bytes, map};
 
-use crate::{Reach, CheckMode, Context, Diff, Failure, Module, Outcome, probe};
+use crate::{CheckMode, Context, Diff, Failure, Module, Outcome, Reach, probe};
 
 /// Answer a package's debconf question, or without `question` list its answers.
 #[derive(Params)]

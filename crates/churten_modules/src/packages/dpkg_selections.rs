@@ -1,7 +1,7 @@
 use churten_params::{Params, Returned, returns};
 
 use super::dpkg::Database;
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Reach};
 
 /// Set what dpkg should do with a package, such as holding it at its version.
 #[derive(Params)]

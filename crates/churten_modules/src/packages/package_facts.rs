@@ -4,7 +4,7 @@ use churten_params::{Choice, Params, Returned, returns};
 use churten_value::{List, Map, Value, map};
 
 use super::dpkg::{Database, Record};
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Program, probe};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Program, Reach, probe};
 
 type Lister = fn(Program) -> Result<Vec<Map>, Failure>;
 
@@ -53,9 +53,9 @@ impl Module for PackageFacts {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-if context.forecast().is_some_and(|foreseen| !foreseen.packages.is_empty()) {
-context.cannot_foresee("an earlier task would install or remove packages");
-}
+        if context.forecast().is_some_and(|foreseen| !foreseen.packages.is_empty()) {
+            context.cannot_foresee("an earlier task would install or remove packages");
+        }
         let mut packages = Map::new();
         for manager in self.managers()? {
             let source = manager.names[0];
@@ -129,7 +129,8 @@ fn apt_origins<'a>(
     policy: Program,
     names: impl Iterator<Item = &'a String>,
 ) -> Result<HashMap<String, String>, Failure> {
-    let reports = probe::in_parallel(&[policy.clone(), policy.arg("--").args(names)], |program| program.query_checked());
+    let reports =
+        probe::in_parallel(&[policy.clone(), policy.arg("--").args(names)], |program| program.query_checked());
     let reports: Vec<_> =
         reports.into_iter().map(|ran| ran.map(|output| output.stdout_text().into_owned())).collect::<Result<_, _>>()?;
     // Both reports name a repository by the same words, after its priority.

@@ -5,7 +5,7 @@ use churten_pystd::configparser::{Dialect, Document};
 use churten_value::{Map, Value, bytes};
 
 use crate::files::{Content, EditLock, FileAttributes, Replacement};
-use crate::{Reach, CheckMode, Context, Diff, Failure, Module, Outcome, Presence, config_file};
+use crate::{CheckMode, Context, Diff, Failure, Module, Outcome, Presence, Reach, config_file};
 
 /// Add or remove a yum or dnf repository. `dnf.conf(5)` explains the settings.
 #[derive(Params)]

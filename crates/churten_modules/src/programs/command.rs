@@ -9,7 +9,7 @@ use churten_value::{Text, Value, bytes};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::{Reach, CheckMode, Context, Failure, Module, OrFail, Outcome, Program};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Program, Reach};
 
 /// Run a program. No shell is involved, so `|`, `>` and `*` are ordinary characters.
 #[derive(Params)]

@@ -2,7 +2,7 @@
 
 use churten_params::{Params, Returned, returns};
 
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Reach};
 
 /// Check that modules can run on the host.
 #[derive(Params)]

@@ -116,7 +116,9 @@ impl Script {
         let in_shell = |shell: &Path| format!("exec {} -c {}", bytes::from_path(shell), quote(line));
         let line = context.request().shell.as_deref().map_or_else(|| line.to_owned(), in_shell);
         let shell = context.program("/bin/sh").arg("-c").keeping_locale().live();
-        let Some(kind) = &session.terminal else { return shell.arg(line).try_run().or_fail(|| "Cannot run the script") };
+        let Some(kind) = &session.terminal else {
+            return shell.arg(line).try_run().or_fail(|| "Cannot run the script");
+        };
         // The hang-up goes to the group that is in the foreground when the session's leader ends.
         let mut program = match session.spares_jobs {
             true => shell.arg(format!("set -m; /bin/sh -c {}; exit $?", quote(&line))),

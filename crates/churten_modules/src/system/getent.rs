@@ -1,7 +1,7 @@
 use churten_params::{Params, Returned, returns};
 use churten_value::{Map, Value, map};
 
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Reach};
 
 /// Read entries of a name service database into the fact `getent_<database>`.
 #[derive(Params)]
@@ -35,10 +35,14 @@ impl Module for Getent {
             return Err(Failure::new("Invalid split value. The value must be a non-empty string"));
         }
         let key = self.key.as_ref().map(|key| context.expand(key));
-        if context.forecast().is_some_and(|foreseen| key.as_ref().is_none_or(|key| foreseen.users.contains_key(key) || foreseen.groups.contains_key(key)) && foreseen.users.len() + foreseen.groups.len() > 0) {
+        if context.forecast().is_some_and(|foreseen| {
+            key.as_ref().is_none_or(|key| foreseen.users.contains_key(key) || foreseen.groups.contains_key(key))
+                && foreseen.users.len() + foreseen.groups.len() > 0
+        }) {
             context.cannot_foresee("an earlier task would change the accounts");
         }
-        let output = context.tool("getent")?.arg(&self.database).args(key).option("-s", self.service.as_ref()).query()?;
+        let output =
+            context.tool("getent")?.arg(&self.database).args(key).option("-s", self.service.as_ref()).query()?;
         let facts = |entries: Map| Outcome::facts(map! { format!("getent_{}", self.database) => entries });
         match output.rc {
             0 => Ok(facts(self.entries(&output.stdout_text()))),

@@ -2,7 +2,7 @@ use churten_params::{Params, Returned, returns};
 use churten_protocol::forecast::Effect;
 
 use super::shadow_tools::{Tools, apply};
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Presence, Program, accounts};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Program, Reach, accounts};
 
 /// Add, change or remove a group.
 #[derive(Params)]
@@ -57,7 +57,7 @@ impl Module for Group {
         }
         Ok(match if step.is_some() { self.observe(context) } else { current } {
             Some(group) if accounts::is_placeholder_id(group.gid) => outcome,
-Some(group) => outcome.with("system", self.system).with("gid", group.gid),
+            Some(group) => outcome.with("system", self.system).with("gid", group.gid),
             None => outcome,
         })
     }

@@ -5,7 +5,7 @@ use churten_value::map;
 
 use crate::facts::fully_qualified_name;
 use crate::facts::managers::runs_systemd;
-use crate::{Change, Reach, CheckMode, Context, Diff, Distribution, Failure, Module, Outcome, config_file, probe};
+use crate::{Change, CheckMode, Context, Diff, Distribution, Failure, Module, Outcome, Reach, config_file, probe};
 
 const NAME_FILE: &str = "/etc/hostname";
 const RED_HAT_FILE: &str = "/etc/sysconfig/network";
@@ -45,7 +45,9 @@ impl Module for Hostname {
         let lasting = lasting_name(method)?;
         let current = if method == Method::Systemd { probe::host_name() } else { lasting.clone() };
         let old = [current, lasting].into_iter().find(|known| known != name);
-        if old.is_some() && let Some(change) = context.change()? {
+        if old.is_some()
+            && let Some(change) = context.change()?
+        {
             set_name(change, method, name)?;
         }
         let fqdn = fully_qualified_name(context, &probe::host_name());
@@ -102,7 +104,7 @@ fn lasting_name(method: Method) -> Result<String, Failure> {
 }
 
 fn set_name(change: Change, method: Method, name: &str) -> Result<(), Failure> {
-let context = change.context();
+    let context = change.context();
     let write = |path: &str, text: String| config_file::write(change, path.as_ref(), &text, 0o644);
     match method {
         Method::Systemd if name.len() > 64 => Err(Failure::new("systemd allows a host's name 64 characters at most")),

@@ -198,6 +198,9 @@ fn describe(event: &Event) -> (&'static str, Map) {
             ("included", map! { "task" => of_task(task), "what" => safe(what), "hosts" => safe(hosts.clone()) })
         }
         Event::Notified { handler, host } => ("notified", map! { "host" => safe(host), "task" => of_task(handler) }),
+        Event::PossiblyNotified { handler, host, .. } => {
+            ("possibly_notified", map! { "host" => safe(host), "task" => of_task(handler) })
+        }
         Event::VariableChanged { host, name, value, task, .. } => (
             "variable_changed",
             map! { "host" => safe(host), "task" => of_task(task), "name" => safe(name), "value" => safe(value) },

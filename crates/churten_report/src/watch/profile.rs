@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use churten_events::{Event, TaskInfo};
+use churten_events::{Event, Status, TaskInfo};
 use churten_source::Span;
+use churten_value::Text;
 
 use crate::screen::Screen;
 use crate::{Format, Masked, masked_format};
@@ -15,6 +16,9 @@ pub(super) struct Profile {
     started: Instant,
     /// By place and title, so that a task counts as one however often it is included.
     tasks: HashMap<(Option<Span>, String), Timing>,
+    /// How often each has run, and for how long, over all hosts.
+    modules: HashMap<Text, (usize, Duration)>,
+    network_wait: Duration,
 }
 
 #[derive(Default)]
@@ -30,7 +34,17 @@ struct Timing {
 
 impl Profile {
     pub fn new() -> Self {
-        Self { started: Instant::now(), tasks: HashMap::new() }
+        Self { started: Instant::now(), tasks: HashMap::new(), modules: HashMap::new(), network_wait: Duration::ZERO }
+    }
+
+    fn show_modules(&self, in_tasks: Duration, screen: &mut Screen) {
+        let mut modules: Vec<_> = self.modules.iter().collect();
+        modules.sort_by_key(|(name, (_, time))| (std::cmp::Reverse(*time), name.as_str()));
+        screen.line("\n    time   share   tasks  module", None);
+        for (name, (count, time)) in modules.into_iter().take(TASKS_SHOWN) {
+            let (seconds, share) = (time.as_secs_f64(), percent(*time, in_tasks));
+            screen.line(masked_format!("{seconds:7.2}s  {share:5.0}%  {count:6}  {}", name), None);
+        }
     }
 
     fn timing(&mut self, task: &TaskInfo) -> &mut Timing {
@@ -47,6 +61,13 @@ impl Format for Profile {
                 timing.busy_since.get_or_insert_with(Instant::now);
             }
             Event::TaskDone(result) => {
+                self.network_wait += result.network_wait;
+                if result.status != Status::Skipped {
+                    let name = result.task.resolved_action.as_ref().unwrap_or(&result.task.action);
+                    let (count, time) = self.modules.entry(name.clone()).or_default();
+                    *count += 1;
+                    *time += result.duration;
+                }
                 let timing = self.timing(&result.task);
                 timing.hosts += result.duration;
                 timing.python += result.python_duration;
@@ -73,11 +94,14 @@ impl Format for Profile {
         }
         let sum = |part: fn(&Timing) -> Duration| self.tasks.values().map(part).sum::<Duration>();
         let (hosts, python) = (sum(|timing| timing.hosts), sum(|timing| timing.python));
+        self.show_modules(hosts, screen);
         let [total, in_tasks, in_python] = [total, hosts, python].map(|time| time.as_secs_f64());
         let share = percent(python, hosts);
         let summary =
             format!("Python took {in_python:.2}s ({share:.0}%) of the {in_tasks:.2}s that hosts spent in tasks.");
         screen.line(Masked::already(format!("\nThe run took {total:.2}s. {summary}")), None);
+        let (waited, share) = (self.network_wait.as_secs_f64(), percent(self.network_wait, hosts));
+        screen.line(Masked::already(format!("Waiting on the network took {waited:.2}s ({share:.0}%).")), None);
     }
 }
 

@@ -11,8 +11,21 @@ use crate::methods::{self, dict::updated};
 use crate::{Args, DictRef, Effect, Error, Function, Keywords, Object, Range, Rest, Result, Stringified, Templar, Val};
 
 /// Their names, with `omit` and `self`.
-pub const GLOBALS: [&str; 13] =
-    ["_unforeseen", "cycler", "dict", "joiner", "lookup", "namespace", "now", "omit", "q", "query", "range", "self", "undef"];
+pub const GLOBALS: [&str; 13] = [
+    "_unforeseen",
+    "cycler",
+    "dict",
+    "joiner",
+    "lookup",
+    "namespace",
+    "now",
+    "omit",
+    "q",
+    "query",
+    "range",
+    "self",
+    "undef",
+];
 
 static FUNCTIONS: LazyLock<[Function; 10]> = LazyLock::new(|| {
     [
@@ -131,7 +144,7 @@ pub fn unforeseen(cause: &str) -> churten_value::Value {
 }
 
 fn fail_as_unforeseen(cause: Val) -> Result<Val> {
-    Err(churten_source::Diagnostic::error(cause.to_text()?.as_str()).category(churten_source::Category::Unforeseen).into())
+    Err(churten_source::Diagnostic::unforeseen(cause.to_text()?.as_str()).into())
 }
 
 fn cycler(items: Rest) -> Result<Val> {

@@ -14,3 +14,20 @@ pub trait FactCache: Send + Sync {
     fn save(&self, host: &str, facts: &Map) -> Result<()>;
     fn forget(&self, host: &str) -> Result<()>;
 }
+
+/// A cache that is read, and stays as it is.
+pub struct ReadOnly(pub Box<dyn FactCache>);
+
+impl FactCache for ReadOnly {
+    fn load(&self, host: &str) -> Result<Option<Map>> {
+        self.0.load(host)
+    }
+
+    fn save(&self, _host: &str, _facts: &Map) -> Result<()> {
+        Ok(())
+    }
+
+    fn forget(&self, _host: &str) -> Result<()> {
+        Ok(())
+    }
+}

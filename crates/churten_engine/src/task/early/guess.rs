@@ -59,7 +59,13 @@ struct Guess<'a> {
     include_depth: usize,
 }
 
-pub(super) fn calls(running: &Job, upcoming: &Upcoming, connection: &Connection, max_calls: usize, round_trip: Duration) -> Vec<ModuleCall> {
+pub(super) fn calls(
+    running: &Job,
+    upcoming: &Upcoming,
+    connection: &Connection,
+    max_calls: usize,
+    round_trip: Duration,
+) -> Vec<ModuleCall> {
     let mut guess = Guess {
         running,
         play: upcoming.play,
@@ -105,11 +111,16 @@ impl Guess<'_> {
     fn task(&mut self, task: &Arc<Task>) -> Option<()> {
         match task.action {
             Action::Meta(Meta::RoleComplete | Meta::Noop) => return Some(()),
-            Action::Meta(Meta::FlushHandlers) => return (!self.play.has_notified_handlers(self.running.host)).then_some(()),
+            Action::Meta(Meta::FlushHandlers) => {
+                return (!self.play.has_notified_handlers(self.running.host)).then_some(());
+            }
             Action::Meta(_) => return None,
             Action::Module(_) | Action::IncludeTasks(_) | Action::IncludeRole(_) => {}
         }
-        if [Keyword::RunOnce, Keyword::Throttle].iter().any(|keyword| task.keywords.get(*keyword).iter().any(|it| it.is_truthy())) {
+        if [Keyword::RunOnce, Keyword::Throttle]
+            .iter()
+            .any(|keyword| task.keywords.get(*keyword).iter().any(|it| it.is_truthy()))
+        {
             return None;
         }
         let run = self.running.run;
@@ -141,7 +152,9 @@ impl Guess<'_> {
         let work = match on_trial(scope, |scope| prepare::item(job, scope, item, None).prepared.ok())? {
             Prepared::Work(work) => work,
             Prepared::Done(outcome) if outcome.skipped => return Some(Some(*outcome)),
-            Prepared::Done(outcome) => return self.include(job.task, &outcome.args, &loop_vars).map(|()| Some(*outcome)),
+            Prepared::Done(outcome) => {
+                return self.include(job.task, &outcome.args, &loop_vars).map(|()| Some(*outcome));
+            }
         };
         let backend = Backend::named_by(&work.action);
         if work.is_watched() || !(backend.is_stepwise() || backend.only_computes()) {
@@ -190,7 +203,8 @@ impl Guess<'_> {
             return;
         }
         let returns = churten_modules::declaration(&task.action_name).map_or(&[][..], |module| module.returns);
-        let keys = returns.iter().map(|returned| returned.name).chain(["msg", "rc", "results", "stdout", "stdout_lines"]);
+        let keys =
+            returns.iter().map(|returned| returned.name).chain(["msg", "rc", "results", "stdout", "stdout_lines"]);
         let mut result: Map = keys.map(|key| (key, unforeseen(""))).collect();
         result.update(&map! { "changed" => false, "failed" => false });
         if task.looping.is_none() {

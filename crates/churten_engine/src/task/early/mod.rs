@@ -148,7 +148,12 @@ impl Early {
 }
 
 /// The steps that can go with `last`, which is the last of the running task.
-pub(super) fn steps_after(job: &Job, connection: &Connection, last: Option<&Step>, look_ahead: LookAhead) -> Result<Early, Error> {
+pub(super) fn steps_after(
+    job: &Job,
+    connection: &Connection,
+    last: Option<&Step>,
+    look_ahead: LookAhead,
+) -> Result<Early, Error> {
     let early_answers = &job.run.early_answers;
     let mut calls = Vec::new();
     // A step that changes this host most likely changes the others too.

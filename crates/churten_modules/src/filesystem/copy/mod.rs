@@ -14,7 +14,7 @@ use rustix::fs::Access;
 
 use super::file::make_directories;
 use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, folder_of};
-use crate::{Change, Reach, CheckMode, Context, Failure, Module, OrFail, Outcome};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Reach};
 
 /// Whatever they hold, files in `/sys` claim the size of a page, and those in `/proc` none.
 const LARGEST_PAGE: u64 = 64 << 10;
@@ -113,7 +113,8 @@ impl CopyFile {
         if context.at(&target).exists() && !self.force {
             return Ok(already_there(source, &target));
         }
-        let is_current = holds(context, &target, &checksum, context.at(source).metadata().map_or(0, |status| status.size))?;
+        let is_current =
+            holds(context, &target, &checksum, context.at(source).metadata().map_or(0, |status| status.size))?;
         let change = if is_current { None } else { context.change()? };
         let outcome = match change {
             Some(change) => self.write(change, Content::File(source), &target, self.remote_src.then_some(source))?,
@@ -143,7 +144,7 @@ impl CopyFile {
             false => self.dest.clone(),
         };
         let found = context.at(&target);
-if self.follow && found.is_symlink() && found.exists() { found.realpath() } else { target }
+        if self.follow && found.is_symlink() && found.exists() { found.realpath() } else { target }
     }
 
     fn make_directory(&self, change: Change, path: &Path) -> Result<(), Failure> {
@@ -160,7 +161,13 @@ if self.follow && found.is_symlink() && found.exists() { found.realpath() } else
     }
 
     /// Validates, keeps a backup, and replaces `target`.
-    fn write(&self, change: Change, content: Content<'_>, target: &Path, model: Option<&Path>) -> Result<Outcome, Failure> {
+    fn write(
+        &self,
+        change: Change,
+        content: Content<'_>,
+        target: &Path,
+        model: Option<&Path>,
+    ) -> Result<Outcome, Failure> {
         let context = change.context();
         self.make_room(change, target)?;
         let validated = self.validated(context, content, target)?;
@@ -174,7 +181,9 @@ if self.follow && found.is_symlink() && found.exists() { found.realpath() } else
 
     fn validated(&self, context: &Context, content: Content<'_>, target: &Path) -> Result<Option<PathBuf>, Failure> {
         let Some(command) = self.validate.as_deref() else { return Ok(None) };
-        let Some(verdict) = files::validate(context, command, content, target, &self.attributes)? else { return Ok(None) };
+        let Some(verdict) = files::validate(context, command, content, target, &self.attributes)? else {
+            return Ok(None);
+        };
         if verdict.output.success() {
             return Ok(Some(verdict.file));
         }

@@ -20,7 +20,9 @@ impl CopyFile {
         let name = match &offer.name {
             Some(name) => bytes::to_path(name),
             // Upstream's `copy` target matches on these words.
-            None if context.at(&self.dest).is_dir() => return Err(Failure::new("can not use content with a dir as dest")),
+            None if context.at(&self.dest).is_dir() => {
+                return Err(Failure::new("can not use content with a dir as dest"));
+            }
             None => PathBuf::new(),
         };
         let target = self.target(context, &name);
@@ -54,7 +56,14 @@ impl CopyFile {
         Ok(outcome.with("diff", diff).with("dest", &target).with("checksum", &offer.checksum))
     }
 
-    fn take(&self, change: Change, offer: &Offer, content: Content<'_>, target: &Path, diff: &[Value]) -> Result<Outcome, Failure> {
+    fn take(
+        &self,
+        change: Change,
+        offer: &Offer,
+        content: Content<'_>,
+        target: &Path,
+        diff: &[Value],
+    ) -> Result<Outcome, Failure> {
         let checksum = Algorithm::Sha1.of(content)?;
         verify(&checksum, Some(&offer.checksum))?;
         verify(&checksum, self.checksum.as_deref())?;

@@ -140,7 +140,8 @@ fn apply(change: Change, steps: &[Step]) -> Result<(), Failure> {
     // Directories come last, as their mode may forbid writing and their time changes with every entry.
     for step in steps.iter().rev().filter(|step| step.status.is_dir()) {
         if !change.is_foreseen() {
-            let dated = std::fs::File::open(&step.to).and_then(|copy| copy.set_modified(step.from.metadata()?.modified()?));
+            let dated =
+                std::fs::File::open(&step.to).and_then(|copy| copy.set_modified(step.from.metadata()?.modified()?));
             dated.or_fail(|| failed(step))?;
         }
         change.set_mode(&step.to, step.status.mode & 0o7777).or_fail(|| failed(step))?;

@@ -16,7 +16,8 @@ impl File {
         current: State,
     ) -> Result<Outcome, Failure> {
         let old_target = context.at(&self.path).read_link().ok();
-        let target = self.src.clone().or_else(|| old_target.clone().filter(|_| self.follow && context.at(&self.path).exists()));
+        let target =
+            self.src.clone().or_else(|| old_target.clone().filter(|_| self.follow && context.at(&self.path).exists()));
         self.check_symbolic_link(context, target.as_deref(), current)?;
 
         let mut report = Report::new(&self.path).between(current, State::Link);
@@ -34,14 +35,15 @@ impl File {
             (Some(target), old) => {
                 report.retarget(old, target);
                 if let Some(change) = context.change()? {
-change.symlink(target, &self.path).map_err(|error| self.link_failure(current, &error))?;
-}
+                    change.symlink(target, &self.path).map_err(|error| self.link_failure(current, &error))?;
+                }
             }
         }
         let leads_somewhere = context.at(&self.path).exists();
         if leads_somewhere || !context.check_mode() {
             if self.follow && !leads_somewhere {
-                context.warn("the link's target does not exist, so its owner and mode cannot be set: use `follow: false`");
+                context
+                    .warn("the link's target does not exist, so its owner and mode cannot be set: use `follow: false`");
             } else {
                 settings.ensure(context, &self.subject(context), &mut report)?;
             }
@@ -60,10 +62,16 @@ change.symlink(target, &self.path).map_err(|error| self.link_failure(current, &e
             State::Directory | State::File | State::Hard if !self.force => {
                 Err(self.failure(format!("{path} is a {current}: set `force: true` to replace it with a link")))
             }
-            State::Directory if context.at(&self.path).listing().is_ok_and(|listing| listing.files.len() + listing.folders.len() > 0) => Err(self
-                .failure(format!(
+            State::Directory
+                if context
+                    .at(&self.path)
+                    .listing()
+                    .is_ok_and(|listing| listing.files.len() + listing.folders.len() > 0) =>
+            {
+                Err(self.failure(format!(
                     "{path} is a directory with files in it, which a link never replaces: remove it first"
-                ))),
+                )))
+            }
             _ => Ok(()),
         }
     }
@@ -82,8 +90,8 @@ change.symlink(target, &self.path).map_err(|error| self.link_failure(current, &e
                 report.retarget(context.at(&self.path).read_link().ok(), source);
                 let source = if self.follow { context.at(source).realpath() } else { source.clone() };
                 if let Some(change) = context.change()? {
-change.hard_link(&source, &self.path).map_err(|error| self.link_failure(current, &error))?;
-}
+                    change.hard_link(&source, &self.path).map_err(|error| self.link_failure(current, &error))?;
+                }
             }
             _ => {}
         }

@@ -13,7 +13,7 @@ use churten_value::{bytes, map};
 
 use crate::config_file::unless_missing;
 use crate::files::{FileAttributes, descendants};
-use crate::{Change, Reach, CheckMode, Context, Failure, Module, OrFail, Outcome};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Reach};
 pub(super) use link::leads_to;
 pub(super) use settings::Report;
 use settings::{Settings, Time};

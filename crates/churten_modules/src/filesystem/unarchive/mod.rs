@@ -110,10 +110,14 @@ impl Module for Unarchive {
             .with("src", &archive);
         let is_unpacked = plan.unpack.is_none();
         if !is_unpacked && context.is_planning() {
-            let tops: BTreeSet<_> = plan.paths.iter().filter_map(|path| path.split('/').find(|part| *part != ".")).collect();
-            tops.iter().for_each(|top| context.foresee_unknown_at(&dest.join(top), "an archive that is not unpacked yet"));
+            let tops: BTreeSet<_> =
+                plan.paths.iter().filter_map(|path| path.split('/').find(|part| *part != ".")).collect();
+            tops.iter()
+                .for_each(|top| context.foresee_unknown_at(&dest.join(top), "an archive that is not unpacked yet"));
         }
-        if let Some(unpack) = plan.unpack && let Some(output) = context.change_with(&unpack)? {
+        if let Some(unpack) = plan.unpack
+            && let Some(output) = context.change_with(&unpack)?
+        {
             let [out, err] = [&output.stdout, &output.stderr].map(|stream| Text::from_bytes(stream));
             outcome.set(
                 "extract_results",

@@ -30,7 +30,8 @@ impl Git {
         };
         let mut depth = self.shallow_depth();
         if matches!(version, Version::Commit(_)) && self.refspec.is_none() && depth.take().is_some() {
-            change.context()
+            change
+                .context()
                 .warn("`depth` has no effect on a commit's hash: name a branch or tag in `version`, or add `refspec`");
         }
         let clone = repository.program.clone().arg("clone").flag("--bare", self.bare);
@@ -56,7 +57,12 @@ impl Git {
         Ok(())
     }
 
-    pub(super) fn fetch(&self, change: Change, repository: &Repository<'_>, version: &Version<'_>) -> Result<(), Failure> {
+    pub(super) fn fetch(
+        &self,
+        change: Change,
+        repository: &Repository<'_>,
+        version: &Version<'_>,
+    ) -> Result<(), Failure> {
         if repository.url_differs() {
             repository.git(["remote", "set-url", &self.remote, &repository.url]).run_checked(change)?;
         }
@@ -98,7 +104,12 @@ impl Git {
         format!("+refs/heads/{branch}:refs/remotes/{}/{branch}", self.remote)
     }
 
-    pub(super) fn switch(&self, change: Change, repository: &Repository<'_>, version: &Version<'_>) -> Result<(), Failure> {
+    pub(super) fn switch(
+        &self,
+        change: Change,
+        repository: &Repository<'_>,
+        version: &Version<'_>,
+    ) -> Result<(), Failure> {
         match version {
             Version::Head => {
                 let branch = repository.current_branch()?;

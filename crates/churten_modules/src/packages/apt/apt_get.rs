@@ -18,7 +18,7 @@ impl Apt {
     pub(super) fn install(&self, context: &Context, names: &[&str]) -> Result<Outcome, Failure> {
         let status = Database::status()?;
         let mut wanted = selection::expand(context, names, &status)?;
-wanted.retain(|package| forecast::is_installed(context, &package.name) != Some(true));
+        wanted.retain(|package| forecast::is_installed(context, &package.name) != Some(true));
         let builds = self.state == State::BuildDep;
         let arguments = if builds {
             wanted.iter().map(Wanted::to_string).collect()
@@ -176,7 +176,9 @@ fn mark_manual(context: &Context, wanted: &[Wanted], status: &Database) -> Resul
         status.find(name).is_some() && records.iter().any(|record| record.field("Auto-Installed") == Some("1"))
     };
     let automatic: Vec<_> = wanted.iter().map(|package| package.name.as_str()).filter(is_automatic).collect();
-    if !automatic.is_empty() && let Some(change) = context.attempt_change()? {
+    if !automatic.is_empty()
+        && let Some(change) = context.attempt_change()?
+    {
         quiet(context, "apt-mark")?.arg("manual").args(automatic).run_checked(change)?;
     }
     Ok(())

@@ -28,10 +28,10 @@ pub fn last_update() -> i64 {
 }
 
 pub fn update(change: Change, retries: &Retries, lock_timeout: i64) -> Result<(), Failure> {
-if change.is_foreseen() {
-return Ok(());
-}
-let context = change.context();
+    if change.is_foreseen() {
+        return Ok(());
+    }
+    let context = change.context();
     let mut cause = "unknown reason".to_owned();
     for attempt in 1..=retries.update_cache_retries {
         let output = update_once_unlocked(context, lock_timeout)?;
@@ -82,9 +82,9 @@ fn configured_directory(context: &Context) -> Result<String, Failure> {
 fn fetch_again(context: &Context, lock_timeout: i64) -> Result<(), Failure> {
     context.wait_for_turn()?;
     if context.is_planning() {
-context.cannot_foresee("apt's package lists are missing or damaged");
-return Ok(());
-}
+        context.cannot_foresee("apt's package lists are missing or damaged");
+        return Ok(());
+    }
     let mut output = update_once_unlocked(context, lock_timeout)?;
     if !output.success() {
         output = update_once_unlocked(context, lock_timeout)?;

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use churten_params::{Choice, Params, Returned, returns};
 
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Program};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Program, Reach};
 
 /// Install, upgrade or remove Debian packages.
 #[derive(Params)]
@@ -124,9 +124,9 @@ impl Module for Apt {
         let wants_update = self.update_cache == Some(true) || self.cache_valid_time != 0;
         let updated = wants_update && self.update_lists(context)?;
         if wants_update && !has_work {
-if updated {
-context.cannot_foresee("only the repositories know whether the package lists are current");
-}
+            if updated {
+                context.cannot_foresee("only the repositories know whether the package lists are current");
+            }
             return Ok(with_lists(Outcome::new(updated), updated));
         }
         match self.work(context, updated) {

@@ -212,7 +212,7 @@ impl Pip {
             || packages.is_empty()
             || matches!(self.state, State::Latest | State::Forcereinstall)
         {
-context.cannot_foresee("only pip can tell whether these packages are current");
+            context.cannot_foresee("only pip can tell whether these packages are current");
             return Ok(Outcome::changed());
         }
         let (lister, mut listing) = (lister(pip), Output::default());

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use churten_params::{Params, Returned, returns};
 use churten_value::{Map, Value, bytes};
 
-use crate::{Reach, CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, config_file};
+use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, Reach, config_file};
 use store::Store;
 use table::{Position, Table};
 

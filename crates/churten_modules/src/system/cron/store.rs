@@ -56,7 +56,9 @@ impl Store<'_> {
         if is_usual && let Some(text) = spooled(user) {
             return Ok(text);
         }
-        if context.is_planning() && user.is_some_and(|name| accounts::user_by_name(name).is_none() && context.user_by_name(name).is_some()) {
+        if context.is_planning()
+            && user.is_some_and(|name| accounts::user_by_name(name).is_none() && context.user_by_name(name).is_some())
+        {
             return Ok(String::new());
         }
         let listing = crontab(context, user)?.arg("-l").query()?;

@@ -2,7 +2,7 @@ mod rule;
 
 use churten_params::{Choice, Params, Returned, returns};
 
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Presence, Program};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Program, Reach};
 use rule::Rule;
 
 /// Change one rule, chain or policy of the running firewall. Nothing is saved for the next boot.
@@ -83,8 +83,8 @@ impl Module for Iptables {
             steps.extend(self.plan(context, &tool, &rule)?);
         }
         for step in &steps {
-context.change_with_checked(step)?;
-}
+            context.change_with_checked(step)?;
+        }
         Ok(Outcome::new(!steps.is_empty())
             .with("rule", self.rule.words(self.ip_version == IpVersion::Ipv6)?.join(" "))
             .with("table", self.table)

@@ -7,7 +7,7 @@ use churten_value::Map;
 use super::systemctl::{Enablement, Scope, Systemctl};
 use super::{State, init_script, not_found};
 use crate::facts::managers::runs_systemd;
-use crate::{Program, Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Output, probe};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Output, Program, probe};
 
 /// Start, stop or enable a service, whatever manages it.
 ///
@@ -62,7 +62,9 @@ impl Module for Service {
         let Some(state) = self.state else { return Ok(outcome) };
         let is_running = self.is_running(context, &manager)?;
         if let Some(verb) = state.verb(is_running || state == State::Restarted) {
-            let Some(change) = context.change()? else { return Ok(Outcome::changed().with("msg", "service state changed")) };
+            let Some(change) = context.change()? else {
+                return Ok(Outcome::changed().with("msg", "service state changed"));
+            };
             self.act(change, &manager, verb)?;
         }
         Ok(outcome.with("state", state.settled().as_str()))
@@ -126,7 +128,7 @@ impl Service {
 
     /// Not every script knows `restart`, and one that was not running may fail to stop.
     fn act(&self, change: Change, manager: &Manager, verb: &str) -> Result<(), Failure> {
-let context = change.context();
+        let context = change.context();
         if verb == "restart" {
             self.command(context, manager, "stop")?.run(change)?;
             context.sleep(Duration::from_secs(self.sleep.unwrap_or(0)))?;

@@ -4,7 +4,7 @@ use churten_params::{Params, Returned, returns};
 use churten_value::{Map, map};
 
 use crate::facts::managers::runs_systemd;
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Program, probe};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Program, Reach, probe};
 
 type Lister = fn(&Context) -> Result<Vec<Map>, Failure>;
 
@@ -23,9 +23,9 @@ impl Module for ServiceFacts {
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
-if context.forecast().is_some_and(|foreseen| !foreseen.packages.is_empty()) {
-context.cannot_foresee("an earlier task would install or remove packages");
-}
+        if context.forecast().is_some_and(|foreseen| !foreseen.packages.is_empty()) {
+            context.cannot_foresee("an earlier task would install or remove packages");
+        }
         if ["rc-status", "initctl"].iter().any(|tool| context.find_executable(tool).is_some()) {
             return Err(Failure::unsupported("services on this host are managed with OpenRC or Upstart"));
         }
@@ -56,7 +56,14 @@ fn init_scripts(context: &Context) -> Result<Vec<Map>, Failure> {
             let is_running = service.clone().args([name, "status"]).read().is_some();
             Some(map! { "name" => name, "state" => state(is_running), "status" => status, "source" => "sysv" })
         };
-        return Ok(chkconfig.untranslated().arg("--list").query()?.stdout_text().lines().filter_map(describe).collect());
+        return Ok(chkconfig
+            .untranslated()
+            .arg("--list")
+            .query()?
+            .stdout_text()
+            .lines()
+            .filter_map(describe)
+            .collect());
     }
     let describe = |line: &str| {
         let (mark, name) = line.trim().strip_prefix("[ ")?.split_once(" ]").filter(|(mark, _)| *mark != "?")?;

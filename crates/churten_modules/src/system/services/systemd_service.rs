@@ -6,7 +6,7 @@ use churten_value::Map;
 
 use super::systemctl::{Enablement, Scope, Systemctl};
 use super::{State, init_script, not_found};
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, config_file, facts};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Reach, config_file, facts};
 
 /// Start, stop, enable or mask a systemd unit.
 #[derive(Params)]
@@ -131,13 +131,7 @@ impl SystemdService {
         links.iter().flatten().try_for_each(|link| config_file::ensure_absent(context, link))
     }
 
-    fn set_enabled(
-        &self,
-        context: &Context,
-        systemctl: &Systemctl,
-        unit: &Unit,
-        wanted: bool,
-    ) -> Result<(), Failure> {
+    fn set_enabled(&self, context: &Context, systemctl: &Systemctl, unit: &Unit, wanted: bool) -> Result<(), Failure> {
         let Enablement { rc, word, has_links } = systemctl.enablement(unit.name, &unit.properties)?;
         let is_enabled = match rc {
             0 if word == "enabled-runtime" => false,

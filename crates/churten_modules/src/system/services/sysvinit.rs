@@ -91,7 +91,7 @@ impl Sysvinit {
     }
 
     fn set_enabled(&self, change: Change, wanted: bool) -> Result<Output, Failure> {
-let context = change.context();
+        let context = change.context();
         let levels = self.levels();
         let program = match context.tool("update-rc.d") {
             // `defaults` makes the links, but leaves those of a disabled service as they are.
@@ -113,7 +113,7 @@ let context = change.context();
     }
 
     fn act(&self, change: Change, verb: &str) -> Result<Output, Failure> {
-let context = change.context();
+        let context = change.context();
         let arguments =
             shlex::split(self.arguments.as_deref().unwrap_or_default()).or_fail(|| "Invalid `arguments`")?;
         let tell = |word: &str| {

@@ -13,7 +13,11 @@ use crate::{Context, Failure, Outcome, accounts, probe};
 
 impl User {
     /// The result of adding or removing the account, when that is not done for real.
-    pub(super) fn foresee_coming_or_going(&self, tools: Tools, current: Option<&accounts::User>) -> Result<Outcome, Failure> {
+    pub(super) fn foresee_coming_or_going(
+        &self,
+        tools: Tools,
+        current: Option<&accounts::User>,
+    ) -> Result<Outcome, Failure> {
         let context = tools.context;
         // In check mode, the groups that a new account needs may not have been made yet.
         if !context.is_planning() {
@@ -40,7 +44,8 @@ impl User {
             (Some(group), _) => find_group(context, group)?.gid,
             (None, Some(_)) => probe::value_of(&defaults, '=', "GROUP").and_then(|gid| gid.parse().ok()).unwrap_or(100),
             (None, None) => {
-                let group = accounts::Group { name: self.name.clone(), gid: context.placeholder_id(), members: Vec::new() };
+                let group =
+                    accounts::Group { name: self.name.clone(), gid: context.placeholder_id(), members: Vec::new() };
                 context.foresee_group(&group);
                 group.gid
             }

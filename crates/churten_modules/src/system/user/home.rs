@@ -21,7 +21,12 @@ impl User {
     }
 
     /// Makes the home if it is missing, and gives a home that we made to its user.
-    pub(super) fn settle_home(&self, context: &Context, account: &accounts::User, prepared: bool) -> Result<(), Failure> {
+    pub(super) fn settle_home(
+        &self,
+        context: &Context,
+        account: &accounts::User,
+        prepared: bool,
+    ) -> Result<(), Failure> {
         let home = self.home.as_ref().unwrap_or(&account.home);
         let is_placeholder = PLACEHOLDERS.iter().any(|name| home == Path::new(name));
         let is_missing = self.create_home && !is_placeholder && !context.at(home).exists();

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use churten_params::{Params, Returned, returns};
 
 use super::shadow_tools::{Tools, apply};
-use crate::{Reach, CheckMode, Context, Failure, Module, Outcome, Presence, accounts, files};
+use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Reach, accounts, files};
 
 /// Add, change or remove a user account.
 #[derive(Params)]
@@ -184,7 +184,8 @@ impl User {
         if self.password.is_given() {
             outcome.set("password", "NOT_LOGGING_PASSWORD");
         }
-        let others = self.memberships(context).into_iter().filter(|group| group.gid != account.gid).map(|group| group.name);
+        let others =
+            self.memberships(context).into_iter().filter(|group| group.gid != account.gid).map(|group| group.name);
         for (key, id) in [("uid", account.uid), ("group", account.gid)] {
             if !accounts::is_placeholder_id(id) {
                 outcome.set(key, id);

@@ -71,7 +71,10 @@ impl User {
         } else {
             expiry.map(date_argument).transpose()?.into_iter().for_each(|date| add("-e", date));
             if !joining.is_empty() || !leaving.is_empty() {
-                add(if self.append { "-aG" } else { "-G" }, joined(&self.wanted_groups(tools.context)?.unwrap_or_default()));
+                add(
+                    if self.append { "-aG" } else { "-G" },
+                    joined(&self.wanted_groups(tools.context)?.unwrap_or_default()),
+                );
             }
         }
         if self.password.differs_from(hash) {
@@ -92,7 +95,8 @@ impl User {
         let differing = |wanted: Option<&Path>, current: &Path| {
             wanted.filter(|path| path.as_os_str() != current.as_os_str()).map(|path| path.display().to_string())
         };
-        let gid = self.group.as_deref().map(|group| find_group(tools.context, group)).transpose()?.map(|group| group.gid);
+        let gid =
+            self.group.as_deref().map(|group| find_group(tools.context, group)).transpose()?.map(|group| group.gid);
         let uid = self.uid.filter(|uid| *uid != account.uid);
         let home = differing(self.home.as_deref(), &account.home);
         let mut moves_home = home.is_some() && self.move_home;
@@ -115,7 +119,10 @@ impl User {
     }
 
     /// The groups to join, and those to leave.
-    pub(super) fn membership_changes(&self, context: &Context) -> Result<(BTreeSet<String>, BTreeSet<String>), Failure> {
+    pub(super) fn membership_changes(
+        &self,
+        context: &Context,
+    ) -> Result<(BTreeSet<String>, BTreeSet<String>), Failure> {
         let Some(wanted) = self.wanted_groups(context)? else { return Ok(Default::default()) };
         let current: BTreeSet<_> = self.memberships(context).into_iter().map(|group| group.name).collect();
         Ok((&wanted - &current, if self.append { BTreeSet::new() } else { &current - &wanted }))

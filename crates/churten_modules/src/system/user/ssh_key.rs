@@ -46,7 +46,8 @@ impl SshKey {
         let is_wanted = may_write(context, "private", &private, force) && may_write(context, "public", &public, force);
         if is_wanted {
             let Some(change) = context.change()? else {
-                context.foresee_unknown_at(private.parent().filter(|it| !it.exists()).unwrap_or(&private), "ssh-keygen");
+                context
+                    .foresee_unknown_at(private.parent().filter(|it| !it.exists()).unwrap_or(&private), "ssh-keygen");
                 context.foresee_unknown_at(&public, "ssh-keygen");
                 return describe(context, private, outcome);
             };
@@ -61,7 +62,7 @@ impl SshKey {
 
     /// The pair is made out of the user's reach and then put in place, so a failure keeps the old one.
     fn generate(&self, change: Change, account: &accounts::User, private: &Path) -> Result<(), Failure> {
-let context = change.context();
+        let context = change.context();
         let folder = private.parent().unwrap_or(Path::new("/"));
         if !folder.exists() {
             let made = DirBuilder::new()
