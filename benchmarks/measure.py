@@ -32,8 +32,8 @@ def machine_seconds() -> float:
     return (user + nice + system + hard + soft) / os.sysconf("SC_CLK_TCK")
 
 
-def timed(argv: Sequence[str | Path], environment: Mapping[str, str]) -> tuple[Timing, str]:
-    """Run a command, which must succeed, and return its cost and its output."""
+def timed(argv: Sequence[str | Path], environment: Mapping[str, str], codes: Sequence[int] = (0,)) -> tuple[Timing, str]:
+    """Run a command, which must exit with one of `codes`, and return its cost and its output."""
     with tempfile.TemporaryFile() as log:
         busy, started = machine_seconds(), time.perf_counter()
         process = subprocess.Popen(argv, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
@@ -43,7 +43,7 @@ def timed(argv: Sequence[str | Path], environment: Mapping[str, str]) -> tuple[T
         process.returncode = os.waitstatus_to_exitcode(status)
         log.seek(0)
         output = log.read().decode(errors="replace")
-    if process.returncode:
+    if process.returncode not in codes:
         raise Fault(f"exit status {process.returncode}\n{output[-1500:]}")
     return timing, output
 

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import corpus
+import public_roles
 from engines import Engine
 from hosts import KEY, SSH_OPTIONS, TESTHOST, Host, booted, stop_control_masters
 from measure import Fault, Timing, median, medians_in_turns, timed, with_memory_of
@@ -186,6 +187,10 @@ def latency(bench: Bench) -> None:
             bench.record(f"{row}: converge, no change", peer.name, run)
 
 
+def roles(bench: Bench) -> None:
+    public_roles.print_table(bench.engines, bench.options.delay, bench.options.roles)
+
+
 SCENARIOS: dict[str, Callable[[Bench], None]] = {
     "startup": startup,
     "templating": templating,
@@ -196,5 +201,6 @@ SCENARIOS: dict[str, Callable[[Bench], None]] = {
     "fleet": fleet,
     "debops": debops,
     "latency": latency,
+    "roles": roles,
 }
-NEED_HOSTS = {"converge", "python-module", "fleet", "debops", "latency"}
+NEED_HOSTS = {"converge", "python-module", "fleet", "debops", "latency", "roles"}

@@ -67,11 +67,16 @@ class Role:
         host.shell(f"ip route add default dev eth0; apt-get -qq update\n{self.before}")
         (self.directory / "inventory").write_text(host.inventory("node", ansible_pipelining=True))
 
+    def environment(self) -> dict[str, str]:
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE")}
+        return inherited | {
+            "ANSIBLE_COLLECTIONS_PATH": f"{self.directory}/collections:{corpus.fetch()}",
+            "ANSIBLE_SSH_CONTROL_PATH_DIR": str(STATE / f"ssh{self.number}"),
+            "CHURTEN_PYTHON": sys.executable,
+        }
+
     def run(self, command: list[str | Path], settings: dict[str, str], log: Path) -> int:
-        collections = f"{self.directory}/collections:{corpus.fetch()}"
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE")}
-        environment |= {"ANSIBLE_COLLECTIONS_PATH": collections, "CHURTEN_PYTHON": sys.executable}
-        environment |= {"ANSIBLE_SSH_CONTROL_PATH_DIR": str(STATE / f"ssh{self.number}"), **settings}
+        environment = self.environment() | settings
         with log.open("w") as output:
             argv = [*command, "-i", "inventory", "play.yml"]
             streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
