@@ -13,7 +13,7 @@ use churten_value::Text;
 
 use crate::agents::{Agents, RealAgents};
 use crate::forecasts::{Forecasts, PlanningAgents};
-use crate::play::{Ending, Halt, PlayRun, Prepared};
+use crate::play::{Ending, Halt, PlayRun, PreparedPlay};
 use crate::tally::Tally;
 use crate::task::EarlyAnswers;
 use crate::{Journal, Project, lock};
@@ -156,7 +156,7 @@ impl Run {
 
     fn play(&self, play: &Play) -> Result<Ending, Halt> {
         let number = self.plays_begun.fetch_add(1, Ordering::Relaxed) + 1;
-        let prepared = Prepared::new(self, play)?;
+        let prepared = PreparedPlay::new(self, play)?;
         let batches = prepared.batches()?;
         if batches.is_empty() {
             self.report(&Event::PlayStart(prepared.info(&self.project, &[])));

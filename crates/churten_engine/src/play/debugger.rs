@@ -9,7 +9,7 @@ use churten_source::{Diagnostic, Result};
 use churten_template::Templar;
 use churten_value::{Map, Text, Value, map};
 
-use super::step::Turn;
+use super::step::GroupTask;
 use super::{Halt, PlayRun};
 use crate::keyword::inherited;
 use crate::task::{self, Job, Outcome};
@@ -29,73 +29,77 @@ pub(super) struct Edits {
     variables: Map,
 }
 
-impl PlayRun<'_> {
-    /// Opens the debugger if the outcome calls for that, and gives the new outcome if the task was run again.
-    pub(super) fn debug(
-        &self,
-        turn: &Turn,
-        host: HostId,
-        outcome: &Outcome,
-        edits: &mut Edits,
-    ) -> Result<Option<Outcome>, Halt> {
-        if !self.wants_debugger(turn, host, outcome)? {
-            return Ok(None);
-        }
-        let prompt = format!("[{}] TASK: {} (debug)> ", self.run.project.host_name(host), turn.info.title());
-        loop {
-            let line = self.run.ask(&prompt, false)?.ok_or(Halt::Interrupted)?;
-            match line.trim() {
-                "q" | "quit" => return Err(Halt::Interrupted),
-                "c" | "continue" => return Ok(None),
-                "r" | "redo" => {
-                    let task = Arc::new(edits.applied_to(turn.task));
-                    let job = Job::new(self.run, &task, &turn.info, &turn.site, host);
-                    return Ok(Some(job.with_variables(edits.variables.clone()).run()));
-                }
-                "" | "u" | "update_task" => {}
-                "h" | "help" => self.run.tell(0, HELP.to_owned()),
-                command => match edits.obey(command, &self.debugger_templar(turn, host, outcome, edits)?) {
-                    Ok(None) => {}
-                    Ok(Some(shown)) => self.run.tell(0, shown),
-                    Err(error) => self.run.tell(0, format!("***{error}")),
-                },
+/// Opens the debugger if the outcome calls for that, and gives the new outcome if the task was run again.
+pub(super) fn open_if_wanted(
+    play: &PlayRun,
+    current: &GroupTask,
+    host: HostId,
+    outcome: &Outcome,
+    edits: &mut Edits,
+) -> Result<Option<Outcome>, Halt> {
+    if !wants_debugger(play, current, host, outcome)? {
+        return Ok(None);
+    }
+    let prompt = format!("[{}] TASK: {} (debug)> ", play.run.project.host_name(host), current.info.title());
+    loop {
+        let line = play.run.ask(&prompt, false)?.ok_or(Halt::Interrupted)?;
+        match line.trim() {
+            "q" | "quit" => return Err(Halt::Interrupted),
+            "c" | "continue" => return Ok(None),
+            "r" | "redo" => {
+                let task = Arc::new(edits.applied_to(current.task));
+                let job = Job::new(play.run, &task, &current.info, &current.site, host);
+                return Ok(Some(job.with_variables(edits.variables.clone()).run()));
             }
+            "" | "u" | "update_task" => {}
+            "h" | "help" => play.run.tell(0, HELP.to_owned()),
+            command => match edits.obey(command, &debugger_templar(play, current, host, outcome, edits)?) {
+                Ok(None) => {}
+                Ok(Some(shown)) => play.run.tell(0, shown),
+                Err(error) => play.run.tell(0, format!("***{error}")),
+            },
         }
     }
+}
 
-    fn wants_debugger(&self, turn: &Turn, host: HostId, outcome: &Outcome) -> Result<bool> {
-        let (project, status) = (&self.run.project, outcome.status());
-        let settings = &project.config().run;
-        let has_failed = status == Status::Failed && !(settings.task_debugger_ignore_errors && outcome.is_ignored());
-        let is_enabled = settings.task_debugger || self.prepared.strategy == Strategy::Debug;
-        let by_default = is_enabled && (has_failed || status == Status::Unreachable);
-        if turn.task.keywords.get(Keyword::Debugger).is_empty() {
-            return Ok(by_default);
-        }
-        let templar = project.templar_at(&turn.site, Some(host))?;
-        Ok(match inherited::<Text>(&templar, &turn.task.keywords, Keyword::Debugger)?.as_deref() {
-            Some("always") => true,
-            Some("never") => false,
-            Some("on_failed") => by_default || has_failed,
-            Some("on_unreachable") => by_default || status == Status::Unreachable,
-            Some("on_skipped") => by_default || status == Status::Skipped,
-            _ => by_default,
-        })
+fn wants_debugger(play: &PlayRun, current: &GroupTask, host: HostId, outcome: &Outcome) -> Result<bool> {
+    let (project, status) = (&play.run.project, outcome.status());
+    let settings = &project.config().run;
+    let has_failed = status == Status::Failed && !(settings.task_debugger_ignore_errors && outcome.is_ignored());
+    let is_enabled = settings.task_debugger || play.prepared.strategy == Strategy::Debug;
+    let by_default = is_enabled && (has_failed || status == Status::Unreachable);
+    if current.task.keywords.get(Keyword::Debugger).is_empty() {
+        return Ok(by_default);
     }
+    let templar = project.templar_at(&current.site, Some(host))?;
+    Ok(match inherited::<Text>(&templar, &current.task.keywords, Keyword::Debugger)?.as_deref() {
+        Some("always") => true,
+        Some("never") => false,
+        Some("on_failed") => by_default || has_failed,
+        Some("on_unreachable") => by_default || status == Status::Unreachable,
+        Some("on_skipped") => by_default || status == Status::Skipped,
+        _ => by_default,
+    })
+}
 
-    fn debugger_templar(&self, turn: &Turn, host: HostId, outcome: &Outcome, edits: &Edits) -> Result<Templar> {
-        let mut args = outcome.args.clone();
-        edits.change(&mut args);
-        let result = outcome.to_registered();
-        let mut scope = self.run.project.scope(&turn.site, Some(host))?;
-        scope.add_locals(&edits.variables);
-        scope.add_locals(&map! {
-            "task" => task::as_map(turn.task, &turn.info, &args),
-            "host" => self.run.project.host_name(host),
-            "result" => result.clone().with("_result", result),
-        });
-        Ok(self.run.project.templar(scope))
-    }
+fn debugger_templar(
+    play: &PlayRun,
+    current: &GroupTask,
+    host: HostId,
+    outcome: &Outcome,
+    edits: &Edits,
+) -> Result<Templar> {
+    let mut args = outcome.args.clone();
+    edits.change(&mut args);
+    let result = outcome.to_registered();
+    let mut scope = play.run.project.scope(&current.site, Some(host))?;
+    scope.add_locals(&edits.variables);
+    scope.add_locals(&map! {
+        "task" => task::as_map(current.task, &current.info, &args),
+        "host" => play.run.project.host_name(host),
+        "result" => result.clone().with("_result", result),
+    });
+    Ok(play.run.project.templar(scope))
 }
 
 impl Edits {

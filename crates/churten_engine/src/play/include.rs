@@ -8,8 +8,8 @@ use churten_source::{Category, Result};
 use churten_value::{Map, Value};
 use foldhash::HashMap;
 
-use super::step::Turn;
-use super::{Halt, PlayRun, Standing, Surroundings};
+use super::step::GroupTask;
+use super::{Halt, HostState, PlayRun, Surroundings, record, step, walk};
 use crate::lock;
 use crate::task::Outcome;
 
@@ -28,70 +28,68 @@ pub(super) struct Loaded {
     pub has_failure: bool,
 }
 
-impl PlayRun<'_> {
-    pub(super) fn load_includes(&self, turn: &Turn, results: &[(HostId, Outcome)]) -> Result<Loaded> {
-        let mut loaded = Loaded::default();
-        for request in requests(if turn.info.kind == TaskKind::Include { results } else { &[] }) {
-            match self.load(turn, &request) {
-                Ok(steps) => loaded.parts.push((steps, request.hosts)),
-                Err(error) if error.category == Category::Parse => return Err(error),
-                Err(error) => {
-                    loaded.has_failure = true;
-                    let failure = Outcome { no_log: request.outcome.no_log, ..Outcome::of_include_error(error) };
-                    self.fail_include(turn, &request.hosts, &failure)?;
-                }
+pub(super) fn load_all(play: &PlayRun, current: &GroupTask, results: &[(HostId, Outcome)]) -> Result<Loaded> {
+    let mut loaded = Loaded::default();
+    for request in requests(if current.info.kind == TaskKind::Include { results } else { &[] }) {
+        match load(play, current, &request) {
+            Ok(steps) => loaded.parts.push((steps, request.hosts)),
+            Err(error) if error.category == Category::Parse => return Err(error),
+            Err(error) => {
+                loaded.has_failure = true;
+                let failure = Outcome { no_log: request.outcome.no_log, ..Outcome::of_include_error(error) };
+                fail_include(play, current, &request.hosts, &failure)?;
             }
         }
-        Ok(loaded)
     }
+    Ok(loaded)
+}
 
-    fn fail_include(&self, turn: &Turn, hosts: &[HostId], failure: &Outcome) -> Result<()> {
-        for &host in hosts {
-            self.job(turn, host).report_done(failure);
-            self.count(turn, host, failure);
-            self.keep_failure(turn, &[self.run.project.host_name(host)], failure)?;
+fn fail_include(play: &PlayRun, current: &GroupTask, hosts: &[HostId], failure: &Outcome) -> Result<()> {
+    for &host in hosts {
+        step::job(play, current, host).report_done(failure);
+        record::count(play, current, host, failure);
+        record::keep_failure(play, current, &[play.run.project.host_name(host)], failure)?;
+    }
+    Ok(())
+}
+
+pub(super) fn walk_all(play: &PlayRun, loaded: Loaded, around: Surroundings) -> Result<(), Halt> {
+    loaded.parts.iter().enumerate().try_for_each(|(index, (steps, hosts))| {
+        let upcoming = around.upcoming.filter(|_| index + 1 == loaded.parts.len());
+        let around = Surroundings { include_depth: around.include_depth + 1, upcoming, ..around };
+        let mut running = play.state().play_hosts.in_state(hosts, HostState::Running);
+        running.extend(play.absent(hosts));
+        walk::walk(play, steps, &running, around)
+    })
+}
+
+fn load(play: &PlayRun, current: &GroupTask, request: &Request) -> Result<Vec<Step>> {
+    let (project, args) = (&play.run.project, &request.outcome.args);
+    INCLUDE_DEPTH
+        .check(current.around.include_depth)
+        .map_err(|error| error.at(current.task.span).note("a file or role probably includes itself without end"))?;
+    let roles = current.site.play().map_or(&[][..], |play| play.roles());
+    let loop_vars = request.outcome.item.as_ref().map_or_else(Map::new, |item| item.variables.clone());
+    let included = project.parser().include(current.task, play.prepared.play, roles, args, &loop_vars)?;
+    {
+        let state = &mut *play.state();
+        state.handlers.add(&included.handlers);
+        if let Some(play) = state.site.play_mut().filter(|_| !included.roles.is_empty()) {
+            play.add_roles(project.config(), &included.roles);
         }
-        Ok(())
     }
-
-    pub(super) fn walk_includes(&self, loaded: Loaded, around: Surroundings) -> Result<(), Halt> {
-        loaded.parts.iter().enumerate().try_for_each(|(index, (steps, hosts))| {
-            let upcoming = around.upcoming.filter(|_| index + 1 == loaded.parts.len());
-            let around = Surroundings { include_depth: around.include_depth + 1, upcoming, ..around };
-            let mut running = self.state().roster.with_standing(hosts, Standing::Running);
-            running.extend(self.absent(hosts));
-            self.walk(steps, &running, around)
-        })
-    }
-
-    fn load(&self, turn: &Turn, request: &Request) -> Result<Vec<Step>> {
-        let (project, args) = (&self.run.project, &request.outcome.args);
-        INCLUDE_DEPTH
-            .check(turn.around.include_depth)
-            .map_err(|error| error.at(turn.task.span).note("a file or role probably includes itself without end"))?;
-        let roles = turn.site.play().map_or(&[][..], |play| play.roles());
-        let loop_vars = request.outcome.item.as_ref().map_or_else(Map::new, |item| item.variables.clone());
-        let included = project.parser().include(turn.task, self.prepared.play, roles, args, &loop_vars)?;
-        {
-            let state = &mut *self.state();
-            state.handlers.add(&included.handlers);
-            if let Some(play) = state.site.play_mut().filter(|_| !included.roles.is_empty()) {
-                play.add_roles(project.config(), &included.roles);
-            }
-        }
-        let steps = match turn.around.is_handler {
-            true => included.steps,
-            false => project.select_steps(&included.steps, &self.site())?,
-        };
-        let hosts: Vec<_> = request.hosts.iter().map(|&host| project.host_name(host)).collect();
-        hosts.iter().for_each(|host| lock(&self.run.tally).counts(host).ok += 1);
-        let what = included.file.as_deref().map(Value::from).or_else(|| args.get("name").cloned()).unwrap_or_default();
-        let is_computed = turn.info.args.values().any(|written| !written.is_plain());
-        let what = if request.outcome.no_log && is_computed { "(censored due to no_log)".into() } else { what };
-        let item_label = request.outcome.item_label();
-        self.run.report(&Event::Included { task: turn.info.clone(), what: what.to_text(), hosts, item_label });
-        Ok(steps)
-    }
+    let steps = match current.around.is_handler {
+        true => included.steps,
+        false => project.select_steps(&included.steps, &play.site())?,
+    };
+    let hosts: Vec<_> = request.hosts.iter().map(|&host| project.host_name(host)).collect();
+    hosts.iter().for_each(|host| lock(&play.run.tally).counts(host).ok += 1);
+    let what = included.file.as_deref().map(Value::from).or_else(|| args.get("name").cloned()).unwrap_or_default();
+    let is_computed = current.info.args.values().any(|written| !written.is_plain());
+    let what = if request.outcome.no_log && is_computed { "(censored due to no_log)".into() } else { what };
+    let item_label = request.outcome.item_label();
+    play.run.report(&Event::Included { task: current.info.clone(), what: what.to_text(), hosts, item_label });
+    Ok(steps)
 }
 
 /// What the hosts ask for, in order, with equal requests of different hosts made one.

@@ -7,48 +7,25 @@ use std::sync::Arc;
 
 use churten_inventory::HostId;
 use churten_playbook::{Block, Step};
+use foldhash::HashMap;
 
-use super::{Halt, PlayRun, Standing, Surroundings};
+#[derive(Default)]
+pub(super) struct MissedSteps(HashMap<HostId, Vec<Step>>);
 
-impl PlayRun<'_> {
-    /// Those of `hosts` that are unreachable, or have yet to catch up.
-    pub(super) fn absent(&self, hosts: &[HostId]) -> Vec<HostId> {
-        let roster = &self.state().roster;
-        if !roster.has_had_unreachable {
-            return Vec::new();
-        }
-        hosts.iter().copied().filter(|&host| roster.standing(host).is_absent()).collect()
-    }
-
-    pub(super) fn note_missed(&self, hosts: &[HostId], step: &Step) {
+impl MissedSteps {
+    pub fn add(&mut self, hosts: &[HostId], step: &Step) {
         for &host in hosts {
-            self.state().missed.entry(host).or_default().push(step.clone());
+            self.0.entry(host).or_default().push(step.clone());
         }
     }
 
-    /// Takes the hosts that were lost in a part of a block out of `hosts`. What they missed there still leads to
-    /// `rescue` and `always`.
-    pub(super) fn leave_absent_behind(&self, hosts: &mut Vec<HostId>, rescue: &[Step], always: &[Step]) {
-        let absent = self.absent(hosts);
-        if absent.is_empty() {
-            return;
-        }
-        let state = &mut *self.state();
-        for host in absent {
-            let block = state.missed.remove(&host).unwrap_or_default();
-            let rest = Block { block, rescue: rescue.to_vec(), always: always.to_vec() };
-            state.missed.insert(host, vec![Step::Block(Arc::new(rest))]);
-        }
-        hosts.retain(|&host| !state.roster.standing(host).is_absent());
+    /// What `host` has missed in a part of a block still leads to `rescue` and `always`.
+    pub fn wrap_in_block(&mut self, host: HostId, rescue: &[Step], always: &[Step]) {
+        let rest = Block { block: self.take(host), rescue: rescue.to_vec(), always: always.to_vec() };
+        self.0.insert(host, vec![Step::Block(Arc::new(rest))]);
     }
 
-    /// Has those of `hosts` that were pardoned do what they missed.
-    pub(super) fn catch_up(&self, hosts: &[HostId], around: Surroundings) -> Result<(), Halt> {
-        let pardoned = self.state().roster.change(hosts, Standing::Pardoned, Standing::Running);
-        for host in pardoned {
-            let steps = self.state().missed.remove(&host).unwrap_or_default();
-            self.walk(&steps, &[host], around)?;
-        }
-        Ok(())
+    pub fn take(&mut self, host: HostId) -> Vec<Step> {
+        self.0.remove(&host).unwrap_or_default()
     }
 }

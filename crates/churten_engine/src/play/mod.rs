@@ -3,11 +3,15 @@
 //! A group of hosts walks the play's steps together, and a block or an include is a nested walk by some of them. Under
 //! `linear` the whole batch is one group; under `free` and `host_pinned` each host is a group of its own. Workers only
 //! produce outcomes. Whoever leads the group applies them to the [`State`].
+//!
+//! `walk` goes through steps and blocks, `step` has a group do one task, and `record` applies what comes of it.
 
 mod debugger;
 mod dispatch;
+mod forks;
 mod handler_table;
 mod handlers;
+mod hosts;
 mod include;
 mod meta;
 mod missed;
@@ -15,30 +19,30 @@ mod prepare;
 mod prompt;
 mod record;
 mod resume;
-mod roster;
+mod roles;
 mod start_at;
 mod step;
-mod turns;
 mod walk;
 
 use std::sync::{Mutex, MutexGuard};
 
 use churten_events::Event;
 use churten_inventory::HostId;
-use churten_playbook::{RoleKey, Step, Strategy, Task};
+use churten_playbook::{Step, Strategy, Task};
 use churten_source::Diagnostic;
 use churten_value::Map;
 use churten_vars::Site;
-use foldhash::{HashMap, HashSet};
 
 pub use prepare::PlayOutline;
-pub(crate) use prepare::Prepared;
+pub(crate) use prepare::PreparedPlay;
 
 use crate::task::PlayView;
-use crate::{Run, lock};
+use crate::{Journal, Run, lock};
+use forks::Forks;
 use handlers::Handlers;
-use roster::{Named, Roster, Standing};
-use turns::Turns;
+use hosts::{HostList, HostState, PlayHosts};
+use missed::MissedSteps;
+use roles::RoleProgress;
 use walk::Surroundings;
 
 /// `free` gives a thread to this many hosts at once, or to `forks` if that is more. The others start as those finish.
@@ -66,42 +70,38 @@ pub(crate) enum Ending {
 
 pub(crate) struct PlayRun<'a> {
     run: &'a Run,
-    prepared: &'a Prepared<'a>,
+    prepared: &'a PreparedPlay<'a>,
     /// The play's place in the run, from 1.
     number: usize,
     batch: &'a [HostId],
     state: Mutex<State>,
-    turns: Turns,
+    forks: Forks,
 }
 
 struct State {
-    roster: Roster,
+    play_hosts: PlayHosts,
     /// The place in the play, outside any task.
     site: Site,
     handlers: Handlers,
-    /// See `missed.rs`.
-    missed: HashMap<HostId, Vec<Step>>,
-    roles: HashMap<RoleKey, RoleProgress>,
+    missed: MissedSteps,
+    roles: RoleProgress,
     ending: Ending,
     /// Whether `any_errors_fatal` has failed the whole batch.
     was_fatal: bool,
 }
 
-#[derive(Default)]
-struct RoleProgress {
-    /// The hosts on which one of the role's tasks was not skipped.
-    begun: HashSet<HostId>,
-    completed: HashSet<HostId>,
-}
-
 impl<'a> PlayRun<'a> {
-    pub fn new(run: &'a Run, prepared: &'a Prepared<'a>, number: usize, batch: &'a [HostId]) -> Self {
+    pub fn new(run: &'a Run, prepared: &'a PreparedPlay<'a>, number: usize, batch: &'a [HostId]) -> Self {
         let state = State {
-            roster: Roster::new(&lock(&run.tally), lock(&prepared.named).clone(), Named::new(&run.project, batch)),
+            play_hosts: PlayHosts::new(
+                &lock(&run.tally),
+                lock(&prepared.named).clone(),
+                HostList::new(&run.project, batch),
+            ),
             site: prepared.outline.site.clone(),
             handlers: Handlers::new(&prepared.play.handlers),
-            missed: HashMap::default(),
-            roles: HashMap::default(),
+            missed: MissedSteps::default(),
+            roles: RoleProgress::default(),
             ending: Ending::Batch,
             was_fatal: false,
         };
@@ -111,7 +111,7 @@ impl<'a> PlayRun<'a> {
             number,
             batch,
             state: Mutex::new(state),
-            turns: Turns::new(run.project.config().run.forks),
+            forks: Forks::new(run.project.config().run.forks),
         }
     }
 
@@ -125,10 +125,10 @@ impl<'a> PlayRun<'a> {
             Strategy::Free => self.walk_apart(forks.max(FREE_HOSTS)),
             Strategy::HostPinned => self.walk_apart(forks),
         };
-        let outcome = outcome.and_then(|()| Ok(self.end_batch()?));
+        let outcome = outcome.and_then(|()| Ok(resume::end_batch(&self)?));
         let state = self.state();
         let mut tally = lock(&self.run.tally);
-        tally.failed.extend(state.roster.with_standing(self.batch, Standing::Failed));
+        tally.failed.extend(state.play_hosts.in_state(self.batch, HostState::Failed));
         outcome?;
         let is_over = state.was_fatal && self.batch.iter().all(|&host| tally.has_lost(host));
         Ok(if is_over { Ending::Playbook } else { state.ending })
@@ -139,24 +139,40 @@ impl<'a> PlayRun<'a> {
         let mut first_halt = Ok(());
         dispatch::in_parallel(self.batch, threads, &walk, &mut |_, outcome| {
             if outcome.is_err() && first_halt.is_ok() {
-                self.state().roster.end_all(self.batch);
+                self.state().play_hosts.end_all(self.batch);
                 first_halt = outcome;
             }
         })?;
         first_halt?;
         // A host may have been pardoned by another after its own walk had ended.
-        self.catch_up(self.batch, Surroundings::default())
+        walk::catch_up(self, self.batch, Surroundings::default())
     }
 
     fn walk_play(&self, hosts: &[HostId]) -> Result<(), Halt> {
         let Some(steps) = self.prepared.steps(self.batch) else { return Ok(()) };
         let around = Surroundings::default();
         if let Some(gathering) = &self.prepared.gathering {
-            self.note_missed(&self.absent(hosts), &Step::Task(gathering.clone()));
-            self.step(gathering, &self.hosts_to_gather(gathering, hosts)?, around)?;
+            let absent = self.absent(hosts);
+            self.state().missed.add(&absent, &Step::Task(gathering.clone()));
+            step::run(self, gathering, &resume::hosts_to_gather(self, gathering, hosts)?, around)?;
         }
-        self.walk(steps, hosts, around)?;
-        self.run_owed_handlers(hosts)
+        walk::walk(self, steps, hosts, around)?;
+        resume::run_owed_handlers(self, hosts)
+    }
+
+    /// Those of `hosts` that are running, and have not been through the task's role before.
+    fn hosts_due(&self, task: &Task, hosts: &[HostId]) -> Vec<HostId> {
+        let state = self.state();
+        state.roles.due(task, state.play_hosts.in_state(hosts, HostState::Running))
+    }
+
+    /// Those of `hosts` that are unreachable, or have yet to catch up.
+    fn absent(&self, hosts: &[HostId]) -> Vec<HostId> {
+        self.state().play_hosts.absent(hosts)
+    }
+
+    fn journal(&self) -> Option<&'a Journal> {
+        self.run.options.journal.as_deref()
     }
 
     fn is_lockstep(&self) -> bool {
@@ -170,7 +186,7 @@ impl<'a> PlayRun<'a> {
     /// The place in the play, with its lists of hosts up to date.
     fn site(&self) -> Site {
         let state = &mut *self.state();
-        state.roster.publish(&mut state.site);
+        state.play_hosts.publish(&mut state.site);
         self.run.project.note_site(&state.site);
         state.site.clone()
     }

@@ -12,7 +12,7 @@ use churten_template::Templar;
 use churten_value::{Text, Value};
 use churten_vars::Site;
 
-use super::{Named, prompt, start_at};
+use super::{HostList, prompt, start_at};
 use crate::keyword::{self, KeywordType};
 use crate::{Project, Run, lock};
 
@@ -31,7 +31,7 @@ pub struct PlayOutline {
     pub site: Site,
 }
 
-pub(crate) struct Prepared<'a> {
+pub(crate) struct PreparedPlay<'a> {
     pub play: &'a Play,
     pub outline: PlayOutline,
     pub strategy: Strategy,
@@ -42,7 +42,7 @@ pub(crate) struct Prepared<'a> {
     /// The same for the first batch; `None` if `--start-at-task` passes over the whole play.
     first_steps: Option<Vec<Step>>,
     /// The play's hosts, which a refresh of the inventory changes for later batches too.
-    pub(super) named: Mutex<Named>,
+    pub(super) named: Mutex<HostList>,
     /// The revision of the inventory in which they were selected.
     named_revision: AtomicU64,
     id: u64,
@@ -93,7 +93,7 @@ impl Project {
     }
 }
 
-impl<'a> Prepared<'a> {
+impl<'a> PreparedPlay<'a> {
     pub fn new(run: &Run, play: &'a Play) -> Result<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let (project, config) = (&run.project, run.project.config());
@@ -113,7 +113,7 @@ impl<'a> Prepared<'a> {
             steps: outline.steps.clone(),
             first_steps: start_at::apply(run, &outline.steps),
             named_revision: project.variables().inventory_revision().into(),
-            named: Named::new(project, &outline.hosts).into(),
+            named: HostList::new(project, &outline.hosts).into(),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             check_mode: check_mode.unwrap_or(project.options().check_mode),
             serial: read(&templar, "serial", &play.serial)?,
@@ -160,7 +160,7 @@ impl<'a> Prepared<'a> {
         let revision = project.variables().inventory_revision();
         if self.named_revision.swap(revision, Ordering::Relaxed) != revision {
             let selected = project.variables().inventory().select(&self.outline.patterns)?;
-            *lock(&self.named) = Named::new(project, &selected);
+            *lock(&self.named) = HostList::new(project, &selected);
         }
         Ok(())
     }

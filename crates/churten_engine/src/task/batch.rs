@@ -20,7 +20,7 @@ use churten_transport::{Connection, Error};
 use super::backend::Backend;
 use super::context::Context;
 use super::early::LookAhead;
-use super::prepare::{self, Prepared, PreparedItem, Work};
+use super::prepare::{self, Prepared, PreparedItem, PreparedTask};
 use super::queue::{self, MAX_BATCH_BYTES};
 use super::{Item, Job, Outcome, TaskScope, evaluate, module, possible_effects};
 
@@ -94,18 +94,18 @@ fn start(
     item: &mut PreparedItem,
     can_join: impl FnOnce(&Context) -> Result<bool, Failure>,
 ) -> Requests {
-    let Ok(Prepared::Work(work)) = &mut item.prepared else { return Requests::None };
-    let may_be_retried = work.may_be_retried();
-    if work.is_watched() || !Backend::named_by(&work.action).is_stepwise() {
+    let Ok(Prepared::Task(prepared)) = &mut item.prepared else { return Requests::None };
+    let may_be_retried = prepared.may_be_retried();
+    if prepared.is_watched() || !Backend::named_by(&prepared.action).is_stepwise() {
         return Requests::Many;
     }
     if may_be_retried && !possible_effects::retries_only_failures(job.task) {
         return Requests::Many;
     }
     let started = Instant::now();
-    let context = Context::new(job, scope, work.call.clone());
+    let context = Context::new(job, scope, prepared.call.clone());
     let (requests, raised) =
-        notices::capture(|| if can_join(&context)? { start_work(&context, work) } else { Ok(Requests::Many) });
+        notices::capture(|| if can_join(&context)? { start_work(&context, prepared) } else { Ok(Requests::Many) });
     item.notices.extend(raised);
     item.duration += started.elapsed();
     match requests {
@@ -113,33 +113,33 @@ fn start(
         Ok(Requests::None) if may_be_retried => Requests::Many,
         Ok(requests) => requests,
         Err(failure) => {
-            work.progress = Some(Err(failure));
+            prepared.progress = Some(Err(failure));
             if may_be_retried { Requests::Many } else { Requests::None }
         }
     }
 }
 
-fn start_work(context: &Context, work: &mut Work) -> Result<Requests, Failure> {
-    let progress = Backend::choose(context, &work.action)?.start(context, &work.action)?;
+fn start_work(context: &Context, prepared: &mut PreparedTask) -> Result<Requests, Failure> {
+    let progress = Backend::choose(context, &prepared.action)?.start(context, &prepared.action)?;
     let requests = match &progress {
         Some(Progress::Done(_)) => Requests::None,
         Some(Progress::Request(request)) if !request.changes_controller => {
             match module::Call::new(context, &request.module)?.step()? {
                 // Only the controller can be sure whether a Python module has failed.
-                Some(Step::Python(_)) if work.may_be_retried() => Requests::Many,
+                Some(Step::Python(_)) if prepared.may_be_retried() => Requests::Many,
                 Some(step) => Requests::One(step.into()),
                 None => Requests::Many,
             }
         }
         _ => Requests::Many,
     };
-    work.progress = progress.map(Ok);
+    prepared.progress = progress.map(Ok);
     Ok(requests)
 }
 
 impl ItemBatch<'_> {
     fn push(&mut self, item: PreparedItem, step: Option<Step>) {
-        self.stop.at_failure |= matches!(&item.prepared, Ok(Prepared::Work(work)) if work.may_be_retried());
+        self.stop.at_failure |= matches!(&item.prepared, Ok(Prepared::Task(prepared)) if prepared.may_be_retried());
         self.items.push_back((item, step.is_some()));
         self.bytes += step.as_ref().map_or(0, Step::size);
         self.steps.extend(step);
@@ -180,9 +180,9 @@ impl ItemBatch<'_> {
         // Finishes the items up to and including the next that has a step.
         let mut advance = |mut answer: Option<Result<Answer, Error>>| {
             while let Some((mut item, has_step)) = items.pop_front() {
-                if let (true, Ok(Prepared::Work(work))) = (has_step, &mut item.prepared) {
+                if let (true, Ok(Prepared::Task(prepared))) = (has_step, &mut item.prepared) {
                     item.duration += waiting_since.elapsed();
-                    work.answer = answer.take().map(|answer| (answer, waiting_since.elapsed()));
+                    prepared.answer = answer.take().map(|answer| (answer, waiting_since.elapsed()));
                 }
                 // Other items have been prepared since.
                 item.item.iter().for_each(|item| scope.add(&item.variables));

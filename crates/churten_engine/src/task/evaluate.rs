@@ -11,7 +11,7 @@ use super::backend::Backend;
 use super::context::Context;
 use super::early::LookAhead;
 use super::outcome::{Fault, Item, NO_TRACEBACK};
-use super::prepare::{Attempts, Prepared, PreparedItem, Work};
+use super::prepare::{Attempts, Prepared, PreparedItem, PreparedTask};
 use super::{Job, Outcome, TaskScope, module, planned, polling, replay};
 use crate::keyword::all_hold;
 
@@ -21,7 +21,7 @@ pub(super) fn item(job: &Job, scope: &mut TaskScope, prepared: PreparedItem, loo
     let PreparedItem { prepared, notices, duration, item, guards, delegate } = prepared;
     let (attempted, raised) = notices::capture(|| match prepared? {
         Prepared::Done(outcome) => Ok(*outcome),
-        Prepared::Work(work) => attempt_until_done(job, scope, Work { look_ahead, ..*work }, &item),
+        Prepared::Task(work) => attempt_until_done(job, scope, PreparedTask { look_ahead, ..*work }, &item),
     });
     let mut outcome = attempted.unwrap_or_else(|fault| Outcome::of_fault(fault, job.task));
     if let Some(forecasts) = &job.run.forecasts {
@@ -40,7 +40,12 @@ pub(super) fn item(job: &Job, scope: &mut TaskScope, prepared: PreparedItem, loo
     outcome
 }
 
-fn attempt_until_done(job: &Job, scope: &mut TaskScope, mut work: Work, item: &Option<Item>) -> Result<Outcome, Fault> {
+fn attempt_until_done(
+    job: &Job,
+    scope: &mut TaskScope,
+    mut work: PreparedTask,
+    item: &Option<Item>,
+) -> Result<Outcome, Fault> {
     let Attempts { count: attempts, delay, .. } = work.attempts;
     let mut attempt = 0;
     loop {
@@ -90,7 +95,7 @@ fn show_stored(job: &Job, scope: &mut TaskScope, outcome: &Outcome) {
     }
 }
 
-pub(super) fn attempt(job: &Job, scope: &TaskScope, work: &mut Work) -> Result<Outcome, Fault> {
+pub(super) fn attempt(job: &Job, scope: &TaskScope, work: &mut PreparedTask) -> Result<Outcome, Fault> {
     let (call, timeout) = (work.call.clone(), work.attempts.timeout);
     let deadline = timeout.and_then(|seconds| Instant::now().checked_add(Duration::from_secs(seconds)));
     let context = Context::new(job, scope, Call { deadline, ..call.clone() });
@@ -116,7 +121,7 @@ pub(super) fn attempt(job: &Job, scope: &TaskScope, work: &mut Work) -> Result<O
 }
 
 /// Takes the attempt up where it stands.
-fn run_backend(context: &Context, work: &mut Work) -> Result<Map, Failure> {
+fn run_backend(context: &Context, work: &mut PreparedTask) -> Result<Map, Failure> {
     let early_answers = &context.job.run.early_answers;
     let progress = match work.progress.take() {
         Some(progress) => progress?,

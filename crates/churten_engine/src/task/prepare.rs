@@ -36,11 +36,11 @@ pub(super) struct PreparedItem {
 pub(super) enum Prepared {
     /// The item is skipped, or all that it does is in its outcome.
     Done(Box<Outcome>),
-    Work(Box<Work>),
+    Task(Box<PreparedTask>),
 }
 
 /// An action or module, and all that is needed to run it.
-pub(super) struct Work {
+pub(super) struct PreparedTask {
     pub action: ResolvedAction,
     pub call: Call,
     pub attempts: Attempts,
@@ -61,7 +61,7 @@ pub(super) struct Attempts {
     pub timeout: Option<u64>,
 }
 
-impl Work {
+impl PreparedTask {
     /// Whether something watches over the action, to end it.
     pub fn is_watched(&self) -> bool {
         self.attempts.timeout.is_some() || self.call.async_seconds.is_some()
@@ -165,8 +165,16 @@ fn render(
             let args = arguments::render(job, scope.templar(), &action, written)?;
             let call = call(job, scope, name, args, no_log)?;
             let (attempts, notify) = (attempts(job, scope.templar())?, notifications(job, scope.templar())?);
-            let work = Work { action, call, attempts, notify, look_ahead: LookAhead::No, progress: None, answer: None };
-            Ok(Prepared::Work(work.into()))
+            let work = PreparedTask {
+                action,
+                call,
+                attempts,
+                notify,
+                look_ahead: LookAhead::No,
+                progress: None,
+                answer: None,
+            };
+            Ok(Prepared::Task(work.into()))
         }
         Action::IncludeTasks(include) | Action::IncludeRole(include) => {
             let args = arguments::render_plain(scope.templar(), job.info.resolved_action.as_deref(), &include.args)?;

@@ -11,7 +11,7 @@ use churten_vars::Level;
 use super::backend::Backend;
 use super::context::Context;
 use super::outcome::Fault;
-use super::prepare::Work;
+use super::prepare::PreparedTask;
 use super::{Job, Outcome, TaskScope, evaluate};
 use crate::journal::{self, Request, Transcript, digest};
 
@@ -27,59 +27,61 @@ pub(crate) fn is_recorded(action: &churten_actions::Action) -> bool {
     action.place == Place::Host || action.name == "pause"
 }
 
-pub(super) fn attempt_or_replay(job: &Job, scope: &TaskScope, work: &mut Work) -> Result<Outcome, Fault> {
-    let backend = Backend::named_by(&work.action);
+pub(super) fn attempt_or_replay(job: &Job, scope: &TaskScope, prepared: &mut PreparedTask) -> Result<Outcome, Fault> {
+    let backend = Backend::named_by(&prepared.action);
     let is_left_out = matches!(backend, Backend::Action(action) if !is_recorded(action));
-    let Some(transcript) = job.transcript.filter(|_| !is_left_out) else { return evaluate::attempt(job, scope, work) };
-    let context = Context::new(job, scope, work.call.clone());
-    let request = match request(&context, work, transcript) {
+    let Some(transcript) = job.transcript.filter(|_| !is_left_out) else {
+        return evaluate::attempt(job, scope, prepared);
+    };
+    let context = Context::new(job, scope, prepared.call.clone());
+    let request = match request(&context, prepared, transcript) {
         Ok(request) => request,
-        Err(failure) => return fail_unsent(job, scope, work, failure),
+        Err(failure) => return fail_unsent(job, scope, prepared, failure),
     };
     match transcript.replay(&request) {
-        Some(Some(recorded)) => return Ok(as_replayed(recorded, work)),
-        Some(None) => return evaluate::attempt(job, scope, work),
+        Some(Some(recorded)) => return Ok(as_replayed(recorded, prepared)),
+        Some(None) => return evaluate::attempt(job, scope, prepared),
         None => {}
     }
     // A source file that is gone, or a vault without its password, must not cost the journal anything.
     if transcript.has_results_at_stake()
-        && work.progress.is_none()
-        && let Err(failure) = backend.start(&context, &work.action)
+        && prepared.progress.is_none()
+        && let Err(failure) = backend.start(&context, &prepared.action)
     {
-        return fail_unsent(job, scope, work, failure);
+        return fail_unsent(job, scope, prepared, failure);
     }
-    if transcript.before_sending(&request, &work.notify).is_err() {
+    if transcript.before_sending(&request, &prepared.notify).is_err() {
         // The play asks the journal for the reason.
         return Err(Failure::Connection(Error::Interrupted).into());
     }
     // What was started for the journal's sake is of no use where ansible-core's own action runs instead.
-    if work.progress.is_some() && work.answer.is_none() {
-        match Backend::choose(&context, &work.action) {
-            Ok(Backend::Python) => work.progress = None,
+    if prepared.progress.is_some() && prepared.answer.is_none() {
+        match Backend::choose(&context, &prepared.action) {
+            Ok(Backend::Python) => prepared.progress = None,
             Ok(_) => {}
-            Err(failure) => work.progress = Some(Err(failure)),
+            Err(failure) => prepared.progress = Some(Err(failure)),
         }
     }
-    let mut outcome = evaluate::attempt(job, scope, work)?;
-    outcome.no_log |= work.call.no_log;
+    let mut outcome = evaluate::attempt(job, scope, prepared)?;
+    outcome.no_log |= prepared.call.no_log;
     transcript.add(request, &outcome);
     Ok(outcome)
 }
 
 /// The outcome of an attempt that does not get as far as a request.
-fn fail_unsent(job: &Job, scope: &TaskScope, work: &mut Work, failure: Failure) -> Result<Outcome, Fault> {
-    work.progress = Some(Err(failure));
-    evaluate::attempt(job, scope, work)
+fn fail_unsent(job: &Job, scope: &TaskScope, prepared: &mut PreparedTask, failure: Failure) -> Result<Outcome, Fault> {
+    prepared.progress = Some(Err(failure));
+    evaluate::attempt(job, scope, prepared)
 }
 
-fn as_replayed(recorded: Outcome, work: &mut Work) -> Outcome {
-    work.progress = None;
-    let call = &work.call;
+fn as_replayed(recorded: Outcome, prepared: &mut PreparedTask) -> Outcome {
+    prepared.progress = None;
+    let call = &prepared.call;
     Outcome { args: call.args.clone(), delegates_facts: call.delegate.is_some() && call.delegate_facts, ..recorded }
 }
 
-fn request(context: &Context, work: &mut Work, transcript: &Transcript) -> Result<Request, Failure> {
-    let (call, backend) = (&context.call, Backend::named_by(&work.action));
+fn request(context: &Context, prepared: &mut PreparedTask, transcript: &Transcript) -> Result<Request, Failure> {
+    let (call, backend) = (&context.call, Backend::named_by(&prepared.action));
     let native = if let Backend::Action(action) = backend { Some(action) } else { None };
     let is_python = matches!(backend, Backend::Python);
     let route = match route(context) {
@@ -90,7 +92,7 @@ fn request(context: &Context, work: &mut Work, transcript: &Transcript) -> Resul
     };
     let environment: Map = call.environment.iter().map(|(name, value)| (name, value)).collect();
     let arguments = map! {
-        "action" => work.action.name(),
+        "action" => prepared.action.name(),
         "args" => call.args.clone(),
         "environment" => environment,
         "check_mode" => call.check_mode,
@@ -98,11 +100,11 @@ fn request(context: &Context, work: &mut Work, transcript: &Transcript) -> Resul
         "variables" => is_python.then(|| variables_as_written(context)),
     };
     let sent = match native.map(|action| action.name) {
-        Some("template") => rendered_template(context, work)?,
+        Some("template") => rendered_template(context, prepared)?,
         None if !is_python => Map::new(),
         builtin => churten_actions::source_files(context, builtin),
     };
-    let files = map! { "sent" => sent, "code" => code(context, &work.action)? };
+    let files = map! { "sent" => sent, "code" => code(context, &prepared.action)? };
     Ok(Request { route: digest(route), call: digest(arguments), files: digest(files) })
 }
 
@@ -126,17 +128,17 @@ fn route(context: &Context) -> Result<Map, Diagnostic> {
 }
 
 /// The text is rendered once, for the journal and the host alike, since rendering may run a program.
-fn rendered_template(context: &Context, work: &mut Work) -> Result<Map, Failure> {
-    let progress = match work.progress.take() {
+fn rendered_template(context: &Context, prepared: &mut PreparedTask) -> Result<Map, Failure> {
+    let progress = match prepared.progress.take() {
         Some(progress) => Some(progress?),
-        None => Backend::named_by(&work.action).start(context, &work.action)?,
+        None => Backend::named_by(&prepared.action).start(context, &prepared.action)?,
     };
     let mut args = Map::new();
     if let Some(Progress::Request(request)) = &progress {
         let checksum = request.module.extras.offer.as_ref().map(|offer| &offer.checksum);
         args = request.module.args.clone().with("checksum of the text", checksum);
     }
-    work.progress = progress.map(Ok);
+    prepared.progress = progress.map(Ok);
     Ok(args)
 }
 

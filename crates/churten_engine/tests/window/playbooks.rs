@@ -35,7 +35,8 @@ fn action() -> impl Strategy<Value = String> {
 }
 
 fn keywords() -> impl Strategy<Value = String> {
-    let conditions = ["result is changed", "result is failed", "result.stat.exists | default(false)", "inventory_hostname != 'one'"];
+    let conditions =
+        ["result is changed", "result is failed", "result.stat.exists | default(false)", "inventory_hostname != 'one'"];
     let others = [
         "notify: restart",
         "notify: look",
@@ -51,10 +52,12 @@ fn keywords() -> impl Strategy<Value = String> {
         "failed_when: chosen == '/b'",
         "retries: 1, delay: 0",
     ];
-    let condition = prop::option::weighted(0.2, select(conditions.to_vec()).prop_map(|text| format!(", when: \"{text}\"")));
+    let condition =
+        prop::option::weighted(0.2, select(conditions.to_vec()).prop_map(|text| format!(", when: \"{text}\"")));
     let other = prop::option::weighted(0.35, select(others.to_vec()).prop_map(|text| format!(", {text}")));
     let register = prop::option::weighted(0.3, Just(", register: result".to_owned()));
-    (condition, other, register).prop_map(|(condition, other, register)| [condition, other, register].into_iter().flatten().collect())
+    (condition, other, register)
+        .prop_map(|(condition, other, register)| [condition, other, register].into_iter().flatten().collect())
 }
 
 fn step() -> impl Strategy<Value = String> {

@@ -37,7 +37,7 @@ impl Chance {
     }
 }
 
-struct Need {
+struct Requirement {
     /// Such as "the filter `json_query`".
     what: String,
     span: Option<Span>,
@@ -58,7 +58,7 @@ impl Project {
             }
             Ok(foresight.need)
         });
-        let Some(Need { what, span, chance }) = need? else { return Ok(()) };
+        let Some(Requirement { what, span, chance }) = need? else { return Ok(()) };
         let Err(mut missing) = churten_python::installation(self.config()) else { return Ok(()) };
         missing.message = format!("{what} needs ansible-core's library, which was not found");
         if chance == Chance::Certain {
@@ -76,7 +76,7 @@ struct Foresight<'a> {
     loader: Arc<Loader>,
     python: Python,
     /// The first of the surest.
-    need: Option<Need>,
+    need: Option<Requirement>,
     /// The variables that earlier tasks set, whose definitions therefore say little.
     redefined: HashSet<Text>,
     has_included_vars: bool,
@@ -110,7 +110,7 @@ impl<'a> Foresight<'a> {
         Ok(Self { project, loader, python, need, redefined, has_included_vars, has_added_hosts })
     }
 
-    fn note(&mut self, need: Need) {
+    fn note(&mut self, need: Requirement) {
         if self.need.as_ref().is_none_or(|known| known.chance < need.chance) {
             self.need = Some(need);
         }
@@ -201,7 +201,7 @@ impl<'a> Foresight<'a> {
         let found = (!name.is_template()).then(|| self.loader.find_action_quietly(name, &task.collections).ok()?);
         let Some(action) = found.flatten() else { return };
         if Project::action_needs_python(&action) {
-            return self.note(Need { what: format!("`{name}`"), span: name.span().or(task.span), chance });
+            return self.note(Requirement { what: format!("`{name}`"), span: name.span().or(task.span), chance });
         }
         match action.builtin() {
             Some("set_fact") => self.redefined.extend(args.keys().map(Value::to_text)),
@@ -225,7 +225,7 @@ impl<'a> Foresight<'a> {
             let scope = self.scope(walk, task, Some(host));
             if let Some(what) = scope.and_then(|scope| Project::plugin_on_the_way(self.project.config(), task, &scope))
             {
-                self.note(Need { what, span: task.span, chance: chance.unless(may_be_redefined) });
+                self.note(Requirement { what, span: task.span, chance: chance.unless(may_be_redefined) });
             }
         }
     }
@@ -274,7 +274,7 @@ impl<'a> Foresight<'a> {
             search.arguments(task, &call.args, runs);
         }
         if let Some(need) = search.finish() {
-            self.note(Need { span: need.span.or(task.span), ..need });
+            self.note(Requirement { span: need.span.or(task.span), ..need });
         }
     }
 }

@@ -13,7 +13,7 @@ use churten_value::{Map, Text, Value};
 use churten_vars::HostScope;
 use foldhash::HashSet;
 
-use super::{Chance, Need};
+use super::{Chance, Requirement};
 
 /// A chain of variables that is longer than this is not followed to its end.
 const MAX_DEPTH: usize = 32;
@@ -26,7 +26,7 @@ pub(super) struct Search<'a> {
     is_redefined: &'a dyn Fn(&str) -> bool,
     followed: HashSet<(String, bool)>,
     depth: usize,
-    need: Option<Need>,
+    need: Option<Requirement>,
 }
 
 /// The template that an expression is in.
@@ -50,13 +50,13 @@ impl<'a> Search<'a> {
         Self { loader, python, make_scope, scope, is_redefined, followed, depth, need }
     }
 
-    pub fn finish(self) -> Option<Need> {
+    pub fn finish(self) -> Option<Requirement> {
         self.need
     }
 
     fn note(&mut self, kind: PluginKind, name: &str, span: Option<Span>, chance: Chance) {
         if self.need.as_ref().is_none_or(|known| known.chance < chance) {
-            self.need = Some(Need { what: format!("the {} `{name}`", kind.collection_folder()), span, chance });
+            self.need = Some(Requirement { what: format!("the {} `{name}`", kind.collection_folder()), span, chance });
         }
     }
 

@@ -150,7 +150,7 @@ impl Guess<'_> {
         }
         let loop_vars = item.as_ref().map(|item| item.variables.clone()).unwrap_or_default();
         let work = match on_trial(scope, |scope| prepare::item(job, scope, item, None).prepared.ok())? {
-            Prepared::Work(work) => work,
+            Prepared::Task(work) => work,
             Prepared::Done(outcome) if outcome.skipped => return Some(Some(*outcome)),
             Prepared::Done(outcome) => {
                 return self.include(job.task, &outcome.args, &loop_vars).map(|()| Some(*outcome));

@@ -11,7 +11,7 @@ use crate::Project;
 use crate::tally::Tally;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum HostState {
     Running,
     /// It skips tasks until a `rescue` or an `always` takes it in.
     Failed,
@@ -24,36 +24,36 @@ pub(super) enum Standing {
     Out,
 }
 
-impl Standing {
+impl HostState {
     pub fn is_absent(self) -> bool {
         matches!(self, Self::Unreachable | Self::Pardoned)
     }
 }
 
-pub(super) struct Roster {
+pub(super) struct PlayHosts {
     /// A host that is not listed is running.
-    standings: HashMap<HostId, Standing>,
+    states: HashMap<HostId, HostState>,
     /// All the play's hosts, in every batch.
-    all: Named,
-    batch: Named,
+    all: HostList,
+    batch: HostList,
     /// The hosts that `ansible_play_hosts` leaves out. One that is doing an `always` after a failure is among them.
     removed: HashSet<HostId>,
     is_published: bool,
     /// How often `clear_host_errors` has run.
     pub pardons: usize,
-    pub has_had_unreachable: bool,
+    has_had_unreachable: bool,
 }
 
 /// Hosts, and their names in the same order.
 #[derive(Clone)]
-pub(super) struct Named {
+pub(super) struct HostList {
     hosts: Arc<[HostId]>,
     names: List,
     /// Those that follow `names`. Adding one does not copy the others.
     added_names: List,
 }
 
-impl Named {
+impl HostList {
     pub fn new(project: &Project, hosts: &[HostId]) -> Self {
         let inventory = project.variables().inventory();
         let names = hosts.iter().map(|&host| inventory.host(host).name()).collect();
@@ -80,12 +80,12 @@ impl Named {
     }
 }
 
-impl Roster {
-    pub fn new(tally: &Tally, all: Named, batch: Named) -> Self {
+impl PlayHosts {
+    pub fn new(tally: &Tally, all: HostList, batch: HostList) -> Self {
         let lost = batch.hosts.iter().filter(|&&host| tally.has_lost(host));
-        let standing = |host| if tally.failed.contains(host) { Standing::Out } else { Standing::Unreachable };
+        let state_of = |host| if tally.failed.contains(host) { HostState::Out } else { HostState::Unreachable };
         Self {
-            standings: lost.map(|host| (*host, standing(host))).collect(),
+            states: lost.map(|host| (*host, state_of(host))).collect(),
             has_had_unreachable: !tally.unreachable.is_empty(),
             all,
             batch,
@@ -95,38 +95,46 @@ impl Roster {
         }
     }
 
-    pub fn standing(&self, host: HostId) -> Standing {
-        self.standings.get(&host).copied().unwrap_or(Standing::Running)
+    pub fn state_of(&self, host: HostId) -> HostState {
+        self.states.get(&host).copied().unwrap_or(HostState::Running)
     }
 
-    pub fn with_standing(&self, hosts: &[HostId], standing: Standing) -> Vec<HostId> {
-        hosts.iter().copied().filter(|&host| self.standing(host) == standing).collect()
+    pub fn in_state(&self, hosts: &[HostId], state: HostState) -> Vec<HostId> {
+        hosts.iter().copied().filter(|&host| self.state_of(host) == state).collect()
     }
 
-    /// Gives those of `hosts` that have one standing another, and returns them.
-    pub fn change(&mut self, hosts: &[HostId], from: Standing, to: Standing) -> Vec<HostId> {
-        let changed = self.with_standing(hosts, from);
-        self.standings.extend(changed.iter().map(|&host| (host, to)));
+    /// Those of `hosts` that are unreachable, or have yet to catch up.
+    pub fn absent(&self, hosts: &[HostId]) -> Vec<HostId> {
+        if !self.has_had_unreachable {
+            return Vec::new();
+        }
+        hosts.iter().copied().filter(|&host| self.state_of(host).is_absent()).collect()
+    }
+
+    /// Gives those of `hosts` that have one state another, and returns them.
+    pub fn change(&mut self, hosts: &[HostId], from: HostState, to: HostState) -> Vec<HostId> {
+        let changed = self.in_state(hosts, from);
+        self.states.extend(changed.iter().map(|&host| (host, to)));
         changed
     }
 
-    /// Takes a host out of the play's lists of hosts, with the given standing.
-    pub fn remove(&mut self, host: HostId, standing: Standing) {
-        self.standings.insert(host, standing);
-        self.has_had_unreachable |= standing == Standing::Unreachable;
+    /// Takes a host out of the play's lists of hosts, with the given state.
+    pub fn remove(&mut self, host: HostId, state: HostState) {
+        self.states.insert(host, state);
+        self.has_had_unreachable |= state == HostState::Unreachable;
         self.is_published &= !self.removed.insert(host);
     }
 
     /// Ends the play for hosts that have not failed.
     pub fn end_all(&mut self, hosts: &[HostId]) {
         for &host in hosts {
-            if self.standing(host) != Standing::Failed {
-                self.remove(host, Standing::Out);
+            if self.state_of(host) != HostState::Failed {
+                self.remove(host, HostState::Out);
             }
         }
     }
 
-    pub fn set_all(&mut self, all: Named) {
+    pub fn set_all(&mut self, all: HostList) {
         self.all = all;
         self.is_published = false;
     }
@@ -136,7 +144,7 @@ impl Roster {
         let mut is_listed = vec![false; project.variables().inventory().host_capacity()];
         self.all.hosts.iter().for_each(|host| is_listed[host.index()] = true);
         hosts.retain(|host| !std::mem::replace(&mut is_listed[host.index()], true));
-        self.all.added_names = self.all.added_names.followed_by(&Named::new(project, &hosts).names);
+        self.all.added_names = self.all.added_names.followed_by(&HostList::new(project, &hosts).names);
         self.all.hosts = [&self.all.hosts[..], &hosts].concat().into();
         self.is_published = false;
     }
@@ -146,11 +154,11 @@ impl Roster {
         if std::mem::replace(&mut self.is_published, true) {
             return;
         }
-        let remaining = |named: &Named| match self.removed.is_empty() {
+        let remaining = |named: &HostList| match self.removed.is_empty() {
             true => named.all_names(),
             false => named.names_of(|host| !self.removed.contains(&host)),
         };
-        let failed = self.batch.names_of(|host| self.standing(host) == Standing::Failed);
+        let failed = self.batch.names_of(|host| self.state_of(host) == HostState::Failed);
         if let Some(play) = site.play_mut() {
             play.set_hosts(self.all.all_names(), remaining(&self.all), remaining(&self.batch), failed);
         }

@@ -6,14 +6,14 @@ use churten_source::Span;
 
 use crate::lock;
 
-pub(super) struct Turns {
+pub(super) struct Forks {
     forks: usize,
     /// Where each running task is written, which is the same for hosts that included it separately.
     running: Mutex<Vec<Option<Span>>>,
     freed: Condvar,
 }
 
-impl Turns {
+impl Forks {
     pub fn new(forks: usize) -> Self {
         Self { forks, running: Mutex::default(), freed: Condvar::new() }
     }
