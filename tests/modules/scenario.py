@@ -129,7 +129,9 @@ class Scenario:
                 for found, leaf in flatten(f"{path}.{name}", str(name), member).items()
             }
 
-        return flatten("", "", record)
+        # The reason for a skip is in churten's own words.
+        runs = {run: {**it, "msg": "skipped"} if it.get("skipped") and "msg" in it else it for run, it in record.items()}
+        return flatten("", "", runs)
 
 
 def _stable(text: str) -> str:

@@ -26,8 +26,7 @@ def stocked():
 def flattened(scenario, step, record):
     """Where a run fails, only that and its effect on the host count: churten has its own words for errors."""
     runs = {run: {"failed": True, "host_state": it["host_state"]} if it["failed"] else it for run, it in record.items()}
-    # Warnings and the reason for a skip are in its own words too, so only their presence counts.
-    runs = {run: {**it, "msg": "skipped"} if it.get("skipped") and "msg" in it else it for run, it in runs.items()}
+    # Warnings are in its own words too, so only their presence counts.
     step = {**step, "vary": [*step.get("vary", []), "warnings"]}
     return {path[1:]: value for path, value in scenario.comparable(step, runs).items()}
 
