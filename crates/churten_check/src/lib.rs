@@ -3,69 +3,30 @@
 //! Each play is walked as the engine would walk it, with the engine's own precedence, signatures and declarations,
 //! but with what can be known of a value in place of the value. What cannot be known is no finding. This crate
 //! connects to nothing, and runs no lookup, plugin or module.
+//!
+//! There are four layers, and each uses only those before it: `model` is what is known, `rules` judges and words the
+//! findings, `infer` evaluates templates, and `walk` goes through plays. `analysis` and `workspace` drive them, for the
+//! command and for an editor.
 
-mod files;
-mod finding;
-pub mod fix;
-mod formats;
+mod analysis;
 mod infer;
-pub mod inventory;
-mod modules;
-mod plugins;
-mod project;
-mod python;
-mod read_ahead;
+mod model;
+mod output;
 mod rules;
-mod selection;
-mod session;
-mod slips;
-mod trials;
 mod walk;
+mod workspace;
 
-use std::sync::Arc;
-
-use churten_inventory::Inventory;
-use churten_loader::Loader;
-use churten_source::{Result, notices};
-use churten_value::Map;
-
-pub use finding::Finding;
-pub use formats::Format;
-pub use modules::Builtin;
-pub use project::Project;
-pub use python::PythonSupport;
-pub use rules::{RULES, Rule};
-pub use selection::Selection;
-
-/// What a check is given beside the project's files.
-pub struct Inputs {
-    pub loader: Arc<Loader>,
-    /// The declaration for a short name. It is given, so that this crate links no code that runs a task.
-    pub builtins: fn(&str) -> Option<Builtin>,
-    pub python: PythonSupport,
-    /// Without one, any variable may be defined there.
-    pub inventory: Option<Inventory>,
-    pub extra_vars: Map,
-    pub selection: Selection,
-}
-
-#[derive(Debug)]
-pub struct Outcome {
-    /// In the order of files and lines.
-    pub findings: Vec<Finding>,
-    /// What could not be looked into, such as a collection that is not installed.
-    pub gaps: Vec<String>,
-    /// How many different tasks were checked.
-    pub tasks: usize,
-}
-
-pub fn check(project: &Project, inputs: Inputs) -> Result<Outcome> {
-    inputs.selection.validate()?;
-    let session =
-        session::Session::new(inputs.loader, inputs.builtins, inputs.python, inputs.inventory, inputs.extra_vars);
-    // The warnings that loading raises are for a run.
-    notices::capture(|| read_ahead::around(&session, project, || walk::project(&session, project)));
-    let mut outcome = session.finish();
-    outcome.findings.retain(|finding| inputs.selection.keeps(finding) && project.answers_for(finding));
-    Ok(outcome)
-}
+pub use analysis::{Outcome, check};
+pub use model::finding::Finding;
+pub use model::focus::Observation;
+pub use model::inputs::{CoreVersion, Inputs};
+pub use model::inventory;
+pub use model::modules::builtin::Builtin;
+pub use model::project::{Project, role_holding};
+pub use model::python_use::PythonSupport;
+pub use output::formats::Format;
+pub use output::selection::Selection;
+pub use output::{baseline, fix};
+pub use rules::rule::Rule;
+pub use rules::{RULES, rule_named};
+pub use workspace::{Analysis, Occurrence, Workspace};

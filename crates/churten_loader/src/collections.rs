@@ -77,6 +77,13 @@ impl Loader {
         scanned.map(|path| root_of(path)).chain(site.core_dir.iter().map(|core| core.join("_internal"))).collect()
     }
 
+    /// Lets `name` mean the clone of a collection in `directory`, before any that is installed.
+    pub fn add_collection(&self, name: &str, directory: &Path) {
+        self.clones.insert(name.to_owned(), paths::absolute(directory));
+        self.collections.clear();
+        self.resolutions.clear();
+    }
+
     /// The first installed collection of this name.
     pub fn collection(&self, name: &str) -> Result<Option<Arc<Collection>>> {
         self.collections.get_or(name, || {
@@ -98,7 +105,11 @@ impl Loader {
         match name {
             BUILTIN => self.site().core_dir.clone(),
             LEGACY => None,
-            _ => search(self.collection_roots()).or_else(|| search(self.site_collection_roots())),
+            _ => self
+                .clones
+                .get(name)
+                .or_else(|| search(self.collection_roots()))
+                .or_else(|| search(self.site_collection_roots())),
         }
     }
 
@@ -125,6 +136,9 @@ impl Loader {
     /// The collection that `path` lies in, if that is the installed one of its name.
     pub fn collection_holding(&self, path: &Path) -> Option<String> {
         let path = paths::absolute(path);
+        if let Some(name) = self.clones.key_where(|directory| path.starts_with(directory)) {
+            return Some(name);
+        }
         let mut parts = path.iter().skip_while(|part| *part != FOLDER).skip(1);
         let name = format!("{}.{}", parts.next()?.to_str()?, parts.next()?.to_str()?);
         path.starts_with(self.collection_dir(&name)?).then_some(name)

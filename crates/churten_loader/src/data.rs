@@ -1,7 +1,9 @@
 //! Reading YAML and JSON files, encrypted or not.
 
+use std::collections::{BTreeSet, HashMap};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 
 use churten_source::{Category, Diagnostic, Result, Source, SourceId};
 use churten_value::{Value, bytes};
@@ -21,9 +23,20 @@ pub(crate) struct Loaded {
     value: Value,
 }
 
+/// What is read in place of some files, for a reader that runs nothing.
+#[derive(Default)]
+pub(crate) struct StandIns {
+    unsaved: HashMap<PathBuf, String>,
+    /// The files that could not be decrypted, if those are to count as empty.
+    locked: Option<BTreeSet<PathBuf>>,
+}
+
 /// Reads a file, or a pipe, to its end. A missing one is an error of category `NotFound`.
 pub fn read(path: &Path) -> Result<Contents> {
-    let bytes = churten_source::read_file(path).map_err(|error| unreadable(path, &error))?;
+    decrypted(path, churten_source::read_file(path).map_err(|error| unreadable(path, &error))?)
+}
+
+fn decrypted(path: &Path, bytes: Vec<u8>) -> Result<Contents> {
     if !churten_vault::is_encrypted(&bytes) {
         return Ok(Contents { bytes, was_encrypted: false });
     }
@@ -71,7 +84,7 @@ impl Loader {
     /// Like [`Loader::load`], for plays or tasks, whose lines errors quote whole.
     pub fn load_code(&self, path: &Path) -> Result<Value> {
         let Some(loaded) = self.data.get(&paths::absolute(path)) else {
-            return self.read_anew(path, Contents::register_code);
+            return self.read_anew(path, Contents::register_code, "[]");
         };
         loaded.source.get().treat_as_code();
         Ok(loaded.value)
@@ -79,12 +92,59 @@ impl Loader {
 
     /// Like [`Loader::load`], for a file that a task may have changed. It is parsed again only if it differs.
     pub fn reload(&self, path: &Path) -> Result<Value> {
-        self.read_anew(path, Contents::register)
+        self.read_anew(path, Contents::register, "{}")
     }
 
-    fn read_anew(&self, path: &Path, register: fn(&Contents, &Path) -> SourceId) -> Result<Value> {
+    /// The text of a template file, which is read once.
+    pub fn load_text(&self, path: &Path) -> Result<SourceId> {
         let path = paths::absolute(path);
-        let contents = read(&path)?;
+        if let Some(source) = self.texts.get(&path) {
+            return Ok(source);
+        }
+        let source = self.contents(&path, "")?.register_code(&path);
+        self.texts.insert(path, source);
+        Ok(source)
+    }
+
+    /// From now on the file at `path` is taken to hold `text`, as it does in an editor.
+    pub fn set_unsaved(&self, path: &Path, text: &str) {
+        let path = paths::absolute(path);
+        let mut stand_ins = self.stand_ins.write().unwrap_or_else(PoisonError::into_inner);
+        if stand_ins.unsaved.get(&path).is_none_or(|known| known != text) {
+            self.data.remove(&path);
+            self.texts.remove(&path);
+            stand_ins.unsaved.insert(path, text.to_owned());
+        }
+    }
+
+    /// From now on a file that cannot be decrypted counts as empty.
+    pub fn pass_over_locked_files(&self) {
+        self.stand_ins.write().unwrap_or_else(PoisonError::into_inner).locked.get_or_insert_default();
+    }
+
+    /// The files that have been passed over.
+    pub fn locked_files(&self) -> Vec<PathBuf> {
+        self.stand_ins.read().unwrap_or_else(PoisonError::into_inner).locked.iter().flatten().cloned().collect()
+    }
+
+    fn contents(&self, path: &Path, empty: &str) -> Result<Contents> {
+        let plain = |text: &str| Contents { bytes: text.into(), was_encrypted: false };
+        let unsaved = self.stand_ins.read().unwrap_or_else(PoisonError::into_inner).unsaved.get(path).cloned();
+        if let Some(text) = unsaved.filter(|text| !churten_vault::is_encrypted(text.as_bytes())) {
+            return Ok(plain(&text));
+        }
+        let bytes = churten_source::read_file(path).map_err(|error| unreadable(path, &error))?;
+        decrypted(path, bytes).or_else(|error| {
+            let mut stand_ins = self.stand_ins.write().unwrap_or_else(PoisonError::into_inner);
+            stand_ins.locked.as_mut().ok_or(error)?.insert(path.to_owned());
+            Ok(plain(empty))
+        })
+    }
+
+    /// `empty` is what a locked file counts as.
+    fn read_anew(&self, path: &Path, register: fn(&Contents, &Path) -> SourceId, empty: &str) -> Result<Value> {
+        let path = paths::absolute(path);
+        let contents = self.contents(&path, empty)?;
         let is_current = |loaded: &Loaded| loaded.source.get().text() == bytes::decode(&contents.bytes);
         if let Some(loaded) = self.data.get(&path).filter(is_current) {
             return Ok(loaded.value);

@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, RwLock};
 
 use churten_config::Config;
-use churten_source::Result;
+use churten_source::{Result, SourceId};
 
 pub use actions::ResolvedAction;
 pub use churten_config::ANSIBLE_VERSION;
@@ -52,6 +52,10 @@ pub struct Loader {
     rejected_modules: Vec<String>,
     project: RwLock<folders::ProjectFolders>,
     data: Memo<PathBuf, data::Loaded>,
+    texts: Memo<PathBuf, SourceId>,
+    stand_ins: RwLock<data::StandIns>,
+    /// The directories of collections that are not installed, by name.
+    clones: Memo<String, PathBuf>,
     configured_folders: Memo<PluginKind, Vec<PathBuf>>,
     listings: Memo<PathBuf, Arc<[String]>>,
     collections: Memo<String, Result<Option<Arc<Collection>>>>,
@@ -68,6 +72,9 @@ impl Loader {
             site: OnceLock::new(),
             project: RwLock::default(),
             data: Memo::default(),
+            texts: Memo::default(),
+            stand_ins: RwLock::default(),
+            clones: Memo::default(),
             configured_folders: Memo::default(),
             listings: Memo::default(),
             collections: Memo::default(),

@@ -36,6 +36,25 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         })
     }
 
+    pub fn remove<Q: Hash + Eq + ?Sized>(&self, key: &Q)
+    where
+        K: Borrow<Q>,
+    {
+        self.0.write().unwrap_or_else(PoisonError::into_inner).remove(key);
+    }
+
+    pub fn key_where(&self, test: impl Fn(&V) -> bool) -> Option<K>
+    where
+        K: Clone,
+    {
+        self.0
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .find(|(_, value)| test(value))
+            .map(|(key, _)| key.clone())
+    }
+
     pub fn clear(&self) {
         self.0.write().unwrap_or_else(PoisonError::into_inner).clear();
     }

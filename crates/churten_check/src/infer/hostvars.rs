@@ -2,37 +2,40 @@
 
 use churten_template::syntax::{Expr, ExprKind, Symbol};
 use churten_value::Text;
-use churten_vars::{Level, Site};
+use churten_vars::Site;
 
-use super::{Infer, Inferred};
+use super::evaluator::Infer;
+use super::variables;
+use crate::model::inferred::Inferred;
+use crate::model::names::Lack;
 
-impl Infer<'_> {
-    /// The member `name` of `object`, if that is `hostvars[…]`. `whole` is both together.
-    pub(super) fn of_other_host(&mut self, object: &Expr, name: &str, whole: &Expr) -> Option<Inferred> {
-        let is_hostvars = |expr: &Expr| matches!(expr.kind, ExprKind::Name(name) if name.as_str() == "hostvars");
-        let host = match &object.kind {
-            ExprKind::Item { object, index } if is_hostvars(object) => self.strict(index),
-            ExprKind::Attribute { object, name } if is_hostvars(object) => Inferred::known(name.as_str()),
-            _ => return None,
-        };
-        let name = Text::from(name);
-        Some(self.fact(&name).or_else(|| self.in_inventory(&host, &name, whole)).unwrap_or_default())
-    }
+/// The member `name` of `object`, if that is `hostvars[…]`. `whole` is both together.
+pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole: &Expr) -> Option<Inferred> {
+    let is_hostvars = |expr: &Expr| matches!(expr.kind, ExprKind::Name(name) if name.as_str() == "hostvars");
+    let host = match &object.kind {
+        ExprKind::Item { object, index } if is_hostvars(object) => infer.strict(index),
+        ExprKind::Attribute { object, name } if is_hostvars(object) => Inferred::known(name.as_str()),
+        _ => return None,
+    };
+    let name = Text::from(name);
+    Some(variables::fact_named(infer, &name).or_else(|| in_inventory(infer, &host, &name, whole)).unwrap_or_default())
+}
 
-    /// `None` if something else than the inventory may define the variable.
-    fn in_inventory(&mut self, host: &Inferred, name: &Text, whole: &Expr) -> Option<Inferred> {
-        let (session, state) = (self.session, self.state);
-        let is_closed = state.sure_from == Level::Connection
-            && !state.may_define(name)
-            && !session.names.borrow().is_assigned(name)
-            && !["ansible_", "inventory_"].iter().any(|start| name.starts_with(start));
-        let host = host.as_str().filter(|_| is_closed && !host.is_assumed)?;
-        let id = session.variables.inventory().listed_host(host)?;
-        let site = Site::new(&session.variables, self.search_path.playbook_dir());
-        match site.scope(Some(id), &|_, file| Ok(file.clone())).ok()?.definition(name) {
-            // A template there is evaluated with that host's variables.
-            Some(found) => found.value.is_plain().then(|| self.defined(name, &found)),
-            None => Some(self.undefined_for(Some(format!("host `{host}`").into()), Symbol::new(name), whole)),
+/// `None` if something else than the inventory may define the variable.
+fn in_inventory(infer: &mut Infer, host: &Inferred, name: &Text, whole: &Expr) -> Option<Inferred> {
+    let (session, state) = (infer.session, infer.state);
+    let is_closed = state.is_closed()
+        && !infer.may_define(name)
+        && !session.names.borrow().assigned.contains(name)
+        && !["ansible_", "inventory_"].iter().any(|start| name.starts_with(start));
+    let host = host.as_str().filter(|_| is_closed && !host.is_assumed)?;
+    let id = session.variables.inventory().listed_host(host)?;
+    let site = Site::new(&session.variables, infer.search_path.playbook_dir());
+    match site.scope(Some(id), &|_, file| Ok(file.clone())).ok()?.definition(name) {
+        // A template there is evaluated with that host's variables.
+        Some(found) => found.value.is_plain().then(|| variables::value_of_definition(infer, name, &found)),
+        None => {
+            Some(variables::undefined_for(infer, Lack::Host(format!("host `{host}`").into()), Symbol::new(name), whole))
         }
     }
 }

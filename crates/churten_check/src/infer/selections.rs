@@ -5,7 +5,10 @@ use churten_template::Function;
 use churten_template::syntax::{Arguments, Expr, ExprKind};
 use churten_value::{Type, Value};
 
-use super::{Infer, Inferred, MOST_ITEMS};
+use super::collections::{self, MAX_ITEMS};
+use super::evaluator::Infer;
+use super::{access, plugins};
+use crate::model::inferred::Inferred;
 use crate::rules::string_as_switch;
 
 /// Whether the function is told to deal with undefined items, as in `select("defined")`.
@@ -28,47 +31,45 @@ fn literal(expr: &Expr) -> Option<&str> {
     if let ExprKind::Literal(value) = &expr.kind { value.as_str() } else { None }
 }
 
-impl Infer<'_> {
-    pub(super) fn check_selection(&mut self, function: &Function, list: &Inferred, arguments: &Arguments) {
-        let named = named_function(function, arguments);
-        if let Some((kind, name, at)) = named.and_then(|(kind, name)| Some((kind, literal(name)?, name.at))) {
-            self.session.find_function(kind, name, || self.locate(at));
-        }
-        let is_by_attribute = matches!(function.name(), "selectattr" | "rejectattr");
-        let is_needed = named.is_none_or(|(_, test)| literal(test).is_some()) && !sifts_undefined(function, arguments);
-        let Some(attribute) = arguments.positional.first().filter(|_| is_by_attribute && is_needed) else { return };
-        for member in self.attributes(list, attribute).0.iter().filter(|_| named.is_none()) {
-            self.report(string_as_switch::check(&self.operand(member, attribute)));
-        }
+pub(super) fn check_selection(infer: &mut Infer, function: &Function, list: &Inferred, arguments: &Arguments) {
+    let named = named_function(function, arguments);
+    if let Some((kind, name, at)) = named.and_then(|(kind, name)| Some((kind, literal(name)?, name.at))) {
+        plugins::find_function(infer.session, kind, name, || infer.locate(at));
     }
+    let is_by_attribute = matches!(function.name(), "selectattr" | "rejectattr");
+    let is_needed = named.is_none_or(|(_, test)| literal(test).is_some()) && !sifts_undefined(function, arguments);
+    let Some(attribute) = arguments.positional.first().filter(|_| is_by_attribute && is_needed) else { return };
+    for member in attributes_of(infer, list, attribute).0.iter().filter(|_| named.is_none()) {
+        infer.report(string_as_switch::check(&infer.operand(member, attribute)));
+    }
+}
 
-    pub(super) fn map_attribute(&mut self, input: &Expr, arguments: &Arguments) -> Inferred {
-        let list = self.strict(input);
-        arguments.iter().for_each(|argument| drop(self.strict(argument)));
-        let (members, is_each) = match &arguments.keywords[..] {
-            [(name, attribute)] if name == "attribute" => self.attributes(&list, attribute),
-            _ => (Vec::new(), false),
+pub(super) fn map_attribute(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Inferred {
+    let list = infer.strict(input);
+    arguments.iter().for_each(|argument| drop(infer.strict(argument)));
+    let (members, is_each) = match &arguments.keywords[..] {
+        [(name, attribute)] if name == "attribute" => attributes_of(infer, &list, attribute),
+        _ => (Vec::new(), false),
+    };
+    if is_each {
+        return Inferred::list(members).assumed_if(list.is_assumed);
+    }
+    let any = members.first().map(Inferred::widened).unwrap_or_default();
+    Inferred::from(Type::list(any.to_type())).assumed_if(any.is_assumed)
+}
+
+/// The attribute of each item if the flag is set, or else of one that stands for them all.
+fn attributes_of(infer: &mut Infer, list: &Inferred, attribute: &Expr) -> (Vec<Inferred>, bool) {
+    let Some(path) = literal(attribute) else { return (Vec::new(), false) };
+    let each = collections::iteration(infer, list).filter(|items| (1..=MAX_ITEMS).contains(&items.len()));
+    let is_each = each.is_some();
+    let mut items = each.unwrap_or_else(|| vec![collections::any_item(infer, list)]);
+    for key in path.split('.').map(|key| key.parse().map_or_else(|_| key.into(), Value::Int)) {
+        let mut member = |item: &Inferred| {
+            let member = access::read_member(infer, item, &key, attribute);
+            infer.used(member)
         };
-        if is_each {
-            return Inferred::list(members).assumed_if(list.is_assumed);
-        }
-        let any = members.first().map(Inferred::widened).unwrap_or_default();
-        Inferred::from(Type::list(any.to_type())).assumed_if(any.is_assumed)
+        items = items.iter().map(&mut member).collect();
     }
-
-    /// The attribute of each item if the flag is set, or else of one that stands for them all.
-    fn attributes(&mut self, list: &Inferred, attribute: &Expr) -> (Vec<Inferred>, bool) {
-        let Some(path) = literal(attribute) else { return (Vec::new(), false) };
-        let each = self.iteration(list).filter(|items| (1..=MOST_ITEMS).contains(&items.len()));
-        let is_each = each.is_some();
-        let mut items = each.unwrap_or_else(|| vec![self.any_item(list)]);
-        for key in path.split('.').map(|key| key.parse().map_or_else(|_| key.into(), Value::Int)) {
-            let mut member = |item: &Inferred| {
-                let member = self.access(item, &key, attribute);
-                self.used(member)
-            };
-            items = items.iter().map(&mut member).collect();
-        }
-        (items, is_each)
-    }
+    (items, is_each)
 }

@@ -1,187 +1,235 @@
 //! Statements.
 
 use churten_loader::PluginKind;
-use churten_template::syntax::{Application, Expr, Macro, Statement, Target, Template};
+use churten_template::syntax::{Application, Expr, For, Macro, Statement, Target, Template};
 use churten_value::{Type, Value};
 
-use super::expressions::mentions;
-use super::output::Output;
-use super::{Infer, Inferred, Reach};
-use crate::rules::parameter_type;
+use super::collections::{self, MAX_ITEMS};
+use super::evaluator::{Infer, MAX_STEPS};
+use super::printed::Printed;
+use super::{calls, filters, switches, templates};
+use crate::model::guard::Reach;
+use crate::model::inferred::Inferred;
+use crate::rules::{loop_input, parameter_type};
 
-impl Infer<'_> {
-    /// What a whole template gives. That of a file is not worked out.
-    pub(super) fn output_of(&mut self, template: &Template, is_file: bool) -> Inferred {
-        if let Some(expr) = template.as_expression().filter(|_| !self.frame.is_text) {
-            return self.expr(expr);
+/// What a whole template gives. That of a file is not worked out.
+pub(super) fn run_template(infer: &mut Infer, template: &Template, is_file: bool) -> Inferred {
+    if let Some(expr) = template.as_expression().filter(|_| !infer.frame.is_text) {
+        return infer.expr(expr);
+    }
+    infer.frame.is_text |= gives_text(&template.body);
+    let mut output = Printed::new(is_file);
+    let is_child = template.body.iter().any(|statement| matches!(statement, Statement::Extends(_)));
+    infer.at_most(if is_child { Reach::Speculative } else { Reach::Certain }, |infer| {
+        run_statements(infer, &template.body, &mut output)
+    });
+    output.value()
+}
+
+fn run_statements(infer: &mut Infer, body: &[Statement], output: &mut Printed) {
+    body.iter().for_each(|statement| run_statement(infer, statement, output));
+}
+
+fn run_statement(infer: &mut Infer, statement: &Statement, output: &mut Printed) {
+    match statement {
+        Statement::Text(text) => output.write(text),
+        Statement::Print(expr) => print_value(infer, expr, output),
+        Statement::If { branches, otherwise } => run_branches(infer, branches, otherwise, output),
+        Statement::Set { target, value } => {
+            let value = infer.expr(value);
+            assign(infer, target, value);
         }
-        self.frame.is_text |= gives_text(&template.body);
-        let mut output = Output::new(is_file);
-        let is_child = template.body.iter().any(|statement| matches!(statement, Statement::Extends(_)));
-        self.at_most(if is_child { Reach::Speculative } else { Reach::Certain }, |this| {
-            this.statements(&template.body, &mut output)
+        Statement::Do(expr) => drop(infer.strict(expr)),
+        Statement::Macro(definition) => {
+            infer.frame.locals.push((definition.name.as_str(), Inferred::unknown()));
+            macro_body(infer, definition);
+        }
+        Statement::Import { name, alias, .. } => {
+            templates::other_file(infer, name, false);
+            assign(infer, &Target::Name(*alias), Inferred::unknown());
+        }
+        Statement::FromImport { name, names, .. } => {
+            templates::other_file(infer, name, false);
+            names.iter().for_each(|(_, local)| assign(infer, &Target::Name(*local), Inferred::unknown()));
+        }
+        Statement::SetBlock { target, filters, body } => {
+            filtered_body(infer, filters, body);
+            assign(infer, target, Inferred::unknown());
+        }
+        _ => {
+            output.is_open = true;
+            opaque_statement(infer, statement);
+        }
+    }
+}
+
+fn print_value(infer: &mut Infer, expr: &Expr, output: &mut Printed) {
+    let value = if infer.frame.is_text { infer.as_text(expr) } else { infer.strict(expr) };
+    if let Some(before) = output.last_text().filter(|_| infer.frame.is_words && infer.has_firm_type(&value)) {
+        infer.report(parameter_type::among_words(&infer.operand(&value, expr), before));
+    }
+    output.print(value);
+}
+
+/// The statements whose output is not followed.
+fn opaque_statement(infer: &mut Infer, statement: &Statement) {
+    match statement {
+        Statement::For(each) => for_loop(infer, each),
+        Statement::FilterBlock { filters, body } => filtered_body(infer, filters, body),
+        Statement::With { bindings, body } => scoped(infer, body, |infer| {
+            for (target, value) in bindings {
+                let value = infer.expr(value);
+                assign(infer, target, value);
+            }
+        }),
+        Statement::CallBlock { callee, arguments, caller } => {
+            calls::call(infer, callee, arguments);
+            macro_body(infer, caller);
+        }
+        Statement::Block(block) => infer.at_most(Reach::Conditional, |infer| scoped(infer, &block.body, |_| {})),
+        Statement::Extends(name) => drop(templates::other_file(infer, name, false)),
+        Statement::Include { name, ignore_missing, .. } => templates::include(infer, name, *ignore_missing),
+        _ => {}
+    }
+}
+
+/// Runs `body` after `prepare`, and drops the names that either sets.
+pub(super) fn scoped(infer: &mut Infer, body: &[Statement], prepare: impl FnOnce(&mut Infer)) {
+    const BOUNDARY: &str = "";
+    infer.frame.locals.push((BOUNDARY, Inferred::unknown()));
+    prepare(infer);
+    run_statements(infer, body, &mut Printed::new(true));
+    let boundary = infer.frame.locals.iter().rposition(|(name, _)| *name == BOUNDARY);
+    infer.frame.locals.truncate(boundary.unwrap_or(0));
+}
+
+fn filtered_body(infer: &mut Infer, filters: &[Application], body: &[Statement]) {
+    for filter in filters {
+        filters::function_of(infer, PluginKind::Filter, filter);
+    }
+    scoped(infer, body, |_| {});
+}
+
+fn run_branches(infer: &mut Infer, branches: &[(Expr, Vec<Statement>)], otherwise: &[Statement], output: &mut Printed) {
+    let Some(((condition, body), rest)) = branches.split_first() else {
+        return run_statements(infer, otherwise, output);
+    };
+    let switch = switches::evaluate_switch(infer, condition, Some(&|path| prints(body, path)));
+    let truth = infer.decide(&switch);
+    let first = run_branch(infer, condition, truth, output, |infer, output| run_statements(infer, body, output));
+    let second = match (rest, otherwise) {
+        ([], []) => Printed::default(),
+        _ => run_branch(infer, condition, truth.map(|truth| !truth), output, |infer, output| {
+            run_branches(infer, rest, otherwise, output)
+        }),
+    };
+    if truth.is_none() {
+        output.print_either(&first, &second);
+    }
+    output.is_open |= switch.is_assumed;
+}
+
+/// A name that is set in a branch that may not be taken is unknown afterwards. Gives what such a branch prints.
+fn run_branch(
+    infer: &mut Infer,
+    condition: &Expr,
+    is_taken: Option<bool>,
+    output: &mut Printed,
+    run: impl FnOnce(&mut Infer, &mut Printed),
+) -> Printed {
+    let mut own = Printed::new(output.is_open);
+    if is_taken == Some(true) {
+        run(infer, output);
+        return own;
+    }
+    const BOUNDARY: &str = " ";
+    infer.frame.locals.push((BOUNDARY, Inferred::unknown()));
+    infer.under(condition, is_taken, |infer| run(infer, &mut own));
+    let boundary = infer.frame.locals.iter().rposition(|(name, _)| *name == BOUNDARY).unwrap_or(0);
+    infer.frame.locals.remove(boundary);
+    infer.frame.locals[boundary..].iter_mut().for_each(|(_, value)| *value = Inferred::unknown());
+    own
+}
+
+fn macro_body(infer: &mut Infer, definition: &Macro) {
+    let was_macro = std::mem::replace(&mut infer.frame.is_macro, true);
+    infer.at_most(Reach::Speculative, |infer| {
+        scoped(infer, &definition.body, |infer| {
+            let parameters = definition.parameters.iter().map(|(name, _)| name.as_str());
+            infer
+                .frame
+                .locals
+                .extend(parameters.chain(["caller", "varargs", "kwargs"]).map(|name| (name, Inferred::unknown())));
         });
-        output.value()
-    }
+    });
+    infer.frame.is_macro = was_macro;
+}
 
-    fn statements(&mut self, body: &[Statement], output: &mut Output) {
-        body.iter().for_each(|statement| self.statement(statement, output));
+pub(super) fn assign(infer: &mut Infer, target: &Target, value: Inferred) {
+    match target {
+        Target::Name(name) => {
+            infer.session.names.borrow_mut().local.insert(name.as_str());
+            // A list or map that a template sets is usually filled afterwards, perhaps through another name.
+            let is_open = value.origin.is_none()
+                && value.truth().is_some()
+                && !matches!(value.as_known(), Some(Value::Str(_) | Value::Int(_) | Value::Bool(_)));
+            let value = match value.outer_type() {
+                of @ (Type::List(_) | Type::Map(_)) if is_open => of.into(),
+                _ => value,
+            };
+            infer.frame.locals.push((name.as_str(), value));
+        }
+        Target::Unpack { targets, .. } => {
+            let parts = infer.forgiving(|infer| infer.items(&value)).0.filter(|parts| parts.len() == targets.len());
+            let mut parts = parts.into_iter().flatten();
+            targets.iter().for_each(|target| assign(infer, target, parts.next().unwrap_or_default()))
+        }
+        Target::Attribute { .. } => {}
     }
+}
 
-    fn statement(&mut self, statement: &Statement, output: &mut Output) {
-        match statement {
-            Statement::Text(text) => output.write(text),
-            Statement::Print(expr) => self.print(expr, output),
-            Statement::If { branches, otherwise } => self.branches(branches, otherwise, output),
-            Statement::Set { target, value } => {
-                let value = self.expr(value);
-                self.assign(target, value);
-            }
-            Statement::Do(expr) => drop(self.strict(expr)),
-            Statement::Macro(definition) => {
-                self.frame.locals.push((definition.name.as_str(), Inferred::unknown()));
-                self.macro_body(definition);
-            }
-            Statement::Import { name, alias, .. } => {
-                self.other_file(name, false);
-                self.assign(&Target::Name(*alias), Inferred::unknown());
-            }
-            Statement::FromImport { name, names, .. } => {
-                self.other_file(name, false);
-                names.iter().for_each(|(_, local)| self.assign(&Target::Name(*local), Inferred::unknown()));
-            }
-            Statement::SetBlock { target, filters, body } => {
-                self.filtered_body(filters, body);
-                self.assign(target, Inferred::unknown());
-            }
-            _ => {
-                output.is_open = true;
-                self.opaque_statement(statement);
-            }
+pub(super) fn for_loop(infer: &mut Infer, each: &For) {
+    let iterated = infer.strict(&each.items);
+    let items = rounds(infer, each, &iterated);
+    if infer.has_firm_type(&iterated) {
+        let operand = infer.operand(&iterated, &each.items);
+        infer.report(loop_input::in_template(&operand));
+        if let Target::Unpack { targets, .. } = &each.target {
+            infer.report(items.first().and_then(|item| loop_input::unpacked(&operand, item, targets.len())));
         }
     }
+    infer.under(&each.items, infer.decide(&iterated), |infer| {
+        items.into_iter().for_each(|item| round(infer, each, item));
+    });
+    infer.at_most(Reach::Speculative, |infer| scoped(infer, &each.otherwise, |_| {}));
+}
 
-    fn print(&mut self, expr: &Expr, output: &mut Output) {
-        let value = if self.frame.is_text { self.as_text(expr) } else { self.strict(expr) };
-        if let Some(before) = output.last_text().filter(|_| self.frame.is_words && self.has_firm_type(&value)) {
-            self.report(parameter_type::among_words(&self.operand(&value, expr), before));
+/// The items to go through the body with: each if that is sure and cheap, or else one that stands for them all.
+fn rounds(infer: &mut Infer, each: &For, iterated: &Inferred) -> Vec<Inferred> {
+    if each.recursive {
+        return vec![Inferred::unknown()];
+    }
+    let is_worthwhile = !iterated.is_assumed && infer.steps < MAX_STEPS / 10 && !may_leave(&each.body);
+    let all = is_worthwhile.then(|| collections::iteration(infer, iterated)).flatten();
+    let all = all.filter(|all| (1..=MAX_ITEMS).contains(&all.len()) && !all.iter().any(Inferred::is_undefined));
+    all.unwrap_or_else(|| vec![collections::any_item(infer, iterated)])
+}
+
+fn round(infer: &mut Infer, each: &For, item: Inferred) {
+    let (reach, narrowed) = (infer.guard.reach, infer.guard.narrowed.len());
+    scoped(infer, &each.body, |infer| {
+        infer.frame.locals.push(("loop", Inferred::unknown()));
+        assign(infer, &each.target, item);
+        if let Some(condition) = &each.condition {
+            let switch = switches::evaluate_switch(infer, condition, None);
+            infer.guard.assume(condition, infer.decide(&switch));
         }
-        output.print(value);
-    }
-
-    /// The statements whose output is not followed.
-    fn opaque_statement(&mut self, statement: &Statement) {
-        match statement {
-            Statement::For(each) => self.for_loop(each),
-            Statement::FilterBlock { filters, body } => self.filtered_body(filters, body),
-            Statement::With { bindings, body } => self.scoped(body, |this| {
-                for (target, value) in bindings {
-                    let value = this.expr(value);
-                    this.assign(target, value);
-                }
-            }),
-            Statement::CallBlock { callee, arguments, caller } => {
-                self.call(callee, arguments);
-                self.macro_body(caller);
-            }
-            Statement::Block(block) => self.at_most(Reach::Conditional, |this| this.scoped(&block.body, |_| {})),
-            Statement::Extends(name) => drop(self.other_file(name, false)),
-            Statement::Include { name, ignore_missing, .. } => self.include(name, *ignore_missing),
-            _ => {}
+        if may_leave(&each.body) {
+            infer.guard.reach = infer.guard.reach.max(Reach::Conditional);
         }
-    }
-
-    /// Runs `body` after `prepare`, and drops the names that either sets.
-    pub(super) fn scoped(&mut self, body: &[Statement], prepare: impl FnOnce(&mut Self)) {
-        const BOUNDARY: &str = "";
-        self.frame.locals.push((BOUNDARY, Inferred::unknown()));
-        prepare(self);
-        self.statements(body, &mut Output::new(true));
-        let boundary = self.frame.locals.iter().rposition(|(name, _)| *name == BOUNDARY);
-        self.frame.locals.truncate(boundary.unwrap_or(0));
-    }
-
-    fn filtered_body(&mut self, filters: &[Application], body: &[Statement]) {
-        for filter in filters {
-            self.function(PluginKind::Filter, filter);
-        }
-        self.scoped(body, |_| {});
-    }
-
-    fn branches(&mut self, branches: &[(Expr, Vec<Statement>)], otherwise: &[Statement], output: &mut Output) {
-        let Some(((condition, body), rest)) = branches.split_first() else { return self.statements(otherwise, output) };
-        let switch = self.switch(condition, Some(&|path| prints(body, path)));
-        let truth = self.decide(&switch);
-        let first = self.branch(condition, truth, output, |this, output| this.statements(body, output));
-        let second = match (rest, otherwise) {
-            ([], []) => Output::default(),
-            _ => self.branch(condition, truth.map(|truth| !truth), output, |this, output| {
-                this.branches(rest, otherwise, output)
-            }),
-        };
-        if truth.is_none() {
-            output.print_either(&first, &second);
-        }
-        output.is_open |= switch.is_assumed;
-    }
-
-    /// A name that is set in a branch that may not be taken is unknown afterwards. Gives what such a branch prints.
-    fn branch(
-        &mut self,
-        condition: &Expr,
-        is_taken: Option<bool>,
-        output: &mut Output,
-        run: impl FnOnce(&mut Self, &mut Output),
-    ) -> Output {
-        let mut own = Output::new(output.is_open);
-        if is_taken == Some(true) {
-            run(self, output);
-            return own;
-        }
-        const BOUNDARY: &str = " ";
-        self.frame.locals.push((BOUNDARY, Inferred::unknown()));
-        self.under(condition, is_taken, |this| run(this, &mut own));
-        let boundary = self.frame.locals.iter().rposition(|(name, _)| *name == BOUNDARY).unwrap_or(0);
-        self.frame.locals.remove(boundary);
-        self.frame.locals[boundary..].iter_mut().for_each(|(_, value)| *value = Inferred::unknown());
-        own
-    }
-
-    fn macro_body(&mut self, definition: &Macro) {
-        let was_macro = std::mem::replace(&mut self.frame.is_macro, true);
-        self.at_most(Reach::Speculative, |this| {
-            this.scoped(&definition.body, |this| {
-                let parameters = definition.parameters.iter().map(|(name, _)| name.as_str());
-                this.frame
-                    .locals
-                    .extend(parameters.chain(["caller", "varargs", "kwargs"]).map(|name| (name, Inferred::unknown())));
-            });
-        });
-        self.frame.is_macro = was_macro;
-    }
-
-    pub(super) fn assign(&mut self, target: &Target, value: Inferred) {
-        match target {
-            Target::Name(name) => {
-                self.session.names.borrow_mut().note_local(name.as_str());
-                // A list or map that a template sets is usually filled afterwards, perhaps through another name.
-                let is_open = value.origin.is_none()
-                    && value.truth().is_some()
-                    && !matches!(value.as_known(), Some(Value::Str(_) | Value::Int(_) | Value::Bool(_)));
-                let value = match value.outer_type() {
-                    of @ (Type::List(_) | Type::Map(_)) if is_open => of.into(),
-                    _ => value,
-                };
-                self.frame.locals.push((name.as_str(), value));
-            }
-            Target::Unpack { targets, .. } => {
-                let parts = self.forgiving(|this| this.items(&value)).0.filter(|parts| parts.len() == targets.len());
-                let mut parts = parts.into_iter().flatten();
-                targets.iter().for_each(|target| self.assign(target, parts.next().unwrap_or_default()))
-            }
-            Target::Attribute { .. } => {}
-        }
-    }
+    });
+    infer.guard.narrowed.truncate(narrowed);
+    infer.guard.reach = reach;
 }
 
 /// Whether a template joins what it prints, and cannot give one value as it is.
@@ -197,11 +245,20 @@ fn gives_text(body: &[Statement]) -> bool {
 /// Whether `body` prints something that `path` is part of.
 fn prints(body: &[Statement], path: &str) -> bool {
     body.iter().any(|statement| match statement {
-        Statement::Print(expr) | Statement::Set { value: expr, .. } => mentions(expr, path),
+        Statement::Print(expr) | Statement::Set { value: expr, .. } => switches::mentions_path(expr, path),
         Statement::If { branches, otherwise } => {
             branches.iter().any(|(_, body)| prints(body, path)) || prints(otherwise, path)
         }
         Statement::For(each) => prints(&each.body, path),
         _ => false,
+    })
+}
+
+fn may_leave(body: &[Statement]) -> bool {
+    body.iter().any(|statement| match statement {
+        Statement::If { branches, otherwise } => {
+            branches.iter().any(|(_, body)| may_leave(body)) || may_leave(otherwise)
+        }
+        other => matches!(other, Statement::Break | Statement::Continue),
     })
 }

@@ -1,153 +1,199 @@
 //! Reading a variable, in the engine's order of precedence.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use churten_template::syntax::{Expr, Symbol};
-use churten_value::{Text, Type};
+use churten_value::{Shape, Text, Type, Value};
 use churten_vars::{Definition, Level};
 
-use super::{Fault, Form, Infer, Inferred, Maker, Origin, Reach};
+use super::evaluator::Infer;
+use crate::model::guard::Reach;
+use crate::model::implied;
+use crate::model::inferred::{Fault, Form, Inferred};
+use crate::model::names::Lack;
+use crate::model::origin::{Maker, Origin};
 use crate::rules::undefined_variable;
 
-impl Infer<'_> {
-    pub(super) fn name(&mut self, name: Symbol, expr: &Expr) -> Inferred {
-        match self.frame.locals.iter().rev().find(|(local, _)| *local == name.as_str()) {
-            Some((_, value)) if self.frame.is_macro || self.is_for_other_items(value) => Inferred::unknown(),
-            Some((_, value)) => value.clone(),
-            None if self.is_circular(name.as_str()) => {
-                self.report(undefined_variable::circular(name.as_str(), self.locate(expr.at)));
-                Inferred::unknown()
-            }
-            None => self.variable(name.as_str()).unwrap_or_else(|| self.undefined(name, expr)),
+pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferred {
+    match infer.frame.locals.iter().rev().find(|(local, _)| *local == name.as_str()) {
+        Some((_, value)) if infer.frame.is_macro || is_for_other_items(infer, value) => Inferred::unknown(),
+        Some((_, value)) => value.clone(),
+        None if is_circular(infer, name.as_str()) => {
+            infer.report(undefined_variable::circular(name.as_str(), infer.locate(expr.at)));
+            Inferred::unknown()
+        }
+        None => {
+            infer.session.names.borrow_mut().read.insert(name.as_str());
+            check_skipped_assignment(infer, name, expr);
+            read_variable(infer, name.as_str()).unwrap_or_else(|| undefined(infer, name, expr))
         }
     }
+}
 
-    /// Code that a condition on a loop's item rules out is meant for other items, of which this one says nothing.
-    fn is_for_other_items(&self, value: &Inferred) -> bool {
-        let is_of_loop = |path: &String| {
-            let root = path.split(['.', '[']).next().unwrap_or_default();
-            self.is_bound(root) || self.frame.locals.iter().any(|(local, _)| *local == root)
-        };
-        self.guard.reach == Reach::Speculative
-            && value.registration().is_none()
-            && self.guard.narrowed.iter().any(|(path, _)| is_of_loop(path))
-    }
+/// Code that a condition on a loop's item rules out is meant for other items, of which this one says nothing.
+fn is_for_other_items(infer: &Infer, value: &Inferred) -> bool {
+    let is_of_loop = |path: &String| {
+        let root = path.split(['.', '[']).next().unwrap_or_default();
+        infer.is_bound(root) || infer.frame.locals.iter().any(|(local, _)| *local == root)
+    };
+    infer.guard.reach == Reach::Speculative
+        && value.registration().is_none()
+        && infer.guard.narrowed.iter().any(|(path, _)| is_of_loop(path))
+}
 
-    /// Whether reading the variable here is sure to lead back to here.
-    fn is_circular(&self, name: &str) -> bool {
-        self.open_variables.iter().any(|open| open == name)
-            && self.guard.reach == Reach::Certain
-            && self.state.host.is_some()
-            && !self.state.may_define(name)
-            && !self.state.variables.contains_key(name)
-    }
+/// Whether reading the variable here is sure to lead back to here.
+fn is_circular(infer: &Infer, name: &str) -> bool {
+    infer.open_variables.iter().any(|open| open == name)
+        && infer.guard.reach == Reach::Certain
+        && infer.state.host.is_some()
+        && !infer.may_define(name)
+        && !infer.state.variables.contains_key(name)
+}
 
-    /// The variable's value, or `None` if nothing is known to define it.
-    pub fn variable(&mut self, name: &str) -> Option<Inferred> {
-        let is_speculative = self.guard.reach == Reach::Speculative;
-        let mut value = match self.bound.iter().rev().find(|(bound, _)| bound == name) {
-            Some((_, value)) if self.is_for_other_items(value) => Inferred::unknown(),
-            Some((_, value)) => value.clone(),
-            None => self.remembered(name, is_speculative)?,
-        };
-        value.is_assumed |= is_speculative && !matches!(value.form, Form::Typed(_));
-        Some(value)
-    }
+/// The variable's value, or `None` if nothing is known to define it.
+pub(crate) fn read_variable(infer: &mut Infer, name: &str) -> Option<Inferred> {
+    let is_speculative = infer.guard.reach == Reach::Speculative;
+    let mut value = match infer.bound.iter().rev().find(|(bound, _)| bound == name) {
+        Some((_, value)) if is_for_other_items(infer, value) => Inferred::unknown(),
+        Some((_, value)) => value.clone(),
+        None => remembered(infer, name, is_speculative)?,
+    };
+    value.is_assumed |= is_speculative && !matches!(value.form, Form::Typed(_));
+    Some(value)
+}
 
-    fn remembered(&mut self, name: &str, is_speculative: bool) -> Option<Inferred> {
-        let table = usize::from(is_speculative);
-        if let Some((value, trips)) = self.variables[table].get(name).cloned() {
-            trips.iter().for_each(|missing| self.trip(missing));
-            return Some(value);
-        }
-        let name = Text::from(name);
-        // A definition that leads back to itself finds this.
-        self.variables[table].insert(name.clone(), (Inferred::unknown(), Vec::new()));
-        let before = self.tripped.len();
-        self.open_variables.push(name.clone());
-        let value = self.look_up(&name);
-        self.open_variables.pop();
-        match &value {
-            Some(value) => self.variables[table].insert(name, (value.clone(), self.tripped[before..].to_vec())),
-            None => self.variables[table].remove(&name),
-        };
-        value
+fn remembered(infer: &mut Infer, name: &str, is_speculative: bool) -> Option<Inferred> {
+    let table = usize::from(is_speculative);
+    if let Some((value, trips)) = infer.variables[table].get(name).cloned() {
+        trips.iter().for_each(|missing| infer.trip(missing));
+        return Some(value);
     }
+    let name = Text::from(name);
+    // A definition that leads back to itself finds this.
+    infer.variables[table].insert(name.clone(), (Inferred::unknown(), Vec::new()));
+    let before = infer.tripped.len();
+    infer.open_variables.push(name.clone());
+    let value = look_up(infer, &name);
+    infer.open_variables.pop();
+    match &value {
+        Some(value) => infer.variables[table].insert(name, (value.clone(), infer.tripped[before..].to_vec())),
+        None => infer.variables[table].remove(&name),
+    };
+    value
+}
 
-    fn look_up(&mut self, name: &Text) -> Option<Inferred> {
-        if let Some(magic) = self.magic(name) {
-            return Some(magic);
-        }
-        let definition = self.scope.definition(name);
-        let level = definition.as_ref().map(|definition| definition.level);
-        if let Some(set) = self.state.variables.get(name).filter(|set| Some(set.level) > level) {
-            let below = definition.filter(|_| !set.is_certain).map(|definition| self.defined(name, &definition));
-            return Some(below.map_or_else(|| set.value.clone(), |below| set.value.or(&below)));
-        }
-        let may_be_fact = level <= Some(Level::Facts) && (name == "ansible_facts" || !self.state.lacks_facts());
-        let fact = may_be_fact.then(|| self.fact(name)).flatten();
-        fact.or_else(|| Some(self.defined(name, &definition?)))
+fn look_up(infer: &mut Infer, name: &Text) -> Option<Inferred> {
+    if let Some(magic) = magic_variable(infer, name) {
+        return Some(magic);
     }
+    let definition = infer.scope.definition(name);
+    let level = definition.as_ref().map(|definition| definition.level);
+    if let Some(set) = infer.state.variables.get(name).filter(|set| Some(set.level) > level) {
+        let below =
+            definition.filter(|_| !set.is_certain).map(|definition| value_of_definition(infer, name, &definition));
+        return Some(below.map_or_else(|| set.value.clone(), |below| set.value.or(&below)));
+    }
+    let may_be_fact = level <= Some(Level::Facts) && (name == "ansible_facts" || !infer.state.lacks_facts());
+    let fact = may_be_fact.then(|| fact_named(infer, name)).flatten();
+    fact.or_else(|| Some(value_of_definition(infer, name, &definition?)))
+}
 
-    pub(super) fn defined(&mut self, name: &Text, definition: &Definition) -> Inferred {
-        // Code that this host does not reach may be meant for hosts that have other values.
-        let is_of_host = self.state.host.is_some() && matches!(definition.level, Level::Group | Level::Host);
-        if is_of_host && self.guard.reach == Reach::Speculative {
-            return Inferred::unknown();
-        }
-        let is_overridable = definition.level < self.state.sure_from;
-        let value = self.value(&definition.value, definition.span).defined_as(name, definition.span);
-        let is_typed = matches!(value.form, Form::Typed(_));
-        value.assumed_if(is_overridable && !is_typed)
+pub(super) fn value_of_definition(infer: &mut Infer, name: &Text, definition: &Definition) -> Inferred {
+    // Code that this host does not reach may be meant for hosts that have other values.
+    let is_of_host = infer.state.host.is_some() && matches!(definition.level, Level::Group | Level::Host);
+    if is_of_host && infer.guard.reach == Reach::Speculative {
+        return Inferred::unknown();
     }
+    let is_overridable = infer.state.may_override(name, definition.level, &infer.session.mentions)
+        || (definition.level < Level::Role && infer.session.has_hidden_variables());
+    let value = infer.value(&definition.value, definition.span).defined_as(name, definition.span);
+    let is_typed = matches!(value.form, Form::Typed(_));
+    value.assumed_if(is_overridable && !is_typed)
+}
 
-    pub(super) fn fact(&self, name: &Text) -> Option<Inferred> {
-        let facts = self.session.modules.facts();
-        let of = match name.strip_prefix("ansible_")? {
-            "facts" => Type::Map(facts.clone()),
-            short => facts.fields.iter().find(|(fact, _)| fact == short)?.1.clone(),
-        };
-        let origin = Origin { name: name.clone(), span: None, maker: Maker::Facts };
-        Some(Inferred { origin: Some(Rc::new(origin)), ..of.into() })
-    }
+pub(super) fn fact_named(infer: &Infer, name: &Text) -> Option<Inferred> {
+    let facts = infer.session.modules.facts();
+    let of = match name.strip_prefix("ansible_")? {
+        "facts" => Type::Map(facts.clone()),
+        short => facts.fields.iter().find(|(fact, _)| fact == short)?.1.clone(),
+    };
+    let origin = Origin { name: name.clone(), span: None, maker: Maker::Facts };
+    Some(Inferred { origin: Some(Rc::new(origin)), ..of.into() })
+}
 
-    /// The variables that only a run gives a value, and those that only an inventory does.
-    fn magic(&self, name: &str) -> Option<Inferred> {
-        let (names, has_host) = (|| Type::list(Type::Str), self.state.host.is_some() && !self.state.may_define(""));
-        Some(Inferred::from(match name {
-            "inventory_hostname" | "inventory_hostname_short" if !has_host => Type::Str,
-            "ansible_connection" | "ansible_python_interpreter" if self.state.host.is_none() => Type::Str,
-            "group_names" if !has_host => names(),
-            "groups" if !has_host => Type::map(names()),
-            "ansible_play_hosts" | "ansible_play_hosts_all" | "ansible_play_batch" | "play_hosts" => names(),
-            "ansible_role_names" | "ansible_play_role_names" | "ansible_dependent_role_names" | "role_names" => names(),
-            "ansible_run_tags" | "ansible_skip_tags" => names(),
-            "ansible_check_mode" | "ansible_diff_mode" => Type::Bool,
-            "ansible_verbosity" | "ansible_forks" => Type::Int,
-            "ansible_playbook_python" | "ansible_play_name" | "role_uuid" => Type::Str,
-            "hostvars" | "vars" => Type::map(Type::Any),
-            "inventory_dir" | "inventory_file" | "_task" => Type::Any,
-            "omit" => return Some(Form::Omit.into()),
-            _ if churten_template::GLOBALS.contains(&name) => Type::Any,
-            _ => return None,
-        }))
-    }
+/// The variables that only a run gives a value, and those that only an inventory does.
+fn magic_variable(infer: &Infer, name: &str) -> Option<Inferred> {
+    let (names, has_host) =
+        (|| Type::list(Type::Str), infer.state.host.is_some() && !infer.state.may_define_anything());
+    let has_groups = has_host && infer.state.changed_groups.is_none();
+    Some(Inferred::from(match name {
+        "inventory_hostname" | "inventory_hostname_short" if !has_host => Type::Str,
+        "ansible_connection" | "ansible_python_interpreter" if infer.state.host.is_none() => Type::Str,
+        "group_names" if !has_groups => names(),
+        "groups" if !has_groups && infer.session.has_inventory => return Some(open_groups(infer)),
+        "groups" if !has_host => Type::map(names()),
+        "ansible_play_hosts" | "ansible_play_hosts_all" | "ansible_play_batch" | "play_hosts" => names(),
+        "ansible_role_names" | "ansible_play_role_names" | "ansible_dependent_role_names" | "role_names" => names(),
+        "ansible_run_tags" | "ansible_skip_tags" => names(),
+        "ansible_check_mode" | "ansible_diff_mode" => Type::Bool,
+        "ansible_verbosity" | "ansible_forks" => Type::Int,
+        "ansible_playbook_python" | "ansible_play_name" | "role_uuid" => Type::Str,
+        "hostvars" | "vars" => Type::map(Type::Any),
+        "inventory_dir" | "inventory_file" | "_task" => Type::Any,
+        "omit" => return Some(Form::Omit.into()),
+        _ if churten_template::GLOBALS.contains(&name) => Type::Any,
+        _ => return None,
+    }))
+}
 
-    pub(super) fn undefined(&self, name: Symbol, expr: &Expr) -> Inferred {
-        // Connections and facts bring names of this form that no table lists.
-        let may_be_implied = name.as_str().strip_prefix("ansible_").is_some_and(|short| {
-            self.state.has_facts || self.session.modules.facts().fields.iter().all(|(fact, _)| fact != short)
-        });
-        let host = self.state.host.clone().filter(|_| !may_be_implied && !self.state.may_define(name.as_str()));
-        self.undefined_for(host, name, expr)
-    }
+pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
+    let (text, state) = (name.as_str(), infer.state);
+    let is_fact = |short: &str| infer.session.modules.facts().fields.iter().any(|(fact, _)| fact == short);
+    let is_ungathered = !state.has_facts && text.strip_prefix("ansible_").is_some_and(is_fact);
+    let is_implied = implied::may_be_implied(text) && !is_ungathered;
+    let lack = match &state.host {
+        _ if is_implied => Lack::Unsure,
+        Some(host) if !infer.may_define(text) && infer.guard.reach == Reach::Certain => Lack::Host(host.clone()),
+        _ if text == "item" && state.knows_callers && infer.open_branches == 0 => Lack::NoLoop,
+        _ if infer.assigning.as_deref() == Some(text) && infer.open_branches == 0 => Lack::NotYetSet,
+        Some(host) if !infer.may_define(text) => Lack::Host(host.clone()),
+        _ => Lack::Unsure,
+    };
+    undefined_for(infer, lack, name, expr)
+}
 
-    /// `host` is one that is known to lack the variable.
-    pub(super) fn undefined_for(&self, host: Option<Text>, name: Symbol, expr: &Expr) -> Inferred {
-        let (name, place) = (name.as_str(), self.place(expr.at));
-        self.session.names.borrow_mut().note_read(name, &place);
-        let host = host.filter(|_| !self.frame.is_macro && self.guard.reach != Reach::Speculative);
-        let is_assumed = host.is_none();
-        self.missing(expr, Fault::Variable { name, place, host }).assumed_if(is_assumed)
+pub(super) fn undefined_for(infer: &Infer, lack: Lack, name: Symbol, expr: &Expr) -> Inferred {
+    let lack = match lack {
+        _ if infer.frame.is_macro || infer.is_stray => Lack::Loose,
+        _ if infer.guard.reach == Reach::Speculative => Lack::Unsure,
+        lack => lack,
+    };
+    let is_assumed = !matches!(lack, Lack::Host(_));
+    let fault = Fault::Variable { name: name.as_str(), place: infer.place(expr.at), lack };
+    infer.missing(expr, fault).assumed_if(is_assumed)
+}
+
+/// Trips if only a task with conditions sets the variable, and this place has fewer.
+fn check_skipped_assignment(infer: &mut Infer, name: Symbol, expr: &Expr) {
+    let (name, state) = (name.as_str(), infer.state);
+    let Some(set) = state.variables.get(name).filter(|set| !set.is_certain) else { return };
+    let is_exposed = infer.open_branches == 0
+        && infer.guard.has_fewer_conditions_than(&set.conditions)
+        && !infer.is_bound(name)
+        && infer.scope.definition(name).is_none();
+    if is_exposed {
+        let lack = Lack::Skipped(set.conditions.last().and_then(Value::span));
+        let fault = Fault::Variable { name, place: infer.place(expr.at), lack };
+        infer.used(infer.missing(expr, fault));
     }
+}
+
+/// `groups` where tasks may have changed them: the names that are known, with room for more.
+fn open_groups(infer: &Infer) -> Inferred {
+    let inventory = infer.session.variables.inventory();
+    let listed = inventory.groups_variable().keys().map(Value::to_text);
+    let names = listed.chain(infer.state.changed_groups.iter().flatten().cloned());
+    let hosts = Type::list(Type::Str);
+    Type::Map(Arc::new(Shape { fields: names.map(|name| (name, hosts.clone())).collect(), rest: Some(hosts) })).into()
 }

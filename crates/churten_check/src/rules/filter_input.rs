@@ -2,9 +2,11 @@ use churten_source::{Diagnostic, Span};
 use churten_template::{Function, ParameterKind};
 use churten_value::{Type, Value};
 
-use super::{Rule, severity};
-use crate::Finding;
-use crate::infer::{Form, Inferred, Operand, types};
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
+use crate::model::inferred::{Form, Inferred};
+use crate::model::operand::Operand;
+use crate::model::types;
 
 pub(super) const RULE: Rule = Rule {
     name: "filter-input",
@@ -113,4 +115,10 @@ pub(crate) fn wrong_arguments(
 
 fn usage(function: &Function) -> String {
     format!("{}: {}", function.declaration(), function.doc())
+}
+
+/// `name | bool` in the `condition` of a task that uses `name` as a path, in the argument `parameter`.
+pub(crate) fn bool_of_path(name: &str, parameter: &str, condition: Option<Span>) -> Finding {
+    let message = format!("`{name}` is the path in `{parameter}`, and `bool` of a path is always false");
+    RULE.finding(Diagnostic::warning(message).at(condition).help(format!("write `{name} | length > 0`")))
 }

@@ -1,10 +1,9 @@
 use churten_source::{Diagnostic, Span};
 use churten_value::Value;
 
-use super::{Rule, severity};
-use crate::Finding;
-use crate::finding::quoted;
-use crate::infer::Inferred;
+use super::rule::{Rule, severity};
+use crate::model::finding::{Finding, quoted};
+use crate::model::inferred::Inferred;
 
 pub(super) const RULE: Rule = Rule {
     name: "float-version",

@@ -1,15 +1,15 @@
 use churten_params::{Problem, ProblemKind};
 use churten_source::{Diagnostic, Span};
 
-use super::{Rule, severity};
-use crate::Finding;
-use crate::infer::Inferred;
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
+use crate::model::inferred::Inferred;
 
 pub(super) const RULE: Rule = Rule {
     name: "invalid-choice",
     summary: "An argument that is not among the choices of its parameter.",
     details: "The choices are those of the module, or of the role's argument spec.",
-    mistake: "- file: {path: /srv/app, state: folder}",
+    mistake: "- file: {path: /srv/app, state: dir}",
     fixed: "- file: {path: /srv/app, state: directory}",
 };
 

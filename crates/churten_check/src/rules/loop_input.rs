@@ -1,9 +1,11 @@
 use churten_source::{Diagnostic, Span};
-use churten_value::{Text, Type};
+use churten_value::{Text, Type, Value};
 
-use super::Rule;
-use crate::Finding;
-use crate::infer::{Inferred, Operand, types};
+use super::rule::Rule;
+use crate::model::finding::Finding;
+use crate::model::inferred::Inferred;
+use crate::model::operand::Operand;
+use crate::model::types;
 
 pub(super) const RULE: Rule = Rule {
     name: "loop-input",
@@ -83,4 +85,15 @@ pub(crate) fn unpacked(items: &Operand, item: &Inferred, count: usize) -> Option
         items.blame(diagnostic).help(format!("loop over `{}.items()`", items.text()))
     };
     is_keys.then(|| RULE.finding(diagnostic()))
+}
+
+/// `{{ one }} + {{ two }}`, which is text.
+pub(crate) fn sum_as_text(written: &Value) -> Option<Finding> {
+    let mut between = written.as_str()?.split("}}").skip(1).filter_map(|rest| rest.split_once("{{"));
+    if !between.any(|(text, _)| text.trim() == "+") {
+        return None;
+    }
+    let diagnostic =
+        Diagnostic::error("this `+` is outside the braces, so the loop gets one string").at(written.span());
+    Some(RULE.finding(diagnostic.help("add the lists within one pair of braces: `{{ one + two }}`")))
 }

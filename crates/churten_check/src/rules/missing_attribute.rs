@@ -1,18 +1,23 @@
 use churten_source::{Diagnostic, Span};
 use churten_value::{Text, Type, Value};
 
-use super::{Rule, severity};
-use crate::infer::{Form, Inferred, Place, Reach};
-use crate::slips::one_slip_from;
-use crate::{Finding, modules};
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
+use crate::model::guard::Reach;
+use crate::model::inferred::{Absence, Form, Inferred};
+use crate::model::mentions::Mentions;
+use crate::model::modules::interface;
+use crate::model::origin::Registration;
+use crate::model::typos::one_typo_from;
+use crate::model::words::Usage;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-attribute",
     summary: "An attribute or key that the value does not have.",
     details: "The shape of a registered result is that of its module, and after a loop it has `results` instead. A \
         dictionary that users may override, such as a role's default, may gain keys, and so may facts; there only a \
-        name one slip away from a known key is reported. An attribute behind `default` or `is defined` is never a \
-        finding.",
+        name one typo away from a known key is reported. Behind `default` or `is defined`, only an attribute that \
+        can never be there is a finding.",
     mistake: r#"- command: uptime
   register: load
 - debug: {msg: "{{ load.output }}"}"#,
@@ -21,16 +26,6 @@ pub(super) const RULE: Rule = Rule {
 - debug: {msg: "{{ load.stdout }}"}"#,
 };
 
-/// A member that is read and is not there.
-#[derive(Clone, Debug)]
-pub(crate) struct Absence {
-    pub object: Inferred,
-    pub key: Value,
-    pub place: Place,
-    /// Whether the object is written in the playbook or a role's `vars`, and so is the same for all hosts.
-    pub is_constant: bool,
-}
-
 /// Whether a record that has room for more members is still unlikely to have this one.
 pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
     let Form::Typed(Type::Map(shape)) = &object.form else { return false };
@@ -38,10 +33,10 @@ pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
     if shape.rest.is_none() || name.is_empty() || fields().any(|field| field == name) {
         return false;
     }
-    let is_slip = one_slip_from(name, fields()).is_some();
-    match object.registration().filter(|_| modules::is_result(shape)) {
-        Some(task) => task.interface.rules_out(name, is_slip),
-        None => is_slip || (object.is_fact() && fields().any(|field| Some(field) == without_prefix(name))),
+    let is_typo = one_typo_from(name, fields()).is_some();
+    match object.registration().filter(|_| interface::is_result(shape)) {
+        Some(task) => task.interface.rules_out(name, is_typo),
+        None => is_typo || (object.is_fact() && fields().any(|field| Some(field) == without_prefix(name))),
     }
 }
 
@@ -53,8 +48,8 @@ fn without_prefix(name: &str) -> Option<&str> {
 pub(crate) fn check(absence: &Absence, reach: Reach) -> Option<Finding> {
     let (object, name) = (&absence.object, absence.key.to_text());
     let keys: Vec<Text> = object.keys().iter().map(Value::to_text).collect();
-    let is_slip = one_slip_from(&name, keys.iter().map(Text::as_str)).is_some();
-    let is_certain = is_certain(absence, is_slip, reach)?;
+    let is_typo = one_typo_from(&name, keys.iter().map(Text::as_str)).is_some();
+    let is_certain = is_certain(absence, is_typo, reach)?;
     let is_map = matches!(object.outer_type(), Type::Map(_));
     let subject = if is_map && object.registration().is_some() { "this result".to_owned() } else { object.describe() };
     let member = if absence.key.as_str().is_some() { "attribute" } else { "item" };
@@ -63,7 +58,7 @@ pub(crate) fn check(absence: &Absence, reach: Reach) -> Option<Finding> {
     let is_looped = object.registration().is_some_and(|task| task.has_loop) && keys.iter().any(|key| key == "results");
     let help = match (object.outer_type(), without_prefix(&name).filter(|_| object.is_fact())) {
         (_, Some(short)) => format!("did you mean `{short}`?"),
-        _ if is_looped && !is_slip => format!("each item has its own result: `….results | map(attribute='{name}')`"),
+        _ if is_looped && !is_typo => format!("each item has its own result: `….results | map(attribute='{name}')`"),
         (Type::List(_), _) if member == "item" => "the first item is number 0".to_owned(),
         (Type::List(_), _) => format!("pick an item, or take it from each with `map(attribute='{name}')`"),
         (Type::Map(_), _) => {
@@ -75,16 +70,20 @@ pub(crate) fn check(absence: &Absence, reach: Reach) -> Option<Finding> {
 }
 
 /// `None` if the member may well be there whenever the place is reached.
-fn is_certain(Absence { object, key, is_constant, .. }: &Absence, is_slip: bool, reach: Reach) -> Option<bool> {
+fn is_certain(
+    Absence { object, key, is_constant, is_unheard_of, .. }: &Absence,
+    is_typo: bool,
+    reach: Reach,
+) -> Option<bool> {
     let is_map = matches!(object.outer_type(), Type::Map(_));
     match &object.form {
         _ if key.as_str().is_none() => {
             (reach == Reach::Certain && !object.is_assumed && object.truth().is_some()).then_some(true)
         }
-        _ if is_map && object.is_assumed => is_slip.then_some(false),
+        _ if is_map && object.is_assumed => (is_typo || (*is_unheard_of && !object.is_placeholder())).then_some(false),
         Form::Typed(Type::Map(shape)) => Some(shape.rest.is_none()),
         Form::Typed(_) => Some(true),
-        _ if is_slip || !is_map || reach == Reach::Certain => Some(true),
+        _ if is_typo || !is_map || reach == Reach::Certain => Some(true),
         _ => (*is_constant && reach == Reach::Conditional).then_some(false),
     }
 }
@@ -96,11 +95,39 @@ pub(crate) fn hidden_by_method(object: &Inferred, name: &str, span: Option<Span>
 }
 
 fn listing(keys: &[Text]) -> String {
-    const MOST: usize = 8;
-    let shown: Vec<String> = keys.iter().take(MOST).map(|key| format!("`{key}`")).collect();
+    const MAX: usize = 8;
+    let shown: Vec<String> = keys.iter().take(MAX).map(|key| format!("`{key}`")).collect();
     match keys.len() {
         0 => "no keys".to_owned(),
-        1..=MOST => shown.join(", "),
-        count => format!("{} and {} more", shown.join(", "), count - MOST),
+        1..=MAX => shown.join(", "),
+        count => format!("{} and {} more", shown.join(", "), count - MAX),
     }
+}
+
+/// A member that is asked for with `default` or `is defined`, which then hides the mistake.
+pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Finding> {
+    let (object, name) = (&absence.object, absence.key.as_str()?);
+    let keys: Vec<Text> = object.keys().iter().map(Value::to_text).collect();
+    let meant = one_typo_from(name, keys.iter().map(Text::as_str));
+    let mention = mentions.of(name);
+    let is_lone = mention.reads() <= 1 && !mention.has(Usage::Key) && !mention.is_documented();
+    let is_of_items = |task: &Registration| task.has_loop && task.interface.declares(name);
+    let help = match meant {
+        _ if keys == ["key", "value"] && is_item_of_dictionary(object) => {
+            format!("an item of a dictionary has `key` and `value`; write `value.{name}`")
+        }
+        _ if object.registration().is_some_and(is_of_items) && keys.iter().any(|key| key == "results") => {
+            format!("each item has its own result: `….results | map(attribute='{name}')`")
+        }
+        Some(meant) if is_lone || object.registration().is_some() => format!("did you mean `{meant}`?"),
+        _ => return None,
+    };
+    let diagnostic =
+        Diagnostic::warning(format!("there is never an attribute `{name}` here, so this always counts as unset"));
+    Some(RULE.finding(object.explain(diagnostic.at(absence.place.span())).help(help)))
+}
+
+/// Whether `dict2items` or `with_dict` has made the map, and nobody has written it out.
+fn is_item_of_dictionary(object: &Inferred) -> bool {
+    object.written.is_none() && matches!(object.form, Form::Members(_) | Form::Typed(_))
 }

@@ -1,52 +1,79 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use churten_loader::{SearchPath, paths};
 use churten_pystd::path::{basename, dirname};
 use churten_source::{Diagnostic, Span};
 
-use super::Rule;
-use crate::Finding;
-use crate::infer::{Infer, Inferred, Reach};
-use crate::walk::State;
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
+use crate::model::guard::Reach;
+use crate::model::inferred::Inferred;
+use crate::model::state::State;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-file",
     summary: "A template, file, included task file or role that is not there.",
     details: "It is looked for where a run would look. A path outside the project, a name that cannot be worked out, \
-        and a file that an earlier task may write are left alone.",
+        a file that a task of the project writes, and one for a task that may not fail are left alone. A template that \
+        only a default names is a warning.",
     mistake: "- template: {src: nowhere.conf.j2, dest: /etc/app.conf}",
     fixed: r#"- copy: {content: "port=80", dest: /etc/app.conf}"#,
 };
 
-/// The file `name` that a task would look for below `folder`.
-pub(crate) fn check(infer: &Infer, folder: &str, name: &Inferred, span: Option<Span>) -> Option<Finding> {
-    let written = name.as_str().filter(|_| must_exist(name, infer.guard.reach, infer.state, infer.search_path))?;
-    if infer.search_path.find(folder, written).is_ok() {
+/// Where a task looks for its files, and how sure it is that it does.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<'a> {
+    pub path: &'a SearchPath,
+    pub state: &'a State,
+    pub reach: Reach,
+}
+
+/// The file `name` that a task would look for below `directory`.
+pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Option<Span>) -> Option<Finding> {
+    let written = name.as_str().filter(|written| !written.is_empty() && !search.state.may_have_written(written))?;
+    if search.path.find(directory, written).is_ok() {
         return None;
     }
-    let candidates = infer.search_path.candidates(folder, dirname(written));
-    let neighbours = candidates.iter().flat_map(|folder| std::fs::read_dir(folder).into_iter().flatten().flatten());
-    let diagnostic = Diagnostic::error(format!("there is no file `{written}`"))
-        .at(span)
-        .help(format!("put it in `{folder}/` of the role, or beside the playbook"))
+    let missing = |is_certain| Diagnostic::new(severity(is_certain), format!("there is no file `{written}`")).at(span);
+    let relative = written.trim_start_matches('/');
+    if relative != written && search.path.find(directory, relative).is_ok_and(|found| found.is_file()) {
+        let help = format!("with its first `/` it is looked for at the root of the controller; write `{relative}`");
+        return Some(RULE.finding(missing(false).help(help)));
+    }
+    let is_certain = must_exist(name, search);
+    // A default may name a file that the user is to bring, but hardly a template, or a file among the project's own.
+    let is_own =
+        if paths::is_rooted(written) { is_among_sources(written, search.path) } else { directory == "templates" };
+    if !is_certain && !is_own {
+        return None;
+    }
+    let candidates = search.path.candidates(directory, dirname(written));
+    let neighbours =
+        candidates.iter().flat_map(|directory| std::fs::read_dir(directory).into_iter().flatten().flatten());
+    let diagnostic = name
+        .explain(missing(is_certain))
+        .help(format!("put it in `{directory}/` of the role, or beside the playbook"))
         .suggest(basename(written), neighbours.map(|entry| entry.file_name().to_string_lossy().into_owned()));
-    Some(RULE.finding(diagnostic))
+    let finding = RULE.finding(diagnostic);
+    Some(Finding { awaited_file: Some(basename(written).to_owned()), ..finding })
 }
 
 /// Whether the name is sure, and is that of a file which comes with the project.
-pub(crate) fn must_exist(name: &Inferred, reach: Reach, state: &State, search_path: &SearchPath) -> bool {
-    const SOURCES: [&str; 4] = ["files", "tasks", "templates", "vars"];
+pub(crate) fn must_exist(name: &Inferred, search: Search) -> bool {
     let Some(written) = name.as_str().filter(|written| !written.is_empty() && !name.has_assumed()) else {
         return false;
     };
-    let is_among_sources = |folder: &PathBuf| {
-        SOURCES.iter().any(|part| Path::new(written).starts_with(folder.join(part)) && folder.join(part).is_dir())
-    };
-    !state.may_have_written(written)
+    !search.state.may_have_written(written)
         && match paths::is_rooted(written) {
-            true => reach == Reach::Certain && search_path.folders().iter().any(is_among_sources),
-            false => reach == Reach::Certain || name.origin.is_none(),
+            true => search.reach == Reach::Certain && is_among_sources(written, search.path),
+            false => search.reach == Reach::Certain || name.origin.is_none(),
         }
+}
+
+fn is_among_sources(written: &str, search_path: &SearchPath) -> bool {
+    const SOURCES: [&str; 4] = ["files", "tasks", "templates", "vars"];
+    let mut sources = search_path.folders().iter().flat_map(|directory| SOURCES.map(|part| directory.join(part)));
+    sources.any(|source| Path::new(written).starts_with(&source) && source.is_dir())
 }
 
 /// What the loader could not find.

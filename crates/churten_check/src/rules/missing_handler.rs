@@ -1,8 +1,8 @@
 use churten_source::{Diagnostic, Span};
 
-use super::{Rule, severity};
-use crate::Finding;
-use crate::slips::one_slip_from;
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
+use crate::model::typos::one_typo_from;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-handler",
@@ -17,7 +17,7 @@ pub(super) const RULE: Rule = Rule {
 
 /// `known` are the names and topics of the play's handlers, and `is_complete` says whether that is all of them.
 pub(crate) fn check(name: &str, span: Option<Span>, known: &[String], is_complete: bool) -> Option<Finding> {
-    let is_near = || one_slip_from(name, known.iter().map(String::as_str)).is_some();
+    let is_near = || one_typo_from(name, known.iter().map(String::as_str)).is_some();
     if known.iter().any(|handler| handler == name) || !(is_complete || is_near()) {
         return None;
     }
@@ -25,6 +25,7 @@ pub(crate) fn check(name: &str, span: Option<Span>, known: &[String], is_complet
     Some(
         RULE.finding(
             diagnostic.at(span).help("add the handler to the play or to one of its roles").suggest(name, known),
-        ),
+        )
+        .caused_by(name),
     )
 }

@@ -1,7 +1,7 @@
 use churten_source::{Diagnostic, Span};
 
-use super::{Rule, severity};
-use crate::Finding;
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-parameter",

@@ -1,7 +1,7 @@
 use churten_source::{Diagnostic, Span};
 
-use super::Rule;
-use crate::Finding;
+use super::rule::Rule;
+use crate::model::finding::Finding;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-python",

@@ -3,7 +3,9 @@
 pub(crate) mod decimal_mode;
 pub(crate) mod filter_input;
 pub(crate) mod float_version;
+pub(crate) mod ini_comment;
 pub(crate) mod invalid_choice;
+pub(crate) mod invalid_pattern;
 pub(crate) mod invalid_playbook;
 pub(crate) mod loop_input;
 pub(crate) mod missing_attribute;
@@ -15,6 +17,7 @@ pub(crate) mod never_equal;
 pub(crate) mod non_boolean_condition;
 pub(crate) mod operand_types;
 pub(crate) mod parameter_type;
+pub(crate) mod rule;
 pub(crate) mod skipped_result;
 pub(crate) mod string_as_switch;
 pub(crate) mod template_syntax;
@@ -22,18 +25,20 @@ pub(crate) mod undefined_variable;
 pub(crate) mod unknown_module;
 pub(crate) mod unknown_parameter;
 pub(crate) mod unknown_plugin;
+pub(crate) mod unused_setting;
 pub(crate) mod yaml_surprise;
 
-use churten_pystd::textwrap::Wrapper;
-use churten_source::{Diagnostic, Result, Severity};
+use churten_source::{Diagnostic, Result};
 
-use crate::Finding;
+use rule::Rule;
 
 pub const RULES: &[Rule] = &[
     decimal_mode::RULE,
     filter_input::RULE,
     float_version::RULE,
+    ini_comment::RULE,
     invalid_choice::RULE,
+    invalid_pattern::RULE,
     invalid_playbook::RULE,
     loop_input::RULE,
     missing_attribute::RULE,
@@ -52,46 +57,14 @@ pub const RULES: &[Rule] = &[
     unknown_module::RULE,
     unknown_parameter::RULE,
     unknown_plugin::RULE,
+    unused_setting::RULE,
     yaml_surprise::RULE,
 ];
 
-#[derive(Clone, Copy, Debug)]
-pub struct Rule {
-    pub name: &'static str,
-    /// One sentence on what it finds.
-    pub summary: &'static str,
-    /// Why that matters, and where the rule stops.
-    pub details: &'static str,
-    /// Tasks that break it.
-    pub mistake: &'static str,
-    /// The same tasks, mended.
-    pub fixed: &'static str,
-}
-
-impl Rule {
-    pub fn named(name: &str) -> Result<&'static Rule> {
-        RULES.iter().find(|rule| rule.name == name).ok_or_else(|| {
-            Diagnostic::error(format!("there is no rule named `{name}`"))
-                .help("`churten check --rules` lists them")
-                .suggest(name, RULES.iter().map(|rule| rule.name))
-        })
-    }
-
-    /// The rule's page of the manual, in Markdown.
-    pub fn page(&self) -> String {
-        let Self { name, summary, details, mistake, fixed } = self;
-        let details = Wrapper { width: 120, break_long_words: false, break_on_hyphens: false }.wrap(details).join("\n");
-        format!(
-            "# {name}\n\n{summary}\n\n{details}\n\n## Mistake\n\n```yaml\n{mistake}\n```\n\n## Fixed\n\n```yaml\n{fixed}\n```\n"
-        )
-    }
-
-    fn finding(&self, mut diagnostic: Diagnostic) -> Finding {
-        diagnostic.rule = Some(self.name);
-        Finding { diagnostic, fix: None }
-    }
-}
-
-fn severity(is_certain: bool) -> Severity {
-    if is_certain { Severity::Error } else { Severity::Warning }
+pub fn rule_named(name: &str) -> Result<&'static Rule> {
+    RULES.iter().find(|rule| rule.name == name).ok_or_else(|| {
+        Diagnostic::error(format!("there is no rule named `{name}`"))
+            .help("`churten check --rules` lists them")
+            .suggest(name, RULES.iter().map(|rule| rule.name))
+    })
 }

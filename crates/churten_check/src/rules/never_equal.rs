@@ -1,9 +1,10 @@
 use churten_source::Diagnostic;
 use churten_value::Type;
 
-use super::Rule;
-use crate::Finding;
-use crate::infer::{Operand, types};
+use super::rule::Rule;
+use crate::model::finding::Finding;
+use crate::model::operand::Operand;
+use crate::model::types;
 
 pub(super) const RULE: Rule = Rule {
     name: "never-equal",

@@ -1,9 +1,10 @@
 use churten_source::{Diagnostic, Span};
 use churten_value::{Type, Value};
 
-use super::{Rule, severity};
-use crate::Finding;
-use crate::infer::{Inferred, Operand};
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
+use crate::model::inferred::Inferred;
+use crate::model::operand::Operand;
 
 pub(super) const RULE: Rule = Rule {
     name: "non-boolean-condition",

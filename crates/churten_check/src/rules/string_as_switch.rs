@@ -1,9 +1,9 @@
 use churten_source::Diagnostic;
 use churten_value::Value;
 
-use super::{Rule, severity};
-use crate::Finding;
-use crate::infer::Operand;
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
+use crate::model::operand::Operand;
 
 pub(super) const RULE: Rule = Rule {
     name: "string-as-switch",

@@ -1,8 +1,8 @@
 use churten_loader::PluginKind;
 use churten_source::{Diagnostic, Span};
 
-use super::{Rule, severity};
-use crate::Finding;
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
 
 pub(super) const RULE: Rule = Rule {
     name: "unknown-plugin",

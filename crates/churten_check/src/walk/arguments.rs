@@ -8,8 +8,10 @@ use super::builtins;
 use super::contract::{self, Argument, Contract, named};
 use super::definitions::check_spelling;
 use super::module::Module;
-use crate::infer::{Form, Infer, Inferred, Reach};
-use crate::modules::Basis;
+use crate::infer::evaluator::Infer;
+use crate::model::guard::Reach;
+use crate::model::inferred::{Form, Inferred};
+use crate::model::modules::interface::Basis;
 
 /// Evaluates and checks the arguments of one call.
 pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argument> {
@@ -78,6 +80,13 @@ fn evaluate(infer: &mut Infer, written: &Map, module: &Module) -> Vec<Argument> 
             ("assert", "that") | ("validate_argument_spec", "argument_spec") => Inferred::unknown(),
             ("assert", _) => infer.at_most(Reach::Speculative, |infer| infer.needed(value, span)),
             ("validate_argument_spec", _) => infer.attempt(value),
+            ("command" | "shell", "warn") if infer.session.target.has_warn_parameter() => continue,
+            ("set_fact", _) => {
+                infer.assigning = Some(name.clone());
+                let value = infer.needed(value, span);
+                infer.assigning = None;
+                value
+            }
             (_, "msg" | "prompt") => infer.needed(value, span),
             ("command" | "raw" | "script" | "shell", RAW_PARAMS) => infer.needed_as_words(value, span),
             _ if is_text() => infer.needed_as_words(value, span),

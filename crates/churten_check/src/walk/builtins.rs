@@ -1,25 +1,32 @@
 //! The arguments that mean more than their type says: modes, expressions and the names of the project's files.
 
 use churten_playbook::{ModuleCall, RAW_PARAMS, Task};
-use churten_template::syntax::Syntax;
+use churten_template::syntax::{self, ExprKind, Syntax};
 use churten_value::Value;
 
 use super::contract::{Argument, named};
-use crate::infer::{Infer, Inferred, Reach};
-use crate::rules::{decimal_mode, missing_file};
+use crate::infer::evaluator::Infer;
+use crate::infer::{conditions, templates};
+use crate::model::guard::{self, Reach};
+use crate::model::inferred::Inferred;
+use crate::rules::{decimal_mode, filter_input, invalid_pattern};
 
 /// `module` is the short name of a builtin, or empty.
 pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &str, args: &[Argument]) {
     for mode in ["mode", "directory_mode"].into_iter().filter_map(|name| named(args, name)) {
         check_mode(infer, mode, module != "set_fact");
     }
+    for pattern in invalid_pattern::parameters_of(module).iter().filter_map(|name| named(args, name)) {
+        infer.report(invalid_pattern::check(&pattern.value, || pattern.span));
+    }
+    check_path_as_switch(infer, task, call);
     let is_off = |switch: &Argument| switch.value.as_known().and_then(Value::to_switch) == Some(false);
     let is_local = named(args, "remote_src").is_none_or(is_off) && named(args, "copy").is_none();
     match (module, named(args, "src")) {
         ("assert", _) => assertions(infer, task, call),
         ("debug", _) => {
             if let Some(expression) = call.args.get("var").filter(|var| var.is_plain()).and_then(Value::as_text) {
-                infer.at_most(Reach::Conditional, |infer| infer.bare_expression(expression));
+                infer.at_most(Reach::Conditional, |infer| conditions::bare_expression(infer, expression));
             }
         }
         ("script", _) => {
@@ -27,11 +34,11 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
         }
         ("template", Some(source)) => {
             if let Some(syntax) = template_syntax(infer, args) {
-                infer.rendered_file(&source.value, &syntax, source.span);
+                templates::rendered_file(infer, &source.value, &syntax, source.span);
             }
         }
         ("copy" | "unarchive", Some(source)) if is_local => {
-            infer.report(missing_file::check(infer, "files", &source.value, source.span));
+            infer.require_file("files", &source.value, source.span);
         }
         ("copy", None) => named(args, "content").into_iter().for_each(|content| infer.check_as_text(&content.value)),
         _ => {}
@@ -52,7 +59,7 @@ fn assertions(infer: &mut Infer, task: &Task, call: &ModuleCall) {
     match call.args.get("that").map(Value::as_items).unwrap_or_default() {
         // One template may give the whole list.
         [only] if !only.is_plain() => drop(infer.needed(only, None)),
-        conditions => infer.require(conditions, task.span),
+        conditions => conditions::require(infer, conditions, task.span),
     }
     infer.guard = before;
 }
@@ -61,7 +68,7 @@ fn script(infer: &Infer, line: &Argument) {
     let first_word = line.value.as_str().and_then(|text| text.split_whitespace().next());
     if let Some(file) = first_word.filter(|word| !word.contains(['"', '\'', '\\'])) {
         let file = Inferred::known(file).part_of(&line.value);
-        infer.report(missing_file::check(infer, "files", &file, line.span));
+        infer.require_file("files", &file, line.span);
     }
 }
 
@@ -72,4 +79,21 @@ fn template_syntax(infer: &Infer, args: &[Argument]) -> Option<Syntax> {
         syntax.set(&option.name, option.value.as_known()?).ok()?;
     }
     Some(syntax)
+}
+
+/// `when: certificate | bool` beside `src: "{{ certificate }}"`.
+fn check_path_as_switch(infer: &Infer, task: &Task, call: &ModuleCall) {
+    for condition in task.keywords.when.iter().filter_map(Value::as_text).filter(|text| text.ends_with("bool")) {
+        let Ok(parsed) = syntax::parse_cached(condition, syntax::Form::Expression, &Syntax::FILE) else { continue };
+        let Some(ExprKind::Filter { input, .. }) = parsed.as_expression().map(|expr| &expr.kind) else { continue };
+        let Some(switch) = guard::path(input) else { continue };
+        for parameter in ["dest", "path", "src", "url"] {
+            let written = call.args.get(parameter).and_then(Value::as_text).filter(|text| text.is_template());
+            let parsed =
+                written.and_then(|text| syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok());
+            if parsed.is_some_and(|parsed| parsed.as_expression().and_then(guard::path).as_ref() == Some(&switch)) {
+                infer.report(filter_input::bool_of_path(&switch, parameter, condition.span()));
+            }
+        }
+    }
 }

@@ -6,7 +6,7 @@ use churten_inventory::HostId;
 use churten_value::Text;
 use foldhash::{HashMap, HashSet};
 
-use super::State;
+use crate::model::state::State;
 
 /// Some hosts of the inventory, or with `None` any host.
 pub(super) type Hosts = Option<Rc<HashSet<HostId>>>;
@@ -38,7 +38,13 @@ impl Carried {
         }
         self.state.has_facts |= end.has_facts;
         self.state.has_run_program |= end.has_run_program;
-        self.state.unseen.extend(&end.unseen);
+        end.unseen.iter().for_each(|(names, level)| self.state.lose_track(names.clone(), *level));
+        for group in end.changed_groups.iter().flatten() {
+            let known = self.state.changed_groups.get_or_insert_default();
+            if !known.contains(group) {
+                known.push(group.clone());
+            }
+        }
         self.state.written_files.extend(end.written_files.iter().cloned());
         self.state.vouched.extend(end.vouched.iter().cloned());
     }

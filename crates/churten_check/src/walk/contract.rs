@@ -4,10 +4,12 @@ use churten_params::{Kind, Param, Problem, Rule, Spec};
 use churten_source::Span;
 use churten_value::{Map, Text, Type, Value};
 
-use crate::infer::{Form, Infer, Inferred, Reach};
-use crate::modules::Basis;
+use crate::infer::evaluator::Infer;
+use crate::model::guard::Reach;
+use crate::model::inferred::{Form, Inferred};
+use crate::model::modules::interface::Basis;
+use crate::model::typos::one_typo_from;
 use crate::rules::{invalid_choice, missing_parameter, parameter_type, unknown_parameter};
-use crate::slips::one_slip_from;
 
 #[derive(Clone)]
 pub(super) struct Argument {
@@ -60,7 +62,7 @@ impl Contract<'_> {
 
     /// Says whether it is a finding.
     fn check_unknown(self, infer: &Infer, Argument { name, span, .. }: &Argument) -> bool {
-        if self.basis == Basis::Partial && one_slip_from(name, self.spec.names()).is_none() {
+        if self.basis == Basis::Partial && one_typo_from(name, self.spec.names()).is_none() {
             return false;
         }
         // An argument that is omitted never reaches the module.

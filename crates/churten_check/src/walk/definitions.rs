@@ -7,9 +7,11 @@ use churten_template::Scope;
 use churten_value::{Map, Value};
 use churten_vars::{HostScope, Level};
 
-use crate::infer::{Infer, Reach};
-use crate::rules::{decimal_mode, float_version, yaml_surprise};
-use crate::session::Session;
+use super::loading;
+use crate::infer::evaluator::Infer;
+use crate::model::guard::Reach;
+use crate::model::session::Session;
+use crate::rules::{decimal_mode, float_version, ini_comment, yaml_surprise};
 
 pub(super) fn is_unchecked(session: &Session, vars: &Map) -> bool {
     !vars.is_empty() && vars.span().is_none_or(|span| !session.seen.borrow().definitions.contains(&span))
@@ -17,7 +19,7 @@ pub(super) fn is_unchecked(session: &Session, vars: &Map) -> bool {
 
 /// Gives the maps of a file of variables, unless it cannot be read.
 pub(super) fn check_file(infer: &mut Infer, file: &Path) -> Option<Vec<Map>> {
-    infer.session.load_vars(file).inspect(|maps| maps.iter().for_each(|vars| check_all(infer, vars)))
+    loading::load_vars(infer.session, file).inspect(|maps| maps.iter().for_each(|vars| check_all(infer, vars)))
 }
 
 pub(super) fn check_all(infer: &mut Infer, vars: &Map) {
@@ -41,7 +43,8 @@ pub(super) fn check_scope(infer: &mut Infer, scope: &HostScope) {
 fn check(infer: &mut Infer, name: &Value, value: &Value, span: Option<Span>) {
     infer.session.names.borrow_mut().note_defined(&name.to_text(), name.span().or(span));
     let is_new = |span: Span| infer.session.seen.borrow_mut().values.insert(span);
-    if span.is_none_or(is_new) {
+    if infer.session.is_in_focus(span) && span.is_none_or(is_new) {
+        infer.session.report(ini_comment::check(&name.to_text(), value, span));
         check_spelling(infer.session, &name.to_text(), value, span);
         infer.at_most(Reach::Speculative, |infer| infer.needed(value, span));
     }

@@ -3,18 +3,21 @@
 use std::path::PathBuf;
 
 use churten_loader::paths;
-use churten_playbook::{Action, Keyword, Meta, RAW_PARAMS, Task, builtin_name};
+use churten_playbook::{Action, Meta, RAW_PARAMS, Task};
 use churten_value::{Text, Type, Value};
 use churten_vars::Level;
 
 use super::contract::{Argument, named};
-use super::handlers::Notification;
-use super::includes::Inclusion;
+use super::groups::Grouping;
 use super::module::Module;
-use super::play::Run;
-use super::{keywords, loops};
-use crate::infer::{Guard, Infer, Inferred, Reach, types};
-use crate::modules::opened;
+use super::run::Notification;
+use super::{loops, role_arguments};
+use crate::infer::evaluator::Infer;
+use crate::infer::{conditions, variables};
+use crate::model::guard::Guard;
+use crate::model::inferred::Inferred;
+use crate::model::types;
+use crate::model::wildcard::Wildcard;
 
 /// Gathered over the items of a loop.
 #[derive(Default)]
@@ -24,12 +27,16 @@ pub(super) struct Effects {
     /// Whether the conditions are false for an item that the loop is sure to have.
     pub has_skipped_item: bool,
     /// What held for the call whose reach was surest.
-    guard: Option<Guard>,
-    item: Option<Type>,
+    pub guard: Option<Guard>,
+    pub item: Option<Type>,
     pub vouched: Vec<String>,
-    written_files: Vec<String>,
-    inclusions: Vec<Inclusion>,
-    is_untraceable: bool,
+    pub written_files: Vec<String>,
+    pub inclusions: Vec<Inclusion>,
+    /// The files that are known to be written within the project.
+    pub own_files: Vec<String>,
+    /// The variables that are set under a name that is not known.
+    pub computed: Vec<Wildcard>,
+    pub grouping: Option<Grouping>,
 }
 
 impl Effects {
@@ -38,7 +45,7 @@ impl Effects {
         if self.guard.as_ref().is_none_or(|surest| infer.guard.reach < surest.reach) {
             self.guard = Some(infer.guard.clone());
         }
-        let item = task.looping.as_ref().and_then(|_| infer.variable(&loops::names(task).0));
+        let item = task.looping.as_ref().and_then(|_| variables::read_variable(infer, &loops::names(task).0));
         if let Some(item) = item.as_ref().filter(|_| !task.register.is_empty()).map(|item| item.widened().to_type()) {
             self.item = Some(self.item.take().map_or(item.clone(), |earlier| types::join(earlier, item)));
         }
@@ -50,21 +57,39 @@ impl Effects {
                 self.vouch(infer, task)
             }
             (Action::Module(call), "set_fact") => {
-                self.is_untraceable |= call.args_template.is_some();
+                self.computed.extend(call.args_template.as_ref().map(|_| Wildcard::of("")));
                 self.set_facts(infer, &args)
             }
-            (Action::Module(call), "validate_argument_spec") => self.role_arguments(infer, task, &call.args, &args),
-            _ => self.written_files.extend(["dest", "path"].iter().filter_map(|key| written_name(task, &args, key))),
+            (Action::Module(call), "validate_argument_spec") => {
+                let promises = role_arguments::check(infer, task, &call.args, &args);
+                self.assignments.extend(promises.assignments);
+                self.vouched.extend(promises.vouched);
+            }
+            (Action::Module(call), "add_host" | "group_by") => {
+                self.grouping.get_or_insert_default().add(call, module.builtin, &args)
+            }
+            _ => self.note_written(task, module, &args),
         }
         module.check_result_conditions(infer, task);
+    }
+
+    fn note_written(&mut self, task: &Task, module: &Module, args: &[Argument]) {
+        for key in ["dest", "path"].into_iter().filter(|_| !["find", "slurp", "stat"].contains(&module.builtin)) {
+            let Some(path) = written_name(task, args, key) else { continue };
+            let is_in_project = ["playbook_dir", "role_path", "inventory_dir"].iter().any(|start| path.contains(start));
+            if !path.starts_with("{{") || is_in_project {
+                self.own_files.push(path.clone());
+            }
+            self.written_files.push(path);
+        }
     }
 
     /// What a task that stops the play asks about is in order for the tasks after it.
     fn vouch(&mut self, infer: &mut Infer, task: &Task) {
         let start = infer.guard.narrowed.len();
-        infer.vouch(&task.keywords.when);
+        conditions::vouch(infer, &task.keywords.when);
         if let Action::Module(call) = &task.action {
-            infer.vouch(call.args.get("that").map(Value::as_items).unwrap_or_default());
+            conditions::vouch(infer, call.args.get("that").map(Value::as_items).unwrap_or_default());
         }
         self.vouched.extend(infer.guard.narrowed.drain(start..).map(|(path, _)| path));
     }
@@ -76,7 +101,7 @@ impl Effects {
                     let name = Text::from(known).at(name.span());
                     self.assignments.push((name.clone(), value.clone().defined_as(&name, *span), Level::SetFact));
                 }
-                None => self.is_untraceable = true,
+                None => self.computed.push(Wildcard::of(if name == RAW_PARAMS { "" } else { name })),
             }
         }
     }
@@ -86,120 +111,13 @@ impl Effects {
 fn written_name(task: &Task, args: &[Argument], key: &str) -> Option<String> {
     let Action::Module(call) = &task.action else { return None };
     let path = named(args, key)?.value.as_str().or(call.args.get_str(key))?;
-    let is_inside = |folder: &PathBuf| paths::resolve(path, folder).starts_with(folder);
+    let is_inside = |directory: &PathBuf| paths::resolve(path, directory).starts_with(directory);
     (!paths::is_rooted(path) || task.search_path.folders().iter().any(is_inside)).then(|| path.to_owned())
 }
 
-impl Run<'_, '_> {
-    pub(super) fn apply(&mut self, task: &Task, module: &Module, mut effects: Effects) {
-        let guard = effects.guard.take().unwrap_or_default();
-        let is_skipped = self.state.guard.reach == Reach::Certain
-            && self.state.sure_from == Level::Connection
-            && !keywords::runs_once(task)
-            && if task.looping.is_some() { effects.has_skipped_item } else { guard.reach == Reach::Speculative };
-        self.set_variables(task, &guard, effects.assignments, is_skipped && task.looping.is_none());
-        for register in &task.register {
-            let item = effects.item.as_ref().map(opened).unwrap_or_default();
-            let conditions = guard.conditions.iter().filter(|when| self.may_well_fail(when)).cloned().collect();
-            let result = module.registered(task, register, item, conditions, is_skipped);
-            self.assign(register.name.clone(), result, Level::SetFact, true);
-        }
-        self.state.vouched.extend(effects.vouched);
-        effects.written_files.iter().for_each(|path| self.state.note_written(path));
-        if effects.is_untraceable {
-            self.state.lose_track(Level::SetFact);
-        }
-        if matches!(task.action, Action::Meta(Meta::FlushHandlers)) {
-            self.flush_handlers();
-        }
-        self.note_exit(task, guard.reach);
-        self.note_unseen(task, module);
-        effects.inclusions.into_iter().for_each(|inclusion| self.include(task, inclusion));
-    }
-
-    fn set_variables(
-        &mut self,
-        task: &Task,
-        guard: &Guard,
-        assignments: Vec<(Text, Inferred, Level)>,
-        is_skipped: bool,
-    ) {
-        let around = &self.state.guard;
-        let is_certain = guard.reach == around.reach
-            && guard.conditions.len() == around.conditions.len()
-            && task.looping.is_none()
-            && (around.reach != Reach::Speculative || task.keywords.when.is_empty());
-        for (name, value, level) in assignments {
-            match is_skipped && self.state.loop_variables.is_empty() {
-                true => self.session.names.borrow_mut().note_assigned(&name),
-                false => self.assign(name, value, level, is_certain),
-            }
-        }
-    }
-
-    /// `reach` is that of the task itself.
-    fn note_exit(&mut self, task: &Task, reach: Reach) {
-        let ended_role = match task.action {
-            Action::Meta(Meta::EndRole) => task.role.as_ref().map(|scope| scope.role.clone()),
-            Action::Meta(Meta::EndBatch | Meta::EndHost | Meta::EndPlay) => None,
-            _ => return,
-        };
-        match reach {
-            Reach::Certain => self.state.exits.push((ended_role, Reach::Speculative)),
-            Reach::Conditional => self.state.exits.push((ended_role, Reach::Conditional)),
-            Reach::Speculative => {}
-        }
-    }
-
-    /// A condition on an earlier result often only restates what the play has just seen to.
-    fn may_well_fail(&self, condition: &Value) -> bool {
-        let is_result = |word: &str| self.state.variables.get(word).is_some_and(|set| set.level == Level::SetFact);
-        let text = condition.to_text();
-        !text
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .any(|word| word == "ansible_check_mode" || is_result(word))
-    }
-
-    /// Notes the facts and files that the task may bring about.
-    fn note_unseen(&mut self, task: &Task, module: &Module) {
-        let is_module = matches!(task.action, Action::Module(_));
-        self.state.has_run_program |=
-            is_module && ["", "command", "git", "raw", "script", "shell", "unarchive"].contains(&module.builtin);
-        let unseen: &[&'static str] = match module.builtin {
-            "setup" | "gather_facts" => {
-                self.state.has_facts = true;
-                &["facter", "ohai"]
-            }
-            "getent" => &["getent_"],
-            "package_facts" => &["packages"],
-            "service_facts" => &["services"],
-            "mount_facts" => &["mount_points", "aggregate_mounts"],
-            "hostname" => &["ansible_"],
-            // A host's groups, and so its variables, are no longer those of the inventory.
-            "add_host" | "group_by" => return self.state.lose_track(Level::Play),
-            _ if is_module && module.interface.may_set_facts => &[""],
-            _ if keywords::switch(task, Keyword::DelegateFacts) != Some(false) => &[""],
-            _ => &[],
-        };
-        self.state.unseen.extend(unseen);
-    }
-
-    /// The effects of a task that is not evaluated.
-    pub(super) fn apply_blindly(&mut self, task: &Task) {
-        self.knows_all_handlers &= !matches!(task.action, Action::IncludeTasks(_) | Action::IncludeRole(_));
-        self.state.lose_track(Level::Connection);
-        self.state.has_run_program = true;
-        self.assign_blindly(task);
-    }
-
-    /// Forgets what is known of the variables that a task sets.
-    pub(super) fn assign_blindly(&mut self, task: &Task) {
-        let mut names: Vec<Text> = task.register.iter().map(|register| register.name.clone()).collect();
-        match (&task.action, builtin_name(&task.action_name)) {
-            (Action::Module(call), "set_fact") => names.extend(call.args.keys().map(Value::to_text)),
-            (_, "include_tasks" | "include_vars") => self.state.lose_track(Level::Connection),
-            _ => {}
-        }
-        names.into_iter().for_each(|name| self.assign(name, Inferred::unknown(), Level::SetFact, true));
-    }
+/// One call of an include.
+pub(super) struct Inclusion {
+    pub args: Vec<Argument>,
+    pub guard: Guard,
+    pub item: Option<Inferred>,
 }

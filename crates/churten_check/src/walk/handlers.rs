@@ -2,33 +2,26 @@
 
 use std::sync::Arc;
 
-use churten_playbook::{Task, builtin_name};
-use churten_source::Span;
+use churten_playbook::Task;
 use churten_value::Value;
 use foldhash::HashSet;
 
-use super::includes::fixed_ends;
-use super::play::Run;
-use crate::infer::{Infer, Reach};
+use super::run::{Notification, Run};
+use super::steps;
+use crate::infer::infer_at;
+use crate::model::guard::Reach;
+use crate::model::wildcard::Wildcard;
 use crate::rules::missing_handler;
-
-pub(super) struct Notification {
-    pub name: String,
-    pub span: Option<Span>,
-    /// Whether the task is known to be part of this play.
-    pub is_sure: bool,
-    pub reach: Reach,
-}
 
 /// What the handlers answer to.
 #[derive(Default)]
-struct Names {
+struct Answers {
     known: Vec<String>,
     /// The fixed ends of the names that cannot be worked out.
-    patterns: Vec<(String, String)>,
+    patterns: Vec<Wildcard>,
 }
 
-impl Names {
+impl Answers {
     fn may_answer(&self, handlers: &[Arc<Task>], notification: &str) -> bool {
         let bare = notification.split_once(" : ").map_or(notification, |(_, bare)| bare);
         let is_known = |name: &str| self.known.iter().any(|known| known == name);
@@ -37,58 +30,47 @@ impl Names {
                 && handlers
                     .iter()
                     .any(|handler| handler.handler_names(&bare.into()).iter().any(|name| name == notification)))
-            || self.patterns.iter().any(|(start, end)| bare.starts_with(start) && bare.ends_with(end))
+            || self.patterns.iter().any(|pattern| pattern.fits(bare))
     }
 }
 
-impl Run<'_, '_> {
-    /// Handlers are checked at the end of the play, but what they set may be read before that.
-    pub(super) fn flush_handlers(&mut self) {
-        if std::mem::replace(&mut self.flushed, self.notifications.len()) == self.notifications.len() {
-            return;
-        }
-        let sets_variables = |handler: &&Arc<Task>| {
-            let action = builtin_name(&handler.action_name);
-            !handler.register.is_empty() || ["include_tasks", "include_vars", "set_fact"].contains(&action)
-        };
-        self.state.has_facts |= self.handlers.iter().flatten().any(|handler| handler.action_name.ends_with("setup"));
-        for handler in self.handlers.iter().flatten().filter(sets_variables).cloned().collect::<Vec<_>>() {
-            self.assign_blindly(&handler);
+pub(super) fn answer_notifications(run: &mut Run) {
+    let mut listed = HashSet::default();
+    // A role that is included several times brings its handlers each time.
+    let is_new = |handler: &&Arc<Task>| listed.insert(handler.span) || !handler.name.iter().all(Value::is_plain);
+    let handlers: Vec<Arc<Task>> = run.handlers.iter().flatten().filter(is_new).cloned().collect();
+    let mut names = Answers::default();
+    for handler in &handlers {
+        let first = names.known.len();
+        add_names(run, handler, &mut names);
+        let sent = run.notifications.iter().filter(|sent| names.known[first..].contains(&sent.name));
+        let sent: Vec<&Notification> = sent.collect();
+        let reach = sent.iter().map(|sent| sent.reach).min().unwrap_or(Reach::Speculative);
+        // A handler runs only after a task that has met its conditions.
+        let mut conditions = sent.first().map(|first| first.conditions.clone()).unwrap_or_default();
+        conditions.retain(|condition| sent.iter().all(|other| other.conditions.contains(condition)));
+        let around = std::mem::replace(&mut run.state.guard.conditions, conditions);
+        run.perhaps(reach, |run| steps::walk_task(run, handler));
+        run.state.guard.conditions = around;
+    }
+    let is_strict = run.knows_all_handlers && run.session.loader.config().run.error_on_missing_handler;
+    for Notification { name, span, is_sure, .. } in &run.notifications {
+        if !names.may_answer(&handlers, name) && !run.session.was_removed(name) {
+            run.session.report(missing_handler::check(name, *span, &names.known, is_strict && *is_sure));
         }
     }
+}
 
-    pub(super) fn answer_notifications(&mut self) {
-        let mut listed = HashSet::default();
-        // A role that is included several times brings its handlers each time.
-        let is_new = |handler: &&Arc<Task>| listed.insert(handler.span) || !handler.name.iter().all(Value::is_plain);
-        let handlers: Vec<Arc<Task>> = self.handlers.iter().flatten().filter(is_new).cloned().collect();
-        let mut names = Names::default();
-        for handler in &handlers {
-            let first = names.known.len();
-            self.add_names(handler, &mut names);
-            let sent = self.notifications.iter().filter(|sent| names.known[first..].contains(&sent.name));
-            let reach = sent.map(|sent| sent.reach).min().unwrap_or(Reach::Speculative);
-            self.perhaps(reach, |this| this.task(handler));
-        }
-        let is_strict = self.knows_all_handlers && self.session.loader.config().run.error_on_missing_handler;
-        for Notification { name, span, is_sure, .. } in &self.notifications {
-            if !names.may_answer(&handlers, name) {
-                self.session.report(missing_handler::check(name, *span, &names.known, is_strict && *is_sure));
-            }
-        }
-    }
-
-    fn add_names(&mut self, handler: &Arc<Task>, names: &mut Names) {
-        names.known.extend(handler.listen.iter().map(ToString::to_string));
-        let Some(written) = &handler.name else { return };
-        let mut worked_out = || {
-            let scope = self.scope(Some(handler))?;
-            let name = Infer::new(self.session, &scope, &self.state, &handler.search_path).attempt(written);
-            name.to_value().filter(|_| !name.is_assumed)
-        };
-        match written.is_plain().then(|| written.clone()).or_else(&mut worked_out) {
-            Some(name) => names.known.push(name.to_string()),
-            None => names.patterns.push(fixed_ends(&written.to_text())),
-        }
+fn add_names(run: &mut Run, handler: &Arc<Task>, names: &mut Answers) {
+    names.known.extend(handler.listen.iter().map(ToString::to_string));
+    let Some(written) = &handler.name else { return };
+    let mut worked_out = || {
+        let scope = run.scope(Some(handler))?;
+        let name = infer_at(run.session, &scope, &run.state, &handler.search_path).attempt(written);
+        name.to_value().filter(|_| !name.is_assumed)
+    };
+    match written.is_plain().then(|| written.clone()).or_else(&mut worked_out) {
+        Some(name) => names.known.push(name.to_string()),
+        None => names.patterns.push(Wildcard::of(&written.to_text())),
     }
 }

@@ -1,152 +1,156 @@
-//! Following `include_tasks`, `include_role` and `include_vars`.
+//! What `include_tasks`, `include_role` and `include_vars` name.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use churten_loader::paths;
-use churten_playbook::{Action, RAW_PARAMS, Task};
-use churten_value::{Map, Type, Value};
+use churten_playbook::{Action, RAW_PARAMS, Step, Task};
+use churten_source::{Category, Span};
+use churten_value::{Map, Type};
 use churten_vars::Level;
 
 use super::contract::{Argument, named};
-use super::play::Run;
-use super::{definitions, loops};
-use crate::files::{entries, is_yaml};
-use crate::infer::{Form, Guard, Infer, Inferred, Reach};
-use crate::rules::missing_file;
+use super::effects::Inclusion;
+use super::run::Run;
+use super::{definitions, keywords, loading};
+use crate::infer::infer_at;
+use crate::model::files::{entries, is_yaml};
+use crate::model::gaps::Gap;
+use crate::model::inferred::{Form, Inferred};
+use crate::model::state::Unseen;
+use crate::model::wildcard::Wildcard;
+use crate::model::words::Usage;
+use crate::rules::missing_file::{self, Search};
 
-/// One call of an include.
-pub(super) struct Inclusion {
-    pub args: Vec<Argument>,
-    pub guard: Guard,
-    pub item: Option<Inferred>,
-}
-
-/// What a template has before its first markup and after its last.
-pub(super) fn fixed_ends(template: &str) -> (String, String) {
-    let start = template.split('{').next().unwrap_or_default();
-    (start.to_owned(), template.rsplit('}').next().unwrap_or_default().to_owned())
-}
-
-impl Run<'_, '_> {
-    pub(super) fn include(&mut self, task: &Task, inclusion: Inclusion) {
-        let (guard, loop_variables) = (self.state.guard.clone(), self.state.loop_variables.len());
-        let is_certain =
-            inclusion.guard.reach == Reach::Certain || (task.keywords.when.is_empty() && task.looping.is_none());
-        if let Some(item) = inclusion.item.clone() {
-            let (name, index) = loops::names(task);
-            self.state
-                .loop_variables
-                .extend([(name, item)].into_iter().chain(index.map(|index| (index, Type::Int.into()))));
-        }
-        self.state.guard = inclusion.guard.clone();
-        let mark = self.state.mark();
-        match &task.action {
-            Action::IncludeTasks(include) => self.include_tasks(task, &include.args, &inclusion),
-            Action::IncludeRole(_) => self.include_role(task, &inclusion),
-            _ => self.include_vars(task, &inclusion.args),
-        }
-        if !is_certain {
-            self.state.doubt_since(mark);
-        }
-        self.state.guard = guard;
-        self.state.loop_variables.truncate(loop_variables);
-    }
-
-    fn include_tasks(&mut self, task: &Task, written: &Map, inclusion: &Inclusion) {
-        let file = named(&inclusion.args, "file");
-        let Some((name, file)) = file.and_then(|file| Some((file.value.as_known()?, file))) else {
-            return self.guess(task, &written.get("file").map(Value::to_text).unwrap_or_default());
-        };
-        let must_exist = missing_file::must_exist(&file.value, inclusion.guard.reach, &self.state, &task.search_path);
-        let placed = name.as_text().map_or(name.clone(), |name| name.clone().at(file.span).into());
-        self.follow(task, &Map::new().with("file", placed), must_exist);
-    }
-
-    /// A name that is not known may be that of any file beside the task's that fits its fixed ends.
-    fn guess(&mut self, task: &Task, template: &str) {
-        self.knows_all_handlers = false;
-        let (start, end) = fixed_ends(template);
-        let Some(folder) =
-            task.span.map(|span| paths::parent(span.path())).filter(|_| task.role.is_some() || !start.is_empty())
-        else {
-            return self.state.lose_track(Level::SetFact);
-        };
-        let (subfolder, start) = start.rsplit_once('/').unwrap_or(("", &start));
-        let fits = |file: &PathBuf| {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            is_yaml(file) && name.starts_with(start) && name.ends_with(&end)
-        };
-        let was_guessing = std::mem::replace(&mut self.state.is_guessing, true);
-        for file in entries(&folder.join(subfolder)).into_iter().map(|(file, _)| file).filter(fits) {
-            if !self.session.seen.borrow().task_files.contains(file.as_path()) {
-                self.perhaps(Reach::Speculative, |this| this.follow(task, &Map::new().with("file", file), false));
-            }
-        }
-        self.state.is_guessing = was_guessing;
-        self.state.lose_track(Level::SetFact);
-    }
-
-    fn include_role(&mut self, task: &Task, inclusion: &Inclusion) {
-        let known = inclusion.args.iter().map(|argument| Some((&argument.name, argument.value.to_value()?)));
-        match known.collect::<Option<Map>>() {
-            Some(args) => self.follow(task, &args, inclusion.args.iter().all(|argument| !argument.value.is_assumed)),
-            None => self.give_up(),
-        }
-    }
-
-    fn give_up(&mut self) {
-        self.knows_all_handlers = false;
-        self.state.lose_track(Level::SetFact);
-    }
-
+pub(super) enum Resolved {
+    /// There are no tasks to follow.
+    Nothing,
     /// `must_exist` says whether it is a finding if there is no such file or role.
-    fn follow(&mut self, task: &Task, args: &Map, must_exist: bool) {
-        let key = (task.span, args.clone());
-        if self.open_includes.contains(&key) {
-            return;
-        }
-        let roles = self.site.play().map(|play| play.roles().to_vec()).unwrap_or_default();
-        let (included, is_whole) =
-            self.session.parse(task.span, |parser| match parser.include(task, self.play, &roles, args, &Map::new()) {
-                Err(error) if error.category == churten_source::Category::NotFound && !must_exist => Ok(None),
-                loaded => loaded.map(Some),
-            });
-        let included = included.flatten();
-        if !is_whole || included.is_none() {
-            self.give_up();
-        }
-        let Some(included) = included else { return };
-        self.site.play_mut().into_iter().for_each(|play| play.add_roles(self.session.loader.config(), &included.roles));
-        self.handlers.extend(included.handlers);
-        self.open_includes.push(key);
-        self.steps(&included.steps);
-        self.open_includes.pop();
-    }
+    Known {
+        args: Map,
+        must_exist: bool,
+    },
+    AnyOf(Vec<PathBuf>),
+}
 
-    fn include_vars(&mut self, task: &Task, args: &[Argument]) {
-        let file = named(args, "file").or(named(args, RAW_PARAMS));
-        let found = file.and_then(|file| task.search_path.find("vars", file.value.as_str()?).ok());
-        let Some(scope) = self.scope(Some(&task.clone().into())) else { return };
-        let mut infer = Infer::new(self.session, &scope, &self.state, &task.search_path);
-        file.iter().for_each(|file| infer.report(missing_file::check(&infer, "vars", &file.value, file.span)));
-        let layers = found.and_then(|found| definitions::check_file(&mut infer, &found));
-        let mut assignments = Vec::new();
-        for (name, value, span) in layers.iter().flatten().flat_map(Map::iter_spanned) {
-            // A template there is evaluated when it is read, which may be with other variables than now.
-            let value = if value.is_plain() { infer.needed(value, span) } else { infer.attempt(value).widened() };
-            assignments.push((name.to_text(), value.defined_as(&name.to_text(), span)));
-        }
-        if let Some(holder) = named(args, "name") {
-            let members = Form::Members(assignments.drain(..).map(|(name, value)| (name.into(), value)).collect());
-            let whole: Inferred = if layers.is_some() { members.into() } else { Type::map(Type::Any).into() };
-            assignments.extend(holder.value.as_known().map(|name| (name.to_text(), whole)));
-        }
-        let is_assumed = file.is_some_and(|file| file.value.is_assumed);
-        if assignments.is_empty() || is_assumed {
-            self.state.lose_track(Level::IncludedVars);
-        }
-        for (name, value) in assignments {
-            self.assign(name, value.assumed_if(is_assumed), Level::IncludedVars, true);
+/// `include_vars` is carried out here, as it brings no tasks.
+pub(super) fn resolve(run: &mut Run, task: &Arc<Task>, inclusion: &Inclusion) -> Resolved {
+    match &task.action {
+        Action::IncludeTasks(include) => resolve_tasks(run, task, &include.args, inclusion),
+        Action::IncludeRole(_) => resolve_role(run, task, inclusion),
+        _ => {
+            include_vars(run, task, &inclusion.args);
+            Resolved::Nothing
         }
     }
+}
+
+fn resolve_tasks(run: &mut Run, task: &Task, written: &Map, inclusion: &Inclusion) -> Resolved {
+    let file = named(&inclusion.args, "file");
+    let Some((name, file)) = file.and_then(|file| Some((file.value.as_known()?, file))) else {
+        let files = files_that_fit(task, written.get_str("file").unwrap_or_default());
+        if files.is_empty() {
+            give_up_on_name(run, task);
+        }
+        return Resolved::AnyOf(files);
+    };
+    let search = Search { path: &task.search_path, state: &run.state, reach: inclusion.guard.reach };
+    let must_exist = missing_file::must_exist(&file.value, search);
+    if file.value.is_assumed {
+        run.state.lose_track_of_tasks();
+    }
+    let placed = name.as_text().map_or(name.clone(), |name| name.clone().at(file.span).into());
+    Resolved::Known { args: Map::new().with("file", placed), must_exist }
+}
+
+/// A name that is not known may be that of any file beside the task's that fits its fixed ends.
+fn files_that_fit(task: &Task, template: &str) -> Vec<PathBuf> {
+    let Wildcard { start, end } = Wildcard::of(template);
+    let is_narrow = task.role.is_some() || !start.is_empty();
+    let Some(directory) = task.span.map(|span| paths::parent(span.path())).filter(|_| is_narrow) else {
+        return Vec::new();
+    };
+    let (subdirectory, start) = start.rsplit_once('/').unwrap_or(("", &start));
+    let wildcard = Wildcard { start: start.to_owned(), end };
+    let fits = |file: &PathBuf| is_yaml(file) && wildcard.fits(&file.file_name().unwrap_or_default().to_string_lossy());
+    entries(&directory.join(subdirectory)).into_iter().map(|(file, _)| file).filter(fits).collect()
+}
+
+fn resolve_role(run: &mut Run, task: &Task, inclusion: &Inclusion) -> Resolved {
+    let known = inclusion.args.iter().map(|argument| Some((&argument.name, argument.value.to_value()?)));
+    let Some(args) = known.collect::<Option<Map>>() else {
+        give_up_on_name(run, task);
+        return Resolved::Nothing;
+    };
+    Resolved::Known { args, must_exist: inclusion.args.iter().all(|argument| !argument.value.is_assumed) }
+}
+
+fn give_up_on_name(run: &mut Run, task: &Task) {
+    run.session.note_gap(Gap::Include, task.span.map(Span::masked));
+    give_up(run);
+}
+
+fn give_up(run: &mut Run) {
+    run.knows_all_handlers = false;
+    run.state.lose_track_of_tasks();
+    run.state.lose_track(Unseen::Anything, Level::Role);
+}
+
+/// Gives the included steps, and adds the roles and handlers that come with them to the play.
+pub(super) fn load(run: &mut Run, task: &Task, args: &Map, must_exist: bool) -> Option<Vec<Step>> {
+    let roles = run.site.play().map(|play| play.roles().to_vec()).unwrap_or_default();
+    let (included, is_whole) = loading::parse(run.session, task.span, |parser| {
+        match parser.include(task, run.play, &roles, args, &Map::new()) {
+            Err(error) if error.category == Category::NotFound && !must_exist => Ok(None),
+            loaded => loaded.map(Some),
+        }
+    });
+    let included = included.flatten();
+    if !is_whole || included.is_none() {
+        give_up(run);
+    }
+    let included = included?;
+    if let Some(play) = run.site.play_mut() {
+        play.add_roles(run.session.loader.config(), &included.roles);
+    }
+    run.handlers.extend(included.handlers);
+    Some(included.steps)
+}
+
+fn include_vars(run: &mut Run, task: &Arc<Task>, args: &[Argument]) {
+    let file = named(args, "file").or(named(args, RAW_PARAMS));
+    let found = file.and_then(|file| task.search_path.find("vars", file.value.as_str()?).ok());
+    let Some(scope) = run.scope(Some(task)) else { return };
+    let mut infer = infer_at(run.session, &scope, &run.state, &task.search_path);
+    infer.may_fail = keywords::may_fail(task);
+    if let Some(file) = file {
+        infer.require_file("vars", &file.value, file.span);
+    }
+    let layers = found.and_then(|found| definitions::check_file(&mut infer, &found));
+    let mut assignments = Vec::new();
+    for (name, value, span) in layers.iter().flatten().flat_map(Map::iter_spanned) {
+        // A template there is evaluated when it is read, which may be with other variables than now.
+        let value = if value.is_plain() { infer.needed(value, span) } else { infer.attempt(value).widened() };
+        assignments.push((name.to_text(), value.defined_as(&name.to_text(), span)));
+    }
+    let is_assumed = file.is_some_and(|file| file.value.is_assumed);
+    if let Some(holder) = named(args, "name") {
+        let members = Form::Members(assignments.drain(..).map(|(name, value)| (name.into(), value)).collect());
+        let is_known = layers.is_some() && !run.session.has_hidden_variables();
+        let whole: Inferred = if is_known { members.into() } else { Type::map(Type::Any).into() };
+        assignments.extend(holder.value.as_known().map(|name| (name.to_text(), whole)));
+    } else if layers.is_none() || is_assumed {
+        run.state.lose_track(variables_of_unknown_file(task), Level::IncludedVars);
+    }
+    for (name, value) in assignments {
+        run.assign(name, value.assumed_if(is_assumed), Level::IncludedVars, true);
+    }
+}
+
+/// What the file of an `include_vars` may define, where it is not known which file that is.
+fn variables_of_unknown_file(task: &Task) -> Unseen {
+    let Action::Module(call) = &task.action else { return Unseen::Anything };
+    let written = ["file", "dir", RAW_PARAMS].iter().find_map(|key| call.args.get_str(key)).unwrap_or_default();
+    let is_searched = written.contains("first_found") || task.looping.is_some() || call.args.contains_key("dir");
+    if is_searched { Unseen::UsedAs(Usage::FileVariable) } else { Unseen::in_file_named(written) }
 }

@@ -5,42 +5,38 @@ use churten_playbook::{Keyword, Task};
 use churten_value::Value;
 
 use super::contract::{self, Argument};
-use super::handlers::Notification;
-use super::play::Run;
-use crate::infer::Infer;
-use crate::modules::Basis;
+use super::run::{Notification, Run};
+use crate::infer::evaluator::Infer;
+use crate::model::modules::interface::Basis;
 
-impl Run<'_, '_> {
-    /// Gives what the task notifies.
-    pub(super) fn keywords(&self, infer: &mut Infer, task: &Task) -> Vec<Notification> {
-        task.name.iter().for_each(|name| drop(infer.attempt(name)));
-        task.loop_control.label.iter().for_each(|label| drop(infer.needed(label, None)));
-        let inherited = Keyword::ALL.iter().filter_map(|(keyword, name)| {
-            let value = task.keywords.get(*keyword).first()?;
-            Some((*name, kind_of(*keyword)?, value))
-        });
-        let own =
-            [("retries", &task.retries), ("delay", &task.delay), ("async", &task.async_limit), ("poll", &task.poll)];
-        let own = own.into_iter().filter_map(|(name, value)| Some((name, Kind::Float, value.as_ref()?)));
-        for (name, kind, written) in inherited.chain(own).filter(|(.., written)| !written.is_number()) {
-            let argument = Argument { name: name.into(), value: infer.needed(written, None), span: written.span() };
-            contract::check_value(infer, &argument, &Param::new(name, kind), Basis::Declared);
-        }
-        self.environment(infer, task);
-        notifications(infer, task)
+/// Gives what the task notifies.
+pub(super) fn check(run: &Run, infer: &mut Infer, task: &Task) -> Vec<Notification> {
+    task.name.iter().for_each(|name| drop(infer.attempt(name)));
+    task.loop_control.label.iter().for_each(|label| drop(infer.needed(label, None)));
+    let inherited = Keyword::ALL.iter().filter_map(|(keyword, name)| {
+        let value = task.keywords.get(*keyword).first()?;
+        Some((*name, kind_of(*keyword)?, value))
+    });
+    let own = [("retries", &task.retries), ("delay", &task.delay), ("async", &task.async_limit), ("poll", &task.poll)];
+    let own = own.into_iter().filter_map(|(name, value)| Some((name, Kind::Float, value.as_ref()?)));
+    for (name, kind, written) in inherited.chain(own).filter(|(.., written)| !written.is_number()) {
+        let argument = Argument { name: name.into(), value: infer.needed(written, None), span: written.span() };
+        contract::check_value(infer, &argument, &Param::new(name, kind), Basis::Declared);
     }
+    environment(run, infer, task);
+    notifications(infer, task)
+}
 
-    /// The play's own is the same for all its tasks, so it is checked again only at a surer reach.
-    fn environment(&self, infer: &mut Infer, task: &Task) {
-        let is_done = self.environment_reach.get().is_some_and(|checked| checked <= infer.guard.reach);
-        if !is_done {
-            self.environment_reach.set(Some(infer.guard.reach));
-        }
-        let is_due = |layer: &&Value| !(is_done && self.play.keywords.environment.contains(layer));
-        for layer in task.keywords.environment.iter().filter(is_due) {
-            let variables = infer.needed(layer, None);
-            infer.members(&variables).iter().flatten().for_each(|(_, value)| infer.check_as_text(value));
-        }
+/// The play's own is the same for all its tasks, so it is checked again only at a surer reach.
+fn environment(run: &Run, infer: &mut Infer, task: &Task) {
+    let is_done = run.environment_reach.get().is_some_and(|checked| checked <= infer.guard.reach);
+    if !is_done {
+        run.environment_reach.set(Some(infer.guard.reach));
+    }
+    let is_due = |layer: &&Value| !(is_done && run.play.keywords.environment.contains(layer));
+    for layer in task.keywords.environment.iter().filter(is_due) {
+        let variables = infer.needed(layer, None);
+        infer.members(&variables).iter().flatten().for_each(|(_, value)| infer.check_as_text(value));
     }
 }
 
@@ -67,6 +63,7 @@ fn notifications(infer: &mut Infer, task: &Task) -> Vec<Notification> {
             span: written.span(),
             is_sure,
             reach: infer.guard.reach,
+            conditions: infer.guard.conditions.clone(),
         };
         all.extend(names.to_value().iter().flat_map(Value::as_items).map(notify));
     }
@@ -80,4 +77,10 @@ pub(super) fn switch(task: &Task, keyword: Keyword) -> Option<bool> {
 
 pub(super) fn runs_once(task: &Task) -> bool {
     switch(task, Keyword::RunOnce) != Some(false)
+}
+
+/// Whether the play goes on if the task fails.
+pub(super) fn may_fail(task: &Task) -> bool {
+    switch(task, Keyword::IgnoreErrors) != Some(false)
+        || task.failed_when.iter().any(|when| when.to_switch() == Some(false))
 }

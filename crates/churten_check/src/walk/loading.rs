@@ -3,82 +3,115 @@
 use std::cell::RefCell;
 use std::path::Path;
 
-use churten_loader::{PluginKind, SearchPath};
+use churten_loader::{FullName, PluginKind, SearchPath, paths};
 use churten_playbook::{ImportSite, Parser, StaticTemplar};
 use churten_source::{Category, Diagnostic, Result, Span};
 use churten_value::{Map, Value};
 use churten_vars::{HostScope, PlayVars, Site};
 
-use super::State;
-use crate::infer::Infer;
+use crate::infer::{infer_at, plugins};
+use crate::model::files::is_yaml;
+use crate::model::gaps::Gap;
+use crate::model::session::Session;
+use crate::model::state::State;
+use crate::model::{recovery, requirements};
 use crate::rules::{invalid_playbook, missing_file};
-use crate::session::Session;
 
-impl Session {
-    /// What `load` gives, and whether nothing had to be left out. `at` is the place for an error that has none.
-    pub(super) fn parse<T>(&self, at: Option<Span>, load: impl FnOnce(Parser) -> Result<T>) -> (Option<T>, bool) {
-        let faults = RefCell::new(Vec::new());
-        let loaded = load(Parser::new(&self.loader, self).collecting(&faults));
-        let loaded = loaded.map_err(|fault| faults.borrow_mut().push(fault)).ok();
-        let is_whole = faults.borrow().is_empty();
-        faults.into_inner().into_iter().for_each(|fault| self.fault(fault.at(at)));
-        (loaded, is_whole)
+/// What `load` gives, and whether nothing had to be left out. `at` is the place for an error that has none.
+pub(super) fn parse<T>(
+    session: &Session,
+    at: Option<Span>,
+    load: impl FnOnce(Parser) -> Result<T>,
+) -> (Option<T>, bool) {
+    let faults = RefCell::new(Vec::new());
+    let templar = ImportNames(session);
+    let loaded = load(Parser::new(&session.loader, &templar).collecting(&faults));
+    let loaded = loaded.map_err(|fault| faults.borrow_mut().push(fault)).ok();
+    let is_whole = faults.borrow().is_empty();
+    faults.into_inner().into_iter().for_each(|fault| report_fault(session, fault.at(at)));
+    (loaded, is_whole)
+}
+
+/// The maps of a variable file, or `None` if it cannot be read.
+pub(super) fn load_vars(session: &Session, file: &Path) -> Option<Vec<Map>> {
+    let contents = session.loader.load(file).map_err(|fault| report_fault(session, fault)).ok()?;
+    Some(contents.as_items().iter().filter_map(Value::as_map).cloned().collect())
+}
+
+/// An error that comes of what this machine lacks is a gap in the check, not a mistake in the project.
+pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
+    let written = fault.span.map_or("", |span| span.text().trim().trim_matches(['"', '\'']));
+    if let Some(role) = uninstalled_role(session, &fault, written) {
+        return session.note_gap(Gap::Role, role);
     }
-
-    /// The maps of a variable file, or `None` if it cannot be read.
-    pub(super) fn load_vars(&self, file: &Path) -> Option<Vec<Map>> {
-        let contents = self.loader.load(file).map_err(|fault| self.fault(fault)).ok()?;
-        Some(contents.as_items().iter().filter_map(Value::as_map).cloned().collect())
+    let lookup = written.strip_prefix("with_");
+    let is_lookup =
+        lookup.is_some_and(|lookup| plugins::may_be_installed_elsewhere(session, PluginKind::Lookup, lookup));
+    if is_lookup || plugins::is_in_missing_collection(session, PluginKind::Module, written.trim_start_matches("group/"))
+    {
+        return;
     }
-
-    /// An error that comes of what this machine lacks is a gap in the check, not a mistake in the project.
-    pub(super) fn fault(&self, fault: Diagnostic) {
-        let written = fault.span.map_or("", |span| span.text().trim_matches(['"', '\'']));
-        let lookup = written.strip_prefix("with_");
-        let is_lookup = lookup.is_some_and(|lookup| self.may_be_installed_elsewhere(PluginKind::Lookup, lookup));
-        if is_lookup || self.is_in_missing_collection(PluginKind::Module, written.trim_start_matches("group/")) {
-            return;
-        }
-        let is_locked = fault.message.contains("no vault secrets");
-        match fault.category {
-            Category::Undefined => {
-                let place = fault.span.map(|span| format!(" at {span}")).unwrap_or_default();
-                self.note_gap(format!("the import{place} is not checked, as its name is not known; `-e` may give it"));
-            }
-            _ if is_locked => self.note_gap("encrypted files are not checked without their vault password".to_owned()),
-            Category::NotFound => self.report(missing_file::finding(fault)),
-            _ => self.report(invalid_playbook::finding(fault)),
-        }
-    }
-
-    /// `value` if it can be worked out from the variables in `scope`.
-    pub(super) fn work_out(
-        &self,
-        scope: &HostScope,
-        state: &State,
-        search_path: &SearchPath,
-        value: &Value,
-    ) -> Result<Value> {
-        let worked_out = Infer::new(self, scope, state, search_path).attempt(value).to_value();
-        worked_out.ok_or_else(|| Diagnostic::error("the value is not known").category(Category::Undefined))
+    match fault.category {
+        Category::Undefined => session.note_gap(Gap::Import, fault.span.map(Span::masked)),
+        Category::NotFound => session.report(missing_file::finding(fault)),
+        _ => session.report(invalid_playbook::finding(fault)),
     }
 }
 
-impl StaticTemplar for Session {
+/// The role that is `written` where something was not found, if Galaxy is meant to bring that.
+fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Option<String> {
+    if fault.category != Category::NotFound || is_yaml(Path::new(written)) {
+        return None;
+    }
+    let name = requirements::installed_name(written.lines().next()?);
+    let required = session.required_roles.get_or_init(|| requirements::required_roles(&session.mentions));
+    let is_own_collection =
+        FullName::parse(name).is_some_and(|full| matches!(session.loader.collection(full.collection), Ok(Some(_))));
+    let has_namespace = name == written && name.contains('.') && !is_own_collection;
+    // Galaxy installs what a role depends on, unless that is a typo for a role that is here.
+    let is_dependency = paths::parent(fault.span?.path()).ends_with("meta");
+    (required.contains(name) || ((has_namespace || is_dependency) && fault.help.is_none())).then(|| name.to_owned())
+}
+
+/// Reports each error of a file's YAML, and has the loader go on without those parts.
+pub(super) fn mend(session: &Session, file: &Path, is_code: bool) {
+    let Some(damage) = recovery::mend(&session.loader, file, is_code) else { return };
+    damage.errors.into_iter().for_each(|error| session.report(invalid_playbook::finding(error)));
+    let mut seen = session.seen.borrow_mut();
+    seen.damaged_files.insert(file.to_owned());
+    seen.removed_text.push_str(&damage.removed);
+}
+
+/// `value` if it can be worked out from the variables in `scope`.
+pub(super) fn work_out(
+    session: &Session,
+    scope: &HostScope,
+    state: &State,
+    search_path: &SearchPath,
+    value: &Value,
+) -> Result<Value> {
+    let worked_out = infer_at(session, scope, state, search_path).attempt(value).to_value();
+    worked_out.ok_or_else(|| Diagnostic::error("the value is not known").category(Category::Undefined))
+}
+
+/// Works out the names of static imports.
+struct ImportNames<'a>(&'a Session);
+
+impl StaticTemplar for ImportNames<'_> {
     fn render(&self, value: &Value, at: &ImportSite) -> Result<Value> {
-        let mut site = Site::new(&self.variables, at.playbook_dir);
+        let mut site = Site::new(&self.0.variables, at.playbook_dir);
         if let Some(play) = at.play {
-            site = site.in_play(PlayVars::new(self.loader.config(), play, at.roles));
+            site = site.in_play(PlayVars::new(self.0.loader.config(), play, at.roles));
         }
         if let Some(task) = at.task {
             site = site.at_task(&task.clone().into())?;
         }
         let (state, search_path) = (State::default(), SearchPath::new([], at.playbook_dir));
-        let mut scope = site.scope(None, &|scope, name| self.work_out(scope, &state, &search_path, name))?;
+        let mut scope = site.scope(None, &|scope, name| work_out(self.0, scope, &state, &search_path, name))?;
         if let Some(vars) = at.import_vars {
             scope.add_locals(vars);
-            scope.add_locals(&self.variables.extra_vars());
+            scope.add_locals(&self.0.variables.extra_vars());
         }
-        self.work_out(&scope, &state, &search_path, value)
+        work_out(self.0, &scope, &state, &search_path, value)
     }
 }

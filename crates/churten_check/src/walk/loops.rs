@@ -4,11 +4,15 @@ use churten_playbook::{Action, Loop, Task, builtin_name};
 use churten_value::{Text, Type, Value};
 
 use super::definitions;
-use crate::infer::{Infer, Inferred, MOST_ITEMS, Reach};
+use crate::infer::collections::{self, MAX_ITEMS};
+use crate::infer::conditions;
+use crate::infer::evaluator::Infer;
+use crate::model::guard::Reach;
+use crate::model::inferred::Inferred;
 use crate::rules::loop_input;
 
 /// An include is followed for each item only if there are no more than these.
-const MOST_INCLUDED_ITEMS: usize = 4;
+const MAX_INCLUDED_ITEMS: usize = 4;
 
 /// The names of a loop's item and index.
 pub(super) fn names(task: &Task) -> (Text, Option<Text>) {
@@ -31,7 +35,7 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     // A loop's value may be undefined where the task's conditions are false, so those come first.
     let (before, (name, _)) = (infer.guard.clone(), names(task));
     bind(infer, task, Inferred::unknown());
-    infer.require(&task.keywords.when, task.span);
+    conditions::require(infer, &task.keywords.when, task.span);
     let is_about_item = |when: &Value| when.to_text().contains(name.as_str());
     if infer.guard.reach == Reach::Conditional && infer.guard.conditions.iter().all(is_about_item) {
         infer.guard.reach = before.reach;
@@ -40,11 +44,11 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     let list = list(infer, looping, infer.guard.narrowing(&name).is_some());
     let items = match infer.items(&list) {
         Some(all) if all.is_empty() => vec![(Inferred::unknown(), Reach::Speculative)],
-        Some(all) if matches!(task.action, Action::Module(_)) || all.len() <= MOST_INCLUDED_ITEMS => {
-            let rest = (all.len() > MOST_ITEMS).then(|| (infer.any_item(&list), Reach::Conditional));
-            all.into_iter().take(MOST_ITEMS).map(|item| (item, Reach::Certain)).chain(rest).collect()
+        Some(all) if matches!(task.action, Action::Module(_)) || all.len() <= MAX_INCLUDED_ITEMS => {
+            let rest = (all.len() > MAX_ITEMS).then(|| (collections::any_item(infer, &list), Reach::Conditional));
+            all.into_iter().take(MAX_ITEMS).map(|item| (item, Reach::Certain)).chain(rest).collect()
         }
-        _ => vec![(infer.any_item(&list), Reach::Certain)],
+        _ => vec![(collections::any_item(infer, &list), Reach::Certain)],
     };
     infer.guard = before;
     items
@@ -54,6 +58,11 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
 fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
     let (written, lookup) = (&looping.items, looping.lookup.as_deref().map(builtin_name));
     definitions::check_spelling(infer.session, "", written, written.span());
+    let sum = loop_input::sum_as_text(written).filter(|_| matches!(lookup, None | Some("items" | "list")));
+    if sum.is_some() {
+        infer.report(sum);
+        return Inferred::unknown();
+    }
     if has_bare_name(infer, lookup, written) {
         return Inferred::unknown();
     }
@@ -63,7 +72,7 @@ fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
     }
     let value = if is_item_tested { infer.outline(written, None) } else { infer.needed(written, None) };
     if infer.has_firm_type(&value) {
-        let item = if lookup == Some("dict") { infer.any_item(&value) } else { Inferred::unknown() };
+        let item = if lookup == Some("dict") { collections::any_item(infer, &value) } else { Inferred::unknown() };
         infer.report(loop_input::of_task(lookup, &value, &item, written.span()));
     }
     through_lookup(infer, lookup, value)
@@ -79,7 +88,8 @@ fn has_bare_name(infer: &mut Infer, lookup: Option<&str>, written: &Value) -> bo
     let mut is_found = false;
     for name in lists.iter().filter_map(Value::as_text).filter(|name| !name.is_template()) {
         let keyword = lookup.map_or("loop".to_owned(), |lookup| format!("with_{lookup}"));
-        let finding = infer.path_value(name).and_then(|value| loop_input::bare_name(&keyword, name, &value));
+        let finding =
+            conditions::path_value(infer, name).and_then(|value| loop_input::bare_name(&keyword, name, &value));
         is_found |= finding.is_some();
         infer.report(finding);
     }
@@ -91,7 +101,7 @@ fn through_lookup(infer: &mut Infer, lookup: Option<&str>, value: Inferred) -> I
     match (lookup, value.outer_type()) {
         (None | Some("list"), Type::List(_)) => value,
         (Some("items"), Type::List(_)) => flattened(infer, &value),
-        (Some("dict"), _) => infer.pairs(&value).unwrap_or_else(any_pairs),
+        (Some("dict"), _) => collections::to_pairs(infer, &value).unwrap_or_else(any_pairs),
         (Some("fileglob" | "lines" | "sequence"), _) => Type::list(Type::Str).into(),
         (Some(lookup @ ("nested" | "subelements" | "together")), _) => {
             tuple(infer, lookup, &value).map(|tuple| Inferred::list(vec![tuple])).unwrap_or_default()
@@ -106,7 +116,7 @@ fn is_scalar_or_map(value: &Inferred) -> bool {
 
 fn flattened(infer: &mut Infer, list: &Inferred) -> Inferred {
     let Some(items) = infer.items(list) else {
-        return if is_scalar_or_map(&infer.any_item(list)) { list.clone() } else { Inferred::unknown() };
+        return if is_scalar_or_map(&collections::any_item(infer, list)) { list.clone() } else { Inferred::unknown() };
     };
     let spread = |item: Inferred| match infer.items(&item) {
         Some(inner) => inner,
@@ -120,8 +130,10 @@ fn flattened(infer: &mut Infer, list: &Inferred) -> Inferred {
 fn tuple(infer: &mut Infer, lookup: &str, terms: &Inferred) -> Option<Inferred> {
     let terms = infer.items(terms)?;
     let is_list = |term: &Inferred| matches!(term.outer_type(), Type::List(_));
-    let mut parts: Vec<_> =
-        terms.iter().map(|term| if is_list(term) { infer.any_item(term) } else { Inferred::unknown() }).collect();
+    let mut parts: Vec<_> = terms
+        .iter()
+        .map(|term| if is_list(term) { collections::any_item(infer, term) } else { Inferred::unknown() })
+        .collect();
     if lookup == "subelements" {
         parts = vec![parts.into_iter().next()?, Inferred::unknown()];
     }

@@ -4,11 +4,18 @@ use std::rc::Rc;
 
 use churten_loader::PluginKind;
 use churten_params::Param;
-use churten_playbook::{Action, Task};
+use churten_playbook::{Action, Register, Task, builtin_name};
+use churten_value::{Type, Value};
 
-use crate::modules::Interface;
+use super::loops;
+use crate::infer::evaluator::Infer;
+use crate::infer::{conditions, plugins, python};
+use crate::model::guard::Reach;
+use crate::model::inferred::Inferred;
+use crate::model::modules::interface::{Interface, loop_result};
+use crate::model::origin::{Maker, Origin, Registration};
+use crate::model::session::Session;
 use crate::rules::unknown_module;
-use crate::session::Session;
 
 pub(super) struct Module {
     /// The short name of a builtin; empty for anything else.
@@ -21,19 +28,22 @@ impl Module {
     /// A name that means nothing is reported.
     pub fn of(session: &Session, task: &Task) -> Self {
         let name = &task.action_name;
-        if !matches!(task.action, Action::Module(_)) || name.is_template() {
+        if !matches!(task.action, Action::Module(_))
+            || name.is_template()
+            || (builtin_name(name) == "include" && session.target.has_bare_include())
+        {
             return Self::unknown();
         }
         match session.loader.find_action(name, &task.collections) {
             Ok(Some(action)) => {
-                session.check_python_of_action(task, &action);
+                python::check_python_of_action(session, task, &action);
                 let (builtin, interface) = (action.builtin().unwrap_or_default(), session.modules.interface(&action));
                 return Self { builtin, resolved_name: action.name().to_owned(), interface };
             }
             Ok(None) if may_be_elsewhere(session, task) => {}
             Ok(None) => {
                 let error = session.loader.unknown_action(name).at(name.span());
-                let is_certain = name.contains('.') || error.help.is_some() || session.knows_moved_names();
+                let is_certain = name.contains('.') || error.help.is_some() || plugins::knows_moved_names(session);
                 session.report(unknown_module::finding(error, is_certain));
             }
             Err(removed) => session.report(unknown_module::finding(removed.at(name.span()), true)),
@@ -48,11 +58,64 @@ impl Module {
     pub fn param(&self, name: &str) -> Option<&Param> {
         self.interface.spec.as_ref()?.param(name)
     }
+
+    /// The result of one call, in which a loop's item has the type `item`.
+    fn result(&self, task: &Task, item: Type) -> Type {
+        let (name, index) = loops::names(task);
+        let of_loop = [(name, item)].into_iter().chain(index.map(|index| (index, Type::Int)));
+        self.interface.result(of_loop.filter(|_| task.looping.is_some()).collect())
+    }
+
+    fn registration(&self, task: &Task) -> Registration {
+        let (module, interface) = (builtin_name(&task.action_name).into(), self.interface.clone());
+        Registration { module, interface, has_loop: false, conditions: Vec::new(), is_skipped: false }
+    }
+
+    /// What later tasks find. `conditions` and `is_skipped` are those of [`Registration`].
+    pub(super) fn registered(
+        &self,
+        task: &Task,
+        register: &Register,
+        item: Type,
+        conditions: Vec<Value>,
+        is_skipped: bool,
+    ) -> Inferred {
+        let (one, has_loop) = (self.result(task, item), task.looping.is_some());
+        let registration = Registration { has_loop, conditions, is_skipped, ..self.registration(task) };
+        stored(register, if has_loop { loop_result(one) } else { one }, registration)
+    }
+
+    /// Checks the conditions that see the result of one call.
+    pub(super) fn check_result_conditions(&self, infer: &mut Infer, task: &Task) {
+        let all = [&task.changed_when, &task.failed_when, &task.until, &task.loop_control.break_when];
+        for conditions in all.into_iter().filter(|conditions| !conditions.is_empty()) {
+            for register in &task.register {
+                infer.bind(
+                    register.name.clone(),
+                    stored(register, self.result(task, Type::Any), self.registration(task)),
+                );
+            }
+            let before = infer.guard.clone();
+            infer.guard.reach = before.reach.max(Reach::Conditional);
+            conditions::require(infer, conditions, task.span);
+            infer.guard = before;
+        }
+        // The next item sees this one's result, or none.
+        task.register.iter().for_each(|register| infer.bind(register.name.clone(), Inferred::unknown()));
+    }
 }
 
 fn may_be_elsewhere(session: &Session, task: &Task) -> bool {
     let name = &task.action_name;
     let listed = task.collections.iter().filter(|_| !name.contains('.'));
     let mut names = listed.map(|collection| format!("{collection}.{name}")).chain([name.to_string()]);
-    names.any(|name| session.is_in_missing_collection(PluginKind::Module, &name))
+    names.any(|name| plugins::is_in_missing_collection(session, PluginKind::Module, &name))
+}
+
+fn stored(register: &Register, of: Type, registration: Registration) -> Inferred {
+    if register.expression.is_some() {
+        return Inferred::unknown();
+    }
+    let origin = Origin { name: register.name.clone(), span: register.name.span(), maker: Maker::Task(registration) };
+    Inferred { origin: Some(Rc::new(origin)), ..of.into() }
 }

@@ -21,5 +21,11 @@ settings! {
         /// Wildcards for files and folders in which `churten check` reports nothing.
         check_exclude: Vec<String> = "CHURTEN_CHECK_EXCLUDE", env("CHURTEN_CHECK_EXCLUDE"),
             ini("churten.check_exclude");
+        /// The file of known findings, which `churten check` does not report.
+        check_baseline: Option<std::path::PathBuf> = "CHURTEN_CHECK_BASELINE", env("CHURTEN_CHECK_BASELINE"),
+            ini("churten.check_baseline");
+        /// The version of ansible-core that `churten check` takes the project to be written for.
+        check_ansible_version: Option<String> = "CHURTEN_CHECK_ANSIBLE_VERSION", env("CHURTEN_CHECK_ANSIBLE_VERSION"),
+            ini("churten.check_ansible_version");
     }
 }

@@ -199,13 +199,13 @@ impl Builder<'_> {
         let collections: Vec<String> =
             folder.collection.iter().chain(&*self.play.scope.search_order(named)).cloned().collect();
         dependents.push(folder.path.clone());
-        let roles = (0..lines.len()).map(|index| {
+        let mut roles = Vec::new();
+        let outcome = (0..lines.len()).try_for_each(|index| {
             let role = self.nested(|this| this.role_line(&lines[index], &collections, dependents));
-            role.map_err(|error| error.at(lines.span_of(index)))
+            self.tolerate(role.map(|role| roles.push(role)).map_err(|error| error.at(lines.span_of(index))))
         });
-        let roles = roles.collect();
         dependents.pop();
-        roles
+        outcome.map(|()| roles)
     }
 
     /// A role does not inherit the `collections` keyword: it has its own collection and those of its meta file.

@@ -1,0 +1,93 @@
+//! One check, from the walk to the findings that are left.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use churten_loader::paths;
+use churten_source::{Result, notices};
+use foldhash::HashSet;
+
+use crate::model::files::is_yaml;
+use crate::model::finding::Finding;
+use crate::model::gaps::Gap;
+use crate::model::inputs::Inputs;
+use crate::model::mentions::Mentions;
+use crate::model::modules::catalog::Modules;
+use crate::model::project::{self, Project};
+use crate::model::session::Session;
+use crate::output::merging;
+use crate::output::selection::Selection;
+use crate::rules::{undefined_variable, unused_setting};
+use crate::walk::{inventory_files, playbooks};
+
+#[derive(Debug)]
+pub struct Outcome {
+    /// In the order of files and lines.
+    pub findings: Vec<Finding>,
+    /// What could not be looked into, such as a collection that is not installed.
+    pub gaps: Vec<String>,
+    /// How many different tasks were checked.
+    pub tasks: usize,
+}
+
+pub fn check(project: &Project, inputs: &Inputs, selection: &Selection) -> Result<Outcome> {
+    selection.validate()?;
+    project.introduce_to(&inputs.loader);
+    inputs.loader.pass_over_locked_files();
+    let modules = Rc::new(Modules::new(inputs.loader.clone(), inputs.builtins));
+    let mut session = Session::new(inputs, modules, Rc::new(Mentions::below(&project.roots)), None);
+    let findings = merging::merge(findings_of(&mut session, project, selection));
+
+    let shown = |path: &Path| path.strip_prefix(paths::absolute(Path::new("."))).unwrap_or(path).display().to_string();
+    project.installed.iter().for_each(|directory| session.note_gap(Gap::Installed, shown(directory)));
+    inputs.loader.locked_files().iter().for_each(|file| session.note_gap(Gap::Vault, shown(file)));
+    let tasks = session.seen.borrow().tasks.len();
+    Ok(Outcome { findings, gaps: session.gaps.take().sentences(), tasks })
+}
+
+pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &Selection) -> Vec<Finding> {
+    // The warnings that loading raises are for a run.
+    notices::capture(|| {
+        playbooks::walk_project(session, project);
+        if session.focus.is_none() && session.has_inventory {
+            inventory_files::check(session);
+        }
+    });
+    if session.focus.is_none() && project.is_only_playbooks() {
+        forget_other_playbooks(session);
+    }
+    for finding in undefined_variable::findings(session).into_iter().chain(unused_setting::variables(session)) {
+        session.report(finding);
+    }
+    let (mut findings, seen) = (session.take_findings(), session.seen.borrow());
+    findings.retain(|finding| {
+        let is_written = finding.awaited_file.as_ref().is_some_and(|name| seen.written_files.contains(name));
+        !is_written && session.is_in_focus(finding.diagnostic.span) && selection.keeps(finding)
+    });
+    findings.retain(|finding| {
+        let is_own = project.answers_for(finding);
+        if !is_own {
+            session.note_gap(Gap::Installed, None);
+        }
+        is_own
+    });
+    // The text that has been checked is not the file's, so a fix would write the wrong one.
+    for finding in &mut findings {
+        finding.fix.take_if(|fix| session.focus.is_none() && seen.damaged_files.contains(fix.span.path()));
+    }
+    findings
+}
+
+/// What a playbook defines does not reach another that does not import it.
+fn forget_other_playbooks(session: &mut Session) {
+    let walked: HashSet<&Path> = session.seen.borrow().playbooks.iter().map(|source| source.get().path()).collect();
+    let is_other = |(path, text): &(&Path, &str)| {
+        is_yaml(path)
+            && !walked.contains(path)
+            && project::looks_like_playbook(text)
+            && !text.contains("import_playbook")
+    };
+    let others: Vec<PathBuf> = session.mentions.texts().filter(is_other).map(|(path, _)| path.to_owned()).collect();
+    let mentions = Rc::make_mut(&mut session.mentions);
+    others.iter().for_each(|path| mentions.set_text(path, ""));
+}

@@ -1,0 +1,439 @@
+//! The state of an evaluation: what is in scope, what guards the place, and which undefined values it has needed.
+//!
+//! An undefined value is no mistake until something needs it. That *trips*, and a trip is reported only if no
+//! `default` or `is defined` around it forgives it.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use churten_loader::SearchPath;
+use churten_source::Span;
+use churten_template::syntax::{self, Expr, Extent, Syntax, Template};
+use churten_value::{Cast, Text, Type, Value};
+use churten_vars::HostScope;
+use foldhash::HashMap;
+
+use crate::model::finding::Finding;
+use crate::model::guard::{self, Guard, Narrowing, Reach};
+use crate::model::inferred::{Fault, Form, Inferred, Missing};
+use crate::model::operand::Operand;
+use crate::model::place::Place;
+use crate::model::session::Session;
+use crate::model::state::State;
+use crate::rules::missing_file::{self, Search};
+use crate::rules::{float_version, missing_attribute, template_syntax, yaml_surprise};
+
+/// Past either of these, a value is unknown. They keep a circular or explosive definition from hanging the check.
+const MAX_DEPTH: usize = 48;
+pub(super) const MAX_STEPS: usize = 100_000;
+
+/// Evaluates at one task, for one host.
+pub(crate) struct Infer<'a> {
+    pub session: &'a Session,
+    pub state: &'a State,
+    pub guard: Guard,
+    pub search_path: &'a SearchPath,
+    /// Whether the task is there to see if its expressions fail.
+    pub is_probe: bool,
+    /// Whether the task is told not to fail, which is how a file is made optional.
+    pub may_fail: bool,
+    /// The variable whose new value is being evaluated, in a `set_fact`.
+    pub assigning: Option<Text>,
+    /// Whether the template is one that no task is known to use.
+    pub(super) is_stray: bool,
+    pub(super) scope: &'a HostScope,
+    /// What the task itself defines, such as `item`.
+    pub(super) bound: Vec<(Text, Inferred)>,
+    pub(super) frame: Frame,
+    /// The variables that have been read, with what they tripped over: first at a reach that is not speculative.
+    pub(super) variables: [HashMap<Text, (Inferred, Vec<Missing>)>; 2],
+    /// The variables whose definitions are being evaluated.
+    pub(super) open_variables: Vec<Text>,
+    /// The undefined values that something has needed, and that no `default` has caught yet.
+    pub(super) tripped: Vec<Missing>,
+    /// How many `if`s of templates are open whose outcome is unknown.
+    pub(super) open_branches: usize,
+    pub(super) depth: usize,
+    pub(super) steps: usize,
+    recursion: Recursion,
+}
+
+/// The template that is being evaluated.
+#[derive(Default)]
+pub(super) struct Frame {
+    pub source: Text,
+    pub locals: Vec<(&'static str, Inferred)>,
+    /// Whether whatever it prints becomes text.
+    pub is_text: bool,
+    /// Whether this is a macro's body, which sees its variables as they are when it is called.
+    pub is_macro: bool,
+    /// Whether it is an argument that is read as words, in which a list makes no sense.
+    pub is_words: bool,
+    /// Whether the right side of `in` is at hand, where a list may well be searched as text.
+    pub is_searched: bool,
+}
+
+/// Templates nest, so every part of the language must be able to evaluate the whole of it. The parts know only
+/// [`Infer`], which is handed the two ways back to the top.
+#[derive(Clone, Copy)]
+pub(super) struct Recursion {
+    pub expression: fn(&mut Infer, &Expr) -> Inferred,
+    /// The flag says whether the template is a file.
+    pub template: fn(&mut Infer, &Template, bool) -> Inferred,
+}
+
+impl<'a> Infer<'a> {
+    pub(super) fn new(
+        session: &'a Session,
+        scope: &'a HostScope,
+        state: &'a State,
+        search_path: &'a SearchPath,
+        recursion: Recursion,
+    ) -> Self {
+        Self {
+            recursion,
+            session,
+            state,
+            guard: state.guard.clone(),
+            search_path,
+            is_probe: false,
+            may_fail: false,
+            assigning: None,
+            is_stray: false,
+            scope,
+            bound: state.loop_variables.clone(),
+            frame: Frame::default(),
+            variables: Default::default(),
+            open_variables: Vec::new(),
+            tripped: Vec::new(),
+            open_branches: 0,
+            depth: 0,
+            steps: 0,
+        }
+    }
+
+    pub fn bind(&mut self, name: Text, value: Inferred) {
+        self.bound.retain(|(other, _)| *other != name);
+        self.bound.push((name, value));
+        self.variables.iter_mut().for_each(HashMap::clear);
+    }
+
+    /// Gives `name` back the value that it had around the task, if any.
+    pub fn unbind(&mut self, name: &Text) {
+        self.bound.retain(|(other, _)| other != name);
+        self.bound.extend(self.state.loop_variables.iter().filter(|(other, _)| other == name).cloned());
+        self.variables.iter_mut().for_each(HashMap::clear);
+    }
+
+    pub fn report(&self, finding: impl Into<Option<Finding>>) {
+        if !self.is_probe {
+            self.session.report(finding);
+        }
+    }
+
+    /// Reports a file that a task would look for below `directory` and not find.
+    pub fn require_file(&self, directory: &str, name: &Inferred, span: Option<Span>) {
+        if !self.may_fail {
+            let search = Search { path: self.search_path, state: self.state, reach: self.guard.reach };
+            self.report(missing_file::check(search, directory, name, span));
+        }
+    }
+
+    /// Whether something that the check cannot see may define the variable.
+    pub fn may_define(&self, name: &str) -> bool {
+        self.state.may_define(name, &self.session.mentions) || self.session.has_hidden_variables()
+    }
+
+    /// Looks at a value that becomes text, which shows if YAML has read it as a number or a boolean.
+    pub fn check_as_text(&self, value: &Inferred) {
+        self.report(float_version::as_text(value).or_else(|| yaml_surprise::as_text(value)));
+    }
+
+    /// A value that a task needs whole.
+    pub fn needed(&mut self, value: &Value, span: Option<Span>) -> Inferred {
+        self.steps = 0;
+        let value = self.value(value, span);
+        self.whole(&value)
+    }
+
+    /// Like `needed`, for a command line, a path or the like.
+    pub fn needed_as_words(&mut self, value: &Value, span: Option<Span>) -> Inferred {
+        let Some(text) = value.as_text().filter(|text| text.is_template()) else { return self.needed(value, span) };
+        self.steps = 0;
+        let value = self.inline(text, true);
+        self.whole(&value)
+    }
+
+    pub(super) fn whole(&mut self, value: &Inferred) -> Inferred {
+        let value = self.settle(value);
+        self.report_trips();
+        value
+    }
+
+    /// A value of which the task may need only parts.
+    pub fn outline(&mut self, value: &Value, span: Option<Span>) -> Inferred {
+        self.steps = 0;
+        let value = self.value(value, span);
+        let value = self.used(value);
+        self.report_trips();
+        self.settled(&value)
+    }
+
+    /// The value with its templates evaluated, any of which may be undefined without harm.
+    pub fn settled(&mut self, value: &Inferred) -> Inferred {
+        self.forgiving(|this| this.settle(value)).0
+    }
+
+    /// A value that may be undefined without harm.
+    pub fn attempt(&mut self, value: &Value) -> Inferred {
+        self.steps = 0;
+        let (value, _) = self.forgiving(|this| {
+            let value = this.value(value, None);
+            this.settle(&value)
+        });
+        value
+    }
+
+    pub(super) fn value(&mut self, value: &Value, span: Option<Span>) -> Inferred {
+        let form = match value {
+            Value::Str(text) if text.is_template() => return self.inline(text, false),
+            Value::Vault(_) => Form::Typed(Type::Str),
+            _ if value.is_plain() => Form::Known(value.clone()),
+            _ => Form::Lazy(value.clone()),
+        };
+        Inferred { written: span.or(value.span()), ..form.into() }
+    }
+
+    pub(super) fn inline(&mut self, text: &Text, is_words: bool) -> Inferred {
+        let syntax = &self.session.inline_syntax;
+        let Some(template) = self.parse(text, syntax::Form::Template, syntax) else { return Inferred::unknown() };
+        let frame = Frame { source: text.clone(), is_words, ..Frame::default() };
+        let value = self.within(frame, |this| this.output_of(&template, false));
+        match text.cast() {
+            Some(_) if value.is_undefined() => value,
+            Some(Cast::Int) => Type::Int.into(),
+            Some(Cast::Float) => Type::Float.into(),
+            Some(Cast::Bool) => Type::Bool.into(),
+            Some(Cast::Str) => Type::Str.into(),
+            None if !self.session.target.has_strict_templates() && may_be_converted(&template, &value) => {
+                Inferred::unknown()
+            }
+            None if text.ends_with('\n') && value.as_str().is_some() => value.widened(),
+            None => value,
+        }
+    }
+
+    /// Evaluates the templates in a list or map, so that the value no longer depends on any variable.
+    pub(super) fn settle(&mut self, value: &Inferred) -> Inferred {
+        if !matches!(value.form, Form::Lazy(_) | Form::Items(_) | Form::Members(_)) {
+            return self.used(value.clone());
+        }
+        self.deeper(|this| {
+            let form = match (this.items(value), this.members(value)) {
+                (Some(items), _) => {
+                    let settled: Vec<_> = items.iter().map(|item| this.settle(item)).collect();
+                    Form::Items(settled.into_iter().filter(|item| !matches!(item.form, Form::Omit)).collect())
+                }
+                (_, Some(members)) => {
+                    Form::Members(members.iter().map(|(key, member)| (key.clone(), this.settle(member))).collect())
+                }
+                _ => Form::default(),
+            };
+            Inferred { form, ..value.clone() }
+        })
+    }
+
+    /// Whether a finding may rest on this very value.
+    pub fn is_firm(&self, value: &Inferred) -> bool {
+        self.has_firm_type(value) && (!value.has_assumed() || self.guard.reach == Reach::Certain)
+    }
+
+    /// Whether a finding may rest on this value's type.
+    pub fn has_firm_type(&self, value: &Inferred) -> bool {
+        !value.is_placeholder() || (!value.is_assumed && self.guard.reach == Reach::Certain)
+    }
+
+    /// Its type, or `Any` if no finding may rest on that.
+    pub fn firm_type(&self, value: &Inferred) -> Type {
+        if self.has_firm_type(value) { value.outer_type() } else { Type::Any }
+    }
+
+    pub(super) fn parse(&self, text: &Text, form: syntax::Form, syntax: &Syntax) -> Option<Arc<Template>> {
+        let parsed = syntax::parse_cached(text, form, syntax);
+        parsed.map_err(|error| self.report(template_syntax::finding(error.diagnostic(text, form)))).ok()
+    }
+
+    pub(super) fn within(&mut self, frame: Frame, evaluate: impl FnOnce(&mut Self) -> Inferred) -> Inferred {
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let value = self.deeper(evaluate);
+        self.frame = outer;
+        value
+    }
+
+    pub(super) fn deeper(&mut self, evaluate: impl FnOnce(&mut Self) -> Inferred) -> Inferred {
+        self.steps += 1;
+        if self.depth >= MAX_DEPTH || self.steps > MAX_STEPS {
+            return Inferred::unknown();
+        }
+        self.depth += 1;
+        let value = evaluate(self);
+        self.depth -= 1;
+        value
+    }
+
+    /// Evaluates what runs only if `condition` has some outcome. `is_taken` says whether it does, if that is known.
+    pub(super) fn under<T>(
+        &mut self,
+        condition: &Expr,
+        is_taken: Option<bool>,
+        evaluate: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let (reach, narrowed, branches) = (self.guard.reach, self.guard.narrowed.len(), self.open_branches);
+        self.guard.assume(condition, is_taken);
+        self.open_branches += usize::from(is_taken != Some(true));
+        let value = evaluate(self);
+        self.guard.narrowed.truncate(narrowed);
+        (self.guard.reach, self.open_branches) = (reach, branches);
+        value
+    }
+
+    /// Evaluates at a reach that is no surer than `reach`.
+    pub fn at_most<T>(&mut self, reach: Reach, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.guard.reach;
+        self.guard.reach = before.max(reach);
+        let value = evaluate(self);
+        self.guard.reach = before;
+        value
+    }
+
+    /// The truth of a value, where a decision may rest on it.
+    pub(super) fn decide(&self, value: &Inferred) -> Option<bool> {
+        value.truth().filter(|_| !(value.is_assumed && self.guard.reach == Reach::Speculative))
+    }
+
+    pub(super) fn operand<'o>(&'o self, value: &'o Inferred, expr: &Expr) -> Operand<'o> {
+        Operand { value, source: &self.frame.source, at: expr.at }
+    }
+
+    pub(super) fn place(&self, at: Extent) -> Place {
+        Place { source: self.frame.source.clone(), at }
+    }
+
+    pub(super) fn locate(&self, at: Extent) -> Option<Span> {
+        syntax::locate(&self.frame.source, at)
+    }
+
+    /// The value of `expr`, which is undefined.
+    pub(super) fn missing(&self, expr: &Expr, fault: Fault) -> Inferred {
+        let missing = Missing { path: guard::path(expr).unwrap_or_default(), reach: self.guard.reach, fault };
+        Form::Undefined(Rc::new(missing)).into()
+    }
+
+    /// Notes that `value` is needed, which fails if it is undefined.
+    pub(super) fn used(&mut self, value: Inferred) -> Inferred {
+        let Form::Undefined(missing) = &value.form else { return value };
+        self.trip(missing);
+        Inferred::unknown()
+    }
+
+    pub(super) fn trip(&mut self, missing: &Missing) {
+        if self.guard.narrowing(&missing.path).is_none() && !self.state.vouched.contains(&missing.path) {
+            self.tripped.push(Missing { reach: missing.reach.max(self.guard.reach), ..missing.clone() });
+        }
+    }
+
+    /// Also says whether an undefined value was needed on the way.
+    pub(super) fn forgiving<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let before = self.tripped.len();
+        let value = evaluate(self);
+        (value, !self.tripped.split_off(before).is_empty())
+    }
+
+    pub(super) fn report_trips(&mut self) {
+        for Missing { reach, fault, .. } in std::mem::take(&mut self.tripped).into_iter().filter(|_| !self.is_probe) {
+            match fault {
+                Fault::Variable { name, place, lack } => {
+                    self.session.names.borrow_mut().note_undefined(name, place, reach, lack)
+                }
+                Fault::Member(absence) => self.report(missing_attribute::check(&absence, reach)),
+                Fault::Found(finding) if reach != Reach::Speculative => self.report(finding),
+                Fault::Found(_) | Fault::Excused => {}
+            }
+        }
+    }
+
+    pub(super) fn expr(&mut self, expr: &Expr) -> Inferred {
+        self.steps += 1;
+        let value = (self.recursion.expression)(self, expr);
+        if let Some(focus) = &self.session.focus
+            && focus.holds(self.frame.source.span())
+            && guard::root(expr).is_some()
+            && let Some(span) = self.locate(expr.at)
+        {
+            focus.observe(span, &value);
+        }
+        match self.guard.narrowing_of(expr) {
+            Some(Narrowing::Tested) => Inferred::unknown(),
+            Some(Narrowing::Compared) if value.is_assumed => Inferred::unknown(),
+            Some(_) if value.is_undefined() => Inferred::unknown(),
+            Some(_) => Inferred { candidates: None, ..value },
+            None => value,
+        }
+    }
+
+    /// An expression whose value must be defined.
+    pub(super) fn strict(&mut self, expr: &Expr) -> Inferred {
+        let value = self.expr(expr);
+        self.used(value)
+    }
+
+    /// An expression whose value becomes part of a text.
+    pub(super) fn as_text(&mut self, expr: &Expr) -> Inferred {
+        let value = self.strict(expr);
+        self.check_as_text(&value);
+        value
+    }
+
+    /// The items of a list whose length is known.
+    pub fn items(&mut self, list: &Inferred) -> Option<Vec<Inferred>> {
+        match &list.form {
+            Form::Items(items) => Some(items.iter().map(|item| item.clone().part_of(list)).collect()),
+            Form::Known(Value::List(items)) | Form::Lazy(Value::List(items)) => Some(
+                (0..items.len()).map(|index| self.value(&items[index], items.span_of(index)).part_of(list)).collect(),
+            ),
+            _ => None,
+        }
+    }
+
+    /// The members of a map whose keys are known.
+    pub fn members(&mut self, map: &Inferred) -> Option<Vec<(Value, Inferred)>> {
+        match &map.form {
+            Form::Members(members) => {
+                Some(members.iter().map(|(key, member)| (key.clone(), member.clone().part_of(map))).collect())
+            }
+            Form::Known(Value::Map(members)) | Form::Lazy(Value::Map(members)) => {
+                let entries = members.iter_spanned();
+                Some(entries.map(|(key, member, span)| (key.clone(), self.value(member, span).part_of(map))).collect())
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_bound(&self, name: &str) -> bool {
+        self.bound.iter().any(|(bound, _)| bound == name)
+    }
+
+    /// What a whole template gives. That of a file is not worked out.
+    pub(super) fn output_of(&mut self, template: &Template, is_file: bool) -> Inferred {
+        (self.recursion.template)(self, template, is_file)
+    }
+}
+
+/// Whether an older ansible-core may read a template's text as a list, a map or a boolean.
+fn may_be_converted(template: &Template, value: &Inferred) -> bool {
+    let looks_like_literal = |text: &str| text.starts_with(['[', '{']) || text == "True" || text == "False";
+    match value.as_str() {
+        Some(text) => looks_like_literal(text.trim_start()),
+        None => template.as_expression().is_none() && value.outer_type() == Type::Str,
+    }
+}

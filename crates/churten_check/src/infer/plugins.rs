@@ -1,0 +1,145 @@
+//! Which filters, tests and lookups there are. The files of Python ones are read, not run.
+
+use std::path::Path;
+
+use churten_filters::{FILTERS, Registry, TESTS};
+use churten_loader::{FullName, PluginKind};
+use churten_source::Span;
+use churten_template::Function;
+
+use super::python;
+use crate::model::files::text_of;
+use crate::model::gaps::Gap;
+use crate::model::session::{Found, Session};
+use crate::model::typos::one_typo_from;
+use crate::rules::unknown_plugin;
+
+/// The short names that ansible-core once had and now sends to a collection.
+const MOVED_FILTERS: &str = "cidr_merge comp_type5 gcp_kms_decrypt gcp_kms_encrypt hash_salt hwaddr ip4_hex ipaddr \
+    ipmath ipsubnet ipv4 ipv6 ipwrap json_query k8s_config_resource_name network_in_network network_in_usable \
+    next_nth_usable nthhost parse_cli parse_cli_textfsm parse_xml previous_nth_usable random_mac reduce_on_network \
+    slaac type5_pw vlan_parser";
+const MOVED_LOOKUPS: &str = "avi aws_account_attribute aws_secret aws_service_ip_ranges aws_ssm cartesian \
+    chef_databag conjur_variable consul_kv cpm_metering cpm_status credstash cyberarkpassword dig dnstxt etcd filetree \
+    flattened gcp_storage_file grafana_dashboard hashi_vault hiera k8s keyring laps_password lastpass lmdb_kv manifold \
+    mongodb nios nios_next_ip nios_next_network onepassword onepassword_raw openshift passwordstore rabbitmq redis \
+    shelvefile skydive";
+
+/// The builtin filter or test that `name` means. One that means nothing is reported.
+pub(crate) fn find_function(
+    session: &Session,
+    kind: PluginKind,
+    name: &str,
+    at: impl FnOnce() -> Option<Span>,
+) -> Option<&'static Function> {
+    let registry: &'static Registry = if kind == PluginKind::Filter { &FILTERS } else { &TESTS };
+    let key = (kind, name.to_owned(), session.loader.generation());
+    let found = *session.functions.borrow_mut().entry(key).or_insert_with(|| search(session, kind, name, registry));
+    match found {
+        Found::Builtin(function) => return Some(function),
+        Found::Plugin => python::require_python(session, || format!("the {} `{name}`", kind.collection_folder()), at),
+        Found::Unknown => {}
+        Found::Nothing { is_certain } => {
+            session.report(unknown_plugin::finding(kind, name, &registry.names(), at(), is_certain))
+        }
+    }
+    None
+}
+
+fn search(session: &Session, kind: PluginKind, name: &str, registry: &'static Registry) -> Found {
+    let own_files = if name.starts_with("ansible.builtin.") { Vec::new() } else { session.loader.plugin_files(kind) };
+    let short = name.rsplit('.').next().unwrap_or(name);
+    if own_files.iter().any(|file| declares(file, short)) {
+        return Found::Plugin;
+    }
+    if let Some(function) = registry.get(name) {
+        return Found::Builtin(function);
+    }
+    let target = session.loader.final_name(kind, name).unwrap_or_else(|_| name.to_owned());
+    if let Some(function) = registry.get(&target) {
+        return Found::Builtin(function);
+    }
+    let is_typo = one_typo_from(short, registry.names()).is_some();
+    let files = match FullName::parse(&target).map(|full| (full, session.loader.collection(full.collection))) {
+        _ if may_be_installed_elsewhere(session, kind, name) => return Found::Unknown,
+        Some((full, Ok(Some(collection)))) if !full.collection.starts_with("ansible.builtin") => {
+            session.listings.below(&collection.plugin_dir(kind)).to_vec()
+        }
+        _ => own_files,
+    };
+    let leaf = target.rsplit('.').next().unwrap_or(short);
+    match files.iter().filter(|file| file.extension().is_some_and(|it| it == "py")).all(|file| lists_its_names(file)) {
+        _ if files.iter().any(|file| mentions(file, leaf)) => Found::Plugin,
+        true => Found::Nothing { is_certain: true },
+        false if is_typo => Found::Nothing { is_certain: false },
+        false => Found::Plugin,
+    }
+}
+
+/// The short name of the builtin lookup that `name` means. One that means nothing is reported.
+pub(crate) fn find_lookup(session: &Session, name: &str, at: impl FnOnce() -> Option<Span>) -> Option<&'static str> {
+    let (kind, builtins) = (PluginKind::Lookup, PluginKind::Lookup.builtin_names());
+    match session.loader.find_plugin(kind, name, &[]) {
+        Ok(Some(plugin)) if plugin.builtin().is_some() => return plugin.builtin(),
+        Ok(Some(plugin))
+            if (session.python.support.is_native_lookup)(&plugin.name) && plugin.collection().is_some() => {}
+        Ok(Some(_)) => python::require_python(session, || format!("the lookup `{name}`"), at),
+        _ if may_be_installed_elsewhere(session, kind, name) => {}
+        _ => session.report(unknown_plugin::finding(kind, name, builtins, at(), true)),
+    }
+    None
+}
+
+/// Whether a filter, test or lookup that is not found is one that this machine merely lacks.
+pub(crate) fn may_be_installed_elsewhere(session: &Session, kind: PluginKind, name: &str) -> bool {
+    let moved = match kind {
+        PluginKind::Filter => MOVED_FILTERS,
+        PluginKind::Lookup => MOVED_LOOKUPS,
+        _ => "",
+    };
+    is_in_missing_collection(session, kind, name)
+        || (moved.split(' ').any(|moved| moved == churten_playbook::builtin_name(name)) && !knows_moved_names(session))
+}
+
+/// Also notes the gap. A misspelling of a well-known collection is no such collection.
+pub(crate) fn is_in_missing_collection(session: &Session, kind: PluginKind, name: &str) -> bool {
+    const WELL_KNOWN: [&str; 6] = [
+        "ansible.builtin",
+        "ansible.posix",
+        "ansible.utils",
+        "ansible.windows",
+        "community.docker",
+        "community.general",
+    ];
+    let Some(missing) = session.loader.missing_collection(kind, name) else { return false };
+    let is_run_into = WELL_KNOWN.iter().any(|known| missing != *known && missing.ends_with(known));
+    if is_run_into || one_typo_from(&missing, WELL_KNOWN).is_some() {
+        return false;
+    }
+    session.note_gap(Gap::Collection, missing);
+    true
+}
+
+/// Only an installed ansible-core says where the names went that it once had.
+pub(crate) fn knows_moved_names(session: &Session) -> bool {
+    matches!(session.loader.collection("ansible.builtin"), Ok(Some(_)))
+}
+
+/// What follows `def filters` or `def tests` in a plugin.
+fn table_of(file: &Path) -> Option<String> {
+    let source = text_of(file);
+    source.split_once("def filters(").or_else(|| source.split_once("def tests(")).map(|(_, table)| table.to_owned())
+}
+
+fn declares(file: &Path, name: &str) -> bool {
+    table_of(file).is_some_and(|table| table.contains(&format!("'{name}':")) || table.contains(&format!("\"{name}\":")))
+}
+
+fn mentions(file: &Path, name: &str) -> bool {
+    let source = text_of(file);
+    [format!("'{name}'"), format!("\"{name}\""), format!("{name}=")].iter().any(|spelling| source.contains(spelling))
+}
+
+fn lists_its_names(file: &Path) -> bool {
+    table_of(file).is_none_or(|table| table.contains("return {") && !table.contains("**") && !table.contains(" for "))
+}

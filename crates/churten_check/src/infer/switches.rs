@@ -1,0 +1,100 @@
+//! Expressions that choose: `and`, `or` and `… if … else …`.
+
+use churten_template::syntax::{Expr, ExprKind};
+use churten_value::Type;
+
+use super::evaluator::Infer;
+use crate::model::guard;
+use crate::model::inferred::Inferred;
+use crate::rules::string_as_switch;
+
+/// `whole` is an `and`, which evaluates its right side if `first` is true, or an `or`, which does if it is false.
+pub(super) fn short_circuit(
+    infer: &mut Infer,
+    whole: &Expr,
+    left: &Expr,
+    first: Inferred,
+    right: &mut dyn FnMut(&mut Infer) -> Inferred,
+) -> Inferred {
+    let goes_on_if = matches!(whole.kind, ExprKind::And(..));
+    let goes_on = infer.decide(&first).map(|truth| truth == goes_on_if);
+    let is_exposed = !goes_on_if && goes_on.is_none() && is_false_if_skipped(infer, left);
+    let (narrowed, branches) = (infer.guard.narrowed.len(), infer.open_branches);
+    let second = infer.under(left, goes_on, |infer| {
+        if is_exposed {
+            infer.guard.narrowed.truncate(narrowed);
+            infer.open_branches = branches;
+        }
+        let second = right(infer);
+        if goes_on == Some(true) { second } else { infer.used(second) }
+    });
+    match goes_on {
+        Some(true) => second.assumed_if(first.is_assumed),
+        Some(false) => first,
+        None if first.outer_type() == Type::Bool && second.outer_type() == Type::Bool => {
+            // `unknown and false` is false, and `unknown or true` is true.
+            if infer.decide(&second) == Some(!goes_on_if) { second } else { Type::Bool.into() }
+        }
+        None => first.or(&second),
+    }
+}
+
+pub(super) fn choice(infer: &mut Infer, condition: &Expr, then: &Expr, otherwise: Option<&Expr>) -> Inferred {
+    let switch = evaluate_switch(infer, condition, Some(&|path| mentions_path(then, path)));
+    let truth = infer.decide(&switch);
+    let mut side = |expr: Option<&Expr>, is_taken: Option<bool>| {
+        infer.under(condition, is_taken, |infer| match expr {
+            Some(expr) if is_taken == Some(true) => infer.expr(expr),
+            Some(expr) => infer.strict(expr),
+            None => Inferred::unknown(),
+        })
+    };
+    let (first, second) = (side(Some(then), truth), side(otherwise, truth.map(|truth| !truth)));
+    match truth {
+        Some(true) => first.assumed_if(switch.is_assumed).or_perhaps(&second),
+        Some(false) => second.assumed_if(switch.is_assumed).or_perhaps(&first),
+        None => first.either(&second),
+    }
+}
+
+/// An expression of which only the truth counts. `is_shown` tells whether the code that it guards uses a path,
+/// in which case the test is for a value being there, not for a switch being on.
+pub(super) fn evaluate_switch(infer: &mut Infer, expr: &Expr, is_shown: Option<&dyn Fn(&str) -> bool>) -> Inferred {
+    match &expr.kind {
+        ExprKind::And(left, right) | ExprKind::Or(left, right) => {
+            let first = evaluate_switch(infer, left, is_shown);
+            short_circuit(infer, expr, left, first, &mut |infer| evaluate_switch(infer, right, is_shown))
+        }
+        _ => {
+            let value = infer.strict(expr);
+            check_switch(infer, &value, expr, is_shown);
+            value
+        }
+    }
+}
+
+pub(super) fn check_switch(infer: &Infer, value: &Inferred, expr: &Expr, is_shown: Option<&dyn Fn(&str) -> bool>) {
+    let finding = string_as_switch::check(&infer.operand(value, expr));
+    let subject = if let ExprKind::Filter { input, .. } = &expr.kind { input } else { expr };
+    infer.report(
+        finding.filter(|_| !is_shown.zip(guard::path(subject)).is_some_and(|(is_shown, path)| is_shown(&path))),
+    );
+}
+
+pub(super) fn mentions_path(expr: &Expr, path: &str) -> bool {
+    let mut is_found = guard::path(expr).is_some_and(|own| own == path);
+    expr.for_each_child(|child| is_found = is_found || mentions_path(child, path));
+    is_found
+}
+
+/// Whether `expr` asks for a result's member to be there, so that what follows an `or` sees the skipped result.
+fn is_false_if_skipped(infer: &Infer, expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::And(left, _) => is_false_if_skipped(infer, left),
+        ExprKind::Test { input, test } if test.name.as_str() == "defined" => {
+            let set = guard::root(input).and_then(|name| infer.state.variables.get(name));
+            !matches!(input.kind, ExprKind::Name(_)) && set.is_some_and(|set| set.value.registration().is_some())
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,57 @@
+//! One mistake.
+
+use churten_source::{Diagnostic, Span};
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Its `rule` is always set.
+    pub diagnostic: Diagnostic,
+    pub(crate) fix: Option<Fix>,
+    /// What is at fault, such as a variable's name. Findings of one rule with the same cause are reported as one.
+    pub(crate) cause: Option<String>,
+    /// The name of a file that is missing. The finding is dropped if some task turns out to write that.
+    pub(crate) awaited_file: Option<String>,
+}
+
+/// An edit that cannot be wrong.
+#[derive(Clone, Debug)]
+pub(crate) struct Fix {
+    pub span: Span,
+    pub replacement: String,
+}
+
+impl Finding {
+    pub fn rule(&self) -> &'static str {
+        self.diagnostic.rule.unwrap_or_default()
+    }
+
+    /// The text to replace, and what to put there.
+    pub fn edit(&self) -> Option<(Span, &str)> {
+        self.fix.as_ref().map(|fix| (fix.span, fix.replacement.as_str()))
+    }
+
+    pub(crate) fn caused_by(self, cause: impl ToString) -> Self {
+        Self { cause: Some(cause.to_string()), ..self }
+    }
+
+    pub fn is_fixable(&self) -> bool {
+        self.fix.is_some()
+    }
+
+    /// The fix counts only where `span` is just `expected`, with no tag, anchor or quotes, in a plain file.
+    pub(crate) fn fixed_by(self, span: Span, expected: &str, replacement: String) -> Self {
+        let source = span.source.get();
+        let is_safe = span.text() == expected && source.is_file() && !source.is_secret();
+        Self { fix: is_safe.then_some(Fix { span, replacement }), ..self }
+    }
+}
+
+/// How to write `text` as a string in place of `span`. On a host's line of an INI inventory, the outer quotes only
+/// hold the word together, and what is within them is still read as a number.
+pub(crate) fn quoted(text: &str, span: Span) -> String {
+    let source = span.source.get();
+    let before = &source.text()[source.line_range(span.line()).start..span.range().start];
+    let is_on_host_line =
+        source.is_file() && before.strip_suffix('=').is_some_and(|rest| rest.trim().contains([' ', '\t']));
+    if is_on_host_line { format!("\"'{text}'\"") } else { format!("\"{text}\"") }
+}

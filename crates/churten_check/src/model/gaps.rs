@@ -1,0 +1,66 @@
+//! What a check leaves out, so that it can say so.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+const MAX_LISTED: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Gap {
+    Collection,
+    Role,
+    Installed,
+    Vault,
+    VarsPlugin,
+    Import,
+    Include,
+    Hosts,
+    Repeats,
+    Python,
+}
+
+impl Gap {
+    fn reason(self) -> &'static str {
+        match self {
+            Self::Collection => "what comes from these collections is not checked, as they are not installed",
+            Self::Role => "these roles are not checked, as they are not installed",
+            Self::Installed => "nothing is reported in what Galaxy has installed, unless its path is given",
+            Self::Vault => "encrypted files are not checked without their vault password, so any name may be defined",
+            Self::VarsPlugin => "vars plugins are not run, so any name may be defined",
+            Self::Import => "these imports are not followed, as their names are not known; `-e` may give them",
+            Self::Include => "these includes are not followed, as their names are not known",
+            Self::Hosts => "these plays have too many kinds of host to be checked for all",
+            Self::Repeats => "these files are used with too many sets of variables to be checked with all",
+            Self::Python => "these modules fail on any host that gets to them, as ansible-core's library was not found",
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Gaps(BTreeMap<Gap, BTreeSet<String>>);
+
+impl Gaps {
+    pub fn note(&mut self, gap: Gap, subject: Option<String>) {
+        self.0.entry(gap).or_default().extend(subject);
+    }
+
+    pub fn has(&self, gap: Gap) -> bool {
+        self.0.contains_key(&gap)
+    }
+
+    pub fn subjects(&self, gap: Gap) -> impl Iterator<Item = &str> {
+        self.0.get(&gap).into_iter().flatten().map(String::as_str)
+    }
+
+    /// One sentence for each kind.
+    pub fn sentences(&self) -> Vec<String> {
+        let sentence = |(gap, subjects): (&Gap, &BTreeSet<String>)| {
+            let listed = Vec::from_iter(subjects.iter().take(MAX_LISTED).map(String::as_str)).join(", ");
+            match subjects.len() {
+                0 => gap.reason().to_owned(),
+                1..=MAX_LISTED => format!("{}: {listed}", gap.reason()),
+                count => format!("{}: {listed} and {} more", gap.reason(), count - MAX_LISTED),
+            }
+        };
+        self.0.iter().map(sentence).collect()
+    }
+}

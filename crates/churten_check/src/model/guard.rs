@@ -1,0 +1,133 @@
+//! What the conditions around a place say about it.
+
+use churten_template::syntax::{Comparison, Expr, ExprKind};
+use churten_value::Value;
+
+/// How sure it is that a place is reached, from the surest down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    #[default]
+    Certain,
+    /// That depends on something unknown.
+    Conditional,
+    /// Not with the values that are known, but it may be with others. Only types count here, not values.
+    Speculative,
+}
+
+/// How much a condition that mentions a path excuses, from the least up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Narrowing {
+    /// Being undefined.
+    Defined,
+    /// Also the type of a default, as in `size != "auto"`.
+    Compared,
+    /// Any type, as in `size is string`.
+    Tested,
+}
+
+#[rustfmt::skip]
+const TYPE_TESTS: [&str; 13] = [
+    "boolean", "callable", "false", "float", "integer", "iterable", "mapping", "none", "number", "sameas", "sequence",
+    "string", "true",
+];
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Guard {
+    pub reach: Reach,
+    pub narrowed: Vec<(String, Narrowing)>,
+    /// The `when` conditions in force whose outcome is unknown.
+    pub conditions: Vec<Value>,
+}
+
+impl Guard {
+    /// Enters the code that `condition` decides about. `is_taken` is `None` if that cannot be told.
+    pub fn assume(&mut self, condition: &Expr, is_taken: Option<bool>) {
+        self.reach = self.reach.max(match is_taken {
+            Some(true) => return,
+            Some(false) => Reach::Speculative,
+            None => Reach::Conditional,
+        });
+        self.narrow(condition, Narrowing::Defined);
+    }
+
+    /// Whether this place may be reached though a task with these `conditions` was skipped.
+    pub fn has_fewer_conditions_than(&self, conditions: &[Value]) -> bool {
+        self.conditions.len() < conditions.len() && self.conditions.iter().all(|own| conditions.contains(own))
+    }
+
+    pub fn narrowing(&self, path: &str) -> Option<Narrowing> {
+        self.narrowed.iter().filter(|(narrowed, _)| narrowed == path).map(|(_, narrowing)| *narrowing).max()
+    }
+
+    pub fn narrowing_of(&self, expr: &Expr) -> Option<Narrowing> {
+        let root = root(expr)?;
+        let may_be_narrowed = self.narrowed.iter().any(|(path, _)| path.starts_with(root));
+        self.narrowing(&may_be_narrowed.then(|| path(expr))??)
+    }
+
+    pub fn narrow(&mut self, expr: &Expr, narrowing: Narrowing) {
+        self.narrowed.extend(path(expr).map(|path| (path, narrowing)));
+        match &expr.kind {
+            ExprKind::Test { input, test } if TYPE_TESTS.contains(&test.name.as_str()) => {
+                self.narrow(input, Narrowing::Tested)
+            }
+            ExprKind::Filter { input, filter } if filter.name.as_str().ends_with("type_debug") => {
+                self.narrow(input, Narrowing::Tested);
+            }
+            ExprKind::Filter { input, filter } => {
+                self.narrow(input, narrowing);
+                filter.arguments.iter().for_each(|argument| self.narrow(argument, Narrowing::Defined));
+            }
+            ExprKind::Compare { first, rest } => {
+                let is_equality = |comparison| !is_ordering(comparison);
+                let of_first = if rest.iter().any(|(how, _)| is_equality(*how)) {
+                    Narrowing::Compared
+                } else {
+                    Narrowing::Defined
+                };
+                self.narrow(first, of_first);
+                for (comparison, operand) in rest {
+                    let is_searched = matches!(comparison, Comparison::In | Comparison::NotIn);
+                    self.narrow(operand, if is_searched { Narrowing::Tested } else { of_first });
+                }
+            }
+            // `x.keys()` and `x.get("a")` ask what `x` has.
+            ExprKind::Call { callee, arguments } => {
+                callee.for_each_child(|receiver| self.narrow(receiver, Narrowing::Tested));
+                arguments.iter().for_each(|argument| self.narrow(argument, Narrowing::Defined));
+            }
+            _ => expr.for_each_child(|child| self.narrow(child, Narrowing::Defined)),
+        }
+    }
+}
+
+pub(crate) fn is_ordering(comparison: Comparison) -> bool {
+    matches!(comparison, Comparison::Less | Comparison::LessOrEqual | Comparison::Greater | Comparison::GreaterOrEqual)
+}
+
+/// The name that a chain of attributes and items starts from.
+pub(crate) fn root(expr: &Expr) -> Option<&'static str> {
+    match &expr.kind {
+        ExprKind::Name(name) => Some(name.as_str()),
+        ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => root(object),
+        _ => None,
+    }
+}
+
+/// Whether `expr` is an attribute, or an item under a key that is written out.
+pub(crate) fn is_fixed_path(expr: &Expr) -> bool {
+    !matches!(&expr.kind, ExprKind::Item { index, .. } if !matches!(index.kind, ExprKind::Literal(_)))
+}
+
+/// `a.b` for `a.b` and `a["b"]`, if `expr` is a chain of that kind.
+pub(crate) fn path(expr: &Expr) -> Option<String> {
+    match &expr.kind {
+        ExprKind::Name(name) => Some(name.as_str().to_owned()),
+        ExprKind::Attribute { object, name } => Some(path(object)? + "." + name.as_str()),
+        ExprKind::Item { object, index } => match &index.kind {
+            ExprKind::Literal(key) => Some(path(object)? + "." + &key.to_text()),
+            _ => Some(path(object)? + "[" + &path(index)? + "]"),
+        },
+        _ => None,
+    }
+}

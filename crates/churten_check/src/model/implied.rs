@@ -1,0 +1,39 @@
+//! The names that Ansible itself may define.
+
+/// The variables of every run that people most often write.
+#[rustfmt::skip]
+pub(crate) const MAGIC: [&str; 12] = [
+    "ansible_check_mode", "ansible_facts", "ansible_play_hosts", "group_names", "groups", "hostvars", "inventory_dir",
+    "inventory_hostname", "inventory_hostname_short", "omit", "playbook_dir", "role_path",
+];
+
+/// What follows `ansible_` in the longer names of facts, connections and the engine.
+const FAMILIES: &str = "all async aws become bios board br check chassis collection config connection control \
+    date default delegated dependent diff distribution docker effective failed flannel form host httpapi index inventory is job \
+    kernel kubectl limit local locally loop machine module net netconf network os paramiko parent play playbook private \
+    processor product psrp python real remote role run scp search selinux sftp shell skip ssh su sudo swap system \
+    user userspace virtualization windows win winrm";
+
+/// The names that only some runs have, or only some places.
+#[rustfmt::skip]
+const OCCASIONAL: [&str; 14] = [
+    "ansible_managed", "discovered_interpreter_python", "environment", "gather_subset", "module_setup", "role_name",
+    "role_path", "template_destpath", "template_fullpath", "template_host", "template_mtime", "template_path",
+    "template_run_date", "template_uid",
+];
+
+/// The beginnings of what modules and AWX define.
+const PREFIXES: [&str; 8] =
+    ["awx_", "ec2_", "facter_", "getent_", "ohai_", "tower_", "discovered_interpreter_", "molecule_"];
+
+/// Facts and connections bring names that no table lists, such as one for each network interface. Those are short,
+/// have a digit, or belong to a known family.
+pub(crate) fn may_be_implied(name: &str) -> bool {
+    let Some(short) = name.strip_prefix("ansible_") else {
+        return OCCASIONAL.contains(&name) || PREFIXES.iter().any(|start| name.starts_with(start));
+    };
+    let words: Vec<&str> = short.split('_').collect();
+    words.len() <= 2
+        || short.contains(|c: char| c.is_ascii_digit())
+        || FAMILIES.split(' ').any(|family| family == words[0])
+}

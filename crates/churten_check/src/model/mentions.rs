@@ -1,0 +1,102 @@
+//! How each word is used in all of a project's files, whether or not the walk reaches them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::files::{self, entries};
+use super::words::{FileKind, Usage};
+
+/// A larger file is data, which defines no variable that a person has written.
+const MAX_FILE_BYTES: u64 = 2 << 20;
+/// These speak of names that are gone.
+const HISTORY: [&str; 2] = ["changelogs", "releasenotes"];
+
+/// How often one word is used in each way.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Mention([u32; Usage::COUNT]);
+
+impl Mention {
+    pub fn has(self, usage: Usage) -> bool {
+        self.0[usage as usize] > 0
+    }
+
+    pub fn definitions(self) -> u32 {
+        Usage::DEFINING.iter().map(|usage| self.0[*usage as usize]).sum()
+    }
+
+    pub fn is_defined(self) -> bool {
+        self.definitions() > 0 || self.has(Usage::LoopVariable)
+    }
+
+    pub fn reads(self) -> u32 {
+        self.0[Usage::Read as usize] + self.0[Usage::Tested as usize]
+    }
+
+    /// Whether the project tells its users of the name, or has code that may set it.
+    pub fn is_documented(self) -> bool {
+        self.has(Usage::Documented) || self.has(Usage::Scripted)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Mentions {
+    words: HashMap<Box<str>, Mention>,
+    texts: BTreeMap<PathBuf, Rc<str>>,
+}
+
+impl Mentions {
+    pub fn below(roots: &[PathBuf]) -> Self {
+        let mut mentions = Self::default();
+        roots.iter().for_each(|root| mentions.add_directory(root));
+        mentions
+    }
+
+    fn add_directory(&mut self, directory: &Path) {
+        for (path, kind) in entries(directory) {
+            if kind.is_dir() {
+                if !files::is_foreign(&path) && !HISTORY.iter().any(|name| path.ends_with(name)) {
+                    self.add_directory(&path);
+                }
+            } else if FileKind::of(&path).is_some()
+                && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)
+                && let Ok(text) = std::fs::read_to_string(&path)
+                && !churten_vault::is_encrypted(text.as_bytes())
+            {
+                self.set_text(&path, &text);
+            }
+        }
+    }
+
+    /// Puts `text` in place of what was known of a file.
+    pub fn set_text(&mut self, path: &Path, text: &str) {
+        let Some(kind) = FileKind::of(path) else { return };
+        if let Some(earlier) = self.texts.insert(path.to_owned(), text.into()) {
+            kind.scan(&earlier, &mut |word, _, usage| {
+                let Some(mention) = self.words.get_mut(word) else { return };
+                mention.0[usage as usize] -= 1;
+                if mention.0 == [0; Usage::COUNT] {
+                    self.words.remove(word);
+                }
+            });
+        }
+        kind.scan(text, &mut |word, _, usage| match self.words.get_mut(word) {
+            Some(mention) => mention.0[usage as usize] += 1,
+            None => self.words.entry(word.into()).or_default().0[usage as usize] = 1,
+        });
+    }
+
+    pub fn of(&self, word: &str) -> Mention {
+        self.words.get(word).copied().unwrap_or_default()
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().filter(|(_, mention)| mention.is_defined()).map(|(word, _)| &**word)
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {
+        self.texts.iter().map(|(path, text)| (path.as_path(), &**text))
+    }
+}

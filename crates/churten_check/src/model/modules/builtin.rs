@@ -1,0 +1,65 @@
+//! The interface of a native module or action, from its own declaration.
+
+use churten_params::{Kind, Param, Returned, Rule, Spec};
+use churten_value::{Text, Type};
+
+use super::interface::{Basis, Interface, More};
+
+/// These hand their arguments to whichever module suits the host.
+const DISPATCHERS: [&str; 3] = ["gather_facts", "package", "service"];
+/// These give an `rc` when the file is missing or a directory.
+const FAIL_WITH_CODE: [&str; 3] = ["blockinfile", "lineinfile", "replace"];
+/// Any argument of theirs may be a variable.
+const SET_VARIABLES: [&str; 2] = ["add_host", "set_fact"];
+/// Their results have members that no declaration can list, such as HTTP headers, but none that other modules give.
+const OPEN_RESULTS: [&str; 5] = ["assert", "debug", "fail", "set_fact", "uri"];
+/// What only the other service managers' modules take.
+#[rustfmt::skip]
+const OF_SERVICE_MANAGERS: [&str; 13] = [
+    "daemon-reexec", "daemon-reload", "daemon_reexec", "daemon_reload", "daemonize", "force", "masked", "no_block",
+    "runlevels", "scope", "service", "unit", "use",
+];
+
+/// What is declared about a builtin module and its action.
+#[derive(Clone, Debug)]
+pub struct Builtin {
+    pub spec: Option<Spec>,
+    pub returns: Vec<Returned>,
+}
+
+pub(super) fn interface(name: &str, Builtin { spec, returns }: Builtin) -> Interface {
+    let mut result: Vec<(Text, Type)> = returns.iter().map(|key| (key.name.into(), key.form.to_type())).collect();
+    if FAIL_WITH_CODE.contains(&name) {
+        result.push(("rc".into(), Type::Int));
+    }
+    let mut spec = spec.filter(|_| !SET_VARIABLES.contains(&name));
+    spec.iter_mut().for_each(|spec| complete(name, spec));
+    let more = match name {
+        _ if OPEN_RESULTS.contains(&name) => More::Unusual,
+        _ if DISPATCHERS.contains(&name) || result.is_empty() => More::Anything,
+        _ => More::Nothing,
+    };
+    let basis = if DISPATCHERS.contains(&name) && name != "service" { Basis::Partial } else { Basis::Declared };
+    Interface { spec, basis, more, result, may_set_facts: false }
+}
+
+/// Adds what a module sees to only as it runs, so that its declaration does not say it.
+fn complete(name: &str, spec: &mut Spec) {
+    match name {
+        "copy" => {
+            let sources = ["src", "content"];
+            spec.rules.extend([Rule::required_one_of(&sources), Rule::mutually_exclusive(&sources)]);
+        }
+        "lineinfile" => spec.rules.push(Rule::required_if("present".into(), &["state", "line"])),
+        "service" => {
+            let params = OF_SERVICE_MANAGERS.map(|name| Param::new(name, Kind::Raw)).into();
+            spec.absorb(&Spec { params, ..Spec::default() });
+            // systemd needs no unit to reload itself.
+            spec.params.iter_mut().for_each(|param| param.required = false);
+            let subjects =
+                ["name", "service", "unit", "daemon_reload", "daemon-reload", "daemon_reexec", "daemon-reexec"];
+            spec.rules.push(Rule::required_one_of(&subjects));
+        }
+        _ => {}
+    }
+}

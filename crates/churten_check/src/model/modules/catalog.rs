@@ -1,0 +1,63 @@
+//! Finding the interface of a module, once for each module.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use churten_loader::{Loader, ResolvedAction};
+use churten_value::{Shape, Type};
+use foldhash::HashMap;
+
+use super::builtin::{self, Builtin};
+use super::interface::{Basis, Interface, More, opened};
+use super::python_source;
+
+pub(crate) struct Modules {
+    loader: Arc<Loader>,
+    builtins: fn(&str) -> Option<Builtin>,
+    facts: Arc<Shape>,
+    interfaces: RefCell<HashMap<String, Rc<Interface>>>,
+}
+
+impl Modules {
+    pub fn new(loader: Arc<Loader>, builtins: fn(&str) -> Option<Builtin>) -> Self {
+        let setup = builtins("setup").and_then(|setup| setup.returns.first().copied());
+        let fields = match setup.map(|returned| returned.form.to_type()) {
+            Some(Type::Map(facts)) => facts.fields.iter().map(|(name, of)| (name.clone(), opened(of))).collect(),
+            _ => Vec::new(),
+        };
+        let facts = Arc::new(Shape { fields, rest: Some(Type::Any) });
+        Self { loader, builtins, facts, interfaces: RefCell::default() }
+    }
+
+    /// The members of `ansible_facts`.
+    pub fn facts(&self) -> &Arc<Shape> {
+        &self.facts
+    }
+
+    pub fn interface(&self, action: &ResolvedAction) -> Rc<Interface> {
+        let files = action.action.iter().chain(&action.module).filter_map(|plugin| plugin.path());
+        let key = files.fold(action.name().to_owned(), |key, file| format!("{key} {}", file.display()));
+        self.interfaces.borrow_mut().entry(key).or_insert_with(|| Rc::new(self.read(action))).clone()
+    }
+
+    fn read(&self, action: &ResolvedAction) -> Interface {
+        let module_file = action.module.as_ref().and_then(|module| module.path());
+        let native = action.builtin().and_then(|name| Some(builtin::interface(name, (self.builtins)(name)?)));
+        let of_core = || {
+            Some(self.loader.collection("ansible.builtin").ok()??.dir.join(format!("modules/{}.py", action.builtin()?)))
+        };
+        match (native, module_file, &action.action) {
+            (Some(native), ..) => native,
+            (None, Some(file), None) => python_source::interface(file, &self.loader),
+            (None, Some(file), Some(_)) => Interface { may_set_facts: true, ..self.behind_action(file) },
+            (None, None, _) => of_core().map_or_else(Interface::unknown, |file| self.behind_action(&file)),
+        }
+    }
+
+    /// An action plugin may take and give more than its module does.
+    fn behind_action(&self, file: &Path) -> Interface {
+        Interface { basis: Basis::Documented, more: More::Anything, ..python_source::interface(file, &self.loader) }
+    }
+}

@@ -1,0 +1,7 @@
+//! What each module takes and returns.
+
+pub(crate) mod builtin;
+pub(crate) mod catalog;
+pub(crate) mod interface;
+mod literal;
+mod python_source;

@@ -1,0 +1,87 @@
+//! The names that the walk has seen defined, read and missing. They are judged at the end, when all are known.
+
+use churten_source::Span;
+use churten_value::Text;
+use foldhash::{HashMap, HashSet};
+
+use super::guard::Reach;
+use super::place::{Place, PlaceId};
+use super::wildcard::Wildcard;
+
+#[derive(Default)]
+pub(crate) struct Names {
+    pub defined: HashMap<Text, Option<Span>>,
+    /// Those that tasks set, on whichever host.
+    pub assigned: HashSet<Text>,
+    /// Those that tasks set under a name that is a template.
+    pub computed: Vec<Wildcard>,
+    /// The beginnings of the names that modules set as facts.
+    pub facts: HashSet<String>,
+    /// The groups that tasks make.
+    pub groups: Vec<Wildcard>,
+    /// Those that templates set for themselves.
+    pub local: HashSet<&'static str>,
+    pub read: HashSet<&'static str>,
+    /// The places that need a variable which is not there.
+    pub undefined: HashMap<(PlaceId, &'static str), Need>,
+    /// The places that ask for one with `default` or `is defined`.
+    pub optional: HashMap<(PlaceId, &'static str), Place>,
+}
+
+/// What is known of why a variable is not there.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Lack {
+    /// The place is a macro, or a template that no task is known to use, so its caller may set any name.
+    Loose,
+    /// Something that the walk does not see may define it.
+    Unsure,
+    /// It is `item`, and there is no loop.
+    NoLoop,
+    /// The `set_fact` that reads it is there to set it.
+    NotYetSet,
+    /// The task that sets it, here, may have been skipped.
+    Skipped(Option<Span>),
+    /// This host is sure to lack it.
+    Host(Text),
+}
+
+pub(crate) struct Need {
+    pub place: Place,
+    /// The most telling reason other than a host.
+    pub lack: Lack,
+    /// The hosts that are known to lack it there, at the surest reach.
+    pub hosts: Vec<Text>,
+    pub reach: Reach,
+}
+
+impl Names {
+    pub fn note_defined(&mut self, name: &Text, span: Option<Span>) {
+        self.defined.entry(name.clone()).or_insert(span);
+    }
+
+    pub fn note_assigned(&mut self, name: &Text) {
+        if self.assigned.insert(name.clone()) {
+            self.note_defined(name, name.span());
+        }
+    }
+
+    pub fn note_undefined(&mut self, name: &'static str, place: Place, reach: Reach, lack: Lack) {
+        let key = (place.id(), name);
+        let first = Need { place, lack: Lack::Loose, hosts: Vec::new(), reach: Reach::Speculative };
+        let need = self.undefined.entry(key).or_insert(first);
+        if need.lack == Lack::Loose && lack != Lack::Loose {
+            need.lack = Lack::Unsure;
+        }
+        match lack {
+            Lack::Loose | Lack::Unsure => {}
+            _ if reach == Reach::Speculative => {}
+            Lack::Host(_) if reach > need.reach => {}
+            Lack::Host(host) => {
+                need.hosts.retain(|other| reach == need.reach && *other != host);
+                need.hosts.push(host);
+                need.reach = reach;
+            }
+            other => need.lack = other,
+        }
+    }
+}

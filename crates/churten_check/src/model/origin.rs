@@ -1,0 +1,34 @@
+//! Where a value comes from, which a finding tells.
+
+use std::rc::Rc;
+
+use churten_source::Span;
+use churten_value::{Text, Value};
+
+use super::modules::interface::Interface;
+
+/// The variable that a value is, or is part of.
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub name: Text,
+    pub span: Option<Span>,
+    pub maker: Maker,
+}
+
+#[derive(Debug)]
+pub(crate) enum Maker {
+    Definition,
+    Facts,
+    Task(Registration),
+}
+
+#[derive(Debug)]
+pub(crate) struct Registration {
+    pub module: Text,
+    pub interface: Rc<Interface>,
+    pub has_loop: bool,
+    /// The conditions that may keep the task from running.
+    pub conditions: Vec<Value>,
+    /// Whether it is known not to run on the host in question, or with a loop, not for some item.
+    pub is_skipped: bool,
+}

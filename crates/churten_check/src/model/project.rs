@@ -1,0 +1,263 @@
+//! What the paths on the command line hold: playbooks, roles and variable files.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use churten_config::Config;
+use churten_loader::paths::{absolute, parent};
+use churten_loader::{Loader, PluginKind};
+use churten_source::{Diagnostic, Result, notices};
+
+use super::files::{self, entries, is_yaml, text_of};
+use super::finding::Finding;
+
+const ROLE_PARTS: [&str; 7] = ["tasks", "handlers", "defaults", "vars", "meta", "templates", "files"];
+const VARS_DIRECTORIES: [&str; 2] = ["group_vars", "host_vars"];
+const COLLECTIONS: &str = "ansible_collections";
+
+#[derive(Debug, Default)]
+pub struct Project {
+    pub(crate) playbooks: Vec<PathBuf>,
+    pub(crate) roles: Vec<PathBuf>,
+    pub(crate) vars_files: Vec<PathBuf>,
+    /// Those that are in no role.
+    pub(crate) task_files: Vec<PathBuf>,
+    pub(crate) templates: Vec<PathBuf>,
+    /// The roles and collections from Galaxy that have been passed over.
+    pub(crate) installed: Vec<PathBuf>,
+    /// The directories that hold all of the project, also what is not to be checked.
+    pub(crate) roots: Vec<PathBuf>,
+    given: Vec<PathBuf>,
+}
+
+impl Project {
+    /// A file within a role stands for the role, so that a commit hook can pass whatever has changed.
+    pub fn discover(paths: &[PathBuf]) -> Result<Self> {
+        let mut project = Self::default();
+        for given in paths {
+            let path = absolute(given);
+            let kind = fs::metadata(&path)
+                .map_err(|cause| Diagnostic::error(format!("cannot read '{}': {cause}", given.display())))?;
+            match role_holding(&path) {
+                None if kind.is_dir() => project.scan(&path),
+                _ => project.add_file(&path, &if is_yaml(&path) { text_of(&path) } else { String::new() }),
+            }
+            project.roots.push(root_of(&path).to_owned());
+            project.given.push(path);
+        }
+        let Self { playbooks, roles, vars_files, task_files, templates, roots, .. } = &mut project;
+        for found in [playbooks, roles, vars_files, task_files, templates, roots] {
+            found.sort();
+            found.dedup();
+        }
+        project.roots.dedup_by(|inner, outer| inner.starts_with(outer));
+        Ok(project)
+    }
+
+    /// One file, whose text need not be saved.
+    pub(crate) fn of_file(path: &Path, text: &str) -> Self {
+        let mut project = Self { given: vec![path.to_owned()], ..Self::default() };
+        project.add_file(path, text);
+        project
+    }
+
+    fn add_file(&mut self, path: &Path, text: &str) {
+        let is_yaml = is_yaml(path);
+        let found = match role_holding(path) {
+            _ if is_yaml && looks_like_playbook(text) => &mut self.playbooks,
+            Some(role) => return self.roles.push(role.to_owned()),
+            None if is_in_vars_directory(path) => &mut self.vars_files,
+            None if is_template(path) => &mut self.templates,
+            None if is_yaml && looks_like_tasks(path, text) => &mut self.task_files,
+            None if is_yaml && parent(path).ends_with("vars") => &mut self.vars_files,
+            None if is_yaml && !parses(path) => &mut self.playbooks,
+            None => return,
+        };
+        found.push(path.to_owned());
+    }
+
+    /// Whether playbooks were asked for by name, so that the others beside them have no bearing.
+    pub(crate) fn is_only_playbooks(&self) -> bool {
+        self.given.iter().all(|given| self.playbooks.contains(given))
+    }
+
+    /// Tells the loader of the plugins, and of the collections whose clones these are. A playbook may use the plugins
+    /// that another playbook or a role of the project brings.
+    pub(crate) fn introduce_to(&self, loader: &Loader) {
+        let members = self.playbooks.iter().chain(&self.roles).chain(&self.task_files);
+        let directories: BTreeSet<&Path> = members.flat_map(|path| path.ancestors().skip(1)).collect();
+        for directory in directories {
+            if let Some(name) = name_in_galaxy_file(directory) {
+                loader.add_collection(&name, directory);
+            }
+        }
+        self.playbooks.iter().for_each(|playbook| loader.add_playbook_dir(parent(playbook)));
+        self.roles.iter().for_each(|role| loader.add_playbook_dir(base_of(role)));
+        self.roles.iter().filter(|role| collection_of(role).is_none()).for_each(|role| loader.add_plugin_dirs(role));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        [&self.playbooks, &self.roles, &self.vars_files, &self.task_files, &self.templates]
+            .iter()
+            .all(|found| found.is_empty())
+    }
+
+    /// Lets roles and collections be found by name where the project keeps them, after the configured places.
+    pub fn extend_search_paths(&self, config: &mut Config) {
+        let add = |directories: &mut Vec<PathBuf>, directory: &Path| {
+            if !directories.iter().any(|known| known == directory) {
+                directories.push(directory.to_owned());
+            }
+        };
+        for path in self.playbooks.iter().chain(&self.roles) {
+            path.ancestors()
+                .filter(|directory| directory.ends_with(COLLECTIONS))
+                .for_each(|directory| add(&mut config.paths.collections, directory));
+        }
+        self.roles.iter().for_each(|role| add(&mut config.paths.roles, parent(role)));
+    }
+
+    /// The mistakes of what is installed are not the project's, unless it was asked for.
+    pub(crate) fn answers_for(&self, finding: &Finding) -> bool {
+        let Some(path) = finding.diagnostic.span.map(|span| span.path()) else { return true };
+        let is_asked_for = |directory: &Path| self.given.iter().any(|given| given.starts_with(directory));
+        if let Some(installed) = path.ancestors().skip(1).find(|directory| is_installed(directory)) {
+            return is_asked_for(installed);
+        }
+        collection_of(path).is_none_or(|collection| {
+            is_asked_for(collection) || self.given.iter().any(|given| collection.starts_with(given))
+        })
+    }
+
+    fn scan(&mut self, directory: &Path) {
+        let entries = entries(directory);
+        let is_role =
+            is_role(directory) && !entries.iter().any(|(path, _)| path.ends_with("roles") || is_playbook(path));
+        if is_role {
+            self.roles.push(directory.to_owned());
+        }
+        for (path, kind) in entries {
+            if !kind.is_dir() {
+                self.scan_file(path);
+            } else if is_installed(&path) {
+                self.installed.push(path);
+            } else if !(is_role && ROLE_PARTS.iter().any(|part| path.ends_with(part))) && !files::is_foreign(&path) {
+                self.scan(&path);
+            }
+        }
+    }
+
+    /// A template or a list that nobody has named may well be another tool's, so it takes more to count here.
+    fn scan_file(&mut self, path: PathBuf) {
+        if is_in_vars_directory(&path) && (is_yaml(&path) || path.extension().is_none()) && path.is_file() {
+            self.vars_files.push(path);
+        } else if is_yaml(&path) {
+            let text = text_of(&path);
+            if looks_like_playbook(&text) {
+                self.playbooks.push(path);
+            } else if parent(&path).ends_with("tasks") && looks_like_tasks(&path, &text) {
+                self.task_files.push(path);
+            }
+        }
+    }
+}
+
+/// The directory of the collection that `path` lies in.
+pub(crate) fn collection_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|directory| parent(parent(directory)).ends_with(COLLECTIONS))
+}
+
+fn is_role(directory: &Path) -> bool {
+    let has_main = |part: &str| ["main.yml", "main.yaml"].iter().any(|main| directory.join(part).join(main).is_file());
+    ["tasks", "defaults", "meta"].into_iter().any(has_main)
+        || (parent(directory).ends_with("roles") && ROLE_PARTS.iter().any(|part| directory.join(part).is_dir()))
+}
+
+fn is_in_vars_directory(path: &Path) -> bool {
+    parent(path).iter().rev().take(3).any(|part| VARS_DIRECTORIES.iter().any(|name| part == *name))
+}
+
+fn parses(path: &Path) -> bool {
+    let Ok(contents) = churten_loader::read(path) else { return true };
+    notices::capture(|| churten_loader::parse(path, &contents, false)).0.is_ok()
+}
+
+/// Goes by the look of the text, so that a playbook with broken YAML is still one: it is a list, and `hosts` or
+/// `import_playbook` is a key of one of its items.
+pub(crate) fn looks_like_playbook(text: &str) -> bool {
+    let is_content =
+        |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '%']) && !line.starts_with("---");
+    let mut lines = text.trim_start_matches('\u{feff}').lines().filter(is_content).peekable();
+    let key_column = |line: &str| line.len() - line.trim_start_matches(['-', ' ']).len();
+    let Some(first) = lines.peek().filter(|first| first.trim_start().starts_with(['-', '['])) else { return false };
+    let column = key_column(first);
+    lines.filter(|line| key_column(line) == column || line.trim() == "-").any(|line| {
+        let rest = &line[key_column(line)..];
+        let key = churten_playbook::builtin_name(rest.split(':').next().unwrap_or_default());
+        matches!(key.trim_matches(['"', '\'', ' ']), "hosts" | "import_playbook")
+            || (rest.starts_with(['{', '[']) && rest.contains("hosts"))
+    })
+}
+
+/// The directory in which a playbook that uses the role would be.
+pub(crate) fn base_of(role: &Path) -> &Path {
+    role.ancestors().find(|directory| directory.ends_with("roles")).map_or(parent(role), parent)
+}
+
+/// Whether the text is a list whose items have the keys of tasks.
+fn looks_like_tasks(path: &Path, text: &str) -> bool {
+    const OF_TASKS: [&str; 8] =
+        ["ansible.builtin.", "block:", "become:", "debug:", "loop:", "notify:", "register:", "when:"];
+    let is_content = |line: &&str| !line.is_empty() && !line.starts_with('#') && !line.starts_with("---");
+    let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).filter(is_content).peekable();
+    let is_list = lines.peek().is_some_and(|first| first.starts_with("- ") && first.contains(':'));
+    let is_task_key = |line: &str| {
+        let key = line.trim_start_matches(['-', ' ', '{']);
+        let is_module = |name: &str| name.len() > 4 && PluginKind::Module.builtin_names().contains(&name);
+        OF_TASKS.iter().any(|start| key.starts_with(start))
+            || key.split_once(':').is_some_and(|(name, _)| is_module(name))
+    };
+    is_list && (parent(path).ends_with("tasks") || lines.any(is_task_key))
+}
+
+fn is_template(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "j2" || extension == "jinja" || extension == "jinja2")
+}
+
+/// The role that `path` is a part of.
+pub fn role_holding(path: &Path) -> Option<&Path> {
+    let parts = path.ancestors().filter(|part| ROLE_PARTS.iter().any(|name| part.ends_with(name)));
+    parts.map(parent).find(|directory| is_role(directory))
+}
+
+/// Whether `ansible-galaxy` has put a role or a collection there.
+fn is_installed(directory: &Path) -> bool {
+    directory.join("meta/.galaxy_install_info").exists()
+        || (collection_of(directory) == Some(directory) && directory.join("MANIFEST.json").exists())
+}
+
+fn name_in_galaxy_file(directory: &Path) -> Option<String> {
+    let contents = churten_yaml::parse(&text_of(&directory.join("galaxy.yml")), false).ok()?;
+    Some(format!("{}.{}", contents.get("namespace")?.as_str()?, contents.get("name")?.as_str()?))
+}
+
+/// The outermost directory that looks like a project, up to the top of the repository or the working directory.
+fn root_of(path: &Path) -> &Path {
+    const SIGNS: [&str; 5] = [".git", "ansible.cfg", "galaxy.yml", "group_vars", "roles"];
+    let working_directory = absolute(Path::new("."));
+    let mut root = role_holding(path).unwrap_or(if path.is_dir() { path } else { parent(path) });
+    for directory in root.ancestors() {
+        if SIGNS.iter().any(|sign| directory.join(sign).exists()) {
+            root = directory;
+        }
+        if directory == working_directory || directory.join(".git").exists() {
+            break;
+        }
+    }
+    root
+}
+
+fn is_playbook(path: &Path) -> bool {
+    is_yaml(path) && looks_like_playbook(&text_of(path))
+}

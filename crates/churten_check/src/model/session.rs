@@ -1,0 +1,186 @@
+//! What lasts for a whole check.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use churten_loader::{Loader, PluginKind};
+use churten_source::{Severity, SourceId, Span};
+use churten_template::Function;
+use churten_template::syntax::{Extensions, Syntax};
+use churten_value::{Map, Text, Value};
+use churten_vars::{Outside, Variables};
+use foldhash::{HashMap, HashSet};
+
+use super::files::Listings;
+use super::finding::Finding;
+use super::focus::Focus;
+use super::gaps::{Gap, Gaps};
+use super::inputs::{CoreVersion, Inputs};
+use super::inventory::Inert;
+use super::mentions::Mentions;
+use super::modules::catalog::Modules;
+use super::names::Names;
+use super::python_use::PythonUse;
+use super::trials::Trials;
+
+/// There is one finding for each place and rule. One without a place is told apart by its message.
+type Identity = (Option<Span>, &'static str, String);
+
+pub(crate) struct Session {
+    pub loader: Arc<Loader>,
+    pub variables: Arc<Variables>,
+    pub has_inventory: bool,
+    pub inline_syntax: Syntax,
+    pub file_syntax: Syntax,
+    pub modules: Rc<Modules>,
+    pub mentions: Rc<Mentions>,
+    /// The version of ansible-core that the project is written for.
+    pub target: CoreVersion,
+    pub focus: Option<Focus>,
+    /// By kind, name and the loader's generation.
+    pub functions: RefCell<HashMap<(PluginKind, String, usize), Found>>,
+    pub python: PythonUse,
+    pub trials: Trials,
+    pub listings: Listings,
+    pub names: RefCell<Names>,
+    pub seen: RefCell<Seen>,
+    pub required_roles: OnceCell<HashSet<String>>,
+    pub gaps: RefCell<Gaps>,
+    findings: RefCell<BTreeMap<Identity, Finding>>,
+}
+
+/// What has been checked so far.
+#[derive(Default)]
+pub(crate) struct Seen {
+    pub tasks: HashSet<Span>,
+    pub task_files: HashSet<&'static Path>,
+    pub playbooks: HashSet<SourceId>,
+    /// The values of variables.
+    pub values: HashSet<Span>,
+    /// Whole maps of variables.
+    pub definitions: HashSet<Span>,
+    pub templates: HashMap<PathBuf, Option<Text>>,
+    /// The files that had to be mended, and the text that was taken out of them.
+    pub damaged_files: HashSet<PathBuf>,
+    pub removed_text: String,
+    /// The names of the project's files that some task writes.
+    pub written_files: HashSet<String>,
+}
+
+impl Session {
+    pub fn new(inputs: &Inputs, modules: Rc<Modules>, mentions: Rc<Mentions>, focus: Option<Focus>) -> Self {
+        let loader = inputs.loader.clone();
+        let outside = Outside {
+            extra_vars: inputs.extra_vars.clone(),
+            options: Map::new(),
+            playbook_python: Box::new(Value::default),
+            fact_cache: None,
+            plugins: Arc::new(Inert),
+        };
+        let variables = Arc::new(Variables::new(loader.clone(), outside));
+        if let Some(inventory) = &inputs.inventory {
+            variables.replace_inventory(inventory.clone());
+        }
+        let mut names = Names::default();
+        for (fact, _) in &modules.facts().fields {
+            names.note_defined(&format!("ansible_{fact}").into(), None);
+        }
+        let enabled = loader.config().variables.jinja_extensions.iter().map(String::as_str);
+        let extensions = Extensions::from_names(enabled).unwrap_or(Extensions::ALL);
+        Self {
+            has_inventory: inputs.inventory.is_some(),
+            inline_syntax: Syntax { extensions, ..Syntax::INLINE },
+            file_syntax: Syntax { extensions, ..Syntax::FILE },
+            target: inputs.target,
+            functions: RefCell::default(),
+            python: PythonUse::new(inputs.python),
+            trials: Trials::default(),
+            listings: Listings::default(),
+            names: RefCell::new(names),
+            seen: RefCell::default(),
+            required_roles: OnceCell::new(),
+            findings: RefCell::default(),
+            gaps: RefCell::default(),
+            loader,
+            variables,
+            modules,
+            mentions,
+            focus,
+        }
+    }
+
+    pub fn report(&self, finding: impl Into<Option<Finding>>) {
+        let Some(finding) = finding.into() else { return };
+        let span = finding.diagnostic.span;
+        let key =
+            (span, finding.rule(), if span.is_none() { finding.diagnostic.message.clone() } else { String::new() });
+        let mut findings = self.findings.borrow_mut();
+        let is_error = finding.diagnostic.severity == Severity::Error;
+        if findings.get(&key).is_none_or(|earlier| is_error && earlier.diagnostic.severity != Severity::Error) {
+            findings.insert(key, finding);
+        }
+    }
+
+    pub fn note_gap(&self, gap: Gap, subject: impl Into<Option<String>>) {
+        self.gaps.borrow_mut().note(gap, subject.into());
+    }
+
+    /// Whether variables may come from somewhere that cannot be read at all.
+    pub fn has_hidden_variables(&self) -> bool {
+        self.gaps.borrow().has(Gap::VarsPlugin) || !self.loader.locked_files().is_empty()
+    }
+
+    /// Whether the word stood in a part of a file that had to be left out.
+    pub fn was_removed(&self, word: &str) -> bool {
+        self.seen.borrow().removed_text.contains(word)
+    }
+
+    /// Whether findings at this place are asked for.
+    pub fn is_in_focus(&self, span: Option<Span>) -> bool {
+        self.focus.as_ref().is_none_or(|focus| focus.holds(span))
+    }
+
+    /// These are not run, so any variable may come from one.
+    pub fn has_vars_plugins(&self) -> bool {
+        let enabled = &self.loader.config().variables.plugins_enabled;
+        enabled.iter().any(|name| !name.ends_with("host_group_vars"))
+            || !self.loader.plugin_files(PluginKind::Vars).is_empty()
+    }
+
+    pub fn allows_broken_conditions(&self) -> bool {
+        self.loader.config().variables.allow_broken_conditionals
+    }
+
+    /// The text of a template file, unless it cannot be read.
+    pub fn template_text(&self, path: &Path) -> Option<Text> {
+        let path = churten_loader::paths::absolute(path);
+        let read = |path: &PathBuf| {
+            let source = path.is_file().then(|| self.loader.load_text(path).ok())??;
+            let text = source.get().text();
+            Some(Text::from(text).trusted().at(source.span(0..text.len())))
+        };
+        self.seen.borrow_mut().templates.entry(path).or_insert_with_key(read).clone()
+    }
+
+    /// In the order of files and lines.
+    pub fn take_findings(&self) -> Vec<Finding> {
+        let mut findings: Vec<Finding> = self.findings.take().into_values().collect();
+        findings.sort_by_key(|finding| finding.diagnostic.span.map(|span| (span.path(), span.start)));
+        findings
+    }
+}
+
+/// What the name of a filter or test means.
+#[derive(Clone, Copy)]
+pub(crate) enum Found {
+    Builtin(&'static Function),
+    Plugin,
+    /// It may be a plugin that this machine lacks, or one that makes up its names.
+    Unknown,
+    Nothing {
+        is_certain: bool,
+    },
+}

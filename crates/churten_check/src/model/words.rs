@@ -1,0 +1,293 @@
+//! What each word of a file is used as, by the look of the text.
+//!
+//! To say that nothing defines a name, the walk is not enough: the definition may be in a file that no playbook
+//! reaches, in another inventory, in a script, or behind a syntax error. So this goes by indentation and punctuation,
+//! never fails, and leans towards calling a word a definition.
+
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Usage {
+    /// It is set in an inventory, `group_vars`, `host_vars` or a script.
+    HostVariable,
+    RoleDefault,
+    /// It is at the top of another file of variables.
+    FileVariable,
+    /// It is set by `vars`, a role's parameter, a prompt or an argument spec.
+    InlineVariable,
+    /// It is set by `set_fact` or `register`.
+    Assigned,
+    LoopVariable,
+    /// A template sets it for itself.
+    Local,
+    /// Any other key.
+    Key,
+    Read,
+    /// It is read with `default` or `is defined`.
+    Tested,
+    /// It stands as a name in a comment, a message or a manual.
+    Documented,
+    /// It stands in a plugin or a script, which may read or set it.
+    Scripted,
+}
+
+impl Usage {
+    pub const COUNT: usize = Self::Scripted as usize + 1;
+    /// Those that give a variable a value outside a loop.
+    pub const DEFINING: [Self; 5] =
+        [Self::HostVariable, Self::RoleDefault, Self::FileVariable, Self::InlineVariable, Self::Assigned];
+}
+
+const CONDITIONS: [&str; 7] = ["break_when", "changed_when", "failed_when", "that", "until", "var", "when"];
+const ABOVE_HOST_VARIABLES: [&str; 6] = ["extra-vars", "extra_vars", "group_vars", "host_vars", "hosts", "vars"];
+
+/// Is given each word, its offset and its usage.
+pub(crate) type Visit<'a> = dyn FnMut(&str, usize, Usage) + 'a;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    /// With the usage of the keys at its top.
+    Yaml(Usage),
+    Template,
+    Manual,
+    Script,
+}
+
+impl FileKind {
+    /// `None` for a file that says nothing about today's variables.
+    pub fn of(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        let is_below = |directory: &str| path.iter().rev().skip(1).take(3).any(|part| part == directory);
+        let is_of_hosts = is_below("group_vars") || is_below("host_vars");
+        let is_main = name.starts_with("main.") || is_below("main");
+        let is_history = ["change", "history", "news"].iter().any(|start| name.to_lowercase().starts_with(start));
+        match path.extension().and_then(|extension| extension.to_str()).unwrap_or_default() {
+            "j2" | "jinja" | "jinja2" => Some(Self::Template),
+            "md" | "rst" | "txt" | "adoc" => (!is_history).then_some(Self::Manual),
+            _ if is_of_hosts => Some(Self::Yaml(Usage::HostVariable)),
+            _ if is_below("templates") => Some(Self::Template),
+            "yml" | "yaml" if is_below("defaults") && is_main => Some(Self::Yaml(Usage::RoleDefault)),
+            "yml" | "yaml" | "example" | "sample" | "dist" => Some(Self::Yaml(Usage::FileVariable)),
+            "" if is_below("vars") || is_below("defaults") => Some(Self::Yaml(Usage::FileVariable)),
+            "" | "cfg" | "fact" | "hcl" | "ini" | "json" | "ps1" | "py" | "sh" | "tf" | "toml" | "tpl" => {
+                Some(Self::Script)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn scan(self, text: &str, visit: &mut Visit) {
+        match self {
+            Self::Yaml(at_top) => scan_yaml(text, at_top, visit),
+            Self::Template => scan_template(text, 0, &mut scan_keys, visit),
+            Self::Manual => scan_prose(text, 0, visit),
+            Self::Script => scan_script(text, visit),
+        }
+    }
+}
+
+pub(crate) fn is_word_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// Each word with its offset.
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let (bytes, mut next) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        while next < bytes.len() && !(bytes[next].is_ascii_alphabetic() || bytes[next] == b'_') {
+            next += 1;
+        }
+        let start = next;
+        while next < bytes.len() && (bytes[next].is_ascii_alphanumeric() || bytes[next] == b'_') {
+            next += 1;
+        }
+        (start < next).then(|| (start, &text[start..next]))
+    })
+}
+
+/// Whether `after`, which follows a word, gives that word a value.
+fn gives_value(after: &str) -> bool {
+    let after = after.strip_prefix(['"', '\'']).unwrap_or(after);
+    after.starts_with(':') || (after.starts_with('=') && !after.starts_with("=="))
+}
+
+/// A plain word counts only where it is set off as a name.
+fn scan_prose(text: &str, base: usize, visit: &mut Visit) {
+    for (start, word) in words(text) {
+        let after = &text[start + word.len()..];
+        if word.contains('_') || after.starts_with(['`', '=']) || (gives_value(after) && starts_line(&text[..start])) {
+            visit(word, base + start, Usage::Documented);
+        }
+    }
+}
+
+fn starts_line(before: &str) -> bool {
+    let before = before.trim_end_matches([' ', '#', '-', '*']);
+    before.is_empty() || before.ends_with('\n')
+}
+
+fn scan_keys(text: &str, base: usize, visit: &mut Visit) {
+    for (start, word) in words(text).filter(|(start, word)| gives_value(&text[start + word.len()..])) {
+        visit(word, base + start, Usage::Key);
+    }
+}
+
+fn scan_script(text: &str, visit: &mut Visit) {
+    for (start, word) in words(text) {
+        let after = &text[start + word.len()..];
+        if gives_value(after) && !after.starts_with(':') {
+            visit(word, start, Usage::HostVariable);
+        } else if word.contains('_') || after.starts_with(['"', '\'']) {
+            visit(word, start, Usage::Scripted);
+        }
+    }
+}
+
+/// `outside` is given the text between the markup.
+fn scan_template(text: &str, base: usize, outside: &mut dyn FnMut(&str, usize, &mut Visit), visit: &mut Visit) {
+    let mut done = 0;
+    for (start, _) in text.match_indices('{') {
+        let closing = match text.as_bytes().get(start + 1) {
+            _ if start < done => continue,
+            Some(b'{') => "}}",
+            Some(b'%') => "%}",
+            Some(b'#') if !text[..start].ends_with('$') => "#}",
+            _ => continue,
+        };
+        outside(&text[done..start], base + done, visit);
+        done = text[start..].find(closing).map_or(text.len(), |length| start + length);
+        let scan = if closing == "#}" { scan_prose } else { scan_code };
+        scan(&text[start..done], base + start, visit);
+    }
+    outside(&text[done..], base + done, visit);
+}
+
+fn scan_code(text: &str, base: usize, visit: &mut Visit) {
+    let mut is_binding = false;
+    for (start, word) in words(text) {
+        let after = &text[start + word.len()..];
+        let usage = match word {
+            "set" | "for" | "macro" | "with" | "import" | "as" | "call" => {
+                is_binding = true;
+                continue;
+            }
+            "in" => {
+                is_binding = false;
+                continue;
+            }
+            _ if is_binding => Usage::Local,
+            _ if gives_value(after) => Usage::Key,
+            _ if is_tested(after) => Usage::Tested,
+            _ => Usage::Read,
+        };
+        is_binding &= !after.trim_start().starts_with('=');
+        visit(word, base + start, usage);
+    }
+}
+
+fn is_tested(after: &str) -> bool {
+    let after = after.trim_start();
+    match after.strip_prefix('|') {
+        Some(filter) => words(filter).next().is_some_and(|(_, name)| matches!(name, "d" | "default" | "mandatory")),
+        None => ["is defined", "is not defined", "is undefined"].iter().any(|test| after.starts_with(test)),
+    }
+}
+
+/// The key that a line starts with, and its offset.
+fn key_of(content: &str) -> Option<(usize, &str)> {
+    let start = usize::from(content.starts_with(['"', '\'']));
+    let rest = &content[start..];
+    let key = &rest[..rest.find(|c| !is_word_character(c) && !".-/".contains(c))?];
+    let after = rest[key.len()..].trim_start_matches(['"', '\'', ' ']).strip_prefix(':')?;
+    (!key.is_empty() && after.chars().next().is_none_or(char::is_whitespace)).then_some((start, key))
+}
+
+/// What the keys directly below `parent` are, if they are variables.
+fn usage_below(parent: &str) -> Option<Usage> {
+    match parent.rsplit('.').next()? {
+        "set_fact" => Some(Usage::Assigned),
+        "add_host" => Some(Usage::HostVariable),
+        "vars" | "role" | "roles" | "dependencies" | "options" => Some(Usage::InlineVariable),
+        _ => None,
+    }
+}
+
+fn usage_of_key(parents: &[(usize, &str)], at_top: Usage, is_list: bool) -> Usage {
+    let Some((_, parent)) = parents.last() else { return if is_list { Usage::Key } else { at_top } };
+    let is_inventory =
+        !is_list && at_top == Usage::FileVariable && parents.iter().any(|(_, key)| ABOVE_HOST_VARIABLES.contains(key));
+    if is_inventory { Usage::HostVariable } else { usage_below(parent).unwrap_or(Usage::Key) }
+}
+
+fn scan_yaml(text: &str, at_top: Usage, visit: &mut Visit) {
+    // The keys that hold the line at hand, each with its column.
+    let mut parents: Vec<(usize, &str)> = Vec::new();
+    let mut is_list = None;
+    let mut line_end = 0;
+    // Where the value of the last key starts. It may run over several lines.
+    let mut value_start = 0;
+    // The column of a key whose value is a block of text.
+    let mut block_column = None;
+    for line in text.split_inclusive('\n') {
+        line_end += line.len();
+        let indented = line.trim_start_matches([' ', '\u{feff}']);
+        let content = indented.trim_start_matches(['-', ' ']);
+        let (start, column) = (line_end - content.len(), line.trim_start_matches('\u{feff}').len() - content.len());
+        if content.trim().is_empty() || block_column.is_some_and(|block| line.len() - indented.len() > block) {
+            continue;
+        }
+        block_column = None;
+        let key = key_of(content);
+        if key.is_none() && !content.starts_with('#') && !indented.starts_with('-') {
+            continue;
+        }
+        scan_value(&text[value_start..start], value_start, &parents, visit);
+        value_start = start;
+        if content.starts_with('#') {
+            scan_prose(content, start, visit);
+            value_start = line_end;
+            continue;
+        }
+        let is_list = *is_list.get_or_insert(indented.starts_with('-'));
+        parents.retain(|(other, _)| *other < column);
+        if let Some((offset, key)) = key {
+            visit(key, start + offset, usage_of_key(&parents, at_top, is_list));
+            parents.push((column, key));
+            value_start = start + content.find(':').unwrap_or_default() + 1;
+            block_column = text[value_start..line_end].trim_start().starts_with(['|', '>']).then_some(column);
+        }
+    }
+    scan_value(&text[value_start..], value_start, &parents, visit);
+}
+
+fn scan_value(text: &str, base: usize, parents: &[(usize, &str)], visit: &mut Visit) {
+    let key_at = |depth: usize| parents.iter().rev().nth(depth).map_or("", |(_, key)| key);
+    let named = match (key_at(0), key_at(1)) {
+        ("register", _) => Some(Usage::Assigned),
+        ("loop_var" | "index_var", _) => Some(Usage::LoopVariable),
+        ("name", "vars_prompt") => Some(Usage::InlineVariable),
+        ("name", parent) if parent.ends_with("include_vars") => Some(Usage::Assigned),
+        _ => None,
+    };
+    if let Some((usage, (start, word))) = named.zip(words(text).next()) {
+        return visit(word, base + start, usage);
+    }
+    if CONDITIONS.contains(&key_at(0)) {
+        return scan_code(text, base, visit);
+    }
+    // What is written on one line, as in `vars: {port: 80}` or `set_fact: port=80`.
+    let mut of_keys = usage_below(key_at(0)).unwrap_or(Usage::Key);
+    let mut outside = |text: &str, base: usize, visit: &mut Visit| {
+        for (start, word) in words(text) {
+            if gives_value(&text[start + word.len()..]) {
+                visit(word, base + start, of_keys);
+                of_keys = usage_below(word).unwrap_or(of_keys);
+            } else if text[..start].ends_with("register: ") {
+                visit(word, base + start, Usage::Assigned);
+            } else if word.contains('_') {
+                visit(word, base + start, Usage::Documented);
+            }
+        }
+    };
+    scan_template(text, base, &mut outside, visit);
+}

@@ -1,0 +1,41 @@
+//! One finding for one cause.
+
+use churten_source::Span;
+use foldhash::{HashMap, HashSet};
+
+use crate::model::finding::Finding;
+
+const MAX_OTHER_PLACES: usize = 5;
+
+/// Keeps the gravest finding of each place and of each cause, which then lists the other places.
+pub(crate) fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let order = |finding: &Finding| finding.diagnostic.span.map(|span| (span.path(), span.start));
+    findings.sort_by_key(|finding| (std::cmp::Reverse(finding.diagnostic.severity), !finding.is_fixable()));
+    let mut merged: Vec<(Finding, Vec<String>)> = Vec::new();
+    let (mut places, mut causes) = (HashSet::default(), HashMap::default());
+    for finding in findings {
+        let span = finding.diagnostic.span;
+        if span.is_some_and(|span| !places.insert(span)) {
+            continue;
+        }
+        let first = finding.cause.clone().map(|cause| *causes.entry((finding.rule(), cause)).or_insert(merged.len()));
+        match first.and_then(|first| merged.get_mut(first)) {
+            Some((_, others)) => others.extend(span.map(Span::masked)),
+            None => merged.push((finding, Vec::new())),
+        }
+    }
+    let mut findings: Vec<Finding> = merged.into_iter().map(|(finding, others)| with_places(finding, others)).collect();
+    findings.sort_by_key(order);
+    findings
+}
+
+fn with_places(mut finding: Finding, mut others: Vec<String>) -> Finding {
+    others.dedup();
+    if others.is_empty() {
+        return finding;
+    }
+    let more = others.split_off(others.len().min(MAX_OTHER_PLACES)).len();
+    let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
+    finding.diagnostic = finding.diagnostic.note(format!("also at {}{rest}", others.join(", ")));
+    finding
+}

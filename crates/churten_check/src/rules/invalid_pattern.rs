@@ -1,0 +1,43 @@
+use churten_pystd::re;
+use churten_source::{Diagnostic, Span};
+
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
+use crate::model::inferred::Inferred;
+
+pub(super) const RULE: Rule = Rule {
+    name: "invalid-pattern",
+    summary: "A regular expression that Python refuses.",
+    details: "The patterns of `lineinfile`, `replace` and their like are compiled, and those of the filters and tests \
+        that take one. A flag such as `(?i)` must come first since Python 3.11.",
+    mistake: r#"- replace: {path: /etc/app.conf, regexp: "^(port"}"#,
+    fixed: r#"- replace: {path: /etc/app.conf, regexp: "^(port)"}"#,
+};
+
+/// The parameters of a builtin module that are patterns.
+pub(crate) fn parameters_of(module: &str) -> &'static [&'static str] {
+    match module {
+        "assemble" => &["regexp"],
+        "blockinfile" => &["insertafter", "insertbefore"],
+        "find" => &["contains"],
+        "lineinfile" => &["regexp", "regex", "insertafter", "insertbefore"],
+        "replace" => &["regexp", "after", "before"],
+        "wait_for" => &["search_regex"],
+        _ => &[],
+    }
+}
+
+/// Whether the first argument of a builtin filter or test is a pattern.
+pub(crate) fn is_taken_by(function: &str) -> bool {
+    ["match", "regex", "regex_findall", "regex_replace", "regex_search", "search"].contains(&function)
+}
+
+pub(crate) fn check(pattern: &Inferred, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    let text =
+        pattern.as_str().filter(|text| text.contains(['(', ')', '[', '\\']) || text.starts_with(['*', '+', '?']))?;
+    let error = re::compile(text, re::Flags::default()).err()?;
+    let diagnostic = Diagnostic::new(severity(!pattern.is_assumed), format!("this pattern is not valid: {error}"));
+    Some(RULE.finding(
+        pattern.explain(diagnostic.at(span())).help("mend it, or put `\\` before a sign that stands for itself"),
+    ))
+}

@@ -1,0 +1,81 @@
+use churten_source::{Diagnostic, Span};
+use churten_value::Text;
+
+use super::rule::Rule;
+use crate::model::finding::Finding;
+use crate::model::session::Session;
+use crate::model::typos::one_typo_from;
+use crate::model::words::Usage;
+
+pub(super) const RULE: Rule = Rule {
+    name: "unused-setting",
+    summary: "A setting that has no effect, since its name is misspelt.",
+    details: "A variable that nothing reads is reported if it is one typo from a name that is read, or from a \
+        connection's setting. With an inventory, so is a file in `group_vars` or `host_vars` for a group or host that \
+        does not exist, unless the project names it elsewhere.",
+    mistake: r#"- debug: {msg: "{{ app_workers }}"}
+  vars: {app_workers: 2}
+- debug: {msg: "{{ app_workers | default(2) }}"}
+  vars: {app_worker: 8}"#,
+    fixed: r#"- debug: {msg: "{{ app_workers }}"}
+  vars: {app_workers: 2}
+- debug: {msg: "{{ app_workers | default(2) }}"}
+  vars: {app_workers: 8}"#,
+};
+
+/// The variables that Ansible itself reads.
+#[rustfmt::skip]
+const SETTINGS: [&str; 26] = [
+    "ansible_become", "ansible_become_exe", "ansible_become_flags", "ansible_become_method", "ansible_become_pass",
+    "ansible_become_password", "ansible_become_user", "ansible_connection", "ansible_host",
+    "ansible_httpapi_port", "ansible_httpapi_use_ssl", "ansible_httpapi_validate_certs", "ansible_network_os",
+    "ansible_password", "ansible_port", "ansible_private_key_file", "ansible_python_interpreter", "ansible_remote_tmp",
+    "ansible_shell_type", "ansible_ssh_common_args", "ansible_ssh_extra_args", "ansible_ssh_host", "ansible_ssh_pass",
+    "ansible_ssh_private_key_file", "ansible_ssh_user", "ansible_user",
+];
+
+/// The variables that nothing reads.
+pub(crate) fn variables(session: &Session) -> Vec<Finding> {
+    let (names, mentions) = (session.names.borrow(), &session.mentions);
+    let is_read = |name: &str| names.read.contains(name) || mentions.of(name).reads() > 0;
+    let mut findings = Vec::new();
+    let mut candidates = None;
+    for (name, span) in &names.defined {
+        let Some(span) = span.filter(|span| session.is_in_focus(Some(*span))) else { continue };
+        if is_read(name) || SETTINGS.contains(&name.as_str()) || mentions.of(name).has(Usage::Scripted) {
+            continue;
+        }
+        let candidates = candidates.get_or_insert_with(|| {
+            let known =
+                mentions.variables().chain(names.defined.keys().map(Text::as_str)).chain(names.read.iter().copied());
+            // One that is needed and defined nowhere has a finding of its own.
+            let is_meant = |name: &&str| {
+                let mention = mentions.of(name);
+                let is_known = mention.is_defined() || mention.is_documented() || names.defined.contains_key(*name);
+                is_read(name) && (is_known || mention.reads() > 1)
+            };
+            known.filter(is_meant).chain(SETTINGS).collect::<Vec<&str>>()
+        });
+        let Some(meant) = one_typo_from(name, candidates.iter().copied()) else { continue };
+        if name.len() > 5 && !is_set_beside(meant, span) {
+            let diagnostic =
+                Diagnostic::warning(format!("nothing reads `{name}`, so setting it has no effect")).at(span);
+            findings.push(RULE.finding(diagnostic.help(format!("did you mean `{meant}`?"))));
+        }
+    }
+    findings
+}
+
+/// Whoever sets both names in one file of variables knows that they are two.
+fn is_set_beside(name: &str, span: Span) -> bool {
+    let sets_it = |line: &str| line.strip_prefix(name).is_some_and(|rest| rest.starts_with(':'));
+    span.source.get().text().lines().any(sets_it)
+}
+
+/// `file` holds the variables of `name`, which is not among the inventory's `known` names. `noun` is "group" or "host".
+pub(crate) fn stray_file(noun: &str, name: &str, known: &[&str], file: Span) -> Finding {
+    let diagnostic =
+        Diagnostic::warning(format!("the inventory has no {noun} `{name}`, so these variables are never used"));
+    let help = format!("add the {noun} to the inventory, or remove the file");
+    RULE.finding(diagnostic.at(file).help(help).suggest(name, known)).caused_by(name)
+}

@@ -1,0 +1,178 @@
+//! Walking a project: its playbooks, then whatever of its roles those do not reach.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use churten_loader::{SearchPath, paths};
+use churten_playbook::{Memory, Task};
+use churten_value::{Map, Value, map};
+use churten_vars::{HostScope, Site};
+use foldhash::{HashMap, HashSet};
+
+use super::carried::Carried;
+use super::run::Setting;
+use super::visits::{self, Visits};
+use super::walker::Walker;
+use super::{definitions, loading, play};
+use crate::infer::evaluator::Infer;
+use crate::infer::{infer_at, templates};
+use crate::model::guard::Reach;
+use crate::model::project::{Project, base_of};
+use crate::model::session::Session;
+use crate::model::state::State;
+
+pub(crate) fn walk_project(session: &Session, project: &Project) {
+    let walker = &mut Walker {
+        session,
+        memory: &Memory::new(visits::MAX_VISITS),
+        visits: Visits::default(),
+        roles: BTreeMap::new(),
+        host_traits: HashMap::default(),
+        checked_scopes: HashSet::default(),
+    };
+    mend_files(session, project);
+    walk_playbooks(walker, &project.playbooks);
+    project.roles.iter().for_each(|role| rest_of_role(walker, role));
+    project.task_files.iter().for_each(|file| task_file(walker, file));
+    for (task, scope) in walker.roles.values() {
+        stray_files(session, task, scope);
+    }
+    for file in &project.vars_files {
+        outside_any_play(session, file, |infer| drop(definitions::check_file(infer, file)));
+    }
+    for file in &project.templates {
+        outside_any_play(session, file, |infer| templates::lone_file(infer, file));
+    }
+}
+
+fn mend_files(session: &Session, project: &Project) {
+    let of_roles = |parts| project.roles.iter().flat_map(move |role| session.listings.data_files(role, parts));
+    for file in
+        project.playbooks.iter().chain(&project.task_files).cloned().chain(of_roles(&["tasks", "handlers", "meta"][..]))
+    {
+        loading::mend(session, &file, true);
+    }
+    for file in project.vars_files.iter().cloned().chain(of_roles(&["defaults", "vars"][..])) {
+        loading::mend(session, &file, false);
+    }
+}
+
+/// Checks a file of tasks that is in no role, unless a playbook has led to it.
+fn task_file(walker: &mut Walker, file: &Path) {
+    if by_either_path(file, |file| walker.session.seen.borrow().task_files.contains(file)) {
+        return;
+    }
+    let directory = paths::parent(file);
+    let is_part = directory.ends_with("tasks") || directory.ends_with("handlers");
+    let base = if is_part { paths::parent(directory) } else { directory };
+    walk_alone(walker, map! { "ansible.builtin.import_tasks" => file }, base, Reach::Conditional);
+}
+
+/// Walks a play that is made up around one task.
+fn walk_alone(walker: &mut Walker, task: Map, base: &Path, reach: Reach) {
+    let node = map! { "hosts" => "all", "tasks" => vec![task] };
+    let (made_up, _) =
+        loading::parse(walker.session, None, |parser| parser.remembering(walker.memory).play(&node, base));
+    let mut carried = Carried::default();
+    carried.state.guard.reach = reach;
+    if let Some(made_up) = made_up {
+        play::walk_play(walker, &made_up, &mut carried, Setting::RoleAlone);
+    }
+}
+
+/// Whether `test` holds for the path, with or without its links resolved.
+fn by_either_path(path: &Path, test: impl Fn(&Path) -> bool) -> bool {
+    test(path) || path.canonicalize().is_ok_and(|real| test(&real))
+}
+
+/// Those that no other imports come first, so that a play is met with what the plays before it have left.
+fn walk_playbooks(walker: &mut Walker, all: &[PathBuf]) {
+    let imported: HashSet<PathBuf> = all.iter().flat_map(|playbook| imports_of(walker, playbook)).collect();
+    let (inner, outer): (Vec<_>, Vec<_>) = all.iter().partition(|playbook| imported.contains(*playbook));
+    outer.into_iter().for_each(|playbook| walk_playbook(walker, playbook));
+    // One that only imports others has nothing that those do not bring themselves.
+    let is_play = |entry: &Value| entry.get("hosts").is_some();
+    for playbook in inner {
+        if walker.session.loader.load(playbook).map_or(true, |entries| entries.as_items().iter().any(is_play)) {
+            walk_playbook(walker, playbook);
+        }
+    }
+}
+
+/// The playbooks that one imports by a plain path.
+fn imports_of(walker: &Walker, playbook: &Path) -> Vec<PathBuf> {
+    let contents = walker.session.loader.load(playbook).unwrap_or_default();
+    let entries = contents.as_items().iter().filter_map(Value::as_map).flat_map(|entry| entry.iter());
+    let names = entries.filter(|(key, _)| key.as_str().is_some_and(|key| key.ends_with("import_playbook")));
+    names.filter_map(|(_, name)| Some(paths::resolve(name.as_str()?, paths::parent(playbook)))).collect()
+}
+
+fn walk_playbook(walker: &mut Walker, path: &Path) {
+    let contents = walker.session.loader.load(path).unwrap_or_default();
+    if contents.span().is_some_and(|span| walker.session.seen.borrow().playbooks.contains(&span.source)) {
+        return;
+    }
+    let file = churten_loader::PlaybookFile {
+        path: path.to_owned(),
+        collection: walker.session.loader.collection_holding(path),
+    };
+    let (playbook, is_whole) =
+        loading::parse(walker.session, contents.span(), |parser| parser.remembering(walker.memory).playbook(&file));
+    let mut carried = Carried::default();
+    for play in playbook.iter().flat_map(|playbook| &playbook.plays) {
+        walker.session.seen.borrow_mut().playbooks.extend(play.span.map(|span| span.source));
+        play::walk_play(walker, play, &mut carried, if is_whole { Setting::Playbook } else { Setting::Damaged });
+    }
+}
+
+/// Checks the task files of a role that no playbook has led to, `main` first.
+fn rest_of_role(walker: &mut Walker, role: &Path) {
+    let directory = role.join("tasks");
+    let mut files = walker.session.listings.data_files(role, &["tasks"]);
+    files.sort_by_key(|file| file.with_extension("") != directory.join("main"));
+    if !by_either_path(role, |role| walker.roles.contains_key(role.as_os_str())) {
+        role_alone(walker, role, None);
+    }
+    for file in files.into_iter().filter(|file| is_wanted(walker.session, file)) {
+        if !by_either_path(&file, |file| walker.session.seen.borrow().task_files.contains(file)) {
+            role_alone(walker, role, file.strip_prefix(&directory).ok());
+        }
+    }
+}
+
+/// `entry` is a task file other than `main`, which is meant to be reached with variables that it lacks here.
+fn role_alone(walker: &mut Walker, role: &Path, entry: Option<&Path>) {
+    let (loader, short) = (&walker.session.loader, role.file_name().unwrap_or_default().to_string_lossy());
+    let in_collection = loader.collection_holding(role).filter(|_| paths::parent(role).ends_with("roles"));
+    let name = in_collection.map_or(Value::from(role), |collection| format!("{collection}.{short}").into());
+    let mut args = map! { "name" => name };
+    args.extend(entry.map(|entry| ("tasks_from", entry)));
+    let reach = if entry.is_some() { Reach::Speculative } else { Reach::Certain };
+    walk_alone(walker, map! { "ansible.builtin.import_role" => args }, base_of(role), reach);
+}
+
+/// The templates and variable files of a role that no task is known to read.
+fn stray_files(session: &Session, task: &Task, scope: &HostScope) {
+    let Some(role) = task.role.as_ref().map(|scope| &scope.role) else { return };
+    let state = State::default();
+    let mut infer = infer_at(session, scope, &state, &task.search_path);
+    for file in session.listings.data_files(&role.path, &["defaults", "vars"]) {
+        definitions::check_file(&mut infer, &file);
+    }
+    for file in session.listings.templates(&role.path) {
+        if is_wanted(session, &file) && !session.seen.borrow().templates.contains_key(&file) {
+            templates::stray_file(infer, &file);
+        }
+    }
+}
+
+fn is_wanted(session: &Session, file: &Path) -> bool {
+    session.focus.as_ref().is_none_or(|focus| focus.file == file)
+}
+
+fn outside_any_play(session: &Session, file: &Path, check: impl FnOnce(&mut Infer)) {
+    let (state, directory) = (State::default(), paths::parent(file));
+    let Ok(scope) = Site::new(&session.variables, directory).scope(None, &|_, name| Ok(name.clone())) else { return };
+    let search_path = SearchPath::new([], directory);
+    check(&mut infer_at(session, &scope, &state, &search_path));
+}

@@ -1,0 +1,83 @@
+//! Going through steps, and into what they include.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use churten_playbook::{Step, Task};
+use churten_value::{Map, Type};
+
+use super::effects::Inclusion;
+use super::includes::{self, Resolved};
+use super::run::Run;
+use super::{loops, task};
+use crate::model::guard::Reach;
+
+pub(super) fn walk_steps(run: &mut Run, steps: &[Step]) {
+    for step in steps {
+        match step {
+            Step::Task(task) => walk_task(run, task),
+            Step::Block(all) => {
+                let mark = run.state.mark();
+                walk_steps(run, &all.block);
+                if !all.rescue.is_empty() {
+                    run.state.doubt_since(mark);
+                    run.perhaps(Reach::Conditional, |run| walk_steps(run, &all.rescue));
+                }
+                walk_steps(run, &all.always);
+            }
+        }
+    }
+}
+
+pub(super) fn walk_task(run: &mut Run, task: &Arc<Task>) {
+    for inclusion in task::check(run, task) {
+        walk_inclusion(run, task, &inclusion);
+    }
+}
+
+fn walk_inclusion(run: &mut Run, task: &Arc<Task>, inclusion: &Inclusion) {
+    let (guard, loop_variables) = (run.state.guard.clone(), run.state.loop_variables.len());
+    let is_certain =
+        inclusion.guard.reach == Reach::Certain || (task.keywords.when.is_empty() && task.looping.is_none());
+    if let Some(item) = inclusion.item.clone() {
+        let (name, index) = loops::names(task);
+        run.state.loop_variables.push((name, item));
+        run.state.loop_variables.extend(index.map(|index| (index, Type::Int.into())));
+    }
+    run.state.guard = inclusion.guard.clone();
+    let mark = run.state.mark();
+    match includes::resolve(run, task, inclusion) {
+        Resolved::Nothing => {}
+        Resolved::Known { args, must_exist } => follow(run, task, &args, must_exist),
+        Resolved::AnyOf(files) => guess(run, task, files),
+    }
+    if !is_certain {
+        run.state.doubt_since(mark);
+    }
+    run.state.guard = guard;
+    run.state.loop_variables.truncate(loop_variables);
+}
+
+/// Each file is walked once in a check, so later guesses know only that some tasks have run.
+fn guess(run: &mut Run, task: &Task, files: Vec<PathBuf>) {
+    let was_guessing = std::mem::replace(&mut run.state.is_guessing, true);
+    for file in files {
+        if !run.session.seen.borrow().task_files.contains(file.as_path()) {
+            run.perhaps(Reach::Speculative, |run| follow(run, task, &Map::new().with("file", file), false));
+        }
+    }
+    run.state.is_guessing = was_guessing;
+    run.knows_all_handlers = false;
+    run.state.lose_track_of_tasks();
+}
+
+fn follow(run: &mut Run, task: &Task, args: &Map, must_exist: bool) {
+    let key = (task.span, args.clone());
+    if run.open_includes.contains(&key) {
+        return;
+    }
+    let Some(steps) = includes::load(run, task, args, must_exist) else { return };
+    run.open_includes.push(key);
+    walk_steps(run, &steps);
+    run.open_includes.pop();
+}

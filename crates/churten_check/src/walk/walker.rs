@@ -1,0 +1,27 @@
+//! What the walk remembers from one play to the next.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use churten_inventory::HostId;
+use churten_playbook::{Memory, Task};
+use churten_value::Value;
+use churten_vars::HostScope;
+use foldhash::{HashMap, HashSet};
+
+use super::visits::Visits;
+use crate::model::session::Session;
+
+pub(super) struct Walker<'a> {
+    pub session: &'a Session,
+    pub memory: &'a Memory,
+    pub visits: Visits,
+    /// For each role that has been met, one of its tasks and the variables there.
+    pub roles: BTreeMap<OsString, (Arc<Task>, HostScope)>,
+    /// What tells a host from the others of its groups, by playbook directory.
+    pub host_traits: HashMap<(PathBuf, HostId), u64>,
+    /// The playbook directories, hosts and `vars_files` whose variables have been checked.
+    pub checked_scopes: HashSet<(PathBuf, Option<HostId>, Vec<Value>)>,
+}
