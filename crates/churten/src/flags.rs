@@ -9,7 +9,7 @@ use churten_source::{Category, Diagnostic};
 use churten_value::{Text, Value};
 use clap::{ArgAction, Args};
 
-#[derive(Args, Clone, Debug)]
+#[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Inventory")]
 pub struct InventoryFlags {
     /// An inventory file, script or folder, or a list of hosts with commas

@@ -2,10 +2,10 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
-use churten_loader::Loader;
+use churten_loader::{Loader, paths};
 use churten_params::Spec;
 use churten_source::{Result, Span};
 
@@ -22,7 +22,6 @@ use crate::model::words::{FileKind, Usage};
 use crate::output::selection::Selection;
 
 pub struct Workspace {
-    project: Project,
     inputs: Inputs,
     selection: Selection,
     modules: Rc<Modules>,
@@ -45,6 +44,21 @@ pub struct Occurrence<'a> {
     pub is_definition: bool,
 }
 
+impl Analysis {
+    /// What is known of the variable, or the part of one, whose text ends at `offset`.
+    pub fn ending_at(&self, offset: usize) -> Option<&Observation> {
+        self.observations.iter().find(|(span, _)| span.range().end == offset).map(|(_, observation)| observation)
+    }
+}
+
+impl Occurrence<'_> {
+    /// `path:line`, from the working directory.
+    pub fn place(&self) -> String {
+        let path = self.path.strip_prefix(paths::absolute(Path::new("."))).unwrap_or(self.path);
+        format!("{}:{}", path.display(), self.text[..self.offset].matches('\n').count() + 1)
+    }
+}
+
 impl Workspace {
     pub fn new(project: Project, inputs: Inputs, selection: Selection) -> Result<Self> {
         selection.validate()?;
@@ -52,7 +66,7 @@ impl Workspace {
         inputs.loader.pass_over_locked_files();
         let modules = Rc::new(Modules::new(inputs.loader.clone(), inputs.builtins));
         let mentions = Rc::new(Mentions::below(&project.roots));
-        Ok(Self { project, inputs, selection, modules, mentions })
+        Ok(Self { inputs, selection, modules, mentions })
     }
 
     pub fn set_text(&mut self, path: &Path, text: &str) {
@@ -94,10 +108,6 @@ impl Workspace {
     /// The project's files with their texts, apart from those that are encrypted.
     pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {
         self.mentions.texts()
-    }
-
-    pub fn roles(&self) -> &[PathBuf] {
-        &self.project.roles
     }
 
     pub fn loader(&self) -> &Loader {

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use churten_check::{Finding, Format, Inputs, Outcome, Project, RULES, Rule, Selection, fix, inventory};
+use churten_check::{CoreVersion, Finding, Format, Inputs, Outcome, Project, RULES, Selection, baseline, fix, inventory};
 use churten_config::Config;
 use churten_inventory::Inventory;
 use churten_report::Masked;
@@ -22,7 +22,7 @@ const EXIT_COULD_NOT_RUN: u8 = 2;
 /// Find mistakes in playbooks and roles without running them
 #[derive(Args)]
 pub struct Check {
-    /// Playbooks, roles, or folders that hold them
+    /// Playbooks, roles, or directories that hold them
     #[arg(default_value = ".", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How to write the findings
@@ -34,9 +34,21 @@ pub struct Check {
     /// Switch these rules off
     #[arg(long, value_delimiter = ',', value_name = "RULES")]
     ignore: Vec<String>,
-    /// Report nothing in the files and folders that fit this wildcard
+    /// Report nothing in the files and directories that fit this wildcard
     #[arg(long, value_name = "PATTERN")]
     exclude: Vec<String>,
+    /// The mildest finding that makes the check fail
+    #[arg(long, value_enum, default_value_t = Threshold::Warning)]
+    fail_on: Threshold,
+    /// Report only the findings that this file does not list
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write all findings to this file, for --baseline
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "fix"])]
+    write_baseline: Option<PathBuf>,
+    /// The version of ansible-core that the project is written for, such as 2.18
+    #[arg(long, value_name = "VERSION")]
+    ansible_version: Option<String>,
     /// Run inventory scripts and plugins
     #[arg(long)]
     run_inventory: bool,
@@ -62,10 +74,16 @@ enum FormatName {
     Github,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Threshold {
+    Warning,
+    Error,
+}
+
 impl Tool for Check {
     fn run(self, config: Config, _: &Invocation) -> Result<u8> {
         let outcome = match &self.rule {
-            Some(name) => Rule::named(name).map(|rule| screen::print(&rule.page())).map(|()| 0),
+            Some(name) => churten_check::rule_named(name).map(|rule| screen::print(&rule.page())).map(|()| 0),
             None if self.rules => {
                 RULES.iter().for_each(|rule| screen::print(&format!("{:<22} {}", rule.name, rule.summary)));
                 Ok(0)
@@ -88,7 +106,18 @@ impl Check {
         let colour = config.output.force_color || (std::io::stdout().is_terminal() && !config.output.no_color);
         self.modules.apply(&mut config);
         project.extend_search_paths(&mut config);
-        let Outcome { mut findings, gaps, tasks } = churten_check::check(&project, self.inputs(config)?)?;
+        let known_file = self.baseline.clone().or(config.own.check_baseline.clone());
+        let mut selection = configured_selection(&config);
+        selection.ignore.extend(self.ignore.iter().cloned());
+        selection.exclude.extend(self.exclude.iter().cloned());
+        let Outcome { mut findings, gaps, tasks } = churten_check::check(&project, &self.inputs(config)?, &selection)?;
+        gaps.iter().for_each(|gap| screen::tell(&format!("note: {gap}")));
+        if let Some(file) = &self.write_baseline {
+            baseline::write(file, &findings)?;
+            screen::print(&format!("Wrote {} to {}.", counted(findings.len(), "finding"), file.display()));
+            return Ok(0);
+        }
+        let known = known_file.map_or(Ok(0), |file| baseline::subtract(&file, &mut findings))?;
 
         let fixable = findings.iter().filter(|finding| finding.is_fixable()).count();
         if self.fix {
@@ -105,18 +134,24 @@ impl Check {
         if !document.is_empty() {
             screen::relay_masked(false, &Masked::already(document + "\n"));
         }
-        gaps.iter().for_each(|gap| screen::relay(true, &format!("note: {gap}\n")));
-        if self.format == FormatName::Text {
-            screen::print(Masked::already(self.summary(&findings, tasks, fixable)));
+        let mut summary = self.summary(&findings, tasks, fixable);
+        if known > 0 {
+            summary += &format!(" The baseline holds {known} more.");
         }
-        Ok(if findings.is_empty() { 0 } else { EXIT_FINDINGS })
+        if !gaps.is_empty() {
+            summary += " The notes say what was left out.";
+        }
+        match self.format {
+            FormatName::Text => screen::print(Masked::already(summary)),
+            _ => screen::relay_masked(true, &Masked::already(summary + "\n")),
+        }
+        let fails = findings.iter().any(|finding| self.fail_on == Threshold::Warning || is_error(finding));
+        Ok(if fails { EXIT_FINDINGS } else { 0 })
     }
 
     fn inputs(&self, mut config: Config) -> Result<Inputs> {
-        let mut selection =
-            Selection { ignore: config.own.check_ignore.clone(), exclude: config.own.check_exclude.clone() };
-        selection.ignore.extend(self.ignore.iter().cloned());
-        selection.exclude.extend(self.exclude.iter().cloned());
+        let version = self.ansible_version.as_deref().or(config.own.check_ansible_version.as_deref());
+        let target = CoreVersion::parse(version)?;
         if !self.run_inventory {
             inventory::keep_to_static_sources(&mut config);
         }
@@ -131,44 +166,23 @@ impl Check {
                 python: builtins::PYTHON,
                 inventory,
                 extra_vars: opened.options().extra_vars.clone(),
-                selection,
+ target,
             });
         }
         Keyring::load(&self.vault.options(loader.config()))?.install();
         let extra_vars = extra_vars::load(&self.inventory.extra_vars, &loader)?;
         Ok(Inputs {
-            inventory: self.static_inventory(&setup)?,
+            inventory: static_inventory(&setup, &self.inventory)?,
             loader,
             builtins,
             python: builtins::PYTHON,
             extra_vars,
-            selection,
+ target,
         })
     }
 
-    /// The configured inventory is used if it can be; one that `-i` names must be.
-    fn static_inventory(&self, setup: &Setup) -> Result<Option<Inventory>> {
-        let (sources, is_asked_for) = (self.inventory.sources(setup.config()), !self.inventory.inventory.is_empty());
-        if !is_asked_for && !sources.iter().any(|source| Path::new(source).exists()) {
-            return Ok(None);
-        }
-        let read = || {
-            let mut inventory = inventory::read_static(setup.loader(), sources)?;
-            self.inventory.limit.iter().try_for_each(|limit| inventory.set_limit(limit))?;
-            Ok(inventory)
-        };
-        let advise = |error: Diagnostic| error.note("scripts and plugins are run only with `--run-inventory`");
-        if is_asked_for {
-            return read().map(Some).map_err(advise);
-        }
-        let warn =
-            |error: Diagnostic| notices::warn(advise(Diagnostic::warning(format!("{error}; checking without it"))));
-        Ok(notices::capture(read).0.map_err(warn).ok())
-    }
-
     fn summary(&self, findings: &[Finding], tasks: usize, fixable: usize) -> String {
-        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        let errors = findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error).count();
+        let errors = findings.iter().filter(|finding| is_error(finding)).count();
         let found = match findings.len() {
             0 => "No findings".to_owned(),
             all => format!("{} and {}", counted(errors, "error"), counted(all - errors, "warning")),
@@ -180,4 +194,37 @@ impl Check {
         };
         format!("{found} in {}.{fixes}", counted(tasks, "task"))
     }
+}
+
+    /// The configured inventory is used if it can be; one that `-i` names must be.
+    pub(super) fn static_inventory(setup: &Setup, flags: &InventoryFlags) -> Result<Option<Inventory>> {
+        let (sources, is_asked_for) = (flags.sources(setup.config()), !flags.inventory.is_empty());
+        if !is_asked_for && !sources.iter().any(|source| Path::new(source).exists()) {
+            return Ok(None);
+        }
+        let read = || {
+            let mut inventory = inventory::read_static(setup.loader(), sources)?;
+            flags.limit.iter().try_for_each(|limit| inventory.set_limit(limit))?;
+            Ok(inventory)
+        };
+        let advise = |error: Diagnostic| error.note("scripts and plugins are run only with `--run-inventory`");
+        if is_asked_for {
+            return read().map(Some).map_err(advise);
+        }
+        let warn =
+            |error: Diagnostic| notices::warn(advise(Diagnostic::warning(format!("{error}; checking without it"))));
+        Ok(notices::capture(read).0.map_err(warn).ok())
+    }
+
+
+pub(super) fn configured_selection(config: &Config) -> Selection {
+    Selection { ignore: config.own.check_ignore.clone(), exclude: config.own.check_exclude.clone() }
+}
+
+fn is_error(finding: &Finding) -> bool {
+    finding.diagnostic.severity == Severity::Error
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

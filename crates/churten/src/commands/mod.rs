@@ -10,6 +10,7 @@ mod explain;
 mod galaxy;
 mod inventory;
 mod link;
+mod lsp;
 mod manual;
 mod plan;
 mod playbook;
@@ -40,6 +41,7 @@ pub const COMMANDS: &[Entry] = &[
     Entry::of::<vault::Vault>("vault", Some("ansible-vault")),
     Entry::of::<check::Check>("check", None),
     Entry::of::<plan::Plan>("plan", None),
+    Entry::of::<lsp::Lsp>("lsp", None),
     Entry::of::<compare::Compare>("compare", None),
     Entry::of::<link::Link>("link", None),
     Entry::of::<completions::Completions>("completions", None),

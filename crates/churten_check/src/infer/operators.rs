@@ -55,7 +55,7 @@ fn computed(infer: &mut Infer, operator: Operator, one: &Inferred, two: &Inferre
         let result = (operator != Operator::Power).then(|| Val::from(a.clone()).binary(operator, &b.clone().into()))?;
         return Some(Inferred::known(result.ok()?.to_value().ok().filter(|value| !matches!(value, Value::BigInt(_)))?));
     }
-    let (items, _) = infer.forgiving(|infer| Some([this.items(one)?, infer.items(two)?].concat()));
+    let (items, _) = infer.forgiving(|infer| Some([infer.items(one)?, infer.items(two)?].concat()));
     items.filter(|items| operator == Operator::Add && items.len() <= LONGEST_LIST).map(Inferred::list)
 }
 

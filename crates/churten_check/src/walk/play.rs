@@ -11,7 +11,7 @@ use super::carried::Carried;
 use super::hosts::{self, HostKind};
 use super::run::{Run, Setting};
 use super::walker::Walker;
-use super::{definitions, effects, handlers, loading, steps};
+use super::{definitions, handlers, loading, outcome, steps};
 use crate::infer::infer_at;
 use crate::model::gaps::Gap;
 use crate::model::inferred::Inferred;
@@ -75,7 +75,7 @@ fn walk_sections(run: &mut Run) {
     opening(run);
     for section in [&run.play.pre_tasks, &run.play.tasks, &run.play.post_tasks] {
         if !section.is_empty() {
-            effects::flush_handlers(run);
+            outcome::flush_handlers(run);
         }
         steps::walk_steps(run, section);
     }

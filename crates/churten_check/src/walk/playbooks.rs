@@ -161,7 +161,7 @@ fn stray_files(session: &Session, task: &Task, scope: &HostScope) {
     }
     for file in session.listings.templates(&role.path) {
         if is_wanted(session, &file) && !session.seen.borrow().templates.contains_key(&file) {
-            templates::stray_file(infer, &file);
+            templates::stray_file(&mut infer, &file);
         }
     }
 }

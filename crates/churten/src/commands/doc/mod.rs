@@ -1,6 +1,6 @@
 //! `churten doc`. What is native is described from its declaration; the rest is ansible-core's to describe.
 
-mod page;
+pub(super) mod page;
 mod undeclared;
 
 use churten_config::Config;

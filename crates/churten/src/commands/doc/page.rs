@@ -14,7 +14,7 @@ use crate::builtins;
 #[derive(Clone, Default)]
 pub struct Page {
     pub name: &'static str,
-    aliases: &'static [&'static str],
+    pub aliases: &'static [&'static str],
     about: String,
     /// How a function is called, or what a module does in check mode.
     usage: String,

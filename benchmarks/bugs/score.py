@@ -1,0 +1,82 @@
+"""Count how many of the real bugs in `bugs.tsv` are found by `churten check`. README.md has the method."""
+
+import argparse
+import csv
+import json
+import os
+import subprocess
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+TABLE = Path(__file__).with_name("bugs.tsv")
+
+
+@dataclass(frozen=True)
+class Bug:
+    part: str
+    project: str
+    commit: str
+    file: str
+    what: str
+
+
+def clone_of(project: str, clones: Path) -> Path:
+    clone = clones / project.replace("/", "+")
+    if not clone.exists():
+        subprocess.run(["git", "clone", "--quiet", "--bare", f"https://github.com/{project}", clone], check=True)
+    return clone
+
+
+def export(clone: Path, commit: str, tree: Path) -> None:
+    """Write a commit's files. The empty `.git` shows the checker where the project ends."""
+    (tree / ".git").mkdir(parents=True)
+    env = {**os.environ, "GIT_INDEX_FILE": str(tree / ".git/index")}
+    git = ["git", f"--git-dir={clone}", f"--work-tree={tree}"]
+    subprocess.run([*git, "read-tree", commit], env=env, check=True)
+    # A partial clone lacks some large files.
+    subprocess.run([*git, "checkout-index", "--all"], env=env, check=False, stderr=subprocess.DEVNULL)
+
+
+def findings_in(churten: Path, tree: Path, file: str) -> Counter[str]:
+    """Those of the whole project that point at the file, without their lines, which a fix may move."""
+    done = subprocess.run([churten, "check", "--format", "json"], cwd=tree, capture_output=True, timeout=300)
+    found: Counter[str] = Counter()
+    for finding in json.loads(done.stdout or "[]"):
+        places = [finding["path"] + ":", *(note for note in finding["notes"] if note.startswith("also at"))]
+        found[f"{finding['rule']}: {finding['message']}"] += sum(place.count(file + ":") for place in places)
+    return +found
+
+
+def mended_findings(churten: Path, clone: Path, bug: Bug) -> list[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        tree = Path(scratch)
+        export(clone, f"{bug.commit}^", tree)
+        if not (before := findings_in(churten, tree, bug.file)):
+            return []
+        fixed = subprocess.check_output(["git", f"--git-dir={clone}", "show", f"{bug.commit}:{bug.file}"])
+        (tree / bug.file).write_bytes(fixed)
+        return list(before - findings_in(churten, tree, bug.file))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("churten", type=Path)
+    parser.add_argument("clones", type=Path, help="a directory in which to keep the projects' clones")
+    parser.add_argument("only", nargs="*", help="parts, projects or commits; all if none is given")
+    options = parser.parse_args()
+    with TABLE.open() as table:
+        bugs = [Bug(**row) for row in csv.DictReader(table, delimiter="\t")]
+    bugs = [bug for bug in bugs if not options.only or {bug.part, bug.project, bug.commit} & set(options.only)]
+    found: Counter[str] = Counter()
+    for bug in bugs:
+        mended = mended_findings(options.churten.resolve(), clone_of(bug.project, options.clones.resolve()), bug)
+        found[bug.part] += bool(mended)
+        print("found " if mended else "MISSED", bug.project, bug.commit, bug.what, *mended, sep=" | ", flush=True)
+    for part, count in Counter(bug.part for bug in bugs).items():
+        print(f"{part}: {found[part]} of {count}")
+
+
+if __name__ == "__main__":
+    main()

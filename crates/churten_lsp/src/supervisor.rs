@@ -1,0 +1,94 @@
+//! Starting, asking and replacing the worker.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+
+use lsp_server::{Message, Request, Response};
+use serde_json::{Value, json};
+
+/// How much text a worker is given before it is replaced, which bounds its memory.
+const MAX_WORKER_BYTES: usize = 1 << 20;
+/// What a request counts as, beside its document.
+const REQUEST_BYTES: usize = 4 << 10;
+
+pub(crate) struct Supervisor {
+    arguments: &'static [&'static str],
+    root: PathBuf,
+    current: Option<Worker>,
+    /// It is started early, so that it has read the project when its turn comes.
+    successor: Option<Worker>,
+}
+
+struct Worker {
+    process: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    /// The documents as it has been told them, by URI.
+    known: BTreeMap<String, String>,
+    spent_bytes: usize,
+}
+
+impl Supervisor {
+    pub fn new(arguments: &'static [&'static str], root: PathBuf) -> Self {
+        let mut supervisor = Self { arguments, root, current: None, successor: None };
+        supervisor.read_again();
+        supervisor
+    }
+
+    /// Forgets all that was read from disk.
+    pub fn read_again(&mut self) {
+        self.successor = None;
+        self.current = self.start().ok();
+    }
+
+    pub fn ask(&mut self, documents: &BTreeMap<String, String>, request: Request) -> io::Result<Response> {
+        let mut worker = match self.current.take() {
+            Some(worker) => worker,
+            None => self.start()?,
+        };
+        let response = worker.ask(documents, request)?;
+        if worker.spent_bytes > MAX_WORKER_BYTES / 2 && self.successor.is_none() {
+            self.successor = self.start().ok();
+        }
+        self.current = if worker.spent_bytes > MAX_WORKER_BYTES { self.successor.take() } else { Some(worker) };
+        Ok(response)
+    }
+
+    fn start(&self) -> io::Result<Worker> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(self.arguments).current_dir(&self.root).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut process = command.spawn()?;
+        let (input, output) = process.stdin.take().zip(process.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Worker { process, input, output: BufReader::new(output), known: BTreeMap::new(), spent_bytes: 0 })
+    }
+}
+
+impl Worker {
+    /// The documents that have changed go with the request, as its parameter `changed`.
+    fn ask(&mut self, documents: &BTreeMap<String, String>, mut request: Request) -> io::Result<Response> {
+        let mut changed = serde_json::Map::new();
+        for (uri, text) in documents {
+            if self.known.get(uri) != Some(text) {
+                self.known.insert(uri.clone(), text.clone());
+                changed.insert(uri.clone(), Value::from(text.as_str()));
+            }
+        }
+        let subject = request.params["textDocument"]["uri"].as_str().and_then(|uri| documents.get(uri));
+        self.spent_bytes += REQUEST_BYTES + subject.map_or(0, String::len);
+        request.params = json!({"changed": changed, "asked": request.params});
+        Message::Request(request).write(&mut self.input)?;
+        match Message::read(&mut self.output)? {
+            Some(Message::Response(response)) => Ok(response),
+            _ => Err(io::Error::other("the process that reads the project has ended; `churten check` may say why")),
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}
