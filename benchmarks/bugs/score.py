@@ -39,9 +39,9 @@ def export(clone: Path, commit: str, tree: Path) -> None:
     subprocess.run([*git, "checkout-index", "--all"], env=env, check=False, stderr=subprocess.DEVNULL)
 
 
-def findings_in(churten: Path, tree: Path, file: str) -> Counter[str]:
-    """Those of the whole project that point at the file, without their lines, which a fix may move."""
-    done = subprocess.run([churten, "check", "--format", "json"], cwd=tree, capture_output=True, timeout=300)
+def findings_in(churten: Path, tree: Path, checked: str, file: str) -> Counter[str]:
+    """Those that point at the file, without their lines, which a fix may move."""
+    done = subprocess.run([churten, "check", "--format", "json", checked], cwd=tree, capture_output=True, timeout=300)
     found: Counter[str] = Counter()
     for finding in json.loads(done.stdout or "[]"):
         places = [finding["path"] + ":", *(note for note in finding["notes"] if note.startswith("also at"))]
@@ -49,15 +49,20 @@ def findings_in(churten: Path, tree: Path, file: str) -> Counter[str]:
     return +found
 
 
-def mended_findings(churten: Path, clone: Path, bug: Bug) -> list[str]:
+def mended_findings(churten: Path, clone: Path, bug: Bug, is_quick: bool) -> list[str]:
+    """The file is checked as a commit hook would, and if that finds nothing, the whole project."""
+    fixed = subprocess.check_output(["git", f"--git-dir={clone}", "show", f"{bug.commit}:{bug.file}"])
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch)
         export(clone, f"{bug.commit}^", tree)
-        if not (before := findings_in(churten, tree, bug.file)):
-            return []
-        fixed = subprocess.check_output(["git", f"--git-dir={clone}", "show", f"{bug.commit}:{bug.file}"])
-        (tree / bug.file).write_bytes(fixed)
-        return list(before - findings_in(churten, tree, bug.file))
+        broken = (tree / bug.file).read_bytes()
+        for checked in [bug.file] if is_quick else [bug.file, "."]:
+            (tree / bug.file).write_bytes(broken)
+            if before := findings_in(churten, tree, checked, bug.file):
+                (tree / bug.file).write_bytes(fixed)
+                if mended := before - findings_in(churten, tree, checked, bug.file):
+                    return list(mended)
+    return []
 
 
 def main() -> None:
@@ -65,13 +70,15 @@ def main() -> None:
     parser.add_argument("churten", type=Path)
     parser.add_argument("clones", type=Path, help="a directory in which to keep the projects' clones")
     parser.add_argument("only", nargs="*", help="parts, projects or commits; all if none is given")
+    parser.add_argument("--quick", action="store_true", help="never check a whole project")
     options = parser.parse_args()
     with TABLE.open() as table:
         bugs = [Bug(**row) for row in csv.DictReader(table, delimiter="\t")]
     bugs = [bug for bug in bugs if not options.only or {bug.part, bug.project, bug.commit} & set(options.only)]
     found: Counter[str] = Counter()
     for bug in bugs:
-        mended = mended_findings(options.churten.resolve(), clone_of(bug.project, options.clones.resolve()), bug)
+        clone = clone_of(bug.project, options.clones.resolve())
+        mended = mended_findings(options.churten.resolve(), clone, bug, options.quick)
         found[bug.part] += bool(mended)
         print("found " if mended else "MISSED", bug.project, bug.commit, bug.what, *mended, sep=" | ", flush=True)
     for part, count in Counter(bug.part for bug in bugs).items():
