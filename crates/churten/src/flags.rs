@@ -266,6 +266,17 @@ pub struct WatchFlags {
 }
 
 impl WatchFlags {
+    /// The first of these flags that was given.
+    pub fn given(&self) -> Option<&'static str> {
+        let flags = [
+            ("--live", self.live),
+            ("--changes-only", self.changes_only),
+            ("--profile", self.profile),
+            ("--events", self.events.is_some()),
+        ];
+        flags.into_iter().find(|(_, is_given)| *is_given).map(|(flag, _)| flag)
+    }
+
     pub fn watching(&self) -> Watching {
         Watching { changes_only: self.changes_only, profile: self.profile, events: self.events.clone() }
     }

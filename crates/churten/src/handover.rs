@@ -36,6 +36,10 @@ fn command(config: &Config, name: &str) -> Result<Command> {
     // `-P` keeps the working directory's files from being imported.
     match name {
         "galaxy" => command.args(["-P", "-c", include_str!("../python/galaxy.py")]),
+        "playbook" | "adhoc" | "console" => {
+            let start = format!("provide('ansible-{name}')\nfrom ansible.cli.{name} import main\nmain()");
+            command.args(["-P", "-c", &format!("{}{start}", churten_python::ASKPASS_SOURCE)])
+        }
         _ => command.args(["-P", "-m", &format!("ansible.cli.{name}")]),
     };
     Ok(command)

@@ -7,6 +7,7 @@ mod console;
 mod extra_vars;
 mod flags;
 mod handover;
+mod own_strategy;
 mod passwords;
 mod project;
 mod runner;

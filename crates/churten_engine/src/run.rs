@@ -165,7 +165,9 @@ impl Run {
         for batch in batches {
             prepared.update_hosts(&self.project)?;
             let were_all_there = batch.iter().all(|&host| !lock(&self.tally).has_lost(host));
-            match PlayRun::new(self, &prepared, number, batch).run()? {
+            let ending = PlayRun::new(self, &prepared, number, batch).run();
+            self.project.python().disconnect_devices();
+            match ending? {
                 Ending::Batch if were_all_there && batch.iter().all(|&host| lock(&self.tally).has_lost(host)) => {
                     return Ok(Ending::Playbook);
                 }

@@ -57,6 +57,7 @@ impl PluginKind {
             Self::Strategy => &["debug", "free", "host_pinned", "linear"],
             Self::Vars => &["host_group_vars"],
             Self::ModuleUtils | Self::Filter | Self::Test => &[],
+            Self::Cliconf | Self::Httpapi | Self::Netconf | Self::Terminal => &[],
         }
     }
 }

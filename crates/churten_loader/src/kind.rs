@@ -21,10 +21,14 @@ pub enum PluginKind {
     Strategy,
     Test,
     Vars,
+    Cliconf,
+    Httpapi,
+    Netconf,
+    Terminal,
 }
 
 impl PluginKind {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 19] = [
         Self::Module,
         Self::ModuleUtils,
         Self::Action,
@@ -40,6 +44,10 @@ impl PluginKind {
         Self::Strategy,
         Self::Test,
         Self::Vars,
+        Self::Cliconf,
+        Self::Httpapi,
+        Self::Netconf,
+        Self::Terminal,
     ];
 
     /// The folder below a collection's `plugins`, which is also the key in its `meta/runtime.yml`.
@@ -68,6 +76,10 @@ impl PluginKind {
             Self::Strategy => "strategy_plugins",
             Self::Test => "test_plugins",
             Self::Vars => "vars_plugins",
+            Self::Cliconf => "cliconf_plugins",
+            Self::Httpapi => "httpapi_plugins",
+            Self::Netconf => "netconf_plugins",
+            Self::Terminal => "terminal_plugins",
         }
     }
 
@@ -93,10 +105,11 @@ impl PluginKind {
             Self::Filter => &paths.filter_plugins,
             Self::Inventory => &paths.inventory_plugins,
             Self::Lookup => &paths.lookup_plugins,
-            Self::Shell => &[],
             Self::Strategy => &paths.strategy_plugins,
             Self::Test => &paths.test_plugins,
             Self::Vars => &paths.vars_plugins,
+            // Only ansible-core loads these, and it reads the configuration itself.
+            Self::Shell | Self::Cliconf | Self::Httpapi | Self::Netconf | Self::Terminal => &[],
         }
     }
 }

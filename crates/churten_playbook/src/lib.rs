@@ -11,7 +11,7 @@ mod play;
 mod role;
 pub mod split;
 mod step;
-mod support;
+mod strategy;
 mod tags;
 mod task;
 
@@ -21,7 +21,7 @@ pub use parse::{ImportSite, Included, Memory, Parser, StaticTemplar, check_varia
 pub use play::{Play, Playbook, VarsPrompt};
 pub use role::{Role, RoleKey, RoleScope};
 pub use step::{Block, HandlerGroup, Step, all_tasks};
-pub use support::{Strategy, refuse_unsupported_connection};
+pub use strategy::Strategy;
 pub use tags::TagFilter;
 pub use task::{
     Action, Include, Loop, LoopControl, Meta, ModuleCall, RAW_PARAMS, Register, Task, TaskId, builtin_name,

@@ -20,10 +20,13 @@ use churten_value::Map;
 pub use helper::{PluginProcess, with_deadline};
 pub use installation::{Installation, installation, is_plainly_installed, playbook_python, site};
 pub use module::{ModuleTask, needs_library, tidy_result};
-pub use plugins::{ActionTask, Callbacks, ModuleRequest, PluginCache, RunView, effective_keywords};
+pub use plugins::{ActionTask, Callbacks, ModuleRequest, PluginCache, RunView, effective_keywords, has_python_action};
 
 use helper::Caller;
 use memo::Memo;
+
+/// Python that defines `provide(program)`, without which ansible-core's `ssh` connection cannot give a password.
+pub const ASKPASS_SOURCE: &str = include_str!("../python/helper/askpass.py");
 
 /// Shows what a plugin printed, which may hold secrets and need not be whole lines. The flag says it is for stderr.
 pub type Printer = dyn Fn(bool, &str) + Send + Sync;

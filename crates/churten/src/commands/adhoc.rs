@@ -16,7 +16,7 @@ use crate::extra_vars::from_flag;
 use crate::flags::{PlaybookDirFlag, RunFlags, misuse};
 use crate::project::{self, Setup};
 use crate::runner::Runner;
-use crate::{passwords, screen, version};
+use crate::{own_strategy, passwords, screen, version};
 
 /// Run one module on some hosts
 #[derive(clap::Args)]
@@ -57,9 +57,12 @@ impl Tool for Adhoc {
         config.run.retry_files = false;
         passwords::register_listed_secrets(&config)?;
         version::announce(&config, invocation);
-        let runner = Runner::new(&config)?;
-        let project =
-            Setup::new(config)?.open(&self.run.inventory, &self.run.vault, self.run.check, runner.audience.clone())?;
+        let setup = Setup::new(config)?;
+        if let Some(strategy) = own_strategy::find(setup.loader(), &[]) {
+            return own_strategy::hand_over(setup.loader(), &strategy, "adhoc", self.run.watch.given(), invocation);
+        }
+        let runner = Runner::new(setup.config())?;
+        let project = setup.open(&self.run.inventory, &self.run.vault, self.run.check, runner.audience.clone())?;
 
         let targets =
             match project::targets(&project, &self.pattern).and_then(|hosts| hosts.ok_or_else(project::no_targets)) {

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod completions;
 mod config;
+mod console;
 mod doc;
 mod explain;
 mod galaxy;
@@ -35,6 +36,7 @@ pub const COMMANDS: &[Entry] = &[
     Entry::of::<config::ConfigCommand>("config", Some("ansible-config")),
     Entry::of::<doc::Doc>("doc", Some("ansible-doc")),
     Entry::of::<galaxy::Galaxy>("galaxy", Some("ansible-galaxy")),
+    Entry::of::<console::ConsoleCommand>("console", Some("ansible-console")),
     Entry::of::<pull::Pull>("pull", Some("ansible-pull")),
     Entry::of::<explain::Explain>("explain", None),
     Entry::of::<vault::Vault>("vault", Some("ansible-vault")),

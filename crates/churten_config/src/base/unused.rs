@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use crate::settings;
 
 settings! {
-    /// Settings that are accepted and have nothing to change: churten always behaves so, or lacks the part that they
-    /// tune.
+    /// Settings that are accepted and have nothing to change: churten always behaves so, lacks the part that they
+    /// tune, or leaves that part to ansible-core's library.
     pub struct Needless {
         /// Values always keep their types.
         jinja_native: bool = "DEFAULT_JINJA2_NATIVE", default("true"), env("ANSIBLE_JINJA2_NATIVE"),
@@ -75,38 +75,38 @@ settings! {
             ini("defaults.cowsay_enabled_stencils");
         /// Banners are never drawn by cowsay.
         cow_path: Option<String> = "ANSIBLE_COW_PATH", env("ANSIBLE_COW_PATH"), ini("defaults.cowpath");
-        /// Network device connections are not supported.
+        /// Read by ansible-core's library, which connects to network devices.
         cliconf_plugins: Vec<PathBuf> = "DEFAULT_CLICONF_PLUGIN_PATH",
             default("{home}/plugins/cliconf:/usr/share/ansible/plugins/cliconf"), env("ANSIBLE_CLICONF_PLUGINS"),
             ini("defaults.cliconf_plugins");
-        /// Network device connections are not supported.
+        /// Read by ansible-core's library, which connects to network devices.
         httpapi_plugins: Vec<PathBuf> = "DEFAULT_HTTPAPI_PLUGIN_PATH",
             default("{home}/plugins/httpapi:/usr/share/ansible/plugins/httpapi"), env("ANSIBLE_HTTPAPI_PLUGINS"),
             ini("defaults.httpapi_plugins");
-        /// Network device connections are not supported.
+        /// Read by ansible-core's library, which connects to network devices.
         netconf_plugins: Vec<PathBuf> = "DEFAULT_NETCONF_PLUGIN_PATH",
             default("{home}/plugins/netconf:/usr/share/ansible/plugins/netconf"), env("ANSIBLE_NETCONF_PLUGINS"),
             ini("defaults.netconf_plugins");
-        /// Network device connections are not supported.
+        /// Read by ansible-core's library, which connects to network devices.
         terminal_plugins: Vec<PathBuf> = "DEFAULT_TERMINAL_PLUGIN_PATH",
             default("{home}/plugins/terminal:/usr/share/ansible/plugins/terminal"), env("ANSIBLE_TERMINAL_PLUGINS"),
             ini("defaults.terminal_plugins");
-        /// Network device connections are not supported.
+        /// Read by ansible-core's library, which connects to network devices.
         netconf_ssh_config: Option<String> = "NETCONF_SSH_CONFIG", env("ANSIBLE_NETCONF_SSH_CONFIG"),
             ini("netconf_connection.ssh_config");
-        /// Network device connections are not supported.
+        /// Read by ansible-core's library, which connects to network devices.
         persistent_control_path_dir: PathBuf = "PERSISTENT_CONTROL_PATH_DIR", default("{home}/pc"),
             env("ANSIBLE_PERSISTENT_CONTROL_PATH_DIR"), ini("persistent_connection.control_path_dir");
-        /// Network device connections are not supported.
+        /// Read by ansible-core's library, which connects to network devices.
         persistent_connect_timeout: i64 = "PERSISTENT_CONNECT_TIMEOUT", default("30"),
             env("ANSIBLE_PERSISTENT_CONNECT_TIMEOUT"), ini("persistent_connection.connect_timeout");
-        /// Network device connections are not supported.
+        /// Read by ansible-core's library, which connects to network devices.
         persistent_connect_retry_timeout: i64 = "PERSISTENT_CONNECT_RETRY_TIMEOUT", default("15"),
             env("ANSIBLE_PERSISTENT_CONNECT_RETRY_TIMEOUT"), ini("persistent_connection.connect_retry_timeout");
-        /// Network device connections are not supported.
+        /// Read by ansible-core's library, which connects to network devices.
         persistent_command_timeout: i64 = "PERSISTENT_COMMAND_TIMEOUT", default("30"),
             env("ANSIBLE_PERSISTENT_COMMAND_TIMEOUT"), ini("persistent_connection.command_timeout");
-        /// Network device connections are not supported.
+        /// Read by ansible-core's library, which connects to network devices.
         network_prefixes: Vec<String> = "NETWORK_GROUP_MODULES",
             default("eos, nxos, ios, iosxr, junos, enos, ce, vyos, sros, dellos9, dellos10, dellos6, asa, aruba, \
                 aireos, bigip, ironware, onyx, netconf, exos, voss, slxos"), env("ANSIBLE_NETWORK_GROUP_MODULES"),
@@ -119,7 +119,7 @@ settings! {
         /// Keys in variables reach `ssh` without an agent; to use one of your own, set `SSH_AUTH_SOCK`.
         ssh_agent_key_lifetime: Option<u64> = "SSH_AGENT_KEY_LIFETIME", env("ANSIBLE_SSH_AGENT_KEY_LIFETIME"),
             ini("connection.ssh_agent_key_lifetime");
-        /// Windows hosts are not supported.
+        /// Read by ansible-core's library, which connects to Windows hosts.
         windows_async_startup_timeout: i64 = "WIN_ASYNC_STARTUP_TIMEOUT", default("5"),
             env("ANSIBLE_WIN_ASYNC_STARTUP_TIMEOUT"), ini("defaults.win_async_startup_timeout"),
             vars("ansible_win_async_startup_timeout");

@@ -1,6 +1,6 @@
 //! The host that does a task's work, which under `delegate_to` is the delegate, and how to reach it.
 
-use churten_playbook::{Keyword, Strategy, refuse_unsupported_connection};
+use churten_playbook::{Keyword, Strategy};
 use churten_source::{Diagnostic, Result};
 use churten_template::Templar;
 use churten_transport::{Keywords, Settings};
@@ -68,7 +68,6 @@ impl<'a> Target<'a> {
             _ => self.render(name, find(name)),
         };
         let settings = Settings::resolve(job.run.project.config(), &keywords, &variable)?;
-        refuse_unsupported_connection(settings.transport.name())?;
         match variable(VIA)?.filter(Value::is_truthy) {
             Some(via) if self.is_under_mitogen()? => self.through(settings, &via, &mut vec![self.name.clone()]),
             _ => Ok(settings),

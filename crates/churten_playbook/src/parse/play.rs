@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use churten_loader::Loader;
 use churten_loader::SearchPath;
 use churten_source::{Diagnostic, Result};
 use churten_value::{List, Map, Value, map};
@@ -12,7 +13,7 @@ use super::playbook::Imports;
 use super::role_tasks::Expanded;
 use super::steps::malformed;
 use super::{Builder, HandlerList, Parser, Scope, folder_of};
-use crate::{Keyword, Keywords, Play, Strategy, Task, VarsPrompt, refuse_unsupported_connection};
+use crate::{Keywords, Play, Strategy, Task, VarsPrompt};
 
 #[rustfmt::skip]
 const PLAY: Keys = Keys { owner: "Play", groups: &[EVERYWHERE, &[
@@ -35,7 +36,7 @@ impl Parser<'_> {
         let node = &with_remote_user(node)?;
         PLAY.check(node)?;
         let play = self.bare_play(node, playbook_dir, imports)?;
-        self.tolerate(refuse_unsupported(&play))?;
+        self.tolerate(refuse_unknown_strategy(&play, self.loader))?;
 
         let mut builder = Builder::new(*self, &play, Vec::new());
         let Expanded { steps: mut tasks, mut handlers } = builder.listed_roles(node)?;
@@ -232,13 +233,10 @@ fn prompt(entry: &Value) -> Result<VarsPrompt> {
 }
 
 /// What is written plainly is refused before anything runs; a template has to wait for its value.
-fn refuse_unsupported(play: &Play) -> Result<()> {
-    let plain = |value: Option<&Value>| value.filter(|value| value.is_plain()).and_then(Value::as_text).cloned();
-    if let Some(strategy) = plain(play.strategy.as_ref()) {
-        Strategy::from_name(&strategy).map_err(|error| error.at(strategy.span()))?;
+fn refuse_unknown_strategy(play: &Play, loader: &Loader) -> Result<()> {
+    let written = play.strategy.as_ref().filter(|value| value.is_plain()).and_then(Value::as_text);
+    if let Some(name) = written.filter(|name| !Strategy::is_plugin(name, loader)) {
+        Strategy::from_name(name).map_err(|error| error.at(name.span()))?;
     }
-    match plain(play.keywords.get(Keyword::Connection).first()) {
-        Some(connection) => refuse_unsupported_connection(&connection).map_err(|error| error.at(connection.span())),
-        None => Ok(()),
-    }
+    Ok(())
 }

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 import types
 from collections.abc import Iterator
 from typing import Any
 
 from ansible._internal import _task
 from ansible._internal._templating._engine import TemplateEngine
-from ansible.errors import AnsibleAction, AnsibleActionFail, AnsibleActionSkip
+from ansible.errors import AnsibleAction, AnsibleActionFail, AnsibleActionSkip, AnsibleError
 from ansible.executor.task_executor import TaskExecutor
 from ansible.playbook.play_context import PlayContext
 from ansible.plugins import loader as loaders
 
-from . import bridge, controller, playbook, project
+from . import askpass, bridge, controller, libraries, persistent, playbook, project
 from .values import Settled
 from .variables import Variables
 
@@ -58,6 +59,11 @@ class _Executor(TaskExecutor):
             _left_open[key] = self._connection
         self._set_connection_options(self._target, engine)
         self._connection.update_vars(self._variables)
+        if self._connection.transport == "ssh" and not is_bridged:
+            askpass.provide("ansible-playbook")
+        # A device's modules run on the controller, with the Python that has the collections' libraries.
+        if getattr(self._connection, "_remote_is_local", False) and "ansible_network_os" in self._target:
+            self._target.setdefault("ansible_python_interpreter", sys.executable)
 
     def _make_connection(self, name: str, is_bridged: bool, engine: TemplateEngine) -> None:
         # The controller knows some connections whose collections need not be installed.
@@ -79,6 +85,24 @@ class _Executor(TaskExecutor):
             return _result_of(error), True
         finally:
             action.cleanup()
+
+    def run_explaining_failure(self) -> tuple[Any, bool]:
+        try:
+            result, was_raised = self.run_action()
+        except Exception as error:
+            self._note_unreachable()
+            if advice := libraries.advice(self._connection.transport):
+                raise AnsibleError(advice) from error
+            raise
+        if isinstance(result, dict) and result.get("failed"):
+            self._note_unreachable()
+            if advice := libraries.advice(self._connection.transport):
+                result["msg"] = f"{advice} {result.get('msg', '')}"
+        return result, was_raised
+
+    def _note_unreachable(self) -> None:
+        if reason := persistent.why_unreachable(self._connection):
+            controller.ask("device unreachable", reason=reason)
 
 
 def _result_of(error: Any) -> dict[str, Any]:
@@ -114,7 +138,7 @@ def run(task: dict[str, Any], connection: str, is_bridged: bool, passwords: dict
     with _inside_task(made, variables) as layers:
         executor = _Executor(made, variables, passwords)
         executor.connect(connection, is_bridged)
-        result, was_raised = executor.run_action()
+        result, was_raised = executor.run_explaining_failure()
         if not isinstance(result, dict):
             raise TypeError(f"Malformed result. Received {type(result)} instead of {dict}.")
         stored = {layer.name: values for layer, values in layers.items()}

@@ -56,14 +56,14 @@ def _execute_module(
     wrap_async: bool = False,
     ignore_unknown_opts: bool = False,
 ) -> Any:
+    rest = (tmp, task_vars, persist_files, delete_remote_tmp, wrap_async, ignore_unknown_opts)
     # Some actions, such as `synchronize`, swap in a connection of their own.
     if not _is_attached(action._connection):
-        rest = (tmp, task_vars, persist_files, delete_remote_tmp, wrap_async, ignore_unknown_opts)
         return _execute_module_in_python(action, module_name, module_args, *rest)
     task = action._task
     environment: dict[str, Any] = {}
     action._compute_environment_string(environment)
-    return controller.ask(
+    result = controller.ask(
         "module",
         name=module_name or task.action,
         args=task.args if module_args is None else module_args,
@@ -75,6 +75,8 @@ def _execute_module(
         ignore_unknown=ignore_unknown_opts,
         temporary_folder=None if action._is_become_unprivileged() else action._connection._shell.tmpdir,
     )
+    # ansible-core wraps a PowerShell module, and sends it as a command.
+    return _execute_module_in_python(action, module_name, module_args, *rest) if result is None else result
 
 
 def _execute_command(

@@ -20,7 +20,7 @@ from ansible.module_utils._internal._event_utils import format_event_brief_messa
 from ansible.module_utils._internal._traceback import TracebackEvent, is_traceback_enabled
 from jinja2 import UndefinedError
 
-from . import children, controller, preloading, process_state, project
+from . import children, controller, lifeline, preloading, process_state, project
 
 # Each is a function of one of this package's modules, which is imported when first called.
 CALLS = {
@@ -31,6 +31,7 @@ CALLS = {
     "object": ("templating", "use_object"),
     "action": ("actions", "run"),
     "disconnect": ("actions", "disconnect"),
+    "disconnect devices": ("lifeline", "end"),
     "inventory": ("inventory", "parse"),
     "vars": ("inventory", "plugin_vars"),
     "cache": ("cache", "use"),
@@ -52,6 +53,7 @@ def be_main(line: socket.socket, handover: socket.socket) -> NoReturn:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
+    lifeline.begin()
     _serve()
 
 
@@ -68,6 +70,7 @@ def fork_worker(preload: list[list[str]]) -> None:
             gc.freeze()
             _handover.close()
             controller.connect(line, _respond)
+            lifeline.begin_worker()
             process_state.begin_worker()
             preloading.begin_worker()
             # The main process may be in the middle of a template.

@@ -29,6 +29,14 @@ def fork() -> int:
     return pid
 
 
+def fork_detached() -> int:
+    """A child that may outlive this process, and must see to its own end."""
+    pid = fork()
+    if pid:
+        _running.remove(pid)
+    return pid
+
+
 def outlive(seconds: float = GRACE_SECONDS) -> None:
     """Idle children end by themselves, once they have closed what their plugins left open. The rest are killed."""
     deadline = time.monotonic() + seconds

@@ -64,6 +64,11 @@ def connect(connection: socket.socket, respond: Callable[[dict[str, Any]], None]
     send("ready", pid=os.getpid())
 
 
+def hang_up() -> None:
+    """For a fork that outlives this process, whose end the controller must be able to notice."""
+    os.close(_line.socket.detach())
+
+
 def serve() -> None:
     """Responds to calls until the controller hangs up."""
     line = _line

@@ -24,7 +24,7 @@ from ansible.plugins import loader as loaders
 from .process_state import Snapshot
 
 _FUNCTIONS = ("filter", "test")
-_RUN_BY_EACH_WORKER = ("lookup", "connection", "become", "shell")
+_RUN_BY_EACH_WORKER = ("lookup", "connection", "become", "shell", "cliconf", "terminal", "httpapi", "netconf")
 _LIBRARIES = (sysconfig.get_path("stdlib") + os.sep, os.path.dirname(ansible.__file__) + os.sep)
 # Importing these prints, or takes over the terminal.
 _NEVER_IMPORTED = {"antigravity", "this", "readline", "rlcompleter", "tkinter"}

@@ -22,6 +22,7 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use churten_loader::PluginKind;
 use churten_source::environment::{self, Changes};
@@ -62,6 +63,8 @@ pub struct Processes {
     main: ReentrantMutex<RefCell<Option<Main>>>,
     /// What workers have had to load by themselves since the last fork, each a kind and a name.
     to_preload: Mutex<Vec<Value>>,
+    /// Whether a process has been started that keeps a connection to a network device.
+    has_devices: AtomicBool,
 }
 
 struct Main {
@@ -75,6 +78,18 @@ impl Python {
     /// Calls one of the functions that `python/helper/calls.py` lists, in the main process.
     pub(crate) fn call_main(&self, caller: &dyn Caller, function: &str, arguments: Map) -> Result<Value> {
         self.with_main(|main, opening| self.call_in(&main.helper, caller, None, opening, function, arguments))
+    }
+
+    pub(crate) fn note_device(&self) {
+        self.processes.has_devices.store(true, Ordering::Relaxed);
+    }
+
+    /// Logs out of all network devices, as Ansible does after each batch of a play.
+    pub fn disconnect_devices(&self) {
+        if self.processes.has_devices.swap(false, Ordering::Relaxed) {
+            // If the main process has ended, so have the connections.
+            _ = self.call_main(&NoTask, "disconnect devices", Map::new());
+        }
     }
 
     pub(crate) fn main_processes_started(&self) -> usize {

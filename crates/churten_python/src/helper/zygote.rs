@@ -27,6 +27,7 @@ impl Zygote {
         };
         let modules = sources![
             "actions",
+            "askpass",
             "bridge",
             "cache",
             "callbacks",
@@ -34,8 +35,12 @@ impl Zygote {
             "children",
             "controller",
             "deferred",
+            "device",
             "hosts",
             "inventory",
+            "libraries",
+            "lifeline",
+            "persistent",
             "playbook",
             "preloading",
             "process_state",

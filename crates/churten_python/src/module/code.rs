@@ -50,6 +50,9 @@ pub enum Form {
 impl Python {
     /// A hash of a module's code, with the `module_utils` that it imports.
     pub fn module_hash(&self, module: &Plugin) -> Result<String> {
+        if let Some(text) = module.path().filter(|_| is_powershell(module)).and_then(|path| fs::read(path).ok()) {
+            return Ok(hex::encode(Sha256::digest(text)));
+        }
         Ok(match &self.code(module)?.form {
             Form::Python { tree, .. } => tree.name.clone(),
             Form::Script { text, .. } | Form::Binary(text) => hex::encode(Sha256::digest(text)),
@@ -83,9 +86,9 @@ impl Python {
                 Tree::module(&self.loader, self.installation()?, &core, &dotted_name, &text).map(Arc::new)
             })?;
             Form::Python { dotted_name, core, tree }
-        } else if path.extension().is_some_and(|extension| extension == "ps1") {
-            let message = format!("{} is a PowerShell module, and those are not supported", module.name);
-            return Err(Diagnostic::error(message).help("run this play with ansible-core"));
+        } else if is_powershell(module) {
+            let message = format!("{} is a PowerShell module, which this builtin action cannot call", module.name);
+            return Err(Diagnostic::error(message).help("give it a task of its own"));
         } else {
             let marked = [(INLINE_MARK, Convention::Inline), ("WANT_JSON", Convention::Json)];
             let convention = marked.into_iter().find(|(mark, _)| contains(&text, mark));
@@ -98,6 +101,11 @@ impl Python {
 /// Whether the module in this file is written against ansible-core's library, and is no program of its own.
 pub fn needs_library(module: &Path) -> bool {
     fs::read(module).is_ok_and(|text| !is_binary(&text) && imports_library(&text))
+}
+
+/// Whether only ansible-core's own actions can run it.
+pub fn is_powershell(module: &Plugin) -> bool {
+    module.path().and_then(Path::extension).is_some_and(|extension| extension == "ps1")
 }
 
 fn dotted_name(module: &Plugin) -> String {

@@ -19,7 +19,7 @@ use churten_transport::Connection;
 use churten_value::{Map, Value, json, map};
 
 pub use answer::tidy as tidy_result;
-pub use code::needs_library;
+pub use code::{is_powershell, needs_library};
 pub(crate) use remote::{Direct, diagnose, shell};
 pub(crate) use tree::Tree;
 

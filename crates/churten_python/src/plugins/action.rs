@@ -1,11 +1,12 @@
 //! Action plugins, and any task whose connection or become method is itself a plugin.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::path::PathBuf;
 
 use churten_actions::{Call, Failure, Storage, Task};
 use churten_inventory::Change;
-use churten_loader::PluginKind;
+use churten_loader::{PluginKind, ResolvedAction};
 use churten_protocol::Environment;
 use churten_pystd::shlex::quote;
 use churten_source::{Category, Diagnostic, Result};
@@ -15,7 +16,7 @@ use churten_value::{Map, Text, Value, map};
 
 use super::task;
 use super::variables::Variables;
-use crate::module::{diagnose, shell};
+use crate::module::{diagnose, is_powershell, shell};
 use crate::{Caller, PluginProcess, Python};
 
 /// What an action plugin needs of the engine, beyond what a native one does.
@@ -46,6 +47,14 @@ pub struct ModuleRequest<'a> {
     pub ignores_unknown: bool,
 }
 
+/// Whether an action plugin carries this out. For a PowerShell module that is ansible-core's `normal` one.
+pub fn has_python_action(resolved: &ResolvedAction) -> bool {
+    match &resolved.action {
+        Some(action) => action.builtin().is_none(),
+        None => resolved.module.as_deref().is_some_and(is_powershell),
+    }
+}
+
 impl Python {
     /// Whether the action plugin of this resolved name, if there is one, runs for one host only. This is read from
     /// its text, since a task that all hosts skip should start no Python.
@@ -73,7 +82,7 @@ impl Python {
         let plugin = resolved.and_then(|resolved| resolved.action);
         let plugin = ("action", plugin.as_ref().map_or("ansible.legacy.normal", |plugin| &plugin.name));
         let variables = Variables { task: task.templar(), target: task.target() };
-        let bridge = Bridge { task, variables };
+        let bridge = Bridge { task, variables, why_unreachable: Cell::default() };
         let outcome = task.process().call(plugin, &bridge, "action", arguments).map_err(failure)?;
         if outcome.get("was_raised").is_some_and(Value::is_truthy) {
             task.end_attempts();
@@ -104,6 +113,8 @@ fn failure(error: Diagnostic) -> Failure {
 struct Bridge<'a> {
     task: &'a dyn ActionTask,
     variables: Variables<'a>,
+    /// Why a network device could not be logged in to, if that is how the action failed.
+    why_unreachable: Cell<Option<String>>,
 }
 
 impl Caller for Bridge<'_> {
@@ -113,6 +124,14 @@ impl Caller for Bridge<'_> {
             "command" => self.command(details),
             "put" | "fetch" => self.transfer(question == "put", details).map(|()| Value::None),
             "reset" => self.task.connection().and_then(|it| Ok(it.reset()?)).map(|()| Value::None),
+            "device connected" => {
+                self.task.process().python().note_device();
+                Ok(Value::None)
+            }
+            "device unreachable" => {
+                self.why_unreachable.replace(details.get_str("reason").map(String::from));
+                Ok(Value::None)
+            }
             "add host" | "add group" => return Some(self.change_inventory(details)),
             _ => return self.variables.answer(question, details),
         };
@@ -138,6 +157,7 @@ impl Bridge<'_> {
         if is_as_wanted { work(connection) } else { work(&connection.as_login_user()) }
     }
 
+    /// Null for a module that the plugin must send itself.
     fn module(&self, details: &Map) -> Result<Value, Failure> {
         let map = |name| details.get(name).and_then(Value::as_map).cloned().unwrap_or_default();
         let environment: Environment =
@@ -153,6 +173,10 @@ impl Bridge<'_> {
         };
         let (name, temporary_folder) =
             (details.get_str("name").unwrap_or_default(), details.get_str("temporary_folder"));
+        let module = self.task.loader().find_plugin(PluginKind::Module, name, &own.definition.collections)?;
+        if module.is_some_and(|module| is_powershell(&module)) {
+            return Ok(Value::None);
+        }
         let ignores_unknown = details.is_true("ignore_unknown");
         let as_login_user = !details.is_true("become") && self.task.connection()?.settings().privilege.is_some();
         Ok(self

@@ -11,7 +11,7 @@ mod task;
 mod templating;
 mod variables;
 
-pub use action::{ActionTask, ModuleRequest};
+pub use action::{ActionTask, ModuleRequest, has_python_action};
 pub use cache::PluginCache;
 pub use callback::Callbacks;
 pub use inventory::VarsPlugins;

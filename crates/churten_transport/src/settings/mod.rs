@@ -18,6 +18,7 @@ const CONNECTION: &str = "ansible_connection";
 const BECOME: &str = "ansible_become";
 const BECOME_METHOD: &str = "ansible_become_method";
 const EXECUTABLE: &str = "ansible_shell_executable";
+const SHELL_TYPE: &str = "ansible_shell_type";
 const INJECT_INVOCATION: &str = "ansible_inject_invocation";
 const SESSION_ISOLATION: &str = "ansible_worker_session_isolation";
 
@@ -59,6 +60,8 @@ pub struct Settings {
     /// The shell that runs commands on the host.
     pub executable: String,
     pub shell: Shell,
+    /// The kind of shell that a login gets, if it is not `sh` or its like. Windows has `powershell` or `cmd`.
+    pub shell_plugin: Option<String>,
     pub keep_remote_files: bool,
     pub(crate) jump_host: Option<Arc<JumpHost>>,
     /// Whether local commands may open the controller's terminal.
@@ -105,6 +108,7 @@ impl Settings {
             privilege,
             executable: text(EXECUTABLE, &config.modules.executable)?,
             shell: Shell::resolve(config, &overrides)?,
+            shell_plugin: given(SHELL_TYPE)?.map(|name| name.to_string()).filter(|name| is_foreign_shell(name)),
             keep_remote_files: config.modules.keep_remote_files,
             jump_host: None,
             keeps_terminal,
@@ -130,11 +134,11 @@ impl Settings {
         Self { privilege: None, ..self }
     }
 
-    /// The name of the connection or become method that takes a Python plugin, if either does.
+    /// The name of the connection, shell or become method that takes a Python plugin, if any does.
     pub fn plugin(&self) -> Option<&str> {
         match &self.transport {
             Transport::Plugin(name) => Some(name),
-            _ => self.privilege.as_ref()?.plugin(),
+            _ => self.shell_plugin.as_deref().or_else(|| self.privilege.as_ref()?.plugin()),
         }
     }
 
@@ -239,6 +243,11 @@ impl Transport {
     }
 }
 
+/// Whether it is a shell from which the agent cannot be started.
+fn is_foreign_shell(name: &str) -> bool {
+    !matches!(short_name(name).trim_start_matches("ansible.posix."), "" | "sh" | "csh" | "fish")
+}
+
 pub(crate) fn short_name(name: &str) -> &str {
     ["ansible.builtin.", "ansible.legacy."].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name)
 }
@@ -265,5 +274,7 @@ pub fn declared_options(plugin_type: &str, name: &str) -> Vec<&'static Setting> 
 /// Every variable that bears on a connection, some more than once.
 pub fn variable_names() -> impl Iterator<Item = &'static str> {
     let of_options = PLUGINS.iter().flat_map(|plugin| plugin.2).flat_map(|setting| setting.vars).copied();
-    [CONNECTION, BECOME, BECOME_METHOD, EXECUTABLE, INJECT_INVOCATION, SESSION_ISOLATION].into_iter().chain(of_options)
+    [CONNECTION, BECOME, BECOME_METHOD, EXECUTABLE, SHELL_TYPE, INJECT_INVOCATION, SESSION_ISOLATION]
+        .into_iter()
+        .chain(of_options)
 }

@@ -16,7 +16,7 @@ use super::{Invocation, Tool};
 use crate::flags::{RunFlags, TagFlags};
 use crate::project::{self, Setup};
 use crate::runner::Runner;
-use crate::{passwords, screen, version};
+use crate::{own_strategy, passwords, screen, version};
 use listing::Listing;
 
 /// Run playbooks
@@ -77,6 +77,9 @@ impl Tool for PlaybookCommand {
                 .try_for_each(|(name, file)| listing::show(&project, name, file, listing))?;
             return Ok(0);
         }
+        if let Some(strategy) = own_strategy::find(setup.loader(), &files) {
+            return own_strategy::hand_over(setup.loader(), &strategy, "playbook", self.own_flag(), invocation);
+        }
         let runner = Runner::new(setup.config())?;
         let project = self.open(setup, runner.audience.clone())?;
         let journal = self.open_journal(&project, &files)?;
@@ -111,6 +114,16 @@ impl PlaybookCommand {
         if self.list_tags && settings.only_tags.is_empty() && settings.skip_tags.is_empty() {
             settings.only_tags = vec!["never".into(), "all".into()];
         }
+    }
+
+    /// The first flag that was given and that ansible-playbook does not have.
+    fn own_flag(&self) -> Option<&'static str> {
+        let flags = [
+            ("--journal", self.journal.is_some()),
+            ("--resume", self.resume.is_some()),
+            ("--explain", !self.explain.is_empty()),
+        ];
+        flags.into_iter().find(|(_, is_given)| *is_given).map(|(flag, _)| flag).or(self.run.watch.given())
     }
 
     /// A resumed run goes on writing to the journal that it reads, unless it is given another.

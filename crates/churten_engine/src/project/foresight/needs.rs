@@ -14,8 +14,8 @@ use crate::Project;
 /// The keywords that decide whether a plugin is on the way to a host, and the variables that do.
 pub(super) const KEYWORDS: [Keyword; 4] =
     [Keyword::Connection, Keyword::Become, Keyword::BecomeMethod, Keyword::BecomeUser];
-pub(super) const DECIDING: [&str; 4] =
-    ["ansible_connection", "ansible_become", "ansible_become_method", "ansible_become_user"];
+pub(super) const DECIDING: [&str; 5] =
+    ["ansible_connection", "ansible_shell_type", "ansible_become", "ansible_become_method", "ansible_become_user"];
 
 pub(super) fn is_on_host(resolved: &ResolvedAction) -> bool {
     let native = resolved.action.as_ref().and_then(|action| churten_actions::find(action.builtin()?));
@@ -30,7 +30,7 @@ impl Project {
             Provider::File(path) => churten_python::needs_library(path),
         };
         match resolved.action.as_ref().map(|action| action.builtin()) {
-            Some(None) => true,
+            _ if churten_python::has_python_action(resolved) => true,
             // Its native action only chooses between two Python modules.
             Some(Some("dnf")) => true,
             Some(Some(name)) if churten_actions::find(name).is_some() => false,
@@ -58,7 +58,11 @@ impl Project {
             _ => Ok((name == "inventory_hostname").then(|| Text::from("host").into())),
         };
         let settings = Settings::resolve(config, &keywords, &variable).ok()?;
-        let kind = if matches!(settings.transport, Transport::Plugin(_)) { "connection" } else { "become" };
+        let kind = match settings.transport {
+            Transport::Plugin(_) => "connection",
+            _ if settings.shell_plugin.is_some() => "shell",
+            _ => "become",
+        };
         Some(format!("the {kind} plugin `{}`", settings.plugin()?))
     }
 }

@@ -1,5 +1,6 @@
-//! The strategies that churten has, and the connections that it has not.
+//! The strategies that churten has.
 
+use churten_loader::{Loader, PluginKind};
 use churten_source::{Diagnostic, Result, notices};
 
 use crate::builtin_name;
@@ -25,11 +26,17 @@ impl Strategy {
         }
         let Some((strategy, ours)) = Self::kind_of_mitogen(name).and_then(find) else {
             return Err(Diagnostic::error(format!("Invalid play strategy specified: {name}"))
-                .note("churten runs no third-party strategy plugins")
+                .note("a strategy plugin runs only if a playbook or the setting `strategy` names it without a template")
                 .help("use `linear`, `free`, `host_pinned` or `debug`"));
         };
         notices::warn(Diagnostic::warning(format!("churten needs no Mitogen, so strategy '{name}' runs as '{ours}'.")));
         Ok(strategy)
+    }
+
+    /// Whether the name leads to somebody's plugin, which only ansible-core can run.
+    pub fn is_plugin(name: &str, loader: &Loader) -> bool {
+        let plugin = || loader.find_plugin(PluginKind::Strategy, name, &[]).ok().flatten();
+        !Self::is_mitogen(name) && plugin().is_some_and(|plugin| plugin.builtin().is_none())
     }
 
     pub fn is_mitogen(name: &str) -> bool {
@@ -40,16 +47,4 @@ impl Strategy {
         let leaf = name.rsplit('.').next().unwrap_or(name);
         if leaf == "mitogen" { Some("linear") } else { leaf.strip_prefix("mitogen_") }
     }
-}
-
-/// Fails for a connection to Windows or to a network device.
-pub fn refuse_unsupported_connection(name: &str) -> Result<()> {
-    let targets = match name.strip_prefix("ansible.netcommon.").unwrap_or(builtin_name(name)) {
-        "winrm" | "psrp" => "Windows hosts",
-        "network_cli" | "netconf" | "httpapi" | "napalm" | "grpc" => "network devices",
-        "persistent" if name.starts_with("ansible.netcommon.") => "network devices",
-        _ => return Ok(()),
-    };
-    Err(Diagnostic::error(format!("the connection '{name}' is for {targets}, which churten does not manage"))
-        .help("run this play with ansible-playbook"))
 }

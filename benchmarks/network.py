@@ -1,0 +1,48 @@
+"""Times a play on mock switches, under churten and under ansible-core. Run it with the Python in .venv."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT / "lab"))
+
+import devices  # noqa: E402
+
+
+def measure(command: list[str], count: int, forks: int) -> float:
+    """The seconds that one run takes, on switches of its own."""
+    with tempfile.TemporaryDirectory() as scratch, devices.running("switch", Path(scratch, "mocks"), count) as switches:
+        inventory, output = Path(scratch, "inventory"), Path(scratch, "output")
+        inventory.write_text("".join(switches.inventory(f"switch{port}", port) for port in switches.ports))
+        settings = os.environ | devices.environment() | {"HOME": scratch, "CHURTEN_PYTHON": sys.executable}
+        argv = [*command, "-i", str(inventory), "-f", str(forks), str(ROOT / "benchmarks/workloads/network/play.yml")]
+        started = time.monotonic()
+        with output.open("w") as file:
+            code = subprocess.call(argv, env=settings, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
+        seconds = time.monotonic() - started
+        if code != 0 or switches.log().count("LOGIN") != count:
+            sys.exit(f"{command[0]} failed, or logged in more than once:\n{output.read_text()[-3000:]}")
+        return seconds
+
+
+def main() -> None:
+    engines = {
+        "churten": [os.getenv("CHURTEN") or str(ROOT / "target/release/churten"), "playbook"],
+        "ansible-core": [str(Path(sys.executable).with_name("ansible-playbook"))],
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("engine", nargs="*", choices=list(engines), help="by default both")
+    parser.add_argument("--devices", type=int, default=50)
+    parser.add_argument("--forks", type=int, default=50)
+    options = parser.parse_args()
+    for name in options.engine or engines:
+        print(f"{name}: {measure(engines[name], options.devices, options.forks):.1f} s", flush=True)
+
+
+if __name__ == "__main__":
+    main()
