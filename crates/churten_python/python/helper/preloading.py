@@ -11,6 +11,7 @@ Ansible's own main process imports action plugins, and never reads them again. S
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib
 import os
 import sys
@@ -20,6 +21,7 @@ from typing import Any
 import ansible
 from ansible import constants
 from ansible.plugins import loader as loaders
+from ansible.utils.collection_loader import _collection_finder
 
 from .process_state import Snapshot
 
@@ -40,6 +42,9 @@ _stamps: dict[str, tuple[int, ...]] = {}
 # In a worker, what it has had to load by itself, and how many of its modules have been looked at.
 _used: list[tuple[str, str]] = []
 _modules_seen: int | None = None
+
+# ansible-core keeps no compiled files of collections, and would compile a plugin's own file again in each worker.
+_collection_finder.compile = functools.cache(compile)
 
 
 def function(kind: str, name: str) -> Any:
@@ -97,7 +102,10 @@ def _load(kind: str, name: str) -> Any:
     with contextlib.suppress(BaseException):
         if kind == "import":
             return importlib.import_module(name)
-        importlib.import_module(".actions" if kind == "action" else ".templating", __package__)
+        if kind == "module":
+            importlib.import_module(loaders.module_loader.find_plugin_with_context(name).plugin_resolved_name)
+            return None
+        importlib.import_module(".templating" if kind in (*_FUNCTIONS, "lookup") else ".actions", __package__)
         if kind in _FUNCTIONS:
             return function(kind, name)
         return _loader(kind).get(name, class_only=True)

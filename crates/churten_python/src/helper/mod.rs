@@ -80,6 +80,11 @@ impl Python {
         self.with_main(|main, opening| self.call_in(&main.helper, caller, None, opening, function, arguments))
     }
 
+    /// Has the main process load a plugin before it forks the next worker.
+    pub(crate) fn preload(&self, kind: &str, name: &str) {
+        self.processes.to_preload.lock().push(vec![kind, name].into());
+    }
+
     pub(crate) fn note_device(&self) {
         self.processes.has_devices.store(true, Ordering::Relaxed);
     }

@@ -78,6 +78,7 @@ impl Python {
         };
         if !is_bridged {
             task.process().disconnect_at_end();
+            self.preload_connection(task, settings.transport.name(), resolved.as_ref());
         }
         let plugin = resolved.and_then(|resolved| resolved.action);
         let plugin = ("action", plugin.as_ref().map_or("ansible.legacy.normal", |plugin| &plugin.name));
@@ -98,6 +99,30 @@ impl Python {
             task.store(storage, variables.as_map().cloned().unwrap_or_default());
         }
         Ok(outcome.get("result").and_then(Value::as_map).cloned().unwrap_or_default())
+    }
+
+    /// The workers of a play's first task start together, and each would import all this by itself.
+    fn preload_connection(&self, task: &dyn ActionTask, connection: &str, resolved: Option<&ResolvedAction>) {
+        self.preload("connection", connection);
+        let kinds: &[&str] = match connection.trim_start_matches("ansible.netcommon.") {
+            "network_cli" => &["cliconf", "terminal"],
+            "httpapi" => &["httpapi"],
+            "netconf" => &["netconf"],
+            _ => return,
+        };
+        for other in ["local", "ssh", "ansible.netcommon.libssh"] {
+            self.preload("connection", other);
+        }
+        if let Ok(Some(Value::Str(system))) = task.target_variable("ansible_network_os") {
+            kinds.iter().for_each(|kind| self.preload(kind, &system));
+        }
+        // The actions of network collections import their modules, and call them in the worker.
+        if let Some(ResolvedAction { action: Some(action), module: Some(module) }) = resolved
+            && action.builtin().is_none()
+            && module.collection().is_some()
+        {
+            self.preload("module", &module.name);
+        }
     }
 }
 
