@@ -58,9 +58,12 @@ modules! {
     "apt_repository" => crate::packages::apt_repository::AptRepository,
     "deb822_repository" => crate::packages::deb822_repository::Deb822Repository,
     "debconf" => crate::packages::debconf::Debconf,
+    "dnf" => crate::packages::dnf::Dnf,
+    "dnf5" => crate::packages::dnf::Dnf5,
     "dpkg_selections" => crate::packages::dpkg_selections::DpkgSelections,
     "package_facts" => crate::packages::package_facts::PackageFacts,
     "pip" => crate::packages::pip::Pip,
+    "rpm_key" => crate::packages::rpm_key::RpmKey,
     "yum_repository" => crate::packages::yum_repository::YumRepository,
 
     // Files, programs and network

@@ -22,11 +22,11 @@ pub(super) enum Backend {
 impl Backend {
     /// What the task names, whatever its host is.
     pub fn named_by(resolved: &ResolvedAction) -> Self {
-        let Some(plugin) = &resolved.action else { return Self::Module };
-        match plugin.builtin() {
-            Some(name) => churten_actions::find(name).map_or(Self::Module, Self::Action),
-            None => Self::Python,
+        if churten_python::has_python_action(resolved) {
+            return Self::Python;
         }
+        let native = resolved.action.as_ref().and_then(|plugin| churten_actions::find(plugin.builtin()?));
+        native.map_or(Self::Module, Self::Action)
     }
 
     /// What runs the task on this host. Finding out may take a login.

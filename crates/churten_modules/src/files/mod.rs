@@ -3,6 +3,7 @@
 mod attributes;
 mod checksum;
 mod clock;
+mod file_contexts;
 mod flags;
 mod host_path;
 mod lock;

@@ -1,12 +1,13 @@
 //! SELinux labels, which the kernel keeps in an extended attribute.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use churten_pystd::path::realpath;
 use churten_value::bytes;
 use rustix::fs::XattrFlags;
 
+use super::file_contexts;
 use crate::Context;
 
 pub(super) const ATTRIBUTE: &str = "security.selinux";
@@ -34,8 +35,14 @@ pub(super) fn default_label(context: &Context, path: &Path) -> Option<String> {
     if !is_enabled() {
         return None;
     }
-    let answer = context.tool("matchpathcon").ok()?.arg("-n").arg(std::path::absolute(path).ok()?).read()?;
-    Some(answer.trim().to_owned()).filter(|label| label.contains(':'))
+    // As in libselinux, links are followed only if all of the path exists.
+    let place = path.canonicalize().or_else(|_| std::path::absolute(path)).ok()?;
+    let place: PathBuf = place.components().collect();
+    file_contexts::label_for(&bytes::from_path(&place)).unwrap_or_else(|error| {
+        let policy = file_contexts::location();
+        context.warn(format!("No default SELinux label is set, since {} cannot be read: {error}", policy.display()));
+        None
+    })
 }
 
 /// Whether `path` is on a file system, such as NFS, whose files all have the label of the mount.

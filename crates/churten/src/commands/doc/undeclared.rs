@@ -3,12 +3,7 @@
 use churten_params::{Kind, Param, Spec};
 
 /// ansible-core's own module does their work, so its description is the better one where it is installed.
-pub const NOT_NATIVE: [(&str, &str); 4] = [
-    ("dnf", "Install or remove packages with the version of dnf that the host has."),
-    ("dnf5", "Install or remove packages with dnf 5."),
-    ("rpm_key", "Add or remove a key that rpm trusts."),
-    ("subversion", "Check out a Subversion repository."),
-];
+pub const NOT_NATIVE: [(&str, &str); 1] = [("subversion", "Check out a Subversion repository.")];
 
 #[rustfmt::skip]
 const META: [&str; 10] = [

@@ -31,8 +31,6 @@ impl Project {
         };
         match resolved.action.as_ref().map(|action| action.builtin()) {
             _ if churten_python::has_python_action(resolved) => true,
-            // Its native action only chooses between two Python modules.
-            Some(Some("dnf")) => true,
             Some(Some(name)) if churten_actions::find(name).is_some() => false,
             _ => resolved.module.as_deref().is_some_and(module_needs_it),
         }
