@@ -86,7 +86,7 @@ def play_around(churten: Engine, task: str = "ping:", handler: str = "ping:", la
     [
         {"task": "echo:"},
         {"task": "ours:"},
-        {"task": "dnf: {name: nginx}"},
+        {"task": "subversion: {repo: site, dest: site}"},
         {"task": "debug: {msg: '{{ lazy }}'}"},
         {"task": "debug: , when: 1 is ours"},
         {"task": "debug: , with_ours: [1]"},

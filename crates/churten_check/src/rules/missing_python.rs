@@ -9,8 +9,8 @@ pub(super) const RULE: Rule = Rule {
     details: "Modules and plugins that are not native run on ansible-core's own library. Each is reported once, where \
         it is first used, and only if no Python with that library is found. A builtin module under a condition, which \
         is most often for hosts of another kind, gets a note instead. The example is a mistake only without the library.",
-    mistake: "- dnf: {name: nginx}",
-    fixed: "- apt: {name: nginx}",
+    mistake: "- subversion: {repo: 'https://example.com/site', dest: /srv/site}",
+    fixed: "- git: {repo: 'https://example.com/site', dest: /srv/site}",
 };
 
 /// `cause` says where the library was looked for.

@@ -48,7 +48,7 @@ impl Module for RpmKey {
         };
         let trusted = trusted(&rpm)?;
         let matching: Vec<&Key> = trusted.iter().filter(|key| key.id.ends_with(&id) || key.fingerprint == id).collect();
-        let subject = format!("rpm key {}", matching.first().map_or(&id, |key| &key.id));
+        let subject = format!("rpm key {}", short(matching.first().map_or(&id, |key| &key.id)));
         let is_there = context.foreseen_state(&subject).map_or(!matching.is_empty(), |state| state == "present");
         if is_there == (self.state == Presence::Present) {
             return Ok(Outcome::unchanged());
@@ -108,6 +108,10 @@ impl RpmKey {
     }
 }
 
+fn short(id: &str) -> &str {
+    id.get(id.len().saturating_sub(8)..).unwrap_or(id)
+}
+
 fn trusted(rpm: &Program) -> Result<Vec<Key>, Failure> {
     // rpm fails if there is none.
     let listing = rpm.clone().args(["--query", rpm::KEY_PACKAGE, "--queryformat", "%{DESCRIPTION}\n"]).query()?;
@@ -121,8 +125,7 @@ fn removal<'a>(context: &'a Context, rpm: Program<'a>, id: &str, matching: &[&Ke
     let version = rpm.clone().arg("--version").query_checked()?;
     let major = version.stdout_text().split([' ', '.']).find_map(|word| word.parse::<u32>().ok());
     if major < Some(6) {
-        let id = matching.first().map_or(id, |key| &key.id);
-        let short_id = id.get(id.len().saturating_sub(8)..).unwrap_or(id).to_lowercase();
+        let short_id = short(matching.first().map_or(id, |key| &key.id)).to_lowercase();
         return Ok(rpm.args(["--erase", "--allmatches", &format!("{}-{short_id}", rpm::KEY_PACKAGE)]));
     }
     if matching.len() > 1 {

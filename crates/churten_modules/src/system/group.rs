@@ -1,6 +1,7 @@
 use churten_params::{Params, Returned, returns};
 use churten_protocol::forecast::Effect;
 
+use super::busybox;
 use super::shadow_tools::{Tools, apply};
 use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Program, Reach, accounts};
 
@@ -46,16 +47,18 @@ impl Module for Group {
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         self.check_local_options()?;
         let current = self.observe(context);
-        let step = self.plan(Tools { context, local: self.local }, current.as_ref())?;
+        let is_busybox = busybox::manages_accounts(context, &["alpine"], "groupadd");
+        let step = self.plan(Tools { context, local: self.local, is_busybox }, current.as_ref())?;
+        let is_changed = step.is_some() || (is_busybox && self.edit_gid(context, current.as_ref())?);
         let mut outcome = Outcome::unchanged().with("name", &self.name).with("state", self.state.as_str());
         apply(context, &self.name, step.as_slice(), &mut outcome)?;
-        if step.is_some() && context.check_mode() {
+        if is_changed && context.check_mode() {
             self.foresee(context, current.as_ref());
             if current.is_some() != (self.state == Presence::Present) {
                 return Ok(Outcome::changed());
             }
         }
-        Ok(match if step.is_some() { self.observe(context) } else { current } {
+        Ok(match if is_changed { self.observe(context) } else { current } {
             Some(group) if accounts::is_placeholder_id(group.gid) => outcome,
             Some(group) => outcome.with("system", self.system).with("gid", group.gid),
             None => outcome,
@@ -89,6 +92,9 @@ impl Group {
     }
 
     fn plan<'a>(&self, tools: Tools<'a>, current: Option<&accounts::Group>) -> Result<Option<Program<'a>>, Failure> {
+        if tools.is_busybox {
+            return self.busybox_plan(tools.context, current.is_some());
+        }
         if self.local && self.state == Presence::Present {
             self.check_gid_is_free()?;
         }
@@ -105,6 +111,34 @@ impl Group {
             _ => return Ok(None),
         };
         Ok(Some(program.args(["--", &self.name])))
+    }
+
+    fn busybox_plan<'a>(&self, context: &'a Context, exists: bool) -> Result<Option<Program<'a>>, Failure> {
+        let program = match (self.state, exists) {
+            (Presence::Absent, true) if self.force => {
+                return Err(Failure::new("BusyBox cannot remove a group by `force`: remove its users first"));
+            }
+            (Presence::Absent, true) => context.tool("delgroup")?,
+            (Presence::Present, false) => context
+                .tool("addgroup")?
+                .option("-g", self.gid)
+                .flag("-S", self.system)
+                .option("-K", self.gid_min.map(|gid| format!("GID_MIN={gid}")))
+                .option("-K", self.gid_max.map(|gid| format!("GID_MAX={gid}"))),
+            _ => return Ok(None),
+        };
+        Ok(Some(program.args(["--", &self.name])))
+    }
+
+    /// BusyBox has no program for this. Says whether the id had to change.
+    fn edit_gid(&self, context: &Context, current: Option<&accounts::Group>) -> Result<bool, Failure> {
+        let differs = |gid: &u32| self.state == Presence::Present && current.is_some_and(|group| group.gid != *gid);
+        let Some(gid) = self.gid.filter(differs) else { return Ok(false) };
+        if let Some(other) = context.group_by_id(gid) {
+            return Err(Failure::new(format!("The group {} has the id {gid} already", other.name)));
+        }
+        busybox::edit_entry(context, "/etc/group", &self.name, &[(2, gid.to_string())])?;
+        Ok(true)
     }
 
     /// libuser would hand out the id a second time.

@@ -1,5 +1,6 @@
 //! Modules for accounts, services and the rest of the running system.
 
+mod busybox;
 pub mod cron;
 pub mod getent;
 pub mod group;

@@ -1,20 +1,18 @@
-//! The programs that change accounts: the shadow suite's, or with `local` libuser's.
+//! The programs that change accounts: the shadow suite's, with `local` libuser's, or BusyBox's.
 
-use crate::{Context, Failure, Outcome, Output, Program, probe};
+use crate::{Context, Failure, Outcome, Output, Program};
 
 #[derive(Clone, Copy)]
 pub struct Tools<'a> {
     pub context: &'a Context,
     pub local: bool,
+    pub is_busybox: bool,
 }
 
 impl<'a> Tools<'a> {
     /// `useradd`, say, or `luseradd`.
     pub fn get(&self, name: &str) -> Result<Program<'a>, Failure> {
         let name = if self.local { format!("l{name}") } else { name.to_owned() };
-        if self.context.find_executable(&name).is_none() && probe::exists("/bin/busybox") {
-            return Err(Failure::unsupported("accounts on this host are managed with BusyBox"));
-        }
         self.context.tool(&name)
     }
 }

@@ -155,6 +155,8 @@ fn script(marker: &str, supply: &Supply) -> String {
                 let (name, size) = (image.name(), bytes.len());
                 let _ = writeln!(script, "'Linux {machine}') name={name} size={size} checksum={checksum};;");
             }
+            script += "'Linux x86_64'|'Linux aarch64') echo \"$marker:unfit this build has no agent for $system. A release \
+                has one, and docs/packaging.md says how to build one in\"; exit 1;;\n";
             script += "*) echo \"$marker:unfit there is no agent for $system\"; exit 1;;\nesac\n";
         }
     }

@@ -1,6 +1,7 @@
 //! Starting, stopping and enabling services.
 
 mod init_script;
+mod openrc;
 pub mod service;
 pub mod service_facts;
 mod systemctl;

@@ -5,7 +5,7 @@ use churten_pystd::shlex;
 use churten_value::Map;
 
 use super::systemctl::{Enablement, Scope, Systemctl};
-use super::{State, init_script, not_found};
+use super::{State, init_script, not_found, openrc};
 use crate::facts::managers::runs_systemd;
 use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Output, Program, probe};
 
@@ -27,8 +27,8 @@ pub struct Service {
     #[param(empty_is_none)]
     pattern: Option<String>,
     /// The OpenRC runlevel.
-    #[param(name = "runlevel", default = "default")]
-    _runlevel: String,
+    #[param(default = "default")]
+    runlevel: String,
     /// More arguments for the init script.
     #[param(default = "", alias = "args")]
     arguments: String,
@@ -36,6 +36,7 @@ pub struct Service {
 
 enum Manager<'a> {
     Systemd(Systemctl<'a>),
+    OpenRc,
     InitScript,
 }
 
@@ -53,7 +54,7 @@ impl Module for Service {
         let manager = self.manager(context)?;
         let mut outcome = Outcome::unchanged().with("name", &self.name);
         if let Some(wanted) = self.enabled {
-            let differs = self.is_enabled(&manager)? != wanted;
+            let differs = self.is_enabled(context, &manager)? != wanted;
             if differs && let Some(change) = context.change()? {
                 self.set_enabled(change, &manager, wanted)?;
             }
@@ -76,8 +77,11 @@ impl Service {
         let has = |tool| context.find_executable(tool).is_some();
         if runs_systemd(context) {
             Ok(Manager::Systemd(Systemctl::new(context, Scope::System, &[])?))
-        } else if has("rc-service") || (has("initctl") && probe::exists(format!("/etc/init/{}.conf", self.name))) {
-            Err(Failure::unsupported("services on this host are managed with OpenRC or Upstart"))
+        } else if has("initctl") && probe::exists(format!("/etc/init/{}.conf", self.name)) {
+            Err(Failure::unsupported("this service is managed with Upstart"))
+        } else if has("rc-service") {
+            context.needs_real(&init_script::path(&self.name));
+            Ok(Manager::OpenRc)
         } else if !init_script::path(&self.name).is_file() {
             Err(not_found(&self.name))
         } else if self.enabled.is_some() && !has("update-rc.d") {
@@ -87,7 +91,10 @@ impl Service {
         }
     }
 
-    fn is_enabled(&self, manager: &Manager) -> Result<bool, Failure> {
+    fn is_enabled(&self, context: &Context, manager: &Manager) -> Result<bool, Failure> {
+        if let Manager::OpenRc = manager {
+            return Ok(openrc::runlevels(context)?.get(&self.name).is_some_and(|all| all.contains(&self.runlevel)));
+        }
         if let Manager::Systemd(systemctl) = manager {
             let Enablement { rc, word, .. } = systemctl.enablement(&self.name, &Map::new())?;
             if rc == 0 || word == "disabled" {
@@ -105,6 +112,10 @@ impl Service {
                 || format!("Error when trying to {verb} {}: rc={} {}", self.name, output.rc, complaint(&output));
             return if output.success() { Ok(()) } else { Err(Failure::new(message())) };
         }
+        if let Manager::OpenRc = manager {
+            let arguments = [if wanted { "add" } else { "delete" }, "--", &self.name, &self.runlevel];
+            return change.context().tool("rc-update")?.args(arguments).run_checked(change).map(drop);
+        }
         let update = change.context().tool("update-rc.d")?.arg(&self.name);
         if wanted && !init_script::has_link('K', &self.name, "?") {
             update.clone().arg("defaults").run_checked(change)?;
@@ -116,6 +127,9 @@ impl Service {
         if let Some(pattern) = self.pattern.as_deref() {
             return init_script::has_process(context, pattern);
         }
+        if let Manager::OpenRc = manager {
+            return Ok(self.openrc_status(context)?.stdout_text().contains("started"));
+        }
         let Manager::Systemd(systemctl) = manager else {
             let answer = init_script::is_running(&self.name, &self.command(context, manager, "status")?.query()?);
             return answer.ok_or_else(|| Failure::new("cannot tell whether the service is running: check its name"));
@@ -126,10 +140,19 @@ impl Service {
         }
     }
 
+    fn openrc_status(&self, context: &Context) -> Result<Output, Failure> {
+        context.tool("rc-service")?.untranslated().args([&self.name, "status"]).query()
+    }
+
     /// Not every script knows `restart`, and one that was not running may fail to stop.
     fn act(&self, change: Change, manager: &Manager, verb: &str) -> Result<(), Failure> {
         let context = change.context();
-        if verb == "restart" {
+        if let Manager::OpenRc = manager {
+            // OpenRC refuses to start what has crashed, until it is told to forget that.
+            if verb == "start" && self.openrc_status(context)?.stderr_text().contains("crashed") {
+                context.tool("rc-service")?.args([&self.name, "zap"]).run(change)?;
+            }
+        } else if verb == "restart" {
             self.command(context, manager, "stop")?.run(change)?;
             context.sleep(Duration::from_secs(self.sleep.unwrap_or(0)))?;
             return self.act(change, manager, "start");
@@ -138,7 +161,7 @@ impl Service {
         match manager {
             _ if output.success() => Ok(()),
             Manager::Systemd(systemctl) => Err(systemctl.failure_with_journal(&self.name, complaint(&output))),
-            Manager::InitScript => Err(Failure::new(complaint(&output))),
+            Manager::OpenRc | Manager::InitScript => Err(Failure::new(complaint(&output))),
         }
     }
 
@@ -146,6 +169,7 @@ impl Service {
         let arguments = shlex::split(&self.arguments).or_fail(|| "Invalid `arguments`")?;
         let program = match manager {
             Manager::Systemd(systemctl) => systemctl.command().args([verb, &self.name]),
+            Manager::OpenRc => context.tool("rc-service")?.args([&self.name, verb]),
             Manager::InitScript => init_script::through_service(context, &self.name).arg(verb),
         };
         Ok(program.args(arguments).untranslated().dir("/").without_terminal())

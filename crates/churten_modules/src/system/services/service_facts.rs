@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use churten_params::{Params, Returned, returns};
 use churten_value::{Map, map};
 
+use super::openrc;
 use crate::facts::managers::runs_systemd;
 use crate::{CheckMode, Context, Failure, Module, Outcome, Program, Reach, probe};
 
@@ -19,15 +20,15 @@ impl Module for ServiceFacts {
     const CHECK_MODE: CheckMode = CheckMode::Full;
     const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {
-        ansible_facts: { services: (map { name: str, source: str, state: str, status: str }) },
+        ansible_facts: { services: (map { name: str, source: str, state: str, status: str, runlevels: [str] }) },
     };
 
     fn run(self, context: &Context) -> Result<Outcome, Failure> {
         if context.forecast().is_some_and(|foreseen| !foreseen.packages.is_empty()) {
             context.cannot_foresee("an earlier task would install or remove packages");
         }
-        if ["rc-status", "initctl"].iter().any(|tool| context.find_executable(tool).is_some()) {
-            return Err(Failure::unsupported("services on this host are managed with OpenRC or Upstart"));
+        if context.find_executable("initctl").is_some() {
+            return Err(Failure::unsupported("services on this host are managed with Upstart"));
         }
         let sources: [Lister; 2] = [init_scripts, units];
         let mut services = Map::new();
@@ -48,6 +49,9 @@ fn state(is_running: bool) -> &'static str {
 }
 
 fn init_scripts(context: &Context) -> Result<Vec<Map>, Failure> {
+    if context.find_executable("rc-status").is_some() && context.find_executable("chkconfig").is_none() {
+        return openrc_services(context);
+    }
     let Ok(service) = context.tool("service").map(Program::untranslated) else { return Ok(Vec::new()) };
     if let Ok(chkconfig) = context.tool("chkconfig") {
         let describe = |line: &str| {
@@ -70,6 +74,15 @@ fn init_scripts(context: &Context) -> Result<Vec<Map>, Failure> {
         Some(map! { "name" => name.trim(), "state" => state(mark == "+"), "source" => "sysv" })
     };
     Ok(service.arg("--status-all").query()?.stdout_text().lines().filter_map(describe).collect())
+}
+
+fn openrc_services(context: &Context) -> Result<Vec<Map>, Failure> {
+    let runlevels = openrc::runlevels(context)?;
+    let describe = |(name, state): (String, String)| {
+        let levels = Some(runlevels.get(&name)?.clone()).filter(|levels| !levels.is_empty());
+        Some(map! { "name" => name, "runlevels" => levels, "state" => state, "source" => "openrc" })
+    };
+    Ok(openrc::states(context)?.into_iter().filter_map(describe).collect())
 }
 
 fn units(context: &Context) -> Result<Vec<Map>, Failure> {

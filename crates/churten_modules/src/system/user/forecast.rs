@@ -1,5 +1,6 @@
 //! What the account tools would do, for the later tasks of a plan.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use churten_protocol::forecast::{Body, Effect, Entry, Node};
@@ -33,6 +34,9 @@ impl User {
             }
             return Ok(outcome);
         }
+        if tools.is_busybox {
+            context.cannot_foresee("BusyBox's defaults for a new account are set when it is compiled");
+        }
         let account = self.foresee_creation(context)?;
         self.complete(context, &account, false, outcome)
     }
@@ -60,11 +64,14 @@ impl User {
             shell: self.shell.clone().unwrap_or_else(|| default("SHELL", "")),
         };
         context.foresee_user(&account);
-        self.foresee_memberships(context)?;
+        self.foresee_memberships(context, self.membership_changes(context)?)?;
         Ok(account)
     }
 
-    pub(super) fn foresee_modification(&self, context: &Context, old: &accounts::User) -> Result<(), Failure> {
+    pub(super) fn foresee_modification(&self, tools: Tools, old: &accounts::User) -> Result<(), Failure> {
+        let context = tools.context;
+        let memberships =
+            if tools.is_busybox { self.busybox_membership_changes(context, old)? } else { self.membership_changes(context)? };
         let gid = self.group.as_deref().map(|group| find_group(context, group)).transpose()?.map(|group| group.gid);
         let account = accounts::User {
             uid: self.uid.unwrap_or(old.uid),
@@ -80,11 +87,10 @@ impl User {
             }
         }
         context.foresee_user(&account);
-        self.foresee_memberships(context)
+        self.foresee_memberships(context, memberships)
     }
 
-    fn foresee_memberships(&self, context: &Context) -> Result<(), Failure> {
-        let (joining, leaving) = self.membership_changes(context)?;
+    fn foresee_memberships(&self, context: &Context, (joining, leaving): (BTreeSet<String>, BTreeSet<String>)) -> Result<(), Failure> {
         for name in joining.union(&leaving) {
             let mut group = find_group(context, name)?;
             group.members.retain(|member| *member != self.name);

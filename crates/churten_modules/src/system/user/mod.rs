@@ -1,3 +1,4 @@
+mod busybox;
 mod forecast;
 mod home;
 mod password;
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 
 use churten_params::{Params, Returned, returns};
 
+use super::busybox::manages_accounts;
 use super::shadow_tools::{Tools, apply};
 use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Reach, accounts, files};
 
@@ -118,7 +120,8 @@ impl Module for User {
         // Ansible expands `~` and `$NAME` in whatever it passes to a program.
         self.comment = self.comment.map(|comment| context.expand(&comment));
         self.skeleton = self.skeleton.map(|skeleton| context.expand(&skeleton));
-        let tools = Tools { context, local: self.local == Some(true) };
+        let is_busybox = manages_accounts(context, &["alpine", "buildroot"], "useradd");
+        let tools = Tools { context, local: self.local == Some(true), is_busybox };
         self.check_options(tools)?;
         let current = self.observe(tools);
         let mut outcome = Outcome::unchanged().with("name", &self.name).with("state", self.state.as_str());
@@ -139,10 +142,14 @@ impl Module for User {
         echoed.into_iter().for_each(|(key, value)| outcome.set(key, value));
         let made_home = !exists && self.prepare_home(context)?;
         apply(context, &self.name, &steps, &mut outcome)?;
-        if let Some(account) = current.as_ref().filter(|_| !steps.is_empty() && context.is_planning()) {
-            self.foresee_modification(context, account)?;
+        let mut is_changed = !steps.is_empty();
+        if let Some(account) = current.as_ref().filter(|_| is_busybox && self.state == Presence::Present) {
+            is_changed |= self.edit_passwd(context, account)?;
         }
-        match if steps.is_empty() { current } else { self.observe(tools) } {
+        if let Some(account) = current.as_ref().filter(|_| is_changed && context.is_planning()) {
+            self.foresee_modification(tools, account)?;
+        }
+        match if is_changed { self.observe(tools) } else { current } {
             Some(account) if self.state == Presence::Present => self.complete(context, &account, made_home, outcome),
             _ => Ok(outcome),
         }

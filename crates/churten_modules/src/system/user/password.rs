@@ -61,13 +61,28 @@ impl Password {
     /// `useradd -p` would show the hash to every user of the host, so it goes through `chpasswd`'s input.
     pub fn setter<'a>(&self, context: &'a Context, name: &str) -> Result<Option<Program<'a>>, Failure> {
         let Some(hash) = &self.password else { return Ok(None) };
-        if hash.contains([':', '\n']) {
-            return Err(
-                Failure::new("The password must be a hash, which has no colon and no line break.").with("name", name)
-            );
-        }
         let lock = if self.password_lock == Some(true) { "!" } else { "" };
-        Ok(Some(context.tool("chpasswd")?.arg("-e").stdin(format!("{name}:{lock}{hash}\n"))))
+        chpasswd(context, name, &format!("{lock}{hash}")).map(Some)
+    }
+
+    /// BusyBox cannot lock or unlock, so the mark is part of the hash. A new account has no `current` one.
+    pub fn busybox_setter<'a>(
+        &self,
+        context: &'a Context,
+        name: &str,
+        current: Option<&str>,
+    ) -> Result<Option<Program<'a>>, Failure> {
+        let is_asked = self.update_password == Update::Always && (self.is_given() || self.password_lock.is_some());
+        let hash = self.password.as_deref().or(current.filter(|hash| !hash.is_empty())).unwrap_or("*");
+        let was_locked = current.is_some_and(|hash| hash.starts_with('!'));
+        let wanted = match (self.password_lock, hash.strip_prefix('!')) {
+            // Without its mark, an empty hash would let anyone in.
+            (Some(false), Some(unlocked)) if !unlocked.is_empty() => unlocked.to_owned(),
+            (lock, None) if lock.unwrap_or(was_locked) => format!("!{hash}"),
+            _ => hash.to_owned(),
+        };
+        let is_needed = current.is_none_or(|current| is_asked && current != wanted);
+        is_needed.then(|| chpasswd(context, name, &wanted)).transpose()
     }
 
     /// The call of `chage` that the account needs, if any.
@@ -84,6 +99,13 @@ impl Password {
         let [min, max, warning] = changes;
         Ok(Some(context.tool("chage")?.option("-m", min).option("-M", max).option("-W", warning).args(["--", name])))
     }
+}
+
+fn chpasswd<'a>(context: &'a Context, name: &str, hash: &str) -> Result<Program<'a>, Failure> {
+    if hash.contains([':', '\n']) {
+        return Err(Failure::new("The password must be a hash, which has no colon and no line break.").with("name", name));
+    }
+    Ok(context.tool("chpasswd")?.arg("-e").stdin(format!("{name}:{hash}\n")))
 }
 
 /// Whether it has the form `$scheme$…$digest` of `crypt(5)`.

@@ -11,15 +11,21 @@ use crate::{Context, Failure, OrFail, Program, accounts, files};
 
 const DAY: i64 = 86_400;
 
-type Steps<'a> = Result<Vec<Program<'a>>, Failure>;
+pub(super) type Steps<'a> = Result<Vec<Program<'a>>, Failure>;
 
 impl User {
     pub(super) fn removal<'a>(&self, tools: Tools<'a>) -> Steps<'a> {
+        if tools.is_busybox {
+            return self.busybox_removal(tools.context);
+        }
         let userdel = tools.get("userdel")?.flag("-f", self.force && !tools.local).flag("-r", self.remove);
         Ok(vec![userdel.args(["--", &self.name])])
     }
 
     pub(super) fn creation<'a>(&self, tools: Tools<'a>) -> Steps<'a> {
+        if tools.is_busybox {
+            return self.busybox_creation(tools.context);
+        }
         self.group.as_deref().map(|group| find_group(tools.context, group)).transpose()?;
         let groups = self.wanted_groups(tools.context)?.unwrap_or_default();
         let name_is_taken = self.group.is_none() && find_group(tools.context, &self.name).is_ok();
@@ -53,6 +59,9 @@ impl User {
     }
 
     pub(super) fn modification<'a>(&self, tools: Tools<'a>, account: &accounts::User) -> Steps<'a> {
+        if tools.is_busybox {
+            return self.busybox_modification(tools.context, account);
+        }
         let shadow = self.needs_shadow().then(|| accounts::shadow(&self.name)).flatten();
         let hash =
             shadow.as_ref().filter(|_| account.password.len() <= 1).map_or(&account.password, |entry| &entry.password);
@@ -128,7 +137,7 @@ impl User {
         Ok((&wanted - &current, if self.append { BTreeSet::new() } else { &current - &wanted }))
     }
 
-    fn wanted_groups(&self, context: &Context) -> Result<Option<BTreeSet<String>>, Failure> {
+    pub(super) fn wanted_groups(&self, context: &Context) -> Result<Option<BTreeSet<String>>, Failure> {
         let Some(groups) = &self.groups else { return Ok(None) };
         let names = groups.iter().flat_map(|entry| entry.split(',')).filter(|name| !name.is_empty());
         names.map(|name| Ok(find_group(context, name.trim())?.name)).collect::<Result<_, _>>().map(Some)
