@@ -47,8 +47,10 @@ def flags_page(churten: Engine) -> str:
     parts = [
         "# Flags",
         GENERATED,
-        "Every command takes `--help`, `--version` and `-v`. `galaxy` takes the flags of `ansible-galaxy`, which it runs.\n"
-        "[Commands](../commands.md) has the rules for flags, and the exit codes.",
+        (
+            "Every command takes `--help`, `--version` and `-v`. `galaxy` takes the flags of `ansible-galaxy`, which it runs.\n"
+            "[Commands](../commands.md) has the rules for flags, and the exit codes."
+        ),
     ]
     first_seen: dict[Rows, str] = {}
     for command, text in commands(churten):
@@ -88,8 +90,10 @@ def settings_page(churten: Engine) -> str:
     parts = [
         "# Settings",
         GENERATED,
-        "Each has a key in `ansible.cfg`, an environment variable, or both. [Configuration](../configuration.md) says which\n"
-        "wins, and [limits](../limits.md) has the bounds on input. `churten config list -t KIND` lists the options of plugins.",
+        (
+            "Each has a key in `ansible.cfg`, an environment variable, or both. [Configuration](../configuration.md) says which\n"
+            "wins, and [limits](../limits.md) has the bounds on input. `churten config list -t KIND` lists the options of plugins."
+        ),
         table("Setting | Type | Default | Meaning", rows),
     ]
     return "\n\n".join(parts) + "\n"
