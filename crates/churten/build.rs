@@ -4,9 +4,13 @@
 //! agent for the processor being built for is compiled here, as a static program.
 
 use std::error::Error;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
+
+use flate2::Compression;
+use flate2::read::GzEncoder;
 
 /// As `uname -m` prints them.
 const MACHINES: [&str; 2] = ["x86_64", "aarch64"];
@@ -19,11 +23,24 @@ fn main() -> Result<()> {
     for machine in MACHINES {
         let Some(agent) = agent_for(machine, &out)? else { continue };
         let bytes = fs::read(&agent).map_err(|error| format!("cannot read the agent {}: {error}", agent.display()))?;
-        let (copy, checksum) = (out.join(format!("agent-{machine}")), cksum(&bytes));
-        fs::write(&copy, bytes)?;
-        images += &format!("Image {{ machine: {machine:?}, bytes: include_bytes!({copy:?}), checksum: {checksum} }},");
+        let (copy, packed) = (out.join(format!("agent-{machine}")), out.join(format!("agent-{machine}.gz")));
+        fs::write(&copy, &bytes)?;
+        fs::write(&packed, gzip(&bytes)?)?;
+        images += &format!(
+            "Image {{ machine: {machine:?}, bytes: include_bytes!({copy:?}), packed: include_bytes!({packed:?}), \
+             checksum: {} }},",
+            cksum(&bytes)
+        );
     }
     Ok(fs::write(out.join("images.rs"), format!("&[{images}]"))?)
+}
+
+/// Packing here, and not at each first visit to a host, leaves time to pack well.
+fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
+    let level = if env::var("PROFILE")? == "release" { Compression::best() } else { Compression::fast() };
+    let mut packed = Vec::new();
+    GzEncoder::new(bytes, level).read_to_end(&mut packed)?;
+    Ok(packed)
 }
 
 fn agent_for(machine: &str, out: &Path) -> Result<Option<PathBuf>> {

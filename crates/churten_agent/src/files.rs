@@ -9,7 +9,8 @@ use std::sync::Mutex;
 use std::sync::mpsc::Receiver;
 
 use churten_modules::Context;
-use churten_modules::files::{advance_file_clock, close_for_running};
+use churten_modules::files::advance_file_clock;
+use churten_source::close_for_running;
 use churten_protocol::{CHUNK_SIZE, Destination, Kind, Put, TempPlaces};
 use churten_value::bytes::{from_path, to_path};
 use tempfile::TempDir;

@@ -13,6 +13,7 @@ use std::time::{Duration, SystemTime};
 use churten_modules::{Cancel, Context, Request};
 use churten_protocol::startup::TICK;
 use churten_protocol::{Answer, Declined, Job, Peer, Terminal, decode, encode};
+use churten_source::Draft;
 use churten_value::bytes::{from_path, to_path};
 use churten_value::{Map, Value, json};
 
@@ -104,7 +105,7 @@ fn failure(message: String) -> Map {
 
 /// The file is replaced whole, and only its owner can read it: a result may hold secrets.
 fn write(path: &Path, result: &Map) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    file.write_all(json::to_string(&Value::Map(result.clone()), &json::Style::default()).as_bytes())?;
-    file.persist(path).map(drop).map_err(io::Error::from)
+    let mut draft = Draft::private(path)?;
+    draft.file().write_all(json::to_string(&Value::Map(result.clone()), &json::Style::default()).as_bytes())?;
+    draft.replace()
 }

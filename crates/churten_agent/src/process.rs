@@ -1,5 +1,7 @@
 //! The state of the agent's own process, which is the same for all requests.
 
+#![expect(unsafe_code, reason = "the name services and signal handlers are the C library's")]
+
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
@@ -18,8 +20,7 @@ pub fn prepare() {
     #[cfg(target_env = "gnu")]
     keep_name_services_out();
     // Started through /proc, it would be called `exe` or by a number.
-    // SAFETY: the option takes a pointer to a string that ends in a null byte.
-    unsafe { libc::prctl(libc::PR_SET_NAME, c"churten-agent".as_ptr()) };
+    _ = rustix::thread::set_name(c"churten-agent");
     // A become user starts out in the login user's home, which may be closed to it.
     let can_use = |folder: &Path| rustix::fs::access(folder, Access::READ_OK | Access::EXEC_OK).is_ok();
     if !std::env::current_dir().is_ok_and(|folder| can_use(&folder)) {

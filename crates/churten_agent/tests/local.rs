@@ -11,8 +11,11 @@ use churten_transport::{Connection, Error, Exec, Image, Keywords, Pool, Settings
 use churten_value::Map;
 
 static IMAGES: LazyLock<[Image; 1]> = LazyLock::new(|| {
-    let bytes = std::fs::read(env!("CARGO_BIN_EXE_churten-agent")).unwrap_or_default().leak();
-    [Image { machine: std::env::consts::ARCH, bytes, checksum: 0 }]
+    let agent = env!("CARGO_BIN_EXE_churten-agent");
+    let bytes = std::fs::read(agent).expect("the agent is built").leak();
+    let printed = std::process::Command::new("cksum").arg(agent).output().expect("`cksum` runs").stdout;
+    let checksum = String::from_utf8_lossy(&printed).split(' ').next().and_then(|word| word.parse().ok());
+    [Image { machine: std::env::consts::ARCH, bytes, packed: &[], checksum: checksum.expect("a checksum") }]
 });
 
 static POOL: LazyLock<Pool> = LazyLock::new(|| Pool::new(&*IMAGES, None));
@@ -79,7 +82,7 @@ fn a_file_larger_than_the_window_comes_back_whole_and_its_folder_goes() {
 #[test]
 fn a_failed_upload_ends_early_with_its_cause() {
     let error = connect().put(&mut io::repeat(0), "/dev/full", 0o600).unwrap_err();
-    assert!(matches!(error, Error::Failed(message) if message.contains("No space left")));
+    assert!(matches!(error, Error::Failed(cause) if cause.contains("No space left")));
 }
 
 #[test]

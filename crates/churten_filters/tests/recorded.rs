@@ -86,7 +86,7 @@ fn huge_results_are_refused_by_name() {
         ("'a' | comment(prefix_count=10 ** 12)", "CHURTEN_MAX_RENDER_SIZE"),
         ("('a' * 10 ** 4) | regex_replace('a', 'b' * 10 ** 5)", "CHURTEN_MAX_RENDER_SIZE"),
     ] {
-        assert!(evaluate(expression).is_err_and(|error| error.message.contains(setting)), "{expression}");
+        assert!(evaluate(expression).is_err_and(|error| error.to_string().contains(setting)), "{expression}");
     }
 }
 

@@ -71,7 +71,7 @@ fn a_struct_is_filled_from_its_declaration() {
 #[test]
 fn a_number_that_does_not_fit_is_refused() {
     let problem = Site::parse(&map! { "path" => "/srv", "listeners" => vec![map! { "port" => 70000 }] }).unwrap_err();
-    assert!(problem.message.contains("'port' is invalid: it is out of range"), "{problem}");
+    assert!(problem.to_string().contains("'port' is invalid: it is out of range"), "{problem}");
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn secrets_and_silent_mistakes_are_noted() {
     let found = Site::spec().validate(&map! { "path" => vec!["/srv"], "mode" => 644, "token" => "hunter22" });
     assert_eq!(found.secrets, ["hunter22"]);
     assert!(found.warnings[0].starts_with("`path` takes text"), "{:?}", found.warnings);
-    assert!(found.problems[0].message.contains("Write `mode: \"0644\"`"), "{:?}", found.problems);
+    assert!(found.problems[0].to_string().contains("Write `mode: \"0644\"`"), "{:?}", found.problems);
 }
 
 #[test]

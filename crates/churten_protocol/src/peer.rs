@@ -86,6 +86,7 @@ impl Peer {
                 rustix::process::setsid()?;
                 Ok(slave.as_ref().map_or(Ok(()), rustix::process::ioctl_tiocsctty)?)
             };
+            #[expect(unsafe_code, reason = "the standard library has no safe way to do this between fork and exec")]
             // SAFETY: the closure makes two system calls and allocates nothing.
             unsafe { command.pre_exec(lead_session) };
         }

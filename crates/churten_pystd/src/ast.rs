@@ -5,7 +5,7 @@ use churten_source::limits::NESTING;
 use churten_value::{BigInt, Map, Text, Value};
 
 /// Python refuses longer integers too, since reading them takes quadratic time.
-const MOST_DIGITS: usize = 4300;
+const MAX_DIGITS: usize = 4300;
 
 /// The literal that all of `text` is. With the `span` of a trusted source, its strings may be templates.
 pub fn literal_eval(text: &str, span: Option<Span>) -> Option<Value> {
@@ -161,7 +161,7 @@ fn unescape(chars: &mut std::str::Chars, out: &mut String) -> Option<()> {
 }
 
 fn number(word: &str, is_negative: bool) -> Option<Value> {
-    if !word.starts_with(|c: char| c.is_ascii_digit() || c == '.') || word.len() > MOST_DIGITS {
+    if !word.starts_with(|c: char| c.is_ascii_digit() || c == '.') || word.len() > MAX_DIGITS {
         return None;
     }
     let word = word.to_ascii_lowercase();

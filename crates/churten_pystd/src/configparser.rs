@@ -6,7 +6,7 @@ use churten_value::{Map, Value};
 
 /// The section whose keys all others inherit.
 const INHERITED: &str = "DEFAULT";
-const MOST_REFERENCES: usize = 10;
+const MAX_REFERENCES: usize = 10;
 /// References can multiply, so that a short file would fill the memory.
 static VALUE_SIZE: Limit = Limit::new("bytes in one INI value", "CHURTEN_MAX_INI_VALUE", 16 << 20);
 
@@ -127,7 +127,7 @@ impl Section {
                         .help("to read it as it is, add `interpolation=false`")
                 })?;
             match self.entries.get_str(&self.dialect.key(key)) {
-                Some(_) if depth >= MOST_REFERENCES => return Err(Diagnostic::error("it refers to itself")),
+                Some(_) if depth >= MAX_REFERENCES => return Err(Diagnostic::error("it refers to itself")),
                 Some(value) => self.expand(value, depth + 1, expanded, read)?,
                 None => {
                     return Err(Diagnostic::error("it refers with `%(…)s` to a key that the section does not have"));

@@ -93,7 +93,7 @@ pub fn realpath(path: impl AsRef<Path>) -> PathBuf {
 
 fn resolve(resolved: &mut PathBuf, path: &Path, open_links: &mut HashSet<PathBuf>, followed: &mut usize) {
     /// Far more than the kernel follows, yet a bound on the work for links that fan out.
-    const MOST_LINKS: usize = 512;
+    const MAX_LINKS: usize = 512;
     for component in path.components() {
         match component {
             Component::CurDir | Component::Prefix(_) => {}
@@ -103,7 +103,7 @@ fn resolve(resolved: &mut PathBuf, path: &Path, open_links: &mut HashSet<PathBuf
                 resolved.push(name);
                 let Ok(target) = resolved.read_link() else { continue };
                 let link = resolved.clone();
-                if *followed < MOST_LINKS && open_links.insert(link.clone()) {
+                if *followed < MAX_LINKS && open_links.insert(link.clone()) {
                     *followed += 1;
                     resolved.pop();
                     resolve(resolved, &target, open_links, followed);

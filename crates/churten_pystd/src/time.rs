@@ -1,4 +1,9 @@
 //! Times as Python reads and shows them. Like Python, this leaves most directives to the C library.
+//!
+//! `jiff` does the calendar and the zones, but its `strftime` is another dialect, as
+//! `jiff_formats_times_otherwise_than_python` in `tests/answers.rs` shows.
+
+#![expect(unsafe_code, reason = "the directives and their flags are those of the C library, as in Python")]
 
 use std::ffi::CString;
 use std::time::{Duration, SystemTime};

@@ -102,3 +102,32 @@ fn a_match_may_be_longer_than_a_million_characters() -> re::Result<()> {
     }
     Ok(())
 }
+
+/// Each row is an encoding, the library's nearest, a character, and Python's bytes for it, if it has any.
+#[test]
+fn the_library_differs_from_python_where_iconv_is_used() {
+    let cases: [(&str, &str, &str, Option<&[u8]>); 8] = [
+        ("cp437", "cp437", "░", Some(b"\xb0")),
+        ("koi8_u", "koi8-u", "╝", Some(b"\xae")),
+        ("cp932", "shift_jis", "¢", Some(b"\x81\x91")),
+        ("euc_jp", "euc-jp", "£", Some(b"\xa1\xf2")),
+        ("gb2312", "gbk", "丂", None),
+        ("gbk", "gbk", "ǹ", None),
+        ("big5", "big5", "¢", Some(b"\xa2\x46")),
+        ("euc_kr", "euc-kr", "갂", Some(b"\xa4\xd4\xa4\xa1\xa4\xbf\xa4\xa2")),
+    ];
+    for (name, label, text, python) in cases {
+        let encoded = encoding_rs::Encoding::for_label(label.as_bytes()).map(|table| table.encode(text));
+        let library = encoded.filter(|(_, _, is_unknown)| !is_unknown).map(|(bytes, ..)| bytes);
+        assert_ne!(library.as_deref(), python, "{name}");
+    }
+}
+
+#[test]
+fn jiff_formats_times_otherwise_than_python() {
+    let time = jiff::civil::date(2024, 3, 5).at(7, 8, 9, 0);
+    for (format, python) in [("%c", "Tue Mar  5 07:08:09 2024"), ("%Ey", "24"), ("%Od", "05"), ("100%", "100%")] {
+        assert_eq!(churten_pystd::time::strftime_naive(format, time), python);
+        assert_ne!(jiff::fmt::strtime::format(format, time).ok().as_deref(), Some(python), "{format}");
+    }
+}

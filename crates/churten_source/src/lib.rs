@@ -4,6 +4,7 @@
 //! limits on input, and what plugins have done to the environment.
 
 mod diagnostic;
+mod draft;
 pub mod environment;
 mod file;
 pub mod limits;
@@ -14,6 +15,7 @@ pub mod secrets;
 mod spelling;
 
 pub use diagnostic::{Category, Details, Diagnostic, Note, Result, Severity};
+pub use draft::{Draft, close_for_running, replace_with_link};
 pub use file::{Position, Source, SourceId, Span, read_as_file, read_file};
 pub use quoting::Quoting;
 pub use spelling::did_you_mean;

@@ -7,10 +7,9 @@
 //! fill a run, are looked for one by one.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ops::{Bound, Range};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
@@ -47,9 +46,7 @@ static REGISTRY: RwLock<Registry> = RwLock::new(Registry {
     runs: Vec::new(),
 });
 
-thread_local! {
-    static USES: Cell<usize> = const { Cell::new(0) };
-}
+static USES: AtomicUsize = AtomicUsize::new(0);
 
 impl Registry {
     fn add_spelling(&mut self, spelling: String, secret: usize) {
@@ -108,13 +105,15 @@ fn read<T>(with: impl FnOnce(&Registry) -> T) -> T {
 
 /// Says that something secret has been read, whether or not it can be masked as it is.
 pub fn note_use() {
-    USES.set(USES.get() + 1);
+    USES.fetch_add(1, Ordering::Relaxed);
 }
 
-/// The result of `work`, and whether it read or registered a secret on this thread.
+/// The result of `work`, and whether a secret was read or registered meanwhile. Other threads count too, which errs on
+/// the side of hiding.
 pub fn watch<T>(work: impl FnOnce() -> T) -> (T, bool) {
-    let before = USES.get();
-    (work(), USES.get() != before)
+    let before = USES.load(Ordering::Relaxed);
+    let result = work();
+    (result, USES.load(Ordering::Relaxed) != before)
 }
 
 /// Masks `secret` in all output from now on. White space around it is not part of it.

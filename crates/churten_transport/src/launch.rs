@@ -1,29 +1,20 @@
 //! Starting the login user's agent.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::os::fd::AsRawFd;
-use std::os::unix::process::CommandExt;
+use std::io;
 use std::time::Instant;
 
 use churten_protocol::Peer;
 use churten_protocol::startup::{self, Arrival, Image, Started, Supply};
-use rustix::fs::MemfdFlags;
 
 use crate::route::{Route, Waiter};
 use crate::{Error, Result, Transport};
 
 /// Gives the process whose streams lead to the agent, and what the agent says of itself.
 pub(crate) fn launch(route: &Route, images: &[Image], waiter: &Waiter) -> Result<(Peer, Arrival)> {
-    // Where the kernel forbids executing memory, the agent is cached as on any other host.
-    if route.transport.is_local()
-        && let Some(image) = images.iter().find(|image| image.machine == std::env::consts::ARCH)
-        && let Ok((mut peer, marker)) = spawn_from_memory(route, image)
-    {
+    if route.transport.is_local() {
         waiter.watch.note(|| "ESTABLISH LOCAL CONNECTION".into());
-        let started = startup::wait(&mut peer, &marker, route.login_timeout(), &mut waiter.another());
-        return conclude(route, peer, started);
     }
+    let supply = Supply::Cached { images, is_worth_packing: !route.transport.is_local() };
     route.retrying(waiter, |mut waiter| {
         // `executable` may be a login shell that sets the environment up; the script needs a POSIX one.
         let line = match route.executable.as_str() {
@@ -32,18 +23,9 @@ pub(crate) fn launch(route: &Route, images: &[Image], waiter: &Waiter) -> Result
         };
         let mut peer = route.spawn(&line, false, &mut waiter)?;
         waiter.awaited = Some((route.host().into(), Instant::now()));
-        let started = startup::start(&mut peer, &Supply::Cached(images), route.login_timeout(), &mut waiter);
+        let started = startup::start(&mut peer, &supply, route.login_timeout(), &mut waiter);
         conclude(route, peer, started)
     })
-}
-
-fn spawn_from_memory(route: &Route, image: &Image) -> io::Result<(Peer, String)> {
-    let mut file = File::from(rustix::fs::memfd_create("churten-agent", MemfdFlags::CLOEXEC)?);
-    file.write_all(image.bytes)?;
-    let marker = startup::marker()?;
-    let mut command = route.local_command(&format!("/proc/self/fd/{}", file.as_raw_fd()));
-    command.arg0("churten-agent").args(["serve", &marker]);
-    Ok((Peer::spawn(command, route.local_terminal())?, marker))
 }
 
 fn conclude(route: &Route, mut peer: Peer, started: io::Result<Started>) -> Result<(Peer, Arrival)> {

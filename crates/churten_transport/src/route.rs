@@ -208,6 +208,7 @@ impl Route {
             format!("EXEC {}", shlex::join(words))
         });
         if waiter.is_to_the_end {
+            #[expect(unsafe_code, reason = "the signal has to be set between fork and exec")]
             // SAFETY: the closure makes one system call and allocates nothing.
             unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
         }

@@ -10,7 +10,6 @@ mod encrypted;
 pub mod json;
 mod list;
 mod map;
-mod prefetch;
 pub mod repr;
 mod summary;
 mod text;

@@ -96,7 +96,7 @@ fn a_large_integer_is_not_rounded_to_compare() {
 
 #[test]
 fn deep_json_is_refused() {
-    assert!(json::parse(&"[".repeat(100_000)).unwrap_err().message.contains("CHURTEN_MAX_NESTING"));
+    assert!(json::parse(&"[".repeat(100_000)).unwrap_err().to_string().contains("CHURTEN_MAX_NESTING"));
 }
 
 /// Which of the versions so far is changed, and with what.

@@ -1,12 +1,11 @@
-//! Writing a file so that it is, at every moment, either wholly the old one or wholly the new one.
+//! Where a vault command writes its result: a file that is replaced in one step, or a device.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use churten_source::{Diagnostic, Result};
-use tempfile::NamedTempFile;
+use churten_source::{Diagnostic, Draft, Result};
 
 /// What a file that replaces another keeps of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,8 +27,8 @@ impl Replacement {
     pub fn prepare(path: &Path, access: Access) -> Result<Self> {
         let replacement = Self { path: churten_pystd::path::realpath(path), access };
         if !replacement.is_device() {
-            replacement.draft().map_err(|error| {
-                Diagnostic::error(format!("Destination '{}' not writable: {error}", replacement.folder().display()))
+            Draft::private(&replacement.path).map_err(|error| {
+                Diagnostic::error(format!("Destination '{}' not writable: {error}", replacement.directory().display()))
             })?;
         }
         Ok(replacement)
@@ -55,30 +54,18 @@ impl Replacement {
         self.path.metadata().is_ok_and(|found| !found.is_file())
     }
 
-    fn folder(&self) -> &Path {
+    fn directory(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        tempfile::Builder::new().prefix(".vault-").tempfile_in(self.folder())
-    }
-
     fn swap_in(&self, contents: &[u8]) -> io::Result<()> {
-        let mut draft = self.draft()?;
-        draft.write_all(contents)?;
-        if let (Access::AsBefore, Ok(old)) = (self.access, self.path.metadata()) {
-            copy_access(&old, draft.as_file())?;
+        let mut draft = Draft::private(&self.path)?;
+        draft.file().write_all(contents)?;
+        if self.access == Access::AsBefore {
+            draft.keep_owner_and_mode()?;
         }
-        draft.as_file().sync_all()?;
-        draft.persist(&self.path)?;
-        File::open(self.folder())?.sync_all()
+        draft.replace_durably().map(drop)
     }
-}
-
-fn copy_access(old: &Metadata, new: &File) -> io::Result<()> {
-    // Somebody who shares a checkout through its group can replace a file, but cannot give the new one away.
-    let _ = fchown(new, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(new, None, Some(old.gid())));
-    new.set_permissions(old.permissions())
 }
 
 pub(crate) fn wipe(mut file: File) -> io::Result<()> {

@@ -62,7 +62,7 @@ fn a_source_that_fails_is_fatal_only_if_no_other_gives_a_password() -> Outcome {
     let folder = tempfile::tempdir()?;
     let (empty, good) = (write(folder.path(), "empty", "\n", 0o600)?, write(folder.path(), "good", "sesame", 0o600)?);
     let load = |password_files| notices::capture(|| Keyring::load(&Options { password_files, ..Options::default() }));
-    assert!(load(vec![empty.clone()]).0.is_err_and(|error| error.message.contains("Invalid vault password")));
+    assert!(load(vec![empty.clone()]).0.is_err_and(|error| error.to_string().contains("Invalid vault password")));
     let (keyring, warnings) = load(vec![empty, good]);
     assert_eq!((open(&keyring?, PLAIN)?.as_slice(), warnings.len()), (CONTENTS, 1));
     Ok(())

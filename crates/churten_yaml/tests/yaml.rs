@@ -38,7 +38,7 @@ fn mistakes_are_named_with_their_place_and_a_way_out() {
         ("a\x00:\x00 \x00b\x00", "UTF-16", "", "UTF-8"),
     ] {
         let error = refusal(text);
-        assert!(error.message.contains(message), "{error:?}");
+        assert!(error.to_string().contains(message), "{error:?}");
         assert_eq!(error.span.map(|span| span.text()), Some(culprit), "{error:?}");
         assert!(error.help.as_ref().is_some_and(|given| given.contains(help)), "{error:?}");
     }
@@ -86,11 +86,11 @@ fn runaway_documents_are_refused() {
             .fold("a0: &a0 x\n".to_owned(), |text, level| format!("{text}a{level}: &a{level} {}\n", body(level - 1)))
     };
     let laughs = chain(30, |below| format!("[*a{below}, *a{below}, *a{below}]"));
-    assert!(refusal(&laughs).message.contains("CHURTEN_MAX_ALIASED_VALUES"));
+    assert!(refusal(&laughs).to_string().contains("CHURTEN_MAX_ALIASED_VALUES"));
     for deep in ["[".repeat(100_000), "- ".repeat(100_000), chain(300, |below| format!("[*a{below}]"))] {
-        assert!(refusal(&deep).message.contains("CHURTEN_MAX_NESTING"));
+        assert!(refusal(&deep).to_string().contains("CHURTEN_MAX_NESTING"));
     }
-    assert!(refusal("&a [*a]").message.contains("inside its own anchor"));
+    assert!(refusal("&a [*a]").to_string().contains("inside its own anchor"));
 }
 
 fn any_value() -> impl Strategy<Value = Value> {

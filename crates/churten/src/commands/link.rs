@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use churten_config::Config;
-use churten_source::{Diagnostic, Result};
+use churten_source::{Diagnostic, Result, replace_with_link};
 
 use super::{COMMANDS, Invocation, Tool};
 use crate::screen;
@@ -39,16 +39,9 @@ impl Tool for Link {
         }
         std::fs::create_dir_all(&self.folder).map_err(failed)?;
         for link in &links {
-            replace(link, &program).map_err(failed)?;
+            replace_with_link(link, |place| std::os::unix::fs::symlink(&program, place)).map_err(failed)?;
             screen::print(&format!("{} -> {}", link.display(), program.display()));
         }
         Ok(0)
     }
-}
-
-/// There is no moment at which the command is missing.
-fn replace(link: &Path, target: &Path) -> io::Result<()> {
-    let draft = link.with_extension(format!("new-{}", std::process::id()));
-    std::os::unix::fs::symlink(target, &draft)?;
-    std::fs::rename(&draft, link).inspect_err(|_| drop(std::fs::remove_file(&draft)))
 }

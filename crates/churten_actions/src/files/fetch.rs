@@ -1,6 +1,5 @@
-use std::fs::{Metadata, Permissions};
+use std::fs::Metadata;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use churten_modules::files::{Algorithm, advance_file_clock, folder_of};
@@ -8,6 +7,7 @@ use churten_params::{Params, returns};
 use churten_protocol::{Download, Extras, MAX_ENCLOSED_BYTES};
 use churten_pystd::path::{basename, expanduser, expandvars, normpath, realpath};
 use churten_pystd::pwd;
+use churten_source::Draft;
 use churten_value::{Map, Text, Value, bytes, map};
 
 use super::stat;
@@ -121,8 +121,8 @@ impl Fetch {
             let target = realpath(&dest);
             let mut draft = draft_for(&target).map_err(failed)?;
             match content {
-                Some(content) => draft.write_all(content).map_err(failed)?,
-                None => task.connection()?.get(remote_path, draft.as_file_mut())?,
+                Some(content) => draft.file().write_all(content).map_err(failed)?,
+                None => task.connection()?.get(remote_path, draft.file())?,
             }
             let arrived = Algorithm::Sha1.of_file(draft.path())?;
             // Under become Ansible reads the file only once, so a log that grows meanwhile is no failure.
@@ -134,7 +134,7 @@ impl Fetch {
             if self.validate_checksum && expected != arrived {
                 return Ok(result.with("failed", true).with("msg", "checksum mismatch"));
             }
-            draft.persist(target).map_err(|refusal| failed(refusal.error))?;
+            draft.replace().map_err(failed)?;
             advance_file_clock();
             result.insert("changed", true);
         }
@@ -176,11 +176,7 @@ impl Fetch {
 }
 
 /// A file beside `path`, with the mode that `path` has or would get.
-fn draft_for(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+fn draft_for(path: &Path) -> io::Result<Draft> {
     std::fs::create_dir_all(folder_of(path))?;
-    let old = path.metadata().ok().map(|status| status.permissions());
-    let permissions = old.clone().unwrap_or_else(|| Permissions::from_mode(0o666));
-    let draft = tempfile::Builder::new().prefix(".churten-").permissions(permissions).tempfile_in(folder_of(path))?;
-    old.map_or(Ok(()), |old| draft.as_file().set_permissions(old))?;
-    Ok(draft)
+    Draft::with_usual_mode(path)
 }

@@ -7,7 +7,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use churten_modules::files::close_for_running;
+use churten_source::close_for_running;
 use rustix::fs::{AtFlags, CWD, StatVfsMountFlags};
 use tempfile::{Builder, TempPath};
 

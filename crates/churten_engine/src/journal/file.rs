@@ -8,7 +8,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use churten_source::{Diagnostic, Result};
+use churten_source::{Draft, Diagnostic, Result};
 use churten_value::{Map, Value, bytes, json, map};
 
 const FORMAT: &str = "churten-journal";
@@ -91,12 +91,11 @@ impl JournalFile {
     /// Like [`JournalFile::start_with`], for records that are nowhere else: a crash leaves the old file or the new.
     pub fn replace_with(&mut self, records: &[Map]) -> Result<()> {
         let replace = || {
-            let path = self.path.canonicalize()?;
-            let mut new = tempfile::Builder::new().append(true).tempfile_in(churten_loader::paths::parent(&path))?;
-            new.as_file().lock()?;
-            new.write_all(text_of(records).as_bytes())?;
-            new.as_file().sync_all()?;
-            new.persist(path).map_err(|failed| failed.error)
+            let mut draft = Draft::private(&self.path.canonicalize()?)?;
+            draft.file().lock()?;
+            rustix::fs::fcntl_setfl(draft.file(), rustix::fs::OFlags::APPEND)?;
+            draft.file().write_all(text_of(records).as_bytes())?;
+            draft.replace_durably()
         };
         self.file = replace().map_err(|error| self.cannot_write(error))?;
         Ok(())

@@ -13,7 +13,7 @@ use aes::cipher::{KeyIvInit, StreamCipher};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use churten_config::Config;
-use churten_source::{Diagnostic, Result, secrets};
+use churten_source::{Draft, Diagnostic, Result, secrets};
 use churten_value::{Value, bytes, json, map};
 use churten_vault::{Keyring, Secret};
 use hmac::{Hmac, KeyInit, Mac};
@@ -109,11 +109,7 @@ fn create_key(path: &Path) -> io::Result<()> {
     let mut random = [0; 32];
     getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
     fs::create_dir_all(directory)?;
-    let mut file = tempfile::NamedTempFile::new_in(directory)?;
-    file.write_all(hex::encode(random).as_bytes())?;
-    file.as_file().sync_all()?;
-    match file.persist_noclobber(path) {
-        Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => Err(failed.error),
-        _ => Ok(()),
-    }
+    let mut draft = Draft::private(path)?;
+    draft.file().write_all(hex::encode(random).as_bytes())?;
+    draft.create_unless_present()
 }

@@ -130,7 +130,7 @@ fn has_infinite(value: &Value) -> bool {
 fn with_text_keys(value: &Value) -> Result<Option<Value>> {
     fn has_other_keys(value: &Value) -> bool {
         match value {
-            Value::List(list) => list.walk().any(has_other_keys),
+            Value::List(list) => list.iter().any(has_other_keys),
             Value::Map(map) => map.iter().any(|(key, member)| key.as_str().is_none() || has_other_keys(member)),
             _ => false,
         }

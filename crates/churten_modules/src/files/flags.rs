@@ -55,6 +55,7 @@ impl InodeFlags {
     }
 
     /// The inode's generation number.
+    #[expect(unsafe_code, reason = "`rustix` does not have this request")]
     pub fn version(&self) -> Option<u32> {
         let mut version: libc::c_long = 0;
         // SAFETY: the request writes at most one `long`.

@@ -23,7 +23,7 @@ pub use flags::InodeFlags;
 pub use host_path::{HostPath, MAX_LINKS, Status};
 pub use lock::EditLock;
 pub use mode::{octal, resolve_mode, umask};
-pub use replacement::{Content, Replacement, backup, close_for_running, write_atomically};
+pub use replacement::{Content, Replacement, backup, write_atomically};
 pub use selinux::{is_enabled as selinux_enabled, label as selinux_label};
 pub use validate::{Verdict, validate};
 pub use walk::{Listing, descendants};

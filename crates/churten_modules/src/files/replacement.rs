@@ -8,8 +8,8 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use churten_protocol::forecast::{Body, Node};
+use churten_source::Draft;
 use rustix::fs::XattrFlags;
-use tempfile::NamedTempFile;
 
 use super::attributes::Current;
 use super::{AttributeChanges, FileAttributes, folder_of, selinux, umask};
@@ -77,7 +77,7 @@ impl<'a> Replacement<'a> {
             return self.foresee(change, body);
         }
         let folder = folder_of(self.path);
-        let mut draft = match tempfile::Builder::new().prefix(".churten-").tempfile_in(folder) {
+        let mut draft = match Draft::private(self.path) {
             Ok(draft) => draft,
             Err(error) if self.may_write_in_place(context, &error) => return self.write_in_place(change, content),
             Err(error) => return Err(error).or_fail(|| format!("Cannot write in the directory {}", folder.display())),
@@ -87,20 +87,17 @@ impl<'a> Replacement<'a> {
         changes.apply(change, draft.path()).map_err(|failure| failure.with("path", self.path))?;
         if changes.mode.is_none() {
             let inherited = current.mode & if changes.changes_hands() { 0o1777 } else { 0o7777 };
-            draft.as_file().set_permissions(Permissions::from_mode(inherited)).or_fail(|| self.failure())?;
+            draft.file().set_permissions(Permissions::from_mode(inherited)).or_fail(|| self.failure())?;
         }
         context.cancel().check()?;
-        let (file, draft) = draft.into_parts();
-        close_for_running(file, &draft);
-        match draft.persist(self.path) {
+        match draft.replace() {
             Ok(()) => changes.apply_flags(change, self.path).map(|()| changes),
-            Err(refusal) if self.may_write_in_place(context, &refusal.error) => self.write_in_place(change, content),
-            Err(refusal) if refusal.error.raw_os_error() == Some(libc::EBUSY) => Err(Failure::new(format!(
-                "{}: {}. It is a mount point; set `unsafe_writes: true` to write it in place",
-                self.failure(),
-                refusal.error
+            Err(error) if self.may_write_in_place(context, &error) => self.write_in_place(change, content),
+            Err(error) if error.raw_os_error() == Some(libc::EBUSY) => Err(Failure::new(format!(
+                "{}: {error}. It is a mount point; set `unsafe_writes: true` to write it in place",
+                self.failure()
             ))),
-            Err(refusal) => Err(refusal.error).or_fail(|| self.failure()),
+            Err(error) => Err(error).or_fail(|| self.failure()),
         }
     }
 
@@ -126,9 +123,10 @@ impl<'a> Replacement<'a> {
     }
 
     /// Writes the draft and gives it what it inherits, except for the mode, which is only returned.
-    fn fill(&self, context: &Context, draft: &mut NamedTempFile, content: Content<'_>) -> io::Result<Current> {
-        content.write_to(draft.as_file_mut())?;
-        let file = draft.as_file();
+    fn fill(&self, context: &Context, draft: &mut Draft, content: Content<'_>) -> io::Result<Current> {
+        let draft_path = draft.path().to_owned();
+        let file = draft.file();
+        content.write_to(file)?;
         let old = if self.sees_through_link { self.path.metadata() } else { self.path.symlink_metadata() };
         let old = old.ok().filter(|status| !status.is_symlink());
         if old.is_some() {
@@ -153,10 +151,10 @@ impl<'a> Replacement<'a> {
         }
         let label = label.or_else(|| selinux::default_label(context, self.path));
         if let Some(label) = label.filter(|_| !selinux::has_fixed_label(context, self.path)) {
-            selinux::set_label(draft.path(), &label)?;
+            selinux::set_label(&draft_path, &label)?;
         }
 
-        let current = Current::new(&file.metadata()?.into(), selinux::label(draft.path()));
+        let current = Current::new(&file.metadata()?.into(), selinux::label(&draft_path));
         Ok(Current { mode: libc::S_IFREG | mode & 0o7777, ..current })
     }
 
@@ -227,16 +225,4 @@ fn copy_aside(context: &Context, path: &Path) -> io::Result<PathBuf> {
     copy.set_permissions(status.permissions())?;
     copy.set_times(FileTimes::new().set_accessed(status.accessed()?).set_modified(status.modified()?))?;
     Ok(name)
-}
-
-/// Closes a file that has been written, and waits until it can be run.
-///
-/// A program that another thread is starting has a copy of every descriptor for a moment, and until that is gone the
-/// kernel calls the file busy. A lock lasts exactly as long as the last copy.
-pub fn close_for_running(file: File, path: &Path) {
-    let is_locked = file.metadata().is_ok_and(|status| status.is_file()) && file.try_lock().is_ok();
-    drop(file);
-    if is_locked && let Ok(reader) = File::open(path) {
-        _ = reader.lock_shared();
-    }
 }

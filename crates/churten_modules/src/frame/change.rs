@@ -23,6 +23,7 @@ use std::path::Path;
 use churten_protocol::forecast::{Body, Effect, Entry, Node};
 use churten_protocol::{Declined, Mode};
 use churten_pystd::shlex;
+use churten_source::replace_with_link;
 use churten_value::bytes::from_path;
 use rustix::fs::{Access, AtFlags, CWD, Timestamps};
 
@@ -131,14 +132,14 @@ impl<'a> Change<'a> {
 
     pub fn symlink(self, target: &Path, path: &Path) -> io::Result<()> {
         if !self.is_foreseen() {
-            return put_link(path, |place| symlink(target, place));
+            return replace_with_link(path, |place| symlink(target, place));
         }
         self.foresee(path, self.new_node(path, libc::S_IFLNK | 0o777, Body::Link(from_path(target).into())))
     }
 
     pub fn hard_link(self, source: &Path, path: &Path) -> io::Result<()> {
         if !self.is_foreseen() {
-            return put_link(path, |place| fs::hard_link(source, place));
+            return replace_with_link(path, |place| fs::hard_link(source, place));
         }
         self.foresee(path, self.context.at(source).node()?)
     }
@@ -212,14 +213,4 @@ impl<'a> Change<'a> {
         }
         if directory.allows(Access::WRITE_OK) { Ok(()) } else { Err(io::Error::from_raw_os_error(libc::EACCES)) }
     }
-}
-
-/// Has `make` create a link. A file, a link or an empty directory in its place is replaced, the first two in one step.
-fn put_link(path: &Path, make: impl Fn(&Path) -> io::Result<()>) -> io::Result<()> {
-    let Ok(old) = path.symlink_metadata() else { return make(path) };
-    let draft = tempfile::Builder::new().prefix(".churten-").make_in(folder_of(path), make)?;
-    if old.is_dir() {
-        fs::remove_dir(path)?;
-    }
-    Ok(draft.persist(path)?)
 }

@@ -182,6 +182,7 @@ impl<'a> Program<'a> {
     }
 
     /// Like [`query`](Self::query), but gives the system's own error when the program cannot be started.
+    #[expect(unsafe_code, reason = "the standard library has no safe way to do this between fork and exec")]
     pub fn try_run(&self) -> io::Result<Output> {
         let input = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         let mut command = self.command()?;
@@ -222,6 +223,7 @@ impl<'a> Program<'a> {
 
     /// The command with its arguments, environment and directory, for a caller that needs other streams, such as a
     /// terminal. That caller gives it a process group and has [`Cancel::adopt`](crate::Cancel::adopt) it.
+    #[expect(unsafe_code, reason = "the standard library has no safe way to do this between fork and exec")]
     pub fn command(&self) -> io::Result<Command> {
         // Given a full path and no hook, the standard library uses posix_spawn rather than fork.
         let mut command = Command::new(self.locate()?);

@@ -26,6 +26,7 @@ impl Terminal {
     }
 
     /// Starts `command` as the leader of a session on this terminal, and gives the near end. Closing that hangs up.
+    #[expect(unsafe_code, reason = "the standard library has no safe way to do this between fork and exec")]
     pub fn start(self, mut command: Command) -> io::Result<(Child, File)> {
         command.stdin(self.far_end.try_clone()?).stdout(self.far_end.try_clone()?).stderr(self.far_end);
         let take_terminal = || {

@@ -3,16 +3,12 @@
 //! The shell is sent `start.sh`. It and the agent answer in lines that begin with a random marker, so banners and
 //! the chatter of login scripts are skipped. With the agent cached, nothing more is sent before frames begin.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use churten_pystd::shlex::quote;
-use flate2::Compression;
-use flate2::read::GzEncoder;
 use memchr::memmem;
 
 use crate::Peer;
@@ -29,6 +25,8 @@ pub struct Image {
     /// As `uname -m` prints it.
     pub machine: &'static str,
     pub bytes: &'static [u8],
+    /// The same in gzip's format.
+    pub packed: &'static [u8],
     /// As POSIX `cksum` computes it.
     pub checksum: u32,
 }
@@ -36,18 +34,6 @@ pub struct Image {
 impl Image {
     pub fn name(&self) -> String {
         format!("agent-{}-{:08x}{:x}", self.machine, self.checksum, self.bytes.len())
-    }
-
-    /// Its length on a line, and then itself, in gzip's format. It is packed once for all hosts.
-    fn packed(&self) -> io::Result<Arc<[u8]>> {
-        static PACKED: Mutex<BTreeMap<&str, Arc<[u8]>>> = Mutex::new(BTreeMap::new());
-        let mut known = PACKED.lock().unwrap_or_else(PoisonError::into_inner);
-        if !known.contains_key(self.machine) {
-            let mut packed = Vec::new();
-            GzEncoder::new(self.bytes, Compression::fast()).read_to_end(&mut packed)?;
-            known.insert(self.machine, [format!("{}\n", packed.len()).into_bytes(), packed].concat().into());
-        }
-        Ok(known[self.machine].clone())
     }
 }
 
@@ -60,7 +46,7 @@ pub trait Listener {
 /// Where the shell finds the agent.
 pub enum Supply<'a> {
     /// In the login user's cache, or else it is sent one of these.
-    Cached(&'a [Image]),
+    Cached { images: &'a [Image], is_worth_packing: bool },
     /// At this path, or else, if its user cannot execute that, it is sent a copy that it does not keep.
     Running { path: &'a str, size: u64, read: &'a dyn Fn() -> io::Result<Vec<u8>> },
 }
@@ -110,10 +96,10 @@ pub fn start(peer: &mut Peer, supply: &Supply, timeout: Duration, listener: &mut
         Ok(line) if line.starts_with("send ") => {
             match supply {
                 Supply::Running { read, .. } => dialogue.say(&read()?)?,
-                Supply::Cached(images) => {
+                Supply::Cached { images, .. } => {
                     let image = images.iter().find(|image| line.ends_with(&image.name()));
                     match image.ok_or(ErrorKind::InvalidData)? {
-                        image if line.starts_with("send packed ") => dialogue.say(&image.packed()?)?,
+                        image if line.starts_with("send packed ") => dialogue.say(image.packed)?,
                         image => dialogue.say(image.bytes)?,
                     }
                 }
@@ -123,11 +109,6 @@ pub fn start(peer: &mut Peer, supply: &Supply, timeout: Duration, listener: &mut
         line => line,
     };
     conclude(line)
-}
-
-/// Waits for an agent that was started directly, with `serve` and `marker` as its arguments.
-pub fn wait(peer: &mut Peer, marker: &str, timeout: Duration, listener: &mut dyn Listener) -> io::Result<Started> {
-    conclude(Dialogue { peer, timeout, listener }.line(marker)?)
 }
 
 fn conclude(line: Result<String, Started>) -> io::Result<Started> {
@@ -146,14 +127,18 @@ fn conclude(line: Result<String, Started>) -> io::Result<Started> {
 
 /// The braces make the shell read all of the script before it runs any, so what is sent next is left to `head`.
 fn script(marker: &str, supply: &Supply) -> String {
-    let mut script = format!("{{ marker={marker} running= cache= checksum= name=\n");
+    let mut script = format!("{{ marker={marker} running= cache= checksum= name= packed_size=\n");
     match supply {
         Supply::Running { path, size, .. } => script += &format!("running={} size={size}\n", quote(path)),
-        Supply::Cached(images) => {
+        Supply::Cached { images, is_worth_packing } => {
             script += "cache=${HOME:+$HOME/.ansible/churten} system=$(uname -sm)\ncase $system in\n";
-            for image @ Image { machine, bytes, checksum } in *images {
-                let (name, size) = (image.name(), bytes.len());
-                let _ = writeln!(script, "'Linux {machine}') name={name} size={size} checksum={checksum};;");
+            for image @ Image { machine, bytes, packed, checksum } in *images {
+                let mut sizes = format!("size={}", bytes.len());
+                if *is_worth_packing {
+                    sizes += &format!(" packed_size={}", packed.len());
+                }
+                let name = image.name();
+                let _ = writeln!(script, "'Linux {machine}') name={name} {sizes} checksum={checksum};;");
             }
             script += "*) echo \"$marker:unfit there is no agent for $system\"; exit 1;;\nesac\n";
         }

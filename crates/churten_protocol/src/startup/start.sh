@@ -2,7 +2,7 @@
 #   marker    what begins each line meant for the other end
 #   running   an agent that is on this host already, or nothing
 #   cache     the folder in which to keep the agent between runs, or nothing
-#   size      the agent's length
+#   size      the agent's length, and packed_size its length in gzip's format, or nothing
 #   checksum  what cksum says of it, or nothing
 #   name      its name in the cache
 # Only POSIX sh and what BusyBox also has may be used.
@@ -37,9 +37,9 @@ receive() {
         show_progress 2>/dev/null &
         progress=$!
     fi
-    if [ -z "$running" ] && command -v gzip >/dev/null; then
+    if [ -n "$packed_size" ] && command -v gzip >/dev/null; then
         echo "$marker:send packed $name"
-        read -r packed_size && head -c "$packed_size" | gzip -dc >"$new"
+        head -c "$packed_size" | gzip -dc >"$new"
     else
         echo "$marker:send $name"
         head -c "$size" >"$new"

@@ -1,9 +1,10 @@
 //! Python's text encodings.
 //!
-//! The tables of single-byte code pages and of Shift JIS come from `encoding_rs`. It follows browsers, which fill the
+//! The tables of single-byte code pages, Shift JIS and CP949 come from `encoding_rs`. It follows browsers, which fill the
 //! gaps of Windows' pages and read ISO 8859-1 as Windows-1252, so those are put back as Python has them. The system's
 //! `iconv` does the rest: the pages that the library lacks, and the other East Asian encodings, for which browsers have
-//! one merged table each.
+//! one merged table each. `the_library_differs_from_python_where_iconv_is_used`, in `tests/answers.rs`, has an example
+//! of each.
 
 mod shift_jis;
 pub mod textual;
@@ -14,7 +15,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use churten_value::bytes;
-use encoding_rs::Encoding;
+use encoding_rs::{EUC_KR, Encoding};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -46,6 +47,8 @@ enum Form {
         big_endian: bool,
     },
     Ascii,
+    /// Browsers call it EUC-KR.
+    Cp949,
     Iconv,
     ShiftJis,
     /// One byte for each character. An ISO page has control characters from 0x80 to 0x9f.
@@ -76,6 +79,7 @@ impl Codec {
             "utf32be" => ("utf-32-be", wide(4, true), false),
             "ascii" | "usascii" | "us" | "646" => ("ascii", Form::Ascii, false),
             "shiftjis" | "sjis" | "csshiftjis" => ("shift_jis", Form::ShiftJis, false),
+            "cp949" | "949" | "ms949" | "uhc" => ("cp949", Form::Cp949, false),
             _ => return Codec::from_system(name),
         };
         Ok(Codec { name: name.into(), form, marked })
@@ -122,6 +126,10 @@ impl Codec {
             Form::Utf8 if self.marked => Ok(bytes::encode(&characters.collect::<String>()).into_owned()),
             Form::Utf8 => Ok(bytes::encode(text).into_owned()),
             Form::ShiftJis => shift_jis::encode(text).map_err(|at| self.cannot_encode(at)),
+            Form::Cp949 => match EUC_KR.encode(text) {
+                (encoded, _, false) => Ok(encoded.into_owned()),
+                _ => Err(Error(format!("'{}' codec can't encode the text", self.name))),
+            },
             Form::Iconv => iconv("UTF-8", &self.name, text.as_bytes())
                 .ok_or_else(|| Error(format!("'{}' codec can't encode the text", self.name))),
             Form::Wide { width, big_endian } => {
@@ -155,6 +163,7 @@ impl Codec {
         let text = match self.form {
             Form::Utf8 => Some(bytes::decode(data).into_owned()),
             Form::ShiftJis => shift_jis::decode(data),
+            Form::Cp949 => EUC_KR.decode_without_bom_handling_and_without_replacement(data).map(Cow::into_owned),
             Form::Iconv => iconv(&self.name, "UTF-8", data).and_then(|text| String::from_utf8(text).ok()),
             Form::Wide { width, big_endian } => {
                 let marked_big = self.marked && data.get(width - 2..width) == Some(&[0xfe, 0xff]);

@@ -17,10 +17,10 @@ pub fn with_deadline<T>(deadline: Option<Instant>, work: impl FnOnce() -> T) -> 
     result
 }
 
-/// Reads from a stream that has a short timeout, for as long as is allowed.
-pub struct Patient<'a, R>(pub &'a mut R);
+/// Reads from a stream that has a short timeout, until the deadline.
+pub struct UntilDeadline<'a, R>(pub &'a mut R);
 
-impl<R: Read> Read for Patient<'_, R> {
+impl<R: Read> Read for UntilDeadline<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while DEADLINE.get().is_none_or(|deadline| Instant::now() < deadline) {
             match self.0.read(buffer) {

@@ -11,7 +11,7 @@
 //! inside the first. So a thread may take the main process's lock again, and must hold no other lock that an answer
 //! could need while it waits for that one.
 
-mod patience;
+mod deadline;
 mod process;
 pub mod wire;
 mod worker;
@@ -31,7 +31,7 @@ use churten_vault::Keyring;
 use parking_lot::{Mutex, ReentrantMutex};
 use rustix::fs::Mode;
 
-pub use patience::with_deadline;
+pub use deadline::with_deadline;
 use process::{Helper, Listener, Told};
 pub use worker::PluginProcess;
 use zygote::Zygote;

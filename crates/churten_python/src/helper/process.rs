@@ -11,7 +11,7 @@ use churten_source::{Category, Diagnostic, Result, notices, secrets};
 use churten_value::{Map, Value, map};
 use rustix::process::{Pid, Signal};
 
-use super::patience::Patient;
+use super::deadline::UntilDeadline;
 use super::wire;
 
 /// What has to be done with a process's messages in the middle of a call.
@@ -114,7 +114,7 @@ impl Helper {
     }
 
     fn receive(&self) -> io::Result<Map> {
-        let part = read_part(&mut Patient(&mut *self.socket.borrow_mut()))?;
+        let part = read_part(&mut UntilDeadline(&mut *self.socket.borrow_mut()))?;
         let message = wire::decode(&String::from_utf8_lossy(&part));
         Ok(message.map_err(|error| io::Error::other(error.message.clone()))?.as_map().cloned().unwrap_or_default())
     }

@@ -10,7 +10,7 @@ use churten_source::{Category, Diagnostic, environment};
 use churten_transport::{Channel, Connection, Error, Raw, Result, Transport};
 
 /// Each holds an SSH process open.
-const MOST_IDLE: usize = 128;
+const MAX_IDLE_SESSIONS: usize = 128;
 
 /// The host, the become user, the command, and the generation of the controller's environment.
 type Key = (Transport, Option<String>, String, u64);
@@ -46,7 +46,7 @@ impl Direct {
             session.stream().set_deadline(connection.deadline());
             let Some(reply) = session.call(&request)? else { continue };
             let mut sessions = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            if sessions.len() < MOST_IDLE {
+            if sessions.len() < MAX_IDLE_SESSIONS {
                 sessions.insert(key, session);
             }
             return Ok(reply);

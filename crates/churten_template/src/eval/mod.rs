@@ -19,6 +19,7 @@ use std::sync::Arc;
 use churten_value::Text;
 
 use frame::{Frame, Loaded};
+pub(crate) use objects::Namespace;
 pub use globals::{GLOBALS, global_function};
 use output::Output;
 

@@ -31,11 +31,7 @@ impl<T: Object> Object for Method<T> {
     }
 }
 
-pub(super) struct Namespace(pub DictRef);
-
-thread_local! {
-    static PRINTING: Cell<bool> = const { Cell::new(false) };
-}
+pub(crate) struct Namespace(pub DictRef);
 
 impl Object for Namespace {
     fn type_name(&self) -> &'static str {
@@ -44,16 +40,6 @@ impl Object for Namespace {
 
     fn attribute(self: Rc<Self>, name: &str) -> Option<Val> {
         self.0.get_str(name)
-    }
-
-    /// A namespace inside another is cut short, since it may be the same one.
-    fn repr(&self) -> Result<String> {
-        if PRINTING.replace(true) {
-            return Ok("<Namespace {...}>".to_owned());
-        }
-        let members = Val::from(self.0.clone()).repr();
-        PRINTING.set(false);
-        Ok(format!("<Namespace {}>", members?))
     }
 }
 

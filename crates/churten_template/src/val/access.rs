@@ -7,7 +7,7 @@ use super::{Range, Val};
 use crate::{Error, Result, methods};
 
 /// An error does not go through more keys: each of many hosts may fail on the same large dict, such as `hostvars`.
-pub(super) const MOST_KEYS_READ: usize = 1000;
+pub(super) const MAX_KEYS_READ: usize = 1000;
 
 impl Val {
     /// `value.name`: a method or property if there is one, else the item. Undefined if there is neither.
@@ -71,7 +71,7 @@ impl Val {
     /// The names that could follow a dot, for "did you mean".
     pub(crate) fn member_names(&self) -> Vec<Text> {
         match self {
-            Self::Dict(dict) if dict.len() > MOST_KEYS_READ => Vec::new(),
+            Self::Dict(dict) if dict.len() > MAX_KEYS_READ => Vec::new(),
             Self::Dict(dict) => dict.keys().iter().filter_map(Val::as_text).cloned().collect(),
             _ => methods::methods_of(self.type_name()).iter().map(|method| method.name().into()).collect(),
         }

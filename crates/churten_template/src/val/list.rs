@@ -36,7 +36,6 @@ impl Items {
     fn slot(&self, index: usize) -> Option<Slot> {
         match &self.stored {
             Some(Stored { list, templar, read }) if index < list.len() => {
-                list.look_ahead(index);
                 Some(read.slot(index, &list[index], templar.as_ref()))
             }
             _ => self.own.get(index - self.stored_len()).cloned(),

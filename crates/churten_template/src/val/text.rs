@@ -7,6 +7,7 @@ use churten_value::Text;
 
 use super::{Val, time};
 use crate::Result;
+use crate::eval::Namespace;
 use crate::limits::{ITEMS, RENDER_SIZE, weight_at, with_stack};
 
 impl Val {
@@ -122,6 +123,11 @@ impl Printer<'_> {
             Val::TimeDelta(length) => self.out.push_str(&time::delta_repr(*length)),
             Val::Omit => self.out.push_str("<<Omit>>"),
             Val::Blank => self.out.push_str("Undefined"),
+            Val::Object(_) if let Some(namespace) = val.downcast::<Namespace>() => {
+                self.out.push_str("<Namespace ");
+                self.value(&namespace.0.clone().into())?;
+                self.out.push('>');
+            }
             Val::Object(object) => self.out.push_str(&object.repr()?),
             scalar => append(self.out, format_args!("{:?}", scalar.as_scalar().unwrap_or_default())),
         }

@@ -65,7 +65,7 @@ impl Writer<'_> {
             Value::Date(date) => self.string(&date.to_string()),
             Value::DateTime(time) => self.string(&time.isoformat('T')),
             Value::List(list) => {
-                self.members(['[', ']'], list.walk(), depth, |writer, item| writer.value(item, depth + 1))
+                self.members(['[', ']'], list.iter(), depth, |writer, item| writer.value(item, depth + 1))
             }
             Value::Map(map) => self.map(map, depth),
             Value::Vault(encrypted) => self.map(&crate::map! { "__ansible_vault" => encrypted.ciphertext() }, depth),

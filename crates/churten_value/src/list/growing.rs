@@ -1,5 +1,7 @@
 //! Lists that begin alike and share that beginning, so that adding to a long list does not copy it.
 
+#![expect(unsafe_code, reason = "one list reads the start of a buffer while another adds to its end")]
+
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex, PoisonError};
 

@@ -127,7 +127,7 @@ impl List {
     }
 
     pub fn summary(&self) -> Summary {
-        *self.0.summary.get_or_init(|| self.walk().fold(Summary::EMPTY, Summary::with))
+        *self.0.summary.get_or_init(|| self.iter().fold(Summary::EMPTY, Summary::with))
     }
 
     #[inline]
@@ -227,7 +227,7 @@ impl<'a> IntoIterator for &'a List {
 
 impl PartialEq for List {
     fn eq(&self, other: &Self) -> bool {
-        self.ptr_eq(other) || self.len() == other.len() && self.walk().eq(other.walk())
+        self.ptr_eq(other) || self.len() == other.len() && self.iter().eq(other.iter())
     }
 }
 

@@ -9,7 +9,6 @@ use churten_source::Span;
 use indexmap::Equivalent;
 
 use crate::Value;
-use crate::prefetch::prefetch;
 use crate::summary::Summary;
 use slots::{Slot, Slots, Table};
 
@@ -160,16 +159,6 @@ impl Map {
     #[inline]
     pub fn is_plain(&self) -> bool {
         self.summary().is_plain
-    }
-
-    #[inline]
-    pub(crate) fn prefetch_head(&self) {
-        prefetch(&*self.0, size_of::<Entries>());
-    }
-
-    #[inline]
-    pub(crate) fn prefetch_entries(&self) {
-        self.0.slots.prefetch();
     }
 
     /// Whether both are the very same map, rather than equal ones.

@@ -9,7 +9,6 @@ use foldhash::fast::RandomState;
 use indexmap::{Equivalent, IndexMap};
 
 use crate::Value;
-use crate::prefetch::prefetch;
 
 /// A smaller map is copied whole.
 const WORTH_SHARING: usize = 200;
@@ -72,13 +71,6 @@ impl Slots {
             return self.index_of(key);
         }
         self.own.keys().position(|candidate| key.equivalent(candidate))
-    }
-
-    #[inline]
-    pub fn prefetch(&self) {
-        if let Some((_, first)) = self.own.first() {
-            prefetch(first, self.own.len().min(SMALL) * size_of::<(u64, Value, Slot)>());
-        }
     }
 
     #[inline]

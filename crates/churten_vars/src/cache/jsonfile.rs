@@ -9,7 +9,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use churten_config::{Config, Overrides, settings};
-use churten_source::{Diagnostic, Result};
+use churten_source::{Draft, Diagnostic, Result};
 use churten_value::{Map, Text, Value, bytes, json, map};
 use sha2::{Digest, Sha256};
 
@@ -77,11 +77,9 @@ impl JsonFile {
     }
 
     fn write(&self, path: &Path, text: &str) -> io::Result<()> {
-        // A temporary file has mode 0600.
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-        file.write_all(text.as_bytes())?;
-        file.persist(path)?;
-        Ok(())
+        let mut draft = Draft::private(path)?;
+        draft.file().write_all(text.as_bytes())?;
+        draft.replace()
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! Ansible reads and writes YAML with libyaml too, so what is accepted and how lines are folded agree with it.
 
+#![expect(unsafe_code, reason = "libyaml has the interface of a C library")]
+
 mod emitter;
 mod parser;
 

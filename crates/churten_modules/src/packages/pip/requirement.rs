@@ -1,6 +1,9 @@
 //! The requirements in a task's `name`, as far as they can be judged without pip.
+//!
+//! Versions are compared by `pep440_rs`. Names are split off by hand, since a task's `name` is no PEP 508 requirement:
+//! it may be a piece of one, a path or a bare URL, and `pep508_rs` would bring a URL parser into the agent.
 
-use std::cmp::Ordering;
+use pep440_rs::{Version, VersionSpecifiers};
 
 const OPERATORS: [&str; 7] = ["==", "!=", ">=", "<=", "~=", ">", "<"];
 
@@ -36,17 +39,18 @@ pub fn is_from_version_control(requirement: &str) -> bool {
     ["svn+", "git+", "hg+", "bzr+"].iter().any(|scheme| requirement.starts_with(scheme))
 }
 
-/// Whether a line of `pip list --format=freeze` meets it. `None` for a URL, a path or a version that is not plain.
+/// Whether a line of `pip list --format=freeze` meets it. `None` for a URL, a path or a version outside PEP 440.
 pub fn is_met(requirement: &str, installed: &str) -> Option<bool> {
     let (name, bounds) = parse(requirement)?;
     let mut packages = installed.lines().filter_map(|line| line.split_once("=="));
     let Some((_, version)) = packages.find(|(known, _)| canonical(known) == canonical(name)) else {
         return Some(false);
     };
-    bounds
-        .split(',')
-        .filter(|bound| !bound.is_empty())
-        .try_fold(true, |all, bound| Some(all && admits(bound.trim(), version)?))
+    if bounds.is_empty() {
+        return Some(true);
+    }
+    let version: Version = version.trim().parse().ok()?;
+    Some(bounds.parse::<VersionSpecifiers>().ok()?.contains(&version))
 }
 
 /// The project's name and its version bounds.
@@ -64,31 +68,6 @@ fn canonical(name: &str) -> String {
     name.to_lowercase().split(['-', '_', '.']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
 }
 
-fn admits(bound: &str, version: &str) -> Option<bool> {
-    let (operator, limit) =
-        OPERATORS.iter().find_map(|operator| Some((*operator, bound.strip_prefix(operator)?.trim())))?;
-    if limit == version {
-        return Some(operator.contains('=') && operator != "!=");
-    }
-    let numbers = |text: &str| text.split('.').map(|part| part.parse::<u64>().ok()).collect::<Option<Vec<_>>>();
-    let (found, wanted) = (numbers(version)?, numbers(limit.trim_end_matches(".*"))?);
-    let compare = |places: usize| -> Ordering {
-        let padded =
-            |numbers: &[u64]| numbers.iter().copied().chain(std::iter::repeat(0)).take(places).collect::<Vec<_>>();
-        padded(&found).cmp(&padded(&wanted))
-    };
-    let order = compare(if limit.ends_with(".*") { wanted.len() } else { wanted.len().max(found.len()) });
-    Some(match operator {
-        "==" => order.is_eq(),
-        "!=" => order.is_ne(),
-        ">=" => order.is_ge(),
-        "<=" => order.is_le(),
-        ">" => order.is_gt(),
-        "<" => order.is_lt(),
-        _ => order.is_ge() && compare(wanted.len() - 1).is_eq(),
-    })
-}
-
 #[cfg(test)]
 mod tests {
     #[test]
@@ -102,7 +81,10 @@ mod tests {
             ("my-app>1.10", Some(false)),
             ("my-app~=1.4", Some(true)),
             ("my-app~=1.4.0", Some(false)),
-            ("my-app>=1.0rc1", None),
+            ("my-app>=1.0rc1", Some(true)),
+            ("my-app==1.10.post1", Some(false)),
+            ("my-app>=new", None),
+            ("app-1.0.whl", None),
             ("git+https://example.org/app", None),
         ];
         for (requirement, expected) in cases {
