@@ -255,6 +255,30 @@ def test_a_time_limit_of_sudo_counts_for_each_item(engine: Engine, host: Host, u
     engine.tasks(tasks, host.inventory(ansible_become_user=user), "-b").expect()
 
 
+# What root does between two Python modules, and whether the same warm Python then serves.
+INSTALLATIONS = {
+    "settings rewritten": ("ldconfig; touch /etc/nsswitch.conf", True),
+    "an unrelated package": ("touch /var/lib/dpkg/status", True),
+    "a setting changed": ("echo '# new' >>/etc/nsswitch.conf", False),
+    "a loaded module upgraded": ("touch /usr/lib/python3*/json/decoder.py /var/lib/dpkg/status", False),
+    "a loaded library upgraded": ("touch /usr/lib/*/libz.so.1 /var/lib/dpkg/status", False),
+}
+
+
+@pytest.mark.parametrize(("change", "is_kept"), INSTALLATIONS.values(), ids=INSTALLATIONS)
+def test_a_python_ends_only_if_what_it_read_has_changed(
+    churten: Engine, shared_host: Host, change: str, is_kept: bool
+) -> None:
+    churten.write("library/evaluate.py", EVALUATE)
+    tasks = f"""
+        - {{evaluate: {{expression: os.getppid()}}, register: first}}
+        - shell: "{change}"
+        - {{evaluate: {{expression: os.getppid()}}, register: last}}
+        - assert: {{that: "(first.stdout == last.stdout) == {is_kept}"}}
+    """
+    churten.tasks(tasks, shared_host.inventory(), "-b").expect()
+
+
 def test_settings_that_are_rewritten_unchanged_keep_the_agents(churten: Engine, host: Host) -> None:
     tasks = """
         - {shell: echo $PPID, register: first}

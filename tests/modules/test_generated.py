@@ -5,6 +5,7 @@ import os
 import subprocess
 from dataclasses import replace
 
+import corpus
 import intended
 import pytest
 from conftest import require_root
@@ -34,7 +35,12 @@ def flattened(scenario, step, record):
 
 @pytest.mark.parametrize("module", MODULES)
 def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
-    declared = json.loads(churten.run("doc", "--json", module).expect().stdout)[f"ansible.builtin.{module}"]
+    is_twin = "." in module
+    if is_twin:
+        churten, oracle = (
+            replace(it, environment={**it.environment, **corpus.environment()}) for it in (churten, oracle)
+        )
+    [declared] = json.loads(churten.run("doc", "--json", module).expect().stdout).values()
     scenario = Domain.load(module).scenario(declared["doc"].get("options", {}), range(FIRST, LAST + 1))
 
     def run(name, engine, probe):

@@ -89,6 +89,7 @@ impl Server {
             }
             Kind::Changed => self.outlet.freshness.note_change(),
             Kind::Log => churten_modules::write_log_entry(&String::from_utf8_lossy(&frame.payload)),
+            Kind::WarmUp => _ = decode(&frame.payload).and_then(|hint| self.shared.runner.python.warm_up(hint)),
             Kind::Ping => self.outlet.pong(&frame),
             Kind::Introduce => {
                 _ = decode(&frame.payload).map(|entrance| self.outlet.freshness.watch(entrance));

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use churten_protocol::python::WarmUp;
 use churten_protocol::{Answer, Batch, Environment};
 use churten_transport::{Connection, Result};
 
@@ -14,6 +15,11 @@ pub trait Agents: Send + Sync {
     fn round_trip(&self, connection: &Connection) -> Result<Option<Duration>>;
 
     fn log(&self, connection: &Connection, entry: String) -> Result<()>;
+
+    /// Only a hint, which may be dropped.
+    fn warm_up(&self, _: &Connection, _: &WarmUp) -> Result<()> {
+        Ok(())
+    }
 
     /// Why no native module can run there, if none can. `python` is the interpreter, if one is named.
     fn obstacle(
@@ -41,6 +47,10 @@ impl Agents for RealAgents {
 
     fn log(&self, connection: &Connection, entry: String) -> Result<()> {
         connection.log(entry)
+    }
+
+    fn warm_up(&self, connection: &Connection, hint: &WarmUp) -> Result<()> {
+        connection.warm_up(hint)
     }
 
     fn obstacle(

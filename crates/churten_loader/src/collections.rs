@@ -1,7 +1,7 @@
 //! Collections: where they are installed, and what their `meta/runtime.yml` says.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use churten_config::Reaction;
 use churten_source::{Diagnostic, Result, notices};
@@ -45,6 +45,7 @@ pub struct Collection {
     pub name: String,
     pub dir: PathBuf,
     runtime: Value,
+    version: OnceLock<Option<String>>,
 }
 
 impl Collection {
@@ -56,6 +57,22 @@ impl Collection {
     /// The whole of `meta/runtime.yml`.
     pub fn runtime(&self) -> &Value {
         &self.runtime
+    }
+
+    /// From the manifest of an installed collection, or else from the `galaxy.yml` of a checkout.
+    pub fn version(&self) -> Option<&str> {
+        let load = |name: &str| {
+            let file = self.dir.join(name);
+            crate::parse(&file, &crate::read(&file).ok()?, false).ok()
+        };
+        let read = || {
+            let details = match load("MANIFEST.json") {
+                Some(manifest) => manifest.get("collection_info")?.clone(),
+                None => load("galaxy.yml")?,
+            };
+            Some(details.get("version")?.to_string())
+        };
+        self.version.get_or_init(read).as_deref()
     }
 
     pub fn plugin_dir(&self, kind: PluginKind) -> PathBuf {
@@ -84,7 +101,7 @@ impl Loader {
             let file =
                 dir.join(if name == BUILTIN { "config/ansible_builtin_runtime.yml" } else { "meta/runtime.yml" });
             let runtime = if file.is_file() { crate::parse(&file, &crate::read(&file)?, false)? } else { Value::None };
-            let collection = Collection { name: name.to_owned(), dir, runtime };
+            let collection = Collection { name: name.to_owned(), dir, runtime, version: OnceLock::new() };
             self.check_requirement(&collection)?;
             Ok(Some(Arc::new(collection)))
         })

@@ -7,7 +7,7 @@ use churten_pystd::path::splitext;
 
 use crate::{Loader, PluginKind, paths};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ProjectFolders {
     playbook_dirs: Vec<PathBuf>,
     plugins: Vec<(PluginKind, PathBuf)>,

@@ -19,7 +19,7 @@ mod routing;
 mod search;
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use churten_config::Config;
 use churten_source::Result;
@@ -47,7 +47,7 @@ pub struct PythonSite {
 
 pub struct Loader {
     config: Arc<Config>,
-    locate_site: Box<dyn Fn() -> PythonSite + Send + Sync>,
+    locate_site: Arc<dyn Fn() -> PythonSite + Send + Sync>,
     site: OnceLock<PythonSite>,
     rejected_modules: Vec<String>,
     project: RwLock<folders::ProjectFolders>,
@@ -64,7 +64,7 @@ impl Loader {
         Ok(Self {
             rejected_modules: rejected::read(config.modules.reject_list_file.as_deref())?,
             config,
-            locate_site: Box::new(locate_site),
+            locate_site: Arc::new(locate_site),
             site: OnceLock::new(),
             project: RwLock::default(),
             data: Memo::default(),
@@ -75,11 +75,27 @@ impl Loader {
         })
     }
 
+    /// A copy for reading ahead. This one then remembers no file that an earlier task may yet write.
+    pub fn scratch_copy(&self) -> Self {
+        Self {
+            config: self.config.clone(),
+            locate_site: self.locate_site.clone(),
+            site: self.site.clone(),
+            rejected_modules: self.rejected_modules.clone(),
+            project: RwLock::new(self.project.read().unwrap_or_else(PoisonError::into_inner).clone()),
+            data: self.data.clone(),
+            configured_folders: self.configured_folders.clone(),
+            listings: self.listings.clone(),
+            collections: self.collections.clone(),
+            resolutions: self.resolutions.clone(),
+        }
+    }
+
     pub fn config(&self) -> &Arc<Config> {
         &self.config
     }
 
     fn site(&self) -> &PythonSite {
-        self.site.get_or_init(&self.locate_site)
+        self.site.get_or_init(&*self.locate_site)
     }
 }

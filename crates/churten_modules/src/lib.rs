@@ -11,6 +11,7 @@ mod frame;
 mod probe;
 mod registry;
 
+mod collections;
 mod facts;
 mod filesystem;
 pub mod network;
@@ -18,7 +19,9 @@ mod packages;
 mod programs;
 mod system;
 
+pub use collections::{compared_checksum, has_twin};
 pub use facts::distribution::Distribution;
+pub use facts::python::interpreter as find_python;
 pub use filesystem::assemble::Fragments;
 pub use frame::audit::write_log_entry;
 pub use frame::cancel::{Cancel, GroupGuard};

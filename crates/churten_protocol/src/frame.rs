@@ -62,6 +62,8 @@ pub enum Kind {
     UseSocket,
     /// The [log entry](crate::ModuleResult::log_entry) of an early step whose turn has come. It has no answer.
     Log,
+    /// A [hint](crate::python::WarmUp) that a Python will be needed. It has no answer.
+    WarmUp,
 }
 
 impl Kind {
@@ -69,7 +71,7 @@ impl Kind {
         use Kind::*;
         [Request, Cancel, Become, Retire, Bye, Ping, Pong, Data, Ack, Stdout, Stderr, Partial, Reply]
             .into_iter()
-            .chain([Introduce, Outdated, Changed, UseSocket, Log])
+            .chain([Introduce, Outdated, Changed, UseSocket, Log, WarmUp])
             .find(|kind| *kind as u8 == code)
     }
 }

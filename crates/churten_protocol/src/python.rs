@@ -23,6 +23,16 @@ pub struct Request {
     pub files: Vec<u8>,
 }
 
+/// What a later [`Request`] is likely to have.
+#[derive(Serialize, Deserialize)]
+pub struct WarmUp {
+    /// Without one, it is the one that discovery would find.
+    pub interpreter: Option<String>,
+    pub environment: Environment,
+    /// The name of ansible-core's library, which is imported if the host has it.
+    pub core: String,
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     /// What the module printed, or the interpreter if it did not get that far.
@@ -67,16 +77,24 @@ impl Program {
 
     /// Sends the program and waits for its greeting. If that does not come, the error is all that did.
     pub fn start(&self, stream: &mut BufReader<impl Read + Write>) -> Result<(), Vec<u8>> {
-        // An interpreter that has ended takes no input, and says why below.
-        _ = stream.get_mut().write_all(self.0.as_bytes());
-        let (mut heard, mut output) = (Vec::new(), stream.take(NOISE_LIMIT as u64));
-        while !heard.ends_with(GREETING.as_bytes()) {
-            if !matches!(output.read_until(b'\n', &mut heard), Ok(1..)) {
-                return Err(heard);
-            }
-        }
-        Ok(())
+        self.send(stream.get_mut());
+        wait_for_greeting(stream)
     }
+
+    fn send(&self, stream: &mut impl Write) {
+        // An interpreter that has ended takes no input, and says why in place of the greeting.
+        _ = stream.write_all(self.0.as_bytes());
+    }
+}
+
+fn wait_for_greeting(stream: &mut impl BufRead) -> Result<(), Vec<u8>> {
+    let (mut heard, mut output) = (Vec::new(), stream.take(NOISE_LIMIT as u64));
+    while !heard.ends_with(GREETING.as_bytes()) {
+        if !matches!(output.read_until(b'\n', &mut heard), Ok(1..)) {
+            return Err(heard);
+        }
+    }
+    Ok(())
 }
 
 static SERVER: LazyLock<Program> = LazyLock::new(|| {
@@ -94,8 +112,19 @@ static SERVER: LazyLock<Program> = LazyLock::new(|| {
 impl Request {
     /// The shell command that starts a warm Python for this request, but for its environment.
     pub fn command(&self) -> String {
-        format!("{} -c {}", self.interpreter, quote(&SERVER.reader()))
+        command(&self.interpreter)
     }
+}
+
+impl WarmUp {
+    /// Like [`Request::command`].
+    pub fn command(&self, interpreter: &str) -> String {
+        format!("{} {}", command(interpreter), quote(&self.core))
+    }
+}
+
+fn command(interpreter: &str) -> String {
+    format!("{interpreter} -c {}", quote(&SERVER.reader()))
 }
 
 /// The input and output of a warm Python. It ends when they close, once any module that it is running has.
@@ -104,11 +133,22 @@ pub struct Session<S>(BufReader<S>);
 impl<S: Read + Write> Session<S> {
     /// Takes over a process that [`Request::command`] started. The error has what it printed instead of answering.
     pub fn start(stream: S) -> Result<Self, (S, Vec<u8>)> {
-        let mut stream = BufReader::new(stream);
-        match SERVER.start(&mut stream) {
-            Ok(()) => Ok(Self(stream)),
-            Err(heard) => Err((stream.into_inner(), heard)),
+        let mut session = Self::begin(stream);
+        match session.wait_until_ready() {
+            Ok(()) => Ok(session),
+            Err(heard) => Err((session.0.into_inner(), heard)),
         }
+    }
+
+    /// The first half of [`Session::start`], which does not wait.
+    pub fn begin(mut stream: S) -> Self {
+        SERVER.send(&mut stream);
+        Self(BufReader::new(stream))
+    }
+
+    /// The second half.
+    pub fn wait_until_ready(&mut self) -> Result<(), Vec<u8>> {
+        wait_for_greeting(&mut self.0)
     }
 
     pub fn stream(&mut self) -> &mut S {

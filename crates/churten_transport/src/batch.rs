@@ -71,6 +71,12 @@ impl Connection {
         last.ok_or_else(|| Error::Failed(unexpected().to_string()))
     }
 
+    /// Has the agent start a Python for later tasks, and does not wait for that.
+    pub fn warm_up(&self, hint: &python::WarmUp) -> Result<()> {
+        let agent = self.agent()?;
+        agent.link.send(Frame::new(Kind::WarmUp, agent.lane, 0, churten_protocol::encode(hint)?), &self.watch)
+    }
+
     pub fn run_python(&self, request: python::Request) -> Result<python::Reply> {
         match self.run_one(Step::Python(request))? {
             Answer::Python(reply) => Ok(reply),

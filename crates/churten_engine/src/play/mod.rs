@@ -34,7 +34,7 @@ use foldhash::{HashMap, HashSet};
 pub use prepare::PlayOutline;
 pub(crate) use prepare::Prepared;
 
-use crate::task::PlayView;
+use crate::task::PlayView, WarmUp;
 use crate::{Run, lock};
 use handlers::Handlers;
 use roster::{Named, Roster, Standing};
@@ -72,6 +72,7 @@ pub(crate) struct PlayRun<'a> {
     batch: &'a [HostId],
     state: Mutex<State>,
     turns: Turns,
+    warm_up: WarmUp<'a>,
 }
 
 struct State {
@@ -112,6 +113,7 @@ impl<'a> PlayRun<'a> {
             batch,
             state: Mutex::new(state),
             turns: Turns::new(run.project.config().run.forks),
+            warm_up: WarmUp::new(prepared.play),
         }
     }
 
@@ -183,6 +185,10 @@ impl PlayView for PlayRun<'_> {
 
     fn has_notified_handlers(&self, host: HostId) -> bool {
         self.state().handlers.is_awaited_by(host)
+    }
+
+    fn warm_up(&self) -> &WarmUp<'_> {
+        &self.warm_up
     }
 
     fn preview_include(&self, task: &Task, args: &Map, loop_vars: &Map) -> Option<Vec<Step>> {

@@ -30,6 +30,8 @@ mod register;
 mod replay;
 mod scope;
 mod target;
+mod twin;
+mod warm_up;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -47,6 +49,7 @@ pub(crate) use describe::{as_map, describe, describe_as};
 pub(crate) use early::{EarlyAnswers, PlayView, Upcoming};
 pub(crate) use outcome::{Item, Outcome};
 pub(crate) use replay::is_recorded;
+pub(crate) use warm_up::WarmUp;
 
 use crate::Run;
 use crate::journal::Transcript;

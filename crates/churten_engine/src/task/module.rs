@@ -17,7 +17,7 @@ use super::backend::not_found;
 use super::context::Context;
 use super::early::LookAhead;
 use super::outcome::with_lines;
-use super::{audit, queue};
+use super::{audit, queue, twin, warm_up};
 
 /// What an action plugin passes to a module beside its arguments.
 #[derive(Clone, Copy, Default)]
@@ -46,7 +46,13 @@ impl<'a> Call<'a> {
     /// Sends the module by itself, and reads the answer.
     pub fn send(&self, look_ahead: LookAhead) -> Result<Reply, Failure> {
         self.context.scope.effects().refuse_on_trial()?;
-        let answer = self.step()?.map(|step| queue::send_one(self.context, step, look_ahead));
+        let step = self.step()?;
+        if let (Some(Step::Native(call)), LookAhead::Yes) = (&step, look_ahead)
+            && let Err(error) = warm_up::consider(self.context, call)
+        {
+            return self.read(Some(Err(error)));
+        }
+        let answer = step.map(|step| queue::send_one(self.context, step, look_ahead));
         self.read(answer)
     }
 
@@ -105,12 +111,20 @@ impl<'a> Call<'a> {
         }
         if let Some(builtin) = self.plugin.builtin() {
             allow_fallback(self.context, builtin, &reason)?;
+        } else if churten_modules::has_twin(&self.plugin.name) {
+            let reason = if self.native_name().is_some() { &reason } else { NOT_COMPARED };
+            let notice = format!("`{}` runs as the collection's Python module: {reason}", self.plugin.name);
+            self.context.job.run.tell_about(Some(self.context.call.host_name.clone()), 1, notice);
         }
         Ok(Reply::Result(with_lines(self.run_in_python(printed)?), None))
     }
 
     /// The name under which the agent has the module, if it does.
     fn native_name(&self) -> Option<&str> {
+        // A job cannot hand its task over to Python once it has begun.
+        if self.context.call.async_seconds.is_none() && twin::stands_in_for(&self.plugin, self.context.loader()) {
+            return Some(&self.plugin.name);
+        }
         let builtin = self.plugin.builtin().filter(|builtin| churten_modules::is_native(builtin))?;
         // The name as it is written shows in messages and in the host's log.
         let written = self.module.name.as_str();
@@ -175,6 +189,7 @@ impl<'a> Call<'a> {
 }
 
 const NOT_NATIVE: &str = "it has no native implementation";
+const NOT_COMPARED: &str = "its native twin is not for this version, nor for `async`";
 
 pub(super) fn find(context: &Context, name: &str) -> Result<Arc<Plugin>, Failure> {
     let module = context.loader().find_plugin(PluginKind::Module, name, &context.call.definition.collections)?;

@@ -78,6 +78,16 @@ pub(crate) fn execute<M: Module>(name: &str, arguments: &Map, request: Request) 
     finish(outcome, &context, M::REACH)
 }
 
+/// A mistake in the arguments is left to the collection's module, which has its own words for it.
+pub(crate) fn execute_twin<M: Module>(name: &str, arguments: &Map, request: Request) -> Answer {
+    let context = Context::new(request.clone());
+    let validated = M::spec().validate_expanding(arguments, &|path| context.expand(path));
+    if !validated.problems.is_empty() || M::from_validated(&validated.values).is_err() {
+        return Answer::Declined(Declined::Unsupported("its arguments are not the usual ones".to_owned()));
+    }
+    execute::<M>(name, arguments, request)
+}
+
 fn accept(name: &str, spec: &Spec, arguments: &Map, context: &Context) -> Result<Map, Failure> {
     let validated = spec.validate_expanding(arguments, &|path| context.expand(path));
     validated.secrets.into_iter().for_each(|secret| context.add_secret(secret));

@@ -6,12 +6,12 @@ parameters, and the files that the header lists, end to end. An answer is three 
 
 from __future__ import annotations
 
-import collections
 import contextlib
 import gc
 import importlib
 import json
 import os
+import select
 import signal
 import sys
 from typing import Any, BinaryIO
@@ -32,8 +32,21 @@ class Server:
         self._store = Store()
         self._core: str | None = None
         self._spare: Child | None = None
-        self._imports: collections.Counter[str] = collections.Counter()
+        self._to_import: list[str] = []
+        self._needed_before: set[str] = set()
         self._origins = Origins()
+
+    def warm_up(self, core: str) -> None:
+        """Do ahead of the first call what that would have to."""
+        if self._store.has(core):
+            sys.dont_write_bytecode |= is_nearly_full(self._store.path(core))
+            self._import_core(core)
+            self._spare = Child(_work, module.rehearse)
+            self._origins.note_loaded(self._store.path(core))
+
+    def _import_core(self, core: str) -> None:
+        self._core = core
+        module.preload(self._store.path(core))
 
     def serve(self) -> None:
         while header := self._receive():
@@ -64,10 +77,10 @@ class Server:
     def _run(self, job: dict[str, Any]) -> None:
         job.update(core_path=self._store.path(job["core"]), tree_path=self._store.path(job["tree"]), files=None)
         job["is_disk_full"] = is_nearly_full(job["core_path"]) or is_nearly_full(job["tree_path"])
-        if self._core is None:
+        is_first = self._core is None
+        if is_first:
             sys.dont_write_bytecode |= job["is_disk_full"]
-            self._core = job["core"]
-            module.preload(job["core_path"])
+            self._import_core(job["core"])
         child.reap()
         if self._spare and not self._spare.is_alive():
             self._spare.discard()
@@ -75,19 +88,29 @@ class Server:
         running = self._spare or Child(_work)
         running.begin(job)
         self._spare = Child(_work, module.rehearse)
+        if is_first:
+            self._origins.note_loaded(job["core_path"])
         outcome = running.finish()
         self._answer(str(outcome.status).encode(), outcome.stdout, outcome.stderr)
         self._learn(outcome.imported)
 
     def _learn(self, imported: list[str]) -> None:
-        """Import the parts of the standard library that a second child has needed."""
-        self._imports.update(imported)
-        for name in imported:
-            package = name.partition(".")[0]
-            is_standard = package in getattr(sys, "stdlib_module_names", ()) and package not in NEVER_PRELOADED
-            if is_standard and self._imports[name] == 2:
-                with contextlib.suppress(Exception):
-                    importlib.import_module(name)
+        """Import the parts of the standard library that a child has needed, so that later ones need not.
+
+        A call that is waiting goes first, unless a second child has needed the same.
+        """
+        standard = [name for name in imported if _is_safe_to_preload(name)]
+        is_repeated = not self._needed_before.isdisjoint(standard)
+        self._to_import += [name for name in standard if name not in self._needed_before]
+        self._needed_before.update(standard)
+        count = len(sys.modules)
+        while self._to_import and (is_repeated or not select.select([self._requests], [], [], 0)[0]):
+            with contextlib.suppress(Exception):
+                importlib.import_module(self._to_import.pop(0))
+        if len(sys.modules) != count and self._spare and self._core:
+            self._origins.note_loaded(self._store.path(self._core))
+            self._spare.discard()
+            self._spare = Child(_work, module.rehearse)
 
     def _receive(self) -> bytes:
         return self._requests.read(int.from_bytes(self._requests.read(4), "big"))
@@ -95,6 +118,11 @@ class Server:
     def _answer(self, verdict: bytes, stdout: bytes = b"", stderr: bytes = b"") -> None:
         self._answers.write(b"".join(len(part).to_bytes(4, "big") + part for part in (verdict, stdout, stderr)))
         self._answers.flush()
+
+
+def _is_safe_to_preload(name: str) -> bool:
+    package = name.partition(".")[0]
+    return package in getattr(sys, "stdlib_module_names", ()) and package not in NEVER_PRELOADED
 
 
 def _work(job: dict[str, Any]) -> None:
@@ -108,7 +136,7 @@ def _work(job: dict[str, Any]) -> None:
 
 def main(greeting: bytes) -> None:
     gc.disable()
-    sys.argv[:] = [""]
+    likely_cores, sys.argv[:] = sys.argv[1:], [""]
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     child.server_descriptors.update([requests.fileno(), answers.fileno()])
     server = Server(requests, answers)
@@ -120,4 +148,6 @@ def main(greeting: bytes) -> None:
     answers.write(greeting)
     answers.flush()
     with contextlib.suppress(BrokenPipeError):
+        for core in likely_cores:
+            server.warm_up(core)
         server.serve()

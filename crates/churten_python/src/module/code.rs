@@ -56,6 +56,15 @@ impl Python {
         })
     }
 
+    /// The name under which hosts keep ansible-core's library. There is none if the project may replace parts of that,
+    /// which must not be read before their time.
+    pub fn core_name(&self) -> Option<String> {
+        if self.loader.plugin_dirs(PluginKind::ModuleUtils).iter().any(|directory| directory.exists()) {
+            return None;
+        }
+        Some(self.core().ok()?.name.clone())
+    }
+
     pub(super) fn core(&self) -> Result<Arc<Tree>> {
         let libraries = self.loader.plugin_dirs(PluginKind::ModuleUtils);
         self.cores.get_or_try(libraries, || Tree::core(&self.loader, self.installation()?).map(Arc::new))

@@ -22,7 +22,7 @@ use crate::task::backend::Backend;
 use crate::task::context::Context;
 use crate::task::prepare::{self, Prepared};
 use crate::task::queue::MAX_BATCH_BYTES;
-use crate::task::{Item, Job, Outcome, TaskScope, describe_as, looping, module, possible_effects};
+use crate::task::{Item, Job, Outcome, TaskScope, WarmUp, describe_as, looping, module, possible_effects};
 
 const MAX_INCLUDE_DEPTH: usize = 8;
 
@@ -40,6 +40,8 @@ pub(crate) trait PlayView: Sync {
     fn is_due(&self, task: &Task, host: churten_inventory::HostId) -> bool;
 
     fn has_notified_handlers(&self, host: churten_inventory::HostId) -> bool;
+
+    fn warm_up(&self) -> &WarmUp<'_>;
 
     /// The steps that `include_tasks` would bring in.
     fn preview_include(&self, task: &Task, args: &Map, loop_vars: &Map) -> Option<Vec<Step>>;

@@ -1,0 +1,38 @@
+//! `community.general.locale_gen`. It confirms that locales are there. Compiling one takes seconds, beside which the
+//! original's start does not count.
+
+use churten_params::{Params, Returned};
+
+use super::require;
+use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Reach};
+
+/// Keep locales compiled.
+#[derive(Params)]
+pub struct LocaleGen {
+    /// The locales, such as `en_GB.UTF-8`.
+    name: Vec<String>,
+    /// Whether they should be there.
+    #[param(default = "present")]
+    state: Presence,
+}
+
+impl Module for LocaleGen {
+    const CHECK_MODE: CheckMode = CheckMode::Full;
+    const REACH: Reach = Reach::Host;
+    const RETURNS: &'static [Returned] = &[];
+
+    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        require(self.state == Presence::Present, "locales may have to be removed")?;
+        require(context.request().verbosity < 4, "the result has more at this verbosity")?;
+        require(context.at("/etc/locale.gen").exists(), "there is no /etc/locale.gen")?;
+        context.needs_real("/usr/lib/locale".as_ref());
+        let listed = context.tool("locale").ok().and_then(|locale| locale.untranslated().arg("-a").read());
+        let compiled: Vec<String> = listed.unwrap_or_default().lines().map(usual_spelling).collect();
+        require(self.name.iter().all(|name| compiled.contains(&usual_spelling(name))), "a locale may be missing")?;
+        Ok(Outcome::unchanged().with("name", self.name).with("mechanism", "glibc").with("ubuntu_mode", false))
+    }
+}
+
+fn usual_spelling(locale: &str) -> String {
+    locale.replace(".utf8", ".UTF-8")
+}
