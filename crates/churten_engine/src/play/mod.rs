@@ -36,7 +36,7 @@ use churten_vars::Site;
 pub use prepare::PlayOutline;
 pub(crate) use prepare::PreparedPlay;
 
-use crate::task::PlayView;
+use crate::task::{PlayView, WarmUp};
 use crate::{Journal, Run, lock};
 use forks::Forks;
 use handlers::Handlers;
@@ -76,6 +76,7 @@ pub(crate) struct PlayRun<'a> {
     batch: &'a [HostId],
     state: Mutex<State>,
     forks: Forks,
+    warm_up: WarmUp<'a>,
 }
 
 struct State {
@@ -112,6 +113,7 @@ impl<'a> PlayRun<'a> {
             batch,
             state: Mutex::new(state),
             forks: Forks::new(run.project.config().run.forks),
+            warm_up: WarmUp::new(prepared.play),
         }
     }
 
@@ -199,6 +201,10 @@ impl PlayView for PlayRun<'_> {
 
     fn has_notified_handlers(&self, host: HostId) -> bool {
         self.state().handlers.is_awaited_by(host)
+    }
+
+    fn warm_up(&self) -> &WarmUp<'_> {
+        &self.warm_up
     }
 
     fn preview_include(&self, task: &Task, args: &Map, loop_vars: &Map) -> Option<Vec<Step>> {
