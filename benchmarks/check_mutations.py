@@ -23,7 +23,7 @@ TASKS, DEFAULTS, TEMPLATES = "tasks/**/*.yml", "defaults/**/*.yml", "templates/*
 STRING, LIST, SWITCH = r"""['"][A-Za-z/][^{\n]*$""", r"\[ *['\"\w]|\n +- ", r"(?i:true|false)$"
 
 
-def slip(word: str) -> str:
+def typo(word: str) -> str:
     """Drop the middle letter."""
     middle = len(word) // 2
     return word[:middle] + word[middle + 1 :]
@@ -59,12 +59,12 @@ KINDS = [
     Kind("decimal mode", (TASKS,), r"""mode: (?P<it>['"]0[4-7][0-7][0-7]['"])""", lambda it: it[2:-1]),
     Kind("version as float", (DEFAULTS,), r"""^\w+_version: (?P<it>['"][\w.]+['"])$""", lambda _: "1.10"),
     Kind("base 60", (DEFAULTS,), r"""^\w+_port: (?P<it>['"]?\d+['"]?)$""", lambda _: "222:22"),
-    Kind("misspelt variable", (TASKS, TEMPLATES), r"\{\{ (?P<it>\w{6,}) \}\}", slip),
+    Kind("misspelt variable", (TASKS, TEMPLATES), r"\{\{ (?P<it>\w{6,}) \}\}", typo),
     Kind(
         "missing attribute",
         (TASKS,),
         r"\w\.(?P<it>stdout_lines|stdout|exists|results)\b(?! *\| *d| is (?:not )?defined)",
-        slip,
+        typo,
     ),
     Kind("string as loop", (TASKS,), r"""(?:loop|with_items): (?P<it>['"]\{\{ \w+ \}\}['"])$""", lambda it: it[4:-4]),
     Kind(
@@ -78,22 +78,22 @@ KINDS = [
         "unknown filter",
         (TASKS, TEMPLATES, DEFAULTS),
         r"\| (?P<it>default|bool|join|length|lower|replace|unique)\b",
-        slip,
+        typo,
     ),
-    Kind("unknown module", (TASKS,), r"^ +ansible\.builtin\.(?P<it>\w+):", slip),
-    Kind("unknown parameter", (TASKS,), r"ansible\.builtin\.(?!set_fact)\w+:\n +(?P<it>\w{4,}):", slip),
+    Kind("unknown module", (TASKS,), r"^ +ansible\.builtin\.(?P<it>\w+):", typo),
+    Kind("unknown parameter", (TASKS,), r"ansible\.builtin\.(?!set_fact)\w+:\n +(?P<it>\w{4,}):", typo),
     Kind(
-        "invalid choice", (TASKS,), r"""^ {4}state: ['"]?(?P<it>present|absent|directory|started|restarted)\b""", slip
+        "invalid choice", (TASKS,), r"""^ {4}state: ['"]?(?P<it>present|absent|directory|started|restarted)\b""", typo
     ),
-    Kind("missing handler", (TASKS,), r"""notify:(?:\n +-)? \[? ?['"]?(?P<it>[A-Z]\w+) [^{\n]*$""", slip),
+    Kind("missing handler", (TASKS,), r"""notify:(?:\n +-)? \[? ?['"]?(?P<it>[A-Z]\w+) [^{\n]*$""", typo),
     Kind(
         "missing parameter",
         (TASKS,),
         r"builtin\.(?:template|copy):\n(?: {4}.*\n)*?(?P<it> {4}dest: .*\n)(?! {5})",
         lambda _: "\n",
     ),
-    Kind("missing template", (TASKS,), r"""builtin\.template:\n +src: ['"]?[\w/.-]*?(?P<it>\w{4,})[\w.-]*\.j2""", slip),
-    Kind("missing include", (TASKS,), r"""(?:include|import)_tasks: ['"]?(?P<it>\w{4,})[\w-]*\.yml""", slip),
+    Kind("missing template", (TASKS,), r"""builtin\.template:\n +src: ['"]?[\w/.-]*?(?P<it>\w{4,})[\w.-]*\.j2""", typo),
+    Kind("missing include", (TASKS,), r"""(?:include|import)_tasks: ['"]?(?P<it>\w{4,})[\w-]*\.yml""", typo),
     Kind("list for a string", (TASKS,), r"""^ {4}(?:owner|group): (?P<it>['"].*['"])$""", "[{}, adm]".format),
 ]
 
@@ -177,8 +177,8 @@ def main() -> int:
     planted: Counter[str] = Counter()
     found: Counter[str] = Counter()
     for _ in range(options.rounds):
-        with tempfile.TemporaryDirectory() as folder:
-            copy = shutil.copytree(options.project, Path(folder, "project"), symlinks=True)
+        with tempfile.TemporaryDirectory() as directory:
+            copy = shutil.copytree(options.project, Path(directory, "project"), symlinks=True)
             places = [(site, site.plant(copy)) for site in choose(all_sites, options.each, chance)]
             new = findings(churten, copy) - clean
         for site, accepted in places:

@@ -34,30 +34,30 @@ def ansible() -> Engine:
 
 
 def mitogen() -> Engine:
-    folder = PEERS / f"mitogen-{MITOGEN_VERSION}-{sysconfig.get_python_version()}"
-    if not folder.exists():
+    directory = PEERS / f"mitogen-{MITOGEN_VERSION}-{sysconfig.get_python_version()}"
+    if not directory.exists():
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps"]
-        subprocess.run([*pip, "--target", str(folder), f"mitogen=={MITOGEN_VERSION}"], check=True)
+        subprocess.run([*pip, "--target", str(directory), f"mitogen=={MITOGEN_VERSION}"], check=True)
     environment = {
         "ANSIBLE_HOST_KEY_CHECKING": "0",
         "ANSIBLE_STRATEGY": "mitogen_linear",
-        "ANSIBLE_STRATEGY_PLUGINS": str(folder / "ansible_mitogen/plugins/strategy"),
+        "ANSIBLE_STRATEGY_PLUGINS": str(directory / "ansible_mitogen/plugins/strategy"),
     }
     return Engine("mitogen", [str(ORACLE)], environment)
 
 
 def volant() -> Engine:
     """It pins an older ansible-core, and looks for its agent under the name of a musl build."""
-    folder = PEERS / f"volant-{VOLANT_VERSION}"
-    agent = folder / f"bin/volant-agent-{os.uname().machine}-unknown-linux-musl"
+    directory = PEERS / f"volant-{VOLANT_VERSION}"
+    agent = directory / f"bin/volant-agent-{os.uname().machine}-unknown-linux-musl"
     if not agent.exists():
         crates = [f"{crate}@{VOLANT_VERSION}" for crate in ("volant", "volant-agent")]
-        subprocess.run(["cargo", "install", "--root", str(folder), *crates], check=True)
-        subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
-        subprocess.run([folder / "venv/bin/pip", "install", "--quiet", "ansible-core==2.19.12"], check=True)
-        agent.hardlink_to(folder / "bin/volant-agent")
-    environment = {"VOLANT_RUNTIME": "system", "VOLANT_PYTHON": str(folder / "venv/bin/python")}
-    return Engine("volant", [str(folder / "bin/volant"), "playbook"], environment)
+        subprocess.run(["cargo", "install", "--root", str(directory), *crates], check=True)
+        subprocess.run([sys.executable, "-m", "venv", directory / "venv"], check=True)
+        subprocess.run([directory / "venv/bin/pip", "install", "--quiet", "ansible-core==2.19.12"], check=True)
+        agent.hardlink_to(directory / "bin/volant-agent")
+    environment = {"VOLANT_RUNTIME": "system", "VOLANT_PYTHON": str(directory / "venv/bin/python")}
+    return Engine("volant", [str(directory / "bin/volant"), "playbook"], environment)
 
 
 PEER_SETUP: dict[str, Callable[[], Engine]] = {"ansible": ansible, "mitogen": mitogen, "volant": volant}

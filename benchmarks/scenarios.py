@@ -98,9 +98,9 @@ def growth(bench: Bench) -> None:
 
 def inventory(bench: Bench) -> None:
     for size in bench.options.hosts:
-        folder = bench.scratch / f"inventory-{size}"
-        subprocess.run([sys.executable, WORKLOADS / "inventory/generate", str(size), folder], check=True)
-        bench.compare(f"inventory, {size} hosts", folder / "hosts", "inventory", "-e", f"report={bench.scratch}/report")
+        directory = bench.scratch / f"inventory-{size}"
+        subprocess.run([sys.executable, WORKLOADS / "inventory/generate", str(size), directory], check=True)
+        bench.compare(f"inventory, {size} hosts", directory / "hosts", "inventory", "-e", f"report={bench.scratch}/report")
 
 
 def python_module(bench: Bench) -> None:
@@ -157,7 +157,7 @@ def debops(bench: Bench) -> None:
     corpus.stock_test_hosts()
     engines = [replace(engine, environment=engine.environment | corpus.environment()) for engine in bench.engines]
     with booted() as host:
-        # The roles keep their secrets beside the inventory's folder.
+        # The roles keep their secrets beside the inventory's directory.
         hosts = bench.scratch / "debops/inventory/hosts"
         hosts.parent.mkdir(parents=True)
         hosts.write_text(host.inventory(name))

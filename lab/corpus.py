@@ -14,24 +14,24 @@ DEBS = ["at", "logrotate", "libwrap0", "netbase", "postgresql", "python3-psycopg
 
 
 def fetch() -> Path:
-    """The packages, unpacked once beside the oracle. CORPUS names a folder that has them already."""
-    folder = Path(os.getenv("CORPUS") or Path(sys.prefix, "corpus"))
-    with folder.with_suffix(".lock").open("w") as lock:
+    """The packages, unpacked once beside the oracle. CORPUS names a directory that has them already."""
+    directory = Path(os.getenv("CORPUS") or Path(sys.prefix, "corpus"))
+    with directory.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Tests run side by side.
-        if not folder.exists():
-            draft = folder.with_name("corpus.new")
+        if not directory.exists():
+            draft = directory.with_name("corpus.new")
             install = ["install", "--quiet", "--no-deps", "--no-compile", "--upgrade", "--target", str(draft)]
             subprocess.run([sys.executable, "-m", "pip", *install, *PACKAGES], check=True)
-            draft.rename(folder)
-    return folder
+            draft.rename(directory)
+    return directory
 
 
 def environment() -> dict[str, str]:
     """The settings with which either engine finds them."""
-    folder = fetch()
+    directory = fetch()
     return {
-        "ANSIBLE_COLLECTIONS_PATH": f"{folder}:{folder}/debops/_data/ansible/collections",
-        "ANSIBLE_ACTION_PLUGINS": f"{folder}/share/kolla-ansible/ansible/action_plugins",
+        "ANSIBLE_COLLECTIONS_PATH": f"{directory}:{directory}/debops/_data/ansible/collections",
+        "ANSIBLE_ACTION_PLUGINS": f"{directory}/share/kolla-ansible/ansible/action_plugins",
     }
 
 

@@ -91,7 +91,7 @@ def booted(*options: str, numbers: str | None = None) -> Iterator[Host]:
             subprocess.run([TESTHOST, "down", str(number)], check=False)
 
 
-def stop_control_masters(folder: Path) -> None:
-    """Close the SSH connections that outlive a run, given the folder of their sockets."""
-    for socket in folder.glob("*"):
+def stop_control_masters(directory: Path) -> None:
+    """Close the SSH connections that outlive a run, given the directory of their sockets."""
+    for socket in directory.glob("*"):
         subprocess.run(["ssh", "-F", "/dev/null", "-S", socket, "-O", "exit", "host"], capture_output=True, check=False)

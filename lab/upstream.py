@@ -68,7 +68,7 @@ def fetched_suite() -> Suite:
 
 def steps(target: str) -> list[str]:
     """Shell commands that run a target's setup targets and then the target."""
-    source, folder = TARGETS / target, f"{SUITE}/targets/{target}"
+    source, directory = TARGETS / target, f"{SUITE}/targets/{target}"
     aliases = re.sub("#.*", "", (source / "aliases").read_text()).split() if (source / "aliases").exists() else []
     lines = [line for alias in aliases if alias.startswith("setup/") for line in steps(alias.split("/")[2])]
     lines += [SSHD] * ("needs/ssh" in aliases) + ["apt-get -qq update"] * ("destructive" in aliases)
@@ -84,7 +84,7 @@ def steps(target: str) -> list[str]:
     files: dict[str, object] = {"inventory": {"testgroup": {"hosts": {"testhost": host}}}}
     command = ["./runme.sh"]
     if not (source / "runme.sh").exists():
-        folder, command = SUITE, ["ansible-playbook", f"{target}.yml", "-i", "inventory"]
+        directory, command = SUITE, ["ansible-playbook", f"{target}.yml", "-i", "inventory"]
         env["ANSIBLE_ROLES_PATH"] = f"{SUITE}/targets"
         files[command[1]] = [
             {
@@ -95,5 +95,5 @@ def steps(target: str) -> list[str]:
             }
         ]
     lines += [f"echo {shlex.quote(json.dumps(data, indent=4))} >{SUITE}/{name}" for name, data in files.items()]
-    settings = [f"{name}={value}" for name, value in (env | {"ANSIBLE_PLAYBOOK_DIR": folder}).items()]
-    return [*lines, f"rm -rf $OUTPUT_DIR; mkdir $OUTPUT_DIR; cd {folder}", shlex.join(["env", *settings, *command])]
+    settings = [f"{name}={value}" for name, value in (env | {"ANSIBLE_PLAYBOOK_DIR": directory}).items()]
+    return [*lines, f"rm -rf $OUTPUT_DIR; mkdir $OUTPUT_DIR; cd {directory}", shlex.join(["env", *settings, *command])]

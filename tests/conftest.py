@@ -23,10 +23,10 @@ def churten_binary() -> Path:
 
 @pytest.fixture(scope="session")
 def oracle_bin() -> Path:
-    """The folder with ansible-core's commands and its Python: that of the venv in which the tests run."""
-    folder = Path(sys.executable).parent
-    assert (folder / "ansible-playbook").exists(), "run the tests with the pytest that scripts/venv installs"
-    return folder
+    """The directory with ansible-core's commands and its Python: that of the venv in which the tests run."""
+    directory = Path(sys.executable).parent
+    assert (directory / "ansible-playbook").exists(), "run the tests with the pytest that scripts/venv installs"
+    return directory
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def churten(churten_binary: Path, tmp_path: Path, environment: dict[str, str]) -
 
 @pytest.fixture
 def oracle(oracle_bin: Path, tmp_path: Path, environment: dict[str, str]) -> Engine:
-    """ansible-core, in the same scratch folder as `churten`."""
+    """ansible-core, in the same scratch directory as `churten`."""
     return Engine(oracle_bin / "ansible", [oracle_bin / "ansible-playbook"], tmp_path, environment)
 
 

@@ -63,9 +63,9 @@ WAYS: dict[str, tuple[str, dict[str, str]]] = {
 def test_becoming(churten: Engine, box: Host, way: str) -> None:
     user, settings = WAYS[way]
     content = bytes(range(256)) * 8192
-    (churten.folder / "bytes").write_bytes(content)
+    (churten.directory / "bytes").write_bytes(content)
     run = churten.tasks(works_as(user), box.inventory(), "-bvvv", variables(churten, **settings)).expect()
-    assert (churten.folder / "fetched").read_bytes() == content
+    assert (churten.directory / "fetched").read_bytes() == content
     assert LOGIN_PASSWORD not in run.output and WEB_PASSWORD not in run.output
 
 
@@ -119,7 +119,7 @@ def test_no_process_shows_a_password(churten: Engine, box: Host) -> None:
     tasks = "- shell: cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ >/tmp/seen; true\n- raw: id"
     passwords = variables(churten, password=LOGIN_PASSWORD, become_password=LOGIN_PASSWORD)
     churten.tasks(tasks, inventory, "-b", passwords).expect()
-    on_host, on_controller = box.shell("tr -cd '[:print:]' </tmp/seen"), (churten.folder / "seen").read_text()
+    on_host, on_controller = box.shell("tr -cd '[:print:]' </tmp/seen"), (churten.directory / "seen").read_text()
     assert "BECOME-SUCCESS" in on_host and "SSH_ASKPASS" in on_controller
     assert "$ecret" not in on_host + on_controller
 

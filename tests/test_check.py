@@ -83,7 +83,7 @@ def test_exit_status_if_it_cannot_run(churten: Engine, arguments: list[str]) -> 
 
 
 def test_nothing_runs_unless_asked(churten: Engine) -> None:
-    trace = churten.folder / "ran"
+    trace = churten.directory / "ran"
     churten.write("hosts.sh", f'#!/bin/sh\ntouch {trace}\necho \'{{"_meta": {{"hostvars": {{}}}}}}\'\n', mode=0o755)
     churten.write("filter_plugins/own.py", f"open({str(trace)!r}, 'w')  # 'own'\n")
     churten.write(

@@ -1,6 +1,6 @@
 """The commands, replayed against transcripts.
 
-A case is a folder in `commands/` with its files and a `transcript.txt`: each `$ ` line is a shell command, followed by
+A case is a directory in `commands/` with its files and a `transcript.txt`: each `$ ` line is a shell command, followed by
 its standard output and, unless that is 0, `[exit N]`. Cases whose names start with `own-` show what only churten does.
 The others are recorded from ansible-core:
 
@@ -24,32 +24,32 @@ def transcribe(case: Path, commands: Path) -> str:
     """Run a case's commands in a scratch copy, which the transcript calls `$PWD`."""
     transcript = []
     with tempfile.TemporaryDirectory() as scratch:
-        folder = shutil.copytree(case, Path(scratch, "case")).resolve()
-        env = {"PATH": f"{commands}:{os.defpath}", "HOME": str(folder), "LC_ALL": "C.UTF-8"}
+        directory = shutil.copytree(case, Path(scratch, "case")).resolve()
+        env = {"PATH": f"{commands}:{os.defpath}", "HOME": str(directory), "LC_ALL": "C.UTF-8"}
         for line in (case / "transcript.txt").read_text().splitlines():
             if line.startswith("$ "):
                 done = subprocess.run(
                     line[2:],
                     check=False,
                     shell=True,
-                    cwd=folder,
+                    cwd=directory,
                     env=env,
                     input="",
                     capture_output=True,
                     text=True,
                     timeout=60,
                 )
-                output = done.stdout.replace(str(folder), "$PWD").splitlines()
+                output = done.stdout.replace(str(directory), "$PWD").splitlines()
                 transcript += [line, *map(str.rstrip, output), *[f"[exit {done.returncode}]"] * bool(done.returncode)]
     return "\n".join(transcript) + "\n"
 
 
 @pytest.fixture(scope="module")
 def links(churten_binary: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
-    folder = tmp_path_factory.mktemp("links")
-    subprocess.run([churten_binary, "link", folder], check=True, capture_output=True)
-    (folder / "churten").symlink_to(churten_binary)
-    return folder
+    directory = tmp_path_factory.mktemp("links")
+    subprocess.run([churten_binary, "link", directory], check=True, capture_output=True)
+    (directory / "churten").symlink_to(churten_binary)
+    return directory
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

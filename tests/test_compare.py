@@ -39,7 +39,7 @@ def test_what_moves_between_runs_is_left_out(churten: Engine) -> None:
     assert [entry["task"]["name"] for entry in report["not_tried"]] == ["Migrate"]
     assert [entry["task"]["name"] for entry in report["needs_python"]] == ["Edit"]
     assert report["python_plugins"] == ["filter `twice`"]
-    assert not (churten.folder / "made").exists()
+    assert not (churten.directory / "made").exists()
 
 
 @pytest.mark.parametrize(

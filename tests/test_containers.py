@@ -11,17 +11,17 @@ STAND_IN = """
     echo "$*" >>calls
     while [[ $1 != exec ]]; do shift; done
     shift
-    user=root folder=/ variables=()
+    user=root directory=/ variables=()
     while [[ $1 == -* ]]; do
       case $1 in
         -u) user=$2; shift ;;
-        -w) folder=$2; shift ;;
+        -w) directory=$2; shift ;;
         -e) variables+=("$2"); shift ;;
       esac
       shift
     done
     [[ $1 == box ]] || { echo "Error: No such container: $1" >&2; exit 1; }
-    exec TESTHOST enter NUMBER runuser -u "$user" -- env -C "$folder" "${variables[@]}" "${@:2}"
+    exec TESTHOST enter NUMBER runuser -u "$user" -- env -C "$directory" "${variables[@]}" "${@:2}"
 """
 
 SETTINGS = {
@@ -60,4 +60,4 @@ def test_a_container(churten: Engine, shared_host: Host, program: str) -> None:
     assert (run.recap["web"]["ok"], run.recap["web"]["failed"], run.recap["gone"]["unreachable"]) == (4, 0, 1), (
         run.output
     )
-    assert (churten.folder / "calls").read_text().startswith("--context lab exec")
+    assert (churten.directory / "calls").read_text().startswith("--context lab exec")

@@ -36,4 +36,4 @@ def test_the_cache_is_up_to_date_whenever_a_task_can_look(engine):
         - set_fact: {cacheable: true, fourth: 4}
     """
     engine.tasks(tasks, LOCALHOST, env=CACHE).expect(0)
-    assert "fourth" in (engine.folder / "cache/s1_localhost").read_text()
+    assert "fourth" in (engine.directory / "cache/s1_localhost").read_text()

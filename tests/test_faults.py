@@ -28,14 +28,14 @@ def quick_host(shared_host: Host) -> Host:
 
 @pytest.fixture
 def box(quick_host: Host) -> Iterator[Host]:
-    """Whatever happens in a test, no process or temporary folder may be left."""
+    """Whatever happens in a test, no process or temporary directory may be left."""
     yield quick_host
     with suppress(AssertionError):
         wait_until(lambda: not quick_host.shell(LEFTOVERS), "the host is clean")
     assert quick_host.shell(LEFTOVERS) == ""
 
 
-# Both ignore SIGTERM. A script also has a temporary folder and a terminal.
+# Both ignore SIGTERM. A script also has a temporary directory and a terminal.
 STUBBORN = {"shell": "shell: echo $PPID >/tmp/agent; trap '' TERM; sleep 600", "script": "script: stubborn"}
 
 
@@ -74,10 +74,10 @@ def test_ctrl_c_reaches_every_host(churten: Engine, box: Host) -> None:
 
 def test_a_signal_to_the_controller_alone_ends_the_commands_of_lookups(churten: Engine) -> None:
     running = churten.start_tasks("""- debug: {msg: "{{ lookup('pipe', 'sleep 600 & echo $! >pid; wait') }}"}""")
-    wait_until(lambda: "".join(path.read_text() for path in churten.folder.glob("pid")), "the lookup runs")
+    wait_until(lambda: "".join(path.read_text() for path in churten.directory.glob("pid")), "the lookup runs")
     os.kill(running.process.pid, signal.SIGINT)
     running.finish().expect(INTERRUPTED)
-    program = Path("/proc", (churten.folder / "pid").read_text().strip(), "exe")
+    program = Path("/proc", (churten.directory / "pid").read_text().strip(), "exe")
     wait_until(lambda: not program.exists(), "the command has ended")
 
 
@@ -165,7 +165,7 @@ def test_a_home_that_cannot_hold_the_agent(churten: Engine, box: Host, mount: st
 
 def test_a_full_disk_fails_the_upload(churten: Engine, box: Host) -> None:
     box.shell("mkdir -p /small; mount -t tmpfs -o size=1m small /small; echo old >/tmp/kept")
-    (churten.folder / "large").write_bytes(bytes(20 << 20))
+    (churten.directory / "large").write_bytes(bytes(20 << 20))
     inventory = box.inventory(ansible_remote_tmp="/small")
     churten.tasks("- copy: {src: large, dest: /tmp/kept}", inventory, "-b").expect(FAILED, "No space left on device")
     assert box.shell("cat /tmp/kept; ls -A /small") == "old"
@@ -215,21 +215,21 @@ def test_another_user_can_neither_read_secrets_nor_change_the_agent(churten: Eng
 def test_a_noisy_login(churten: Engine) -> None:
     noise = r"""printf 'Welcome\n\340\377\0no newline'; echo warning >&2; eval "$SSH_ORIGINAL_COMMAND" """
     banner = churten.write("banner", "Authorised use only\n")
-    with Sshd.serving(churten.folder / "sshd", f"ForceCommand {noise}", f"Banner {banner}") as sshd:
+    with Sshd.serving(churten.directory / "sshd", f"ForceCommand {noise}", f"Banner {banner}") as sshd:
         tasks = "- {command: echo clean, register: said, failed_when: said.stdout != 'clean' or said.stderr != ''}"
         churten.tasks(tasks, sshd.inventory()).expect()
 
 
 def test_output_of_a_background_job_does_not_damage_results(churten: Engine) -> None:
     chatter = "(while kill -0 $$; do echo A new release is out.; sleep 0.002; done 2>/dev/null) &"
-    with Sshd.serving(churten.folder / "sshd", f'ForceCommand {chatter} eval "$SSH_ORIGINAL_COMMAND"') as sshd:
+    with Sshd.serving(churten.directory / "sshd", f'ForceCommand {chatter} eval "$SSH_ORIGINAL_COMMAND"') as sshd:
         tasks = "- {command: seq 500000, register: said, failed_when: \"said.stdout_lines | map('int') | sum != 125000250000\"}"
         churten.tasks(tasks, sshd.inventory()).expect()
 
 
 @pytest.mark.parametrize(("login", "message"), [("echo Go away; exit 1", "Go away"), ("yes", "more than 1 MiB")])
 def test_a_login_that_gives_no_shell(churten: Engine, login: str, message: str) -> None:
-    with Sshd.serving(churten.folder / "sshd", f"ForceCommand {login}") as sshd:
+    with Sshd.serving(churten.directory / "sshd", f"ForceCommand {login}") as sshd:
         run = churten.tasks("- ping:", sshd.inventory()).expect(UNREACHABLE, message)
     assert len(run.output) < 20_000
 
@@ -244,12 +244,12 @@ def test_two_runs_at_once_on_a_new_host(churten: Engine, sshd: Sshd) -> None:
 
 def test_a_closed_stdout_does_not_stop_the_run_halfway(churten: Engine) -> None:
     churten.tasks("- command: echo {{ item }}\n  loop: [1, 2, 3]\n- command: touch done").expect()
-    (churten.folder / "done").unlink()
+    (churten.directory / "done").unlink()
     reader, writer = os.pipe()
     os.close(reader)
     argv = [*churten.playbook_command, "-i", "inventory", "play.yml"]
     done = subprocess.run(
-        argv, cwd=churten.folder, env=churten.environment, stdout=writer, stderr=subprocess.PIPE, check=False
+        argv, cwd=churten.directory, env=churten.environment, stdout=writer, stderr=subprocess.PIPE, check=False
     )
     os.close(writer)
-    assert (done.returncode, done.stderr, (churten.folder / "done").exists()) == (0, b"", True)
+    assert (done.returncode, done.stderr, (churten.directory / "done").exists()) == (0, b"", True)

@@ -121,5 +121,5 @@ def test_each_change_gets_a_later_time_than_the_last(churten: Engine) -> None:
     """
     churten.tasks(tasks).expect()
     names = [f"{kind}{number}" for kind in ("touched", "copied", "made") for number in range(20)]
-    times = [(churten.folder / name).stat().st_mtime for name in names]
+    times = [(churten.directory / name).stat().st_mtime for name in names]
     assert times == sorted(set(times))

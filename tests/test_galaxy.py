@@ -1,4 +1,4 @@
-"""`ansible-galaxy` through its link: what it installs is listed and runs, and an archive stays in its folder."""
+"""`ansible-galaxy` through its link: what it installs is listed and runs, and an archive stays in its directory."""
 
 import json
 import re
@@ -17,7 +17,7 @@ Command = Callable[..., Run]
 def ansible_galaxy(churten: Engine, galaxy: Galaxy) -> Command:
     churten.run("link", "links").expect()
     churten.write("ansible.cfg", "[defaults]\nroles_path = store/roles\ncollections_path = store\n")
-    link = churten.folder / "links/ansible-galaxy"
+    link = churten.directory / "links/ansible-galaxy"
     return lambda *arguments: churten.start(link, *arguments, env=galaxy.settings).finish()
 
 
@@ -35,8 +35,8 @@ def repository(engine: Engine, name: str, files: dict[str, str]) -> str:
         engine.write(f"{name}/{path}", text)
     commit = "git -c user.name=t -c user.email=t@example.org commit -qm change"
     script = f"git init -q; git add .; {commit}; git tag v1; git rm -qr .; {commit}"
-    subprocess.run(["sh", "-ec", script], cwd=engine.folder / name, env=engine.environment, check=True)
-    return f"git+file://{engine.folder / name}"
+    subprocess.run(["sh", "-ec", script], cwd=engine.directory / name, env=engine.environment, check=True)
+    return f"git+file://{engine.directory / name}"
 
 
 def test_requirements_from_every_source(churten: Engine, galaxy: Galaxy, ansible_galaxy: Command) -> None:
@@ -51,8 +51,8 @@ def test_requirements_from_every_source(churten: Engine, galaxy: Galaxy, ansible
     cloned_collection = repository(churten, "collection.git", collection("cloned collection") | {"galaxy.yml": about})
     needy = {"meta/main.yml": "dependencies: [acme.needed]"}
     cloned_role = repository(churten, "role.git", role("cloned role") | needy)
-    (churten.folder / "role.tar.gz").write_bytes(role_archive(role("packed role")))
-    (churten.folder / "c.tar.gz").write_bytes(
+    (churten.directory / "role.tar.gz").write_bytes(role_archive(role("packed role")))
+    (churten.directory / "c.tar.gz").write_bytes(
         collection_archive("acme.packed", "4.0.0", collection("packed collection"))
     )
     requirements = f"""
@@ -71,7 +71,7 @@ def test_requirements_from_every_source(churten: Engine, galaxy: Galaxy, ansible
     ansible_galaxy("role", "list").expect(0, "acme.served, 2.0", "acme.needed, 1.0", "cloned, v1", "packed", "fetched")
     listed = json.loads(ansible_galaxy("collection", "list", "--format", "json").expect().stdout)
     installed = {
-        name: found["version"] for name, found in listed[f"{churten.folder}/store/ansible_collections"].items()
+        name: found["version"] for name, found in listed[f"{churten.directory}/store/ansible_collections"].items()
     }
     assert installed == {"acme.served": "1.1.0", "acme.needed": "1.0.0", "acme.cloned": "3.0.0", "acme.packed": "4.0.0"}
 
@@ -88,7 +88,7 @@ def test_a_download_with_the_wrong_checksum_is_refused(galaxy: Galaxy, ansible_g
     assert not list(tmp_path.glob("store/**/main.yml"))
 
 
-# Read as text, each link stays inside. Followed, they lead from a collection up to the scratch folder.
+# Read as text, each link stays inside. Followed, they lead from a collection up to the scratch directory.
 CHAIN: dict[str, str | Link] = {"a": Link(".")} | dict.fromkeys(["a/b", "a/b/c", "a/b/c/d", "a/b/c/d/e"], Link(".."))
 ESCAPES: dict[str, Callable[[Path], Files]] = {
     "dots": lambda outside: {f"{'../' * 20}{outside}/file": "new"},
@@ -101,11 +101,11 @@ ESCAPES: dict[str, Callable[[Path], Files]] = {
     ("kind", "escape"),
     [*(("role", escape) for escape in ESCAPES), *(("collection", escape) for escape in ("dots", "link", "chain"))],
 )
-def test_an_archive_stays_in_its_folder(churten: Engine, ansible_galaxy: Command, kind: str, escape: str) -> None:
+def test_an_archive_stays_in_its_directory(churten: Engine, ansible_galaxy: Command, kind: str, escape: str) -> None:
     file = churten.write("outside/file", "old")
     files = ESCAPES[escape](file.parent)
     packed = role_archive(files) if kind == "role" else collection_archive("acme.bad", "1.0.0", files)
-    (churten.folder / "bad.tar.gz").write_bytes(packed)
+    (churten.directory / "bad.tar.gz").write_bytes(packed)
     run = ansible_galaxy(kind, "install", "./bad.tar.gz")
     assert file.read_text() == "old"
     assert run.code != 0

@@ -13,8 +13,8 @@ TEMPLATE = "{{ lookup('pipe', 'touch evaluated') }}"
 
 def mock(churten: Engine, answer: bytes, *options: str) -> str:
     """The inventory of a host that gives this answer to every request."""
-    (churten.folder / "frame").write_bytes(answer)
-    command = shlex.join([sys.executable, "-I", mock_host.__file__, str(churten.folder / "frame"), *options])
+    (churten.directory / "frame").write_bytes(answer)
+    command = shlex.join([sys.executable, "-I", mock_host.__file__, str(churten.directory / "frame"), *options])
     ssh = churten.write("ssh", f"#!/bin/sh\nexec {command}\n", 0o755)
     return f"mock ansible_ssh_executable={ssh}\n"
 
@@ -35,7 +35,7 @@ def test_templates_in_a_reply_stay_text(churten: Engine) -> None:
         - {debug: , when: "{{ reply.stdout }}", ignore_errors: true}
     """
     churten.tasks(tasks, mock(churten, result(tokens(reply)))).expect(0, TEMPLATE)
-    assert not (churten.folder / "evaluated").exists()
+    assert not (churten.directory / "evaluated").exists()
 
 
 def test_facts_cannot_redirect_the_connection(churten: Engine) -> None:
@@ -58,7 +58,7 @@ def test_facts_cannot_redirect_the_connection(churten: Engine) -> None:
           vars: {{planted: {facts}}}
     """
     churten.tasks(tasks, mock(churten, result(tokens({"ansible_facts": facts})))).expect()
-    assert not (churten.folder / "local").exists()
+    assert not (churten.directory / "local").exists()
 
 
 def test_a_reply_cannot_add_hosts_or_groups(churten: Engine) -> None:
@@ -78,7 +78,7 @@ def test_fetch_writes_only_below_dest(churten: Engine) -> None:
           ignore_unreachable: true
     """
     churten.tasks(tasks, mock(churten, result(tokens(reply)))).expect()
-    assert not [path for path in churten.folder.rglob("outside") if "dest" not in path.parts]
+    assert not [path for path in churten.directory.rglob("outside") if "dest" not in path.parts]
 
 
 @pytest.mark.parametrize("style", ["json", "yaml", "minimal", "oneline"])

@@ -31,7 +31,7 @@ def test_the_lines_of_a_long_output_are_all_there(churten: Engine) -> None:
 
 
 def test_copy_and_fetch_stream(churten: Engine, sshd: Sshd) -> None:
-    files = [churten.folder / "large", sshd.home / "large", churten.folder / "fetched"]
+    files = [churten.directory / "large", sshd.home / "large", churten.directory / "fetched"]
     with files[0].open("wb") as file:
         file.seek(FILE_MIB << 20)
         file.write(b"end")

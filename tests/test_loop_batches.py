@@ -192,7 +192,7 @@ def project(churten: Engine) -> None:
     churten.write("item.j2", "Item {{ item }}\n")
     churten.write("time.j2", "{{ template_run_date.timestamp() | string }}\n")
     churten.write("including.j2", "{% include 'share/log' %}{{ item }}")
-    with tarfile.open(churten.folder / "small.tar", "w") as archive:
+    with tarfile.open(churten.directory / "small.tar", "w") as archive:
         archive.add(churten.write("packed", "content"), "packed")
 
 
@@ -223,7 +223,7 @@ def test_an_item_sees_what_earlier_ones_wrote_to_shared_storage(engine: Engine, 
     script = "cd /srv/share; printf a >> log; echo 'printf b >> /srv/share/log' > log.sh"
     shared_host.shell("rm -rf /srv/share; mkdir /srv/share; cd /srv/share; printf 0 > log; cat > log.sh", stdin=script)
     shared_host.shell("chown -R deploy /srv/share")
-    (engine.folder / "share").symlink_to(LAB / shared_host.name / "upper/srv/share")
+    (engine.directory / "share").symlink_to(LAB / shared_host.name / "upper/srv/share")
     engine.tasks(f"- {{{task}, loop: [1, 2, 3]}}", shared_host.inventory()).expect()
     assert shared_host.shell("cat /srv/share/log") == log
 
@@ -251,7 +251,7 @@ def test_a_small_file_is_fetched_with_its_status(churten: Engine, shared_host: H
         shared_host.shell(f"printf '{content}' > /tmp/to-fetch")
         tasks = "- fetch: {src: /tmp/to-fetch, dest: here, flat: true}"
         assert len(requests(churten.tasks(tasks, shared_host.inventory(), "-vvv").expect(0, "changed=1"))) == 1
-        assert (churten.folder / "here").read_bytes() == {"two": b"two"}.get(content, b"one\xff")
+        assert (churten.directory / "here").read_bytes() == {"two": b"two"}.get(content, b"one\xff")
 
 
 def test_a_file_that_keeps_changing_is_fetched_under_become(engine: Engine, shared_host: Host) -> None:

@@ -84,7 +84,7 @@ def setting_row(setting: dict[str, Any]) -> list[str]:
 
 def settings_page(churten: Engine) -> str:
     listing = churten.run("config", "list", "-t", "base", "-f", "json").expect().stdout
-    settings = json.loads(listing.replace(churten.environment["HOME"], "~").replace(str(churten.folder), "."))
+    settings = json.loads(listing.replace(churten.environment["HOME"], "~").replace(str(churten.directory), "."))
     # The entry for Galaxy's servers is empty until some are configured.
     rows = sorted(setting_row(setting) for setting in settings.values() if setting)
     parts = [

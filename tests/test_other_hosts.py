@@ -134,7 +134,7 @@ def test_a_play_that_expects_a_refused_login_sees_a_failure(engine: Engine, star
     ],
 )
 def test_a_missing_library_is_named(kind: str, connection: str, package: str, churten: Engine, closed_port: str) -> None:
-    inventory = Devices(kind, churten.folder, [closed_port]).inventory(ansible_connection=connection)
+    inventory = Devices(kind, churten.directory, [closed_port]).inventory(ansible_connection=connection)
     run = churten.tasks(f"- {TASK_FOR.get(kind, 'raw: dir')}", inventory, env={"PYTHONPATH": ""})
     run.expect(FAILED, f"-m pip install {package}`")
 
@@ -186,7 +186,7 @@ def test_a_strategy_plugin_hands_over_the_whole_run(churten: Engine) -> None:
     churten.write("first.yml", f"- {{hosts: one, {visit}}}")
     churten.write("second.yml", "- import_playbook: plays/own.yml")
     churten.write("plays/own.yml", f"- {{hosts: all, strategy: no_drained, {visit}}}")
-    (churten.folder / "strategy_plugins").rename(churten.folder / "plays/strategy_plugins")
+    (churten.directory / "strategy_plugins").rename(churten.directory / "plays/strategy_plugins")
     output = play(churten, "first.yml", TWO_HOSTS, "second.yml").expect(0).output
     assert [output.count(words) for words in (NOTICE, "visited one", "visited two")] == [1, 2, 0]
 
@@ -205,5 +205,5 @@ def test_the_console_is_ansible_cores(churten: Engine) -> None:
     churten.run("link", "bin").expect(0)
     argv = ["bin/ansible-console", "-i", churten.write("inventory", TWO_HOSTS), "one"]
     typed = "debug msg={{6*7}}\n"
-    run = subprocess.run(argv, input=typed, cwd=churten.folder, env=churten.environment, capture_output=True, text=True)
+    run = subprocess.run(argv, input=typed, cwd=churten.directory, env=churten.environment, capture_output=True, text=True)
     assert '"msg": 42' in run.stdout, run.stderr

@@ -12,8 +12,8 @@ SECRET = "correct-horse-battery"
 
 def plan(churten, tasks, *flags, inventory=LOCALHOST, play="", env=None):
     """Plans `tasks`, in which `@` stands for a scratch directory, and asserts that this stays as it is."""
-    (churten.folder / "host").mkdir(exist_ok=True)
-    tasks = textwrap.indent(textwrap.dedent(tasks), "    ").replace("@", str(churten.folder / "host"))
+    (churten.directory / "host").mkdir(exist_ok=True)
+    tasks = textwrap.indent(textwrap.dedent(tasks), "    ").replace("@", str(churten.directory / "host"))
     churten.write("play.yml", f"- hosts: all\n  gather_facts: false\n  {play}\n  tasks:\n{tasks}")
     churten.write("inventory", inventory)
     before = files(churten)
@@ -23,7 +23,7 @@ def plan(churten, tasks, *flags, inventory=LOCALHOST, play="", env=None):
 
 
 def files(churten):
-    return {path: path.is_file() and path.read_bytes() for path in churten.folder.rglob("*")}
+    return {path: path.is_file() and path.read_bytes() for path in churten.directory.rglob("*")}
 
 
 def outline(run):
@@ -189,7 +189,7 @@ def test_a_hosts_text_stays_text(churten):
 
 
 def test_the_controller_stays_as_it_is(churten):
-    env = {"ANSIBLE_CACHE_PLUGIN": "jsonfile", "ANSIBLE_CACHE_PLUGIN_CONNECTION": churten.folder / "host"}
+    env = {"ANSIBLE_CACHE_PLUGIN": "jsonfile", "ANSIBLE_CACHE_PLUGIN_CONNECTION": churten.directory / "host"}
     tasks = "- set_fact: {a: 1, cacheable: true}\n- fail: {}"
     plan(churten, tasks, env=env | {"ANSIBLE_RETRY_FILES_ENABLED": "1"}).expect(NO_PLAN, "1 failure")
 

@@ -55,7 +55,7 @@ def test_probe(script: Path, churten: Engine, commands: Path, reservations: Exit
         settings |= {"LAB": LAB, "TESTHOST": TESTHOST, "HOST_NUMBER": str(number)}
         # The interpreter of the tests' own venv is not on a test host.
         settings["ANSIBLE_PYTHON_INTERPRETER"] = "auto_silent"
-    shutil.copytree(script.parent, churten.folder, symlinks=True, dirs_exist_ok=True)
+    shutil.copytree(script.parent, churten.directory, symlinks=True, dirs_exist_ok=True)
     # `timeout` sends SIGTERM first, on which a probe takes its hosts down.
     running = churten.start("timeout", str(LIMIT_SECONDS), "./run", env=settings)
     running.finish(LIMIT_SECONDS + 30).expect(0)

@@ -103,7 +103,7 @@ def play_around(churten: Engine, task: str = "ping:", handler: str = "ping:", la
 def test_missing_library_is_found_before_the_first_change(parts: dict[str, str], churten: Engine) -> None:
     play_around(churten, **parts)
     churten.run("playbook", "-i", "hosts", "play.yml", env=NO_PYTHON).expect(1, "needs ansible-core's library")
-    assert not (churten.folder / "changed").exists()
+    assert not (churten.directory / "changed").exists()
     churten.run("check", "-i", "hosts", "play.yml", env=NO_PYTHON).expect(1, "missing-python")
 
 
@@ -168,7 +168,7 @@ def write_callback(churten: Engine, method: str, body: str) -> None:
 def test_callback_that_stops_or_alters_a_run(method: str, body: str, code: int, reason: str, churten: Engine) -> None:
     write_callback(churten, method, body)
     churten.tasks("- copy: {dest: changed, content: x}").expect(code, reason)
-    assert not (churten.folder / "changed").exists()
+    assert not (churten.directory / "changed").exists()
 
 
 def test_environment_that_a_callback_sets_later_reaches_a_kept_agent(churten: Engine) -> None:
@@ -182,12 +182,12 @@ def test_environment_that_a_callback_sets_later_reaches_a_kept_agent(churten: En
 
 
 def test_environment_that_a_callback_sets_reaches_ssh(churten: Engine) -> None:
-    ssh = churten.write("ssh", f'#!/bin/sh\necho "$TICKET" >{churten.folder}/seen\nexit 255\n', 0o755)
+    ssh = churten.write("ssh", f'#!/bin/sh\necho "$TICKET" >{churten.directory}/seen\nexit 255\n', 0o755)
     body = f"os.environ.update(TICKET='granted', ANSIBLE_SSH_EXECUTABLE='{ssh}')"
     write_callback(churten, "v2_playbook_on_start", body)
     decoy = churten.write("bin/ssh", "#!/bin/sh\nexit 255\n", 0o755)
     churten.tasks("- ping:", "web\n", env={"PATH": f"{decoy.parent}:{os.environ['PATH']}"}).expect(4)
-    assert (churten.folder / "seen").read_text() == "granted\n"
+    assert (churten.directory / "seen").read_text() == "granted\n"
 
 
 @pytest.mark.parametrize(
@@ -206,12 +206,12 @@ def test_module_runs_where_its_code_cannot_be_kept(obstacle: str, churten: Engin
 
 
 def test_native_run_starts_no_python(churten: Engine) -> None:
-    tripwire = churten.write("python", f"#!/bin/sh\ntouch {churten.folder}/started\n", 0o755)
+    tripwire = churten.write("python", f"#!/bin/sh\ntouch {churten.directory}/started\n", 0o755)
     churten.write("filter_plugins/ours.py", 'class FilterModule:\n def filters(self):\n  return {"ours": list}\n')
     churten.write("callback_plugins/ours.py", "class CallbackModule:\n    CALLBACK_NEEDS_ENABLED = True\n")
     settings = {"CHURTEN_PYTHON": tripwire, "ANSIBLE_PYTHON_INTERPRETER": "/missing/python3"}
     churten.tasks("- command: echo {{ 'ab' | list | first | upper }}", env=settings).expect(0)
-    assert not (churten.folder / "started").exists()
+    assert not (churten.directory / "started").exists()
 
 
 def test_untyped_parameter_can_become_text_again(churten: Engine) -> None:
@@ -301,7 +301,7 @@ def test_cache_plugin_keeps_facts_between_runs(either: Engine) -> None:
             pass
         """,
     )
-    settings = {"ANSIBLE_CACHE_PLUGIN": "shelf", "ANSIBLE_CACHE_PLUGIN_CONNECTION": str(either.folder / "facts")}
+    settings = {"ANSIBLE_CACHE_PLUGIN": "shelf", "ANSIBLE_CACHE_PLUGIN_CONNECTION": str(either.directory / "facts")}
     either.tasks("- set_fact: {ports: [80], cacheable: true}", env=settings).expect(0)
     either.tasks("- assert: {that: 'ansible_facts.ports == [80]'}", env=settings).expect(0)
 
@@ -367,7 +367,7 @@ def test_connection_and_become_plugins(either: Engine) -> None:
         - {copy: {content: "{{ said.stdout }}", dest: copied}}
     """
     either.tasks(tasks, "localhost ansible_connection=marking\n").expect(0)
-    assert (either.folder / "copied").read_text() == "connection toor"
+    assert (either.directory / "copied").read_text() == "connection toor"
 
 
 @pytest.mark.parametrize("settings", [{}, {"CHURTEN_NO_AGENT": "1"}], ids=["agent", "no agent"])
@@ -388,4 +388,4 @@ def test_builtin_modules_without_an_agent(churten: Engine) -> None:
         - template: {src: greeting.j2, dest: greeting}
     """
     churten.tasks(tasks, LOCALHOST, "-v", env={"CHURTEN_NO_AGENT": "1"}).expect(0, "ansible-core's Python module")
-    assert (churten.folder / "greeting").read_text() == "hello World"
+    assert (churten.directory / "greeting").read_text() == "hello World"

@@ -35,7 +35,7 @@ PLAY = """
 
 
 def log(churten, host):
-    path = churten.folder / f"{host}.log"
+    path = churten.directory / f"{host}.log"
     return path.read_text().splitlines() if path.exists() else []
 
 
@@ -49,12 +49,12 @@ def write_play(churten, tasks, hosts="a", keywords=""):
     handlers = '[{name: restart, shell: "echo restart >> {{ inventory_hostname }}.log"}]'
     play = f"hosts: '{hosts}', gather_facts: false, vars_files: [vars.yml], handlers: {handlers}, {keywords}"
     churten.write("play.yml", f"[{{{play} tasks: [{tasks}]}}]")
-    if not (churten.folder / "vars.yml").exists():
+    if not (churten.directory / "vars.yml").exists():
         churten.write("vars.yml", "{value: old, names: [x], wanted: false}")
 
 
 def replace(churten, name, old, new):
-    path = churten.folder / name
+    path = churten.directory / name
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
 
@@ -75,7 +75,7 @@ GATE_OF_B = "{command: test -e mended, when: inventory_hostname == 'b'}"
 def test_each_host_goes_on_where_it_failed(churten):
     churten.write("play.yml", PLAY)
     run(churten, "--journal", "run.journal").expect(2)
-    assert stat.S_IMODE((churten.folder / "run.journal").stat().st_mode) == 0o600
+    assert stat.S_IMODE((churten.directory / "run.journal").stat().st_mode) == 0o600
     churten.write("mended", "")
     for _ in range(2):
         run(churten, "--resume", "run.journal").expect(0)
@@ -129,7 +129,7 @@ def test_secrets_come_back_but_are_not_in_clear(churten):
         """,
     )
     run(churten, "--journal", "run.journal").expect(2)
-    written = (churten.folder / "run.journal").read_text()
+    written = (churten.directory / "run.journal").read_text()
     assert "plum-orchard" not in written and "pear-tree" not in written
     churten.write("mended", "")
     assert "pear-tree" not in run(churten, "--resume", "run.journal").expect(0, "$REDACTED$").output
@@ -207,7 +207,7 @@ def test_gathered_facts_come_back_after_ctrl_c(churten):
     )
     arguments = ["-i", churten.write("inventory", TWO_HOSTS), "play.yml"]
     running = churten.start(*churten.playbook_command, *arguments, "--journal", "run.journal", env={"RUN": "first"})
-    wait_until((churten.folder / "waiting").exists, "the command runs")
+    wait_until((churten.directory / "waiting").exists, "the command runs")
     running.signal(signal.SIGINT)
     running.finish().expect(99)
     churten.write("mended", "")
@@ -219,7 +219,7 @@ def test_a_journal_that_a_crash_cut_short_can_be_resumed(churten):
     churten.write("play.yml", PLAY)
     churten.write("mended", "")
     run(churten, "--journal", "run.journal").expect(0)
-    journal = churten.folder / "run.journal"
+    journal = churten.directory / "run.journal"
     whole = journal.read_bytes()
     header = whole.index(b"\n")
     for size in [0, 5, header - 1, header + 1, header + 9, len(whole) // 2, len(whole) - 1]:
@@ -256,13 +256,13 @@ def wait_for_size(path, size):
 
 def test_a_run_killed_at_any_point_reaches_the_same_end(churten):
     churten.write("play.yml", LONG_PLAY)
-    journal, points = churten.folder / "run.journal", random.Random(8)
+    journal, points = churten.directory / "run.journal", random.Random(8)
     command = [*churten.playbook_command, "-i", churten.write("inventory", TWO_HOSTS), "play.yml"]
     run(churten, "--journal", journal).expect(0)
     # The records' sizes vary a little from run to run.
     reached = journal.stat().st_size * 9 // 10
     for _ in range(50):
-        for path in [*churten.folder.glob("[ab].*"), *churten.folder.glob("*.journal")]:
+        for path in [*churten.directory.glob("[ab].*"), *churten.directory.glob("*.journal")]:
             path.unlink()
         size = points.randrange(reached)
         running = churten.start(*command, "--journal", journal)
@@ -275,7 +275,7 @@ def test_a_run_killed_at_any_point_reaches_the_same_end(churten):
             held = sum((record["record"], record.get("host")) == ("task", host) for record in records)
             assert [log(churten, host).count(str(step)) for step in range(min(held, STEPS))] == [1] * min(held, STEPS)
             assert set(log(churten, host)) == set(map(str, range(STEPS)))
-            assert (churten.folder / f"{host}.total").read_text() == str(sum(range(STEPS)))
+            assert (churten.directory / f"{host}.total").read_text() == str(sum(range(STEPS)))
 
 
 MODULE = """
@@ -328,8 +328,8 @@ INPUTS = {
 @pytest.mark.parametrize(("task", "changed"), INPUTS.values(), ids=INPUTS)
 def test_a_task_is_replayed_only_while_it_would_send_the_same(churten, task, changed):
     def pack():
-        with tarfile.open(churten.folder / "files/packed.tar", "w") as archive:
-            archive.add(churten.folder / "files/plain", "unpacked")
+        with tarfile.open(churten.directory / "files/packed.tar", "w") as archive:
+            archive.add(churten.directory / "files/plain", "unpacked")
 
     for name, text in SOURCES.items():
         churten.write(name, text)
@@ -358,7 +358,7 @@ def test_a_render_that_runs_a_program_runs_it_once(churten):
     write_play(churten, f"{{template: {{src: counted.j2, dest: ./made}}}}, {GATE}")
     fail_first(churten)
     mend_and_resume(churten).expect(0)
-    assert log(churten, "pipe") == ["render"] * 2 and (churten.folder / "made").read_text() == "2"
+    assert log(churten, "pipe") == ["render"] * 2 and (churten.directory / "made").read_text() == "2"
 
 
 @pytest.mark.parametrize("chance", ["1000000000 | random", "now().isoformat()", "lookup('password', '/dev/null')"])
@@ -367,7 +367,7 @@ def test_a_value_made_by_chance_is_the_same_throughout(churten, chance):
     write_play(churten, f'{{set_fact: {{drawn: "{{{{ {chance} }}}}"}}}}, {write("first")}, {GATE}, {write("last")}')
     fail_first(churten)
     mend_and_resume(churten).expect(0)
-    assert (churten.folder / "first").read_text() == (churten.folder / "last").read_text()
+    assert (churten.directory / "first").read_text() == (churten.directory / "last").read_text()
 
 
 @pytest.mark.parametrize("added", [", {NOTE(added)}", "]}, {hosts: localhost, tasks: [{command: 'true'}"])
@@ -438,13 +438,13 @@ def test_another_run_is_refused_by_name(churten, flags, edit, difference):
     churten.write("host_vars/a.yml", "{}")
     write_play(churten, f"{{NOTE(once)}}, {GATE}")
     fail_first(churten, *FIRST_FLAGS)
-    before = (churten.folder / "run.journal").read_bytes()
+    before = (churten.directory / "run.journal").read_bytes()
     if edit:
         replace(churten, *edit)
     inventory = ["-i", "inventory", "--resume", "run.journal"]
     refusal = churten.playbook(*inventory, *FIRST_FLAGS, *flags, "play.yml").expect(1, difference)
     assert "hunter" not in refusal.output and "PLAY" not in refusal.output
-    assert (churten.folder / "run.journal").read_bytes() == before
+    assert (churten.directory / "run.journal").read_bytes() == before
 
 
 def test_a_host_that_was_never_reached_may_be_reached_another_way(churten):
@@ -465,18 +465,18 @@ def test_a_host_that_was_never_reached_may_be_reached_another_way(churten):
 def test_a_partial_run_leaves_the_journal_as_it_is(churten, journal, flag):
     write_play(churten, f"{{NOTE(once)}}, {GATE}")
     fail_first(churten)
-    before = (churten.folder / "run.journal").read_bytes()
+    before = (churten.directory / "run.journal").read_bytes()
     run(churten, journal, "run.journal", flag)
-    assert (churten.folder / "run.journal").read_bytes() == before
+    assert (churten.directory / "run.journal").read_bytes() == before
 
 
 def test_a_new_run_replaces_the_journal_once_its_playbook_is_read(churten):
     write_play(churten, f"{{NOTE(run)}}, {GATE}")
     fail_first(churten)
-    before = (churten.folder / "run.journal").read_bytes()
+    before = (churten.directory / "run.journal").read_bytes()
     replace(churten, "play.yml", "tasks:", "tsks:")
     run(churten, "--journal", "run.journal").expect(4)
-    assert (churten.folder / "run.journal").read_bytes() == before
+    assert (churten.directory / "run.journal").read_bytes() == before
     replace(churten, "play.yml", "tsks:", "tasks:")
     churten.write("mended", "")
     run(churten, "--journal", "run.journal").expect(0)
@@ -487,17 +487,17 @@ def test_a_new_run_replaces_the_journal_once_its_playbook_is_read(churten):
 def test_a_resumed_run_can_write_to_another_journal(churten):
     write_play(churten, f"{{NOTE(once)}}, {GATE}, {{NOTE(last)}}")
     fail_first(churten)
-    before = (churten.folder / "run.journal").read_bytes()
+    before = (churten.directory / "run.journal").read_bytes()
     mend_and_resume(churten, "--journal", "next.journal").expect(0)
     run(churten, "--resume", "next.journal").expect(0)
-    assert log(churten, "a") == ["once", "last"] and (churten.folder / "run.journal").read_bytes() == before
+    assert log(churten, "a") == ["once", "last"] and (churten.directory / "run.journal").read_bytes() == before
 
 
 def test_two_runs_cannot_share_a_journal(churten):
     write_play(churten, "{shell: 'touch waiting; until test -e mended; do sleep 0.05; done'}")
     inventory = churten.write("hosts", TWO_HOSTS)
     running = churten.start(*churten.playbook_command, "-i", inventory, "play.yml", "--journal", "run.journal")
-    wait_until((churten.folder / "waiting").exists, "the command runs")
+    wait_until((churten.directory / "waiting").exists, "the command runs")
     for flags in ["--journal=run.journal"], ["--resume=run.journal"], ["--resume=run.journal", "--journal=other"]:
         run(churten, *flags).expect(1, "another run is using it")
     run(churten, "--events", "run.journal").expect(5, "some other file")
@@ -507,7 +507,7 @@ def test_two_runs_cannot_share_a_journal(churten):
 
 def test_a_pipe_is_not_taken_for_a_journal(churten):
     write_play(churten, GATE)
-    os.mkfifo(churten.folder / "pipe")
+    os.mkfifo(churten.directory / "pipe")
     run(churten, "--journal", "pipe").expect(1, "some other file")
     run(churten, "--resume", "pipe").expect(1, "not a journal")
 
@@ -517,7 +517,7 @@ def test_the_journal_tells_nothing_without_its_key(churten):
     written = []
     for _ in range(2):
         fail_first(churten, "-e", "pin=1234")
-        written.append((churten.folder / "run.journal").read_text())
+        written.append((churten.directory / "run.journal").read_text())
     seals = [[json.loads(line).get("sealed") for line in text.splitlines()[1:]] for text in written]
     assert all(seals[0]) and not set(seals[0]) & set(seals[1])
     for text in [written[0].encode(), *map(base64.b64decode, seals[0])]:
@@ -554,7 +554,7 @@ def test_a_block_runs_from_its_start_if_anything_may_have_undone_it(churten, blo
     churten.write("back.yml", "- shell: echo back >> a.log")
     write_play(churten, f"{{NOTE(before), notify: restart}}, {{{block}}}", keywords=keywords)
     fail_first(churten)
-    (churten.folder / "a.log").unlink()
+    (churten.directory / "a.log").unlink()
     for _ in range(2):
         mend_and_resume(churten).expect(0)
         assert log(churten, "a") == [*expected.split(), "restart"]
@@ -669,7 +669,7 @@ def test_replayed_results_are_marked(churten, callback):
     resumed = churten.playbook(*flags, env={"ANSIBLE_STDOUT_CALLBACK": callback}).expect(0, "2 of the results")
     headings = re.findall(r"^(?:changed: \[a]|a \| ).*", resumed.stdout, re.MULTILINE)
     assert ["(replayed)" in line for line in headings] == [True] * (len(headings) - 1) + [False]
-    events = [json.loads(line) for line in (churten.folder / "events").read_text().splitlines()]
+    events = [json.loads(line) for line in (churten.directory / "events").read_text().splitlines()]
     assert [event["replayed"] for event in events if "status" in event] == [True, True, True, True, False]
 
 
@@ -681,5 +681,5 @@ def test_the_journal_grows_with_the_work_on_hosts(churten, secrecy):
     sizes = []
     for size in 30, 300:
         run(churten, "--journal", "run.journal", "-e", f"size={size}").expect(0)
-        sizes.append((churten.folder / "run.journal").stat().st_size)
+        sizes.append((churten.directory / "run.journal").stat().st_size)
     assert sizes[1] < 11 * sizes[0]

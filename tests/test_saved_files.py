@@ -47,15 +47,15 @@ def run(project: Engine) -> Run:
 @pytest.mark.parametrize("way", HARMLESS)
 def test_the_result_is_that_of_clean_files(project: Engine, way: str) -> None:
     for name in [*PROJECT, "secret.yml"]:
-        path = project.folder / name
+        path = project.directory / name
         path.write_bytes(HARMLESS[way](path.read_text()).encode())
     run(project).expect()
-    assert (project.folder / "result").read_text() == RESULT
+    assert (project.directory / "result").read_text() == RESULT
 
 
 @pytest.mark.parametrize("name", PROJECT)
 def test_utf_16_is_named(project: Engine, name: str) -> None:
-    (project.folder / name).write_text(PROJECT[name], encoding="utf-16")
+    (project.directory / name).write_text(PROJECT[name], encoding="utf-16")
     assert "save it as UTF-8" in run(project).stderr
 
 
@@ -69,6 +69,6 @@ def test_utf_16_is_named(project: Engine, name: str) -> None:
     ],
 )
 def test_a_slip_is_named(project: Engine, name: str, clean: str, typed: str, cause: str) -> None:
-    (project.folder / name).write_text(PROJECT[name].replace(clean, typed, 1))
+    (project.directory / name).write_text(PROJECT[name].replace(clean, typed, 1))
     failed = run(project)
     assert failed.code > 0 and cause in failed.stderr, failed.output

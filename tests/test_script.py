@@ -31,7 +31,7 @@ CASES = {
     "a shell with flags": ("echo ran", "vars: {ansible_shell_executable: /bin/bash -e}", "it.stdout_lines == ['ran']"),
     "creates": ("exit 1", "args: {creates: /etc/passwd}", "it.skipped and not it.changed"),
     "removes": ("exit 1", "args: {removes: /none}", "it.skipped and not it.changed"),
-    "a relative folder": ("true", "args: {chdir: tmp}", "it.failed and 'absolute' in it.msg"),
+    "a relative directory": ("true", "args: {chdir: tmp}", "it.failed and 'absolute' in it.msg"),
     "check mode": ("exit 1", "check_mode: true", "it.skipped"),
     "check mode that can tell": ("exit 1", "check_mode: true, args: {creates: /none}", "it.changed and 'rc' not in it"),
 }

@@ -215,11 +215,11 @@ def test_nothing_under_no_log_reaches_any_reporter(churten, no_log):
         "ANSIBLE_STDOUT_CALLBACK": "awx_display",
         "AWX_ISOLATED_DATA_DIR": "reports",
     }
-    (churten.folder / "reports").mkdir()
+    (churten.directory / "reports").mkdir()
     flags = ["-vvvv", "--diff", "--live", "--profile", "--events", "reports/events"]
     run = play(churten, HIDDEN_TASKS, *flags, env=env, no_log=no_log, ignore_errors=True)
     assert_hidden(run.expect(0, "PLAY RECAP", "hidden by `no_log`"))
-    reports = [path for path in (churten.folder / "reports").rglob("*") if path.is_file()]
+    reports = [path for path in (churten.directory / "reports").rglob("*") if path.is_file()]
     assert len(reports) > 4
     assert not [path for path in reports if SECRET in path.read_text()]
 
@@ -245,7 +245,7 @@ def test_a_diff_hides_what_a_secret_replaces(churten, old, new, shown):
     """
     run = play(churten, tasks, *flags, "--check", "--diff", "-vvv", "--events", "events").expect(0, shown)
     assert_hidden(run)
-    assert SECRET not in (churten.folder / "events").read_text()
+    assert SECRET not in (churten.directory / "events").read_text()
 
 
 def test_our_own_numbers_are_never_masked(churten):
@@ -261,7 +261,7 @@ def test_our_own_numbers_are_never_masked(churten):
     run = play(churten, tasks, *flags, "--diff", "--profile", "-vv", env=env, ignore_errors=True)
     run.expect(0, "@@ -1 +1 @@", "(1 retries left)", '"attempts": 2', '"rc": 1', '"msg": "$REDACTED$"', "ignored=2 ")
     assert re.search(r"The run took \d+\.\d+s", run.stdout)
-    assert "play.yml:$REDACTED$" not in run.output + next(churten.folder.glob("*.xml")).read_text()
+    assert "play.yml:$REDACTED$" not in run.output + next(churten.directory.glob("*.xml")).read_text()
     churten.playbook("-i", "inventory", "play.yml", "--list-hosts", *flags).expect(0, "play #1", "hosts (1):")
 
 
@@ -270,8 +270,8 @@ def test_the_fact_cache_is_private(churten):
     for cache in ("old", "new/cache"):
         env = {"ANSIBLE_CACHE_PLUGIN": "jsonfile", "ANSIBLE_CACHE_PLUGIN_CONNECTION": cache}
         play(churten, "- set_fact: {added: 2, cacheable: true}", env=env).expect(0)
-        assert (churten.folder / cache / "s1_localhost").stat().st_mode & 0o777 == 0o600
-    assert (churten.folder / "new/cache").stat().st_mode & 0o777 == 0o700
+        assert (churten.directory / cache / "s1_localhost").stat().st_mode & 0o777 == 0o600
+    assert (churten.directory / "new/cache").stat().st_mode & 0o777 == 0o700
     assert "kept" in old.read_text()
 
 
@@ -286,7 +286,7 @@ def test_the_files_of_a_cache_plugin_are_private(churten):
         "ANSIBLE_CACHE_PLUGINS": "cache_plugins",
     }
     play(churten, "- set_fact: {added: 2, cacheable: true}", env=env).expect(0)
-    assert [path.stat().st_mode & 0o777 for path in (churten.folder / "cache").iterdir()] == [0o600]
+    assert [path.stat().st_mode & 0o777 for path in (churten.directory / "cache").iterdir()] == [0o600]
 
 
 COMMANDS = [
@@ -309,7 +309,7 @@ def test_a_full_disk_fails_any_command(churten, command):
     with open("/dev/full", "w") as full:
         argv = [churten.program, *command.split()]
         done = subprocess.run(
-            argv, cwd=churten.folder, env=churten.environment, stdout=full, stderr=subprocess.PIPE, check=False
+            argv, cwd=churten.directory, env=churten.environment, stdout=full, stderr=subprocess.PIPE, check=False
         )
     assert done.returncode == 1
     assert done.stderr.count(b"No space left") == 1
@@ -328,4 +328,4 @@ def test_a_report_that_cannot_be_written_is_named(churten):
 def test_a_run_that_ends_in_an_error_keeps_its_junit_file(churten):
     env = {"ANSIBLE_CALLBACKS_ENABLED": "junit", "JUNIT_OUTPUT_DIR": "."}
     play(churten, "- {name: first, debug: {}}\n- {command: 'true', notify: absent}", env=env).expect(1)
-    assert "first" in next(churten.folder.glob("*.xml")).read_text()
+    assert "first" in next(churten.directory.glob("*.xml")).read_text()

@@ -23,7 +23,7 @@ def protect(key: Path, passphrase: str) -> None:
 
 def logging_ssh(churten: Engine, before: str = "") -> tuple[Path, Path]:
     """A wrapper of ssh, and the file in which it notes the arguments of each call."""
-    log = churten.folder / "calls"
+    log = churten.directory / "calls"
     return churten.write("ssh", f'#!/bin/sh\necho "$*" >>{log}\n{before}\nexec ssh "$@"\n', 0o755), log
 
 
@@ -89,7 +89,7 @@ def test_a_closed_port_is_unreachable_after_the_retries(churten: Engine, sshd: S
 @pytest.mark.parametrize("task", [PING, "- raw: id"])
 def test_a_retry_can_succeed(churten: Engine, sshd: Sshd, task: str) -> None:
     ssh, _ = logging_ssh(
-        churten, f'[ $(wc -l <{churten.folder}/calls) = 1 ] && set -- -o LogLevel=QUIET -p {free_port()} "$@"'
+        churten, f'[ $(wc -l <{churten.directory}/calls) = 1 ] && set -- -o LogLevel=QUIET -p {free_port()} "$@"'
     )
     churten.tasks(task, sshd.inventory(ansible_ssh_executable=ssh, ansible_ssh_retries=2)).expect()
 
@@ -101,7 +101,7 @@ def test_a_raw_command_is_not_tried_again(churten: Engine, sshd: Sshd) -> None:
 
 
 def test_a_jump_host(churten: Engine, sshd: Sshd) -> None:
-    with Sshd.serving(churten.folder / "bastion") as bastion:
+    with Sshd.serving(churten.directory / "bastion") as bastion:
         settings = f"""
             Host bastion
                 HostName 127.0.0.1
@@ -118,9 +118,9 @@ def test_a_jump_host(churten: Engine, sshd: Sshd) -> None:
 
 def mitogen_inventory(churten: Engine, sshd: Sshd, via: str, **variables: object) -> tuple[str, Path]:
     """Hosts `jump` and `inner`, and the file in which the `ssh` for `inner` notes whether a login started it."""
-    ssh, _ = logging_ssh(churten, f"echo ${{SSH_CONNECTION:+jumped}} >>{churten.folder}/origins")
+    ssh, _ = logging_ssh(churten, f"echo ${{SSH_CONNECTION:+jumped}} >>{churten.directory}/origins")
     inner = sshd.inventory("inner", ansible_ssh_executable=ssh, mitogen_via=via, **variables)
-    return sshd.inventory("jump") + inner, churten.folder / "origins"
+    return sshd.inventory("jump") + inner, churten.directory / "origins"
 
 
 @pytest.mark.parametrize(("strategy", "origins"), [("mitogen_linear", ["jumped"] * 2), ("linear", ["", ""])])
@@ -148,7 +148,7 @@ def test_a_mitogen_via_that_cannot_be_followed_reaches_no_host(
 
 
 def test_host_keys_are_checked_unless_that_is_turned_off(churten: Engine, sshd: Sshd) -> None:
-    known_hosts = churten.folder / "known_hosts"
+    known_hosts = churten.directory / "known_hosts"
     inventory = sshd.inventory(ansible_ssh_common_args=checking_keys(known_hosts), ansible_ssh_args="-C")
     churten.tasks(PING, inventory).expect(UNREACHABLE, "Host key verification failed")
     churten.tasks(PING, inventory, env={"ANSIBLE_HOST_KEY_CHECKING": "false"}).expect()
@@ -173,7 +173,7 @@ def test_one_typed_passphrase_serves_every_host(churten: Engine, sshd: Sshd) -> 
 
 
 def test_questions_about_host_keys_take_turns(churten: Engine, sshd: Sshd) -> None:
-    files = [churten.folder / f"known{n}" for n in range(3)]
+    files = [churten.directory / f"known{n}" for n in range(3)]
     hosts = [
         sshd.inventory(file.name, ansible_ssh_args="-C", ansible_ssh_common_args=checking_keys(file)) for file in files
     ]
@@ -208,7 +208,7 @@ def test_a_host_name_is_never_an_option(churten: Engine, sshd: Sshd) -> None:
 @pytest.mark.parametrize("why", ["another processor", "turned off"])
 def test_python_does_the_work_where_there_is_no_agent(churten: Engine, sshd: Sshd, why: str) -> None:
     churten.write("bin/uname", "#!/bin/sh\necho Linux m68k\n", 0o755)
-    shell = churten.write("shell", f'#!/bin/sh\nPATH={churten.folder}/bin:$PATH exec /bin/sh "$@"\n', 0o755)
+    shell = churten.write("shell", f'#!/bin/sh\nPATH={churten.directory}/bin:$PATH exec /bin/sh "$@"\n', 0o755)
     is_off = why == "turned off"
     inventory = sshd.inventory(ansible_shell_executable=None if is_off else shell)
     tasks = """

@@ -76,9 +76,9 @@ def test_profile_tasks_callback(engine: Engine, settings: dict[str, str]) -> Non
 def test_kolla_actions_write_what_the_oracle_does(churten: Engine, oracle: Engine, settings: dict[str, str]) -> None:
     inventory = churten.write("inventory", "localhost ansible_connection=local role=control\n")
     for name, engine in {"ours": churten, "theirs": oracle}.items():
-        engine.playbook("-i", inventory, "kolla.yml", "-e", f"out={engine.folder / name}", env=settings).expect(0)
+        engine.playbook("-i", inventory, "kolla.yml", "-e", f"out={engine.directory / name}", env=settings).expect(0)
     for kind in ("conf", "yml"):
-        ours, theirs = (churten.folder / f"{name}.{kind}" for name in ("ours", "theirs"))
+        ours, theirs = (churten.directory / f"{name}.{kind}" for name in ("ours", "theirs"))
         assert "workers" in ours.read_text()
         assert (ours.read_text(), ours.stat().st_mode) == (theirs.read_text(), theirs.stat().st_mode)
 

@@ -31,7 +31,7 @@ def test_live_output_masks_secrets_that_come_in_pieces(churten: Engine) -> None:
     """
     run = churten.tasks(tasks, HOSTS, "--live", "--events", "events.jsonl")
     run.expect(0, "slow | a $REDACTED$ b\n", "slow | c $REDACTED$ d\n")
-    events = [line for line in (churten.folder / "events.jsonl").read_text().splitlines() if '"output"' in line]
+    events = [line for line in (churten.directory / "events.jsonl").read_text().splitlines() if '"output"' in line]
     assert events and not re.search("hunter|half|hidden", run.output + "".join(events))
 
 
@@ -83,7 +83,7 @@ def test_events_are_private_json_lines(churten: Engine) -> None:
 def test_an_events_file_that_cannot_be_made_stops_the_run_before_it_starts(churten: Engine) -> None:
     run = churten.tasks("- command: touch ran", HOSTS, "--events", "absent/events.jsonl")
     run.expect(5, "cannot write events to 'absent/events.jsonl'")
-    assert not (churten.folder / "ran").exists()
+    assert not (churten.directory / "ran").exists()
 
 
 def test_a_full_disk_ends_the_events_but_not_the_run(churten: Engine) -> None:
@@ -93,11 +93,11 @@ def test_a_full_disk_ends_the_events_but_not_the_run(churten: Engine) -> None:
 @pytest.mark.parametrize("contents", ["- hosts: all\n", "{", '{"event": "party"}\n'])
 def test_events_replace_no_other_file(churten: Engine, contents: str) -> None:
     other = churten.write("other", contents)
-    (churten.folder / "link").symlink_to(other)
+    (churten.directory / "link").symlink_to(other)
     for name in "other", "link":
         churten.tasks("- command: touch ran", HOSTS, "--events", name).expect(5, "some other file")
     assert (other.read_text(), other.stat().st_mode & 0o777) == (contents, 0o644)
-    assert not (churten.folder / "ran").exists()
+    assert not (churten.directory / "ran").exists()
 
 
 def test_events_can_share_a_file_with_standard_output(churten: Engine) -> None:
@@ -128,11 +128,11 @@ def test_events_grow_with_a_loop_and_hold_its_last_value(churten: Engine, growth
     sizes = []
     for size in 100, 1000:
         churten.tasks(tasks, HOSTS, "--limit", "slow", "-e", f"size={size}", "--events", "events").expect()
-        sizes.append((churten.folder / "events").stat().st_size)
+        sizes.append((churten.directory / "events").stat().st_size)
     assert sizes[1] < 12 * sizes[0]
     values = []
-    for event in map(json.loads, (churten.folder / "events").read_text().splitlines()):
+    for event in map(json.loads, (churten.directory / "events").read_text().splitlines()):
         variables = {event["name"]: event["value"]} if event["event"] == "variable" else {}
         variables |= event.get("result", {}).get("ansible_facts", {})
         values += [variables["grown"]] if "grown" in variables else []
-    assert values[-1:] == json.loads((churten.folder / "last.json").read_text())
+    assert values[-1:] == json.loads((churten.directory / "last.json").read_text())

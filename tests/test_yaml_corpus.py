@@ -1,4 +1,4 @@
-"""Real projects' YAML, loaded and written back by churten and by ansible-core. CORPUS names a folder of them."""
+"""Real projects' YAML, loaded and written back by churten and by ansible-core. CORPUS names a directory of them."""
 
 import json
 import os

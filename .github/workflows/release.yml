@@ -70,14 +70,14 @@ jobs:
           trial/bin/churten adhoc localhost -m ping
       - name: Pack the binary with its man pages and completions
         run: |
-          folder="churten-$PLATFORM"
-          mkdir -p "$folder/completions"
-          cp trial/bin/churten LICENSE README.md "$folder"
-          "$folder/churten" manual "$folder/man1"
+          directory="churten-$PLATFORM"
+          mkdir -p "$directory/completions"
+          cp trial/bin/churten LICENSE README.md "$directory"
+          "$directory/churten" manual "$directory/man1"
           for shell in bash fish zsh; do
-            "$folder/churten" completions "$shell" >"$folder/completions/churten.$shell"
+            "$directory/churten" completions "$shell" >"$directory/completions/churten.$shell"
           done
-          tar -czf "dist/$folder.tar.gz" "$folder"
+          tar -czf "dist/$directory.tar.gz" "$directory"
       - name: Pack the source
         if: matrix.platform == 'linux-x86_64'
         run: maturin sdist --out dist

@@ -62,15 +62,15 @@ fn agent_for(machine: &str, out: &Path) -> Result<Option<PathBuf>> {
 }
 
 fn build(out: &Path) -> Result<PathBuf> {
-    let (profile, profile_folder) =
+    let (profile, profile_directory) =
         if env::var("PROFILE")? == "release" { ("agent", "agent") } else { ("dev", "debug") };
     let target = env::var("TARGET")?;
     // Beside `build/`, not inside it: `OUT_DIR` moves whenever this script's dependencies change.
-    let target_folder = out.ancestors().nth(3).unwrap_or(out).join("agent-build");
+    let target_directory = out.ancestors().nth(3).unwrap_or(out).join("agent-build");
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--manifest-path", "../churten_agent/Cargo.toml", "--profile", profile, "--target", &target])
         .arg("--target-dir")
-        .arg(&target_folder)
+        .arg(&target_directory)
         .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+crt-static")
         .env("CARGO_PROFILE_DEV_STRIP", "true")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
@@ -78,7 +78,7 @@ fn build(out: &Path) -> Result<PathBuf> {
     if !status.success() {
         return Err("the agent did not build; linking it needs the static C library (libc6-dev, glibc-static)".into());
     }
-    let agent = target_folder.join(target).join(profile_folder).join("churten-agent");
+    let agent = target_directory.join(target).join(profile_directory).join("churten-agent");
     watch_sources(&agent)?;
     Ok(agent)
 }

@@ -10,7 +10,7 @@ use churten_loader::{Loader, Plugin, PythonSite};
 use churten_source::{Result, notices};
 use churten_value::{Map, Text, Value};
 
-static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a scratch folder"));
+static DIRECTORY: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a scratch directory"));
 
 static CONFIG: LazyLock<Arc<Config>> = LazyLock::new(|| {
     let mut config = Config::default();
@@ -50,8 +50,8 @@ impl Templating for Unused {
 }
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let path = FOLDER.path().join("hosts");
-    std::fs::write(&path, data).expect("a writable scratch folder");
+    let path = DIRECTORY.path().join("hosts");
+    std::fs::write(&path, data).expect("a writable scratch directory");
     let sources = Sources {
         loader: Arc::new(Loader::new(CONFIG.clone(), PythonSite::default).expect("a loader")),
         names: vec![path.display().to_string()],

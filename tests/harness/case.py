@@ -11,8 +11,8 @@ CASES = Path(__file__).parents[1] / "cases"
 
 
 def run_case(engine: Engine, case: Path, env: Environment = None) -> None:
-    """Run it in the scratch folder, and assert its recap."""
-    shutil.copytree(case, engine.folder, symlinks=True, dirs_exist_ok=True)
+    """Run it in the scratch directory, and assert its recap."""
+    shutil.copytree(case, engine.directory, symlinks=True, dirs_exist_ok=True)
     if not (case / "inventory").exists():
         engine.write("inventory", LOCALHOST)
     arguments = (case / "args").read_text().splitlines() if (case / "args").exists() else []

@@ -1,4 +1,4 @@
-"""Running churten or the oracle as a user would, in a scratch folder and with a home of its own."""
+"""Running churten or the oracle as a user would, in a scratch directory and with a home of its own."""
 
 import os
 import re
@@ -96,12 +96,12 @@ class Engine:
 
     program: Path
     playbook_command: Sequence[str | Path]
-    folder: Path
+    directory: Path
     environment: Mapping[str, str]
 
     def write(self, name: str, content: str, mode: int = 0o644) -> Path:
-        """Put a file, dedented, in the scratch folder."""
-        path = self.folder / name
+        """Put a file, dedented, in the scratch directory."""
+        path = self.directory / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(textwrap.dedent(content).lstrip("\n"))
         path.chmod(mode)
@@ -111,7 +111,7 @@ class Engine:
         stdout, stderr = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
         process = subprocess.Popen(
             argv,
-            cwd=cwd or self.folder,
+            cwd=cwd or self.directory,
             env={**self.environment, **(env or {})},
             stdin=subprocess.DEVNULL,
             stdout=stdout,

@@ -16,16 +16,16 @@ from .engine import wait_until
 
 @dataclass(frozen=True)
 class Sshd:
-    folder: Path
+    directory: Path
     port: int
 
     @property
     def home(self) -> Path:
-        return self.folder / "home"
+        return self.directory / "home"
 
     @property
     def key(self) -> Path:
-        return self.folder / "key"
+        return self.directory / "key"
 
     def inventory(self, name: str = "remote", **variables: object) -> str:
         """A line of an INI inventory. A variable that is given as None is left out."""
@@ -39,19 +39,19 @@ class Sshd:
         return inventory_line(name, defaults | variables)
 
     def logins(self) -> int:
-        return (self.folder / "log").read_text().count("Accepted ")
+        return (self.directory / "log").read_text().count("Accepted ")
 
     @classmethod
     @contextmanager
-    def serving(cls, folder: Path, *options: str) -> Iterator["Sshd"]:
+    def serving(cls, directory: Path, *options: str) -> Iterator["Sshd"]:
         """`options` are lines of sshd_config, and win over the defaults here."""
-        sshd = cls(folder, free_port())
+        sshd = cls(directory, free_port())
         sshd.home.mkdir(parents=True)
-        for key in (sshd.key, folder / "host_key"):
+        for key in (sshd.key, directory / "host_key"):
             subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
         defaults = [
             f"ListenAddress 127.0.0.1:{sshd.port}",
-            f"HostKey {folder}/host_key",
+            f"HostKey {directory}/host_key",
             f"AuthorizedKeysFile {sshd.key}.pub",
             f"SetEnv HOME={sshd.home}",
             "KexAlgorithms curve25519-sha256",  # The default takes a third of a second.
@@ -60,12 +60,12 @@ class Sshd:
             "StrictModes no",
             "AuthenticationMethods publickey",
         ]
-        (folder / "sshd_config").write_text("\n".join([*options, *defaults, ""]))
+        (directory / "sshd_config").write_text("\n".join([*options, *defaults, ""]))
         if os.geteuid() == 0:
             Path("/run/sshd").mkdir(exist_ok=True)
-        log = folder / "log"
+        log = directory / "log"
         log.touch()
-        with subprocess.Popen(["/usr/sbin/sshd", "-D", "-f", folder / "sshd_config", "-E", log]) as server:
+        with subprocess.Popen(["/usr/sbin/sshd", "-D", "-f", directory / "sshd_config", "-E", log]) as server:
             try:
                 wait_until(lambda: "Server listening" in log.read_text(), "sshd listens")
                 yield sshd

@@ -58,7 +58,7 @@ def at_a_terminal(
     termios.tcsetwinsize(slave, (24, columns))
     process = subprocess.Popen(
         ["setsid", "--ctty", *argv],
-        cwd=engine.folder,
+        cwd=engine.directory,
         env={**engine.environment, **(env or {})},
         stdin=slave,
         stdout=slave,

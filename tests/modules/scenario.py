@@ -62,7 +62,7 @@ class Scenario:
     def run(self, engine: Engine, host: Host, probe: str) -> Record:
         """`probe` is the module that runs the harness's own scripts: whichever is quickest under this engine."""
         self._prepare(engine, host)
-        output = engine.folder / "results.json"
+        output = engine.directory / "results.json"
         play = {"hosts": "all", "gather_facts": False, "ignore_errors": True, "tasks": self._tasks(probe, output)}
         inventory = engine.write("inventory", host.inventory("twin", ansible_user="root", ansible_pipelining=True))
         playbook = engine.write("play.yml", yaml.safe_dump([play], sort_keys=False))
@@ -70,7 +70,7 @@ class Scenario:
             *engine.playbook_command, "--diff", "-i", inventory, playbook, env={"CHURTEN_NATIVE_ONLY": "1"}
         )
         running.finish(seconds=1200).expect(0)
-        results = json.loads(_stable(output.read_text().replace(str(engine.folder), "CONTROLLER")))
+        results = json.loads(_stable(output.read_text().replace(str(engine.directory), "CONTROLLER")))
         surveys = _stable(host.shell("cd /run/probe; grep -a '' *; echo end")).split("\n")
         return {step["name"]: _step_record(index, results, surveys) for index, step in enumerate(self.steps)}
 
@@ -82,7 +82,7 @@ class Scenario:
         host.shell("cat >/run/survey", stdin=f"echo surveyed\n{SURVEY}{self.settings.get('watch', '')}\ntrue\n")
         host.shell(f"umask 022; cd /w\n{self.settings.get('setup', '')}")
         subprocess.run(
-            ["sh", "-ec", f"umask 022\n{self.settings.get('controller', '')}"], cwd=engine.folder, check=True
+            ["sh", "-ec", f"umask 022\n{self.settings.get('controller', '')}"], cwd=engine.directory, check=True
         )
 
     def _tasks(self, probe: str, output: Path) -> list[dict[str, Any]]:

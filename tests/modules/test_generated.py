@@ -45,7 +45,7 @@ def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
     def run(name, engine, probe):
         (tmp_path / name).mkdir()
         with booted() as host:
-            return scenario.run(replace(engine, folder=tmp_path / name), host, probe)
+            return scenario.run(replace(engine, directory=tmp_path / name), host, probe)
 
     # ansible-core's side takes nearly all of the time, so it is kept for the next run of the same tasks.
     kept = LAB / "generated" / f"{module}-{scenario.fingerprint}.json"

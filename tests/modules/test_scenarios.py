@@ -39,7 +39,7 @@ def test_scenario(path: Path, new_host: Callable[[], Host], request: pytest.Fixt
     def run(engine_name: str, probe: str, host: Host) -> Record:
         engine = request.getfixturevalue(engine_name)
         (tmp_path / engine_name).mkdir()
-        return scenario.run(replace(engine, folder=tmp_path / engine_name), host, probe)
+        return scenario.run(replace(engine, directory=tmp_path / engine_name), host, probe)
 
     if os.getenv("RECORD"):
         save(scenario, run("oracle", "raw", new_host()))

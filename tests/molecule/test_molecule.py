@@ -19,22 +19,22 @@ pytestmark = pytest.mark.skipif(not os.getenv("SLOW_TESTS"), reason="Molecule is
 @pytest.fixture
 def molecule_bin(tmp_path: Path) -> Path:
     """A venv with Molecule, whose own ansible-* commands are removed so that only the links can answer."""
-    folder = tmp_path / "venv/bin"
-    subprocess.run([sys.executable, "-m", "venv", folder.parent], check=True)
-    subprocess.run([folder / "pip", "install", "--quiet", *PACKAGES], check=True)
-    for command in folder.glob("ansible*"):
+    directory = tmp_path / "venv/bin"
+    subprocess.run([sys.executable, "-m", "venv", directory.parent], check=True)
+    subprocess.run([directory / "pip", "install", "--quiet", *PACKAGES], check=True)
+    for command in directory.glob("ansible*"):
         command.unlink()
-    return folder
+    return directory
 
 
 def test_the_default_sequence(churten: Engine, galaxy: Galaxy, host: Host, molecule_bin: Path) -> None:
     note = "- lineinfile: {path: /etc/site/log, line: %s, create: true}"
     galaxy.add_role("acme.base", {"1.0": {"tasks/main.yml": note % "role"}})
     galaxy.add_collection("acme.tools", {"1.0.0": {"roles/mark/tasks/main.yml": note % "collection"}})
-    role = shutil.copytree(Path(__file__).with_name("role"), churten.folder / "site")
+    role = shutil.copytree(Path(__file__).with_name("role"), churten.directory / "site")
     churten.run("link", "links").expect()
     env = galaxy.settings | {
-        "PATH": f"{churten.folder / 'links'}:{molecule_bin}:{os.defpath}",
+        "PATH": f"{churten.directory / 'links'}:{molecule_bin}:{os.defpath}",
         "ANSIBLE_PYTHON_INTERPRETER": "auto_silent",
         "NO_COLOR": "1",
         "HOST_ADDRESS": host.address,

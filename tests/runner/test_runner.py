@@ -25,12 +25,12 @@ Event = dict[str, Any]
 
 def with_links(engine: Engine, runner_bin: Path) -> dict[str, str]:
     engine.run("link", "links").expect()
-    return {"PATH": f"{engine.folder / 'links'}:{runner_bin}:{os.environ['PATH']}"}
+    return {"PATH": f"{engine.directory / 'links'}:{runner_bin}:{os.environ['PATH']}"}
 
 
 def run_job(engine: Engine, runner: Path, env: dict[str, str], *flags: str) -> Path:
-    """Return the folder of the job's artifacts."""
-    job = shutil.copytree(HERE / "job", engine.folder / "job", dirs_exist_ok=True)
+    """Return the directory of the job's artifacts."""
+    job = shutil.copytree(HERE / "job", engine.directory / "job", dirs_exist_ok=True)
     engine.start(runner, "run", job, "--ident", "1", *(flags or ("-p", "play.yml")), env=env).finish()
     return Path(job) / "artifacts/1"
 
@@ -104,13 +104,13 @@ def test_a_job_is_sliced_over_workers(
         shutil.copy(churten_binary, tools / "ansible-playbook")
         for part in parts:
             shutil.copytree(part, tools / part.name)
-        runner, job = oracle_bin / "ansible-runner", shutil.copytree(HERE / "job", churten.folder / "job")
+        runner, job = oracle_bin / "ansible-runner", shutil.copytree(HERE / "job", churten.directory / "job")
         for host, status in (("one", "successful"), ("two", "failed"), ("three", "successful")):
             worker = f"PATH={tools}:$PATH PYTHONPATH={tools} python3 -m ansible_runner worker"
             request = churten.start(runner, "transmit", job, "-p", "play.yml", "--limit", host).finish().expect()
             node = new_host(f"--bind-ro={tools}")
             reply = churten.write("reply", node.shell(worker, stdin=request.stdout, check=False) + "\n")
             churten.start("sh", "-c", f"{runner} process {host} --ident 1 <{reply}").finish()
-            artifacts = churten.folder / host / "artifacts/1"
+            artifacts = churten.directory / host / "artifacts/1"
             assert events_in(artifacts)[-1]["event_data"]["processed"] == {host: 1}
             assert (artifacts / "status").read_text() == status

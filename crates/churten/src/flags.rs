@@ -12,7 +12,7 @@ use clap::{ArgAction, Args};
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Inventory")]
 pub struct InventoryFlags {
-    /// An inventory file, script or folder, or a list of hosts with commas
+    /// An inventory file, script or directory, or a list of hosts with commas
     #[arg(short, long, alias = "inventory-file", value_name = "SOURCE")]
     pub inventory: Vec<String>,
     /// Work only on the hosts that also match this pattern; @FILE names a file of patterns
@@ -114,16 +114,16 @@ pub struct TagFlags {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = None::<&str>)]
 pub struct ModulePathFlag {
-    /// Look for modules in these folders first, parted by colons
-    #[arg(short = 'M', long, value_name = "FOLDERS")]
+    /// Look for modules in these directories first, parted by colons
+    #[arg(short = 'M', long, value_name = "DIRECTORIES")]
     pub module_path: Vec<String>,
 }
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = None::<&str>)]
 pub struct PlaybookDirFlag {
-    /// The folder that stands for the playbook's, for roles, group_vars and the like
-    #[arg(long, value_name = "FOLDER")]
+    /// The directory that stands for the playbook's, for roles, group_vars and the like
+    #[arg(long, value_name = "DIRECTORY")]
     pub playbook_dir: Option<String>,
 }
 
@@ -234,16 +234,17 @@ impl TagFlags {
 
 impl ModulePathFlag {
     pub fn apply(&self, config: &mut Config) {
-        let given = self.module_path.iter().rev().flat_map(|list| list.split(':')).filter(|folder| !folder.is_empty());
-        let folders: Vec<_> = given.map(|folder| config.expand_path(folder)).collect();
-        config.paths.modules.splice(..0, folders);
+        let given =
+            self.module_path.iter().rev().flat_map(|list| list.split(':')).filter(|directory| !directory.is_empty());
+        let directories: Vec<_> = given.map(|directory| config.expand_path(directory)).collect();
+        config.paths.modules.splice(..0, directories);
     }
 }
 
 impl PlaybookDirFlag {
     pub fn apply(&self, config: &mut Config) {
-        if let Some(folder) = &self.playbook_dir {
-            config.paths.playbook_dir = Some(churten_pystd::path::realpath(config.expand_path(folder)));
+        if let Some(directory) = &self.playbook_dir {
+            config.paths.playbook_dir = Some(churten_pystd::path::realpath(config.expand_path(directory)));
         }
     }
 }

@@ -101,9 +101,9 @@ impl Setup {
     }
 
     fn base_dir(&self) -> PathBuf {
-        let folder = self.config().paths.playbook_dir.clone().filter(|_| self.playbooks.is_empty());
-        folder.iter().for_each(|folder| self.loader.add_playbook_dir(folder));
-        folder.unwrap_or_else(|| self.config().working_directory().to_owned())
+        let directory = self.config().paths.playbook_dir.clone().filter(|_| self.playbooks.is_empty());
+        directory.iter().for_each(|directory| self.loader.add_playbook_dir(directory));
+        directory.unwrap_or_else(|| self.config().working_directory().to_owned())
     }
 }
 

@@ -13,7 +13,7 @@ pub fn describe(config: &Config, invocation: &Invocation) -> String {
         true => vec![format!("{} [core {ANSIBLE_VERSION}]", invocation.program), format!("churten version = {own}")],
         false => vec![format!("churten {own}"), format!("follows ansible-core = {ANSIBLE_VERSION}")],
     };
-    let collections: Vec<_> = config.paths.collections.iter().map(|folder| folder.to_string_lossy()).collect();
+    let collections: Vec<_> = config.paths.collections.iter().map(|directory| directory.to_string_lossy()).collect();
     let python = churten_python::installation(config).ok();
     lines.extend([
         format!("config file = {}", Value::from(config.file().map(|file| file.path().to_owned()))),

@@ -51,7 +51,7 @@ impl Runner {
                 return Ok(answer);
             }
             call.send(Kind::Partial, encode(&answer)?)?;
-            process::regain_folder();
+            process::regain_directory();
             step = next;
         }
     }

@@ -1,4 +1,4 @@
-//! Files that stream to and from the controller, and the temporary folders that hold them.
+//! Files that stream to and from the controller, and the temporary directories that hold them.
 
 use std::collections::HashMap;
 use std::fs::{DirBuilder, File, Permissions};
@@ -10,23 +10,23 @@ use std::sync::mpsc::Receiver;
 
 use churten_modules::Context;
 use churten_modules::files::advance_file_clock;
-use churten_source::close_for_running;
 use churten_protocol::{CHUNK_SIZE, Destination, Kind, Put, TempPlaces};
+use churten_source::close_for_running;
 use churten_value::bytes::{from_path, to_path};
 use tempfile::TempDir;
 
 use crate::call::Call;
 use crate::lock;
 
-/// The folders that this agent has made for the controller, by path.
+/// The directories that this agent has made for the controller, by path.
 #[derive(Default)]
 pub struct TempDirs(Mutex<HashMap<PathBuf, TempDir>>);
 
 impl TempDirs {
     pub fn make(&self, places: &TempPlaces) -> io::Result<PathBuf> {
-        let folder = make_temp_dir(places)?;
-        let path = folder.path().to_owned();
-        lock(&self.0).insert(path.clone(), folder);
+        let directory = make_temp_dir(places)?;
+        let path = directory.path().to_owned();
+        lock(&self.0).insert(path.clone(), directory);
         Ok(path)
     }
 
@@ -40,19 +40,19 @@ impl TempDirs {
     }
 }
 
-/// A private folder in the first of `places` that can be written.
+/// A private directory in the first of `places` that can be written.
 pub fn make_temp_dir(places: &TempPlaces) -> io::Result<TempDir> {
     let mut faults = Vec::new();
     for place in places.iter() {
         let parent = Context::default().expand_path(to_path(place));
         match make_in(&parent, places.keep) {
-            Ok(folder) => return Ok(folder),
+            Ok(directory) => return Ok(directory),
             Err(error) => faults.push(format!("{}: {}", parent.display(), error.kind())),
         }
     }
     let faults = faults.join("; ");
     Err(io::Error::other(format!(
-        "Failed to create temporary directory ({faults}). Set remote_tmp to a folder that can be written."
+        "Failed to create temporary directory ({faults}). Set remote_tmp to a directory that can be written."
     )))
 }
 
@@ -64,15 +64,15 @@ fn make_in(parent: &Path, keep: bool) -> io::Result<TempDir> {
 
 /// Returns the path of the file.
 pub fn put(put: &Put, chunks: &Receiver<Vec<u8>>, temp_dirs: &TempDirs, call: &Call) -> io::Result<String> {
-    let (path, folder) = match &put.destination {
+    let (path, directory) = match &put.destination {
         Destination::Path(path) => (Context::default().expand_user(path), None),
         Destination::Temporary { name, places } => {
-            let folder = temp_dirs.make(places)?;
-            (from_path(&temporary_file(&folder, name)).into_owned(), Some(folder))
+            let directory = temp_dirs.make(places)?;
+            (from_path(&temporary_file(&directory, name)).into_owned(), Some(directory))
         }
     };
     write(&to_path(&path), put.mode, |file| receive(file, chunks, call)).map_err(|error| {
-        folder.inspect(|folder| temp_dirs.remove(folder));
+        directory.inspect(|directory| temp_dirs.remove(directory));
         io::Error::other(format!("Cannot write {path}: {error}"))
     })?;
     if matches!(put.destination, Destination::Path(_)) {
@@ -81,8 +81,8 @@ pub fn put(put: &Put, chunks: &Receiver<Vec<u8>>, temp_dirs: &TempDirs, call: &C
     Ok(path)
 }
 
-pub fn temporary_file(folder: &Path, name: &str) -> PathBuf {
-    folder.join(to_path(&name.replace('/', "_")))
+pub fn temporary_file(directory: &Path, name: &str) -> PathBuf {
+    directory.join(to_path(&name.replace('/', "_")))
 }
 
 /// The file gets `mode` if it is new, and can be run at once.

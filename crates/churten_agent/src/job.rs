@@ -24,16 +24,19 @@ const FALLBACK_WAIT: Duration = Duration::from_millis(250);
 const CLEANUP_WAIT: Duration = Duration::from_secs(2);
 
 pub fn start(job: Job) -> io::Result<Answer> {
-    let folder = Context::default().expand_path(to_path(&job.folder));
-    if let Err(error) = DirBuilder::new().recursive(true).mode(0o700).create(&folder) {
-        return Ok(Answer::of_values(failure(format!("could not create directory: {} - {error}", folder.display()))));
+    let directory = Context::default().expand_path(to_path(&job.directory));
+    if let Err(error) = DirBuilder::new().recursive(true).mode(0o700).create(&directory) {
+        return Ok(Answer::of_values(failure(format!(
+            "could not create directory: {} - {error}",
+            directory.display()
+        ))));
     }
     let mut command = Command::new(process::own_program());
     command.arg0("churten-agent").arg("job");
     let mut peer = Peer::spawn(command, Terminal::None)?;
     let clock = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
     let id = format!("j{}.{}", clock.as_micros() % 1_000_000_000_000, peer.child.id());
-    let path = folder.join(&id);
+    let path = directory.join(&id);
     let started = Map::new().with("started", true).with("finished", false).with("ansible_job_id", id);
     let fallback = write(&path, &started).and_then(|()| hand_over(&mut peer, &job, &path));
     let mut child = peer.child;

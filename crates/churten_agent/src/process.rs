@@ -14,7 +14,7 @@ use churten_value::bytes::to_path;
 use rustix::fs::Access;
 
 static IS_SIGNALLED: AtomicBool = AtomicBool::new(false);
-static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+static DIRECTORY: OnceLock<PathBuf> = OnceLock::new();
 
 pub fn prepare() {
     #[cfg(target_env = "gnu")]
@@ -22,17 +22,18 @@ pub fn prepare() {
     // Started through /proc, it would be called `exe` or by a number.
     _ = rustix::thread::set_name(c"churten-agent");
     // A become user starts out in the login user's home, which may be closed to it.
-    let can_use = |folder: &Path| rustix::fs::access(folder, Access::READ_OK | Access::EXEC_OK).is_ok();
-    if !std::env::current_dir().is_ok_and(|folder| can_use(&folder)) {
-        let mut folders = std::env::var_os("HOME").map(PathBuf::from).into_iter().chain(["/tmp".into(), "/".into()]);
-        folders.any(|folder| can_use(&folder) && std::env::set_current_dir(folder).is_ok());
+    let can_use = |directory: &Path| rustix::fs::access(directory, Access::READ_OK | Access::EXEC_OK).is_ok();
+    if !std::env::current_dir().is_ok_and(|directory| can_use(&directory)) {
+        let mut directories =
+            std::env::var_os("HOME").map(PathBuf::from).into_iter().chain(["/tmp".into(), "/".into()]);
+        directories.any(|directory| can_use(&directory) && std::env::set_current_dir(directory).is_ok());
     }
-    _ = std::env::current_dir().map(|folder| FOLDER.set(folder));
+    _ = std::env::current_dir().map(|directory| DIRECTORY.set(directory));
 }
 
 /// Enters the working directory anew, as a new process would, since a task may have replaced it or mounted over it.
-pub fn regain_folder() {
-    _ = FOLDER.get().map(std::env::set_current_dir);
+pub fn regain_directory() {
+    _ = DIRECTORY.get().map(std::env::set_current_dir);
 }
 
 /// A static glibc crashes when it loads the host's NSS libraries, so it is told to use only what is built into it.

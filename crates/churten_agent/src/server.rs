@@ -154,7 +154,7 @@ impl Active {
 impl Shared {
     fn answer(&self, request: Request, chunks: &Receiver<Vec<u8>>, call: &Call) -> io::Result<Reply> {
         call.check()?;
-        process::regain_folder();
+        process::regain_directory();
         if freshness::is_change(&request) {
             call.outlet.note_change();
         }

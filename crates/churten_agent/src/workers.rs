@@ -9,11 +9,11 @@ use crate::lock;
 /// As much as a main thread has, since values and regular expressions recurse.
 const STACK_SIZE: usize = 8 << 20;
 
-type Work = Box<dyn FnOnce() + Send>;
+type Closure = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
 pub struct Workers {
-    idle: Arc<Mutex<Vec<Sender<Work>>>>,
+    idle: Arc<Mutex<Vec<Sender<Closure>>>>,
 }
 
 impl Workers {
@@ -23,8 +23,8 @@ impl Workers {
         worker.send(Box::new(work)).map_err(|_| io::ErrorKind::BrokenPipe.into())
     }
 
-    fn hire(&self) -> io::Result<Sender<Work>> {
-        let (worker, queue) = mpsc::channel::<Work>();
+    fn hire(&self) -> io::Result<Sender<Closure>> {
+        let (worker, queue) = mpsc::channel::<Closure>();
         let (idle, itself) = (self.idle.clone(), worker.clone());
         std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
             for work in queue {

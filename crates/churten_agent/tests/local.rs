@@ -40,8 +40,8 @@ fn wait_until(condition: impl Fn() -> bool) {
 
 #[test]
 fn concurrent_requests_each_get_their_own_reply() {
-    let folder = tempfile::tempdir().unwrap();
-    let meeting = folder.path().display();
+    let directory = tempfile::tempdir().unwrap();
+    let meeting = directory.path().display();
     std::thread::scope(|scope| {
         for number in 0..8 {
             // None ends until all have begun.
@@ -57,8 +57,8 @@ fn concurrent_requests_each_get_their_own_reply() {
 
 #[test]
 fn a_deadline_ends_the_command_and_spares_the_link() {
-    let folder = tempfile::tempdir().unwrap();
-    let (mut connection, file) = (connect(), folder.path().join("pid"));
+    let directory = tempfile::tempdir().unwrap();
+    let (mut connection, file) = (connect(), directory.path().join("pid"));
     connection.open().unwrap();
     connection.set_deadline(Some(Instant::now() + Duration::from_secs(1)));
     let script = format!("echo $$ > {}; trap '' TERM; sleep 600", file.display());
@@ -69,7 +69,7 @@ fn a_deadline_ends_the_command_and_spares_the_link() {
 }
 
 #[test]
-fn a_file_larger_than_the_window_comes_back_whole_and_its_folder_goes() {
+fn a_file_larger_than_the_window_comes_back_whole_and_its_directory_goes() {
     let content: Vec<u8> = (0..=250).cycle().take(20_000_001).collect();
     let (connection, mut back) = (connect(), Vec::new());
     let path = connection.put_temporary(&mut &content[..], "big", 0o600).unwrap();
@@ -100,9 +100,9 @@ fn a_batch_stops_at_the_first_module_that_falls_back() {
 
 #[test]
 fn a_module_runs_only_if_what_it_presumes_is_so() {
-    let (connection, folder) = (connect(), tempfile::tempdir().unwrap());
+    let (connection, directory) = (connect(), tempfile::tempdir().unwrap());
     for (system, is_so) in [("Plan 9", false), ("Linux", true)] {
-        let path = folder.path().join(system);
+        let path = directory.path().join(system);
         let call = connection.module_call("file", Map::new().with("path", path.clone()).with("state", "touch"));
         let precondition = Some(Precondition::Fact { name: "system".into(), value: system.into() });
         let extras = Extras { precondition, ..Extras::default() };

@@ -164,14 +164,14 @@ impl Config {
         })
     }
 
-    /// Anyone could have put a file in a folder that everyone can write to, and settings can name programs to run.
+    /// Anyone could have put a file in a directory that everyone can write to, and settings can name programs to run.
     fn file_in_working_directory(&self) -> Option<PathBuf> {
-        let folder = self.working_directory();
-        let path = Some(folder.join("ansible.cfg")).filter(|path| path.exists())?;
-        if folder.metadata().ok()?.permissions().mode() & 0o002 == 0 {
+        let directory = self.working_directory();
+        let path = Some(directory.join("ansible.cfg")).filter(|path| path.exists())?;
+        if directory.metadata().ok()?.permissions().mode() & 0o002 == 0 {
             return Some(path);
         }
-        let message = format!("anyone can write to {}, so its ansible.cfg is not read", folder.display());
+        let message = format!("anyone can write to {}, so its ansible.cfg is not read", directory.display());
         notices::warn(Diagnostic::warning(message).help("run `chmod o-w .`, or name the file in ANSIBLE_CONFIG"));
         None
     }

@@ -7,9 +7,9 @@ use churten_value::{Text, Value};
 use crate::{Config, Kind};
 
 impl Config {
-    /// `value` as `kind`, if it can be read so. Relative paths start at `folder`, or else at the working directory.
-    pub(crate) fn convert(&self, value: &Value, kind: Kind, folder: Option<&Path>) -> Option<Value> {
-        let path = |text: &str| Value::from(self.expand_path_from(text, folder));
+    /// `value` as `kind`, if it can be read so. Relative paths start at `directory`, or else at the working directory.
+    pub(crate) fn convert(&self, value: &Value, kind: Kind, directory: Option<&Path>) -> Option<Value> {
+        let path = |text: &str| Value::from(self.expand_path_from(text, directory));
         let paths = |separator, tidy: fn(&str) -> &str| match value {
             Value::Str(text) => Some(text.split(separator).map(|item| path(tidy(item))).collect()),
             Value::List(list) => list.iter().map(|item| item.as_str().map(path)).collect(),

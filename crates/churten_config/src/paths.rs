@@ -14,11 +14,11 @@ impl Config {
         self.expand_path_from(text, None)
     }
 
-    pub(crate) fn expand_path_from(&self, text: &str, folder: Option<&Path>) -> PathBuf {
+    pub(crate) fn expand_path_from(&self, text: &str, directory: Option<&Path>) -> PathBuf {
         let variable = |name: &str| self.env(name).map(|value| value.to_string());
         let working_directory = Text::from(self.working_directory());
         let text = expandvars(&text.replace("{{CWD}}", &working_directory), variable);
         let text = expanduser(&text, |user| variable("HOME").filter(|_| user.is_empty()).or_else(|| home_of(user)));
-        Text::from(abspath(&text, &folder.map_or(working_directory, Text::from))).to_path()
+        Text::from(abspath(&text, &directory.map_or(working_directory, Text::from))).to_path()
     }
 }

@@ -137,7 +137,7 @@ impl Config {
     }
 
     fn converted(&self, setting: &Setting, given: Resolved) -> Result<Resolved> {
-        let (value, folder) = match (given.origin, &given.value) {
+        let (value, directory) = match (given.origin, &given.value) {
             (Origin::File(path), Value::Str(text)) if setting.kind != Kind::List => {
                 (text.derive(unquote(text)).into(), path.parent())
             }
@@ -151,7 +151,7 @@ impl Config {
             let message = format!("{} is neither true nor false, and counts as false.", setting.name);
             notices::warn(with_value(Diagnostic::warning(message), &value));
         }
-        match (self.convert(&value, setting.kind, folder), given.origin) {
+        match (self.convert(&value, setting.kind, directory), given.origin) {
             (Some(value), origin) => Ok(Resolved { value, origin }),
             (None, Origin::Environment(_)) if value.as_str() == Some("") => Ok(self.default_of(setting)),
             (None, _) => {

@@ -190,9 +190,9 @@ impl Run {
         let mut lines: Vec<String> =
             lost.into_iter().map(|host| format!("{}\n", self.project.host_name(host))).collect();
         lines.sort();
-        let folder = settings.retry_files_folder.as_deref().unwrap_or(churten_loader::paths::parent(playbook));
-        let path = folder.join(playbook.with_extension("retry").file_name().unwrap_or_default());
-        match std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, lines.concat())) {
+        let directory = settings.retry_files_directory.as_deref().unwrap_or(churten_loader::paths::parent(playbook));
+        let path = directory.join(playbook.with_extension("retry").file_name().unwrap_or_default());
+        match std::fs::create_dir_all(directory).and_then(|()| std::fs::write(&path, lines.concat())) {
             Ok(()) => self.tell(0, format!("\tto retry, use: --limit @{}\n", path.display())),
             Err(error) => {
                 notices::warn(Diagnostic::warning(format!("cannot write the retry file '{}': {error}", path.display())))

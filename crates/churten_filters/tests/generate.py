@@ -1,7 +1,7 @@
 """Prints seeded calls of the filters and tests in `cases`, with inputs of every type, to be recorded and compared.
 
-mkdir FOLDER; cp cases/variables.yml FOLDER; generate.py SEED COUNT > FOLDER/generated.txt; record.py FOLDER
-FILTER_CASES=FOLDER cargo test -p churten_filters results_are_ansibles
+mkdir DIRECTORY; cp cases/variables.yml DIRECTORY; generate.py SEED COUNT > DIRECTORY/generated.txt; record.py DIRECTORY
+FILTER_CASES=DIRECTORY cargo test -p churten_filters results_are_ansibles
 """
 
 import random

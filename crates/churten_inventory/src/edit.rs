@@ -251,6 +251,6 @@ fn is_variable_name(name: &str) -> bool {
 
 /// The variables that say where a host was first met.
 pub(crate) fn source_vars(source: Option<&str>) -> Map {
-    let folder = source.map(Path::new).filter(|path| path.is_file()).and_then(Path::parent).map(Text::from);
-    Map::new().with("inventory_file", source).with("inventory_dir", folder)
+    let directory = source.map(Path::new).filter(|path| path.is_file()).and_then(Path::parent).map(Text::from);
+    Map::new().with("inventory_file", source).with("inventory_dir", directory)
 }

@@ -7,7 +7,7 @@ use churten_source::Result;
 use churten_value::{List, Map, Text};
 use foldhash::{HashMap, HashSet};
 
-use crate::{Change, Group, GroupId, Host, HostId, VarsFolder, is_localhost};
+use crate::{Change, Group, GroupId, Host, HostId, VarsDirectory, is_localhost};
 
 #[derive(Clone)]
 pub struct Inventory {
@@ -21,7 +21,7 @@ pub struct Inventory {
     pub(crate) group_ids: HashMap<Text, GroupId>,
     /// `inventory_file` and `inventory_dir` for the hosts that are being added.
     pub(crate) source_vars: Map,
-    pub(crate) vars_folders: Vec<Arc<VarsFolder>>,
+    pub(crate) vars_directories: Vec<Arc<VarsDirectory>>,
     pub(crate) limit: Vec<String>,
     /// What tasks changed, to be done again after a refresh.
     pub(crate) changes: Vec<Change>,
@@ -47,7 +47,7 @@ impl Inventory {
             group_ids: groups.iter().zip(0..).map(|(group, id)| (group.name.clone(), GroupId(id))).collect(),
             groups,
             source_vars: crate::edit::source_vars(None),
-            vars_folders: Vec::new(),
+            vars_directories: Vec::new(),
             limit: Vec::new(),
             changes: Vec::new(),
             revision: 0,
@@ -140,9 +140,9 @@ impl Inventory {
         self.groups_variable.get_or_init(|| self.groups().map(entry).collect())
     }
 
-    /// The folders of the sources, weakest first, for their `group_vars` and `host_vars`.
-    pub fn vars_folders(&self) -> &[Arc<VarsFolder>] {
-        &self.vars_folders
+    /// The directories of the sources, weakest first, for their `group_vars` and `host_vars`.
+    pub fn vars_directories(&self) -> &[Arc<VarsDirectory>] {
+        &self.vars_directories
     }
 
     /// Changes whenever anything does.

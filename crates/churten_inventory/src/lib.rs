@@ -13,7 +13,7 @@ mod inventory;
 mod pattern;
 mod range;
 mod sources;
-mod vars_folder;
+mod vars_directory;
 
 pub use address::Address;
 pub use dynamic::Change;
@@ -22,4 +22,4 @@ pub use host::{Host, HostId, is_localhost};
 pub use inventory::Inventory;
 pub use pattern::{Order, split_patterns};
 pub use sources::{Entity, ForeignPlugins, Sources, Templating};
-pub use vars_folder::{Validity, VarsFolder};
+pub use vars_directory::{Validity, VarsDirectory};

@@ -12,13 +12,13 @@ use crate::{ANSIBLE_VERSION, Loader, PluginKind, Route, paths, requirement};
 pub(crate) const BUILTIN: &str = "ansible.builtin";
 /// Stands for the project's own plugins, followed by the builtin ones.
 pub(crate) const LEGACY: &str = "ansible.legacy";
-const FOLDER: &str = "ansible_collections";
+const DIRECTORY: &str = "ansible_collections";
 
 /// A name such as `community.general.ini_file`, taken apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FullName<'a> {
     pub collection: &'a str,
-    /// The rest, in which dots stand for subfolders.
+    /// The rest, in which dots stand for subdirectories.
     pub resource: &'a str,
 }
 
@@ -51,7 +51,7 @@ pub struct Collection {
 impl Collection {
     /// The `plugin_routing` entry for a name within the collection.
     pub fn route(&self, kind: PluginKind, resource: &str) -> Option<Route> {
-        Some(Route::parse(self.runtime.get("plugin_routing")?.get(kind.collection_folder())?.get(resource)?))
+        Some(Route::parse(self.runtime.get("plugin_routing")?.get(kind.collection_directory())?.get(resource)?))
     }
 
     /// The whole of `meta/runtime.yml`.
@@ -76,12 +76,12 @@ impl Collection {
     }
 
     pub fn plugin_dir(&self, kind: PluginKind) -> PathBuf {
-        self.dir.join("plugins").join(kind.collection_folder())
+        self.dir.join("plugins").join(kind.collection_directory())
     }
 }
 
 impl Loader {
-    /// The folders that may hold `ansible_collections`, apart from Python's: beside the playbooks, then configured.
+    /// The directories that may hold `ansible_collections`, apart from Python's: beside the playbooks, then configured.
     pub fn collection_roots(&self) -> Vec<PathBuf> {
         let beside_playbooks = self.playbook_dirs().into_iter().map(|dir| dir.join("collections"));
         let configured = self.config.paths.collections.iter().map(|path| root_of(path));
@@ -117,7 +117,7 @@ impl Loader {
     fn collection_dir(&self, name: &str) -> Option<PathBuf> {
         let (namespace, short) = name.split_once('.').filter(|(first, rest)| is_word(first) && is_word(rest))?;
         let search = |roots: Vec<PathBuf>| {
-            roots.iter().map(|root| root.join(FOLDER).join(namespace).join(short)).find(|dir| dir.is_dir())
+            roots.iter().map(|root| root.join(DIRECTORY).join(namespace).join(short)).find(|dir| dir.is_dir())
         };
         match name {
             BUILTIN => self.site().core_dir.clone(),
@@ -156,13 +156,13 @@ impl Loader {
         if let Some(name) = self.clones.key_where(|directory| path.starts_with(directory)) {
             return Some(name);
         }
-        let mut parts = path.iter().skip_while(|part| *part != FOLDER).skip(1);
+        let mut parts = path.iter().skip_while(|part| *part != DIRECTORY).skip(1);
         let name = format!("{}.{}", parts.next()?.to_str()?, parts.next()?.to_str()?);
         path.starts_with(self.collection_dir(&name)?).then_some(name)
     }
 }
 
-/// A search path may name the `ansible_collections` folder or the one above it.
+/// A search path may name the `ansible_collections` directory or the one above it.
 fn root_of(path: &Path) -> PathBuf {
-    paths::absolute(if path.ends_with(FOLDER) { paths::parent(path) } else { path })
+    paths::absolute(if path.ends_with(DIRECTORY) { paths::parent(path) } else { path })
 }

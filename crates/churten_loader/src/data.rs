@@ -24,7 +24,7 @@ pub(crate) struct Loaded {
 }
 
 /// What is read in place of some files, for a reader that runs nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct StandIns {
     unsaved: HashMap<PathBuf, String>,
     /// The files that could not be decrypted, if those are to count as empty.

@@ -1,4 +1,4 @@
-//! The kinds of plugin, and what each one's folders are called.
+//! The kinds of plugin, and what each one's directories are called.
 
 use std::path::PathBuf;
 
@@ -50,16 +50,16 @@ impl PluginKind {
         Self::Terminal,
     ];
 
-    /// The folder below a collection's `plugins`, which is also the key in its `meta/runtime.yml`.
-    pub fn collection_folder(self) -> &'static str {
+    /// The directory below a collection's `plugins`, which is also the key in its `meta/runtime.yml`.
+    pub fn collection_directory(self) -> &'static str {
         match self {
             Self::Module => "modules",
-            other => other.project_folder().trim_end_matches("_plugins"),
+            other => other.project_directory().trim_end_matches("_plugins"),
         }
     }
 
-    /// The folder beside a playbook or in a role.
-    pub fn project_folder(self) -> &'static str {
+    /// The directory beside a playbook or in a role.
+    pub fn project_directory(self) -> &'static str {
         match self {
             Self::Module => "library",
             Self::ModuleUtils => "module_utils",
@@ -87,11 +87,11 @@ impl PluginKind {
     pub fn noun(self) -> String {
         match self {
             Self::Module => "module".to_owned(),
-            other => format!("{} plugin", other.collection_folder()),
+            other => format!("{} plugin", other.collection_directory()),
         }
     }
 
-    pub(crate) fn configured_folders(self, config: &Config) -> &[PathBuf] {
+    pub(crate) fn configured_directories(self, config: &Config) -> &[PathBuf] {
         let paths = &config.paths;
         match self {
             Self::Module => &paths.modules,

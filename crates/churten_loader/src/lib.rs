@@ -7,7 +7,7 @@ mod actions;
 mod builtin;
 mod collections;
 mod data;
-mod folders;
+mod directories;
 mod kind;
 mod memo;
 pub mod paths;
@@ -30,7 +30,7 @@ pub use collections::{Collection, FullName};
 pub use data::{Contents, parse, read};
 pub use kind::PluginKind;
 pub use plugins::{Plugin, Provider};
-pub use roles::{PlaybookFile, RoleFolder};
+pub use roles::{PlaybookFile, RoleDirectory};
 pub use routing::{Retirement, Route};
 pub use search::{SearchPath, find_from, find_vars_files};
 
@@ -39,7 +39,7 @@ use memo::Memo;
 /// Where the controller's Python keeps things.
 #[derive(Clone, Debug, Default)]
 pub struct PythonSite {
-    /// The folder of ansible-core's `ansible` package.
+    /// The directory of ansible-core's `ansible` package.
     pub core_dir: Option<PathBuf>,
     /// Python's `sys.path`.
     pub import_path: Vec<PathBuf>,
@@ -50,13 +50,13 @@ pub struct Loader {
     locate_site: Arc<dyn Fn() -> PythonSite + Send + Sync>,
     site: OnceLock<PythonSite>,
     rejected_modules: Vec<String>,
-    project: RwLock<folders::ProjectFolders>,
+    project: RwLock<directories::ProjectDirectories>,
     data: Memo<PathBuf, data::Loaded>,
     texts: Memo<PathBuf, SourceId>,
     stand_ins: RwLock<data::StandIns>,
     /// The directories of collections that are not installed, by name.
     clones: Memo<String, PathBuf>,
-    configured_folders: Memo<PluginKind, Vec<PathBuf>>,
+    configured_directories: Memo<PluginKind, Vec<PathBuf>>,
     listings: Memo<PathBuf, Arc<[String]>>,
     collections: Memo<String, Result<Option<Arc<Collection>>>>,
     resolutions: Memo<plugins::Query, Arc<plugins::Resolution>>,
@@ -75,7 +75,7 @@ impl Loader {
             texts: Memo::default(),
             stand_ins: RwLock::default(),
             clones: Memo::default(),
-            configured_folders: Memo::default(),
+            configured_directories: Memo::default(),
             listings: Memo::default(),
             collections: Memo::default(),
             resolutions: Memo::default(),
@@ -91,7 +91,10 @@ impl Loader {
             rejected_modules: self.rejected_modules.clone(),
             project: RwLock::new(self.project.read().unwrap_or_else(PoisonError::into_inner).clone()),
             data: self.data.clone(),
-            configured_folders: self.configured_folders.clone(),
+            texts: self.texts.clone(),
+            stand_ins: RwLock::new(self.stand_ins.read().unwrap_or_else(PoisonError::into_inner).clone()),
+            clones: self.clones.clone(),
+            configured_directories: self.configured_directories.clone(),
             listings: self.listings.clone(),
             collections: self.collections.clone(),
             resolutions: self.resolutions.clone(),

@@ -27,7 +27,7 @@ pub fn absolute(path: &Path) -> PathBuf {
     clean
 }
 
-/// The folder that holds `path`, which is empty for a bare name.
+/// The directory that holds `path`, which is empty for a bare name.
 pub fn parent(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
@@ -37,9 +37,9 @@ pub fn is_rooted(written: &str) -> bool {
     written.starts_with(['/', '~'])
 }
 
-/// The names in a folder, sorted. A folder that cannot be read has none.
-pub(crate) fn names_in(folder: &Path) -> Vec<String> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+/// The names in a directory, sorted. A directory that cannot be read has none.
+pub(crate) fn names_in(directory: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(directory).into_iter().flatten().flatten();
     let mut names: Vec<String> = entries.map(|entry| bytes::from_path(entry.file_name().as_ref()).into()).collect();
     names.sort();
     names

@@ -191,7 +191,7 @@ impl Search<'_> {
 
     fn own_file(&self, name: &str) -> Option<Found> {
         let (loader, kind) = (self.loader, self.query.kind);
-        let file = loader.plugin_dirs(kind).iter().find_map(|folder| loader.plugin_file(kind, folder, name))?;
+        let file = loader.plugin_dirs(kind).iter().find_map(|directory| loader.plugin_file(kind, directory, name))?;
         Some(self.found(name.to_owned(), Provider::File(file), None))
     }
 

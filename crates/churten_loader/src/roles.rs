@@ -9,7 +9,7 @@ use crate::collections::BUILTIN;
 use crate::{FullName, Loader, paths};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RoleFolder {
+pub struct RoleDirectory {
     /// The name without its collection.
     pub name: String,
     pub collection: Option<String>,
@@ -24,36 +24,36 @@ pub struct PlaybookFile {
 }
 
 impl Loader {
-    /// The role that `name` means. `siblings` is the folder that holds the role which depends on it, if any.
+    /// The role that `name` means. `siblings` is the directory that holds the role which depends on it, if any.
     pub fn find_role(
         &self,
         name: &str,
         collections: &[String],
         playbook_dir: &Path,
         siblings: Option<&Path>,
-    ) -> Result<RoleFolder> {
+    ) -> Result<RoleDirectory> {
         if let Some(role) = self.find_collection_role(name, collections)? {
             return Ok(role);
         }
-        let mut folders = vec![playbook_dir.join("roles")];
-        folders.extend(self.config.paths.roles.iter().cloned());
-        folders.extend(siblings.into_iter().chain([playbook_dir]).map(Path::to_owned));
+        let mut directories = vec![playbook_dir.join("roles")];
+        directories.extend(self.config.paths.roles.iter().cloned());
+        directories.extend(siblings.into_iter().chain([playbook_dir]).map(Path::to_owned));
 
-        let existing = |folder: &Path| paths::resolve(name, folder).canonicalize().ok();
-        let in_folders = folders.iter().find_map(|folder| existing(folder)).map(|path| (name, path));
-        match in_folders.or_else(|| Some((basename(name), existing(Path::new(""))?))) {
-            Some((name, path)) => Ok(RoleFolder { name: name.to_owned(), collection: None, path }),
+        let existing = |directory: &Path| paths::resolve(name, directory).canonicalize().ok();
+        let in_directories = directories.iter().find_map(|directory| existing(directory)).map(|path| (name, path));
+        match in_directories.or_else(|| Some((basename(name), existing(Path::new(""))?))) {
+            Some((name, path)) => Ok(RoleDirectory { name: name.to_owned(), collection: None, path }),
             None => {
-                let places = folders.iter().map(|folder| folder.display().to_string());
+                let places = directories.iter().map(|directory| directory.display().to_string());
                 let places: Vec<String> = collections.iter().cloned().chain(places).collect();
                 Err(Diagnostic::error(format!("The role '{name}' was not found in: {}", places.join(":")))
                     .category(Category::NotFound)
-                    .suggest(name, folders.iter().flat_map(|folder| paths::names_in(folder))))
+                    .suggest(name, directories.iter().flat_map(|directory| paths::names_in(directory))))
             }
         }
     }
 
-    fn find_collection_role(&self, name: &str, collections: &[String]) -> Result<Option<RoleFolder>> {
+    fn find_collection_role(&self, name: &str, collections: &[String]) -> Result<Option<RoleDirectory>> {
         let candidates = match FullName::parse(name) {
             Some(full_name) => vec![full_name],
             None if name.contains('/') => Vec::new(),
@@ -64,7 +64,7 @@ impl Loader {
             let path = collection.dir.join("roles").join(candidate.relative_path());
             if path.is_dir() {
                 let name = candidate.resource.rsplit('.').next().unwrap_or_default().to_owned();
-                return Ok(Some(RoleFolder { name, collection: Some(collection.name.clone()), path }));
+                return Ok(Some(RoleDirectory { name, collection: Some(collection.name.clone()), path }));
             }
         }
         Ok(None)

@@ -9,28 +9,28 @@ use churten_value::bytes;
 
 use crate::paths::{self, is_rooted, parent, resolve};
 
-/// The folders in which a task's files are looked for: its roles from the innermost out, the folder of the file that
+/// The directories in which a task's files are looked for: its roles from the innermost out, the directory of the file that
 /// holds the task, and last the playbook's.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SearchPath {
-    folders: Arc<[PathBuf]>,
+    directories: Arc<[PathBuf]>,
     playbook_dir: Arc<Path>,
 }
 
 impl SearchPath {
-    pub fn new(folders: impl IntoIterator<Item = PathBuf>, playbook_dir: &Path) -> Self {
+    pub fn new(directories: impl IntoIterator<Item = PathBuf>, playbook_dir: &Path) -> Self {
         let mut distinct = Vec::new();
-        for folder in folders.into_iter().chain([playbook_dir.to_owned()]) {
-            if !distinct.contains(&folder) {
-                distinct.push(folder);
+        for directory in directories.into_iter().chain([playbook_dir.to_owned()]) {
+            if !distinct.contains(&directory) {
+                distinct.push(directory);
             }
         }
-        Self { folders: distinct.into(), playbook_dir: playbook_dir.into() }
+        Self { directories: distinct.into(), playbook_dir: playbook_dir.into() }
     }
 
     /// The value of `ansible_search_path`.
-    pub fn folders(&self) -> &[PathBuf] {
-        &self.folders
+    pub fn directories(&self) -> &[PathBuf] {
+        &self.directories
     }
 
     pub fn playbook_dir(&self) -> &Path {
@@ -38,32 +38,32 @@ impl SearchPath {
     }
 
     /// The first of the [candidates](Self::candidates) that exists. The error is of [`Category::NotFound`].
-    pub fn find(&self, subfolder: &str, name: &str) -> Result<PathBuf> {
-        let candidates = self.candidates(subfolder, name);
+    pub fn find(&self, subdirectory: &str, name: &str) -> Result<PathBuf> {
+        let candidates = self.candidates(subdirectory, name);
         match candidates.iter().find(|candidate| candidate.exists()) {
             Some(found) => Ok(found.clone()),
             None => Err(not_found(name, if is_rooted(name) { &[] } else { &candidates })),
         }
     }
 
-    /// Where `name` may be: in each folder, first below `subfolder` (such as `files`; may be empty), then beside it.
+    /// Where `name` may be: in each directory, first below `subdirectory` (such as `files`; may be empty), then beside it.
     /// A final slash is kept, since `copy` gives it a meaning.
-    pub fn candidates(&self, subfolder: &str, name: &str) -> Vec<PathBuf> {
+    pub fn candidates(&self, subdirectory: &str, name: &str) -> Vec<PathBuf> {
         if is_rooted(name) {
             return vec![resolve(name, &self.playbook_dir)];
         }
         let relative = bytes::to_path(name);
-        let names_subfolder = subfolder.is_empty() || name.split('/').next() == Some(subfolder);
+        let names_subdirectory = subdirectory.is_empty() || name.split('/').next() == Some(subdirectory);
         let mut candidates = Vec::new();
-        for folder in self.folders.iter() {
-            let above = parent(folder);
-            if above.ends_with("tasks") && is_role(folder) {
-                candidates.extend([parent(above).join(subfolder).join(&relative), above.join(&relative)]);
+        for directory in self.directories.iter() {
+            let above = parent(directory);
+            if above.ends_with("tasks") && is_role(directory) {
+                candidates.extend([parent(above).join(subdirectory).join(&relative), above.join(&relative)]);
             }
-            if !names_subfolder {
-                candidates.push(folder.join(subfolder).join(&relative));
+            if !names_subdirectory {
+                candidates.push(directory.join(subdirectory).join(&relative));
             }
-            candidates.push(folder.join(&relative));
+            candidates.push(directory.join(&relative));
         }
         candidates
     }
@@ -76,28 +76,28 @@ pub(crate) fn not_found(name: &str, searched: &[PathBuf]) -> Diagnostic {
         .category(Category::NotFound)
 }
 
-/// Whether `folder` is a role, or a folder directly in one.
-fn is_role(folder: &Path) -> bool {
+/// Whether `directory` is a role, or a directory directly in one.
+fn is_role(directory: &Path) -> bool {
     let has_main = |part: PathBuf| ["main.yml", "main.yaml", "main"].iter().any(|main| part.join(main).exists());
-    [folder, parent(folder)].iter().any(|role| has_main(role.join("tasks")) || has_main(role.join("meta")))
+    [directory, parent(directory)].iter().any(|role| has_main(role.join("tasks")) || has_main(role.join("meta")))
 }
 
-/// Looks for `name` from one folder, which is how task files find each other. `in_role` says that the folder is known
+/// Looks for `name` from one directory, which is how task files find each other. `in_role` says that the directory is known
 /// to belong to a role. If there is no such file, this is the path beside the playbook, for an error to name.
-pub fn find_from(folder: &Path, subfolder: &Path, name: &str, in_role: bool, playbook_dir: &Path) -> PathBuf {
+pub fn find_from(directory: &Path, subdirectory: &Path, name: &str, in_role: bool, playbook_dir: &Path) -> PathBuf {
     if is_rooted(name) {
         return resolve(name, playbook_dir);
     }
-    let nearest = folder.join(subfolder).join(bytes::to_path(name));
+    let nearest = directory.join(subdirectory).join(bytes::to_path(name));
     if nearest.exists() {
         return paths::absolute(&nearest);
     }
-    let in_role = in_role || is_role(folder);
-    let folder = paths::absolute(folder);
-    let root = if in_role && folder.ends_with("tasks") { parent(&folder) } else { &folder };
+    let in_role = in_role || is_role(directory);
+    let directory = paths::absolute(directory);
+    let root = if in_role && directory.ends_with("tasks") { parent(&directory) } else { &directory };
     let role_tasks = in_role.then(|| root.join("tasks"));
-    let others = [subfolder.to_owned(), root.to_owned(), playbook_dir.join(subfolder)];
-    [root.join(subfolder)]
+    let others = [subdirectory.to_owned(), root.to_owned(), playbook_dir.join(subdirectory)];
+    [root.join(subdirectory)]
         .into_iter()
         .chain(role_tasks)
         .chain(others)
@@ -106,16 +106,21 @@ pub fn find_from(folder: &Path, subfolder: &Path, name: &str, in_role: bool, pla
         .unwrap_or_else(|| resolve(name, playbook_dir))
 }
 
-/// The files that `name` stands for in `folder`: the first of `name` + extension that exists, or, if that is a
-/// folder, the data files below it in order. An empty extension tries the bare name.
-pub fn find_vars_files(folder: &Path, name: &str, extensions: &[&str], allow_folder: bool) -> Result<Vec<PathBuf>> {
+/// The files that `name` stands for in `directory`: the first of `name` + extension that exists, or, if that is a
+/// directory, the data files below it in order. An empty extension tries the bare name.
+pub fn find_vars_files(
+    directory: &Path,
+    name: &str,
+    extensions: &[&str],
+    allow_directory: bool,
+) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for extension in extensions {
         let dot = if extension.is_empty() || extension.contains('.') { "" } else { "." };
-        let path = folder.join(bytes::to_path(&format!("{name}{dot}{extension}")));
+        let path = directory.join(bytes::to_path(&format!("{name}{dot}{extension}")));
         match path.metadata() {
             Ok(found) if !found.is_dir() => files.push(path),
-            Ok(_) if allow_folder => collect_data_files(&path, extensions, 0, &mut files)?,
+            Ok(_) if allow_directory => collect_data_files(&path, extensions, 0, &mut files)?,
             _ => continue,
         }
         break;
@@ -123,11 +128,11 @@ pub fn find_vars_files(folder: &Path, name: &str, extensions: &[&str], allow_fol
     Ok(files)
 }
 
-fn collect_data_files(folder: &Path, extensions: &[&str], depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
+fn collect_data_files(directory: &Path, extensions: &[&str], depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
     limits::NESTING.check(depth)?;
-    std::fs::read_dir(folder).map_err(|error| crate::data::unreadable(folder, &error))?;
-    for name in paths::names_in(folder).iter().filter(|name| !name.starts_with('.') && !name.ends_with('~')) {
-        let (path, extension) = (folder.join(bytes::to_path(name)), splitext(name).1);
+    std::fs::read_dir(directory).map_err(|error| crate::data::unreadable(directory, &error))?;
+    for name in paths::names_in(directory).iter().filter(|name| !name.starts_with('.') && !name.ends_with('~')) {
+        let (path, extension) = (directory.join(bytes::to_path(name)), splitext(name).1);
         if extension.is_empty() && path.is_dir() {
             collect_data_files(&path, extensions, depth + 1, files)?;
         } else if (extension.is_empty() || extensions.contains(&extension)) && path.is_file() {

@@ -93,8 +93,8 @@ impl Call<'_> {
         inline.names().find(|name| !self.is_option(name))
     }
 
-    pub fn find_file(&self, subfolder: &str, name: &str) -> Result<PathBuf> {
-        Ok(self.context.search_path().find(subfolder, name)?)
+    pub fn find_file(&self, subdirectory: &str, name: &str) -> Result<PathBuf> {
+        Ok(self.context.search_path().find(subdirectory, name)?)
     }
 
     /// The text of a table or the like under `files`, without any byte order mark and with `\n` ending its lines.
@@ -106,7 +106,7 @@ impl Call<'_> {
         Ok(churten_pystd::text::universal_newlines(text.trim_start_matches('\u{feff}').into()))
     }
 
-    /// What a shell command prints when it is run in the playbook's folder.
+    /// What a shell command prints when it is run in the playbook's directory.
     pub fn shell_output(&self, command: &str) -> Result<Text> {
         if self.context.is_plan() {
             return Err(Diagnostic::unforeseen(format!("the `{}` lookup runs a command", self.declaration.name)).into());

@@ -34,7 +34,7 @@ pub struct TemplateFile {
 }
 
 impl TemplateFile {
-    /// Reads `name` from the `templates` folders of the search path.
+    /// Reads `name` from the `templates` directories of the search path.
     pub fn find(name: &Text, search_path: &SearchPath) -> Result<Self> {
         let path = search_path.find("templates", name)?;
         Ok(Self { name: name.clone().untrusted(), source: read(&path)?, path })
@@ -53,13 +53,14 @@ impl TemplateFile {
         destination: &Text,
         syntax: &Syntax,
     ) -> Result<Text> {
-        let folders = with_subfolders(search_path.folders().iter().map(PathBuf::as_path).chain([parent(&self.path)]));
+        let directories =
+            with_subdirectories(search_path.directories().iter().map(PathBuf::as_path).chain([parent(&self.path)]));
         self.templar(templar, config, Some(destination))
-            .with_search_path(folders.collect())
+            .with_search_path(directories.collect())
             .render_file(&self.source, syntax)
     }
 
-    /// The result of the `template` lookup, which need not be text. Here the file's own folder is searched first.
+    /// The result of the `template` lookup, which need not be text. Here the file's own directory is searched first.
     pub(crate) fn evaluate(
         &self,
         templar: &Templar,
@@ -68,9 +69,9 @@ impl TemplateFile {
         variables: Rc<dyn Scope>,
         syntax: &Syntax,
     ) -> Val {
-        let others = with_subfolders(search_path.folders().iter().map(PathBuf::as_path));
-        let folders = [parent(&self.path).to_owned()].into_iter().chain(others).collect();
-        let templar = self.templar(templar, config, None).with_scope_above(variables).with_search_path(folders);
+        let others = with_subdirectories(search_path.directories().iter().map(PathBuf::as_path));
+        let directories = [parent(&self.path).to_owned()].into_iter().chain(others).collect();
+        let templar = self.templar(templar, config, None).with_scope_above(variables).with_search_path(directories);
         match templar.render_lazily(&self.source, syntax) {
             Val::Str(text) => text.untrusted().into(),
             other => other,
@@ -88,9 +89,9 @@ impl TemplateFile {
     }
 }
 
-/// The file that an `include`, `import` or `extends` names, from the first of `folders` that has it.
-pub fn load_included(name: &str, folders: &[PathBuf]) -> Result<Option<Text>> {
-    let found = folders.iter().map(|folder| folder.join(bytes::to_path(name))).find(|path| path.is_file());
+/// The file that an `include`, `import` or `extends` names, from the first of `directories` that has it.
+pub fn load_included(name: &str, directories: &[PathBuf]) -> Result<Option<Text>> {
+    let found = directories.iter().map(|directory| directory.join(bytes::to_path(name))).find(|path| path.is_file());
     found.map(|path| read(&path)).transpose()
 }
 
@@ -107,8 +108,8 @@ fn read(path: &Path) -> Result<Text> {
     Ok(source)
 }
 
-fn with_subfolders<'a>(folders: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = PathBuf> {
-    folders.flat_map(|folder| [folder.join("templates"), folder.to_owned()])
+fn with_subdirectories<'a>(directories: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = PathBuf> {
+    directories.flat_map(|directory| [directory.join("templates"), directory.to_owned()])
 }
 
 /// Few templates use these variables, so each is worked out when it is read.

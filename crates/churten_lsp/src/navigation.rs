@@ -49,7 +49,10 @@ fn variable(workspace: &Workspace, cursor: &Cursor, is_wanted: impl Fn(bool) -> 
     let mut found = workspace.occurrences(name);
     found.retain(|occurrence| is_wanted(occurrence.is_definition));
     found.sort_by_key(|occurrence| distance(cursor, occurrence.path));
-    found.iter().map(|it| Document { path: it.path, text: it.text }.location(it.offset..it.offset + name.len())).collect()
+    found
+        .iter()
+        .map(|it| Document { path: it.path, text: it.text }.location(it.offset..it.offset + name.len()))
+        .collect()
 }
 
 fn handler(workspace: &Workspace, cursor: &Cursor, is_wanted: impl Fn(bool) -> bool) -> Vec<Value> {
@@ -79,16 +82,19 @@ fn handler(workspace: &Workspace, cursor: &Cursor, is_wanted: impl Fn(bool) -> b
 /// The first file of the role that the cursor names.
 fn role(workspace: &Workspace, cursor: &Cursor) -> Option<PathBuf> {
     let directory = role_directory(workspace, cursor, cursor.word())?;
-    let mains = ["tasks", "meta", "defaults"].map(|part| ["main.yml", "main.yaml"].map(|main| directory.join(part).join(main)));
+    let mains =
+        ["tasks", "meta", "defaults"].map(|part| ["main.yml", "main.yaml"].map(|main| directory.join(part).join(main)));
     mains.into_iter().flatten().find(|main| main.is_file())
 }
 
 fn role_directory(workspace: &Workspace, cursor: &Cursor, name: &str) -> Option<PathBuf> {
     let loader = workspace.loader();
-    let of_collection =
-        FullName::parse(name).and_then(|full| Some(loader.collection(full.collection).ok()??.dir.join("roles").join(full.resource)));
+    let of_collection = FullName::parse(name)
+        .and_then(|full| Some(loader.collection(full.collection).ok()??.dir.join("roles").join(full.resource)));
     let nearby = cursor.document.path.ancestors().skip(1).map(|directory| directory.join("roles"));
-    let searched = nearby.chain(loader.config().paths.roles.iter().cloned()).chain([paths::parent(cursor.document.path).to_owned()]);
+    let searched = nearby
+        .chain(loader.config().paths.roles.iter().cloned())
+        .chain([paths::parent(cursor.document.path).to_owned()]);
     let mut candidates = of_collection.into_iter().chain(searched.map(|directory| paths::resolve(name, &directory)));
     candidates.find(|directory| !name.is_empty() && directory.is_dir())
 }
@@ -98,7 +104,10 @@ fn file(workspace: &Workspace, cursor: &Cursor) -> Option<PathBuf> {
     let (own, name) = (cursor.document.path, cursor.word().trim_start_matches('/'));
     if cursor.key(0) == "tasks_from" {
         let tasks = role_directory(workspace, cursor, included_role(cursor)?)?.join("tasks");
-        return ["", ".yml", ".yaml"].map(|end| tasks.join(format!("{name}{end}"))).into_iter().find(|file| file.is_file());
+        return ["", ".yml", ".yaml"]
+            .map(|end| tasks.join(format!("{name}{end}")))
+            .into_iter()
+            .find(|file| file.is_file());
     }
     let parts: &[&str] = match (cursor.key(0), cursor.key(1)) {
         ("include_vars" | "vars_files", _) | (_, "include_vars") => &["vars", ""],

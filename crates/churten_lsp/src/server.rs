@@ -159,7 +159,10 @@ impl Server {
             Err(error) => {
                 let message = format!("churten cannot check this project: {}", error.message);
                 self.last_trouble = Some(error.message);
-                self.send(Notification::new("window/showMessage".into(), json!({"type": ERROR_MESSAGE, "message": message})))
+                self.send(Notification::new(
+                    "window/showMessage".into(),
+                    json!({"type": ERROR_MESSAGE, "message": message}),
+                ))
             }
         }
     }

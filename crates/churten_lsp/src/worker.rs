@@ -71,7 +71,9 @@ impl Worker {
         let cursor = || Some(Cursor::at(document, document.offset(&params["position"])?));
         match method {
             diagnostics::METHOD => Some(diagnostics::of(document, analysis.or_insert_with(analyse))),
-            "textDocument/codeAction" => diagnostics::fixes(document, uri, analysis.or_insert_with(analyse), &params["range"]),
+            "textDocument/codeAction" => {
+                diagnostics::fixes(document, uri, analysis.or_insert_with(analyse), &params["range"])
+            }
             "textDocument/completion" => Some(completion::at(workspace, &self.manual, &cursor()?)),
             "textDocument/definition" => Some(navigation::definitions(workspace, &cursor()?).into()),
             "textDocument/hover" => hover::at(workspace, &self.manual, analysis.or_insert_with(analyse), &cursor()?),

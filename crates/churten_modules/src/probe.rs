@@ -30,9 +30,9 @@ pub fn exists(path: impl AsRef<Path>) -> bool {
     path.as_ref().exists()
 }
 
-/// The names in a folder, in the order in which the system lists them.
-pub fn names(folder: impl AsRef<Path>) -> Vec<String> {
-    let entries = folder.as_ref().read_dir().into_iter().flatten().flatten();
+/// The names in a directory, in the order in which the system lists them.
+pub fn names(directory: impl AsRef<Path>) -> Vec<String> {
+    let entries = directory.as_ref().read_dir().into_iter().flatten().flatten();
     entries.map(|entry| bytes::from_path(entry.file_name().as_ref()).into_owned()).collect()
 }
 

@@ -69,7 +69,7 @@ fn is_plausible(mode: u32) -> bool {
     const EXECUTE: u32 = 1;
     let [owner, group, others] = [6, 3, 0].map(|shift| (mode >> shift) & 7);
     let within_owner = |class: u32| class & !owner == 0 && class != WRITE;
-    // A group that may write to a program or folder may also enter it.
+    // A group that may write to a program or directory may also enter it.
     let consistent = owner & EXECUTE == 0 || group != READ | WRITE;
     mode <= 0o7777 && owner & READ != 0 && within_owner(group) && within_owner(others) && consistent
 }

@@ -72,7 +72,7 @@ pub struct VarsPrompt {
 }
 
 impl Play {
-    /// The folder of the playbook that holds the play.
+    /// The directory of the playbook that holds the play.
     pub fn playbook_dir(&self) -> &Path {
         self.search_path.playbook_dir()
     }

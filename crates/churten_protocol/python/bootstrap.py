@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 # `python -c` would import from the working directory, where any file may lie.
-sys.path[:] = [folder for folder in sys.path if folder not in ("", ".")]
+sys.path[:] = [directory for directory in sys.path if directory not in ("", ".")]
 
 
 def start(package: str, sources: dict[str, str], entry: str, greeting: bytes) -> None:

@@ -11,19 +11,19 @@ pub type Environment = Vec<(String, String)>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Request {
-    /// Answered by [`Reply::Finished`].
+    /// The reply is [`Reply::Finished`].
     Run(Batch),
-    /// Answered by [`Reply::Exec`].
+    /// The reply is [`Reply::Exec`].
     Exec(Exec),
     /// Followed by the content in [`Kind::Data`](crate::Kind::Data) frames, and answered by [`Reply::Path`].
     Put(Put),
-    /// Answered by the file's content in [`Kind::Data`](crate::Kind::Data) frames, then [`Reply::Done`].
+    /// The reply is the file's content in [`Kind::Data`](crate::Kind::Data) frames, then [`Reply::Done`].
     Get(String),
-    /// Makes a private folder that lasts until it is removed or the agent ends. Answered by [`Reply::Path`].
+    /// Makes a private directory that lasts until it is removed or the agent ends. The reply is [`Reply::Path`].
     MakeTemp(TempPlaces),
-    /// Removes a folder that this agent made. Answered by [`Reply::Done`].
+    /// Removes a directory that this agent made. The reply is [`Reply::Done`].
     RemoveTemp(String),
-    /// Whether this `ansible_python_interpreter` is more than a Python. Answered by [`Reply::Flag`].
+    /// Whether this `ansible_python_interpreter` is more than a Python. The reply is [`Reply::Flag`].
     IsWrapper(String, Environment),
 }
 
@@ -60,13 +60,13 @@ pub enum Failure {
     Lost(String),
 }
 
-/// The folders in which a temporary folder may be made, best first.
+/// The directories in which a temporary directory may be made, best first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TempPlaces {
     /// Created if it is missing; `~` and variables are expanded on the host. An unprivileged become user has none.
     pub remote_tmp: Option<String>,
     pub system: Vec<String>,
-    /// Leave the folder behind.
+    /// Leave the directory behind.
     pub keep: bool,
 }
 
@@ -81,8 +81,8 @@ impl TempPlaces {
 pub struct Job {
     pub call: ModuleCall,
     pub time_limit_seconds: u64,
-    /// The folder of job files; `~` is expanded on the host.
-    pub folder: String,
+    /// The directory of job files; `~` is expanded on the host.
+    pub directory: String,
 }
 
 /// A program to run to its end.
@@ -121,7 +121,7 @@ pub struct Put {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Destination {
     Path(String),
-    /// A file of this name, in a new temporary folder.
+    /// A file of this name, in a new temporary directory.
     Temporary {
         name: String,
         places: TempPlaces,

@@ -88,7 +88,9 @@ impl Peer {
             };
             #[expect(unsafe_code, reason = "the standard library has no safe way to do this between fork and exec")]
             // SAFETY: the closure makes two system calls and allocates nothing.
-            unsafe { command.pre_exec(lead_session) };
+            unsafe {
+                command.pre_exec(lead_session)
+            };
         }
         let mut child = command.spawn()?;
         let input = match (child.stdin.take(), &master) {

@@ -19,11 +19,11 @@ pub fn splitdrive(path: &str) -> (&str, &str) {
     path.split_at(end)
 }
 
-/// The folder and the last name.
+/// The directory and the last name.
 pub fn split(path: &str) -> (&str, &str) {
     let (drive, rest) = splitdrive(path);
     let root = drive.len() + usize::from(rest.starts_with(SEPARATORS));
     let name = path[root..].rfind(SEPARATORS).map_or(root, |at| root + at + 1);
-    let folder = root + path[root..name].trim_end_matches(SEPARATORS).len();
-    (&path[..folder], &path[name..])
+    let directory = root + path[root..name].trim_end_matches(SEPARATORS).len();
+    (&path[..directory], &path[name..])
 }

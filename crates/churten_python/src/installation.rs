@@ -19,9 +19,9 @@ const REQUIREMENT: &str = "ansible-core>=2.19,<2.23";
 #[derive(Debug)]
 pub struct Installation {
     pub interpreter: PathBuf,
-    /// The folder of the package `ansible`.
+    /// The directory of the package `ansible`.
     pub core_dir: PathBuf,
-    /// The folders that packages are imported from, where collections may be installed too.
+    /// The directories that packages are imported from, where collections may be installed too.
     pub import_path: Vec<PathBuf>,
     /// ansible-core's version.
     pub version: String,
@@ -40,8 +40,8 @@ pub fn is_plainly_installed(config: &Config) -> bool {
     candidates(config).first().is_some_and(is_venv_with_core) && installation(config).is_ok()
 }
 
-fn has_core(folder: &Path) -> bool {
-    folder.join("ansible/release.py").is_file()
+fn has_core(directory: &Path) -> bool {
+    directory.join("ansible/release.py").is_file()
 }
 
 /// What the loader wants to know of it, which is nothing if there is none.
@@ -70,7 +70,7 @@ fn candidates(config: &Config) -> Vec<PathBuf> {
 }
 
 fn on_path(name: &Path) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
+    env::split_paths(&env::var_os("PATH")?).map(|directory| directory.join(name)).find(|path| path.is_file())
 }
 
 fn find(config: &Config) -> Result<Installation> {
@@ -93,7 +93,8 @@ fn examine(python: &Path) -> Result<Installation, String> {
         Some(path) => path,
         None => ask_import_path(python)?,
     };
-    let core_dir = import_path.iter().find(|folder| has_core(folder)).ok_or("has no ansible-core")?.join("ansible");
+    let core_dir =
+        import_path.iter().find(|directory| has_core(directory)).ok_or("has no ansible-core")?.join("ansible");
     let release = fs::read_to_string(core_dir.join("release.py")).unwrap_or_default();
     let version = release
         .lines()
@@ -120,7 +121,7 @@ fn virtual_environment_path(python: &Path) -> Option<Vec<PathBuf>> {
     let libraries: Vec<_> = fs::read_dir(prefix.join("lib")).ok()?.flatten().collect();
     let [library] = libraries.as_slice() else { return None };
     let chosen = env::var_os("PYTHONPATH").unwrap_or_default();
-    let chosen = env::split_paths(&chosen).filter_map(|folder| std::path::absolute(folder).ok());
+    let chosen = env::split_paths(&chosen).filter_map(|directory| std::path::absolute(directory).ok());
     Some(chosen.chain([library.path().join("site-packages")]).collect())
 }
 
@@ -133,5 +134,9 @@ fn ask_import_path(python: &Path) -> Result<Vec<PathBuf>, String> {
     if !output.status.success() {
         return Err(format!("failed: {}", Text::from_bytes(&output.stderr).trim()));
     }
-    Ok(bytes::decode(&output.stdout).split('\0').filter(|folder| !folder.is_empty()).map(bytes::to_path).collect())
+    Ok(bytes::decode(&output.stdout)
+        .split('\0')
+        .filter(|directory| !directory.is_empty())
+        .map(bytes::to_path)
+        .collect())
 }

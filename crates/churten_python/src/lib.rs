@@ -45,9 +45,9 @@ pub struct Python {
     printer: Box<Printer>,
     command_line: CommandLine,
     run: OnceLock<Weak<dyn RunView>>,
-    /// By the project's `module_utils` folders.
+    /// By the project's `module_utils` directories.
     cores: Memo<Vec<PathBuf>, Arc<module::Tree>>,
-    /// By name, file and those folders.
+    /// By name, file and those directories.
     modules: Memo<(String, PathBuf, Vec<PathBuf>), Arc<module::Tree>>,
     direct: module::Direct,
     processes: helper::Processes,

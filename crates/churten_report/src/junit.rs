@@ -31,10 +31,10 @@ struct Case {
     name: Masked,
     class: Masked,
     duration: Duration,
-    outcome: Outcome,
+    verdict: Verdict,
 }
 
-enum Outcome {
+enum Verdict {
     Passed {
         output: Masked,
     },
@@ -56,11 +56,11 @@ impl Format for JUnit {
             Event::PlayStart(play) => self.play = play.name.clone(),
             Event::TaskStart(task) => drop(self.position(task)),
             Event::TaskDone(result) => {
-                let outcome = self.outcome(result, screen);
-                self.add(&result.task, &result.host, result.duration, outcome);
+                let verdict = self.verdict(result, screen);
+                self.add(&result.task, &result.host, result.duration, verdict);
             }
             Event::Included { task, what, .. } => {
-                self.add(task, "include", Duration::ZERO, Outcome::Passed { output: what.into() });
+                self.add(task, "include", Duration::ZERO, Verdict::Passed { output: what.into() });
             }
             Event::Recap(_) => self.save(screen),
             _ => {}
@@ -96,11 +96,11 @@ impl JUnit {
     }
 
     /// `EXPECTED FAILURE` in a task's name makes a failure pass, and `TOGGLE RESULT` swaps the two.
-    fn outcome(&self, result: &TaskResult, screen: &Screen) -> Outcome {
+    fn verdict(&self, result: &TaskResult, screen: &Screen) -> Verdict {
         let has_failed = match result.status {
             Status::Skipped => {
                 let reason = Some(member(result, "skip_reason")).filter(|reason| !reason.is_empty());
-                return Outcome::Skipped { reason: reason.unwrap_or_else(|| "skipped".to_owned()).into() };
+                return Verdict::Skipped { reason: reason.unwrap_or_else(|| "skipped".to_owned()).into() };
             }
             Status::Failed | Status::Unreachable if !result.ignored || self.options.fail_on_ignore => true,
             _ => result.changed && self.options.fail_on_change,
@@ -108,29 +108,29 @@ impl JUnit {
         let name = &result.task.name;
         let output = Results::FIXED.write(&result.values, result.detail, Some(0), screen);
         if (has_failed && name.contains("EXPECTED FAILURE")) || has_failed == name.contains("TOGGLE RESULT") {
-            return Outcome::Passed { output };
+            return Verdict::Passed { output };
         }
         let (tag, message) = match &result.error {
             Some(error) => ("error", (&error.message).into()),
             None if result.values.contains_key("msg") => ("failure", member(result, "msg").into()),
             None => ("failure", masked_format!("rc={}", result.values.get("rc").and_then(Value::as_int).unwrap_or(0))),
         };
-        Outcome::Failed { tag, message, output }
+        Verdict::Failed { tag, message, output }
     }
 
-    fn add(&mut self, task: &TaskInfo, host: &str, duration: Duration, outcome: Outcome) {
+    fn add(&mut self, task: &TaskInfo, host: &str, duration: Duration, verdict: Verdict) {
         let mut title = task.title().trim().to_owned();
         if !task.no_log && !self.options.hide_task_arguments && !task.args.is_empty() {
             title = format!("{title} {}", written_arguments(task));
         }
         let is_test = title.starts_with(self.options.test_case_prefix.as_deref().unwrap_or_default());
         let is_left_out = task.is_builtin("setup") && !self.options.include_setup_tasks;
-        if (is_test || matches!(outcome, Outcome::Failed { .. })) && !is_left_out {
+        if (is_test || matches!(verdict, Verdict::Failed { .. })) && !is_left_out {
             let case = Case {
                 name: masked_format!("[{}] {}: {}", host, &self.play, title),
                 class: self.class(task),
                 duration,
-                outcome,
+                verdict,
             };
             let position = self.position(task);
             self.tasks[position].push(case);
@@ -156,16 +156,16 @@ impl JUnit {
     fn save(&mut self, screen: &mut Screen) {
         self.is_unsaved = false;
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
-        let folder = &self.options.output_dir;
-        let file = folder.join(format!("{}-{now}.xml", self.playbook));
-        if let Err(error) = fs::create_dir_all(folder).and_then(|()| fs::write(&file, self.document())) {
+        let directory = &self.options.output_dir;
+        let file = directory.join(format!("{}-{now}.xml", self.playbook));
+        if let Err(error) = fs::create_dir_all(directory).and_then(|()| fs::write(&file, self.document())) {
             screen.warn(format!("Unable to write to '{}': {error}", file.display()));
         }
     }
 
     fn document(&self) -> String {
         let cases = || self.tasks.iter().flatten();
-        let count = |wanted: &str| cases().filter(|case| case.outcome.element().0 == wanted).count();
+        let count = |wanted: &str| cases().filter(|case| case.verdict.element().0 == wanted).count();
         let faults = format!(r#"disabled="0" errors="{}" failures="{}""#, count("error"), count("failure"));
         let time = cases().map(|case| case.duration).sum::<Duration>().as_secs_f64();
         let totals = format!(r#"tests="{}" time="{time:.6}""#, cases().count());
@@ -176,9 +176,9 @@ impl JUnit {
         for case in cases() {
             let (class, name, time) =
                 (escape(&case.class, true), escape(&case.name, true), case.duration.as_secs_f64());
-            let (tag, text) = case.outcome.element();
-            let attributes = match &case.outcome {
-                Outcome::Failed { message, .. } => format!(r#" message="{}" type="{tag}""#, escape(message, true)),
+            let (tag, text) = case.verdict.element();
+            let attributes = match &case.verdict {
+                Verdict::Failed { message, .. } => format!(r#" message="{}" type="{tag}""#, escape(message, true)),
                 _ => String::new(),
             };
             let _ = writeln!(xml, "\t\t<testcase classname=\"{class}\" name=\"{name}\" time=\"{time:.6}\">");
@@ -188,7 +188,7 @@ impl JUnit {
     }
 }
 
-impl Outcome {
+impl Verdict {
     /// The tag and text of the element inside a test case.
     fn element(&self) -> (&'static str, &Masked) {
         match self {

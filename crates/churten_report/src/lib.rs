@@ -55,7 +55,7 @@ pub struct Outputs<'a> {
     pub stdout: &'a str,
     /// Whether `callbacks_enabled` counts, which it does not in an ad hoc command unless that is configured.
     pub with_others: bool,
-    /// The folder that `--tree` names.
+    /// The directory that `--tree` names.
     pub tree: Option<PathBuf>,
     /// Whether `--check` is given.
     pub check_mode: bool,

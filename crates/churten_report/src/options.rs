@@ -63,7 +63,7 @@ settings! {
 settings! {
     /// Options of the `tree` callback.
     pub struct Tree {
-        /// The folder that gets a file for each host.
+        /// The directory that gets a file for each host.
         directory: PathBuf = "directory", default("~/.ansible/tree"), env("ANSIBLE_CALLBACK_TREE_DIR"),
             ini("callback_tree.directory");
     }
@@ -72,13 +72,13 @@ settings! {
 settings! {
     /// Options of the `junit` callback.
     pub struct JUnit {
-        /// The folder that gets a file for each playbook.
+        /// The directory that gets a file for each playbook.
         output_dir: PathBuf = "output_dir", default("~/.ansible.log"), env("JUNIT_OUTPUT_DIR");
         /// Whether all tasks of a file are one class.
         task_class: bool = "task_class", default("false"), env("JUNIT_TASK_CLASS");
-        /// The folder that class names are relative to.
+        /// The directory that class names are relative to.
         task_relative_path: Option<String> = "task_relative_path", env("JUNIT_TASK_RELATIVE_PATH");
-        /// What stands for the folder of a file outside that one.
+        /// What stands for the directory of a file outside that one.
         replace_out_of_tree_path: Option<String> = "replace_out_of_tree_path", env("JUNIT_REPLACE_OUT_OF_TREE_PATH");
         /// Whether a change counts as a failure.
         fail_on_change: bool = "fail_on_change", default("false"), env("JUNIT_FAIL_ON_CHANGE");

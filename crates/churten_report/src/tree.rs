@@ -12,12 +12,12 @@ use crate::options::{self, Results};
 use crate::{Format, screen::Screen};
 
 pub(crate) struct Tree {
-    folder: PathBuf,
+    directory: PathBuf,
 }
 
 impl Tree {
-    pub fn new(config: &Config, folder: Option<PathBuf>) -> Result<Self> {
-        Ok(Self { folder: folder.map_or_else(|| options::Tree::directory(config, &Overrides::NONE), Ok)? })
+    pub fn new(config: &Config, directory: Option<PathBuf>) -> Result<Self> {
+        Ok(Self { directory: directory.map_or_else(|| options::Tree::directory(config, &Overrides::NONE), Ok)? })
     }
 }
 
@@ -28,9 +28,9 @@ impl Format for Tree {
             return;
         }
         let text = Results::FIXED.write(&result.values, result.detail, None, screen);
-        // A host's name may be a path, as with the chroot connection, and must not lead out of the folder.
-        let file = self.folder.join(result.host.replace('/', "_"));
-        if let Err(error) = fs::create_dir_all(&self.folder).and_then(|()| fs::write(&file, bytes::encode(&text))) {
+        // A host's name may be a path, as with the chroot connection, and must not lead out of the directory.
+        let file = self.directory.join(result.host.replace('/', "_"));
+        if let Err(error) = fs::create_dir_all(&self.directory).and_then(|()| fs::write(&file, bytes::encode(&text))) {
             screen.warn(format!("Unable to write to '{}': {error}", file.display()));
         }
     }

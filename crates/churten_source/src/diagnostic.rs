@@ -25,6 +25,8 @@ pub struct Details {
     pub notes: Vec<Note>,
     /// The value at fault, which no output has. Only a registered result's `msg` ends with it.
     pub withheld: Option<String>,
+    /// The name of the variable or member that an undefined value stands for.
+    pub missing_name: Option<String>,
     /// The way out.
     pub help: Option<String>,
     /// The name of the `check` rule that found it.
@@ -81,6 +83,7 @@ impl Diagnostic {
             label: None,
             notes: Vec::new(),
             withheld: None,
+            missing_name: None,
             help: None,
             rule: None,
             is_sensitive: false,

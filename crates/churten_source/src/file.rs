@@ -17,7 +17,7 @@ static FILE_SIZE: Limit = Limit::new("bytes in one file", "CHURTEN_MAX_FILE_SIZE
 /// Sources live as long as the process, so that a span is three integers that any value can carry.
 static SOURCES: RwLock<Vec<&'static Source>> = RwLock::new(Vec::new());
 
-/// The folder that paths are shown from, if any.
+/// The directory that paths are shown from, if any.
 static SHOWN_FROM: OnceLock<Option<PathBuf>> = OnceLock::new();
 
 /// Reads a file, or a pipe, to its end. One that is past the limit is an error of kind `FileTooLarge`.

@@ -1,6 +1,6 @@
 //! Finding the name that somebody meant.
 
-/// The candidate nearest to `name`, if it is near enough to be a slip of the keyboard.
+/// The candidate nearest to `name`, if it is near enough to be a typo.
 pub fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
     let wanted = name.to_lowercase();
     let allowed = (wanted.chars().count() / 3).clamp(1, 4);

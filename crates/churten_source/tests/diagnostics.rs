@@ -35,8 +35,9 @@ fn decrypted_text_is_not_quoted() {
 
 #[test]
 fn only_near_names_are_suggested() {
-    let names = ["release_folder", "port", "x"];
-    let cases = [("relase_folder", Some("release_folder")), ("Port", Some("port")), ("y", None), ("folder", None)];
+    let names = ["release_directory", "port", "x"];
+    let cases =
+        [("relase_directory", Some("release_directory")), ("Port", Some("port")), ("y", None), ("directory", None)];
     for (name, meant) in cases {
         assert_eq!(did_you_mean(name, names), meant);
     }

@@ -254,7 +254,11 @@ impl Error {
     }
 
     fn cause_diagnostic(&self) -> Diagnostic {
-        let undefined = || Diagnostic::error(self.message()).category(Category::Undefined);
+        let undefined = || {
+            let mut diagnostic = Diagnostic::error(self.message()).category(Category::Undefined);
+            diagnostic.missing_name = self.undefined_name().map(|name| name.to_string());
+            diagnostic
+        };
         match &self.0.cause {
             Cause::NoVariable(name, templar) => undefined().suggest(name, templar.scope().names()),
             Cause::NoMember { object, key: Val::Str(name), is_computed: false } => {

@@ -37,7 +37,7 @@ impl MachineKey {
 }
 
 /// One task's way to one host, as its become user. Every method blocks until it has the result.
-/// Temporary folders that were made through it are removed when it is dropped.
+/// Temporary directories that were made through it are removed when it is dropped.
 pub struct Connection {
     pub(crate) pool: Pool,
     pub(crate) route: Route,
@@ -240,7 +240,7 @@ fn summary(request: &Request) -> String {
         Request::Put(Put { destination: Destination::Path(path), .. }) => format!("PUT {path}"),
         Request::Put(Put { destination: Destination::Temporary { name, .. }, .. }) => format!("PUT temporary {name}"),
         Request::Get(path) => format!("FETCH {path}"),
-        Request::MakeTemp(_) => "MAKE a temporary folder".into(),
+        Request::MakeTemp(_) => "MAKE a temporary directory".into(),
         Request::RemoveTemp(path) => format!("REMOVE {path}"),
         Request::IsWrapper(..) => "CHECK the Python interpreter".into(),
     }

@@ -210,7 +210,9 @@ impl Route {
         if waiter.is_to_the_end {
             #[expect(unsafe_code, reason = "the signal has to be set between fork and exec")]
             // SAFETY: the closure makes one system call and allocates nothing.
-            unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
+            unsafe {
+                command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?))
+            };
         }
         Peer::spawn(command, terminal).map_err(|error| {
             Error::Failed(format!("Unable to execute `{}` on the controller: {error}", program.display()))

@@ -148,20 +148,20 @@ impl Ssh {
 
     /// Named as Ansible names it, so that the two share a control master.
     fn control_socket(&self) -> Result<String> {
-        let folder = &self.control_path_dir;
+        let directory = &self.control_path_dir;
         DirBuilder::new()
             .recursive(true)
             .mode(0o700)
-            .create(folder)
-            .map_err(|error| Error::Failed(format!("Cannot write to ControlPath {}: {error}", folder.display())))?;
-        let folder = bytes::from_path(folder);
+            .create(directory)
+            .map_err(|error| Error::Failed(format!("Cannot write to ControlPath {}: {error}", directory.display())))?;
+        let directory = bytes::from_path(directory);
         if let Some(pattern) = self.control_path.as_deref().filter(|pattern| !pattern.is_empty()) {
-            let parts = pattern.split("%%").map(|part| part.replace("%(directory)s", &folder));
+            let parts = pattern.split("%%").map(|part| part.replace("%(directory)s", &directory));
             return Ok(parts.collect::<Vec<_>>().join("%"));
         }
         let port = self.port.map_or("None".into(), |port| port.to_string());
         let digest = Sha1::digest(format!("{}-{port}-{}", self.host, self.user.as_deref().unwrap_or("None")));
-        Ok(format!("{folder}/{}", hex::encode(&digest[..5])))
+        Ok(format!("{directory}/{}", hex::encode(&digest[..5])))
     }
 
     /// Makes the next connection log in afresh. Sessions that are under way go on.

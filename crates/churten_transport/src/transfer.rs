@@ -1,4 +1,4 @@
-//! Files and temporary folders. Content streams in both directions, and passes through the shell where there is no
+//! Files and temporary directories. Content streams in both directions, and passes through the shell where there is no
 //! agent.
 
 use std::io::{self, Read, Write};
@@ -20,7 +20,7 @@ impl Connection {
         self.upload(content, Destination::Path(path.into()), mode).map(drop)
     }
 
-    /// Writes `content` to a file called `name` in a new temporary folder, and returns its path.
+    /// Writes `content` to a file called `name` in a new temporary directory, and returns its path.
     pub fn put_temporary(&self, content: &mut dyn Read, name: &str, mode: u32) -> Result<String> {
         if !self.has_agent()? {
             let path = format!("{}/{name}", self.temp_dir()?);
@@ -28,7 +28,7 @@ impl Connection {
         }
         let destination = Destination::Temporary { name: name.into(), places: self.settings().temp_places() };
         let path = self.upload(content, destination, mode)?;
-        lock(&self.temp_dirs).extend(path.rsplit_once('/').map(|(folder, _)| folder.to_owned()));
+        lock(&self.temp_dirs).extend(path.rsplit_once('/').map(|(directory, _)| directory.to_owned()));
         Ok(path)
     }
 
@@ -47,7 +47,7 @@ impl Connection {
         self.finish(&mut exchange, store, |reply| matches!(reply, Reply::Done).then_some(()))
     }
 
-    /// Makes a folder that only the become user can enter.
+    /// Makes a directory that only the become user can enter.
     pub fn temp_dir(&self) -> Result<String> {
         let places = self.settings().temp_places();
         let path = if self.has_agent()? {
@@ -60,7 +60,7 @@ impl Connection {
             };
             let script = format!("umask 077; {}", places.iter().map(attempt).collect::<Vec<_>>().join(" || "));
             let output = self.raw(&Raw { is_binary: true, ..Raw::new(&script) })?;
-            let output = succeeded(output, || "Cannot make a temporary folder".into())?;
+            let output = succeeded(output, || "Cannot make a temporary directory".into())?;
             churten_value::bytes::decode(output.stdout.trim_ascii()).into_owned()
         };
         lock(&self.temp_dirs).push(path.clone());
@@ -77,12 +77,16 @@ impl Connection {
 
     /// Nobody waits for the agent's answer: what it has not removed, it removes when it ends.
     pub(crate) fn remove_temp_dirs(&self) {
-        let folders = std::mem::take(&mut *lock(&self.temp_dirs));
-        for folder in folders.into_iter().filter(|_| !self.settings().keep_remote_files) {
+        let directories = std::mem::take(&mut *lock(&self.temp_dirs));
+        for directory in directories.into_iter().filter(|_| !self.settings().keep_remote_files) {
             match self.agent_in_use() {
-                Some(agent) => drop(self.begin(&agent, &Request::RemoveTemp(folder)).map(|exchange| exchange.detach())),
+                Some(agent) => {
+                    drop(self.begin(&agent, &Request::RemoveTemp(directory)).map(|exchange| exchange.detach()))
+                }
                 None if self.has_agent() != Ok(false) => {}
-                None => drop(self.raw(&Raw { is_binary: true, ..Raw::new(&format!("rm -rf -- {}", quote(&folder))) })),
+                None => {
+                    drop(self.raw(&Raw { is_binary: true, ..Raw::new(&format!("rm -rf -- {}", quote(&directory))) }))
+                }
             }
         }
     }

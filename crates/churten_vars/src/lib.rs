@@ -6,8 +6,8 @@
 
 pub mod cache;
 mod connection;
+mod directories;
 mod facts;
-mod folders;
 mod hostvars;
 mod inclusions;
 mod layer;

@@ -9,7 +9,7 @@ use churten_template::{Binding, Scope};
 use churten_value::{Map, Text, Value};
 use foldhash::HashSet;
 
-use crate::folders::HostLayers;
+use crate::directories::HostLayers;
 use crate::hostvars::HostVars;
 use crate::layer::{Layers, definition_in, winner};
 use crate::store::HostState;
@@ -162,7 +162,7 @@ impl HostScope {
             "ansible_playbook_python" => (site.variables.outside.playbook_python)(),
             "groups" => site.variables.inventory().groups_variable().clone().into(),
             "environment" => task?.keywords.environment.clone().into(),
-            "ansible_search_path" => task?.search_path.folders().iter().collect(),
+            "ansible_search_path" => task?.search_path.directories().iter().collect(),
             "role_name" => (&role()?.name).into(),
             "role_path" => (&role()?.path).into(),
             "role_uuid" => format!("00000000-0000-4000-8000-{:012x}", Arc::as_ptr(role()?).addr() >> 4).into(),

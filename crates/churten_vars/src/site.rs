@@ -10,7 +10,7 @@ use churten_playbook::Task;
 use churten_source::{Category, Diagnostic, Result, notices};
 use churten_value::{Map, Text, Value};
 
-use crate::folders::{Folders, HostLayers};
+use crate::directories::{Directories, HostLayers};
 use crate::{HostScope, Level, PlayVars, Variables, warn_if_reserved};
 
 /// Renders the name of one of `vars_files` with the variables that are known so far.
@@ -23,7 +23,7 @@ pub struct Site {
     pub(crate) playbook_dir: Text,
     pub(crate) play: Option<Arc<PlayVars>>,
     pub(crate) task: Option<Arc<Task>>,
-    pub(crate) folders: Arc<Folders>,
+    pub(crate) directories: Arc<Directories>,
     /// The files of `vars_files` whose names are no templates, so that they are read once for all hosts.
     fixed_files: Arc<[Option<Vec<Map>>]>,
 }
@@ -36,7 +36,7 @@ impl Site {
             playbook_dir: playbook_dir.into(),
             play: None,
             task: None,
-            folders: variables.folders(vec![playbook_dir.to_owned()]),
+            directories: variables.directories(vec![playbook_dir.to_owned()]),
             fixed_files: Arc::default(),
         }
     }
@@ -67,25 +67,28 @@ impl Site {
     /// The same place, at `task`. A task may have changed one of `vars_files`, so they are read again.
     pub fn at_task(&self, task: &Arc<Task>) -> Result<Self> {
         task.vars.iter().chain(task.role.iter().flat_map(|role| &role.params)).for_each(warn_if_reserved);
-        let searched = task.search_path.folders();
-        let folders = match self.variables.config().variables.playbook_vars_root {
-            VarsRoot::Top => self.folders.clone(),
-            VarsRoot::Bottom => self.variables.folders(searched.iter().take(1).cloned().collect()),
-            VarsRoot::All => self.variables.folders(searched.to_vec()),
+        let searched = task.search_path.directories();
+        let directories = match self.variables.config().variables.playbook_vars_root {
+            VarsRoot::Top => self.directories.clone(),
+            VarsRoot::Bottom => self.variables.directories(searched.iter().take(1).cloned().collect()),
+            VarsRoot::All => self.variables.directories(searched.to_vec()),
         };
         let read = |item: &Value| item.is_plain().then(|| self.read_first(item, &|name| Ok(name.clone()))).transpose();
         let fixed_files = self.play.iter().flat_map(|play| &play.files).map(read).collect::<Result<_>>()?;
-        Ok(Self { task: Some(task.clone()), folders, fixed_files, ..self.clone() })
+        Ok(Self { task: Some(task.clone()), directories, fixed_files, ..self.clone() })
     }
 
     /// The variables of `host` here, or with none those that all hosts have.
     pub fn scope(&self, host: Option<HostId>, render: &Render) -> Result<HostScope> {
-        self.scope_with(host.map(|id| self.folders.host(&self.variables, id, Validity::Run)).transpose()?, render)
+        self.scope_with(host.map(|id| self.directories.host(&self.variables, id, Validity::Run)).transpose()?, render)
     }
 
     /// The variables of `host` as another host's task sees them.
     pub(crate) fn scope_of_other(&self, host: HostId, render: &Render) -> Result<HostScope> {
-        self.scope_with(Some(self.folders.host(&self.variables, host, self.variables.until_files_change())?), render)
+        self.scope_with(
+            Some(self.directories.host(&self.variables, host, self.variables.until_files_change())?),
+            render,
+        )
     }
 
     /// The variables of the host that `delegate_to` names, which need not be in the inventory.
@@ -93,7 +96,7 @@ impl Site {
         let listed = self.variables.inventory().find_host(name);
         match listed {
             Some(id) => self.scope_of_other(id, render),
-            None => self.scope_with(Some(self.folders.unlisted(&self.variables, name)?), render),
+            None => self.scope_with(Some(self.directories.unlisted(&self.variables, name)?), render),
         }
     }
 

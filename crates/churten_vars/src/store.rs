@@ -12,7 +12,7 @@ use churten_value::{Map, Text, Value};
 use foldhash::{HashMap, HashSet};
 
 use crate::cache::FactCache;
-use crate::folders::Folders;
+use crate::directories::Directories;
 use crate::inclusions::Inclusions;
 use crate::{Facts, warn_if_reserved};
 
@@ -42,7 +42,7 @@ pub struct Variables {
     pub(crate) connection_password: std::sync::OnceLock<Text>,
     /// By name, since a delegate need not be in the inventory.
     hosts: RwLock<HashMap<Text, HostState>>,
-    folders: Mutex<HashMap<Vec<PathBuf>, Arc<Folders>>>,
+    directories: Mutex<HashMap<Vec<PathBuf>, Arc<Directories>>>,
     /// The hosts with facts that the fact cache does not have yet.
     unsaved: Mutex<HashSet<Text>>,
 }
@@ -80,7 +80,7 @@ impl Variables {
             inventory_revision: AtomicU64::new(0),
             connection_password: std::sync::OnceLock::new(),
             hosts: RwLock::default(),
-            folders: Mutex::default(),
+            directories: Mutex::default(),
             unsaved: Mutex::default(),
         }
     }
@@ -140,7 +140,11 @@ impl Variables {
     pub fn replace_inventory(&self, inventory: Inventory) {
         *self.inventory_to_change() = inventory;
         self.staged().ahead = None;
-        self.folders.lock().unwrap_or_else(PoisonError::into_inner).values().for_each(|folders| folders.forget_hosts());
+        self.directories
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .values()
+            .for_each(|directories| directories.forget_hosts());
     }
 
     /// Has the files of hosts that have had no task yet read again.
@@ -242,8 +246,8 @@ impl Variables {
         facts
     }
 
-    pub(crate) fn folders(&self, paths: Vec<PathBuf>) -> Arc<Folders> {
-        let mut known = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
-        known.entry(paths).or_insert_with_key(|paths| Arc::new(Folders::new(self, paths))).clone()
+    pub(crate) fn directories(&self, paths: Vec<PathBuf>) -> Arc<Directories> {
+        let mut known = self.directories.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(paths).or_insert_with_key(|paths| Arc::new(Directories::new(self, paths))).clone()
     }
 }

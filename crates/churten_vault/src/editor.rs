@@ -16,7 +16,7 @@ const JANITOR: &str = r#"trap '' HUP INT QUIT TERM; read -r _; rm -rf -- "$1""#;
 
 /// Opens `plaintext` in `editor`, a command line, and returns what was saved.
 ///
-/// The text is in a private folder below `scratch`, under the same name as `vault` so that editors know its kind.
+/// The text is in a private directory below `scratch`, under the same name as `vault` so that editors know its kind.
 /// Their swap and backup files land there too, and go with it.
 pub fn edit(plaintext: &[u8], vault: &Path, editor: &str, scratch: &Path) -> Result<Vec<u8>> {
     let refused = |cause: &dyn std::fmt::Display| {
@@ -42,16 +42,16 @@ impl Draft {
     fn new(plaintext: &[u8], vault: &Path, scratch: &Path) -> io::Result<Self> {
         fs::create_dir_all(scratch)?;
         let private = fs::Permissions::from_mode(0o700);
-        let folder = tempfile::Builder::new().prefix("vault-").permissions(private).tempdir_in(scratch)?;
+        let directory = tempfile::Builder::new().prefix("vault-").permissions(private).tempdir_in(scratch)?;
         let janitor = Command::new("/bin/sh")
             .args(["-c", JANITOR, "sh"])
-            .arg(folder.path())
+            .arg(directory.path())
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        let draft = Self { path: folder.keep().join(vault.file_name().unwrap_or("vault".as_ref())), janitor };
+        let draft = Self { path: directory.keep().join(vault.file_name().unwrap_or("vault".as_ref())), janitor };
         let mut file = File::options().write(true).create_new(true).mode(0o600).open(&draft.path)?;
         io::Write::write_all(&mut file, plaintext)?;
         Ok(draft)

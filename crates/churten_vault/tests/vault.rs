@@ -13,7 +13,7 @@ const PLAIN: &str = include_str!("plain.vault");
 const LABELLED: &str = include_str!("labelled.vault");
 const CONTENTS: &[u8] = "café: 1\n".as_bytes();
 
-type Outcome = std::result::Result<(), Box<dyn std::error::Error>>;
+type TestResult = std::result::Result<(), Box<dyn std::error::Error>>;
 
 fn secret(id: &str) -> Secret {
     Secret { id: id.into(), password: b"sesame".into() }
@@ -23,15 +23,15 @@ fn open(keyring: &Keyring, vault: &str) -> Result<Vec<u8>> {
     Ok(keyring.decrypt(vault.as_bytes())?.0)
 }
 
-fn write(folder: &Path, name: &str, contents: &str, mode: u32) -> std::io::Result<String> {
-    let path = folder.join(name);
+fn write(directory: &Path, name: &str, contents: &str, mode: u32) -> std::io::Result<String> {
+    let path = directory.join(name);
     fs::write(&path, contents)?;
     fs::set_permissions(&path, fs::Permissions::from_mode(mode))?;
     Ok(path.display().to_string())
 }
 
 #[test]
-fn the_format_is_ansibles_in_both_directions() -> Outcome {
+fn the_format_is_ansibles_in_both_directions() -> TestResult {
     for (id, vault) in [("default", PLAIN), ("prod", LABELLED)] {
         assert_eq!(encrypt(CONTENTS, &secret(id), Some(b"salty"))?, vault);
         for saved in [vault.to_owned(), vault.replace('\n', "\r\n"), format!("\u{feff}{vault}\n\n")] {
@@ -42,14 +42,14 @@ fn the_format_is_ansibles_in_both_directions() -> Outcome {
 }
 
 #[test]
-fn passwords_come_from_files_and_scripts() -> Outcome {
-    let folder = tempfile::tempdir()?;
+fn passwords_come_from_files_and_scripts() -> TestResult {
+    let directory = tempfile::tempdir()?;
     for (name, contents, mode) in [
         ("file", "  sesame\r\n", 0o600),
         ("script.sh", "#!/bin/sh\ntest $# = 0 && echo sesame", 0o700),
         ("keys-client.sh", "#!/bin/sh\ntest \"$*\" = '--vault-id prod' && echo sesame", 0o700),
     ] {
-        let vault_ids = vec![format!("prod@{}", write(folder.path(), name, contents, mode)?)];
+        let vault_ids = vec![format!("prod@{}", write(directory.path(), name, contents, mode)?)];
         let keyring = Keyring::load(&Options { vault_ids, must_match_id: true, ..Options::default() })?;
         assert_eq!(open(&keyring, LABELLED)?, CONTENTS, "{name}");
         assert!(open(&keyring, PLAIN).is_err(), "the ids differ");
@@ -58,9 +58,10 @@ fn passwords_come_from_files_and_scripts() -> Outcome {
 }
 
 #[test]
-fn a_source_that_fails_is_fatal_only_if_no_other_gives_a_password() -> Outcome {
-    let folder = tempfile::tempdir()?;
-    let (empty, good) = (write(folder.path(), "empty", "\n", 0o600)?, write(folder.path(), "good", "sesame", 0o600)?);
+fn a_source_that_fails_is_fatal_only_if_no_other_gives_a_password() -> TestResult {
+    let directory = tempfile::tempdir()?;
+    let (empty, good) =
+        (write(directory.path(), "empty", "\n", 0o600)?, write(directory.path(), "good", "sesame", 0o600)?);
     let load = |password_files| notices::capture(|| Keyring::load(&Options { password_files, ..Options::default() }));
     assert!(load(vec![empty.clone()]).0.is_err_and(|error| error.to_string().contains("Invalid vault password")));
     let (keyring, warnings) = load(vec![empty, good]);
@@ -69,7 +70,7 @@ fn a_source_that_fails_is_fatal_only_if_no_other_gives_a_password() -> Outcome {
 }
 
 #[test]
-fn editing_leaves_nothing_behind_however_it_ends() -> Outcome {
+fn editing_leaves_nothing_behind_however_it_ends() -> TestResult {
     let scratch = tempfile::tempdir()?;
     let edit = |script| editor::edit(b"old\n", Path::new("a.yml"), &format!("sh -c '{script}' sh"), scratch.path());
     assert_eq!(edit("cp $1 $1~; echo new >> $1")?, b"old\nnew\n");
@@ -79,9 +80,9 @@ fn editing_leaves_nothing_behind_however_it_ends() -> Outcome {
 }
 
 #[test]
-fn a_replaced_file_keeps_its_mode_and_the_links_to_it() -> Outcome {
-    let folder = tempfile::tempdir()?;
-    let (file, link) = (write(folder.path(), "file", "old", 0o640)?, folder.path().join("link"));
+fn a_replaced_file_keeps_its_mode_and_the_links_to_it() -> TestResult {
+    let directory = tempfile::tempdir()?;
+    let (file, link) = (write(directory.path(), "file", "old", 0o640)?, directory.path().join("link"));
     std::os::unix::fs::symlink(&file, &link)?;
     Replacement::prepare(&link, Access::AsBefore)?.commit_and_wipe(b"new")?;
     assert_eq!((fs::read(&file)?, fs::metadata(&file)?.permissions().mode() & 0o777), (b"new".into(), 0o640));

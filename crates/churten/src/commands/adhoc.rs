@@ -41,8 +41,8 @@ pub struct Adhoc {
     /// Show each result on one line
     #[arg(short, long)]
     one_line: bool,
-    /// Also write each host's result to a file in this folder
-    #[arg(short, long, value_name = "FOLDER")]
+    /// Also write each host's result to a file in this directory
+    #[arg(short, long, value_name = "DIRECTORY")]
     tree: Option<String>,
     #[command(flatten)]
     playbook_dir: PlaybookDirFlag,

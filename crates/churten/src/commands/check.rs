@@ -3,7 +3,9 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use churten_check::{CoreVersion, Finding, Format, Inputs, Outcome, Project, RULES, Selection, baseline, fix, inventory};
+use churten_check::{
+    Analysis, CoreVersion, Finding, Format, Inputs, Project, RULES, Selection, baseline, fix, inventory,
+};
 use churten_config::Config;
 use churten_inventory::Inventory;
 use churten_report::Masked;
@@ -110,7 +112,7 @@ impl Check {
         let mut selection = configured_selection(&config);
         selection.ignore.extend(self.ignore.iter().cloned());
         selection.exclude.extend(self.exclude.iter().cloned());
-        let Outcome { mut findings, gaps, tasks } = churten_check::check(&project, &self.inputs(config)?, &selection)?;
+        let Analysis { mut findings, gaps, tasks } = churten_check::check(&project, &self.inputs(config)?, &selection)?;
         gaps.iter().for_each(|gap| screen::tell(&format!("note: {gap}")));
         if let Some(file) = &self.write_baseline {
             baseline::write(file, &findings)?;
@@ -166,7 +168,7 @@ impl Check {
                 python: builtins::PYTHON,
                 inventory,
                 extra_vars: opened.options().extra_vars.clone(),
- target,
+                target,
             });
         }
         Keyring::load(&self.vault.options(loader.config()))?.install();
@@ -177,7 +179,7 @@ impl Check {
             builtins,
             python: builtins::PYTHON,
             extra_vars,
- target,
+            target,
         })
     }
 
@@ -196,26 +198,24 @@ impl Check {
     }
 }
 
-    /// The configured inventory is used if it can be; one that `-i` names must be.
-    pub(super) fn static_inventory(setup: &Setup, flags: &InventoryFlags) -> Result<Option<Inventory>> {
-        let (sources, is_asked_for) = (flags.sources(setup.config()), !flags.inventory.is_empty());
-        if !is_asked_for && !sources.iter().any(|source| Path::new(source).exists()) {
-            return Ok(None);
-        }
-        let read = || {
-            let mut inventory = inventory::read_static(setup.loader(), sources)?;
-            flags.limit.iter().try_for_each(|limit| inventory.set_limit(limit))?;
-            Ok(inventory)
-        };
-        let advise = |error: Diagnostic| error.note("scripts and plugins are run only with `--run-inventory`");
-        if is_asked_for {
-            return read().map(Some).map_err(advise);
-        }
-        let warn =
-            |error: Diagnostic| notices::warn(advise(Diagnostic::warning(format!("{error}; checking without it"))));
-        Ok(notices::capture(read).0.map_err(warn).ok())
+/// The configured inventory is used if it can be; one that `-i` names must be.
+pub(super) fn static_inventory(setup: &Setup, flags: &InventoryFlags) -> Result<Option<Inventory>> {
+    let (sources, is_asked_for) = (flags.sources(setup.config()), !flags.inventory.is_empty());
+    if !is_asked_for && !sources.iter().any(|source| Path::new(source).exists()) {
+        return Ok(None);
     }
-
+    let read = || {
+        let mut inventory = inventory::read_static(setup.loader(), sources)?;
+        flags.limit.iter().try_for_each(|limit| inventory.set_limit(limit))?;
+        Ok(inventory)
+    };
+    let advise = |error: Diagnostic| error.note("scripts and plugins are run only with `--run-inventory`");
+    if is_asked_for {
+        return read().map(Some).map_err(advise);
+    }
+    let warn = |error: Diagnostic| notices::warn(advise(Diagnostic::warning(format!("{error}; checking without it"))));
+    Ok(notices::capture(read).0.map_err(warn).ok())
+}
 
 pub(super) fn configured_selection(config: &Config) -> Selection {
     Selection { ignore: config.own.check_ignore.clone(), exclude: config.own.check_exclude.clone() }

@@ -193,7 +193,8 @@ impl Explain {
         let scopes = all.iter().filter_map(|at| project.scope(&at.site, at.hosts.first().copied()).ok());
         let names: BTreeSet<Text> = scopes.flat_map(|scope| scope.names()).collect();
         let name = expression.split(['.', '[', ' ', '|']).next().unwrap_or_default();
-        let error = if names.contains(&Text::from(name)) { error } else { error.suggest(name, names.iter().map(Text::as_str)) };
+        let error =
+            if names.contains(&Text::from(name)) { error } else { error.suggest(name, names.iter().map(Text::as_str)) };
         match self.playbook {
             Some(_) => error,
             None => error.note("the variables of plays and roles count only with `--playbook`"),

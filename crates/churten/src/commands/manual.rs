@@ -11,14 +11,14 @@ use super::{Invocation, Tool};
 #[derive(clap::Args)]
 pub struct Manual {
     /// Where to write them, such as ~/.local/share/man/man1
-    folder: PathBuf,
+    directory: PathBuf,
 }
 
 impl Tool for Manual {
     fn run(self, _: Config, _: &Invocation) -> Result<u8> {
-        std::fs::create_dir_all(&self.folder)
-            .and_then(|()| clap_mangen::generate_to(super::definition(), &self.folder))
-            .map_err(|cause| Diagnostic::error(format!("cannot write in {}: {cause}", self.folder.display())))?;
+        std::fs::create_dir_all(&self.directory)
+            .and_then(|()| clap_mangen::generate_to(super::definition(), &self.directory))
+            .map_err(|cause| Diagnostic::error(format!("cannot write in {}: {cause}", self.directory.display())))?;
         Ok(0)
     }
 }

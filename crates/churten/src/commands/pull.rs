@@ -27,7 +27,7 @@ pub struct Pull {
     #[arg(short = 'U', long)]
     url: String,
     /// Where to keep the checkout
-    #[arg(short, long, value_name = "FOLDER")]
+    #[arg(short, long, value_name = "DIRECTORY")]
     directory: Option<String>,
     /// The branch, tag or commit
     #[arg(short = 'C', long, value_name = "REVISION")]
@@ -102,12 +102,12 @@ impl Tool for Pull {
         version::announce(&config, invocation);
         screen::print(&format!("Starting Ansible Pull at {}", churten_pystd::time::now().strftime("%F %T")));
         let names = own_names();
-        let folder = match &self.directory {
-            Some(folder) => config.expand_path(folder),
+        let directory = match &self.directory {
+            Some(directory) => config.expand_path(directory),
             None => config.paths.home.join("pull").join(&names[0]),
         };
-        if folder.exists() && !folder.is_dir() {
-            return Err(misuse(format!("{} is not a directory that can be read", folder.display())));
+        if directory.exists() && !directory.is_dir() {
+            return Err(misuse(format!("{} is not a directory that can be read", directory.display())));
         }
         if let Some(most) = self.sleep.filter(|&most| most > 0) {
             let seconds = getrandom::u64().unwrap_or(0) % most;
@@ -116,7 +116,7 @@ impl Tool for Pull {
             std::thread::sleep(Duration::from_secs(seconds));
         }
         let limit = format!("localhost,{},127.0.0.1", names.join(","));
-        match self.update(&config, &folder, &limit)? {
+        match self.update(&config, &directory, &limit)? {
             (0, false) if self.only_if_changed => {
                 screen::print("Repository has not changed, quitting.");
                 return Ok(0);
@@ -127,11 +127,11 @@ impl Tool for Pull {
                 "the repository could not be updated; --force runs the playbook that is already there",
             )),
         }
-        let code = self.play(&config, &folder, &self.choose_playbooks(&folder, &names)?, &limit)?;
+        let code = self.play(&config, &directory, &self.choose_playbooks(&directory, &names)?, &limit)?;
         if self.purge
-            && let Err(cause) = std::fs::remove_dir_all(&folder)
+            && let Err(cause) = std::fs::remove_dir_all(&directory)
         {
-            screen::error(Diagnostic::error(format!("Failed to remove {}: {cause}", folder.display())));
+            screen::error(Diagnostic::error(format!("Failed to remove {}: {cause}", directory.display())));
         }
         Ok(code)
     }
@@ -139,9 +139,9 @@ impl Tool for Pull {
 
 impl Pull {
     /// Returns the exit code, and whether the checkout changed.
-    fn update(&self, config: &Config, folder: &Path, limit: &str) -> Result<(u8, bool)> {
+    fn update(&self, config: &Config, directory: &Path, limit: &str) -> Result<(u8, bool)> {
         let module = self.module_name.to_possible_value().map(|name| name.get_name().to_owned());
-        let module_args = json::to_string(&self.module_args(config, folder).into(), &json::Style::default());
+        let module_args = json::to_string(&self.module_args(config, directory).into(), &json::Style::default());
         let mut arguments = self.shared_arguments(config, config.working_directory());
         if self.usable_sources(config.working_directory()).next().is_none() {
             arguments.each("inventory", ["localhost,"]);
@@ -156,7 +156,7 @@ impl Pull {
         Ok((exit_code(output.status), text.contains("| CHANGED =>")))
     }
 
-    fn module_args(&self, config: &Config, folder: &Path) -> Map {
+    fn module_args(&self, config: &Config, directory: &Path) -> Map {
         let key = self.connection.private_key.as_ref().map(|key| config.expand_path(key));
         let mut args = match self.module_name {
             Vcs::Git => map! {
@@ -174,28 +174,28 @@ impl Pull {
             Vcs::Hg => map! { "repo" => &self.url, "revision" => self.checkout.clone() },
             Vcs::Bzr => map! { "name" => &self.url, "version" => self.checkout.clone() },
         };
-        args.extend([("dest", Value::from(folder)), ("force", self.clean.into())]);
+        args.extend([("dest", Value::from(directory)), ("force", self.clean.into())]);
         args.retain(|_, value| value.is_truthy());
         args
     }
 
-    fn choose_playbooks(&self, folder: &Path, own_names: &[String]) -> Result<Vec<PathBuf>> {
+    fn choose_playbooks(&self, directory: &Path, own_names: &[String]) -> Result<Vec<PathBuf>> {
         let not_found = |path: &Path| {
             misuse("the checkout has no playbook to run").note(format!("{}: File does not exist", path.display()))
         };
         if !self.playbooks.is_empty() {
-            let paths = self.playbooks.iter().map(|name| folder.join(name));
+            let paths = self.playbooks.iter().map(|name| directory.join(name));
             return paths.map(|path| if path.exists() { Ok(path) } else { Err(not_found(&path)) }).collect();
         }
-        let fallback = folder.join("local.yml");
+        let fallback = directory.join("local.yml");
         let mut candidates =
-            own_names[..2].iter().map(|name| folder.join(format!("{name}.yml"))).chain([fallback.clone()]);
+            own_names[..2].iter().map(|name| directory.join(format!("{name}.yml"))).chain([fallback.clone()]);
         candidates.find(|path| path.exists()).map(|path| vec![path]).ok_or_else(|| not_found(&fallback))
     }
 
-    fn play(&self, config: &Config, folder: &Path, playbooks: &[PathBuf], limit: &str) -> Result<u8> {
+    fn play(&self, config: &Config, directory: &Path, playbooks: &[PathBuf], limit: &str) -> Result<u8> {
         let absolute = |name: &String| config.expand_path(name);
-        let mut arguments = self.shared_arguments(config, folder);
+        let mut arguments = self.shared_arguments(config, directory);
         arguments
             .each("limit", [self.inventory.limit.as_deref().unwrap_or(limit)])
             .each("tags", &self.tags.tags)
@@ -211,7 +211,13 @@ impl Pull {
             .switch("list-hosts", self.list_hosts)
             .switch("check", self.check)
             .switch("diff", self.diff);
-        arguments.command("playbook")?.args(playbooks).current_dir(folder).status().map(exit_code).map_err(not_started)
+        arguments
+            .command("playbook")?
+            .args(playbooks)
+            .current_dir(directory)
+            .status()
+            .map(exit_code)
+            .map_err(not_started)
     }
 
     fn shared_arguments(&self, config: &Config, base: &Path) -> Arguments {

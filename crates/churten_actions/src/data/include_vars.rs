@@ -18,23 +18,23 @@ pub const ACTION: Action = Action::new("include_vars", run).computing().taking::
     message: str,
 });
 
-const FOLDER_OPTIONS: [&str; 6] =
+const DIRECTORY_OPTIONS: [&str; 6] =
     ["dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"];
 
-/// Read variables from a file, or from all the files in a folder.
+/// Read variables from a file, or from all the files in a directory.
 #[derive(Params)]
 struct IncludeVars {
     /// The file, which is looked for in `vars/`.
     #[param(alias = "_raw_params")]
     file: Option<Text>,
-    /// The folder: in a role's `vars/`, or else beside the task's file.
+    /// The directory: in a role's `vars/`, or else beside the task's file.
     dir: Option<Text>,
     /// One variable to put everything in.
     name: Option<Text>,
     /// Whether dictionaries merge with those that the variables hold now.
     #[param(choices = ["replace", "merge"])]
     hash_behaviour: Option<String>,
-    /// How many levels of folders to read; 0 is all.
+    /// How many levels of directories to read; 0 is all.
     #[param(default = 0)]
     depth: usize,
     /// A regular expression that a file's name must have a match of.
@@ -90,12 +90,12 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
 
 fn check_arguments(args: &Map) -> Result<()> {
     let is_about_file = |name: &str| name == "file" || name == RAW_PARAMS;
-    let known = || FOLDER_OPTIONS.into_iter().chain(["file", RAW_PARAMS, "name", "hash_behaviour"]);
+    let known = || DIRECTORY_OPTIONS.into_iter().chain(["file", RAW_PARAMS, "name", "hash_behaviour"]);
     if let Some(name) = args.names().find(|name| known().all(|option| option != *name)) {
         let error = Diagnostic::error(format!("{name} is not a valid option in include_vars"));
         return Err(error.at(args.key_span(name)).suggest(name, known()));
     }
-    if args.names().any(is_about_file) && args.names().any(|name| FOLDER_OPTIONS.contains(&name)) {
+    if args.names().any(is_about_file) && args.names().any(|name| DIRECTORY_OPTIONS.contains(&name)) {
         // Upstream's `include_vars` target matches on "these are incompatible".
         return Err(Diagnostic::error(
             "options for one file were given with options for a directory, and these are incompatible",
@@ -134,8 +134,8 @@ impl IncludeVars {
         self.walk(&root, 1, &mut files)?;
         files.sort_by(|a, b| (a.0.as_os_str(), &a.1).cmp(&(b.0.as_os_str(), &b.1)));
         let ignored = self.ignored_patterns();
-        for (folder, name) in files {
-            let path = folder.join(bytes::to_path(&name));
+        for (directory, name) in files {
+            let path = directory.join(bytes::to_path(&name));
             if self.wants(&path, &name, &ignored)? {
                 reading.add(task, &path)?;
             }
@@ -143,15 +143,15 @@ impl IncludeVars {
         Ok(())
     }
 
-    /// Collects the folder and the name of each file.
-    fn walk(&self, folder: &Path, level: usize, files: &mut Vec<(PathBuf, String)>) -> Result<()> {
+    /// Collects the directory and the name of each file.
+    fn walk(&self, directory: &Path, level: usize, files: &mut Vec<(PathBuf, String)>) -> Result<()> {
         limits::NESTING.check(level)?;
-        let unreadable = |error| Diagnostic::error(format!("cannot read {}: {error}", folder.display()));
-        for entry in fs::read_dir(folder).map_err(unreadable)? {
+        let unreadable = |error| Diagnostic::error(format!("cannot read {}: {error}", directory.display()));
+        for entry in fs::read_dir(directory).map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;
             let path = entry.path();
             if path.is_file() {
-                files.push((folder.to_owned(), bytes::from_path(entry.file_name().as_ref()).into_owned()));
+                files.push((directory.to_owned(), bytes::from_path(entry.file_name().as_ref()).into_owned()));
             } else if path.is_dir() && level != self.depth {
                 self.walk(&path, level + 1, files)?;
             }

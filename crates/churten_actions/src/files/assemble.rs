@@ -19,10 +19,11 @@ fn start(task: &dyn Task) -> Result<Progress, Failure> {
     let (mut fragments, for_copy): (Fragments, Map) = split(args)?;
     // On the controller, Ansible adds a newline even to a delimiter that has one.
     fragments.delimiter = fragments.delimiter.filter(|text| !text.is_empty()).map(|text| text + "\n");
-    let folder = locate(task, "files", &source)?;
-    let paths = fragments.list(&Context::default(), &folder)?;
+    let directory = locate(task, "files", &source)?;
+    let paths = fragments.list(&Context::default(), &directory)?;
     let pieces: Vec<_> = paths.iter().map(|path| Payload::of_file(task, path)?.to_bytes()).collect::<Result<_, _>>()?;
-    let delivery = Payload::new(fragments.join(&pieces), Some(folder)).deliver_alone(task, Some("src"), &for_copy)?;
+    let delivery =
+        Payload::new(fragments.join(&pieces), Some(directory)).deliver_alone(task, Some("src"), &for_copy)?;
     Ok(Progress::Request(delivery.then(|_, mut result| {
         // Its diff stands alone, where that of `copy` is in a list.
         let diff = result.remove("diff").and_then(|diffs| diffs.as_items().first().cloned());

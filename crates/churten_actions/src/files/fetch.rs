@@ -2,7 +2,7 @@ use std::fs::Metadata;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use churten_modules::files::{Algorithm, advance_file_clock, folder_of};
+use churten_modules::files::{Algorithm, advance_file_clock, directory_of};
 use churten_params::{Params, returns};
 use churten_protocol::{Download, Extras, MAX_ENCLOSED_BYTES};
 use churten_pystd::path::{basename, expanduser, expandvars, normpath, realpath};
@@ -177,6 +177,6 @@ impl Fetch {
 
 /// A file beside `path`, with the mode that `path` has or would get.
 fn draft_for(path: &Path) -> io::Result<Draft> {
-    std::fs::create_dir_all(folder_of(path))?;
+    std::fs::create_dir_all(directory_of(path))?;
     Draft::with_usual_mode(path)
 }

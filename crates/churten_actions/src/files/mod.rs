@@ -35,10 +35,10 @@ fn split<P: Params>(args: &Map) -> Result<(P, Map), Failure> {
     Ok((P::parse(&own).map_err(|problem| Failure::new(problem.message))?, others))
 }
 
-/// Looks for a file of the playbook or role, first in its `subfolder`. `failed_when` cannot excuse a missing one.
-pub(crate) fn locate(task: &dyn Task, subfolder: &str, name: &Text) -> Result<PathBuf, Failure> {
+/// Looks for a file of the playbook or role, first in its `subdirectory`. `failed_when` cannot excuse a missing one.
+pub(crate) fn locate(task: &dyn Task, subdirectory: &str, name: &Text) -> Result<PathBuf, Failure> {
     task.templar().effects().record(Effect::ReadsFile);
-    let found = task.call().definition.search_path.find(subfolder, name);
+    let found = task.call().definition.search_path.find(subdirectory, name);
     found.map_err(|error| Failure::Error(error.at(name.span())))
 }
 

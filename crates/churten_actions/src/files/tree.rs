@@ -27,14 +27,14 @@ impl Tree {
     }
 
     /// `above` holds the real directories that lead here. A link to one of them, or to a parent of one, stays a link.
-    fn add(&mut self, folder: &Path, prefix: &str, follow: bool, above: &mut Vec<PathBuf>) -> Result<(), Failure> {
-        let mut listing = Listing::of(folder).map_err(|error| unreadable(folder, &error))?;
+    fn add(&mut self, directory: &Path, prefix: &str, follow: bool, above: &mut Vec<PathBuf>) -> Result<(), Failure> {
+        let mut listing = Listing::of(directory).map_err(|error| unreadable(directory, &error))?;
         listing.files.sort();
-        listing.folders.sort();
-        above.push(realpath(folder));
-        for path in listing.files.into_iter().chain(listing.folders) {
+        listing.directories.sort();
+        above.push(realpath(directory));
+        for path in listing.files.into_iter().chain(listing.directories) {
             let name = join(prefix, &name_of(&path));
-            let leads_back = |real: PathBuf| above.iter().any(|folder| folder.starts_with(&real));
+            let leads_back = |real: PathBuf| above.iter().any(|directory| directory.starts_with(&real));
             match path.read_link() {
                 Ok(target) if !follow || !(path.is_file() || path.is_dir()) || leads_back(realpath(&path)) => {
                     self.links.push((target, name));

@@ -105,7 +105,7 @@ impl Reboot {
         if name.starts_with('/') {
             return Ok(command.to_owned());
         }
-        let candidates = shlex::join(self.search_paths.iter().map(|folder| format!("{folder}/{name}")));
+        let candidates = shlex::join(self.search_paths.iter().map(|directory| format!("{directory}/{name}")));
         let found = output_of(
             connection,
             &format!("for f in {candidates}; do test -e \"$f\" && echo \"$f\" && break; done; true"),

@@ -43,7 +43,7 @@ fn run_in_own_session(task: &dyn Task, script: &Script, source: Source) -> Resul
     if let Some(skipped) = script.skipped(|path| exists(task, path))? {
         return Ok(skipped.into_map());
     }
-    script.check_folder()?;
+    script.check_directory()?;
     let (payload, name) = source?;
     if task.call().check_mode {
         return Ok(script.in_check_mode().into_map());

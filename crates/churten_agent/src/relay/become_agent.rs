@@ -148,7 +148,7 @@ fn entrance(wanted: &Become, outlet: &Outlet) -> Entrance {
 }
 
 fn launch(Become { escalation, is_unprivileged, .. }: &Become, mut shared: &Shared) -> Result<Peer, Failure> {
-    process::regain_folder();
+    process::regain_directory();
     let (entered, copy) = std::thread::scope(|scope| {
         let sharing = is_unprivileged.then(|| std::thread::Builder::new().spawn_scoped(scope, share_agent));
         let entered = escalation.start(|program| Command::new(to_path(program)), &mut shared);

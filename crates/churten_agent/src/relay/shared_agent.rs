@@ -17,23 +17,26 @@ const PREFIX: &str = "churten-agent.";
 
 /// Nobody else can change the copy, and it is removed when it is dropped.
 pub fn share_agent() -> Option<TempPath> {
-    let can_execute =
-        |folder: &&str| rustix::fs::statvfs(*folder).is_ok_and(|it| !it.f_flag.contains(StatVfsMountFlags::NOEXEC));
-    let folders = || ["/dev/shm", "/tmp", "/var/tmp"].into_iter().filter(can_execute);
-    folders().find_map(|folder| link_into(folder).ok()).or_else(|| folders().find_map(|folder| copy_into(folder).ok()))
+    let can_execute = |directory: &&str| {
+        rustix::fs::statvfs(*directory).is_ok_and(|it| !it.f_flag.contains(StatVfsMountFlags::NOEXEC))
+    };
+    let directories = || ["/dev/shm", "/tmp", "/var/tmp"].into_iter().filter(can_execute);
+    directories()
+        .find_map(|directory| link_into(directory).ok())
+        .or_else(|| directories().find_map(|directory| copy_into(directory).ok()))
 }
 
-fn link_into(folder: &str) -> io::Result<TempPath> {
+fn link_into(directory: &str) -> io::Result<TempPath> {
     let program = process::own_program();
     if program.metadata()?.permissions().mode() & 0o777 != 0o755 {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     let link = |path: &Path| Ok(rustix::fs::linkat(CWD, &program, CWD, path, AtFlags::SYMLINK_FOLLOW)?);
-    Ok(Builder::new().prefix(PREFIX).make_in(folder, link)?.into_temp_path())
+    Ok(Builder::new().prefix(PREFIX).make_in(directory, link)?.into_temp_path())
 }
 
-fn copy_into(folder: &str) -> io::Result<TempPath> {
-    let (mut file, path) = Builder::new().prefix(PREFIX).tempfile_in(folder)?.into_parts();
+fn copy_into(directory: &str) -> io::Result<TempPath> {
+    let (mut file, path) = Builder::new().prefix(PREFIX).tempfile_in(directory)?.into_parts();
     io::copy(&mut File::open(process::own_program())?, &mut file)?;
     file.set_permissions(Permissions::from_mode(0o555))?;
     close_for_running(file, &path);

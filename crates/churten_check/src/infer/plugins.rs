@@ -37,7 +37,9 @@ pub(crate) fn find_function(
     let found = *session.functions.borrow_mut().entry(key).or_insert_with(|| search(session, kind, name, registry));
     match found {
         Found::Builtin(function) => return Some(function),
-        Found::Plugin => python::require_python(session, || format!("the {} `{name}`", kind.collection_folder()), at),
+        Found::Plugin => {
+            python::require_python(session, || format!("the {} `{name}`", kind.collection_directory()), at)
+        }
         Found::Unknown => {}
         Found::Nothing { is_certain } => {
             session.report(unknown_plugin::finding(kind, name, &registry.names(), at(), is_certain))

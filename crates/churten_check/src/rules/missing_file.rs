@@ -72,7 +72,7 @@ pub(crate) fn must_exist(name: &Inferred, search: Search) -> bool {
 
 fn is_among_sources(written: &str, search_path: &SearchPath) -> bool {
     const SOURCES: [&str; 4] = ["files", "tasks", "templates", "vars"];
-    let mut sources = search_path.folders().iter().flat_map(|directory| SOURCES.map(|part| directory.join(part)));
+    let mut sources = search_path.directories().iter().flat_map(|directory| SOURCES.map(|part| directory.join(part)));
     sources.any(|source| Path::new(written).starts_with(&source) && source.is_dir())
 }
 

@@ -20,8 +20,8 @@ pub(crate) fn finding(
     span: Option<Span>,
     is_certain: bool,
 ) -> Finding {
-    let message = format!("there is no {} named `{name}`", kind.collection_folder());
+    let message = format!("there is no {} named `{name}`", kind.collection_directory());
     let diagnostic = Diagnostic::new(severity(is_certain), message).at(span);
-    let help = format!("put its plugin in `{}/`, or write its collection's name before it", kind.project_folder());
+    let help = format!("put its plugin in `{}/`, or write its collection's name before it", kind.project_directory());
     RULE.finding(diagnostic.help(help).suggest(churten_playbook::builtin_name(name), builtins))
 }

@@ -112,7 +112,7 @@ fn written_name(task: &Task, args: &[Argument], key: &str) -> Option<String> {
     let Action::Module(call) = &task.action else { return None };
     let path = named(args, key)?.value.as_str().or(call.args.get_str(key))?;
     let is_inside = |directory: &PathBuf| paths::resolve(path, directory).starts_with(directory);
-    (!paths::is_rooted(path) || task.search_path.folders().iter().any(is_inside)).then(|| path.to_owned())
+    (!paths::is_rooted(path) || task.search_path.directories().iter().any(is_inside)).then(|| path.to_owned())
 }
 
 /// One call of an include.

@@ -17,7 +17,7 @@ pub(crate) fn check(session: &Session) {
     let inventory = session.variables.inventory();
     let groups: Vec<&str> = inventory.groups().map(|id| inventory.group(id).name().as_str()).collect();
     let hosts: Vec<&str> = inventory.hosts().iter().map(|id| inventory.host(*id).name().as_str()).collect();
-    let own: BTreeSet<PathBuf> = inventory.vars_folders().iter().map(|vars| paths::absolute(vars.base())).collect();
+    let own: BTreeSet<PathBuf> = inventory.vars_directories().iter().map(|vars| paths::absolute(vars.base())).collect();
     let all: BTreeSet<PathBuf> = session.loader.playbook_dirs().into_iter().chain(own.iter().cloned()).collect();
     for base in &all {
         for (directory, noun, known) in [("group_vars", "group", &groups), ("host_vars", "host", &hosts)] {

@@ -14,11 +14,11 @@ settings! {
         /// The inventory plugins that are tried on each source, in order.
         plugins: Vec<String> = "INVENTORY_ENABLED", default("host_list, script, auto, yaml, ini, toml"),
             env("ANSIBLE_INVENTORY_ENABLED"), ini("inventory.enable_plugins");
-        /// Endings of files that are skipped in an inventory folder.
+        /// Endings of files that are skipped in an inventory directory.
         ignored_extensions: Vec<String> = "INVENTORY_IGNORE_EXTS",
             default(".pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .orig, .cfg, .retry"),
             env("ANSIBLE_INVENTORY_IGNORE"), ini("defaults.inventory_ignore_extensions", "inventory.ignore_extensions");
-        /// Regular expressions for files that are skipped in an inventory folder.
+        /// Regular expressions for files that are skipped in an inventory directory.
         ignored_patterns: Vec<String> = "INVENTORY_IGNORE_PATTERNS", default(""), env("ANSIBLE_INVENTORY_IGNORE_REGEX"),
             ini("defaults.inventory_ignore_patterns", "inventory.ignore_patterns");
         /// Whether one unreadable source is an error.

@@ -18,7 +18,7 @@ settings! {
             ini("churten.stringify_untyped");
         /// Rules of `churten check` that are off.
         check_ignore: Vec<String> = "CHURTEN_CHECK_IGNORE", env("CHURTEN_CHECK_IGNORE"), ini("churten.check_ignore");
-        /// Wildcards for files and folders in which `churten check` reports nothing.
+        /// Wildcards for files and directories in which `churten check` reports nothing.
         check_exclude: Vec<String> = "CHURTEN_CHECK_EXCLUDE", env("CHURTEN_CHECK_EXCLUDE"),
             ini("churten.check_exclude");
         /// The file of known findings, which `churten check` does not report.

@@ -58,8 +58,8 @@ settings! {
         /// Whether the names of failed hosts are saved in a `.retry` file.
         retry_files: bool = "RETRY_FILES_ENABLED", default("false"), env("ANSIBLE_RETRY_FILES_ENABLED"),
             ini("defaults.retry_files_enabled");
-        /// The folder for `.retry` files, instead of the playbook's.
-        retry_files_folder: Option<PathBuf> = "RETRY_FILES_SAVE_PATH", env("ANSIBLE_RETRY_FILES_SAVE_PATH"),
+        /// The directory for `.retry` files, instead of the playbook's.
+        retry_files_directory: Option<PathBuf> = "RETRY_FILES_SAVE_PATH", env("ANSIBLE_RETRY_FILES_SAVE_PATH"),
             ini("defaults.retry_files_save_path");
         /// The module that an ad hoc command runs without `-m`.
         adhoc_module: String = "DEFAULT_MODULE_NAME", default("command"), ini("defaults.module_name");

@@ -22,7 +22,7 @@ settings! {
         /// The file that holds the Galaxy token.
         galaxy_token_path: PathBuf = "GALAXY_TOKEN_PATH", default("{home}/galaxy_token"),
             env("ANSIBLE_GALAXY_TOKEN_PATH"), ini("galaxy.token_path");
-        /// The folder for a Galaxy server's remembered answers.
+        /// The directory for a Galaxy server's remembered answers.
         galaxy_cache_dir: PathBuf = "GALAXY_CACHE_DIR", default("{home}/galaxy_cache"), env("ANSIBLE_GALAXY_CACHE_DIR"),
             ini("galaxy.cache_dir");
         /// Whether long steps show progress; unset, they do on a terminal.
@@ -31,13 +31,13 @@ settings! {
         /// Whether to warn about installing where collections are not looked for.
         galaxy_collections_path_warning: bool = "GALAXY_COLLECTIONS_PATH_WARNING", default("true"),
             env("ANSIBLE_GALAXY_COLLECTIONS_PATH_WARNING"), ini("galaxy.collections_path_warning");
-        /// The folder that a new role is copied from.
+        /// The directory that a new role is copied from.
         galaxy_role_skeleton: Option<PathBuf> = "GALAXY_ROLE_SKELETON", env("ANSIBLE_GALAXY_ROLE_SKELETON"),
             ini("galaxy.role_skeleton");
         /// Regular expressions for files left out of a new role.
         galaxy_role_skeleton_ignore: Vec<String> = "GALAXY_ROLE_SKELETON_IGNORE", default("^.git$, ^.*/.git_keep$"),
             env("ANSIBLE_GALAXY_ROLE_SKELETON_IGNORE"), ini("galaxy.role_skeleton_ignore");
-        /// The folder that a new collection is copied from.
+        /// The directory that a new collection is copied from.
         galaxy_collection_skeleton: Option<PathBuf> = "GALAXY_COLLECTION_SKELETON",
             env("ANSIBLE_GALAXY_COLLECTION_SKELETON"), ini("galaxy.collection_skeleton");
         /// Regular expressions for files left out of a new collection.

@@ -56,7 +56,7 @@ settings! {
     pub struct FactCache {
         /// The cache plugin; `memory` keeps nothing.
         plugin: String = "CACHE_PLUGIN", default("memory"), env("ANSIBLE_CACHE_PLUGIN"), ini("defaults.fact_caching");
-        /// The cache's folder or address.
+        /// The cache's directory or address.
         connection: Option<String> = "CACHE_PLUGIN_CONNECTION", env("ANSIBLE_CACHE_PLUGIN_CONNECTION"),
             ini("defaults.fact_caching_connection");
         /// What the names of the cache's entries start with.
@@ -79,7 +79,7 @@ choices! {
 }
 
 choices! {
-    /// Whose folder is searched for variables when playbooks import each other.
+    /// Whose directory is searched for variables when playbooks import each other.
     pub enum VarsRoot {
         /// The playbook on the command line.
         Top = "top",

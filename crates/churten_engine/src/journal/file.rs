@@ -8,7 +8,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use churten_source::{Draft, Diagnostic, Result};
+use churten_source::{Diagnostic, Draft, Result};
 use churten_value::{Map, Value, bytes, json, map};
 
 const FORMAT: &str = "churten-journal";

@@ -13,7 +13,7 @@ use aes::cipher::{KeyIvInit, StreamCipher};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use churten_config::Config;
-use churten_source::{Draft, Diagnostic, Result, secrets};
+use churten_source::{Diagnostic, Draft, Result, secrets};
 use churten_value::{Value, bytes, json, map};
 use churten_vault::{Keyring, Secret};
 use hmac::{Hmac, KeyInit, Mac};

@@ -35,7 +35,7 @@ pub struct ProjectOptions {
     pub check_mode: bool,
     /// Whether check mode is part of `churten plan`, which also leaves the controller as it is.
     pub is_plan: bool,
-    /// Stands for the playbook's folder where there is no playbook.
+    /// Stands for the playbook's directory where there is no playbook.
     pub base_dir: PathBuf,
 }
 

@@ -6,16 +6,16 @@ use churten_transport::Environment;
 use churten_value::{Map, Value};
 
 /// `layers` are maps or templates of maps, the strongest last.
-pub(super) fn render(templar: &Templar, layers: &[Value]) -> Result<Environment> {
+pub(super) fn render(templar: &Templar, layers: &[Value], gathers_facts: bool) -> Result<Environment> {
     let mut variables = Map::new();
     for layer in layers {
-        add(templar, layer, &mut variables)
+        add(templar, layer, gathers_facts, &mut variables)
             .map_err(|error| error.at(layer.span()).context("Error processing keyword 'environment'"))?;
     }
     Ok(variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect())
 }
 
-fn add(templar: &Templar, layer: &Value, variables: &mut Map) -> Result<()> {
+fn add(templar: &Templar, layer: &Value, gathers_facts: bool, variables: &mut Map) -> Result<()> {
     let Value::Map(written) = layer else {
         match templar.template(layer)? {
             None => {}
@@ -31,14 +31,18 @@ fn add(templar: &Templar, layer: &Value, variables: &mut Map) -> Result<()> {
     for (name, value) in written.iter() {
         match templar.template(value) {
             // A play may extend the host's PATH, which is not known while its facts are being gathered.
-            Err(error) if error.is_undefined() && reads_host_environment(&error, value) => {}
+            Err(error) if lacks_host_environment(&error, gathers_facts) => {}
             rendered => variables.extend(rendered?.map(|value| (name, value))),
         }
     }
     Ok(())
 }
 
-fn reads_host_environment(error: &Diagnostic, written: &Value) -> bool {
-    let asks_for_facts = written.as_str().is_some_and(|text| text.contains("ansible_facts"));
-    error.message.contains("ansible_env") || asks_for_facts && error.message.contains("'env'")
+/// Whether what is missing is `ansible_env` or `ansible_facts.env`.
+fn lacks_host_environment(error: &Diagnostic, gathers_facts: bool) -> bool {
+    match error.missing_name.as_deref() {
+        Some("ansible_env") => true,
+        Some("env") => gathers_facts,
+        _ => false,
+    }
 }

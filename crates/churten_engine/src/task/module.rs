@@ -22,7 +22,7 @@ use super::{audit, queue, twin, warm_up};
 /// What an action plugin passes to a module beside its arguments.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Handover<'a> {
-    pub temporary_folder: Option<&'a str>,
+    pub temporary_directory: Option<&'a str>,
     pub ignores_unknown: bool,
 }
 
@@ -65,8 +65,8 @@ impl<'a> Call<'a> {
                 None => Some(Step::Native(call)),
                 Some(_) if !self.module.extras.is_empty() => None,
                 Some(time_limit_seconds) => {
-                    let folder = context.connection()?.settings().shell.async_dir.clone();
-                    Some(Step::Job(Job { call: ModuleCall { live: false, ..call }, time_limit_seconds, folder }))
+                    let directory = context.connection()?.settings().shell.async_dir.clone();
+                    Some(Step::Job(Job { call: ModuleCall { live: false, ..call }, time_limit_seconds, directory }))
                 }
             });
         }
@@ -181,7 +181,7 @@ impl<'a> Call<'a> {
             no_log: call.no_log,
             environment: &call.environment,
             background_seconds: call.async_seconds,
-            temporary_folder: self.handover.temporary_folder,
+            temporary_directory: self.handover.temporary_directory,
             ignores_unknown: self.handover.ignores_unknown,
             reports_discovery: call.delegate.is_none() || call.delegate_facts,
         })

@@ -210,6 +210,7 @@ fn call(job: &Job, scope: &TaskScope, name: Text, args: Map, no_log: bool) -> Re
     if is_planned && async_seconds.is_some() {
         return Err(Diagnostic::unforeseen("it runs in the background"));
     }
+    let gathers_facts = matches!(name.rsplit('.').next(), Some("gather_facts" | "setup"));
     Ok(Call {
         definition: job.task.clone(),
         host: job.host,
@@ -219,7 +220,7 @@ fn call(job: &Job, scope: &TaskScope, name: Text, args: Map, no_log: bool) -> Re
         check_mode,
         is_planned,
         diff: job.keyword(templar, Keyword::Diff)?.unwrap_or(project.config().run.diff),
-        environment: environment::render(templar, &job.task.keywords.environment)?,
+        environment: environment::render(templar, &job.task.keywords.environment, gathers_facts)?,
         async_seconds: async_seconds.map(i64::unsigned_abs),
         deadline: None,
         name,

@@ -65,7 +65,7 @@ impl ActionTask for Context<'_> {
     }
 
     fn run_requested(&self, request: ModuleRequest) -> Result<Map, Failure> {
-        let ModuleRequest { name, call, as_login_user, temporary_folder, ignores_unknown } = request;
+        let ModuleRequest { name, call, as_login_user, temporary_directory, ignores_unknown } = request;
         let module = module::find(self, name)?;
         let mut args = call.args.clone();
         let native = module.builtin().and_then(churten_modules::declaration).filter(|_| ignores_unknown);
@@ -77,8 +77,8 @@ impl ActionTask for Context<'_> {
             false => with_environment_of_plugins(self.with_call(call)),
         };
         let request = Request::new(name, args);
-        let call =
-            module::Call::new(&context, &request.module)?.with_handover(Handover { temporary_folder, ignores_unknown });
+        let call = module::Call::new(&context, &request.module)?
+            .with_handover(Handover { temporary_directory, ignores_unknown });
         call.send(LookAhead::No)?.into_result()
     }
 }

@@ -23,12 +23,12 @@ pub fn family() -> Vec<Function> {
         Function::new("relpath(path, start)", "The way to a path from `start` or the working directory.", relative),
         Function::new("realpath(filename)", "The absolute path, with symbolic links resolved.", real)
             .with_effect(Effect::ReadsFile),
-        Function::new("expanduser(path)", "A path with `~` as the home folder.", |file: Text| {
+        Function::new("expanduser(path)", "A path with `~` as the home directory.", |file: Text| {
             path::expanduser(&file, pwd::home_of)
         })
         .with_effect(Effect::ReadsFile),
         Function::new("expandvars(path)", "Text with `$NAME` as the environment variable.", expand_variables),
-        Function::new("fileglob(pathname)", "The files, but not folders, that match a pattern.", matching_files)
+        Function::new("fileglob(pathname)", "The files, but not directories, that match a pattern.", matching_files)
             .with_effect(Effect::ReadsFile),
         Function::new("win_basename(p)", "The last name in a Windows path.", |file: Text| {
             Text::from(ntpath::split(&file).1)
@@ -57,7 +57,7 @@ fn join(parts: Val) -> Result<Text> {
         return Ok(only);
     }
     let parts = names(&parts, "|path_join expects string or sequence")?;
-    let joined = parts.into_iter().reduce(|folder, name| path::join(&folder, &name).into());
+    let joined = parts.into_iter().reduce(|directory, name| path::join(&directory, &name).into());
     joined.ok_or_else(|| Error::new("there is nothing to join").blame(0))
 }
 

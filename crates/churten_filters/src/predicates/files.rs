@@ -13,7 +13,7 @@ pub fn family() -> Vec<Function> {
     };
     let functions = [
         path("abs(s)", "It is an absolute path.", Path::is_absolute).alias(&["is_abs"]),
-        path("directory(s)", "It names a folder.", Path::is_dir).alias(&["is_dir"]),
+        path("directory(s)", "It names a directory.", Path::is_dir).alias(&["is_dir"]),
         path("file(path)", "It names a regular file.", Path::is_file).alias(&["is_file"]),
         path("link(path)", "It names a symbolic link.", Path::is_symlink).alias(&["is_link"]),
         path("exists(path)", "It names something that exists.", Path::exists),

@@ -8,8 +8,8 @@ use churten_value::{Map, Text, Value};
 
 use super::Reading;
 use crate::group::safe_name;
-use crate::vars_folder::Stage;
-use crate::{HostId, Inventory, VarsFolder};
+use crate::vars_directory::Stage;
+use crate::{HostId, Inventory, VarsDirectory};
 
 settings! {
     struct Options {
@@ -52,15 +52,16 @@ settings! {
 struct Construction<'a> {
     reading: &'a Reading<'a>,
     options: Options,
-    folders: Vec<Arc<VarsFolder>>,
+    directories: Vec<Arc<VarsDirectory>>,
 }
 
 pub(super) fn read(reading: &Reading, inventory: &mut Inventory) -> Result<()> {
     let options = Options::resolve(reading.config(), &Overrides::direct(&reading.options_for("constructed")?))?;
     let keyed: Vec<Keyed> =
         options.keyed_groups.iter().map(|entry| Keyed::parse(entry, reading)).collect::<Result<_>>()?;
-    let folders = reading.sources.folders(if options.use_vars_plugins { reading.earlier } else { &[] }, Stage::All);
-    let construction = Construction { reading, options, folders };
+    let directories =
+        reading.sources.directories(if options.use_vars_plugins { reading.earlier } else { &[] }, Stage::All);
+    let construction = Construction { reading, options, directories };
     for host in inventory.hosts().to_vec() {
         construction.compose(host, inventory)?;
         let vars = construction.vars(host, inventory)?;
@@ -77,15 +78,15 @@ impl Construction<'_> {
         let mut vars = Map::new();
         let mut lay = |stronger: &Map| self.reading.config().combine(&mut vars, stronger);
         groups.clone().for_each(|group| lay(group.vars()));
-        for folder in &self.folders {
-            groups.clone().try_for_each(|group| folder.group(group.name()).map(|vars| lay(&vars)))?;
+        for directory in &self.directories {
+            groups.clone().try_for_each(|group| directory.group(group.name()).map(|vars| lay(&vars)))?;
         }
         lay(host.vars());
         lay(&Map::new()
             .with("inventory_hostname", host.name())
             .with("inventory_hostname_short", host.short_name())
             .with("group_names", inventory.group_names(id)));
-        self.folders.iter().try_for_each(|folder| folder.host(host.name()).map(|vars| lay(&vars)))?;
+        self.directories.iter().try_for_each(|directory| directory.host(host.name()).map(|vars| lay(&vars)))?;
         self.reading.sources.templating.cached_facts(host.name()).inspect(|facts| lay(facts));
         Ok(vars)
     }

@@ -20,8 +20,8 @@ use churten_source::{Diagnostic, Result, Severity, notices};
 use churten_value::{Map, Text, Value};
 
 use crate::edit::source_vars;
-use crate::vars_folder::Stage;
-use crate::{Inventory, VarsFolder};
+use crate::vars_directory::Stage;
+use crate::{Inventory, VarsDirectory};
 use reading::Reading;
 
 /// Evaluates the templates of `constructed` and `generator` sources.
@@ -64,8 +64,8 @@ pub trait ForeignPlugins: Send + Sync {
         false
     }
 
-    /// What they give: those that the files in `folder` override, and those that override the files.
-    fn vars(&self, _folder: &Path, _entities: &[Entity], _stage: &str) -> Result<[Map; 2]> {
+    /// What they give: those that the files in `directory` override, and those that override the files.
+    fn vars(&self, _directory: &Path, _entities: &[Entity], _stage: &str) -> Result<[Map; 2]> {
         Ok(Default::default())
     }
 
@@ -122,11 +122,11 @@ impl Sources {
         }
         inventory.source_vars = source_vars(None);
         self.foreign.show_unfinished(Some(&inventory));
-        let folders = self.folders(&self.names, Stage::Inventory);
-        let absorbed = folders.iter().try_for_each(|folder| absorb(&mut inventory, folder));
+        let directories = self.directories(&self.names, Stage::Inventory);
+        let absorbed = directories.iter().try_for_each(|directory| absorb(&mut inventory, directory));
         self.foreign.show_unfinished(None);
         absorbed?;
-        inventory.vars_folders = self.folders(&self.names, Stage::Task);
+        inventory.vars_directories = self.directories(&self.names, Stage::Task);
         Ok(inventory)
     }
 
@@ -147,15 +147,15 @@ impl Sources {
         Ok(plugins)
     }
 
-    fn folders(&self, names: &[String], stage: Stage) -> Vec<Arc<VarsFolder>> {
+    fn directories(&self, names: &[String], stage: Stage) -> Vec<Arc<VarsDirectory>> {
         let base = |name: &String| match Text::from(name).to_path() {
             path if name.contains(',') && !path.exists() => None,
             path if path.is_dir() => Some(path),
             path => path.parent().map(PathBuf::from),
         };
-        let folder =
-            |base| Arc::new(VarsFolder::for_stage(&self.loader, base, stage).with_plugins(self.foreign.clone()));
-        names.iter().filter_map(base).map(folder).collect()
+        let directory =
+            |base| Arc::new(VarsDirectory::for_stage(&self.loader, base, stage).with_plugins(self.foreign.clone()));
+        names.iter().filter_map(base).map(directory).collect()
     }
 
     fn say(&self, verbosity: u8, text: impl FnOnce() -> String) {
@@ -165,14 +165,14 @@ impl Sources {
     }
 }
 
-/// Makes a folder's files part of the inventory itself.
-fn absorb(inventory: &mut Inventory, folder: &VarsFolder) -> Result<()> {
+/// Makes a directory's files part of the inventory itself.
+fn absorb(inventory: &mut Inventory, directory: &VarsDirectory) -> Result<()> {
     let config = inventory.config.clone();
     for group in &mut inventory.groups {
-        config.combine(&mut group.vars, &folder.group(&group.name)?);
+        config.combine(&mut group.vars, &directory.group(&group.name)?);
     }
     for host in inventory.hosts.iter_mut().filter(|host| host.is_listed) {
-        let vars = folder.host(host.name())?;
+        let vars = directory.host(host.name())?;
         config.combine(&mut host.vars, &vars);
     }
     Ok(())
@@ -193,7 +193,7 @@ impl Walk<'_> {
         let before = self.parsed.len();
         let path = Text::from(name).to_path();
         let failures =
-            if path.is_dir() { self.visit_folder(&path, depth).map(|()| Vec::new())? } else { self.offer(name) };
+            if path.is_dir() { self.visit_directory(&path, depth).map(|()| Vec::new())? } else { self.offer(name) };
         if self.parsed.len() > before || (name == DEFAULT_SOURCE && !path.exists()) {
             return Ok(());
         }
@@ -214,14 +214,14 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn visit_folder(&mut self, folder: &Path, depth: usize) -> Result<()> {
-        let entries = std::fs::read_dir(folder)
-            .map_err(|cause| Diagnostic::error(format!("cannot list {}: {cause}", folder.display())))?;
+    fn visit_directory(&mut self, directory: &Path, depth: usize) -> Result<()> {
+        let entries = std::fs::read_dir(directory)
+            .map_err(|cause| Diagnostic::error(format!("cannot list {}: {cause}", directory.display())))?;
         let mut names: Vec<Text> = entries.flatten().map(|entry| Text::from(Path::new(&entry.file_name()))).collect();
         names.sort_unstable();
         for name in names {
             if !self.is_ignored(&name)? {
-                self.visit(&Text::from(folder.join(name.to_path()).as_path()), depth + 1)?;
+                self.visit(&Text::from(directory.join(name.to_path()).as_path()), depth + 1)?;
             }
         }
         Ok(())

@@ -22,7 +22,7 @@ settings! {
     struct Options {
         /// The names to try.
         files: Vec<Value> = "files";
-        /// The folders to try them in.
+        /// The directories to try them in.
         paths: Vec<Value> = "paths";
         /// Whether finding none gives no result instead of an error.
         skip: bool = "skip", default("false");
@@ -37,8 +37,8 @@ fn run(call: &Call) -> Result<Vec<Val>> {
 
     let action = call.context.action();
     let kind = ["template", "var"].into_iter().find(|kind| action.contains(kind)).unwrap_or("file");
-    let (subfolder, search_path) = (format!("{kind}s"), call.context.search_path());
-    let mut places = search.candidates.iter().flat_map(|name| search_path.candidates(&subfolder, name));
+    let (subdirectory, search_path) = (format!("{kind}s"), call.context.search_path());
+    let mut places = search.candidates.iter().flat_map(|name| search_path.candidates(&subdirectory, name));
     match places.find(|place| place.exists()) {
         Some(found) => Ok(vec![Text::from(paths::absolute(&found).as_path()).into()]),
         None if search.options.skip || skips_by_keyword => Ok(Vec::new()),
@@ -87,9 +87,10 @@ impl Search<'_> {
         };
         match &split(&self.options.paths, ",:;")?[..] {
             [] => self.candidates.extend(names),
-            folders => {
-                self.candidates
-                    .extend(folders.iter().flat_map(|folder| names.iter().map(|name| path::join(folder, name))));
+            directories => {
+                self.candidates.extend(
+                    directories.iter().flat_map(|directory| names.iter().map(|name| path::join(directory, name))),
+                );
             }
         }
         Ok(())
@@ -109,7 +110,7 @@ fn split(values: &[Value], separators: &str) -> Result<Vec<String>> {
             }
             Value::Str(text) => pieces.push(text.to_string()),
             other => {
-                return Err(Error::new(format!("expected the name of a file or folder, not {}", other.describe())));
+                return Err(Error::new(format!("expected the name of a file or directory, not {}", other.describe())));
             }
         }
     }

@@ -108,9 +108,9 @@ fn load(path: &Path, options: &Options, scheme: Option<Scheme>) -> Result<Entry>
 fn load_or_save(path: &Path, options: &Options, scheme: Option<Scheme>) -> Result<Entry> {
     let failed = |error: io::Error| Error::new(format!("cannot use the password file {}: {error}", path.display()));
     // Hosts that ask at once, in this run or another, must all get the first one's password.
-    let folder = paths::parent(path);
-    let lock = DirBuilder::new().recursive(true).mode(0o700).create(folder).and_then(|()| File::open(folder));
-    let _lock = lock.and_then(|folder| folder.lock().map(|()| folder)).map_err(failed)?;
+    let directory = paths::parent(path);
+    let lock = DirBuilder::new().recursive(true).mode(0o700).create(directory).and_then(|()| File::open(directory));
+    let _lock = lock.and_then(|directory| directory.lock().map(|()| directory)).map_err(failed)?;
     let saved = match churten_source::read_file(path) {
         Ok(contents) => Some(Entry::parse(&bytes::decode(contents.trim_ascii_end()))),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,

@@ -8,7 +8,7 @@ use churten_value::bytes::{from_path, to_path};
 use churten_value::{Map, Value, map};
 
 use super::{is_literal, require};
-use crate::{CheckMode, Context, Diff, Failure, Module, Outcome, Program, Reach};
+use crate::{CheckMode, Context, Diff, Failure, Module, Program, Reach, Success};
 
 const DATABASE: &str = "/var/lib/dpkg/alternatives";
 const DEFAULT_PRIORITY: i64 = 50;
@@ -81,7 +81,7 @@ impl Module for Alternatives {
     const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = &[];
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let (Some(path), None) = (&self.path, &self.family) else {
             return Err(Failure::unsupported("the task is about a family"));
         };
@@ -100,8 +100,9 @@ impl Module for Alternatives {
                 context.foresee_unknown_at(changed, "what `update-alternatives` does");
             }
         }
-        let diff = if context.wants_diff() { Diff::new(before, steps.after) } else { Diff::new(Map::new(), Map::new()) };
-        Ok(Outcome::unchanged().with("diff", diff).with("msg", steps.messages.join(" ")))
+        let diff =
+            if context.wants_diff() { Diff::new(before, steps.after) } else { Diff::new(Map::new(), Map::new()) };
+        Ok(Success::unchanged().with("diff", diff).with("msg", steps.messages.join(" ")))
     }
 }
 
@@ -146,12 +147,19 @@ impl Alternatives {
 
     fn differs_from(&self, member: &Member) -> bool {
         let is_within = |some: &[Follower], all: &[Follower]| some.iter().all(|follower| all.contains(follower));
-        let are_same = |wanted: &[Follower]| is_within(wanted, &member.followers) && is_within(&member.followers, wanted);
+        let are_same =
+            |wanted: &[Follower]| is_within(wanted, &member.followers) && is_within(&member.followers, wanted);
         self.priority.is_some_and(|priority| priority != member.priority)
             || !self.subcommands.as_deref().is_none_or(are_same)
     }
 
-    fn install<'a>(&self, context: &'a Context, path: &Path, group: &Group, steps: &mut Steps<'a>) -> Result<(), Failure> {
+    fn install<'a>(
+        &self,
+        context: &'a Context,
+        path: &Path,
+        group: &Group,
+        steps: &mut Steps<'a>,
+    ) -> Result<(), Failure> {
         let link = self.link.as_deref().filter(|link| *link != "").or(group.link.as_deref());
         let Some(link) = link.filter(|_| context.at(path).exists()) else {
             return Err(Failure::unsupported("the program or its link is missing"));
@@ -228,7 +236,8 @@ impl Group {
 }
 
 fn describe_followers(followers: &[Follower], side: &mut Map) {
-    let describe = |it: &Follower| map! { "name" => &it.name, "path" => it.path.as_path(), "link" => it.link.as_path() };
+    let describe =
+        |it: &Follower| map! { "name" => &it.name, "path" => it.path.as_path(), "link" => it.link.as_path() };
     if !followers.is_empty() {
         side.insert("subcommands", followers.iter().map(describe).collect::<Value>());
     }

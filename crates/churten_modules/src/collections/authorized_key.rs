@@ -8,8 +8,8 @@ use rustix::process::{getegid, geteuid};
 
 use super::{ends_with_whole_line, is_plain, read_text, require, require_plain_lines};
 use crate::accounts::User;
-use crate::files::{Content, EditLock, FileAttributes, Replacement, folder_of, selinux_enabled};
-use crate::{Change, CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, Reach};
+use crate::files::{Content, EditLock, FileAttributes, Replacement, directory_of, selinux_enabled};
+use crate::{Change, CheckMode, Context, Diff, Failure, Module, OrFail, Presence, Reach, Success};
 
 /// Keep public keys in a user's `authorized_keys`, or out of it.
 #[derive(Params)]
@@ -59,7 +59,7 @@ impl Module for AuthorizedKey {
     const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = &[];
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let keys = self.keys()?;
         let user = context.user_by_name(&self.user).ok_or_else(|| Failure::unsupported("there is no such user"))?;
         let named = self.path.clone().unwrap_or_else(|| Path::new(&user.home).join(".ssh/authorized_keys"));
@@ -75,7 +75,7 @@ impl Module for AuthorizedKey {
         let Some(after) = self.edited(lines.clone(), &keys) else { return Ok(outcome) };
 
         require(!has_repeats && ends_with_whole_line(&before), "the file repeats a line, or its last has no end")?;
-        let directory = folder_of(&named);
+        let directory = directory_of(&named);
         self.require_usual_place(context, &user, directory, &file)?;
         if context.wants_diff() {
             outcome.set("diff", Diff::new(before, after.as_str()).headers(file.as_path(), file.as_path()));
@@ -131,12 +131,18 @@ impl AuthorizedKey {
         is_changed.then(|| lines.iter().map(Line::to_text).collect())
     }
 
-    fn require_usual_place(&self, context: &Context, user: &User, directory: &Path, file: &Path) -> Result<(), Failure> {
+    fn require_usual_place(
+        &self,
+        context: &Context,
+        user: &User,
+        directory: &Path,
+        file: &Path,
+    ) -> Result<(), Failure> {
         require(!context.at(directory).is_symlink() && !context.at(file).is_symlink(), "the path is a link")?;
         let is_own = (geteuid().as_raw(), getegid().as_raw()) == (user.uid, user.gid);
         require(is_own || geteuid().is_root(), "the file is another user's")?;
         if self.manage_dir && !context.at(directory).is_dir() {
-            require(context.at(folder_of(directory)).is_dir(), "the home directory is missing")?;
+            require(context.at(directory_of(directory)).is_dir(), "the home directory is missing")?;
             require(!selinux_enabled(), "the new directory needs a label")?;
         }
         Ok(())
@@ -154,13 +160,13 @@ impl AuthorizedKey {
             create(directory)?;
             private("0700").ensure(change.context(), directory)?;
         }
-        create(folder_of(file))?;
+        create(directory_of(file))?;
         Replacement::new(file, &private("0600")).install(change, Content::Bytes(text.as_bytes())).map(drop)
     }
 
     /// The result repeats the parameters.
-    fn outcome(&self, file: &Path) -> Outcome {
-        Outcome::unchanged()
+    fn outcome(&self, file: &Path) -> Success {
+        Success::unchanged()
             .with("user", &self.user)
             .with("key", &self.key)
             .with("path", self.path.as_deref())

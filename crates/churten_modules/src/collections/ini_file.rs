@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use churten_params::{Params, Returned};
 
 use super::{ends_with_whole_line, read_text, require, require_plain_lines};
-use crate::files::{self, Content, EditLock, FileAttributes, Replacement, folder_of};
-use crate::{Change, CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, Reach};
+use crate::files::{self, Content, EditLock, FileAttributes, Replacement, directory_of};
+use crate::{Change, CheckMode, Context, Diff, Failure, Module, OrFail, Presence, Reach, Success};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
@@ -89,7 +89,7 @@ impl Module for IniFile {
     const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = &[];
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         self.require_usual_task()?;
         let is_followed = self.follow && context.at(&self.path).is_symlink();
         let file = if is_followed { context.at(&self.path).realpath() } else { self.path.clone() };
@@ -99,15 +99,16 @@ impl Module for IniFile {
         let before = before.unwrap_or_default();
 
         // An empty file counts as one blank line.
-        let mut lines: Vec<String> = before.strip_suffix('\n').unwrap_or(&before).split('\n').map(String::from).collect();
+        let mut lines: Vec<String> =
+            before.strip_suffix('\n').unwrap_or(&before).split('\n').map(String::from).collect();
         let edit = self.edit(&mut lines);
         let after: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
         let needs_writing = edit != Edit::None || !ends_with_whole_line(&before);
-        require(needs_writing || context.at(folder_of(&file)).is_dir(), "the directory is missing")?;
+        require(needs_writing || context.at(directory_of(&file)).is_dir(), "the directory is missing")?;
 
         let header = format!("{} (content)", self.path.display());
         let diff = if context.wants_diff() { Diff::new(before, after.as_str()) } else { Diff::new("", "") };
-        let mut outcome = Outcome::unchanged()
+        let mut outcome = Success::unchanged()
             .with("diff", diff.headers(header.as_str(), header.as_str()))
             .with("msg", edit.message())
             .with("path", self.path.as_path());
@@ -177,7 +178,8 @@ impl IniFile {
 
     /// The section's lines, with its heading.
     fn find_section(&self, lines: &[String]) -> Option<Range<usize>> {
-        let end_from = |start: usize| (start..lines.len()).find(|at| lines[*at].starts_with('[')).unwrap_or(lines.len());
+        let end_from =
+            |start: usize| (start..lines.len()).find(|at| lines[*at].starts_with('[')).unwrap_or(lines.len());
         let Some(name) = self.section() else { return Some(0..end_from(0)) };
         let is_heading = |line: &str| {
             let rest = line.strip_prefix('[').and_then(|rest| rest.trim_start().strip_prefix(name.as_str()));
@@ -193,7 +195,9 @@ impl IniFile {
         for condition in self.conditions() {
             let required = either(&condition.value, &condition.values);
             if self.option.as_ref() != Some(&condition.option) {
-                lines.extend(self.new_lines(&condition.option, &required.iter().map(String::as_str).collect::<Vec<_>>()));
+                lines.extend(
+                    self.new_lines(&condition.option, &required.iter().map(String::as_str).collect::<Vec<_>>()),
+                );
             } else if !self.exclusive {
                 add_new(&mut values, required);
             }
@@ -264,13 +268,14 @@ impl IniFile {
 
     fn remove_option(&self, section: &mut Vec<String>, option: &str) -> Edit {
         let (count, values) = (section.len(), self.values());
-        let is_unwanted = |mention: Mention| !mention.is_comment && (self.exclusive || values.contains(&mention.text()));
+        let is_unwanted =
+            |mention: Mention| !mention.is_comment && (self.exclusive || values.contains(&mention.text()));
         section.retain(|line| !Mention::of(option, line).is_some_and(is_unwanted));
         if section.len() == count { Edit::None } else { Edit::OptionChanged }
     }
 
-    fn write(&self, change: Change, file: &Path, text: &str, outcome: &mut Outcome) -> Result<(), Failure> {
-        let directory = folder_of(file);
+    fn write(&self, change: Change, file: &Path, text: &str, outcome: &mut Success) -> Result<(), Failure> {
+        let directory = directory_of(file);
         change.create_dir_all(directory).or_fail(|| format!("Cannot make {}", directory.display()))?;
         if self.backup {
             outcome.set("backup_file", files::backup(change, file)?.unwrap_or_default());

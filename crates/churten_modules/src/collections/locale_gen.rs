@@ -4,7 +4,7 @@
 use churten_params::{Params, Returned};
 
 use super::require;
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Reach};
+use crate::{CheckMode, Context, Failure, Module, Presence, Reach, Success};
 
 /// Keep locales compiled.
 #[derive(Params)]
@@ -21,7 +21,7 @@ impl Module for LocaleGen {
     const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = &[];
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         require(self.state == Presence::Present, "locales may have to be removed")?;
         require(context.request().verbosity < 4, "the result has more at this verbosity")?;
         require(context.at("/etc/locale.gen").exists(), "there is no /etc/locale.gen")?;
@@ -29,7 +29,7 @@ impl Module for LocaleGen {
         let listed = context.tool("locale").ok().and_then(|locale| locale.untranslated().arg("-a").read());
         let compiled: Vec<String> = listed.unwrap_or_default().lines().map(usual_spelling).collect();
         require(self.name.iter().all(|name| compiled.contains(&usual_spelling(name))), "a locale may be missing")?;
-        Ok(Outcome::unchanged().with("name", self.name).with("mechanism", "glibc").with("ubuntu_mode", false))
+        Ok(Success::unchanged().with("name", self.name).with("mechanism", "glibc").with("ubuntu_mode", false))
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use churten_params::{Choice, Params, Returned};
 
 use super::{read_text, require};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Reach};
+use crate::{CheckMode, Context, Failure, Module, Presence, Reach, Success};
 
 /// Keep a kernel module loaded, or unloaded.
 #[derive(Params)]
@@ -36,7 +36,7 @@ impl Module for Modprobe {
     const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = &[];
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         require(context.find_executable("modprobe").is_some(), "there is no `modprobe`")?;
         let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_' || letter == '-';
         require(!self.name.is_empty() && self.name.chars().all(is_in_name), "the name is an unusual one")?;
@@ -53,7 +53,7 @@ impl Module for Modprobe {
             require(is_as_wanted, "the files that load modules have to change")?;
         }
         let state = if is_present { "present" } else { "absent" };
-        Ok(Outcome::unchanged().with("name", self.name).with("params", self.params).with("state", state))
+        Ok(Success::unchanged().with("name", self.name).with("params", self.params).with("state", state))
     }
 }
 

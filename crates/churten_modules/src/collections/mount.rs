@@ -7,7 +7,7 @@ use churten_value::bytes::from_path;
 
 use super::{read_text, require, require_plain_lines};
 use crate::files::{self, Content, EditLock, FileAttributes, Replacement};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Reach};
+use crate::{CheckMode, Context, Failure, Module, Reach, Success};
 
 /// Keep a file system in `fstab`, and mounted.
 #[derive(Params)]
@@ -61,7 +61,7 @@ impl Module for Mount {
     const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = &[];
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         require(!self.opts_no_log, "the options are a secret")?;
         require_plain_lines(&self.entry())?;
         let table = Path::new(self.fstab.as_deref().unwrap_or("/etc/fstab"));
@@ -162,8 +162,8 @@ impl Mount {
         Ok(backup)
     }
 
-    fn outcome(&self, table: &Path) -> Outcome {
-        let mut outcome = Outcome::unchanged()
+    fn outcome(&self, table: &Path) -> Success {
+        let mut outcome = Success::unchanged()
             .with("name", self.path.as_path())
             .with("opts", self.options())
             .with("dump", &self.dump)

@@ -6,8 +6,8 @@ use churten_params::{Params, Returned};
 use rustix::fs::Access;
 
 use super::{ends_with_whole_line, read_text, require, require_plain_lines};
-use crate::files::{self, EditLock, folder_of, write_atomically};
-use crate::{CheckMode, Context, Diff, Failure, Module, Outcome, Reach};
+use crate::files::{self, EditLock, directory_of, write_atomically};
+use crate::{CheckMode, Context, Diff, Failure, Module, Reach, Success};
 
 /// Keep a limit in a file of `pam_limits`.
 #[derive(Params)]
@@ -57,14 +57,14 @@ impl Module for PamLimits {
     const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = &[];
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         require_plain_lines([&self.domain, &self.comment])?;
         require(!(self.use_max && self.use_min), "both `use_max` and `use_min` are set")?;
         let wanted = Limit::parse(&self.limit_item, &self.value)?;
         let path = Path::new(&self.dest);
         let _lock = EditLock::acquire(context, path)?;
         let before = read_text(context, path)?;
-        let is_writable = context.at(folder_of(path)).allows(Access::WRITE_OK)
+        let is_writable = context.at(directory_of(path)).allows(Access::WRITE_OK)
             && (before.is_none() || context.at(path).allows(Access::WRITE_OK));
         require(is_writable && !context.at(path).is_symlink(), "the file is a link, or cannot be written")?;
         let before = before.unwrap_or_default();
@@ -73,7 +73,7 @@ impl Module for PamLimits {
         let found = self.find(&lines)?;
         if let Some(found) = found.as_ref().filter(|found| self.is_met_by(found, wanted)) {
             let diff = Diff::new(before.as_str(), before.as_str());
-            return Ok(Outcome::unchanged().with("msg", lines[found.index]).with("diff", diff));
+            return Ok(Success::unchanged().with("msg", lines[found.index]).with("diff", diff));
         }
 
         // Without a comment, the original gives the line the first one that it meets on any line.
@@ -87,7 +87,7 @@ impl Module for PamLimits {
         }
         let after = lines.concat();
         let diff = Diff::new(before.as_str(), after.as_str());
-        let mut outcome = Outcome::changed().with("msg", &line).with("diff", diff);
+        let mut outcome = Success::changed().with("msg", &line).with("diff", diff);
         if let Some(change) = context.change()? {
             if self.backup
                 && let Some(backup) = files::backup(change, path)?

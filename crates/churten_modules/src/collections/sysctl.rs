@@ -7,7 +7,7 @@ use churten_params::{Params, Returned};
 
 use super::{is_literal, read_text, require, require_plain_lines};
 use crate::files::{EditLock, write_atomically};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Program, Reach};
+use crate::{CheckMode, Context, Failure, Module, Presence, Program, Reach, Success};
 
 /// Keep a kernel setting in a file of settings, and in the running kernel.
 #[derive(Params)]
@@ -39,7 +39,7 @@ impl Module for Sysctl {
     const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = &[];
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         require_plain_lines(self.value.iter().chain([&self.name]))?;
         let name = self.name.trim();
         let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || "_-./".contains(letter);
@@ -80,7 +80,7 @@ impl Module for Sysctl {
                 context.foresee_state(&subject(name), value);
             }
         }
-        Ok(Outcome::unchanged())
+        Ok(Success::unchanged())
     }
 }
 

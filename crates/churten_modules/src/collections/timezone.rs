@@ -6,7 +6,7 @@ use churten_params::{Params, Returned};
 use churten_value::map;
 
 use super::{read_text, require};
-use crate::{CheckMode, Context, Diff, Failure, Module, Outcome, Reach};
+use crate::{CheckMode, Context, Diff, Failure, Module, Reach, Success};
 
 /// Keep the host in a time zone.
 #[derive(Params)]
@@ -24,7 +24,7 @@ impl Module for Timezone {
     const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = &[];
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let (Some(name), None) = (self.name, self.hwclock) else {
             return Err(Failure::unsupported("the task is about the hardware clock"));
         };
@@ -39,7 +39,7 @@ impl Module for Timezone {
         let is_certain = recorded.is_some() && context.find_executable("dpkg-reconfigure").is_some();
         require(is_certain || zone_of_systemd(context).as_ref() == Some(&name), "the zone may have to change")?;
         let side = map! { "name" => name };
-        Ok(Outcome::unchanged().with("diff", Diff::new(side.clone(), side)))
+        Ok(Success::unchanged().with("diff", Diff::new(side.clone(), side)))
     }
 }
 

@@ -8,7 +8,7 @@ use churten_pystd::path::realpath;
 use churten_value::{Map, Value, map};
 
 use super::hardware::mounts::{Entry, Uuids, sizes};
-use crate::{CheckMode, Context, Failure, Module, Outcome, probe};
+use crate::{CheckMode, Context, Failure, Module, Success, probe};
 
 const DYNAMIC: [&str; 2] = ["/etc/mtab", "/proc/mounts"];
 const STATIC: [&str; 1] = ["/etc/fstab"];
@@ -53,7 +53,7 @@ impl Module for MountFacts {
         ansible_facts: { mount_points: (map (map any)), aggregate_mounts: [(map any)] },
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let timeout = self.timeout()?;
         let (entries, origins): (Vec<_>, Vec<_>) =
             self.entries(context)?.into_iter().filter(|(entry, _)| self.wants(entry)).unzip();
@@ -74,7 +74,7 @@ impl Module for MountFacts {
             by_point.set_default(&entry.mount, facts.clone());
             all.extend((self.include_aggregate_mounts == Some(true)).then_some(facts));
         }
-        Ok(Outcome::facts(map! { "mount_points" => by_point, "aggregate_mounts" => all }))
+        Ok(Success::facts(map! { "mount_points" => by_point, "aggregate_mounts" => all }))
     }
 }
 

@@ -27,8 +27,10 @@ pub fn selinux(_: &Host) -> Map {
 
 fn has_selinux_library() -> bool {
     let multiarch = format!("lib/{}-linux-gnu", std::env::consts::ARCH);
-    let folders = [multiarch.as_str(), "lib64", "lib", "lib/arm-linux-gnueabihf", "lib/i386-linux-gnu"];
-    folders.iter().any(|folder| ["/usr", ""].iter().any(|top| probe::exists(format!("{top}/{folder}/libselinux.so.1"))))
+    let directories = [multiarch.as_str(), "lib64", "lib", "lib/arm-linux-gnueabihf", "lib/i386-linux-gnu"];
+    directories
+        .iter()
+        .any(|directory| ["/usr", ""].iter().any(|top| probe::exists(format!("{top}/{directory}/libselinux.so.1"))))
 }
 
 fn enabled_selinux() -> Map {
@@ -74,7 +76,7 @@ fn all_or_no_capabilities() -> Option<&'static str> {
 pub fn host_keys(_: &Host) -> Map {
     let mut facts = Map::new();
     for algorithm in ["dsa", "rsa", "ecdsa", "ed25519"] {
-        let read = |folder| probe::read(format!("{folder}/ssh_host_{algorithm}_key.pub"));
+        let read = |directory| probe::read(format!("{directory}/ssh_host_{algorithm}_key.pub"));
         let text = ["/etc/ssh", "/etc/openssh", "/etc"].into_iter().find_map(read).unwrap_or_default();
         if let [kind, key, ..] = text.split_whitespace().collect::<Vec<_>>()[..] {
             facts.insert(format!("ssh_host_key_{algorithm}_public"), key);

@@ -8,7 +8,7 @@ use churten_value::{Map, Value};
 use super::Host;
 use super::shape::FACTS;
 use super::subsets::{self, Collector};
-use crate::{CheckMode, Context, Failure, Module, Outcome, probe};
+use crate::{CheckMode, Context, Failure, Module, Success, probe};
 
 /// Gather facts about the host.
 #[derive(Params)]
@@ -23,7 +23,7 @@ pub struct Setup {
     /// Return only the facts whose names fit one of these shell patterns. The prefix `ansible_` may be left out.
     #[param(default = [])]
     filter: Vec<String>,
-    /// The folder of `*.fact` files that become `ansible_local`: JSON, INI, or programs that print either.
+    /// The directory of `*.fact` files that become `ansible_local`: JSON, INI, or programs that print either.
     #[param(default = "/etc/ansible/facts.d")]
     fact_path: PathBuf,
 }
@@ -35,7 +35,7 @@ impl Module for Setup {
         ansible_facts: (FACTS),
     };
 
-    fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(mut self, context: &Context) -> Result<Success, Failure> {
         if self.gather_subset.is_empty() {
             self.gather_subset.push("all".to_owned());
         }
@@ -49,7 +49,7 @@ impl Module for Setup {
             let patterns = self.patterns();
             facts.retain(|name, _| patterns.iter().any(|pattern| pattern.matches(name.as_str().unwrap_or_default())));
         }
-        Ok(Outcome::facts(facts))
+        Ok(Success::facts(facts))
     }
 }
 

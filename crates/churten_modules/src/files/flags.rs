@@ -37,7 +37,7 @@ pub struct InodeFlags {
 }
 
 impl InodeFlags {
-    /// `None` unless `path` is a readable file or folder on a file system that has flags.
+    /// `None` unless `path` is a readable file or directory on a file system that has flags.
     pub fn of(path: &Path) -> Option<Self> {
         path.symlink_metadata().ok().filter(|status| status.is_file() || status.is_dir())?;
         let how = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::CLOEXEC;

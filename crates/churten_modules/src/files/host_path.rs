@@ -164,8 +164,8 @@ impl HostPath<'_> {
         names.dedup();
         let paths = names.into_iter().map(|name| self.path.join(name));
         let present = paths.filter(|path| self.context.at(path).symlink_metadata().is_ok());
-        let (folders, files) = present.partition(|path| self.context.at(path).is_dir());
-        Ok(Listing { folders, files })
+        let (directories, files) = present.partition(|path| self.context.at(path).is_dir());
+        Ok(Listing { directories, files })
     }
 
     /// Whether an earlier task of a plan would change it, or anything below it.

@@ -29,8 +29,8 @@ pub use selinux::{is_enabled as selinux_enabled, label as selinux_label};
 pub use validate::{Verdict, validate};
 pub use walk::{Listing, descendants};
 
-/// The folder that holds `path`, which is `.` for a bare name.
-pub fn folder_of(path: &Path) -> &Path {
+/// The directory that holds `path`, which is `.` for a bare name.
+pub fn directory_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(if path.has_root() {
         path
     } else {

@@ -12,7 +12,7 @@ use churten_source::Draft;
 use rustix::fs::XattrFlags;
 
 use super::attributes::Current;
-use super::{AttributeChanges, FileAttributes, folder_of, selinux, umask};
+use super::{AttributeChanges, FileAttributes, directory_of, selinux, umask};
 use crate::{Change, Context, Failure, OrFail};
 
 const ACCESS_LIST: &str = "system.posix_acl_access";
@@ -76,11 +76,13 @@ impl<'a> Replacement<'a> {
             };
             return self.foresee(change, body);
         }
-        let folder = folder_of(self.path);
+        let directory = directory_of(self.path);
         let mut draft = match Draft::private(self.path) {
             Ok(draft) => draft,
             Err(error) if self.may_write_in_place(context, &error) => return self.write_in_place(change, content),
-            Err(error) => return Err(error).or_fail(|| format!("Cannot write in the directory {}", folder.display())),
+            Err(error) => {
+                return Err(error).or_fail(|| format!("Cannot write in the directory {}", directory.display()));
+            }
         };
         let current = self.fill(context, &mut draft, content).or_fail(|| self.failure())?;
         let changes = self.attributes.plan(context, self.path, &current)?;
@@ -183,7 +185,7 @@ fn give_away(file: &File, uid: u32, gid: u32) -> io::Result<()> {
 
 /// Copies those that this user may set, access lists among them. The SELinux label has rules of its own.
 fn copy_extended_attributes(from: &Path, to: &File) {
-    // The folder's default list must not widen access to a file that had none.
+    // The directory's default list must not widen access to a file that had none.
     let _ = rustix::fs::fremovexattr(to, ACCESS_LIST);
     let (mut names, mut value) = (vec![0; 65_536], vec![0; 65_536]);
     let length = rustix::fs::listxattr(from, &mut names[..]).unwrap_or(0);

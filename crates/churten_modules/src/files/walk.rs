@@ -1,4 +1,4 @@
-//! Folders in the order in which Ansible's results list them, which is that of Python's `os.walk`. `walkdir` has
+//! Directories in the order in which Ansible's results list them, which is that of Python's `os.walk`. `walkdir` has
 //! another, and cannot see a plan's forecast.
 
 use std::io;
@@ -6,22 +6,22 @@ use std::path::{Path, PathBuf};
 
 use crate::Context;
 
-/// One folder's entries, in the file system's order.
+/// One directory's entries, in the file system's order.
 #[derive(Default)]
 pub struct Listing {
-    /// Links to folders count as folders.
-    pub folders: Vec<PathBuf>,
+    /// Links to directories count as directories.
+    pub directories: Vec<PathBuf>,
     pub files: Vec<PathBuf>,
 }
 
 impl Listing {
-    pub fn of(folder: &Path) -> io::Result<Self> {
+    pub fn of(directory: &Path) -> io::Result<Self> {
         let mut listing = Listing::default();
-        for entry in folder.read_dir()? {
+        for entry in directory.read_dir()? {
             let entry = entry?;
             let path = entry.path();
-            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && path.is_dir());
-            if is_folder { listing.folders.push(path) } else { listing.files.push(path) }
+            let is_directory = entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && path.is_dir());
+            if is_directory { listing.directories.push(path) } else { listing.files.push(path) }
         }
         Ok(listing)
     }
@@ -31,10 +31,11 @@ impl Listing {
 pub fn descendants(context: &Context, root: &Path) -> Listing {
     let mut all = Listing::default();
     let mut pending = vec![root.to_owned()];
-    while let Some(folder) = pending.pop() {
-        let listing = context.at(&folder).listing().unwrap_or_default();
-        pending.extend(listing.folders.iter().rev().filter(|folder| !context.at(folder).is_symlink()).cloned());
-        all.folders.extend(listing.folders);
+    while let Some(directory) = pending.pop() {
+        let listing = context.at(&directory).listing().unwrap_or_default();
+        pending
+            .extend(listing.directories.iter().rev().filter(|directory| !context.at(directory).is_symlink()).cloned());
+        all.directories.extend(listing.directories);
         all.files.extend(listing.files);
     }
     all

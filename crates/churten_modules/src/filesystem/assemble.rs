@@ -8,7 +8,7 @@ use churten_pystd::text::escape_decode;
 use churten_value::{Text, bytes, map};
 
 use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, Verdict};
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Reach};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Reach, Success};
 
 /// Join the files of a directory, in the order of their names, into one file.
 #[derive(Params)]
@@ -48,16 +48,16 @@ pub struct Fragments {
 }
 
 impl Fragments {
-    pub fn list(&self, context: &Context, folder: &Path) -> Result<Vec<PathBuf>, Failure> {
-        if !context.at(folder).is_dir() {
-            let problem = if context.at(folder).exists() { "is not a directory" } else { "does not exist" };
-            return Err(Failure::new(format!("Source ({}) {problem}", folder.display())));
+    pub fn list(&self, context: &Context, directory: &Path) -> Result<Vec<PathBuf>, Failure> {
+        if !context.at(directory).is_dir() {
+            let problem = if context.at(directory).exists() { "is not a directory" } else { "does not exist" };
+            return Err(Failure::new(format!("Source ({}) {problem}", directory.display())));
         }
         let regexp = self.regexp.as_deref().unwrap_or_default();
         let regex = re::compile(regexp, Flags::NONE)
             .map_err(|error| Failure::new(format!("Invalid Regexp ({error}) in \"{regexp}\"")))?;
         let mut paths = Vec::new();
-        for path in context.at(folder).listing().or_fail(|| format!("Cannot read {}", folder.display()))?.files {
+        for path in context.at(directory).listing().or_fail(|| format!("Cannot read {}", directory.display()))?.files {
             let name = bytes::from_path(Path::new(path.file_name().unwrap_or_default()));
             if context.at(&path).is_file() && !(self.ignore_hidden && name.starts_with('.')) && regex.is_found(&name)? {
                 paths.push(path);
@@ -91,13 +91,13 @@ impl Module for Assemble {
         state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let read = |path: &PathBuf| context.at(path).read().or_fail(|| format!("Cannot read {}", path.display()));
         let fragments: Vec<_> = self.fragments.list(context, &self.src)?.iter().map(read).collect::<Result<_, _>>()?;
         let joined = self.fragments.join(&fragments);
         let checksum = Algorithm::Sha1.of_bytes(&joined);
         let differs = !context.at(&self.dest).exists() || context.at(&self.dest).checksum(Algorithm::Sha1)? != checksum;
-        let mut outcome = Outcome::new(differs)
+        let mut outcome = Success::new(differs)
             .with("src", &self.src)
             .with("dest", &self.dest)
             .with("checksum", checksum)

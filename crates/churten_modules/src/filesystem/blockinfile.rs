@@ -8,7 +8,7 @@ use churten_pystd::text::{splitlines, universal_newlines};
 
 use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Reach};
+use crate::{CheckMode, Context, Failure, Module, Presence, Reach, Success};
 
 /// Keep a block of lines, between two marker lines, in a text file.
 #[derive(Params)]
@@ -51,14 +51,14 @@ impl Module for BlockInFile {
         backup_file: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let _lock = self.file.lock(context)?;
         let old = self.file.read(context)?;
         if old.is_none() && !self.create {
             return Err(self.file.missing("Path"));
         }
         if old.is_none() && self.state == Presence::Absent {
-            return Ok(Outcome::unchanged().with("msg", format!("File {} not present", self.file.path.display())));
+            return Ok(Success::unchanged().with("msg", format!("File {} not present", self.file.path.display())));
         }
         let before = old.as_deref().unwrap_or_default();
         let document = Document::new(before);

@@ -7,8 +7,8 @@ use churten_pystd::codec::Codec;
 use churten_pystd::re::{self, Flags, Regex};
 use churten_value::{Map, Value, map};
 
-use crate::files::{self, AttributeChanges, Content, EditLock, FileAttributes, Replacement, Verdict, folder_of};
-use crate::{Change, Context, Diff, Failure, OrFail, Outcome};
+use crate::files::{self, AttributeChanges, Content, EditLock, FileAttributes, Replacement, Verdict, directory_of};
+use crate::{Change, Context, Diff, Failure, OrFail, Success};
 
 #[derive(Params)]
 pub struct TextFile {
@@ -86,8 +86,8 @@ impl TextFile {
         let verdict = self.validate.as_deref().map(check).transpose()?.flatten().map(Verdict::accept).transpose()?;
         let content = verdict.as_ref().map_or(Content::Bytes(&bytes), |verdict| Content::File(&verdict.file));
 
-        let folder = folder_of(&self.path);
-        change.create_dir_all(folder).or_fail(|| format!("Error creating {}", folder.display()))?;
+        let directory = directory_of(&self.path);
+        change.create_dir_all(directory).or_fail(|| format!("Error creating {}", directory.display()))?;
         if self.backup {
             saved.backup = files::backup(change, &self.path)?;
         }
@@ -106,11 +106,11 @@ impl TextFile {
 }
 
 impl Saved {
-    pub fn outcome(&self) -> Outcome {
+    pub fn outcome(&self) -> Success {
         let attributes = self.changes.as_ref().filter(|changes| changes.any());
         let attributes = attributes.map(|_| "ownership, perms or SE linux context changed");
         let parts: Vec<&str> = self.message.as_deref().into_iter().chain(attributes).collect();
-        Outcome::new(!parts.is_empty()).with("msg", parts.join(" and "))
+        Success::new(!parts.is_empty()).with("msg", parts.join(" and "))
     }
 
     /// The diff of the content and, if the file exists, of its attributes. Both sides are empty unless it is wanted.

@@ -16,7 +16,7 @@ use churten_value::{Map, Value, bytes, repr};
 use super::edit::pattern;
 use super::stat::{DESCRIPTION, describe};
 use crate::files::{Algorithm, Listing, Status, reason, resolve_mode};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Reach, accounts};
+use crate::{CheckMode, Context, Failure, Module, Reach, Success, accounts};
 
 const AGE_UNITS: &[(char, i64)] = &[('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
 const SIZE_UNITS: &[(char, i64)] = &[('b', 1), ('k', 1 << 10), ('m', 1 << 20), ('g', 1 << 30), ('t', 1 << 40)];
@@ -99,7 +99,7 @@ impl Module for Find {
         skipped_paths: (map str),
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let mut search = Search::new(&self, context)?;
         for root in &self.paths {
             context.needs_real(root);
@@ -120,7 +120,7 @@ impl Module for Find {
             (false, true) => "Limit of matches reached",
             (false, false) => "All paths examined",
         };
-        Ok(Outcome::unchanged()
+        Ok(Success::unchanged()
             .with("matched", search.files.len())
             .with("files", search.files)
             .with("examined", search.examined)
@@ -196,26 +196,26 @@ impl<'a> Search<'a> {
         // The real directories that lead to the current one. A link back to one of them would never end.
         let mut above = Vec::new();
         let mut pending = vec![(root.to_owned(), 1)];
-        while let Some((folder, depth)) = pending.pop().filter(|_| !self.is_full()) {
+        while let Some((directory, depth)) = pending.pop().filter(|_| !self.is_full()) {
             self.context.cancel().check()?;
-            let listing = Listing::of(&folder).unwrap_or_else(|error| {
-                self.skip(&folder, &error);
+            let listing = Listing::of(&directory).unwrap_or_else(|error| {
+                self.skip(&directory, &error);
                 Listing::default()
             });
-            self.examined += listing.files.len() + listing.folders.len();
+            self.examined += listing.files.len() + listing.directories.len();
             if self.find.depth.is_some_and(|most| most != 0 && depth > most) {
                 continue;
             }
-            for path in listing.files.iter().chain(&listing.folders) {
+            for path in listing.files.iter().chain(&listing.directories) {
                 if !self.is_full() {
                     self.examine(&normpath(&bytes::from_path(path)), contents.as_ref())?;
                 }
             }
             above.truncate(depth as usize - 1);
-            above.extend(self.find.follow.then(|| realpath(&folder)));
+            above.extend(self.find.follow.then(|| realpath(&directory)));
             let enters =
                 |path: &PathBuf| if self.find.follow { !above.contains(&realpath(path)) } else { !path.is_symlink() };
-            let below = listing.folders.into_iter().rev().filter(|path| self.find.recurse && enters(path));
+            let below = listing.directories.into_iter().rev().filter(|path| self.find.recurse && enters(path));
             pending.extend(below.map(|path| (path, depth + 1)));
         }
         Ok(())

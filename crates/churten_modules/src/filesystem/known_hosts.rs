@@ -10,7 +10,7 @@ use churten_value::bytes;
 use hmac::{Hmac, KeyInit, Mac};
 
 use crate::files::{EditLock, write_atomically};
-use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, Reach, config_file};
+use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Presence, Reach, Success, config_file};
 
 const HASH_PREFIX: &str = "|1|";
 
@@ -80,7 +80,7 @@ impl Module for KnownHosts {
         state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let host = self.name.to_lowercase();
         let key = self.key_line(&host)?;
         let _lock = EditLock::acquire(context, &self.path)?;
@@ -94,7 +94,7 @@ impl Module for KnownHosts {
 
         let changed = after != before;
         let old_name = if old.is_some() { self.path.clone() } else { "/dev/null".into() };
-        let outcome = Outcome::new(changed).with("diff", Diff::new(before, &after).headers(old_name, &self.path));
+        let outcome = Success::new(changed).with("diff", Diff::new(before, &after).headers(old_name, &self.path));
         if changed && let Some(change) = context.change()? {
             if key.is_none() {
                 // `ssh-keygen -R` leaves this copy, and people know to look for it.

@@ -5,7 +5,7 @@ use churten_pystd::re::{Flags, Regex};
 
 use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Reach};
+use crate::{CheckMode, Context, Failure, Module, Presence, Reach, Success};
 
 /// Keep one line in a text file, or keep some lines out of it.
 #[derive(Params)]
@@ -72,7 +72,7 @@ impl Module for LineInFile {
         found: int,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         self.warn_of_empty_selector(context);
         let _lock = self.file.lock(context)?;
         let old = self.file.read(context)?;
@@ -94,7 +94,7 @@ impl Module for LineInFile {
                     "`state: absent` needs `line`, `regexp` or `search_string`, to tell which lines go",
                 ));
             }
-            (Presence::Absent, _) if old.is_none() => return Ok(Outcome::unchanged().with("msg", "file not present")),
+            (Presence::Absent, _) if old.is_none() => return Ok(Success::unchanged().with("msg", "file not present")),
             (Presence::Absent, _) => {
                 let (edit, count) = self.remove(&document, selector.as_ref())?;
                 (edit, Some(count))

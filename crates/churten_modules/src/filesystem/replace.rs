@@ -7,7 +7,7 @@ use churten_pystd::re::{Flags, Regex};
 
 use super::document::{Document, Splice};
 use super::edit::{Edit, TextFile, pattern};
-use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Reach};
+use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Reach, Success};
 
 /// Replace every match of a pattern in a text file.
 #[derive(Params)]
@@ -34,7 +34,7 @@ impl Module for Replace {
         backup_file: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let _lock = self.file.lock(context)?;
         let old = self.file.read(context)?.ok_or_else(|| self.file.missing("Path"))?;
         let regex = pattern("regexp", &self.regexp, Flags::MULTILINE)?;
@@ -45,7 +45,7 @@ impl Module for Replace {
             let Some(found) = find_section(&bounds, &document.text)? else {
                 // Upstream's `replace` target matches on these words.
                 let message = format!("Pattern for before/after params did not match the given file: {bounds}");
-                return Ok(Outcome::unchanged().with("rc", 0).with("msg", message));
+                return Ok(Success::unchanged().with("rc", 0).with("msg", message));
             };
             section = found;
         }

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use churten_params::{Params, Returned, returns};
 use churten_value::Text;
 
-use crate::{CheckMode, Context, Failure, Module, Outcome, Reach};
+use crate::{CheckMode, Context, Failure, Module, Reach, Success};
 
 /// Read a file on the host into the result.
 #[derive(Params)]
@@ -31,7 +31,7 @@ impl Module for Slurp {
         encoding: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let source = self.src.display();
         let bytes = context.at(&self.src).read().map_err(|error| {
             Failure::new(match error.kind() {
@@ -44,6 +44,6 @@ impl Module for Slurp {
         })?;
         let (content, encoding) =
             if self.armor { (STANDARD.encode(bytes).into(), "base64") } else { (Text::from_bytes(&bytes), "utf-8") };
-        Ok(Outcome::unchanged().with("content", content).with("source", self.src).with("encoding", encoding))
+        Ok(Success::unchanged().with("content", content).with("source", self.src).with("encoding", encoding))
     }
 }

@@ -9,7 +9,7 @@ use rustix::fs::Access;
 
 use super::media_type;
 use crate::files::{Algorithm, InodeFlags, Status, reason, selinux_label};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Reach, probe};
+use crate::{CheckMode, Context, Failure, Module, Reach, Success, probe};
 
 /// The size from which a file is summed up while `file` looks at it.
 const WORTH_A_THREAD: u64 = 1 << 20;
@@ -62,13 +62,13 @@ impl Module for Stat {
     const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! { stat: (DESCRIPTION) };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let path = self.path.as_path();
         let found = context.at(path);
         let status = match if self.follow { found.metadata() } else { found.symlink_metadata() } {
             Ok(status) => status,
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Ok(Outcome::unchanged().with("stat", map! { "exists" => false }));
+                return Ok(Success::unchanged().with("stat", map! { "exists" => false }));
             }
             Err(error) => return Err(Failure::new(reason(&error))),
         };
@@ -113,7 +113,7 @@ impl Module for Stat {
             let fields = selinux_label(path).map(|label| label.splitn(4, ':').collect::<Value>());
             stat.insert("selinux_context", fields.unwrap_or_else(|| vec![Value::None; 3].into()));
         }
-        Ok(Outcome::unchanged().with("stat", stat))
+        Ok(Success::unchanged().with("stat", stat))
     }
 }
 

@@ -10,7 +10,7 @@ use churten_value::{bytes, repr};
 use rustix::fs::Access;
 
 use crate::files::is_accessible;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Success};
 
 /// Those of Python's `tempfile`. Playbooks reuse the name where capitals are not allowed, as for a container's image.
 const NAME_LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyz0123456789_";
@@ -43,7 +43,7 @@ impl Module for Tempfile {
         path: str, state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         if let Some((name, part)) =
             [("prefix", &self.prefix), ("suffix", &self.suffix)].iter().find(|(_, part)| part.contains('/'))
         {
@@ -53,10 +53,10 @@ impl Module for Tempfile {
                 repr::string(part)
             )));
         }
-        let directory = self.path.clone().unwrap_or_else(|| system_folder(context));
-        let Some(_change) = context.change()? else { return Ok(Outcome::changed()) };
+        let directory = self.path.clone().unwrap_or_else(|| system_directory(context));
+        let Some(_change) = context.change()? else { return Ok(Success::changed()) };
         let made = self.make_in(&directory).or_fail(|| format!("Cannot write in {}", directory.display()))?;
-        Ok(Outcome::changed().with("path", made))
+        Ok(Success::changed().with("path", made))
     }
 }
 
@@ -81,8 +81,8 @@ impl Tempfile {
     }
 }
 
-fn system_folder(context: &Context) -> PathBuf {
+fn system_directory(context: &Context) -> PathBuf {
     let named = ["TMPDIR", "TEMP", "TMP"].into_iter().filter_map(|name| context.env(name)).map(PathBuf::from);
     let mut candidates = named.chain(["/tmp", "/var/tmp", "/usr/tmp"].map(PathBuf::from));
-    candidates.find(|folder| is_accessible(folder, Access::WRITE_OK)).unwrap_or_else(|| ".".into())
+    candidates.find(|directory| is_accessible(directory, Access::WRITE_OK)).unwrap_or_else(|| ".".into())
 }

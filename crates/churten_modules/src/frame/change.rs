@@ -27,7 +27,7 @@ use churten_source::replace_with_link;
 use churten_value::bytes::from_path;
 use rustix::fs::{Access, AtFlags, CWD, Timestamps};
 
-use crate::files::{folder_of, umask};
+use crate::files::{directory_of, umask};
 use crate::{Context, Failure, Output, Program};
 
 #[derive(Clone, Copy)]
@@ -175,7 +175,7 @@ impl<'a> Change<'a> {
     pub(crate) fn new_node(self, path: &Path, mode: u32, body: Body) -> Node {
         let own =
             Node { mode, uid: rustix::process::geteuid().as_raw(), gid: rustix::process::getegid().as_raw(), body };
-        match self.context.at(folder_of(path)).metadata() {
+        match self.context.at(directory_of(path)).metadata() {
             Ok(parent) if parent.mode & libc::S_ISGID != 0 => {
                 let inherited = if mode & libc::S_IFMT == libc::S_IFDIR { libc::S_ISGID } else { 0 };
                 Node { gid: parent.gid, mode: mode | inherited, ..own }
@@ -186,13 +186,13 @@ impl<'a> Change<'a> {
 
     /// Puts `node` in the forecast, if it could be made.
     pub(crate) fn foresee(self, path: &Path, node: Node) -> io::Result<()> {
-        self.refuse_unless_writable(folder_of(path))?;
+        self.refuse_unless_writable(directory_of(path))?;
         self.record(path, Entry::Present(node))
     }
 
     fn foresee_removal(self, path: &Path) -> io::Result<()> {
         self.context.at(path).symlink_metadata()?;
-        self.refuse_unless_writable(folder_of(path))?;
+        self.refuse_unless_writable(directory_of(path))?;
         self.record(path, Entry::Absent)
     }
 

@@ -26,9 +26,9 @@ pub struct Request {
     pub verbosity: u8,
     /// The task's `environment`, laid over the agent's own.
     pub environment: Vec<(OsString, OsString)>,
-    /// Where a temporary folder may go, best first. `~` and variables are expanded; the system's is tried last.
+    /// Where a temporary directory may go, best first. `~` and variables are expanded; the system's is tried last.
     pub temp_parents: Vec<PathBuf>,
-    /// Leave the temporary folder behind.
+    /// Leave the temporary directory behind.
     pub keep_remote_files: bool,
     /// `ansible_shell_executable`, where it is not `/bin/sh`.
     pub shell: Option<PathBuf>,
@@ -154,7 +154,7 @@ impl Context {
         Program::new(self, name.as_ref())
     }
 
-    /// Prepares to run a system tool, which is also looked for in the `sbin` folders. Fails if there is none.
+    /// Prepares to run a system tool, which is also looked for in the `sbin` directories. Fails if there is none.
     pub fn tool(&self, name: &str) -> Result<Program<'_>, Failure> {
         Ok(self.program(self.require_executable(name)?))
     }
@@ -164,21 +164,21 @@ impl Context {
         self.program(self.request.shell.as_deref().unwrap_or(Path::new("/bin/sh"))).arg("-c").arg(script)
     }
 
-    /// A folder that only this user can enter, made on first use and removed when the request ends.
+    /// A directory that only this user can enter, made on first use and removed when the request ends.
     pub fn temp_dir(&self) -> Result<&Path, Failure> {
-        if let Some(folder) = self.temp_dir.get() {
-            return Ok(folder.path());
+        if let Some(directory) = self.temp_dir.get() {
+            return Ok(directory.path());
         }
         let mut parents = self.request.temp_parents.iter().map(|parent| self.expand_path(parent));
-        let folder = match parents.find_map(|parent| self.make_temp_dir(&parent).ok()) {
-            Some(folder) => folder,
+        let directory = match parents.find_map(|parent| self.make_temp_dir(&parent).ok()) {
+            Some(directory) => directory,
             None => {
                 let parent = self.env("TMPDIR").map_or_else(|| PathBuf::from("/tmp"), PathBuf::from);
                 self.make_temp_dir(&parent)
-                    .or_fail(|| format!("Cannot make a temporary folder in {}", parent.display()))?
+                    .or_fail(|| format!("Cannot make a temporary directory in {}", parent.display()))?
             }
         };
-        Ok(self.temp_dir.get_or_init(|| folder).path())
+        Ok(self.temp_dir.get_or_init(|| directory).path())
     }
 
     fn make_temp_dir(&self, parent: &Path) -> std::io::Result<TempDir> {

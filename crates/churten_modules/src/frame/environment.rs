@@ -71,33 +71,35 @@ impl Context {
         self.time_zone().to_datetime(Timestamp::now())
     }
 
-    /// Looks in the request's `PATH`, then in the `sbin` folders.
+    /// Looks in the request's `PATH`, then in the `sbin` directories.
     pub fn find_executable(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
         self.find_executable_in(name, &[])
     }
 
     /// Like [`find_executable`](Self::find_executable), but looks in `first` before anywhere else.
     pub fn find_executable_in(&self, name: impl AsRef<Path>, first: &[&str]) -> Option<PathBuf> {
-        let folders = first.iter().map(PathBuf::from).chain(self.search_path());
-        folders.map(|folder| folder.join(&name)).find(|path| is_executable(path))
+        let directories = first.iter().map(PathBuf::from).chain(self.search_path());
+        directories.map(|directory| directory.join(&name)).find(|path| is_executable(path))
     }
 
     pub fn require_executable(&self, name: &str) -> Result<PathBuf, Failure> {
         self.find_executable(name).ok_or_else(|| {
-            let folders: Vec<_> = self.search_path().iter().map(|folder| folder.display().to_string()).collect();
-            Failure::new(format!("Failed to find required executable \"{name}\" in paths: {}", folders.join(":")))
+            let directories: Vec<_> =
+                self.search_path().iter().map(|directory| directory.display().to_string()).collect();
+            Failure::new(format!("Failed to find required executable \"{name}\" in paths: {}", directories.join(":")))
         })
     }
 
     fn search_path(&self) -> Vec<PathBuf> {
         let path = self.env("PATH").unwrap_or_default();
-        let mut folders: Vec<_> = std::env::split_paths(&path).filter(|folder| folder != Path::new("")).collect();
-        for folder in SBIN.map(PathBuf::from) {
-            if !folders.contains(&folder) {
-                folders.push(folder);
+        let mut directories: Vec<_> =
+            std::env::split_paths(&path).filter(|directory| directory != Path::new("")).collect();
+        for directory in SBIN.map(PathBuf::from) {
+            if !directories.contains(&directory) {
+                directories.push(directory);
             }
         }
-        folders
+        directories
     }
 }
 

@@ -25,8 +25,8 @@ struct Question {
 static ANSWERS: Mutex<Vec<(Question, Corrections)>> = Mutex::new(Vec::new());
 
 pub(super) fn neutral_utf8() -> Option<&'static str> {
-    let folders = ["/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8"];
-    folders.iter().any(|path| Path::new(path).exists()).then_some("C.UTF-8")
+    let directories = ["/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8"];
+    directories.iter().any(|path| Path::new(path).exists()).then_some("C.UTF-8")
 }
 
 impl Context {

@@ -6,7 +6,7 @@ use churten_value::{Map, Value};
 
 use super::{audit, path_info};
 use crate::files::advance_file_clock;
-use crate::{Context, Failure, Outcome, Request};
+use crate::{Context, Failure, Request, Success};
 
 /// A native module. The struct holds its parameters, and its doc comment is the module's documentation.
 pub trait Module: Params {
@@ -17,7 +17,7 @@ pub trait Module: Params {
     /// The keys of the result; write them with [`churten_params::returns!`].
     const RETURNS: &'static [Returned];
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure>;
+    fn run(self, context: &Context) -> Result<Success, Failure>;
 }
 
 /// The `state` of many modules: whether something should exist.
@@ -70,7 +70,7 @@ pub(crate) fn execute<M: Module>(name: &str, arguments: &Map, request: Request) 
     let outcome = accept(name, M::spec(), arguments, &context).and_then(|values| {
         if context.check_mode() && M::CHECK_MODE == CheckMode::None {
             context.cannot_foresee("the module has no check mode");
-            return Ok(Outcome::skipped(format!("remote module ({name}) does not support check mode")));
+            return Ok(Success::skipped(format!("remote module ({name}) does not support check mode")));
         }
         audit::note_call(&context, name, M::spec(), arguments, &values);
         M::from_validated(&values).map_err(Failure::new)?.run(&context)
@@ -102,7 +102,7 @@ fn accept(name: &str, spec: &Spec, arguments: &Map, context: &Context) -> Result
     }
 }
 
-fn finish(outcome: Result<Outcome, Failure>, context: &Context, reach: Reach) -> Answer {
+fn finish(outcome: Result<Success, Failure>, context: &Context, reach: Reach) -> Answer {
     let is_changed = context.notes().is_changed;
     let mut values = match outcome {
         Ok(outcome) if is_changed => outcome.with("changed", true).into_map(),

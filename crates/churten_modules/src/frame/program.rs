@@ -262,7 +262,7 @@ impl<'a> Program<'a> {
         let own_path = self.environment.iter().rev().find(|(key, _)| key == "PATH").map(|(_, path)| path.clone());
         let path = own_path.or_else(|| self.context.env("PATH")).unwrap_or_else(|| "/bin:/usr/bin".into());
         let mut error = libc::ENOENT;
-        for candidate in std::env::split_paths(&path).map(|folder| Path::new(".").join(folder).join(name)) {
+        for candidate in std::env::split_paths(&path).map(|directory| Path::new(".").join(directory).join(name)) {
             if is_executable(&base.join(&candidate)) {
                 return Ok(candidate);
             }

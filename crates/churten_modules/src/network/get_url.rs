@@ -8,8 +8,8 @@ use churten_value::{Value, bytes};
 use rustix::fs::Access;
 
 use super::http::{self, Address, Options, Request, Response, masked};
-use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, folder_of, is_accessible};
-use crate::{CheckMode, Context, Failure, Module, Outcome};
+use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, directory_of, is_accessible};
+use crate::{CheckMode, Context, Failure, Module, Success};
 
 /// Download a file to the host.
 #[derive(Params)]
@@ -59,9 +59,9 @@ impl Module for GetUrl {
         state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let started = Instant::now();
-        let blank = Outcome::unchanged().with("url", masked(&self.url)).with("dest", &self.dest).with("elapsed", 0);
+        let blank = Success::unchanged().with("url", masked(&self.url)).with("dest", &self.dest).with("elapsed", 0);
         let outcome = blank.clone().with("checksum_src", Value::None).with("checksum_dest", Value::None);
         let expected = self.expected(context, &outcome)?;
         let old = expected.as_ref().filter(|_| self.dest.is_file() && !self.force);
@@ -90,7 +90,7 @@ impl Module for GetUrl {
         if response.status == Some(304) {
             return Ok(blank.with("msg", response.summary()).with("status_code", 304));
         }
-        let download = response.save_in(context, self.download_folder(context)?)?;
+        let download = response.save_in(context, self.download_directory(context)?)?;
         let outcome = outcome
             .with("src", download.path())
             .with("elapsed", started.elapsed().as_secs())
@@ -101,7 +101,7 @@ impl Module for GetUrl {
 
 impl GetUrl {
     fn is_surely_new(&self, context: &Context) -> bool {
-        !context.at(&self.dest).exists() && context.at(folder_of(&self.dest)).is_dir()
+        !context.at(&self.dest).exists() && context.at(directory_of(&self.dest)).is_dir()
     }
 
     fn request<'a>(&'a self, url: &'a str) -> Request<'a> {
@@ -123,18 +123,18 @@ impl GetUrl {
         Err(failure.with("url", url).with("dest", &self.dest).with("elapsed", started.elapsed().as_secs()))
     }
 
-    fn download_folder<'a>(&'a self, context: &'a Context) -> Result<&'a Path, Failure> {
+    fn download_directory<'a>(&'a self, context: &'a Context) -> Result<&'a Path, Failure> {
         match self.tmp_dest.as_deref() {
             None => context.temp_dir(),
-            Some(folder) if folder.is_dir() => Ok(folder),
+            Some(directory) if directory.is_dir() => Ok(directory),
             Some(file) if file.exists() => {
                 Err(Failure::new(format!("`tmp_dest` takes a directory, and {} is a file", file.display())))
             }
-            Some(folder) => Err(Failure::new(format!("{} directory does not exist.", folder.display()))),
+            Some(directory) => Err(Failure::new(format!("{} directory does not exist.", directory.display()))),
         }
     }
 
-    fn expected(&self, context: &Context, outcome: &Outcome) -> Result<Option<Expected>, Failure> {
+    fn expected(&self, context: &Context, outcome: &Success) -> Result<Option<Expected>, Failure> {
         if self.checksum.is_empty() {
             return Ok(None);
         }
@@ -166,8 +166,8 @@ impl GetUrl {
         response: &Response,
         download: &Path,
         expected: Option<&Expected>,
-        outcome: Outcome,
-    ) -> Result<Outcome, Failure> {
+        outcome: Success,
+    ) -> Result<Success, Failure> {
         let mut dest = self.dest.clone();
         if dest.is_dir() {
             let source = Address::parse(response.redirected_to.as_deref().unwrap_or(&self.url))?;
@@ -177,7 +177,7 @@ impl GetUrl {
         let old = dest.exists().then(|| Algorithm::Sha1.of_file(&dest)).transpose()?;
         let differs = old.as_ref() != Some(&new);
         let mut outcome = outcome.with("dest", &dest).with("checksum_src", new).with("checksum_dest", old.as_ref());
-        let place = if old.is_some() { &dest } else { folder_of(&dest) };
+        let place = if old.is_some() { &dest } else { directory_of(&dest) };
         if !is_accessible(place, Access::WRITE_OK) {
             let problem = if place.exists() { "is not writable" } else { "does not exist" };
             return Err(outcome.fail(format!("Destination {} {problem}", place.display())));

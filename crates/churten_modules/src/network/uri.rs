@@ -12,7 +12,7 @@ use churten_value::{Map, Value, bytes, json};
 use super::body::Format;
 use super::http::{self, Address, Body, Options, Piece, Redirects, Request, Response, masked, parameter};
 use crate::files::{Algorithm, Content, FileAttributes, Replacement};
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Success};
 
 /// Make an HTTP request.
 #[derive(Params)]
@@ -80,17 +80,17 @@ impl Module for Uri {
         content_type: str, content_length: str, location: str, path: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let created = self.creates.as_ref().filter(|path| path.exists()).map(|path| (path, "exists"));
         if let Some((path, fact)) =
             created.or(self.removes.as_ref().filter(|path| !path.exists()).map(|path| (path, "does not exist")))
         {
-            return Ok(Outcome::unchanged().with("stdout", format!("skipped, since '{}' {fact}", path.display())));
+            return Ok(Success::unchanged().with("stdout", format!("skipped, since '{}' {fact}", path.display())));
         }
         let request = self.request()?;
         let started = Instant::now();
         let outcome =
-            Outcome::unchanged().with("url", masked(self.url.as_str())).with("redirected", false).with("status", -1);
+            Success::unchanged().with("url", masked(self.url.as_str())).with("redirected", false).with("status", -1);
         let response = request.send(context);
         let outcome = outcome.with("elapsed", started.elapsed().as_secs());
         let outcome = match response {
@@ -139,7 +139,7 @@ impl Uri {
         Ok(request)
     }
 
-    fn report(&self, context: &Context, mut response: Response, mut outcome: Outcome) -> Result<Outcome, Failure> {
+    fn report(&self, context: &Context, mut response: Response, mut outcome: Success) -> Result<Success, Failure> {
         let status = i64::from(response.status.unwrap_or(200));
         self.describe(&response, &mut outcome);
         outcome.set("status", status);
@@ -177,7 +177,7 @@ impl Uri {
         Ok(outcome)
     }
 
-    fn describe(&self, response: &Response, outcome: &mut Outcome) {
+    fn describe(&self, response: &Response, outcome: &mut Success) {
         for (name, _) in &response.headers.0 {
             let key = name.to_lowercase().replace('-', "_");
             // These keys steer the run, and the server has no say in that.

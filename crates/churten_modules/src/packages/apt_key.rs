@@ -4,7 +4,7 @@ use churten_params::{Params, Returned, returns};
 use churten_value::bytes;
 
 use crate::network::download;
-use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, Program};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Presence, Program, Success};
 
 const KEYSERVER_TRIES: usize = 5;
 
@@ -49,12 +49,12 @@ impl Module for AptKey {
         after: [str],
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let apt_key =
             context.tool("apt-key")?.untranslated().option("--keyring", self.keyring.as_deref().map(Path::display));
         let (id, material) = self.identify(context)?;
         let key_id = id.to_uppercase().trim_start_matches("0X").to_owned();
-        let mut outcome = Outcome::unchanged().with("id", &id);
+        let mut outcome = Success::unchanged().with("id", &id);
         if !key_id.bytes().all(|byte| byte.is_ascii_hexdigit()) || !matches!(key_id.len(), 8 | 16..) {
             return Err(outcome.fail("Invalid key_id"));
         }

@@ -6,11 +6,11 @@ use churten_value::Value;
 use super::apt::lists::{self, Retries};
 use crate::files::{EditLock, FileAttributes};
 use crate::{
-    Change, CheckMode, Context, Diff, Distribution, Failure, Module, OrFail, Outcome, Presence, Reach, config_file,
+    Change, CheckMode, Context, Diff, Distribution, Failure, Module, OrFail, Presence, Reach, Success, config_file,
 };
 
 const MAIN_LIST: &str = "/etc/apt/sources.list";
-const LIST_FOLDER: &str = "/etc/apt/sources.list.d";
+const LIST_DIRECTORY: &str = "/etc/apt/sources.list.d";
 
 /// Add or remove a one-line apt source.
 #[derive(Params)]
@@ -60,7 +60,7 @@ impl Module for AptRepository {
         sources_removed: [str],
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         super::apt::tool(context, "apt-get").map(drop)?;
         // Any of the lists may be edited, so one lock stands for all.
         let _lock = EditLock::acquire(context, Path::new(MAIN_LIST))?;
@@ -71,7 +71,7 @@ impl Module for AptRepository {
             self.apply(change, &edits)?;
         }
         let paths = |wanted: fn(&&Edit) -> bool| edits.iter().filter(wanted).map(|edit| &edit.path).collect::<Value>();
-        Ok(Outcome::new(!edits.is_empty())
+        Ok(Success::new(!edits.is_empty())
             .with("repo", &self.repo)
             .with("state", self.state.as_str())
             .with("sources_added", paths(|edit| edit.before.is_none()))
@@ -98,7 +98,7 @@ impl AptRepository {
     /// Only the lines for this source change; the rest of each file stays as it is.
     fn plan(&self, context: &Context, source: &str) -> Result<Vec<Edit>, Failure> {
         let (mut edits, mut is_listed) = (Vec::new(), false);
-        let mut lists = context.at(LIST_FOLDER).listing().unwrap_or_default().files;
+        let mut lists = context.at(LIST_DIRECTORY).listing().unwrap_or_default().files;
         lists.retain(|path| {
             path.extension().is_some_and(|it| it == "list")
                 && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
@@ -131,7 +131,7 @@ impl AptRepository {
             return Err(Failure::unsupported("a new PPA needs its key from Launchpad"));
         }
         let name = self.filename.clone().unwrap_or_else(|| name_for(uri_of(source).unwrap_or_default()));
-        let path = Path::new(LIST_FOLDER).join(format!("{name}.list"));
+        let path = Path::new(LIST_DIRECTORY).join(format!("{name}.list"));
         let before = config_file::read(context, &path)?;
         let mut after = before.clone().unwrap_or_default();
         let line_end = if after.contains("\r\n") { "\r\n" } else { "\n" };
@@ -160,8 +160,8 @@ impl AptRepository {
 impl Edit {
     fn write(&self, change: Change, text: Option<&str>) -> Result<(), Failure> {
         let Some(text) = text else { return config_file::ensure_absent(change.context(), &self.path) };
-        let folder = crate::files::folder_of(&self.path);
-        change.create_dir_all(folder).or_fail(|| format!("Failed to create directory {}", folder.display()))?;
+        let directory = crate::files::directory_of(&self.path);
+        change.create_dir_all(directory).or_fail(|| format!("Failed to create directory {}", directory.display()))?;
         config_file::write(change, &self.path, text, 0o644)
     }
 

@@ -6,7 +6,7 @@ use churten_value::{Value, bytes};
 
 use crate::files::{Content, FileAttributes, Replacement};
 use crate::network::download;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, Reach, config_file};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Presence, Reach, Success, config_file};
 
 const KEYRINGS: &str = "/etc/apt/keyrings";
 
@@ -81,9 +81,9 @@ impl Module for Deb822Repository {
         key_filename: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let slug = self.slug(context);
-        let (file, outcome) = (sources_file(&slug), Outcome::unchanged());
+        let (file, outcome) = (sources_file(&slug), Success::unchanged());
         if self.state == Presence::Absent {
             for path in [&file, &key_file(&slug, "asc"), &key_file(&slug, "gpg")] {
                 config_file::ensure_absent(context, path)?;

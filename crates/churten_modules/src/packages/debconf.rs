@@ -1,7 +1,7 @@
 use churten_params::{Choice, Params, Returned, returns};
 use churten_value::{Map, Value, bytes, map};
 
-use crate::{CheckMode, Context, Diff, Failure, Module, Outcome, Reach, probe};
+use crate::{CheckMode, Context, Diff, Failure, Module, Reach, Success, probe};
 
 /// Answer a package's debconf question, or without `question` list its answers.
 #[derive(Params)]
@@ -45,12 +45,12 @@ impl Module for Debconf {
         previous: (map str),
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let listing = context.tool("debconf-show")?.arg(&self.name).query_checked()?;
         let answers: Map = probe::pairs(&listing.stdout_text(), ':')
             .map(|(key, answer)| (key.trim_start_matches(['*', ' ']), answer))
             .collect();
-        let unchanged = Outcome::unchanged().with("msg", "").with("current", answers.clone());
+        let unchanged = Success::unchanged().with("msg", "").with("current", answers.clone());
         let Some(question) = &self.question else { return Ok(unchanged) };
         let (Some(kind), Some(value)) = (self.vtype, &self.value) else {
             return Err(Failure::new("`question` needs both `vtype` and `value`"));
@@ -74,7 +74,7 @@ impl Module for Debconf {
         let message = self.store(context, &format!("{question} {kind} {wanted}"))?;
         let previous = old.map_or_else(|| answers.clone().with(question, ""), |old| map! { question => old });
         let diff = Diff::new(previous.clone(), previous.clone().with(question, &wanted));
-        Ok(Outcome::changed()
+        Ok(Success::changed()
             .with("msg", message)
             .with("current", map! { question => wanted })
             .with("previous", previous)

@@ -1,7 +1,7 @@
 use churten_params::{Params, Returned, returns};
 
 use super::dpkg::Database;
-use crate::{CheckMode, Context, Failure, Module, Outcome, Reach};
+use crate::{CheckMode, Context, Failure, Module, Reach, Success};
 
 /// Set what dpkg should do with a package, such as holding it at its version.
 #[derive(Params)]
@@ -22,7 +22,7 @@ impl Module for DpkgSelections {
         after: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let DpkgSelections { name, selection } = self;
         let dpkg = context.tool("dpkg")?.untranslated();
         let status = Database::status()?;
@@ -33,6 +33,6 @@ impl Module for DpkgSelections {
         if changed {
             context.change_with_checked(&dpkg.arg("--set-selections").stdin(format!("{name} {selection}\n")))?;
         }
-        Ok(Outcome::new(changed).with("before", record.selection()).with("after", selection))
+        Ok(Success::new(changed).with("before", record.selection()).with("after", selection))
     }
 }

@@ -4,7 +4,7 @@ use churten_params::{Choice, Params, Returned, returns};
 use churten_value::{List, Map, Value, map};
 
 use super::dpkg::{Database, Record};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Program, Reach, probe};
+use crate::{CheckMode, Context, Failure, Module, Program, Reach, Success, probe};
 
 type Lister = fn(Program) -> Result<Vec<Map>, Failure>;
 
@@ -52,7 +52,7 @@ impl Module for PackageFacts {
         },
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         if context.forecast().is_some_and(|foreseen| !foreseen.packages.is_empty()) {
             context.cannot_foresee("an earlier task would install or remove packages");
         }
@@ -83,7 +83,7 @@ impl Module for PackageFacts {
             let asked = Value::from(self.manager);
             return Err(Failure::new(format!("the host has none of these package managers: {asked}")));
         }
-        Ok(Outcome::facts(map! { "packages" => packages }))
+        Ok(Success::facts(map! { "packages" => packages }))
     }
 }
 

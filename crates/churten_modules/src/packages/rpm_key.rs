@@ -6,7 +6,7 @@ use churten_value::bytes;
 use super::openpgp::{self, Key};
 use super::rpm;
 use crate::network::download;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Presence, Program, Reach};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Presence, Program, Reach, Success};
 
 /// Add or remove a key that rpm trusts.
 #[derive(Params)]
@@ -34,12 +34,12 @@ impl Module for RpmKey {
     const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = returns! {};
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let rpm = rpm::tool(context)?;
         let is_unknown = |path: &Path| context.is_planning() && !context.at(path).is_real();
         if !self.key.contains("://") && !self.is_id() && is_unknown(self.key.as_ref()) {
             context.cannot_foresee(format!("an earlier task would change {}", self.key));
-            return Ok(Outcome::changed());
+            return Ok(Success::changed());
         }
         let file = self.file(context)?;
         let id = match &file {
@@ -51,7 +51,7 @@ impl Module for RpmKey {
         let subject = format!("rpm key {}", short(matching.first().map_or(&id, |key| &key.id)));
         let is_there = context.foreseen_state(&subject).map_or(!matching.is_empty(), |state| state == "present");
         if is_there == (self.state == Presence::Present) {
-            return Ok(Outcome::unchanged());
+            return Ok(Success::unchanged());
         }
         let step = match (self.state, file) {
             (Presence::Absent, _) => removal(context, rpm, &id, &matching)?,
@@ -65,7 +65,7 @@ impl Module for RpmKey {
         };
         context.change_with_checked(&step)?;
         context.foresee_state(&subject, self.state.as_str());
-        Ok(Outcome::changed())
+        Ok(Success::changed())
     }
 }
 
@@ -100,9 +100,10 @@ impl RpmKey {
         let present: Vec<&str> = file.keys.iter().map(|key| key.fingerprint.as_str()).collect();
         let mut wanted = self.fingerprint.iter().flatten().map(|text| text.replace(' ', "").to_uppercase());
         match wanted.find(|fingerprint| !present.contains(&fingerprint.as_str())) {
-            Some(missing) => {
-                Err(Failure::new(format!("The fingerprint {missing} does not match the key, which has {}", present.join(", "))))
-            }
+            Some(missing) => Err(Failure::new(format!(
+                "The fingerprint {missing} does not match the key, which has {}",
+                present.join(", ")
+            ))),
             None => Ok(()),
         }
     }
@@ -116,7 +117,8 @@ fn trusted(rpm: &Program) -> Result<Vec<Key>, Failure> {
     // rpm fails if there is none.
     let listing = rpm.clone().args(["--query", rpm::KEY_PACKAGE, "--queryformat", "%{DESCRIPTION}\n"]).query()?;
     let blocks = openpgp::blocks(&listing.stdout_text());
-    let blocks = blocks.ok_or_else(|| Failure::new("rpm trusts a key that cannot be read: see `rpm -qi gpg-pubkey`"))?;
+    let blocks =
+        blocks.ok_or_else(|| Failure::new("rpm trusts a key that cannot be read: see `rpm -qi gpg-pubkey`"))?;
     Ok(blocks.into_iter().flatten().collect())
 }
 

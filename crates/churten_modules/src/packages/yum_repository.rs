@@ -5,7 +5,7 @@ use churten_pystd::configparser::{Dialect, Document};
 use churten_value::{Map, Value, bytes};
 
 use crate::files::{Content, EditLock, FileAttributes, Replacement};
-use crate::{CheckMode, Context, Diff, Failure, Module, Outcome, Presence, Reach, config_file};
+use crate::{CheckMode, Context, Diff, Failure, Module, Presence, Reach, Success, config_file};
 
 /// Add or remove a yum or dnf repository. `dnf.conf(5)` explains the settings.
 #[derive(Params)]
@@ -21,7 +21,7 @@ pub struct YumRepository {
     state: Presence,
     /// The file's name, without `.repo`. The default is `name`.
     file: Option<String>,
-    /// The folder of the file.
+    /// The directory of the file.
     #[param(default = "/etc/yum.repos.d")]
     reposdir: PathBuf,
     #[param(flatten)]
@@ -155,7 +155,7 @@ impl Module for YumRepository {
         state: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         if !context.at(&self.reposdir).is_dir() {
             return Err(Failure::new(format!("Repo directory '{}' does not exist.", self.reposdir.display())));
         }
@@ -171,7 +171,7 @@ impl Module for YumRepository {
             self.attributes.ensure(context, &path)?;
         }
         let diff = Diff::new(before, after).headers(&path, &path);
-        Ok(Outcome::unchanged().with("repo", self.name).with("state", self.state.as_str()).with("diff", diff))
+        Ok(Success::unchanged().with("repo", self.name).with("state", self.state.as_str()).with("diff", diff))
     }
 }
 

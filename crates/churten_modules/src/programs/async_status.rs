@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use churten_params::{Choice, Params, Returned, returns};
 use churten_value::{Value, bytes, json};
 
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Success};
 
 /// Get the result of an `async` task, or remove its job file.
 #[derive(Params)]
@@ -39,10 +39,10 @@ impl Module for AsyncStatus {
     };
 
     #[expect(clippy::disallowed_methods, reason = "a job's file is churten's own, and goes in check mode too")]
-    fn run(self, _: &Context) -> Result<Outcome, Failure> {
+    fn run(self, _: &Context) -> Result<Success, Failure> {
         let path = self.async_dir.join(&self.jid);
         let is_cleanup = self.mode == Mode::Cleanup;
-        let mut outcome = Outcome::unchanged()
+        let mut outcome = Success::unchanged()
             .with("ansible_job_id", self.jid)
             .with(if is_cleanup { "erased" } else { "results_file" }, &path)
             .with("started", !is_cleanup)

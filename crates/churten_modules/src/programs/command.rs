@@ -9,7 +9,7 @@ use churten_value::{Text, Value, bytes};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Program, Reach};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Program, Reach, Success};
 
 /// Run a program. No shell is involved, so `|`, `>` and `*` are ordinary characters.
 #[derive(Params)]
@@ -79,7 +79,7 @@ impl Module for Command {
     const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = RETURNS;
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         if self.uses_shell {
             return self.line.run_script(context);
         }
@@ -106,7 +106,7 @@ impl Module for Shell {
     const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = RETURNS;
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         if self.expand_argument_vars.is_some() {
             return Err(Failure::new("Unsupported parameters for (shell) module: expand_argument_vars"));
         }
@@ -123,7 +123,7 @@ impl CommandLine {
         self.free_form.as_deref().or(self.cmd.as_deref()).unwrap_or_default()
     }
 
-    fn run_script(&self, context: &Context) -> Result<Outcome, Failure> {
+    fn run_script(&self, context: &Context) -> Result<Success, Failure> {
         let (script, shown) = match &self.argv {
             Some(words) => (shlex::join(words), words.clone().into()),
             None => (self.text().to_owned(), self.text().into()),
@@ -138,14 +138,14 @@ impl CommandLine {
         self.run(context, program, shown)
     }
 
-    fn run(&self, context: &Context, mut program: Program<'_>, shown: Value) -> Result<Outcome, Failure> {
-        let blank = Outcome::unchanged().with("cmd", shown).with("stdout", "").with("stderr", "").with("msg", "");
+    fn run(&self, context: &Context, mut program: Program<'_>, shown: Value) -> Result<Success, Failure> {
+        let blank = Success::unchanged().with("cmd", shown).with("stdout", "").with("stderr", "").with("msg", "");
         let blank = ["start", "end", "delta"].iter().fold(blank, |outcome, key| outcome.with(key, Value::None));
-        if let Some(folder) = &self.chdir {
-            if !context.at(folder).is_dir() || !context.at(folder).allows(rustix::fs::Access::EXEC_OK) {
-                return Err(blank.fail(format!("Unable to change directory before execution: {}", folder.display())));
+        if let Some(directory) = &self.chdir {
+            if !context.at(directory).is_dir() || !context.at(directory).allows(rustix::fs::Access::EXEC_OK) {
+                return Err(blank.fail(format!("Unable to change directory before execution: {}", directory.display())));
             }
-            program = program.dir(folder);
+            program = program.dir(directory);
         }
         if let Some((path, fact)) = self.reason_not_to_run(context) {
             let verb = if context.check_mode() { "Would" } else { "Did" };
@@ -209,7 +209,7 @@ impl Stopwatch {
         Stopwatch { zone: context.time_zone(), start_time: Timestamp::now(), started: Instant::now() }
     }
 
-    pub fn stop(self, outcome: Outcome) -> Outcome {
+    pub fn stop(self, outcome: Success) -> Success {
         let shown = |moment| self.zone.to_datetime(moment).strftime("%Y-%m-%d %H:%M:%S.%6f").to_string();
         outcome
             .with("start", shown(self.start_time))

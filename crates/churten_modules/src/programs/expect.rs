@@ -15,7 +15,7 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::termios::{self, LocalModes, OptionalActions, Winsize};
 
 use super::command::Stopwatch;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Terminal};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Success, Terminal};
 
 /// A program may print its prompt just before it turns echo off, and so discard an answer that comes at once.
 const ANSWER_DELAY: Duration = Duration::from_millis(50);
@@ -56,8 +56,8 @@ impl Module for Expect {
         cmd: str, rc: int, stdout: str, stdout_lines: [str], start: str, end: str, delta: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        let outcome = Outcome::unchanged().with("cmd", &self.command);
+    fn run(self, context: &Context) -> Result<Success, Failure> {
+        let outcome = Success::unchanged().with("cmd", &self.command);
         let exists = |path: &&Path| self.chdir.as_deref().unwrap_or(Path::new("")).join(path).exists();
         let created = self.creates.as_deref().filter(exists).map(|path| (path, "exists"));
         let removed = self.removes.as_deref().filter(|path| !exists(path)).map(|path| (path, "does not exist"));
@@ -118,7 +118,7 @@ impl Expect {
         let words = shlex::split(&self.command).or_fail(|| "Cannot split the command into words")?;
         let (name, arguments) = words.split_first().ok_or_else(|| Failure::new("no command given").with("rc", 256))?;
         let program = context.program(name).args(arguments.iter().map(|word| bytes::to_path(word)));
-        let program = self.chdir.iter().fold(program, |program, folder| program.dir(folder));
+        let program = self.chdir.iter().fold(program, |program, directory| program.dir(directory));
         let terminal = open_terminal(self.echo).or_fail(|| "Cannot open a terminal")?;
         let started = program.command().and_then(|command| terminal.start(command));
         started.or_fail(|| format!("The command was not found or was not executable: {name}"))

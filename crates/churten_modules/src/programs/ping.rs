@@ -2,7 +2,7 @@
 
 use churten_params::{Params, Returned, returns};
 
-use crate::{CheckMode, Context, Failure, Module, Outcome, Reach};
+use crate::{CheckMode, Context, Failure, Module, Reach, Success};
 
 /// Check that modules can run on the host.
 #[derive(Params)]
@@ -17,10 +17,10 @@ impl Module for Ping {
     const REACH: Reach = Reach::Files;
     const RETURNS: &'static [Returned] = returns! { ping: str };
 
-    fn run(self, _: &Context) -> Result<Outcome, Failure> {
+    fn run(self, _: &Context) -> Result<Success, Failure> {
         if self.data == "crash" {
             return Err(Failure::new("Task failed: Module failed: boom"));
         }
-        Ok(Outcome::unchanged().with("ping", self.data))
+        Ok(Success::unchanged().with("ping", self.data))
     }
 }

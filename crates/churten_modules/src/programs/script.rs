@@ -7,7 +7,7 @@ use churten_protocol::Session;
 use churten_pystd::shlex::{self, quote};
 use churten_value::{Text, bytes};
 
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome, Output, Terminal};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Output, Success, Terminal};
 
 /// Send a script to the host and run it there.
 #[derive(Params)]
@@ -36,11 +36,11 @@ impl Module for Script {
     const RETURNS: &'static [Returned] =
         returns! { rc: int, stdout: str, stderr: str, stdout_lines: [str], stderr_lines: [str] };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         if let Some(skipped) = self.skipped(|path| Ok::<_, Failure>(context.at(&bytes::to_path(path)).exists()))? {
             return Ok(skipped);
         }
-        self.check_folder()?;
+        self.check_directory()?;
         if context.attempt_change()?.is_none() {
             context.cannot_foresee("it runs a script");
             return Ok(self.in_check_mode());
@@ -63,44 +63,44 @@ impl Script {
     }
 
     /// The result, if `creates` or `removes` rules the script out.
-    pub fn skipped<E>(&self, exists: impl Fn(&str) -> Result<bool, E>) -> Result<Option<Outcome>, E> {
+    pub fn skipped<E>(&self, exists: impl Fn(&str) -> Result<bool, E>) -> Result<Option<Success>, E> {
         let message = match (&self.creates, &self.removes) {
             (Some(path), _) if exists(path)? => format!("{path} exists, matching creates option"),
             // Upstream's `script` target matches on these words.
             (_, Some(path)) if !exists(path)? => format!("{path} does not exist, matching removes option"),
             _ => return Ok(None),
         };
-        Ok(Some(Outcome::skipped(message)))
+        Ok(Some(Success::skipped(message)))
     }
 
-    pub fn check_folder(&self) -> Result<(), Failure> {
+    pub fn check_directory(&self) -> Result<(), Failure> {
         match self.chdir.as_ref().filter(|path| !path.starts_with('/')) {
             Some(path) => Err(Failure::new(format!("`chdir` takes an absolute path, which {path} is not"))),
             None => Ok(()),
         }
     }
 
-    pub fn in_check_mode(&self) -> Outcome {
+    pub fn in_check_mode(&self) -> Success {
         let can_tell = self.creates.is_some() || self.removes.is_some();
         if can_tell {
-            Outcome::changed()
+            Success::changed()
         } else {
-            Outcome::skipped("check mode cannot tell what a script would do: give `creates` or `removes`")
+            Success::skipped("check mode cannot tell what a script would do: give `creates` or `removes`")
         }
     }
 
     /// What a shell is given to run the copy at `path`.
     pub fn command_line(&self, path: &str) -> String {
-        let entry = self.chdir.as_ref().map(|folder| format!("cd {folder} && ")).unwrap_or_default();
+        let entry = self.chdir.as_ref().map(|directory| format!("cd {directory} && ")).unwrap_or_default();
         let (interpreter, (_, arguments)) =
             (self.executable.as_deref().unwrap_or(""), self.split().unwrap_or_default());
         format!("{entry}{interpreter} {}{arguments}", quote(path))
     }
 
     /// The result of a script or a `raw` command that has run.
-    pub fn outcome(output: &Output) -> Outcome {
+    pub fn outcome(output: &Output) -> Success {
         let [stdout, stderr] = [&output.stdout, &output.stderr].map(|stream| Text::from_bytes(stream));
-        let outcome = Outcome::changed().with("rc", output.rc).with("stdout", stdout).with("stderr", stderr);
+        let outcome = Success::changed().with("rc", output.rc).with("stdout", stdout).with("stderr", stderr);
         if output.success() { outcome } else { outcome.with("failed", true).with("msg", "non-zero return code") }
     }
 

@@ -12,7 +12,7 @@ use churten_value::{Map, Value, bytes};
 use super::command::given;
 use crate::files::reason;
 use crate::network::resolve;
-use crate::{CheckMode, Context, Failure, Module, OrFail, Outcome};
+use crate::{CheckMode, Context, Failure, Module, OrFail, Success};
 
 /// In the order of their numbers in `/proc/net/tcp`, which start at 1.
 const TCP_STATES: [&str; 6] = ["ESTABLISHED", "SYN_SENT", "SYN_RECV", "FIN_WAIT1", "FIN_WAIT2", "TIME_WAIT"];
@@ -79,12 +79,12 @@ impl Module for WaitFor {
         state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let started = Instant::now();
         let found = self.check().and_then(|()| self.wait(context, started));
         let elapsed = started.elapsed().as_secs();
         let found = found.map_err(|failure| failure.with("elapsed", elapsed))?;
-        Ok(Outcome::unchanged()
+        Ok(Success::unchanged()
             .with("state", self.state.as_str())
             .with("port", self.port)
             .with("path", self.path)

@@ -1,7 +1,7 @@
 use churten_params::{Params, Returned, returns};
 use churten_value::{Map, Value, map};
 
-use crate::{CheckMode, Context, Failure, Module, Outcome, Reach};
+use crate::{CheckMode, Context, Failure, Module, Reach, Success};
 
 /// Read entries of a name service database into the fact `getent_<database>`.
 #[derive(Params)]
@@ -29,7 +29,7 @@ impl Module for Getent {
         ansible_facts: (map (map any)),
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         if self.split.as_deref() == Some("") {
             // Upstream's `getent` target matches on these words.
             return Err(Failure::new("Invalid split value. The value must be a non-empty string"));
@@ -43,7 +43,7 @@ impl Module for Getent {
         }
         let output =
             context.tool("getent")?.arg(&self.database).args(key).option("-s", self.service.as_ref()).query()?;
-        let facts = |entries: Map| Outcome::facts(map! { format!("getent_{}", self.database) => entries });
+        let facts = |entries: Map| Success::facts(map! { format!("getent_{}", self.database) => entries });
         match output.rc {
             0 => Ok(facts(self.entries(&output.stdout_text()))),
             1 => Err(Failure::new("`getent` does not know this database, or needs more arguments for it")),

@@ -3,7 +3,7 @@ use churten_protocol::forecast::Effect;
 
 use super::busybox;
 use super::shadow_tools::{Tools, apply};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Program, Reach, accounts};
+use crate::{CheckMode, Context, Failure, Module, Presence, Program, Reach, Success, accounts};
 
 /// Add, change or remove a group.
 #[derive(Params)]
@@ -44,18 +44,18 @@ impl Module for Group {
         stderr: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         self.check_local_options()?;
         let current = self.observe(context);
         let is_busybox = busybox::manages_accounts(context, &["alpine"], "groupadd");
         let step = self.plan(Tools { context, local: self.local, is_busybox }, current.as_ref())?;
         let is_changed = step.is_some() || (is_busybox && self.edit_gid(context, current.as_ref())?);
-        let mut outcome = Outcome::unchanged().with("name", &self.name).with("state", self.state.as_str());
+        let mut outcome = Success::unchanged().with("name", &self.name).with("state", self.state.as_str());
         apply(context, &self.name, step.as_slice(), &mut outcome)?;
         if is_changed && context.check_mode() {
             self.foresee(context, current.as_ref());
             if current.is_some() != (self.state == Presence::Present) {
-                return Ok(Outcome::changed());
+                return Ok(Success::changed());
             }
         }
         Ok(match if is_changed { self.observe(context) } else { current } {

@@ -5,7 +5,7 @@ use churten_value::map;
 
 use crate::facts::fully_qualified_name;
 use crate::facts::managers::runs_systemd;
-use crate::{Change, CheckMode, Context, Diff, Distribution, Failure, Module, Outcome, Reach, config_file, probe};
+use crate::{Change, CheckMode, Context, Diff, Distribution, Failure, Module, Reach, Success, config_file, probe};
 
 const NAME_FILE: &str = "/etc/hostname";
 const RED_HAT_FILE: &str = "/etc/sysconfig/network";
@@ -40,7 +40,7 @@ impl Module for Hostname {
         ansible_facts: { hostname: str, nodename: str, fqdn: str, domain: str },
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let (method, name) = (self.method(context)?, self.name.as_str());
         let lasting = lasting_name(method)?;
         let current = if method == Method::Systemd { probe::host_name() } else { lasting.clone() };
@@ -57,7 +57,7 @@ impl Module for Hostname {
             "ansible_fqdn" => &fqdn,
             "ansible_domain" => fqdn.split_once('.').map_or("", |(_, domain)| domain),
         };
-        let mut outcome = Outcome::facts(facts).with("changed", old.is_some()).with("name", name);
+        let mut outcome = Success::facts(facts).with("changed", old.is_some()).with("name", name);
         if let Some(old) = old {
             outcome.set("diff", Diff::new(format!("hostname = {old}\n"), format!("hostname = {name}\n")));
         }

@@ -1,6 +1,6 @@
 //! The programs that change accounts: the shadow suite's, with `local` libuser's, or BusyBox's.
 
-use crate::{Context, Failure, Outcome, Output, Program};
+use crate::{Context, Failure, Output, Program, Success};
 
 #[derive(Clone, Copy)]
 pub struct Tools<'a> {
@@ -18,7 +18,7 @@ impl<'a> Tools<'a> {
 }
 
 /// Runs the steps of a plan for the account `name`, and puts what they print into `outcome`.
-pub fn apply(context: &Context, name: &str, steps: &[Program], outcome: &mut Outcome) -> Result<(), Failure> {
+pub fn apply(context: &Context, name: &str, steps: &[Program], outcome: &mut Success) -> Result<(), Failure> {
     let mut printed = Output::default();
     for step in steps {
         let Some(output) = context.change_with(step)? else { continue };

@@ -13,7 +13,7 @@ fn large_input_and_output_flow_at_once() {
 }
 
 #[test]
-fn the_environment_and_folder_belong_to_the_request() {
+fn the_environment_and_directory_belong_to_the_request() {
     let context = Context::new(Request { environment: vec![("PLACE".into(), "here".into())], ..Request::default() });
     assert_eq!(context.shell("echo $PLACE; pwd; umask").dir("/").umask(0o027).read().unwrap(), "here\n/\n0027\n");
     assert_eq!(context.expand("$PLACE/${NOWHERE}"), "here/${NOWHERE}");
@@ -46,10 +46,10 @@ fn cancelling_ends_the_whole_group_even_if_it_ignores_sigterm() {
 }
 
 #[test]
-fn the_temporary_folder_goes_with_the_request() {
+fn the_temporary_directory_goes_with_the_request() {
     let context = Context::new(Request { temp_parents: vec!["/proc/nowhere".into()], ..Request::default() });
-    let folder = context.temp_dir().unwrap().to_owned();
-    assert!(folder.is_dir());
+    let directory = context.temp_dir().unwrap().to_owned();
+    assert!(directory.is_dir());
     drop(context);
-    assert!(!folder.exists());
+    assert!(!directory.exists());
 }

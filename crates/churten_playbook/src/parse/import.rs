@@ -64,8 +64,8 @@ impl Builder<'_> {
     }
 }
 
-/// A name is tried from the folder of each file that leads here, the nearest first, and then from the role or the
-/// playbook. In a role, a dynamic include prefers the role's own folder.
+/// A name is tried from the directory of each file that leads here, the nearest first, and then from the role or the
+/// playbook. In a role, a dynamic include prefers the role's own directory.
 fn locate(name: &str, scope: &Scope, is_static: bool, playbook_dir: &Path) -> PathBuf {
     let section = Path::new(if scope.is_handler { "handlers" } else { "tasks" });
     let role = scope.role.as_ref().map(|scope| &scope.role.path);
@@ -80,7 +80,7 @@ fn locate(name: &str, scope: &Scope, is_static: bool, playbook_dir: &Path) -> Pa
     for includer in scope.includers.iter().rev() {
         below = match includer {
             Includer::Role(_) if is_static => break,
-            Includer::File(folder) | Includer::Role(folder) => folder.join(below),
+            Includer::File(directory) | Includer::Role(directory) => directory.join(below),
         };
         let found = match role {
             Some(role) => find_from(&role.join(section).join(&below), section, name, !is_static, playbook_dir),

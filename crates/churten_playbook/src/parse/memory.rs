@@ -8,7 +8,7 @@ use churten_source::{Result, Span};
 
 use crate::HandlerGroup;
 
-/// A role's folder, such as `tasks`, and the file that is asked for in it.
+/// A role's directory, such as `tasks`, and the file that is asked for in it.
 type Query = (PathBuf, Option<String>);
 
 /// For [`Parser::remembering`](super::Parser::remembering).

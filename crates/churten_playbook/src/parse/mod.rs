@@ -149,10 +149,10 @@ impl<'a> Builder<'a> {
 
     fn search_path(&self, scope: &Scope, span: Option<Span>) -> SearchPath {
         let roles = scope.role.iter().flat_map(|scope| scope.chain.iter().rev()).map(|role| role.path.clone());
-        SearchPath::new(roles.chain(folder_of(span).map(Path::to_owned)), self.play.playbook_dir())
+        SearchPath::new(roles.chain(directory_of(span).map(Path::to_owned)), self.play.playbook_dir())
     }
 }
 
-fn folder_of(span: Option<Span>) -> Option<&'static Path> {
+fn directory_of(span: Option<Span>) -> Option<&'static Path> {
     span.filter(|span| span.source.get().is_file())?.path().parent()
 }

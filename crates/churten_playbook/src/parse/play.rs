@@ -12,7 +12,7 @@ use super::fields::{self, EVERYWHERE, Keys, given, items};
 use super::playbook::Imports;
 use super::role_tasks::Expanded;
 use super::steps::malformed;
-use super::{Builder, HandlerList, Parser, Scope, folder_of};
+use super::{Builder, HandlerList, Parser, Scope, directory_of};
 use crate::{Keywords, Play, Strategy, Task, VarsPrompt};
 
 #[rustfmt::skip]
@@ -71,7 +71,7 @@ impl Parser<'_> {
             vars,
             vars_files: items(node, "vars_files"),
             vars_prompt: items(node, "vars_prompt").iter().map(prompt).collect::<Result<_>>()?,
-            search_path: SearchPath::new(folder_of(node.span()).map(Path::to_owned), playbook_dir),
+            search_path: SearchPath::new(directory_of(node.span()).map(Path::to_owned), playbook_dir),
             collections: scope.collections.clone(),
             gather_facts: given(node, "gather_facts"),
             gather_subset: given(node, "gather_subset"),

@@ -25,7 +25,7 @@ pub(super) struct Imports {
 }
 
 impl Parser<'_> {
-    /// Loads a playbook with all that it imports. Tell the loader of its folder first.
+    /// Loads a playbook with all that it imports. Tell the loader of its directory first.
     pub fn playbook(&self, file: &PlaybookFile) -> Result<Playbook> {
         let mut plays = Vec::new();
         self.playbook_file(file, Imports::default(), &mut plays)?;
@@ -33,16 +33,16 @@ impl Parser<'_> {
     }
 
     fn playbook_file(&self, file: &PlaybookFile, mut imports: Imports, plays: &mut Vec<Arc<Play>>) -> Result<()> {
-        let (folder, shown) = (paths::parent(&file.path), file.path.display());
+        let (directory, shown) = (paths::parent(&file.path), file.path.display());
         let refusal = match self.loader.load_code(&file.path)? {
             Value::None => format!("Empty playbook, nothing to do: {shown}"),
             // Upstream's `playbook` target matches on these words.
             Value::List(entries) if entries.is_empty() => format!("A playbook must contain at least one play: {shown}"),
             Value::List(entries) => {
-                self.loader.add_plugin_dirs(folder);
+                self.loader.add_plugin_dirs(directory);
                 imports.home_collection = file.collection.as_deref().map(Arc::from).or(imports.home_collection);
                 for (index, entry) in entries.iter().enumerate() {
-                    let outcome = self.playbook_entry(entry, folder, &imports, plays);
+                    let outcome = self.playbook_entry(entry, directory, &imports, plays);
                     self.tolerate(outcome.map_err(|error| error.at(entries.span_of(index))))?;
                 }
                 return Ok(());
@@ -55,7 +55,7 @@ impl Parser<'_> {
     fn playbook_entry(
         &self,
         entry: &Value,
-        folder: &Path,
+        directory: &Path,
         imports: &Imports,
         plays: &mut Vec<Arc<Play>>,
     ) -> Result<()> {
@@ -65,8 +65,8 @@ impl Parser<'_> {
         let mut keys: Vec<&str> = node.names().filter(|key| IMPORT_NAMES.contains(key)).collect();
         keys.sort_unstable();
         match keys[..] {
-            [] => plays.push(Arc::new(self.imported_play(node, folder, imports)?)),
-            [key] => self.import_playbook(node, key, folder, imports, plays)?,
+            [] => plays.push(Arc::new(self.imported_play(node, directory, imports)?)),
+            [key] => self.import_playbook(node, key, directory, imports, plays)?,
             _ => {
                 return Err(Diagnostic::error(format!(
                     "Found conflicting import_playbook actions: {}",
@@ -81,7 +81,7 @@ impl Parser<'_> {
         &self,
         node: &Map,
         key: &str,
-        folder: &Path,
+        directory: &Path,
         outer: &Imports,
         plays: &mut Vec<Arc<Play>>,
     ) -> Result<()> {
@@ -95,10 +95,15 @@ impl Parser<'_> {
             imports.tags.extend(fields::tags(&tags).map_err(|error| error.at(node.span_of("tags")))?);
         }
 
-        let site =
-            ImportSite { playbook_dir: folder, play: None, roles: &[], task: None, import_vars: Some(&imports.vars) };
+        let site = ImportSite {
+            playbook_dir: directory,
+            play: None,
+            roles: &[],
+            task: None,
+            import_vars: Some(&imports.vars),
+        };
         let file = match self.render(node.get(key).unwrap_or(&Value::None), &site)? {
-            Value::Str(name) if !name.is_empty() => self.loader.find_playbook(name.trim(), folder)?,
+            Value::Str(name) if !name.is_empty() => self.loader.find_playbook(name.trim(), directory)?,
             other => {
                 let message = format!("'import_playbook' must be a playbook's name, not {}", other.describe());
                 return Err(Diagnostic::parse_error(message));

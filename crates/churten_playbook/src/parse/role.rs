@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use churten_config::base::Variables;
 use churten_config::{Origin, Overrides};
-use churten_loader::{RoleFolder, paths};
+use churten_loader::{RoleDirectory, paths};
 use churten_source::{Category, Diagnostic, Result, Span};
 use churten_value::{Map, Text, Value};
 
@@ -72,8 +72,8 @@ impl Builder<'_> {
         };
         let (validate, is_rescuable) = (switch("rolespec_validate")?, switch("rescuable")?);
         let name = role_name(call.args.get("name"))?;
-        let loaded = self.find_role(&name, &call.task.collections, None).and_then(|folder| {
-            let role = self.role(folder, request, &mut Vec::new())?;
+        let loaded = self.find_role(&name, &call.task.collections, None).and_then(|directory| {
+            let role = self.role(directory, request, &mut Vec::new())?;
             scope.add_includer(Includer::Role(role.path.clone()));
             Ok((self.expand_role(&role, Some(&scope), validate.unwrap_or(true))?, role))
         });
@@ -124,28 +124,28 @@ impl Builder<'_> {
             }
         };
         let name = role_name(Some(&self.render(&name.unwrap_or_default(), None)?))?;
-        let folder = self.find_role(&name, collections, dependents.last().map(|path| paths::parent(path)))?;
-        self.role(folder, request, dependents)
+        let directory = self.find_role(&name, collections, dependents.last().map(|path| paths::parent(path)))?;
+        self.role(directory, request, dependents)
     }
 
-    fn find_role(&self, name: &Text, collections: &[String], siblings: Option<&Path>) -> Result<RoleFolder> {
+    fn find_role(&self, name: &Text, collections: &[String], siblings: Option<&Path>) -> Result<RoleDirectory> {
         let found = self.parser.loader.find_role(name, collections, self.play.playbook_dir(), siblings);
         found.map_err(|error| error.at(name.span()))
     }
 
-    fn role(&mut self, folder: RoleFolder, request: Request, dependents: &mut Vec<PathBuf>) -> Result<Arc<Role>> {
+    fn role(&mut self, directory: RoleDirectory, request: Request, dependents: &mut Vec<PathBuf>) -> Result<Arc<Role>> {
         self.grow()?;
-        let files = RoleFiles { parser: self.parser, folder: &folder };
+        let files = RoleFiles { parser: self.parser, directory: &directory };
         let meta = files.meta()?;
-        let dependencies = self.dependencies(&meta, &folder, request.collections, dependents)?;
-        if folder.collection.is_none() {
-            self.parser.loader.add_plugin_dirs(&folder.path);
+        let dependencies = self.dependencies(&meta, &directory, request.collections, dependents)?;
+        if directory.collection.is_none() {
+            self.parser.loader.add_plugin_dirs(&directory.path);
         }
         let full_name =
-            folder.collection.iter().chain([&folder.name]).map(String::as_str).collect::<Vec<_>>().join(".");
+            directory.collection.iter().chain([&directory.name]).map(String::as_str).collect::<Vec<_>>().join(".");
         let identity = Identity {
             full_name: full_name.clone(),
-            path: folder.path.clone(),
+            path: directory.path.clone(),
             entry: request.entry.clone(),
             is_included: request.is_included,
             params: request.params.clone(),
@@ -168,19 +168,19 @@ impl Builder<'_> {
             argument_specs: files.argument_specs(&meta)?,
             dependencies,
             keywords: request.keywords,
-            collections: self.role_collections(&folder, &meta)?,
+            collections: self.role_collections(&directory, &meta)?,
             entry: request.entry,
             full_name,
-            name: folder.name,
-            collection: folder.collection,
-            path: folder.path,
+            name: directory.name,
+            collection: directory.collection,
+            path: directory.path,
         }))
     }
 
     fn dependencies(
         &mut self,
         meta: &Map,
-        folder: &RoleFolder,
+        directory: &RoleDirectory,
         named: Vec<String>,
         dependents: &mut Vec<PathBuf>,
     ) -> Result<Vec<Arc<Role>>> {
@@ -192,13 +192,13 @@ impl Builder<'_> {
             }
             _ => return Ok(Vec::new()),
         };
-        if dependents.contains(&folder.path) {
+        if dependents.contains(&directory.path) {
             return Err(Diagnostic::error("these roles depend on each other in a circle")
-                .help(format!("remove the dependency through which '{}' depends on itself", folder.name)));
+                .help(format!("remove the dependency through which '{}' depends on itself", directory.name)));
         }
         let collections: Vec<String> =
-            folder.collection.iter().chain(&*self.play.scope.search_order(named)).cloned().collect();
-        dependents.push(folder.path.clone());
+            directory.collection.iter().chain(&*self.play.scope.search_order(named)).cloned().collect();
+        dependents.push(directory.path.clone());
         let mut roles = Vec::new();
         let outcome = (0..lines.len()).try_for_each(|index| {
             let role = self.nested(|this| this.role_line(&lines[index], &collections, dependents));
@@ -209,11 +209,11 @@ impl Builder<'_> {
     }
 
     /// A role does not inherit the `collections` keyword: it has its own collection and those of its meta file.
-    fn role_collections(&self, folder: &RoleFolder, meta: &Map) -> Result<Arc<[String]>> {
-        let home = folder.collection.as_deref().or(self.play.scope.home_collection.as_deref());
+    fn role_collections(&self, directory: &RoleDirectory, meta: &Map) -> Result<Arc<[String]>> {
+        let home = directory.collection.as_deref().or(self.play.scope.home_collection.as_deref());
         let named = fields::collections(meta)?.map(|named| self.play.scope.search_order(named)).unwrap_or_default();
         let others = named.iter().map(String::as_str).filter(|name| Some(*name) != home);
-        let core = if folder.collection.is_some() { "ansible.builtin" } else { "ansible.legacy" };
+        let core = if directory.collection.is_some() { "ansible.builtin" } else { "ansible.legacy" };
         Ok(ending_in_core(home.into_iter().chain(others).map(str::to_owned).collect(), core))
     }
 }
@@ -223,7 +223,7 @@ fn role_name(name: Option<&Value>) -> Result<Text> {
     name.cloned().ok_or_else(|| Diagnostic::error("this role has no name: give it `role` or `name`"))
 }
 
-/// The folder that Galaxy installs a role from this `src` into.
+/// The directory that Galaxy installs a role from this `src` into.
 fn name_in_source(source: &str) -> &str {
     if !source.contains("://") && !source.contains('@') {
         return source;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use churten_loader::{RoleFolder, find_vars_files, paths};
+use churten_loader::{RoleDirectory, find_vars_files, paths};
 use churten_source::{Category, Diagnostic, Result};
 use churten_value::{List, Map, Text, Value};
 
@@ -16,7 +16,7 @@ const META: Keys = Keys {
 
 pub(super) struct RoleFiles<'a> {
     pub parser: Parser<'a>,
-    pub folder: &'a RoleFolder,
+    pub directory: &'a RoleDirectory,
 }
 
 impl RoleFiles<'_> {
@@ -58,7 +58,7 @@ impl RoleFiles<'_> {
     pub fn argument_specs(&self, meta: &Map) -> Result<Map> {
         let extensions = &self.parser.loader.config().variables.yaml_extensions;
         let mut files =
-            extensions.iter().map(|extension| self.folder.path.join(format!("meta/argument_specs{extension}")));
+            extensions.iter().map(|extension| self.directory.path.join(format!("meta/argument_specs{extension}")));
         let holder = match files.find(|file| file.is_file()) {
             Some(file) => self.parser.loader.load_code(&file)?,
             None => meta.clone().into(),
@@ -70,37 +70,37 @@ impl RoleFiles<'_> {
         self.find(part, entry, false)?.first().map_or(Ok(Value::None), |file| self.parser.loader.load_code(file))
     }
 
-    fn find(&self, part: &str, entry: Option<&Text>, allow_folder: bool) -> Result<Vec<PathBuf>> {
-        let folder = self.folder.path.join(part);
+    fn find(&self, part: &str, entry: Option<&Text>, allow_directory: bool) -> Result<Vec<PathBuf>> {
+        let directory = self.directory.path.join(part);
         let (span, entry) = (entry.and_then(Text::span), entry.map(Text::as_str));
-        let search = || self.search(&folder, part, entry, allow_folder);
+        let search = || self.search(&directory, part, entry, allow_directory);
         match self.parser.memory {
-            Some(memory) => memory.role_files((folder.clone(), entry.map(str::to_owned)), search),
+            Some(memory) => memory.role_files((directory.clone(), entry.map(str::to_owned)), search),
             None => search(),
         }
         .map_err(|error| error.at(span))
     }
 
     /// A file that is asked for by name must be there; `main` need not be.
-    fn search(&self, folder: &Path, part: &str, entry: Option<&str>, allow_folder: bool) -> Result<Vec<PathBuf>> {
+    fn search(&self, directory: &Path, part: &str, entry: Option<&str>, allow_directory: bool) -> Result<Vec<PathBuf>> {
         let Some(entry) = entry else {
             let extensions = [".yml", ".yaml", ".json", ""];
-            return if folder.is_dir() {
-                find_vars_files(folder, "main", &extensions, allow_folder)
+            return if directory.is_dir() {
+                find_vars_files(directory, "main", &extensions, allow_directory)
             } else {
                 Ok(Vec::new())
             };
         };
-        let files = find_vars_files(folder, entry, &["", ".yml", ".yaml", ".json"], allow_folder)?;
-        let message = match files.iter().find(|file| !paths::absolute(file).starts_with(paths::absolute(folder))) {
+        let files = find_vars_files(directory, entry, &["", ".yml", ".yaml", ".json"], allow_directory)?;
+        let message = match files.iter().find(|file| !paths::absolute(file).starts_with(paths::absolute(directory))) {
             // Upstream's `roles` target matches on "as it is not inside the expected role path".
             Some(stray) => format!(
                 "'{}' is refused for the role {}, as it is not inside the expected role path '{}'",
                 stray.display(),
-                self.folder.name,
-                folder.display()
+                self.directory.name,
+                directory.display()
             ),
-            None if !folder.is_dir() => format!("the role has no directory '{part}/' that can be read"),
+            None if !directory.is_dir() => format!("the role has no directory '{part}/' that can be read"),
             None if files.is_empty() => format!("Could not find specified file in role: {part}/{entry}"),
             None => return Ok(files.iter().map(|file| paths::absolute(file)).collect()),
         };
@@ -108,7 +108,7 @@ impl RoleFiles<'_> {
     }
 
     fn misshapen(&self, part: &str, shape: &str, found: &Value) -> Diagnostic {
-        let message = format!("{part}/main.yml of the role '{}' has to hold {shape}", self.folder.name);
+        let message = format!("{part}/main.yml of the role '{}' has to hold {shape}", self.directory.name);
         Diagnostic::parse_error(message).at(found.span()).label(format!("this is {}", found.kind()))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use churten_loader::RoleFolder;
+use churten_loader::RoleDirectory;
 use churten_source::Result;
 use churten_value::{Map, Value, map};
 
@@ -37,9 +37,9 @@ impl Builder<'_> {
             self.expand_into(out, RoleScope::new(dependency, Some(&own)), caller, true)?;
         }
         let scope = self.role_scope(own, caller);
-        let folder =
-            RoleFolder { name: role.name.clone(), collection: role.collection.clone(), path: role.path.clone() };
-        let files = RoleFiles { parser: self.parser, folder: &folder };
+        let directory =
+            RoleDirectory { name: role.name.clone(), collection: role.collection.clone(), path: role.path.clone() };
+        let files = RoleFiles { parser: self.parser, directory: &directory };
         let tasks = files.tasks("tasks", role.entry.tasks.as_ref())?;
         let handlers = files.tasks("handlers", role.entry.handlers.as_ref())?;
 

@@ -26,7 +26,7 @@ pub(crate) struct Scope {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Includer {
-    /// The folder part of the name that a task file was included by.
+    /// The directory part of the name that a task file was included by.
     File(PathBuf),
     Role(PathBuf),
 }

@@ -83,8 +83,8 @@ fn describe(task: &Task, loader: &Loader) -> String {
 }
 
 fn outcome(files: &str) -> std::io::Result<String> {
-    let folder = tempfile::tempdir()?;
-    let root = folder.path().canonicalize()?;
+    let directory = tempfile::tempdir()?;
+    let root = directory.path().canonicalize()?;
     for (name, contents) in files.split("\n--- ").filter_map(|file| file.split_once('\n')) {
         let path = root.join(name);
         path.parent().map(fs::create_dir_all).transpose()?;

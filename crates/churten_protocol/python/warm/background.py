@@ -19,13 +19,13 @@ def start(work: Callable[[dict[str, Any]], None], job: dict[str, Any]) -> None:
     """Detach the work, and print the result that says it has started."""
     options = job["background"]
     name = f"{options['id']}.{os.getpid()}"
-    folder = os.path.expanduser(options["folder"])
-    path = os.path.join(folder, name)
+    directory = os.path.expanduser(options["directory"])
+    path = os.path.join(directory, name)
     try:
-        os.makedirs(folder, exist_ok=True)
+        os.makedirs(directory, exist_ok=True)
         _write(path, {"started": True, "finished": False, "ansible_job_id": name})
     except OSError as error:
-        print(json.dumps({"failed": True, "msg": f"could not create directory: {folder} - {error}"}))
+        print(json.dumps({"failed": True, "msg": f"could not create directory: {directory} - {error}"}))
         return
     has_ended, held_by_job = os.pipe()
     if os.fork() == 0:

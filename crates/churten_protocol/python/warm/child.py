@@ -20,7 +20,7 @@ from typing import Any, NamedTuple, NoReturn
 server_descriptors: set[int] = set()
 
 
-class Outcome(NamedTuple):
+class Finished(NamedTuple):
     status: int
     stdout: bytes
     stderr: bytes
@@ -56,7 +56,7 @@ class Child:
     def discard(self) -> None:
         _close(self._orders, *self._readers)
 
-    def finish(self, seconds: float | None = None) -> Outcome:
+    def finish(self, seconds: float | None = None) -> Finished:
         """Wait for the outcome. The child is killed after `seconds`, or when this process is told to end.
 
         It is not killed when the controller goes away, since it may be in the middle of installing a package.
@@ -71,7 +71,7 @@ class Child:
             raise
         finally:
             _close(*self._readers)
-        return Outcome(int(status), stdout, stderr, imported)
+        return Finished(int(status), stdout, stderr, imported)
 
     def _wait(self) -> int:
         _, status = os.waitpid(self.pid, 0)

@@ -25,7 +25,7 @@ PRELOADED = (
     "pkgutil",
 )
 
-# The packages imported from the core tree, with their folders below it.
+# The packages imported from the core tree, with their directories below it.
 _core_packages: list[tuple[Any, str]] = []
 
 
@@ -37,9 +37,9 @@ def preload(core: str) -> None:
             importlib.import_module(name)
     sys.stdout.flush()
     for name, package in list(sys.modules.items()):
-        folders = vars(package).get("__path__") if name.partition(".")[0] == "ansible" else None
-        if folders and folders[0].startswith(core):
-            _core_packages.append((package, folders[0][len(core) :]))
+        directories = vars(package).get("__path__") if name.partition(".")[0] == "ansible" else None
+        if directories and directories[0].startswith(core):
+            _core_packages.append((package, directories[0][len(core) :]))
     rehearse()
 
 
@@ -104,8 +104,8 @@ def _limit_open_files(wanted: int) -> None:
 def _look_in(tree: str, core: str) -> None:
     """Make the packages already imported from the core tree find their other members in the module's."""
     sys.path[0] = tree
-    for package, folder in _core_packages:
-        package.__path__[0] = tree + folder
+    for package, directory in _core_packages:
+        package.__path__[0] = tree + directory
     # A deprecation is attributed by the caller's path, which must look like part of one package.
     deprecator: Any = sys.modules.get("ansible.module_utils._internal._deprecator")
     attribute = getattr(deprecator, "_path_as_plugininfo", None)

@@ -99,7 +99,7 @@ def _content(path: str) -> bytes | None:
 def _interpreters() -> list[str]:
     """This one, and those that would take its place if it was found through `PATH`."""
     name = os.path.basename(sys.executable)
-    return [sys.executable, *(os.path.join(folder, name) for folder in os.get_exec_path())]
+    return [sys.executable, *(os.path.join(directory, name) for directory in os.get_exec_path())]
 
 
 def _stamp(path: str) -> tuple[int, ...]:

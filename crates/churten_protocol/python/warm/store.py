@@ -107,7 +107,7 @@ class Shelf:
         self._verified: set[str] = set()
 
     def is_lost(self) -> bool:
-        """Whether the folder has been removed or mounted over, after which anybody may take its name."""
+        """Whether the directory has been removed or mounted over, after which anybody may take its name."""
         return self._identity() != self._made
 
     def _identity(self) -> tuple[int, ...]:
@@ -121,7 +121,7 @@ class Shelf:
         return os.path.join(self.root, name)
 
     def has(self, name: str) -> bool:
-        """Whether the tree is whole: cleaners of temporary folders remove files one by one."""
+        """Whether the tree is whole: cleaners of temporary directories remove files one by one."""
         tree = self.path(name)
         if name in self._verified and os.path.exists(os.path.join(tree, MANIFEST)):
             return True
@@ -141,8 +141,8 @@ class Shelf:
         try:
             inherited = [file for file in self._listing(base) if file not in files] if base else []
             listing = [*files, *inherited]
-            for folder in {os.path.dirname(file) for file in listing}:
-                os.makedirs(os.path.join(draft, folder), exist_ok=True)
+            for directory in {os.path.dirname(file) for file in listing}:
+                os.makedirs(os.path.join(draft, directory), exist_ok=True)
             for file, content in {**files, MANIFEST: "\n".join(listing).encode()}.items():
                 with open(os.path.join(draft, file), "wb") as stream:
                     stream.write(content)

@@ -81,7 +81,7 @@ pub fn ready_line(marker: &str) -> String {
     format!("{marker}:ready {}\n", whereabouts().unwrap_or_default())
 }
 
-/// The running kernel, and the root folder that this process has in it.
+/// The running kernel, and the root directory that this process has in it.
 fn whereabouts() -> Option<String> {
     let (boot, root) = (std::fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?, std::fs::metadata("/").ok()?);
     Some(format!("{}:{}:{}", boot.trim(), root.dev(), root.ino()))

@@ -1,7 +1,7 @@
 # Starts the agent. A shell reads this from its input, after assignments to:
 #   marker    what begins each line meant for the other end
 #   running   an agent that is on this host already, or nothing
-#   cache     the folder in which to keep the agent between runs, or nothing
+#   cache     the directory in which to keep the agent between runs, or nothing
 #   size      the agent's length, and packed_size its length in gzip's format, or nothing
 #   checksum  what cksum says of it, or nothing
 #   name      its name in the cache
@@ -11,7 +11,7 @@ is_intact() {
     [ -z "$checksum" ] || ! command -v cksum >/dev/null || [ "$(cksum <"$1")" = "$checksum $size" ]
 }
 
-# Finds room for the agent in the folder $1, on a file system that lets it be executed.
+# Finds room for the agent in the directory $1, on a file system that lets it be executed.
 reserve() {
     new=$(mktemp "$1/churten-agent.XXXXXX") || return
     chmod 700 "$new" && [ -x "$new" ] && head -c "$size" /dev/zero >"$new" && return
@@ -65,7 +65,7 @@ if [ -n "$cache" ]; then
         if reserve "$cache" 2>/dev/null; then
             find "$cache" -type f -mtime +30 -exec rm -f {} + 2>/dev/null
             receive
-            # The folder keeps others out. A become user may be given a link to the file.
+            # The directory keeps others out. A become user may be given a link to the file.
             chmod 755 "$new"
             mv -f "$new" "$agent" && exec "$agent" serve "$marker"
             exec "$new" serve "$marker" "$new"
@@ -73,8 +73,8 @@ if [ -n "$cache" ]; then
     fi
 fi
 
-for folder in /var/tmp /tmp /dev/shm; do
-    reserve "$folder" 2>/dev/null && receive && exec "$new" serve "$marker" "$new"
+for directory in /var/tmp /tmp /dev/shm; do
+    reserve "$directory" 2>/dev/null && receive && exec "$new" serve "$marker" "$new"
 done
-echo "$marker:unfit there is no folder with room in which programs may be executed"
+echo "$marker:unfit there is no directory with room in which programs may be executed"
 exit 1

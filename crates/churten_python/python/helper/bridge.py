@@ -73,7 +73,7 @@ def _execute_module(
         background=bool(wrap_async),
         become=bool(action._connection.become),
         ignore_unknown=ignore_unknown_opts,
-        temporary_folder=None if action._is_become_unprivileged() else action._connection._shell.tmpdir,
+        temporary_directory=None if action._is_become_unprivileged() else action._connection._shell.tmpdir,
     )
     # ansible-core wraps a PowerShell module, and sends it as a command.
     return _execute_module_in_python(action, module_name, module_args, *rest) if result is None else result

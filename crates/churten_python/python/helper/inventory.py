@@ -61,7 +61,7 @@ def _changes(inventory: Any, known: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def plugin_vars(folder: str, entities: list[list[Any]], stage: str) -> list[dict[str, Any]] | None:
+def plugin_vars(directory: str, entities: list[list[Any]], stage: str) -> list[dict[str, Any]] | None:
     """What the vars plugins before `host_group_vars` give, and what those after it do. It is the controller's job.
 
     There is no answer if none runs at this stage.
@@ -78,6 +78,6 @@ def plugin_vars(folder: str, entities: list[list[Any]], stage: str) -> list[dict
                 reason = "REQUIRES_ENABLED is not supported in a collection, whose vars plugins always need enabling"
                 Display().warning(f"{reason}. Remove it from {plugin.ansible_name}.")
             made = [hosts.group(name) if is_group else hosts.host(name) for name, is_group in entities]
-            layers[-1] = combine_vars(layers[-1], plugin.get_vars(project.loader(), folder, made))
+            layers[-1] = combine_vars(layers[-1], plugin.get_vars(project.loader(), directory, made))
             has_run = True
     return layers if has_run else None

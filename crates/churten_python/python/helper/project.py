@@ -15,7 +15,7 @@ from ansible.utils.vars import load_extra_vars
 
 _loader = DataLoader()
 _vault_secrets: list[tuple[str, VaultSecret]] = []
-_playbook_folders: list[str] = []
+_playbook_directories: list[str] = []
 
 
 def loader() -> DataLoader:
@@ -40,16 +40,16 @@ def configure(flags: dict[str, Any], vault_passwords: list[list[str]], extra_var
     VaultSecretsContext.initialize(VaultSecretsContext(_vault_secrets))
 
 
-def look_in(playbook_folders: list[str], plugin_folders: dict[str, list[str]]) -> bool:
+def look_in(playbook_directories: list[str], plugin_directories: dict[str, list[str]]) -> bool:
     """Called whenever a playbook or a role has brought directories of its own. Says whether any holds plugins."""
-    has_changed = playbook_folders != _playbook_folders
+    has_changed = playbook_directories != _playbook_directories
     if has_changed:
-        _playbook_folders[:] = playbook_folders
-        AnsibleCollectionConfig.playbook_paths = playbook_folders
+        _playbook_directories[:] = playbook_directories
+        AnsibleCollectionConfig.playbook_paths = playbook_directories
     for _, plugins in loaders.get_all_plugin_loaders():
-        folders = plugin_folders.get(plugins.subdir, [])
-        if folders != plugins._extra_dirs:
-            plugins._extra_dirs = list(folders)
+        directories = plugin_directories.get(plugins.subdir, [])
+        if directories != plugins._extra_dirs:
+            plugins._extra_dirs = list(directories)
             plugins._clear_caches()
             has_changed = True
     return has_changed

@@ -157,7 +157,7 @@ impl Python {
         let mut message = opening.with("call", function).with("arguments", arguments);
         let generation = self.loader.generation();
         if helper.told.borrow_mut().generation.replace(generation) != Some(generation) {
-            message.insert("look_in", self.folders());
+            message.insert("look_in", self.directories());
         }
         let base = caller.base().unwrap_or_else(|| self.current_base());
         if helper.told.borrow_mut().base.replace(base.clone()).as_ref() != Some(&base) {
@@ -187,9 +187,9 @@ impl Python {
         map! { "flags" => flags, "vault_passwords" => passwords.collect::<Value>(), "extra_vars" => extra_vars }
     }
 
-    fn folders(&self) -> Map {
-        let plugins = PluginKind::ALL.map(|kind| (kind.project_folder(), self.loader.plugin_dirs(kind)));
-        map! { "playbook_folders" => self.loader.playbook_dirs(), "plugin_folders" => Map::from_iter(plugins) }
+    fn directories(&self) -> Map {
+        let plugins = PluginKind::ALL.map(|kind| (kind.project_directory(), self.loader.plugin_dirs(kind)));
+        map! { "playbook_directories" => self.loader.playbook_dirs(), "plugin_directories" => Map::from_iter(plugins) }
     }
 
     /// Does to the controller what a plugin has done to the main process.

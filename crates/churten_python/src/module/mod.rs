@@ -26,7 +26,7 @@ pub(crate) use tree::Tree;
 use crate::Python;
 use code::{Code, Form};
 use interpreter::{DISCOVERED, Interpreter, launcher};
-use warm::Work;
+use warm::WarmCall;
 
 /// One call of a module.
 pub struct ModuleTask<'a> {
@@ -45,8 +45,8 @@ pub struct ModuleTask<'a> {
     pub environment: &'a Environment,
     /// The `async` keyword. With it, the call only starts the module.
     pub background_seconds: Option<u64>,
-    /// A temporary folder that the action has made already.
-    pub temporary_folder: Option<&'a str>,
+    /// A temporary directory that the action has made already.
+    pub temporary_directory: Option<&'a str>,
     /// Whether the module drops arguments that it does not know.
     pub ignores_unknown: bool,
     /// Whether a Python that had to be looked for goes into the result's facts, which is so unless the task is
@@ -62,7 +62,7 @@ impl Python {
         let Form::Python { dotted_name, core, tree } = &code.form else { return Ok(None) };
         let interpreter = &launcher(&run.interpreter(&code.interpreter)?.command);
         let (details, parameters) = run.describe(dotted_name, run.arguments(&code.form)?)?;
-        Ok(Some(run.request(&Work { interpreter, core, tree, details, parameters: &parameters }, &[])))
+        Ok(Some(run.request(&WarmCall { interpreter, core, tree, details, parameters: &parameters }, &[])))
     }
 
     /// Runs a module of the project, of a collection or of ansible-core. A module that fails still has a result.
@@ -101,15 +101,15 @@ impl Run<'_> {
         let arguments = self.arguments(&code.form)?;
         if let (Form::Python { dotted_name, core, tree }, Some(interpreter)) = (&code.form, interpreter) {
             let (details, parameters) = self.describe(dotted_name, arguments)?;
-            return self.run_warm(&Work { interpreter, core, tree, details, parameters: &parameters });
+            return self.run_warm(&WarmCall { interpreter, core, tree, details, parameters: &parameters });
         }
         let staged = self.stage(code, interpreter, arguments)?;
         if self.task.background_seconds.is_none() {
             return self.run_staged(&staged);
         }
         let (core, interpreter) = (&self.python.core()?, &launcher(&self.python()?.command));
-        let details = map! { "command" => &staged.command, "background" => self.background(Some(&staged.folder))? };
-        self.run_warm(&Work { interpreter, core, tree: core, details, parameters: "" })
+        let details = map! { "command" => &staged.command, "background" => self.background(Some(&staged.directory))? };
+        self.run_warm(&WarmCall { interpreter, core, tree: core, details, parameters: "" })
     }
 
     /// What the warm Python needs to know of a call, and the module's own parameters.
@@ -135,12 +135,12 @@ impl Run<'_> {
         names.filter_map(|name| Some((name, churten_params::decimal_mode_problem(name, args.get(name)?)?))).collect()
     }
 
-    fn background(&self, folder_to_remove: Option<&str>) -> Result<Option<Map>> {
+    fn background(&self, directory_to_remove: Option<&str>) -> Result<Option<Map>> {
         let Some(seconds) = self.task.background_seconds else { return Ok(None) };
-        let folder = &self.task.connection.settings().shell.async_dir;
+        let directory = &self.task.connection.settings().shell.async_dir;
         let number = getrandom::u64().map_err(|error| Diagnostic::error(format!("cannot number the job: {error}")))?;
         let id = format!("j{}", number % 1_000_000_000_000);
-        Ok(Some(map! { "id" => id, "seconds" => seconds, "folder" => folder, "remove" => folder_to_remove }))
+        Ok(Some(map! { "id" => id, "seconds" => seconds, "directory" => directory, "remove" => directory_to_remove }))
     }
 
     /// The task's arguments, and the settings that every module gets beside them.
@@ -159,7 +159,7 @@ impl Run<'_> {
             "socket" => self.variable("ansible_socket")?,
             "shell_executable" => &task.connection.settings().executable,
             "keep_remote_files" => modules.keep_remote_files,
-            "tmpdir" => task.temporary_folder,
+            "tmpdir" => task.temporary_directory,
             "remote_tmp" => self.remote_tmp(),
             "ignore_unknown_opts" => task.ignores_unknown,
             "target_log_info" => self.text_variable("ansible_target_log_info")?.or(modules.target_log_info.clone()),

@@ -10,13 +10,13 @@ use super::{Run, diagnose, shell};
 
 /// A module on the host's disk, ready to run.
 pub struct Staged {
-    pub folder: String,
+    pub directory: String,
     /// For a shell.
     pub command: String,
 }
 
 impl Run<'_> {
-    /// Writes the program and its arguments to a new folder that only the task's user can enter.
+    /// Writes the program and its arguments to a new directory that only the task's user can enter.
     pub(super) fn stage(&self, code: &Code, interpreter: Option<&str>, arguments: Map) -> Result<Staged> {
         let (text, convention) = match &code.form {
             Form::Script { text, convention } => (text.as_slice(), *convention),
@@ -36,30 +36,30 @@ impl Run<'_> {
         let name = format!("AnsiballZ_{}", code.path.file_name().unwrap_or_default().to_string_lossy());
         let script = format!(
             "umask 077 && d=$({}) && cd \"$d\" && cat >{name} && chmod u+x {name} && pwd",
-            self.make_folder(),
+            self.make_directory(),
             name = quote(&name)
         );
         let made = self.must_run(&script, text)?;
-        let folder = bytes::decode(&made.stdout).lines().last().unwrap_or_default().to_owned();
+        let directory = bytes::decode(&made.stdout).lines().last().unwrap_or_default().to_owned();
         let mut words = Vec::from_iter(interpreter.map(String::from));
-        words.push(quote(&format!("{folder}/{name}")).into());
+        words.push(quote(&format!("{directory}/{name}")).into());
         if convention != Convention::Inline {
-            let file = quote(&format!("{folder}/args")).into_owned();
+            let file = quote(&format!("{directory}/args")).into_owned();
             self.must_run(&format!("cat >{file}"), &bytes::encode(&arguments))?;
             words.push(file);
         }
-        Ok(Staged { folder, command: words.join(" ") })
+        Ok(Staged { directory, command: words.join(" ") })
     }
 
-    pub(super) fn run_staged(&self, Staged { folder, command }: &Staged) -> Result<Output> {
+    pub(super) fn run_staged(&self, Staged { directory, command }: &Staged) -> Result<Output> {
         let script = match self.config.modules.keep_remote_files {
             true => command.clone(),
-            false => format!("{command}; status=$?; rm -rf {}; exit $status", quote(folder)),
+            false => format!("{command}; status=$?; rm -rf {}; exit $status", quote(directory)),
         };
         shell(self.task.connection, &script, &[], self.task.environment).map_err(diagnose)
     }
 
-    fn make_folder(&self) -> String {
+    fn make_directory(&self) -> String {
         let Some(parent) = &self.remote_tmp() else { return "mktemp -d".into() };
         let parent = match parent.strip_prefix("~/").or_else(|| parent.strip_prefix("$HOME/")) {
             Some(in_home) => format!("~/{}", quote(in_home)),

@@ -27,7 +27,7 @@ from ansible.module_utils._whole_arguments import keeping_structure as _keeping_
 _validate_argument_types = _keeping_structure(_validate_argument_types)
 ";
 
-/// A folder of Python files.
+/// A directory of Python files.
 #[derive(Debug)]
 pub struct Tree {
     /// A hash of the content, under which hosts keep it.
@@ -92,11 +92,11 @@ struct Utility<'a> {
 impl<'a> Utility<'a> {
     fn of(parts: &'a [String]) -> Option<Self> {
         match parts {
-            [root, folder, rest @ ..] if root == "ansible" && folder == "module_utils" => {
+            [root, directory, rest @ ..] if root == "ansible" && directory == "module_utils" => {
                 Some(Self { collection: None, rest })
             }
-            [root, namespace, name, plugins, folder, rest @ ..]
-                if root == "ansible_collections" && plugins == "plugins" && folder == "module_utils" =>
+            [root, namespace, name, plugins, directory, rest @ ..]
+                if root == "ansible_collections" && plugins == "plugins" && directory == "module_utils" =>
             {
                 Some(Self { collection: Some(format!("{namespace}.{name}")), rest })
             }
@@ -109,16 +109,16 @@ struct Collector<'a> {
     loader: &'a Loader,
     core: Option<&'a Tree>,
     /// Where `ansible.module_utils` is looked for.
-    folders: Vec<PathBuf>,
+    directories: Vec<PathBuf>,
     module: &'a str,
     files: BTreeMap<String, Vec<u8>>,
 }
 
 impl<'a> Collector<'a> {
     fn new(loader: &'a Loader, installation: &Installation, core: Option<&'a Tree>, module: &'a str) -> Self {
-        let mut folders = loader.plugin_dirs(PluginKind::ModuleUtils);
-        folders.push(installation.core_dir.join("module_utils"));
-        Self { loader, core, folders, module, files: BTreeMap::new() }
+        let mut directories = loader.plugin_dirs(PluginKind::ModuleUtils);
+        directories.push(installation.core_dir.join("module_utils"));
+        Self { loader, core, directories, module, files: BTreeMap::new() }
     }
 
     fn finish(self) -> Tree {
@@ -200,15 +200,15 @@ impl<'a> Collector<'a> {
             return Ok(true);
         }
         let Some(utility) = Utility::of(parts).filter(|utility| !utility.rest.is_empty()) else { return Ok(false) };
-        let folders = self.folders_of(&utility, parts, is_required)?;
-        let file = folders.iter().find_map(|folder| {
+        let directories = self.directories_of(&utility, parts, is_required)?;
+        let file = directories.iter().find_map(|directory| {
             let read =
-                |is_package| Some((is_package, fs::read(folder.join(file_name(utility.rest, is_package))).ok()?));
+                |is_package| Some((is_package, fs::read(directory.join(file_name(utility.rest, is_package))).ok()?));
             read(true).or_else(|| read(false))
         });
         // A collection's redirects beat its files, but a project's files beat ansible-core's redirects.
         let may_redirect =
-            utility.collection.is_some() || (file.is_none() && !self.is_member(parts, &folders, &utility));
+            utility.collection.is_some() || (file.is_none() && !self.is_member(parts, &directories, &utility));
         let redirect = if may_redirect { self.redirect(&utility, parts)? } else { None };
         let Some((is_package, source)) = redirect.map(|source| (true, source)).or(file) else { return Ok(false) };
         self.add(parts, is_package, source)?;
@@ -217,15 +217,16 @@ impl<'a> Collector<'a> {
 
     /// Whether the name is of something inside a utility. That is the usual miss, and reading ansible-core's long
     /// list of redirects for it would take more time than all the rest.
-    fn is_member(&self, parts: &[String], folders: &[PathBuf], utility: &Utility) -> bool {
+    fn is_member(&self, parts: &[String], directories: &[PathBuf], utility: &Utility) -> bool {
         let outer = &utility.rest[..utility.rest.len() - 1];
-        let is_file = |is_package| folders.iter().any(|folder| folder.join(file_name(outer, is_package)).is_file());
+        let is_file =
+            |is_package| directories.iter().any(|directory| directory.join(file_name(outer, is_package)).is_file());
         let is_capitalised = parts.last().is_some_and(|last| last.starts_with(char::is_uppercase));
         !outer.is_empty() && (self.core.is_none() || is_capitalised || is_file(false) || outer[0] == "six")
     }
 
-    fn folders_of(&self, utility: &Utility, parts: &[String], is_required: bool) -> Result<Vec<PathBuf>> {
-        let Some(name) = &utility.collection else { return Ok(self.folders.clone()) };
+    fn directories_of(&self, utility: &Utility, parts: &[String], is_required: bool) -> Result<Vec<PathBuf>> {
+        let Some(name) = &utility.collection else { return Ok(self.directories.clone()) };
         match self.loader.collection(name)? {
             Some(collection) => Ok(vec![collection.plugin_dir(PluginKind::ModuleUtils)]),
             None if is_required => Err(Diagnostic::error(format!(
@@ -265,19 +266,20 @@ impl<'a> Collector<'a> {
     }
 
     fn embed(&mut self, package: &[String], file: &str) -> Result<()> {
-        let folders = match package {
+        let directories = match package {
             [root, namespace, name, rest @ ..] if root == "ansible_collections" => {
                 let collection = self.loader.collection(&format!("{namespace}.{name}"))?;
                 Vec::from_iter(collection.map(|collection| collection.dir.join(rest.join("/"))))
             }
             [root, rest @ ..] if root == "ansible" => {
-                self.folders.iter().filter_map(|folder| Some(folder.parent()?.join(rest.join("/")))).collect()
+                self.directories.iter().filter_map(|directory| Some(directory.parent()?.join(rest.join("/")))).collect()
             }
             // Upstream's `ansiballz_python` target matches on these words.
             _ => return Err(Diagnostic::error("Embed must be an ansible/ansible_collections resource.")),
         };
         let is_plain_name = !file.contains('/');
-        let content = folders.iter().find_map(|folder| fs::read(folder.join(file)).ok()).filter(|_| is_plain_name);
+        let content =
+            directories.iter().find_map(|directory| fs::read(directory.join(file)).ok()).filter(|_| is_plain_name);
         // Upstream's `ansiballz_python` target matches on these words.
         let missing = || Diagnostic::error(format!("Embed resource '{file}' not found while packaging module."));
         self.files.insert(format!("{}/{file}", package.join("/")), content.ok_or_else(missing)?);

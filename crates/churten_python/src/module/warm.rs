@@ -8,7 +8,7 @@ use churten_value::{Map, Value, json, map};
 use super::tree::Tree;
 use super::{Run, diagnose};
 
-pub struct Work<'a> {
+pub struct WarmCall<'a> {
     pub interpreter: &'a str,
     pub core: &'a Tree,
     /// `core` again, for work that is not a Python module.
@@ -19,7 +19,7 @@ pub struct Work<'a> {
 }
 
 impl Run<'_> {
-    pub(super) fn run_warm(&self, work: &Work) -> Result<Output> {
+    pub(super) fn run_warm(&self, work: &WarmCall) -> Result<Output> {
         let mut to_send: &[&Tree] = &[];
         let both = [work.core, work.tree];
         loop {
@@ -37,7 +37,7 @@ impl Run<'_> {
         }
     }
 
-    pub(super) fn request(&self, work: &Work, trees: &[&Tree]) -> Request {
+    pub(super) fn request(&self, work: &WarmCall, trees: &[&Tree]) -> Request {
         let listings = trees.iter().map(|tree| {
             let sizes = tree.files.iter().map(|(path, content)| vec![Value::from(path), content.len().into()]);
             vec![Value::from(&tree.name), sizes.collect()]

@@ -43,7 +43,7 @@ pub struct ModuleRequest<'a> {
     pub call: Call,
     /// Whether the plugin has turned `become` off.
     pub as_login_user: bool,
-    pub temporary_folder: Option<&'a str>,
+    pub temporary_directory: Option<&'a str>,
     pub ignores_unknown: bool,
 }
 
@@ -196,8 +196,8 @@ impl Bridge<'_> {
             environment,
             ..own.clone()
         };
-        let (name, temporary_folder) =
-            (details.get_str("name").unwrap_or_default(), details.get_str("temporary_folder"));
+        let (name, temporary_directory) =
+            (details.get_str("name").unwrap_or_default(), details.get_str("temporary_directory"));
         let module = self.task.loader().find_plugin(PluginKind::Module, name, &own.definition.collections)?;
         if module.is_some_and(|module| is_powershell(&module)) {
             return Ok(Value::None);
@@ -206,7 +206,7 @@ impl Bridge<'_> {
         let as_login_user = !details.is_true("become") && self.task.connection()?.settings().privilege.is_some();
         Ok(self
             .task
-            .run_requested(ModuleRequest { name, call, as_login_user, temporary_folder, ignores_unknown })?
+            .run_requested(ModuleRequest { name, call, as_login_user, temporary_directory, ignores_unknown })?
             .into())
     }
 

@@ -90,7 +90,7 @@ impl Callbacks {
     }
 }
 
-/// A callback in a folder runs unless it says otherwise, and nearly all say so in the same words.
+/// A callback in a directory runs unless it says otherwise, and nearly all say so in the same words.
 fn may_have_others(python: &Python) -> bool {
     const OPT_OUTS: [&str; 4] = [
         "CALLBACK_NEEDS_ENABLED=True",

@@ -67,14 +67,14 @@ impl ForeignPlugins for Python {
             && !self.vars.idle_stages.lock().contains(&(generation, self.vars_stage(stage).into()))
     }
 
-    fn vars(&self, folder: &Path, entities: &[Entity], stage: &str) -> Result<[Map; 2]> {
+    fn vars(&self, directory: &Path, entities: &[Entity], stage: &str) -> Result<[Map; 2]> {
         let (generation, stage) = (self.loader.generation(), self.vars_stage(stage));
         let describe = |entity: &Entity| match *entity {
             Entity::Group(name) => vec![Value::from(name), true.into()],
             Entity::Host(name) => vec![Value::from(name), false.into()],
         };
         let entities: Value = entities.iter().map(describe).collect();
-        let arguments = map! { "folder" => Text::from(folder), "entities" => entities, "stage" => stage };
+        let arguments = map! { "directory" => Text::from(directory), "entities" => entities, "stage" => stage };
         let layers = self.call_main(&NoTask, "vars", arguments)?;
         if layers.is_none() {
             self.vars.idle_stages.lock().insert((generation, stage.into()));

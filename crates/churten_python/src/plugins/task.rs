@@ -79,7 +79,7 @@ pub fn describe_task(task: &Task, play: Option<usize>) -> Map {
         "number" => task.id.0, "id" => task_uuid(task), "play" => play, "place" => place(task.span),
         "kind" => if task.is_handler { "Handler" } else { kind }, "is_implicit" => task.is_implicit,
         "keywords" => keywords, "templated" => templated.collect::<Value>(), "register" => register.collect::<Map>(),
-        "roles" => roles.collect::<Value>(), "search_path" => task.search_path.folders().to_vec(),
+        "roles" => roles.collect::<Value>(), "search_path" => task.search_path.directories().to_vec(),
         "all_vars" => task.vars.iter().flat_map(Map::iter).collect::<Map>(),
         "include_params" => task.include_params.iter().flat_map(Map::iter).collect::<Map>(),
         "action_groups" => action_groups(task),

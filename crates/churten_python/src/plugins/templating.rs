@@ -15,7 +15,7 @@ use regex::Regex;
 use crate::helper::NoTask;
 use crate::{PluginProcess, Python};
 
-/// What is known of the filters or of the tests in Python files. New folders may change any of it.
+/// What is known of the filters or of the tests in Python files. New directories may change any of it.
 #[derive(Default)]
 pub struct Catalogue {
     /// The names that the project's own files seem to define, and the loader's generation when they were read.
@@ -37,8 +37,8 @@ impl PluginProcess {
             Some(full_name) => full_name,
             None if !python.may_exist(kind, name)? => return Ok(None),
             None => {
-                let arguments = map! { "kind" => kind.collection_folder(), "name" => name };
-                let answer = self.call((kind.collection_folder(), name), &NoTask, "find function", arguments)?;
+                let arguments = map! { "kind" => kind.collection_directory(), "name" => name };
+                let answer = self.call((kind.collection_directory(), name), &NoTask, "find function", arguments)?;
                 let Some(full_name) = answer.as_str() else { return Ok(None) };
                 found.lock().insert(key, full_name.to_owned());
                 full_name.to_owned()
@@ -64,7 +64,7 @@ impl Python {
     }
 
     fn note_use(&self, kind: PluginKind, name: &str) {
-        self.used_in_templates.lock().insert(format!("{} `{name}`", kind.collection_folder()));
+        self.used_in_templates.lock().insert(format!("{} `{name}`", kind.collection_directory()));
     }
 
     /// The filters, tests and lookups that have needed Python so far.
@@ -132,7 +132,7 @@ struct Function {
 
 impl DynamicFunction for Function {
     fn call(&self, templar: &Templar, args: Args<'_>) -> churten_template::Result<Val> {
-        let kind = self.kind.collection_folder();
+        let kind = self.kind.collection_directory();
         let details = map! { "kind" => kind, "name" => &self.name };
         match self.process.call_in_template((kind, &self.name), templar, "function", details, args) {
             Ok(result) if self.kind == PluginKind::Test => Ok(result.is_truthy()?.into()),

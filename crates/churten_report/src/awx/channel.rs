@@ -18,7 +18,7 @@ use crate::screen::Screen;
 const FAILURES: [&str; 3] = ["runner_on_failed", "runner_on_async_failed", "runner_on_item_failed"];
 
 pub(crate) struct Channel {
-    folder: PathBuf,
+    directory: PathBuf,
     /// What AWX wants on every event, such as `job_id`.
     job: Map,
     wants_data: fn(&str) -> bool,
@@ -31,18 +31,19 @@ pub(crate) struct Channel {
 
 impl Channel {
     pub fn new(config: &Config) -> Result<Self> {
-        let artifacts = config.env("AWX_ISOLATED_DATA_DIR").filter(|folder| !folder.is_empty()).ok_or_else(|| {
-            Diagnostic::error("the awx_display callback needs AWX_ISOLATED_DATA_DIR")
-                .help("run it through ansible-runner")
-        })?;
-        let folder = artifacts.to_path().join("job_events");
-        let created = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
-        created.map_err(|error| Diagnostic::error(format!("cannot create {}: {error}", folder.display())))?;
+        let artifacts =
+            config.env("AWX_ISOLATED_DATA_DIR").filter(|directory| !directory.is_empty()).ok_or_else(|| {
+                Diagnostic::error("the awx_display callback needs AWX_ISOLATED_DATA_DIR")
+                    .help("run it through ansible-runner")
+            })?;
+        let directory = artifacts.to_path().join("job_events");
+        let created = DirBuilder::new().recursive(true).mode(0o700).create(&directory);
+        created.map_err(|error| Diagnostic::error(format!("cannot create {}: {error}", directory.display())))?;
         let number = |name: &str| config.env(name)?.parse::<usize>().ok();
         let is_on = |name| config.env(name).is_some_and(|value| value.eq_ignore_ascii_case("true"));
         let ids = ["job_id", "ad_hoc_command_id", "project_update_id"].into_iter();
         Ok(Self {
-            folder,
+            directory,
             job: ids.filter_map(|id| Some((id, number(&id.to_uppercase())?))).collect(),
             wants_data: match (is_on("RUNNER_OMIT_EVENTS"), is_on("RUNNER_ONLY_FAILED_EVENTS")) {
                 (true, _) => |_| false,
@@ -71,7 +72,7 @@ impl Channel {
         event.insert("event_data", if (self.wants_data)(name) { data } else { Map::new() });
 
         // The runner reads the file only once it has seen the marker, so it never sees half of one.
-        let path = self.folder.join(format!("{uuid}-partial.json"));
+        let path = self.directory.join(format!("{uuid}-partial.json"));
         let mut file = File::options().write(true).create(true).truncate(true).mode(0o600).open(&path)?;
         let written = file.write_all(json::to_string(&event.into(), &json::Style::default()).as_bytes());
         written.inspect_err(|_| drop(fs::remove_file(&path))).map(|()| uuid)

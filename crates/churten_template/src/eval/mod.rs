@@ -19,8 +19,8 @@ use std::sync::Arc;
 use churten_value::Text;
 
 use frame::{Frame, Loaded};
-pub(crate) use objects::Namespace;
 pub use globals::{GLOBALS, global_function};
+pub(crate) use objects::Namespace;
 use output::Output;
 
 use crate::syntax::{Extent, Form, Statement, Template};

@@ -66,12 +66,12 @@ impl<'a> Binder<'a> {
 }
 
 /// What a function may return: anything that becomes a [`Val`], or a `Result` of that.
-pub trait Outcome {
+pub trait Returned {
     fn result_type() -> Type;
     fn into_result(self) -> Result<Val>;
 }
 
-impl<T: Typed + Into<Val>> Outcome for T {
+impl<T: Typed + Into<Val>> Returned for T {
     fn result_type() -> Type {
         T::static_type()
     }
@@ -81,7 +81,7 @@ impl<T: Typed + Into<Val>> Outcome for T {
     }
 }
 
-impl<T: Typed + Into<Val>, E: Into<Error>> Outcome for Result<T, E> {
+impl<T: Typed + Into<Val>, E: Into<Error>> Returned for Result<T, E> {
     fn result_type() -> Type {
         T::static_type()
     }
@@ -105,7 +105,7 @@ macro_rules! body {
         body!($($rest)*);
     };
     (@for $($parameter:ident)*) => {
-        impl<F, R: Outcome, $($parameter: Argument),*> Body<fn($($parameter),*) -> R> for F
+        impl<F, R: Returned, $($parameter: Argument),*> Body<fn($($parameter),*) -> R> for F
         where
             F: Fn($($parameter),*) -> R + Send + Sync + 'static,
         {
@@ -118,7 +118,7 @@ macro_rules! body {
             }
         }
 
-        impl<F, R: Outcome, $($parameter: Argument),*> Body<(Templar, fn($($parameter),*) -> R)> for F
+        impl<F, R: Returned, $($parameter: Argument),*> Body<(Templar, fn($($parameter),*) -> R)> for F
         where
             F: Fn(&Templar, $($parameter),*) -> R + Send + Sync + 'static,
         {

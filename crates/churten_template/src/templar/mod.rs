@@ -73,7 +73,7 @@ impl Templar {
         self.with_scope(Rc::new(Overlay { above, below: self.0.scope.clone() }))
     }
 
-    /// With the folders in which `include`, `import` and `extends` look.
+    /// With the directories in which `include`, `import` and `extends` look.
     pub fn with_search_path(&self, search_path: Vec<PathBuf>) -> Self {
         self.child(self.0.scope.clone(), Some(search_path.into()))
     }

@@ -96,8 +96,9 @@ impl Templar {
 
     pub(crate) fn template_not_found(&self, names: &[Text]) -> Error {
         let names: Vec<_> = names.iter().map(|name| repr::string(name)).collect();
-        let folders: Vec<_> = self.search_path().iter().map(|path| repr::string(&path.to_string_lossy())).collect();
-        let searched = if folders.is_empty() { "the playbook's folder".to_owned() } else { folders.join(", ") };
+        let directories: Vec<_> = self.search_path().iter().map(|path| repr::string(&path.to_string_lossy())).collect();
+        let searched =
+            if directories.is_empty() { "the playbook's directory".to_owned() } else { directories.join(", ") };
         let message = format!("{} not found in search paths: {searched}", names.join(", "));
         Diagnostic::error(message).category(Category::NotFound).into()
     }

@@ -73,7 +73,7 @@ pub trait Plugins {
     fn lookup(&self, name: &str) -> Result<Option<Rc<dyn Lookup>>, Diagnostic>;
 
     /// The text, with its span, of a file to include, import or extend. `name` is relative and has no `..`. An empty
-    /// `search_path` stands for the playbook's folder.
+    /// `search_path` stands for the playbook's directory.
     fn load_template(&self, name: &str, search_path: &[PathBuf]) -> Result<Option<Text>, Diagnostic>;
 
     /// Candidates for "did you mean".

@@ -37,7 +37,7 @@ pub struct Keywords<'a> {
     pub password: Option<&'a str>,
     /// From `--ask-become-pass` or its file.
     pub become_password: Option<&'a str>,
-    /// The playbook's folder, in which local tasks run.
+    /// The playbook's directory, in which local tasks run.
     pub base_dir: Option<&'a Path>,
 }
 

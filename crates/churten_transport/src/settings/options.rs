@@ -71,10 +71,10 @@ settings! {
         /// How many more times to try when no connection can be made.
         retries: u32 = "reconnection_retries", default("0"), env("ANSIBLE_SSH_RETRIES"),
             ini("connection.retries", "ssh_connection.retries"), vars("ansible_ssh_retries");
-        /// The socket of the control master; `%(directory)s` stands for its folder.
+        /// The socket of the control master; `%(directory)s` stands for its directory.
         control_path: Option<String> = "control_path", env("ANSIBLE_SSH_CONTROL_PATH"),
             ini("ssh_connection.control_path"), vars("ansible_control_path");
-        /// The folder of the control masters' sockets.
+        /// The directory of the control masters' sockets.
         control_path_dir: PathBuf = "control_path_dir", default("~/.ansible/cp"), env("ANSIBLE_SSH_CONTROL_PATH_DIR"),
             ini("ssh_connection.control_path_dir"), vars("ansible_control_path_dir");
         /// Whether `raw` commands get a terminal.
@@ -197,7 +197,7 @@ settings! {
         password: Option<String> = "become_pass", secret(), env("ANSIBLE_BECOME_PASS", "ANSIBLE_SUDO_PASS"),
             ini("sudo_become_plugin.password"),
             vars("ansible_become_password", "ansible_become_pass", "ansible_sudo_pass");
-        /// A folder to change to first.
+        /// A directory to change to first.
         directory: Option<String> = "sudo_chdir", env("ANSIBLE_SUDO_CHDIR"), ini("sudo_become_plugin.chdir"),
             vars("ansible_sudo_chdir");
     }
@@ -230,7 +230,7 @@ settings! {
 settings! {
     /// The `sh` shell.
     pub struct Shell {
-        /// Where on a host temporary folders go.
+        /// Where on a host temporary directories go.
         remote_tmp: String = "remote_tmp", default("~/.ansible/tmp"), env("ANSIBLE_REMOTE_TEMP", "ANSIBLE_REMOTE_TMP"),
             ini("defaults.remote_tmp"), vars("ansible_remote_tmp");
         /// Where they go for an unprivileged become user, or when `remote_tmp` cannot be written.

@@ -9,7 +9,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use churten_config::{Config, Overrides, settings};
-use churten_source::{Draft, Diagnostic, Result};
+use churten_source::{Diagnostic, Draft, Result};
 use churten_value::{Map, Text, Value, bytes, json, map};
 use sha2::{Digest, Sha256};
 
@@ -22,8 +22,8 @@ const PAYLOAD_KEY: &str = "__payload__";
 settings! {
     /// Options of the `jsonfile` fact cache.
     pub struct JsonFileOptions {
-        /// The folder that holds the files.
-        folder: Option<PathBuf> = "_uri", env("ANSIBLE_CACHE_PLUGIN_CONNECTION"),
+        /// The directory that holds the files.
+        directory: Option<PathBuf> = "_uri", env("ANSIBLE_CACHE_PLUGIN_CONNECTION"),
             ini("defaults.fact_caching_connection");
         /// What the files' names start with.
         prefix: Option<String> = "_prefix", env("ANSIBLE_CACHE_PLUGIN_PREFIX"), ini("defaults.fact_caching_prefix");
@@ -37,22 +37,22 @@ settings! {
 }
 
 pub struct JsonFile {
-    folder: PathBuf,
+    directory: PathBuf,
     options: JsonFileOptions,
 }
 
 impl JsonFile {
     pub fn open(config: &Config) -> Result<Self> {
         let options = JsonFileOptions::resolve(config, &Overrides::NONE)?;
-        let folder = options.folder.clone().ok_or_else(|| {
-            Diagnostic::error("the jsonfile fact cache has no folder").help("set `fact_caching_connection` to one")
+        let directory = options.directory.clone().ok_or_else(|| {
+            Diagnostic::error("the jsonfile fact cache has no directory").help("set `fact_caching_connection` to one")
         })?;
         DirBuilder::new()
             .recursive(true)
             .mode(0o700)
-            .create(&folder)
-            .map_err(|error| failure("create", &folder, error))?;
-        Ok(Self { folder, options })
+            .create(&directory)
+            .map_err(|error| failure("create", &directory, error))?;
+        Ok(Self { directory, options })
     }
 
     fn path_of(&self, host: &str) -> PathBuf {
@@ -60,7 +60,7 @@ impl JsonFile {
         if key.contains(['/', '<', '>', '|']) || key.contains("..") {
             key = hex::encode(Sha256::digest(&key)).chars().take(key.chars().count().max(12)).collect();
         }
-        self.folder.join(format!("{}{key}", self.options.prefix.as_deref().unwrap_or_default()))
+        self.directory.join(format!("{}{key}", self.options.prefix.as_deref().unwrap_or_default()))
     }
 
     fn is_stale(&self, path: &Path) -> bool {

@@ -39,8 +39,8 @@ pub struct Doc {
     /// The entry point of a role to describe
     #[arg(short, long, group = "view", value_name = "NAME")]
     entry_point: Option<String>,
-    /// Look for roles in these folders, parted by colons
-    #[arg(short, long, value_name = "FOLDERS")]
+    /// Look for roles in these directories, parted by colons
+    #[arg(short, long, value_name = "DIRECTORIES")]
     roles_path: Vec<String>,
     /// Write all that is known of every plugin, as JSON
     #[arg(long, group = "view")]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use churten_engine::Project;
-use churten_inventory::{GroupId, HostId, Inventory, VarsFolder};
+use churten_inventory::{GroupId, HostId, Inventory, VarsDirectory};
 use churten_source::Result;
 use churten_template::Scope;
 use churten_value::{Map, Text, Value};
@@ -13,23 +13,23 @@ pub struct View<'a> {
     pub inventory: &'a Inventory,
     project: &'a Project,
     site: Site,
-    folders: Vec<Arc<VarsFolder>>,
+    directories: Vec<Arc<VarsDirectory>>,
 }
 
 impl<'a> View<'a> {
     pub fn new(project: &'a Project, inventory: &'a Inventory) -> Self {
         let of_playbook = project.config().paths.playbook_dir.iter();
         let of_playbook =
-            of_playbook.map(|base| VarsFolder::new(project.loader(), base).with_plugins(project.python().clone()));
-        let folders = inventory.vars_folders().iter().cloned().chain(of_playbook.map(Arc::new)).collect();
-        Self { inventory, project, site: project.site(&project.options().base_dir), folders }
+            of_playbook.map(|base| VarsDirectory::new(project.loader(), base).with_plugins(project.python().clone()));
+        let directories = inventory.vars_directories().iter().cloned().chain(of_playbook.map(Arc::new)).collect();
+        Self { inventory, project, site: project.site(&project.options().base_dir), directories }
     }
 
     /// All that a host has, or for an export only what is its own.
     pub fn host_vars(&self, id: HostId) -> Result<Map> {
         let host = self.inventory.host(id);
         let mut vars = match self.project.config().inventory.export {
-            true => self.with_files(host.vars(), |folder| folder.host(host.name()))?,
+            true => self.with_files(host.vars(), |directory| directory.host(host.name()))?,
             false => self.all_vars(id)?,
         };
         vars.retain(|name, _| !matches!(name.as_str(), Some("inventory_file" | "inventory_dir" | "ansible_facts")));
@@ -44,7 +44,7 @@ impl<'a> View<'a> {
 
     pub fn group_vars(&self, id: GroupId) -> Result<Map> {
         let group = self.inventory.group(id);
-        let mut vars = self.with_files(group.vars(), |folder| folder.group(group.name()))?;
+        let mut vars = self.with_files(group.vars(), |directory| directory.group(group.name()))?;
         vars.extend((group.priority() != 1).then_some(("ansible_group_priority", group.priority())));
         Ok(vars)
     }
@@ -63,10 +63,10 @@ impl<'a> View<'a> {
         Ok(scope.names().into_iter().filter_map(written).collect())
     }
 
-    fn with_files(&self, own: &Map, read: impl Fn(&VarsFolder) -> Result<Map>) -> Result<Map> {
+    fn with_files(&self, own: &Map, read: impl Fn(&VarsDirectory) -> Result<Map>) -> Result<Map> {
         let mut vars = own.clone();
-        for folder in &self.folders {
-            self.project.config().combine(&mut vars, &read(folder)?);
+        for directory in &self.directories {
+            self.project.config().combine(&mut vars, &read(directory)?);
         }
         Ok(vars)
     }

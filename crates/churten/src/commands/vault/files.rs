@@ -115,10 +115,11 @@ pub fn create(file: &str, sealer: &Sealer, config: &Config) -> Result<()> {
     if path.exists() {
         return Err(Diagnostic::error(format!("{file} exists already: change it with `vault edit`")));
     }
-    if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.exists()) {
-        notices::warn(Diagnostic::warning(format!("{} does not exist, creating...", folder.display())));
-        std::fs::create_dir_all(folder)
-            .map_err(|error| Diagnostic::error(format!("cannot create {}: {error}", folder.display())))?;
+    if let Some(directory) = path.parent().filter(|directory| !directory.as_os_str().is_empty() && !directory.exists())
+    {
+        notices::warn(Diagnostic::warning(format!("{} does not exist, creating...", directory.display())));
+        std::fs::create_dir_all(directory)
+            .map_err(|error| Diagnostic::error(format!("cannot create {}: {error}", directory.display())))?;
     }
     let replacement = Replacement::prepare(&path, Access::Private)?;
     let vault = sealer.seal(&run_editor(b"", &path, config)?)?;
@@ -146,10 +147,10 @@ pub fn edit(file: &str, keyring: &Keyring, config: &Config) -> Result<()> {
     saved.map_err(|error| rescue(error, &sealed, config))
 }
 
-/// The plain text stays off the disk where the session has a folder in memory.
+/// The plain text stays off the disk where the session has a directory in memory.
 fn run_editor(plaintext: &[u8], vault: &Path, config: &Config) -> Result<Vec<u8>> {
-    let in_memory = config.env("XDG_RUNTIME_DIR").map(|folder| folder.to_path());
-    let is_usable = |folder: &PathBuf| rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok();
+    let in_memory = config.env("XDG_RUNTIME_DIR").map(|directory| directory.to_path());
+    let is_usable = |directory: &PathBuf| rustix::fs::access(directory, rustix::fs::Access::WRITE_OK).is_ok();
     screen::flush();
     editor::edit(
         plaintext,

@@ -56,7 +56,8 @@ impl<'a> Search<'a> {
 
     fn note(&mut self, kind: PluginKind, name: &str, span: Option<Span>, chance: Chance) {
         if self.need.as_ref().is_none_or(|known| known.chance < chance) {
-            self.need = Some(Requirement { what: format!("the {} `{name}`", kind.collection_folder()), span, chance });
+            self.need =
+                Some(Requirement { what: format!("the {} `{name}`", kind.collection_directory()), span, chance });
         }
     }
 

@@ -47,7 +47,7 @@ const FAMILIES: [(&str, &str); 7] = [
 ];
 
 impl Distribution {
-    /// Looks at the system whose top folder is `root`.
+    /// Looks at the system whose top directory is `root`.
     pub fn detect(root: &Path) -> Self {
         let mut distribution = identity::first_answer(root);
         rules::refine(root, &mut distribution);

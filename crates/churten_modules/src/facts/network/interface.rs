@@ -16,9 +16,9 @@ pub struct Interface {
 
 impl Interface {
     pub fn read(name: &str) -> Option<Self> {
-        let folder = Path::new("/sys/class/net").join(name);
-        let read = |file: &str| probe::read(folder.join(file));
-        let number = |file: &str| probe::number(folder.join(file)).map(Value::from);
+        let directory = Path::new("/sys/class/net").join(name);
+        let read = |file: &str| probe::read(directory.join(file));
+        let number = |file: &str| probe::number(directory.join(file)).map(Value::from);
         let hardware_address = read("address").unwrap_or_default();
         let flags = read("flags").and_then(|flags| i32::from_str_radix(flags.trim_start_matches("0x"), 16).ok());
         let optional = [
@@ -30,18 +30,18 @@ impl Interface {
             ),
             ("mtu", number("mtu")),
             ("active", read("operstate").map(|state| (state != "down").into())),
-            ("module", probe::link_name(folder.join("device/driver/module")).map(Value::from)),
+            ("module", probe::link_name(directory.join("device/driver/module")).map(Value::from)),
             ("type", read("type").map(|number| kind(&number).into())),
             ("perm_macaddress", read("bonding_slave/perm_hwaddr").map(Value::from)),
-            ("pciid", probe::link_name(folder.join("device")).map(Value::from)),
+            ("pciid", probe::link_name(directory.join("device")).map(Value::from)),
             ("speed", number("speed")),
             ("promisc", flags.map(|flags| (flags & libc::IFF_PROMISC != 0).into())),
         ];
         let mut facts = map! { "device" => name };
         facts.extend(optional.into_iter().filter(|(_, value)| value.is_some()));
-        facts.update(&bridge(&folder).or_else(|| bond(&folder.join("bonding"))).unwrap_or_default());
+        facts.update(&bridge(&directory).or_else(|| bond(&directory.join("bonding"))).unwrap_or_default());
         let index = read("ifindex").and_then(|index| index.parse().ok());
-        folder.is_dir().then(|| Interface { name: name.to_owned(), index, hardware_address, facts })
+        directory.is_dir().then(|| Interface { name: name.to_owned(), index, hardware_address, facts })
     }
 
     /// Offloads and timestamping.
@@ -76,27 +76,27 @@ fn kind(hardware_type: &str) -> &'static str {
     }
 }
 
-fn bridge(folder: &Path) -> Option<Map> {
+fn bridge(directory: &Path) -> Option<Map> {
     Some(map! {
         "type" => "bridge",
-        "id" => probe::read(folder.join("bridge/bridge_id"))?,
-        "interfaces" => probe::names(folder.join("brif")),
-        "stp" => probe::number(folder.join("bridge/stp_state")) == Some(1),
+        "id" => probe::read(directory.join("bridge/bridge_id"))?,
+        "interfaces" => probe::names(directory.join("brif")),
+        "stp" => probe::number(directory.join("bridge/stp_state")) == Some(1),
     })
 }
 
-fn bond(folder: &Path) -> Option<Map> {
-    let first_word = |file: &str| Some(probe::read(folder.join(file))?.split(' ').next()?.to_owned());
+fn bond(directory: &Path) -> Option<Map> {
+    let first_word = |file: &str| Some(probe::read(directory.join(file))?.split(' ').next()?.to_owned());
     let mut facts = map! {
         "type" => "bonding",
         "mode" => first_word("mode")?,
-        "slaves" => probe::text(folder.join("slaves")).split_whitespace().collect::<Value>(),
+        "slaves" => probe::text(directory.join("slaves")).split_whitespace().collect::<Value>(),
         "miimon" => first_word("miimon"),
         "lacp_rate" => first_word("lacp_rate"),
     };
     if let Some(primary) = first_word("primary") {
         facts.insert("primary", primary);
-        facts.insert("all_slaves_active", probe::number(folder.join("all_slaves_active")) == Some(1));
+        facts.insert("all_slaves_active", probe::number(directory.join("all_slaves_active")) == Some(1));
     }
     Some(facts)
 }

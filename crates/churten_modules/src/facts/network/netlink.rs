@@ -43,7 +43,9 @@ impl Netlink {
             (libc::SOL_NETLINK, libc::NETLINK_GET_STRICT_CHK, size_of_val(&on) as libc::socklen_t);
         #[expect(unsafe_code, reason = "`rustix` does not have this option")]
         // SAFETY: the socket is open, and the pointer and size describe `on`.
-        unsafe { libc::setsockopt(socket.as_raw_fd(), level, option, (&raw const on).cast(), size) };
+        unsafe {
+            libc::setsockopt(socket.as_raw_fd(), level, option, (&raw const on).cast(), size)
+        };
         Some(Netlink(socket))
     }
 

@@ -13,8 +13,8 @@ use churten_value::{Text, Value, bytes};
 use rustix::fs::Access;
 
 use super::file::make_directories;
-use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, folder_of};
-use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Reach};
+use crate::files::{self, Algorithm, Content, FileAttributes, Replacement, directory_of};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Reach, Success};
 
 /// Whatever they hold, files in `/sys` claim the size of a page, and those in `/proc` none.
 const LARGEST_PAGE: u64 = 64 << 10;
@@ -71,7 +71,7 @@ impl Module for CopyFile {
         state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
     };
 
-    fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(mut self, context: &Context) -> Result<Success, Failure> {
         if let Some(offer) = &context.request().offer {
             return self.receive(context, offer);
         }
@@ -105,7 +105,7 @@ impl CopyFile {
         }
     }
 
-    fn copy_file(&self, context: &Context, source: &Path) -> Result<Outcome, Failure> {
+    fn copy_file(&self, context: &Context, source: &Path) -> Result<Success, Failure> {
         let checksum = context.at(source).checksum(Algorithm::Sha1)?;
         verify(&checksum, self.checksum.as_deref())?;
         let own_name = || bytes::to_path(basename(&bytes::from_path(source)));
@@ -118,13 +118,13 @@ impl CopyFile {
         let change = if is_current { None } else { context.change()? };
         let outcome = match change {
             Some(change) => self.write(change, Content::File(source), &target, self.remote_src.then_some(source))?,
-            None if self.names_directory() && !context.at(folder_of(&target)).exists() => {
-                return Ok(would_make_directory(source, folder_of(&target)).with("dest", &target));
+            None if self.names_directory() && !context.at(directory_of(&target)).exists() => {
+                return Ok(would_make_directory(source, directory_of(&target)).with("dest", &target));
             }
             None => {
-                check_folder(context, folder_of(&target))?;
+                check_directory(context, directory_of(&target))?;
                 self.attributes.ensure(context, &target)?;
-                Outcome::unchanged()
+                Success::unchanged()
             }
         };
         let md5 = context.at(source).checksum(Algorithm::Md5)?;
@@ -155,9 +155,9 @@ impl CopyFile {
     /// Makes the directory that holds `target`, or checks that it is there.
     fn make_room(&self, change: Change, target: &Path) -> Result<(), Failure> {
         if self.names_directory() {
-            self.make_directory(change, folder_of(target))?;
+            self.make_directory(change, directory_of(target))?;
         }
-        check_folder(change.context(), folder_of(target))
+        check_directory(change.context(), directory_of(target))
     }
 
     /// Validates, keeps a backup, and replaces `target`.
@@ -167,7 +167,7 @@ impl CopyFile {
         content: Content<'_>,
         target: &Path,
         model: Option<&Path>,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Success, Failure> {
         let context = change.context();
         self.make_room(change, target)?;
         let validated = self.validated(context, content, target)?;
@@ -175,8 +175,10 @@ impl CopyFile {
         let backup = if self.backup { files::backup(change, target)? } else { None };
         let replacement = Replacement::new(target, &self.attributes);
         let replacement = model.into_iter().fold(replacement, Replacement::modelled_on);
-        replacement.install(change, content).map_err(|failure| explain_refusal(context, failure, folder_of(target)))?;
-        Ok(backup.into_iter().fold(Outcome::changed(), |outcome, backup| outcome.with("backup_file", backup)))
+        replacement
+            .install(change, content)
+            .map_err(|failure| explain_refusal(context, failure, directory_of(target)))?;
+        Ok(backup.into_iter().fold(Success::changed(), |outcome, backup| outcome.with("backup_file", backup)))
     }
 
     fn validated(&self, context: &Context, content: Content<'_>, target: &Path) -> Result<Option<PathBuf>, Failure> {
@@ -213,27 +215,29 @@ fn verify(actual: &str, expected: Option<&str>) -> Result<(), Failure> {
     }
 }
 
-fn check_folder(context: &Context, folder: &Path) -> Result<(), Failure> {
-    let problem = match context.at(folder).metadata() {
+fn check_directory(context: &Context, directory: &Path) -> Result<(), Failure> {
+    let problem = match context.at(directory).metadata() {
         Ok(_) => return Ok(()),
         Err(error) if error.kind() == ErrorKind::PermissionDenied => "is not accessible",
         Err(_) => "does not exist",
     };
-    Err(Failure::new(format!("Destination directory {} {problem}", folder.display())))
+    Err(Failure::new(format!("Destination directory {} {problem}", directory.display())))
 }
 
-fn explain_refusal(context: &Context, failure: Failure, folder: &Path) -> Failure {
-    if context.at(folder).allows(Access::WRITE_OK) {
+fn explain_refusal(context: &Context, failure: Failure, directory: &Path) -> Failure {
+    if context.at(directory).allows(Access::WRITE_OK) {
         failure
     } else {
-        Failure::new(format!("Destination {} not writable", folder.display()))
+        Failure::new(format!("Destination {} not writable", directory.display()))
     }
 }
 
-fn already_there(source: &Path, target: &Path) -> Outcome {
-    Outcome::unchanged().with("msg", "file already exists").with("src", source).with("dest", target)
+fn already_there(source: &Path, target: &Path) -> Success {
+    Success::unchanged().with("msg", "file already exists").with("src", source).with("dest", target)
 }
 
-fn would_make_directory(source: &Path, folder: &Path) -> Outcome {
-    Outcome::changed().with("msg", format!("dest directory {} would be created", folder.display())).with("src", source)
+fn would_make_directory(source: &Path, directory: &Path) -> Success {
+    Success::changed()
+        .with("msg", format!("dest directory {} would be created", directory.display()))
+        .with("src", source)
 }

@@ -13,10 +13,10 @@ use churten_value::{Map, Text, Value, bytes, map};
 use super::{CopyFile, holds, verify};
 use crate::files::{Algorithm, Content, Replacement, reason};
 use crate::filesystem::file::Report;
-use crate::{Change, Context, Failure, Outcome};
+use crate::{Change, Context, Failure, Success};
 
 impl CopyFile {
-    pub(super) fn receive(&self, context: &Context, offer: &Offer) -> Result<Outcome, Failure> {
+    pub(super) fn receive(&self, context: &Context, offer: &Offer) -> Result<Success, Failure> {
         let name = match &offer.name {
             Some(name) => bytes::to_path(name),
             // Upstream's `copy` target matches on these words.
@@ -42,14 +42,14 @@ impl CopyFile {
         }
         let change = context.change()?;
         let diff = diff_before(context, &target, offer.max_diff_size);
-        let Some(change) = change else { return Ok(Outcome::changed().with("diff", diff).with("dest", &target)) };
+        let Some(change) = change else { return Ok(Success::changed().with("diff", diff).with("dest", &target)) };
         let outcome = match offer.content.as_deref().map(Content::Bytes).or(self.src.as_deref().map(Content::File)) {
             Some(content) => self.take(change, offer, content, &target, &diff)?,
             None if change.is_foreseen() => {
                 self.make_room(change, &target)?;
                 let body = Body::Summary { checksum: Some(offer.checksum.clone()), size: offer.size };
                 Replacement::new(&target, &self.attributes).foresee(change, body)?;
-                Outcome::changed()
+                Success::changed()
             }
             None => return Err(context.decline(Declined::NeedsContent)),
         };
@@ -63,7 +63,7 @@ impl CopyFile {
         content: Content<'_>,
         target: &Path,
         diff: &[Value],
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Success, Failure> {
         let checksum = Algorithm::Sha1.of(content)?;
         verify(&checksum, Some(&offer.checksum))?;
         verify(&checksum, self.checksum.as_deref())?;

@@ -6,10 +6,10 @@ use churten_params::RawMode;
 use churten_pystd::path::basename;
 use churten_value::{Value, bytes};
 
-use super::{CopyFile, already_there, check_folder, holds, would_make_directory};
-use crate::files::{Algorithm, Content, FileAttributes, Replacement, Status, descendants, folder_of};
+use super::{CopyFile, already_there, check_directory, holds, would_make_directory};
+use crate::files::{Algorithm, Content, FileAttributes, Replacement, Status, descendants, directory_of};
 use crate::filesystem::file::leads_to;
-use crate::{Change, Context, Failure, OrFail, Outcome};
+use crate::{Change, Context, Failure, OrFail, Success};
 
 /// One thing to make at `to`.
 struct Step {
@@ -21,7 +21,7 @@ struct Step {
 }
 
 impl CopyFile {
-    pub(super) fn copy_directory(&self, context: &Context, source: &Path) -> Result<Outcome, Failure> {
+    pub(super) fn copy_directory(&self, context: &Context, source: &Path) -> Result<Success, Failure> {
         let root = match basename(&bytes::from_path(source)) {
             "." => self.dest.clone(),
             name => self.dest.join(bytes::to_path(name)),
@@ -36,7 +36,7 @@ impl CopyFile {
         if context.at(&shown).exists() && !self.force {
             return Ok(already_there(source, &shown));
         }
-        check_folder(context, folder_of(&self.dest))?;
+        check_directory(context, directory_of(&self.dest))?;
         if context.at(&self.dest).exists() && !context.at(&self.dest).is_dir() {
             return Err(Failure::new(format!("Cannot copy a directory over the file {}", self.dest.display())));
         }
@@ -49,7 +49,7 @@ impl CopyFile {
             apply(change, &steps)?;
         }
         self.set_tree_attributes(context, &root, &shown)?;
-        Ok(Outcome::unchanged()
+        Ok(Success::unchanged()
             .with("dest", shown)
             .with("src", source)
             .with("md5sum", Value::None)
@@ -83,11 +83,11 @@ impl CopyFile {
         } else {
             return Err(Failure::new(format!("cannot copy '{}': it is not a file", from.display())));
         };
-        let is_folder = status.is_dir();
+        let is_directory = status.is_dir();
         if is_needed {
-            steps.push(Step { from: from.to_owned(), to: to.to_owned(), status, keeps_times: in_new || is_folder });
+            steps.push(Step { from: from.to_owned(), to: to.to_owned(), status, keeps_times: in_new || is_directory });
         }
-        if is_folder {
+        if is_directory {
             let real = source.realpath();
             if above.contains(&real) {
                 return Err(Failure::new(format!(
@@ -97,7 +97,7 @@ impl CopyFile {
             }
             above.push(real);
             let listing = source.listing().or_fail(unreadable)?;
-            for child in listing.files.iter().chain(&listing.folders) {
+            for child in listing.files.iter().chain(&listing.directories) {
                 let copy = to.join(child.file_name().unwrap_or_default());
                 self.plan(context, (child, &copy), is_needed, above, steps)?;
             }
@@ -110,7 +110,7 @@ impl CopyFile {
     fn set_tree_attributes(&self, context: &Context, root: &Path, top: &Path) -> Result<(), Failure> {
         if self.attributes.owner.is_some() || self.attributes.group.is_some() {
             let (ownership, all) = (self.attributes.ownership().with_ids(context), descendants(context, root));
-            for path in all.folders.iter().chain(&all.files).map(PathBuf::as_path).chain([root]) {
+            for path in all.directories.iter().chain(&all.files).map(PathBuf::as_path).chain([root]) {
                 ownership.ensure(context, path)?;
             }
         }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::settings::{Report, Settings};
 use super::{File, State};
-use crate::files::{MAX_LINKS, folder_of};
-use crate::{Context, Failure, Outcome};
+use crate::files::{MAX_LINKS, directory_of};
+use crate::{Context, Failure, Success};
 
 impl File {
     pub(super) fn symbolic_link(
@@ -14,7 +14,7 @@ impl File {
         context: &Context,
         settings: &Settings<'_>,
         current: State,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Success, Failure> {
         let old_target = context.at(&self.path).read_link().ok();
         let target =
             self.src.clone().or_else(|| old_target.clone().filter(|_| self.follow && context.at(&self.path).exists()));
@@ -66,7 +66,7 @@ impl File {
                 if context
                     .at(&self.path)
                     .listing()
-                    .is_ok_and(|listing| listing.files.len() + listing.folders.len() > 0) =>
+                    .is_ok_and(|listing| listing.files.len() + listing.directories.len() > 0) =>
             {
                 Err(self.failure(format!(
                     "{path} is a directory with files in it, which a link never replaces: remove it first"
@@ -81,7 +81,7 @@ impl File {
         context: &Context,
         settings: &Settings<'_>,
         current: State,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Success, Failure> {
         let mut report = Report::new(&self.path).between(current, State::Hard);
         match &self.src {
             // Upstream's `file` target matches on these words.
@@ -126,17 +126,17 @@ impl File {
 /// Whether a link to `target`, put in the place of `path`, would lead back there or into it.
 pub fn leads_to(context: &Context, target: &Path, path: &Path) -> bool {
     let entry = |path: &Path| match path.file_name() {
-        Some(name) => context.at(folder_of(path)).realpath().join(name),
+        Some(name) => context.at(directory_of(path)).realpath().join(name),
         None => context.at(path).realpath(),
     };
     let place = entry(path);
-    let mut next = entry(&folder_of(&place).join(target));
+    let mut next = entry(&directory_of(&place).join(target));
     for _ in 0..MAX_LINKS {
         if next.starts_with(&place) {
             return true;
         }
         let Ok(further) = context.at(&next).read_link() else { break };
-        next = entry(&folder_of(&next).join(further));
+        next = entry(&directory_of(&next).join(further));
     }
     false
 }

@@ -13,7 +13,7 @@ use churten_value::{bytes, map};
 
 use crate::config_file::unless_missing;
 use crate::files::{FileAttributes, descendants};
-use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Reach};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Reach, Success};
 pub(super) use link::leads_to;
 pub(super) use settings::Report;
 use settings::{Settings, Time};
@@ -94,12 +94,12 @@ impl Module for File {
         src: str, state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
     };
 
-    fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(mut self, context: &Context) -> Result<Success, Failure> {
         self.enter_directory(context);
         let current = State::of(context, &self.path)?;
         let state = self.wanted_state(current)?;
         if self.diff_peek.is_some() {
-            return Ok(Outcome::unchanged()
+            return Ok(Success::unchanged()
                 .with("path", &self.path)
                 .with("appears_binary", appears_binary(context, &self.path)));
         }
@@ -166,15 +166,17 @@ impl File {
         if self.follow && path.is_symlink() { path.realpath() } else { self.path.clone() }
     }
 
-    fn remove(&self, context: &Context, current: State) -> Result<Outcome, Failure> {
-        let outcome = |outcome: Outcome| outcome.with("path", &self.path).with("state", "absent");
+    fn remove(&self, context: &Context, current: State) -> Result<Success, Failure> {
+        let outcome = |outcome: Success| outcome.with("path", &self.path).with("state", "absent");
         if current == State::Absent {
-            return Ok(outcome(Outcome::unchanged()));
+            return Ok(outcome(Success::unchanged()));
         }
         let mut report = Report::new(&self.path).between(current, State::Absent);
         if current == State::Directory && context.wants_diff() {
             let content = descendants(context, &self.path);
-            report.before.insert("path_content", map! { "directories" => content.folders, "files" => content.files });
+            report
+                .before
+                .insert("path_content", map! { "directories" => content.directories, "files" => content.files });
         }
         if let Some(change) = context.change()? {
             // With a trailing slash the kernel looks through a link, and the target's content must not go.
@@ -190,11 +192,11 @@ impl File {
         Ok(outcome(report.into_outcome(context)))
     }
 
-    fn touch(&self, context: &Context, settings: &Settings<'_>, current: State) -> Result<Outcome, Failure> {
+    fn touch(&self, context: &Context, settings: &Settings<'_>, current: State) -> Result<Success, Failure> {
         let mut report = Report::new(&self.path).between(current, State::Touch);
         let mut created_by = None;
         if current == State::Absent {
-            let Some(change) = context.change()? else { return Ok(Outcome::changed().with("dest", &self.path)) };
+            let Some(change) = context.change()? else { return Ok(Success::changed().with("dest", &self.path)) };
             change.touch(&self.path).map_err(|error| self.failure(format!("cannot touch the file: {error}")))?;
             created_by = Some(change);
         }
@@ -205,7 +207,7 @@ impl File {
         set.map(|()| report.into_outcome(context).with("dest", &self.path))
     }
 
-    fn existing_file(&self, context: &Context, settings: &Settings<'_>) -> Result<Outcome, Failure> {
+    fn existing_file(&self, context: &Context, settings: &Settings<'_>) -> Result<Success, Failure> {
         let path = self.subject(context);
         let current = State::of(context, &path)?;
         if !matches!(current, State::File | State::Hard) {
@@ -217,7 +219,7 @@ impl File {
         Ok(report.into_outcome(context).with("path", path))
     }
 
-    fn directory(&self, context: &Context, settings: &Settings<'_>) -> Result<Outcome, Failure> {
+    fn directory(&self, context: &Context, settings: &Settings<'_>) -> Result<Success, Failure> {
         let path = self.subject(context);
         let current = State::of(context, &path)?;
         let mut report = Report::new(&path).between(current, State::Directory);
@@ -253,7 +255,7 @@ impl File {
             context.cancel().check()?;
             let listing = context.at(&directory).listing().unwrap_or_default();
             let files = listing.files.into_iter().map(|path| (path, false));
-            for (path, is_directory) in files.chain(listing.folders.into_iter().map(|path| (path, true))) {
+            for (path, is_directory) in files.chain(listing.directories.into_iter().map(|path| (path, true))) {
                 settings.ensure(context, &path, &mut report)?;
                 if !context.at(&path).is_symlink() {
                     pending.extend(is_directory.then_some(path));
@@ -275,16 +277,17 @@ pub(super) fn make_directories(
     mut made: impl FnMut(&Path) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let (context, path) = (change.context(), path.components().as_path());
-    let missing: Vec<_> = path.ancestors().take_while(|folder| *folder != "" && !context.at(folder).exists()).collect();
+    let missing: Vec<_> =
+        path.ancestors().take_while(|directory| *directory != "" && !context.at(directory).exists()).collect();
     if path == "" {
         return Err(Failure::new("cannot create the directory: its path is empty"));
     }
-    for folder in missing.into_iter().rev() {
-        match change.create_dir(folder) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists && context.at(folder).is_dir() => continue,
-            created => created.or_fail(|| format!("cannot create {}", folder.display()))?,
+    for directory in missing.into_iter().rev() {
+        match change.create_dir(directory) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists && context.at(directory).is_dir() => continue,
+            created => created.or_fail(|| format!("cannot create {}", directory.display()))?,
         }
-        made(folder)?;
+        made(directory)?;
     }
     Ok(())
 }

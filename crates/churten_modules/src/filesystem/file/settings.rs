@@ -9,7 +9,7 @@ use rustix::fs::{Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
 
 use super::State;
 use crate::files::{AttributeChanges, FileAttributes};
-use crate::{Context, Diff, Failure, OrFail, Outcome};
+use crate::{Context, Diff, Failure, OrFail, Success};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Time {
@@ -111,8 +111,8 @@ impl Report {
         changes.describe(context, &mut self.before, &mut self.after);
     }
 
-    pub fn into_outcome(self, context: &Context) -> Outcome {
-        let outcome = Outcome::unchanged();
+    pub fn into_outcome(self, context: &Context) -> Success {
+        let outcome = Success::unchanged();
         if context.wants_diff() { outcome.with("diff", Diff::new(self.before, self.after)) } else { outcome }
     }
 }

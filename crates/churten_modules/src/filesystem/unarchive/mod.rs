@@ -15,7 +15,7 @@ use churten_value::{Text, bytes, map};
 
 use crate::files::FileAttributes;
 use crate::network::download;
-use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Program};
+use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Program, Success};
 
 /// Unpack a tar or zip archive, unless its files are already there.
 #[derive(Params)]
@@ -84,7 +84,7 @@ impl Module for Unarchive {
         state: str, owner: str, group: str, uid: int, gid: int, mode: str, size: int, secontext: str,
     };
 
-    fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(mut self, context: &Context) -> Result<Success, Failure> {
         for word in self.extra_opts.iter_mut().chain(&mut self.include).chain(&mut self.exclude) {
             *word = context.expand(word);
         }
@@ -97,14 +97,14 @@ impl Module for Unarchive {
         let plan = match zip::is_zip(&archive, &magic) {
             true => zip::plan(context, &self, &archive, &dest)?,
             false if context.request().mode == Mode::Check => {
-                return Ok(Outcome::skipped(
+                return Ok(Success::skipped(
                     "`unarchive` cannot foresee what tar would change, so check mode skips it",
                 ));
             }
             false => tar::plan(context, &self, &archive, &dest, magic.starts_with(&[0x1f, 0x8b]))?,
         };
 
-        let mut outcome = Outcome::new(plan.unpack.is_some())
+        let mut outcome = Success::new(plan.unpack.is_some())
             .with("handler", plan.handler)
             .with("dest", &self.dest)
             .with("src", &archive);

@@ -43,10 +43,10 @@ impl Git {
             .flag("--single-branch", self.single_branch)
             .option(
                 "--separate-git-dir",
-                self.separate_git_dir.as_ref().map(|folder| realpath(folder).display().to_string()),
+                self.separate_git_dir.as_ref().map(|directory| realpath(directory).display().to_string()),
             )
             .arg(&repository.url)
-            .arg(&repository.folder)
+            .arg(&repository.directory)
             .run_checked(change)?;
         if self.bare && self.remote != "origin" {
             repository.git(["remote", "add", &self.remote, &repository.url]).run_checked(change)?;

@@ -13,7 +13,7 @@ use churten_pystd::shlex::quote;
 use churten_value::{Value, bytes};
 
 use crate::files::{Algorithm, Content, FileAttributes, Replacement};
-use crate::{Change, CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Program};
+use crate::{Change, CheckMode, Context, Diff, Failure, Module, OrFail, Program, Success};
 use repository::{Repository, Version};
 
 /// Clone a Git repository, and keep it at a branch, tag or commit.
@@ -98,10 +98,10 @@ impl Module for Git {
         after: str, remote_url_changed: bool, submodules_changed: bool, git_dir_before: str, git_dir_now: str,
     };
 
-    fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(mut self, context: &Context) -> Result<Success, Failure> {
         self.expand_words(context);
         let repository = self.repository(context)?;
-        let mut outcome = Outcome::unchanged().with("before", Value::None);
+        let mut outcome = Success::unchanged().with("before", Value::None);
         let is_cloned =
             self.dest.is_some() && self.place_git_dir(context, &repository, &mut outcome)?.join("config").exists();
         let before = is_cloned.then(|| repository.head());
@@ -111,7 +111,7 @@ impl Module for Git {
         }
 
         let is_dirty = is_cloned && !self.bare && repository.has_local_changes()?;
-        let dirty_note = format!("Local modifications exist in the destination: {}", repository.folder.display());
+        let dirty_note = format!("Local modifications exist in the destination: {}", repository.directory.display());
         if is_dirty && !self.force {
             return Err(outcome.fail(format!("{dirty_note} (force=no).")));
         }
@@ -128,7 +128,7 @@ impl Module for Git {
             let after = repository.remote_commit(context, &version, is_cloned)?;
             outcome.note_change(before.as_ref() != Some(&after) || url_differs || is_dirty);
             if outcome.is_changed() && self.clone {
-                context.foresee_unknown_at(&repository.folder, "a checkout by git");
+                context.foresee_unknown_at(&repository.directory, "a checkout by git");
             }
             return Ok(with_diff(context, &repository, before.as_deref(), &after, outcome));
         };
@@ -169,7 +169,7 @@ impl Git {
         {
             return Err(Failure::new(format!("`{word}` starts with a dash, so Git would take it for an option")));
         }
-        let folder = match &self.dest {
+        let directory = match &self.dest {
             Some(dest) => std::path::absolute(dest).or_fail(|| "Invalid dest")?,
             None if self.clone => {
                 return Err(Failure::new("`git` needs `dest`, except with `clone: false`"));
@@ -177,8 +177,8 @@ impl Git {
             None => context.temp_dir()?.to_owned(),
         };
         let url = self.repo.clone();
-        let folder = bytes::to_path(&normpath(&bytes::from_path(&folder)));
-        Ok(Repository { program: self.program(context)?, folder, url, remote: &self.remote, is_bare: self.bare })
+        let directory = bytes::to_path(&normpath(&bytes::from_path(&directory)));
+        Ok(Repository { program: self.program(context)?, directory, url, remote: &self.remote, is_bare: self.bare })
     }
 
     fn program<'a>(&self, context: &'a Context) -> Result<Program<'a>, Failure> {
@@ -217,7 +217,7 @@ impl Git {
         &self,
         context: &Context,
         repository: &Repository<'_>,
-        outcome: &mut Outcome,
+        outcome: &mut Success,
     ) -> Result<PathBuf, Failure> {
         let current = repository.git_dir()?;
         let Some(wanted) = self
@@ -271,8 +271,8 @@ impl Git {
         &self,
         context: &Context,
         repository: &Repository<'_>,
-        outcome: Outcome,
-    ) -> Result<Outcome, Failure> {
+        outcome: Success,
+    ) -> Result<Success, Failure> {
         let Some(archive) = &self.archive else { return Ok(outcome) };
         let format = match archive.extension().and_then(|extension| extension.to_str()) {
             Some("gz") => "tar.gz",
@@ -286,7 +286,7 @@ impl Git {
         };
         let Some(change) = context.attempt_change()? else { return Ok(outcome.with("changed", true)) };
         // Git writes it from within the clone.
-        let archive = &repository.folder.join(archive);
+        let archive = &repository.directory.join(archive);
         let draft = context.temp_dir()?.join("archive");
         let command = repository.git(["archive", "--format", format, "--output"]).arg(&draft);
         let output = command.option("--prefix", self.archive_prefix.as_ref()).arg(&self.version).query()?;
@@ -310,8 +310,8 @@ fn with_diff(
     repository: &Repository<'_>,
     before: Option<&str>,
     after: &str,
-    outcome: Outcome,
-) -> Outcome {
+    outcome: Success,
+) -> Success {
     let outcome = outcome.with("after", after);
     let text = match before {
         _ if !context.wants_diff() || before == Some(after) => return outcome,

@@ -11,7 +11,7 @@ use crate::{Context, Failure, Program};
 pub struct Repository<'a> {
     pub program: Program<'a>,
     /// The clone, which may not exist yet.
-    pub folder: PathBuf,
+    pub directory: PathBuf,
     pub url: String,
     pub remote: &'a str,
     pub is_bare: bool,
@@ -28,7 +28,7 @@ pub enum Version<'a> {
 impl<'a> Repository<'a> {
     pub fn git(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Program<'a> {
         let program = self.program.clone().args(arguments);
-        if self.folder.is_dir() { program.dir(&self.folder) } else { program }
+        if self.directory.is_dir() { program.dir(&self.directory) } else { program }
     }
 
     /// The line that a command prints, if it succeeds.
@@ -38,14 +38,14 @@ impl<'a> Repository<'a> {
 
     /// Where Git's own files are, or will be.
     pub fn git_dir(&self) -> Result<PathBuf, Failure> {
-        let path = if self.is_bare { self.folder.clone() } else { self.folder.join(".git") };
+        let path = if self.is_bare { self.directory.clone() } else { self.directory.join(".git") };
         if !path.is_file() {
             return Ok(path);
         }
         let pointer = std::fs::read(&path).unwrap_or_default();
         let target = bytes::decode(&pointer)
             .strip_prefix("gitdir: ")
-            .map(|target| self.folder.join(bytes::to_path(target.trim_end())));
+            .map(|target| self.directory.join(bytes::to_path(target.trim_end())));
         target.filter(|target| target.is_dir()).ok_or_else(|| {
             Failure::new("the `.git` file does not lead to a repository: correct its `gitdir:` line, or clone again")
         })

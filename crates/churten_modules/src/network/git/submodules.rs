@@ -13,7 +13,7 @@ pub fn are_behind(change: Change, repository: &Repository<'_>, track: bool) -> R
     if submodules.is_empty() {
         return Ok(false);
     }
-    if submodules.iter().any(|(_, path)| !repository.folder.join(path).join(".git").exists()) {
+    if submodules.iter().any(|(_, path)| !repository.directory.join(path).join(".git").exists()) {
         return Ok(true);
     }
     repository.git(["submodule", "foreach", "git", "fetch"]).run_checked(change)?;

@@ -10,12 +10,12 @@ use super::selection::{self, Wanted};
 use super::{Apt, State, Upgrade, forecast};
 use crate::config_file::{self, unless_missing};
 use crate::packages::dpkg::Database;
-use crate::{Change, Context, Diff, Failure, OrFail, Outcome, Output, Program};
+use crate::{Change, Context, Diff, Failure, OrFail, Output, Program, Success};
 
 const NOTHING_TO_DO: &str = "upgraded, 0 newly installed, 0 to remove";
 
 impl Apt {
-    pub(super) fn install(&self, context: &Context, names: &[&str]) -> Result<Outcome, Failure> {
+    pub(super) fn install(&self, context: &Context, names: &[&str]) -> Result<Success, Failure> {
         let status = Database::status()?;
         let mut wanted = selection::expand(context, names, &status)?;
         wanted.retain(|package| forecast::is_installed(context, &package.name) != Some(true));
@@ -25,7 +25,7 @@ impl Apt {
         } else {
             self.to_install(context, &wanted, &status)?
         };
-        let mut outcome = Outcome::unchanged();
+        let mut outcome = Success::unchanged();
         if !arguments.is_empty() {
             let program = self
                 .installer(context)?
@@ -43,7 +43,7 @@ impl Apt {
         Ok(outcome)
     }
 
-    pub(super) fn remove(&self, context: &Context, names: &[&str]) -> Result<Outcome, Failure> {
+    pub(super) fn remove(&self, context: &Context, names: &[&str]) -> Result<Success, Failure> {
         let status = Database::status()?;
         let wanted = selection::expand(context, names, &status)?;
         if wanted.iter().any(|package| forecast::is_installed(context, &package.name) == Some(true)) {
@@ -52,7 +52,7 @@ impl Apt {
         let mut arguments = self.to_remove(&wanted, &status);
         arguments.retain(|name| forecast::is_installed(context, name) != Some(false));
         if arguments.is_empty() {
-            return Ok(Outcome::unchanged());
+            return Ok(Success::unchanged());
         }
         let program = self
             .apt_get(context)?
@@ -66,13 +66,13 @@ impl Apt {
     }
 
     /// `sign` is the text by which the output shows that something was done.
-    pub(super) fn tidy(&self, context: &Context, verb: &str, sign: &str) -> Result<Outcome, Failure> {
+    pub(super) fn tidy(&self, context: &Context, verb: &str, sign: &str) -> Result<Success, Failure> {
         let program = self.apt_get(context)?.flag("--purge", self.purge).arg(verb);
         let output = self.execute(context, &program, &format!("apt-get {verb}"))?;
         Ok(report(context, &output, output.stdout_text().contains(sign)))
     }
 
-    pub(super) fn clean(&self, context: &Context) -> Result<Outcome, Failure> {
+    pub(super) fn clean(&self, context: &Context) -> Result<Success, Failure> {
         let output = context.change_with(&quiet(context, "apt-get")?.arg("clean"))?.unwrap_or_default();
         if !output.success() || !output.stderr.is_empty() {
             return Err(output.failure(format!("apt-get clean failed: {}", output.stderr_text())));
@@ -80,7 +80,7 @@ impl Apt {
         Ok(report(context, &output, true).with("msg", output.stdout_text()))
     }
 
-    pub(super) fn upgrade_all(&self, context: &Context, kind: Upgrade) -> Result<Outcome, Failure> {
+    pub(super) fn upgrade_all(&self, context: &Context, kind: Upgrade) -> Result<Success, Failure> {
         let uses_aptitude =
             kind != Upgrade::Dist && !self.force_apt_get && context.find_executable("aptitude").is_some();
         let (program, verb) = match (uses_aptitude, kind) {
@@ -189,13 +189,13 @@ fn did_nothing(output: &Output) -> bool {
     output.stdout_text().lines().any(|line| line.strip_prefix("0 ").is_some_and(is_summary))
 }
 
-pub fn report(context: &Context, output: &Output, changed: bool) -> Outcome {
+pub fn report(context: &Context, output: &Output, changed: bool) -> Success {
     let diff = if context.wants_diff() {
         Diff::prepared(summary(&output.stdout_text())).into()
     } else {
         Value::from(Map::new())
     };
-    Outcome::new(changed).with("stdout", output.stdout_text()).with("stderr", output.stderr_text()).with("diff", diff)
+    Success::new(changed).with("stdout", output.stdout_text()).with("stderr", output.stderr_text()).with("diff", diff)
 }
 
 /// The part of the output that says what will happen, without the progress before and after it.

@@ -11,11 +11,11 @@ use super::relations::{alternatives, check_fits, entries};
 use super::{Apt, tool};
 use crate::network::download;
 use crate::packages::dpkg::{Database, Record, compare_versions};
-use crate::{Context, Diff, Failure, Outcome, Output};
+use crate::{Context, Diff, Failure, Output, Success};
 
 impl Apt {
     /// `files` is one URL, or paths separated by commas.
-    pub(super) fn install_files(&self, context: &Context, files: &str) -> Result<Outcome, Failure> {
+    pub(super) fn install_files(&self, context: &Context, files: &str) -> Result<Success, Failure> {
         let files: Vec<_> = if files.contains("://") {
             vec![download(context, files, true)?]
         } else {
@@ -43,7 +43,7 @@ impl Apt {
             needed.push(file);
         }
         if needed.is_empty() {
-            return Ok(Outcome::unchanged().with("stdout", "").with("stderr", "").with("diff", ""));
+            return Ok(Success::unchanged().with("stdout", "").with("stderr", "").with("diff", ""));
         }
         for package in &arriving {
             context.foresee(Effect::Package(package.name().to_owned(), true));

@@ -79,7 +79,7 @@ fn note_contents(context: &Context, packages: &[(&str, &str)]) -> Option<()> {
         let scripts = ["preinst", "postinst"].map(|name| probe::text(root.join("DEBIAN").join(name)));
         context.foresee(Effect::InstallScript { package, text: Some(scripts.join("\n")) });
         let content = descendants(&Context::default(), &root);
-        for path in content.folders.iter().chain(&content.files) {
+        for path in content.directories.iter().chain(&content.files) {
             note_file(context, path, path.strip_prefix(&root).ok()?);
         }
     }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use churten_params::{Choice, Params, Returned, returns};
 
-use crate::{CheckMode, Context, Failure, Module, Outcome, Program, Reach};
+use crate::{CheckMode, Context, Failure, Module, Program, Reach, Success};
 
 /// Install, upgrade or remove Debian packages.
 #[derive(Params)]
@@ -111,7 +111,7 @@ impl Module for Apt {
         rc: int,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         tool(context, "apt-get").map(drop)?;
         let has_work = !self.packages().is_empty() || self.upgrade != Upgrade::No || self.deb().is_some();
         if self.clean {
@@ -127,7 +127,7 @@ impl Module for Apt {
             if updated {
                 context.cannot_foresee("only the repositories know whether the package lists are current");
             }
-            return Ok(with_lists(Outcome::new(updated), updated));
+            return Ok(with_lists(Success::new(updated), updated));
         }
         match self.work(context, updated) {
             // With a list that it cannot read, apt has stopped before it changed anything.
@@ -150,12 +150,12 @@ pub fn tool<'a>(context: &'a Context, name: &str) -> Result<Program<'a>, Failure
     Ok(program.untranslated())
 }
 
-fn with_lists(outcome: Outcome, updated: bool) -> Outcome {
+fn with_lists(outcome: Success, updated: bool) -> Success {
     outcome.with("cache_updated", updated).with("cache_update_time", lists::last_update())
 }
 
 impl Apt {
-    fn work(&self, context: &Context, updated: bool) -> Result<Outcome, Failure> {
+    fn work(&self, context: &Context, updated: bool) -> Result<Success, Failure> {
         let named: Vec<_> = self.packages().iter().filter(|name| *name != "*").map(|name| name.trim()).collect();
         let upgrades_all = self.state == State::Latest && named.len() < self.packages().len();
         match self.deb() {

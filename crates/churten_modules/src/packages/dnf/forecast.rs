@@ -8,7 +8,7 @@ use churten_value::bytes::from_path;
 use super::transaction::Transaction;
 use super::{Options, State};
 use crate::packages::rpm::{self, Package};
-use crate::{Context, Failure, Outcome};
+use crate::{Context, Failure, Success};
 
 const CONFIGURATION: [&str; 3] = ["/etc/yum.repos.d", "/etc/dnf", "/etc/pki/rpm-gpg"];
 
@@ -40,7 +40,7 @@ pub fn note_use_of_repositories(context: &Context) {
 }
 
 /// A package that is not to be had now may come from a repository, or as a file, that an earlier task would add.
-pub fn excuse_failure(context: &Context, ensured: Result<Outcome, Failure>) -> Result<Outcome, Failure> {
+pub fn excuse_failure(context: &Context, ensured: Result<Success, Failure>) -> Result<Success, Failure> {
     let Err(failure) = &ensured else { return ensured };
     if !context.is_planning() || failure.is_unsupported() {
         return ensured;

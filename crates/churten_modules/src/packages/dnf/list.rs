@@ -5,12 +5,12 @@ use churten_value::{Map, map};
 use super::program::{Generation, Manager};
 use super::selection::best_matches;
 use crate::packages::rpm::{self, Package};
-use crate::{Failure, Outcome};
+use crate::{Failure, Success};
 
 /// dnf's name for the repository of installed packages.
 const INSTALLED: &str = "@System";
 
-pub fn list(manager: &Manager, subject: &str) -> Result<Outcome, Failure> {
+pub fn list(manager: &Manager, subject: &str) -> Result<Success, Failure> {
     if manager.context.forecast().is_some_and(|foreseen| !foreseen.packages.is_empty()) {
         manager.context.cannot_foresee("an earlier task would install or remove packages");
     }
@@ -20,7 +20,7 @@ pub fn list(manager: &Manager, subject: &str) -> Result<Outcome, Failure> {
         let packages = packages(manager, subject)?;
         packages.iter().map(|(package, repository)| describe(manager.generation, package, repository)).collect()
     };
-    let outcome = Outcome::unchanged().with("msg", "").with("results", results);
+    let outcome = Success::unchanged().with("msg", "").with("results", results);
     Ok(if manager.generation == Generation::Dnf5 { outcome.with("rc", 0) } else { outcome })
 }
 

@@ -16,7 +16,7 @@ use self::program::{Generation, Manager};
 use self::selection::Selection;
 use self::transaction::Transaction;
 use super::rpm;
-use crate::{CheckMode, Context, Failure, Module, Outcome, Reach};
+use crate::{CheckMode, Context, Failure, Module, Reach, Success};
 
 /// Install, upgrade or remove rpm packages, with the version of dnf that the host has. `yum` is another name for it.
 #[derive(Params)]
@@ -147,7 +147,7 @@ impl Module for Dnf {
     const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = RETURNS;
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         self.options.run(context, Generation::Dnf4)
     }
 }
@@ -157,13 +157,13 @@ impl Module for Dnf5 {
     const REACH: Reach = Reach::Host;
     const RETURNS: &'static [Returned] = RETURNS;
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         self.options.run(context, Generation::Dnf5)
     }
 }
 
 impl Options {
-    fn run(&self, context: &Context, generation: Generation) -> Result<Outcome, Failure> {
+    fn run(&self, context: &Context, generation: Generation) -> Result<Success, Failure> {
         let names = members(self.name.as_ref());
         self.check(&names, generation)?;
         let manager = Manager::new(context, self, generation)?;
@@ -207,7 +207,7 @@ impl Options {
         self.autoremove || matches!(self.state, Some(State::Absent | State::Removed))
     }
 
-    fn ensure(&self, manager: &Manager, names: &[&str]) -> Result<Outcome, Failure> {
+    fn ensure(&self, manager: &Manager, names: &[&str]) -> Result<Success, Failure> {
         let context = manager.context;
         let before = rpm::installed(context)?;
         let selection = Selection::of(manager, &before, names)?;
@@ -250,8 +250,8 @@ impl Options {
     }
 }
 
-fn outcome(message: &str, results: Vec<String>) -> Outcome {
-    Outcome::unchanged().with("msg", message).with("results", results).with("rc", 0)
+fn outcome(message: &str, results: Vec<String>) -> Success {
+    Success::unchanged().with("msg", message).with("results", results).with("rc", 0)
 }
 
 /// An item of these lists may itself be a list with commas.

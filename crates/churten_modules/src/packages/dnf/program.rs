@@ -115,7 +115,8 @@ impl<'a> Manager<'a> {
     /// A pattern that matches no repository is no mistake to Ansible. It is one to `--enablerepo`, and to dnf 5 also
     /// in a setting.
     fn repository_settings(&self, program: &Program) -> Result<Vec<String>, Failure> {
-        let switched = |list: &'a Option<Vec<String>>, value| members(list.as_ref()).into_iter().map(move |id| (id, value));
+        let switched =
+            |list: &'a Option<Vec<String>>, value| members(list.as_ref()).into_iter().map(move |id| (id, value));
         let mut patterns: Vec<(&str, u8)> =
             switched(&self.options.disablerepo, 0).chain(switched(&self.options.enablerepo, 1)).collect();
         if self.generation == Generation::Dnf5 && !patterns.is_empty() {
@@ -198,8 +199,10 @@ impl<'a> Manager<'a> {
 
     fn unavailable(&self, job: &Job, output: &Output) -> Vec<String> {
         let said = [output.stdout_text(), output.stderr_text()].join("\n");
-        let unmatched: Vec<&str> = said.lines().filter_map(|line| Some(line.split_once(" for argument: ")?.1)).collect();
-        let missing = job.packages.iter().filter(|name| job.verb == Verb::Install && unmatched.contains(&name.as_str()));
+        let unmatched: Vec<&str> =
+            said.lines().filter_map(|line| Some(line.split_once(" for argument: ")?.1)).collect();
+        let missing =
+            job.packages.iter().filter(|name| job.verb == Verb::Install && unmatched.contains(&name.as_str()));
         missing.map(|name| no_package(name)).collect()
     }
 

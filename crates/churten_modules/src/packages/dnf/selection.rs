@@ -12,9 +12,9 @@ use churten_value::bytes;
 
 use super::program::{Generation, Job, Manager, Verb, no_package};
 use super::{State, forecast, members};
+use crate::Failure;
 use crate::network::download;
 use crate::packages::rpm::{self, Package, Provision};
-use crate::Failure;
 
 #[derive(Default)]
 pub struct Selection {
@@ -190,7 +190,8 @@ impl Chooser<'_> {
         }
         let offered = best_matches(self.available()?.iter(), name);
         let is_lower = |offered: &&Package| {
-            let has_other_arch = |it: &Package| it.arch != offered.arch && name.ends_with(&format!(".{}", offered.arch));
+            let has_other_arch =
+                |it: &Package| it.arch != offered.arch && name.ends_with(&format!(".{}", offered.arch));
             let mut rivals = candidates.iter().filter(|it| it.name == offered.name && !has_other_arch(it));
             // Several versions of a kernel can be installed. For dnf 4, Ansible looks only at the first.
             let looked_at = if self.is_dnf4() { 1 } else { usize::MAX };

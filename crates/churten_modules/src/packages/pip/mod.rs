@@ -6,7 +6,7 @@ use churten_params::{Choice, Params, Returned, returns};
 use churten_pystd::shlex;
 
 use crate::facts::python;
-use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Output, Program};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Output, Program, Success};
 
 /// Install or remove Python packages.
 #[derive(Params)]
@@ -41,7 +41,7 @@ pub struct Pip {
     extra_args: Option<String>,
     /// Install in editable mode.
     editable: bool,
-    /// The folder to run in.
+    /// The directory to run in.
     #[param(empty_is_none)]
     chdir: Option<PathBuf>,
     /// The umask to run with, in octal.
@@ -73,18 +73,18 @@ impl Module for Pip {
         stderr: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let packages = self.packages(context)?;
         let environment = self.environment()?;
         let mut printed = Output::default();
         let mut creator = None;
-        if let Some(folder) = environment.as_ref().filter(|folder| !folder.join("bin/activate").exists()) {
+        if let Some(directory) = environment.as_ref().filter(|directory| !directory.join("bin/activate").exists()) {
             let Some(change) = context.change()? else {
-                context.needs_real(folder);
-                context.foresee_unknown_at(folder, "pip");
-                return Ok(Outcome::changed());
+                context.needs_real(directory);
+                context.foresee_unknown_at(directory, "pip");
+                return Ok(Success::changed());
             };
-            let program = self.creator(context, folder)?;
+            let program = self.creator(context, directory)?;
             collect(program.run(change)?, &program.words(), &mut printed)?;
             creator = Some(program);
         }
@@ -93,14 +93,14 @@ impl Module for Pip {
             Some(creator) if packages.is_empty() && self.requirements.is_none() => (creator.words(), true),
             None if packages.is_empty() && self.requirements.is_none() => {
                 context.warn("`name` and `requirements` are empty, so there is nothing to do");
-                return Ok(Outcome::unchanged());
+                return Ok(Success::unchanged());
             }
             _ => match context.attempt_change()? {
                 Some(change) => self.apply(change, &pip, &packages, &mut printed)?,
                 None => return self.predict(context, &pip, &packages),
             },
         };
-        Ok(Outcome::new(changed || creator.is_some())
+        Ok(Success::new(changed || creator.is_some())
             .with("cmd", command)
             .with("name", self.name)
             .with("version", self.version)
@@ -134,13 +134,13 @@ impl Pip {
     }
 
     fn environment(&self) -> Result<Option<PathBuf>, Failure> {
-        let folder = self.virtualenv.as_ref();
-        let absolute = |folder| std::path::absolute(self.chdir.clone().unwrap_or_default().join(folder));
-        let normal = |folder: PathBuf| churten_pystd::path::normpath(&folder.to_string_lossy()).into();
-        Ok(folder.map(absolute).transpose().or_fail(|| "Invalid `virtualenv`")?.map(normal))
+        let directory = self.virtualenv.as_ref();
+        let absolute = |directory| std::path::absolute(self.chdir.clone().unwrap_or_default().join(directory));
+        let normal = |directory: PathBuf| churten_pystd::path::normpath(&directory.to_string_lossy()).into();
+        Ok(directory.map(absolute).transpose().or_fail(|| "Invalid `virtualenv`")?.map(normal))
     }
 
-    /// Without `chdir` it runs in the temporary folder, so that no folder beside it is taken for a package.
+    /// Without `chdir` it runs in the temporary directory, so that no directory beside it is taken for a package.
     fn prepared<'a>(&self, context: &Context, program: Program<'a>) -> Result<Program<'a>, Failure> {
         let program = program.dir(self.chdir.clone().unwrap_or_else(|| system_temp_dir(context)));
         let program = if self.break_system_packages { program.env("PIP_BREAK_SYSTEM_PACKAGES", "1") } else { program };
@@ -153,7 +153,7 @@ impl Pip {
         }
     }
 
-    fn creator<'a>(&self, context: &'a Context, folder: &Path) -> Result<Program<'a>, Failure> {
+    fn creator<'a>(&self, context: &'a Context, directory: &Path) -> Result<Program<'a>, Failure> {
         let words =
             shlex::split(&self.virtualenv_command.to_string_lossy()).or_fail(|| "Invalid `virtualenv_command`")?;
         let (name, arguments) = words.split_first().ok_or_else(|| Failure::new("`virtualenv_command` is empty"))?;
@@ -174,20 +174,20 @@ impl Pip {
         let program = program.args(arguments).flag("--system-site-packages", self.virtualenv_site_packages);
         self.prepared(
             context,
-            program.args(python.filter(|_| !is_venv).map(|python| format!("-p{python}"))).arg(folder),
+            program.args(python.filter(|_| !is_venv).map(|python| format!("-p{python}"))).arg(directory),
         )
     }
 
     fn pip<'a>(&self, context: &'a Context, environment: Option<&Path>) -> Result<Program<'a>, Failure> {
-        if let Some(folder) = environment {
-            let found = ["bin/pip3", "bin/pip"].iter().map(|name| folder.join(name)).find(|pip| pip.is_file());
+        if let Some(directory) = environment {
+            let found = ["bin/pip3", "bin/pip"].iter().map(|name| directory.join(name)).find(|pip| pip.is_file());
             let pip = found.ok_or_else(|| {
                 Failure::new(format!(
                     "the virtual environment {} has no pip3 or pip: install pip there, or make it anew",
-                    folder.display()
+                    directory.display()
                 ))
             })?;
-            let path = format!("{}/bin:{}", folder.display(), context.env_text("PATH").unwrap_or_default());
+            let path = format!("{}/bin:{}", directory.display(), context.env_text("PATH").unwrap_or_default());
             return self.prepared(context, context.program(pip).env("PATH", path));
         }
         let probe = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('pip'))";
@@ -207,13 +207,13 @@ impl Pip {
         self.prepared(context, context.program(context.find_executable(name).ok_or_else(missing)?))
     }
 
-    fn predict(&self, context: &Context, pip: &Program, packages: &[String]) -> Result<Outcome, Failure> {
+    fn predict(&self, context: &Context, pip: &Program, packages: &[String]) -> Result<Success, Failure> {
         if self.extra_args.is_some()
             || packages.is_empty()
             || matches!(self.state, State::Latest | State::Forcereinstall)
         {
             context.cannot_foresee("only pip can tell whether these packages are current");
-            return Ok(Outcome::changed());
+            return Ok(Success::changed());
         }
         let (lister, mut listing) = (lister(pip), Output::default());
         collect(lister.query()?, &lister.words(), &mut listing)?;
@@ -223,7 +223,7 @@ impl Pip {
             .collect::<Option<Vec<_>>>();
         let met = met
             .ok_or_else(|| Failure::unsupported("in check mode, only pip's own library can judge this requirement"))?;
-        Ok(Outcome::new(met.contains(&(self.state == State::Absent)))
+        Ok(Success::new(met.contains(&(self.state == State::Absent)))
             .with("cmd", lister.words().join(" "))
             .with("stdout", listing.stdout_text())
             .with("stderr", listing.stderr_text()))

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use churten_params::{Params, Returned, returns};
 use churten_value::{Map, Value, bytes};
 
-use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Outcome, Presence, Reach, config_file};
+use crate::{CheckMode, Context, Diff, Failure, Module, OrFail, Presence, Reach, Success, config_file};
 use store::Store;
 use table::{Position, Table};
 
@@ -75,7 +75,7 @@ impl Module for Cron {
         state: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let store = self.store(context)?;
         self.check_options()?;
         let _lock = store.lock(context)?;
@@ -84,7 +84,7 @@ impl Module for Cron {
         let edited = self.edit(&mut table)?;
         // cron ignores a last line that has no line break.
         let changed = edited || !(before.is_empty() || before.ends_with(['\r', '\n']));
-        let mut outcome = Outcome::new(changed);
+        let mut outcome = Success::new(changed);
         if let Some(file) = self.cron_file.as_deref() {
             outcome.set("cron_file", file);
         }

@@ -2,7 +2,7 @@ mod rule;
 
 use churten_params::{Choice, Params, Returned, returns};
 
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Program, Reach};
+use crate::{CheckMode, Context, Failure, Module, Presence, Program, Reach, Success};
 use rule::Rule;
 
 /// Change one rule, chain or policy of the running firewall. Nothing is saved for the next boot.
@@ -70,7 +70,7 @@ impl Module for Iptables {
         wait: str,
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let firewalls = [("iptables", IpVersion::Ipv4), ("ip6tables", IpVersion::Ipv6)];
         let mut steps = Vec::new();
         for (tool, version) in
@@ -85,7 +85,7 @@ impl Module for Iptables {
         for step in &steps {
             context.change_with_checked(step)?;
         }
-        Ok(Outcome::new(!steps.is_empty())
+        Ok(Success::new(!steps.is_empty())
             .with("rule", self.rule.words(self.ip_version == IpVersion::Ipv6)?.join(" "))
             .with("table", self.table)
             .with("chain", self.chain)

@@ -1,4 +1,4 @@
-//! System V init scripts, and their links in the runlevel folders.
+//! System V init scripts, and their links in the runlevel directories.
 
 use std::path::{Path, PathBuf};
 

@@ -7,7 +7,7 @@ use churten_value::Map;
 use super::systemctl::{Enablement, Scope, Systemctl};
 use super::{State, init_script, not_found, openrc};
 use crate::facts::managers::runs_systemd;
-use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Output, Program, probe};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Output, Program, Success, probe};
 
 /// Start, stop or enable a service, whatever manages it.
 ///
@@ -50,9 +50,9 @@ impl Module for Service {
         status: (map str),
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let manager = self.manager(context)?;
-        let mut outcome = Outcome::unchanged().with("name", &self.name);
+        let mut outcome = Success::unchanged().with("name", &self.name);
         if let Some(wanted) = self.enabled {
             let differs = self.is_enabled(context, &manager)? != wanted;
             if differs && let Some(change) = context.change()? {
@@ -64,7 +64,7 @@ impl Module for Service {
         let is_running = self.is_running(context, &manager)?;
         if let Some(verb) = state.verb(is_running || state == State::Restarted) {
             let Some(change) = context.change()? else {
-                return Ok(Outcome::changed().with("msg", "service state changed"));
+                return Ok(Success::changed().with("msg", "service state changed"));
             };
             self.act(change, &manager, verb)?;
         }

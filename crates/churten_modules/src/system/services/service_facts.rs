@@ -5,7 +5,7 @@ use churten_value::{Map, map};
 
 use super::openrc;
 use crate::facts::managers::runs_systemd;
-use crate::{CheckMode, Context, Failure, Module, Outcome, Program, Reach, probe};
+use crate::{CheckMode, Context, Failure, Module, Program, Reach, Success, probe};
 
 type Lister = fn(&Context) -> Result<Vec<Map>, Failure>;
 
@@ -23,7 +23,7 @@ impl Module for ServiceFacts {
         ansible_facts: { services: (map { name: str, source: str, state: str, status: str, runlevels: [str] }) },
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         if context.forecast().is_some_and(|foreseen| !foreseen.packages.is_empty()) {
             context.cannot_foresee("an earlier task would install or remove packages");
         }
@@ -36,11 +36,11 @@ impl Module for ServiceFacts {
             services.extend(found?.into_iter().map(|service| (service.get("name").cloned(), service)));
         }
         if services.is_empty() {
-            return Ok(Outcome::skipped(
+            return Ok(Success::skipped(
                 "no services were found: the host may have no known init system, or the task may need `become`",
             ));
         }
-        Ok(Outcome::facts(map! { "services" => services }))
+        Ok(Success::facts(map! { "services" => services }))
     }
 }
 

@@ -96,7 +96,7 @@ fn is_plainly_enabled(properties: &Map) -> bool {
     let property = |name| properties.get_str(name).unwrap_or_default();
     let (unit, configuration) = (property("Id"), Path::new("/etc/systemd/system"));
     let is_wanted_by = |target| configuration.join(format!("{target}.wants/{unit}")).exists();
-    let is_masked = |folder: &Path| probe::link_name(folder.join(unit)).as_deref() == Some("null");
+    let is_masked = |directory: &Path| probe::link_name(directory.join(unit)).as_deref() == Some("null");
     property("UnitFileState") == "enabled"
         && property("Names") == unit
         && property("WantedBy").split(' ').any(is_wanted_by)

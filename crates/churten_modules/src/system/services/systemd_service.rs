@@ -6,7 +6,7 @@ use churten_value::Map;
 
 use super::systemctl::{Enablement, Scope, Systemctl};
 use super::{State, init_script, not_found};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Reach, config_file, facts};
+use crate::{CheckMode, Context, Failure, Module, Reach, Success, config_file, facts};
 
 /// Start, stop, enable or mask a systemd unit.
 #[derive(Params)]
@@ -62,7 +62,7 @@ impl Module for SystemdService {
         status: (map str),
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         let name = &context.expand(self.name.as_deref().unwrap_or_default());
         if let Some(wildcard) = ['*', '?', '['].iter().find(|wildcard| name.contains(**wildcard)) {
             return Err(Failure::new(format!(
@@ -72,7 +72,7 @@ impl Module for SystemdService {
         let flags = [self.no_block.then_some("--no-block"), (self.force == Some(true)).then_some("--force")];
         let systemctl = Systemctl::new(context, self.scope, &flags.into_iter().flatten().collect::<Vec<_>>())?;
         self.refresh_manager(context, &systemctl)?;
-        let mut outcome = Outcome::unchanged().with("name", self.name.as_ref());
+        let mut outcome = Success::unchanged().with("name", self.name.as_ref());
         if name.is_empty() {
             return Ok(outcome.with("status", Map::new()));
         }

@@ -5,7 +5,7 @@ use churten_pystd::shlex;
 use churten_value::{Map, Value, map};
 
 use super::{State, init_script};
-use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Outcome, Output};
+use crate::{Change, CheckMode, Context, Failure, Module, OrFail, Output, Success};
 
 /// Start, stop or enable a service through its System V init script.
 #[derive(Params)]
@@ -41,7 +41,7 @@ impl Module for Sysvinit {
         status: (map (map any)),
     };
 
-    fn run(self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(self, context: &Context) -> Result<Success, Failure> {
         if !init_script::path(&self.name).exists() {
             return Err(Failure::new(format!("Could not find the requested service {}: ", self.name)));
         }
@@ -53,7 +53,7 @@ impl Module for Sysvinit {
         let mut enabling = step(switch.is_some(), switched);
         enabling.extend((!self.levels().is_empty()).then(|| ("runlevels", self.levels().to_vec())));
         let status = map! { "enabled" => enabling, self.state.map_or("null", |state| state.as_str()) => step(verb.is_some(), moved) };
-        Ok(Outcome::new(switch.is_some() || verb.is_some()).with("name", self.name).with("status", status))
+        Ok(Success::new(switch.is_some() || verb.is_some()).with("name", self.name).with("status", status))
     }
 }
 

@@ -112,7 +112,8 @@ impl User {
     }
 
     fn for_each_group<'a>(&self, context: &'a Context, tool: &str, groups: &BTreeSet<String>) -> Steps<'a> {
-        let step = |group: &String| -> Result<Program<'a>, Failure> { Ok(context.tool(tool)?.args([&self.name, group])) };
+        let step =
+            |group: &String| -> Result<Program<'a>, Failure> { Ok(context.tool(tool)?.args([&self.name, group])) };
         groups.iter().map(step).collect()
     }
 

@@ -10,7 +10,7 @@ use super::plan::find_group;
 use super::{User, home};
 use crate::files::descendants;
 use crate::system::shadow_tools::Tools;
-use crate::{Context, Failure, Outcome, accounts, probe};
+use crate::{Context, Failure, Success, accounts, probe};
 
 impl User {
     /// The result of adding or removing the account, when that is not done for real.
@@ -18,13 +18,13 @@ impl User {
         &self,
         tools: Tools,
         current: Option<&accounts::User>,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Success, Failure> {
         let context = tools.context;
         // In check mode, the groups that a new account needs may not have been made yet.
         if !context.is_planning() {
-            return Ok(Outcome::changed());
+            return Ok(Success::changed());
         }
-        let outcome = Outcome::changed().with("name", &self.name).with("state", self.state.as_str());
+        let outcome = Success::changed().with("name", &self.name).with("state", self.state.as_str());
         let steps = if current.is_some() { self.removal(tools)? } else { self.creation(tools)? };
         steps.iter().for_each(|step| context.foresee_command(step));
         if let Some(account) = current {
@@ -70,8 +70,11 @@ impl User {
 
     pub(super) fn foresee_modification(&self, tools: Tools, old: &accounts::User) -> Result<(), Failure> {
         let context = tools.context;
-        let memberships =
-            if tools.is_busybox { self.busybox_membership_changes(context, old)? } else { self.membership_changes(context)? };
+        let memberships = if tools.is_busybox {
+            self.busybox_membership_changes(context, old)?
+        } else {
+            self.membership_changes(context)?
+        };
         let gid = self.group.as_deref().map(|group| find_group(context, group)).transpose()?.map(|group| group.gid);
         let account = accounts::User {
             uid: self.uid.unwrap_or(old.uid),
@@ -90,7 +93,11 @@ impl User {
         self.foresee_memberships(context, memberships)
     }
 
-    fn foresee_memberships(&self, context: &Context, (joining, leaving): (BTreeSet<String>, BTreeSet<String>)) -> Result<(), Failure> {
+    fn foresee_memberships(
+        &self,
+        context: &Context,
+        (joining, leaving): (BTreeSet<String>, BTreeSet<String>),
+    ) -> Result<(), Failure> {
         for name in joining.union(&leaving) {
             let mut group = find_group(context, name)?;
             group.members.retain(|member| *member != self.name);
@@ -111,7 +118,7 @@ impl User {
         foresee_path(context, home, owned(libc::S_IFDIR | home::home_mode(), Body::Directory));
         let skeleton = self.skeleton();
         let content = descendants(context, skeleton);
-        for source in content.folders.iter().chain(&content.files) {
+        for source in content.directories.iter().chain(&content.files) {
             let (Ok(node), Ok(name)) = (context.at(source).node(), source.strip_prefix(skeleton)) else { continue };
             let body = if node.mode & libc::S_IFMT == libc::S_IFDIR { Body::Directory } else { node.body };
             foresee_path(context, &home.join(name), owned(node.mode, body));

@@ -1,4 +1,4 @@
-//! Home folders that `useradd` does not make: one whose parent is missing, or one that has gone since.
+//! Home directories that `useradd` does not make: one whose parent is missing, or one that has gone since.
 
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -51,7 +51,7 @@ impl User {
         let skeleton = self.skeleton();
         let filled = if skeleton.is_dir() { copy_tree(change, skeleton, home) } else { change.create_dir_all(home) };
         let made = filled.and_then(|()| change.set_mode(home, home_mode()));
-        made.or_fail(|| format!("Cannot make the home folder {}", home.display()))
+        made.or_fail(|| format!("Cannot make the home directory {}", home.display()))
     }
 }
 

@@ -11,7 +11,7 @@ use churten_params::{Params, Returned, returns};
 
 use super::busybox::manages_accounts;
 use super::shadow_tools::{Tools, apply};
-use crate::{CheckMode, Context, Failure, Module, Outcome, Presence, Reach, accounts, files};
+use crate::{CheckMode, Context, Failure, Module, Presence, Reach, Success, accounts, files};
 
 /// Add, change or remove a user account.
 #[derive(Params)]
@@ -43,14 +43,14 @@ pub struct User {
     comment: Option<String>,
     /// The login shell.
     shell: Option<PathBuf>,
-    /// The home folder.
+    /// The home directory.
     home: Option<PathBuf>,
-    /// Make the home folder if it is missing.
+    /// Make the home directory if it is missing.
     #[param(default = true, alias = "createhome")]
     create_home: bool,
-    /// When `home` changes, move the old folder's contents.
+    /// When `home` changes, move the old directory's contents.
     move_home: bool,
-    /// The folder that a new home is copied from.
+    /// The directory that a new home is copied from.
     skeleton: Option<String>,
     /// The umask with which a new home is made.
     umask: Option<String>,
@@ -60,7 +60,7 @@ pub struct User {
     seuser: Option<String>,
     /// With `state: absent`, remove the account even if it is in use. With `generate_ssh_key`, replace the key.
     force: bool,
-    /// With `state: absent`, also remove the home folder and the mailbox.
+    /// With `state: absent`, also remove the home directory and the mailbox.
     remove: bool,
     /// Look only at `/etc/passwd`, and change it with libuser's tools.
     local: Option<bool>,
@@ -116,7 +116,7 @@ impl Module for User {
         stderr: str,
     };
 
-    fn run(mut self, context: &Context) -> Result<Outcome, Failure> {
+    fn run(mut self, context: &Context) -> Result<Success, Failure> {
         // Ansible expands `~` and `$NAME` in whatever it passes to a program.
         self.comment = self.comment.map(|comment| context.expand(&comment));
         self.skeleton = self.skeleton.map(|skeleton| context.expand(&skeleton));
@@ -124,7 +124,7 @@ impl Module for User {
         let tools = Tools { context, local: self.local == Some(true), is_busybox };
         self.check_options(tools)?;
         let current = self.observe(tools);
-        let mut outcome = Outcome::unchanged().with("name", &self.name).with("state", self.state.as_str());
+        let mut outcome = Success::unchanged().with("name", &self.name).with("state", self.state.as_str());
         let exists = current.is_some();
         if exists != (self.state == Presence::Present) && context.change()?.is_none() {
             return self.foresee_coming_or_going(tools, current.as_ref());
@@ -183,8 +183,8 @@ impl User {
         context: &Context,
         account: &accounts::User,
         made_home: bool,
-        mut outcome: Outcome,
-    ) -> Result<Outcome, Failure> {
+        mut outcome: Success,
+    ) -> Result<Success, Failure> {
         self.settle_home(context, account, made_home)?;
         self.ssh_key.ensure(context, account, self.force, &mut outcome)?;
         apply(context, &self.name, self.password.ageing(context, &self.name)?.as_slice(), &mut outcome)?;

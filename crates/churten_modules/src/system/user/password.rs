@@ -103,7 +103,9 @@ impl Password {
 
 fn chpasswd<'a>(context: &'a Context, name: &str, hash: &str) -> Result<Program<'a>, Failure> {
     if hash.contains([':', '\n']) {
-        return Err(Failure::new("The password must be a hash, which has no colon and no line break.").with("name", name));
+        return Err(
+            Failure::new("The password must be a hash, which has no colon and no line break.").with("name", name)
+        );
     }
     Ok(context.tool("chpasswd")?.arg("-e").stdin(format!("{name}:{hash}\n")))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use churten_params::{Params, RawMode};
 
 use crate::files::{Content, FileAttributes, Replacement};
-use crate::{Change, Context, Failure, OrFail, Outcome, accounts, probe};
+use crate::{Change, Context, Failure, OrFail, Success, accounts, probe};
 
 #[derive(Params)]
 pub struct SshKey {
@@ -19,7 +19,7 @@ pub struct SshKey {
     /// The key's size; 0 leaves it to `ssh-keygen`.
     #[param(default = 0)]
     ssh_key_bits: i64,
-    /// The private key's file, which may be relative to the home folder. The default is `.ssh/id_<type>`.
+    /// The private key's file, which may be relative to the home directory. The default is `.ssh/id_<type>`.
     ssh_key_file: Option<PathBuf>,
     /// The key's comment. The default is `ansible-generated on <host name>`.
     ssh_key_comment: Option<String>,
@@ -34,7 +34,7 @@ impl SshKey {
         context: &Context,
         account: &accounts::User,
         force: bool,
-        outcome: &mut Outcome,
+        outcome: &mut Success,
     ) -> Result<(), Failure> {
         if self.generate_ssh_key != Some(true) {
             return Ok(());
@@ -63,13 +63,13 @@ impl SshKey {
     /// The pair is made out of the user's reach and then put in place, so a failure keeps the old one.
     fn generate(&self, change: Change, account: &accounts::User, private: &Path) -> Result<(), Failure> {
         let context = change.context();
-        let folder = private.parent().unwrap_or(Path::new("/"));
-        if !folder.exists() {
+        let directory = private.parent().unwrap_or(Path::new("/"));
+        if !directory.exists() {
             let made = DirBuilder::new()
                 .mode(0o700)
-                .create(folder)
-                .and_then(|()| change.set_owner(folder, Some(account.uid), Some(account.gid)));
-            made.or_fail(|| format!("cannot create {}", folder.display()))?;
+                .create(directory)
+                .and_then(|()| change.set_owner(directory, Some(account.uid), Some(account.gid)));
+            made.or_fail(|| format!("cannot create {}", directory.display()))?;
         }
         let staged = context.temp_dir()?.join("key");
         let comment = self
@@ -99,7 +99,7 @@ impl SshKey {
     }
 }
 
-fn describe(context: &Context, private: PathBuf, outcome: &mut Outcome) -> Result<(), Failure> {
+fn describe(context: &Context, private: PathBuf, outcome: &mut Success) -> Result<(), Failure> {
     if private.exists() || !context.is_planning() {
         outcome.set("ssh_fingerprint", fingerprint(context, &private)?);
         outcome.set("ssh_public_key", probe::read(private.with_added_extension("pub")));

@@ -52,25 +52,25 @@ pub enum Validity {
 }
 
 /// Reads variable files when they are first asked for.
-pub struct VarsFolder {
+pub struct VarsDirectory {
     loader: Arc<Loader>,
     base: PathBuf,
     stage: Stage,
     is_enabled: bool,
     plugins: Option<Arc<dyn ForeignPlugins>>,
-    groups: Subfolder,
-    hosts: Subfolder,
+    groups: Subdirectory,
+    hosts: Subdirectory,
     nothing: Map,
 }
 
 #[derive(Default)]
-struct Subfolder {
+struct Subdirectory {
     /// `None` if it was not there at the first look. Like Ansible, we do not look again.
     path: OnceLock<Option<PathBuf>>,
     loaded: Mutex<HashMap<Text, (Validity, Map)>>,
 }
 
-impl VarsFolder {
+impl VarsDirectory {
     /// It is empty if the configuration keeps tasks from reading such files.
     pub fn new(loader: &Arc<Loader>, base: impl Into<PathBuf>) -> Self {
         Self::for_stage(loader, base.into(), Stage::Task)
@@ -83,18 +83,18 @@ impl VarsFolder {
             stage,
             is_enabled: stage.reads_files(loader.config()),
             plugins: None,
-            groups: Subfolder::default(),
-            hosts: Subfolder::default(),
+            groups: Subdirectory::default(),
+            hosts: Subdirectory::default(),
             nothing: Map::new(),
         }
     }
 
-    /// Has vars plugins asked about the folder too.
+    /// Has vars plugins asked about the directory too.
     pub fn with_plugins(self, plugins: Arc<dyn ForeignPlugins>) -> Self {
         Self { plugins: Some(plugins), ..self }
     }
 
-    /// The folder that holds `group_vars` and `host_vars`.
+    /// The directory that holds `group_vars` and `host_vars`.
     pub fn base(&self) -> &Path {
         &self.base
     }
@@ -129,13 +129,13 @@ impl VarsFolder {
         Ok(())
     }
 
-    fn vars(&self, subfolder: &Subfolder, kind: &str, name: &str, validity: Validity) -> Result<Map> {
+    fn vars(&self, subdirectory: &Subdirectory, kind: &str, name: &str, validity: Validity) -> Result<Map> {
         // A name that starts with a slash, such as a chroot's, has no file.
-        let Some(path) = subfolder.path.get_or_init(|| self.find(kind)).as_ref().filter(|_| !name.starts_with('/'))
+        let Some(path) = subdirectory.path.get_or_init(|| self.find(kind)).as_ref().filter(|_| !name.starts_with('/'))
         else {
             return Ok(self.nothing.clone());
         };
-        let loaded = || subfolder.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let loaded = || subdirectory.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         let load = match loaded().get(name) {
             Some((holds, vars)) if *holds >= validity => return Ok(vars.clone()),
             Some(_) => Loader::reload,
@@ -158,12 +158,12 @@ impl VarsFolder {
         entries.is_ok().then_some(path)
     }
 
-    fn read(&self, folder: &Path, name: &str, load: fn(&Loader, &Path) -> Result<Value>) -> Result<Map> {
+    fn read(&self, directory: &Path, name: &str, load: fn(&Loader, &Path) -> Result<Value>) -> Result<Map> {
         let config = self.loader.config();
         let extensions: Vec<&str> =
             [""].into_iter().chain(config.variables.yaml_extensions.iter().map(|e| &**e)).collect();
         let mut vars = self.nothing.clone();
-        for file in find_vars_files(folder, name, &extensions, true)? {
+        for file in find_vars_files(directory, name, &extensions, true)? {
             match load(&self.loader, &file)? {
                 Value::Map(more) => config.combine(&mut vars, &more),
                 empty if !empty.is_truthy() => {}

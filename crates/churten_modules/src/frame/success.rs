@@ -6,30 +6,30 @@ use churten_value::{Map, Value};
 
 /// The result of a module that did its job.
 #[derive(Clone, Debug)]
-pub struct Outcome {
+pub struct Success {
     fields: Map,
 }
 
-impl Outcome {
+impl Success {
     pub fn new(changed: bool) -> Self {
-        Outcome { fields: Map::new() }.with("changed", changed)
+        Success { fields: Map::new() }.with("changed", changed)
     }
 
     pub fn changed() -> Self {
-        Outcome::new(true)
+        Success::new(true)
     }
 
     pub fn unchanged() -> Self {
-        Outcome::new(false)
+        Success::new(false)
     }
 
     pub fn skipped(message: impl Into<String>) -> Self {
-        Outcome::unchanged().with("skipped", true).with("msg", message.into())
+        Success::unchanged().with("skipped", true).with("msg", message.into())
     }
 
     /// An unchanged result that sets `ansible_facts`.
     pub fn facts(facts: Map) -> Self {
-        Outcome::unchanged().with("ansible_facts", facts)
+        Success::unchanged().with("ansible_facts", facts)
     }
 
     #[must_use]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use churten_inventory::{Entity, GroupId, HostId, Inventory, Validity, VarsFolder};
+use churten_inventory::{Entity, GroupId, HostId, Inventory, Validity, VarsDirectory};
 use churten_source::{Diagnostic, Result, notices};
 use churten_value::{List, Map, Text, map};
 use foldhash::HashMap;
@@ -11,9 +11,9 @@ use foldhash::HashMap;
 use crate::layer::Layers;
 use crate::{Level, Variables, warn_if_reserved};
 
-/// The folders of a playbook, with the layers that hosts have there.
-pub(crate) struct Folders {
-    of_playbook: Vec<Arc<VarsFolder>>,
+/// The directories of a playbook, with the layers that hosts have there.
+pub(crate) struct Directories {
+    of_playbook: Vec<Arc<VarsDirectory>>,
     hosts: RwLock<HashMap<HostId, Built>>,
 }
 
@@ -38,7 +38,7 @@ struct Listing {
     magic: Map,
     all_vars: Map,
     groups: Vec<(Text, Map)>,
-    folders: Vec<Arc<VarsFolder>>,
+    directories: Vec<Arc<VarsDirectory>>,
 }
 
 impl Listing {
@@ -65,7 +65,7 @@ impl Listing {
             magic,
             all_vars: inventory.group(GroupId::ALL).vars().clone(),
             groups: Vec::new(),
-            folders: inventory.vars_folders().to_vec(),
+            directories: inventory.vars_directories().to_vec(),
         }
     }
 }
@@ -74,10 +74,11 @@ fn magic(name: &Text, short_name: &str, group_names: List) -> Map {
     map! { "inventory_hostname" => name, "inventory_hostname_short" => short_name, "group_names" => group_names }
 }
 
-impl Folders {
+impl Directories {
     pub fn new(variables: &Variables, paths: &[PathBuf]) -> Self {
-        let folder = |path| VarsFolder::new(&variables.loader, path).with_plugins(variables.outside.plugins.clone());
-        let of_playbook = paths.iter().map(folder).map(Arc::new).collect();
+        let directory =
+            |path| VarsDirectory::new(&variables.loader, path).with_plugins(variables.outside.plugins.clone());
+        let of_playbook = paths.iter().map(directory).map(Arc::new).collect();
         Self { of_playbook, hosts: RwLock::default() }
     }
 
@@ -121,13 +122,13 @@ impl Folders {
             match source.as_str() {
                 "all_inventory" => stack.push(Level::Group, &host.all_vars),
                 "groups_inventory" => host.groups.iter().for_each(|(_, vars)| stack.push(Level::Group, vars)),
-                "all_plugins_inventory" => stack.read(Level::Group, &host.folders, &all)?,
+                "all_plugins_inventory" => stack.read(Level::Group, &host.directories, &all)?,
                 "all_plugins_play" => stack.read(Level::Group, &self.of_playbook, &all)?,
-                "groups_plugins_inventory" => stack.read(Level::Group, &host.folders, &groups)?,
+                "groups_plugins_inventory" => stack.read(Level::Group, &host.directories, &groups)?,
                 "groups_plugins_play" => stack.read(Level::Group, &self.of_playbook, &groups)?,
                 "plugins_by_group" => {
-                    let folders = [&host.folders[..], &self.of_playbook].concat();
-                    groups.iter().try_for_each(|group| stack.read(Level::Group, &folders, &[*group]))?;
+                    let directories = [&host.directories[..], &self.of_playbook].concat();
+                    groups.iter().try_for_each(|group| stack.read(Level::Group, &directories, &[*group]))?;
                 }
                 other => notices::warn(Diagnostic::warning(format!(
                     "{other} is not a layer of variables, and is left out of `precedence`"
@@ -136,7 +137,7 @@ impl Folders {
         }
         stack.push(Level::Host, &host.vars);
         stack.layers.push(Level::Magic, &host.magic);
-        stack.read(Level::Host, &host.folders, &[Entity::Host(&host.name)])?;
+        stack.read(Level::Host, &host.directories, &[Entity::Host(&host.name)])?;
         stack.read(Level::Host, &self.of_playbook, &[Entity::Host(&host.name)])?;
         Ok(Arc::new(HostLayers { name: host.name, address: host.address, layers: stack.layers }))
     }
@@ -153,9 +154,9 @@ impl Stack {
         self.layers.push(level, vars);
     }
 
-    fn read(&mut self, level: Level, folders: &[Arc<VarsFolder>], entities: &[Entity]) -> Result<()> {
-        for folder in folders {
-            folder.layers(entities, self.validity, &mut |vars| self.push(level, vars))?;
+    fn read(&mut self, level: Level, directories: &[Arc<VarsDirectory>], entities: &[Entity]) -> Result<()> {
+        for directory in directories {
+            directory.layers(entities, self.validity, &mut |vars| self.push(level, vars))?;
         }
         Ok(())
     }
