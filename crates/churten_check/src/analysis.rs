@@ -21,7 +21,7 @@ use crate::rules::{undefined_variable, unused_setting};
 use crate::walk::{inventory_files, playbooks};
 
 #[derive(Debug)]
-pub struct Analysis {
+pub struct Checked {
     /// In the order of files and lines.
     pub findings: Vec<Finding>,
     /// What could not be looked into, such as a collection that is not installed.
@@ -30,7 +30,7 @@ pub struct Analysis {
     pub tasks: usize,
 }
 
-pub fn check(project: &Project, inputs: &Inputs, selection: &Selection) -> Result<Analysis> {
+pub fn check(project: &Project, inputs: &Inputs, selection: &Selection) -> Result<Checked> {
     selection.validate()?;
     project.introduce_to(&inputs.loader);
     inputs.loader.pass_over_locked_files();
@@ -42,7 +42,7 @@ pub fn check(project: &Project, inputs: &Inputs, selection: &Selection) -> Resul
     project.installed.iter().for_each(|directory| session.note_gap(Gap::Installed, shown(directory)));
     inputs.loader.locked_files().iter().for_each(|file| session.note_gap(Gap::Vault, shown(file)));
     let tasks = session.seen.borrow().tasks.len();
-    Ok(Analysis { findings, gaps: session.gaps.take().sentences(), tasks })
+    Ok(Checked { findings, gaps: session.gaps.take().sentences(), tasks })
 }
 
 pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &Selection) -> Vec<Finding> {

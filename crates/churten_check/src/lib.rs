@@ -16,7 +16,7 @@ mod rules;
 mod walk;
 mod workspace;
 
-pub use analysis::{Analysis, check};
+pub use analysis::{Checked, check};
 pub use model::finding::Finding;
 pub use model::focus::Observation;
 pub use model::inputs::{CoreVersion, Inputs};

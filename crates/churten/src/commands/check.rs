@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use churten_check::{
-    Analysis, CoreVersion, Finding, Format, Inputs, Project, RULES, Selection, baseline, fix, inventory,
+    Checked, CoreVersion, Finding, Format, Inputs, Project, RULES, Selection, baseline, fix, inventory,
 };
 use churten_config::Config;
 use churten_inventory::Inventory;
@@ -112,7 +112,7 @@ impl Check {
         let mut selection = configured_selection(&config);
         selection.ignore.extend(self.ignore.iter().cloned());
         selection.exclude.extend(self.exclude.iter().cloned());
-        let Analysis { mut findings, gaps, tasks } = churten_check::check(&project, &self.inputs(config)?, &selection)?;
+        let Checked { mut findings, gaps, tasks } = churten_check::check(&project, &self.inputs(config)?, &selection)?;
         gaps.iter().for_each(|gap| screen::tell(&format!("note: {gap}")));
         if let Some(file) = &self.write_baseline {
             baseline::write(file, &findings)?;

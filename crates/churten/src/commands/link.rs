@@ -1,7 +1,7 @@
 //! `churten link`.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use churten_config::Config;
 use churten_source::{Diagnostic, Result, replace_with_link};

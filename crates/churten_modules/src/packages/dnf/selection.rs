@@ -27,8 +27,8 @@ pub struct Selection {
     pub remarks: Vec<String>,
 }
 
-struct Chooser<'a> {
-    manager: &'a Manager<'a>,
+struct Chooser<'a, 'task> {
+    manager: &'a Manager<'task>,
     installed: Vec<&'a Package>,
     names: &'a [&'a str],
     provisions: OnceCell<Result<Vec<Provision>, Failure>>,
@@ -82,7 +82,7 @@ impl Selection {
     }
 }
 
-impl Chooser<'_> {
+impl Chooser<'_, '_> {
     fn is_dnf4(&self) -> bool {
         self.manager.generation == Generation::Dnf4
     }
