@@ -32,7 +32,9 @@ def machine_seconds() -> float:
     return (user + nice + system + hard + soft) / os.sysconf("SC_CLK_TCK")
 
 
-def timed(argv: Sequence[str | Path], environment: Mapping[str, str], codes: Sequence[int] = (0,)) -> tuple[Timing, str]:
+def timed(
+    argv: Sequence[str | Path], environment: Mapping[str, str], codes: Sequence[int] = (0,)
+) -> tuple[Timing, str]:
     """Run a command, which must exit with one of `codes`, and return its cost and its output."""
     with tempfile.TemporaryFile() as log:
         busy, started = machine_seconds(), time.perf_counter()

@@ -100,7 +100,9 @@ def inventory(bench: Bench) -> None:
     for size in bench.options.hosts:
         directory = bench.scratch / f"inventory-{size}"
         subprocess.run([sys.executable, WORKLOADS / "inventory/generate", str(size), directory], check=True)
-        bench.compare(f"inventory, {size} hosts", directory / "hosts", "inventory", "-e", f"report={bench.scratch}/report")
+        bench.compare(
+            f"inventory, {size} hosts", directory / "hosts", "inventory", "-e", f"report={bench.scratch}/report"
+        )
 
 
 def python_module(bench: Bench) -> None:

@@ -233,7 +233,9 @@ class Windows(Http):
             streams, status = shell.receive(name)
             output = "".join(f'<r:Stream Name="{stream}">{data}</r:Stream>' for stream, data in streams)
             done = f'<r:CommandState State="{self.SHELL}/CommandState/Done"><r:ExitCode>{status}</r:ExitCode>'
-            return f"<r:ReceiveResponse>{output}{'' if status is None else done + '</r:CommandState>'}</r:ReceiveResponse>"
+            return (
+                f"<r:ReceiveResponse>{output}{'' if status is None else done + '</r:CommandState>'}</r:ReceiveResponse>"
+            )
         if action == "Delete":
             shell.close()
         return ""
@@ -256,7 +258,9 @@ class Commands:
         process.communicate()
         for file in outputs.values():
             file.seek(0)
-        return [(stream, base64.b64encode(file.read()).decode()) for stream, file in outputs.items()], process.returncode
+        return [
+            (stream, base64.b64encode(file.read()).decode()) for stream, file in outputs.items()
+        ], process.returncode
 
     def close(self) -> None:
         pass

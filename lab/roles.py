@@ -15,6 +15,9 @@ from hosts import LAB, TESTHOST, Host
 
 STATE = (LAB / "roles").resolve()
 
+# Files that packages make by chance.
+RANDOM = ["/etc/ssl/*/ssl-cert-snakeoil.*"]
+
 # What counts as a host's state: its packages, its units and the files that roles write.
 SURVEY = r"""
 dpkg-query -W -f 'package ${Package} ${Version} ${db:Status-Abbrev}\n'
@@ -87,7 +90,7 @@ class Role:
 
 def load_roles() -> list[Role]:
     entries = yaml.safe_load(TESTHOST.with_name("roles.yml").read_text())
-    return [Role(name=name, number=140 + index, **entry) for index, (name, entry) in enumerate(entries.items())]
+    return [Role(name=name, number=60 + index, **entry) for index, (name, entry) in enumerate(entries.items())]
 
 
 def stock(roles: list[Role]) -> None:

@@ -39,7 +39,7 @@ def commands(churten: Engine, *path: str) -> Iterator[tuple[str, str]]:
     if path:
         yield " ".join(path), text
     for name, _ in help_sections(text).get("Commands", ()):
-        if name not in ("galaxy", "help"):
+        if name not in ("console", "galaxy", "help"):
             yield from commands(churten, *path, name)
 
 
@@ -48,7 +48,7 @@ def flags_page(churten: Engine) -> str:
         "# Flags",
         GENERATED,
         (
-            "Every command takes `--help`, `--version` and `-v`. `galaxy` takes the flags of `ansible-galaxy`, which it runs.\n"
+            "Every command takes `--help`, `--version` and `-v`. `galaxy` and `console` take the flags of the commands of ansible-core that they run.\n"
             "[Commands](../commands.md) has the rules for flags, and the exit codes."
         ),
     ]

@@ -100,7 +100,9 @@ def test_an_interrupt_ends_the_session(churten: Engine, start: Start) -> None:
 
 
 @pytest.mark.parametrize("kind", TASK_FOR)
-def test_a_device_that_is_gone_or_refuses_is_unreachable(kind: str, churten: Engine, start: Start, closed_port: str) -> None:
+def test_a_device_that_is_gone_or_refuses_is_unreachable(
+    kind: str, churten: Engine, start: Start, closed_port: str
+) -> None:
     device = start(kind)
     inventory = (
         device.inventory("fine")
@@ -133,14 +135,18 @@ def test_a_play_that_expects_a_refused_login_sees_a_failure(engine: Engine, star
         ("windows", "psrp", "pypsrp"),
     ],
 )
-def test_a_missing_library_is_named(kind: str, connection: str, package: str, churten: Engine, closed_port: str) -> None:
+def test_a_missing_library_is_named(
+    kind: str, connection: str, package: str, churten: Engine, closed_port: str
+) -> None:
     inventory = Devices(kind, churten.directory, [closed_port]).inventory(ansible_connection=connection)
     run = churten.tasks(f"- {TASK_FOR.get(kind, 'raw: dir')}", inventory, env={"PYTHONPATH": ""})
     run.expect(FAILED, f"-m pip install {package}`")
 
 
 @pytest.mark.parametrize("connection", ["winrm", "psrp"])
-def test_windows_that_is_gone_or_refuses_is_unreachable(connection: str, engine: Engine, start: Start, closed_port: str) -> None:
+def test_windows_that_is_gone_or_refuses_is_unreachable(
+    connection: str, engine: Engine, start: Start, closed_port: str
+) -> None:
     host = start("windows")
     inventory = (
         host.inventory("gone", ansible_connection=connection, port=closed_port)
@@ -205,5 +211,7 @@ def test_the_console_is_ansible_cores(churten: Engine) -> None:
     churten.run("link", "bin").expect(0)
     argv = ["bin/ansible-console", "-i", churten.write("inventory", TWO_HOSTS), "one"]
     typed = "debug msg={{6*7}}\n"
-    run = subprocess.run(argv, input=typed, cwd=churten.directory, env=churten.environment, capture_output=True, text=True)
+    run = subprocess.run(
+        argv, input=typed, cwd=churten.directory, env=churten.environment, capture_output=True, text=True
+    )
     assert '"msg": 42' in run.stdout, run.stderr

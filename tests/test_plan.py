@@ -41,7 +41,8 @@ CASES = {
     "nothing to do": ("- {file: {path: @, state: directory}}", NO_CHANGE, {}),
     "the same twice": (COPY + COPY, CHANGES, {"changes": "copy"}),
     "a file that is made and removed": (
-        COPY + "- {name: remove, file: {path: @/file, state: absent}}\n- {name: again, file: {path: @/file, state: absent}}",
+        COPY
+        + "- {name: remove, file: {path: @/file, state: absent}}\n- {name: again, file: {path: @/file, state: absent}}",
         CHANGES,
         {"changes": "copy remove"},
     ),
@@ -89,7 +90,11 @@ CASES = {
         NO_CHANGE,
         {},
     ),
-    "an undefined variable": (COPY + "- {name: typo, debug: {msg: '{{ typo }}'}}", NO_PLAN, {"changes": "copy", "failures": "typo"}),
+    "an undefined variable": (
+        COPY + "- {name: typo, debug: {msg: '{{ typo }}'}}",
+        NO_PLAN,
+        {"changes": "copy", "failures": "typo"},
+    ),
     "modules without check mode": (
         "- {name: raw, raw: touch @/made}\n- {name: temp, tempfile: {path: @}}\n- {name: job, shell: touch @/made, async: 5}\n"
         "- {name: fetch, fetch: {src: /etc/passwd, dest: @/}}\n- {name: ask, pause: {prompt: well}}\n- pause: {minutes: 9}",
@@ -125,7 +130,11 @@ CASES = {
         CHANGES,
         {"changes": "copy", "handlers": "handler", "unknown": "handler"},
     ),
-    "a handler that may run": ("- {name: run, command: 'true', notify: handler}", NO_CHANGE, {"unknown": "run handler"}),
+    "a handler that may run": (
+        "- {name: run, command: 'true', notify: handler}",
+        NO_CHANGE,
+        {"unknown": "run handler"},
+    ),
     "the inventory is no host": ("- add_host: {name: new}\n- group_by: {key: group}", NO_CHANGE, {}),
     "retries are not waited for": (
         "- {name: wait, stat: {path: @/no}, register: found, until: found.stat.exists, retries: 99, delay: 60}",

@@ -56,6 +56,10 @@ def test_profile_ranks_tasks_and_tells_the_share_of_python(churten: Engine) -> N
         "Brief": ("4", False),
     }
     assert float(rows[0][0]) >= float(rows[1][0])
+    assert re.findall(r"^ +[\d.]+s +\d+% +(\d+)  (\S+)$", run.stdout, re.MULTILINE)[0] == ("2", "nap")
+    [waited] = re.findall(r"Waiting for Python to start took ([\d.]+)s", run.stdout)
+    [in_python] = re.findall(r"Python took ([\d.]+)s", run.stdout)
+    assert float(waited) <= float(in_python) - 0.59
 
 
 def test_events_are_private_json_lines(churten: Engine) -> None:

@@ -130,7 +130,9 @@ class Scenario:
             }
 
         # The reason for a skip is in churten's own words.
-        runs = {run: {**it, "msg": "skipped"} if it.get("skipped") and "msg" in it else it for run, it in record.items()}
+        runs = {
+            run: {**it, "msg": "skipped"} if it.get("skipped") and "msg" in it else it for run, it in record.items()
+        }
         return flatten("", "", runs)
 
 

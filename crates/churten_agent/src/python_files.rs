@@ -26,7 +26,7 @@ pub fn serve(server: &crate::python::Server, request: python::Request, call: &Ca
     let lock = edited_file(&context, &request).map(|path| EditLock::acquire(&context, &path));
     let _lock = lock.transpose().map_err(|failure| io::Error::other(failure.message().to_owned()))?;
     let reply = server.serve(request, call)?;
-    if let Reply::Done(output) = &reply
+    if let Reply::Done { output, .. } = &reply
         && !reports_no_change(&output.stdout)
     {
         advance_file_clock();

@@ -43,6 +43,8 @@ pub struct TaskResult {
     pub duration: Duration,
     /// The part of `duration` that Python modules and plugins took.
     pub python_duration: Duration,
+    /// The part of `python_duration` in which the host's Python was getting ready.
+    pub python_startup: Duration,
     /// The part of `duration` in which requests and replies were on their way.
     pub network_wait: Duration,
     pub plan: PlanNotes,

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use churten_pystd::shlex::quote;
 use churten_value::{Map, bytes, json};
@@ -35,8 +36,12 @@ pub struct WarmUp {
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    /// What the module printed, or the interpreter if it did not get that far.
-    Done(Output),
+    Done {
+        /// What the module printed, or the interpreter if it did not get that far.
+        output: Output,
+        /// How long the call waited for a Python that was ready to run the module.
+        startup: Duration,
+    },
     /// Nothing has run: the host needs the module's files.
     LacksTree,
     /// It needs ansible-core's library as well.
@@ -45,12 +50,12 @@ pub enum Reply {
 
 impl Reply {
     pub fn into_output(self) -> Option<Output> {
-        if let Self::Done(output) = self { Some(output) } else { None }
+        if let Self::Done { output, .. } = self { Some(output) } else { None }
     }
 
     /// The module's result, if it has printed that and nothing else.
     pub fn values(&self) -> Option<Map> {
-        let Self::Done(output) = self else { return None };
+        let Self::Done { output, .. } = self else { return None };
         json::parse(bytes::decode(&output.stdout).trim()).ok()?.as_map().cloned()
     }
 }
@@ -128,7 +133,11 @@ fn command(interpreter: &str) -> String {
 }
 
 /// The input and output of a warm Python. It ends when they close, once any module that it is running has.
-pub struct Session<S>(BufReader<S>);
+pub struct Session<S> {
+    stream: BufReader<S>,
+    /// The wait for its greeting, which the next reply reports.
+    startup: Duration,
+}
 
 impl<S: Read + Write> Session<S> {
     /// Takes over a process that [`Request::command`] started. The error has what it printed instead of answering.
@@ -136,35 +145,45 @@ impl<S: Read + Write> Session<S> {
         let mut session = Self::begin(stream);
         match session.wait_until_ready() {
             Ok(()) => Ok(session),
-            Err(heard) => Err((session.0.into_inner(), heard)),
+            Err(heard) => Err((session.stream.into_inner(), heard)),
         }
     }
 
     /// The first half of [`Session::start`], which does not wait.
     pub fn begin(mut stream: S) -> Self {
         SERVER.send(&mut stream);
-        Self(BufReader::new(stream))
+        Self { stream: BufReader::new(stream), startup: Duration::ZERO }
     }
 
     /// The second half.
     pub fn wait_until_ready(&mut self) -> Result<(), Vec<u8>> {
-        wait_for_greeting(&mut self.0)
+        let started = Instant::now();
+        wait_for_greeting(&mut self.stream)?;
+        self.startup = started.elapsed();
+        Ok(())
     }
 
     pub fn stream(&mut self) -> &mut S {
-        self.0.get_mut()
+        self.stream.get_mut()
     }
 
     /// There is no reply if a new Python might start out differently: this one has then ended, and run nothing.
     pub fn call(&mut self, request: &Request) -> io::Result<Option<Reply>> {
+        let started = Instant::now();
         write_parts(self.stream(), &[request.header.as_bytes(), request.parameters.as_bytes(), &request.files])?;
-        let mut part = || read_part(&mut self.0);
+        let mut part = || read_part(&mut self.stream);
         let (verdict, stdout, stderr) = (part()?, part()?, part()?);
         Ok(match &*String::from_utf8_lossy(&verdict) {
             "stale" => None,
             "missing core" => Some(Reply::LacksCore),
             "missing tree" => Some(Reply::LacksTree),
-            code => Some(Reply::Done(Output { code: code.parse().map_err(io::Error::other)?, stdout, stderr })),
+            verdict => {
+                let (code, microseconds) = verdict.split_once(' ').ok_or(ErrorKind::InvalidData)?;
+                let in_module = Duration::from_micros(microseconds.parse().map_err(io::Error::other)?);
+                let startup = std::mem::take(&mut self.startup) + started.elapsed().saturating_sub(in_module);
+                let output = Output { code: code.parse().map_err(io::Error::other)?, stdout, stderr };
+                Some(Reply::Done { output, startup })
+            }
         })
     }
 }

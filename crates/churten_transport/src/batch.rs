@@ -8,6 +8,22 @@ use crate::connection::unexpected;
 use crate::link::{WrapperAnswer, lock};
 use crate::{Connection, Error, Result};
 
+/// Time in which no module ran, for `--profile`.
+#[derive(Clone, Copy, Default)]
+pub struct Waits {
+    /// Requests and replies were on their way.
+    pub network: Duration,
+    pub python_startup: Duration,
+}
+
+impl std::ops::Add for Waits {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { network: self.network + other.network, python_startup: self.python_startup + other.python_startup }
+    }
+}
+
 impl Connection {
     /// Whether the host has an agent, and is another machine, so that a round trip is worth saving. Finding out may
     /// take a login.
@@ -29,6 +45,12 @@ impl Connection {
     /// Runs the steps in order, and hands each answer over as it comes. The agent may stop early, but not before the
     /// first. After an error other than [`Error::Unreachable`], no step beyond the next unanswered one has begun.
     pub fn run(&self, batch: Batch, mut each: impl FnMut(Answer)) -> Result<()> {
+        let mut each = |answer: Answer| {
+            if let Answer::Python(python::Reply::Done { startup, .. }) = &answer {
+                lock(&self.waits).python_startup += *startup;
+            }
+            each(answer);
+        };
         let agent = self.agent()?;
         let mut unanswered = batch.steps.len();
         let interpreter = match batch.steps.first() {
@@ -48,7 +70,7 @@ impl Connection {
 
         let link = &agent.link;
         let waited = sent.elapsed().saturating_sub(finished.elapsed);
-        *lock(&self.network_wait) += waited;
+        lock(&self.waits).network += waited;
         let mut round_trip = lock(&link.round_trip);
         *round_trip = Some(round_trip.map_or(waited, |shortest| shortest.min(waited)));
         drop(round_trip);
@@ -60,9 +82,9 @@ impl Connection {
         Ok(())
     }
 
-    /// How much of the time of its batches was spent outside the agent, since this was last asked.
-    pub fn take_network_wait(&self) -> Duration {
-        std::mem::take(&mut lock(&self.network_wait))
+    /// What its batches have waited for since this was last asked.
+    pub fn take_waits(&self) -> Waits {
+        std::mem::take(&mut lock(&self.waits))
     }
 
     pub fn run_one(&self, step: Step) -> Result<Answer> {

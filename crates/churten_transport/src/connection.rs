@@ -43,7 +43,7 @@ pub struct Connection {
     pub(crate) route: Route,
     pub(crate) watch: Watch,
     pub(crate) temp_dirs: Mutex<Vec<String>>,
-    pub(crate) network_wait: Mutex<Duration>,
+    pub(crate) waits: Mutex<crate::Waits>,
     settings: Settings,
     live_output: Option<LiveOutput>,
     agent: Mutex<Option<AgentHandle>>,
@@ -58,7 +58,7 @@ impl Connection {
             watch,
             settings,
             temp_dirs: Mutex::default(),
-            network_wait: Mutex::default(),
+            waits: Mutex::default(),
             live_output: None,
             agent: Mutex::default(),
         }

@@ -23,6 +23,7 @@ mod transfer;
 mod watch;
 
 pub use askpass::{Prompter, answer_askpass};
+pub use batch::Waits;
 pub use churten_protocol::startup::Image;
 pub use churten_protocol::{Environment, Exec, Output, Stream};
 pub use connection::{AgentKey, Connection, LiveOutput, MachineKey};

@@ -41,7 +41,7 @@ impl Server {
             let mut warm =
                 match self.take_idle(request).map_or_else(|| Warm::start(request, cancel), |it| Ok(Ok(it)))? {
                     Ok(warm) => warm,
-                    Err(output) => return Ok(Reply::Done(output)),
+                    Err(output) => return Ok(Reply::Done { output, startup: Duration::ZERO }),
                 };
             let guard = cancel.adopt(&warm.child);
             // One that has failed to start is started again, which then tells why.
@@ -50,7 +50,7 @@ impl Server {
             drop(guard);
             match outcome {
                 Ok(Some(reply)) => {
-                    if matches!(&reply, Reply::Done(output) if freshness::may_tell_of_change(output)) {
+                    if matches!(&reply, Reply::Done { output, .. } if freshness::may_tell_of_change(output)) {
                         call.outlet.note_change();
                     }
                     // A wrapper may do something else the next time.

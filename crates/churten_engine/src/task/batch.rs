@@ -188,7 +188,7 @@ impl ItemBatch<'_> {
                 item.item.iter().for_each(|item| scope.add(&item.variables));
                 scope.set_delegate(item.delegate.clone());
                 let mut outcome = evaluate::item(job, scope, item, LookAhead::No);
-                outcome.network_wait += connection.take_network_wait();
+                outcome.waits = outcome.waits + connection.take_waits();
                 done(scope, outcome);
                 if has_step {
                     break;

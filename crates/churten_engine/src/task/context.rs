@@ -121,7 +121,7 @@ impl<'a> Context<'a> {
         outcome.shows_diff = call.diff;
         outcome.args = call.args;
         outcome.python_duration = left.python_duration;
-        outcome.network_wait = shared.connection.get().map_or(Duration::ZERO, Connection::take_network_wait);
+        outcome.waits = shared.connection.get().map(Connection::take_waits).unwrap_or_default();
     }
 }
 

@@ -147,9 +147,13 @@ fn run_loop(job: &Job, scope: &mut TaskScope, items: &List) -> Result<Outcome> {
 }
 
 fn finish_item(job: &Job, scope: &mut TaskScope, mut outcome: Outcome, progress: &mut Progress) {
-    if outcome.was_interrupted || job.run.pool.is_interrupted() {
-        progress.interrupted = Some(Outcome { was_interrupted: true, ..outcome });
+    if outcome.was_interrupted {
+        progress.interrupted = Some(outcome);
         return;
+    }
+    // An item that has ended is still shown, since it may have changed the host.
+    if job.run.pool.is_interrupted() {
+        progress.interrupted = Some(Outcome { was_interrupted: true, ..Outcome::default() });
     }
     progress.is_broken_off = judge_break(job, scope, &mut outcome);
     label(job, scope.templar(), &mut outcome);
@@ -256,7 +260,7 @@ pub(super) fn summary(items: Vec<Outcome>) -> Outcome {
         ignores_errors: any(|item| item.ignores_errors),
         ignores_unreachable: any(|item| item.ignores_unreachable),
         python_duration: items.iter().map(|item| item.python_duration).sum(),
-        network_wait: items.iter().map(|item| item.network_wait).sum(),
+        waits: items.iter().fold(Default::default(), |sum, item| sum + item.waits),
         failed,
         skipped,
         items: Some(items),

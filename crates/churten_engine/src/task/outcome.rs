@@ -8,7 +8,7 @@ use churten_events::{Delegate, Detail, PlanNotes, Status, TaskInfo, TaskResult, 
 use churten_playbook::Task;
 use churten_pystd::text::splitlines;
 use churten_source::{Category, Diagnostic, Severity, notices};
-use churten_transport::Error;
+use churten_transport::{Error, Waits};
 use churten_value::{List, Map, Text, Value, map};
 
 // Upstream's `no_log` target matches on "the output has been hidden".
@@ -56,7 +56,7 @@ pub(crate) struct Outcome {
     pub items: Option<Vec<Outcome>>,
     pub duration: Duration,
     pub python_duration: Duration,
-    pub network_wait: Duration,
+    pub waits: Waits,
     /// Whether native modules gave all its answers, and at least one.
     pub is_answered_natively: bool,
     pub plan: PlanNotes,
@@ -253,7 +253,8 @@ impl Outcome {
             notices: self.notices.iter().cloned().chain(self.deprecations.iter().map(deprecation)).map(shown).collect(),
             duration: self.duration,
             python_duration: self.python_duration,
-            network_wait: self.network_wait,
+            python_startup: self.waits.python_startup,
+            network_wait: self.waits.network,
             plan: self.shown_plan(),
         }
     }

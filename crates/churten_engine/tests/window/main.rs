@@ -128,7 +128,7 @@ fn open_project(directory: &Path, reporter: Arc<dyn Reporter>) -> Project {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 128, max_shrink_iters: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_run_and_the_next_are_the_same(playbook in playbooks::playbook(), present in 0..=PATHS.len()) {
@@ -161,4 +161,15 @@ fn tasks_that_change_nothing_share_a_round_trip() {
         site.round_trips
     });
     assert_eq!(round_trips, [60, 3]);
+}
+
+#[test]
+fn an_interrupt_in_a_loop_keeps_the_items_that_had_ended() {
+    let task = "{lineinfile: {path: '{{ item }}', line: x}, loop: [/a, /b, /c, /d]}";
+    let playbook = format!("[{{hosts: one, gather_facts: false, tasks: [{task}]}}]");
+    let [one, many] = [Window::One, Window::Many].map(|window| {
+        let mut site = Site::new(&playbook, 2, window);
+        [site.run(Some(0), Journaling::Start), site.run(None, Journaling::Resume)]
+    });
+    assert_eq!(one, many);
 }

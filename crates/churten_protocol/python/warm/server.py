@@ -2,6 +2,7 @@
 
 Every message is a four-byte length and that many bytes. A job is three messages: a JSON header, the module's
 parameters, and the files that the header lists, end to end. An answer is three too: a verdict, stdout and stderr.
+The verdict on a module that has run is its exit status and the microseconds that it took.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ import os
 import select
 import signal
 import sys
+import time
 from typing import Any, BinaryIO
 
 from . import background, child, module
@@ -57,7 +59,7 @@ class Server:
             try:
                 self._keep_files(job, content)
             except OSError as error:
-                self._answer(b"1", stderr=f"cannot store the module's code: {error}".encode())
+                self._answer(b"1 0", stderr=f"cannot store the module's code: {error}".encode())
                 continue
             if self._store.has(job["core"]) and self._store.has(job["tree"]):
                 self._run(job)
@@ -86,13 +88,15 @@ class Server:
             self._spare.discard()
             self._spare = None
         running = self._spare or Child(_work)
+        began = time.monotonic()
         running.begin(job)
         self._spare = Child(_work, module.rehearse)
         if is_first:
             self._origins.note_loaded(job["core_path"])
-        outcome = running.finish()
-        self._answer(str(outcome.status).encode(), outcome.stdout, outcome.stderr)
-        self._learn(outcome.imported)
+        finished = running.finish()
+        microseconds = round((time.monotonic() - began) * 1e6)
+        self._answer(f"{finished.status} {microseconds}".encode(), finished.stdout, finished.stderr)
+        self._learn(finished.imported)
 
     def _learn(self, imported: list[str]) -> None:
         """Import the parts of the standard library that a child has needed, so that later ones need not.

@@ -40,7 +40,8 @@ impl Direct {
             {
                 Ok(session) => session,
                 Err((mut channel, stdout)) => {
-                    return Ok(Reply::Done(Output { code: 127, stdout, stderr: channel.take_stderr() }));
+                    let output = Output { code: 127, stdout, stderr: channel.take_stderr() };
+                    return Ok(Reply::Done { output, startup: std::time::Duration::ZERO });
                 }
             };
             session.stream().set_deadline(connection.deadline());

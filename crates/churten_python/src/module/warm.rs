@@ -25,7 +25,7 @@ impl Run<'_> {
         loop {
             let lacking =
                 match self.python.direct.call(self.task.connection, self.request(work, to_send)).map_err(diagnose)? {
-                    Reply::Done(output) => return Ok(output),
+                    Reply::Done { output, .. } => return Ok(output),
                     Reply::LacksCore => &both[..],
                     Reply::LacksTree => &both[1..],
                 };

@@ -18,6 +18,7 @@ pub(super) struct Profile {
     tasks: HashMap<(Option<Span>, String), Timing>,
     /// How often each has run, and for how long, over all hosts.
     modules: HashMap<Text, (usize, Duration)>,
+    python_startup: Duration,
     network_wait: Duration,
 }
 
@@ -34,7 +35,13 @@ struct Timing {
 
 impl Profile {
     pub fn new() -> Self {
-        Self { started: Instant::now(), tasks: HashMap::new(), modules: HashMap::new(), network_wait: Duration::ZERO }
+        Self {
+            started: Instant::now(),
+            tasks: HashMap::new(),
+            modules: HashMap::new(),
+            python_startup: Duration::ZERO,
+            network_wait: Duration::ZERO,
+        }
     }
 
     fn show_modules(&self, in_tasks: Duration, screen: &mut Screen) {
@@ -61,6 +68,7 @@ impl Format for Profile {
                 timing.busy_since.get_or_insert_with(Instant::now);
             }
             Event::TaskDone(result) => {
+                self.python_startup += result.python_startup;
                 self.network_wait += result.network_wait;
                 if result.status != Status::Skipped {
                     let name = result.task.resolved_action.as_ref().unwrap_or(&result.task.action);
@@ -100,8 +108,10 @@ impl Format for Profile {
         let summary =
             format!("Python took {in_python:.2}s ({share:.0}%) of the {in_tasks:.2}s that hosts spent in tasks.");
         screen.line(Masked::already(format!("\nThe run took {total:.2}s. {summary}")), None);
-        let (waited, share) = (self.network_wait.as_secs_f64(), percent(self.network_wait, hosts));
-        screen.line(Masked::already(format!("Waiting on the network took {waited:.2}s ({share:.0}%).")), None);
+        for (what, time) in [("Python to start", self.python_startup), ("the network", self.network_wait)] {
+            let (seconds, share) = (time.as_secs_f64(), percent(time, hosts));
+            screen.line(Masked::already(format!("Waiting for {what} took {seconds:.2}s ({share:.0}%).")), None);
+        }
     }
 }
 
