@@ -124,6 +124,14 @@ def test_no_process_shows_a_password(churten: Engine, box: Host) -> None:
     assert "$ecret" not in on_host + on_controller
 
 
+def test_failed_when_judges_a_become_user_who_does_not_exist(engine: Engine, box: Host) -> None:
+    tasks = """
+        - {command: "true", become_user: missing, register: tried, failed_when: false}
+        - assert: {that: [tried.rc == 1, "'unknown user' in tried.module_stderr"]}
+    """
+    engine.tasks(tasks, box.inventory(ansible_pipelining=True), "-b").expect()
+
+
 def test_a_become_user_gets_new_groups_at_once_and_can_be_removed(churten: Engine, box: Host) -> None:
     tasks = """
         - command: useradd brief

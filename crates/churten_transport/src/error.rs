@@ -10,6 +10,8 @@ pub enum Error {
     Unreachable(String),
     /// The host is there, but the task fails: become was refused, a file cannot be written, a setting is wrong.
     Failed(String),
+    /// The become program ended before it started anything, with this status and these words.
+    BecomeEnded { rc: i32, said: String },
     /// Nothing was done, because no agent can run there, for this reason. What needs no agent still works.
     NoAgent(String),
     /// The connection's deadline passed, and the request was cancelled.
@@ -22,6 +24,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unreachable(message) | Self::Failed(message) => f.write_str(message),
+            Self::BecomeEnded { rc, said } => write!(f, "The become program ended with status {rc}: {}", said.trim_end()),
             Self::NoAgent(reason) => write!(f, "The agent cannot run on this host: {reason}."),
             Self::TimedOut => f.write_str("The task timed out."),
             Self::Interrupted => f.write_str("The run was interrupted."),

@@ -195,7 +195,8 @@ impl Privilege {
                 Error::Failed(format!("Incorrect {method} password"))
             }
             (RefusalCause::MissingPassword, _) => Error::Failed(format!("Missing {method} password")),
-            (RefusalCause::Ended(_), _) => Error::Failed(waiting("Premature end of stream")),
+            (RefusalCause::Ended(_), true) => Error::Failed(waiting("Premature end of stream")),
+            (RefusalCause::Ended(code), false) => Error::BecomeEnded { rc: code.unwrap_or(1), said: said.to_string() },
         }
     }
 }

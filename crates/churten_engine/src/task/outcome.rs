@@ -130,7 +130,14 @@ impl Outcome {
 
     pub(super) fn of_fault(Fault { failure, doing }: Fault, task: &Task) -> Self {
         let was_interrupted = matches!(failure, Failure::Connection(Error::Interrupted));
-        let is_final = !matches!(failure, Failure::Refused(_));
+        let is_final = !matches!(failure, Failure::Refused(_) | Failure::Connection(Error::BecomeEnded { .. }));
+        // Over SSH, Ansible takes that for a module without a result, which `failed_when` and `until` then judge.
+        let mut values = match &failure {
+            Failure::Connection(Error::BecomeEnded { rc, said }) => {
+                map! { "rc" => *rc, "module_stdout" => "", "module_stderr" => said }
+            }
+            _ => Map::new(),
+        };
         let (error, prefix) = match failure {
             Failure::Refused(error) => (error, ""),
             Failure::Error(error) => (error, "Task failed: "),
@@ -140,7 +147,7 @@ impl Outcome {
             Failure::Connection(other) => (Diagnostic::error(other.to_string()), "Task failed: "),
         };
         let unreachable = error.category == Category::Unreachable;
-        let values = map! { "msg" => format!("{prefix}{doing}{error}") };
+        values.insert("msg", format!("{prefix}{doing}{error}"));
         let error = Some(error.at(task.span));
         Self { failed: !unreachable, unreachable, was_interrupted, is_final, values, error, ..Self::default() }
     }
