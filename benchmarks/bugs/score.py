@@ -39,18 +39,18 @@ def export(clone: Path, commit: str, tree: Path) -> None:
     subprocess.run([*git, "checkout-index", "--all"], env=env, check=False, stderr=subprocess.DEVNULL)
 
 
-def findings_in(churten: Path, tree: Path, checked: str, file: str) -> Counter[str]:
-    """Those that point at the file, without their lines, which a fix may move."""
+def findings_in(churten: Path, tree: Path, checked: str) -> Counter[str]:
+    """Each with the number of its places, and without their lines, which a fix may move."""
     done = subprocess.run([churten, "check", "--format", "json", checked], cwd=tree, capture_output=True, timeout=300)
     found: Counter[str] = Counter()
     for finding in json.loads(done.stdout or "[]"):
-        places = [finding["path"] + ":", *(note for note in finding["notes"] if note.startswith("also at"))]
-        found[f"{finding['rule']}: {finding['message']}"] += sum(place.count(file + ":") for place in places)
-    return +found
+        others = [note for note in finding["notes"] if note.startswith("also at")]
+        found[f"{finding['rule']}: {finding['message']}"] += 1 + sum(note.count(":") for note in others)
+    return found
 
 
 def mended_findings(churten: Path, clone: Path, bug: Bug, is_quick: bool) -> list[str]:
-    """The file is checked as a commit hook would, and if that finds nothing, the whole project."""
+    """What the fix makes go away. The file is checked as by a commit hook, and if that finds nothing, the project."""
     fixed = subprocess.check_output(["git", f"--git-dir={clone}", "show", f"{bug.commit}:{bug.file}"])
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch)
@@ -58,9 +58,9 @@ def mended_findings(churten: Path, clone: Path, bug: Bug, is_quick: bool) -> lis
         broken = (tree / bug.file).read_bytes()
         for checked in [bug.file] if is_quick else [bug.file, "."]:
             (tree / bug.file).write_bytes(broken)
-            if before := findings_in(churten, tree, checked, bug.file):
+            if before := findings_in(churten, tree, checked):
                 (tree / bug.file).write_bytes(fixed)
-                if mended := before - findings_in(churten, tree, checked, bug.file):
+                if mended := before - findings_in(churten, tree, checked):
                     return list(mended)
     return []
 

@@ -17,7 +17,7 @@ use crate::model::project::{self, Project};
 use crate::model::session::Session;
 use crate::output::merging;
 use crate::output::selection::Selection;
-use crate::rules::{undefined_variable, unused_setting};
+use crate::rules::{duplicate_key, undefined_variable, unused_setting};
 use crate::walk::{inventory_files, playbooks};
 
 #[derive(Debug)]
@@ -46,13 +46,16 @@ pub fn check(project: &Project, inputs: &Inputs, selection: &Selection) -> Resul
 }
 
 pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &Selection) -> Vec<Finding> {
-    // The warnings that loading raises are for a run.
-    notices::capture(|| {
+    let ((), warnings) = notices::capture(|| {
         playbooks::walk_project(session, project);
         if session.focus.is_none() && session.has_inventory {
             inventory_files::check(session);
         }
     });
+    // Apart from repeated keys, the warnings that loading raises are for a run.
+    for span in warnings.iter().filter_map(|warning| warning.span) {
+        session.report(duplicate_key::check(span));
+    }
     if session.focus.is_none() && project.is_only_playbooks() {
         forget_other_playbooks(session);
     }
@@ -60,8 +63,9 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
         session.report(finding);
     }
     let (mut findings, seen) = (session.take_findings(), session.seen.borrow());
+    let may_be_written = |name: &String| seen.written_files.contains(name) || session.mentions.is_in_script(name);
     findings.retain(|finding| {
-        let is_written = finding.awaited_file.as_ref().is_some_and(|name| seen.written_files.contains(name));
+        let is_written = finding.awaited_file.as_ref().is_some_and(may_be_written);
         !is_written && session.is_in_focus(finding.diagnostic.span) && selection.keeps(finding)
     });
     findings.retain(|finding| {

@@ -127,6 +127,12 @@ fn missing_member(infer: &Infer, object: &Inferred, key: &Value, expr: &Expr) ->
     let is_constant = !object.is_assumed
         && guard::is_fixed_path(expr)
         && own_name.and_then(|name| infer.scope.definition(name)).is_some_and(is_in_playbook);
+    let is_picked =
+        |name: &str| infer.guard.narrowed.iter().any(|(path, _)| path.split(['.', '[']).next() == Some(name));
+    let is_listed_item = object.written.is_some()
+        && guard::is_fixed_path(expr)
+        && infer.open_branches == 0
+        && own_name.is_some_and(|name| infer.is_own_item(name) && !is_picked(name));
     let mention = infer.session.mentions.of(&key.to_text());
     let is_unheard_of = object.written.is_some()
         && guard::is_fixed_path(expr)
@@ -135,6 +141,7 @@ fn missing_member(infer: &Infer, object: &Inferred, key: &Value, expr: &Expr) ->
         object: object.clone(),
         key: key.clone(),
         is_constant,
+        is_listed_item,
         is_unheard_of,
         place: infer.place(expr.at),
     })

@@ -33,6 +33,8 @@ pub(crate) struct Infer<'a> {
     pub state: &'a State,
     pub guard: Guard,
     pub search_path: &'a SearchPath,
+    /// Whether a task is evaluated, and not a definition that any task may read.
+    pub is_in_task: bool,
     /// Whether the task is there to see if its expressions fail.
     pub is_probe: bool,
     /// Whether the task is told not to fail, which is how a file is made optional.
@@ -96,6 +98,7 @@ impl<'a> Infer<'a> {
             state,
             guard: state.guard.clone(),
             search_path,
+            is_in_task: false,
             is_probe: false,
             may_fail: false,
             assigning: None,
@@ -260,7 +263,7 @@ impl<'a> Infer<'a> {
 
     pub(super) fn parse(&self, text: &Text, form: syntax::Form, syntax: &Syntax) -> Option<Arc<Template>> {
         let parsed = syntax::parse_cached(text, form, syntax);
-        parsed.map_err(|error| self.report(template_syntax::finding(error.diagnostic(text, form)))).ok()
+        parsed.map_err(|error| self.report(template_syntax::finding(error.diagnostic(text, form), true))).ok()
     }
 
     pub(super) fn within(&mut self, frame: Frame, evaluate: impl FnOnce(&mut Self) -> Inferred) -> Inferred {
@@ -421,6 +424,11 @@ impl<'a> Infer<'a> {
 
     pub(super) fn is_bound(&self, name: &str) -> bool {
         self.bound.iter().any(|(bound, _)| bound == name)
+    }
+
+    /// Whether the task's own loop binds the name, and not that of an include around it.
+    pub(super) fn is_own_item(&self, name: &str) -> bool {
+        self.is_bound(name) && self.state.loop_variables.iter().all(|(outer, _)| outer != name)
     }
 
     /// What a whole template gives. That of a file is not worked out.

@@ -6,6 +6,7 @@ use churten_vars::Site;
 
 use super::evaluator::Infer;
 use super::variables;
+use crate::model::implied;
 use crate::model::inferred::Inferred;
 use crate::model::names::Lack;
 
@@ -18,7 +19,17 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
         _ => return None,
     };
     let name = Text::from(name);
-    Some(variables::fact_named(infer, &name).or_else(|| in_inventory(infer, &host, &name, whole)).unwrap_or_default())
+    let known = variables::fact_named(infer, &name).or_else(|| in_inventory(infer, &host, &name, whole));
+    Some(known.or_else(|| defined_nowhere(infer, &name, whole)).unwrap_or_default())
+}
+
+/// A name that no file defines is as undefined for another host as for this one.
+fn defined_nowhere(infer: &Infer, name: &Text, whole: &Expr) -> Option<Inferred> {
+    let may_be_defined = infer.session.mentions.of(name).is_defined()
+        || implied::MAGIC.contains(&name.as_str())
+        || name.starts_with("inventory_")
+        || infer.scope.definition(name).is_some();
+    (!may_be_defined).then(|| variables::undefined_for(infer, Lack::Unsure, Symbol::new(name), whole))
 }
 
 /// `None` if something else than the inventory may define the variable.

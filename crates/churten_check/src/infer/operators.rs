@@ -95,6 +95,9 @@ pub(super) fn compare(
 ) -> Option<Inferred> {
     let (one, two) = (&left.0, &right.0);
     let (first, second) = (infer.firm_type(one), infer.firm_type(two));
+    for word in compared_words(comparison, right.1) {
+        infer.report(never_equal::impossible_word(&infer.operand(one, left.1), left.1, word));
+    }
     let (left, right) = (infer.operand(one, left.1), infer.operand(two, right.1));
     if outcomes(&first, &second, |a, b| a.compare(comparison, b).ok()).is_some_and(|results| results.is_empty()) {
         let finding = if guard::is_ordering(comparison) { operand_types::ordering } else { operand_types::membership };
@@ -110,6 +113,15 @@ pub(super) fn compare(
     }
     let truth = Val::from(one.to_value()?).compare(comparison, &two.to_value()?.into()).ok()?;
     Some(Inferred::known(truth).assumed_if(is_assumed))
+}
+
+/// The parts of a comparison's right side that the left side may equal.
+fn compared_words(comparison: Comparison, right: &Expr) -> &[Expr] {
+    match (comparison, &right.kind) {
+        (Comparison::Equal | Comparison::NotEqual, _) => std::slice::from_ref(right),
+        (Comparison::In | Comparison::NotIn, ExprKind::List(items) | ExprKind::Tuple(items)) => items,
+        _ => &[],
+    }
 }
 
 /// A comparison that works, but cannot mean what it says.

@@ -123,7 +123,7 @@ pub(crate) fn is_in_missing_collection(session: &Session, kind: PluginKind, name
 }
 
 /// Only an installed ansible-core says where the names went that it once had.
-pub(crate) fn knows_moved_names(session: &Session) -> bool {
+fn knows_moved_names(session: &Session) -> bool {
     matches!(session.loader.collection("ansible.builtin"), Ok(Some(_)))
 }
 

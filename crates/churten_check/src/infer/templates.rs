@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use churten_loader::paths;
-use churten_source::Span;
+use churten_source::{Diagnostic, Source, Span};
 use churten_template::syntax::{self, Expr, Syntax};
 use churten_value::{Text, Type};
 
 use super::evaluator::{Frame, Infer};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
+use crate::model::{place, project, recovery};
+use crate::rules::template_syntax;
 
 /// The variables that only a template file has.
 #[rustfmt::skip]
@@ -29,19 +31,29 @@ pub(crate) fn rendered_file(infer: &mut Infer, name: &Inferred, syntax: &Syntax,
 pub(crate) fn lone_file(infer: &mut Infer, path: &Path) {
     let session = infer.session;
     if let Some(text) = session.template_text(path) {
-        infer.parse(&text, syntax::Form::Template, &session.file_syntax);
-        stray_file(infer, path);
+        render_stray(infer, &text);
     }
 }
 
 /// Checks a template that no task is known to use.
 pub(crate) fn stray_file(infer: &mut Infer, path: &Path) {
-    if let Some(text) = parsable_text(infer, path) {
-        infer.steps = 0;
-        infer.is_stray = true;
-        infer.at_most(Reach::Speculative, |infer| render_file(infer, &text, &infer.session.file_syntax, Vec::new()));
-        infer.report_trips();
+    let session = infer.session;
+    let Some(text) = session.template_text(path) else { return };
+    let Some(error) = syntax_error(&text, &session.file_syntax) else { return render_stray(infer, &text) };
+    // A task of the role may give it other delimiters, or copy it as it is.
+    let (role, name) = (project::role_holding(path), path.file_name().unwrap_or_default().to_string_lossy());
+    let mut of_role = session.mentions.texts().filter(|(other, _)| role.is_some_and(|role| other.starts_with(role)));
+    if !of_role.any(|(_, tasks)| tasks.contains("_start_string") || (tasks.contains("copy:") && tasks.contains(&*name)))
+    {
+        session.report(template_syntax::finding(error, false));
     }
+}
+
+fn render_stray(infer: &mut Infer, text: &Text) {
+    infer.steps = 0;
+    infer.is_stray = true;
+    infer.at_most(Reach::Speculative, |infer| render_file(infer, text, &infer.session.file_syntax, Vec::new()));
+    infer.report_trips();
 }
 
 pub(super) fn template_file(infer: &mut Infer, name: &Inferred, syntax: &Syntax, span: Option<Span>) {
@@ -81,10 +93,50 @@ fn parsable_text(infer: &Infer, path: &Path) -> Option<Text> {
 }
 
 fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<(&'static str, Inferred)>) {
+    let Some(text) = &mended(infer, text, syntax) else { return };
     let Some(template) = infer.parse(text, syntax::Form::Template, syntax) else { return };
     locals
         .splice(..0, OF_FILES.map(|name| (name, if name == "ansible_managed" { Type::Str } else { Type::Any }.into())));
     let frame =
         Frame { source: text.clone(), locals, is_text: true, is_macro: infer.frame.is_macro, ..Frame::default() };
     infer.within(frame, |infer| infer.output_of(&template, true));
+}
+
+/// Reports each syntax error of a file, and gives its text without the lines that have one.
+fn mended(infer: &Infer, text: &Text, syntax: &Syntax) -> Option<Text> {
+    let Some(span) = text.span().filter(|_| syntax_error(text, syntax).is_some()) else { return Some(text.clone()) };
+    let known = infer.session.seen.borrow().mended_templates.get(&span).cloned();
+    known.unwrap_or_else(|| {
+        let rest = without_broken_lines(infer, text.clone(), syntax);
+        infer.session.seen.borrow_mut().mended_templates.insert(span, rest.clone());
+        rest
+    })
+}
+
+fn syntax_error(text: &Text, syntax: &Syntax) -> Option<Diagnostic> {
+    let error = syntax::parse_cached(text, syntax::Form::Template, syntax).err()?;
+    Some(error.diagnostic(text, syntax::Form::Template))
+}
+
+/// A line is given up only if it stands alone. Without a statement or half a tag, the lines after it would get errors
+/// that are not theirs.
+fn without_broken_lines(infer: &Infer, mut text: Text, syntax: &Syntax) -> Option<Text> {
+    const MAX_ERRORS: usize = 10;
+    for _ in 0..MAX_ERRORS {
+        let Some(error) = syntax_error(&text, syntax) else { return Some(text) };
+        let span = error.span;
+        let line = span.map(place::line_of).unwrap_or_default();
+        let is_header = line.starts_with("#jinja2:") && !line.contains("_string");
+        // Before 2.19, a header's switch could be a string.
+        if !is_header || infer.session.target.has_strict_templates() {
+            infer.report(template_syntax::finding(error, true));
+        }
+        let stands_alone = line.contains("{{") && !line.contains("{%") && !line.contains("%}");
+        let span = span.filter(|span| (is_header || stands_alone) && !span.source.get().is_secret())?;
+        let rest = recovery::blanked(&text, span.source.get().line_range(span.line()));
+        let source = Source::file(span.path(), rest.clone()).register();
+        text = Text::from(rest.as_str()).trusted().at(source.span(0..rest.len()));
+        infer.session.seen.borrow_mut().damaged_files.insert(span.path().to_owned());
+    }
+    None
 }

@@ -13,6 +13,7 @@ use crate::model::implied;
 use crate::model::inferred::{Fault, Form, Inferred};
 use crate::model::names::Lack;
 use crate::model::origin::{Maker, Origin};
+use crate::model::words::Usage;
 use crate::rules::undefined_variable;
 
 pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferred {
@@ -152,12 +153,18 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
     let is_fact = |short: &str| infer.session.modules.facts().fields.iter().any(|(fact, _)| fact == short);
     let is_ungathered = !state.has_facts && text.strip_prefix("ansible_").is_some_and(is_fact);
     let is_implied = implied::may_be_implied(text) && !is_ungathered;
+    let mentions = &infer.session.mentions;
+    let is_in_plain_sight = infer.is_in_task && state.knows_callers && !state.is_guessing && infer.open_branches == 0;
+    let is_of_loop = text == "item" || mentions.of(text).has(Usage::LoopVariable);
     let lack = match &state.host {
         _ if is_implied => Lack::Unsure,
         Some(host) if !infer.may_define(text) && infer.guard.reach == Reach::Certain => Lack::Host(host.clone()),
-        _ if text == "item" && state.knows_callers && infer.open_branches == 0 => Lack::NoLoop,
+        _ if is_of_loop && is_in_plain_sight => Lack::NoLoop,
         _ if infer.assigning.as_deref() == Some(text) && infer.open_branches == 0 => Lack::NotYetSet,
         Some(host) if !infer.may_define(text) => Lack::Host(host.clone()),
+        _ if is_in_plain_sight && !state.may_set(text, mentions) => {
+            Lack::Unset { is_certain: infer.guard.reach == Reach::Certain, is_in_playbook: state.is_in_playbook }
+        }
         _ => Lack::Unsure,
     };
     undefined_for(infer, lack, name, expr)
@@ -166,6 +173,7 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
 pub(super) fn undefined_for(infer: &Infer, lack: Lack, name: Symbol, expr: &Expr) -> Inferred {
     let lack = match lack {
         _ if infer.frame.is_macro || infer.is_stray => Lack::Loose,
+        Lack::NoLoop => Lack::NoLoop,
         _ if infer.guard.reach == Reach::Speculative => Lack::Unsure,
         lack => lack,
     };

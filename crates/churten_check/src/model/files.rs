@@ -1,25 +1,20 @@
 //! Listing and reading the project's files.
 
+use std::cell::RefCell;
 use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
-/// Remembers what is in each directory, for all threads.
+/// Remembers what is in each directory.
 #[derive(Default)]
-pub(crate) struct Listings(Mutex<HashMap<PathBuf, Arc<[PathBuf]>>>);
+pub(crate) struct Listings(RefCell<HashMap<PathBuf, Rc<[PathBuf]>>>);
 
 impl Listings {
     /// Every visible file below a directory, sorted. Links to directories are not followed.
-    pub fn below(&self, directory: &Path) -> Arc<[PathBuf]> {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock().get(directory).cloned();
-        known.unwrap_or_else(|| {
-            let files: Arc<[PathBuf]> = files_below(directory).into();
-            lock().insert(directory.to_owned(), files.clone());
-            files
-        })
+    pub fn below(&self, directory: &Path) -> Rc<[PathBuf]> {
+        self.0.borrow_mut().entry(directory.to_owned()).or_insert_with(|| files_below(directory).into()).clone()
     }
 
     /// The YAML files in these directories of a role.

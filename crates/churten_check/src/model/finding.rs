@@ -1,19 +1,22 @@
 //! One mistake.
 
-use churten_source::{Diagnostic, Span};
+use churten_source::{Diagnostic, Span, did_you_mean};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
     /// Its `rule` is always set.
     pub diagnostic: Diagnostic,
+    /// An edit that cannot be wrong.
     pub(crate) fix: Option<Fix>,
+    /// An edit that is likely to be right, for a person to accept.
+    pub(crate) guess: Option<Fix>,
     /// What is at fault, such as a variable's name. Findings of one rule with the same cause are reported as one.
     pub(crate) cause: Option<String>,
     /// The name of a file that is missing. The finding is dropped if some task turns out to write that.
     pub(crate) awaited_file: Option<String>,
 }
 
-/// An edit that cannot be wrong.
+/// An edit of one place.
 #[derive(Clone, Debug)]
 pub(crate) struct Fix {
     pub span: Span,
@@ -27,7 +30,26 @@ impl Finding {
 
     /// The text to replace, and what to put there.
     pub fn edit(&self) -> Option<(Span, &str)> {
-        self.fix.as_ref().map(|fix| (fix.span, fix.replacement.as_str()))
+        self.fix.as_ref().or(self.guess.as_ref()).map(|fix| (fix.span, fix.replacement.as_str()))
+    }
+
+    /// Offers the candidate that is nearest to `name`, if one is near.
+    pub(crate) fn suggest<S: AsRef<str>>(self, name: &str, candidates: impl IntoIterator<Item = S>) -> Self {
+        match did_you_mean(name, candidates) {
+            Some(meant) => self.meaning(name, meant.as_ref()),
+            None => self,
+        }
+    }
+
+    /// Offers `meant` in place of `name`, which stands at the finding's place.
+    pub(crate) fn meaning(self, name: &str, meant: &str) -> Self {
+        let place_of_name = |span: Span| {
+            let start = span.range().start + span.text().rfind(name)?;
+            Some(span.source.span(start..start + name.len()))
+        };
+        let span = self.diagnostic.span.and_then(place_of_name);
+        let guess = span.map(|span| Fix { span, replacement: meant.to_owned() });
+        Self { diagnostic: self.diagnostic.help(format!("did you mean `{meant}`?")), guess, ..self }
     }
 
     pub(crate) fn caused_by(self, cause: impl ToString) -> Self {

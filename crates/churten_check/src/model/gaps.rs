@@ -8,6 +8,7 @@ const MAX_LISTED: usize = 12;
 pub(crate) enum Gap {
     Collection,
     Role,
+    Module,
     Installed,
     Vault,
     VarsPlugin,
@@ -23,6 +24,7 @@ impl Gap {
         match self {
             Self::Collection => "what comes from these collections is not checked, as they are not installed",
             Self::Role => "these roles are not checked, as they are not installed",
+            Self::Module => "these modules are not checked, as they may come with what is not installed",
             Self::Installed => "nothing is reported in what Galaxy has installed, unless its path is given",
             Self::Vault => "encrypted files are not checked without their vault password, so any name may be defined",
             Self::VarsPlugin => "vars plugins are not run, so any name may be defined",

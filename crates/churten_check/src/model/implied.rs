@@ -14,17 +14,17 @@ const FAMILIES: &str = "all async aws become bios board br check chassis collect
     processor product psrp python real remote role run scp search selinux sftp shell skip ssh su sudo swap system \
     user userspace virtualization windows win winrm";
 
-/// The names that only some runs have, or only some places.
+/// The names that only some runs have, or only some places, and those that people write to get an undefined value.
 #[rustfmt::skip]
-const OCCASIONAL: [&str; 14] = [
+const OCCASIONAL: [&str; 16] = [
     "ansible_managed", "discovered_interpreter_python", "environment", "gather_subset", "module_setup", "role_name",
     "role_path", "template_destpath", "template_fullpath", "template_host", "template_mtime", "template_path",
-    "template_run_date", "template_uid",
+    "template_run_date", "template_uid", "Undefined", "undefined",
 ];
 
-/// The beginnings of what modules and AWX define.
-const PREFIXES: [&str; 8] =
-    ["awx_", "ec2_", "facter_", "getent_", "ohai_", "tower_", "discovered_interpreter_", "molecule_"];
+/// The beginnings of what modules, AWX, Molecule and Zuul define.
+const PREFIXES: [&str; 9] =
+    ["awx_", "ec2_", "facter_", "getent_", "ohai_", "tower_", "discovered_interpreter_", "molecule_", "zuul"];
 
 /// Facts and connections bring names that no table lists, such as one for each network interface. Those are short,
 /// have a digit, or belong to a known family.

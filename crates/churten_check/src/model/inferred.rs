@@ -312,6 +312,8 @@ pub(crate) struct Absence {
     pub place: Place,
     /// Whether the object is written in the playbook or a role's `vars`, and so is the same for all hosts.
     pub is_constant: bool,
+    /// Whether the object is written out in the task's own loop, and no condition picks among the items.
+    pub is_listed_item: bool,
     /// Whether the object is written out, and no file of the project has or documents such a key.
     pub is_unheard_of: bool,
 }

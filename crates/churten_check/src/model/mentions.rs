@@ -37,7 +37,7 @@ impl Mention {
 
     /// Whether the project tells its users of the name, or has code that may set it.
     pub fn is_documented(self) -> bool {
-        self.has(Usage::Documented) || self.has(Usage::Scripted)
+        self.has(Usage::Documented) || self.has(Usage::InManual) || self.has(Usage::Scripted)
     }
 }
 
@@ -94,6 +94,25 @@ impl Mentions {
 
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         self.words.iter().filter(|(_, mention)| mention.is_defined()).map(|(word, _)| &**word)
+    }
+
+    /// The files that give the variable a value.
+    pub fn files_defining(&self, name: &str) -> Vec<&Path> {
+        let mut files = Vec::new();
+        for (path, text) in self.texts().filter(|(_, text)| text.contains(name)) {
+            let Some(kind) = FileKind::of(path) else { continue };
+            let mut is_defined = false;
+            kind.scan(text, &mut |word, _, usage| is_defined |= word == name && Usage::DEFINING.contains(&usage));
+            if is_defined {
+                files.push(path);
+            }
+        }
+        files
+    }
+
+    /// Whether a script names the file, and so may write it.
+    pub fn is_in_script(&self, file_name: &str) -> bool {
+        self.texts().any(|(path, text)| FileKind::of(path) == Some(FileKind::Script) && text.contains(file_name))
     }
 
     pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {

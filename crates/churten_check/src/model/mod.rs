@@ -22,6 +22,7 @@ pub(crate) mod requirements;
 pub(crate) mod session;
 pub(crate) mod state;
 pub(crate) mod trials;
+pub(crate) mod twins;
 pub(crate) mod types;
 pub(crate) mod typos;
 pub(crate) mod wildcard;

@@ -21,6 +21,8 @@ pub(crate) struct Names {
     pub groups: Vec<Wildcard>,
     /// Those that templates set for themselves.
     pub local: HashSet<&'static str>,
+    /// The paths that an `assert` or `fail` asks about.
+    pub vouched: HashSet<String>,
     pub read: HashSet<&'static str>,
     /// The places that need a variable which is not there.
     pub undefined: HashMap<(PlaceId, &'static str), Need>,
@@ -35,8 +37,10 @@ pub(crate) enum Lack {
     Loose,
     /// Something that the walk does not see may define it.
     Unsure,
-    /// It is `item`, and there is no loop.
+    /// It is a loop's variable, and there is no such loop.
     NoLoop,
+    /// Nothing on the way here has set it, so only the inventory or `-e` can. `is_certain` is about getting here.
+    Unset { is_certain: bool, is_in_playbook: bool },
     /// The `set_fact` that reads it is there to set it.
     NotYetSet,
     /// The task that sets it, here, may have been skipped.
@@ -74,7 +78,9 @@ impl Names {
         }
         match lack {
             Lack::Loose | Lack::Unsure => {}
+            Lack::NoLoop => need.lack = lack,
             _ if reach == Reach::Speculative => {}
+            Lack::Unset { .. } if !matches!(need.lack, Lack::Unsure | Lack::Unset { is_certain: false, .. }) => {}
             Lack::Host(_) if reach > need.reach => {}
             Lack::Host(host) => {
                 need.hosts.retain(|other| reach == need.reach && *other != host);

@@ -21,12 +21,19 @@ impl Place {
         (self.source.span(), self.at.start)
     }
 
-    /// Whether the same template has this word.
+    /// Whether the word stands on the same line, or in the same short template.
     pub fn names(&self, word: &str) -> bool {
-        self.source.len() < 500 && self.source.split(|c| !words::is_word_character(c)).any(|own| own == word)
+        let has_word = |text: &str| text.split(|c| !words::is_word_character(c)).any(|own| own == word);
+        (self.source.len() < 500 && has_word(&self.source)) || self.span().map(line_of).is_some_and(has_word)
     }
 
     pub fn span(&self) -> Option<Span> {
         syntax::locate(&self.source, self.at)
     }
+}
+
+/// The line on which `span` starts.
+pub(crate) fn line_of(span: Span) -> &'static str {
+    let source = span.source.get();
+    &source.text()[source.line_range(span.line())]
 }

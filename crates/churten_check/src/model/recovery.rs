@@ -65,7 +65,7 @@ fn culprit(path: &Path, text: &str, offset: usize) -> Option<(Range<usize>, Opti
     further
 }
 
-fn blanked(text: &str, range: Range<usize>) -> String {
+pub(crate) fn blanked(text: &str, range: Range<usize>) -> String {
     let spaces = text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
     text[..range.start].to_owned() + &spaces.collect::<String>() + &text[range.end..]
 }

@@ -24,6 +24,7 @@ use super::mentions::Mentions;
 use super::modules::catalog::Modules;
 use super::names::Names;
 use super::python_use::PythonUse;
+use super::requirements;
 use super::trials::Trials;
 
 /// There is one finding for each place and rule. One without a place is told apart by its message.
@@ -47,7 +48,7 @@ pub(crate) struct Session {
     pub listings: Listings,
     pub names: RefCell<Names>,
     pub seen: RefCell<Seen>,
-    pub required_roles: OnceCell<HashSet<String>>,
+    required_roles: OnceCell<HashSet<String>>,
     pub gaps: RefCell<Gaps>,
     findings: RefCell<BTreeMap<Identity, Finding>>,
 }
@@ -63,6 +64,8 @@ pub(crate) struct Seen {
     /// Whole maps of variables.
     pub definitions: HashSet<Span>,
     pub templates: HashMap<PathBuf, Option<Text>>,
+    /// What is left of each template file that does not parse.
+    pub mended_templates: HashMap<Span, Option<Text>>,
     /// The files that had to be mended, and the text that was taken out of them.
     pub damaged_files: HashSet<PathBuf>,
     pub removed_text: String,
@@ -131,6 +134,11 @@ impl Session {
     /// Whether variables may come from somewhere that cannot be read at all.
     pub fn has_hidden_variables(&self) -> bool {
         self.gaps.borrow().has(Gap::VarsPlugin) || !self.loader.locked_files().is_empty()
+    }
+
+    /// The roles that the project has Galaxy install.
+    pub fn required_roles(&self) -> &HashSet<String> {
+        self.required_roles.get_or_init(|| requirements::required_roles(&self.mentions))
     }
 
     /// Whether the word stood in a part of a file that had to be left out.

@@ -40,6 +40,8 @@ pub(crate) struct State {
     pub changed_groups: Option<Vec<Text>>,
     /// Whether all that leads here is known, so that there is no loop around the task but those of `loop_variables`.
     pub knows_callers: bool,
+    /// Whether the play is a real one, and not made up around a role.
+    pub is_in_playbook: bool,
     /// The names of the files that tasks have written, without their directories.
     pub written_files: HashSet<String>,
     /// Each assignment's name, with the one that it replaced.
@@ -101,6 +103,7 @@ impl Default for State {
             unseen: Vec::new(),
             changed_groups: None,
             knows_callers: false,
+            is_in_playbook: false,
             written_files: HashSet::default(),
             history: Vec::new(),
         }
@@ -110,6 +113,12 @@ impl Default for State {
 impl State {
     pub fn may_define(&self, name: &str, mentions: &Mentions) -> bool {
         self.unseen.iter().any(|(names, _)| names.covers(name, mentions))
+    }
+
+    /// Like `may_define`, without the facts that an unknown module may bring under any name.
+    pub fn may_set(&self, name: &str, mentions: &Mentions) -> bool {
+        let mut of_tasks = self.unseen.iter().filter(|unseen| **unseen != (Unseen::Anything, Level::Connection));
+        of_tasks.any(|(names, _)| names.covers(name, mentions))
     }
 
     pub fn may_define_anything(&self) -> bool {

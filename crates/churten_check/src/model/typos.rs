@@ -11,7 +11,7 @@ pub(crate) fn one_typo_from<'a>(name: &str, candidates: impl IntoIterator<Item =
 /// Whether a letter is added, dropped or changed, two are swapped, or only the case differs. Names that differ in a
 /// digit are usually different things, such as `ipv4` and `ipv6`.
 fn is_typo_of(name: &str, candidate: &str) -> bool {
-    if candidate.len().abs_diff(name.len()) > 1 || candidate.len() < SHORTEST || candidate == name {
+    if candidate.len().abs_diff(name.len()) > 1 || candidate.len().max(name.len()) < SHORTEST || candidate == name {
         return false;
     }
     if candidate.eq_ignore_ascii_case(name) {

@@ -25,8 +25,9 @@ pub(crate) enum Usage {
     Read,
     /// It is read with `default` or `is defined`.
     Tested,
-    /// It stands as a name in a comment, a message or a manual.
+    /// It stands as a name in a comment or a message.
     Documented,
+    InManual,
     /// It stands in a plugin or a script, which may read or set it.
     Scripted,
 }
@@ -50,6 +51,8 @@ pub(crate) enum FileKind {
     Yaml(Usage),
     Template,
     Manual,
+    /// An INI inventory, or a file that may be one.
+    Settings,
     Script,
 }
 
@@ -69,9 +72,8 @@ impl FileKind {
             "yml" | "yaml" if is_below("defaults") && is_main => Some(Self::Yaml(Usage::RoleDefault)),
             "yml" | "yaml" | "example" | "sample" | "dist" => Some(Self::Yaml(Usage::FileVariable)),
             "" if is_below("vars") || is_below("defaults") => Some(Self::Yaml(Usage::FileVariable)),
-            "" | "cfg" | "fact" | "hcl" | "ini" | "json" | "ps1" | "py" | "sh" | "tf" | "toml" | "tpl" => {
-                Some(Self::Script)
-            }
+            "" | "cfg" | "fact" | "hcl" | "ini" | "json" | "tf" | "toml" | "tpl" => Some(Self::Settings),
+            "ps1" | "py" | "sh" => Some(Self::Script),
             _ => None,
         }
     }
@@ -80,7 +82,8 @@ impl FileKind {
         match self {
             Self::Yaml(at_top) => scan_yaml(text, at_top, visit),
             Self::Template => scan_template(text, 0, &mut scan_keys, visit),
-            Self::Manual => scan_prose(text, 0, visit),
+            Self::Manual => names_in_prose(text).for_each(|(start, name)| visit(name, start, Usage::InManual)),
+            Self::Settings => scan_settings(text, visit),
             Self::Script => scan_script(text, visit),
         }
     }
@@ -112,11 +115,22 @@ fn gives_value(after: &str) -> bool {
 }
 
 /// A plain word counts only where it is set off as a name.
-fn scan_prose(text: &str, base: usize, visit: &mut Visit) {
-    for (start, word) in words(text) {
+fn names_in_prose(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    words(text).filter(|(start, word)| {
         let after = &text[start + word.len()..];
-        if word.contains('_') || after.starts_with(['`', '=']) || (gives_value(after) && starts_line(&text[..start])) {
-            visit(word, base + start, Usage::Documented);
+        word.trim_matches('_').contains('_')
+            || after.starts_with(['`', '='])
+            || (gives_value(after) && starts_line(&text[..*start]))
+    })
+}
+
+/// Code that is commented out tells of the names that it sets for the user, but not of those that it reads.
+fn scan_comment(text: &str, base: usize, visit: &mut Visit) {
+    for (start, name) in names_in_prose(text) {
+        let line = text[..start].rsplit('\n').next().unwrap_or_default();
+        let is_code = line.rfind("{{") > line.rfind("}}") || line.ends_with("register: ");
+        if !is_code {
+            visit(name, base + start, Usage::Documented);
         }
     }
 }
@@ -132,7 +146,18 @@ fn scan_keys(text: &str, base: usize, visit: &mut Visit) {
     }
 }
 
+/// A program's own variables are not the project's, so a word counts only as a string, a key or an argument.
 fn scan_script(text: &str, visit: &mut Visit) {
+    for (start, word) in words(text) {
+        let after = &text[start + word.len()..];
+        let is_key = gives_value(after) && (word.contains('_') || !starts_line(&text[..start]));
+        if is_key || after.starts_with(['"', '\'']) {
+            visit(word, start, Usage::Scripted);
+        }
+    }
+}
+
+fn scan_settings(text: &str, visit: &mut Visit) {
     for (start, word) in words(text) {
         let after = &text[start + word.len()..];
         if gives_value(after) && !after.starts_with(':') {
@@ -156,7 +181,7 @@ fn scan_template(text: &str, base: usize, outside: &mut dyn FnMut(&str, usize, &
         };
         outside(&text[done..start], base + done, visit);
         done = text[start..].find(closing).map_or(text.len(), |length| start + length);
-        let scan = if closing == "#}" { scan_prose } else { scan_code };
+        let scan = if closing == "#}" { scan_comment } else { scan_code };
         scan(&text[start..done], base + start, visit);
     }
     outside(&text[done..], base + done, visit);
@@ -244,7 +269,7 @@ fn scan_yaml(text: &str, at_top: Usage, visit: &mut Visit) {
         scan_value(&text[value_start..start], value_start, &parents, visit);
         value_start = start;
         if content.starts_with('#') {
-            scan_prose(content, start, visit);
+            scan_comment(content, start, visit);
             value_start = line_end;
             continue;
         }
@@ -277,6 +302,7 @@ fn scan_value(text: &str, base: usize, parents: &[(usize, &str)], visit: &mut Vi
     }
     // What is written on one line, as in `vars: {port: 80}` or `set_fact: port=80`.
     let mut of_keys = usage_below(key_at(0)).unwrap_or(Usage::Key);
+    let is_label = key_at(0) == "tags" || (key_at(0) == "name" && text.trim().contains(' '));
     let mut outside = |text: &str, base: usize, visit: &mut Visit| {
         for (start, word) in words(text) {
             if gives_value(&text[start + word.len()..]) {
@@ -284,7 +310,7 @@ fn scan_value(text: &str, base: usize, parents: &[(usize, &str)], visit: &mut Vi
                 of_keys = usage_below(word).unwrap_or(of_keys);
             } else if text[..start].ends_with("register: ") {
                 visit(word, base + start, Usage::Assigned);
-            } else if word.contains('_') {
+            } else if word.contains('_') && !is_label {
                 visit(word, base + start, Usage::Documented);
             }
         }

@@ -74,7 +74,11 @@ pub(crate) fn in_template(items: &Operand) -> Option<Finding> {
         }
         _ => return None,
     };
-    Some(RULE.finding(items.blame(diagnostic)))
+    let finding = RULE.finding(items.blame(diagnostic));
+    Some(match items.value.origin.as_ref().and_then(|origin| origin.span) {
+        Some(definition) => finding.caused_by(definition.masked()),
+        None => finding,
+    })
 }
 
 /// A template's `for` with `count` names, of which `item` is the first item.

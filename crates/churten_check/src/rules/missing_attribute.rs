@@ -62,24 +62,32 @@ pub(crate) fn check(absence: &Absence, reach: Reach) -> Option<Finding> {
         (Type::List(_), _) if member == "item" => "the first item is number 0".to_owned(),
         (Type::List(_), _) => format!("pick an item, or take it from each with `map(attribute='{name}')`"),
         (Type::Map(_), _) => {
-            return Some(RULE.finding(diagnostic.help(format!("it has {}", listing(&keys))).suggest(&name, keys)));
+            return Some(RULE.finding(diagnostic.help(format!("it has {}", listing(&keys)))).suggest(&name, keys));
         }
         _ => "read it from a dictionary; `from_json` or `from_yaml` makes one of a string".to_owned(),
     };
-    Some(RULE.finding(diagnostic.help(help)))
+    let finding = RULE.finding(diagnostic.help(help));
+    // What is no dictionary lacks every attribute for one reason.
+    Some(match object.origin.as_ref().and_then(|origin| origin.span).filter(|_| !is_map) {
+        Some(definition) => finding.caused_by(definition.masked()),
+        None => finding,
+    })
 }
 
 /// `None` if the member may well be there whenever the place is reached.
 fn is_certain(
-    Absence { object, key, is_constant, is_unheard_of, .. }: &Absence,
+    Absence { object, key, is_constant, is_listed_item, is_unheard_of, .. }: &Absence,
     is_typo: bool,
     reach: Reach,
 ) -> Option<bool> {
     let is_map = matches!(object.outer_type(), Type::Map(_));
     match &object.form {
+        // A version such as `1.7.0` without its quotes.
+        Form::Known(Value::Float(_)) if object.origin.is_none() => Some(true),
         _ if key.as_str().is_none() => {
             (reach == Reach::Certain && !object.is_assumed && object.truth().is_some()).then_some(true)
         }
+        _ if *is_listed_item && is_map => Some(reach == Reach::Certain),
         _ if is_map && object.is_assumed => (is_typo || (*is_unheard_of && !object.is_placeholder())).then_some(false),
         Form::Typed(Type::Map(shape)) => Some(shape.rest.is_none()),
         Form::Typed(_) => Some(true),

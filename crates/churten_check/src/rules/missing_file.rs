@@ -77,6 +77,7 @@ fn is_among_sources(written: &str, search_path: &SearchPath) -> bool {
 }
 
 /// What the loader could not find.
-pub(crate) fn finding(error: Diagnostic) -> Finding {
+pub(crate) fn finding(mut error: Diagnostic, is_certain: bool) -> Finding {
+    error.severity = severity(is_certain);
     RULE.finding(error)
 }

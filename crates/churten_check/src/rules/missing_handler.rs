@@ -1,31 +1,57 @@
+use std::path::Path;
+
 use churten_source::{Diagnostic, Span};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
+use crate::model::gaps::Gap;
+use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
+use crate::model::wildcard::Wildcard;
+use crate::model::words::FileKind;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-handler",
     summary: "A `notify` that no handler answers.",
     details: "The run fails only once the task changes something, which may be long after the mistake was made. Where \
-        a play may have more handlers than can be seen, as when a role is checked alone, only a name very near a \
-        known one is reported.",
+        a play may have more handlers than can be seen, as when a role is checked alone, a name is reported if it \
+        is very near a known one, or if no handler in the project has it.",
     mistake: "- command: /usr/local/bin/renew
   notify: Reload proxy",
     fixed: "- command: /usr/local/bin/renew",
 };
 
 /// `known` are the names and topics of the play's handlers, and `is_complete` says whether that is all of them.
-pub(crate) fn check(name: &str, span: Option<Span>, known: &[String], is_complete: bool) -> Option<Finding> {
+pub(crate) fn check(
+    session: &Session,
+    name: &str,
+    span: Option<Span>,
+    known: &[String],
+    is_complete: bool,
+) -> Option<Finding> {
     let is_near = || one_typo_from(name, known.iter().map(String::as_str)).is_some();
-    if known.iter().any(|handler| handler == name) || !(is_complete || is_near()) {
+    let is_nowhere = || !known.is_empty() && !may_be_elsewhere(session, name);
+    if known.iter().any(|handler| handler == name) || !(is_complete || is_near() || is_nowhere()) {
         return None;
     }
     let diagnostic = Diagnostic::new(severity(is_complete), format!("no handler is named `{name}` or listens for it"));
-    Some(
-        RULE.finding(
-            diagnostic.at(span).help("add the handler to the play or to one of its roles").suggest(name, known),
-        )
-        .caused_by(name),
-    )
+    let diagnostic = diagnostic.at(span).help("add the handler to the play or to one of its roles");
+    Some(RULE.finding(diagnostic).suggest(name, known).caused_by(name))
+}
+
+/// Whether a role that is not installed may have the handler, or a file of the project has or documents it.
+fn may_be_elsewhere(session: &Session, name: &str) -> bool {
+    let name = name.split_once(" : ").map_or(name, |(_, bare)| bare);
+    let may_answer = |line: &str| {
+        let written = line.trim_start_matches([' ', '-']).strip_prefix("name:").unwrap_or_default();
+        written.contains("{{") && Wildcard::of(written.trim().trim_matches(['"', '\''])).fits(name)
+    };
+    let may_have_it = |(path, text): (&Path, &str)| {
+        let has_handlers = path.iter().any(|part| part == "handlers") || text.contains("handlers:");
+        let is_manual = FileKind::of(path) == Some(FileKind::Manual);
+        ((has_handlers || is_manual) && text.contains(name)) || (has_handlers && text.lines().any(may_answer))
+    };
+    !session.loader.config().run.error_on_missing_handler
+        || session.gaps.borrow().has(Gap::Role)
+        || session.mentions.texts().any(may_have_it)
 }

@@ -1,6 +1,7 @@
 //! The rules, one to a file: its page of the manual, its messages, and what decides them.
 
 pub(crate) mod decimal_mode;
+pub(crate) mod duplicate_key;
 pub(crate) mod filter_input;
 pub(crate) mod float_version;
 pub(crate) mod ini_comment;
@@ -8,6 +9,7 @@ pub(crate) mod invalid_choice;
 pub(crate) mod invalid_pattern;
 pub(crate) mod invalid_playbook;
 pub(crate) mod loop_input;
+pub(crate) mod misplaced_braces;
 pub(crate) mod missing_attribute;
 pub(crate) mod missing_file;
 pub(crate) mod missing_handler;
@@ -34,6 +36,7 @@ use rule::Rule;
 
 pub const RULES: &[Rule] = &[
     decimal_mode::RULE,
+    duplicate_key::RULE,
     filter_input::RULE,
     float_version::RULE,
     ini_comment::RULE,
@@ -41,6 +44,7 @@ pub const RULES: &[Rule] = &[
     invalid_pattern::RULE,
     invalid_playbook::RULE,
     loop_input::RULE,
+    misplaced_braces::RULE,
     missing_attribute::RULE,
     missing_file::RULE,
     missing_handler::RULE,

@@ -1,16 +1,19 @@
 use churten_source::Diagnostic;
+use churten_template::syntax::{Expr, ExprKind};
 use churten_value::Type;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
-use crate::model::types;
+use crate::model::typos::one_typo_from;
+use crate::model::{guard, place, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "never-equal",
-    summary: "A comparison of a string with another type, which it never equals.",
+    summary: "A comparison of a string with a type or a word that it never equals.",
     details: "`\"0\" == 0` is false, without any error. Command output and facts such as \
-        `ansible_distribution_major_version` are strings, and `rc` is an integer.",
+        `ansible_distribution_major_version` are strings, and `rc` is an integer. A fact such as \
+        `ansible_os_family` is never `Redhat` or `Ubuntu`, and what `lower` gives has no capitals.",
     mistake: "- command: nproc
   register: cores
 - debug: {msg: one core}
@@ -60,4 +63,57 @@ pub(crate) fn among_keys(text: &Operand, result: &Operand) -> Option<Finding> {
         let diagnostic = Diagnostic::warning(format!("this looks for {} among the keys of a result", text.text()));
         RULE.finding(result.blame(diagnostic).help(format!("look in `{}.stdout`", result.text())))
     })
+}
+
+/// Some of the values of some facts. Others exist, so only a near miss is a finding.
+#[rustfmt::skip]
+const FACT_VALUES: [(&str, &[&str]); 7] = [
+    ("architecture", &["aarch64", "x86_64"]),
+    ("distribution", &[
+        "AlmaLinux", "Alpine", "Amazon", "Archlinux", "CentOS", "Debian", "Fedora", "FreeBSD", "Gentoo", "MacOSX",
+        "OpenBSD", "OracleLinux", "RedHat", "Rocky", "Ubuntu",
+    ]),
+    ("os_family", &["Alpine", "Archlinux", "Darwin", "Debian", "FreeBSD", "Gentoo", "OpenBSD", "RedHat", "Suse", "Windows"]),
+    ("pkg_mgr", &["pacman", "portage", "zypper"]),
+    ("service_mgr", &["launchd", "openrc", "systemd", "sysvinit", "upstart"]),
+    ("system", &["Darwin", "FreeBSD", "Linux", "OpenBSD", "SunOS"]),
+    ("virtualization_role", &["guest", "host"]),
+];
+/// By fact, a word that people take for one of its values, and the value that it has there.
+const MISTAKEN_VALUES: [(&str, &str, &str); 4] = [
+    ("distribution", "RHEL", "RedHat"),
+    ("os_family", "CentOS", "RedHat"),
+    ("os_family", "Fedora", "RedHat"),
+    ("os_family", "Ubuntu", "Debian"),
+];
+
+/// `subject`, whose expression is `expr`, is compared with the string `word` or looked for in a list that has it.
+pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Option<Finding> {
+    let ExprKind::Literal(written) = &word.kind else { return None };
+    let written = written.as_str()?;
+    let meant = match &expr.kind {
+        ExprKind::Filter { filter, .. } if filter.name.as_str() == "lower" => written.to_lowercase(),
+        ExprKind::Filter { filter, .. } if filter.name.as_str() == "upper" => written.to_uppercase(),
+        _ if subject.value.is_fact() => value_of_fact(&guard::path(expr)?, written)?.to_owned(),
+        _ => return None,
+    };
+    if meant == written {
+        return None;
+    }
+    // Whoever writes both spellings has lost nothing.
+    let span = Operand { at: word.at, ..*subject }.span()?;
+    let has_both = |text: &str| ['"', '\''].iter().any(|quote| text.contains(&format!("{quote}{meant}{quote}")));
+    if has_both(place::line_of(span)) || (subject.source.len() < 500 && has_both(subject.source)) {
+        return None;
+    }
+    let message = format!("`{}` is never \"{written}\"", subject.text());
+    Some(RULE.finding(Diagnostic::warning(message).at(span)).meaning(written, &meant))
+}
+
+/// The value of the fact at `path` that `written` seems to mean.
+fn value_of_fact(path: &str, written: &str) -> Option<&'static str> {
+    let fact = path.strip_prefix("ansible_facts.").or(path.strip_prefix("ansible_"))?;
+    let (_, values) = FACT_VALUES.iter().find(|(name, values)| *name == fact && !values.contains(&written))?;
+    let mistaken = MISTAKEN_VALUES.iter().find(|(name, word, _)| *name == fact && word.eq_ignore_ascii_case(written));
+    mistaken.map(|(.., value)| *value).or_else(|| one_typo_from(written, values.iter().copied()))
 }

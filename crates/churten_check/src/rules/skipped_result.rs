@@ -35,8 +35,11 @@ pub(crate) fn check(result: &Inferred, member: &str, span: Option<Span>) -> Opti
     let diagnostic = result
         .explain(Diagnostic::new(severity(task.is_skipped), message).at(span))
         .help(format!("add `when: {subject} is not skipped`, or a `default`"));
-    Some(RULE.finding(match task.conditions.last().and_then(Value::span) {
-        Some(condition) => diagnostic.note_at("it runs only under the condition", condition),
-        None => diagnostic,
-    }))
+    Some(
+        RULE.finding(match task.conditions.last().and_then(Value::span) {
+            Some(condition) => diagnostic.note_at("it runs only under the condition", condition),
+            None => diagnostic,
+        })
+        .caused_by(name),
+    )
 }

@@ -14,13 +14,14 @@ use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
 use crate::model::wildcard::Wildcard;
 use crate::model::words::Usage;
-use crate::model::{implied, project};
+use crate::model::{implied, project, twins};
 
 pub(super) const RULE: Rule = Rule {
     name: "undefined-variable",
     summary: "A variable that is undefined for some or all hosts.",
     details: "A name that nothing in the project defines, documents or tests is a warning, since `-e` may give it. So \
-        is a likely typo, also behind `default` or `is defined`, and a variable that is set only under a condition. \
+        is a likely typo, also behind `default` or `is defined`, and a variable that is set only under a condition, \
+        by a later task, by a loop that is not there, or by a role that the play lacks. \
         With an inventory, each kind of host is checked with its own variables, and one that lacks a variable is an \
         error.",
     mistake: r#"- debug: {msg: "{{ relase_directory }}"}
@@ -50,11 +51,13 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     };
     let mut findings = Vec::new();
     for ((_, name), need) in names.undefined.iter().filter(|(key, _)| is_asked_for(key)) {
-        findings
-            .extend(judge.needed(name, need).map(|found| RULE.finding(found.at(need.place.span())).caused_by(name)));
+        // A template that nothing uses may lack all its variables, for that one reason.
+        let file = need.place.id().0.filter(|_| need.lack == Lack::Loose && !session.mentions.of(name).is_defined());
+        let cause = file.map_or((*name).to_owned(), |file| file.path().display().to_string());
+        findings.extend(judge.needed(name, need).map(|finding| finding.caused_by(cause)));
     }
     for ((_, name), place) in names.optional.iter().filter(|(key, _)| is_asked_for(key)) {
-        findings.extend(judge.optional(name, place).map(|found| RULE.finding(found.at(place.span())).caused_by(name)));
+        findings.extend(judge.optional(name, place).map(|finding| finding.caused_by(name)));
     }
     findings
 }
@@ -67,32 +70,19 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    fn needed(&self, name: &str, need: &Need) -> Option<Diagnostic> {
-        let (mention, is_sure) = (self.session.mentions.of(name), !need.hosts.is_empty());
-        let undefined = |is_certain| Diagnostic::new(severity(is_certain), format!("`{name}` is undefined"));
-        let is_set_once =
-            mention.definitions() <= 1 && !mention.is_documented() && !self.session.has_hidden_variables();
-        if let Some(definition) = self.names.defined.get(name).filter(|_| is_sure && need.reach == Reach::Certain) {
-            return Some(lacking(name, need, *definition));
+    fn needed(&self, name: &str, need: &Need) -> Option<Finding> {
+        if let Some(diagnostic) = self.out_of_reach(name, need) {
+            return Some(RULE.finding(diagnostic.at(need.place.span())));
         }
-        match need.lack {
-            Lack::NoLoop if mention.definitions() == 0 => {
-                return Some(undefined(false).help("the task has no loop, or its loop has another `loop_var`"));
-            }
-            Lack::NotYetSet if is_set_once && !mention.has(Usage::Tested) => {
-                return Some(undefined(false).help("only this task sets it, so give it a `default` here"));
-            }
-            Lack::Skipped(condition) if is_set_once => {
-                let diagnostic =
-                    Diagnostic::warning(format!("`{name}` is undefined where the task that sets it is skipped"));
-                let diagnostic = diagnostic.note_at("that task runs only under the condition", condition);
-                return Some(diagnostic.help("give it a `default`, or use the same condition here"));
-            }
-            _ => {}
-        }
-        let is_lacking_for_sure = is_sure && need.reach == Reach::Certain;
+        let mention = self.session.mentions.of(name);
+        let undefined =
+            |is_certain| Diagnostic::new(severity(is_certain), format!("`{name}` is undefined")).at(need.place.span());
+        let is_lacking_for_sure = self.is_lacking_for_sure(name, need);
         if self.is_defined(name) && !is_lacking_for_sure {
-            return None;
+            let (owner, meant) = twins::in_own_role(&self.session.mentions, name, &need.place)?;
+            let diagnostic =
+                undefined(false).note(format!("it belongs to the role `{owner}`, which this one does not use"));
+            return Some(RULE.finding(diagnostic).meaning(name, &meant));
         }
         let is_lone = mention.reads() <= 1 && !mention.is_documented();
         let is_input = mention.is_documented() || mention.has(Usage::Tested);
@@ -103,18 +93,87 @@ impl<'a> Judge<'a> {
         let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
         match self.meant(name) {
             Some(meant) if is_lone || is_unexplained => {
-                Some(undefined(is_sure && is_lone).help(format!("did you mean `{meant}`?")))
+                Some(RULE.finding(undefined(!need.hosts.is_empty() && is_lone)).meaning(name, meant))
             }
             _ if is_unexplained => {
                 let help = "define it; if it is an input, name it in the README or give it to the check with `-e`";
-                Some(undefined(false).help(help).suggest(name, self.variables()))
+                Some(RULE.finding(undefined(false).help(help)).suggest(name, self.variables()))
+            }
+            _ if self.is_optional_elsewhere(name, need) => {
+                let help = "other places allow for that with `default` or `is defined`; do so here, or define it";
+                Some(RULE.finding(undefined(false).help(help)))
             }
             _ => None,
         }
     }
 
+    /// What a manual names, and no file of variables has, is an input that `-e` gives.
+    fn is_lacking_for_sure(&self, name: &str, need: &Need) -> bool {
+        let is_in_no_file = self.names.assigned.contains(name) || !self.names.defined.contains_key(name);
+        let is_input = is_in_no_file && self.session.mentions.of(name).has(Usage::InManual);
+        !need.hosts.is_empty() && need.reach == Reach::Certain && !is_input
+    }
+
+    /// The project defines the name, but not for this place.
+    fn out_of_reach(&self, name: &str, need: &Need) -> Option<Diagnostic> {
+        let (mention, definition) = (self.session.mentions.of(name), self.names.defined.get(name));
+        if let Some(definition) = definition.filter(|_| self.is_lacking_for_sure(name, need)) {
+            return Some(lacking(name, need, *definition));
+        }
+        let undefined = |how: &str| Diagnostic::warning(format!("`{name}` is undefined{how}"));
+        let is_set_once =
+            mention.definitions() <= 1 && !mention.is_documented() && !self.session.has_hidden_variables();
+        match need.lack {
+            Lack::NoLoop if name == "item" || (mention.definitions() == 0 && !mention.has(Usage::InManual)) => {
+                Some(undefined("").help("the task has no loop, or its loop has another `loop_var` or `index_var`"))
+            }
+            Lack::NotYetSet if is_set_once && !mention.has(Usage::Tested) => {
+                Some(undefined("").help("only this task sets it, so give it a `default` here"))
+            }
+            Lack::Skipped(condition) if is_set_once => Some(
+                undefined(" where the task that sets it is skipped")
+                    .note_at("that task runs only under the condition", condition)
+                    .help("give it a `default`, or use the same condition here"),
+            ),
+            Lack::Unset { is_in_playbook, .. } if self.is_only_set_elsewhere(name, need, is_in_playbook) => Some(
+                undefined(" here")
+                    .note_at("a definition that does not reach here is", definition.copied().flatten())
+                    .help("run the role or task that sets it first, or give it a `default`"),
+            ),
+            _ => None,
+        }
+    }
+
+    /// Whether only tasks and roles define the name, and nothing suggests that a user does.
+    fn is_only_set_elsewhere(&self, name: &str, need: &Need, is_in_playbook: bool) -> bool {
+        const OF_USERS: [Usage; 5] =
+            [Usage::HostVariable, Usage::FileVariable, Usage::InlineVariable, Usage::InManual, Usage::Scripted];
+        let mentions = &self.session.mentions;
+        let mention = mentions.of(name);
+        if mention.definitions() == 0
+            || OF_USERS.iter().any(|usage| mention.has(*usage))
+            || self.session.has_hidden_variables()
+            || self.session.gaps.borrow().has(Gap::Role)
+            || !self.names.defined.contains_key(name)
+        {
+            return false;
+        }
+        // Whatever else a role is used with may run before it.
+        let own_role = need.place.id().0.and_then(|span| project::role_holding(span.path()));
+        is_in_playbook
+            || own_role.is_some_and(|role| mentions.files_defining(name).iter().all(|file| file.starts_with(role)))
+    }
+
+    /// Whether the project takes the name for optional in some places, and still needs it in one that always runs.
+    fn is_optional_elsewhere(&self, name: &str, need: &Need) -> bool {
+        matches!(need.lack, Lack::Unset { is_certain: true, .. })
+            && !self.names.vouched.contains(name)
+            && self.names.optional.keys().any(|(_, optional)| *optional == name)
+            && !self.may_come_from_elsewhere(name, need)
+    }
+
     /// A name behind `default` or `is defined` may well be unset, so only a typo counts.
-    fn optional(&self, name: &str, place: &Place) -> Option<Diagnostic> {
+    fn optional(&self, name: &str, place: &Place) -> Option<Finding> {
         let mention = self.session.mentions.of(name);
         if self.is_defined(name) || mention.is_documented() || mention.has(Usage::Local) || mention.reads() > 1 {
             return None;
@@ -122,7 +181,7 @@ impl<'a> Judge<'a> {
         // `ports | default(port)` knows of both.
         let meant = self.meant(name).filter(|meant| !place.names(meant))?;
         let diagnostic = Diagnostic::warning(format!("`{name}` is never defined, so this always counts as unset"));
-        Some(diagnostic.help(format!("did you mean `{meant}`?")))
+        Some(RULE.finding(diagnostic.at(place.span())).meaning(name, meant))
     }
 
     fn is_defined(&self, name: &str) -> bool {

@@ -15,5 +15,5 @@ pub(super) const RULE: Rule = Rule {
 
 pub(crate) fn finding(module: &str, name: &str, spec: &Spec, span: Option<Span>, is_certain: bool) -> Finding {
     let diagnostic = Diagnostic::new(severity(is_certain), format!("`{module}` has no parameter `{name}`")).at(span);
-    RULE.finding(diagnostic.help(format!("`churten doc {module}` lists its parameters")).suggest(name, spec.names()))
+    RULE.finding(diagnostic.help(format!("`churten doc {module}` lists its parameters"))).suggest(name, spec.names())
 }

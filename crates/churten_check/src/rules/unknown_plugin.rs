@@ -23,5 +23,5 @@ pub(crate) fn finding(
     let message = format!("there is no {} named `{name}`", kind.collection_directory());
     let diagnostic = Diagnostic::new(severity(is_certain), message).at(span);
     let help = format!("put its plugin in `{}/`, or write its collection's name before it", kind.project_directory());
-    RULE.finding(diagnostic.help(help).suggest(churten_playbook::builtin_name(name), builtins))
+    RULE.finding(diagnostic.help(help)).suggest(churten_playbook::builtin_name(name), builtins)
 }

@@ -60,7 +60,7 @@ pub(crate) fn variables(session: &Session) -> Vec<Finding> {
         if name.len() > 5 && !is_set_beside(meant, span) {
             let diagnostic =
                 Diagnostic::warning(format!("nothing reads `{name}`, so setting it has no effect")).at(span);
-            findings.push(RULE.finding(diagnostic.help(format!("did you mean `{meant}`?"))));
+            findings.push(RULE.finding(diagnostic).meaning(name, meant));
         }
     }
     findings

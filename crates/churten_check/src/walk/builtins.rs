@@ -2,14 +2,15 @@
 
 use churten_playbook::{ModuleCall, RAW_PARAMS, Task};
 use churten_template::syntax::{self, ExprKind, Syntax};
-use churten_value::Value;
+use churten_value::{Type, Value};
 
 use super::contract::{Argument, named};
 use crate::infer::evaluator::Infer;
-use crate::infer::{conditions, templates};
+use crate::infer::{conditions, templates, variables};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
-use crate::rules::{decimal_mode, filter_input, invalid_pattern};
+use crate::model::words::is_word_character;
+use crate::rules::{decimal_mode, filter_input, invalid_pattern, misplaced_braces};
 
 /// `module` is the short name of a builtin, or empty.
 pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &str, args: &[Argument]) {
@@ -20,6 +21,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
         infer.report(invalid_pattern::check(&pattern.value, || pattern.span));
     }
     check_path_as_switch(infer, task, call);
+    if !["", "add_host", "set_fact"].contains(&module) {
+        check_bare_names(infer, call);
+    }
     let is_off = |switch: &Argument| switch.value.as_known().and_then(Value::to_switch) == Some(false);
     let is_local = named(args, "remote_src").is_none_or(is_off) && named(args, "copy").is_none();
     match (module, named(args, "src")) {
@@ -94,6 +98,21 @@ fn check_path_as_switch(infer: &Infer, task: &Task, call: &ModuleCall) {
             if parsed.is_some_and(|parsed| parsed.as_expression().and_then(guard::path).as_ref() == Some(&switch)) {
                 infer.report(filter_input::bool_of_path(&switch, parameter, condition.span()));
             }
+        }
+    }
+}
+
+/// `dest: config_directory`, where that is a variable.
+fn check_bare_names(infer: &mut Infer, call: &ModuleCall) {
+    for parameter in ["chdir", "dest", "group", "owner", "path", "repo", "url"] {
+        let Some(name) = call.args.get_str(parameter).filter(|name| name.contains('_')) else { continue };
+        if !name.chars().all(is_word_character) {
+            continue;
+        }
+        // An account may well be called as a variable is, but hardly as one that holds a string.
+        let value = variables::read_variable(infer, name);
+        if value.is_some_and(|value| value.outer_type() == Type::Str && value.as_str() != Some(name)) {
+            infer.report(misplaced_braces::bare_name(parameter, name, call.args.span_of(parameter)));
         }
     }
 }

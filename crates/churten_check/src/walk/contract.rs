@@ -103,7 +103,8 @@ fn given<'a>(args: &'a [Argument], param: &Param) -> Option<&'a Argument> {
 
 pub(super) fn check_value(infer: &mut Infer, argument: &Argument, param: &Param, basis: Basis) {
     let (value, span, is_certain) = (&argument.value, argument.span, basis.is_certain());
-    if let Some(finding) = parameter_type::check(param, value, &infer.firm_type(value), span, is_certain) {
+    let is_harmful = is_certain && !(basis == Basis::Role && matches!(param.kind, Kind::Str | Kind::Path));
+    if let Some(finding) = parameter_type::check(param, value, &infer.firm_type(value), span, is_harmful) {
         return infer.report(finding);
     }
     match (&param.kind, param.kind.options()) {

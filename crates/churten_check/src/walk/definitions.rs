@@ -11,7 +11,7 @@ use super::loading;
 use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::session::Session;
-use crate::rules::{decimal_mode, float_version, ini_comment, yaml_surprise};
+use crate::rules::{decimal_mode, float_version, ini_comment, misplaced_braces, yaml_surprise};
 
 pub(super) fn is_unchecked(session: &Session, vars: &Map) -> bool {
     !vars.is_empty() && vars.span().is_none_or(|span| !session.seen.borrow().definitions.contains(&span))
@@ -50,7 +50,8 @@ fn check(infer: &mut Infer, name: &Value, value: &Value, span: Option<Span>) {
     }
 }
 
-/// Looks for numbers and booleans that were meant as text. `key` is the nearest key above the value.
+/// Looks for numbers and booleans that were meant as text, and text that was meant as a template.
+/// `key` is the nearest key above the value.
 pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: Option<Span>) {
     let is_lone = |words: usize, all: usize| words > 0 && words + 1 == all;
     match value {
@@ -68,6 +69,7 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                 check_spelling(session, key, item, items.span_of(index));
             }
         }
+        Value::Str(text) => session.report(misplaced_braces::check(session, text, span)),
         _ if value.is_number() => {
             let surprise = yaml_surprise::written(value, span, false);
             session.report(surprise.or_else(|| float_version::written(key, value, span)));

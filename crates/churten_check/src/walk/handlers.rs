@@ -56,7 +56,7 @@ pub(super) fn answer_notifications(run: &mut Run) {
     let is_strict = run.knows_all_handlers && run.session.loader.config().run.error_on_missing_handler;
     for Notification { name, span, is_sure, .. } in &run.notifications {
         if !names.may_answer(&handlers, name) && !run.session.was_removed(name) {
-            run.session.report(missing_handler::check(name, *span, &names.known, is_strict && *is_sure));
+            run.session.report(missing_handler::check(run.session, name, *span, &names.known, is_strict && *is_sure));
         }
     }
 }

@@ -53,7 +53,11 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     }
     match fault.category {
         Category::Undefined => session.note_gap(Gap::Import, fault.span.map(Span::masked)),
-        Category::NotFound => session.report(missing_file::finding(fault)),
+        // The path for roles may be set where the check cannot see it.
+        Category::NotFound if fault.help.is_none() && !written.contains(['.', '/']) => {
+            session.report(missing_file::finding(fault, false));
+        }
+        Category::NotFound => session.report(missing_file::finding(fault, true)),
         _ => session.report(invalid_playbook::finding(fault)),
     }
 }
@@ -64,13 +68,23 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
         return None;
     }
     let name = requirements::installed_name(written.lines().next()?);
-    let required = session.required_roles.get_or_init(|| requirements::required_roles(&session.mentions));
     let is_own_collection =
         FullName::parse(name).is_some_and(|full| matches!(session.loader.collection(full.collection), Ok(Some(_))));
     let has_namespace = name == written && name.contains('.') && !is_own_collection;
     // Galaxy installs what a role depends on, unless that is a typo for a role that is here.
     let is_dependency = paths::parent(fault.span?.path()).ends_with("meta");
-    (required.contains(name) || ((has_namespace || is_dependency) && fault.help.is_none())).then(|| name.to_owned())
+    let is_brought = has_namespace || is_dependency || (name == written && is_run_by_test_tool(fault.span?.path()));
+    (session.required_roles().contains(name) || (is_brought && fault.help.is_none())).then(|| name.to_owned())
+}
+
+/// Whether the playbook is a role's test, or its project uses Zuul. Such tools bring roles under names of their own.
+fn is_run_by_test_tool(file: &Path) -> bool {
+    const OF_ZUUL: [&str; 4] = [".zuul.d", ".zuul.yaml", "zuul.d", "zuul.yaml"];
+    file.ancestors().skip(1).any(|directory| {
+        let is_of_tests = ["molecule", "test", "tests"].iter().any(|name| directory.ends_with(name));
+        (is_of_tests && paths::parent(directory).join("tasks").is_dir())
+            || OF_ZUUL.iter().any(|name| directory.join(name).exists())
+    })
 }
 
 /// Reports each error of a file's YAML, and has the loader go on without those parts.

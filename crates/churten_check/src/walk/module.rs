@@ -10,6 +10,7 @@ use churten_value::{Type, Value};
 use super::loops;
 use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, plugins, python};
+use crate::model::gaps::Gap;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::modules::interface::{Interface, loop_result};
@@ -43,8 +44,13 @@ impl Module {
             Ok(None) if may_be_elsewhere(session, task) => {}
             Ok(None) => {
                 let error = session.loader.unknown_action(name).at(name.span());
-                let is_certain = name.contains('.') || error.help.is_some() || plugins::knows_moved_names(session);
-                session.report(unknown_module::finding(error, is_certain));
+                // A short name may be in a library that only the real run is told of.
+                let is_certain = name.contains('.') || error.help.is_some();
+                if !is_certain && (name.starts_with("zuul_") || !session.required_roles().is_empty()) {
+                    session.note_gap(Gap::Module, name.to_string());
+                } else {
+                    session.report(unknown_module::finding(error, is_certain));
+                }
             }
             Err(removed) => session.report(unknown_module::finding(removed.at(name.span()), true)),
         }

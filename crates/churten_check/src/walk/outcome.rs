@@ -34,6 +34,7 @@ pub(super) fn apply(run: &mut Run, task: &Task, module: &Module, mut effects: Ef
         let result = module.registered(task, register, item, conditions, is_skipped);
         run.assign(register.name.clone(), result, Level::SetFact, true);
     }
+    run.session.names.borrow_mut().vouched.extend(effects.vouched.iter().cloned());
     run.state.vouched.extend(effects.vouched);
     effects.written_files.iter().for_each(|path| run.state.note_written(path));
     let own_files = effects.own_files.iter().filter_map(|path| path.rsplit('/').next());

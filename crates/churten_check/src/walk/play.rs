@@ -61,7 +61,8 @@ fn opening_state(session: &Session, carried: &Carried, kind: Option<&HostKind>, 
     let mut state = carried.for_host(kind.map(|kind| kind.first));
     state.sure_from = if kind.is_some() && !state.may_define_anything() { Level::Connection } else { Level::Play };
     state.host = kind.map(|kind| kind.label.clone());
-    state.knows_callers = setting != Setting::RoleAlone;
+    state.is_in_playbook = setting != Setting::RoleAlone;
+    state.knows_callers |= state.is_in_playbook;
     if session.has_vars_plugins() {
         session.note_gap(Gap::VarsPlugin, None);
     }

@@ -65,16 +65,17 @@ fn task_file(walker: &mut Walker, file: &Path) {
     let directory = paths::parent(file);
     let is_part = directory.ends_with("tasks") || directory.ends_with("handlers");
     let base = if is_part { paths::parent(directory) } else { directory };
-    walk_alone(walker, map! { "ansible.builtin.import_tasks" => file }, base, Reach::Conditional);
+    walk_alone(walker, map! { "ansible.builtin.import_tasks" => file }, base, Reach::Conditional, false);
 }
 
 /// Walks a play that is made up around one task.
-fn walk_alone(walker: &mut Walker, task: Map, base: &Path, reach: Reach) {
+fn walk_alone(walker: &mut Walker, task: Map, base: &Path, reach: Reach, knows_callers: bool) {
     let node = map! { "hosts" => "all", "tasks" => vec![task] };
     let (made_up, _) =
         loading::parse(walker.session, None, |parser| parser.remembering(walker.memory).play(&node, base));
     let mut carried = Carried::default();
     carried.state.guard.reach = reach;
+    carried.state.knows_callers = knows_callers;
     if let Some(made_up) = made_up {
         play::walk_play(walker, &made_up, &mut carried, Setting::RoleAlone);
     }
@@ -143,12 +144,16 @@ fn rest_of_role(walker: &mut Walker, role: &Path) {
 /// `entry` is a task file other than `main`, which is meant to be reached with variables that it lacks here.
 fn role_alone(walker: &mut Walker, role: &Path, entry: Option<&Path>) {
     let (loader, short) = (&walker.session.loader, role.file_name().unwrap_or_default().to_string_lossy());
-    let in_collection = loader.collection_holding(role).filter(|_| paths::parent(role).ends_with("roles"));
+    let is_in_roles = paths::parent(role).ends_with("roles");
+    let in_collection = loader.collection_holding(role).filter(|_| is_in_roles && !short.contains(['-', '.']));
     let name = in_collection.map_or(Value::from(role), |collection| format!("{collection}.{short}").into());
     let mut args = map! { "name" => name };
     args.extend(entry.map(|entry| ("tasks_from", entry)));
     let reach = if entry.is_some() { Reach::Speculative } else { Reach::Certain };
-    walk_alone(walker, map! { "ansible.builtin.import_role" => args }, base_of(role), reach);
+    // Only `include_role` can put a loop around a role.
+    let includes_it = |(_, text): (&Path, &str)| text.contains("include_role") && text.contains(&*short);
+    let knows_callers = entry.is_none() && !walker.session.mentions.texts().any(includes_it);
+    walk_alone(walker, map! { "ansible.builtin.import_role" => args }, base_of(role), reach, knows_callers);
 }
 
 /// The templates and variable files of a role that no task is known to read.

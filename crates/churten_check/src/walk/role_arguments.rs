@@ -40,14 +40,14 @@ pub(super) fn check(infer: &mut Infer, task: &Task, written: &Map, args: &[Argum
     let owner = task.role.as_ref().map_or("validate_argument_spec", |scope| &scope.role.name);
     let provided = named(args, "provided_arguments");
     let provided = provided.and_then(|map| contract::spread(infer, &map.value, task.span)).unwrap_or_default();
-    Contract { owner, spec, basis: Basis::Declared, whole: None }.check(infer, &provided);
+    Contract { owner, spec, basis: Basis::Role, whole: None }.check(infer, &provided);
     for param in spec.params.iter().filter(|param| named(&provided, &param.name).is_none()) {
         let (name, span) = (Text::from(&param.name), options.key_span(&param.name));
         infer.session.names.borrow_mut().note_defined(&name, span);
         match variables::read_variable(infer, &name).map(|value| infer.settled(&value)) {
             Some(value) => {
                 let argument = Argument { name, span: value.written.or(task.span), value };
-                contract::check_value(infer, &argument, param, Basis::Declared);
+                contract::check_value(infer, &argument, param, Basis::Role);
             }
             None if infer.state.host.is_none() || infer.may_define(&name) => {
                 let promised = Inferred::from(promised_type(&param.kind)).defined_as(&name, span);

@@ -42,6 +42,7 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
     infer.is_probe = keywords::switch(task, Keyword::IgnoreErrors) == Some(true)
         && !task.register.is_empty()
         && ["assert", "debug", "set_fact"].contains(&module.builtin);
+    infer.is_in_task = true;
     infer.may_fail = keywords::may_fail(task);
     if !run.is_first_host && keywords::runs_once(task) {
         infer.guard.reach = Reach::Speculative;

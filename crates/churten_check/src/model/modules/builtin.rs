@@ -39,7 +39,12 @@ pub(super) fn interface(name: &str, Builtin { spec, returns }: Builtin) -> Inter
         _ if DISPATCHERS.contains(&name) || result.is_empty() => More::Anything,
         _ => More::Nothing,
     };
-    let basis = if DISPATCHERS.contains(&name) && name != "service" { Basis::Partial } else { Basis::Declared };
+    let basis = match name {
+        "gather_facts" | "package" => Basis::Partial,
+        // ansible-core passes over a parameter that it does not know here.
+        "fetch" => Basis::Documented,
+        _ => Basis::Declared,
+    };
     Interface { spec, basis, more, result, may_set_facts: false }
 }
 
@@ -56,9 +61,9 @@ fn complete(name: &str, spec: &mut Spec) {
             spec.absorb(&Spec { params, ..Spec::default() });
             // systemd needs no unit to reload itself.
             spec.params.iter_mut().for_each(|param| param.required = false);
-            let subjects =
-                ["name", "service", "unit", "daemon_reload", "daemon-reload", "daemon_reexec", "daemon-reexec"];
-            spec.rules.push(Rule::required_one_of(&subjects));
+            let reloads = ["daemon_reload", "daemon-reload", "daemon_reexec", "daemon-reexec"];
+            let one_of = |names: &[&'static str]| Rule::required_one_of(&[names, &reloads].concat());
+            spec.rules = vec![one_of(&["name", "service", "unit"]), one_of(&["state", "enabled", "masked"])];
         }
         _ => {}
     }

@@ -52,6 +52,8 @@ pub(crate) enum Basis {
     Declared,
     /// As that, but other parameters are passed on.
     Partial,
+    /// It is a role's, which validates its variables but does not convert them.
+    Role,
     #[default]
     Documented,
 }

@@ -1,0 +1,49 @@
+use churten_source::{Diagnostic, Span};
+
+use super::rule::Rule;
+use crate::model::finding::Finding;
+
+pub(super) const RULE: Rule = Rule {
+    name: "duplicate-key",
+    summary: "A key that is written twice, so that its first value is lost.",
+    details: "YAML keeps only the last value, so a task with two `when`s runs under the second alone. A line that is \
+        merely repeated is left alone.",
+    mistake: "- ping:
+  when: ansible_system == 'Linux'
+  when: not ansible_check_mode",
+    fixed: "- ping:
+  when:
+    - ansible_system == 'Linux'
+    - not ansible_check_mode",
+};
+
+/// `key` is a place that the YAML reader has warned of.
+pub(crate) fn check(key: Span) -> Option<Finding> {
+    let source = key.source.get();
+    let line = |number: usize| &source.text()[source.line_range(number)];
+    let column = key.range().start - source.line_range(key.line()).start;
+    let value_on = |number: usize| line(number).get(column..)?.strip_prefix(key.text())?.strip_prefix(':');
+    let value = value_on(key.line())?.trim();
+    for number in (1..key.line()).rev() {
+        let content = line(number).trim_start_matches([' ', '-']);
+        let own_column = line(number).len() - content.len();
+        if content.trim().is_empty() || content.starts_with('#') || own_column > column {
+            continue;
+        }
+        if let Some(earlier) = value_on(number).filter(|_| own_column == column) {
+            let is_repeated = earlier.trim() == value && !value.is_empty() && !value.starts_with(['|', '>']);
+            let start = source.line_range(number).start + column;
+            return (!is_repeated).then(|| finding(key, key.source.span(start..start + key.text().len())));
+        }
+        if line(number).len() - line(number).trim_start().len() < column {
+            break;
+        }
+    }
+    None
+}
+
+fn finding(key: Span, earlier: Span) -> Finding {
+    let name = if key.is_quotable() { format!("`{}`", key.text()) } else { "this key".to_owned() };
+    let diagnostic = Diagnostic::warning(format!("{name} is written twice, and only this value counts")).at(key);
+    RULE.finding(diagnostic.note_at("the value that is lost is", earlier).help("remove one, or make one of the two"))
+}

@@ -1,0 +1,73 @@
+use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, Statement};
+use churten_value::Text;
+
+use super::rule::Rule;
+use crate::model::finding::Finding;
+use crate::model::session::Session;
+use crate::model::words::is_word_character;
+
+pub(super) const RULE: Rule = Rule {
+    name: "misplaced-braces",
+    summary: "A template that parses, but has a brace too many or too few.",
+    details: "What stands outside `{{ }}` is text, so none of these is an error in a run: a third closing brace, a \
+        variable in single braces, a sum between two pairs of braces, and a variable's bare name as a path or an owner.",
+    mistake: r#"- debug: {msg: "{{ inventory_hostname }}}-backup"}"#,
+    fixed: r#"- debug: {msg: "{{ inventory_hostname }}-backup"}"#,
+};
+
+/// A string as it is written in YAML.
+pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Option<Finding> {
+    if !text.is_trusted() || !text.contains('}') {
+        return None;
+    }
+    let template = syntax::parse_cached(text, syntax::Form::Template, &session.inline_syntax).ok()?;
+    let warning = |message: &str, help: String| RULE.finding(Diagnostic::warning(message).at(span).help(help));
+    let is_unbalanced = text.matches('}').count() > text.matches('{').count();
+    for (index, statement) in template.body.iter().enumerate() {
+        let Statement::Text(outside) = statement else { continue };
+        let follows_value = index > 0 && matches!(template.body[index - 1], Statement::Print(_));
+        if follows_value && is_unbalanced && outside.starts_with('}') {
+            return Some(warning("a third `}` after the template becomes part of the text", "remove it".to_owned()));
+        }
+        if let Some(name) = in_single_braces(outside).find(|name| session.mentions.of(name).is_defined()) {
+            let message = format!("`{name}` lacks a brace, so its name is used in place of its value");
+            return Some(warning(&message, format!("write `{{{{ {name} }}}}`")));
+        }
+    }
+    let help = "add within one pair of braces: `{{ one + two }}`";
+    is_sum(&template.body).then(|| warning("this `+` is outside the braces, so the value is text", help.to_owned()))
+}
+
+/// The names in `{ name }`, `{name}}` and `{ name | filter }}`. Shells and Python write `${name}` and `{name}`.
+fn in_single_braces(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices('{').filter_map(|(start, _)| {
+        let (inside, after) = text[start + 1..].split_once('}')?;
+        let name = inside.split('|').next()?.trim();
+        let is_name = name.contains('_') && name.chars().all(is_word_character);
+        let is_spaced = inside.starts_with(' ') && inside.ends_with(' ');
+        let is_of_other_language = text[..start].ends_with(['$', '%', '#', '{']);
+        (is_name && !is_of_other_language && (is_spaced || after.starts_with('}'))).then_some(name)
+    })
+}
+
+/// `{{ one }} + {{ two }}` or `{{ one }} + ['two']`, and nothing else.
+fn is_sum(body: &[Statement]) -> bool {
+    let is_plus = |text: &str| {
+        let text = text.trim_end_matches('\n');
+        let is_sign = text.trim() == "+" && text.len() > 2;
+        let list = text.trim().trim_matches('+').trim();
+        is_sign || (list.starts_with('[') && list.ends_with(']') && (text.starts_with(" +") || text.ends_with("+ ")))
+    };
+    let is_part = |statement: &Statement| match statement {
+        Statement::Text(text) => is_plus(text) || text.trim().is_empty(),
+        other => matches!(other, Statement::Print(_)),
+    };
+    body.iter().all(is_part) && body.iter().any(|statement| matches!(statement, Statement::Text(text) if is_plus(text)))
+}
+
+/// The argument `parameter` is the name of a variable.
+pub(crate) fn bare_name(parameter: &str, name: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{parameter}` is given the text \"{name}\", not the variable"));
+    RULE.finding(diagnostic.at(span).help(format!("write `\"{{{{ {name} }}}}\"`")))
+}
