@@ -2,6 +2,7 @@
 
 import json
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -30,8 +31,11 @@ def test_page_is_current_and_true(page: Path, churten: Engine) -> None:
     examples = re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)
     for tasks, expected in zip(examples, [[page.stem], []], strict=True):
         churten.write("play.yml", "- hosts: all\n  tasks:\n" + re.sub(r"(?m)^(?=.)", "    ", tasks))
+        arguments = ["play.yml"]
+        if page.stem == "ini-comment":
+            arguments = ["-i", str(churten.write("hosts", f"a\n{tasks}")), str(churten.write("play.yml", "- hosts: a"))]
         env = {"CHURTEN_PYTHON": "/no/such/python"} if page.stem == "missing-python" else None
-        assert rules_broken(churten, "play.yml", env=env) == expected
+        assert rules_broken(churten, *arguments, env=env) == expected
 
 
 @pytest.mark.parametrize(
@@ -98,6 +102,7 @@ def test_nothing_runs_unless_asked(churten: Engine) -> None:
 
 def test_a_role_is_checked_alone_with_all_its_files(churten: Engine) -> None:
     churten.write("roles/web/defaults/main.yml", 'web_port: "80"\n')
+    churten.write("roles/web/README.md", "Set `from_inventory`.\n")
     churten.write("roles/web/tasks/main.yml", "- command: echo {{ from_inventory }}\n  notify: from another role\n")
     churten.write("roles/web/tasks/upgrade.yml", "- fil: {path: /a}\n")
     churten.write("roles/web/templates/site.j2", "{{ web_port + 1 }}\n")
@@ -141,3 +146,144 @@ def test_quotes_on_a_host_line_do_not_make_a_string(churten: Engine) -> None:
 def test_the_settings_that_silence_findings_are_valid(churten: Engine) -> None:
     settings = churten.write("own.cfg", "[churten]\ncheck_ignore = float-version\ncheck_exclude = old/*\n")
     churten.run("config", "validate", "-t", "base", env={"ANSIBLE_CONFIG": str(settings)}).expect(0, "seem valid")
+
+
+WEB, PLAY = "roles/web/tasks/main.yml", "- hosts: all\n  roles: [%s]\n"
+PROXY = {"roles/proxy/defaults/main.yml": "proxy_port: 80\n", "roles/proxy/tasks/main.yml": "- ping:\n"}
+SHOW = "- debug: {msg: '{{ %s }}'}\n"
+HANDLER = {"roles/web/handlers/main.yml": "- {name: Reload, ping: }\n", WEB: "- {ping: , notify: Restart all}\n"}
+COPIED = {**PROXY, "roles/web/defaults/main.yml": "web_port: 81\n", WEB: SHOW % "proxy_port"}
+# Whole projects without an inventory, and their findings.
+PROJECTS = {
+    "role that the play lacks": (
+        {**PROXY, WEB: SHOW % "proxy_port", "site.yml": PLAY % "web"},
+        ["warning undefined-variable"],
+    ),
+    "role that the play has": ({**PROXY, WEB: SHOW % "proxy_port", "site.yml": PLAY % "proxy, web"}, []),
+    "variable of a copied role": (COPIED, ["warning undefined-variable"]),
+    "variable of a dependency": ({**COPIED, "roles/web/meta/main.yml": "dependencies: [proxy]\n"}, []),
+    "result read too early": (
+        {WEB: SHOW % "load" + "- {command: w, register: load}\n"},
+        ["warning undefined-variable"],
+    ),
+    "item in a role": ({WEB: SHOW % "item"}, ["warning undefined-variable"]),
+    "item in a looped role": (
+        {WEB: SHOW % "item", "site.yml": "- hosts: all\n  tasks: [{include_role: {name: web}, loop: [1]}]\n"},
+        [],
+    ),
+    "optional, and then needed": (
+        {WEB: SHOW % "web_title | default('')" + SHOW % "web_title"},
+        ["warning undefined-variable"],
+    ),
+    "asserted, and then needed": ({WEB: "- assert: {that: web_title is defined}\n" + SHOW % "web_title"}, []),
+    "only read in a comment": ({WEB: "# {{ web_title }}\n" + SHOW % "web_title"}, ["warning undefined-variable"]),
+    "offered in a comment": ({WEB: "# web_title: Shop\n" + SHOW % "web_title"}, []),
+    "fallback with a near name": (
+        {
+            "roles/web/defaults/main.yml": "webd_port: 1\n",
+            "roles/web/templates/a.j2": "#" * 600 + "\n{{ web_port | default(webd_port) }}",
+        },
+        [],
+    ),
+    "handler that no role has": (HANDLER, ["warning missing-handler"]),
+    "handler of another role": ({**HANDLER, "roles/base/handlers/main.yml": "- {name: Restart all, ping: }\n"}, []),
+    "two faults in a template": (
+        {WEB: "- template: {src: a.j2, dest: /a}\n", "roles/web/templates/a.j2": "{{ 1 + }}\n{{ 1 | uper }}\n"},
+        ["error template-syntax", "error unknown-plugin"],
+    ),
+    "broken template that nothing names": (
+        {WEB: "- ping:\n", "roles/web/templates/a.j2": "{% if a %}"},
+        ["warning template-syntax"],
+    ),
+    "two faults in YAML": (
+        {WEB: "- debug: {msg: 'a'b'}\n- fil: {path: /a}\n"},
+        ["error invalid-playbook", "error unknown-module"],
+    ),
+    "repeated line": ({"roles/web/defaults/main.yml": "web_port: 1\nweb_port: 1\n"}, []),
+    "role from outside": ({"site.yml": PLAY % "from-elsewhere"}, ["warning missing-file"]),
+    "role from Zuul": ({"site.yml": PLAY % "from-elsewhere", "zuul.d/jobs.yaml": "[]"}, []),
+    "role under its test's name": ({WEB: "- ping:\n", "roles/web/tests/test.yml": PLAY % "role_under_test"}, []),
+    "dashed role in a collection": (
+        {"galaxy.yml": "{namespace: a, name: b}", "roles/a-b/tasks/main.yml": "- ping:"},
+        [],
+    ),
+    "file that a script writes": ({WEB: "- copy: {src: built.tar, dest: /a}\n", "build.sh": "tar cf built.tar ."}, []),
+    "items that a task refuses": (
+        {
+            "site.yml": "- hosts: all\n  vars: {disks: [sda]}\n  roles: [web]\n",
+            WEB: "- {fail: , loop: '{{ disks }}', when: item is not mapping}\n"
+            "- {command: 'wipe {{ item.device }}', loop: '{{ disks }}'}\n",
+        },
+        [],
+    ),
+    "one cause in two places": ({WEB: SHOW % "web_title" * 2}, ["warning undefined-variable"]),
+}
+
+
+@pytest.mark.parametrize(("files", "expected"), PROJECTS.values(), ids=PROJECTS)
+def test_project(churten: Engine, files: dict[str, str], expected: list[str]) -> None:
+    for name, text in files.items():
+        churten.write(name, text)
+    found = json.loads(churten.run("check", "--format", "json").stdout)
+    assert [f"{finding['severity']} {finding['rule']}" for finding in found] == expected, found
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rule"),
+    [("steps.yml", "- fil: {path: /a}\n  when: true\n", "unknown-module"), ("a.j2", "{% if %}", "template-syntax")],
+)
+def test_a_lone_file(churten: Engine, name: str, text: str, rule: str) -> None:
+    churten.write(name, text)
+    assert rules_broken(churten, name) == [rule]
+
+
+def test_the_summary_says_what_was_left_out(churten: Engine) -> None:
+    churten.write("play.yml", "- hosts: all\n  roles: [some.role]\n  tasks: [{ping: }, {no.such.module: }]\n")
+    churten.run("check").expect(0, "No findings in 2 tasks", "not installed: no.such", "not installed: some.role")
+
+
+def test_settings_that_do_nothing(churten: Engine) -> None:
+    churten.write("hosts", "[webservers]\na\n")
+    churten.write("group_vars/webserver.yml", "a: 1\n")
+    churten.write("play.yml", "- hosts: all\n  vars: {app_port: 80}\n  tasks:\n    " + SHOW % "app_port")
+    run = churten.run("check", "-i", "hosts", "-e", "app_prot=81")
+    run.expect(1, "nothing reads `app_prot`", "no group `webserver`", "2 warnings")
+
+
+def test_a_baseline_leaves_only_new_findings(churten: Engine) -> None:
+    churten.write("plays/play.yml", DECIMAL_MODE % "")
+    churten.run("check", "--write-baseline", "known.json").expect(0, "Wrote 1 finding")
+    churten.write("plays/play.yml", "# Lines move.\n" + DECIMAL_MODE % "")
+    churten.run("check", "--baseline", "../known.json", cwd=churten.directory / "plays").expect(0, "holds 1 more")
+    churten.write("plays/play.yml", DECIMAL_MODE % "\n    - file: {path: /b, mode: 644}")
+    churten.write("ansible.cfg", "[churten]\ncheck_baseline = known.json\n")
+    churten.run("check").expect(1, "plays/play.yml:4", "1 error")
+    churten.run("check", "--baseline", "absent.json").expect(2, "--write-baseline")
+
+
+def test_failing_on_errors_only(churten: Engine) -> None:
+    churten.write(WEB, SHOW % "web_title")
+    churten.run("check").expect(1)
+    churten.run("check", "--fail-on", "error").expect(0, "1 warning")
+    churten.write(WEB, "- fil:\n")
+    churten.run("check", "--fail-on", "error").expect(1)
+
+
+def test_an_older_version_as_the_target(churten: Engine) -> None:
+    churten.write(WEB, "- {command: w, register: who}\n- {template: {src: a.j2, dest: /a}, when: who.stdout}\n")
+    churten.write("roles/web/templates/a.j2", '#jinja2: lstrip_blocks: "True"\n{{ 1 | uper }}\n')
+    assert rules_broken(churten) == ["non-boolean-condition", "template-syntax", "unknown-plugin"]
+    assert rules_broken(churten, "--ansible-version", "2.18") == ["unknown-plugin"]
+    churten.run("check", "--ansible-version", "3").expect(2, "2.9")
+
+
+def test_each_layer_uses_only_those_before_it() -> None:
+    layers, source = ["model", "rules", "infer", "walk"], ROOT / "crates/churten_check/src"
+    files = {file: layer for layer in layers for file in (source / layer).rglob("*.rs") if file.stem != "mod"}
+    uses = {}
+    for file, layer in files.items():
+        text = file.read_text()
+        assert set(re.findall(r"crate::(\w+)", text)) <= set(layers[: layers.index(layer) + 1]), file
+        paths = " ".join(re.findall(rf"use (?:super|crate::{layer})::([^;]*);", text))
+        uses[file] = [other for other in files if files[other] == layer and re.search(rf"\b{other.stem}\b", paths)]
+    TopologicalSorter(uses).prepare()  # A circle raises an error that lists its files.

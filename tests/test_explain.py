@@ -138,3 +138,12 @@ def test_a_vaulted_file_that_a_lookup_reads(project, expression, shown):
     write_vault(project, "host_vars/web2.yml", "pin: 4217\n")
     output = project.run("explain", "-i", "hosts", *PASSWORD, "web1", expression).output
     assert shown in output and "hunter22" not in output.lower()
+
+
+def test_a_group_and_a_later_play(project):
+    project.write("hosts", "[web]\nweb1 offset=2\nweb2 offset=2\nweb3 offset=3\n")
+    run = project.run("explain", "-i", "hosts", "web", "port")
+    run.expect(0, "for web1, web2:\nport = 8002", "but for web3:\nport = 8003")
+    project.write("play.yml", "- {name: First, hosts: web}\n- {name: Second, hosts: web1, vars: {base: 1}}\n")
+    run = project.run("explain", "-i", "hosts", "--playbook", "play.yml", "web1", "port")
+    run.expect(0, "in play 'First' at play.yml:1", "but in play 'Second' at play.yml:2", "port = 3")

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use churten_source::{Diagnostic, Result};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
@@ -15,6 +16,8 @@ use crate::supervisor::Supervisor;
 /// The protocol's number for "each change sends the whole text".
 const FULL_SYNC: u8 = 1;
 const ERROR_MESSAGE: u8 = 1;
+/// How long typing must pause before the other open documents are checked, which would hold up the next key.
+const PAUSE: Duration = Duration::from_millis(700);
 
 struct Server {
     connection: Connection,
@@ -24,6 +27,8 @@ struct Server {
     versions: BTreeMap<String, Value>,
     /// The documents whose findings are out of date, the most urgent last.
     stale: Vec<String>,
+    /// The document that has been edited since the others were checked.
+    edited: Option<String>,
     /// The trouble that the user has been told of, so that each key does not repeat it.
     last_trouble: Option<String>,
 }
@@ -36,7 +41,8 @@ pub fn serve(worker: &'static [&'static str]) -> Result<u8> {
     let about = json!({"name": "churten", "version": env!("CARGO_PKG_VERSION")});
     connection.initialize_finish(id, json!({"capabilities": capabilities(), "serverInfo": about})).map_err(broken)?;
     let (documents, versions) = (BTreeMap::new(), BTreeMap::new());
-    let mut server = Server { connection, supervisor, documents, versions, stale: Vec::new(), last_trouble: None };
+    let mut server =
+        Server { connection, supervisor, documents, versions, stale: Vec::new(), edited: None, last_trouble: None };
     if client["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
         server.watch_files()?;
     }
@@ -78,7 +84,8 @@ impl Server {
                 self.check(&uri)?;
                 continue;
             }
-            match self.connection.receiver.recv() {
+            let wait = if self.edited.is_some() { PAUSE } else { Duration::MAX };
+            match self.connection.receiver.recv_timeout(wait) {
                 Ok(Message::Request(request)) => {
                     if self.connection.handle_shutdown(&request).map_err(broken)? {
                         return Ok(true);
@@ -88,6 +95,10 @@ impl Server {
                 }
                 Ok(Message::Notification(notification)) => self.take_note(&notification)?,
                 Ok(Message::Response(_)) => {}
+                Err(cause) if cause.is_timeout() => {
+                    let edited = self.edited.take();
+                    self.stale = self.documents.keys().filter(|uri| Some(*uri) != edited.as_ref()).cloned().collect();
+                }
                 Err(_) => return Ok(false),
             }
         }
@@ -118,6 +129,7 @@ impl Server {
             "textDocument/didChange" => {
                 if let Some(change) = params["contentChanges"].as_array().and_then(|changes| changes.last()) {
                     self.set_text(uri, &document["version"], &change["text"]);
+                    self.edited = Some(uri.to_owned());
                 }
             }
             "textDocument/didClose" => {

@@ -44,11 +44,19 @@ impl Supervisor {
     }
 
     pub fn ask(&mut self, documents: &BTreeMap<String, String>, request: Request) -> io::Result<Response> {
-        let mut worker = match self.current.take() {
-            Some(worker) => worker,
-            None => self.start()?,
+        // A worker may have been ended from outside, so a new one gets a second try.
+        let answered = self.current.take().and_then(|mut worker| {
+            let response = worker.ask(documents, request.clone()).ok()?;
+            Some((worker, response))
+        });
+        let (worker, response) = match answered {
+            Some(answered) => answered,
+            None => {
+                let mut worker = self.start()?;
+                let response = worker.ask(documents, request)?;
+                (worker, response)
+            }
         };
-        let response = worker.ask(documents, request)?;
         if worker.spent_bytes > MAX_WORKER_BYTES / 2 && self.successor.is_none() {
             self.successor = self.start().ok();
         }

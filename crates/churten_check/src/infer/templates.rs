@@ -93,8 +93,12 @@ fn parsable_text(infer: &Infer, path: &Path) -> Option<Text> {
 }
 
 fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<(&'static str, Inferred)>) {
-    let Some(text) = &mended(infer, text, syntax) else { return };
-    let Some(template) = infer.parse(text, syntax::Form::Template, syntax) else { return };
+    let Ok(template) = syntax::parse_cached(text, syntax::Form::Template, syntax) else {
+        if let Some(rest) = mended(infer, text, syntax) {
+            render_file(infer, &rest, syntax, locals);
+        }
+        return;
+    };
     locals
         .splice(..0, OF_FILES.map(|name| (name, if name == "ansible_managed" { Type::Str } else { Type::Any }.into())));
     let frame =
@@ -104,7 +108,7 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
 
 /// Reports each syntax error of a file, and gives its text without the lines that have one.
 fn mended(infer: &Infer, text: &Text, syntax: &Syntax) -> Option<Text> {
-    let Some(span) = text.span().filter(|_| syntax_error(text, syntax).is_some()) else { return Some(text.clone()) };
+    let span = text.span()?;
     let known = infer.session.seen.borrow().mended_templates.get(&span).cloned();
     known.unwrap_or_else(|| {
         let rest = without_broken_lines(infer, text.clone(), syntax);

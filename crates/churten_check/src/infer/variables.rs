@@ -163,7 +163,7 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
         _ if infer.assigning.as_deref() == Some(text) && infer.open_branches == 0 => Lack::NotYetSet,
         Some(host) if !infer.may_define(text) => Lack::Host(host.clone()),
         _ if is_in_plain_sight && !state.may_set(text, mentions) => {
-            Lack::Unset { is_certain: infer.guard.reach == Reach::Certain, is_in_playbook: state.is_in_playbook }
+            Lack::Unset { is_certain: infer.guard.reach == Reach::Certain, play: state.play }
         }
         _ => Lack::Unsure,
     };

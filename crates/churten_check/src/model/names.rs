@@ -39,8 +39,9 @@ pub(crate) enum Lack {
     Unsure,
     /// It is a loop's variable, and there is no such loop.
     NoLoop,
-    /// Nothing on the way here has set it, so only the inventory or `-e` can. `is_certain` is about getting here.
-    Unset { is_certain: bool, is_in_playbook: bool },
+    /// Nothing on the way here has set it, so only the inventory or `-e` can. `is_certain` is about getting here,
+    /// and `play` is `None` for a role that is checked alone.
+    Unset { is_certain: bool, play: Option<Span> },
     /// The `set_fact` that reads it is there to set it.
     NotYetSet,
     /// The task that sets it, here, may have been skipped.

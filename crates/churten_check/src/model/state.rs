@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use churten_playbook::{Role, Task};
 use churten_pystd::path::basename;
+use churten_source::Span;
 use churten_value::{Text, Value};
 use churten_vars::Level;
 use foldhash::{HashMap, HashSet};
@@ -40,8 +41,8 @@ pub(crate) struct State {
     pub changed_groups: Option<Vec<Text>>,
     /// Whether all that leads here is known, so that there is no loop around the task but those of `loop_variables`.
     pub knows_callers: bool,
-    /// Whether the play is a real one, and not made up around a role.
-    pub is_in_playbook: bool,
+    /// Where the play is written, unless it is made up around a role.
+    pub play: Option<Span>,
     /// The names of the files that tasks have written, without their directories.
     pub written_files: HashSet<String>,
     /// Each assignment's name, with the one that it replaced.
@@ -103,7 +104,7 @@ impl Default for State {
             unseen: Vec::new(),
             changed_groups: None,
             knows_callers: false,
-            is_in_playbook: false,
+            play: None,
             written_files: HashSet::default(),
             history: Vec::new(),
         }

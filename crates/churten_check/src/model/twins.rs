@@ -10,12 +10,13 @@ use super::project::{looks_like_playbook, role_holding};
 /// For `proxy_port` at a place in the role `web`: the role `proxy`, and `web_port`. That takes each role to define its
 /// own name, and nothing to use the two roles together.
 pub(crate) fn in_own_role(mentions: &Mentions, name: &str, place: &Place) -> Option<(String, String)> {
-    // Going through the files is costly, and most names have no twin.
     let file = place.id().0?.path();
-    let own = role_holding(file)?;
+    let is_code = |directory: &&Path| ["handlers", "tasks", "templates"].iter().any(|part| directory.ends_with(part));
+    let own = file.ancestors().find(is_code)?.parent()?;
     let own_name = own.file_name()?.to_str()?;
     let own_prefix = own_name.replace('-', "_");
     let twin_for = |suffix: &str| format!("{own_prefix}{suffix}");
+    // Going through the files is costly, and most names have no twin.
     let has_twin = |(start, _): (usize, &str)| mentions.of(&twin_for(&name[start..])).is_defined();
     if name.starts_with(&own_prefix) || !name.match_indices('_').any(has_twin) {
         return None;

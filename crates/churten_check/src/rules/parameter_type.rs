@@ -47,6 +47,12 @@ pub(crate) fn check(
     Some(RULE.finding(value.blame(Diagnostic::new(severity(is_certain), message).at(span)).help(help)))
 }
 
+/// A list or map for a role's option of type `str`. That passes, and the role gets the value as it is.
+pub(crate) fn not_as_declared(param: &Param, value: &Inferred, span: Option<Span>) -> Finding {
+    let message = format!("the role declares `{}` as a string, but is given {}", param.name, value.kind());
+    RULE.finding(value.explain(Diagnostic::warning(message).at(span)).help("mend the value, or the argument spec"))
+}
+
 /// A value that is printed into a command line or another string parameter, after the text `before`. After `=` and
 /// the like, a list may be meant as it is, for a language that writes lists so.
 pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {

@@ -51,10 +51,7 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     };
     let mut findings = Vec::new();
     for ((_, name), need) in names.undefined.iter().filter(|(key, _)| is_asked_for(key)) {
-        // A template that nothing uses may lack all its variables, for that one reason.
-        let file = need.place.id().0.filter(|_| need.lack == Lack::Loose && !session.mentions.of(name).is_defined());
-        let cause = file.map_or((*name).to_owned(), |file| file.path().display().to_string());
-        findings.extend(judge.needed(name, need).map(|finding| finding.caused_by(cause)));
+        findings.extend(judge.needed(name, need).map(|finding| finding.caused_by(judge.cause(name, need))));
     }
     for ((_, name), place) in names.optional.iter().filter(|(key, _)| is_asked_for(key)) {
         findings.extend(judge.optional(name, place).map(|finding| finding.caused_by(name)));
@@ -107,6 +104,18 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// A template that nothing uses may lack all its variables for that one reason, and so may a play without a role.
+    fn cause(&self, name: &str, need: &Need) -> String {
+        let mention = self.session.mentions.of(name);
+        match (&need.lack, need.place.id().0) {
+            (Lack::Loose, Some(template)) if !mention.is_defined() && self.meant(name).is_none() => {
+                template.path().display().to_string()
+            }
+            (Lack::Unset { play: Some(play), .. }, _) if mention.is_defined() => play.masked(),
+            _ => name.to_owned(),
+        }
+    }
+
     /// What a manual names, and no file of variables has, is an input that `-e` gives.
     fn is_lacking_for_sure(&self, name: &str, need: &Need) -> bool {
         let is_in_no_file = self.names.assigned.contains(name) || !self.names.defined.contains_key(name);
@@ -135,8 +144,11 @@ impl<'a> Judge<'a> {
                     .note_at("that task runs only under the condition", condition)
                     .help("give it a `default`, or use the same condition here"),
             ),
-            Lack::Unset { is_in_playbook, .. } if self.is_only_set_elsewhere(name, need, is_in_playbook) => Some(
-                undefined(" here")
+            Lack::Unset { play, .. } if self.is_only_set_elsewhere(name, need, play.is_some()) => Some(
+                play.iter()
+                    .fold(undefined(" here"), |diagnostic, play| {
+                        diagnostic.note_at("nothing sets it in the play", *play)
+                    })
                     .note_at("a definition that does not reach here is", definition.copied().flatten())
                     .help("run the role or task that sets it first, or give it a `default`"),
             ),

@@ -103,9 +103,13 @@ fn given<'a>(args: &'a [Argument], param: &Param) -> Option<&'a Argument> {
 
 pub(super) fn check_value(infer: &mut Infer, argument: &Argument, param: &Param, basis: Basis) {
     let (value, span, is_certain) = (&argument.value, argument.span, basis.is_certain());
-    let is_harmful = is_certain && !(basis == Basis::Role && matches!(param.kind, Kind::Str | Kind::Path));
-    if let Some(finding) = parameter_type::check(param, value, &infer.firm_type(value), span, is_harmful) {
-        return infer.report(finding);
+    if let Some(finding) = parameter_type::check(param, value, &infer.firm_type(value), span, is_certain) {
+        let is_left_as_it_is = basis == Basis::Role && matches!(param.kind, Kind::Str | Kind::Path);
+        return infer.report(if is_left_as_it_is {
+            parameter_type::not_as_declared(param, value, span)
+        } else {
+            finding
+        });
     }
     match (&param.kind, param.kind.options()) {
         (_, Some(spec)) => {

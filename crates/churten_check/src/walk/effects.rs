@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use churten_loader::paths;
 use churten_playbook::{Action, Meta, RAW_PARAMS, Task};
+use churten_template::syntax::{self, ExprKind, Syntax};
 use churten_value::{Text, Type, Value};
 use churten_vars::Level;
 
@@ -14,7 +15,7 @@ use super::run::Notification;
 use super::{loops, role_arguments};
 use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, variables};
-use crate::model::guard::Guard;
+use crate::model::guard::{Guard, Narrowing};
 use crate::model::inferred::Inferred;
 use crate::model::types;
 use crate::model::wildcard::Wildcard;
@@ -91,6 +92,11 @@ impl Effects {
         if let Action::Module(call) = &task.action {
             conditions::vouch(infer, call.args.get("that").map(Value::as_items).unwrap_or_default());
         }
+        // Items of the wrong type stop the play here, so later tasks never see them.
+        let tests_types = infer.guard.narrowed[start..].iter().any(|(_, narrowing)| *narrowing == Narrowing::Tested);
+        if let Some(list) = looped_variable(task).filter(|_| tests_types) {
+            self.assignments.push((list.into(), Inferred::unknown(), Level::SetFact));
+        }
         self.vouched.extend(infer.guard.narrowed.drain(start..).map(|(path, _)| path));
     }
 
@@ -104,6 +110,16 @@ impl Effects {
                 None => self.computed.push(Wildcard::of(if name == RAW_PARAMS { "" } else { name })),
             }
         }
+    }
+}
+
+/// The name in `loop: "{{ name }}"`.
+fn looped_variable(task: &Task) -> Option<&'static str> {
+    let written = task.looping.as_ref()?.items.as_text()?;
+    let template = syntax::parse_cached(written, syntax::Form::Template, &Syntax::INLINE).ok()?;
+    match &template.as_expression()?.kind {
+        ExprKind::Name(name) => Some(name.as_str()),
+        _ => None,
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried,
             session,
             play,
             site: site.clone(),
-            state: opening_state(session, carried, kind.as_ref(), setting),
+            state: opening_state(session, play, carried, kind.as_ref(), setting),
             handlers: play.handlers.clone(),
             knows_all_handlers: setting == Setting::Playbook,
             notifications: Vec::new(),
@@ -57,12 +57,18 @@ fn audience(walker: &mut Walker, play: &Play, site: &Site, state: &State, settin
     if kinds.is_empty() { vec![None] } else { kinds.into_iter().map(Some).collect() }
 }
 
-fn opening_state(session: &Session, carried: &Carried, kind: Option<&HostKind>, setting: Setting) -> State {
+fn opening_state(
+    session: &Session,
+    play: &Play,
+    carried: &Carried,
+    kind: Option<&HostKind>,
+    setting: Setting,
+) -> State {
     let mut state = carried.for_host(kind.map(|kind| kind.first));
     state.sure_from = if kind.is_some() && !state.may_define_anything() { Level::Connection } else { Level::Play };
     state.host = kind.map(|kind| kind.label.clone());
-    state.is_in_playbook = setting != Setting::RoleAlone;
-    state.knows_callers |= state.is_in_playbook;
+    state.play = play.span.filter(|_| setting != Setting::RoleAlone);
+    state.knows_callers |= setting != Setting::RoleAlone;
     if session.has_vars_plugins() {
         session.note_gap(Gap::VarsPlugin, None);
     }

@@ -26,6 +26,12 @@ pub(crate) fn walk_project(session: &Session, project: &Project) {
         session,
         memory: &Memory::new(visits::MAX_VISITS),
         visits: Visits::default(),
+        role_includers: session
+            .mentions
+            .texts()
+            .map(|(_, text)| text)
+            .filter(|text| text.contains("include_role"))
+            .collect(),
         roles: BTreeMap::new(),
         host_traits: HashMap::default(),
         checked_scopes: HashSet::default(),
@@ -151,8 +157,7 @@ fn role_alone(walker: &mut Walker, role: &Path, entry: Option<&Path>) {
     args.extend(entry.map(|entry| ("tasks_from", entry)));
     let reach = if entry.is_some() { Reach::Speculative } else { Reach::Certain };
     // Only `include_role` can put a loop around a role.
-    let includes_it = |(_, text): (&Path, &str)| text.contains("include_role") && text.contains(&*short);
-    let knows_callers = entry.is_none() && !walker.session.mentions.texts().any(includes_it);
+    let knows_callers = entry.is_none() && !walker.role_includers.iter().any(|text| text.contains(&*short));
     walk_alone(walker, map! { "ansible.builtin.import_role" => args }, base_of(role), reach, knows_callers);
 }
 

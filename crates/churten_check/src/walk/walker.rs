@@ -18,6 +18,8 @@ pub(super) struct Walker<'a> {
     pub session: &'a Session,
     pub memory: &'a Memory,
     pub visits: Visits,
+    /// The texts of the files that have an `include_role`.
+    pub role_includers: Vec<&'a str>,
     /// For each role that has been met, one of its tasks and the variables there.
     pub roles: BTreeMap<OsString, (Arc<Task>, HostScope)>,
     /// What tells a host from the others of its groups, by playbook directory.
