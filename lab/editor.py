@@ -94,8 +94,8 @@ class Editor:
 
     def workers(self) -> list[int]:
         """The ids of the processes that the server has started."""
-        pid = self.process.pid
-        return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+        of_threads = Path(f"/proc/{self.process.pid}/task").glob("*/children")
+        return [int(child) for children in of_threads for child in children.read_text().split()]
 
     def quit(self) -> int:
         self.ask("shutdown", None)

@@ -172,7 +172,7 @@ PROJECTS = {
         [],
     ),
     "optional, and then needed": (
-        {WEB: SHOW % "web_title | default('')" + SHOW % "web_title"},
+        {WEB: SHOW % "web_title | default(0)" + SHOW % "web_title"},
         ["warning undefined-variable"],
     ),
     "asserted, and then needed": ({WEB: "- assert: {that: web_title is defined}\n" + SHOW % "web_title"}, []),

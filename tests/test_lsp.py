@@ -69,6 +69,7 @@ def rules(findings: Json) -> list[tuple[str, int]]:
         (TASKS, "\ufeff- ping:\r\n- ping:\r\n  notify: Reload wbe\r\n", [("missing-handler", 3)]),
         ("roles/web/tasks/never-saved.yml", "- file: {path: /a, state: dir}\n", [("invalid-choice", 1)]),
         (TEMPLATE, "{{ web_port + }}\n{{ web_limits.memroy }}\n", [("template-syntax", 1), ("missing-attribute", 2)]),
+        ("roles/web/templates/never-saved.j2", "{{ web_port | uper }}", [("unknown-plugin", 1)]),
         (DEFAULTS, "web_port: 80\nweb_version: 1.10\n", [("float-version", 2)]),
         ("group_vars/all.yml", "site_name: '{{ web_port | uper }}'\n", [("unknown-plugin", 1)]),
         ("site.yml", "- hosts: all\n  roles: [wbe]\n", [("missing-file", 2)]),
@@ -212,11 +213,11 @@ def test_nothing_runs_and_no_value_is_shown(project: Engine) -> None:
 
 def test_a_worker_is_replaced_without_a_trace(editor: Editor) -> None:
     editor.edit(DEFAULTS, "web_port: eighty\n")
-    first = editor.workers()
+    [first] = editor.workers()
     for number in range(8):
         findings = editor.edit(TASKS, f"- debug: {{msg: '{{{{ web_port + {number} }}}}'}}\n# {'.' * 200_000}\n")
         assert rules(findings) == [("operand-types", 1)]
-    assert not set(first) & set(editor.workers())
+    assert first not in editor.workers()
 
 
 def test_the_server_outlives_a_worker(editor: Editor) -> None:

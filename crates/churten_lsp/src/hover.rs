@@ -51,7 +51,7 @@ fn variable(workspace: &Workspace, analysis: &Analysis, cursor: &Cursor) -> Opti
     let mut paragraphs = Vec::new();
     if let Some(observation) = observation {
         if let Some(origin) = &observation.origin {
-            let place = observation.definition.map(|span| format!(", at {}", span.masked())).unwrap_or_default();
+            let place = observation.definition.map(|span| format!(" at {}", span.masked())).unwrap_or_default();
             paragraphs.push(format!("{origin}{place}."));
         }
         if !observation.members.is_empty() {

@@ -52,7 +52,7 @@ fn observation(value: &Inferred) -> Observation {
     };
     let origin = value.origin.as_deref();
     let describe = |Origin { name, maker, .. }: &Origin| match maker {
-        Maker::Definition => format!("It comes from `{name}`"),
+        Maker::Definition => format!("`{name}` is set"),
         Maker::Facts => format!("`{name}` is gathered from the host"),
         Maker::Task(task) => format!("`{name}` is the result of `{}`", task.module),
     };

@@ -112,7 +112,9 @@ impl Mentions {
 
     /// Whether a script names the file, and so may write it.
     pub fn is_in_script(&self, file_name: &str) -> bool {
-        self.texts().any(|(path, text)| FileKind::of(path) == Some(FileKind::Script) && text.contains(file_name))
+        self.texts().any(|(path, text)| {
+            matches!(FileKind::of(path), Some(FileKind::Python | FileKind::Shell)) && text.contains(file_name)
+        })
     }
 
     pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {

@@ -59,6 +59,14 @@ impl Project {
     pub(crate) fn of_file(path: &Path, text: &str) -> Self {
         let mut project = Self { given: vec![path.to_owned()], ..Self::default() };
         project.add_file(path, text);
+        // A role lists only the files that are on disk.
+        if !path.exists() && !project.roles.is_empty() {
+            if is_template(path) {
+                project.templates.push(path.to_owned());
+            } else if looks_like_tasks(path, text) {
+                project.task_files.push(path.to_owned());
+            }
+        }
         project
     }
 

@@ -166,7 +166,8 @@ impl Session {
     pub fn template_text(&self, path: &Path) -> Option<Text> {
         let path = churten_loader::paths::absolute(path);
         let read = |path: &PathBuf| {
-            let source = path.is_file().then(|| self.loader.load_text(path).ok())??;
+            let is_open = self.focus.as_ref().is_some_and(|focus| focus.file == *path);
+            let source = (is_open || path.is_file()).then(|| self.loader.load_text(path).ok())??;
             let text = source.get().text();
             Some(Text::from(text).trusted().at(source.span(0..text.len())))
         };

@@ -8,7 +8,7 @@ use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Usage {
-    /// It is set in an inventory, `group_vars`, `host_vars` or a script.
+    /// It is set in an inventory, `group_vars` or `host_vars`.
     HostVariable,
     RoleDefault,
     /// It is at the top of another file of variables.
@@ -25,10 +25,10 @@ pub(crate) enum Usage {
     Read,
     /// It is read with `default` or `is defined`.
     Tested,
-    /// It stands as a name in a comment or a message.
+    /// It stands as a name in a comment, a message or a script.
     Documented,
     InManual,
-    /// It stands in a plugin or a script, which may read or set it.
+    /// It stands in a plugin or a module, which may read or set it.
     Scripted,
 }
 
@@ -53,7 +53,8 @@ pub(crate) enum FileKind {
     Manual,
     /// An INI inventory, or a file that may be one.
     Settings,
-    Script,
+    Python,
+    Shell,
 }
 
 impl FileKind {
@@ -73,7 +74,8 @@ impl FileKind {
             "yml" | "yaml" | "example" | "sample" | "dist" => Some(Self::Yaml(Usage::FileVariable)),
             "" if is_below("vars") || is_below("defaults") => Some(Self::Yaml(Usage::FileVariable)),
             "" | "cfg" | "fact" | "hcl" | "ini" | "json" | "tf" | "toml" | "tpl" => Some(Self::Settings),
-            "ps1" | "py" | "sh" => Some(Self::Script),
+            "py" => Some(Self::Python),
+            "ps1" | "sh" => Some(Self::Shell),
             _ => None,
         }
     }
@@ -83,8 +85,9 @@ impl FileKind {
             Self::Yaml(at_top) => scan_yaml(text, at_top, visit),
             Self::Template => scan_template(text, 0, &mut scan_keys, visit),
             Self::Manual => names_in_prose(text).for_each(|(start, name)| visit(name, start, Usage::InManual)),
-            Self::Settings => scan_settings(text, visit),
-            Self::Script => scan_script(text, visit),
+            Self::Settings if !text.starts_with("#!") => scan_settings(text, visit),
+            Self::Settings | Self::Shell => scan_shell(text, visit),
+            Self::Python => scan_python(text, visit),
         }
     }
 }
@@ -147,12 +150,22 @@ fn scan_keys(text: &str, base: usize, visit: &mut Visit) {
 }
 
 /// A program's own variables are not the project's, so a word counts only as a string, a key or an argument.
-fn scan_script(text: &str, visit: &mut Visit) {
+fn scan_python(text: &str, visit: &mut Visit) {
     for (start, word) in words(text) {
         let after = &text[start + word.len()..];
         let is_key = gives_value(after) && (word.contains('_') || !starts_line(&text[..start]));
         if is_key || after.starts_with(['"', '\'']) {
             visit(word, start, Usage::Scripted);
+        }
+    }
+}
+
+/// A script may pass a variable with `-e`, as `name=value` or in JSON, but it reads none.
+fn scan_shell(text: &str, visit: &mut Visit) {
+    for (start, word) in words(text) {
+        let after = &text[start + word.len()..];
+        if after.starts_with('=') || after.trim_start_matches('\\').starts_with("\":") {
+            visit(word, start, Usage::Documented);
         }
     }
 }
@@ -163,7 +176,7 @@ fn scan_settings(text: &str, visit: &mut Visit) {
         if gives_value(after) && !after.starts_with(':') {
             visit(word, start, Usage::HostVariable);
         } else if word.contains('_') || after.starts_with(['"', '\'']) {
-            visit(word, start, Usage::Scripted);
+            visit(word, start, Usage::Documented);
         }
     }
 }

@@ -3,6 +3,7 @@ use std::path::Path;
 use churten_source::{Diagnostic, Span};
 
 use super::rule::{Rule, severity};
+use crate::model::files::is_yaml;
 use crate::model::finding::Finding;
 use crate::model::gaps::Gap;
 use crate::model::session::Session;
@@ -47,7 +48,7 @@ fn may_be_elsewhere(session: &Session, name: &str) -> bool {
         written.contains("{{") && Wildcard::of(written.trim().trim_matches(['"', '\''])).fits(name)
     };
     let may_have_it = |(path, text): (&Path, &str)| {
-        let has_handlers = path.iter().any(|part| part == "handlers") || text.contains("handlers:");
+        let has_handlers = path.iter().any(|part| part == "handlers") || (is_yaml(path) && text.contains("handlers:"));
         let is_manual = FileKind::of(path) == Some(FileKind::Manual);
         ((has_handlers || is_manual) && text.contains(name)) || (has_handlers && text.lines().any(may_answer))
     };

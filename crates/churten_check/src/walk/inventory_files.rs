@@ -53,7 +53,8 @@ fn may_exist(session: &Session, name: &str, directory: &Path) -> bool {
             })
         })
     };
-    let mut others = session.mentions.texts().filter(|(path, _)| !path.starts_with(directory));
+    let mut others =
+        session.mentions.texts().filter(|(path, text)| !path.starts_with(directory) && !text.starts_with("#!"));
     churten_inventory::is_localhost(name)
         || session.names.borrow().groups.iter().any(|group| group.fits(name))
         || others.any(|(path, text)| FileKind::of(path) != Some(FileKind::Manual) && is_named_in(text))
