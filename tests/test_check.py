@@ -216,6 +216,28 @@ PROJECTS = {
         },
         [],
     ),
+    "file that a command writes": ({WEB: "- command: mkcert -out a.pem\n- copy: {src: a.pem, dest: /a}\n"}, []),
+    "file that git ignores": ({WEB: "- copy: {src: keys/a.pem, dest: /a}\n", ".gitignore": "/keys/\n"}, []),
+    "playbook of a submodule": (
+        {"site.yml": "- import_playbook: base/all.yml\n", ".gitmodules": "\tpath = base\n"},
+        [],
+    ),
+    "includes by the name of a system": (
+        {
+            WEB: "- include_tasks: '{{ ansible_os_family }}/main.yml'\n",
+            "roles/web/tasks/Debian/main.yml": "- import_tasks: apt.yml\n",
+            "roles/web/tasks/Debian/apt.yml": "- fil:\n",
+        },
+        ["error unknown-module"],
+    ),
+    "expression without braces": (
+        {WEB: "- {command: w, register: who}\n- set_fact: {users: who.stdout}\n"},
+        ["warning misplaced-braces"],
+    ),
+    "variable built on itself": (
+        {"roles/web/vars/main.yml": "web_name: 'www-{{ web_name }}'\n"},
+        ["warning undefined-variable"],
+    ),
     "one cause in two places": ({WEB: SHOW % "web_title" * 2}, ["warning undefined-variable"]),
 }
 

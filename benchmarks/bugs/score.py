@@ -71,7 +71,7 @@ def main() -> None:
     parser.add_argument("clones", type=Path, help="a directory in which to keep the projects' clones")
     parser.add_argument("only", nargs="*", help="parts, projects or commits; all if none is given")
     parser.add_argument("--quick", action="store_true", help="never check a whole project")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     with TABLE.open() as table:
         bugs = [Bug(**row) for row in csv.DictReader(table, delimiter="\t")]
     bugs = [bug for bug in bugs if not options.only or {bug.part, bug.project, bug.commit} & set(options.only)]

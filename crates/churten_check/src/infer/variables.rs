@@ -108,9 +108,29 @@ pub(super) fn value_of_definition(infer: &mut Infer, name: &Text, definition: &D
     }
     let is_overridable = infer.state.may_override(name, definition.level, &infer.session.mentions)
         || (definition.level < Level::Role && infer.session.has_hidden_variables());
-    let value = infer.value(&definition.value, definition.span).defined_as(name, definition.span);
+    let value = within_budget(infer, definition).defined_as(name, definition.span);
     let is_typed = matches!(value.form, Form::Typed(_));
     value.assumed_if(is_overridable && !is_typed)
+}
+
+/// Some projects build a whole configuration in one variable, which hundreds of tasks then read. Its mistakes show the
+/// first few times, so after that it is unknown.
+fn within_budget(infer: &mut Infer, definition: &Definition) -> Inferred {
+    const COSTLY_STEPS: usize = 300;
+    const MAX_EVALUATIONS: usize = 3;
+    let Some(span) = definition.span.filter(|_| !definition.value.is_plain()) else {
+        return infer.value(&definition.value, definition.span);
+    };
+    let key = (span, infer.state.host.clone());
+    if infer.session.seen.borrow().costly_values.get(&key).is_some_and(|count| *count >= MAX_EVALUATIONS) {
+        return Inferred::unknown();
+    }
+    let before = infer.steps;
+    let value = infer.value(&definition.value, definition.span);
+    if infer.steps > before + COSTLY_STEPS {
+        *infer.session.seen.borrow_mut().costly_values.entry(key).or_default() += 1;
+    }
+    value
 }
 
 pub(super) fn fact_named(infer: &Infer, name: &Text) -> Option<Inferred> {
@@ -173,7 +193,7 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
 pub(super) fn undefined_for(infer: &Infer, lack: Lack, name: Symbol, expr: &Expr) -> Inferred {
     let lack = match lack {
         _ if infer.frame.is_macro || infer.is_stray => Lack::Loose,
-        Lack::NoLoop => Lack::NoLoop,
+        Lack::NoLoop | Lack::NotYetSet => lack,
         _ if infer.guard.reach == Reach::Speculative => Lack::Unsure,
         lack => lack,
     };

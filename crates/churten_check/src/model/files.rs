@@ -68,3 +68,22 @@ pub(crate) fn owner_of<'a>(directory: &str, file: &'a Path) -> Option<&'a str> {
     let name = file.iter().skip_while(|part| *part != directory).nth(1)?.to_str()?;
     Some([".yml", ".yaml", ".json"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name))
 }
+
+/// Whether a path that is `written` in `file` leads through a submodule or something that git ignores, so that a fresh
+/// clone lacks it.
+pub(crate) fn is_left_out_of_clone(written: &str, file: &Path) -> bool {
+    let path = format!("/{written}/");
+    let lists_it = |line: &str| {
+        let entry = line.trim().trim_start_matches("path = ").trim_end_matches('*').trim_matches('/');
+        !entry.is_empty() && path.contains(&format!("/{entry}/"))
+    };
+    for directory in file.ancestors().skip(1) {
+        if [".gitignore", ".gitmodules"].iter().any(|list| text_of(&directory.join(list)).lines().any(lists_it)) {
+            return true;
+        }
+        if directory.join(".git").exists() {
+            break;
+        }
+    }
+    false
+}

@@ -79,7 +79,7 @@ impl Names {
         }
         match lack {
             Lack::Loose | Lack::Unsure => {}
-            Lack::NoLoop => need.lack = lack,
+            Lack::NoLoop | Lack::NotYetSet => need.lack = lack,
             _ if reach == Reach::Speculative => {}
             Lack::Unset { .. } if !matches!(need.lack, Lack::Unsure | Lack::Unset { is_certain: false, .. }) => {}
             Lack::Host(_) if reach > need.reach => {}

@@ -61,6 +61,8 @@ pub(crate) struct Seen {
     pub playbooks: HashSet<SourceId>,
     /// The values of variables.
     pub values: HashSet<Span>,
+    /// How often each value that takes long has been evaluated, by host.
+    pub costly_values: HashMap<(Span, Option<Text>), usize>,
     /// Whole maps of variables.
     pub definitions: HashSet<Span>,
     pub templates: HashMap<PathBuf, Option<Text>>,

@@ -1,17 +1,19 @@
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Statement};
+use churten_template::syntax::{self, Expr, ExprKind, Statement};
 use churten_value::Text;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::guard;
 use crate::model::session::Session;
-use crate::model::words::is_word_character;
+use crate::model::words::{Usage, is_word_character};
 
 pub(super) const RULE: Rule = Rule {
     name: "misplaced-braces",
     summary: "A template that parses, but has a brace too many or too few.",
     details: "What stands outside `{{ }}` is text, so none of these is an error in a run: a third closing brace, a \
-        variable in single braces, a sum between two pairs of braces, and a variable's bare name as a path or an owner.",
+        variable in single braces, a sum between two pairs of braces, a variable's bare name as a path or an owner, \
+        and a value such as `result.stdout` without any.",
     mistake: r#"- debug: {msg: "{{ inventory_hostname }}}-backup"}"#,
     fixed: r#"- debug: {msg: "{{ inventory_hostname }}-backup"}"#,
 };
@@ -64,6 +66,38 @@ fn is_sum(body: &[Statement]) -> bool {
         other => matches!(other, Statement::Print(_)),
     };
     body.iter().all(is_part) && body.iter().any(|statement| matches!(statement, Statement::Text(text) if is_plus(text)))
+}
+
+/// A variable's value that is an expression but has no braces, such as `result.stdout` or `port | default(80)`.
+pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: Option<Span>) -> Option<Finding> {
+    // Such a variable may hold an expression on purpose, for a condition to evaluate.
+    const FOR_EXPRESSIONS: [&str; 9] = ["assert", "check", "cond", "expr", "query", "test", "that", "var", "when"];
+    if key.is_empty() || text.contains('{') || !(text.contains('|') || text.contains(".std")) {
+        return None;
+    }
+    let template = syntax::parse_cached(text, syntax::Form::Expression, &session.inline_syntax).ok()?;
+    let is_meant = reads_variable(session, template.as_expression()?)
+        && text.is_trusted()
+        && !FOR_EXPRESSIONS.iter().any(|word| key.contains(word));
+    let diagnostic = Diagnostic::warning("this expression has no braces, so it is only text").at(span);
+    is_meant.then(|| RULE.finding(diagnostic.help("put it within `\"{{ }}\"`")))
+}
+
+/// Whether the expression starts from a task's output, or converts a name in a way that no shell command does.
+fn reads_variable(session: &Session, expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Filter { input, filter } => {
+            let is_conversion = ["bool", "d", "default", "from_json", "int", "length"].contains(&filter.name.as_str());
+            (is_conversion && guard::root(input).is_some_and(|name| name.contains('_')))
+                || reads_variable(session, input)
+        }
+        ExprKind::Attribute { object, name } if name.as_str().starts_with("std") => {
+            guard::root(object).is_some_and(|result| session.mentions.of(result).has(Usage::Assigned))
+        }
+        ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => reads_variable(session, object),
+        ExprKind::Call { callee, .. } => reads_variable(session, callee),
+        _ => false,
+    }
 }
 
 /// The argument `parameter` is the name of a variable.

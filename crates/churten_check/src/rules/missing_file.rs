@@ -5,6 +5,7 @@ use churten_pystd::path::{basename, dirname};
 use churten_source::{Diagnostic, Span};
 
 use super::rule::{Rule, severity};
+use crate::model::files;
 use crate::model::finding::Finding;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
@@ -14,7 +15,7 @@ pub(super) const RULE: Rule = Rule {
     name: "missing-file",
     summary: "A template, file, included task file or role that is not there.",
     details: "It is looked for where a run would look. A path outside the project, a name that cannot be worked out, \
-        a file that a task of the project writes, and one for a task that may not fail are left alone. A template that \
+        a file that git ignores or that a task or script of the project writes, and one for a task that may not fail are left alone. A template that \
         only a default names is a warning.",
     mistake: "- template: {src: nowhere.conf.j2, dest: /etc/app.conf}",
     fixed: r#"- copy: {content: "port=80", dest: /etc/app.conf}"#,
@@ -32,6 +33,9 @@ pub(crate) struct Search<'a> {
 pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Option<Span>) -> Option<Finding> {
     let written = name.as_str().filter(|written| !written.is_empty() && !search.state.may_have_written(written))?;
     if search.path.find(directory, written).is_ok() {
+        return None;
+    }
+    if span.is_some_and(|span| files::is_left_out_of_clone(written, span.path())) {
         return None;
     }
     let missing = |is_certain| Diagnostic::new(severity(is_certain), format!("there is no file `{written}`")).at(span);

@@ -2,7 +2,8 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use churten_source::{Diagnostic, Span};
-use churten_value::Text;
+use churten_template::syntax::{self, Expr, ExprKind, Statement, Syntax};
+use churten_value::{Text, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
@@ -34,7 +35,23 @@ const UNGATHERED: &str = "it is a fact, and no facts have been gathered";
 
 pub(crate) fn circular(name: &str, span: Option<Span>) -> Finding {
     let diagnostic = Diagnostic::error(format!("`{name}` is defined in terms of itself")).at(span);
-    RULE.finding(diagnostic.help("a definition hides the weaker ones of its name, so give the new value another name"))
+    let help = "a definition hides the weaker ones of its name, so give the new value another name";
+    RULE.finding(diagnostic.help(help)).caused_by(name)
+}
+
+/// `name: "prefix-{{ name }}"`. Either this definition wins and never ends, or it has no effect.
+pub(crate) fn built_on_itself(name: &str, value: &Value, span: Option<Span>) -> Option<Finding> {
+    let text = value.as_text().filter(|text| text.is_template() && text.contains(name))?;
+    let template = syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok()?;
+    let is_own = |expr: &Expr| matches!(&expr.kind, ExprKind::Name(read) if read.as_str() == name);
+    let builds_on_it = |statement: &Statement| match statement {
+        Statement::Print(Expr { kind: ExprKind::Binary { left, right, .. }, .. }) => is_own(left) || is_own(right),
+        Statement::Print(expr) => template.body.len() > 1 && is_own(expr),
+        _ => false,
+    };
+    let mut finding = template.body.iter().any(builds_on_it).then(|| circular(name, span))?;
+    finding.diagnostic.severity = severity(false);
+    Some(finding)
 }
 
 /// A member of `ansible_facts`.

@@ -3,6 +3,7 @@ use churten_value::Text;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::place;
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
 use crate::model::words::Usage;
@@ -57,7 +58,8 @@ pub(crate) fn variables(session: &Session) -> Vec<Finding> {
             known.filter(is_meant).chain(SETTINGS).collect::<Vec<&str>>()
         });
         let Some(meant) = one_typo_from(name, candidates.iter().copied()) else { continue };
-        if name.len() > 5 && !is_set_beside(meant, span) {
+        let are_results = names.assigned.contains(name) && names.assigned.contains(meant);
+        if name.len() > 5 && !are_results && !is_set_beside(meant, span) {
             let diagnostic =
                 Diagnostic::warning(format!("nothing reads `{name}`, so setting it has no effect")).at(span);
             findings.push(RULE.finding(diagnostic).meaning(name, meant));
@@ -66,9 +68,11 @@ pub(crate) fn variables(session: &Session) -> Vec<Finding> {
     findings
 }
 
-/// Whoever sets both names in one file of variables knows that they are two.
+/// Whoever sets both names in one file, at the same depth, knows that they are two.
 fn is_set_beside(name: &str, span: Span) -> bool {
-    let sets_it = |line: &str| line.strip_prefix(name).is_some_and(|rest| rest.starts_with(':'));
+    let own = place::line_of(span);
+    let key = format!("{}{name}:", &own[..own.len() - own.trim_start().len()]);
+    let sets_it = |line: &str| line.starts_with(&key);
     span.source.get().text().lines().any(sets_it)
 }
 

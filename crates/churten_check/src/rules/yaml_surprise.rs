@@ -4,6 +4,7 @@ use churten_value::Value;
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
+use crate::model::place;
 
 pub(super) const RULE: Rule = Rule {
     name: "yaml-surprise",
@@ -55,7 +56,7 @@ pub(crate) fn as_text(value: &Inferred) -> Option<Finding> {
 fn word(value: &Value, span: Span) -> Option<Finding> {
     let spelling = span.text();
     let is_word = ["yes", "no", "on", "off"].iter().any(|word| word.eq_ignore_ascii_case(spelling));
-    is_word.then(|| finding(span, "a boolean", value, false))
+    is_word.then(|| finding(span, "a boolean", value, false).caused_by(place::line_of(span).trim()))
 }
 
 fn finding(span: Span, kind: &str, value: &Value, is_certain: bool) -> Finding {

@@ -103,6 +103,10 @@ fn given<'a>(args: &'a [Argument], param: &Param) -> Option<&'a Argument> {
 
 pub(super) fn check_value(infer: &mut Infer, argument: &Argument, param: &Param, basis: Basis) {
     let (value, span, is_certain) = (&argument.value, argument.span, basis.is_certain());
+    // Documentation often lists only some keys of a dictionary that takes any.
+    if !is_certain && param.kind.options().is_some() {
+        return;
+    }
     if let Some(finding) = parameter_type::check(param, value, &infer.firm_type(value), span, is_certain) {
         let is_left_as_it_is = basis == Basis::Role && matches!(param.kind, Kind::Str | Kind::Path);
         return infer.report(if is_left_as_it_is {

@@ -11,7 +11,7 @@ use super::loading;
 use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::session::Session;
-use crate::rules::{decimal_mode, float_version, ini_comment, misplaced_braces, yaml_surprise};
+use crate::rules::{decimal_mode, float_version, ini_comment, misplaced_braces, undefined_variable, yaml_surprise};
 
 pub(super) fn is_unchecked(session: &Session, vars: &Map) -> bool {
     !vars.is_empty() && vars.span().is_none_or(|span| !session.seen.borrow().definitions.contains(&span))
@@ -45,6 +45,7 @@ fn check(infer: &mut Infer, name: &Value, value: &Value, span: Option<Span>) {
     let is_new = |span: Span| infer.session.seen.borrow_mut().values.insert(span);
     if infer.session.is_in_focus(span) && span.is_none_or(is_new) {
         infer.session.report(ini_comment::check(&name.to_text(), value, span));
+        infer.session.report(undefined_variable::built_on_itself(&name.to_text(), value, span));
         check_spelling(infer.session, &name.to_text(), value, span);
         infer.at_most(Reach::Speculative, |infer| infer.needed(value, span));
     }
@@ -69,7 +70,10 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                 check_spelling(session, key, item, items.span_of(index));
             }
         }
-        Value::Str(text) => session.report(misplaced_braces::check(session, text, span)),
+        Value::Str(text) => {
+            session.report(misplaced_braces::check(session, text, span));
+            session.report(misplaced_braces::bare_expression(session, key, text, span));
+        }
         _ if value.is_number() => {
             let surprise = yaml_surprise::written(value, span, false);
             session.report(surprise.or_else(|| float_version::written(key, value, span)));

@@ -69,6 +69,12 @@ impl Effects {
             (Action::Module(call), "add_host" | "group_by") => {
                 self.grouping.get_or_insert_default().add(call, module.builtin, &args)
             }
+            (Action::Module(call), "command" | "shell") => {
+                // A program may write any file that it is given.
+                let written = [RAW_PARAMS, "cmd", "creates"].into_iter().filter_map(|key| call.args.get_str(key));
+                let files = written.flat_map(str::split_whitespace).filter(|word| !word.starts_with('/'));
+                self.own_files.extend(files.filter(|word| word.contains('.')).map(str::to_owned));
+            }
             _ => self.note_written(task, module, &args),
         }
         module.check_result_conditions(infer, task);

@@ -14,9 +14,10 @@ use super::effects::Inclusion;
 use super::run::Run;
 use super::{definitions, keywords, loading};
 use crate::infer::infer_at;
-use crate::model::files::{entries, is_yaml};
+use crate::model::files::is_yaml;
 use crate::model::gaps::Gap;
 use crate::model::inferred::{Form, Inferred};
+use crate::model::session::Session;
 use crate::model::state::Unseen;
 use crate::model::wildcard::Wildcard;
 use crate::model::words::Usage;
@@ -48,7 +49,7 @@ pub(super) fn resolve(run: &mut Run, task: &Arc<Task>, inclusion: &Inclusion) ->
 fn resolve_tasks(run: &mut Run, task: &Task, written: &Map, inclusion: &Inclusion) -> Resolved {
     let file = named(&inclusion.args, "file");
     let Some((name, file)) = file.and_then(|file| Some((file.value.as_known()?, file))) else {
-        let files = files_that_fit(task, written.get_str("file").unwrap_or_default());
+        let files = files_that_fit(run.session, task, written.get_str("file").unwrap_or_default());
         if files.is_empty() {
             give_up_on_name(run, task);
         }
@@ -63,17 +64,28 @@ fn resolve_tasks(run: &mut Run, task: &Task, written: &Map, inclusion: &Inclusio
     Resolved::Known { args: Map::new().with("file", placed), must_exist }
 }
 
-/// A name that is not known may be that of any file beside the task's that fits its fixed ends.
-fn files_that_fit(task: &Task, template: &str) -> Vec<PathBuf> {
-    let Wildcard { start, end } = Wildcard::of(template);
-    let is_narrow = task.role.is_some() || !start.is_empty();
-    let Some(directory) = task.span.map(|span| paths::parent(span.path())).filter(|_| is_narrow) else {
+/// A name that is not known may be that of any file that fits its fixed ends, beside the task's or in its role.
+fn files_that_fit(session: &Session, task: &Task, template: &str) -> Vec<PathBuf> {
+    let wildcard = Wildcard::of(template);
+    let is_narrow = task.role.is_some() || !wildcard.start.is_empty();
+    let Some(beside) = task.span.map(|span| paths::parent(span.path()).to_owned()).filter(|_| is_narrow) else {
         return Vec::new();
     };
-    let (subdirectory, start) = start.rsplit_once('/').unwrap_or(("", &start));
-    let wildcard = Wildcard { start: start.to_owned(), end };
-    let fits = |file: &PathBuf| is_yaml(file) && wildcard.fits(&file.file_name().unwrap_or_default().to_string_lossy());
-    entries(&directory.join(subdirectory)).into_iter().map(|(file, _)| file).filter(fits).collect()
+    let (subdirectory, start) = wildcard.start.rsplit_once('/').unwrap_or(("", &wildcard.start));
+    let rest = Wildcard { start: start.to_owned(), end: wildcard.end.clone() };
+    let of_role = task.role.as_ref().map(|scope| scope.role.path.join("tasks"));
+    for directory in [beside].into_iter().chain(of_role) {
+        let directory = paths::resolve(subdirectory, &directory);
+        let fits = |file: &&PathBuf| {
+            let name = file.strip_prefix(&directory).unwrap_or(file).to_string_lossy();
+            is_yaml(file) && rest.fits(&name) && (!name.contains('/') || template[subdirectory.len()..].contains("}/"))
+        };
+        let files: Vec<PathBuf> = session.listings.below(&directory).iter().filter(fits).cloned().collect();
+        if !files.is_empty() {
+            return files;
+        }
+    }
+    Vec::new()
 }
 
 fn resolve_role(run: &mut Run, task: &Task, inclusion: &Inclusion) -> Resolved {

@@ -10,7 +10,7 @@ use churten_value::{Map, Value};
 use churten_vars::{HostScope, PlayVars, Site};
 
 use crate::infer::{infer_at, plugins};
-use crate::model::files::is_yaml;
+use crate::model::files::{self, is_yaml};
 use crate::model::gaps::Gap;
 use crate::model::session::Session;
 use crate::model::state::State;
@@ -53,6 +53,13 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     }
     match fault.category {
         Category::Undefined => session.note_gap(Gap::Import, fault.span.map(Span::masked)),
+        // A file is found beside the one that names it only if that is itself included, which may be out of sight.
+        Category::NotFound if fault.span.is_some_and(|span| paths::parent(span.path()).join(written).is_file()) => {
+            session.note_gap(Gap::Include, fault.span.map(Span::masked));
+        }
+        Category::NotFound if fault.span.is_some_and(|span| files::is_left_out_of_clone(written, span.path())) => {
+            session.note_gap(Gap::NotCloned, written.to_owned());
+        }
         // The path for roles may be set where the check cannot see it.
         Category::NotFound if fault.help.is_none() && !written.contains(['.', '/']) => {
             session.report(missing_file::finding(fault, false));
@@ -73,17 +80,17 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
     let has_namespace = name == written && name.contains('.') && !is_own_collection;
     // Galaxy installs what a role depends on, unless that is a typo for a role that is here.
     let is_dependency = paths::parent(fault.span?.path()).ends_with("meta");
-    let is_brought = has_namespace || is_dependency || (name == written && is_run_by_test_tool(fault.span?.path()));
+    let is_brought = has_namespace || is_dependency || (name == written && may_get_roles_from_tool(fault.span?.path()));
     (session.required_roles().contains(name) || (is_brought && fault.help.is_none())).then(|| name.to_owned())
 }
 
-/// Whether the playbook is a role's test, or its project uses Zuul. Such tools bring roles under names of their own.
-fn is_run_by_test_tool(file: &Path) -> bool {
-    const OF_ZUUL: [&str; 4] = [".zuul.d", ".zuul.yaml", "zuul.d", "zuul.yaml"];
+/// Whether the playbook is a role's test, or its project uses Zuul or submodules, all of which bring roles.
+fn may_get_roles_from_tool(file: &Path) -> bool {
+    const SIGNS: [&str; 5] = [".gitmodules", ".zuul.d", ".zuul.yaml", "zuul.d", "zuul.yaml"];
     file.ancestors().skip(1).any(|directory| {
         let is_of_tests = ["molecule", "test", "tests"].iter().any(|name| directory.ends_with(name));
         (is_of_tests && paths::parent(directory).join("tasks").is_dir())
-            || OF_ZUUL.iter().any(|name| directory.join(name).exists())
+            || SIGNS.iter().any(|name| directory.join(name).exists())
     })
 }
 

@@ -41,7 +41,7 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
     let mut infer = infer_at(run.session, scope, &run.state, &task.search_path);
     infer.is_probe = keywords::switch(task, Keyword::IgnoreErrors) == Some(true)
         && !task.register.is_empty()
-        && ["assert", "debug", "set_fact"].contains(&module.builtin);
+        && (["assert", "debug", "set_fact"].contains(&module.builtin) || is_integration_test(task));
     infer.is_in_task = true;
     infer.may_fail = keywords::may_fail(task);
     if !run.is_first_host && keywords::runs_once(task) {
@@ -62,6 +62,11 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
         effects.has_skipped_item |= is_real && infer.guard.reach == Reach::Speculative;
     }
     effects
+}
+
+/// A collection's tests give wrong arguments on purpose.
+fn is_integration_test(task: &Task) -> bool {
+    task.span.is_some_and(|span| span.path().ancestors().any(|directory| directory.ends_with("integration/targets")))
 }
 
 fn call(run: &Run, infer: &mut Infer, task: &Task, module: &Module, effects: &mut Effects) {

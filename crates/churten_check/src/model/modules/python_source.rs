@@ -27,6 +27,10 @@ pub(super) fn interface(file: &Path, loader: &Loader) -> Interface {
     let mut libraries = source.split("module_utils").skip(1);
     let stands_alone = is_module && libraries.all(|rest| PLAIN_LIBRARIES.iter().any(|name| rest.starts_with(name)));
     let mut result = returned_members(&section(&source, "RETURN").unwrap_or_default());
+    // What a library hands on is often documented as a string, whatever it is.
+    for (_, of) in result.iter_mut().filter(|(_, of)| *of == Type::Str && !stands_alone) {
+        *of = Type::Any;
+    }
     // All modules are meant to give a program's output under these names, and few document it.
     let may_give = |name: &str| is_module && (!stands_alone || source.contains(name) || source.contains("run_command"));
     for (name, of) in [("rc", Type::Int), ("stderr", Type::Str), ("stdout", Type::Str)] {
