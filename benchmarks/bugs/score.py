@@ -41,7 +41,8 @@ def export(clone: Path, commit: str, tree: Path) -> None:
 
 def findings_in(churten: Path, tree: Path, checked: str) -> Counter[str]:
     """Each with the number of its places, and without their lines, which a fix may move."""
-    done = subprocess.run([churten, "check", "--format", "json", checked], cwd=tree, capture_output=True, timeout=300)
+    command = [str(churten), "check", "--format", "json", checked]
+    done = subprocess.run(command, cwd=tree, capture_output=True, timeout=300, check=False)
     found: Counter[str] = Counter()
     for finding in json.loads(done.stdout or "[]"):
         others = [note for note in finding["notes"] if note.startswith("also at")]
