@@ -13,6 +13,7 @@ use crate::model::implied;
 use crate::model::inferred::{Fault, Form, Inferred};
 use crate::model::names::Lack;
 use crate::model::origin::{Maker, Origin};
+use crate::model::words::Usage;
 use crate::rules::undefined_variable;
 
 pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferred {
@@ -107,9 +108,29 @@ pub(super) fn value_of_definition(infer: &mut Infer, name: &Text, definition: &D
     }
     let is_overridable = infer.state.may_override(name, definition.level, &infer.session.mentions)
         || (definition.level < Level::Role && infer.session.has_hidden_variables());
-    let value = infer.value(&definition.value, definition.span).defined_as(name, definition.span);
+    let value = within_budget(infer, definition).defined_as(name, definition.span);
     let is_typed = matches!(value.form, Form::Typed(_));
     value.assumed_if(is_overridable && !is_typed)
+}
+
+/// Some projects build a whole configuration in one variable, which hundreds of tasks then read. Its mistakes show the
+/// first few times, so after that it is unknown.
+fn within_budget(infer: &mut Infer, definition: &Definition) -> Inferred {
+    const COSTLY_STEPS: usize = 300;
+    const MAX_EVALUATIONS: usize = 3;
+    let Some(span) = definition.span.filter(|_| !definition.value.is_plain()) else {
+        return infer.value(&definition.value, definition.span);
+    };
+    let key = (span, infer.state.host.clone());
+    if infer.session.seen.borrow().costly_values.get(&key).is_some_and(|count| *count >= MAX_EVALUATIONS) {
+        return Inferred::unknown();
+    }
+    let before = infer.steps;
+    let value = infer.value(&definition.value, definition.span);
+    if infer.steps > before + COSTLY_STEPS {
+        *infer.session.seen.borrow_mut().costly_values.entry(key).or_default() += 1;
+    }
+    value
 }
 
 pub(super) fn fact_named(infer: &Infer, name: &Text) -> Option<Inferred> {
@@ -152,12 +173,18 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
     let is_fact = |short: &str| infer.session.modules.facts().fields.iter().any(|(fact, _)| fact == short);
     let is_ungathered = !state.has_facts && text.strip_prefix("ansible_").is_some_and(is_fact);
     let is_implied = implied::may_be_implied(text) && !is_ungathered;
+    let mentions = &infer.session.mentions;
+    let is_in_plain_sight = infer.is_in_task && state.knows_callers && !state.is_guessing && infer.open_branches == 0;
+    let is_of_loop = text == "item" || mentions.of(text).has(Usage::LoopVariable);
     let lack = match &state.host {
         _ if is_implied => Lack::Unsure,
         Some(host) if !infer.may_define(text) && infer.guard.reach == Reach::Certain => Lack::Host(host.clone()),
-        _ if text == "item" && state.knows_callers && infer.open_branches == 0 => Lack::NoLoop,
+        _ if is_of_loop && is_in_plain_sight => Lack::NoLoop,
         _ if infer.assigning.as_deref() == Some(text) && infer.open_branches == 0 => Lack::NotYetSet,
         Some(host) if !infer.may_define(text) => Lack::Host(host.clone()),
+        _ if is_in_plain_sight && !state.may_set(text, mentions) => {
+            Lack::Unset { is_certain: infer.guard.reach == Reach::Certain, play: state.play }
+        }
         _ => Lack::Unsure,
     };
     undefined_for(infer, lack, name, expr)
@@ -166,6 +193,7 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
 pub(super) fn undefined_for(infer: &Infer, lack: Lack, name: Symbol, expr: &Expr) -> Inferred {
     let lack = match lack {
         _ if infer.frame.is_macro || infer.is_stray => Lack::Loose,
+        Lack::NoLoop | Lack::NotYetSet => lack,
         _ if infer.guard.reach == Reach::Speculative => Lack::Unsure,
         lack => lack,
     };

@@ -1,25 +1,20 @@
 //! Listing and reading the project's files.
 
+use std::cell::RefCell;
 use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
-/// Remembers what is in each directory, for all threads.
+/// Remembers what is in each directory.
 #[derive(Default)]
-pub(crate) struct Listings(Mutex<HashMap<PathBuf, Arc<[PathBuf]>>>);
+pub(crate) struct Listings(RefCell<HashMap<PathBuf, Rc<[PathBuf]>>>);
 
 impl Listings {
     /// Every visible file below a directory, sorted. Links to directories are not followed.
-    pub fn below(&self, directory: &Path) -> Arc<[PathBuf]> {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock().get(directory).cloned();
-        known.unwrap_or_else(|| {
-            let files: Arc<[PathBuf]> = files_below(directory).into();
-            lock().insert(directory.to_owned(), files.clone());
-            files
-        })
+    pub fn below(&self, directory: &Path) -> Rc<[PathBuf]> {
+        self.0.borrow_mut().entry(directory.to_owned()).or_insert_with(|| files_below(directory).into()).clone()
     }
 
     /// The YAML files in these directories of a role.
@@ -72,4 +67,23 @@ pub(crate) fn is_foreign(directory: &Path) -> bool {
 pub(crate) fn owner_of<'a>(directory: &str, file: &'a Path) -> Option<&'a str> {
     let name = file.iter().skip_while(|part| *part != directory).nth(1)?.to_str()?;
     Some([".yml", ".yaml", ".json"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name))
+}
+
+/// Whether a path that is `written` in `file` leads through a submodule or something that git ignores, so that a fresh
+/// clone lacks it.
+pub(crate) fn is_left_out_of_clone(written: &str, file: &Path) -> bool {
+    let path = format!("/{written}/");
+    let lists_it = |line: &str| {
+        let entry = line.trim().trim_start_matches("path = ").trim_end_matches('*').trim_matches('/');
+        !entry.is_empty() && path.contains(&format!("/{entry}/"))
+    };
+    for directory in file.ancestors().skip(1) {
+        if [".gitignore", ".gitmodules"].iter().any(|list| text_of(&directory.join(list)).lines().any(lists_it)) {
+            return true;
+        }
+        if directory.join(".git").exists() {
+            break;
+        }
+    }
+    false
 }

@@ -24,6 +24,7 @@ use super::mentions::Mentions;
 use super::modules::catalog::Modules;
 use super::names::Names;
 use super::python_use::PythonUse;
+use super::requirements;
 use super::trials::Trials;
 
 /// There is one finding for each place and rule. One without a place is told apart by its message.
@@ -47,7 +48,7 @@ pub(crate) struct Session {
     pub listings: Listings,
     pub names: RefCell<Names>,
     pub seen: RefCell<Seen>,
-    pub required_roles: OnceCell<HashSet<String>>,
+    required_roles: OnceCell<HashSet<String>>,
     pub gaps: RefCell<Gaps>,
     findings: RefCell<BTreeMap<Identity, Finding>>,
 }
@@ -60,9 +61,13 @@ pub(crate) struct Seen {
     pub playbooks: HashSet<SourceId>,
     /// The values of variables.
     pub values: HashSet<Span>,
+    /// How often each value that takes long has been evaluated, by host.
+    pub costly_values: HashMap<(Span, Option<Text>), usize>,
     /// Whole maps of variables.
     pub definitions: HashSet<Span>,
     pub templates: HashMap<PathBuf, Option<Text>>,
+    /// What is left of each template file that does not parse.
+    pub mended_templates: HashMap<Span, Option<Text>>,
     /// The files that had to be mended, and the text that was taken out of them.
     pub damaged_files: HashSet<PathBuf>,
     pub removed_text: String,
@@ -133,6 +138,11 @@ impl Session {
         self.gaps.borrow().has(Gap::VarsPlugin) || !self.loader.locked_files().is_empty()
     }
 
+    /// The roles that the project has Galaxy install.
+    pub fn required_roles(&self) -> &HashSet<String> {
+        self.required_roles.get_or_init(|| requirements::required_roles(&self.mentions))
+    }
+
     /// Whether the word stood in a part of a file that had to be left out.
     pub fn was_removed(&self, word: &str) -> bool {
         self.seen.borrow().removed_text.contains(word)
@@ -158,7 +168,8 @@ impl Session {
     pub fn template_text(&self, path: &Path) -> Option<Text> {
         let path = churten_loader::paths::absolute(path);
         let read = |path: &PathBuf| {
-            let source = path.is_file().then(|| self.loader.load_text(path).ok())??;
+            let is_open = self.focus.as_ref().is_some_and(|focus| focus.file == *path);
+            let source = (is_open || path.is_file()).then(|| self.loader.load_text(path).ok())??;
             let text = source.get().text();
             Some(Text::from(text).trusted().at(source.span(0..text.len())))
         };

@@ -10,7 +10,7 @@ use churten_value::{Map, Value};
 use churten_vars::{HostScope, PlayVars, Site};
 
 use crate::infer::{infer_at, plugins};
-use crate::model::files::is_yaml;
+use crate::model::files::{self, is_yaml};
 use crate::model::gaps::Gap;
 use crate::model::session::Session;
 use crate::model::state::State;
@@ -53,7 +53,18 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     }
     match fault.category {
         Category::Undefined => session.note_gap(Gap::Import, fault.span.map(Span::masked)),
-        Category::NotFound => session.report(missing_file::finding(fault)),
+        // A file is found beside the one that names it only if that is itself included, which may be out of sight.
+        Category::NotFound if fault.span.is_some_and(|span| paths::parent(span.path()).join(written).is_file()) => {
+            session.note_gap(Gap::Include, fault.span.map(Span::masked));
+        }
+        Category::NotFound if fault.span.is_some_and(|span| files::is_left_out_of_clone(written, span.path())) => {
+            session.note_gap(Gap::NotCloned, written.to_owned());
+        }
+        // The path for roles may be set where the check cannot see it.
+        Category::NotFound if fault.help.is_none() && !written.contains(['.', '/']) => {
+            session.report(missing_file::finding(fault, false));
+        }
+        Category::NotFound => session.report(missing_file::finding(fault, true)),
         _ => session.report(invalid_playbook::finding(fault)),
     }
 }
@@ -64,13 +75,23 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
         return None;
     }
     let name = requirements::installed_name(written.lines().next()?);
-    let required = session.required_roles.get_or_init(|| requirements::required_roles(&session.mentions));
     let is_own_collection =
         FullName::parse(name).is_some_and(|full| matches!(session.loader.collection(full.collection), Ok(Some(_))));
     let has_namespace = name == written && name.contains('.') && !is_own_collection;
     // Galaxy installs what a role depends on, unless that is a typo for a role that is here.
     let is_dependency = paths::parent(fault.span?.path()).ends_with("meta");
-    (required.contains(name) || ((has_namespace || is_dependency) && fault.help.is_none())).then(|| name.to_owned())
+    let is_brought = has_namespace || is_dependency || (name == written && may_get_roles_from_tool(fault.span?.path()));
+    (session.required_roles().contains(name) || (is_brought && fault.help.is_none())).then(|| name.to_owned())
+}
+
+/// Whether the playbook is a role's test, or its project uses Zuul or submodules, all of which bring roles.
+fn may_get_roles_from_tool(file: &Path) -> bool {
+    const SIGNS: [&str; 5] = [".gitmodules", ".zuul.d", ".zuul.yaml", "zuul.d", "zuul.yaml"];
+    file.ancestors().skip(1).any(|directory| {
+        let is_of_tests = ["molecule", "test", "tests"].iter().any(|name| directory.ends_with(name));
+        (is_of_tests && paths::parent(directory).join("tasks").is_dir())
+            || SIGNS.iter().any(|name| directory.join(name).exists())
+    })
 }
 
 /// Reports each error of a file's YAML, and has the loader go on without those parts.
