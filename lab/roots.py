@@ -27,15 +27,14 @@ ACCOUNT_APPLETS = ["adduser", "deluser", "addgroup", "delgroup", "chpasswd"]
 ACCOUNT_FEATURES = ["STATIC", "LONG_OPTS", "LFS", "USE_BB_PWD_GRP", "USE_BB_SHADOW", "USE_BB_CRYPT", "SHOW_USAGE"]
 ACCOUNT_FEATURES += ["FEATURE_SHADOWPASSWDS", "FEATURE_ADDUSER_TO_GROUP", "FEATURE_DEL_USER_FROM_GROUP"]
 
-# What arm64's executables start with, and the bits of it that count.
-ARM64_MAGIC = r"\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\xb7\x00"
-ARM64_MASK = r"\xff\xff\xff\xff\xff\xff\xff\x00\xff\xff\xff\xff\xff\xff\xff\xff\xfe\xff\xff\xff"
-
-EMULATE = f"""
-mkdir /run/binfmt
-mount -t binfmt_misc binfmt_misc /run/binfmt
-printf %s ':arm64:M::{ARM64_MAGIC}:{ARM64_MASK}:/mnt/qemu/usr/bin/qemu-aarch64-static:F' >/run/binfmt/register
-"""
+# The Debian release and packages that stand in for each system. A script of the tests writes its release files.
+SYSTEMS = {
+    "rocky": ("bookworm", ["dnf", "rpm", "createrepo-c", "gnupg"]),
+    "fedora": ("sid", ["dnf5", "python3-libdnf5", "rpm", "createrepo-c", "gnupg"]),
+    "alpine": ("bookworm", ["openrc", "python3"]),
+}
+# One needs a moving release, and the other a compiler.
+SLOW = {"fedora", "alpine"}
 
 ENTER = """
 cp -dr --preserve=mode,timestamps /mnt/root /guest
@@ -44,6 +43,7 @@ mkdir -p dev proc sys etc home root run var/tmp var/log tmp
 chmod 1777 tmp var/tmp
 cp /etc/passwd /etc/group /etc/shadow /etc/hosts etc
 for directory in dev proc sys; do mount --rbind /$directory $directory; done
+cp /usr/sbin/ldconfig usr/sbin; chroot . ldconfig
 chroot . /bin/busybox --install -s /bin
 [ -e bin/bash ] || ln -s sh bin/bash
 /usr/sbin/sshd -p 2222 -o ChrootDirectory=/guest -o PidFile=none -o 'Subsystem sftp internal-sftp' -f /dev/null
@@ -62,15 +62,16 @@ class Guest(Host):
 
 
 @contextmanager
-def guest(packages: list[str], suite: str = "bookworm", architecture: str = "amd64") -> Iterator[Guest]:
-    """`busybox-accounts` stands for BusyBox's `adduser` and its kin."""
-    debian = [name for name in packages if name != "busybox-accounts"]
-    mounts = {"root": unpacked([*BASE, *debian], suite, architecture)}
+def host_for(system: str | None) -> Iterator[Host]:
+    """A fresh host of one of the `SYSTEMS`, or else a plain one."""
+    if system is None:
+        with booted() as host:
+            yield host
+        return
+    suite, packages = SYSTEMS[system]
+    mounts = {"root": unpacked([*BASE, *packages], suite, "amd64")}
     script = ENTER
-    if architecture == "arm64":
-        mounts["qemu"] = unpacked(["qemu-user-static"], "bookworm", "amd64")
-        script = EMULATE + script
-    if debian != packages:
+    if system == "alpine":
         mounts["accounts"] = kept("busybox-accounts", build_account_applets)
         script += "".join(f"cp /mnt/accounts/busybox usr/sbin/{name}\n" for name in ACCOUNT_APPLETS)
     with booted(*(f"--bind-ro={path}:/mnt/{name}" for name, path in mounts.items())) as host:

@@ -76,6 +76,11 @@ def require_root() -> None:
         pytest.skip("test hosts need root")
 
 
+def require_slow() -> None:
+    if not os.getenv("SLOW"):
+        pytest.skip("it is slow or downloads much: `lab/test-other-hosts` runs it")
+
+
 @pytest.fixture
 def new_host() -> Iterator[Callable[..., Host]]:
     """Boots a fresh host each time it is called, with the options of `testhost up`."""

@@ -17,8 +17,10 @@ class Domain:
     settings: dict[str, Any]
 
     @classmethod
-    def load(cls, module: str) -> "Domain":
-        own = yaml.safe_load((HERE / f"domains/{module}.yml").read_text())
+    def load(cls, name: str) -> "Domain":
+        """`user@alpine` is a second domain of the module `user`."""
+        module = name.partition("@")[0]
+        own = yaml.safe_load((HERE / f"domains/{name}.yml").read_text())
         settings: dict[str, Any] = {}
         for part in [*(COMMON[name] for name in own.get("uses", [])), own]:
             for key, value in part.items():
@@ -40,7 +42,7 @@ class Domain:
         candidates = self.candidates(declared)
         settings = {
             key: self.settings[key]
-            for key in ("setup", "controller", "watch", "vary", "ignore")
+            for key in ("setup", "controller", "watch", "vary", "ignore", "unordered")
             if key in self.settings
         }
         return Scenario(self.module, settings | {"steps": [self._step(candidates, seed) for seed in seeds]})

@@ -120,6 +120,8 @@ class Scenario:
             if key in ("files", "directories") and isinstance(value, list):
                 # These come in the file system's order.
                 value = sorted(value, key=lambda item: item["path"] if isinstance(item, dict) else item)
+            if key in self.settings.get("unordered", []):
+                value = sorted(value, key=lambda item: json.dumps(item, sort_keys=True))
             if not value or not isinstance(value, dict | list) or key == "host_state":
                 return {path: json.dumps(value)}
             members = value.items() if isinstance(value, dict) else enumerate(value)

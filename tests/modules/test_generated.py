@@ -8,9 +8,10 @@ from dataclasses import replace
 import corpus
 import intended
 import pytest
-from conftest import require_root
+import roots
+from conftest import require_root, require_slow
 from generate import MODULES, Domain
-from hosts import LAB, TESTHOST, booted
+from hosts import LAB, TESTHOST
 from scenario import RUNS
 
 FIRST, LAST = map(int, os.getenv("SEEDS", "1-2").split("-"))
@@ -34,17 +35,21 @@ def flattened(scenario, step, record):
 
 @pytest.mark.parametrize("module", MODULES)
 def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
+    domain = Domain.load(module)
+    module, system = domain.module, domain.settings.get("system")
+    if system in roots.SLOW:
+        require_slow()
     is_twin = "." in module
     if is_twin:
         churten, oracle = (
             replace(it, environment={**it.environment, **corpus.environment()}) for it in (churten, oracle)
         )
     [declared] = json.loads(churten.run("doc", "--json", module).expect().stdout).values()
-    scenario = Domain.load(module).scenario(declared["doc"].get("options", {}), range(FIRST, LAST + 1))
+    scenario = domain.scenario(declared["doc"].get("options", {}), range(FIRST, LAST + 1))
 
     def run(name, engine, probe):
         (tmp_path / name).mkdir()
-        with booted() as host:
+        with roots.host_for(system) as host:
             return scenario.run(replace(engine, directory=tmp_path / name), host, probe)
 
     # ansible-core's side takes nearly all of the time, so it is kept for the next run of the same tasks.

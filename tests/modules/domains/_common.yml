@@ -81,3 +81,82 @@ web:
     url_username: [me]
     url_password: [sesame]
   left_out: {ciphers: in probes/http, client_cert: in probes/http, client_key: in probes/http, use_gssapi: needs Kerberos}
+rpms:
+  setup: sh /opt/fixtures/rpm_repository.sh; dnf -q --enablerepo=extra makecache
+  ignore: [ansible_facts]
+  reset: |
+    rm -rf /var/lib/rpm /var/lib/dnf /usr/lib/sysimage/libdnf5
+    add() { for name; do rpm --quiet -i --nosignature "/srv/demo/demo-$name.rpm"; done; }
+  states:
+    absent: ""
+    newest: add lib-1.0 app-2.0 mailer-1.0
+    older: add lib-1.0 app-1.0 old-1.0
+    between: add lib-1.0 app-1.10 doc-1.0
+    rival: add rival-1.0
+    with a dependency: dnf -qy install demo-app-1.0 >/dev/null 2>&1
+  watch: rpm -qa 'demo-*'
+  vary: [msg]
+  unordered: [results]
+  bases: [[name], [name, state], [name, state], [name, state], [name, state], [name, allow_downgrade], [name, state, autoremove], [list], [autoremove]]
+  only_in_bases: [name, list, autoremove]
+  values:
+    name:
+      - demo-app
+      - demo-app
+      - demo-app-1.10
+      - demo-app-1.0-1.noarch
+      - demo-app >= 1.10
+      - demo-doc-3:1.0
+      - [demo-app, demo-mailer]
+      - demo-lib,demo-doc
+      - [demo-doc, missing]
+      - [demo-doc, demo-broken]
+      - demo-lib
+      - demo-mta
+      - demo-l*
+      - demo-new
+      - demo-rival
+      - /etc/demo-lib
+      - /srv/demo/demo-app-1.10.rpm
+      - file:///srv/demo/demo-mailer-1.0.rpm
+      - "*"
+    state: [present, latest, latest, absent, absent, installed, removed]
+    list: [installed, available, updates, repos, demo-app, demo-mta, missing]
+    enablerepo: [extra, "*", nowhere]
+    disablerepo: [demo, "*", nowhere]
+    exclude: [demo-app, demo-app-2.0, demo-d*]
+    disable_excludes: [all, main, demo]
+    download_dir: [/w/downloads]
+    conf_file: [/etc/dnf/dnf.conf, /nowhere]
+    releasever: ["10"]
+    lock_timeout: [1]
+  left_out:
+    installroot: runs ansible-core's module
+    enable_plugin: needs a plugin
+    disable_plugin: needs a plugin
+    use_backend: the host has one
+rpm keys:
+  setup: sh /opt/fixtures/rpm_keys.sh; mkdir -p /etc/rpm; echo '%_dbpath /var/lib/rpm' >/etc/rpm/macros
+  reset: rm -rf /var/lib/rpm; rpm --initdb
+  states:
+    none: ""
+    one: rpm --import /srv/first.asc
+    both: rpm --import /srv/first.asc /srv/second.asc
+  watch: rpm -qa gpg-pubkey
+  bases: [[key], [key, state], [key, state]]
+  values:
+    key:
+      - /srv/first.asc
+      - /srv/second.asc
+      - /srv/both.asc
+      - /srv/crlf.asc
+      - file:///srv/second.asc
+      - /etc/hosts
+      - /nowhere
+      - "0xB75CA3F9"
+      - "e39dfdc8a732da0c"
+      - "3F75FB14033C99E067A2E6C45AF2BE86B75CA3F9"
+    fingerprint:
+      - "3F75FB14033C99E067A2E6C45AF2BE86B75CA3F9"
+      - "989E 1289 BF64 343A 6D34 B413 E39D FDC8 A732 DA0C"
+      - ["989E1289BF64343A6D34B413E39DFDC8A732DA0C", "C082895A29E2AF438BD7A527A54CA08CC58377FB"]

@@ -118,7 +118,8 @@ impl Group {
             (Presence::Absent, true) if self.force => {
                 return Err(Failure::new("BusyBox cannot remove a group by `force`: remove its users first"));
             }
-            (Presence::Absent, true) => context.tool("delgroup")?,
+            // It has no options, and would take `--` for the name.
+            (Presence::Absent, true) => return Ok(Some(context.tool("delgroup")?.arg(&self.name))),
             (Presence::Present, false) => context
                 .tool("addgroup")?
                 .option("-g", self.gid)

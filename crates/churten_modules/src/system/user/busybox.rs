@@ -16,7 +16,7 @@ const SHELL: usize = 6;
 
 impl User {
     pub(super) fn busybox_removal<'a>(&self, context: &'a Context) -> Steps<'a> {
-        Ok(vec![context.tool("deluser")?.flag("--remove-home", self.remove).args(["--", &self.name])])
+        Ok(vec![context.tool("deluser")?.flag("--remove-home", self.remove).arg(&self.name)])
     }
 
     pub(super) fn busybox_creation<'a>(&self, context: &'a Context) -> Steps<'a> {

@@ -1,0 +1,2 @@
+uses: [rpms]
+system: fedora

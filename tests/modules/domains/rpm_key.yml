@@ -1,0 +1,2 @@
+uses: [rpm keys]
+system: rocky
