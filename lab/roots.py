@@ -44,6 +44,7 @@ chmod 1777 tmp var/tmp
 cp /etc/passwd /etc/group /etc/shadow /etc/hosts etc
 for directory in dev proc sys; do mount --rbind /$directory $directory; done
 cp /usr/sbin/ldconfig usr/sbin; chroot . ldconfig
+for python in etc/python3.*; do [ $python = etc/python3.11 ] || { mv $python etc/python3.11; ln -s python3.11 $python; }; done
 chroot . /bin/busybox --install -s /bin
 [ -e bin/bash ] || ln -s sh bin/bash
 /usr/sbin/sshd -p 2222 -o ChrootDirectory=/guest -o PidFile=none -o 'Subsystem sftp internal-sftp' -f /dev/null

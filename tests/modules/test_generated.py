@@ -12,9 +12,10 @@ import roots
 from conftest import require_root, require_slow
 from generate import MODULES, Domain
 from hosts import LAB, TESTHOST
-from scenario import RUNS
+from scenario import HERE, RUNS
 
 FIRST, LAST = map(int, os.getenv("SEEDS", "1-2").split("-"))
+COMPILE_ONCE = HERE / "fixtures/compile_once.py"
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +51,7 @@ def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
     def run(name, engine, probe):
         (tmp_path / name).mkdir()
         with roots.host_for(system) as host:
+            host.shell("cat >/etc/python3.11/sitecustomize.py", stdin=COMPILE_ONCE.read_text())
             return scenario.run(replace(engine, directory=tmp_path / name), host, probe)
 
     # ansible-core's side takes nearly all of the time, so it is kept for the next run of the same tasks.
