@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "lab"))
 
-import devices  # noqa: E402
+import devices
 
 
 def measure(command: list[str], count: int, forks: int) -> float:

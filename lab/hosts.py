@@ -15,6 +15,19 @@ KEY = LAB / "key"
 # Hosts come and go with one address, and the user's own SSH settings must not matter.
 SSH_OPTIONS = "-F /dev/null -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR"
 
+# With the path of `qemu-aarch64-static` here, each host asks for the arm64 agent and runs it in that emulator.
+EMULATOR = os.getenv("LAB_ARM64_EMULATOR")
+# The two strings are what arm64's executables start with, and the bits of it that count.
+EMULATE = r"""
+mkdir /run/binfmt
+mount -t binfmt_misc binfmt_misc /run/binfmt
+magic='\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\xb7\x00'
+mask='\xff\xff\xff\xff\xff\xff\xff\x00\xff\xff\xff\xff\xff\xff\xff\xff\xfe\xff\xff\xff'
+printf %s ":arm64:M::$magic:$mask:/mnt/emulator:F" >/run/binfmt/register
+printf '%s\n' '#!/bin/sh' '[ "$*" = -sm ] && echo Linux aarch64 || /bin/uname "$@"' >/usr/local/bin/uname
+chmod 755 /usr/local/bin/uname
+"""
+
 
 @dataclass(frozen=True)
 class Host:
@@ -83,9 +96,13 @@ def reserve(number: int, locks: ExitStack) -> bool:
 def booted(*options: str, numbers: str | None = None) -> Iterator[Host]:
     """A fresh host, discarded afterwards. `options` are those of `testhost up`."""
     subprocess.run([TESTHOST, "image"], check=True)
+    if EMULATOR:
+        options += (f"--bind-ro={EMULATOR}:/mnt/emulator",)
     with reserved_number(numbers=numbers) as number:
         try:
             subprocess.run([TESTHOST, "up", str(number), *options], stdout=subprocess.DEVNULL, check=True)
+            if EMULATOR:
+                Host(number).shell(EMULATE)
             yield Host(number)
         finally:
             subprocess.run([TESTHOST, "down", str(number)], check=False)

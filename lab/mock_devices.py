@@ -78,7 +78,7 @@ def serve_ssh(session: Callable[[Any], None]) -> int:
 
 
 class Switch:
-    """A command line like that of IOS. It never answers `hang`."""
+    """A command line like that of IOS. It never answers `hang`, and drops the connection at `vanish`."""
 
     def __init__(self) -> None:
         self.name, self.lines = "switch", ["ip domain lookup"]
@@ -89,6 +89,9 @@ class Switch:
         for line in messages(channel, "\r"):
             if line == "hang":
                 continue
+            if line == "vanish":
+                channel.get_transport().close()
+                return
             echo = "" if mode == "password" else line
             output, mode = self.answer(line.strip(), mode)
             prompt = "Password: " if mode == "password" else self.name + mode
@@ -233,7 +236,9 @@ class Windows(Http):
             streams, status = shell.receive(name)
             output = "".join(f'<r:Stream Name="{stream}">{data}</r:Stream>' for stream, data in streams)
             done = f'<r:CommandState State="{self.SHELL}/CommandState/Done"><r:ExitCode>{status}</r:ExitCode>'
-            return f"<r:ReceiveResponse>{output}{'' if status is None else done + '</r:CommandState>'}</r:ReceiveResponse>"
+            return (
+                f"<r:ReceiveResponse>{output}{'' if status is None else done + '</r:CommandState>'}</r:ReceiveResponse>"
+            )
         if action == "Delete":
             shell.close()
         return ""
@@ -256,7 +261,9 @@ class Commands:
         process.communicate()
         for file in outputs.values():
             file.seek(0)
-        return [(stream, base64.b64encode(file.read()).decode()) for stream, file in outputs.items()], process.returncode
+        return [
+            (stream, base64.b64encode(file.read()).decode()) for stream, file in outputs.items()
+        ], process.returncode
 
     def close(self) -> None:
         pass

@@ -1,6 +1,6 @@
-"""Other systems inside a test host: Debian packages of any release and processor, unpacked and entered with chroot.
+"""Other systems inside a test host: Debian packages of any release, unpacked and entered with chroot.
 
-Nothing is configured, which takes seconds where `debootstrap` takes minutes, and works for any processor.
+Nothing is configured, which takes seconds where `debootstrap` takes minutes.
 """
 
 import fcntl
@@ -70,7 +70,7 @@ def host_for(system: str | None) -> Iterator[Host]:
             yield host
         return
     suite, packages = SYSTEMS[system]
-    mounts = {"root": unpacked([*BASE, *packages], suite, "amd64")}
+    mounts = {"root": unpacked([*BASE, *packages], suite)}
     script = ENTER
     if system == "alpine":
         mounts["accounts"] = kept("busybox-accounts", build_account_applets)
@@ -95,13 +95,11 @@ def kept(name: str, make: Callable[[Path], None]) -> Path:
     return directory
 
 
-def apt_get(suite: str, architecture: str, kind: str = "deb") -> list[str]:
+def apt_get(suite: str, kind: str = "deb") -> list[str]:
     """The command, with lists of its own and nothing installed."""
 
     def command(state: Path) -> list[str]:
         options = {
-            "APT::Architecture": architecture,
-            "APT::Architectures": architecture,
             "APT::Sandbox::User": "root",
             "Acquire::Languages": "none",
             "Dir::Cache": state,
@@ -117,10 +115,10 @@ def apt_get(suite: str, architecture: str, kind: str = "deb") -> list[str]:
         (state / "sources.list").write_text(f"{kind} [signed-by={KEYRING}] {MIRROR} {suite} main\n")
         subprocess.run([*command(state), "update", "--error-on=any"], check=True)
 
-    return command(kept(f"{kind}-{suite}-{architecture}", update))
+    return command(kept(f"{kind}-{suite}-amd64", update))
 
 
-def unpacked(packages: list[str], suite: str, architecture: str) -> Path:
+def unpacked(packages: list[str], suite: str) -> Path:
     """The files of the packages and of all that they depend on."""
 
     def unpack(root: Path) -> None:
@@ -130,7 +128,7 @@ def unpacked(packages: list[str], suite: str, architecture: str) -> Path:
         with tempfile.TemporaryDirectory() as downloads:
             Path(downloads, "partial").mkdir()
             fetch = [f"-oDir::Cache::Archives={downloads}", "install", "--download-only", "--no-install-recommends"]
-            subprocess.run([*apt_get(suite, architecture), *fetch, *packages], check=True)
+            subprocess.run([*apt_get(suite), *fetch, *packages], check=True)
             script = 'dpkg-deb --fsys-tarfile "$1" | tar x --keep-directory-symlink --exclude="./usr/share/doc"'
             for package in sorted(Path(downloads).glob("*.deb")):
                 subprocess.run(["sh", "-ec", script, "-", package], cwd=root, check=True)
@@ -138,12 +136,12 @@ def unpacked(packages: list[str], suite: str, architecture: str) -> Path:
         subprocess.run(["chmod", "-R", "a+rX,ug-s", root], check=True)
 
     digest = hashlib.sha1(" ".join(sorted(packages)).encode()).hexdigest()[:8]
-    return kept(f"{suite}-{architecture}-{digest}", unpack)
+    return kept(f"{suite}-amd64-{digest}", unpack)
 
 
 def build_account_applets(directory: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        subprocess.run([*apt_get("bookworm", "amd64", "deb-src"), "source", "busybox"], cwd=scratch, check=True)
+        subprocess.run([*apt_get("bookworm", "deb-src"), "source", "busybox"], cwd=scratch, check=True)
         source = next(Path(scratch).glob("busybox-*/"))
         subprocess.run(["make", "-s", "allnoconfig"], cwd=source, stdout=subprocess.DEVNULL, check=True)
         config = (source / ".config").read_text()

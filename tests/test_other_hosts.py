@@ -9,7 +9,7 @@ import signal
 import socket
 import subprocess
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import devices
@@ -24,6 +24,14 @@ TASK_FOR = {
     "switch": SHOW,
     "router": "ansible.netcommon.netconf_get: {}",
     "api": "ansible.netcommon.restconf_config: {path: /a, method: put, content: '{}'}",
+}
+IMPATIENT = {"ansible_command_timeout": 2, "ansible_connect_timeout": 4}
+IMPATIENT_WITH_WINDOWS = {
+    "ansible_winrm_operation_timeout_sec": 1,
+    "ansible_winrm_read_timeout_sec": 2,
+    "ansible_psrp_operation_timeout": 1,
+    "ansible_psrp_read_timeout": 2,
+    "ansible_psrp_connection_timeout": 2,
 }
 Start = Callable[[str], Devices]
 
@@ -45,6 +53,13 @@ def closed_port() -> Iterator[str]:
 
 
 @pytest.fixture
+def silent_port() -> Iterator[str]:
+    """Connections to it succeed, and nothing is ever said."""
+    with socket.create_server(("127.0.0.1", 0)) as holder:
+        yield str(holder.getsockname()[1])
+
+
+@pytest.fixture
 def environment(environment: dict[str, str], tmp_path: Path) -> dict[str, str]:
     shutil.copytree(PLAYS, tmp_path, dirs_exist_ok=True)
     return environment | devices.environment()
@@ -58,6 +73,16 @@ def sessions(device: Devices) -> list[str]:
     """A mock notices the end of a connection a moment after its client."""
     wait_until(lambda: device.log().count("LOGIN") == device.log().count("LOGOUT"), "every session has ended")
     return [line for line in device.log() if line in ("LOGIN", "LOGOUT")]
+
+
+def command_lines(environment: dict[str, str]) -> bytes:
+    """Those of this test's processes, which are known by their home."""
+    lines = b""
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if f"HOME={environment['HOME']}\0".encode() in (process / "environ").read_bytes():
+                lines += (process / "cmdline").read_bytes()
+    return lines
 
 
 @pytest.mark.parametrize("kind", ["switch", "router", "api"])
@@ -94,23 +119,46 @@ def test_an_interrupt_ends_the_session(churten: Engine, start: Start) -> None:
     device = start("switch")
     running = churten.start_tasks("- ansible.netcommon.cli_command: {command: hang}", device.inventory())
     wait_until(lambda: "terminal width 0" in device.log(), "the session is set up")
+    lines = command_lines(dict(churten.environment))
+    assert b"playbook" in lines and b"open-sesame" not in lines and b"enable-me" not in lines
     running.signal(signal.SIGINT)
     running.finish().expect(INTERRUPTED)
     assert sessions(device) == ["LOGIN", "LOGOUT"]
 
 
 @pytest.mark.parametrize("kind", TASK_FOR)
-def test_a_device_that_is_gone_or_refuses_is_unreachable(kind: str, churten: Engine, start: Start, closed_port: str) -> None:
+def test_a_device_that_is_gone_silent_or_refuses_is_unreachable(
+    kind: str, churten: Engine, start: Start, closed_port: str, silent_port: str
+) -> None:
     device = start(kind)
     inventory = (
         device.inventory("fine")
         + device.inventory("gone", port=closed_port, ansible_network_cli_retries=0)
+        + device.inventory("silent", port=silent_port, ansible_network_cli_retries=0, **IMPATIENT)
         + device.inventory("refusing", ansible_user="other", ansible_password="not-the-word")
     )
     run = churten.tasks(f"- {TASK_FOR[kind]}", inventory, "-vvvv").expect(UNREACHABLE)
-    assert {host: counts["unreachable"] for host, counts in run.recap.items()} == {"fine": 0, "gone": 1, "refusing": 1}
+    assert {host: counts["unreachable"] for host, counts in run.recap.items()} == {
+        "fine": 0,
+        "gone": 1,
+        "silent": 1,
+        "refusing": 1,
+    }
     assert run.recap["fine"]["ok"] == 1
     assert not [word for word in ("open-sesame", "not-the-word", "enable-me") if word in run.output]
+
+
+def test_a_device_that_goes_during_a_play_leaves_the_others(churten: Engine, start: Start) -> None:
+    device = start("switch")
+    inventory = device.inventory("staying") + device.inventory("going", ansible_host="localhost")
+    tasks = f"""
+        - {SHOW}
+        - ansible.netcommon.cli_command: {{command: "{{{{ 'vanish' if inventory_hostname == 'going' else 'show version' }}}}"}}
+          vars: {{ansible_command_timeout: 2}}
+        - {SHOW}
+    """
+    run = churten.tasks(tasks, inventory).expect(UNREACHABLE)
+    assert (run.recap["staying"]["ok"], run.recap["going"]["unreachable"]) == (3, 1)
 
 
 def test_a_play_that_expects_a_refused_login_sees_a_failure(engine: Engine, start: Start) -> None:
@@ -133,23 +181,28 @@ def test_a_play_that_expects_a_refused_login_sees_a_failure(engine: Engine, star
         ("windows", "psrp", "pypsrp"),
     ],
 )
-def test_a_missing_library_is_named(kind: str, connection: str, package: str, churten: Engine, closed_port: str) -> None:
+def test_a_missing_library_is_named(
+    kind: str, connection: str, package: str, churten: Engine, closed_port: str
+) -> None:
     inventory = Devices(kind, churten.directory, [closed_port]).inventory(ansible_connection=connection)
     run = churten.tasks(f"- {TASK_FOR.get(kind, 'raw: dir')}", inventory, env={"PYTHONPATH": ""})
     run.expect(FAILED, f"-m pip install {package}`")
 
 
 @pytest.mark.parametrize("connection", ["winrm", "psrp"])
-def test_windows_that_is_gone_or_refuses_is_unreachable(connection: str, engine: Engine, start: Start, closed_port: str) -> None:
+def test_windows_that_is_gone_silent_or_refuses_is_unreachable(
+    connection: str, churten: Engine, start: Start, closed_port: str, silent_port: str
+) -> None:
     host = start("windows")
     inventory = (
         host.inventory("gone", ansible_connection=connection, port=closed_port)
+        + host.inventory("silent", ansible_connection=connection, port=silent_port, **IMPATIENT_WITH_WINDOWS)
         + host.inventory("refusing", ansible_connection=connection, ansible_password="not-the-word")
         + LOCALHOST
     )
-    run = engine.tasks("- raw: echo", inventory, "-vvvv").expect(UNREACHABLE)
-    assert [run.recap[name]["unreachable"] for name in ("gone", "refusing", "localhost")] == [1, 1, 0]
-    assert "not-the-word" not in run.output
+    run = churten.tasks("- raw: echo", inventory, "-vvvv").expect(UNREACHABLE)
+    assert [run.recap[name]["unreachable"] for name in ("gone", "silent", "refusing", "localhost")] == [1, 1, 1, 0]
+    assert "not-the-word" not in run.output and "open-sesame" not in run.output
 
 
 @needs_pwsh
@@ -205,5 +258,7 @@ def test_the_console_is_ansible_cores(churten: Engine) -> None:
     churten.run("link", "bin").expect(0)
     argv = ["bin/ansible-console", "-i", churten.write("inventory", TWO_HOSTS), "one"]
     typed = "debug msg={{6*7}}\n"
-    run = subprocess.run(argv, input=typed, cwd=churten.directory, env=churten.environment, capture_output=True, text=True)
+    run = subprocess.run(
+        argv, check=False, input=typed, cwd=churten.directory, env=churten.environment, capture_output=True, text=True
+    )
     assert '"msg": 42' in run.stdout, run.stderr

@@ -2,7 +2,8 @@
 
 A probe's executable `run` exits 0 where what its first comment says holds. It runs in a scratch copy, with $CHURTEN,
 $PLAYBOOK (`ansible-playbook`, beside the other links), $PROBE_LIB (`probes/probe.sh`), $TESTHOST and $HOST_NUMBER; it
-may use the next two numbers as well. With CASES_ENGINE=oracle, $PLAYBOOK is ansible-core's.
+may use the next two numbers as well. With CASES_ENGINE=oracle, $PLAYBOOK is ansible-core's. A probe with a
+file `slow`, which says why, runs only with SLOW=1.
 """
 
 import os
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import corpus
 import pytest
-from conftest import require_root
+from conftest import require_root, require_slow
 from harness import Engine
 from hosts import LAB, TESTHOST, reserved_number
 
@@ -40,6 +41,8 @@ def reservations():
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=[str(script.parent.relative_to(PROBES)) for script in SCRIPTS])
 def test_probe(script: Path, churten: Engine, commands: Path, reservations: ExitStack):
+    if (script.parent / "slow").exists():
+        require_slow()
     settings = {
         "CHURTEN": churten.program,
         "PLAYBOOK": commands / "ansible-playbook",

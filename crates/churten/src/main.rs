@@ -29,7 +29,7 @@ const EXIT_BUG: u8 = 250;
 fn main() {
     churten_transport::answer_askpass();
     // The allocator has forbidden huge pages for the whole process, and programs that tasks start would inherit that.
-    _ = rustix::thread::disable_transparent_huge_pages(false);
+    churten_os::allow_huge_pages();
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run);
     let code = thread.map_or_else(|_| Ok(run()), |thread| thread.join()).unwrap_or_else(|_| {
         screen::error(Diagnostic::error("churten failed unexpectedly, which is a bug in churten"));

@@ -42,9 +42,7 @@ pub fn watch(pool: Pool, terminal: Arc<Terminal>) -> Result<()> {
 
 /// A terminal signals our whole process group, but `kill` does not, and would leave the commands of lookups running.
 fn end_descendants_of(parent: Pid) {
-    let threads = std::fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
-    let children: String = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children"))).collect();
-    let children = children.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?));
+    let children = churten_os::children_of(parent).into_iter();
     for child in children.filter(|child| getpgid(Some(*child)) == Ok(getpgrp())) {
         end_descendants_of(child);
         _ = kill_process(child, Signal::TERM);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags};
 use rustix::fs::{Mode, OFlags};
-use rustix::pty::{self, OpenptFlags};
+use rustix::pty;
 use rustix::termios::{self, OptionalActions};
 use serde::{Deserialize, Serialize};
 
@@ -223,7 +223,7 @@ fn wait_for_exit(child: &mut Child, timeout: Duration) -> bool {
 
 /// A new terminal's master and slave.
 fn open_terminal(is_raw: bool) -> io::Result<(OwnedFd, OwnedFd)> {
-    let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
+    let master = churten_os::open_terminal()?;
     pty::grantpt(&master)?;
     pty::unlockpt(&master)?;
     let name = pty::ptsname(&master, Vec::new())?;

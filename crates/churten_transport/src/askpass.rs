@@ -6,15 +6,15 @@
 use std::collections::HashMap;
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::linux::net::SocketAddrExt;
+use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
+use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use churten_os::PrivateListener;
 use churten_protocol::startup;
 use churten_value::bytes;
 
@@ -34,7 +34,7 @@ pub fn answer_askpass() {
         return;
     }
     let relay = || -> io::Result<u64> {
-        let mut controller = UnixStream::connect_addr(&SocketAddr::from_abstract_name(socket.as_bytes())?)?;
+        let mut controller = PrivateListener::connect(&socket)?;
         controller.write_all(question.as_bytes())?;
         controller.shutdown(Shutdown::Write)?;
         io::copy(&mut controller, &mut io::stdout())
@@ -82,7 +82,7 @@ fn is_for_passphrase(question: &str) -> bool {
 
 /// Serves one `ssh` process.
 pub(crate) struct Askpass {
-    listener: UnixListener,
+    listener: PrivateListener,
     ssh: Ssh,
     user: Option<Arc<User>>,
     answered: HashMap<String, String>,
@@ -101,10 +101,8 @@ impl Askpass {
         if !has_secret && (user.is_none() || std::env::var_os("SSH_ASKPASS").is_some()) {
             return Ok(None);
         }
-        let name = format!("churten-{}", startup::marker()?);
-        let listener = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name)?)?;
-        listener.set_nonblocking(true)?;
-        command.env(SOCKET_VARIABLE, name).env("SSH_ASKPASS", std::env::current_exe()?);
+        let listener = PrivateListener::bind(&format!("churten-{}", startup::marker()?))?;
+        command.env(SOCKET_VARIABLE, listener.address()).env("SSH_ASKPASS", std::env::current_exe()?);
         command.env("SSH_ASKPASS_REQUIRE", "force");
         if has_secret && std::env::var_os("DISPLAY").is_none() {
             // Before 8.4, OpenSSH uses askpass only with a display and without a terminal.
@@ -114,19 +112,15 @@ impl Askpass {
     }
 
     pub fn fd(&self) -> BorrowedFd<'_> {
-        self.listener.as_fd()
+        self.listener.fd()
     }
 
     /// Answers a question if one is waiting, and says whether one was.
     pub fn serve(&mut self) -> bool {
-        self.listener.accept().and_then(|(asker, _)| self.reply(asker)).is_ok()
+        self.listener.accept().and_then(|asker| self.reply(asker)).is_ok()
     }
 
     fn reply(&mut self, mut asker: UnixStream) -> io::Result<()> {
-        // Any user of this machine can connect to the socket.
-        if rustix::net::sockopt::socket_peercred(&asker)?.uid != rustix::process::geteuid() {
-            return Err(io::ErrorKind::PermissionDenied.into());
-        }
         asker.set_read_timeout(Some(Duration::from_secs(10)))?;
         let mut question = Vec::new();
         (&asker).take(1 << 16).read_to_end(&mut question)?;

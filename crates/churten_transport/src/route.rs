@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::io;
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,7 +11,6 @@ use churten_protocol::startup::{Listener, TICK};
 use churten_protocol::{Entrance, Peer, Terminal};
 use churten_pystd::shlex;
 use churten_value::bytes;
-use rustix::process::{Signal, set_parent_process_death_signal};
 
 use crate::askpass::{Askpass, User};
 use crate::jump::JumpHost;
@@ -208,11 +206,7 @@ impl Route {
             format!("EXEC {}", shlex::join(words))
         });
         if waiter.is_to_the_end {
-            #[expect(unsafe_code, reason = "the signal has to be set between fork and exec")]
-            // SAFETY: the closure makes one system call and allocates nothing.
-            unsafe {
-                command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?))
-            };
+            churten_os::end_with_parent(&mut command);
         }
         Peer::spawn(command, terminal).map_err(|error| {
             Error::Failed(format!("Unable to execute `{}` on the controller: {error}", program.display()))

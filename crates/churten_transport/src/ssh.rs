@@ -2,14 +2,12 @@
 
 use std::fs::{DirBuilder, File, Permissions};
 use std::io::Write;
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::process::Stdio;
 use std::time::Duration;
 
 use churten_protocol::Peer;
 use churten_value::bytes;
-use rustix::fs::MemfdFlags;
 use sha1::{Digest, Sha1};
 
 use crate::route::{command_of, words};
@@ -21,19 +19,18 @@ use crate::{Error, Result};
 pub(crate) const FAILURE: i32 = 255;
 
 /// A key that was given as a variable. It is never on a disk: `ssh` reads it from this process's memory.
-pub(crate) struct KeyInMemory(File);
+pub(crate) struct KeyInMemory {
+    _file: File,
+    path: String,
+}
 
 impl KeyInMemory {
     pub fn new(key: &str) -> std::io::Result<Self> {
-        let mut file = File::from(rustix::fs::memfd_create("key", MemfdFlags::CLOEXEC)?);
+        let (mut file, path) = churten_os::file_in_memory("key")?;
         file.set_permissions(Permissions::from_mode(0o600))?;
         // OpenSSH refuses a key with carriage returns, or without a final newline.
         writeln!(file, "{}", key.trim().replace('\r', ""))?;
-        Ok(Self(file))
-    }
-
-    fn path(&self) -> String {
-        format!("/proc/{}/fd/{}", std::process::id(), self.0.as_raw_fd())
+        Ok(Self { _file: file, path })
     }
 }
 
@@ -111,7 +108,7 @@ impl Ssh {
     fn login_options(&self, key: Option<&KeyInMemory>) -> Result<Vec<String>> {
         let identity = |path: &str| format!("IdentityFile={}", quoted(path));
         let mut options = match (key, self.private_key_file.as_deref()) {
-            (Some(key), _) => vec!["IdentitiesOnly=yes".into(), identity(&key.path())],
+            (Some(key), _) => vec!["IdentitiesOnly=yes".into(), identity(&key.path)],
             (None, None | Some("")) => Vec::new(),
             (None, Some(path)) => vec![identity(path)],
         };

@@ -25,8 +25,7 @@ pub(super) fn command_line(_: &Host) -> Map {
 }
 
 pub(super) fn load_average(_: &Host) -> Map {
-    // The kernel counts in 65536ths.
-    let [one, five, fifteen] = rustix::system::sysinfo().loads.map(|load| load as f64 / 65536.0);
+    let Some([one, five, fifteen]) = churten_os::load_averages() else { return Map::new() };
     map! { "loadavg" => map! { "1m" => one, "5m" => five, "15m" => fifteen } }
 }
 

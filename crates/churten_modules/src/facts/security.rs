@@ -65,9 +65,9 @@ pub fn capabilities(host: &Host) -> Map {
 
 /// What `capsh` would print, in the two usual cases that need no names.
 fn all_or_no_capabilities() -> Option<&'static str> {
-    let sets = rustix::thread::capabilities(None).ok()?;
+    let sets = churten_os::capabilities()?;
     let all = (1_u64 << (probe::number("/proc/sys/kernel/cap_last_cap")?.clamp(0, 62) + 1)) - 1;
-    match [sets.effective, sets.permitted, sets.inheritable].map(|set| set.bits()) {
+    match sets {
         [0, 0, 0] => Some("="),
         bits => (bits == [all, all, 0]).then_some("=ep"),
     }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use churten_os::numbers::{S_IFDIR, S_IFLNK, S_IFMT};
 use churten_params::{Params, RawMode};
 use churten_value::{Map, Value, bytes};
 
@@ -47,8 +48,8 @@ impl Current {
         Current { uid: status.uid, gid: status.gid, mode: status.mode, label }
     }
 
-    fn is(&self, kind: libc::mode_t) -> bool {
-        self.mode & libc::S_IFMT == kind
+    fn is(&self, kind: u32) -> bool {
+        self.mode & S_IFMT == kind
     }
 }
 
@@ -162,15 +163,15 @@ impl FileAttributes {
     fn plan_mode(&self, now: &Current, changes_hands: bool) -> Result<Option<Transition<u32>>, Failure> {
         let Some(mode) = &self.mode else { return Ok(None) };
         let mut current = now.mode & 0o7777;
-        if changes_hands && !now.is(libc::S_IFDIR) {
+        if changes_hands && !now.is(S_IFDIR) {
             // The kernel drops these bits from a program that changes hands.
             current &= if current & 0o010 == 0 { !0o4000 } else { !0o6000 };
         }
-        let wanted = resolve_mode(mode, current, now.is(libc::S_IFDIR)).map_err(|details| {
+        let wanted = resolve_mode(mode, current, now.is(S_IFDIR)).map_err(|details| {
             Failure::new("`mode` takes octal digits such as '0644', or symbols such as u=rw,go=r")
                 .with("details", details)
         })?;
-        Ok(Transition::between(current, Some(wanted)).filter(|_| !now.is(libc::S_IFLNK)))
+        Ok(Transition::between(current, Some(wanted)).filter(|_| !now.is(S_IFLNK)))
     }
 
     fn wanted_label(&self, context: &Context, path: &Path, current: &str) -> String {

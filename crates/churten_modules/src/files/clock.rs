@@ -8,10 +8,11 @@
 //! The clock is read by touching a file in memory. From Linux 6.13 on, touching a file again after its time was read
 //! moves the clock for all files, so there is no wait. On older kernels it is at most one tick.
 
-use std::os::fd::OwnedFd;
+use std::fs::File;
+use std::io;
 use std::time::{Duration, Instant};
 
-use rustix::fs::{MemfdFlags, Timespec, Timestamps, UTIME_NOW};
+use rustix::fs::{Timespec, Timestamps, UTIME_NOW};
 
 /// The longest tick that Linux can be built with.
 const MAX_TICK: Duration = Duration::from_millis(10);
@@ -27,8 +28,8 @@ pub fn advance_file_clock() {
     }
 }
 
-fn wait_for_next_time() -> rustix::io::Result<()> {
-    let file = rustix::fs::memfd_create("churten-clock", MemfdFlags::CLOEXEC)?;
+fn wait_for_next_time() -> io::Result<()> {
+    let (file, _) = churten_os::file_in_memory("churten-clock")?;
     let earlier = touch(&file)?;
     let started = Instant::now();
     // The limit is for a clock that is set back meanwhile.
@@ -39,7 +40,7 @@ fn wait_for_next_time() -> rustix::io::Result<()> {
 }
 
 /// The time that the file gets, in nanoseconds.
-fn touch(file: &OwnedFd) -> rustix::io::Result<i128> {
+fn touch(file: &File) -> io::Result<i128> {
     let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
     rustix::fs::futimens(file, &Timestamps { last_access: now, last_modification: now })?;
     let status = rustix::fs::fstat(file)?;

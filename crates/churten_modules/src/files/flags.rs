@@ -1,6 +1,6 @@
 //! The inode flags that `lsattr` shows, read without starting it.
 
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::path::Path;
 
 use rustix::fs::{Mode, OFlags};
@@ -42,7 +42,7 @@ impl InodeFlags {
         path.symlink_metadata().ok().filter(|status| status.is_file() || status.is_dir())?;
         let how = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::CLOEXEC;
         let file = rustix::fs::open(path, how, Mode::empty()).ok()?;
-        let bits = rustix::fs::ioctl_getflags(&file).ok()?.bits();
+        let bits = churten_os::inode_flags(&file)?;
         Some(InodeFlags { file, bits })
     }
 
@@ -55,12 +55,8 @@ impl InodeFlags {
     }
 
     /// The inode's generation number.
-    #[expect(unsafe_code, reason = "`rustix` does not have this request")]
     pub fn version(&self) -> Option<u32> {
-        let mut version: libc::c_long = 0;
-        // SAFETY: the request writes at most one `long`.
-        let status = unsafe { libc::ioctl(self.file.as_raw_fd(), libc::FS_IOC_GETVERSION, &mut version) };
-        (status == 0).then_some(version as u32)
+        churten_os::inode_generation(&self.file)
     }
 
     fn set(&self) -> impl Iterator<Item = (u32, char, Option<&'static str>)> {

@@ -9,6 +9,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
+use churten_os::numbers::{S_IFDIR, S_IFLNK, S_IFMT, S_IFREG};
 use churten_protocol::forecast::{Body, Entry, Node};
 use churten_value::bytes::{from_path, to_path};
 use rustix::fs::Access;
@@ -131,7 +132,7 @@ impl HostPath<'_> {
         };
         let uid = rustix::process::geteuid();
         if uid.is_root() {
-            return access != Access::EXEC_OK || node.mode & (0o111 | libc::S_IFDIR) != 0;
+            return access != Access::EXEC_OK || node.mode & (0o111 | S_IFDIR) != 0;
         }
         let mut groups = rustix::process::getgroups().unwrap_or_default();
         groups.push(rustix::process::getegid());
@@ -295,20 +296,20 @@ impl Status {
     }
 
     /// `kind` is a constant such as `S_IFIFO`.
-    pub fn is(&self, kind: libc::mode_t) -> bool {
-        self.mode & libc::S_IFMT == kind
+    pub fn is(&self, kind: u32) -> bool {
+        self.mode & S_IFMT == kind
     }
 
     pub fn is_dir(&self) -> bool {
-        self.is(libc::S_IFDIR)
+        self.is(S_IFDIR)
     }
 
     pub fn is_file(&self) -> bool {
-        self.is(libc::S_IFREG)
+        self.is(S_IFREG)
     }
 
     pub fn is_symlink(&self) -> bool {
-        self.is(libc::S_IFLNK)
+        self.is(S_IFLNK)
     }
 }
 

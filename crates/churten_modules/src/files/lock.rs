@@ -9,15 +9,13 @@
 //! can bind it, only one at a time, and it is free again when its holder ends in whatever way.
 
 use std::io::ErrorKind;
-use std::os::linux::net::SocketAddrExt;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::net::{SocketAddr, UnixListener};
+use std::os::unix::net::UnixListener;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use churten_protocol::Mode;
 use churten_pystd::path::realpath;
-use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
 use super::Algorithm;
 use crate::{Context, Failure};
@@ -47,7 +45,7 @@ impl EditLock {
         let mut last_checked = Instant::now();
         let mut last_trusted = Instant::now();
         while last_trusted.elapsed() < STRANGER_TIMEOUT {
-            match SocketAddr::from_abstract_name(&name).and_then(|address| UnixListener::bind_addr(&address)) {
+            match churten_os::claim_name(&name) {
                 Ok(socket) => return Ok(EditLock { _socket: Some(socket) }),
                 Err(error) if error.kind() == ErrorKind::AddrInUse => {}
                 // A policy that forbids sockets must not forbid editing.
@@ -57,7 +55,7 @@ impl EditLock {
             pause = (pause * 2).min(MAX_PAUSE);
             if last_checked.elapsed() > HOLDER_CHECK_INTERVAL {
                 last_checked = Instant::now();
-                if is_held_by_root_or_us(&name) == Ok(true) {
+                if is_held_by_root_or_us(&name) {
                     last_trusted = last_checked;
                 }
             }
@@ -70,10 +68,6 @@ impl EditLock {
     }
 }
 
-fn is_held_by_root_or_us(name: &str) -> rustix::io::Result<bool> {
-    let flags = SocketFlags::CLOEXEC | SocketFlags::NONBLOCK;
-    let socket = rustix::net::socket_with(AddressFamily::UNIX, SocketType::STREAM, flags, None)?;
-    rustix::net::connect(&socket, &SocketAddrUnix::new_abstract_name(name.as_bytes())?)?;
-    let holder = rustix::net::sockopt::socket_peercred(&socket)?.uid;
-    Ok(holder.is_root() || holder == rustix::process::geteuid())
+fn is_held_by_root_or_us(name: &str) -> bool {
+    churten_os::holder_of(name).is_ok_and(|holder| holder.is_root() || holder == rustix::process::geteuid())
 }

@@ -7,12 +7,9 @@ use churten_params::RawMode;
 const PERMISSIONS: u32 = 0o7777;
 const OPERATORS: [char; 3] = ['+', '-', '='];
 
-/// The process's umask. The system call can only tell it by changing it, which other threads would notice.
+/// The process's umask.
 pub fn umask() -> u32 {
-    static UMASK: LazyLock<Option<u32>> = LazyLock::new(|| {
-        let status = std::fs::read_to_string("/proc/self/status").ok()?;
-        u32::from_str_radix(status.lines().find_map(|line| line.strip_prefix("Umask:"))?.trim(), 8).ok()
-    });
+    static UMASK: LazyLock<Option<u32>> = LazyLock::new(churten_os::umask);
     UMASK.unwrap_or(0o022)
 }
 

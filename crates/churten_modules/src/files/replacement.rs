@@ -7,6 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
+use churten_os::numbers::S_IFREG;
 use churten_protocol::forecast::{Body, Node};
 use churten_source::Draft;
 use rustix::fs::XattrFlags;
@@ -107,7 +108,7 @@ impl<'a> Replacement<'a> {
     pub fn foresee(&self, change: Change, body: Body) -> Result<AttributeChanges, Failure> {
         let path = change.context().at(self.path);
         let old = if self.sees_through_link { path.metadata() } else { path.symlink_metadata() };
-        let new = change.new_node(self.path, libc::S_IFREG | 0o666 & !umask(), body);
+        let new = change.new_node(self.path, S_IFREG | 0o666 & !umask(), body);
         let node = match old {
             Ok(old) if old.is_dir() => return Err(Failure::new(format!("{}: it is a directory", self.failure()))),
             Ok(old) if old.is_file() && rustix::process::geteuid().is_root() => {
@@ -157,7 +158,7 @@ impl<'a> Replacement<'a> {
         }
 
         let current = Current::new(&file.metadata()?.into(), selinux::label(&draft_path));
-        Ok(Current { mode: libc::S_IFREG | mode & 0o7777, ..current })
+        Ok(Current { mode: S_IFREG | mode & 0o7777, ..current })
     }
 
     fn may_write_in_place(&self, context: &Context, error: &io::Error) -> bool {

@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use churten_os::numbers::{S_IFBLK, S_IFCHR, S_IFIFO, S_IFSOCK};
 use churten_params::{Params, Returned, returns};
 use churten_value::{Map, Value, map};
 use rustix::fs::Access;
@@ -121,8 +122,8 @@ pub(super) fn describe(path: &Path, status: &Status) -> Map {
     let mode = status.mode;
     let mut description = map! {
         "path" => path, "mode" => format!("{:04o}", mode & 0o7777),
-        "isdir" => status.is_dir(), "ischr" => status.is(libc::S_IFCHR), "isblk" => status.is(libc::S_IFBLK),
-        "isreg" => status.is_file(), "isfifo" => status.is(libc::S_IFIFO), "islnk" => status.is_symlink(), "issock" => status.is(libc::S_IFSOCK),
+        "isdir" => status.is_dir(), "ischr" => status.is(S_IFCHR), "isblk" => status.is(S_IFBLK),
+        "isreg" => status.is_file(), "isfifo" => status.is(S_IFIFO), "islnk" => status.is_symlink(), "issock" => status.is(S_IFSOCK),
         "uid" => status.uid, "gid" => status.gid, "size" => status.size,
         "inode" => status.ino, "dev" => status.dev, "nlink" => status.nlink,
         "atime" => status.atime,

@@ -20,6 +20,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::{PermissionsExt, lchown, symlink};
 use std::path::Path;
 
+use churten_os::numbers::{S_IFDIR, S_IFLNK, S_IFMT, S_IFREG, S_ISGID};
 use churten_protocol::forecast::{Body, Effect, Entry, Node};
 use churten_protocol::{Declined, Mode};
 use churten_pystd::shlex;
@@ -99,7 +100,7 @@ impl<'a> Change<'a> {
             return fs::create_dir(path);
         }
         self.refuse_if_taken(path)?;
-        self.foresee(path, self.new_node(path, libc::S_IFDIR | 0o777 & !umask(), Body::Directory))
+        self.foresee(path, self.new_node(path, S_IFDIR | 0o777 & !umask(), Body::Directory))
     }
 
     pub fn create_dir_all(self, path: &Path) -> io::Result<()> {
@@ -119,7 +120,7 @@ impl<'a> Change<'a> {
         if self.context.at(path).exists() {
             return Ok(());
         }
-        self.foresee(path, self.new_node(path, libc::S_IFREG | 0o666 & !umask(), Body::Bytes(Vec::new())))
+        self.foresee(path, self.new_node(path, S_IFREG | 0o666 & !umask(), Body::Bytes(Vec::new())))
     }
 
     pub fn remove_file(self, path: &Path) -> io::Result<()> {
@@ -134,7 +135,7 @@ impl<'a> Change<'a> {
         if !self.is_foreseen() {
             return replace_with_link(path, |place| symlink(target, place));
         }
-        self.foresee(path, self.new_node(path, libc::S_IFLNK | 0o777, Body::Link(from_path(target).into())))
+        self.foresee(path, self.new_node(path, S_IFLNK | 0o777, Body::Link(from_path(target).into())))
     }
 
     pub fn hard_link(self, source: &Path, path: &Path) -> io::Result<()> {
@@ -163,7 +164,7 @@ impl<'a> Change<'a> {
         }
         self.set_owner(path, None, None)?;
         let node = self.context.at(path).node()?;
-        self.record(path, Entry::Present(Node { mode: node.mode & libc::S_IFMT | mode & 0o7777, ..node }))
+        self.record(path, Entry::Present(Node { mode: node.mode & S_IFMT | mode & 0o7777, ..node }))
     }
 
     /// A forecast keeps no times.
@@ -176,8 +177,8 @@ impl<'a> Change<'a> {
         let own =
             Node { mode, uid: rustix::process::geteuid().as_raw(), gid: rustix::process::getegid().as_raw(), body };
         match self.context.at(directory_of(path)).metadata() {
-            Ok(parent) if parent.mode & libc::S_ISGID != 0 => {
-                let inherited = if mode & libc::S_IFMT == libc::S_IFDIR { libc::S_ISGID } else { 0 };
+            Ok(parent) if parent.mode & S_ISGID != 0 => {
+                let inherited = if mode & S_IFMT == S_IFDIR { S_ISGID } else { 0 };
                 Node { gid: parent.gid, mode: mode | inherited, ..own }
             }
             _ => own,

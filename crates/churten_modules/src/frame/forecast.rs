@@ -5,6 +5,7 @@ use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use churten_os::numbers::{S_IFDIR, S_IFMT};
 use churten_protocol::forecast::{Body, Effect, Entry, Update};
 use churten_value::bytes::{from_path, to_path};
 
@@ -56,7 +57,7 @@ impl Foreseen {
     }
 
     fn set_path(&mut self, path: PathBuf, entry: Entry) {
-        let stays_directory = matches!(&entry, Entry::Present(node) if node.mode & libc::S_IFMT == libc::S_IFDIR);
+        let stays_directory = matches!(&entry, Entry::Present(node) if node.mode & S_IFMT == S_IFDIR);
         if !stays_directory {
             let below: Vec<PathBuf> = self.below(&path).map(|(path, _)| path.clone()).collect();
             below.iter().for_each(|path| _ = self.paths.remove(path));

@@ -236,7 +236,7 @@ impl<'a> Program<'a> {
         if let Some(directory) = &self.directory {
             command.current_dir(directory);
         }
-        if let Some(umask) = self.umask.map(rustix::fs::Mode::from_raw_mode) {
+        if let Some(umask) = self.umask.map(|bits| rustix::fs::Mode::from_raw_mode(bits as _)) {
             let set_umask = move || {
                 rustix::process::umask(umask);
                 Ok(())

@@ -6,7 +6,8 @@ use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
-use rustix::pty::{self, OpenptFlags};
+use rustix::fs::{Mode, OFlags};
+use rustix::pty;
 
 pub struct Terminal {
     /// What the program writes is read here, and what is written here it reads.
@@ -17,11 +18,10 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn open() -> io::Result<Self> {
-        let how = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-        let near_end = pty::openpt(how)?;
+        let near_end = churten_os::open_terminal()?;
         pty::unlockpt(&near_end)?;
         let name = pty::ptsname(&near_end, Vec::new())?;
-        let far_end = rustix::fs::open(&name, how.into(), rustix::fs::Mode::empty())?;
+        let far_end = rustix::fs::open(&name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
         Ok(Self { near_end: near_end.into(), far_end, name: name.to_string_lossy().into_owned() })
     }
 

@@ -140,8 +140,14 @@ fn script(marker: &str, supply: &Supply) -> String {
                 let name = image.name();
                 let _ = writeln!(script, "'Linux {machine}') name={name} {sizes} checksum={checksum};;");
             }
-            script += "'Linux x86_64'|'Linux aarch64') echo \"$marker:unfit this build has no agent for $system. A release \
-                has one, and docs/packaging.md says how to build one in\"; exit 1;;\n";
+            for machine in ["x86_64", "aarch64"] {
+                let reason = format!(
+                    "this build has no agent for Linux on {machine}. To get one, install a release, or build churten \
+                     with CHURTEN_AGENT_{} as docs/packaging.md shows",
+                    machine.to_uppercase()
+                );
+                let _ = writeln!(script, "'Linux {machine}') echo \"$marker:unfit {reason}\"; exit 1;;");
+            }
             script += "*) echo \"$marker:unfit there is no agent for $system\"; exit 1;;\nesac\n";
         }
     }

@@ -31,6 +31,10 @@ class _Ended(BaseException):
     """The play is over. Plugins catch `Exception`, and would go on."""
 
 
+class _TimedOut(AnsibleConnectionFailure):
+    """The command timeout has passed."""
+
+
 class Device(JsonRpcServer):
     def __init__(self, connection: Any) -> None:
         self._connection = connection
@@ -89,19 +93,30 @@ class Device(JsonRpcServer):
         return super().error(code, message, data)
 
     def _means_unreachable(self, raised: BaseException) -> bool:
+        frames = traceback.walk_tb(raised.__traceback__)
+        was_logging_in = any(frame.f_code.co_name == "_connect" for frame, _ in frames)
         if not self._connection.connected:
-            frames = traceback.walk_tb(raised.__traceback__)
-            was_logging_in = any(frame.f_code.co_name == "_connect" for frame, _ in frames)
             is_mistaken_setting = isinstance(raised, AnsibleError) and not isinstance(raised, AnsibleConnectionFailure)
             return was_logging_in and not is_mistaken_setting
-        # `httpapi` counts as connected before it has sent anything.
         causes: list[BaseException] = [raised]
         while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
             causes.append(cause)
         for cause in causes:
             if isinstance(cause, urllib.error.HTTPError):
                 return cause.code == 401
-        return any(isinstance(cause, (urllib.error.URLError, ConnectionError)) for cause in causes)
+        signs: tuple[type[BaseException], ...] = (urllib.error.URLError, ConnectionError)
+        # `httpapi` counts as connected before it has sent anything. After a login over SSH, it is the command that is slow.
+        if was_logging_in or self._connection.transport.endswith("httpapi"):
+            signs += (TimeoutError, _TimedOut)
+        return any(isinstance(cause, signs) for cause in causes) or self._has_hung_up()
+
+    def _has_hung_up(self) -> bool:
+        """The plugins do not notice, so this asks their libraries: ncclient, paramiko and libssh."""
+        own = vars(self._connection)
+        if manager := own.get("_manager"):
+            return not manager.connected
+        session = getattr(own.get("_ssh_type_conn"), "ssh", None)
+        return bool(getattr(own.get("_ssh_shell"), "closed", False) or not getattr(session, "is_connected", True))
 
     @contextlib.contextmanager
     def _time_limit(self) -> Iterator[None]:
@@ -110,7 +125,7 @@ class Device(JsonRpcServer):
         def give_up(_signal: int, _frame: Any) -> None:
             # Playbooks and collections match on these words.
             message = f"command timeout triggered, timeout value is {seconds} secs."
-            raise AnsibleConnectionFailure(f"{message} To wait longer, raise `ansible_command_timeout`.")
+            raise _TimedOut(f"{message} To wait longer, raise `ansible_command_timeout`.")
 
         signal.signal(signal.SIGALRM, give_up)
         signal.alarm(seconds)

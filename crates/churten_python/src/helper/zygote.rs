@@ -92,6 +92,6 @@ pub fn hand_over(socket: &UnixStream, descriptors: &[BorrowedFd]) -> io::Result<
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
     let mut attached = SendAncillaryBuffer::new(&mut space);
     attached.push(SendAncillaryMessage::ScmRights(descriptors));
-    rustix::net::sendmsg(socket, &[IoSlice::new(b"+")], &mut attached, SendFlags::NOSIGNAL)?;
+    rustix::net::sendmsg(socket, &[IoSlice::new(b"+")], &mut attached, SendFlags::empty())?;
     Ok(())
 }

@@ -19,7 +19,7 @@ pub fn collect(host: &Host) -> Map {
     }
     let described = fields.0.iter().filter(|(key, _)| DESCRIPTIVE.contains(key)).map(|(_, value)| *value);
     let [sockets, cores, threads, total] = fields.topology(&rustix::system::uname().machine().to_string_lossy());
-    let usable = rustix::thread::sched_getaffinity(None).map_or(total, |set| set.count() as usize);
+    let usable = churten_os::usable_processors().unwrap_or(total);
     let mut facts = map! {
         "processor" => described.collect::<Value>(),
         "processor_count" => sockets,

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use churten_os::numbers::{ARPHRD_ETHER, ARPHRD_INFINIBAND, ARPHRD_LOOPBACK, ARPHRD_NONE, ARPHRD_PPP};
 use churten_value::{Map, Value, map};
 
 use crate::{Program, probe};
@@ -67,11 +68,11 @@ impl Interface {
 
 fn kind(hardware_type: &str) -> &'static str {
     match hardware_type.parse() {
-        Ok(libc::ARPHRD_ETHER) => "ether",
-        Ok(libc::ARPHRD_INFINIBAND) => "infiniband",
-        Ok(libc::ARPHRD_PPP) => "ppp",
-        Ok(libc::ARPHRD_LOOPBACK) => "loopback",
-        Ok(libc::ARPHRD_NONE) => "tunnel",
+        Ok(ARPHRD_ETHER) => "ether",
+        Ok(ARPHRD_INFINIBAND) => "infiniband",
+        Ok(ARPHRD_PPP) => "ppp",
+        Ok(ARPHRD_LOOPBACK) => "loopback",
+        Ok(ARPHRD_NONE) => "tunnel",
         _ => "unknown",
     }
 }

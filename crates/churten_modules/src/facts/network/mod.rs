@@ -5,6 +5,7 @@ mod netlink;
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
+use churten_os::numbers::{RT_SCOPE_HOST, RT_SCOPE_LINK, RT_SCOPE_SITE, RT_SCOPE_UNIVERSE};
 use churten_value::{List, Map, Value, map};
 
 use super::Host;
@@ -100,10 +101,10 @@ fn append(facts: &mut Map, key: &str, item: &Map) {
 fn describe(address: &Address) -> Map {
     let IpAddr::V4(local) = address.local else {
         let scope = match address.scope {
-            libc::RT_SCOPE_UNIVERSE => "global".to_owned(),
-            libc::RT_SCOPE_SITE => "site".to_owned(),
-            libc::RT_SCOPE_LINK => "link".to_owned(),
-            libc::RT_SCOPE_HOST => "host".to_owned(),
+            RT_SCOPE_UNIVERSE => "global".to_owned(),
+            RT_SCOPE_SITE => "site".to_owned(),
+            RT_SCOPE_LINK => "link".to_owned(),
+            RT_SCOPE_HOST => "host".to_owned(),
             other => other.to_string(),
         };
         return map! { "address" => address.local.to_string(), "prefix" => address.prefix.to_string(), "scope" => scope };

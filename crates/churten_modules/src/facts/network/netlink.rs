@@ -1,15 +1,18 @@
 //! Addresses and routes from the kernel, as `rtnetlink(7)` describes. Asking for a route sends no packet.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 
-use rustix::net::{AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType};
+use churten_os::numbers::{
+    IFA_ADDRESS, IFA_BROADCAST, IFA_F_SECONDARY, IFA_LABEL, IFA_LOCAL, NLM_F_DUMP, NLM_F_REQUEST, NLMSG_MIN_TYPE,
+    RT_TABLE_LOCAL, RTA_DST, RTA_GATEWAY, RTA_OIF, RTA_PREFSRC, RTM_GETADDR, RTM_GETROUTE, RTN_LOCAL,
+};
+use rustix::net::{RecvFlags, SendFlags};
 
 const HEADER: usize = 16;
 const ADDRESS_HEADER: usize = 8;
 const ROUTE_HEADER: usize = 12;
-const DUMP: u16 = libc::NLM_F_DUMP as u16;
-/// The route metric of an address, which `libc` has no name for.
+/// The route metric of an address.
 const IFA_RT_PRIORITY: u16 = 9;
 
 pub struct Netlink(OwnedFd);
@@ -35,38 +38,27 @@ pub struct Route {
 
 impl Netlink {
     pub fn open() -> Option<Self> {
-        let socket =
-            rustix::net::socket_with(AddressFamily::NETLINK, SocketType::RAW, SocketFlags::CLOEXEC, None).ok()?;
-        // With this the kernel filters dumps, which spares a router from listing its whole table. Old ones ignore it.
-        let on: libc::c_int = 1;
-        let (level, option, size) =
-            (libc::SOL_NETLINK, libc::NETLINK_GET_STRICT_CHK, size_of_val(&on) as libc::socklen_t);
-        #[expect(unsafe_code, reason = "`rustix` does not have this option")]
-        // SAFETY: the socket is open, and the pointer and size describe `on`.
-        unsafe {
-            libc::setsockopt(socket.as_raw_fd(), level, option, (&raw const on).cast(), size)
-        };
-        Some(Netlink(socket))
+        churten_os::route_socket().map(Netlink)
     }
 
     pub fn addresses(&self) -> Vec<Address> {
         let parse = |message: &Vec<u8>| {
             let ([_, prefix, flags, scope, index @ ..], rest) = message.split_first_chunk::<ADDRESS_HEADER>()?;
-            let [local, remote] = [libc::IFA_LOCAL, libc::IFA_ADDRESS].map(|kind| attribute(rest, kind).and_then(ip));
-            let label = attribute(rest, libc::IFA_LABEL).map(String::from_utf8_lossy);
+            let [local, remote] = [IFA_LOCAL, IFA_ADDRESS].map(|kind| attribute(rest, kind).and_then(ip));
+            let label = attribute(rest, IFA_LABEL).map(String::from_utf8_lossy);
             Some(Address {
                 interface: u32::from_ne_bytes(*index),
                 local: local.or(remote)?,
                 prefix: *prefix,
                 scope: *scope,
-                is_secondary: u32::from(*flags) & libc::IFA_F_SECONDARY != 0,
+                is_secondary: u32::from(*flags) & IFA_F_SECONDARY != 0,
                 has_peer: local.zip(remote).is_some_and(|(local, remote)| local != remote),
                 has_metric: attribute(rest, IFA_RT_PRIORITY).is_some(),
-                broadcast: attribute(rest, libc::IFA_BROADCAST).and_then(ip),
+                broadcast: attribute(rest, IFA_BROADCAST).and_then(ip),
                 label: label.map(|label| label.trim_end_matches('\0').to_owned()),
             })
         };
-        self.ask(libc::RTM_GETADDR, DUMP, &[0; ADDRESS_HEADER]).iter().filter_map(parse).collect()
+        self.ask(RTM_GETADDR, NLM_F_DUMP, &[0; ADDRESS_HEADER]).iter().filter_map(parse).collect()
     }
 
     /// The route that a packet to `destination` would take.
@@ -77,37 +69,35 @@ impl Netlink {
         };
         let mut request = vec![family as u8, octets.len() as u8 * 8];
         request.resize(ROUTE_HEADER, 0);
-        request.extend([4 + octets.len() as u16, libc::RTA_DST].map(u16::to_ne_bytes).as_flattened());
+        request.extend([4 + octets.len() as u16, RTA_DST].map(u16::to_ne_bytes).as_flattened());
         request.extend(octets);
-        let answers = self.ask(libc::RTM_GETROUTE, 0, &request);
+        let answers = self.ask(RTM_GETROUTE, 0, &request);
         let attributes = answers.first()?.get(ROUTE_HEADER..)?;
         Some(Route {
-            interface: attribute(attributes, libc::RTA_OIF)
-                .and_then(|index| index.try_into().ok())
-                .map(u32::from_ne_bytes),
-            source: attribute(attributes, libc::RTA_PREFSRC).and_then(ip),
-            gateway: attribute(attributes, libc::RTA_GATEWAY).and_then(ip),
+            interface: attribute(attributes, RTA_OIF).and_then(|index| index.try_into().ok()).map(u32::from_ne_bytes),
+            source: attribute(attributes, RTA_PREFSRC).and_then(ip),
+            gateway: attribute(attributes, RTA_GATEWAY).and_then(ip),
         })
     }
 
     /// The addresses and networks that the host takes as its own, written as `ip route` does.
     pub fn local_destinations(&self, family: libc::c_int) -> Vec<String> {
         let mut request = [0; ROUTE_HEADER];
-        (request[0], request[4]) = (family as u8, libc::RT_TABLE_LOCAL);
+        (request[0], request[4]) = (family as u8, RT_TABLE_LOCAL);
         let parse = |message: &Vec<u8>| {
             let ([found, prefix, _, _, table, _, _, kind, ..], rest) = message.split_first_chunk::<ROUTE_HEADER>()?;
-            let destination = attribute(rest, libc::RTA_DST)?;
+            let destination = attribute(rest, RTA_DST)?;
             let is_single = usize::from(*prefix) == destination.len() * 8;
             let text = if is_single { ip(destination)?.to_string() } else { format!("{}/{prefix}", ip(destination)?) };
-            (*found == family as u8 && *table == libc::RT_TABLE_LOCAL && *kind == libc::RTN_LOCAL).then_some(text)
+            (*found == family as u8 && *table == RT_TABLE_LOCAL && *kind == RTN_LOCAL).then_some(text)
         };
-        self.ask(libc::RTM_GETROUTE, DUMP, &request).iter().filter_map(parse).collect()
+        self.ask(RTM_GETROUTE, NLM_F_DUMP, &request).iter().filter_map(parse).collect()
     }
 
     /// The body of each answer; none if the kernel refuses.
     fn ask(&self, kind: u16, flags: u16, body: &[u8]) -> Vec<Vec<u8>> {
         let mut request = ((HEADER + body.len()) as u32).to_ne_bytes().to_vec();
-        request.extend([kind, flags | libc::NLM_F_REQUEST as u16].map(u16::to_ne_bytes).as_flattened());
+        request.extend([kind, flags | NLM_F_REQUEST].map(u16::to_ne_bytes).as_flattened());
         request.resize(HEADER, 0);
         request.extend(body);
         let (mut answers, mut buffer) = (Vec::new(), vec![0; 32 * 1024]);
@@ -120,12 +110,12 @@ impl Netlink {
             let mut rest = &buffer[..received];
             while let Some(([a, b, c, d, low, high, ..], _)) = rest.split_first_chunk::<HEADER>() {
                 let length = u32::from_ne_bytes([*a, *b, *c, *d]) as usize;
-                let is_data = i32::from(u16::from_ne_bytes([*low, *high])) >= libc::NLMSG_MIN_TYPE;
+                let is_data = u16::from_ne_bytes([*low, *high]) >= NLMSG_MIN_TYPE;
                 let Some(body) = rest.get(HEADER..length).filter(|_| is_data) else { return answers };
                 answers.push(body.to_vec());
                 rest = rest.get(length.next_multiple_of(4)..).unwrap_or_default();
             }
-            if flags != DUMP {
+            if flags != NLM_F_DUMP {
                 break;
             }
         }

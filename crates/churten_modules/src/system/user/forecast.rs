@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use churten_os::numbers::{S_IFDIR, S_IFMT};
 use churten_protocol::forecast::{Body, Effect, Entry, Node};
 use churten_value::bytes::from_path;
 
@@ -112,15 +113,15 @@ impl User {
         let owned = |mode, body| Entry::Present(Node { mode, uid: account.uid, gid: account.gid, body });
         let parents: Vec<_> = home.ancestors().skip(1).take_while(|parent| !context.at(parent).exists()).collect();
         for parent in parents.into_iter().rev() {
-            let node = Node { mode: libc::S_IFDIR | 0o755, uid: 0, gid: 0, body: Body::Directory };
+            let node = Node { mode: S_IFDIR | 0o755, uid: 0, gid: 0, body: Body::Directory };
             foresee_path(context, parent, Entry::Present(node));
         }
-        foresee_path(context, home, owned(libc::S_IFDIR | home::home_mode(), Body::Directory));
+        foresee_path(context, home, owned(S_IFDIR | home::home_mode(), Body::Directory));
         let skeleton = self.skeleton();
         let content = descendants(context, skeleton);
         for source in content.directories.iter().chain(&content.files) {
             let (Ok(node), Ok(name)) = (context.at(source).node(), source.strip_prefix(skeleton)) else { continue };
-            let body = if node.mode & libc::S_IFMT == libc::S_IFDIR { Body::Directory } else { node.body };
+            let body = if node.mode & S_IFMT == S_IFDIR { Body::Directory } else { node.body };
             foresee_path(context, &home.join(name), owned(node.mode, body));
         }
     }
