@@ -40,8 +40,11 @@ def main() -> None:
     parser.add_argument("--devices", type=int, default=50)
     parser.add_argument("--forks", type=int, default=50)
     options = parser.parse_args()
-    for name in options.engine or engines:
-        print(f"{name}: {measure(engines[name], options.devices, options.forks):.1f} s", flush=True)
+    seconds = {name: measure(engines[name], options.devices, options.forks) for name in options.engine or engines}
+    for name, taken in seconds.items():
+        print(f"{name}: {taken:.1f} s")
+    if len(seconds) == len(engines):
+        print(f"ratio: {seconds['ansible-core'] / seconds['churten']:.1f}")
 
 
 if __name__ == "__main__":

@@ -167,8 +167,10 @@ def test_a_play_that_expects_a_refused_login_sees_a_failure(engine: Engine, star
           ignore_errors: true
         - block: [{SHOW}]
           rescue: [debug: {{msg: rescued}}]
+        - block: [{SHOW}]
+          always: [debug: {{msg: cleaned up}}]
     """
-    run = engine.tasks(tasks, start("switch").inventory(ansible_password="not-the-word")).expect(0)
+    run = engine.tasks(tasks, start("switch").inventory(ansible_password="not-the-word")).expect(FAILED, "cleaned up")
     assert (run.recap["device"]["ignored"], run.recap["device"]["rescued"]) == (1, 1)
 
 

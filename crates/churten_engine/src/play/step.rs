@@ -144,8 +144,9 @@ fn execute(play: &PlayRun, current: &GroupTask, hosts: &[HostId]) -> Result<Vec<
 }
 
 pub(super) fn job<'t>(play: &'t PlayRun, current: &'t GroupTask, host: HostId) -> Job<'t> {
-    let job =
-        Job::new(play.run, current.task, &current.info, &current.site, host).with_rescue(current.around.has_rescue);
+    let job = Job::new(play.run, current.task, &current.info, &current.site, host)
+        .with_rescue(current.around.has_rescue)
+        .with_always(current.around.has_always);
     job.followed_by(current.around.upcoming.filter(|_| may_look_ahead(play)), play.batch.len() > 1)
 }
 

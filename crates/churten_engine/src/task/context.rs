@@ -44,6 +44,7 @@ pub(super) struct Left {
     pub python_duration: Duration,
     /// Whether an action plugin has raised its result.
     pub is_final: bool,
+    pub device_fault: Option<String>,
 }
 
 impl<'a> Context<'a> {
@@ -118,6 +119,7 @@ impl<'a> Context<'a> {
         let has_read_files = outcome.stored.iter().any(|(storage, _)| *storage == Storage::IncludedVars);
         outcome.must_be_redone = has_read_files || left.has_changed_inventory;
         outcome.is_final |= left.is_final;
+        outcome.device_fault = left.device_fault;
         outcome.shows_diff = call.diff;
         outcome.args = call.args;
         outcome.python_duration = left.python_duration;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use churten_actions::{Call, Failure, Progress, Storage};
 use churten_events::{Delegate, Event};
-use churten_source::{Diagnostic, Result, notices};
+use churten_source::{Category, Diagnostic, Result, notices};
 use churten_value::{Map, Value, map};
 
 use super::backend::Backend;
@@ -28,6 +28,7 @@ pub(super) fn item(job: &Job, scope: &mut TaskScope, prepared: PreparedItem, loo
         planned::settle(forecasts, job, scope, &mut outcome);
     }
     guards.apply_to(job, &mut outcome);
+    blame_device(job, &mut outcome);
     outcome.notices.extend(notices.into_iter().chain(raised));
     outcome.item = item;
     outcome.duration = duration + started.elapsed();
@@ -38,6 +39,23 @@ pub(super) fn item(job: &Job, scope: &mut TaskScope, prepared: PreparedItem, loo
         scope.record(&outcome);
     }
     outcome
+}
+
+/// Makes a network device that is gone, silent or refuses the login unreachable.
+///
+/// To Ansible that is an ordinary failure, and plays rely on it: they wait for a reload with `until`, or try other
+/// credentials in a `rescue`. So it stays one wherever the play would handle it.
+fn blame_device(job: &Job, outcome: &mut Outcome) {
+    let is_handled = outcome.ignores_errors || job.has_rescue || job.has_always;
+    if let Some(reason) = outcome.device_fault.take()
+        && outcome.failed
+        && !is_handled
+    {
+        outcome.failed = false;
+        outcome.unreachable = true;
+        outcome.values.insert("msg", format!("Task failed: {reason}"));
+        outcome.error = Some(Diagnostic::error(reason).category(Category::Unreachable).at(job.task.span));
+    }
 }
 
 fn attempt_until_done(

@@ -69,6 +69,7 @@ pub(crate) struct Job<'a> {
     variables: Option<Map>,
     /// Whether a `rescue` would be given its result.
     has_rescue: bool,
+    has_always: bool,
     /// Where its requests are recorded, and replayed from.
     transcript: Option<&'a Transcript<'a>>,
     /// The tasks that may go to the host with this one.
@@ -89,6 +90,7 @@ impl<'a> Job<'a> {
             host_name: run.project.host_name(host),
             variables: None,
             has_rescue: false,
+            has_always: false,
             transcript: None,
             upcoming: None,
             has_company: false,
@@ -101,6 +103,10 @@ impl<'a> Job<'a> {
 
     pub fn with_rescue(self, has_rescue: bool) -> Self {
         Self { has_rescue, ..self }
+    }
+
+    pub fn with_always(self, has_always: bool) -> Self {
+        Self { has_always, ..self }
     }
 
     pub fn with_transcript(self, transcript: &'a Transcript<'a>) -> Self {

@@ -23,6 +23,8 @@ pub(crate) struct Outcome {
     pub failed: bool,
     pub skipped: bool,
     pub unreachable: bool,
+    /// Why a network device could not be reached, if that is what the action failed of.
+    pub device_fault: Option<String>,
     pub was_interrupted: bool,
     /// It comes from the journal of an earlier run.
     pub was_replayed: bool,

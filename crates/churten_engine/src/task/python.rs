@@ -64,6 +64,10 @@ impl ActionTask for Context<'_> {
         self.shared.left.borrow_mut().is_final = true;
     }
 
+    fn note_device_fault(&self, reason: &str) {
+        self.shared.left.borrow_mut().device_fault = Some(reason.into());
+    }
+
     fn run_requested(&self, request: ModuleRequest) -> Result<Map, Failure> {
         let ModuleRequest { name, call, as_login_user, temporary_directory, ignores_unknown } = request;
         let module = module::find(self, name)?;

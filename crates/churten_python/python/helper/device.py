@@ -89,7 +89,7 @@ class Device(JsonRpcServer):
         """Called while an exception of the plugin is being handled, which is the only chance to see its type."""
         raised = sys.exception()
         if raised is not None:
-            self.why_unreachable = str(raised) if self._means_unreachable(raised) else None
+            self.why_unreachable = (str(raised) or type(raised).__name__) if self._means_unreachable(raised) else None
         return super().error(code, message, data)
 
     def _means_unreachable(self, raised: BaseException) -> bool:

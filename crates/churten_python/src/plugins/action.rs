@@ -1,6 +1,5 @@
 //! Action plugins, and any task whose connection or become method is itself a plugin.
 
-use std::cell::Cell;
 use std::fs::{self, File};
 use std::path::PathBuf;
 
@@ -32,6 +31,9 @@ pub trait ActionTask: Task {
 
     /// Says that the action has raised its result, so that no condition judges it and it is not tried again.
     fn end_attempts(&self);
+
+    /// Says that the action fails because a network device is gone, silent or refuses the login.
+    fn note_device_fault(&self, reason: &str);
 
     /// Runs a module on the host, natively if possible.
     fn run_requested(&self, request: ModuleRequest) -> Result<Map, Failure>;
@@ -83,7 +85,7 @@ impl Python {
         let plugin = resolved.and_then(|resolved| resolved.action);
         let plugin = ("action", plugin.as_ref().map_or("ansible.legacy.normal", |plugin| &plugin.name));
         let variables = Variables { task: task.templar(), target: task.target() };
-        let bridge = Bridge { task, variables, why_unreachable: Cell::default() };
+        let bridge = Bridge { task, variables };
         let outcome = task.process().call(plugin, &bridge, "action", arguments).map_err(failure)?;
         if outcome.get("was_raised").is_some_and(Value::is_truthy) {
             task.end_attempts();
@@ -138,8 +140,6 @@ fn failure(error: Diagnostic) -> Failure {
 struct Bridge<'a> {
     task: &'a dyn ActionTask,
     variables: Variables<'a>,
-    /// Why a network device could not be logged in to, if that is how the action failed.
-    why_unreachable: Cell<Option<String>>,
 }
 
 impl Caller for Bridge<'_> {
@@ -154,7 +154,7 @@ impl Caller for Bridge<'_> {
                 Ok(Value::None)
             }
             "device unreachable" => {
-                self.why_unreachable.replace(details.get_str("reason").map(String::from));
+                self.task.note_device_fault(details.get_str("reason").unwrap_or_default());
                 Ok(Value::None)
             }
             "add host" | "add group" => return Some(self.change_inventory(details)),
