@@ -58,23 +58,9 @@ settings! {
             ini("defaults.system_warnings");
         /// There are no cows.
         no_cows: bool = "ANSIBLE_NOCOWS", default("false"), env("ANSIBLE_NOCOWS"), ini("defaults.nocows");
-        /// There is no console.
+        /// Read by ansible-core's console.
         console_prompt_color: String = "COLOR_CONSOLE_PROMPT", default("white"), env("ANSIBLE_COLOR_CONSOLE_PROMPT"),
             ini("colors.console_prompt");
-    }
-}
-
-settings! {
-    /// Settings that churten cannot honour. Changing one gives a warning.
-    pub struct Unsupported {
-        /// Banners are never drawn by cowsay.
-        cow_selection: String = "ANSIBLE_COW_SELECTION", default("default"), env("ANSIBLE_COW_SELECTION"),
-            ini("defaults.cow_selection");
-        /// Banners are never drawn by cowsay.
-        cow_accept_list: Option<Vec<String>> = "ANSIBLE_COW_ACCEPTLIST", env("ANSIBLE_COW_ACCEPTLIST"),
-            ini("defaults.cowsay_enabled_stencils");
-        /// Banners are never drawn by cowsay.
-        cow_path: Option<String> = "ANSIBLE_COW_PATH", env("ANSIBLE_COW_PATH"), ini("defaults.cowpath");
         /// Read by ansible-core's library, which connects to network devices.
         cliconf_plugins: Vec<PathBuf> = "DEFAULT_CLICONF_PLUGIN_PATH",
             default("{home}/plugins/cliconf:/usr/share/ansible/plugins/cliconf"), env("ANSIBLE_CLICONF_PLUGINS"),
@@ -111,6 +97,24 @@ settings! {
             default("eos, nxos, ios, iosxr, junos, enos, ce, vyos, sros, dellos9, dellos10, dellos6, asa, aruba, \
                 aireos, bigip, ironware, onyx, netconf, exos, voss, slxos"), env("ANSIBLE_NETWORK_GROUP_MODULES"),
             ini("defaults.network_group_modules");
+        /// Read by ansible-core's library, which connects to Windows hosts.
+        windows_async_startup_timeout: i64 = "WIN_ASYNC_STARTUP_TIMEOUT", default("5"),
+            env("ANSIBLE_WIN_ASYNC_STARTUP_TIMEOUT"), ini("defaults.win_async_startup_timeout"),
+            vars("ansible_win_async_startup_timeout");
+    }
+}
+
+settings! {
+    /// Settings that churten cannot honour. Changing one gives a warning.
+    pub struct Unsupported {
+        /// Banners are never drawn by cowsay.
+        cow_selection: String = "ANSIBLE_COW_SELECTION", default("default"), env("ANSIBLE_COW_SELECTION"),
+            ini("defaults.cow_selection");
+        /// Banners are never drawn by cowsay.
+        cow_accept_list: Option<Vec<String>> = "ANSIBLE_COW_ACCEPTLIST", env("ANSIBLE_COW_ACCEPTLIST"),
+            ini("defaults.cowsay_enabled_stencils");
+        /// Banners are never drawn by cowsay.
+        cow_path: Option<String> = "ANSIBLE_COW_PATH", env("ANSIBLE_COW_PATH"), ini("defaults.cowpath");
         /// Keys in variables reach `ssh` without an agent; to use one of your own, set `SSH_AUTH_SOCK`.
         ssh_agent: String = "SSH_AGENT", default("none"), env("ANSIBLE_SSH_AGENT"), ini("connection.ssh_agent");
         /// Keys in variables reach `ssh` without an agent; to use one of your own, set `SSH_AUTH_SOCK`.
@@ -119,10 +123,6 @@ settings! {
         /// Keys in variables reach `ssh` without an agent; to use one of your own, set `SSH_AUTH_SOCK`.
         ssh_agent_key_lifetime: Option<u64> = "SSH_AGENT_KEY_LIFETIME", env("ANSIBLE_SSH_AGENT_KEY_LIFETIME"),
             ini("connection.ssh_agent_key_lifetime");
-        /// Read by ansible-core's library, which connects to Windows hosts.
-        windows_async_startup_timeout: i64 = "WIN_ASYNC_STARTUP_TIMEOUT", default("5"),
-            env("ANSIBLE_WIN_ASYNC_STARTUP_TIMEOUT"), ini("defaults.win_async_startup_timeout"),
-            vars("ansible_win_async_startup_timeout");
         /// The coverage of modules is not measured.
         coverage_output: Option<String> = "COVERAGE_REMOTE_OUTPUT", env("_ANSIBLE_COVERAGE_REMOTE_OUTPUT"),
             vars("_ansible_coverage_remote_output");

@@ -215,7 +215,7 @@ impl Options {
 
         // Ansible has one transaction for all of the jobs. So if one of them cannot be done, none is started.
         let mut transaction = Transaction::default();
-        if context.check_mode() || self.download_only || jobs.len() > 1 {
+        if context.check_mode() || self.download_only || jobs.len() > 1 || manager.spares_dependents() {
             for job in std::mem::take(&mut jobs) {
                 let part = manager.simulate(&job)?;
                 if !part.is_empty() {

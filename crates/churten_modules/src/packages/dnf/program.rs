@@ -149,16 +149,26 @@ impl<'a> Manager<'a> {
         Ok(listing.stdout_text().lines().filter_map(parse).collect())
     }
 
+    /// The program removes whatever needs a package that goes. With dnf 5, Ansible does that only if it is allowed to.
+    pub fn spares_dependents(&self) -> bool {
+        self.generation == Generation::Dnf5 && self.options.removes() && !self.options.allowerasing
+    }
+
     /// What the job would do.
     pub fn simulate(&self, job: &Job) -> Result<Transaction, Failure> {
         let program = self.program()?.arg("--assumeno").flag("--verbose", self.generation == Generation::Dnf4);
-        let output = program.args(self.arguments(job)).query()?;
+        let output = self.despite_no_repository(program.args(self.arguments(job)), |program| program.query())?;
         let mut transaction = Transaction::read(self.generation, &output.stdout_text());
         transaction.skipped = self.unavailable(job, &output);
         // Having been told no is a failure to dnf, like any other.
         let was_declined = !transaction.is_empty() && output.stderr_text().contains("Operation aborted");
         if !output.success() && !was_declined {
             return Err(self.failure(job, &output));
+        }
+        if job.verb == Verb::Remove && self.spares_dependents() && !transaction.dependents.is_empty() {
+            let problem = format!("{} would have to go too", transaction.dependents.join(", "));
+            let message = format!("Depsolve Error: {problem}. To allow that, set `allowerasing`.");
+            return Err(Failure::new(message).with("failures", vec![problem]));
         }
         self.context.foresee_command(&self.context.program(self.path).args(self.arguments(job)));
         Ok(transaction)
@@ -175,8 +185,22 @@ impl<'a> Manager<'a> {
             program = program.arg("--downloadonly");
             program = program.args(self.options.download_dir.iter().map(|directory| format!("{flag}={directory}")));
         }
-        let output = program.live().run(change)?;
+        let output = self.despite_no_repository(program.live(), |program| program.run(change))?;
         if output.success() { Ok(self.unavailable(job, &output)) } else { Err(self.failure(job, &output)) }
+    }
+
+    /// dnf 4 will not start on a job while every repository is off. The library will, so it gets one that has nothing.
+    fn despite_no_repository(
+        &self,
+        program: Program<'a>,
+        run: impl Fn(Program<'a>) -> Result<Output, Failure>,
+    ) -> Result<Output, Failure> {
+        let output = run(program.clone())?;
+        let may_be_so = self.generation == Generation::Dnf4 && self.options.disablerepo.is_some();
+        if output.success() || !may_be_so || !self.enabled_repositories()?.is_empty() {
+            return Ok(output);
+        }
+        run(program.args(["--repofrompath=nothing,/dev/null", "--setopt=nothing.skip_if_unavailable=1"]))
     }
 
     fn arguments<'j>(&self, job: &'j Job) -> Vec<&'j str> {

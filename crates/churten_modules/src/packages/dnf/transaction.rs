@@ -10,6 +10,8 @@ pub struct Transaction {
     pub arriving: BTreeSet<Package>,
     /// Also the versions that others replace.
     pub leaving: BTreeSet<Package>,
+    /// The names of those that leave only because they need another that does. Only dnf 5's are known.
+    pub dependents: Vec<String>,
     /// A line for each package that was left out since there is none.
     pub skipped: Vec<String>,
 }
@@ -41,11 +43,14 @@ impl Transaction {
 
     fn read_table(&mut self, output: &str) {
         let mut heading = "";
+        let mut are_dependents = false;
         for line in output.lines().take_while(|line| !line.starts_with("Transaction Summary")) {
             if !line.starts_with(' ') {
                 heading = line.split([' ', ':']).next().unwrap_or_default();
+                are_dependents = line.starts_with("Removing dependent");
                 continue;
             }
+            self.dependents.extend(line.split_whitespace().next().filter(|_| are_dependents).map(str::to_owned));
             match (heading, &line.split_whitespace().collect::<Vec<_>>()[..]) {
                 (_, ["replacing", name, arch, label, _, _, _]) | ("Removing", [name, arch, label, ..]) => {
                     self.leaving.extend(Package::new(name, label, arch));
