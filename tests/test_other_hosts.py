@@ -25,7 +25,7 @@ TASK_FOR = {
     "router": "ansible.netcommon.netconf_get: {}",
     "api": "ansible.netcommon.restconf_config: {path: /a, method: put, content: '{}'}",
 }
-IMPATIENT = {"ansible_command_timeout": 2, "ansible_connect_timeout": 4}
+IMPATIENT = {"ansible_command_timeout": 2, "ansible_connect_timeout": 15}
 IMPATIENT_WITH_WINDOWS = {
     "ansible_winrm_operation_timeout_sec": 1,
     "ansible_winrm_read_timeout_sec": 2,

@@ -93,6 +93,6 @@ def test_a_build_without_a_hosts_agent_says_once_how_to_get_it(churten: Engine) 
     uname = churten.write("bin/uname", "#!/bin/sh\necho Linux aarch64\n", 0o755)
     inventory = "one ansible_connection=local\ntwo ansible_connection=local\n"
     path = f"{churten.directory / Path(uname).parent}:{churten.environment['PATH']}"
-    run = churten.tasks("[ping:, ping:]", inventory, env={"PATH": path}).expect(0)
+    run = churten.tasks("[ping: {}, ping: {}]", inventory, env={"PATH": path}).expect(0)
     assert run.output.count("CHURTEN_AGENT_AARCH64") == 1
     assert [counts["ok"] for counts in run.recap.values()] == [2, 2]

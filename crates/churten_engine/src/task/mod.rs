@@ -167,6 +167,7 @@ impl<'a> Job<'a> {
         prepare::delegate(self, &mut scope)?;
         self.run.early_answers.note_change();
         let settings = Target::new(self, &scope).settings()?;
+        self.run.project.python().reset_devices(self.host)?;
         self.run.pool.reset(&settings).map_err(|error| Diagnostic::error(error.to_string()).at(self.task.span))
     }
 

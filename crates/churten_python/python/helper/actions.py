@@ -16,6 +16,7 @@ from ansible.playbook.play_context import PlayContext
 from ansible.plugins import loader as loaders
 
 from . import askpass, bridge, controller, libraries, persistent, playbook, project
+from .device import causes_of
 from .values import Settled
 from .variables import Variables
 
@@ -91,6 +92,10 @@ class _Executor(TaskExecutor):
             result, was_raised = self.run_action()
         except Exception as error:
             self._note_unreachable()
+            # That plugin takes a login without an answer for an ordinary failure.
+            is_logging_in = self._connection.transport == "psrp" and not self._connection.connected
+            if is_logging_in and any(isinstance(cause, TimeoutError) for cause in causes_of(error)):
+                controller.ask("device unreachable", reason=str(error))
             if advice := libraries.advice(self._connection.transport):
                 raise AnsibleError(advice) from error
             raise

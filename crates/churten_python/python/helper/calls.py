@@ -32,6 +32,7 @@ CALLS = {
     "action": ("actions", "run"),
     "disconnect": ("actions", "disconnect"),
     "disconnect devices": ("lifeline", "end"),
+    "reset device": ("persistent", "reset"),
     "inventory": ("inventory", "parse"),
     "vars": ("inventory", "plugin_vars"),
     "cache": ("cache", "use"),

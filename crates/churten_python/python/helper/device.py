@@ -98,9 +98,7 @@ class Device(JsonRpcServer):
         if not self._connection.connected:
             is_mistaken_setting = isinstance(raised, AnsibleError) and not isinstance(raised, AnsibleConnectionFailure)
             return was_logging_in and not is_mistaken_setting
-        causes: list[BaseException] = [raised]
-        while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
-            causes.append(cause)
+        causes = causes_of(raised)
         for cause in causes:
             if isinstance(cause, urllib.error.HTTPError):
                 return cause.code == 401
@@ -148,6 +146,13 @@ class _Health:
     def pop_why_unreachable(self) -> str | None:
         reason, self._device.why_unreachable = self._device.why_unreachable, None
         return reason
+
+
+def causes_of(raised: BaseException) -> list[BaseException]:
+    causes = [raised]
+    while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
+        causes.append(cause)
+    return causes
 
 
 def _end(_signal: int, _frame: Any) -> None:

@@ -33,6 +33,7 @@ def start_connection(context: Any, options: dict[str, Any], task_uuid: str) -> s
     """The socket of the device's process, which has this task's options and privileges by then."""
     path = _socket_path(context)
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    controller.ask("device connected", path=path)
     # Several hosts of the inventory may be one device.
     with _locked(f"{path}.lock"):
         is_running = _is_listening(path)
@@ -61,9 +62,9 @@ def why_unreachable(connection: Any) -> str | None:
     return None
 
 
-def reset(context: Any) -> None:
+def reset(path: str) -> None:
     with contextlib.suppress(rpc.ConnectionError):
-        rpc.Connection(_socket_path(context)).reset()
+        rpc.Connection(path).reset()
 
 
 def _socket_path(context: Any) -> str:
@@ -119,7 +120,6 @@ def _start_process(path: str, context: Any, options: dict[str, Any], task_uuid: 
             raise AnsibleError(f"cannot listen on {path}", help_text=advice) from error
         os.chmod(path, 0o600)
         listener.listen()
-        controller.ask("device connected")
         if children.fork_detached():
             return
         try:

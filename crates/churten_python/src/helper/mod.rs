@@ -18,12 +18,13 @@ mod worker;
 mod zygote;
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 
+use churten_inventory::HostId;
 use churten_loader::PluginKind;
 use churten_source::environment::{self, Changes};
 use churten_source::{Diagnostic, Result};
@@ -63,8 +64,8 @@ pub struct Processes {
     main: ReentrantMutex<RefCell<Option<Main>>>,
     /// What workers have had to load by themselves since the last fork, each a kind and a name.
     to_preload: Mutex<Vec<Value>>,
-    /// Whether a process has been started that keeps a connection to a network device.
-    has_devices: AtomicBool,
+    /// The socket of each network device's process, with each host whose tasks have used it.
+    devices: Mutex<HashSet<(HostId, String)>>,
 }
 
 struct Main {
@@ -85,13 +86,24 @@ impl Python {
         self.processes.to_preload.lock().push(vec![kind, name].into());
     }
 
-    pub(crate) fn note_device(&self) {
-        self.processes.has_devices.store(true, Ordering::Relaxed);
+    /// `socket` leads to the process that holds the connection.
+    pub(crate) fn note_device(&self, host: HostId, socket: &str) {
+        self.processes.devices.lock().insert((host, socket.into()));
+    }
+
+    /// Logs out of the network devices that this host's tasks have reached.
+    pub fn reset_devices(&self, host: HostId) -> Result<()> {
+        let devices = self.processes.devices.lock().clone();
+        for (_, socket) in devices.into_iter().filter(|(user, _)| *user == host) {
+            self.call_main(&NoTask, "reset device", Map::new().with("path", socket))?;
+        }
+        Ok(())
     }
 
     /// Logs out of all network devices, as Ansible does after each batch of a play.
     pub fn disconnect_devices(&self) {
-        if self.processes.has_devices.swap(false, Ordering::Relaxed) {
+        let devices = std::mem::take(&mut *self.processes.devices.lock());
+        if !devices.is_empty() {
             // If the main process has ended, so have the connections.
             _ = self.call_main(&NoTask, "disconnect devices", Map::new());
         }

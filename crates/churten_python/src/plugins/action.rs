@@ -150,7 +150,10 @@ impl Caller for Bridge<'_> {
             "put" | "fetch" => self.transfer(question == "put", details).map(|()| Value::None),
             "reset" => self.task.connection().and_then(|it| Ok(it.reset()?)).map(|()| Value::None),
             "device connected" => {
-                self.task.process().python().note_device();
+                self.task
+                    .process()
+                    .python()
+                    .note_device(self.task.call().host, details.get_str("path").unwrap_or_default());
                 Ok(Value::None)
             }
             "device unreachable" => {
