@@ -55,6 +55,21 @@ def test_a_package_without_a_signature_is_refused(churten: Engine, red_hat: Host
     assert red_hat.shell("rpm -qa demo-old") == "demo-old-1.0-1.noarch"
 
 
+def test_what_needs_a_package_goes_with_it_only_where_ansible_lets_it(churten: Engine, red_hat: Host) -> None:
+    tasks = """
+    - dnf: {name: demo-app-1.10}
+    - {dnf: {name: demo-app, state: latest, disablerepo: "*"}, register: without_repositories}
+    - {dnf: {name: demo-lib, state: absent}, register: unasked, ignore_errors: true}
+    - dnf: {name: demo-lib, state: absent, allowerasing: true}
+    - assert:
+        that:
+          - without_repositories is not changed
+          - unasked.failed == (ansible_facts.pkg_mgr == 'dnf5')
+    """
+    churten.tasks(tasks, red_hat.inventory(), env=NATIVE_ONLY).expect(0)
+    assert red_hat.shell("rpm -qa demo-app demo-lib") == ""
+
+
 def test_alpine_needs_no_python(churten: Engine) -> None:
     require_root()
     require_slow()
