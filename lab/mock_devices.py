@@ -78,7 +78,7 @@ def serve_ssh(session: Callable[[Any], None]) -> int:
 
 
 class Switch:
-    """A command line like that of IOS. It never answers `hang`."""
+    """A command line like that of IOS. It never answers `hang`, and drops the connection at `vanish`."""
 
     def __init__(self) -> None:
         self.name, self.lines = "switch", ["ip domain lookup"]
@@ -89,6 +89,9 @@ class Switch:
         for line in messages(channel, "\r"):
             if line == "hang":
                 continue
+            if line == "vanish":
+                channel.get_transport().close()
+                return
             echo = "" if mode == "password" else line
             output, mode = self.answer(line.strip(), mode)
             prompt = "Password: " if mode == "password" else self.name + mode

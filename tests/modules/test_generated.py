@@ -8,12 +8,14 @@ from dataclasses import replace
 import corpus
 import intended
 import pytest
-from conftest import require_root
+import roots
+from conftest import require_root, require_slow
 from generate import MODULES, Domain
-from hosts import LAB, TESTHOST, booted
-from scenario import RUNS
+from hosts import LAB, TESTHOST
+from scenario import HERE, RUNS
 
 FIRST, LAST = map(int, os.getenv("SEEDS", "1-2").split("-"))
+COMPILE_ONCE = HERE / "fixtures/compile_once.py"
 
 
 @pytest.fixture(scope="module")
@@ -34,17 +36,22 @@ def flattened(scenario, step, record):
 
 @pytest.mark.parametrize("module", MODULES)
 def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
+    domain = Domain.load(module)
+    module, system = domain.module, domain.settings.get("system")
+    if system in roots.SLOW:
+        require_slow()
     is_twin = "." in module
     if is_twin:
         churten, oracle = (
             replace(it, environment={**it.environment, **corpus.environment()}) for it in (churten, oracle)
         )
     [declared] = json.loads(churten.run("doc", "--json", module).expect().stdout).values()
-    scenario = Domain.load(module).scenario(declared["doc"].get("options", {}), range(FIRST, LAST + 1))
+    scenario = domain.scenario(declared["doc"].get("options", {}), range(FIRST, LAST + 1))
 
     def run(name, engine, probe):
         (tmp_path / name).mkdir()
-        with booted() as host:
+        with roots.host_for(system) as host:
+            host.shell("cat >/etc/python3.11/sitecustomize.py", stdin=COMPILE_ONCE.read_text())
             return scenario.run(replace(engine, directory=tmp_path / name), host, probe)
 
     # ansible-core's side takes nearly all of the time, so it is kept for the next run of the same tasks.
