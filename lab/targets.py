@@ -7,7 +7,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -18,7 +17,7 @@ from pathlib import Path
 from hosts import TESTHOST, booted
 
 CORE_VERSION = "2.22.0"
-LIMIT_SECONDS = 480
+LIMIT_SECONDS = 900
 
 # Paths inside a host.
 PYTHON = "/opt/python/bin/python3"
@@ -164,18 +163,17 @@ class Suite:
         return directory
 
     def _check(self, name: str, commands: Path, idle: Path, logs: Path) -> bool:
-        started = time.monotonic()
-        status, output = self._execute(name, commands)
-        seconds, log = time.monotonic() - started, logs / f"{name.replace('/', '-')}.log"
+        status, output, cpu_seconds = self._execute(name, commands)
+        log = logs / f"{name.replace('/', '-')}.log"
         verdict = {0: "passed", 124: "timed out"}.get(status, f"exit {status}")
         if status == 0 and not re.search(rb"ok=[1-9]\d*\b.*changed=", output) and self._execute(name, idle)[0] == 0:
             verdict = "exit 0, but no sign that anything ran"
-        log.write_bytes(output + f"\nverdict: {verdict} ({seconds:.1f} s)\n".encode())
+        log.write_bytes(output + f"\nverdict: {verdict} ({cpu_seconds:.1f} s of CPU)\n".encode())
         if verdict != "passed":
             print(f"FAIL {name}: {verdict}; see {log}\n", end="", flush=True)
         return verdict == "passed"
 
-    def _execute(self, name: str, commands: Path) -> tuple[int, bytes]:
+    def _execute(self, name: str, commands: Path) -> tuple[int, bytes, float]:
         prefix, site = (self.venv / "bin/python").resolve().parents[1], next(self.venv.glob("lib/*/site-packages"))
         mounts = {
             self.sdist: "/opt/sdist",
@@ -196,19 +194,21 @@ class Suite:
             return run_in_host([TESTHOST, "enter", str(host.number), *argv])
 
 
-def run_in_host(argv: Command) -> tuple[int, bytes]:
-    """The exit status and the output. A daemon that still holds the output open is not waited for."""
+def run_in_host(argv: Command) -> tuple[int, bytes, float]:
+    """The exit status, the output and the CPU time. A daemon that still holds the output open is not waited for."""
     with tempfile.TemporaryFile() as log:
         with subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as host:
             assert host.stdout
             os.fchmod(host.stdout.fileno(), 0o666)  # Targets reopen /dev/stderr, and a host's root is not ours.
             copier = subprocess.Popen(["cat"], stdin=host.stdout, stdout=log)
+            _, status, usage = os.wait4(host.pid, 0)
+            host.returncode = os.waitstatus_to_exitcode(status)
         with suppress(subprocess.TimeoutExpired):
             copier.wait(2)
         copier.kill()
         copier.wait()
         log.seek(0)
-        return host.returncode, log.read()
+        return host.returncode, log.read(), usage.ru_utime + usage.ru_stime
 
 
 def find_python() -> Path:

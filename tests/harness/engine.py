@@ -65,12 +65,13 @@ class Running:
         os.killpg(self.process.pid, number)
 
     def finish(self, seconds: float = LIMIT_SECONDS) -> Run:
-        deadline, peak_mib = time.monotonic() + seconds, 0.0
+        started, peak_mib = time.monotonic(), 0.0
         while not (ended := os.wait4(self.process.pid, os.WNOHANG))[0]:
             peak_mib = max(peak_mib, _peak_mib_so_far(self.process.pid))
-            if time.monotonic() > deadline:
+            waited = time.monotonic() - started
+            if waited > seconds:
                 self.signal(signal.SIGKILL)
-            time.sleep(0.002)
+            time.sleep(0.002 if waited < 2 else 0.02)
         self.process.returncode = os.waitstatus_to_exitcode(ended[1])
         # The final count misses no last moment, but it starts at the parent's peak, so it says nothing below that.
         if (final_mib := ended[2].ru_maxrss / 1024) > _peak_mib_so_far(os.getpid()) + 1:

@@ -31,7 +31,7 @@ class Domain:
         for name, option in declared.items():
             if name.startswith("_") or name in self.settings.get("left_out", {}):
                 continue
-            implied = [True, False] if option.get("type") == "bool" else option.get("choices")
+            implied = [True, False] if option.get("type") == "bool" else list(option.get("choices", []))
             found[name] = self.settings.get("values", {}).get(name) or implied
             assert found[name], f"domains/{self.module}.yml has no values for `{name}`, and does not leave it out"
         return found

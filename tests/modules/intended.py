@@ -8,14 +8,12 @@ import yaml
 from scenario import HERE
 
 MANUAL = HERE.parents[1] / "docs/differences.md"
-START, END = "<!-- tests/modules/intended.yml -->\n", "<!-- end -->\n"
 
 
 @dataclass(frozen=True)
-class Difference:
-    case: str
-    ansible: str
-    churten: str
+class Sign:
+    """How a difference shows in a generated task."""
+
     modules: list[str]
     # A pattern for the paths that may differ, such as `check.diff.before`.
     paths: str
@@ -37,10 +35,18 @@ class Difference:
         )
 
 
-ALL = [Difference(**entry) for entry in yaml.safe_load((HERE / "intended.yml").read_text())]
+# The entries under each heading of the manual.
+SECTIONS: dict[str, list[dict[str, Any]]] = yaml.safe_load((HERE / "intended.yml").read_text())
+SIGNS = [Sign(**sign) for entries in SECTIONS.values() for entry in entries for sign in entry["signs"]]
 
 
 def manual_with_rows() -> str:
-    rows = dict.fromkeys(f"| {entry.case} | {entry.ansible} | {entry.churten} |\n" for entry in ALL)
-    before, rest = MANUAL.read_text().split(START)
-    return f"{before}{START}| Case | ansible-core | churten |\n|---|---|---|\n{''.join(rows)}{END}{rest.split(END)[1]}"
+    """An entry replaces the row for the same case, or else ends the table of its section."""
+    lines = MANUAL.read_text().splitlines()
+    for heading, entries in SECTIONS.items():
+        start = lines.index("|---|---|---|", lines.index(f"## {heading}"))
+        end = [*lines, ""].index("", start)
+        rows = {row.split(" | ")[0]: row for row in lines[start:end]}
+        rows |= {f"| {it['case']}": f"| {it['case']} | {it['ansible']} | {it['churten']} |" for it in entries}
+        lines[start:end] = rows.values()
+    return "\n".join(lines) + "\n"

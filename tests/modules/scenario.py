@@ -66,6 +66,8 @@ class Scenario:
         play = {"hosts": "all", "gather_facts": False, "ignore_errors": True, "tasks": self._tasks(probe, output)}
         inventory = engine.write("inventory", host.inventory("twin", ansible_user="root", ansible_pipelining=True))
         playbook = engine.write("play.yml", yaml.safe_dump([play], sort_keys=False))
+        # By default, ansible-core spends much of its time asking whether a task has ended.
+        engine.write("ansible.cfg", "[defaults]\ninternal_poll_interval = 0.01\n")
         running = engine.start(
             *engine.playbook_command, "--diff", "-i", inventory, playbook, env={"CHURTEN_NATIVE_ONLY": "1"}
         )

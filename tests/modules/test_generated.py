@@ -11,9 +11,10 @@ import pytest
 from conftest import require_root
 from generate import MODULES, Domain
 from hosts import LAB, TESTHOST, booted
-from scenario import RUNS
+from scenario import HERE, RUNS
 
 FIRST, LAST = map(int, os.getenv("SEEDS", "1-2").split("-"))
+COMPILE_ONCE = HERE / "fixtures/compile_once.py"
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +46,7 @@ def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
     def run(name, engine, probe):
         (tmp_path / name).mkdir()
         with booted() as host:
+            host.shell("cat >/etc/python3.11/sitecustomize.py", stdin=COMPILE_ONCE.read_text())
             return scenario.run(replace(engine, directory=tmp_path / name), host, probe)
 
     # ansible-core's side takes nearly all of the time, so it is kept for the next run of the same tasks.
@@ -62,7 +64,7 @@ def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
             f"{path} is {ours.get(path, 'missing')}, not {theirs.get(path, 'missing')}"
             for path in sorted(theirs | ours)
             if theirs.get(path) != ours.get(path)
-            and not any(entry.excuses(module, step, path, sides) for entry in intended.ALL)
+            and not any(sign.excuses(module, step, path, sides) for sign in intended.SIGNS)
         ]
         if changes := records[1]["check"]["host_state"]:
             problems.append(f"check mode changed the host: {changes}")

@@ -81,3 +81,20 @@ web:
     url_username: [me]
     url_password: [sesame]
   left_out: {ciphers: in probes/http, client_cert: in probes/http, client_key: in probes/http, use_gssapi: needs Kerberos}
+packages:
+  setup: sh /opt/fixtures/apt_repository.sh
+  reset: |
+    dpkg -P --force-all demo-app demo-lib demo-tool demo-mailer >/dev/null 2>&1
+    rm -f /etc/apt/preferences.d/demo /var/lib/apt/extended_states
+  states:
+    absent: ""
+    newest: dpkg -i /srv/demo/demo-lib_1.0.deb /srv/demo/demo-app_2.0.deb >/dev/null
+    older: dpkg -i /srv/demo/demo-lib_1.0.deb /srv/demo/demo-app_1.0.deb >/dev/null; apt-mark -qq auto demo-lib
+    held: dpkg -i /srv/demo/demo-lib_1.0.deb /srv/demo/demo-app_1.0.deb >/dev/null; echo demo-app hold | dpkg --set-selections
+    pinned: "printf 'Package: demo-app\\nPin: version 1.1\\nPin-Priority: 1001\\n' >/etc/apt/preferences.d/demo"
+    removed: dpkg -i /srv/demo/demo-lib_1.0.deb /srv/demo/demo-app_1.0.deb >/dev/null; apt-mark -qq auto demo-lib; dpkg -r demo-app >/dev/null
+  watch: |
+    dpkg-query -W -f '${Package} ${Version} ${Status}\n' 'demo-*' | grep -v not-installed
+    grep -A2 'Package: demo' /var/lib/apt/extended_states | xargs -n6 | grep 'Installed: 1'
+  vary: [stdout, stderr, cache_update_time, prepared, msg]
+  ignore: [stdout_lines, stderr_lines]

@@ -2,7 +2,8 @@ reset: mountpoint -q /mnt || mount -t tmpfs tmpfs /mnt
 states:
   empty: touch fstab
   entries: printf '# mine\ntmpfs  /mnt  tmpfs  defaults  0 0\n/dev/a none swap sw 0 0\n\n/dev/b /srv/a\\040b ext4 ro 0 2' >fstab
-  short entries: printf 'tmpfs /mnt tmpfs defaults\n/dev/a /srv/a\\040b ext4 defaults 0 0 # mine\n' >fstab; chmod 600 fstab
+  short entries: |
+    printf 'tmpfs /mnt tmpfs defaults\n/dev/a /srv/a\\040b ext4 defaults 0 0 # mine\n' >fstab; chmod 600 fstab
   link: echo 'tmpfs /mnt tmpfs ro 0 0' >t; ln -s t fstab
 bases: [[path, src, fstype, state, fstab]]
 values:

@@ -1,7 +1,8 @@
 uses: [attributes]
 states:
   absent: ""
-  sections: printf 'top=1\n\n[main]\nport=1\n; port = 2\nname = a\n\n# last\n[ other ] # x\nport = 1\n[main]\nname = b\n' >f
+  sections: |
+    printf 'top=1\n\n[main]\nport=1\n; port = 2\nname = a\n\n# last\n[ other ] # x\nport = 1\n[main]\nname = b\n' >f
   repeats: printf '[main]\n#port\nport = 2\n\tport\t=  1\nport = 3\nportable = 1\nport\n\n' >f; chown deploy f
   no last newline: printf '# only\n[main]\nport = 1' >f
   link: printf '[main]\n#port = 1\n' >t; chmod 640 t; ln -s t f

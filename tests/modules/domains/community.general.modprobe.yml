@@ -9,7 +9,8 @@ setup: |
 reset: rm -f /etc/modprobe.d/* /etc/modules-load.d/*
 states:
   not listed: ""
-  listed: printf ' br-netfilter # mine\nloop\n' >/etc/modules-load.d/mine.conf
+  listed: |
+    printf ' br-netfilter # mine\nloop\n' >/etc/modules-load.d/mine.conf
   with options: |
     printf 'br-netfilter\nloop\n' >/etc/modules-load.d/mine.conf
     printf 'options loop a=1 # mine\noptions br-netfilter a=1 b=2\n' >/etc/modprobe.d/mine.conf

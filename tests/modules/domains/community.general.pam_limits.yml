@@ -1,7 +1,8 @@
 states:
   absent: ""
   limits: printf '# mine\n*  soft  nofile  1024\n\n@web hard nofile unlimited\n* soft nice 5\nstray\n' >f; chmod 600 f
-  comment: printf '* soft nofile 1024 # mine\n' >f
+  comment: |
+    printf '* soft nofile 1024 # mine\n' >f
 bases: [[domain, limit_type, limit_item, value, dest]]
 values:
   domain: ["*", "*", "@web"]

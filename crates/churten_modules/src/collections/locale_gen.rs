@@ -2,6 +2,7 @@
 //! original's start does not count.
 
 use churten_params::{Params, Returned};
+use churten_value::Map;
 
 use super::require;
 use crate::{CheckMode, Context, Failure, Module, Presence, Reach, Success};
@@ -29,7 +30,11 @@ impl Module for LocaleGen {
         let listed = context.tool("locale").ok().and_then(|locale| locale.untranslated().arg("-a").read());
         let compiled: Vec<String> = listed.unwrap_or_default().lines().map(usual_spelling).collect();
         require(self.name.iter().all(|name| compiled.contains(&usual_spelling(name))), "a locale may be missing")?;
-        Ok(Success::unchanged().with("name", self.name).with("mechanism", "glibc").with("ubuntu_mode", false))
+        let mut outcome = Success::unchanged().with("name", self.name);
+        if context.wants_diff() {
+            outcome.set("diff", Map::new());
+        }
+        Ok(outcome.with("mechanism", "glibc").with("ubuntu_mode", false))
     }
 }
 
