@@ -166,7 +166,8 @@ class Suite:
         status, output, cpu_seconds = self._execute(name, commands)
         log = logs / f"{name.replace('/', '-')}.log"
         verdict = {0: "passed", 124: "timed out"}.get(status, f"exit {status}")
-        if status == 0 and not re.search(rb"ok=[1-9]\d*\b.*changed=", output) and self._execute(name, idle)[0] == 0:
+        signs = [r"ok=[1-9]\d*\b.*changed=", *self.needs.get(name, Needs()).of_kind("prints")]
+        if status == 0 and not re.search("|".join(signs).encode(), output) and self._execute(name, idle)[0] == 0:
             verdict = "exit 0, but no sign that anything ran"
         log.write_bytes(output + f"\nverdict: {verdict} ({cpu_seconds:.1f} s of CPU)\n".encode())
         if verdict != "passed":

@@ -25,6 +25,10 @@ class Domain:
                 settings[key] = settings.get(key, {}) | value if isinstance(value, dict) else value
         return cls(module, settings)
 
+    @property
+    def states(self) -> dict[str, str]:
+        return dict(self.settings.get("states", {"any": ""}))
+
     def candidates(self, declared: dict[str, dict[str, Any]]) -> dict[str, list[Any]]:
         """The values to try for each parameter. Switches and choices need no entry in the file."""
         found = {}
@@ -36,24 +40,29 @@ class Domain:
             assert found[name], f"domains/{self.module}.yml has no values for `{name}`, and does not leave it out"
         return found
 
-    def scenario(self, declared: dict[str, dict[str, Any]], seeds: range) -> Scenario:
+    def scenario(self, declared: dict[str, dict[str, Any]], seeds: range, with_faults: bool) -> Scenario:
         candidates = self.candidates(declared)
+        steps = [self._generate(candidates, seed) for seed in seeds]
+        for name, fault in self.settings.get("faults", {}).items() if with_faults else []:
+            steps.append(self._step(name, fault.get("state", "any"), fault["args"]))
         settings = {
             key: self.settings[key]
             for key in ("setup", "controller", "watch", "vary", "ignore")
             if key in self.settings
         }
-        return Scenario(self.module, settings | {"steps": [self._step(candidates, seed) for seed in seeds]})
+        return Scenario(self.module, settings | {"steps": steps})
 
-    def _step(self, candidates: dict[str, list[Any]], seed: int) -> dict[str, Any]:
+    def _generate(self, candidates: dict[str, list[Any]], seed: int) -> dict[str, Any]:
         """It depends on nothing but its seed, so that it can be run again alone."""
         chance = random.Random(f"{self.module} {seed}")
-        state, script = chance.choice(list(self.settings.get("states", {"any": ""}).items()))
+        state = chance.choice(list(self.states))
         names = list(chance.choice(self.settings.get("bases", [[]])))
         others = [
             name for name in candidates if name not in names and name not in self.settings.get("only_in_bases", [])
         ]
         names += chance.sample(others, min(len(others), chance.choice([0, 1, 1, 2, 2, 3, 4])))
-        args = {name: chance.choice(candidates[name]) for name in names}
-        before = f"umask 022; find /w -mindepth 1 -delete\n{self.settings.get('reset', '')}\n{script}"
-        return {"name": f"seed {seed}, {state}", self.module: args, "before": before}
+        return self._step(f"seed {seed}", state, {name: chance.choice(candidates[name]) for name in names})
+
+    def _step(self, name: str, state: str, args: dict[str, Any]) -> dict[str, Any]:
+        before = f"umask 022; find /w -mindepth 1 -delete\n{self.settings.get('reset', '')}\n{self.states[state]}"
+        return {"name": f"{name}, {state}", self.module: args, "before": before}

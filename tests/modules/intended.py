@@ -21,6 +21,8 @@ class Sign:
     state: str = ""
     # A pattern for each argument that the task must have.
     args: dict[str, str] = field(default_factory=dict)
+    # Arguments that it must not have.
+    without: list[str] = field(default_factory=list)
     # A pattern for what one of the engines gives at some path, which may be another than the one that differs.
     when: dict[str, str] = field(default_factory=dict)
 
@@ -31,6 +33,7 @@ class Sign:
             and re.search(self.paths, path)
             and re.search(self.state, step["name"])
             and all(name in args and re.search(pattern, str(args[name])) for name, pattern in self.args.items())
+            and not any(name in args for name in self.without)
             and all(any(re.search(pattern, side.get(at, "")) for side in sides) for at, pattern in self.when.items())
         )
 

@@ -15,6 +15,16 @@ What can leave a host different:
     churten: Removes the links too
     signs:
       - {modules: [systemd_service], state: enabled, args: {masked: "True", enabled: "False"}, paths: first.host_state}
+  - case: "`sysvinit` with `runlevels` and no `enabled`"
+    ansible: Disables the service
+    churten: Leaves it
+    signs:
+      - {modules: [sysvinit], args: {runlevels: ""}, without: [enabled], paths: status\.enabled|changed$|host_state}
+  - case: "`unarchive` of a zip with `-j` among `extra_opts`"
+    ansible: Looks for the files at their paths in the archive, and sets `owner` and `mode` on what it finds there
+    churten: Looks where they are unpacked
+    signs:
+      - {modules: [unarchive], args: {src: zip, extra_opts: -j}, paths: diff|host_state|^second}
 
 Files, programs and downloads:
   - case: "`copy` or `template` that would change a file, in check mode"
@@ -43,9 +53,65 @@ Files, programs and downloads:
     churten: No change, since none is made
     signs:
       - {modules: [file, lineinfile, blockinfile, replace], state: link, args: {mode: ""}, paths: diff.*\.mode$}
+      - {modules: [file, lineinfile, blockinfile, replace], state: link, args: {mode: ""}, paths: ^check\.(changed|msg)}
+  - case: "`backup` with a `validate` that fails, or in check mode"
+    ansible: May leave or name a backup
+    churten: Makes none
+    signs:
+      - {modules: [assemble], args: {backup: "True"}, paths: ^check\.(backup_file|host_state)}
+      - modules: [assemble, copy, template, lineinfile, blockinfile, replace]
+        args: {backup: "True", validate: ""}
+        when: {first.host_state: BACKUP}
+        paths: host_state
+  - case: "`git` with `--check --diff`"
+    ansible: Fetches, and sets the remote's URL
+    churten: Changes nothing, so it shows only commits that it already has
+    signs:
+      - {modules: [git], when: {check.host_state: origin}, paths: ^(check|first)\.(host_state|remote_url_changed)}
+      - {modules: [git], args: {remote: upstream}, when: {check.failed: "true"}, paths: ^check}
+  - case: A command that ends before it is given its `stdin`
+    ansible: Fails, by chance
+    churten: The command's own result
+    signs:
+      - {modules: [command, shell], args: {stdin: ""}, when: {first.failed: "true"}, paths: ^first}
+      - {modules: [command, shell], args: {stdin: ""}, when: {second.failed: "true"}, paths: ^second}
   - case: An invalid pattern in `find`
     ansible: Skips each path with a warning
     churten: An error
     signs:
       - {modules: [find], args: {use_regex: "True", excludes: '^\*'}, paths: ""}
       - {modules: [find], args: {use_regex: "True", patterns: '^(\*|\[.\?)'}, paths: ""}
+
+What stops a run that Ansible finishes:
+  - case: "`sysvinit` with `enabled: true` and `runlevels`, for a script that has no links yet"
+    ansible: Reports a change, though `update-rc.d` has failed
+    churten: Fails
+    signs:
+      - {modules: [sysvinit], state: running|stopped, args: {enabled: "", runlevels: ""}, paths: ^(first|second)}
+
+System and package modules:
+  - case: "`apt` with `upgrade` and nothing to upgrade, under `--diff`"
+    ansible: No `diff`
+    churten: "`diff` has apt's summary"
+    signs:
+      - {modules: [apt], args: {upgrade: ""}, paths: diff\.prepared$}
+  - case: "`apt_repository`"
+    ansible: Rewrites every list file, and shows a diff only for files that come or go
+    churten: Touches only the source's own lines, and shows every change
+    signs:
+      - {modules: [apt_repository], state: present|commented out, paths: \.diff}
+  - case: "`getent` with `fail_key: false`, for a missing key"
+    ansible: "`msg` says so"
+    churten: In its own words
+    signs:
+      - {modules: [getent], args: {fail_key: "False"}, paths: \.msg$}
+  - case: "`user` with a `password_expire_account_disable` that is already set"
+    ansible: Changed
+    churten: Unchanged
+    signs:
+      - {modules: [user], args: {password_expire_account_disable: ""}, paths: ^second\.(changed|stdout)}
+  - case: "`user` with a `home` that goes through a missing directory and `..`"
+    ansible: Fails once the account has changed
+    churten: Succeeds
+    signs:
+      - {modules: [user], args: {home: /\.\./}, when: {first.failed: "true"}, paths: ^(first|second)}

@@ -41,7 +41,8 @@ def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
             replace(it, environment={**it.environment, **corpus.environment()}) for it in (churten, oracle)
         )
     [declared] = json.loads(churten.run("doc", "--json", module).expect().stdout).values()
-    scenario = Domain.load(module).scenario(declared["doc"].get("options", {}), range(FIRST, LAST + 1))
+    options, seeds = declared["doc"].get("options", {}), range(FIRST, LAST + 1)
+    scenario = Domain.load(module).scenario(options, seeds, with_faults="SEEDS" not in os.environ)
 
     def run(name, engine, probe):
         (tmp_path / name).mkdir()

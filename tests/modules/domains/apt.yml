@@ -12,3 +12,5 @@ values:
   update_cache_retries: [1]
   update_cache_retry_max_delay: [1]
 left_out: {default_release: the repository has no releases}
+faults:
+  cleaning is no change: {state: newest, args: {package: demo-app, clean: true}}

@@ -8,6 +8,7 @@ values:
   dest: [/w/f, /w/f, /w/f, /w/f/, /w/new/f]
   src: [same.j2, loop.j2, marks.j2]
   mode: ["0600", preserve, u+x]
+  newline_sequence: ["\n", "\r\n", "\\r"]
   output_encoding: [utf-8, latin-1, utf-16, ascii]
   block_start_string: ["<%"]
   block_end_string: ["%>"]
@@ -16,3 +17,5 @@ values:
   variable_start_string: ["[["]
   variable_end_string: ["]]"]
   validate: [test -s %s, grep -q old %s]
+  directory_mode: ["0700"]
+left_out: {checksum: the action sets it, remote_src: for copy, local_follow: for copy}

@@ -121,8 +121,9 @@ fn render_name(project: &Project, site: &Site, task: &Arc<Task>) -> Option<Text>
         Ok(name) => Some(name.to_text()),
         Err(_) if !task.listen.is_empty() => None,
         Err(error) => {
+            // Upstream's `handlers` target matches on the words before the colon.
             notices::warn(Diagnostic::warning(format!(
-                "nothing can notify the handler '{written}': it has no `listen`, and its name, which cannot use a \
+                "Handler '{written}' is unusable: it has no `listen`, and its name, which cannot use a \
                  host's variables, does not render: {error}"
             )));
             None

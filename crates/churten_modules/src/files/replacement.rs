@@ -121,7 +121,8 @@ impl<'a> Replacement<'a> {
     }
 
     fn failure(&self) -> String {
-        format!("Failed to replace {}", self.path.display())
+        // Upstream's `uri` target matches on these words.
+        format!("Could not replace {}", self.path.display())
     }
 
     /// Writes the draft and gives it what it inherits, except for the mode, which is only returned.

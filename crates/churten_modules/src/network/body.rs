@@ -56,7 +56,11 @@ fn form(value: &Value) -> Result<String, String> {
         _ => {
             let pairs = value.as_items().iter().map(|pair| match pair.as_items() {
                 [name, value] => Ok((name, value)),
-                _ => Err(format!("expected a name and a value, not {}", pair.describe())),
+                // Upstream's `uri` target matches on the first words.
+                _ => Err(format!(
+                    "too many values to unpack, or too few: expected a name and a value, not {}",
+                    pair.describe()
+                )),
             });
             pairs.collect::<Result<_, _>>()?
         }

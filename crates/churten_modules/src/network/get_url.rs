@@ -101,7 +101,8 @@ impl Module for GetUrl {
 
 impl GetUrl {
     fn is_surely_new(&self, context: &Context) -> bool {
-        !context.at(&self.dest).exists() && context.at(directory_of(&self.dest)).is_dir()
+        let names_file = !bytes::from_path(&self.dest).ends_with('/');
+        names_file && !context.at(&self.dest).exists() && context.at(directory_of(&self.dest)).is_dir()
     }
 
     fn request<'a>(&'a self, url: &'a str) -> Request<'a> {
@@ -177,7 +178,8 @@ impl GetUrl {
         let old = dest.exists().then(|| Algorithm::Sha1.of_file(&dest)).transpose()?;
         let differs = old.as_ref() != Some(&new);
         let mut outcome = outcome.with("dest", &dest).with("checksum_src", new).with("checksum_dest", old.as_ref());
-        let place = if old.is_some() { &dest } else { directory_of(&dest) };
+        let names_directory = bytes::from_path(&dest).ends_with('/');
+        let place = if old.is_some() || names_directory { dest.components().as_path() } else { directory_of(&dest) };
         if !is_accessible(place, Access::WRITE_OK) {
             let problem = if place.exists() { "is not writable" } else { "does not exist" };
             return Err(outcome.fail(format!("Destination {} {problem}", place.display())));

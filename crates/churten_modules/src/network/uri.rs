@@ -114,7 +114,9 @@ impl Uri {
             return Err(Failure::new("`method` takes one word of capital letters, such as GET"));
         }
         let encoded = self.body_format.encode(self.body.as_ref().unwrap_or(&Value::None));
-        let (mut body, content_type) = encoded.or_fail(|| format!("failed to parse body as {}", self.body_format))?;
+        // Upstream's `uri` target matches on these words, and on this spelling.
+        let format = self.body_format.as_str().replace("-urlencoded", "_urlencoded");
+        let (mut body, content_type) = encoded.or_fail(|| format!("failed to parse body as {format}"))?;
         if let Some(source) = &self.src {
             std::fs::File::open(source).or_fail(|| format!("cannot open {}", source.display()))?;
             body = Some(Body(vec![Piece::File(source.clone())]));

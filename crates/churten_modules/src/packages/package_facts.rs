@@ -61,7 +61,14 @@ impl Module for PackageFacts {
             let source = manager.names[0];
             let tool =
                 if source == "apt" { super::apt::tool(context, manager.tool) } else { context.tool(manager.tool) };
-            let Ok(tool) = tool else { continue };
+            let Ok(tool) = tool else {
+                if self.manager.iter().any(|name| name == source) {
+                    // Upstream's `package_facts` target matches on these words, and on those of the next warning.
+                    let problem = format!("Requested package manager {source} was not usable by this module");
+                    context.warn(format!("{problem}: the host has no `{}`", manager.tool));
+                }
+                continue;
+            };
             let list = manager
                 .list
                 .ok_or_else(|| Failure::unsupported(format!("the host's packages are managed with {source}")))?;
@@ -174,7 +181,11 @@ fn apk(_: Program) -> Result<Vec<Map>, Failure> {
         let (version, release) = Record(paragraph).field("V")?.rsplit_once('-')?;
         Some(map! { "name" => Record(paragraph).field("P")?, "version" => version, "release" => release })
     };
-    Ok(probe::text("/lib/apk/db/installed").split("\n\n").filter_map(describe).collect())
+    let database = probe::text("/lib/apk/db/installed");
+    if database.is_empty() {
+        return Err(Failure::new("Unable to list packages without /lib/apk/db/installed"));
+    }
+    Ok(database.split("\n\n").filter_map(describe).collect())
 }
 
 fn pacman(pacman: Program) -> Result<Vec<Map>, Failure> {

@@ -19,7 +19,7 @@ pub struct Getent {
     fail_key: bool,
 }
 
-const NOT_FOUND: &str = "the database has no entry for this key: set `fail_key: false` to allow that";
+const NOT_FOUND: &str = "the database has no entry for this key";
 
 impl Module for Getent {
     const CHECK_MODE: CheckMode = CheckMode::Full;
@@ -47,7 +47,7 @@ impl Module for Getent {
         match output.rc {
             0 => Ok(facts(self.entries(&output.stdout_text()))),
             1 => Err(Failure::new("`getent` does not know this database, or needs more arguments for it")),
-            2 if self.fail_key => Err(Failure::new(NOT_FOUND)),
+            2 if self.fail_key => Err(Failure::new(format!("{NOT_FOUND}: set `fail_key: false` to allow that"))),
             2 => Ok(facts(map! { self.key.as_ref() => Value::None }).with("msg", NOT_FOUND)),
             3 => Err(Failure::new("this database cannot be listed whole: give a `key`")),
             _ => Err(output.failure("Unexpected failure!")),

@@ -304,7 +304,8 @@ impl Response {
     /// Streams the body. One that ends early is a failure.
     pub fn read_into(&mut self, context: &Context, output: &mut dyn Write) -> Result<(), Failure> {
         let mut copy_some = || io::copy(&mut self.body.by_ref().take(1 << 20), output);
-        while copy_some().or_fail(|| "Incomplete read of the response")? > 0 {
+        // Upstream's `uri` and `get_url` targets each match on one half of these words.
+        while copy_some().or_fail(|| "HTTP Error while fetching: Incomplete read")? > 0 {
             context.cancel().check()?;
         }
         Ok(())

@@ -73,7 +73,10 @@ impl Apt {
     }
 
     pub(super) fn clean(&self, context: &Context) -> Result<Success, Failure> {
-        let output = context.change_with(&quiet(context, "apt-get")?.arg("clean"))?.unwrap_or_default();
+        let program = quiet(context, "apt-get")?.arg("clean");
+        context.foresee_command(&program);
+        // Beside other work, cleaning does not count as a change.
+        let output = context.attempt_change()?.map(|change| program.run(change)).transpose()?.unwrap_or_default();
         if !output.success() || !output.stderr.is_empty() {
             return Err(output.failure(format!("apt-get clean failed: {}", output.stderr_text())));
         }

@@ -164,7 +164,8 @@ impl User {
             return Err(Failure::new(format!("`{name}` and `local` exclude each other")));
         }
         if let Some(seuser) = self.seuser.as_ref().filter(|_| !files::selinux_enabled()) {
-            tools.context.warn(format!("`seuser: {seuser}` has no effect, since SELinux is off on this host"));
+            // Upstream's `user` target matches on "ignored".
+            tools.context.warn(format!("`seuser: {seuser}` is ignored, since SELinux is off on this host"));
         }
         self.password.check(tools.context)
     }
