@@ -8,14 +8,12 @@ import yaml
 from scenario import HERE
 
 MANUAL = HERE.parents[1] / "docs/differences.md"
-START, END = "<!-- tests/modules/intended.yml -->\n", "<!-- end -->\n"
 
 
 @dataclass(frozen=True)
-class Difference:
-    case: str
-    ansible: str
-    churten: str
+class Sign:
+    """How a difference shows in a generated task."""
+
     modules: list[str]
     # A pattern for the paths that may differ, such as `check.diff.before`.
     paths: str
@@ -23,6 +21,8 @@ class Difference:
     state: str = ""
     # A pattern for each argument that the task must have.
     args: dict[str, str] = field(default_factory=dict)
+    # Arguments that it must not have.
+    without: list[str] = field(default_factory=list)
     # A pattern for what one of the engines gives at some path, which may be another than the one that differs.
     when: dict[str, str] = field(default_factory=dict)
 
@@ -33,14 +33,23 @@ class Difference:
             and re.search(self.paths, path)
             and re.search(self.state, step["name"])
             and all(name in args and re.search(pattern, str(args[name])) for name, pattern in self.args.items())
+            and not any(name in args for name in self.without)
             and all(any(re.search(pattern, side.get(at, "")) for side in sides) for at, pattern in self.when.items())
         )
 
 
-ALL = [Difference(**entry) for entry in yaml.safe_load((HERE / "intended.yml").read_text())]
+# The entries under each heading of the manual.
+SECTIONS: dict[str, list[dict[str, Any]]] = yaml.safe_load((HERE / "intended.yml").read_text())
+SIGNS = [Sign(**sign) for entries in SECTIONS.values() for entry in entries for sign in entry["signs"]]
 
 
 def manual_with_rows() -> str:
-    rows = dict.fromkeys(f"| {entry.case} | {entry.ansible} | {entry.churten} |\n" for entry in ALL)
-    before, rest = MANUAL.read_text().split(START)
-    return f"{before}{START}| Case | ansible-core | churten |\n|---|---|---|\n{''.join(rows)}{END}{rest.split(END)[1]}"
+    """An entry replaces the row for the same case, or else ends the table of its section."""
+    lines = MANUAL.read_text().splitlines()
+    for heading, entries in SECTIONS.items():
+        start = lines.index("|---|---|---|", lines.index(f"## {heading}"))
+        end = [*lines, ""].index("", start)
+        rows = {row.split(" | ")[0]: row for row in lines[start:end]}
+        rows |= {f"| {it['case']}": f"| {it['case']} | {it['ansible']} | {it['churten']} |" for it in entries}
+        lines[start:end] = rows.values()
+    return "\n".join(lines) + "\n"

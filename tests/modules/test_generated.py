@@ -46,7 +46,8 @@ def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
             replace(it, environment={**it.environment, **corpus.environment()}) for it in (churten, oracle)
         )
     [declared] = json.loads(churten.run("doc", "--json", module).expect().stdout).values()
-    scenario = domain.scenario(declared["doc"].get("options", {}), range(FIRST, LAST + 1))
+    options, seeds = declared["doc"].get("options", {}), range(FIRST, LAST + 1)
+    scenario = domain.scenario(options, seeds, with_faults="SEEDS" not in os.environ)
 
     def run(name, engine, probe):
         (tmp_path / name).mkdir()
@@ -69,7 +70,7 @@ def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
             f"{path} is {ours.get(path, 'missing')}, not {theirs.get(path, 'missing')}"
             for path in sorted(theirs | ours)
             if theirs.get(path) != ours.get(path)
-            and not any(entry.excuses(module, step, path, sides) for entry in intended.ALL)
+            and not any(sign.excuses(module, step, path, sides) for sign in intended.SIGNS)
         ]
         if changes := records[1]["check"]["host_state"]:
             problems.append(f"check mode changed the host: {changes}")

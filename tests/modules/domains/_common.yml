@@ -160,3 +160,20 @@ rpm keys:
       - "3F75FB14033C99E067A2E6C45AF2BE86B75CA3F9"
       - "989E 1289 BF64 343A 6D34 B413 E39D FDC8 A732 DA0C"
       - ["989E1289BF64343A6D34B413E39DFDC8A732DA0C", "C082895A29E2AF438BD7A527A54CA08CC58377FB"]
+packages:
+  setup: sh /opt/fixtures/apt_repository.sh
+  reset: |
+    dpkg -P --force-all demo-app demo-lib demo-tool demo-mailer >/dev/null 2>&1
+    rm -f /etc/apt/preferences.d/demo /var/lib/apt/extended_states
+  states:
+    absent: ""
+    newest: dpkg -i /srv/demo/demo-lib_1.0.deb /srv/demo/demo-app_2.0.deb >/dev/null
+    older: dpkg -i /srv/demo/demo-lib_1.0.deb /srv/demo/demo-app_1.0.deb >/dev/null; apt-mark -qq auto demo-lib
+    held: dpkg -i /srv/demo/demo-lib_1.0.deb /srv/demo/demo-app_1.0.deb >/dev/null; echo demo-app hold | dpkg --set-selections
+    pinned: "printf 'Package: demo-app\\nPin: version 1.1\\nPin-Priority: 1001\\n' >/etc/apt/preferences.d/demo"
+    removed: dpkg -i /srv/demo/demo-lib_1.0.deb /srv/demo/demo-app_1.0.deb >/dev/null; apt-mark -qq auto demo-lib; dpkg -r demo-app >/dev/null
+  watch: |
+    dpkg-query -W -f '${Package} ${Version} ${Status}\n' 'demo-*' | grep -v not-installed
+    grep -A2 'Package: demo' /var/lib/apt/extended_states | xargs -n6 | grep 'Installed: 1'
+  vary: [stdout, stderr, cache_update_time, prepared, msg]
+  ignore: [stdout_lines, stderr_lines]
