@@ -222,7 +222,7 @@ class Windows(Http):
             self.shells[name] = Remoting(opening) if opening else Commands()
             selectors = f'<w:SelectorSet><w:Selector Name="ShellId">{name}</w:Selector></w:SelectorSet>'
             return f"<x:ResourceCreated><a:ReferenceParameters>{selectors}</a:ReferenceParameters></x:ResourceCreated>"
-        shell = self.shells.get(request.findtext(".//{*}Selector"))
+        shell: Any = self.shells.get(request.findtext(".//{*}Selector"))
         if action == "Command":
             line = request.find(".//{*}CommandLine")
             name = line.get("CommandId") or str(uuid.uuid4())

@@ -54,9 +54,11 @@ CASES = {
         {"changes": "copy"},
     ),
     "a path through a foreseen link": (
-        "- {name: directory, file: {path: @/a/b, state: directory}}\n"
-        "- {name: link, file: {src: @/a/b, dest: @/link, state: link}}\n"
-        "- {name: copy, copy: {dest: @/link/file, content: x}}\n- {name: same, copy: {dest: @/a/b/file, content: x}}",
+        (
+            "- {name: directory, file: {path: @/a/b, state: directory}}\n"
+            "- {name: link, file: {src: @/a/b, dest: @/link, state: link}}\n"
+            "- {name: copy, copy: {dest: @/link/file, content: x}}\n- {name: same, copy: {dest: @/a/b/file, content: x}}"
+        ),
         CHANGES,
         {"changes": "directory link copy"},
     ),
@@ -96,14 +98,18 @@ CASES = {
         {"changes": "copy", "failures": "typo"},
     ),
     "modules without check mode": (
-        "- {name: raw, raw: touch @/made}\n- {name: temp, tempfile: {path: @}}\n- {name: job, shell: touch @/made, async: 5}\n"
-        "- {name: fetch, fetch: {src: /etc/passwd, dest: @/}}\n- {name: ask, pause: {prompt: well}}\n- pause: {minutes: 9}",
+        (
+            "- {name: raw, raw: touch @/made}\n- {name: temp, tempfile: {path: @}}\n- {name: job, shell: touch @/made, async: 5}\n"
+            "- {name: fetch, fetch: {src: /etc/passwd, dest: @/}}\n- {name: ask, pause: {prompt: well}}\n- pause: {minutes: 9}"
+        ),
         NO_CHANGE,
         {"unknown": "raw temp job fetch ask"},
     ),
     "lookups that would change the controller": (
-        "- {name: pipe, debug: {msg: \"{{ lookup('pipe', 'touch @/made') }}\"}}\n"
-        "- {name: password, debug: {msg: \"{{ lookup('password', '@/password') }}\"}}",
+        (
+            "- {name: pipe, debug: {msg: \"{{ lookup('pipe', 'touch @/made') }}\"}}\n"
+            "- {name: password, debug: {msg: \"{{ lookup('password', '@/password') }}\"}}"
+        ),
         NO_CHANGE,
         {"unknown": "pipe password"},
     ),
@@ -119,9 +125,11 @@ CASES = {
     ),
     "check_mode: true never changes": ("- {copy: {dest: @/file, content: x}, check_mode: true}", NO_CHANGE, {}),
     "a guard against check mode": (
-        "- {name: copy, copy: {dest: @/file, content: x}, when: not ansible_check_mode}\n"
-        "- {name: real, command: touch @/made, check_mode: false, when: not ansible_check_mode}\n"
-        "- {name: never, fail: {}, when: ansible_check_mode}",
+        (
+            "- {name: copy, copy: {dest: @/file, content: x}, when: not ansible_check_mode}\n"
+            "- {name: real, command: touch @/made, check_mode: false, when: not ansible_check_mode}\n"
+            "- {name: never, fail: {}, when: ansible_check_mode}"
+        ),
         CHANGES,
         {"changes": "copy", "unknown": "real"},
     ),

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness import Engine, wait_until
+from harness import Engine
 from hosts import Host
 
 WORKLOADS = Path(__file__).resolve().parents[1] / "benchmarks" / "workloads"

@@ -24,7 +24,9 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unreachable(message) | Self::Failed(message) => f.write_str(message),
-            Self::BecomeEnded { rc, said } => write!(f, "The become program ended with status {rc}: {}", said.trim_end()),
+            Self::BecomeEnded { rc, said } => {
+                write!(f, "The become program ended with status {rc}: {}", said.trim_end())
+            }
             Self::NoAgent(reason) => write!(f, "The agent cannot run on this host: {reason}."),
             Self::TimedOut => f.write_str("The task timed out."),
             Self::Interrupted => f.write_str("The run was interrupted."),
