@@ -151,6 +151,7 @@ def test_the_settings_that_silence_findings_are_valid(churten: Engine) -> None:
 WEB, PLAY = "roles/web/tasks/main.yml", "- hosts: all\n  roles: [%s]\n"
 PROXY = {"roles/proxy/defaults/main.yml": "proxy_port: 80\n", "roles/proxy/tasks/main.yml": "- ping:\n"}
 SHOW = "- debug: {msg: '{{ %s }}'}\n"
+READ_PORT = "{web_port: 1, web_url: 'http://web:{{ web_port }}'}"
 HANDLER = {"roles/web/handlers/main.yml": "- {name: Reload, ping: }\n", WEB: "- {ping: , notify: Restart all}\n"}
 COPIED = {**PROXY, "roles/web/defaults/main.yml": "web_port: 81\n", WEB: SHOW % "proxy_port"}
 # Whole projects without an inventory, and their findings.
@@ -297,6 +298,32 @@ def test_an_older_version_as_the_target(churten: Engine) -> None:
     assert rules_broken(churten) == ["non-boolean-condition", "template-syntax", "unknown-plugin"]
     assert rules_broken(churten, "--ansible-version", "2.18") == ["unknown-plugin"]
     churten.run("check", "--ansible-version", "3").expect(2, "2.9")
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({WEB: SHOW % "proxy_mode", "example/hosts.staging": "[all:vars]\nproxy_mode=ipvs\n"}, []),
+        ({WEB: SHOW % "limits | trim | length", "roles/web/vars/main.yml": "limits: {files: 1}"}, []),
+        ({WEB: SHOW % "limits | trim", "roles/web/vars/main.yml": "limits: {files: 1}"}, ["filter-input"]),
+        ({WEB: "- include_vars: ../../urls.yml\n" + SHOW % "agent_url", ".gitignore": "roles/urls.yml\n"}, []),
+        ({WEB: SHOW % "agent_url", ".gitignore": "roles/urls.yml\n"}, ["undefined-variable"]),
+        ({WEB: "- assert:\n    that: web_Port is not defined", "roles/web/vars/main.yml": READ_PORT}, []),
+        ({WEB: "- fail:\n  when: web_Port is defined", "roles/web/vars/main.yml": READ_PORT}, []),
+        (
+            {WEB: "- assert:\n    that: web_Port is defined", "roles/web/vars/main.yml": READ_PORT},
+            ["undefined-variable"],
+        ),
+        (
+            {WEB: "- {ping: , when: is_new}\n" * 3, "roles/web/vars/main.yml": "is_new: 'false'"},
+            ["non-boolean-condition"],
+        ),
+    ],
+)
+def test_idioms_of_real_projects(churten: Engine, files: dict[str, str], expected: list[str]) -> None:
+    for name, text in files.items():
+        churten.write(name, text)
+    assert rules_broken(churten) == expected
 
 
 def test_each_layer_uses_only_those_before_it() -> None:

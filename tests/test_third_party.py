@@ -89,7 +89,7 @@ def test_debops_roles_converge(churten: Engine, host: Host, settings: dict[str, 
     assert [play(churten, "debops.yml", host, settings).recap for _ in recorded] == recorded
 
 
-@pytest.mark.skipif(not os.getenv("SLOW_TESTS"), reason="the oracle takes minutes; set SLOW_TESTS=1")
+@pytest.mark.skipif(not os.getenv("SLOW"), reason="the oracle takes minutes; set SLOW=1")
 @pytest.mark.usefixtures("stocked")
 def test_debops_roles_beside_the_oracle(
     churten: Engine, oracle: Engine, new_host: Callable[..., Host], settings: dict[str, str]

@@ -90,6 +90,11 @@ What stops a run that Ansible finishes:
       - {modules: [sysvinit], state: running|stopped, args: {enabled: "", runlevels: ""}, paths: ^(first|second)}
 
 System and package modules:
+  - case: "`debconf` with a boolean `value` for a question of another type"
+    ansible: Fails, but for check mode
+    churten: Takes it as text
+    signs:
+      - {modules: [debconf], args: {value: ^True$, vtype: string|select}, paths: ""}
   - case: "`apt` with `upgrade` and nothing to upgrade, under `--diff`"
     ansible: No `diff`
     churten: "`diff` has apt's summary"

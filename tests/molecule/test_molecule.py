@@ -13,7 +13,7 @@ from hosts import KEY, Host
 PACKAGES = ["molecule==26.11.0", "ansible-core==2.22.0"]
 STEPS = "dependency syntax create prepare converge idempotence side_effect verify cleanup destroy"
 
-pytestmark = pytest.mark.skipif(not os.getenv("SLOW_TESTS"), reason="Molecule is slow to install; set SLOW_TESTS=1")
+pytestmark = pytest.mark.skipif(not os.getenv("SLOW"), reason="Molecule is slow to install; set SLOW=1")
 
 
 @pytest.fixture

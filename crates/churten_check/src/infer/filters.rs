@@ -2,7 +2,7 @@
 
 use churten_loader::PluginKind;
 use churten_template::Function;
-use churten_template::syntax::{Application, Arguments, Comparison, Expr};
+use churten_template::syntax::{Application, Arguments, Comparison, Expr, ExprKind};
 use churten_value::{Text, Type, Value};
 
 use super::evaluator::Infer;
@@ -53,8 +53,15 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
         }
         ("map", []) => selections::map_attribute(infer, input, &filter.arguments),
         ("string", []) => concatenation(&[infer.as_text(input)]),
+        ("length", []) if is_trimmed_collection(infer, input) => Type::Int.into(),
         _ => apply(infer, function, input, filter),
     }
+}
+
+/// `value | trim | length` is a common test for a setting that was left empty, whatever its type.
+fn is_trimmed_collection(infer: &mut Infer, expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Filter { input, filter }
+        if filter.name.as_str() == "trim" && matches!(infer.strict(input).outer_type(), Type::List(_) | Type::Map(_)))
 }
 
 pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) -> Inferred {

@@ -209,6 +209,8 @@ fn check_skipped_assignment(infer: &mut Infer, name: Symbol, expr: &Expr) {
     let is_exposed = infer.open_branches == 0
         && infer.guard.has_fewer_conditions_than(&set.conditions)
         && !infer.is_bound(name)
+        // An include that was not followed may have come to the same task again.
+        && !state.may_set(name, &infer.session.mentions)
         && infer.scope.definition(name).is_none();
     if is_exposed {
         let lack = Lack::Skipped(set.conditions.last().and_then(Value::span));

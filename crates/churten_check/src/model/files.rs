@@ -5,6 +5,7 @@ use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use churten_loader::{SearchPath, paths};
 use foldhash::HashMap;
 
 /// Remembers what is in each directory.
@@ -86,4 +87,15 @@ pub(crate) fn is_left_out_of_clone(written: &str, file: &Path) -> bool {
         }
     }
     false
+}
+
+/// That, for a file that a task in `file` looks for along the search path.
+pub(crate) fn is_ignored(search_path: &SearchPath, directory: &str, written: &str, file: &Path) -> bool {
+    let project = file.ancestors().find(|directory| directory.join(".gitignore").exists()).map(paths::absolute);
+    let is_left_out = |path: &PathBuf| {
+        let path = paths::absolute(path);
+        let inside = project.as_ref().and_then(|project| path.strip_prefix(project).ok());
+        inside.is_some_and(|inside| is_left_out_of_clone(&inside.to_string_lossy(), file))
+    };
+    is_left_out_of_clone(written, file) || search_path.candidates(directory, written).iter().any(is_left_out)
 }

@@ -10,6 +10,7 @@ pub(crate) enum Gap {
     Role,
     Module,
     NotCloned,
+    IgnoredVariables,
     Installed,
     Vault,
     VarsPlugin,
@@ -27,6 +28,9 @@ impl Gap {
             Self::Role => "these roles are not checked, as they are not installed",
             Self::Module => "these modules are not checked, as they may come with what is not installed",
             Self::NotCloned => "these files are not checked, as they are in a submodule or git ignores them",
+            Self::IgnoredVariables => {
+                "git ignores these files of variables, so any name may be defined where they are included"
+            }
             Self::Installed => "nothing is reported in what Galaxy has installed, unless its path is given",
             Self::Vault => "encrypted files are not checked without their vault password, so any name may be defined",
             Self::VarsPlugin => "vars plugins are not run, so any name may be defined",

@@ -1,5 +1,7 @@
 //! The names that the walk has seen defined, read and missing. They are judged at the end, when all are known.
 
+use std::path::Path;
+
 use churten_source::Span;
 use churten_value::Text;
 use foldhash::{HashMap, HashSet};
@@ -23,6 +25,10 @@ pub(crate) struct Names {
     pub local: HashSet<&'static str>,
     /// The paths that an `assert` or `fail` asks about.
     pub vouched: HashSet<String>,
+    /// Those that stop a play if they are defined, such as the old name of a setting.
+    pub refused: HashSet<String>,
+    /// The roles and playbooks that include a file of variables which git ignores.
+    pub with_ignored_variables: HashSet<&'static Path>,
     pub read: HashSet<&'static str>,
     /// The places that need a variable which is not there.
     pub undefined: HashMap<(PlaceId, &'static str), Need>,

@@ -76,6 +76,8 @@ impl FileKind {
             "" | "cfg" | "fact" | "hcl" | "ini" | "json" | "tf" | "toml" | "tpl" => Some(Self::Settings),
             "py" => Some(Self::Python),
             "ps1" | "sh" => Some(Self::Shell),
+            // Such as `hosts.staging`.
+            _ if name.starts_with("hosts") || name.starts_with("inventory") => Some(Self::Settings),
             _ => None,
         }
     }

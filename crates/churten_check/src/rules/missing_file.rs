@@ -35,7 +35,7 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     if search.path.find(directory, written).is_ok() {
         return None;
     }
-    if span.is_some_and(|span| files::is_left_out_of_clone(written, span.path())) {
+    if span.is_some_and(|span| files::is_ignored(search.path, directory, written, span.path())) {
         return None;
     }
     let missing = |is_certain| Diagnostic::new(severity(is_certain), format!("there is no file `{written}`")).at(span);

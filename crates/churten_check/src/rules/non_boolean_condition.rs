@@ -5,6 +5,7 @@ use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
+use crate::model::origin::{Maker, Origin};
 
 pub(super) const RULE: Rule = Rule {
     name: "non-boolean-condition",
@@ -30,7 +31,14 @@ pub(crate) fn check(result: &Operand, is_certain: bool) -> Finding {
     };
     let diagnostic =
         Diagnostic::new(severity(is_certain), format!("a condition must give a boolean, not {}", value.kind()));
-    RULE.finding(result.blame(diagnostic).help(format!("say what is meant, such as `{meant}`")))
+    let finding = RULE.finding(result.blame(diagnostic).help(format!("say what is meant, such as `{meant}`")));
+    // A switch that is defined as a string is one mistake, however many conditions use it.
+    match value.origin.as_deref() {
+        Some(Origin { name, span: Some(span), maker: Maker::Definition }) if name == text => {
+            finding.caused_by(format!("{name} {}", span.masked()))
+        }
+        _ => finding,
+    }
 }
 
 /// A condition that YAML reads as `value`, or that is a template which gives `value`.

@@ -207,6 +207,9 @@ impl<'a> Judge<'a> {
         if self.is_defined(name) || mention.is_documented() || mention.has(Usage::Local) || mention.reads() > 1 {
             return None;
         }
+        if self.names.refused.contains(name) {
+            return None;
+        }
         // `ports | default(port)` knows of both.
         let meant = self.meant(name).filter(|meant| !place.names(meant))?;
         let diagnostic = Diagnostic::warning(format!("`{name}` is never defined, so this always counts as unset"));
@@ -231,6 +234,10 @@ impl<'a> Judge<'a> {
             return true;
         }
         if self.names.facts.iter().any(|start| name.starts_with(start)) {
+            return true;
+        }
+        let file = need.place.id().0.map(Span::path);
+        if file.is_some_and(|file| self.names.with_ignored_variables.iter().any(|owner| file.starts_with(owner))) {
             return true;
         }
         let gaps = self.session.gaps.borrow();

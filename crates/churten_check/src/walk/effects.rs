@@ -55,6 +55,7 @@ impl Effects {
                 self.inclusions.push(Inclusion { args: args.clone(), guard: infer.guard.clone(), item });
             }
             (Action::Meta(Meta::EndHost | Meta::EndPlay | Meta::EndRole), _) | (_, "assert" | "fail") => {
+                infer.session.names.borrow_mut().refused.extend(refused_names(task));
                 self.vouch(infer, task)
             }
             (Action::Module(call), "set_fact") => {
@@ -117,6 +118,20 @@ impl Effects {
             }
         }
     }
+}
+
+/// The names in `that: name is undefined` of an `assert`, or in `when: name is defined` of another task that stops.
+fn refused_names(task: &Task) -> Vec<String> {
+    let asserted = if let Action::Module(call) = &task.action { call.args.get("that") } else { None };
+    let (conditions, tests) = match asserted {
+        Some(that) => (that.as_items(), &[" is not defined", " is undefined"][..]),
+        None => (&task.keywords.when[..], &[" is defined"][..]),
+    };
+    let clauses = conditions.iter().filter_map(Value::as_str).flat_map(|text| text.split(" or "));
+    clauses
+        .filter_map(|clause| tests.iter().find_map(|test| clause.trim().strip_suffix(test)))
+        .map(Into::into)
+        .collect()
 }
 
 /// The name in `loop: "{{ name }}"`.

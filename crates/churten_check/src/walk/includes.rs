@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use churten_loader::paths;
 use churten_playbook::{Action, RAW_PARAMS, Step, Task};
+use churten_pystd::path::basename;
 use churten_source::{Category, Span};
 use churten_value::{Map, Type};
 use churten_vars::Level;
@@ -14,9 +15,10 @@ use super::effects::Inclusion;
 use super::run::Run;
 use super::{definitions, keywords, loading};
 use crate::infer::infer_at;
-use crate::model::files::is_yaml;
+use crate::model::files::{self, is_yaml};
 use crate::model::gaps::Gap;
 use crate::model::inferred::{Form, Inferred};
+use crate::model::project;
 use crate::model::session::Session;
 use crate::model::state::Unseen;
 use crate::model::wildcard::Wildcard;
@@ -151,6 +153,13 @@ fn include_vars(run: &mut Run, task: &Arc<Task>, args: &[Argument]) {
         let is_known = layers.is_some() && !run.session.has_hidden_variables();
         let whole: Inferred = if is_known { members.into() } else { Type::map(Type::Any).into() };
         assignments.extend(holder.value.as_known().map(|name| (name.to_text(), whole)));
+    } else if let Some(written) = file.filter(|_| layers.is_none()).and_then(|file| file.value.as_str())
+        && let Some(naming) = task.span.map(Span::path)
+        && files::is_ignored(&task.search_path, "vars", written, naming)
+    {
+        run.session.names.borrow_mut().with_ignored_variables.insert(project::role_holding(naming).unwrap_or(naming));
+        run.session.note_gap(Gap::IgnoredVariables, basename(written).to_owned());
+        run.state.lose_track(Unseen::Anything, Level::IncludedVars);
     } else if layers.is_none() || is_assumed {
         run.state.lose_track(variables_of_unknown_file(task), Level::IncludedVars);
     }

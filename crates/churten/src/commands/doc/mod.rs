@@ -77,7 +77,10 @@ impl Doc {
         } else if self.list || self.names.is_empty() {
             return self.names.is_empty().then_some(all);
         }
-        let find = |name: &String| all.iter().find(|page| page.is_called(builtin_name(name))).cloned();
+        let find = |name: &String| {
+            let name = if builtin_name(name) == "yum" { "dnf" } else { builtin_name(name) };
+            all.iter().find(|page| page.is_called(name)).cloned()
+        };
         self.names.iter().map(find).collect()
     }
 

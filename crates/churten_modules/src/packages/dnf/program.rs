@@ -200,7 +200,11 @@ impl<'a> Manager<'a> {
         if output.success() || !may_be_so || !self.enabled_repositories()?.is_empty() {
             return Ok(output);
         }
-        run(program.args(["--repofrompath=nothing,/dev/null", "--setopt=nothing.skip_if_unavailable=1"]))
+        run(program.args([
+            "--repofrompath=nothing,/dev/null",
+            "--setopt=nothing.skip_if_unavailable=1",
+            "--setopt=nothing.gpgcheck=0",
+        ]))
     }
 
     fn arguments<'j>(&self, job: &'j Job) -> Vec<&'j str> {
