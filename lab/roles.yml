@@ -76,6 +76,8 @@ oefenweb.postfix:
   commit: fa81fdda2a5567a57e1a2a981b8f998ef00bb225
   debs: [postfix, mailutils, libsasl2-2, sasl2-bin, libsasl2-modules]
   vars: {postfix_aliases: [{user: root, alias: deploy}]}
+  # Of `aliases.db`, which holds the time.
+  ignore: [checksum]
 weareinteractive.environment:
   repository: weareinteractive/ansible-environment
   commit: 663bcf5cc7786c5aae4088c252f0bab4c4c78c7c
@@ -94,6 +96,9 @@ devsec.hardening.nginx_hardening:
   commit: c3822fca2d101ab93a40a614d9618f69fbbb52e9
   debs: [nginx]
   before: apt-get -qq install nginx
+  # The default takes minutes to find.
+  vars: {nginx_dh_size: 1024}
+  random: [/etc/nginx/dh1024.pem]
 devsec.hardening.os_hardening:
   repository: dev-sec/ansible-collection-hardening
   commit: c3822fca2d101ab93a40a614d9618f69fbbb52e9

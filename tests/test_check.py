@@ -151,6 +151,7 @@ def test_the_settings_that_silence_findings_are_valid(churten: Engine) -> None:
 WEB, PLAY = "roles/web/tasks/main.yml", "- hosts: all\n  roles: [%s]\n"
 PROXY = {"roles/proxy/defaults/main.yml": "proxy_port: 80\n", "roles/proxy/tasks/main.yml": "- ping:\n"}
 SHOW = "- debug: {msg: '{{ %s }}'}\n"
+CLONE = {"galaxy.yml": "{namespace: acme, name: site, version: 1.0.0}"}
 READ_PORT = "{web_port: 1, web_url: 'http://web:{{ web_port }}'}"
 HANDLER = {"roles/web/handlers/main.yml": "- {name: Reload, ping: }\n", WEB: "- {ping: , notify: Restart all}\n"}
 COPIED = {**PROXY, "roles/web/defaults/main.yml": "web_port: 81\n", WEB: SHOW % "proxy_port"}
@@ -307,6 +308,9 @@ def test_an_older_version_as_the_target(churten: Engine) -> None:
         ({WEB: SHOW % "limits | trim | length", "roles/web/vars/main.yml": "limits: {files: 1}"}, []),
         ({WEB: SHOW % "limits | trim", "roles/web/vars/main.yml": "limits: {files: 1}"}, ["filter-input"]),
         ({WEB: "- include_vars: ../../urls.yml\n" + SHOW % "agent_url", ".gitignore": "roles/urls.yml\n"}, []),
+        ({WEB: SHOW % "region | default(1)", "roles/web/vars/main.yml": "{_region: 1, url: '{{ _region }}'}"}, []),
+        ({**CLONE, WEB: "- web_teat:\n- web_test:\n", "roles/web/library/web_test.py": ""}, ["unknown-module"]),
+        ({**CLONE, "play.yml": "- {hosts: a, module_defaults: {vhost: {}}}", "plugins/modules/vhost.py": ""}, []),
         ({WEB: SHOW % "agent_url", ".gitignore": "roles/urls.yml\n"}, ["undefined-variable"]),
         ({WEB: "- assert:\n    that: web_Port is not defined", "roles/web/vars/main.yml": READ_PORT}, []),
         ({WEB: "- fail:\n  when: web_Port is defined", "roles/web/vars/main.yml": READ_PORT}, []),

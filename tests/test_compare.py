@@ -21,6 +21,7 @@ def test_what_moves_between_runs_is_left_out(churten: Engine) -> None:
     churten.write("stamp.j2", "made at {{ ansible_date_time.iso8601 }} by {{ inventory_hostname }}")
     tasks = """
         {template: {src: stamp.j2, dest: made}},
+        {copy: {dest: stamp.j2, content: other}, diff: false},
         {command: date, check_mode: false, register: clock},
         {debug: {var: clock}},
         {stat: {path: "{{ item }}"}, loop: [play.yml, missing]},
@@ -35,7 +36,7 @@ def test_what_moves_between_runs_is_left_out(churten: Engine) -> None:
         "AnsibleModule(spec, supports_check_mode=True).exit_json(changed=True)\n",
     )
     report = json.loads(compare(churten, tasks, "--format", "json").expect(0).stdout)
-    assert (report["verdict"], report["compared"]) == ("agree", 14)
+    assert (report["verdict"], report["compared"]) == ("agree", 16)
     assert [entry["task"]["name"] for entry in report["not_tried"]] == ["Migrate"]
     assert [entry["task"]["name"] for entry in report["needs_python"]] == ["Edit"]
     assert report["python_plugins"] == ["filter `twice`"]

@@ -9,6 +9,7 @@ type Finish = Box<dyn FnOnce(&dyn Task, Reply) -> Result<Map, Failure>>;
 type Rest = Box<dyn FnOnce(&dyn Task) -> Result<Map, Failure>>;
 
 /// How far an action gets before it needs the host. Getting there changes nothing.
+#[expect(clippy::large_enum_variant, reason = "nearly every one is a request, and none is stored")]
 pub enum Progress {
     Request(Request),
     /// The result, for which the host was not needed.

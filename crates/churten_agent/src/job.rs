@@ -72,7 +72,7 @@ pub fn run() -> io::Result<()> {
     let (job, path): (Job, String) = decode(&message)?;
     let (path, cancel, (finished, outcome)) = (to_path(&path), Cancel::default(), mpsc::channel());
     let (call, request) = (job.call, Request { cancel: cancel.clone(), ..Request::default() });
-    std::thread::Builder::new().stack_size(8 << 20).spawn(move || finished.send(native::run(&call, request)))?;
+    std::thread::Builder::new().stack_size(8 << 20).spawn(move || drop(finished.send(native::run(&call, request))))?;
     match outcome.recv_timeout(time_limit(job.time_limit_seconds)) {
         Ok(Answer::Native(result)) => write(&path, &result.values),
         Ok(Answer::Declined(Declined::Unsupported(reason))) => {

@@ -38,14 +38,14 @@ impl Format for Standard {
                 self.banner(task, screen);
             }
             Event::HostStart { host, task } if self.display.per_host_start => {
-                screen.line(&format!(" [started {} on {host}]", describe(task)), Some(Hue::Ok));
+                screen.line(format!(" [started {} on {host}]", describe(task)), Some(Hue::Ok));
             }
             Event::ItemDone(result) => self.result(result, true, screen),
             Event::TaskDone(result) => self.result(result, false, screen),
             Event::Diff(result) => self.diff(result, screen),
             Event::Retry(result) => self.retry(result, screen),
             Event::AsyncPoll(result) | Event::AsyncDone(result) => {
-                screen.line(&job_line(result, matches!(event, Event::AsyncDone(_))), Some(Hue::Debug));
+                screen.line(job_line(result, matches!(event, Event::AsyncDone(_))), Some(Hue::Debug));
             }
             Event::Included { what, hosts, item_label, .. } if self.display.included_hosts => {
                 let hosts = hosts.iter().map(Text::as_str).collect::<Vec<_>>().join(", ");
@@ -81,7 +81,7 @@ impl Standard {
 
     fn playbook_start(&self, path: &Path, screen: &mut Screen) {
         if screen.verbosity > 1 {
-            screen.banner(&format!("PLAYBOOK: {}", path.file_name().unwrap_or_default().display()));
+            screen.banner(format!("PLAYBOOK: {}", path.file_name().unwrap_or_default().display()));
         }
         if self.is_dry_run {
             screen.banner("DRY RUN");
@@ -93,7 +93,7 @@ impl Standard {
         self.last_banner = None;
         let marker = self.marker(play.check_mode);
         match play.name.trim() {
-            "" => screen.banner(&format!("PLAY{marker}")),
+            "" => screen.banner(format!("PLAY{marker}")),
             name => screen.banner(masked_format!("PLAY [{}]{marker}", name)),
         }
     }

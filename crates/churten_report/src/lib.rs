@@ -255,7 +255,7 @@ impl Reporter for Report {
 impl State {
     /// One whole line of a command's output. Formats hear of output in this shape only.
     fn output(&mut self, host: &Text, is_stderr: bool, line: &str) {
-        self.screen.line(&format!("{host} {} {line}", if is_stderr { '!' } else { '|' }), None);
+        self.screen.line(format!("{host} {} {line}", if is_stderr { '!' } else { '|' }), None);
         self.show(&Event::Output { host: host.clone(), is_stderr, bytes: bytes::encode(line).into_owned() });
     }
 

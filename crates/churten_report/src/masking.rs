@@ -42,7 +42,8 @@ macro_rules! masked_from {
         }
     )*};
 }
-masked_from!(&str, &String, String, &Text => |text| secrets::mask(&text[..]).into_owned());
+masked_from!(&str, &String, &Text => |text| secrets::mask(text).into_owned());
+masked_from!(String => |text| secrets::mask(&text).into_owned());
 masked_from!(usize, u64, i64 => |number| number.to_string());
 masked_from!(Span => |span| span.masked());
 masked_from!(&Value => |value| masked(value).to_string());

@@ -46,7 +46,7 @@ pub(crate) fn excerpt(span: Span, line: Range<usize>) -> Option<Excerpt> {
         return Some(Excerpt { text: text.to_owned(), marked });
     }
     let markup_at_fault = markup(text).filter(|markup| markup.start <= marked.end && marked.start < markup.end);
-    for code in markup_at_fault.chain([0..key_length(text)]) {
+    for code in markup_at_fault.chain(std::iter::once(0..key_length(text))) {
         is_hidden[code].fill(false);
     }
     let excerpt = elided(text, &is_hidden, marked);

@@ -108,7 +108,7 @@ fn quoted(value: &str) -> Option<String> {
 
 fn wide_encoding(text: &str, at: usize) -> Option<Hint> {
     let is_wide = text.chars().take(8).filter(|letter| *letter == '\0').count() >= 2;
-    is_wide.then(|| Hint {
+    is_wide.then_some(Hint {
         message: "The file seems to be UTF-16",
         range: at..at,
         help: "save it as UTF-8",

@@ -74,7 +74,7 @@ impl Tool for Adhoc {
             };
         if self.run.list_hosts {
             screen::print(masked_format!("  hosts ({}):", targets.len()));
-            targets.into_iter().for_each(|host| screen::print(&format!("    {}", project.host_name(host))));
+            targets.into_iter().for_each(|host| screen::print(format!("    {}", project.host_name(host))));
             return Ok(0);
         }
         runner.run(

@@ -85,9 +85,9 @@ enum Threshold {
 impl Tool for Check {
     fn run(self, config: Config, _: &Invocation) -> Result<u8> {
         let outcome = match &self.rule {
-            Some(name) => churten_check::rule_named(name).map(|rule| screen::print(&rule.page())).map(|()| 0),
+            Some(name) => churten_check::rule_named(name).map(|rule| screen::print(rule.page())).map(|()| 0),
             None if self.rules => {
-                RULES.iter().for_each(|rule| screen::print(&format!("{:<22} {}", rule.name, rule.summary)));
+                RULES.iter().for_each(|rule| screen::print(format!("{:<22} {}", rule.name, rule.summary)));
                 Ok(0)
             }
             None => self.check(config),
@@ -116,7 +116,7 @@ impl Check {
         gaps.iter().for_each(|gap| screen::tell(&format!("note: {gap}")));
         if let Some(file) = &self.write_baseline {
             baseline::write(file, &findings)?;
-            screen::print(&format!("Wrote {} to {}.", counted(findings.len(), "finding"), file.display()));
+            screen::print(format!("Wrote {} to {}.", counted(findings.len(), "finding"), file.display()));
             return Ok(0);
         }
         let known = known_file.map_or(Ok(0), |file| baseline::subtract(&file, &mut findings))?;

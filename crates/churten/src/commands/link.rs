@@ -41,7 +41,7 @@ impl Tool for Link {
         std::fs::create_dir_all(&self.directory).map_err(failed)?;
         for link in &links {
             replace_with_link(link, |place| std::os::unix::fs::symlink(&program, place)).map_err(failed)?;
-            screen::print(&format!("{} -> {}", link.display(), program.display()));
+            screen::print(format!("{} -> {}", link.display(), program.display()));
         }
         Ok(0)
     }

@@ -162,6 +162,6 @@ fn not_run(reason: &clap::Error, invocation: &Invocation) -> Result<u8> {
         stream.send(reason.render().to_string().as_bytes());
         return Ok(u8::try_from(reason.exit_code()).unwrap_or(u8::MAX));
     }
-    screen::print(&version::describe(&Config::load()?, invocation));
+    screen::print(version::describe(&Config::load()?, invocation));
     Ok(0)
 }

@@ -100,7 +100,7 @@ struct Arguments(Vec<OsString>);
 impl Tool for Pull {
     fn run(self, config: Config, invocation: &Invocation) -> Result<u8> {
         version::announce(&config, invocation);
-        screen::print(&format!("Starting Ansible Pull at {}", churten_pystd::time::now().strftime("%F %T")));
+        screen::print(format!("Starting Ansible Pull at {}", churten_pystd::time::now().strftime("%F %T")));
         let names = own_names();
         let directory = match &self.directory {
             Some(directory) => config.expand_path(directory),
@@ -111,7 +111,7 @@ impl Tool for Pull {
         }
         if let Some(most) = self.sleep.filter(|&most| most > 0) {
             let seconds = getrandom::u64().unwrap_or(0) % most;
-            screen::print(&format!("Sleeping for {seconds} seconds..."));
+            screen::print(format!("Sleeping for {seconds} seconds..."));
             screen::flush();
             std::thread::sleep(Duration::from_secs(seconds));
         }

@@ -99,3 +99,14 @@ pub(crate) fn is_ignored(search_path: &SearchPath, directory: &str, written: &st
     };
     is_left_out_of_clone(written, file) || search_path.candidates(directory, written).iter().any(is_left_out)
 }
+
+/// Whether the role or collection around `file` has a module of this name. Where Ansible does not look for it, the
+/// project's own set-up or packaging is likely to see to that.
+pub(crate) fn has_module_beside(name: &str, file: &Path) -> bool {
+    let has_it = |directory: &Path| {
+        let is_collection = directory.join("galaxy.yml").exists();
+        let library = directory.join(if is_collection { "plugins/modules" } else { "library" });
+        (is_collection || directory.join("tasks").is_dir()) && library.join(format!("{name}.py")).is_file()
+    };
+    file.ancestors().skip(1).any(has_it)
+}

@@ -150,7 +150,7 @@ impl Project {
                 self.scan_file(path);
             } else if is_installed(&path) {
                 self.installed.push(path);
-            } else if !(is_role && ROLE_PARTS.iter().any(|part| path.ends_with(part))) && !files::is_foreign(&path) {
+            } else if !(files::is_foreign(&path) || (is_role && ROLE_PARTS.iter().any(|part| path.ends_with(part)))) {
                 self.scan(&path);
             }
         }

@@ -211,7 +211,8 @@ impl<'a> Judge<'a> {
             return None;
         }
         // `ports | default(port)` knows of both.
-        let meant = self.meant(name).filter(|meant| !place.names(meant))?;
+        // A role's private `_port` is no slip for the setting `port`.
+        let meant = self.meant(name).filter(|meant| !place.names(meant) && meant.trim_start_matches('_') != name)?;
         let diagnostic = Diagnostic::warning(format!("`{name}` is never defined, so this always counts as unset"));
         Some(RULE.finding(diagnostic.at(place.span())).meaning(name, meant))
     }

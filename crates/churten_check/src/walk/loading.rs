@@ -51,6 +51,11 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     {
         return;
     }
+    // A name in `module_defaults`.
+    if fault.category != Category::NotFound && fault.span.is_some_and(|at| files::has_module_beside(written, at.path()))
+    {
+        return session.note_gap(Gap::Module, written.to_owned());
+    }
     match fault.category {
         Category::Undefined => session.note_gap(Gap::Import, fault.span.map(Span::masked)),
         // A file is found beside the one that names it only if that is itself included, which may be out of sight.

@@ -10,6 +10,7 @@ use churten_value::{Type, Value};
 use super::loops;
 use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, plugins, python};
+use crate::model::files;
 use crate::model::gaps::Gap;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
@@ -42,6 +43,9 @@ impl Module {
                 return Self { builtin, resolved_name: action.name().to_owned(), interface };
             }
             Ok(None) if may_be_elsewhere(session, task) => {}
+            Ok(None) if task.span.is_some_and(|span| files::has_module_beside(name, span.path())) => {
+                session.note_gap(Gap::Module, name.to_string());
+            }
             Ok(None) => {
                 let error = session.loader.unknown_action(name).at(name.span());
                 // A short name may be in a library that only the real run is told of.

@@ -15,11 +15,13 @@ use foldhash::HashMap;
 use super::{Parts, Project};
 use crate::lock;
 
+/// With the number of its play.
+type TaskInPlay = (Arc<Task>, Option<usize>);
+
 #[derive(Default)]
 pub(super) struct Progress {
     plays: Mutex<Plays>,
-    /// Each with the number of its play.
-    tasks: Mutex<HashMap<u64, (Arc<Task>, Option<usize>)>>,
+    tasks: Mutex<HashMap<u64, TaskInPlay>>,
     /// Without callbacks, only the tasks of action plugins are kept.
     keeps_all_tasks: AtomicBool,
 }

@@ -51,7 +51,7 @@ pub(super) fn consider(context: &Context, call: &ModuleCall) -> Result<(), Error
     if matches!(state.need.get(), Some(None)) || job.awaits_journal() || !job.run.agents.takes_batches(connection)? {
         return Ok(());
     }
-    let Some(need) = state.need.get_or_init(|| find_need(context, state.play, &upcoming)) else { return Ok(()) };
+    let Some(need) = state.need.get_or_init(|| find_need(context, state.play, upcoming)) else { return Ok(()) };
     // No agent is started for this, so it waits for a task that goes to the same one.
     if !is_run_alike(job.task, &need.task) || !lock(&state.warmed).insert(job.host) {
         return Ok(());

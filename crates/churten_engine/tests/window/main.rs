@@ -1,6 +1,8 @@
 //! Batches and early steps are shortcuts that nobody can see: a window of one step and a window of many give the same
 //! events, the same files and the same entries in the hosts' logs.
 
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
 mod fake;
 mod playbooks;
 

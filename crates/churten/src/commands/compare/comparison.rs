@@ -77,8 +77,8 @@ struct Sides<'a> {
 impl Comparison {
     pub fn of(ansible: &Recording, churten: &Recording, ignored_keys: &[String]) -> Self {
         let sides = Sides {
-            ansible: Steady { recording: ansible, ignored_keys },
-            churten: Steady { recording: churten, ignored_keys },
+            ansible: Steady { recording: ansible, other: churten, ignored_keys },
+            churten: Steady { recording: churten, other: ansible, ignored_keys },
         };
         let hosts: BTreeSet<Text> = ansible.hosts.keys().chain(churten.hosts.keys()).cloned().collect();
         let mut comparison = Self::default();

@@ -69,6 +69,7 @@ const OF_SESSION: [&str; 10] =
 const SPEAKING: [&str; 3] = ["debug", "fail", "assert"];
 /// Those whose `src` is a temporary file of ansible-core's, and whose `dest` it leaves out in check mode.
 const UPLOADING: [&str; 4] = ["copy", "template", "assemble", "unarchive"];
+const ATTRIBUTES: [&str; 8] = ["gid", "group", "mode", "owner", "secontext", "size", "state", "uid"];
 
 /// Clocks may be this far apart, and a time zone is a multiple of a quarter of an hour.
 const SKEW_SECONDS: i64 = 60;
@@ -92,6 +93,8 @@ fn pattern(text: &str) -> Regex {
 
 pub struct Steady<'a> {
     pub recording: &'a Recording,
+    /// The other engine's. A constant that looks like a time of either run is thus masked on both sides or on none.
+    pub other: &'a Recording,
     pub ignored_keys: &'a [String],
 }
 
@@ -113,7 +116,10 @@ impl Steady<'_> {
             result.remove("msg");
         }
         if UPLOADING.contains(&action) {
-            result.retain(|key, _| key != "src" && key != "dest");
+            // Nor does it describe the old file there. Only a real upload has a checksum.
+            let is_foreseen = part.status == "changed" && !result.contains_key("checksum");
+            let is_attribute = |key: &Value| key.as_str().is_some_and(|key| ATTRIBUTES.contains(&key));
+            result.retain(|key, _| key != "src" && key != "dest" && !(is_foreseen && is_attribute(key)));
         }
         // `--diff` shows one only for a change.
         let diff = result.remove("diff").filter(|_| part.status == "changed");
@@ -182,9 +188,11 @@ impl Steady<'_> {
 
     fn text(&self, text: &str) -> String {
         let text = TEMPORARY_NAME.replace_all(text, "<temporary>");
-        let text = TIME.replace_all(&text, |found: &Captures| match self.is_of_run(found) {
-            true => "<time>".to_owned(),
-            false => found[0].to_owned(),
+        let text = TIME.replace_all(&text, |found: &Captures| {
+            match self.periods().any(|period| self.is_of_run(found, period)) {
+                true => "<time>".to_owned(),
+                false => found[0].to_owned(),
+            }
         });
         match self.recording.directory.as_ref().filter(|directory| directory.len() > 1) {
             Some(directory) => text.replace(directory.as_str(), "<playbook_dir>"),
@@ -192,9 +200,12 @@ impl Steady<'_> {
         }
     }
 
-    /// Whether a time is one of the run's own, in whichever zone.
-    fn is_of_run(&self, found: &Captures) -> bool {
-        let Some((first, last)) = self.recording.period else { return false };
+    fn periods(&self) -> impl Iterator<Item = (Timestamp, Timestamp)> {
+        self.recording.period.into_iter().chain(self.other.period)
+    }
+
+    /// Whether a time is one of a run's own, in whichever zone.
+    fn is_of_run(&self, found: &Captures, (first, last): (Timestamp, Timestamp)) -> bool {
         let number = |name: &str| found.name(name).and_then(|digits| digits.as_str().parse::<i64>().ok());
         if let Some(epoch) = number("epoch") {
             return self.is_recent(epoch);
@@ -212,8 +223,8 @@ impl Steady<'_> {
     }
 
     fn is_recent(&self, epoch: i64) -> bool {
-        let Some((first, last)) = self.recording.period else { return false };
-        (first.as_second() - SKEW_SECONDS..=last.as_second() + SKEW_SECONDS).contains(&epoch)
+        self.periods()
+            .any(|(first, last)| (first.as_second() - SKEW_SECONDS..=last.as_second() + SKEW_SECONDS).contains(&epoch))
     }
 }
 
