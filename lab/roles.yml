@@ -103,11 +103,22 @@ devsec.hardening.os_hardening:
   repository: dev-sec/ansible-collection-hardening
   commit: c3822fca2d101ab93a40a614d9618f69fbbb52e9
   debs: [libpam-passwdqc, kmod, libpam-modules]
-  # A test host may not change the kernel.
-  vars: {os_auditd_enabled: false, sysctl_enabled: false, os_sysctl_enabled: false, os_modprobe_enabled: false, os_mnt_proc_enabled: false}
+  # A test host may change neither the kernel nor its mounts.
+  vars:
+    os_auditd_enabled: false
+    sysctl_enabled: false
+    os_sysctl_enabled: false
+    os_modprobe_enabled: false
+    os_mnt_dev_enabled: false
+    os_mnt_dev_shm_enabled: false
+    os_mnt_run_enabled: false
+  # Of /tmp, in which ansible-core has a directory while a module runs.
+  ignore: [size, nlink]
 devsec.hardening.ssh_hardening:
   repository: dev-sec/ansible-collection-hardening
   commit: c3822fca2d101ab93a40a614d9618f69fbbb52e9
+  random: [/etc/ssh/ssh_host_rsa_key, /etc/ssh/ssh_host_rsa_key.pub]
+  ignore: [fingerprint, public_key, ansible_ssh_host_key_rsa_public, backupdest]
 singleplatform-eng.users:
   repository: singleplatform-eng/ansible-users
   commit: 99ecd26cf035c741a21c8b211865e00beb7f5184
@@ -115,12 +126,10 @@ singleplatform-eng.users:
     groups_to_create: [{name: web, gid: 2000}]
     users: [{username: app, name: Application, uid: 2001, groups: [web, adm], profile: "alias ll='ls -l'", ssh_key: [ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f deploy]}]
     users_deleted: [{username: games, uid: 5}]
-bertvv.bind:
-  repository: bertvv/ansible-role-bind
-  commit: 73be052de803b751da5245f4ea34a144456cca11
-  debs: [bind9, bind9utils, python3-netaddr, python3-dnspython]
-  vars:
-    bind_zones: [{name: example.org, primaries: ["{{ ansible_host }}"], networks: ["192.0.2"], name_servers: [ns.example.org.], hosts: [{name: ns, ip: 192.0.2.1}]}]
+geerlingguy.git:
+  repository: geerlingguy/ansible-role-git
+  commit: ec2d4e07ff41afe94d07853c7338c35c12e55a67
+  debs: [git]
 bertvv.hosts:
   repository: bertvv/ansible-role-hosts
   commit: b01667d5d2a5ae59d0abfa8e0f8234de403da9d5

@@ -58,6 +58,11 @@ def test_a_difference_is_found(churten: Engine, task: str, field: str) -> None:
     assert [(found["host"], found["field"]) for found in report["differences"]] == [("web1", field)]
 
 
+def test_the_name_of_a_file_that_is_validated_is_left_out(churten: Engine) -> None:
+    task = """{copy: {dest: made, content: x, validate: "sh -c 'echo bash; false' %s"}, check_mode: false}"""
+    assert json.loads(compare(churten, task, "--format", "json").stdout)["differences"] == []
+
+
 def test_secrets_stay_masked(churten: Engine) -> None:
     churten.write("password", "open sesame")
     churten.write("secrets.yml", "token: plum-orchard")

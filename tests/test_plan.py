@@ -143,6 +143,12 @@ CASES = {
         NO_CHANGE,
         {"unknown": "run handler"},
     ),
+    "a loop": ("- {name: loop, file: {path: '@/{{ item }}', state: directory}, loop: [a, b]}", CHANGES, {"changes": "loop"}),
+    "a loop that fails after an unknown task": (
+        COMMAND + "- {name: loop, lineinfile: {path: @/made, line: '{{ item }}'}, loop: [a, b]}",
+        NO_CHANGE,
+        {"unknown": "run loop"},
+    ),
     "the inventory is no host": ("- add_host: {name: new}\n- group_by: {key: group}", NO_CHANGE, {}),
     "retries are not waited for": (
         "- {name: wait, stat: {path: @/no}, register: found, until: found.stat.exists, retries: 99, delay: 60}",
@@ -245,3 +251,22 @@ def test_accounts_and_files_are_foreseen_across_become_users(churten, host):
     assert outline(run) == {"changes": "group user copy directory"}
     assert [counts["changed"] for counts in churten.playbook(*arguments).expect().recap.values()] == [4]
     churten.run("plan", *arguments).expect(NO_CHANGE)
+
+
+def test_a_loop_that_travels_as_one_batch_is_foreseen(churten, host):
+    churten.write(
+        "play.yml",
+        """
+        - hosts: all
+          gather_facts: false
+          become: true
+          tasks:
+            - {name: edit, lineinfile: {path: /etc/environment, line: "{{ item }}"}, loop: [A=1, B=2]}
+            - {name: user, user: {name: games, state: absent}}
+            - {name: its group, group: {name: games, state: absent}}
+            - {name: run, command: touch /etc/made}
+            - {name: later, lineinfile: {path: /etc/made, line: "{{ item }}"}, loop: [a, b]}
+        """,
+    )
+    run = churten.run("plan", "--format", "json", "-i", churten.write("inventory", host.inventory()), "play.yml")
+    assert outline(run.expect(CHANGES, "+A=1", "+B=2")) == {"changes": "edit user", "unknown": "run later"}

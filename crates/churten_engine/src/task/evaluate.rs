@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use churten_actions::{Call, Failure, Progress, Storage};
+use churten_actions::{Call, Failure, Progress, Storage, Task as _};
 use churten_events::{Delegate, Event};
 use churten_source::{Category, Diagnostic, Result, notices};
 use churten_value::{Map, Value, map};
@@ -167,6 +167,8 @@ fn run_backend(context: &Context, work: &mut PreparedTask) -> Result<Map, Failur
     let call = module::Call::new(context, &request.module)?;
     let reply = match work.answer.take() {
         Some((answer, wait)) => {
+            // The answer came with a batch, but the outcome is to name its connection as a lone task's does.
+            context.connection()?;
             if matches!(answer, Ok(churten_protocol::Answer::Python(_))) {
                 context.add_python_duration(wait);
             }

@@ -29,7 +29,8 @@ impl Reporter for Recording {
             Event::TaskStart(task) => format!("task {}", task.title()),
             Event::HostStart { host, .. } => format!("start {host}"),
             Event::ItemDone(result) | Event::TaskDone(result) | Event::Retry(result) => {
-                format!("{} {:?} {}", result.host, result.status, churten_value::Value::from(result.values.clone()))
+                let values = churten_value::Value::from(result.values.clone());
+                format!("{} {:?} {:?} {values}", result.host, result.connection, result.status)
             }
             Event::Notified { handler, host } => format!("{host} notifies {}", handler.title()),
             Event::Recap(recap) => format!("{:?}", recap.hosts.values()),

@@ -29,7 +29,15 @@ impl Module for LocaleGen {
         context.needs_real("/usr/lib/locale".as_ref());
         let listed = context.tool("locale").ok().and_then(|locale| locale.untranslated().arg("-a").read());
         let compiled: Vec<String> = listed.unwrap_or_default().lines().map(usual_spelling).collect();
-        require(self.name.iter().all(|name| compiled.contains(&usual_spelling(name))), "a locale may be missing")?;
+        let has_all = self.name.iter().all(|name| compiled.contains(&usual_spelling(name)));
+        if !has_all && context.is_planning() {
+            // The original's check mode reports no change.
+            for path in ["/etc/locale.gen", "/usr/lib/locale"] {
+                context.foresee_unknown_at(path.as_ref(), "the locales that are to be compiled");
+            }
+            return Ok(Success::changed().with("name", self.name));
+        }
+        require(has_all, "a locale may be missing")?;
         let mut outcome = Success::unchanged().with("name", self.name);
         if context.wants_diff() {
             outcome.set("diff", Map::new());

@@ -135,6 +135,19 @@ impl Context {
         }
     }
 
+    /// For a task that is there to remove `missing`. A package's scripts may call a helper that makes it, such as
+    /// `phpenmod`, without naming it.
+    pub(crate) fn suspect_helpers_of_packages(&self, missing: &Path) {
+        let Some(foreseen) = self.forecast() else { return };
+        let is_in_new_directory = missing.parent().is_some_and(|parent| foreseen.paths.contains_key(parent));
+        let may_be_made = is_in_new_directory && !foreseen.paths.contains_key(missing);
+        let has_scripts = !foreseen.install_scripts.is_empty();
+        drop(foreseen);
+        if may_be_made && has_scripts {
+            self.cannot_foresee(format!("the packages that would be installed may make {}", missing.display()));
+        }
+    }
+
     /// For a module that looks at `path` with other programs, which see the real host.
     pub(crate) fn needs_real(&self, path: &Path) {
         if self.at(path).is_foreseen() {

@@ -77,7 +77,9 @@ const ZONE_SECONDS: i64 = 15 * 60;
 const DAY_SECONDS: i64 = 24 * 60 * 60;
 
 static TEMPORARY_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"[^\s'"=]*/(ansible-tmp-|ansible-local-|ansible-moduletmp-|ansible\.[a-z0-9_]{8}|churten-tmp-)[^\s'"]*"#)
+    pattern(
+        r#"[^\s'"=]*/(ansible-tmp-|ansible-local-|ansible-moduletmp-|ansible\.[a-z0-9_]{8}|churten-[[:alnum:]]{6}/)[^\s'"]*"#,
+    )
 });
 static TIME: LazyLock<Regex> = LazyLock::new(|| {
     let date = r"(?<year>\d{4})-?(?<month>\d\d)-?(?<day>\d\d)[T @_-]?";

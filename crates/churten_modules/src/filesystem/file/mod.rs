@@ -169,6 +169,7 @@ impl File {
     fn remove(&self, context: &Context, current: State) -> Result<Success, Failure> {
         let outcome = |outcome: Success| outcome.with("path", &self.path).with("state", "absent");
         if current == State::Absent {
+            context.suspect_helpers_of_packages(&self.path);
             return Ok(outcome(Success::unchanged()));
         }
         let mut report = Report::new(&self.path).between(current, State::Absent);

@@ -77,13 +77,26 @@ fn note_contents(context: &Context, packages: &[(&str, &str)]) -> Option<()> {
         tool(context, "dpkg-deb").ok()?.arg("--raw-extract").arg(&file).arg(&root).read()?;
         let package = file.file_name()?.to_str()?.split('_').next()?.to_owned();
         let scripts = ["preinst", "postinst"].map(|name| probe::text(root.join("DEBIAN").join(name)));
-        context.foresee(Effect::InstallScript { package, text: Some(scripts.join("\n")) });
+        let script = scripts.join("\n");
         let content = descendants(&Context::default(), &root);
         for path in content.directories.iter().chain(&content.files) {
             note_file(context, path, path.strip_prefix(&root).ok()?);
         }
+        for directory in &content.directories {
+            let path = Path::new("/").join(directory.strip_prefix(&root).ok()?);
+            if may_give_away(&script, &path) {
+                context.foresee_unknown_at(&path, &format!("the scripts of {package}"));
+            }
+        }
+        context.foresee(Effect::InstallScript { package, text: Some(script) });
     }
     Some(())
+}
+
+/// A package has its directories for data and logs owned by root, and leaves the true owner to its scripts.
+fn may_give_away(script: &str, directory: &Path) -> bool {
+    let is_named = || script.contains(&*directory.to_string_lossy());
+    directory.starts_with("/var") && !directory.exists() && script.contains("chown") && is_named()
 }
 
 fn note_file(context: &Context, unpacked: &Path, name: &Path) -> Option<()> {

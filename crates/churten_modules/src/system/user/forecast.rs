@@ -30,6 +30,14 @@ impl User {
         steps.iter().for_each(|step| context.foresee_command(step));
         if let Some(account) = current {
             context.foresee(Effect::User(self.name.clone(), None));
+            // userdel takes the account's own group with it.
+            let has_own_groups = probe::text("/etc/login.defs")
+                .lines()
+                .any(|line| line.split_whitespace().eq(["USERGROUPS_ENAB", "yes"]));
+            let own_group = context.group_by_id(account.gid).filter(|group| group.name == self.name);
+            if has_own_groups && own_group.is_some_and(|group| group.members.iter().all(|name| *name == self.name)) {
+                context.foresee(Effect::Group(self.name.clone(), None));
+            }
             if self.remove {
                 foresee_path(context, &account.home, Entry::Absent);
             }
