@@ -214,6 +214,13 @@ def test_native_run_starts_no_python(churten: Engine) -> None:
     assert not (churten.directory / "started").exists()
 
 
+def test_a_shim_as_the_controllers_python_is_no_wrapper(churten: Engine) -> None:
+    shim = churten.write("python3", "#!/bin/sh\nexit 1\n", 0o755)
+    settings = {"CHURTEN_PYTHON": shim, "CHURTEN_NATIVE_ONLY": "1"}
+    for module, arguments in ("stat", "path=/"), ("copy", "dest=made content=x"):
+        churten.run("adhoc", "localhost", "-m", module, "-a", arguments, env=settings).expect(0)
+
+
 def test_untyped_parameter_can_become_text_again(churten: Engine) -> None:
     churten.write("library/echo.py", ECHO)
     run = churten.tasks("- echo: {given: [1]}", LOCALHOST, "-v", env={"CHURTEN_STRINGIFY_UNTYPED": "1"})

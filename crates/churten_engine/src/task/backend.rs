@@ -43,6 +43,7 @@ impl Backend {
         }
         if action.needs_agent {
             let (agents, python) = (&context.job.run.agents, module::interpreter(context));
+            let python = if module::is_own_python(context, python.as_deref())? { None } else { python };
             if let Some(obstacle) = agents.obstacle(context.connection()?, python.as_deref(), &call.environment)? {
                 module::allow_fallback(context, action.name, obstacle)?;
                 return Ok(Self::Python);

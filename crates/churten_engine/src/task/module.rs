@@ -141,14 +141,15 @@ impl<'a> Call<'a> {
             (false, true) => Mode::Check,
             (false, false) => Mode::Apply,
         };
+        let python = interpreter(context);
         Ok(ModuleCall {
             mode,
             diff: call.diff,
             audit: audit::settings(context, &self.module.args)?,
             verbosity: context.config().output.verbosity as u8,
             environment: call.environment.clone(),
-            python: interpreter(context),
-            honours_wrapper: is_module,
+            honours_wrapper: is_module && !is_own_python(context, python.as_deref())?,
+            python,
             max_open_files: max_open_files(context)?.filter(|_| is_module),
             extras: self.module.extras.clone(),
             ..context.connection()?.module_call(name, args)
@@ -201,6 +202,15 @@ pub(super) fn interpreter(context: &Context) -> Option<String> {
     let named = context.target_variable("ansible_python_interpreter").ok()?.filter(|named| !named.is_none());
     let named = named.map_or_else(|| context.config().modules.interpreter_python.clone(), |named| named.to_string());
     (!named.starts_with("auto")).then_some(named)
+}
+
+/// Whether `python` is `ansible_playbook_python` on the controller. That may be a script such as pyenv's shim, which is
+/// no wrapper: in Ansible the variable names the Python behind it.
+pub(super) fn is_own_python(context: &Context, python: Option<&str>) -> Result<bool, Failure> {
+    let is_local = matches!(context.connection()?.settings().transport, churten_transport::Transport::Local { .. });
+    Ok(python.is_some_and(|python| {
+        is_local && churten_python::playbook_python(context.config()).is_some_and(|own| own.as_os_str() == python)
+    }))
 }
 
 fn max_open_files(context: &Context) -> Result<Option<u64>, Failure> {

@@ -82,7 +82,7 @@ impl<'a> Replacement<'a> {
             Ok(draft) => draft,
             Err(error) if self.may_write_in_place(context, &error) => return self.write_in_place(change, content),
             Err(error) => {
-                return Err(error).or_fail(|| format!("Cannot write in the directory {}", directory.display()));
+                return Err(error).or_fail(|| format!("{}: cannot write in {}", self.failure(), directory.display()));
             }
         };
         let current = self.fill(context, &mut draft, content).or_fail(|| self.failure())?;
