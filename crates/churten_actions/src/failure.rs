@@ -6,6 +6,8 @@ use churten_source::Diagnostic;
 pub enum Failure {
     /// The action will not do what it was asked. The message is the result's `msg` as it stands.
     Refused(Diagnostic),
+    /// The same, where neither `failed_when` nor `until` gets a say, as with many of Ansible's actions.
+    Misused(Diagnostic),
     /// Something that the action relies on failed, such as a template. This also ends the retries of `until`.
     Error(Diagnostic),
     Connection(churten_transport::Error),
@@ -14,6 +16,10 @@ pub enum Failure {
 impl Failure {
     pub fn new(message: impl Into<String>) -> Self {
         Self::Refused(Diagnostic::error(message))
+    }
+
+    pub fn misused(message: impl Into<String>) -> Self {
+        Self::Misused(Diagnostic::error(message))
     }
 }
 
@@ -38,7 +44,7 @@ impl From<churten_transport::Error> for Failure {
 impl std::fmt::Display for Failure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Refused(error) | Self::Error(error) => error.fmt(f),
+            Self::Refused(error) | Self::Misused(error) | Self::Error(error) => error.fmt(f),
             Self::Connection(error) => error.fmt(f),
         }
     }

@@ -10,7 +10,7 @@ pub const ACTION: Action = Action::stepwise("assemble", start).with_agent();
 fn start(task: &dyn Task) -> Result<Progress, Failure> {
     let args = &task.call().args;
     let (Some(source), Some(_)) = (text(args, "src"), text(args, "dest")) else {
-        return Err(Failure::new("src and dest are required"));
+        return Err(Failure::misused("src and dest are required"));
     };
     if switch(args, "remote_src", true)? {
         return Ok(Progress::Request(Request::new("ansible.legacy.assemble", args.clone())));

@@ -71,12 +71,12 @@ fn is_small_file(status: Metadata) -> bool {
 fn check_paths(args: &Map) -> Result<(), Failure> {
     match ["src", "dest"].map(|name| args.get(name).filter(|value| !value.is_none())) {
         [Some(Value::Str(_)), Some(Value::Str(_))] => Ok(()),
-        [None, _] | [_, None] => Err(Failure::new("src and dest are required")),
+        [None, _] | [_, None] => Err(Failure::misused("src and dest are required")),
         // Upstream's `fetch` target matches on "Invalid type supplied for source".
         [_, Some(Value::Str(_))] => {
-            Err(Failure::new("Invalid type supplied for source: `src` takes a path, as a string"))
+            Err(Failure::misused("Invalid type supplied for source: `src` takes a path, as a string"))
         }
-        _ => Err(Failure::new("Invalid type supplied for dest: `dest` takes a path, as a string")),
+        _ => Err(Failure::misused("Invalid type supplied for dest: `dest` takes a path, as a string")),
     }
 }
 
@@ -116,7 +116,7 @@ impl Fetch {
         let mut result = map! { "changed" => false, "file" => source, "dest" => &dest, "checksum" => remote_checksum };
         if !dest.is_file() || remote_checksum != Some(&Algorithm::Sha1.of_file(&dest)?) {
             let failed = |error: io::Error| {
-                Failure::new(format!("cannot write the fetched file to {}: {error}", dest.display()))
+                Failure::misused(format!("cannot write the fetched file to {}: {error}", dest.display()))
             };
             let target = realpath(&dest);
             let mut draft = draft_for(&target).map_err(failed)?;
@@ -153,21 +153,21 @@ impl Fetch {
             (true, true) => basename(source).to_owned(),
             (true, false) if bytes::to_path(&base).is_dir() => {
                 // Upstream's `fetch` target matches on "dest is an existing directory".
-                return Err(Failure::new("dest is an existing directory: end it with `/` to put the file inside"));
+                return Err(Failure::misused("dest is an existing directory: end it with `/` to put the file inside"));
             }
             (true, false) => String::new(),
         };
         let dest = bytes::to_path(&normpath(&format!("{base}/{below}")));
         let shown = dest.display();
         if !dest.starts_with(bytes::to_path(&base)) {
-            return Err(Failure::new(format!(
+            return Err(Failure::misused(format!(
                 "the file must stay inside '{}', but its path leads to '{shown}'",
                 self.dest
             )));
         }
         if dest.is_dir() {
             // Upstream's `fetch` target matches on "calculated dest '…' is an existing directory".
-            return Err(Failure::new(format!(
+            return Err(Failure::misused(format!(
                 "calculated dest '{shown}' is an existing directory: remove it, or choose another `dest`"
             )));
         }

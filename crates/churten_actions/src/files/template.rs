@@ -65,10 +65,10 @@ fn start(task: &dyn Task) -> Result<Progress, Failure> {
     let args = &task.call().args;
     refuse_internal_arguments(args)?;
     if text(args, "state").is_some() {
-        return Err(Failure::new("`template` has no `state`: use `file` to remove or link a file"));
+        return Err(Failure::misused("`template` has no `state`: use `file` to remove or link a file"));
     }
     let (Some(_), Some(dest)) = (text(args, "src"), text(args, "dest")) else {
-        return Err(Failure::new("src and dest are required"));
+        return Err(Failure::misused("src and dest are required"));
     };
     if text(args, "content").is_some() {
         return Err(Failure::new("src and content are mutually exclusive"));
@@ -93,7 +93,7 @@ impl Template {
             "\n" | r"\n" => Newline::Lf,
             "\r" | r"\r" => Newline::Cr,
             "\r\n" | r"\r\n" => Newline::CrLf,
-            _ => return Err(Failure::new(r"`newline_sequence` takes \n, \r or \r\n")),
+            _ => return Err(Failure::misused(r"`newline_sequence` takes \n, \r or \r\n")),
         };
         Ok(Syntax {
             block_start: self.block_start_string.into(),

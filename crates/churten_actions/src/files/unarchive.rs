@@ -14,10 +14,10 @@ const MODULE: &str = "ansible.legacy.unarchive";
 fn start(task: &dyn Task) -> Result<Progress, Failure> {
     let args = &task.call().args;
     if args.contains_key("copy") && args.contains_key("remote_src") {
-        return Err(Failure::new("parameters are mutually exclusive: ('copy', 'remote_src')"));
+        return Err(Failure::misused("parameters are mutually exclusive: ('copy', 'remote_src')"));
     }
     let (Some(source), Some(_)) = (text(args, "src"), text(args, "dest")) else {
-        return Err(Failure::new("`unarchive` needs both `src` and `dest`"));
+        return Err(Failure::misused("`unarchive` needs both `src` and `dest`"));
     };
     let is_remote = switch(args, "remote_src", false)? || !switch(args, "copy", true)?;
     let args = if is_remote { args.clone().with("remote_src", true) } else { args.clone() };
@@ -43,7 +43,7 @@ fn unpack(task: &dyn Task, source: &Text, is_remote: bool, args: Map) -> Result<
         return Ok(Progress::Request(Request::new(MODULE, args)));
     }
     if source.contains("://") {
-        return Err(Failure::new("a URL in `src` is downloaded by the host: set `remote_src: true`"));
+        return Err(Failure::misused("a URL in `src` is downloaded by the host: set `remote_src: true`"));
     }
     Rc::new(Payload::of_file(task, &locate(task, "files", source)?)?)
         .send_to(Request::new(MODULE, args).module, "source")

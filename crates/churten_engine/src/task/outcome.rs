@@ -141,7 +141,7 @@ impl Outcome {
             _ => Map::new(),
         };
         let (error, prefix) = match failure {
-            Failure::Refused(error) => (error, ""),
+            Failure::Refused(error) | Failure::Misused(error) => (error, ""),
             Failure::Error(error) => (error, "Task failed: "),
             Failure::Connection(Error::Unreachable(cause)) => {
                 (Diagnostic::error(cause).category(Category::Unreachable), "Task failed: ")

@@ -164,7 +164,7 @@ impl Caller for Bridge<'_> {
             _ => return self.variables.answer(question, details),
         };
         Some(answer.map_err(|failure| match failure {
-            Failure::Refused(error) | Failure::Error(error) => error,
+            Failure::Refused(error) | Failure::Misused(error) | Failure::Error(error) => error,
             Failure::Connection(error) => diagnose(error),
         }))
     }
