@@ -25,6 +25,17 @@ What can leave a host different:
     churten: Looks where they are unpacked
     signs:
       - {modules: [unarchive], args: {src: zip, extra_opts: -j}, paths: diff|host_state|^second}
+      - {modules: [unarchive], args: {src: zip, extra_opts: -j}, when: {first.failed: "true"}, paths: ^first}
+  - case: "`systemd_service` that disables a unit by its alias and starts it"
+    ansible: Fails to start it, since the alias is gone by then
+    churten: Starts it
+    signs:
+      - {modules: [systemd_service], args: {name: other, enabled: "False", state: ""}, when: {first.failed: "true"}, paths: ^first}
+  - case: "`dnf` with `download_dir` and nothing to download"
+    ansible: Makes the directory
+    churten: Does not
+    signs:
+      - {modules: [dnf, dnf5, yum], args: {download_dir: ""}, when: {first.changed: "false"}, paths: first.host_state}
 
 Files, programs and downloads:
   - case: "`copy` or `template` that would change a file, in check mode"
@@ -42,6 +53,7 @@ Files, programs and downloads:
         state: link to a directory
         args: {dest: ^/w/f$}
         paths: \.diff|^second\.(md5sum|path)$
+      - {modules: [assemble], state: link to a directory, args: {dest: ^/w/f$}, paths: \.(diff|md5sum|checksum|path)}
   - case: "`file` in check mode, when a new owner would clear a setuid bit"
     ansible: The diff's modes overlook that
     churten: They are those of a real run
@@ -69,6 +81,17 @@ Files, programs and downloads:
     signs:
       - {modules: [git], when: {check.host_state: origin}, paths: ^(check|first)\.(host_state|remote_url_changed)}
       - {modules: [git], args: {remote: upstream}, when: {check.failed: "true"}, paths: ^check}
+      - {modules: [git], args: {repo: missing}, when: {check.failed: "true"}, paths: ^check}
+  - case: "The diff of `known_hosts` with `state: absent` and no `key`"
+    ansible: Keeps the lines that go
+    churten: Shows the file as it will be
+    signs:
+      - {modules: [known_hosts], args: {state: absent}, without: [key], paths: diff\.after$}
+  - case: "`fetch` with `fail_on_missing: false`, for a missing file"
+    ansible: "`msg` says so"
+    churten: In its own words
+    signs:
+      - {modules: [fetch], args: {fail_on_missing: "False"}, paths: \.msg$}
   - case: A command that ends before it is given its `stdin`
     ansible: Fails, by chance
     churten: The command's own result
@@ -90,6 +113,21 @@ What stops a run that Ansible finishes:
       - {modules: [sysvinit], state: running|stopped, args: {enabled: "", runlevels: ""}, paths: ^(first|second)}
 
 System and package modules:
+  - case: "`debconf` with a list as `value`, in check mode"
+    ansible: "`current` has the list, whatever the `vtype`"
+    churten: It has the text that debconf would store. Only `multiselect` takes a list
+    signs:
+      - {modules: [debconf], args: {value: '^\['}, paths: ^check}
+  - case: "`dnf` that is to remove a package which `exclude` names"
+    ansible: "`results` says that it was filtered out"
+    churten: It says that nothing matches
+    signs:
+      - {modules: [dnf, dnf5, yum], args: {exclude: "", state: absent|removed}, paths: \.results\.}
+  - case: "`service` that would both enable and start an init script, in check mode"
+    ansible: Stops at the first change
+    churten: "`msg` tells of the second"
+    signs:
+      - {modules: [service], args: {enabled: "", state: ""}, paths: ^check\.msg$}
   - case: "`debconf` with a boolean `value` for a question of another type"
     ansible: Fails, but for check mode
     churten: Takes it as text

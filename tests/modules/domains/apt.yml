@@ -14,3 +14,4 @@ values:
 left_out: {default_release: the repository has no releases}
 faults:
   cleaning is no change: {state: newest, args: {package: demo-app, clean: true}}
+  two updates in a second: {state: newest, args: {package: demo-app, update_cache: true}}

@@ -103,7 +103,8 @@ impl Module for KnownHosts {
             }
             write_atomically(change, &self.path, &bytes::encode(&after))?;
         }
-        if context.check_mode() {
+        let is_already_gone = !changed && self.state == Presence::Absent && key.is_some();
+        if context.check_mode() && !is_already_gone {
             return Ok(outcome);
         }
         let outcome = outcome.with("name", self.name).with("key", self.key).with("path", self.path);

@@ -94,6 +94,9 @@ impl Debconf {
 /// The answer as debconf stores it.
 fn normal_answer(kind: QuestionType, value: &Value, sorted: bool) -> Result<String, Failure> {
     match (kind, value.as_list()) {
+        (_, Some(_)) if kind != QuestionType::Multiselect => {
+            Err(Failure::new("only `vtype: multiselect` takes a list as `value`"))
+        }
         (QuestionType::Boolean, _) => Ok(value.to_string().to_lowercase()),
         (QuestionType::Multiselect, Some(choices)) => {
             let invalid = |choice: &Value| {

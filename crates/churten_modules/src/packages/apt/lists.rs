@@ -23,8 +23,14 @@ pub struct Retries {
 
 /// In seconds since 1970.
 pub fn last_update() -> i64 {
+    exact_last_update().0
+}
+
+/// With its nanoseconds, since churten can update the lists twice within a second.
+pub fn exact_last_update() -> (i64, i64) {
     let witnesses = ["/var/lib/apt/periodic/update-success-stamp", DIRECTORY];
-    witnesses.iter().find_map(|path| std::fs::metadata(path).ok()).map_or(0, |status| status.mtime())
+    let status = witnesses.iter().find_map(|path| std::fs::metadata(path).ok());
+    status.map_or((0, 0), |status| (status.mtime(), status.mtime_nsec()))
 }
 
 pub fn update(change: Change, retries: &Retries, lock_timeout: i64) -> Result<(), Failure> {

@@ -187,14 +187,14 @@ impl Apt {
 
     /// Says whether the lists changed.
     fn update_lists(&self, context: &Context) -> Result<bool, Failure> {
-        let before = lists::last_update();
+        let before = lists::exact_last_update();
         if self.cache_valid_time > 0
-            && before.saturating_add(self.cache_valid_time) >= jiff::Timestamp::now().as_second()
+            && before.0.saturating_add(self.cache_valid_time) >= jiff::Timestamp::now().as_second()
         {
             return Ok(false);
         }
         let Some(change) = context.attempt_change()? else { return Ok(true) };
         lists::update(change, &self.retries, self.lock_timeout)?;
-        Ok(lists::last_update() != before)
+        Ok(lists::exact_last_update() != before)
     }
 }
