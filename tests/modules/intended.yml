@@ -31,11 +31,11 @@ What can leave a host different:
     churten: Starts it
     signs:
       - {modules: [systemd_service], args: {name: other, enabled: "False", state: ""}, when: {first.failed: "true"}, paths: ^first}
-  - case: "`dnf` with `download_dir` and nothing to download"
+  - case: "`dnf` with `download_dir` and `state: absent`"
     ansible: Makes the directory
     churten: Does not
     signs:
-      - {modules: [dnf, dnf5, yum], args: {download_dir: ""}, when: {first.changed: "false"}, paths: first.host_state}
+      - {modules: [dnf, dnf5, yum], args: {download_dir: "", state: absent|removed}, paths: first.host_state}
 
 Files, programs and downloads:
   - case: "`copy` or `template` that would change a file, in check mode"
