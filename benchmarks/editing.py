@@ -65,9 +65,10 @@ def main() -> None:
         editor.edit(name, saved[name] + typed[: keys % len(typed) + 1])
         milliseconds[name].append((time.perf_counter() - start) * 1000)
         memory.append(memory_mib(editor))
-    for name in ("roles/nova-cell/tasks/config.yml", "roles/neutron/defaults/main.yml"):
-        findings = editor.edit(name, saved[name] + TYPING[name].replace("kolla_internal_fqdn", "kolla_intrnal_fqdn"))
-        assert any("kolla_intrnal_fqdn" in finding["message"] for finding in findings), "a typo was not found"
+    # Each has its own typo: a name that two files test for counts as meant.
+    for name, typo in zip(TYPING, ("kolla_intrnal_fqdn", "kolla_internl_fqdn"), strict=False):
+        findings = editor.edit(name, saved[name] + TYPING[name].replace("kolla_internal_fqdn", typo))
+        assert any(typo in finding["message"] for finding in findings), "a typo was not found"
     editor.quit()
 
     print("| File | Lines | Median | 95th percentile | Slowest |\n|---|--:|--:|--:|--:|")

@@ -20,6 +20,8 @@ def measure(command: list[str], count: int, forks: int) -> float:
         inventory, output = Path(scratch, "inventory"), Path(scratch, "output")
         inventory.write_text("".join(switches.inventory(f"switch{port}", port) for port in switches.ports))
         settings = os.environ | devices.environment() | {"HOME": scratch, "CHURTEN_PYTHON": sys.executable}
+        # On a small machine, ansible-core leaves a device waiting for longer than its connections last by default.
+        settings |= {"ANSIBLE_PERSISTENT_CONNECT_TIMEOUT": "600", "ANSIBLE_PERSISTENT_COMMAND_TIMEOUT": "600"}
         argv = [*command, "-i", str(inventory), "-f", str(forks), str(ROOT / "benchmarks/workloads/network/play.yml")]
         started = time.monotonic()
         with output.open("w") as file:

@@ -143,7 +143,11 @@ CASES = {
         NO_CHANGE,
         {"unknown": "run handler"},
     ),
-    "a loop": ("- {name: loop, file: {path: '@/{{ item }}', state: directory}, loop: [a, b]}", CHANGES, {"changes": "loop"}),
+    "a loop": (
+        "- {name: loop, file: {path: '@/{{ item }}', state: directory}, loop: [a, b]}",
+        CHANGES,
+        {"changes": "loop"},
+    ),
     "a loop that fails after an unknown task": (
         COMMAND + "- {name: loop, lineinfile: {path: @/made, line: '{{ item }}'}, loop: [a, b]}",
         NO_CHANGE,
