@@ -53,7 +53,9 @@ class Role:
     def fingerprint(self) -> str:
         """Changes with anything that bears on what ansible-core does."""
         bearing = {key: value for key, value in asdict(self).items() if key not in ("random", "ignore")}
-        return hashlib.sha1(json.dumps([bearing, SURVEY]).encode()).hexdigest()[:12]
+        # apt's choices and its summary depend on all that the hosts' repository holds.
+        packages = sorted(path.name for path in (LAB / "repo").glob("*.deb"))
+        return hashlib.sha1(json.dumps([bearing, SURVEY, packages]).encode()).hexdigest()[:12]
 
     def fetch(self) -> None:
         """A name of three parts is that of a role in a collection."""
