@@ -25,12 +25,15 @@ class Sign:
     without: list[str] = field(default_factory=list)
     # A pattern for what one of the engines gives at some path, which may be another than the one that differs.
     when: dict[str, str] = field(default_factory=dict)
+    # A pattern for what churten gives at the path that differs.
+    gives: str = ""
 
     def excuses(self, module: str, step: dict[str, Any], path: str, sides: list[dict[str, str]]) -> bool:
         args = step[module]
         return bool(
             module in self.modules
             and re.search(self.paths, path)
+            and re.search(self.gives, sides[1].get(path, ""))
             and re.search(self.state, step["name"])
             and all(name in args and re.search(pattern, str(args[name])) for name, pattern in self.args.items())
             and not any(name in args for name in self.without)

@@ -75,6 +75,11 @@ Files, programs and downloads:
         args: {backup: "True", validate: ""}
         when: {first.host_state: BACKUP}
         paths: host_state
+  - case: "`git` with a new `repo` that cannot be read"
+    ansible: Sets the remote's URL, then fails
+    churten: Fails, and leaves the URL
+    signs:
+      - {modules: [git], args: {repo: missing}, when: {first.failed: "true"}, paths: ^first.host_state, gives: '^\[\]$'}
   - case: "`git` with `--check --diff`"
     ansible: Fetches, and sets the remote's URL
     churten: Changes nothing, so it shows only commits that it already has
@@ -138,6 +143,11 @@ System and package modules:
     churten: "`diff` has apt's summary"
     signs:
       - {modules: [apt], args: {upgrade: ""}, paths: diff\.prepared$}
+  - case: "`apt` that updates the lists twice within a second"
+    ansible: "`cache_updated` is false the second time"
+    churten: It is true
+    signs:
+      - {modules: [apt], args: {update_cache: "True"}, paths: cache_updated$, gives: "true"}
   - case: "`apt_repository`"
     ansible: Rewrites every list file, and shows a diff only for files that come or go
     churten: Touches only the source's own lines, and shows every change
