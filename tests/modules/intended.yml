@@ -14,7 +14,7 @@ What can leave a host different:
     ansible: Masks it and keeps its links, so it starts at boot once unmasked
     churten: Removes the links too
     signs:
-      - {modules: [systemd_service], state: enabled, args: {masked: "True", enabled: "False"}, paths: first.host_state}
+      - {modules: [systemd_service, service], state: enabled, args: {masked: "True", enabled: "False"}, paths: first.host_state}
   - case: "`sysvinit` with `runlevels` and no `enabled`"
     ansible: Disables the service
     churten: Leaves it
@@ -31,6 +31,11 @@ What can leave a host different:
     churten: Starts it
     signs:
       - {modules: [systemd_service], args: {name: other, enabled: "False", state: ""}, when: {first.failed: "true"}, paths: ^first}
+  - case: "`copy` or `template` with `force: false` to a link to a directory"
+    ansible: Takes the link for the file, and never copies it
+    churten: Copies the file into the directory if it is missing there
+    signs:
+      - {modules: [copy, template], state: link to a directory, args: {dest: ^/w/f$, force: "False"}, paths: ""}
   - case: "`dnf` with `download_dir` and `state: absent`"
     ansible: Makes the directory
     churten: Does not
@@ -54,6 +59,11 @@ Files, programs and downloads:
         args: {dest: ^/w/f$}
         paths: \.diff|^second\.(md5sum|path)$
       - {modules: [assemble], state: link to a directory, args: {dest: ^/w/f$}, paths: \.(diff|md5sum|checksum|path)}
+  - case: "`copy` or `template` to a file that has the content already, and a second hard link"
+    ansible: Its `diff` has the state go from `hard` to `file`, though the link stays
+    churten: Its `diff` has no state
+    signs:
+      - {modules: [copy, template], state: hard link, paths: 'diff\.(before|after)\.state$', gives: ^$}
   - case: "`file` in check mode, when a new owner would clear a setuid bit"
     ansible: The diff's modes overlook that
     churten: They are those of a real run
@@ -143,6 +153,11 @@ System and package modules:
     churten: "`diff` has apt's summary"
     signs:
       - {modules: [apt], args: {upgrade: ""}, paths: diff\.prepared$}
+  - case: "`service` with `use: service` that would change `enabled`, in check mode"
+    ansible: The result has only `changed`
+    churten: It has `name`, `enabled` and `state` too
+    signs:
+      - {modules: [service], args: {use: ^service$, enabled: ""}, paths: ^check\.(name|enabled|state)$, gives: .}
   - case: "`apt` that updates the lists twice within a second"
     ansible: "`cache_updated` is false the second time"
     churten: It is true

@@ -56,7 +56,7 @@ def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
             return scenario.run(replace(engine, directory=tmp_path / name), host, probe)
 
     # ansible-core's side takes nearly all of the time, so it is kept for the next run of the same tasks.
-    kept = LAB / "generated" / f"{module}-{scenario.fingerprint}.json"
+    kept = LAB / "generated" / f"{module}-{system or 'debian'}-{scenario.fingerprint}.json"
     if not kept.exists():
         kept.parent.mkdir(exist_ok=True)
         kept.write_text(json.dumps(run("oracle", oracle, "raw")))

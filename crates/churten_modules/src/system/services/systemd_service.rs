@@ -49,6 +49,10 @@ impl Unit<'_> {
     fn id(&self) -> &str {
         self.properties.get_str("Id").unwrap_or(self.name)
     }
+
+    fn is_alias(&self) -> bool {
+        self.id() != self.name && self.id().strip_suffix(".service") != Some(self.name)
+    }
 }
 
 impl Module for SystemdService {
@@ -79,7 +83,9 @@ impl Module for SystemdService {
         let unit = observe(context, &systemctl, name)?;
         outcome.set("status", unit.properties.clone());
         // systemctl does not disable a masked unit, which would then start at boot once it is unmasked.
-        let disables_first = unit.exists && self.masked == Some(true) && self.enabled == Some(false);
+        // Disabling would remove an alias, though, and the mask would then cover a name that leads nowhere.
+        let disables_first =
+            unit.exists && !unit.is_alias() && self.masked == Some(true) && self.enabled == Some(false);
         if disables_first {
             self.disable_before_masking(context, &systemctl, &unit)?;
         }
