@@ -92,11 +92,14 @@ def test_alpine_needs_no_python(churten: Engine) -> None:
 
 
 @pytest.mark.skipif(not hosts.EMULATOR, reason="`lab/test-other-hosts arm64` runs it")
-def test_the_arm64_agent_serves_two_users(churten: Engine, host: Host) -> None:
+def test_the_arm64_agent_serves_other_users_and_jobs(churten: Engine, host: Host) -> None:
     tasks = """
     - setup:
     - {command: id -u, become: true, register: who}
-    - assert: {that: [ansible_facts.architecture == 'aarch64', who.stdout == '0']}
+    - {command: id -un, become: true, become_user: nobody, register: other}
+    - {command: echo done, async: 20, poll: 1, register: job}
+    - assert:
+        that: [ansible_facts.architecture == 'aarch64', who.stdout == '0', other.stdout == 'nobody', job.stdout == 'done']
     """
     churten.tasks(tasks, host.inventory(), env=NATIVE_ONLY).expect(0)
     assert host.shell("ls ~deploy/.ansible/churten").startswith("agent-aarch64-")

@@ -17,6 +17,8 @@ class Sign:
     modules: list[str]
     # A pattern for the paths that may differ, such as `check.diff.before`.
     paths: str
+    # The one stand-in of `lab/roots.py` on which it shows, if not on all.
+    system: str | None = None
     # A pattern for the name of the starting state.
     state: str = ""
     # A pattern for each argument that the task must have.
@@ -28,10 +30,13 @@ class Sign:
     # A pattern for what churten gives at the path that differs.
     gives: str = ""
 
-    def excuses(self, module: str, step: dict[str, Any], path: str, sides: list[dict[str, str]]) -> bool:
+    def excuses(
+        self, module: str, system: str | None, step: dict[str, Any], path: str, sides: list[dict[str, str]]
+    ) -> bool:
         args = step[module]
         return bool(
             module in self.modules
+            and self.system in (None, system)
             and re.search(self.paths, path)
             and re.search(self.gives, sides[1].get(path, ""))
             and re.search(self.state, step["name"])

@@ -36,6 +36,16 @@ What can leave a host different:
     churten: Copies the file into the directory if it is missing there
     signs:
       - {modules: [copy, template], state: link to a directory, args: {dest: ^/w/f$, force: "False"}, paths: ""}
+  - case: "`copy` or `template` over a link, when `validate` refuses the file"
+    ansible: Leaves an empty file in place of the link
+    churten: Leaves the link
+    signs:
+      - {modules: [copy, template], state: link, args: {validate: ""}, when: {first.failed: "true"}, paths: ^first.host_state, gives: '^\[\]$'}
+  - case: "`apt` with `NAME>=VERSION` and `state: absent`"
+    ansible: Fails if such a version is installed
+    churten: Removes it
+    signs:
+      - {modules: [apt], args: {package: ">=", state: absent}, when: {first.failed: "true"}, paths: ""}
   - case: "`dnf` with `download_dir` and `state: absent`"
     ansible: Makes the directory
     churten: Does not
@@ -128,11 +138,12 @@ What stops a run that Ansible finishes:
       - {modules: [sysvinit], state: running|stopped, args: {enabled: "", runlevels: ""}, paths: ^(first|second)}
 
 System and package modules:
-  - case: "`debconf` with a list as `value`, in check mode"
-    ansible: "`current` has the list, whatever the `vtype`"
-    churten: It has the text that debconf would store. Only `multiselect` takes a list
+  - case: "`debconf` with a list as `value`"
+    ansible: In check mode `current` has the list, whatever the `vtype`. A `boolean` gets the list as text
+    churten: "`current` has the text that debconf would store. Only `multiselect` takes a list"
     signs:
       - {modules: [debconf], args: {value: '^\['}, paths: ^check}
+      - {modules: [debconf], args: {value: '^\[', vtype: boolean}, paths: ""}
   - case: "`dnf` that is to remove a package which `exclude` names"
     ansible: "`results` says that it was filtered out"
     churten: It says that nothing matches
@@ -153,11 +164,12 @@ System and package modules:
     churten: "`diff` has apt's summary"
     signs:
       - {modules: [apt], args: {upgrade: ""}, paths: diff\.prepared$}
-  - case: "`service` with `use: service` that would change `enabled`, in check mode"
+  - case: "`service` that would change `enabled` under OpenRC or with `use: service`, in check mode"
     ansible: The result has only `changed`
     churten: It has `name`, `enabled` and `state` too
     signs:
       - {modules: [service], args: {use: ^service$, enabled: ""}, paths: ^check\.(name|enabled|state)$, gives: .}
+      - {modules: [service], system: alpine, args: {enabled: ""}, paths: ^check\.(name|enabled|state)$, gives: .}
   - case: "`apt` that updates the lists twice within a second"
     ansible: "`cache_updated` is false the second time"
     churten: It is true
@@ -178,6 +190,17 @@ System and package modules:
     churten: Unchanged
     signs:
       - {modules: [user], args: {password_expire_account_disable: ""}, paths: ^second\.(changed|stdout)}
+  - case: "`user` on BusyBox with a parameter that it cannot honour, such as `expires`, or with `groups: []`"
+    ansible: Ignores it
+    churten: The same, with a warning
+    signs:
+      - {modules: [user], system: alpine, args: {groups: '^(\[\])?$'}, paths: warnings$, gives: .}
+      - {modules: [user], system: alpine, args: {password_expire_account_disable: ""}, paths: warnings$, gives: .}
+  - case: "`user` on BusyBox with a `home` whose parent is missing"
+    ansible: Fails once the account is made
+    churten: Makes both directories
+    signs:
+      - {modules: [user], system: alpine, args: {home: people}, when: {first.failed: "true"}, paths: ^(first|second)}
   - case: "`user` with a `home` that goes through a missing directory and `..`"
     ansible: Fails once the account has changed
     churten: Succeeds

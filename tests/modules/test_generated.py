@@ -70,7 +70,7 @@ def test_generated_tasks(module, stocked, churten, oracle, tmp_path):
             f"{path} is {ours.get(path, 'missing')}, not {theirs.get(path, 'missing')}"
             for path in sorted(theirs | ours)
             if theirs.get(path) != ours.get(path)
-            and not any(sign.excuses(module, step, path, sides) for sign in intended.SIGNS)
+            and not any(sign.excuses(module, system, step, path, sides) for sign in intended.SIGNS)
         ]
         if changes := records[1]["check"]["host_state"]:
             problems.append(f"check mode changed the host: {changes}")

@@ -5,7 +5,8 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -79,8 +80,19 @@ pub fn is_signalled() -> bool {
 
 /// A path to this program that works even if its file has been removed.
 pub fn own_program() -> PathBuf {
-    let by_process = PathBuf::from(format!("/proc/{}/exe", std::process::id()));
+    static EMULATED: OnceLock<Option<File>> = OnceLock::new();
+    let entry = match EMULATED.get_or_init(emulated_program) {
+        Some(file) => format!("fd/{}", file.as_raw_fd()),
+        None => "exe".to_owned(),
+    };
+    let by_process = PathBuf::from(format!("/proc/{}/{entry}", std::process::id()));
     if by_process.exists() { by_process } else { std::env::args_os().next().unwrap_or_default().into() }
+}
+
+/// Under an emulator such as qemu, `exe` leads to the emulator, and to this program only when it opens that itself.
+fn emulated_program() -> Option<File> {
+    let opened = File::open("/proc/self/exe").ok()?;
+    (opened.metadata().ok()?.ino() != std::fs::metadata("/proc/self/exe").ok()?.ino()).then_some(opened)
 }
 
 /// The paths at which a shell looks for `program`, up to the one that has it. Without `search_path`, that is our own.

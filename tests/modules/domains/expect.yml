@@ -5,3 +5,5 @@ values:
   command: ["sh -c 'printf Name:; read a; printf Name:; read b; echo $a $b | tee /w/made'", pwd, "sh -c 'exit 3'"]
   responses: [{"Name:": ann}, {"(?i)name": [ann, ö]}, {Name: [ann]}]
   timeout: [5]
+faults:
+  no directory, and nothing to do: {state: file, args: {command: pwd, responses: {a: b}, creates: /etc/passwd, chdir: /nowhere}}

@@ -181,11 +181,11 @@ impl Member {
             ('s', is_file && status.len() != self.size),
             ('t', is_file && status.mtime() != self.modified),
             ('p', self.kind != Kind::Link && mode != current_mode),
-            ('o', status.uid() != owner),
-            ('g', status.gid() != group),
+            // As in Ansible, and unlike rsync, the group shares the owner's column.
+            if status.gid() == group { ('o', status.uid() != owner) } else { ('g', true) },
         ];
         let letters: String = findings.iter().map(|(letter, differs)| if *differs { *letter } else { '.' }).collect();
-        Ok(findings.iter().any(|(_, differs)| *differs).then(|| format!(".{kind}{letters}.??")))
+        Ok(findings.iter().any(|(_, differs)| *differs).then(|| format!(".{kind}{letters}..??")))
     }
 }
 

@@ -217,7 +217,7 @@ impl Options {
         let mut transaction = Transaction::default();
         if context.check_mode() || self.download_only || jobs.len() > 1 || manager.spares_dependents() {
             for job in std::mem::take(&mut jobs) {
-                let part = manager.simulate(&job)?;
+                let part = manager.simulate(&job, &before)?;
                 if !part.is_empty() {
                     jobs.push(job);
                 }
@@ -228,7 +228,7 @@ impl Options {
             && let Some(change) = context.attempt_change()?
         {
             for job in &jobs {
-                transaction.skipped.extend(manager.perform(change, job)?);
+                transaction.merge(manager.perform(change, job)?);
             }
             if !self.download_only {
                 transaction.set_difference(&before, &rpm::installed(context)?);

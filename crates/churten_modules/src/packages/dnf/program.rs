@@ -155,10 +155,10 @@ impl<'a> Manager<'a> {
     }
 
     /// What the job would do.
-    pub fn simulate(&self, job: &Job) -> Result<Transaction, Failure> {
+    pub fn simulate(&self, job: &Job, installed: &[Package]) -> Result<Transaction, Failure> {
         let program = self.program()?.arg("--assumeno").flag("--verbose", self.generation == Generation::Dnf4);
         let output = self.despite_no_repository(program.args(self.arguments(job)), |program| program.query())?;
-        let mut transaction = Transaction::read(self.generation, &output.stdout_text());
+        let mut transaction = Transaction::read(self.generation, &output.stdout_text(), installed);
         transaction.skipped = self.unavailable(job, &output);
         // Having been told no is a failure to dnf, like any other.
         let was_declined = !transaction.is_empty() && output.stderr_text().contains("Operation aborted");
@@ -174,19 +174,23 @@ impl<'a> Manager<'a> {
         Ok(transaction)
     }
 
-    /// Returns a line for each package that was left out since there is none.
-    pub fn perform(&self, change: Change, job: &Job) -> Result<Vec<String>, Failure> {
+    /// Returns the part of the transaction that rpm's database will not show.
+    pub fn perform(&self, change: Change, job: &Job) -> Result<Transaction, Failure> {
         let mut program = self.program()?.arg("--assumeyes").args(self.arguments(job));
         if self.options.download_only {
             if self.options.removes() {
-                return Ok(Vec::new());
+                return Ok(Transaction::default());
             }
             let flag = if self.generation == Generation::Dnf4 { "--destdir" } else { "--setopt=destdir" };
             program = program.arg("--downloadonly");
             program = program.args(self.options.download_dir.iter().map(|directory| format!("{flag}={directory}")));
         }
         let output = self.despite_no_repository(program.live(), |program| program.run(change))?;
-        if output.success() { Ok(self.unavailable(job, &output)) } else { Err(self.failure(job, &output)) }
+        if !output.success() {
+            return Err(self.failure(job, &output));
+        }
+        let marked = Transaction::read(self.generation, &output.stdout_text(), &[]).marked;
+        Ok(Transaction { marked, skipped: self.unavailable(job, &output), ..Transaction::default() })
     }
 
     /// dnf 4 will not start on a job while every repository is off. The library will, so it gets one that has nothing.

@@ -10,6 +10,8 @@ pub struct Transaction {
     pub arriving: BTreeSet<Package>,
     /// Also the versions that others replace.
     pub leaving: BTreeSet<Package>,
+    /// Installed already, and now marked as wanted for their own sake. Only dnf 5 counts that as a change.
+    pub marked: BTreeSet<Package>,
     /// The names of those that leave only because they need another that does. Only dnf 5's are known.
     pub dependents: Vec<String>,
     /// A line for each package that was left out since there is none.
@@ -18,10 +20,10 @@ pub struct Transaction {
 
 impl Transaction {
     /// `output` is what dnf prints before it asks whether to go on.
-    pub fn read(generation: Generation, output: &str) -> Self {
+    pub fn read(generation: Generation, output: &str, installed: &[Package]) -> Self {
         let mut transaction = Transaction::default();
         match generation {
-            Generation::Dnf4 => transaction.read_log(output),
+            Generation::Dnf4 => transaction.read_log(output, installed),
             Generation::Dnf5 => transaction.read_table(output),
         }
         transaction
@@ -29,10 +31,15 @@ impl Transaction {
 
     /// dnf 4 wraps the rows of its table, and leaves out the versions that go. With `--verbose` it also has lines such
     /// as `---> Package a.noarch 1-1 will be upgraded`.
-    fn read_log(&mut self, output: &str) {
+    fn read_log(&mut self, output: &str, installed: &[Package]) {
         for line in output.lines().filter_map(|line| line.strip_prefix("---> Package ")) {
             let [name, label, .., fate] = line.split(' ').collect::<Vec<_>>()[..] else { continue };
             let package = name.rsplit_once('.').and_then(|(name, arch)| Package::new(name, label, arch));
+            // A downgrade has no line for the version that it replaces.
+            if let Some(older) = package.as_ref().filter(|_| fate == "downgrade") {
+                let replaced = installed.iter().filter(|it| it.name == older.name && it.arch == older.arch);
+                self.leaving.extend(replaced.cloned());
+            }
             if matches!(fate, "erased" | "upgraded" | "downgraded" | "obsoleted") {
                 self.leaving.extend(package);
             } else {
@@ -58,18 +65,20 @@ impl Transaction {
                 ("Installing" | "Upgrading" | "Downgrading" | "Reinstalling", [name, arch, label, ..]) => {
                     self.arriving.extend(Package::new(name, label, arch));
                 }
+                ("Changing", [name, arch, label, _, ..]) => self.marked.extend(Package::new(name, label, arch)),
                 _ => {}
             }
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.arriving.is_empty() && self.leaving.is_empty()
+        self.arriving.is_empty() && self.leaving.is_empty() && self.marked.is_empty()
     }
 
     pub fn merge(&mut self, other: Transaction) {
         self.arriving.extend(other.arriving);
         self.leaving.extend(other.leaving);
+        self.marked.extend(other.marked);
         self.skipped.extend(other.skipped);
     }
 
@@ -100,6 +109,7 @@ impl Transaction {
         }
         let word = if only_downloads && is_dnf5 { "Downloaded" } else { "Removed" };
         lines.extend(self.leaving.iter().map(|package| format!("{word}: {package}")));
+        lines.extend(self.marked.iter().map(|package| format!("Reason Change: {package}")));
         lines
     }
 }
