@@ -46,6 +46,11 @@ What can leave a host different:
     churten: Removes it
     signs:
       - {modules: [apt], args: {package: ">=", state: absent}, when: {first.failed: "true"}, paths: ""}
+  - case: "`copy` of `content` to a link to a directory"
+    ansible: Writes a new file with a random name there, on every run
+    churten: Fails, as for a directory
+    signs:
+      - {modules: [copy], state: link to a directory, args: {dest: ^/w/f$, content: ""}, when: {first.failed: "true"}, paths: ""}
   - case: "`dnf` with `download_dir` and `state: absent`"
     ansible: Makes the directory
     churten: Does not
@@ -74,6 +79,11 @@ Files, programs and downloads:
     churten: Its `diff` has no state
     signs:
       - {modules: [copy, template], state: hard link, paths: 'diff\.(before|after)\.state$', gives: ^$}
+  - case: "`copy` of a directory to a dangling link, in check mode, with an `owner` that has no account"
+    ansible: Warns about the owner
+    churten: Does not. A real run fails in both
+    signs:
+      - {modules: [copy], state: dangling link, args: {src: tree, owner: "4321"}, paths: ^check.warnings$}
   - case: "`file` in check mode, when a new owner would clear a setuid bit"
     ansible: The diff's modes overlook that
     churten: They are those of a real run

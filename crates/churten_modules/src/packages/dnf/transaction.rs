@@ -65,7 +65,10 @@ impl Transaction {
                 ("Installing" | "Upgrading" | "Downgrading" | "Reinstalling", [name, arch, label, ..]) => {
                     self.arriving.extend(Package::new(name, label, arch));
                 }
-                ("Changing", [name, arch, label, _, ..]) => self.marked.extend(Package::new(name, label, arch)),
+                // Under each package is a row with its old and new reasons.
+                ("Changing", [name, arch, label, ..]) if !line.contains(" -> ") => {
+                    self.marked.extend(Package::new(name, label, arch));
+                }
                 _ => {}
             }
         }
