@@ -70,6 +70,19 @@ def test_apt_trusts_a_key_and_forgets_it(churten: Engine, host: Host) -> None:
     churten.tasks(tasks, host.inventory(), "--become", env=NATIVE_ONLY).expect(0)
 
 
+def test_apt_sees_a_version_that_came_in_the_second_of_its_cache(churten: Engine, host: Host) -> None:
+    host.shell("mkdir /w; sh", stdin=(Path(__file__).parent / "modules/fixtures/apt_repository.sh").read_text())
+    host.shell("""
+        now=$(date +%s); at() { touch -d "@$now.$1" "$2"; }
+        dpkg -i /srv/demo/demo-lib_1.0.deb /srv/demo/demo-app_1.1.deb
+        at 1 /var/lib/dpkg/status; apt-cache gencaches; at 5 /var/cache/apt/pkgcache.bin
+        dpkg -i /srv/demo/demo-app_2.0.deb; at 9 /var/lib/dpkg/status
+    """)
+    tasks = "- apt: {name: demo-app=1.1, allow_downgrade: true}"
+    churten.tasks(tasks, host.inventory(), "--become", env=NATIVE_ONLY).expect(0)
+    assert host.shell("dpkg-query -W demo-app").split() == ["demo-app", "1.1"]
+
+
 def test_a_source_that_cannot_be_read_is_taken_back(churten: Engine, host: Host) -> None:
     task = "- apt_repository: {repo: 'deb [trusted=yes] file:/nowhere ./', update_cache_retries: 1}"
     churten.tasks(task, host.inventory(), "--become", env=NATIVE_ONLY).expect(2, "Failed to update apt cache")

@@ -30,7 +30,7 @@ What can leave a host different:
     ansible: Fails to start it, since the alias is gone by then
     churten: Starts it
     signs:
-      - {modules: [systemd_service], args: {name: other, enabled: "False", state: ""}, when: {first.failed: "true"}, paths: ^first}
+      - {modules: [systemd_service, service], args: {name: other, enabled: "False", state: ""}, when: {first.failed: "true"}, paths: ^first}
   - case: "`copy` or `template` with `force: false` to a link to a directory"
     ansible: Takes the link for the file, and never copies it
     churten: Copies the file into the directory if it is missing there
@@ -84,6 +84,11 @@ Files, programs and downloads:
     churten: Does not. A real run fails in both
     signs:
       - {modules: [copy], state: dangling link, args: {src: tree, owner: "4321"}, paths: ^check.warnings$}
+  - case: "`unarchive` of a zip with a numeric `owner` that has no account"
+    ansible: Compares with the user who runs it, so it changes on every run
+    churten: Compares with that number
+    signs:
+      - {modules: [unarchive], args: {src: zip, owner: "4321"}, paths: diff\.prepared$|^second\.(changed|extract_results)$}
   - case: "`file` in check mode, when a new owner would clear a setuid bit"
     ansible: The diff's modes overlook that
     churten: They are those of a real run
@@ -206,6 +211,21 @@ System and package modules:
     signs:
       - {modules: [user], system: alpine, args: {groups: '^(\[\])?$'}, paths: warnings$, gives: .}
       - {modules: [user], system: alpine, args: {password_expire_account_disable: ""}, paths: warnings$, gives: .}
+  - case: "A new `user` on BusyBox with a number as `group`"
+    ansible: Fails
+    churten: Uses the group that has it
+    signs:
+      - {modules: [user], system: alpine, args: {group: '^\d+$'}, when: {first.failed: "true"}, paths: ^(first|second)}
+  - case: "`dnf5` with `list: repos`"
+    ansible: May also list `@System`, which stands for the installed packages
+    churten: Lists only repositories
+    signs:
+      - {modules: [dnf5], args: {list: repos}, when: {check.results.0.repoid: "@System"}, paths: \.results\.}
+  - case: "`dnf` with `update_only`, for a package that is not installed"
+    ansible: "`results` says so"
+    churten: In its own words
+    signs:
+      - {modules: [dnf, dnf5, yum], args: {update_only: "True"}, paths: \.results\., gives: "^.Skipped: "}
   - case: "`user` on BusyBox with a `home` whose parent is missing"
     ansible: Fails once the account is made
     churten: Makes both directories

@@ -65,6 +65,19 @@ pub fn restore_directory(context: &Context, lock_timeout: i64) -> Result<(), Fai
     fetch_again(context, lock_timeout)
 }
 
+/// apt trusts its cache while dpkg's database has the same size and the same time in whole seconds. So it would miss a
+/// change of version made within the second in which it wrote the cache, and tasks follow each other that closely.
+#[expect(clippy::disallowed_methods, reason = "it is only a cache, which apt makes again, in check mode too")]
+pub fn discard_overtaken_cache() {
+    const CACHE: &str = "/var/cache/apt/pkgcache.bin";
+    let (Ok(cache), Ok(database)) = (std::fs::metadata(CACHE), std::fs::metadata("/var/lib/dpkg/status")) else {
+        return;
+    };
+    if cache.mtime() == database.mtime() && cache.mtime_nsec() <= database.mtime_nsec() {
+        _ = std::fs::remove_file(CACHE);
+    }
+}
+
 /// Fetches the lists again if apt cannot read one of them, and says whether it did.
 pub fn mend(context: &Context, lock_timeout: i64) -> Result<bool, Failure> {
     // The reading that failed has left a cache without that list, which the next one would take for good.

@@ -120,6 +120,7 @@ impl Module for Apt {
                 return Ok(cleaned);
             }
         }
+        lists::discard_overtaken_cache();
         lists::restore_directory(context, self.lock_timeout)?;
         let wants_update = self.update_cache == Some(true) || self.cache_valid_time != 0;
         let updated = wants_update && self.update_lists(context)?;
