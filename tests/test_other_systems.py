@@ -8,11 +8,10 @@ import hosts
 import pytest
 import roots
 from conftest import require_root, require_slow
-from harness import Engine
+from harness import FIXTURES, Engine
 from harness.engine import FAILED
 from hosts import Host
 
-FIXTURES = Path(__file__).with_name("modules") / "fixtures"
 NATIVE_ONLY = {"CHURTEN_NATIVE_ONLY": "1"}
 ARM64_EXECUTABLE = re.compile(rb"\x7fELF\x02\x01\x01.{11}\xb7\x00", re.DOTALL)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness import Engine
+from harness import FIXTURES, Engine
 from hosts import Host
 
 WORKLOADS = Path(__file__).resolve().parents[1] / "benchmarks" / "workloads"
@@ -71,7 +71,7 @@ def test_apt_trusts_a_key_and_forgets_it(churten: Engine, host: Host) -> None:
 
 
 def test_apt_sees_a_version_that_came_in_the_second_of_its_cache(churten: Engine, host: Host) -> None:
-    host.shell("mkdir /w; sh", stdin=(Path(__file__).parent / "modules/fixtures/apt_repository.sh").read_text())
+    host.shell("mkdir /w; sh", stdin=(FIXTURES / "apt_repository.sh").read_text())
     host.shell("""
         now=$(date +%s); at() { touch -d "@$now.$1" "$2"; }
         dpkg -i /srv/demo/demo-lib_1.0.deb /srv/demo/demo-app_1.1.deb

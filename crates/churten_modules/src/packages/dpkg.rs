@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use crate::{Failure, OrFail, probe};
 
-const STATUS: &str = "/var/lib/dpkg/status";
+pub const STATUS: &str = "/var/lib/dpkg/status";
 
 /// A file of `deb822(5)` paragraphs that each begin with `Package:`.
 pub struct Database(String);

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use churten_params::Params;
 
 use super::tool;
+use crate::packages::dpkg;
 use crate::{Change, Context, Failure, Output};
 
 const DIRECTORY: &str = "/var/lib/apt/lists";
@@ -70,7 +71,7 @@ pub fn restore_directory(context: &Context, lock_timeout: i64) -> Result<(), Fai
 #[expect(clippy::disallowed_methods, reason = "it is only a cache, which apt makes again, in check mode too")]
 pub fn discard_overtaken_cache() {
     const CACHE: &str = "/var/cache/apt/pkgcache.bin";
-    let (Ok(cache), Ok(database)) = (std::fs::metadata(CACHE), std::fs::metadata("/var/lib/dpkg/status")) else {
+    let (Ok(cache), Ok(database)) = (std::fs::metadata(CACHE), std::fs::metadata(dpkg::STATUS)) else {
         return;
     };
     if cache.mtime() == database.mtime() && cache.mtime_nsec() <= database.mtime_nsec() {
