@@ -25,8 +25,9 @@ class Sign:
     args: dict[str, str] = field(default_factory=dict)
     # Arguments that it must not have.
     without: list[str] = field(default_factory=list)
-    # A pattern for what one of the engines gives at some path, which may be another than the one that differs.
-    when: dict[str, str] = field(default_factory=dict)
+    # A pattern for what each engine gives at some paths, which may be others than the one that differs.
+    ansible: dict[str, str] = field(default_factory=dict)
+    churten: dict[str, str] = field(default_factory=dict)
     # A pattern for what churten gives at the path that differs.
     gives: str = ""
 
@@ -42,7 +43,8 @@ class Sign:
             and re.search(self.state, step["name"])
             and all(name in args and re.search(pattern, str(args[name])) for name, pattern in self.args.items())
             and not any(name in args for name in self.without)
-            and all(any(re.search(pattern, side.get(at, "")) for side in sides) for at, pattern in self.when.items())
+            and all(re.search(pattern, sides[0].get(at, "")) for at, pattern in self.ansible.items())
+            and all(re.search(pattern, sides[1].get(at, "")) for at, pattern in self.churten.items())
         )
 
 

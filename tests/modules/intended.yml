@@ -25,32 +25,32 @@ What can leave a host different:
     churten: Looks where they are unpacked
     signs:
       - {modules: [unarchive], args: {src: zip, extra_opts: -j}, paths: diff|host_state|^second}
-      - {modules: [unarchive], args: {src: zip, extra_opts: -j}, when: {first.failed: "true"}, paths: ^first}
+      - {modules: [unarchive], args: {src: zip, extra_opts: -j}, ansible: {first.failed: "true"}, paths: ^first}
   - case: "`systemd_service` that disables a unit by its alias and starts it"
     ansible: Fails to start it, since the alias is gone by then
     churten: Starts it
     signs:
-      - {modules: [systemd_service, service], args: {name: other, enabled: "False", state: ""}, when: {first.failed: "true"}, paths: ^first}
+      - {modules: [systemd_service, service], args: {name: other, enabled: "False", state: ""}, ansible: {first.failed: "true"}, paths: ^first}
   - case: "`copy` or `template` with `force: false` to a link to a directory"
     ansible: Takes the link for the file, and never copies it
     churten: Copies the file into the directory if it is missing there
     signs:
-      - {modules: [copy, template], state: link to a directory, args: {dest: ^/w/f$, force: "False"}, paths: ""}
+      - {modules: [copy, template], state: link to a directory, args: {dest: ^/w/f$, force: "False"}, ansible: {first.changed: "false"}, paths: ""}
   - case: "`copy` or `template` over a link, when `validate` refuses the file"
     ansible: Leaves an empty file in place of the link
     churten: Leaves the link
     signs:
-      - {modules: [copy, template], state: link, args: {validate: ""}, when: {first.failed: "true"}, paths: ^first.host_state, gives: '^\[\]$'}
+      - {modules: [copy, template], state: link, args: {validate: ""}, ansible: {first.failed: "true"}, paths: ^first.host_state, gives: '^\[\]$'}
   - case: "`apt` with `NAME>=VERSION` and `state: absent`"
     ansible: Fails if such a version is installed
     churten: Removes it
     signs:
-      - {modules: [apt], args: {package: ">=", state: absent}, when: {first.failed: "true"}, paths: ""}
+      - {modules: [apt], args: {package: ">=", state: absent}, ansible: {first.failed: "true"}, paths: ""}
   - case: "`copy` of `content` to a link to a directory"
     ansible: Writes a new file with a random name there, on every run
     churten: Fails, as for a directory
     signs:
-      - {modules: [copy], state: link to a directory, args: {dest: ^/w/f$, content: ""}, when: {first.failed: "true"}, paths: ""}
+      - {modules: [copy], state: link to a directory, args: {dest: ^/w/f$, content: ""}, churten: {first.failed: "true"}, paths: ""}
   - case: "`dnf` with `download_dir` and `state: absent`"
     ansible: Makes the directory
     churten: Does not
@@ -64,7 +64,7 @@ Files, programs and downloads:
     signs:
       - modules: [copy, template, assemble]
         paths: ^check\.(dest|[gu]id|group|mode|owner|size|state)$
-        when: {check.dest: /w/}
+        churten: {check.dest: /w/}
   - case: "`copy` or `template` to a link to a directory"
     ansible: Overlooks the file in it, so the diff shows new content on every run
     churten: Compares with that file
@@ -84,11 +84,12 @@ Files, programs and downloads:
     churten: Does not. A real run fails in both
     signs:
       - {modules: [copy], state: dangling link, args: {src: tree, owner: "4321"}, paths: ^check.warnings$}
-  - case: "`unarchive` of a zip with a numeric `owner` that has no account"
-    ansible: Compares with the user who runs it, so it changes on every run
+  - case: "`unarchive` of a zip with a numeric `owner` or `group` that has no name"
+    ansible: Compares with those of the user who runs it, so it changes on every run
     churten: Compares with that number
     signs:
       - {modules: [unarchive], args: {src: zip, owner: "4321"}, paths: diff\.prepared$|^second\.(changed|extract_results)$}
+      - {modules: [unarchive], args: {src: zip, group: "4321"}, paths: diff\.prepared$|^second\.(changed|extract_results)$}
   - case: "`file` in check mode, when a new owner would clear a setuid bit"
     ansible: The diff's modes overlook that
     churten: They are those of a real run
@@ -108,20 +109,20 @@ Files, programs and downloads:
       - {modules: [assemble], args: {backup: "True"}, paths: ^check\.(backup_file|host_state)}
       - modules: [assemble, copy, template, lineinfile, blockinfile, replace]
         args: {backup: "True", validate: ""}
-        when: {first.host_state: BACKUP}
+        ansible: {first.host_state: BACKUP}
         paths: host_state
   - case: "`git` with a new `repo` that cannot be read"
     ansible: Sets the remote's URL, then fails
     churten: Fails, and leaves the URL
     signs:
-      - {modules: [git], args: {repo: missing}, when: {first.failed: "true"}, paths: ^first.host_state, gives: '^\[\]$'}
+      - {modules: [git], args: {repo: missing}, ansible: {first.failed: "true"}, paths: ^first.host_state, gives: '^\[\]$'}
   - case: "`git` with `--check --diff`"
     ansible: Fetches, and sets the remote's URL
     churten: Changes nothing, so it shows only commits that it already has
     signs:
-      - {modules: [git], when: {check.host_state: origin}, paths: ^(check|first)\.(host_state|remote_url_changed)}
-      - {modules: [git], args: {remote: upstream}, when: {check.failed: "true"}, paths: ^check}
-      - {modules: [git], args: {repo: missing}, when: {check.failed: "true"}, paths: ^check}
+      - {modules: [git], ansible: {check.host_state: origin}, paths: ^(check|first)\.(host_state|remote_url_changed)}
+      - {modules: [git], args: {remote: upstream}, ansible: {check.failed: "true"}, paths: ^check}
+      - {modules: [git], args: {repo: missing}, ansible: {check.failed: "true"}, paths: ^check}
   - case: "The diff of `known_hosts` with `state: absent` and no `key`"
     ansible: Keeps the lines that go
     churten: Shows the file as it will be
@@ -136,21 +137,21 @@ Files, programs and downloads:
     ansible: Fails, by chance
     churten: The command's own result
     signs:
-      - {modules: [command, shell], args: {stdin: ""}, when: {first.failed: "true"}, paths: ^first}
-      - {modules: [command, shell], args: {stdin: ""}, when: {second.failed: "true"}, paths: ^second}
+      - {modules: [command, shell], args: {stdin: ""}, ansible: {first.failed: "true"}, paths: ^first}
+      - {modules: [command, shell], args: {stdin: ""}, ansible: {second.failed: "true"}, paths: ^second}
   - case: An invalid pattern in `find`
     ansible: Skips each path with a warning
     churten: An error
     signs:
-      - {modules: [find], args: {use_regex: "True", excludes: '^\*'}, paths: ""}
-      - {modules: [find], args: {use_regex: "True", patterns: '^(\*|\[.\?)'}, paths: ""}
+      - {modules: [find], args: {use_regex: "True", excludes: '^\*'}, churten: {first.failed: "true"}, paths: ""}
+      - {modules: [find], args: {use_regex: "True", patterns: '^(\*|\[.\?)'}, churten: {first.failed: "true"}, paths: ""}
 
 What stops a run that Ansible finishes:
   - case: "`sysvinit` with `enabled: true` and `runlevels`, for a script that has no links yet"
     ansible: Reports a change, though `update-rc.d` has failed
     churten: Fails
     signs:
-      - {modules: [sysvinit], state: running|stopped, args: {enabled: "", runlevels: ""}, paths: ^(first|second)}
+      - {modules: [sysvinit], state: running|stopped, args: {enabled: "", runlevels: ""}, churten: {first.failed: "true"}, paths: ^(first|second)}
 
 System and package modules:
   - case: "`debconf` with a list as `value`"
@@ -158,7 +159,7 @@ System and package modules:
     churten: "`current` has the text that debconf would store. Only `multiselect` takes a list"
     signs:
       - {modules: [debconf], args: {value: '^\['}, paths: ^check}
-      - {modules: [debconf], args: {value: '^\[', vtype: boolean}, paths: ""}
+      - {modules: [debconf], args: {value: '^\[', vtype: boolean}, churten: {first.failed: "true"}, paths: ""}
   - case: "`dnf` that is to remove a package which `exclude` names"
     ansible: "`results` says that it was filtered out"
     churten: It says that nothing matches
@@ -173,7 +174,7 @@ System and package modules:
     ansible: Fails, but for check mode
     churten: Takes it as text
     signs:
-      - {modules: [debconf], args: {value: ^True$, vtype: string|select}, paths: ""}
+      - {modules: [debconf], args: {value: ^True$, vtype: string|select}, ansible: {first.failed: "true"}, paths: ""}
   - case: "`apt` with `upgrade` and nothing to upgrade, under `--diff`"
     ansible: No `diff`
     churten: "`diff` has apt's summary"
@@ -211,16 +212,22 @@ System and package modules:
     signs:
       - {modules: [user], system: alpine, args: {groups: '^(\[\])?$'}, paths: warnings$, gives: .}
       - {modules: [user], system: alpine, args: {password_expire_account_disable: ""}, paths: warnings$, gives: .}
+      - {modules: [user], system: alpine, args: {expires: ""}, paths: warnings$, gives: .}
+  - case: "`stderr` of a `user` on BusyBox that takes several programs"
+    ansible: That of the last
+    churten: That of all
+    signs:
+      - {modules: [user], system: alpine, args: {groups: ""}, paths: ^first\.stderr, gives: "chpasswd: password for"}
   - case: "A new `user` on BusyBox with a number as `group`"
     ansible: Fails
     churten: Uses the group that has it
     signs:
-      - {modules: [user], system: alpine, args: {group: '^\d+$'}, when: {first.failed: "true"}, paths: ^(first|second)}
+      - {modules: [user], system: alpine, args: {group: '^\d+$'}, ansible: {first.failed: "true"}, paths: ^(first|second)}
   - case: "`dnf5` with `list: repos`"
     ansible: May also list `@System`, which stands for the installed packages
     churten: Lists only repositories
     signs:
-      - {modules: [dnf5], args: {list: repos}, when: {check.results.0.repoid: "@System"}, paths: \.results\.}
+      - {modules: [dnf5], args: {list: repos}, ansible: {check.results.0.repoid: "@System"}, paths: \.results\.}
   - case: "`dnf` with `update_only`, for a package that is not installed"
     ansible: "`results` says so"
     churten: In its own words
@@ -230,9 +237,9 @@ System and package modules:
     ansible: Fails once the account is made
     churten: Makes both directories
     signs:
-      - {modules: [user], system: alpine, args: {home: people}, when: {first.failed: "true"}, paths: ^(first|second)}
+      - {modules: [user], system: alpine, args: {home: people}, ansible: {first.failed: "true"}, paths: ^(first|second)}
   - case: "`user` with a `home` that goes through a missing directory and `..`"
     ansible: Fails once the account has changed
     churten: Succeeds
     signs:
-      - {modules: [user], args: {home: /\.\./}, when: {first.failed: "true"}, paths: ^(first|second)}
+      - {modules: [user], args: {home: /\.\./}, ansible: {first.failed: "true"}, paths: ^(first|second)}

@@ -69,6 +69,10 @@ impl HostPath<'_> {
         self.metadata().is_ok_and(|status| status.is_dir())
     }
 
+    pub fn can_be_entered(self) -> bool {
+        self.is_dir() && self.allows(Access::EXEC_OK)
+    }
+
     pub fn is_file(self) -> bool {
         self.metadata().is_ok_and(|status| status.is_file())
     }

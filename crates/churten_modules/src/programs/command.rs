@@ -142,7 +142,7 @@ impl CommandLine {
         let blank = Success::unchanged().with("cmd", shown).with("stdout", "").with("stderr", "").with("msg", "");
         let blank = ["start", "end", "delta"].iter().fold(blank, |outcome, key| outcome.with(key, Value::None));
         if let Some(directory) = &self.chdir {
-            if !context.at(directory).is_dir() || !context.at(directory).allows(rustix::fs::Access::EXEC_OK) {
+            if !context.at(directory).can_be_entered() {
                 return Err(blank.fail(format!("Unable to change directory before execution: {}", directory.display())));
             }
             program = program.dir(directory);

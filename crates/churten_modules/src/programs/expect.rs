@@ -57,8 +57,10 @@ impl Module for Expect {
     };
 
     fn run(self, context: &Context) -> Result<Success, Failure> {
-        if let Some(directory) = self.chdir.as_ref().filter(|directory| !context.at(directory.as_path()).is_dir()) {
-            return Err(Failure::new(format!("`chdir` is not a directory: {}", directory.display())));
+        if let Some(directory) =
+            self.chdir.as_ref().filter(|directory| !context.at(directory.as_path()).can_be_entered())
+        {
+            return Err(Failure::new(format!("`chdir` is no directory that can be entered: {}", directory.display())));
         }
         let outcome = Success::unchanged().with("cmd", &self.command);
         let exists = |path: &&Path| self.chdir.as_deref().unwrap_or(Path::new("")).join(path).exists();

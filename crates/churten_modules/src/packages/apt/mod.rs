@@ -120,7 +120,6 @@ impl Module for Apt {
                 return Ok(cleaned);
             }
         }
-        lists::discard_overtaken_cache();
         lists::restore_directory(context, self.lock_timeout)?;
         let wants_update = self.update_cache == Some(true) || self.cache_valid_time != 0;
         let updated = wants_update && self.update_lists(context)?;
@@ -143,6 +142,7 @@ impl Module for Apt {
 /// One of apt's or dpkg's programs, answering in English. Ansible does much of their work through a library, which a
 /// task's `PATH` cannot hide.
 pub fn tool<'a>(context: &'a Context, name: &str) -> Result<Program<'a>, Failure> {
+    lists::discard_overtaken_cache();
     let usual = Path::new("/usr/bin").join(name);
     let program = match context.tool(name) {
         Err(_) if usual.exists() => context.program(usual),

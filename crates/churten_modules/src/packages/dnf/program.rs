@@ -189,7 +189,7 @@ impl<'a> Manager<'a> {
         if !output.success() {
             return Err(self.failure(job, &output));
         }
-        let marked = Transaction::read(self.generation, &output.stdout_text(), &[]).marked;
+        let marked = Transaction::marked_in(&output.stdout_text());
         Ok(Transaction { marked, skipped: self.unavailable(job, &output), ..Transaction::default() })
     }
 

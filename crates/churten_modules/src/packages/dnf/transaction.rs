@@ -29,6 +29,13 @@ impl Transaction {
         transaction
     }
 
+    /// The packages whose reason for being installed changes, which only dnf 5 tells.
+    pub fn marked_in(output: &str) -> BTreeSet<Package> {
+        let mut transaction = Transaction::default();
+        transaction.read_table(output);
+        transaction.marked
+    }
+
     /// dnf 4 wraps the rows of its table, and leaves out the versions that go. With `--verbose` it also has lines such
     /// as `---> Package a.noarch 1-1 will be upgraded`.
     fn read_log(&mut self, output: &str, installed: &[Package]) {
