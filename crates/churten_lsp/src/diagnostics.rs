@@ -4,12 +4,17 @@ use std::ops::Range;
 
 use churten_check::{Analysis, Finding};
 use churten_source::{Severity, secrets};
+use lsp_server::Request;
 use serde_json::{Value, json};
 
 use crate::document::Document;
 
 /// The request with which the server asks the worker for a document's findings.
 pub(crate) const METHOD: &str = "churten/findings";
+
+pub(crate) fn request(uri: &str) -> Request {
+    Request::new(0.into(), METHOD.into(), json!({"textDocument": {"uri": uri}}))
+}
 
 pub(crate) fn of(document: Document, analysis: &Analysis) -> Value {
     analysis.findings.iter().map(|finding| diagnostic(document, finding)).collect()

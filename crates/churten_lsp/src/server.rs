@@ -161,8 +161,7 @@ impl Server {
     }
 
     fn check(&mut self, uri: &str) -> Result<()> {
-        let request = Request::new(0.into(), diagnostics::METHOD.into(), json!({"textDocument": {"uri": uri}}));
-        match self.ask(request).response_result {
+        match self.ask(diagnostics::request(uri)).response_result {
             Ok(found) => {
                 self.last_trouble = None;
                 self.publish(uri, if found.is_array() { found } else { json!([]) })

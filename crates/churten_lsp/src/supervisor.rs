@@ -1,12 +1,15 @@
 //! Starting, asking and replacing the worker.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::thread::JoinHandle;
 
 use lsp_server::{Message, Request, Response};
 use serde_json::{Value, json};
+
+use crate::diagnostics;
 
 /// How much text a worker is given before it is replaced, which bounds its memory.
 const MAX_WORKER_BYTES: usize = 1 << 20;
@@ -17,8 +20,8 @@ pub(crate) struct Supervisor {
     arguments: &'static [&'static str],
     root: PathBuf,
     current: Option<Worker>,
-    /// It is started early, so that it has read the project when its turn comes.
-    successor: Option<Worker>,
+    /// It is started early, so that it has read what the documents need when its turn comes.
+    successor: Option<JoinHandle<io::Result<Worker>>>,
 }
 
 struct Worker {
@@ -27,6 +30,8 @@ struct Worker {
     output: BufReader<ChildStdout>,
     /// The documents as it has been told them, by URI.
     known: BTreeMap<String, String>,
+    /// The URIs of those that it has been asked about.
+    subjects: BTreeSet<String>,
     spent_bytes: usize,
 }
 
@@ -58,9 +63,14 @@ impl Supervisor {
             }
         };
         if worker.spent_bytes > MAX_WORKER_BYTES / 2 && self.successor.is_none() {
-            self.successor = self.start().ok();
+            let (started, documents, subjects) = (self.start(), documents.clone(), worker.subjects.clone());
+            self.successor = Some(std::thread::spawn(move || started?.warmed_up(&documents, &subjects)));
         }
-        self.current = if worker.spent_bytes > MAX_WORKER_BYTES { self.successor.take() } else { Some(worker) };
+        let successor = self.successor.take_if(|next| worker.spent_bytes > MAX_WORKER_BYTES && next.is_finished());
+        self.current = match successor {
+            Some(next) => next.join().ok().and_then(Result::ok),
+            None => Some(worker),
+        };
         Ok(response)
     }
 
@@ -69,11 +79,22 @@ impl Supervisor {
         command.args(self.arguments).current_dir(&self.root).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = command.spawn()?;
         let (input, output) = process.stdin.take().zip(process.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Worker { process, input, output: BufReader::new(output), known: BTreeMap::new(), spent_bytes: 0 })
+        let output = BufReader::new(output);
+        Ok(Worker { process, input, output, known: BTreeMap::new(), subjects: BTreeSet::new(), spent_bytes: 0 })
     }
 }
 
 impl Worker {
+    /// The first check of a document reads its role and its modules, and takes ten times as long as the next.
+    fn warmed_up(mut self, documents: &BTreeMap<String, String>, subjects: &BTreeSet<String>) -> io::Result<Self> {
+        for uri in subjects {
+            self.ask(documents, diagnostics::request(uri))?;
+        }
+        self.subjects.clear();
+        self.spent_bytes = 0;
+        Ok(self)
+    }
+
     /// The documents that have changed go with the request, as its parameter `changed`.
     fn ask(&mut self, documents: &BTreeMap<String, String>, mut request: Request) -> io::Result<Response> {
         let mut changed = serde_json::Map::new();
@@ -83,8 +104,9 @@ impl Worker {
                 changed.insert(uri.clone(), Value::from(text.as_str()));
             }
         }
-        let subject = request.params["textDocument"]["uri"].as_str().and_then(|uri| documents.get(uri));
-        self.spent_bytes += REQUEST_BYTES + subject.map_or(0, String::len);
+        let subject = request.params["textDocument"]["uri"].as_str().and_then(|uri| documents.get_key_value(uri));
+        self.subjects.extend(subject.map(|(uri, _)| uri.clone()));
+        self.spent_bytes += REQUEST_BYTES + subject.map_or(0, |(_, text)| text.len());
         request.params = json!({"changed": changed, "asked": request.params});
         Message::Request(request).write(&mut self.input)?;
         match Message::read(&mut self.output)? {
