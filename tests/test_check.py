@@ -240,6 +240,70 @@ PROJECTS = {
         {"roles/web/vars/main.yml": "web_name: 'www-{{ web_name }}'\n"},
         ["warning undefined-variable"],
     ),
+    "many inputs of one role": (
+        {WEB: "".join(SHOW % f"web_{name}" for name in ("title", "owner", "secret", "domain"))},
+        ["warning undefined-variable"],
+    ),
+    "default through hostvars": (
+        {"roles/web/defaults/main.yml": "web_disks: []\n", WEB: SHOW % "hostvars[inventory_hostname].web_disks"},
+        ["warning undefined-variable"],
+    ),
+    "empty default of another host": (
+        {"roles/web/defaults/main.yml": "web_disks: []\n", WEB: SHOW % "hostvars[groups.all[0]].web_disks"},
+        [],
+    ),
+    "optional, and given only by a test": (
+        {
+            WEB: SHOW % "web_title | default(0)" + SHOW % "web_title",
+            "site.yml": PLAY % "web",
+            "roles/web/molecule/default/converge.yml": "- hosts: all\n  vars: {web_title: Shop}\n",
+        },
+        ["warning undefined-variable"],
+    ),
+    "read only once a later result is there": (
+        {
+            WEB: "- {debug: {msg: '{{ load }}'}, when: who is defined}\n- {command: w, register: load}\n"
+            "- {command: w, register: who}\n"
+        },
+        [],
+    ),
+    "set and read under conditions of the same meaning": (
+        {
+            "roles/web/defaults/main.yml": "web_peers: []\n",
+            WEB: "- {set_fact: {web_links: [1]}, when: [ansible_facts.is_chroot, not web_peers]}\n"
+            "- template: {src: a.j2, dest: /a}\n",
+            "roles/web/templates/a.j2": "{% if not web_peers %}{{ web_links }}{% endif %}",
+        },
+        [],
+    ),
+    "braces apart in a template": (
+        {"roles/web/defaults/main.yml": "web_port: 1\n", "roles/web/templates/a.j2": "port: { { web_port } }\n"},
+        ["warning misplaced-braces"],
+    ),
+    "braces of another language in a template": (
+        {"roles/web/defaults/main.yml": "web_port: 1\n", "roles/web/templates/a.j2": "f({a: { web_port }})\n"},
+        [],
+    ),
+    "misspelt name of the own collection": (
+        {**CLONE, WEB: "- ping:\n", "playbooks/site.yml": PLAY % "acme.stie.web"},
+        ["error missing-file"],
+    ),
+    "default set under a near name": (
+        {
+            "roles/web/defaults/main.yml": "web_peers: []\n",
+            WEB: "- set_fact: {web_peers: []}\n" + SHOW % "web_peers" + "- set_fact: {web_peer: [1]}\n",
+        },
+        ["warning unused-setting"],
+    ),
+    "file that a user may bring": ({WEB: "- copy: {src: server.crt, dest: /a}\n"}, ["warning missing-file"]),
+    "file that the play lacks": (
+        {WEB: "- copy: {src: server.crt, dest: /a}\n", "site.yml": PLAY % "web"},
+        ["error missing-file"],
+    ),
+    "lookup from a task that is not known": (
+        {"group_vars/web.yml": "motd: \"{{ lookup('template', 'motd.j2') }}\"\n", WEB: "- ping:\n"},
+        [],
+    ),
     "one cause in two places": ({WEB: SHOW % "web_title" * 2}, ["warning undefined-variable"]),
 }
 

@@ -101,6 +101,11 @@ impl Loader {
         self.resolutions.clear();
     }
 
+    /// The names that [`Self::add_collection`] was given.
+    pub fn added_collections(&self) -> Vec<String> {
+        self.clones.keys()
+    }
+
     /// The first installed collection of this name.
     pub fn collection(&self, name: &str) -> Result<Option<Arc<Collection>>> {
         self.collections.get_or(name, || {

@@ -49,6 +49,13 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         self.0.write().unwrap_or_else(PoisonError::into_inner).remove(key);
     }
 
+    pub fn keys(&self) -> Vec<K>
+    where
+        K: Clone,
+    {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).keys().cloned().collect()
+    }
+
     pub fn key_where(&self, test: impl Fn(&V) -> bool) -> Option<K>
     where
         K: Clone,

@@ -97,7 +97,8 @@ pub fn find_from(directory: &Path, subdirectory: &Path, name: &str, in_role: boo
     let root = if in_role && directory.ends_with("tasks") { parent(&directory) } else { &directory };
     let role_tasks = in_role.then(|| root.join("tasks"));
     let others = [subdirectory.to_owned(), root.to_owned(), playbook_dir.join(subdirectory)];
-    [root.join(subdirectory)]
+    // `..` is resolved as text here, so it may lead back out of a subdirectory that does not exist.
+    [directory.join(subdirectory), root.join(subdirectory)]
         .into_iter()
         .chain(role_tasks)
         .chain(others)

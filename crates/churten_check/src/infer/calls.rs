@@ -34,7 +34,10 @@ pub(super) fn call(infer: &mut Infer, callee: &Expr, arguments: &Arguments) -> I
         ExprKind::Attribute { object, name } => call_method(infer, object, name.as_str(), callee),
         _ if global == "dict" => Type::map(Type::Any).into(),
         _ => {
-            infer.strict(callee);
+            let value = infer.strict(callee);
+            if !infer.frame.is_macro && !infer.is_stray {
+                infer.report(operand_types::called(&infer.operand(&value, callee), callee));
+            }
             Inferred::unknown()
         }
     }
@@ -100,7 +103,11 @@ fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> In
 
 /// What `lookup` gives for a builtin with one term and no options.
 fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr) -> Inferred {
+    // A definition looks for its files from whichever task reads it.
+    let knows_search_path = infer.is_in_task || infer.is_stray;
     match (builtin, term.as_str()) {
+        ("template" | "file", Some(name))
+            if !knows_search_path && infer.search_path.find("templates", name).is_err() => {}
         ("template", _) => templates::template_file(infer, term, &infer.session.file_syntax, infer.locate(expr.at)),
         ("file", Some(_)) if infer.guard.reach == Reach::Certain && !infer.state.has_run_program => {
             infer.require_file("files", term, infer.locate(expr.at))

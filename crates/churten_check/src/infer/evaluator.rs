@@ -55,6 +55,8 @@ pub(crate) struct Infer<'a> {
     pub(super) tripped: Vec<Missing>,
     /// How many `if`s of templates are open whose outcome is unknown.
     pub(super) open_branches: usize,
+    /// How many are open whose outcome rests on a default.
+    pub(super) assumed_branches: usize,
     pub(super) depth: usize,
     pub(super) steps: usize,
     recursion: Recursion,
@@ -110,6 +112,7 @@ impl<'a> Infer<'a> {
             open_variables: Vec::new(),
             tripped: Vec::new(),
             open_branches: 0,
+            assumed_branches: 0,
             depth: 0,
             steps: 0,
         }
@@ -378,6 +381,9 @@ impl<'a> Infer<'a> {
         match self.guard.narrowing_of(expr) {
             Some(Narrowing::Tested) => Inferred::unknown(),
             Some(Narrowing::Compared) if value.is_assumed => Inferred::unknown(),
+            Some(Narrowing::Asked) if !matches!(value.outer_type(), Type::Map(_) | Type::List(_)) => {
+                Inferred::unknown()
+            }
             Some(_) if value.is_undefined() => Inferred::unknown(),
             Some(_) => Inferred { candidates: None, ..value },
             None => value,

@@ -11,7 +11,7 @@ use super::{collections, operators, plugins, selections, switches};
 use crate::model::guard::Reach;
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::trials::Trial;
-use crate::rules::{filter_input, float_version, invalid_pattern, missing_attribute};
+use crate::rules::{filter_input, float_version, invalid_pattern, misplaced_braces, missing_attribute};
 
 /// The values of a call's arguments; the input is the first.
 struct Given {
@@ -138,6 +138,9 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
     let argument = |position: usize, name: &str| {
         arguments.positional.get(position).or_else(|| Some(&arguments.keywords.iter().find(|(key, _)| key == name)?.1))
     };
+    if let Some(fallback) = argument(0, "default_value") {
+        infer.report(misplaced_braces::quoted_fallback(infer.session, input, fallback, || infer.locate(fallback.at)));
+    }
     let value = optional(infer, input);
     let replaces_empty = argument(1, "boolean").is_some_and(|switch| infer.strict(switch).truth() != Some(false));
     let is_replaced = match value.form {

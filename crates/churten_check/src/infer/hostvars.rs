@@ -2,25 +2,43 @@
 
 use churten_template::syntax::{Expr, ExprKind, Symbol};
 use churten_value::Text;
-use churten_vars::Site;
+use churten_vars::{Level, Site};
 
 use super::evaluator::Infer;
 use super::variables;
-use crate::model::implied;
-use crate::model::inferred::Inferred;
+use crate::model::inferred::{Fault, Inferred};
 use crate::model::names::Lack;
+use crate::model::words::Usage;
+use crate::model::{guard, implied};
+use crate::rules::undefined_variable;
 
 /// The member `name` of `object`, if that is `hostvars[…]`. `whole` is both together.
 pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole: &Expr) -> Option<Inferred> {
     let is_hostvars = |expr: &Expr| matches!(expr.kind, ExprKind::Name(name) if name.as_str() == "hostvars");
+    let is_own =
+        matches!(&object.kind, ExprKind::Item { index, .. } if guard::root(index) == Some("inventory_hostname"));
     let host = match &object.kind {
         ExprKind::Item { object, index } if is_hostvars(object) => infer.strict(index),
         ExprKind::Attribute { object, name } if is_hostvars(object) => Inferred::known(name.as_str()),
         _ => return None,
     };
     let name = Text::from(name);
-    let known = variables::fact_named(infer, &name).or_else(|| in_inventory(infer, &host, &name, whole));
+    let known = variables::fact_named(infer, &name)
+        .or_else(|| role_default(infer, &name, is_own, whole))
+        .or_else(|| in_inventory(infer, &host, &name, whole));
     Some(known.or_else(|| defined_nowhere(infer, &name, whole)).unwrap_or_default())
+}
+
+/// For another host, an empty default may only tell users what to put in their inventory.
+fn role_default(infer: &Infer, name: &Text, is_own_host: bool, whole: &Expr) -> Option<Inferred> {
+    const OF_HOSTS: [Usage; 4] = [Usage::HostVariable, Usage::FileVariable, Usage::Assigned, Usage::Scripted];
+    let mention = infer.session.mentions.of(name);
+    let default = infer.scope.definition(name).filter(|found| found.level == Level::RoleDefaults)?;
+    let is_missing = (is_own_host || default.value.is_truthy())
+        && !OF_HOSTS.iter().any(|usage| mention.has(*usage))
+        && !infer.session.has_hidden_variables();
+    let finding = || undefined_variable::default_through_hostvars(name, infer.locate(whole.at), default.span);
+    is_missing.then(|| infer.missing(whole, Fault::Found(finding())).assumed_if(true))
 }
 
 /// A name that no file defines is as undefined for another host as for this one.

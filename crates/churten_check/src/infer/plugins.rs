@@ -103,8 +103,18 @@ pub(crate) fn may_be_installed_elsewhere(session: &Session, kind: PluginKind, na
         || (moved.split(' ').any(|moved| moved == churten_playbook::builtin_name(name)) && !knows_moved_names(session))
 }
 
-/// Also notes the gap. A misspelling of a well-known collection is no such collection.
+/// Also notes the gap.
 pub(crate) fn is_in_missing_collection(session: &Session, kind: PluginKind, name: &str) -> bool {
+    let Some(missing) = session.loader.missing_collection(kind, name) else { return false };
+    if is_misspelt_collection(session, &missing) {
+        return false;
+    }
+    session.note_gap(Gap::Collection, missing);
+    true
+}
+
+/// Whether the name is a slip for that of a well-known collection, or of the project's own.
+pub(crate) fn is_misspelt_collection(session: &Session, name: &str) -> bool {
     const WELL_KNOWN: [&str; 6] = [
         "ansible.builtin",
         "ansible.posix",
@@ -113,13 +123,9 @@ pub(crate) fn is_in_missing_collection(session: &Session, kind: PluginKind, name
         "community.docker",
         "community.general",
     ];
-    let Some(missing) = session.loader.missing_collection(kind, name) else { return false };
-    let is_run_into = WELL_KNOWN.iter().any(|known| missing != *known && missing.ends_with(known));
-    if is_run_into || one_typo_from(&missing, WELL_KNOWN).is_some() {
-        return false;
-    }
-    session.note_gap(Gap::Collection, missing);
-    true
+    let own = session.loader.added_collections();
+    let is_run_into = WELL_KNOWN.iter().any(|known| name != *known && name.ends_with(known));
+    is_run_into || one_typo_from(name, own.iter().map(String::as_str).chain(WELL_KNOWN)).is_some()
 }
 
 /// Only an installed ansible-core says where the names went that it once had.

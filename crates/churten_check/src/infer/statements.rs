@@ -116,6 +116,7 @@ fn run_branches(infer: &mut Infer, branches: &[(Expr, Vec<Statement>)], otherwis
     };
     let switch = switches::evaluate_switch(infer, condition, Some(&|path| prints(body, path)));
     let truth = infer.decide(&switch);
+    infer.assumed_branches += usize::from(switch.is_assumed);
     let first = run_branch(infer, condition, truth, output, |infer, output| run_statements(infer, body, output));
     let second = match (rest, otherwise) {
         ([], []) => Printed::default(),
@@ -123,6 +124,7 @@ fn run_branches(infer: &mut Infer, branches: &[(Expr, Vec<Statement>)], otherwis
             run_branches(infer, rest, otherwise, output)
         }),
     };
+    infer.assumed_branches -= usize::from(switch.is_assumed);
     if truth.is_none() {
         output.print_either(&first, &second);
     }

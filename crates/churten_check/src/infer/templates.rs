@@ -11,7 +11,7 @@ use super::evaluator::{Frame, Infer};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::{place, project, recovery};
-use crate::rules::template_syntax;
+use crate::rules::{misplaced_braces, template_syntax};
 
 /// The variables that only a template file has.
 #[rustfmt::skip]
@@ -99,6 +99,9 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
         }
         return;
     };
+    if syntax == &infer.session.file_syntax {
+        infer.report(misplaced_braces::in_file(infer.session, text));
+    }
     locals
         .splice(..0, OF_FILES.map(|name| (name, if name == "ansible_managed" { Type::Str } else { Type::Any }.into())));
     let frame =

@@ -182,12 +182,19 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
         _ if is_of_loop && is_in_plain_sight => Lack::NoLoop,
         _ if infer.assigning.as_deref() == Some(text) && infer.open_branches == 0 => Lack::NotYetSet,
         Some(host) if !infer.may_define(text) => Lack::Host(host.clone()),
-        _ if is_in_plain_sight && !state.may_set(text, mentions) => {
+        _ if is_in_plain_sight && !state.may_set(text, mentions) && !waits_for_task(infer) => {
             Lack::Unset { is_certain: infer.guard.reach == Reach::Certain, play: state.play }
         }
         _ => Lack::Unsure,
     };
     undefined_for(infer, lack, name, expr)
+}
+
+/// Whether a condition here asks about what a task is yet to set. By then, others may have set their variables too.
+fn waits_for_task(infer: &Infer) -> bool {
+    let is_yet_to_be_set =
+        |name: &str| infer.session.mentions.of(name).has(Usage::Assigned) && !infer.state.variables.contains_key(name);
+    infer.guard.narrowed.iter().any(|(path, _)| is_yet_to_be_set(path))
 }
 
 pub(super) fn undefined_for(infer: &Infer, lack: Lack, name: Symbol, expr: &Expr) -> Inferred {
@@ -206,7 +213,7 @@ pub(super) fn undefined_for(infer: &Infer, lack: Lack, name: Symbol, expr: &Expr
 fn check_skipped_assignment(infer: &mut Infer, name: Symbol, expr: &Expr) {
     let (name, state) = (name.as_str(), infer.state);
     let Some(set) = state.variables.get(name).filter(|set| !set.is_certain) else { return };
-    let is_exposed = infer.open_branches == 0
+    let is_exposed = infer.open_branches + infer.assumed_branches == 0
         && infer.guard.has_fewer_conditions_than(&set.conditions)
         && !infer.is_bound(name)
         // An include that was not followed may have come to the same task again.

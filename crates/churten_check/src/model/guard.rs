@@ -19,6 +19,8 @@ pub(crate) enum Reach {
 pub(crate) enum Narrowing {
     /// Being undefined.
     Defined,
+    /// Also being no dictionary, as `result` in `result.rc is defined`.
+    Asked,
     /// Also the type of a default, as in `size != "auto"`.
     Compared,
     /// Any type, as in `size is string`.
@@ -70,6 +72,12 @@ impl Guard {
         match &expr.kind {
             ExprKind::Test { input, test } if TYPE_TESTS.contains(&test.name.as_str()) => {
                 self.narrow(input, Narrowing::Tested)
+            }
+            ExprKind::Test { input, test } if test.name.as_str() == "defined" => {
+                if let ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } = &input.kind {
+                    self.narrowed.extend(path(object).map(|path| (path, Narrowing::Asked)));
+                }
+                self.narrow(input, Narrowing::Defined);
             }
             ExprKind::Filter { input, filter } if filter.name.as_str().ends_with("type_debug") => {
                 self.narrow(input, Narrowing::Tested);

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::guard::Reach;
 use super::place::{Place, PlaceId};
+use super::project;
 use super::wildcard::Wildcard;
 
 #[derive(Default)]
@@ -63,6 +64,16 @@ pub(crate) struct Need {
     /// The hosts that are known to lack it there, at the surest reach.
     pub hosts: Vec<Text>,
     pub reach: Reach,
+}
+
+impl Need {
+    pub fn file(&self) -> Option<&'static Path> {
+        self.place.id().0.map(Span::path)
+    }
+
+    pub fn role_name(&self) -> Option<&'static str> {
+        project::role_holding(self.file()?)?.file_name()?.to_str()
+    }
 }
 
 impl Names {

@@ -269,3 +269,17 @@ fn root_of(path: &Path) -> &Path {
 fn is_playbook(path: &Path) -> bool {
     is_yaml(path) && looks_like_playbook(&text_of(path))
 }
+
+/// Whether the file belongs to the tests of a role or a collection.
+pub(crate) fn is_test(path: &Path) -> bool {
+    let mut within_project = path.ancestors().take_while(|directory| !directory.join(".git").exists());
+    within_project.any(is_test_directory)
+}
+
+pub(crate) fn is_test_directory(directory: &Path) -> bool {
+    ["molecule", "test", "tests"].iter().any(|name| directory.ends_with(name))
+}
+
+pub(crate) fn is_integration_test(path: &Path) -> bool {
+    path.ancestors().any(|directory| directory.ends_with("integration/targets"))
+}

@@ -1,6 +1,6 @@
 use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Expr, ExprKind, Statement};
-use churten_value::Text;
+use churten_value::{Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
@@ -12,8 +12,8 @@ pub(super) const RULE: Rule = Rule {
     name: "misplaced-braces",
     summary: "A template that parses, but has a brace too many or too few.",
     details: "What stands outside `{{ }}` is text, so none of these is an error in a run: a third closing brace, a \
-        variable in single braces, a sum between two pairs of braces, a variable's bare name as a path or an owner, \
-        and a value such as `result.stdout` without any.",
+        variable in single braces, a sum between two pairs of braces, a variable's bare name as a path or an owner \
+        or in quotes as a `default`, and a value such as `result.stdout` without any.",
     mistake: r#"- debug: {msg: "{{ inventory_hostname }}}-backup"}"#,
     fixed: r#"- debug: {msg: "{{ inventory_hostname }}-backup"}"#,
 };
@@ -32,24 +32,41 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
         if follows_value && is_unbalanced && outside.starts_with('}') {
             return Some(warning("a third `}` after the template becomes part of the text", "remove it".to_owned()));
         }
-        if let Some(name) = in_single_braces(outside).find(|name| session.mentions.of(name).is_defined()) {
-            let message = format!("`{name}` lacks a brace, so its name is used in place of its value");
-            return Some(warning(&message, format!("write `{{{{ {name} }}}}`")));
+        if let Some((_, name)) = in_single_braces(outside).find(|(_, name)| session.mentions.of(name).is_defined()) {
+            return Some(lacks_brace(name, span));
         }
     }
     let help = "add within one pair of braces: `{{ one + two }}`";
     is_sum(&template.body).then(|| warning("this `+` is outside the braces, so the value is text", help.to_owned()))
 }
 
-/// The names in `{ name }`, `{name}}` and `{ name | filter }}`. Shells and Python write `${name}` and `{name}`.
-fn in_single_braces(text: &str) -> impl Iterator<Item = &str> {
+/// A template file. Other languages write `{ name }` there, so it takes a second brace: `{ { name } }`, `{ name }}`.
+pub(crate) fn in_file(session: &Session, text: &Text) -> Option<Finding> {
+    let is_meant = |(start, name): &(usize, &str)| {
+        let is_doubled = text[..*start].ends_with("{ ") && !text[..*start].ends_with("{{ ");
+        let line = text[..*start].rsplit('\n').next().unwrap_or_default();
+        let closes_twice = text[*start..].split_once('}').is_some_and(|(_, after)| after.starts_with('}'));
+        (is_doubled || (closes_twice && !line.contains('{'))) && session.mentions.of(name).is_defined()
+    };
+    let (start, name) = in_single_braces(text).find(is_meant)?;
+    Some(lacks_brace(name, text.span().map(|span| span.source.span(start..start + 1))))
+}
+
+fn lacks_brace(name: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{name}` lacks a brace, so its name is used in place of its value"));
+    RULE.finding(diagnostic.at(span).help(format!("write `{{{{ {name} }}}}`")))
+}
+
+/// The names in `{ name }`, `{name}}` and `{ name | filter }}`, each with the offset of its brace. Shells and Python
+/// write `${name}` and `{name}`.
+fn in_single_braces(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.match_indices('{').filter_map(|(start, _)| {
         let (inside, after) = text[start + 1..].split_once('}')?;
         let name = inside.split('|').next()?.trim();
         let is_name = name.contains('_') && name.chars().all(is_word_character);
         let is_spaced = inside.starts_with(' ') && inside.ends_with(' ');
         let is_of_other_language = text[..start].ends_with(['$', '%', '#', '{']);
-        (is_name && !is_of_other_language && (is_spaced || after.starts_with('}'))).then_some(name)
+        (is_name && !is_of_other_language && (is_spaced || after.starts_with('}'))).then_some((start, name))
     })
 }
 
@@ -104,4 +121,27 @@ fn reads_variable(session: &Session, expr: &Expr) -> bool {
 pub(crate) fn bare_name(parameter: &str, name: &str, span: Option<Span>) -> Finding {
     let diagnostic = Diagnostic::warning(format!("`{parameter}` is given the text \"{name}\", not the variable"));
     RULE.finding(diagnostic.at(span).help(format!("write `\"{{{{ {name} }}}}\"`")))
+}
+
+/// `web_address | default('web_host')`, where `web_host` is a variable too.
+pub(crate) fn quoted_fallback(
+    session: &Session,
+    input: &Expr,
+    fallback: &Expr,
+    span: impl FnOnce() -> Option<Span>,
+) -> Option<Finding> {
+    // These hold the name of something.
+    const NAMING: [&str; 7] = ["_group", "_key", "_name", "_prefix", "_tag", "_var", "_variable"];
+    let (ExprKind::Name(input), ExprKind::Literal(Value::Str(name))) = (&input.kind, &fallback.kind) else {
+        return None;
+    };
+    let (input, mention) = (input.as_str(), session.mentions.of(name));
+    let is_meant = name.split_once('_').is_some_and(|(first, _)| input.split('_').next() == Some(first))
+        && input != name.as_str()
+        && !NAMING.iter().any(|end| input.ends_with(end))
+        && (mention.is_defined() || mention.has(Usage::Tested));
+    is_meant.then(|| {
+        let diagnostic = Diagnostic::warning(format!("the default is the text \"{name}\", not the variable"));
+        RULE.finding(diagnostic.at(span()).help("remove the quotes"))
+    })
 }

@@ -26,6 +26,19 @@ pub(super) const RULE: Rule = Rule {
 - debug: {msg: "{{ load.stdout }}"}"#,
 };
 
+/// The facts that other modules than `setup` bring.
+const LATER_FACTS: [&str; 2] = ["packages", "services"];
+
+/// The members that a misspelt one may stand for.
+fn known_keys(object: &Inferred) -> Vec<Text> {
+    let later = LATER_FACTS.into_iter().filter(|_| is_all_facts(object)).map(Text::from);
+    object.keys().iter().map(Value::to_text).chain(later).collect()
+}
+
+fn is_all_facts(object: &Inferred) -> bool {
+    object.is_fact() && object.keys().contains(&"os_family".into())
+}
+
 /// Whether a record that has room for more members is still unlikely to have this one.
 pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
     let Form::Typed(Type::Map(shape)) = &object.form else { return false };
@@ -33,7 +46,8 @@ pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
     if shape.rest.is_none() || name.is_empty() || fields().any(|field| field == name) {
         return false;
     }
-    let is_typo = one_typo_from(name, fields()).is_some();
+    let is_typo =
+        one_typo_from(name, fields()).is_some() || (one_typo_from(name, LATER_FACTS).is_some() && is_all_facts(object));
     match object.registration().filter(|_| interface::is_result(shape)) {
         Some(task) => task.interface.rules_out(name, is_typo),
         None => is_typo || (object.is_fact() && fields().any(|field| Some(field) == without_prefix(name))),
@@ -47,7 +61,7 @@ fn without_prefix(name: &str) -> Option<&str> {
 
 pub(crate) fn check(absence: &Absence, reach: Reach) -> Option<Finding> {
     let (object, name) = (&absence.object, absence.key.to_text());
-    let keys: Vec<Text> = object.keys().iter().map(Value::to_text).collect();
+    let keys = known_keys(object);
     let is_typo = one_typo_from(&name, keys.iter().map(Text::as_str)).is_some();
     let is_certain = is_certain(absence, is_typo, reach)?;
     let is_map = matches!(object.outer_type(), Type::Map(_));
@@ -115,7 +129,7 @@ fn listing(keys: &[Text]) -> String {
 /// A member that is asked for with `default` or `is defined`, which then hides the mistake.
 pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Finding> {
     let (object, name) = (&absence.object, absence.key.as_str()?);
-    let keys: Vec<Text> = object.keys().iter().map(Value::to_text).collect();
+    let keys = known_keys(object);
     let meant = one_typo_from(name, keys.iter().map(Text::as_str));
     let mention = mentions.of(name);
     let is_lone = mention.reads() <= 1 && !mention.has(Usage::Key) && !mention.is_documented();
@@ -127,7 +141,9 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
         _ if object.registration().is_some_and(is_of_items) && keys.iter().any(|key| key == "results") => {
             format!("each item has its own result: `….results | map(attribute='{name}')`")
         }
-        Some(meant) if is_lone || object.registration().is_some() => format!("did you mean `{meant}`?"),
+        Some(meant) if is_lone || object.registration().is_some() || LATER_FACTS.contains(&meant) => {
+            format!("did you mean `{meant}`?")
+        }
         _ => return None,
     };
     let diagnostic =

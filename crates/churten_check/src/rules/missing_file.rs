@@ -2,7 +2,7 @@ use std::path::Path;
 
 use churten_loader::{SearchPath, paths};
 use churten_pystd::path::{basename, dirname};
-use churten_source::{Diagnostic, Span};
+use churten_source::{Diagnostic, Span, did_you_mean};
 
 use super::rule::{Rule, severity};
 use crate::model::files;
@@ -15,8 +15,9 @@ pub(super) const RULE: Rule = Rule {
     name: "missing-file",
     summary: "A template, file, included task file or role that is not there.",
     details: "It is looked for where a run would look. A path outside the project, a name that cannot be worked out, \
-        a file that git ignores or that a task or script of the project writes, and one for a task that may not fail are left alone. A template that \
-        only a default names is a warning.",
+        a file that git ignores or that a task or script of the project writes, and one for a task that may not fail \
+        are left alone. A template that only a default names is a warning, and so is a file to copy in a role that no \
+        playbook uses.",
     mistake: "- template: {src: nowhere.conf.j2, dest: /etc/app.conf}",
     fixed: r#"- copy: {content: "port=80", dest: /etc/app.conf}"#,
 };
@@ -54,10 +55,14 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     let candidates = search.path.candidates(directory, dirname(written));
     let neighbours =
         candidates.iter().flat_map(|directory| std::fs::read_dir(directory).into_iter().flatten().flatten());
+    let neighbours: Vec<String> = neighbours.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    // A role may expect keys and the like beside a playbook that is not at hand.
+    let may_be_users_own =
+        search.state.play.is_none() && !is_own && did_you_mean(basename(written), &neighbours).is_none();
     let diagnostic = name
-        .explain(missing(is_certain))
+        .explain(missing(is_certain && !may_be_users_own))
         .help(format!("put it in `{directory}/` of the role, or beside the playbook"))
-        .suggest(basename(written), neighbours.map(|entry| entry.file_name().to_string_lossy().into_owned()));
+        .suggest(basename(written), neighbours);
     let finding = RULE.finding(diagnostic);
     Some(Finding { awaited_file: Some(basename(written).to_owned()), ..finding })
 }

@@ -1,8 +1,9 @@
 use churten_source::Diagnostic;
 use churten_template::Operator;
+use churten_template::syntax::{Expr, ExprKind};
 use churten_value::Type;
 
-use super::rule::Rule;
+use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
 use crate::model::types;
@@ -46,6 +47,17 @@ pub(crate) fn membership(left: &Operand, right: &Operand) -> Finding {
 pub(crate) fn not_a_number(need: &str, operand: &Operand) -> Finding {
     let diagnostic = Diagnostic::error(format!("{need}, not {}", operand.value.kind()));
     RULE.finding(operand.blame(diagnostic).help(format!("convert it: `({}) | int`", operand.text())))
+}
+
+/// `callee(…)`. A value before a bracket is usually a sum that lacks its `+`.
+pub(crate) fn called(operand: &Operand, callee: &Expr) -> Option<Finding> {
+    // These may give a macro or a method.
+    const PICKING: [&str; 5] = ["attr", "extract", "first", "last", "random"];
+    let is_data = operand.value.outer_type() != Type::Any && !operand.value.is_placeholder();
+    let is_filtered =
+        matches!(&callee.kind, ExprKind::Filter { filter, .. } if !PICKING.contains(&filter.name.as_str()));
+    let diagnostic = Diagnostic::new(severity(is_data), "this value is called as if it were a function");
+    (is_data || is_filtered).then(|| RULE.finding(operand.blame(diagnostic).help("put an operator before the `(`")))
 }
 
 /// Two strings that are ordered, of which one is a small number. Years and padded numbers order well enough.

@@ -50,7 +50,8 @@ pub(crate) fn check(
 /// A list or map for a role's option of type `str`. That passes, and the role gets the value as it is.
 pub(crate) fn not_as_declared(param: &Param, value: &Inferred, span: Option<Span>) -> Finding {
     let message = format!("the role declares `{}` as a string, but is given {}", param.name, value.kind());
-    RULE.finding(value.explain(Diagnostic::warning(message).at(span)).help("mend the value, or the argument spec"))
+    let diagnostic = value.explain(Diagnostic::warning(&message).at(span));
+    RULE.finding(diagnostic.help("mend the value, or the argument spec")).caused_by(message)
 }
 
 /// A value that is printed into a command line or another string parameter, after the text `before`. After `=` and

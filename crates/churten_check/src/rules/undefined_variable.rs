@@ -1,5 +1,5 @@
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Expr, ExprKind, Statement, Syntax};
@@ -31,6 +31,7 @@ pub(super) const RULE: Rule = Rule {
   vars: {release_directory: releases}"#,
 };
 
+const MANY_INPUTS: usize = 4;
 const UNGATHERED: &str = "it is a fact, and no facts have been gathered";
 
 pub(crate) fn circular(name: &str, span: Option<Span>) -> Finding {
@@ -59,6 +60,15 @@ pub(crate) fn ungathered(name: &str, span: Option<Span>) -> Finding {
     RULE.finding(Diagnostic::error(format!("`ansible_facts.{name}` is undefined")).at(span).help(UNGATHERED))
 }
 
+/// `hostvars[…].name`, where only a role's defaults have that name.
+pub(crate) fn default_through_hostvars(name: &str, span: Option<Span>, definition: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{name}` is a role's default, and `hostvars` does not have those"))
+        .at(span)
+        .note_at("it is set", definition)
+        .help(format!("read `{name}` directly, or add `| default({name})`"));
+    RULE.finding(diagnostic).caused_by(name)
+}
+
 /// Judges all the names that the walk has missed.
 pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     let names = session.names.borrow();
@@ -66,14 +76,34 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     let is_asked_for = |((whole, _), name): &(PlaceId, &str)| {
         whole.is_some() && session.is_in_focus(*whole) && !session.was_removed(name)
     };
+    let asked_for = names.undefined.iter().filter(|(key, _)| is_asked_for(key));
+    let needed: Vec<(&str, &Need, Finding)> =
+        asked_for.filter_map(|((_, name), need)| Some((*name, need, judge.needed(name, need)?))).collect();
+    let mut inputs: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for (name, role) in needed.iter().filter_map(|(name, need, _)| Some((name, judge.role_with_input(name, need)?))) {
+        inputs.entry(role).or_default().insert(name);
+    }
     let mut findings = Vec::new();
-    for ((_, name), need) in names.undefined.iter().filter(|(key, _)| is_asked_for(key)) {
-        findings.extend(judge.needed(name, need).map(|finding| finding.caused_by(judge.cause(name, need))));
+    for (name, need, finding) in needed {
+        let of_role = judge.role_with_input(name, need).map(|role| (role, &inputs[role]));
+        findings.push(match of_role.filter(|(_, inputs)| inputs.len() >= MANY_INPUTS) {
+            Some((role, inputs)) => among_inputs(finding, role, inputs),
+            None => finding.caused_by(judge.cause(name, need)),
+        });
     }
     for ((_, name), place) in names.optional.iter().filter(|(key, _)| is_asked_for(key)) {
         findings.extend(judge.optional(name, place).map(|finding| finding.caused_by(name)));
     }
     findings
+}
+
+/// A role that lacks many of its own variables does so for one reason: they are in an inventory that is not at hand.
+fn among_inputs(mut finding: Finding, role: &str, inputs: &BTreeSet<&str>) -> Finding {
+    let names = Vec::from_iter(inputs.iter().map(|name| format!("`{name}`"))).join(", ");
+    // With the count in the message, a baseline does not hide one more.
+    finding.diagnostic.message += &format!(", like {} other variables of the role", inputs.len() - 1);
+    finding.diagnostic = finding.diagnostic.note(format!("they are {names}"));
+    finding.caused_by(format!("the inputs of {role}"))
 }
 
 /// Tells a mistake from an input that the project expects its user to give.
@@ -92,7 +122,14 @@ impl<'a> Judge<'a> {
         let undefined =
             |is_certain| Diagnostic::new(severity(is_certain), format!("`{name}` is undefined")).at(need.place.span());
         let is_lacking_for_sure = self.is_lacking_for_sure(name, need);
+        let optional_elsewhere = || {
+            let help = "other places allow for that with `default` or `is defined`; do so here, or define it";
+            RULE.finding(undefined(false).help(help))
+        };
         if self.is_defined(name) && !is_lacking_for_sure {
+            if self.is_optional_elsewhere(name, need) && self.is_only_set_by_tests(name, need) {
+                return Some(optional_elsewhere());
+            }
             let (owner, meant) = twins::in_own_role(&self.session.mentions, name, &need.place)?;
             let diagnostic =
                 undefined(false).note(format!("it belongs to the role `{owner}`, which this one does not use"));
@@ -113,12 +150,14 @@ impl<'a> Judge<'a> {
                 let help = "define it; if it is an input, name it in the README or give it to the check with `-e`";
                 Some(RULE.finding(undefined(false).help(help)).suggest(name, self.variables()))
             }
-            _ if self.is_optional_elsewhere(name, need) => {
-                let help = "other places allow for that with `default` or `is defined`; do so here, or define it";
-                Some(RULE.finding(undefined(false).help(help)))
-            }
-            _ => None,
+            _ => self.is_optional_elsewhere(name, need).then(optional_elsewhere),
         }
+    }
+
+    /// The role that reads the name, if that starts with the role's own, is defined nowhere, and is no typo.
+    fn role_with_input(&self, name: &str, need: &Need) -> Option<&'static str> {
+        let role = need.role_name().filter(|role| name.starts_with(&role.replace('-', "_")))?;
+        (!self.is_defined(name) && self.meant(name).is_none()).then_some(role)
     }
 
     /// A template that nothing uses may lack all its variables for that one reason, and so may a play without a role.
@@ -188,17 +227,24 @@ impl<'a> Judge<'a> {
             return false;
         }
         // Whatever else a role is used with may run before it.
-        let own_role = need.place.id().0.and_then(|span| project::role_holding(span.path()));
+        let own_role = need.file().and_then(project::role_holding);
         is_in_playbook
             || own_role.is_some_and(|role| mentions.files_defining(name).iter().all(|file| file.starts_with(role)))
     }
 
     /// Whether the project takes the name for optional in some places, and still needs it in one that always runs.
     fn is_optional_elsewhere(&self, name: &str, need: &Need) -> bool {
-        matches!(need.lack, Lack::Unset { is_certain: true, .. })
+        matches!(need.lack, Lack::Unset { .. })
             && !self.names.vouched.contains(name)
+            && !self.session.mentions.of(name).has(Usage::Scripted)
             && self.names.optional.keys().any(|(_, optional)| *optional == name)
             && !self.may_come_from_elsewhere(name, need)
+    }
+
+    /// What a role's tests give it, a user need not.
+    fn is_only_set_by_tests(&self, name: &str, need: &Need) -> bool {
+        let files = self.session.mentions.files_defining(name);
+        !files.is_empty() && files.into_iter().all(project::is_test) && !need.file().is_none_or(project::is_test)
     }
 
     /// A name behind `default` or `is defined` may well be unset, so only a typo counts.
@@ -237,7 +283,11 @@ impl<'a> Judge<'a> {
         if self.names.facts.iter().any(|start| name.starts_with(start)) {
             return true;
         }
-        let file = need.place.id().0.map(Span::path);
+        let file = need.file();
+        // `ansible-test` gives them the variables of a file that is not committed.
+        if file.is_some_and(project::is_integration_test) {
+            return true;
+        }
         if file.is_some_and(|file| self.names.with_ignored_variables.iter().any(|owner| file.starts_with(owner))) {
             return true;
         }
@@ -248,8 +298,14 @@ impl<'a> Judge<'a> {
         // A role's variables start with its name, as far as they are its own.
         let first_word = name.trim_start_matches('_').split('_').next().unwrap_or(name);
         let has_word = |role: &str| role.split(['_', '-', '.', '/']).any(|word| word == first_word);
-        let own_role = need.place.id().0.and_then(|span| project::role_holding(span.path())?.file_name()?.to_str());
-        !own_role.is_some_and(has_word) || gaps.subjects(Gap::Role).any(has_word)
+        let has_default_with_word = |other: &&str| {
+            other.split('_').next() == Some(first_word) && self.session.mentions.of(other).has(Usage::RoleDefault)
+        };
+        let is_of_project = match need.role_name() {
+            Some(own_role) => has_word(own_role),
+            None => self.variables().iter().any(has_default_with_word),
+        };
+        !is_of_project || gaps.subjects(Gap::Role).any(has_word)
     }
 
     fn variables(&self) -> &[&'a str] {

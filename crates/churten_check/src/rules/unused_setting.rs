@@ -58,7 +58,9 @@ pub(crate) fn variables(session: &Session) -> Vec<Finding> {
             known.filter(is_meant).chain(SETTINGS).collect::<Vec<&str>>()
         });
         let Some(meant) = one_typo_from(name, candidates.iter().copied()) else { continue };
-        let are_results = names.assigned.contains(name) && names.assigned.contains(meant);
+        let are_results = names.assigned.contains(name)
+            && names.assigned.contains(meant)
+            && !mentions.of(meant).has(Usage::RoleDefault);
         if name.len() > 5 && !are_results && !is_set_beside(meant, span) {
             let diagnostic =
                 Diagnostic::warning(format!("nothing reads `{name}`, so setting it has no effect")).at(span);

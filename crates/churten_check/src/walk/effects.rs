@@ -50,6 +50,7 @@ impl Effects {
         if let Some(item) = item.as_ref().filter(|_| !task.register.is_empty()).map(|item| item.widened().to_type()) {
             self.item = Some(self.item.take().map_or(item.clone(), |earlier| types::join(earlier, item)));
         }
+        let earlier_assignments = self.assignments.len();
         match (&task.action, module.builtin) {
             (Action::IncludeTasks(_) | Action::IncludeRole(_), _) | (_, "include_vars") => {
                 self.inclusions.push(Inclusion { args: args.clone(), guard: infer.guard.clone(), item });
@@ -78,7 +79,11 @@ impl Effects {
             }
             _ => self.note_written(task, module, &args),
         }
+        // Those conditions see what the task has just set.
+        let set = self.assignments[earlier_assignments..].iter().filter(|_| module.builtin == "set_fact");
+        set.clone().for_each(|(name, ..)| infer.bind(name.clone(), Inferred::unknown()));
         module.check_result_conditions(infer, task);
+        set.for_each(|(name, ..)| infer.unbind(name));
     }
 
     fn note_written(&mut self, task: &Task, module: &Module, args: &[Argument]) {

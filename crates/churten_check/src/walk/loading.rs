@@ -14,7 +14,7 @@ use crate::model::files::{self, is_yaml};
 use crate::model::gaps::Gap;
 use crate::model::session::Session;
 use crate::model::state::State;
-use crate::model::{recovery, requirements};
+use crate::model::{project, recovery, requirements};
 use crate::rules::{invalid_playbook, missing_file};
 
 /// What `load` gives, and whether nothing had to be left out. `at` is the place for an error that has none.
@@ -80,8 +80,11 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
         return None;
     }
     let name = requirements::installed_name(written.lines().next()?);
-    let is_own_collection =
-        FullName::parse(name).is_some_and(|full| matches!(session.loader.collection(full.collection), Ok(Some(_))));
+    let collection = FullName::parse(name).map(|full| full.collection);
+    if collection.is_some_and(|collection| plugins::is_misspelt_collection(session, collection)) {
+        return None;
+    }
+    let is_own_collection = collection.is_some_and(|it| matches!(session.loader.collection(it), Ok(Some(_))));
     let has_namespace = name == written && name.contains('.') && !is_own_collection;
     // Galaxy installs what a role depends on, unless that is a typo for a role that is here.
     let is_dependency = paths::parent(fault.span?.path()).ends_with("meta");
@@ -93,8 +96,7 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
 fn may_get_roles_from_tool(file: &Path) -> bool {
     const SIGNS: [&str; 5] = [".gitmodules", ".zuul.d", ".zuul.yaml", "zuul.d", "zuul.yaml"];
     file.ancestors().skip(1).any(|directory| {
-        let is_of_tests = ["molecule", "test", "tests"].iter().any(|name| directory.ends_with(name));
-        (is_of_tests && paths::parent(directory).join("tasks").is_dir())
+        (project::is_test_directory(directory) && paths::parent(directory).join("tasks").is_dir())
             || SIGNS.iter().any(|name| directory.join(name).exists())
     })
 }

@@ -13,6 +13,7 @@ use super::{arguments, definitions, keywords, loops, outcome};
 use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, infer_at, python};
 use crate::model::guard::Reach;
+use crate::model::project;
 
 /// Checks the task and applies its effects. Gives what it includes, for the caller to follow.
 pub(super) fn check(run: &mut Run, task: &Arc<Task>) -> Vec<Inclusion> {
@@ -39,9 +40,12 @@ pub(super) fn check(run: &mut Run, task: &Arc<Task>) -> Vec<Inclusion> {
 
 fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effects {
     let mut infer = infer_at(run.session, scope, &run.state, &task.search_path);
-    infer.is_probe = keywords::switch(task, Keyword::IgnoreErrors) == Some(true)
-        && !task.register.is_empty()
-        && (["assert", "debug", "set_fact"].contains(&module.builtin) || is_integration_test(task));
+    let ignores_errors = keywords::switch(task, Keyword::IgnoreErrors) == Some(true);
+    infer.is_probe = !task.register.is_empty()
+        && match is_integration_test(task) {
+            true => ignores_errors || !task.failed_when.is_empty(),
+            false => ignores_errors && ["assert", "debug", "set_fact"].contains(&module.builtin),
+        };
     infer.is_in_task = true;
     infer.may_fail = keywords::may_fail(task);
     if !run.is_first_host && keywords::runs_once(task) {
@@ -66,7 +70,7 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
 
 /// A collection's tests give wrong arguments on purpose.
 fn is_integration_test(task: &Task) -> bool {
-    task.span.is_some_and(|span| span.path().ancestors().any(|directory| directory.ends_with("integration/targets")))
+    task.span.is_some_and(|span| project::is_integration_test(span.path()))
 }
 
 fn call(run: &Run, infer: &mut Infer, task: &Task, module: &Module, effects: &mut Effects) {

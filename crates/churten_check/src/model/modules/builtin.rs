@@ -1,12 +1,15 @@
 //! The interface of a native module or action, from its own declaration.
 
-use churten_params::{Kind, Param, Returned, Rule, Spec};
-use churten_value::{Text, Type};
+use std::sync::Arc;
 
-use super::interface::{Basis, Interface, More};
+use churten_params::{Kind, Param, Returned, Rule, Spec};
+use churten_value::{Shape, Text, Type};
+
+use super::interface::{Basis, Interface, More, opened};
 
 /// These hand their arguments to whichever module suits the host.
 const DISPATCHERS: [&str; 3] = ["gather_facts", "package", "service"];
+const GATHER_FACTS: [&str; 2] = ["gather_facts", "setup"];
 /// These give an `rc` when the file is missing or a directory.
 const FAIL_WITH_CODE: [&str; 3] = ["blockinfile", "lineinfile", "replace"];
 /// Any argument of theirs may be a variable.
@@ -32,10 +35,18 @@ pub(super) fn interface(name: &str, Builtin { spec, returns }: Builtin) -> Inter
     if FAIL_WITH_CODE.contains(&name) {
         result.push(("rc".into(), Type::Int));
     }
+    if GATHER_FACTS.contains(&name) {
+        result
+            .iter_mut()
+            .filter(|(key, _)| key == "ansible_facts")
+            .for_each(|(_, facts)| *facts = with_prefixes(facts));
+    }
     let mut spec = spec.filter(|_| !SET_VARIABLES.contains(&name));
     spec.iter_mut().for_each(|spec| complete(name, spec));
     let more = match name {
         _ if OPEN_RESULTS.contains(&name) => More::Unusual,
+        // It passes on the result of whichever module the job has run.
+        "async_status" => More::Anything,
         _ if DISPATCHERS.contains(&name) || result.is_empty() => More::Anything,
         _ => More::Nothing,
     };
@@ -46,6 +57,13 @@ pub(super) fn interface(name: &str, Builtin { spec, returns }: Builtin) -> Inter
         _ => Basis::Declared,
     };
     Interface { spec, basis, more, result, may_set_facts: false }
+}
+
+/// In a result, each fact is named as its variable is.
+fn with_prefixes(facts: &Type) -> Type {
+    let Type::Map(shape) = facts else { return facts.clone() };
+    let fields = shape.fields.iter().map(|(name, of)| (format!("ansible_{name}").into(), opened(of))).collect();
+    Type::Map(Arc::new(Shape { fields, rest: Some(Type::Any) }))
 }
 
 /// Adds what a module sees to only as it runs, so that its declaration does not say it.

@@ -1,0 +1,8 @@
+- hosts: all
+  tasks:
+    - command: cat /etc/release
+      register: release
+    - set_fact:
+        release: "{{ release.stdout }}"
+    - debug:
+      when: release.skipped is defined and release is skipped

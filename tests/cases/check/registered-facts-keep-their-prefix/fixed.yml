@@ -1,0 +1,6 @@
+- hosts: all
+  tasks:
+    - setup:
+      register: found
+    - debug:
+        msg: "{{ found.ansible_facts.ansible_distribution }}"

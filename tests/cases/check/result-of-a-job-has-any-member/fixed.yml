@@ -1,0 +1,7 @@
+- hosts: all
+  tasks:
+    - async_status: {jid: "1"}
+      register: job
+    - debug:
+        msg: "{{ job.instances }}"
+      when: job.finished

@@ -1,0 +1,2 @@
+- include_tasks: ../last.yml
+- import_tasks: ../last.yml
