@@ -304,6 +304,33 @@ PROJECTS = {
         {"group_vars/web.yml": "motd: \"{{ lookup('template', 'motd.j2') }}\"\n", WEB: "- ping:\n"},
         [],
     ),
+    "default that reads itself": (
+        {"roles/web/defaults/main.yml": "web_name: '{{ web_name | default(1) }}'\n"},
+        ["warning undefined-variable"],
+    ),
+    "module of a missing collection with a builtin's name": (
+        {WEB: "- user: {username: ann, controller_host: a}\n", "roles/web/meta/main.yml": "collections: [no.such]\n"},
+        [],
+    ),
+    "slip beside a missing collection": (
+        {WEB: "- user: {name: ann, shel: a}\n", "roles/web/meta/main.yml": "collections: [no.such]\n"},
+        ["error unknown-parameter"],
+    ),
+    "interface of a Windows host": ({WEB: SHOW % "ansible_interfaces[0].interface_name"}, []),
+    "items that are not as the role declares": (
+        {
+            WEB: "- ping:\n",
+            "roles/web/defaults/main.yml": "web_sites: [{name: shop}]\n",
+            "roles/web/meta/argument_specs.yml": "argument_specs: {main: {options: "
+            "{web_sites: {type: list, elements: str}}}}\n",
+        },
+        ["warning parameter-type"],
+    ),
+    "condition in quotes": ({WEB: "- ping:\n  when: not '\"el\" in ansible_kernel'\n"}, ["warning string-as-switch"]),
+    "role of Galaxy with a near name": (
+        {"roles/acme.nginx/tasks/main.yml": "- ping:\n", "site.yml": PLAY % "acme.nginy"},
+        ["warning missing-file"],
+    ),
     "one cause in two places": ({WEB: SHOW % "web_title" * 2}, ["warning undefined-variable"]),
 }
 
@@ -328,6 +355,13 @@ def test_a_lone_file(churten: Engine, name: str, text: str, rule: str) -> None:
 def test_the_summary_says_what_was_left_out(churten: Engine) -> None:
     churten.write("play.yml", "- hosts: all\n  roles: [some.role]\n  tasks: [{ping: }, {no.such.module: }]\n")
     churten.run("check").expect(0, "No findings in 2 tasks", "not installed: no.such", "not installed: some.role")
+
+
+def test_only_a_vault_password_that_a_flag_names_must_be_there(churten: Engine) -> None:
+    churten.write("ansible.cfg", "[defaults]\nvault_password_file = .password\n")
+    churten.write("play.yml", "- hosts: all\n  tasks: [{ping: }]\n")
+    churten.run("check").expect(0, "No findings in 1 task", "without a vault password")
+    churten.run("check", "--vault-password-file", "other").expect(2, "no vault password file")
 
 
 def test_settings_that_do_nothing(churten: Engine) -> None:

@@ -178,6 +178,10 @@ impl InventoryFlags {
 }
 
 impl VaultFlags {
+    pub fn is_empty(&self) -> bool {
+        self.vault_ids.is_empty() && self.vault_password_files.is_empty() && !self.ask_vault_password
+    }
+
     pub fn options(&self, config: &Config) -> churten_vault::Options {
         let settings = &config.vault;
         let given = self.vault_password_files.iter().map(|file| file_or_stdin(file, config));

@@ -171,7 +171,14 @@ impl Check {
                 target,
             });
         }
-        Keyring::load(&self.vault.options(loader.config()))?.install();
+        match Keyring::load(&self.vault.options(loader.config())) {
+            Ok(keyring) => keyring.install(),
+            // A project's settings often name a password that CI and new clones lack.
+            Err(error) if self.vault.is_empty() => {
+                screen::tell(&format!("note: the check goes on without a vault password: {}", error.message));
+            }
+            Err(error) => return Err(error),
+        }
         let extra_vars = extra_vars::load(&self.inventory.extra_vars, &loader)?;
         Ok(Inputs {
             inventory: static_inventory(&setup, &self.inventory)?,

@@ -1,4 +1,5 @@
 use churten_source::Diagnostic;
+use churten_template::syntax::{Expr, ExprKind};
 use churten_value::Value;
 
 use super::rule::{Rule, severity};
@@ -33,4 +34,11 @@ pub(crate) fn check(switch: &Operand) -> Option<Finding> {
     };
     let diagnostic = switch.blame(Diagnostic::new(severity(is_certain), message));
     Some(RULE.finding(diagnostic.help(format!("convert it: `{} | bool`", switch.text()))))
+}
+
+/// `not "a in b"`. A word in quotes may stand for a value, but a sentence is meant to be evaluated.
+pub(crate) fn quoted_condition(switch: &Operand, expr: &Expr) -> Option<Finding> {
+    let is_quoted = matches!(&expr.kind, ExprKind::Literal(Value::Str(text)) if text.trim().contains(' '));
+    let diagnostic = || switch.blame(Diagnostic::warning("this is text in quotes, so it always counts as true"));
+    is_quoted.then(|| RULE.finding(diagnostic().help("remove the quotes around the condition")))
 }

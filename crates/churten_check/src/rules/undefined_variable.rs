@@ -40,13 +40,14 @@ pub(crate) fn circular(name: &str, span: Option<Span>) -> Finding {
     RULE.finding(diagnostic.help(help)).caused_by(name)
 }
 
-/// `name: "prefix-{{ name }}"`. Either this definition wins and never ends, or it has no effect.
+/// `name: "prefix-{{ name }}"` or `name: "{{ name | default(1) }}"`. Either this definition wins and never ends, or it has no effect.
 pub(crate) fn built_on_itself(name: &str, value: &Value, span: Option<Span>) -> Option<Finding> {
     let text = value.as_text().filter(|text| text.is_template() && text.contains(name))?;
     let template = syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok()?;
     let is_own = |expr: &Expr| matches!(&expr.kind, ExprKind::Name(read) if read.as_str() == name);
     let builds_on_it = |statement: &Statement| match statement {
         Statement::Print(Expr { kind: ExprKind::Binary { left, right, .. }, .. }) => is_own(left) || is_own(right),
+        Statement::Print(Expr { kind: ExprKind::Filter { input, .. }, .. }) => is_own(input),
         Statement::Print(expr) => template.body.len() > 1 && is_own(expr),
         _ => false,
     };

@@ -127,7 +127,7 @@ pub(super) fn check_value(infer: &mut Infer, argument: &Argument, param: &Param,
         (Kind::Raw, _) if param.choices.is_none() => {}
         (kind, _) => {
             if matches!(kind, Kind::List(element) if matches!(**element, Kind::Str | Kind::Path)) {
-                check_elements(infer, argument, is_certain);
+                check_elements(infer, argument, basis);
             }
             let known = value.to_value().filter(|known| infer.is_firm(value) && !known.is_none());
             if let Some(problem) = known.and_then(|known| problem_with(param, known)) {
@@ -143,10 +143,15 @@ pub(super) fn check_value(infer: &mut Infer, argument: &Argument, param: &Param,
 }
 
 /// The items of a list of strings.
-fn check_elements(infer: &mut Infer, Argument { name, value, span }: &Argument, is_certain: bool) {
+fn check_elements(infer: &mut Infer, Argument { name, value, span }: &Argument, basis: Basis) {
     for item in infer.items(value).iter().flatten() {
         let (element, of) = (Param::new(&format!("{name}[…]"), Kind::Str), infer.firm_type(item));
-        infer.report(parameter_type::check(&element, item, &of, *span, is_certain));
+        infer.report(parameter_type::check(&element, item, &of, *span, basis.is_certain()).map(
+            |finding| match basis {
+                Basis::Role => parameter_type::not_as_declared(&element, item, *span),
+                _ => finding,
+            },
+        ));
         infer.check_as_text(item);
     }
 }

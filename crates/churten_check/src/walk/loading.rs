@@ -69,6 +69,12 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
         Category::NotFound if fault.help.is_none() && !written.contains(['.', '/']) => {
             session.report(missing_file::finding(fault, false));
         }
+        // The name of a role on Galaxy may well be near that of one which is here.
+        Category::NotFound
+            if written.split('.').count() == 2 && !written.contains('/') && !is_yaml(Path::new(written)) =>
+        {
+            session.report(missing_file::finding(fault, false));
+        }
         Category::NotFound => session.report(missing_file::finding(fault, true)),
         _ => session.report(invalid_playbook::finding(fault)),
     }

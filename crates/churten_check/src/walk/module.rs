@@ -38,8 +38,12 @@ impl Module {
         }
         match session.loader.find_action(name, &task.collections) {
             Ok(Some(action)) => {
-                python::check_python_of_action(session, task, &action);
                 let (builtin, interface) = (action.builtin().unwrap_or_default(), session.modules.interface(&action));
+                // A collection in force may have a `user` or a `group` of its own.
+                if !name.contains('.') && is_meant_for_another(task, &interface) && may_be_elsewhere(session, task) {
+                    return Self::unknown();
+                }
+                python::check_python_of_action(session, task, &action);
                 return Self { builtin, resolved_name: action.name().to_owned(), interface };
             }
             Ok(None) if may_be_elsewhere(session, task) => {}
@@ -113,6 +117,12 @@ impl Module {
         // The next item sees this one's result, or none.
         task.register.iter().for_each(|register| infer.bind(register.name.clone(), Inferred::unknown()));
     }
+}
+
+/// One parameter that the module lacks is a slip, but several are another module's.
+fn is_meant_for_another(task: &Task, interface: &Interface) -> bool {
+    let (Action::Module(call), Some(spec)) = (&task.action, &interface.spec) else { return false };
+    !task.collections.is_empty() && call.args.names().filter(|name| spec.param(name).is_none()).count() > 1
 }
 
 fn may_be_elsewhere(session: &Session, task: &Task) -> bool {

@@ -23,8 +23,13 @@ pub(crate) struct Modules {
 impl Modules {
     pub fn new(loader: Arc<Loader>, builtins: fn(&str) -> Option<Builtin>) -> Self {
         let setup = builtins("setup").and_then(|setup| setup.returns.first().copied());
-        let fields = match setup.map(|returned| returned.form.to_type()) {
-            Some(Type::Map(facts)) => facts.fields.iter().map(|(name, of)| (name.clone(), opened(of))).collect(),
+        // Windows describes each interface, where others name it.
+        let on_any_system =
+            |name: &str, of: &Type| if name == "interfaces" { Type::list(Type::Any) } else { opened(of) };
+        let fields = match &setup.map(|returned| returned.form.to_type()) {
+            Some(Type::Map(facts)) => {
+                facts.fields.iter().map(|(name, of)| (name.clone(), on_any_system(name, of))).collect()
+            }
             _ => Vec::new(),
         };
         let facts = Arc::new(Shape { fields, rest: Some(Type::Any) });
