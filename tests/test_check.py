@@ -331,6 +331,46 @@ PROJECTS = {
         {"roles/acme.nginx/tasks/main.yml": "- ping:\n", "site.yml": PLAY % "acme.nginy"},
         ["warning missing-file"],
     ),
+    "name in quotes as a key": (
+        {
+            "roles/web/defaults/main.yml": "ip_v4: 1\nip_version: a\n",
+            WEB: SHOW % 'ansible_env[ip_version | d("ip_v4")]',
+        },
+        [],
+    ),
+    "default on a constant": ({WEB: SHOW % "ansible_forks * 10 | default(5)"}, ["warning filter-input"]),
+    "lookup without braces": ({WEB: "- set_fact:\n    home: lookup('env', 'HOME')\n"}, ["warning misplaced-braces"]),
+    "local of the variable's own name": (
+        {"roles/web/vars/main.yml": "web_all: '{% set web_all = [] %}{{ web_all | sort }}'\n"},
+        [],
+    ),
+    "item of a loop within a loop": (
+        {
+            WEB: "- {include_tasks: a.yml, loop: [1]}\n",
+            "roles/web/tasks/a.yml": "- {debug: {var: query}, vars: {query: '{{ item.query }}'}, loop: [{query: a}]}\n",
+        },
+        [],
+    ),
+    "import beside a template further up": (
+        {
+            WEB: "- ping:\n",
+            "roles/web/templates/a/b/c.j2": "{% import 'd.j2' as d %}",
+            "roles/web/templates/a/d.j2": "",
+        },
+        [],
+    ),
+    "role in a group": ({"roles/shop/web/tasks/main.yml": "- ping:\n", "plays/site.yml": PLAY % "shop/web"}, []),
+    "file with a sample": ({"site.yml": "- hosts: all\n  vars_files: [all.yml]\n", "all.sample.yml": "a: 1\n"}, []),
+    "one file missing twice": ({"site.yml": "- hosts: all\n  vars_files: [all.yml]\n" * 2}, ["error missing-file"]),
+    "plugins that the project's set-up installs": (
+        {
+            WEB: SHOW % "1 | cpu_mask",
+            "site.yml": "- {hosts: all, strategy: own_free}\n",
+            "plugins/filter/cpu.py": "class FilterModule:\n    def filters(self):\n        return {'cpu_mask': hex}\n",
+            "plugins/strategy/own_free.py": "",
+        },
+        [],
+    ),
     "one cause in two places": ({WEB: SHOW % "web_title" * 2}, ["warning undefined-variable"]),
 }
 

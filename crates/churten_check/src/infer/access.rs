@@ -28,7 +28,9 @@ pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &
 
 /// `object[index]`. `expr` is the whole of that.
 pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Expr) -> Inferred {
+    let was_key = std::mem::replace(&mut infer.frame.is_key, true);
     let key = infer.strict(index);
+    infer.frame.is_key = was_key;
     let sure_name = key.as_str().filter(|_| !key.is_assumed);
     if let Some(value) = sure_name.and_then(|name| hostvars::of_other_host(infer, object, name, expr)) {
         return value;

@@ -75,6 +75,8 @@ pub(super) struct Frame {
     pub is_words: bool,
     /// Whether the right side of `in` is at hand, where a list may well be searched as text.
     pub is_searched: bool,
+    /// Whether the key in `object[key]` is at hand, where a name in quotes is no variable's.
+    pub is_key: bool,
 }
 
 /// Templates nest, so every part of the language must be able to evaluate the whole of it. The parts know only

@@ -138,7 +138,8 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
     let argument = |position: usize, name: &str| {
         arguments.positional.get(position).or_else(|| Some(&arguments.keywords.iter().find(|(key, _)| key == name)?.1))
     };
-    if let Some(fallback) = argument(0, "default_value") {
+    infer.report(filter_input::constant_with_default(input, || infer.locate(input.at)));
+    if let Some(fallback) = argument(0, "default_value").filter(|_| !infer.frame.is_key) {
         infer.report(misplaced_braces::quoted_fallback(infer.session, input, fallback, || infer.locate(fallback.at)));
     }
     let value = optional(infer, input);

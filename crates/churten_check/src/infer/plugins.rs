@@ -12,6 +12,7 @@ use crate::model::files::text_of;
 use crate::model::gaps::Gap;
 use crate::model::session::{Found, Session};
 use crate::model::typos::one_typo_from;
+use crate::model::words::Usage;
 use crate::rules::unknown_plugin;
 
 /// The short names that ansible-core once had and now sends to a collection.
@@ -61,6 +62,9 @@ fn search(session: &Session, kind: PluginKind, name: &str, registry: &'static Re
     if let Some(function) = registry.get(&target) {
         return Found::Builtin(function);
     }
+    if is_set_up_by_project(session, name) {
+        return Found::Unknown;
+    }
     let is_typo = one_typo_from(short, registry.names()).is_some();
     let files = match FullName::parse(&target).map(|full| (full, session.loader.collection(full.collection))) {
         _ if may_be_installed_elsewhere(session, kind, name) => return Found::Unknown,
@@ -76,6 +80,17 @@ fn search(session: &Session, kind: PluginKind, name: &str, registry: &'static Re
         false if is_typo => Found::Nothing { is_certain: false },
         false => Found::Plugin,
     }
+}
+
+/// Whether Zuul brings the filter or test, or the project has it where Ansible does not look. Also notes the gap.
+fn is_set_up_by_project(session: &Session, name: &str) -> bool {
+    let declares_it = |(file, text): (&Path, &str)| text.contains(name) && declares(file, name);
+    let is_set_up = name.starts_with("zuul_")
+        || (session.mentions.of(name).has(Usage::Scripted) && session.mentions.texts().any(declares_it));
+    if is_set_up {
+        session.note_gap(Gap::Plugin, name.to_owned());
+    }
+    is_set_up
 }
 
 /// The short name of the builtin lookup that `name` means. One that means nothing is reported.

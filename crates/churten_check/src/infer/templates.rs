@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use churten_loader::paths;
 use churten_source::{Diagnostic, Source, Span};
 use churten_template::syntax::{self, Expr, Syntax};
 use churten_value::{Text, Type};
@@ -77,8 +76,10 @@ pub(super) fn include(infer: &mut Infer, name: &Expr, may_be_missing: bool) {
 pub(super) fn other_file(infer: &mut Infer, name: &Expr, may_be_missing: bool) -> Option<PathBuf> {
     let value = infer.strict(name);
     let written = value.as_str()?;
-    let beside = || infer.frame.source.span().map(|span| paths::parent(span.path()).join(written));
-    let found = infer.search_path.find("templates", written).ok().or_else(|| beside().filter(|path| path.is_file()));
+    // A template that no task is known to use may be included by one further up.
+    let directories = infer.frame.source.span().into_iter().flat_map(|span| span.path().ancestors().skip(1));
+    let mut beside = directories.take(if infer.is_stray { 3 } else { 1 }).map(|directory| directory.join(written));
+    let found = infer.search_path.find("templates", written).ok().or_else(|| beside.find(|path| path.is_file()));
     // A file that is included in turn is also looked for beside the first template, which is not known here.
     if found.is_none() && !may_be_missing && infer.depth <= 1 {
         infer.require_file("templates", &value, infer.locate(name.at));

@@ -97,7 +97,17 @@ pub(crate) fn is_ignored(search_path: &SearchPath, directory: &str, written: &st
         let inside = project.as_ref().and_then(|project| path.strip_prefix(project).ok());
         inside.is_some_and(|inside| is_left_out_of_clone(&inside.to_string_lossy(), file))
     };
-    is_left_out_of_clone(written, file) || search_path.candidates(directory, written).iter().any(is_left_out)
+    is_left_out_of_clone(written, file)
+        || search_path.candidates(directory, written).iter().any(|path| is_left_out(path) || has_sample(path))
+}
+
+/// `all.sample.yml` or `all.yml.example` is there for users to make their `all.yml` from.
+fn has_sample(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    let extensions = ["dist", "example", "sample"]
+        .into_iter()
+        .flat_map(|word| [format!("{word}.{extension}"), format!("{extension}.{word}")]);
+    extensions.map(|extension| path.with_extension(extension)).any(|sample| sample.is_file())
 }
 
 /// Whether the role or collection around `file` has a module of this name. Where Ansible does not look for it, the

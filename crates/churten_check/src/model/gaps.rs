@@ -9,6 +9,7 @@ pub(crate) enum Gap {
     Collection,
     Role,
     Module,
+    Plugin,
     NotCloned,
     IgnoredVariables,
     Installed,
@@ -27,6 +28,7 @@ impl Gap {
             Self::Collection => "what comes from these collections is not checked, as they are not installed",
             Self::Role => "these roles are not checked, as they are not installed",
             Self::Module => "these modules are not checked, as they may come with what is not installed",
+            Self::Plugin => "these plugins are not checked, as Ansible finds them only once the project is set up",
             Self::NotCloned => "these files are not checked, as they are in a submodule or git ignores them",
             Self::IgnoredVariables => {
                 "git ignores these files of variables, so any name may be defined where they are included"

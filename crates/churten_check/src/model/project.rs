@@ -124,6 +124,9 @@ impl Project {
                 .for_each(|directory| add(&mut config.paths.collections, directory));
         }
         self.roles.iter().for_each(|role| add(&mut config.paths.roles, parent(role)));
+        // For names such as `group/role`.
+        let groups = self.roles.iter().map(|role| parent(parent(role))).filter(|above| above.ends_with("roles"));
+        groups.for_each(|directory| add(&mut config.paths.roles, directory));
     }
 
     /// The mistakes of what is installed are not the project's, unless it was asked for.

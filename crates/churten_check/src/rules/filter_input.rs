@@ -1,4 +1,5 @@
 use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{Expr, ExprKind};
 use churten_template::{Function, ParameterKind};
 use churten_value::{Type, Value};
 
@@ -121,4 +122,12 @@ fn usage(function: &Function) -> String {
 pub(crate) fn bool_of_path(name: &str, parameter: &str, condition: Option<Span>) -> Finding {
     let message = format!("`{name}` is the path in `{parameter}`, and `bool` of a path is always false");
     RULE.finding(Diagnostic::warning(message).at(condition).help(format!("write `{name} | length > 0`")))
+}
+
+/// `timeout * 1000 | default(5000)`, where the filter binds to the number alone.
+pub(crate) fn constant_with_default(input: &Expr, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    matches!(&input.kind, ExprKind::Literal(constant) if constant.is_truthy()).then(|| {
+        let diagnostic = Diagnostic::warning("`default` applies to this constant alone, which is never undefined");
+        RULE.finding(diagnostic.at(span()).help("put `default` right after the variable that may be undefined"))
+    })
 }

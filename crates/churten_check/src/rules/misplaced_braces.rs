@@ -89,7 +89,10 @@ fn is_sum(body: &[Statement]) -> bool {
 pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: Option<Span>) -> Option<Finding> {
     // Such a variable may hold an expression on purpose, for a condition to evaluate.
     const FOR_EXPRESSIONS: [&str; 9] = ["assert", "check", "cond", "expr", "query", "test", "that", "var", "when"];
-    if key.is_empty() || text.contains('{') || !(text.contains('|') || text.contains(".std")) {
+    if key.is_empty()
+        || text.contains('{')
+        || !(text.contains('|') || text.contains(".std") || text.starts_with("lookup("))
+    {
         return None;
     }
     let template = syntax::parse_cached(text, syntax::Form::Expression, &session.inline_syntax).ok()?;
@@ -100,7 +103,7 @@ pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: O
     is_meant.then(|| RULE.finding(diagnostic.help("put it within `\"{{ }}\"`")))
 }
 
-/// Whether the expression starts from a task's output, or converts a name in a way that no shell command does.
+/// Whether the expression starts from a lookup or a task's output, or converts a name in a way that no shell command does.
 fn reads_variable(session: &Session, expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Filter { input, filter } => {
@@ -112,7 +115,7 @@ fn reads_variable(session: &Session, expr: &Expr) -> bool {
             guard::root(object).is_some_and(|result| session.mentions.of(result).has(Usage::Assigned))
         }
         ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => reads_variable(session, object),
-        ExprKind::Call { callee, .. } => reads_variable(session, callee),
+        ExprKind::Call { callee, .. } => guard::root(callee) == Some("lookup") || reads_variable(session, callee),
         _ => false,
     }
 }
@@ -139,9 +142,9 @@ pub(crate) fn quoted_fallback(
     let is_meant = name.split_once('_').is_some_and(|(first, _)| input.split('_').next() == Some(first))
         && input != name.as_str()
         && !NAMING.iter().any(|end| input.ends_with(end))
-        && (mention.is_defined() || mention.has(Usage::Tested));
+        && (mention.is_defined() || mention.has(Usage::InManual));
     is_meant.then(|| {
         let diagnostic = Diagnostic::warning(format!("the default is the text \"{name}\", not the variable"));
-        RULE.finding(diagnostic.at(span()).help("remove the quotes"))
+        RULE.finding(diagnostic.at(span()).help("remove the quotes")).caused_by(name)
     })
 }

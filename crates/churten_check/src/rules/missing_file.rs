@@ -15,7 +15,7 @@ pub(super) const RULE: Rule = Rule {
     name: "missing-file",
     summary: "A template, file, included task file or role that is not there.",
     details: "It is looked for where a run would look. A path outside the project, a name that cannot be worked out, \
-        a file that git ignores or that a task or script of the project writes, and one for a task that may not fail \
+        a file that git ignores, that has a sample beside it, or that a task or script of the project writes, and one for a task that may not fail \
         are left alone. A template that only a default names is a warning, and so is a file to copy in a role that no \
         playbook uses.",
     mistake: "- template: {src: nowhere.conf.j2, dest: /etc/app.conf}",
@@ -63,7 +63,8 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
         .explain(missing(is_certain && !may_be_users_own))
         .help(format!("put it in `{directory}/` of the role, or beside the playbook"))
         .suggest(basename(written), neighbours);
-    let finding = RULE.finding(diagnostic);
+    let place = search.path.candidates(directory, written).into_iter().next().unwrap_or_default();
+    let finding = RULE.finding(diagnostic).caused_by(place.display());
     Some(Finding { awaited_file: Some(basename(written).to_owned()), ..finding })
 }
 

@@ -2,7 +2,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Expr, ExprKind, Statement, Syntax};
+use churten_template::syntax::{self, Expr, ExprKind, Statement, Syntax, Target};
 use churten_value::{Text, Value};
 
 use super::rule::{Rule, severity};
@@ -51,7 +51,9 @@ pub(crate) fn built_on_itself(name: &str, value: &Value, span: Option<Span>) -> 
         Statement::Print(expr) => template.body.len() > 1 && is_own(expr),
         _ => false,
     };
-    let mut finding = template.body.iter().any(builds_on_it).then(|| circular(name, span))?;
+    let hides_it = |statement: &Statement| matches!(statement, Statement::Set { target: Target::Name(local), .. } if local.as_str() == name);
+    let is_circular = template.body.iter().any(builds_on_it) && !template.body.iter().any(hides_it);
+    let mut finding = is_circular.then(|| circular(name, span))?;
     finding.diagnostic.severity = severity(false);
     Some(finding)
 }

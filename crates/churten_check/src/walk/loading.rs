@@ -56,6 +56,12 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     {
         return session.note_gap(Gap::Module, written.to_owned());
     }
+    let strategy = format!("{written}.py");
+    let is_strategy =
+        |file: &Path| file.ends_with(&strategy) && paths::parent(file).to_string_lossy().contains("strategy");
+    if session.mentions.texts().any(|(file, _)| is_strategy(file)) {
+        return session.note_gap(Gap::Plugin, written.to_owned());
+    }
     match fault.category {
         Category::Undefined => session.note_gap(Gap::Import, fault.span.map(Span::masked)),
         // A file is found beside the one that names it only if that is itself included, which may be out of sight.

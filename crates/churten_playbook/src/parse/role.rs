@@ -56,9 +56,14 @@ impl Builder<'_> {
             value.to_switch().map(Some).ok_or_else(fault)
         };
         let file = |key: &str| fields::given(call.args, key).map(|name| name.to_text());
+        // The name may also be a whole line, as in a play's `roles`.
+        let (name, mut of_line) = match call.args.get("name") {
+            Some(Value::Map(line)) => (name_in_line(line), self.request_in(line)?),
+            name => (name.cloned(), Request::default()),
+        };
+        of_line.vars.update(&call.vars);
         let request = Request {
             span: call.task.span,
-            vars: call.vars.clone(),
             entry: Entry {
                 tasks: file("tasks_from"),
                 handlers: file("handlers_from"),
@@ -68,10 +73,10 @@ impl Builder<'_> {
             is_included: true,
             is_public: switch("public")?.unwrap_or_else(|| self.is_public_by_default(call.is_static)),
             allow_duplicates: switch("allow_duplicates")?.or(Some(true)),
-            ..Request::default()
+            ..of_line
         };
         let (validate, is_rescuable) = (switch("rolespec_validate")?, switch("rescuable")?);
-        let name = role_name(call.args.get("name"))?;
+        let name = role_name(name.as_ref())?;
         let loaded = self.find_role(&name, &call.task.collections, None).and_then(|directory| {
             let role = self.role(directory, request, &mut Vec::new())?;
             scope.add_includer(Includer::Role(role.path.clone()));
@@ -97,35 +102,36 @@ impl Builder<'_> {
 
     /// `dependents` are the roles that are waiting for this one, the nearest last.
     fn role_line(&mut self, line: &Value, collections: &[String], dependents: &mut Vec<PathBuf>) -> Result<Arc<Role>> {
-        let mut request =
-            Request { span: line.span(), is_public: self.is_public_by_default(true), ..Request::default() };
-        let name = match line {
+        let (name, request) = match line {
             Value::Str(name) if name.contains(',') && !name.is_template() => {
                 return Err(Diagnostic::error(format!("Invalid old style role requirement: {name}")));
             }
-            Value::Str(_) => Some(line.clone()),
-            Value::Map(line) => {
-                let mut keywords = line.clone();
-                keywords.retain(|key, _| ROLE_LINE.has(key));
-                request.keywords = fields::keywords(&keywords, self.parser.loader)?;
-                request.vars = fields::vars(line)?;
-                request.collections = fields::collections(line)?.unwrap_or_default();
-                request.params = line.clone();
-                request.params.retain(|key, _| !ROLE_LINE.has(key));
-                line.get("role")
-                    .or(line.get("name"))
-                    .cloned()
-                    .or_else(|| Some(name_in_source(line.get_str("src")?).into()))
-            }
+            Value::Str(_) => (Some(line.clone()), Request::default()),
+            Value::Map(line) => (name_in_line(line), self.request_in(line)?),
             _ => {
                 return Err(
                     Diagnostic::parse_error("Invalid role definition.").help("give a name, or a map with `role`")
                 );
             }
         };
+        let request = Request { span: line.span(), is_public: self.is_public_by_default(true), ..request };
         let name = role_name(Some(&self.render(&name.unwrap_or_default(), None)?))?;
         let directory = self.find_role(&name, collections, dependents.last().map(|path| paths::parent(path)))?;
         self.role(directory, request, dependents)
+    }
+
+    /// The keywords, variables and parameters of a line.
+    fn request_in(&self, line: &Map) -> Result<Request> {
+        let (mut keywords, mut params) = (line.clone(), line.clone());
+        keywords.retain(|key, _| ROLE_LINE.has(key));
+        params.retain(|key, _| !ROLE_LINE.has(key));
+        Ok(Request {
+            keywords: fields::keywords(&keywords, self.parser.loader)?,
+            vars: fields::vars(line)?,
+            collections: fields::collections(line)?.unwrap_or_default(),
+            params,
+            ..Request::default()
+        })
     }
 
     fn find_role(&self, name: &Text, collections: &[String], siblings: Option<&Path>) -> Result<RoleDirectory> {
@@ -216,6 +222,10 @@ impl Builder<'_> {
         let core = if directory.collection.is_some() { "ansible.builtin" } else { "ansible.legacy" };
         Ok(ending_in_core(home.into_iter().chain(others).map(str::to_owned).collect(), core))
     }
+}
+
+fn name_in_line(line: &Map) -> Option<Value> {
+    line.get("role").or(line.get("name")).cloned().or_else(|| Some(name_in_source(line.get_str("src")?).into()))
 }
 
 fn role_name(name: Option<&Value>) -> Result<Text> {
