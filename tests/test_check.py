@@ -371,6 +371,7 @@ PROJECTS = {
         },
         [],
     ),
+    "option that raw passes over": ({WEB: "- raw: uptime creates=/a\n"}, ["warning unknown-parameter"]),
     "one cause in two places": ({WEB: SHOW % "web_title" * 2}, ["warning undefined-variable"]),
 }
 

@@ -211,6 +211,11 @@ def test_nothing_runs_and_no_value_is_shown(project: Engine) -> None:
     assert [value for value in (SECRET, "plain-t0ken") if value in json.dumps(editor.received)] == []
 
 
+def test_a_half_typed_file_of_variables_does_not_hide_the_findings_of_another(editor: Editor) -> None:
+    editor.put(DEFAULTS, 'web_port: eighty\nweb_name: "{{\n')
+    assert rules(editor.edit(TASKS, "- debug: {msg: '{{ web_port + 1 }}'}\n")) == [("operand-types", 1)]
+
+
 def test_a_worker_is_replaced_without_a_trace(editor: Editor) -> None:
     editor.edit(DEFAULTS, "web_port: eighty\n")
     [first] = editor.workers()

@@ -41,6 +41,7 @@ What can leave a host different:
     churten: Leaves the link
     signs:
       - {modules: [copy, template], state: link, args: {validate: ""}, ansible: {first.failed: "true"}, paths: ^first.host_state, gives: '^\[\]$'}
+      - {modules: [copy], args: {src: tree, validate: ""}, ansible: {first.failed: "true", first.host_state: lrwx}, paths: ^first.host_state, gives: '^\[\]$'}
   - case: "`apt` with `NAME>=VERSION` and `state: absent`"
     ansible: Fails if such a version is installed
     churten: Removes it
@@ -79,11 +80,12 @@ Files, programs and downloads:
     churten: Its `diff` has no state
     signs:
       - {modules: [copy, template], state: hard link, paths: 'diff\.(before|after)\.state$', gives: ^$}
-  - case: "`copy` of a directory to a dangling link, in check mode, with an `owner` that has no account"
-    ansible: Warns about the owner
-    churten: Does not. A real run fails in both
+  - case: "`copy` of a directory to a link, in check mode, with a numeric `owner` or `group` that has no name"
+    ansible: Warns that it is not known
+    churten: Does not
     signs:
-      - {modules: [copy], state: dangling link, args: {src: tree, owner: "4321"}, paths: ^check.warnings$}
+      - {modules: [copy], state: link, args: {src: tree, owner: "4321"}, paths: ^check.warnings$, gives: ^$}
+      - {modules: [copy], state: link, args: {src: tree, group: "4321"}, paths: ^check.warnings$, gives: ^$}
   - case: "`unarchive` of a zip with a numeric `owner` or `group` that has no name"
     ansible: Compares with those of the user who runs it, so it changes on every run
     churten: Compares with that number
@@ -116,6 +118,16 @@ Files, programs and downloads:
     churten: Fails, and leaves the URL
     signs:
       - {modules: [git], args: {repo: missing}, ansible: {first.failed: "true"}, paths: ^first.host_state, gives: '^\[\]$'}
+  - case: "`git` with an `archive` that cannot be made"
+    ansible: Fails, and leaves an empty file
+    churten: Fails, and leaves none
+    signs:
+      - {modules: [git], args: {archive: ""}, ansible: {first.failed: "true", first.host_state: out\.}, paths: ^first.host_state, gives: '^\[\]$'}
+  - case: "`git` with `verify_commit`, for a new clone whose `version` has no good signature"
+    ansible: Fails with the default branch checked out, and on the next run with that version
+    churten: Fails with that version checked out
+    signs:
+      - {modules: [git], state: absent|empty, args: {verify_commit: "True", version: ""}, ansible: {first.failed: "true"}, churten: {first.failed: "true"}, paths: host_state}
   - case: "`git` with `--check --diff`"
     ansible: Fetches, and sets the remote's URL
     churten: Changes nothing, so it shows only commits that it already has
@@ -123,6 +135,21 @@ Files, programs and downloads:
       - {modules: [git], ansible: {check.host_state: origin}, paths: ^(check|first)\.(host_state|remote_url_changed)}
       - {modules: [git], args: {remote: upstream}, ansible: {check.failed: "true"}, paths: ^check}
       - {modules: [git], args: {repo: missing}, ansible: {check.failed: "true"}, paths: ^check}
+  - case: "`git` in check mode, for a clone that is to get a `repo` which cannot be read"
+    ansible: May report a change
+    churten: Fails, as a real run does
+    signs:
+      - {modules: [git], args: {repo: missing}, churten: {check.failed: "true"}, paths: ^check}
+  - case: "`git` with `depth` and a tag as `version`, run a second time"
+    ansible: May end in a Python error
+    churten: No change
+    signs:
+      - {modules: [git], args: {depth: "", version: ^v}, ansible: {second.failed: "true"}, churten: {second.changed: "false"}, paths: ^second}
+  - case: "`copy` of a remote directory to a path below a file, in check mode"
+    ansible: "`msg` says that the directory would be made"
+    churten: No `msg`. A real run fails in both
+    signs:
+      - {modules: [copy], args: {remote_src: "True", dest: /$}, churten: {first.failed: "true"}, paths: ^check\.(msg|checksum|md5sum)$}
   - case: "The diff of `known_hosts` with `state: absent` and no `key`"
     ansible: Keeps the lines that go
     churten: Shows the file as it will be

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use churten_loader::{Loader, paths};
@@ -10,15 +10,16 @@ use churten_params::Spec;
 use churten_source::{Result, Span};
 
 use crate::analysis;
+use crate::model::files::is_yaml;
 use crate::model::finding::Finding;
 use crate::model::focus::{Focus, Observation};
-use crate::model::implied;
 use crate::model::inputs::Inputs;
 use crate::model::mentions::Mentions;
 use crate::model::modules::catalog::Modules;
 use crate::model::project::Project;
 use crate::model::session::Session;
 use crate::model::words::{FileKind, Usage};
+use crate::model::{implied, recovery};
 use crate::output::selection::Selection;
 
 pub struct Workspace {
@@ -26,6 +27,8 @@ pub struct Workspace {
     selection: Selection,
     modules: Rc<Modules>,
     mentions: Rc<Mentions>,
+    /// The YAML files that have been edited since the last check.
+    edited: RefCell<BTreeSet<PathBuf>>,
 }
 
 /// What is known of one file.
@@ -66,16 +69,21 @@ impl Workspace {
         inputs.loader.pass_over_locked_files();
         let modules = Rc::new(Modules::new(inputs.loader.clone(), inputs.builtins));
         let mentions = Rc::new(Mentions::below(&project.roots));
-        Ok(Self { inputs, selection, modules, mentions })
+        Ok(Self { inputs, selection, modules, mentions, edited: RefCell::default() })
     }
 
     pub fn set_text(&mut self, path: &Path, text: &str) {
         self.inputs.loader.set_unsaved(path, text);
         Rc::make_mut(&mut self.mentions).set_text(path, text);
+        self.edited.get_mut().extend(is_yaml(path).then(|| path.to_owned()));
     }
 
     /// Checks the file as if it held `text`: with its role if it has one, and against the names of the whole project.
     pub fn analyse(&self, path: &Path, text: &str) -> Analysis {
+        // Another half-typed file counts without its broken parts, or every task would try to load it again.
+        for other in self.edited.take().iter().filter(|other| *other != path) {
+            recovery::mend(&self.inputs.loader, other, false);
+        }
         self.inputs.loader.set_unsaved(path, text);
         let part = Project::of_file(path, text);
         let focus = Focus { file: path.to_owned(), observations: RefCell::default() };

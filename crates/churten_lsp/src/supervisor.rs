@@ -66,8 +66,7 @@ impl Supervisor {
             let (started, documents, subjects) = (self.start(), documents.clone(), worker.subjects.clone());
             self.successor = Some(std::thread::spawn(move || started?.warmed_up(&documents, &subjects)));
         }
-        let successor = self.successor.take_if(|next| worker.spent_bytes > MAX_WORKER_BYTES && next.is_finished());
-        self.current = match successor {
+        self.current = match self.successor.take_if(|_| worker.spent_bytes > MAX_WORKER_BYTES) {
             Some(next) => next.join().ok().and_then(Result::ok),
             None => Some(worker),
         };
@@ -85,7 +84,7 @@ impl Supervisor {
 }
 
 impl Worker {
-    /// The first check of a document reads its role and its modules, and takes ten times as long as the next.
+    /// The first check of a document reads its role and its modules, and takes several times as long as the next.
     fn warmed_up(mut self, documents: &BTreeMap<String, String>, subjects: &BTreeSet<String>) -> io::Result<Self> {
         for uri in subjects {
             self.ask(documents, diagnostics::request(uri))?;

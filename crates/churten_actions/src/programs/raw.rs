@@ -16,6 +16,12 @@ struct Raw {
     command: Text,
     /// The shell that runs it, if not the login shell.
     executable: Option<String>,
+    /// Has no effect, as in Ansible, but for a warning.
+    chdir: Option<String>,
+    /// Has no effect, as in Ansible, but for a warning.
+    creates: Option<String>,
+    /// Has no effect, as in Ansible, but for a warning.
+    removes: Option<String>,
 }
 
 fn run(task: &dyn Task) -> Result<Map, Failure> {
@@ -25,7 +31,12 @@ fn run(task: &dyn Task) -> Result<Map, Failure> {
     if task.call().check_mode {
         return Ok(map! { "changed" => false, "skipped" => true, "msg" => "`raw` does not run in check mode" });
     }
-    let Raw { command, executable } = parse(task)?;
+    let Raw { command, executable, chdir, creates, removes } = parse(task)?;
+    for (name, _) in
+        [("chdir", chdir), ("creates", creates), ("removes", removes)].iter().filter(|(_, it)| it.is_some())
+    {
+        notices::warn(Diagnostic::warning(format!("`{name}` has no effect on `raw`: have the command see to it")));
+    }
     let executable = executable.as_deref().filter(|shell| !shell.is_empty());
     Ok(result(task.connection()?.raw(&churten_transport::Raw { executable, ..churten_transport::Raw::new(&command) })?))
 }

@@ -53,7 +53,7 @@ pub(super) fn interface(name: &str, Builtin { spec, returns }: Builtin) -> Inter
     let basis = match name {
         "gather_facts" | "package" => Basis::Partial,
         // ansible-core passes over a parameter that it does not know here.
-        "fetch" => Basis::Documented,
+        "fetch" | "raw" => Basis::Documented,
         _ => Basis::Declared,
     };
     Interface { spec, basis, more, result, may_set_facts: false }
@@ -74,6 +74,8 @@ fn complete(name: &str, spec: &mut Spec) {
             spec.rules.extend([Rule::required_one_of(&sources), Rule::mutually_exclusive(&sources)]);
         }
         "lineinfile" => spec.rules.push(Rule::required_if("present".into(), &["state", "line"])),
+        // The others are taken only to be warned of.
+        "raw" => spec.params.retain(|param| param.name == "_raw_params" || param.name == "executable"),
         "service" => {
             let params = OF_SERVICE_MANAGERS.map(|name| Param::new(name, Kind::Raw)).into();
             spec.absorb(&Spec { params, ..Spec::default() });
