@@ -372,6 +372,14 @@ PROJECTS = {
         [],
     ),
     "option that raw passes over": ({WEB: "- raw: uptime creates=/a\n"}, ["warning unknown-parameter"]),
+    "filter of the own collection by its short name": (
+        {
+            **CLONE,
+            WEB: SHOW % "1 | cpu_mask",
+            "plugins/filter/cpu.py": "class FilterModule:\n    def filters(self):\n        return {'cpu_mask': hex}\n",
+        },
+        ["error unknown-plugin"],
+    ),
     "one cause in two places": ({WEB: SHOW % "web_title" * 2}, ["warning undefined-variable"]),
 }
 

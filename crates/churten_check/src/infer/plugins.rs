@@ -84,7 +84,10 @@ fn search(session: &Session, kind: PluginKind, name: &str, registry: &'static Re
 
 /// Whether Zuul brings the filter or test, or the project has it where Ansible does not look. Also notes the gap.
 fn is_set_up_by_project(session: &Session, name: &str) -> bool {
-    let declares_it = |(file, text): (&Path, &str)| text.contains(name) && declares(file, name);
+    // One of a collection needs its full name, however the project is set up.
+    let is_of_collection = |file: &Path| file.ancestors().nth(3).is_some_and(|root| root.join("galaxy.yml").exists());
+    let declares_it =
+        |(file, text): (&Path, &str)| text.contains(name) && declares(file, name) && !is_of_collection(file);
     let is_set_up = name.starts_with("zuul_")
         || (session.mentions.of(name).has(Usage::Scripted) && session.mentions.texts().any(declares_it));
     if is_set_up {
