@@ -44,9 +44,10 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
 pub(crate) fn in_file(session: &Session, text: &Text) -> Option<Finding> {
     let is_meant = |(start, name): &(usize, &str)| {
         let is_doubled = text[..*start].ends_with("{ ") && !text[..*start].ends_with("{{ ");
-        let line = text[..*start].rsplit('\n').next().unwrap_or_default();
+        let mut before_in_line = text[..*start].chars().rev().take_while(|character| *character != '\n');
         let closes_twice = text[*start..].split_once('}').is_some_and(|(_, after)| after.starts_with('}'));
-        (is_doubled || (closes_twice && !line.contains('{'))) && session.mentions.of(name).is_defined()
+        (is_doubled || (closes_twice && !before_in_line.any(|character| character == '{')))
+            && session.mentions.of(name).is_defined()
     };
     let (start, name) = in_single_braces(text).find(is_meant)?;
     Some(lacks_brace(name, text.span().map(|span| span.source.span(start..start + 1))))
@@ -61,7 +62,9 @@ fn lacks_brace(name: &str, span: Option<Span>) -> Finding {
 /// write `${name}` and `{name}`.
 fn in_single_braces(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.match_indices('{').filter_map(|(start, _)| {
-        let (inside, after) = text[start + 1..].split_once('}')?;
+        // Stopping at the next brace of either kind keeps this linear.
+        let (inside, rest) = text[start + 1..].split_at(text[start + 1..].find(['{', '}'])?);
+        let after = rest.strip_prefix('}')?;
         let name = inside.split('|').next()?.trim();
         let is_name = name.contains('_') && name.chars().all(is_word_character);
         let is_spaced = inside.starts_with(' ') && inside.ends_with(' ');
