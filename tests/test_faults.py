@@ -48,7 +48,7 @@ def start_stubborn(churten: Engine, box: Host, action: str, others: str = "", en
         - ping:
     """
     running = churten.start_tasks(tasks, box.inventory() + others, env=env)
-    wait_until(lambda: box.shell("pgrep -x sleep", check=False), "the command runs")
+    wait_until(lambda: box.shell("pgrep -fx 'sleep 600'", check=False), "the command runs")
     return running
 
 
@@ -60,11 +60,20 @@ def test_ctrl_c_ends_commands_and_prints_the_recap(churten: Engine, box: Host, a
     assert "UNREACHABLE" not in run.output
 
 
+def test_ctrl_c_during_a_login_is_not_the_hosts_fault(churten: Engine) -> None:
+    started = churten.directory / "started"
+    with Sshd.serving(churten.directory / "sshd", f"ForceCommand touch {started}; cat >/dev/null") as sshd:
+        running = churten.start_tasks("- ping:", sshd.inventory())
+        wait_until(started.exists, "the login has begun")
+        running.signal(signal.SIGINT)
+        assert "UNREACHABLE" not in running.finish().expect(INTERRUPTED).output
+
+
 def test_ctrl_c_reaches_every_host(churten: Engine, box: Host) -> None:
     hosts = box.inventory("one") + box.inventory("two", ansible_become=True) + "three ansible_connection=local\n"
     running = churten.start_tasks("- shell: echo $$ >~/pid; exec sleep 600", hosts)
     local = Path(churten.environment["HOME"], "pid")
-    wait_until(lambda: box.shell("pgrep -cx sleep", check=False) == "2", "the remote commands run")
+    wait_until(lambda: box.shell("pgrep -cfx 'sleep 600'", check=False) == "2", "the remote commands run")
     wait_until(lambda: local.exists() and local.read_text(), "the local command runs")
     running.signal(signal.SIGINT)
     running.finish().expect(INTERRUPTED, "PLAY RECAP")
@@ -199,7 +208,7 @@ def test_another_user_can_neither_read_secrets_nor_change_the_agent(churten: Eng
         - script: script
     """
     running = churten.start_tasks(tasks, box.inventory(ansible_become_user=user), "-b")
-    wait_until(lambda: box.shell("pgrep -x sleep", check=False), "the script runs")
+    wait_until(lambda: box.shell("pgrep -fx 'sleep 600'", check=False), "the script runs")
     places = "/tmp /var/tmp /dev/shm /home /root"
     look = f"""
         grep -rls 'plum-[o]rchard' {places} /proc/[0-9]*/cmdline /proc/[0-9]*/environ

@@ -7,6 +7,7 @@ use churten_protocol::Peer;
 use churten_protocol::startup::{self, Arrival, Image, Started, Supply};
 
 use crate::route::{Route, Waiter};
+use crate::watch::Watch;
 use crate::{Error, Result, Transport};
 
 /// Gives the process whose streams lead to the agent, and what the agent says of itself.
@@ -24,15 +25,20 @@ pub(crate) fn launch(route: &Route, images: &[Image], waiter: &Waiter) -> Result
         let mut peer = route.spawn(&line, false, &mut waiter)?;
         waiter.awaited = Some((route.host().into(), Instant::now()));
         let started = startup::start(&mut peer, &supply, route.login_timeout(), &mut waiter);
-        conclude(route, peer, started)
+        conclude(route, &waiter.watch, peer, started)
     })
 }
 
-fn conclude(route: &Route, mut peer: Peer, started: io::Result<Started>) -> Result<(Peer, Arrival)> {
+fn conclude(route: &Route, watch: &Watch, mut peer: Peer, started: io::Result<Started>) -> Result<(Peer, Arrival)> {
     let error = match started {
         Ok(Started::Ready(arrival)) => return Ok((peer, arrival)),
         Ok(Started::Unfit(reason)) => Error::NoAgent(reason),
-        Ok(Started::Ended) => ended(route, peer.child.try_wait()?.and_then(|status| status.code()), &peer.heard.text()),
+        Ok(Started::Ended) => {
+            let said = peer.heard.text();
+            let error = ended(route, peer.child.try_wait()?.and_then(|status| status.code()), &said);
+            // An `ssh` that is refused says why, and one that Ctrl-C has ended says nothing.
+            if said.is_empty() { watch.blame(error) } else { error }
+        }
         Ok(Started::Silent) => {
             let (seconds, said) = (route.login_timeout().as_secs(), peer.heard.text());
             Error::Unreachable(

@@ -66,7 +66,7 @@ impl Watch {
 
     /// An interrupt from the terminal also kills `ssh`, sometimes before we hear of it. That is not the host's fault.
     pub fn blame(&self, lost: Error) -> Error {
-        self.sleep(Duration::from_millis(100)).err().unwrap_or(lost)
+        self.sleep(Duration::from_millis(250)).err().unwrap_or(lost)
     }
 
     pub fn sleep(&self, duration: Duration) -> Result<()> {
