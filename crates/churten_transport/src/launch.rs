@@ -35,9 +35,7 @@ fn conclude(route: &Route, watch: &Watch, mut peer: Peer, started: io::Result<St
         Ok(Started::Unfit(reason)) => Error::NoAgent(reason),
         Ok(Started::Ended) => {
             let said = peer.heard.text();
-            let error = ended(route, peer.child.try_wait()?.and_then(|status| status.code()), &said);
-            // An `ssh` that is refused says why, and one that Ctrl-C has ended says nothing.
-            if said.is_empty() { watch.blame(error) } else { error }
+            watch.blame_login(ended(route, peer.child.try_wait()?.and_then(|status| status.code()), &said), &said)
         }
         Ok(Started::Silent) => {
             let (seconds, said) = (route.login_timeout().as_secs(), peer.heard.text());

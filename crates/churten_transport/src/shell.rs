@@ -171,12 +171,11 @@ impl Connection {
     fn refused(&self, refusal: &Refusal) -> Error {
         let said = refusal.heard.text();
         let lost = if let RefusalCause::Ended(code) = refusal.cause { self.route.failure(code, &said) } else { None };
-        lost.map(|lost| if said.is_empty() { self.watch.blame(lost) } else { lost }).unwrap_or_else(|| {
-            match &self.settings().privilege {
-                Some(privilege) => privilege.refused(refusal),
-                None => Error::Unreachable(format!("The host did not start a shell. {said}").trim().into()),
-            }
-        })
+        match (lost, &self.settings().privilege) {
+            (Some(lost), _) => self.watch.blame_login(lost, &said),
+            (None, Some(privilege)) => privilege.refused(refusal),
+            (None, None) => Error::Unreachable(format!("The host did not start a shell. {said}").trim().into()),
+        }
     }
 
     fn complete(&self, mut channel: Channel, input: &mut dyn Read, sink: &mut dyn Write) -> Result<Output> {

@@ -69,6 +69,11 @@ impl Watch {
         self.sleep(Duration::from_millis(250)).err().unwrap_or(lost)
     }
 
+    /// That, for a login. An `ssh` that is refused says why, and one that an interrupt has ended says nothing.
+    pub fn blame_login(&self, failed: Error, said: &str) -> Error {
+        if said.is_empty() { self.blame(failed) } else { failed }
+    }
+
     pub fn sleep(&self, duration: Duration) -> Result<()> {
         let started = Instant::now();
         while let Some(left) = duration.checked_sub(started.elapsed()) {

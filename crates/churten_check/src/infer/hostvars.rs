@@ -15,13 +15,13 @@ use crate::rules::undefined_variable;
 /// The member `name` of `object`, if that is `hostvars[…]`. `whole` is both together.
 pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole: &Expr) -> Option<Inferred> {
     let is_hostvars = |expr: &Expr| matches!(expr.kind, ExprKind::Name(name) if name.as_str() == "hostvars");
-    let is_own =
-        matches!(&object.kind, ExprKind::Item { index, .. } if guard::root(index) == Some("inventory_hostname"));
     let host = match &object.kind {
         ExprKind::Item { object, index } if is_hostvars(object) => infer.strict(index),
         ExprKind::Attribute { object, name } if is_hostvars(object) => Inferred::known(name.as_str()),
         _ => return None,
     };
+    let is_own =
+        matches!(&object.kind, ExprKind::Item { index, .. } if guard::root(index) == Some("inventory_hostname"));
     let name = Text::from(name);
     let known = variables::fact_named(infer, &name)
         .or_else(|| role_default(infer, &name, is_own, whole))

@@ -40,7 +40,8 @@ pub(crate) fn circular(name: &str, span: Option<Span>) -> Finding {
     RULE.finding(diagnostic.help(help)).caused_by(name)
 }
 
-/// `name: "prefix-{{ name }}"` or `name: "{{ name | default(1) }}"`. Either this definition wins and never ends, or it has no effect.
+/// `name: "prefix-{{ name }}"` or `name: "{{ name | default(1) }}"`. Either this definition wins and never ends, or it
+/// has no effect.
 pub(crate) fn built_on_itself(name: &str, value: &Value, span: Option<Span>) -> Option<Finding> {
     let text = value.as_text().filter(|text| text.is_template() && text.contains(name))?;
     let template = syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok()?;
@@ -51,7 +52,10 @@ pub(crate) fn built_on_itself(name: &str, value: &Value, span: Option<Span>) -> 
         Statement::Print(expr) => template.body.len() > 1 && is_own(expr),
         _ => false,
     };
-    let hides_it = |statement: &Statement| matches!(statement, Statement::Set { target: Target::Name(local), .. } if local.as_str() == name);
+    let hides_it = |statement: &Statement| match statement {
+        Statement::Set { target: Target::Name(local), .. } => local.as_str() == name,
+        _ => false,
+    };
     let is_circular = template.body.iter().any(builds_on_it) && !template.body.iter().any(hides_it);
     let mut finding = is_circular.then(|| circular(name, span))?;
     finding.diagnostic.severity = severity(false);
@@ -79,19 +83,21 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     let is_asked_for = |((whole, _), name): &(PlaceId, &str)| {
         whole.is_some() && session.is_in_focus(*whole) && !session.was_removed(name)
     };
-    let asked_for = names.undefined.iter().filter(|(key, _)| is_asked_for(key));
-    let needed: Vec<(&str, &Need, Finding)> =
-        asked_for.filter_map(|((_, name), need)| Some((*name, need, judge.needed(name, need)?))).collect();
+    let mut needed = Vec::new();
     let mut inputs: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    for (name, role) in needed.iter().filter_map(|(name, need, _)| Some((name, judge.role_with_input(name, need)?))) {
-        inputs.entry(role).or_default().insert(name);
+    for ((_, name), need) in names.undefined.iter().filter(|(key, _)| is_asked_for(key)) {
+        let Some(finding) = judge.needed(name, need) else { continue };
+        let role = judge.role_with_input(name, need);
+        if let Some(role) = role {
+            inputs.entry(role).or_default().insert(name);
+        }
+        needed.push((finding.caused_by(judge.cause(name, need)), role));
     }
     let mut findings = Vec::new();
-    for (name, need, finding) in needed {
-        let of_role = judge.role_with_input(name, need).map(|role| (role, &inputs[role]));
-        findings.push(match of_role.filter(|(_, inputs)| inputs.len() >= MANY_INPUTS) {
-            Some((role, inputs)) => among_inputs(finding, role, inputs),
-            None => finding.caused_by(judge.cause(name, need)),
+    for (finding, role) in needed {
+        findings.push(match role {
+            Some(role) if inputs[role].len() >= MANY_INPUTS => among_inputs(finding, role, &inputs[role]),
+            _ => finding,
         });
     }
     for ((_, name), place) in names.optional.iter().filter(|(key, _)| is_asked_for(key)) {
@@ -235,7 +241,7 @@ impl<'a> Judge<'a> {
             || own_role.is_some_and(|role| mentions.files_defining(name).iter().all(|file| file.starts_with(role)))
     }
 
-    /// Whether the project takes the name for optional in some places, and still needs it in one that always runs.
+    /// Whether the project takes the name for optional in some places, and still needs it in another.
     fn is_optional_elsewhere(&self, name: &str, need: &Need) -> bool {
         matches!(need.lack, Lack::Unset { .. })
             && !self.names.vouched.contains(name)

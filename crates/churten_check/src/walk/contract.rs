@@ -5,6 +5,7 @@ use churten_source::Span;
 use churten_value::{Map, Text, Type, Value};
 
 use crate::infer::evaluator::Infer;
+use crate::model::finding::Finding;
 use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::modules::interface::Basis;
@@ -107,13 +108,8 @@ pub(super) fn check_value(infer: &mut Infer, argument: &Argument, param: &Param,
     if !is_certain && param.kind.options().is_some() {
         return;
     }
-    if let Some(finding) = parameter_type::check(param, value, &infer.firm_type(value), span, is_certain) {
-        let is_left_as_it_is = basis == Basis::Role && matches!(param.kind, Kind::Str | Kind::Path);
-        return infer.report(if is_left_as_it_is {
-            parameter_type::not_as_declared(param, value, span)
-        } else {
-            finding
-        });
+    if let Some(finding) = wrong_type(infer, param, value, span, basis) {
+        return infer.report(finding);
     }
     match (&param.kind, param.kind.options()) {
         (_, Some(spec)) => {
@@ -142,16 +138,17 @@ pub(super) fn check_value(infer: &mut Infer, argument: &Argument, param: &Param,
     }
 }
 
+fn wrong_type(infer: &Infer, param: &Param, value: &Inferred, span: Option<Span>, basis: Basis) -> Option<Finding> {
+    let finding = parameter_type::check(param, value, &infer.firm_type(value), span, basis.is_certain())?;
+    let is_left_as_it_is = basis == Basis::Role && matches!(param.kind, Kind::Str | Kind::Path);
+    Some(if is_left_as_it_is { parameter_type::not_as_declared(param, value, span) } else { finding })
+}
+
 /// The items of a list of strings.
 fn check_elements(infer: &mut Infer, Argument { name, value, span }: &Argument, basis: Basis) {
     for item in infer.items(value).iter().flatten() {
-        let (element, of) = (Param::new(&format!("{name}[…]"), Kind::Str), infer.firm_type(item));
-        infer.report(parameter_type::check(&element, item, &of, *span, basis.is_certain()).map(
-            |finding| match basis {
-                Basis::Role => parameter_type::not_as_declared(&element, item, *span),
-                _ => finding,
-            },
-        ));
+        let element = Param::new(&format!("{name}[…]"), Kind::Str);
+        infer.report(wrong_type(infer, &element, item, *span, basis));
         infer.check_as_text(item);
     }
 }

@@ -95,7 +95,9 @@ fn check_definitions(run: &mut Run, task: &Arc<Task>) {
     let Some(scope) = run.scope(Some(task)) else { return };
     let mut infer = infer_at(run.session, &scope, &run.state, &task.search_path);
     // The task's own loop hides the item of one around it.
-    task.looping.iter().for_each(|_| infer.bind(loops::names(task).0, Inferred::unknown()));
+    if task.looping.is_some() {
+        infer.bind(loops::names(task).0, Inferred::unknown());
+    }
     new_maps.into_iter().for_each(|vars| definitions::check_all(&mut infer, vars));
     run.walker.roles.extend(new_role.map(|role| (role.path.clone().into(), (task.clone(), scope.clone()))));
 }
