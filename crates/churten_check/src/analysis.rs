@@ -7,7 +7,7 @@ use churten_loader::paths;
 use churten_source::{Result, notices};
 use foldhash::HashSet;
 
-use crate::model::files::is_yaml;
+use crate::model::files::{is_yaml, text_of};
 use crate::model::finding::Finding;
 use crate::model::gaps::Gap;
 use crate::model::inputs::Inputs;
@@ -15,8 +15,8 @@ use crate::model::mentions::Mentions;
 use crate::model::modules::catalog::Modules;
 use crate::model::project::{self, Project};
 use crate::model::session::Session;
-use crate::output::merging;
 use crate::output::selection::Selection;
+use crate::output::{merging, strangers};
 use crate::rules::{duplicate_key, undefined_variable, unused_setting};
 use crate::walk::{inventory_files, playbooks};
 
@@ -46,6 +46,11 @@ pub fn check(project: &Project, inputs: &Inputs, selection: &Selection) -> Resul
 }
 
 pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &Selection) -> Vec<Finding> {
+    let is_of_playbooks = session.focus.is_none() && project.is_only_playbooks();
+    // Only the walk can tell which playbooks are imported.
+    if is_of_playbooks && !project.playbooks.iter().any(|playbook| text_of(playbook).contains("import_playbook")) {
+        forget_other_playbooks(session, &project.playbooks.iter().map(PathBuf::as_path).collect());
+    }
     let ((), warnings) = notices::capture(|| {
         playbooks::walk_project(session, project);
         if session.focus.is_none() && session.has_inventory {
@@ -56,8 +61,9 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
     for span in warnings.iter().filter_map(|warning| warning.span) {
         session.report(duplicate_key::check(span));
     }
-    if session.focus.is_none() && project.is_only_playbooks() {
-        forget_other_playbooks(session);
+    if is_of_playbooks {
+        let walked = session.seen.borrow().playbooks.iter().map(|source| source.get().path()).collect();
+        forget_other_playbooks(session, &walked);
     }
     for finding in undefined_variable::findings(session).into_iter().chain(unused_setting::variables(session)) {
         session.report(finding);
@@ -75,6 +81,7 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
         }
         is_own
     });
+    strangers::sort_out(session, project, &mut findings);
     // The text that has been checked is not the file's, so a fix would write the wrong one.
     for finding in &mut findings {
         finding.fix.take_if(|fix| session.focus.is_none() && seen.damaged_files.contains(fix.span.path()));
@@ -83,8 +90,7 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
 }
 
 /// What a playbook defines does not reach another that does not import it.
-fn forget_other_playbooks(session: &mut Session) {
-    let walked: HashSet<&Path> = session.seen.borrow().playbooks.iter().map(|source| source.get().path()).collect();
+fn forget_other_playbooks(session: &mut Session, walked: &HashSet<&Path>) {
     let is_other = |(path, text): &(&Path, &str)| {
         is_yaml(path)
             && !walked.contains(path)

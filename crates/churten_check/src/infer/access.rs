@@ -1,6 +1,7 @@
 //! Attributes, items and members.
 
 use churten_template::syntax::Expr;
+use churten_value::Text;
 use churten_value::{Type, Value};
 use churten_vars::Level;
 
@@ -10,6 +11,7 @@ use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Absence, Fault, Form, Inferred};
 use crate::model::types;
+use crate::model::words;
 use crate::model::words::Usage;
 use crate::rules::{missing_attribute, skipped_result, undefined_variable};
 
@@ -98,12 +100,21 @@ fn of_skipped_task(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) ->
     let subject = path.strip_suffix(name)?.strip_suffix('.')?;
     let is_whole = result.origin.as_ref()?.name == subject;
     let is_sure = task.is_skipped && infer.guard.reach == Reach::Certain;
-    let is_unguarded = infer.guard.has_fewer_conditions_than(&task.conditions);
+    let is_unguarded =
+        infer.guard.has_fewer_conditions_than(&task.conditions) && !loops_over_subject_of(infer, &task.conditions);
     let is_exposed = match task.has_loop {
         true => is_sure && !is_whole && infer.is_bound(subject) && task.interface.declares(name),
         false => is_whole && (is_sure || is_unguarded),
     };
     is_exposed.then(|| skipped_result::check(result, name, infer.locate(expr.at))).flatten()
+}
+
+/// Whether the loop at hand is over a list that the conditions ask about, and so has no items if they are false.
+fn loops_over_subject_of(infer: &Infer, conditions: &[Value]) -> bool {
+    let lists = infer.bound.iter().filter_map(|(_, item)| Some(item.origin.as_ref()?.span?.text()));
+    let mut names =
+        lists.flat_map(|list| list.split(|c| !words::is_word_character(c))).filter(|word| word.contains('_'));
+    names.any(|name| conditions.iter().any(|condition| words::has_word(&condition.to_text(), name)))
 }
 
 /// A member of `ansible_facts` before any are gathered.
@@ -119,7 +130,10 @@ fn without_facts(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) -> O
 }
 
 fn missing_member(infer: &Infer, object: &Inferred, key: &Value, expr: &Expr) -> Fault {
-    if !infer.has_firm_type(object) {
+    let mention = infer.session.mentions.of(&key.to_text());
+    let may_be_merged =
+        infer.session.merges_dictionaries && object.written.is_some() && mention.has(Usage::Key) && !object.is_assumed;
+    if !infer.has_firm_type(object) || may_be_merged || key.as_str() == Some("") {
         return Fault::Excused;
     }
     let own_name = object.origin.as_ref().map(|origin| &origin.name).filter(|name| guard::root(expr) == Some(name));
@@ -135,16 +149,23 @@ fn missing_member(infer: &Infer, object: &Inferred, key: &Value, expr: &Expr) ->
         && guard::is_fixed_path(expr)
         && infer.open_branches == 0
         && own_name.is_some_and(|name| infer.is_own_item(name) && !is_picked(name));
-    let mention = infer.session.mentions.of(&key.to_text());
     let is_unheard_of = object.written.is_some()
         && guard::is_fixed_path(expr)
         && !(mention.has(Usage::Key) || mention.has(Usage::Tested) || mention.is_defined() || mention.is_documented());
+    let is_default = |name: &Text| {
+        let is_set = infer.is_bound(name) || infer.state.variables.contains_key(name);
+        !is_set && infer.scope.definition(name).is_some_and(|found| found.level == Level::RoleDefaults)
+    };
+    let is_written_default = own_name.is_some_and(is_default) && guard::is_fixed_path(expr) && object.written.is_some();
+    let parent =
+        guard::path(expr).filter(|_| is_written_default).and_then(|path| Some(path.rsplit('.').nth(1)?.to_owned()));
     Fault::Member(Absence {
         object: object.clone(),
         key: key.clone(),
         is_constant,
         is_listed_item,
         is_unheard_of,
+        parent,
         place: infer.place(expr.at),
     })
 }

@@ -6,13 +6,16 @@ use churten_value::{Text, Type, Value};
 
 use super::evaluator::{Frame, Infer};
 use super::{switches, variables};
+use crate::model::finding::Finding;
 use crate::model::guard::{self, Narrowing, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::types;
+use crate::rules::faulty_logic::{self, Joint};
 use crate::rules::non_boolean_condition;
 
 /// Checks conditions that must all hold, and goes on as if they did. `span` stands in where one has no place.
 pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span>) {
+    conditions.windows(2).for_each(|pair| infer.report(check_neighbours(&pair[0], &pair[1])));
     for condition in conditions {
         infer.steps = 0;
         let truth = truth_of(infer, condition, span);
@@ -25,6 +28,17 @@ pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span
             }
         }
     }
+}
+
+/// Two conditions in one list. Those of a block or an import around the task may rule it out on purpose.
+fn check_neighbours(one: &Value, two: &Value) -> Option<Finding> {
+    let (first, second) = (one.span()?, two.span()?);
+    if first.source != second.source || first.line() + 1 != second.line() {
+        return None;
+    }
+    let parse =
+        |condition: &Value| syntax::parse_cached(condition.as_text()?, syntax::Form::Expression, &Syntax::FILE).ok();
+    faulty_logic::check(parse(one)?.as_expression()?, Joint::And, parse(two)?.as_expression()?, two.as_text()?)
 }
 
 /// Checks an expression that is written without `{{ }}`.

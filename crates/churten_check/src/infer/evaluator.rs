@@ -134,8 +134,11 @@ impl<'a> Infer<'a> {
     }
 
     pub fn report(&self, finding: impl Into<Option<Finding>>) {
+        let finding: Option<Finding> = finding.into();
+        // A test that waits for a failure gives wrong values on purpose, and only findings about values have notes.
+        let is_on_purpose = |finding: &Finding| self.state.expects_failure && !finding.diagnostic.notes.is_empty();
         if !self.is_probe {
-            self.session.report(finding);
+            self.session.report(finding.filter(|finding| !is_on_purpose(finding)));
         }
     }
 
@@ -363,7 +366,9 @@ impl<'a> Infer<'a> {
                 Fault::Variable { name, place, lack } => {
                     self.session.names.borrow_mut().note_undefined(name, place, reach, lack)
                 }
-                Fault::Member(absence) => self.report(missing_attribute::check(&absence, reach)),
+                Fault::Member(absence) => {
+                    self.report(missing_attribute::check(&absence, reach, &self.session.mentions))
+                }
                 Fault::Found(finding) if reach != Reach::Speculative => self.report(finding),
                 Fault::Found(_) | Fault::Excused => {}
             }

@@ -11,6 +11,7 @@ use super::{collections, operators, plugins, selections, switches};
 use crate::model::guard::Reach;
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::trials::Trial;
+use crate::rules::faulty_logic;
 use crate::rules::{filter_input, float_version, invalid_pattern, misplaced_braces, missing_attribute};
 
 /// The values of a call's arguments; the input is the first.
@@ -53,6 +54,11 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
         }
         ("map", []) => selections::map_attribute(infer, input, &filter.arguments),
         ("string", []) => concatenation(&[infer.as_text(input)]),
+        ("bool", []) if matches!(&input.kind, ExprKind::Filter { filter, .. } if ["count", "length"].contains(&filter.name.as_str())) =>
+        {
+            infer.report(filter_input::bool_of_count(infer.locate(filter.name_at)));
+            apply(infer, function, input, filter)
+        }
         ("length", []) if is_trimmed_collection(infer, input) => Type::Int.into(),
         _ => apply(infer, function, input, filter),
     }
@@ -70,6 +76,7 @@ pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) ->
         return Type::Bool.into();
     };
     if let asked @ ("defined" | "undefined") = function.name() {
+        infer.report(faulty_logic::defined_text(input, &infer.frame.source));
         let value = optional(infer, input);
         return match value.form {
             Form::Typed(_) => Type::Bool.into(),

@@ -6,6 +6,7 @@ use churten_vars::{Level, Site};
 
 use super::evaluator::Infer;
 use super::variables;
+use crate::model::guard::Narrowing;
 use crate::model::inferred::{Fault, Inferred};
 use crate::model::names::Lack;
 use crate::model::words::Usage;
@@ -22,6 +23,10 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
     };
     let is_own =
         matches!(&object.kind, ExprKind::Item { index, .. } if guard::root(index) == Some("inventory_hostname"));
+    // As after `'port' in hostvars[host]`.
+    if infer.guard.narrowing_of(object) == Some(Narrowing::Tested) {
+        return Some(Inferred::unknown());
+    }
     let name = Text::from(name);
     let known = variables::fact_named(infer, &name)
         .or_else(|| role_default(infer, &name, is_own, whole))

@@ -106,6 +106,8 @@ pub(super) fn compare(
     }
     if first != Type::Any && second != Type::Any {
         infer.report(pointless(comparison, &left, &right));
+    } else if guard::is_ordering(comparison) {
+        infer.report(operand_types::digits_as_text(&left, &right));
     }
     let is_assumed = one.has_assumed() || two.has_assumed();
     if is_assumed && infer.guard.reach == Reach::Speculative {

@@ -143,7 +143,16 @@ pub(crate) fn is_misspelt_collection(session: &Session, name: &str) -> bool {
     ];
     let own = session.loader.added_collections();
     let is_run_into = WELL_KNOWN.iter().any(|known| name != *known && name.ends_with(known));
-    is_run_into || one_typo_from(name, own.iter().map(String::as_str).chain(WELL_KNOWN)).is_some()
+    // The big namespaces have no such collections.
+    let is_of_other_namespace = name.split_once('.').is_some_and(|(namespace, short)| {
+        ["builtin", "general", "posix", "windows"].contains(&short)
+            && !WELL_KNOWN.contains(&name)
+            && (name != "community.windows")
+            && ["amazon", "ansible", "community"].contains(&namespace)
+    });
+    is_of_other_namespace
+        || is_run_into
+        || one_typo_from(name, own.iter().map(String::as_str).chain(WELL_KNOWN)).is_some()
 }
 
 /// Only an installed ansible-core says where the names went that it once had.

@@ -52,6 +52,8 @@ pub(super) fn concatenation(parts: &[Inferred]) -> Inferred {
     const LONGEST: usize = 4096;
     let piece = |part: &Inferred| match part.as_known()? {
         Value::None => None,
+        // An empty default stands for whatever the user is to give.
+        _ if part.is_assumed && part.as_str() == Some("") => None,
         Value::Str(text) if text.len() > LONGEST => None,
         value => Some(value.to_string()),
     };

@@ -6,6 +6,7 @@ use churten_value::Type;
 use super::evaluator::Infer;
 use crate::model::guard;
 use crate::model::inferred::Inferred;
+use crate::rules::faulty_logic::{self, Joint};
 use crate::rules::string_as_switch;
 
 /// `whole` is an `and`, which evaluates its right side if `first` is true, or an `or`, which does if it is false.
@@ -17,6 +18,10 @@ pub(super) fn short_circuit(
     right: &mut dyn FnMut(&mut Infer) -> Inferred,
 ) -> Inferred {
     let goes_on_if = matches!(whole.kind, ExprKind::And(..));
+    if let ExprKind::And(_, second) | ExprKind::Or(_, second) = &whole.kind {
+        let joint = if goes_on_if { Joint::And } else { Joint::Or };
+        infer.report(faulty_logic::check(left, joint, second, &infer.frame.source));
+    }
     let goes_on = infer.decide(&first).map(|truth| truth == goes_on_if);
     let is_exposed = !goes_on_if && goes_on.is_none() && is_false_if_skipped(infer, left);
     let (narrowed, branches) = (infer.guard.narrowed.len(), infer.open_branches);

@@ -13,6 +13,7 @@ use crate::model::implied;
 use crate::model::inferred::{Fault, Form, Inferred};
 use crate::model::names::Lack;
 use crate::model::origin::{Maker, Origin};
+use crate::model::words;
 use crate::model::words::Usage;
 use crate::rules::undefined_variable;
 
@@ -101,9 +102,10 @@ fn look_up(infer: &mut Infer, name: &Text) -> Option<Inferred> {
 }
 
 pub(super) fn value_of_definition(infer: &mut Infer, name: &Text, definition: &Definition) -> Inferred {
-    // Code that this host does not reach may be meant for hosts that have other values.
+    // Code that this host or caller does not reach may be meant for those that have other values.
+    let is_of_caller = matches!(definition.level, Level::RoleParams | Level::IncludeParams);
     let is_of_host = infer.state.host.is_some() && matches!(definition.level, Level::Group | Level::Host);
-    if is_of_host && infer.guard.reach == Reach::Speculative {
+    if (is_of_host || is_of_caller) && infer.guard.reach == Reach::Speculative {
         return Inferred::unknown();
     }
     let is_overridable = infer.state.may_override(name, definition.level, &infer.session.mentions)
@@ -214,7 +216,7 @@ fn check_skipped_assignment(infer: &mut Infer, name: Symbol, expr: &Expr) {
     let (name, state) = (name.as_str(), infer.state);
     let Some(set) = state.variables.get(name).filter(|set| !set.is_certain) else { return };
     let is_exposed = infer.open_branches + infer.assumed_branches == 0
-        && infer.guard.has_fewer_conditions_than(&set.conditions)
+        && (infer.guard.has_fewer_conditions_than(&set.conditions) || is_asked_otherwise(infer, name, &set.conditions))
         && !infer.is_bound(name)
         // An include that was not followed may have come to the same task again.
         && !state.may_set(name, &infer.session.mentions)
@@ -224,6 +226,23 @@ fn check_skipped_assignment(infer: &mut Infer, name: Symbol, expr: &Expr) {
         let fault = Fault::Variable { name, place: infer.place(expr.at), lack };
         infer.used(infer.missing(expr, fault));
     }
+}
+
+/// Whether the conditions here have nothing to do with the `others`, under which `name` is set. One on what a task has
+/// set may have, and a list that gathers items may be known to get some.
+fn is_asked_otherwise(infer: &Infer, name: &str, others: &[Value]) -> bool {
+    let (mentions, own) = (&infer.session.mentions, &infer.guard.conditions);
+    let only_in = |these: &[Value], those: &[Value]| {
+        Vec::from_iter(these.iter().filter(|it| !those.contains(it)).map(Value::to_text))
+    };
+    let (own, others) = (only_in(own, others), only_in(others, own));
+    let is_related = |word: &str| {
+        (word.contains('_') || mentions.of(word).is_defined())
+            && (infer.state.variables.contains_key(word) || others.iter().any(|other| words::has_word(other, word)))
+    };
+    !others.is_empty()
+        && !mentions.of(name).has(Usage::Tested)
+        && !own.iter().flat_map(|text| text.split(|c| !words::is_word_character(c))).any(is_related)
 }
 
 /// `groups` where tasks may have changed them: the names that are known, with room for more.

@@ -5,7 +5,6 @@ use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use churten_loader::{SearchPath, paths};
 use foldhash::HashMap;
 
 /// Remembers what is in each directory.
@@ -68,46 +67,6 @@ pub(crate) fn is_foreign(directory: &Path) -> bool {
 pub(crate) fn owner_of<'a>(directory: &str, file: &'a Path) -> Option<&'a str> {
     let name = file.iter().skip_while(|part| *part != directory).nth(1)?.to_str()?;
     Some([".yml", ".yaml", ".json"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name))
-}
-
-/// Whether a path that is `written` in `file` leads through a submodule or something that git ignores, so that a fresh
-/// clone lacks it.
-pub(crate) fn is_left_out_of_clone(written: &str, file: &Path) -> bool {
-    let path = format!("/{written}/");
-    let lists_it = |line: &str| {
-        let entry = line.trim().trim_start_matches("path = ").trim_end_matches('*').trim_matches('/');
-        !entry.is_empty() && path.contains(&format!("/{entry}/"))
-    };
-    for directory in file.ancestors().skip(1) {
-        if [".gitignore", ".gitmodules"].iter().any(|list| text_of(&directory.join(list)).lines().any(lists_it)) {
-            return true;
-        }
-        if directory.join(".git").exists() {
-            break;
-        }
-    }
-    false
-}
-
-/// That, for a file that a task in `file` looks for along the search path.
-pub(crate) fn is_ignored(search_path: &SearchPath, directory: &str, written: &str, file: &Path) -> bool {
-    let project = file.ancestors().find(|directory| directory.join(".gitignore").exists()).map(paths::absolute);
-    let is_left_out = |path: &PathBuf| {
-        let path = paths::absolute(path);
-        let inside = project.as_ref().and_then(|project| path.strip_prefix(project).ok());
-        inside.is_some_and(|inside| is_left_out_of_clone(&inside.to_string_lossy(), file))
-    };
-    is_left_out_of_clone(written, file)
-        || search_path.candidates(directory, written).iter().any(|path| is_left_out(path) || has_sample(path))
-}
-
-/// `all.sample.yml` or `all.yml.example` is there for users to make their `all.yml` from.
-fn has_sample(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    let extensions = ["dist", "example", "sample"]
-        .into_iter()
-        .flat_map(|word| [format!("{word}.{extension}"), format!("{extension}.{word}")]);
-    extensions.map(|extension| path.with_extension(extension)).any(|sample| sample.is_file())
 }
 
 /// Whether the role or collection around `file` has a module of this name. Where Ansible does not look for it, the

@@ -14,6 +14,17 @@ pub struct Finding {
     pub(crate) cause: Option<String>,
     /// The name of a file that is missing. The finding is dropped if some task turns out to write that.
     pub(crate) awaited_file: Option<String>,
+    /// What is missing, if it is no slip for a known name, and so may come from outside the project.
+    pub(crate) stranger: Option<(Stranger, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stranger {
+    File,
+    Role,
+    /// A module, filter, test or lookup.
+    Plugin,
+    Variable,
 }
 
 /// An edit of one place.
@@ -54,6 +65,10 @@ impl Finding {
 
     pub(crate) fn caused_by(self, cause: impl ToString) -> Self {
         Self { cause: Some(cause.to_string()), ..self }
+    }
+
+    pub(crate) fn about_stranger(self, kind: Stranger, name: &str) -> Self {
+        Self { stranger: Some((kind, name.to_owned())), ..self }
     }
 
     pub fn is_fixable(&self) -> bool {

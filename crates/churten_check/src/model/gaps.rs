@@ -11,6 +11,7 @@ pub(crate) enum Gap {
     Module,
     Plugin,
     NotCloned,
+    Example,
     IgnoredVariables,
     Installed,
     Vault,
@@ -29,7 +30,8 @@ impl Gap {
             Self::Role => "these roles are not checked, as they are not installed",
             Self::Module => "these modules are not checked, as they may come with what is not installed",
             Self::Plugin => "these plugins are not checked, as Ansible finds them only once the project is set up",
-            Self::NotCloned => "these files are not checked, as they are in a submodule or git ignores them",
+            Self::NotCloned => "these files are not checked, as a clone lacks them until it is set up",
+            Self::Example => "the examples leave these files, roles, plugins and variables to their reader",
             Self::IgnoredVariables => {
                 "git ignores these files of variables, so any name may be defined where they are included"
             }

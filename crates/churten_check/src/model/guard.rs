@@ -54,7 +54,8 @@ impl Guard {
 
     /// Whether this place may be reached though a task with these `conditions` was skipped.
     pub fn has_fewer_conditions_than(&self, conditions: &[Value]) -> bool {
-        self.conditions.len() < conditions.len() && self.conditions.iter().all(|own| conditions.contains(own))
+        conditions.iter().any(|other| !self.conditions.contains(other))
+            && self.conditions.iter().all(|own| conditions.contains(own))
     }
 
     pub fn narrowing(&self, path: &str) -> Option<Narrowing> {

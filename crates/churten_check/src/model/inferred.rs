@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 use std::rc::Rc;
 
+use churten_source::Severity;
 use churten_source::{Diagnostic, Span};
 use churten_value::{Map, Text, Type, Value};
 
@@ -263,7 +264,13 @@ impl Inferred {
     }
 
     /// Says what the value is, and where it came from.
-    pub fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
+    pub fn blame(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        // A module's documentation may be wrong about what it returns.
+        if self.registration().is_some_and(|task| task.interface.is_result_only_documented())
+            && !matches!(self.outer_type(), Type::Map(_))
+        {
+            diagnostic.severity = Severity::Warning;
+        }
         self.explain(diagnostic.label(format!("this is {}", self.describe())))
     }
 
@@ -316,4 +323,6 @@ pub(crate) struct Absence {
     pub is_listed_item: bool,
     /// Whether the object is written out, and no file of the project has or documents such a key.
     pub is_unheard_of: bool,
+    /// The variable or key whose value the object is, if it is written out in a role's defaults.
+    pub parent: Option<String>,
 }

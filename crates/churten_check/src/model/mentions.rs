@@ -1,5 +1,7 @@
 //! How each word is used in all of a project's files, whether or not the walk reaches them.
 
+use crate::model::words;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -21,6 +23,11 @@ pub(crate) struct Mention([u32; Usage::COUNT]);
 impl Mention {
     pub fn has(self, usage: Usage) -> bool {
         self.0[usage as usize] > 0
+    }
+
+    /// Whether nothing but `set_fact` and `register` defines it.
+    pub fn is_only_assigned(self) -> bool {
+        self.has(Usage::Assigned) && self.definitions() == self.0[Usage::Assigned as usize]
     }
 
     pub fn definitions(self) -> u32 {
@@ -108,6 +115,13 @@ impl Mentions {
             }
         }
         files
+    }
+
+    /// How many files other than manuals have the word.
+    pub fn files_with(&self, word: &str) -> usize {
+        let has_it =
+            |(path, text): &(&Path, &str)| words::has_word(text, word) && FileKind::of(path) != Some(FileKind::Manual);
+        self.texts().filter(has_it).count()
     }
 
     /// Whether a script names the file, and so may write it.

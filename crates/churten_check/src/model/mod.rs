@@ -1,5 +1,6 @@
 //! What the checker knows: the project's files, types, values and their origins.
 
+pub(crate) mod absent;
 pub(crate) mod files;
 pub(crate) mod finding;
 pub(crate) mod focus;
@@ -14,12 +15,14 @@ pub(crate) mod modules;
 pub(crate) mod names;
 pub(crate) mod operand;
 pub(crate) mod origin;
+pub(crate) mod outline;
 pub(crate) mod place;
 pub(crate) mod project;
 pub(crate) mod python_use;
 pub(crate) mod recovery;
 pub(crate) mod requirements;
 pub(crate) mod session;
+pub(crate) mod setup;
 pub(crate) mod state;
 pub(crate) mod trials;
 pub(crate) mod twins;

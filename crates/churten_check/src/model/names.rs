@@ -30,6 +30,10 @@ pub(crate) struct Names {
     pub refused: HashSet<String>,
     /// The roles and playbooks that include a file of variables which git ignores.
     pub with_ignored_variables: HashSet<&'static Path>,
+    /// Those that an argument spec has a `default` for, and that were undefined when the role began.
+    pub documented_defaults: HashMap<Text, Option<Span>>,
+    /// Whether something other than a test uses a role that is not installed.
+    pub lacks_role_outside_tests: bool,
     pub read: HashSet<&'static str>,
     /// The places that need a variable which is not there.
     pub undefined: HashMap<(PlaceId, &'static str), Need>,

@@ -23,7 +23,7 @@ impl Place {
 
     /// Whether the word stands on the same line, or in the same short template.
     pub fn names(&self, word: &str) -> bool {
-        let has_word = |text: &str| text.split(|c| !words::is_word_character(c)).any(|own| own == word);
+        let has_word = |text: &str| words::has_word(text, word);
         (self.source.len() < 500 && has_word(&self.source)) || self.span().map(line_of).is_some_and(has_word)
     }
 

@@ -51,6 +51,12 @@ impl Project {
             found.sort();
             found.dedup();
         }
+        // A link to a playbook of the project is for a tool that runs the real one, from where that is.
+        let real: Vec<PathBuf> =
+            project.playbooks.iter().filter(|path| !path.is_symlink()).flat_map(fs::canonicalize).collect();
+        project
+            .playbooks
+            .retain(|path| !(path.is_symlink() && path.canonicalize().is_ok_and(|target| real.contains(&target))));
         project.roots.dedup_by(|inner, outer| inner.starts_with(outer));
         Ok(project)
     }
@@ -139,6 +145,14 @@ impl Project {
         collection_of(path).is_none_or(|collection| {
             is_asked_for(collection) || self.given.iter().any(|given| collection.starts_with(given))
         })
+    }
+
+    /// Whether the file is in a directory of examples within one that was asked for.
+    pub(crate) fn is_example(&self, file: &Path) -> bool {
+        const DIRECTORIES: [&str; 6] = ["doc", "docs", "example", "examples", "sample", "samples"];
+        let is_for_readers = |inside: &Path| inside.iter().any(|part| DIRECTORIES.iter().any(|name| part == *name));
+        let outside_role = role_holding(file).map_or(parent(file), parent);
+        self.given.iter().filter_map(|given| outside_role.strip_prefix(given).ok()).any(is_for_readers)
     }
 
     fn scan(&mut self, directory: &Path) {

@@ -1,5 +1,7 @@
 //! What lasts for a whole check.
 
+use crate::model::setup;
+
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -34,6 +36,8 @@ pub(crate) struct Session {
     pub loader: Arc<Loader>,
     pub variables: Arc<Variables>,
     pub has_inventory: bool,
+    /// Whether the project may be run with `hash_behaviour = merge`.
+    pub merges_dictionaries: bool,
     pub inline_syntax: Syntax,
     pub file_syntax: Syntax,
     pub modules: Rc<Modules>,
@@ -94,9 +98,11 @@ impl Session {
             names.note_defined(&format!("ansible_{fact}").into(), None);
         }
         let enabled = loader.config().variables.jinja_extensions.iter().map(String::as_str);
-        let extensions = Extensions::from_names(enabled).unwrap_or(Extensions::ALL);
+        let extensions =
+            Extensions::from_names(enabled.chain(setup::jinja_extensions(&mentions))).unwrap_or(Extensions::ALL);
         Self {
             has_inventory: inputs.inventory.is_some(),
+            merges_dictionaries: setup::merges_dictionaries(&mentions),
             inline_syntax: Syntax { extensions, ..Syntax::INLINE },
             file_syntax: Syntax { extensions, ..Syntax::FILE },
             target: inputs.target,

@@ -28,6 +28,8 @@ pub(crate) struct State {
     pub exits: Vec<(Option<Arc<Role>>, Reach)>,
     /// Whether the tasks at hand are in a file that an include may or may not mean.
     pub is_guessing: bool,
+    /// Whether a test has a `rescue` around the tasks at hand, to see that they fail.
+    pub expects_failure: bool,
     pub variables: HashMap<Text, Assignment>,
     /// The paths that an `assert` or `fail` has asked about, and that are in order from then on.
     pub vouched: HashSet<String>,
@@ -75,7 +77,12 @@ impl Unseen {
     pub fn in_file_named(template: &str) -> Self {
         let is_users_own =
             !template.contains("{{") || template.starts_with(['/', '~']) || Wildcard::of(template).fits_anything();
-        if is_users_own { Self::Anything } else { Self::UsedAs(Usage::FileVariable) }
+        let is_of_hosts = template.contains("group_vars") || template.contains("host_vars");
+        match (is_users_own, is_of_hosts) {
+            (true, _) => Self::Anything,
+            (false, true) => Self::UsedAs(Usage::HostVariable),
+            (false, false) => Self::UsedAs(Usage::FileVariable),
+        }
     }
     fn covers(&self, name: &str, mentions: &Mentions) -> bool {
         match self {
@@ -97,6 +104,7 @@ impl Default for State {
             has_run_program: false,
             exits: Vec::new(),
             is_guessing: false,
+            expects_failure: false,
             variables: HashMap::default(),
             vouched: HashSet::default(),
             guard: Guard::default(),

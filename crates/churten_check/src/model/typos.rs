@@ -8,6 +8,20 @@ pub(crate) fn one_typo_from<'a>(name: &str, candidates: impl IntoIterator<Item =
     candidates.into_iter().filter(|candidate| is_typo_of(name, candidate)).min()
 }
 
+/// Whether `name` differs from `candidate` in a word that other `names` have too, as `post_hook` does from `port_hook`
+/// beside a `post_tasks`. Such a word is meant. A plural is as easily a slip.
+pub(crate) fn differs_by_known_word<'a>(name: &str, candidate: &str, names: impl IntoIterator<Item = &'a str>) -> bool {
+    let Some((word, other)) = name.split('_').zip(candidate.split('_')).find(|(one, two)| one != two) else {
+        return false;
+    };
+    let is_other_word = name.matches('_').count() == candidate.matches('_').count()
+        && word.contains(char::is_alphabetic)
+        && !word.eq_ignore_ascii_case(other)
+        && word.trim_end_matches('s') != other.trim_end_matches('s');
+    is_other_word
+        && names.into_iter().filter(|known| *known != name && known.split('_').any(|own| own == word)).count() > 1
+}
+
 /// Whether a letter is added, dropped or changed, two are swapped, or only the case differs. Names that differ in a
 /// digit are usually different things, such as `ipv4` and `ipv6`.
 fn is_typo_of(name: &str, candidate: &str) -> bool {

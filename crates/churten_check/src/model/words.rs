@@ -98,6 +98,12 @@ pub(crate) fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    text.match_indices(word).any(|(start, _)| {
+        !text[..start].ends_with(is_word_character) && !text[start + word.len()..].starts_with(is_word_character)
+    })
+}
+
 /// Each word with its offset.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let (bytes, mut next) = (text.as_bytes(), 0);
@@ -225,7 +231,7 @@ fn scan_code(text: &str, base: usize, visit: &mut Visit) {
     }
 }
 
-fn is_tested(after: &str) -> bool {
+pub(crate) fn is_tested(after: &str) -> bool {
     let after = after.trim_start();
     match after.strip_prefix('|') {
         Some(filter) => words(filter).next().is_some_and(|(_, name)| matches!(name, "d" | "default" | "mandatory")),

@@ -5,3 +5,4 @@ pub mod fix;
 pub(crate) mod formats;
 pub(crate) mod merging;
 pub(crate) mod selection;
+pub(crate) mod strangers;

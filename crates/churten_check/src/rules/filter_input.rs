@@ -76,6 +76,8 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
                 if is_collection { input.value.kind() } else { "a string other than yes, true, on or 1".to_owned() };
             format!("`bool` of {what} is always false")
         }
+        // Whoever replaces the brackets knows that they are there.
+        "regex_replace" if ["\\[", "\\]"].iter().any(|bracket| input.source.contains(bracket)) => return None,
         _ if is_collection && ON_TEXT.contains(&name) => format!("`{name}` turns {} into text", input.value.kind()),
         _ => return None,
     };
@@ -130,4 +132,9 @@ pub(crate) fn constant_with_default(input: &Expr, span: impl FnOnce() -> Option<
         let diagnostic = Diagnostic::warning("`default` applies to this constant alone, which is never undefined");
         RULE.finding(diagnostic.at(span()).help("put `default` right after the variable that may be undefined"))
     })
+}
+
+/// `items | length | bool`
+pub(crate) fn bool_of_count(span: Option<Span>) -> Finding {
+    RULE.finding(Diagnostic::warning("`bool` of a count is true only for 1").at(span).help("write `| length > 0`"))
 }

@@ -12,8 +12,8 @@ pub(super) const RULE: Rule = Rule {
     name: "misplaced-braces",
     summary: "A template that parses, but has a brace too many or too few.",
     details: "What stands outside `{{ }}` is text, so none of these is an error in a run: a third closing brace, a \
-        variable in single braces, a sum between two pairs of braces, a variable's bare name as a path or an owner \
-        or in quotes as a `default`, and a value such as `result.stdout` without any.",
+        variable in single braces, a sum or a filter outside them, braces in a string within them, a variable's bare \
+        name as a path or an owner or in quotes as a `default`, and a value such as `result.stdout` without any.",
     mistake: r#"- debug: {msg: "{{ inventory_hostname }}}-backup"}"#,
     fixed: r#"- debug: {msg: "{{ inventory_hostname }}-backup"}"#,
 };
@@ -35,9 +35,77 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
         if let Some((_, name)) = in_single_braces(outside).find(|(_, name)| session.mentions.of(name).is_defined()) {
             return Some(lacks_brace(name, span));
         }
+        if let Some(filter) = filter_in_text(outside) {
+            return Some(warning(
+                &format!("the filter `{filter}` is outside the braces, so it is only text"),
+                "put the whole expression within `{{ }}`".to_owned(),
+            ));
+        }
+    }
+    if let Some(path) = template.body.iter().find_map(tested_path_as_text) {
+        return Some(warning(
+            &format!("`{path}` has no braces, so it is only text"),
+            format!("write `{{{{ {path} }}}}`"),
+        ));
+    }
+    let mut printed = template
+        .body
+        .iter()
+        .filter_map(|statement| if let Statement::Print(expr) = statement { Some(expr) } else { None });
+    if session.target.has_strict_templates()
+        && let Some(name) = printed.find_map(|expr| name_in_string(session, expr))
+    {
+        return Some(warning(
+            &format!("`{name}` is within a string within the braces, where it stays text"),
+            format!("join it to the text: `'…' ~ {name} ~ '…'`"),
+        ));
     }
     let help = "add within one pair of braces: `{{ one + two }}`";
     is_sum(&template.body).then(|| warning("this `+` is outside the braces, so the value is text", help.to_owned()))
+}
+
+/// A filter that no shell has a command like, as in `{{ port }} | default(80)`.
+fn filter_in_text(text: &str) -> Option<&'static str> {
+    const FILTERS: [&str; 7] = ["combine", "default", "join", "regex_replace", "selectattr", "ternary", "union"];
+    let after_pipe = text.split('|').skip(1).filter_map(|rest| Some(rest.trim_start().split_once('(')?.0));
+    after_pipe
+        .filter(|_| !text.contains('{') && !text.contains('}'))
+        .find_map(|name| FILTERS.into_iter().find(|filter| *filter == name))
+}
+
+/// `{% if app.port is defined %}app.port{% endif %}`
+fn tested_path_as_text(statement: &Statement) -> Option<String> {
+    let Statement::If { branches, .. } = statement else { return None };
+    branches.iter().find_map(|(condition, body)| match (&condition.kind, &body[..]) {
+        (ExprKind::Test { input, test }, [Statement::Text(text)]) if test.name.as_str() == "defined" => {
+            guard::path(input).filter(|path| path == text.trim() && path.contains(['.', '_']))
+        }
+        _ => None,
+    })
+}
+
+/// The variable in `port | default('{{ base_port }}')`. A string that is printed by itself is there to keep its braces, and a lookup renders its terms.
+fn name_in_string(session: &Session, expr: &Expr) -> Option<String> {
+    if matches!(&expr.kind, ExprKind::Call { callee, .. } if matches!(guard::root(callee), Some("lookup" | "q" | "query")))
+    {
+        return None;
+    }
+    let mut found = None;
+    expr.for_each_child(|child| {
+        let own = match &child.kind {
+            ExprKind::EmbeddedTemplate(text) => first_variable(text)
+                .filter(|name| *name == "item" || session.mentions.of(name).is_defined())
+                .map(str::to_owned),
+            _ => name_in_string(session, child),
+        };
+        found = found.take().or(own);
+    });
+    found
+}
+
+fn first_variable(text: &str) -> Option<&str> {
+    let inside = text.split_once("{{")?.1.split_once("}}")?.0;
+    inside.trim_start().split(|character| !is_word_character(character)).next()
 }
 
 /// A template file. Other languages write `{ name }` there, so it takes a second brace: `{ { name } }`, `{ name }}`.
@@ -94,7 +162,7 @@ pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: O
     const FOR_EXPRESSIONS: [&str; 9] = ["assert", "check", "cond", "expr", "query", "test", "that", "var", "when"];
     if key.is_empty()
         || text.contains('{')
-        || !(text.contains('|') || text.contains(".std") || text.starts_with("lookup("))
+        || !(["|", ".std", " == ", " != "].iter().any(|sign| text.contains(sign)) || text.starts_with("lookup("))
     {
         return None;
     }
@@ -110,7 +178,8 @@ pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: O
 fn reads_variable(session: &Session, expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Filter { input, filter } => {
-            let is_conversion = ["bool", "d", "default", "from_json", "int", "length"].contains(&filter.name.as_str());
+            let is_conversion =
+                ["bool", "d", "default", "from_json", "int", "length", "ternary"].contains(&filter.name.as_str());
             (is_conversion && guard::root(input).is_some_and(|name| name.contains('_')))
                 || reads_variable(session, input)
         }
@@ -118,9 +187,38 @@ fn reads_variable(session: &Session, expr: &Expr) -> bool {
             guard::root(object).is_some_and(|result| session.mentions.of(result).has(Usage::Assigned))
         }
         ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => reads_variable(session, object),
+        ExprKind::Compare { first, .. } => {
+            guard::root(first).is_some_and(|name| {
+                name.contains('_') && session.mentions.of(name).is_defined() && session.mentions.of(name).reads() > 0
+            }) || reads_variable(session, first)
+        }
         ExprKind::Call { callee, .. } => guard::root(callee) == Some("lookup") || reads_variable(session, callee),
         _ => false,
     }
+}
+
+/// A variable whose whole value is the name of a result or a default of its own family.
+pub(crate) fn name_as_value(session: &Session, key: &str, value: &Value, span: Option<Span>) -> Option<Finding> {
+    let name = match value.as_items() {
+        [only] => only.as_str()?,
+        _ => return None,
+    };
+    let mention = session.mentions.of(name);
+    let family = |name: &'_ str| name.trim_start_matches('_').split('_').take(2).collect::<String>();
+    let is_related = family(name) == family(key) && (mention.has(Usage::Assigned) || mention.has(Usage::RoleDefault));
+    let is_meant = name.trim_matches('_').matches('_').count() > 1
+        && name != key
+        && mention.is_defined()
+        && is_related
+        && !names_something(key);
+    is_meant.then(|| bare_name(key, name, span))
+}
+
+/// Whether a variable is likely to hold the name of something.
+fn names_something(variable: &str) -> bool {
+    const WORDS: [&str; 12] =
+        ["fact", "group", "groups", "key", "keys", "name", "prefix", "tag", "var", "variable", "variables", "vars"];
+    variable.rsplit('_').next().is_some_and(|last| WORDS.contains(&last))
 }
 
 /// The argument `parameter` is the name of a variable.
@@ -136,15 +234,13 @@ pub(crate) fn quoted_fallback(
     fallback: &Expr,
     span: impl FnOnce() -> Option<Span>,
 ) -> Option<Finding> {
-    // These hold the name of something.
-    const NAMING: [&str; 7] = ["_group", "_key", "_name", "_prefix", "_tag", "_var", "_variable"];
     let (ExprKind::Name(input), ExprKind::Literal(Value::Str(name))) = (&input.kind, &fallback.kind) else {
         return None;
     };
     let (input, mention) = (input.as_str(), session.mentions.of(name));
     let is_meant = name.split_once('_').is_some_and(|(first, _)| input.split('_').next() == Some(first))
         && input != name.as_str()
-        && !NAMING.iter().any(|end| input.ends_with(end))
+        && !names_something(input)
         && (mention.is_defined() || mention.has(Usage::InManual));
     is_meant.then(|| {
         let diagnostic = Diagnostic::warning(format!("the default is the text \"{name}\", not the variable"));

@@ -8,6 +8,7 @@ use crate::model::inferred::{Absence, Form, Inferred};
 use crate::model::mentions::Mentions;
 use crate::model::modules::interface;
 use crate::model::origin::Registration;
+use crate::model::outline;
 use crate::model::typos::one_typo_from;
 use crate::model::words::Usage;
 
@@ -59,11 +60,11 @@ fn without_prefix(name: &str) -> Option<&str> {
     name.strip_prefix("ansible_").filter(|short| *short != "local")
 }
 
-pub(crate) fn check(absence: &Absence, reach: Reach) -> Option<Finding> {
+pub(crate) fn check(absence: &Absence, reach: Reach, mentions: &Mentions) -> Option<Finding> {
     let (object, name) = (&absence.object, absence.key.to_text());
     let keys = known_keys(object);
     let is_typo = one_typo_from(&name, keys.iter().map(Text::as_str)).is_some();
-    let is_certain = is_certain(absence, is_typo, reach)?;
+    let is_certain = is_certain(absence, is_typo, reach, mentions)?;
     let is_map = matches!(object.outer_type(), Type::Map(_));
     let subject = if is_map && object.registration().is_some() { "this result".to_owned() } else { object.describe() };
     let member = if absence.key.as_str().is_some() { "attribute" } else { "item" };
@@ -76,7 +77,20 @@ pub(crate) fn check(absence: &Absence, reach: Reach) -> Option<Finding> {
         (Type::List(_), _) if member == "item" => "the first item is number 0".to_owned(),
         (Type::List(_), _) => format!("pick an item, or take it from each with `map(attribute='{name}')`"),
         (Type::Map(_), _) => {
-            return Some(RULE.finding(diagnostic.help(format!("it has {}", listing(&keys)))).suggest(&name, keys));
+            let finding = RULE.finding(diagnostic.help(format!("it has {}", listing(&keys)))).suggest(&name, keys);
+            // A dictionary that replaces a role's default lacks all its other keys for one reason.
+            return Some(
+                match object.written.filter(|_| {
+                    !is_typo
+                        && object
+                            .origin
+                            .as_ref()
+                            .is_some_and(|origin| mentions.of(&origin.name).has(Usage::RoleDefault))
+                }) {
+                    Some(written) => finding.caused_by(written.masked()),
+                    None => finding,
+                },
+            );
         }
         _ => "read it from a dictionary; `from_json` or `from_yaml` makes one of a string".to_owned(),
     };
@@ -90,9 +104,10 @@ pub(crate) fn check(absence: &Absence, reach: Reach) -> Option<Finding> {
 
 /// `None` if the member may well be there whenever the place is reached.
 fn is_certain(
-    Absence { object, key, is_constant, is_listed_item, is_unheard_of, .. }: &Absence,
+    Absence { object, key, is_constant, is_listed_item, is_unheard_of, parent, .. }: &Absence,
     is_typo: bool,
     reach: Reach,
+    mentions: &Mentions,
 ) -> Option<bool> {
     let is_map = matches!(object.outer_type(), Type::Map(_));
     match &object.form {
@@ -102,7 +117,11 @@ fn is_certain(
             (reach == Reach::Certain && !object.is_assumed && object.truth().is_some()).then_some(true)
         }
         _ if *is_listed_item && is_map => Some(reach == Reach::Certain),
-        _ if is_map && object.is_assumed => (is_typo || (*is_unheard_of && !object.is_placeholder())).then_some(false),
+        _ if is_map && object.is_assumed => {
+            let is_misplaced =
+                || parent.as_ref().is_some_and(|parent| !outline::may_have_key(mentions, parent, &key.to_text()));
+            (is_typo || (!object.is_placeholder() && (*is_unheard_of || is_misplaced()))).then_some(false)
+        }
         Form::Typed(Type::Map(shape)) => Some(shape.rest.is_none()),
         Form::Typed(_) => Some(true),
         _ if is_typo || !is_map || reach == Reach::Certain => Some(true),

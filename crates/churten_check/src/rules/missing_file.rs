@@ -5,8 +5,10 @@ use churten_pystd::path::{basename, dirname};
 use churten_source::{Diagnostic, Span, did_you_mean};
 
 use super::rule::{Rule, severity};
-use crate::model::files;
+use crate::model::absent;
+
 use crate::model::finding::Finding;
+use crate::model::finding::Stranger;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::state::State;
@@ -36,7 +38,7 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     if search.path.find(directory, written).is_ok() {
         return None;
     }
-    if span.is_some_and(|span| files::is_ignored(search.path, directory, written, span.path())) {
+    if span.is_some_and(|span| absent::is_ignored(search.path, directory, written, span.path())) {
         return None;
     }
     let missing = |is_certain| Diagnostic::new(severity(is_certain), format!("there is no file `{written}`")).at(span);
@@ -56,15 +58,19 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     let neighbours =
         candidates.iter().flat_map(|directory| std::fs::read_dir(directory).into_iter().flatten().flatten());
     let neighbours: Vec<String> = neighbours.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-    // A role may expect keys and the like beside a playbook that is not at hand.
-    let may_be_users_own =
-        search.state.play.is_none() && !is_own && did_you_mean(basename(written), &neighbours).is_none();
+    let is_stranger = did_you_mean(basename(written), &neighbours).is_none();
+    if is_stranger && directory != "templates" && absent::is_private(written) {
+        return None;
+    }
+    // A role may expect files beside a playbook that is not at hand.
+    let may_be_users_own = search.state.play.is_none() && !is_own && is_stranger;
     let diagnostic = name
         .explain(missing(is_certain && !may_be_users_own))
         .help(format!("put it in `{directory}/` of the role, or beside the playbook"))
         .suggest(basename(written), neighbours);
     let place = search.path.candidates(directory, written).into_iter().next().unwrap_or_default();
     let finding = RULE.finding(diagnostic).caused_by(place.display());
+    let finding = if is_stranger { finding.about_stranger(Stranger::File, written) } else { finding };
     Some(Finding { awaited_file: Some(basename(written).to_owned()), ..finding })
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod decimal_mode;
 pub(crate) mod duplicate_key;
+pub(crate) mod faulty_logic;
 pub(crate) mod filter_input;
 pub(crate) mod float_version;
 pub(crate) mod ini_comment;
@@ -20,6 +21,7 @@ pub(crate) mod non_boolean_condition;
 pub(crate) mod operand_types;
 pub(crate) mod parameter_type;
 pub(crate) mod rule;
+pub(crate) mod shell_syntax;
 pub(crate) mod skipped_result;
 pub(crate) mod string_as_switch;
 pub(crate) mod template_syntax;
@@ -37,6 +39,7 @@ use rule::Rule;
 pub const RULES: &[Rule] = &[
     decimal_mode::RULE,
     duplicate_key::RULE,
+    faulty_logic::RULE,
     filter_input::RULE,
     float_version::RULE,
     ini_comment::RULE,
@@ -54,6 +57,7 @@ pub const RULES: &[Rule] = &[
     non_boolean_condition::RULE,
     operand_types::RULE,
     parameter_type::RULE,
+    shell_syntax::RULE,
     skipped_result::RULE,
     string_as_switch::RULE,
     template_syntax::RULE,

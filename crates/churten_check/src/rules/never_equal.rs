@@ -52,8 +52,16 @@ pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
         None if text.value.as_known().is_some() => (other, format!("drop the quotes in {}", text.text())),
         _ => (text, format!("convert it: `{} | {conversion}`", text.text())),
     };
+    // `state == 'yes' or state` allows for both kinds.
+    if conversion == "bool" && other.value.origin.is_some() && other.source.matches(other.text()).count() > 1 {
+        return None;
+    }
     let diagnostic = Diagnostic::warning(format!("a string never equals {}", other.value.kind()));
-    Some(RULE.finding(blamed.blame(diagnostic).help(help)))
+    let finding = RULE.finding(blamed.blame(diagnostic).help(help));
+    Some(match blamed.value.origin.as_ref().and_then(|origin| origin.span) {
+        Some(definition) => finding.caused_by(format!("{} {}", blamed.text(), definition.masked())),
+        None => finding,
+    })
 }
 
 /// `text in result`, which looks among the keys where the output was meant.

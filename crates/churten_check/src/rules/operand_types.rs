@@ -64,12 +64,26 @@ pub(crate) fn called(operand: &Operand, callee: &Expr) -> Option<Finding> {
 pub(crate) fn digits_as_text(left: &Operand, right: &Operand) -> Option<Finding> {
     let is_number = |text: &str| text.parse::<u16>().is_ok_and(|number| number < 1000 && number.to_string() == text);
     let known = [left, right].map(|operand| operand.value.as_str().map(is_number));
-    let blamed = if left.value.origin.is_some() { left } else { right };
+    let blamed = if left.value.origin.is_some() || left.value.as_known().is_none() { left } else { right };
     let are_strings = [left, right].iter().all(|operand| operand.value.outer_type() == Type::Str);
-    (are_strings && known.contains(&Some(true)) && !known.contains(&Some(false))).then(|| {
+    // No system that has got to such a version still has a supported one of one digit.
+    let is_late = |operand: &Operand| {
+        operand.value.as_str().is_some_and(|text| text.parse().is_ok_and(|number: u16| (14..100).contains(&number)))
+    };
+    let is_harmless = blamed.value.is_fact() && (is_late(left) || is_late(right));
+    let has_version = [left, right].iter().any(|operand| operand.value.as_str().is_some_and(is_long_version));
+    let has_number = known.contains(&Some(true)) && !known.contains(&Some(false));
+    ((are_strings && has_number && !is_harmless) || has_version).then(|| {
         let diagnostic = Diagnostic::warning("strings are ordered letter by letter, so \"10\" is less than \"9\"");
         RULE.finding(blamed.blame(diagnostic).help("convert both sides with `int`, or use the test `version`"))
+            .caused_by(blamed.text())
     })
+}
+
+/// Such as `1.9.2`, but not a date or an address.
+fn is_long_version(text: &str) -> bool {
+    let parts: Vec<&str> = text.trim_start_matches('v').split('.').collect();
+    parts.len() == 3 && parts.iter().all(|part| part.len() <= 2 && part.parse::<u8>().is_ok())
 }
 
 pub(crate) fn repetition(left: &Operand, right: &Operand) -> Option<Finding> {

@@ -44,6 +44,8 @@ pub(crate) fn check(
         }
         _ => return None,
     };
+    // People log a command's lines that way.
+    let is_certain = is_certain && !(name == "line" && value.origin.is_some());
     Some(RULE.finding(value.blame(Diagnostic::new(severity(is_certain), message).at(span)).help(help)))
 }
 

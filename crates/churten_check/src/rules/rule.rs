@@ -30,7 +30,7 @@ impl Rule {
 
     pub(super) fn finding(&self, mut diagnostic: Diagnostic) -> Finding {
         diagnostic.rule = Some(self.name);
-        Finding { diagnostic, fix: None, guess: None, cause: None, awaited_file: None }
+        Finding { diagnostic, fix: None, guess: None, cause: None, awaited_file: None, stranger: None }
     }
 }
 

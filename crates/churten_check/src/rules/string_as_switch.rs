@@ -1,4 +1,5 @@
 use churten_source::Diagnostic;
+use churten_source::Span;
 use churten_template::syntax::{Expr, ExprKind};
 use churten_value::Value;
 
@@ -33,7 +34,11 @@ pub(crate) fn check(switch: &Operand) -> Option<Finding> {
         _ => return None,
     };
     let diagnostic = switch.blame(Diagnostic::new(severity(is_certain), message));
-    Some(RULE.finding(diagnostic.help(format!("convert it: `{} | bool`", switch.text()))))
+    Some(RULE.finding(diagnostic.help(format!("convert it: `{} | bool`", switch.text()))).caused_by(format!(
+        "{} {:?}",
+        switch.text(),
+        switch.value.written.map(Span::masked)
+    )))
 }
 
 /// `not "a in b"`. A word in quotes may stand for a value, but a sentence is meant to be evaluated.

@@ -7,14 +7,18 @@ use churten_value::{Text, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
+use crate::model::finding::Stranger;
 use crate::model::gaps::Gap;
 use crate::model::guard::Reach;
 use crate::model::names::{Lack, Names, Need};
+use crate::model::outline;
 use crate::model::place::{Place, PlaceId};
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
 use crate::model::wildcard::Wildcard;
+use crate::model::words;
 use crate::model::words::Usage;
+use crate::model::{absent, typos};
 use crate::model::{implied, project, twins};
 
 pub(super) const RULE: Rule = Rule {
@@ -31,7 +35,6 @@ pub(super) const RULE: Rule = Rule {
   vars: {release_directory: releases}"#,
 };
 
-const MANY_INPUTS: usize = 4;
 const UNGATHERED: &str = "it is a fact, and no facts have been gathered";
 
 pub(crate) fn circular(name: &str, span: Option<Span>) -> Finding {
@@ -83,22 +86,9 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     let is_asked_for = |((whole, _), name): &(PlaceId, &str)| {
         whole.is_some() && session.is_in_focus(*whole) && !session.was_removed(name)
     };
-    let mut needed = Vec::new();
-    let mut inputs: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    for ((_, name), need) in names.undefined.iter().filter(|(key, _)| is_asked_for(key)) {
-        let Some(finding) = judge.needed(name, need) else { continue };
-        let role = judge.role_with_input(name, need);
-        if let Some(role) = role {
-            inputs.entry(role).or_default().insert(name);
-        }
-        needed.push((finding.caused_by(judge.cause(name, need)), role));
-    }
     let mut findings = Vec::new();
-    for (finding, role) in needed {
-        findings.push(match role {
-            Some(role) if inputs[role].len() >= MANY_INPUTS => among_inputs(finding, role, &inputs[role]),
-            _ => finding,
-        });
+    for ((_, name), need) in names.undefined.iter().filter(|(key, _)| is_asked_for(key)) {
+        findings.extend(judge.needed(name, need).map(|finding| finding.caused_by(judge.cause(name, need))));
     }
     for ((_, name), place) in names.optional.iter().filter(|(key, _)| is_asked_for(key)) {
         findings.extend(judge.optional(name, place).map(|finding| finding.caused_by(name)));
@@ -106,13 +96,16 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     findings
 }
 
-/// A role that lacks many of its own variables does so for one reason: they are in an inventory that is not at hand.
-fn among_inputs(mut finding: Finding, role: &str, inputs: &BTreeSet<&str>) -> Finding {
-    let names = Vec::from_iter(inputs.iter().map(|name| format!("`{name}`"))).join(", ");
+/// A role or a project that lacks many variables does so for one reason: they are in an inventory that is not at hand.
+/// `inputs` has the first place of each.
+pub(crate) fn of_inputs(owner: &str, inputs: &BTreeMap<String, Span>) -> Option<Finding> {
+    let (name, span) = inputs.iter().min_by_key(|(_, span)| (span.path(), span.start))?;
     // With the count in the message, a baseline does not hide one more.
-    finding.diagnostic.message += &format!(", like {} other variables of the role", inputs.len() - 1);
-    finding.diagnostic = finding.diagnostic.note(format!("they are {names}"));
-    finding.caused_by(format!("the inputs of {role}"))
+    let message = format!("`{name}` is undefined, like {} other variables of {owner}", inputs.len() - 1);
+    let others = inputs.iter().filter(|(other, _)| *other != name);
+    let listed = Vec::from_iter(others.map(|(other, span)| format!("`{other}` at {}", span.masked()))).join(", ");
+    let help = "if they are inputs, name them in the README, or give the check their inventory with `-i`";
+    Some(RULE.finding(Diagnostic::warning(message).at(*span).note(format!("they are {listed}")).help(help)))
 }
 
 /// Tells a mistake from an input that the project expects its user to give.
@@ -131,12 +124,25 @@ impl<'a> Judge<'a> {
         let undefined =
             |is_certain| Diagnostic::new(severity(is_certain), format!("`{name}` is undefined")).at(need.place.span());
         let is_lacking_for_sure = self.is_lacking_for_sure(name, need);
+        if let Some(promise) = self.promised_default(name, need) {
+            let help = "add it to the role's `defaults`";
+            return Some(RULE.finding(
+                undefined(false).note(format!("{promise} gives it a default, which nothing sets")).help(help),
+            ));
+        }
+        if self.is_switch_of_tests(name, need) {
+            return Some(
+                RULE.finding(undefined(false).note("only tests set it").help("add it to the role's `defaults`")),
+            );
+        }
         let optional_elsewhere = || {
             let help = "other places allow for that with `default` or `is defined`; do so here, or define it";
-            RULE.finding(undefined(false).help(help))
+            RULE.finding(undefined(false).help(help)).about_stranger(Stranger::Variable, name)
         };
         if self.is_defined(name) && !is_lacking_for_sure {
-            if self.is_optional_elsewhere(name, need) && self.is_only_set_by_tests(name, need) {
+            if self.is_optional_elsewhere(name, need)
+                && (self.is_only_set_by_tests(name, need) || mention.is_only_assigned())
+            {
                 return Some(optional_elsewhere());
             }
             let (owner, meant) = twins::in_own_role(&self.session.mentions, name, &need.place)?;
@@ -157,16 +163,14 @@ impl<'a> Judge<'a> {
             }
             _ if is_unexplained => {
                 let help = "define it; if it is an input, name it in the README or give it to the check with `-e`";
-                Some(RULE.finding(undefined(false).help(help)).suggest(name, self.variables()))
+                Some(
+                    RULE.finding(undefined(false).help(help))
+                        .suggest(name, self.variables())
+                        .about_stranger(Stranger::Variable, name),
+                )
             }
             _ => self.is_optional_elsewhere(name, need).then(optional_elsewhere),
         }
-    }
-
-    /// The role that reads the name, if that starts with the role's own, is defined nowhere, and is no typo.
-    fn role_with_input(&self, name: &str, need: &Need) -> Option<&'static str> {
-        let role = need.role_name().filter(|role| name.starts_with(&role.replace('-', "_")))?;
-        (!self.is_defined(name) && self.meant(name).is_none()).then_some(role)
     }
 
     /// A template that nothing uses may lack all its variables for that one reason, and so may a play without a role.
@@ -185,14 +189,24 @@ impl<'a> Judge<'a> {
     fn is_lacking_for_sure(&self, name: &str, need: &Need) -> bool {
         let is_in_no_file = self.names.assigned.contains(name) || !self.names.defined.contains_key(name);
         let is_input = is_in_no_file && self.session.mentions.of(name).has(Usage::InManual);
-        !need.hosts.is_empty() && need.reach == Reach::Certain && !is_input
+        let is_in_sample = || self.session.mentions.files_defining(name).into_iter().any(absent::is_sample);
+        !need.hosts.is_empty() && need.reach == Reach::Certain && !is_input && !is_in_sample()
     }
 
     /// The project defines the name, but not for this place.
     fn out_of_reach(&self, name: &str, need: &Need) -> Option<Diagnostic> {
         let (mention, definition) = (self.session.mentions.of(name), self.names.defined.get(name));
         if let Some(definition) = definition.filter(|_| self.is_lacking_for_sure(name, need)) {
-            return Some(lacking(name, need, *definition));
+            let mut diagnostic = lacking(name, need, *definition);
+            // What only another playbook's tasks set, this one may get with `-e`.
+            let is_of_others = definition.is_some_and(|span| {
+                Some(span.path()) != need.file()
+                    && project::role_holding(span.path()) != need.file().and_then(project::role_holding)
+            });
+            let is_declared =
+                [Usage::HostVariable, Usage::RoleDefault, Usage::FileVariable].iter().any(|usage| mention.has(*usage));
+            diagnostic.severity = severity(is_declared || !is_of_others);
+            return Some(diagnostic);
         }
         let undefined = |how: &str| Diagnostic::warning(format!("`{name}` is undefined{how}"));
         let is_set_once =
@@ -204,7 +218,7 @@ impl<'a> Judge<'a> {
             Lack::NotYetSet if is_set_once && !mention.has(Usage::Tested) => {
                 Some(undefined("").help("only this task sets it, so give it a `default` here"))
             }
-            Lack::Skipped(condition) if is_set_once => Some(
+            Lack::Skipped(condition) if is_set_once || self.is_known_to_be_skippable(name) => Some(
                 undefined(" where the task that sets it is skipped")
                     .note_at("that task runs only under the condition", condition)
                     .help("give it a `default`, or use the same condition here"),
@@ -219,6 +233,15 @@ impl<'a> Judge<'a> {
             ),
             _ => None,
         }
+    }
+
+    /// Whether only tasks set the name, and the project itself asks somewhere whether one has.
+    fn is_known_to_be_skippable(&self, name: &str) -> bool {
+        let (mentions, questions) =
+            (&self.session.mentions, ["is defined", "is undefined"].map(|test| format!("{name} {test}")));
+        mentions.of(name).is_only_assigned()
+            && !mentions.of(name).has(Usage::InManual)
+            && mentions.texts().any(|(_, text)| questions.iter().any(|question| words::has_word(text, question)))
     }
 
     /// Whether only tasks and roles define the name, and nothing suggests that a user does.
@@ -250,6 +273,44 @@ impl<'a> Judge<'a> {
             && !self.may_come_from_elsewhere(name, need)
     }
 
+    /// Where the project tells of a default for a role's variable that only tests and examples set.
+    fn promised_default(&self, name: &str, need: &Need) -> Option<String> {
+        let mentions = &self.session.mentions;
+        let mention = mentions.of(name);
+        if let Some(spec) = self.names.documented_defaults.get(name).filter(|_| {
+            !mention.has(Usage::RoleDefault)
+                && !mention.has(Usage::Assigned)
+                && !mention.has(Usage::HostVariable)
+                && !mention.has(Usage::FileVariable)
+        }) {
+            return spec.map(|spec| format!("the argument spec at {}", spec.masked()));
+        }
+        let is_candidate = mention.has(Usage::InManual)
+            && name.contains('_')
+            && !mention.has(Usage::RoleDefault)
+            && need.lack != Lack::Loose
+            && need.role_name().is_some()
+            && !self.names.vouched.contains(name)
+            && !self.may_come_from_elsewhere(name, need);
+        let is_set = || {
+            mentions
+                .files_defining(name)
+                .into_iter()
+                .any(|file| !project::is_test(file) && !file.ends_with("argument_specs.yml"))
+        };
+        let (manual, line) = (is_candidate && !is_set()).then(|| outline::promised_default(mentions, name))??;
+        Some(format!("line {line} of {}", manual.file_name()?.display()))
+    }
+
+    /// A switch has a default, unless it was forgotten.
+    fn is_switch_of_tests(&self, name: &str, need: &Need) -> bool {
+        matches!(need.lack, Lack::Unset { .. })
+            && need.place.source.contains(&format!("{name} | bool"))
+            && !self.session.mentions.of(name).is_documented()
+            && !self.names.vouched.contains(name)
+            && self.is_only_set_by_tests(name, need)
+    }
+
     /// What a role's tests give it, a user need not.
     fn is_only_set_by_tests(&self, name: &str, need: &Need) -> bool {
         let files = self.session.mentions.files_defining(name);
@@ -259,17 +320,65 @@ impl<'a> Judge<'a> {
     /// A name behind `default` or `is defined` may well be unset, so only a typo counts.
     fn optional(&self, name: &str, place: &Place) -> Option<Finding> {
         let mention = self.session.mentions.of(name);
-        if self.is_defined(name) || mention.is_documented() || mention.has(Usage::Local) || mention.reads() > 1 {
+        if self.is_defined(name)
+            || mention.is_documented()
+            || mention.has(Usage::Local)
+            || self.names.refused.contains(name)
+        {
             return None;
         }
-        if self.names.refused.contains(name) {
+        let never = || {
+            Diagnostic::warning(format!("`{name}` is never defined, so this always counts as unset")).at(place.span())
+        };
+        let is_result = [".changed", ".rc", ".results", ".stat", ".stdout", " is changed", " is failed"]
+            .iter()
+            .any(|usage| words::has_word(&place.source, &format!("{name}{usage}")));
+        if is_result && !self.session.gaps.borrow().has(Gap::Role) {
+            return Some(
+                RULE.finding(never().help("it is used as a result, and no task registers it"))
+                    .suggest(name, &self.names.assigned),
+            );
+        }
+        if let Some(meant) = self.guarded_in_its_place(name, place) {
+            return Some(RULE.finding(never()).meaning(name, meant));
+        }
+        if mention.reads() > 1 {
             return None;
         }
-        // `ports | default(port)` knows of both.
-        // A role's private `_port` is no slip for the setting `port`.
-        let meant = self.meant(name).filter(|meant| !place.names(meant) && meant.trim_start_matches('_') != name)?;
-        let diagnostic = Diagnostic::warning(format!("`{name}` is never defined, so this always counts as unset"));
-        Some(RULE.finding(diagnostic.at(place.span())).meaning(name, meant))
+        let meant = self.meant(name)?;
+        // `ports | default(port)` knows of both, but `ports: "{{ port | default([]) + … }}"` means to add to itself.
+        // And a role's private `_port` is no slip for the setting `port`.
+        let is_gathering = self.names.assigned.contains(meant) && !words::has_word(&place.source, meant);
+        let is_meant_as_it_is = (place.names(meant) && !is_gathering)
+            || meant.trim_start_matches('_') == name
+            || typos::differs_by_known_word(name, meant, self.variables().iter().copied());
+        if is_meant_as_it_is {
+            return None;
+        }
+        Some(RULE.finding(never()).meaning(name, meant))
+    }
+
+    /// `web_title` for `{% if title is defined %}{{ web_title }}`, where nothing has a use for the value of `title`.
+    fn guarded_in_its_place(&self, name: &str, place: &Place) -> Option<&'static str> {
+        let span = place.span().filter(|_| self.session.mentions.files_with(name) == 1)?;
+        let text = span.source.get().text();
+        let (condition, body) = text[span.range().end..].strip_prefix(" is defined")?.split_once("%}")?;
+        let body = body.split("{% e").next()?;
+        let is_only_tested = (condition.trim_matches([' ', '-']).is_empty() || condition.contains("length"))
+            && self.session.mentions.of(name).reads() as usize == 1 + condition.matches(name).count();
+        let mut printed = body
+            .split("{{")
+            .skip(1)
+            .filter_map(|rest| rest.trim_start().split(|c| !words::is_word_character(c)).next());
+        let is_optional = |other: &&str| {
+            let mention = self.session.mentions.of(other);
+            !mention.has(Usage::RoleDefault)
+                && !mention.has(Usage::Local)
+                && !condition.contains(*other)
+                && !implied::may_be_implied(other)
+                && *other != "item"
+        };
+        printed.next().filter(|_| is_only_tested).filter(is_optional)
     }
 
     fn is_defined(&self, name: &str) -> bool {
@@ -301,7 +410,8 @@ impl<'a> Judge<'a> {
             return true;
         }
         let gaps = self.session.gaps.borrow();
-        if !gaps.has(Gap::Role) {
+        // What only the tests get from elsewhere has no bearing on the rest.
+        if !gaps.has(Gap::Role) || !(self.names.lacks_role_outside_tests || file.is_some_and(project::is_test)) {
             return false;
         }
         // A role's variables start with its name, as far as they are its own.
@@ -320,7 +430,7 @@ impl<'a> Judge<'a> {
     fn variables(&self) -> &[&'a str] {
         self.variables.get_or_init(|| {
             let defined = self.names.defined.keys().map(Text::as_str).chain(self.session.mentions.variables());
-            let all: BTreeSet<&str> = defined.chain(implied::MAGIC).collect();
+            let all: BTreeSet<&str> = defined.chain(implied::MAGIC).chain(["ansible_managed"]).collect();
             all.into_iter().collect()
         })
     }

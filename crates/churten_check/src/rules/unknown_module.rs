@@ -2,6 +2,7 @@ use churten_source::Diagnostic;
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
+use crate::model::finding::Stranger;
 
 pub(super) const RULE: Rule = Rule {
     name: "unknown-module",
@@ -12,7 +13,9 @@ pub(super) const RULE: Rule = Rule {
     fixed: "- ping:",
 };
 
-pub(crate) fn finding(mut error: Diagnostic, is_certain: bool) -> Finding {
-    error.severity = severity(is_certain);
-    RULE.finding(error)
+/// `is_stranger` says that the name may be in a library which only the real run is told of.
+pub(crate) fn finding(mut error: Diagnostic, name: &str, is_stranger: bool) -> Finding {
+    error.severity = severity(!is_stranger);
+    let finding = RULE.finding(error).caused_by(name);
+    if is_stranger { finding.about_stranger(Stranger::Plugin, name) } else { finding }
 }

@@ -1,8 +1,11 @@
+use churten_filters::{FILTERS, TESTS};
 use churten_loader::PluginKind;
 use churten_source::{Diagnostic, Span};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
+use crate::model::finding::Stranger;
+use crate::model::typos::one_typo_from;
 
 pub(super) const RULE: Rule = Rule {
     name: "unknown-plugin",
@@ -12,6 +15,9 @@ pub(super) const RULE: Rule = Rule {
     mistake: r#"- debug: {msg: "{{ inventory_hostname | uper }}"}"#,
     fixed: r#"- debug: {msg: "{{ inventory_hostname | upper }}"}"#,
 };
+
+/// What people write as a filter, though it is gone or never was one.
+const REMOVED: [&str; 4] = ["len", "omit", "str", "strip"];
 
 pub(crate) fn finding(
     kind: PluginKind,
@@ -23,5 +29,13 @@ pub(crate) fn finding(
     let message = format!("there is no {} named `{name}`", kind.collection_directory());
     let diagnostic = Diagnostic::new(severity(is_certain), message).at(span);
     let help = format!("put its plugin in `{}/`, or write its collection's name before it", kind.project_directory());
-    RULE.finding(diagnostic.help(help)).suggest(churten_playbook::builtin_name(name), builtins)
+    let short = churten_playbook::builtin_name(name);
+    let finding = RULE.finding(diagnostic.help(help)).suggest(short, builtins).caused_by(format!("{kind:?} {name}"));
+    let is_known = short.contains('.')
+        || name.starts_with("ansible.builtin.")
+        || FILTERS.get(short).is_some()
+        || TESTS.get(short).is_some()
+        || REMOVED.contains(&short)
+        || one_typo_from(short, builtins.iter().copied()).is_some();
+    if is_known { finding } else { finding.about_stranger(Stranger::Plugin, short) }
 }

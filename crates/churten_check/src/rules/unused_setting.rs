@@ -1,12 +1,17 @@
+use std::path::Path;
+
+use churten_loader::paths;
 use churten_source::{Diagnostic, Span};
 use churten_value::Text;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::gaps::Gap;
 use crate::model::place;
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
 use crate::model::words::Usage;
+use crate::model::{project, typos};
 
 pub(super) const RULE: Rule = Rule {
     name: "unused-setting",
@@ -58,16 +63,35 @@ pub(crate) fn variables(session: &Session) -> Vec<Finding> {
             known.filter(is_meant).chain(SETTINGS).collect::<Vec<&str>>()
         });
         let Some(meant) = one_typo_from(name, candidates.iter().copied()) else { continue };
-        let are_results = names.assigned.contains(name)
-            && names.assigned.contains(meant)
-            && !mentions.of(meant).has(Usage::RoleDefault);
-        if name.len() > 5 && !are_results && !is_set_beside(meant, span) {
+        let is_result = names.assigned.contains(name)
+            && !mentions.of(meant).has(Usage::RoleDefault)
+            && mentions.of(meant).is_defined();
+        if name.len() > 5 && !is_result && !are_two_things(session, name, meant, span) {
             let diagnostic =
                 Diagnostic::warning(format!("nothing reads `{name}`, so setting it has no effect")).at(span);
             findings.push(RULE.finding(diagnostic).meaning(name, meant));
         }
     }
     findings
+}
+
+/// Whether the unread `name`, which is set at `span`, is near `other` by design.
+fn are_two_things(session: &Session, name: &str, other: &str, span: Span) -> bool {
+    let mentions = &session.mentions;
+    let is_constant = |name: &str| name == name.to_uppercase();
+    let is_in_same_role =
+        |role: &Path| mentions.files_defining(other).iter().any(|file| project::role_holding(file) == Some(role));
+    let is_default = ["defaults", "vars"].iter().any(|part| paths::parent(span.path()).ends_with(part));
+    // A role that is not installed may read a list beside the project's single value.
+    let is_plural = name.strip_suffix('s') == Some(other)
+        && [Gap::Role, Gap::Collection].iter().any(|gap| session.gaps.borrow().has(*gap));
+    name.trim_start_matches('_') == other.trim_start_matches('_')
+        || is_constant(name) != is_constant(other)
+        || is_plural
+        || mentions.of(name).has(Usage::LoopVariable)
+        || is_set_beside(other, span)
+        || (is_default && project::role_holding(span.path()).is_some_and(is_in_same_role))
+        || typos::differs_by_known_word(name, other, mentions.variables())
 }
 
 /// Whoever sets both names in one file, at the same depth, knows that they are two.

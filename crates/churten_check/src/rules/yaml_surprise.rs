@@ -11,7 +11,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A value that YAML reads as another type than it looks.",
     details: "`222:22` is a number in base 60, `0123` is octal, and `no`, `off` and `NO` are false. A number in base \
         60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
-        `--fix` puts a number in base 60 in quotes.",
+        Typographic quotes and a lone closing quote stay in the value, and a key without its colon takes in what \
+        follows. `--fix` puts a number in base 60 in quotes.",
     mistake: r#"- debug: {msg: "{{ ports }}"}
   vars: {ports: [222:22]}"#,
     fixed: r#"- debug: {msg: "{{ ports }}"}
@@ -27,6 +28,29 @@ pub(crate) fn written(value: &Value, span: Option<Span>, is_among_words: bool) -
         return Some(finding.fixed_by(span, spelling, format!("\"{spelling}\"")));
     }
     is_among_words.then(|| word(value, span)).flatten()
+}
+
+/// A string whose quotes YAML does not take for quotes: typographic ones, or a closing one alone.
+pub(crate) fn stray_quote(text: &str, span: Option<Span>) -> Option<Finding> {
+    let span = span.filter(|span| span.text() == text)?;
+    let is_typographic =
+        text.starts_with(['“', '‘']) && text.ends_with(['”', '’']) && (text.contains("{{") || !text.contains(' '));
+    let is_lone = text.strip_suffix('"').is_some_and(|rest| {
+        !rest.contains('"') && !rest.ends_with(|last: char| last.is_ascii_digit() && rest.contains(' '))
+    });
+    let (message, help) = match (is_typographic, is_lone) {
+        (true, _) => ("these typographic quotes are part of the value", "write plain ones"),
+        (_, true) => ("the quote at the end is part of the value", "remove it, or put one at the start"),
+        _ => return None,
+    };
+    Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)))
+}
+
+/// A variable whose `name` is a sentence and that has no value, as in `{role: web, when ready}`.
+pub(crate) fn key_without_colon(name: &Value, value: &Value) -> Option<Finding> {
+    let (first, _) = name.as_str()?.split_once(' ').filter(|_| value.is_none())?;
+    let diagnostic = Diagnostic::warning("all of this is the name of a variable without a value").at(name.span());
+    Some(RULE.finding(diagnostic.help(format!("put a colon after `{first}`"))))
 }
 
 /// A key among keys that are strings. Only its value has a place, so the key is looked for before that.

@@ -12,6 +12,7 @@ use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::modules::interface::Basis;
+use crate::rules::misplaced_braces;
 
 /// Evaluates and checks the arguments of one call.
 pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argument> {
@@ -82,6 +83,7 @@ fn evaluate(infer: &mut Infer, written: &Map, module: &Module) -> Vec<Argument> 
             ("validate_argument_spec", _) => infer.attempt(value),
             ("command" | "shell", "warn") if infer.session.target.has_warn_parameter() => continue,
             ("set_fact", _) => {
+                infer.report(misplaced_braces::name_as_value(infer.session, &name, value, span));
                 infer.assigning = Some(name.clone());
                 let value = infer.needed(value, span);
                 infer.assigning = None;

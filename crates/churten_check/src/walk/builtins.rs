@@ -10,6 +10,7 @@ use crate::infer::{conditions, templates, variables};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::words::is_word_character;
+use crate::rules::shell_syntax;
 use crate::rules::{decimal_mode, filter_input, invalid_pattern, misplaced_braces};
 
 /// `module` is the short name of a builtin, or empty.
@@ -28,6 +29,15 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     let is_local = named(args, "remote_src").is_none_or(is_off) && named(args, "copy").is_none();
     match (module, named(args, "src")) {
         ("assert", _) => assertions(infer, task, call),
+        ("command", _) => {
+            for line in [RAW_PARAMS, "cmd"].into_iter().filter_map(|name| call.args.get(name)?.as_text()) {
+                infer.report(shell_syntax::check(
+                    line,
+                    &infer.session.inline_syntax,
+                    line.span().or(task.action_name.span()),
+                ));
+            }
+        }
         ("debug", _) => {
             if let Some(expression) = call.args.get("var").filter(|var| var.is_plain()).and_then(Value::as_text) {
                 infer.at_most(Reach::Conditional, |infer| conditions::bare_expression(infer, expression));

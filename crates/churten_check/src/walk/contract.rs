@@ -125,7 +125,9 @@ pub(super) fn check_value(infer: &mut Infer, argument: &Argument, param: &Param,
             if matches!(kind, Kind::List(element) if matches!(**element, Kind::Str | Kind::Path)) {
                 check_elements(infer, argument, basis);
             }
-            let known = value.to_value().filter(|known| infer.is_firm(value) && !known.is_none());
+            // Documentation has many ways to say that a parameter is a switch.
+            let is_judged = |known: &Value| !known.is_none() && (is_certain || known.as_bool().is_none());
+            let known = value.to_value().filter(|known| infer.is_firm(value) && is_judged(known));
             if let Some(problem) = known.and_then(|known| problem_with(param, known)) {
                 infer.report(invalid_choice::check(&problem, value, span, is_certain));
                 infer.report(parameter_type::refused(&problem, value, span, is_certain));

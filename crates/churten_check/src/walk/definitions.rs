@@ -42,11 +42,13 @@ pub(super) fn check_scope(infer: &mut Infer, scope: &HostScope) {
 
 fn check(infer: &mut Infer, name: &Value, value: &Value, span: Option<Span>) {
     infer.session.names.borrow_mut().note_defined(&name.to_text(), name.span().or(span));
+    infer.session.report(yaml_surprise::key_without_colon(name, value));
     let is_new = |span: Span| infer.session.seen.borrow_mut().values.insert(span);
     if infer.session.is_in_focus(span) && span.is_none_or(is_new) {
         infer.session.report(ini_comment::check(&name.to_text(), value, span));
         infer.session.report(undefined_variable::built_on_itself(&name.to_text(), value, span));
         check_spelling(infer.session, &name.to_text(), value, span);
+        infer.session.report(misplaced_braces::name_as_value(infer.session, &name.to_text(), value, span));
         infer.at_most(Reach::Speculative, |infer| infer.needed(value, span));
     }
 }
@@ -71,7 +73,12 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
             }
         }
         Value::Str(text) => {
-            session.report(misplaced_braces::check(session, text, span));
+            // The conditions of an `assert` need no braces, and a line for a file may hold any quote.
+            if key != "that" {
+                session.report(misplaced_braces::check(session, text, span));
+                let is_free_text = ["content", "description", "line", "replace"].contains(&key) || key.ends_with("msg");
+                session.report(yaml_surprise::stray_quote(text, span).filter(|_| !is_free_text));
+            }
             session.report(misplaced_braces::bare_expression(session, key, text, span));
         }
         _ if value.is_number() => {

@@ -57,7 +57,9 @@ impl Effects {
             }
             (Action::Meta(Meta::EndHost | Meta::EndPlay | Meta::EndRole), _) | (_, "assert" | "fail") => {
                 infer.session.names.borrow_mut().refused.extend(refused_names(task));
-                self.vouch(infer, task)
+                if !infer.may_fail {
+                    self.vouch(infer, task);
+                }
             }
             (Action::Module(call), "set_fact") => {
                 self.computed.extend(call.args_template.as_ref().map(|_| Wildcard::of("")));

@@ -15,7 +15,8 @@ use super::effects::Inclusion;
 use super::run::Run;
 use super::{definitions, keywords, loading};
 use crate::infer::infer_at;
-use crate::model::files::{self, is_yaml};
+use crate::model::absent;
+use crate::model::files::is_yaml;
 use crate::model::gaps::Gap;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::project;
@@ -133,7 +134,8 @@ pub(super) fn load(run: &mut Run, task: &Task, args: &Map, must_exist: bool) -> 
 
 fn include_vars(run: &mut Run, task: &Arc<Task>, args: &[Argument]) {
     let file = named(args, "file").or(named(args, RAW_PARAMS));
-    let found = file.and_then(|file| task.search_path.find("vars", file.value.as_str()?).ok());
+    let found =
+        file.and_then(|file| task.search_path.find("vars", file.value.as_str()?).ok()).filter(|found| !found.is_dir());
     let Some(scope) = run.scope(Some(task)) else { return };
     let mut infer = infer_at(run.session, &scope, &run.state, &task.search_path);
     infer.may_fail = keywords::may_fail(task);
@@ -150,12 +152,14 @@ fn include_vars(run: &mut Run, task: &Arc<Task>, args: &[Argument]) {
     let is_assumed = file.is_some_and(|file| file.value.is_assumed);
     if let Some(holder) = named(args, "name") {
         let members = Form::Members(assignments.drain(..).map(|(name, value)| (name.into(), value)).collect());
-        let is_known = layers.is_some() && !run.session.has_hidden_variables();
+        // An empty file is there to be filled.
+        let is_known =
+            !matches!(&members, Form::Members(members) if members.is_empty()) && !run.session.has_hidden_variables();
         let whole: Inferred = if is_known { members.into() } else { Type::map(Type::Any).into() };
         assignments.extend(holder.value.as_known().map(|name| (name.to_text(), whole)));
     } else if let Some(written) = file.filter(|_| layers.is_none()).and_then(|file| file.value.as_str())
         && let Some(naming) = task.span.map(Span::path)
-        && files::is_ignored(&task.search_path, "vars", written, naming)
+        && absent::is_ignored(&task.search_path, "vars", written, naming)
     {
         run.session.names.borrow_mut().with_ignored_variables.insert(project::role_holding(naming).unwrap_or(naming));
         run.session.note_gap(Gap::IgnoredVariables, basename(written).to_owned());

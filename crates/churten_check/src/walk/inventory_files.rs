@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use churten_loader::paths;
 
+use crate::model::absent;
 use crate::model::files::{self, is_yaml};
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
@@ -28,6 +29,7 @@ pub(crate) fn check(session: &Session) {
                 let is_data = is_yaml(file) || file.extension().is_none() || file.ends_with(name);
                 let is_suspect = own.contains(base) || one_typo_from(name, known.iter().copied()).is_some();
                 if is_data
+                    && !absent::is_sample(file)
                     && is_suspect
                     && !may_exist(session, name, base.join(directory).as_path())
                     && let Ok(source) =

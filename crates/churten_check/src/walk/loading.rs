@@ -10,10 +10,13 @@ use churten_value::{Map, Value};
 use churten_vars::{HostScope, PlayVars, Site};
 
 use crate::infer::{infer_at, plugins};
+use crate::model::absent;
 use crate::model::files::{self, is_yaml};
+use crate::model::finding::Stranger;
 use crate::model::gaps::Gap;
 use crate::model::session::Session;
 use crate::model::state::State;
+use crate::model::words;
 use crate::model::{project, recovery, requirements};
 use crate::rules::{invalid_playbook, missing_file};
 
@@ -42,6 +45,8 @@ pub(super) fn load_vars(session: &Session, file: &Path) -> Option<Vec<Map>> {
 pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     let written = fault.span.map_or("", |span| span.text().trim().trim_matches(['"', '\'']));
     if let Some(role) = uninstalled_role(session, &fault, written) {
+        session.names.borrow_mut().lacks_role_outside_tests |=
+            !fault.span.is_some_and(|span| project::is_test(span.path()));
         return session.note_gap(Gap::Role, role);
     }
     let lookup = written.strip_prefix("with_");
@@ -64,26 +69,38 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     }
     match fault.category {
         Category::Undefined => session.note_gap(Gap::Import, fault.span.map(Span::masked)),
-        // A file is found beside the one that names it only if that is itself included, which may be out of sight.
-        Category::NotFound if fault.span.is_some_and(|span| paths::parent(span.path()).join(written).is_file()) => {
-            session.note_gap(Gap::Include, fault.span.map(Span::masked));
-        }
-        Category::NotFound if fault.span.is_some_and(|span| files::is_left_out_of_clone(written, span.path())) => {
-            session.note_gap(Gap::NotCloned, written.to_owned());
-        }
-        // The path for roles may be set where the check cannot see it.
-        Category::NotFound if fault.help.is_none() && !written.contains(['.', '/']) => {
-            session.report(missing_file::finding(fault, false));
-        }
-        // The name of a role on Galaxy may well be near that of one which is here.
-        Category::NotFound
-            if written.split('.').count() == 2 && !written.contains('/') && !is_yaml(Path::new(written)) =>
-        {
-            session.report(missing_file::finding(fault, false));
-        }
-        Category::NotFound => session.report(missing_file::finding(fault, true)),
+        Category::NotFound => report_missing(session, fault, written),
         _ => session.report(invalid_playbook::finding(fault)),
     }
+}
+
+/// A file or a role that is `written` where the loader has not found it.
+fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
+    let file = fault.span.map(Span::path);
+    // A file is found beside the one that names it only if that is itself included, which may be out of sight.
+    if file.is_some_and(|file| paths::parent(file).join(written).is_file()) {
+        return session.note_gap(Gap::Include, fault.span.map(Span::masked));
+    }
+    let is_role = !is_yaml(Path::new(written)) && !written.contains(' ');
+    let is_left_out = |file: &Path| {
+        absent::is_left_out_of_clone(written, file)
+            || (is_role && absent::is_left_out_of_clone(&format!("roles/{written}"), file))
+            || absent::is_made_by_setup(&session.mentions, &paths::resolve(written, paths::parent(file)), written)
+    };
+    if file.is_some_and(is_left_out) {
+        return session.note_gap(Gap::NotCloned, written.to_owned());
+    }
+    // The path for roles may be set where the check cannot see it, and the name of a role on Galaxy may well be near that of one which is here.
+    let may_be_elsewhere = is_role
+        && !written.contains('/')
+        && match written.split('.').count() {
+            1 => fault.help.is_none(),
+            parts => parts == 2,
+        };
+
+    let finding = missing_file::finding(fault, !may_be_elsewhere);
+    let finding = finding.about_stranger(if may_be_elsewhere { Stranger::Role } else { Stranger::File }, written);
+    session.report(if is_role { finding.caused_by(written) } else { finding });
 }
 
 /// The role that is `written` where something was not found, if Galaxy is meant to bring that.
@@ -101,7 +118,21 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
     // Galaxy installs what a role depends on, unless that is a typo for a role that is here.
     let is_dependency = paths::parent(fault.span?.path()).ends_with("meta");
     let is_brought = has_namespace || is_dependency || (name == written && may_get_roles_from_tool(fault.span?.path()));
-    (session.required_roles().contains(name) || (is_brought && fault.help.is_none())).then(|| name.to_owned())
+    // What Galaxy installs may hold further roles.
+    let is_required = written.split('/').chain([name]).any(|part| session.required_roles().contains(part));
+    (is_required || is_role_around(name, fault.span?.path()) || (is_brought && fault.help.is_none()))
+        .then(|| name.to_owned())
+}
+
+/// Whether a playbook within a role, such as a test, may mean that role by the name that it is installed under.
+fn is_role_around(name: &str, file: &Path) -> bool {
+    let last_word = name.rsplit(['.', '-', '_']).next().unwrap_or(name);
+    let is_meant = |role: &Path| {
+        let is_own_name = role.to_string_lossy().ends_with(last_word)
+            || words::has_word(&files::text_of(&role.join("meta/main.yml")), last_word);
+        role.join("tasks").is_dir() && role.join("meta").is_dir() && is_own_name
+    };
+    project::role_holding(file).is_none() && file.ancestors().skip(1).any(is_meant)
 }
 
 /// Whether the playbook is a role's test, or its project uses Zuul or submodules, all of which bring roles.

@@ -52,15 +52,15 @@ impl Module {
             }
             Ok(None) => {
                 let error = session.loader.unknown_action(name).at(name.span());
-                // A short name may be in a library that only the real run is told of.
-                let is_certain = name.contains('.') || error.help.is_some();
-                if !is_certain && (name.starts_with("zuul_") || !session.required_roles().is_empty()) {
+                let short = name.trim_start_matches("ansible.legacy.");
+                let is_stranger = !short.contains('.') && error.help.is_none();
+                if is_stranger && (name.starts_with("zuul_") || !session.required_roles().is_empty()) {
                     session.note_gap(Gap::Module, name.to_string());
                 } else {
-                    session.report(unknown_module::finding(error, is_certain));
+                    session.report(unknown_module::finding(error, short, is_stranger));
                 }
             }
-            Err(removed) => session.report(unknown_module::finding(removed.at(name.span()), true)),
+            Err(removed) => session.report(unknown_module::finding(removed.at(name.span()), name, false)),
         }
         Self::unknown()
     }

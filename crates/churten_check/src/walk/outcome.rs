@@ -14,6 +14,7 @@ use crate::model::guard::{Guard, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::modules::interface::opened;
 use crate::model::state::Unseen;
+use crate::model::words;
 use crate::model::words::Usage;
 
 /// Applies all but the inclusions.
@@ -29,8 +30,10 @@ pub(super) fn apply(run: &mut Run, task: &Task, module: &Module, mut effects: Ef
     let is_shared = keywords::runs_once(task) && !run.is_first_host;
     for register in &task.register {
         let item = effects.item.as_ref().map(opened).unwrap_or_default();
-        let conditions =
-            guard.conditions.iter().filter(|when| !is_shared && may_well_fail(run, when)).cloned().collect();
+        // `when: result is undefined` runs the task unless `-e` gives the result.
+        let may_skip =
+            |when: &&Value| !is_shared && may_well_fail(run, when) && !words::has_word(&when.to_text(), &register.name);
+        let conditions = guard.conditions.iter().filter(may_skip).cloned().collect();
         let result = module.registered(task, register, item, conditions, is_skipped);
         run.assign(register.name.clone(), result, Level::SetFact, true);
     }
@@ -69,7 +72,10 @@ fn set_variables(
         && task.looping.is_none()
         && (around.reach != Reach::Speculative || task.keywords.when.is_empty());
     let conditions = match guard.reach {
-        _ if task.looping.is_some() || keywords::runs_once(task) => Vec::new(),
+        _ if keywords::runs_once(task) => Vec::new(),
+        // A list that is gathered from the items that meet a condition is undefined if none does.
+        Reach::Conditional if task.looping.is_some() && is_gathering(task) => guard.conditions.clone(),
+        _ if task.looping.is_some() => Vec::new(),
         Reach::Speculative if around.reach != Reach::Speculative => {
             [&around.conditions[..], &task.keywords.when].concat()
         }
@@ -89,6 +95,12 @@ fn set_variables(
             set.conditions = conditions.clone();
         }
     }
+}
+
+/// Whether each variable that the task sets is built on its own earlier value.
+fn is_gathering(task: &Task) -> bool {
+    let Action::Module(call) = &task.action else { return false };
+    call.args.iter().all(|(name, value)| value.as_str().is_some_and(|text| words::has_word(text, &name.to_text())))
 }
 
 /// `reach` is that of the task itself.

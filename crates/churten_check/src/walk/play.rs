@@ -49,7 +49,9 @@ pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried,
 /// The kinds of host that the play is walked for. `None` stands for any host.
 fn audience(walker: &mut Walker, play: &Play, site: &Site, state: &State, setting: Setting) -> Vec<Option<HostKind>> {
     let session = walker.session;
-    let has_hosts = session.has_inventory && setting != Setting::RoleAlone;
+    // Molecule brings an inventory of its own.
+    let is_of_molecule = play.playbook_dir().iter().any(|part| part == "molecule");
+    let has_hosts = session.has_inventory && setting != Setting::RoleAlone && !is_of_molecule;
     let scope = has_hosts.then(|| site.scope(None, &|_, name| Ok(name.clone())).ok()).flatten();
     let hosts = scope.and_then(|scope| loading::work_out(session, &scope, state, &play.search_path, &play.hosts).ok());
     let patterns: Vec<String> = hosts.iter().flat_map(Value::as_items).map(Value::to_string).collect();

@@ -17,6 +17,7 @@ use super::{definitions, loading, play};
 use crate::infer::evaluator::Infer;
 use crate::infer::{infer_at, templates};
 use crate::model::guard::Reach;
+use crate::model::project;
 use crate::model::project::{Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
@@ -150,7 +151,9 @@ fn rest_of_role(walker: &mut Walker, role: &Path) {
 /// `entry` is a task file other than `main`, which is meant to be reached with variables that it lacks here.
 fn role_alone(walker: &mut Walker, role: &Path, entry: Option<&Path>) {
     let (loader, short) = (&walker.session.loader, role.file_name().unwrap_or_default().to_string_lossy());
-    let is_in_roles = paths::parent(role).ends_with("roles");
+    let root = paths::parent(paths::parent(role));
+    let is_in_roles = paths::parent(role).ends_with("roles")
+        && (root.join("galaxy.yml").exists() || project::collection_of(role) == Some(root));
     let in_collection = loader.collection_holding(role).filter(|_| is_in_roles && !short.contains(['-', '.']));
     let name = in_collection.map_or(Value::from(role), |collection| format!("{collection}.{short}").into());
     let mut args = map! { "name" => name };

@@ -49,6 +49,10 @@ pub(super) fn check(infer: &mut Infer, task: &Task, written: &Map, args: &[Argum
                 let argument = Argument { name, span: value.written.or(task.span), value };
                 contract::check_value(infer, &argument, param, Basis::Role);
             }
+            // A spec's `default` is only documentation, so the variable stays undefined.
+            None if param.default.is_some() => {
+                infer.session.names.borrow_mut().documented_defaults.insert(name, span);
+            }
             None if infer.state.host.is_none() || infer.may_define(&name) => {
                 let promised = Inferred::from(promised_type(&param.kind)).defined_as(&name, span);
                 promises.assignments.push((name, promised, Level::Connection));

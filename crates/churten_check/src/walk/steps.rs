@@ -11,22 +11,32 @@ use super::includes::{self, Resolved};
 use super::run::Run;
 use super::{loops, task};
 use crate::model::guard::Reach;
+use crate::model::project;
 
 pub(super) fn walk_steps(run: &mut Run, steps: &[Step]) {
     for step in steps {
         match step {
             Step::Task(task) => walk_task(run, task),
-            Step::Block(all) => {
-                let mark = run.state.mark();
-                walk_steps(run, &all.block);
-                if !all.rescue.is_empty() {
-                    run.state.doubt_since(mark);
-                    run.perhaps(Reach::Conditional, |run| walk_steps(run, &all.rescue));
-                }
-                walk_steps(run, &all.always);
-            }
+            Step::Block(all) => walk_block(run, &all.block, &all.rescue, &all.always),
         }
     }
+}
+
+fn walk_block(run: &mut Run, block: &[Step], rescue: &[Step], always: &[Step]) {
+    let (mark, expected_failure) = (run.state.mark(), run.state.expects_failure);
+    let is_of_test =
+        |step: &Step| matches!(step, Step::Task(task) if task.span.is_some_and(|span| project::is_test(span.path())));
+    run.state.expects_failure |= rescue.iter().any(is_of_test);
+    walk_steps(run, block);
+    run.state.expects_failure = expected_failure;
+    if !rescue.is_empty() {
+        run.state.doubt_since(mark);
+        // That a task has failed is a condition too, under which that task has not been skipped.
+        run.state.guard.conditions.push("a task has failed".into());
+        run.perhaps(Reach::Conditional, |run| walk_steps(run, rescue));
+        run.state.guard.conditions.pop();
+    }
+    walk_steps(run, always);
 }
 
 pub(super) fn walk_task(run: &mut Run, task: &Arc<Task>) {

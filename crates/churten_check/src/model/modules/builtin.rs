@@ -8,7 +8,7 @@ use churten_value::{Shape, Text, Type};
 use super::interface::{Basis, Interface, More, opened};
 
 /// These hand their arguments to whichever module suits the host.
-const DISPATCHERS: [&str; 3] = ["gather_facts", "package", "service"];
+pub(super) const DISPATCHERS: [&str; 3] = ["gather_facts", "package", "service"];
 const GATHER_FACTS: [&str; 2] = ["gather_facts", "setup"];
 /// These give an `rc` when the file is missing or a directory.
 const FAIL_WITH_CODE: [&str; 3] = ["blockinfile", "lineinfile", "replace"];

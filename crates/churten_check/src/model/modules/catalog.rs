@@ -49,7 +49,11 @@ impl Modules {
 
     fn read(&self, action: &ResolvedAction) -> Interface {
         let module_file = action.module.as_ref().and_then(|module| module.path());
-        let native = action.builtin().and_then(|name| Some(builtin::interface(name, (self.builtins)(name)?)));
+        // A builtin action runs its own modules, also where a collection has one of its name.
+        let name = action
+            .builtin()
+            .or_else(|| action.action.as_ref()?.builtin().filter(|name| builtin::DISPATCHERS.contains(name)));
+        let native = name.and_then(|name| Some(builtin::interface(name, (self.builtins)(name)?)));
         let of_core = || {
             Some(self.loader.collection("ansible.builtin").ok()??.dir.join(format!("modules/{}.py", action.builtin()?)))
         };

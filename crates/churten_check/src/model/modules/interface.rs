@@ -81,6 +81,10 @@ impl Interface {
         Self { may_set_facts: true, ..Self::default() }
     }
 
+    pub fn is_result_only_documented(&self) -> bool {
+        matches!(self.more, More::Named { .. })
+    }
+
     pub fn declares(&self, member: &str) -> bool {
         self.result.iter().any(|(field, _)| field == member || Some(field.as_str()) == member.strip_suffix("_lines"))
     }

@@ -1,0 +1,77 @@
+//! Why a fresh clone may lack a file that is there when the project runs.
+
+use std::path::{Path, PathBuf};
+
+use churten_loader::{SearchPath, paths};
+
+use crate::model::files::text_of;
+use crate::model::mentions::Mentions;
+
+const SAMPLE_WORDS: [&str; 4] = ["dist", "example", "sample", "template"];
+
+/// Whether a path that is `written` in `file` leads through a submodule or something that git ignores, so that a fresh
+/// clone lacks it.
+pub(crate) fn is_left_out_of_clone(written: &str, file: &Path) -> bool {
+    let path = format!("/{written}/");
+    let lists_it = |line: &str| {
+        let entry = line.trim().trim_start_matches("path = ").trim_end_matches('*').trim_matches('/');
+        !entry.is_empty() && path.contains(&format!("/{entry}/"))
+    };
+    for directory in file.ancestors().skip(1) {
+        if [".gitignore", ".gitmodules"].iter().any(|list| text_of(&directory.join(list)).lines().any(lists_it)) {
+            return true;
+        }
+        if directory.join(".git").exists() {
+            break;
+        }
+    }
+    false
+}
+
+/// That, for a file that a task in `file` looks for along the search path.
+pub(crate) fn is_ignored(search_path: &SearchPath, directory: &str, written: &str, file: &Path) -> bool {
+    let project = file.ancestors().find(|directory| directory.join(".gitignore").exists()).map(paths::absolute);
+    let is_left_out = |path: &PathBuf| {
+        let path = paths::absolute(path);
+        let inside = project.as_ref().and_then(|project| path.strip_prefix(project).ok());
+        inside.is_some_and(|inside| is_left_out_of_clone(&inside.to_string_lossy(), file))
+    };
+    is_left_out_of_clone(written, file)
+        || search_path.candidates(directory, written).iter().any(|path| is_left_out(path) || has_sample(path))
+}
+
+/// `all.sample.yml` or `all.yml.example` is there for users to make their `all.yml` from, and `config.example/` their
+/// `config/`.
+fn has_sample(path: &Path) -> bool {
+    let samples = |path: &Path, word: &str| match path.extension().map(|extension| extension.to_string_lossy()) {
+        Some(own) => vec![format!("{word}.{own}"), format!("{own}.{word}")],
+        None => vec![word.to_owned()],
+    };
+    path.ancestors().take_while(|part| !part.exists()).any(|part| {
+        SAMPLE_WORDS
+            .iter()
+            .flat_map(|word| samples(part, word))
+            .any(|extension| part.with_extension(extension).exists())
+    })
+}
+
+pub(crate) fn is_sample(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.split('.').skip(1).any(|part| SAMPLE_WORDS.contains(&part))
+}
+
+/// Whether the name is that of a secret or an archive, which people keep out of a repository.
+pub(crate) fn is_private(written: &str) -> bool {
+    const WORDS: [&str; 7] = ["credentials", "password", "passwords", "private", "secret", "secrets", "vault"];
+    const EXTENSIONS: [&str; 14] =
+        ["cer", "crt", "deb", "gz", "iso", "jar", "key", "keytab", "lic", "p12", "pem", "rpm", "tgz", "zip"];
+    let has_extension = written.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension));
+    has_extension || written.split(['/', '.', '_', '-']).any(|word| WORDS.contains(&word))
+}
+
+/// Whether `path`, which is `written` so, is in a directory that is not there and that a script may make.
+pub(crate) fn is_made_by_setup(mentions: &Mentions, path: &Path, written: &str) -> bool {
+    let Some(directory) = path.ancestors().skip(1).take_while(|part| !part.exists()).last() else { return false };
+    let last_two = directory.strip_prefix(paths::parent(paths::parent(directory))).unwrap_or(directory);
+    written.contains('/') && mentions.is_in_script(&last_two.to_string_lossy())
+}

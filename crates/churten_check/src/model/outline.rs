@@ -1,0 +1,106 @@
+//! What the project's files say about a name, by the look of their lines. That includes samples in comments and
+//! manuals, which no parser would find.
+
+use std::path::Path;
+
+use crate::model::mentions::Mentions;
+use crate::model::words::{self, FileKind};
+
+/// Whether anything suggests that a dictionary named `parent` may have `key`: it is written below such a name, tested,
+/// or spoken of.
+pub(crate) fn may_have_key(mentions: &Mentions, parent: &str, key: &str) -> bool {
+    let (dotted, quoted) = (format!("{parent}.{key}"), [format!("'{key}'"), format!("\"{key}\"")]);
+    let is_optional = |text: &str| {
+        text.match_indices(&dotted).any(|(start, _)| {
+            words::is_tested(
+                text[start + dotted.len()..].trim_start_matches(|c| words::is_word_character(c) || c == '.'),
+            )
+        })
+    };
+    mentions.texts().filter(|(_, text)| text.contains(key) && text.contains(parent)).any(|(path, text)| {
+        let is_prose = matches!(FileKind::of(path), Some(FileKind::Manual | FileKind::Python));
+        let is_built =
+            quoted.iter().any(|key| text.contains(&format!("{key}:")) || text.contains(&format!("{key} in ")));
+        (is_prose
+            && (text.contains(&dotted)
+                || text.contains(&format!("`{key}`"))
+                || quoted.iter().any(|key| text.contains(key))))
+            || is_built
+            || is_optional(text)
+            || is_written_below(text, parent, key)
+    })
+}
+
+fn is_written_below(text: &str, parent: &str, key: &str) -> bool {
+    let mut parent_column = None;
+    for line in text.lines() {
+        let content = line.trim_start_matches([' ', '#', '-']);
+        let column = line.len() - content.len();
+        let starts_with = |name: &str| content.strip_prefix(name).is_some_and(|rest| rest.starts_with(':'));
+        if !content.is_empty() && !line.trim_start().starts_with('#') {
+            parent_column = parent_column.filter(|outer| *outer < column);
+        }
+        if starts_with(parent) {
+            parent_column = Some(column);
+        }
+        if parent_column.is_some()
+            && (starts_with(key) || (content.contains('{') && content.contains(&format!("{key}:"))))
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// The manual and the number of its line that tell users that they need not set the variable.
+pub(crate) fn promised_default<'a>(mentions: &'a Mentions, name: &str) -> Option<(&'a Path, usize)> {
+    let manuals =
+        mentions.texts().filter(|(path, text)| FileKind::of(path) == Some(FileKind::Manual) && text.contains(name));
+    let mut promise = None;
+    for (path, text) in manuals {
+        let mut header = "";
+        for (index, line) in text.lines().enumerate() {
+            if !line.contains('|') || header.is_empty() {
+                header = if line.contains('|') { line } else { "" };
+            }
+            match words::has_word(line, name).then(|| claim(header, line, name)).flatten() {
+                Some(Claim::Required) => return None,
+                Some(Claim::Default) => promise = promise.or(Some((path, index + 1))),
+                None => {}
+            }
+        }
+    }
+    promise
+}
+
+enum Claim {
+    Required,
+    Default,
+}
+
+/// `header` is the first row of the table that `line` is in, if it is in one.
+fn claim(header: &str, line: &str, name: &str) -> Option<Claim> {
+    const NO_VALUE: [&str; 9] = ["", "undefined", "none", "null", "n/a", "na", "omit", "unset", "not set"];
+    // Nobody is asked to set these, so they are shown as the default.
+    const EMPTY_VALUES: [&str; 4] = ["[]", "{}", "false", "true"];
+    let (line, name) = (line.to_lowercase(), name.to_lowercase());
+    let plain = |cell: &'_ str| cell.trim_matches([' ', '`', '*', '_', '-', '<', '>', '\\', '"', '\'']).to_owned();
+    let cell = |title: &str| {
+        let column = header.to_lowercase().split('|').position(|own| own.contains(title))?;
+        line.split('|').nth(column).map(plain)
+    };
+    let says_required = ["required", "mandatory", "must "].iter().any(|word| line.contains(word));
+    if says_required
+        || cell("required").or(cell("mandatory")).is_some_and(|cell| ["yes", "true", "y"].contains(&cell.as_str()))
+    {
+        return Some(Claim::Required);
+    }
+    let has_default = match line.trim_start().strip_prefix(&name).and_then(|rest| rest.strip_prefix(':')) {
+        Some(value) => EMPTY_VALUES.contains(&value.split('#').next().unwrap_or_default().trim()),
+        None => {
+            line.split('|').take(2).any(|cell| plain(cell) == name)
+                && cell("default").is_some_and(|cell| !NO_VALUE.contains(&cell.as_str()) && !cell.contains(' '))
+        }
+    };
+    has_default.then_some(Claim::Default)
+}

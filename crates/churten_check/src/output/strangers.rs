@@ -1,0 +1,92 @@
+//! The findings about what a project may get from outside itself.
+//!
+//! Many repositories are one part of a set-up: a tool brings their plugins and roles, and a private inventory their
+//! variables. No single missing name shows that, but the pattern does. A mistake stands in one place or two, while
+//! something that file after file relies on is there whenever the project really runs.
+
+use churten_source::Span;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use crate::model::finding::{Finding, Stranger};
+use crate::model::gaps::Gap;
+use crate::model::project::{self, Project};
+use crate::model::session::Session;
+use crate::model::setup;
+use crate::rules::undefined_variable;
+
+/// A plugin that this many files use is brought by something.
+const FILES_USING_PLUGIN: usize = 3;
+/// A project in which this many undefined variables are each read by several files has an inventory somewhere.
+const SHARED_INPUTS: usize = 5;
+/// In such a project, so many in one role are inputs too.
+const OTHER_INPUTS: usize = 3;
+/// In any project, so many that start with the name of the role that reads them are.
+const OWN_INPUTS: usize = 4;
+
+/// Variables, each with the first place that reads it.
+type Inputs = BTreeMap<String, Span>;
+
+pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<Finding>) {
+    let is_widespread = |name: &str| session.mentions.files_with(name) >= FILES_USING_PLUGIN;
+    let plugins: BTreeSet<&str> = findings.iter().filter_map(|finding| name_of(finding, Stranger::Plugin)).collect();
+    let is_given_plugins = !plugins.is_empty()
+        && (setup::lacks_plugin_directory(&session.mentions) || plugins.into_iter().any(is_widespread));
+    let is_given_roles = setup::lacks_role_directory(&session.mentions);
+    findings.retain(|finding| {
+        let Some((kind, name)) = &finding.stranger else { return true };
+        let gap = match kind {
+            _ if file_of(finding).is_some_and(|file| project.is_example(file)) => Gap::Example,
+            Stranger::Plugin if is_given_plugins => Gap::Plugin,
+            Stranger::Role if is_given_roles => Gap::Role,
+            _ => return true,
+        };
+        session.note_gap(gap, name.clone());
+        false
+    });
+    gather_inputs(session, findings);
+}
+
+fn name_of(finding: &Finding, kind: Stranger) -> Option<&str> {
+    finding.stranger.as_ref().filter(|(own, _)| *own == kind).map(|(_, name)| name.as_str())
+}
+
+fn file_of(finding: &Finding) -> Option<&'static Path> {
+    finding.diagnostic.span.map(|span| span.path())
+}
+
+/// Puts one finding in place of those for the variables that an inventory seems to give.
+fn gather_inputs(session: &Session, findings: &mut Vec<Finding>) {
+    let mut by_role: BTreeMap<&Path, Inputs> = BTreeMap::new();
+    for finding in findings.iter() {
+        if let Some((name, span)) = name_of(finding, Stranger::Variable).zip(finding.diagnostic.span) {
+            let role = project::role_holding(span.path()).unwrap_or(span.path());
+            by_role.entry(role).or_default().entry(name.to_owned()).or_insert(span);
+        }
+    }
+    let is_shared = |name: &&String| session.mentions.of(name).reads() > 1 && session.mentions.files_with(name) > 1;
+    let shared: BTreeSet<&String> = by_role.values().flat_map(Inputs::keys).filter(is_shared).collect();
+    let has_inventory_elsewhere = shared.len() >= SHARED_INPUTS;
+
+    let mut by_owner: BTreeMap<String, Inputs> = BTreeMap::new();
+    for (role, names) in &by_role {
+        let role = role.file_name().unwrap_or_default().to_string_lossy();
+        let is_own = |name: &str| name.starts_with(&role.replace('-', "_"));
+        let own_count = names.keys().filter(|name| is_own(name)).count();
+        for (name, span) in names {
+            // One or two of a role's own names are likelier to lack their defaults.
+            let is_among_many =
+                if is_own(name) { own_count >= OWN_INPUTS } else { names.len() - own_count >= OTHER_INPUTS };
+            let owner = match has_inventory_elsewhere {
+                true if is_among_many || shared.contains(name) => "the project".to_owned(),
+                false if is_among_many && is_own(name) => format!("the role `{role}`"),
+                _ => continue,
+            };
+            by_owner.entry(owner).or_default().entry(name.clone()).or_insert(*span);
+        }
+    }
+    let is_gathered = |name: &str| by_owner.values().any(|inputs| inputs.contains_key(name));
+    findings.retain(|finding| !name_of(finding, Stranger::Variable).is_some_and(is_gathered));
+    findings.extend(by_owner.iter().filter_map(|(owner, inputs)| undefined_variable::of_inputs(owner, inputs)));
+}

@@ -1,0 +1,115 @@
+use churten_source::Diagnostic;
+use churten_template::syntax::{self, Comparison, Expr, ExprKind};
+use churten_value::{Text, Value};
+
+use super::rule::Rule;
+use crate::model::finding::Finding;
+use crate::model::guard;
+
+pub(super) const RULE: Rule = Rule {
+    name: "faulty-logic",
+    summary: "A condition whose parts cannot be meant together.",
+    details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In \
+        `a == 'x' or 'y'` the word stands alone, and text in quotes is always defined. `a is defined or a > 1` reads \
+        the variable just when it is undefined.",
+    mistake: "- ping:
+  when: ansible_system != 'Linux' or ansible_system != 'Darwin'",
+    fixed: "- ping:
+  when: ansible_system not in ['Linux', 'Darwin']",
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Joint {
+    And,
+    Or,
+}
+
+/// `left`, and after `joint` the expression `right`, which stands in `source`.
+pub(crate) fn check(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> Option<Finding> {
+    if let (ExprKind::And(one, two), Joint::And) | (ExprKind::Or(one, two), Joint::Or) = (&left.kind, joint) {
+        return check(two, joint, right, source).or_else(|| check(one, joint, right, source));
+    }
+    let (message, help) = reads_undefined(left, joint, right)
+        .or_else(|| contradicts(left, joint, right))
+        .or_else(|| lone_word(left, joint, right))?;
+    Some(RULE.finding(Diagnostic::warning(message).at(syntax::locate(source, right.at)).help(help)))
+}
+
+fn reads_undefined(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &'static str)> {
+    let (path, is_defined) = definedness(left)?;
+    (is_defined == (joint == Joint::Or) && needs(right, &path)).then(|| {
+        let help = "write `is defined and …`, or `is not defined or …`";
+        (format!("`{path}` is read here only when it is undefined"), help)
+    })
+}
+
+/// The path that `expr` asks about, and whether `expr` is true if that is defined.
+fn definedness(expr: &Expr) -> Option<(String, bool)> {
+    match &expr.kind {
+        ExprKind::Not(inner) => definedness(inner).map(|(path, is_defined)| (path, !is_defined)),
+        ExprKind::Test { input, test } if is_about_definition(test.name.as_str()) => {
+            Some((guard::path(input)?, test.name.as_str() == "defined"))
+        }
+        _ => None,
+    }
+}
+
+fn is_about_definition(test: &str) -> bool {
+    test == "defined" || test == "undefined"
+}
+
+/// Whether `expr` is sure to need the value at `path`.
+fn needs(expr: &Expr, path: &str) -> bool {
+    match &expr.kind {
+        _ if guard::path(expr).is_some_and(|own| own == path) => true,
+        ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => needs(object, path),
+        ExprKind::Not(first) | ExprKind::And(first, _) | ExprKind::Or(first, _) => needs(first, path),
+        ExprKind::Filter { input, filter } => {
+            !["d", "default", "type_debug"].contains(&churten_playbook::builtin_name(filter.name.as_str()))
+                && needs(input, path)
+        }
+        ExprKind::Test { input, test } => !is_about_definition(test.name.as_str()) && needs(input, path),
+        ExprKind::Compare { first, rest } => needs(first, path) || rest.iter().any(|(_, other)| needs(other, path)),
+        _ => false,
+    }
+}
+
+fn contradicts(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &'static str)> {
+    let (comparison, outcome, help) = match joint {
+        Joint::And => (Comparison::Equal, "cannot equal two values, so this is never true", "use `or`, or `in […]`"),
+        Joint::Or => (
+            Comparison::NotEqual,
+            "differs from one of any two values, so this is always true",
+            "use `and`, or `not in […]`",
+        ),
+    };
+    let ((path, one), (other_path, two)) = (compared(left, comparison)?, compared(right, comparison)?);
+    (path == other_path && one != two).then(|| (format!("`{path}` {outcome}"), help))
+}
+
+fn lone_word(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &'static str)> {
+    let is_word = matches!(&right.kind, ExprKind::Literal(Value::Str(word)) if !word.is_empty());
+    // After `and`, it may be the first half of `a and 'yes' or 'no'`.
+    let sides = compared(left, Comparison::Equal).or(compared(left, Comparison::NotEqual));
+    let (path, _) = sides.filter(|(_, value)| is_word && joint == Joint::Or && value.as_str().is_some())?;
+    Some((format!("this word is not compared with `{path}`, and counts as true"), "compare with a list: `in […]`"))
+}
+
+/// The two sides of `path == constant` and the like.
+fn compared(expr: &Expr, comparison: Comparison) -> Option<(String, &Value)> {
+    let ExprKind::Compare { first, rest } = &expr.kind else { return None };
+    match &rest[..] {
+        [(own, Expr { kind: ExprKind::Literal(constant), .. })] if *own == comparison => {
+            Some((guard::path(first)?, constant))
+        }
+        _ => None,
+    }
+}
+
+/// `input is defined`, in `source`.
+pub(crate) fn defined_text(input: &Expr, source: &Text) -> Option<Finding> {
+    matches!(input.kind, ExprKind::Literal(Value::Str(_))).then(|| {
+        let diagnostic = Diagnostic::warning("text in quotes is always defined").at(syntax::locate(source, input.at));
+        RULE.finding(diagnostic.help("remove the quotes, or ask whether it is `in` a dictionary"))
+    })
+}

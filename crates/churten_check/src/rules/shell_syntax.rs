@@ -1,0 +1,59 @@
+use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, Statement, Syntax};
+use churten_value::Text;
+
+use super::rule::Rule;
+use crate::model::finding::Finding;
+
+pub(super) const RULE: Rule = Rule {
+    name: "shell-syntax",
+    summary: "A pipe or a redirection in a `command`, which runs no shell.",
+    details: "The program gets the sign, and all that follows it, as further arguments. A line that hands itself to \
+        a shell, as one with `ssh` does, is left alone.",
+    mistake: "- command: getent passwd | wc -l",
+    fixed: "- shell: getent passwd | wc -l",
+};
+
+const OPERATORS: [&str; 9] = ["|", "||", "&&", ">", ">>", "<", "2>&1", "2>/dev/null", ">/dev/null"];
+/// These join their arguments for a shell, or give the signs a meaning of their own.
+const TAKING_SIGNS: [&str; 9] = ["[", "adb", "eval", "expr", "pcs", "ssh", "test", "vagrant", "watch"];
+/// Stands for what is in quotes, escaped or given by a template.
+const HIDDEN: char = '…';
+
+/// `line` is a command line as it is written, with its templates.
+pub(crate) fn check(line: &Text, syntax: &Syntax, span: Option<Span>) -> Option<Finding> {
+    if !line.contains(['|', '&', '<', '>']) {
+        return None;
+    }
+    let template = syntax::parse_cached(line, syntax::Form::Template, syntax).ok()?;
+    let piece = |statement: &Statement| match statement {
+        Statement::Text(text) => text.to_string(),
+        _ => HIDDEN.to_string(),
+    };
+    let line = without_quoted(&template.body.iter().map(piece).collect::<String>());
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let position = words.iter().position(|word| OPERATORS.contains(word))?;
+    let is_passed_on = |word: &&str| TAKING_SIGNS.contains(&word.rsplit('/').next().unwrap_or(word));
+    // A template at the start may name such a program.
+    if words[..position].iter().any(is_passed_on) || words[0].ends_with(HIDDEN) {
+        return None;
+    }
+    let message = format!("`command` runs no shell, so `{}` is only an argument", words[position]);
+    Some(RULE.finding(Diagnostic::warning(message).at(span).help("use `shell`")))
+}
+
+fn without_quoted(line: &str) -> String {
+    let (mut plain, mut quote, mut is_escaped) = (String::new(), None, false);
+    for character in line.chars() {
+        let is_sign = matches!(character, '\\' | '"' | '\'');
+        plain.push(if is_escaped || is_sign || quote.is_some() { HIDDEN } else { character });
+        match character {
+            _ if is_escaped => is_escaped = false,
+            '\\' => is_escaped = quote != Some('\''),
+            '"' | '\'' if quote.is_none() => quote = Some(character),
+            _ if quote == Some(character) => quote = None,
+            _ => {}
+        }
+    }
+    plain
+}

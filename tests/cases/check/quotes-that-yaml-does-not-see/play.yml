@@ -1,0 +1,7 @@
+- hosts: all
+  vars:
+    driver: noop"  # mistake
+    device: “{{ driver }}”  # mistake
+  tasks:
+    - ping:
+      vars: {port: 80, when ready}  # mistake

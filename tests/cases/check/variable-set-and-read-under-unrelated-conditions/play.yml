@@ -1,0 +1,13 @@
+- hosts: all
+  tasks:
+    - set_fact: {tls_option: --tls}
+      when: ansible_domain != ''
+    - debug:
+        msg: "{{ tls_option }}"  # mistake
+      when: ansible_system == 'Linux'
+    - block:
+        - command: join-domain
+          register: joining
+          when: ansible_domain != ''
+      rescue:
+        - debug: {msg: "{{ joining.stderr }}"}

@@ -1,0 +1,445 @@
+"""Whole projects, and what `churten check` finds in them."""
+
+import json
+
+import pytest
+from harness import Engine
+
+WEB, PLAY = "roles/web/tasks/main.yml", "- hosts: all\n  roles: [%s]\n"
+PROXY = {"roles/proxy/defaults/main.yml": "proxy_port: 80\n", "roles/proxy/tasks/main.yml": "- ping:\n"}
+SHOW = "- debug: {msg: '{{ %s }}'}\n"
+CLONE = {"galaxy.yml": "{namespace: acme, name: site, version: 1.0.0}"}
+READ_PORT = "{web_port: 1, web_url: 'http://web:{{ web_port }}'}"
+HANDLER = {"roles/web/handlers/main.yml": "- {name: Reload, ping: }\n", WEB: "- {ping: , notify: Restart all}\n"}
+COPIED = {**PROXY, "roles/web/defaults/main.yml": "web_port: 81\n", WEB: SHOW % "proxy_port"}
+DEFAULTS = "roles/web/defaults/main.yml"
+REPLACING = {
+    DEFAULTS: "web: {port: 1, root: /srv, user: www}",
+    WEB: SHOW % "web.root" + SHOW % "web.user",
+    "site.yml": "- {hosts: all, vars: {web: {port: 2}}, roles: [web]}",
+}
+PROJECTS = {
+    "role that the play lacks": (
+        {**PROXY, WEB: SHOW % "proxy_port", "site.yml": PLAY % "web"},
+        ["warning undefined-variable"],
+    ),
+    "role that the play has": ({**PROXY, WEB: SHOW % "proxy_port", "site.yml": PLAY % "proxy, web"}, []),
+    "variable of a copied role": (COPIED, ["warning undefined-variable"]),
+    "variable of a dependency": ({**COPIED, "roles/web/meta/main.yml": "dependencies: [proxy]\n"}, []),
+    "result read too early": (
+        {WEB: SHOW % "load" + "- {command: w, register: load}\n"},
+        ["warning undefined-variable"],
+    ),
+    "item in a role": ({WEB: SHOW % "item"}, ["warning undefined-variable"]),
+    "item in a looped role": (
+        {WEB: SHOW % "item", "site.yml": "- hosts: all\n  tasks: [{include_role: {name: web}, loop: [1]}]\n"},
+        [],
+    ),
+    "optional, and then needed": (
+        {WEB: SHOW % "web_title | default(0)" + SHOW % "web_title"},
+        ["warning undefined-variable"],
+    ),
+    "asserted, and then needed": ({WEB: "- assert: {that: web_title is defined}\n" + SHOW % "web_title"}, []),
+    "only read in a comment": ({WEB: "# {{ web_title }}\n" + SHOW % "web_title"}, ["warning undefined-variable"]),
+    "offered in a comment": ({WEB: "# web_title: Shop\n" + SHOW % "web_title"}, []),
+    "fallback with a near name": (
+        {
+            "roles/web/defaults/main.yml": "webd_port: 1\n",
+            "roles/web/templates/a.j2": "#" * 600 + "\n{{ web_port | default(webd_port) }}",
+        },
+        [],
+    ),
+    "handler that no role has": (HANDLER, ["warning missing-handler"]),
+    "handler of another role": ({**HANDLER, "roles/base/handlers/main.yml": "- {name: Restart all, ping: }\n"}, []),
+    "two faults in a template": (
+        {WEB: "- template: {src: a.j2, dest: /a}\n", "roles/web/templates/a.j2": "{{ 1 + }}\n{{ 1 | uper }}\n"},
+        ["error template-syntax", "error unknown-plugin"],
+    ),
+    "broken template that nothing names": (
+        {WEB: "- ping:\n", "roles/web/templates/a.j2": "{% if a %}"},
+        ["warning template-syntax"],
+    ),
+    "two faults in YAML": (
+        {WEB: "- debug: {msg: 'a'b'}\n- fil: {path: /a}\n"},
+        ["error invalid-playbook", "error unknown-module"],
+    ),
+    "repeated line": ({"roles/web/defaults/main.yml": "web_port: 1\nweb_port: 1\n"}, []),
+    "role from outside": ({"site.yml": PLAY % "from-elsewhere"}, ["warning missing-file"]),
+    "role from Zuul": ({"site.yml": PLAY % "from-elsewhere", "zuul.d/jobs.yaml": "[]"}, []),
+    "role under its test's name": ({WEB: "- ping:\n", "roles/web/tests/test.yml": PLAY % "role_under_test"}, []),
+    "dashed role in a collection": (
+        {"galaxy.yml": "{namespace: a, name: b}", "roles/a-b/tasks/main.yml": "- ping:"},
+        [],
+    ),
+    "file that a script writes": ({WEB: "- copy: {src: built.tar, dest: /a}\n", "build.sh": "tar cf built.tar ."}, []),
+    "items that a task refuses": (
+        {
+            "site.yml": "- hosts: all\n  vars: {disks: [sda]}\n  roles: [web]\n",
+            WEB: "- {fail: , loop: '{{ disks }}', when: item is not mapping}\n"
+            "- {command: 'wipe {{ item.device }}', loop: '{{ disks }}'}\n",
+        },
+        [],
+    ),
+    "file that a command writes": ({WEB: "- command: mkcert -out a.pem\n- copy: {src: a.pem, dest: /a}\n"}, []),
+    "file that git ignores": ({WEB: "- copy: {src: keys/a.pem, dest: /a}\n", ".gitignore": "/keys/\n"}, []),
+    "playbook of a submodule": (
+        {"site.yml": "- import_playbook: base/all.yml\n", ".gitmodules": "\tpath = base\n"},
+        [],
+    ),
+    "includes by the name of a system": (
+        {
+            WEB: "- include_tasks: '{{ ansible_os_family }}/main.yml'\n",
+            "roles/web/tasks/Debian/main.yml": "- import_tasks: apt.yml\n",
+            "roles/web/tasks/Debian/apt.yml": "- fil:\n",
+        },
+        ["error unknown-module"],
+    ),
+    "expression without braces": (
+        {WEB: "- {command: w, register: who}\n- set_fact: {users: who.stdout}\n"},
+        ["warning misplaced-braces"],
+    ),
+    "variable built on itself": (
+        {"roles/web/vars/main.yml": "web_name: 'www-{{ web_name }}'\n"},
+        ["warning undefined-variable"],
+    ),
+    "many inputs of one role": (
+        {WEB: "".join(SHOW % f"web_{name}" for name in ("title", "owner", "secret", "domain"))},
+        ["warning undefined-variable"],
+    ),
+    "default through hostvars": (
+        {"roles/web/defaults/main.yml": "web_disks: []\n", WEB: SHOW % "hostvars[inventory_hostname].web_disks"},
+        ["warning undefined-variable"],
+    ),
+    "empty default of another host": (
+        {"roles/web/defaults/main.yml": "web_disks: []\n", WEB: SHOW % "hostvars[groups.all[0]].web_disks"},
+        [],
+    ),
+    "optional, and given only by a test": (
+        {
+            WEB: SHOW % "web_title | default(0)" + SHOW % "web_title",
+            "site.yml": PLAY % "web",
+            "roles/web/molecule/default/converge.yml": "- hosts: all\n  vars: {web_title: Shop}\n",
+        },
+        ["warning undefined-variable"],
+    ),
+    "read only once a later result is there": (
+        {
+            WEB: "- {debug: {msg: '{{ load }}'}, when: who is defined}\n- {command: w, register: load}\n"
+            "- {command: w, register: who}\n"
+        },
+        [],
+    ),
+    "set and read under conditions of the same meaning": (
+        {
+            "roles/web/defaults/main.yml": "web_peers: []\n",
+            WEB: "- {set_fact: {web_links: [1]}, when: [ansible_facts.is_chroot, not web_peers]}\n"
+            "- template: {src: a.j2, dest: /a}\n",
+            "roles/web/templates/a.j2": "{% if not web_peers %}{{ web_links }}{% endif %}",
+        },
+        [],
+    ),
+    "braces apart in a template": (
+        {"roles/web/defaults/main.yml": "web_port: 1\n", "roles/web/templates/a.j2": "port: { { web_port } }\n"},
+        ["warning misplaced-braces"],
+    ),
+    "braces of another language in a template": (
+        {"roles/web/defaults/main.yml": "web_port: 1\n", "roles/web/templates/a.j2": "f({a: { web_port }})\n"},
+        [],
+    ),
+    "misspelt name of the own collection": (
+        {**CLONE, WEB: "- ping:\n", "playbooks/site.yml": PLAY % "acme.stie.web"},
+        ["error missing-file"],
+    ),
+    "default set under a near name": (
+        {
+            "roles/web/defaults/main.yml": "web_peers: []\n",
+            WEB: "- set_fact: {web_peers: []}\n" + SHOW % "web_peers" + "- set_fact: {web_peer: [1]}\n",
+        },
+        ["warning unused-setting"],
+    ),
+    "file that a user may bring": ({WEB: "- copy: {src: site.conf, dest: /a}\n"}, ["warning missing-file"]),
+    "file that the play lacks": (
+        {WEB: "- copy: {src: site.conf, dest: /a}\n", "site.yml": PLAY % "web"},
+        ["error missing-file"],
+    ),
+    "lookup from a task that is not known": (
+        {"group_vars/web.yml": "motd: \"{{ lookup('template', 'motd.j2') }}\"\n", WEB: "- ping:\n"},
+        [],
+    ),
+    "default that reads itself": (
+        {"roles/web/defaults/main.yml": "web_name: '{{ web_name | default(1) }}'\n"},
+        ["warning undefined-variable"],
+    ),
+    "module of a missing collection with a builtin's name": (
+        {WEB: "- user: {username: ann, controller_host: a}\n", "roles/web/meta/main.yml": "collections: [no.such]\n"},
+        [],
+    ),
+    "slip beside a missing collection": (
+        {WEB: "- user: {name: ann, shel: a}\n", "roles/web/meta/main.yml": "collections: [no.such]\n"},
+        ["error unknown-parameter"],
+    ),
+    "interface of a Windows host": ({WEB: SHOW % "ansible_interfaces[0].interface_name"}, []),
+    "items that are not as the role declares": (
+        {
+            WEB: "- ping:\n",
+            "roles/web/defaults/main.yml": "web_sites: [{name: shop}]\n",
+            "roles/web/meta/argument_specs.yml": "argument_specs: {main: {options: "
+            "{web_sites: {type: list, elements: str}}}}\n",
+        },
+        ["warning parameter-type"],
+    ),
+    "condition in quotes": ({WEB: "- ping:\n  when: not '\"el\" in ansible_kernel'\n"}, ["warning string-as-switch"]),
+    "role of Galaxy with a near name": (
+        {"roles/acme.nginx/tasks/main.yml": "- ping:\n", "site.yml": PLAY % "acme.nginy"},
+        ["warning missing-file"],
+    ),
+    "name in quotes as a key": (
+        {
+            "roles/web/defaults/main.yml": "ip_v4: 1\nip_version: a\n",
+            WEB: SHOW % 'ansible_env[ip_version | d("ip_v4")]',
+        },
+        [],
+    ),
+    "default on a constant": ({WEB: SHOW % "ansible_forks * 10 | default(5)"}, ["warning filter-input"]),
+    "lookup without braces": ({WEB: "- set_fact:\n    home: lookup('env', 'HOME')\n"}, ["warning misplaced-braces"]),
+    "local of the variable's own name": (
+        {"roles/web/vars/main.yml": "web_all: '{% set web_all = [] %}{{ web_all | sort }}'\n"},
+        [],
+    ),
+    "item of a loop within a loop": (
+        {
+            WEB: "- {include_tasks: a.yml, loop: [1]}\n",
+            "roles/web/tasks/a.yml": "- {debug: {var: query}, vars: {query: '{{ item.query }}'}, loop: [{query: a}]}\n",
+        },
+        [],
+    ),
+    "import beside a template further up": (
+        {
+            WEB: "- ping:\n",
+            "roles/web/templates/a/b/c.j2": "{% import 'd.j2' as d %}",
+            "roles/web/templates/a/d.j2": "",
+        },
+        [],
+    ),
+    "role in a group": ({"roles/shop/web/tasks/main.yml": "- ping:\n", "plays/site.yml": PLAY % "shop/web"}, []),
+    "file with a sample": ({"site.yml": "- hosts: all\n  vars_files: [all.yml]\n", "all.sample.yml": "a: 1\n"}, []),
+    "one file missing twice": ({"site.yml": "- hosts: all\n  vars_files: [all.yml]\n" * 2}, ["error missing-file"]),
+    "plugins that the project's set-up installs": (
+        {
+            WEB: SHOW % "1 | cpu_mask",
+            "site.yml": "- {hosts: all, strategy: own_free}\n",
+            "plugins/filter/cpu.py": "class FilterModule:\n    def filters(self):\n        return {'cpu_mask': hex}\n",
+            "plugins/strategy/own_free.py": "",
+        },
+        [],
+    ),
+    "option that raw passes over": ({WEB: "- raw: uptime creates=/a\n"}, ["warning unknown-parameter"]),
+    "filter of the own collection by its short name": (
+        {
+            **CLONE,
+            WEB: SHOW % "1 | cpu_mask",
+            "plugins/filter/cpu.py": "class FilterModule:\n    def filters(self):\n        return {'cpu_mask': hex}\n",
+        },
+        ["error unknown-plugin"],
+    ),
+    "one cause in two places": ({WEB: SHOW % "web_title" * 2}, ["warning undefined-variable"]),
+    "filter that many files use": ({f"roles/{role}/tasks/main.yml": SHOW % "1 | net_address" for role in "abc"}, []),
+    "filter that two files use": (
+        {f"roles/{role}/tasks/main.yml": SHOW % "1 | net_address" for role in "ab"},
+        ["error unknown-plugin"],
+    ),
+    "test that many files use as a filter": (
+        {f"roles/{role}/tasks/main.yml": SHOW % "{} | changed" for role in "abc"},
+        ["error unknown-plugin"],
+    ),
+    "plugins of a directory that is not here": (
+        {"ansible.cfg": "[defaults]\nlibrary = /srv/site/library\n", WEB: "- open_port:\n" + SHOW % "1 | uper"},
+        ["error unknown-plugin"],
+    ),
+    "roles of a directory that is not here": (
+        {"ansible.cfg": "[defaults]\nroles_path = ../private/roles\n", WEB: "- include_role: {name: database}"},
+        [],
+    ),
+    "role in a directory that git ignores": (
+        {".gitignore": "/roles/contrib/*\n", WEB: "- include_role: {name: contrib/timers}"},
+        [],
+    ),
+    "role within a required one": (
+        {"requirements.yml": "- name: suite", "site.yml": PLAY % "suite/roles/agent"},
+        [],
+    ),
+    "missing role in two plays": ({"a.yml": PLAY % "lib/db", "b.yml": PLAY % "lib/db"}, ["error missing-file"]),
+    "role in its own manual test": (
+        {
+            "tasks/main.yml": "- ping:",
+            "meta/main.yml": "galaxy_info: {role_name: web}",
+            "try/a.yml": PLAY % "../../web",
+        },
+        [],
+    ),
+    "extension of another ansible.cfg": (
+        {
+            "deploy/ansible.cfg": "[defaults]\njinja2_extensions = jinja2.ext.do\n",
+            WEB: "- debug: {msg: '{% do [].append(1) %}'}",
+        },
+        [],
+    ),
+    "dictionary that replaces a default": (REPLACING, ["error missing-attribute"]),
+    "dictionary that is merged": ({**REPLACING, "etc/ansible.cfg": "[defaults]\nhash_behaviour = merge\n"}, []),
+    "key under another dictionary": (
+        {DEFAULTS: "web:\n  http:\n    port: 1\ndb:\n  host: a\n", WEB: SHOW % "web.host.port"},
+        ["warning missing-attribute"],
+    ),
+    "key that a comment offers": ({DEFAULTS: "web:\n  port: 1\n  # host: a\n", WEB: SHOW % "web.host"}, []),
+    "secret that a clone lacks": ({"site.yml": "- {hosts: all, vars_files: [vault.yml]}"}, []),
+    "directory with a sample": (
+        {"site.yml": "- {hosts: all, vars_files: [config/a.yml]}", "config.example/b.yml": ""},
+        [],
+    ),
+    "directory that a script clones": (
+        {"ci/site.yml": "- import_playbook: common/a.yml", "run.sh": "git clone $URL ci/common"},
+        [],
+    ),
+    "directory that nothing makes": ({"ci/site.yml": "- import_playbook: common/a.yml"}, ["error missing-file"]),
+    "example with its reader's parts": (
+        {"examples/a.yml": "- {hosts: all, vars_files: [settings.yml], tasks: [debug: {msg: '{{ my_port | uper }}'}]}"},
+        ["error unknown-plugin"],
+    ),
+    "file named by an empty default": (
+        {DEFAULTS: "web_kind: ''", WEB: "- template: {src: 'site_{{ web_kind }}.j2', dest: /a}"},
+        [],
+    ),
+    "variables named by an empty default": (
+        {DEFAULTS: "web_file: ''", "roles/web/vars/main.yml": "", WEB: "- include_vars: '{{ web_file }}'"},
+        [],
+    ),
+    "variables that a tool fills in": (
+        {"roles/web/vars/site.yml": "", WEB: "- include_vars: {file: site.yml, name: site}\n" + SHOW % "site.name"},
+        [],
+    ),
+    "wrong value that a test waits for": (
+        {
+            WEB: SHOW % "web_site.name",
+            "tests/a.yml": "- hosts: all\n  vars: {web_site: text}\n"
+            "  tasks: [{block: [include_role: {name: web}], rescue: [ping: ]}]",
+        },
+        [],
+    ),
+    "molecule beside an inventory": (
+        {
+            "ansible.cfg": "[defaults]\ninventory = hosts\n",
+            "hosts": "one\n[db]\ntwo db_port=1\n",
+            "molecule/default/verify.yml": "- {hosts: all, tasks: [debug: {msg: '{{ db_port }}'}]}",
+        },
+        [],
+    ),
+    "samples in an inventory": (
+        {
+            "ansible.cfg": "[defaults]\ninventory = hosts\n",
+            "hosts": "one\n",
+            "group_vars/all.yml.template": "db_port: 1",
+            "site.yml": "- {hosts: all, tasks: [debug: {msg: '{{ db_port }}'}]}",
+        },
+        [],
+    ),
+    "inventory that is not at hand": (
+        {f"roles/{role}/tasks/main.yml": SHOW % "[zone, rack, site, pool, tier]" for role in "ab"}
+        | {WEB: SHOW % "web_title"},
+        ["warning undefined-variable"] * 2,
+    ),
+    "role that only a test lacks": (
+        {WEB: SHOW % "queue_port", "tests/a.yml": PLAY % "acme.proxy"},
+        ["warning undefined-variable"],
+    ),
+    "default that a table promises": (
+        {WEB: SHOW % "web_port", "README.md": "| Name | Default | Required |\n|-|-|-|\n| web_port | 80 | No |\n"},
+        ["warning undefined-variable"],
+    ),
+    "input that a table requires": (
+        {WEB: SHOW % "web_port", "README.md": "| Name | Default | Required |\n|-|-|-|\n| web_port | 80 | Yes |\n"},
+        [],
+    ),
+    "default that a listing promises": (
+        {WEB: SHOW % "web_sites", "README.md": "    web_sites: []  # to serve\n"},
+        ["warning undefined-variable"],
+    ),
+    "default that only a spec has": (
+        {
+            WEB: SHOW % "web_port",
+            "roles/web/meta/argument_specs.yml": "argument_specs: {main: {options: {web_port: {default: '80'}}}}",
+        },
+        ["warning undefined-variable"],
+    ),
+    "switch that only a test sets": (
+        {WEB: "- ping:\n  when: web_checks | bool", "molecule/default/group_vars/all.yml": "web_checks: true"},
+        ["warning undefined-variable"],
+    ),
+    "word that other names have": (
+        {DEFAULTS: "{web_port: 1, post_hook: a, post_delay: 1}", WEB: SHOW % "[web_port, web_post | default(1)]"},
+        [],
+    ),
+    "unread default beside its plural": (
+        {DEFAULTS: "web_users: []", "roles/web/vars/main.yml": "web_user: a", WEB: SHOW % "web_users"},
+        [],
+    ),
+    "collection's module with an action's name": (
+        {
+            **CLONE,
+            WEB: "- service: {name: a, enabled: true}",
+            "plugins/modules/service.py": "DOCUMENTATION = 'options: {user: {required: true}}'",
+        },
+        [],
+    ),
+    "type that is for another caller": (
+        {
+            WEB: "- {debug: {msg: '{{ web_site.items() }}'}, when: web_lists}",
+            "site.yml": PLAY % "{role: web, web_site: [1], web_lists: false}",
+        },
+        [],
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "expected"), PROJECTS.values(), ids=PROJECTS)
+def test_project(churten: Engine, files: dict[str, str], expected: list[str]) -> None:
+    for name, text in files.items():
+        churten.write(name, text)
+    found = json.loads(churten.run("check", "--format", "json").stdout)
+    assert [f"{finding['severity']} {finding['rule']}" for finding in found] == expected, found
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({WEB: SHOW % "proxy_mode", "example/hosts.staging": "[all:vars]\nproxy_mode=ipvs\n"}, []),
+        ({WEB: SHOW % "limits | trim | length", "roles/web/vars/main.yml": "limits: {files: 1}"}, []),
+        ({WEB: SHOW % "limits | trim", "roles/web/vars/main.yml": "limits: {files: 1}"}, ["filter-input"]),
+        ({WEB: "- include_vars: ../../urls.yml\n" + SHOW % "agent_url", ".gitignore": "roles/urls.yml\n"}, []),
+        ({WEB: SHOW % "region | default(1)", "roles/web/vars/main.yml": "{_region: 1, url: '{{ _region }}'}"}, []),
+        ({**CLONE, WEB: "- web_teat:\n- web_test:\n", "roles/web/library/web_test.py": ""}, ["unknown-module"]),
+        ({**CLONE, "play.yml": "- {hosts: a, module_defaults: {vhost: {}}}", "plugins/modules/vhost.py": ""}, []),
+        ({WEB: SHOW % "agent_url", ".gitignore": "roles/urls.yml\n"}, ["undefined-variable"]),
+        ({WEB: "- assert:\n    that: web_Port is not defined", "roles/web/vars/main.yml": READ_PORT}, []),
+        ({WEB: "- fail:\n  when: web_Port is defined", "roles/web/vars/main.yml": READ_PORT}, []),
+        (
+            {WEB: "- assert:\n    that: web_Port is defined", "roles/web/vars/main.yml": READ_PORT},
+            ["undefined-variable"],
+        ),
+        (
+            {WEB: "- {ping: , when: is_new}\n" * 3, "roles/web/vars/main.yml": "is_new: 'false'"},
+            ["non-boolean-condition"],
+        ),
+    ],
+)
+def test_idioms_of_real_projects(churten: Engine, files: dict[str, str], expected: list[str]) -> None:
+    for name, text in files.items():
+        churten.write(name, text)
+    found = json.loads(churten.run("check", "--format", "json").stdout)
+    assert [finding["rule"] for finding in found] == expected, found
+
+
+def test_a_link_to_a_playbook_is_checked_where_the_playbook_is(churten: Engine) -> None:
+    churten.write("plays/site.yml", "- {hosts: all, tasks: [template: {src: a.j2, dest: /a}]}")
+    churten.write("plays/templates/a.j2", "")
+    (churten.directory / "hook.yml").symlink_to("plays/site.yml")
+    churten.run("check").expect(0, "1 task")
