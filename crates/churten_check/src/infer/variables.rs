@@ -28,6 +28,7 @@ pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferre
         None => {
             infer.session.names.borrow_mut().read.insert(name.as_str());
             check_skipped_assignment(infer, name, expr);
+            note_caller(infer, name.as_str(), expr);
             read_variable(infer, name.as_str()).unwrap_or_else(|| undefined(infer, name, expr))
         }
     }
@@ -209,6 +210,26 @@ pub(super) fn undefined_for(infer: &Infer, lack: Lack, name: Symbol, expr: &Expr
     let is_assumed = !matches!(lack, Lack::Host(_));
     let fault = Fault::Variable { name: name.as_str(), place: infer.place(expr.at), lack };
     infer.missing(expr, fault).assumed_if(is_assumed)
+}
+
+/// Notes whether the include that leads here gives a variable that only such callers define.
+fn note_caller(infer: &Infer, name: &'static str, expr: &Expr) {
+    let (state, mentions) = (infer.state, &infer.session.mentions);
+    let Some(caller) = state.caller.filter(|_| {
+        infer.is_in_task && mentions.of(name).is_only(Usage::InlineVariable) && !mentions.of(name).has(Usage::InManual)
+    }) else {
+        return;
+    };
+    let is_given = infer.scope.definition(name).is_some();
+    let is_lacking = !is_given
+        && !infer.is_bound(name)
+        && !state.is_guessing
+        && infer.guard.reach != Reach::Speculative
+        && infer.open_branches == 0;
+    let mut names = infer.session.names.borrow_mut();
+    let callers = names.callers.entry((infer.place(expr.at).id(), name)).or_default();
+    callers.giving.extend(is_given.then_some(caller));
+    callers.lacking.extend(is_lacking.then_some(caller));
 }
 
 /// Trips if only a task with conditions sets the variable, and this place has fewer.

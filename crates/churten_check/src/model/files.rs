@@ -68,14 +68,3 @@ pub(crate) fn owner_of<'a>(directory: &str, file: &'a Path) -> Option<&'a str> {
     let name = file.iter().skip_while(|part| *part != directory).nth(1)?.to_str()?;
     Some([".yml", ".yaml", ".json"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name))
 }
-
-/// Whether the role or collection around `file` has a module of this name. Where Ansible does not look for it, the
-/// project's own set-up or packaging is likely to see to that.
-pub(crate) fn has_module_beside(name: &str, file: &Path) -> bool {
-    let has_it = |directory: &Path| {
-        let is_collection = directory.join("galaxy.yml").exists();
-        let library = directory.join(if is_collection { "plugins/modules" } else { "library" });
-        (is_collection || directory.join("tasks").is_dir()) && library.join(format!("{name}.py")).is_file()
-    };
-    file.ancestors().skip(1).any(has_it)
-}

@@ -25,9 +25,9 @@ impl Mention {
         self.0[usage as usize] > 0
     }
 
-    /// Whether nothing but `set_fact` and `register` defines it.
-    pub fn is_only_assigned(self) -> bool {
-        self.has(Usage::Assigned) && self.definitions() == self.0[Usage::Assigned as usize]
+    /// Whether it is defined in this way and in no other.
+    pub fn is_only(self, usage: Usage) -> bool {
+        self.has(usage) && self.definitions() == self.0[usage as usize]
     }
 
     pub fn definitions(self) -> u32 {
@@ -122,6 +122,23 @@ impl Mentions {
         let has_it =
             |(path, text): &(&Path, &str)| words::has_word(text, word) && FileKind::of(path) != Some(FileKind::Manual);
         self.texts().filter(has_it).count()
+    }
+
+    /// Whether the project has a module or a plugin of this name. Where Ansible does not look for it, the project's own
+    /// set-up or packaging is likely to see to that.
+    pub fn has_plugin_file(&self, name: &str) -> bool {
+        let holds_plugins = |directory: &Path| {
+            let text = directory.to_string_lossy();
+            ["library", "modules", "_plugins", "plugins/action", "/strategy"].iter().any(|end| text.ends_with(end))
+        };
+        let file = format!("{name}.py");
+        self.texts.keys().any(|path| path.ends_with(&file) && path.parent().is_some_and(holds_plugins))
+    }
+
+    /// Whether some file's path ends as `written` does, so that it is found from another directory.
+    pub fn has_file_like(&self, written: &str) -> bool {
+        let tail = written.trim_start_matches(['.', '/']);
+        self.texts.keys().any(|path| path.ends_with(tail))
     }
 
     /// Whether a script names the file, and so may write it.

@@ -1,5 +1,6 @@
 //! The names that the walk has seen defined, read and missing. They are judged at the end, when all are known.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use churten_source::Span;
@@ -34,11 +35,19 @@ pub(crate) struct Names {
     pub documented_defaults: HashMap<Text, Option<Span>>,
     /// Whether something other than a test uses a role that is not installed.
     pub lacks_role_outside_tests: bool,
+    /// The includes that give a variable to a place that reads it, and those that do not.
+    pub callers: HashMap<(PlaceId, &'static str), Callers>,
     pub read: HashSet<&'static str>,
     /// The places that need a variable which is not there.
     pub undefined: HashMap<(PlaceId, &'static str), Need>,
     /// The places that ask for one with `default` or `is defined`.
     pub optional: HashMap<(PlaceId, &'static str), Place>,
+}
+
+#[derive(Default)]
+pub(crate) struct Callers {
+    pub giving: BTreeSet<Span>,
+    pub lacking: BTreeSet<Span>,
 }
 
 /// What is known of why a variable is not there.

@@ -217,6 +217,10 @@ pub(crate) fn looks_like_playbook(text: &str) -> bool {
     let key_column = |line: &str| line.len() - line.trim_start_matches(['-', ' ']).len();
     let Some(first) = lines.peek().filter(|first| first.trim_start().starts_with(['-', '['])) else { return false };
     let column = key_column(first);
+    // A rulebook of Event-Driven Ansible has `hosts` too.
+    if lines.clone().any(|line| key_column(line) == column && line[column..].trim_end() == "sources:") {
+        return false;
+    }
     lines.filter(|line| key_column(line) == column || line.trim() == "-").any(|line| {
         let rest = &line[key_column(line)..];
         let key = churten_playbook::builtin_name(rest.split(':').next().unwrap_or_default());

@@ -35,6 +35,8 @@ pub(crate) struct State {
     pub vouched: HashSet<String>,
     /// What the dynamic includes that lead here imply.
     pub guard: Guard,
+    /// The innermost of those includes.
+    pub caller: Option<Span>,
     /// Those of the looped includes that lead here.
     pub loop_variables: Vec<(Text, Inferred)>,
     /// What may have been defined out of the check's sight, each with the level that it would have.
@@ -108,6 +110,7 @@ impl Default for State {
             variables: HashMap::default(),
             vouched: HashSet::default(),
             guard: Guard::default(),
+            caller: None,
             loop_variables: Vec::new(),
             unseen: Vec::new(),
             changed_groups: None,

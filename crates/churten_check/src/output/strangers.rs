@@ -4,7 +4,7 @@
 //! variables. No single missing name shows that, but the pattern does. A mistake stands in one place or two, while
 //! something that file after file relies on is there whenever the project really runs.
 
-use churten_source::Span;
+use churten_source::{Severity, Span};
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -16,12 +16,14 @@ use crate::model::session::Session;
 use crate::model::setup;
 use crate::rules::undefined_variable;
 
-/// A plugin that this many files use is brought by something.
-const FILES_USING_PLUGIN: usize = 3;
+/// What this many files use is likely to be brought by something.
+const MANY_FILES: usize = 3;
 /// A project in which this many undefined variables are each read by several files has an inventory somewhere.
 const SHARED_INPUTS: usize = 5;
 /// In such a project, so many in one role are inputs too.
 const OTHER_INPUTS: usize = 3;
+/// With so many, all are.
+const OVERWHELMING_INPUTS: usize = 20;
 /// In any project, so many that start with the name of the role that reads them are.
 const OWN_INPUTS: usize = 4;
 
@@ -29,7 +31,7 @@ const OWN_INPUTS: usize = 4;
 type Inputs = BTreeMap<String, Span>;
 
 pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<Finding>) {
-    let is_widespread = |name: &str| session.mentions.files_with(name) >= FILES_USING_PLUGIN;
+    let is_widespread = |name: &str| session.mentions.files_with(name) >= MANY_FILES;
     let plugins: BTreeSet<&str> = findings.iter().filter_map(|finding| name_of(finding, Stranger::Plugin)).collect();
     let is_given_plugins = !plugins.is_empty()
         && (setup::lacks_plugin_directory(&session.mentions) || plugins.into_iter().any(is_widespread));
@@ -40,11 +42,13 @@ pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<
             _ if file_of(finding).is_some_and(|file| project.is_example(file)) => Gap::Example,
             Stranger::Plugin if is_given_plugins => Gap::Plugin,
             Stranger::Role if is_given_roles => Gap::Role,
+            Stranger::File if name.split('/').any(|part| session.required_roles().contains(part)) => Gap::NotCloned,
             _ => return true,
         };
         session.note_gap(gap, name.clone());
         false
     });
+    doubt_shared_files(findings);
     gather_inputs(session, findings);
 }
 
@@ -54,6 +58,25 @@ fn name_of(finding: &Finding, kind: Stranger) -> Option<&str> {
 
 fn file_of(finding: &Finding) -> Option<&'static Path> {
     finding.diagnostic.span.map(|span| span.path())
+}
+
+/// A playbook or a role that many playbooks lack may come from another repository, and then so may the others.
+fn doubt_shared_files(findings: &mut [Finding]) {
+    let is_of_playbook = |finding: &&mut Finding| {
+        name_of(finding, Stranger::File).is_some()
+            && file_of(finding).is_some_and(|file| project::role_holding(file).is_none())
+    };
+    let mut missing: Vec<&mut Finding> = findings.iter_mut().filter(is_of_playbook).collect();
+    let mut users: BTreeMap<&str, BTreeSet<&Path>> = BTreeMap::new();
+    for finding in &missing {
+        users.entry(name_of(finding, Stranger::File).unwrap_or_default()).or_default().extend(file_of(finding));
+    }
+    if users.values().any(|files| files.len() >= MANY_FILES) {
+        for finding in &mut missing {
+            finding.diagnostic.severity = Severity::Warning;
+            finding.cause = name_of(finding, Stranger::File).map(str::to_owned);
+        }
+    }
 }
 
 /// Puts one finding in place of those for the variables that an inventory seems to give.
@@ -79,7 +102,9 @@ fn gather_inputs(session: &Session, findings: &mut Vec<Finding>) {
             let is_among_many =
                 if is_own(name) { own_count >= OWN_INPUTS } else { names.len() - own_count >= OTHER_INPUTS };
             let owner = match has_inventory_elsewhere {
-                true if is_among_many || shared.contains(name) => "the project".to_owned(),
+                true if is_among_many || shared.contains(name) || shared.len() >= OVERWHELMING_INPUTS => {
+                    "the project".to_owned()
+                }
                 false if is_among_many && is_own(name) => format!("the role `{role}`"),
                 _ => continue,
             };

@@ -78,6 +78,7 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
         }
         // Whoever replaces the brackets knows that they are there.
         "regex_replace" if ["\\[", "\\]"].iter().any(|bracket| input.source.contains(bracket)) => return None,
+        "trim" if ["trim ==", "trim !="].iter().any(|test| input.source.contains(test)) => return None,
         _ if is_collection && ON_TEXT.contains(&name) => format!("`{name}` turns {} into text", input.value.kind()),
         _ => return None,
     };

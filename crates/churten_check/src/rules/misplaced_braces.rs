@@ -153,7 +153,10 @@ fn is_sum(body: &[Statement]) -> bool {
         Statement::Text(text) => is_plus(text) || text.trim().is_empty(),
         other => matches!(other, Statement::Print(_)),
     };
-    body.iter().all(is_part) && body.iter().any(|statement| matches!(statement, Statement::Text(text) if is_plus(text)))
+    let opens_list = matches!(body, [Statement::Print(_), Statement::Text(text), .., Statement::Text(end)] if text.starts_with(" + [") && end.trim_end().ends_with(']'));
+    opens_list
+        || body.iter().all(is_part)
+            && body.iter().any(|statement| matches!(statement, Statement::Text(text) if is_plus(text)))
 }
 
 /// A variable's value that is an expression but has no braces, such as `result.stdout` or `port | default(80)`.
@@ -216,8 +219,21 @@ pub(crate) fn name_as_value(session: &Session, key: &str, value: &Value, span: O
 
 /// Whether a variable is likely to hold the name of something.
 fn names_something(variable: &str) -> bool {
-    const WORDS: [&str; 12] =
-        ["fact", "group", "groups", "key", "keys", "name", "prefix", "tag", "var", "variable", "variables", "vars"];
+    const WORDS: [&str; 13] = [
+        "user",
+        "fact",
+        "group",
+        "groups",
+        "key",
+        "keys",
+        "name",
+        "prefix",
+        "tag",
+        "var",
+        "variable",
+        "variables",
+        "vars",
+    ];
     variable.rsplit('_').next().is_some_and(|last| WORDS.contains(&last))
 }
 

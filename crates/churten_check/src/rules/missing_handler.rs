@@ -50,7 +50,14 @@ fn may_be_elsewhere(session: &Session, name: &str) -> bool {
     let may_have_it = |(path, text): (&Path, &str)| {
         let has_handlers = path.iter().any(|part| part == "handlers") || (is_yaml(path) && text.contains("handlers:"));
         let is_manual = FileKind::of(path) == Some(FileKind::Manual);
-        ((has_handlers || is_manual) && text.contains(name)) || (has_handlers && text.lines().any(may_answer))
+        let is_whole_name = |(start, _): (usize, &str)| {
+            let (before, after) =
+                (text[..start].trim_end_matches(' '), text[start + name.len()..].trim_start_matches(' '));
+            before.ends_with([':', '-', '"', '\'', '[', ','])
+                && (after.is_empty() || after.starts_with(['\n', '\r', '"', '\'', ']', ',', '}', '#']))
+        };
+        (is_manual && text.contains(name))
+            || (has_handlers && (text.match_indices(name).any(is_whole_name) || text.lines().any(may_answer)))
     };
     !session.loader.config().run.error_on_missing_handler
         || session.gaps.borrow().has(Gap::Role)

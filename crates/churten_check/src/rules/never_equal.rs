@@ -75,7 +75,7 @@ pub(crate) fn among_keys(text: &Operand, result: &Operand) -> Option<Finding> {
 
 /// Some of the values of some facts. Others exist, so only a near miss is a finding.
 #[rustfmt::skip]
-const FACT_VALUES: [(&str, &[&str]); 7] = [
+const FACT_VALUES: [(&str, &[&str]); 8] = [
     ("architecture", &["aarch64", "x86_64"]),
     ("distribution", &[
         "AlmaLinux", "Alpine", "Amazon", "Archlinux", "CentOS", "Debian", "Fedora", "FreeBSD", "Gentoo", "MacOSX",
@@ -86,6 +86,7 @@ const FACT_VALUES: [(&str, &[&str]); 7] = [
     ("service_mgr", &["launchd", "openrc", "systemd", "sysvinit", "upstart"]),
     ("system", &["Darwin", "FreeBSD", "Linux", "OpenBSD", "SunOS"]),
     ("virtualization_role", &["guest", "host"]),
+    ("virtualization_type", &["container", "containerd", "docker", "openvz", "podman", "virtualbox"]),
 ];
 /// By fact, a word that people take for one of its values, and the value that it has there.
 const MISTAKEN_VALUES: [(&str, &str, &str); 4] = [

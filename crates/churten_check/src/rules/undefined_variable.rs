@@ -1,5 +1,6 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Expr, ExprKind, Statement, Syntax, Target};
@@ -10,6 +11,7 @@ use crate::model::finding::Finding;
 use crate::model::finding::Stranger;
 use crate::model::gaps::Gap;
 use crate::model::guard::Reach;
+use crate::model::names::Callers;
 use crate::model::names::{Lack, Names, Need};
 use crate::model::outline;
 use crate::model::place::{Place, PlaceId};
@@ -90,10 +92,29 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     for ((_, name), need) in names.undefined.iter().filter(|(key, _)| is_asked_for(key)) {
         findings.extend(judge.needed(name, need).map(|finding| finding.caused_by(judge.cause(name, need))));
     }
+    for (key, callers) in names.callers.iter().filter(|(key, _)| names.undefined.contains_key(key)) {
+        findings.extend(forgetful_callers(key.1, callers, &names.undefined[key]));
+    }
     for ((_, name), place) in names.optional.iter().filter(|(key, _)| is_asked_for(key)) {
         findings.extend(judge.optional(name, place).map(|finding| finding.caused_by(name)));
     }
     findings
+}
+
+/// The includes that do not give a variable which most others of the same tasks give.
+fn forgetful_callers(name: &str, callers: &Callers, need: &Need) -> Vec<Finding> {
+    let lacking: Vec<&Span> = callers.lacking.difference(&callers.giving).collect();
+    let finding = |caller: &&Span| {
+        let diagnostic = Diagnostic::warning(format!("`{name}` is undefined in what this includes"))
+            .at(**caller)
+            .note_at("it is read", need.place.span());
+        RULE.finding(
+            diagnostic
+                .note_at("another include gives it,", callers.giving.first().copied())
+                .help("add it to the `vars` here"),
+        )
+    };
+    lacking.iter().filter(|_| callers.giving.len() > lacking.len()).map(finding).collect()
 }
 
 /// A role or a project that lacks many variables does so for one reason: they are in an inventory that is not at hand.
@@ -141,7 +162,7 @@ impl<'a> Judge<'a> {
         };
         if self.is_defined(name) && !is_lacking_for_sure {
             if self.is_optional_elsewhere(name, need)
-                && (self.is_only_set_by_tests(name, need) || mention.is_only_assigned())
+                && (self.is_only_set_by_tests(name, need) || mention.is_only(Usage::Assigned))
             {
                 return Some(optional_elsewhere());
             }
@@ -149,6 +170,10 @@ impl<'a> Judge<'a> {
             let diagnostic =
                 undefined(false).note(format!("it belongs to the role `{owner}`, which this one does not use"));
             return Some(RULE.finding(diagnostic).meaning(name, &meant));
+        }
+        if is_word_without_quotes(name, need) && !mention.has(Usage::Local) && !self.may_come_from_elsewhere(name, need)
+        {
+            return Some(RULE.finding(undefined(false)).meaning(name, &format!("'{name}'")));
         }
         let is_lone = mention.reads() <= 1 && !mention.is_documented();
         let is_input = mention.is_documented() || mention.has(Usage::Tested);
@@ -239,7 +264,7 @@ impl<'a> Judge<'a> {
     fn is_known_to_be_skippable(&self, name: &str) -> bool {
         let (mentions, questions) =
             (&self.session.mentions, ["is defined", "is undefined"].map(|test| format!("{name} {test}")));
-        mentions.of(name).is_only_assigned()
+        mentions.of(name).is_only(Usage::Assigned)
             && !mentions.of(name).has(Usage::InManual)
             && mentions.texts().any(|(_, text)| questions.iter().any(|question| words::has_word(text, question)))
     }
@@ -253,7 +278,7 @@ impl<'a> Judge<'a> {
         if mention.definitions() == 0
             || OF_USERS.iter().any(|usage| mention.has(*usage))
             || self.session.has_hidden_variables()
-            || self.session.gaps.borrow().has(Gap::Role)
+            || self.may_lack_role(need.file())
             || !self.names.defined.contains_key(name)
         {
             return false;
@@ -333,7 +358,7 @@ impl<'a> Judge<'a> {
         let is_result = [".changed", ".rc", ".results", ".stat", ".stdout", " is changed", " is failed"]
             .iter()
             .any(|usage| words::has_word(&place.source, &format!("{name}{usage}")));
-        if is_result && !self.session.gaps.borrow().has(Gap::Role) {
+        if is_result && !self.may_lack_role(place.id().0.map(Span::path)) {
             return Some(
                 RULE.finding(never().help("it is used as a result, and no task registers it"))
                     .suggest(name, &self.names.assigned),
@@ -350,6 +375,7 @@ impl<'a> Judge<'a> {
         // And a role's private `_port` is no slip for the setting `port`.
         let is_gathering = self.names.assigned.contains(meant) && !words::has_word(&place.source, meant);
         let is_meant_as_it_is = (place.names(meant) && !is_gathering)
+            || (!name.contains('_') && name.trim_end_matches('s') == meant.trim_end_matches('s'))
             || meant.trim_start_matches('_') == name
             || typos::differs_by_known_word(name, meant, self.variables().iter().copied());
         if is_meant_as_it_is {
@@ -410,8 +436,7 @@ impl<'a> Judge<'a> {
             return true;
         }
         let gaps = self.session.gaps.borrow();
-        // What only the tests get from elsewhere has no bearing on the rest.
-        if !gaps.has(Gap::Role) || !(self.names.lacks_role_outside_tests || file.is_some_and(project::is_test)) {
+        if !self.may_lack_role(file) {
             return false;
         }
         // A role's variables start with its name, as far as they are its own.
@@ -425,6 +450,12 @@ impl<'a> Judge<'a> {
             None => self.variables().iter().any(has_default_with_word),
         };
         !is_of_project || gaps.subjects(Gap::Role).any(has_word)
+    }
+
+    /// Whether `file` may run beside a role that is not installed. What only tests use has no bearing on the rest.
+    fn may_lack_role(&self, file: Option<&Path>) -> bool {
+        self.session.gaps.borrow().has(Gap::Role)
+            && (self.names.lacks_role_outside_tests || file.is_some_and(project::is_test))
     }
 
     fn variables(&self) -> &[&'a str] {
@@ -452,4 +483,17 @@ fn lacking(name: &str, need: &Need, definition: Option<Span>) -> Diagnostic {
             .note_at("a definition that does not reach here is", definition)
             .help("define it for these hosts too, or give it a `default`"),
     }
+}
+
+/// `state == present` or `default(present)`, where the same file has the word as a string.
+fn is_word_without_quotes(name: &str, need: &Need) -> bool {
+    let Some(span) = need.place.span().filter(|_| !name.contains('_') && need.lack != Lack::Loose) else {
+        return false;
+    };
+    let (before, after) =
+        (&span.source.get().text()[..span.range().start], &span.source.get().text()[span.range().end..]);
+    let is_operand = ["==", "!=", "in [", "default("].iter().any(|sign| before.trim_end().ends_with(sign))
+        && !after.starts_with(['.', '[']);
+    let spellings = [format!("'{name}'"), format!("\"{name}\""), format!(": {name}\n")];
+    is_operand && spellings.iter().any(|spelling| before.contains(spelling) || after.contains(spelling))
 }

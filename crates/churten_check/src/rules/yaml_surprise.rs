@@ -32,13 +32,15 @@ pub(crate) fn written(value: &Value, span: Option<Span>, is_among_words: bool) -
 
 /// A string whose quotes YAML does not take for quotes: typographic ones, or a closing one alone.
 pub(crate) fn stray_quote(text: &str, span: Option<Span>) -> Option<Finding> {
-    let span = span.filter(|span| span.text() == text)?;
+    // In a block of text, a quote after the last tag is left over from a string.
+    let is_after_tag = text.trim_end().ends_with("%}\"") && text.matches('"').count() % 2 == 1;
+    let span = span.filter(|span| span.text() == text || is_after_tag)?;
     let is_typographic =
         text.starts_with(['“', '‘']) && text.ends_with(['”', '’']) && (text.contains("{{") || !text.contains(' '));
     let is_lone = text.strip_suffix('"').is_some_and(|rest| {
         !rest.contains('"') && !rest.ends_with(|last: char| last.is_ascii_digit() && rest.contains(' '))
     });
-    let (message, help) = match (is_typographic, is_lone) {
+    let (message, help) = match (is_typographic, is_lone || is_after_tag) {
         (true, _) => ("these typographic quotes are part of the value", "write plain ones"),
         (_, true) => ("the quote at the end is part of the value", "remove it, or put one at the start"),
         _ => return None,

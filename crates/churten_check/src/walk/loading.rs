@@ -5,6 +5,7 @@ use std::path::Path;
 
 use churten_loader::{FullName, PluginKind, SearchPath, paths};
 use churten_playbook::{ImportSite, Parser, StaticTemplar};
+use churten_pystd::path::basename;
 use churten_source::{Category, Diagnostic, Result, Span};
 use churten_value::{Map, Value};
 use churten_vars::{HostScope, PlayVars, Site};
@@ -56,15 +57,8 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     {
         return;
     }
-    // A name in `module_defaults`.
-    if fault.category != Category::NotFound && fault.span.is_some_and(|at| files::has_module_beside(written, at.path()))
-    {
-        return session.note_gap(Gap::Module, written.to_owned());
-    }
-    let strategy = format!("{written}.py");
-    let is_strategy =
-        |file: &Path| file.ends_with(&strategy) && paths::parent(file).to_string_lossy().contains("strategy");
-    if session.mentions.texts().any(|(file, _)| is_strategy(file)) {
+    // A strategy, or a name in `module_defaults`.
+    if fault.category != Category::NotFound && session.mentions.has_plugin_file(written) {
         return session.note_gap(Gap::Plugin, written.to_owned());
     }
     match fault.category {
@@ -77,8 +71,17 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
 /// A file or a role that is `written` where the loader has not found it.
 fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
     let file = fault.span.map(Span::path);
-    // A file is found beside the one that names it only if that is itself included, which may be out of sight.
-    if file.is_some_and(|file| paths::parent(file).join(written).is_file()) {
+    // A file is found from the directory of whatever includes the one that names it, which may be out of sight. And
+    // what runs a test may do so from anywhere.
+    let is_found_otherwise = |file: &Path| {
+        let is_above = project::role_holding(file).is_none()
+            && file.ancestors().skip(2).take(2).any(|directory| directory.join(written).is_file());
+        let is_included = !project::looks_like_playbook(&files::text_of(file));
+        paths::parent(file).join(written).is_file()
+            || (is_above && is_included)
+            || (project::is_test(file) && session.mentions.has_file_like(basename(written)))
+    };
+    if file.is_some_and(is_found_otherwise) {
         return session.note_gap(Gap::Include, fault.span.map(Span::masked));
     }
     let is_role = !is_yaml(Path::new(written)) && !written.contains(' ');
@@ -117,7 +120,12 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
     let has_namespace = name == written && name.contains('.') && !is_own_collection;
     // Galaxy installs what a role depends on, unless that is a typo for a role that is here.
     let is_dependency = paths::parent(fault.span?.path()).ends_with("meta");
-    let is_brought = has_namespace || is_dependency || (name == written && may_get_roles_from_tool(fault.span?.path()));
+    let may_be_in_collection =
+        !name.contains('.') && fault.span?.source.get().text().lines().any(|line| line.trim() == "collections:");
+    let is_brought = has_namespace
+        || is_dependency
+        || may_be_in_collection
+        || (name == written && may_get_roles_from_tool(fault.span?.path()));
     // What Galaxy installs may hold further roles.
     let is_required = written.split('/').chain([name]).any(|part| session.required_roles().contains(part));
     (is_required || is_role_around(name, fault.span?.path()) || (is_brought && fault.help.is_none()))

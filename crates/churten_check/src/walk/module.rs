@@ -10,7 +10,6 @@ use churten_value::{Type, Value};
 use super::loops;
 use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, plugins, python};
-use crate::model::files;
 use crate::model::gaps::Gap;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
@@ -47,8 +46,8 @@ impl Module {
                 return Self { builtin, resolved_name: action.name().to_owned(), interface };
             }
             Ok(None) if may_be_elsewhere(session, task) => {}
-            Ok(None) if task.span.is_some_and(|span| files::has_module_beside(name, span.path())) => {
-                session.note_gap(Gap::Module, name.to_string());
+            Ok(None) if session.mentions.has_plugin_file(name) => {
+                session.note_gap(Gap::Plugin, name.to_string());
             }
             Ok(None) => {
                 let error = session.loader.unknown_action(name).at(name.span());

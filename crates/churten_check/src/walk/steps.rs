@@ -88,6 +88,8 @@ fn follow(run: &mut Run, task: &Task, args: &Map, must_exist: bool) {
     }
     let Some(steps) = includes::load(run, task, args, must_exist) else { return };
     run.open_includes.push(key);
+    let caller = std::mem::replace(&mut run.state.caller, task.span);
     walk_steps(run, &steps);
+    run.state.caller = caller;
     run.open_includes.pop();
 }
