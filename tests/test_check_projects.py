@@ -13,6 +13,12 @@ READ_PORT = "{web_port: 1, web_url: 'http://web:{{ web_port }}'}"
 HANDLER = {"roles/web/handlers/main.yml": "- {name: Reload, ping: }\n", WEB: "- {ping: , notify: Restart all}\n"}
 COPIED = {**PROXY, "roles/web/defaults/main.yml": "web_port: 81\n", WEB: SHOW % "proxy_port"}
 DEFAULTS = "roles/web/defaults/main.yml"
+NO_COLLECTIONS = "[defaults]\ncollections_path = none\ncollections_scan_sys_path = false\n"
+FOR_SYSTEM = "- include_vars: '{{ ansible_os_family }}.yml'\n"
+BY_SYSTEM = {
+    "roles/web/vars/Debian.yml": "web_package: apache2\nweb_user: www-data\n",
+    "roles/web/vars/RedHat.yml": "web_package: httpd\n",
+}
 REPLACING = {
     DEFAULTS: "web: {port: 1, root: /srv, user: www}",
     WEB: SHOW % "web.root" + SHOW % "web.user",
@@ -387,6 +393,115 @@ PROJECTS = {
             **CLONE,
             WEB: "- service: {name: a, enabled: true}",
             "plugins/modules/service.py": "DOCUMENTATION = 'options: {user: {required: true}}'",
+        },
+        [],
+    ),
+    "play with a bad key": (
+        {"site.yml": "- hosts: all\n  sudo: true\n  tasks: [fil: ]"},
+        ["error invalid-playbook", "error unknown-module"],
+    ),
+    "play with a list of vars": (
+        {"site.yml": "- hosts: all\n  vars: [port: 1]\n  tasks: [debug: {msg: \"{{ port + 'a' }}\"}]"},
+        ["error invalid-playbook", "error operand-types"],
+    ),
+    "block with a bad key": (
+        {WEB: "- register: all\n  block: [fil: ]"},
+        ["error invalid-playbook", "error unknown-module"],
+    ),
+    "include with a task's key": (
+        {WEB: "- become: true\n  include_tasks: gone.yml"},
+        ["error invalid-playbook", "error missing-file"],
+    ),
+    "what a removed include names": (
+        {
+            WEB: "- include: reload.yml",
+            "roles/web/tasks/reload.yml": "- {ping: , notify: Reload}",
+            "site.yml": PLAY % "web",
+        },
+        ["error unknown-module", "error missing-handler"],
+    ),
+    "module of a collection that is not installed": (
+        {WEB: "- ansible.posix.mount: {path: /a, state: remount}", "ansible.cfg": NO_COLLECTIONS},
+        ["warning invalid-choice"],
+    ),
+    "rulebook": ({"events.yml": "- hosts: all\n  sources:\n    - webhook: {}\n  rules: []"}, []),
+    "module that an installer moves": ({"tests/a.yml": PLAY % "web", WEB: "- job:", "extra/library/job.py": ""}, []),
+    "lookup that an installer moves": (
+        {WEB: "- {ping: , with_pairs: [1]}", "lib/lookup_plugins/pairs.py": ""},
+        [],
+    ),
+    "file of a required role": (
+        {"requirements.yml": "- acme.ci", "site.yml": "- {hosts: all, vars_files: [roles/acme.ci/vars/main.yml]}"},
+        [],
+    ),
+    "playbook that many playbooks lack": (
+        {f"{name}.yml": "- import_playbook: prepare.yml" for name in "abc"},
+        ["warning missing-file"],
+    ),
+    "handler whose name starts another's": (
+        {"roles/web/handlers/main.yml": "- {name: Restart all now, ping: }\n", WEB: "- {ping: , notify: Restart all}"},
+        ["warning missing-handler"],
+    ),
+    "include that lacks what others give": (
+        {
+            WEB: "- include_tasks: site.yml\n  vars:\n    site_name: a\n" * 2 + "- include_tasks: site.yml\n",
+            "roles/web/tasks/site.yml": SHOW % "site_name",
+        },
+        ["warning undefined-variable"],
+    ),
+    "system that lacks a variable": (
+        {**BY_SYSTEM, WEB: FOR_SYSTEM + SHOW % "web_user"},
+        ["warning undefined-variable"],
+    ),
+    "system that does not need it": (
+        {**BY_SYSTEM, WEB: FOR_SYSTEM + "- debug: {msg: '{{ web_user }}'}\n  when: ansible_os_family == 'Debian'"},
+        [],
+    ),
+    "systems whose files are layers": ({**BY_SYSTEM, WEB: FOR_SYSTEM * 2 + SHOW % "web_user"}, []),
+    "default that each other role has": (
+        {f"roles/{role}/defaults/main.yml": "bin_path: /bin" for role in "abc"} | {WEB: SHOW % "bin_path"},
+        ["warning undefined-variable"],
+    ),
+    "include without its extension": (
+        {WEB: "- include_tasks: reload", ".gitmodules": "", "roles/web/tasks/reload.yml": "- ping:"},
+        ["error missing-file"],
+    ),
+    "slip in a required role's name": (
+        {"requirements.yml": "- acme.proxy", "site.yml": PLAY % "acme.proxyy"},
+        ["warning missing-file"],
+    ),
+    "role of the repository under its installed name": (
+        {**PROXY, "site.yml": PLAY % "acme.infra/roles/proxy"},
+        [],
+    ),
+    "directory of playbooks that is not there": (
+        {"site.yml": "".join(f"- import_playbook: common/{name}.yml\n" for name in "abc")},
+        ["warning missing-file"],
+    ),
+    "file named after its role": (
+        {WEB: "- template: {src: '{{ role_name }}.j2', dest: /a}", "roles/web/templates/web.j2": ""},
+        [],
+    ),
+    "play with a bad setting": (
+        {"site.yml": "- hosts: all\n  vars_prompt: [name]\n  tasks: [fil: ]"},
+        ["error invalid-playbook", "error unknown-module"],
+    ),
+    "variable of a role with a longer name": (
+        {
+            "roles/postgres-backup/defaults/main.yml": "postgres_max_keep: 1",
+            "roles/search-backup/defaults/main.yml": "search_max_keep: 1",
+            "roles/search-backup/tasks/main.yml": SHOW % "postgres_max_keep",
+        },
+        ["warning undefined-variable"],
+    ),
+    "end of a tag without its start": (
+        {WEB: "- template: {src: a.j2, dest: /a}", "roles/web/templates/a.j2": "{% if 1 %} %} a {% endif %}"},
+        ["warning misplaced-braces"],
+    ),
+    "option whose spec names no type": (
+        {
+            WEB: "- {ping: , loop: '{{ web_sites }}'}",
+            "roles/web/meta/argument_specs.yml": "argument_specs: {main: {options: {web_sites: {required: true}}}}",
         },
         [],
     ),

@@ -35,3 +35,9 @@ pub fn declaration(name: &str) -> Option<Builtin> {
     };
     Some(Builtin { spec, returns })
 }
+
+/// That, or the parameters of a twin, for a check that lacks its collection.
+pub fn declaration_or_twin(name: &str) -> Option<Builtin> {
+    let of_twin = || Some(Builtin { spec: Some(churten_modules::twin_declaration(name)?.spec), returns: Vec::new() });
+    declaration(name).or_else(of_twin)
+}

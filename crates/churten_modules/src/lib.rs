@@ -36,4 +36,4 @@ pub use frame::success::{Diff, Failure, OrFail, Success};
 use frame::terminal::Terminal;
 pub use frame::transactions::wait_for_own_transactions;
 pub use programs::script::Script;
-pub use registry::{declaration, is_native, names, reach, run};
+pub use registry::{declaration, is_native, names, reach, run, twin_declaration};

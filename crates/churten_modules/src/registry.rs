@@ -35,6 +35,14 @@ macro_rules! modules {
                 _ => None,
             }
         }
+
+        /// What the twin of a collection's module takes.
+        pub fn twin_declaration(full_name: &str) -> Option<Declaration> {
+            match full_name {
+                $($full_name => Some(declare::<$twin>($full_name)),)*
+                _ => None,
+            }
+        }
     };
 }
 

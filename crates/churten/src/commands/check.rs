@@ -158,7 +158,7 @@ impl Check {
             inventory::keep_to_static_sources(&mut config);
         }
         let setup = Setup::new(config)?;
-        let (loader, builtins) = (setup.loader().clone(), builtins::declaration);
+        let (loader, builtins) = (setup.loader().clone(), builtins::declaration_or_twin);
         if self.run_inventory {
             let opened = setup.open(&self.inventory, &self.vault, false, screen::report().clone())?;
             let inventory = Some(opened.variables().inventory().clone());

@@ -44,7 +44,7 @@ fn open(mut config: Config) -> Result<Workspace> {
     let setup = Setup::new(config)?;
     let inputs = Inputs {
         loader: setup.loader().clone(),
-        builtins: builtins::declaration,
+        builtins: builtins::declaration_or_twin,
         python: builtins::PYTHON,
         inventory: check::static_inventory(&setup, &InventoryFlags::default())?,
         extra_vars: Map::new(),

@@ -13,6 +13,7 @@ use crate::model::inferred::{Absence, Fault, Form, Inferred};
 use crate::model::types;
 use crate::model::words;
 use crate::model::words::Usage;
+use crate::rules::never_equal;
 use crate::rules::{missing_attribute, skipped_result, undefined_variable};
 
 /// `object.name`. `expr` is the whole of that.
@@ -38,6 +39,9 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
         return value;
     }
     let object = infer.expr(object);
+    if infer.has_standard_values(&key, index) {
+        infer.report(never_equal::impossible_key(&object, index));
+    }
     match (key.as_known(), &object.form) {
         (_, Form::Undefined(_)) => object,
         (Some(known), _) if !key.is_assumed => read_member(infer, &object, known, expr),

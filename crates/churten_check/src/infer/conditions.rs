@@ -121,8 +121,28 @@ fn boolean(infer: &mut Infer, expr: &Expr) -> Inferred {
     if !types::may_fit(&of, &Type::Bool) {
         let is_certain = !infer.session.allows_broken_conditions();
         infer.report(non_boolean_condition::check(&infer.operand(&value, expr), is_certain));
+    } else if of != Type::Bool {
+        check_around_default(infer, expr);
     }
     value
+}
+
+/// `name | default(false)` is no boolean whenever `name` is a string, and `name | default([])` whenever it is undefined.
+fn check_around_default(infer: &mut Infer, expr: &Expr) {
+    let ExprKind::Filter { input, filter } = &expr.kind else { return };
+    if !["d", "default"].contains(&filter.name.as_str()) {
+        return;
+    }
+    for side in [&**input].into_iter().chain(filter.arguments.positional.first()) {
+        let (value, _) = infer.forgiving(|infer| infer.expr(side));
+        let of = if guard::root(side).is_some() { infer.firm_type(&value) } else { value.outer_type() };
+        if !types::may_fit(&of, &Type::Bool) {
+            return infer.report(
+                non_boolean_condition::check(&infer.operand(&value, side), false)
+                    .caused_by(infer.operand(&value, expr).text()),
+            );
+        }
+    }
 }
 
 /// The left side of `and` or `or` is the result itself when its truth is `ends_if`.

@@ -20,6 +20,7 @@ use crate::model::operand::Operand;
 use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::state::State;
+use crate::model::words::Usage;
 use crate::rules::missing_file::{self, Search};
 use crate::rules::{float_version, missing_attribute, template_syntax, yaml_surprise};
 
@@ -252,6 +253,11 @@ impl<'a> Infer<'a> {
             };
             Inferred { form, ..value.clone() }
         })
+    }
+
+    /// Whether `expr`, which gives `value`, is a fact that the project does not give values of its own.
+    pub(super) fn has_standard_values(&self, value: &Inferred, expr: &Expr) -> bool {
+        value.is_fact() && !guard::root(expr).is_some_and(|fact| self.session.mentions.of(fact).has(Usage::Assigned))
     }
 
     /// Whether a finding may rest on this very value.

@@ -95,7 +95,8 @@ pub(super) fn compare(
 ) -> Option<Inferred> {
     let (one, two) = (&left.0, &right.0);
     let (first, second) = (infer.firm_type(one), infer.firm_type(two));
-    for word in compared_words(comparison, right.1) {
+    let is_overwritten = one.is_fact() && !infer.has_standard_values(one, left.1);
+    for word in compared_words(comparison, right.1).iter().filter(|_| !is_overwritten) {
         infer.report(never_equal::impossible_word(&infer.operand(one, left.1), left.1, word));
     }
     let (left, right) = (infer.operand(one, left.1), infer.operand(two, right.1));

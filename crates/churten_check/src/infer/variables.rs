@@ -165,6 +165,8 @@ fn magic_variable(infer: &Infer, name: &str) -> Option<Inferred> {
         "ansible_playbook_python" | "ansible_play_name" | "role_uuid" => Type::Str,
         "hostvars" | "vars" => Type::map(Type::Any),
         "inventory_dir" | "inventory_file" | "_task" => Type::Any,
+        // A role that is checked alone is named by its path.
+        "role_name" | "ansible_role_name" if infer.state.play.is_none() => Type::Str,
         "omit" => return Some(Form::Omit.into()),
         _ if churten_template::GLOBALS.contains(&name) => Type::Any,
         _ => return None,
@@ -190,6 +192,16 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
         }
         _ => Lack::Unsure,
     };
+    let is_about_system =
+        |condition: &Value| ["ansible_", "os_", "_os", "distr"].iter().any(|word| condition.to_text().contains(word));
+    if infer.is_in_task
+        && infer.guard.reach != Reach::Speculative
+        && !state.is_guessing
+        && infer.open_branches == 0
+        && !infer.guard.conditions.iter().any(is_about_system)
+    {
+        infer.session.names.borrow_mut().needed_on_any_system.insert(infer.place(expr.at).id());
+    }
     undefined_for(infer, lack, name, expr)
 }
 

@@ -16,10 +16,10 @@ const FAMILIES: &str = "all async aws become bios board br check chassis collect
 
 /// The names that only some runs have, or only some places, and those that people write to get an undefined value.
 #[rustfmt::skip]
-const OCCASIONAL: [&str; 16] = [
+const OCCASIONAL: [&str; 19] = [
     "ansible_managed", "discovered_interpreter_python", "environment", "gather_subset", "module_setup", "role_name",
     "role_path", "template_destpath", "template_fullpath", "template_host", "template_mtime", "template_path",
-    "template_run_date", "template_uid", "Undefined", "undefined",
+    "template_run_date", "template_uid", "Undefined", "undefined", "mandatory", "raise", "throw",
 ];
 
 /// The beginnings of what modules, AWX, Molecule and Zuul define.

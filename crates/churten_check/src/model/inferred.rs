@@ -3,7 +3,6 @@
 use std::mem::discriminant;
 use std::rc::Rc;
 
-use churten_source::Severity;
 use churten_source::{Diagnostic, Span};
 use churten_value::{Map, Text, Type, Value};
 
@@ -264,13 +263,7 @@ impl Inferred {
     }
 
     /// Says what the value is, and where it came from.
-    pub fn blame(&self, mut diagnostic: Diagnostic) -> Diagnostic {
-        // A module's documentation may be wrong about what it returns.
-        if self.registration().is_some_and(|task| task.interface.is_result_only_documented())
-            && !matches!(self.outer_type(), Type::Map(_))
-        {
-            diagnostic.severity = Severity::Warning;
-        }
+    pub fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
         self.explain(diagnostic.label(format!("this is {}", self.describe())))
     }
 

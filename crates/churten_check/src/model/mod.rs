@@ -16,6 +16,7 @@ pub(crate) mod names;
 pub(crate) mod operand;
 pub(crate) mod origin;
 pub(crate) mod outline;
+pub(crate) mod peers;
 pub(crate) mod place;
 pub(crate) mod project;
 pub(crate) mod python_use;

@@ -37,6 +37,8 @@ pub(crate) struct Names {
     pub lacks_role_outside_tests: bool,
     /// The includes that give a variable to a place that reads it, and those that do not.
     pub callers: HashMap<(PlaceId, &'static str), Callers>,
+    /// The places that read an undefined name under no condition on facts.
+    pub needed_on_any_system: HashSet<PlaceId>,
     pub read: HashSet<&'static str>,
     /// The places that need a variable which is not there.
     pub undefined: HashMap<(PlaceId, &'static str), Need>,

@@ -4,6 +4,7 @@
 //! variables. No single missing name shows that, but the pattern does. A mistake stands in one place or two, while
 //! something that file after file relies on is there whenever the project really runs.
 
+use churten_loader::paths;
 use churten_source::{Severity, Span};
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,6 +23,8 @@ const MANY_FILES: usize = 3;
 const SHARED_INPUTS: usize = 5;
 /// In such a project, so many in one role are inputs too.
 const OTHER_INPUTS: usize = 3;
+/// In any project, a file that lacks so many is out of use, or is given them.
+const INPUTS_OF_FILE: usize = 8;
 /// With so many, all are.
 const OVERWHELMING_INPUTS: usize = 20;
 /// In any project, so many that start with the name of the role that reads them are.
@@ -69,12 +72,23 @@ fn doubt_shared_files(findings: &mut [Finding]) {
     let mut missing: Vec<&mut Finding> = findings.iter_mut().filter(is_of_playbook).collect();
     let mut users: BTreeMap<&str, BTreeSet<&Path>> = BTreeMap::new();
     for finding in &missing {
-        users.entry(name_of(finding, Stranger::File).unwrap_or_default()).or_default().extend(file_of(finding));
+        let name = name_of(finding, Stranger::File).unwrap_or_default();
+        users.entry(name).or_default().extend(file_of(finding));
     }
-    if users.values().any(|files| files.len() >= MANY_FILES) {
-        for finding in &mut missing {
+    let is_shared = users.values().any(|files| files.len() >= MANY_FILES);
+    // Or many of them are in one directory, which is not there at all.
+    let absent_directory = |finding: &Finding| {
+        let directory = paths::parent(file_of(finding)?).join(name_of(finding, Stranger::File)?.rsplit_once('/')?.0);
+        (!directory.exists()).then(|| directory.display().to_string())
+    };
+    let directories: Vec<Option<String>> = missing.iter().map(|finding| absent_directory(finding)).collect();
+    for (finding, directory) in missing.iter_mut().zip(&directories) {
+        let directory = directory
+            .as_ref()
+            .filter(|own| directories.iter().flatten().filter(|other| other == own).count() >= MANY_FILES);
+        if is_shared || directory.is_some() {
             finding.diagnostic.severity = Severity::Warning;
-            finding.cause = name_of(finding, Stranger::File).map(str::to_owned);
+            finding.cause = directory.cloned().or(name_of(finding, Stranger::File).map(str::to_owned));
         }
     }
 }
@@ -106,6 +120,9 @@ fn gather_inputs(session: &Session, findings: &mut Vec<Finding>) {
                     "the project".to_owned()
                 }
                 false if is_among_many && is_own(name) => format!("the role `{role}`"),
+                false if names.values().filter(|other| other.path() == span.path()).count() >= INPUTS_OF_FILE => {
+                    format!("the file {}", span.source.get().short_path().display())
+                }
                 _ => continue,
             };
             by_owner.entry(owner).or_default().entry(name.clone()).or_insert(*span);

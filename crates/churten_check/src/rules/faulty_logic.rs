@@ -32,7 +32,7 @@ pub(crate) fn check(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> O
     let (message, help) = reads_undefined(left, joint, right)
         .or_else(|| contradicts(left, joint, right))
         .or_else(|| lone_word(left, joint, right))?;
-    Some(RULE.finding(Diagnostic::warning(message).at(syntax::locate(source, right.at)).help(help)))
+    Some(RULE.finding(Diagnostic::warning(&message).at(syntax::locate(source, right.at)).help(help)).caused_by(message))
 }
 
 fn reads_undefined(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &'static str)> {

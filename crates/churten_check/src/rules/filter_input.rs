@@ -62,8 +62,15 @@ fn is_mixed(list: &Inferred) -> bool {
 pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Option<Finding> {
     let name = function.name();
     if ON_ITEMS.contains(&name) {
-        let lists = if name == "join" { values.get(..1).filter(|_| values.len() > 1)? } else { values };
-        let text = lists.iter().flatten().find(|operand| operand.value.is_wording())?;
+        let has_separator =
+            values.get(1).is_some_and(|separator| separator.as_ref().is_none_or(|it| it.value.as_str() != Some("")));
+        let lists = if name == "join" { values.get(..1).filter(|_| has_separator)? } else { values };
+        let text = lists.iter().flatten().find(|operand| {
+            operand.value.is_wording()
+                || (name != "join"
+                    && operand.text().starts_with(['"', '\''])
+                    && operand.value.as_str().is_some_and(|text| text.len() > 1))
+        })?;
         return Some(about(function, text, format!("`{name}` takes this string apart into its characters"), false));
     }
     let input = values.first()?.as_ref()?;
@@ -129,10 +136,12 @@ pub(crate) fn bool_of_path(name: &str, parameter: &str, condition: Option<Span>)
 
 /// `timeout * 1000 | default(5000)`, where the filter binds to the number alone.
 pub(crate) fn constant_with_default(input: &Expr, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
-    matches!(&input.kind, ExprKind::Literal(constant) if constant.is_truthy()).then(|| {
-        let diagnostic = Diagnostic::warning("`default` applies to this constant alone, which is never undefined");
-        RULE.finding(diagnostic.at(span()).help("put `default` right after the variable that may be undefined"))
-    })
+    matches!(&input.kind, ExprKind::Literal(constant) if constant.is_truthy() && constant.as_bool().is_none()).then(
+        || {
+            let diagnostic = Diagnostic::warning("`default` applies to this constant alone, which is never undefined");
+            RULE.finding(diagnostic.at(span()).help("put `default` right after the variable that may be undefined"))
+        },
+    )
 }
 
 /// `items | length | bool`

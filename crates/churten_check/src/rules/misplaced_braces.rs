@@ -23,6 +23,7 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
     if !text.is_trusted() || !text.contains('}') {
         return None;
     }
+    let has_raw = text.contains("endraw");
     let template = syntax::parse_cached(text, syntax::Form::Template, &session.inline_syntax).ok()?;
     let warning = |message: &str, help: String| RULE.finding(Diagnostic::warning(message).at(span).help(help));
     let is_unbalanced = text.matches('}').count() > text.matches('{').count();
@@ -35,7 +36,7 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
         if let Some((_, name)) = in_single_braces(outside).find(|(_, name)| session.mentions.of(name).is_defined()) {
             return Some(lacks_brace(name, span));
         }
-        if let Some(filter) = filter_in_text(outside) {
+        if let Some(filter) = filter_in_text(outside).filter(|_| !has_raw) {
             return Some(warning(
                 &format!("the filter `{filter}` is outside the braces, so it is only text"),
                 "put the whole expression within `{{ }}`".to_owned(),
@@ -68,9 +69,7 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
 fn filter_in_text(text: &str) -> Option<&'static str> {
     const FILTERS: [&str; 7] = ["combine", "default", "join", "regex_replace", "selectattr", "ternary", "union"];
     let after_pipe = text.split('|').skip(1).filter_map(|rest| Some(rest.trim_start().split_once('(')?.0));
-    after_pipe
-        .filter(|_| !text.contains('{') && !text.contains('}'))
-        .find_map(|name| FILTERS.into_iter().find(|filter| *filter == name))
+    after_pipe.filter(|_| !text.contains('{')).find_map(|name| FILTERS.into_iter().find(|filter| *filter == name))
 }
 
 /// `{% if app.port is defined %}app.port{% endif %}`
@@ -117,8 +116,23 @@ pub(crate) fn in_file(session: &Session, text: &Text) -> Option<Finding> {
         (is_doubled || (closes_twice && !before_in_line.any(|character| character == '{')))
             && session.mentions.of(name).is_defined()
     };
+    if let Some(start) = lone_tag_end(text) {
+        let diagnostic = Diagnostic::warning("this `%}` closes nothing, so it becomes part of the text")
+            .at(text.span().map(|span| span.source.span(start..start + 2)));
+        return Some(RULE.finding(diagnostic.help("remove it, or add its `{%`")));
+    }
     let (start, name) = in_single_braces(text).find(is_meant)?;
     Some(lacks_brace(name, text.span().map(|span| span.source.span(start..start + 1))))
+}
+
+/// The offset of a `%}` that has no `{%` of its own.
+fn lone_tag_end(text: &str) -> Option<usize> {
+    let mut searched = 0;
+    let is_lone = |end: &usize| {
+        let before = &text[std::mem::replace(&mut searched, *end)..*end];
+        !before.contains("{%") && !before.contains("{#") && before.ends_with(' ')
+    };
+    text.match_indices("%}").map(|(end, _)| end).find(is_lone).filter(|_| !text.contains("endraw"))
 }
 
 fn lacks_brace(name: &str, span: Option<Span>) -> Finding {

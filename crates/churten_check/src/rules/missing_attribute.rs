@@ -88,7 +88,10 @@ pub(crate) fn check(absence: &Absence, reach: Reach, mentions: &Mentions) -> Opt
                             .is_some_and(|origin| mentions.of(&origin.name).has(Usage::RoleDefault))
                 }) {
                     Some(written) => finding.caused_by(written.masked()),
-                    None => finding,
+                    None => match object.written.filter(|_| absence.parent.is_some() || object.is_assumed) {
+                        Some(written) => finding.caused_by(format!("{name} {}", written.masked())),
+                        None => finding,
+                    },
                 },
             );
         }

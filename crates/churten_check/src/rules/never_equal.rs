@@ -1,9 +1,11 @@
 use churten_source::Diagnostic;
 use churten_template::syntax::{Expr, ExprKind};
 use churten_value::Type;
+use churten_value::Value;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
 use crate::model::typos::one_typo_from;
 use crate::model::{guard, place, types};
@@ -33,7 +35,7 @@ pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
     }
     let other_type = other.value.outer_type();
     // `size == "auto"` asks which of two kinds a variable holds, so a string must look like the other kind.
-    let resembles = |test: fn(&churten_value::Value) -> bool| text.value.as_known().is_none_or(test);
+    let resembles = |test: fn(&Value) -> bool| text.value.as_known().is_none_or(test);
     let is_written_out = other.value.written.is_some() && !other.value.is_assumed;
     let conversion = match other_type {
         _ if text.value.outer_type() != Type::Str => return None,
@@ -116,7 +118,17 @@ pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Op
         return None;
     }
     let message = format!("`{}` is never \"{written}\"", subject.text());
-    Some(RULE.finding(Diagnostic::warning(message).at(span)).meaning(written, &meant))
+    Some(RULE.finding(Diagnostic::warning(&message).at(span)).meaning(written, &meant).caused_by(message))
+}
+
+/// A key of a `table` that is looked up by the fact `index`, and that is no value of that fact.
+pub(crate) fn impossible_key(table: &Inferred, index: &Expr) -> Option<Finding> {
+    let (fact, keys) = (guard::path(index)?, table.keys());
+    let slip = |key: &Value| Some((key.to_text(), value_of_fact(&fact, key.as_str()?)?));
+    let (key, meant) = keys.iter().filter_map(slip).find(|(_, meant)| !keys.contains(&(*meant).into()))?;
+    let diagnostic = Diagnostic::warning(format!("`{fact}` is never \"{key}\", so this key is never used"))
+        .at(key.span().or(table.written));
+    Some(RULE.finding(diagnostic).meaning(&key, meant))
 }
 
 /// The value of the fact at `path` that `written` seems to mean.

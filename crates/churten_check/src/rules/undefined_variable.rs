@@ -14,6 +14,7 @@ use crate::model::guard::Reach;
 use crate::model::names::Callers;
 use crate::model::names::{Lack, Names, Need};
 use crate::model::outline;
+use crate::model::peers;
 use crate::model::place::{Place, PlaceId};
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
@@ -64,7 +65,8 @@ pub(crate) fn built_on_itself(name: &str, value: &Value, span: Option<Span>) -> 
     let is_circular = template.body.iter().any(builds_on_it) && !template.body.iter().any(hides_it);
     let mut finding = is_circular.then(|| circular(name, span))?;
     finding.diagnostic.severity = severity(false);
-    Some(finding)
+    // It is a habit, and one file has many.
+    Some(finding.caused_by(span?.path().display()))
 }
 
 /// A member of `ansible_facts`.
@@ -156,14 +158,15 @@ impl<'a> Judge<'a> {
                 RULE.finding(undefined(false).note("only tests set it").help("add it to the role's `defaults`")),
             );
         }
+        if let Some(diagnostic) = self.forgotten(name, need) {
+            return Some(RULE.finding(diagnostic.at(need.place.span())));
+        }
         let optional_elsewhere = || {
             let help = "other places allow for that with `default` or `is defined`; do so here, or define it";
             RULE.finding(undefined(false).help(help)).about_stranger(Stranger::Variable, name)
         };
         if self.is_defined(name) && !is_lacking_for_sure {
-            if self.is_optional_elsewhere(name, need)
-                && (self.is_only_set_by_tests(name, need) || mention.is_only(Usage::Assigned))
-            {
+            if self.is_optional_elsewhere(name, need) && self.is_only_set_by_tests(name, need) {
                 return Some(optional_elsewhere());
             }
             let (owner, meant) = twins::in_own_role(&self.session.mentions, name, &need.place)?;
@@ -327,6 +330,27 @@ impl<'a> Judge<'a> {
         Some(format!("line {line} of {}", manual.file_name()?.display()))
     }
 
+    /// The name is defined for other systems or in other roles, where it is needed just as here.
+    fn forgotten(&self, name: &str, need: &Need) -> Option<Diagnostic> {
+        let mentions = &self.session.mentions;
+        let role = need.file().and_then(project::role_holding).filter(|_| !self.names.vouched.contains(name))?;
+        let short = |file: &Path| file.strip_prefix(role).unwrap_or(file).display().to_string();
+        if mentions.of(name).is_only(Usage::FileVariable)
+            && self.names.needed_on_any_system.contains(&need.place.id())
+            && let Some((lacking, other)) = peers::system_without(mentions, name, role)
+        {
+            let diagnostic = Diagnostic::warning(format!("`{name}` is undefined where {} is used", short(lacking)));
+            return Some(diagnostic.help(format!("define it there, as {} does, or in `defaults`", short(other))));
+        }
+        let is_unset = matches!(need.lack, Lack::Unset { .. }) && mentions.of(name).definitions() > 2;
+        let count = is_unset.then(|| peers::roles_with_own(mentions, name, role))??;
+        Some(
+            Diagnostic::warning(format!("`{name}` is undefined in this role"))
+                .note(format!("{count} other roles that read it define their own"))
+                .help("add it to the role's `defaults`"),
+        )
+    }
+
     /// A switch has a default, unless it was forgotten.
     fn is_switch_of_tests(&self, name: &str, need: &Need) -> bool {
         matches!(need.lack, Lack::Unset { .. })
@@ -370,10 +394,21 @@ impl<'a> Judge<'a> {
         if mention.reads() > 1 {
             return None;
         }
-        let meant = self.meant(name)?;
+        let in_other_case = || {
+            place
+                .source
+                .split(|c| !words::is_word_character(c))
+                .find(|word| *word != name && word.eq_ignore_ascii_case(name) && word.get(1..) == name.get(1..))
+        };
+        if let Some(meant) = in_other_case() {
+            return Some(RULE.finding(never()).meaning(name, meant));
+        }
+        let meant = self.meant(name).filter(|_| name.len() > 4)?;
         // `ports | default(port)` knows of both, but `ports: "{{ port | default([]) + … }}"` means to add to itself.
         // And a role's private `_port` is no slip for the setting `port`.
-        let is_gathering = self.names.assigned.contains(meant) && !words::has_word(&place.source, meant);
+        let is_gathering = ["+", "combine", "union"].iter().any(|sign| place.source.contains(sign))
+            && self.names.assigned.contains(meant)
+            && !words::has_word(&place.source, meant);
         let is_meant_as_it_is = (place.names(meant) && !is_gathering)
             || (!name.contains('_') && name.trim_end_matches('s') == meant.trim_end_matches('s'))
             || meant.trim_start_matches('_') == name

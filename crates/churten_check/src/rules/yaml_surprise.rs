@@ -48,6 +48,19 @@ pub(crate) fn stray_quote(text: &str, span: Option<Span>) -> Option<Finding> {
     Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)))
 }
 
+/// `port:: 80`
+pub(crate) fn doubled_colon(key: &Value) -> Option<Finding> {
+    let span = key.span().filter(|span| key.as_str() == Some(span.text()))?;
+    let name = span.text().strip_suffix(':').filter(|name| name.chars().all(|c| c.is_ascii_lowercase() || c == '_'))?;
+    Some(
+        RULE.finding(
+            Diagnostic::warning(format!("the name of this key is `{name}:`, with a colon"))
+                .at(span)
+                .help("remove one colon"),
+        ),
+    )
+}
+
 /// A variable whose `name` is a sentence and that has no value, as in `{role: web, when ready}`.
 pub(crate) fn key_without_colon(name: &Value, value: &Value) -> Option<Finding> {
     let (first, _) = name.as_str()?.split_once(' ').filter(|_| value.is_none())?;

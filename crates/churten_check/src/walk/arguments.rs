@@ -13,6 +13,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::modules::interface::Basis;
 use crate::rules::misplaced_braces;
+use crate::rules::yaml_surprise;
 
 /// Evaluates and checks the arguments of one call.
 pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argument> {
@@ -74,6 +75,7 @@ fn add_weaker_arguments(
 fn evaluate(infer: &mut Infer, written: &Map, module: &Module) -> Vec<Argument> {
     let mut args = Vec::new();
     for (name, value, span) in written.iter_spanned() {
+        infer.report(yaml_surprise::doubled_colon(name));
         let name = name.to_text();
         check_spelling(infer.session, &name, value, span);
         let is_text = || module.param(&name).is_some_and(|param| matches!(param.kind, Kind::Str | Kind::Path));

@@ -40,7 +40,10 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
         }
         ("debug", _) => {
             if let Some(expression) = call.args.get("var").filter(|var| var.is_plain()).and_then(Value::as_text) {
+                // It fails nothing if what it shows has been skipped, which is as good as a condition.
+                infer.guard.conditions.push("the variable is there".into());
                 infer.at_most(Reach::Conditional, |infer| conditions::bare_expression(infer, expression));
+                infer.guard.conditions.pop();
             }
         }
         ("script", _) => {

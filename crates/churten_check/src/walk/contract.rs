@@ -10,6 +10,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::modules::interface::Basis;
 use crate::model::typos::one_typo_from;
+use crate::model::words::Usage;
 use crate::rules::{invalid_choice, missing_parameter, parameter_type, unknown_parameter};
 
 #[derive(Clone)]
@@ -64,6 +65,14 @@ impl Contract<'_> {
     /// Says whether it is a finding.
     fn check_unknown(self, infer: &Infer, Argument { name, span, .. }: &Argument) -> bool {
         if self.basis == Basis::Partial && one_typo_from(name, self.spec.names()).is_none() {
+            return false;
+        }
+        // Documentation lacks what shared code adds.
+        if self.basis == Basis::Documented
+            && infer.session.mentions.has_plugin_file(self.owner.rsplit('.').next().unwrap_or_default())
+            && infer.session.mentions.of(name).has(Usage::Scripted)
+            && one_typo_from(name, self.spec.names()).is_none()
+        {
             return false;
         }
         // An argument that is omitted never reaches the module.
@@ -130,7 +139,9 @@ pub(super) fn check_value(infer: &mut Infer, argument: &Argument, param: &Param,
             let known = value.to_value().filter(|known| infer.is_firm(value) && is_judged(known));
             if let Some(problem) = known.and_then(|known| problem_with(param, known)) {
                 infer.report(invalid_choice::check(&problem, value, span, is_certain));
-                infer.report(parameter_type::refused(&problem, value, span, is_certain));
+                if is_certain || matches!(kind, Kind::Bool | Kind::Float | Kind::Int) {
+                    infer.report(parameter_type::refused(&problem, value, span, is_certain));
+                }
             }
             let candidates = value.candidates().iter().filter(|_| infer.guard.reach != Reach::Speculative);
             for problem in candidates.filter_map(|candidate| problem_with(param, candidate.clone())) {

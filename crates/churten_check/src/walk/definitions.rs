@@ -42,7 +42,7 @@ pub(super) fn check_scope(infer: &mut Infer, scope: &HostScope) {
 
 fn check(infer: &mut Infer, name: &Value, value: &Value, span: Option<Span>) {
     infer.session.names.borrow_mut().note_defined(&name.to_text(), name.span().or(span));
-    infer.session.report(yaml_surprise::key_without_colon(name, value));
+    infer.session.report(yaml_surprise::key_without_colon(name, value).or_else(|| yaml_surprise::doubled_colon(name)));
     let is_new = |span: Span| infer.session.seen.borrow_mut().values.insert(span);
     if infer.session.is_in_focus(span) && span.is_none_or(is_new) {
         infer.session.report(ini_comment::check(&name.to_text(), value, span));
@@ -62,6 +62,7 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
             let is_among_words = is_lone(members.names().count(), members.len());
             for (key, member, span) in members.iter_spanned() {
                 session.report(span.filter(|_| is_among_words).and_then(|span| yaml_surprise::key(key, span)));
+                session.report(yaml_surprise::doubled_colon(key));
                 check_spelling(session, &key.to_text(), member, span);
             }
         }
@@ -76,7 +77,9 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
             // The conditions of an `assert` need no braces, and a line for a file may hold any quote.
             if key != "that" {
                 session.report(misplaced_braces::check(session, text, span));
-                let is_free_text = ["content", "description", "line", "replace"].contains(&key) || key.ends_with("msg");
+                let is_free_text = ["content", "description", "line", "replace"].contains(&key)
+                    || key.ends_with("msg")
+                    || key.contains('"');
                 session.report(yaml_surprise::stray_quote(text, span).filter(|_| !is_free_text));
             }
             session.report(misplaced_braces::bare_expression(session, key, text, span));

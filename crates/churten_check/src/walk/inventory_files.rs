@@ -30,6 +30,7 @@ pub(crate) fn check(session: &Session) {
                 let is_suspect = own.contains(base) || one_typo_from(name, known.iter().copied()).is_some();
                 if is_data
                     && !absent::is_sample(file)
+                    && !name.starts_with('_')
                     && is_suspect
                     && !may_exist(session, name, base.join(directory).as_path())
                     && let Ok(source) =

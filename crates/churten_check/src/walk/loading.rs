@@ -15,8 +15,10 @@ use crate::model::absent;
 use crate::model::files::{self, is_yaml};
 use crate::model::finding::Stranger;
 use crate::model::gaps::Gap;
+use crate::model::place;
 use crate::model::session::Session;
 use crate::model::state::State;
+use crate::model::typos::one_typo_from;
 use crate::model::words;
 use crate::model::{project, recovery, requirements};
 use crate::rules::{invalid_playbook, missing_file};
@@ -57,8 +59,8 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     {
         return;
     }
-    // A strategy, or a name in `module_defaults`.
-    if fault.category != Category::NotFound && session.mentions.has_plugin_file(written) {
+    // A strategy, a lookup to loop with, or a name in `module_defaults`.
+    if fault.category != Category::NotFound && session.mentions.has_plugin_file(lookup.unwrap_or(written)) {
         return session.note_gap(Gap::Plugin, written.to_owned());
     }
     match fault.category {
@@ -84,7 +86,7 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
     if file.is_some_and(is_found_otherwise) {
         return session.note_gap(Gap::Include, fault.span.map(Span::masked));
     }
-    let is_role = !is_yaml(Path::new(written)) && !written.contains(' ');
+    let is_role = names_role(&fault, written);
     let is_left_out = |file: &Path| {
         absent::is_left_out_of_clone(written, file)
             || (is_role && absent::is_left_out_of_clone(&format!("roles/{written}"), file))
@@ -106,9 +108,18 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
     session.report(if is_role { finding.caused_by(written) } else { finding });
 }
 
+/// Whether what is `written` at a fault stands for a role, and not for a file.
+fn names_role(fault: &Diagnostic, written: &str) -> bool {
+    let before = fault.span.map_or("", |span| place::line_of(span).split(written).next().unwrap_or_default());
+    let follows_key_of_file =
+        ["_tasks:", "include:", "_playbook:", "file:", "_from:"].iter().any(|key| before.contains(key));
+    // A playbook of a collection brings roles, and is installed as they are.
+    !is_yaml(Path::new(written)) && (!follows_key_of_file || FullName::parse(written).is_some())
+}
+
 /// The role that is `written` where something was not found, if Galaxy is meant to bring that.
 fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Option<String> {
-    if fault.category != Category::NotFound || is_yaml(Path::new(written)) {
+    if fault.category != Category::NotFound || !names_role(fault, written) {
         return None;
     }
     let name = requirements::installed_name(written.lines().next()?);
@@ -128,8 +139,19 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
         || (name == written && may_get_roles_from_tool(fault.span?.path()));
     // What Galaxy installs may hold further roles.
     let is_required = written.split('/').chain([name]).any(|part| session.required_roles().contains(part));
-    (is_required || is_role_around(name, fault.span?.path()) || (is_brought && fault.help.is_none()))
-        .then(|| name.to_owned())
+    if !is_required && one_typo_from(name, session.required_roles().iter().map(String::as_str)).is_some() {
+        return None;
+    }
+    // A repository of roles is installed under a name of its own.
+    let within = written.split_once('/').map(|(_, within)| within).filter(|within| within.contains('/'));
+    let is_in_repository = within.is_some_and(|within| {
+        fault.span.is_some_and(|span| span.path().ancestors().any(|directory| directory.join(within).is_dir()))
+    }) && !written.starts_with('.');
+    (is_in_repository
+        || is_required
+        || is_role_around(name, fault.span?.path())
+        || (is_brought && fault.help.is_none()))
+    .then(|| name.to_owned())
 }
 
 /// Whether a playbook within a role, such as a test, may mean that role by the name that it is installed under.

@@ -150,7 +150,8 @@ fn note_unseen(run: &mut Run, task: &Task, module: &Module) {
     // By custom, the facts of `docker_facts` start with `docker`.
     let short = task.action_name.rsplit('.').next().unwrap_or_default();
     if let Some((start, _)) = short.split_once('_').filter(|_| module.builtin.is_empty() && short.ends_with("_facts")) {
-        run.session.names.borrow_mut().facts.insert(start.to_owned());
+        // Those of `os_server_facts` start with `openstack`.
+        run.session.names.borrow_mut().facts.insert(if start == "os" { "openstack" } else { start }.to_owned());
     }
 }
 

@@ -54,7 +54,13 @@ pub(super) fn check(infer: &mut Infer, task: &Task, written: &Map, args: &[Argum
                 infer.session.names.borrow_mut().documented_defaults.insert(name, span);
             }
             None if infer.state.host.is_none() || infer.may_define(&name) => {
-                let promised = Inferred::from(promised_type(&param.kind)).defined_as(&name, span);
+                let promised =
+                    Inferred::from(if options.get(&param.name).is_some_and(|option| option.get("type").is_some()) {
+                        promised_type(&param.kind)
+                    } else {
+                        Type::Any
+                    })
+                    .defined_as(&name, span);
                 promises.assignments.push((name, promised, Level::Connection));
             }
             None if param.required && infer.guard.reach == Reach::Certain => {

@@ -8,6 +8,7 @@ mod include;
 mod memory;
 mod play;
 mod playbook;
+mod repair;
 mod role;
 mod role_files;
 mod role_tasks;

@@ -34,8 +34,14 @@ impl Parser<'_> {
     pub(super) fn imported_play(&self, node: &Map, playbook_dir: &Path, imports: &Imports) -> Result<Play> {
         fields::hide_if_no_log(node, &Keywords::default());
         let node = &with_remote_user(node)?;
-        PLAY.check(node)?;
-        let play = self.bare_play(node, playbook_dir, imports)?;
+        // Without `hosts`, it is hardly meant as a play.
+        if !node.contains_key("hosts") {
+            PLAY.check(node)?;
+        }
+        let node = &self.with_valid_vars(&self.with_valid_keys(node, PLAY)?)?;
+        let play = self
+            .bare_play(node, playbook_dir, imports)
+            .or_else(|fault| self.bare_play(&self.without_settings(node, fault)?, playbook_dir, imports))?;
         self.tolerate(refuse_unknown_strategy(&play, self.loader))?;
 
         let mut builder = Builder::new(*self, &play, Vec::new());

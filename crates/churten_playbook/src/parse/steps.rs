@@ -31,7 +31,7 @@ impl Builder<'_> {
     }
 
     fn block(&mut self, node: &Map, outer: &Scope, steps: &mut Vec<Step>) -> Result<()> {
-        BLOCK.check(node)?;
+        let node = &self.parser.with_valid_vars(&self.parser.with_valid_keys(node, BLOCK)?)?;
         let scope = outer.enter(node, self.parser.loader)?;
         let is_filled = |section: &str| node.is_true(section);
         if let Some(lone) = ["rescue", "always"].into_iter().find(|section| is_filled(section) && !is_filled("block")) {
@@ -64,6 +64,9 @@ impl Builder<'_> {
             "import_tasks" => steps.extend(self.nested(|this| this.import_tasks(&task, scope))?),
             "import_role" => steps.extend(self.nested(|this| this.import_role(&task, scope))?),
             _ => steps.push(task.into()),
+        }
+        if let Some(import) = self.parser.import_for_include(node) {
+            self.single(&import, outer, steps)?;
         }
         Ok(())
     }

@@ -32,7 +32,7 @@ impl Builder<'_> {
     pub(super) fn task(&mut self, node: &Map, written: &Written, outer: &Scope) -> Result<(Task, Scope)> {
         self.grow()?;
         let loader = self.parser.loader;
-        let node = &self.valid_keys(node, written, outer)?;
+        let node = &self.parser.with_valid_vars(&self.valid_keys(node, written, outer)?)?;
         let mut scope = outer.enter(node, loader)?;
         if node.contains_key("local_action") {
             let mut own = Keywords::default();
@@ -76,10 +76,14 @@ impl Builder<'_> {
             {
                 continue;
             }
-            if self.parser.loader.config().run.invalid_task_attribute_failed {
+            if !self.parser.loader.config().run.invalid_task_attribute_failed {
+                notices::warn(Diagnostic::warning(format!("Ignoring invalid attribute: {key}")).at(key.span()));
+            } else if TASK.has(key) {
+                // An include is still worth following without a keyword that only other tasks take.
+                self.tolerate(Err(refusal(keys, key)))?;
+            } else {
                 return Err(refusal(keys, key));
             }
-            notices::warn(Diagnostic::warning(format!("Ignoring invalid attribute: {key}")).at(key.span()));
             valid.remove(&name);
         }
         Ok(valid)

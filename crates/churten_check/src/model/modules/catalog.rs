@@ -47,6 +47,12 @@ impl Modules {
         self.interfaces.borrow_mut().entry(key).or_insert_with(|| Rc::new(self.read(action))).clone()
     }
 
+    /// What the native twin of a collection's module declares. The version that a run will have may differ.
+    pub fn of_twin(&self, full_name: &str) -> Option<Rc<Interface>> {
+        let spec = (self.builtins)(full_name).filter(|_| full_name.contains('.'))?.spec;
+        Some(Rc::new(Interface { spec, ..Interface::default() }))
+    }
+
     fn read(&self, action: &ResolvedAction) -> Interface {
         let module_file = action.module.as_ref().and_then(|module| module.path());
         // A builtin action runs its own modules, also where a collection has one of its name.

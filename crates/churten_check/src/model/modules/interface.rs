@@ -81,10 +81,6 @@ impl Interface {
         Self { may_set_facts: true, ..Self::default() }
     }
 
-    pub fn is_result_only_documented(&self) -> bool {
-        matches!(self.more, More::Named { .. })
-    }
-
     pub fn declares(&self, member: &str) -> bool {
         self.result.iter().any(|(field, _)| field == member || Some(field.as_str()) == member.strip_suffix("_lines"))
     }
@@ -98,9 +94,12 @@ impl Interface {
             More::Named { source, passes_on } => {
                 (is_suspect || !passes_on) && !source.contains(member.trim_end_matches("_lines"))
             }
-            // Documentation and code often differ in an underscore.
+            // Documentation and code often differ in an underscore or a plural.
             More::Anything => {
-                is_typo && self.result.iter().all(|(field, _)| field.replace('_', "") != member.replace('_', ""))
+                is_typo
+                    && self.result.iter().all(|(field, _)| {
+                        field.replace('_', "").trim_end_matches('s') != member.replace('_', "").trim_end_matches('s')
+                    })
             }
         }
     }

@@ -140,7 +140,10 @@ fn returned_type(entry: &Value, key: &str) -> Type {
         (Some("int"), _) => Type::Int,
         (Some("float"), _) => Type::number(),
         (Some("bool"), _) => Type::Bool,
-        (Some("list"), _) if key == "type" => Type::list(returned_type(entry, "elements")),
+        // Many a string or dictionary is documented as a list, but hardly with its elements.
+        (Some("list"), members) if key == "type" && (members.is_some() || entry.get("elements").is_some()) => {
+            Type::list(returned_type(entry, "elements"))
+        }
         (Some("dict"), Some(members)) => {
             Type::Map(Shape { fields: returned_members(members), rest: Some(Type::Any) }.into())
         }

@@ -1,0 +1,59 @@
+//! Going on with a faulty node, for a parser that collects faults.
+//!
+//! Leaving out a whole play or block for one bad key would hide the mistakes of all its tasks. So where it is plain
+//! what the rest means, the fault is noted and the node is parsed without it.
+
+use churten_source::{Diagnostic, Result};
+use churten_value::{Map, Value};
+
+use super::Parser;
+use super::fields::{self, Keys};
+
+impl Parser<'_> {
+    /// A play or a block without the keys that it may not have.
+    pub(super) fn with_valid_keys(&self, node: &Map, keys: Keys) -> Result<Map> {
+        let mut valid = node.clone();
+        for key in node.keys().filter(|key| !keys.has(key)) {
+            self.tolerate(Err(keys.refusal(key).at(node.span())))?;
+            valid.remove(&key.to_text());
+        }
+        Ok(valid)
+    }
+
+    /// The node with those of its `vars` that have valid names. Until ansible-core 2.18, they could be a list of dictionaries.
+    pub(super) fn with_valid_vars(&self, node: &Map) -> Result<Map> {
+        let Some(Err(fault)) = self.faults.map(|_| fields::vars(node)) else { return Ok(node.clone()) };
+        self.tolerate(Err(fault))?;
+        let mut vars = Map::new();
+        fields::items(node, "vars").iter().filter_map(Value::as_map).for_each(|layer| vars.update(layer));
+        let invalid: Vec<Value> =
+            vars.keys().filter(|name| fields::check_variable_name(name).is_err()).cloned().collect();
+        for name in invalid {
+            vars.remove(&name.to_text());
+        }
+        Ok(node.clone().with("vars", vars))
+    }
+
+    /// A play with a faulty setting, and with only what its tasks need most.
+    pub(super) fn without_settings(&self, node: &Map, fault: Diagnostic) -> Result<Map> {
+        self.tolerate(Err(fault.at(node.span())))?;
+        let mut plain = node.clone().with("hosts", "all");
+        for key in node.names().filter(|key| !["hosts", "vars", "vars_files"].contains(key)) {
+            plain.remove(key);
+        }
+        Ok(plain)
+    }
+
+    /// The `import_tasks` that does what a task with the removed `include` did, if there is one.
+    pub(super) fn import_for_include(&self, node: &Map) -> Option<Map> {
+        self.faults?;
+        let key = ["include", "ansible.builtin.include"].into_iter().find(|key| node.contains_key(key))?;
+        let is_looped = node.names().any(|name| name == "loop" || name.starts_with("with_"));
+        let file = node.get(key).filter(|file| file.is_plain() && !file.to_text().contains(' ') && !is_looped)?;
+        let mut import = node.clone().with("import_tasks", file.clone());
+        for gone in [key, "static"] {
+            import.remove(gone);
+        }
+        Some(import)
+    }
+}

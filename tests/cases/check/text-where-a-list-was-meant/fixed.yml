@@ -1,0 +1,8 @@
+- hosts: all
+  vars:
+    base_packages: [git]
+    editor_name: vim
+    all_packages: "{{ base_packages + [editor_name] }}"
+    audit: '{{ audit_on | default(false) }}'
+  tasks:
+    - ping:
