@@ -75,3 +75,13 @@ pub(crate) fn is_made_by_setup(mentions: &Mentions, path: &Path, written: &str) 
     let last_two = directory.strip_prefix(paths::parent(paths::parent(directory))).unwrap_or(directory);
     written.contains('/') && mentions.is_in_script(&last_two.to_string_lossy())
 }
+
+/// Whether a variable is of the kind that people keep in a vault.
+pub(crate) fn looks_like_secret(name: &str) -> bool {
+    const PARTS: [&str; 15] = [
+        "account", "auth", "cert", "cred", "hash", "_id", "key", "licen", "pass", "priv", "pw", "salt", "secret",
+        "token", "user",
+    ];
+    let name = name.to_lowercase();
+    PARTS.iter().any(|part| name.contains(part))
+}

@@ -25,6 +25,8 @@ pub(crate) enum Stranger {
     /// A module, filter, test or lookup.
     Plugin,
     Variable,
+    /// A variable that a vault, a vars plugin or a role that is not installed may define.
+    Doubtful,
 }
 
 /// An edit of one place.

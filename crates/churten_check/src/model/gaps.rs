@@ -12,6 +12,7 @@ pub(crate) enum Gap {
     Plugin,
     NotCloned,
     Example,
+    Inputs,
     IgnoredVariables,
     Installed,
     Vault,
@@ -32,12 +33,15 @@ impl Gap {
             Self::Plugin => "these plugins are not checked, as Ansible finds them only once the project is set up",
             Self::NotCloned => "these files are not checked, as a clone lacks them until it is set up",
             Self::Example => "the examples leave these files, roles, plugins and variables to their reader",
+            Self::Inputs => {
+                "these undefined names are taken to come from a vault, a vars plugin or a role that is not here"
+            }
             Self::IgnoredVariables => {
                 "git ignores these files of variables, so any name may be defined where they are included"
             }
             Self::Installed => "nothing is reported in what Galaxy has installed, unless its path is given",
-            Self::Vault => "encrypted files are not checked without their vault password, so any name may be defined",
-            Self::VarsPlugin => "vars plugins are not run, so any name may be defined",
+            Self::Vault => "encrypted files are not checked without their vault password",
+            Self::VarsPlugin => "vars plugins are not run",
             Self::Import => "these imports are not followed, as their names are not known; `-e` may give them",
             Self::Include => "these includes are not followed, as their names are not known",
             Self::Hosts => "these plays have too many kinds of host to be checked for all",

@@ -157,8 +157,11 @@ impl Project {
 
     fn scan(&mut self, directory: &Path) {
         let entries = entries(directory);
-        let is_role =
-            is_role(directory) && !entries.iter().any(|(path, _)| path.ends_with("roles") || is_playbook(path));
+        // A role may have a playbook at its top that runs it, but then it has `defaults` or `meta` too.
+        let is_sure = directory.join("tasks/main.yml").is_file()
+            && ["defaults", "meta"].iter().any(|part| directory.join(part).is_dir());
+        let is_role = is_role(directory)
+            && !entries.iter().any(|(path, _)| path.ends_with("roles") || (!is_sure && is_playbook(path)));
         if is_role {
             self.roles.push(directory.to_owned());
         }
@@ -181,7 +184,7 @@ impl Project {
             let text = text_of(&path);
             if looks_like_playbook(&text) {
                 self.playbooks.push(path);
-            } else if parent(&path).ends_with("tasks") && looks_like_tasks(&path, &text) {
+            } else if path.ancestors().take(3).any(|part| part.ends_with("tasks")) && looks_like_tasks(&path, &text) {
                 self.task_files.push(path);
             }
         }

@@ -51,6 +51,7 @@ pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<
         session.note_gap(gap, name.clone());
         false
     });
+    keep_isolated_doubts(session, findings);
     doubt_shared_files(findings);
     gather_inputs(session, findings);
 }
@@ -61,6 +62,33 @@ fn name_of(finding: &Finding, kind: Stranger) -> Option<&str> {
 
 fn file_of(finding: &Finding) -> Option<&'static Path> {
     finding.diagnostic.span.map(|span| span.path())
+}
+
+/// What a vault or a missing role defines is read here and there. A name that only one file reads, in a role whose other names are all accounted for, is a mistake.
+fn keep_isolated_doubts(session: &Session, findings: &mut Vec<Finding>) {
+    let variable = |finding: &Finding| {
+        Some((
+            owner_of(file_of(finding)?),
+            name_of(finding, Stranger::Doubtful).or(name_of(finding, Stranger::Variable))?.to_owned(),
+        ))
+    };
+    let unexplained: BTreeSet<(&Path, String)> = findings.iter().filter_map(variable).collect();
+    let names: BTreeSet<&String> = unexplained.iter().map(|(_, name)| name).collect();
+    let most_in_role = if names.len() >= OVERWHELMING_INPUTS { 0 } else { OTHER_INPUTS - 1 };
+    findings.retain(|finding| {
+        let Some((name, file)) = name_of(finding, Stranger::Doubtful).zip(file_of(finding)) else { return true };
+        let in_role = unexplained.iter().filter(|(owner, _)| *owner == owner_of(file)).count();
+        let is_isolated = in_role <= most_in_role && session.mentions.files_with(name) == 1;
+        if !is_isolated {
+            session.note_gap(Gap::Inputs, name.to_owned());
+        }
+        is_isolated
+    });
+}
+
+/// The role that a file belongs to, or else the file itself.
+fn owner_of(file: &Path) -> &Path {
+    project::role_holding(file).unwrap_or(file)
 }
 
 /// A playbook or a role that many playbooks lack may come from another repository, and then so may the others.
@@ -98,8 +126,7 @@ fn gather_inputs(session: &Session, findings: &mut Vec<Finding>) {
     let mut by_role: BTreeMap<&Path, Inputs> = BTreeMap::new();
     for finding in findings.iter() {
         if let Some((name, span)) = name_of(finding, Stranger::Variable).zip(finding.diagnostic.span) {
-            let role = project::role_holding(span.path()).unwrap_or(span.path());
-            by_role.entry(role).or_default().entry(name.to_owned()).or_insert(span);
+            by_role.entry(owner_of(span.path())).or_default().entry(name.to_owned()).or_insert(span);
         }
     }
     let is_shared = |name: &&String| session.mentions.of(name).reads() > 1 && session.mentions.files_with(name) > 1;

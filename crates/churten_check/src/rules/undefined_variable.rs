@@ -197,6 +197,18 @@ impl<'a> Judge<'a> {
                         .about_stranger(Stranger::Variable, name),
                 )
             }
+            _ if !is_input
+                && need.lack != Lack::Loose
+                && !need.file().is_some_and(project::is_test)
+                && !self.is_likely_from_elsewhere(name, need) =>
+            {
+                let help = "define it; if a vault or a role that is not installed does, name it in the README";
+                Some(
+                    RULE.finding(undefined(false).help(help))
+                        .suggest(name, self.variables())
+                        .about_stranger(Stranger::Doubtful, name),
+                )
+            }
             _ => self.is_optional_elsewhere(name, need).then(optional_elsewhere),
         }
     }
@@ -456,35 +468,35 @@ impl<'a> Judge<'a> {
 
     /// Whether Ansible, a vault or a role that is not installed may define the name.
     fn may_come_from_elsewhere(&self, name: &str, need: &Need) -> bool {
-        if implied::may_be_implied(name) || self.session.has_hidden_variables() || name.starts_with("vault_") {
-            return true;
-        }
-        if self.names.facts.iter().any(|start| name.starts_with(start)) {
-            return true;
-        }
+        self.is_likely_from_elsewhere(name, need)
+            || self.session.has_hidden_variables()
+            || (self.may_lack_role(need.file()) && !self.is_of_project(name, need))
+    }
+
+    /// Whether the name itself, or its place, points to such a source.
+    fn is_likely_from_elsewhere(&self, name: &str, need: &Need) -> bool {
         let file = need.file();
-        // `ansible-test` gives them the variables of a file that is not committed.
-        if file.is_some_and(project::is_integration_test) {
-            return true;
-        }
-        if file.is_some_and(|file| self.names.with_ignored_variables.iter().any(|owner| file.starts_with(owner))) {
-            return true;
-        }
-        let gaps = self.session.gaps.borrow();
-        if !self.may_lack_role(file) {
-            return false;
-        }
-        // A role's variables start with its name, as far as they are its own.
-        let first_word = name.trim_start_matches('_').split('_').next().unwrap_or(name);
-        let has_word = |role: &str| role.split(['_', '-', '.', '/']).any(|word| word == first_word);
-        let has_default_with_word = |other: &&str| {
-            other.split('_').next() == Some(first_word) && self.session.mentions.of(other).has(Usage::RoleDefault)
+        let is_secret =
+            name.starts_with("vault_") || (self.session.has_hidden_variables() && absent::looks_like_secret(name));
+        // `ansible-test` gives its tests the variables of a file that is not committed.
+        let is_given_variables = |file: &Path| {
+            project::is_integration_test(file)
+                || self.names.with_ignored_variables.iter().any(|owner| file.starts_with(owner))
         };
-        let is_of_project = match need.role_name() {
-            Some(own_role) => has_word(own_role),
-            None => self.variables().iter().any(has_default_with_word),
+        implied::may_be_implied(name)
+            || is_secret
+            || self.names.facts.iter().any(|start| name.starts_with(start))
+            || file.is_some_and(is_given_variables)
+            || (self.may_lack_role(file)
+                && self.session.gaps.borrow().subjects(Gap::Role).any(|role| starts_with_word_of(name, role)))
+    }
+
+    fn is_of_project(&self, name: &str, need: &Need) -> bool {
+        let is_alike = |other: &&str| {
+            starts_with_word_of(name, other.split('_').next().unwrap_or_default())
+                && self.session.mentions.of(other).has(Usage::RoleDefault)
         };
-        !is_of_project || gaps.subjects(Gap::Role).any(has_word)
+        need.role_name().map_or_else(|| self.variables().iter().any(is_alike), |role| starts_with_word_of(name, role))
     }
 
     /// Whether `file` may run beside a role that is not installed. What only tests use has no bearing on the rest.
@@ -531,4 +543,10 @@ fn is_word_without_quotes(name: &str, need: &Need) -> bool {
         && !after.starts_with(['.', '[']);
     let spellings = [format!("'{name}'"), format!("\"{name}\""), format!(": {name}\n")];
     is_operand && spellings.iter().any(|spelling| before.contains(spelling) || after.contains(spelling))
+}
+
+/// A role's variables start with a word of its name, as far as they are its own.
+fn starts_with_word_of(name: &str, role: &str) -> bool {
+    let first_word = name.trim_start_matches('_').split('_').next().unwrap_or(name);
+    role.split(['_', '-', '.', '/']).any(|word| word == first_word)
 }

@@ -49,7 +49,7 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     let written = fault.span.map_or("", |span| span.text().trim().trim_matches(['"', '\'']));
     if let Some(role) = uninstalled_role(session, &fault, written) {
         session.names.borrow_mut().lacks_role_outside_tests |=
-            !fault.span.is_some_and(|span| project::is_test(span.path()));
+            !fault.span.is_some_and(|span| project::is_test(span.path()) || is_role_around(&role, span.path()));
         return session.note_gap(Gap::Role, role);
     }
     let lookup = written.strip_prefix("with_");
