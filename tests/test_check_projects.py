@@ -19,6 +19,7 @@ BY_SYSTEM = {
     "roles/web/vars/Debian.yml": "web_package: apache2\nweb_user: www-data\n",
     "roles/web/vars/RedHat.yml": "web_package: httpd\n",
 }
+VAULT = {"group_vars/all.yml": "$ANSIBLE_VAULT;1.1;AES256\n3030\n", "site.yml": PLAY % "web"}
 REPLACING = {
     DEFAULTS: "web: {port: 1, root: /srv, user: www}",
     WEB: SHOW % "web.root" + SHOW % "web.user",
@@ -256,7 +257,7 @@ PROJECTS = {
     ),
     "test that many files use as a filter": (
         {f"roles/{role}/tasks/main.yml": SHOW % "{} | changed" for role in "abc"},
-        ["error unknown-plugin"],
+        ["error unknown-plugin"] * 3,
     ),
     "plugins of a directory that is not here": (
         {"ansible.cfg": "[defaults]\nlibrary = /srv/site/library\n", WEB: "- open_port:\n" + SHOW % "1 | uper"},
@@ -504,6 +505,33 @@ PROJECTS = {
             "roles/web/meta/argument_specs.yml": "argument_specs: {main: {options: {web_sites: {required: true}}}}",
         },
         [],
+    ),
+    "template beside what git ignores": (
+        {".gitignore": "files/*\n/templates\n", WEB: "- template: {src: a.j2, dest: /a}"},
+        ["error missing-file"],
+    ),
+    "lone name beside a role that is not installed": (
+        {WEB: SHOW % "queue_port", "site.yml": PLAY % "acme.proxy, web"},
+        ["warning undefined-variable"],
+    ),
+    "name of a role that is not installed": ({WEB: SHOW % "proxy_port", "site.yml": PLAY % "acme.proxy, web"}, []),
+    "many names beside a role that is not installed": (
+        {WEB: SHOW % "[queue_port, cache_port, site_name]", "site.yml": PLAY % "acme.proxy, web"},
+        [],
+    ),
+    "secret beside a vault": ({**VAULT, WEB: SHOW % "db_password"}, []),
+    "other name beside a vault": ({**VAULT, WEB: SHOW % "db_port"}, ["warning undefined-variable"]),
+    "slip in an input": (
+        {WEB: SHOW % "[vault_seed, vault_sead]", "README.md": "Set `vault_seed`."},
+        ["warning undefined-variable"],
+    ),
+    "slip for another role's handler": (
+        {"roles/base/handlers/main.yml": "- name: Restart all\n  ping:", WEB: "- {ping: , notify: Restrt all}"},
+        ["warning missing-handler"],
+    ),
+    "role with a playbook at its top": (
+        {"site.yml": PLAY % "acme.base", "tasks/main.yml": "- fil:", "defaults/main.yml": ""},
+        ["error unknown-module"],
     ),
     "type that is for another caller": (
         {

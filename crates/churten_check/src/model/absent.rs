@@ -1,24 +1,34 @@
 //! Why a fresh clone may lack a file that is there when the project runs.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use churten_loader::{SearchPath, paths};
+use ignore::gitignore::Gitignore;
 
 use crate::model::files::text_of;
 use crate::model::mentions::Mentions;
 
 const SAMPLE_WORDS: [&str; 4] = ["dist", "example", "sample", "template"];
 
-/// Whether a path that is `written` in `file` leads through a submodule or something that git ignores, so that a fresh
-/// clone lacks it.
-pub(crate) fn is_left_out_of_clone(written: &str, file: &Path) -> bool {
-    let path = format!("/{written}/");
-    let lists_it = |line: &str| {
-        let entry = line.trim().trim_start_matches("path = ").trim_end_matches('*').trim_matches('/');
-        !entry.is_empty() && path.contains(&format!("/{entry}/"))
-    };
-    for directory in file.ancestors().skip(1) {
-        if [".gitignore", ".gitmodules"].iter().any(|list| text_of(&directory.join(list)).lines().any(lists_it)) {
+/// Whether the path leads into a submodule or something that git ignores, so that a fresh clone lacks it.
+pub(crate) fn is_left_out_of_clone(path: &Path) -> bool {
+    let path = paths::absolute(path);
+    for directory in path.ancestors().skip(1) {
+        let list = directory.join(".gitignore");
+        if list.is_file() {
+            // What is missing may be a directory, as a role is.
+            let verdict =
+                Gitignore::new(list).0.matched_path_or_any_parents(&path, path.extension().is_none()).map(drop);
+            if !verdict.is_none() {
+                return verdict.is_ignore();
+            }
+        }
+        let modules = text_of(&directory.join(".gitmodules"));
+        if modules
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix("path = "))
+            .any(|module| path.starts_with(directory.join(module)))
+        {
             return true;
         }
         if directory.join(".git").exists() {
@@ -28,16 +38,13 @@ pub(crate) fn is_left_out_of_clone(written: &str, file: &Path) -> bool {
     false
 }
 
-/// That, for a file that a task in `file` looks for along the search path.
-pub(crate) fn is_ignored(search_path: &SearchPath, directory: &str, written: &str, file: &Path) -> bool {
-    let project = file.ancestors().find(|directory| directory.join(".gitignore").exists()).map(paths::absolute);
-    let is_left_out = |path: &PathBuf| {
-        let path = paths::absolute(path);
-        let inside = project.as_ref().and_then(|project| path.strip_prefix(project).ok());
-        inside.is_some_and(|inside| is_left_out_of_clone(&inside.to_string_lossy(), file))
-    };
-    is_left_out_of_clone(written, file)
-        || search_path.candidates(directory, written).iter().any(|path| is_left_out(path) || has_sample(path))
+/// That, for a file that a task looks for along the search path, or whether it has a sample.
+pub(crate) fn is_ignored(search_path: &SearchPath, directory: &str, written: &str) -> bool {
+    let candidates = search_path.candidates(directory, written);
+    // Users bring their own files and variables to any of the places, but hardly templates.
+    let count = if directory == "templates" { 1 } else { candidates.len() };
+    candidates.iter().take(count).any(|path| is_left_out_of_clone(path))
+        || candidates.iter().any(|path| has_sample(path))
 }
 
 /// `all.sample.yml` or `all.yml.example` is there for users to make their `all.yml` from, and `config.example/` their

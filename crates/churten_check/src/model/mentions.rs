@@ -103,6 +103,16 @@ impl Mentions {
         self.words.iter().filter(|(_, mention)| mention.is_defined()).map(|(word, _)| &**word)
     }
 
+    /// The names that the project expects from its users: it reads them in several places, and defines none.
+    pub fn inputs(&self) -> impl Iterator<Item = &str> {
+        let is_input =
+            |mention: &Mention| !mention.is_defined() && mention.reads() + u32::from(mention.is_documented()) > 1;
+        self.words
+            .iter()
+            .filter(move |(word, mention)| word.contains('_') && word.contains(char::is_lowercase) && is_input(mention))
+            .map(|(word, _)| &**word)
+    }
+
     /// The files that give the variable a value.
     pub fn files_defining(&self, name: &str) -> Vec<&Path> {
         let mut files = Vec::new();

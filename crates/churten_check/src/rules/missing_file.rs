@@ -38,7 +38,7 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     if search.path.find(directory, written).is_ok() {
         return None;
     }
-    if span.is_some_and(|span| absent::is_ignored(search.path, directory, written, span.path())) {
+    if absent::is_ignored(search.path, directory, written) {
         return None;
     }
     let missing = |is_certain| Diagnostic::new(severity(is_certain), format!("there is no file `{written}`")).at(span);

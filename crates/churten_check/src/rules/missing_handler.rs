@@ -32,12 +32,24 @@ pub(crate) fn check(
 ) -> Option<Finding> {
     let is_near = || one_typo_from(name, known.iter().map(String::as_str)).is_some();
     let is_nowhere = || !known.is_empty() && !may_be_elsewhere(session, name);
-    if known.iter().any(|handler| handler == name) || !(is_complete || is_near() || is_nowhere()) {
+    if known.iter().any(|handler| handler == name)
+        || !(is_complete || is_near() || is_nowhere() || is_slip_for_another(session, name))
+    {
         return None;
     }
     let diagnostic = Diagnostic::new(severity(is_complete), format!("no handler is named `{name}` or listens for it"));
     let diagnostic = diagnostic.at(span).help("add the handler to the play or to one of its roles");
     Some(RULE.finding(diagnostic).suggest(name, known).caused_by(name))
+}
+
+/// Whether no role of the project has a handler of this name, and some role has one that is one typo from it.
+fn is_slip_for_another(session: &Session, name: &str) -> bool {
+    let of_handlers = session.mentions.texts().filter(|(path, _)| path.iter().any(|part| part == "handlers"));
+    let lines = of_handlers.flat_map(|(_, text)| text.lines()).map(|line| line.trim_start_matches([' ', '-']));
+    let names: Vec<&str> = lines
+        .map(|line| line.trim_start_matches("name:").trim_start_matches("listen:").trim().trim_matches(['"', '\'']))
+        .collect();
+    !names.contains(&name) && one_typo_from(name, names).is_some()
 }
 
 /// Whether a role that is not installed may have the handler, or a file of the project has or documents it.

@@ -86,7 +86,7 @@ pub(crate) fn default_through_hostvars(name: &str, span: Option<Span>, definitio
 /// Judges all the names that the walk has missed.
 pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     let names = session.names.borrow();
-    let judge = Judge { session, names: &names, variables: OnceCell::new() };
+    let judge = Judge { session, names: &names, variables: OnceCell::new(), inputs: OnceCell::new() };
     let is_asked_for = |((whole, _), name): &(PlaceId, &str)| {
         whole.is_some() && session.is_in_focus(*whole) && !session.was_removed(name)
     };
@@ -136,6 +136,7 @@ struct Judge<'a> {
     session: &'a Session,
     names: &'a Names,
     variables: OnceCell<Vec<&'a str>>,
+    inputs: OnceCell<Vec<&'a str>>,
 }
 
 impl<'a> Judge<'a> {
@@ -185,7 +186,7 @@ impl<'a> Judge<'a> {
             return None;
         }
         let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
-        match self.meant(name) {
+        match self.meant(name).or_else(|| is_lone.then(|| self.meant_input(name))?) {
             Some(meant) if is_lone || is_unexplained => {
                 Some(RULE.finding(undefined(!need.hosts.is_empty() && is_lone)).meaning(name, meant))
             }
@@ -510,6 +511,16 @@ impl<'a> Judge<'a> {
             let defined = self.names.defined.keys().map(Text::as_str).chain(self.session.mentions.variables());
             let all: BTreeSet<&str> = defined.chain(implied::MAGIC).chain(["ansible_managed"]).collect();
             all.into_iter().collect()
+        })
+    }
+
+    /// With nothing to say which of two inputs is right, only a word that no other name has is a typo.
+    fn meant_input(&self, name: &str) -> Option<&'a str> {
+        let inputs = self.inputs.get_or_init(|| self.session.mentions.inputs().collect());
+        let known = self.variables().iter().chain(inputs).copied();
+        one_typo_from(name, inputs.iter().copied()).filter(|meant| {
+            meant.trim_matches(['_', 's']) != name.trim_matches(['_', 's'])
+                && !typos::differs_by_known_word(name, meant, known)
         })
     }
 

@@ -16,6 +16,12 @@ pub(super) const RULE: Rule = Rule {
 /// `is_stranger` says that the name may be in a library which only the real run is told of.
 pub(crate) fn finding(mut error: Diagnostic, name: &str, is_stranger: bool) -> Finding {
     error.severity = severity(!is_stranger);
-    let finding = RULE.finding(error).caused_by(name);
-    if is_stranger { finding.about_stranger(Stranger::Plugin, name) } else { finding }
+    // Each typo is a mistake of its own.
+    let is_typo = error.help.is_some();
+    let finding = RULE.finding(error);
+    match (is_stranger, is_typo) {
+        (true, _) => finding.caused_by(name).about_stranger(Stranger::Plugin, name),
+        (false, true) => finding,
+        (false, false) => finding.caused_by(name),
+    }
 }

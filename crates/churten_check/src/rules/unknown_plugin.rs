@@ -30,12 +30,16 @@ pub(crate) fn finding(
     let diagnostic = Diagnostic::new(severity(is_certain), message).at(span);
     let help = format!("put its plugin in `{}/`, or write its collection's name before it", kind.project_directory());
     let short = churten_playbook::builtin_name(name);
-    let finding = RULE.finding(diagnostic.help(help)).suggest(short, builtins).caused_by(format!("{kind:?} {name}"));
+    let finding = RULE.finding(diagnostic.help(help)).suggest(short, builtins);
     let is_known = short.contains('.')
         || name.starts_with("ansible.builtin.")
         || FILTERS.get(short).is_some()
         || TESTS.get(short).is_some()
         || REMOVED.contains(&short)
         || one_typo_from(short, builtins.iter().copied()).is_some();
-    if is_known { finding } else { finding.about_stranger(Stranger::Plugin, short) }
+    if is_known {
+        finding
+    } else {
+        finding.caused_by(format!("{kind:?} {name}")).about_stranger(Stranger::Plugin, short)
+    }
 }

@@ -159,7 +159,7 @@ fn include_vars(run: &mut Run, task: &Arc<Task>, args: &[Argument]) {
         assignments.extend(holder.value.as_known().map(|name| (name.to_text(), whole)));
     } else if let Some(written) = file.filter(|_| layers.is_none()).and_then(|file| file.value.as_str())
         && let Some(naming) = task.span.map(Span::path)
-        && absent::is_ignored(&task.search_path, "vars", written, naming)
+        && absent::is_ignored(&task.search_path, "vars", written)
     {
         run.session.names.borrow_mut().with_ignored_variables.insert(project::role_holding(naming).unwrap_or(naming));
         run.session.note_gap(Gap::IgnoredVariables, basename(written).to_owned());

@@ -88,8 +88,17 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
     }
     let is_role = names_role(&fault, written);
     let is_left_out = |file: &Path| {
-        absent::is_left_out_of_clone(written, file)
-            || (is_role && absent::is_left_out_of_clone(&format!("roles/{written}"), file))
+        let roles = session
+            .loader
+            .config()
+            .paths
+            .roles
+            .iter()
+            .cloned()
+            .chain([paths::parent(file).join("roles")])
+            .filter(|_| is_role);
+        let mut places = roles.chain([paths::parent(file).to_owned()]);
+        places.any(|place| absent::is_left_out_of_clone(&paths::resolve(written, &place)))
             || absent::is_made_by_setup(&session.mentions, &paths::resolve(written, paths::parent(file)), written)
     };
     if file.is_some_and(is_left_out) {
