@@ -127,7 +127,8 @@ fn boolean(infer: &mut Infer, expr: &Expr) -> Inferred {
     value
 }
 
-/// `name | default(false)` is no boolean whenever `name` is a string, and `name | default([])` whenever it is undefined.
+/// `name | default(false)` is no boolean whenever `name` is a string, and `name | default([])` whenever it is
+/// undefined.
 fn check_around_default(infer: &mut Infer, expr: &Expr) {
     let ExprKind::Filter { input, filter } = &expr.kind else { return };
     if !["d", "default"].contains(&filter.name.as_str()) {

@@ -54,8 +54,7 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
         }
         ("map", []) => selections::map_attribute(infer, input, &filter.arguments),
         ("string", []) => concatenation(&[infer.as_text(input)]),
-        ("bool", []) if matches!(&input.kind, ExprKind::Filter { filter, .. } if ["count", "length"].contains(&filter.name.as_str())) =>
-        {
+        ("bool", []) if is_count(input) => {
             infer.report(filter_input::bool_of_count(infer.locate(filter.name_at)));
             apply(infer, function, input, filter)
         }
@@ -248,4 +247,8 @@ fn result_of(infer: &mut Infer, function: &'static Function, mut given: Given, i
     let result = function.result_type(&widened.iter().map(Inferred::to_type).collect::<Vec<_>>());
     let has_members = result.alternatives().iter().any(|of| matches!(of, Type::Any | Type::List(_) | Type::Map(_)));
     Inferred::from(result).assumed_if(has_members && widened.iter().any(|value| value.is_assumed))
+}
+
+fn is_count(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Filter { filter, .. } if ["count", "length"].contains(&filter.name.as_str()))
 }

@@ -12,7 +12,8 @@ use super::python_use::PythonSupport;
 
 pub struct Inputs {
     pub loader: Arc<Loader>,
-    /// The declaration for a builtin's short name or a twin's full one. It is given, so that this crate links no code that runs a task.
+    /// The declaration for a builtin's short name or a twin's full one. It is given, so that this crate links no code
+    /// that runs a task.
     pub builtins: fn(&str) -> Option<Builtin>,
     pub python: PythonSupport,
     /// Without one, any variable may be defined there.

@@ -46,7 +46,9 @@ pub(crate) fn system_without<'a>(mentions: &'a Mentions, name: &str, role: &Path
         .filter(|(file, text)| file.starts_with(role.join("tasks")) && text.contains("include_vars:"))
         .map(|(_, text)| text)
         .collect();
-    let picks_one = matches!(tasks[..], [text] if text.matches("include_vars:").count() == 1 && (text.contains("first_found") || !text.contains("include_vars: \"{{ item")));
+    let [text] = tasks[..] else { return None };
+    let picks_one = text.matches("include_vars:").count() == 1
+        && (text.contains("first_found") || !text.contains("include_vars: \"{{ item"));
     if !picks_one || with.len() < without.len() {
         return None;
     }

@@ -27,6 +27,24 @@ impl Place {
         (self.source.len() < 500 && has_word(&self.source)) || self.span().map(line_of).is_some_and(has_word)
     }
 
+    /// Whether the template reads from `name` what a task's result has.
+    pub fn reads_as_result(&self, name: &str) -> bool {
+        const OF_RESULTS: [&str; 11] = [
+            ".changed",
+            ".rc",
+            ".results",
+            ".stat",
+            ".stderr",
+            ".stdout",
+            ".stdout_lines",
+            " is changed",
+            " is failed",
+            " is succeeded",
+            " is success",
+        ];
+        OF_RESULTS.iter().any(|usage| words::has_word(&self.source, &format!("{name}{usage}")))
+    }
+
     pub fn span(&self) -> Option<Span> {
         syntax::locate(&self.source, self.at)
     }

@@ -64,7 +64,8 @@ fn file_of(finding: &Finding) -> Option<&'static Path> {
     finding.diagnostic.span.map(|span| span.path())
 }
 
-/// What a vault or a missing role defines is read here and there. A name that only one file reads, in a role whose other names are all accounted for, is a mistake.
+/// What a vault or a missing role defines is read here and there. A name that only one file reads, in a role whose
+/// other names are all accounted for, is a mistake.
 fn keep_isolated_doubts(session: &Session, findings: &mut Vec<Finding>) {
     let variable = |finding: &Finding| {
         Some((

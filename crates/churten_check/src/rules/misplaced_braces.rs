@@ -83,9 +83,11 @@ fn tested_path_as_text(statement: &Statement) -> Option<String> {
     })
 }
 
-/// The variable in `port | default('{{ base_port }}')`. A string that is printed by itself is there to keep its braces, and a lookup renders its terms.
+/// The variable in `port | default('{{ base_port }}')`. A string that is printed by itself is there to keep its braces,
+/// and a lookup renders its terms.
 fn name_in_string(session: &Session, expr: &Expr) -> Option<String> {
-    if matches!(&expr.kind, ExprKind::Call { callee, .. } if matches!(guard::root(callee), Some("lookup" | "q" | "query")))
+    if let ExprKind::Call { callee, .. } = &expr.kind
+        && matches!(guard::root(callee), Some("lookup" | "q" | "query"))
     {
         return None;
     }
@@ -167,7 +169,12 @@ fn is_sum(body: &[Statement]) -> bool {
         Statement::Text(text) => is_plus(text) || text.trim().is_empty(),
         other => matches!(other, Statement::Print(_)),
     };
-    let opens_list = matches!(body, [Statement::Print(_), Statement::Text(text), .., Statement::Text(end)] if text.starts_with(" + [") && end.trim_end().ends_with(']'));
+    let opens_list = match body {
+        [Statement::Print(_), Statement::Text(text), .., Statement::Text(end)] => {
+            text.starts_with(" + [") && end.trim_end().ends_with(']')
+        }
+        _ => false,
+    };
     opens_list
         || body.iter().all(is_part)
             && body.iter().any(|statement| matches!(statement, Statement::Text(text) if is_plus(text)))
@@ -191,7 +198,8 @@ pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: O
     is_meant.then(|| RULE.finding(diagnostic.help("put it within `\"{{ }}\"`")))
 }
 
-/// Whether the expression starts from a lookup or a task's output, or converts a name in a way that no shell command does.
+/// Whether the expression starts from a lookup or a task's output, or converts a name in a way that no shell command
+/// does.
 fn reads_variable(session: &Session, expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Filter { input, filter } => {

@@ -83,7 +83,9 @@ const FACT_VALUES: [(&str, &[&str]); 8] = [
         "AlmaLinux", "Alpine", "Amazon", "Archlinux", "CentOS", "Debian", "Fedora", "FreeBSD", "Gentoo", "MacOSX",
         "OpenBSD", "OracleLinux", "RedHat", "Rocky", "Ubuntu",
     ]),
-    ("os_family", &["Alpine", "Archlinux", "Darwin", "Debian", "FreeBSD", "Gentoo", "OpenBSD", "RedHat", "Suse", "Windows"]),
+    ("os_family", &[
+        "Alpine", "Archlinux", "Darwin", "Debian", "FreeBSD", "Gentoo", "OpenBSD", "RedHat", "Suse", "Windows",
+    ]),
     ("pkg_mgr", &["pacman", "portage", "zypper"]),
     ("service_mgr", &["launchd", "openrc", "systemd", "sysvinit", "upstart"]),
     ("system", &["Darwin", "FreeBSD", "Linux", "OpenBSD", "SunOS"]),

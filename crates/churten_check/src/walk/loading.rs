@@ -104,7 +104,8 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
     if file.is_some_and(is_left_out) {
         return session.note_gap(Gap::NotCloned, written.to_owned());
     }
-    // The path for roles may be set where the check cannot see it, and the name of a role on Galaxy may well be near that of one which is here.
+    // The path for roles may be set where the check cannot see it, and the name of a role on Galaxy may well be near
+    // that of one which is here.
     let may_be_elsewhere = is_role
         && !written.contains('/')
         && match written.split('.').count() {

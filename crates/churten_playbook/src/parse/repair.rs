@@ -20,7 +20,8 @@ impl Parser<'_> {
         Ok(valid)
     }
 
-    /// The node with those of its `vars` that have valid names. Until ansible-core 2.18, they could be a list of dictionaries.
+    /// The node with those of its `vars` that have valid names. Until ansible-core 2.18, they could be a list of
+    /// dictionaries.
     pub(super) fn with_valid_vars(&self, node: &Map) -> Result<Map> {
         let Some(Err(fault)) = self.faults.map(|_| fields::vars(node)) else { return Ok(node.clone()) };
         self.tolerate(Err(fault))?;

@@ -1,0 +1,109 @@
+//! What may define a name, and which name may have been meant.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use churten_value::Text;
+
+use crate::model::gaps::Gap;
+use crate::model::names::{Names, Need};
+use crate::model::session::Session;
+use crate::model::typos::one_typo_from;
+use crate::model::wildcard::Wildcard;
+use crate::model::words::Usage;
+use crate::model::{absent, typos};
+use crate::model::{implied, project};
+
+/// Tells a mistake from an input that the project expects its user to give.
+pub(super) struct Judge<'a> {
+    pub session: &'a Session,
+    pub names: &'a Names,
+    variables: OnceCell<Vec<&'a str>>,
+    inputs: OnceCell<Vec<&'a str>>,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(session: &'a Session, names: &'a Names) -> Self {
+        Self { session, names, variables: OnceCell::new(), inputs: OnceCell::new() }
+    }
+
+    pub(super) fn is_defined(&self, name: &str) -> bool {
+        let mention = self.session.mentions.of(name);
+        let may_be_computed = |wildcard: &Wildcard| match wildcard.fits_anything() {
+            true => mention.has(Usage::Key),
+            false => wildcard.fits(name),
+        };
+        name == "item"
+            || self.names.defined.contains_key(name)
+            || mention.is_defined()
+            || self.names.computed.iter().any(may_be_computed)
+    }
+
+    /// Whether Ansible, a vault or a role that is not installed may define the name.
+    pub(super) fn may_come_from_elsewhere(&self, name: &str, need: &Need) -> bool {
+        self.is_likely_from_elsewhere(name, need)
+            || self.session.has_hidden_variables()
+            || (self.may_lack_role(need.file()) && !self.is_of_project(name, need))
+    }
+
+    /// Whether the name itself, or its place, points to such a source.
+    pub(super) fn is_likely_from_elsewhere(&self, name: &str, need: &Need) -> bool {
+        let file = need.file();
+        let is_secret =
+            name.starts_with("vault_") || (self.session.has_hidden_variables() && absent::looks_like_secret(name));
+        // `ansible-test` gives its tests the variables of a file that is not committed.
+        let is_given_variables = |file: &Path| {
+            project::is_integration_test(file)
+                || self.names.with_ignored_variables.iter().any(|owner| file.starts_with(owner))
+        };
+        implied::may_be_implied(name)
+            || is_secret
+            || self.names.facts.iter().any(|start| name.starts_with(start))
+            || file.is_some_and(is_given_variables)
+            || (self.may_lack_role(file)
+                && self.session.gaps.borrow().subjects(Gap::Role).any(|role| starts_with_word_of(name, role)))
+    }
+
+    fn is_of_project(&self, name: &str, need: &Need) -> bool {
+        let is_alike = |other: &&str| {
+            starts_with_word_of(name, other.split('_').next().unwrap_or_default())
+                && self.session.mentions.of(other).has(Usage::RoleDefault)
+        };
+        need.role_name().map_or_else(|| self.variables().iter().any(is_alike), |role| starts_with_word_of(name, role))
+    }
+
+    /// Whether `file` may run beside a role that is not installed. What only tests use has no bearing on the rest.
+    pub(super) fn may_lack_role(&self, file: Option<&Path>) -> bool {
+        self.session.gaps.borrow().has(Gap::Role)
+            && (self.names.lacks_role_outside_tests || file.is_some_and(project::is_test))
+    }
+
+    pub(super) fn variables(&self) -> &[&'a str] {
+        self.variables.get_or_init(|| {
+            let defined = self.names.defined.keys().map(Text::as_str).chain(self.session.mentions.variables());
+            let all: BTreeSet<&str> = defined.chain(implied::MAGIC).chain(["ansible_managed"]).collect();
+            all.into_iter().collect()
+        })
+    }
+
+    /// With nothing to say which of two inputs is right, only a word that no other name has is a typo.
+    pub(super) fn meant_input(&self, name: &str) -> Option<&'a str> {
+        let inputs = self.inputs.get_or_init(|| self.session.mentions.inputs().collect());
+        let known = self.variables().iter().chain(inputs).copied();
+        one_typo_from(name, inputs.iter().copied()).filter(|meant| {
+            meant.trim_matches(['_', 's']) != name.trim_matches(['_', 's'])
+                && !typos::differs_by_known_word(name, meant, known)
+        })
+    }
+
+    pub(super) fn meant(&self, name: &str) -> Option<&'a str> {
+        one_typo_from(name, self.variables().iter().copied())
+    }
+}
+
+/// A role's variables start with a word of its name, as far as they are its own.
+fn starts_with_word_of(name: &str, role: &str) -> bool {
+    let first_word = name.trim_start_matches('_').split('_').next().unwrap_or(name);
+    role.split(['_', '-', '.', '/']).any(|word| word == first_word)
+}

@@ -1,0 +1,126 @@
+mod judge;
+mod missing_default;
+mod needed;
+mod optional;
+mod out_of_reach;
+
+use std::collections::BTreeMap;
+
+use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, Expr, ExprKind, Statement, Syntax, Target};
+use churten_value::Value;
+
+use self::judge::Judge;
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
+use crate::model::names::Callers;
+use crate::model::names::Need;
+use crate::model::place::PlaceId;
+use crate::model::session::Session;
+
+pub(super) const RULE: Rule = Rule {
+    name: "undefined-variable",
+    summary: "A variable that is undefined for some or all hosts.",
+    details: "A name that nothing in the project defines, documents or tests is a warning, since `-e` may give it. So \
+        is a likely typo, also behind `default` or `is defined`, and a variable that is set only under a condition, \
+        by a later task, by a loop that is not there, or by a role that the play lacks. \
+        With an inventory, each kind of host is checked with its own variables, and one that lacks a variable is an \
+        error.",
+    mistake: r#"- debug: {msg: "{{ relase_directory }}"}
+  vars: {release_directory: releases}"#,
+    fixed: r#"- debug: {msg: "{{ release_directory }}"}
+  vars: {release_directory: releases}"#,
+};
+
+const UNGATHERED: &str = "it is a fact, and no facts have been gathered";
+
+pub(crate) fn circular(name: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::error(format!("`{name}` is defined in terms of itself")).at(span);
+    let help = "a definition hides the weaker ones of its name, so give the new value another name";
+    RULE.finding(diagnostic.help(help)).caused_by(name)
+}
+
+/// `name: "prefix-{{ name }}"` or `name: "{{ name | default(1) }}"`. Either this definition wins and never ends, or it
+/// has no effect.
+pub(crate) fn built_on_itself(name: &str, value: &Value, span: Option<Span>) -> Option<Finding> {
+    let text = value.as_text().filter(|text| text.is_template() && text.contains(name))?;
+    let template = syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok()?;
+    let is_own = |expr: &Expr| matches!(&expr.kind, ExprKind::Name(read) if read.as_str() == name);
+    let builds_on_it = |statement: &Statement| match statement {
+        Statement::Print(Expr { kind: ExprKind::Binary { left, right, .. }, .. }) => is_own(left) || is_own(right),
+        Statement::Print(Expr { kind: ExprKind::Filter { input, .. }, .. }) => is_own(input),
+        Statement::Print(expr) => template.body.len() > 1 && is_own(expr),
+        _ => false,
+    };
+    let hides_it = |statement: &Statement| match statement {
+        Statement::Set { target: Target::Name(local), .. } => local.as_str() == name,
+        _ => false,
+    };
+    let is_circular = template.body.iter().any(builds_on_it) && !template.body.iter().any(hides_it);
+    let mut finding = is_circular.then(|| circular(name, span))?;
+    finding.diagnostic.severity = severity(false);
+    // It is a habit, and one file has many.
+    Some(finding.caused_by(span?.path().display()))
+}
+
+/// A member of `ansible_facts`.
+pub(crate) fn ungathered(name: &str, span: Option<Span>) -> Finding {
+    RULE.finding(Diagnostic::error(format!("`ansible_facts.{name}` is undefined")).at(span).help(UNGATHERED))
+}
+
+/// `hostvars[…].name`, where only a role's defaults have that name.
+pub(crate) fn default_through_hostvars(name: &str, span: Option<Span>, definition: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{name}` is a role's default, and `hostvars` does not have those"))
+        .at(span)
+        .note_at("it is set", definition)
+        .help(format!("read `{name}` directly, or add `| default({name})`"));
+    RULE.finding(diagnostic).caused_by(name)
+}
+
+/// Judges all the names that the walk has missed.
+pub(crate) fn findings(session: &Session) -> Vec<Finding> {
+    let names = session.names.borrow();
+    let judge = Judge::new(session, &names);
+    let is_asked_for = |((whole, _), name): &(PlaceId, &str)| {
+        whole.is_some() && session.is_in_focus(*whole) && !session.was_removed(name)
+    };
+    let mut findings = Vec::new();
+    for ((_, name), need) in names.undefined.iter().filter(|(key, _)| is_asked_for(key)) {
+        findings.extend(judge.needed(name, need).map(|finding| finding.caused_by(judge.cause(name, need))));
+    }
+    for (key, callers) in names.callers.iter().filter(|(key, _)| names.undefined.contains_key(key)) {
+        findings.extend(forgetful_callers(key.1, callers, &names.undefined[key]));
+    }
+    for ((_, name), place) in names.optional.iter().filter(|(key, _)| is_asked_for(key)) {
+        findings.extend(judge.optional(name, place).map(|finding| finding.caused_by(name)));
+    }
+    findings
+}
+
+/// The includes that do not give a variable which most others of the same tasks give.
+fn forgetful_callers(name: &str, callers: &Callers, need: &Need) -> Vec<Finding> {
+    let lacking: Vec<&Span> = callers.lacking.difference(&callers.giving).collect();
+    let finding = |caller: &&Span| {
+        let diagnostic = Diagnostic::warning(format!("`{name}` is undefined in what this includes"))
+            .at(**caller)
+            .note_at("it is read", need.place.span());
+        RULE.finding(
+            diagnostic
+                .note_at("another include gives it,", callers.giving.first().copied())
+                .help("add it to the `vars` here"),
+        )
+    };
+    lacking.iter().filter(|_| callers.giving.len() > lacking.len()).map(finding).collect()
+}
+
+/// A role or a project that lacks many variables does so for one reason: they are in an inventory that is not at hand.
+/// `inputs` has the first place of each.
+pub(crate) fn of_inputs(owner: &str, inputs: &BTreeMap<String, Span>) -> Option<Finding> {
+    let (name, span) = inputs.iter().min_by_key(|(_, span)| (span.path(), span.start))?;
+    // With the count in the message, a baseline does not hide one more.
+    let message = format!("`{name}` is undefined, like {} other variables of {owner}", inputs.len() - 1);
+    let others = inputs.iter().filter(|(other, _)| *other != name);
+    let listed = Vec::from_iter(others.map(|(other, span)| format!("`{other}` at {}", span.masked()))).join(", ");
+    let help = "if they are inputs, name them in the README, or give the check their inventory with `-i`";
+    Some(RULE.finding(Diagnostic::warning(message).at(*span).note(format!("they are {listed}")).help(help)))
+}

@@ -1,0 +1,138 @@
+//! The names that a template fails without.
+
+use churten_source::Diagnostic;
+
+use super::RULE;
+use super::judge::Judge;
+use crate::model::finding::Finding;
+use crate::model::finding::Stranger;
+use crate::model::names::{Lack, Need};
+use crate::model::words::Usage;
+use crate::model::{project, twins};
+use crate::rules::rule::severity;
+
+impl Judge<'_> {
+    pub(super) fn needed(&self, name: &str, need: &Need) -> Option<Finding> {
+        if let Some(diagnostic) = self.out_of_reach(name, need) {
+            return Some(RULE.finding(diagnostic.at(need.place.span())));
+        }
+        let mention = self.session.mentions.of(name);
+        let undefined =
+            |is_certain| Diagnostic::new(severity(is_certain), format!("`{name}` is undefined")).at(need.place.span());
+        let is_lacking_for_sure = self.is_lacking_for_sure(name, need);
+        if let Some(promise) = self.promised_default(name, need) {
+            let help = "add it to the role's `defaults`";
+            return Some(RULE.finding(
+                undefined(false).note(format!("{promise} gives it a default, which nothing sets")).help(help),
+            ));
+        }
+        if self.is_switch_of_tests(name, need) {
+            return Some(
+                RULE.finding(undefined(false).note("only tests set it").help("add it to the role's `defaults`")),
+            );
+        }
+        if let Some(diagnostic) = self.forgotten(name, need) {
+            return Some(RULE.finding(diagnostic.at(need.place.span())));
+        }
+        let optional_elsewhere = || {
+            let help = "other places allow for that with `default` or `is defined`; do so here, or define it";
+            RULE.finding(undefined(false).help(help)).about_stranger(Stranger::Variable, name)
+        };
+        if self.is_defined(name) && !is_lacking_for_sure {
+            if self.is_optional_elsewhere(name, need) && self.is_only_set_by_tests(name, need) {
+                return Some(optional_elsewhere());
+            }
+            let (owner, meant) = twins::in_own_role(&self.session.mentions, name, &need.place)?;
+            let diagnostic =
+                undefined(false).note(format!("it belongs to the role `{owner}`, which this one does not use"));
+            return Some(RULE.finding(diagnostic).meaning(name, &meant));
+        }
+        if is_word_without_quotes(name, need) && !mention.has(Usage::Local) && !self.may_come_from_elsewhere(name, need)
+        {
+            return Some(RULE.finding(undefined(false)).meaning(name, &format!("'{name}'")));
+        }
+        if self.is_unregistered_result(name, need) {
+            let finding = RULE.finding(undefined(false).help("it is used as a result, and no task registers it"));
+            return Some(match self.meant(name) {
+                Some(meant) => finding.meaning(name, meant),
+                None => finding.suggest(name, &self.names.assigned),
+            });
+        }
+        let is_lone = mention.reads() <= 1 && !mention.is_documented();
+        let is_input = mention.is_documented() || mention.has(Usage::Tested);
+        let is_local = mention.has(Usage::Local) || mention.has(Usage::Key) || self.names.local.contains(name);
+        if need.lack == Lack::Loose && is_local {
+            return None;
+        }
+        let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
+        match self.meant(name).or_else(|| is_lone.then(|| self.meant_input(name))?) {
+            Some(meant) if is_lone || is_unexplained => {
+                Some(RULE.finding(undefined(!need.hosts.is_empty() && is_lone)).meaning(name, meant))
+            }
+            _ if is_unexplained => {
+                let help = "define it; if it is an input, name it in the README or give it to the check with `-e`";
+                Some(
+                    RULE.finding(undefined(false).help(help))
+                        .suggest(name, self.variables())
+                        .about_stranger(Stranger::Variable, name),
+                )
+            }
+            _ if !is_input
+                && need.lack != Lack::Loose
+                && !need.file().is_some_and(project::is_test)
+                && !self.is_likely_from_elsewhere(name, need) =>
+            {
+                let help = "define it; if a vault or a role that is not installed does, name it in the README";
+                Some(
+                    RULE.finding(undefined(false).help(help))
+                        .suggest(name, self.variables())
+                        .about_stranger(Stranger::Doubtful, name),
+                )
+            }
+            _ => self.is_optional_elsewhere(name, need).then(optional_elsewhere),
+        }
+    }
+
+    /// A template that nothing uses may lack all its variables for that one reason, and so may a play without a role.
+    pub(super) fn cause(&self, name: &str, need: &Need) -> String {
+        let mention = self.session.mentions.of(name);
+        match (&need.lack, need.place.id().0) {
+            (Lack::Loose, Some(template)) if !mention.is_defined() && self.meant(name).is_none() => {
+                template.path().display().to_string()
+            }
+            (Lack::Unset { play: Some(play), .. }, _) if mention.is_defined() => play.masked(),
+            _ => name.to_owned(),
+        }
+    }
+
+    /// Neither a user nor a vault gives a result, so little excuses the lack of one.
+    fn is_unregistered_result(&self, name: &str, need: &Need) -> bool {
+        need.place.reads_as_result(name)
+            && need.hosts.is_empty()
+            && need.lack != Lack::Loose
+            && !self.session.mentions.of(name).has(Usage::Local)
+            && !self.is_likely_from_elsewhere(name, need)
+    }
+
+    /// Whether the project takes the name for optional in some places, and still needs it in another.
+    fn is_optional_elsewhere(&self, name: &str, need: &Need) -> bool {
+        matches!(need.lack, Lack::Unset { .. })
+            && !self.names.vouched.contains(name)
+            && !self.session.mentions.of(name).has(Usage::Scripted)
+            && self.names.optional.keys().any(|(_, optional)| *optional == name)
+            && !self.may_come_from_elsewhere(name, need)
+    }
+}
+
+/// `state == present` or `default(present)`, where the same file has the word as a string.
+fn is_word_without_quotes(name: &str, need: &Need) -> bool {
+    let Some(span) = need.place.span().filter(|_| !name.contains('_') && need.lack != Lack::Loose) else {
+        return false;
+    };
+    let (before, after) =
+        (&span.source.get().text()[..span.range().start], &span.source.get().text()[span.range().end..]);
+    let is_operand = ["==", "!=", "in [", "default("].iter().any(|sign| before.trim_end().ends_with(sign))
+        && !after.starts_with(['.', '[']);
+    let spellings = [format!("'{name}'"), format!("\"{name}\""), format!(": {name}\n")];
+    is_operand && spellings.iter().any(|spelling| before.contains(spelling) || after.contains(spelling))
+}

@@ -1,0 +1,108 @@
+//! The names that the project defines, but not for the place that reads them.
+
+use churten_source::{Diagnostic, Span};
+
+use super::UNGATHERED;
+use super::judge::Judge;
+use crate::model::absent;
+use crate::model::guard::Reach;
+use crate::model::names::{Lack, Need};
+use crate::model::project;
+use crate::model::words;
+use crate::model::words::Usage;
+use crate::rules::rule::severity;
+
+impl Judge<'_> {
+    /// The project defines the name, but not for this place.
+    pub(super) fn out_of_reach(&self, name: &str, need: &Need) -> Option<Diagnostic> {
+        let (mention, definition) = (self.session.mentions.of(name), self.names.defined.get(name));
+        if let Some(definition) = definition.filter(|_| self.is_lacking_for_sure(name, need)) {
+            let mut diagnostic = lacking(name, need, *definition);
+            // What only another playbook's tasks set, this one may get with `-e`.
+            let is_of_others = definition.is_some_and(|span| {
+                Some(span.path()) != need.file()
+                    && project::role_holding(span.path()) != need.file().and_then(project::role_holding)
+            });
+            let is_declared =
+                [Usage::HostVariable, Usage::RoleDefault, Usage::FileVariable].iter().any(|usage| mention.has(*usage));
+            diagnostic.severity = severity(is_declared || !is_of_others);
+            return Some(diagnostic);
+        }
+        let undefined = |how: &str| Diagnostic::warning(format!("`{name}` is undefined{how}"));
+        let is_set_once =
+            mention.definitions() <= 1 && !mention.is_documented() && !self.session.has_hidden_variables();
+        match need.lack {
+            Lack::NoLoop if name == "item" || (mention.definitions() == 0 && !mention.has(Usage::InManual)) => {
+                Some(undefined("").help("the task has no loop, or its loop has another `loop_var` or `index_var`"))
+            }
+            Lack::NotYetSet if is_set_once && !mention.has(Usage::Tested) => {
+                Some(undefined("").help("only this task sets it, so give it a `default` here"))
+            }
+            Lack::Skipped(condition) if is_set_once || self.is_known_to_be_skippable(name) => Some(
+                undefined(" where the task that sets it is skipped")
+                    .note_at("that task runs only under the condition", condition)
+                    .help("give it a `default`, or use the same condition here"),
+            ),
+            Lack::Unset { play, .. } if self.is_only_set_elsewhere(name, need, play.is_some()) => Some(
+                play.iter()
+                    .fold(undefined(" here"), |diagnostic, play| {
+                        diagnostic.note_at("nothing sets it in the play", *play)
+                    })
+                    .note_at("a definition that does not reach here is", definition.copied().flatten())
+                    .help("run the role or task that sets it first, or give it a `default`"),
+            ),
+            _ => None,
+        }
+    }
+
+    /// What a manual names, and no file of variables has, is an input that `-e` gives.
+    pub(super) fn is_lacking_for_sure(&self, name: &str, need: &Need) -> bool {
+        let is_in_no_file = self.names.assigned.contains(name) || !self.names.defined.contains_key(name);
+        let is_input = is_in_no_file && self.session.mentions.of(name).has(Usage::InManual);
+        let is_in_sample = || self.session.mentions.files_defining(name).into_iter().any(absent::is_sample);
+        !need.hosts.is_empty() && need.reach == Reach::Certain && !is_input && !is_in_sample()
+    }
+
+    /// Whether only tasks set the name, and the project itself asks somewhere whether one has.
+    fn is_known_to_be_skippable(&self, name: &str) -> bool {
+        let (mentions, questions) =
+            (&self.session.mentions, ["is defined", "is undefined"].map(|test| format!("{name} {test}")));
+        mentions.of(name).is_only(Usage::Assigned)
+            && !mentions.of(name).has(Usage::InManual)
+            && mentions.texts().any(|(_, text)| questions.iter().any(|question| words::has_word(text, question)))
+    }
+
+    /// Whether only tasks and roles define the name, and nothing suggests that a user does.
+    fn is_only_set_elsewhere(&self, name: &str, need: &Need, is_in_playbook: bool) -> bool {
+        const OF_USERS: [Usage; 5] =
+            [Usage::HostVariable, Usage::FileVariable, Usage::InlineVariable, Usage::InManual, Usage::Scripted];
+        let mentions = &self.session.mentions;
+        let mention = mentions.of(name);
+        if mention.definitions() == 0
+            || OF_USERS.iter().any(|usage| mention.has(*usage))
+            || self.session.has_hidden_variables()
+            || self.may_lack_role(need.file())
+            || !self.names.defined.contains_key(name)
+        {
+            return false;
+        }
+        // Whatever else a role is used with may run before it.
+        let own_role = need.file().and_then(project::role_holding);
+        is_in_playbook
+            || own_role.is_some_and(|role| mentions.files_defining(name).iter().all(|file| file.starts_with(role)))
+    }
+}
+
+/// A variable that is defined, but not for these hosts or not here.
+fn lacking(name: &str, need: &Need, definition: Option<Span>) -> Diagnostic {
+    const MAX_HOSTS: usize = 3;
+    let (shown, others) = need.hosts.split_at(need.hosts.len().min(MAX_HOSTS));
+    let hosts = shown.join(", ") + if others.is_empty() { "" } else { " and others" };
+    let diagnostic = Diagnostic::error(format!("`{name}` is undefined for {hosts}"));
+    match definition {
+        None if name.starts_with("ansible_") => diagnostic.help(UNGATHERED),
+        _ => diagnostic
+            .note_at("a definition that does not reach here is", definition)
+            .help("define it for these hosts too, or give it a `default`"),
+    }
+}
