@@ -586,3 +586,10 @@ def test_a_link_to_a_playbook_is_checked_where_the_playbook_is(churten: Engine) 
     churten.write("plays/templates/a.j2", "")
     (churten.directory / "hook.yml").symlink_to("plays/site.yml")
     churten.run("check").expect(0, "1 task")
+
+
+def test_an_include_of_unknown_name_is_not_guessed_among_files_outside_the_project(churten: Engine) -> None:
+    elsewhere = churten.directory / "elsewhere"
+    churten.write("elsewhere/other.yml", "- debug: {mesage: hello}")
+    churten.write("project/roles/web/tasks/main.yml", f'- include_tasks: "{elsewhere}/{{{{ ansible_hostname }}}}.yml"')
+    churten.run("check", "project").expect(0, "1 task")

@@ -41,7 +41,7 @@ pub(crate) fn stray_file(infer: &mut Infer, path: &Path) {
     let Some(error) = syntax_error(&text, &session.file_syntax) else { return render_stray(infer, &text) };
     // A task of the role may give it other delimiters, or copy it as it is.
     let (role, name) = (project::role_holding(path), path.file_name().unwrap_or_default().to_string_lossy());
-    let mut of_role = session.mentions.texts().filter(|(other, _)| role.is_some_and(|role| other.starts_with(role)));
+    let mut of_role = role.into_iter().flat_map(|role| session.mentions.texts_below(role));
     if !of_role.any(|(_, tasks)| tasks.contains("_start_string") || (tasks.contains("copy:") && tasks.contains(&*name)))
     {
         session.report(template_syntax::finding(error, false));

@@ -1,8 +1,6 @@
 //! How each word is used in all of a project's files, whether or not the walk reaches them.
 
-use crate::model::words;
-
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -49,14 +47,34 @@ impl Mention {
 }
 
 #[derive(Clone, Default)]
+struct Word {
+    mention: Mention,
+    /// The files that use it, each with whether it gives it a value.
+    files: Vec<(Rc<Path>, bool)>,
+}
+
+impl Word {
+    fn note(&mut self, file: &Rc<Path>, usage: Usage) {
+        self.mention.0[usage as usize] += 1;
+        let is_definition = Usage::DEFINING.contains(&usage);
+        match self.files.last_mut() {
+            Some((last, defines)) if Rc::ptr_eq(last, file) => *defines |= is_definition,
+            _ => self.files.push((file.clone(), is_definition)),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Mentions {
-    words: HashMap<Box<str>, Mention>,
+    words: HashMap<Box<str>, Word>,
     texts: BTreeMap<PathBuf, Rc<str>>,
+    plugin_names: BTreeSet<String>,
+    roots: Vec<PathBuf>,
 }
 
 impl Mentions {
     pub fn below(roots: &[PathBuf]) -> Self {
-        let mut mentions = Self::default();
+        let mut mentions = Self { roots: roots.to_vec(), ..Self::default() };
         roots.iter().for_each(|root| mentions.add_directory(root));
         mentions
     }
@@ -80,27 +98,34 @@ impl Mentions {
     /// Puts `text` in place of what was known of a file.
     pub fn set_text(&mut self, path: &Path, text: &str) {
         let Some(kind) = FileKind::of(path) else { return };
+        self.plugin_names.extend(plugin_name(path));
         if let Some(earlier) = self.texts.insert(path.to_owned(), text.into()) {
             kind.scan(&earlier, &mut |word, _, usage| {
-                let Some(mention) = self.words.get_mut(word) else { return };
-                mention.0[usage as usize] -= 1;
-                if mention.0 == [0; Usage::COUNT] {
+                let Some(known) = self.words.get_mut(word) else { return };
+                known.mention.0[usage as usize] -= 1;
+                known.files.retain(|(file, _)| file.as_os_str() != path.as_os_str());
+                if known.mention.0 == [0; Usage::COUNT] {
                     self.words.remove(word);
                 }
             });
         }
+        let path: Rc<Path> = path.into();
         kind.scan(text, &mut |word, _, usage| match self.words.get_mut(word) {
-            Some(mention) => mention.0[usage as usize] += 1,
-            None => self.words.entry(word.into()).or_default().0[usage as usize] = 1,
+            Some(known) => known.note(&path, usage),
+            None => self.words.entry(word.into()).or_default().note(&path, usage),
         });
     }
 
+    pub fn is_in_project(&self, path: &Path) -> bool {
+        self.roots.iter().any(|root| path.starts_with(root))
+    }
+
     pub fn of(&self, word: &str) -> Mention {
-        self.words.get(word).copied().unwrap_or_default()
+        self.words.get(word).map(|known| known.mention).unwrap_or_default()
     }
 
     pub fn variables(&self) -> impl Iterator<Item = &str> {
-        self.words.iter().filter(|(_, mention)| mention.is_defined()).map(|(word, _)| &**word)
+        self.words.iter().filter(|(_, known)| known.mention.is_defined()).map(|(word, _)| &**word)
     }
 
     /// The names that the project expects from its users: it reads them in several places, and defines none.
@@ -109,40 +134,33 @@ impl Mentions {
             |mention: &Mention| !mention.is_defined() && mention.reads() + u32::from(mention.is_documented()) > 1;
         self.words
             .iter()
-            .filter(move |(word, mention)| word.contains('_') && word.contains(char::is_lowercase) && is_input(mention))
+            .filter(move |(word, known)| {
+                word.contains('_') && word.contains(char::is_lowercase) && is_input(&known.mention)
+            })
             .map(|(word, _)| &**word)
     }
 
     /// The files that give the variable a value.
     pub fn files_defining(&self, name: &str) -> Vec<&Path> {
-        let mut files = Vec::new();
-        for (path, text) in self.texts().filter(|(_, text)| text.contains(name)) {
-            let Some(kind) = FileKind::of(path) else { continue };
-            let mut is_defined = false;
-            kind.scan(text, &mut |word, _, usage| is_defined |= word == name && Usage::DEFINING.contains(&usage));
-            if is_defined {
-                files.push(path);
-            }
-        }
+        let mut files: Vec<&Path> =
+            self.files_of(name).iter().filter(|(_, defines)| *defines).map(|(file, _)| &**file).collect();
+        files.sort();
         files
     }
 
-    /// How many files other than manuals have the word.
-    pub fn files_with(&self, word: &str) -> usize {
-        let has_it =
-            |(path, text): &(&Path, &str)| words::has_word(text, word) && FileKind::of(path) != Some(FileKind::Manual);
-        self.texts().filter(has_it).count()
+    /// The files other than manuals that use the variable.
+    pub fn files_using(&self, name: &str) -> impl Iterator<Item = &Path> {
+        self.files_of(name).iter().map(|(file, _)| &**file).filter(|file| FileKind::of(file) != Some(FileKind::Manual))
+    }
+
+    fn files_of(&self, word: &str) -> &[(Rc<Path>, bool)] {
+        self.words.get(word).map_or(&[], |known| &known.files)
     }
 
     /// Whether the project has a module or a plugin of this name. Where Ansible does not look for it, the project's own
     /// set-up or packaging is likely to see to that.
     pub fn has_plugin_file(&self, name: &str) -> bool {
-        let holds_plugins = |directory: &Path| {
-            let text = directory.to_string_lossy();
-            ["library", "modules", "_plugins", "plugins/action", "/strategy"].iter().any(|end| text.ends_with(end))
-        };
-        let file = format!("{name}.py");
-        self.texts.keys().any(|path| path.ends_with(&file) && path.parent().is_some_and(holds_plugins))
+        self.plugin_names.contains(name)
     }
 
     /// Whether some file's path ends as `written` does, so that it is found from another directory.
@@ -158,7 +176,23 @@ impl Mentions {
         })
     }
 
+    /// The files in which the word is used as a name, with their texts.
+    pub fn texts_using(&self, name: &str) -> impl Iterator<Item = (&Path, &str)> {
+        self.files_of(name).iter().map(|(file, _)| (&**file, &*self.texts[&**file]))
+    }
+
+    pub fn texts_below(&self, directory: &Path) -> impl Iterator<Item = (&Path, &str)> {
+        let from_there = self.texts.range(directory.to_owned()..).map(|(path, text)| (path.as_path(), &**text));
+        from_there.take_while(move |(path, _)| path.starts_with(directory))
+    }
+
     pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {
         self.texts.iter().map(|(path, text)| (path.as_path(), &**text))
     }
+}
+
+fn plugin_name(file: &Path) -> Option<String> {
+    const DIRECTORIES: [&str; 5] = ["library", "modules", "_plugins", "plugins/action", "/strategy"];
+    let (directory, name) = file.to_str()?.strip_suffix(".py")?.rsplit_once('/')?;
+    DIRECTORIES.iter().any(|end| directory.ends_with(end)).then(|| name.to_owned())
 }

@@ -54,8 +54,7 @@ fn is_written_below(text: &str, parent: &str, key: &str) -> bool {
 
 /// The manual and the number of its line that tell users that they need not set the variable.
 pub(crate) fn promised_default<'a>(mentions: &'a Mentions, name: &str) -> Option<(&'a Path, usize)> {
-    let manuals =
-        mentions.texts().filter(|(path, text)| FileKind::of(path) == Some(FileKind::Manual) && text.contains(name));
+    let manuals = mentions.texts_using(name).filter(|(path, _)| FileKind::of(path) == Some(FileKind::Manual));
     let mut promise = None;
     for (path, text) in manuals {
         let mut header = "";

@@ -8,7 +8,7 @@ use churten_loader::paths::parent;
 use crate::model::files::is_yaml;
 use crate::model::mentions::Mentions;
 use crate::model::project::role_holding;
-use crate::model::words::{self, FileKind, Usage};
+use crate::model::words::{FileKind, Usage};
 
 /// How the names of the files for each system start, in lower case.
 const SYSTEMS: [&str; 13] = [
@@ -37,15 +37,14 @@ pub(crate) fn system_without<'a>(mentions: &'a Mentions, name: &str, role: &Path
     if !having.iter().all(|file| parent(file) == directory && is_for_system(file)) {
         return None;
     }
-    let of_systems = mentions.texts().filter(|(file, _)| parent(file) == directory && is_for_system(file));
+    let of_systems =
+        mentions.texts_below(&directory).filter(|(file, _)| parent(file) == directory && is_for_system(file));
     let files: Vec<(&Path, BTreeSet<String>)> = of_systems.map(|(file, text)| (file, variables_in(text))).collect();
     let (with, without): (Vec<_>, Vec<_>) = files.iter().partition(|(_, names)| names.contains(name));
     // Several includes, or one in a loop, lay files over each other.
-    let tasks: Vec<&str> = mentions
-        .texts()
-        .filter(|(file, text)| file.starts_with(role.join("tasks")) && text.contains("include_vars:"))
-        .map(|(_, text)| text)
-        .collect();
+    let of_tasks = role.join("tasks");
+    let tasks: Vec<&str> =
+        mentions.texts_below(&of_tasks).map(|(_, text)| text).filter(|text| text.contains("include_vars:")).collect();
     let [text] = tasks[..] else { return None };
     let picks_one = text.matches("include_vars:").count() == 1
         && (text.contains("first_found") || !text.contains("include_vars: \"{{ item"));
@@ -66,9 +65,6 @@ pub(crate) fn roles_with_own(mentions: &Mentions, name: &str, role: &Path) -> Op
         .into_iter()
         .map(|file| role_holding(file).filter(|_| is_of_role(file)))
         .collect::<Option<_>>()?;
-    let is_reader =
-        |(file, text): &(&Path, &str)| FileKind::of(file) != Some(FileKind::Manual) && words::has_word(text, name);
-    let readers: BTreeSet<&Path> =
-        mentions.texts().filter(is_reader).filter_map(|(file, _)| role_holding(file)).collect();
+    let readers: BTreeSet<&Path> = mentions.files_using(name).filter_map(role_holding).collect();
     (!owners.contains(role) && owners.len() >= 3 * readers.difference(&owners).count()).then_some(owners.len())
 }

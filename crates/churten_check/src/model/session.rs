@@ -1,7 +1,5 @@
 //! What lasts for a whole check.
 
-use crate::model::setup;
-
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -27,6 +25,7 @@ use super::modules::catalog::Modules;
 use super::names::Names;
 use super::python_use::PythonUse;
 use super::requirements;
+use super::setup;
 use super::trials::Trials;
 
 /// There is one finding for each place and rule. One without a place is told apart by its message.

@@ -1,11 +1,10 @@
 //! A variable that came along when one role was copied from another.
 
-use crate::model::peers;
-
 use std::path::Path;
 
 use super::files::is_yaml;
 use super::mentions::Mentions;
+use super::peers;
 use super::place::Place;
 use super::project::{looks_like_playbook, role_holding};
 
@@ -17,8 +16,9 @@ pub(crate) fn in_own_role(mentions: &Mentions, name: &str, place: &Place) -> Opt
     let own = file.ancestors().find(is_code)?.parent()?;
     let own_name = own.file_name()?.to_str()?;
     let defaults = own.join("defaults");
-    let own_texts = mentions.texts().filter(|(path, _)| path.starts_with(&defaults));
-    let own_names: Vec<String> = own_texts.flat_map(|(_, text)| peers::variables_in(text)).collect();
+
+    let own_names: Vec<String> =
+        mentions.texts_below(&defaults).flat_map(|(_, text)| peers::variables_in(text)).collect();
     // The longest ending that is shared says most.
     let endings = name.match_indices('_').map(|(start, _)| start).filter(|start| *start > 0);
     let (prefix, twin) = endings.map(|start| name.split_at(start)).find_map(|(prefix, ending)| {

@@ -4,17 +4,18 @@
 //! variables. No single missing name shows that, but the pattern does. A mistake stands in one place or two, while
 //! something that file after file relies on is there whenever the project really runs.
 
-use churten_loader::paths;
-use churten_source::{Severity, Span};
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+
+use churten_loader::paths;
+use churten_source::{Severity, Span};
 
 use crate::model::finding::{Finding, Stranger};
 use crate::model::gaps::Gap;
 use crate::model::project::{self, Project};
 use crate::model::session::Session;
 use crate::model::setup;
+use crate::model::words::{self, FileKind};
 use crate::rules::undefined_variable;
 
 /// What this many files use is likely to be brought by something.
@@ -34,7 +35,11 @@ const OWN_INPUTS: usize = 4;
 type Inputs = BTreeMap<String, Span>;
 
 pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<Finding>) {
-    let is_widespread = |name: &str| session.mentions.files_with(name) >= MANY_FILES;
+    let is_widespread = |name: &str| {
+        let has_it =
+            |(path, text): &(&Path, &str)| words::has_word(text, name) && FileKind::of(path) != Some(FileKind::Manual);
+        session.mentions.texts().filter(has_it).count() >= MANY_FILES
+    };
     let plugins: BTreeSet<&str> = findings.iter().filter_map(|finding| name_of(finding, Stranger::Plugin)).collect();
     let is_given_plugins = !plugins.is_empty()
         && (setup::lacks_plugin_directory(&session.mentions) || plugins.into_iter().any(is_widespread));
@@ -79,7 +84,7 @@ fn keep_isolated_doubts(session: &Session, findings: &mut Vec<Finding>) {
     findings.retain(|finding| {
         let Some((name, file)) = name_of(finding, Stranger::Doubtful).zip(file_of(finding)) else { return true };
         let in_role = unexplained.iter().filter(|(owner, _)| *owner == owner_of(file)).count();
-        let is_isolated = in_role <= most_in_role && session.mentions.files_with(name) == 1;
+        let is_isolated = in_role <= most_in_role && session.mentions.files_using(name).count() == 1;
         if !is_isolated {
             session.note_gap(Gap::Inputs, name.to_owned());
         }
@@ -130,7 +135,8 @@ fn gather_inputs(session: &Session, findings: &mut Vec<Finding>) {
             by_role.entry(owner_of(span.path())).or_default().entry(name.to_owned()).or_insert(span);
         }
     }
-    let is_shared = |name: &&String| session.mentions.of(name).reads() > 1 && session.mentions.files_with(name) > 1;
+    let is_shared =
+        |name: &&String| session.mentions.of(name).reads() > 1 && session.mentions.files_using(name).count() > 1;
     let shared: BTreeSet<&String> = by_role.values().flat_map(Inputs::keys).filter(is_shared).collect();
     let has_inventory_elsewhere = shared.len() >= SHARED_INPUTS;
 

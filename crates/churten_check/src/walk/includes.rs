@@ -79,6 +79,11 @@ fn files_that_fit(session: &Session, task: &Task, template: &str) -> Vec<PathBuf
     let of_role = task.role.as_ref().map(|scope| scope.role.path.join("tasks"));
     for directory in [beside].into_iter().chain(of_role) {
         let directory = paths::resolve(subdirectory, &directory);
+        // What `/tmp/{{ name }}.yml` names is made by the run, and has nothing to do with what lies there now.
+        let is_of_role = task.role.as_ref().is_some_and(|scope| directory.starts_with(&scope.role.path));
+        if !is_of_role && !session.mentions.is_in_project(&directory) {
+            continue;
+        }
         let fits = |file: &&PathBuf| {
             let name = file.strip_prefix(&directory).unwrap_or(file).to_string_lossy();
             is_yaml(file) && rest.fits(&name) && (!name.contains('/') || template[subdirectory.len()..].contains("}/"))

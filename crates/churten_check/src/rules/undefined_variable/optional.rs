@@ -64,7 +64,7 @@ impl Judge<'_> {
 
     /// `web_title` for `{% if title is defined %}{{ web_title }}`, where nothing has a use for the value of `title`.
     fn guarded_in_its_place(&self, name: &str, place: &Place) -> Option<&'static str> {
-        let span = place.span().filter(|_| self.session.mentions.files_with(name) == 1)?;
+        let span = place.span().filter(|_| self.session.mentions.files_using(name).count() == 1)?;
         let text = span.source.get().text();
         let (condition, body) = text[span.range().end..].strip_prefix(" is defined")?.split_once("%}")?;
         let body = body.split("{% e").next()?;

@@ -69,7 +69,9 @@ impl Judge<'_> {
             (&self.session.mentions, ["is defined", "is undefined"].map(|test| format!("{name} {test}")));
         mentions.of(name).is_only(Usage::Assigned)
             && !mentions.of(name).has(Usage::InManual)
-            && mentions.texts().any(|(_, text)| questions.iter().any(|question| words::has_word(text, question)))
+            && mentions
+                .texts_using(name)
+                .any(|(_, text)| questions.iter().any(|question| words::has_word(text, question)))
     }
 
     /// Whether only tasks and roles define the name, and nothing suggests that a user does.
