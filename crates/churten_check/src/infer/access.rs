@@ -1,6 +1,6 @@
 //! Attributes, items and members.
 
-use churten_template::syntax::Expr;
+use churten_template::syntax::{Expr, ExprKind};
 use churten_value::Text;
 use churten_value::{Type, Value};
 use churten_vars::Level;
@@ -20,6 +20,9 @@ use crate::rules::{missing_attribute, skipped_result, undefined_variable};
 pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &Expr) -> Inferred {
     if let Some(value) = hostvars::of_other_host(infer, object, name, expr) {
         return value;
+    }
+    if matches!(&object.kind, ExprKind::Name(root) if root.as_str() == "loop") && infer.frame.is_in_loop {
+        infer.report(missing_attribute::of_loop(name, infer.locate(expr.at)));
     }
     let (object, key) = (infer.expr(object), Value::from(name));
     if ["items", "keys", "values"].contains(&name) && object.keys().contains(&key) {

@@ -78,6 +78,8 @@ pub(super) struct Frame {
     pub is_searched: bool,
     /// Whether the key in `object[key]` is at hand, where a name in quotes is no variable's.
     pub is_key: bool,
+    /// Whether this is the body of a `for`, where `loop` is Jinja's.
+    pub is_in_loop: bool,
 }
 
 /// Templates nest, so every part of the language must be able to evaluate the whole of it. The parts know only

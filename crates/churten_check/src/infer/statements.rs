@@ -219,6 +219,7 @@ fn rounds(infer: &mut Infer, each: &For, iterated: &Inferred) -> Vec<Inferred> {
 
 fn round(infer: &mut Infer, each: &For, item: Inferred) {
     let (reach, narrowed) = (infer.guard.reach, infer.guard.narrowed.len());
+    let was_in_loop = std::mem::replace(&mut infer.frame.is_in_loop, true);
     scoped(infer, &each.body, |infer| {
         infer.frame.locals.push(("loop", Inferred::unknown()));
         assign(infer, &each.target, item);
@@ -230,6 +231,7 @@ fn round(infer: &mut Infer, each: &For, item: Inferred) {
             infer.guard.reach = infer.guard.reach.max(Reach::Conditional);
         }
     });
+    infer.frame.is_in_loop = was_in_loop;
     infer.guard.narrowed.truncate(narrowed);
     infer.guard.reach = reach;
 }

@@ -69,9 +69,11 @@ pub(crate) fn is_sample(path: &Path) -> bool {
 
 /// Whether the name is that of a secret or an archive, which people keep out of a repository.
 pub(crate) fn is_private(written: &str) -> bool {
-    const WORDS: [&str; 7] = ["credentials", "password", "passwords", "private", "secret", "secrets", "vault"];
-    const EXTENSIONS: [&str; 14] =
-        ["cer", "crt", "deb", "gz", "iso", "jar", "key", "keytab", "lic", "p12", "pem", "rpm", "tgz", "zip"];
+    const WORDS: [&str; 8] =
+        ["credentials", "license", "password", "passwords", "private", "secret", "secrets", "vault"];
+    const EXTENSIONS: [&str; 16] = [
+        "cer", "crt", "deb", "gz", "iso", "jar", "key", "keytab", "kt", "lic", "p12", "pem", "pub", "rpm", "tgz", "zip",
+    ];
     let has_extension = written.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension));
     has_extension || written.split(['/', '.', '_', '-']).any(|word| WORDS.contains(&word))
 }

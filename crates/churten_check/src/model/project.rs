@@ -161,6 +161,7 @@ impl Project {
         let is_sure = directory.join("tasks/main.yml").is_file()
             && ["defaults", "meta"].iter().any(|part| directory.join(part).is_dir());
         let is_role = is_role(directory)
+            && !is_playbook(&directory.join("tasks/main.yml"))
             && !entries.iter().any(|(path, _)| path.ends_with("roles") || (!is_sure && is_playbook(path)));
         if is_role {
             self.roles.push(directory.to_owned());

@@ -1,4 +1,5 @@
 use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, Expr, ExprKind, Form, Statement, Syntax};
 use churten_value::{Text, Type, Value};
 
 use super::rule::Rule;
@@ -100,4 +101,22 @@ pub(crate) fn sum_as_text(written: &Value) -> Option<Finding> {
     let diagnostic =
         Diagnostic::error("this `+` is outside the braces, so the loop gets one string").at(written.span());
     Some(RULE.finding(diagnostic.help("add the lists within one pair of braces: `{{ one + two }}`")))
+}
+
+/// `loop: "{{ found.files | default({}) }}"`, which fails in the very case that the default is there for.
+pub(crate) fn default_of_other_type(written: &Value) -> Option<Finding> {
+    let template =
+        syntax::parse_cached(written.as_text().filter(|text| text.is_template())?, Form::Template, &Syntax::INLINE)
+            .ok()?;
+    let [Statement::Print(Expr { kind: ExprKind::Filter { filter, .. }, .. })] = &template.body[..] else {
+        return None;
+    };
+    let default = filter.arguments.positional.first().filter(|_| ["d", "default"].contains(&filter.name.as_str()))?;
+    let kind = match &default.kind {
+        ExprKind::Dict(_) => "a dictionary",
+        ExprKind::Literal(value) if value.as_str().is_some() => "a string",
+        _ => return None,
+    };
+    let diagnostic = Diagnostic::warning(format!("`loop` needs a list, and this default is {kind}")).at(written.span());
+    Some(RULE.finding(diagnostic.help("write `default([])`")))
 }

@@ -177,3 +177,28 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
 fn is_item_of_dictionary(object: &Inferred) -> bool {
     object.written.is_none() && matches!(object.form, Form::Members(_) | Form::Typed(_))
 }
+
+/// `loop.count` within a template's `for`.
+pub(crate) fn of_loop(name: &str, span: Option<Span>) -> Option<Finding> {
+    const MEMBERS: [&str; 13] = [
+        "changed",
+        "cycle",
+        "depth",
+        "depth0",
+        "first",
+        "index",
+        "index0",
+        "last",
+        "length",
+        "nextitem",
+        "previtem",
+        "revindex",
+        "revindex0",
+    ];
+    let diagnostic = || {
+        Diagnostic::error(format!("`loop` has no attribute `{name}`"))
+            .at(span)
+            .help(format!("it has {}", MEMBERS.join(", ")))
+    };
+    (!MEMBERS.contains(&name)).then(|| RULE.finding(diagnostic()))
+}

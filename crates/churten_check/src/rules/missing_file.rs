@@ -6,7 +6,6 @@ use churten_source::{Diagnostic, Span, did_you_mean};
 
 use super::rule::{Rule, severity};
 use crate::model::absent;
-
 use crate::model::finding::Finding;
 use crate::model::finding::Stranger;
 use crate::model::guard::Reach;
@@ -58,7 +57,11 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     let neighbours =
         candidates.iter().flat_map(|directory| std::fs::read_dir(directory).into_iter().flatten().flatten());
     let neighbours: Vec<String> = neighbours.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-    let is_stranger = did_you_mean(basename(written), &neighbours).is_none();
+    // `munge.key` is no slip for `munge.yml`.
+    let is_alike = |other: &&String| {
+        !absent::is_private(written) || Path::new(other).extension() == Path::new(written).extension()
+    };
+    let is_stranger = did_you_mean(basename(written), neighbours.iter().filter(is_alike)).is_none();
     if is_stranger && directory != "templates" && absent::is_private(written) {
         return None;
     }

@@ -63,6 +63,9 @@ fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
         infer.report(sum);
         return Inferred::unknown();
     }
+    if lookup.is_none() {
+        infer.report(loop_input::default_of_other_type(written));
+    }
     if has_bare_name(infer, lookup, written) {
         return Inferred::unknown();
     }

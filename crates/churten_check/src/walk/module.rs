@@ -57,8 +57,11 @@ impl Module {
             Ok(None) => {
                 let error = session.loader.unknown_action(name).at(name.span());
                 let short = name.trim_start_matches("ansible.legacy.");
-                let is_stranger = !short.contains('.') && error.help.is_none();
-                if is_stranger && (name.starts_with("zuul_") || !session.required_roles().is_empty()) {
+                let lacks_role = !session.required_roles().is_empty() || session.gaps.borrow().has(Gap::Role);
+                // A role that is not installed may bring a `bf_assert`, but hardly an `asert`.
+                let is_typo = error.help.is_some() && !(lacks_role && has_prefix_on_builtin(short));
+                let is_stranger = !short.contains('.') && !is_typo;
+                if is_stranger && (name.starts_with("zuul_") || lacks_role) {
                     session.note_gap(Gap::Module, name.to_string());
                 } else {
                     session.report(unknown_module::finding(error, short, is_stranger));
@@ -142,4 +145,8 @@ fn stored(register: &Register, of: Type, registration: Registration) -> Inferred
     }
     let origin = Origin { name: register.name.clone(), span: register.name.span(), maker: Maker::Task(registration) };
     Inferred { origin: Some(Rc::new(origin)), ..of.into() }
+}
+
+fn has_prefix_on_builtin(name: &str) -> bool {
+    name.split_once('_').is_some_and(|(_, rest)| PluginKind::Module.builtin_names().contains(&rest))
 }

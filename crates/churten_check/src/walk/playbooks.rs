@@ -17,10 +17,10 @@ use super::{definitions, loading, play};
 use crate::infer::evaluator::Infer;
 use crate::infer::{infer_at, templates};
 use crate::model::guard::Reach;
-use crate::model::project;
 use crate::model::project::{Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
+use crate::model::{files, project};
 
 pub(crate) fn walk_project(session: &Session, project: &Project) {
     let walker = &mut Walker {
@@ -54,9 +54,8 @@ pub(crate) fn walk_project(session: &Session, project: &Project) {
 
 fn mend_files(session: &Session, project: &Project) {
     let of_roles = |parts| project.roles.iter().flat_map(move |role| session.listings.data_files(role, parts));
-    for file in
-        project.playbooks.iter().chain(&project.task_files).cloned().chain(of_roles(&["tasks", "handlers", "meta"][..]))
-    {
+    let code_of_roles = of_roles(&["tasks", "handlers", "meta"][..]).filter(|file| !is_data(file));
+    for file in project.playbooks.iter().chain(&project.task_files).cloned().chain(code_of_roles) {
         loading::mend(session, &file, true);
     }
     for file in project.vars_files.iter().cloned().chain(of_roles(&["defaults", "vars"][..])) {
@@ -142,10 +141,25 @@ fn rest_of_role(walker: &mut Walker, role: &Path) {
         role_alone(walker, role, None);
     }
     for file in files.into_iter().filter(|file| is_wanted(walker.session, file)) {
-        if !by_either_path(&file, |file| walker.session.seen.borrow().task_files.contains(file)) {
+        if by_either_path(&file, |file| walker.session.seen.borrow().task_files.contains(file)) {
+            continue;
+        }
+        // People keep a playbook that tries the role among its tasks.
+        if project::looks_like_playbook(&files::text_of(&file)) {
+            walk_playbook(walker, &file);
+        } else if !is_data(&file) {
             role_alone(walker, role, file.strip_prefix(&directory).ok());
         }
     }
+}
+
+/// Whether a file below a role's `tasks` is one for another tool, such as a manifest for Kubernetes.
+fn is_data(file: &Path) -> bool {
+    let text = files::text_of(file);
+    let has_line = |start: &str| text.lines().any(|line| line.starts_with(start));
+    let is_set_apart =
+        ["tasks/files", "tasks/templates", "tasks/vars"].iter().any(|part| paths::parent(file).ends_with(part));
+    has_line("apiVersion:") || (is_set_apart && !has_line("- "))
 }
 
 /// `entry` is a task file other than `main`, which is meant to be reached with variables that it lacks here.

@@ -108,7 +108,7 @@ impl RoleFiles<'_> {
     }
 
     fn misshapen(&self, part: &str, shape: &str, found: &Value) -> Diagnostic {
-        let message = format!("{part}/main.yml of the role '{}' has to hold {shape}", self.directory.name);
+        let message = format!("a file in {part}/ of the role '{}' has to hold {shape}", self.directory.name);
         Diagnostic::parse_error(message).at(found.span()).label(format!("this is {}", found.kind()))
     }
 }

@@ -27,6 +27,8 @@ pub(super) fn interface(file: &Path, loader: &Loader) -> Interface {
     let mut libraries = source.split("module_utils").skip(1);
     let stands_alone = is_module && libraries.all(|rest| PLAIN_LIBRARIES.iter().any(|name| rest.starts_with(name)));
     let mut result = returned_members(&section(&source, "RETURN").unwrap_or_default());
+    // A failure's message is text, whatever the module gives under that name when it succeeds.
+    result.iter_mut().filter(|(name, of)| *name == "msg" && *of != Type::Str).for_each(|(_, of)| *of = Type::Any);
     // What a library hands on is often documented as a string, whatever it is.
     for (_, of) in result.iter_mut().filter(|(_, of)| *of == Type::Str && !stands_alone) {
         *of = Type::Any;

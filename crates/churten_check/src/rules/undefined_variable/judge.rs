@@ -97,6 +97,14 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// `web_ports` for `ports`, within the role `web`.
+    pub(super) fn meant_with_prefix(&self, name: &str, need: &Need) -> Option<&'a str> {
+        let prefixed = format!("{}_{name}", need.role_name()?.replace('-', "_"));
+        let found = self.variables().binary_search(&prefixed.as_str()).ok()?;
+        // `web_ports: "{{ ports }}"` hands an input on.
+        Some(self.variables()[found]).filter(|prefixed| !need.place.names(prefixed))
+    }
+
     pub(super) fn meant(&self, name: &str) -> Option<&'a str> {
         one_typo_from(name, self.variables().iter().copied())
     }

@@ -1,0 +1,5 @@
+- hosts: all
+  tasks:
+    - debug:
+        msg: "{{ item }}"
+      loop: "{{ extra_users | default([]) }}"
