@@ -567,6 +567,18 @@ def test_project(churten: Engine, files: dict[str, str], expected: list[str]) ->
         ({"play.yml": "- {hosts: a, roles: [batfish.base], tasks: [asert: ]}"}, ["unknown-module"]),
         ({WEB: "- ping:", "roles/web/tasks/try.yml": "- {hosts: a, tasks: [ping: {dat: 1}]}"}, ["unknown-parameter"]),
         ({WEB: "- ping:", "roles/web/tasks/files/stack.yml": "Resources: {Id: !Ref vpc}"}, []),
+        ({WEB: "- template: {src: tags.j2, dest: /a}", "roles/web/README.md": "## tags.j2\nWrite your own."}, []),
+        ({WEB: "- template: {src: tags.j2, dest: /a}", "roles/web/README.md": "Uses tags.j2."}, ["missing-file"]),
+        ({WEB: SHOW % "ports | d([])", "roles/web/defaults/main.yml": "web_ports: [80]"}, ["undefined-variable"]),
+        ({WEB: SHOW % "web_ports", "roles/web/defaults/main.yml": "web_ports: '{{ ports | d([]) }}'"}, []),
+        (
+            {"roles/web/templates/a.j2": "{% set own_port = 1 %}" + "text\n" * 200 + "{{ own_prot | d(2) }}"},
+            ["undefined-variable"],
+        ),
+        (
+            {WEB: SHOW % "web_prots | first | d(1)", "roles/web/defaults/main.yml": "web_ports: [80]"},
+            ["undefined-variable"],
+        ),
         ({"tasks/main.yml": "- {hosts: a, tasks: [ping: ]}"}, []),
         ({WEB: SHOW % "probe.stdout", "README.md": "Shows the `probe`."}, ["undefined-variable"]),
         ({WEB: SHOW % "agent_url", ".gitignore": "roles/urls.yml\n"}, ["undefined-variable"]),

@@ -108,15 +108,20 @@ fn foreign(infer: &mut Infer, input: &Expr, application: &Application) -> Inferr
 
 /// An expression that may be undefined, or need something that is.
 fn optional(infer: &mut Infer, expr: &Expr) -> Inferred {
-    match infer.forgiving(|infer| infer.expr(expr)) {
-        (_, true) => Inferred::unknown(),
-        (value, false) => {
-            if let Form::Undefined(missing) = &value.form {
-                check_guarded(infer, missing);
-            }
-            value
-        }
+    let before = infer.tripped.len();
+    let value = infer.expr(expr);
+    let tripped = infer.tripped.split_off(before);
+    // `ports | first | default(80)` hides a misspelt `ports` as well.
+    for missing in tripped.iter().filter(|missing| matches!(missing.fault, Fault::Variable { .. })) {
+        check_guarded(infer, missing);
     }
+    if !tripped.is_empty() {
+        return Inferred::unknown();
+    }
+    if let Form::Undefined(missing) = &value.form {
+        check_guarded(infer, missing);
+    }
+    value
 }
 
 /// A guard hides a misspelt name for good.

@@ -23,8 +23,18 @@ const OCCASIONAL: [&str; 19] = [
 ];
 
 /// The beginnings of what modules, AWX, Molecule and Zuul define.
-const PREFIXES: [&str; 9] =
-    ["awx_", "ec2_", "facter_", "getent_", "ohai_", "tower_", "discovered_interpreter_", "molecule_", "zuul"];
+const PREFIXES: [&str; 10] = [
+    "awx_",
+    "ec2_",
+    "facter_",
+    "getent_",
+    "ohai_",
+    "tower_",
+    "discovered_interpreter_",
+    "molecule_",
+    "nodepool",
+    "zuul",
+];
 
 /// Facts and connections bring names that no table lists, such as one for each network interface. Those are short,
 /// have a digit, or belong to a known family.

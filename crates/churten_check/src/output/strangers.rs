@@ -51,6 +51,7 @@ pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<
             Stranger::Plugin if is_given_plugins => Gap::Plugin,
             Stranger::Role if is_given_roles => Gap::Role,
             Stranger::File if name.split('/').any(|part| session.required_roles().contains(part)) => Gap::NotCloned,
+            Stranger::File if is_asked_of_users(session, finding, name) => Gap::NotCloned,
             _ => return true,
         };
         session.note_gap(gap, name.clone());
@@ -67,6 +68,14 @@ fn name_of(finding: &Finding, kind: Stranger) -> Option<&str> {
 
 fn file_of(finding: &Finding) -> Option<&'static Path> {
     finding.diagnostic.span.map(|span| span.path())
+}
+
+/// Whether the README of a role has a section on a file that the role lacks, and so tells its users to bring it.
+fn is_asked_of_users(session: &Session, finding: &Finding, written: &str) -> bool {
+    let Some(role) = file_of(finding).and_then(project::role_holding) else { return false };
+    let mut readmes = session.mentions.texts_below(role).filter(|(path, _)| path.ends_with("README.md"));
+    written.contains('.')
+        && readmes.any(|(_, text)| text.lines().any(|line| line.starts_with('#') && words::has_word(line, written)))
 }
 
 /// What a vault or a missing role defines is read here and there. A name that only one file reads, in a role whose

@@ -12,8 +12,8 @@ pub(super) const RULE: Rule = Rule {
     name: "loop-input",
     summary: "A loop over something that is not a list.",
     details: "`loop` needs a list and `with_dict` a dictionary. A bare name is a string, not the variable of that \
-        name, so `with_items: packages` runs once, with the word. `--fix` adds the braces where the name is that \
-        of a list.",
+        name, so `with_items: packages` runs once, with the word. `--fix` adds the braces where the name is that of a \
+        list. A `default` for a `loop` has to be a list too.",
     mistake: r#"- debug: {msg: "{{ item }}"}
   loop: channels
   vars: {channels: [stable, testing]}"#,

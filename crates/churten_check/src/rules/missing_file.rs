@@ -15,10 +15,11 @@ use crate::model::state::State;
 pub(super) const RULE: Rule = Rule {
     name: "missing-file",
     summary: "A template, file, included task file or role that is not there.",
-    details: "It is looked for where a run would look. A path outside the project, a name that cannot be worked out, \
-        a file that git ignores, that has a sample beside it, or that a task or script of the project writes, and one for a task that may not fail \
-        are left alone. A template that only a default names is a warning, and so is a file to copy in a role that no \
-        playbook uses.",
+    details: "It is looked for where a run would look. A path outside the project and a name that cannot be worked \
+        out are left alone. So is a file that git ignores, that has a sample beside it, that a task or script of the \
+        project writes, that looks like a key or an archive, or that is for a task that may not fail. These are \
+        warnings: a template that only a default names, a file to copy in a role that no playbook uses, and what \
+        three or more playbooks lack, since another repository may bring it.",
     mistake: "- template: {src: nowhere.conf.j2, dest: /etc/app.conf}",
     fixed: r#"- copy: {content: "port=80", dest: /etc/app.conf}"#,
 };

@@ -14,8 +14,9 @@ pub(super) const RULE: Rule = Rule {
     name: "never-equal",
     summary: "A comparison of a string with a type or a word that it never equals.",
     details: "`\"0\" == 0` is false, without any error. Command output and facts such as \
-        `ansible_distribution_major_version` are strings, and `rc` is an integer. A fact such as \
-        `ansible_os_family` is never `Redhat` or `Ubuntu`, and what `lower` gives has no capitals.",
+        `ansible_distribution_major_version` are strings, and `rc` is an integer. A fact such as `ansible_os_family` \
+        is never `Redhat` or `Ubuntu`, and what `lower` gives has no capitals. The same holds for the keys of a \
+        dictionary that such a fact looks up.",
     mistake: "- command: nproc
   register: cores
 - debug: {msg: one core}

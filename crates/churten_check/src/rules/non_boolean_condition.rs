@@ -11,8 +11,9 @@ pub(super) const RULE: Rule = Rule {
     name: "non-boolean-condition",
     summary: "A condition whose result is not a boolean.",
     details: "`when`, `until`, `changed_when`, `failed_when` and `assert` refuse a string, a number or a list. The \
-        left side of `and` is the result when it is false, and that of `or` when it is true; where that depends on the \
-        run, and with `ALLOW_BROKEN_CONDITIONALS` on, this is a warning.",
+        left side of `and` is the result when it is false, and that of `or` when it is true; where that depends on \
+        the run, and with `ALLOW_BROKEN_CONDITIONALS` on, this is a warning. Both sides of a `default` have to be \
+        booleans.",
     mistake: r#"- debug: {msg: "through {{ proxy }}"}
   when: proxy
   vars: {proxy: gateway}"#,

@@ -8,7 +8,8 @@ pub(super) const RULE: Rule = Rule {
     name: "unknown-module",
     summary: "A module that is not there.",
     details: "Modules are looked for as a run would. A name in a collection that is not installed is not a finding; \
-        the check says which collections it missed.",
+        the check says which collections it missed. A short name that is near no known one is a warning, since the \
+        real run may be told of more libraries.",
     mistake: "- templte: {src: app.conf.j2, dest: /etc/app.conf}",
     fixed: "- ping:",
 };

@@ -8,6 +8,7 @@ use churten_value::Text;
 
 use crate::model::gaps::Gap;
 use crate::model::names::{Names, Need};
+use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
 use crate::model::wildcard::Wildcard;
@@ -98,11 +99,12 @@ impl<'a> Judge<'a> {
     }
 
     /// `web_ports` for `ports`, within the role `web`.
-    pub(super) fn meant_with_prefix(&self, name: &str, need: &Need) -> Option<&'a str> {
-        let prefixed = format!("{}_{name}", need.role_name()?.replace('-', "_"));
+    pub(super) fn meant_with_prefix(&self, name: &str, place: &Place) -> Option<&'a str> {
+        let role = project::role_holding(place.id().0?.path())?.file_name()?.to_str()?;
+        let prefixed = format!("{}_{name}", role.replace('-', "_"));
         let found = self.variables().binary_search(&prefixed.as_str()).ok()?;
         // `web_ports: "{{ ports }}"` hands an input on.
-        Some(self.variables()[found]).filter(|prefixed| !need.place.names(prefixed))
+        Some(self.variables()[found]).filter(|prefixed| !place.names(prefixed))
     }
 
     pub(super) fn meant(&self, name: &str) -> Option<&'a str> {

@@ -22,10 +22,10 @@ pub(super) const RULE: Rule = Rule {
     name: "undefined-variable",
     summary: "A variable that is undefined for some or all hosts.",
     details: "A name that nothing in the project defines, documents or tests is a warning, since `-e` may give it. So \
-        is a likely typo, also behind `default` or `is defined`, and a variable that is set only under a condition, \
-        by a later task, by a loop that is not there, or by a role that the play lacks. \
-        With an inventory, each kind of host is checked with its own variables, and one that lacks a variable is an \
-        error.",
+        is a likely typo, also behind `default` or `is defined`; a variable that is set only under a condition, by a \
+        later task, by a loop that is not there, or by a role that the play lacks; and a default that a role has \
+        forgotten. With an inventory, each kind of host is checked with its own variables, and one that lacks a \
+        variable is an error.",
     mistake: r#"- debug: {msg: "{{ relase_directory }}"}
   vars: {release_directory: releases}"#,
     fixed: r#"- debug: {msg: "{{ release_directory }}"}

@@ -65,7 +65,7 @@ impl Judge<'_> {
             return None;
         }
         let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
-        let meant = self.meant(name).or_else(|| self.meant_with_prefix(name, need));
+        let meant = self.meant(name).or_else(|| self.meant_with_prefix(name, &need.place));
         match meant.or_else(|| is_lone.then(|| self.meant_input(name))?) {
             Some(meant) if is_lone || is_unexplained => {
                 Some(RULE.finding(undefined(!need.hosts.is_empty() && is_lone)).meaning(name, meant))

@@ -37,6 +37,9 @@ impl Judge<'_> {
         if mention.reads() > 1 {
             return None;
         }
+        if let Some(meant) = self.meant_with_prefix(name, place) {
+            return Some(RULE.finding(never()).meaning(name, meant));
+        }
         let in_other_case = || {
             place
                 .source
@@ -46,7 +49,9 @@ impl Judge<'_> {
         if let Some(meant) = in_other_case() {
             return Some(RULE.finding(never()).meaning(name, meant));
         }
-        let meant = self.meant(name).filter(|_| name.len() > 4)?;
+        let is_local = |word: &&str| word.contains('_') && self.session.mentions.of(word).has(Usage::Local);
+        let locals = place.source.split(|c| !words::is_word_character(c)).filter(is_local);
+        let meant = self.meant(name).or_else(|| typos::one_typo_from(name, locals)).filter(|_| name.len() > 4)?;
         // `ports | default(port)` knows of both, but `ports: "{{ port | default([]) + … }}"` means to add to itself.
         // And a role's private `_port` is no slip for the setting `port`.
         let is_gathering = ["+", "combine", "union"].iter().any(|sign| place.source.contains(sign))
