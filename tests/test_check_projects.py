@@ -601,6 +601,27 @@ def test_idioms_of_real_projects(churten: Engine, files: dict[str, str], expecte
     assert [finding["rule"] for finding in found] == expected, found
 
 
+@pytest.mark.parametrize(
+    "task",
+    [
+        "name: Open {{ NAME }}\n  ping:",
+        "debug:\n    msg: '{{ vars.NAME }}'",
+        "debug:\n    msg: \"{{ lookup('vars', 'NAME', default=1) }}\"",
+        "debug:\n    msg: \"{{ groups.all | map('extract', hostvars, 'NAME') | list }}\"",
+        "debug:\n    msg: \"{{ q('first_found', [NAME, 'other']) }}\"",
+        "debug:\n  with_first_found: ['{{ NAME }}.yml', other.yml]",
+        "ping:\n  loop: [1]\n  loop_control:\n    pause: '{{ NAME }}'",
+        "set_fact:\n    'port_{{ NAME }}': 1",
+    ],
+)
+def test_a_misspelt_name_is_found_wherever_it_is_read(churten: Engine, task: str) -> None:
+    churten.write("group_vars/all.yml", "web_listener: 80")
+    churten.write(WEB, "- " + task.replace("NAME", "web_listener"))
+    churten.run("check").expect(0)
+    churten.write(WEB, "- " + task.replace("NAME", "web_listner"))
+    churten.run("check").expect(1, "did you mean `web_listener`")
+
+
 def test_a_link_to_a_playbook_is_checked_where_the_playbook_is(churten: Engine) -> None:
     churten.write("plays/site.yml", "- {hosts: all, tasks: [template: {src: a.j2, dest: /a}]}")
     churten.write("plays/templates/a.j2", "")

@@ -1,5 +1,6 @@
 //! Calls of methods, lookups and other globals.
 
+use super::hostvars;
 use churten_template::syntax::{Arguments, Expr, ExprKind, Symbol};
 use churten_value::Type;
 
@@ -88,7 +89,14 @@ fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> In
         written.as_str().and_then(|written| plugins::find_lookup(infer.session, written, || infer.locate(name.at)));
     let is_lenient =
         matches!(builtin, None | Some("first_found")) || arguments.keywords.iter().any(|(key, _)| key == "errors");
-    let mut evaluate = |expr| if is_lenient { infer.forgiving(|infer| infer.expr(expr)).0 } else { infer.strict(expr) };
+    let mut evaluate = |expr| match is_lenient {
+        true => infer.noting_slips(|infer| {
+            let value = infer.expr(expr);
+            infer.settle(&value);
+            value
+        }),
+        false => infer.strict(expr),
+    };
     let terms: Vec<Inferred> = terms.iter().map(&mut evaluate).collect();
     arguments.keywords.iter().for_each(|(_, value)| drop(evaluate(value)));
 
@@ -96,6 +104,10 @@ fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> In
         arguments.keywords.is_empty() && arguments.spread.is_none() && arguments.spread_keywords.is_none();
     let value = match (builtin, &terms[..]) {
         (Some(builtin), [term]) if is_plain_call => lookup_of_one(infer, builtin, term, &arguments.positional[1]),
+        (Some("vars"), [term]) => {
+            hostvars::check_name(infer, term, &arguments.positional[1]);
+            Inferred::unknown()
+        }
         _ => Inferred::unknown(),
     };
     if wants_list { Type::list(Type::Any).into() } else { value }

@@ -208,6 +208,15 @@ impl<'a> Infer<'a> {
         value
     }
 
+    /// That, where the only use of the value is to have its names checked.
+    pub fn check_for_slips(&mut self, value: &Value) {
+        self.steps = 0;
+        self.noting_slips(|this| {
+            let value = this.value(value, None);
+            this.settle(&value);
+        });
+    }
+
     pub(super) fn value(&mut self, value: &Value, span: Option<Span>) -> Inferred {
         let form = match value {
             Value::Str(text) if text.is_template() => return self.inline(text, false),
@@ -366,6 +375,18 @@ impl<'a> Infer<'a> {
         let before = self.tripped.len();
         let value = evaluate(self);
         (value, !self.tripped.split_off(before).is_empty())
+    }
+
+    /// For a place that does without what is undefined, and so hides a misspelt name.
+    pub(super) fn noting_slips<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.tripped.len();
+        let value = evaluate(self);
+        for missing in self.tripped.split_off(before) {
+            if let Fault::Variable { name, place, .. } = missing.fault {
+                self.session.names.borrow_mut().harmless.insert((place.id(), name), place);
+            }
+        }
+        value
     }
 
     pub(super) fn report_trips(&mut self) {

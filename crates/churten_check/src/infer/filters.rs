@@ -1,5 +1,6 @@
 //! Filters and tests.
 
+use super::hostvars;
 use churten_loader::PluginKind;
 use churten_template::Function;
 use churten_template::syntax::{Application, Arguments, Comparison, Expr, ExprKind};
@@ -8,7 +9,7 @@ use churten_value::{Text, Type, Value};
 use super::evaluator::Infer;
 use super::printed::concatenation;
 use super::{collections, operators, plugins, selections, switches};
-use crate::model::guard::Reach;
+use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::trials::Trial;
 use crate::rules::faulty_logic;
@@ -53,6 +54,13 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
             apply(infer, function, input, filter)
         }
         ("map", []) => selections::map_attribute(infer, input, &filter.arguments),
+        ("map", [function_name, source, name])
+            if selections::literal(function_name) == Some("extract") && guard::root(source) == Some("hostvars") =>
+        {
+            let value = infer.strict(name);
+            hostvars::check_name(infer, &value, name);
+            apply(infer, function, input, filter)
+        }
         ("string", []) => concatenation(&[infer.as_text(input)]),
         ("bool", []) if is_count(input) => {
             infer.report(filter_input::bool_of_count(infer.locate(filter.name_at)));

@@ -15,6 +15,11 @@ use crate::rules::undefined_variable;
 
 /// The member `name` of `object`, if that is `hostvars[…]`. `whole` is both together.
 pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole: &Expr) -> Option<Inferred> {
+    if matches!(object.kind, ExprKind::Name(root) if root.as_str() == "vars")
+        && infer.frame.locals.iter().all(|(local, _)| *local != "vars")
+    {
+        return defined_nowhere(infer, &name.into(), whole);
+    }
     let is_hostvars = |expr: &Expr| matches!(expr.kind, ExprKind::Name(name) if name.as_str() == "hostvars");
     let host = match &object.kind {
         ExprKind::Item { object, index } if is_hostvars(object) => infer.strict(index),
@@ -32,6 +37,12 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
         .or_else(|| role_default(infer, &name, is_own, whole))
         .or_else(|| in_inventory(infer, &host, &name, whole));
     Some(known.or_else(|| defined_nowhere(infer, &name, whole)).unwrap_or_default())
+}
+
+/// The name of a variable as a string, as in `map('extract', hostvars, 'port')`.
+pub(super) fn check_name(infer: &mut Infer, name: &Inferred, expr: &Expr) {
+    let Some(name) = name.as_str().filter(|_| matches!(expr.kind, ExprKind::Literal(_))) else { return };
+    infer.noting_slips(|infer| defined_nowhere(infer, &name.into(), expr).map(|missing| infer.used(missing)));
 }
 
 /// For another host, an empty default may only tell users what to put in their inventory.

@@ -27,7 +27,7 @@ fn named_function<'e>(function: &Function, arguments: &'e Arguments) -> Option<(
     Some((kind, arguments.positional.get(position)?))
 }
 
-fn literal(expr: &Expr) -> Option<&str> {
+pub(super) fn literal(expr: &Expr) -> Option<&str> {
     if let ExprKind::Literal(value) = &expr.kind { value.as_str() } else { None }
 }
 

@@ -44,6 +44,8 @@ pub(crate) struct Names {
     pub undefined: HashMap<(PlaceId, &'static str), Need>,
     /// The places that ask for one with `default` or `is defined`.
     pub optional: HashMap<(PlaceId, &'static str), Place>,
+    /// The places that do without one in silence, such as a task's name.
+    pub harmless: HashMap<(PlaceId, &'static str), Place>,
 }
 
 #[derive(Default)]

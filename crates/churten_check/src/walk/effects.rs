@@ -63,6 +63,7 @@ impl Effects {
             }
             (Action::Module(call), "set_fact") => {
                 self.computed.extend(call.args_template.as_ref().map(|_| Wildcard::of("")));
+                call.args.keys().filter(|name| !name.is_plain()).for_each(|name| drop(infer.needed(name, None)));
                 self.set_facts(infer, &args)
             }
             (Action::Module(call), "validate_argument_spec") => {

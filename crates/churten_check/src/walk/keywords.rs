@@ -11,8 +11,9 @@ use crate::model::modules::interface::Basis;
 
 /// Gives what the task notifies.
 pub(super) fn check(run: &Run, infer: &mut Infer, task: &Task) -> Vec<Notification> {
-    task.name.iter().for_each(|name| drop(infer.attempt(name)));
-    task.loop_control.label.iter().for_each(|label| drop(infer.needed(label, None)));
+    task.name.iter().for_each(|name| infer.check_for_slips(name));
+    let control = &task.loop_control;
+    control.label.iter().chain(&control.pause).for_each(|value| drop(infer.needed(value, None)));
     let inherited = Keyword::ALL.iter().filter_map(|(keyword, name)| {
         let value = task.keywords.get(*keyword).first()?;
         Some((*name, kind_of(*keyword)?, value))

@@ -70,7 +70,7 @@ fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
         return Inferred::unknown();
     }
     if lookup == Some("first_found") {
-        infer.attempt(written);
+        infer.check_for_slips(written);
         return Type::list(Type::Str).into();
     }
     let value = if is_item_tested { infer.outline(written, None) } else { infer.needed(written, None) };

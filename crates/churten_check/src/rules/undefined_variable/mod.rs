@@ -91,7 +91,7 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     for (key, callers) in names.callers.iter().filter(|(key, _)| names.undefined.contains_key(key)) {
         findings.extend(forgetful_callers(key.1, callers, &names.undefined[key]));
     }
-    for ((_, name), place) in names.optional.iter().filter(|(key, _)| is_asked_for(key)) {
+    for ((_, name), place) in names.optional.iter().chain(&names.harmless).filter(|(key, _)| is_asked_for(key)) {
         findings.extend(judge.optional(name, place).map(|finding| finding.caused_by(name)));
     }
     findings
