@@ -29,6 +29,17 @@ pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &
         infer.report(missing_attribute::hidden_by_method(&object, name, infer.locate(expr.at)));
         return Inferred::unknown();
     }
+    let of = infer.firm_type(&object);
+    let is_method = match of {
+        Type::Str => types::method(&of, name).is_some(),
+        Type::Map(_) => ["items", "keys", "values"].contains(&name),
+        _ => false,
+    };
+    if is_method {
+        // `value.keys is defined` asks for the type, so this counts only where the member is needed.
+        let finding = missing_attribute::uncalled_method(&object, name, infer.locate(expr.at));
+        return infer.missing(expr, Fault::Found(finding)).assumed_if(true);
+    }
     read_member(infer, &object, &key, expr)
 }
 

@@ -32,6 +32,9 @@ pub(crate) fn of_task(lookup: Option<&str>, value: &Inferred, item: &Inferred, s
         Some("dict") if !is_map_or_maps() => {
             Diagnostic::error(format!("`with_dict` needs a dictionary, not {}", value.kind()))
         }
+        Some("items" | "list") if is_whole_result(value) => {
+            Diagnostic::warning("this loop runs once, with the whole result")
+        }
         Some("items" | "list") if looks_like_several(value, span) => {
             Diagnostic::warning("this loop runs once, with the whole string")
         }
@@ -39,12 +42,19 @@ pub(crate) fn of_task(lookup: Option<&str>, value: &Inferred, item: &Inferred, s
     };
     let help = match of {
         _ if lookup == Some("dict") => "give it a dictionary, or use `loop`",
+        Type::Map(_) if is_whole_result(value) => "loop over one of its members, such as `results` or `stdout_lines`",
         Type::Map(_) => "loop over `… | dict2items`",
         Type::Str if value.registration().is_some() => "loop over `stdout_lines`, or split it",
         Type::Str => "split it, as in `… | split(',')`, or put it in a list",
         _ => "put it in a list, or count with `range(…) | list`",
     };
     Some(RULE.finding(value.blame(diagnostic.at(span)).help(help)))
+}
+
+fn is_whole_result(value: &Inferred) -> bool {
+    value.registration().is_some()
+        && matches!(value.outer_type(), Type::Map(_))
+        && value.keys().contains(&"changed".into())
 }
 
 /// `with_items` takes a lone string for its only item, which is rarely meant of a program's output or of "a,b".

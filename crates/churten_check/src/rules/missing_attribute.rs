@@ -119,6 +119,8 @@ fn is_certain(
         _ if key.as_str().is_none() => {
             (reach == Reach::Certain && !object.is_assumed && object.truth().is_some()).then_some(true)
         }
+        // No user can add to what `with_dict` and `dict2items` make.
+        _ if is_map && object.is_assumed && object.keys() == [Value::from("key"), Value::from("value")] => Some(false),
         _ if *is_listed_item && is_map => Some(reach == Reach::Certain),
         _ if is_map && object.is_assumed => {
             let is_misplaced =
@@ -136,6 +138,12 @@ fn is_certain(
 pub(crate) fn hidden_by_method(object: &Inferred, name: &str, span: Option<Span>) -> Finding {
     let diagnostic = Diagnostic::error(format!("`.{name}` is the dictionary's method, not its key")).at(span);
     RULE.finding(object.explain(diagnostic).help(format!("write `['{name}']`")))
+}
+
+pub(crate) fn uncalled_method(object: &Inferred, name: &str, span: Option<Span>) -> Finding {
+    let diagnostic =
+        Diagnostic::warning(format!("`.{name}` is a method of {}, and is not called", object.kind())).at(span);
+    RULE.finding(object.explain(diagnostic).help(format!("write `.{name}()` to call it, or `['{name}']` for a key")))
 }
 
 fn listing(keys: &[Text]) -> String {

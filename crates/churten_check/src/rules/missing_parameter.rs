@@ -1,12 +1,15 @@
 use churten_source::{Diagnostic, Span};
+use churten_value::Value;
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
+use crate::model::inferred::Inferred;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-parameter",
     summary: "A required parameter that is not given, or parameters that do not go together.",
-    details: "Arguments from `module_defaults` count. A task whose arguments come from a template is left alone.",
+    details: "That includes what some builtin modules ask for beyond their declaration, such as `%s` in `validate`. \
+        Arguments from `module_defaults` count. A task whose arguments come from a template is left alone.",
     mistake: r#"- lineinfile: {line: "PermitRootLogin no"}"#,
     fixed: r#"- lineinfile: {path: /etc/ssh/sshd_config, line: "PermitRootLogin no"}"#,
 };
@@ -18,4 +21,41 @@ pub(crate) fn finding(owner: &str, parameter: &str, span: Option<Span>, is_certa
 
 pub(crate) fn broken_rule(owner: &str, violation: &str, span: Option<Span>) -> Finding {
     RULE.finding(Diagnostic::error(format!("`{owner}` refuses these arguments: {violation}")).at(span))
+}
+
+/// What a builtin module asks of its arguments beyond their declaration. `given` has the value of each.
+pub(crate) fn of_builtin<'a>(
+    module: &str,
+    given: impl Fn(&str) -> Option<(&'a Inferred, Option<Span>)>,
+) -> Option<Finding> {
+    let sure =
+        |name: &str| given(name).filter(|(value, _)| !value.has_assumed()).and_then(|(value, _)| value.as_known());
+    let text = |name: &str| sure(name).and_then(Value::as_str).filter(|text| !text.is_empty());
+    let is_on = |name: &str| sure(name).and_then(Value::to_switch) == Some(true);
+    let (parameter, message) = match module {
+        "assemble" | "blockinfile" | "copy" | "lineinfile" | "replace" | "template"
+            if text("validate").is_some_and(|command| !command.contains("%s")) =>
+        {
+            ("validate", "`validate` needs `%s`, where the file's path goes")
+        }
+        "get_url" if text("checksum").is_some_and(|checksum| !checksum.contains(':')) => {
+            ("checksum", "`checksum` needs its algorithm in front, as in `sha256:…`")
+        }
+        "lineinfile"
+            if is_on("backrefs") && given("regexp").or(given("regex")).is_none() && text("state") != Some("absent") =>
+        {
+            ("backrefs", "`backrefs` needs the parameter `regexp`")
+        }
+        "file" if is_on("recurse") && text("state").is_some_and(|state| state != "directory") => {
+            ("recurse", "`recurse` needs `state: directory`")
+        }
+        "unarchive"
+            if text("src").is_some_and(|source| source.contains("://"))
+                && given("remote_src").or(given("copy")).is_none() =>
+        {
+            ("src", "a URL as `src` needs `remote_src: true`")
+        }
+        _ => return None,
+    };
+    Some(RULE.finding(Diagnostic::error(message).at(given(parameter)?.1).help("the module fails without it")))
 }

@@ -29,6 +29,12 @@ pub(super) const RULE: Rule = Rule {
 
 pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
     let (text, other) = if left.value.outer_type() == Type::Str { (left, right) } else { (right, left) };
+    let is_hosts_or_groups =
+        ["groups", "group_names", "ansible_play_", "play_hosts"].iter().any(|start| other.text().starts_with(start));
+    if is_hosts_or_groups && matches!(other.value.outer_type(), Type::List(_)) && text.value.outer_type() == Type::Str {
+        let help = format!("write `{} in {}`", text.text(), other.text());
+        return Some(RULE.finding(other.blame(Diagnostic::warning("a string never equals a list")).help(help)));
+    }
     if other.value.registration().is_some() && matches!(other.value.outer_type(), Type::List(_) | Type::Map(_)) {
         let diagnostic = Diagnostic::warning(format!("a string never equals {}", other.value.kind()));
         let finding = || RULE.finding(other.blame(diagnostic).help("compare one of its members, such as `stdout`"));
@@ -37,12 +43,12 @@ pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
     let other_type = other.value.outer_type();
     // `size == "auto"` asks which of two kinds a variable holds, so a string must look like the other kind.
     let resembles = |test: fn(&Value) -> bool| text.value.as_known().is_none_or(test);
-    let is_written_out = other.value.written.is_some() && !other.value.is_assumed;
+    let is_sure = other.value.registration().is_some()
+        || other.text().ends_with("bool")
+        || (other.value.written.is_some() && !other.value.is_assumed);
     let conversion = match other_type {
         _ if text.value.outer_type() != Type::Str => return None,
-        Type::Bool
-            if (text.value.origin.is_some() || is_written_out) && resembles(|value| value.to_switch().is_some()) =>
-        {
+        Type::Bool if (text.value.origin.is_some() || is_sure) && resembles(|value| value.to_switch().is_some()) => {
             "bool"
         }
         Type::Int if resembles(|value| value.to_string().trim().parse::<i64>().is_ok()) => "int",

@@ -13,6 +13,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::modules::interface::Basis;
 use crate::rules::misplaced_braces;
+use crate::rules::missing_parameter;
 use crate::rules::yaml_surprise;
 
 /// Evaluates and checks the arguments of one call.
@@ -31,6 +32,10 @@ pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argu
         let is_given = |argument: &&Argument| argument.name != RAW_PARAMS || !is_raw_spread(call, module);
         let given: Vec<Argument> = args.iter().filter(is_given).cloned().collect();
         Contract { owner: &task.action_name, spec, basis: module.interface.basis, whole }.check(infer, &given);
+    }
+    if is_complete && !infer.is_probe {
+        let given = |name: &str| named(&args, name).map(|given| (&given.value, given.span));
+        infer.report(missing_parameter::of_builtin(module.builtin, given));
     }
     builtins::check(infer, task, call, module.builtin, &args);
     args

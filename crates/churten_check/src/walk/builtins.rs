@@ -10,8 +10,7 @@ use crate::infer::{conditions, templates, variables};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::words::is_word_character;
-use crate::rules::shell_syntax;
-use crate::rules::{decimal_mode, filter_input, invalid_pattern, misplaced_braces};
+use crate::rules::{decimal_mode, filter_input, invalid_pattern, misplaced_braces, shell_syntax};
 
 /// `module` is the short name of a builtin, or empty.
 pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &str, args: &[Argument]) {
