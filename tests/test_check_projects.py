@@ -579,6 +579,10 @@ def test_project(churten: Engine, files: dict[str, str], expected: list[str]) ->
             {WEB: SHOW % "web_prots | first | d(1)", "roles/web/defaults/main.yml": "web_ports: [80]"},
             ["undefined-variable"],
         ),
+        (
+            {WEB: SHOW % "[] | owner", **{f"roles/web/vars/{name}.yml": "file: {owner: a}" for name in "abc"}},
+            ["unknown-plugin"],
+        ),
         ({"tasks/main.yml": "- {hosts: a, tasks: [ping: ]}"}, []),
         ({WEB: SHOW % "probe.stdout", "README.md": "Shows the `probe`."}, ["undefined-variable"]),
         ({WEB: SHOW % "agent_url", ".gitignore": "roles/urls.yml\n"}, ["undefined-variable"]),
@@ -611,6 +615,7 @@ def test_idioms_of_real_projects(churten: Engine, files: dict[str, str], expecte
         "debug:\n    msg: \"{{ q('first_found', [NAME, 'other']) }}\"",
         "debug:\n  with_first_found: ['{{ NAME }}.yml', other.yml]",
         "ping:\n  loop: [1]\n  loop_control:\n    pause: '{{ NAME }}'",
+        "debug:\n    msg: \"{{ 'a,b'.split(NAME) }}\"",
         "set_fact:\n    'port_{{ NAME }}': 1",
     ],
 )

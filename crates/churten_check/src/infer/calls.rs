@@ -1,11 +1,10 @@
 //! Calls of methods, lookups and other globals.
 
-use super::hostvars;
 use churten_template::syntax::{Arguments, Expr, ExprKind, Symbol};
 use churten_value::Type;
 
 use super::evaluator::Infer;
-use super::{access, collections, plugins, templates, variables};
+use super::{access, collections, hostvars, plugins, templates, variables};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::types;
@@ -30,7 +29,12 @@ pub(super) fn call(infer: &mut Infer, callee: &Expr, arguments: &Arguments) -> I
         return call_range(infer, arguments);
     }
     // A macro may test its arguments for being defined.
-    infer.forgiving(|infer| arguments.iter().for_each(|argument| drop(infer.expr(argument))));
+    for argument in arguments.iter() {
+        infer.noting_slips(|infer| {
+            let value = infer.expr(argument);
+            infer.used(value)
+        });
+    }
     match &callee.kind {
         ExprKind::Attribute { object, name } => call_method(infer, object, name.as_str(), callee),
         _ if global == "dict" => Type::map(Type::Any).into(),

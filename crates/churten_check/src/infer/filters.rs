@@ -1,12 +1,12 @@
 //! Filters and tests.
 
-use super::hostvars;
 use churten_loader::PluginKind;
 use churten_template::Function;
 use churten_template::syntax::{Application, Arguments, Comparison, Expr, ExprKind};
 use churten_value::{Text, Type, Value};
 
 use super::evaluator::Infer;
+use super::hostvars;
 use super::printed::concatenation;
 use super::{collections, operators, plugins, selections, switches};
 use crate::model::guard::{self, Reach};

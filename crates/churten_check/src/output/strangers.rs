@@ -16,7 +16,7 @@ use crate::model::project::{self, Project};
 use crate::model::session::Session;
 use crate::model::setup;
 use crate::model::words::{self, FileKind};
-use crate::rules::undefined_variable;
+use crate::rules::{undefined_variable, unknown_module};
 
 /// What this many files use is likely to be brought by something.
 const MANY_FILES: usize = 3;
@@ -35,12 +35,10 @@ const OWN_INPUTS: usize = 4;
 type Inputs = BTreeMap<String, Span>;
 
 pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<Finding>) {
-    let is_widespread = |name: &str| {
-        let has_it =
-            |(path, text): &(&Path, &str)| words::has_word(text, name) && FileKind::of(path) != Some(FileKind::Manual);
-        session.mentions.texts().filter(has_it).count() >= MANY_FILES
-    };
-    let plugins: BTreeSet<&str> = findings.iter().filter_map(|finding| name_of(finding, Stranger::Plugin)).collect();
+    let plugins: BTreeSet<(&str, &str)> =
+        findings.iter().filter_map(|finding| Some((finding.rule(), name_of(finding, Stranger::Plugin)?))).collect();
+    let is_widespread =
+        |(rule, name): (&str, &str)| files_calling(session, name, rule == unknown_module::RULE.name) >= MANY_FILES;
     let is_given_plugins = !plugins.is_empty()
         && (setup::lacks_plugin_directory(&session.mentions) || plugins.into_iter().any(is_widespread));
     let is_given_roles = setup::lacks_role_directory(&session.mentions);
@@ -68,6 +66,23 @@ fn name_of(finding: &Finding, kind: Stranger) -> Option<&str> {
 
 fn file_of(finding: &Finding) -> Option<&'static Path> {
     finding.diagnostic.span.map(|span| span.path())
+}
+
+/// How many files have the name where that of a module, or else of a filter, test or lookup, stands.
+fn files_calling(session: &Session, name: &str, is_module: bool) -> usize {
+    const BEFORE_FUNCTION: [&str; 6] = ["|", " is", " is not", "('", "(\"", "with_"];
+    let is_call = |before: &str, after: &str| match is_module {
+        true => !before.ends_with(words::is_word_character) && (after.starts_with(':') || before.ends_with("action: ")),
+        false => {
+            BEFORE_FUNCTION.iter().any(|sign| before.trim_end().ends_with(sign))
+                && !after.starts_with(words::is_word_character)
+        }
+    };
+    let calls_it = |(path, text): &(&Path, &str)| {
+        text.match_indices(name).any(|(start, _)| is_call(&text[..start], &text[start + name.len()..]))
+            && FileKind::of(path) != Some(FileKind::Manual)
+    };
+    session.mentions.texts().filter(calls_it).count()
 }
 
 /// Whether the README of a role has a section on a file that the role lacks, and so tells its users to bring it.

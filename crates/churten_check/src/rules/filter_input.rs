@@ -76,7 +76,10 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
     let input = values.first()?.as_ref()?;
     let is_collection = matches!(input.value.outer_type(), Type::List(_) | Type::Map(_));
     let is_other_word = |word: &Value| word.as_str().is_some() && word.is_truthy() && word.to_switch().is_none();
+    let is_encoded = input.text().ends_with(".content")
+        && input.value.registration().is_some_and(|task| task.module.ends_with("slurp"));
     let message = match name {
+        "from_json" | "from_yaml" if is_encoded => format!("`{name}` needs `b64decode` first, as `slurp` gives Base64"),
         "float" | "int" if is_collection => format!("`{name}` of {} is always 0", input.value.kind()),
         "bool" if is_collection || (!input.value.is_assumed && input.value.as_known().is_some_and(is_other_word)) => {
             let what =

@@ -262,7 +262,7 @@ fn names_something(variable: &str) -> bool {
 /// The argument `parameter` is the name of a variable.
 pub(crate) fn bare_name(parameter: &str, name: &str, span: Option<Span>) -> Finding {
     let diagnostic = Diagnostic::warning(format!("`{parameter}` is given the text \"{name}\", not the variable"));
-    RULE.finding(diagnostic.at(span).help(format!("write `\"{{{{ {name} }}}}\"`")))
+    RULE.finding(diagnostic.at(span).help(format!("write `\"{{{{ {name} }}}}\"`"))).caused_by(name)
 }
 
 /// `web_address | default('web_host')`, where `web_host` is a variable too.

@@ -4,7 +4,7 @@ use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::finding::Stranger;
 
-pub(super) const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "unknown-module",
     summary: "A module that is not there.",
     details: "Modules are looked for as a run would. A name in a collection that is not installed is not a finding; \

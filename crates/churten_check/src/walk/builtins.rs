@@ -22,7 +22,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     }
     check_path_as_switch(infer, task, call);
     if !["", "add_host", "set_fact"].contains(&module) {
-        check_bare_names(infer, call);
+        check_bare_names(infer, call, module);
     }
     let is_off = |switch: &Argument| switch.value.as_known().and_then(Value::to_switch) == Some(false);
     let is_local = named(args, "remote_src").is_none_or(is_off) && named(args, "copy").is_none();
@@ -115,15 +115,20 @@ fn check_path_as_switch(infer: &Infer, task: &Task, call: &ModuleCall) {
 }
 
 /// `dest: config_directory`, where that is a variable.
-fn check_bare_names(infer: &mut Infer, call: &ModuleCall) {
-    for parameter in ["chdir", "dest", "group", "owner", "path", "repo", "url"] {
+fn check_bare_names(infer: &mut Infer, call: &ModuleCall, module: &str) {
+    let takes_packages = ["apt", "dnf", "dnf5", "package", "pip", "yum"].contains(&module);
+    for parameter in ["chdir", "dest", "group", "name", "owner", "path", "repo", "url"] {
         let Some(name) = call.args.get_str(parameter).filter(|name| name.contains('_')) else { continue };
         if !name.chars().all(is_word_character) {
             continue;
         }
         // An account may well be called as a variable is, but hardly as one that holds a string.
         let value = variables::read_variable(infer, name);
-        if value.is_some_and(|value| value.outer_type() == Type::Str && value.as_str() != Some(name)) {
+        let is_meant = |value: Inferred| match parameter {
+            "name" => takes_packages && matches!(value.outer_type(), Type::List(_)),
+            _ => value.outer_type() == Type::Str && value.as_str() != Some(name),
+        };
+        if value.is_some_and(is_meant) {
             infer.report(misplaced_braces::bare_name(parameter, name, call.args.span_of(parameter)));
         }
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use churten_loader::paths;
+use churten_playbook::check_variable_name;
 use churten_playbook::{Action, Meta, RAW_PARAMS, Task};
 use churten_template::syntax::{self, ExprKind, Syntax};
 use churten_value::{Text, Type, Value};
@@ -19,6 +20,7 @@ use crate::model::guard::{Guard, Narrowing};
 use crate::model::inferred::Inferred;
 use crate::model::types;
 use crate::model::wildcard::Wildcard;
+use crate::rules::invalid_playbook;
 
 /// Gathered over the items of a loop.
 #[derive(Default)]
@@ -120,6 +122,12 @@ impl Effects {
             match infer.attempt(&name.into()).as_str().filter(|_| name != RAW_PARAMS) {
                 Some(known) => {
                     let name = Text::from(known).at(name.span());
+                    infer.report(
+                        check_variable_name(&name.clone().into())
+                            .err()
+                            .filter(|_| !infer.is_probe)
+                            .map(invalid_playbook::finding),
+                    );
                     self.assignments.push((name.clone(), value.clone().defined_as(&name, *span), Level::SetFact));
                 }
                 None => self.computed.push(Wildcard::of(if name == RAW_PARAMS { "" } else { name })),

@@ -2,12 +2,13 @@
 
 use churten_params::{Kind, Param};
 use churten_playbook::{Keyword, Task};
-use churten_value::Value;
+use churten_value::{Text, Value};
 
 use super::contract::{self, Argument};
 use super::run::{Notification, Run};
 use crate::infer::evaluator::Infer;
 use crate::model::modules::interface::Basis;
+use crate::rules::misplaced_braces;
 
 /// Gives what the task notifies.
 pub(super) fn check(run: &Run, infer: &mut Infer, task: &Task) -> Vec<Notification> {
@@ -24,8 +25,21 @@ pub(super) fn check(run: &Run, infer: &mut Infer, task: &Task) -> Vec<Notificati
         let argument = Argument { name: name.into(), value: infer.needed(written, None), span: written.span() };
         contract::check_value(infer, &argument, &Param::new(name, kind), Basis::Declared);
     }
+    check_bare_names(infer, task);
     environment(run, infer, task);
     notifications(infer, task)
+}
+
+/// `delegate_to: groups.web[0]` or `environment: proxy_settings`, which lack their braces.
+fn check_bare_names(infer: &mut Infer, task: &Task) {
+    let is_of_groups = |host: &&Text| host.starts_with("groups[") || host.starts_with("groups.") && host.ends_with(']');
+    let host = task.keywords.get(Keyword::DelegateTo).first().and_then(Value::as_text);
+    let host = host.filter(|host| is_of_groups(host) || *host == "inventory_hostname");
+    let layers = task.keywords.environment.iter().filter_map(Value::as_text).filter(|text| !text.contains(['{', '=']));
+    let named = host.map(|host| ("delegate_to", host)).into_iter().chain(layers.map(|layer| ("environment", layer)));
+    for (keyword, text) in named.filter(|(_, text)| !text.is_empty() && !text.is_template()) {
+        infer.report(misplaced_braces::bare_name(keyword, text, text.span()));
+    }
 }
 
 /// The play's own is the same for all its tasks, so it is checked again only at a surer reach.
