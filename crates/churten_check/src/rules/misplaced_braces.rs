@@ -12,8 +12,9 @@ pub(super) const RULE: Rule = Rule {
     name: "misplaced-braces",
     summary: "A template that parses, but has a brace too many or too few.",
     details: "What stands outside `{{ }}` is text, so none of these is an error in a run: a third closing brace, a \
-        variable in single braces, a sum or a filter outside them, braces in a string within them, a variable's bare \
-        name as a path or an owner or in quotes as a `default`, and a value such as `result.stdout` without any.",
+        variable in single braces, a sum or a filter outside them, braces in a string within them, and a value such \
+        as `result.stdout` without any. Nor is a variable's bare name as a path, an owner, a package, `delegate_to` \
+        or `environment`, or in quotes as a `default`.",
     mistake: r#"- debug: {msg: "{{ inventory_hostname }}}-backup"}"#,
     fixed: r#"- debug: {msg: "{{ inventory_hostname }}-backup"}"#,
 };
