@@ -22,7 +22,7 @@ pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &
         return value;
     }
     if matches!(&object.kind, ExprKind::Name(root) if root.as_str() == "loop") && infer.frame.is_in_loop {
-        infer.report(missing_attribute::of_loop(name, infer.locate(expr.at)));
+        infer.report(missing_attribute::of_loop(name, || infer.locate(expr.at)));
     }
     let (object, key) = (infer.expr(object), Value::from(name));
     if ["items", "keys", "values"].contains(&name) && object.keys().contains(&key) {
@@ -130,8 +130,7 @@ fn of_skipped_task(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) ->
 /// Whether the loop at hand is over a list that the conditions ask about, and so has no items if they are false.
 fn loops_over_subject_of(infer: &Infer, conditions: &[Value]) -> bool {
     let lists = infer.bound.iter().filter_map(|(_, item)| Some(item.origin.as_ref()?.span?.text()));
-    let mut names =
-        lists.flat_map(|list| list.split(|c| !words::is_word_character(c))).filter(|word| word.contains('_'));
+    let mut names = lists.flat_map(words::split).filter(|word| word.contains('_'));
     names.any(|name| conditions.iter().any(|condition| words::has_word(&condition.to_text(), name)))
 }
 

@@ -108,8 +108,8 @@ fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> In
         arguments.keywords.is_empty() && arguments.spread.is_none() && arguments.spread_keywords.is_none();
     let value = match (builtin, &terms[..]) {
         (Some(builtin), [term]) if is_plain_call => lookup_of_one(infer, builtin, term, &arguments.positional[1]),
-        (Some("vars"), [term]) => {
-            hostvars::check_name(infer, term, &arguments.positional[1]);
+        (Some("vars"), [_]) => {
+            hostvars::check_name(infer, &arguments.positional[1]);
             Inferred::unknown()
         }
         _ => Inferred::unknown(),

@@ -372,16 +372,21 @@ impl<'a> Infer<'a> {
 
     /// Also says whether an undefined value was needed on the way.
     pub(super) fn forgiving<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let (value, tripped) = self.catching(evaluate);
+        (value, !tripped.is_empty())
+    }
+
+    /// Also gives what `evaluate` has tripped over, which is then not reported.
+    pub(super) fn catching<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> (T, Vec<Missing>) {
         let before = self.tripped.len();
         let value = evaluate(self);
-        (value, !self.tripped.split_off(before).is_empty())
+        (value, self.tripped.split_off(before))
     }
 
     /// For a place that does without what is undefined, and so hides a misspelt name.
     pub(super) fn noting_slips<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
-        let before = self.tripped.len();
-        let value = evaluate(self);
-        for missing in self.tripped.split_off(before) {
+        let (value, tripped) = self.catching(evaluate);
+        for missing in tripped {
             if let Fault::Variable { name, place, .. } = missing.fault {
                 self.session.names.borrow_mut().harmless.insert((place.id(), name), place);
             }

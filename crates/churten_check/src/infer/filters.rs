@@ -57,8 +57,7 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
         ("map", [function_name, source, name])
             if selections::literal(function_name) == Some("extract") && guard::root(source) == Some("hostvars") =>
         {
-            let value = infer.strict(name);
-            hostvars::check_name(infer, &value, name);
+            hostvars::check_name(infer, name);
             apply(infer, function, input, filter)
         }
         ("string", []) => concatenation(&[infer.as_text(input)]),
@@ -116,9 +115,7 @@ fn foreign(infer: &mut Infer, input: &Expr, application: &Application) -> Inferr
 
 /// An expression that may be undefined, or need something that is.
 fn optional(infer: &mut Infer, expr: &Expr) -> Inferred {
-    let before = infer.tripped.len();
-    let value = infer.expr(expr);
-    let tripped = infer.tripped.split_off(before);
+    let (value, tripped) = infer.catching(|infer| infer.expr(expr));
     // `ports | first | default(80)` hides a misspelt `ports` as well.
     for missing in tripped.iter().filter(|missing| matches!(missing.fault, Fault::Variable { .. })) {
         check_guarded(infer, missing);

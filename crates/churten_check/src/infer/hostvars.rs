@@ -1,7 +1,7 @@
 //! Other hosts' variables.
 
 use churten_template::syntax::{Expr, ExprKind, Symbol};
-use churten_value::Text;
+use churten_value::{Text, Value};
 use churten_vars::{Level, Site};
 
 use super::evaluator::Infer;
@@ -40,9 +40,9 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
 }
 
 /// The name of a variable as a string, as in `map('extract', hostvars, 'port')`.
-pub(super) fn check_name(infer: &mut Infer, name: &Inferred, expr: &Expr) {
-    let Some(name) = name.as_str().filter(|_| matches!(expr.kind, ExprKind::Literal(_))) else { return };
-    infer.noting_slips(|infer| defined_nowhere(infer, &name.into(), expr).map(|missing| infer.used(missing)));
+pub(super) fn check_name(infer: &mut Infer, expr: &Expr) {
+    let ExprKind::Literal(Value::Str(name)) = &expr.kind else { return };
+    infer.noting_slips(|infer| defined_nowhere(infer, name, expr).map(|missing| infer.used(missing)));
 }
 
 /// For another host, an empty default may only tell users what to put in their inventory.

@@ -275,7 +275,7 @@ fn is_asked_otherwise(infer: &Infer, name: &str, others: &[Value]) -> bool {
     };
     !others.is_empty()
         && !mentions.of(name).has(Usage::Tested)
-        && !own.iter().flat_map(|text| text.split(|c| !words::is_word_character(c))).any(is_related)
+        && !own.iter().flat_map(|text| words::split(text)).any(is_related)
 }
 
 /// `groups` where tasks may have changed them: the names that are known, with room for more.

@@ -98,6 +98,11 @@ pub(crate) fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
+/// What stands between the signs and blanks of a text. Two of those in a row give an empty piece.
+pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character| !is_word_character(character))
+}
+
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
     text.match_indices(word).any(|(start, _)| {
         !text[..start].ends_with(is_word_character) && !text[start + word.len()..].starts_with(is_word_character)

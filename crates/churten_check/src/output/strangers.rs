@@ -107,7 +107,8 @@ fn keep_isolated_doubts(session: &Session, findings: &mut Vec<Finding>) {
     let most_in_role = if names.len() >= OVERWHELMING_INPUTS { 0 } else { OTHER_INPUTS - 1 };
     findings.retain(|finding| {
         let Some((name, file)) = name_of(finding, Stranger::Doubtful).zip(file_of(finding)) else { return true };
-        let in_role = unexplained.iter().filter(|(owner, _)| *owner == owner_of(file)).count();
+        let own = owner_of(file);
+        let in_role = unexplained.iter().filter(|(owner, _)| *owner == own).count();
         let is_isolated = in_role <= most_in_role && session.mentions.files_using(name).count() == 1;
         if !is_isolated {
             session.note_gap(Gap::Inputs, name.to_owned());

@@ -1,5 +1,5 @@
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Expr, ExprKind, Form, Statement, Syntax};
+use churten_template::syntax::{self, ExprKind, Form, Syntax};
 use churten_value::{Text, Type, Value};
 
 use super::rule::Rule;
@@ -118,9 +118,7 @@ pub(crate) fn default_of_other_type(written: &Value) -> Option<Finding> {
     let template =
         syntax::parse_cached(written.as_text().filter(|text| text.is_template())?, Form::Template, &Syntax::INLINE)
             .ok()?;
-    let [Statement::Print(Expr { kind: ExprKind::Filter { filter, .. }, .. })] = &template.body[..] else {
-        return None;
-    };
+    let ExprKind::Filter { filter, .. } = &template.as_expression()?.kind else { return None };
     let default = filter.arguments.positional.first().filter(|_| ["d", "default"].contains(&filter.name.as_str()))?;
     let kind = match &default.kind {
         ExprKind::Dict(_) => "a dictionary",

@@ -6,7 +6,7 @@ use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::guard;
 use crate::model::session::Session;
-use crate::model::words::{Usage, is_word_character};
+use crate::model::words::{self, Usage, is_word_character};
 
 pub(super) const RULE: Rule = Rule {
     name: "misplaced-braces",
@@ -107,7 +107,7 @@ fn name_in_string(session: &Session, expr: &Expr) -> Option<String> {
 
 fn first_variable(text: &str) -> Option<&str> {
     let inside = text.split_once("{{")?.1.split_once("}}")?.0;
-    inside.trim_start().split(|character| !is_word_character(character)).next()
+    words::split(inside.trim_start()).next()
 }
 
 /// A template file. Other languages write `{ name }` there, so it takes a second brace: `{ { name } }`, `{ name }}`.

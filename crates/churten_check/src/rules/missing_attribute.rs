@@ -79,21 +79,15 @@ pub(crate) fn check(absence: &Absence, reach: Reach, mentions: &Mentions) -> Opt
         (Type::Map(_), _) => {
             let finding = RULE.finding(diagnostic.help(format!("it has {}", listing(&keys)))).suggest(&name, keys);
             // A dictionary that replaces a role's default lacks all its other keys for one reason.
-            return Some(
-                match object.written.filter(|_| {
-                    !is_typo
-                        && object
-                            .origin
-                            .as_ref()
-                            .is_some_and(|origin| mentions.of(&origin.name).has(Usage::RoleDefault))
-                }) {
-                    Some(written) => finding.caused_by(written.masked()),
-                    None => match object.written.filter(|_| absence.parent.is_some() || object.is_assumed) {
-                        Some(written) => finding.caused_by(format!("{name} {}", written.masked())),
-                        None => finding,
-                    },
-                },
-            );
+            let replaces_default =
+                object.origin.as_ref().is_some_and(|origin| mentions.of(&origin.name).has(Usage::RoleDefault));
+            return Some(match object.written {
+                Some(written) if replaces_default && !is_typo => finding.caused_by(written.masked()),
+                Some(written) if absence.parent.is_some() || object.is_assumed => {
+                    finding.caused_by(format!("{name} {}", written.masked()))
+                }
+                _ => finding,
+            });
         }
         _ => "read it from a dictionary; `from_json` or `from_yaml` makes one of a string".to_owned(),
     };
@@ -187,7 +181,7 @@ fn is_item_of_dictionary(object: &Inferred) -> bool {
 }
 
 /// `loop.count` within a template's `for`.
-pub(crate) fn of_loop(name: &str, span: Option<Span>) -> Option<Finding> {
+pub(crate) fn of_loop(name: &str, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
     const MEMBERS: [&str; 13] = [
         "changed",
         "cycle",
@@ -203,10 +197,8 @@ pub(crate) fn of_loop(name: &str, span: Option<Span>) -> Option<Finding> {
         "revindex",
         "revindex0",
     ];
-    let diagnostic = || {
-        Diagnostic::error(format!("`loop` has no attribute `{name}`"))
-            .at(span)
-            .help(format!("it has {}", MEMBERS.join(", ")))
-    };
-    (!MEMBERS.contains(&name)).then(|| RULE.finding(diagnostic()))
+    (!MEMBERS.contains(&name)).then(|| {
+        let diagnostic = Diagnostic::error(format!("`loop` has no attribute `{name}`")).at(span());
+        RULE.finding(diagnostic.help(format!("it has {}", MEMBERS.join(", "))))
+    })
 }

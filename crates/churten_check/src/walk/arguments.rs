@@ -33,7 +33,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argu
         let given: Vec<Argument> = args.iter().filter(is_given).cloned().collect();
         Contract { owner: &task.action_name, spec, basis: module.interface.basis, whole }.check(infer, &given);
     }
-    if is_complete && !infer.is_probe {
+    if is_complete {
         let given = |name: &str| named(&args, name).map(|given| (&given.value, given.span));
         infer.report(missing_parameter::of_builtin(module.builtin, given));
     }

@@ -119,13 +119,13 @@ fn check_bare_names(infer: &mut Infer, call: &ModuleCall, module: &str) {
     let takes_packages = ["apt", "dnf", "dnf5", "package", "pip", "yum"].contains(&module);
     for parameter in ["chdir", "dest", "group", "name", "owner", "path", "repo", "url"] {
         let Some(name) = call.args.get_str(parameter).filter(|name| name.contains('_')) else { continue };
-        if !name.chars().all(is_word_character) {
+        if !name.chars().all(is_word_character) || (parameter == "name" && !takes_packages) {
             continue;
         }
         // An account may well be called as a variable is, but hardly as one that holds a string.
         let value = variables::read_variable(infer, name);
         let is_meant = |value: Inferred| match parameter {
-            "name" => takes_packages && matches!(value.outer_type(), Type::List(_)),
+            "name" => matches!(value.outer_type(), Type::List(_)),
             _ => value.outer_type() == Type::Str && value.as_str() != Some(name),
         };
         if value.is_some_and(is_meant) {

@@ -122,12 +122,7 @@ impl Effects {
             match infer.attempt(&name.into()).as_str().filter(|_| name != RAW_PARAMS) {
                 Some(known) => {
                     let name = Text::from(known).at(name.span());
-                    infer.report(
-                        check_variable_name(&name.clone().into())
-                            .err()
-                            .filter(|_| !infer.is_probe)
-                            .map(invalid_playbook::finding),
-                    );
+                    infer.report(check_variable_name(&name.clone().into()).err().map(invalid_playbook::finding));
                     self.assignments.push((name.clone(), value.clone().defined_as(&name, *span), Level::SetFact));
                 }
                 None => self.computed.push(Wildcard::of(if name == RAW_PARAMS { "" } else { name })),

@@ -64,6 +64,9 @@ impl Judge<'_> {
         if need.lack == Lack::Loose && is_local {
             return None;
         }
+        let stranger = |kind, help: &str| {
+            RULE.finding(undefined(false).help(help)).suggest(name, self.variables()).about_stranger(kind, name)
+        };
         let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
         let meant = self.meant(name).or_else(|| self.meant_with_prefix(name, &need.place));
         match meant.or_else(|| is_lone.then(|| self.meant_input(name))?) {
@@ -72,11 +75,7 @@ impl Judge<'_> {
             }
             _ if is_unexplained => {
                 let help = "define it; if it is an input, name it in the README or give it to the check with `-e`";
-                Some(
-                    RULE.finding(undefined(false).help(help))
-                        .suggest(name, self.variables())
-                        .about_stranger(Stranger::Variable, name),
-                )
+                Some(stranger(Stranger::Variable, help))
             }
             _ if !is_input
                 && need.lack != Lack::Loose
@@ -84,11 +83,7 @@ impl Judge<'_> {
                 && !self.is_likely_from_elsewhere(name, need) =>
             {
                 let help = "define it; if a vault or a role that is not installed does, name it in the README";
-                Some(
-                    RULE.finding(undefined(false).help(help))
-                        .suggest(name, self.variables())
-                        .about_stranger(Stranger::Doubtful, name),
-                )
+                Some(stranger(Stranger::Doubtful, help))
             }
             _ => self.is_optional_elsewhere(name, need).then(optional_elsewhere),
         }

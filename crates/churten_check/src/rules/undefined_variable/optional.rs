@@ -41,16 +41,14 @@ impl Judge<'_> {
             return Some(RULE.finding(never()).meaning(name, meant));
         }
         let in_other_case = || {
-            place
-                .source
-                .split(|c| !words::is_word_character(c))
+            words::split(&place.source)
                 .find(|word| *word != name && word.eq_ignore_ascii_case(name) && word.get(1..) == name.get(1..))
         };
         if let Some(meant) = in_other_case() {
             return Some(RULE.finding(never()).meaning(name, meant));
         }
         let is_local = |word: &&str| word.contains('_') && self.session.mentions.of(word).has(Usage::Local);
-        let locals = place.source.split(|c| !words::is_word_character(c)).filter(is_local);
+        let locals = words::split(&place.source).filter(is_local);
         let meant = self.meant(name).or_else(|| typos::one_typo_from(name, locals)).filter(|_| name.len() > 4)?;
         // `ports | default(port)` knows of both, but `ports: "{{ port | default([]) + … }}"` means to add to itself.
         // And a role's private `_port` is no slip for the setting `port`.
@@ -75,10 +73,7 @@ impl Judge<'_> {
         let body = body.split("{% e").next()?;
         let is_only_tested = (condition.trim_matches([' ', '-']).is_empty() || condition.contains("length"))
             && self.session.mentions.of(name).reads() as usize == 1 + condition.matches(name).count();
-        let mut printed = body
-            .split("{{")
-            .skip(1)
-            .filter_map(|rest| rest.trim_start().split(|c| !words::is_word_character(c)).next());
+        let mut printed = body.split("{{").skip(1).filter_map(|rest| words::split(rest.trim_start()).next());
         let is_optional = |other: &&str| {
             let mention = self.session.mentions.of(other);
             !mention.has(Usage::RoleDefault)
