@@ -13,6 +13,7 @@ READ_PORT = "{web_port: 1, web_url: 'http://web:{{ web_port }}'}"
 HANDLER = {"roles/web/handlers/main.yml": "- {name: Reload, ping: }\n", WEB: "- {ping: , notify: Restart all}\n"}
 COPIED = {**PROXY, "roles/web/defaults/main.yml": "web_port: 81\n", WEB: SHOW % "proxy_port"}
 DEFAULTS = "roles/web/defaults/main.yml"
+RENDER = "- template: {src: a.j2, dest: /a}"
 NO_COLLECTIONS = "[defaults]\ncollections_path = none\ncollections_scan_sys_path = false\n"
 FOR_SYSTEM = "- include_vars: '{{ ansible_os_family }}.yml'\n"
 BY_SYSTEM = {
@@ -501,7 +502,7 @@ PROJECTS = {
     ),
     "option whose spec names no type": (
         {
-            WEB: "- {ping: , loop: '{{ web_sites }}'}",
+            WEB: "- {debug: {var: item}, loop: '{{ web_sites }}'}",
             "roles/web/meta/argument_specs.yml": "argument_specs: {main: {options: {web_sites: {required: true}}}}",
         },
         [],
@@ -539,6 +540,75 @@ PROJECTS = {
             "site.yml": PLAY % "{role: web, web_site: [1], web_lists: false}",
         },
         [],
+    ),
+    "include from the root of the templates": (
+        {WEB: RENDER, "roles/web/templates/a.j2": "{% include '/parts/b.j2' %}", "roles/web/templates/parts/b.j2": ""},
+        [],
+    ),
+    "braces that close nothing in a template": (
+        {WEB: RENDER, "roles/web/templates/a.j2": '{\n"url": "{{ ansible_fqdn }}/metadata }}"\n}\n'},
+        ["warning misplaced-braces"],
+    ),
+    "braces that close another language's": (
+        {WEB: RENDER, "roles/web/templates/a.j2": '{"a": {\n"b": true }}\n'},
+        [],
+    ),
+    "braces in a template's string": (
+        {WEB: RENDER, DEFAULTS: "web_port: 1", "roles/web/templates/a.j2": "{% set all = ['p={{ web_port }}'] %}"},
+        ["warning misplaced-braces"],
+    ),
+    "braces that a template prints": (
+        {WEB: RENDER, DEFAULTS: "web_port: 1", "roles/web/templates/a.j2": "{{ '{{ web_port }}' }}"},
+        [],
+    ),
+    "variable of a file that a playbook writes": (
+        {WEB: SHOW % "site_zone", "templates/group_vars.j2": "site_zone : {{ 1 }}"},
+        [],
+    ),
+    "input under a private name": ({"site.yml": "- hosts: all\n  vars:\n    _site_zone: '{{ site_zone }}'\n"}, []),
+    "role outside the project": ({WEB: "- include_role: {name: /opt/acme/roles/agent}"}, []),
+    "written pairs of key and value": (
+        {
+            DEFAULTS: "web_limits:\n  - {key: a, value: 1}\nweb_more: []\n",
+            WEB: "- {debug: {msg: '{{ item.state | d(1) }}'}, loop: '{{ web_limits + web_more }}'}",
+        },
+        [],
+    ),
+    "words of a guarded name in another order": (
+        {DEFAULTS: "db_primary_name: a", WEB: SHOW % "db_primary_name" + "- ping:\n  when: primary_db_name is defined"},
+        ["warning undefined-variable"],
+    ),
+    "guard that lacks a word": (
+        {WEB: "- set_fact:\n    old_copy_dir: /a\n- command: rm {{ old_copy_dir }}\n  when: old_copy is defined"},
+        ["warning undefined-variable"],
+    ),
+    "misspelt member of an input": (
+        {"README.md": "Set `web_site`.", "sample.yml": "site:\n  protocol: a", WEB: SHOW % "web_site.protocal"},
+        ["warning missing-attribute"],
+    ),
+    "other member of an input": (
+        {
+            "README.md": "Set `web_site`, with its code.",
+            "sample.yml": "site:\n  status_mode: a",
+            WEB: SHOW % "web_site.status_code",
+        },
+        [],
+    ),
+    "word that a variable is never given": (
+        {DEFAULTS: "web_stage: restoring", WEB: "- ping:\n  when: web_stage == 'restore'"},
+        ["warning never-equal"],
+    ),
+    "word that a user may give": ({DEFAULTS: "web_scheme: http", WEB: "- ping:\n  when: web_scheme == 'https'"}, []),
+    "optional, and given only by another play": (
+        {
+            WEB: SHOW % "web_title | default(0)" + SHOW % "web_title",
+            "site.yml": PLAY % "web" + "- hosts: all\n  vars:\n    web_title: Shop\n",
+        },
+        ["warning undefined-variable"],
+    ),
+    "another role's result beside a vault": (
+        {**VAULT, WEB: SHOW % "load.stdout", "roles/probe/tasks/main.yml": "- command: w\n  register: load"},
+        ["warning undefined-variable"],
     ),
 }
 
@@ -639,3 +709,26 @@ def test_an_include_of_unknown_name_is_not_guessed_among_files_outside_the_proje
     churten.write("elsewhere/other.yml", "- debug: {mesage: hello}")
     churten.write("project/roles/web/tasks/main.yml", f'- include_tasks: "{elsewhere}/{{{{ ansible_hostname }}}}.yml"')
     churten.run("check", "project").expect(0, "1 task")
+
+
+def test_a_file_that_links_lead_to_has_its_finding_once(churten: Engine) -> None:
+    churten.write("roles/web/tasks/a.yml", "- ping: {dat: 1}")
+    churten.write(WEB, "- import_tasks: a.yml\n- import_tasks: b.yml")
+    (churten.directory / "roles/web/tasks/b.yml").symlink_to("a.yml")
+    found = json.loads(churten.run("check", "--format", "json").stdout)
+    assert [finding["path"] for finding in found] == ["roles/web/tasks/a.yml"]
+
+
+def test_a_baseline_holds_in_another_directory(churten: Engine) -> None:
+    tasks = "[include_tasks: gone.yml, include_role: {name: lib/gone}]"
+    churten.write("one/site.yml", f"- {{hosts: all, tasks: {tasks}}}")
+    churten.run("check", cwd=churten.directory / "one").expect(1, "2 errors")
+    churten.run("check", "--write-baseline", "known.json", cwd=churten.directory / "one")
+    moved = (churten.directory / "one").rename(churten.directory / "two")
+    churten.run("check", "--baseline", "known.json", cwd=moved).expect(0)
+
+
+@pytest.mark.parametrize("module", ["archive", "win_template", "ansible.builtin.sysctl"])
+def test_a_module_that_left_ansible_core_is_no_slip_where_that_is_not_installed(churten: Engine, module: str) -> None:
+    churten.write(WEB, f"- {module}: {{name: a}}")
+    churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(0, "not checked")

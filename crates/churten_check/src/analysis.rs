@@ -17,7 +17,9 @@ use crate::model::project::{self, Project};
 use crate::model::session::Session;
 use crate::output::selection::Selection;
 use crate::output::{merging, strangers};
-use crate::rules::{duplicate_key, undefined_variable, unused_setting};
+use crate::rules::{
+    duplicate_key, misplaced_keyword, missing_attribute, never_equal, undefined_variable, unused_setting,
+};
 use crate::walk::{inventory_files, playbooks};
 
 #[derive(Debug)]
@@ -57,17 +59,21 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
             inventory_files::check(session);
         }
     });
-    // Apart from repeated keys, the warnings that loading raises are for a run.
-    for span in warnings.iter().filter_map(|warning| warning.span) {
-        session.report(duplicate_key::check(span));
+    // The other warnings that loading raises are for a run.
+    for warning in &warnings {
+        session.report(misplaced_keyword::dropped(warning).or_else(|| duplicate_key::check(warning.span?)));
     }
     if is_of_playbooks {
         let walked = session.seen.borrow().playbooks.iter().map(|source| source.get().path()).collect();
         forget_other_playbooks(session, &walked);
     }
-    for finding in undefined_variable::findings(session).into_iter().chain(unused_setting::variables(session)) {
-        session.report(finding);
-    }
+    let of_whole_project = [
+        undefined_variable::findings(session),
+        unused_setting::variables(session),
+        missing_attribute::lone_members(session),
+        never_equal::unheard_words(session),
+    ];
+    of_whole_project.into_iter().flatten().for_each(|finding| session.report(finding));
     let (mut findings, seen) = (session.take_findings(), session.seen.borrow());
     let may_be_written = |name: &String| seen.written_files.contains(name) || session.mentions.is_in_script(name);
     findings.retain(|finding| {
@@ -82,6 +88,12 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
         is_own
     });
     strangers::sort_out(session, project, &mut findings);
+    // A baseline goes by the message, and has to hold wherever the project lies.
+    for root in project.roots.iter().map(|root| format!("`{}/", root.display())) {
+        for Finding { diagnostic, .. } in &mut findings {
+            diagnostic.message = diagnostic.message.replace(&root, "`");
+        }
+    }
     // The text that has been checked is not the file's, so a fix would write the wrong one.
     for finding in &mut findings {
         finding.fix.take_if(|fix| session.focus.is_none() && seen.damaged_files.contains(fix.span.path()));

@@ -69,14 +69,14 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
 }
 
 pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, expr: &Expr) -> Inferred {
+    let name = key.as_str().unwrap_or_default();
+    let absences = [of_skipped_task, without_facts, without_content, of_interface_address];
+    if let Some(finding) = absences.iter().find_map(|absence| absence(infer, object, name, expr)) {
+        return infer.missing(expr, Fault::Found(finding)).assumed_if(true);
+    }
+    note_lone_member(infer, object, name, expr);
     if object.is_undefined() {
         return object.clone();
-    }
-    let name = key.as_str().unwrap_or_default();
-    if let Some(finding) =
-        of_skipped_task(infer, object, name, expr).or_else(|| without_facts(infer, object, name, expr))
-    {
-        return infer.missing(expr, Fault::Found(finding)).assumed_if(true);
     }
     let is_method = |of: &Type| types::method(of, name).is_some();
     match member_of(infer, object, key).filter(|_| !missing_attribute::is_unlikely(object, name)) {
@@ -91,6 +91,19 @@ pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, exp
             let is_unsure = object.is_assumed || matches!(object.form, Form::Typed(_));
             infer.missing(expr, missing_member(infer, object, key, expr)).assumed_if(is_unsure)
         }
+    }
+}
+
+/// A member of what a user gives. What a host or a service returns may have any name.
+fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
+    let mentions = &infer.session.mentions;
+    let is_of_user = |root: &str| !root.starts_with("ansible_") && !mentions.of(root).has(Usage::Assigned);
+    if matches!(object.form, Form::Typed(Type::Any) | Form::Undefined(_))
+        && mentions.of(name).is_lone()
+        && guard::root(expr).is_some_and(is_of_user)
+        && types::method(&Type::Str, name).is_none()
+    {
+        infer.session.names.borrow_mut().lone_members.insert(name.into(), infer.place(expr.at));
     }
 }
 
@@ -144,6 +157,25 @@ fn without_facts(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) -> O
         && !infer.state.variables.contains_key(name)
         && object.keys().contains(&name.into());
     is_absent.then(|| undefined_variable::ungathered(name, infer.locate(expr.at)))
+}
+
+fn without_content(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
+    let is_absent = name == "content"
+        && result.registration().is_some_and(|task| task.lacks_content)
+        && result.keys().contains(&"status".into());
+    is_absent.then(|| missing_attribute::content_not_returned(result, infer.locate(expr.at)))
+}
+
+/// `ansible_eth0.ipv4.macaddress`. Each interface is a fact of its own name, so its type is not known.
+fn of_interface_address(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
+    let (ExprKind::Attribute { object: address, .. } | ExprKind::Item { object: address, .. }) = &expr.kind else {
+        return None;
+    };
+    guard::root(expr).filter(|root| root.starts_with("ansible_") || *root == "hostvars")?;
+    let operand = infer.operand(object, address);
+    let interface = [".ipv4", "['ipv4']", "[\"ipv4\"]"].iter().find_map(|end| operand.text().strip_suffix(end))?;
+    let is_fact = interface.contains("ansible_") && !interface.contains("ansible_local");
+    missing_attribute::of_address(name, || infer.locate(expr.at)).filter(|_| is_fact)
 }
 
 fn missing_member(infer: &Infer, object: &Inferred, key: &Value, expr: &Expr) -> Fault {

@@ -11,7 +11,7 @@ use crate::model::guard::{self, Narrowing, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::types;
 use crate::rules::faulty_logic::{self, Joint};
-use crate::rules::non_boolean_condition;
+use crate::rules::{non_boolean_condition, unhandled_failure};
 
 /// Checks conditions that must all hold, and goes on as if they did. `span` stands in where one has no place.
 pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span>) {
@@ -39,6 +39,13 @@ fn check_neighbours(one: &Value, two: &Value) -> Option<Finding> {
     let parse =
         |condition: &Value| syntax::parse_cached(condition.as_text()?, syntax::Form::Expression, &Syntax::FILE).ok();
     faulty_logic::check(parse(one)?.as_expression()?, Joint::And, parse(two)?.as_expression()?, two.as_text()?)
+}
+
+pub(crate) fn check_awaited_failures(infer: &Infer, conditions: &[Value]) {
+    for text in conditions.iter().filter_map(Value::as_text) {
+        let Ok(template) = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE) else { continue };
+        infer.report(template.as_expression().and_then(|expr| unhandled_failure::check(infer.state, expr, text)));
+    }
 }
 
 /// Checks an expression that is written without `{{ }}`.

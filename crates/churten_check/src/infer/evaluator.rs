@@ -11,7 +11,7 @@ use churten_source::Span;
 use churten_template::syntax::{self, Expr, Extent, Syntax, Template};
 use churten_value::{Cast, Text, Type, Value};
 use churten_vars::HostScope;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Guard, Narrowing, Reach};
@@ -47,6 +47,8 @@ pub(crate) struct Infer<'a> {
     pub(super) scope: &'a HostScope,
     /// What the task itself defines, such as `item`.
     pub(super) bound: Vec<(Text, Inferred)>,
+    /// Those of them that have been read.
+    pub read_bound: HashSet<Text>,
     pub(super) frame: Frame,
     /// The variables that have been read, with what they tripped over: first at a reach that is not speculative.
     pub(super) variables: [HashMap<Text, (Inferred, Vec<Missing>)>; 2],
@@ -112,6 +114,7 @@ impl<'a> Infer<'a> {
             is_stray: false,
             scope,
             bound: state.loop_variables.clone(),
+            read_bound: HashSet::default(),
             frame: Frame::default(),
             variables: Default::default(),
             open_variables: Vec::new(),

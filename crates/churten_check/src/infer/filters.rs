@@ -83,6 +83,10 @@ pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) ->
     };
     if let asked @ ("defined" | "undefined") = function.name() {
         infer.report(faulty_logic::defined_text(input, &infer.frame.source));
+        // `is defined and … != ''` does no harm.
+        if !infer.frame.source.contains(" and ") && !infer.frame.source.contains(" or ") {
+            infer.report(filter_input::environment_as_optional(input, || infer.locate(input.at)));
+        }
         let value = optional(infer, input);
         return match value.form {
             Form::Typed(_) => Type::Bool.into(),
@@ -158,6 +162,13 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
     if let Some(fallback) = argument(0, "default_value").filter(|_| !infer.frame.is_key) {
         infer.report(misplaced_braces::quoted_fallback(infer.session, input, fallback, || infer.locate(fallback.at)));
     }
+    let is_empty = |fallback: &Expr| match &fallback.kind {
+        ExprKind::Literal(value) => !value.is_truthy() || value.to_switch() == Some(false),
+        _ => guard::root(fallback) == Some("omit"),
+    };
+    if argument(1, "boolean").is_none() && argument(0, "default_value").is_some_and(|fallback| !is_empty(fallback)) {
+        infer.report(filter_input::environment_as_optional(input, || infer.locate(input.at)));
+    }
     let value = optional(infer, input);
     let replaces_empty = argument(1, "boolean").is_some_and(|switch| infer.strict(switch).truth() != Some(false));
     let is_replaced = match value.form {
@@ -228,9 +239,13 @@ fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], arg
             }
         }
         (name, [_, pattern, ..]) if invalid_pattern::is_taken_by(name) => {
-            infer.report(invalid_pattern::check(pattern, || infer.locate(arguments.positional[0].at)));
+            let locate = |position: usize| infer.locate(arguments.positional[position].at);
+            infer.report(invalid_pattern::check(pattern, || locate(0)));
+            if let ("regex_replace", Some(replacement)) = (name, values.get(2)) {
+                infer.report(invalid_pattern::in_replacement(pattern, replacement, || locate(1)));
+            }
         }
-        ("join", [list, ..]) => {
+        ("join", [list, ..]) if arguments.keywords.is_empty() => {
             collections::iteration(infer, list).iter().flatten().for_each(|item| infer.check_as_text(item))
         }
         (_, [list, ..]) => selections::check_selection(infer, function, list, arguments),

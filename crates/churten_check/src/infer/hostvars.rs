@@ -11,7 +11,7 @@ use crate::model::inferred::{Fault, Inferred};
 use crate::model::names::Lack;
 use crate::model::words::Usage;
 use crate::model::{guard, implied};
-use crate::rules::undefined_variable;
+use crate::rules::{missing_attribute, undefined_variable};
 
 /// The member `name` of `object`, if that is `hostvars[…]`. `whole` is both together.
 pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole: &Expr) -> Option<Inferred> {
@@ -26,6 +26,7 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
         ExprKind::Attribute { object, name } if is_hostvars(object) => Inferred::known(name.as_str()),
         _ => return None,
     };
+    infer.report(missing_attribute::of_hostvars(&infer.operand(&host, object)).filter(|_| infer.has_firm_type(&host)));
     let is_own =
         matches!(&object.kind, ExprKind::Item { index, .. } if guard::root(index) == Some("inventory_hostname"));
     // As after `'port' in hostvars[host]`.

@@ -10,7 +10,7 @@ use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
 use crate::model::types;
-use crate::rules::{never_equal, operand_types};
+use crate::rules::{faulty_logic, filter_input, never_equal, operand_types};
 
 /// Longer lists are known only by their type, so that doubling one again and again stays cheap.
 const LONGEST_LIST: usize = 500;
@@ -95,9 +95,17 @@ pub(super) fn compare(
 ) -> Option<Inferred> {
     let (one, two) = (&left.0, &right.0);
     let (first, second) = (infer.firm_type(one), infer.firm_type(two));
+    infer.report(faulty_logic::of_comparison(left.1, comparison, right.1, &infer.frame.source));
     let is_overwritten = one.is_fact() && !infer.has_standard_values(one, left.1);
     for word in compared_words(comparison, right.1).iter().filter(|_| !is_overwritten) {
         infer.report(never_equal::impossible_word(&infer.operand(one, left.1), left.1, word));
+        if let (ExprKind::Name(name) | ExprKind::Attribute { name, .. }, ExprKind::Literal(Value::Str(text))) =
+            (&left.1.kind, &word.kind)
+            && !one.is_fact()
+        {
+            let mut names = infer.session.names.borrow_mut();
+            names.compared.entry(name.as_str()).or_default().insert(text.clone(), infer.place(word.at));
+        }
     }
     let (left, right) = (infer.operand(one, left.1), infer.operand(two, right.1));
     if outcomes(&first, &second, |a, b| a.compare(comparison, b).ok()).is_some_and(|results| results.is_empty()) {
@@ -129,6 +137,15 @@ fn compared_words(comparison: Comparison, right: &Expr) -> &[Expr] {
 
 /// A comparison that works, but cannot mean what it says.
 fn pointless(comparison: Comparison, left: &Operand, right: &Operand) -> Option<Finding> {
+    let is_word =
+        |side: &Operand| side.value.origin.is_none() && side.value.as_str().is_some_and(|word| !word.is_empty());
+    for (content, _) in [(left, right), (right, left)].into_iter().filter(|(_, other)| is_word(other)) {
+        if content.text().ends_with(".content")
+            && let Some(finding) = filter_input::still_encoded(content.value, content.span())
+        {
+            return Some(finding);
+        }
+    }
     match (comparison, &right.value.form) {
         (Comparison::Equal | Comparison::NotEqual, _) => never_equal::check(left, right),
         (Comparison::In | Comparison::NotIn, Form::Items(items)) => {

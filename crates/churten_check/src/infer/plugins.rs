@@ -25,6 +25,15 @@ const MOVED_LOOKUPS: &str = "avi aws_account_attribute aws_secret aws_service_ip
     flattened gcp_storage_file grafana_dashboard hashi_vault hiera k8s keyring laps_password lastpass lmdb_kv manifold \
     mongodb nios nios_next_ip nios_next_network onepassword onepassword_raw openshift passwordstore rabbitmq redis \
     shelvefile skydive";
+/// Of the thousands of such modules, the common ones, and how the names of the big families start.
+const MOVED_MODULES: &str = "acl alternatives apache2_module apk archive authorized_key capabilities composer cpanm \
+    cronvar dpkg_divert filesystem firewalld flatpak gem git_config haproxy helm homebrew htpasswd ini_file \
+    java_cert jenkins_plugin kernel_blacklist locale_gen lvg lvol mail make modprobe mount nmcli npm pacman pam_limits \
+    pamd parted patch pids pkgng portage redhat_subscription seboolean sefcontext selinux seport slack snap \
+    supervisorctl synchronize sysctl terraform timezone ufw virt xml yarn zfs zypper";
+const MOVED_FAMILIES: &str = "aws_ azure_ cloudflare_ consul_ cs_ digital_ocean docker_ ec2 eos_ gcp_ grafana_ iam_ \
+    ios_ ipa_ junos_ k8s ldap_ lxc_ lxd_ mongodb_ mysql_ nxos_ openssh_ openssl_ os_ ovirt_ podman_ postgresql_ \
+    proxmox rabbitmq_ rds_ rhsm_ route53 s3_ selinux_ virt_ vmware_ win_ zabbix_ zypper_";
 
 /// The builtin filter or test that `name` means. One that means nothing is reported.
 pub(crate) fn find_function(
@@ -110,15 +119,23 @@ pub(crate) fn find_lookup(session: &Session, name: &str, at: impl FnOnce() -> Op
     None
 }
 
-/// Whether a filter, test or lookup that is not found is one that this machine merely lacks.
+/// Whether what is not found is something that this machine merely lacks.
 pub(crate) fn may_be_installed_elsewhere(session: &Session, kind: PluginKind, name: &str) -> bool {
-    let moved = match kind {
-        PluginKind::Filter => MOVED_FILTERS,
-        PluginKind::Lookup => MOVED_LOOKUPS,
-        _ => "",
+    let short = churten_playbook::builtin_name(name);
+    let is_among = |names: &str| names.split(' ').any(|moved| moved == short);
+    let has_moved = match kind {
+        PluginKind::Filter => is_among(MOVED_FILTERS),
+        PluginKind::Lookup => is_among(MOVED_LOOKUPS),
+        PluginKind::Module => {
+            is_among(MOVED_MODULES) || MOVED_FAMILIES.split(' ').any(|start| short.starts_with(start))
+        }
+        _ => false,
     };
+    if has_moved && !knows_moved_names(session) {
+        session.note_gap(Gap::Module, short.to_owned());
+        return true;
+    }
     is_in_missing_collection(session, kind, name)
-        || (moved.split(' ').any(|moved| moved == churten_playbook::builtin_name(name)) && !knows_moved_names(session))
 }
 
 /// Also notes the gap.

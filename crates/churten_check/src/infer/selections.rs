@@ -9,7 +9,7 @@ use super::collections::{self, MAX_ITEMS};
 use super::evaluator::Infer;
 use super::{access, plugins};
 use crate::model::inferred::Inferred;
-use crate::rules::string_as_switch;
+use crate::rules::{filter_input, string_as_switch};
 
 /// Whether the function is told to deal with undefined items, as in `select("defined")`.
 pub(super) fn sifts_undefined(function: &Function, arguments: &Arguments) -> bool {
@@ -34,7 +34,19 @@ pub(super) fn literal(expr: &Expr) -> Option<&str> {
 pub(super) fn check_selection(infer: &mut Infer, function: &Function, list: &Inferred, arguments: &Arguments) {
     let named = named_function(function, arguments);
     if let Some((kind, name, at)) = named.and_then(|(kind, name)| Some((kind, literal(name)?, name.at))) {
-        plugins::find_function(infer.session, kind, name, || infer.locate(at));
+        let inner = plugins::find_function(infer.session, kind, name, || infer.locate(at));
+        // Each item takes the place of the name among the arguments.
+        let count = arguments.positional.iter().skip_while(|argument| argument.at != at).count();
+        let keywords: Vec<&str> = arguments.keywords.iter().map(|(name, _)| name.as_str()).collect();
+        infer.report(
+            inner.and_then(|inner| filter_input::wrong_arguments(inner, count, &keywords, || infer.locate(at))),
+        );
+    }
+    if ["join", "max", "min", "sort", "sum", "unique"].contains(&function.name())
+        && let Some((_, attribute)) = arguments.keywords.iter().find(|(name, _)| name == "attribute")
+        && literal(attribute).is_some_and(|path| !path.contains(','))
+    {
+        attributes_of(infer, list, attribute);
     }
     let is_by_attribute = matches!(function.name(), "selectattr" | "rejectattr");
     let is_needed = named.is_none_or(|(_, test)| literal(test).is_some()) && !sifts_undefined(function, arguments);

@@ -75,14 +75,15 @@ pub(super) fn include(infer: &mut Infer, name: &Expr, may_be_missing: bool) {
 /// The file that a template includes, imports or extends.
 pub(super) fn other_file(infer: &mut Infer, name: &Expr, may_be_missing: bool) -> Option<PathBuf> {
     let value = infer.strict(name);
-    let written = value.as_str()?;
+    // Jinja looks below its directories also for a name that starts with `/`.
+    let written = value.as_str()?.trim_start_matches('/');
     // A template that no task is known to use may be included by one further up.
     let directories = infer.frame.source.span().into_iter().flat_map(|span| span.path().ancestors().skip(1));
     let mut beside = directories.take(if infer.is_stray { 3 } else { 1 }).map(|directory| directory.join(written));
     let found = infer.search_path.find("templates", written).ok().or_else(|| beside.find(|path| path.is_file()));
     // A file that is included in turn is also looked for beside the first template, which is not known here.
     if found.is_none() && !may_be_missing && infer.depth <= 1 {
-        infer.require_file("templates", &value, infer.locate(name.at));
+        infer.require_file("templates", &Inferred::known(written).part_of(&value), infer.locate(name.at));
     }
     found
 }
@@ -100,8 +101,9 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
         }
         return;
     };
-    if syntax == &infer.session.file_syntax {
-        infer.report(misplaced_braces::in_file(infer.session, text));
+    let is_new = |file: Span| infer.session.seen.borrow_mut().values.insert(file);
+    if syntax == &infer.session.file_syntax && text.span().is_none_or(is_new) {
+        infer.session.report(misplaced_braces::in_file(infer.session, text, &template));
     }
     locals
         .splice(..0, OF_FILES.map(|name| (name, if name == "ansible_managed" { Type::Str } else { Type::Any }.into())));

@@ -12,10 +12,10 @@ use crate::model::guard::Reach;
 use crate::model::implied;
 use crate::model::inferred::{Fault, Form, Inferred};
 use crate::model::names::Lack;
-use crate::model::origin::{Maker, Origin};
+use crate::model::origin::{Maker, Origin, Registration};
 use crate::model::words;
 use crate::model::words::Usage;
-use crate::rules::undefined_variable;
+use crate::rules::{skipped_result, undefined_variable};
 
 pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferred {
     match infer.frame.locals.iter().rev().find(|(local, _)| *local == name.as_str()) {
@@ -28,6 +28,7 @@ pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferre
         None => {
             infer.session.names.borrow_mut().read.insert(name.as_str());
             check_skipped_assignment(infer, name, expr);
+            check_overwritten_result(infer, name.as_str());
             note_caller(infer, name.as_str(), expr);
             read_variable(infer, name.as_str()).unwrap_or_else(|| undefined(infer, name, expr))
         }
@@ -57,7 +58,9 @@ fn is_circular(infer: &Infer, name: &str) -> bool {
 /// The variable's value, or `None` if nothing is known to define it.
 pub(crate) fn read_variable(infer: &mut Infer, name: &str) -> Option<Inferred> {
     let is_speculative = infer.guard.reach == Reach::Speculative;
-    let mut value = match infer.bound.iter().rev().find(|(bound, _)| bound == name) {
+    let bound = infer.bound.iter().rev().find(|(bound, _)| bound == name);
+    infer.read_bound.extend(bound.map(|(name, _)| name.clone()));
+    let mut value = match bound {
         Some((_, value)) if is_for_other_items(infer, value) => Inferred::unknown(),
         Some((_, value)) => value.clone(),
         None => remembered(infer, name, is_speculative)?,
@@ -163,6 +166,10 @@ fn magic_variable(infer: &Infer, name: &str) -> Option<Inferred> {
         "ansible_check_mode" | "ansible_diff_mode" => Type::Bool,
         "ansible_verbosity" | "ansible_forks" => Type::Int,
         "ansible_playbook_python" | "ansible_play_name" | "role_uuid" => Type::Str,
+        "ansible_version" => {
+            let numbers = ["major", "minor", "revision"].map(|part| (part, Type::Int));
+            Type::record([("full", Type::Str), ("string", Type::Str)].into_iter().chain(numbers))
+        }
         "hostvars" | "vars" => Type::map(Type::Any),
         "inventory_dir" | "inventory_file" | "_task" => Type::Any,
         // A role that is checked alone is named by its path.
@@ -258,6 +265,18 @@ fn check_skipped_assignment(infer: &mut Infer, name: Symbol, expr: &Expr) {
         let lack = Lack::Skipped(set.conditions.last().and_then(Value::span));
         let fault = Fault::Variable { name, place: infer.place(expr.at), lack };
         infer.used(infer.missing(expr, fault));
+    }
+}
+
+fn check_overwritten_result(infer: &Infer, name: &str) {
+    let Some(result) = infer.state.variables.get(name).map(|set| &set.value) else { return };
+    let is_under_its_conditions =
+        |task: &Registration| task.conditions.iter().all(|own| infer.guard.conditions.contains(own));
+    if infer.is_in_task
+        && !infer.is_bound(name)
+        && result.registration().is_some_and(|task| !is_under_its_conditions(task))
+    {
+        infer.report(skipped_result::overwritten(result));
     }
 }
 

@@ -29,7 +29,7 @@ impl Gap {
         match self {
             Self::Collection => "what comes from these collections is not checked, as they are not installed",
             Self::Role => "these roles are not checked, as they are not installed",
-            Self::Module => "these modules are not checked, as they may come with what is not installed",
+            Self::Module => "these modules and plugins are not checked, as they may come with what is not installed",
             Self::Plugin => "these plugins are not checked, as Ansible finds them only once the project is set up",
             Self::NotCloned => "these files are not checked, as a clone lacks them until it is set up",
             Self::Example => "the examples leave these files, roles, plugins and variables to their reader",

@@ -36,6 +36,11 @@ impl Mention {
         self.definitions() > 0 || self.has(Usage::LoopVariable)
     }
 
+    /// Whether it is read in one place, and used in no other way.
+    pub fn is_lone(self) -> bool {
+        self.reads() == 1 && self.0.iter().sum::<u32>() == 1
+    }
+
     pub fn reads(self) -> u32 {
         self.0[Usage::Read as usize] + self.0[Usage::Tested as usize]
     }
@@ -126,6 +131,12 @@ impl Mentions {
 
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         self.words.iter().filter(|(_, known)| known.mention.is_defined()).map(|(word, _)| &**word)
+    }
+
+    /// The words that are written as keys, or read in several places.
+    pub fn members(&self) -> impl Iterator<Item = &str> {
+        let is_member = |mention: Mention| mention.has(Usage::Key) || mention.reads() > 1;
+        self.words.iter().filter(move |(_, known)| is_member(known.mention)).map(|(word, _)| &**word)
     }
 
     /// The names that the project expects from its users: it reads them in several places, and defines none.

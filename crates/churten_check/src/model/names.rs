@@ -46,6 +46,10 @@ pub(crate) struct Names {
     pub optional: HashMap<(PlaceId, &'static str), Place>,
     /// The places that do without one in silence, such as a task's name.
     pub harmless: HashMap<(PlaceId, &'static str), Place>,
+    /// The members of unknown values that the project names only once.
+    pub lone_members: HashMap<Text, Place>,
+    /// By the name of a variable or a member, the words that it is compared with.
+    pub compared: HashMap<&'static str, HashMap<Text, Place>>,
 }
 
 #[derive(Default)]

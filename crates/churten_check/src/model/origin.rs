@@ -22,7 +22,7 @@ pub(crate) enum Maker {
     Task(Registration),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Registration {
     pub module: Text,
     pub interface: Rc<Interface>,
@@ -31,4 +31,10 @@ pub(crate) struct Registration {
     pub conditions: Vec<Value>,
     /// Whether it is known not to run on the host in question, or with a loop, not for some item.
     pub is_skipped: bool,
+    /// Whether a failure, which for a command is any status but 0, leaves no task to see it.
+    pub ends_play_on_failure: bool,
+    /// Where a task under other conditions has registered the same name, with nothing reading it since.
+    pub replaces: Option<Span>,
+    /// Whether it is a `uri` that is not asked to return the content.
+    pub lacks_content: bool,
 }

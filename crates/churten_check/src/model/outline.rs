@@ -1,6 +1,7 @@
 //! What the project's files say about a name, by the look of their lines. That includes samples in comments and
 //! manuals, which no parser would find.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::model::mentions::Mentions;
@@ -102,4 +103,21 @@ fn claim(header: &str, line: &str, name: &str) -> Option<Claim> {
         }
     };
     has_default.then_some(Claim::Default)
+}
+
+/// The words in `name: word` and `name=word`, anywhere.
+pub(crate) fn words_given_to<'a>(mentions: &'a Mentions, name: &str) -> BTreeSet<&'a str> {
+    let given = |text: &'a str, start: usize| {
+        let rest = text[start + name.len()..].strip_prefix([':', '='])?;
+        let word = rest.lines().next()?.split_whitespace().next()?.trim_matches(['"', '\'', ',', '}']);
+        (!text[..start].ends_with(words::is_word_character) && word.starts_with(char::is_alphabetic)).then_some(word)
+    };
+    let in_text = |text: &'a str| text.match_indices(name).filter_map(move |(start, _)| given(text, start));
+    mentions.texts_using(name).flat_map(|(_, text)| in_text(text)).collect()
+}
+
+/// How many lines have both a name and a word.
+pub(crate) fn lines_with(mentions: &Mentions, name: &str, word: &str) -> usize {
+    let lines = mentions.texts_using(name).flat_map(|(_, text)| text.lines());
+    lines.filter(|line| words::has_word(line, word) && words::has_word(line, name)).count()
 }

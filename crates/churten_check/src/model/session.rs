@@ -62,7 +62,7 @@ pub(crate) struct Seen {
     pub tasks: HashSet<Span>,
     pub task_files: HashSet<&'static Path>,
     pub playbooks: HashSet<SourceId>,
-    /// The values of variables.
+    /// The values of variables, and the texts of template files.
     pub values: HashSet<Span>,
     /// How often each value that takes long has been evaluated, by host.
     pub costly_values: HashMap<(Span, Option<Text>), usize>,

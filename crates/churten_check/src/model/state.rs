@@ -30,6 +30,8 @@ pub(crate) struct State {
     pub is_guessing: bool,
     /// Whether a test has a `rescue` around the tasks at hand, to see that they fail.
     pub expects_failure: bool,
+    /// Whether a `rescue` or an `always` runs if one of the tasks at hand fails.
+    pub is_failure_caught: bool,
     pub variables: HashMap<Text, Assignment>,
     /// The paths that an `assert` or `fail` has asked about, and that are in order from then on.
     pub vouched: HashSet<String>,
@@ -107,6 +109,7 @@ impl Default for State {
             exits: Vec::new(),
             is_guessing: false,
             expects_failure: false,
+            is_failure_caught: false,
             variables: HashMap::default(),
             vouched: HashSet::default(),
             guard: Guard::default(),

@@ -39,3 +39,35 @@ fn is_typo_of(name: &str, candidate: &str) -> bool {
     let letters = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
     strsim::osa_distance(name, candidate) == 1 && letters(name) != letters(candidate)
 }
+
+/// The candidate that has the words of `name` in another order.
+pub(crate) fn reordered<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    fn words(name: &str) -> Vec<&str> {
+        let mut words: Vec<&str> = name.split('_').collect();
+        words.sort_unstable();
+        words
+    }
+    let own = words(name);
+    // `user_group` is another thing than `group_user`.
+    let is_alike = |other: &&str| own.len() > 2 && other.len() == name.len() && *other != name && words(other) == own;
+    candidates.into_iter().find(is_alike)
+}
+
+/// Whether `longer` is `shorter`, which has several words, with one more.
+pub(crate) fn has_one_more_word(longer: &str, shorter: &str) -> bool {
+    let words: Vec<&str> = longer.split('_').collect();
+    let without = |position: usize| [&words[..position], &words[position + 1..]].concat().join("_");
+    shorter.contains('_') && (0..words.len()).any(|position| without(position) == shorter)
+}
+
+/// What the forms of a verb share, as `restore`, `restored` and `restoring` do.
+pub(crate) fn stem(word: &str) -> &str {
+    ["ing", "ed", "e"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word)
+}
+
+/// Whether two words differ only in their case, their signs and digits, or a last `s` or `d`. Both may then be meant.
+pub(crate) fn is_other_form(one: &str, two: &str) -> bool {
+    let letters = |word: &str| word.replace(|c: char| !c.is_alphabetic(), "").to_lowercase();
+    letters(one).trim_end_matches(['s', 'd']) == letters(two).trim_end_matches(['s', 'd'])
+        || one.ends_with(char::is_numeric)
+}

@@ -49,7 +49,8 @@ pub(crate) type Visit<'a> = dyn FnMut(&str, usize, Usage) + 'a;
 pub(crate) enum FileKind {
     /// With the usage of the keys at its top.
     Yaml(Usage),
-    Template,
+    /// With the usage of the keys in its text.
+    Template(Usage),
     Manual,
     /// An INI inventory, or a file that may be one.
     Settings,
@@ -65,11 +66,15 @@ impl FileKind {
         let is_of_hosts = is_below("group_vars") || is_below("host_vars");
         let is_main = name.starts_with("main.") || is_below("main");
         let is_history = ["change", "history", "news"].iter().any(|start| name.to_lowercase().starts_with(start));
+        // One playbook may write the inventory or the variables that the next is run with.
+        let writes_variables = is_of_hosts || ["inventory", "variables", "vars"].iter().any(|word| name.contains(word));
+        let template = Self::Template(if writes_variables { Usage::HostVariable } else { Usage::Key });
         match path.extension().and_then(|extension| extension.to_str()).unwrap_or_default() {
-            "j2" | "jinja" | "jinja2" => Some(Self::Template),
+            "j2" | "jinja" | "jinja2" => Some(template),
+            "tmpl" | "tftpl" if writes_variables => Some(template),
             "md" | "rst" | "txt" | "adoc" => (!is_history).then_some(Self::Manual),
             _ if is_of_hosts => Some(Self::Yaml(Usage::HostVariable)),
-            _ if is_below("templates") => Some(Self::Template),
+            _ if is_below("templates") => Some(template),
             "yml" | "yaml" if is_below("defaults") && is_main => Some(Self::Yaml(Usage::RoleDefault)),
             "yml" | "yaml" | "example" | "sample" | "dist" => Some(Self::Yaml(Usage::FileVariable)),
             "" if is_below("vars") || is_below("defaults") => Some(Self::Yaml(Usage::FileVariable)),
@@ -85,7 +90,9 @@ impl FileKind {
     pub fn scan(self, text: &str, visit: &mut Visit) {
         match self {
             Self::Yaml(at_top) => scan_yaml(text, at_top, visit),
-            Self::Template => scan_template(text, 0, &mut scan_keys, visit),
+            Self::Template(of_keys) => {
+                scan_template(text, 0, &mut |text, base, visit| scan_keys(text, base, of_keys, visit), visit)
+            }
             Self::Manual => names_in_prose(text).for_each(|(start, name)| visit(name, start, Usage::InManual)),
             Self::Settings if !text.starts_with("#!") => scan_settings(text, visit),
             Self::Settings | Self::Shell => scan_shell(text, visit),
@@ -156,9 +163,12 @@ fn starts_line(before: &str) -> bool {
     before.is_empty() || before.ends_with('\n')
 }
 
-fn scan_keys(text: &str, base: usize, visit: &mut Visit) {
-    for (start, word) in words(text).filter(|(start, word)| gives_value(&text[start + word.len()..])) {
-        visit(word, base + start, Usage::Key);
+fn scan_keys(text: &str, base: usize, usage: Usage, visit: &mut Visit) {
+    let may_be_aligned = |letter: char| letter == ' ' && usage != Usage::Key;
+    let is_key =
+        |(start, word): &(usize, &str)| gives_value(text[start + word.len()..].trim_start_matches(may_be_aligned));
+    for (start, word) in words(text).filter(is_key) {
+        visit(word, base + start, usage);
     }
 }
 

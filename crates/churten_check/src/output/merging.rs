@@ -1,5 +1,7 @@
 //! One finding for one cause.
 
+use std::cmp::Reverse;
+
 use churten_source::Span;
 use foldhash::{HashMap, HashSet};
 
@@ -10,12 +12,17 @@ const MAX_OTHER_PLACES: usize = 5;
 /// Keeps the gravest finding of each place and of each cause, which then lists the other places.
 pub(crate) fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
     let order = |finding: &Finding| finding.diagnostic.span.map(|span| (span.path(), span.start));
-    findings.sort_by_key(|finding| (std::cmp::Reverse(finding.diagnostic.severity), !finding.is_fixable()));
+    // Links may lead to one file by several paths.
+    let real_place = |span: Span| (span.path().canonicalize().unwrap_or_else(|_| span.path().to_owned()), span.range());
+    findings.sort_by_cached_key(|finding| {
+        let is_linked = finding.diagnostic.span.is_some_and(|span| real_place(span).0 != span.path());
+        (Reverse(finding.diagnostic.severity), !finding.is_fixable(), is_linked)
+    });
     let mut merged: Vec<(Finding, Vec<String>)> = Vec::new();
     let (mut places, mut causes) = (HashSet::default(), HashMap::default());
     for finding in findings {
         let span = finding.diagnostic.span;
-        if span.is_some_and(|span| !places.insert(span)) {
+        if span.is_some_and(|span| !places.insert(real_place(span))) {
             continue;
         }
         let first = finding.cause.clone().map(|cause| *causes.entry((finding.rule(), cause)).or_insert(merged.len()));

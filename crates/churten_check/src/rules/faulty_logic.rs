@@ -11,7 +11,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "A condition whose parts cannot be meant together.",
     details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In \
         `a == 'x' or 'y'` the word stands alone, and text in quotes is always defined. `a is defined or a > 1` reads \
-        the variable just when it is undefined.",
+        the variable just when it is undefined. In `a == 1 | ternary(…)`, the filter takes the number alone.",
     mistake: "- ping:
   when: ansible_system != 'Linux' or ansible_system != 'Darwin'",
     fixed: "- ping:
@@ -28,6 +28,11 @@ pub(crate) enum Joint {
 pub(crate) fn check(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> Option<Finding> {
     if let (ExprKind::And(one, two), Joint::And) | (ExprKind::Or(one, two), Joint::Or) = (&left.kind, joint) {
         return check(two, joint, right, source).or_else(|| check(one, joint, right, source));
+    }
+    if matches!(&left.kind, ExprKind::Literal(Value::Str(word)) if !word.is_empty() && !word.contains(' ')) {
+        let diagnostic =
+            Diagnostic::warning("this word stands alone, and counts as true").at(syntax::locate(source, left.at));
+        return Some(RULE.finding(diagnostic.help("write the whole comparison on each side")));
     }
     let (message, help) = reads_undefined(left, joint, right)
         .or_else(|| contradicts(left, joint, right))
@@ -112,4 +117,32 @@ pub(crate) fn defined_text(input: &Expr, source: &Text) -> Option<Finding> {
         let diagnostic = Diagnostic::warning("text in quotes is always defined").at(syntax::locate(source, input.at));
         RULE.finding(diagnostic.help("remove the quotes, or ask whether it is `in` a dictionary"))
     })
+}
+
+/// The two sides of one comparison in `source`.
+pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, source: &Text) -> Option<Finding> {
+    let is_constant = |expr: &Expr| matches!(expr.kind, ExprKind::Literal(_));
+    let is_search = matches!(comparison, Comparison::In | Comparison::NotIn);
+    let (message, help) = match &right.kind {
+        ExprKind::Filter { input, filter }
+            if churten_playbook::builtin_name(filter.name.as_str()) == "ternary"
+                && (is_constant(input) || (is_search && filter.arguments.iter().all(is_constant))) =>
+        {
+            ("`ternary` applies to the right side alone, not to the comparison", "put the comparison in parentheses")
+        }
+        _ if guard::root(left) == Some("inventory_hostname")
+            && is_search
+            && guard::path(right).is_some_and(|it| it == "groups") =>
+        {
+            ("this looks for a host among the names of the groups", "write `groups['…']`, or `'…' in group_names`")
+        }
+        _ if guard::root(left) == guard::root(right)
+            && guard::path(left).is_some()
+            && guard::path(left) == guard::path(right) =>
+        {
+            ("this is compared with itself", "one side is meant to be something else")
+        }
+        _ => return None,
+    };
+    Some(RULE.finding(Diagnostic::warning(message).at(syntax::locate(source, right.at)).help(help)))
 }

@@ -7,7 +7,7 @@ use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
-use crate::model::types;
+use crate::model::{guard, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "filter-input",
@@ -45,6 +45,9 @@ pub(crate) fn wrong_types(function: &Function, values: &[Option<Operand>], keywo
         ("sum", [Some(list)]) if keywords.is_empty() && list.value.to_type() == Type::list(Type::Str) => {
             Some(about(function, list, "`sum` needs numbers, not strings".to_owned(), true))
         }
+        ("version", [Some(whole), ..]) if matches!(whole.value.outer_type(), Type::Map(_)) => {
+            Some(about(function, whole, "`version` needs a string, not a dictionary".to_owned(), true))
+        }
         ("max" | "min" | "sort", [Some(list)]) if keywords.is_empty() && is_mixed(list.value) => {
             Some(about(function, list, format!("`{name}` cannot order strings and numbers"), true))
         }
@@ -76,10 +79,12 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
     let input = values.first()?.as_ref()?;
     let is_collection = matches!(input.value.outer_type(), Type::List(_) | Type::Map(_));
     let is_other_word = |word: &Value| word.as_str().is_some() && word.is_truthy() && word.to_switch().is_none();
-    let is_encoded = input.text().ends_with(".content")
-        && input.value.registration().is_some_and(|task| task.module.ends_with("slurp"));
+    let reads_text =
+        ["from_json", "from_yaml", "match", "regex_findall", "regex_search", "search", "split"].contains(&name);
+    if reads_text && input.text().ends_with(".content") {
+        return still_encoded(input.value, input.span());
+    }
     let message = match name {
-        "from_json" | "from_yaml" if is_encoded => format!("`{name}` needs `b64decode` first, as `slurp` gives Base64"),
         "float" | "int" if is_collection => format!("`{name}` of {} is always 0", input.value.kind()),
         "bool" if is_collection || (!input.value.is_assumed && input.value.as_known().is_some_and(is_other_word)) => {
             let what =
@@ -150,4 +155,28 @@ pub(crate) fn constant_with_default(input: &Expr, span: impl FnOnce() -> Option<
 /// `items | length | bool`
 pub(crate) fn bool_of_count(span: Option<Span>) -> Finding {
     RULE.finding(Diagnostic::warning("`bool` of a count is true only for 1").at(span).help("write `| length > 0`"))
+}
+
+/// `lookup('env', 'PORT') | default(80)` or `lookup('env', 'PORT') is defined`, of which `input` is the lookup.
+pub(crate) fn environment_as_optional(input: &Expr, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    let ExprKind::Call { callee, arguments } = &input.kind else { return None };
+    let [ExprKind::Literal(Value::Str(lookup)), ExprKind::Literal(Value::Str(name))] =
+        Vec::from_iter(arguments.positional.iter().map(|argument| &argument.kind))[..]
+    else {
+        return None;
+    };
+    let is_of_environment = guard::root(callee) == Some("lookup") && churten_playbook::builtin_name(lookup) == "env";
+    let is_always_set = ["HOME", "PATH", "PWD", "USER"].contains(&name.as_str());
+    (is_of_environment && arguments.keywords.is_empty() && !is_always_set).then(|| {
+        let diagnostic =
+            Diagnostic::warning("this lookup is never undefined: it gives \"\" for a variable that is not set");
+        RULE.finding(diagnostic.at(span()).help("write `default(…, true)`, or compare it with `''`"))
+    })
+}
+
+/// The `content` that `slurp` gives, where it is taken for the file's text.
+pub(crate) fn still_encoded(content: &Inferred, span: Option<Span>) -> Option<Finding> {
+    content.registration().filter(|task| task.module == "slurp" && content.outer_type() == Type::Str)?;
+    let diagnostic = Diagnostic::warning("`slurp` gives the content in Base64").at(span);
+    Some(RULE.finding(content.explain(diagnostic).help("add `| b64decode`")))
 }

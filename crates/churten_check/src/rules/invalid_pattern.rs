@@ -9,7 +9,8 @@ pub(super) const RULE: Rule = Rule {
     name: "invalid-pattern",
     summary: "A regular expression that Python refuses.",
     details: "The patterns of `lineinfile`, `replace` and their like are compiled, and those of the filters and tests \
-        that take one. A flag such as `(?i)` must come first since Python 3.11.",
+        that take one. A flag such as `(?i)` must come first since Python 3.11. A replacement may name only the groups \
+        that its pattern has.",
     mistake: r#"- replace: {path: /etc/app.conf, regexp: "^(port"}"#,
     fixed: r#"- replace: {path: /etc/app.conf, regexp: "^(port)"}"#,
 };
@@ -39,5 +40,20 @@ pub(crate) fn check(pattern: &Inferred, span: impl FnOnce() -> Option<Span>) -> 
     let diagnostic = Diagnostic::new(severity(!pattern.is_assumed), format!("this pattern is not valid: {error}"));
     Some(RULE.finding(
         pattern.explain(diagnostic.at(span())).help("mend it, or put `\\` before a sign that stands for itself"),
+    ))
+}
+
+/// The text that takes the place of what `pattern` matches.
+pub(crate) fn in_replacement(
+    pattern: &Inferred,
+    text: &Inferred,
+    span: impl FnOnce() -> Option<Span>,
+) -> Option<Finding> {
+    let replacement = text.as_str().filter(|text| text.contains('\\'))?;
+    let error = re::compile(pattern.as_str()?, re::Flags::default()).ok()?.sub(replacement, "", 1).err()?;
+    let is_certain = !pattern.is_assumed && !text.is_assumed;
+    let diagnostic = Diagnostic::new(severity(is_certain), format!("this replacement is not valid: {error}"));
+    Some(RULE.finding(
+        diagnostic.at(span()).help("write `\\g<1>` for the pattern's first group, and `\\\\` for a backslash"),
     ))
 }

@@ -1,5 +1,5 @@
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Expr, ExprKind, Statement};
+use churten_template::syntax::{self, Expr, ExprKind, Statement, Template};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
@@ -11,7 +11,7 @@ use crate::model::words::{self, Usage, is_word_character};
 pub(super) const RULE: Rule = Rule {
     name: "misplaced-braces",
     summary: "A template that parses, but has a brace too many or too few.",
-    details: "What stands outside `{{ }}` is text, so none of these is an error in a run: a third closing brace, a \
+    details: "What stands outside `{{ }}` is text, so none of these is an error in a run: closing braces too many, a \
         variable in single braces, a sum or a filter outside them, braces in a string within them, and a value such \
         as `result.stdout` without any. Nor is a variable's bare name as a path, an owner, a package, `delegate_to` \
         or `environment`, or in quotes as a `default`.",
@@ -50,17 +50,13 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
             format!("write `{{{{ {path} }}}}`"),
         ));
     }
-    let mut printed = template
-        .body
-        .iter()
-        .filter_map(|statement| if let Statement::Print(expr) = statement { Some(expr) } else { None });
     if session.target.has_strict_templates()
-        && let Some(name) = printed.find_map(|expr| name_in_string(session, expr))
+        && let Some((name, _)) = in_strings(session, &template.body)
     {
-        return Some(warning(
-            &format!("`{name}` is within a string within the braces, where it stays text"),
-            format!("join it to the text: `'…' ~ {name} ~ '…'`"),
-        ));
+        return Some(stays_text(name, span));
+    }
+    if lone_braces(text).is_some() {
+        return Some(closes_nothing("}}", span));
     }
     let help = "add within one pair of braces: `{{ one + two }}`";
     is_sum(&template.body).then(|| warning("this `+` is outside the braces, so the value is text", help.to_owned()))
@@ -84,25 +80,37 @@ fn tested_path_as_text(statement: &Statement) -> Option<String> {
     })
 }
 
-/// The variable in `port | default('{{ base_port }}')`. A string that is printed by itself is there to keep its braces,
-/// and a lookup renders its terms.
-fn name_in_string(session: &Session, expr: &Expr) -> Option<String> {
-    if let ExprKind::Call { callee, .. } = &expr.kind
-        && matches!(guard::root(callee), Some("lookup" | "q" | "query"))
-    {
-        return None;
+/// The variable in `port | default('{{ base_port }}')`, and the string that it is in.
+fn in_strings<'t>(session: &Session, body: &'t [Statement]) -> Option<(&'t str, &'t Expr)> {
+    body.iter().find_map(|statement| {
+        let is_printed = matches!(statement, Statement::Print(_));
+        let own = statement.expressions().into_iter().find_map(|expr| name_in_string(session, expr, is_printed));
+        own.or_else(|| statement.bodies().into_iter().find_map(|body| in_strings(session, body)))
+    })
+}
+
+/// A string that `is_printed` as it stands is there to keep its braces, and a lookup renders its terms.
+fn name_in_string<'t>(session: &Session, expr: &'t Expr, is_printed: bool) -> Option<(&'t str, &'t Expr)> {
+    match &expr.kind {
+        ExprKind::Call { callee, .. } if matches!(guard::root(callee), Some("lookup" | "q" | "query")) => None,
+        ExprKind::EmbeddedTemplate(text) => {
+            let is_variable = |name: &&str| {
+                let mention = session.mentions.of(name);
+                *name == "item" || mention.is_defined() || (name.contains('_') && mention.reads() > 1)
+            };
+            Some((first_variable(text).filter(is_variable).filter(|_| !is_printed)?, expr))
+        }
+        _ => {
+            let mut found = None;
+            expr.for_each_child(|child| found = found.or_else(|| name_in_string(session, child, false)));
+            found
+        }
     }
-    let mut found = None;
-    expr.for_each_child(|child| {
-        let own = match &child.kind {
-            ExprKind::EmbeddedTemplate(text) => first_variable(text)
-                .filter(|name| *name == "item" || session.mentions.of(name).is_defined())
-                .map(str::to_owned),
-            _ => name_in_string(session, child),
-        };
-        found = found.take().or(own);
-    });
-    found
+}
+
+fn stays_text(name: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{name}` is within a string within the braces, where it stays text"));
+    RULE.finding(diagnostic.at(span).help(format!("join it to the text: `'…' ~ {name} ~ '…'`")))
 }
 
 fn first_variable(text: &str) -> Option<&str> {
@@ -111,7 +119,7 @@ fn first_variable(text: &str) -> Option<&str> {
 }
 
 /// A template file. Other languages write `{ name }` there, so it takes a second brace: `{ { name } }`, `{ name }}`.
-pub(crate) fn in_file(session: &Session, text: &Text) -> Option<Finding> {
+pub(crate) fn in_file(session: &Session, text: &Text, template: &Template) -> Option<Finding> {
     let is_meant = |(start, name): &(usize, &str)| {
         let is_doubled = text[..*start].ends_with("{ ") && !text[..*start].ends_with("{{ ");
         let mut before_in_line = text[..*start].chars().rev().take_while(|character| *character != '\n');
@@ -119,13 +127,35 @@ pub(crate) fn in_file(session: &Session, text: &Text) -> Option<Finding> {
         (is_doubled || (closes_twice && !before_in_line.any(|character| character == '{')))
             && session.mentions.of(name).is_defined()
     };
-    if let Some(start) = lone_tag_end(text) {
-        let diagnostic = Diagnostic::warning("this `%}` closes nothing, so it becomes part of the text")
-            .at(text.span().map(|span| span.source.span(start..start + 2)));
-        return Some(RULE.finding(diagnostic.help("remove it, or add its `{%`")));
+    let at = |start: usize, length: usize| text.span().map(|span| span.source.span(start..start + length));
+    if let Some((start, name)) = in_single_braces(text).find(is_meant) {
+        return Some(lacks_brace(name, at(start, 1)));
     }
-    let (start, name) = in_single_braces(text).find(is_meant)?;
-    Some(lacks_brace(name, text.span().map(|span| span.source.span(start..start + 1))))
+    if let Some(start) = lone_tag_end(text).or_else(|| lone_braces(text)) {
+        return Some(closes_nothing(&text[start..start + 2], at(start, 2)));
+    }
+    let (name, string) = in_strings(session, &template.body)?;
+    Some(stays_text(name, syntax::locate(text, string.at)))
+}
+
+fn closes_nothing(sign: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{sign}` closes nothing here, so it becomes part of the text"));
+    RULE.finding(diagnostic.at(span).help("remove it, or add the sign that opens it"))
+}
+
+/// The offset of a `}}` after a word, in a text that closes more braces than it opens.
+fn lone_braces(text: &str) -> Option<usize> {
+    let closes_more = |text: &str| text.matches('}').count() > text.matches('{').count();
+    let mut next_line = 0;
+    text.split_inclusive('\n')
+        .find_map(|line| {
+            let start = next_line;
+            next_line += line.len();
+            let (before, _) = line.rsplit_once("}}").filter(|_| closes_more(line))?;
+            let follows_word = before.trim_end_matches(' ').ends_with(is_word_character);
+            (follows_word && before.rfind('{') <= before.rfind('}')).then_some(start + before.len())
+        })
+        .filter(|_| closes_more(text))
 }
 
 /// The offset of a `%}` that has no `{%` of its own.

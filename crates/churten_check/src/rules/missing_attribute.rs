@@ -7,10 +7,13 @@ use crate::model::guard::Reach;
 use crate::model::inferred::{Absence, Form, Inferred};
 use crate::model::mentions::Mentions;
 use crate::model::modules::interface;
+use crate::model::operand::Operand;
 use crate::model::origin::Registration;
-use crate::model::outline;
-use crate::model::typos::one_typo_from;
-use crate::model::words::Usage;
+use crate::model::place::Place;
+use crate::model::session::Session;
+use crate::model::typos::{self, one_typo_from};
+use crate::model::words::{self, Usage};
+use crate::model::{outline, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-attribute",
@@ -51,6 +54,9 @@ pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
         one_typo_from(name, fields()).is_some() || (one_typo_from(name, LATER_FACTS).is_some() && is_all_facts(object));
     match object.registration().filter(|_| interface::is_result(shape)) {
         Some(task) => task.interface.rules_out(name, is_typo),
+        None if object.is_fact() && fields().any(|field| field == "gateway") => {
+            is_typo || ["addr", "ip", "ipv4", "mac"].contains(&name)
+        }
         None => is_typo || (object.is_fact() && fields().any(|field| Some(field) == without_prefix(name))),
     }
 }
@@ -140,6 +146,35 @@ pub(crate) fn uncalled_method(object: &Inferred, name: &str, span: Option<Span>)
     RULE.finding(object.explain(diagnostic).help(format!("write `.{name}()` to call it, or `['{name}']` for a key")))
 }
 
+pub(crate) fn content_not_returned(result: &Inferred, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::error("`uri` gives `content` only when it is asked to").at(span);
+    RULE.finding(result.explain(diagnostic).help("give it `return_content: true`"))
+}
+
+/// A member of an interface's `ipv4`.
+pub(crate) fn of_address(name: &str, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    const MEMBERS: [&str; 5] = ["address", "broadcast", "netmask", "network", "prefix"];
+    let is_there = name.is_empty() || MEMBERS.contains(&name) || types::method(&Type::map(Type::Any), name).is_some();
+    (!is_there).then(|| {
+        let diagnostic = Diagnostic::warning(format!("an interface's `ipv4` has no attribute `{name}`")).at(span());
+        RULE.finding(diagnostic.help(format!("it has {}", MEMBERS.join(", ")))).suggest(name, MEMBERS)
+    })
+}
+
+/// What stands as the `host` in `hostvars[host]`.
+pub(crate) fn of_hostvars(host: &Operand) -> Option<Finding> {
+    let (message, help) = match host.value.as_str() {
+        Some(name @ ("inventory_hostname" | "item")) if host.value.origin.is_none() => {
+            (format!("there is no host named \"{name}\""), format!("write `hostvars[{name}]`, without quotes"))
+        }
+        _ if matches!(host.value.outer_type(), Type::List(_)) => {
+            ("`hostvars` takes the name of one host, not a list".to_owned(), "pick one, as with `[0]`".to_owned())
+        }
+        _ => return None,
+    };
+    Some(RULE.finding(host.blame(Diagnostic::warning(message)).help(help)))
+}
+
 fn listing(keys: &[Text]) -> String {
     const MAX: usize = 8;
     let shown: Vec<String> = keys.iter().take(MAX).map(|key| format!("`{key}`")).collect();
@@ -177,7 +212,10 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
 
 /// Whether `dict2items` or `with_dict` has made the map, and nobody has written it out.
 fn is_item_of_dictionary(object: &Inferred) -> bool {
-    object.written.is_none() && matches!(object.form, Form::Members(_) | Form::Typed(_))
+    let definition = object.origin.as_ref().and_then(|origin| origin.span);
+    object.written.is_none()
+        && matches!(object.form, Form::Members(_) | Form::Typed(_))
+        && !definition.is_some_and(|span| span.text().contains("key:"))
 }
 
 /// `loop.count` within a template's `for`.
@@ -201,4 +239,24 @@ pub(crate) fn of_loop(name: &str, span: impl FnOnce() -> Option<Span>) -> Option
         let diagnostic = Diagnostic::error(format!("`loop` has no attribute `{name}`")).at(span());
         RULE.finding(diagnostic.help(format!("it has {}", MEMBERS.join(", "))))
     })
+}
+
+/// Where nothing is known of a value, a member is still a likely slip if the project has it once, and often has another
+/// that is one typo away.
+pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
+    const SHORTEST: usize = 6;
+    let (names, members) = (session.names.borrow(), Vec::from_iter(session.mentions.members()));
+    let slip = |(name, place): (&Text, &Place)| {
+        // `status_code` is no slip for `status_mode`.
+        let is_slip = |meant: &&str| {
+            let mut new_words =
+                name.split('_').filter(|word| *word != name.as_str() && !meant.split('_').any(|own| own == *word));
+            !typos::is_other_form(name, meant)
+                && !new_words.any(|word| session.mentions.texts().any(|(_, text)| words::has_word(text, word)))
+        };
+        let meant = one_typo_from(name, members.iter().copied()).filter(is_slip)?;
+        let diagnostic = Diagnostic::warning(format!("nothing else in the project has an attribute `{name}`"));
+        Some(RULE.finding(diagnostic.at(place.span())).meaning(name, meant))
+    };
+    names.lone_members.iter().filter(|(name, _)| name.len() >= SHORTEST).filter_map(slip).collect()
 }

@@ -1,5 +1,5 @@
 use churten_source::{Diagnostic, Span};
-use churten_value::Value;
+use churten_value::{Type, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
@@ -32,6 +32,9 @@ pub(crate) fn of_builtin<'a>(
         |name: &str| given(name).filter(|(value, _)| !value.has_assumed()).and_then(|(value, _)| value.as_known());
     let text = |name: &str| sure(name).and_then(Value::as_str).filter(|text| !text.is_empty());
     let is_on = |name: &str| sure(name).and_then(Value::to_switch) == Some(true);
+    let lacks = |names: &[&str]| names.iter().all(|name| given(name).is_none());
+    let is_present = lacks(&["state"]) || text("state") == Some("present");
+    let is_set_time = |name: &&str| sure(name).is_some_and(|time| time.as_str() != Some("*"));
     let (parameter, message) = match module {
         "assemble" | "blockinfile" | "copy" | "lineinfile" | "replace" | "template"
             if text("validate").is_some_and(|command| !command.contains("%s")) =>
@@ -48,6 +51,40 @@ pub(crate) fn of_builtin<'a>(
         }
         "file" if is_on("recurse") && text("state").is_some_and(|state| state != "directory") => {
             ("recurse", "`recurse` needs `state: directory`")
+        }
+        "copy" if given("content").is_some() && text("dest").is_some_and(|path| path.ends_with('/')) => {
+            ("dest", "`content` needs the name of a file as `dest`, not a directory")
+        }
+        "cron" if is_present && given("job").or(given("value")).is_none() => ("name", "an entry needs `job`"),
+        "cron" if is_present && text("cron_file").is_some() && given("user").is_none() => {
+            ("cron_file", "`cron_file` needs the parameter `user`")
+        }
+        "cron"
+            if text("special_time").is_some()
+                && ["day", "hour", "minute", "month", "weekday"].iter().any(is_set_time) =>
+        {
+            ("special_time", "`special_time` does not go with a time or a day")
+        }
+        "get_url" | "uri" if text("url").is_some_and(|url| !url.contains(':') && !url.starts_with('/')) => {
+            ("url", "`url` needs its scheme, as in `https://…`")
+        }
+        "lineinfile"
+            if text("state") == Some("absent") && lacks(&["line", "regex", "regexp", "search_string", "value"]) =>
+        {
+            ("state", "`state: absent` needs `line`, `regexp` or `search_string`")
+        }
+        "file" if text("src").is_some() && text("state").is_some_and(|state| !["hard", "link"].contains(&state)) => {
+            ("src", "`src` needs `state: link` or `state: hard`")
+        }
+        "file" if text("state") == Some("hard") && given("src").is_none() => ("state", "a hard link needs `src`"),
+        // Without `src`, a link that is there keeps its target, which is a way to give it another owner.
+        "file" if text("state") == Some("link") && lacks(&["src", "owner", "group"]) => ("state", "a link needs `src`"),
+        "uri"
+            if given("body")
+                .is_some_and(|(body, _)| matches!(body.outer_type(), Type::Map(_)) && !body.is_placeholder())
+                && given("body_format").is_none() =>
+        {
+            ("body", "a dictionary as `body` needs `body_format`")
         }
         "unarchive"
             if text("src").is_some_and(|source| source.contains("://"))

@@ -5,12 +5,15 @@ pub(crate) mod duplicate_key;
 pub(crate) mod faulty_logic;
 pub(crate) mod filter_input;
 pub(crate) mod float_version;
+pub(crate) mod idle_loop;
 pub(crate) mod ini_comment;
 pub(crate) mod invalid_choice;
 pub(crate) mod invalid_pattern;
 pub(crate) mod invalid_playbook;
+pub(crate) mod literal_argument;
 pub(crate) mod loop_input;
 pub(crate) mod misplaced_braces;
+pub(crate) mod misplaced_keyword;
 pub(crate) mod missing_attribute;
 pub(crate) mod missing_file;
 pub(crate) mod missing_handler;
@@ -23,9 +26,11 @@ pub(crate) mod parameter_type;
 pub(crate) mod rule;
 pub(crate) mod shell_syntax;
 pub(crate) mod skipped_result;
+pub(crate) mod stale_result;
 pub(crate) mod string_as_switch;
 pub(crate) mod template_syntax;
 pub(crate) mod undefined_variable;
+pub(crate) mod unhandled_failure;
 pub(crate) mod unknown_module;
 pub(crate) mod unknown_parameter;
 pub(crate) mod unknown_plugin;
@@ -42,12 +47,15 @@ pub const RULES: &[Rule] = &[
     faulty_logic::RULE,
     filter_input::RULE,
     float_version::RULE,
+    idle_loop::RULE,
     ini_comment::RULE,
     invalid_choice::RULE,
     invalid_pattern::RULE,
     invalid_playbook::RULE,
+    literal_argument::RULE,
     loop_input::RULE,
     misplaced_braces::RULE,
+    misplaced_keyword::RULE,
     missing_attribute::RULE,
     missing_file::RULE,
     missing_handler::RULE,
@@ -59,9 +67,11 @@ pub const RULES: &[Rule] = &[
     parameter_type::RULE,
     shell_syntax::RULE,
     skipped_result::RULE,
+    stale_result::RULE,
     string_as_switch::RULE,
     template_syntax::RULE,
     undefined_variable::RULE,
+    unhandled_failure::RULE,
     unknown_module::RULE,
     unknown_parameter::RULE,
     unknown_plugin::RULE,

@@ -1,14 +1,14 @@
 use churten_source::Diagnostic;
 use churten_template::syntax::{Expr, ExprKind};
-use churten_value::Type;
-use churten_value::Value;
+use churten_value::{Text, Type, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
-use crate::model::typos::one_typo_from;
-use crate::model::{guard, place, types};
+use crate::model::session::Session;
+use crate::model::typos::{self, one_typo_from};
+use crate::model::{fact_values, guard, outline, place, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "never-equal",
@@ -35,9 +35,14 @@ pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
         let help = format!("write `{} in {}`", text.text(), other.text());
         return Some(RULE.finding(other.blame(Diagnostic::warning("a string never equals a list")).help(help)));
     }
-    if other.value.registration().is_some() && matches!(other.value.outer_type(), Type::List(_) | Type::Map(_)) {
+    let is_word = text.value.as_str().is_some_and(|word| !word.is_empty() && Value::from(word).to_switch().is_none());
+    let is_written_list = other.value.origin.is_none() && other.value.truth() == Some(true);
+    let has_sure_shape = other.value.registration().is_some()
+        || (other.value.is_fact() && is_word)
+        || (text.value.is_fact() && is_written_list);
+    if has_sure_shape && matches!(other.value.outer_type(), Type::List(_) | Type::Map(_)) {
         let diagnostic = Diagnostic::warning(format!("a string never equals {}", other.value.kind()));
-        let finding = || RULE.finding(other.blame(diagnostic).help("compare one of its members, such as `stdout`"));
+        let finding = || RULE.finding(other.blame(diagnostic).help("compare one of its members, or use `in`"));
         return (text.value.outer_type() == Type::Str).then(finding);
     }
     let other_type = other.value.outer_type();
@@ -82,31 +87,6 @@ pub(crate) fn among_keys(text: &Operand, result: &Operand) -> Option<Finding> {
     })
 }
 
-/// Some of the values of some facts. Others exist, so only a near miss is a finding.
-#[rustfmt::skip]
-const FACT_VALUES: [(&str, &[&str]); 8] = [
-    ("architecture", &["aarch64", "x86_64"]),
-    ("distribution", &[
-        "AlmaLinux", "Alpine", "Amazon", "Archlinux", "CentOS", "Debian", "Fedora", "FreeBSD", "Gentoo", "MacOSX",
-        "OpenBSD", "OracleLinux", "RedHat", "Rocky", "Ubuntu",
-    ]),
-    ("os_family", &[
-        "Alpine", "Archlinux", "Darwin", "Debian", "FreeBSD", "Gentoo", "OpenBSD", "RedHat", "Suse", "Windows",
-    ]),
-    ("pkg_mgr", &["pacman", "portage", "zypper"]),
-    ("service_mgr", &["launchd", "openrc", "systemd", "sysvinit", "upstart"]),
-    ("system", &["Darwin", "FreeBSD", "Linux", "OpenBSD", "SunOS"]),
-    ("virtualization_role", &["guest", "host"]),
-    ("virtualization_type", &["container", "containerd", "docker", "openvz", "podman", "virtualbox"]),
-];
-/// By fact, a word that people take for one of its values, and the value that it has there.
-const MISTAKEN_VALUES: [(&str, &str, &str); 4] = [
-    ("distribution", "RHEL", "RedHat"),
-    ("os_family", "CentOS", "RedHat"),
-    ("os_family", "Fedora", "RedHat"),
-    ("os_family", "Ubuntu", "Debian"),
-];
-
 /// `subject`, whose expression is `expr`, is compared with the string `word` or looked for in a list that has it.
 pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Option<Finding> {
     let ExprKind::Literal(written) = &word.kind else { return None };
@@ -114,7 +94,7 @@ pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Op
     let meant = match &expr.kind {
         ExprKind::Filter { filter, .. } if filter.name.as_str() == "lower" => written.to_lowercase(),
         ExprKind::Filter { filter, .. } if filter.name.as_str() == "upper" => written.to_uppercase(),
-        _ if subject.value.is_fact() => value_of_fact(&guard::path(expr)?, written)?.to_owned(),
+        _ if subject.value.is_fact() => fact_values::meant(&guard::path(expr)?, written)?.to_owned(),
         _ => return None,
     };
     if meant == written {
@@ -133,17 +113,28 @@ pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Op
 /// A key of a `table` that is looked up by the fact `index`, and that is no value of that fact.
 pub(crate) fn impossible_key(table: &Inferred, index: &Expr) -> Option<Finding> {
     let (fact, keys) = (guard::path(index)?, table.keys());
-    let slip = |key: &Value| Some((key.to_text(), value_of_fact(&fact, key.as_str()?)?));
-    let (key, meant) = keys.iter().filter_map(slip).find(|(_, meant)| !keys.contains(&(*meant).into()))?;
+    let slip = |key: &Value| Some((key.to_text(), Text::from(fact_values::meant(&fact, key.as_str()?)?)));
+    let (key, meant) = keys.iter().filter_map(slip).find(|(_, meant)| !keys.contains(&meant.into()))?;
     let diagnostic = Diagnostic::warning(format!("`{fact}` is never \"{key}\", so this key is never used"))
         .at(key.span().or(table.written));
-    Some(RULE.finding(diagnostic).meaning(&key, meant))
+    Some(RULE.finding(diagnostic).meaning(&key, &meant))
 }
 
-/// The value of the fact at `path` that `written` seems to mean.
-fn value_of_fact(path: &str, written: &str) -> Option<&'static str> {
-    let fact = path.strip_prefix("ansible_facts.").or(path.strip_prefix("ansible_"))?;
-    let (_, values) = FACT_VALUES.iter().find(|(name, values)| *name == fact && !values.contains(&written))?;
-    let mistaken = MISTAKEN_VALUES.iter().find(|(name, word, _)| *name == fact && word.eq_ignore_ascii_case(written));
-    mistaken.map(|(.., value)| *value).or_else(|| one_typo_from(written, values.iter().copied()))
+/// A word that a name is compared with in one place and is never given, beside a near one that it is given.
+pub(crate) fn unheard_words(session: &Session) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (name, compared) in &session.names.borrow().compared {
+        let given = outline::words_given_to(&session.mentions, name);
+        for (word, place) in compared.iter().filter(|(word, _)| !given.contains(word.as_str())) {
+            let is_same_verb = |other: &&str| typos::stem(other) == typos::stem(word);
+            let typo = one_typo_from(word, given.iter().copied()).filter(|meant| !typos::is_other_form(word, meant));
+            let near = typo.or_else(|| given.iter().copied().find(is_same_verb)).filter(|_| word.len() > 4);
+            let Some(meant) = near.filter(|meant| !place.names(meant)) else { continue };
+            if outline::lines_with(&session.mentions, name, word) == 1 {
+                let diagnostic = Diagnostic::warning(format!("nothing in the project makes `{name}` \"{word}\""));
+                findings.push(RULE.finding(diagnostic.at(place.span())).meaning(word, meant));
+            }
+        }
+    }
+    findings
 }

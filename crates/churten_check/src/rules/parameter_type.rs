@@ -85,3 +85,13 @@ pub(crate) fn refused(problem: &Problem, value: &Inferred, span: Option<Span>, i
     (problem.kind == ProblemKind::WrongType)
         .then(|| RULE.finding(value.blame(diagnostic).help("give a value of that type")))
 }
+
+/// The `var` of a `debug`, where braces have put a variable's value in place of its name.
+pub(crate) fn not_an_expression(value: &Inferred, span: Option<Span>) -> Option<Finding> {
+    let is_value = match value.outer_type() {
+        Type::Str => value.registration().is_some() || value.as_str().is_some_and(|text| text.starts_with('/')),
+        of => matches!(of, Type::Bool | Type::Float | Type::Int | Type::List(_) | Type::Map(_)),
+    };
+    let diagnostic = || value.blame(Diagnostic::warning("`var` takes a variable's name, not a value").at(span));
+    is_value.then(|| RULE.finding(diagnostic().help("write one name without braces, or use `msg`")))
+}

@@ -7,8 +7,8 @@ use crate::model::finding::Finding;
 
 pub(super) const RULE: Rule = Rule {
     name: "shell-syntax",
-    summary: "A pipe or a redirection in a `command`, which runs no shell.",
-    details: "The program gets the sign, and all that follows it, as further arguments. A line that hands itself to \
+    summary: "A pipe, a redirection or a word of the shell in a `command`, which runs no shell.",
+    details: "The program gets the sign, and all that follows it, as further arguments. Nor are `cd`, `export`, `source` and `NAME=value` programs. A line that hands itself to \
         a shell, as one with `ssh` does, is left alone.",
     mistake: "- command: getent passwd | wc -l",
     fixed: "- shell: getent passwd | wc -l",
@@ -22,6 +22,13 @@ const HIDDEN: char = '…';
 
 /// `line` is a command line as it is written, with its templates.
 pub(crate) fn check(line: &Text, syntax: &Syntax, span: Option<Span>) -> Option<Finding> {
+    let program = line.split_whitespace().next()?;
+    let is_assignment =
+        program.split_once('=').is_some_and(|(name, _)| name.chars().all(|it| it.is_ascii_uppercase() || it == '_'));
+    if is_assignment || ["cd", "export", "source", "."].contains(&program) {
+        let diagnostic = Diagnostic::warning("`command` runs no shell, so its first word is taken for a program");
+        return Some(RULE.finding(diagnostic.at(span).help("use `shell`, or else `chdir` or `environment`")));
+    }
     if !line.contains(['|', '&', '<', '>']) {
         return None;
     }

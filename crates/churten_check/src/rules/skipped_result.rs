@@ -1,15 +1,16 @@
 use churten_source::{Diagnostic, Span};
-use churten_value::Value;
+use churten_value::{Text, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
+use crate::model::words;
 
 pub(super) const RULE: Rule = Rule {
     name: "skipped-result",
     summary: "A member of a result whose task may have been skipped.",
     details: "A skipped task registers only that it was skipped, so `stdout` and the like are undefined. This is \
-        reported where the task has a condition and the use has none of its own.",
+        reported where the task has a condition and the use has none of its own. It also replaces what another task has registered under the same name.",
     mistake: r#"- command: getenforce
   register: mode
   when: ansible_os_family == "RedHat"
@@ -42,4 +43,27 @@ pub(crate) fn check(result: &Inferred, member: &str, span: Option<Span>) -> Opti
         })
         .caused_by(name),
     )
+}
+
+/// The place of the `earlier` result, if it and the one that is now registered as `name` are alternatives.
+pub(crate) fn replaced(earlier: &Inferred, name: &Text, conditions: &[Value]) -> Option<Span> {
+    const MAX_LINES: usize = 40;
+    let task = earlier.registration()?;
+    let (first, second) = (earlier.origin.as_ref()?.span?, name.span()?);
+    let between = first.source.get().text().get(first.range().end..second.range().start)?;
+    let is_of_own_task = |line: &str| ["changed_when:", "failed_when:", "until:"].iter().any(|key| line.contains(key));
+    let are_alternatives = first.source == second.source
+        && between.lines().count() <= MAX_LINES
+        && task.conditions.iter().any(|condition| !conditions.contains(condition))
+        && conditions.iter().any(|condition| !task.conditions.contains(condition))
+        && between.lines().all(|line| !words::has_word(line, name) || is_of_own_task(line));
+    are_alternatives.then_some(first)
+}
+
+/// A `result` is read where the task that registers it may have been skipped, and another may have run in its place.
+pub(crate) fn overwritten(result: &Inferred) -> Option<Finding> {
+    let (earlier, origin) = (result.registration()?.replaces?, result.origin.as_ref()?);
+    let message = format!("this replaces the earlier `{}` even when the task is skipped", origin.name);
+    let diagnostic = Diagnostic::warning(message).at(origin.span).note_at("that is registered", earlier);
+    Some(RULE.finding(diagnostic.help("give each task a name of its own to register")))
 }

@@ -10,7 +10,9 @@ use crate::infer::{conditions, templates, variables};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::words::is_word_character;
-use crate::rules::{decimal_mode, filter_input, invalid_pattern, misplaced_braces, shell_syntax};
+use crate::rules::{
+    decimal_mode, filter_input, invalid_pattern, literal_argument, misplaced_braces, parameter_type, shell_syntax,
+};
 
 /// `module` is the short name of a builtin, or empty.
 pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &str, args: &[Argument]) {
@@ -20,6 +22,8 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     for pattern in invalid_pattern::parameters_of(module).iter().filter_map(|name| named(args, name)) {
         infer.report(invalid_pattern::check(&pattern.value, || pattern.span));
     }
+    infer.report(literal_argument::check(module, &call.args));
+    check_replacement(infer, module, args);
     check_path_as_switch(infer, task, call);
     if !["", "add_host", "set_fact"].contains(&module) {
         check_bare_names(infer, call, module);
@@ -43,6 +47,8 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
                 infer.guard.conditions.push("the variable is there".into());
                 infer.at_most(Reach::Conditional, |infer| conditions::bare_expression(infer, expression));
                 infer.guard.conditions.pop();
+            } else if let Some(var) = named(args, "var").filter(|var| infer.has_firm_type(&var.value)) {
+                infer.report(parameter_type::not_an_expression(&var.value, var.span));
             }
         }
         ("script", _) => {
@@ -56,7 +62,14 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
         ("copy" | "unarchive", Some(source)) if is_local => {
             infer.require_file("files", &source.value, source.span);
         }
-        ("copy", None) => named(args, "content").into_iter().for_each(|content| infer.check_as_text(&content.value)),
+        ("copy", None) => {
+            if let Some(Argument { value, span, .. }) = named(args, "content") {
+                infer.check_as_text(value);
+                let is_whole =
+                    span.is_some_and(|span| span.text().trim_end_matches(['"', '\'', ' ', '}']).ends_with(".content"));
+                infer.report(is_whole.then(|| filter_input::still_encoded(value, *span)).flatten());
+            }
+        }
         _ => {}
     }
 }
@@ -67,6 +80,18 @@ fn check_mode(infer: &Infer, Argument { value, span, .. }: &Argument, is_file_mo
         None => {
             value.candidates().iter().for_each(|candidate| infer.report(decimal_mode::check(candidate, *span, false)))
         }
+    }
+}
+
+fn check_replacement(infer: &Infer, module: &str, args: &[Argument]) {
+    let has_references = || named(args, "backrefs").and_then(|it| it.value.as_known()?.to_switch()) == Some(true);
+    let replacement = match module {
+        "replace" => named(args, "replace"),
+        "lineinfile" if has_references() => named(args, "line"),
+        _ => None,
+    };
+    if let Some((pattern, text)) = named(args, "regexp").zip(replacement) {
+        infer.report(invalid_pattern::in_replacement(&pattern.value, &text.value, || text.span));
     }
 }
 

@@ -48,7 +48,10 @@ impl Effects {
         if self.guard.as_ref().is_none_or(|surest| infer.guard.reach < surest.reach) {
             self.guard = Some(infer.guard.clone());
         }
-        let item = task.looping.as_ref().and_then(|_| variables::read_variable(infer, &loops::names(task).0));
+        let keeps_item =
+            !task.register.is_empty() || !matches!(task.action, Action::Module(_)) || module.builtin == "include_vars";
+        let looping = task.looping.as_ref().filter(|_| keeps_item);
+        let item = looping.and_then(|_| variables::read_variable(infer, &loops::names(task).0));
         if let Some(item) = item.as_ref().filter(|_| !task.register.is_empty()).map(|item| item.widened().to_type()) {
             self.item = Some(self.item.take().map_or(item.clone(), |earlier| types::join(earlier, item)));
         }

@@ -1,6 +1,6 @@
 //! What `include_tasks`, `include_role` and `include_vars` name.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use churten_loader::paths;
@@ -102,7 +102,10 @@ fn resolve_role(run: &mut Run, task: &Task, inclusion: &Inclusion) -> Resolved {
         give_up_on_name(run, task);
         return Resolved::Nothing;
     };
-    Resolved::Known { args, must_exist: inclusion.args.iter().all(|argument| !argument.value.is_assumed) }
+    let name = args.get_str("name").unwrap_or_default();
+    let is_outside = paths::is_rooted(name) && !run.session.mentions.is_in_project(Path::new(name));
+    let must_exist = !is_outside && inclusion.args.iter().all(|argument| !argument.value.is_assumed);
+    Resolved::Known { args, must_exist }
 }
 
 fn give_up_on_name(run: &mut Run, task: &Task) {

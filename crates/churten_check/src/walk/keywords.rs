@@ -7,6 +7,7 @@ use churten_value::{Text, Value};
 use super::contract::{self, Argument};
 use super::run::{Notification, Run};
 use crate::infer::evaluator::Infer;
+use crate::infer::variables;
 use crate::model::modules::interface::Basis;
 use crate::rules::misplaced_braces;
 
@@ -36,7 +37,14 @@ fn check_bare_names(infer: &mut Infer, task: &Task) {
     let host = task.keywords.get(Keyword::DelegateTo).first().and_then(Value::as_text);
     let host = host.filter(|host| is_of_groups(host) || *host == "inventory_hostname");
     let layers = task.keywords.environment.iter().filter_map(Value::as_text).filter(|text| !text.contains(['{', '=']));
-    let named = host.map(|host| ("delegate_to", host)).into_iter().chain(layers.map(|layer| ("environment", layer)));
+    let user = task.keywords.get(Keyword::BecomeUser).first().and_then(Value::as_text).filter(|user| {
+        user.ends_with("_user")
+            && variables::read_variable(infer, user).is_some_and(|value| value.as_str() != Some(user))
+    });
+    let named = [("delegate_to", host), ("become_user", user)]
+        .into_iter()
+        .filter_map(|(keyword, text)| Some((keyword, text?)))
+        .chain(layers.map(|layer| ("environment", layer)));
     for (keyword, text) in named.filter(|(_, text)| !text.is_empty() && !text.is_template()) {
         infer.report(misplaced_braces::bare_name(keyword, text, text.span()));
     }

@@ -1,7 +1,7 @@
 //! A task's loop.
 
 use churten_playbook::{Action, Loop, Task, builtin_name};
-use churten_value::{Text, Type, Value};
+use churten_value::{Map, Text, Type, Value};
 
 use super::definitions;
 use crate::infer::collections::{self, MAX_ITEMS};
@@ -9,7 +9,7 @@ use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::rules::loop_input;
+use crate::rules::{idle_loop, loop_input};
 
 /// An include is followed for each item only if there are no more than these.
 const MAX_INCLUDED_ITEMS: usize = 4;
@@ -52,6 +52,32 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     };
     infer.guard = before;
     items
+}
+
+/// Looks at what a task, whose rounds have been evaluated, does with its items.
+pub(super) fn check_use(infer: &Infer, task: &Task, looping: &Loop, module: &str) {
+    if looping.lookup.as_deref().is_some_and(|lookup| !["dict", "items", "list"].contains(&builtin_name(lookup))) {
+        return;
+    }
+    let (item, index) = names(task);
+    if ["copy", "template"].contains(&module) {
+        infer.report(idle_loop::same_destination(task, looping, &item));
+    }
+    let is_read = index.iter().chain([&item]).any(|name| infer.read_bound.contains(name));
+    // What is not evaluated here may read it: a template, a lookup, a module's own action, or a user's value.
+    let Action::Module(call) = &task.action else { return };
+    let may_hide_use =
+        |value: &Value| ["lookup(", "ansible_loop", item.as_str()].iter().any(|it| value.to_text().contains(it));
+    let is_in_sight = !task.action_name.contains("template")
+        && !["", "include_vars"].contains(&module)
+        && task.register.is_empty()
+        && !call.args.values().chain(task.vars.iter().flat_map(Map::values)).any(may_hide_use);
+    // A loop over a variable may stand for the condition that it has items.
+    let is_harmless =
+        looping.items.as_str().is_some() && (module == "set_fact" || looping.lookup.as_deref() == Some("dict"));
+    if is_in_sight && !is_read && !is_harmless {
+        infer.report(idle_loop::unread(looping, &item));
+    }
 }
 
 /// The list that a loop runs over. `is_item_tested` says whether a condition asks about the item.

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use churten_loader::PluginKind;
 use churten_params::Param;
-use churten_playbook::{Action, Register, Task, builtin_name};
-use churten_value::{Type, Value};
+use churten_playbook::{Action, ModuleCall, RAW_PARAMS, Register, Task, builtin_name};
+use churten_value::Type;
 
 use super::loops;
 use crate::infer::evaluator::Infer;
@@ -87,23 +87,22 @@ impl Module {
         self.interface.result(of_loop.filter(|_| task.looping.is_some()).collect())
     }
 
-    fn registration(&self, task: &Task) -> Registration {
+    pub(super) fn registration(&self, task: &Task) -> Registration {
         let (module, interface) = (builtin_name(&task.action_name).into(), self.interface.clone());
-        Registration { module, interface, has_loop: false, conditions: Vec::new(), is_skipped: false }
+        let is_asked_for_content = |call: &ModuleCall| {
+            ["return_content", RAW_PARAMS].iter().any(|name| call.args.contains_key(name))
+                || call.args_template.is_some()
+                || task.keywords.defaults_for(&self.resolved_name).next().is_some()
+        };
+        let lacks_content =
+            self.builtin == "uri" && matches!(&task.action, Action::Module(call) if !is_asked_for_content(call));
+        Registration { module, interface, lacks_content, ..Registration::default() }
     }
 
-    /// What later tasks find. `conditions` and `is_skipped` are those of [`Registration`].
-    pub(super) fn registered(
-        &self,
-        task: &Task,
-        register: &Register,
-        item: Type,
-        conditions: Vec<Value>,
-        is_skipped: bool,
-    ) -> Inferred {
+    /// What later tasks find.
+    pub(super) fn registered(&self, task: &Task, register: &Register, item: Type, of_task: Registration) -> Inferred {
         let (one, has_loop) = (self.result(task, item), task.looping.is_some());
-        let registration = Registration { has_loop, conditions, is_skipped, ..self.registration(task) };
-        stored(register, if has_loop { loop_result(one) } else { one }, registration)
+        stored(register, if has_loop { loop_result(one) } else { one }, Registration { has_loop, ..of_task })
     }
 
     /// Checks the conditions that see the result of one call.
@@ -136,7 +135,7 @@ fn may_be_elsewhere(session: &Session, task: &Task) -> bool {
     let name = &task.action_name;
     let listed = task.collections.iter().filter(|_| !name.contains('.'));
     let mut names = listed.map(|collection| format!("{collection}.{name}")).chain([name.to_string()]);
-    names.any(|name| plugins::is_in_missing_collection(session, PluginKind::Module, &name))
+    names.any(|name| plugins::may_be_installed_elsewhere(session, PluginKind::Module, &name))
 }
 
 fn stored(register: &Register, of: Type, registration: Registration) -> Inferred {

@@ -13,9 +13,11 @@ use super::run::Run;
 use crate::model::guard::{Guard, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::modules::interface::opened;
+use crate::model::origin::Registration;
 use crate::model::state::Unseen;
 use crate::model::words;
 use crate::model::words::Usage;
+use crate::rules::skipped_result;
 
 /// Applies all but the inclusions.
 pub(super) fn apply(run: &mut Run, task: &Task, module: &Module, mut effects: Effects) {
@@ -28,13 +30,21 @@ pub(super) fn apply(run: &mut Run, task: &Task, module: &Module, mut effects: Ef
     set_variables(run, task, &guard, effects.assignments, is_skipped && task.looping.is_none());
     // The first host runs such a task for all, under its own conditions.
     let is_shared = keywords::runs_once(task) && !run.is_first_host;
+    // Other modules may give an `rc` and succeed.
+    let ends_play_on_failure = ["command", "raw", "script", "shell"].contains(&module.builtin)
+        && !(keywords::may_fail(task) || run.state.is_failure_caught || run.state.is_guessing)
+        && task.failed_when.is_empty();
     for register in &task.register {
         let item = effects.item.as_ref().map(opened).unwrap_or_default();
         // `when: result is undefined` runs the task unless `-e` gives the result.
         let may_skip =
             |when: &&Value| !is_shared && may_well_fail(run, when) && !words::has_word(&when.to_text(), &register.name);
-        let conditions = guard.conditions.iter().filter(may_skip).cloned().collect();
-        let result = module.registered(task, register, item, conditions, is_skipped);
+        let conditions: Vec<Value> = guard.conditions.iter().filter(may_skip).cloned().collect();
+        let earlier = run.state.variables.get(&register.name).map(|earlier| &earlier.value);
+        let replaces = earlier.and_then(|earlier| skipped_result::replaced(earlier, &register.name, &conditions));
+        let registration =
+            Registration { conditions, is_skipped, replaces, ends_play_on_failure, ..module.registration(task) };
+        let result = module.registered(task, register, item, registration);
         run.assign(register.name.clone(), result, Level::SetFact, true);
     }
     run.session.names.borrow_mut().vouched.extend(effects.vouched.iter().cloned());

@@ -27,7 +27,10 @@ fn walk_block(run: &mut Run, block: &[Step], rescue: &[Step], always: &[Step]) {
     let is_of_test =
         |step: &Step| matches!(step, Step::Task(task) if task.span.is_some_and(|span| project::is_test(span.path())));
     run.state.expects_failure |= rescue.iter().any(is_of_test);
+    let was_caught = run.state.is_failure_caught;
+    run.state.is_failure_caught |= !rescue.is_empty() || !always.is_empty();
     walk_steps(run, block);
+    run.state.is_failure_caught = was_caught || !always.is_empty();
     run.state.expects_failure = expected_failure;
     if !rescue.is_empty() {
         run.state.doubt_since(mark);
@@ -36,6 +39,7 @@ fn walk_block(run: &mut Run, block: &[Step], rescue: &[Step], always: &[Step]) {
         run.perhaps(Reach::Conditional, |run| walk_steps(run, rescue));
         run.state.guard.conditions.pop();
     }
+    run.state.is_failure_caught = was_caught;
     walk_steps(run, always);
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use churten_playbook::{Keyword, Task};
-use churten_value::Map;
+use churten_value::{Map, Value};
 use churten_vars::HostScope;
 
 use super::effects::{Effects, Inclusion};
@@ -15,6 +15,7 @@ use crate::infer::{conditions, infer_at, python};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::project;
+use crate::rules::{literal_argument, misplaced_keyword, stale_result};
 
 /// Checks the task and applies its effects. Gives what it includes, for the caller to follow.
 pub(super) fn check(run: &mut Run, task: &Arc<Task>) -> Vec<Inclusion> {
@@ -52,6 +53,7 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
     if !run.is_first_host && keywords::runs_once(task) {
         infer.guard.reach = Reach::Speculative;
     }
+    check_whole(&infer, task, module);
     let mut effects = Effects::default();
     let Some(looping) = &task.looping else {
         call(run, &mut infer, task, module, &mut effects);
@@ -66,7 +68,24 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
         call(run, &mut infer, task, module, &mut effects);
         effects.has_skipped_item |= is_real && infer.guard.reach == Reach::Speculative;
     }
+    loops::check_use(&infer, task, looping, module.builtin);
     effects
+}
+
+/// What does not depend on a loop's items.
+fn check_whole(infer: &Infer, task: &Task, module: &Module) {
+    let mentions = &infer.session.mentions;
+    if !["assert", "debug", "fail"].contains(&module.builtin) {
+        conditions::check_awaited_failures(infer, &task.keywords.when);
+    }
+    if module.builtin != "set_fact" {
+        infer.report(stale_result::check(task, infer.state, mentions));
+    }
+    let misplaced = misplaced_keyword::check(task, module.interface.spec.is_none(), mentions);
+    let environments = task.keywords.environment.iter().filter_map(Value::as_map);
+    for finding in misplaced.into_iter().chain(environments.filter_map(literal_argument::in_environment)) {
+        infer.report(finding);
+    }
 }
 
 /// A collection's tests give wrong arguments on purpose.

@@ -88,9 +88,17 @@ impl<'a> Judge<'a> {
         })
     }
 
+    fn inputs(&self) -> &[&'a str] {
+        self.inputs.get_or_init(|| self.session.mentions.inputs().collect())
+    }
+
+    pub(super) fn meant_in_other_order(&self, name: &str) -> Option<&'a str> {
+        typos::reordered(name, self.variables().iter().chain(self.inputs()).copied())
+    }
+
     /// With nothing to say which of two inputs is right, only a word that no other name has is a typo.
     pub(super) fn meant_input(&self, name: &str) -> Option<&'a str> {
-        let inputs = self.inputs.get_or_init(|| self.session.mentions.inputs().collect());
+        let inputs = self.inputs();
         let known = self.variables().iter().chain(inputs).copied();
         one_typo_from(name, inputs.iter().copied()).filter(|meant| {
             meant.trim_matches(['_', 's']) != name.trim_matches(['_', 's'])

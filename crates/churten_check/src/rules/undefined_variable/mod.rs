@@ -88,7 +88,10 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     for ((_, name), need) in names.undefined.iter().filter(|(key, _)| is_asked_for(key)) {
         findings.extend(judge.needed(name, need).map(|finding| finding.caused_by(judge.cause(name, need))));
     }
-    for (key, callers) in names.callers.iter().filter(|(key, _)| names.undefined.contains_key(key)) {
+    // An include may lack several names. Which one is reported must not change from one check to the next.
+    let mut with_callers = Vec::from_iter(names.callers.iter().filter(|(key, _)| names.undefined.contains_key(key)));
+    with_callers.sort_by_key(|((place, name), _)| (*name, *place));
+    for (key, callers) in with_callers {
         findings.extend(forgetful_callers(key.1, callers, &names.undefined[key]));
     }
     for ((_, name), place) in names.optional.iter().chain(&names.harmless).filter(|(key, _)| is_asked_for(key)) {

@@ -1,6 +1,6 @@
 //! The names that a template fails without.
 
-use churten_source::Diagnostic;
+use churten_source::{Diagnostic, Span};
 
 use super::RULE;
 use super::judge::Judge;
@@ -8,7 +8,7 @@ use crate::model::finding::Finding;
 use crate::model::finding::Stranger;
 use crate::model::names::{Lack, Need};
 use crate::model::words::Usage;
-use crate::model::{project, twins};
+use crate::model::{place, project, twins};
 use crate::rules::rule::severity;
 
 impl Judge<'_> {
@@ -39,7 +39,9 @@ impl Judge<'_> {
             RULE.finding(undefined(false).help(help)).about_stranger(Stranger::Variable, name)
         };
         if self.is_defined(name) && !is_lacking_for_sure {
-            if self.is_optional_elsewhere(name, need) && self.is_only_set_by_tests(name, need) {
+            let is_of_other_plays =
+                matches!(need.lack, Lack::Unset { play: Some(_), .. }) && mention.is_only(Usage::InlineVariable);
+            if self.is_optional_elsewhere(name, need) && (is_of_other_plays || self.is_only_set_by_tests(name, need)) {
                 return Some(optional_elsewhere());
             }
             let (owner, meant) = twins::in_own_role(&self.session.mentions, name, &need.place)?;
@@ -62,6 +64,10 @@ impl Judge<'_> {
         let is_input = mention.is_documented() || mention.has(Usage::Tested);
         let is_local = mention.has(Usage::Local) || mention.has(Usage::Key) || self.names.local.contains(name);
         if need.lack == Lack::Loose && is_local {
+            return None;
+        }
+        // `_port: "{{ port }}"` takes an input in.
+        if !is_lacking_for_sure && need.place.span().is_some_and(|span| is_value_of(span, &format!("_{name}"))) {
             return None;
         }
         let stranger = |kind, help: &str| {
@@ -131,4 +137,8 @@ fn is_word_without_quotes(name: &str, need: &Need) -> bool {
         && !after.starts_with(['.', '[']);
     let spellings = [format!("'{name}'"), format!("\"{name}\""), format!(": {name}\n")];
     is_operand && spellings.iter().any(|spelling| before.contains(spelling) || after.contains(spelling))
+}
+
+fn is_value_of(span: Span, variable: &str) -> bool {
+    place::line_of(span).trim_start().split_once(':').is_some_and(|(key, _)| key == variable)
 }

@@ -37,7 +37,7 @@ impl Judge<'_> {
         if mention.reads() > 1 {
             return None;
         }
-        if let Some(meant) = self.meant_with_prefix(name, place) {
+        if let Some(meant) = self.meant_with_prefix(name, place).or_else(|| self.used_beside(name, place)) {
             return Some(RULE.finding(never()).meaning(name, meant));
         }
         let in_other_case = || {
@@ -49,7 +49,8 @@ impl Judge<'_> {
         }
         let is_local = |word: &&str| word.contains('_') && self.session.mentions.of(word).has(Usage::Local);
         let locals = words::split(&place.source).filter(is_local);
-        let meant = self.meant(name).or_else(|| typos::one_typo_from(name, locals)).filter(|_| name.len() > 4)?;
+        let meant = self.meant(name).or_else(|| typos::one_typo_from(name, locals)).or_else(|| self.meant_input(name));
+        let meant = meant.or_else(|| self.meant_in_other_order(name)).filter(|_| name.len() > 4)?;
         // `ports | default(port)` knows of both, but `ports: "{{ port | default([]) + … }}"` means to add to itself.
         // And a role's private `_port` is no slip for the setting `port`.
         let is_gathering = ["+", "combine", "union"].iter().any(|sign| place.source.contains(sign))
@@ -63,6 +64,20 @@ impl Judge<'_> {
             return None;
         }
         Some(RULE.finding(never()).meaning(name, meant))
+    }
+
+    /// `backup_dir` for `backup is defined`, where the lines around need the one and nothing has a use for the other.
+    fn used_beside(&self, name: &str, place: &Place) -> Option<&'static str> {
+        const LINES: usize = 8;
+        let span = place.span().filter(|_| place.source.contains(&format!("{name} is defined")))?;
+        let text = span.source.get().text();
+        let mut around =
+            text.lines().skip(span.line().saturating_sub(LINES + 1)).take(2 * LINES).flat_map(words::split);
+        around.find(|other| {
+            (typos::has_one_more_word(other, name) || typos::has_one_more_word(name, other))
+                && self.session.mentions.of(other).is_only(Usage::Assigned)
+                && !place.names(other)
+        })
     }
 
     /// `web_title` for `{% if title is defined %}{{ web_title }}`, where nothing has a use for the value of `title`.

@@ -76,14 +76,17 @@ impl Judge<'_> {
 
     /// Whether only tasks and roles define the name, and nothing suggests that a user does.
     fn is_only_set_elsewhere(&self, name: &str, need: &Need, is_in_playbook: bool) -> bool {
+        // What more files use may well be in a vault, or in an inventory that is not at hand.
+        const FEW_FILES: usize = 3;
         const OF_USERS: [Usage; 5] =
             [Usage::HostVariable, Usage::FileVariable, Usage::InlineVariable, Usage::InManual, Usage::Scripted];
         let mentions = &self.session.mentions;
         let mention = mentions.of(name);
         if mention.definitions() == 0
             || OF_USERS.iter().any(|usage| mention.has(*usage))
-            || self.session.has_hidden_variables()
-            || self.may_lack_role(need.file())
+            || self.is_likely_from_elsewhere(name, need)
+            || ((self.session.has_hidden_variables() || self.may_lack_role(need.file()))
+                && mentions.files_using(name).count() > FEW_FILES)
             || !self.names.defined.contains_key(name)
         {
             return false;

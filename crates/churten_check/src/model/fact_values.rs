@@ -1,0 +1,60 @@
+//! The words that facts have, and those that people take them to have.
+
+use super::typos::one_typo_from;
+
+/// Some of the values of some facts. Others exist, so only a near miss counts.
+const VALUES: [(&str, &str); 11] = [
+    ("architecture", "aarch64 x86_64"),
+    (
+        "distribution",
+        "AlmaLinux Alpine Amazon Archlinux CentOS Debian Fedora FreeBSD Gentoo MacOSX OpenBSD OracleLinux RedHat Rocky \
+        Ubuntu",
+    ),
+    ("distribution_release", "bionic bookworm bullseye buster focal jammy jessie noble stretch trixie trusty xenial"),
+    ("os_family", "Alpine Archlinux Darwin Debian FreeBSD Gentoo OpenBSD RedHat Suse Windows"),
+    ("pkg_mgr", "pacman portage zypper"),
+    ("selinux.mode", "disabled enforcing permissive"),
+    ("selinux.status", "disabled enabled"),
+    ("service_mgr", "launchd openrc systemd sysvinit upstart"),
+    ("system", "Darwin FreeBSD Linux OpenBSD SunOS"),
+    ("virtualization_role", "guest host"),
+    ("virtualization_type", "container containerd docker openvz podman virtualbox"),
+];
+/// By fact, a word that people take for one of its values, and the value that it has there.
+const MISTAKEN: [(&str, &str, &str); 14] = [
+    ("distribution", "Oracle Linux", "OracleLinux"),
+    ("distribution", "Red Hat Enterprise Linux", "RedHat"),
+    ("distribution", "RHEL", "RedHat"),
+    ("distribution", "Rocky Linux", "Rocky"),
+    ("distribution", "RockyLinux", "Rocky"),
+    ("os_family", "AlmaLinux", "RedHat"),
+    ("os_family", "Amazon", "RedHat"),
+    ("os_family", "CentOS", "RedHat"),
+    ("os_family", "Fedora", "RedHat"),
+    ("os_family", "Rocky", "RedHat"),
+    ("os_family", "Ubuntu", "Debian"),
+    ("pkg_mgr", "apt-get", "apt"),
+    ("selinux.mode", "enabled", "enforcing"),
+    ("selinux.status", "enforcing", "enabled"),
+];
+
+/// The value of the fact at `path` that `written` seems to mean, if it is none itself.
+pub(crate) fn meant<'a>(path: &str, written: &'a str) -> Option<&'a str> {
+    let fact = path.strip_prefix("ansible_facts.").or(path.strip_prefix("ansible_"))?;
+    if fact == "distribution_major_version" {
+        return written.split_once('.').map(|(major, _)| major);
+    }
+    let values = VALUES.iter().find(|(name, _)| *name == fact)?.1.split(' ');
+    if values.clone().any(|value| value == written) {
+        return None;
+    }
+    let mistaken = MISTAKEN.iter().find(|(name, word, _)| *name == fact && word.eq_ignore_ascii_case(written));
+    // A comma that is missing or within the quotes runs two items of a list together.
+    let starts_pair = |first: &&str| {
+        written
+            .strip_prefix(first)
+            .is_some_and(|rest| values.clone().any(|second| second == rest.trim_start_matches([',', ' '])))
+    };
+    let first_of_two = values.clone().find(starts_pair);
+    mistaken.map(|(.., value)| *value).or(first_of_two).or_else(|| one_typo_from(written, values))
+}

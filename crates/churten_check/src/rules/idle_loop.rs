@@ -1,0 +1,51 @@
+use std::path::Path;
+
+use churten_playbook::{Action, Loop, Task};
+use churten_source::Diagnostic;
+use churten_value::Value;
+
+use super::rule::Rule;
+use crate::model::finding::Finding;
+use crate::model::words;
+
+pub(super) const RULE: Rule = Rule {
+    name: "idle-loop",
+    summary: "A loop whose rounds all do the same, or write over each other.",
+    details: "A task that never reads its item does one thing several times, and nothing for the items. One that \
+        copies each item to the same file leaves only the last. A loop that counts is left alone.",
+    mistake: r#"- user: {name: deploy}
+  loop: [deploy, backup]"#,
+    fixed: r#"- user: {name: "{{ item }}"}
+  loop: [deploy, backup]"#,
+};
+
+/// A task that has not read `item`, the name of its loop's variable.
+pub(crate) fn unread(looping: &Loop, item: &str) -> Option<Finding> {
+    let is_counting = match &looping.items {
+        Value::List(items) => items.len() < 2 || items.iter().all(Value::is_number),
+        other => other.as_str().is_none_or(|text| text.contains("range(") || text.contains("sequence")),
+    };
+    (!is_counting).then(|| {
+        let diagnostic = Diagnostic::warning(format!("the task never reads `{item}`, so each round does the same"));
+        RULE.finding(diagnostic.at(looping.items.span()).help(format!("use `{item}`, or remove the loop")))
+    })
+}
+
+/// A `copy` or a `template` whose `src` depends on `item`, while its `dest` is one file.
+pub(crate) fn same_destination(task: &Task, looping: &Loop, item: &str) -> Option<Finding> {
+    let (Action::Module(call), Value::List(items)) = (&task.action, &looping.items) else { return None };
+    let (source, destination) = (call.args.get_str("src")?, call.args.get_str("dest")?);
+    let has_item = |text: &str| words::has_word(text, item);
+    let extension_of = |name: &'_ str| Path::new(name.trim_end_matches(".j2")).extension().map(ToOwned::to_owned);
+    // A directory may have an extension too, but hardly that of the files which go there.
+    let is_like_destination =
+        |item: &Value| item.as_str().and_then(extension_of).is_some_and(|own| Some(own) == extension_of(destination));
+    let is_overwritten = has_item(source)
+        && !has_item(destination)
+        && items.iter().filter(|item| is_like_destination(item)).count() > 1
+        && !task.keywords.when.iter().any(|condition| has_item(&condition.to_text()));
+    is_overwritten.then(|| {
+        let diagnostic = Diagnostic::warning("each item is written to this one file, so only the last is left");
+        RULE.finding(diagnostic.at(call.args.span_of("dest")).help(format!("use `{item}` in `dest` too")))
+    })
+}

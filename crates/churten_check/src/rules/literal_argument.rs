@@ -1,0 +1,67 @@
+use churten_source::{Diagnostic, Span};
+use churten_value::{Map, Value};
+
+use super::rule::Rule;
+use crate::model::finding::Finding;
+
+pub(super) const RULE: Rule = Rule {
+    name: "literal-argument",
+    summary: "An argument that is taken as it stands, where more was meant.",
+    details: "`file` and `stat` expand no `*`, and nothing expands `$PATH` in `environment`. An `owner` is not \
+        `user:group`, a blank belongs to the path that it is in, and `\\1` in a `line` needs `backrefs`. Without \
+        `{mark}`, `blockinfile` does not find its block again, and adds it on every run.",
+    mistake: "- file: {path: /var/log/app/*.log, state: absent}",
+    fixed: r#"- find: {paths: /var/log/app, patterns: "*.log"}
+  register: logs
+- file: {path: "{{ item.path }}", state: absent}
+  loop: "{{ logs.files }}""#,
+};
+
+/// The arguments of a builtin module, as they are written.
+pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
+    let is_about_files = ["blockinfile", "copy", "file", "lineinfile", "replace", "stat", "template"].contains(&module);
+    let in_argument = |(name, value, span): (&Value, &Value, Option<Span>)| {
+        let (name, written) = (name.as_str()?, value.as_str()?);
+        let text = outside_braces(written);
+        let is_path = ["dest", "path"].contains(&name) || (name == "src" && module == "copy");
+        let (message, help) = match name {
+            _ if is_path && text.contains('*') && !written.contains("{%") => {
+                (format!("`{module}` expands no `*`"), "list the files with `find` or `fileglob`, and loop over them")
+            }
+            _ if is_path && has_stray_blank(&text) && !written.contains("{%") => {
+                ("this path has a blank at an end of one of its parts".to_owned(), "remove it")
+            }
+            "owner" if text.contains(':') => ("`owner` takes no group".to_owned(), "give that as `group`"),
+            "marker" if text == written && !written.is_empty() && !written.contains("{mark}") => {
+                ("without `{mark}`, the block is added on every run".to_owned(), "put `{mark}` in the marker")
+            }
+            "line" if text.starts_with("\\1") && !args.contains_key("backrefs") => {
+                ("`\\1` is written to the file as it stands".to_owned(), "add `backrefs: true`")
+            }
+            _ => return None,
+        };
+        Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)))
+    };
+    args.iter_spanned().filter(|_| is_about_files).find_map(in_argument)
+}
+
+/// `PATH: /opt/bin:$PATH`
+pub(crate) fn in_environment(variables: &Map) -> Option<Finding> {
+    let path = variables.get_str("PATH").filter(|path| path.contains("$PATH") || path.contains("${PATH}"));
+    path.map(|path| {
+        let diagnostic = Diagnostic::warning("`$PATH` is not expanded here, so the host's own directories are lost");
+        RULE.finding(diagnostic.at(variables.span_of("PATH")).help("write `{{ ansible_facts.env.PATH }}`"))
+            .caused_by(path)
+    })
+}
+
+/// The text with one letter in place of each expression.
+fn outside_braces(template: &str) -> String {
+    let mut parts = template.split("{{");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| text + "x" + part.split_once("}}").map_or("", |(_, after)| after))
+}
+
+fn has_stray_blank(path: &str) -> bool {
+    path.split('/').any(|part| part.starts_with(' ') || part.ends_with(' '))
+}

@@ -1,0 +1,15 @@
+- hosts: all
+  tasks:
+    - file: {path: /a, state: link, owner: web}
+    - file: {path: /a, src: /b, state: link}
+    - copy: {content: a, dest: /etc/web/a}
+    - lineinfile: {path: /a, regexp: a, state: absent}
+    - cron: {name: backup, state: absent}
+    - cron: {name: backup, job: b, cron_file: backup, user: root}
+    - cron: {name: backup, job: b, special_time: daily, hour: "*"}
+    - get_url: {url: "https://example.com/a", dest: /a}
+    - uri: {url: "http://a", body: {a: 1}, body_format: json}
+    - replace: {path: /a, regexp: (a), replace: '\1'}
+    - debug: {var: "{{ 'ansible_' ~ 'mounts' }}"}
+    - command: ls chdir=/srv
+    - command: make LANG=C

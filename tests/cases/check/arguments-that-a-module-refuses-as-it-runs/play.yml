@@ -1,0 +1,15 @@
+- hosts: all
+  tasks:
+    - file: {path: /a, state: link}  # mistake
+    - file: {path: /a, src: /b, state: absent}  # mistake
+    - copy: {content: a, dest: /etc/web/}  # mistake
+    - lineinfile: {path: /a, state: absent}  # mistake
+    - cron: {name: backup}  # mistake
+    - cron: {name: backup, job: b, cron_file: backup}  # mistake
+    - cron: {name: backup, job: b, special_time: daily, hour: "1"}  # mistake
+    - get_url: {url: example.com/a, dest: /a}  # mistake
+    - uri: {url: "http://a", body: {a: 1}}  # mistake
+    - replace: {path: /a, regexp: a, replace: '\1'}  # mistake
+    - debug: {var: "{{ ansible_mounts }}"}  # mistake
+    - command: cd /srv  # mistake
+    - command: LANG=C make  # mistake

@@ -1,0 +1,26 @@
+- hosts: all
+  tasks:
+    - ping:
+      when: ansible_eth0.ipv4.address == 'a'
+    - ping:
+      when: ansible_default_ipv4.address == 'a'
+    - ping:
+      when: ansible_distribution in ['Debian', 'Ubuntu']
+    - ping:
+      when: ansible_distribution in ['Debian', 'Kali']
+    - ping:
+      when: ansible_distribution in ['RedHat', 'Red Hat Enterprise Linux']
+    - ping:
+      when: ansible_distribution_version == '22.04'
+    - ping:
+      when: ansible_distribution_release == 'Core'
+    - ping:
+      when: ansible_selinux != 'False'
+    - ping:
+      when: ansible_selinux.mode == 'enforcing'
+    - ping:
+      when: ansible_version.full is version('2.18', '>')
+    - ping:
+      when: hostvars[inventory_hostname].ansible_host == 'a'
+    - ping:
+      when: hostvars[groups.all[0]].ansible_host == 'a'

@@ -1,0 +1,26 @@
+- hosts: all
+  tasks:
+    - ping:
+      when: ansible_eth0.ipv4.macaddress == 'a'  # mistake
+    - ping:
+      when: ansible_default_ipv4.ip == 'a'  # mistake
+    - ping:
+      when: ansible_distribution == ['Debian', 'Ubuntu']  # mistake
+    - ping:
+      when: ansible_distribution in ['Debian, Ubuntu']  # mistake
+    - ping:
+      when: ansible_distribution == 'Red Hat Enterprise Linux'  # mistake
+    - ping:
+      when: ansible_distribution_major_version == '22.04'  # mistake
+    - ping:
+      when: ansible_distribution_release == 'Jammy'  # mistake
+    - ping:
+      when: ansible_selinux == 'enabled'  # mistake
+    - ping:
+      when: ansible_selinux.status == 'enforcing'  # mistake
+    - ping:
+      when: ansible_version is version('2.18', '>')  # mistake
+    - ping:
+      when: hostvars['inventory_hostname'].ansible_host == 'a'  # mistake
+    - ping:
+      when: hostvars[groups.all].ansible_host == 'a'  # mistake
