@@ -610,6 +610,46 @@ PROJECTS = {
         {**VAULT, WEB: SHOW % "load.stdout", "roles/probe/tasks/main.yml": "- command: w\n  register: load"},
         ["warning undefined-variable"],
     ),
+    "slip in a play's hosts": (
+        {"group_vars/all.yml": "web_group: a\nb: '{{ web_group }}'", "site.yml": "- hosts: '{{ web_gruop | d(1) }}'"},
+        ["warning undefined-variable"],
+    ),
+    "hosts that are left to the command line": (
+        {"group_vars/all.yml": "web_hosts: a\nb: '{{ web_hosts }}'", "site.yml": "- hosts: '{{ web_host | d(1) }}'"},
+        [],
+    ),
+    "result with Ansible's prefix": ({WEB: SHOW % "ansible_user_set.stdout"}, ["warning undefined-variable"]),
+    "name that the role refuses": (
+        {WEB: "- assert:\n    that: web_security is undefined\n" + SHOW % "web_security.admin"},
+        ["warning undefined-variable"],
+    ),
+    "guard without the start of its name": (
+        {
+            "README.md": "Set `site` and its `log_level`.",
+            WEB: RENDER,
+            "roles/web/templates/a.j2": "{% if log_level is defined %}{{ site.log_level }}{% endif %}",
+        },
+        ["warning undefined-variable"],
+    ),
+    "key that nothing defines, behind a guard": (
+        {WEB: SHOW % "hostvars[peer_host].ansible_host is defined"},
+        ["warning undefined-variable"],
+    ),
+    "guard of a result that is registered under a near name": (
+        {WEB: "- pause:\n  register: reset_answer\n" + SHOW % "reset_answer_prompt | d(1)"},
+        ["warning undefined-variable"],
+    ),
+    "filter beside a directory of modules that is not here": (
+        {"ansible.cfg": "[defaults]\nlibrary = /srv/site/library\n", WEB: SHOW % "1 | use_json"},
+        ["error unknown-plugin"],
+    ),
+    "value that a round of a loop uses": (
+        {
+            WEB: RENDER,
+            "roles/web/templates/a.j2": "{% set a = 0 %}{% for b in [1] %}{% set a = b %}{{ a }}{% endfor %}",
+        },
+        [],
+    ),
 }
 
 

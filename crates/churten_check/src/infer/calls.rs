@@ -8,7 +8,7 @@ use super::{access, collections, hostvars, plugins, templates, variables};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::types;
-use crate::rules::operand_types;
+use crate::rules::{missing_attribute, operand_types};
 
 #[rustfmt::skip]
 const MUTATORS: [&str; 10] =
@@ -62,6 +62,10 @@ fn call_method(infer: &mut Infer, object: &Expr, name: &str, callee: &Expr) -> I
     let receiver = infer.strict(object);
     if MUTATORS.contains(&name) {
         forget(infer, object);
+    }
+    if let Some(finding) = missing_attribute::of_python_2(name, || infer.locate(callee.at)) {
+        infer.report(finding);
+        return Inferred::unknown();
     }
     let of = infer.firm_type(&receiver);
     if let Some(method) = types::method(&of, name) {

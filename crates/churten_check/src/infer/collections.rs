@@ -1,6 +1,6 @@
 //! Going through lists and maps.
 
-use churten_value::Value;
+use churten_value::{Type, Value};
 
 use super::evaluator::Infer;
 use crate::model::inferred::{Form, Inferred};
@@ -40,6 +40,11 @@ pub(super) fn map_entries(
 }
 
 /// What `dict2items` gives.
-pub(crate) fn to_pairs(infer: &mut Infer, map: &Inferred) -> Option<Inferred> {
-    map_entries(infer, map, |key, value| Form::Members([("key".into(), key), ("value".into(), value)].into()).into())
+pub(crate) fn to_pairs(infer: &mut Infer, map: &Inferred) -> Inferred {
+    let pair = |key, value| Form::Members([("key".into(), key), ("value".into(), value)].into()).into();
+    map_entries(infer, map, pair).unwrap_or_else(|| Type::list(any_pair()).into())
+}
+
+pub(crate) fn any_pair() -> Type {
+    Type::record([("key", Type::Any), ("value", Type::Any)])
 }

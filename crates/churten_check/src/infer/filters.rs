@@ -215,13 +215,15 @@ fn apply(infer: &mut Infer, function: &'static Function, input: &Expr, applicati
         infer.report(fault);
         return Inferred::unknown();
     }
+    infer.report(filter_input::text_as_fallback(function, input, |fallback| infer.locate(fallback.at)));
     infer.report(filter_input::senseless(function, &operands).filter(|_| !infer.frame.is_searched));
     check_values(infer, function, &given.positional, arguments);
     let is_to_pairs = function.name() == "dict2items" && arguments.iter().next().is_none();
-    is_to_pairs
-        .then(|| collections::to_pairs(infer, &given.positional[0]))
-        .flatten()
-        .unwrap_or_else(|| result_of(infer, function, given, input))
+    if is_to_pairs {
+        collections::to_pairs(infer, &given.positional[0])
+    } else {
+        result_of(infer, function, given, input)
+    }
 }
 
 /// What some functions ask of their values beyond a type.

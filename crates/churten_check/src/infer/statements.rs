@@ -10,7 +10,7 @@ use super::printed::Printed;
 use super::{calls, filters, switches, templates};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::rules::{loop_input, parameter_type};
+use crate::rules::{loop_input, lost_assignment, parameter_type};
 
 /// What a whole template gives. That of a file is not worked out.
 pub(super) fn run_template(infer: &mut Infer, template: &Template, is_file: bool) -> Inferred {
@@ -191,6 +191,10 @@ pub(super) fn assign(infer: &mut Infer, target: &Target, value: Inferred) {
 }
 
 pub(super) fn for_loop(infer: &mut Infer, each: &For) {
+    if !infer.frame.is_in_loop && !infer.frame.is_macro {
+        let is_outer = |name: &str| infer.frame.locals.iter().any(|(local, _)| *local == name);
+        infer.report(lost_assignment::check(&each.body, &infer.frame.source, is_outer));
+    }
     let iterated = infer.strict(&each.items);
     let items = rounds(infer, each, &iterated);
     if infer.has_firm_type(&iterated) {

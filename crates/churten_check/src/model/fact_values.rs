@@ -3,7 +3,7 @@
 use super::typos::one_typo_from;
 
 /// Some of the values of some facts. Others exist, so only a near miss counts.
-const VALUES: [(&str, &str); 11] = [
+const VALUES: [(&str, &str); 12] = [
     ("architecture", "aarch64 x86_64"),
     (
         "distribution",
@@ -15,13 +15,15 @@ const VALUES: [(&str, &str); 11] = [
     ("pkg_mgr", "pacman portage zypper"),
     ("selinux.mode", "disabled enforcing permissive"),
     ("selinux.status", "disabled enabled"),
+    ("services.state", "failed inactive running stopped unknown"),
     ("service_mgr", "launchd openrc systemd sysvinit upstart"),
     ("system", "Darwin FreeBSD Linux OpenBSD SunOS"),
     ("virtualization_role", "guest host"),
     ("virtualization_type", "container containerd docker openvz podman virtualbox"),
 ];
 /// By fact, a word that people take for one of its values, and the value that it has there.
-const MISTAKEN: [(&str, &str, &str); 14] = [
+const MISTAKEN: [(&str, &str, &str); 18] = [
+    ("distribution", "Arch Linux", "Archlinux"),
     ("distribution", "Oracle Linux", "OracleLinux"),
     ("distribution", "Red Hat Enterprise Linux", "RedHat"),
     ("distribution", "RHEL", "RedHat"),
@@ -29,6 +31,7 @@ const MISTAKEN: [(&str, &str, &str); 14] = [
     ("distribution", "RockyLinux", "Rocky"),
     ("os_family", "AlmaLinux", "RedHat"),
     ("os_family", "Amazon", "RedHat"),
+    ("os_family", "Arch Linux", "Archlinux"),
     ("os_family", "CentOS", "RedHat"),
     ("os_family", "Fedora", "RedHat"),
     ("os_family", "Rocky", "RedHat"),
@@ -36,11 +39,14 @@ const MISTAKEN: [(&str, &str, &str); 14] = [
     ("pkg_mgr", "apt-get", "apt"),
     ("selinux.mode", "enabled", "enforcing"),
     ("selinux.status", "enforcing", "enabled"),
+    ("services.state", "enabled", "running"),
+    ("services.state", "started", "running"),
 ];
 
 /// The value of the fact at `path` that `written` seems to mean, if it is none itself.
 pub(crate) fn meant<'a>(path: &str, written: &'a str) -> Option<&'a str> {
     let fact = path.strip_prefix("ansible_facts.").or(path.strip_prefix("ansible_"))?;
+    let fact = if fact.starts_with("services") && fact.ends_with(".state") { "services.state" } else { fact };
     if fact == "distribution_major_version" {
         return written.split_once('.').map(|(major, _)| major);
     }
@@ -49,12 +55,7 @@ pub(crate) fn meant<'a>(path: &str, written: &'a str) -> Option<&'a str> {
         return None;
     }
     let mistaken = MISTAKEN.iter().find(|(name, word, _)| *name == fact && word.eq_ignore_ascii_case(written));
-    // A comma that is missing or within the quotes runs two items of a list together.
-    let starts_pair = |first: &&str| {
-        written
-            .strip_prefix(first)
-            .is_some_and(|rest| values.clone().any(|second| second == rest.trim_start_matches([',', ' '])))
-    };
-    let first_of_two = values.clone().find(starts_pair);
+    // A comma within the quotes runs two items of a list together.
+    let first_of_two = written.split_once(',').map(|(first, _)| first);
     mistaken.map(|(.., value)| *value).or(first_of_two).or_else(|| one_typo_from(written, values))
 }

@@ -47,3 +47,8 @@ pub(crate) fn may_be_implied(name: &str) -> bool {
         || short.contains(|c: char| c.is_ascii_digit())
         || FAMILIES.split(' ').any(|family| family == words[0])
 }
+
+/// What a `rescue` is told of the task that has failed.
+pub(crate) fn is_of_failure(name: &str) -> bool {
+    name.starts_with("ansible_failed_")
+}

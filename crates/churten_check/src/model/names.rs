@@ -29,6 +29,8 @@ pub(crate) struct Names {
     pub vouched: HashSet<String>,
     /// Those that stop a play if they are defined, such as the old name of a setting.
     pub refused: HashSet<String>,
+    /// Those of them that do so whatever else holds.
+    pub forbidden: HashSet<String>,
     /// The roles and playbooks that include a file of variables which git ignores.
     pub with_ignored_variables: HashSet<&'static Path>,
     /// Those that an argument spec has a `default` for, and that were undefined when the role began.

@@ -29,7 +29,7 @@ impl Place {
 
     /// Whether the template reads from `name` what a task's result has.
     pub fn reads_as_result(&self, name: &str) -> bool {
-        const OF_RESULTS: [&str; 11] = [
+        const OF_RESULTS: [&str; 12] = [
             ".changed",
             ".rc",
             ".results",
@@ -37,6 +37,7 @@ impl Place {
             ".stderr",
             ".stdout",
             ".stdout_lines",
+            ".user_input",
             " is changed",
             " is failed",
             " is succeeded",

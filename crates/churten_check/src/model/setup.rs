@@ -26,8 +26,11 @@ fn lacks_directory(mentions: &Mentions, keys: &[&str]) -> bool {
     })
 }
 
-pub(crate) fn lacks_plugin_directory(mentions: &Mentions) -> bool {
-    lacks_directory(mentions, &["action_plugins", "filter_plugins", "library", "lookup_plugins", "test_plugins"])
+pub(crate) fn lacks_plugin_directory(mentions: &Mentions, for_modules: bool) -> bool {
+    match for_modules {
+        true => lacks_directory(mentions, &["action_plugins", "library"]),
+        false => lacks_directory(mentions, &["filter_plugins", "lookup_plugins", "test_plugins"]),
+    }
 }
 
 pub(crate) fn lacks_role_directory(mentions: &Mentions) -> bool {

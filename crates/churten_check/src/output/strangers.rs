@@ -39,14 +39,20 @@ pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<
         findings.iter().filter_map(|finding| Some((finding.rule(), name_of(finding, Stranger::Plugin)?))).collect();
     let is_widespread =
         |(rule, name): (&str, &str)| files_calling(session, name, rule == unknown_module::RULE.name) >= MANY_FILES;
-    let is_given_plugins = !plugins.is_empty()
-        && (setup::lacks_plugin_directory(&session.mentions) || plugins.into_iter().any(is_widespread));
+    // What brings a project's modules need not bring filters too.
+    let is_given = |rule: &str| {
+        setup::lacks_plugin_directory(&session.mentions, rule == unknown_module::RULE.name)
+            || plugins.iter().copied().any(is_widespread)
+    };
+    let given: BTreeSet<&str> =
+        BTreeSet::from_iter(plugins.iter().map(|(rule, _)| *rule)).into_iter().filter(|rule| is_given(rule)).collect();
+    let given: Vec<String> = given.into_iter().map(str::to_owned).collect();
     let is_given_roles = setup::lacks_role_directory(&session.mentions);
     findings.retain(|finding| {
         let Some((kind, name)) = &finding.stranger else { return true };
         let gap = match kind {
             _ if file_of(finding).is_some_and(|file| project.is_example(file)) => Gap::Example,
-            Stranger::Plugin if is_given_plugins => Gap::Plugin,
+            Stranger::Plugin if given.iter().any(|rule| rule == finding.rule()) => Gap::Plugin,
             Stranger::Role if is_given_roles => Gap::Role,
             Stranger::File if name.split('/').any(|part| session.required_roles().contains(part)) => Gap::NotCloned,
             Stranger::File if is_asked_of_users(session, finding, name) => Gap::NotCloned,

@@ -180,3 +180,19 @@ pub(crate) fn still_encoded(content: &Inferred, span: Option<Span>) -> Option<Fi
     let diagnostic = Diagnostic::warning("`slurp` gives the content in Base64").at(span);
     Some(RULE.finding(content.explain(diagnostic).help("add `| b64decode`")))
 }
+
+/// `routes | default('0.0.0.0/0') | join(',')`, where `function` is the last filter.
+pub(crate) fn text_as_fallback(
+    function: &Function,
+    input: &Expr,
+    locate: impl FnOnce(&Expr) -> Option<Span>,
+) -> Option<Finding> {
+    let ExprKind::Filter { filter, .. } = &input.kind else { return None };
+    let fallback = filter.arguments.positional.first().filter(|_| ["d", "default"].contains(&filter.name.as_str()))?;
+    let is_text = matches!(&fallback.kind, ExprKind::Literal(Value::Str(text)) if text.len() > 1);
+    (is_text && ON_ITEMS.contains(&function.name())).then(|| {
+        let diagnostic =
+            Diagnostic::warning(format!("`{}` takes this string apart into its characters", function.name()));
+        RULE.finding(diagnostic.at(locate(fallback)).help("put it in a list"))
+    })
+}

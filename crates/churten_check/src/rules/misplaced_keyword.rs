@@ -1,16 +1,17 @@
-use churten_playbook::{Action, RAW_PARAMS, Task};
+use churten_playbook::{Action, Task};
 use churten_source::{Diagnostic, Span};
 use churten_value::{Map, Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
+use crate::model::modules::interface::{Basis, Interface};
 
 pub(super) const RULE: Rule = Rule {
     name: "misplaced-keyword",
     summary: "A task's keyword that is indented too far, and so has no effect.",
     details: "Below `set_fact`, `add_host`, `vars` or `environment`, a `when` or a `register` is only a variable, and \
-        at the end of a script it is one more line. Neither is an error in a run. The same is reported for a module \
+        at the end of a script or another text it is one more line, as a parameter is. Neither is an error in a run. The same is reported for a module \
         whose parameters are not known.",
     mistake: "- set_fact:
     web_user: apache
@@ -27,8 +28,8 @@ const KEYWORDS: [&str; 16] = [
     "ignore_errors", "loop", "loop_control", "no_log", "register", "run_once", "when", "with_dict", "with_items",
 ];
 
-/// `takes_any_name` says that nothing else holds the task's arguments against a declaration.
-pub(crate) fn check(task: &Task, takes_any_name: bool, mentions: &Mentions) -> Vec<Finding> {
+pub(crate) fn check(task: &Task, interface: &Interface, mentions: &Mentions) -> Vec<Finding> {
+    let takes_any_name = interface.spec.is_none() || interface.basis == Basis::Partial;
     let call = if let Action::Module(call) = &task.action { Some(call) } else { None };
     let environment = task.keywords.environment.iter().filter_map(Value::as_map);
     let arguments = call.map(|call| &call.args).filter(|_| takes_any_name);
@@ -36,8 +37,8 @@ pub(crate) fn check(task: &Task, takes_any_name: bool, mentions: &Mentions) -> V
     // `vars: {become_user: web}` beside `become_user: "{{ become_user }}"` is meant.
     let is_misplaced = |key: &&Text| KEYWORDS.contains(&key.as_str()) && !is_read(mentions, key);
     let of_keys = keys.filter(is_misplaced).map(|key| finding(key, key.span()));
-    let script = call.and_then(|call| call.args.get(RAW_PARAMS).or(call.args.get("cmd"))?.as_text());
-    of_keys.chain(script.and_then(ending_script)).collect()
+    let texts = call.into_iter().flat_map(|call| call.args.values()).filter_map(Value::as_text);
+    of_keys.chain(texts.filter_map(|text| ending(text, interface))).collect()
 }
 
 /// The parser takes a `when` out of `vars`, so only its `warning` tells of that.
@@ -50,12 +51,16 @@ fn is_read(mentions: &Mentions, name: &str) -> bool {
     mentions.of(name).reads() > 0 && mentions.texts_using(name).any(|(_, text)| text.contains(&printed))
 }
 
-fn ending_script(script: &Text) -> Option<Finding> {
-    let (_, last_line) = script.trim_end().rsplit_once('\n')?;
-    let (key, _) = last_line.trim_start().split_once(": ").filter(|(key, _)| KEYWORDS.contains(key))?;
-    let span = script.span()?;
+/// A keyword or a parameter as the last line of a block of text, unless that text is YAML itself.
+fn ending(text: &Text, interface: &Interface) -> Option<Finding> {
+    let (before, last_line) = text.trim_end().rsplit_once('\n')?;
+    let (key, _) = last_line.trim_start().split_once(": ")?;
+    let is_parameter = interface.spec.as_ref().is_some_and(|spec| spec.param(key).is_some());
+    let is_like_yaml = before.lines().any(|line| line.split_whitespace().take(2).any(|word| word.ends_with(':')));
+    let span = text.span().filter(|_| (is_parameter || KEYWORDS.contains(&key)) && !is_like_yaml)?;
     let start = span.range().start + span.text().rfind(&format!("{key}: "))?;
-    Some(finding(key, Some(span.source.span(start..start + key.len()))))
+    let diagnostic = Diagnostic::warning(format!("`{key}` is only one more line of the text here"));
+    Some(RULE.finding(diagnostic.at(span.source.span(start..start + key.len())).help("indent it less")))
 }
 
 fn finding(keyword: &str, span: Option<Span>) -> Finding {

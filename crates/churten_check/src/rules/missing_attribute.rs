@@ -54,6 +54,12 @@ pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
         one_typo_from(name, fields()).is_some() || (one_typo_from(name, LATER_FACTS).is_some() && is_all_facts(object));
     match object.registration().filter(|_| interface::is_result(shape)) {
         Some(task) => task.interface.rules_out(name, is_typo),
+        None if name
+            .split_once('.')
+            .is_some_and(|(first, _)| object.is_fact() && fields().any(|field| field == first)) =>
+        {
+            true
+        }
         None if object.is_fact() && fields().any(|field| field == "gateway") => {
             is_typo || ["addr", "ip", "ipv4", "mac"].contains(&name)
         }
@@ -151,6 +157,15 @@ pub(crate) fn content_not_returned(result: &Inferred, span: Option<Span>) -> Fin
     RULE.finding(result.explain(diagnostic).help("give it `return_content: true`"))
 }
 
+pub(crate) fn of_python_2(method: &str, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    let help = match method {
+        "iteritems" | "iterkeys" | "itervalues" => format!("write `{}()`", method.trim_start_matches("iter")),
+        "has_key" => "write `… in …`".to_owned(),
+        _ => return None,
+    };
+    Some(RULE.finding(Diagnostic::error(format!("only Python 2 had the method `{method}`")).at(span()).help(help)))
+}
+
 /// A member of an interface's `ipv4`.
 pub(crate) fn of_address(name: &str, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
     const MEMBERS: [&str; 5] = ["address", "broadcast", "netmask", "network", "prefix"];
@@ -200,6 +215,7 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
         _ if object.registration().is_some_and(is_of_items) && keys.iter().any(|key| key == "results") => {
             format!("each item has its own result: `….results | map(attribute='{name}')`")
         }
+        _ if object.is_fact() && name.contains('.') => "write each key in brackets of its own".to_owned(),
         Some(meant) if is_lone || object.registration().is_some() || LATER_FACTS.contains(&meant) => {
             format!("did you mean `{meant}`?")
         }

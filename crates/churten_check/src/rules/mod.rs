@@ -12,6 +12,7 @@ pub(crate) mod invalid_pattern;
 pub(crate) mod invalid_playbook;
 pub(crate) mod literal_argument;
 pub(crate) mod loop_input;
+pub(crate) mod lost_assignment;
 pub(crate) mod misplaced_braces;
 pub(crate) mod misplaced_keyword;
 pub(crate) mod missing_attribute;
@@ -54,6 +55,7 @@ pub const RULES: &[Rule] = &[
     invalid_playbook::RULE,
     literal_argument::RULE,
     loop_input::RULE,
+    lost_assignment::RULE,
     misplaced_braces::RULE,
     misplaced_keyword::RULE,
     missing_attribute::RULE,

@@ -91,17 +91,27 @@ pub(crate) fn among_keys(text: &Operand, result: &Operand) -> Option<Finding> {
 pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Option<Finding> {
     let ExprKind::Literal(written) = &word.kind else { return None };
     let written = written.as_str()?;
+    let spelling = Operand { at: word.at, ..*subject };
+    if ["' '", "\" \""].iter().any(|gap| {
+        spelling.text().get(1..spelling.text().len() - 1).is_some_and(|inner| inner.contains(gap))
+            && !written.contains(gap)
+    }) {
+        let diagnostic = Diagnostic::warning(format!("without a comma, these are the one word \"{written}\""));
+        return Some(RULE.finding(diagnostic.at(spelling.span()).help("put a comma between them")));
+    }
     let meant = match &expr.kind {
         ExprKind::Filter { filter, .. } if filter.name.as_str() == "lower" => written.to_lowercase(),
         ExprKind::Filter { filter, .. } if filter.name.as_str() == "upper" => written.to_uppercase(),
-        _ if subject.value.is_fact() => fact_values::meant(&guard::path(expr)?, written)?.to_owned(),
+        _ if subject.value.is_fact() || guard::root(expr) == Some("ansible_facts") => {
+            fact_values::meant(&guard::path(expr)?, written)?.to_owned()
+        }
         _ => return None,
     };
     if meant == written {
         return None;
     }
     // Whoever writes both spellings has lost nothing.
-    let span = Operand { at: word.at, ..*subject }.span()?;
+    let span = spelling.span()?;
     let has_both = |text: &str| ['"', '\''].iter().any(|quote| text.contains(&format!("{quote}{meant}{quote}")));
     if has_both(place::line_of(span)) || (subject.source.len() < 500 && has_both(subject.source)) {
         return None;

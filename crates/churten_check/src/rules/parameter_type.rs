@@ -59,6 +59,12 @@ pub(crate) fn not_as_declared(param: &Param, value: &Inferred, span: Option<Span
 /// A value that is printed into a command line or another string parameter, after the text `before`. After `=` and
 /// the like, a list may be meant as it is, for a language that writes lists so.
 pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
+    let is_whole_result = printed.value.registration().is_some()
+        && printed.value.origin.as_ref().is_some_and(|origin| origin.name == printed.text());
+    if is_whole_result && !before.ends_with([' ', '"', '\'', '\n']) {
+        let diagnostic = Diagnostic::warning("this whole result is turned into text");
+        return Some(RULE.finding(printed.blame(diagnostic).help("pick one of its members, such as `stdout`")));
+    }
     let stands_as_word = before.ends_with([' ', '/']) && !before.trim_end().ends_with(['=', ':', '(', '[', ',']);
     let is_quoted = ['"', '\''].into_iter().any(|quote| before.matches(quote).count() % 2 == 1);
     (stands_as_word && !is_quoted && matches!(printed.value.outer_type(), Type::List(_))).then(|| {

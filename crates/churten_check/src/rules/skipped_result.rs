@@ -3,7 +3,9 @@ use churten_value::{Text, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
+use crate::model::guard::Guard;
 use crate::model::inferred::Inferred;
+use crate::model::state::State;
 use crate::model::words;
 
 pub(super) const RULE: Rule = Rule {
@@ -66,4 +68,14 @@ pub(crate) fn overwritten(result: &Inferred) -> Option<Finding> {
     let message = format!("this replaces the earlier `{}` even when the task is skipped", origin.name);
     let diagnostic = Diagnostic::warning(message).at(origin.span).note_at("that is registered", earlier);
     Some(RULE.finding(diagnostic.help("give each task a name of its own to register")))
+}
+
+/// `when: name is defined`, which is meant to ask whether the task that registers `name` has run.
+pub(crate) fn taken_for_undefined(state: &State, guard: &Guard, conditions: &[Value]) -> Option<Finding> {
+    let [condition] = conditions else { return None };
+    let name = condition.as_str()?.trim().strip_suffix(" is defined")?;
+    let result = &state.variables.get(name).filter(|set| set.is_certain)?.value;
+    result.registration().filter(|task| !task.has_loop && guard.has_fewer_conditions_than(&task.conditions))?;
+    let diagnostic = Diagnostic::warning(format!("`{name}` is defined also when its task is skipped"));
+    Some(RULE.finding(result.explain(diagnostic.at(condition.span())).help(format!("write `{name} is not skipped`"))))
 }

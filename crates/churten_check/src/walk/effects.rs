@@ -61,7 +61,11 @@ impl Effects {
                 self.inclusions.push(Inclusion { args: args.clone(), guard: infer.guard.clone(), item });
             }
             (Action::Meta(Meta::EndHost | Meta::EndPlay | Meta::EndRole), _) | (_, "assert" | "fail") => {
-                infer.session.names.borrow_mut().refused.extend(refused_names(task));
+                let (refused, is_outright) = refused_names(task, module.builtin);
+                let mut names = infer.session.names.borrow_mut();
+                names.forbidden.extend(refused.iter().filter(|_| is_outright && !infer.may_fail).cloned());
+                names.refused.extend(refused);
+                drop(names);
                 if !infer.may_fail {
                     self.vouch(infer, task);
                 }
@@ -117,7 +121,9 @@ impl Effects {
         if let Some(list) = looped_variable(task).filter(|_| tests_types) {
             self.assignments.push((list.into(), Inferred::unknown(), Level::SetFact));
         }
-        self.vouched.extend(infer.guard.narrowed.drain(start..).map(|(path, _)| path));
+        let forbidden = &infer.session.names.borrow().forbidden;
+        let paths = infer.guard.narrowed.drain(start..).map(|(path, _)| path);
+        self.vouched.extend(paths.filter(|path| !forbidden.contains(path)));
     }
 
     fn set_facts(&mut self, infer: &mut Infer, args: &[Argument]) {
@@ -135,17 +141,21 @@ impl Effects {
 }
 
 /// The names in `that: name is undefined` of an `assert`, or in `when: name is defined` of another task that stops.
-fn refused_names(task: &Task) -> Vec<String> {
+/// The flag says that no other condition has a say.
+fn refused_names(task: &Task, module: &str) -> (Vec<String>, bool) {
     let asserted = if let Action::Module(call) = &task.action { call.args.get("that") } else { None };
     let (conditions, tests) = match asserted {
         Some(that) => (that.as_items(), &[" is not defined", " is undefined"][..]),
         None => (&task.keywords.when[..], &[" is defined"][..]),
     };
-    let clauses = conditions.iter().filter_map(Value::as_str).flat_map(|text| text.split(" or "));
-    clauses
-        .filter_map(|clause| tests.iter().find_map(|test| clause.trim().strip_suffix(test)))
-        .map(Into::into)
-        .collect()
+    let clauses: Vec<&str> = conditions.iter().filter_map(Value::as_str).flat_map(|text| text.split(" or ")).collect();
+    let is_outright = match module {
+        "assert" => task.keywords.when.is_empty() && clauses.len() == conditions.len(),
+        "fail" => conditions.len() == 1,
+        _ => false,
+    };
+    let names = clauses.iter().filter_map(|clause| tests.iter().find_map(|test| clause.trim().strip_suffix(test)));
+    (names.map(Into::into).collect(), is_outright)
 }
 
 /// The name in `loop: "{{ name }}"`.

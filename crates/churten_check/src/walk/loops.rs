@@ -43,7 +43,11 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     infer.unbind(&name);
     let list = list(infer, looping, infer.guard.narrowing(&name).is_some());
     let items = match infer.items(&list) {
-        Some(all) if all.is_empty() => vec![(Inferred::unknown(), Reach::Speculative)],
+        Some(all) if all.is_empty() => {
+            let is_over_pairs = looping.lookup.as_deref().map(builtin_name) == Some("dict")
+                || looping.items.as_str().is_some_and(|text| text.trim_end_matches([' ', '}']).ends_with("dict2items"));
+            vec![(if is_over_pairs { collections::any_pair().into() } else { Inferred::unknown() }, Reach::Speculative)]
+        }
         Some(all) if matches!(task.action, Action::Module(_)) || all.len() <= MAX_INCLUDED_ITEMS => {
             let rest = (all.len() > MAX_ITEMS).then(|| (collections::any_item(infer, &list), Reach::Conditional));
             all.into_iter().take(MAX_ITEMS).map(|item| (item, Reach::Certain)).chain(rest).collect()
@@ -126,11 +130,10 @@ fn has_bare_name(infer: &mut Infer, lookup: Option<&str>, written: &Value) -> bo
 }
 
 fn through_lookup(infer: &mut Infer, lookup: Option<&str>, value: Inferred) -> Inferred {
-    let any_pairs = || Type::list(Type::record([("key", Type::Any), ("value", Type::Any)])).into();
     match (lookup, value.outer_type()) {
         (None | Some("list"), Type::List(_)) => value,
         (Some("items"), Type::List(_)) => flattened(infer, &value),
-        (Some("dict"), _) => collections::to_pairs(infer, &value).unwrap_or_else(any_pairs),
+        (Some("dict"), _) => collections::to_pairs(infer, &value),
         (Some("fileglob" | "lines" | "sequence"), _) => Type::list(Type::Str).into(),
         (Some(lookup @ ("nested" | "subelements" | "together")), _) => {
             tuple(infer, lookup, &value).map(|tuple| Inferred::list(vec![tuple])).unwrap_or_default()

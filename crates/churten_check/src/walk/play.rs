@@ -111,9 +111,8 @@ fn opening(run: &mut Run) {
         definitions::check_scope(&mut infer, &scope);
     }
     definitions::check_all(&mut infer, &play.vars);
-    for setting in [&play.name, &play.serial, &play.max_fail_percentage, &play.gather_facts].into_iter().flatten() {
-        infer.attempt(setting);
-    }
+    let settings = [&play.name, &play.serial, &play.max_fail_percentage, &play.gather_facts].into_iter().flatten();
+    settings.chain([&play.hosts]).chain(&play.vars_files).for_each(|setting| infer.check_for_slips(setting));
     for name in play.vars_files.iter().filter(|name| name.is_plain() && name.as_str().is_some()) {
         infer.require_file("vars", &Inferred::known(name), name.span());
     }

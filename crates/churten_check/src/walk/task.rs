@@ -15,7 +15,7 @@ use crate::infer::{conditions, infer_at, python};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::project;
-use crate::rules::{literal_argument, misplaced_keyword, stale_result};
+use crate::rules::{literal_argument, misplaced_keyword, skipped_result, stale_result};
 
 /// Checks the task and applies its effects. Gives what it includes, for the caller to follow.
 pub(super) fn check(run: &mut Run, task: &Arc<Task>) -> Vec<Inclusion> {
@@ -77,11 +77,12 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
     let mentions = &infer.session.mentions;
     if !["assert", "debug", "fail"].contains(&module.builtin) {
         conditions::check_awaited_failures(infer, &task.keywords.when);
+        infer.report(skipped_result::taken_for_undefined(infer.state, &infer.guard, &task.keywords.when));
     }
     if module.builtin != "set_fact" {
         infer.report(stale_result::check(task, infer.state, mentions));
     }
-    let misplaced = misplaced_keyword::check(task, module.interface.spec.is_none(), mentions);
+    let misplaced = misplaced_keyword::check(task, &module.interface, mentions);
     let environments = task.keywords.environment.iter().filter_map(Value::as_map);
     for finding in misplaced.into_iter().chain(environments.filter_map(literal_argument::in_environment)) {
         infer.report(finding);

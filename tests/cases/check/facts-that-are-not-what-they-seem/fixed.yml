@@ -24,3 +24,15 @@
       when: hostvars[inventory_hostname].ansible_host == 'a'
     - ping:
       when: hostvars[groups.all[0]].ansible_host == 'a'
+    - ping:
+      when: ansible_facts.services['web.service'].state == 'running'
+    - ping:
+      when: ansible_system in ['FreeBSD', 'NetBSD']
+    - ping:
+      when: ansible_facts['default_ipv4']['address'] is defined
+    - ping:
+      when: ('HOME' in ansible_env)
+    - debug:
+        msg: "{{ item.value.size | default(1) }}"
+      loop: "{{ ansible_local | dict2items }}"
+    - debug: {msg: "{{ ansible_local.routes | default(['0.0.0.0/0']) | join(',') }}"}

@@ -24,3 +24,15 @@
       when: hostvars['inventory_hostname'].ansible_host == 'a'  # mistake
     - ping:
       when: hostvars[groups.all].ansible_host == 'a'  # mistake
+    - ping:
+      when: ansible_facts.services['web.service'].state == 'started'  # mistake
+    - ping:
+      when: ansible_system in ['FreeBSD' 'NetBSD']  # mistake
+    - ping:
+      when: ansible_facts['default_ipv4.address'] is defined  # mistake
+    - ping:
+      when: ansible_env.has_key('HOME')  # mistake
+    - debug:
+        msg: "{{ item.size | default(1) }}"  # mistake
+      loop: "{{ ansible_local | dict2items }}"
+    - debug: {msg: "{{ ansible_local.routes | default('0.0.0.0/0') | join(',') }}"}  # mistake

@@ -22,3 +22,11 @@
     - command: reboot
       when: ansible_uptime_seconds > 1
       when: ansible_uptime_seconds > 1
+    - package:
+        name: web
+      become: true
+    - blockinfile:
+        path: /a
+        block: |
+          name: web
+          validate: true

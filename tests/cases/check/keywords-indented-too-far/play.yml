@@ -23,3 +23,11 @@
     - command: reboot
       vars:
         when: is_due  # mistake
+    - package:
+        name: web
+        become: true  # mistake
+    - blockinfile:
+        path: /a
+        block: |
+          /sbin/web p+i
+          validate: aide %s  # mistake

@@ -13,3 +13,8 @@
       when: lookup('env', 'CI') != ''
     - ping:
       when: lookup('env', 'STAGE') | default('test', true) == 'test'
+    - {command: getenforce, register: mode, when: ansible_system == 'Linux'}
+    - ping:
+      when: mode is not skipped
+    - {command: web --version, register: version}
+    - command: /opt/web-{{ version.stdout }}/run

@@ -13,3 +13,8 @@
       when: lookup('env', 'CI') is defined  # mistake
     - ping:
       when: lookup('env', 'STAGE') | default('test') == 'test'  # mistake
+    - {command: getenforce, register: mode, when: ansible_system == 'Linux'}
+    - ping:
+      when: mode is defined  # mistake
+    - {command: web --version, register: version}
+    - command: /opt/web-{{ version }}/run  # mistake

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use churten_source::did_you_mean;
 use churten_value::Text;
 
 use crate::model::gaps::Gap;
@@ -12,7 +13,7 @@ use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
 use crate::model::wildcard::Wildcard;
-use crate::model::words::Usage;
+use crate::model::words::{self, Usage};
 use crate::model::{absent, typos};
 use crate::model::{implied, project};
 
@@ -113,6 +114,14 @@ impl<'a> Judge<'a> {
         let found = self.variables().binary_search(&prefixed.as_str()).ok()?;
         // `web_ports: "{{ ports }}"` hands an input on.
         Some(self.variables()[found]).filter(|prefixed| !place.names(prefixed))
+    }
+
+    /// A near name that a task of the same file registers, and that nothing there reads.
+    pub(super) fn meant_result(&self, name: &str, place: &Place) -> Option<&'static str> {
+        let text = place.id().0?.source.get().text();
+        let results = text.lines().filter_map(|line| line.trim().strip_prefix("register: "));
+        let is_near = |result: &&str| did_you_mean(name, [result]).is_some() || typos::has_one_more_word(name, result);
+        results.filter(is_near).find(|result| words::split(text).filter(|word| word == result).count() == 1)
     }
 
     pub(super) fn meant(&self, name: &str) -> Option<&'a str> {

@@ -8,7 +8,7 @@ use crate::model::finding::Finding;
 use crate::model::finding::Stranger;
 use crate::model::names::{Lack, Need};
 use crate::model::words::Usage;
-use crate::model::{place, project, twins};
+use crate::model::{implied, place, project, twins};
 use crate::rules::rule::severity;
 
 impl Judge<'_> {
@@ -33,6 +33,10 @@ impl Judge<'_> {
         }
         if let Some(diagnostic) = self.forgotten(name, need) {
             return Some(RULE.finding(diagnostic.at(need.place.span())));
+        }
+        if self.names.forbidden.contains(name) && !mention.is_defined() && !mention.has(Usage::Local) {
+            let help = "the project refuses to run if it is defined, so read what has taken its place";
+            return Some(RULE.finding(undefined(false).help(help)));
         }
         let optional_elsewhere = || {
             let help = "other places allow for that with `default` or `is defined`; do so here, or define it";
@@ -75,6 +79,7 @@ impl Judge<'_> {
         };
         let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
         let meant = self.meant(name).or_else(|| self.meant_with_prefix(name, &need.place));
+        let meant = meant.or_else(|| self.meant_result(name, &need.place));
         match meant.or_else(|| is_lone.then(|| self.meant_input(name))?) {
             Some(meant) if is_lone || is_unexplained => {
                 Some(RULE.finding(undefined(!need.hosts.is_empty() && is_lone)).meaning(name, meant))
@@ -113,7 +118,8 @@ impl Judge<'_> {
             && need.hosts.is_empty()
             && need.lack != Lack::Loose
             && !self.session.mentions.of(name).has(Usage::Local)
-            && !self.is_likely_from_elsewhere(name, need)
+            && (name.starts_with("ansible_") || !self.is_likely_from_elsewhere(name, need))
+            && !implied::is_of_failure(name)
     }
 
     /// Whether the project takes the name for optional in some places, and still needs it in another.

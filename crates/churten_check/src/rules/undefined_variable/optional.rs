@@ -6,7 +6,7 @@ use super::RULE;
 use super::judge::Judge;
 use crate::model::finding::Finding;
 use crate::model::implied;
-use crate::model::place::Place;
+use crate::model::place::{self, Place};
 use crate::model::typos;
 use crate::model::words;
 use crate::model::words::Usage;
@@ -15,55 +15,70 @@ impl Judge<'_> {
     /// A name behind `default` or `is defined` may well be unset, so only a typo counts.
     pub(super) fn optional(&self, name: &str, place: &Place) -> Option<Finding> {
         let mention = self.session.mentions.of(name);
-        if self.is_defined(name)
-            || mention.is_documented()
-            || mention.has(Usage::Local)
-            || self.names.refused.contains(name)
-        {
+        if self.is_defined(name) || mention.has(Usage::Local) || self.names.refused.contains(name) {
             return None;
         }
         let never = || {
             Diagnostic::warning(format!("`{name}` is never defined, so this always counts as unset")).at(place.span())
         };
+        if let Some(meant) = tested_without_its_start(name, place).filter(|_| !implied::may_be_implied(name)) {
+            return Some(RULE.finding(never()).meaning(name, meant));
+        }
+        if mention.is_documented() {
+            return None;
+        }
+        if mention.is_lone() && is_key(place) && !implied::may_be_implied(name) {
+            return Some(RULE.finding(never().help("define it, or put it in quotes if it is the key itself")));
+        }
         if place.reads_as_result(name) && !self.may_lack_role(place.id().0.map(Span::path)) {
             return Some(
                 RULE.finding(never().help("it is used as a result, and no task registers it"))
                     .suggest(name, &self.names.assigned),
             );
         }
-        if let Some(meant) = self.guarded_in_its_place(name, place) {
-            return Some(RULE.finding(never()).meaning(name, meant));
-        }
-        if mention.reads() > 1 {
-            return None;
-        }
-        if let Some(meant) = self.meant_with_prefix(name, place).or_else(|| self.used_beside(name, place)) {
-            return Some(RULE.finding(never()).meaning(name, meant));
-        }
-        let in_other_case = || {
-            words::split(&place.source)
-                .find(|word| *word != name && word.eq_ignore_ascii_case(name) && word.get(1..) == name.get(1..))
-        };
-        if let Some(meant) = in_other_case() {
-            return Some(RULE.finding(never()).meaning(name, meant));
-        }
-        let is_local = |word: &&str| word.contains('_') && self.session.mentions.of(word).has(Usage::Local);
-        let locals = words::split(&place.source).filter(is_local);
-        let meant = self.meant(name).or_else(|| typos::one_typo_from(name, locals)).or_else(|| self.meant_input(name));
-        let meant = meant.or_else(|| self.meant_in_other_order(name)).filter(|_| name.len() > 4)?;
-        // `ports | default(port)` knows of both, but `ports: "{{ port | default([]) + … }}"` means to add to itself.
-        // And a role's private `_port` is no slip for the setting `port`.
-        let is_gathering = ["+", "combine", "union"].iter().any(|sign| place.source.contains(sign))
-            && self.names.assigned.contains(meant)
-            && !words::has_word(&place.source, meant);
-        let is_meant_as_it_is = (place.names(meant) && !is_gathering)
-            || (!name.contains('_') && name.trim_end_matches('s') == meant.trim_end_matches('s'))
-            || meant.trim_start_matches('_') == name
-            || typos::differs_by_known_word(name, meant, self.variables().iter().copied());
-        if is_meant_as_it_is {
-            return None;
-        }
+        let meant = self.guarded_in_its_place(name, place).or_else(|| self.slip_for(name, place))?;
         Some(RULE.finding(never()).meaning(name, meant))
+    }
+
+    /// What a name stands for that is read in one place, or twice as in `{% if port is defined %}{{ port }}`.
+    fn slip_for<'p>(&'p self, name: &str, place: &'p Place) -> Option<&'p str> {
+        let mentions = &self.session.mentions;
+        let reads = mentions.of(name).reads();
+        if reads > 2 || mentions.files_using(name).count() > 1 {
+            return None;
+        }
+        let is_in_other_case =
+            |word: &&str| *word != name && word.eq_ignore_ascii_case(name) && word.get(1..) == name.get(1..);
+        let nearby = || {
+            let meant = self.meant_with_prefix(name, place).or_else(|| self.used_beside(name, place));
+            meant.or_else(|| words::split(&place.source).find(is_in_other_case))
+        };
+        let typo = || {
+            let locals =
+                words::split(&place.source).filter(|word| word.contains('_') && mentions.of(word).has(Usage::Local));
+            let meant = self.meant(name).or_else(|| typos::one_typo_from(name, locals));
+            let meant = meant.or_else(|| self.meant_input(name)).or_else(|| self.meant_in_other_order(name));
+            meant.filter(|meant| name.len() > 4 && !self.is_other_than(name, meant, place))
+        };
+        self.meant_result(name, place).or_else(|| (reads <= 1).then(nearby)?).or_else(typo)
+    }
+
+    /// Whether `name` is meant as it is, though `near` is one typo from it.
+    fn is_other_than(&self, name: &str, near: &str, place: &Place) -> bool {
+        // `ports | default(port)` knows of both, but `ports: "{{ port | default([]) + … }}"` means to add to itself.
+        let is_gathering = ["+", "combine", "union"].iter().any(|sign| place.source.contains(sign))
+            && self.names.assigned.contains(near)
+            && !words::has_word(&place.source, near);
+        // A play's `hosts` are often left to `-e`, and what is written twice is less likely to be a slip.
+        let is_deliberate = place.span().is_some_and(|span| place::line_of(span).contains("hosts:"))
+            || self.session.mentions.of(name).reads() > 1;
+        let letters = |name: &str| name.trim_start_matches('_').to_lowercase().replace('s', "");
+        (place.names(near) && !is_gathering)
+            || (!name.contains('_') && name.trim_end_matches('s') == near.trim_end_matches('s'))
+            // A role's private `_port` is no slip for the setting `port`.
+            || near.trim_start_matches('_') == name
+            || (is_deliberate && letters(name) == letters(near))
+            || typos::differs_by_known_word(name, near, self.variables().iter().copied())
     }
 
     /// `backup_dir` for `backup is defined`, where the lines around need the one and nothing has a use for the other.
@@ -99,4 +114,28 @@ impl Judge<'_> {
         };
         printed.next().filter(|_| is_only_tested).filter(is_optional)
     }
+}
+
+/// `site.title` or `site_title` for `{% if title is defined %}`, where what follows has only that.
+fn tested_without_its_start(name: &str, place: &Place) -> Option<&'static str> {
+    let span = place.span()?;
+    let (_, body) = span.source.get().text()[span.range().end..].strip_prefix(" is defined")?.split_once("%}")?;
+    let printed = body
+        .split("{% e")
+        .next()?
+        .split("{{")
+        .skip(1)
+        .filter_map(|rest| rest.trim_start().split(|sign| !words::is_word_character(sign) && sign != '.').next());
+    let printed: Vec<&str> = printed.filter(|path| path.contains(name)).collect();
+    let has_start = |path: &&str| path.strip_suffix(name).is_some_and(|start| start.ends_with(['.', '_']));
+    printed.first().copied().filter(|_| printed.iter().all(has_start))
+}
+
+/// Whether the name stands in `table[name]`, where a guard is meant for the table's member.
+fn is_key(place: &Place) -> bool {
+    let Some(span) = place.span() else { return false };
+    let text = span.source.get().text();
+    let follows_table =
+        text[..span.range().start].strip_suffix('[').is_some_and(|before| before.ends_with(words::is_word_character));
+    follows_table && text[span.range().end..].starts_with(']')
 }
