@@ -650,6 +650,43 @@ PROJECTS = {
         },
         [],
     ),
+    "item that is indented too far": ({DEFAULTS: "web_packages:\n  - curl\n   - git\n"}, ["warning yaml-surprise"]),
+    "keyword among a play's variables": (
+        {"site.yml": "- hosts: all\n  vars:\n    become: true\n"},
+        ["warning misplaced-keyword"],
+    ),
+    "switch that is compared with a word": (
+        {DEFAULTS: "web_tls: false", WEB: "- ping:\n  when: web_tls == 'true'"},
+        ["warning never-equal"],
+    ),
+    "switch that is always defined": (
+        {DEFAULTS: "web_tls: false", WEB: "- ping:\n  when: web_tls is defined"},
+        ["warning faulty-logic"],
+    ),
+    "switch that is shown if it is defined": (
+        {
+            DEFAULTS: "web_tls: false",
+            WEB: RENDER,
+            "roles/web/templates/a.j2": "{% if web_tls is defined %}{{ web_tls }}{% endif %}",
+        },
+        [],
+    ),
+    "group of a pattern as a control character": (
+        {WEB: RENDER, "roles/web/templates/a.j2": r"{{ ansible_fqdn | regex_replace('(a)', '\1') }}"},
+        ["warning invalid-pattern"],
+    ),
+    "template that is copied": (
+        {DEFAULTS: "web_port: 1", WEB: "- copy: {src: a.conf, dest: /a}", "roles/web/files/a.conf": "{{ web_port }}"},
+        ["warning misplaced-braces"],
+    ),
+    "another program's template that is copied": (
+        {WEB: "- copy: {src: a.j2, dest: /a}", "roles/web/files/a.j2": "{{ page_title }}"},
+        [],
+    ),
+    "two handlers of one name": (
+        {WEB: "- ping:", "roles/web/handlers/main.yml": "- {name: Reload, command: a}\n- {name: Reload, command: b}"},
+        ["warning duplicate-key"],
+    ),
 }
 
 

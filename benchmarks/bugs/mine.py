@@ -13,6 +13,8 @@ SUBJECT = (
     r"typo|undefined|not defined|misspel|syntax|(wrong|incorrect|missing|bad|invalid) .*(var|handler|filter|param|"
     r"quot|brac|name|attr)|fix.*(var(iable)? ?name|handler|filter|jinja|comparison|conditional|type error|loop)"
 )
+ANY_FIX = r"fix|bug|correct|oops|broken|fail|error"
+CODE = re.compile(r"\{\{|\{%|when:|loop|with_|notify|register|until| is | \| ")
 MAX_LINES = 4
 NOT_CODE = re.compile(r"(^|/)(\.|docs?/|releasenotes/|changelogs/|zuul\.d/|tests?/|molecule/|meta/)")
 PROSE = re.compile(r"[-+]\s*(#|\{#|(- )?name: .* .* |(fail_|success_)?msg:|description:|$)")
@@ -27,11 +29,13 @@ def main() -> None:
     parser.add_argument("clone", type=Path)
     parser.add_argument("--since", default="2020-01-01")
     parser.add_argument("--count", type=int, default=30, help="how many to list, the newest first")
+    parser.add_argument("--any-fix", action="store_true", help="any fix that changes a template or a condition")
     options = parser.parse_args()
+    wanted = ANY_FIX if options.any_fix else SUBJECT
     listed, subjects = 0, set()
     for line in git(options.clone, "log", "--no-merges", f"--since={options.since}", "--format=%h %s").splitlines():
         commit, _, subject = line.partition(" ")
-        if listed == options.count or subject in subjects or not re.search(SUBJECT, subject, re.IGNORECASE):
+        if listed == options.count or subject in subjects or not re.search(wanted, subject, re.IGNORECASE):
             continue
         subjects.add(subject)
         names = git(options.clone, "show", "--format=", "--name-only", commit).splitlines()
@@ -40,6 +44,8 @@ def main() -> None:
             continue
         change = git(options.clone, "show", "--format=", "--unified=0", commit, "--", *files).splitlines()[4:]
         lines = [line for line in change if line.startswith(("+", "-"))]
+        if options.any_fix and not any(line.startswith("-") and CODE.search(line) for line in lines):
+            continue
         if len(lines) <= MAX_LINES and not all(PROSE.match(line) for line in lines):
             listed += 1
             print(f"{commit} {files[0]}: {subject}", *(f"  {line[0]} {line[1:].strip()}" for line in lines), sep="\n")

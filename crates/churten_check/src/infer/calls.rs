@@ -125,6 +125,9 @@ fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> In
 fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr) -> Inferred {
     // A definition looks for its files from whichever task reads it.
     let knows_search_path = infer.is_in_task || infer.is_stray;
+    if builtin == "file" && infer.is_in_task {
+        templates::unrendered_file(infer, term, infer.locate(expr.at));
+    }
     match (builtin, term.as_str()) {
         ("template" | "file", Some(name))
             if !knows_search_path && infer.search_path.find("templates", name).is_err() => {}

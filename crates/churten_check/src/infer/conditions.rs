@@ -9,9 +9,9 @@ use super::{switches, variables};
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Narrowing, Reach};
 use crate::model::inferred::Inferred;
-use crate::model::types;
+use crate::model::{types, words};
 use crate::rules::faulty_logic::{self, Joint};
-use crate::rules::{non_boolean_condition, unhandled_failure};
+use crate::rules::non_boolean_condition;
 
 /// Checks conditions that must all hold, and goes on as if they did. `span` stands in where one has no place.
 pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span>) {
@@ -39,13 +39,6 @@ fn check_neighbours(one: &Value, two: &Value) -> Option<Finding> {
     let parse =
         |condition: &Value| syntax::parse_cached(condition.as_text()?, syntax::Form::Expression, &Syntax::FILE).ok();
     faulty_logic::check(parse(one)?.as_expression()?, Joint::And, parse(two)?.as_expression()?, two.as_text()?)
-}
-
-pub(crate) fn check_awaited_failures(infer: &Infer, conditions: &[Value]) {
-    for text in conditions.iter().filter_map(Value::as_text) {
-        let Ok(template) = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE) else { continue };
-        infer.report(template.as_expression().and_then(|expr| unhandled_failure::check(infer.state, expr, text)));
-    }
 }
 
 /// Checks an expression that is written without `{{ }}`.
@@ -95,6 +88,7 @@ fn truth_of(infer: &mut Infer, condition: &Value, span: Option<Span>) -> Option<
 fn check_condition(infer: &mut Infer, text: &Text) -> Option<bool> {
     let mut truth = None;
     parsed_expression(infer, text, |infer, expr| {
+        switches::check_lone_test(infer, expr, |name| is_used_nearby(text, name));
         let value = boolean(infer, expr);
         infer.report_trips();
         truth = infer.decide(&value);
@@ -102,6 +96,14 @@ fn check_condition(infer: &mut Infer, text: &Text) -> Option<bool> {
         value
     });
     truth
+}
+
+/// Whether the lines around a condition have another use for the name.
+fn is_used_nearby(condition: &Text, name: &str) -> bool {
+    const LINES: usize = 12;
+    let Some(span) = condition.span() else { return true };
+    let around = span.source.get().text().lines().skip(span.line().saturating_sub(LINES)).take(2 * LINES);
+    around.flat_map(|line| words::split(line.split(" is defined").last().unwrap_or(line))).any(|word| word == name)
 }
 
 fn parsed_expression(infer: &mut Infer, text: &Text, evaluate: impl FnOnce(&mut Infer, &Expr) -> Inferred) -> Inferred {

@@ -26,7 +26,15 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
         ExprKind::Attribute { object, name } if is_hostvars(object) => Inferred::known(name.as_str()),
         _ => return None,
     };
-    infer.report(missing_attribute::of_hostvars(&infer.operand(&host, object)).filter(|_| infer.has_firm_type(&host)));
+    let is_variable = |name: &str| {
+        name == "inventory_hostname"
+            || infer.is_bound(name)
+            || infer.frame.locals.iter().any(|(local, _)| *local == name)
+    };
+    infer.report(
+        missing_attribute::of_hostvars(&infer.operand(&host, object), is_variable)
+            .filter(|_| infer.has_firm_type(&host)),
+    );
     let is_own =
         matches!(&object.kind, ExprKind::Item { index, .. } if guard::root(index) == Some("inventory_hostname"));
     // As after `'port' in hostvars[host]`.

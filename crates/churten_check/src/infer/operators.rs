@@ -18,7 +18,11 @@ const LONGEST_LIST: usize = 500;
 pub(super) fn binary(infer: &mut Infer, operator: Operator, left: &Expr, right: &Expr) -> Inferred {
     let (one, two) = (infer.strict(left), infer.strict(right));
     let (first, second) = (infer.firm_type(&one), infer.firm_type(&two));
+    infer.report(operand_types::rounded_constant(operator, right, || infer.locate(right.at)));
     match (operator, &first, &second) {
+        (Operator::Add, Type::Any, of) if *of != Type::Any => {
+            infer.report(operand_types::added_to_list(left, &infer.operand(&two, right)));
+        }
         (Operator::Modulo, Type::Str, _) => return Type::Str.into(),
         // The keys of a dictionary count as a list here, and can be subtracted.
         (Operator::Subtract, Type::List(_), _) | (Operator::Subtract, _, Type::List(_)) => {
@@ -113,7 +117,10 @@ pub(super) fn compare(
         infer.report(finding(&left, &right));
         return None;
     }
-    if first != Type::Any && second != Type::Any {
+    // An empty default stands for any type, but `false` beside the word "true" is a switch.
+    let is_switch = |side: &Operand| side.value.outer_type() == Type::Bool && side.value.is_placeholder();
+    let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+    if (first != Type::Any || (is_equality && is_switch(&left))) && second != Type::Any {
         infer.report(pointless(comparison, &left, &right));
     } else if guard::is_ordering(comparison) {
         infer.report(operand_types::digits_as_text(&left, &right));

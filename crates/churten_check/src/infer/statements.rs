@@ -114,6 +114,7 @@ fn run_branches(infer: &mut Infer, branches: &[(Expr, Vec<Statement>)], otherwis
     let Some(((condition, body), rest)) = branches.split_first() else {
         return run_statements(infer, otherwise, output);
     };
+    switches::check_lone_test(infer, condition, |path| tests_or_prints(body, path));
     let switch = switches::evaluate_switch(infer, condition, Some(&|path| prints(body, path)));
     let truth = infer.decide(&switch);
     infer.assumed_branches += usize::from(switch.is_assumed);
@@ -259,6 +260,13 @@ fn prints(body: &[Statement], path: &str) -> bool {
         }
         Statement::For(each) => prints(&each.body, path),
         _ => false,
+    })
+}
+
+fn tests_or_prints(body: &[Statement], path: &str) -> bool {
+    body.iter().any(|statement| {
+        statement.expressions().into_iter().any(|expr| switches::mentions_path(expr, path))
+            || statement.bodies().into_iter().any(|inner| tests_or_prints(inner, path))
     })
 }
 

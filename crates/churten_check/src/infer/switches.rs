@@ -1,11 +1,13 @@
 //! Expressions that choose: `and`, `or` and `… if … else …`.
 
+use churten_source::Span;
 use churten_template::syntax::{Expr, ExprKind};
 use churten_value::Type;
+use churten_vars::Level;
 
 use super::evaluator::Infer;
-use crate::model::guard;
 use crate::model::inferred::Inferred;
+use crate::model::{guard, project};
 use crate::rules::faulty_logic::{self, Joint};
 use crate::rules::string_as_switch;
 
@@ -102,5 +104,20 @@ fn is_false_if_skipped(infer: &Infer, expr: &Expr) -> bool {
             !matches!(input.kind, ExprKind::Name(_)) && set.is_some_and(|set| set.value.registration().is_some())
         }
         _ => false,
+    }
+}
+
+/// A whole condition that only asks whether a variable is defined. `is_shown` is as for `evaluate_switch`.
+pub(super) fn check_lone_test(infer: &Infer, condition: &Expr, is_shown: impl Fn(&str) -> bool) {
+    let ExprKind::Test { input, test } = &condition.kind else { return };
+    let ExprKind::Name(name) = input.kind else { return };
+    let name = name.as_str();
+    if test.name.as_str() != "defined" || is_shown(name) {
+        return;
+    }
+    let role_of = |span: Option<Span>| project::role_holding(span?.path());
+    let default = infer.scope.definition(name).filter(|found| found.level == Level::RoleDefaults);
+    if let Some(default) = default.filter(|default| role_of(default.span) == role_of(infer.frame.source.span())) {
+        infer.report(faulty_logic::defined_by_default(name, &default.value, infer.locate(condition.at), default.span));
     }
 }

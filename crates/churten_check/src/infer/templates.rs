@@ -9,7 +9,7 @@ use churten_value::{Text, Type};
 use super::evaluator::{Frame, Infer};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::model::{place, project, recovery};
+use crate::model::{files, place, project, recovery};
 use crate::rules::{misplaced_braces, template_syntax};
 
 /// The variables that only a template file has.
@@ -64,6 +64,16 @@ pub(super) fn template_file(infer: &mut Infer, name: &Inferred, syntax: &Syntax,
         }
         Err(_) => infer.require_file("templates", name, span),
     }
+}
+
+/// Looks into a file that is used as it is, by `copy` or the lookup `file`.
+pub(crate) fn unrendered_file(infer: &Infer, name: &Inferred, span: Option<Span>) {
+    let path = name.as_str().and_then(|written| infer.search_path.find("files", written).ok());
+    let is_small = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() < 1 << 16);
+    let text =
+        path.filter(is_small).map(|path| files::text_of(&path)).filter(|text| !project::looks_like_playbook(text));
+    let is_variable = |name: &str| name.contains('_') && infer.scope.definition(name).is_some();
+    infer.report(text.and_then(|text| misplaced_braces::in_copied_file(&text, is_variable, span)));
 }
 
 pub(super) fn include(infer: &mut Infer, name: &Expr, may_be_missing: bool) {

@@ -31,10 +31,18 @@ pub(crate) struct Registration {
     pub conditions: Vec<Value>,
     /// Whether it is known not to run on the host in question, or with a loop, not for some item.
     pub is_skipped: bool,
-    /// Whether a failure, which for a command is any status but 0, leaves no task to see it.
-    pub ends_play_on_failure: bool,
+    pub outcomes: Outcomes,
     /// Where a task under other conditions has registered the same name, with nothing reading it since.
     pub replaces: Option<Span>,
     /// Whether it is a `uri` that is not asked to return the content.
     pub lacks_content: bool,
+}
+
+/// What a task's result cannot be.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Outcomes {
+    /// Whether it is a command whose failure, which is any status but 0, leaves no task to see it.
+    pub ends_play_on_failure: bool,
+    pub never_fails: bool,
+    pub never_changes: bool,
 }

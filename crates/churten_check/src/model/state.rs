@@ -35,6 +35,8 @@ pub(crate) struct State {
     pub variables: HashMap<Text, Assignment>,
     /// The paths that an `assert` or `fail` has asked about, and that are in order from then on.
     pub vouched: HashSet<String>,
+    /// Each `when: name is not defined`, with the task under it that has set that name.
+    pub spent_conditions: Vec<(Span, Span)>,
     /// What the dynamic includes that lead here imply.
     pub guard: Guard,
     /// The innermost of those includes.
@@ -112,6 +114,7 @@ impl Default for State {
             is_failure_caught: false,
             variables: HashMap::default(),
             vouched: HashSet::default(),
+            spent_conditions: Vec::new(),
             guard: Guard::default(),
             caller: None,
             loop_variables: Vec::new(),

@@ -1,4 +1,8 @@
+use std::sync::Arc;
+
+use churten_playbook::{Action, Task};
 use churten_source::{Diagnostic, Span};
+use foldhash::HashMap;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
@@ -7,7 +11,7 @@ pub(super) const RULE: Rule = Rule {
     name: "duplicate-key",
     summary: "A key that is written twice, so that its first value is lost.",
     details: "YAML keeps only the last value, so a task with two `when`s runs under the second alone. A line that is \
-        merely repeated is left alone.",
+        merely repeated is left alone. Two handlers of one name are reported too.",
     mistake: "- ping:
   when: ansible_system == 'Linux'
   when: not ansible_check_mode",
@@ -46,4 +50,21 @@ fn finding(key: Span, earlier: Span) -> Finding {
     let name = if key.is_quotable() { format!("`{}`", key.text()) } else { "this key".to_owned() };
     let diagnostic = Diagnostic::warning(format!("{name} is written twice, and only this value counts")).at(key);
     RULE.finding(diagnostic.note_at("the value that is lost is", earlier).help("remove one, or make one of the two"))
+}
+
+/// Two handlers of one file that have one name, and do different things.
+pub(crate) fn of_handlers<'t>(handlers: &'t [Arc<Task>]) -> Vec<Finding> {
+    let arguments = |task: &'t Task| if let Action::Module(call) = &task.action { Some(&call.args) } else { None };
+    let mut first_with = HashMap::default();
+    let mut repeated = |handler: &'t Arc<Task>| {
+        let (name, span) = (handler.name.as_ref()?, handler.span.filter(|_| handler.listen.is_empty())?);
+        let first = *first_with.entry((span.source, name.to_text())).or_insert(handler);
+        (first.span != handler.span && arguments(first) != arguments(handler)).then(|| {
+            let diagnostic = Diagnostic::warning("two handlers have this name, and only one of them ever runs");
+            RULE.finding(
+                diagnostic.at(name.span()).note_at("the other is", first.span).help("give both the same `listen`"),
+            )
+        })
+    };
+    handlers.iter().filter_map(&mut repeated).collect()
 }

@@ -1,17 +1,20 @@
-use churten_source::Diagnostic;
+use churten_playbook::Task;
+use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Comparison, Expr, ExprKind};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::guard;
+use crate::model::state::State;
 
 pub(super) const RULE: Rule = Rule {
     name: "faulty-logic",
     summary: "A condition whose parts cannot be meant together.",
     details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In \
         `a == 'x' or 'y'` the word stands alone, and text in quotes is always defined. `a is defined or a > 1` reads \
-        the variable just when it is undefined. In `a == 1 | ternary(…)`, the filter takes the number alone.",
+        the variable just when it is undefined. In `a == 1 | ternary(…)`, the filter takes the number alone. A switch that \
+        has a default is always defined, and each task of a block asks its `when` again.",
     mistake: "- ping:
   when: ansible_system != 'Linux' or ansible_system != 'Darwin'",
     fixed: "- ping:
@@ -145,4 +148,35 @@ pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, s
         _ => return None,
     };
     Some(RULE.finding(Diagnostic::warning(message).at(syntax::locate(source, right.at)).help(help)))
+}
+
+/// A block's `when: name is not defined`, at a `task` after the one of the block that sets `name`.
+pub(crate) fn spent_condition(task: &Task, state: &State) -> Option<Finding> {
+    task.keywords.when.iter().find_map(|condition| {
+        let text = condition.as_str()?.trim();
+        let name = text.strip_suffix(" is not defined").or(text.strip_suffix(" is undefined"))?;
+        let (place, own) = (condition.span()?, task.span?);
+        let (_, setting) = state.spent_conditions.iter().find(|(spent, _)| *spent == place)?;
+        (setting.source == own.source && setting.start < own.start).then(|| {
+            let message = format!("each task asks this again, so those after the one that sets `{name}` never run");
+            let diagnostic = Diagnostic::warning(message).at(place).note_at("it is set", *setting);
+            RULE.finding(diagnostic.help("set it in the last task, or put the tasks in a file for `include_tasks`"))
+        })
+    })
+}
+
+/// `name is defined` as a whole condition, where the role's own default is `value`.
+pub(crate) fn defined_by_default(
+    name: &str,
+    value: &Value,
+    at: Option<Span>,
+    definition: Option<Span>,
+) -> Option<Finding> {
+    (value.as_bool() == Some(false)).then(|| {
+        let diagnostic = Diagnostic::warning(format!("`{name}` is always defined, also when it is false")).at(at);
+        RULE.finding(
+            diagnostic.note_at("the role gives it a default", definition).help(format!("write `{name} | bool`")),
+        )
+        .caused_by(name)
+    })
 }

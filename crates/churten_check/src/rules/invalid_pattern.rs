@@ -49,6 +49,10 @@ pub(crate) fn in_replacement(
     text: &Inferred,
     span: impl FnOnce() -> Option<Span>,
 ) -> Option<Finding> {
+    if text.as_str()?.contains(['\u{1}', '\u{2}', '\u{3}']) {
+        let diagnostic = Diagnostic::warning("here a backslash and a digit are a control character, not a group");
+        return Some(RULE.finding(diagnostic.at(span()).help("double the backslash")));
+    }
     let replacement = text.as_str().filter(|text| text.contains('\\'))?;
     let error = re::compile(pattern.as_str()?, re::Flags::default()).ok()?.sub(replacement, "", 1).err()?;
     let is_certain = !pattern.is_assumed && !text.is_assumed;

@@ -14,7 +14,7 @@ pub(super) const RULE: Rule = Rule {
     details: "What stands outside `{{ }}` is text, so none of these is an error in a run: closing braces too many, a \
         variable in single braces, a sum or a filter outside them, braces in a string within them, and a value such \
         as `result.stdout` without any. Nor is a variable's bare name as a path, an owner, a package, `delegate_to` \
-        or `environment`, or in quotes as a `default`.",
+        or `environment`, or in quotes as a `default`, nor a template in a file that is only copied.",
     mistake: r#"- debug: {msg: "{{ inventory_hostname }}}-backup"}"#,
     fixed: r#"- debug: {msg: "{{ inventory_hostname }}-backup"}"#,
 };
@@ -136,6 +136,14 @@ pub(crate) fn in_file(session: &Session, text: &Text, template: &Template) -> Op
     }
     let (name, string) = in_strings(session, &template.body)?;
     Some(stays_text(name, syntax::locate(text, string.at)))
+}
+
+/// The `text` of a file that is named at `span`, and is not rendered.
+pub(crate) fn in_copied_file(text: &str, is_variable: impl Fn(&str) -> bool, span: Option<Span>) -> Option<Finding> {
+    let mut printed = text.split("{{").skip(1).filter_map(|rest| words::split(rest.trim_start()).next());
+    let name = printed.find(|name| is_variable(name))?;
+    let diagnostic = Diagnostic::warning(format!("this file is not rendered, so `{{{{ {name} }}}}` in it stays text"));
+    Some(RULE.finding(diagnostic.at(span).help("use `template`")))
 }
 
 fn closes_nothing(sign: &str, span: Option<Span>) -> Finding {

@@ -9,7 +9,7 @@ use crate::model::modules::interface::{Basis, Interface};
 
 pub(super) const RULE: Rule = Rule {
     name: "misplaced-keyword",
-    summary: "A task's keyword that is indented too far, and so has no effect.",
+    summary: "A keyword that is indented too far, and so has no effect.",
     details: "Below `set_fact`, `add_host`, `vars` or `environment`, a `when` or a `register` is only a variable, and \
         at the end of a script or another text it is one more line, as a parameter is. Neither is an error in a run. The same is reported for a module \
         whose parameters are not known.",
@@ -39,6 +39,27 @@ pub(crate) fn check(task: &Task, interface: &Interface, mentions: &Mentions) -> 
     let of_keys = keys.filter(is_misplaced).map(|key| finding(key, key.span()));
     let texts = call.into_iter().flat_map(|call| call.args.values()).filter_map(Value::as_text);
     of_keys.chain(texts.filter_map(|text| ending(text, interface))).collect()
+}
+
+/// The `vars` of a play.
+pub(crate) fn of_play(vars: &Map, mentions: &Mentions) -> Vec<Finding> {
+    const OF_PLAYS: [&str; 9] = [
+        "become",
+        "become_user",
+        "gather_facts",
+        "handlers",
+        "post_tasks",
+        "pre_tasks",
+        "roles",
+        "tasks",
+        "vars_files",
+    ];
+    let keys = vars.keys().filter_map(Value::as_text).filter(|key| OF_PLAYS.contains(&key.as_str()));
+    let in_play = |key: &Text| {
+        let diagnostic = Diagnostic::warning(format!("`{key}` is only a variable here")).at(key.span());
+        RULE.finding(diagnostic.help("indent it as far as `hosts`"))
+    };
+    keys.filter(|key| !is_read(mentions, key)).map(in_play).collect()
 }
 
 /// The parser takes a `when` out of `vars`, so only its `warning` tells of that.

@@ -177,9 +177,9 @@ pub(crate) fn of_address(name: &str, span: impl FnOnce() -> Option<Span>) -> Opt
 }
 
 /// What stands as the `host` in `hostvars[host]`.
-pub(crate) fn of_hostvars(host: &Operand) -> Option<Finding> {
+pub(crate) fn of_hostvars(host: &Operand, is_variable: impl Fn(&str) -> bool) -> Option<Finding> {
     let (message, help) = match host.value.as_str() {
-        Some(name @ ("inventory_hostname" | "item")) if host.value.origin.is_none() => {
+        Some(name) if host.value.origin.is_none() && is_variable(name) => {
             (format!("there is no host named \"{name}\""), format!("write `hostvars[{name}]`, without quotes"))
         }
         _ if matches!(host.value.outer_type(), Type::List(_)) => {

@@ -6,6 +6,7 @@ pub(crate) mod faulty_logic;
 pub(crate) mod filter_input;
 pub(crate) mod float_version;
 pub(crate) mod idle_loop;
+pub(crate) mod impossible_outcome;
 pub(crate) mod ini_comment;
 pub(crate) mod invalid_choice;
 pub(crate) mod invalid_pattern;
@@ -31,7 +32,6 @@ pub(crate) mod stale_result;
 pub(crate) mod string_as_switch;
 pub(crate) mod template_syntax;
 pub(crate) mod undefined_variable;
-pub(crate) mod unhandled_failure;
 pub(crate) mod unknown_module;
 pub(crate) mod unknown_parameter;
 pub(crate) mod unknown_plugin;
@@ -49,6 +49,7 @@ pub const RULES: &[Rule] = &[
     filter_input::RULE,
     float_version::RULE,
     idle_loop::RULE,
+    impossible_outcome::RULE,
     ini_comment::RULE,
     invalid_choice::RULE,
     invalid_pattern::RULE,
@@ -73,7 +74,6 @@ pub const RULES: &[Rule] = &[
     string_as_switch::RULE,
     template_syntax::RULE,
     undefined_variable::RULE,
-    unhandled_failure::RULE,
     unknown_module::RULE,
     unknown_parameter::RULE,
     unknown_plugin::RULE,

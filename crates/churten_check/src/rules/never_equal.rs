@@ -48,9 +48,8 @@ pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
     let other_type = other.value.outer_type();
     // `size == "auto"` asks which of two kinds a variable holds, so a string must look like the other kind.
     let resembles = |test: fn(&Value) -> bool| text.value.as_known().is_none_or(test);
-    let is_sure = other.value.registration().is_some()
-        || other.text().ends_with("bool")
-        || (other.value.written.is_some() && !other.value.is_assumed);
+    let is_sure =
+        other.value.registration().is_some() || other.text().ends_with("bool") || other.value.written.is_some();
     let conversion = match other_type {
         _ if text.value.outer_type() != Type::Str => return None,
         Type::Bool if (text.value.origin.is_some() || is_sure) && resembles(|value| value.to_switch().is_some()) => {

@@ -1,7 +1,7 @@
-use churten_source::Diagnostic;
+use churten_source::{Diagnostic, Span};
 use churten_template::Operator;
 use churten_template::syntax::{Expr, ExprKind};
-use churten_value::Type;
+use churten_value::{Type, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
@@ -111,4 +111,33 @@ fn blame(diagnostic: Diagnostic, left: &Operand, right: &Operand) -> Finding {
         _ => "convert both sides to one type".to_owned(),
     };
     RULE.finding(other.value.explain(blamed.blame(diagnostic)).help(help))
+}
+
+/// `size * 0.5 | int` or `size / 2 | int`, where the filter takes the constant alone.
+pub(crate) fn rounded_constant(
+    operator: Operator,
+    right: &Expr,
+    span: impl FnOnce() -> Option<Span>,
+) -> Option<Finding> {
+    let ExprKind::Filter { input, filter } = &right.kind else { return None };
+    let has_fraction = match &input.kind {
+        ExprKind::Literal(Value::Float(_)) => true,
+        ExprKind::Literal(Value::Int(_)) => operator == Operator::Divide,
+        _ => false,
+    };
+    (has_fraction && ["int", "round"].contains(&filter.name.as_str())).then(|| {
+        let diagnostic = Diagnostic::warning(format!("`{}` applies to this number alone", filter.name.as_str()));
+        RULE.finding(diagnostic.at(span()).help("put the whole calculation in parentheses"))
+    })
+}
+
+/// `names | default([]) + name`, of which `list` is the left side.
+pub(crate) fn added_to_list(list: &Expr, item: &Operand) -> Option<Finding> {
+    let ExprKind::Filter { filter, .. } = &list.kind else { return None };
+    let is_list = ["d", "default"].contains(&filter.name.as_str())
+        && matches!(filter.arguments.positional.first()?.kind, ExprKind::List(_));
+    (is_list && matches!(item.value.outer_type(), Type::Str | Type::Map(_) | Type::Int)).then(|| {
+        let diagnostic = Diagnostic::warning(format!("cannot add a list and {}", item.value.kind()));
+        RULE.finding(item.blame(diagnostic).help(format!("put it in a list: `[{}]`", item.text())))
+    })
 }

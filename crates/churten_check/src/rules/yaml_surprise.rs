@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule {
     details: "`222:22` is a number in base 60, `0123` is octal, and `no`, `off` and `NO` are false. A number in base \
         60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
         Typographic quotes and a lone closing quote stay in the value, and a key without its colon takes in what \
-        follows. `--fix` puts a number in base 60 in quotes.",
+        follows, as an item of a list does with one that is indented further. `--fix` puts a number in base 60 in quotes.",
     mistake: r#"- debug: {msg: "{{ ports }}"}
   vars: {ports: [222:22]}"#,
     fixed: r#"- debug: {msg: "{{ ports }}"}
@@ -43,6 +43,23 @@ pub(crate) fn stray_quote(text: &str, span: Option<Span>) -> Option<Finding> {
     let (message, help) = match (is_typographic, is_lone || is_after_tag) {
         (true, _) => ("these typographic quotes are part of the value", "write plain ones"),
         (_, true) => ("the quote at the end is part of the value", "remove it, or put one at the start"),
+        _ => return None,
+    };
+    Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)))
+}
+
+/// An item of a list with a dash before each, which has taken in the next one or a comma.
+pub(crate) fn item(item: &Value, span: Option<Span>) -> Option<Finding> {
+    let (text, span) = (item.as_str()?, span?);
+    let is_plain = !span.text().starts_with(['"', '\'', '|', '>', '!', '&', '*'])
+        && place::line_of(span).trim_start().starts_with("- ");
+    let (message, help) = match span.text().lines().nth(1).map(str::trim_start) {
+        Some(next) if is_plain && next.starts_with("- ") => {
+            ("the next line is part of this item", "indent each dash as far as the first")
+        }
+        None if is_plain && text.ends_with(',') && !text.contains([' ', '=']) && text.matches(',').count() == 1 => {
+            ("the comma is part of this item", "remove it")
+        }
         _ => return None,
     };
     Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)))

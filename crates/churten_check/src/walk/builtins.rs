@@ -61,6 +61,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
         }
         ("copy" | "unarchive", Some(source)) if is_local => {
             infer.require_file("files", &source.value, source.span);
+            templates::unrendered_file(infer, &source.value, source.span);
         }
         ("copy", None) => {
             if let Some(Argument { value, span, .. }) = named(args, "content") {

@@ -70,6 +70,7 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
             let is_among_words = is_lone(items.iter().filter_map(Value::as_str).count(), items.len());
             for (index, item) in items.iter().enumerate() {
                 session.report(yaml_surprise::written(item, items.span_of(index), is_among_words));
+                session.report(yaml_surprise::item(item, items.span_of(index)));
                 check_spelling(session, key, item, items.span_of(index));
             }
         }

@@ -11,7 +11,7 @@ use super::steps;
 use crate::infer::infer_at;
 use crate::model::guard::Reach;
 use crate::model::wildcard::Wildcard;
-use crate::rules::missing_handler;
+use crate::rules::{duplicate_key, missing_handler};
 
 /// What the handlers answer to.
 #[derive(Default)]
@@ -39,6 +39,7 @@ pub(super) fn answer_notifications(run: &mut Run) {
     // A role that is included several times brings its handlers each time.
     let is_new = |handler: &&Arc<Task>| listed.insert(handler.span) || !handler.name.iter().all(Value::is_plain);
     let handlers: Vec<Arc<Task>> = run.handlers.iter().flatten().filter(is_new).cloned().collect();
+    duplicate_key::of_handlers(&handlers).into_iter().for_each(|finding| run.session.report(finding));
     let mut names = Answers::default();
     for handler in &handlers {
         let first = names.known.len();

@@ -9,6 +9,8 @@ use super::run::{Notification, Run};
 use crate::infer::evaluator::Infer;
 use crate::infer::variables;
 use crate::model::modules::interface::Basis;
+use crate::model::origin::Outcomes;
+use crate::model::state::State;
 use crate::rules::misplaced_braces;
 
 /// Gives what the task notifies.
@@ -106,4 +108,18 @@ pub(super) fn runs_once(task: &Task) -> bool {
 pub(super) fn may_fail(task: &Task) -> bool {
     switch(task, Keyword::IgnoreErrors) != Some(false)
         || task.failed_when.iter().any(|when| when.to_switch() == Some(false))
+}
+
+/// `module` is the short name of a builtin, or empty.
+pub(super) fn outcomes(task: &Task, module: &str, state: &State) -> Outcomes {
+    let is_off = |conditions: &[Value]| conditions.iter().any(|condition| condition.to_switch() == Some(false));
+    let only_looks = ["find", "slurp", "stat"].contains(&module) && task.changed_when.is_empty();
+    Outcomes {
+        // Other modules may give an `rc` and succeed.
+        ends_play_on_failure: ["command", "raw", "script", "shell"].contains(&module)
+            && !(may_fail(task) || state.is_failure_caught || state.is_guessing)
+            && task.failed_when.is_empty(),
+        never_fails: is_off(&task.failed_when),
+        never_changes: only_looks || is_off(&task.changed_when),
+    }
 }

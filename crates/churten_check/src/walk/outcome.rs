@@ -30,10 +30,7 @@ pub(super) fn apply(run: &mut Run, task: &Task, module: &Module, mut effects: Ef
     set_variables(run, task, &guard, effects.assignments, is_skipped && task.looping.is_none());
     // The first host runs such a task for all, under its own conditions.
     let is_shared = keywords::runs_once(task) && !run.is_first_host;
-    // Other modules may give an `rc` and succeed.
-    let ends_play_on_failure = ["command", "raw", "script", "shell"].contains(&module.builtin)
-        && !(keywords::may_fail(task) || run.state.is_failure_caught || run.state.is_guessing)
-        && task.failed_when.is_empty();
+    let outcomes = keywords::outcomes(task, module.builtin, &run.state);
     for register in &task.register {
         let item = effects.item.as_ref().map(opened).unwrap_or_default();
         // `when: result is undefined` runs the task unless `-e` gives the result.
@@ -42,8 +39,7 @@ pub(super) fn apply(run: &mut Run, task: &Task, module: &Module, mut effects: Ef
         let conditions: Vec<Value> = guard.conditions.iter().filter(may_skip).cloned().collect();
         let earlier = run.state.variables.get(&register.name).map(|earlier| &earlier.value);
         let replaces = earlier.and_then(|earlier| skipped_result::replaced(earlier, &register.name, &conditions));
-        let registration =
-            Registration { conditions, is_skipped, replaces, ends_play_on_failure, ..module.registration(task) };
+        let registration = Registration { conditions, is_skipped, replaces, outcomes, ..module.registration(task) };
         let result = module.registered(task, register, item, registration);
         run.assign(register.name.clone(), result, Level::SetFact, true);
     }
@@ -93,6 +89,14 @@ fn set_variables(
         _ => guard.conditions.clone(),
     };
     for (name, value, level) in assignments {
+        let asks_for_it = |when: &&Value| {
+            ["is not defined", "is undefined"].iter().any(|test| when.to_text().trim() == format!("{name} {test}"))
+        };
+        // A later condition may be the task's own, so that the block goes on without the name.
+        let spent = task.keywords.when.last().filter(asks_for_it).and_then(Value::span);
+        run.state
+            .spent_conditions
+            .extend(spent.zip(task.span).filter(|_| task.looping.is_none() && !run.state.is_failure_caught));
         if is_skipped && run.state.loop_variables.is_empty() {
             run.session.names.borrow_mut().note_assigned(&name);
             continue;

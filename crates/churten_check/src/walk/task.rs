@@ -15,7 +15,9 @@ use crate::infer::{conditions, infer_at, python};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::project;
-use crate::rules::{literal_argument, misplaced_keyword, skipped_result, stale_result};
+use crate::rules::{
+    faulty_logic, impossible_outcome, literal_argument, misplaced_keyword, skipped_result, stale_result,
+};
 
 /// Checks the task and applies its effects. Gives what it includes, for the caller to follow.
 pub(super) fn check(run: &mut Run, task: &Arc<Task>) -> Vec<Inclusion> {
@@ -76,9 +78,11 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
 fn check_whole(infer: &Infer, task: &Task, module: &Module) {
     let mentions = &infer.session.mentions;
     if !["assert", "debug", "fail"].contains(&module.builtin) {
-        conditions::check_awaited_failures(infer, &task.keywords.when);
+        infer.report(impossible_outcome::in_conditions(infer.state, &task.keywords.when));
         infer.report(skipped_result::taken_for_undefined(infer.state, &infer.guard, &task.keywords.when));
     }
+    infer.report(impossible_outcome::of_task(task, keywords::outcomes(task, module.builtin, infer.state)));
+    infer.report(faulty_logic::spent_condition(task, infer.state));
     if module.builtin != "set_fact" {
         infer.report(stale_result::check(task, infer.state, mentions));
     }

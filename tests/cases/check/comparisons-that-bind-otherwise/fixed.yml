@@ -10,3 +10,13 @@
       when: inventory_hostname in groups.all
     - debug: {msg: "{{ web_sites | sort(attribute='name') }}"}
     - debug: {msg: "{{ web_sites | selectattr('name', 'equalto', 'shop') }}"}
+    - debug: {msg: "{{ (ansible_memtotal_mb * 0.5) | int }}"}
+    - set_fact: {names: "{{ names | default([]) + [item] }}"}
+      loop: [a, b]
+    - when: home is not defined
+      block:
+        - set_fact: {home: /a}
+      rescue:
+        - set_fact: {home: /b}
+    - debug: {msg: "{{ hostvars[item].ansible_host }}"}
+      loop: "{{ groups.all }}"

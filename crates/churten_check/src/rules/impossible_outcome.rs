@@ -1,0 +1,115 @@
+use churten_playbook::{Keyword, Task};
+use churten_source::Diagnostic;
+use churten_template::syntax::{self, Comparison, Expr, ExprKind, Syntax};
+use churten_value::{Text, Value};
+
+use super::rule::Rule;
+use crate::model::finding::Finding;
+use crate::model::origin::Outcomes;
+use crate::model::state::State;
+
+pub(super) const RULE: Rule = Rule {
+    name: "impossible-outcome",
+    summary: "A task or a handler that waits for an outcome which another task cannot have.",
+    details: "A command that exits with another status than 0 ends the play, so no later task sees that status, unless \
+        the command has `failed_when` or `ignore_errors`, or a `rescue` or an `always` follows. With `failed_when: \
+        false` a task has never failed, and with `changed_when: false` it never notifies. A task that only reports \
+        the outcome is left alone.",
+    mistake: "- command: id deploy
+  register: account
+- user: {name: deploy}
+  when: account.rc != 0",
+    fixed: "- command: id deploy
+  register: account
+  failed_when: account.rc > 1
+- user: {name: deploy}
+  when: account.rc != 0",
+};
+
+#[derive(Clone, Copy)]
+enum Awaited {
+    BadStatus,
+    Failure,
+    Change,
+}
+
+/// The `when` of a task.
+pub(crate) fn in_conditions(state: &State, conditions: &[Value]) -> Option<Finding> {
+    conditions.iter().filter_map(Value::as_text).find_map(|text| {
+        let template = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE).ok()?;
+        in_condition(state, template.as_expression()?, text)
+    })
+}
+
+fn in_condition(state: &State, condition: &Expr, source: &Text) -> Option<Finding> {
+    if let ExprKind::And(left, right) = &condition.kind {
+        return in_condition(state, left, source).or_else(|| in_condition(state, right, source));
+    }
+    let (name, awaited) = awaited(condition)?;
+    let result = &state.variables.get(name)?.value;
+    let outcomes = result.registration().filter(|task| !task.has_loop)?.outcomes;
+    let (why, help) = match awaited {
+        Awaited::BadStatus | Awaited::Failure if outcomes.ends_play_on_failure => {
+            ("if that task fails, the play has ended", "give it a `failed_when`, or `ignore_errors: true`")
+        }
+        Awaited::Failure if outcomes.never_fails => {
+            ("that task has `failed_when: false`", "ask for its `rc`, or give it `ignore_errors: true` instead")
+        }
+        Awaited::Change if outcomes.never_changes => {
+            ("that task never reports a change", "ask for a member of its result, or mend its `changed_when`")
+        }
+        _ => return None,
+    };
+    let diagnostic = Diagnostic::warning(format!("this is never true of `{name}`: {why}"));
+    let finding = RULE.finding(result.explain(diagnostic.at(syntax::locate(source, condition.at))).help(help));
+    Some(finding.caused_by(result.origin.as_ref()?.span?.masked()))
+}
+
+/// The result that `condition` is about, and what it needs of that to be true.
+fn awaited(condition: &Expr) -> Option<(&'static str, Awaited)> {
+    let (subject, word) = match &condition.kind {
+        ExprKind::Test { input, test } => (input, test.name.as_str()),
+        ExprKind::Attribute { object, name } => (object, name.as_str()),
+        ExprKind::Compare { first, rest } => {
+            let ExprKind::Attribute { object, name } = &first.kind else { return None };
+            let [(comparison, Expr { kind: ExprKind::Literal(status), .. })] = &rest[..] else { return None };
+            let is_bad = matches!(
+                (comparison, status.as_int()?),
+                (Comparison::NotEqual, 0) | (Comparison::Greater, 0..) | (Comparison::Equal, 1..)
+            );
+            (object, Some(name.as_str()).filter(|name| is_bad && *name == "rc")?)
+        }
+        _ => return None,
+    };
+    let ExprKind::Name(result) = subject.kind else { return None };
+    let awaited = match word {
+        "rc" => Awaited::BadStatus,
+        "failed" | "failure" => Awaited::Failure,
+        "changed" | "change" => Awaited::Change,
+        _ => return None,
+    };
+    Some((result.as_str(), awaited))
+}
+
+/// A task's own `notify` and `until`.
+pub(crate) fn of_task(task: &Task, outcomes: Outcomes) -> Option<Finding> {
+    let is_own_line = |value: &&Value| {
+        value
+            .span()
+            .zip(task.span)
+            .is_some_and(|(own, task)| own.source == task.source && own.start >= task.start && own.end <= task.end)
+    };
+    if let Some(handlers) =
+        task.keywords.get(Keyword::Notify).first().filter(is_own_line).filter(|_| outcomes.never_changes)
+    {
+        let diagnostic = Diagnostic::warning("this task never reports a change, so it notifies nothing");
+        return Some(RULE.finding(diagnostic.at(handlers.span()).help("give it a `changed_when` that can be true")));
+    }
+    let [condition] = &task.until[..] else { return None };
+    let awaits_success =
+        [" is success", " is succeeded", " is not failed"].iter().any(|end| condition.to_text().trim().ends_with(end));
+    (awaits_success && outcomes.never_fails && condition.to_text().split_whitespace().count() <= 4).then(|| {
+        let diagnostic = Diagnostic::warning("with `failed_when: false` the first attempt always succeeds");
+        RULE.finding(diagnostic.at(condition.span()).help("write `ignore_errors: true` in its place"))
+    })
+}

@@ -1,0 +1,6 @@
+- hosts: all
+  tasks:
+    - apt:
+        name:
+          - curl,  # mistake
+          - git
