@@ -13,6 +13,7 @@ READ_PORT = "{web_port: 1, web_url: 'http://web:{{ web_port }}'}"
 HANDLER = {"roles/web/handlers/main.yml": "- {name: Reload, ping: }\n", WEB: "- {ping: , notify: Restart all}\n"}
 COPIED = {**PROXY, "roles/web/defaults/main.yml": "web_port: 81\n", WEB: SHOW % "proxy_port"}
 DEFAULTS = "roles/web/defaults/main.yml"
+TEMPLATE = "roles/web/templates/a.j2"
 RENDER = "- template: {src: a.j2, dest: /a}"
 NO_COLLECTIONS = "[defaults]\ncollections_path = none\ncollections_scan_sys_path = false\n"
 FOR_SYSTEM = "- include_vars: '{{ ansible_os_family }}.yml'\n"
@@ -53,18 +54,18 @@ PROJECTS = {
     "fallback with a near name": (
         {
             "roles/web/defaults/main.yml": "webd_port: 1\n",
-            "roles/web/templates/a.j2": "#" * 600 + "\n{{ web_port | default(webd_port) }}",
+            TEMPLATE: "#" * 600 + "\n{{ web_port | default(webd_port) }}",
         },
         [],
     ),
     "handler that no role has": (HANDLER, ["warning missing-handler"]),
     "handler of another role": ({**HANDLER, "roles/base/handlers/main.yml": "- {name: Restart all, ping: }\n"}, []),
     "two faults in a template": (
-        {WEB: "- template: {src: a.j2, dest: /a}\n", "roles/web/templates/a.j2": "{{ 1 + }}\n{{ 1 | uper }}\n"},
+        {WEB: "- template: {src: a.j2, dest: /a}\n", TEMPLATE: "{{ 1 + }}\n{{ 1 | uper }}\n"},
         ["error template-syntax", "error unknown-plugin"],
     ),
     "broken template that nothing names": (
-        {WEB: "- ping:\n", "roles/web/templates/a.j2": "{% if a %}"},
+        {WEB: "- ping:\n", TEMPLATE: "{% if a %}"},
         ["warning template-syntax"],
     ),
     "two faults in YAML": (
@@ -142,16 +143,16 @@ PROJECTS = {
             "roles/web/defaults/main.yml": "web_peers: []\n",
             WEB: "- {set_fact: {web_links: [1]}, when: [ansible_facts.is_chroot, not web_peers]}\n"
             "- template: {src: a.j2, dest: /a}\n",
-            "roles/web/templates/a.j2": "{% if not web_peers %}{{ web_links }}{% endif %}",
+            TEMPLATE: "{% if not web_peers %}{{ web_links }}{% endif %}",
         },
         [],
     ),
     "braces apart in a template": (
-        {"roles/web/defaults/main.yml": "web_port: 1\n", "roles/web/templates/a.j2": "port: { { web_port } }\n"},
+        {"roles/web/defaults/main.yml": "web_port: 1\n", TEMPLATE: "port: { { web_port } }\n"},
         ["warning misplaced-braces"],
     ),
     "braces of another language in a template": (
-        {"roles/web/defaults/main.yml": "web_port: 1\n", "roles/web/templates/a.j2": "f({a: { web_port }})\n"},
+        {"roles/web/defaults/main.yml": "web_port: 1\n", TEMPLATE: "f({a: { web_port }})\n"},
         [],
     ),
     "misspelt name of the own collection": (
@@ -497,7 +498,7 @@ PROJECTS = {
         ["warning undefined-variable"],
     ),
     "end of a tag without its start": (
-        {WEB: "- template: {src: a.j2, dest: /a}", "roles/web/templates/a.j2": "{% if 1 %} %} a {% endif %}"},
+        {WEB: "- template: {src: a.j2, dest: /a}", TEMPLATE: "{% if 1 %} %} a {% endif %}"},
         ["warning misplaced-braces"],
     ),
     "option whose spec names no type": (
@@ -542,23 +543,23 @@ PROJECTS = {
         [],
     ),
     "include from the root of the templates": (
-        {WEB: RENDER, "roles/web/templates/a.j2": "{% include '/parts/b.j2' %}", "roles/web/templates/parts/b.j2": ""},
+        {WEB: RENDER, TEMPLATE: "{% include '/parts/b.j2' %}", "roles/web/templates/parts/b.j2": ""},
         [],
     ),
     "braces that close nothing in a template": (
-        {WEB: RENDER, "roles/web/templates/a.j2": '{\n"url": "{{ ansible_fqdn }}/metadata }}"\n}\n'},
+        {WEB: RENDER, TEMPLATE: '{\n"url": "{{ ansible_fqdn }}/metadata }}"\n}\n'},
         ["warning misplaced-braces"],
     ),
     "braces that close another language's": (
-        {WEB: RENDER, "roles/web/templates/a.j2": '{"a": {\n"b": true }}\n'},
+        {WEB: RENDER, TEMPLATE: '{"a": {\n"b": true }}\n'},
         [],
     ),
     "braces in a template's string": (
-        {WEB: RENDER, DEFAULTS: "web_port: 1", "roles/web/templates/a.j2": "{% set all = ['p={{ web_port }}'] %}"},
+        {WEB: RENDER, DEFAULTS: "web_port: 1", TEMPLATE: "{% set all = ['p={{ web_port }}'] %}"},
         ["warning misplaced-braces"],
     ),
     "braces that a template prints": (
-        {WEB: RENDER, DEFAULTS: "web_port: 1", "roles/web/templates/a.j2": "{{ '{{ web_port }}' }}"},
+        {WEB: RENDER, DEFAULTS: "web_port: 1", TEMPLATE: "{{ '{{ web_port }}' }}"},
         [],
     ),
     "variable of a file that a playbook writes": (
@@ -627,7 +628,7 @@ PROJECTS = {
         {
             "README.md": "Set `site` and its `log_level`.",
             WEB: RENDER,
-            "roles/web/templates/a.j2": "{% if log_level is defined %}{{ site.log_level }}{% endif %}",
+            TEMPLATE: "{% if log_level is defined %}{{ site.log_level }}{% endif %}",
         },
         ["warning undefined-variable"],
     ),
@@ -646,7 +647,7 @@ PROJECTS = {
     "value that a round of a loop uses": (
         {
             WEB: RENDER,
-            "roles/web/templates/a.j2": "{% set a = 0 %}{% for b in [1] %}{% set a = b %}{{ a }}{% endfor %}",
+            TEMPLATE: "{% set a = 0 %}{% for b in [1] %}{% set a = b %}{{ a }}{% endfor %}",
         },
         [],
     ),
@@ -667,12 +668,12 @@ PROJECTS = {
         {
             DEFAULTS: "web_tls: false",
             WEB: RENDER,
-            "roles/web/templates/a.j2": "{% if web_tls is defined %}{{ web_tls }}{% endif %}",
+            TEMPLATE: "{% if web_tls is defined %}{{ web_tls }}{% endif %}",
         },
         [],
     ),
     "group of a pattern as a control character": (
-        {WEB: RENDER, "roles/web/templates/a.j2": r"{{ ansible_fqdn | regex_replace('(a)', '\1') }}"},
+        {WEB: RENDER, TEMPLATE: r"{{ ansible_fqdn | regex_replace('(a)', '\1') }}"},
         ["warning invalid-pattern"],
     ),
     "template that is copied": (
@@ -686,6 +687,60 @@ PROJECTS = {
     "two handlers of one name": (
         {WEB: "- ping:", "roles/web/handlers/main.yml": "- {name: Reload, command: a}\n- {name: Reload, command: b}"},
         ["warning duplicate-key"],
+    ),
+    "brace after a tag": (
+        {WEB: RENDER, TEMPLATE: "{% if true %}}\nport 80\n{% endif %}"},
+        ["warning misplaced-braces"],
+    ),
+    "JSON that each branch closes": ({WEB: RENDER, TEMPLATE: '{"a": 1{% if true %}}{% else %}},{% endif %}'}, []),
+    "member without its dictionary": (
+        {
+            WEB: RENDER,
+            DEFAULTS: "web: {}",
+            "README.md": "Set `page_title` in `web`.",
+            TEMPLATE: "{% if web.page_title is defined %}\n{{ page_title }}{% endif %}",
+        },
+        ["warning undefined-variable"],
+    ),
+    "misspelt key behind a guard": (
+        {DEFAULTS: "web: {}", WEB: "- ping:\n  when: web[cerk.key] is defined"},
+        ["warning undefined-variable"],
+    ),
+    "name without braces in a command": (
+        {WEB: "- set_fact: {web_secret_name: a}\n- command: rm secrets/web_secret_name\n" + SHOW % "web_secret_name"},
+        ["warning misplaced-braces"],
+    ),
+    "name of a setting in a command": (
+        {WEB: "- set_fact: {web_secret_name: a}\n- command: set web_secret_name {{ web_secret_name }}"},
+        [],
+    ),
+    "variables that have a sample among the examples": (
+        {"site.yml": "- {hosts: all, vars_files: [mine.yml], tasks: [ping: ]}", "examples/mine.yml": "port: 1"},
+        [],
+    ),
+    "role that only begins as another does": (
+        {"roles/encrypt-logs/tasks/main.yml": "- ping:", "site.yml": PLAY % "encrypt-file"},
+        ["warning missing-file"],
+    ),
+    "role in a repository beside this one": (
+        {
+            ".git/HEAD": "",
+            "site.yml": "- {hosts: all, tasks: [include_role: {name: '{{ playbook_dir }}/../other/web'}]}",
+        },
+        [],
+    ),
+    "import from a repository beside this one": (
+        {".git/HEAD": "", "site.yml": "- import_playbook: ../other/all.yml"},
+        [],
+    ),
+    "group of another inventory": (
+        {
+            "ansible.cfg": "[defaults]\ninventory = hosts",
+            "hosts": "[web]\nweb1",
+            WEB: SHOW % "groups.proxies" + SHOW % "groups.proxies | first",
+            "site.yml": PLAY % "web",
+        },
+        ["warning missing-attribute"],
     ),
 }
 
@@ -719,7 +774,7 @@ def test_project(churten: Engine, files: dict[str, str], expected: list[str]) ->
         ({WEB: SHOW % "ports | d([])", "roles/web/defaults/main.yml": "web_ports: [80]"}, ["undefined-variable"]),
         ({WEB: SHOW % "web_ports", "roles/web/defaults/main.yml": "web_ports: '{{ ports | d([]) }}'"}, []),
         (
-            {"roles/web/templates/a.j2": "{% set own_port = 1 %}" + "text\n" * 200 + "{{ own_prot | d(2) }}"},
+            {TEMPLATE: "{% set own_port = 1 %}" + "text\n" * 200 + "{{ own_prot | d(2) }}"},
             ["undefined-variable"],
         ),
         (

@@ -100,6 +100,8 @@ fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
     let is_of_user = |root: &str| !root.starts_with("ansible_") && !mentions.of(root).has(Usage::Assigned);
     if matches!(object.form, Form::Typed(Type::Any) | Form::Undefined(_))
         && mentions.of(name).is_lone()
+        // Names with capitals are those of some service.
+        && !name.contains(char::is_uppercase)
         && guard::root(expr).is_some_and(is_of_user)
         && types::method(&Type::Str, name).is_none()
     {
@@ -180,8 +182,7 @@ fn of_interface_address(infer: &Infer, object: &Inferred, name: &str, expr: &Exp
 
 fn missing_member(infer: &Infer, object: &Inferred, key: &Value, expr: &Expr) -> Fault {
     let mention = infer.session.mentions.of(&key.to_text());
-    let may_be_merged =
-        infer.session.merges_dictionaries && object.written.is_some() && mention.has(Usage::Key) && !object.is_assumed;
+    let may_be_merged = infer.session.merges_dictionaries && object.written.is_some() && mention.has(Usage::Key);
     if !infer.has_firm_type(object) || may_be_merged || key.as_str() == Some("") {
         return Fault::Excused;
     }

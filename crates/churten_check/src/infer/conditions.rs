@@ -147,10 +147,10 @@ fn check_around_default(infer: &mut Infer, expr: &Expr) {
         let (value, _) = infer.forgiving(|infer| infer.expr(side));
         let of = if guard::root(side).is_some() { infer.firm_type(&value) } else { value.outer_type() };
         if !types::may_fit(&of, &Type::Bool) {
-            return infer.report(
-                non_boolean_condition::check(&infer.operand(&value, side), false)
-                    .caused_by(infer.operand(&value, expr).text()),
-            );
+            return infer.report(non_boolean_condition::around_default(
+                &infer.operand(&value, side),
+                infer.operand(&value, expr).text(),
+            ));
         }
     }
 }

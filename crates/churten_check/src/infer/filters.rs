@@ -164,7 +164,7 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
     }
     let is_empty = |fallback: &Expr| match &fallback.kind {
         ExprKind::Literal(value) => !value.is_truthy() || value.to_switch() == Some(false),
-        _ => guard::root(fallback) == Some("omit"),
+        _ => matches!(guard::root(fallback), Some("omit" | "null")),
     };
     if argument(1, "boolean").is_none() && argument(0, "default_value").is_some_and(|fallback| !is_empty(fallback)) {
         infer.report(filter_input::environment_as_optional(input, || infer.locate(input.at)));

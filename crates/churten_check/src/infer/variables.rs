@@ -22,7 +22,10 @@ pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferre
         Some((_, value)) if infer.frame.is_macro || is_for_other_items(infer, value) => Inferred::unknown(),
         Some((_, value)) => value.clone(),
         None if is_circular(infer, name.as_str()) => {
-            infer.report(undefined_variable::circular(name.as_str(), infer.locate(expr.at)));
+            // Where nothing else gives it a value, it is meant to come from `-e`, which hides this definition.
+            let mention = infer.session.mentions.of(name.as_str());
+            let is_input = mention.is_only(Usage::InlineVariable) && mention.is_documented();
+            infer.report(undefined_variable::circular(name.as_str(), infer.locate(expr.at), !is_input));
             Inferred::unknown()
         }
         None => {

@@ -38,7 +38,12 @@ pub(crate) fn is_left_out_of_clone(path: &Path) -> bool {
     false
 }
 
-/// That, for a file that a task looks for along the search path, or whether it has a sample.
+/// Whether `path` is outside the clone that `file` is in, as another repository is.
+pub(crate) fn is_beside_clone(path: &Path, file: &Path) -> bool {
+    file.ancestors().find(|directory| directory.join(".git").exists()).is_some_and(|clone| !path.starts_with(clone))
+}
+
+/// Whether a fresh clone lacks a file that a task looks for along the search path, or has only a sample of it.
 pub(crate) fn is_ignored(search_path: &SearchPath, directory: &str, written: &str) -> bool {
     let candidates = search_path.candidates(directory, written);
     // Users bring their own files and variables to any of the places, but hardly templates.
@@ -48,18 +53,21 @@ pub(crate) fn is_ignored(search_path: &SearchPath, directory: &str, written: &st
 }
 
 /// `all.sample.yml` or `all.yml.example` is there for users to make their `all.yml` from, and `config.example/` their
-/// `config/`.
+/// `config/`. So is `examples/all.yml`.
 fn has_sample(path: &Path) -> bool {
     let samples = |path: &Path, word: &str| match path.extension().map(|extension| extension.to_string_lossy()) {
         Some(own) => vec![format!("{word}.{own}"), format!("{own}.{word}")],
         None => vec![word.to_owned()],
     };
-    path.ancestors().take_while(|part| !part.exists()).any(|part| {
-        SAMPLE_WORDS
-            .iter()
-            .flat_map(|word| samples(part, word))
-            .any(|extension| part.with_extension(extension).exists())
-    })
+    let is_in =
+        |directory: &str| paths::parent(path).join(directory).join(path.file_name().unwrap_or_default()).is_file();
+    ["example", "examples", "sample", "samples"].into_iter().any(is_in)
+        || path.ancestors().take_while(|part| !part.exists()).any(|part| {
+            SAMPLE_WORDS
+                .iter()
+                .flat_map(|word| samples(part, word))
+                .any(|extension| part.with_extension(extension).exists())
+        })
 }
 
 pub(crate) fn is_sample(path: &Path) -> bool {

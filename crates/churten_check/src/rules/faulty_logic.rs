@@ -133,6 +133,9 @@ pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, s
         {
             ("`ternary` applies to the right side alone, not to the comparison", "put the comparison in parentheses")
         }
+        ExprKind::Literal(Value::Float(number)) if number.fract() != 0.0 && is_whole_number(left) => {
+            ("`int` has dropped the fraction that this is compared with", "use the test `version`, or `float`")
+        }
         _ if guard::root(left) == Some("inventory_hostname")
             && is_search
             && guard::path(right).is_some_and(|it| it == "groups") =>
@@ -148,6 +151,10 @@ pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, s
         _ => return None,
     };
     Some(RULE.finding(Diagnostic::warning(message).at(syntax::locate(source, right.at)).help(help)))
+}
+
+fn is_whole_number(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Filter { filter, .. } if filter.name.as_str() == "int")
 }
 
 /// A block's `when: name is not defined`, at a `task` after the one of the block that sets `name`.

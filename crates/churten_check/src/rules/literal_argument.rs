@@ -8,7 +8,7 @@ pub(super) const RULE: Rule = Rule {
     name: "literal-argument",
     summary: "An argument that is taken as it stands, where more was meant.",
     details: "`file` and `stat` expand no `*`, and nothing expands `$PATH` in `environment`. An `owner` is not \
-        `user:group`, a blank belongs to the path that it is in, and `\\1` in a `line` needs `backrefs`. Without \
+        `user:group`, a blank belongs to the value that it is in, and `\\1` in a `line` needs `backrefs`. Without \
         `{mark}`, `blockinfile` does not find its block again, and adds it on every run.",
     mistake: "- file: {path: /var/log/app/*.log, state: absent}",
     fixed: r#"- find: {paths: /var/log/app, patterns: "*.log"}
@@ -64,4 +64,11 @@ fn outside_braces(template: &str) -> String {
 
 fn has_stray_blank(path: &str) -> bool {
     path.split('/').any(|part| part.starts_with(' ') || part.ends_with(' '))
+}
+
+/// `" {{ directory }} "`
+pub(crate) fn blanks_around(text: &str, span: Option<Span>) -> Option<Finding> {
+    let span = span.filter(|_| text.starts_with(" {{") && outside_braces(text) == " x ")?;
+    let diagnostic = Diagnostic::warning("the blanks around this template become part of the value").at(span);
+    Some(RULE.finding(diagnostic.help("remove them")).caused_by(span.path().display()))
 }

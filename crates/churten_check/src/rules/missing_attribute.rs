@@ -76,7 +76,9 @@ pub(crate) fn check(absence: &Absence, reach: Reach, mentions: &Mentions) -> Opt
     let (object, name) = (&absence.object, absence.key.to_text());
     let keys = known_keys(object);
     let is_typo = one_typo_from(&name, keys.iter().map(Text::as_str)).is_some();
-    let is_certain = is_certain(absence, is_typo, reach, mentions)?;
+    // A group that other places name too is in some other inventory.
+    let may_be_elsewhere = is_groups(object) && !is_typo && mentions.of(&name).reads() > 1;
+    let is_certain = is_certain(absence, is_typo, reach, mentions)? && !may_be_elsewhere;
     let is_map = matches!(object.outer_type(), Type::Map(_));
     let subject = if is_map && object.registration().is_some() { "this result".to_owned() } else { object.describe() };
     let member = if absence.key.as_str().is_some() { "attribute" } else { "item" };
@@ -94,6 +96,7 @@ pub(crate) fn check(absence: &Absence, reach: Reach, mentions: &Mentions) -> Opt
             let replaces_default =
                 object.origin.as_ref().is_some_and(|origin| mentions.of(&origin.name).has(Usage::RoleDefault));
             return Some(match object.written {
+                _ if is_groups(object) => finding.caused_by(format!("group {name}")),
                 Some(written) if replaces_default && !is_typo => finding.caused_by(written.masked()),
                 Some(written) if absence.parent.is_some() || object.is_assumed => {
                     finding.caused_by(format!("{name} {}", written.masked()))
@@ -138,6 +141,10 @@ fn is_certain(
         _ if is_typo || !is_map || reach == Reach::Certain => Some(true),
         _ => (*is_constant && reach == Reach::Conditional).then_some(false),
     }
+}
+
+fn is_groups(object: &Inferred) -> bool {
+    object.origin.as_ref().is_some_and(|origin| origin.name == "groups")
 }
 
 /// `object.name`, where a key has the name of a dictionary's method.

@@ -23,7 +23,17 @@ pub(super) const RULE: Rule = Rule {
 };
 
 pub(crate) fn check(result: &Operand, is_certain: bool) -> Finding {
-    let (value, text) = (result.value, result.text());
+    blamed(result, result.text(), is_certain)
+}
+
+/// One `side` of the `default` that is the `whole` condition.
+pub(crate) fn around_default(side: &Operand, whole: &str) -> Finding {
+    blamed(side, whole, false).caused_by(whole)
+}
+
+/// `text` is the expression that the help builds on.
+fn blamed(result: &Operand, text: &str, is_certain: bool) -> Finding {
+    let value = result.value;
     let meant = match value.outer_type() {
         Type::Str if value.as_known().is_some_and(|known| known.to_switch().is_some()) => format!("{text} | bool"),
         Type::Str | Type::List(_) | Type::Map(_) => format!("{text} | length > 0"),

@@ -97,7 +97,11 @@ fn evaluate(infer: &mut Infer, written: &Map, module: &Module) -> Vec<Argument> 
                 value
             }
             (_, "msg" | "prompt") => infer.needed(value, span),
-            ("command" | "raw" | "script" | "shell", RAW_PARAMS) => infer.needed_as_words(value, span),
+            ("command" | "raw" | "script" | "shell", RAW_PARAMS | "cmd") => {
+                let line = value.as_text();
+                infer.report(line.and_then(|line| misplaced_braces::name_in_command(infer.session, line, span)));
+                infer.needed_as_words(value, span)
+            }
             _ if is_text() => infer.needed_as_words(value, span),
             _ => infer.needed(value, span),
         };

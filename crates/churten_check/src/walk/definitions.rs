@@ -11,7 +11,9 @@ use super::loading;
 use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::session::Session;
-use crate::rules::{decimal_mode, float_version, ini_comment, misplaced_braces, undefined_variable, yaml_surprise};
+use crate::rules::{
+    decimal_mode, float_version, ini_comment, literal_argument, misplaced_braces, undefined_variable, yaml_surprise,
+};
 
 pub(super) fn is_unchecked(session: &Session, vars: &Map) -> bool {
     !vars.is_empty() && vars.span().is_none_or(|span| !session.seen.borrow().definitions.contains(&span))
@@ -81,7 +83,10 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                 let is_free_text = ["content", "description", "line", "replace"].contains(&key)
                     || key.ends_with("msg")
                     || key.contains('"');
-                session.report(yaml_surprise::stray_quote(text, span).filter(|_| !is_free_text));
+                if !is_free_text {
+                    session.report(yaml_surprise::stray_quote(text, span));
+                    session.report(literal_argument::blanks_around(text, span).filter(|_| !key.contains("search")));
+                }
             }
             session.report(misplaced_braces::bare_expression(session, key, text, span));
         }

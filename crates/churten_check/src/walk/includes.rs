@@ -103,7 +103,10 @@ fn resolve_role(run: &mut Run, task: &Task, inclusion: &Inclusion) -> Resolved {
         return Resolved::Nothing;
     };
     let name = args.get_str("name").unwrap_or_default();
-    let is_outside = paths::is_rooted(name) && !run.session.mentions.is_in_project(Path::new(name));
+    let is_outside = paths::is_rooted(name) && !run.session.mentions.is_in_project(&paths::absolute(Path::new(name)));
+    if is_outside && !Path::new(name).exists() {
+        run.session.note_gap(Gap::NotCloned, basename(name).to_owned());
+    }
     let must_exist = !is_outside && inclusion.args.iter().all(|argument| !argument.value.is_assumed);
     Resolved::Known { args, must_exist }
 }

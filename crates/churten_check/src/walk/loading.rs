@@ -101,7 +101,10 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
         places.any(|place| absent::is_left_out_of_clone(&paths::resolve(written, &place)))
             || absent::is_made_by_setup(&session.mentions, &paths::resolve(written, paths::parent(file)), written)
     };
-    if file.is_some_and(is_left_out) {
+    let is_beside_project = |file: &Path| {
+        written.starts_with("../") && absent::is_beside_clone(&paths::resolve(written, paths::parent(file)), file)
+    };
+    if file.is_some_and(|file| is_left_out(file) || is_beside_project(file)) {
         return session.note_gap(Gap::NotCloned, written.to_owned());
     }
     // The path for roles may be set where the check cannot see it, and the name of a role on Galaxy may well be near
@@ -109,13 +112,19 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
     let may_be_elsewhere = is_role
         && !written.contains('/')
         && match written.split('.').count() {
-            1 => fault.help.is_none(),
+            1 => !has_near_name(&fault, written),
             parts => parts == 2,
         };
 
     let finding = missing_file::finding(fault, !may_be_elsewhere);
     let finding = finding.about_stranger(if may_be_elsewhere { Stranger::Role } else { Stranger::File }, written);
     session.report(if is_role { finding.caused_by(written) } else { finding });
+}
+
+/// Whether the fault suggests a name that `written` may be a slip for, and not only one that begins as it does.
+fn has_near_name(fault: &Diagnostic, written: &str) -> bool {
+    let suggested = fault.help.as_deref().and_then(|help| help.split('`').nth(1));
+    suggested.is_some_and(|meant| strsim::osa_distance(written, meant) <= 2)
 }
 
 /// Whether what is `written` at a fault stands for a role, and not for a file.

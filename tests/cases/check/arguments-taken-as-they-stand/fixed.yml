@@ -7,3 +7,5 @@
     - blockinfile: {path: /a, block: b, marker: "# {mark} web"}
     - lineinfile: {path: /a, regexp: ^(a), line: '\1 b', backrefs: true}
     - {command: make, environment: {PATH: "/opt/bin:{{ ansible_env.PATH }}"}}
+    - set_fact: {data_directory: "{{ ansible_user_dir }}"}
+    - debug: {msg: " {{ ansible_user_dir }} "}

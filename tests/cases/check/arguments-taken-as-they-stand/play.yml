@@ -7,3 +7,5 @@
     - blockinfile: {path: /a, block: b, marker: "# web"}  # mistake
     - lineinfile: {path: /a, regexp: ^(a), line: '\1 b'}  # mistake
     - {command: make, environment: {PATH: "/opt/bin:$PATH"}}  # mistake
+    - set_fact: {data_directory: " {{ ansible_user_dir }} "}  # mistake
+    - debug: {msg: " {{ ansible_user_dir }} "}

@@ -8,3 +8,5 @@
           - who.stdout == 'root'
           - "'uid=0' in who.stdout"
           - ansible_distribution_major_version | int >= 9
+    - ping:
+      when: ansible_distribution_version is version('8.2', '>=')

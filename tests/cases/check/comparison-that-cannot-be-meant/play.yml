@@ -8,3 +8,5 @@
           - who == 'root'  # mistake
           - "'uid=0' in who"  # mistake
           - ansible_distribution_major_version >= "9"  # mistake
+    - ping:
+      when: ansible_distribution_version | int >= 8.2  # mistake

@@ -34,8 +34,8 @@ pub(super) const RULE: Rule = Rule {
 
 const UNGATHERED: &str = "it is a fact, and no facts have been gathered";
 
-pub(crate) fn circular(name: &str, span: Option<Span>) -> Finding {
-    let diagnostic = Diagnostic::error(format!("`{name}` is defined in terms of itself")).at(span);
+pub(crate) fn circular(name: &str, span: Option<Span>, is_certain: bool) -> Finding {
+    let diagnostic = Diagnostic::new(severity(is_certain), format!("`{name}` is defined in terms of itself")).at(span);
     let help = "a definition hides the weaker ones of its name, so give the new value another name";
     RULE.finding(diagnostic.help(help)).caused_by(name)
 }
@@ -57,8 +57,7 @@ pub(crate) fn built_on_itself(name: &str, value: &Value, span: Option<Span>) -> 
         _ => false,
     };
     let is_circular = template.body.iter().any(builds_on_it) && !template.body.iter().any(hides_it);
-    let mut finding = is_circular.then(|| circular(name, span))?;
-    finding.diagnostic.severity = severity(false);
+    let finding = is_circular.then(|| circular(name, span, false))?;
     // It is a habit, and one file has many.
     Some(finding.caused_by(span?.path().display()))
 }

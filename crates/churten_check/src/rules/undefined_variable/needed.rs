@@ -53,6 +53,9 @@ impl Judge<'_> {
                 undefined(false).note(format!("it belongs to the role `{owner}`, which this one does not use"));
             return Some(RULE.finding(diagnostic).meaning(name, &meant));
         }
+        if let Some(meant) = tested_with_its_start(name, need).filter(|_| !mention.has(Usage::Local)) {
+            return Some(RULE.finding(undefined(false)).meaning(name, meant));
+        }
         if is_word_without_quotes(name, need) && !mention.has(Usage::Local) && !self.may_come_from_elsewhere(name, need)
         {
             return Some(RULE.finding(undefined(false)).meaning(name, &format!("'{name}'")));
@@ -147,4 +150,15 @@ fn is_word_without_quotes(name: &str, need: &Need) -> bool {
 
 fn is_value_of(span: Span, variable: &str) -> bool {
     place::line_of(span).trim_start().split_once(':').is_some_and(|(key, _)| key == variable)
+}
+
+/// `site.title` for a `title` that is read just after `site.title is defined`.
+fn tested_with_its_start(name: &str, need: &Need) -> Option<&'static str> {
+    const LINES: usize = 5;
+    let span = need.place.span()?;
+    let question = format!(".{name} is defined");
+    span.source.get().text()[..span.range().start].lines().rev().take(LINES).find_map(|line| {
+        let end = line.find(&question)? + 1 + name.len();
+        line[..end].rsplit([' ', '(']).next()
+    })
 }

@@ -137,5 +137,5 @@ fn is_key(place: &Place) -> bool {
     let text = span.source.get().text();
     let follows_table =
         text[..span.range().start].strip_suffix('[').is_some_and(|before| before.ends_with(words::is_word_character));
-    follows_table && text[span.range().end..].starts_with(']')
+    follows_table && text[span.range().end..].starts_with([']', '.'])
 }

@@ -23,9 +23,8 @@ impl Judge<'_> {
                 Some(span.path()) != need.file()
                     && project::role_holding(span.path()) != need.file().and_then(project::role_holding)
             });
-            let is_declared =
-                [Usage::HostVariable, Usage::RoleDefault, Usage::FileVariable].iter().any(|usage| mention.has(*usage));
-            diagnostic.severity = severity(is_declared || !is_of_others);
+            let is_declared = mention.has(Usage::HostVariable) || mention.has(Usage::RoleDefault);
+            diagnostic.severity = severity(is_declared || !(is_of_others || mention.is_documented()));
             return Some(diagnostic);
         }
         let undefined = |how: &str| Diagnostic::warning(format!("`{name}` is undefined{how}"));

@@ -1,23 +1,14 @@
+//! Text that has braces, but too many, too few or in the wrong place.
+
 use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Expr, ExprKind, Statement, Template};
-use churten_value::{Text, Value};
+use churten_value::Text;
 
-use super::rule::Rule;
+use super::RULE;
 use crate::model::finding::Finding;
 use crate::model::guard;
 use crate::model::session::Session;
-use crate::model::words::{self, Usage, is_word_character};
-
-pub(super) const RULE: Rule = Rule {
-    name: "misplaced-braces",
-    summary: "A template that parses, but has a brace too many or too few.",
-    details: "What stands outside `{{ }}` is text, so none of these is an error in a run: closing braces too many, a \
-        variable in single braces, a sum or a filter outside them, braces in a string within them, and a value such \
-        as `result.stdout` without any. Nor is a variable's bare name as a path, an owner, a package, `delegate_to` \
-        or `environment`, or in quotes as a `default`, nor a template in a file that is only copied.",
-    mistake: r#"- debug: {msg: "{{ inventory_hostname }}}-backup"}"#,
-    fixed: r#"- debug: {msg: "{{ inventory_hostname }}-backup"}"#,
-};
+use crate::model::words::{self, is_word_character};
 
 /// A string as it is written in YAML.
 pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Option<Finding> {
@@ -27,11 +18,10 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
     let has_raw = text.contains("endraw");
     let template = syntax::parse_cached(text, syntax::Form::Template, &session.inline_syntax).ok()?;
     let warning = |message: &str, help: String| RULE.finding(Diagnostic::warning(message).at(span).help(help));
-    let is_unbalanced = text.matches('}').count() > text.matches('{').count();
     for (index, statement) in template.body.iter().enumerate() {
         let Statement::Text(outside) = statement else { continue };
         let follows_value = index > 0 && matches!(template.body[index - 1], Statement::Print(_));
-        if follows_value && is_unbalanced && outside.starts_with('}') {
+        if follows_value && outside.starts_with('}') && closes_more(text) {
             return Some(warning("a third `}` after the template becomes part of the text", "remove it".to_owned()));
         }
         if let Some((_, name)) = in_single_braces(outside).find(|(_, name)| session.mentions.of(name).is_defined()) {
@@ -134,6 +124,9 @@ pub(crate) fn in_file(session: &Session, text: &Text, template: &Template) -> Op
     if let Some(start) = lone_tag_end(text).or_else(|| lone_braces(text)) {
         return Some(closes_nothing(&text[start..start + 2], at(start, 2)));
     }
+    if let Some(start) = brace_after_tag(text) {
+        return Some(closes_nothing("}", at(start, 1)));
+    }
     let (name, string) = in_strings(session, &template.body)?;
     Some(stays_text(name, syntax::locate(text, string.at)))
 }
@@ -153,7 +146,6 @@ fn closes_nothing(sign: &str, span: Option<Span>) -> Finding {
 
 /// The offset of a `}}` after a word, in a text that closes more braces than it opens.
 fn lone_braces(text: &str) -> Option<usize> {
-    let closes_more = |text: &str| text.matches('}').count() > text.matches('{').count();
     let mut next_line = 0;
     text.split_inclusive('\n')
         .find_map(|line| {
@@ -174,6 +166,18 @@ fn lone_tag_end(text: &str) -> Option<usize> {
         !before.contains("{%") && !before.contains("{#") && before.ends_with(' ')
     };
     text.match_indices("%}").map(|(end, _)| end).find(is_lone).filter(|_| !text.contains("endraw"))
+}
+
+/// The offset of the last sign of `%}}`, in a text that closes more braces than it opens.
+fn brace_after_tag(text: &str) -> Option<usize> {
+    // In JSON, each branch may close what was opened once.
+    let is_json = text.contains("\": ");
+    let end = text.find("%}}").filter(|_| closes_more(text) && !is_json)?;
+    Some(end + 2)
+}
+
+fn closes_more(text: &str) -> bool {
+    text.matches('}').count() > text.matches('{').count()
 }
 
 fn lacks_brace(name: &str, span: Option<Span>) -> Finding {
@@ -217,110 +221,4 @@ fn is_sum(body: &[Statement]) -> bool {
     opens_list
         || body.iter().all(is_part)
             && body.iter().any(|statement| matches!(statement, Statement::Text(text) if is_plus(text)))
-}
-
-/// A variable's value that is an expression but has no braces, such as `result.stdout` or `port | default(80)`.
-pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: Option<Span>) -> Option<Finding> {
-    // Such a variable may hold an expression on purpose, for a condition to evaluate.
-    const FOR_EXPRESSIONS: [&str; 9] = ["assert", "check", "cond", "expr", "query", "test", "that", "var", "when"];
-    if key.is_empty()
-        || text.contains('{')
-        || !(["|", ".std", " == ", " != "].iter().any(|sign| text.contains(sign)) || text.starts_with("lookup("))
-    {
-        return None;
-    }
-    let template = syntax::parse_cached(text, syntax::Form::Expression, &session.inline_syntax).ok()?;
-    let is_meant = reads_variable(session, template.as_expression()?)
-        && text.is_trusted()
-        && !FOR_EXPRESSIONS.iter().any(|word| key.contains(word));
-    let diagnostic = Diagnostic::warning("this expression has no braces, so it is only text").at(span);
-    is_meant.then(|| RULE.finding(diagnostic.help("put it within `\"{{ }}\"`")))
-}
-
-/// Whether the expression starts from a lookup or a task's output, or converts a name in a way that no shell command
-/// does.
-fn reads_variable(session: &Session, expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Filter { input, filter } => {
-            let is_conversion =
-                ["bool", "d", "default", "from_json", "int", "length", "ternary"].contains(&filter.name.as_str());
-            (is_conversion && guard::root(input).is_some_and(|name| name.contains('_')))
-                || reads_variable(session, input)
-        }
-        ExprKind::Attribute { object, name } if name.as_str().starts_with("std") => {
-            guard::root(object).is_some_and(|result| session.mentions.of(result).has(Usage::Assigned))
-        }
-        ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => reads_variable(session, object),
-        ExprKind::Compare { first, .. } => {
-            guard::root(first).is_some_and(|name| {
-                name.contains('_') && session.mentions.of(name).is_defined() && session.mentions.of(name).reads() > 0
-            }) || reads_variable(session, first)
-        }
-        ExprKind::Call { callee, .. } => guard::root(callee) == Some("lookup") || reads_variable(session, callee),
-        _ => false,
-    }
-}
-
-/// A variable whose whole value is the name of a result or a default of its own family.
-pub(crate) fn name_as_value(session: &Session, key: &str, value: &Value, span: Option<Span>) -> Option<Finding> {
-    let name = match value.as_items() {
-        [only] => only.as_str()?,
-        _ => return None,
-    };
-    let mention = session.mentions.of(name);
-    let family = |name: &'_ str| name.trim_start_matches('_').split('_').take(2).collect::<String>();
-    let is_related = family(name) == family(key) && (mention.has(Usage::Assigned) || mention.has(Usage::RoleDefault));
-    let is_meant = name.trim_matches('_').matches('_').count() > 1
-        && name != key
-        && mention.is_defined()
-        && is_related
-        && !names_something(key);
-    is_meant.then(|| bare_name(key, name, span))
-}
-
-/// Whether a variable is likely to hold the name of something.
-fn names_something(variable: &str) -> bool {
-    const WORDS: [&str; 13] = [
-        "user",
-        "fact",
-        "group",
-        "groups",
-        "key",
-        "keys",
-        "name",
-        "prefix",
-        "tag",
-        "var",
-        "variable",
-        "variables",
-        "vars",
-    ];
-    variable.rsplit('_').next().is_some_and(|last| WORDS.contains(&last))
-}
-
-/// The argument `parameter` is the name of a variable.
-pub(crate) fn bare_name(parameter: &str, name: &str, span: Option<Span>) -> Finding {
-    let diagnostic = Diagnostic::warning(format!("`{parameter}` is given the text \"{name}\", not the variable"));
-    RULE.finding(diagnostic.at(span).help(format!("write `\"{{{{ {name} }}}}\"`"))).caused_by(name)
-}
-
-/// `web_address | default('web_host')`, where `web_host` is a variable too.
-pub(crate) fn quoted_fallback(
-    session: &Session,
-    input: &Expr,
-    fallback: &Expr,
-    span: impl FnOnce() -> Option<Span>,
-) -> Option<Finding> {
-    let (ExprKind::Name(input), ExprKind::Literal(Value::Str(name))) = (&input.kind, &fallback.kind) else {
-        return None;
-    };
-    let (input, mention) = (input.as_str(), session.mentions.of(name));
-    let is_meant = name.split_once('_').is_some_and(|(first, _)| input.split('_').next() == Some(first))
-        && input != name.as_str()
-        && !names_something(input)
-        && (mention.is_defined() || mention.has(Usage::InManual));
-    is_meant.then(|| {
-        let diagnostic = Diagnostic::warning(format!("the default is the text \"{name}\", not the variable"));
-        RULE.finding(diagnostic.at(span()).help("remove the quotes")).caused_by(name)
-    })
 }

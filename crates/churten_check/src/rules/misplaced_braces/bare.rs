@@ -1,0 +1,140 @@
+//! Names and expressions that have no braces at all.
+
+use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, Expr, ExprKind, Statement};
+use churten_value::{Text, Value};
+
+use super::RULE;
+use crate::model::finding::Finding;
+use crate::model::guard;
+use crate::model::session::Session;
+use crate::model::words::Usage;
+
+/// A variable's value that is an expression but has no braces, such as `result.stdout` or `port | default(80)`.
+pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: Option<Span>) -> Option<Finding> {
+    // Such a variable may hold an expression on purpose, for a condition to evaluate.
+    const FOR_EXPRESSIONS: [&str; 9] = ["assert", "check", "cond", "expr", "query", "test", "that", "var", "when"];
+    if key.is_empty()
+        || text.contains('{')
+        || !(["|", ".std", " == ", " != "].iter().any(|sign| text.contains(sign)) || text.starts_with("lookup("))
+    {
+        return None;
+    }
+    let template = syntax::parse_cached(text, syntax::Form::Expression, &session.inline_syntax).ok()?;
+    let is_meant = reads_variable(session, template.as_expression()?)
+        && text.is_trusted()
+        && !FOR_EXPRESSIONS.iter().any(|word| key.contains(word));
+    let diagnostic = Diagnostic::warning("this expression has no braces, so it is only text").at(span);
+    is_meant.then(|| RULE.finding(diagnostic.help("put it within `\"{{ }}\"`")))
+}
+
+/// Whether the expression starts from a lookup or a task's output, or converts a name in a way that no shell command
+/// does.
+fn reads_variable(session: &Session, expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Filter { input, filter } => {
+            let is_conversion =
+                ["bool", "d", "default", "from_json", "int", "length", "ternary"].contains(&filter.name.as_str());
+            (is_conversion && guard::root(input).is_some_and(|name| name.contains('_')))
+                || reads_variable(session, input)
+        }
+        ExprKind::Attribute { object, name } if name.as_str().starts_with("std") => {
+            guard::root(object).is_some_and(|result| session.mentions.of(result).has(Usage::Assigned))
+        }
+        ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => reads_variable(session, object),
+        ExprKind::Compare { first, .. } => {
+            guard::root(first).is_some_and(|name| {
+                name.contains('_') && session.mentions.of(name).is_defined() && session.mentions.of(name).reads() > 0
+            }) || reads_variable(session, first)
+        }
+        ExprKind::Call { callee, .. } => guard::root(callee) == Some("lookup") || reads_variable(session, callee),
+        _ => false,
+    }
+}
+
+/// A variable whose whole value is the name of a result or a default of its own family.
+pub(crate) fn name_as_value(session: &Session, key: &str, value: &Value, span: Option<Span>) -> Option<Finding> {
+    let name = match value.as_items() {
+        [only] => only.as_str()?,
+        _ => return None,
+    };
+    let mention = session.mentions.of(name);
+    let family = |name: &'_ str| name.trim_start_matches('_').split('_').take(2).collect::<String>();
+    let is_related = family(name) == family(key) && (mention.has(Usage::Assigned) || mention.has(Usage::RoleDefault));
+    let is_meant = name.trim_matches('_').matches('_').count() > 1
+        && name != key
+        && mention.is_defined()
+        && is_related
+        && !names_something(key);
+    is_meant.then(|| bare_name(key, name, span))
+}
+
+/// Whether a variable is likely to hold the name of something.
+fn names_something(variable: &str) -> bool {
+    const WORDS: [&str; 13] = [
+        "user",
+        "fact",
+        "group",
+        "groups",
+        "key",
+        "keys",
+        "name",
+        "prefix",
+        "tag",
+        "var",
+        "variable",
+        "variables",
+        "vars",
+    ];
+    variable.rsplit('_').next().is_some_and(|last| WORDS.contains(&last))
+}
+
+/// The argument `parameter` is the name of a variable.
+pub(crate) fn bare_name(parameter: &str, name: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{parameter}` is given the text \"{name}\", not the variable"));
+    RULE.finding(diagnostic.at(span).help(format!("write `\"{{{{ {name} }}}}\"`"))).caused_by(name)
+}
+
+/// `web_address | default('web_host')`, where `web_host` is a variable too.
+pub(crate) fn quoted_fallback(
+    session: &Session,
+    input: &Expr,
+    fallback: &Expr,
+    span: impl FnOnce() -> Option<Span>,
+) -> Option<Finding> {
+    let (ExprKind::Name(input), ExprKind::Literal(Value::Str(name))) = (&input.kind, &fallback.kind) else {
+        return None;
+    };
+    let (input, mention) = (input.as_str(), session.mentions.of(name));
+    let is_meant = name.split_once('_').is_some_and(|(first, _)| input.split('_').next() == Some(first))
+        && input != name.as_str()
+        && !names_something(input)
+        && (mention.is_defined() || mention.has(Usage::InManual));
+    is_meant.then(|| {
+        let diagnostic = Diagnostic::warning(format!("the default is the text \"{name}\", not the variable"));
+        RULE.finding(diagnostic.at(span()).help("remove the quotes")).caused_by(name)
+    })
+}
+
+/// `kubectl delete secret/token_secret_name`, where the same file sets that variable and prints it in braces elsewhere.
+pub(crate) fn name_in_command(session: &Session, line: &Text, span: Option<Span>) -> Option<Finding> {
+    let template = syntax::parse_cached(line, syntax::Form::Template, &session.inline_syntax).ok()?;
+    let file = span?.source.get().text();
+    let is_meant = |word: &&str| {
+        word.matches('_').count() > 1
+            && word.contains(char::is_lowercase)
+            && session.mentions.of(word).is_only(Usage::Assigned)
+            && line.matches(*word).count() == 1
+            && file.contains(&format!("{word}: "))
+            && file.contains(&format!("{{{{ {word} }}}}"))
+            && !file.contains(&format!("register: {word}"))
+    };
+    let texts = template.body.iter().filter_map(|statement| match statement {
+        Statement::Text(text) => Some(text),
+        _ => None,
+    });
+    // What stands beside `=`, `$`, a dot or a quote is likelier a name in the program's own language.
+    let name = texts.flat_map(|text| text.split([' ', '\n', '/'])).find(is_meant)?;
+    let diagnostic = Diagnostic::warning(format!("`{name}` has no braces, so the command gets its name")).at(span);
+    Some(RULE.finding(diagnostic.help(format!("write `{{{{ {name} }}}}`"))))
+}
