@@ -742,6 +742,18 @@ PROJECTS = {
         },
         ["warning missing-attribute"],
     ),
+    "slip among the calls of a module that is not installed": (
+        {"ansible.cfg": NO_COLLECTIONS, WEB: "- a.b.user:\n    login: a\n" * 2 + "- a.b.user:\n    logn: b\n"},
+        ["warning unknown-parameter"],
+    ),
+    "slip for the state of a module that is not installed": (
+        {"ansible.cfg": NO_COLLECTIONS, WEB: "- a.b.user:\n    stats: present\n"},
+        ["warning unknown-parameter"],
+    ),
+    "plural among the calls of a module that is not installed": (
+        {"ansible.cfg": NO_COLLECTIONS, WEB: "- a.b.user:\n    login: a\n" * 2 + "- a.b.user:\n    logins: [b]\n"},
+        [],
+    ),
 }
 
 

@@ -18,7 +18,8 @@ use crate::model::session::Session;
 use crate::output::selection::Selection;
 use crate::output::{merging, strangers};
 use crate::rules::{
-    duplicate_key, misplaced_keyword, missing_attribute, never_equal, undefined_variable, unused_setting,
+    duplicate_key, misplaced_keyword, missing_attribute, never_equal, undefined_variable, unknown_parameter,
+    unused_setting,
 };
 use crate::walk::{inventory_files, playbooks};
 
@@ -72,6 +73,7 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
         unused_setting::variables(session),
         missing_attribute::lone_members(session),
         never_equal::unheard_words(session),
+        unknown_parameter::among_calls(session),
     ];
     of_whole_project.into_iter().flatten().for_each(|finding| session.report(finding));
     let (mut findings, seen) = (session.take_findings(), session.seen.borrow());

@@ -38,7 +38,11 @@ impl Mention {
 
     /// Whether it is read in one place, and used in no other way.
     pub fn is_lone(self) -> bool {
-        self.reads() == 1 && self.0.iter().sum::<u32>() == 1
+        self.reads() == 1 && self.count() == 1
+    }
+
+    pub fn count(self) -> u32 {
+        self.0.iter().sum()
     }
 
     pub fn reads(self) -> u32 {

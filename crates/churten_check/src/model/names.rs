@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use churten_source::Span;
-use churten_value::Text;
+use churten_value::{Map, Text};
 use foldhash::{HashMap, HashSet};
 
 use super::guard::Reach;
@@ -50,6 +50,8 @@ pub(crate) struct Names {
     pub harmless: HashMap<(PlaceId, &'static str), Place>,
     /// The members of unknown values that the project names only once.
     pub lone_members: HashMap<Text, Place>,
+    /// By a module whose parameters are not known, the arguments of its calls.
+    pub unknown_calls: HashMap<Text, HashMap<Span, Map>>,
     /// By the name of a variable or a member, the words that it is compared with.
     pub compared: HashMap<&'static str, HashMap<Text, Place>>,
 }

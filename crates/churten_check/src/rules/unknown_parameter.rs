@@ -1,14 +1,19 @@
+use std::collections::BTreeSet;
+
 use churten_params::Spec;
 use churten_source::{Diagnostic, Span};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
+use crate::model::session::Session;
+use crate::model::typos;
 
 pub(super) const RULE: Rule = Rule {
     name: "unknown-parameter",
     summary: "A parameter that the module does not have.",
     details: "For a Python module the parameters are read from its `argument_spec` if that is written out, and from \
-        its `DOCUMENTATION`. Where only the documentation is known, this is a warning.",
+        its `DOCUMENTATION`. Where only the documentation is known, this is a warning. So, for a module that is not \
+        installed, is a name that the project has only once, and that is one typo from what the module's other calls have.",
     mistake: "- copy: {content: Closed, dest: /etc/motd, state: present}",
     fixed: "- copy: {content: Closed, dest: /etc/motd}",
 };
@@ -16,4 +21,26 @@ pub(super) const RULE: Rule = Rule {
 pub(crate) fn finding(module: &str, name: &str, spec: &Spec, span: Option<Span>, is_certain: bool) -> Finding {
     let diagnostic = Diagnostic::new(severity(is_certain), format!("`{module}` has no parameter `{name}`")).at(span);
     RULE.finding(diagnostic.help(format!("`churten doc {module}` lists its parameters"))).suggest(name, spec.names())
+}
+
+/// The likely slips in the calls of modules whose parameters are not known.
+pub(crate) fn among_calls(session: &Session) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (module, calls) in &session.names.borrow().unknown_calls {
+        let used: BTreeSet<&str> = calls.values().flat_map(|args| args.keys().filter_map(|key| key.as_str())).collect();
+        for args in calls.values() {
+            for (key, value, _) in args.iter_spanned() {
+                let Some(name) = key.as_str().filter(|name| session.mentions.of(name).count() == 1) else { continue };
+                let state = ["state"].into_iter().filter(|_| matches!(value.as_str(), Some("absent" | "present")));
+                let others = used.iter().copied().filter(|other| session.mentions.of(other).count() > 1).chain(state);
+                let is_slip = |meant: &&str| !args.contains_key(meant) && !typos::is_other_form(name, meant);
+                if let Some(meant) = typos::one_typo_from(name, others).filter(is_slip) {
+                    let diagnostic =
+                        Diagnostic::warning(format!("no other call of `{module}` has a parameter `{name}`"));
+                    findings.push(RULE.finding(diagnostic.at(key.span())).meaning(name, meant));
+                }
+            }
+        }
+    }
+    findings
 }

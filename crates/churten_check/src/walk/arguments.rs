@@ -33,6 +33,11 @@ pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argu
         let given: Vec<Argument> = args.iter().filter(is_given).cloned().collect();
         Contract { owner: &task.action_name, spec, basis: module.interface.basis, whole }.check(infer, &given);
     }
+    if let Some(span) = task.span.filter(|_| module.interface.spec.is_none() && module.builtin.is_empty()) {
+        let short_name = task.action_name.rsplit('.').next().unwrap_or_default();
+        let mut names = infer.session.names.borrow_mut();
+        names.unknown_calls.entry(short_name.into()).or_default().insert(span, call.args.clone());
+    }
     if is_complete {
         let given = |name: &str| named(&args, name).map(|given| (&given.value, given.span));
         infer.report(missing_parameter::of_builtin(module.builtin, given));
