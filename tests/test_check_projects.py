@@ -14,6 +14,7 @@ HANDLER = {"roles/web/handlers/main.yml": "- {name: Reload, ping: }\n", WEB: "- 
 COPIED = {**PROXY, "roles/web/defaults/main.yml": "web_port: 81\n", WEB: SHOW % "proxy_port"}
 DEFAULTS = "roles/web/defaults/main.yml"
 TEMPLATE = "roles/web/templates/a.j2"
+BRANCHES = "{% if ansible_hostname %}{% set dev_type = 1 %}{% else %}ELSE{% endif %}{{ dev_type }}"
 RENDER = "- template: {src: a.j2, dest: /a}"
 NO_COLLECTIONS = "[defaults]\ncollections_path = none\ncollections_scan_sys_path = false\n"
 FOR_SYSTEM = "- include_vars: '{{ ansible_os_family }}.yml'\n"
@@ -753,6 +754,50 @@ PROJECTS = {
     "plural among the calls of a module that is not installed": (
         {"ansible.cfg": NO_COLLECTIONS, WEB: "- a.b.user:\n    login: a\n" * 2 + "- a.b.user:\n    logins: [b]\n"},
         [],
+    ),
+    "path as a condition": (
+        {WEB: "- copy: {src: '{{ web_logo }}', dest: /a}\n  when: web_logo is defined and web_logo"},
+        ["warning non-boolean-condition"],
+    ),
+    "list as a condition": (
+        {WEB: "- debug: {var: item}\n  loop: '{{ web_users }}'\n  when: web_users is defined and web_users"},
+        ["warning non-boolean-condition"],
+    ),
+    "switch that is also written to a file": (
+        {DEFAULTS: "web_tls: true", WEB: "- lineinfile: {path: /a, line: 'tls={{ web_tls }}'}\n  when: web_tls"},
+        [],
+    ),
+    "removed include of a missing file": ({WEB: "- include: gone.yml"}, ["error unknown-module", "error missing-file"]),
+    "end of a comment that is not open": ({WEB: RENDER, TEMPLATE: "{{ 80 }} #}"}, ["warning misplaced-braces"]),
+    "template in a comment": ({WEB: RENDER, TEMPLATE: "{# {{ 80 }} #}"}, []),
+    "branch that sets a misspelt name": (
+        {WEB: RENDER, TEMPLATE: BRANCHES.replace("ELSE", "{% set dev_ytpe = 2 %}")},
+        ["warning lost-assignment"],
+    ),
+    "branch that sets a near name too": (
+        {WEB: RENDER, TEMPLATE: BRANCHES.replace("ELSE", "{% set dev_type = 2 %}{% set dev_types = 2 %}")},
+        [],
+    ),
+    "test of one dictionary, and use of another": (
+        {DEFAULTS: "ssh: {}\ntty: {}", WEB: "- ping:\n  when: ssh.vrfs is defined and tty.vrfs is not none"},
+        ["warning faulty-logic"],
+    ),
+    "test of one member, and use of another": (
+        {
+            DEFAULTS: "web: {}",
+            WEB: RENDER,
+            TEMPLATE: "{% if web.first is defined %}{{ web.first }}{% endif %}"
+            "{% if web.last is defined %}{{ web.first }}{% endif %}",
+        },
+        ["warning faulty-logic"],
+    ),
+    "group variable that is only itself": (
+        {"group_vars/all.yml": "web_port: '{{ web_port }}'", WEB: "- ping:", "site.yml": PLAY % "web"},
+        ["warning undefined-variable"],
+    ),
+    "one item with a misspelt key": (
+        {DEFAULTS: "web_users:\n- username: a\n- username: b\n- userne: c", WEB: SHOW % "web_users"},
+        ["warning unused-setting"],
     ),
 }
 

@@ -10,7 +10,7 @@ use super::printed::Printed;
 use super::{calls, filters, switches, templates};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::rules::{loop_input, lost_assignment, parameter_type};
+use crate::rules::{faulty_logic, loop_input, lost_assignment, parameter_type};
 
 /// What a whole template gives. That of a file is not worked out.
 pub(super) fn run_template(infer: &mut Infer, template: &Template, is_file: bool) -> Inferred {
@@ -115,6 +115,7 @@ fn run_branches(infer: &mut Infer, branches: &[(Expr, Vec<Statement>)], otherwis
         return run_statements(infer, otherwise, output);
     };
     switches::check_lone_test(infer, condition, |path| tests_or_prints(body, path));
+    infer.report(faulty_logic::guards_sibling(condition, body, &infer.frame.source));
     let switch = switches::evaluate_switch(infer, condition, Some(&|path| prints(body, path)));
     let truth = infer.decide(&switch);
     infer.assumed_branches += usize::from(switch.is_assumed);

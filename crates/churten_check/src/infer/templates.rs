@@ -10,7 +10,7 @@ use super::evaluator::{Frame, Infer};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::{files, place, project, recovery};
-use crate::rules::{misplaced_braces, template_syntax};
+use crate::rules::{lost_assignment, misplaced_braces, template_syntax};
 
 /// The variables that only a template file has.
 #[rustfmt::skip]
@@ -114,6 +114,7 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
     let is_new = |file: Span| infer.session.seen.borrow_mut().values.insert(file);
     if syntax == &infer.session.file_syntax && text.span().is_none_or(is_new) {
         infer.session.report(misplaced_braces::in_file(infer.session, text, &template));
+        infer.session.report(lost_assignment::unread(&template.body, text));
     }
     locals
         .splice(..0, OF_FILES.map(|name| (name, if name == "ansible_managed" { Type::Str } else { Type::Any }.into())));

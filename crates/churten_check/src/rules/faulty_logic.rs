@@ -1,6 +1,6 @@
 use churten_playbook::Task;
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Comparison, Expr, ExprKind};
+use churten_template::syntax::{self, Comparison, Expr, ExprKind, Statement};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
@@ -38,6 +38,7 @@ pub(crate) fn check(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> O
         return Some(RULE.finding(diagnostic.help("write the whole comparison on each side")));
     }
     let (message, help) = reads_undefined(left, joint, right)
+        .or_else(|| guards_namesake(left, joint, right))
         .or_else(|| contradicts(left, joint, right))
         .or_else(|| lone_word(left, joint, right))?;
     Some(RULE.finding(Diagnostic::warning(&message).at(syntax::locate(source, right.at)).help(help)).caused_by(message))
@@ -48,6 +49,35 @@ fn reads_undefined(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &
     (is_defined == (joint == Joint::Or) && needs(right, &path)).then(|| {
         let help = "write `is defined and …`, or `is not defined or …`";
         (format!("`{path}` is read here only when it is undefined"), help)
+    })
+}
+
+/// `ssh.vrfs is defined and console.vrfs is not none`
+fn guards_namesake(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &'static str)> {
+    let (path, _) = definedness(left).filter(|(_, is_defined)| *is_defined && joint == Joint::And)?;
+    let ExprKind::Not(negated) = &right.kind else { return None };
+    let ExprKind::Test { input, test } = &negated.kind else { return None };
+    let other = guard::path(input).filter(|_| test.name.as_str() == "none")?;
+    let ((one, member), (two, other_member)) = (path.rsplit_once('.')?, other.rsplit_once('.')?);
+    (member == other_member && one != two)
+        .then(|| (format!("`{path}` is tested, but `{other}` is read"), "ask about the same one on both sides"))
+}
+
+/// `{% if filter.out is defined %}{{ filter.in }}`, in a `source` that has a test for the second too.
+pub(crate) fn guards_sibling(condition: &Expr, body: &[Statement], source: &Text) -> Option<Finding> {
+    let ExprKind::Test { input, test } = &condition.kind else { return None };
+    let mut statements = body.iter().filter(|statement| !matches!(statement, Statement::Text(_)));
+    let (Some(Statement::Print(printed)), None) = (statements.next(), statements.next()) else { return None };
+    let (tested, shown) =
+        (guard::path(input).filter(|_| test.arguments.iter().next().is_none())?, guard::path(printed)?);
+    let is_slip = test.name.as_str().rsplit('.').next() == Some("defined")
+        && tested != shown
+        && tested.rsplit_once('.')?.0 == shown.rsplit_once('.')?.0
+        && source.matches(&tested).count() == 1
+        && source.contains(&format!("{shown} is {}", test.name.as_str()));
+    is_slip.then(|| {
+        let diagnostic = Diagnostic::warning(format!("`{tested}` is tested, but `{shown}` is printed"));
+        RULE.finding(diagnostic.at(syntax::locate(source, printed.at)).help("test and print the same one"))
     })
 }
 

@@ -1,15 +1,19 @@
+use std::collections::{BTreeMap, BTreeSet};
+
 use churten_source::Diagnostic;
 use churten_template::syntax::{self, Expr, ExprKind, Statement, Target};
 use churten_value::Text;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::typos;
 
 pub(super) const RULE: Rule = Rule {
     name: "lost-assignment",
-    summary: "A `set` within a template's `for`, which the code after the loop does not see.",
+    summary: "A `set` in a template whose value is lost, as one within a `for` is after the loop.",
     details: "Each round of a `for` has its own variables. This is reported where the template has set the name before \
-        the loop, and the rest of the round has no use for the new value.",
+        the loop, and the rest of the round has no use for the new value. So is a `set` that nothing reads, if \
+        other branches set a near name that is read.",
     mistake: r#"- debug:
     msg: >-
       {% set found = false %}{% for mount in ansible_mounts %}{% set found = true %}{% endfor %}{{ found }}"#,
@@ -24,8 +28,7 @@ pub(crate) fn check(body: &[Statement], source: &Text, is_outer: impl Fn(&str) -
     let mut statements = Vec::new();
     flatten(body, &mut statements);
     statements.iter().enumerate().find_map(|(index, statement)| {
-        let Statement::Set { target: Target::Name(name), value } = statement else { return None };
-        let name = name.as_str();
+        let (name, value) = assignment(statement)?;
         let may_use = |later: &&Statement| {
             matches!(later, Statement::Include { .. }) || later.expressions().into_iter().any(|expr| reads(expr, name))
         };
@@ -39,6 +42,49 @@ pub(crate) fn check(body: &[Statement], source: &Text, is_outer: impl Fn(&str) -
     })
 }
 
+/// A name that a whole template sets and never reads, where other branches set a near one that is read.
+pub(crate) fn unread(body: &[Statement], source: &Text) -> Option<Finding> {
+    let mut statements = Vec::new();
+    flatten(body, &mut statements);
+    if statements.iter().any(|statement| matches!(statement, Statement::Include { .. } | Statement::Extends(_))) {
+        return None;
+    }
+    let mut read = BTreeSet::new();
+    statements.iter().flat_map(|statement| statement.expressions()).for_each(|expr| add_names(expr, &mut read));
+    let set = statements.iter().filter_map(|statement| Some(assignment(statement)?.0));
+    let used: BTreeSet<&str> = set.filter(|name| read.contains(name)).collect();
+    let in_branch = |branch: &[Statement]| {
+        let own: BTreeMap<&str, &Expr> = branch.iter().filter_map(assignment).collect();
+        own.iter().filter(|(name, _)| !read.contains(*name)).find_map(|(name, value)| {
+            let meant = near_name(name, used.iter().copied().filter(|other| !own.contains_key(other)))?;
+            let diagnostic = Diagnostic::warning(format!("the template sets `{name}`, and never reads it"));
+            Some(RULE.finding(diagnostic.at(syntax::locate(source, value.at))).meaning(name, meant))
+        })
+    };
+    in_branch(body).or_else(|| statements.iter().flat_map(|statement| statement.bodies()).find_map(in_branch))
+}
+
+fn assignment(statement: &Statement) -> Option<(&'static str, &Expr)> {
+    match statement {
+        Statement::Set { target: Target::Name(name), value } => Some((name.as_str(), value)),
+        _ => None,
+    }
+}
+
+/// One that is a typo from `name`, or whose last word `name` cuts short.
+fn near_name<'a>(name: &str, mut others: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    let is_longer = |other: &&str| other.strip_prefix(name).is_some_and(|end| !end.contains('_'));
+    typos::one_typo_from(name, others.clone())
+        .or_else(|| others.find(is_longer).filter(|_| name.trim_matches('_').contains('_')))
+}
+
+fn add_names(expr: &Expr, names: &mut BTreeSet<&'static str>) {
+    if let ExprKind::Name(name) = &expr.kind {
+        names.insert(name.as_str());
+    }
+    expr.for_each_child(|child| add_names(child, names));
+}
+
 fn flatten<'t>(body: &'t [Statement], all: &mut Vec<&'t Statement>) {
     for statement in body {
         all.push(statement);
@@ -47,7 +93,7 @@ fn flatten<'t>(body: &'t [Statement], all: &mut Vec<&'t Statement>) {
 }
 
 fn reads(expr: &Expr, name: &str) -> bool {
-    let mut is_found = matches!(&expr.kind, ExprKind::Name(read) if read.as_str() == name);
-    expr.for_each_child(|child| is_found = is_found || reads(child, name));
-    is_found
+    let mut names = BTreeSet::new();
+    add_names(expr, &mut names);
+    names.contains(name)
 }

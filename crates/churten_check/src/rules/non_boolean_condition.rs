@@ -13,7 +13,7 @@ pub(super) const RULE: Rule = Rule {
     details: "`when`, `until`, `changed_when`, `failed_when` and `assert` refuse a string, a number or a list. The \
         left side of `and` is the result when it is false, and that of `or` when it is true; where that depends on \
         the run, and with `ALLOW_BROKEN_CONDITIONALS` on, this is a warning. Both sides of a `default` have to be \
-        booleans.",
+        booleans. A variable of unknown type counts as none if the task also uses it as a path, a name or a list.",
     mistake: r#"- debug: {msg: "through {{ proxy }}"}
   when: proxy
   vars: {proxy: gateway}"#,
@@ -59,4 +59,12 @@ pub(crate) fn not_an_expression(condition: &Value, value: &Inferred, span: Optio
     let is_template = condition.as_str().is_some();
     let help = if is_template { "drop the braces, and say what is meant" } else { "put the whole condition in quotes" };
     RULE.finding(diagnostic.help(help))
+}
+
+/// The condition is the variable at `path`, which the task also uses in its `keyword` or parameter.
+pub(crate) fn of_data(path: &str, keyword: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("a condition must give a boolean, but `{path}` seems to be data"))
+        .at(span)
+        .note(format!("the task uses it in `{keyword}`"));
+    RULE.finding(diagnostic.help(format!("say what is meant, such as `{path} is truthy`"))).caused_by(path)
 }

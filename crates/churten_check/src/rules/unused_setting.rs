@@ -1,8 +1,9 @@
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use churten_loader::paths;
 use churten_source::{Diagnostic, Span};
-use churten_value::Text;
+use churten_value::{Map, Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
@@ -17,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
     name: "unused-setting",
     summary: "A setting that has no effect, since its name is misspelt.",
     details: "A variable that nothing reads is reported if it is one typo from a name that is read, or from a \
-        connection's setting. With an inventory, so is a file in `group_vars` or `host_vars` for a group or host that \
+        connection's setting. So is a key that one item of a list has where all others have a near one. With an inventory, so is a file in `group_vars` or `host_vars` for a group or host that \
         does not exist, unless the project names it elsewhere.",
     mistake: r#"- debug: {msg: "{{ app_workers }}"}
   vars: {app_workers: 2}
@@ -108,4 +109,23 @@ pub(crate) fn stray_file(noun: &str, name: &str, known: &[&str], file: Span) -> 
         Diagnostic::warning(format!("the inventory has no {noun} `{name}`, so these variables are never used"));
     let help = format!("add the {noun} to the inventory, or remove the file");
     RULE.finding(diagnostic.at(file).help(help).suggest(name, known)).caused_by(name)
+}
+
+/// A key that one of several `items` has in place of a near one that all the others have.
+pub(crate) fn odd_key(session: &Session, items: &[Value]) -> Option<Finding> {
+    let maps = items.iter().map(Value::as_map).collect::<Option<Vec<&Map>>>().filter(|maps| maps.len() > 2)?;
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for name in maps.iter().flat_map(|map| map.keys().filter_map(Value::as_str)) {
+        *counts.entry(name).or_default() += 1;
+    }
+    let usual = Vec::from_iter(counts.iter().filter(|(_, count)| **count == maps.len() - 1).map(|(name, _)| *name));
+    maps.iter().find_map(|map| {
+        let lacking = Vec::from_iter(usual.iter().filter(|name| !map.contains_key(name)));
+        map.keys().find_map(|key| {
+            let name = key.as_str().filter(|name| !lacking.is_empty() && session.mentions.of(name).count() == 1)?;
+            let meant = lacking.iter().find(|other| name.len() > 3 && strsim::osa_distance(name, other) <= 2)?;
+            let diagnostic = Diagnostic::warning(format!("only this item has a key `{name}`, and nothing reads it"));
+            Some(RULE.finding(diagnostic.at(key.span())).meaning(name, meant))
+        })
+    })
 }

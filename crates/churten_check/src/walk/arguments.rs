@@ -4,10 +4,10 @@ use churten_params::Kind;
 use churten_playbook::{Action, ModuleCall, RAW_PARAMS, Task};
 use churten_value::{Map, Value};
 
-use super::builtins;
 use super::contract::{self, Argument, Contract, named};
 use super::definitions::check_spelling;
 use super::module::Module;
+use super::{builtins, data_as_switch};
 use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
@@ -43,6 +43,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argu
         infer.report(missing_parameter::of_builtin(module.builtin, given));
     }
     builtins::check(infer, task, call, module.builtin, &args);
+    data_as_switch::check(infer, task, call);
     args
 }
 

@@ -1,13 +1,13 @@
 //! The arguments that mean more than their type says: modes, expressions and the names of the project's files.
 
-use churten_playbook::{ModuleCall, RAW_PARAMS, Task};
-use churten_template::syntax::{self, ExprKind, Syntax};
+use churten_playbook::{ModuleCall, RAW_PARAMS, Task, builtin_name};
+use churten_template::syntax::Syntax;
 use churten_value::{Type, Value};
 
 use super::contract::{Argument, named};
 use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, templates, variables};
-use crate::model::guard::{self, Reach};
+use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words::is_word_character;
 use crate::rules::{
@@ -24,7 +24,6 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     }
     infer.report(literal_argument::check(module, &call.args));
     check_replacement(infer, module, args);
-    check_path_as_switch(infer, task, call);
     if !["", "add_host", "set_fact"].contains(&module) {
         check_bare_names(infer, call, module);
     }
@@ -51,9 +50,13 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
                 infer.report(parameter_type::not_an_expression(&var.value, var.span));
             }
         }
-        ("script", _) => {
-            named(args, RAW_PARAMS).or(named(args, "cmd")).into_iter().for_each(|line| script(infer, line))
+        ("", _) if builtin_name(&task.action_name) == "include" => {
+            named(args, RAW_PARAMS).into_iter().for_each(|line| first_word_as_file(infer, "tasks", line))
         }
+        ("script", _) => named(args, RAW_PARAMS)
+            .or(named(args, "cmd"))
+            .into_iter()
+            .for_each(|line| first_word_as_file(infer, "files", line)),
         ("template", Some(source)) => {
             if let Some(syntax) = template_syntax(infer, args) {
                 templates::rendered_file(infer, &source.value, &syntax, source.span);
@@ -106,11 +109,11 @@ fn assertions(infer: &mut Infer, task: &Task, call: &ModuleCall) {
     infer.guard = before;
 }
 
-fn script(infer: &Infer, line: &Argument) {
+fn first_word_as_file(infer: &Infer, directory: &str, line: &Argument) {
     let first_word = line.value.as_str().and_then(|text| text.split_whitespace().next());
     if let Some(file) = first_word.filter(|word| !word.contains(['"', '\'', '\\'])) {
         let file = Inferred::known(file).part_of(&line.value);
-        infer.require_file("files", &file, line.span);
+        infer.require_file(directory, &file, line.span);
     }
 }
 
@@ -121,23 +124,6 @@ fn template_syntax(infer: &Infer, args: &[Argument]) -> Option<Syntax> {
         syntax.set(&option.name, option.value.as_known()?).ok()?;
     }
     Some(syntax)
-}
-
-/// `when: certificate | bool` beside `src: "{{ certificate }}"`.
-fn check_path_as_switch(infer: &Infer, task: &Task, call: &ModuleCall) {
-    for condition in task.keywords.when.iter().filter_map(Value::as_text).filter(|text| text.ends_with("bool")) {
-        let Ok(parsed) = syntax::parse_cached(condition, syntax::Form::Expression, &Syntax::FILE) else { continue };
-        let Some(ExprKind::Filter { input, .. }) = parsed.as_expression().map(|expr| &expr.kind) else { continue };
-        let Some(switch) = guard::path(input) else { continue };
-        for parameter in ["dest", "path", "src", "url"] {
-            let written = call.args.get(parameter).and_then(Value::as_text).filter(|text| text.is_template());
-            let parsed =
-                written.and_then(|text| syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok());
-            if parsed.is_some_and(|parsed| parsed.as_expression().and_then(guard::path).as_ref() == Some(&switch)) {
-                infer.report(filter_input::bool_of_path(&switch, parameter, condition.span()));
-            }
-        }
-    }
 }
 
 /// `dest: config_directory`, where that is a variable.

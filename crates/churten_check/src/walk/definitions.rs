@@ -4,6 +4,7 @@ use std::path::Path;
 
 use churten_source::Span;
 use churten_template::Scope;
+use churten_template::syntax;
 use churten_value::{Map, Value};
 use churten_vars::{HostScope, Level};
 
@@ -12,7 +13,8 @@ use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::session::Session;
 use crate::rules::{
-    decimal_mode, float_version, ini_comment, literal_argument, misplaced_braces, undefined_variable, yaml_surprise,
+    decimal_mode, float_version, ini_comment, literal_argument, lost_assignment, misplaced_braces, undefined_variable,
+    unused_setting, yaml_surprise,
 };
 
 pub(super) fn is_unchecked(session: &Session, vars: &Map) -> bool {
@@ -69,6 +71,7 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
             }
         }
         Value::List(items) => {
+            session.report(unused_setting::odd_key(session, items));
             let is_among_words = is_lone(items.iter().filter_map(Value::as_str).count(), items.len());
             for (index, item) in items.iter().enumerate() {
                 session.report(yaml_surprise::written(item, items.span_of(index), is_among_words));
@@ -89,6 +92,12 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                 }
             }
             session.report(misplaced_braces::bare_expression(session, key, text, span));
+            if text.is_trusted()
+                && text.contains("{%")
+                && let Ok(template) = syntax::parse_cached(text, syntax::Form::Template, &session.inline_syntax)
+            {
+                session.report(lost_assignment::unread(&template.body, text));
+            }
         }
         _ if value.is_number() => {
             let surprise = yaml_surprise::written(value, span, false);

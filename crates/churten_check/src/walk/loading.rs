@@ -116,7 +116,7 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
             parts => parts == 2,
         };
 
-    let finding = missing_file::finding(fault, !may_be_elsewhere);
+    let finding = missing_file::finding(fault, written, !may_be_elsewhere);
     let finding = finding.about_stranger(if may_be_elsewhere { Stranger::Role } else { Stranger::File }, written);
     session.report(if is_role { finding.caused_by(written) } else { finding });
 }

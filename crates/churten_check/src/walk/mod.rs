@@ -4,6 +4,7 @@ mod arguments;
 mod builtins;
 mod carried;
 mod contract;
+mod data_as_switch;
 mod definitions;
 mod effects;
 mod groups;

@@ -121,7 +121,7 @@ pub(crate) fn in_file(session: &Session, text: &Text, template: &Template) -> Op
     if let Some((start, name)) = in_single_braces(text).find(is_meant) {
         return Some(lacks_brace(name, at(start, 1)));
     }
-    if let Some(start) = lone_tag_end(text).or_else(|| lone_braces(text)) {
+    if let Some(start) = lone_tag_end(text).or_else(|| lone_braces(text)).or_else(|| lone_comment_end(text)) {
         return Some(closes_nothing(&text[start..start + 2], at(start, 2)));
     }
     if let Some(start) = brace_after_tag(text) {
@@ -166,6 +166,12 @@ fn lone_tag_end(text: &str) -> Option<usize> {
         !before.contains("{%") && !before.contains("{#") && before.ends_with(' ')
     };
     text.match_indices("%}").map(|(end, _)| end).find(is_lone).filter(|_| !text.contains("endraw"))
+}
+
+/// The offset of a `#}` that follows a tag, and has no `{#` of its own.
+fn lone_comment_end(text: &str) -> Option<usize> {
+    let start = text.find("%} #}").or_else(|| text.find("}} #}"))?;
+    (text[..start].rfind("{#") <= text[..start].rfind("#}")).then_some(start + 3)
 }
 
 /// The offset of the last sign of `%}}`, in a text that closes more braces than it opens.

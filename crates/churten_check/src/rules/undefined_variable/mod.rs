@@ -17,6 +17,7 @@ use crate::model::names::Callers;
 use crate::model::names::Need;
 use crate::model::place::PlaceId;
 use crate::model::session::Session;
+use crate::model::words::{FileKind, Usage};
 
 pub(super) const RULE: Rule = Rule {
     name: "undefined-variable",
@@ -46,10 +47,12 @@ pub(crate) fn built_on_itself(name: &str, value: &Value, span: Option<Span>) -> 
     let text = value.as_text().filter(|text| text.is_template() && text.contains(name))?;
     let template = syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok()?;
     let is_own = |expr: &Expr| matches!(&expr.kind, ExprKind::Name(read) if read.as_str() == name);
+    // Elsewhere, `name: "{{ name }}"` is a way to say that the name is an input.
+    let is_in_inventory = FileKind::of(span?.path()) == Some(FileKind::Yaml(Usage::HostVariable));
     let builds_on_it = |statement: &Statement| match statement {
         Statement::Print(Expr { kind: ExprKind::Binary { left, right, .. }, .. }) => is_own(left) || is_own(right),
         Statement::Print(Expr { kind: ExprKind::Filter { input, .. }, .. }) => is_own(input),
-        Statement::Print(expr) => template.body.len() > 1 && is_own(expr),
+        Statement::Print(expr) => is_own(expr) && (template.body.len() > 1 || is_in_inventory),
         _ => false,
     };
     let hides_it = |statement: &Statement| match statement {

@@ -1,0 +1,73 @@
+//! A task's condition that takes for a switch what the task itself takes for data. That shows a variable's type where
+//! no definition does.
+
+use churten_playbook::{ModuleCall, Task};
+use churten_template::syntax::{self, Expr, ExprKind, Statement, Syntax};
+use churten_value::{Text, Type, Value};
+
+use crate::infer::conditions;
+use crate::infer::evaluator::Infer;
+use crate::model::{guard, types};
+use crate::rules::{filter_input, non_boolean_condition};
+
+const PATHS: [&str; 4] = ["dest", "path", "src", "url"];
+const OTHER_TEXTS: [&str; 10] =
+    ["block", "content", "group", "key", "line", "name", "owner", "password", "repo", "version"];
+
+pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall) {
+    for condition in task.keywords.when.iter().filter_map(Value::as_text) {
+        let Ok(parsed) = syntax::parse_cached(condition, syntax::Form::Expression, &Syntax::FILE) else { continue };
+        match parsed.as_expression() {
+            Some(Expr { kind: ExprKind::Filter { input, filter }, .. }) if filter.name.as_str().ends_with("bool") => {
+                check_converted(infer, call, condition, input);
+            }
+            Some(expr) if infer.session.target.has_strict_templates() => check_bare(infer, task, call, condition, expr),
+            _ => {}
+        }
+    }
+}
+
+/// `when: certificate | bool` beside `src: "{{ certificate }}"`.
+fn check_converted(infer: &Infer, call: &ModuleCall, condition: &Text, input: &Expr) {
+    let Some(switch) = guard::path(input) else { return };
+    for parameter in PATHS.into_iter().filter(|name| call.args.get(name).is_some_and(|value| is_only(value, &switch))) {
+        infer.report(filter_input::bool_of_path(&switch, parameter, condition.span()));
+    }
+}
+
+/// `when: certificate` beside `src: "{{ certificate }}"`.
+fn check_bare(infer: &mut Infer, task: &Task, call: &ModuleCall, condition: &Text, expr: &Expr) {
+    let last = if let ExprKind::And(_, right) = &expr.kind { right } else { expr };
+    let Some(switch) = guard::path(last) else { return };
+    let is_printed_in = |name: &&str| call.args.get(name).is_some_and(|value| prints(value, &switch));
+    let parameter = PATHS.into_iter().chain(OTHER_TEXTS).find(is_printed_in);
+    let is_looped = task.looping.as_ref().is_some_and(|looping| is_only(&looping.items, &switch));
+    let Some(keyword) = parameter.or(is_looped.then_some("loop")) else { return };
+    // What is known to be no boolean has its finding, and what is known to be true is a switch.
+    let value = conditions::path_value(infer, &Text::from(switch.as_str()).trusted());
+    let is_settled = value.is_some_and(|value| {
+        let is_unset = value.as_known().is_some_and(Value::is_none);
+        value.truth() == Some(true) || !(is_unset || types::may_fit(&value.outer_type(), &Type::Bool))
+    });
+    if !is_settled {
+        infer.report(non_boolean_condition::of_data(&switch, keyword, syntax::locate(condition, last.at)));
+    }
+}
+
+fn is_only(value: &Value, path: &str) -> bool {
+    with_statements(value, |body| matches!(body, [only] if is_print_of(only, path)))
+}
+
+fn prints(value: &Value, path: &str) -> bool {
+    with_statements(value, |body| body.iter().any(|statement| is_print_of(statement, path)))
+}
+
+fn with_statements(value: &Value, test: impl FnOnce(&[Statement]) -> bool) -> bool {
+    let text = value.as_text().filter(|text| text.is_template());
+    let parsed = text.and_then(|text| syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok());
+    parsed.is_some_and(|parsed| test(&parsed.body))
+}
+
+fn is_print_of(statement: &Statement, path: &str) -> bool {
+    matches!(statement, Statement::Print(expr) if guard::path(expr).is_some_and(|own| own == path))
+}
