@@ -799,6 +799,18 @@ PROJECTS = {
         {DEFAULTS: "web_users:\n- username: a\n- username: b\n- userne: c", WEB: SHOW % "web_users"},
         ["warning unused-setting"],
     ),
+    "broken template that another includes": (
+        {WEB: RENDER, TEMPLATE: "{% include 'b.j2' %}", "roles/web/templates/b.j2": "{{ 1 + }}"},
+        ["error template-syntax"],
+    ),
+    "included template with the other's delimiters": (
+        {
+            WEB: RENDER,
+            TEMPLATE: "#jinja2:variable_start_string:'[[',variable_end_string:']]'\n{% include 'b.j2' %}",
+            "roles/web/templates/b.j2": "{{ .Values }}",
+        },
+        [],
+    ),
 }
 
 

@@ -80,6 +80,8 @@ pub(super) struct Frame {
     pub is_searched: bool,
     /// Whether the key in `object[key]` is at hand, where a name in quotes is no variable's.
     pub is_key: bool,
+    /// Whether the template has delimiters of its own, which also hold for what it includes.
+    pub has_other_delimiters: bool,
     /// Whether this is the body of a `for`, where `loop` is Jinja's.
     pub is_in_loop: bool,
 }

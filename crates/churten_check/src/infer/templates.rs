@@ -77,8 +77,12 @@ pub(crate) fn unrendered_file(infer: &Infer, name: &Inferred, span: Option<Span>
 }
 
 pub(super) fn include(infer: &mut Infer, name: &Expr, may_be_missing: bool) {
-    if let Some(text) = other_file(infer, name, may_be_missing).and_then(|path| parsable_text(infer, &path)) {
-        render_file(infer, &text, &infer.session.file_syntax, infer.frame.locals.clone());
+    let Some(text) = other_file(infer, name, may_be_missing).and_then(|path| infer.session.template_text(&path)) else {
+        return;
+    };
+    let syntax = &infer.session.file_syntax;
+    if !infer.frame.has_other_delimiters || syntax_error(&text, syntax).is_none() {
+        render_file(infer, &text, syntax, infer.frame.locals.clone());
     }
 }
 
@@ -98,12 +102,6 @@ pub(super) fn other_file(infer: &mut Infer, name: &Expr, may_be_missing: bool) -
     found
 }
 
-/// The text of a file that may be meant for other delimiters, if it parses with the usual ones.
-fn parsable_text(infer: &Infer, path: &Path) -> Option<Text> {
-    let parses = |text: &Text| syntax::parse_cached(text, syntax::Form::Template, &infer.session.file_syntax).is_ok();
-    infer.session.template_text(path).filter(parses)
-}
-
 fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<(&'static str, Inferred)>) {
     let Ok(template) = syntax::parse_cached(text, syntax::Form::Template, syntax) else {
         if let Some(rest) = mended(infer, text, syntax) {
@@ -118,9 +116,17 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
     }
     locals
         .splice(..0, OF_FILES.map(|name| (name, if name == "ansible_managed" { Type::Str } else { Type::Any }.into())));
+    let has_other_delimiters = infer.frame.has_other_delimiters
+        || syntax != &infer.session.file_syntax
+        || text.lines().next().is_some_and(sets_delimiters);
+    let is_macro = infer.frame.is_macro;
     let frame =
-        Frame { source: text.clone(), locals, is_text: true, is_macro: infer.frame.is_macro, ..Frame::default() };
+        Frame { source: text.clone(), locals, is_text: true, is_macro, has_other_delimiters, ..Frame::default() };
     infer.within(frame, |infer| infer.output_of(&template, true));
+}
+
+fn sets_delimiters(header: &str) -> bool {
+    header.starts_with("#jinja2:") && header.contains("_string")
 }
 
 /// Reports each syntax error of a file, and gives its text without the lines that have one.
@@ -147,7 +153,7 @@ fn without_broken_lines(infer: &Infer, mut text: Text, syntax: &Syntax) -> Optio
         let Some(error) = syntax_error(&text, syntax) else { return Some(text) };
         let span = error.span;
         let line = span.map(place::line_of).unwrap_or_default();
-        let is_header = line.starts_with("#jinja2:") && !line.contains("_string");
+        let is_header = line.starts_with("#jinja2:") && !sets_delimiters(line);
         // Before 2.19, a header's switch could be a string.
         if !is_header || infer.session.target.has_strict_templates() {
             infer.report(template_syntax::finding(error, true));
