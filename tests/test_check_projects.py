@@ -811,6 +811,36 @@ PROJECTS = {
         },
         [],
     ),
+    "tasks outside any directory of tasks": (
+        {"site.yml": PLAY % "", "hooks/before.yml": "- set_fact:\n    a: '{{ 1 + }}'"},
+        ["error template-syntax"],
+    ),
+    "list of accounts": ({"site.yml": PLAY % "", "data/users.yml": "- user: a\n  shell: /bin/sh\n  group: b"}, []),
+    "variables of a host with dots in its name": (
+        {"host_vars/web1.example.org": "a: '{{ 1 + }}'", "host_vars/README.txt": "Note: *"},
+        ["error template-syntax"],
+    ),
+    "variables that no play names": (
+        {"site.yml": PLAY % "", "vars/Debian.yml": "a: '{{ 1 + }}'"},
+        ["error template-syntax"],
+    ),
+    "broken template outside any role": (
+        {"site.yml": PLAY % "", "templates/a.j2": "{{ 1 + }}"},
+        ["warning template-syntax"],
+    ),
+    "another tool's template": ({"site.yml": PLAY % "", "tool/a.j2": "{% do a | own_filter %}"}, []),
+    "role without tasks": (
+        {DEFAULTS: "a: '{{ 1 + }}'", TEMPLATE: "{{ 1 + }}"},
+        ["error template-syntax", "warning template-syntax"],
+    ),
+    "broken template in a role that copies another file": (
+        {WEB: "- name: One\n  copy: {content: a, dest: /a}\n- name: Two\n  debug: {msg: a.j2}", TEMPLATE: "{{ 1 + }}"},
+        ["warning template-syntax"],
+    ),
+    "play whose dash has a line to itself": (
+        {"site.yml": "-\n  hosts: all\n  tasks: [fil: ]"},
+        ["error unknown-module"],
+    ),
 }
 
 

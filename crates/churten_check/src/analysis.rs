@@ -11,9 +11,10 @@ use crate::model::files::{is_yaml, text_of};
 use crate::model::finding::Finding;
 use crate::model::gaps::Gap;
 use crate::model::inputs::Inputs;
+use crate::model::looks;
 use crate::model::mentions::Mentions;
 use crate::model::modules::catalog::Modules;
-use crate::model::project::{self, Project};
+use crate::model::project::Project;
 use crate::model::session::Session;
 use crate::output::selection::Selection;
 use crate::output::{merging, strangers};
@@ -106,10 +107,7 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
 /// What a playbook defines does not reach another that does not import it.
 fn forget_other_playbooks(session: &mut Session, walked: &HashSet<&Path>) {
     let is_other = |(path, text): &(&Path, &str)| {
-        is_yaml(path)
-            && !walked.contains(path)
-            && project::looks_like_playbook(text)
-            && !text.contains("import_playbook")
+        is_yaml(path) && !walked.contains(path) && looks::like_playbook(text) && !text.contains("import_playbook")
     };
     let others: Vec<PathBuf> = session.mentions.texts().filter(is_other).map(|(path, _)| path.to_owned()).collect();
     let mentions = Rc::make_mut(&mut session.mentions);

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use churten_source::{Diagnostic, Source, Span};
-use churten_template::syntax::{self, Expr, Syntax};
+use churten_template::syntax::{self, Expr, Extensions, Syntax};
 use churten_value::{Text, Type};
 
 use super::evaluator::{Frame, Infer};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
+use crate::model::looks;
+use crate::model::session::Session;
 use crate::model::{files, place, project, recovery};
 use crate::rules::{lost_assignment, misplaced_braces, template_syntax};
 
@@ -39,13 +41,31 @@ pub(crate) fn stray_file(infer: &mut Infer, path: &Path) {
     let session = infer.session;
     let Some(text) = session.template_text(path) else { return };
     let Some(error) = syntax_error(&text, &session.file_syntax) else { return render_stray(infer, &text) };
-    // A task of the role may give it other delimiters, or copy it as it is.
-    let (role, name) = (project::role_holding(path), path.file_name().unwrap_or_default().to_string_lossy());
-    let mut of_role = role.into_iter().flat_map(|role| session.mentions.texts_below(role));
-    if !of_role.any(|(_, tasks)| tasks.contains("_start_string") || (tasks.contains("copy:") && tasks.contains(&*name)))
-    {
+    let mut of_role = project::role_holding(path).into_iter().flat_map(|role| session.mentions.texts_below(role));
+    if !of_role.any(|(_, tasks)| may_treat_otherwise(tasks, path)) {
         session.report(template_syntax::finding(error, false));
     }
+}
+
+/// Checks only that the templates parse, of those that no task has led to. Another tool may render them, with names
+/// and extensions of its own.
+pub(crate) fn check_syntax(session: &Session, paths: &[PathBuf]) {
+    let syntax = Syntax { extensions: Extensions::ALL, ..Syntax::FILE };
+    for path in paths.iter().filter(|path| !session.seen.borrow().templates.contains_key(*path)) {
+        let Some(error) = session.template_text(path).and_then(|text| syntax_error(&text, &syntax)) else { continue };
+        // Its name, or that of its directory.
+        let is_named_in = |text: &str| path.iter().rev().take(2).any(|part| text.contains(&*part.to_string_lossy()));
+        if !session.mentions.texts().any(|(_, text)| is_named_in(text) && may_treat_otherwise(text, path)) {
+            session.report(template_syntax::finding(error, false));
+        }
+    }
+}
+
+/// Whether some of these `tasks` may give the template other delimiters, or copy it as it is.
+fn may_treat_otherwise(tasks: &str, template: &Path) -> bool {
+    let name = template.file_name().unwrap_or_default().to_string_lossy();
+    tasks.contains("_start_string")
+        || tasks.split("- name:").any(|task| task.contains("copy:") && task.contains(&*name))
 }
 
 fn render_stray(infer: &mut Infer, text: &Text) {
@@ -70,8 +90,7 @@ pub(super) fn template_file(infer: &mut Infer, name: &Inferred, syntax: &Syntax,
 pub(crate) fn unrendered_file(infer: &Infer, name: &Inferred, span: Option<Span>) {
     let path = name.as_str().and_then(|written| infer.search_path.find("files", written).ok());
     let is_small = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() < 1 << 16);
-    let text =
-        path.filter(is_small).map(|path| files::text_of(&path)).filter(|text| !project::looks_like_playbook(text));
+    let text = path.filter(is_small).map(|path| files::text_of(&path)).filter(|text| !looks::like_playbook(text));
     let is_variable = |name: &str| name.contains('_') && infer.scope.definition(name).is_some();
     infer.report(text.and_then(|text| misplaced_braces::in_copied_file(&text, is_variable, span)));
 }

@@ -11,6 +11,7 @@ pub(crate) mod implied;
 pub(crate) mod inferred;
 pub(crate) mod inputs;
 pub mod inventory;
+pub(crate) mod looks;
 pub(crate) mod mentions;
 pub(crate) mod modules;
 pub(crate) mod names;

@@ -5,12 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use churten_config::Config;
+use churten_loader::Loader;
 use churten_loader::paths::{absolute, parent};
-use churten_loader::{Loader, PluginKind};
 use churten_source::{Diagnostic, Result, notices};
 
 use super::files::{self, entries, is_yaml, text_of};
 use super::finding::Finding;
+use super::{absent, looks};
 
 const ROLE_PARTS: [&str; 7] = ["tasks", "handlers", "defaults", "vars", "meta", "templates", "files"];
 const VARS_DIRECTORIES: [&str; 2] = ["group_vars", "host_vars"];
@@ -24,6 +25,8 @@ pub struct Project {
     /// Those that are in no role.
     pub(crate) task_files: Vec<PathBuf>,
     pub(crate) templates: Vec<PathBuf>,
+    /// Those that are in no role and were not asked for by name, and so may be another tool's.
+    pub(crate) unnamed_templates: Vec<PathBuf>,
     /// The roles and collections from Galaxy that have been passed over.
     pub(crate) installed: Vec<PathBuf>,
     /// The directories that hold all of the project, also what is not to be checked.
@@ -69,7 +72,7 @@ impl Project {
         if !path.exists() && !project.roles.is_empty() {
             if is_template(path) {
                 project.templates.push(path.to_owned());
-            } else if looks_like_tasks(path, text) {
+            } else if looks::like_tasks(path, text) {
                 project.task_files.push(path.to_owned());
             }
         }
@@ -79,11 +82,11 @@ impl Project {
     fn add_file(&mut self, path: &Path, text: &str) {
         let is_yaml = is_yaml(path);
         let found = match role_holding(path) {
-            _ if is_yaml && looks_like_playbook(text) => &mut self.playbooks,
+            _ if is_yaml && looks::like_playbook(text) => &mut self.playbooks,
             Some(role) => return self.roles.push(role.to_owned()),
             None if is_in_vars_directory(path) => &mut self.vars_files,
             None if is_template(path) => &mut self.templates,
-            None if is_yaml && looks_like_tasks(path, text) => &mut self.task_files,
+            None if is_yaml && looks::like_tasks(path, text) => &mut self.task_files,
             None if is_yaml && parent(path).ends_with("vars") => &mut self.vars_files,
             None if is_yaml && !parses(path) => &mut self.playbooks,
             None => return,
@@ -179,14 +182,19 @@ impl Project {
 
     /// A template or a list that nobody has named may well be another tool's, so it takes more to count here.
     fn scan_file(&mut self, path: PathBuf) {
-        if is_in_vars_directory(&path) && (is_yaml(&path) || path.extension().is_none()) && path.is_file() {
-            self.vars_files.push(path);
+        if is_in_vars_directory(&path) && (is_yaml(&path) || path.extension().is_none() || is_named_as_host(&path)) {
+            self.vars_files.extend(path.is_file().then_some(path));
+        } else if is_template(&path) {
+            self.unnamed_templates.push(path);
         } else if is_yaml(&path) {
             let text = text_of(&path);
-            if looks_like_playbook(&text) {
+            let is_among_tasks = path.ancestors().take(3).any(|part| part.ends_with("tasks"));
+            if looks::like_playbook(&text) {
                 self.playbooks.push(path);
-            } else if path.ancestors().take(3).any(|part| part.ends_with("tasks")) && looks_like_tasks(&path, &text) {
+            } else if looks::like_tasks(&path, &text) && (is_among_tasks || looks::like_nothing_but_tasks(&text)) {
                 self.task_files.push(path);
+            } else if parent(&path).ends_with("vars") && looks::like_variables(&text) && !absent::is_sample(&path) {
+                self.vars_files.push(path);
             }
         }
     }
@@ -207,51 +215,23 @@ fn is_in_vars_directory(path: &Path) -> bool {
     parent(path).iter().rev().take(3).any(|part| VARS_DIRECTORIES.iter().any(|name| part == *name))
 }
 
+/// Such as `host_vars/web1.example.org`, but not a sample or a copy that an editor has left.
+fn is_named_as_host(path: &Path) -> bool {
+    const OTHER_ENDINGS: [&str; 13] =
+        ["bak", "dist", "example", "j2", "license", "md", "old", "orig", "rst", "sample", "template", "tmpl", "txt"];
+    parent(path).ends_with("host_vars")
+        && !OTHER_ENDINGS.iter().any(|ending| path.extension().is_some_and(|own| own == *ending))
+        && looks::like_variables(&text_of(path))
+}
+
 fn parses(path: &Path) -> bool {
     let Ok(contents) = churten_loader::read(path) else { return true };
     notices::capture(|| churten_loader::parse(path, &contents, false)).0.is_ok()
 }
 
-/// Goes by the look of the text, so that a playbook with broken YAML is still one: it is a list, and `hosts` or
-/// `import_playbook` is a key of one of its items.
-pub(crate) fn looks_like_playbook(text: &str) -> bool {
-    let is_content =
-        |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '%']) && !line.starts_with("---");
-    let mut lines = text.trim_start_matches('\u{feff}').lines().filter(is_content).peekable();
-    let key_column = |line: &str| line.len() - line.trim_start_matches(['-', ' ']).len();
-    let Some(first) = lines.peek().filter(|first| first.trim_start().starts_with(['-', '['])) else { return false };
-    let column = key_column(first);
-    // A rulebook of Event-Driven Ansible has `hosts` too.
-    if lines.clone().any(|line| key_column(line) == column && line[column..].trim_end() == "sources:") {
-        return false;
-    }
-    lines.filter(|line| key_column(line) == column || line.trim() == "-").any(|line| {
-        let rest = &line[key_column(line)..];
-        let key = churten_playbook::builtin_name(rest.split(':').next().unwrap_or_default());
-        matches!(key.trim_matches(['"', '\'', ' ']), "hosts" | "import_playbook")
-            || (rest.starts_with(['{', '[']) && rest.contains("hosts"))
-    })
-}
-
 /// The directory in which a playbook that uses the role would be.
 pub(crate) fn base_of(role: &Path) -> &Path {
     role.ancestors().find(|directory| directory.ends_with("roles")).map_or(parent(role), parent)
-}
-
-/// Whether the text is a list whose items have the keys of tasks.
-fn looks_like_tasks(path: &Path, text: &str) -> bool {
-    const OF_TASKS: [&str; 8] =
-        ["ansible.builtin.", "block:", "become:", "debug:", "loop:", "notify:", "register:", "when:"];
-    let is_content = |line: &&str| !line.is_empty() && !line.starts_with('#') && !line.starts_with("---");
-    let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).filter(is_content).peekable();
-    let is_list = lines.peek().is_some_and(|first| first.starts_with("- ") && first.contains(':'));
-    let is_task_key = |line: &str| {
-        let key = line.trim_start_matches(['-', ' ', '{']);
-        let is_module = |name: &str| name.len() > 4 && PluginKind::Module.builtin_names().contains(&name);
-        OF_TASKS.iter().any(|start| key.starts_with(start))
-            || key.split_once(':').is_some_and(|(name, _)| is_module(name))
-    };
-    is_list && (parent(path).ends_with("tasks") || lines.any(is_task_key))
 }
 
 fn is_template(path: &Path) -> bool {
@@ -292,7 +272,7 @@ fn root_of(path: &Path) -> &Path {
 }
 
 fn is_playbook(path: &Path) -> bool {
-    is_yaml(path) && looks_like_playbook(&text_of(path))
+    is_yaml(path) && looks::like_playbook(&text_of(path))
 }
 
 /// Whether the file belongs to the tests of a role or a collection.

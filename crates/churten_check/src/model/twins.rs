@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::files::is_yaml;
+use super::looks;
 use super::mentions::Mentions;
 use super::peers;
 use super::place::Place;
-use super::project::{looks_like_playbook, role_holding};
+use super::project::role_holding;
 
 /// For `proxy_port` at a place in the role `web`: the role `proxy`, and `web_port`. That takes each role to define its
 /// own name, and nothing to use the two roles together.
@@ -32,7 +33,7 @@ pub(crate) fn in_own_role(mentions: &Mentions, name: &str, place: &Place) -> Opt
     let other_name = other.file_name()?.to_str().filter(|other| is_prefix_of(prefix, other))?;
     let uses_both = |(path, text): (&Path, &str)| {
         let is_caller = is_yaml(path) && (path.starts_with(own) || text.contains(own_name));
-        let names_roles = || text.contains("_role:") || text.contains("dependencies:") || looks_like_playbook(text);
+        let names_roles = || text.contains("_role:") || text.contains("dependencies:") || looks::like_playbook(text);
         is_caller && names_role(text, other_name) && names_roles()
     };
     let is_copy = definitions.iter().all(|file| file.starts_with(other))

@@ -17,6 +17,7 @@ use super::{definitions, loading, play};
 use crate::infer::evaluator::Infer;
 use crate::infer::{infer_at, templates};
 use crate::model::guard::Reach;
+use crate::model::looks;
 use crate::model::project::{Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
@@ -44,6 +45,10 @@ pub(crate) fn walk_project(session: &Session, project: &Project) {
     for (task, scope) in walker.roles.values() {
         stray_files(session, task, scope);
     }
+    for role in project.roles.iter().filter(|role| !was_walked(walker, role)) {
+        outside_any_play(session, &role.join("tasks"), |infer| files_of_role(infer, role));
+    }
+    templates::check_syntax(session, &project.unnamed_templates);
     for file in &project.vars_files {
         outside_any_play(session, file, |infer| drop(definitions::check_file(infer, file)));
     }
@@ -132,12 +137,17 @@ fn walk_playbook(walker: &mut Walker, path: &Path) {
     }
 }
 
+/// A role without any task is never walked.
+fn was_walked(walker: &Walker, role: &Path) -> bool {
+    by_either_path(role, |role| walker.roles.contains_key(role.as_os_str()))
+}
+
 /// Checks the task files of a role that no playbook has led to, `main` first.
 fn rest_of_role(walker: &mut Walker, role: &Path) {
     let directory = role.join("tasks");
     let mut files = walker.session.listings.data_files(role, &["tasks"]);
     files.sort_by_key(|file| file.with_extension("") != directory.join("main"));
-    if !by_either_path(role, |role| walker.roles.contains_key(role.as_os_str())) {
+    if !was_walked(walker, role) {
         role_alone(walker, role, None);
     }
     for file in files.into_iter().filter(|file| is_wanted(walker.session, file)) {
@@ -145,7 +155,7 @@ fn rest_of_role(walker: &mut Walker, role: &Path) {
             continue;
         }
         // People keep a playbook that tries the role among its tasks.
-        if project::looks_like_playbook(&files::text_of(&file)) {
+        if looks::like_playbook(&files::text_of(&file)) {
             walk_playbook(walker, &file);
         } else if !is_data(&file) {
             role_alone(walker, role, file.strip_prefix(&directory).ok());
@@ -178,17 +188,20 @@ fn role_alone(walker: &mut Walker, role: &Path, entry: Option<&Path>) {
     walk_alone(walker, map! { "ansible.builtin.import_role" => args }, base_of(role), reach, knows_callers);
 }
 
-/// The templates and variable files of a role that no task is known to read.
 fn stray_files(session: &Session, task: &Task, scope: &HostScope) {
     let Some(role) = task.role.as_ref().map(|scope| &scope.role) else { return };
-    let state = State::default();
-    let mut infer = infer_at(session, scope, &state, &task.search_path);
-    for file in session.listings.data_files(&role.path, &["defaults", "vars"]) {
-        definitions::check_file(&mut infer, &file);
+    files_of_role(&mut infer_at(session, scope, &State::default(), &task.search_path), &role.path);
+}
+
+/// The templates and variable files of a role that no task is known to read.
+fn files_of_role(infer: &mut Infer, role: &Path) {
+    let session = infer.session;
+    for file in session.listings.data_files(role, &["defaults", "vars"]) {
+        definitions::check_file(infer, &file);
     }
-    for file in session.listings.templates(&role.path) {
+    for file in session.listings.templates(role) {
         if is_wanted(session, &file) && !session.seen.borrow().templates.contains_key(&file) {
-            templates::stray_file(&mut infer, &file);
+            templates::stray_file(infer, &file);
         }
     }
 }

@@ -1,0 +1,66 @@
+//! Telling what a file is by the look of its text, so that one with broken YAML is still told.
+
+use std::path::Path;
+
+use churten_loader::PluginKind;
+use churten_loader::paths::parent;
+
+fn content_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    let is_content =
+        |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '%']) && !line.starts_with("---");
+    text.trim_start_matches('\u{feff}').lines().filter(is_content)
+}
+
+/// For a list, what each line holds that starts where the keys of its items do.
+fn item_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    let key_column = |line: &str| line.len() - line.trim_start_matches(['-', ' ']).len();
+    let is_list = content_lines(text).next().is_some_and(|first| first.trim_start().starts_with(['-', '[']));
+    // A dash may have a line to itself.
+    let lines = content_lines(text).take_while(move |_| is_list).filter(|line| line.trim() != "-");
+    let column = lines.clone().next().map_or(0, key_column);
+    lines.filter(move |line| key_column(line) == column).map(move |line| &line[column..])
+}
+
+/// Whether `hosts` or `import_playbook` is a key of an item.
+pub(crate) fn like_playbook(text: &str) -> bool {
+    let is_of_play = |line: &str| {
+        let key = churten_playbook::builtin_name(line.split(':').next().unwrap_or_default());
+        matches!(key.trim_matches(['"', '\'', ' ']), "hosts" | "import_playbook")
+            || (line.starts_with(['{', '[']) && line.contains("hosts"))
+    };
+    // A rulebook of Event-Driven Ansible has `hosts` too.
+    item_lines(text).any(is_of_play) && !item_lines(text).any(|line| line.trim_end() == "sources:")
+}
+
+/// Whether the text is a list that has the keys of tasks.
+pub(super) fn like_tasks(path: &Path, text: &str) -> bool {
+    const OF_TASKS: [&str; 8] =
+        ["ansible.builtin.", "block:", "become:", "debug:", "loop:", "notify:", "register:", "when:"];
+    let mut lines = content_lines(text).map(str::trim).peekable();
+    let is_list = lines.peek().is_some_and(|first| first.starts_with("- ") && first.contains(':'));
+    let is_task_key = |line: &str| {
+        let key = line.trim_start_matches(['-', ' ', '{']);
+        OF_TASKS.iter().any(|start| key.starts_with(start))
+            || key.split_once(':').is_some_and(|(name, _)| is_module(name))
+    };
+    is_list && (parent(path).ends_with("tasks") || lines.any(is_task_key))
+}
+
+/// Whether the items have keys that only tasks have. A list of accounts may have `user`, `group` and `shell`, and
+/// other tools have a `register` too.
+pub(super) fn like_nothing_but_tasks(text: &str) -> bool {
+    const ONLY_OF_TASKS: [&str; 5] = ["import_role", "import_tasks", "include_role", "include_tasks", "set_fact"];
+    let keys = || item_lines(text).filter_map(|line| Some(line.split_once(':')?.0));
+    keys().any(|key| key.starts_with("ansible.builtin.") || ONLY_OF_TASKS.contains(&key))
+        || (keys().any(|key| key == "register") && keys().any(is_module))
+}
+
+fn is_module(name: &str) -> bool {
+    name.len() > 4 && PluginKind::Module.builtin_names().contains(&name)
+}
+
+/// Whether the text starts with a variable's name and a colon.
+pub(super) fn like_variables(text: &str) -> bool {
+    let first_key = content_lines(text).next().and_then(|line| line.split_once(':'));
+    first_key.is_some_and(|(key, _)| key.chars().all(super::words::is_word_character))
+}
