@@ -38,6 +38,7 @@ pub fn check(project: &Project, inputs: &Inputs, selection: &Selection) -> Resul
     selection.validate()?;
     project.introduce_to(&inputs.loader);
     inputs.loader.pass_over_locked_files();
+    inputs.loader.take_files_as_fixed();
     let modules = Rc::new(Modules::new(inputs.loader.clone(), inputs.builtins));
     let mut session = Session::new(inputs, modules, Rc::new(Mentions::below(&project.roots)), None);
     let findings = merging::merge(findings_of(&mut session, project, selection));

@@ -29,6 +29,8 @@ pub(crate) struct StandIns {
     unsaved: HashMap<PathBuf, String>,
     /// The files that could not be decrypted, if those are to count as empty.
     locked: Option<BTreeSet<PathBuf>>,
+    /// Whether what has been read of a file stands for it from then on.
+    are_files_fixed: bool,
 }
 
 /// Reads a file, or a pipe, to its end. A missing one is an error of category `NotFound`.
@@ -92,7 +94,11 @@ impl Loader {
 
     /// Like [`Loader::load`], for a file that a task may have changed. It is parsed again only if it differs.
     pub fn reload(&self, path: &Path) -> Result<Value> {
-        self.read_anew(path, Contents::register, "{}")
+        let are_files_fixed = self.stand_ins.read().unwrap_or_else(PoisonError::into_inner).are_files_fixed;
+        match are_files_fixed.then(|| self.data.get(&paths::absolute(path))).flatten() {
+            Some(loaded) => Ok(loaded.value),
+            None => self.read_anew(path, Contents::register, "{}"),
+        }
     }
 
     /// The text of a template file, which is read once.
@@ -120,6 +126,11 @@ impl Loader {
     /// From now on a file that cannot be decrypted counts as empty.
     pub fn pass_over_locked_files(&self) {
         self.stand_ins.write().unwrap_or_else(PoisonError::into_inner).locked.get_or_insert_default();
+    }
+
+    /// From now on no file is read twice, as nothing is going to change one.
+    pub fn take_files_as_fixed(&self) {
+        self.stand_ins.write().unwrap_or_else(PoisonError::into_inner).are_files_fixed = true;
     }
 
     /// The files that have been passed over.

@@ -43,7 +43,14 @@ impl Place {
             " is succeeded",
             " is success",
         ];
-        OF_RESULTS.iter().any(|usage| words::has_word(&self.source, &format!("{name}{usage}")))
+        let is_of_result = |after: &str| {
+            let mut rests = OF_RESULTS.iter().filter_map(|usage| after.strip_prefix(usage));
+            rests.any(|rest| !rest.starts_with(words::is_word_character))
+        };
+        self.source.match_indices(name).any(|(start, _)| {
+            !self.source[..start].ends_with(words::is_word_character)
+                && is_of_result(&self.source[start + name.len()..])
+        })
     }
 
     pub fn span(&self) -> Option<Span> {
