@@ -841,6 +841,7 @@ PROJECTS = {
         {"site.yml": "-\n  hosts: all\n  tasks: [fil: ]"},
         ["error unknown-module"],
     ),
+    "name that Packer gives": ({WEB: SHOW % "packer_build_name"}, []),
 }
 
 

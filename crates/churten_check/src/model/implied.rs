@@ -22,8 +22,8 @@ const OCCASIONAL: [&str; 19] = [
     "template_run_date", "template_uid", "Undefined", "undefined", "mandatory", "raise", "throw",
 ];
 
-/// The beginnings of what modules, AWX, Molecule and Zuul define.
-const PREFIXES: [&str; 10] = [
+/// The beginnings of what modules, AWX, Molecule, Packer and Zuul define.
+const PREFIXES: [&str; 12] = [
     "awx_",
     "ec2_",
     "facter_",
@@ -33,6 +33,8 @@ const PREFIXES: [&str; 10] = [
     "discovered_interpreter_",
     "molecule_",
     "nodepool",
+    "packer_build",
+    "packer_http_addr",
     "zuul",
 ];
 
