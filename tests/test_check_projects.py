@@ -842,6 +842,10 @@ PROJECTS = {
         ["error unknown-module"],
     ),
     "name that Packer gives": ({WEB: SHOW % "packer_build_name"}, []),
+    "task that loops with a lookup which is not installed": (
+        {"ansible.cfg": NO_COLLECTIONS, WEB: "- file: {path: '{{ item.path }}', mod: '0644'}\n  with_a.b.tree: files"},
+        ["error unknown-parameter"],
+    ),
 }
 
 
@@ -964,3 +968,11 @@ def test_a_baseline_holds_in_another_directory(churten: Engine) -> None:
 def test_a_module_that_left_ansible_core_is_no_slip_where_that_is_not_installed(churten: Engine, module: str) -> None:
     churten.write(WEB, f"- {module}: {{name: a}}")
     churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(0, "not checked")
+
+
+def test_a_copied_header_with_a_quoted_switch_is_one_finding_and_none_for_an_older_ansible(churten: Engine) -> None:
+    churten.write(WEB, "- ping:")
+    for path in (TEMPLATE, "roles/web/templates/b.j2", "templates/c.j2"):
+        churten.write(path, '#jinja2: lstrip_blocks: "True"\n')
+    churten.run("check").expect(1, "0 errors and 1 warning ")
+    churten.run("check", "--ansible-version", "2.18").expect(0)

@@ -43,7 +43,7 @@ pub(crate) fn stray_file(infer: &mut Infer, path: &Path) {
     let Some(error) = syntax_error(&text, &session.file_syntax) else { return render_stray(infer, &text) };
     let mut of_role = project::role_holding(path).into_iter().flat_map(|role| session.mentions.texts_below(role));
     if !of_role.any(|(_, tasks)| may_treat_otherwise(tasks, path)) {
-        session.report(template_syntax::finding(error, false));
+        report_error(session, error, false);
     }
 }
 
@@ -56,7 +56,7 @@ pub(crate) fn check_syntax(session: &Session, paths: &[PathBuf]) {
         // Its name, or that of its directory.
         let is_named_in = |text: &str| path.iter().rev().take(2).any(|part| text.contains(&*part.to_string_lossy()));
         if !session.mentions.texts().any(|(_, text)| is_named_in(text) && may_treat_otherwise(text, path)) {
-            session.report(template_syntax::finding(error, false));
+            report_error(session, error, false);
         }
     }
 }
@@ -144,6 +144,21 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
     infer.within(frame, |infer| infer.output_of(&template, true));
 }
 
+fn report_error(session: &Session, error: Diagnostic, is_certain: bool) {
+    let header = error.span.map(place::line_of).filter(|line| has_only_switches(line));
+    let finding = template_syntax::finding(error, is_certain);
+    match header {
+        None => session.report(finding),
+        // Before 2.19, a header's switch could be a string. One header is copied from template to template.
+        Some(header) if session.target.has_strict_templates() => session.report(finding.caused_by(header)),
+        Some(_) => {}
+    }
+}
+
+fn has_only_switches(header: &str) -> bool {
+    header.starts_with("#jinja2:") && !sets_delimiters(header)
+}
+
 fn sets_delimiters(header: &str) -> bool {
     header.starts_with("#jinja2:") && header.contains("_string")
 }
@@ -172,11 +187,8 @@ fn without_broken_lines(infer: &Infer, mut text: Text, syntax: &Syntax) -> Optio
         let Some(error) = syntax_error(&text, syntax) else { return Some(text) };
         let span = error.span;
         let line = span.map(place::line_of).unwrap_or_default();
-        let is_header = line.starts_with("#jinja2:") && !sets_delimiters(line);
-        // Before 2.19, a header's switch could be a string.
-        if !is_header || infer.session.target.has_strict_templates() {
-            infer.report(template_syntax::finding(error, true));
-        }
+        let is_header = has_only_switches(line);
+        report_error(infer.session, error, true);
         let stands_alone = line.contains("{{") && !line.contains("{%") && !line.contains("%}");
         let span = span.filter(|span| (is_header || stands_alone) && !span.source.get().is_secret())?;
         let rest = recovery::blanked(&text, span.source.get().line_range(span.line()));

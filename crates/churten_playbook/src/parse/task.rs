@@ -81,6 +81,10 @@ impl Builder<'_> {
             } else if TASK.has(key) {
                 // An include is still worth following without a keyword that only other tasks take.
                 self.tolerate(Err(refusal(keys, key)))?;
+            } else if name.starts_with("with_") {
+                // So is a task whose loop needs a lookup that is not installed.
+                self.tolerate(Err(refusal(keys, key)))?;
+                continue;
             } else {
                 return Err(refusal(keys, key));
             }
