@@ -846,6 +846,14 @@ PROJECTS = {
         {"ansible.cfg": NO_COLLECTIONS, WEB: "- file: {path: '{{ item.path }}', mod: '0644'}\n  with_a.b.tree: files"},
         ["error unknown-parameter"],
     ),
+    "template that a test has broken on purpose": (
+        {
+            "tests/integration/targets/web/tasks/main.yml": "- template: {src: b.j2, dest: /b}\n"
+            "  register: outcome\n  ignore_errors: true",
+            "tests/integration/targets/web/templates/b.j2": "{{ 1 + }}",
+        },
+        [],
+    ),
 }
 
 

@@ -7,6 +7,7 @@ use churten_template::syntax::{self, Expr, Extensions, Syntax};
 use churten_value::{Text, Type};
 
 use super::evaluator::{Frame, Infer};
+use crate::model::finding::Finding;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::looks;
@@ -43,7 +44,7 @@ pub(crate) fn stray_file(infer: &mut Infer, path: &Path) {
     let Some(error) = syntax_error(&text, &session.file_syntax) else { return render_stray(infer, &text) };
     let mut of_role = project::role_holding(path).into_iter().flat_map(|role| session.mentions.texts_below(role));
     if !of_role.any(|(_, tasks)| may_treat_otherwise(tasks, path)) {
-        report_error(session, error, false);
+        session.report(syntax_finding(session, error, false));
     }
 }
 
@@ -56,7 +57,7 @@ pub(crate) fn check_syntax(session: &Session, paths: &[PathBuf]) {
         // Its name, or that of its directory.
         let is_named_in = |text: &str| path.iter().rev().take(2).any(|part| text.contains(&*part.to_string_lossy()));
         if !session.mentions.texts().any(|(_, text)| is_named_in(text) && may_treat_otherwise(text, path)) {
-            report_error(session, error, false);
+            session.report(syntax_finding(session, error, false));
         }
     }
 }
@@ -144,14 +145,13 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
     infer.within(frame, |infer| infer.output_of(&template, true));
 }
 
-fn report_error(session: &Session, error: Diagnostic, is_certain: bool) {
+fn syntax_finding(session: &Session, error: Diagnostic, is_certain: bool) -> Option<Finding> {
     let header = error.span.map(place::line_of).filter(|line| has_only_switches(line));
     let finding = template_syntax::finding(error, is_certain);
     match header {
-        None => session.report(finding),
+        None => Some(finding),
         // Before 2.19, a header's switch could be a string. One header is copied from template to template.
-        Some(header) if session.target.has_strict_templates() => session.report(finding.caused_by(header)),
-        Some(_) => {}
+        Some(header) => session.target.has_strict_templates().then(|| finding.caused_by(header)),
     }
 }
 
@@ -188,7 +188,7 @@ fn without_broken_lines(infer: &Infer, mut text: Text, syntax: &Syntax) -> Optio
         let span = error.span;
         let line = span.map(place::line_of).unwrap_or_default();
         let is_header = has_only_switches(line);
-        report_error(infer.session, error, true);
+        infer.report(syntax_finding(infer.session, error, true));
         let stands_alone = line.contains("{{") && !line.contains("{%") && !line.contains("%}");
         let span = span.filter(|span| (is_header || stands_alone) && !span.source.get().is_secret())?;
         let rest = recovery::blanked(&text, span.source.get().line_range(span.line()));
