@@ -15,8 +15,8 @@ use super::wildcard::Wildcard;
 #[derive(Default)]
 pub(crate) struct Names {
     pub defined: HashMap<Text, Option<Span>>,
-    /// Those that tasks set, on whichever host.
-    pub assigned: HashSet<Text>,
+    /// Those that tasks set, on whichever host. In order, so that the same one is always suggested.
+    pub assigned: BTreeSet<Text>,
     /// Those that tasks set under a name that is a template.
     pub computed: Vec<Wildcard>,
     /// The beginnings of the names that modules set as facts.
