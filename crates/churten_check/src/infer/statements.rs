@@ -8,7 +8,7 @@ use super::collections::{self, MAX_ITEMS};
 use super::evaluator::{Infer, MAX_STEPS};
 use super::printed::Printed;
 use super::{calls, filters, switches, templates};
-use crate::model::guard::Reach;
+use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
 use crate::rules::{faulty_logic, loop_input, lost_assignment, parameter_type};
 
@@ -255,7 +255,7 @@ fn gives_text(body: &[Statement]) -> bool {
 /// Whether `body` prints something that `path` is part of.
 fn prints(body: &[Statement], path: &str) -> bool {
     body.iter().any(|statement| match statement {
-        Statement::Print(expr) | Statement::Set { value: expr, .. } => switches::mentions_path(expr, path),
+        Statement::Print(expr) | Statement::Set { value: expr, .. } => guard::mentions_path(expr, path),
         Statement::If { branches, otherwise } => {
             branches.iter().any(|(_, body)| prints(body, path)) || prints(otherwise, path)
         }
@@ -266,7 +266,7 @@ fn prints(body: &[Statement], path: &str) -> bool {
 
 fn tests_or_prints(body: &[Statement], path: &str) -> bool {
     body.iter().any(|statement| {
-        statement.expressions().into_iter().any(|expr| switches::mentions_path(expr, path))
+        statement.expressions().into_iter().any(|expr| guard::mentions_path(expr, path))
             || statement.bodies().into_iter().any(|inner| tests_or_prints(inner, path))
     })
 }

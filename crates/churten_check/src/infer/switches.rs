@@ -47,7 +47,7 @@ pub(super) fn short_circuit(
 }
 
 pub(super) fn choice(infer: &mut Infer, condition: &Expr, then: &Expr, otherwise: Option<&Expr>) -> Inferred {
-    let switch = evaluate_switch(infer, condition, Some(&|path| mentions_path(then, path)));
+    let switch = evaluate_switch(infer, condition, Some(&|path| guard::mentions_path(then, path)));
     let truth = infer.decide(&switch);
     let mut side = |expr: Option<&Expr>, is_taken: Option<bool>| {
         infer.under(condition, is_taken, |infer| match expr {
@@ -87,12 +87,6 @@ pub(super) fn check_switch(infer: &Infer, value: &Inferred, expr: &Expr, is_show
     infer.report(
         finding.filter(|_| !is_shown.zip(guard::path(subject)).is_some_and(|(is_shown, path)| is_shown(&path))),
     );
-}
-
-pub(super) fn mentions_path(expr: &Expr, path: &str) -> bool {
-    let mut is_found = guard::path(expr).is_some_and(|own| own == path);
-    expr.for_each_child(|child| is_found = is_found || mentions_path(child, path));
-    is_found
 }
 
 /// Whether `expr` asks for a result's member to be there, so that what follows an `or` sees the skipped result.

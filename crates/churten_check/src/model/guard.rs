@@ -140,3 +140,15 @@ pub(crate) fn path(expr: &Expr) -> Option<String> {
         _ => None,
     }
 }
+
+pub(crate) fn mentions_path(expr: &Expr, wanted: &str) -> bool {
+    let mut is_found = path(expr).is_some_and(|own| own == wanted);
+    expr.for_each_child(|child| is_found = is_found || mentions_path(child, wanted));
+    is_found
+}
+
+/// The `80` of `port | default(80)`.
+pub(crate) fn fallback(expr: &Expr) -> Option<&Expr> {
+    let ExprKind::Filter { filter, .. } = &expr.kind else { return None };
+    filter.arguments.positional.first().filter(|_| ["d", "default"].contains(&filter.name.as_str()))
+}

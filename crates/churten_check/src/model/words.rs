@@ -110,6 +110,11 @@ pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character| !is_word_character(character))
 }
 
+/// The word that follows each `{{`.
+pub(crate) fn printed(text: &str) -> impl Iterator<Item = &str> {
+    text.split("{{").skip(1).filter_map(|rest| split(rest.trim_start()).next())
+}
+
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
     text.match_indices(word).any(|(start, _)| {
         !text[..start].ends_with(is_word_character) && !text[start + word.len()..].starts_with(is_word_character)

@@ -10,19 +10,21 @@ use crate::model::finding::Finding;
 const MAX_OTHER_PLACES: usize = 5;
 
 /// Keeps the gravest finding of each place and of each cause, which then lists the other places.
-pub(crate) fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
+pub(crate) fn merge(findings: Vec<Finding>) -> Vec<Finding> {
     let order = |finding: &Finding| finding.diagnostic.span.map(|span| (span.path(), span.start));
     // Links may lead to one file by several paths.
     let real_place = |span: Span| (span.path().canonicalize().unwrap_or_else(|_| span.path().to_owned()), span.range());
-    findings.sort_by_cached_key(|finding| {
-        let is_linked = finding.diagnostic.span.is_some_and(|span| real_place(span).0 != span.path());
+    let mut findings =
+        Vec::from_iter(findings.into_iter().map(|finding| (finding.diagnostic.span.map(real_place), finding)));
+    findings.sort_by_key(|(real, finding)| {
+        let is_linked = real.as_ref().zip(finding.diagnostic.span).is_some_and(|((real, _), span)| real != span.path());
         (Reverse(finding.diagnostic.severity), !finding.is_fixable(), is_linked)
     });
     let mut merged: Vec<(Finding, Vec<String>)> = Vec::new();
     let (mut places, mut causes) = (HashSet::default(), HashMap::default());
-    for finding in findings {
+    for (real, finding) in findings {
         let span = finding.diagnostic.span;
-        if span.is_some_and(|span| !places.insert(real_place(span))) {
+        if real.is_some_and(|real| !places.insert(real)) {
             continue;
         }
         let first = finding.cause.clone().map(|cause| *causes.entry((finding.rule(), cause)).or_insert(merged.len()));

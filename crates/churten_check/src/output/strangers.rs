@@ -35,24 +35,20 @@ const OWN_INPUTS: usize = 4;
 type Inputs = BTreeMap<String, Span>;
 
 pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<Finding>) {
-    let plugins: BTreeSet<(&str, &str)> =
+    let plugins: BTreeSet<(&'static str, &str)> =
         findings.iter().filter_map(|finding| Some((finding.rule(), name_of(finding, Stranger::Plugin)?))).collect();
-    let is_widespread =
-        |(rule, name): (&str, &str)| files_calling(session, name, rule == unknown_module::RULE.name) >= MANY_FILES;
+    let is_of_modules = |rule: &str| rule == unknown_module::RULE.name;
+    let is_any_widespread =
+        plugins.iter().any(|(rule, name)| files_calling(session, name, is_of_modules(rule)) >= MANY_FILES);
+    let mut given: BTreeSet<&'static str> = plugins.into_iter().map(|(rule, _)| rule).collect();
     // What brings a project's modules need not bring filters too.
-    let is_given = |rule: &str| {
-        setup::lacks_plugin_directory(&session.mentions, rule == unknown_module::RULE.name)
-            || plugins.iter().copied().any(is_widespread)
-    };
-    let given: BTreeSet<&str> =
-        BTreeSet::from_iter(plugins.iter().map(|(rule, _)| *rule)).into_iter().filter(|rule| is_given(rule)).collect();
-    let given: Vec<String> = given.into_iter().map(str::to_owned).collect();
+    given.retain(|rule| is_any_widespread || setup::lacks_plugin_directory(&session.mentions, is_of_modules(rule)));
     let is_given_roles = setup::lacks_role_directory(&session.mentions);
     findings.retain(|finding| {
         let Some((kind, name)) = &finding.stranger else { return true };
         let gap = match kind {
             _ if file_of(finding).is_some_and(|file| project.is_example(file)) => Gap::Example,
-            Stranger::Plugin if given.iter().any(|rule| rule == finding.rule()) => Gap::Plugin,
+            Stranger::Plugin if given.contains(finding.rule()) => Gap::Plugin,
             Stranger::Role if is_given_roles => Gap::Role,
             Stranger::File if name.split('/').any(|part| session.required_roles().contains(part)) => Gap::NotCloned,
             Stranger::File if is_asked_of_users(session, finding, name) => Gap::NotCloned,

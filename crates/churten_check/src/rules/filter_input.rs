@@ -187,8 +187,7 @@ pub(crate) fn text_as_fallback(
     input: &Expr,
     locate: impl FnOnce(&Expr) -> Option<Span>,
 ) -> Option<Finding> {
-    let ExprKind::Filter { filter, .. } = &input.kind else { return None };
-    let fallback = filter.arguments.positional.first().filter(|_| ["d", "default"].contains(&filter.name.as_str()))?;
+    let fallback = guard::fallback(input)?;
     let is_text = matches!(&fallback.kind, ExprKind::Literal(Value::Str(text)) if text.len() > 1);
     (is_text && ON_ITEMS.contains(&function.name())).then(|| {
         let diagnostic =

@@ -4,6 +4,7 @@ use churten_value::{Text, Type, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::guard;
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
 use crate::model::types;
@@ -118,9 +119,7 @@ pub(crate) fn default_of_other_type(written: &Value) -> Option<Finding> {
     let template =
         syntax::parse_cached(written.as_text().filter(|text| text.is_template())?, Form::Template, &Syntax::INLINE)
             .ok()?;
-    let ExprKind::Filter { filter, .. } = &template.as_expression()?.kind else { return None };
-    let default = filter.arguments.positional.first().filter(|_| ["d", "default"].contains(&filter.name.as_str()))?;
-    let kind = match &default.kind {
+    let kind = match &guard::fallback(template.as_expression()?)?.kind {
         ExprKind::Dict(_) => "a dictionary",
         ExprKind::Literal(value) if value.as_str().is_some() => "a string",
         _ => return None,

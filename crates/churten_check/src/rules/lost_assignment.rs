@@ -6,7 +6,7 @@ use churten_value::Text;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
-use crate::model::typos;
+use crate::model::{guard, typos};
 
 pub(super) const RULE: Rule = Rule {
     name: "lost-assignment",
@@ -30,7 +30,8 @@ pub(crate) fn check(body: &[Statement], source: &Text, is_outer: impl Fn(&str) -
     statements.iter().enumerate().find_map(|(index, statement)| {
         let (name, value) = assignment(statement)?;
         let may_use = |later: &&Statement| {
-            matches!(later, Statement::Include { .. }) || later.expressions().into_iter().any(|expr| reads(expr, name))
+            matches!(later, Statement::Include { .. })
+                || later.expressions().into_iter().any(|expr| guard::mentions_path(expr, name))
         };
         // `set _ = list.append(…)` is there for its effect.
         let is_call = matches!(value.kind, ExprKind::Call { .. });
@@ -90,10 +91,4 @@ fn flatten<'t>(body: &'t [Statement], all: &mut Vec<&'t Statement>) {
         all.push(statement);
         statement.bodies().into_iter().for_each(|inner| flatten(inner, all));
     }
-}
-
-fn reads(expr: &Expr, name: &str) -> bool {
-    let mut names = BTreeSet::new();
-    add_names(expr, &mut names);
-    names.contains(name)
 }

@@ -6,7 +6,7 @@ use churten_value::{Type, Value};
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
-use crate::model::types;
+use crate::model::{guard, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "operand-types",
@@ -133,9 +133,7 @@ pub(crate) fn rounded_constant(
 
 /// `names | default([]) + name`, of which `list` is the left side.
 pub(crate) fn added_to_list(list: &Expr, item: &Operand) -> Option<Finding> {
-    let ExprKind::Filter { filter, .. } = &list.kind else { return None };
-    let is_list = ["d", "default"].contains(&filter.name.as_str())
-        && matches!(filter.arguments.positional.first()?.kind, ExprKind::List(_));
+    let is_list = matches!(guard::fallback(list)?.kind, ExprKind::List(_));
     (is_list && matches!(item.value.outer_type(), Type::Str | Type::Map(_) | Type::Int)).then(|| {
         let diagnostic = Diagnostic::warning(format!("cannot add a list and {}", item.value.kind()));
         RULE.finding(item.blame(diagnostic).help(format!("put it in a list: `[{}]`", item.text())))

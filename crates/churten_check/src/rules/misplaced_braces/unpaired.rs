@@ -133,8 +133,7 @@ pub(crate) fn in_file(session: &Session, text: &Text, template: &Template) -> Op
 
 /// The `text` of a file that is named at `span`, and is not rendered.
 pub(crate) fn in_copied_file(text: &str, is_variable: impl Fn(&str) -> bool, span: Option<Span>) -> Option<Finding> {
-    let mut printed = text.split("{{").skip(1).filter_map(|rest| words::split(rest.trim_start()).next());
-    let name = printed.find(|name| is_variable(name))?;
+    let name = words::printed(text).find(|name| is_variable(name))?;
     let diagnostic = Diagnostic::warning(format!("this file is not rendered, so `{{{{ {name} }}}}` in it stays text"));
     Some(RULE.finding(diagnostic.at(span).help("use `template`")))
 }

@@ -103,7 +103,6 @@ impl Judge<'_> {
         let body = body.split("{% e").next()?;
         let is_only_tested = (condition.trim_matches([' ', '-']).is_empty() || condition.contains("length"))
             && self.session.mentions.of(name).reads() as usize == 1 + condition.matches(name).count();
-        let mut printed = body.split("{{").skip(1).filter_map(|rest| words::split(rest.trim_start()).next());
         let is_optional = |other: &&str| {
             let mention = self.session.mentions.of(other);
             !mention.has(Usage::RoleDefault)
@@ -112,7 +111,7 @@ impl Judge<'_> {
                 && !implied::may_be_implied(other)
                 && *other != "item"
         };
-        printed.next().filter(|_| is_only_tested).filter(is_optional)
+        words::printed(body).next().filter(|_| is_only_tested).filter(is_optional)
     }
 }
 
