@@ -60,6 +60,7 @@ KINDS = [
     Kind("version as float", (DEFAULTS,), r"""^\w+_version: (?P<it>['"][\w.]+['"])$""", lambda _: "1.10"),
     Kind("base 60", (DEFAULTS,), r"""^\w+_port: (?P<it>['"]?\d+['"]?)$""", lambda _: "222:22"),
     Kind("misspelt variable", (TASKS, TEMPLATES), r"\{\{ (?P<it>\w{6,}) \}\}", typo),
+    Kind("unheard-of variable", (TASKS, TEMPLATES), r"\{\{ (?P<it>[a-z]+_\w+) \}\}", lambda it: it[::-1]),
     Kind(
         "missing attribute",
         (TASKS,),

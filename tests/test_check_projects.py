@@ -854,6 +854,104 @@ PROJECTS = {
         },
         [],
     ),
+    "variables among tasks": ({WEB: "- ping:", "roles/web/tasks/sizes/large.yml": "web_disks: {data: 4}"}, []),
+    "task without its dash": (
+        {WEB: "- ping:", "roles/web/tasks/more.yml": "name: Greet\nping:"},
+        ["error invalid-playbook"],
+    ),
+    "playbook that is broken as a whole": (
+        {"site.yml": "- hosts: a\n  vars:\n    a: 1\n    b:''\n    c:''\n"},
+        ["error invalid-playbook"],
+    ),
+    "template that fails on purpose": (
+        {WEB: RENDER, TEMPLATE: "{% if ansible_hostname %}{{ 'no issuer' / 0 }}{% endif %}"},
+        [],
+    ),
+    "modules that a build brings": ({**CLONE, WEB: "".join(f"- acme.site.{name}:\n" for name in "abcdef")}, []),
+    "module that a collection lacks": ({**CLONE, WEB: "- acme.site.port:\n"}, ["error unknown-module"]),
+    "playbooks that a build puts together": (
+        {"site.yml": "".join(f"- import_playbook: {name}.yml\n" for name in "abcdef")},
+        ["warning missing-file"],
+    ),
+    "wrong value in a test that ignores errors": (
+        {
+            WEB: "- file: {path: /a, state: '{{ web_state }}'}",
+            "roles/web/meta/argument_specs.yml": "argument_specs: {main: {options: {web_state: {choices: [absent]}}}}",
+            "roles/web/tests/test.yml": "- hosts: a\n  tasks:\n"
+            "  - {import_role: {name: web}, vars: {web_state: invalid}, ignore_errors: true}",
+        },
+        [],
+    ),
+    "file that is looked for first": (
+        {WEB: "- {stat: {path: more.yml}, register: more}\n- {include_tasks: more.yml, when: more.stat.exists}"},
+        [],
+    ),
+    "defaults that are included as a directory": (
+        {
+            **PROXY,
+            "ansible.cfg": "[defaults]\ninventory = hosts\n",
+            "hosts": "web1\n",
+            "site.yml": "- hosts: all\n  tasks:\n  - include_vars: {dir: roles/proxy/defaults}\n  "
+            + SHOW % "proxy_port",
+        },
+        [],
+    ),
+    "input that is laid over its defaults": (
+        {
+            DEFAULTS: "web_defaults: {auth: {a: 1}}",
+            TEMPLATE: "{% if auth is defined %}{{ web_defaults.auth | combine(auth) }}{% endif %}",
+        },
+        [],
+    ),
+    "input that is asserted through vars": (
+        {WEB: "- assert:\n    that:\n    - vars.api_url is defined\n    - api_url != ''"},
+        [],
+    ),
+    "group as a default of hosts": (
+        {**PROXY, "site.yml": "- hosts: \"{{ proxy_hosts | default('proxy_port') }}\"\n  tasks: [ping: ]"},
+        [],
+    ),
+    "list that only an assert loops over": (
+        {WEB: "- {assert: {that: item is mapping}, loop: '{{ web_sites }}'}"},
+        ["warning undefined-variable"],
+    ),
+    "lone names in a role beside a vault": (
+        {**VAULT, WEB: SHOW % "cache_size", "roles/web/tasks/a.yml": SHOW % "log_level", TEMPLATE: "{{ site_title }}"},
+        ["warning undefined-variable"] * 3,
+    ),
+    "template outside roles with the project's variables": (
+        {
+            "group_vars/all.yml": "{web_port: 1, web_root: /srv, web_user: www}",
+            "templates/a.j2": "{{ web_port }} {{ web_root }} {{ web_user }} {{ web_prot }}",
+        },
+        ["warning undefined-variable"],
+    ),
+    "result of an include that is skipped": (
+        {
+            DEFAULTS: "web_runtime: podman",
+            WEB: "- {include_tasks: docker.yml, when: web_runtime == 'docker'}\n" + SHOW % "docker_state.stdout",
+            "roles/web/tasks/docker.yml": "- {command: docker info, register: docker_state}",
+        },
+        ["warning undefined-variable"],
+    ),
+    "result under its old name in a guard": (
+        {
+            WEB: '- {tempfile: , register: scratch}\n- file: {path: "{{ scratch.path }}"}\n  when: temporary.path is defined'
+        },
+        ["warning undefined-variable"],
+    ),
+    "switch in a JSON template": (
+        {DEFAULTS: "web_debug: false", "roles/web/templates/a.json.j2": '{\n"debug": {{ web_debug }}\n}'},
+        ["warning python-in-json"],
+    ),
+    "switch in a Python template": (
+        {DEFAULTS: "web_debug: false", "roles/web/templates/a.py.j2": '{\n"debug": {{ web_debug }},\n}'},
+        [],
+    ),
+    "namespace with items": ({TEMPLATE: "{% set ns = namespace(items=[]) %}{{ ns.items }}", WEB: RENDER}, []),
+    "variables in JSON": ({"group_vars/all.json": '{"url": "{{ 1 + }}"}'}, ["error template-syntax"]),
+    "variables two levels below vars": ({"vars/prod/db.yml": "url: '{{ 1 + }}'"}, ["error template-syntax"]),
+    "template among files": ({WEB: "- ping:", "roles/web/files/a.j2": "{{ 1 + }}"}, ["warning template-syntax"]),
 }
 
 

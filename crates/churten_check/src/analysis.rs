@@ -93,9 +93,9 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
     });
     strangers::sort_out(session, project, &mut findings);
     // A baseline goes by the message, and has to hold wherever the project lies.
-    for root in project.roots.iter().map(|root| format!("`{}/", root.display())) {
+    for root in project.roots.iter().filter(|root| root.parent().is_some()) {
         for Finding { diagnostic, .. } in &mut findings {
-            diagnostic.message = diagnostic.message.replace(&root, "`");
+            diagnostic.message = relative_to(root, &diagnostic.message);
         }
     }
     // The text that has been checked is not the file's, so a fix would write the wrong one.
@@ -103,6 +103,15 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
         finding.fix.take_if(|fix| session.focus.is_none() && seen.damaged_files.contains(fix.span.path()));
     }
     findings
+}
+
+/// The message with `root` taken off the paths in it.
+fn relative_to(root: &Path, message: &str) -> String {
+    let mut message = message.replace(&format!("'{}'", root.display()), "'.'");
+    for before in ["`", "'", " "] {
+        message = message.replace(&format!("{before}{}/", root.display()), before);
+    }
+    message
 }
 
 /// What a playbook defines does not reach another that does not import it.

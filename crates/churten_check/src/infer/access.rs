@@ -24,6 +24,8 @@ pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &
     if matches!(&object.kind, ExprKind::Name(root) if root.as_str() == "loop") && infer.frame.is_in_loop {
         infer.report(missing_attribute::of_loop(name, || infer.locate(expr.at)));
     }
+    // What a template sets for itself may be a `namespace`, which has members of any name.
+    let is_local = guard::root(object).is_some_and(|root| infer.session.mentions.of(root).has(Usage::Local));
     let (object, key) = (infer.expr(object), Value::from(name));
     if ["items", "keys", "values"].contains(&name) && object.keys().contains(&key) {
         infer.report(missing_attribute::hidden_by_method(&object, name, infer.locate(expr.at)));
@@ -33,12 +35,15 @@ pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &
     let is_method = match of {
         Type::Str => types::method(&of, name).is_some(),
         Type::Map(_) => ["items", "keys", "values"].contains(&name),
+        // A dictionary's method comes before its key of the same name.
+        Type::Any if !object.is_undefined() && !is_local => ["items", "keys", "values"].contains(&name),
         _ => false,
     };
     if is_method {
         // `value.keys is defined` asks for the type, so this counts only where the member is needed.
         let finding = missing_attribute::uncalled_method(&object, name, infer.locate(expr.at));
-        return infer.missing(expr, Fault::Found(finding)).assumed_if(true);
+        let fault = if of == Type::Str { Fault::Found(finding) } else { Fault::Written(finding) };
+        return infer.missing(expr, fault).assumed_if(true);
     }
     read_member(infer, &object, &key, expr)
 }
@@ -136,7 +141,12 @@ fn of_skipped_task(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) ->
     let is_unguarded =
         infer.guard.has_fewer_conditions_than(&task.conditions) && !loops_over_subject_of(infer, &task.conditions);
     let is_exposed = match task.has_loop {
-        true => is_sure && !is_whole && infer.is_bound(subject) && task.interface.declares(name),
+        true => {
+            (is_sure || (is_unguarded && infer.guard.narrowing(subject).is_none()))
+                && !is_whole
+                && infer.is_bound(subject)
+                && task.interface.declares(name)
+        }
         false => is_whole && (is_sure || is_unguarded),
     };
     is_exposed.then(|| skipped_result::check(result, name, infer.locate(expr.at))).flatten()

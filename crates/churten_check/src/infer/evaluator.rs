@@ -18,6 +18,7 @@ use crate::model::guard::{self, Guard, Narrowing, Reach};
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::operand::Operand;
 use crate::model::place::Place;
+use crate::model::project;
 use crate::model::session::Session;
 use crate::model::state::State;
 use crate::model::words::Usage;
@@ -70,6 +71,8 @@ pub(crate) struct Infer<'a> {
 pub(super) struct Frame {
     pub source: Text,
     pub locals: Vec<(&'static str, Inferred)>,
+    /// Whether it is a file of its own, and no string in YAML.
+    pub is_file: bool,
     /// Whether whatever it prints becomes text.
     pub is_text: bool,
     /// Whether this is a macro's body, which sees its variables as they are when it is called.
@@ -91,8 +94,7 @@ pub(super) struct Frame {
 #[derive(Clone, Copy)]
 pub(super) struct Recursion {
     pub expression: fn(&mut Infer, &Expr) -> Inferred,
-    /// The flag says whether the template is a file.
-    pub template: fn(&mut Infer, &Template, bool) -> Inferred,
+    pub template: fn(&mut Infer, &Template) -> Inferred,
 }
 
 impl<'a> Infer<'a> {
@@ -144,7 +146,13 @@ impl<'a> Infer<'a> {
     pub fn report(&self, finding: impl Into<Option<Finding>>) {
         let finding: Option<Finding> = finding.into();
         // A test that waits for a failure gives wrong values on purpose, and only findings about values have notes.
-        let is_on_purpose = |finding: &Finding| self.state.expects_failure && !finding.diagnostic.notes.is_empty();
+        let is_of_test = |span: Option<Span>| span.is_some_and(|span| project::is_test(span.path()));
+        let is_on_purpose = |Finding { diagnostic, .. }: &Finding| {
+            (self.state.expects_failure && !diagnostic.notes.is_empty())
+                || (self.may_fail
+                    && !is_of_test(diagnostic.span)
+                    && diagnostic.notes.iter().any(|note| is_of_test(note.span)))
+        };
         if !self.is_probe {
             self.session.report(finding.filter(|finding| !is_on_purpose(finding)));
         }
@@ -236,7 +244,7 @@ impl<'a> Infer<'a> {
         let syntax = &self.session.inline_syntax;
         let Some(template) = self.parse(text, syntax::Form::Template, syntax) else { return Inferred::unknown() };
         let frame = Frame { source: text.clone(), is_words, ..Frame::default() };
-        let value = self.within(frame, |this| this.output_of(&template, false));
+        let value = self.within(frame, |this| this.output_of(&template));
         match text.cast() {
             Some(_) if value.is_undefined() => value,
             Some(Cast::Int) => Type::Int.into(),
@@ -409,6 +417,7 @@ impl<'a> Infer<'a> {
                     self.report(missing_attribute::check(&absence, reach, &self.session.mentions))
                 }
                 Fault::Found(finding) if reach != Reach::Speculative => self.report(finding),
+                Fault::Written(finding) => self.report(finding),
                 Fault::Found(_) | Fault::Excused => {}
             }
         }
@@ -484,8 +493,8 @@ impl<'a> Infer<'a> {
     }
 
     /// What a whole template gives. That of a file is not worked out.
-    pub(super) fn output_of(&mut self, template: &Template, is_file: bool) -> Inferred {
-        (self.recursion.template)(self, template, is_file)
+    pub(super) fn output_of(&mut self, template: &Template) -> Inferred {
+        (self.recursion.template)(self, template)
     }
 }
 

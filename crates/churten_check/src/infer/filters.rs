@@ -50,7 +50,7 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
         ("mandatory", _) => if_defined(infer, input),
         ("ternary", [then, otherwise]) => switches::choice(infer, input, then, Some(otherwise)),
         ("ternary", _) => {
-            peek_switch(infer, input);
+            switches::evaluate_switch(infer, input, None);
             apply(infer, function, input, filter)
         }
         ("map", []) => selections::map_attribute(infer, input, &filter.arguments),
@@ -140,7 +140,7 @@ fn check_guarded(infer: &Infer, missing: &Missing) {
             infer.session.names.borrow_mut().optional.insert((place.id(), name), place.clone());
         }
         Fault::Member(absence) => infer.report(missing_attribute::behind_guard(absence, &infer.session.mentions)),
-        Fault::Found(_) | Fault::Excused => {}
+        Fault::Found(_) | Fault::Written(_) | Fault::Excused => {}
     }
 }
 
@@ -243,6 +243,7 @@ fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], arg
         (name, [_, pattern, ..]) if invalid_pattern::is_taken_by(name) => {
             let locate = |position: usize| infer.locate(arguments.positional[position].at);
             infer.report(invalid_pattern::check(pattern, || locate(0)));
+            infer.report(invalid_pattern::backspace(&arguments.positional[0], &infer.frame.source));
             if let ("regex_replace", Some(replacement)) = (name, values.get(2)) {
                 infer.report(invalid_pattern::in_replacement(pattern, replacement, || locate(1)));
             }

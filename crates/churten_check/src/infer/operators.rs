@@ -23,6 +23,10 @@ pub(super) fn binary(infer: &mut Infer, operator: Operator, left: &Expr, right: 
         (Operator::Add, Type::Any, of) if *of != Type::Any => {
             infer.report(operand_types::added_to_list(left, &infer.operand(&two, right)));
         }
+        // `"give a port" / 0` is how a template fails on purpose.
+        (Operator::Divide, Type::Str, _) if matches!(right.kind, ExprKind::Literal(Value::Int(0))) => {
+            return Inferred::unknown();
+        }
         (Operator::Modulo, Type::Str, _) => return Type::Str.into(),
         // The keys of a dictionary count as a list here, and can be subtracted.
         (Operator::Subtract, Type::List(_), _) | (Operator::Subtract, _, Type::List(_)) => {

@@ -52,7 +52,10 @@ pub(crate) fn find_function(
         }
         Found::Unknown => {}
         Found::Nothing { is_certain } => {
-            session.report(unknown_plugin::finding(kind, name, &registry.names(), at(), is_certain))
+            let mut finding = unknown_plugin::finding(kind, name, &registry.names(), at(), is_certain);
+            // No tool brings a plugin that is named as one of the project's own variables is.
+            finding.stranger.take_if(|_| kind == PluginKind::Test && session.mentions.of(name).is_defined());
+            session.report(finding)
         }
     }
     None

@@ -10,15 +10,15 @@ use super::printed::Printed;
 use super::{calls, filters, switches, templates};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
-use crate::rules::{faulty_logic, loop_input, lost_assignment, parameter_type};
+use crate::rules::{faulty_logic, loop_input, lost_assignment, parameter_type, python_in_json};
 
 /// What a whole template gives. That of a file is not worked out.
-pub(super) fn run_template(infer: &mut Infer, template: &Template, is_file: bool) -> Inferred {
+pub(super) fn run_template(infer: &mut Infer, template: &Template) -> Inferred {
     if let Some(expr) = template.as_expression().filter(|_| !infer.frame.is_text) {
         return infer.expr(expr);
     }
     infer.frame.is_text |= gives_text(&template.body);
-    let mut output = Printed::new(is_file);
+    let mut output = Printed::new(infer.frame.is_file);
     let is_child = template.body.iter().any(|statement| matches!(statement, Statement::Extends(_)));
     infer.at_most(if is_child { Reach::Speculative } else { Reach::Certain }, |infer| {
         run_statements(infer, &template.body, &mut output)
@@ -67,6 +67,11 @@ fn print_value(infer: &mut Infer, expr: &Expr, output: &mut Printed) {
     let value = if infer.frame.is_text { infer.as_text(expr) } else { infer.strict(expr) };
     if let Some(before) = output.last_text().filter(|_| infer.frame.is_words && infer.has_firm_type(&value)) {
         infer.report(parameter_type::among_words(&infer.operand(&value, expr), before));
+    }
+    // A variable's text may be read as YAML later, and before 2.19 any text was read as Python if it could be.
+    let is_final = infer.open_variables.is_empty() && infer.assigning.is_none() && infer.is_in_task;
+    if !infer.frame.is_macro && (infer.frame.is_file || (is_final && infer.session.target.has_strict_templates())) {
+        infer.report(python_in_json::check(&infer.operand(&value, expr)));
     }
     output.print(value);
 }

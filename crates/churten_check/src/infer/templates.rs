@@ -1,5 +1,6 @@
 //! Template files.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use churten_source::{Diagnostic, Source, Span};
@@ -12,7 +13,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::looks;
 use crate::model::session::Session;
-use crate::model::{files, place, project, recovery};
+use crate::model::{files, place, project, recovery, words};
 use crate::rules::{lost_assignment, misplaced_braces, template_syntax};
 
 /// The variables that only a template file has.
@@ -48,18 +49,26 @@ pub(crate) fn stray_file(infer: &mut Infer, path: &Path) {
     }
 }
 
-/// Checks only that the templates parse, of those that no task has led to. Another tool may render them, with names
-/// and extensions of its own.
-pub(crate) fn check_syntax(session: &Session, paths: &[PathBuf]) {
+/// Whether most of what a template prints are the project's variables, so that it is hardly another tool's.
+pub(crate) fn prints_own_variables(session: &Session, path: &Path) -> bool {
+    const FEWEST: usize = 3;
+    let mentions = &session.mentions;
+    let printed: BTreeSet<&str> = words::printed(mentions.text_of(path)).filter(|name| name.contains('_')).collect();
+    let is_own = |name: &&&str| mentions.of(name).is_defined() || name.starts_with("ansible_");
+    let own = printed.iter().filter(is_own).count();
+    own >= FEWEST && own * 4 >= printed.len() * 3
+}
+
+/// Says whether a template parses. Another tool may render it, with extensions of its own.
+pub(crate) fn check_syntax(session: &Session, path: &Path) -> bool {
     let syntax = Syntax { extensions: Extensions::ALL, ..Syntax::FILE };
-    for path in paths.iter().filter(|path| !session.seen.borrow().templates.contains_key(*path)) {
-        let Some(error) = session.template_text(path).and_then(|text| syntax_error(&text, &syntax)) else { continue };
-        // Its name, or that of its directory.
-        let is_named_in = |text: &str| path.iter().rev().take(2).any(|part| text.contains(&*part.to_string_lossy()));
-        if !session.mentions.texts().any(|(_, text)| is_named_in(text) && may_treat_otherwise(text, path)) {
-            session.report(syntax_finding(session, error, false));
-        }
+    let Some(error) = session.template_text(path).and_then(|text| syntax_error(&text, &syntax)) else { return true };
+    // Its name, or that of its directory.
+    let is_named_in = |text: &str| path.iter().rev().take(2).any(|part| text.contains(&*part.to_string_lossy()));
+    if !session.mentions.texts().any(|(_, text)| is_named_in(text) && may_treat_otherwise(text, path)) {
+        session.report(syntax_finding(session, error, false));
     }
+    false
 }
 
 /// Whether some of these `tasks` may give the template other delimiters, or copy it as it is.
@@ -90,8 +99,14 @@ pub(super) fn template_file(infer: &mut Infer, name: &Inferred, syntax: &Syntax,
 /// Looks into a file that is used as it is, by `copy` or the lookup `file`.
 pub(crate) fn unrendered_file(infer: &Infer, name: &Inferred, span: Option<Span>) {
     let path = name.as_str().and_then(|written| infer.search_path.find("files", written).ok());
+    // A test reads a template to see what it says, and a plugin shows playbooks in its documentation.
+    let is_meant_as_it_is = |path: &PathBuf| {
+        path.extension().is_some_and(|extension| extension == "py")
+            || span.is_some_and(|span| project::is_test(span.path()))
+    };
     let is_small = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() < 1 << 16);
-    let text = path.filter(is_small).map(|path| files::text_of(&path)).filter(|text| !looks::like_playbook(text));
+    let text = path.filter(|path| !is_meant_as_it_is(path) && is_small(path)).map(|path| files::text_of(&path));
+    let text = text.filter(|text| !looks::like_playbook(text));
     let is_variable = |name: &str| name.contains('_') && infer.scope.definition(name).is_some();
     infer.report(text.and_then(|text| misplaced_braces::in_copied_file(&text, is_variable, span)));
 }
@@ -140,9 +155,16 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
         || syntax != &infer.session.file_syntax
         || text.lines().next().is_some_and(sets_delimiters);
     let is_macro = infer.frame.is_macro;
-    let frame =
-        Frame { source: text.clone(), locals, is_text: true, is_macro, has_other_delimiters, ..Frame::default() };
-    infer.within(frame, |infer| infer.output_of(&template, true));
+    let frame = Frame {
+        source: text.clone(),
+        locals,
+        is_file: true,
+        is_text: true,
+        is_macro,
+        has_other_delimiters,
+        ..Frame::default()
+    };
+    infer.within(frame, |infer| infer.output_of(&template));
 }
 
 fn syntax_finding(session: &Session, error: Diagnostic, is_certain: bool) -> Option<Finding> {

@@ -301,6 +301,8 @@ pub(crate) enum Fault {
     Member(Absence),
     /// It is reported unless the place is not reached.
     Found(Finding),
+    /// It holds whatever the values are, and so also in code that the known ones do not reach.
+    Written(Finding),
     Excused,
 }
 

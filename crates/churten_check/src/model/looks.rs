@@ -55,6 +55,20 @@ pub(super) fn like_nothing_but_tasks(text: &str) -> bool {
         || (keys().any(|key| key == "register") && keys().any(is_module))
 }
 
+/// Whether a file below a role's `tasks` holds variables, or is for another tool, such as a manifest for Kubernetes.
+pub(crate) fn like_data_among_tasks(path: &Path, text: &str) -> bool {
+    const OF_TASKS: [&str; 7] = ["block", "handlers", "hosts", "name", "tasks", "vars", "when"];
+    let has_line = |start: &str| text.lines().any(|line| line.starts_with(start));
+    let is_set_apart = ["tasks/files", "tasks/templates", "tasks/vars"].iter().any(|part| parent(path).ends_with(part));
+    // A task that has lost its dash is no data.
+    let is_task_key = |key: &str| OF_TASKS.contains(&key) || PluginKind::Module.builtin_names().contains(&key);
+    let has_variables = like_variables(text)
+        && path.ancestors().any(|directory| directory.ends_with("tasks"))
+        && path.file_stem().is_some_and(|stem| stem != "main")
+        && !text.lines().filter_map(|line| line.split_once(':')).any(|(key, _)| is_task_key(key));
+    has_line("apiVersion:") || ((is_set_apart || has_variables) && !has_line("- "))
+}
+
 fn is_module(name: &str) -> bool {
     name.len() > 4 && PluginKind::Module.builtin_names().contains(&name)
 }

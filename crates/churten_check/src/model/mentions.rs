@@ -196,6 +196,11 @@ impl Mentions {
         self.files_of(name).iter().map(|(file, _)| (&**file, &*self.texts[&**file]))
     }
 
+    /// Empty for a file that is not the project's.
+    pub fn text_of(&self, path: &Path) -> &str {
+        self.texts.get(path).map_or("", |text| text)
+    }
+
     pub fn texts_below(&self, directory: &Path) -> impl Iterator<Item = (&Path, &str)> {
         let from_there = self.texts.range(directory.to_owned()..).map(|(path, text)| (path.as_path(), &**text));
         from_there.take_while(move |(path, _)| path.starts_with(directory))

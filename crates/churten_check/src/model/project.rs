@@ -182,18 +182,19 @@ impl Project {
 
     /// A template or a list that nobody has named may well be another tool's, so it takes more to count here.
     fn scan_file(&mut self, path: PathBuf) {
-        if is_in_vars_directory(&path) && (is_yaml(&path) || path.extension().is_none() || is_named_as_host(&path)) {
+        let is_data = is_yaml(&path) || path.extension().is_none_or(|extension| extension == "json");
+        if is_in_vars_directory(&path) && (is_data || is_named_as_host(&path)) {
             self.vars_files.extend(path.is_file().then_some(path));
         } else if is_template(&path) {
             self.unnamed_templates.push(path);
         } else if is_yaml(&path) {
             let text = text_of(&path);
-            let is_among_tasks = path.ancestors().take(3).any(|part| part.ends_with("tasks"));
+            let is_below = |directory: &str| path.ancestors().take(3).any(|part| part.ends_with(directory));
             if looks::like_playbook(&text) {
                 self.playbooks.push(path);
-            } else if looks::like_tasks(&path, &text) && (is_among_tasks || looks::like_nothing_but_tasks(&text)) {
+            } else if looks::like_tasks(&path, &text) && (is_below("tasks") || looks::like_nothing_but_tasks(&text)) {
                 self.task_files.push(path);
-            } else if parent(&path).ends_with("vars") && looks::like_variables(&text) && !absent::is_sample(&path) {
+            } else if is_below("vars") && looks::like_variables(&text) && !absent::is_sample(&path) {
                 self.vars_files.push(path);
             }
         }
@@ -234,7 +235,7 @@ pub(crate) fn base_of(role: &Path) -> &Path {
     role.ancestors().find(|directory| directory.ends_with("roles")).map_or(parent(role), parent)
 }
 
-fn is_template(path: &Path) -> bool {
+pub(crate) fn is_template(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "j2" || extension == "jinja" || extension == "jinja2")
 }
 

@@ -13,7 +13,7 @@ use super::guard::{Guard, Reach};
 use super::inferred::Inferred;
 use super::mentions::Mentions;
 use super::wildcard::Wildcard;
-use super::words::Usage;
+use super::words::{self, Usage};
 
 #[derive(Clone)]
 pub(crate) struct State {
@@ -83,13 +83,20 @@ impl Unseen {
     pub fn in_file_named(template: &str) -> Self {
         let is_users_own =
             !template.contains("{{") || template.starts_with(['/', '~']) || Wildcard::of(template).fits_anything();
-        let is_of_hosts = template.contains("group_vars") || template.contains("host_vars");
-        match (is_users_own, is_of_hosts) {
-            (true, _) => Self::Anything,
-            (false, true) => Self::UsedAs(Usage::HostVariable),
-            (false, false) => Self::UsedAs(Usage::FileVariable),
+        if is_users_own { Self::Anything } else { Self::in_files_of(template) }
+    }
+
+    /// What the project's files define that are of the kind which `template` names.
+    pub fn in_files_of(template: &str) -> Self {
+        if template.contains("group_vars") || template.contains("host_vars") {
+            Self::UsedAs(Usage::HostVariable)
+        } else if template.contains("defaults/main") || template.trim_end_matches('/').ends_with("defaults") {
+            Self::UsedAs(Usage::RoleDefault)
+        } else {
+            Self::UsedAs(Usage::FileVariable)
         }
     }
+
     fn covers(&self, name: &str, mentions: &Mentions) -> bool {
         match self {
             Self::Anything => true,
@@ -207,6 +214,20 @@ impl State {
         for (name, earlier) in self.history[mark..].iter().filter(|(name, _)| done.insert(name)) {
             if let Some(latest) = self.variables.get_mut(name) {
                 *latest = latest.clone().or(earlier.as_ref());
+            }
+        }
+    }
+
+    /// Notes the conditions of an include for the variables that its tasks, since `mark`, were the first to set.
+    pub fn condition_since(&mut self, mark: usize, conditions: &[Value]) {
+        for (name, _) in self.history[mark..].iter().filter(|(_, earlier)| earlier.is_none()) {
+            let is_fallback = conditions.iter().any(|condition| words::has_word(&condition.to_text(), name));
+            if let Some(set) = self.variables.get_mut(name)
+                && set.conditions.is_empty()
+                && set.level == Level::SetFact
+                && !is_fallback
+            {
+                set.conditions = conditions.to_vec();
             }
         }
     }

@@ -307,7 +307,7 @@ fn scan_yaml(text: &str, at_top: Usage, visit: &mut Visit) {
         if key.is_none() && !content.starts_with('#') && !indented.starts_with('-') {
             continue;
         }
-        scan_value(&text[value_start..start], value_start, &parents, visit);
+        scan_value(&text[value_start..start], value_start, &parents, at_top, visit);
         value_start = start;
         if content.starts_with('#') {
             scan_comment(content, start, visit);
@@ -323,10 +323,10 @@ fn scan_yaml(text: &str, at_top: Usage, visit: &mut Visit) {
             block_column = text[value_start..line_end].trim_start().starts_with(['|', '>']).then_some(column);
         }
     }
-    scan_value(&text[value_start..], value_start, &parents, visit);
+    scan_value(&text[value_start..], value_start, &parents, at_top, visit);
 }
 
-fn scan_value(text: &str, base: usize, parents: &[(usize, &str)], visit: &mut Visit) {
+fn scan_value(text: &str, base: usize, parents: &[(usize, &str)], at_top: Usage, visit: &mut Visit) {
     let key_at = |depth: usize| parents.iter().rev().nth(depth).map_or("", |(_, key)| key);
     let named = match (key_at(0), key_at(1)) {
         ("register", _) => Some(Usage::Assigned),
@@ -342,7 +342,8 @@ fn scan_value(text: &str, base: usize, parents: &[(usize, &str)], visit: &mut Vi
         return scan_code(text, base, visit);
     }
     // What is written on one line, as in `vars: {port: 80}` or `set_fact: port=80`.
-    let mut of_keys = usage_below(key_at(0)).unwrap_or(Usage::Key);
+    let is_whole_file = parents.is_empty() && text.trim_start().starts_with('{');
+    let mut of_keys = if is_whole_file { at_top } else { usage_below(key_at(0)).unwrap_or(Usage::Key) };
     let is_label = key_at(0) == "tags" || (key_at(0) == "name" && text.trim().contains(' '));
     let mut outside = |text: &str, base: usize, visit: &mut Visit| {
         for (start, word) in words(text) {

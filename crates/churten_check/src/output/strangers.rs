@@ -7,9 +7,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use churten_loader::paths;
+use churten_loader::{FullName, paths};
 use churten_source::{Severity, Span};
 
+use crate::model::absent;
 use crate::model::finding::{Finding, Stranger};
 use crate::model::gaps::Gap;
 use crate::model::project::{self, Project};
@@ -30,6 +31,8 @@ const INPUTS_OF_FILE: usize = 8;
 const OVERWHELMING_INPUTS: usize = 20;
 /// In any project, so many that start with the name of the role that reads them are.
 const OWN_INPUTS: usize = 4;
+/// So many modules of one collection, or files of one playbook, are not all misspelt.
+const BROUGHT_BY_BUILD: usize = 6;
 
 /// Variables, each with the first place that reads it.
 type Inputs = BTreeMap<String, Span>;
@@ -43,6 +46,7 @@ pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<
     let mut given: BTreeSet<&'static str> = plugins.into_iter().map(|(rule, _)| rule).collect();
     // What brings a project's modules need not bring filters too.
     given.retain(|rule| is_any_widespread || setup::lacks_plugin_directory(&session.mentions, is_of_modules(rule)));
+    leave_out_vendored_modules(session, findings);
     let is_given_roles = setup::lacks_role_directory(&session.mentions);
     findings.retain(|finding| {
         let Some((kind, name)) = &finding.stranger else { return true };
@@ -60,6 +64,20 @@ pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<
     keep_isolated_doubts(session, findings);
     doubt_shared_files(findings);
     gather_inputs(session, findings);
+}
+
+/// A collection that lacks many of its own modules gets them from another when it is built.
+fn leave_out_vendored_modules(session: &Session, findings: &mut Vec<Finding>) {
+    let collections = session.loader.added_collections();
+    let own_module = |finding: &Finding| {
+        let name = finding.diagnostic.span.filter(|_| finding.rule() == unknown_module::RULE.name)?.text();
+        collections.iter().any(|own| FullName::parse(name).is_some_and(|full| full.collection == own)).then_some(name)
+    };
+    let missing: BTreeSet<&str> = findings.iter().filter_map(own_module).collect();
+    if missing.len() >= BROUGHT_BY_BUILD {
+        missing.iter().for_each(|name| session.note_gap(Gap::Plugin, (*name).to_owned()));
+        findings.retain(|finding| own_module(finding).is_none());
+    }
 }
 
 fn name_of(finding: &Finding, kind: Stranger) -> Option<&str> {
@@ -95,23 +113,29 @@ fn is_asked_of_users(session: &Session, finding: &Finding, written: &str) -> boo
         && readmes.any(|(_, text)| text.lines().any(|line| line.starts_with('#') && words::has_word(line, written)))
 }
 
-/// What a vault or a missing role defines is read here and there. A name that only one file reads, in a role whose
-/// other names are all accounted for, is a mistake.
+/// What a vault or a missing role defines is read here and there. A name that only one file reads is a mistake if the
+/// names around it are accounted for. The more names a project gets from outside, the more that takes.
 fn keep_isolated_doubts(session: &Session, findings: &mut Vec<Finding>) {
     let variable = |finding: &Finding| {
-        Some((
-            owner_of(file_of(finding)?),
-            name_of(finding, Stranger::Doubtful).or(name_of(finding, Stranger::Variable))?.to_owned(),
-        ))
+        let name = name_of(finding, Stranger::Doubtful).or(name_of(finding, Stranger::Variable))?;
+        Some((file_of(finding)?, name.to_owned()))
     };
-    let unexplained: BTreeSet<(&Path, String)> = findings.iter().filter_map(variable).collect();
-    let names: BTreeSet<&String> = unexplained.iter().map(|(_, name)| name).collect();
-    let most_in_role = if names.len() >= OVERWHELMING_INPUTS { 0 } else { OTHER_INPUTS - 1 };
+    let by_file: BTreeSet<(&Path, String)> = findings.iter().filter_map(variable).collect();
+    let by_owner: BTreeSet<(&Path, &String)> = by_file.iter().map(|(file, name)| (owner_of(file), name)).collect();
+    let names: BTreeSet<&String> = by_file.iter().map(|(_, name)| name).collect();
     findings.retain(|finding| {
         let Some((name, file)) = name_of(finding, Stranger::Doubtful).zip(file_of(finding)) else { return true };
-        let own = owner_of(file);
-        let in_role = unexplained.iter().filter(|(owner, _)| *owner == own).count();
-        let is_isolated = in_role <= most_in_role && session.mentions.files_using(name).count() == 1;
+        let owner = owner_of(file);
+        let in_owner = by_owner.iter().filter(|(other, _)| *other == owner).count();
+        let is_alone_in_file = by_file.iter().filter(|(other, _)| *other == file).count() == 1;
+        let is_lone_in_role = owner != file
+            && is_alone_in_file
+            && session.mentions.of(name).is_lone()
+            && !absent::looks_like_secret(name);
+        let is_isolated = match names.len() < OVERWHELMING_INPUTS {
+            true => is_lone_in_role || (in_owner < OTHER_INPUTS && session.mentions.files_using(name).count() == 1),
+            false => is_lone_in_role && in_owner == 1,
+        };
         if !is_isolated {
             session.note_gap(Gap::Inputs, name.to_owned());
         }
@@ -143,13 +167,18 @@ fn doubt_shared_files(findings: &mut [Finding]) {
         (!directory.exists()).then(|| directory.display().to_string())
     };
     let directories: Vec<Option<String>> = missing.iter().map(|finding| absent_directory(finding)).collect();
-    for (finding, directory) in missing.iter_mut().zip(&directories) {
-        let directory = directory
-            .as_ref()
-            .filter(|own| directories.iter().flatten().filter(|other| other == own).count() >= MANY_FILES);
-        if is_shared || directory.is_some() {
+    // Or one playbook lacks many, as it is put beside them when it is installed.
+    let files: Vec<Option<String>> =
+        missing.iter().map(|finding| Some(file_of(finding)?.display().to_string())).collect();
+    let if_common = |all: &[Option<String>], position: usize, fewest: usize| {
+        all[position].clone().filter(|_| all.iter().filter(|other| **other == all[position]).count() >= fewest)
+    };
+    for (position, finding) in missing.iter_mut().enumerate() {
+        let own = name_of(finding, Stranger::File).filter(|_| is_shared).map(str::to_owned);
+        let cause = if_common(&directories, position, MANY_FILES).or(own);
+        if let Some(cause) = cause.or(if_common(&files, position, BROUGHT_BY_BUILD)) {
             finding.diagnostic.severity = Severity::Warning;
-            finding.cause = directory.cloned().or(name_of(finding, Stranger::File).map(str::to_owned));
+            finding.cause = Some(cause);
         }
     }
 }

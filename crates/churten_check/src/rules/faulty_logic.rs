@@ -38,7 +38,7 @@ pub(crate) fn check(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> O
         return Some(RULE.finding(diagnostic.help("write the whole comparison on each side")));
     }
     let (message, help) = reads_undefined(left, joint, right)
-        .or_else(|| guards_namesake(left, joint, right))
+        .or_else(|| guards_namesake(left, joint, right, source))
         .or_else(|| contradicts(left, joint, right))
         .or_else(|| lone_word(left, joint, right))?;
     Some(RULE.finding(Diagnostic::warning(&message).at(syntax::locate(source, right.at)).help(help)).caused_by(message))
@@ -53,13 +53,13 @@ fn reads_undefined(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &
 }
 
 /// `ssh.vrfs is defined and console.vrfs is not none`
-fn guards_namesake(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &'static str)> {
+fn guards_namesake(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> Option<(String, &'static str)> {
     let (path, _) = definedness(left).filter(|(_, is_defined)| *is_defined && joint == Joint::And)?;
     let ExprKind::Not(negated) = &right.kind else { return None };
     let ExprKind::Test { input, test } = &negated.kind else { return None };
     let other = guard::path(input).filter(|_| test.name.as_str() == "none")?;
     let ((one, member), (two, other_member)) = (path.rsplit_once('.')?, other.rsplit_once('.')?);
-    (member == other_member && one != two)
+    (member == other_member && one != two && !source.contains(&format!("{other} is defined and {other} ")))
         .then(|| (format!("`{path}` is tested, but `{other}` is read"), "ask about the same one on both sides"))
 }
 

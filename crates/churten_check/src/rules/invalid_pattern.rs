@@ -1,5 +1,7 @@
 use churten_pystd::re;
 use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, Expr, ExprKind};
+use churten_value::{Text, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
@@ -41,6 +43,17 @@ pub(crate) fn check(pattern: &Inferred, span: impl FnOnce() -> Option<Span>) -> 
     Some(RULE.finding(
         pattern.explain(diagnostic.at(span())).help("mend it, or put `\\` before a sign that stands for itself"),
     ))
+}
+
+/// A string in a condition has its escapes read, unlike one between braces. `pattern` stands in `source`.
+pub(crate) fn backspace(pattern: &Expr, source: &Text) -> Option<Finding> {
+    if matches!(&pattern.kind, ExprKind::Literal(Value::Str(text)) if text.contains('\u{8}')) {
+        let diagnostic = Diagnostic::warning("here `\\b` is a backspace, not the edge of a word");
+        return Some(RULE.finding(diagnostic.at(syntax::locate(source, pattern.at)).help("double the backslash")));
+    }
+    let mut found = None;
+    pattern.for_each_child(|part| found = found.take().or_else(|| backspace(part, source)));
+    found
 }
 
 /// The text that takes the place of what `pattern` matches.

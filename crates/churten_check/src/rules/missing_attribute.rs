@@ -154,8 +154,8 @@ pub(crate) fn hidden_by_method(object: &Inferred, name: &str, span: Option<Span>
 }
 
 pub(crate) fn uncalled_method(object: &Inferred, name: &str, span: Option<Span>) -> Finding {
-    let diagnostic =
-        Diagnostic::warning(format!("`.{name}` is a method of {}, and is not called", object.kind())).at(span);
+    let kind = if object.outer_type() == Type::Str { "a string" } else { "a dictionary" };
+    let diagnostic = Diagnostic::warning(format!("`.{name}` is a method of {kind}, and is not called")).at(span);
     RULE.finding(object.explain(diagnostic).help(format!("write `.{name}()` to call it, or `['{name}']` for a key")))
 }
 
@@ -221,6 +221,9 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
         }
         _ if object.registration().is_some_and(is_of_items) && keys.iter().any(|key| key == "results") => {
             format!("each item has its own result: `….results | map(attribute='{name}')`")
+        }
+        _ if ["group", "owner", "user"].contains(&name) && keys.iter().any(|key| key == "pw_name") => {
+            "the owner's name is `pw_name`, and the group's `gr_name`".to_owned()
         }
         _ if object.is_fact() && name.contains('.') => "write each key in brackets of its own".to_owned(),
         Some(meant) if is_lone || object.registration().is_some() || LATER_FACTS.contains(&meant) => {

@@ -30,7 +30,8 @@ pub(crate) fn check(result: &Inferred, member: &str, span: Option<Span>) -> Opti
     let task = result.registration().filter(|_| !OF_SKIPPED.contains(&member))?;
     let name = &result.origin.as_ref()?.name;
     let (how, subject) = match (task.has_loop, task.is_skipped) {
-        (true, _) => ("skips an item", "item"),
+        (true, true) => ("skips an item", "item"),
+        (true, false) => ("may skip an item", "item"),
         (false, true) => ("is skipped", name.as_str()),
         (false, false) => ("may be skipped", name.as_str()),
     };

@@ -103,7 +103,15 @@ fn assertions(infer: &mut Infer, task: &Task, call: &ModuleCall) {
     let before = infer.guard.clone();
     match call.args.get("that").map(Value::as_items).unwrap_or_default() {
         // One template may give the whole list.
-        [only] if !only.is_plain() => drop(infer.needed(only, None)),
+        [only] if !only.is_plain() => {
+            let given = infer.needed(only, None).to_value().unwrap_or_default();
+            let is_written_out = |condition: &&Value| condition.span().is_some() && condition.as_str().is_some();
+            conditions::require(
+                infer,
+                &Vec::from_iter(given.as_items().iter().filter(is_written_out).cloned()),
+                task.span,
+            );
+        }
         conditions => conditions::require(infer, conditions, task.span),
     }
     infer.guard = before;

@@ -83,7 +83,8 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
             // The conditions of an `assert` need no braces, and a line for a file may hold any quote.
             if key != "that" {
                 session.report(misplaced_braces::check(session, text, span));
-                let is_free_text = ["content", "description", "line", "replace"].contains(&key)
+                let is_free_text = ["content", "description", "insertafter", "insertbefore", "line", "replace"]
+                    .contains(&key)
                     || key.ends_with("msg")
                     || key.contains('"');
                 if !is_free_text {

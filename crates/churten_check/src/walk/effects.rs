@@ -99,6 +99,10 @@ impl Effects {
     }
 
     fn note_written(&mut self, task: &Task, module: &Module, args: &[Argument]) {
+        // A file that is looked for first is known to be missing at times, like one that is yet to be written.
+        if module.builtin == "stat" {
+            self.written_files.extend(written_name(task, args, "path").filter(|path| !path.starts_with("{{")));
+        }
         for key in ["dest", "path"].into_iter().filter(|_| !["find", "slurp", "stat"].contains(&module.builtin)) {
             let Some(path) = written_name(task, args, key) else { continue };
             let is_in_project = ["playbook_dir", "role_path", "inventory_dir"].iter().any(|start| path.contains(start));
@@ -118,7 +122,9 @@ impl Effects {
         }
         // Items of the wrong type stop the play here, so later tasks never see them.
         let tests_types = infer.guard.narrowed[start..].iter().any(|(_, narrowing)| *narrowing == Narrowing::Tested);
-        if let Some(list) = looped_variable(task).filter(|_| tests_types) {
+        if let Some(list) = looped_variable(task).filter(|_| tests_types)
+            && variables::read_variable(infer, list).is_some()
+        {
             self.assignments.push((list.into(), Inferred::unknown(), Level::SetFact));
         }
         let forbidden = &infer.session.names.borrow().forbidden;

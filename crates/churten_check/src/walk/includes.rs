@@ -23,7 +23,6 @@ use crate::model::project;
 use crate::model::session::Session;
 use crate::model::state::Unseen;
 use crate::model::wildcard::Wildcard;
-use crate::model::words::Usage;
 use crate::rules::missing_file::{self, Search};
 
 pub(super) enum Resolved {
@@ -188,5 +187,5 @@ fn variables_of_unknown_file(task: &Task) -> Unseen {
     let Action::Module(call) = &task.action else { return Unseen::Anything };
     let written = ["file", "dir", RAW_PARAMS].iter().find_map(|key| call.args.get_str(key)).unwrap_or_default();
     let is_searched = written.contains("first_found") || task.looping.is_some() || call.args.contains_key("dir");
-    if is_searched { Unseen::UsedAs(Usage::FileVariable) } else { Unseen::in_file_named(written) }
+    if is_searched { Unseen::in_files_of(written) } else { Unseen::in_file_named(written) }
 }

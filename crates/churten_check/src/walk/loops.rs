@@ -77,8 +77,9 @@ pub(super) fn check_use(infer: &Infer, task: &Task, looping: &Loop, module: &str
         && task.register.is_empty()
         && !call.args.values().chain(task.vars.iter().flat_map(Map::values)).any(may_hide_use);
     // A loop over a variable may stand for the condition that it has items.
-    let is_harmless =
-        looping.items.as_str().is_some() && (module == "set_fact" || looping.lookup.as_deref() == Some("dict"));
+    let is_harmless = looping.items.as_str().is_some_and(|written| {
+        module == "set_fact" || looping.lookup.as_deref() == Some("dict") || written.contains("'equalto'")
+    });
     if is_in_sight && !is_read && !is_harmless {
         infer.report(idle_loop::unread(looping, &item));
     }

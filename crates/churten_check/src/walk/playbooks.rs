@@ -18,10 +18,9 @@ use crate::infer::evaluator::Infer;
 use crate::infer::{infer_at, templates};
 use crate::model::guard::Reach;
 use crate::model::looks;
-use crate::model::project::{Project, base_of};
+use crate::model::project::{self, Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
-use crate::model::{files, project};
 
 pub(crate) fn walk_project(session: &Session, project: &Project) {
     let walker = &mut Walker {
@@ -48,7 +47,7 @@ pub(crate) fn walk_project(session: &Session, project: &Project) {
     for role in project.roles.iter().filter(|role| !was_walked(walker, role)) {
         outside_any_play(session, &role.join("tasks"), |infer| files_of_role(infer, role));
     }
-    templates::check_syntax(session, &project.unnamed_templates);
+    project.unnamed_templates.iter().for_each(|file| unnamed_template(session, file));
     for file in &project.vars_files {
         outside_any_play(session, file, |infer| drop(definitions::check_file(infer, file)));
     }
@@ -59,7 +58,8 @@ pub(crate) fn walk_project(session: &Session, project: &Project) {
 
 fn mend_files(session: &Session, project: &Project) {
     let of_roles = |parts| project.roles.iter().flat_map(move |role| session.listings.data_files(role, parts));
-    let code_of_roles = of_roles(&["tasks", "handlers", "meta"][..]).filter(|file| !is_data(file));
+    let code_of_roles = of_roles(&["tasks", "handlers", "meta"][..])
+        .filter(|file| !looks::like_data_among_tasks(file, session.mentions.text_of(file)));
     for file in project.playbooks.iter().chain(&project.task_files).cloned().chain(code_of_roles) {
         loading::mend(session, &file, true);
     }
@@ -121,6 +121,10 @@ fn imports_of(walker: &Walker, playbook: &Path) -> Vec<PathBuf> {
 
 fn walk_playbook(walker: &mut Walker, path: &Path) {
     let contents = walker.session.loader.load(path).unwrap_or_default();
+    // What has kept all of it from being read is reported already.
+    if contents.is_none() && walker.session.seen.borrow().damaged_files.contains(path) {
+        return;
+    }
     if contents.span().is_some_and(|span| walker.session.seen.borrow().playbooks.contains(&span.source)) {
         return;
     }
@@ -155,21 +159,13 @@ fn rest_of_role(walker: &mut Walker, role: &Path) {
             continue;
         }
         // People keep a playbook that tries the role among its tasks.
-        if looks::like_playbook(&files::text_of(&file)) {
+        let text = walker.session.mentions.text_of(&file);
+        if looks::like_playbook(text) {
             walk_playbook(walker, &file);
-        } else if !is_data(&file) {
+        } else if !looks::like_data_among_tasks(&file, text) {
             role_alone(walker, role, file.strip_prefix(&directory).ok());
         }
     }
-}
-
-/// Whether a file below a role's `tasks` is one for another tool, such as a manifest for Kubernetes.
-fn is_data(file: &Path) -> bool {
-    let text = files::text_of(file);
-    let has_line = |start: &str| text.lines().any(|line| line.starts_with(start));
-    let is_set_apart =
-        ["tasks/files", "tasks/templates", "tasks/vars"].iter().any(|part| paths::parent(file).ends_with(part));
-    has_line("apiVersion:") || (is_set_apart && !has_line("- "))
 }
 
 /// `entry` is a task file other than `main`, which is meant to be reached with variables that it lacks here.
@@ -203,6 +199,21 @@ fn files_of_role(infer: &mut Infer, role: &Path) {
         if is_wanted(session, &file) && !session.seen.borrow().templates.contains_key(&file) {
             templates::stray_file(infer, &file);
         }
+    }
+    for file in session.listings.below(&role.join("files")).iter().filter(|file| project::is_template(file)) {
+        if is_wanted(session, file) && !session.seen.borrow().templates.contains_key(file) {
+            templates::check_syntax(session, file);
+        }
+    }
+}
+
+/// A template outside any role may be another tool's, or be rendered by a role that is not installed.
+fn unnamed_template(session: &Session, file: &Path) {
+    if session.seen.borrow().templates.contains_key(file) {
+        return;
+    }
+    if templates::check_syntax(session, file) && templates::prints_own_variables(session, file) {
+        outside_any_play(session, file, |infer| templates::stray_file(infer, file));
     }
 }
 

@@ -67,6 +67,10 @@ fn walk_inclusion(run: &mut Run, task: &Arc<Task>, inclusion: &Inclusion) {
     }
     if !is_certain {
         run.state.doubt_since(mark);
+        if task.looping.is_none() && guard.reach != Reach::Speculative && !run.state.is_guessing {
+            let own = if inclusion.guard.reach == Reach::Speculative { &task.keywords.when[..] } else { &[] };
+            run.state.condition_since(mark, &[&inclusion.guard.conditions[..], own].concat());
+        }
     }
     run.state.guard = guard;
     run.state.loop_variables.truncate(loop_variables);

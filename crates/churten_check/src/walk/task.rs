@@ -44,12 +44,7 @@ pub(super) fn check(run: &mut Run, task: &Arc<Task>) -> Vec<Inclusion> {
 
 fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effects {
     let mut infer = infer_at(run.session, scope, &run.state, &task.search_path);
-    let ignores_errors = keywords::switch(task, Keyword::IgnoreErrors) == Some(true);
-    infer.is_probe = !task.register.is_empty()
-        && match is_integration_test(task) {
-            true => ignores_errors || !task.failed_when.is_empty(),
-            false => ignores_errors && ["assert", "debug", "set_fact"].contains(&module.builtin),
-        };
+    infer.is_probe = is_probe(run, task, module);
     infer.is_in_task = true;
     infer.may_fail = keywords::may_fail(task);
     if !run.is_first_host && keywords::runs_once(task) {
@@ -93,9 +88,19 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
     }
 }
 
-/// A collection's tests give wrong arguments on purpose.
-fn is_integration_test(task: &Task) -> bool {
-    task.span.is_some_and(|span| project::is_integration_test(span.path()))
+/// Whether the task is there to see if it fails. Tests give wrong arguments on purpose.
+fn is_probe(run: &Run, task: &Task, module: &Module) -> bool {
+    let ignores_errors = keywords::switch(task, Keyword::IgnoreErrors) == Some(true);
+    if module.builtin == "validate_argument_spec" {
+        return ignores_errors && run.play.span.is_some_and(|span| project::is_test(span.path()));
+    }
+    if task.register.is_empty() {
+        return false;
+    }
+    match task.span.is_some_and(|span| project::is_integration_test(span.path())) {
+        true => ignores_errors || !task.failed_when.is_empty(),
+        false => ignores_errors && ["assert", "debug", "set_fact"].contains(&module.builtin),
+    }
 }
 
 fn call(run: &Run, infer: &mut Infer, task: &Task, module: &Module, effects: &mut Effects) {

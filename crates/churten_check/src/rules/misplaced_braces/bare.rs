@@ -71,11 +71,12 @@ pub(crate) fn name_as_value(session: &Session, key: &str, value: &Value, span: O
 
 /// Whether a variable is likely to hold the name of something.
 fn names_something(variable: &str) -> bool {
-    const WORDS: [&str; 13] = [
+    const WORDS: [&str; 14] = [
         "user",
         "fact",
         "group",
         "groups",
+        "hosts",
         "key",
         "keys",
         "name",
@@ -102,14 +103,12 @@ pub(crate) fn quoted_fallback(
     fallback: &Expr,
     span: impl FnOnce() -> Option<Span>,
 ) -> Option<Finding> {
-    let (ExprKind::Name(input), ExprKind::Literal(Value::Str(name))) = (&input.kind, &fallback.kind) else {
-        return None;
-    };
-    let (input, mention) = (input.as_str(), session.mentions.of(name));
+    let ExprKind::Literal(Value::Str(name)) = &fallback.kind else { return None };
+    let (input, mention) = (guard::root(input)?, session.mentions.of(name));
     let is_meant = name.split_once('_').is_some_and(|(first, _)| input.split('_').next() == Some(first))
         && input != name.as_str()
         && !names_something(input)
-        && (mention.is_defined() || mention.has(Usage::InManual));
+        && (mention.is_defined() || mention.has(Usage::InManual) || name.ends_with("_default"));
     is_meant.then(|| {
         let diagnostic = Diagnostic::warning(format!("the default is the text \"{name}\", not the variable"));
         RULE.finding(diagnostic.at(span()).help("remove the quotes")).caused_by(name)

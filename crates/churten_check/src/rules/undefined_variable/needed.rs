@@ -92,7 +92,7 @@ impl Judge<'_> {
                 Some(stranger(Stranger::Variable, help))
             }
             _ if !is_input
-                && need.lack != Lack::Loose
+                && (need.lack != Lack::Loose || is_lone)
                 && !need.file().is_some_and(project::is_test)
                 && !self.is_likely_from_elsewhere(name, need) =>
             {
@@ -159,6 +159,6 @@ fn tested_with_its_start(name: &str, need: &Need) -> Option<&'static str> {
     let question = format!(".{name} is defined");
     span.source.get().text()[..span.range().start].lines().rev().take(LINES).find_map(|line| {
         let end = line.find(&question)? + 1 + name.len();
-        line[..end].rsplit([' ', '(']).next()
+        line[..end].rsplit([' ', '(']).next().filter(|path| !path.starts_with("vars."))
     })
 }

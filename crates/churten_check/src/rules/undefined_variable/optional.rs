@@ -51,6 +51,7 @@ impl Judge<'_> {
             |word: &&str| *word != name && word.eq_ignore_ascii_case(name) && word.get(1..) == name.get(1..);
         let nearby = || {
             let meant = self.meant_with_prefix(name, place).or_else(|| self.used_beside(name, place));
+            let meant = meant.or_else(|| self.result_with_same_member(name, place));
             meant.or_else(|| words::split(&place.source).find(is_in_other_case))
         };
         let typo = || {
@@ -95,6 +96,16 @@ impl Judge<'_> {
         })
     }
 
+    /// `archive` for `when: backup.path is defined`, in a task that needs `archive.path`.
+    fn result_with_same_member(&self, name: &str, place: &Place) -> Option<&'static str> {
+        const LINES: usize = 5;
+        let member = place.source.trim().strip_prefix(name)?.strip_suffix(" is defined")?;
+        let span = place.span().filter(|_| member.starts_with('.'))?;
+        let around = span.source.get().text().lines().skip(span.line().saturating_sub(LINES + 1)).take(2 * LINES);
+        let mut owners = around.filter_map(|line| line.split_once(&format!("{member} }}}}"))?.0.rsplit(' ').next());
+        owners.find(|other| self.session.mentions.of(other).is_only(Usage::Assigned))
+    }
+
     /// `web_title` for `{% if title is defined %}{{ web_title }}`, where nothing has a use for the value of `title`.
     fn guarded_in_its_place(&self, name: &str, place: &Place) -> Option<&'static str> {
         let span = place.span().filter(|_| self.session.mentions.files_using(name).count() == 1)?;
@@ -119,13 +130,12 @@ impl Judge<'_> {
 fn tested_without_its_start(name: &str, place: &Place) -> Option<&'static str> {
     let span = place.span()?;
     let (_, body) = span.source.get().text()[span.range().end..].strip_prefix(" is defined")?.split_once("%}")?;
-    let printed = body
-        .split("{% e")
-        .next()?
-        .split("{{")
-        .skip(1)
-        .filter_map(|rest| rest.trim_start().split(|sign| !words::is_word_character(sign) && sign != '.').next());
-    let printed: Vec<&str> = printed.filter(|path| path.contains(name)).collect();
+    let codes = body.split("{% e").next()?.split("{{").skip(1).filter_map(|rest| rest.split("}}").next());
+    let paths = |code: &'static str| code.trim_start().split(|sign| !words::is_word_character(sign) && sign != '.');
+    if codes.clone().flat_map(paths).any(|path| path == name) {
+        return None;
+    }
+    let printed: Vec<&str> = codes.filter_map(|code| paths(code).next()).filter(|path| path.contains(name)).collect();
     let has_start = |path: &&str| path.strip_suffix(name).is_some_and(|start| start.ends_with(['.', '_']));
     printed.first().copied().filter(|_| printed.iter().all(has_start))
 }

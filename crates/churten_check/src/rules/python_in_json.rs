@@ -1,0 +1,56 @@
+use churten_source::Diagnostic;
+use churten_value::Type;
+
+use super::rule::Rule;
+use crate::model::finding::Finding;
+use crate::model::operand::Operand;
+use crate::model::place;
+
+pub(super) const RULE: Rule = Rule {
+    name: "python-in-json",
+    summary: "A boolean or a list that is printed into JSON as Python writes it.",
+    details: "A template prints `True` and `['a']`, and JSON takes neither. This is reported for a member's whole \
+        value, in a template with `.json` in its name, and in other text that is no Python where a comma follows.",
+    mistake: r#"- copy:
+    dest: /etc/app.json
+    content: |
+      {
+        "debug": {{ app_debug }},
+        "port": 80
+      }
+  vars: {app_debug: false}"#,
+    fixed: r#"- copy:
+    dest: /etc/app.json
+    content: |
+      {
+        "debug": {{ app_debug | to_json }},
+        "port": 80
+      }
+  vars: {app_debug: false}"#,
+};
+
+/// A value that a template prints among other text.
+pub(crate) fn check(printed: &Operand) -> Option<Finding> {
+    let is_spelt_otherwise = match printed.value.to_type() {
+        Type::Bool => true,
+        Type::List(item) => *item == Type::Str,
+        _ => false,
+    };
+    let span = is_spelt_otherwise.then(|| printed.span())??;
+    let (before, after) = place::line_of(span).split_once(span.text())?;
+    let key = before.trim().strip_suffix("{{")?.trim_end();
+    let rest = after.trim().strip_prefix("}}")?;
+    let name = span.path().file_name()?.to_str()?;
+    let has_kind = |kinds: &[&str]| name.split('.').skip(1).any(|part| kinds.contains(&part));
+    let is_json = match rest {
+        "," => has_kind(&["json", "yaml", "yml"]),
+        "" => has_kind(&["json"]),
+        _ => false,
+    };
+    (is_json && key.starts_with('"') && key.ends_with("\":")).then(|| {
+        let diagnostic =
+            Diagnostic::warning(format!("{} is printed as Python writes it, which is no JSON", printed.value.kind()));
+        let help = format!("write `{} | to_json`", printed.text());
+        RULE.finding(printed.blame(diagnostic).help(help)).caused_by(span.path().display())
+    })
+}
