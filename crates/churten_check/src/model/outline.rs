@@ -18,7 +18,8 @@ pub(crate) fn may_have_key(mentions: &Mentions, parent: &str, key: &str) -> bool
             )
         })
     };
-    mentions.texts().filter(|(_, text)| text.contains(key) && text.contains(parent)).any(|(path, text)| {
+    let texts = mentions.texts_using(key).chain(mentions.texts_using(parent));
+    texts.filter(|(_, text)| text.contains(key) && text.contains(parent)).any(|(path, text)| {
         let is_prose = matches!(FileKind::of(path), Some(FileKind::Manual | FileKind::Python));
         let is_built =
             quoted.iter().any(|key| text.contains(&format!("{key}:")) || text.contains(&format!("{key} in ")));

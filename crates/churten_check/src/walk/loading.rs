@@ -119,7 +119,10 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
 
     let finding = missing_file::finding(fault, written, !may_be_elsewhere);
     let finding = finding.about_stranger(if may_be_elsewhere { Stranger::Role } else { Stranger::File }, written);
-    session.report(if is_role { finding.caused_by(written) } else { finding });
+    session.report(match file.filter(|_| !is_role) {
+        Some(file) => finding.caused_by(paths::resolve(written, paths::parent(file)).display()),
+        None => finding.caused_by(written),
+    });
 }
 
 /// Whether the fault suggests a name that `written` may be a slip for, and not only one that begins as it does.

@@ -40,6 +40,7 @@ pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried,
             is_first_host: position == 0,
             environment_reach: Cell::new(None),
             host: kind.as_ref().map(|kind| kind.first),
+            last_connection: None,
         };
         walk_sections(&mut run);
         ends.push((run.state, kind.map(|kind| kind.hosts)));

@@ -1,6 +1,7 @@
 //! The state of the walk through one play, for one kind of host.
 
 use std::cell::{Cell, RefCell};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use churten_inventory::HostId;
@@ -44,6 +45,14 @@ pub(super) struct Run<'a, 'w> {
     /// The surest reach at which the play's own `environment` has been checked.
     pub environment_reach: Cell<Option<Reach>>,
     pub host: Option<HostId>,
+    pub last_connection: Option<Connection>,
+}
+
+/// What decides, within one play, how a task reaches its host.
+#[derive(Clone, PartialEq)]
+pub(super) struct Connection {
+    pub role: Option<PathBuf>,
+    pub keywords: [Option<Value>; 4],
 }
 
 impl Run<'_, '_> {

@@ -8,7 +8,7 @@ use churten_vars::HostScope;
 
 use super::effects::{Effects, Inclusion};
 use super::module::Module;
-use super::run::Run;
+use super::run::{self, Run};
 use super::{arguments, definitions, keywords, loops, outcome};
 use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, infer_at, python};
@@ -33,13 +33,31 @@ pub(super) fn check(run: &mut Run, task: &Arc<Task>) -> Vec<Inclusion> {
     let around = run.state.guard.reach;
     run.state.guard.reach = around.max(run.state.reach_after_exits(task));
     let module = Module::of(run.session, task);
-    python::check_python_of_connection(run.session, task, &scope);
+    if is_new_connection(run, task) {
+        python::check_python_of_connection(run.session, task, &scope);
+    }
     let mut effects = evaluate(run, task, &module, &scope);
     run.notifications.append(&mut effects.notifications);
     let inclusions = std::mem::take(&mut effects.inclusions);
     outcome::apply(run, task, &module, effects);
     run.state.guard.reach = around;
     inclusions
+}
+
+/// Whether the task may reach its host in another way than the tasks before it.
+fn is_new_connection(run: &mut Run, task: &Task) -> bool {
+    use Keyword::{Become, BecomeMethod, BecomeUser, Connection};
+    let connection = run::Connection {
+        role: task.role.as_ref().map(|scope| scope.role.path.clone()),
+        keywords: [Connection, Become, BecomeMethod, BecomeUser]
+            .map(|keyword| task.keywords.get(keyword).first().cloned()),
+    };
+    let of_role = task.role.iter().flat_map(|scope| [&scope.role.params, &scope.role.call_vars]);
+    let mut names = task.vars.iter().chain(task.include_params.iter()).chain(of_role).flat_map(Map::names);
+    if names.any(|name| name.starts_with("ansible_")) {
+        return true;
+    }
+    run.last_connection.replace(connection.clone()) != Some(connection)
 }
 
 fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effects {

@@ -226,7 +226,8 @@ impl Map {
     pub fn merge(&mut self, other: &Map) {
         for (key, slot) in other.0.slots.iter() {
             let value = match (self.lookup(key), &slot.value) {
-                (Some(Value::Map(ours)), Value::Map(theirs)) => {
+                // A role's defaults come again with each role that depends on it.
+                (Some(Value::Map(ours)), Value::Map(theirs)) if !ours.ptr_eq(theirs) => {
                     let mut merged = ours.clone();
                     merged.merge(theirs);
                     merged.into()
