@@ -952,6 +952,77 @@ PROJECTS = {
     "variables in JSON": ({"group_vars/all.json": '{"url": "{{ 1 + }}"}'}, ["error template-syntax"]),
     "variables two levels below vars": ({"vars/prod/db.yml": "url: '{{ 1 + }}'"}, ["error template-syntax"]),
     "template among files": ({WEB: "- ping:", "roles/web/files/a.j2": "{{ 1 + }}"}, ["warning template-syntax"]),
+    "task on one line that names hosts": (
+        {WEB: "- {import_tasks: hosts.yml, tags: hosts}", "roles/web/tasks/hosts.yml": "- ping:"},
+        [],
+    ),
+    "role with the name of a playbook": (
+        {"proxy.yml": PLAY % "proxy", "ansible.cfg": "[defaults]\nroles_path = galaxy\n"},
+        [],
+    ),
+    "role below the name of its repository": (
+        {
+            ".git/HEAD": "",
+            "web/tasks/main.yml": "- include_role: {name: common/proxy}",
+            "proxy/tasks/main.yml": "- ping:",
+        },
+        [],
+    ),
+    "program with the name of its task file": (
+        {WEB: "- import_tasks: prober.yml", "roles/web/tasks/prober.yml": "- copy: {src: prober, dest: /a}"},
+        ["warning missing-file"],
+    ),
+    "variables for SOPS": (
+        {
+            "ansible.cfg": "[defaults]\ninventory = hosts\n",
+            "hosts": "web1\n",
+            "group_vars/all.sops.yaml": "token: ENC[1]",
+        },
+        [],
+    ),
+    "result with a member like its loop's variable": (
+        {
+            "ansible.cfg": NO_COLLECTIONS,
+            WEB: "- {acme.cloud.image_info: , loop: [a], loop_control: {loop_var: image}, register: found}\n"
+            + SHOW % 'found.results | map(attribute="images")',
+        },
+        [],
+    ),
+    "item that a table of commands reads": (
+        {
+            "roles/web/vars/main.yml": "commands: {apt: 'enable {{ item }}'}",
+            WEB: "- {command: '{{ commands[ansible_pkg_mgr] }}', loop: [a, b]}",
+        },
+        [],
+    ),
+    "input behind a switch that a task derives from it": (
+        {
+            WEB: "- set_fact: {has_users: false}\n- {set_fact: {has_users: true}, when: web_users is defined}\n"
+            "- {debug: {msg: '{{ web_users }}'}, when: has_users}"
+        },
+        [],
+    ),
+    "default that only a comment shows": (
+        {
+            "group_vars/all.yml": "".join(f"web_{name}: 1\n" for name in "abcdefghij"),
+            "etc/globals.yml": "".join(f"#web_{name}: 1\n" for name in [*"abcdefghij", "replicas"]),
+            WEB: SHOW % "web_replicas",
+        },
+        ["warning undefined-variable"],
+    ),
+    "default of a copied role with a prefix of its own": (
+        {
+            **PROXY,
+            DEFAULTS: "".join(f"site_{name}: 1\n" for name in ["port", "root", "user"])
+            + "site_url: '{{ proxy_port }}'",
+            WEB: "- ping:",
+        },
+        ["warning undefined-variable"],
+    ),
+    "item behind a guard in a loop with another name": (
+        {WEB: "- {debug: {var: site}, loop: [{a: 1}], loop_control: {loop_var: site}, when: item.a is defined}"},
+        ["warning undefined-variable"],
+    ),
 }
 
 

@@ -46,9 +46,12 @@ impl Loader {
             None => {
                 let places = directories.iter().map(|directory| directory.display().to_string());
                 let places: Vec<String> = collections.iter().cloned().chain(places).collect();
+                let roles_in = |directory: &PathBuf| {
+                    Vec::from_iter(paths::names_in(directory).into_iter().filter(|name| directory.join(name).is_dir()))
+                };
                 Err(Diagnostic::error(format!("The role '{name}' was not found in: {}", places.join(":")))
                     .category(Category::NotFound)
-                    .suggest(name, directories.iter().flat_map(|directory| paths::names_in(directory))))
+                    .suggest(name, directories.iter().flat_map(roles_in)))
             }
         }
     }

@@ -11,12 +11,13 @@ use crate::model::guard::{self, Narrowing, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::{types, words};
 use crate::rules::faulty_logic::{self, Joint};
-use crate::rules::non_boolean_condition;
+use crate::rules::{non_boolean_condition, yaml_surprise};
 
 /// Checks conditions that must all hold, and goes on as if they did. `span` stands in where one has no place.
 pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span>) {
     conditions.windows(2).for_each(|pair| infer.report(check_neighbours(&pair[0], &pair[1])));
     for condition in conditions {
+        infer.report(yaml_surprise::run_on_condition(condition));
         infer.steps = 0;
         let truth = truth_of(infer, condition, span);
         match truth {

@@ -171,6 +171,11 @@ impl<'a> Infer<'a> {
         self.state.may_define(name, &self.session.mentions) || self.session.has_hidden_variables()
     }
 
+    /// The variable's value as it is written.
+    pub fn definition_of(&self, name: &str) -> Option<Value> {
+        self.scope.definition(name).map(|definition| definition.value)
+    }
+
     /// Looks at a value that becomes text, which shows if YAML has read it as a number or a boolean.
     pub fn check_as_text(&self, value: &Inferred) {
         self.report(float_version::as_text(value).or_else(|| yaml_surprise::as_text(value)));
@@ -490,6 +495,10 @@ impl<'a> Infer<'a> {
     /// Whether the task's own loop binds the name, and not that of an include around it.
     pub(super) fn is_own_item(&self, name: &str) -> bool {
         self.is_bound(name) && self.state.loop_variables.iter().all(|(outer, _)| outer != name)
+    }
+
+    pub(super) fn has_own_loop(&self) -> bool {
+        self.bound.iter().any(|(name, _)| self.is_own_item(name))
     }
 
     /// What a whole template gives. That of a file is not worked out.

@@ -11,6 +11,7 @@ use super::printed::concatenation;
 use super::{collections, operators, plugins, selections, switches};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
+use crate::model::names::Lack;
 use crate::model::trials::Trial;
 use crate::rules::faulty_logic;
 use crate::rules::{filter_input, float_version, invalid_pattern, misplaced_braces, missing_attribute};
@@ -136,6 +137,12 @@ fn optional(infer: &mut Infer, expr: &Expr) -> Inferred {
 /// A guard hides a misspelt name for good.
 fn check_guarded(infer: &Infer, missing: &Missing) {
     match &missing.fault {
+        // The task's own loop has another name for its item.
+        Fault::Variable { name: "item", place, lack: Lack::NoLoop }
+            if infer.has_own_loop() && infer.open_variables.is_empty() && infer.depth <= 1 =>
+        {
+            infer.session.names.borrow_mut().note_undefined("item", place.clone(), missing.reach, Lack::NoLoop);
+        }
         Fault::Variable { name, place, .. } => {
             infer.session.names.borrow_mut().optional.insert((place.id(), name), place.clone());
         }

@@ -195,9 +195,19 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
         _ if is_implied => Lack::Unsure,
         Some(host) if !infer.may_define(text) && infer.guard.reach == Reach::Certain => Lack::Host(host.clone()),
         _ if is_of_loop && is_in_plain_sight => Lack::NoLoop,
+        // `set_fact: {port: "{{ port }}"}` has an input evaluated once and for all.
+        None if infer.assigning.as_deref() == Some(text)
+            && infer.frame.source.trim_matches(['{', '}', ' ']) == text =>
+        {
+            Lack::Unsure
+        }
         _ if infer.assigning.as_deref() == Some(text) && infer.open_branches == 0 => Lack::NotYetSet,
         Some(host) if !infer.may_define(text) => Lack::Host(host.clone()),
-        _ if is_in_plain_sight && !state.may_set(text, mentions) && !waits_for_task(infer) => {
+        _ if is_in_plain_sight
+            && !state.may_set(text, mentions)
+            && !waits_for_task(infer)
+            && !is_behind_switch(infer, text) =>
+        {
             Lack::Unset { is_certain: infer.guard.reach == Reach::Certain, play: state.play }
         }
         _ => Lack::Unsure,
@@ -220,6 +230,15 @@ fn waits_for_task(infer: &Infer) -> bool {
     let is_yet_to_be_set =
         |name: &str| infer.session.mentions.of(name).has(Usage::Assigned) && !infer.state.variables.contains_key(name);
     infer.guard.narrowed.iter().any(|(path, _)| is_yet_to_be_set(path))
+}
+
+/// Whether a condition here asks about a switch that a task has set, and may have set by whether `name` is defined.
+fn is_behind_switch(infer: &Infer, name: &str) -> bool {
+    let is_switch =
+        |path: &String| infer.state.variables.get(path.as_str()).is_some_and(|set| set.value.registration().is_none());
+    let question = format!("{name} is defined");
+    infer.guard.narrowed.iter().any(|(path, _)| is_switch(path))
+        && infer.frame.source.span().is_some_and(|span| words::has_word(span.source.get().text(), &question))
 }
 
 pub(super) fn undefined_for(infer: &Infer, lack: Lack, name: Symbol, expr: &Expr) -> Inferred {

@@ -66,5 +66,11 @@ pub(crate) fn is_foreign(directory: &Path) -> bool {
 /// The group or host whose variables are in `file`, which lies below a directory named `group_vars` or `host_vars`.
 pub(crate) fn owner_of<'a>(directory: &str, file: &'a Path) -> Option<&'a str> {
     let name = file.iter().skip_while(|part| *part != directory).nth(1)?.to_str()?;
-    Some([".yml", ".yaml", ".json"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name))
+    // The vars plugin of SOPS reads those with its own ending.
+    Some(
+        [".sops.yml", ".sops.yaml", ".yml", ".yaml", ".json"]
+            .iter()
+            .find_map(|extension| name.strip_suffix(extension))
+            .unwrap_or(name),
+    )
 }

@@ -26,10 +26,21 @@ pub(crate) fn like_playbook(text: &str) -> bool {
     let is_of_play = |line: &str| {
         let key = churten_playbook::builtin_name(line.split(':').next().unwrap_or_default());
         matches!(key.trim_matches(['"', '\'', ' ']), "hosts" | "import_playbook")
-            || (line.starts_with(['{', '[']) && line.contains("hosts"))
+            || (line.starts_with(['{', '[']) && has_flow_key(line, "hosts"))
     };
     // A rulebook of Event-Driven Ansible has `hosts` too.
     item_lines(text).any(is_of_play) && !item_lines(text).any(|line| line.trim_end() == "sources:")
+}
+
+/// Whether the dictionary that a line starts with, alone or first in a list, has the key.
+fn has_flow_key(line: &str, key: &str) -> bool {
+    let mut depth = 0;
+    line.trim_start_matches(['[', ' ']).split_inclusive(['{', '}', '[', ']', ',']).any(|part| {
+        let is_key =
+            depth == 1 && part.split_once(':').is_some_and(|(own, _)| own.trim_matches([' ', '"', '\'']) == key);
+        depth += i32::from(part.ends_with(['{', '['])) - i32::from(part.ends_with(['}', ']']));
+        is_key
+    })
 }
 
 /// Whether the text is a list that has the keys of tasks.

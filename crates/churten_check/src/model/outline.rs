@@ -4,6 +4,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use churten_value::Value;
+
 use crate::model::mentions::Mentions;
 use crate::model::words::{self, FileKind};
 
@@ -72,6 +74,25 @@ pub(crate) fn promised_default<'a>(mentions: &'a Mentions, name: &str) -> Option
         }
     }
     promise
+}
+
+/// The file and the number of its line that show a number or a switch as the variable's value, in a comment, where
+/// the names that are shown around it do have defaults.
+pub(crate) fn shown_default<'a>(mentions: &'a Mentions, name: &str) -> Option<(&'a Path, usize)> {
+    const FEWEST_OTHERS: usize = 10;
+    fn shown(line: &str) -> Option<(&str, &str)> {
+        let (key, value) = line.strip_prefix('#')?.strip_prefix(' ').unwrap_or(&line[1..]).split_once(": ")?;
+        (key.contains('_') && key.chars().all(words::is_word_character)).then_some((key, value.trim()))
+    }
+    let is_setting =
+        |value: &str| value.parse::<u32>().is_ok() || Value::from(value.trim_matches('"')).to_switch().is_some();
+    mentions.texts_using(name).find_map(|(path, text)| {
+        let index =
+            text.lines().position(|line| shown(line).is_some_and(|(key, value)| key == name && is_setting(value)))?;
+        let (with, without): (Vec<_>, Vec<_>) =
+            text.lines().filter_map(shown).partition(|(key, _)| mentions.of(key).is_defined());
+        (with.len() >= FEWEST_OTHERS && with.len() >= 3 * without.len()).then_some((path, index + 1))
+    })
 }
 
 enum Claim {

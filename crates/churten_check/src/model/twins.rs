@@ -1,5 +1,6 @@
 //! A variable that came along when one role was copied from another.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::files::is_yaml;
@@ -12,43 +13,59 @@ use super::project::role_holding;
 /// For `proxy_port` at a place in the role `web`: the role `proxy`, and `web_port`. That takes each role to define its
 /// own name, and nothing to use the two roles together.
 pub(crate) fn in_own_role(mentions: &Mentions, name: &str, place: &Place) -> Option<(String, String)> {
+    const PARTS: [&str; 5] = ["defaults", "handlers", "tasks", "templates", "vars"];
     let file = place.id().0?.path();
-    let is_code = |directory: &&Path| ["handlers", "tasks", "templates"].iter().any(|part| directory.ends_with(part));
-    let own = file.ancestors().find(is_code)?.parent()?;
-    let own_name = own.file_name()?.to_str()?;
-    let defaults = own.join("defaults");
+    let own = file.ancestors().find(|directory| PARTS.iter().any(|part| directory.ends_with(part)))?.parent()?;
+    let definitions = mentions.files_defining(name);
+    if definitions.iter().any(|file| file.starts_with(own)) {
+        return None;
+    }
+    let other =
+        role_holding(definitions.first()?).filter(|other| definitions.iter().all(|file| file.starts_with(other)))?;
+    let (own, other) = (Role::at(mentions, own)?, Role::at(mentions, other)?);
 
-    let own_names: Vec<String> =
-        mentions.texts_below(&defaults).flat_map(|(_, text)| peers::variables_in(text)).collect();
     // The longest ending that is shared says most.
     let endings = name.match_indices('_').map(|(start, _)| start).filter(|start| *start > 0);
     let (prefix, twin) = endings.map(|start| name.split_at(start)).find_map(|(prefix, ending)| {
-        let twin = own_names
-            .iter()
-            .find(|twin| twin.strip_suffix(ending).is_some_and(|start| is_prefix_of(start, own_name)))?;
-        Some((prefix, twin.clone()))
+        let is_twin = |twin: &&String| twin.strip_suffix(ending).is_some_and(|start| own.has_prefix(start));
+        Some((prefix, own.defaults.iter().find(is_twin)?))
     })?;
-    let definitions = mentions.files_defining(name);
-    let other = definitions.iter().find_map(|file| role_holding(file)).filter(|other| *other != own)?;
-    let other_name = other.file_name()?.to_str().filter(|other| is_prefix_of(prefix, other))?;
     let uses_both = |(path, text): (&Path, &str)| {
-        let is_caller = is_yaml(path) && (path.starts_with(own) || text.contains(own_name));
+        let is_caller = is_yaml(path) && (path.starts_with(own.path) || text.contains(own.name));
         let names_roles = || text.contains("_role:") || text.contains("dependencies:") || looks::like_playbook(text);
-        is_caller && names_role(text, other_name) && names_roles()
+        is_caller && other.is_named_in(text) && names_roles()
     };
-    let is_copy = definitions.iter().all(|file| file.starts_with(other))
-        && !place.names(&twin)
-        && !mentions.texts().any(uses_both);
-    is_copy.then(|| (other_name.to_owned(), twin))
+    let is_copy = other.has_prefix(prefix) && !place.names(twin) && !mentions.texts().any(uses_both);
+    is_copy.then(|| (other.name.to_owned(), twin.clone()))
 }
 
-fn names_role(text: &str, role: &str) -> bool {
-    text.match_indices(role).any(|(start, _)| !text[start + role.len()..].starts_with('_'))
+struct Role<'a> {
+    path: &'a Path,
+    name: &'a str,
+    defaults: BTreeSet<String>,
 }
 
-/// Whether a role's variables may well start so: with its name, or with its first word or more of that.
-fn is_prefix_of(prefix: &str, role: &str) -> bool {
-    let role = role.replace('-', "_");
-    let first_word = role.split('_').next().unwrap_or_default();
-    prefix == role || (!prefix.contains('_') && prefix.starts_with(first_word))
+impl<'a> Role<'a> {
+    fn at(mentions: &Mentions, path: &'a Path) -> Option<Self> {
+        let directory = path.join("defaults");
+        let defaults = mentions.texts_below(&directory).flat_map(|(_, text)| peers::variables_in(text)).collect();
+        Some(Self { path, name: path.file_name()?.to_str()?, defaults })
+    }
+
+    fn is_named_in(&self, text: &str) -> bool {
+        text.match_indices(self.name).any(|(start, _)| !text[start + self.name.len()..].starts_with('_'))
+    }
+
+    /// Whether the role's variables may well start so: with its name, with its first word or more of that, or as most
+    /// of them do.
+    fn has_prefix(&self, prefix: &str) -> bool {
+        const FEWEST: usize = 4;
+        let name = self.name.replace('-', "_");
+        let first_word = name.split('_').next().unwrap_or_default();
+        let start = format!("{prefix}_");
+        let count = self.defaults.iter().filter(|default| default.starts_with(&start)).count();
+        prefix == name
+            || (!prefix.contains('_') && prefix.starts_with(first_word))
+            || (count >= FEWEST && count * 4 >= self.defaults.len() * 3)
+    }
 }

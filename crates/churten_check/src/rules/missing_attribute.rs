@@ -50,8 +50,15 @@ pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
     if shape.rest.is_none() || name.is_empty() || fields().any(|field| field == name) {
         return false;
     }
-    let is_typo =
-        one_typo_from(name, fields()).is_some() || (one_typo_from(name, LATER_FACTS).is_some() && is_all_facts(object));
+    // A loop's variable is a member of each result, and is often named after what the module returns.
+    let is_of_module = |field: &&str| {
+        let task = object.registration().filter(|task| task.has_loop && interface::is_result(shape));
+        task.is_none_or(|task| {
+            task.interface.declares(field) || field.trim_end_matches('s') != name.trim_end_matches('s')
+        })
+    };
+    let is_typo = one_typo_from(name, fields().filter(is_of_module)).is_some()
+        || (one_typo_from(name, LATER_FACTS).is_some() && is_all_facts(object));
     match object.registration().filter(|_| interface::is_result(shape)) {
         Some(task) => task.interface.rules_out(name, is_typo),
         None if name

@@ -55,8 +55,9 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
         return None;
     }
     let candidates = search.path.candidates(directory, dirname(written));
-    let neighbours =
-        candidates.iter().flat_map(|directory| std::fs::read_dir(directory).into_iter().flatten().flatten());
+    // A task file is often named after the program that it installs.
+    let candidates = candidates.iter().filter(|place| directory == "tasks" || !place.ends_with("tasks"));
+    let neighbours = candidates.flat_map(|directory| std::fs::read_dir(directory).into_iter().flatten().flatten());
     let neighbours: Vec<String> = neighbours.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
     // `munge.key` is no slip for `munge.yml`.
     let is_alike = |other: &&String| {

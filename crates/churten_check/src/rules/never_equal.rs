@@ -27,6 +27,9 @@ pub(super) const RULE: Rule = Rule {
   when: cores.stdout | int == 1",
 };
 
+/// What a setting may be given in place of a list.
+const KIND_WORDS: [&str; 7] = ["*", "all", "any", "auto", "default", "none", "null"];
+
 pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
     let (text, other) = if left.value.outer_type() == Type::Str { (left, right) } else { (right, left) };
     let is_hosts_or_groups =
@@ -37,7 +40,14 @@ pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
     }
     let is_word = text.value.as_str().is_some_and(|word| !word.is_empty() && Value::from(word).to_switch().is_none());
     let is_written_list = other.value.origin.is_none() && other.value.truth() == Some(true);
+    // `ports == "all"` asks which of two kinds a variable holds, unless its default has items that are words too.
+    let is_list_of_words = other.value.truth() == Some(true)
+        && other.value.to_type() == Type::list(Type::Str)
+        && other.source.matches(other.text()).count() == 1
+        && text.value.origin.is_none()
+        && text.value.as_str().is_some_and(|word| is_word && !KIND_WORDS.contains(&word.to_lowercase().as_str()));
     let has_sure_shape = other.value.registration().is_some()
+        || is_list_of_words
         || (other.value.is_fact() && is_word)
         || (text.value.is_fact() && is_written_list);
     if has_sure_shape && matches!(other.value.outer_type(), Type::List(_) | Type::Map(_)) {

@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule {
     name: "stale-result",
     summary: "A task that is judged by the result of an earlier one.",
     details: "An `until` that reads only another task's result is the same on every attempt. A `failed_when` or a \
-        `changed_when` that does so is reported where nothing reads the task's own result. Both come of copying a task.",
+        `changed_when` that does so is reported where nothing reads the task's own result, or the other of the two does. Both come of copying a task.",
     mistake: "- command: systemctl is-active db
   register: db
 - command: systemctl is-active web
@@ -29,7 +29,9 @@ pub(crate) fn check(task: &Task, state: &State, mentions: &Mentions) -> Option<F
     let own = task.register.first().map(|register| register.name.as_str());
     let is_unread = own.is_some_and(|own| mentions.of(own).reads() == 0);
     let of_outcome = [("failed_when", &task.failed_when), ("changed_when", &task.changed_when)];
-    let mut all = [("until", &task.until)].into_iter().chain(of_outcome.into_iter().filter(|_| is_unread));
+    let reads_own = |condition: &Value| own.is_some_and(|own| words::has_word(&condition.to_text(), own));
+    let is_half_renamed = task.failed_when.iter().chain(&task.changed_when).any(reads_own);
+    let mut all = [("until", &task.until)].into_iter().chain(of_outcome);
     all.find_map(|(keyword, conditions)| {
         let text = Vec::from_iter(conditions.iter().filter_map(Value::as_str)).join(" ");
         // These may differ from one attempt to the next.
@@ -42,6 +44,9 @@ pub(crate) fn check(task: &Task, state: &State, mentions: &Mentions) -> Option<F
         let result_of = |word| Some(&state.variables.get(word)?.value).filter(|value| value.registration().is_some());
         let other = words::split(&text).filter(is_result).find(|word| result_of(*word).is_some());
         let other = other.filter(|_| !words::split(&text).any(is_fresh))?;
+        if keyword != "until" && !is_unread && !(is_half_renamed && text.starts_with(&format!("{other}.rc"))) {
+            return None;
+        }
         let diagnostic = Diagnostic::warning(format!("`{keyword}` reads `{other}`, the result of an earlier task"));
         let diagnostic = result_of(other)?.explain(diagnostic.at(conditions.first()?.span()));
         let finding = RULE.finding(diagnostic.help("`register` this task's result, and read that"));

@@ -31,7 +31,8 @@ pub(crate) fn finding(
     let help = format!("put its plugin in `{}/`, or write its collection's name before it", kind.project_directory());
     let short = churten_playbook::builtin_name(name);
     let finding = RULE.finding(diagnostic.help(help)).suggest(short, builtins);
-    let is_known = short.contains('.')
+    let is_known = short.is_empty()
+        || short.contains('.')
         || name.starts_with("ansible.builtin.")
         || FILTERS.get(short).is_some()
         || TESTS.get(short).is_some()

@@ -65,6 +65,17 @@ pub(crate) fn item(item: &Value, span: Option<Span>) -> Option<Finding> {
     Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)))
 }
 
+/// A condition whose quote is closed only after the next one of its list.
+pub(crate) fn run_on_condition(condition: &Value) -> Option<Finding> {
+    let span = condition.span().filter(|span| span.text().contains('\n'))?;
+    let first = place::line_of(span);
+    let dash = &first[..first.find("- ").filter(|at| first[..*at].trim().is_empty())? + 2];
+    span.text().lines().skip(1).any(|line| line.starts_with(dash)).then(|| {
+        let diagnostic = Diagnostic::warning("the next line is part of this condition").at(span);
+        RULE.finding(diagnostic.help("close the quote on the line that opens it"))
+    })
+}
+
 /// `port:: 80`
 pub(crate) fn doubled_colon(key: &Value) -> Option<Finding> {
     let span = key.span().filter(|span| key.as_str() == Some(span.text()))?;

@@ -166,10 +166,11 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
         return None;
     }
     // A repository of roles is installed under a name of its own.
-    let within = written.split_once('/').map(|(_, within)| within).filter(|within| within.contains('/'));
-    let is_in_repository = within.is_some_and(|within| {
-        fault.span.is_some_and(|span| span.path().ancestors().any(|directory| directory.join(within).is_dir()))
-    }) && !written.starts_with('.');
+    let file = fault.span?.path();
+    let is_in_repository = written.split_once('/').filter(|_| !written.starts_with('.')).is_some_and(|(_, within)| {
+        let has_it = |directory: &Path| directory.join(within).is_dir();
+        file.ancestors().any(|directory| has_it(directory) && (within.contains('/') || directory.join(".git").exists()))
+    });
     (is_in_repository
         || is_required
         || is_role_around(name, fault.span?.path())

@@ -9,6 +9,7 @@ use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
+use crate::model::words;
 use crate::rules::{idle_loop, loop_input};
 
 /// An include is followed for each item only if there are no more than these.
@@ -70,15 +71,22 @@ pub(super) fn check_use(infer: &Infer, task: &Task, looping: &Loop, module: &str
     let is_read = index.iter().chain([&item]).any(|name| infer.read_bound.contains(name));
     // What is not evaluated here may read it: a template, a lookup, a module's own action, or a user's value.
     let Action::Module(call) = &task.action else { return };
-    let may_hide_use =
+    let has_use =
         |value: &Value| ["lookup(", "ansible_loop", item.as_str()].iter().any(|it| value.to_text().contains(it));
+    let may_hide_use = |value: &Value| {
+        has_use(value)
+            || words::printed(&value.to_text()).any(|name| infer.definition_of(name).is_some_and(|it| has_use(&it)))
+    };
     let is_in_sight = !task.action_name.contains("template")
         && !["", "include_vars"].contains(&module)
         && task.register.is_empty()
         && !call.args.values().chain(task.vars.iter().flat_map(Map::values)).any(may_hide_use);
     // A loop over a variable may stand for the condition that it has items.
     let is_harmless = looping.items.as_str().is_some_and(|written| {
-        module == "set_fact" || looping.lookup.as_deref() == Some("dict") || written.contains("'equalto'")
+        module == "set_fact"
+            || looping.lookup.as_deref() == Some("dict")
+            || written.contains("'equalto'")
+            || module == "fail"
     });
     if is_in_sight && !is_read && !is_harmless {
         infer.report(idle_loop::unread(looping, &item));

@@ -14,3 +14,16 @@
     - debug: {msg: "{{ item.stdout }}"}
       loop: "{{ ids.results }}"
       when: item is not skipped
+    - ping:
+      when:
+        - "'audit' in ansible_cmdline"
+        - ansible_cmdline.audit == '0'
+    - debug: {msg: "{{ [inventory_hostname] + group_names }}"}
+    - ping:
+      vars: {services: [node]}
+      when: services == "all"
+    - {command: id, register: first_check}
+    - command: w
+      register: second_check
+      changed_when: second_check.rc == 1
+      failed_when: second_check.rc > 1

@@ -13,3 +13,16 @@
     - {command: "id {{ item }}", loop: "{{ group_names }}", register: ids, when: item is search('web')}
     - debug: {msg: "{{ item.stdout }}"}  # mistake
       loop: "{{ ids.results }}"
+    - ping:
+      when:
+        - "'audit' in ansible_cmdline  # mistake
+        - ansible_cmdline.audit == '0'"
+    - debug: {msg: "[ '{{ inventory_hostname }}' ] + {{ group_names }}"}  # mistake
+    - ping:
+      vars: {services: [node]}
+      when: services == "timelord"  # mistake
+    - {command: id, register: first_check}
+    - command: w
+      register: second_check
+      changed_when: first_check.rc == 1  # mistake
+      failed_when: second_check.rc > 1

@@ -71,7 +71,7 @@ pub(crate) fn name_as_value(session: &Session, key: &str, value: &Value, span: O
 
 /// Whether a variable is likely to hold the name of something.
 fn names_something(variable: &str) -> bool {
-    const WORDS: [&str; 14] = [
+    const WORDS: [&str; 15] = [
         "user",
         "fact",
         "group",
@@ -80,6 +80,7 @@ fn names_something(variable: &str) -> bool {
         "key",
         "keys",
         "name",
+        "pattern",
         "prefix",
         "tag",
         "var",

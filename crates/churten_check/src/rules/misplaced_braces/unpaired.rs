@@ -221,6 +221,9 @@ fn is_sum(body: &[Statement]) -> bool {
         [Statement::Print(_), Statement::Text(text), .., Statement::Text(end)] => {
             text.starts_with(" + [") && end.trim_end().ends_with(']')
         }
+        [Statement::Text(start), .., Statement::Text(text), Statement::Print(_)] => {
+            start.starts_with('[') && text.ends_with("] + ")
+        }
         _ => false,
     };
     opens_list

@@ -24,6 +24,11 @@ impl Judge<'_> {
         }) {
             return spec.map(|spec| format!("the argument spec at {}", spec.masked()));
         }
+        let is_needed =
+            !mention.is_defined() && !mention.has(Usage::Tested) && !self.may_come_from_elsewhere(name, need);
+        if let Some((file, line)) = is_needed.then(|| outline::shown_default(mentions, name)).flatten() {
+            return Some(format!("line {line} of {}", file.file_name()?.display()));
+        }
         let is_candidate = mention.has(Usage::InManual)
             && name.contains('_')
             && !mention.has(Usage::RoleDefault)
