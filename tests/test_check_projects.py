@@ -1023,6 +1023,53 @@ PROJECTS = {
         {WEB: "- {debug: {var: site}, loop: [{a: 1}], loop_control: {loop_var: site}, when: item.a is defined}"},
         ["warning undefined-variable"],
     ),
+    "spec that a function adds to": (
+        {
+            WEB: "- cluster: {mode: a, token: b}",
+            "roles/web/library/cluster.py": "def main():\n    argument_spec = dict(mode=dict())\n"
+            "    cli.add_arguments(argument_spec)\n    module = AnsibleModule(argument_spec=argument_spec)\n",
+        },
+        [],
+    ),
+    "parameter that only the documentation requires": (
+        {
+            WEB: "- cluster:",
+            "roles/web/library/cluster.py": "DOCUMENTATION = 'options: {url: {required: true}}'\n"
+            "argument_spec = dict(url=dict(type='str'))\nmodule = ClusterModule(argument_spec=argument_spec)\n",
+        },
+        [],
+    ),
+    "data that fits an include of unknown name": (
+        {WEB: "- include_tasks: '{{ ansible_hostname }}/app.yml'", "roles/web/tasks/files/app.yml": "enums: {a: 1}"},
+        [],
+    ),
+    "placeholder for a role": ({"site.yml": PLAY % "<your-role>"}, []),
+    "fact that one system's tasks set": (
+        {
+            WEB: "- {include_tasks: windows.yml, when: ansible_os_family == 'Windows'}\n"
+            + SHOW % "ansible_virtualization_type",
+            "roles/web/tasks/windows.yml": "- set_fact: {ansible_virtualization_type: hyperv}",
+        },
+        [],
+    ),
+    "one secret that nothing defines": ({WEB: SHOW % "db_password"}, ["warning undefined-variable"]),
+    "secrets that nothing defines": ({WEB: SHOW % "db_password" + SHOW % "api_token"}, []),
+    "misspelt switch": ({DEFAULTS: "web_debug: flase", WEB: "- ping:"}, ["warning yaml-surprise"]),
+    "part of a variable as its own value": (
+        {DEFAULTS: "web_version: \"{{ (web_version | split('.'))[:2] | join('.') }}\"", WEB: "- ping:"},
+        ["warning undefined-variable"],
+    ),
+    "choice without else in a variable": (
+        {
+            DEFAULTS: "web_flags: \"{{ '-6' if ansible_default_ipv6 }}\"",
+            WEB: "- pip: {name: a, extra_args: '{{ web_flags }}'}",
+        },
+        ["warning missing-else"],
+    ),
+    "choice without else in a text": (
+        {DEFAULTS: "web_flags: \"{{ '-6' if ansible_default_ipv6 }}\"", WEB: "- command: ping {{ web_flags }} web"},
+        [],
+    ),
 }
 
 

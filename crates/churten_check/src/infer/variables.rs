@@ -280,6 +280,7 @@ fn check_skipped_assignment(infer: &mut Infer, name: Symbol, expr: &Expr) {
     let is_exposed = infer.open_branches + infer.assumed_branches == 0
         && (infer.guard.has_fewer_conditions_than(&set.conditions) || is_asked_otherwise(infer, name, &set.conditions))
         && !infer.is_bound(name)
+        && !implied::may_be_implied(name)
         // An include that was not followed may have come to the same task again.
         && !state.may_set(name, &infer.session.mentions)
         && infer.scope.definition(name).is_none();

@@ -86,6 +86,11 @@ pub(crate) fn is_private(written: &str) -> bool {
     has_extension || written.split(['/', '.', '_', '-']).any(|word| WORDS.contains(&word))
 }
 
+/// Such as `<your role>`, which a user is to replace.
+pub(crate) fn is_placeholder(written: &str) -> bool {
+    written.starts_with('<') && written.ends_with('>')
+}
+
 /// Whether `path`, which is `written` so, is in a directory that is not there and that a script may make.
 pub(crate) fn is_made_by_setup(mentions: &Mentions, path: &Path, written: &str) -> bool {
     let Some(directory) = path.ancestors().skip(1).take_while(|part| !part.exists()).last() else { return false };

@@ -13,6 +13,7 @@ pub(crate) enum Gap {
     NotCloned,
     Example,
     Inputs,
+    Secrets,
     IgnoredVariables,
     Installed,
     Vault,
@@ -36,6 +37,7 @@ impl Gap {
             Self::Inputs => {
                 "these undefined names are taken to come from a vault, a vars plugin or a role that is not here"
             }
+            Self::Secrets => "these undefined names are taken to be secrets, which are kept out of the repository",
             Self::IgnoredVariables => {
                 "git ignores these files of variables, so any name may be defined where they are included"
             }

@@ -85,7 +85,7 @@ fn is_module(name: &str) -> bool {
 }
 
 /// Whether the text starts with a variable's name and a colon.
-pub(super) fn like_variables(text: &str) -> bool {
+pub(crate) fn like_variables(text: &str) -> bool {
     let first_key = content_lines(text).next().and_then(|line| line.split_once(':'));
     first_key.is_some_and(|(key, _)| key.chars().all(super::words::is_word_character))
 }

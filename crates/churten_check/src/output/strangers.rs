@@ -52,6 +52,7 @@ pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<
         let Some((kind, name)) = &finding.stranger else { return true };
         let gap = match kind {
             _ if file_of(finding).is_some_and(|file| project.is_example(file)) => Gap::Example,
+            _ if absent::is_placeholder(name) => Gap::Example,
             Stranger::Plugin if given.contains(finding.rule()) => Gap::Plugin,
             Stranger::Role if is_given_roles => Gap::Role,
             Stranger::File if name.split('/').any(|part| session.required_roles().contains(part)) => Gap::NotCloned,
@@ -64,6 +65,7 @@ pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<
     keep_isolated_doubts(session, findings);
     doubt_shared_files(findings);
     gather_inputs(session, findings);
+    leave_out_secrets(session, findings);
 }
 
 /// A collection that lacks many of its own modules gets them from another when it is built.
@@ -141,6 +143,22 @@ fn keep_isolated_doubts(session: &Session, findings: &mut Vec<Finding>) {
         }
         is_isolated
     });
+}
+
+/// A project that lacks several passwords or keys is given them from outside the repository.
+fn leave_out_secrets(session: &Session, findings: &mut Vec<Finding>) {
+    const LAST_WORDS: [&str; 9] =
+        ["apikey", "key", "pass", "passphrase", "passwd", "password", "salt", "secret", "token"];
+    let secret = |finding: &Finding| {
+        let name = name_of(finding, Stranger::Variable)?;
+        let last = name.rsplit('_').next()?;
+        LAST_WORDS.iter().any(|word| word.eq_ignore_ascii_case(last)).then(|| name.to_owned())
+    };
+    let secrets: BTreeSet<String> = findings.iter().filter_map(secret).collect();
+    if secrets.len() > 1 {
+        secrets.into_iter().for_each(|name| session.note_gap(Gap::Secrets, name));
+        findings.retain(|finding| secret(finding).is_none());
+    }
 }
 
 /// The role that a file belongs to, or else the file itself.

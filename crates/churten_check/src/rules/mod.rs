@@ -17,6 +17,7 @@ pub(crate) mod lost_assignment;
 pub(crate) mod misplaced_braces;
 pub(crate) mod misplaced_keyword;
 pub(crate) mod missing_attribute;
+pub(crate) mod missing_else;
 pub(crate) mod missing_file;
 pub(crate) mod missing_handler;
 pub(crate) mod missing_parameter;
@@ -61,6 +62,7 @@ pub const RULES: &[Rule] = &[
     misplaced_braces::RULE,
     misplaced_keyword::RULE,
     missing_attribute::RULE,
+    missing_else::RULE,
     missing_file::RULE,
     missing_handler::RULE,
     missing_parameter::RULE,

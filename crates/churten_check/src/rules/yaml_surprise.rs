@@ -76,6 +76,16 @@ pub(crate) fn run_on_condition(condition: &Value) -> Option<Finding> {
     })
 }
 
+/// A switch that is misspelt, and so is a string, which counts as true.
+pub(crate) fn misspelt_switch(text: &str, span: Option<Span>) -> Option<Finding> {
+    const FOR_FALSE: [&str; 6] = ["fales", "falese", "fals", "fasle", "flase", "flse"];
+    const FOR_TRUE: [&str; 4] = ["treu", "tru", "trure", "ture"];
+    let is_among = |slips: &[&str]| slips.iter().any(|slip| slip.eq_ignore_ascii_case(text));
+    let meant = [("false", &FOR_FALSE[..]), ("true", &FOR_TRUE)].into_iter().find(|(_, slips)| is_among(slips))?.0;
+    let span = span.filter(|span| span.text() == text)?;
+    Some(RULE.finding(Diagnostic::warning("this is a string, not a boolean").at(span)).meaning(text, meant))
+}
+
 /// `port:: 80`
 pub(crate) fn doubled_colon(key: &Value) -> Option<Finding> {
     let span = key.span().filter(|span| key.as_str() == Some(span.text()))?;

@@ -12,9 +12,7 @@ use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::modules::interface::Basis;
-use crate::rules::misplaced_braces;
-use crate::rules::missing_parameter;
-use crate::rules::yaml_surprise;
+use crate::rules::{misplaced_braces, missing_else, missing_parameter, yaml_surprise};
 
 /// Evaluates and checks the arguments of one call.
 pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argument> {
@@ -89,6 +87,11 @@ fn evaluate(infer: &mut Infer, written: &Map, module: &Module) -> Vec<Argument> 
         infer.report(yaml_surprise::doubled_colon(name));
         let name = name.to_text();
         check_spelling(infer.session, &name, value, span);
+        if infer.session.target.has_strict_templates() && module.builtin != "assert" {
+            let is_set = |name: &str| infer.state.variables.contains_key(name);
+            let definition_of = |name: &str| infer.definition_of(name).filter(|_| !is_set(name));
+            infer.report(missing_else::check(value, &infer.guard, &definition_of));
+        }
         let is_text = || module.param(&name).is_some_and(|param| matches!(param.kind, Kind::Str | Kind::Path));
         let value = match (module.builtin, name.as_str()) {
             ("assert", "that") | ("validate_argument_spec", "argument_spec") => Inferred::unknown(),

@@ -92,6 +92,7 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                     session.report(literal_argument::blanks_around(text, span).filter(|_| !key.contains("search")));
                 }
             }
+            session.report(yaml_surprise::misspelt_switch(text, span));
             session.report(misplaced_braces::bare_expression(session, key, text, span));
             if text.is_trusted()
                 && text.contains("{%")

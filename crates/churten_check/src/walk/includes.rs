@@ -19,10 +19,10 @@ use crate::model::absent;
 use crate::model::files::is_yaml;
 use crate::model::gaps::Gap;
 use crate::model::inferred::{Form, Inferred};
-use crate::model::project;
 use crate::model::session::Session;
 use crate::model::state::Unseen;
 use crate::model::wildcard::Wildcard;
+use crate::model::{looks, project};
 use crate::rules::missing_file::{self, Search};
 
 pub(super) enum Resolved {
@@ -85,7 +85,12 @@ fn files_that_fit(session: &Session, task: &Task, template: &str) -> Vec<PathBuf
         }
         let fits = |file: &&PathBuf| {
             let name = file.strip_prefix(&directory).unwrap_or(file).to_string_lossy();
-            is_yaml(file) && rest.fits(&name) && (!name.contains('/') || template[subdirectory.len()..].contains("}/"))
+            let text = session.mentions.text_of(file);
+            let is_of_other_kind = || looks::like_variables(text) || looks::like_playbook(text);
+            is_yaml(file)
+                && rest.fits(&name)
+                && !is_of_other_kind()
+                && (!name.contains('/') || template[subdirectory.len()..].contains("}/"))
         };
         let files: Vec<PathBuf> = session.listings.below(&directory).iter().filter(fits).cloned().collect();
         if !files.is_empty() {

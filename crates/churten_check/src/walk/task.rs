@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use churten_playbook::{Keyword, Task};
+use churten_source::Span;
 use churten_value::{Map, Value};
 use churten_vars::HostScope;
 
@@ -115,9 +116,11 @@ fn is_probe(run: &Run, task: &Task, module: &Module) -> bool {
     if task.register.is_empty() {
         return false;
     }
-    match task.span.is_some_and(|span| project::is_integration_test(span.path())) {
+    let Some(file) = task.span.map(Span::path) else { return false };
+    let is_of_collection = module.builtin.is_empty() && project::is_test(file);
+    match project::is_integration_test(file) {
         true => ignores_errors || !task.failed_when.is_empty(),
-        false => ignores_errors && ["assert", "debug", "set_fact"].contains(&module.builtin),
+        false => ignores_errors && (is_of_collection || ["assert", "debug", "set_fact"].contains(&module.builtin)),
     }
 }
 

@@ -53,9 +53,18 @@ fn right_sides<'a>(source: &'a str, name: &'a str) -> impl Iterator<Item = &'a s
 /// The one right side of a variable that nothing changes. A keyword argument has no space after its `=`.
 fn constant<'a>(source: &'a str, name: &'a str) -> Option<&'a str> {
     const CHANGES: [&str; 8] = [".append(", ".extend(", ".pop(", ".setdefault(", ".update(", "[", " |=", " +="];
-    let is_changed = CHANGES.iter().any(|change| source.contains(&format!("{name}{change}")));
+    let is_changed =
+        CHANGES.iter().any(|change| source.contains(&format!("{name}{change}"))) || is_handed_on(source, name);
     let mut sides = right_sides(source, name).filter(|rest| rest.starts_with(' ') && !rest[1..].starts_with(name));
     sides.next().filter(|_| !is_changed && sides.next().is_none())
+}
+
+/// Whether a statement that is only a call gives the variable to a function, which can only be to have it changed.
+fn is_handed_on(source: &str, name: &str) -> bool {
+    source.lines().filter_map(|line| line.trim().strip_suffix(')')?.split_once('(')).any(|(function, arguments)| {
+        let is_call = !function.is_empty() && function.chars().all(|letter| is_word_character(letter) || letter == '.');
+        is_call && function != "AnsibleModule" && arguments.split(',').any(|argument| argument.trim() == name)
+    })
 }
 
 fn is_word_character(character: char) -> bool {

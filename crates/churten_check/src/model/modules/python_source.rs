@@ -96,8 +96,11 @@ fn documented_spec(source: &str, loader: &Loader) -> Option<Spec> {
     }
     options.merge(documentation.get("options").and_then(Value::as_map).unwrap_or(&Map::new()));
     let mut spec = Spec::from_options(&untyped_as_raw(&options)).ok().filter(|_| !options.is_empty())?;
+    // The code has the last word, also where only a part of its spec can be read.
+    let written = literal::assigned(source, "argument_spec").unwrap_or_default();
     for param in &mut spec.params {
-        param.required &= !options.get(&param.name).is_some_and(may_come_from_environment);
+        param.required &= !options.get(&param.name).is_some_and(may_come_from_environment)
+            && written.get(&param.name).and_then(Value::as_map).is_none_or(|entry| entry.is_true("required"));
     }
     spec.doc = documentation.get_str("short_description").unwrap_or_default().to_owned().into();
     Some(spec)

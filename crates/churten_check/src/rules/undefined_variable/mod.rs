@@ -51,7 +51,7 @@ pub(crate) fn built_on_itself(name: &str, value: &Value, span: Option<Span>) -> 
     let is_in_inventory = FileKind::of(span?.path()) == Some(FileKind::Yaml(Usage::HostVariable));
     let builds_on_it = |statement: &Statement| match statement {
         Statement::Print(Expr { kind: ExprKind::Binary { left, right, .. }, .. }) => is_own(left) || is_own(right),
-        Statement::Print(Expr { kind: ExprKind::Filter { input, .. }, .. }) => is_own(input),
+        Statement::Print(expr @ Expr { kind: ExprKind::Filter { .. }, .. }) => is_own(first_operand(expr)),
         Statement::Print(expr) => is_own(expr) && (template.body.len() > 1 || is_in_inventory),
         _ => false,
     };
@@ -63,6 +63,14 @@ pub(crate) fn built_on_itself(name: &str, value: &Value, span: Option<Span>) -> 
     let finding = is_circular.then(|| circular(name, span, false))?;
     // It is a habit, and one file has many.
     Some(finding.caused_by(span?.path().display()))
+}
+
+/// The `version` of `(version | split("."))[:2] | join(".")`.
+fn first_operand(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Filter { input: inner, .. } | ExprKind::Slice { object: inner, .. } => first_operand(inner),
+        _ => expr,
+    }
 }
 
 /// A member of `ansible_facts`.
