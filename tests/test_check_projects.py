@@ -1070,6 +1070,74 @@ PROJECTS = {
         {DEFAULTS: "web_flags: \"{{ '-6' if ansible_default_ipv6 }}\"", WEB: "- command: ping {{ web_flags }} web"},
         [],
     ),
+    "member whose type only RETURN gives": (
+        {
+            WEB: "- {policy_info: , register: found}\n"
+            + SHOW % "found.policies[0].document.Id"
+            + SHOW % "found.policies[0].Name",
+            "roles/web/library/policy_info.py": "from ansible.module_utils.cloud import AnsibleModule\nRETURN = "
+            "'policies: {type: list, contains: {document: {type: str}, name: {type: str}}}'\n",
+        },
+        [],
+    ),
+    "number for a choice without a type": (
+        {
+            WEB: "- publish: {qos: 1}",
+            "roles/web/library/publish.py": "module = AnsibleModule(argument_spec=dict(qos=dict(choices=['0', '1'])))\n",
+        },
+        [],
+    ),
+    "choice of a module for Windows": (
+        {
+            WEB: "- win_audit: {kind: Success}",
+            "roles/web/library/win_audit.py": "DOCUMENTATION = 'options: {kind: {choices: [success]}}'\n",
+        },
+        [],
+    ),
+    "two merge keys": ({DEFAULTS: "a: &a {x: 1}\nb: &b {y: 1}\nweb:\n  <<: *a\n  <<: *b\n", WEB: "- ping:"}, []),
+    "table by distribution or family": (
+        {
+            "roles/web/vars/main.yml": "ports: {Ubuntu: 1, Debian: 2}",
+            WEB: SHOW % "ports[ansible_distribution] | default(ports[ansible_os_family])",
+        },
+        [],
+    ),
+    "switch in a YAML template": (
+        {
+            DEFAULTS: "web_expand: yes",
+            WEB: "- template: {src: a.yml.j2, dest: /a}",
+            "roles/web/templates/a.yml.j2": "expand: {{ web_expand }}",
+        },
+        [],
+    ),
+    "result that is defined though skipped": (
+        {
+            WEB: "- {command: ufw status, register: ufw, when: ansible_os_family == 'Debian'}\n"
+            "- {ping: , when: [ufw is defined, ufw.rc == 0]}"
+        },
+        ["warning skipped-result"],
+    ),
+    "switch that only tests set, after an or": (
+        {
+            WEB: SHOW % "1 if ansible_fips or web_forced else 2",
+            "roles/web/tests/test.yml": "- hosts: a\n  vars:\n    web_forced: true\n",
+        },
+        ["warning undefined-variable"],
+    ),
+    "member that is tested, and read as a variable": (
+        {
+            WEB: RENDER,
+            TEMPLATE: "{% for site in [{}] %}\n{% if site.extra_text | default('') %}\n{{ extra_text }}\n{% endif %}{% endfor %}\n{# extra_text #}",
+        },
+        ["warning undefined-variable"],
+    ),
+    "switch that only the test which runs the role sets": (
+        {
+            WEB: "- ping:\n  when: web_forced",
+            "roles/web/molecule/default/converge.yml": "- hosts: a\n  vars:\n    web_forced: true\n  roles: [web]\n",
+        },
+        ["warning undefined-variable"],
+    ),
 }
 
 

@@ -57,8 +57,12 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
     if let Some(value) = sure_name.and_then(|name| hostvars::of_other_host(infer, object, name, expr)) {
         return value;
     }
-    let object = infer.expr(object);
-    if infer.has_standard_values(&key, index) {
+    let (table, object) = (object, infer.expr(object));
+    // `packages[distribution] | default(packages[os_family])` has keys of both kinds.
+    let is_for_one_fact = guard::root(table).is_none_or(|name| {
+        infer.frame.source.matches(&format!("{name}[")).count() < 2 || !infer.frame.source.contains("distribution")
+    });
+    if is_for_one_fact && infer.has_standard_values(&key, index) {
         infer.report(never_equal::impossible_key(&object, index));
     }
     match (key.as_known(), &object.form) {

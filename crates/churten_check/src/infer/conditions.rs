@@ -159,8 +159,9 @@ fn check_around_default(infer: &mut Infer, expr: &Expr) {
 /// The left side of `and` or `or` is the result itself when its truth is `ends_if`.
 fn check_left_side(infer: &Infer, value: &Inferred, expr: &Expr, ends_if: bool) {
     let is_sure = value.truth() == Some(ends_if) && !value.is_assumed;
-    // A dictionary of facts is there or not, but never empty.
-    let is_never_false = value.is_fact() && matches!(value.outer_type(), Type::Map(_));
+    // A result or a dictionary of facts is there or not, but never empty.
+    let is_never_false =
+        (value.is_fact() || value.registration().is_some()) && matches!(value.outer_type(), Type::Map(_));
     if infer.session.target.has_strict_templates()
         && (ends_if || !is_never_false)
         && (is_sure || value.truth().is_none())

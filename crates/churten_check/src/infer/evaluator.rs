@@ -18,10 +18,10 @@ use crate::model::guard::{self, Guard, Narrowing, Reach};
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::operand::Operand;
 use crate::model::place::Place;
-use crate::model::project;
 use crate::model::session::Session;
 use crate::model::state::State;
 use crate::model::words::Usage;
+use crate::model::{files, project};
 use crate::rules::missing_file::{self, Search};
 use crate::rules::{float_version, missing_attribute, template_syntax, yaml_surprise};
 
@@ -178,7 +178,12 @@ impl<'a> Infer<'a> {
 
     /// Looks at a value that becomes text, which shows if YAML has read it as a number or a boolean.
     pub fn check_as_text(&self, value: &Inferred) {
-        self.report(float_version::as_text(value).or_else(|| yaml_surprise::as_text(value)));
+        // `no` may stand for "not set", and is then not printed. And in YAML, `False` is as good as `no`.
+        let is_in_yaml = |span: Span| self.frame.is_file && files::is_yaml(&span.path().with_extension(""));
+        let is_unset = value.is_assumed && value.is_placeholder() && self.guard.reach == Reach::Speculative;
+        let is_harmless =
+            value.outer_type() == Type::Bool && (is_unset || self.frame.source.span().is_some_and(is_in_yaml));
+        self.report(float_version::as_text(value).or_else(|| yaml_surprise::as_text(value).filter(|_| !is_harmless)));
     }
 
     /// A value that a task needs whole.

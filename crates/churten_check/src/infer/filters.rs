@@ -90,6 +90,8 @@ pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) ->
         }
         let value = optional(infer, input);
         return match value.form {
+            // A task registers a result even when it is skipped.
+            Form::Typed(_) if is_registered(infer, input) => Inferred::known(asked == "defined"),
             Form::Typed(_) => Type::Bool.into(),
             Form::Undefined(_) if value.is_assumed => Type::Bool.into(),
             _ => Inferred::known(value.is_undefined() == (asked == "undefined")).assumed_if(value.is_assumed),
@@ -104,6 +106,12 @@ pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) ->
         return operators::compare(infer, *comparison, &left, &right).unwrap_or(Type::Bool.into());
     }
     Some(apply(infer, function, input, test)).filter(|result| result.as_known().is_some()).unwrap_or(Type::Bool.into())
+}
+
+fn is_registered(infer: &Infer, expr: &Expr) -> bool {
+    let ExprKind::Name(name) = expr.kind else { return false };
+    let set = infer.state.variables.get(name.as_str()).filter(|_| !infer.is_bound(name.as_str()));
+    set.is_some_and(|set| set.is_certain && set.value.registration().is_some())
 }
 
 /// The builtin that an application means, if it means one.

@@ -283,7 +283,7 @@ pub(crate) fn is_test(path: &Path) -> bool {
 }
 
 pub(crate) fn is_test_directory(directory: &Path) -> bool {
-    ["molecule", "test", "tests"].iter().any(|name| directory.ends_with(name))
+    ["molecule", "test", "test_roles", "tests"].iter().any(|name| directory.ends_with(name))
 }
 
 pub(crate) fn is_integration_test(path: &Path) -> bool {

@@ -23,6 +23,10 @@ pub(super) const RULE: Rule = Rule {
 
 /// `key` is a place that the YAML reader has warned of.
 pub(crate) fn check(key: Span) -> Option<Finding> {
+    // Each merge key brings its own dictionary.
+    if key.text() == "<<" {
+        return None;
+    }
     let source = key.source.get();
     let line = |number: usize| &source.text()[source.line_range(number)];
     let column = key.range().start - source.line_range(key.line()).start;

@@ -61,6 +61,9 @@ pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
         || (one_typo_from(name, LATER_FACTS).is_some() && is_all_facts(object));
     match object.registration().filter(|_| interface::is_result(shape)) {
         Some(task) => task.interface.rules_out(name, is_typo),
+        None if object.registration().is_some() => {
+            is_typo && !fields().any(|field| interface::is_documented_as(name, field))
+        }
         None if name
             .split_once('.')
             .is_some_and(|(first, _)| object.is_fact() && fields().any(|field| field == first)) =>

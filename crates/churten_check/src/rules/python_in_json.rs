@@ -4,7 +4,6 @@ use churten_value::Type;
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
-use crate::model::place;
 
 pub(super) const RULE: Rule = Rule {
     name: "python-in-json",
@@ -37,13 +36,17 @@ pub(crate) fn check(printed: &Operand) -> Option<Finding> {
         _ => false,
     };
     let span = is_spelt_otherwise.then(|| printed.span())??;
-    let (before, after) = place::line_of(span).split_once(span.text())?;
+    let (text, line) = (span.source.get().text(), span.source.get().line_range(span.line()));
+    let (before, after) = (&text[line.start..span.range().start], text.get(span.range().end..line.end)?);
     let key = before.trim().strip_suffix("{{")?.trim_end();
     let rest = after.trim().strip_prefix("}}")?;
     let name = span.path().file_name()?.to_str()?;
     let has_kind = |kinds: &[&str]| name.split('.').skip(1).any(|part| kinds.contains(&part));
     let is_json = match rest {
-        "," => has_kind(&["json", "yaml", "yml"]),
+        "," => {
+            has_kind(&["json", "yaml", "yml"])
+                || ["\": true,", "\": false,"].iter().any(|it| printed.source.contains(it))
+        }
         "" => has_kind(&["json"]),
         _ => false,
     };

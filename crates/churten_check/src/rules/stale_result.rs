@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule {
     name: "stale-result",
     summary: "A task that is judged by the result of an earlier one.",
     details: "An `until` that reads only another task's result is the same on every attempt. A `failed_when` or a \
-        `changed_when` that does so is reported where nothing reads the task's own result, or the other of the two does. Both come of copying a task.",
+        `changed_when` that does so is reported where nothing reads the task's own result, and so is a `failed_when` beside a `changed_when` that does. Both come of copying a task.",
     mistake: "- command: systemctl is-active db
   register: db
 - command: systemctl is-active web
@@ -30,7 +30,7 @@ pub(crate) fn check(task: &Task, state: &State, mentions: &Mentions) -> Option<F
     let is_unread = own.is_some_and(|own| mentions.of(own).reads() == 0);
     let of_outcome = [("failed_when", &task.failed_when), ("changed_when", &task.changed_when)];
     let reads_own = |condition: &Value| own.is_some_and(|own| words::has_word(&condition.to_text(), own));
-    let is_half_renamed = task.failed_when.iter().chain(&task.changed_when).any(reads_own);
+    let is_half_renamed = task.changed_when.iter().any(reads_own);
     let mut all = [("until", &task.until)].into_iter().chain(of_outcome);
     all.find_map(|(keyword, conditions)| {
         let text = Vec::from_iter(conditions.iter().filter_map(Value::as_str)).join(" ");

@@ -15,6 +15,7 @@ use super::{definitions, handlers, loading, outcome, steps};
 use crate::infer::infer_at;
 use crate::model::gaps::Gap;
 use crate::model::inferred::Inferred;
+use crate::model::project;
 use crate::model::session::Session;
 use crate::model::state::{State, Unseen};
 use crate::rules::misplaced_keyword;
@@ -24,6 +25,7 @@ pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried,
     let session = walker.session;
     let vars = PlayVars::new(session.loader.config(), play, &play.roles);
     let site = Site::new(&session.variables, play.playbook_dir()).in_play(vars);
+    let is_test = play.span.is_some_and(|span| project::is_test(span.path()));
     let mut ends = Vec::new();
     for (position, kind) in audience(walker, play, &site, &carried.state, setting).into_iter().enumerate() {
         let mut run = Run {
@@ -40,6 +42,7 @@ pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried,
             is_first_host: position == 0,
             environment_reach: Cell::new(None),
             host: kind.as_ref().map(|kind| kind.first),
+            is_test,
             last_connection: None,
         };
         walk_sections(&mut run);

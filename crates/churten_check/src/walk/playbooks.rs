@@ -34,6 +34,7 @@ pub(crate) fn walk_project(session: &Session, project: &Project) {
             .filter(|text| text.contains("include_role"))
             .collect(),
         roles: BTreeMap::new(),
+        roles_outside_tests: HashSet::default(),
         host_traits: HashMap::default(),
         checked_scopes: HashSet::default(),
     };
@@ -151,7 +152,8 @@ fn rest_of_role(walker: &mut Walker, role: &Path) {
     let directory = role.join("tasks");
     let mut files = walker.session.listings.data_files(role, &["tasks"]);
     files.sort_by_key(|file| file.with_extension("") != directory.join("main"));
-    if !was_walked(walker, role) {
+    // What its tests give a role, its users need not.
+    if !by_either_path(role, |role| walker.roles_outside_tests.contains(role)) {
         role_alone(walker, role, None);
     }
     for file in files.into_iter().filter(|file| is_wanted(walker.session, file)) {

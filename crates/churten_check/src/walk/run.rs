@@ -45,6 +45,8 @@ pub(super) struct Run<'a, 'w> {
     /// The surest reach at which the play's own `environment` has been checked.
     pub environment_reach: Cell<Option<Reach>>,
     pub host: Option<HostId>,
+    /// Whether the play is a test's.
+    pub is_test: bool,
     pub last_connection: Option<Connection>,
 }
 

@@ -111,7 +111,7 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
 fn is_probe(run: &Run, task: &Task, module: &Module) -> bool {
     let ignores_errors = keywords::switch(task, Keyword::IgnoreErrors) == Some(true);
     if module.builtin == "validate_argument_spec" {
-        return ignores_errors && run.play.span.is_some_and(|span| project::is_test(span.path()));
+        return ignores_errors && run.is_test;
     }
     if task.register.is_empty() {
         return false;
@@ -134,6 +134,9 @@ fn call(run: &Run, infer: &mut Infer, task: &Task, module: &Module, effects: &mu
 /// The variables that come with the task or its role, which may be new even if the task is not.
 fn check_definitions(run: &mut Run, task: &Arc<Task>) {
     let role = task.role.as_ref().map(|scope| &scope.role);
+    if let Some(role) = role.filter(|role| !run.is_test && !run.walker.roles_outside_tests.contains(&role.path)) {
+        run.walker.roles_outside_tests.insert(role.path.clone());
+    }
     let of_role =
         role.into_iter().flat_map(|role| role.defaults.iter().chain(&role.vars).chain([&role.params, &role.call_vars]));
     let is_new = |vars: &&Map| definitions::is_unchecked(run.session, vars);

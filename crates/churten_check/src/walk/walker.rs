@@ -22,6 +22,8 @@ pub(super) struct Walker<'a> {
     pub role_includers: Vec<&'a str>,
     /// For each role that has been met, one of its tasks and the variables there.
     pub roles: BTreeMap<OsString, (Arc<Task>, HostScope)>,
+    /// Those of them that a play has used which is no test.
+    pub roles_outside_tests: HashSet<PathBuf>,
     /// What tells a host from the others of its groups, by playbook directory.
     pub host_traits: HashMap<(PathBuf, HostId), u64>,
     /// The playbook directories, hosts and `vars_files` whose variables have been checked.

@@ -24,5 +24,5 @@
     - {command: id, register: first_check}
     - command: w
       register: second_check
-      changed_when: first_check.rc == 1  # mistake
-      failed_when: second_check.rc > 1
+      changed_when: second_check.rc == 1
+      failed_when: first_check.rc > 1  # mistake

@@ -94,13 +94,7 @@ impl Interface {
             More::Named { source, passes_on } => {
                 (is_suspect || !passes_on) && !source.contains(member.trim_end_matches("_lines"))
             }
-            // Documentation and code often differ in an underscore or a plural.
-            More::Anything => {
-                is_typo
-                    && self.result.iter().all(|(field, _)| {
-                        field.replace('_', "").trim_end_matches('s') != member.replace('_', "").trim_end_matches('s')
-                    })
-            }
+            More::Anything => is_typo && !self.result.iter().any(|(field, _)| is_documented_as(member, field)),
         }
     }
 
@@ -114,6 +108,12 @@ impl Interface {
         fields.extend(ABOUT_PATH.iter().filter(|_| has("path") || has("dest")).map(|name| ((*name).into(), Type::Any)));
         record_with_common(fields, !matches!(self.more, More::Nothing))
     }
+}
+
+/// Documentation and code often differ in an underscore, a capital or a plural.
+pub(crate) fn is_documented_as(member: &str, documented: &str) -> bool {
+    let letters = |name: &str| name.to_lowercase().replace(['_', 's'], "");
+    letters(member) == letters(documented)
 }
 
 /// What `register` gets from a loop whose items each give `item`.

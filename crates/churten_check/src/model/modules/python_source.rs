@@ -9,6 +9,7 @@ use churten_value::{Map, Shape, Text, Type, Value};
 use super::interface::{ABOUT_PATH, Basis, Interface, More};
 use super::literal::{self, COMPUTED};
 use crate::model::files::text_of;
+use crate::model::words;
 
 /// What `add_file_common_args` adds.
 #[rustfmt::skip]
@@ -26,13 +27,11 @@ pub(super) fn interface(file: &Path, loader: &Loader) -> Interface {
     let is_module = source.contains("AnsibleModule");
     let mut libraries = source.split("module_utils").skip(1);
     let stands_alone = is_module && libraries.all(|rest| PLAIN_LIBRARIES.iter().any(|name| rest.starts_with(name)));
-    let mut result = returned_members(&section(&source, "RETURN").unwrap_or_default());
+    let returned = section(&source, "RETURN").unwrap_or_default();
+    let mut result: Vec<(Text, Type)> =
+        returned.iter().map(|(name, entry)| (name.to_text(), returned_type(entry, stands_alone))).collect();
     // A failure's message is text, whatever the module gives under that name when it succeeds.
     result.iter_mut().filter(|(name, of)| *name == "msg" && *of != Type::Str).for_each(|(_, of)| *of = Type::Any);
-    // What a library hands on is often documented as a string, whatever it is.
-    for (_, of) in result.iter_mut().filter(|(_, of)| *of == Type::Str && !stands_alone) {
-        *of = Type::Any;
-    }
     // All modules are meant to give a program's output under these names, and few document it.
     let may_give = |name: &str| is_module && (!stands_alone || source.contains(name) || source.contains("run_command"));
     for (name, of) in [("rc", Type::Int), ("stderr", Type::Str), ("stdout", Type::Str)] {
@@ -90,20 +89,37 @@ fn without_computed(options: &Map) -> Option<Map> {
 /// The options of `DOCUMENTATION` and of its fragments, unless one of those is missing.
 fn documented_spec(source: &str, loader: &Loader) -> Option<Spec> {
     let documentation = section(source, "DOCUMENTATION")?;
-    let mut options = Map::new();
+    let (mut options, mut notes) = (Map::new(), Vec::new());
     for name in documentation.get("extends_documentation_fragment").into_iter().flat_map(Value::as_items) {
-        options.merge(fragment(name.as_str()?, loader)?.get("options").and_then(Value::as_map).unwrap_or(&Map::new()));
+        let fragment = fragment(name.as_str()?, loader)?;
+        options.merge(fragment.get("options").and_then(Value::as_map).unwrap_or(&Map::new()));
+        notes.extend(fragment.get("notes").into_iter().flat_map(Value::as_items).map(Value::to_string));
     }
     options.merge(documentation.get("options").and_then(Value::as_map).unwrap_or(&Map::new()));
-    let mut spec = Spec::from_options(&untyped_as_raw(&options)).ok().filter(|_| !options.is_empty())?;
+    // Such a module takes parameters of any name.
+    if options.is_empty() || options.contains_key("free_form") {
+        return None;
+    }
+    // One for Windows is only documented in Python, and PowerShell minds neither the case of a choice nor blanks.
+    if !source.contains("import ") {
+        options = options.iter().map(|(name, entry)| (name, without_choices(entry))).collect();
+    }
+    let mut spec = Spec::from_options(&untyped_as_raw(&options)).ok()?;
     // The code has the last word, also where only a part of its spec can be read.
     let written = literal::assigned(source, "argument_spec").unwrap_or_default();
     for param in &mut spec.params {
         param.required &= !options.get(&param.name).is_some_and(may_come_from_environment)
+            && !notes.iter().any(|note| note.contains("environment") && words::has_word(note, &param.name))
             && written.get(&param.name).and_then(Value::as_map).is_none_or(|entry| entry.is_true("required"));
     }
     spec.doc = documentation.get_str("short_description").unwrap_or_default().to_owned().into();
     Some(spec)
+}
+
+fn without_choices(option: &Value) -> Map {
+    let mut option = option.as_map().cloned().unwrap_or_default();
+    option.remove("choices");
+    option
 }
 
 /// A fragment's name is that of a file, or that of a file and a variable in it.
@@ -121,11 +137,12 @@ fn fragment(name: &str, loader: &Loader) -> Option<Map> {
     section(&text_of(&file), &variable)
 }
 
-/// A parameter without a type takes a list or map whole.
+/// A parameter without a type takes a list or map whole, and turns a number into the text of a choice.
 fn untyped_as_raw(options: &Map) -> Map {
     let adjust = |entry: &Value| {
         let mut entry = entry.as_map().cloned().unwrap_or_default();
-        entry.set_default("type", "raw");
+        let has_words = entry.get("choices").is_some_and(|all| all.as_items().iter().all(|it| it.as_str().is_some()));
+        entry.set_default("type", if has_words { "str" } else { "raw" });
         if let Some(Value::Map(suboptions)) = entry.remove("options").or_else(|| entry.remove("suboptions")) {
             entry.insert("options", untyped_as_raw(&suboptions));
         }
@@ -134,26 +151,29 @@ fn untyped_as_raw(options: &Map) -> Map {
     options.iter().map(|(name, entry)| (name, adjust(entry))).collect()
 }
 
-fn returned_members(entries: &Map) -> Vec<(Text, Type)> {
-    entries.iter().map(|(name, entry)| (name.to_text(), returned_type(entry, "type"))).collect()
-}
-
-/// `key` is `type`, or `elements` for the items of a list.
-fn returned_type(entry: &Value, key: &str) -> Type {
-    match (entry.get(key).and_then(Value::as_str), entry.get("contains").and_then(Value::as_map)) {
-        (Some("str" | "path"), _) => Type::Str,
-        (Some("int"), _) => Type::Int,
-        (Some("float"), _) => Type::number(),
-        (Some("bool"), _) => Type::Bool,
-        // Many a string or dictionary is documented as a list, but hardly with its elements.
-        (Some("list"), members) if key == "type" && (members.is_some() || entry.get("elements").is_some()) => {
-            Type::list(returned_type(entry, "elements"))
-        }
-        (Some("dict"), Some(members)) => {
-            Type::Map(Shape { fields: returned_members(members), rest: Some(Type::Any) }.into())
-        }
+/// Nothing holds `RETURN` against the code, and it is often wrong about what a library or a service hands on. So a
+/// scalar's type counts only if `is_own`, which says that the module uses no such thing, and within a member only the
+/// names count.
+fn returned_type(entry: &Value, is_own: bool) -> Type {
+    let members = entry.get("contains").and_then(Value::as_map);
+    match (entry.get("type").and_then(Value::as_str), members) {
+        (Some("str" | "path"), _) if is_own => Type::Str,
+        (Some("int"), _) if is_own => Type::Int,
+        (Some("float"), _) if is_own => Type::number(),
+        (Some("bool"), _) if is_own => Type::Bool,
+        (Some("list"), Some(members)) => Type::list(record_of(members)),
+        (Some("list"), None) if is_own && entry.get("elements").is_some() => Type::list(Type::Any),
+        (Some("dict"), Some(members)) => record_of(members),
         _ => Type::Any,
     }
+}
+
+fn record_of(members: &Map) -> Type {
+    let member = |(name, entry): (&Value, &Value)| {
+        let inner = entry.get("contains").and_then(Value::as_map).filter(|_| entry.get("type") == Some(&"dict".into()));
+        (name.to_text(), inner.map_or(Type::Any, record_of))
+    };
+    Type::Map(Shape { fields: members.iter().map(member).collect(), rest: Some(Type::Any) }.into())
 }
 
 /// Documentation has no field for a parameter's fallback, and tells of it only in words.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use churten_source::Diagnostic;
+use churten_value::Value;
 
 use super::judge::Judge;
 use crate::model::names::{Lack, Need};
@@ -69,9 +70,18 @@ impl Judge<'_> {
 
     /// A switch has a default, unless it was forgotten.
     pub(super) fn is_switch_of_tests(&self, name: &str, need: &Need) -> bool {
-        matches!(need.lack, Lack::Unset { .. })
-            && need.place.source.contains(&format!("{name} | bool"))
-            && !self.session.mentions.of(name).is_documented()
+        let mentions = &self.session.mentions;
+        let is_converted =
+            matches!(need.lack, Lack::Unset { .. }) && need.place.source.contains(&format!("{name} | bool"));
+        let is_given_switches = || {
+            let given = outline::words_given_to(mentions, name);
+            need.lack != Lack::Loose
+                && !mentions.of(name).has(Usage::Tested)
+                && !given.is_empty()
+                && given.iter().all(|word| Value::from(*word).to_switch().is_some())
+        };
+        (is_converted || is_given_switches())
+            && !mentions.of(name).is_documented()
             && !self.names.vouched.contains(name)
             && self.is_only_set_by_tests(name, need)
     }

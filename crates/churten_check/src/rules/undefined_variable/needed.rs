@@ -7,7 +7,7 @@ use super::judge::Judge;
 use crate::model::finding::Finding;
 use crate::model::finding::Stranger;
 use crate::model::names::{Lack, Need};
-use crate::model::words::Usage;
+use crate::model::words::{self, Usage};
 use crate::model::{implied, place, project, twins};
 use crate::rules::rule::severity;
 
@@ -152,13 +152,15 @@ fn is_value_of(span: Span, variable: &str) -> bool {
     place::line_of(span).trim_start().split_once(':').is_some_and(|(key, _)| key == variable)
 }
 
-/// `site.title` for a `title` that is read just after `site.title is defined`.
+/// `site.title` for a `title` that is read just after `site.title is defined` or `site.title | default`.
 fn tested_with_its_start(name: &str, need: &Need) -> Option<&'static str> {
     const LINES: usize = 5;
     let span = need.place.span()?;
-    let question = format!(".{name} is defined");
+    let member = format!(".{name}");
     span.source.get().text()[..span.range().start].lines().rev().take(LINES).find_map(|line| {
-        let end = line.find(&question)? + 1 + name.len();
-        line[..end].rsplit([' ', '(']).next().filter(|path| !path.starts_with("vars."))
+        let end = line.find(&member)? + member.len();
+        let is_guard = line[end..].starts_with(" is defined")
+            || (line.trim_start().starts_with("{% if") && line.ends_with("%}") && words::is_tested(&line[end..]));
+        line[..end].rsplit([' ', '(']).next().filter(|path| is_guard && !path.starts_with("vars."))
     })
 }
