@@ -1138,6 +1138,7 @@ PROJECTS = {
         },
         ["warning undefined-variable"],
     ),
+    "name in a condition on one line": ({WEB: "- assert: {that: web_ready}"}, ["warning undefined-variable"]),
 }
 
 

@@ -345,11 +345,17 @@ fn scan_value(text: &str, base: usize, parents: &[(usize, &str)], at_top: Usage,
     let is_whole_file = parents.is_empty() && text.trim_start().starts_with('{');
     let mut of_keys = if is_whole_file { at_top } else { usage_below(key_at(0)).unwrap_or(Usage::Key) };
     let is_label = key_at(0) == "tags" || (key_at(0) == "name" && text.trim().contains(' '));
+    let is_flow = text.trim_start().starts_with(['{', '[']);
     let mut outside = |text: &str, base: usize, visit: &mut Visit| {
+        let mut is_in_condition = false;
         for (start, word) in words(text) {
-            if gives_value(&text[start + word.len()..]) {
+            let after = &text[start + word.len()..];
+            if gives_value(after) {
                 visit(word, base + start, of_keys);
                 of_keys = usage_below(word).unwrap_or(of_keys);
+                is_in_condition = is_flow && CONDITIONS.contains(&word);
+            } else if is_in_condition {
+                visit(word, base + start, if is_tested(after) { Usage::Tested } else { Usage::Read });
             } else if text[..start].ends_with("register: ") {
                 visit(word, base + start, Usage::Assigned);
             } else if word.contains('_') && !is_label {

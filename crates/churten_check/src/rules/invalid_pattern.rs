@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "A regular expression that Python refuses.",
     details: "The patterns of `lineinfile`, `replace` and their like are compiled, and those of the filters and tests \
         that take one. A flag such as `(?i)` must come first since Python 3.11. A replacement may name only the groups \
-        that its pattern has.",
+        that its pattern has. In a condition, `'\\b'` is a backspace.",
     mistake: r#"- replace: {path: /etc/app.conf, regexp: "^(port"}"#,
     fixed: r#"- replace: {path: /etc/app.conf, regexp: "^(port)"}"#,
 };

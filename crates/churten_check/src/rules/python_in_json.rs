@@ -9,7 +9,8 @@ pub(super) const RULE: Rule = Rule {
     name: "python-in-json",
     summary: "A boolean or a list that is printed into JSON as Python writes it.",
     details: "A template prints `True` and `['a']`, and JSON takes neither. This is reported for a member's whole \
-        value, in a template with `.json` in its name, and in other text that is no Python where a comma follows.",
+        value, in a template with `.json` in its name. Where a comma follows, it is also reported in YAML, and in a \
+        template that has JSON's own `true` or `false`.",
     mistake: r#"- copy:
     dest: /etc/app.json
     content: |

@@ -12,7 +12,8 @@ pub(super) const RULE: Rule = Rule {
     details: "`222:22` is a number in base 60, `0123` is octal, and `no`, `off` and `NO` are false. A number in base \
         60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
         Typographic quotes and a lone closing quote stay in the value, and a key without its colon takes in what \
-        follows, as an item of a list does with one that is indented further. `--fix` puts a number in base 60 in quotes.",
+        follows, as an item of a list does with one that is indented further, and a condition whose quote is left \
+        open. A misspelt switch such as `flase` is a string. `--fix` puts a number in base 60 in quotes.",
     mistake: r#"- debug: {msg: "{{ ports }}"}
   vars: {ports: [222:22]}"#,
     fixed: r#"- debug: {msg: "{{ ports }}"}
