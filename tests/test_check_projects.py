@@ -1139,6 +1139,57 @@ PROJECTS = {
         ["warning undefined-variable"],
     ),
     "name in a condition on one line": ({WEB: "- assert: {that: web_ready}"}, ["warning undefined-variable"]),
+    "member with a dash": (
+        {
+            DEFAULTS: "# web: {base_url: /}\n",
+            WEB: SHOW % "web.base-url",
+            "roles/proxy/defaults/main.yml": "url: /\n",
+        },
+        ["warning undefined-variable"],
+    ),
+    "subtraction without blanks": ({"group_vars/a.yml": "spare: 1\n", WEB: SHOW % "ansible_memtotal_mb-spare"}, []),
+    "dot for an underscore": (
+        {DEFAULTS: "web_port: 1\n", WEB: SHOW % "web.port", "README.md": "The role `web`"},
+        ["warning undefined-variable"],
+    ),
+    "facts under half their name": (
+        {WEB: SHOW % "ansible.kernel", "README.md": "Run `ansible`"},
+        ["warning undefined-variable"],
+    ),
+    "two packages as one name": ({WEB: "- apt: {name: curl git}"}, ["warning literal-argument"]),
+    "package with a version": ({WEB: "- dnf: {name: curl >= 7}"}, []),
+    "pattern with blanks around a template": (
+        {WEB: "- replace: {path: /a, regexp: ' {{ inventory_hostname }} '}"},
+        [],
+    ),
+    "variables for a role that is not installed": (
+        {
+            DEFAULTS: "pg_exporter_version: 1\n",
+            WEB: "- include_role: {name: acme.metrics.exporter}\n"
+            "  vars:\n    pgs_exporter_version: '{{ pg_exporter_version }}'\n",
+        },
+        [],
+    ),
+    "skipped fact for a role that is not installed": (
+        {
+            WEB: "- {set_fact: {web_sources: []}, when: ansible_fips}\n"
+            "- include_role: {name: acme.metrics.exporter}\n  vars:\n    sources: '{{ web_sources }}'\n",
+        },
+        ["warning undefined-variable"],
+    ),
+    "file of variables that is rendered first": (
+        {"apps/shop/vars/main.yml": "port: 1\n{% set size = 2 %}\nsize: {{ size }}\n", WEB: "- ping:"},
+        [],
+    ),
+    "import by the path from the project's root": (
+        {
+            "apps/shop/templates/app/conf/a.j2": "{% import 'apps/shop/macros.j2' as m %}"
+            "{{ ansible_user }}{{ ansible_host }}{{ ansible_port }}",
+            "apps/shop/macros.j2": "",
+            WEB: "- ping:",
+        },
+        [],
+    ),
 }
 
 

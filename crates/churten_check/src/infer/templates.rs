@@ -126,9 +126,9 @@ pub(super) fn other_file(infer: &mut Infer, name: &Expr, may_be_missing: bool) -
     let value = infer.strict(name);
     // Jinja looks below its directories also for a name that starts with `/`.
     let written = value.as_str()?.trim_start_matches('/');
-    // A template that no task is known to use may be included by one further up.
+    // A template that no task is known to use may be included by one further up, or rendered by a playbook there.
     let directories = infer.frame.source.span().into_iter().flat_map(|span| span.path().ancestors().skip(1));
-    let mut beside = directories.take(if infer.is_stray { 3 } else { 1 }).map(|directory| directory.join(written));
+    let mut beside = directories.take(if infer.is_stray { usize::MAX } else { 1 }).map(|above| above.join(written));
     let found = infer.search_path.find("templates", written).ok().or_else(|| beside.find(|path| path.is_file()));
     // A file that is included in turn is also looked for beside the first template, which is not known here.
     if found.is_none() && !may_be_missing && infer.depth <= 1 {

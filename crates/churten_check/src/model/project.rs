@@ -195,7 +195,9 @@ impl Project {
             } else if looks::like_tasks(&path, &text) && (is_below("tasks") || looks::like_nothing_but_tasks(&text)) {
                 self.task_files.push(path);
             } else if is_below("vars") && looks::like_variables(&text) && !absent::is_sample(&path) {
-                self.vars_files.push(path);
+                // A task may render such a file before it reads the variables.
+                let is_rendered = text.lines().any(|line| line.starts_with("{%"));
+                if is_rendered { &mut self.unnamed_templates } else { &mut self.vars_files }.push(path);
             }
         }
     }

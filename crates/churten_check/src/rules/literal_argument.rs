@@ -8,7 +8,7 @@ pub(super) const RULE: Rule = Rule {
     name: "literal-argument",
     summary: "An argument that is taken as it stands, where more was meant.",
     details: "`file` and `stat` expand no `*`, and nothing expands `$PATH` in `environment`. An `owner` is not \
-        `user:group`, a blank belongs to the value that it is in, and `\\1` in a `line` needs `backrefs`. Without \
+        `user:group`, a blank belongs to the path or the package's name that it is in, and `\\1` in a `line` needs `backrefs`. Without \
         `{mark}`, `blockinfile` does not find its block again, and adds it on every run.",
     mistake: "- file: {path: /var/log/app/*.log, state: absent}",
     fixed: r#"- find: {paths: /var/log/app, patterns: "*.log"}
@@ -43,6 +43,16 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
         Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)))
     };
     args.iter_spanned().filter(|_| is_about_files).find_map(in_argument)
+}
+
+/// `name: curl git`. A version after a name has a sign, and a group starts with `@`.
+pub(crate) fn packages(module: &str, args: &Map) -> Option<Finding> {
+    let name = args.get_str("name").filter(|_| ["apt", "dnf", "dnf5", "package", "yum"].contains(&module))?;
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || " ._+-".contains(character);
+    (name.trim().contains(' ') && name.chars().all(is_plain) && !name.contains(char::is_uppercase)).then(|| {
+        let diagnostic = Diagnostic::warning("this is the name of one package, with its blanks");
+        RULE.finding(diagnostic.at(args.span_of("name")).help("give several as a list"))
+    })
 }
 
 /// `PATH: /opt/bin:$PATH`

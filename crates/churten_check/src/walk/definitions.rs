@@ -89,7 +89,8 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                     || key.contains('"');
                 if !is_free_text {
                     session.report(yaml_surprise::stray_quote(text, span));
-                    session.report(literal_argument::blanks_around(text, span).filter(|_| !key.contains("search")));
+                    let is_pattern = key.contains("search") || key.contains("regex");
+                    session.report(literal_argument::blanks_around(text, span).filter(|_| !is_pattern));
                 }
             }
             session.report(yaml_surprise::misspelt_switch(text, span));

@@ -18,6 +18,7 @@ use crate::infer::infer_at;
 use crate::model::absent;
 use crate::model::files::is_yaml;
 use crate::model::gaps::Gap;
+use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::session::Session;
 use crate::model::state::Unseen;
@@ -127,7 +128,7 @@ fn give_up(run: &mut Run) {
 }
 
 /// Gives the included steps, and adds the roles and handlers that come with them to the play.
-pub(super) fn load(run: &mut Run, task: &Task, args: &Map, must_exist: bool) -> Option<Vec<Step>> {
+pub(super) fn load(run: &mut Run, task: &Arc<Task>, args: &Map, must_exist: bool) -> Option<Vec<Step>> {
     let roles = run.site.play().map(|play| play.roles().to_vec()).unwrap_or_default();
     let (included, is_whole) = loading::parse(run.session, task.span, |parser| {
         match parser.include(task, run.play, &roles, args, &Map::new()) {
@@ -136,6 +137,9 @@ pub(super) fn load(run: &mut Run, task: &Task, args: &Map, must_exist: bool) -> 
         }
     });
     let included = included.flatten();
+    if included.is_none() {
+        hand_over(run, task);
+    }
     if !is_whole || included.is_none() {
         give_up(run);
     }
@@ -145,6 +149,20 @@ pub(super) fn load(run: &mut Run, task: &Task, args: &Map, must_exist: bool) -> 
     }
     run.handlers.extend(included.handlers);
     Some(included.steps)
+}
+
+/// The `vars` of an `include_role` whose role is not at hand. It is sure to read what it is given.
+fn hand_over(run: &mut Run, task: &Arc<Task>) {
+    let is_own = |vars: &&Map| {
+        vars.span().zip(task.span).is_some_and(|(vars, task)| vars.source == task.source && vars.start > task.start)
+    };
+    let own = task.vars.last().filter(is_own).filter(|_| matches!(task.action, Action::IncludeRole(_)));
+    let Some((vars, scope)) = own.and_then(|vars| Some((vars, run.scope(Some(task))?))) else { return };
+    let mut infer = infer_at(run.session, &scope, &run.state, &task.search_path);
+    for (name, value, span) in vars.iter_spanned() {
+        run.session.names.borrow_mut().read.extend(name.span().map(Span::text));
+        infer.at_most(Reach::Conditional, |infer| infer.needed(value, span));
+    }
 }
 
 fn include_vars(run: &mut Run, task: &Arc<Task>, args: &[Argument]) {

@@ -77,7 +77,7 @@ fn walk_inclusion(run: &mut Run, task: &Arc<Task>, inclusion: &Inclusion) {
 }
 
 /// Each file is walked once in a check, so later guesses know only that some tasks have run.
-fn guess(run: &mut Run, task: &Task, files: Vec<PathBuf>) {
+fn guess(run: &mut Run, task: &Arc<Task>, files: Vec<PathBuf>) {
     let was_guessing = std::mem::replace(&mut run.state.is_guessing, true);
     for file in files {
         if !run.session.seen.borrow().task_files.contains(file.as_path()) {
@@ -89,7 +89,7 @@ fn guess(run: &mut Run, task: &Task, files: Vec<PathBuf>) {
     run.state.lose_track_of_tasks();
 }
 
-fn follow(run: &mut Run, task: &Task, args: &Map, must_exist: bool) {
+fn follow(run: &mut Run, task: &Arc<Task>, args: &Map, must_exist: bool) {
     let key = (task.span, args.clone());
     if run.open_includes.contains(&key) {
         return;

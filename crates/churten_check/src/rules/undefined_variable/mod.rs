@@ -3,6 +3,7 @@ mod missing_default;
 mod needed;
 mod optional;
 mod out_of_reach;
+mod split_name;
 
 use std::collections::BTreeMap;
 
@@ -96,7 +97,8 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     };
     let mut findings = Vec::new();
     for ((_, name), need) in names.undefined.iter().filter(|(key, _)| is_asked_for(key)) {
-        findings.extend(judge.needed(name, need).map(|finding| finding.caused_by(judge.cause(name, need))));
+        let found = judge.split_name(name, need);
+        findings.extend(found.or_else(|| Some(judge.needed(name, need)?.caused_by(judge.cause(name, need)))));
     }
     // An include may lack several names. Which one is reported must not change from one check to the next.
     let mut with_callers = Vec::from_iter(names.callers.iter().filter(|(key, _)| names.undefined.contains_key(key)));

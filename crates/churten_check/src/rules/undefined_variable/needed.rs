@@ -56,6 +56,9 @@ impl Judge<'_> {
         if let Some(meant) = tested_with_its_start(name, need).filter(|_| !mention.has(Usage::Local)) {
             return Some(RULE.finding(undefined(false)).meaning(name, meant));
         }
+        if name == "null" && !mention.has(Usage::Local) {
+            return Some(RULE.finding(undefined(false)).meaning(name, "none"));
+        }
         if is_word_without_quotes(name, need) && !mention.has(Usage::Local) && !self.may_come_from_elsewhere(name, need)
         {
             return Some(RULE.finding(undefined(false)).meaning(name, &format!("'{name}'")));
@@ -78,7 +81,9 @@ impl Judge<'_> {
             return None;
         }
         let stranger = |kind, help: &str| {
-            RULE.finding(undefined(false).help(help)).suggest(name, self.variables()).about_stranger(kind, name)
+            // A short word is near many others.
+            let known = if name.len() > 4 { self.variables() } else { &[] };
+            RULE.finding(undefined(false).help(help)).suggest(name, known).about_stranger(kind, name)
         };
         let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
         let meant = self.meant(name).or_else(|| self.meant_with_prefix(name, &need.place));
