@@ -1190,6 +1190,27 @@ PROJECTS = {
         },
         [],
     ),
+    "file that is asked for first": (
+        {
+            "roles/web/vars/main.yml": "",
+            WEB: "- include_vars: '{{ role_path }}/vars/{{ item }}'\n  loop: [default.yml]\n"
+            "  when: (role_path ~ '/vars/' ~ item) is file",
+        },
+        [],
+    ),
+    "raw closing brace": ({WEB: RENDER, TEMPLATE: "{% raw %}}{% endraw %}\n"}, []),
+    "member that ends with its dictionary's name": (
+        {WEB: RENDER, TEMPLATE: "{% if proxy is defined %}{{ proxy.http_proxy }}{% endif %}"},
+        [],
+    ),
+    "variable that a script writes": (
+        {WEB: SHOW % "web_title", "setup.sh": "cat >all.yml <<END\n  web_title: $TITLE\nEND\n"},
+        [],
+    ),
+    "open quote in a template": (
+        {WEB: RENDER, TEMPLATE: 'host: "{{ inventory_hostname }}\nport: "80"\n'},
+        ["warning yaml-surprise"],
+    ),
 }
 
 

@@ -39,7 +39,8 @@ impl Loader {
         directories.extend(self.config.paths.roles.iter().cloned());
         directories.extend(siblings.into_iter().chain([playbook_dir]).map(Path::to_owned));
 
-        let existing = |directory: &Path| paths::resolve(name, directory).canonicalize().ok();
+        let existing =
+            |directory: &Path| Some(paths::resolve(name, directory)).filter(|path| path.exists())?.canonicalize().ok();
         let in_directories = directories.iter().find_map(|directory| existing(directory)).map(|path| (name, path));
         match in_directories.or_else(|| Some((basename(name), existing(Path::new(""))?))) {
             Some((name, path)) => Ok(RoleDirectory { name: name.to_owned(), collection: None, path }),

@@ -160,7 +160,8 @@ impl<'a> Infer<'a> {
 
     /// Reports a file that a task would look for below `directory` and not find.
     pub fn require_file(&self, directory: &str, name: &Inferred, span: Option<Span>) {
-        if !self.may_fail {
+        let asks_for_it = |condition: &str| [" is file", " is exists"].iter().any(|test| condition.contains(test));
+        if !self.may_fail && !self.guard.conditions.iter().filter_map(Value::as_str).any(asks_for_it) {
             let search = Search { path: self.search_path, state: self.state, reach: self.guard.reach };
             self.report(missing_file::check(search, directory, name, span));
         }

@@ -86,7 +86,9 @@ pub(crate) fn shown_default<'a>(mentions: &'a Mentions, name: &str) -> Option<(&
     }
     let is_setting =
         |value: &str| value.parse::<u32>().is_ok() || Value::from(value.trim_matches('"')).to_switch().is_some();
-    mentions.texts_using(name).find_map(|(path, text)| {
+    let (close, apart) = (format!("#{name}: "), format!("# {name}: "));
+    let mut texts = mentions.texts_using(name).filter(|(_, text)| text.contains(&close) || text.contains(&apart));
+    texts.find_map(|(path, text)| {
         let index =
             text.lines().position(|line| shown(line).is_some_and(|(key, value)| key == name && is_setting(value)))?;
         let (with, without): (Vec<_>, Vec<_>) =

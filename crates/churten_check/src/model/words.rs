@@ -188,11 +188,13 @@ fn scan_python(text: &str, visit: &mut Visit) {
     }
 }
 
-/// A script may pass a variable with `-e`, as `name=value` or in JSON, but it reads none.
+/// A script may pass a variable with `-e`, as `name=value` or in JSON, or write it to a file of YAML. It reads none.
 fn scan_shell(text: &str, visit: &mut Visit) {
     for (start, word) in words(text) {
         let after = &text[start + word.len()..];
-        if after.starts_with('=') || after.trim_start_matches('\\').starts_with("\":") {
+        let is_in_yaml =
+            after.starts_with(": ") && (text[..start].ends_with(['"', '\'']) || starts_line(&text[..start]));
+        if is_in_yaml || after.starts_with('=') || after.trim_start_matches('\\').starts_with("\":") {
             visit(word, start, Usage::Documented);
         }
     }

@@ -1,5 +1,5 @@
 use churten_source::{Diagnostic, Span};
-use churten_value::Value;
+use churten_value::{Text, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
@@ -12,8 +12,9 @@ pub(super) const RULE: Rule = Rule {
     details: "`222:22` is a number in base 60, `0123` is octal, and `no`, `off` and `NO` are false. A number in base \
         60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
         Typographic quotes and a lone closing quote stay in the value, and a key without its colon takes in what \
-        follows, as an item of a list does with one that is indented further, and a condition whose quote is left \
-        open. A misspelt switch such as `flase` is a string. `--fix` puts a number in base 60 in quotes.",
+        follows, as an item of a list does with one that is indented further, and a condition or a line of a template \
+        whose quote is left open. A misspelt switch such as `flase` is a string. `--fix` puts a number in base 60 in \
+        quotes.",
     mistake: r#"- debug: {msg: "{{ ports }}"}
   vars: {ports: [222:22]}"#,
     fixed: r#"- debug: {msg: "{{ ports }}"}
@@ -75,6 +76,18 @@ pub(crate) fn run_on_condition(condition: &Value) -> Option<Finding> {
         let diagnostic = Diagnostic::warning("the next line is part of this condition").at(span);
         RULE.finding(diagnostic.help("close the quote on the line that opens it"))
     })
+}
+
+/// `key: "{{ value }}` in a template file, which swallows the lines after it when the result is read.
+pub(crate) fn open_quote(template: &Text) -> Option<Finding> {
+    let is_open = |line: &&str| {
+        let value = line.trim().split_once(": ").filter(|(key, _)| !key.contains([' ', '"', '#']));
+        value.is_some_and(|(_, value)| value.starts_with("\"{{") && value.ends_with("}}") && !value[1..].contains('"'))
+    };
+    let file = template.span()?.source;
+    let (index, _) = file.get().text().lines().enumerate().find(|(_, line)| is_open(line))?;
+    let diagnostic = Diagnostic::warning("this quote is never closed").at(file.span(file.get().line_range(index + 1)));
+    Some(RULE.finding(diagnostic.help("close it at the end of the line")))
 }
 
 /// A switch that is misspelt, and so is a string, which counts as true.

@@ -12,7 +12,9 @@ use super::Extent;
 pub fn locate(template: &Text, part: Extent) -> Option<Span> {
     let whole = template.span()?;
     let (written, part) = (whole.text(), part.range());
-    let range = match written.find(template.as_str()) {
+    // A whole file is long, and to search it for itself is slow.
+    let start = written.starts_with(template.as_str()).then_some(0).or_else(|| written.find(template.as_str()));
+    let range = match start {
         Some(start) if part.end <= template.len() => Some(start + part.start..start + part.end),
         _ => follow(template, written, part),
     };

@@ -177,7 +177,8 @@ fn lone_comment_end(text: &str) -> Option<usize> {
 fn brace_after_tag(text: &str) -> Option<usize> {
     // In JSON, each branch may close what was opened once.
     let is_json = text.contains("\": ");
-    let end = text.find("%}}").filter(|_| closes_more(text) && !is_json)?;
+    let is_meant = |end: usize| text[..end].trim_end().ends_with("raw");
+    let end = text.find("%}}").filter(|end| closes_more(text) && !is_json && !is_meant(*end))?;
     Some(end + 2)
 }
 

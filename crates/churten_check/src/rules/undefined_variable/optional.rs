@@ -132,7 +132,7 @@ fn tested_without_its_start(name: &str, place: &Place) -> Option<&'static str> {
     let (_, body) = span.source.get().text()[span.range().end..].strip_prefix(" is defined")?.split_once("%}")?;
     let codes = body.split("{% e").next()?.split("{{").skip(1).filter_map(|rest| rest.split("}}").next());
     let paths = |code: &'static str| code.trim_start().split(|sign| !words::is_word_character(sign) && sign != '.');
-    if codes.clone().flat_map(paths).any(|path| path == name) {
+    if codes.clone().flat_map(paths).any(|path| path.split('.').next() == Some(name)) {
         return None;
     }
     let printed: Vec<&str> = codes.filter_map(|code| paths(code).next()).filter(|path| path.contains(name)).collect();
