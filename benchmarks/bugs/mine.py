@@ -21,7 +21,7 @@ PROSE = re.compile(r"[-+]\s*(#|\{#|(- )?name: .* .* |(fail_|success_)?msg:|descr
 
 
 def git(clone: Path, *arguments: str) -> str:
-    return subprocess.run(["git", "-C", clone, *arguments], capture_output=True, check=True).stdout.decode("latin-1")
+    return subprocess.check_output(["git", "-C", clone, *arguments], encoding="utf-8", errors="replace")
 
 
 def main() -> None:
