@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use churten_pystd::path::basename;
-use churten_source::{Category, Diagnostic, Result};
+use churten_source::{Category, Diagnostic, Result, did_you_mean};
 
 use crate::collections::BUILTIN;
 use crate::{FullName, Loader, paths};
@@ -48,7 +48,9 @@ impl Loader {
                 let places = directories.iter().map(|directory| directory.display().to_string());
                 let places: Vec<String> = collections.iter().cloned().chain(places).collect();
                 let roles_in = |directory: &PathBuf| {
-                    Vec::from_iter(paths::names_in(directory).into_iter().filter(|name| directory.join(name).is_dir()))
+                    let near =
+                        paths::names_in(directory).into_iter().filter(|other| did_you_mean(name, [other]).is_some());
+                    Vec::from_iter(near.filter(|other| directory.join(other).is_dir()))
                 };
                 Err(Diagnostic::error(format!("The role '{name}' was not found in: {}", places.join(":")))
                     .category(Category::NotFound)

@@ -55,15 +55,20 @@ impl Mention {
     }
 }
 
+struct File {
+    path: PathBuf,
+    text: String,
+}
+
 #[derive(Clone, Default)]
 struct Word {
     mention: Mention,
     /// The files that use it, each with whether it gives it a value.
-    files: Vec<(Rc<Path>, bool)>,
+    files: Vec<(Rc<File>, bool)>,
 }
 
 impl Word {
-    fn note(&mut self, file: &Rc<Path>, usage: Usage) {
+    fn note(&mut self, file: &Rc<File>, usage: Usage) {
         self.mention.0[usage as usize] += 1;
         let is_definition = Usage::DEFINING.contains(&usage);
         match self.files.last_mut() {
@@ -76,7 +81,7 @@ impl Word {
 #[derive(Clone, Default)]
 pub(crate) struct Mentions {
     words: HashMap<Box<str>, Word>,
-    texts: BTreeMap<PathBuf, Rc<str>>,
+    files: BTreeMap<PathBuf, Rc<File>>,
     plugin_names: BTreeSet<String>,
     roots: Vec<PathBuf>,
 }
@@ -108,20 +113,20 @@ impl Mentions {
     pub fn set_text(&mut self, path: &Path, text: &str) {
         let Some(kind) = FileKind::of(path) else { return };
         self.plugin_names.extend(plugin_name(path));
-        if let Some(earlier) = self.texts.insert(path.to_owned(), text.into()) {
-            kind.scan(&earlier, &mut |word, _, usage| {
+        let file = Rc::new(File { path: path.to_owned(), text: text.to_owned() });
+        if let Some(earlier) = self.files.insert(path.to_owned(), file.clone()) {
+            kind.scan(&earlier.text, &mut |word, _, usage| {
                 let Some(known) = self.words.get_mut(word) else { return };
                 known.mention.0[usage as usize] -= 1;
-                known.files.retain(|(file, _)| file.as_os_str() != path.as_os_str());
+                known.files.retain(|(file, _)| !Rc::ptr_eq(file, &earlier));
                 if known.mention.0 == [0; Usage::COUNT] {
                     self.words.remove(word);
                 }
             });
         }
-        let path: Rc<Path> = path.into();
         kind.scan(text, &mut |word, _, usage| match self.words.get_mut(word) {
-            Some(known) => known.note(&path, usage),
-            None => self.words.entry(word.into()).or_default().note(&path, usage),
+            Some(known) => known.note(&file, usage),
+            None => self.words.entry(word.into()).or_default().note(&file, usage),
         });
     }
 
@@ -158,17 +163,17 @@ impl Mentions {
     /// The files that give the variable a value.
     pub fn files_defining(&self, name: &str) -> Vec<&Path> {
         let mut files: Vec<&Path> =
-            self.files_of(name).iter().filter(|(_, defines)| *defines).map(|(file, _)| &**file).collect();
+            self.files_of(name).iter().filter(|(_, defines)| *defines).map(|(file, _)| &*file.path).collect();
         files.sort();
         files
     }
 
     /// The files other than manuals that use the variable.
     pub fn files_using(&self, name: &str) -> impl Iterator<Item = &Path> {
-        self.files_of(name).iter().map(|(file, _)| &**file).filter(|file| FileKind::of(file) != Some(FileKind::Manual))
+        self.texts_using(name).map(|(file, _)| file).filter(|file| FileKind::of(file) != Some(FileKind::Manual))
     }
 
-    fn files_of(&self, word: &str) -> &[(Rc<Path>, bool)] {
+    fn files_of(&self, word: &str) -> &[(Rc<File>, bool)] {
         self.words.get(word).map_or(&[], |known| &known.files)
     }
 
@@ -181,7 +186,7 @@ impl Mentions {
     /// Whether some file's path ends as `written` does, so that it is found from another directory.
     pub fn has_file_like(&self, written: &str) -> bool {
         let tail = written.trim_start_matches(['.', '/']);
-        self.texts.keys().any(|path| path.ends_with(tail))
+        self.files.keys().any(|path| path.ends_with(tail))
     }
 
     /// Whether a script names the file, and so may write it.
@@ -193,21 +198,21 @@ impl Mentions {
 
     /// The files in which the word is used as a name, with their texts.
     pub fn texts_using(&self, name: &str) -> impl Iterator<Item = (&Path, &str)> {
-        self.files_of(name).iter().map(|(file, _)| (&**file, &*self.texts[&**file]))
+        self.files_of(name).iter().map(|(file, _)| (&*file.path, &*file.text))
     }
 
     /// Empty for a file that is not the project's.
     pub fn text_of(&self, path: &Path) -> &str {
-        self.texts.get(path).map_or("", |text| text)
+        self.files.get(path).map_or("", |file| &file.text)
     }
 
     pub fn texts_below(&self, directory: &Path) -> impl Iterator<Item = (&Path, &str)> {
-        let from_there = self.texts.range(directory.to_owned()..).map(|(path, text)| (path.as_path(), &**text));
+        let from_there = self.files.range(directory.to_owned()..).map(|(path, file)| (path.as_path(), &*file.text));
         from_there.take_while(move |(path, _)| path.starts_with(directory))
     }
 
     pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {
-        self.texts.iter().map(|(path, text)| (path.as_path(), &**text))
+        self.files.values().map(|file| (&*file.path, &*file.text))
     }
 }
 

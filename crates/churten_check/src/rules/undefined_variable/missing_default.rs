@@ -80,10 +80,10 @@ impl Judge<'_> {
                 && !given.is_empty()
                 && given.iter().all(|word| Value::from(*word).to_switch().is_some())
         };
-        (is_converted || is_given_switches())
-            && !mentions.of(name).is_documented()
+        !mentions.of(name).is_documented()
             && !self.names.vouched.contains(name)
             && self.is_only_set_by_tests(name, need)
+            && (is_converted || is_given_switches())
     }
 
     /// What a role's tests give it, a user need not.
