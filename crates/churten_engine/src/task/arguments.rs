@@ -1,6 +1,7 @@
 //! Which action a task names, and the arguments that it gets.
 
 use churten_loader::ResolvedAction;
+use churten_playbook::split::is_free_form;
 use churten_playbook::{ModuleCall, RAW_PARAMS};
 use churten_source::{Diagnostic, Result, notices};
 use churten_template::Templar;
@@ -39,7 +40,9 @@ pub(super) fn render(
     let mut layers: Vec<Value> = job.task.keywords.defaults_for(action.name()).cloned().collect();
     let whole_templates = layers.len();
     layers.extend(written.args_template.clone());
-    let takes_raw = || builtin.is_some_and(ModuleCall::takes_raw_params) || declares_raw_params(action);
+    let takes_raw = || {
+        builtin.is_some_and(ModuleCall::takes_raw_params) || is_free_form(action.name()) || declares_raw_params(action)
+    };
     if let Some(raw) = own.get(RAW_PARAMS).filter(|_| !takes_raw()).cloned() {
         own.remove(RAW_PARAMS);
         if raw.is_truthy() && !raw.as_str().is_some_and(ModuleCall::is_all_template) {
