@@ -1198,6 +1198,45 @@ PROJECTS = {
         },
         [],
     ),
+    "block that shows its parent's": (
+        {
+            WEB: RENDER,
+            TEMPLATE: "{% extends 'b.j2' %}{% block top %}{{ super() }}{% endblock %}",
+            "roles/web/templates/b.j2": "{% block top %}{% endblock %}",
+        },
+        [],
+    ),
+    "change that a probe has foreseen": (
+        {
+            WEB: "- {command: ls -Z, register: labels, changed_when: false}\n"
+            "- {command: chcon, register: relabel, changed_when: labels.rc == 0}"
+        },
+        [],
+    ),
+    "input that a sample command gives": (
+        {
+            "ansible.cfg": "[defaults]\ninventory = hosts\n",
+            "hosts": "web1\n",
+            "site.yml": "# Run with -e copy_to=web2\n- hosts: all\n  tasks:\n  " + SHOW % "copy_to",
+        },
+        [],
+    ),
+    "dictionaries printed into JSON": (
+        {
+            DEFAULTS: "web_pools: [{size: 24}]",
+            WEB: "- template: {src: a.json.j2, dest: /a}",
+            "roles/web/templates/a.json.j2": '{\n  "pools": {{ web_pools }}\n}\n',
+        },
+        ["warning python-in-json"],
+    ),
+    "misspelt role of a clone with submodules": (
+        {**CLONE, WEB: "- ping:", ".gitmodules": "", "playbooks/site.yml": PLAY % "acme.site.wbe"},
+        ["error missing-file"],
+    ),
+    "role directory without its s": (
+        {WEB: "- ping:", "roles/web/default/main.yml": "a: 1"},
+        ["warning unused-setting"],
+    ),
     "raw closing brace": ({WEB: RENDER, TEMPLATE: "{% raw %}}{% endraw %}\n"}, []),
     "member that ends with its dictionary's name": (
         {WEB: RENDER, TEMPLATE: "{% if proxy is defined %}{{ proxy.http_proxy }}{% endif %}"},
@@ -1341,3 +1380,9 @@ def test_a_copied_header_with_a_quoted_switch_is_one_finding_and_none_for_an_old
         churten.write(path, '#jinja2: lstrip_blocks: "True"\n')
     churten.run("check").expect(1, "0 errors and 1 warning ")
     churten.run("check", "--ansible-version", "2.18").expect(0)
+
+
+def test_a_missing_library_is_one_finding(churten: Engine) -> None:
+    churten.write(WEB, "- subversion: {repo: a, dest: /a}\n- ours:")
+    churten.write("roles/web/library/ours.py", "from ansible.module_utils import basic")
+    churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(1, "1 error and", "also at")

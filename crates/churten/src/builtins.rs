@@ -7,7 +7,7 @@ use churten_params::{Param, Spec};
 pub const PYTHON: PythonSupport = PythonSupport {
     lack: |config| churten_python::installation(config).err(),
     is_needed_for: Project::action_needs_python,
-    is_native_lookup: |name| churten_lookups::declaration(name).is_some(),
+    native_lookup: |name| Some(churten_lookups::declaration(name)?.options),
     plugin_on_the_way: Project::plugin_on_the_way,
 };
 
@@ -33,11 +33,11 @@ pub fn declaration(name: &str) -> Option<Builtin> {
         }
         (spec, module) => spec.or(module.map(|module| module.spec)),
     };
-    Some(Builtin { spec, returns })
+    Some(Builtin { spec, returns, refuses_async: action.is_some_and(|action| !action.supports_async) })
 }
 
 /// That, or the parameters of a twin, for a check that lacks its collection.
 pub fn declaration_or_twin(name: &str) -> Option<Builtin> {
-    let of_twin = || Some(Builtin { spec: Some(churten_modules::twin_declaration(name)?.spec), returns: Vec::new() });
+    let of_twin = || Some(Builtin { spec: Some(churten_modules::twin_declaration(name)?.spec), ..Builtin::default() });
     declaration(name).or_else(of_twin)
 }

@@ -47,7 +47,8 @@ pub fn check(project: &Project, inputs: &Inputs, selection: &Selection) -> Resul
     project.installed.iter().for_each(|directory| session.note_gap(Gap::Installed, shown(directory)));
     inputs.loader.locked_files().iter().for_each(|file| session.note_gap(Gap::Vault, shown(file)));
     let tasks = session.seen.borrow().tasks.len();
-    Ok(Checked { findings, gaps: session.gaps.take().sentences(), tasks })
+    let within_roots = |gap: String| project.roots.iter().fold(gap, |gap, root| relative_to(root, &gap));
+    Ok(Checked { findings, gaps: session.gaps.take().sentences().into_iter().map(within_roots).collect(), tasks })
 }
 
 pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &Selection) -> Vec<Finding> {
@@ -93,7 +94,7 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
     });
     strangers::sort_out(session, project, &mut findings);
     // A baseline goes by the message, and has to hold wherever the project lies.
-    for root in project.roots.iter().filter(|root| root.parent().is_some()) {
+    for root in &project.roots {
         for Finding { diagnostic, .. } in &mut findings {
             diagnostic.message = relative_to(root, &diagnostic.message);
         }
@@ -107,6 +108,9 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
 
 /// The message with `root` taken off the paths in it.
 fn relative_to(root: &Path, message: &str) -> String {
+    if root.parent().is_none() {
+        return message.to_owned();
+    }
     let mut message = message.replace(&format!("'{}'", root.display()), "'.'");
     for before in ["`", "'", " "] {
         message = message.replace(&format!("{before}{}/", root.display()), before);

@@ -8,7 +8,7 @@ use super::{access, collections, hostvars, plugins, templates, variables};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::types;
-use crate::rules::{missing_attribute, operand_types};
+use crate::rules::{missing_attribute, operand_types, unknown_parameter};
 
 #[rustfmt::skip]
 const MUTATORS: [&str; 10] =
@@ -107,6 +107,14 @@ fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> In
     };
     let terms: Vec<Inferred> = terms.iter().map(&mut evaluate).collect();
     arguments.keywords.iter().for_each(|(_, value)| drop(evaluate(value)));
+
+    if let Some((lookup, options)) =
+        builtin.and_then(|name| Some((name, (infer.session.python.support.native_lookup)(name)?)))
+    {
+        for (keyword, value) in &arguments.keywords {
+            infer.report(unknown_parameter::of_lookup(lookup, options, keyword, || infer.locate(value.at)));
+        }
+    }
 
     let is_plain_call =
         arguments.keywords.is_empty() && arguments.spread.is_none() && arguments.spread_keywords.is_none();

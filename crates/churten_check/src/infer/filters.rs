@@ -3,7 +3,7 @@
 use churten_loader::PluginKind;
 use churten_template::Function;
 use churten_template::syntax::{Application, Arguments, Comparison, Expr, ExprKind};
-use churten_value::{Text, Type, Value};
+use churten_value::{Map, Text, Type, Value};
 
 use super::evaluator::Infer;
 use super::hostvars;
@@ -233,6 +233,7 @@ fn apply(infer: &mut Infer, function: &'static Function, input: &Expr, applicati
     infer.report(filter_input::text_as_fallback(function, input, |fallback| infer.locate(fallback.at)));
     infer.report(filter_input::senseless(function, &operands).filter(|_| !infer.frame.is_searched));
     check_values(infer, function, &given.positional, arguments);
+    check_options(infer, function, &given, input);
     let is_to_pairs = function.name() == "dict2items" && arguments.iter().next().is_none();
     if is_to_pairs {
         collections::to_pairs(infer, &given.positional[0])
@@ -268,6 +269,28 @@ fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], arg
         }
         (_, [list, ..]) => selections::check_selection(infer, function, list, arguments),
         _ => {}
+    }
+}
+
+/// Tries a filter on stand-ins for the values that have no bearing on whether it takes the rest.
+fn check_options(infer: &Infer, function: &Function, given: &Given, input: &Expr) {
+    let sure = |value: &Inferred| value.as_known().filter(|_| !value.is_assumed).cloned();
+    let sample = || {
+        let positional = match (function.name(), &given.positional[..]) {
+            ("combine", _) if !given.keywords.is_empty() => vec![Map::new().into(), Map::new().into()],
+            ("format", [text, rest @ ..]) if given.keywords.is_empty() => {
+                [sure(text)?].into_iter().chain(rest.iter().map(|_| 1.into())).collect()
+            }
+            ("hash", [_, algorithm]) => vec!["".into(), sure(algorithm)?],
+            _ => return None,
+        };
+        let keywords = given.keywords.iter().map(|(name, value)| Some((name.clone(), sure(value)?)));
+        Some((positional, keywords.collect::<Option<_>>()?))
+    };
+    if let Some((positional, keywords)) = sample()
+        && let Trial::Failed(why) = infer.session.trials.run(function, positional, keywords)
+    {
+        infer.report(filter_input::refused(function, &infer.operand(&given.positional[0], input), &why, true));
     }
 }
 

@@ -114,7 +114,7 @@ pub(crate) fn find_lookup(session: &Session, name: &str, at: impl FnOnce() -> Op
     match session.loader.find_plugin(kind, name, &[]) {
         Ok(Some(plugin)) if plugin.builtin().is_some() => return plugin.builtin(),
         Ok(Some(plugin))
-            if (session.python.support.is_native_lookup)(&plugin.name) && plugin.collection().is_some() => {}
+            if (session.python.support.native_lookup)(&plugin.name).is_some() && plugin.collection().is_some() => {}
         Ok(Some(_)) => python::require_python(session, || format!("the lookup `{name}`"), at),
         _ if may_be_installed_elsewhere(session, kind, name) => {}
         _ => session.report(unknown_plugin::finding(kind, name, builtins, at(), true)),

@@ -91,7 +91,9 @@ fn opaque_statement(infer: &mut Infer, statement: &Statement) {
             calls::call(infer, callee, arguments);
             macro_body(infer, caller);
         }
-        Statement::Block(block) => infer.at_most(Reach::Conditional, |infer| scoped(infer, &block.body, |_| {})),
+        Statement::Block(block) => infer.at_most(Reach::Conditional, |infer| {
+            scoped(infer, &block.body, |infer| infer.frame.locals.push(("super", Inferred::unknown())))
+        }),
         Statement::Extends(name) => drop(templates::other_file(infer, name, false)),
         Statement::Include { name, ignore_missing, .. } => templates::include(infer, name, *ignore_missing),
         _ => {}

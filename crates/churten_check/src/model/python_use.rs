@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use churten_config::Config;
+use churten_config::{Config, Setting};
 use churten_loader::ResolvedAction;
 use churten_playbook::Task;
 use churten_source::Diagnostic;
@@ -15,7 +15,8 @@ pub struct PythonSupport {
     /// Why there is no library, if there is none. Finding out may start a program.
     pub lack: fn(&Config) -> Option<Diagnostic>,
     pub is_needed_for: fn(&ResolvedAction) -> bool,
-    pub is_native_lookup: fn(&str) -> bool,
+    /// The options of a lookup that needs no Python.
+    pub native_lookup: fn(&str) -> Option<&'static [Setting]>,
     /// Names the connection or become plugin through which a task reaches a host.
     pub plugin_on_the_way: fn(&Config, &Task, &HostScope) -> Option<String>,
 }

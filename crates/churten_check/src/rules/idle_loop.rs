@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use churten_playbook::{Action, Loop, Task};
+use churten_playbook::{Action, Keyword, Loop, Task};
 use churten_source::Diagnostic;
 use churten_value::Value;
 
@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule {
     name: "idle-loop",
     summary: "A loop whose rounds all do the same, or write over each other.",
     details: "A task that never reads its item does one thing several times, and nothing for the items. One that \
-        copies each item to the same file leaves only the last. A loop that counts is left alone.",
+        writes each item to the same file or block leaves only the last. A loop that counts is left alone.",
     mistake: r#"- user: {name: deploy}
   loop: [deploy, backup]"#,
     fixed: r#"- user: {name: "{{ item }}"}
@@ -47,5 +47,24 @@ pub(crate) fn same_destination(task: &Task, looping: &Loop, item: &str) -> Optio
     is_overwritten.then(|| {
         let diagnostic = Diagnostic::warning("each item is written to this one file, so only the last is left");
         RULE.finding(diagnostic.at(call.args.span_of("dest")).help(format!("use `{item}` in `dest` too")))
+    })
+}
+
+/// A `blockinfile` or a `copy` whose text depends on `item`, while the place that it goes to does not. `has_item` says
+/// whether an argument may depend on it.
+pub(crate) fn same_place(task: &Task, module: &str, has_item: impl Fn(&Value) -> bool) -> Option<Finding> {
+    let Action::Module(call) = &task.action else { return None };
+    let (texts, place): (&[&str], _) = match module {
+        "blockinfile" => (&["block", "content"], "marker"),
+        "copy" => (&["content"], "dest"),
+        _ => return None,
+    };
+    let (name, text) = texts.iter().find_map(|name| Some((name, call.args.get(name)?)))?;
+    let others = call.args.iter().filter(|(other, _)| **other != **name).map(|(_, value)| value);
+    let target = task.keywords.get(Keyword::DelegateTo).iter().chain(&task.keywords.when);
+    (has_item(text) && call.args_template.is_none() && !others.chain(target).any(&has_item)).then(|| {
+        let diagnostic = Diagnostic::warning("each item writes over the one before it, so only the last is left");
+        let help = format!("use the item in `{place}` too, or loop within the text");
+        RULE.finding(diagnostic.at(call.args.span_of(name)).help(help))
     })
 }

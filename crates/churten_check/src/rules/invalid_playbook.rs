@@ -1,4 +1,4 @@
-use churten_source::Diagnostic;
+use churten_source::{Diagnostic, Span};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
@@ -13,6 +13,11 @@ pub(super) const RULE: Rule = Rule {
     fixed: "- ping:
   register: answer",
 };
+
+pub(crate) fn playbook_among_tasks(span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::error("`import_playbook` stands among plays, not among tasks").at(span);
+    RULE.finding(diagnostic.help("indent it as far as a play, or use `import_tasks` for a file of tasks"))
+}
 
 pub(crate) fn finding(error: Diagnostic) -> Finding {
     RULE.finding(error)

@@ -9,7 +9,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "An argument that is taken as it stands, where more was meant.",
     details: "`file` and `stat` expand no `*`, and nothing expands `$PATH` in `environment`. An `owner` is not \
         `user:group`, a blank belongs to the path or the package's name that it is in, and `\\1` in a `line` needs `backrefs`. Without \
-        `{mark}`, `blockinfile` does not find its block again, and adds it on every run.",
+        `{mark}`, `blockinfile` does not find its block again, and adds it on every run. `find` takes a regular expression \
+        only with `use_regex`.",
     mistake: "- file: {path: /var/log/app/*.log, state: absent}",
     fixed: r#"- find: {paths: /var/log/app, patterns: "*.log"}
   register: logs
@@ -52,6 +53,18 @@ pub(crate) fn packages(module: &str, args: &Map) -> Option<Finding> {
     (name.trim().contains(' ') && name.chars().all(is_plain) && !name.contains(char::is_uppercase)).then(|| {
         let diagnostic = Diagnostic::warning("this is the name of one package, with its blanks");
         RULE.finding(diagnostic.at(args.span_of("name")).help("give several as a list"))
+    })
+}
+
+/// The `patterns` of a `find`, where one is a regular expression and is taken for a wildcard.
+pub(crate) fn file_patterns(module: &str, args: &Map) -> Option<Finding> {
+    let name = ["pattern", "patterns"].into_iter().find(|name| module == "find" && args.contains_key(name))?;
+    let is_regex = |pattern: &str| pattern.starts_with('^') || pattern.ends_with('$') || pattern.contains("\\.");
+    let mut patterns = args.get(name)?.as_items().iter().filter_map(Value::as_str);
+    (!args.contains_key("use_regex") && patterns.any(|pattern| is_regex(&outside_braces(pattern)))).then(|| {
+        let diagnostic =
+            Diagnostic::warning("this is taken for a wildcard, in which `^`, `$` and `\\` stand for themselves");
+        RULE.finding(diagnostic.at(args.span_of(name)).help("add `use_regex: true`"))
     })
 }
 

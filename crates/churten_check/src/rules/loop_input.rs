@@ -52,6 +52,26 @@ pub(crate) fn of_task(lookup: Option<&str>, value: &Inferred, item: &Inferred, s
     Some(RULE.finding(value.blame(diagnostic.at(span)).help(help)))
 }
 
+/// What is `written` for a builtin lookup that takes its terms in one form only.
+pub(crate) fn malformed_terms(lookup: &str, written: &Value) -> Option<Finding> {
+    const OF_SEQUENCE: [&str; 5] = ["count", "end", "format", "start", "stride"];
+    let diagnostic = match (lookup, written) {
+        ("subelements", Value::List(terms)) if !(2..=3).contains(&terms.len()) && terms.iter().all(Value::is_plain) => {
+            Diagnostic::error("`with_subelements` takes a list and a key").help("give the two as its items")
+        }
+        ("sequence", Value::Str(term)) if !term.contains("{%") && !term.contains("format=") => {
+            let outside_braces = term.split("{{").map(|part| part.rsplit("}}").next().unwrap_or(part));
+            let mut names = outside_braces.flat_map(str::split_whitespace).filter_map(|word| word.split_once('='));
+            let is_word = |name: &str| !name.is_empty() && name.chars().all(|letter| letter.is_ascii_lowercase());
+            let (name, _) = names.find(|(name, _)| is_word(name) && !OF_SEQUENCE.contains(name))?;
+            Diagnostic::error(format!("`with_sequence` has no option `{name}`"))
+                .help(format!("it has {}", OF_SEQUENCE.join(", ")))
+        }
+        _ => return None,
+    };
+    Some(RULE.finding(diagnostic.at(written.span())))
+}
+
 fn is_whole_result(value: &Inferred) -> bool {
     value.registration().is_some()
         && matches!(value.outer_type(), Type::Map(_))

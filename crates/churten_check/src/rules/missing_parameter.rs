@@ -92,6 +92,17 @@ pub(crate) fn of_builtin<'a>(
         {
             ("src", "a URL as `src` needs `remote_src: true`")
         }
+        "copy" if text("src").is_some_and(|source| ["http://", "https://"].iter().any(|it| source.starts_with(it))) => {
+            ("src", "`src` needs a path, and a URL needs `get_url`")
+        }
+        "git" if lacks(&["dest", "clone"]) => ("repo", "a clone needs `dest`"),
+        "add_host" if lacks(&["name", "host", "hostname", "_raw_params"]) => ("groups", "a host needs `name`"),
+        "pip" if text("version").is_some() && text("state") == Some("latest") => {
+            ("version", "`version` needs another state than `latest`")
+        }
+        "apt_repository" if is_present && text("repo").is_some_and(|line| line.starts_with("http")) => {
+            ("repo", "`repo` needs `deb` in front")
+        }
         _ => return None,
     };
     Some(RULE.finding(Diagnostic::error(message).at(given(parameter)?.1).help("the module fails without it")))

@@ -9,6 +9,7 @@ pub(crate) mod idle_loop;
 pub(crate) mod impossible_outcome;
 pub(crate) mod ini_comment;
 pub(crate) mod invalid_choice;
+pub(crate) mod invalid_keyword;
 pub(crate) mod invalid_pattern;
 pub(crate) mod invalid_playbook;
 pub(crate) mod literal_argument;
@@ -54,6 +55,7 @@ pub const RULES: &[Rule] = &[
     impossible_outcome::RULE,
     ini_comment::RULE,
     invalid_choice::RULE,
+    invalid_keyword::RULE,
     invalid_pattern::RULE,
     invalid_playbook::RULE,
     literal_argument::RULE,

@@ -7,7 +7,7 @@ use crate::model::operand::Operand;
 
 pub(super) const RULE: Rule = Rule {
     name: "python-in-json",
-    summary: "A boolean or a list that is printed into JSON as Python writes it.",
+    summary: "A boolean, a list or a dictionary that is printed into JSON as Python writes it.",
     details: "A template prints `True` and `['a']`, and JSON takes neither. This is reported for a member's whole \
         value, in a template with `.json` in its name. Where a comma follows, it is also reported in YAML, and in a \
         template that has JSON's own `true` or `false`.",
@@ -31,10 +31,11 @@ pub(super) const RULE: Rule = Rule {
 
 /// A value that a template prints among other text.
 pub(crate) fn check(printed: &Operand) -> Option<Finding> {
+    let has_keys = |of: &Type| matches!(of, Type::Map(shape) if !shape.fields.is_empty());
     let is_spelt_otherwise = match printed.value.to_type() {
         Type::Bool => true,
-        Type::List(item) => *item == Type::Str,
-        _ => false,
+        Type::List(item) => *item == Type::Str || has_keys(&item),
+        of => has_keys(&of),
     };
     let span = is_spelt_otherwise.then(|| printed.span())??;
     let (text, line) = (span.source.get().text(), span.source.get().line_range(span.line()));

@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule {
     name: "stale-result",
     summary: "A task that is judged by the result of an earlier one.",
     details: "An `until` that reads only another task's result is the same on every attempt. A `failed_when` or a \
-        `changed_when` that does so is reported where nothing reads the task's own result, and so is a `failed_when` beside a `changed_when` that does. Both come of copying a task.",
+        `changed_when` that does so is reported where nothing reads the task's own result, and so is a `failed_when` beside a `changed_when` that does. Both come of copying a task. A `changed_when` may ask a task that only looks.",
     mistake: "- command: systemctl is-active db
   register: db
 - command: systemctl is-active web
@@ -44,6 +44,10 @@ pub(crate) fn check(task: &Task, state: &State, mentions: &Mentions) -> Option<F
         let result_of = |word| Some(&state.variables.get(word)?.value).filter(|value| value.registration().is_some());
         let other = words::split(&text).filter(is_result).find(|word| result_of(*word).is_some());
         let other = other.filter(|_| !words::split(&text).any(is_fresh))?;
+        // A probe that changes nothing itself tells whether the task after it does.
+        if keyword == "changed_when" && result_of(other)?.registration()?.outcomes.never_changes {
+            return None;
+        }
         if keyword != "until" && !is_unread && !(is_half_renamed && text.starts_with(&format!("{other}.rc"))) {
             return None;
         }

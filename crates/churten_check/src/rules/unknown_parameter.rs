@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use churten_config::Setting;
 use churten_params::Spec;
 use churten_source::{Diagnostic, Span};
 
@@ -10,7 +11,7 @@ use crate::model::typos;
 
 pub(super) const RULE: Rule = Rule {
     name: "unknown-parameter",
-    summary: "A parameter that the module does not have.",
+    summary: "A parameter that the module or the lookup does not have.",
     details: "For a Python module the parameters are read from its `argument_spec` if that is written out, and from \
         its `DOCUMENTATION`. Where only the documentation is known, this is a warning. So, for a module that is not \
         installed, is a name that the project has only once, and that is one typo from what the module's other calls have.",
@@ -21,6 +22,22 @@ pub(super) const RULE: Rule = Rule {
 pub(crate) fn finding(module: &str, name: &str, spec: &Spec, span: Option<Span>, is_certain: bool) -> Finding {
     let diagnostic = Diagnostic::new(severity(is_certain), format!("`{module}` has no parameter `{name}`")).at(span);
     RULE.finding(diagnostic.help(format!("`churten doc {module}` lists its parameters"))).suggest(name, spec.names())
+}
+
+/// A builtin lookup passes over an option that it does not know.
+pub(crate) fn of_lookup(
+    lookup: &str,
+    options: &[Setting],
+    name: &str,
+    span: impl FnOnce() -> Option<Span>,
+) -> Option<Finding> {
+    let own = options.iter().flat_map(|option| option.aliases.iter().copied().chain([option.name]));
+    let known = own.chain(["allow_unsafe", "errors", "wantlist"]);
+    known.clone().all(|option| option != name).then(|| {
+        let diagnostic = Diagnostic::warning(format!("the lookup `{lookup}` has no option `{name}`, and ignores it"));
+        let help = format!("`churten doc {lookup}` lists its options");
+        RULE.finding(diagnostic.at(span()).help(help)).suggest(name, known).caused_by(format!("{lookup} {name}"))
+    })
 }
 
 /// The likely slips in the calls of modules whose parameters are not known.

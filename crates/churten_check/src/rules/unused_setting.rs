@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "A setting that has no effect, since its name is misspelt.",
     details: "A variable that nothing reads is reported if it is one typo from a name that is read, or from a \
         connection's setting. So is a key that one item of a list has where all others have a near one. With an inventory, so is a file in `group_vars` or `host_vars` for a group or host that \
-        does not exist, unless the project names it elsewhere.",
+        does not exist, unless the project names it elsewhere. So is a role's `default` or `handler` directory.",
     mistake: r#"- debug: {msg: "{{ app_workers }}"}
   vars: {app_workers: 2}
 - debug: {msg: "{{ app_workers | default(2) }}"}
@@ -109,6 +109,22 @@ pub(crate) fn stray_file(noun: &str, name: &str, known: &[&str], file: Span) -> 
         Diagnostic::warning(format!("the inventory has no {noun} `{name}`, so these variables are never used"));
     let help = format!("add the {noun} to the inventory, or remove the file");
     RULE.finding(diagnostic.at(file).help(help).suggest(name, known)).caused_by(name)
+}
+
+/// The directories of a role that lack their `s`, such as `default`.
+pub(crate) fn misspelt_directories(session: &Session, role: &Path) -> Vec<Finding> {
+    let misspelt = |meant: &str| {
+        let name = meant.trim_end_matches('s');
+        let file = role.join(name).join("main.yml");
+        let is_named = || session.mentions.texts_below(role).any(|(_, text)| text.contains(&format!("{name}/main")));
+        if session.mentions.text_of(&file).is_empty() || role.join(meant).exists() || is_named() {
+            return None;
+        }
+        let start = session.loader.load(&file).ok()?.span()?.source.span(0..0);
+        let diagnostic = Diagnostic::warning(format!("a role's `{name}` is never read")).at(start);
+        Some(RULE.finding(diagnostic.help(format!("name the directory `{meant}`"))))
+    };
+    ["defaults", "handlers", "tasks", "vars"].into_iter().filter_map(misspelt).collect()
 }
 
 /// A key that one of several `items` has in place of a near one that all the others have.

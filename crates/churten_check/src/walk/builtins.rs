@@ -22,8 +22,8 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     for pattern in invalid_pattern::parameters_of(module).iter().filter_map(|name| named(args, name)) {
         infer.report(invalid_pattern::check(&pattern.value, || pattern.span));
     }
-    infer
-        .report(literal_argument::check(module, &call.args).or_else(|| literal_argument::packages(module, &call.args)));
+    let of_literals = [literal_argument::check, literal_argument::packages, literal_argument::file_patterns];
+    infer.report(of_literals.iter().find_map(|check| check(module, &call.args)));
     check_replacement(infer, module, args);
     if !["", "add_host", "set_fact"].contains(&module) {
         check_bare_names(infer, call, module);

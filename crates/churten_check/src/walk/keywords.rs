@@ -100,6 +100,10 @@ pub(super) fn switch(task: &Task, keyword: Keyword) -> Option<bool> {
     task.keywords.get(keyword).first().map_or(Some(false), Value::to_switch)
 }
 
+pub(super) fn is_async(task: &Task) -> bool {
+    task.async_limit.as_ref().and_then(Value::as_int).is_some_and(|seconds| seconds > 0)
+}
+
 pub(super) fn runs_once(task: &Task) -> bool {
     switch(task, Keyword::RunOnce) != Some(false)
 }

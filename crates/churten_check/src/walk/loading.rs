@@ -159,7 +159,7 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
     let is_brought = has_namespace
         || is_dependency
         || may_be_in_collection
-        || (name == written && may_get_roles_from_tool(fault.span?.path()));
+        || (name == written && !is_own_collection && may_get_roles_from_tool(fault.span?.path()));
     // What Galaxy installs may hold further roles.
     let is_required = written.split('/').chain([name]).any(|part| session.required_roles().contains(part));
     if !is_required && one_typo_from(name, session.required_roles().iter().map(String::as_str)).is_some() {

@@ -77,6 +77,10 @@ pub(super) fn check_use(infer: &Infer, task: &Task, looping: &Loop, module: &str
         has_use(value)
             || words::printed(&value.to_text()).any(|name| infer.definition_of(name).is_some_and(|it| has_use(&it)))
     };
+    let has_several = !matches!(&looping.items, Value::List(items) if items.len() < 2) && index.is_none();
+    if is_read && has_several && task.vars.is_empty() {
+        infer.report(idle_loop::same_place(task, module, may_hide_use));
+    }
     let is_in_sight = !task.action_name.contains("template")
         && !["", "include_vars"].contains(&module)
         && task.register.is_empty()
@@ -102,6 +106,7 @@ fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
         infer.report(sum);
         return Inferred::unknown();
     }
+    infer.report(lookup.and_then(|lookup| loop_input::malformed_terms(lookup, written)));
     if lookup.is_none() {
         infer.report(loop_input::default_of_other_type(written));
     }

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use churten_loader::PluginKind;
 use churten_params::Param;
 use churten_playbook::{Action, ModuleCall, RAW_PARAMS, Register, Task, builtin_name};
-use churten_value::Type;
+use churten_value::{Type, Value};
 
-use super::loops;
+use super::{keywords, loops};
 use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, plugins, python};
 use crate::model::gaps::Gap;
@@ -16,7 +16,7 @@ use crate::model::inferred::Inferred;
 use crate::model::modules::interface::{Interface, loop_result};
 use crate::model::origin::{Maker, Origin, Registration};
 use crate::model::session::Session;
-use crate::rules::unknown_module;
+use crate::rules::{invalid_playbook, unknown_module};
 
 pub(super) struct Module {
     /// The short name of a builtin; empty for anything else.
@@ -28,6 +28,12 @@ pub(super) struct Module {
 impl Module {
     /// A name that means nothing is reported.
     pub fn of(session: &Session, task: &Task) -> Self {
+        let module = Self::named(session, task);
+        let is_left_running = keywords::is_async(task) && task.poll.as_ref().and_then(Value::as_int) == Some(0);
+        if is_left_running { Self { interface: Rc::new(module.interface.left_running()), ..module } } else { module }
+    }
+
+    fn named(session: &Session, task: &Task) -> Self {
         let name = &task.action_name;
         if !matches!(task.action, Action::Module(_))
             || name.is_template()
@@ -40,6 +46,10 @@ impl Module {
                 let (builtin, interface) = (action.builtin().unwrap_or_default(), session.modules.interface(&action));
                 // A collection in force may have a `user` or a `group` of its own.
                 if !name.contains('.') && is_meant_for_another(task, &interface) && may_be_elsewhere(session, task) {
+                    return Self::unknown();
+                }
+                if builtin == "import_playbook" {
+                    session.report(invalid_playbook::playbook_among_tasks(name.span()));
                     return Self::unknown();
                 }
                 python::check_python_of_action(session, task, &action);

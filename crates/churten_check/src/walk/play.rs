@@ -18,7 +18,7 @@ use crate::model::inferred::Inferred;
 use crate::model::project;
 use crate::model::session::Session;
 use crate::model::state::{State, Unseen};
-use crate::rules::misplaced_keyword;
+use crate::rules::{invalid_keyword, misplaced_keyword};
 
 /// `carried` is what earlier plays have left, and gains what this one leaves.
 pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried, setting: Setting) {
@@ -117,6 +117,7 @@ fn opening(run: &mut Run) {
     }
     definitions::check_all(&mut infer, &play.vars);
     misplaced_keyword::of_play(&play.vars, &run.session.mentions).into_iter().for_each(|finding| infer.report(finding));
+    invalid_keyword::of_play(play).into_iter().for_each(|finding| infer.report(finding));
     let settings = [&play.name, &play.serial, &play.max_fail_percentage, &play.gather_facts].into_iter().flatten();
     settings.chain([&play.hosts]).chain(&play.vars_files).for_each(|setting| infer.check_for_slips(setting));
     for name in play.vars_files.iter().filter(|name| name.is_plain() && name.as_str().is_some()) {

@@ -21,6 +21,7 @@ use crate::model::looks;
 use crate::model::project::{self, Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
+use crate::rules::unused_setting;
 
 pub(crate) fn walk_project(session: &Session, project: &Project) {
     let walker = &mut Walker {
@@ -194,6 +195,7 @@ fn stray_files(session: &Session, task: &Task, scope: &HostScope) {
 /// The templates and variable files of a role that no task is known to read.
 fn files_of_role(infer: &mut Infer, role: &Path) {
     let session = infer.session;
+    unused_setting::misspelt_directories(session, role).into_iter().for_each(|finding| session.report(finding));
     for file in session.listings.data_files(role, &["defaults", "vars"]) {
         definitions::check_file(infer, &file);
     }

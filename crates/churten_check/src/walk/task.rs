@@ -17,7 +17,8 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::project;
 use crate::rules::{
-    faulty_logic, impossible_outcome, literal_argument, misplaced_keyword, skipped_result, stale_result,
+    faulty_logic, impossible_outcome, invalid_keyword, literal_argument, misplaced_keyword, skipped_result,
+    stale_result,
 };
 
 /// Checks the task and applies its effects. Gives what it includes, for the caller to follow.
@@ -100,6 +101,10 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
     if module.builtin != "set_fact" {
         infer.report(stale_result::check(task, infer.state, mentions));
     }
+    if module.interface.refuses_async && keywords::is_async(task) {
+        infer.report(invalid_keyword::refused_async(task));
+    }
+    invalid_keyword::of_task(task, &infer.session.loader).into_iter().for_each(|finding| infer.report(finding));
     let misplaced = misplaced_keyword::check(task, &module.interface, mentions);
     let environments = task.keywords.environment.iter().filter_map(Value::as_map);
     for finding in misplaced.into_iter().chain(environments.filter_map(literal_argument::in_environment)) {

@@ -61,7 +61,7 @@ impl Page {
     }
 
     fn of_module(name: &'static str) -> Option<Self> {
-        let Builtin { spec, mut returns } = builtins::declaration(name)?;
+        let Builtin { spec, mut returns, .. } = builtins::declaration(name)?;
         let mut seen = HashSet::new();
         returns.retain(|key| seen.insert(key.name));
         let usage = churten_modules::declaration(name).map_or("", |module| match module.check_mode {

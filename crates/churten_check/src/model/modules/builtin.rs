@@ -24,13 +24,14 @@ const OF_SERVICE_MANAGERS: [&str; 13] = [
 ];
 
 /// What is declared about a builtin module and its action.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Builtin {
     pub spec: Option<Spec>,
     pub returns: Vec<Returned>,
+    pub refuses_async: bool,
 }
 
-pub(super) fn interface(name: &str, Builtin { spec, returns }: Builtin) -> Interface {
+pub(super) fn interface(name: &str, Builtin { spec, returns, refuses_async }: Builtin) -> Interface {
     let mut result: Vec<(Text, Type)> = returns.iter().map(|key| (key.name.into(), key.form.to_type())).collect();
     if FAIL_WITH_CODE.contains(&name) {
         result.push(("rc".into(), Type::Int));
@@ -56,7 +57,7 @@ pub(super) fn interface(name: &str, Builtin { spec, returns }: Builtin) -> Inter
         "fetch" | "raw" => Basis::Documented,
         _ => Basis::Declared,
     };
-    Interface { spec, basis, more, result, may_set_facts: false }
+    Interface { spec, basis, more, result, may_set_facts: false, refuses_async }
 }
 
 /// In a result, each fact is named as its variable is.
@@ -73,6 +74,8 @@ fn complete(name: &str, spec: &mut Spec) {
             let sources = ["src", "content"];
             spec.rules.extend([Rule::required_one_of(&sources), Rule::mutually_exclusive(&sources)]);
         }
+        "include_vars" => spec.rules.push(Rule::mutually_exclusive(&["dir", "file"])),
+        "known_hosts" => spec.rules.push(Rule::required_if("present".into(), &["state", "key"])),
         "lineinfile" => spec.rules.push(Rule::required_if("present".into(), &["state", "line"])),
         // The others are taken only to be warned of.
         "raw" => spec.params.retain(|param| param.name == "_raw_params" || param.name == "executable"),
@@ -85,6 +88,7 @@ fn complete(name: &str, spec: &mut Spec) {
             let one_of = |names: &[&'static str]| Rule::required_one_of(&[names, &reloads].concat());
             spec.rules = vec![one_of(&["name", "service", "unit"]), one_of(&["state", "enabled", "masked"])];
         }
+        "wait_for" => spec.rules.push(Rule::mutually_exclusive(&["path", "port"])),
         _ => {}
     }
 }

@@ -28,6 +28,7 @@ pub(crate) struct Interface {
     pub(super) result: Vec<(Text, Type)>,
     pub(super) more: More,
     pub may_set_facts: bool,
+    pub refuses_async: bool,
 }
 
 /// What a result may have beyond its declared members.
@@ -79,6 +80,11 @@ pub(crate) fn opened(of: &Type) -> Type {
 impl Interface {
     pub fn unknown() -> Self {
         Self { may_set_facts: true, ..Self::default() }
+    }
+
+    /// With `poll: 0`, the result tells only of the job.
+    pub fn left_running(&self) -> Self {
+        Self { spec: self.spec.clone(), result: Vec::new(), more: More::Nothing, ..*self }
     }
 
     pub fn declares(&self, member: &str) -> bool {

@@ -46,7 +46,7 @@ pub(super) fn interface(file: &Path, loader: &Loader) -> Interface {
         },
         false => More::Anything,
     };
-    Interface { spec, basis, result, more, may_set_facts }
+    Interface { spec, basis, result, more, may_set_facts, refuses_async: false }
 }
 
 fn section(source: &str, name: &str) -> Option<Map> {

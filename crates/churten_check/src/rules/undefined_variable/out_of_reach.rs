@@ -54,10 +54,18 @@ impl Judge<'_> {
         }
     }
 
-    /// What a manual names, and no file of variables has, is an input that `-e` gives.
+    /// What a manual names or a sample command gives, and no file of variables has, is an input that `-e` gives.
     pub(super) fn is_lacking_for_sure(&self, name: &str, need: &Need) -> bool {
         let is_in_no_file = self.names.assigned.contains(name) || !self.names.defined.contains_key(name);
-        let is_input = is_in_no_file && self.session.mentions.of(name).has(Usage::InManual);
+        let is_shown_as_given = || {
+            let given = format!("{name}=");
+            let shows_it =
+                |line: &str| line.contains(&given) && (line.contains("-e ") || line.contains("--extra-vars"));
+            self.session.mentions.texts_using(name).any(|(_, text)| text.lines().any(shows_it))
+        };
+        let mention = self.session.mentions.of(name);
+        let is_input =
+            is_in_no_file && (mention.has(Usage::InManual) || (mention.has(Usage::Documented) && is_shown_as_given()));
         let is_in_sample = || self.session.mentions.files_defining(name).into_iter().any(absent::is_sample);
         !need.hosts.is_empty() && need.reach == Reach::Certain && !is_input && !is_in_sample()
     }
