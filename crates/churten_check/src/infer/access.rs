@@ -79,7 +79,8 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
 
 pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, expr: &Expr) -> Inferred {
     let name = key.as_str().unwrap_or_default();
-    let absences = [of_skipped_task, without_facts, without_content, of_interface_address];
+    let absences =
+        [of_skipped_task, without_facts, without_later_facts, without_content, of_interface_address, of_package];
     if let Some(finding) = absences.iter().find_map(|absence| absence(infer, object, name, expr)) {
         return infer.missing(expr, Fault::Found(finding)).assumed_if(true);
     }
@@ -175,6 +176,39 @@ fn without_facts(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) -> O
     is_absent.then(|| undefined_variable::ungathered(name, infer.locate(expr.at)))
 }
 
+/// `ansible_facts.packages` or `ansible_facts.services`, which `setup` does not gather.
+fn without_later_facts(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
+    let module = match name {
+        "packages" => "package_facts",
+        "services" => "service_facts",
+        _ => return None,
+    };
+    let is_absent = object.is_fact()
+        && guard::path(expr).is_some_and(|path| path == format!("ansible_facts.{name}"))
+        && infer.is_in_task
+        && infer.guard.reach != Reach::Speculative
+        && !infer.may_define(name)
+        && infer.session.loader.config().fact_cache.plugin == "memory"
+        && (infer.state.play.is_some() || !infer.session.mentions.texts().any(|(_, text)| text.contains(module)));
+    is_absent.then(|| missing_attribute::of_later_module(name, module, infer.locate(expr.at)))
+}
+
+/// `ansible_facts.packages.nginx.version`
+fn of_package(infer: &Infer, _: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
+    let packages = holder_of(holder_of(expr)?)?;
+    let is_absent = ["arch", "name", "release", "version"].contains(&name)
+        && guard::path(packages).is_some_and(|path| path == "ansible_facts.packages");
+    is_absent.then(|| missing_attribute::of_package(name, infer.locate(expr.at)))
+}
+
+/// What `expr` is a member of.
+fn holder_of(expr: &Expr) -> Option<&Expr> {
+    match &expr.kind {
+        ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => Some(object),
+        _ => None,
+    }
+}
+
 fn without_content(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
     let is_absent = name == "content"
         && result.registration().is_some_and(|task| task.lacks_content)
@@ -184,9 +218,7 @@ fn without_content(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) ->
 
 /// `ansible_eth0.ipv4.macaddress`. Each interface is a fact of its own name, so its type is not known.
 fn of_interface_address(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
-    let (ExprKind::Attribute { object: address, .. } | ExprKind::Item { object: address, .. }) = &expr.kind else {
-        return None;
-    };
+    let address = holder_of(expr)?;
     guard::root(expr).filter(|root| root.starts_with("ansible_") || *root == "hostvars")?;
     let operand = infer.operand(object, address);
     let interface = [".ipv4", "['ipv4']", "[\"ipv4\"]"].iter().find_map(|end| operand.text().strip_suffix(end))?;

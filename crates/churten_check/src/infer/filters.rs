@@ -14,7 +14,7 @@ use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::names::Lack;
 use crate::model::trials::Trial;
 use crate::rules::faulty_logic;
-use crate::rules::{filter_input, float_version, invalid_pattern, misplaced_braces, missing_attribute};
+use crate::rules::{filter_input, float_version, invalid_pattern, misplaced_braces, missing_attribute, pointless_test};
 
 /// The values of a call's arguments; the input is the first.
 struct Given {
@@ -86,6 +86,7 @@ pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) ->
         infer.report(faulty_logic::defined_text(input, &infer.frame.source));
         // `is defined and … != ''` does no harm.
         if !infer.frame.source.contains(" and ") && !infer.frame.source.contains(" or ") {
+            infer.report(pointless_test::of_definedness(input, &infer.frame.source));
             infer.report(filter_input::environment_as_optional(input, || infer.locate(input.at)));
         }
         let value = optional(infer, input);
@@ -263,6 +264,12 @@ fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], arg
             if let ("regex_replace", Some(replacement)) = (name, values.get(2)) {
                 infer.report(invalid_pattern::in_replacement(pattern, replacement, || locate(1)));
             }
+        }
+        ("replace", [_, old, ..]) => {
+            infer.report(invalid_pattern::taken_as_text(old, || infer.locate(arguments.positional[0].at)));
+        }
+        ("strftime", [_, time, ..]) => {
+            infer.report(filter_input::format_as_time(function, &infer.operand(time, &arguments.positional[0])));
         }
         ("join", [list, ..]) if arguments.keywords.is_empty() => {
             collections::iteration(infer, list).iter().flatten().for_each(|item| infer.check_as_text(item))

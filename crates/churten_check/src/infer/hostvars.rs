@@ -51,6 +51,9 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
 /// The name of a variable as a string, as in `map('extract', hostvars, 'port')`.
 pub(super) fn check_name(infer: &mut Infer, expr: &Expr) {
     let ExprKind::Literal(Value::Str(name)) = &expr.kind else { return };
+    if name.contains('.') {
+        return infer.report(missing_attribute::dotted_name(name, infer.locate(expr.at)));
+    }
     infer.noting_slips(|infer| defined_nowhere(infer, name, expr).map(|missing| infer.used(missing)));
 }
 

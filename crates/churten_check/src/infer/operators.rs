@@ -10,7 +10,7 @@ use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
 use crate::model::types;
-use crate::rules::{faulty_logic, filter_input, never_equal, operand_types};
+use crate::rules::{faulty_logic, filter_input, never_equal, operand_types, pointless_test};
 
 /// Longer lists are known only by their type, so that doubling one again and again stays cheap.
 const LONGEST_LIST: usize = 500;
@@ -104,6 +104,10 @@ pub(super) fn compare(
     let (one, two) = (&left.0, &right.0);
     let (first, second) = (infer.firm_type(one), infer.firm_type(two));
     infer.report(faulty_logic::of_comparison(left.1, comparison, right.1, &infer.frame.source));
+    infer.report(pointless_test::of_comparison(left.1, comparison, right.1, &infer.frame.source));
+    if matches!(comparison, Comparison::In | Comparison::NotIn) && matches!(right.1.kind, ExprKind::Filter { .. }) {
+        infer.report(never_equal::impossible_word(&infer.operand(two, right.1), right.1, left.1));
+    }
     let is_overwritten = one.is_fact() && !infer.has_standard_values(one, left.1);
     for word in compared_words(comparison, right.1).iter().filter(|_| !is_overwritten) {
         infer.report(never_equal::impossible_word(&infer.operand(one, left.1), left.1, word));

@@ -104,6 +104,12 @@ pub(crate) fn refused(function: &Function, input: &Operand, why: &str, is_certai
     about(function, input, format!("`{}` fails here: {why}", function.name()), is_certain)
 }
 
+/// `epoch | strftime('%Y')`, which is the wrong way round.
+pub(crate) fn format_as_time(function: &Function, time: &Operand) -> Option<Finding> {
+    let is_format = time.value.as_str().is_some_and(|text| text.contains('%'));
+    is_format.then(|| about(function, time, "`strftime` takes the format as its input".to_owned(), true))
+}
+
 fn about(function: &Function, value: &Operand, message: String, is_certain: bool) -> Finding {
     RULE.finding(value.blame(Diagnostic::new(severity(is_certain), message)).help(usage(function)))
 }

@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "A regular expression that Python refuses.",
     details: "The patterns of `lineinfile`, `replace` and their like are compiled, and those of the filters and tests \
         that take one. A flag such as `(?i)` must come first since Python 3.11. A replacement may name only the groups \
-        that its pattern has. In a condition, `'\\b'` is a backspace.",
+        that its pattern has. In a condition, `'\\b'` is a backspace. The filter `replace` takes no pattern.",
     mistake: r#"- replace: {path: /etc/app.conf, regexp: "^(port"}"#,
     fixed: r#"- replace: {path: /etc/app.conf, regexp: "^(port)"}"#,
 };
@@ -45,6 +45,14 @@ pub(crate) fn check(pattern: &Inferred, span: impl FnOnce() -> Option<Span>) -> 
     ))
 }
 
+/// What the filter `replace` looks for.
+pub(crate) fn taken_as_text(old: &Inferred, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    old.as_str()
+        .filter(|text| text.len() > 1 && text.starts_with('^') && (text.contains(".*") || text.ends_with('$')))?;
+    let diagnostic = Diagnostic::warning("`replace` looks for this text as it stands, not for a pattern").at(span());
+    Some(RULE.finding(diagnostic.help("use `regex_replace`")))
+}
+
 /// A string in a condition has its escapes read, unlike one between braces. `pattern` stands in `source`.
 pub(crate) fn backspace(pattern: &Expr, source: &Text) -> Option<Finding> {
     if matches!(&pattern.kind, ExprKind::Literal(Value::Str(text)) if text.contains('\u{8}')) {
@@ -65,6 +73,9 @@ pub(crate) fn in_replacement(
     if text.as_str()?.contains(['\u{1}', '\u{2}', '\u{3}']) {
         let diagnostic = Diagnostic::warning("here a backslash and a digit are a control character, not a group");
         return Some(RULE.finding(diagnostic.at(span()).help("double the backslash")));
+    }
+    if ["$1", "${1}"].contains(&text.as_str()?) && pattern.as_str()?.contains('(') {
+        return Some(RULE.finding(Diagnostic::warning("`$1` is only text here").at(span()).help("write `\\g<1>`")));
     }
     let replacement = text.as_str().filter(|text| text.contains('\\'))?;
     let error = re::compile(pattern.as_str()?, re::Flags::default()).ok()?.sub(replacement, "", 1).err()?;

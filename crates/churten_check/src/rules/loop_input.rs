@@ -1,3 +1,4 @@
+use churten_playbook::{Action, Task};
 use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, ExprKind, Form, Syntax};
 use churten_value::{Text, Type, Value};
@@ -14,7 +15,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A loop over something that is not a list.",
     details: "`loop` needs a list and `with_dict` a dictionary. A bare name is a string, not the variable of that \
         name, so `with_items: packages` runs once, with the word. `--fix` adds the braces where the name is that of a \
-        list. A `default` for a `loop` has to be a list too.",
+        list. A `default` for a `loop` has to be a list too. `with_sequence` and `with_subelements` take their terms \
+        in one form, and only an extended loop has `ansible_loop`.",
     mistake: r#"- debug: {msg: "{{ item }}"}
   loop: channels
   vars: {channels: [stable, testing]}"#,
@@ -70,6 +72,16 @@ pub(crate) fn malformed_terms(lookup: &str, written: &Value) -> Option<Finding> 
         _ => return None,
     };
     Some(RULE.finding(diagnostic.at(written.span())))
+}
+
+/// A task that reads `ansible_loop`, where no loop provides that.
+pub(crate) fn not_extended(task: &Task) -> Option<Finding> {
+    let Action::Module(call) = &task.action else { return None };
+    let mut texts = call.args.values().chain(&task.keywords.when).filter_map(Value::as_text);
+    let text =
+        texts.find(|text| text.contains("ansible_loop.") && !text.contains("default") && !text.contains("defined"))?;
+    let diagnostic = Diagnostic::warning("this loop has no `ansible_loop`").at(text.span());
+    Some(RULE.finding(diagnostic.help("add `extended: true` to its `loop_control`")))
 }
 
 fn is_whole_result(value: &Inferred) -> bool {

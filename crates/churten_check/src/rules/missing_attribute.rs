@@ -193,6 +193,23 @@ pub(crate) fn of_address(name: &str, span: impl FnOnce() -> Option<Span>) -> Opt
     })
 }
 
+pub(crate) fn of_later_module(fact: &str, module: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("nothing has gathered the fact `{fact}`")).at(span);
+    RULE.finding(diagnostic.help(format!("run `{module}` first"))).caused_by(module)
+}
+
+pub(crate) fn of_package(name: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::error(format!("a package is a list of its versions, and has no attribute `{name}`"));
+    RULE.finding(diagnostic.at(span).help(format!("pick one, as in `[0].{name}`")))
+}
+
+/// `map('extract', hostvars, 'network.address')`
+pub(crate) fn dotted_name(path: &str, span: Option<Span>) -> Finding {
+    let keys = Vec::from_iter(path.split('.').map(|key| format!("'{key}'"))).join(", ");
+    let diagnostic = Diagnostic::warning("this is taken for one name, with its dots").at(span);
+    RULE.finding(diagnostic.help(format!("give `extract` a list of keys: `[{keys}]`")))
+}
+
 /// What stands as the `host` in `hostvars[host]`.
 pub(crate) fn of_hostvars(host: &Operand, is_variable: impl Fn(&str) -> bool) -> Option<Finding> {
     let (message, help) = match host.value.as_str() {

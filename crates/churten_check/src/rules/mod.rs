@@ -27,6 +27,7 @@ pub(crate) mod never_equal;
 pub(crate) mod non_boolean_condition;
 pub(crate) mod operand_types;
 pub(crate) mod parameter_type;
+pub(crate) mod pointless_test;
 pub(crate) mod python_in_json;
 pub(crate) mod rule;
 pub(crate) mod shell_syntax;
@@ -73,6 +74,7 @@ pub const RULES: &[Rule] = &[
     non_boolean_condition::RULE,
     operand_types::RULE,
     parameter_type::RULE,
+    pointless_test::RULE,
     python_in_json::RULE,
     shell_syntax::RULE,
     skipped_result::RULE,

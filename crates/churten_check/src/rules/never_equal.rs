@@ -58,8 +58,10 @@ pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
     let other_type = other.value.outer_type();
     // `size == "auto"` asks which of two kinds a variable holds, so a string must look like the other kind.
     let resembles = |test: fn(&Value) -> bool| text.value.as_known().is_none_or(test);
-    let is_sure =
-        other.value.registration().is_some() || other.text().ends_with("bool") || other.value.written.is_some();
+    let is_sure = other.value.registration().is_some()
+        || other.text().ends_with("bool")
+        || other.value.written.is_some()
+        || text.text().starts_with("lookup(");
     let conversion = match other_type {
         _ if text.value.outer_type() != Type::Str => return None,
         Type::Bool if (text.value.origin.is_some() || is_sure) && resembles(|value| value.to_switch().is_some()) => {
@@ -96,7 +98,8 @@ pub(crate) fn among_keys(text: &Operand, result: &Operand) -> Option<Finding> {
     })
 }
 
-/// `subject`, whose expression is `expr`, is compared with the string `word` or looked for in a list that has it.
+/// `subject`, whose expression is `expr`, is compared with the string `word` or looked for in a list that has it, or
+/// `word` is looked for in it.
 pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Option<Finding> {
     let ExprKind::Literal(written) = &word.kind else { return None };
     let written = written.as_str()?;
@@ -111,6 +114,9 @@ pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Op
     let meant = match &expr.kind {
         ExprKind::Filter { filter, .. } if filter.name.as_str() == "lower" => written.to_lowercase(),
         ExprKind::Filter { filter, .. } if filter.name.as_str() == "upper" => written.to_uppercase(),
+        _ if written.len() == 3 && guard::path(expr).is_some_and(|path| path.ends_with(".stat.mode")) => {
+            format!("0{written}")
+        }
         _ if subject.value.is_fact() || guard::root(expr) == Some("ansible_facts") => {
             fact_values::meant(&guard::path(expr)?, written)?.to_owned()
         }
@@ -125,7 +131,8 @@ pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Op
     if has_both(place::line_of(span)) || (subject.source.len() < 500 && has_both(subject.source)) {
         return None;
     }
-    let message = format!("`{}` is never \"{written}\"", subject.text());
+    let verb = if word.at.range().start < expr.at.range().start { "never has" } else { "is never" };
+    let message = format!("`{}` {verb} \"{written}\"", subject.text());
     Some(RULE.finding(Diagnostic::warning(&message).at(span)).meaning(written, &meant).caused_by(message))
 }
 

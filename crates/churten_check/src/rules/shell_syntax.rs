@@ -8,7 +8,7 @@ use crate::model::finding::Finding;
 pub(super) const RULE: Rule = Rule {
     name: "shell-syntax",
     summary: "A pipe, a redirection or a word of the shell in a `command`, which runs no shell.",
-    details: "The program gets the sign, and all that follows it, as further arguments. Nor are `cd`, `export`, `source` and `NAME=value` programs. A line that hands itself to \
+    details: "The program gets the sign, and all that follows it, as further arguments. Nor are `cd`, `export`, `source` and `NAME=value` programs, and neither `$(…)` nor the `*` after `rm` and its like is expanded. A line that hands itself to \
         a shell, as one with `ssh` does, is left alone.",
     mistake: "- command: getent passwd | wc -l",
     fixed: "- shell: getent passwd | wc -l",
@@ -17,6 +17,8 @@ pub(super) const RULE: Rule = Rule {
 const OPERATORS: [&str; 9] = ["|", "||", "&&", ">", ">>", "<", "2>&1", "2>/dev/null", ">/dev/null"];
 /// These join their arguments for a shell, or give the signs a meaning of their own.
 const TAKING_SIGNS: [&str; 9] = ["[", "adb", "eval", "expr", "pcs", "ssh", "test", "vagrant", "watch"];
+/// These leave it to the shell to expand a `*`.
+const TAKING_FILES: [&str; 8] = ["cat", "chmod", "chown", "cp", "ln", "ls", "mv", "rm"];
 /// Stands for what is in quotes, escaped or given by a template.
 const HIDDEN: char = '…';
 
@@ -29,7 +31,7 @@ pub(crate) fn check(line: &Text, syntax: &Syntax, span: Option<Span>) -> Option<
         let diagnostic = Diagnostic::warning("`command` runs no shell, so its first word is taken for a program");
         return Some(RULE.finding(diagnostic.at(span).help("use `shell`, or else `chdir` or `environment`")));
     }
-    if !line.contains(['|', '&', '<', '>']) {
+    if !line.contains(['|', '&', '<', '>', '*', '$']) {
         return None;
     }
     let template = syntax::parse_cached(line, syntax::Form::Template, syntax).ok()?;
@@ -39,13 +41,19 @@ pub(crate) fn check(line: &Text, syntax: &Syntax, span: Option<Span>) -> Option<
     };
     let line = without_quoted(&template.body.iter().map(piece).collect::<String>());
     let words: Vec<&str> = line.split_whitespace().collect();
-    let position = words.iter().position(|word| OPERATORS.contains(word))?;
+    let takes_files = TAKING_FILES.contains(&program.rsplit('/').next().unwrap_or(program));
+    let sign_in = |word: &str| match OPERATORS.into_iter().find(|sign| *sign == word) {
+        None if word.starts_with("$(") => Some("$("),
+        None if takes_files && word.contains('*') && !word.starts_with('-') => Some("*"),
+        sign => sign,
+    };
+    let (position, sign) = words.iter().enumerate().find_map(|(position, word)| Some((position, sign_in(word)?)))?;
     let is_passed_on = |word: &&str| TAKING_SIGNS.contains(&word.rsplit('/').next().unwrap_or(word));
     // A template at the start may name such a program.
     if words[..position].iter().any(is_passed_on) || words[0].ends_with(HIDDEN) {
         return None;
     }
-    let message = format!("`command` runs no shell, so `{}` is only an argument", words[position]);
+    let message = format!("`command` runs no shell, so `{sign}` is only an argument");
     Some(RULE.finding(Diagnostic::warning(message).at(span).help("use `shell`")))
 }
 

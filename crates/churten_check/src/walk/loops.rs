@@ -61,6 +61,10 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
 
 /// Looks at what a task, whose rounds have been evaluated, does with its items.
 pub(super) fn check_use(infer: &Infer, task: &Task, looping: &Loop, module: &str) {
+    // A loop around the task's own may be the extended one.
+    if infer.session.mentions.of("extended").count() == 0 {
+        infer.report(loop_input::not_extended(task));
+    }
     if looping.lookup.as_deref().is_some_and(|lookup| !["dict", "items", "list"].contains(&builtin_name(lookup))) {
         return;
     }
@@ -148,7 +152,7 @@ fn through_lookup(infer: &mut Infer, lookup: Option<&str>, value: Inferred) -> I
         (None | Some("list"), Type::List(_)) => value,
         (Some("items"), Type::List(_)) => flattened(infer, &value),
         (Some("dict"), _) => collections::to_pairs(infer, &value),
-        (Some("fileglob" | "lines" | "sequence"), _) => Type::list(Type::Str).into(),
+        (Some("fileglob" | "inventory_hostnames" | "lines" | "sequence"), _) => Type::list(Type::Str).into(),
         (Some(lookup @ ("nested" | "subelements" | "together")), _) => {
             tuple(infer, lookup, &value).map(|tuple| Inferred::list(vec![tuple])).unwrap_or_default()
         }

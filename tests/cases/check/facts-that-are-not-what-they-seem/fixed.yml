@@ -1,5 +1,6 @@
 - hosts: all
   tasks:
+    - service_facts:
     - ping:
       when: ansible_eth0.ipv4.address == 'a'
     - ping:

@@ -84,7 +84,7 @@ impl Interface {
 
     /// With `poll: 0`, the result tells only of the job.
     pub fn left_running(&self) -> Self {
-        Self { spec: self.spec.clone(), result: Vec::new(), more: More::Nothing, ..*self }
+        Self { spec: self.spec.clone(), result: Vec::new(), more: More::Unusual, ..*self }
     }
 
     pub fn declares(&self, member: &str) -> bool {

@@ -86,7 +86,9 @@ fn name_in_string<'t>(session: &Session, expr: &'t Expr, is_printed: bool) -> Op
         ExprKind::EmbeddedTemplate(text) => {
             let is_variable = |name: &&str| {
                 let mention = session.mentions.of(name);
-                *name == "item" || mention.is_defined() || (name.contains('_') && mention.reads() > 1)
+                ["inventory_hostname", "item"].contains(name)
+                    || mention.is_defined()
+                    || (name.contains('_') && mention.reads() > 1)
             };
             Some((first_variable(text).filter(is_variable).filter(|_| !is_printed)?, expr))
         }

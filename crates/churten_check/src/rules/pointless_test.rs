@@ -1,0 +1,85 @@
+use churten_playbook::builtin_name;
+use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, Application, Comparison, Expr, ExprKind};
+use churten_value::{Text, Value};
+
+use super::rule::Rule;
+use crate::model::finding::Finding;
+
+pub(super) const RULE: Rule = Rule {
+    name: "pointless-test",
+    summary: "A test or a comparison that always comes out the same.",
+    details: "What `default` or `regex_search` gives is always defined, and so is the `exists` of a `stat`. A length is \
+        never below 0. Where `regex_search` finds nothing it gives none, which is neither `false` nor `''`, and has no \
+        length.",
+    mistake: "- stat: {path: /etc/app.conf}
+  register: config
+- command: app --reload
+  when: config.stat.exists is defined",
+    fixed: "- stat: {path: /etc/app.conf}
+  register: config
+- command: app --reload
+  when: config.stat.exists",
+};
+
+const FOR_SEARCH: &str = "use the test `search`, or ask whether it `is none`";
+
+/// `input is defined`, in `source`.
+pub(crate) fn of_definedness(input: &Expr, source: &Text) -> Option<Finding> {
+    let (name, filter) = last_filter(input)?;
+    let has_constant = matches!(filter.arguments.positional[..], [Expr { kind: ExprKind::Literal(_), .. }]);
+    let help = match name {
+        "d" | "default" if has_constant => "remove the `default`, or test its value",
+        "regex_search" => FOR_SEARCH,
+        _ => return None,
+    };
+    Some(warning(format!("what `{name}` gives is always defined"), syntax::locate(source, filter.name_at), help))
+}
+
+/// The two sides of one comparison in `source`.
+pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, source: &Text) -> Option<Finding> {
+    use Comparison::{Equal, GreaterOrEqual, Less, NotEqual};
+    let ExprKind::Literal(constant) = &right.kind else { return None };
+    let (message, help) = match (last_filter(left)?.0, comparison, constant) {
+        ("count" | "length", Less | GreaterOrEqual, Value::Int(0)) => {
+            ("a length is never below 0", "write `> 0` or `== 0`")
+        }
+        ("count" | "length", _, Value::Int(0)) if is_length_of_match(left) => {
+            ("without a match, `regex_search` gives none, and `length` fails", FOR_SEARCH)
+        }
+        ("regex_search", Equal | NotEqual, Value::Bool(_)) => ("`regex_search` never gives a boolean", FOR_SEARCH),
+        ("regex_search", Equal | NotEqual, Value::Str(text)) if text.is_empty() => {
+            ("without a match, `regex_search` gives none, not `''`", FOR_SEARCH)
+        }
+        _ => return None,
+    };
+    // Copies of one condition are one mistake.
+    Some(warning(message, syntax::locate(source, right.at), help).caused_by(source))
+}
+
+/// The `when` of a task, if all that it asks of a file is whether `exists` is defined.
+pub(crate) fn of_existence(conditions: &[Value]) -> Option<Finding> {
+    let texts = || conditions.iter().filter_map(Value::as_text);
+    texts().find_map(|text| {
+        let (result, rest) = text.trim().split_once(".stat.exists is ")?;
+        let name = result.trim_start_matches("not ");
+        let is_alone = ["defined", "not defined", "undefined"].contains(&rest)
+            && !name.contains(' ')
+            && texts().filter(|other| other.contains(&format!("{name}.stat"))).count() == 1;
+        let message = "`exists` is defined also for a file that is not there";
+        is_alone.then(|| warning(message, text.span(), format!("ask for `{name}.stat.exists` itself")))
+    })
+}
+
+fn is_length_of_match(length: &Expr) -> bool {
+    matches!(&length.kind, ExprKind::Filter { input, .. } if matches!(last_filter(input), Some(("regex_search", _))))
+}
+
+fn last_filter(expr: &Expr) -> Option<(&str, &Application)> {
+    let ExprKind::Filter { filter, .. } = &expr.kind else { return None };
+    Some((builtin_name(filter.name.as_str()), filter))
+}
+
+fn warning(message: impl Into<String>, span: Option<Span>, help: impl Into<String>) -> Finding {
+    RULE.finding(Diagnostic::warning(message).at(span).help(help))
+}
