@@ -9,13 +9,14 @@ use super::{switches, variables};
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Narrowing, Reach};
 use crate::model::inferred::Inferred;
+use crate::model::mentions::Mentions;
 use crate::model::{types, words};
 use crate::rules::faulty_logic::{self, Joint};
-use crate::rules::{non_boolean_condition, yaml_surprise};
+use crate::rules::{misplaced_guard, non_boolean_condition, yaml_surprise};
 
 /// Checks conditions that must all hold, and goes on as if they did. `span` stands in where one has no place.
 pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span>) {
-    conditions.windows(2).for_each(|pair| infer.report(check_neighbours(&pair[0], &pair[1])));
+    conditions.windows(2).for_each(|pair| infer.report(check_neighbours(&pair[0], &pair[1], &infer.session.mentions)));
     for condition in conditions {
         infer.report(yaml_surprise::run_on_condition(condition));
         infer.steps = 0;
@@ -32,14 +33,17 @@ pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span
 }
 
 /// Two conditions in one list. Those of a block or an import around the task may rule it out on purpose.
-fn check_neighbours(one: &Value, two: &Value) -> Option<Finding> {
+fn check_neighbours(one: &Value, two: &Value, mentions: &Mentions) -> Option<Finding> {
     let (first, second) = (one.span()?, two.span()?);
     if first.source != second.source || first.line() + 1 != second.line() {
         return None;
     }
     let parse =
         |condition: &Value| syntax::parse_cached(condition.as_text()?, syntax::Form::Expression, &Syntax::FILE).ok();
-    faulty_logic::check(parse(one)?.as_expression()?, Joint::And, parse(two)?.as_expression()?, two.as_text()?)
+    let (parsed, source) = ([parse(one)?, parse(two)?], two.as_text()?);
+    let (left, right) = (parsed[0].as_expression()?, parsed[1].as_expression()?);
+    faulty_logic::check(left, Joint::And, right, source)
+        .or_else(|| misplaced_guard::too_late(left, right, source, mentions))
 }
 
 /// Checks an expression that is written without `{{ }}`.

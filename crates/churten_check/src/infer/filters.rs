@@ -175,6 +175,7 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
         arguments.positional.get(position).or_else(|| Some(&arguments.keywords.iter().find(|(key, _)| key == name)?.1))
     };
     infer.report(filter_input::constant_with_default(input, || infer.locate(input.at)));
+    infer.report(pointless_test::switch_stuck_on(input, arguments, &infer.frame.source));
     if let Some(fallback) = argument(0, "default_value").filter(|_| !infer.frame.is_key) {
         infer.report(misplaced_braces::quoted_fallback(infer.session, input, fallback, || infer.locate(fallback.at)));
     }

@@ -10,7 +10,9 @@ use super::printed::Printed;
 use super::{calls, filters, switches, templates};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
-use crate::rules::{faulty_logic, loop_input, lost_assignment, parameter_type, python_in_json};
+use crate::rules::{
+    faulty_logic, loop_input, lost_assignment, misplaced_guard, parameter_type, pointless_test, python_in_json,
+};
 
 /// What a whole template gives. That of a file is not worked out.
 pub(super) fn run_template(infer: &mut Infer, template: &Template) -> Inferred {
@@ -123,6 +125,9 @@ fn run_branches(infer: &mut Infer, branches: &[(Expr, Vec<Statement>)], otherwis
     };
     switches::check_lone_test(infer, condition, |path| tests_or_prints(body, path));
     infer.report(faulty_logic::guards_sibling(condition, body, &infer.frame.source));
+    let is_last = rest.is_empty();
+    infer.report(misplaced_guard::of_if(condition, body, if is_last { otherwise } else { &[] }, &infer.frame.source));
+    infer.report(pointless_test::repeated_branch(condition, rest, &infer.frame.source));
     let switch = switches::evaluate_switch(infer, condition, Some(&|path| prints(body, path)));
     let truth = infer.decide(&switch);
     infer.assumed_branches += usize::from(switch.is_assumed);
@@ -210,6 +215,7 @@ pub(super) fn for_loop(infer: &mut Infer, each: &For) {
         let operand = infer.operand(&iterated, &each.items);
         infer.report(loop_input::in_template(&operand));
         if let Target::Unpack { targets, .. } = &each.target {
+            infer.report(loop_input::pairs_unpacked(&operand, &each.items));
             infer.report(items.first().and_then(|item| loop_input::unpacked(&operand, item, targets.len())));
         }
     }

@@ -9,6 +9,7 @@ use super::evaluator::Infer;
 use crate::model::inferred::Inferred;
 use crate::model::{guard, project};
 use crate::rules::faulty_logic::{self, Joint};
+use crate::rules::misplaced_guard;
 use crate::rules::string_as_switch;
 
 /// `whole` is an `and`, which evaluates its right side if `first` is true, or an `or`, which does if it is false.
@@ -23,6 +24,9 @@ pub(super) fn short_circuit(
     if let ExprKind::And(_, second) | ExprKind::Or(_, second) = &whole.kind {
         let joint = if goes_on_if { Joint::And } else { Joint::Or };
         infer.report(faulty_logic::check(left, joint, second, &infer.frame.source));
+        if goes_on_if {
+            infer.report(misplaced_guard::too_late(left, second, &infer.frame.source, &infer.session.mentions));
+        }
     }
     let goes_on = infer.decide(&first).map(|truth| truth == goes_on_if);
     let is_exposed = !goes_on_if && goes_on.is_none() && is_false_if_skipped(infer, left);
@@ -47,6 +51,7 @@ pub(super) fn short_circuit(
 }
 
 pub(super) fn choice(infer: &mut Infer, condition: &Expr, then: &Expr, otherwise: Option<&Expr>) -> Inferred {
+    infer.report(misplaced_guard::of_choice(condition, then, otherwise, &infer.frame.source));
     let switch = evaluate_switch(infer, condition, Some(&|path| guard::mentions_path(then, path)));
     let truth = infer.decide(&switch);
     let mut side = |expr: Option<&Expr>, is_taken: Option<bool>| {

@@ -1,6 +1,7 @@
 //! What the checker knows: the project's files, types, values and their origins.
 
 pub(crate) mod absent;
+pub(crate) mod definedness;
 pub(crate) mod fact_values;
 pub(crate) mod files;
 pub(crate) mod finding;

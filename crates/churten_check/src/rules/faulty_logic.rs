@@ -4,6 +4,7 @@ use churten_template::syntax::{self, Comparison, Expr, ExprKind, Statement};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
+use crate::model::definedness::{definedness, needs};
 use crate::model::finding::Finding;
 use crate::model::guard;
 use crate::model::state::State;
@@ -79,37 +80,6 @@ pub(crate) fn guards_sibling(condition: &Expr, body: &[Statement], source: &Text
         let diagnostic = Diagnostic::warning(format!("`{tested}` is tested, but `{shown}` is printed"));
         RULE.finding(diagnostic.at(syntax::locate(source, printed.at)).help("test and print the same one"))
     })
-}
-
-/// The path that `expr` asks about, and whether `expr` is true if that is defined.
-fn definedness(expr: &Expr) -> Option<(String, bool)> {
-    match &expr.kind {
-        ExprKind::Not(inner) => definedness(inner).map(|(path, is_defined)| (path, !is_defined)),
-        ExprKind::Test { input, test } if is_about_definition(test.name.as_str()) => {
-            Some((guard::path(input)?, test.name.as_str() == "defined"))
-        }
-        _ => None,
-    }
-}
-
-fn is_about_definition(test: &str) -> bool {
-    test == "defined" || test == "undefined"
-}
-
-/// Whether `expr` is sure to need the value at `path`.
-fn needs(expr: &Expr, path: &str) -> bool {
-    match &expr.kind {
-        _ if guard::path(expr).is_some_and(|own| own == path) => true,
-        ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => needs(object, path),
-        ExprKind::Not(first) | ExprKind::And(first, _) | ExprKind::Or(first, _) => needs(first, path),
-        ExprKind::Filter { input, filter } => {
-            !["d", "default", "type_debug"].contains(&churten_playbook::builtin_name(filter.name.as_str()))
-                && needs(input, path)
-        }
-        ExprKind::Test { input, test } => !is_about_definition(test.name.as_str()) && needs(input, path),
-        ExprKind::Compare { first, rest } => needs(first, path) || rest.iter().any(|(_, other)| needs(other, path)),
-        _ => false,
-    }
 }
 
 fn contradicts(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &'static str)> {

@@ -1,6 +1,6 @@
-use churten_playbook::{Action, Task};
+use churten_playbook::{Action, Task, builtin_name};
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, ExprKind, Form, Syntax};
+use churten_template::syntax::{self, Expr, ExprKind, Form, Syntax};
 use churten_value::{Text, Type, Value};
 
 use super::rule::Rule;
@@ -133,6 +133,17 @@ pub(crate) fn unpacked(items: &Operand, item: &Inferred, count: usize) -> Option
         items.blame(diagnostic).help(format!("loop over `{}.items()`", items.text()))
     };
     is_keys.then(|| RULE.finding(diagnostic()))
+}
+
+/// `for key, value in ports | dict2items`, which gives the words "key" and "value".
+pub(crate) fn pairs_unpacked(items: &Operand, expr: &Expr) -> Option<Finding> {
+    matches!(&expr.kind, ExprKind::Filter { filter, .. } if builtin_name(filter.name.as_str()) == "dict2items").then(
+        || {
+            let diagnostic =
+                Diagnostic::warning("each item is a dictionary, so this gives the words `key` and `value`");
+            RULE.finding(diagnostic.at(items.span()).help("loop over `….items()`"))
+        },
+    )
 }
 
 /// `{{ one }} + {{ two }}`, which is text.

@@ -16,6 +16,7 @@ pub(crate) mod literal_argument;
 pub(crate) mod loop_input;
 pub(crate) mod lost_assignment;
 pub(crate) mod misplaced_braces;
+pub(crate) mod misplaced_guard;
 pub(crate) mod misplaced_keyword;
 pub(crate) mod missing_attribute;
 pub(crate) mod missing_else;
@@ -63,6 +64,7 @@ pub const RULES: &[Rule] = &[
     loop_input::RULE,
     lost_assignment::RULE,
     misplaced_braces::RULE,
+    misplaced_guard::RULE,
     misplaced_keyword::RULE,
     missing_attribute::RULE,
     missing_else::RULE,

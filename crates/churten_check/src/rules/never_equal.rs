@@ -61,7 +61,7 @@ pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
     let is_sure = other.value.registration().is_some()
         || other.text().ends_with("bool")
         || other.value.written.is_some()
-        || text.text().starts_with("lookup(");
+        || !text.text().starts_with(['"', '\'']);
     let conversion = match other_type {
         _ if text.value.outer_type() != Type::Str => return None,
         Type::Bool if (text.value.origin.is_some() || is_sure) && resembles(|value| value.to_switch().is_some()) => {

@@ -1,17 +1,19 @@
 use churten_playbook::builtin_name;
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Application, Comparison, Expr, ExprKind};
+use churten_template::syntax::{self, Application, Arguments, Comparison, Expr, ExprKind, Statement};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::guard;
 
 pub(super) const RULE: Rule = Rule {
     name: "pointless-test",
     summary: "A test or a comparison that always comes out the same.",
     details: "What `default` or `regex_search` gives is always defined, and so is the `exists` of a `stat`. A length is \
         never below 0. Where `regex_search` finds nothing it gives none, which is neither `false` nor `''`, and has no \
-        length.",
+        length. `loop.index` is never 0, `default(true, true)` is never false, and an `elif` that repeats a condition is \
+        never taken.",
     mistake: "- stat: {path: /etc/app.conf}
   register: config
 - command: app --reload
@@ -40,21 +42,40 @@ pub(crate) fn of_definedness(input: &Expr, source: &Text) -> Option<Finding> {
 pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, source: &Text) -> Option<Finding> {
     use Comparison::{Equal, GreaterOrEqual, Less, NotEqual};
     let ExprKind::Literal(constant) = &right.kind else { return None };
-    let (message, help) = match (last_filter(left)?.0, comparison, constant) {
-        ("count" | "length", Less | GreaterOrEqual, Value::Int(0)) => {
+    let subject = last_filter(left).map(|(name, _)| format!("| {name}")).or_else(|| guard::path(left))?;
+    let (message, help) = match (subject.as_str(), comparison, constant) {
+        ("loop.index", Equal | NotEqual, Value::Int(0)) => ("`loop.index` starts at 1", "use `loop.first`"),
+        ("| count" | "| length", Less | GreaterOrEqual, Value::Int(0)) => {
             ("a length is never below 0", "write `> 0` or `== 0`")
         }
-        ("count" | "length", _, Value::Int(0)) if is_length_of_match(left) => {
+        ("| count" | "| length", _, Value::Int(0)) if is_length_of_match(left) => {
             ("without a match, `regex_search` gives none, and `length` fails", FOR_SEARCH)
         }
-        ("regex_search", Equal | NotEqual, Value::Bool(_)) => ("`regex_search` never gives a boolean", FOR_SEARCH),
-        ("regex_search", Equal | NotEqual, Value::Str(text)) if text.is_empty() => {
+        ("| regex_search", Equal | NotEqual, Value::Bool(_)) => ("`regex_search` never gives a boolean", FOR_SEARCH),
+        ("| regex_search", Equal | NotEqual, Value::Str(text)) if text.is_empty() => {
             ("without a match, `regex_search` gives none, not `''`", FOR_SEARCH)
         }
         _ => return None,
     };
     // Copies of one condition are one mistake.
     Some(warning(message, syntax::locate(source, right.at), help).caused_by(source))
+}
+
+/// An `elif` among the `later` branches that asks what `condition` has asked.
+pub(crate) fn repeated_branch(condition: &Expr, later: &[(Expr, Vec<Statement>)], source: &Text) -> Option<Finding> {
+    let text = |expr: &Expr| source.get(expr.at.range());
+    let (again, _) = later.iter().find(|(other, _)| text(other).is_some() && text(other) == text(condition))?;
+    let message = "an earlier branch has the same condition, so this one is never taken";
+    Some(warning(message, syntax::locate(source, again.at), "mend one of the two conditions"))
+}
+
+/// `switch | default(true, true)`, of which `input` is the variable.
+pub(crate) fn switch_stuck_on(input: &Expr, arguments: &Arguments, source: &Text) -> Option<Finding> {
+    let is_true = |expr: &Expr| matches!(expr.kind, ExprKind::Literal(Value::Bool(true)));
+    let is_stuck = matches!(&arguments.positional[..], [one, two] if is_true(one) && is_true(two));
+    let message = "with a second `true`, `default` replaces false too, so this cannot be turned off";
+    (is_stuck && guard::root(input).is_some())
+        .then(|| warning(message, syntax::locate(source, input.at), "write `default(true)`").caused_by(message))
 }
 
 /// The `when` of a task, if all that it asks of a file is whether `exists` is defined.

@@ -17,8 +17,8 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::project;
 use crate::rules::{
-    faulty_logic, impossible_outcome, invalid_keyword, literal_argument, misplaced_keyword, pointless_test,
-    skipped_result, stale_result,
+    faulty_logic, impossible_outcome, invalid_keyword, literal_argument, misplaced_guard, misplaced_keyword,
+    pointless_test, skipped_result, stale_result,
 };
 
 /// Checks the task and applies its effects. Gives what it includes, for the caller to follow.
@@ -98,6 +98,7 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
     }
     infer.report(impossible_outcome::of_task(task, keywords::outcomes(task, module.builtin, infer.state)));
     infer.report(pointless_test::of_existence(&task.keywords.when));
+    infer.report(misplaced_guard::of_task(task, &infer.session.inline_syntax));
     infer.report(faulty_logic::spent_condition(task, infer.state));
     if module.builtin != "set_fact" {
         infer.report(stale_result::check(task, infer.state, mentions));

@@ -1,0 +1,80 @@
+use churten_playbook::{Action, Task};
+use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, Expr, Form, Statement, Syntax};
+use churten_value::{Text, Value};
+
+use super::rule::Rule;
+use crate::model::definedness::{definedness, needs};
+use crate::model::finding::Finding;
+use crate::model::mentions::Mentions;
+use crate::model::words::Usage;
+
+pub(super) const RULE: Rule = Rule {
+    name: "misplaced-guard",
+    summary: "An `is defined` that does not protect the place that reads the variable.",
+    details: "The variable is read in the very branch or task that is for when it is undefined, or it is read before \
+        the test. The latter is reported for a name that the project gives no value.",
+    mistake: r#"- debug: {msg: "{{ proxy_url }}"}
+  when: proxy_url is not defined"#,
+    fixed: r#"- debug: {msg: "{{ proxy_url }}"}
+  when: proxy_url is defined"#,
+};
+
+/// `{% if condition %}`, with its two branches.
+pub(crate) fn of_if(condition: &Expr, body: &[Statement], otherwise: &[Statement], source: &Text) -> Option<Finding> {
+    let (path, is_defined) = definedness(condition)?;
+    let reading = first_reading(if is_defined { otherwise } else { body }, &path)?;
+    Some(read_when_undefined(&path, syntax::locate(source, reading.at)))
+}
+
+/// `then if condition else otherwise`
+pub(crate) fn of_choice(condition: &Expr, then: &Expr, otherwise: Option<&Expr>, source: &Text) -> Option<Finding> {
+    let (path, is_defined) = definedness(condition)?;
+    let reading = if is_defined { otherwise? } else { then };
+    needs(reading, &path).then(|| read_when_undefined(&path, syntax::locate(source, reading.at)))
+}
+
+/// A task's `when`, and its arguments.
+pub(crate) fn of_task(task: &Task, syntax: &Syntax) -> Option<Finding> {
+    let Action::Module(call) = &task.action else { return None };
+    // That of a block around it may be spent by an earlier task, which is another mistake.
+    let is_own = |text: &Text| {
+        text.span().zip(task.span).is_some_and(|(own, task)| own.source == task.source && own.start > task.start)
+    };
+    let conditions =
+        task.keywords.when.iter().filter_map(Value::as_text).filter(|text| text.contains("defined") && is_own(text));
+    let asked = conditions.filter_map(|text| {
+        definedness(syntax::parse_cached(text, Form::Expression, &Syntax::FILE).ok()?.as_expression()?)
+    });
+    asked.filter(|(path, is_defined)| !is_defined && path != "item").find_map(|(path, _)| {
+        call.args.values().filter_map(Value::as_text).filter(|text| text.is_template()).find_map(|text| {
+            let template = syntax::parse_cached(text, Form::Template, syntax).ok()?;
+            Some(read_when_undefined(&path, syntax::locate(text, first_reading(&template.body, &path)?.at)))
+        })
+    })
+}
+
+/// `left and right`, of which the latter stands in `source`.
+pub(crate) fn too_late(left: &Expr, right: &Expr, source: &Text, mentions: &Mentions) -> Option<Finding> {
+    let (name, _) = definedness(right).filter(|(path, is_defined)| *is_defined && !path.contains(['.', '[']))?;
+    let mention = mentions.of(&name);
+    (needs(left, &name) && !mention.is_defined() && !mention.has(Usage::Local) && name != "item").then(|| {
+        let diagnostic = Diagnostic::warning(format!("`{name}` has already been read when this asks for it"));
+        RULE.finding(diagnostic.at(syntax::locate(source, right.at)).help("put this test first")).caused_by(name)
+    })
+}
+
+/// The first thing that is printed and needs `path`, up to a statement that may set it.
+fn first_reading<'a>(body: &'a [Statement], path: &str) -> Option<&'a Expr> {
+    let printed = body.iter().map_while(|statement| match statement {
+        Statement::Text(_) => Some(None),
+        Statement::Print(expr) => Some(Some(expr)),
+        _ => None,
+    });
+    printed.flatten().find(|expr| needs(expr, path))
+}
+
+fn read_when_undefined(path: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{path}` is read here only when it is undefined")).at(span);
+    RULE.finding(diagnostic.help("turn the test round, or write the name as text"))
+}
