@@ -1237,6 +1237,36 @@ PROJECTS = {
         {WEB: "- ping:", "roles/web/default/main.yml": "a: 1"},
         ["warning unused-setting"],
     ),
+    "variable that a script gives as YAML": (
+        {WEB: SHOW % "web_title", "run.sh": 'ansible-playbook -e "{a: 1, web_title: $TITLE}"\n'},
+        [],
+    ),
+    "variable that Terraform writes": ({WEB: SHOW % "web_title", "site-parameters.tmpl": "web_title: ${title}\n"}, []),
+    "script whose lines are joined": ({WEB: "- shell: >\n    set -o pipefail\n    ls | wc\n"}, ["warning shell-syntax"]),
+    "script whose lines may be joined": ({WEB: "- shell: >\n    set -o pipefail &&\n    ls | wc\n"}, []),
+    "script whose lines are kept": ({WEB: "- shell: |\n    set -o pipefail\n    ls | wc\n"}, []),
+    "import named by a fact": ({WEB: "- import_tasks: '{{ ansible_os_family }}.yml'"}, ["warning undefined-variable"]),
+    "import named by an input": ({WEB: "- import_tasks: '{{ web_action }}.yml'"}, []),
+    "template into a directory": (
+        {WEB: "- template: {src: a.j2, dest: /etc/}", TEMPLATE: "a"},
+        ["warning literal-argument"],
+    ),
+    "keywords that a role does not take": (
+        {WEB: "- ping:", "site.yml": PLAY % "{role: web, tasks_from: a, tag: b}"},
+        ["warning misplaced-keyword"] * 2,
+    ),
+    "empty list for a dictionary": (
+        {DEFAULTS: "web_sites: []", WEB: SHOW % "web_sites | dict2items" + SHOW % "web_sites.keys()"},
+        ["warning empty-default"],
+    ),
+    "empty dictionary for a list": (
+        {DEFAULTS: "web_sites: {}", WEB: SHOW % "item" + "  loop: '{{ web_sites }}'"},
+        ["warning empty-default"],
+    ),
+    "empty list that a condition keeps out": (
+        {DEFAULTS: "web_sites: []", WEB: SHOW % "web_sites | dict2items" + "  when: web_sites | length > 0"},
+        [],
+    ),
     "raw closing brace": ({WEB: RENDER, TEMPLATE: "{% raw %}}{% endraw %}\n"}, []),
     "member that ends with its dictionary's name": (
         {WEB: RENDER, TEMPLATE: "{% if proxy is defined %}{{ proxy.http_proxy }}{% endif %}"},

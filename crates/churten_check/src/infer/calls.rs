@@ -67,6 +67,9 @@ fn call_method(infer: &mut Infer, object: &Expr, name: &str, callee: &Expr) -> I
         infer.report(finding);
         return Inferred::unknown();
     }
+    if ["items", "keys", "values"].contains(&name) {
+        collections::check_as_dictionary(infer, &receiver, object);
+    }
     let of = infer.firm_type(&receiver);
     if let Some(method) = types::method(&of, name) {
         let view = match name {

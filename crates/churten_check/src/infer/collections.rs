@@ -1,10 +1,13 @@
 //! Going through lists and maps.
 
+use churten_template::syntax::Expr;
 use churten_value::{Type, Value};
 
 use super::evaluator::Infer;
+use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::types;
+use crate::rules::empty_default::{self, Needed};
 
 /// The items of a longer list are not looked at one by one.
 pub(crate) const MAX_ITEMS: usize = 24;
@@ -43,6 +46,14 @@ pub(super) fn map_entries(
 pub(crate) fn to_pairs(infer: &mut Infer, map: &Inferred) -> Inferred {
     let pair = |key, value| Form::Members([("key".into(), key), ("value".into(), value)].into()).into();
     map_entries(infer, map, pair).unwrap_or_else(|| Type::list(any_pair()).into())
+}
+
+/// Reports a default of `expr`, whose value is `value`, that is an empty list.
+pub(super) fn check_as_dictionary(infer: &Infer, value: &Inferred, expr: &Expr) {
+    let of_variable = || empty_default::check(value, Needed::Dictionary, infer.guard.reach, || infer.locate(expr.at));
+    if infer.guard.reach == Reach::Certain {
+        infer.report(empty_default::of_fallback(expr, |fallback| infer.locate(fallback.at)).or_else(of_variable));
+    }
 }
 
 pub(crate) fn any_pair() -> Type {

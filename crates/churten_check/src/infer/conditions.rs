@@ -18,7 +18,7 @@ use crate::rules::{misplaced_guard, non_boolean_condition, yaml_surprise};
 pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span>) {
     conditions.windows(2).for_each(|pair| infer.report(check_neighbours(&pair[0], &pair[1], &infer.session.mentions)));
     for condition in conditions {
-        infer.report(yaml_surprise::run_on_condition(condition));
+        infer.report(yaml_surprise::run_on_condition(condition).or_else(|| yaml_surprise::dropped_negation(condition)));
         infer.steps = 0;
         let truth = truth_of(infer, condition, span);
         match truth {

@@ -13,7 +13,7 @@ use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::names::Lack;
 use crate::model::trials::Trial;
-use crate::rules::faulty_logic;
+use crate::rules::{faulty_logic, yaml_surprise};
 use crate::rules::{filter_input, float_version, invalid_pattern, misplaced_braces, missing_attribute, pointless_test};
 
 /// The values of a call's arguments; the input is the first.
@@ -100,6 +100,10 @@ pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) ->
     }
     if function.name() == "truthy" && test.arguments.iter().next().is_none() {
         peek_switch(infer, input);
+    }
+    if function.name() == "none" && guard::root(input).is_some() {
+        let (value, _) = infer.forgiving(|infer| infer.expr(input));
+        infer.report(yaml_surprise::none_as_word(&value, || infer.locate(input.at)));
     }
     let ordering = ORDERINGS.iter().find(|(name, _)| *name == function.name());
     if let (Some((_, comparison)), [other]) = (ordering, &test.arguments.positional[..]) {
@@ -238,6 +242,7 @@ fn apply(infer: &mut Infer, function: &'static Function, input: &Expr, applicati
     check_options(infer, function, &given, input);
     let is_to_pairs = function.name() == "dict2items" && arguments.iter().next().is_none();
     if is_to_pairs {
+        collections::check_as_dictionary(infer, &given.positional[0], input);
         collections::to_pairs(infer, &given.positional[0])
     } else {
         result_of(infer, function, given, input)

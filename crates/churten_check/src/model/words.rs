@@ -67,7 +67,8 @@ impl FileKind {
         let is_main = name.starts_with("main.") || is_below("main");
         let is_history = ["change", "history", "news"].iter().any(|start| name.to_lowercase().starts_with(start));
         // One playbook may write the inventory or the variables that the next is run with.
-        let writes_variables = is_of_hosts || ["inventory", "variables", "vars"].iter().any(|word| name.contains(word));
+        let writes_variables =
+            is_of_hosts || ["inventory", "parameters", "variables", "vars"].iter().any(|word| name.contains(word));
         let template = Self::Template(if writes_variables { Usage::HostVariable } else { Usage::Key });
         match path.extension().and_then(|extension| extension.to_str()).unwrap_or_default() {
             "j2" | "jinja" | "jinja2" => Some(template),
@@ -192,8 +193,8 @@ fn scan_python(text: &str, visit: &mut Visit) {
 fn scan_shell(text: &str, visit: &mut Visit) {
     for (start, word) in words(text) {
         let after = &text[start + word.len()..];
-        let is_in_yaml =
-            after.starts_with(": ") && (text[..start].ends_with(['"', '\'']) || starts_line(&text[..start]));
+        let is_in_yaml = after.starts_with(": ")
+            && (after.starts_with(": $") || text[..start].ends_with(['"', '\'']) || starts_line(&text[..start]));
         if is_in_yaml || after.starts_with('=') || after.trim_start_matches('\\').starts_with("\":") {
             visit(word, start, Usage::Documented);
         }

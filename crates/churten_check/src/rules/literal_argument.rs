@@ -10,7 +10,7 @@ pub(super) const RULE: Rule = Rule {
     details: "`file` and `stat` expand no `*`, and nothing expands `$PATH` in `environment`. An `owner` is not \
         `user:group`, a blank belongs to the path or the package's name that it is in, and `\\1` in a `line` needs `backrefs`. Without \
         `{mark}`, `blockinfile` does not find its block again, and adds it on every run. `find` takes a regular expression \
-        only with `use_regex`.",
+        only with `use_regex`, and a template keeps its `.j2` if `dest` is a directory.",
     mistake: "- file: {path: /var/log/app/*.log, state: absent}",
     fixed: r#"- find: {paths: /var/log/app, patterns: "*.log"}
   register: logs
@@ -31,6 +31,9 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
             }
             _ if is_path && has_stray_blank(&text) && !written.contains("{%") => {
                 ("this path has a blank at an end of one of its parts".to_owned(), "remove it")
+            }
+            "dest" if module == "template" && written.ends_with('/') && args.get_str("src")?.ends_with(".j2") => {
+                ("in a directory, the file keeps its `.j2`".to_owned(), "add the file's name")
             }
             "owner" if text.contains(':') => ("`owner` takes no group".to_owned(), "give that as `group`"),
             "marker" if text == written && !written.is_empty() && !written.contains("{mark}") => {

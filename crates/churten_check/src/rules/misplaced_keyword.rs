@@ -6,13 +6,14 @@ use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
 use crate::model::modules::interface::{Basis, Interface};
+use crate::model::typos::one_typo_from;
 
 pub(super) const RULE: Rule = Rule {
     name: "misplaced-keyword",
     summary: "A keyword that is indented too far, and so has no effect.",
     details: "Below `set_fact`, `add_host`, `vars` or `environment`, a `when` or a `register` is only a variable, and \
         at the end of a script or another text it is one more line, as a parameter is. Neither is an error in a run. The same is reported for a module \
-        whose parameters are not known.",
+        whose parameters are not known. Beside `role:`, a `tasks_from`, a `loop` or a misspelt keyword is only a variable too.",
     mistake: "- set_fact:
     web_user: apache
     when: ansible_os_family == 'RedHat'",
@@ -60,6 +61,23 @@ pub(crate) fn of_play(vars: &Map, mentions: &Mentions) -> Vec<Finding> {
         RULE.finding(diagnostic.help("indent it as far as `hosts`"))
     };
     keys.filter(|key| !is_read(mentions, key)).map(in_play).collect()
+}
+
+/// The keys beside `role:`, where any that is no keyword is a variable.
+pub(crate) fn of_role(params: &Map, mentions: &Mentions) -> Vec<Finding> {
+    const OF_INCLUDES: [&str; 6] = ["defaults_from", "loop", "tasks_from", "vars_from", "with_dict", "with_items"];
+    const OF_ROLES: [&str; 6] = ["become", "become_user", "delegate_to", "tags", "vars", "when"];
+    let misplaced = |key: &Text| {
+        let meant = one_typo_from(key, OF_ROLES).or((key == "sudo").then_some("become"));
+        let help = match meant {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => OF_INCLUDES.contains(&key.as_str()).then(|| "use `include_role`, which takes it".to_owned())?,
+        };
+        let diagnostic = Diagnostic::warning(format!("`{key}` is only a variable here")).at(key.span());
+        Some(RULE.finding(diagnostic.help(help)).caused_by(key))
+    };
+    let keys = params.keys().filter_map(Value::as_text);
+    keys.filter(|key| key == &"loop" || mentions.of(key).reads() == 0).filter_map(misplaced).collect()
 }
 
 /// The parser takes a `when` out of `vars`, so only its `warning` tells of that.

@@ -2,6 +2,7 @@
 
 pub(crate) mod decimal_mode;
 pub(crate) mod duplicate_key;
+pub(crate) mod empty_default;
 pub(crate) mod faulty_logic;
 pub(crate) mod filter_input;
 pub(crate) mod float_version;
@@ -50,6 +51,7 @@ use rule::Rule;
 pub const RULES: &[Rule] = &[
     decimal_mode::RULE,
     duplicate_key::RULE,
+    empty_default::RULE,
     faulty_logic::RULE,
     filter_input::RULE,
     float_version::RULE,

@@ -35,7 +35,8 @@ pub(crate) fn of_definedness(input: &Expr, source: &Text) -> Option<Finding> {
         "regex_search" => FOR_SEARCH,
         _ => return None,
     };
-    Some(warning(format!("what `{name}` gives is always defined"), syntax::locate(source, filter.name_at), help))
+    let message = format!("what `{name}` gives is always defined");
+    Some(warning(&message, syntax::locate(source, filter.name_at), help).caused_by(message))
 }
 
 /// The two sides of one comparison in `source`.

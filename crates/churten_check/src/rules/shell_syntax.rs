@@ -7,9 +7,9 @@ use crate::model::finding::Finding;
 
 pub(super) const RULE: Rule = Rule {
     name: "shell-syntax",
-    summary: "A pipe, a redirection or a word of the shell in a `command`, which runs no shell.",
+    summary: "A pipe, a redirection or a word of the shell in a `command`, which runs no shell, or lines that YAML joins.",
     details: "The program gets the sign, and all that follows it, as further arguments. Nor are `cd`, `export`, `source` and `NAME=value` programs, and neither `$(…)` nor the `*` after `rm` and its like is expanded. A line that hands itself to \
-        a shell, as one with `ssh` does, is left alone.",
+        a shell, as one with `ssh` does, is left alone. In a `shell`, `>` joins a first line such as `set -o pipefail` to the next.",
     mistake: "- command: getent passwd | wc -l",
     fixed: "- shell: getent passwd | wc -l",
 };
@@ -55,6 +55,21 @@ pub(crate) fn check(line: &Text, syntax: &Syntax, span: Option<Span>) -> Option<
     }
     let message = format!("`command` runs no shell, so `{sign}` is only an argument");
     Some(RULE.finding(Diagnostic::warning(message).at(span).help("use `shell`")))
+}
+
+/// The script of a `shell` that is written after `>`, which joins its lines into one.
+pub(crate) fn folded(script: &Text) -> Option<Finding> {
+    let span = script.span().filter(|span| span.text().trim().contains('\n'))?;
+    let mut lines = span.text().lines().map(str::trim).skip_while(|line| line.is_empty() || line.starts_with('>'));
+    let (first, second) = (lines.next()?, lines.next()?);
+    let is_whole_command = ["# ", "#!", "cd ", "set -"].iter().any(|start| first.starts_with(start))
+        && !first.contains([';', '&', '|', '\\'])
+        && !second.starts_with([';', '&', '|', '-', '{']);
+    let is_joined = !second.is_empty() && script.contains(&format!("{first} {second}"));
+    (is_whole_command && is_joined).then(|| {
+        let diagnostic = Diagnostic::warning("these lines are joined, so the second is no command of its own").at(span);
+        RULE.finding(diagnostic.help("start the script with `|`, which keeps its lines"))
+    })
 }
 
 fn without_quoted(line: &str) -> String {

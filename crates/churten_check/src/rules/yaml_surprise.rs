@@ -13,7 +13,7 @@ pub(super) const RULE: Rule = Rule {
         60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
         Typographic quotes and a lone closing quote stay in the value, and a key without its colon takes in what \
         follows, as an item of a list does with one that is indented further, and a condition or a line of a template \
-        whose quote is left open. A misspelt switch such as `flase` is a string. `--fix` puts a number in base 60 in \
+        whose quote is left open. A misspelt switch such as `flase` is a string, and so is `None`. The `!` of `when: ! ready` is dropped. `--fix` puts a number in base 60 in \
         quotes.",
     mistake: r#"- debug: {msg: "{{ ports }}"}
   vars: {ports: [222:22]}"#,
@@ -76,6 +76,23 @@ pub(crate) fn run_on_condition(condition: &Value) -> Option<Finding> {
         let diagnostic = Diagnostic::warning("the next line is part of this condition").at(span);
         RULE.finding(diagnostic.help("close the quote on the line that opens it"))
     })
+}
+
+/// `when: ! ready`, where YAML takes the sign for a tag and drops it.
+pub(crate) fn dropped_negation(condition: &Value) -> Option<Finding> {
+    let span = condition.span()?;
+    let before = &span.source.get().text()[..span.range().start];
+    (span.text().starts_with("! ") || before.ends_with(" ! ")).then(|| {
+        let diagnostic = Diagnostic::warning("YAML drops this `!`, so the condition is not negated").at(span);
+        RULE.finding(diagnostic.help("write `not`"))
+    })
+}
+
+/// A value that is tested for being none, at `span`.
+pub(crate) fn none_as_word(value: &Inferred, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    let written = value.written.filter(|written| value.as_str() == Some("None") && written.text() == "None")?;
+    let diagnostic = Diagnostic::warning("in YAML, `None` is a word, so this is not none").at(span());
+    Some(RULE.finding(value.explain(diagnostic).help("write `null` there")).caused_by(written.masked()))
 }
 
 /// `key: "{{ value }}` in a template file, which swallows the lines after it when the result is read.

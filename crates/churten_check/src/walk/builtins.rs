@@ -41,6 +41,10 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
                 ));
             }
         }
+        ("shell", _) => {
+            let mut scripts = [RAW_PARAMS, "cmd"].into_iter().filter_map(|name| call.args.get(name)?.as_text());
+            infer.report(scripts.find_map(shell_syntax::folded));
+        }
         ("debug", _) => {
             if let Some(expression) = call.args.get("var").filter(|var| var.is_plain()).and_then(Value::as_text) {
                 // It fails nothing if what it shows has been skipped, which is as good as a condition.

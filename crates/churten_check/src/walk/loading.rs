@@ -20,9 +20,9 @@ use crate::model::place;
 use crate::model::session::Session;
 use crate::model::state::State;
 use crate::model::typos::one_typo_from;
-use crate::model::words;
+use crate::model::words::{self, Usage};
 use crate::model::{project, recovery, requirements};
-use crate::rules::{invalid_playbook, missing_file};
+use crate::rules::{invalid_playbook, missing_file, undefined_variable};
 
 /// What `load` gives, and whether nothing had to be left out. `at` is the place for an error that has none.
 pub(super) fn parse<T>(
@@ -65,10 +65,22 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
         return session.note_gap(Gap::Plugin, written.to_owned());
     }
     match fault.category {
-        Category::Undefined => session.note_gap(Gap::Import, fault.span.map(Span::masked)),
+        Category::Undefined => match words::printed(written).find(|name| is_known_only_in_run(session, name)) {
+            Some(name) => session.report(undefined_variable::in_import(name, fault.span)),
+            None => session.note_gap(Gap::Import, fault.span.map(Span::masked)),
+        },
         Category::NotFound => report_missing(session, fault, written),
         _ => session.report(invalid_playbook::finding(fault)),
     }
+}
+
+/// Whether it takes a host or a task to give the name a value, and nothing suggests that `-e` does.
+fn is_known_only_in_run(session: &Session, name: &str) -> bool {
+    let mention = session.mentions.of(name);
+    let is_fact = |short: &str| session.modules.facts().fields.iter().any(|(fact, _)| fact == short);
+    let is_of_host = name == "inventory_hostname"
+        || name.strip_prefix("ansible_").is_some_and(|short| short == "facts" || is_fact(short));
+    if is_of_host { !mention.is_defined() } else { mention.is_only(Usage::Assigned) && !mention.is_documented() }
 }
 
 /// A file or a role that is `written` where the loader has not found it.

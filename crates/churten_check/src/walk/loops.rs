@@ -10,6 +10,7 @@ use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words;
+use crate::rules::empty_default::{self, Needed};
 use crate::rules::{idle_loop, loop_input};
 
 /// An include is followed for each item only if there are no more than these.
@@ -125,6 +126,9 @@ fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
     if infer.has_firm_type(&value) {
         let item = if lookup == Some("dict") { collections::any_item(infer, &value) } else { Inferred::unknown() };
         infer.report(loop_input::of_task(lookup, &value, &item, written.span()));
+    }
+    if lookup.is_none() {
+        infer.report(empty_default::check(&value, Needed::List, infer.guard.reach, || written.span()));
     }
     through_lookup(infer, lookup, value)
 }

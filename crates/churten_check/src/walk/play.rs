@@ -117,6 +117,8 @@ fn opening(run: &mut Run) {
     }
     definitions::check_all(&mut infer, &play.vars);
     misplaced_keyword::of_play(&play.vars, &run.session.mentions).into_iter().for_each(|finding| infer.report(finding));
+    let of_roles = play.roles.iter().flat_map(|role| misplaced_keyword::of_role(&role.params, &run.session.mentions));
+    of_roles.for_each(|finding| infer.report(finding));
     invalid_keyword::of_play(play).into_iter().for_each(|finding| infer.report(finding));
     let settings = [&play.name, &play.serial, &play.max_fail_percentage, &play.gather_facts].into_iter().flatten();
     settings.chain([&play.hosts]).chain(&play.vars_files).for_each(|setting| infer.check_for_slips(setting));

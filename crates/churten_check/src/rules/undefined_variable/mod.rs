@@ -36,6 +36,11 @@ pub(super) const RULE: Rule = Rule {
 
 const UNGATHERED: &str = "it is a fact, and no facts have been gathered";
 
+pub(crate) fn in_import(name: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{name}` is undefined before the run, when an import is read"));
+    RULE.finding(diagnostic.at(span).help("use `include_tasks` or `include_role`"))
+}
+
 pub(crate) fn circular(name: &str, span: Option<Span>, is_certain: bool) -> Finding {
     let diagnostic = Diagnostic::new(severity(is_certain), format!("`{name}` is defined in terms of itself")).at(span);
     let help = "a definition hides the weaker ones of its name, so give the new value another name";
