@@ -1242,7 +1242,10 @@ PROJECTS = {
         [],
     ),
     "variable that Terraform writes": ({WEB: SHOW % "web_title", "site-parameters.tmpl": "web_title: ${title}\n"}, []),
-    "script whose lines are joined": ({WEB: "- shell: >\n    set -o pipefail\n    ls | wc\n"}, ["warning shell-syntax"]),
+    "script whose lines are joined": (
+        {WEB: "- shell: >\n    set -o pipefail\n    ls | wc\n"},
+        ["warning shell-syntax"],
+    ),
     "script whose lines may be joined": ({WEB: "- shell: >\n    set -o pipefail &&\n    ls | wc\n"}, []),
     "script whose lines are kept": ({WEB: "- shell: |\n    set -o pipefail\n    ls | wc\n"}, []),
     "import named by a fact": ({WEB: "- import_tasks: '{{ ansible_os_family }}.yml'"}, ["warning undefined-variable"]),

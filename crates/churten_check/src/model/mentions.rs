@@ -57,6 +57,7 @@ impl Mention {
 
 struct File {
     path: PathBuf,
+    kind: FileKind,
     text: String,
 }
 
@@ -113,7 +114,7 @@ impl Mentions {
     pub fn set_text(&mut self, path: &Path, text: &str) {
         let Some(kind) = FileKind::of(path) else { return };
         self.plugin_names.extend(plugin_name(path));
-        let file = Rc::new(File { path: path.to_owned(), text: text.to_owned() });
+        let file = Rc::new(File { path: path.to_owned(), kind, text: text.to_owned() });
         if let Some(earlier) = self.files.insert(path.to_owned(), file.clone()) {
             kind.scan(&earlier.text, &mut |word, _, usage| {
                 let Some(known) = self.words.get_mut(word) else { return };
@@ -170,7 +171,7 @@ impl Mentions {
 
     /// The files other than manuals that use the variable.
     pub fn files_using(&self, name: &str) -> impl Iterator<Item = &Path> {
-        self.texts_using(name).map(|(file, _)| file).filter(|file| FileKind::of(file) != Some(FileKind::Manual))
+        self.files_of(name).iter().filter(|(file, _)| file.kind != FileKind::Manual).map(|(file, _)| &*file.path)
     }
 
     fn files_of(&self, word: &str) -> &[(Rc<File>, bool)] {
@@ -191,9 +192,8 @@ impl Mentions {
 
     /// Whether a script names the file, and so may write it.
     pub fn is_in_script(&self, file_name: &str) -> bool {
-        self.texts().any(|(path, text)| {
-            matches!(FileKind::of(path), Some(FileKind::Python | FileKind::Shell)) && text.contains(file_name)
-        })
+        let mut scripts = self.files.values().filter(|file| matches!(file.kind, FileKind::Python | FileKind::Shell));
+        scripts.any(|script| script.text.contains(file_name))
     }
 
     /// The files in which the word is used as a name, with their texts.

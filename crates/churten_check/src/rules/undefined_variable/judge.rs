@@ -23,11 +23,23 @@ pub(super) struct Judge<'a> {
     pub names: &'a Names,
     variables: OnceCell<Vec<&'a str>>,
     inputs: OnceCell<Vec<&'a str>>,
+    /// The first words of the roles' defaults.
+    prefixes: OnceCell<BTreeSet<&'a str>>,
+    /// The names that some place allows to be undefined.
+    pub optional: BTreeSet<&'a str>,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn new(session: &'a Session, names: &'a Names) -> Self {
-        Self { session, names, variables: OnceCell::new(), inputs: OnceCell::new() }
+        let optional = names.optional.keys().map(|(_, name)| *name).collect();
+        Self {
+            session,
+            names,
+            variables: OnceCell::new(),
+            inputs: OnceCell::new(),
+            prefixes: OnceCell::new(),
+            optional,
+        }
     }
 
     pub(super) fn is_defined(&self, name: &str) -> bool {
@@ -68,11 +80,15 @@ impl<'a> Judge<'a> {
     }
 
     fn is_of_project(&self, name: &str, need: &Need) -> bool {
-        let is_alike = |other: &&str| {
-            starts_with_word_of(name, other.split('_').next().unwrap_or_default())
-                && self.session.mentions.of(other).has(Usage::RoleDefault)
-        };
-        need.role_name().map_or_else(|| self.variables().iter().any(is_alike), |role| starts_with_word_of(name, role))
+        if let Some(role) = need.role_name() {
+            return starts_with_word_of(name, role);
+        }
+        let prefixes = self.prefixes.get_or_init(|| {
+            let defaults =
+                self.variables().iter().filter(|name| self.session.mentions.of(name).has(Usage::RoleDefault));
+            defaults.filter_map(|name| name.split('_').next()).collect()
+        });
+        prefixes.iter().any(|prefix| starts_with_word_of(name, prefix))
     }
 
     /// Whether `file` may run beside a role that is not installed. What only tests use has no bearing on the rest.

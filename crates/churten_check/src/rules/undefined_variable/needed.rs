@@ -135,7 +135,7 @@ impl Judge<'_> {
         matches!(need.lack, Lack::Unset { .. })
             && !self.names.vouched.contains(name)
             && !self.session.mentions.of(name).has(Usage::Scripted)
-            && self.names.optional.keys().any(|(_, optional)| *optional == name)
+            && self.optional.contains(name)
             && !self.may_come_from_elsewhere(name, need)
     }
 }

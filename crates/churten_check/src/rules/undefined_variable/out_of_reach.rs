@@ -56,6 +56,9 @@ impl Judge<'_> {
 
     /// What a manual names or a sample command gives, and no file of variables has, is an input that `-e` gives.
     pub(super) fn is_lacking_for_sure(&self, name: &str, need: &Need) -> bool {
+        if need.hosts.is_empty() || need.reach != Reach::Certain {
+            return false;
+        }
         let is_in_no_file = self.names.assigned.contains(name) || !self.names.defined.contains_key(name);
         let is_shown_as_given = || {
             let given = format!("{name}=");
@@ -67,7 +70,7 @@ impl Judge<'_> {
         let is_input =
             is_in_no_file && (mention.has(Usage::InManual) || (mention.has(Usage::Documented) && is_shown_as_given()));
         let is_in_sample = || self.session.mentions.files_defining(name).into_iter().any(absent::is_sample);
-        !need.hosts.is_empty() && need.reach == Reach::Certain && !is_input && !is_in_sample()
+        !is_input && !is_in_sample()
     }
 
     /// Whether only tasks set the name, and the project itself asks somewhere whether one has.
