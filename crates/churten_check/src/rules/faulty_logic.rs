@@ -12,9 +12,9 @@ use crate::model::state::State;
 pub(super) const RULE: Rule = Rule {
     name: "faulty-logic",
     summary: "A condition whose parts cannot be meant together.",
-    details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In \
-        `a == 'x' or 'y'` the word stands alone, and text in quotes is always defined. `a is defined or a > 1` reads \
-        the variable just when it is undefined. In `a == 1 | ternary(…)`, the filter takes the number alone. A switch that \
+    details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In `a == \
+        'x' or 'y'` the word stands alone, and text in quotes is always defined. `a is defined or a > 1` reads the \
+        variable just when it is undefined. In `a == 1 | ternary(…)`, the filter takes the number alone. A switch that \
         has a default is always defined, and each task of a block asks its `when` again.",
     mistake: "- ping:
   when: ansible_system != 'Linux' or ansible_system != 'Darwin'",

@@ -10,9 +10,9 @@ use crate::model::finding::Finding;
 pub(super) const RULE: Rule = Rule {
     name: "invalid-keyword",
     summary: "A keyword with a value that a run refuses or leaves out.",
-    details: "That is a misspelt `connection`, `become_method` or `order`, a `serial` or a `max_fail_percentage` that is \
-        no number, an `environment` written as `NAME=value`, and `async` for an action such as `copy`, which runs partly \
-        on the controller.",
+    details: "That is a misspelt `connection`, `become_method` or `order`, a `serial` or a `max_fail_percentage` that \
+        is no number, an `environment` written as `NAME=value`, and `async` for an action such as `copy`, which runs \
+        partly on the controller.",
     mistake: "- command: make
   environment: CC=clang",
     fixed: "- command: make

@@ -12,8 +12,9 @@ pub(super) const RULE: Rule = Rule {
     name: "misplaced-keyword",
     summary: "A keyword that is indented too far, and so has no effect.",
     details: "Below `set_fact`, `add_host`, `vars` or `environment`, a `when` or a `register` is only a variable, and \
-        at the end of a script or another text it is one more line, as a parameter is. Neither is an error in a run. The same is reported for a module \
-        whose parameters are not known. Beside `role:`, a `tasks_from`, a `loop` or a misspelt keyword is only a variable too.",
+        at the end of a script or another text it is one more line, as a parameter is. Neither is an error in a run. \
+        The same is reported for a module whose parameters are not known. Beside `role:`, a `tasks_from`, a `loop` or \
+        a misspelt keyword is only a variable too.",
     mistake: "- set_fact:
     web_user: apache
     when: ansible_os_family == 'RedHat'",

@@ -10,10 +10,10 @@ use crate::model::guard;
 pub(super) const RULE: Rule = Rule {
     name: "pointless-test",
     summary: "A test or a comparison that always comes out the same.",
-    details: "What `default` or `regex_search` gives is always defined, and so is the `exists` of a `stat`. A length is \
-        never below 0. Where `regex_search` finds nothing it gives none, which is neither `false` nor `''`, and has no \
-        length. `loop.index` is never 0, `default(true, true)` is never false, and an `elif` that repeats a condition is \
-        never taken.",
+    details: "What `default` or `regex_search` gives is always defined, and so is the `exists` of a `stat`. A length \
+        is never below 0. Where `regex_search` finds nothing it gives none, which is neither `false` nor `''`, and has \
+        no length. `loop.index` is never 0, `default(true, true)` is never false, and an `elif` that repeats a \
+        condition is never taken.",
     mistake: "- stat: {path: /etc/app.conf}
   register: config
 - command: app --reload

@@ -7,9 +7,12 @@ use crate::model::finding::Finding;
 
 pub(super) const RULE: Rule = Rule {
     name: "shell-syntax",
-    summary: "A pipe, a redirection or a word of the shell in a `command`, which runs no shell, or lines that YAML joins.",
-    details: "The program gets the sign, and all that follows it, as further arguments. Nor are `cd`, `export`, `source` and `NAME=value` programs, and neither `$(…)` nor the `*` after `rm` and its like is expanded. A line that hands itself to \
-        a shell, as one with `ssh` does, is left alone. In a `shell`, `>` joins a first line such as `set -o pipefail` to the next.",
+    summary: "A pipe, a redirection or a word of the shell in a `command`, which runs no shell, or lines that YAML \
+        joins.",
+    details: "The program gets the sign, and all that follows it, as further arguments. Nor are `cd`, `export`, \
+        `source` and `NAME=value` programs, and neither `$(…)` nor the `*` after `rm` and its like is expanded. A line \
+        that hands itself to a shell, as one with `ssh` does, is left alone. In a `shell`, `>` joins a first line such \
+        as `set -o pipefail` to the next.",
     mistake: "- command: getent passwd | wc -l",
     fixed: "- shell: getent passwd | wc -l",
 };

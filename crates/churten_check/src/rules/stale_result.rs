@@ -12,7 +12,9 @@ pub(super) const RULE: Rule = Rule {
     name: "stale-result",
     summary: "A task that is judged by the result of an earlier one.",
     details: "An `until` that reads only another task's result is the same on every attempt. A `failed_when` or a \
-        `changed_when` that does so is reported where nothing reads the task's own result, and so is a `failed_when` beside a `changed_when` that does. Both come of copying a task. A `changed_when` may ask a task that only looks.",
+        `changed_when` that does so is reported where nothing reads the task's own result, and so is a `failed_when` \
+        beside a `changed_when` that does. Both come of copying a task. A `changed_when` may ask a task that only \
+        looks.",
     mistake: "- command: systemctl is-active db
   register: db
 - command: systemctl is-active web

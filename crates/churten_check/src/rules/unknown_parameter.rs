@@ -14,7 +14,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A parameter that the module or the lookup does not have.",
     details: "For a Python module the parameters are read from its `argument_spec` if that is written out, and from \
         its `DOCUMENTATION`. Where only the documentation is known, this is a warning. So, for a module that is not \
-        installed, is a name that the project has only once, and that is one typo from what the module's other calls have.",
+        installed, is a name that the project has only once, and that is one typo from what the module's other calls \
+        have.",
     mistake: "- copy: {content: Closed, dest: /etc/motd, state: present}",
     fixed: "- copy: {content: Closed, dest: /etc/motd}",
 };

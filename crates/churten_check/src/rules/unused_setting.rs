@@ -18,8 +18,9 @@ pub(super) const RULE: Rule = Rule {
     name: "unused-setting",
     summary: "A setting that has no effect, since its name is misspelt.",
     details: "A variable that nothing reads is reported if it is one typo from a name that is read, or from a \
-        connection's setting. So is a key that one item of a list has where all others have a near one. With an inventory, so is a file in `group_vars` or `host_vars` for a group or host that \
-        does not exist, unless the project names it elsewhere. So is a role's `default` or `handler` directory.",
+        connection's setting. So is a key that one item of a list has where all others have a near one. With an \
+        inventory, so is a file in `group_vars` or `host_vars` for a group or host that does not exist, unless the \
+        project names it elsewhere. So is a role's `default` or `handler` directory.",
     mistake: r#"- debug: {msg: "{{ app_workers }}"}
   vars: {app_workers: 2}
 - debug: {msg: "{{ app_workers | default(2) }}"}
