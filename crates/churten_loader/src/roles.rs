@@ -39,6 +39,7 @@ impl Loader {
         directories.extend(self.config.paths.roles.iter().cloned());
         directories.extend(siblings.into_iter().chain([playbook_dir]).map(Path::to_owned));
 
+        // Most places lack the role, and `canonicalize` would look at each part of their paths.
         let existing =
             |directory: &Path| Some(paths::resolve(name, directory)).filter(|path| path.exists())?.canonicalize().ok();
         let in_directories = directories.iter().find_map(|directory| existing(directory)).map(|path| (name, path));
@@ -47,6 +48,7 @@ impl Loader {
             None => {
                 let places = directories.iter().map(|directory| directory.display().to_string());
                 let places: Vec<String> = collections.iter().cloned().chain(places).collect();
+                // Only a near name is worth a look at the disk.
                 let roles_in = |directory: &PathBuf| {
                     let near =
                         paths::names_in(directory).into_iter().filter(|other| did_you_mean(name, [other]).is_some());

@@ -13,8 +13,10 @@ use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::names::Lack;
 use crate::model::trials::Trial;
-use crate::rules::{faulty_logic, yaml_surprise};
-use crate::rules::{filter_input, float_version, invalid_pattern, misplaced_braces, missing_attribute, pointless_test};
+use crate::rules::{
+    faulty_logic, filter_input, float_version, invalid_pattern, misplaced_braces, missing_attribute, pointless_test,
+    yaml_surprise,
+};
 
 /// The values of a call's arguments; the input is the first.
 struct Given {
@@ -100,10 +102,6 @@ pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) ->
     }
     if function.name() == "truthy" && test.arguments.iter().next().is_none() {
         peek_switch(infer, input);
-    }
-    if function.name() == "none" && guard::root(input).is_some() {
-        let (value, _) = infer.forgiving(|infer| infer.expr(input));
-        infer.report(yaml_surprise::none_as_word(&value, || infer.locate(input.at)));
     }
     let ordering = ORDERINGS.iter().find(|(name, _)| *name == function.name());
     if let (Some((_, comparison)), [other]) = (ordering, &test.arguments.positional[..]) {
@@ -238,7 +236,7 @@ fn apply(infer: &mut Infer, function: &'static Function, input: &Expr, applicati
     }
     infer.report(filter_input::text_as_fallback(function, input, |fallback| infer.locate(fallback.at)));
     infer.report(filter_input::senseless(function, &operands).filter(|_| !infer.frame.is_searched));
-    check_values(infer, function, &given.positional, arguments);
+    check_values(infer, function, &given.positional, input, arguments);
     check_options(infer, function, &given, input);
     let is_to_pairs = function.name() == "dict2items" && arguments.iter().next().is_none();
     if is_to_pairs {
@@ -250,7 +248,7 @@ fn apply(infer: &mut Infer, function: &'static Function, input: &Expr, applicati
 }
 
 /// What some functions ask of their values beyond a type.
-fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], arguments: &Arguments) {
+fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], input: &Expr, arguments: &Arguments) {
     match (function.name(), values) {
         ("version", [one, two, rest @ ..]) => {
             [one, two].into_iter().for_each(|version| infer.report(float_version::as_text(version)));
@@ -270,6 +268,9 @@ fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], arg
             if let ("regex_replace", Some(replacement)) = (name, values.get(2)) {
                 infer.report(invalid_pattern::in_replacement(pattern, replacement, || locate(1)));
             }
+        }
+        ("none", [value]) if guard::root(input).is_some() => {
+            infer.report(yaml_surprise::none_as_word(value, || infer.locate(input.at)));
         }
         ("replace", [_, old, ..]) => {
             infer.report(invalid_pattern::taken_as_text(old, || infer.locate(arguments.positional[0].at)));

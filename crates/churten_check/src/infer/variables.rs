@@ -185,8 +185,7 @@ fn magic_variable(infer: &Infer, name: &str) -> Option<Inferred> {
 
 pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
     let (text, state) = (name.as_str(), infer.state);
-    let is_fact = |short: &str| infer.session.modules.facts().fields.iter().any(|(fact, _)| fact == short);
-    let is_ungathered = !state.has_facts && text.strip_prefix("ansible_").is_some_and(is_fact);
+    let is_ungathered = !state.has_facts && infer.session.modules.is_fact_variable(text);
     let is_implied = implied::may_be_implied(text) && !is_ungathered;
     let mentions = &infer.session.mentions;
     let is_in_plain_sight = infer.is_in_task && state.knows_callers && !state.is_guessing && infer.open_branches == 0;

@@ -1,5 +1,6 @@
 //! Places in templates, which are costly to find in their files, and so are found only for a finding.
 
+use churten_playbook::Task;
 use churten_source::Span;
 use churten_template::syntax::{self, Extent};
 use churten_value::Text;
@@ -62,4 +63,9 @@ impl Place {
 pub(crate) fn line_of(span: Span) -> &'static str {
     let source = span.source.get();
     &source.text()[source.line_range(span.line())]
+}
+
+/// Whether `span` stands after the start of `task` in its file, and so is not that of a block or a play around it.
+pub(crate) fn is_of_task(span: Option<Span>, task: &Task) -> bool {
+    span.zip(task.span).is_some_and(|(span, task)| span.source == task.source && span.start > task.start)
 }

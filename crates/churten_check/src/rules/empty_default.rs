@@ -22,11 +22,20 @@ pub(crate) enum Needed {
     List,
 }
 
+impl Needed {
+    fn warning(self, span: Option<Span>) -> Diagnostic {
+        let (message, help) = match self {
+            Self::Dictionary => ("this needs a dictionary, and its default is a list", "make that `{}`"),
+            Self::List => ("this needs a list, and its default is a dictionary", "make that `[]`"),
+        };
+        Diagnostic::warning(message).at(span).help(help)
+    }
+}
+
 /// `input`, which is taken for a dictionary, if it ends with `default([])`.
 pub(crate) fn of_fallback(input: &Expr, locate: impl FnOnce(&Expr) -> Option<Span>) -> Option<Finding> {
     let fallback = guard::fallback(input).filter(|it| matches!(&it.kind, ExprKind::List(items) if items.is_empty()))?;
-    let diagnostic = Diagnostic::warning("this needs a dictionary, and its default is a list").at(locate(fallback));
-    Some(RULE.finding(diagnostic.help("make that `{}`")))
+    Some(RULE.finding(Needed::Dictionary.warning(locate(fallback))))
 }
 
 pub(crate) fn check(
@@ -39,12 +48,10 @@ pub(crate) fn check(
     if !value.is_placeholder() || !value.is_assumed || reach != Reach::Certain {
         return None;
     }
-    let (message, help) = match (needed, value.outer_type()) {
-        (Needed::Dictionary, Type::List(_)) => ("this needs a dictionary, and its default is a list", "make that `{}`"),
-        (Needed::List, Type::Map(_)) => ("this needs a list, and its default is a dictionary", "make that `[]`"),
-        _ => return None,
-    };
-    let finding = RULE.finding(value.explain(Diagnostic::warning(message).at(span())).help(help));
+    if !matches!((needed, value.outer_type()), (Needed::Dictionary, Type::List(_)) | (Needed::List, Type::Map(_))) {
+        return None;
+    }
+    let finding = RULE.finding(value.explain(needed.warning(span())));
     Some(match value.written {
         Some(default) => finding.caused_by(default.masked()),
         None => finding,

@@ -54,9 +54,11 @@ pub(crate) fn refused_async(task: &Task) -> Finding {
 
 /// Many plugins have left ansible-core under their short names, so only one that is near a builtin's counts.
 fn misspelt_plugin(task: &Task, keyword: Keyword, kind: PluginKind, loader: &Loader) -> Option<Finding> {
-    let name = task.keywords.get(keyword).first().and_then(plain_text)?;
     let builtins = kind.builtin_names();
-    let meant = did_you_mean(name, builtins).filter(|_| !builtins.contains(&name.as_str()))?;
+    let name =
+        task.keywords.get(keyword).first().and_then(plain_text).filter(|name| !builtins.contains(&name.as_str()))?;
+    let meant = did_you_mean(name, builtins)?;
+    // `ksu` is a collection's, and one letter from `su`.
     let is_unknown = name != "ksu"
         && matches!(loader.find_plugin(kind, name, &task.collections), Ok(None))
         && loader.missing_collection(kind, name).is_none();

@@ -7,6 +7,7 @@ use super::rule::Rule;
 use crate::model::definedness::{definedness, needs};
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
+use crate::model::place;
 use crate::model::words::Usage;
 
 pub(super) const RULE: Rule = Rule {
@@ -38,9 +39,7 @@ pub(crate) fn of_choice(condition: &Expr, then: &Expr, otherwise: Option<&Expr>,
 pub(crate) fn of_task(task: &Task, syntax: &Syntax) -> Option<Finding> {
     let Action::Module(call) = &task.action else { return None };
     // That of a block around it may be spent by an earlier task, which is another mistake.
-    let is_own = |text: &Text| {
-        text.span().zip(task.span).is_some_and(|(own, task)| own.source == task.source && own.start > task.start)
-    };
+    let is_own = |text: &Text| place::is_of_task(text.span(), task);
     let conditions =
         task.keywords.when.iter().filter_map(Value::as_text).filter(|text| text.contains("defined") && is_own(text));
     let asked = conditions.filter_map(|text| {

@@ -43,17 +43,21 @@ pub(crate) fn of_definedness(input: &Expr, source: &Text) -> Option<Finding> {
 pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, source: &Text) -> Option<Finding> {
     use Comparison::{Equal, GreaterOrEqual, Less, NotEqual};
     let ExprKind::Literal(constant) = &right.kind else { return None };
-    let subject = last_filter(left).map(|(name, _)| format!("| {name}")).or_else(|| guard::path(left))?;
-    let (message, help) = match (subject.as_str(), comparison, constant) {
-        ("loop.index", Equal | NotEqual, Value::Int(0)) => ("`loop.index` starts at 1", "use `loop.first`"),
-        ("| count" | "| length", Less | GreaterOrEqual, Value::Int(0)) => {
+    let filter = last_filter(left).map(|(name, _)| name);
+    let (message, help) = match (filter, comparison, constant) {
+        (None, Equal | NotEqual, Value::Int(0)) if guard::path(left)? == "loop.index" => {
+            ("`loop.index` starts at 1", "use `loop.first`")
+        }
+        (Some("count" | "length"), Less | GreaterOrEqual, Value::Int(0)) => {
             ("a length is never below 0", "write `> 0` or `== 0`")
         }
-        ("| count" | "| length", _, Value::Int(0)) if is_length_of_match(left) => {
+        (Some("count" | "length"), _, Value::Int(0)) if is_length_of_match(left) => {
             ("without a match, `regex_search` gives none, and `length` fails", FOR_SEARCH)
         }
-        ("| regex_search", Equal | NotEqual, Value::Bool(_)) => ("`regex_search` never gives a boolean", FOR_SEARCH),
-        ("| regex_search", Equal | NotEqual, Value::Str(text)) if text.is_empty() => {
+        (Some("regex_search"), Equal | NotEqual, Value::Bool(_)) => {
+            ("`regex_search` never gives a boolean", FOR_SEARCH)
+        }
+        (Some("regex_search"), Equal | NotEqual, Value::Str(text)) if text.is_empty() => {
             ("without a match, `regex_search` gives none, not `''`", FOR_SEARCH)
         }
         _ => return None,

@@ -30,10 +30,11 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     }
     let is_off = |switch: &Argument| switch.value.as_known().and_then(Value::to_switch) == Some(false);
     let is_local = named(args, "remote_src").is_none_or(is_off) && named(args, "copy").is_none();
+    let mut lines = [RAW_PARAMS, "cmd"].into_iter().filter_map(|name| call.args.get(name)?.as_text());
     match (module, named(args, "src")) {
         ("assert", _) => assertions(infer, task, call),
         ("command", _) => {
-            for line in [RAW_PARAMS, "cmd"].into_iter().filter_map(|name| call.args.get(name)?.as_text()) {
+            for line in lines {
                 infer.report(shell_syntax::check(
                     line,
                     &infer.session.inline_syntax,
@@ -41,10 +42,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
                 ));
             }
         }
-        ("shell", _) => {
-            let mut scripts = [RAW_PARAMS, "cmd"].into_iter().filter_map(|name| call.args.get(name)?.as_text());
-            infer.report(scripts.find_map(shell_syntax::folded));
-        }
+        ("shell", _) => infer.report(lines.find_map(shell_syntax::folded)),
         ("debug", _) => {
             if let Some(expression) = call.args.get("var").filter(|var| var.is_plain()).and_then(Value::as_text) {
                 // It fails nothing if what it shows has been skipped, which is as good as a condition.

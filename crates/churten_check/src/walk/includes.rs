@@ -23,7 +23,7 @@ use crate::model::inferred::{Form, Inferred};
 use crate::model::session::Session;
 use crate::model::state::Unseen;
 use crate::model::wildcard::Wildcard;
-use crate::model::{looks, project};
+use crate::model::{looks, place, project};
 use crate::rules::missing_file::{self, Search};
 
 pub(super) enum Resolved {
@@ -153,9 +153,7 @@ pub(super) fn load(run: &mut Run, task: &Arc<Task>, args: &Map, must_exist: bool
 
 /// The `vars` of an `include_role` whose role is not at hand. It is sure to read what it is given.
 fn hand_over(run: &mut Run, task: &Arc<Task>) {
-    let is_own = |vars: &&Map| {
-        vars.span().zip(task.span).is_some_and(|(vars, task)| vars.source == task.source && vars.start > task.start)
-    };
+    let is_own = |vars: &&Map| place::is_of_task(vars.span(), task);
     let own = task.vars.last().filter(is_own).filter(|_| matches!(task.action, Action::IncludeRole(_)));
     let Some((vars, scope)) = own.and_then(|vars| Some((vars, run.scope(Some(task))?))) else { return };
     let mut infer = infer_at(run.session, &scope, &run.state, &task.search_path);

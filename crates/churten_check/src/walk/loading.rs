@@ -77,9 +77,7 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
 /// Whether it takes a host or a task to give the name a value, and nothing suggests that `-e` does.
 fn is_known_only_in_run(session: &Session, name: &str) -> bool {
     let mention = session.mentions.of(name);
-    let is_fact = |short: &str| session.modules.facts().fields.iter().any(|(fact, _)| fact == short);
-    let is_of_host = name == "inventory_hostname"
-        || name.strip_prefix("ansible_").is_some_and(|short| short == "facts" || is_fact(short));
+    let is_of_host = ["ansible_facts", "inventory_hostname"].contains(&name) || session.modules.is_fact_variable(name);
     if is_of_host { !mention.is_defined() } else { mention.is_only(Usage::Assigned) && !mention.is_documented() }
 }
 

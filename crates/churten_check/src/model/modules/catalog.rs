@@ -41,6 +41,11 @@ impl Modules {
         &self.facts
     }
 
+    /// Whether `name` is a fact's own variable, such as `ansible_os_family`.
+    pub fn is_fact_variable(&self, name: &str) -> bool {
+        name.strip_prefix("ansible_").is_some_and(|short| self.facts.fields.iter().any(|(fact, _)| fact == short))
+    }
+
     pub fn interface(&self, action: &ResolvedAction) -> Rc<Interface> {
         let files = action.action.iter().chain(&action.module).filter_map(|plugin| plugin.path());
         let key = files.fold(action.name().to_owned(), |key, file| format!("{key} {}", file.display()));
