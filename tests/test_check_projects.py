@@ -1260,11 +1260,11 @@ PROJECTS = {
     ),
     "empty list for a dictionary": (
         {DEFAULTS: "web_sites: []", WEB: SHOW % "web_sites | dict2items" + SHOW % "web_sites.keys()"},
-        ["warning empty-default"],
+        ["warning unfit-default"],
     ),
     "empty dictionary for a list": (
         {DEFAULTS: "web_sites: {}", WEB: SHOW % "item" + "  loop: '{{ web_sites }}'"},
-        ["warning empty-default"],
+        ["warning unfit-default"],
     ),
     "empty list that a condition keeps out": (
         {DEFAULTS: "web_sites: []", WEB: SHOW % "web_sites | dict2items" + "  when: web_sites | length > 0"},
@@ -1282,6 +1282,94 @@ PROJECTS = {
     "open quote in a template": (
         {WEB: RENDER, TEMPLATE: 'host: "{{ inventory_hostname }}\nport: "80"\n'},
         ["warning yaml-surprise"],
+    ),
+    "macro that a template lacks": (
+        {
+            WEB: RENDER,
+            TEMPLATE: "{% import 'm.j2' as m %}{% from 'm.j2' import row %}{{ m.rows() }}{{ row(1, 2) }}{{ m.row(1) }}",
+            "roles/web/templates/m.j2": "{% macro row(a) %}{{ a }}{% endmacro %}",
+        },
+        ["error invalid-call", "error invalid-call"],
+    ),
+    "method of a plugin's object": (
+        {WEB: SHOW % "web_tasks.permits(1)", "README.md": "`web_tasks`", "lib/a.py": "def permits(self, a): pass"},
+        [],
+    ),
+    "variable handed to itself": (
+        {
+            WEB: SHOW % "web_port",
+            "site.yml": "- {hosts: all, vars: {web_port: 1}, roles: [{role: web, web_port: '{{ web_port }}'}]}",
+        },
+        ["warning undefined-variable"],
+    ),
+    "result of an import": (
+        {WEB: "- {import_tasks: b.yml, register: done}", "roles/web/tasks/b.yml": "- ping:"},
+        ["warning misplaced-keyword"],
+    ),
+    "become on an imported playbook": (
+        {"site.yml": "- {import_playbook: b.yml, become: true}", "b.yml": "- {hosts: all, tasks: []}"},
+        ["warning misplaced-keyword"],
+    ),
+    "hosts named by a host": ({"site.yml": "- {hosts: '{{ inventory_hostname }}'}"}, ["warning invalid-keyword"]),
+    "list for include_vars": (
+        {WEB: "- include_vars: a.yml", "roles/web/vars/a.yml": "- web_port: 1"},
+        ["error invalid-playbook"],
+    ),
+    "directory of variables": (
+        {
+            "ansible.cfg": "[defaults]\ninventory = hosts\n",
+            "hosts": "one",
+            DEFAULTS: "web_port: 1",
+            "site.yml": "- hosts: all\n  vars: {at: '{{ playbook_dir }}/roles/web/defaults'}\n"
+            "  tasks: [{include_vars: {dir: '{{ at }}'}}, {debug: {msg: '{{ web_port }}'}}]",
+        },
+        [],
+    ),
+    "directory that a templated name lacks": (
+        {"site.yml": "- {hosts: all, vars_files: ['stages/{{ stage | default(1) }}.yml']}", "stage/1.yml": "a: 1"},
+        ["warning missing-file"],
+    ),
+    "file that a condition tests": ({WEB: "- {template: {src: a.j2, dest: /a}, when: \"'a.j2' is file\"}"}, []),
+    "file beside one that a condition tests": (
+        {WEB: "- {template: {src: a.j2, dest: /a}, when: \"'/etc/b' is file\"}"},
+        ["error missing-file"],
+    ),
+    "dotted name for the lookup vars": ({WEB: SHOW % 'lookup("vars", "web.port", default=1)'}, []),
+    "statement with a blank": ({WEB: RENDER, TEMPLATE: "{ % if true % }"}, ["warning misplaced-braces"]),
+    "brace too few after a whole pair": (
+        {WEB: RENDER, DEFAULTS: "web_port: 1", TEMPLATE: "{{ web_port }} { web_port }}"},
+        ["warning misplaced-braces"],
+    ),
+    "key without its blank": (
+        {DEFAULTS: "web_port: 1", WEB: "- ping:", "roles/web/templates/a.yml.j2": "port:{{ web_port }}\n"},
+        ["warning yaml-surprise"],
+    ),
+    "default under another role's prefix": (
+        {DEFAULTS: "# `web_open_ports` are open\nproxy_open_ports: [80]", WEB: SHOW % "web_open_ports"},
+        ["warning unused-setting"],
+    ),
+    "setting without its role's prefix": (
+        {
+            DEFAULTS: "web_open_ports: [80]",
+            WEB: SHOW % "web_open_ports",
+            "site.yml": "- {hosts: all, vars: {open_ports: [81]}, roles: [web]}",
+        },
+        ["warning unused-setting"],
+    ),
+    "member of a file's text": (
+        {
+            WEB: "- set_fact: {web_key: \"{{ lookup('file', web_path) }}\"}\n" + SHOW % "web_key.email | default(1)",
+            "README.md": "`web_path`",
+        },
+        ["warning missing-attribute"],
+    ),
+    "result that its file knows may be skipped": (
+        {
+            WEB: "- {stat: {path: /a}, register: a}\n- {stat: {path: /b}, register: b, when: a.stat.exists}\n"
+            + SHOW % "b.stat.exists"
+            + SHOW % "b is skipped"
+        },
+        ["warning skipped-result"],
     ),
 }
 
@@ -1358,7 +1446,7 @@ def test_idioms_of_real_projects(churten: Engine, files: dict[str, str], expecte
         "debug:\n    msg: \"{{ q('first_found', [NAME, 'other']) }}\"",
         "debug:\n  with_first_found: ['{{ NAME }}.yml', other.yml]",
         "ping:\n  loop: [1]\n  loop_control:\n    pause: '{{ NAME }}'",
-        "debug:\n    msg: \"{{ 'a,b'.split(NAME) }}\"",
+        "debug:\n    msg: \"{{ 'a,b'.split(',', NAME) }}\"",
         "set_fact:\n    'port_{{ NAME }}': 1",
     ],
 )
@@ -1419,3 +1507,9 @@ def test_a_missing_library_is_one_finding(churten: Engine) -> None:
     churten.write(WEB, "- subversion: {repo: a, dest: /a}\n- ours:")
     churten.write("roles/web/library/ours.py", "from ansible.module_utils import basic")
     churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(1, "1 error and", "also at")
+
+
+def test_tasks_among_a_roles_files_are_checked_when_they_are_named(churten: Engine) -> None:
+    churten.write(WEB, "- ping:")
+    churten.write("roles/web/files/setup.yml", "- ansible.builtin.ping: {dat: 1}")
+    churten.run("check", "roles/web/files/setup.yml").expect(1, "no parameter `dat`")

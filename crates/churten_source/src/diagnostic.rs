@@ -63,6 +63,8 @@ pub enum Category {
     Argument,
     /// A template read a value that only a task which has not run can give.
     Unforeseen,
+    /// A keyword is accepted where it stands, and does nothing there.
+    NoEffect,
 }
 
 /// Something related, such as where a value was set.
@@ -192,7 +194,8 @@ impl Diagnostic {
             | Category::NotFound
             | Category::Limit
             | Category::Argument
-            | Category::Unforeseen => 1,
+            | Category::Unforeseen
+            | Category::NoEffect => 1,
         }
     }
 }

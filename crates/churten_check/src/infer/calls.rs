@@ -1,25 +1,22 @@
-//! Calls of methods, lookups and other globals.
+//! Calls of lookups and other globals.
 
 use churten_template::syntax::{Arguments, Expr, ExprKind, Symbol};
 use churten_value::Type;
 
 use super::evaluator::Infer;
-use super::{access, collections, hostvars, plugins, templates, variables};
-use crate::model::guard::{self, Reach};
+use super::methods::{self, MethodCall};
+use super::{hostvars, macros, plugins, templates, variables};
+use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::types;
-use crate::rules::{missing_attribute, operand_types, unknown_parameter};
-
-#[rustfmt::skip]
-const MUTATORS: [&str; 10] =
-    ["append", "clear", "extend", "insert", "pop", "popitem", "remove", "setdefault", "update", "__setitem__"];
+use crate::rules::{invalid_call, operand_types, unknown_parameter};
 
 /// The lookups whose results `lookup` joins into one string.
 const GIVE_TEXT: [&str; 7] = ["env", "file", "fileglob", "lines", "password", "pipe", "sequence"];
 
 pub(super) fn call(infer: &mut Infer, callee: &Expr, arguments: &Arguments) -> Inferred {
     let global = match &callee.kind {
-        ExprKind::Name(name) if infer.frame.locals.iter().all(|(local, _)| *local != name.as_str()) => name.as_str(),
+        ExprKind::Name(name) if !infer.frame.has_local(name.as_str()) => name.as_str(),
         _ => "",
     };
     if matches!(global, "lookup" | "query" | "q") {
@@ -29,15 +26,18 @@ pub(super) fn call(infer: &mut Infer, callee: &Expr, arguments: &Arguments) -> I
         return call_range(infer, arguments);
     }
     // A macro may test its arguments for being defined.
-    for argument in arguments.iter() {
-        infer.noting_slips(|infer| {
-            let value = infer.expr(argument);
-            infer.used(value)
-        });
+    let evaluate = |argument| infer.noting_slips(|infer| infer.strict(argument));
+    let values: Vec<Inferred> = arguments.iter().map(evaluate).collect();
+    macros::check_call(infer, callee, arguments);
+    if let Some(function) = churten_template::global_function(global).filter(|_| !arguments.has_spread()) {
+        infer.report(invalid_call::of_function(function, arguments, || infer.locate(callee.at)));
     }
     match &callee.kind {
-        ExprKind::Attribute { object, name } => call_method(infer, object, name.as_str(), callee),
+        ExprKind::Attribute { object, name } => {
+            methods::call(infer, &MethodCall { object, name: name.as_str(), callee, arguments, values: &values })
+        }
         _ if global == "dict" => Type::map(Type::Any).into(),
+        _ if churten_template::GLOBALS.contains(&global) => Inferred::unknown(),
         _ => {
             let value = infer.strict(callee);
             if !infer.frame.is_macro && !infer.is_stray {
@@ -56,41 +56,6 @@ fn call_range(infer: &mut Infer, arguments: &Arguments) -> Inferred {
         }
     }
     Type::list(Type::Int).into()
-}
-
-fn call_method(infer: &mut Infer, object: &Expr, name: &str, callee: &Expr) -> Inferred {
-    let receiver = infer.strict(object);
-    if MUTATORS.contains(&name) {
-        forget(infer, object);
-    }
-    if let Some(finding) = missing_attribute::of_python_2(name, || infer.locate(callee.at)) {
-        infer.report(finding);
-        return Inferred::unknown();
-    }
-    if ["items", "keys", "values"].contains(&name) {
-        collections::check_as_dictionary(infer, &receiver, object);
-    }
-    let of = infer.firm_type(&receiver);
-    if let Some(method) = types::method(&of, name) {
-        let view = match name {
-            "items" => collections::map_entries(infer, &receiver, |key, value| Inferred::list(vec![key, value])),
-            "keys" => collections::map_entries(infer, &receiver, |key, _| key),
-            "values" => collections::map_entries(infer, &receiver, |_, value| value),
-            _ => None,
-        };
-        return view.unwrap_or_else(|| method.signature().result.clone().into());
-    }
-    let member = access::read_member(infer, &receiver, &name.into(), callee);
-    infer.used(member);
-    Inferred::unknown()
-}
-
-/// What is changed in place is unknown for the rest of the template.
-fn forget(infer: &mut Infer, expr: &Expr) {
-    let Some(name) = guard::root(expr) else { return };
-    let locals = &mut infer.frame.locals;
-    locals.iter_mut().filter(|(local, _)| *local == name).for_each(|(_, value)| *value = Inferred::unknown());
-    locals.insert(0, (name, Inferred::unknown()));
 }
 
 fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> Inferred {
@@ -119,8 +84,7 @@ fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> In
         }
     }
 
-    let is_plain_call =
-        arguments.keywords.is_empty() && arguments.spread.is_none() && arguments.spread_keywords.is_none();
+    let is_plain_call = arguments.keywords.is_empty() && !arguments.has_spread();
     let value = match (builtin, &terms[..]) {
         (Some(builtin), [term]) if is_plain_call => lookup_of_one(infer, builtin, term, &arguments.positional[1]),
         (Some("vars"), [_]) => {
@@ -136,6 +100,11 @@ fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> In
 fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr) -> Inferred {
     // A definition looks for its files from whichever task reads it.
     let knows_search_path = infer.is_in_task || infer.is_stray;
+    if builtin == "password"
+        && let Some((term, options)) = term.as_str().zip((infer.session.python.support.native_lookup)(builtin))
+    {
+        infer.report(unknown_parameter::in_term(builtin, options, term, || infer.locate(expr.at)));
+    }
     if builtin == "file" && infer.is_in_task {
         templates::unrendered_file(infer, term, infer.locate(expr.at));
     }
@@ -153,5 +122,8 @@ fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr)
         }
         _ => {}
     }
-    if GIVE_TEXT.contains(&builtin) && term.outer_type() == Type::Str { Type::Str.into() } else { Inferred::unknown() }
+    let is_text = GIVE_TEXT.contains(&builtin) && (builtin == "file" || term.outer_type() == Type::Str);
+    // An older ansible-core reads text that looks like JSON as data.
+    let may_be_data = ["file", "pipe"].contains(&builtin) && !infer.session.target.has_strict_templates();
+    if is_text && !may_be_data { Type::Str.into() } else { Inferred::unknown() }
 }

@@ -4,10 +4,9 @@ use churten_template::syntax::Expr;
 use churten_value::{Type, Value};
 
 use super::evaluator::Infer;
-use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::types;
-use crate::rules::empty_default::{self, Needed};
+use crate::rules::unfit_default::{self, Needed};
 
 /// The items of a longer list are not looked at one by one.
 pub(crate) const MAX_ITEMS: usize = 24;
@@ -50,10 +49,7 @@ pub(crate) fn to_pairs(infer: &mut Infer, map: &Inferred) -> Inferred {
 
 /// Reports a default of `expr`, whose value is `value`, that is an empty list.
 pub(super) fn check_as_dictionary(infer: &Infer, value: &Inferred, expr: &Expr) {
-    let of_variable = || empty_default::check(value, Needed::Dictionary, infer.guard.reach, || infer.locate(expr.at));
-    if infer.guard.reach == Reach::Certain {
-        infer.report(empty_default::of_fallback(expr, |fallback| infer.locate(fallback.at)).or_else(of_variable));
-    }
+    infer.report(unfit_default::of_variable(value, Needed::Dictionary, infer.guard.reach, || infer.locate(expr.at)));
 }
 
 pub(crate) fn any_pair() -> Type {

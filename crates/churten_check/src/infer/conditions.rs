@@ -26,10 +26,21 @@ pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span
             Some(false) => infer.guard.reach = Reach::Speculative,
             None => {
                 infer.guard.reach = infer.guard.reach.max(Reach::Conditional);
-                infer.guard.conditions.push(condition.clone());
+                infer.guard.conditions.extend(parts_of(condition));
             }
         }
     }
+}
+
+/// `a and b` is the same as the list of the two.
+fn parts_of(condition: &Value) -> Vec<Value> {
+    let parts = |text: &Text| {
+        let parsed = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE).ok()?;
+        Some(
+            guard::conjuncts(parsed.as_expression()?).into_iter().map(|part| guard::as_condition(part, text)).collect(),
+        )
+    };
+    condition.as_text().filter(|text| text.is_trusted()).and_then(parts).unwrap_or_else(|| vec![condition.clone()])
 }
 
 /// Two conditions in one list. Those of a block or an import around the task may rule it out on purpose.
@@ -94,6 +105,7 @@ fn check_condition(infer: &mut Infer, text: &Text) -> Option<bool> {
     let mut truth = None;
     parsed_expression(infer, text, |infer, expr| {
         switches::check_lone_test(infer, expr, |name| is_used_nearby(text, name));
+        infer.frame.conjuncts = guard::conjuncts(expr).iter().map(|part| part.at).collect();
         let value = boolean(infer, expr);
         infer.report_trips();
         truth = infer.decide(&value);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use churten_loader::SearchPath;
 use churten_source::Span;
-use churten_template::syntax::{self, Expr, Extent, Syntax, Template};
+use churten_template::syntax::{self, Expr, Extent, Macro, Syntax, Template};
 use churten_value::{Cast, Text, Type, Value};
 use churten_vars::HostScope;
 use foldhash::{HashMap, HashSet};
@@ -71,6 +71,10 @@ pub(crate) struct Infer<'a> {
 pub(super) struct Frame {
     pub source: Text,
     pub locals: Vec<(&'static str, Inferred)>,
+    /// Those of them that are there to be called.
+    pub callees: Vec<(&'static str, Callee)>,
+    /// If it is a task's condition, the parts that its outermost `and`s join.
+    pub conjuncts: Vec<Extent>,
     /// Whether it is a file of its own, and no string in YAML.
     pub is_file: bool,
     /// Whether whatever it prints becomes text.
@@ -87,6 +91,20 @@ pub(super) struct Frame {
     pub has_other_delimiters: bool,
     /// Whether this is the body of a `for`, where `loop` is Jinja's.
     pub is_in_loop: bool,
+}
+
+impl Frame {
+    pub fn has_local(&self, name: &str) -> bool {
+        self.locals.iter().any(|(local, _)| *local == name)
+    }
+}
+
+pub(super) enum Callee {
+    Macro(Arc<Macro>),
+    /// A name that is imported from a template.
+    Imported(Arc<Template>, &'static str),
+    /// A template that is imported whole.
+    Template(Arc<Template>),
 }
 
 /// Templates nest, so every part of the language must be able to evaluate the whole of it. The parts know only
@@ -160,8 +178,8 @@ impl<'a> Infer<'a> {
 
     /// Reports a file that a task would look for below `directory` and not find.
     pub fn require_file(&self, directory: &str, name: &Inferred, span: Option<Span>) {
-        let asks_for_it = |condition: &str| [" is file", " is exists"].iter().any(|test| condition.contains(test));
-        if !self.may_fail && !self.guard.conditions.iter().filter_map(Value::as_str).any(asks_for_it) {
+        let is_asked_for = |condition| missing_file::is_asked_for(condition, name, span);
+        if !self.may_fail && !self.guard.conditions.iter().any(is_asked_for) {
             let search = Search { path: self.search_path, state: self.state, reach: self.guard.reach };
             self.report(missing_file::check(search, directory, name, span));
         }

@@ -3,12 +3,12 @@
 use churten_loader::PluginKind;
 use churten_template::Function;
 use churten_template::syntax::{Application, Arguments, Comparison, Expr, ExprKind};
-use churten_value::{Map, Text, Type, Value};
+use churten_value::{Text, Type, Value};
 
 use super::evaluator::Infer;
 use super::hostvars;
 use super::printed::concatenation;
-use super::{collections, operators, plugins, selections, switches};
+use super::{collections, fallbacks, operators, options, plugins, selections, switches};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::names::Lack;
@@ -47,6 +47,7 @@ const ORDERINGS: [(&str, Comparison); 4] = [
 
 pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application) -> Inferred {
     let Some(function) = function_of(infer, PluginKind::Filter, filter) else { return foreign(infer, input, filter) };
+    fallbacks::check_filter(infer, function, input, &filter.arguments);
     let positional = &filter.arguments.positional[..];
     match (function.name(), positional) {
         ("default", _) => with_default(infer, input, &filter.arguments),
@@ -60,7 +61,10 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
         ("map", [function_name, source, name])
             if selections::literal(function_name) == Some("extract") && guard::root(source) == Some("hostvars") =>
         {
-            hostvars::check_name(infer, name);
+            match selections::literal(name).filter(|name| name.contains('.')) {
+                Some(path) => infer.report(missing_attribute::dotted_name(path, infer.locate(name.at))),
+                None => hostvars::check_name(infer, name),
+            }
             apply(infer, function, input, filter)
         }
         ("string", []) => concatenation(&[infer.as_text(input)]),
@@ -94,7 +98,7 @@ pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) ->
         let value = optional(infer, input);
         return match value.form {
             // A task registers a result even when it is skipped.
-            Form::Typed(_) if is_registered(infer, input) => Inferred::known(asked == "defined"),
+            Form::Typed(_) if is_set_for_sure(infer, input) => Inferred::known(asked == "defined"),
             Form::Typed(_) => Type::Bool.into(),
             Form::Undefined(_) if value.is_assumed => Type::Bool.into(),
             _ => Inferred::known(value.is_undefined() == (asked == "undefined")).assumed_if(value.is_assumed),
@@ -111,10 +115,10 @@ pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) ->
     Some(apply(infer, function, input, test)).filter(|result| result.as_known().is_some()).unwrap_or(Type::Bool.into())
 }
 
-fn is_registered(infer: &Infer, expr: &Expr) -> bool {
+fn is_set_for_sure(infer: &Infer, expr: &Expr) -> bool {
     let ExprKind::Name(name) = expr.kind else { return false };
     let set = infer.state.variables.get(name.as_str()).filter(|_| !infer.is_bound(name.as_str()));
-    set.is_some_and(|set| set.is_certain && set.value.registration().is_some())
+    set.is_some_and(|set| set.is_certain && (set.value.registration().is_some() || set.value.outer_type() != Type::Any))
 }
 
 /// The builtin that an application means, if it means one.
@@ -153,6 +157,9 @@ fn check_guarded(infer: &Infer, missing: &Missing) {
             if infer.has_own_loop() && infer.open_variables.is_empty() && infer.depth <= 1 =>
         {
             infer.session.names.borrow_mut().note_undefined("item", place.clone(), missing.reach, Lack::NoLoop);
+        }
+        Fault::Variable { name, place, .. } if churten_template::GLOBALS.contains(name) && missing.path == *name => {
+            infer.report(pointless_test::of_global(name, place.span()));
         }
         Fault::Variable { name, place, .. } => {
             infer.session.names.borrow_mut().optional.insert((place.id(), name), place.clone());
@@ -221,7 +228,7 @@ fn apply(infer: &mut Infer, function: &'static Function, input: &Expr, applicati
         positional: exprs().map(|expr| evaluate(infer, expr)).collect(),
         keywords: arguments.keywords.iter().map(|(name, expr)| (name.clone(), evaluate(infer, expr))).collect(),
     };
-    if arguments.spread.is_some() || arguments.spread_keywords.is_some() {
+    if arguments.has_spread() {
         return function.signature().result.clone().into();
     }
     let firm = |(value, expr)| infer.has_firm_type(value).then(|| infer.operand(value, expr));
@@ -234,10 +241,12 @@ fn apply(infer: &mut Infer, function: &'static Function, input: &Expr, applicati
         infer.report(fault);
         return Inferred::unknown();
     }
-    infer.report(filter_input::text_as_fallback(function, input, |fallback| infer.locate(fallback.at)));
     infer.report(filter_input::senseless(function, &operands).filter(|_| !infer.frame.is_searched));
     check_values(infer, function, &given.positional, input, arguments);
-    check_options(infer, function, &given, input);
+    if let Some(why) = options::failure(infer, function, &given.positional, &given.keywords) {
+        infer.report(filter_input::refused(function, &infer.operand(&given.positional[0], input), &why, true));
+        return Inferred::unknown();
+    }
     let is_to_pairs = function.name() == "dict2items" && arguments.iter().next().is_none();
     if is_to_pairs {
         collections::check_as_dictionary(infer, &given.positional[0], input);
@@ -250,16 +259,8 @@ fn apply(infer: &mut Infer, function: &'static Function, input: &Expr, applicati
 /// What some functions ask of their values beyond a type.
 fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], input: &Expr, arguments: &Arguments) {
     match (function.name(), values) {
-        ("version", [one, two, rest @ ..]) => {
+        ("version", [one, two, ..]) => {
             [one, two].into_iter().for_each(|version| infer.report(float_version::as_text(version)));
-            let Some(operator) = rest.first().filter(|operator| !operator.is_assumed) else { return };
-            let sample = operator.as_known().map(|operator| vec!["1".into(), "1".into(), operator.clone()]);
-            if let Some(Trial::Failed(why)) =
-                sample.map(|sample| infer.session.trials.run(function, sample, Vec::new()))
-            {
-                let operand = infer.operand(operator, &arguments.positional[1]);
-                infer.report(filter_input::refused(function, &operand, &why, true));
-            }
         }
         (name, [_, pattern, ..]) if invalid_pattern::is_taken_by(name) => {
             let locate = |position: usize| infer.locate(arguments.positional[position].at);
@@ -283,28 +284,6 @@ fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], inp
         }
         (_, [list, ..]) => selections::check_selection(infer, function, list, arguments),
         _ => {}
-    }
-}
-
-/// Tries a filter on stand-ins for the values that have no bearing on whether it takes the rest.
-fn check_options(infer: &Infer, function: &Function, given: &Given, input: &Expr) {
-    let sure = |value: &Inferred| value.as_known().filter(|_| !value.is_assumed).cloned();
-    let sample = || {
-        let positional = match (function.name(), &given.positional[..]) {
-            ("combine", _) if !given.keywords.is_empty() => vec![Map::new().into(), Map::new().into()],
-            ("format", [text, rest @ ..]) if given.keywords.is_empty() => {
-                [sure(text)?].into_iter().chain(rest.iter().map(|_| 1.into())).collect()
-            }
-            ("hash", [_, algorithm]) => vec!["".into(), sure(algorithm)?],
-            _ => return None,
-        };
-        let keywords = given.keywords.iter().map(|(name, value)| Some((name.clone(), sure(value)?)));
-        Some((positional, keywords.collect::<Option<_>>()?))
-    };
-    if let Some((positional, keywords)) = sample()
-        && let Trial::Failed(why) = infer.session.trials.run(function, positional, keywords)
-    {
-        infer.report(filter_input::refused(function, &infer.operand(&given.positional[0], input), &why, true));
     }
 }
 

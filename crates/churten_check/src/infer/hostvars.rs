@@ -15,9 +15,7 @@ use crate::rules::{missing_attribute, undefined_variable};
 
 /// The member `name` of `object`, if that is `hostvars[…]`. `whole` is both together.
 pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole: &Expr) -> Option<Inferred> {
-    if matches!(object.kind, ExprKind::Name(root) if root.as_str() == "vars")
-        && infer.frame.locals.iter().all(|(local, _)| *local != "vars")
-    {
+    if matches!(object.kind, ExprKind::Name(root) if root.as_str() == "vars") && !infer.frame.has_local("vars") {
         return defined_nowhere(infer, &name.into(), whole);
     }
     let is_hostvars = |expr: &Expr| matches!(expr.kind, ExprKind::Name(name) if name.as_str() == "hostvars");
@@ -26,11 +24,7 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
         ExprKind::Attribute { object, name } if is_hostvars(object) => Inferred::known(name.as_str()),
         _ => return None,
     };
-    let is_variable = |name: &str| {
-        name == "inventory_hostname"
-            || infer.is_bound(name)
-            || infer.frame.locals.iter().any(|(local, _)| *local == name)
-    };
+    let is_variable = |name: &str| name == "inventory_hostname" || infer.is_bound(name) || infer.frame.has_local(name);
     infer.report(
         missing_attribute::of_hostvars(&infer.operand(&host, object), is_variable)
             .filter(|_| infer.has_firm_type(&host)),
@@ -51,9 +45,6 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
 /// The name of a variable as a string, as in `map('extract', hostvars, 'port')`.
 pub(super) fn check_name(infer: &mut Infer, expr: &Expr) {
     let ExprKind::Literal(Value::Str(name)) = &expr.kind else { return };
-    if name.contains('.') {
-        return infer.report(missing_attribute::dotted_name(name, infer.locate(expr.at)));
-    }
     infer.noting_slips(|infer| defined_nowhere(infer, name, expr).map(|missing| infer.used(missing)));
 }
 

@@ -5,6 +5,7 @@ use churten_template::syntax::{Comparison, Expr, ExprKind, Operator};
 use churten_value::{Type, Value};
 
 use super::evaluator::Infer;
+use super::{fallbacks, formats};
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
@@ -20,20 +21,22 @@ pub(super) fn binary(infer: &mut Infer, operator: Operator, left: &Expr, right: 
     let (first, second) = (infer.firm_type(&one), infer.firm_type(&two));
     infer.report(operand_types::rounded_constant(operator, right, || infer.locate(right.at)));
     match (operator, &first, &second) {
-        (Operator::Add, Type::Any, of) if *of != Type::Any => {
-            infer.report(operand_types::added_to_list(left, &infer.operand(&two, right)));
-        }
         // `"give a port" / 0` is how a template fails on purpose.
         (Operator::Divide, Type::Str, _) if matches!(right.kind, ExprKind::Literal(Value::Int(0))) => {
             return Inferred::unknown();
         }
-        (Operator::Modulo, Type::Str, _) => return Type::Str.into(),
+        (Operator::Modulo, Type::Str, _) => {
+            formats::check_percent(infer, &infer.operand(&one, left), &two, right);
+            return Type::Str.into();
+        }
         // The keys of a dictionary count as a list here, and can be subtracted.
         (Operator::Subtract, Type::List(_), _) | (Operator::Subtract, _, Type::List(_)) => {
             return Inferred::unknown();
         }
         _ => {}
     }
+    fallbacks::check_operand(infer, left, &second, operator.symbol(), |a, b| a.binary(operator, b).is_ok());
+    fallbacks::check_operand(infer, right, &first, operator.symbol(), |b, a| a.binary(operator, b).is_ok());
     let (left, right) = (infer.operand(&one, left), infer.operand(&two, right));
     let results = outcomes(&first, &second, |a, b| a.binary(operator, b).ok()?.to_value().ok());
     match &results {
@@ -88,6 +91,9 @@ pub(super) fn comparisons(infer: &mut Infer, first: &Expr, rest: &[(Comparison, 
         let was_searched = std::mem::replace(&mut infer.frame.is_searched, is_search);
         let right = (infer.strict(expr), expr);
         infer.frame.is_searched = was_searched;
+        let (symbol, types) = (comparison.symbol(), [&left.0, &right.0].map(|side| infer.firm_type(side)));
+        fallbacks::check_operand(infer, left.1, &types[1], symbol, |a, b| a.compare(*comparison, b).is_ok());
+        fallbacks::check_operand(infer, right.1, &types[0], symbol, |b, a| a.compare(*comparison, b).is_ok());
         let outcome = compare(infer, *comparison, &left, &right);
         result = outcome.filter(|_| rest.len() == 1).unwrap_or(result);
         left = right;

@@ -9,7 +9,7 @@ use super::collections::{self, MAX_ITEMS};
 use super::evaluator::Infer;
 use super::{access, plugins};
 use crate::model::inferred::Inferred;
-use crate::rules::{filter_input, string_as_switch};
+use crate::rules::{filter_input, never_equal, string_as_switch};
 
 /// Whether the function is told to deal with undefined items, as in `select("defined")`.
 pub(super) fn sifts_undefined(function: &Function, arguments: &Arguments) -> bool {
@@ -51,8 +51,22 @@ pub(super) fn check_selection(infer: &mut Infer, function: &Function, list: &Inf
     let is_by_attribute = matches!(function.name(), "selectattr" | "rejectattr");
     let is_needed = named.is_none_or(|(_, test)| literal(test).is_some()) && !sifts_undefined(function, arguments);
     let Some(attribute) = arguments.positional.first().filter(|_| is_by_attribute && is_needed) else { return };
-    for member in attributes_of(infer, list, attribute).0.iter().filter(|_| named.is_none()) {
-        infer.report(string_as_switch::check(&infer.operand(member, attribute)));
+    let members = attributes_of(infer, list, attribute).0;
+    match &arguments.positional[1..] {
+        [] => {
+            members.iter().for_each(|member| infer.report(string_as_switch::check(&infer.operand(member, attribute))))
+        }
+        [test, other @ Expr { kind: ExprKind::Literal(constant), .. }]
+            if matches!(literal(test), Some("==" | "eq" | "equalto" | "!=" | "ne")) =>
+        {
+            let constant = Inferred::known(constant);
+            let with_each = members.iter().map(|member| {
+                let member = Some(member).filter(|member| infer.has_firm_type(member))?;
+                never_equal::check(&infer.operand(member, attribute), &infer.operand(&constant, other))
+            });
+            infer.report(with_each.collect::<Option<Vec<_>>>().and_then(|findings| findings.into_iter().next()));
+        }
+        _ => {}
     }
 }
 

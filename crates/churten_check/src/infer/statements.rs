@@ -7,7 +7,7 @@ use churten_value::{Type, Value};
 use super::collections::{self, MAX_ITEMS};
 use super::evaluator::{Infer, MAX_STEPS};
 use super::printed::Printed;
-use super::{calls, filters, switches, templates};
+use super::{calls, filters, macros, switches, templates};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
 use crate::rules::{
@@ -44,14 +44,17 @@ fn run_statement(infer: &mut Infer, statement: &Statement, output: &mut Printed)
         Statement::Do(expr) => drop(infer.strict(expr)),
         Statement::Macro(definition) => {
             infer.frame.locals.push((definition.name.as_str(), Inferred::unknown()));
+            macros::define(infer, definition);
             macro_body(infer, definition);
         }
         Statement::Import { name, alias, .. } => {
-            templates::other_file(infer, name, false);
+            let file = templates::other_file(infer, name, false);
+            macros::import_all(infer, file.as_deref(), *alias);
             assign(infer, &Target::Name(*alias), Inferred::unknown());
         }
         Statement::FromImport { name, names, .. } => {
-            templates::other_file(infer, name, false);
+            let file = templates::other_file(infer, name, false);
+            macros::import_some(infer, file.as_deref(), names);
             names.iter().for_each(|(_, local)| assign(infer, &Target::Name(*local), Inferred::unknown()));
         }
         Statement::SetBlock { target, filters, body } => {
@@ -206,7 +209,7 @@ pub(super) fn assign(infer: &mut Infer, target: &Target, value: Inferred) {
 
 pub(super) fn for_loop(infer: &mut Infer, each: &For) {
     if !infer.frame.is_in_loop && !infer.frame.is_macro {
-        let is_outer = |name: &str| infer.frame.locals.iter().any(|(local, _)| *local == name);
+        let is_outer = |name: &str| infer.frame.has_local(name);
         infer.report(lost_assignment::check(&each.body, &infer.frame.source, is_outer));
     }
     let iterated = infer.strict(&each.items);

@@ -30,14 +30,21 @@ pub(super) fn short_circuit(
     let goes_on = infer.decide(&first).map(|truth| truth == goes_on_if);
     let is_exposed = !goes_on_if && goes_on.is_none() && is_false_if_skipped(infer, left);
     let (narrowed, branches) = (infer.guard.narrowed.len(), infer.open_branches);
+    let is_of_condition = matches!(&whole.kind, ExprKind::And(_, part) if infer.frame.conjuncts.contains(&part.at));
+    let conditions = infer.guard.conditions.len();
     let second = infer.under(left, goes_on, |infer| {
         if is_exposed {
             infer.guard.narrowed.truncate(narrowed);
+            infer.open_branches = branches;
+        } else if is_of_condition && goes_on.is_none() {
+            let parts = guard::conjuncts(left).into_iter().map(|part| guard::as_condition(part, &infer.frame.source));
+            infer.guard.conditions.extend(parts);
             infer.open_branches = branches;
         }
         let second = right(infer);
         if goes_on == Some(true) { second } else { infer.used(second) }
     });
+    infer.guard.conditions.truncate(conditions);
     match goes_on {
         Some(true) => second.assumed_if(first.is_assumed),
         Some(false) => first,

@@ -86,7 +86,7 @@ fn render_stray(infer: &mut Infer, text: &Text) {
 }
 
 pub(super) fn template_file(infer: &mut Infer, name: &Inferred, syntax: &Syntax, span: Option<Span>) {
-    let Some(written) = name.as_str() else { return };
+    let Some(written) = name.as_str() else { return infer.require_file("templates", name, span) };
     match infer.search_path.find("templates", written) {
         Ok(path) if infer.session.focus.as_ref().is_some_and(|focus| focus.file != path) => {}
         Ok(path) => {
@@ -148,7 +148,7 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
     if syntax == &infer.session.file_syntax && text.span().is_none_or(is_new) {
         infer.session.report(misplaced_braces::in_file(infer.session, text, &template));
         infer.session.report(lost_assignment::unread(&template.body, text));
-        infer.session.report(yaml_surprise::open_quote(text));
+        infer.session.report(yaml_surprise::open_quote(text).or_else(|| yaml_surprise::key_without_blank(text)));
     }
     locals
         .splice(..0, OF_FILES.map(|name| (name, if name == "ansible_managed" { Type::Str } else { Type::Any }.into())));

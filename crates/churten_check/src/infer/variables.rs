@@ -28,6 +28,10 @@ pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferre
             infer.report(undefined_variable::circular(name.as_str(), infer.locate(expr.at), !is_input));
             Inferred::unknown()
         }
+        None if is_handed_to_itself(infer, name.as_str()) => {
+            infer.report(undefined_variable::circular(name.as_str(), infer.locate(expr.at), false));
+            Inferred::unknown()
+        }
         None => {
             infer.session.names.borrow_mut().read.insert(name.as_str());
             check_skipped_assignment(infer, name, expr);
@@ -42,7 +46,7 @@ pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferre
 fn is_for_other_items(infer: &Infer, value: &Inferred) -> bool {
     let is_of_loop = |path: &String| {
         let root = path.split(['.', '[']).next().unwrap_or_default();
-        infer.is_bound(root) || infer.frame.locals.iter().any(|(local, _)| *local == root)
+        infer.is_bound(root) || infer.frame.has_local(root)
     };
     infer.guard.reach == Reach::Speculative
         && value.registration().is_none()
@@ -56,6 +60,28 @@ fn is_circular(infer: &Infer, name: &str) -> bool {
         && infer.state.host.is_some()
         && !infer.may_define(name)
         && !infer.state.variables.contains_key(name)
+}
+
+/// `port: "{{ port }}"` for a role or an include, which is meant to hand on the play's own value, and hides that.
+fn is_handed_to_itself(infer: &Infer, name: &str) -> bool {
+    if !infer.is_in_task || infer.open_variables.last().is_none_or(|open| open != name) {
+        return false;
+    }
+    let definitions = infer.scope.definitions(name);
+    let Some((own, hidden)) = definitions.split_first() else { return false };
+    let is_of_play = |other: &Definition| (Level::Group..=Level::VarsFile).contains(&other.level);
+    matches!(own.level, Level::Role | Level::Task | Level::RoleParams | Level::IncludeParams)
+        && own.value.as_text() == Some(&infer.frame.source)
+        && infer.guard.reach != Reach::Speculative
+        && infer.open_branches == 0
+        && match infer.state.variables.get(name) {
+            Some(set) => set.level < own.level,
+            None => hidden.iter().any(is_of_play) && (own.level > Level::SetFact || !is_assigned(infer, name)),
+        }
+}
+
+fn is_assigned(infer: &Infer, name: &str) -> bool {
+    infer.session.mentions.of(name).has(Usage::Assigned)
 }
 
 /// The variable's value, or `None` if nothing is known to define it.
@@ -178,7 +204,7 @@ fn magic_variable(infer: &Infer, name: &str) -> Option<Inferred> {
         // A role that is checked alone is named by its path.
         "role_name" | "ansible_role_name" if infer.state.play.is_none() => Type::Str,
         "omit" => return Some(Form::Omit.into()),
-        _ if churten_template::GLOBALS.contains(&name) => Type::Any,
+        "self" | "undef" => Type::Any,
         _ => return None,
     }))
 }

@@ -1,7 +1,9 @@
 //! What the conditions around a place say about it.
 
 use churten_template::syntax::{Comparison, Expr, ExprKind};
-use churten_value::Value;
+use churten_value::{Text, Value};
+
+use super::words;
 
 /// How sure it is that a place is reached, from the surest down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +56,12 @@ impl Guard {
 
     /// Whether this place may be reached though a task with these `conditions` was skipped.
     pub fn has_fewer_conditions_than(&self, conditions: &[Value]) -> bool {
-        conditions.iter().any(|other| !self.conditions.contains(other))
+        // What a condition here reads has to be defined anyway.
+        let is_implied = |other: &Value| {
+            let name = other.as_str().and_then(|text| text.trim().strip_suffix(" is defined"));
+            name.is_some_and(|name| self.conditions.iter().any(|own| words::has_word(&own.to_text(), name)))
+        };
+        conditions.iter().any(|other| !self.conditions.contains(other) && !is_implied(other))
             && self.conditions.iter().all(|own| conditions.contains(own))
     }
 
@@ -151,4 +158,20 @@ pub(crate) fn mentions_path(expr: &Expr, wanted: &str) -> bool {
 pub(crate) fn fallback(expr: &Expr) -> Option<&Expr> {
     let ExprKind::Filter { filter, .. } = &expr.kind else { return None };
     filter.arguments.positional.first().filter(|_| ["d", "default"].contains(&filter.name.as_str()))
+}
+
+/// The parts that the outermost `and`s join.
+pub(crate) fn conjuncts(expr: &Expr) -> Vec<&Expr> {
+    match &expr.kind {
+        ExprKind::And(left, right) => [conjuncts(left), conjuncts(right)].concat(),
+        _ => vec![expr],
+    }
+}
+
+/// A part of `source`, as if it were written as a condition of its own.
+pub(crate) fn as_condition(part: &Expr, source: &Text) -> Value {
+    match source.get(part.at.range()).filter(|text| text.len() < source.trim().len()) {
+        Some(text) => Text::from(text).trusted().at(source.span()).into(),
+        None => source.clone().into(),
+    }
 }

@@ -26,7 +26,7 @@ pub(crate) fn like_playbook(text: &str) -> bool {
     let is_of_play = |line: &str| {
         let key = churten_playbook::builtin_name(line.split(':').next().unwrap_or_default());
         matches!(key.trim_matches(['"', '\'', ' ']), "hosts" | "import_playbook")
-            || (line.starts_with(['{', '[']) && has_flow_key(line, "hosts"))
+            || (line.starts_with(['{', '[']) && ["hosts", "import_playbook"].iter().any(|key| has_flow_key(line, key)))
     };
     // A rulebook of Event-Driven Ansible has `hosts` too.
     item_lines(text).any(is_of_play) && !item_lines(text).any(|line| line.trim_end() == "sources:")

@@ -65,7 +65,8 @@ pub(crate) fn line_of(span: Span) -> &'static str {
     &source.text()[source.line_range(span.line())]
 }
 
-/// Whether `span` stands after the start of `task` in its file, and so is not that of a block or a play around it.
+/// Whether `span` stands within `task`, and so is not that of a block or a play around it.
 pub(crate) fn is_of_task(span: Option<Span>, task: &Task) -> bool {
-    span.zip(task.span).is_some_and(|(span, task)| span.source == task.source && span.start > task.start)
+    span.zip(task.span)
+        .is_some_and(|(span, task)| span.source == task.source && span.start > task.start && span.end <= task.end)
 }

@@ -91,6 +91,13 @@ pub(crate) fn method(of: &Type, name: &str) -> Option<&'static Function> {
     churten_template::methods_of(type_name).iter().find(|method| method.name() == name)
 }
 
+/// The methods of every type that a variable may have.
+pub(crate) fn all_methods() -> impl Iterator<Item = &'static Function> {
+    const TYPES: [&str; 10] =
+        ["str", "list", "dict", "int", "float", "date", "datetime", "time", "timedelta", "timezone"];
+    TYPES.into_iter().flat_map(churten_template::methods_of)
+}
+
 /// The type of what a `for` loop over it gives.
 pub(crate) fn item(of: &Type) -> Type {
     match of {

@@ -368,3 +368,10 @@ fn scan_value(text: &str, base: usize, parents: &[(usize, &str)], at_top: Usage,
     };
     scan_template(text, base, &mut outside, visit);
 }
+
+/// The text of a template with `…` in place of each expression.
+pub(crate) fn outside_braces(template: &str) -> String {
+    let mut parts = template.split("{{");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| text + "…" + part.split_once("}}").map_or("", |(_, after)| after))
+}

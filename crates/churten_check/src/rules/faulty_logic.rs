@@ -142,6 +142,13 @@ pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, s
         {
             ("this looks for a host among the names of the groups", "write `groups['…']`, or `'…' in group_names`")
         }
+        ExprKind::Name(name)
+            if is_search
+                && name.as_str() == "group_names"
+                && matches!(left.kind, ExprKind::List(_) | ExprKind::Tuple(_)) =>
+        {
+            ("this looks for a whole list among the names", "write `group_names | intersect([…]) | length > 0`")
+        }
         _ if guard::root(left) == guard::root(right)
             && guard::path(left).is_some()
             && guard::path(left) == guard::path(right) =>

@@ -3,6 +3,7 @@ use churten_template::syntax::{Expr, ExprKind};
 use churten_template::{Function, ParameterKind};
 use churten_value::{Type, Value};
 
+use super::invalid_call;
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::{Form, Inferred};
@@ -21,12 +22,13 @@ pub(super) const RULE: Rule = Rule {
   vars: {ports: {http: 80, https: 443}}"#,
 };
 
-/// These go through the items of their values, and the items of a string are its characters.
-#[rustfmt::skip]
-const ON_ITEMS: [&str; 8] =
-    ["difference", "flatten", "intersect", "join", "sort", "symmetric_difference", "union", "unique"];
 /// These make text of whatever they are given.
 const ON_TEXT: [&str; 7] = ["b64decode", "capitalize", "lower", "regex_replace", "title", "trim", "upper"];
+
+/// Whether a filter goes through the items of its values, which for a string are its characters.
+pub(crate) fn goes_through_items(filter: &str) -> bool {
+    ["difference", "flatten", "intersect", "join", "sort", "symmetric_difference", "union", "unique"].contains(&filter)
+}
 
 /// `values` are the input and the positional arguments, as far as a finding may rest on their types.
 pub(crate) fn wrong_types(function: &Function, values: &[Option<Operand>], keywords: &[&str]) -> Option<Finding> {
@@ -64,7 +66,7 @@ fn is_mixed(list: &Inferred) -> bool {
 /// A value that the filter takes, but makes nonsense of.
 pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Option<Finding> {
     let name = function.name();
-    if ON_ITEMS.contains(&name) {
+    if goes_through_items(name) {
         let has_separator =
             values.get(1).is_some_and(|separator| separator.as_ref().is_none_or(|it| it.value.as_str() != Some("")));
         let lists = if name == "join" { values.get(..1).filter(|_| has_separator)? } else { values };
@@ -121,20 +123,7 @@ pub(crate) fn wrong_arguments(
     keywords: &[&str],
     at: impl FnOnce() -> Option<Span>,
 ) -> Option<Finding> {
-    let (name, signature) = (function.name(), function.signature());
-    let unknown =
-        keywords.iter().find(|keyword| !signature.takes_any_keyword() && signature.position_of(keyword).is_none());
-    let missing = signature.parameters.iter().skip(count).find(|parameter| {
-        parameter.kind == ParameterKind::Either && parameter.default.is_none() && !keywords.contains(&parameter.name)
-    });
-    let message = match (unknown, missing) {
-        (Some(keyword), _) => format!("`{name}` has no argument `{keyword}`"),
-        (_, Some(parameter)) => format!("`{name}` needs the argument `{}`", parameter.name),
-        _ if signature.most_positional().is_some_and(|most| count > most) => {
-            format!("`{name}` is given too many arguments")
-        }
-        _ => return None,
-    };
+    let message = invalid_call::misfit(function, count, keywords)?;
     Some(RULE.finding(Diagnostic::error(message).at(at()).help(usage(function))))
 }
 
@@ -185,19 +174,4 @@ pub(crate) fn still_encoded(content: &Inferred, span: Option<Span>) -> Option<Fi
     content.registration().filter(|task| task.module == "slurp" && content.outer_type() == Type::Str)?;
     let diagnostic = Diagnostic::warning("`slurp` gives the content in Base64").at(span);
     Some(RULE.finding(content.explain(diagnostic).help("add `| b64decode`")))
-}
-
-/// `routes | default('0.0.0.0/0') | join(',')`, where `function` is the last filter.
-pub(crate) fn text_as_fallback(
-    function: &Function,
-    input: &Expr,
-    locate: impl FnOnce(&Expr) -> Option<Span>,
-) -> Option<Finding> {
-    let fallback = guard::fallback(input)?;
-    let is_text = matches!(&fallback.kind, ExprKind::Literal(Value::Str(text)) if text.len() > 1);
-    (is_text && ON_ITEMS.contains(&function.name())).then(|| {
-        let diagnostic =
-            Diagnostic::warning(format!("`{}` takes this string apart into its characters", function.name()));
-        RULE.finding(diagnostic.at(locate(fallback)).help("put it in a list"))
-    })
 }

@@ -1,8 +1,9 @@
 use std::path::Path;
 
 use churten_playbook::{Action, Keyword, Loop, Task};
+use churten_pystd::re;
 use churten_source::Diagnostic;
-use churten_value::Value;
+use churten_value::{Map, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
@@ -12,7 +13,7 @@ pub(super) const RULE: Rule = Rule {
     name: "idle-loop",
     summary: "A loop whose rounds all do the same, or write over each other.",
     details: "A task that never reads its item does one thing several times, and nothing for the items. One that \
-        writes each item to the same file or block leaves only the last. A loop that counts is left alone.",
+        writes each item to the same file, block or line leaves only the last. A loop that counts is left alone.",
     mistake: r#"- user: {name: deploy}
   loop: [deploy, backup]"#,
     fixed: r#"- user: {name: "{{ item }}"}
@@ -50,16 +51,22 @@ pub(crate) fn same_destination(task: &Task, looping: &Loop, item: &str) -> Optio
     })
 }
 
-/// A `blockinfile` or a `copy` whose text depends on `item`, while the place that it goes to does not. `has_item` says
+/// A `blockinfile`, `copy` or `lineinfile` whose text depends on `item`, while the place that it goes to does not. `has_item` says
 /// whether an argument may depend on it.
 pub(crate) fn same_place(task: &Task, module: &str, has_item: impl Fn(&Value) -> bool) -> Option<Finding> {
     let Action::Module(call) = &task.action else { return None };
     let (texts, place): (&[&str], _) = match module {
         "blockinfile" => (&["block", "content"], "marker"),
         "copy" => (&["content"], "dest"),
+        "lineinfile" if call.args.contains_key("regexp") && !call.args.contains_key("backrefs") => {
+            (&["line"], "regexp")
+        }
         _ => return None,
     };
     let (name, text) = texts.iter().find_map(|name| Some((name, call.args.get(name)?)))?;
+    if module == "lineinfile" && !replaces_own_line(&call.args) {
+        return None;
+    }
     let others = call.args.iter().filter(|(other, _)| **other != **name).map(|(_, value)| value);
     let target = task.keywords.get(Keyword::DelegateTo).iter().chain(&task.keywords.when);
     (has_item(text) && call.args_template.is_none() && !others.chain(target).any(&has_item)).then(|| {
@@ -67,4 +74,12 @@ pub(crate) fn same_place(task: &Task, module: &str, has_item: impl Fn(&Value) ->
         let help = format!("use the item in `{place}` too, or loop within the text");
         RULE.finding(diagnostic.at(call.args.span_of(name)).help(help))
     })
+}
+
+/// Whether the `regexp` of a `lineinfile` matches the start of its `line`, and so what an earlier item has written.
+fn replaces_own_line(args: &Map) -> bool {
+    let start = args.get_str("line").and_then(|line| line.split("{{").next());
+    let pattern = args.get_str("regexp").filter(|pattern| !pattern.contains('$'));
+    let regex = pattern.and_then(|pattern| re::compile(pattern, re::Flags::default()).ok());
+    regex.zip(start).is_some_and(|(regex, start)| regex.is_found(start).unwrap_or(false))
 }

@@ -5,7 +5,9 @@ use churten_value::{Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::inferred::Inferred;
 use crate::model::origin::Outcomes;
+use crate::model::place;
 use crate::model::state::State;
 
 pub(super) const RULE: Rule = Rule {
@@ -13,8 +15,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A task or a handler that waits for an outcome which another task cannot have.",
     details: "A command that exits with another status than 0 ends the play, so no later task sees that status, unless \
         the command has `failed_when` or `ignore_errors`, or a `rescue` or an `always` follows. With `failed_when: \
-        false` a task has never failed, and with `changed_when: false` it never notifies. A task that only reports \
-        the outcome is left alone.",
+        false` a task has never failed, and with `changed_when: false` it never notifies. Its result is never \
+        undefined. A task that only reports the outcome is left alone.",
     mistake: "- command: id deploy
   register: account
 - user: {name: deploy}
@@ -31,6 +33,7 @@ enum Awaited {
     BadStatus,
     Failure,
     Change,
+    Absence,
 }
 
 /// The `when` of a task.
@@ -46,7 +49,8 @@ fn in_condition(state: &State, condition: &Expr, source: &Text) -> Option<Findin
         return in_condition(state, left, source).or_else(|| in_condition(state, right, source));
     }
     let (name, awaited) = awaited(condition)?;
-    let result = &state.variables.get(name)?.value;
+    let set = state.variables.get(name)?;
+    let result = &set.value;
     let outcomes = result.registration().filter(|task| !task.has_loop)?.outcomes;
     let (why, help) = match awaited {
         Awaited::BadStatus | Awaited::Failure if outcomes.ends_play_on_failure => {
@@ -58,6 +62,9 @@ fn in_condition(state: &State, condition: &Expr, source: &Text) -> Option<Findin
         Awaited::Change if outcomes.never_changes => {
             ("that task never reports a change", "ask for a member of its result, or mend its `changed_when`")
         }
+        Awaited::Absence if set.is_certain && is_set_just_before(name, result, source) => {
+            ("a task registers a result whatever comes of it", "ask for a member, such as `rc` or `stdout`")
+        }
         _ => return None,
     };
     let diagnostic = Diagnostic::warning(format!("this is never true of `{name}`: {why}"));
@@ -65,10 +72,27 @@ fn in_condition(state: &State, condition: &Expr, source: &Text) -> Option<Findin
     Some(finding.caused_by(result.origin.as_ref()?.span?.masked()))
 }
 
+/// Whether no condition can skip the task, and it stands above `condition` in one file. Elsewhere, the condition may be
+/// for runs that lack the task.
+fn is_set_just_before(name: &str, result: &Inferred, condition: &Text) -> bool {
+    let places = result
+        .origin
+        .as_ref()
+        .filter(|origin| origin.name == name)
+        .and_then(|origin| origin.span)
+        .zip(condition.span());
+    places.is_some_and(|(set, asked)| set.source == asked.source && set.start < asked.start)
+        && result.registration().is_some_and(|task| task.conditions.is_empty())
+}
+
 /// The result that `condition` is about, and what it needs of that to be true.
 fn awaited(condition: &Expr) -> Option<(&'static str, Awaited)> {
     let (subject, word) = match &condition.kind {
         ExprKind::Test { input, test } => (input, test.name.as_str()),
+        ExprKind::Not(inner) => match &inner.kind {
+            ExprKind::Test { input, test } if test.name.as_str() == "defined" => (input, "undefined"),
+            _ => return None,
+        },
         ExprKind::Attribute { object, name } => (object, name.as_str()),
         ExprKind::Compare { first, rest } => {
             let ExprKind::Attribute { object, name } = &first.kind else { return None };
@@ -86,6 +110,7 @@ fn awaited(condition: &Expr) -> Option<(&'static str, Awaited)> {
         "rc" => Awaited::BadStatus,
         "failed" | "failure" => Awaited::Failure,
         "changed" | "change" => Awaited::Change,
+        "undefined" => Awaited::Absence,
         _ => return None,
     };
     Some((result.as_str(), awaited))
@@ -93,12 +118,7 @@ fn awaited(condition: &Expr) -> Option<(&'static str, Awaited)> {
 
 /// A task's own `notify` and `until`.
 pub(crate) fn of_task(task: &Task, outcomes: Outcomes) -> Option<Finding> {
-    let is_own_line = |value: &&Value| {
-        value
-            .span()
-            .zip(task.span)
-            .is_some_and(|(own, task)| own.source == task.source && own.start >= task.start && own.end <= task.end)
-    };
+    let is_own_line = |value: &&Value| place::is_of_task(value.span(), task);
     if let Some(handlers) =
         task.keywords.get(Keyword::Notify).first().filter(is_own_line).filter(|_| outcomes.never_changes)
     {

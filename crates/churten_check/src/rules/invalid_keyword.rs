@@ -2,16 +2,18 @@ use churten_inventory::Order;
 use churten_loader::{Loader, PluginKind};
 use churten_playbook::{Keyword, Play, Task};
 use churten_source::{Diagnostic, did_you_mean};
+use churten_template::syntax::{self, Syntax};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::guard;
 
 pub(super) const RULE: Rule = Rule {
     name: "invalid-keyword",
     summary: "A keyword with a value that a run refuses or leaves out.",
     details: "That is a misspelt `connection`, `become_method` or `order`, a `serial` or a `max_fail_percentage` that \
-        is no number, an `environment` written as `NAME=value`, and `async` for an action such as `copy`, which runs \
+        is no number, `hosts` named by a host's own variable, an `environment` written as `NAME=value`, and `async` for an action such as `copy`, which runs \
         partly on the controller.",
     mistake: "- command: make
   environment: CC=clang",
@@ -33,7 +35,18 @@ pub(crate) fn of_play(play: &Play) -> Vec<Finding> {
         let diagnostic = Diagnostic::error(format!("`{keyword}` takes a number or a percentage")).at(text.span());
         RULE.finding(diagnostic.help("write one such as `2` or `25%`, and a variable's name between braces"))
     });
-    wrong_order.chain(wrong_shares).collect()
+    wrong_order.chain(wrong_shares).chain(hosts_by_host(play)).collect()
+}
+
+/// `hosts: "{{ inventory_hostname }}"`
+fn hosts_by_host(play: &Play) -> Option<Finding> {
+    let pattern = play.hosts.as_text().filter(|text| text.is_template())?;
+    let template = syntax::parse_cached(pattern, syntax::Form::Template, &Syntax::INLINE).ok()?;
+    let name =
+        guard::root(template.as_expression()?).filter(|name| ["group_names", "inventory_hostname"].contains(name))?;
+    let diagnostic =
+        Diagnostic::warning(format!("`{name}` is undefined until the play has its hosts")).at(pattern.span());
+    Some(RULE.finding(diagnostic.help("write `all`, and choose hosts with `--limit`")))
 }
 
 pub(crate) fn of_task(task: &Task, loader: &Loader) -> Vec<Finding> {

@@ -1,4 +1,5 @@
 use churten_source::{Diagnostic, Span};
+use churten_value::Value;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
@@ -17,6 +18,14 @@ pub(super) const RULE: Rule = Rule {
 pub(crate) fn playbook_among_tasks(span: Option<Span>) -> Finding {
     let diagnostic = Diagnostic::error("`import_playbook` stands among plays, not among tasks").at(span);
     RULE.finding(diagnostic.help("indent it as far as a play, or use `import_tasks` for a file of tasks"))
+}
+
+/// The `contents` of the file that an `include_vars` names at `span`.
+pub(crate) fn not_variables(contents: &Value, span: Option<Span>) -> Option<Finding> {
+    (contents.is_truthy() && contents.as_map().is_none()).then(|| {
+        let diagnostic = Diagnostic::error("`include_vars` needs a file that holds a dictionary").at(span);
+        RULE.finding(diagnostic.help("write each variable there as `name: value`, without a dash"))
+    })
 }
 
 pub(crate) fn finding(error: Diagnostic) -> Finding {

@@ -3,6 +3,7 @@ use churten_value::{Map, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::words::outside_braces;
 
 pub(super) const RULE: Rule = Rule {
     name: "literal-argument",
@@ -81,20 +82,13 @@ pub(crate) fn in_environment(variables: &Map) -> Option<Finding> {
     })
 }
 
-/// The text with one letter in place of each expression.
-fn outside_braces(template: &str) -> String {
-    let mut parts = template.split("{{");
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |text, part| text + "x" + part.split_once("}}").map_or("", |(_, after)| after))
-}
-
 fn has_stray_blank(path: &str) -> bool {
     path.split('/').any(|part| part.starts_with(' ') || part.ends_with(' '))
 }
 
 /// `" {{ directory }} "`
 pub(crate) fn blanks_around(text: &str, span: Option<Span>) -> Option<Finding> {
-    let span = span.filter(|_| text.starts_with(" {{") && outside_braces(text) == " x ")?;
+    let span = span.filter(|_| text.starts_with(" {{") && outside_braces(text) == " … ")?;
     let diagnostic = Diagnostic::warning("the blanks around this template become part of the value").at(span);
     Some(RULE.finding(diagnostic.help("remove them")).caused_by(span.path().display()))
 }

@@ -1,22 +1,22 @@
 use churten_playbook::{Action, Task, builtin_name};
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Expr, ExprKind, Form, Syntax};
+use churten_template::syntax::{Expr, ExprKind};
 use churten_value::{Text, Type, Value};
 
-use super::rule::Rule;
+use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
-use crate::model::guard;
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
-use crate::model::types;
+use crate::model::typos::one_typo_from;
+use crate::model::{types, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "loop-input",
     summary: "A loop over something that is not a list.",
     details: "`loop` needs a list and `with_dict` a dictionary. A bare name is a string, not the variable of that \
         name, so `with_items: packages` runs once, with the word. `--fix` adds the braces where the name is that of a \
-        list. A `default` for a `loop` has to be a list too. `with_sequence` and `with_subelements` take their terms \
-        in one form, and only an extended loop has `ansible_loop`.",
+        list. `with_sequence` and `with_subelements` take their terms in one form, and only \
+        an extended loop has `ansible_loop`.",
     mistake: r#"- debug: {msg: "{{ item }}"}
   loop: channels
   vars: {channels: [stable, testing]}"#,
@@ -62,8 +62,8 @@ pub(crate) fn malformed_terms(lookup: &str, written: &Value) -> Option<Finding> 
             Diagnostic::error("`with_subelements` takes a list and a key").help("give the two as its items")
         }
         ("sequence", Value::Str(term)) if !term.contains("{%") && !term.contains("format=") => {
-            let outside_braces = term.split("{{").map(|part| part.rsplit("}}").next().unwrap_or(part));
-            let mut names = outside_braces.flat_map(str::split_whitespace).filter_map(|word| word.split_once('='));
+            let text = words::outside_braces(term);
+            let mut names = text.split_whitespace().filter_map(|word| word.split_once('='));
             let is_word = |name: &str| !name.is_empty() && name.chars().all(|letter| letter.is_ascii_lowercase());
             let (name, _) = names.find(|(name, _)| is_word(name) && !OF_SEQUENCE.contains(name))?;
             Diagnostic::error(format!("`with_sequence` has no option `{name}`"))
@@ -72,6 +72,22 @@ pub(crate) fn malformed_terms(lookup: &str, written: &Value) -> Option<Finding> 
         _ => return None,
     };
     Some(RULE.finding(diagnostic.at(written.span())))
+}
+
+/// An `item` of `with_subelements` that lacks the `key`, which stands at `span`.
+pub(crate) fn without_subelements(item: &Inferred, key: &Value, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::new(severity(!item.is_assumed), format!("an item of this loop has no key `{key}`"));
+    let help = "give it an empty list, or add `{skip_missing: true}` as a third term";
+    RULE.finding(diagnostic.at(span).note_at("it is written", item.written).help(help))
+}
+
+/// The dictionaries among what is `written` for `with_first_found`, which passes over keys that it does not know.
+pub(crate) fn first_found_options(written: &Value) -> Option<Finding> {
+    const OPTIONS: [&str; 3] = ["files", "paths", "skip"];
+    let keys = written.as_items().iter().filter_map(Value::as_map).flat_map(|options| options.keys());
+    let key = keys.filter_map(Value::as_text).find(|key| one_typo_from(key, OPTIONS).is_some())?;
+    let diagnostic = Diagnostic::warning(format!("`first_found` has no option `{key}`, and ignores it")).at(key.span());
+    Some(RULE.finding(diagnostic).suggest(key, OPTIONS))
 }
 
 /// A task that reads `ansible_loop`, where no loop provides that.
@@ -155,18 +171,4 @@ pub(crate) fn sum_as_text(written: &Value) -> Option<Finding> {
     let diagnostic =
         Diagnostic::error("this `+` is outside the braces, so the loop gets one string").at(written.span());
     Some(RULE.finding(diagnostic.help("add the lists within one pair of braces: `{{ one + two }}`")))
-}
-
-/// `loop: "{{ found.files | default({}) }}"`, which fails in the very case that the default is there for.
-pub(crate) fn default_of_other_type(written: &Value) -> Option<Finding> {
-    let template =
-        syntax::parse_cached(written.as_text().filter(|text| text.is_template())?, Form::Template, &Syntax::INLINE)
-            .ok()?;
-    let kind = match &guard::fallback(template.as_expression()?)?.kind {
-        ExprKind::Dict(_) => "a dictionary",
-        ExprKind::Literal(value) if value.as_str().is_some() => "a string",
-        _ => return None,
-    };
-    let diagnostic = Diagnostic::warning(format!("`loop` needs a list, and this default is {kind}")).at(written.span());
-    Some(RULE.finding(diagnostic.help("write `default([])`")))
 }

@@ -1,5 +1,5 @@
 use churten_playbook::{Action, Task};
-use churten_source::{Diagnostic, Span};
+use churten_source::{Category, Diagnostic, Span};
 use churten_value::{Map, Text, Value};
 
 use super::rule::Rule;
@@ -14,7 +14,8 @@ pub(super) const RULE: Rule = Rule {
     details: "Below `set_fact`, `add_host`, `vars` or `environment`, a `when` or a `register` is only a variable, and \
         at the end of a script or another text it is one more line, as a parameter is. Neither is an error in a run. \
         The same is reported for a module whose parameters are not known. Beside `role:`, a `tasks_from`, a `loop` or \
-        a misspelt keyword is only a variable too.",
+        a misspelt keyword is only a variable too. An import does nothing with `register`, nor `import_playbook` with \
+        `become`.",
     mistake: "- set_fact:
     web_user: apache
     when: ansible_os_family == 'RedHat'",
@@ -81,9 +82,9 @@ pub(crate) fn of_role(params: &Map, mentions: &Mentions) -> Vec<Finding> {
     keys.filter(|key| key == &"loop" || mentions.of(key).reads() == 0).filter_map(misplaced).collect()
 }
 
-/// The parser takes a `when` out of `vars`, so only its `warning` tells of that.
+/// The parser leaves out a keyword that has no effect, so only its `warning` tells of that.
 pub(crate) fn dropped(warning: &Diagnostic) -> Option<Finding> {
-    warning.message.starts_with("`when` has no effect").then(|| finding("when", warning.span))
+    (warning.category == Category::NoEffect).then(|| RULE.finding(warning.clone()))
 }
 
 fn is_read(mentions: &Mentions, name: &str) -> bool {

@@ -8,7 +8,7 @@ use crate::model::inferred::{Absence, Form, Inferred};
 use crate::model::mentions::Mentions;
 use crate::model::modules::interface;
 use crate::model::operand::Operand;
-use crate::model::origin::Registration;
+use crate::model::origin::{Origin, Registration};
 use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::typos::{self, one_typo_from};
@@ -252,6 +252,9 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
         _ if ["group", "owner", "user"].contains(&name) && keys.iter().any(|key| key == "pw_name") => {
             "the owner's name is `pw_name`, and the group's `gr_name`".to_owned()
         }
+        _ if is_text_of_variable(object, absence) => {
+            "make a dictionary of the string, with `from_json` or `from_yaml`".to_owned()
+        }
         _ if object.is_fact() && name.contains('.') => "write each key in brackets of its own".to_owned(),
         Some(meant) if is_lone || object.registration().is_some() || LATER_FACTS.contains(&meant) => {
             format!("did you mean `{meant}`?")
@@ -260,7 +263,20 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
     };
     let diagnostic =
         Diagnostic::warning(format!("there is never an attribute `{name}` here, so this always counts as unset"));
-    Some(RULE.finding(object.explain(diagnostic.at(absence.place.span())).help(help)))
+    let finding = RULE.finding(object.explain(diagnostic.at(absence.place.span())).help(help));
+    Some(match object.origin.as_ref().and_then(|origin| origin.span).filter(|_| object.outer_type() == Type::Str) {
+        Some(definition) => finding.caused_by(definition.masked()),
+        None => finding,
+    })
+}
+
+/// Whether a task has made the string. `item.name | default(item)` allows for both kinds.
+fn is_text_of_variable(object: &Inferred, Absence { place, .. }: &Absence) -> bool {
+    let is_only_use = |origin: &Origin| words::split(&place.source).filter(|word| origin.name == *word).count() == 1;
+    matches!(object.form, Form::Typed(Type::Str))
+        && !object.is_assumed
+        && !object.is_fact()
+        && object.origin.as_deref().is_some_and(|origin| origin.name != "item" && is_only_use(origin))
 }
 
 /// Whether `dict2items` or `with_dict` has made the map, and nobody has written it out.

@@ -3,6 +3,8 @@ use std::path::Path;
 use churten_loader::{SearchPath, paths};
 use churten_pystd::path::{basename, dirname};
 use churten_source::{Diagnostic, Span, did_you_mean};
+use churten_template::syntax::{self, Expr, ExprKind, Syntax};
+use churten_value::Value;
 
 use super::rule::{Rule, severity};
 use crate::model::absent;
@@ -11,6 +13,7 @@ use crate::model::finding::Stranger;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::state::State;
+use crate::model::words;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-file",
@@ -34,7 +37,10 @@ pub(crate) struct Search<'a> {
 
 /// The file `name` that a task would look for below `directory`.
 pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Option<Span>) -> Option<Finding> {
-    let written = name.as_str().filter(|written| !written.is_empty() && !search.state.may_have_written(written))?;
+    let Some(written) = name.as_str() else { return of_directory(search, directory, span?) };
+    if written.is_empty() || search.state.may_have_written(written) {
+        return None;
+    }
     if search.path.find(directory, written).is_ok() {
         return None;
     }
@@ -79,6 +85,31 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     Some(Finding { awaited_file: Some(basename(written).to_owned()), ..finding })
 }
 
+/// A name that is not known, but starts with a directory that is, as `sites/{{ name }}.conf` at `span` does.
+fn of_directory(search: Search, directory: &str, span: Span) -> Option<Finding> {
+    let (start, _) = span.text().trim_start_matches(['"', '\'']).split_once("{{")?;
+    let written = dirname(start);
+    let is_plain = written.chars().all(|letter| words::is_word_character(letter) || "-./".contains(letter));
+    let is_missing = is_plain
+        && !written.is_empty()
+        && !paths::is_rooted(written)
+        && !search.state.may_have_written(written)
+        && (directory == "templates" || directory == "vars" || !search.state.has_run_program)
+        && search.path.candidates(directory, written).iter().all(|place| !place.exists())
+        && !absent::is_ignored(search.path, directory, &format!("{written}/file"))
+        && !absent::is_private(written)
+        && !absent::is_beside_clone(&paths::resolve(written, search.path.playbook_dir()), span.path())
+        // A role may expect files beside a playbook that is not at hand.
+        && search.state.play.is_some();
+    is_missing.then(|| {
+        let diagnostic = Diagnostic::warning(format!("there is no directory `{written}`")).at(span);
+        let finding =
+            RULE.finding(diagnostic.help(format!("put it in `{directory}/` of the role, or beside the playbook")));
+        let finding = finding.about_stranger(Stranger::File, written).caused_by(written);
+        Finding { awaited_file: Some(basename(written).to_owned()), ..finding }
+    })
+}
+
 /// Whether the name is sure, and is that of a file which comes with the project.
 pub(crate) fn must_exist(name: &Inferred, search: Search) -> bool {
     let Some(written) = name.as_str().filter(|written| !written.is_empty() && !name.has_assumed()) else {
@@ -109,4 +140,24 @@ pub(crate) fn finding(mut error: Diagnostic, written: &str, is_certain: bool) ->
         error.message = format!("there is no file `{file}`");
     }
     RULE.finding(error)
+}
+
+/// Whether a condition may test that the file `name` is there, which is written at `span`.
+pub(crate) fn is_asked_for(condition: &Value, name: &Inferred, span: Option<Span>) -> bool {
+    fn tests_it(expr: &Expr, source: &str, is_related: &dyn Fn(&str) -> bool) -> bool {
+        let mut is_found = matches!(&expr.kind, ExprKind::Test { input, test }
+            if ["exists", "file", "is_file"].contains(&churten_playbook::builtin_name(test.name.as_str()))
+                && source.get(input.at.range()).is_some_and(is_related));
+        expr.for_each_child(|part| is_found = is_found || tests_it(part, source, is_related));
+        is_found
+    }
+    let spellings = [name.as_str().unwrap_or_default(), span.map_or("", Span::text)];
+    // A variable that the condition reads may hold the path, but text in quotes has to name the file itself.
+    let is_related = |path: &str| {
+        let file = basename(path.trim_matches(['"', '\'']));
+        !path.starts_with(['"', '\'']) || path.contains(['~', '+']) || spellings.iter().any(|own| own.contains(file))
+    };
+    let Some(text) = condition.as_text() else { return false };
+    let parsed = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE);
+    parsed.is_ok_and(|parsed| parsed.as_expression().is_some_and(|expr| tests_it(expr, text, &is_related)))
 }

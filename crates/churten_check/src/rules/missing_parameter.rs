@@ -19,6 +19,10 @@ pub(crate) fn finding(owner: &str, parameter: &str, span: Option<Span>, is_certa
     RULE.finding(diagnostic.at(span).help(format!("add `{parameter}`")))
 }
 
+pub(crate) fn nothing_to_set(span: Option<Span>) -> Finding {
+    RULE.finding(Diagnostic::error("`set_fact` needs a variable").at(span).help("indent its variables below it"))
+}
+
 pub(crate) fn broken_rule(owner: &str, violation: &str, span: Option<Span>) -> Finding {
     RULE.finding(Diagnostic::error(format!("`{owner}` refuses these arguments: {violation}")).at(span))
 }
@@ -99,6 +103,9 @@ pub(crate) fn of_builtin<'a>(
         "add_host" if lacks(&["name", "host", "hostname", "_raw_params"]) => ("groups", "a host needs `name`"),
         "pip" if text("version").is_some() && text("state") == Some("latest") => {
             ("version", "`version` needs another state than `latest`")
+        }
+        "apt" if text("deb").is_some() && text("state").is_some_and(|state| state != "present") => {
+            ("state", "`deb` needs `state: present`")
         }
         "apt_repository" if is_present && text("repo").is_some_and(|line| line.starts_with("http")) => {
             ("repo", "`repo` needs `deb` in front")

@@ -2,13 +2,13 @@
 
 pub(crate) mod decimal_mode;
 pub(crate) mod duplicate_key;
-pub(crate) mod empty_default;
 pub(crate) mod faulty_logic;
 pub(crate) mod filter_input;
 pub(crate) mod float_version;
 pub(crate) mod idle_loop;
 pub(crate) mod impossible_outcome;
 pub(crate) mod ini_comment;
+pub(crate) mod invalid_call;
 pub(crate) mod invalid_choice;
 pub(crate) mod invalid_keyword;
 pub(crate) mod invalid_pattern;
@@ -16,6 +16,7 @@ pub(crate) mod invalid_playbook;
 pub(crate) mod literal_argument;
 pub(crate) mod loop_input;
 pub(crate) mod lost_assignment;
+pub(crate) mod malformed_argument;
 pub(crate) mod misplaced_braces;
 pub(crate) mod misplaced_guard;
 pub(crate) mod misplaced_keyword;
@@ -38,6 +39,7 @@ pub(crate) mod stale_result;
 pub(crate) mod string_as_switch;
 pub(crate) mod template_syntax;
 pub(crate) mod undefined_variable;
+pub(crate) mod unfit_default;
 pub(crate) mod unknown_module;
 pub(crate) mod unknown_parameter;
 pub(crate) mod unknown_plugin;
@@ -51,13 +53,13 @@ use rule::Rule;
 pub const RULES: &[Rule] = &[
     decimal_mode::RULE,
     duplicate_key::RULE,
-    empty_default::RULE,
     faulty_logic::RULE,
     filter_input::RULE,
     float_version::RULE,
     idle_loop::RULE,
     impossible_outcome::RULE,
     ini_comment::RULE,
+    invalid_call::RULE,
     invalid_choice::RULE,
     invalid_keyword::RULE,
     invalid_pattern::RULE,
@@ -65,6 +67,7 @@ pub const RULES: &[Rule] = &[
     literal_argument::RULE,
     loop_input::RULE,
     lost_assignment::RULE,
+    malformed_argument::RULE,
     misplaced_braces::RULE,
     misplaced_guard::RULE,
     misplaced_keyword::RULE,
@@ -86,6 +89,7 @@ pub const RULES: &[Rule] = &[
     string_as_switch::RULE,
     template_syntax::RULE,
     undefined_variable::RULE,
+    unfit_default::RULE,
     unknown_module::RULE,
     unknown_parameter::RULE,
     unknown_plugin::RULE,

@@ -6,7 +6,7 @@ use churten_value::{Type, Value};
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
-use crate::model::{guard, types};
+use crate::model::types;
 
 pub(super) const RULE: Rule = Rule {
     name: "operand-types",
@@ -128,14 +128,5 @@ pub(crate) fn rounded_constant(
     (has_fraction && ["int", "round"].contains(&filter.name.as_str())).then(|| {
         let diagnostic = Diagnostic::warning(format!("`{}` applies to this number alone", filter.name.as_str()));
         RULE.finding(diagnostic.at(span()).help("put the whole calculation in parentheses"))
-    })
-}
-
-/// `names | default([]) + name`, of which `list` is the left side.
-pub(crate) fn added_to_list(list: &Expr, item: &Operand) -> Option<Finding> {
-    let is_list = matches!(guard::fallback(list)?.kind, ExprKind::List(_));
-    (is_list && matches!(item.value.outer_type(), Type::Str | Type::Map(_) | Type::Int)).then(|| {
-        let diagnostic = Diagnostic::warning(format!("cannot add a list and {}", item.value.kind()));
-        RULE.finding(item.blame(diagnostic).help(format!("put it in a list: `[{}]`", item.text())))
     })
 }

@@ -73,18 +73,6 @@ pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
     })
 }
 
-/// A file mode that is a string, but neither octal nor symbolic.
-pub(crate) fn malformed_mode(value: &Inferred, span: Option<Span>) -> Option<Finding> {
-    let text = value.as_str().map(str::trim).filter(|text| !text.is_empty() && *text != "preserve")?;
-    let is_clause = |clause: &str| {
-        let changes = clause.trim_start_matches(['u', 'g', 'o', 'a']);
-        changes.starts_with(['+', '-', '=']) && changes.chars().all(|letter| "+-=rwxXstugo".contains(letter))
-    };
-    let is_valid = u32::from_str_radix(text.trim_start_matches("0o"), 8).is_ok() || text.split(',').all(is_clause);
-    let diagnostic = || value.explain(Diagnostic::error("this string is no file mode").at(span));
-    (!is_valid).then(|| RULE.finding(diagnostic().help("write octal digits such as \"0644\", or `u=rw,go=r`")))
-}
-
 /// A known argument that validation refuses.
 pub(crate) fn refused(problem: &Problem, value: &Inferred, span: Option<Span>, is_certain: bool) -> Option<Finding> {
     let diagnostic = Diagnostic::new(severity(is_certain), &problem.message).at(span);

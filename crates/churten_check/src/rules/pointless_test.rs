@@ -10,7 +10,7 @@ use crate::model::guard;
 pub(super) const RULE: Rule = Rule {
     name: "pointless-test",
     summary: "A test or a comparison that always comes out the same.",
-    details: "What `default` or `regex_search` gives is always defined, and so is the `exists` of a `stat`. A length \
+    details: "What `default` or `regex_search` gives is always defined, and so are the `exists` of a `stat`, `namespace` and `range`. A length \
         is never below 0. Where `regex_search` finds nothing it gives none, which is neither `false` nor `''`, and has \
         no length. `loop.index` is never 0, `default(true, true)` is never false, and an `elif` that repeats a \
         condition is never taken.",
@@ -37,6 +37,13 @@ pub(crate) fn of_definedness(input: &Expr, source: &Text) -> Option<Finding> {
     };
     let message = format!("what `{name}` gives is always defined");
     Some(warning(&message, syntax::locate(source, filter.name_at), help).caused_by(message))
+}
+
+/// `namespace | default('web')`, where no variable has that name.
+pub(crate) fn of_global(name: &str, span: Option<Span>) -> Finding {
+    let message =
+        format!("`{name}` is a function of Jinja wherever no variable has that name, so it is always defined");
+    warning(message, span, "give the variable another name").caused_by(name)
 }
 
 /// The two sides of one comparison in `source`.

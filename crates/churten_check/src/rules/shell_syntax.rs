@@ -1,3 +1,4 @@
+use churten_pystd::path::basename;
 use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Statement, Syntax};
 use churten_value::Text;
@@ -53,7 +54,7 @@ pub(crate) fn check(line: &Text, syntax: &Syntax, span: Option<Span>) -> Option<
     let (position, sign) = words.iter().enumerate().find_map(|(position, word)| Some((position, sign_in(word)?)))?;
     let is_passed_on = |word: &&str| TAKING_SIGNS.contains(&word.rsplit('/').next().unwrap_or(word));
     // A template at the start may name such a program.
-    if words[..position].iter().any(is_passed_on) || words[0].ends_with(HIDDEN) {
+    if words[..position].iter().any(is_passed_on) || basename(words[0]).contains(HIDDEN) {
         return None;
     }
     let message = format!("`command` runs no shell, so `{sign}` is only an argument");

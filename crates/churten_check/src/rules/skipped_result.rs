@@ -75,9 +75,14 @@ pub(crate) fn overwritten(result: &Inferred) -> Option<Finding> {
 /// `when: name is defined`, which is meant to ask whether the task that registers `name` has run.
 pub(crate) fn taken_for_undefined(state: &State, guard: &Guard, conditions: &[Value]) -> Option<Finding> {
     let [condition] = conditions else { return None };
-    let name = condition.as_str()?.trim().strip_suffix(" is defined")?;
+    let (name, test) = condition.as_str()?.trim().split_once(" is ")?;
+    let meant = match test {
+        "defined" => "is not skipped",
+        "not defined" | "undefined" => "is skipped",
+        _ => return None,
+    };
     let result = &state.variables.get(name).filter(|set| set.is_certain)?.value;
     result.registration().filter(|task| !task.has_loop && guard.has_fewer_conditions_than(&task.conditions))?;
     let diagnostic = Diagnostic::warning(format!("`{name}` is defined also when its task is skipped"));
-    Some(RULE.finding(result.explain(diagnostic.at(condition.span())).help(format!("write `{name} is not skipped`"))))
+    Some(RULE.finding(result.explain(diagnostic.at(condition.span())).help(format!("write `{name} {meant}`"))))
 }

@@ -41,6 +41,21 @@ pub(crate) fn of_lookup(
     })
 }
 
+/// A lookup that takes its options after a path, within its `term`, refuses one that it does not know.
+pub(crate) fn in_term(
+    lookup: &str,
+    options: &[Setting],
+    term: &str,
+    span: impl FnOnce() -> Option<Span>,
+) -> Option<Finding> {
+    let known = options.iter().map(|option| option.name);
+    let mut names = term.split_whitespace().skip(1).filter_map(|word| Some(word.split_once('=')?.0));
+    let is_word = |name: &str| !name.is_empty() && name.chars().all(|letter| letter.is_ascii_lowercase());
+    let name = names.find(|name| is_word(name) && known.clone().all(|option| option != *name))?;
+    let diagnostic = Diagnostic::error(format!("the lookup `{lookup}` has no option `{name}`")).at(span());
+    Some(RULE.finding(diagnostic.help(format!("`churten doc {lookup}` lists its options"))).suggest(name, known))
+}
+
 /// The likely slips in the calls of modules whose parameters are not known.
 pub(crate) fn among_calls(session: &Session) -> Vec<Finding> {
     let mut findings = Vec::new();

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use churten_loader::paths;
@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
     name: "unused-setting",
     summary: "A setting that has no effect, since its name is misspelt.",
     details: "A variable that nothing reads is reported if it is one typo from a name that is read, or from a \
-        connection's setting. So is a key that one item of a list has where all others have a near one. With an \
+        connection's setting, or differs from one only in its role's prefix. So is a key that one item of a list has where all others have a near one. With an \
         inventory, so is a file in `group_vars` or `host_vars` for a group or host that does not exist, unless the \
         project names it elsewhere. So is a role's `default` or `handler` directory.",
     mistake: r#"- debug: {msg: "{{ app_workers }}"}
@@ -64,17 +64,53 @@ pub(crate) fn variables(session: &Session) -> Vec<Finding> {
             };
             known.filter(is_meant).chain(SETTINGS).collect::<Vec<&str>>()
         });
-        let Some(meant) = one_typo_from(name, candidates.iter().copied()) else { continue };
+        let near = one_typo_from(name, candidates.iter().copied());
+        let Some(meant) = near.or_else(|| with_other_prefix(session, name, span, candidates)) else { continue };
         let is_result = names.assigned.contains(name)
             && !mentions.of(meant).has(Usage::RoleDefault)
             && mentions.of(meant).is_defined();
-        if name.len() > 5 && !is_result && !are_two_things(session, name, meant, span) {
+        if name.len() > 5 && !is_result && (near.is_none() || !are_two_things(session, name, meant, span)) {
             let diagnostic =
                 Diagnostic::warning(format!("nothing reads `{name}`, so setting it has no effect")).at(span);
             findings.push(RULE.finding(diagnostic).meaning(name, meant));
         }
     }
     findings
+}
+
+/// What the unread `name`, which is set at `span`, stands for if a role's prefix is wrong or missing.
+fn with_other_prefix<'a>(session: &Session, name: &str, span: Span, candidates: &[&'a str]) -> Option<&'a str> {
+    let (mentions, (_, rest)) = (&session.mentions, name.split_once('_')?);
+    if mentions.of(name).count() > 1 {
+        return None;
+    }
+    let role = project::role_holding(span.path());
+    let is_meant = |other: &&str| match role {
+        // The role has been copied from another, and reads under its new prefix what nothing defines.
+        Some(role) => {
+            other.split_once('_').is_some_and(|(_, own)| own == rest && own.contains('_'))
+                && mentions.of(name).has(Usage::RoleDefault)
+                && !mentions.of(other).is_defined()
+                && mentions.files_using(other).all(|file| file.starts_with(role))
+        }
+        None => {
+            other
+                .strip_suffix(name)
+                .and_then(|start| start.strip_suffix('_'))
+                .is_some_and(|prefix| is_role_of(session, other, prefix))
+                && !span.source.get().text().contains(*other)
+        }
+    };
+    let mut meant = BTreeSet::from_iter(candidates.iter().copied().filter(is_meant));
+    meant.pop_first().filter(|_| meant.is_empty())
+}
+
+/// Whether a role whose name ends like `prefix` has a default for the variable.
+fn is_role_of(session: &Session, variable: &str, prefix: &str) -> bool {
+    let last_word = prefix.rsplit('_').next().unwrap_or(prefix);
+    let mut roles = session.mentions.files_defining(variable).into_iter().filter_map(project::role_holding);
+    session.mentions.of(variable).has(Usage::RoleDefault)
+        && roles.any(|role| role.to_string_lossy().ends_with(last_word))
 }
 
 /// Whether the unread `name`, which is set at `span`, is near `other` by design.

@@ -4,14 +4,14 @@ use churten_value::{Text, Value};
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
-use crate::model::place;
+use crate::model::{files, place, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "yaml-surprise",
     summary: "A value that YAML reads as another type than it looks.",
     details: "`222:22` is a number in base 60, `0123` is octal, and `no`, `off` and `NO` are false. A number in base \
         60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
-        Typographic quotes and a lone closing quote stay in the value, and a key without its colon takes in what \
+        Typographic quotes, a lone closing quote and those in `www.\"{{ domain }}\"` stay in the value, and a key without its colon takes in what \
         follows, as an item of a list does with one that is indented further, and a condition or a line of a template \
         whose quote is left open. A misspelt switch such as `flase` is a string, and so is `None`. The `!` of `when: ! \
         ready` is dropped. `--fix` puts a number in base 60 in quotes.",
@@ -39,15 +39,43 @@ pub(crate) fn stray_quote(text: &str, span: Option<Span>) -> Option<Finding> {
     let span = span.filter(|span| span.text() == text || is_after_tag)?;
     let is_typographic =
         text.starts_with(['“', '‘']) && text.ends_with(['”', '’']) && (text.contains("{{") || !text.contains(' '));
-    let is_lone = text.strip_suffix('"').is_some_and(|rest| {
-        !rest.contains('"') && !rest.ends_with(|last: char| last.is_ascii_digit() && rest.contains(' '))
-    });
+    let is_measure = |rest: &str| rest.ends_with(|last: char| last.is_ascii_digit()) && rest.contains(' ');
+    let is_lone = ['"', '\'']
+        .into_iter()
+        .any(|quote| text.strip_suffix(quote).is_some_and(|rest| !rest.contains(quote) && !is_measure(rest)));
     let (message, help) = match (is_typographic, is_lone || is_after_tag) {
         (true, _) => ("these typographic quotes are part of the value", "write plain ones"),
         (_, true) => ("the quote at the end is part of the value", "remove it, or put one at the start"),
         _ => return None,
     };
     Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)))
+}
+
+/// `www."{{ domain }}"`, which is one word and so no line for a shell.
+pub(crate) fn inner_quotes(text: &str, span: Option<Span>) -> Option<Finding> {
+    let span = span.filter(|span| span.text() == text && text.contains("\"{{"))?;
+    let outside = words::outside_braces(text);
+    let is_name = |letter: char| words::is_word_character(letter) || "-./:@".contains(letter);
+    outside.replace("\"…\"", "").chars().all(is_name).then(|| {
+        let diagnostic = Diagnostic::warning("these quotes are part of the value").at(span);
+        RULE.finding(diagnostic.help("put them around the whole value"))
+    })
+}
+
+/// `key:{{ value }}` in a template of a YAML file.
+pub(crate) fn key_without_blank(template: &Text) -> Option<Finding> {
+    let file = template.span()?.source;
+    if !files::is_yaml(&file.get().path().with_extension("")) {
+        return None;
+    }
+    let is_name = |name: &str| !name.is_empty() && name.chars().all(|it| words::is_word_character(it) || it == '.');
+    let lacks_blank = |line: &&str| {
+        let parts = line.trim().strip_suffix("}}").and_then(|line| line.split_once(":{{"));
+        parts.is_some_and(|(key, value)| is_name(key) && is_name(value.trim()))
+    };
+    let (index, _) = file.get().text().lines().enumerate().find(|(_, line)| lacks_blank(line))?;
+    let diagnostic = Diagnostic::warning("without a blank after the colon, YAML sees no key here");
+    Some(RULE.finding(diagnostic.at(file.span(file.get().line_range(index + 1))).help("add one")))
 }
 
 /// An item of a list with a dash before each, which has taken in the next one or a comma.

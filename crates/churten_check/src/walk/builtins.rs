@@ -11,7 +11,8 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words::is_word_character;
 use crate::rules::{
-    decimal_mode, filter_input, invalid_pattern, literal_argument, misplaced_braces, parameter_type, shell_syntax,
+    decimal_mode, filter_input, invalid_pattern, literal_argument, malformed_argument, misplaced_braces,
+    missing_parameter, parameter_type, shell_syntax,
 };
 
 /// `module` is the short name of a builtin, or empty.
@@ -24,6 +25,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     }
     let of_literals = [literal_argument::check, literal_argument::packages, literal_argument::file_patterns];
     infer.report(of_literals.iter().find_map(|check| check(module, &call.args)));
+    for argument in args.iter().filter(|argument| infer.is_firm(&argument.value)) {
+        infer.report(malformed_argument::check(module, &argument.name, &argument.value, argument.span));
+    }
     check_replacement(infer, module, args);
     if !["", "add_host", "set_fact"].contains(&module) {
         check_bare_names(infer, call, module);
@@ -43,6 +47,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
             }
         }
         ("shell", _) => infer.report(lines.find_map(shell_syntax::folded)),
+        ("set_fact", _) if call.args.is_empty() && call.args_template.is_none() => {
+            infer.report(missing_parameter::nothing_to_set(task.action_name.span()));
+        }
         ("debug", _) => {
             if let Some(expression) = call.args.get("var").filter(|var| var.is_plain()).and_then(Value::as_text) {
                 // It fails nothing if what it shows has been skipped, which is as good as a condition.

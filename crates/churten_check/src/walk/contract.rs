@@ -11,7 +11,7 @@ use crate::model::inferred::{Form, Inferred};
 use crate::model::modules::interface::Basis;
 use crate::model::typos::one_typo_from;
 use crate::model::words::Usage;
-use crate::rules::{invalid_choice, missing_parameter, parameter_type, unknown_parameter};
+use crate::rules::{invalid_choice, malformed_argument, missing_parameter, parameter_type, unknown_parameter};
 
 #[derive(Clone)]
 pub(super) struct Argument {
@@ -128,7 +128,7 @@ pub(super) fn check_value(infer: &mut Infer, argument: &Argument, param: &Param,
             }
         }
         (Kind::Str | Kind::Path, _) if param.choices.is_none() => infer.check_as_text(value),
-        (Kind::Mode, _) if infer.is_firm(value) => infer.report(parameter_type::malformed_mode(value, span)),
+        (Kind::Mode, _) if infer.is_firm(value) => infer.report(malformed_argument::of_mode(value, span)),
         (Kind::Raw, _) if param.choices.is_none() => {}
         (kind, _) => {
             if matches!(kind, Kind::List(element) if matches!(**element, Kind::Str | Kind::Path)) {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use churten_playbook::RAW_PARAMS;
 use churten_source::Span;
 use churten_template::Scope;
 use churten_template::syntax;
@@ -89,6 +90,8 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                     || key.contains('"');
                 if !is_free_text {
                     session.report(yaml_surprise::stray_quote(text, span));
+                    let is_for_shell = ["cmd", "command", "job", RAW_PARAMS].iter().any(|word| key.contains(word));
+                    session.report(yaml_surprise::inner_quotes(text, span).filter(|_| !is_for_shell));
                     let is_pattern = key.contains("search") || key.contains("regex");
                     session.report(literal_argument::blanks_around(text, span).filter(|_| !is_pattern));
                 }

@@ -7,7 +7,7 @@ use churten_loader::paths;
 use churten_playbook::{Action, RAW_PARAMS, Step, Task};
 use churten_pystd::path::basename;
 use churten_source::{Category, Span};
-use churten_value::{Map, Type};
+use churten_value::{Map, Text, Type, Value};
 use churten_vars::Level;
 
 use super::contract::{Argument, named};
@@ -24,6 +24,7 @@ use crate::model::session::Session;
 use crate::model::state::Unseen;
 use crate::model::wildcard::Wildcard;
 use crate::model::{looks, place, project};
+use crate::rules::invalid_playbook;
 use crate::rules::missing_file::{self, Search};
 
 pub(super) enum Resolved {
@@ -173,6 +174,9 @@ fn include_vars(run: &mut Run, task: &Arc<Task>, args: &[Argument]) {
     if let Some(file) = file {
         infer.require_file("vars", &file.value, file.span);
     }
+    if let Some(contents) = found.as_ref().and_then(|found| run.session.loader.load(found).ok()) {
+        infer.report(invalid_playbook::not_variables(&contents, file.and_then(|file| file.span)));
+    }
     let layers = found.and_then(|found| definitions::check_file(&mut infer, &found));
     let mut assignments = Vec::new();
     for (name, value, span) in layers.iter().flatten().flat_map(Map::iter_spanned) {
@@ -196,11 +200,29 @@ fn include_vars(run: &mut Run, task: &Arc<Task>, args: &[Argument]) {
         run.session.note_gap(Gap::IgnoredVariables, basename(written).to_owned());
         run.state.lose_track(Unseen::Anything, Level::IncludedVars);
     } else if layers.is_none() || is_assumed {
+        for name in variables_in_directory(run.session, task, args) {
+            run.state.lose_track(Unseen::Named(name), Level::IncludedVars);
+        }
         run.state.lose_track(variables_of_unknown_file(task), Level::IncludedVars);
     }
     for (name, value) in assignments {
         run.assign(name, value.assumed_if(is_assumed), Level::IncludedVars, true);
     }
+}
+
+/// Those in the `dir` of an `include_vars`. Its other arguments may leave any of the files out.
+fn variables_in_directory(session: &Session, task: &Task, args: &[Argument]) -> Vec<Text> {
+    let written = named(args, "dir").and_then(|directory| directory.value.as_str());
+    let found = written.and_then(|written| task.search_path.find("vars", written).ok());
+    let Some(directory) = found.map(|found| paths::absolute(&found)).filter(|it| session.mentions.is_in_project(it))
+    else {
+        return Vec::new();
+    };
+    let files = session.listings.below(&directory);
+    let contents = files.iter().filter(|file| is_yaml(file)).filter_map(|file| session.loader.load(file).ok());
+    contents
+        .flat_map(|variables| Vec::from_iter(variables.as_map().into_iter().flat_map(Map::keys).map(Value::to_text)))
+        .collect()
 }
 
 /// What the file of an `include_vars` may define, where it is not known which file that is.

@@ -10,7 +10,7 @@ use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words;
-use crate::rules::empty_default::{self, Needed};
+use crate::rules::unfit_default::{self, Needed};
 use crate::rules::{idle_loop, loop_input};
 
 /// An include is followed for each item only if there are no more than these.
@@ -113,13 +113,14 @@ fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
     }
     infer.report(lookup.and_then(|lookup| loop_input::malformed_terms(lookup, written)));
     if lookup.is_none() {
-        infer.report(loop_input::default_of_other_type(written));
+        infer.report(unfit_default::of_loop(written));
     }
     if has_bare_name(infer, lookup, written) {
         return Inferred::unknown();
     }
     if lookup == Some("first_found") {
         infer.check_for_slips(written);
+        infer.report(loop_input::first_found_options(written));
         return Type::list(Type::Str).into();
     }
     let value = if is_item_tested { infer.outline(written, None) } else { infer.needed(written, None) };
@@ -127,10 +128,25 @@ fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
         let item = if lookup == Some("dict") { collections::any_item(infer, &value) } else { Inferred::unknown() };
         infer.report(loop_input::of_task(lookup, &value, &item, written.span()));
     }
+    if lookup == Some("subelements") {
+        check_subelements(infer, &value, written);
+    }
     if lookup.is_none() {
-        infer.report(empty_default::check(&value, Needed::List, infer.guard.reach, || written.span()));
+        infer.report(unfit_default::of_variable(&value, Needed::List, infer.guard.reach, || written.span()));
     }
     through_lookup(infer, lookup, value)
+}
+
+/// Each item of the first of the `terms` has to have the key that the second names.
+fn check_subelements(infer: &mut Infer, terms: &Inferred, written: &Value) {
+    let Some([list, key]) = infer.items(terms).and_then(|terms| <[Inferred; 2]>::try_from(terms).ok()) else { return };
+    let Some(key) = key.as_known().filter(|key| key.as_str().is_some_and(|key| !key.contains('.'))) else { return };
+    let items = infer.items(&list).unwrap_or_default();
+    let is_written_map = |item: &&Inferred| item.written.is_some() && matches!(item.outer_type(), Type::Map(_));
+    let lacking = items.iter().filter(is_written_map).find(|item| !item.keys().contains(key));
+    if let Some(item) = lacking.filter(|_| infer.guard.reach != Reach::Speculative) {
+        infer.report(loop_input::without_subelements(item, key, key.span().or(written.span())));
+    }
 }
 
 /// Reports each name of a variable that stands where its value was meant.
@@ -156,6 +172,10 @@ fn through_lookup(infer: &mut Infer, lookup: Option<&str>, value: Inferred) -> I
         (None | Some("list"), Type::List(_)) => value,
         (Some("items"), Type::List(_)) => flattened(infer, &value),
         (Some("dict"), _) => collections::to_pairs(infer, &value),
+        (Some("indexed_items"), Type::List(_)) => {
+            let items = flattened(infer, &value);
+            Inferred::list(vec![Inferred::list(vec![Type::Int.into(), collections::any_item(infer, &items)])])
+        }
         (Some("fileglob" | "inventory_hostnames" | "lines" | "sequence"), _) => Type::list(Type::Str).into(),
         (Some(lookup @ ("nested" | "subelements" | "together")), _) => {
             tuple(infer, lookup, &value).map(|tuple| Inferred::list(vec![tuple])).unwrap_or_default()

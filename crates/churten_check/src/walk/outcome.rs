@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use churten_playbook::{Action, Keyword, Meta, Task, builtin_name};
+use churten_playbook::{Action, Keyword, Meta, Register, Task, builtin_name};
 use churten_value::{Text, Value};
 use churten_vars::Level;
 
@@ -34,8 +34,11 @@ pub(super) fn apply(run: &mut Run, task: &Task, module: &Module, mut effects: Ef
     for register in &task.register {
         let item = effects.item.as_ref().map(opened).unwrap_or_default();
         // `when: result is undefined` runs the task unless `-e` gives the result.
-        let may_skip =
-            |when: &&Value| !is_shared && may_well_fail(run, when) && !words::has_word(&when.to_text(), &register.name);
+        let may_skip = |when: &&Value| {
+            !is_shared
+                && (is_asked_if_skipped(register) || may_well_fail(run, when))
+                && !words::has_word(&when.to_text(), &register.name)
+        };
         let conditions: Vec<Value> = guard.conditions.iter().filter(may_skip).cloned().collect();
         let earlier = run.state.variables.get(&register.name).map(|earlier| &earlier.value);
         let replaces = earlier.and_then(|earlier| skipped_result::replaced(earlier, &register.name, &conditions));
@@ -136,6 +139,12 @@ fn may_well_fail(run: &Run, condition: &Value) -> bool {
     let is_result = |word: &str| run.state.variables.get(word).is_some_and(|set| set.level == Level::SetFact);
     let text = condition.to_text();
     !text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == "ansible_check_mode" || is_result(word))
+}
+
+/// Whether the task's own file knows that it may be skipped.
+fn is_asked_if_skipped(register: &Register) -> bool {
+    let text = register.name.span().map_or("", |span| span.source.get().text());
+    ["is skipped", "is not skipped"].iter().any(|test| words::has_word(text, &format!("{} {test}", register.name)))
 }
 
 /// Notes the facts and files that the task may bring about.

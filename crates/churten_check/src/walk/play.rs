@@ -18,7 +18,7 @@ use crate::model::inferred::Inferred;
 use crate::model::project;
 use crate::model::session::Session;
 use crate::model::state::{State, Unseen};
-use crate::rules::{invalid_keyword, misplaced_keyword};
+use crate::rules::{invalid_keyword, malformed_argument, misplaced_keyword};
 
 /// `carried` is what earlier plays have left, and gains what this one leaves.
 pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried, setting: Setting) {
@@ -120,10 +120,14 @@ fn opening(run: &mut Run) {
     let of_roles = play.roles.iter().flat_map(|role| misplaced_keyword::of_role(&role.params, &run.session.mentions));
     of_roles.for_each(|finding| infer.report(finding));
     invalid_keyword::of_play(play).into_iter().for_each(|finding| infer.report(finding));
+    infer.report(
+        play.gather_subset.as_ref().and_then(|subsets| malformed_argument::of_subsets(subsets, subsets.span())),
+    );
     let settings = [&play.name, &play.serial, &play.max_fail_percentage, &play.gather_facts].into_iter().flatten();
     settings.chain([&play.hosts]).chain(&play.vars_files).for_each(|setting| infer.check_for_slips(setting));
-    for name in play.vars_files.iter().filter(|name| name.is_plain() && name.as_str().is_some()) {
-        infer.require_file("vars", &Inferred::known(name), name.span());
+    for name in play.vars_files.iter().filter(|name| name.as_str().is_some()) {
+        let value = if name.is_plain() { Inferred::known(name) } else { Inferred::unknown() };
+        infer.require_file("vars", &value, name.span());
     }
 }
 

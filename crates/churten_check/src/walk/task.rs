@@ -76,6 +76,13 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
         call(run, &mut infer, task, module, &mut effects);
         return effects;
     };
+    // An item sees the result of the one before it, and not what an earlier visit to this task has left.
+    for register in &task.register {
+        let earlier = run.state.variables.get(&register.name).and_then(|set| set.value.origin.as_ref());
+        if earlier.is_some_and(|origin| origin.span == register.name.span()) {
+            infer.bind(register.name.clone(), Inferred::unknown());
+        }
+    }
     let before = infer.guard.clone();
     for (item, reach) in loops::items(&mut infer, task, looping) {
         infer.guard = before.clone();

@@ -1,7 +1,7 @@
 //! The keys that plays, roles, blocks and tasks have in common.
 
 use churten_loader::Loader;
-use churten_source::{Diagnostic, Quoting, Result, notices};
+use churten_source::{Category, Diagnostic, Quoting, Result, notices};
 use churten_value::{Map, Value};
 
 use crate::{Keyword, Keywords, ModuleDefault};
@@ -166,7 +166,12 @@ pub fn check_variable_name(name: &Value) -> Result<()> {
 
 /// Warns of keywords that Ansible accepts on this node and does nothing with.
 pub(super) fn warn_of_unused(node: &Map, used: &[&str], place: &str) {
-    for key in node.names().filter(|key| EVERYWHERE.contains(key) && !used.contains(key)) {
-        notices::warn(Diagnostic::warning(format!("'{key}' has no effect {place}.")).at(node.key_span(key)));
+    warn_of_no_effect(node, |key| EVERYWHERE.contains(&key) && !used.contains(&key), place);
+}
+
+pub(super) fn warn_of_no_effect(node: &Map, has_none: impl Fn(&str) -> bool, place: &str) {
+    for key in node.names().filter(|key| has_none(key)) {
+        let warning = Diagnostic::warning(format!("`{key}` has no effect {place}")).category(Category::NoEffect);
+        notices::warn(warning.at(node.key_span(key)).help("put it on the plays or tasks that it is meant for"));
     }
 }

@@ -87,7 +87,7 @@ impl Parser<'_> {
     ) -> Result<()> {
         IMPORT.check(node)?;
         IMPORT_DEPTH.check(outer.depth).map_err(|error| error.note("a playbook probably imports itself"))?;
-        fields::warn_of_unused(node, &["name", "vars"], "on import_playbook");
+        fields::warn_of_unused(node, &["name", "vars"], "on `import_playbook`");
         let mut imports = Imports { vars: fields::vars(node)?, depth: outer.depth + 1, ..outer.clone() };
         imports.vars.update(&outer.vars);
         imports.when.extend(fields::items(node, "when"));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use churten_loader::Loader;
-use churten_source::{Diagnostic, Result, notices};
+use churten_source::{Category, Diagnostic, Result, notices};
 use churten_value::Map;
 
 use super::fields;
@@ -50,7 +50,7 @@ impl Scope {
     pub fn add_vars(&mut self, vars: &Map) {
         if let Some(key) = vars.keys().find(|key| key.as_str() == Some("when")) {
             let warning = Diagnostic::warning("`when` has no effect below `vars`").at(key.span());
-            notices::warn(warning.help("indent it as far as `vars`"));
+            notices::warn(warning.category(Category::NoEffect).help("indent it as far as `vars`"));
         }
         let mut vars = vars.clone();
         for hidden in ["tags", "when"] {

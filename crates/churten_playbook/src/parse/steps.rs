@@ -60,7 +60,13 @@ impl Builder<'_> {
     fn single(&mut self, node: &Map, outer: &Scope, steps: &mut Vec<Step>) -> Result<()> {
         let written = action::parse(node).map_err(|error| error.within(node.span()))?;
         let (task, scope) = self.task(node, &written, outer)?;
-        match builtin_name(&written.name) {
+        let action = builtin_name(&written.name);
+        if matches!(action, "import_role" | "import_tasks") {
+            // The imported tasks inherit the other keywords.
+            let is_own = |key: &str| ["changed_when", "failed_when", "register", "retries", "until"].contains(&key);
+            fields::warn_of_no_effect(node, is_own, &format!("on `{action}`"));
+        }
+        match action {
             "import_tasks" => steps.extend(self.nested(|this| this.import_tasks(&task, scope))?),
             "import_role" => steps.extend(self.nested(|this| this.import_role(&task, scope))?),
             _ => steps.push(task.into()),

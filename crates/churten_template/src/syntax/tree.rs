@@ -249,6 +249,11 @@ impl Arguments {
         let keywords = self.keywords.iter().map(|(_, value)| value);
         self.positional.iter().chain(keywords).chain(&self.spread).chain(&self.spread_keywords)
     }
+
+    /// Whether `*list` or `**dict` gives arguments that are not written out.
+    pub fn has_spread(&self) -> bool {
+        self.spread.is_some() || self.spread_keywords.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

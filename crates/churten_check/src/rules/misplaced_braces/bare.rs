@@ -105,6 +105,10 @@ pub(crate) fn quoted_fallback(
     span: impl FnOnce() -> Option<Span>,
 ) -> Option<Finding> {
     let ExprKind::Literal(Value::Str(name)) = &fallback.kind else { return None };
+    if name == "omit" {
+        let diagnostic = Diagnostic::warning("the default is the text \"omit\", which leaves nothing out");
+        return Some(RULE.finding(diagnostic.at(span()).help("remove the quotes")).caused_by(name));
+    }
     let (input, mention) = (guard::root(input)?, session.mentions.of(name));
     let is_meant = name.split_once('_').is_some_and(|(first, _)| input.split('_').next() == Some(first))
         && input != name.as_str()

@@ -2,7 +2,7 @@
 
 use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Expr, ExprKind, Statement, Template};
-use churten_value::Text;
+use churten_value::{Text, Value};
 
 use super::RULE;
 use crate::model::finding::Finding;
@@ -33,6 +33,12 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
                 "put the whole expression within `{{ }}`".to_owned(),
             ));
         }
+    }
+    if let Some(ExprKind::Literal(Value::Str(name))) = template.as_expression().map(|expr| &expr.kind)
+        && name.contains('_')
+        && session.mentions.of(name).is_defined()
+    {
+        return Some(warning(&format!("`{name}` is in quotes, so it is only text"), "remove them".to_owned()));
     }
     if let Some(path) = template.body.iter().find_map(tested_path_as_text) {
         return Some(warning(
@@ -114,10 +120,11 @@ fn first_variable(text: &str) -> Option<&str> {
 pub(crate) fn in_file(session: &Session, text: &Text, template: &Template) -> Option<Finding> {
     let is_meant = |(start, name): &(usize, &str)| {
         let is_doubled = text[..*start].ends_with("{ ") && !text[..*start].ends_with("{{ ");
-        let mut before_in_line = text[..*start].chars().rev().take_while(|character| *character != '\n');
+        let before_in_line = text[..*start].rsplit('\n').next().unwrap_or_default();
         let closes_twice = text[*start..].split_once('}').is_some_and(|(_, after)| after.starts_with('}'));
-        (is_doubled || (closes_twice && !before_in_line.any(|character| character == '{')))
-            && session.mentions.of(name).is_defined()
+        session.mentions.of(name).is_defined()
+            && (is_doubled
+                || (closes_twice && before_in_line.matches('{').count() == before_in_line.matches('}').count()))
     };
     let at = |start: usize, length: usize| text.span().map(|span| span.source.span(start..start + length));
     if let Some((start, name)) = in_single_braces(text).find(is_meant) {
@@ -125,6 +132,10 @@ pub(crate) fn in_file(session: &Session, text: &Text, template: &Template) -> Op
     }
     if let Some(start) = lone_tag_end(text).or_else(|| lone_braces(text)).or_else(|| lone_comment_end(text)) {
         return Some(closes_nothing(&text[start..start + 2], at(start, 2)));
+    }
+    if let Some(start) = split_tag(text) {
+        let diagnostic = Diagnostic::warning("with this blank, the statement is only text").at(at(start, 3));
+        return Some(RULE.finding(diagnostic.help("write `{%` and `%}`")));
     }
     if let Some(start) = brace_after_tag(text) {
         return Some(closes_nothing("}", at(start, 1)));
@@ -167,6 +178,17 @@ fn lone_tag_end(text: &str) -> Option<usize> {
         !before.contains("{%") && !before.contains("{#") && before.ends_with(' ')
     };
     text.match_indices("%}").map(|(end, _)| end).find(is_lone).filter(|_| !text.contains("endraw"))
+}
+
+/// The offset of `{ % if`, or the like.
+fn split_tag(text: &str) -> Option<usize> {
+    let is_statement = |start: &usize| {
+        let word = text[start + "{ %".len()..].split_whitespace().next();
+        // After a `#`, it is turned off on purpose.
+        matches!(word, Some("else" | "endfor" | "endif" | "for" | "if" | "set"))
+            && !text[..*start].trim_end().ends_with('#')
+    };
+    text.match_indices("{ %").map(|(start, _)| start).find(is_statement)
 }
 
 /// The offset of a `#}` that follows a tag, and has no `{#` of its own.

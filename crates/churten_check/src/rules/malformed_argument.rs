@@ -1,0 +1,107 @@
+use std::ops::RangeInclusive;
+
+use churten_source::{Diagnostic, Span};
+use churten_value::Value;
+
+use super::rule::{Rule, severity};
+use crate::model::finding::Finding;
+use crate::model::inferred::Inferred;
+use crate::model::typos::one_typo_from;
+
+pub(super) const RULE: Rule = Rule {
+    name: "malformed-argument",
+    summary: "An argument of the right type that is not written as its module reads it.",
+    details: "That is a file mode that is neither octal nor symbolic, an `age` or a `size` of `find` with an unknown \
+        unit, a time of `cron` that is out of range, a misspelt `gather_subset`, and `groups` of a `user` with blanks \
+        between them.",
+    mistake: "- find: {paths: /var/log/app, age: 3days}",
+    fixed: "- find: {paths: /var/log/app, age: 3d}",
+};
+
+/// Windows has further ones, so only a name that is near one of these counts.
+const SUBSETS: [&str; 12] = [
+    "all",
+    "date_time",
+    "default_ipv4",
+    "devices",
+    "distribution",
+    "hardware",
+    "interfaces",
+    "mounts",
+    "network",
+    "pkg_mgr",
+    "platform",
+    "virtual",
+];
+
+/// One argument of a builtin module.
+pub(crate) fn check(module: &str, name: &str, value: &Inferred, span: Option<Span>) -> Option<Finding> {
+    if matches!((module, name), ("gather_facts" | "setup", "gather_subset")) {
+        return of_subsets(&value.to_value()?, span);
+    }
+    let text = value.as_known().filter(|known| known.is_truthy() && !matches!(known, Value::List(_)))?.to_text();
+    let (message, help) = match (module, name) {
+        ("find", "age") if !is_quantity(&text, "smhdw") => ("this is no age", "end it with one of s, m, h, d and w"),
+        ("find", "size") if !is_quantity(&text, "bkmgt") => ("this is no size", "end it with one of b, k, m, g and t"),
+        ("cron", _) if is_out_of_range(&text, range_of(name)?) => {
+            ("cron has no such time", "minutes go up to 59, hours to 23, days to 31, months to 12 and weekdays to 7")
+        }
+        ("user", "groups") if is_several_words(&text) => {
+            ("this is the name of one group, with its blanks", "give several as a list, or with commas")
+        }
+        _ => return None,
+    };
+    let diagnostic = Diagnostic::new(severity(!value.is_assumed && module != "user"), message).at(span);
+    Some(RULE.finding(value.explain(diagnostic).help(help)))
+}
+
+/// A file mode that is a string, but neither octal nor symbolic.
+pub(crate) fn of_mode(value: &Inferred, span: Option<Span>) -> Option<Finding> {
+    let text = value.as_str().map(str::trim).filter(|text| !text.is_empty() && *text != "preserve")?;
+    let is_clause = |clause: &str| {
+        let changes = clause.trim_start_matches(['u', 'g', 'o', 'a']);
+        changes.starts_with(['+', '-', '=']) && changes.chars().all(|letter| "+-=rwxXstugo".contains(letter))
+    };
+    let is_valid = u32::from_str_radix(text.trim_start_matches("0o"), 8).is_ok() || text.split(',').all(is_clause);
+    let diagnostic = || value.explain(Diagnostic::error("this string is no file mode").at(span));
+    (!is_valid).then(|| RULE.finding(diagnostic().help("write octal digits such as \"0644\", or `u=rw,go=r`")))
+}
+
+/// The `gather_subset` of a play or a task. A name after `!` may be anything.
+pub(crate) fn of_subsets(subsets: &Value, span: Option<Span>) -> Option<Finding> {
+    let names = subsets.as_items().iter().filter_map(Value::as_str).flat_map(|names| names.split(','));
+    names.filter(|name| !name.starts_with('!') && !SUBSETS.contains(name)).find_map(|name| {
+        let meant = one_typo_from(name, SUBSETS).or((name == "minimal").then_some("min"))?;
+        let diagnostic = Diagnostic::error(format!("there is no subset of facts named `{name}`")).at(span);
+        Some(RULE.finding(diagnostic).meaning(name, meant))
+    })
+}
+
+fn is_quantity(text: &str, units: &str) -> bool {
+    let text = text.to_lowercase();
+    text.strip_suffix(|unit| units.contains(unit)).unwrap_or(&text).parse::<i64>().is_ok()
+}
+
+fn range_of(field: &str) -> Option<RangeInclusive<u32>> {
+    match field {
+        "minute" => Some(0..=59),
+        "hour" => Some(0..=23),
+        "day" | "dom" => Some(1..=31),
+        "month" => Some(1..=12),
+        "weekday" | "dow" => Some(0..=7),
+        _ => None,
+    }
+}
+
+/// A step, after `/`, may be of any size.
+fn is_out_of_range(field: &str, range: RangeInclusive<u32>) -> bool {
+    let mut bounds = field.split(',').filter_map(|part| part.split('/').next()).flat_map(|span| span.split('-'));
+    bounds.any(|bound| bound.parse().is_ok_and(|number| !range.contains(&number)))
+}
+
+/// The groups of a Windows domain do have blanks, and mostly capitals or the word `domain`.
+fn is_several_words(groups: &str) -> bool {
+    groups.trim().contains(' ')
+        && !groups.starts_with("domain ")
+        && groups.chars().all(|letter| letter.is_ascii_lowercase() || " _-".contains(letter))
+}

@@ -1,0 +1,79 @@
+use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, ExprKind, Syntax};
+use churten_value::{Type, Value};
+
+use super::rule::Rule;
+use crate::model::finding::Finding;
+use crate::model::guard::{self, Reach};
+use crate::model::inferred::Inferred;
+use crate::model::types;
+
+pub(super) const RULE: Rule = Rule {
+    name: "unfit-default",
+    summary: "A default that the place which uses it cannot take.",
+    details: "The task works for whoever sets the variable, and fails for whoever does not. What `default` gives is \
+        held against the filter, operator, method or loop that follows, and so is a role's default of `[]` or `{}`. A \
+        filter after `default(omit)` makes an ordinary value of it. A default that a condition keeps away is left alone.",
+    mistake: r#"- debug: {msg: "{{ app_ports | default([]) | dict2items }}"}"#,
+    fixed: r#"- debug: {msg: "{{ app_ports | default({}) | dict2items }}"}"#,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Needed {
+    Dictionary,
+    List,
+}
+
+/// The `fallback` of a `default`, which stands at `span`, and which `user` fails on.
+pub(crate) fn refused(user: &str, fallback: &Value, span: Option<Span>) -> Finding {
+    let message = format!("this default is {}, which `{user}` fails on", types::describe(&Type::of(fallback)));
+    RULE.finding(Diagnostic::warning(message).at(span).help("give it the type that the variable has when it is set"))
+}
+
+/// `routes | default('0.0.0.0/0') | join(',')`
+pub(crate) fn taken_apart(filter: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{filter}` takes this string apart into its characters"));
+    RULE.finding(diagnostic.at(span).help("put it in a list"))
+}
+
+/// `port | default(omit) | int`
+pub(crate) fn filtered_omit(filter: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("after `{filter}`, this no longer leaves the argument out"));
+    RULE.finding(diagnostic.at(span).help("put `default(omit)` last")).caused_by(filter)
+}
+
+/// `loop: "{{ found.files | default({}) }}"`
+pub(crate) fn of_loop(written: &Value) -> Option<Finding> {
+    let text = written.as_text().filter(|text| text.is_template())?;
+    let template = syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok()?;
+    let kind = match &guard::fallback(template.as_expression()?)?.kind {
+        ExprKind::Dict(_) => "a dictionary",
+        ExprKind::Literal(value) if value.as_str().is_some() => "a string",
+        _ => return None,
+    };
+    let diagnostic = Diagnostic::warning(format!("`loop` needs a list, and this default is {kind}")).at(written.span());
+    Some(RULE.finding(diagnostic.help("write `default([])`")))
+}
+
+/// A variable whose default is empty.
+pub(crate) fn of_variable(
+    value: &Inferred,
+    needed: Needed,
+    reach: Reach,
+    span: impl FnOnce() -> Option<Span>,
+) -> Option<Finding> {
+    // One that nothing can override has the wrong type for certain, which other rules report.
+    if !value.is_placeholder() || !value.is_assumed || reach != Reach::Certain {
+        return None;
+    }
+    let (message, help) = match (needed, value.outer_type()) {
+        (Needed::Dictionary, Type::List(_)) => ("this needs a dictionary, and its default is a list", "make that `{}`"),
+        (Needed::List, Type::Map(_)) => ("this needs a list, and its default is a dictionary", "make that `[]`"),
+        _ => return None,
+    };
+    let finding = RULE.finding(value.explain(Diagnostic::warning(message).at(span()).help(help)));
+    Some(match value.written {
+        Some(default) => finding.caused_by(default.masked()),
+        None => finding,
+    })
+}
