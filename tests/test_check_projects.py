@@ -1371,6 +1371,83 @@ PROJECTS = {
         },
         ["warning skipped-result"],
     ),
+    "misspelt function beside a vault": ({**VAULT, WEB: SHOW % 'looup("env", "HOME")'}, ["warning invalid-call"]),
+    "key that prints its own name": (
+        {WEB: "- ping:", "roles/web/templates/vars.j2": "web_title: {{ web_title }}"},
+        ["warning undefined-variable"],
+    ),
+    "member of a custom resource": (
+        {
+            WEB: SHOW % "web_title | default(0)" + SHOW % "web_title",
+            "config/crd.yaml": "---\nkind: CustomResourceDefinition\nproperties:\n  web_title:\n    type: string\n",
+        },
+        [],
+    ),
+    "whole result as an argument": (
+        {WEB: "- {command: id, register: who}\n- shell: ps -e | grep {{ who }}\n- shell: echo -n {{ who }}"},
+        ["warning parameter-type"],
+    ),
+    "odd key among named dictionaries": (
+        {DEFAULTS: "web_kinds: {a: {management: 1}, b: {management: 2}, c: {managment: 3}}", WEB: "- ping:"},
+        ["warning unused-setting"],
+    ),
+    "inputs of which one has a misspelt word": (
+        {WEB: SHOW % "[db_internalurl | d(1), api_internalurl | d(1), api_interalurl | d(1)]"},
+        ["warning undefined-variable"],
+    ),
+    "member that is tested without its result": (
+        {
+            WEB: "- {stat: {path: /a}, register: found}\n"
+            "- debug:\n    msg: '{{ found.stat.size }}'\n  when: stat.size is defined"
+        },
+        ["warning undefined-variable"],
+    ),
+    "text as the default of a condition's variable": (
+        {
+            WEB: "- set_fact: {web_pod: '{{ web_pods[0] | default(\"\") }}'}\n- {ping: , when: web_pod}",
+            "README.md": "`web_pods`",
+        },
+        ["warning non-boolean-condition"],
+    ),
+    "variables that a tool renders first": (
+        {"host_vars/a.yml": "a: {{ a }}\nb: {{ b }}\nc: {{ c }}\n"},
+        ["warning invalid-playbook"],
+    ),
+    "ignored tasks beside the playbook": (
+        {
+            "site.yml": "- {hosts: all, tasks: [import_tasks: tasks/stages/a.yml]}",
+            "tasks/stages/a.yml": "- include_tasks: tasks/made/b.yml",
+            "tasks/made/.gitignore": "*.yml",
+        },
+        [],
+    ),
+    "file of variables that a script gives": (
+        {
+            "ansible.cfg": "[defaults]\ninventory = hosts\n",
+            "hosts": "one",
+            "site.yml": "- {hosts: all, tasks: [debug: {msg: '{{ web_port }}'}]}",
+            "vars/site.yml": "web_port: 1",
+            "run.sh": "FILE=vars/site.yml\nansible-playbook -e @$FILE site.yml",
+        },
+        [],
+    ),
+    "text that false turns off": (
+        {DEFAULTS: "web_spec: 'a: {{ ansible_hostname }}'", WEB: SHOW % "web_spec != false"},
+        [],
+    ),
+    "variable that is set wherever systemd is": (
+        {WEB: "- {set_fact: {web_unit: a}, when: \"ansible_service_mgr == 'systemd'\"}\n" + SHOW % "web_unit"},
+        [],
+    ),
+    "default that takes a shared setting in": ({DEFAULTS: "web_log_host: '{{ log_host }}'", WEB: "- ping:"}, []),
+    "part of a condition that a default makes true": (
+        {
+            DEFAULTS: "web_wait: true",
+            WEB: "- {command: id, register: who, when: web_wait and ansible_fips}\n"
+            "- {debug: {msg: '{{ who.rc }}'}, when: ansible_fips}",
+        },
+        [],
+    ),
 }
 
 

@@ -9,6 +9,7 @@ use super::{hostvars, macros, plugins, templates, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::types;
+use crate::model::words::Usage;
 use crate::rules::{invalid_call, operand_types, unknown_parameter};
 
 /// The lookups whose results `lookup` joins into one string.
@@ -38,6 +39,10 @@ pub(super) fn call(infer: &mut Infer, callee: &Expr, arguments: &Arguments) -> I
         }
         _ if global == "dict" => Type::map(Type::Any).into(),
         _ if churten_template::GLOBALS.contains(&global) => Inferred::unknown(),
+        _ if is_nobodys(infer, global) => {
+            infer.report(invalid_call::unknown_function(global, infer.locate(callee.at)));
+            Inferred::unknown()
+        }
         _ => {
             let value = infer.strict(callee);
             if !infer.frame.is_macro && !infer.is_stray {
@@ -46,6 +51,14 @@ pub(super) fn call(infer: &mut Infer, callee: &Expr, arguments: &Arguments) -> I
             Inferred::unknown()
         }
     }
+}
+
+/// Whether no template of the project has a macro of this name, and no variable has it either.
+fn is_nobodys(infer: &Infer, name: &str) -> bool {
+    let mention = infer.session.mentions.of(name);
+    // A template that no task is known to use may be for a tool with functions of its own.
+    let is_in_sight = !infer.is_stray && !name.is_empty() && infer.definition_of(name).is_none();
+    is_in_sight && !mention.has(Usage::Local) && !mention.is_defined() && !mention.has(Usage::Scripted)
 }
 
 fn call_range(infer: &mut Infer, arguments: &Arguments) -> Inferred {

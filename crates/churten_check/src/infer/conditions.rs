@@ -20,27 +20,16 @@ pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span
     for condition in conditions {
         infer.report(yaml_surprise::run_on_condition(condition).or_else(|| yaml_surprise::dropped_negation(condition)));
         infer.steps = 0;
-        let truth = truth_of(infer, condition, span);
-        match truth {
+        let mut open_parts = vec![condition.clone()];
+        match truth_of(infer, condition, span, &mut open_parts) {
             Some(true) => {}
             Some(false) => infer.guard.reach = Reach::Speculative,
             None => {
                 infer.guard.reach = infer.guard.reach.max(Reach::Conditional);
-                infer.guard.conditions.extend(parts_of(condition));
+                infer.guard.conditions.append(&mut open_parts);
             }
         }
     }
-}
-
-/// `a and b` is the same as the list of the two.
-fn parts_of(condition: &Value) -> Vec<Value> {
-    let parts = |text: &Text| {
-        let parsed = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE).ok()?;
-        Some(
-            guard::conjuncts(parsed.as_expression()?).into_iter().map(|part| guard::as_condition(part, text)).collect(),
-        )
-    };
-    condition.as_text().filter(|text| text.is_trusted()).and_then(parts).unwrap_or_else(|| vec![condition.clone()])
 }
 
 /// Two conditions in one list. Those of a block or an import around the task may rule it out on purpose.
@@ -85,10 +74,13 @@ pub(crate) fn vouch(infer: &mut Infer, conditions: &[Value]) {
     }
 }
 
-fn truth_of(infer: &mut Infer, condition: &Value, span: Option<Span>) -> Option<bool> {
+/// `a and b` is the same as the list of the two, so `open_parts` becomes those of them that may be false.
+fn truth_of(infer: &mut Infer, condition: &Value, span: Option<Span>, open_parts: &mut Vec<Value>) -> Option<bool> {
     let result = match condition {
         Value::Str(text) if Syntax::FILE.is_all_template(text.trim()) => infer.needed(condition, None),
-        Value::Str(text) if text.is_trusted() && !text.trim().is_empty() => return check_condition(infer, text),
+        Value::Str(text) if text.is_trusted() && !text.trim().is_empty() => {
+            return check_condition(infer, text, open_parts);
+        }
         Value::Str(_) | Value::Vault(_) => return None,
         other => Inferred::known(other),
     };
@@ -101,12 +93,13 @@ fn truth_of(infer: &mut Infer, condition: &Value, span: Option<Span>) -> Option<
     result.as_known().and_then(Value::as_bool)
 }
 
-fn check_condition(infer: &mut Infer, text: &Text) -> Option<bool> {
+fn check_condition(infer: &mut Infer, text: &Text, open_parts: &mut Vec<Value>) -> Option<bool> {
     let mut truth = None;
     parsed_expression(infer, text, |infer, expr| {
         switches::check_lone_test(infer, expr, |name| is_used_nearby(text, name));
-        infer.frame.conjuncts = guard::conjuncts(expr).iter().map(|part| part.at).collect();
+        infer.frame.open_parts = guard::conjuncts(expr).iter().map(|part| part.at).collect();
         let value = boolean(infer, expr);
+        *open_parts = switches::open_parts(infer, expr);
         infer.report_trips();
         truth = infer.decide(&value);
         infer.guard.assume(expr, truth);
@@ -147,6 +140,12 @@ fn boolean(infer: &mut Infer, expr: &Expr) -> Inferred {
     if !types::may_fit(&of, &Type::Bool) {
         let is_certain = !infer.session.allows_broken_conditions();
         infer.report(non_boolean_condition::check(&infer.operand(&value, expr), is_certain));
+    } else if let Some(other) = value.candidates().iter().find(|other| other.as_str().is_some())
+        && of == Type::Any
+        && guard::root(expr).is_some()
+    {
+        let other = Inferred { origin: value.origin.clone(), ..Inferred::known(other) };
+        infer.report(non_boolean_condition::check(&infer.operand(&other, expr), false));
     } else if of != Type::Bool {
         check_around_default(infer, expr);
     }

@@ -73,8 +73,8 @@ pub(super) struct Frame {
     pub locals: Vec<(&'static str, Inferred)>,
     /// Those of them that are there to be called.
     pub callees: Vec<(&'static str, Callee)>,
-    /// If it is a task's condition, the parts that its outermost `and`s join.
-    pub conjuncts: Vec<Extent>,
+    /// If it is a task's condition, the parts that its outermost `and`s join, other than those known to be true.
+    pub open_parts: Vec<Extent>,
     /// Whether it is a file of its own, and no string in YAML.
     pub is_file: bool,
     /// Whether whatever it prints becomes text.

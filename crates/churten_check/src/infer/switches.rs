@@ -2,7 +2,7 @@
 
 use churten_source::Span;
 use churten_template::syntax::{Expr, ExprKind};
-use churten_value::Type;
+use churten_value::{Type, Value};
 use churten_vars::Level;
 
 use super::evaluator::Infer;
@@ -30,14 +30,20 @@ pub(super) fn short_circuit(
     let goes_on = infer.decide(&first).map(|truth| truth == goes_on_if);
     let is_exposed = !goes_on_if && goes_on.is_none() && is_false_if_skipped(infer, left);
     let (narrowed, branches) = (infer.guard.narrowed.len(), infer.open_branches);
-    let is_of_condition = matches!(&whole.kind, ExprKind::And(_, part) if infer.frame.conjuncts.contains(&part.at));
+    let part = match &whole.kind {
+        ExprKind::And(_, part) if infer.frame.open_parts.contains(&part.at) => Some(part),
+        _ => None,
+    };
+    if part.is_some() && goes_on == Some(true) {
+        infer.frame.open_parts.retain(|other| *other != left.at);
+    }
     let conditions = infer.guard.conditions.len();
     let second = infer.under(left, goes_on, |infer| {
         if is_exposed {
             infer.guard.narrowed.truncate(narrowed);
             infer.open_branches = branches;
-        } else if is_of_condition && goes_on.is_none() {
-            let parts = guard::conjuncts(left).into_iter().map(|part| guard::as_condition(part, &infer.frame.source));
+        } else if part.is_some() && goes_on.is_none() {
+            let parts = open_parts(infer, left);
             infer.guard.conditions.extend(parts);
             infer.open_branches = branches;
         }
@@ -45,6 +51,9 @@ pub(super) fn short_circuit(
         if goes_on == Some(true) { second } else { infer.used(second) }
     });
     infer.guard.conditions.truncate(conditions);
+    if let Some(part) = part.filter(|_| infer.decide(&second) == Some(true)) {
+        infer.frame.open_parts.retain(|other| *other != part.at);
+    }
     match goes_on {
         Some(true) => second.assumed_if(first.is_assumed),
         Some(false) => first,
@@ -54,6 +63,12 @@ pub(super) fn short_circuit(
         }
         None => first.or(&second),
     }
+}
+
+/// The parts of a task's condition, within `expr`, that may be false.
+pub(super) fn open_parts(infer: &Infer, expr: &Expr) -> Vec<Value> {
+    let parts = guard::conjuncts(expr).into_iter().filter(|part| infer.frame.open_parts.contains(&part.at));
+    parts.map(|part| guard::as_condition(part, &infer.frame.source)).collect()
 }
 
 pub(super) fn choice(infer: &mut Infer, condition: &Expr, then: &Expr, otherwise: Option<&Expr>) -> Inferred {

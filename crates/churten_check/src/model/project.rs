@@ -83,7 +83,7 @@ impl Project {
         let is_yaml = is_yaml(path);
         let found = match role_holding(path) {
             _ if is_yaml && looks::like_playbook(text) => &mut self.playbooks,
-            Some(role) if is_yaml && path.starts_with(role.join("files")) && looks::like_nothing_but_tasks(text) => {
+            Some(role) if is_yaml && path.starts_with(role.join("files")) && looks::like_tasks(path, text) => {
                 &mut self.task_files
             }
             Some(role) => return self.roles.push(role.to_owned()),

@@ -90,10 +90,17 @@ impl FileKind {
 
     pub fn scan(self, text: &str, visit: &mut Visit) {
         match self {
-            Self::Yaml(at_top) => scan_yaml(text, at_top, visit),
-            Self::Template(of_keys) => {
-                scan_template(text, 0, &mut |text, base, visit| scan_keys(text, base, of_keys, visit), visit)
+            // The members of a custom resource are the variables of an operator's roles.
+            Self::Yaml(_) if text.contains("\nkind: CustomResourceDefinition") => {
+                scan_yaml(text, Usage::Key, &mut |word, start, _| visit(word, start, Usage::Scripted))
             }
+            Self::Yaml(at_top) => scan_yaml(text, at_top, visit),
+            Self::Template(of_keys) => scan_template(
+                text,
+                0,
+                &mut |part, base, visit| scan_keys(part, &text[base..], base, of_keys, visit),
+                visit,
+            ),
             Self::Manual => names_in_prose(text).for_each(|(start, name)| visit(name, start, Usage::InManual)),
             Self::Settings if !text.starts_with("#!") => scan_settings(text, visit),
             Self::Settings | Self::Shell => scan_shell(text, visit),
@@ -169,11 +176,18 @@ fn starts_line(before: &str) -> bool {
     before.is_empty() || before.ends_with('\n')
 }
 
-fn scan_keys(text: &str, base: usize, usage: Usage, visit: &mut Visit) {
+/// `rest` is the template from where `text` starts.
+fn scan_keys(text: &str, rest: &str, base: usize, usage: Usage, visit: &mut Visit) {
     let may_be_aligned = |letter: char| letter == ' ' && usage != Usage::Key;
     let is_key =
         |(start, word): &(usize, &str)| gives_value(text[start + word.len()..].trim_start_matches(may_be_aligned));
-    for (start, word) in words(text).filter(is_key) {
+    // In a file of variables, `port: {{ port }}` only hands a value on.
+    let is_handed_on = |(start, word): &(usize, &str)| {
+        let value = rest[start + word.len()..].trim_start_matches([':', '=', ' ', '"', '\'']);
+        let after = value.strip_prefix("{{").and_then(|code| code.trim_start().strip_prefix(word));
+        usage != Usage::Key && after.is_some_and(|after| after.trim_start().starts_with("}}"))
+    };
+    for (start, word) in words(text).filter(|word| is_key(word) && !is_handed_on(word)) {
         visit(word, base + start, usage);
     }
 }
@@ -292,6 +306,7 @@ fn scan_yaml(text: &str, at_top: Usage, visit: &mut Visit) {
     // The keys that hold the line at hand, each with its column.
     let mut parents: Vec<(usize, &str)> = Vec::new();
     let mut is_list = None;
+    let usage_at_top = |is_list: Option<bool>| if is_list == Some(true) { Usage::Key } else { at_top };
     let mut line_end = 0;
     // Where the value of the last key starts. It may run over several lines.
     let mut value_start = 0;
@@ -310,7 +325,7 @@ fn scan_yaml(text: &str, at_top: Usage, visit: &mut Visit) {
         if key.is_none() && !content.starts_with('#') && !indented.starts_with('-') {
             continue;
         }
-        scan_value(&text[value_start..start], value_start, &parents, at_top, visit);
+        scan_value(&text[value_start..start], value_start, &parents, usage_at_top(is_list), visit);
         value_start = start;
         if content.starts_with('#') {
             scan_comment(content, start, visit);
@@ -326,7 +341,7 @@ fn scan_yaml(text: &str, at_top: Usage, visit: &mut Visit) {
             block_column = text[value_start..line_end].trim_start().starts_with(['|', '>']).then_some(column);
         }
     }
-    scan_value(&text[value_start..], value_start, &parents, at_top, visit);
+    scan_value(&text[value_start..], value_start, &parents, usage_at_top(is_list), visit);
 }
 
 fn scan_value(text: &str, base: usize, parents: &[(usize, &str)], at_top: Usage, visit: &mut Visit) {

@@ -92,6 +92,12 @@ pub(crate) fn list_for_tuple(method: &str, span: Option<Span>) -> Finding {
     RULE.finding(diagnostic.at(span).help("write them in round brackets"))
 }
 
+pub(crate) fn unknown_function(name: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("there is no function or macro named `{name}`")).at(span);
+    let finding = RULE.finding(diagnostic.help("use a filter, as in `… | length` or `… | string`"));
+    finding.suggest(name, churten_template::GLOBALS).caused_by(name)
+}
+
 pub(crate) fn unknown_method(name: &str, span: Option<Span>) -> Finding {
     let diagnostic = Diagnostic::warning(format!("no value has a method `{name}`")).at(span);
     let known = types::all_methods().map(Function::name);

@@ -3,6 +3,7 @@ use churten_value::Value;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::place;
 
 pub(super) const RULE: Rule = Rule {
     name: "invalid-playbook",
@@ -25,6 +26,16 @@ pub(crate) fn not_variables(contents: &Value, span: Option<Span>) -> Option<Find
     (contents.is_truthy() && contents.as_map().is_none()).then(|| {
         let diagnostic = Diagnostic::error("`include_vars` needs a file that holds a dictionary").at(span);
         RULE.finding(diagnostic.help("write each variable there as `name: value`, without a dash"))
+    })
+}
+
+/// The `errors` of a file of variables, if they show that it is a template, which some tool renders first.
+pub(crate) fn template_of_variables(errors: &[Diagnostic]) -> Option<Finding> {
+    const FEWEST: usize = 3;
+    let is_unquoted = |error: &Diagnostic| error.span.is_some_and(|span| place::line_of(span).contains(": {{"));
+    (errors.len() >= FEWEST && errors.iter().all(is_unquoted)).then(|| {
+        let diagnostic = Diagnostic::warning("this file is no YAML until it has been rendered").at(errors[0].span);
+        RULE.finding(diagnostic.help("if Ansible reads it as it is, put each value that starts with `{{` in quotes"))
     })
 }
 

@@ -62,7 +62,12 @@ pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
         || other.text().ends_with("bool")
         || other.value.written.is_some()
         || !text.text().starts_with(['"', '\'']);
+    // `spec != false` asks whether a setting that is otherwise text has been turned off.
+    let may_be_off = other.text().eq_ignore_ascii_case("false")
+        && text.value.registration().is_none()
+        && text.value.candidates().is_empty();
     let conversion = match other_type {
+        Type::Bool if may_be_off && text.value.as_known().is_none() => return None,
         _ if text.value.outer_type() != Type::Str => return None,
         Type::Bool if (text.value.origin.is_some() || is_sure) && resembles(|value| value.to_switch().is_some()) => {
             "bool"

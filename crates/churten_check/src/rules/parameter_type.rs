@@ -60,8 +60,11 @@ pub(crate) fn not_as_declared(param: &Param, value: &Inferred, span: Option<Span
 /// the like, a list may be meant as it is, for a language that writes lists so.
 pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
     let is_whole_result = printed.value.registration().is_some()
+        && matches!(printed.value.outer_type(), Type::Map(_))
         && printed.value.origin.as_ref().is_some_and(|origin| origin.name == printed.text());
-    if is_whole_result && !before.ends_with([' ', '"', '\'', '\n']) {
+    // People do show or log a whole result.
+    let is_for_program = before.ends_with(' ') && before.contains(" -") && !before.contains("echo ");
+    if is_whole_result && (is_for_program || !before.ends_with([' ', '"', '\'', '\n'])) {
         let diagnostic = Diagnostic::warning("this whole result is turned into text");
         return Some(RULE.finding(printed.blame(diagnostic).help("pick one of its members, such as `stdout`")));
     }

@@ -164,19 +164,22 @@ pub(crate) fn misspelt_directories(session: &Session, role: &Path) -> Vec<Findin
     ["defaults", "handlers", "tasks", "vars"].into_iter().filter_map(misspelt).collect()
 }
 
-/// A key that one of several `items` has in place of a near one that all the others have.
-pub(crate) fn odd_key(session: &Session, items: &[Value]) -> Option<Finding> {
-    let maps = items.iter().map(Value::as_map).collect::<Option<Vec<&Map>>>().filter(|maps| maps.len() > 2)?;
+/// A key that one of several `items` has in place of a near one that nearly all others have.
+pub(crate) fn odd_key<'v>(session: &Session, items: impl Iterator<Item = &'v Value>) -> Option<Finding> {
+    let maps = items.map(Value::as_map).collect::<Option<Vec<&Map>>>().filter(|maps| maps.len() > 2)?;
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     for name in maps.iter().flat_map(|map| map.keys().filter_map(Value::as_str)) {
         *counts.entry(name).or_default() += 1;
     }
-    let usual = Vec::from_iter(counts.iter().filter(|(_, count)| **count == maps.len() - 1).map(|(name, _)| *name));
+    let is_usual = |count: usize| count + 1 == maps.len() || (count > 3 && count * 4 >= maps.len() * 3);
+    let usual = Vec::from_iter(counts.iter().filter(|(_, count)| is_usual(**count)).map(|(name, _)| *name));
     maps.iter().find_map(|map| {
         let lacking = Vec::from_iter(usual.iter().filter(|name| !map.contains_key(name)));
         map.keys().find_map(|key| {
             let name = key.as_str().filter(|name| !lacking.is_empty() && session.mentions.of(name).count() == 1)?;
-            let meant = lacking.iter().find(|other| name.len() > 3 && strsim::osa_distance(name, other) <= 2)?;
+            // A table by system or region has keys that are near each other.
+            let is_word = name.len() > 3 && !name.contains(|letter: char| letter.is_ascii_digit());
+            let meant = lacking.iter().find(|other| is_word && strsim::osa_distance(name, other) <= 2)?;
             let diagnostic = Diagnostic::warning(format!("only this item has a key `{name}`, and nothing reads it"));
             Some(RULE.finding(diagnostic.at(key.span())).meaning(name, meant))
         })

@@ -64,6 +64,7 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
     let is_lone = |words: usize, all: usize| words > 0 && words + 1 == all;
     match value {
         Value::Map(members) => {
+            session.report(unused_setting::odd_key(session, members.values()));
             let is_among_words = is_lone(members.names().count(), members.len());
             for (key, member, span) in members.iter_spanned() {
                 session.report(span.filter(|_| is_among_words).and_then(|span| yaml_surprise::key(key, span)));
@@ -72,7 +73,7 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
             }
         }
         Value::List(items) => {
-            session.report(unused_setting::odd_key(session, items));
+            session.report(unused_setting::odd_key(session, items.iter()));
             let is_among_words = is_lone(items.iter().filter_map(Value::as_str).count(), items.len());
             for (index, item) in items.iter().enumerate() {
                 session.report(yaml_surprise::written(item, items.span_of(index), is_among_words));

@@ -108,7 +108,10 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
             .cloned()
             .chain([paths::parent(file).join("roles")])
             .filter(|_| is_role);
-        let mut places = roles.chain([paths::parent(file).to_owned()]);
+        // It is also looked for beside the playbook, which may be further up.
+        let may_hold_it = |above: &&Path| written.contains('/') && paths::parent(&above.join(written)).is_dir();
+        let above = file.ancestors().skip(2).take(2).filter(may_hold_it);
+        let mut places = roles.chain([paths::parent(file)].into_iter().chain(above).map(Path::to_owned));
         places.any(|place| absent::is_left_out_of_clone(&paths::resolve(written, &place)))
             || absent::is_made_by_setup(&session.mentions, &paths::resolve(written, paths::parent(file)), written)
     };
@@ -211,7 +214,10 @@ fn may_get_roles_from_tool(file: &Path) -> bool {
 /// Reports each error of a file's YAML, and has the loader go on without those parts.
 pub(super) fn mend(session: &Session, file: &Path, is_code: bool) {
     let Some(damage) = recovery::mend(&session.loader, file, is_code) else { return };
-    damage.errors.into_iter().for_each(|error| session.report(invalid_playbook::finding(error)));
+    match invalid_playbook::template_of_variables(&damage.errors).filter(|_| !is_code) {
+        Some(finding) => session.report(finding),
+        None => damage.errors.into_iter().for_each(|error| session.report(invalid_playbook::finding(error))),
+    }
     let mut seen = session.seen.borrow_mut();
     seen.damaged_files.insert(file.to_owned());
     seen.removed_text.push_str(&damage.removed);

@@ -80,7 +80,7 @@ fn set_variables(
         && guard.conditions.len() == around.conditions.len()
         && task.looping.is_none()
         && (around.reach != Reach::Speculative || task.keywords.when.is_empty());
-    let conditions = match guard.reach {
+    let mut conditions = match guard.reach {
         _ if keywords::runs_once(task) => Vec::new(),
         // A list that is gathered from the items that meet a condition is undefined if none does.
         Reach::Conditional if task.looping.is_some() && is_gathering(task) => guard.conditions.clone(),
@@ -91,6 +91,7 @@ fn set_variables(
         Reach::Speculative => Vec::new(),
         _ => guard.conditions.clone(),
     };
+    conditions.retain(|condition| !holds_nearly_everywhere(condition));
     for (name, value, level) in assignments {
         let asks_for_it = |when: &&Value| {
             ["is not defined", "is undefined"].iter().any(|test| when.to_text().trim() == format!("{name} {test}"))
@@ -112,6 +113,15 @@ fn set_variables(
             set.conditions = conditions.clone();
         }
     }
+}
+
+/// A project that reads a variable on any host is hardly meant for those that fail such a condition.
+fn holds_nearly_everywhere(condition: &Value) -> bool {
+    let text = condition.to_text();
+    let words = Vec::from_iter(words::split(&text).filter(|word| !word.is_empty() && *word != "ansible_facts"));
+    let [fact, value] = words[..] else { return false };
+    text.contains("==")
+        && [("service_mgr", "systemd"), ("system", "Linux")].contains(&(fact.trim_start_matches("ansible_"), value))
 }
 
 /// Whether each variable that the task sets is built on its own earlier value.

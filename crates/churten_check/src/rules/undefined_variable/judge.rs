@@ -123,6 +123,17 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// A name that the project reads too, where the two differ in one word, which only `name` has.
+    pub(super) fn meant_by_word(&self, name: &str) -> Option<&'a str> {
+        const SHORTEST: usize = 6;
+        let read = self.names.read.iter().copied();
+        let meant = one_typo_from(name, read.clone()).filter(|meant| !typos::is_other_form(name, meant))?;
+        let (own, other) = name.split('_').zip(meant.split('_')).find(|(own, other)| own != other)?;
+        let users = |word: &str| read.clone().filter(|known| known.split('_').any(|own| own == word)).count();
+        (other.len() >= SHORTEST && !typos::is_other_form(own, other) && users(own) == 1 && users(other) > 1)
+            .then_some(meant)
+    }
+
     /// `web_ports` for `ports`, within the role `web`.
     pub(super) fn meant_with_prefix(&self, name: &str, place: &Place) -> Option<&'a str> {
         let role = project::role_holding(place.id().0?.path())?.file_name()?.to_str()?;

@@ -7,7 +7,7 @@ use super::judge::Judge;
 use crate::model::finding::Finding;
 use crate::model::finding::Stranger;
 use crate::model::names::{Lack, Need};
-use crate::model::words::{self, Usage};
+use crate::model::words::{self, FileKind, Usage};
 use crate::model::{implied, place, project, twins};
 use crate::rules::rule::severity;
 
@@ -88,10 +88,11 @@ impl Judge<'_> {
         let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
         let meant = self.meant(name).or_else(|| self.meant_with_prefix(name, &need.place));
         let meant = meant.or_else(|| self.meant_result(name, &need.place));
-        match meant.or_else(|| is_lone.then(|| self.meant_input(name))?) {
+        match meant.or_else(|| is_lone.then(|| self.meant_input(name).or_else(|| self.meant_by_word(name)))?) {
             Some(meant) if is_lone || is_unexplained => {
                 Some(RULE.finding(undefined(!need.hosts.is_empty() && is_lone)).meaning(name, meant))
             }
+            _ if !is_lacking_for_sure && is_default_from_outside(name, need) => None,
             _ if is_unexplained => {
                 let help = "define it; if it is an input, name it in the README or give it to the check with `-e`";
                 Some(stranger(Stranger::Variable, help))
@@ -151,6 +152,18 @@ fn is_word_without_quotes(name: &str, need: &Need) -> bool {
         && !after.starts_with(['.', '[']);
     let spellings = [format!("'{name}'"), format!("\"{name}\""), format!(": {name}\n")];
     is_operand && spellings.iter().any(|spelling| before.contains(spelling) || after.contains(spelling))
+}
+
+/// `web_log_host: "{{ log_host }}"` among a role's defaults, which takes in a setting that several roles share.
+fn is_default_from_outside(name: &str, need: &Need) -> bool {
+    let is_alias = |span: Span| {
+        let key = place::line_of(span).split(':').next().unwrap_or_default();
+        key.strip_suffix(name).is_some_and(|start| start.ends_with('_') && !start.starts_with(' '))
+            && FileKind::of(span.path()) == Some(FileKind::Yaml(Usage::RoleDefault))
+    };
+    name.contains('_')
+        && need.place.source.trim_matches(['{', '}', ' ']) == name
+        && need.place.span().is_some_and(is_alias)
 }
 
 fn is_value_of(span: Span, variable: &str) -> bool {

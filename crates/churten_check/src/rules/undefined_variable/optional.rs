@@ -21,7 +21,8 @@ impl Judge<'_> {
         let never = || {
             Diagnostic::warning(format!("`{name}` is never defined, so this always counts as unset")).at(place.span())
         };
-        if let Some(meant) = tested_without_its_start(name, place).filter(|_| !implied::may_be_implied(name)) {
+        let with_start = tested_without_its_start(name, place).or_else(|| member_in_task(name, place));
+        if let Some(meant) = with_start.filter(|_| !implied::may_be_implied(name)) {
             return Some(RULE.finding(never()).meaning(name, meant));
         }
         if mention.is_documented() {
@@ -61,7 +62,10 @@ impl Judge<'_> {
             let meant = meant.or_else(|| self.meant_input(name)).or_else(|| self.meant_in_other_order(name));
             meant.filter(|meant| name.len() > 4 && !self.is_other_than(name, meant, place))
         };
-        self.meant_result(name, place).or_else(|| (reads <= 1).then(nearby)?).or_else(typo)
+        self.meant_result(name, place)
+            .or_else(|| (reads <= 1).then(nearby)?)
+            .or_else(typo)
+            .or_else(|| self.meant_by_word(name))
     }
 
     /// Whether `name` is meant as it is, though `near` is one typo from it.
@@ -119,6 +123,9 @@ impl Judge<'_> {
             !mention.has(Usage::RoleDefault)
                 && !mention.has(Usage::Local)
                 && !condition.contains(*other)
+                && words::split(body)
+                    .flat_map(|near| near.split('_'))
+                    .any(|word| name.split('_').any(|own| own == word))
                 && !implied::may_be_implied(other)
                 && *other != "item"
         };
@@ -138,6 +145,18 @@ fn tested_without_its_start(name: &str, place: &Place) -> Option<&'static str> {
     let printed: Vec<&str> = codes.filter_map(|code| paths(code).next()).filter(|path| path.contains(name)).collect();
     let has_start = |path: &&str| path.strip_suffix(name).is_some_and(|start| start.ends_with(['.', '_']));
     printed.first().copied().filter(|_| printed.iter().all(has_start))
+}
+
+/// `found.image` for `when: image.id is defined`, in a task that prints `found.image.id`.
+fn member_in_task(name: &str, place: &Place) -> Option<&'static str> {
+    const LINES: usize = 10;
+    let path = place.source.trim().strip_suffix(" is defined").filter(|path| path.starts_with(name))?;
+    let span = place.span()?;
+    let above = span.source.get().text()[..span.range().start].lines().rev().take(LINES);
+    let of_task = above.take_while(|line| !line.trim_start().starts_with("- name:"));
+    let mut printed = of_task.flat_map(|line| line.split("{{ ").skip(1)).filter_map(|code| code.split(' ').next());
+    let whole = printed.find(|whole| whole.strip_suffix(path).is_some_and(|start| start.ends_with('.')))?;
+    whole.get(..whole.len() - path.len() + name.len())
 }
 
 /// Whether the name stands in `table[name]`, where a guard is meant for the table's member.

@@ -1,5 +1,8 @@
 //! The names that the project defines, but not for the place that reads them.
 
+use std::path::Path;
+
+use churten_loader::paths;
 use churten_source::{Diagnostic, Span};
 
 use super::UNGATHERED;
@@ -70,7 +73,18 @@ impl Judge<'_> {
         let is_input =
             is_in_no_file && (mention.has(Usage::InManual) || (mention.has(Usage::Documented) && is_shown_as_given()));
         let is_in_sample = || self.session.mentions.files_defining(name).into_iter().any(absent::is_sample);
-        !is_input && !is_in_sample()
+        !is_input && !is_in_sample() && !self.is_in_file_for_command_line(name)
+    }
+
+    /// Whether a script or a manual that gives files with `-e @…` names one that defines the variable.
+    fn is_in_file_for_command_line(&self, name: &str) -> bool {
+        let mentions = &self.session.mentions;
+        let gives_files = |line: &str| line.contains('@') && (line.contains("-e ") || line.contains("--extra-vars"));
+        let is_given = |file: &Path| {
+            let short = file.strip_prefix(paths::parent(paths::parent(file))).unwrap_or(file).to_string_lossy();
+            mentions.texts().any(|(_, text)| text.contains(&*short) && text.lines().any(gives_files))
+        };
+        mentions.of(name).is_only(Usage::FileVariable) && mentions.files_defining(name).into_iter().any(is_given)
     }
 
     /// Whether only tasks set the name, and the project itself asks somewhere whether one has.
