@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use churten_value::Text;
 use foldhash::HashMap;
 
 use super::files::{self, entries};
@@ -159,6 +160,18 @@ impl Mentions {
                 word.contains('_') && word.contains(char::is_lowercase) && is_input(&known.mention)
             })
             .map(|(word, _)| &**word)
+    }
+
+    pub fn group_variables(&self) -> Vec<(String, Vec<Text>)> {
+        let of_file = |(path, text)| {
+            let group = files::owner_of("group_vars", path)?;
+            let mut names = Vec::new();
+            FileKind::Yaml(Usage::HostVariable).scan(text, &mut |word, _, usage| {
+                names.extend((usage == Usage::HostVariable).then(|| Text::from(word)));
+            });
+            Some((group.to_owned(), names))
+        };
+        self.texts().filter_map(of_file).collect()
     }
 
     /// The files that give the variable a value.

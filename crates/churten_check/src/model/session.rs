@@ -52,6 +52,7 @@ pub(crate) struct Session {
     pub names: RefCell<Names>,
     pub seen: RefCell<Seen>,
     required_roles: OnceCell<HashSet<String>>,
+    group_variables: OnceCell<Vec<(String, Vec<Text>)>>,
     pub gaps: RefCell<Gaps>,
     findings: RefCell<BTreeMap<Identity, Finding>>,
 }
@@ -112,6 +113,7 @@ impl Session {
             names: RefCell::new(names),
             seen: RefCell::default(),
             required_roles: OnceCell::new(),
+            group_variables: OnceCell::new(),
             findings: RefCell::default(),
             gaps: RefCell::default(),
             loader,
@@ -141,6 +143,11 @@ impl Session {
     /// Whether variables may come from somewhere that cannot be read at all.
     pub fn has_hidden_variables(&self) -> bool {
         self.gaps.borrow().has(Gap::VarsPlugin) || !self.loader.locked_files().is_empty()
+    }
+
+    /// For each file in a `group_vars`, the group and the names of the variables.
+    pub fn group_variables(&self) -> &[(String, Vec<Text>)] {
+        self.group_variables.get_or_init(|| self.mentions.group_variables())
     }
 
     /// The roles that the project has Galaxy install.

@@ -8,11 +8,10 @@ use foldhash::HashSet;
 
 use super::contract::Argument;
 use super::run::Run;
-use crate::model::files;
 use crate::model::session::Session;
 use crate::model::state::Unseen;
 use crate::model::wildcard::Wildcard;
-use crate::model::words::{FileKind, Usage};
+use crate::model::words::Usage;
 
 /// Gathered over the items of a loop.
 #[derive(Default)]
@@ -73,11 +72,9 @@ fn variables_of(session: &Session, wildcards: &[Wildcard]) -> Vec<Text> {
             pending.extend(group.parents());
         }
     }
-    for (path, text) in session.mentions.texts() {
-        if files::owner_of("group_vars", path).is_some_and(|group| fits(group) || groups.contains(group)) {
-            FileKind::Yaml(Usage::HostVariable).scan(text, &mut |word, _, usage| {
-                names.extend((usage == Usage::HostVariable).then(|| Text::from(word)));
-            });
+    for (group, variables) in session.group_variables() {
+        if fits(group) || groups.contains(group.as_str()) {
+            names.extend_from_slice(variables);
         }
     }
     names

@@ -20,8 +20,8 @@ use crate::model::state::State;
 pub(super) const MAX_VISITS: usize = 4;
 /// That, where the hosts are not known, and so one visit differs little from the next.
 const MAX_VISITS_FOR_ANY_HOST: usize = 1;
-/// The sets of variables that one task is checked with.
-const MAX_CONTEXTS: usize = 100;
+/// How often one task is checked again, for all kinds of host together.
+const MAX_REPEATS_OF_TASK: usize = 100;
 const FREE_REPEATS: usize = 1000;
 /// How many tasks of other files are checked for an editor, which waits for the answer.
 const MAX_OUT_OF_FOCUS: usize = 120;
@@ -31,6 +31,8 @@ pub(super) struct Visits {
     /// By task and host, how often it has been checked with each set of variables.
     counts: HashMap<(Span, Option<Text>), HashMap<u64, usize>>,
     repeats: usize,
+    /// By task, those of them that have been admitted.
+    admitted_repeats: HashMap<Span, usize>,
     out_of_focus: usize,
 }
 
@@ -45,7 +47,8 @@ impl Visits {
             }
         }
         let contexts = self.counts.entry((span, state.host.clone().filter(|_| !task.is_handler))).or_default();
-        if contexts.is_empty() {
+        let is_first = contexts.is_empty();
+        if is_first {
             let mut seen = session.seen.borrow_mut();
             seen.tasks.insert(span);
             seen.task_files.insert(span.path());
@@ -57,16 +60,20 @@ impl Visits {
             *visits += usize::from(is_first_host || *visits == 0);
             return *visits <= MAX_VISITS;
         }
-        let is_within_bounds = contexts.len() < MAX_CONTEXTS;
         let visits = contexts.entry(context_of(task, play)).or_default();
         *visits += 1;
-        if self.repeats <= FREE_REPEATS {
+        if is_first || self.repeats <= FREE_REPEATS {
             return true;
         }
-        if !is_within_bounds {
+        if *visits > if state.host.is_some() { MAX_VISITS } else { MAX_VISITS_FOR_ANY_HOST } {
+            return false;
+        }
+        let admitted = self.admitted_repeats.entry(span).or_default();
+        *admitted += 1;
+        if *admitted > MAX_REPEATS_OF_TASK && *visits == 1 {
             session.note_gap(Gap::Repeats, span.source.get().short_path().display().to_string());
         }
-        is_within_bounds && *visits <= if state.host.is_some() { MAX_VISITS } else { MAX_VISITS_FOR_ANY_HOST }
+        *admitted <= MAX_REPEATS_OF_TASK
     }
 }
 
