@@ -1448,6 +1448,123 @@ PROJECTS = {
         },
         [],
     ),
+    "number in a container's env": (
+        {WEB: "- community.docker.docker_container:\n    name: a\n    env:\n      UMASK: 002\n"},
+        ["error parameter-type"],
+    ),
+    "templated number in a container's env": (
+        {DEFAULTS: "web_port: 80", WEB: "- docker_container: {name: a, env: {PORT: '{{ web_port }}'}}\n"},
+        ["warning parameter-type"],
+    ),
+    "strings in a container's env": (
+        {DEFAULTS: "web_port: 80", WEB: "- docker_container: {name: a, env: {A: '{{ web_port | string }}', B: '2'}}"},
+        [],
+    ),
+    "comma in a listed tag": ({WEB: "- {ping: , tags: ['web, php']}\n"}, ["warning invalid-keyword"]),
+    "comma in a string of tags": ({WEB: "- {ping: , tags: 'web, php'}\n"}, []),
+    "bare name of a package": (
+        {DEFAULTS: "web_old_package: httpd", WEB: "- yum: {name: web_old_package}\n" + SHOW % "web_old_package"},
+        ["warning misplaced-braces"],
+    ),
+    "quote after a port": ({"group_vars/all.yml": "web_route: site -> http://web:3000'\n"}, ["warning yaml-surprise"]),
+    "quote for inches": ({"group_vars/all.yml": 'web_rack: about 19"\n'}, []),
+    "plural of a moved module": (
+        {WEB: "- authorized_keys: {user: a, key: b}\n", "requirements.yml": "- src: acme.base\n"},
+        ["warning unknown-module"],
+    ),
+    "handler of another role, for a task that is off": (
+        {
+            "roles/base/handlers/main.yml": "- name: Restart all\n  ping:\n",
+            DEFAULTS: "web_restarts: false",
+            WEB: "- {command: w, notify: Restart all, when: web_restarts}\n",
+            "site.yml": PLAY % "web",
+        },
+        [],
+    ),
+    "handler of no role, for a task that is off": (
+        {
+            DEFAULTS: "web_restarts: false",
+            WEB: "- {command: w, notify: Restart all, when: web_restarts}\n",
+            "site.yml": PLAY % "web",
+        },
+        ["error missing-handler"],
+    ),
+    "input that each notifier tests": (
+        {
+            "roles/web/handlers/main.yml": "- {name: Tell, ping: , delegate_to: '{{ web_peer }}'}\n",
+            WEB: "- {command: w, notify: Tell, when: ansible_hostname == 'a' and web_peer is defined}\n"
+            "- {command: w, notify: Tell, when: ansible_hostname == 'b' and web_peer is defined}\n",
+        },
+        [],
+    ),
+    "missing member that is only shown": (
+        {WEB: "- {stat: {path: /a}, register: found}\n- debug: {var: found.stdout_lines}\n"},
+        ["warning missing-attribute"],
+    ),
+    "input that an inventory hands on": (
+        {
+            "ansible.cfg": "[defaults]\ninventory = hosts\n",
+            "hosts": "web1\n",
+            "group_vars/all.yml": "web_region: '{{ web_region }}'\n",
+            WEB: SHOW % "web_region",
+            "site.yml": PLAY % "web",
+        },
+        ["warning undefined-variable"],
+    ),
+    "property of a generator": (
+        {WEB: SHOW % "disk_kinds", "lib/config.py": "class Config:\n    def disk_kinds(self):\n        return []\n"},
+        [],
+    ),
+    "playbook beside the clone": (
+        {".git/HEAD": "", "site.yml": "- import_playbook: '{{ playbook_dir }}/../other/site.yml'\n"},
+        [],
+    ),
+    "section as a pattern": (
+        {WEB: "- lineinfile: {path: /a, line: b, insertafter: '^[mysqld]'}\n"},
+        ["warning invalid-pattern"],
+    ),
+    "escaped section as a pattern": ({WEB: "- lineinfile: {path: /a, line: b, insertafter: '^\\[mysqld\\]'}\n"}, []),
+    "set of letters as a pattern": ({WEB: "- replace: {path: /a, regexp: '[a-zA-Z]'}\n"}, []),
+    "POSIX class in a pattern": (
+        {WEB: "- replace: {path: /a, regexp: '^[[:space:]]*a'}\n"},
+        ["warning invalid-pattern"],
+    ),
+    "whether failed is there": (
+        {WEB: "- {command: w, register: load, until: \"'failed' not in load\"}\n"},
+        ["warning pointless-test"],
+    ),
+    "whether failed is defined": (
+        {WEB: "- {command: w, register: load, ignore_errors: true}\n- {ping: , when: load.failed is defined}\n"},
+        ["warning pointless-test"],
+    ),
+    "whether failed is defined and true": (
+        {
+            WEB: "- {command: w, register: load, ignore_errors: true}\n"
+            "- {ping: , when: [load.failed is defined, load.failed]}\n"
+        },
+        [],
+    ),
+    "member of the item in its result": (
+        {
+            DEFAULTS: "web_sites: [{root: /a}]",
+            WEB: "- {stat: {path: '{{ item.root }}'}, loop: '{{ web_sites }}', register: found}\n"
+            "- {ping: , loop: '{{ found.results }}', when: item.root is defined}\n",
+        },
+        ["warning missing-attribute"],
+    ),
+    "joined packages": (
+        {DEFAULTS: "web_tools: [git, curl]", WEB: "- apt: {pkg: \"{{ web_tools | join(' ') }}\"}\n"},
+        ["warning literal-argument"],
+    ),
+    "quotes around a boolean in a block": (
+        {DEFAULTS: "web_is_first: >-\n  \"{{ inventory_hostname == 'a' }}\"\n"},
+        ["warning yaml-surprise"],
+    ),
+    "quotes around words in a block": ({DEFAULTS: 'web_title: >-\n  "{{ inventory_hostname }}"\n'}, []),
+    "dashes in a name that nothing has": (
+        {WEB: "- {ping: , when: alert-before-restart | default(false)}\n"},
+        ["warning undefined-variable"],
+    ),
 }
 
 

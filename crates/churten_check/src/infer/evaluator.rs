@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use churten_loader::SearchPath;
-use churten_source::Span;
+use churten_source::{Severity, Span};
 use churten_template::syntax::{self, Expr, Extent, Macro, Syntax, Template};
 use churten_value::{Cast, Text, Type, Value};
 use churten_vars::HostScope;
@@ -41,6 +41,8 @@ pub(crate) struct Infer<'a> {
     pub is_probe: bool,
     /// Whether the task is told not to fail, which is how a file is made optional.
     pub may_fail: bool,
+    /// Whether this is the `var` of a `debug`, which shows that something is undefined and goes on.
+    pub only_shows: bool,
     /// The variable whose new value is being evaluated, in a `set_fact`.
     pub assigning: Option<Text>,
     /// Whether the template is one that no task is known to use.
@@ -132,6 +134,7 @@ impl<'a> Infer<'a> {
             is_in_task: false,
             is_probe: false,
             may_fail: false,
+            only_shows: false,
             assigning: None,
             is_stray: false,
             scope,
@@ -443,7 +446,11 @@ impl<'a> Infer<'a> {
                     self.session.names.borrow_mut().note_undefined(name, place, reach, lack)
                 }
                 Fault::Member(absence) => {
-                    self.report(missing_attribute::check(&absence, reach, &self.session.mentions))
+                    let mut finding = missing_attribute::check(&absence, reach, &self.session.mentions);
+                    if let Some(finding) = finding.as_mut().filter(|_| self.only_shows) {
+                        finding.diagnostic.severity = Severity::Warning;
+                    }
+                    self.report(finding)
                 }
                 Fault::Found(finding) if reach != Reach::Speculative => self.report(finding),
                 Fault::Written(finding) => self.report(finding),

@@ -54,6 +54,13 @@ impl Guard {
         self.narrow(condition, Narrowing::Defined);
     }
 
+    /// What holds after either of two places.
+    pub fn shared_with(mut self, other: Self) -> Self {
+        self.conditions.retain(|condition| other.conditions.contains(condition));
+        self.narrowed.retain(|narrowed| other.narrowed.contains(narrowed));
+        Self { reach: self.reach.min(other.reach), ..self }
+    }
+
     /// Whether this place may be reached though a task with these `conditions` was skipped.
     pub fn has_fewer_conditions_than(&self, conditions: &[Value]) -> bool {
         // What a condition here reads has to be defined anyway.

@@ -192,12 +192,15 @@ fn scan_keys(text: &str, rest: &str, base: usize, usage: Usage, visit: &mut Visi
     }
 }
 
-/// A program's own variables are not the project's, so a word counts only as a string, a key or an argument.
+/// A program's own variables are not the project's, so a word counts only as a string, a key, an argument or a
+/// property.
 fn scan_python(text: &str, visit: &mut Visit) {
     for (start, word) in words(text) {
         let after = &text[start + word.len()..];
         let is_key = gives_value(after) && (word.contains('_') || !starts_line(&text[..start]));
-        if is_key || after.starts_with(['"', '\'']) {
+        // A decorator may hand out what a method returns under the method's name.
+        let is_property = word.contains('_') && after.starts_with("(self):");
+        if is_key || is_property || after.starts_with(['"', '\'']) {
             visit(word, start, Usage::Scripted);
         }
     }

@@ -13,8 +13,8 @@ pub(super) const RULE: Rule = Rule {
     name: "invalid-keyword",
     summary: "A keyword with a value that a run refuses or leaves out.",
     details: "That is a misspelt `connection`, `become_method` or `order`, a `serial` or a `max_fail_percentage` that \
-        is no number, `hosts` named by a host's own variable, an `environment` written as `NAME=value`, and `async` for an action such as `copy`, which runs \
-        partly on the controller.",
+        is no number, `hosts` named by a host's own variable, an `environment` written as `NAME=value`, a comma within \
+        a listed tag, and `async` for an action such as `copy`, which runs partly on the controller.",
     mistake: "- command: make
   environment: CC=clang",
     fixed: "- command: make
@@ -57,7 +57,12 @@ pub(crate) fn of_task(task: &Task, loader: &Loader) -> Vec<Finding> {
         let diagnostic = Diagnostic::warning("`environment` takes a dictionary, so this is left out").at(layer.span());
         RULE.finding(diagnostic.help("write `NAME: value` below it"))
     });
-    misspelt.chain(as_text).collect()
+    // Only a string that is not in a list is split.
+    let joined_tags = task.keywords.tags.iter().filter_map(plain_text).filter(|tag| tag.contains(',')).map(|tag| {
+        let diagnostic = Diagnostic::warning("this is one tag, which `--tags` cannot choose").at(tag.span());
+        RULE.finding(diagnostic.help("make each name an item of the list"))
+    });
+    misspelt.chain(as_text).chain(joined_tags).collect()
 }
 
 pub(crate) fn refused_async(task: &Task) -> Finding {

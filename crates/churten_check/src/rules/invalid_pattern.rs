@@ -9,10 +9,11 @@ use crate::model::inferred::Inferred;
 
 pub(super) const RULE: Rule = Rule {
     name: "invalid-pattern",
-    summary: "A regular expression that Python refuses.",
+    summary: "A regular expression that Python refuses, or reads otherwise than it is meant.",
     details: "The patterns of `lineinfile`, `replace` and their like are compiled, and those of the filters and tests \
         that take one. A flag such as `(?i)` must come first since Python 3.11. A replacement may name only the groups \
-        that its pattern has. In a condition, `'\\b'` is a backspace. The filter `replace` takes no pattern.",
+        that its pattern has. In a condition, `'\\b'` is a backspace. The filter `replace` takes no pattern. \
+        `[mysqld]` and `[[:space:]]` are sets of letters.",
     mistake: r#"- replace: {path: /etc/app.conf, regexp: "^(port"}"#,
     fixed: r#"- replace: {path: /etc/app.conf, regexp: "^(port)"}"#,
 };
@@ -38,11 +39,32 @@ pub(crate) fn is_taken_by(function: &str) -> bool {
 pub(crate) fn check(pattern: &Inferred, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
     let text =
         pattern.as_str().filter(|text| text.contains(['(', ')', '[', '\\']) || text.starts_with(['*', '+', '?']))?;
-    let error = re::compile(text, re::Flags::default()).err()?;
+    let Err(error) = re::compile(text, re::Flags::default()) else {
+        let (message, help) = word_as_set(text)?;
+        return Some(RULE.finding(pattern.explain(Diagnostic::warning(message).at(span())).help(help)));
+    };
     let diagnostic = Diagnostic::new(severity(!pattern.is_assumed), format!("this pattern is not valid: {error}"));
     Some(RULE.finding(
         pattern.explain(diagnostic.at(span())).help("mend it, or put `\\` before a sign that stands for itself"),
     ))
+}
+
+/// `[mysqld]` and `[[:space:]]`, which are sets of letters to Python.
+fn word_as_set(pattern: &str) -> Option<(String, &'static str)> {
+    const SHORTEST: usize = 4;
+    const POSIX: [&str; 8] = ["alnum", "alpha", "blank", "digit", "lower", "punct", "space", "upper"];
+    if let Some(class) = POSIX.iter().map(|name| format!("[:{name}:]")).find(|class| pattern.contains(class)) {
+        return Some((
+            format!("Python has no `{class}`, and takes it for its letters"),
+            "write `\\s`, `\\d` or a range",
+        ));
+    }
+    let word = pattern.trim_start_matches('^').trim_end_matches('$').strip_prefix('[')?.strip_suffix(']')?;
+    let is_word = word.chars().filter(char::is_ascii_alphabetic).count() >= SHORTEST
+        && word.starts_with(char::is_alphabetic)
+        && !word.contains(['[', ']', '\\', '|'])
+        && !["a-f", "a-z", "A-F", "A-Z"].iter().any(|range| word.contains(range));
+    is_word.then(|| (format!("`[{word}]` matches any one of these letters"), "put `\\` before each bracket"))
 }
 
 /// What the filter `replace` looks for.

@@ -50,13 +50,17 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
     args.iter_spanned().filter(|_| is_about_files).find_map(in_argument)
 }
 
-/// `name: curl git`. A version after a name has a sign, and a group starts with `@`.
+/// `name: curl git`, or a list that is joined so. A version after a name has a sign, and a group starts with `@`.
 pub(crate) fn packages(module: &str, args: &Map) -> Option<Finding> {
-    let name = args.get_str("name").filter(|_| ["apt", "dnf", "dnf5", "package", "yum"].contains(&module))?;
+    let takes_packages = ["apt", "dnf", "dnf5", "package", "yum"].contains(&module);
+    let parameter = ["name", "package", "pkg"].into_iter().find(|name| takes_packages && args.contains_key(name))?;
+    let name = args.get_str(parameter)?;
     let is_plain = |character: char| character.is_ascii_alphanumeric() || " ._+-".contains(character);
-    (name.trim().contains(' ') && name.chars().all(is_plain) && !name.contains(char::is_uppercase)).then(|| {
+    let is_written = name.trim().contains(' ') && name.chars().all(is_plain) && !name.contains(char::is_uppercase);
+    let is_joined = ["join(' ')", "join(\" \")"].iter().any(|end| name.trim_end_matches([' ', '}']).ends_with(end));
+    (is_written || is_joined).then(|| {
         let diagnostic = Diagnostic::warning("this is the name of one package, with its blanks");
-        RULE.finding(diagnostic.at(args.span_of("name")).help("give several as a list"))
+        RULE.finding(diagnostic.at(args.span_of(parameter)).help("give several as a list"))
     })
 }
 

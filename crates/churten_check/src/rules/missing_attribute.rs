@@ -249,6 +249,12 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
         _ if object.registration().is_some_and(is_of_items) && keys.iter().any(|key| key == "results") => {
             format!("each item has its own result: `….results | map(attribute='{name}')`")
         }
+        None if object.registration().is_some_and(|task| task.has_loop)
+            && keys.iter().any(|key| key == "item")
+            && mention.has(Usage::Key) =>
+        {
+            format!("this is one item's result, and a member of the item itself is its `item.{name}`")
+        }
         _ if ["group", "owner", "user"].contains(&name) && keys.iter().any(|key| key == "pw_name") => {
             "the owner's name is `pw_name`, and the group's `gr_name`".to_owned()
         }

@@ -136,7 +136,7 @@ pub(crate) fn finding(mut error: Diagnostic, written: &str, is_certain: bool) ->
         error.message = format!("there is no role `{role}`");
     } else if let Some(file) = named("Could not find or access '", "'") {
         // The loader names the last of the places that it has tried.
-        let file = if file.ends_with(written) { written } else { file };
+        let file = if file.ends_with(written) || written.starts_with("{{ playbook_dir") { written } else { file };
         error.message = format!("there is no file `{file}`");
     }
     RULE.finding(error)

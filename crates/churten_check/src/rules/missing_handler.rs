@@ -44,12 +44,18 @@ pub(crate) fn check(
 
 /// Whether no role of the project has a handler of this name, and some role has one that is one typo from it.
 fn is_slip_for_another(session: &Session, name: &str) -> bool {
+    !is_of_a_role(session, name) && one_typo_from(name, names_in_roles(session)).is_some()
+}
+
+/// Whether any role of the project has a handler of this name.
+pub(crate) fn is_of_a_role(session: &Session, name: &str) -> bool {
+    names_in_roles(session).any(|known| known == name)
+}
+
+fn names_in_roles(session: &Session) -> impl Iterator<Item = &str> {
     let of_handlers = session.mentions.texts().filter(|(path, _)| path.iter().any(|part| part == "handlers"));
     let lines = of_handlers.flat_map(|(_, text)| text.lines()).map(|line| line.trim_start_matches([' ', '-']));
-    let names: Vec<&str> = lines
-        .map(|line| line.trim_start_matches("name:").trim_start_matches("listen:").trim().trim_matches(['"', '\'']))
-        .collect();
-    !names.contains(&name) && one_typo_from(name, names).is_some()
+    lines.map(|line| line.trim_start_matches("name:").trim_start_matches("listen:").trim().trim_matches(['"', '\'']))
 }
 
 /// Whether a role that is not installed may have the handler, or a file of the project has or documents it.

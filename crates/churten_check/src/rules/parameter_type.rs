@@ -1,6 +1,6 @@
 use churten_params::{Kind, Param, Problem, ProblemKind};
 use churten_source::{Diagnostic, Span};
-use churten_value::Type;
+use churten_value::{Type, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
@@ -12,7 +12,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "An argument whose type does not fit its parameter.",
     details: "A list or dictionary given to a string parameter does not fail: the module gets text such as `['one', \
         'two']`. Other mismatches, such as a word for an integer, fail the task. Keywords such as `become` and \
-        `retries` count as parameters. A list among the words of a command line is a warning.",
+        `retries` count as parameters. A list among the words of a command line is a warning. Docker's modules refuse \
+        a number or a boolean in `env`.",
     mistake: r#"- lineinfile: {path: /etc/team, line: "{{ team }}"}
   vars: {team: [build, release]}"#,
     fixed: r#"- lineinfile: {path: /etc/team, line: "{{ team | join(',') }}"}
@@ -47,6 +48,19 @@ pub(crate) fn check(
     // People log a command's lines that way.
     let is_certain = is_certain && !(name == "line" && value.origin.is_some());
     Some(RULE.finding(value.blame(Diagnostic::new(severity(is_certain), message).at(span)).help(help)))
+}
+
+/// The modules of `community.docker` that refuse an `env` with anything but strings in it.
+pub(crate) const WITH_TEXT_ENV: [&str; 3] = ["docker_container", "docker_container_exec", "docker_swarm_service"];
+
+/// The member `name` of such an `env`.
+pub(crate) fn in_container_env(name: &Value, value: &Inferred, is_literal: bool) -> Option<Finding> {
+    let span = name.span().filter(|_| matches!(value.outer_type(), Type::Bool | Type::Int | Type::Float))?;
+    let message = format!("a container's `env` takes only strings, and `{name}` is {}", value.kind());
+    let diagnostic = value.explain(Diagnostic::new(severity(is_literal), message).at(span));
+    let finding = RULE.finding(diagnostic.help("put a literal in quotes, and end a template with `| string`"));
+    // It is a habit, and one file has many.
+    Some(finding.caused_by(span.path().display()))
 }
 
 /// A list or map for a role's option of type `str`. That passes, and the role gets the value as it is.

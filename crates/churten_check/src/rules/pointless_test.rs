@@ -1,6 +1,6 @@
 use churten_playbook::builtin_name;
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Application, Arguments, Comparison, Expr, ExprKind, Statement};
+use churten_template::syntax::{self, Application, Arguments, Comparison, Expr, ExprKind, Statement, Syntax};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
@@ -10,10 +10,10 @@ use crate::model::guard;
 pub(super) const RULE: Rule = Rule {
     name: "pointless-test",
     summary: "A test or a comparison that always comes out the same.",
-    details: "What `default` or `regex_search` gives is always defined, and so are the `exists` of a `stat`, `namespace` and `range`. A length \
-        is never below 0. Where `regex_search` finds nothing it gives none, which is neither `false` nor `''`, and has \
-        no length. `loop.index` is never 0, `default(true, true)` is never false, and an `elif` that repeats a \
-        condition is never taken.",
+    details: "What `default` or `regex_search` gives is always defined, and so are the `exists` of a `stat`, the \
+        `failed` of any result, `namespace` and `range`. A length is never below 0. Where `regex_search` finds nothing \
+        it gives none, which is neither `false` nor `''`, and has no length. `loop.index` is never 0, `default(true, \
+        true)` is never false, and an `elif` that repeats a condition is never taken.",
     mistake: "- stat: {path: /etc/app.conf}
   register: config
 - command: app --reload
@@ -102,6 +102,38 @@ pub(crate) fn of_existence(conditions: &[Value]) -> Option<Finding> {
         let message = "`exists` is defined also for a file that is not there";
         is_alone.then(|| warning(message, text.span(), format!("ask for `{name}.stat.exists` itself")))
     })
+}
+
+/// The `when` or the `until` of a task, if all that it asks of a result's `failed` is whether that is there.
+pub(crate) fn of_failure(conditions: &[Value], is_result: &dyn Fn(&str) -> bool) -> Option<Finding> {
+    let texts = || conditions.iter().filter_map(Value::as_text);
+    if texts().map(|text| text.matches("failed").count()).sum::<usize>() != 1 {
+        return None;
+    }
+    texts().find_map(|text| {
+        let template = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE).ok()?;
+        let name = asked_for_failed(template.as_expression()?).filter(|name| is_result(name))?;
+        let message = "every result has `failed`, also where it is false";
+        Some(warning(message, text.span(), format!("use the test `failed`, as in `{name} is failed`")).caused_by(name))
+    })
+}
+
+/// The `result` of `result.failed is defined` or `'failed' in result`, anywhere in `expr`.
+fn asked_for_failed(expr: &Expr) -> Option<String> {
+    let mut found = match &expr.kind {
+        ExprKind::Test { input, test } if ["defined", "undefined"].contains(&test.name.as_str()) => {
+            guard::path(input).and_then(|path| path.strip_suffix(".failed").map(str::to_owned))
+        }
+        ExprKind::Compare { first, rest } => match (&first.kind, &rest[..]) {
+            (ExprKind::Literal(key), [(Comparison::In | Comparison::NotIn, map)]) if key.as_str() == Some("failed") => {
+                guard::path(map)
+            }
+            _ => None,
+        },
+        _ => None,
+    };
+    expr.for_each_child(|part| found = found.take().or_else(|| asked_for_failed(part)));
+    found
 }
 
 fn is_length_of_match(length: &Expr) -> bool {

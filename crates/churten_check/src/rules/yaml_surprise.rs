@@ -1,4 +1,5 @@
 use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, Expr, ExprKind, Statement, Syntax};
 use churten_value::{Text, Value};
 
 use super::rule::{Rule, severity};
@@ -11,10 +12,11 @@ pub(super) const RULE: Rule = Rule {
     summary: "A value that YAML reads as another type than it looks.",
     details: "`222:22` is a number in base 60, `0123` is octal, and `no`, `off` and `NO` are false. A number in base \
         60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
-        Typographic quotes, a lone closing quote and those in `www.\"{{ domain }}\"` stay in the value, and a key without its colon takes in what \
-        follows, as an item of a list does with one that is indented further, and a condition or a line of a template \
-        whose quote is left open. A misspelt switch such as `flase` is a string, and so is `None`. The `!` of `when: ! \
-        ready` is dropped. `--fix` puts a number in base 60 in quotes.",
+        Typographic quotes, a lone closing quote, those around a boolean after `>` and those in `www.\"{{ domain }}\"` stay in the \
+        value, and a key without its colon takes in what follows, as an item of a list does with one that is indented \
+        further, and a condition or a line of a template whose quote is left open. A misspelt switch such as `flase` \
+        is a string, and so is `None`. The `!` of `when: ! ready` is dropped. `--fix` puts a number in base 60 in \
+        quotes.",
     mistake: r#"- debug: {msg: "{{ ports }}"}
   vars: {ports: [222:22]}"#,
     fixed: r#"- debug: {msg: "{{ ports }}"}
@@ -39,7 +41,7 @@ pub(crate) fn stray_quote(text: &str, span: Option<Span>) -> Option<Finding> {
     let span = span.filter(|span| span.text() == text || is_after_tag)?;
     let is_typographic =
         text.starts_with(['“', '‘']) && text.ends_with(['”', '’']) && (text.contains("{{") || !text.contains(' '));
-    let is_measure = |rest: &str| rest.ends_with(|last: char| last.is_ascii_digit()) && rest.contains(' ');
+    let is_measure = |rest: &str| rest.rsplit_once(' ').is_some_and(|(_, last)| last.parse::<f64>().is_ok());
     let is_lone = ['"', '\'']
         .into_iter()
         .any(|quote| text.strip_suffix(quote).is_some_and(|rest| !rest.contains(quote) && !is_measure(rest)));
@@ -49,6 +51,32 @@ pub(crate) fn stray_quote(text: &str, span: Option<Span>) -> Option<Finding> {
         _ => return None,
     };
     Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)))
+}
+
+/// A boolean or a list between quotes in a block of text. Around words, such quotes are as often meant for a shell.
+pub(crate) fn quoted_block(text: &Text, span: Option<Span>) -> Option<Finding> {
+    let span = span.filter(|span| span.text().starts_with(['>', '|']) && text.starts_with(['"', '\'']))?;
+    let template = syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok()?;
+    let [_, Statement::Print(expr), _] = &template.body[..] else { return None };
+    (words::outside_braces(text).trim().trim_matches(['"', '\'']) == "…" && is_boolean_or_list(expr)).then(|| {
+        let diagnostic =
+            Diagnostic::warning("in a block of text the quotes are part of the value, so this is a string");
+        RULE.finding(diagnostic.at(span).help("remove them")).caused_by(span.path().display())
+    })
+}
+
+fn is_boolean_or_list(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Compare { .. } | ExprKind::Test { .. } | ExprKind::Literal(Value::Bool(_)) => true,
+        ExprKind::And(_, last) | ExprKind::Or(_, last) | ExprKind::Conditional { otherwise: Some(last), .. } => {
+            is_boolean_or_list(last)
+        }
+        ExprKind::Filter { filter, .. } => match filter.name.as_str() {
+            "d" | "default" => filter.arguments.positional.first().is_some_and(is_boolean_or_list),
+            name => name == "bool" || name == "list",
+        },
+        _ => false,
+    }
 }
 
 /// `www."{{ domain }}"`, which is one word and so no line for a shell.

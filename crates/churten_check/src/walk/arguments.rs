@@ -12,7 +12,8 @@ use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::modules::interface::Basis;
-use crate::rules::{misplaced_braces, missing_else, missing_parameter, yaml_surprise};
+use crate::model::place;
+use crate::rules::{misplaced_braces, missing_else, missing_parameter, parameter_type, yaml_surprise};
 
 /// Evaluates and checks the arguments of one call.
 pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argument> {
@@ -31,8 +32,11 @@ pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argu
         let given: Vec<Argument> = args.iter().filter(is_given).cloned().collect();
         Contract { owner: &task.action_name, spec, basis: module.interface.basis, whole }.check(infer, &given);
     }
+    let short_name = task.action_name.rsplit('.').next().unwrap_or_default();
+    if let Some(env) = named(&args, "env").filter(|_| parameter_type::WITH_TEXT_ENV.contains(&short_name)) {
+        check_container_env(infer, env);
+    }
     if let Some(span) = task.span.filter(|_| module.interface.spec.is_none() && module.builtin.is_empty()) {
-        let short_name = task.action_name.rsplit('.').next().unwrap_or_default();
         let mut names = infer.session.names.borrow_mut();
         names.unknown_calls.entry(short_name.into()).or_default().insert(span, call.args.clone());
     }
@@ -43,6 +47,16 @@ pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argu
     builtins::check(infer, task, call, module.builtin, &args);
     data_as_switch::check(infer, task, call);
     args
+}
+
+fn check_container_env(infer: &mut Infer, env: &Argument) {
+    for (name, value) in infer.members(&env.value).into_iter().flatten() {
+        // Before 2.19, most templates gave a string.
+        let is_literal = name.span().is_some_and(|span| !place::line_of(span).contains("{{"));
+        if infer.has_firm_type(&value) && (is_literal || infer.session.target.has_strict_templates()) {
+            infer.report(parameter_type::in_container_env(&name, &value, is_literal));
+        }
+    }
 }
 
 /// Whether the free form, if there is one, stands for other arguments and is no parameter itself.

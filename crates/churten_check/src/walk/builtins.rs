@@ -1,6 +1,6 @@
 //! The arguments that mean more than their type says: modes, expressions and the names of the project's files.
 
-use churten_playbook::{ModuleCall, RAW_PARAMS, Task, builtin_name};
+use churten_playbook::{ModuleCall, RAW_PARAMS, Task, builtin_name, split};
 use churten_template::syntax::Syntax;
 use churten_value::{Type, Value};
 
@@ -54,14 +54,17 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
             if let Some(expression) = call.args.get("var").filter(|var| var.is_plain()).and_then(Value::as_text) {
                 // It fails nothing if what it shows has been skipped, which is as good as a condition.
                 infer.guard.conditions.push("the variable is there".into());
+                infer.only_shows = true;
                 infer.at_most(Reach::Conditional, |infer| conditions::bare_expression(infer, expression));
+                infer.only_shows = false;
                 infer.guard.conditions.pop();
             } else if let Some(var) = named(args, "var").filter(|var| infer.has_firm_type(&var.value)) {
                 infer.report(parameter_type::not_an_expression(&var.value, var.span));
             }
         }
         ("", _) if builtin_name(&task.action_name) == "include" => {
-            named(args, RAW_PARAMS).into_iter().for_each(|line| first_word_as_file(infer, "tasks", line))
+            named(args, RAW_PARAMS).into_iter().for_each(|line| first_word_as_file(infer, "tasks", line));
+            note_parameters_of_include(infer, call);
         }
         ("script", _) => named(args, RAW_PARAMS)
             .or(named(args, "cmd"))
@@ -135,6 +138,15 @@ fn first_word_as_file(infer: &Infer, directory: &str, line: &Argument) {
     }
 }
 
+/// `include: tasks.yml port=80` defines `port` for that file.
+fn note_parameters_of_include(infer: &Infer, call: &ModuleCall) {
+    let line = call.args.get(RAW_PARAMS).and_then(Value::as_text);
+    let pairs = line.and_then(|line| split::key_values(line, false).ok()).unwrap_or_default();
+    for name in pairs.keys().chain(call.args.keys()) {
+        infer.session.names.borrow_mut().note_defined(&name.to_text(), call.args.span());
+    }
+}
+
 /// `None` if the delimiters are not known.
 fn template_syntax(infer: &Infer, args: &[Argument]) -> Option<Syntax> {
     let mut syntax = infer.session.file_syntax.clone();
@@ -154,11 +166,15 @@ fn check_bare_names(infer: &mut Infer, call: &ModuleCall, module: &str) {
         }
         // An account may well be called as a variable is, but hardly as one that holds a string.
         let value = variables::read_variable(infer, name);
+        let is_own_name = value.as_ref().is_some_and(|value| value.as_str() == Some(name));
         let is_meant = |value: Inferred| match parameter {
             "name" => matches!(value.outer_type(), Type::List(_)),
-            _ => value.outer_type() == Type::Str && value.as_str() != Some(name),
+            _ => value.outer_type() == Type::Str,
         };
-        if value.is_some_and(is_meant) {
+        // Few files and packages have a name of three words, and fewer one that the project reads as a variable.
+        let mention = infer.session.mentions.of(name);
+        let is_long = name.matches('_').count() > 1 && !["group", "owner"].contains(&parameter);
+        if !is_own_name && (value.is_some_and(is_meant) || (is_long && mention.is_defined() && mention.reads() > 0)) {
             infer.report(misplaced_braces::bare_name(parameter, name, call.args.span_of(parameter)));
         }
     }

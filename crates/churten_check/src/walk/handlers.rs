@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::run::{Notification, Run};
 use super::steps;
 use crate::infer::infer_at;
-use crate::model::guard::Reach;
+use crate::model::guard::{Guard, Reach};
 use crate::model::wildcard::Wildcard;
 use crate::rules::{duplicate_key, missing_handler};
 
@@ -45,19 +45,23 @@ pub(super) fn answer_notifications(run: &mut Run) {
         let first = names.known.len();
         add_names(run, handler, &mut names);
         let sent = run.notifications.iter().filter(|sent| names.known[first..].contains(&sent.name));
-        let sent: Vec<&Notification> = sent.collect();
-        let reach = sent.iter().map(|sent| sent.reach).min().unwrap_or(Reach::Speculative);
         // A handler runs only after a task that has met its conditions.
-        let mut conditions = sent.first().map(|first| first.conditions.clone()).unwrap_or_default();
-        conditions.retain(|condition| sent.iter().all(|other| other.conditions.contains(condition)));
-        let around = std::mem::replace(&mut run.state.guard.conditions, conditions);
+        let met = sent.map(|sent| sent.guard.clone()).reduce(Guard::shared_with);
+        let Guard { reach, narrowed, conditions } =
+            met.unwrap_or(Guard { reach: Reach::Speculative, ..Guard::default() });
+        let around = run.state.guard.clone();
+        run.state.guard.conditions = conditions;
+        run.state.guard.narrowed.extend(narrowed);
         run.perhaps(reach, |run| steps::walk_task(run, handler));
-        run.state.guard.conditions = around;
+        run.state.guard = around;
     }
     let is_strict = run.knows_all_handlers && run.session.loader.config().run.error_on_missing_handler;
-    for Notification { name, span, is_sure, .. } in &run.notifications {
+    for Notification { name, span, is_sure, guard } in &run.notifications {
         if !names.may_answer(&handlers, name) && !run.session.was_removed(name) {
-            run.session.report(missing_handler::check(run.session, name, *span, &names.known, is_strict && *is_sure));
+            // A play that switches a task off can do without the role that has its handler.
+            let is_unneeded = guard.reach == Reach::Speculative && missing_handler::is_of_a_role(run.session, name);
+            let is_complete = is_strict && *is_sure && !is_unneeded;
+            run.session.report(missing_handler::check(run.session, name, *span, &names.known, is_complete));
         }
     }
 }

@@ -87,8 +87,7 @@ fn notifications(infer: &mut Infer, task: &Task) -> Vec<Notification> {
             name: name.to_string(),
             span: written.span(),
             is_sure,
-            reach: infer.guard.reach,
-            conditions: infer.guard.conditions.clone(),
+            guard: infer.guard.clone(),
         };
         all.extend(names.to_value().iter().flat_map(Value::as_items).map(notify));
     }

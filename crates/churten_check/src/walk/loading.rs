@@ -116,7 +116,8 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
             || absent::is_made_by_setup(&session.mentions, &paths::resolve(written, paths::parent(file)), written)
     };
     let is_beside_project = |file: &Path| {
-        written.starts_with("../") && absent::is_beside_clone(&paths::resolve(written, paths::parent(file)), file)
+        let relative = written.trim_start_matches("{{ playbook_dir }}/");
+        relative.starts_with("../") && absent::is_beside_clone(&paths::resolve(relative, paths::parent(file)), file)
     };
     if file.is_some_and(|file| is_left_out(file) || is_beside_project(file)) {
         return session.note_gap(Gap::NotCloned, written.to_owned());

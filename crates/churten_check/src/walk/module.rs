@@ -65,15 +65,17 @@ impl Module {
                 session.note_gap(Gap::Plugin, name.to_string());
             }
             Ok(None) => {
-                let error = session.loader.unknown_action(name).at(name.span());
+                let mut error = session.loader.unknown_action(name).at(name.span());
                 let short = name.trim_start_matches("ansible.legacy.");
+                let moved = moved_in_other_number(session, short).filter(|_| error.help.is_none());
                 let lacks_role = !session.required_roles().is_empty() || session.gaps.borrow().has(Gap::Role);
                 // A role that is not installed may bring a `bf_assert`, but hardly an `asert`.
                 let is_typo = error.help.is_some() && !(lacks_role && has_prefix_on_builtin(short));
                 let is_stranger = !short.contains('.') && !is_typo;
-                if is_stranger && (name.starts_with("zuul_") || lacks_role) {
+                if is_stranger && moved.is_none() && (name.starts_with("zuul_") || lacks_role) {
                     session.note_gap(Gap::Module, name.to_string());
                 } else {
+                    error.help = error.help.take().or(moved.map(|meant| format!("did you mean `{meant}`?")));
                     session.report(unknown_module::finding(error, short, is_stranger));
                 }
             }
@@ -158,4 +160,10 @@ fn stored(register: &Register, of: Type, registration: Registration) -> Inferred
 
 fn has_prefix_on_builtin(name: &str) -> bool {
     name.split_once('_').is_some_and(|(_, rest)| PluginKind::Module.builtin_names().contains(&rest))
+}
+
+/// `authorized_key` for `authorized_keys`: a module that has moved to a collection, which need not be installed.
+fn moved_in_other_number(session: &Session, name: &str) -> Option<String> {
+    let other = name.strip_suffix('s').map_or_else(|| format!("{name}s"), str::to_owned);
+    session.loader.final_name(PluginKind::Module, &other).is_ok_and(|target| target != other).then_some(other)
 }

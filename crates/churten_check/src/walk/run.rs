@@ -12,7 +12,7 @@ use churten_vars::{HostScope, Level, Site};
 
 use super::loading;
 use super::walker::Walker;
-use crate::model::guard::Reach;
+use crate::model::guard::{Guard, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::session::Session;
 use crate::model::state::{State, Unseen};
@@ -101,7 +101,6 @@ pub(super) struct Notification {
     pub span: Option<Span>,
     /// Whether the task is known to be part of this play.
     pub is_sure: bool,
-    pub reach: Reach,
-    /// Those under which it is sent.
-    pub conditions: Vec<Value>,
+    /// What holds where it is sent.
+    pub guard: Guard,
 }

@@ -105,6 +105,9 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
     }
     infer.report(impossible_outcome::of_task(task, keywords::outcomes(task, module.builtin, infer.state)));
     infer.report(pointless_test::of_existence(&task.keywords.when));
+    let is_result = |name: &str| infer.state.variables.get(name).is_some_and(|set| set.value.registration().is_some());
+    infer.report(pointless_test::of_failure(&task.keywords.when, &is_result));
+    infer.report(pointless_test::of_failure(&task.until, &|name| task.register.iter().any(|own| own.name == name)));
     infer.report(misplaced_guard::of_task(task, &infer.session.inline_syntax));
     infer.report(faulty_logic::spent_condition(task, infer.state));
     if module.builtin != "set_fact" {

@@ -28,11 +28,18 @@ impl Judge<'_> {
             format!("did you mean `{joined}`?")
         } else if mentions.texts_using(span.text()).any(|(_, text)| text.contains(&as_key)) {
             format!("a variable's name cannot have a dash, and a member that has one is read as `['{whole}']`")
+        } else if whole.split('-').all(|part| part.starts_with(char::is_alphabetic) && !self.may_be_variable(part)) {
+            format!("a variable's name cannot have a dash; name it `{joined}`")
         } else {
             return None;
         };
         let diagnostic = Diagnostic::warning(format!("the dash in `{whole}` is a minus")).at(span);
         Some(RULE.finding(diagnostic.help(help)).caused_by(whole))
+    }
+
+    /// Whether a word beside a minus may be a variable of its own, as a name with several words is.
+    fn may_be_variable(&self, word: &str) -> bool {
+        word.contains('_') || self.session.mentions.of(word).has(Usage::Local)
     }
 
     /// `web.port` for `web_port`, and `ansible['kernel']` for the fact.
