@@ -1565,6 +1565,25 @@ PROJECTS = {
         {WEB: "- {ping: , when: alert-before-restart | default(false)}\n"},
         ["warning undefined-variable"],
     ),
+    "two blocks with one marker": (
+        {WEB: "- blockinfile: {path: /a, block: one}\n- blockinfile: {path: /a, block: two}\n"},
+        ["warning duplicate-key"],
+    ),
+    "two blocks with two markers": (
+        {WEB: "- blockinfile: {path: /a, block: one}\n- blockinfile: {path: /a, block: two, marker: '# {mark} two'}\n"},
+        [],
+    ),
+    "two blocks under two conditions": (
+        {
+            WEB: "- {blockinfile: {path: /a, block: one}, when: ansible_hostname == 'a'}\n"
+            "- {blockinfile: {path: /a, block: two}, when: ansible_hostname != 'a'}\n"
+        },
+        [],
+    ),
+    "two jobs of one name": (
+        {WEB: "- cron: {name: a, job: one}\n- cron: {name: a, job: two}\n"},
+        ["warning duplicate-key"],
+    ),
 }
 
 

@@ -10,7 +10,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::types;
 use crate::model::words::Usage;
-use crate::rules::{invalid_call, operand_types, unknown_parameter};
+use crate::rules::{invalid_call, literal_argument, operand_types, unknown_parameter};
 
 /// The lookups whose results `lookup` joins into one string.
 const GIVE_TEXT: [&str; 7] = ["env", "file", "fileglob", "lines", "password", "pipe", "sequence"];
@@ -117,6 +117,9 @@ fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr)
         && let Some((term, options)) = term.as_str().zip((infer.session.python.support.native_lookup)(builtin))
     {
         infer.report(unknown_parameter::in_term(builtin, options, term, || infer.locate(expr.at)));
+    }
+    if let ("env", Some(name)) = (builtin, term.as_str()) {
+        infer.report(literal_argument::name_with_dollar(name, || infer.locate(expr.at)));
     }
     if builtin == "file" && infer.is_in_task {
         templates::unrendered_file(infer, term, infer.locate(expr.at));

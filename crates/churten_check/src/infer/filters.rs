@@ -268,6 +268,9 @@ fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], inp
             infer.report(invalid_pattern::backspace(&arguments.positional[0], &infer.frame.source));
             if let ("regex_replace", Some(replacement)) = (name, values.get(2)) {
                 infer.report(invalid_pattern::in_replacement(pattern, replacement, || locate(1)));
+                if values.len() == 3 && arguments.keywords.is_empty() {
+                    infer.report(invalid_pattern::matching_more(pattern, replacement, || locate(0)));
+                }
             }
         }
         ("none", [value]) if guard::root(input).is_some() => {

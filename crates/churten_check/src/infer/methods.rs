@@ -38,6 +38,10 @@ pub(super) fn call(infer: &mut Infer, call: &MethodCall) -> Inferred {
         infer.report(finding);
         return Inferred::unknown();
     }
+    if let [only] = call.values {
+        infer
+            .report(only.as_str().and_then(|word| invalid_call::stripped_word(name, word, || infer.locate(callee.at))));
+    }
     fallbacks::check_receiver(infer, object, name);
     if ["items", "keys", "values"].contains(&name) {
         collections::check_as_dictionary(infer, &receiver, object);

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
-use churten_playbook::{Action, Task};
+use churten_playbook::{Action, Keyword, Step, Task, builtin_name};
 use churten_source::{Diagnostic, Span};
+use churten_value::Value;
 use foldhash::HashMap;
 
 use super::rule::Rule;
@@ -11,7 +12,8 @@ pub(super) const RULE: Rule = Rule {
     name: "duplicate-key",
     summary: "A key that is written twice, so that its first value is lost.",
     details: "YAML keeps only the last value, so a task with two `when`s runs under the second alone. A line that is \
-        merely repeated is left alone. Two handlers of one name are reported too.",
+        merely repeated is left alone. Two handlers of one name are reported too, as are two jobs of cron, and two \
+        blocks in one file with one `marker`.",
     mistake: "- ping:
   when: ansible_system == 'Linux'
   when: not ansible_check_mode",
@@ -71,4 +73,32 @@ pub(crate) fn of_handlers<'t>(handlers: &'t [Arc<Task>]) -> Vec<Finding> {
         })
     };
     handlers.iter().filter_map(&mut repeated).collect()
+}
+
+/// Two tasks side by side that write one block of a file, or one job of cron, so that each undoes the other.
+pub(crate) fn of_places(steps: &[Step]) -> Vec<Finding> {
+    let mut first_at = HashMap::default();
+    let repeated = |step: &Step| {
+        let Step::Task(task) = step else { return None };
+        let Action::Module(call) = &task.action else { return None };
+        let (own_name, place, text): (_, &[&str], _) = match builtin_name(&task.action_name) {
+            "blockinfile" => ("marker", &["path", "dest", "marker", "marker_begin", "marker_end"], "block"),
+            "cron" => ("name", &["name", "user", "cron_file", "env"], "job"),
+            _ => return None,
+        };
+        let is_present = call.args.get("state").is_none_or(|state| state.as_str() == Some("present"));
+        let text = call.args.get(text).filter(|_| is_present && task.looping.is_none())?;
+        let place: Vec<Option<Value>> = place.iter().map(|name| call.args.get(name).cloned()).collect();
+        let host = [Keyword::DelegateTo, Keyword::BecomeUser].map(|keyword| task.keywords.get(keyword).to_vec());
+        let vars: Vec<Value> = task.vars.iter().cloned().map(Value::from).collect();
+        let key = (place, host, vars, task.keywords.when.clone(), task.keywords.tags.clone());
+        let (first, first_text) = first_at.entry(key).or_insert((task.span, text.clone()));
+        (first_text != text).then(|| {
+            let diagnostic =
+                Diagnostic::warning(format!("with the same `{own_name}`, this replaces what an earlier task writes"));
+            let help = format!("give each its own `{own_name}`");
+            RULE.finding(diagnostic.at(task.action_name.span()).note_at("that task is", *first).help(help))
+        })
+    };
+    steps.iter().filter_map(repeated).collect()
 }

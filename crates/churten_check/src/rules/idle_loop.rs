@@ -51,13 +51,14 @@ pub(crate) fn same_destination(task: &Task, looping: &Loop, item: &str) -> Optio
     })
 }
 
-/// A `blockinfile`, `copy` or `lineinfile` whose text depends on `item`, while the place that it goes to does not. `has_item` says
-/// whether an argument may depend on it.
+/// A `blockinfile`, `copy`, `cron` or `lineinfile` whose text depends on `item`, while the place that it goes to does
+/// not. `has_item` says whether an argument may depend on it.
 pub(crate) fn same_place(task: &Task, module: &str, has_item: impl Fn(&Value) -> bool) -> Option<Finding> {
     let Action::Module(call) = &task.action else { return None };
     let (texts, place): (&[&str], _) = match module {
         "blockinfile" => (&["block", "content"], "marker"),
         "copy" => (&["content"], "dest"),
+        "cron" => (&["job"], "name"),
         "lineinfile" if call.args.contains_key("regexp") && !call.args.contains_key("backrefs") => {
             (&["line"], "regexp")
         }

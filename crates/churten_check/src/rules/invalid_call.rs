@@ -12,7 +12,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A method, a macro or a format that is given arguments which it cannot take.",
     details: "Methods are Python's, so there is no `trim` or `startsWith`, and most take no keywords. Where the type \
         of a variable is not known, a call is a warning if no type would take it. A text for `%` or `.format` is tried \
-        with as many values as it is given. A name that is imported from a template has to be defined there.",
+        with as many values as it is given. A name that is imported from a template has to be defined there. \
+        `strip` takes letters, not a word.",
     mistake: r#"- debug: {msg: "{{ inventory_hostname.replace('.') }}"}"#,
     fixed: r#"- debug: {msg: "{{ inventory_hostname.replace('.', '-') }}"}"#,
 };
@@ -90,6 +91,16 @@ pub(crate) fn wrong_type(method: &Function, arguments: &[Option<Operand>]) -> Op
 pub(crate) fn list_for_tuple(method: &str, span: Option<Span>) -> Finding {
     let diagnostic = Diagnostic::error(format!("`{method}` takes several strings as a tuple, not as a list"));
     RULE.finding(diagnostic.at(span).help("write them in round brackets"))
+}
+
+/// `name.rstrip('.conf')`, which takes any of these letters off the end, as many as there are.
+pub(crate) fn stripped_word(method: &str, word: &str, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    let letters = word.chars().filter(char::is_ascii_lowercase).count();
+    let is_word = (letters > 1 && word.starts_with('.')) || (letters > 2 && word.ends_with(['/', '-', '_', ':', '=']));
+    (is_word && !word.contains('\\') && ["lstrip", "rstrip", "strip"].contains(&method)).then(|| {
+        let diagnostic = Diagnostic::warning(format!("`{method}` removes any of these letters, not the word"));
+        RULE.finding(diagnostic.at(span()).help("use `removeprefix` or `removesuffix`")).caused_by(word)
+    })
 }
 
 pub(crate) fn unknown_function(name: &str, span: Option<Span>) -> Finding {

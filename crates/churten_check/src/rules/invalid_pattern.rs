@@ -13,7 +13,7 @@ pub(super) const RULE: Rule = Rule {
     details: "The patterns of `lineinfile`, `replace` and their like are compiled, and those of the filters and tests \
         that take one. A flag such as `(?i)` must come first since Python 3.11. A replacement may name only the groups \
         that its pattern has. In a condition, `'\\b'` is a backspace. The filter `replace` takes no pattern. \
-        `[mysqld]` and `[[:space:]]` are sets of letters.",
+        `[mysqld]` and `[[:space:]]` are sets of letters, `^$ModLoad` never matches, and `(.*)` matches twice.",
     mistake: r#"- replace: {path: /etc/app.conf, regexp: "^(port"}"#,
     fixed: r#"- replace: {path: /etc/app.conf, regexp: "^(port)"}"#,
 };
@@ -37,10 +37,11 @@ pub(crate) fn is_taken_by(function: &str) -> bool {
 }
 
 pub(crate) fn check(pattern: &Inferred, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
-    let text =
-        pattern.as_str().filter(|text| text.contains(['(', ')', '[', '\\']) || text.starts_with(['*', '+', '?']))?;
-    let Err(error) = re::compile(text, re::Flags::default()) else {
-        let (message, help) = word_as_set(text)?;
+    let text = pattern.as_str()?;
+    let may_be_invalid =
+        text.contains(['(', ')', '[', '\\']) || text.trim_start_matches('^').starts_with(['*', '+', '?']);
+    let Some(error) = may_be_invalid.then(|| re::compile(text, re::Flags::default()).err()).flatten() else {
+        let (message, help) = word_as_set(text).or_else(|| never_matching(text))?;
         return Some(RULE.finding(pattern.explain(Diagnostic::warning(message).at(span())).help(help)));
     };
     let diagnostic = Diagnostic::new(severity(!pattern.is_assumed), format!("this pattern is not valid: {error}"));
@@ -65,6 +66,42 @@ fn word_as_set(pattern: &str) -> Option<(String, &'static str)> {
         && !word.contains(['[', ']', '\\', '|'])
         && !["a-f", "a-z", "A-F", "A-Z"].iter().any(|range| word.contains(range));
     is_word.then(|| (format!("`[{word}]` matches any one of these letters"), "put `\\` before each bracket"))
+}
+
+/// `^$ModLoad`, `/^Port/`, and a backspace from `"\b"` in YAML.
+fn never_matching(pattern: &str) -> Option<(String, &'static str)> {
+    let is_before_word = |(start, _): (usize, &str)| {
+        let (before, after) = (&pattern[..start], &pattern[start + 1..]);
+        let is_in_set = before.rfind('[') > before.rfind(']');
+        after.starts_with(|next: char| next.is_ascii_alphabetic()) && !before.ends_with('\\') && !is_in_set
+    };
+    let (message, help) = if pattern.match_indices('$').any(is_before_word) {
+        ("`$` is the end of the line, so the word after it never matches", "write `\\$`")
+    } else if pattern.starts_with("/^") {
+        ("the slashes are part of this pattern, so it never matches", "remove them")
+    } else if pattern.contains('\u{8}') {
+        ("here `\\b` is a backspace, not the edge of a word", "double the backslash")
+    } else {
+        return None;
+    };
+    Some((message.to_owned(), help))
+}
+
+/// The pattern of a `regex_replace` that has no `count`, and the text for what it matches.
+pub(crate) fn matching_more(
+    pattern: &Inferred,
+    text: &Inferred,
+    span: impl FnOnce() -> Option<Span>,
+) -> Option<Finding> {
+    let (message, help) = match pattern.as_str()? {
+        // Stars hide a secret.
+        "." if text.as_str() != Some("*") => ("`.` matches every character", "write `[.]`, or use `replace`"),
+        "(.*)" | "(.*)$" | ".*" if text.as_str().is_none_or(|text| !["", "\\1"].contains(&text)) => {
+            ("this also matches nothing at the end, so the new text is added twice", "start the pattern with `^`")
+        }
+        _ => return None,
+    };
+    Some(RULE.finding(Diagnostic::warning(message).at(span()).help(help)))
 }
 
 /// What the filter `replace` looks for.

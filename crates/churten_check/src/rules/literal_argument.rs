@@ -8,8 +8,8 @@ use crate::model::words::outside_braces;
 pub(super) const RULE: Rule = Rule {
     name: "literal-argument",
     summary: "An argument that is taken as it stands, where more was meant.",
-    details: "`file` and `stat` expand no `*`, and nothing expands `$PATH` in `environment`. An `owner` is not \
-        `user:group`, a blank belongs to the path or the package's name that it is in, and `\\1` in a `line` needs \
+    details: "`file` and `stat` expand no `*`, and nothing expands `$PATH` in `environment` or in the lookup `env`. \
+        An `owner` is not `user:group`, a blank belongs to the path or the package's name that it is in, and `\\1` in a `line` needs \
         `backrefs`. Without `{mark}`, `blockinfile` does not find its block again, and adds it on every run. `find` \
         takes a regular expression only with `use_regex`, and a template keeps its `.j2` if `dest` is a directory.",
     mistake: "- file: {path: /var/log/app/*.log, state: absent}",
@@ -83,6 +83,14 @@ pub(crate) fn in_environment(variables: &Map) -> Option<Finding> {
         let diagnostic = Diagnostic::warning("`$PATH` is not expanded here, so the host's own directories are lost");
         RULE.finding(diagnostic.at(variables.span_of("PATH")).help("write `{{ ansible_facts.env.PATH }}`"))
             .caused_by(path)
+    })
+}
+
+/// `lookup('env', '$HOME')`
+pub(crate) fn name_with_dollar(name: &str, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    name.starts_with('$').then(|| {
+        let diagnostic = Diagnostic::warning("the `$` is taken as part of the name, so this gives an empty string");
+        RULE.finding(diagnostic.at(span()).help("remove it"))
     })
 }
 

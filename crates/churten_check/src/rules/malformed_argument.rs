@@ -7,13 +7,15 @@ use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
 use crate::model::typos::one_typo_from;
+use crate::model::words;
 
 pub(super) const RULE: Rule = Rule {
     name: "malformed-argument",
     summary: "An argument of the right type that is not written as its module reads it.",
     details: "That is a file mode that is neither octal nor symbolic, an `age` or a `size` of `find` with an unknown \
-        unit, a time of `cron` that is out of range, a misspelt `gather_subset`, and `groups` of a `user` with blanks \
-        between them.",
+        unit, a time of `cron` that is out of range or a bare `%` after its `date`, a misspelt `gather_subset`, a URL \
+        without a scheme, a checksum of another algorithm, `==` for `apt` and `=` for `pip`, and `groups` of a `user` \
+        with blanks between them.",
     mistake: "- find: {paths: /var/log/app, age: 3days}",
     fixed: "- find: {paths: /var/log/app, age: 3d}",
 };
@@ -46,6 +48,12 @@ pub(crate) fn check(module: &str, name: &str, value: &Inferred, span: Option<Spa
         ("cron", _) if is_out_of_range(&text, range_of(name)?) => {
             ("cron has no such time", "minutes go up to 59, hours to 23, days to 31, months to 12 and weekdays to 7")
         }
+        ("get_url", "checksum") if has_other_length(&text) => {
+            ("this checksum has not the length that its algorithm gives", "name the algorithm that has made it")
+        }
+        ("get_url" | "uri", "url") if lacks_scheme(&text) => ("this URL has no scheme", "start it with `https://`"),
+        ("apt", "name") if text.contains("==") => ("`apt` knows no `==`", "write the version after one `=`"),
+        ("pip", "name") if has_lone_equals(&text) => ("`pip` knows no single `=`", "write the version after `==`"),
         ("user", "groups") if is_several_words(&text) => {
             ("this is the name of one group, with its blanks", "give several as a list, or with commas")
         }
@@ -53,6 +61,40 @@ pub(crate) fn check(module: &str, name: &str, value: &Inferred, span: Option<Spa
     };
     let diagnostic = Diagnostic::new(severity(!value.is_assumed && module != "user"), message).at(span);
     Some(RULE.finding(value.explain(diagnostic).help(help)))
+}
+
+/// `sha256:` before the 32 digits of an MD5.
+fn has_other_length(checksum: &str) -> bool {
+    const DIGITS: [(&str, usize); 6] =
+        [("md5", 32), ("sha1", 40), ("sha224", 56), ("sha256", 64), ("sha384", 96), ("sha512", 128)];
+    let Some((algorithm, digits)) = checksum.trim().split_once(':') else { return false };
+    digits.chars().all(|digit| digit.is_ascii_hexdigit())
+        && DIGITS.iter().any(|(_, length)| *length == digits.len())
+        && DIGITS.iter().any(|(name, length)| *name == algorithm && *length != digits.len())
+}
+
+/// `localhost:9200/health` or `https:/example.org`.
+fn lacks_scheme(url: &str) -> bool {
+    url.contains('/') && url.starts_with(char::is_alphanumeric) && !url.contains("://") && !url.starts_with("file:")
+}
+
+/// `flask=1.2`
+fn has_lone_equals(requirement: &str) -> bool {
+    requirement.split_once('=').is_some_and(|(name, version)| {
+        name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+            && version.starts_with(|first: char| first.is_ascii_digit())
+    })
+}
+
+/// The `job` of a `cron`, as it is written.
+pub(crate) fn of_job(job: &str, span: Option<Span>) -> Option<Finding> {
+    let text = words::outside_braces(job);
+    let is_bare =
+        |(start, _): (usize, &str)| text[..start].ends_with(['+', '"', '\'']) && text[..start].contains("date ");
+    (!job.contains("{%") && text.match_indices('%').any(is_bare)).then(|| {
+        let diagnostic = Diagnostic::warning("cron ends the command at this `%`").at(span);
+        RULE.finding(diagnostic.help("write each one as `\\%`"))
+    })
 }
 
 /// A file mode that is a string, but neither octal nor symbolic.

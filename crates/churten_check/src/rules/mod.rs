@@ -43,6 +43,7 @@ pub(crate) mod unfit_default;
 pub(crate) mod unknown_module;
 pub(crate) mod unknown_parameter;
 pub(crate) mod unknown_plugin;
+pub(crate) mod unlikely_argument;
 pub(crate) mod unused_setting;
 pub(crate) mod yaml_surprise;
 
@@ -93,6 +94,7 @@ pub const RULES: &[Rule] = &[
     unknown_module::RULE,
     unknown_parameter::RULE,
     unknown_plugin::RULE,
+    unlikely_argument::RULE,
     unused_setting::RULE,
     yaml_surprise::RULE,
 ];

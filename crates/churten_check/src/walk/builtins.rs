@@ -12,7 +12,7 @@ use crate::model::inferred::Inferred;
 use crate::model::words::is_word_character;
 use crate::rules::{
     decimal_mode, filter_input, invalid_pattern, literal_argument, malformed_argument, misplaced_braces,
-    missing_parameter, parameter_type, shell_syntax,
+    missing_parameter, parameter_type, shell_syntax, unlikely_argument,
 };
 
 /// `module` is the short name of a builtin, or empty.
@@ -25,6 +25,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     }
     let of_literals = [literal_argument::check, literal_argument::packages, literal_argument::file_patterns];
     infer.report(of_literals.iter().find_map(|check| check(module, &call.args)));
+    if call.args_template.is_none() {
+        infer.report(unlikely_argument::check(module, &call.args));
+    }
     for argument in args.iter().filter(|argument| infer.is_firm(&argument.value)) {
         infer.report(malformed_argument::check(module, &argument.name, &argument.value, argument.span));
     }
@@ -45,6 +48,10 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
                     line.span().or(task.action_name.span()),
                 ));
             }
+        }
+        ("cron", _) => {
+            let job = call.args.get_str("job").filter(|_| !call.args.contains_key("env"));
+            infer.report(job.and_then(|job| malformed_argument::of_job(job, call.args.span_of("job"))));
         }
         ("shell", _) => infer.report(lines.find_map(shell_syntax::folded)),
         ("set_fact", _) if call.args.is_empty() && call.args_template.is_none() => {
