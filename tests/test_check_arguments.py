@@ -7,6 +7,7 @@ from harness import Engine
 
 FETCH = "get_url: {dest: /a, url: 'https://127.0.0.1/a', checksum: '%s'}"
 LINE = "lineinfile: {path: /a, regexp: %s, line: %s}"
+AFTER_LOAD = "command: w\n  register: load\n- "
 SHOW = "debug:\n    msg: >-\n      {{ %s }}"
 
 # The rule, a task with `%s`, what makes it wrong, and what makes it right.
@@ -16,6 +17,24 @@ MISTAKES = [
     ("unlikely-argument", "copy: {content: a, dest: %setc/app.conf}", "", "/"),
     ("unlikely-argument", LINE % ("^Port", "'%sPort 22'"), "^", ""),
     ("unlikely-argument", "cron: {name: a, job: b, hour: 3%s}", "", ", minute: 0"),
+    ("unlikely-argument", "copy: {content: a, dest: /etc/sudoers.d/app%s}", ".conf", ""),
+    ("unlikely-argument", "copy: {content: a, dest: /etc/cron.daily/app, mode: '%s'}", "0644", "0755"),
+    ("unlikely-argument", "apt: {name: a}\n  when: ansible_facts['os_family'] == '%s'", "RedHat", "Debian"),
+    ("faulty-logic", "ping:\n  when: [ansible_hostname == 'a', ansible_hostname %s 'b']", "==", "!="),
+    ("faulty-logic", "ping:\n  when: %s in group_names", "inventory_hostname", "ansible_hostname"),
+    ("faulty-logic", "ping:\n  when: groups.all%s in group_names", "", "[0]"),
+    ("never-equal", "ping:\n  when: ansible_service_mgr == '%s'", "systemctl", "systemd"),
+    ("pointless-test", "ping:\n  when: ansible_hostname.find('a') != %s", "1", "-1"),
+    ("pointless-test", "ping:\n  when: ansible_check_mode%s", " is defined", ""),
+    ("pointless-test", "command: w\n  register: load\n  until: load%s | length > 0", "", ".stdout"),
+    ("pointless-test", AFTER_LOAD + "ping:\n  when: [load | length > 0%s]", "", ", load.stdout != ''"),
+    (
+        "pointless-test",
+        AFTER_LOAD + "set_fact: {seen: '{{ load%s }}'}\n- ping:\n  when: \"'failed' in seen\"",
+        "",
+        ".stdout",
+    ),
+    ("unused-setting", "set_fact: {port: 1}\n- debug: {msg: '{{ port }}'}\n  vars: {%s: 2}", "port", "size"),
     ("malformed-argument", "cron: {name: a, job: 'b > /a/$(date +%sF)'}", "%", "\\%"),
     ("malformed-argument", FETCH % ("%s:" + "ab" * 16), "sha256", "md5"),
     ("malformed-argument", "uri: {url: '%s127.0.0.1/a'}", "", "http://"),

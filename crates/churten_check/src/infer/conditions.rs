@@ -35,7 +35,7 @@ pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span
 /// Two conditions in one list. Those of a block or an import around the task may rule it out on purpose.
 fn check_neighbours(one: &Value, two: &Value, mentions: &Mentions) -> Option<Finding> {
     let (first, second) = (one.span()?, two.span()?);
-    if first.source != second.source || first.line() + 1 != second.line() {
+    if first.source != second.source || !(first.line()..=first.line() + 1).contains(&second.line()) {
         return None;
     }
     let parse =

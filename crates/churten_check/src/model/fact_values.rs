@@ -22,7 +22,7 @@ const VALUES: [(&str, &str); 12] = [
     ("virtualization_type", "container containerd docker openvz podman virtualbox"),
 ];
 /// By fact, a word that people take for one of its values, and the value that it has there.
-const MISTAKEN: [(&str, &str, &str); 18] = [
+const MISTAKEN: [(&str, &str, &str); 19] = [
     ("distribution", "Arch Linux", "Archlinux"),
     ("distribution", "Oracle Linux", "OracleLinux"),
     ("distribution", "Red Hat Enterprise Linux", "RedHat"),
@@ -39,6 +39,7 @@ const MISTAKEN: [(&str, &str, &str); 18] = [
     ("pkg_mgr", "apt-get", "apt"),
     ("selinux.mode", "enabled", "enforcing"),
     ("selinux.status", "enforcing", "enabled"),
+    ("service_mgr", "systemctl", "systemd"),
     ("services.state", "enabled", "running"),
     ("services.state", "started", "running"),
 ];

@@ -138,14 +138,14 @@ pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, s
         }
         _ if guard::root(left) == Some("inventory_hostname")
             && is_search
-            && guard::path(right).is_some_and(|it| it == "groups") =>
+            && guard::path(right).is_some_and(|it| it == "groups" || it == "group_names") =>
         {
             ("this looks for a host among the names of the groups", "write `groups['…']`, or `'…' in group_names`")
         }
         ExprKind::Name(name)
             if is_search
                 && name.as_str() == "group_names"
-                && matches!(left.kind, ExprKind::List(_) | ExprKind::Tuple(_)) =>
+                && (matches!(left.kind, ExprKind::List(_) | ExprKind::Tuple(_)) || is_group(left)) =>
         {
             ("this looks for a whole list among the names", "write `group_names | intersect([…]) | length > 0`")
         }
@@ -158,6 +158,11 @@ pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, s
         _ => return None,
     };
     Some(RULE.finding(Diagnostic::warning(message).at(syntax::locate(source, right.at)).help(help)))
+}
+
+/// `groups['web']`
+fn is_group(expr: &Expr) -> bool {
+    guard::path(expr).is_some_and(|path| path.strip_prefix("groups.").is_some_and(|name| !name.contains('.')))
 }
 
 fn is_whole_number(expr: &Expr) -> bool {

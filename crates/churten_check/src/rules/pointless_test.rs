@@ -11,7 +11,8 @@ pub(super) const RULE: Rule = Rule {
     name: "pointless-test",
     summary: "A test or a comparison that always comes out the same.",
     details: "What `default` or `regex_search` gives is always defined, and so are the `exists` of a `stat`, the \
-        `failed` of any result, `namespace` and `range`. A length is never below 0. Where `regex_search` finds nothing \
+        `failed` of any result, `ansible_check_mode`, `namespace` and `range`. A length is never below 0, nor 0 for a result, and \
+        the method `find` gives no boolean. Where `regex_search` finds nothing \
         it gives none, which is neither `false` nor `''`, and has no length. `loop.index` is never 0, `default(true, \
         true)` is never false, and an `elif` that repeats a condition is never taken.",
     mistake: "- stat: {path: /etc/app.conf}
@@ -28,6 +29,9 @@ const FOR_SEARCH: &str = "use the test `search`, or ask whether it `is none`";
 
 /// `input is defined`, in `source`.
 pub(crate) fn of_definedness(input: &Expr, source: &Text) -> Option<Finding> {
+    if guard::path(input).is_some_and(|name| name == "ansible_check_mode" || name == "ansible_diff_mode") {
+        return Some(warning("this is defined in every run", syntax::locate(source, input.at), "ask for its value"));
+    }
     let (name, filter) = last_filter(input)?;
     let has_constant = matches!(filter.arguments.positional[..], [Expr { kind: ExprKind::Literal(_), .. }]);
     let help = match name {
@@ -54,6 +58,9 @@ pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, s
     let (message, help) = match (filter, comparison, constant) {
         (None, Equal | NotEqual, Value::Int(0)) if guard::path(left)? == "loop.index" => {
             ("`loop.index` starts at 1", "use `loop.first`")
+        }
+        (None, Equal | NotEqual, Value::Int(1) | Value::Bool(_)) if is_position(left) => {
+            ("`find` gives a position, and -1 where it finds nothing", "ask whether the word is `in` the text")
         }
         (Some("count" | "length"), Less | GreaterOrEqual, Value::Int(0)) => {
             ("a length is never below 0", "write `> 0` or `== 0`")
@@ -134,6 +141,36 @@ fn asked_for_failed(expr: &Expr) -> Option<String> {
     };
     expr.for_each_child(|part| found = found.take().or_else(|| asked_for_failed(part)));
     found
+}
+
+/// Conditions whose only use of a result is its `length`.
+pub(crate) fn of_size(conditions: &[Value], is_result: &dyn Fn(&str) -> bool) -> Option<Finding> {
+    let texts = || conditions.iter().filter_map(Value::as_text);
+    texts().filter(|text| text.contains("length") || text.contains("count")).find_map(|text| {
+        let template = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE).ok()?;
+        let name = counted(template.as_expression()?).filter(|name| is_result(name))?;
+        let has_member = |text: &Text| [".", "["].iter().any(|sign| text.contains(&format!("{name}{sign}")));
+        let message = "this counts the keys of a result, which always has some";
+        let help = format!("count one of its members, such as `{name}.stdout`");
+        (!texts().any(has_member)).then(|| warning(message, text.span(), help).caused_by(name))
+    })
+}
+
+/// The `name` of `name | length`, anywhere in `expr`.
+fn counted(expr: &Expr) -> Option<&'static str> {
+    let mut found = match (&expr.kind, last_filter(expr)) {
+        (ExprKind::Filter { input, .. }, Some(("count" | "length", _))) if matches!(input.kind, ExprKind::Name(_)) => {
+            guard::root(input)
+        }
+        _ => None,
+    };
+    expr.for_each_child(|part| found = found.or_else(|| counted(part)));
+    found
+}
+
+fn is_position(expr: &Expr) -> bool {
+    let ExprKind::Call { callee, .. } = &expr.kind else { return false };
+    matches!(&callee.kind, ExprKind::Attribute { name, .. } if name.as_str() == "find")
 }
 
 fn is_length_of_match(length: &Expr) -> bool {

@@ -1,15 +1,20 @@
+use churten_playbook::Task;
 use churten_source::Diagnostic;
 use churten_value::{Map, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::place;
+use crate::model::words::outside_braces;
 
 pub(super) const RULE: Rule = Rule {
     name: "unlikely-argument",
     summary: "An argument that its module takes, but that hardly does what is meant.",
     details: "That is a directory that its owner cannot enter, a path such as `etc/app.conf` without its first \
         `/`, a `line` that starts with the `^` of its pattern, and a `cron` job with an hour but no minute, which runs \
-        sixty times in that hour.",
+        sixty times in that hour. So is a file that is never used: one in `/etc/sudoers.d` with a dot in its name, or \
+        one in `/etc/cron.daily` and its like that is not executable. So is `apt` for Red Hat's family, and `dnf` for \
+        Debian's.",
     mistake: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0644"}"#,
     fixed: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0755"}"#,
 };
@@ -29,6 +34,14 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
             {
                 ("without a first `/`, this path starts where the module runs", "add it")
             }
+            ("copy" | "lineinfile" | "template", "dest" | "path")
+                if is_skipped_by_sudo(text) && state != Some("absent") =>
+            {
+                ("sudo skips a file of this directory whose name has a dot", "leave the dot out")
+            }
+            ("copy" | "template", "mode") if lacks_x(value) && args.get_str("dest").is_some_and(is_run_by_cron) => {
+                ("cron runs only the executable files of this directory", "give it a mode such as \"0755\"")
+            }
             ("lineinfile", "line") if text.starts_with('^') && state != Some("absent") => {
                 ("`line` is no pattern, so this `^` is written to the file", "remove it")
             }
@@ -44,13 +57,49 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
     args.iter().find_map(in_argument)
 }
 
-/// Root needs no `x`, so only a directory of another owner counts.
-fn shuts_out_owner(args: &Map, mode: &Value) -> bool {
+/// Whether an octal mode lets the owner read, but not execute.
+fn lacks_x(mode: &Value) -> bool {
     let bits = mode.as_int().or_else(|| i64::from_str_radix(mode.as_str()?, 8).ok());
     bits.is_some_and(|bits| bits <= 0o777 && bits & 0o511 == 0o400)
-        && args.get_str("owner").is_some_and(|owner| owner != "0" && !owner.contains("root"))
+}
+
+/// Root needs no `x`, so only a directory of another owner counts.
+fn shuts_out_owner(args: &Map, mode: &Value) -> bool {
+    lacks_x(mode) && args.get_str("owner").is_some_and(|owner| owner != "0" && !owner.contains("root"))
+}
+
+fn is_skipped_by_sudo(path: &str) -> bool {
+    outside_braces(path).strip_prefix("/etc/sudoers.d/").is_some_and(|name| name.contains('.'))
+}
+
+fn is_run_by_cron(path: &str) -> bool {
+    ["hourly", "daily", "weekly", "monthly"].iter().any(|period| path.starts_with(&format!("/etc/cron.{period}/")))
 }
 
 fn lacks_minute(args: &Map, hour: &Value) -> bool {
     !args.contains_key("minute") && hour.is_plain() && hour.as_str() != Some("*")
+}
+
+/// `apt` under a condition that asks for Red Hat's family, or `dnf` under one that asks for Debian's.
+pub(crate) fn of_other_family(module: &str, task: &Task) -> Option<Finding> {
+    let other = match module {
+        "apt" | "apt_key" | "apt_repository" => "RedHat",
+        "dnf" | "rpm_key" | "yum" | "yum_repository" => "Debian",
+        _ => return None,
+    };
+    let asks_for_it = |condition: &&Value| {
+        let text = condition.as_str().unwrap_or_default().replace(['"', '\'', ' ', ']'], "");
+        text.starts_with("ansible_") && text.ends_with(&format!("os_family=={other}")) && text.matches('=').count() == 2
+    };
+    // What a block or an import asks for may rule the task out on purpose.
+    let span = task
+        .keywords
+        .when
+        .iter()
+        .filter(asks_for_it)
+        .filter_map(Value::span)
+        .find(|span| place::is_of_task(Some(*span), task))?;
+    let diagnostic =
+        Diagnostic::warning(format!("`{module}` does not work on the {other} family, which this asks for"));
+    Some(RULE.finding(diagnostic.at(span).help("mend the condition, or use `package`")))
 }

@@ -2,25 +2,29 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use churten_loader::paths;
+use churten_playbook::{Action, Task};
 use churten_source::{Diagnostic, Span};
 use churten_value::{Map, Text, Value};
+use churten_vars::Level;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::gaps::Gap;
 use crate::model::place;
 use crate::model::session::Session;
+use crate::model::state::State;
 use crate::model::typos::one_typo_from;
-use crate::model::words::Usage;
+use crate::model::words::{self, Usage};
 use crate::model::{project, typos};
 
 pub(super) const RULE: Rule = Rule {
     name: "unused-setting",
-    summary: "A setting that has no effect, since its name is misspelt.",
+    summary: "A setting that has no effect, mostly since its name is misspelt.",
     details: "A variable that nothing reads is reported if it is one typo from a name that is read, or from a \
-        connection's setting, or differs from one only in its role's prefix. So is a key that one item of a list has where all others have a near one. With an \
-        inventory, so is a file in `group_vars` or `host_vars` for a group or host that does not exist, unless the \
-        project names it elsewhere. So is a role's `default` or `handler` directory.",
+        connection's setting, or differs from one only in its role's prefix. So is a key that one item of a list has \
+        where all others have a near one. With an inventory, so is a file in `group_vars` or `host_vars` for a group \
+        or host that does not exist, unless the project names it elsewhere. So is a role's `default` or `handler` \
+        directory, and one of a task's `vars` that an earlier `set_fact` hides.",
     mistake: r#"- debug: {msg: "{{ app_workers }}"}
   vars: {app_workers: 2}
 - debug: {msg: "{{ app_workers | default(2) }}"}
@@ -183,5 +187,23 @@ pub(crate) fn odd_key<'v>(session: &Session, items: impl Iterator<Item = &'v Val
             let diagnostic = Diagnostic::warning(format!("only this item has a key `{name}`, and nothing reads it"));
             Some(RULE.finding(diagnostic.at(key.span())).meaning(name, meant))
         })
+    })
+}
+
+/// One of a task's own `vars` that an earlier `set_fact` or `register` hides.
+pub(crate) fn hidden_by_fact(task: &Task, state: &State) -> Option<Finding> {
+    let (start, vars) = (task.span?, task.vars.last().filter(|_| matches!(task.action, Action::Module(_)))?);
+    vars.span().filter(|span| place::is_of_task(Some(*span), task))?;
+    vars.iter().find_map(|(name, value)| {
+        let set = state.variables.get(name.as_str()?).filter(|set| set.is_certain && set.level == Level::SetFact)?;
+        let origin =
+            set.value.origin.as_ref()?.span.filter(|span| span.source == start.source && span.line() < start.line())?;
+        if words::has_word(&value.to_text(), name.as_str()?) {
+            return None;
+        }
+        let diagnostic = Diagnostic::warning(format!("this has no effect, since an earlier task has set `{name}`"));
+        let diagnostic =
+            diagnostic.at(name.span()).note_at("a task's `vars` are weaker than what is set", Some(origin));
+        Some(RULE.finding(diagnostic.help("give one of the two another name")))
     })
 }

@@ -25,6 +25,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     }
     let of_literals = [literal_argument::check, literal_argument::packages, literal_argument::file_patterns];
     infer.report(of_literals.iter().find_map(|check| check(module, &call.args)));
+    infer.report(unlikely_argument::of_other_family(module, task));
     if call.args_template.is_none() {
         infer.report(unlikely_argument::check(module, &call.args));
     }

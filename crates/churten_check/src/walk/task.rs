@@ -18,7 +18,7 @@ use crate::model::inferred::Inferred;
 use crate::model::project;
 use crate::rules::{
     faulty_logic, impossible_outcome, invalid_keyword, literal_argument, misplaced_guard, misplaced_keyword,
-    pointless_test, skipped_result, stale_result,
+    pointless_test, skipped_result, stale_result, unused_setting,
 };
 
 /// Checks the task and applies its effects. Gives what it includes, for the caller to follow.
@@ -105,9 +105,8 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
     }
     infer.report(impossible_outcome::of_task(task, keywords::outcomes(task, module.builtin, infer.state)));
     infer.report(pointless_test::of_existence(&task.keywords.when));
-    let is_result = |name: &str| infer.state.variables.get(name).is_some_and(|set| set.value.registration().is_some());
-    infer.report(pointless_test::of_failure(&task.keywords.when, &is_result));
-    infer.report(pointless_test::of_failure(&task.until, &|name| task.register.iter().any(|own| own.name == name)));
+    check_questions_to_results(infer, task);
+    infer.report(unused_setting::hidden_by_fact(task, infer.state));
     infer.report(misplaced_guard::of_task(task, &infer.session.inline_syntax));
     infer.report(faulty_logic::spent_condition(task, infer.state));
     if module.builtin != "set_fact" {
@@ -121,6 +120,21 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
     let environments = task.keywords.environment.iter().filter_map(Value::as_map);
     for finding in misplaced.into_iter().chain(environments.filter_map(literal_argument::in_environment)) {
         infer.report(finding);
+    }
+}
+
+/// Conditions that ask a whole result what only a member of it can tell.
+fn check_questions_to_results(infer: &Infer, task: &Task) {
+    let is_earlier = |name: &str| {
+        let value = infer.state.variables.get(name).map(|set| &set.value);
+        value.is_some_and(|value| value.registration().is_some() && value.keys().contains(&"failed".into()))
+    };
+    let is_own = |name: &str| task.register.iter().any(|own| own.name == name && own.expression.is_none());
+    infer.report(pointless_test::of_failure(&task.keywords.when, &is_earlier));
+    infer.report(pointless_test::of_failure(&task.until, &is_own));
+    infer.report(pointless_test::of_size(&task.keywords.when, &is_earlier));
+    for conditions in [&task.until, &task.failed_when, &task.changed_when] {
+        infer.report(pointless_test::of_size(conditions, &is_own));
     }
 }
 
