@@ -1584,6 +1584,14 @@ PROJECTS = {
         {WEB: "- cron: {name: a, job: one}\n- cron: {name: a, job: two}\n"},
         ["warning duplicate-key"],
     ),
+    "bool of a default that is a path": (
+        {DEFAULTS: "web_chroot: /var/lib/web", WEB: RENDER, TEMPLATE: "{% if web_chroot | bool %}a{% endif %}"},
+        ["warning filter-input"],
+    ),
+    "common files of tests": (
+        {WEB: "- ping:\n", "roles/web/tests/test.yml": "- {hosts: all, vars_files: [common/all.yml], roles: [web]}"},
+        [],
+    ),
 }
 
 

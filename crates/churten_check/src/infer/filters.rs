@@ -305,6 +305,10 @@ fn result_of(infer: &mut Infer, function: &'static Function, mut given: Given, i
         }
         _ => {}
     }
+    // Where it finds nothing it gives none, but it is the match that people write for.
+    if function.name() == "regex_search" && given.positional.len() > 2 {
+        return Type::list(Type::Str).into();
+    }
     let widened: Vec<Inferred> = given.positional.iter().map(Inferred::widened).collect();
     let result = function.result_type(&widened.iter().map(Inferred::to_type).collect::<Vec<_>>());
     let has_members = result.alternatives().iter().any(|of| matches!(of, Type::Any | Type::List(_) | Type::Map(_)));

@@ -9,6 +9,7 @@ use super::{access, collections, fallbacks, formats};
 use crate::model::guard;
 use crate::model::inferred::Inferred;
 use crate::model::types;
+use crate::model::typos::one_typo_from;
 use crate::model::words::Usage;
 use crate::rules::{invalid_call, missing_attribute};
 
@@ -48,7 +49,8 @@ pub(super) fn call(infer: &mut Infer, call: &MethodCall) -> Inferred {
     }
     let of = infer.firm_type(&receiver);
     let Some(method) = types::method(&of, name) else {
-        if of == Type::Any && is_data {
+        // A list that a template fills is of no known type by then.
+        if of == Type::Any && (is_data || one_typo_from(name, MUTATORS).is_some()) {
             check_for_any_type(infer, call);
         }
         let member = access::read_member(infer, &receiver, &name.into(), callee);

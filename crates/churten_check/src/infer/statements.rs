@@ -11,7 +11,8 @@ use super::{calls, filters, macros, switches, templates};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
 use crate::rules::{
-    faulty_logic, loop_input, lost_assignment, misplaced_guard, parameter_type, pointless_test, python_in_json,
+    faulty_logic, loop_input, lost_assignment, misplaced_braces, misplaced_guard, parameter_type, pointless_test,
+    python_in_json,
 };
 
 /// What a whole template gives. That of a file is not worked out.
@@ -128,6 +129,7 @@ fn run_branches(infer: &mut Infer, branches: &[(Expr, Vec<Statement>)], otherwis
     };
     switches::check_lone_test(infer, condition, |path| tests_or_prints(body, path));
     infer.report(faulty_logic::guards_sibling(condition, body, &infer.frame.source));
+    infer.report(misplaced_braces::tested_and_bare(condition, body, &infer.frame.source));
     let is_last = rest.is_empty();
     infer.report(misplaced_guard::of_if(condition, body, if is_last { otherwise } else { &[] }, &infer.frame.source));
     infer.report(pointless_test::repeated_branch(condition, rest, &infer.frame.source));

@@ -294,3 +294,9 @@ pub(crate) fn is_test_directory(directory: &Path) -> bool {
 pub(crate) fn is_integration_test(path: &Path) -> bool {
     path.ancestors().any(|directory| directory.ends_with("integration/targets"))
 }
+
+/// Whether a test in `file` names something in a directory that is not there at all, as one that its tool clones.
+pub(crate) fn is_fetched_for_test(file: &Path, written: &str) -> bool {
+    let Some((directory, _)) = written.split_once('/').filter(|_| is_test(file)) else { return false };
+    ["common", "shared"].contains(&directory) && !file.with_file_name(directory).exists()
+}

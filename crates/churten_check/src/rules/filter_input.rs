@@ -93,6 +93,10 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
                 if is_collection { input.value.kind() } else { "a string other than yes, true, on or 1".to_owned() };
             format!("`bool` of {what} is always false")
         }
+        "bool" if input.value.as_str().is_some_and(|text| text.starts_with('/') || text.contains("://")) => {
+            "`bool` of a path or a URL is always false".to_owned()
+        }
+        "version" if is_collection => format!("`version` turns {} into text", input.value.kind()),
         // Whoever replaces the brackets knows that they are there.
         "regex_replace" if ["\\[", "\\]"].iter().any(|bracket| input.source.contains(bracket)) => return None,
         "trim" if ["trim ==", "trim !="].iter().any(|test| input.source.contains(test)) => return None,

@@ -11,10 +11,10 @@ pub(super) const RULE: Rule = Rule {
     name: "pointless-test",
     summary: "A test or a comparison that always comes out the same.",
     details: "What `default` or `regex_search` gives is always defined, and so are the `exists` of a `stat`, the \
-        `failed` of any result, `ansible_check_mode`, `namespace` and `range`. A length is never below 0, nor 0 for a result, and \
-        the method `find` gives no boolean. Where `regex_search` finds nothing \
-        it gives none, which is neither `false` nor `''`, and has no length. `loop.index` is never 0, `default(true, \
-        true)` is never false, and an `elif` that repeats a condition is never taken.",
+        `failed` of any result, `ansible_check_mode`, `namespace` and `range`. A length is never below 0, nor 0 for a \
+        result, and the method `find` gives no boolean. Where `regex_search` finds nothing it gives none, which is \
+        neither `false` nor `''`, and has no length. `loop.index` is never 0, `default(true, true)` is never false, \
+        and an `elif` that repeats a condition is never taken.",
     mistake: "- stat: {path: /etc/app.conf}
   register: config
 - command: app --reload

@@ -35,7 +35,7 @@ pub(crate) fn check(line: &Text, syntax: &Syntax, span: Option<Span>) -> Option<
         let diagnostic = Diagnostic::warning("`command` runs no shell, so its first word is taken for a program");
         return Some(RULE.finding(diagnostic.at(span).help("use `shell`, or else `chdir` or `environment`")));
     }
-    if !line.contains(['|', '&', '<', '>', '*', '$']) {
+    if !line.contains(['|', '&', '<', '>', '*', '$', ';']) {
         return None;
     }
     let template = syntax::parse_cached(line, syntax::Form::Template, syntax).ok()?;
@@ -48,6 +48,8 @@ pub(crate) fn check(line: &Text, syntax: &Syntax, span: Option<Span>) -> Option<
     let takes_files = TAKING_FILES.contains(&program.rsplit('/').next().unwrap_or(program));
     let sign_in = |word: &str| match OPERATORS.into_iter().find(|sign| *sign == word) {
         None if word.starts_with("$(") => Some("$("),
+        // At the end of the line it may be that of a statement of SQL.
+        None if word.len() > 1 && word.ends_with(';') && !line.trim_end().ends_with(word) => Some(";"),
         None if takes_files && word.contains('*') && !word.starts_with('-') => Some("*"),
         sign => sign,
     };

@@ -13,7 +13,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A default that the place which uses it cannot take.",
     details: "The task works for whoever sets the variable, and fails for whoever does not. What `default` gives is \
         held against the filter, operator, method or loop that follows, and so is a role's default of `[]` or `{}`. A \
-        filter after `default(omit)` makes an ordinary value of it. A default that a condition keeps away is left alone.",
+        filter after `default(omit)` makes an ordinary value of it. A default that a condition keeps away is left \
+        alone.",
     mistake: r#"- debug: {msg: "{{ app_ports | default([]) | dict2items }}"}"#,
     fixed: r#"- debug: {msg: "{{ app_ports | default({}) | dict2items }}"}"#,
 };

@@ -12,11 +12,11 @@ pub(super) const RULE: Rule = Rule {
     summary: "A value that YAML reads as another type than it looks.",
     details: "`222:22` is a number in base 60, `0123` is octal, and `no`, `off` and `NO` are false. A number in base \
         60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
-        Typographic quotes, a lone closing quote, those around a boolean after `>` and those in `www.\"{{ domain }}\"` stay in the \
-        value, and a key without its colon takes in what follows, as an item of a list does with one that is indented \
-        further, and a condition or a line of a template whose quote is left open. A misspelt switch such as `flase` \
-        is a string, and so is `None`. The `!` of `when: ! ready` is dropped. `--fix` puts a number in base 60 in \
-        quotes.",
+        Typographic quotes, a lone closing quote, those around a boolean after `>` and those in `www.\"{{ domain }}\"` \
+        stay in the value, and a key without its colon takes in what follows, as an item of a list does with one that \
+        is indented further, and a condition or a line of a template whose quote is left open. A misspelt switch such \
+        as `flase` is a string, and so is `None`. The `!` of `when: ! ready` is dropped. `--fix` puts a number in base \
+        60 in quotes.",
     mistake: r#"- debug: {msg: "{{ ports }}"}
   vars: {ports: [222:22]}"#,
     fixed: r#"- debug: {msg: "{{ ports }}"}

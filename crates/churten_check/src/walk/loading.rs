@@ -113,6 +113,7 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
         let above = file.ancestors().skip(2).take(2).filter(may_hold_it);
         let mut places = roles.chain([paths::parent(file)].into_iter().chain(above).map(Path::to_owned));
         places.any(|place| absent::is_left_out_of_clone(&paths::resolve(written, &place)))
+            || project::is_fetched_for_test(file, written)
             || absent::is_made_by_setup(&session.mentions, &paths::resolve(written, paths::parent(file)), written)
     };
     let is_beside_project = |file: &Path| {

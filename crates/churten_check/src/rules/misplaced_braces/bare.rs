@@ -142,3 +142,14 @@ pub(crate) fn name_in_command(session: &Session, line: &Text, span: Option<Span>
     let diagnostic = Diagnostic::warning(format!("`{name}` has no braces, so the command gets its name")).at(span);
     Some(RULE.finding(diagnostic.help(format!("write `{{{{ {name} }}}}`"))))
 }
+
+/// `{% if disks is defined %}disks['root']{% endif %}`
+pub(crate) fn tested_and_bare(condition: &Expr, body: &[Statement], source: &Text) -> Option<Finding> {
+    let (ExprKind::Test { input, .. }, [Statement::Text(text)]) = (&condition.kind, body) else { return None };
+    let name = guard::root(input)?;
+    let is_member = text.trim().strip_prefix(name).is_some_and(|rest| rest.starts_with("['") && rest.ends_with(']'));
+    is_member.then(|| {
+        let diagnostic = Diagnostic::warning(format!("what this prints of `{name}` has no braces, so it is only text"));
+        RULE.finding(diagnostic.at(syntax::locate(source, condition.at)).help("put it within `{{ }}`"))
+    })
+}
