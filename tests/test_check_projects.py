@@ -1525,6 +1525,7 @@ PROJECTS = {
     ),
     "escaped section as a pattern": ({WEB: "- lineinfile: {path: /a, line: b, insertafter: '^\\[mysqld\\]'}\n"}, []),
     "set of letters as a pattern": ({WEB: "- replace: {path: /a, regexp: '[a-zA-Z]'}\n"}, []),
+    "set of units in a filter": ({WEB: SHOW % 'ansible_kernel | regex_replace("[KMGT]", "")'}, []),
     "POSIX class in a pattern": (
         {WEB: "- replace: {path: /a, regexp: '^[[:space:]]*a'}\n"},
         ["warning invalid-pattern"],

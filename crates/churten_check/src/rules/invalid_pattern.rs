@@ -41,7 +41,7 @@ pub(crate) fn check(pattern: &Inferred, span: impl FnOnce() -> Option<Span>) -> 
     let may_be_invalid =
         text.contains(['(', ')', '[', '\\']) || text.trim_start_matches('^').starts_with(['*', '+', '?']);
     let Some(error) = may_be_invalid.then(|| re::compile(text, re::Flags::default()).err()).flatten() else {
-        let (message, help) = word_as_set(text).or_else(|| never_matching(text))?;
+        let (message, help) = never_matching(text)?;
         return Some(RULE.finding(pattern.explain(Diagnostic::warning(message).at(span())).help(help)));
     };
     let diagnostic = Diagnostic::new(severity(!pattern.is_assumed), format!("this pattern is not valid: {error}"));
@@ -50,41 +50,39 @@ pub(crate) fn check(pattern: &Inferred, span: impl FnOnce() -> Option<Span>) -> 
     ))
 }
 
-/// `[mysqld]` and `[[:space:]]`, which are sets of letters to Python.
-fn word_as_set(pattern: &str) -> Option<(String, &'static str)> {
+/// A module's pattern for the lines of a file, where a word in brackets is the heading of a section.
+pub(crate) fn for_lines(pattern: &Inferred, span: Option<Span>) -> Option<Finding> {
     const SHORTEST: usize = 4;
-    const POSIX: [&str; 8] = ["alnum", "alpha", "blank", "digit", "lower", "punct", "space", "upper"];
-    if let Some(class) = POSIX.iter().map(|name| format!("[:{name}:]")).find(|class| pattern.contains(class)) {
-        return Some((
-            format!("Python has no `{class}`, and takes it for its letters"),
-            "write `\\s`, `\\d` or a range",
-        ));
-    }
-    let word = pattern.trim_start_matches('^').trim_end_matches('$').strip_prefix('[')?.strip_suffix(']')?;
+    let text = pattern.as_str()?.trim_start_matches('^').trim_end_matches('$');
+    let word = text.strip_prefix('[')?.strip_suffix(']')?;
     let is_word = word.chars().filter(char::is_ascii_alphabetic).count() >= SHORTEST
         && word.starts_with(char::is_alphabetic)
         && !word.contains(['[', ']', '\\', '|'])
         && !["a-f", "a-z", "A-F", "A-Z"].iter().any(|range| word.contains(range));
-    is_word.then(|| (format!("`[{word}]` matches any one of these letters"), "put `\\` before each bracket"))
+    let diagnostic = Diagnostic::warning("this matches any one of the letters between its brackets").at(span);
+    is_word.then(|| RULE.finding(pattern.explain(diagnostic).help("put `\\` before each bracket")))
 }
 
-/// `^$ModLoad`, `/^Port/`, and a backspace from `"\b"` in YAML.
-fn never_matching(pattern: &str) -> Option<(String, &'static str)> {
+/// `^$ModLoad`, `/^Port/`, `[[:space:]]`, and a backspace from `"\b"` in YAML.
+fn never_matching(pattern: &str) -> Option<(&'static str, &'static str)> {
+    const POSIX: [&str; 8] =
+        ["[:alnum:]", "[:alpha:]", "[:blank:]", "[:digit:]", "[:lower:]", "[:punct:]", "[:space:]", "[:upper:]"];
     let is_before_word = |(start, _): (usize, &str)| {
         let (before, after) = (&pattern[..start], &pattern[start + 1..]);
         let is_in_set = before.rfind('[') > before.rfind(']');
         after.starts_with(|next: char| next.is_ascii_alphabetic()) && !before.ends_with('\\') && !is_in_set
     };
-    let (message, help) = if pattern.match_indices('$').any(is_before_word) {
-        ("`$` is the end of the line, so the word after it never matches", "write `\\$`")
+    if pattern.match_indices('$').any(is_before_word) {
+        Some(("`$` is the end of the line, so the word after it never matches", "write `\\$`"))
     } else if pattern.starts_with("/^") {
-        ("the slashes are part of this pattern, so it never matches", "remove them")
+        Some(("the slashes are part of this pattern, so it never matches", "remove them"))
+    } else if POSIX.iter().any(|class| pattern.contains(class)) {
+        Some(("Python has no classes such as `[:space:]`, and takes their letters", "write `\\s`, `\\d` or a range"))
     } else if pattern.contains('\u{8}') {
-        ("here `\\b` is a backspace, not the edge of a word", "double the backslash")
+        Some(("here `\\b` is a backspace, not the edge of a word", "double the backslash"))
     } else {
-        return None;
-    };
-    Some((message.to_owned(), help))
+        None
+    }
 }
 
 /// The pattern of a `regex_replace` that has no `count`, and the text for what it matches.

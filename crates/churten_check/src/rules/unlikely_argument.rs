@@ -52,7 +52,7 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
         };
         let finding = RULE.finding(Diagnostic::warning(message).at(args.span_of(name)).help(help));
         // It is a habit, and one file has many.
-        Some(finding.caused_by(format!("{name} {}", args.span()?.path().display())))
+        Some(finding.caused_by(format!("{message} {}", args.span()?.path().display())))
     };
     args.iter().find_map(in_argument)
 }

@@ -22,6 +22,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     }
     for pattern in invalid_pattern::parameters_of(module).iter().filter_map(|name| named(args, name)) {
         infer.report(invalid_pattern::check(&pattern.value, || pattern.span));
+        infer.report(invalid_pattern::for_lines(&pattern.value, pattern.span));
     }
     let of_literals = [literal_argument::check, literal_argument::packages, literal_argument::file_patterns];
     infer.report(of_literals.iter().find_map(|check| check(module, &call.args)));

@@ -28,7 +28,7 @@ impl Judge<'_> {
             format!("did you mean `{joined}`?")
         } else if mentions.texts_using(span.text()).any(|(_, text)| text.contains(&as_key)) {
             format!("a variable's name cannot have a dash, and a member that has one is read as `['{whole}']`")
-        } else if whole.split('-').all(|part| part.starts_with(char::is_alphabetic) && !self.may_be_variable(part)) {
+        } else if !self.may_be_difference(whole) {
             format!("a variable's name cannot have a dash; name it `{joined}`")
         } else {
             return None;
@@ -37,9 +37,14 @@ impl Judge<'_> {
         Some(RULE.finding(diagnostic.help(help)).caused_by(whole))
     }
 
-    /// Whether a word beside a minus may be a variable of its own, as a name with several words is.
-    fn may_be_variable(&self, word: &str) -> bool {
-        word.contains('_') || self.session.mentions.of(word).has(Usage::Local)
+    /// `total-used`, `port-1` or `disk_size-reserved`, as opposed to `alert-before-restart`.
+    fn may_be_difference(&self, whole: &str) -> bool {
+        let is_operand = |word: &str| {
+            word.contains('_')
+                || !word.starts_with(char::is_alphabetic)
+                || self.session.mentions.of(word).has(Usage::Local)
+        };
+        whole.split('-').any(is_operand) || whole.split('-').next().is_some_and(|first| self.is_defined(first))
     }
 
     /// `web.port` for `web_port`, and `ansible['kernel']` for the fact.
