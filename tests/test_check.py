@@ -215,3 +215,8 @@ def test_each_layer_uses_only_those_before_it() -> None:
         paths = " ".join(re.findall(rf"use (?:super|crate::{layer})::([^;]*);", text))
         uses[file] = [other for other in files if files[other] == layer and re.search(rf"\b{other.stem}\b", paths)]
     TopologicalSorter(uses).prepare()  # A circle raises an error that lists its files.
+
+
+def test_a_note_names_the_shared_files_that_tests_lack(churten: Engine) -> None:
+    churten.write("tests/test.yml", "- {hosts: all, vars_files: [common/all.yml], tasks: [{ping: }]}\n")
+    churten.run("check").expect(0, "a clone lacks them until it is set up: common/all.yml")

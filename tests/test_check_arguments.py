@@ -74,3 +74,20 @@ def rules_for(churten: Engine, task: str) -> list[str]:
 def test_only_the_wrong_argument_is_found(churten: Engine, rule: str, task: str, wrong: str, right: str) -> None:
     assert rules_for(churten, task % wrong) == [rule]
     assert rules_for(churten, task % right) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "item", "is_wrong"),
+    [
+        ("a.json.j2", '"{{ host }}"', True),
+        ("a.json.j2", '{"name": "{{ host }}", "port": 80},', True),
+        ("a.json.j2", '{% if host != "a" %}"{{ host }}"{% endif %}', True),
+        ("a.json.j2", '"{{ host }}"{{ "" if loop.last else "," }}', False),
+        ("a.json.j2", '{{ comma() }}"{{ host }}"', False),
+        ("a.hcl.j2", '"{{ host }}",', False),
+    ],
+)
+def test_commas_in_a_loop_that_writes_json(churten: Engine, name: str, item: str, is_wrong: bool) -> None:
+    loop = "{% for host in groups.all %}\n" + item + "\n{% endfor %}\n"
+    churten.write(f"roles/web/templates/{name}", "{% set comma = joiner() %}[\n" + loop + "]\n")
+    assert rules_for(churten, f"template: {{src: {name}, dest: /a}}") == ["json-commas"] * is_wrong

@@ -14,6 +14,7 @@ use churten_vars::HostScope;
 use foldhash::{HashMap, HashSet};
 
 use crate::model::finding::Finding;
+use crate::model::gaps::Gap;
 use crate::model::guard::{self, Guard, Narrowing, Reach};
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::operand::Operand;
@@ -181,6 +182,11 @@ impl<'a> Infer<'a> {
 
     /// Reports a file that a task would look for below `directory` and not find.
     pub fn require_file(&self, directory: &str, name: &Inferred, span: Option<Span>) {
+        if let Some((written, span)) = name.as_str().zip(span)
+            && project::is_fetched_for_test(span.path(), written)
+        {
+            return self.session.note_gap(Gap::NotCloned, written.to_owned());
+        }
         let is_asked_for = |condition| missing_file::is_asked_for(condition, name, span);
         if !self.may_fail && !self.guard.conditions.iter().any(is_asked_for) {
             let search = Search { path: self.search_path, state: self.state, reach: self.guard.reach };

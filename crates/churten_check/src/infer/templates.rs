@@ -14,7 +14,7 @@ use crate::model::inferred::Inferred;
 use crate::model::looks;
 use crate::model::session::Session;
 use crate::model::{files, place, project, recovery, words};
-use crate::rules::{lost_assignment, misplaced_braces, template_syntax, yaml_surprise};
+use crate::rules::{json_commas, lost_assignment, misplaced_braces, template_syntax, yaml_surprise};
 
 /// The variables that only a template file has.
 #[rustfmt::skip]
@@ -148,6 +148,7 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
     if syntax == &infer.session.file_syntax && text.span().is_none_or(is_new) {
         infer.session.report(misplaced_braces::in_file(infer.session, text, &template));
         infer.session.report(lost_assignment::unread(&template.body, text));
+        infer.session.report(json_commas::in_file(&template.body, text));
         infer.session.report(yaml_surprise::open_quote(text).or_else(|| yaml_surprise::key_without_blank(text)));
     }
     locals

@@ -13,7 +13,7 @@ use crate::model::finding::Stranger;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::state::State;
-use crate::model::{project, words};
+use crate::model::words;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-file",
@@ -44,8 +44,7 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     if search.path.find(directory, written).is_ok() {
         return None;
     }
-    let is_fetched = span.is_some_and(|span| project::is_fetched_for_test(span.path(), written));
-    if is_fetched || absent::is_ignored(search.path, directory, written) {
+    if absent::is_ignored(search.path, directory, written) {
         return None;
     }
     let missing = |is_certain| Diagnostic::new(severity(is_certain), format!("there is no file `{written}`")).at(span);

@@ -13,6 +13,7 @@ pub(crate) mod invalid_choice;
 pub(crate) mod invalid_keyword;
 pub(crate) mod invalid_pattern;
 pub(crate) mod invalid_playbook;
+pub(crate) mod json_commas;
 pub(crate) mod literal_argument;
 pub(crate) mod loop_input;
 pub(crate) mod lost_assignment;
@@ -65,6 +66,7 @@ pub const RULES: &[Rule] = &[
     invalid_keyword::RULE,
     invalid_pattern::RULE,
     invalid_playbook::RULE,
+    json_commas::RULE,
     literal_argument::RULE,
     loop_input::RULE,
     lost_assignment::RULE,

@@ -11,7 +11,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words::is_word_character;
 use crate::rules::{
-    decimal_mode, filter_input, invalid_pattern, literal_argument, malformed_argument, misplaced_braces,
+    decimal_mode, filter_input, invalid_pattern, json_commas, literal_argument, malformed_argument, misplaced_braces,
     missing_parameter, parameter_type, shell_syntax, unlikely_argument,
 };
 
@@ -34,6 +34,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
         infer.report(malformed_argument::check(module, &argument.name, &argument.value, argument.span));
     }
     check_replacement(infer, module, args);
+    if module == "copy" {
+        infer.report(json_commas::in_content(&call.args));
+    }
     if !["", "add_host", "set_fact"].contains(&module) {
         check_bare_names(infer, call, module);
     }
