@@ -21,9 +21,11 @@ pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferre
     match infer.frame.locals.iter().rev().find(|(local, _)| *local == name.as_str()) {
         Some((_, value)) if infer.frame.is_macro || is_for_other_items(infer, value) => Inferred::unknown(),
         Some((_, value)) => value.clone(),
-        // That has a warning of its own, where it is written.
-        None if is_circular(infer, name.as_str()) && is_input_of_inventory(infer, name.as_str()) => Inferred::unknown(),
         None if is_circular(infer, name.as_str()) => {
+            // That has a warning of its own, where it is written.
+            if is_input_of_inventory(infer, name.as_str()) {
+                return Inferred::unknown();
+            }
             // Where nothing else gives it a value, it is meant to come from `-e`, which hides this definition.
             let mention = infer.session.mentions.of(name.as_str());
             let is_input = mention.is_only(Usage::InlineVariable) && mention.is_documented();
@@ -58,8 +60,8 @@ fn is_for_other_items(infer: &Infer, value: &Inferred) -> bool {
 /// `region: "{{ region }}"` in an inventory, which says that `-e` gives it.
 fn is_input_of_inventory(infer: &Infer, name: &str) -> bool {
     infer.scope.definition(name).is_some_and(|found| {
-        let code = found.value.as_str().unwrap_or_default().trim_matches(['{', '}', ' ']);
-        matches!(found.level, Level::Group | Level::Host) && code == name
+        matches!(found.level, Level::Group | Level::Host)
+            && found.value.as_str().is_some_and(|text| words::is_only_name(text, name))
     })
 }
 

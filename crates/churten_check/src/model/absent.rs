@@ -5,7 +5,7 @@ use std::path::Path;
 use churten_loader::{SearchPath, paths};
 use ignore::gitignore::Gitignore;
 
-use crate::model::files::text_of;
+use crate::model::files::{has_any_extension, text_of};
 use crate::model::mentions::Mentions;
 
 const SAMPLE_WORDS: [&str; 4] = ["dist", "example", "sample", "template"];
@@ -71,8 +71,7 @@ fn has_sample(path: &Path) -> bool {
 }
 
 pub(crate) fn is_sample(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.split('.').skip(1).any(|part| SAMPLE_WORDS.contains(&part))
+    has_any_extension(path, &SAMPLE_WORDS)
 }
 
 /// Whether the name is that of a secret or an archive, which people keep out of a repository.

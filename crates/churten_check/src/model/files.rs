@@ -58,6 +58,12 @@ pub(crate) fn is_yaml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "yml" || extension == "yaml")
 }
 
+/// Whether one of `extensions` follows a dot in the file's name, as `json` does in `app.json.j2`.
+pub(crate) fn has_any_extension(path: &Path, extensions: &[&str]) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.split('.').skip(1).any(|part| extensions.contains(&part))
+}
+
 /// Whether a directory holds another tool's packages.
 pub(crate) fn is_foreign(directory: &Path) -> bool {
     directory.ends_with("node_modules") || directory.join("pyvenv.cfg").exists()

@@ -156,9 +156,7 @@ pub(crate) fn path(expr: &Expr) -> Option<String> {
 }
 
 pub(crate) fn mentions_path(expr: &Expr, wanted: &str) -> bool {
-    let mut is_found = path(expr).is_some_and(|own| own == wanted);
-    expr.for_each_child(|child| is_found = is_found || mentions_path(child, wanted));
-    is_found
+    expr.any(|part| path(part).is_some_and(|own| own == wanted))
 }
 
 /// The `80` of `port | default(80)`.

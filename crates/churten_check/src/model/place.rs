@@ -3,7 +3,7 @@
 use churten_playbook::Task;
 use churten_source::Span;
 use churten_template::syntax::{self, Extent};
-use churten_value::Text;
+use churten_value::{Map, Text};
 
 use super::words;
 
@@ -69,4 +69,9 @@ pub(crate) fn line_of(span: Span) -> &'static str {
 pub(crate) fn is_of_task(span: Option<Span>, task: &Task) -> bool {
     span.zip(task.span)
         .is_some_and(|(span, task)| span.source == task.source && span.start > task.start && span.end <= task.end)
+}
+
+/// The `vars` that are written on the task itself.
+pub(crate) fn own_vars(task: &Task) -> Option<&Map> {
+    task.vars.last().filter(|vars| is_of_task(vars.span(), task))
 }

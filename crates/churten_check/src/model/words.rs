@@ -393,3 +393,14 @@ pub(crate) fn outside_braces(template: &str) -> String {
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |text, part| text + "…" + part.split_once("}}").map_or("", |(_, after)| after))
 }
+
+/// The `name` of a word such as `name=value` among a lookup's terms.
+pub(crate) fn option_name(word: &str) -> Option<&str> {
+    let (name, _) = word.split_once('=')?;
+    (!name.is_empty() && name.chars().all(|letter| letter.is_ascii_lowercase())).then_some(name)
+}
+
+/// Whether a template is `{{ name }}` and no more.
+pub(crate) fn is_only_name(template: &str, name: &str) -> bool {
+    template.trim_matches(['{', '}', ' ']) == name
+}

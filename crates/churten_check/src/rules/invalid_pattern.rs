@@ -18,6 +18,9 @@ pub(super) const RULE: Rule = Rule {
     fixed: r#"- replace: {path: /etc/app.conf, regexp: "^(port)"}"#,
 };
 
+/// A message and its help.
+const BACKSPACE: (&str, &str) = ("here `\\b` is a backspace, not the edge of a word", "double the backslash");
+
 /// The parameters of a builtin module that are patterns.
 pub(crate) fn parameters_of(module: &str) -> &'static [&'static str] {
     match module {
@@ -79,7 +82,7 @@ fn never_matching(pattern: &str) -> Option<(&'static str, &'static str)> {
     } else if POSIX.iter().any(|class| pattern.contains(class)) {
         Some(("Python has no classes such as `[:space:]`, and takes their letters", "write `\\s`, `\\d` or a range"))
     } else if pattern.contains('\u{8}') {
-        Some(("here `\\b` is a backspace, not the edge of a word", "double the backslash"))
+        Some(BACKSPACE)
     } else {
         None
     }
@@ -112,13 +115,11 @@ pub(crate) fn taken_as_text(old: &Inferred, span: impl FnOnce() -> Option<Span>)
 
 /// A string in a condition has its escapes read, unlike one between braces. `pattern` stands in `source`.
 pub(crate) fn backspace(pattern: &Expr, source: &Text) -> Option<Finding> {
-    if matches!(&pattern.kind, ExprKind::Literal(Value::Str(text)) if text.contains('\u{8}')) {
-        let diagnostic = Diagnostic::warning("here `\\b` is a backspace, not the edge of a word");
-        return Some(RULE.finding(diagnostic.at(syntax::locate(source, pattern.at)).help("double the backslash")));
-    }
-    let mut found = None;
-    pattern.for_each_child(|part| found = found.take().or_else(|| backspace(part, source)));
-    found
+    let at = pattern.find_map(&|part| {
+        matches!(&part.kind, ExprKind::Literal(Value::Str(text)) if text.contains('\u{8}')).then_some(part.at)
+    })?;
+    let (message, help) = BACKSPACE;
+    Some(RULE.finding(Diagnostic::warning(message).at(syntax::locate(source, at)).help(help)))
 }
 
 /// The text that takes the place of what `pattern` matches.

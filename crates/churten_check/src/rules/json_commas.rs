@@ -3,6 +3,7 @@ use churten_template::syntax::{self, For, Statement, Syntax};
 use churten_value::{Map, Text};
 
 use super::rule::Rule;
+use crate::model::files::has_any_extension;
 use crate::model::finding::Finding;
 
 pub(super) const RULE: Rule = Rule {
@@ -21,8 +22,7 @@ pub(super) const RULE: Rule = Rule {
 
 /// The `body` of a template file, whose text is `source`.
 pub(crate) fn in_file(body: &[Statement], source: &Text) -> Option<Finding> {
-    let name = source.span()?.path().file_name()?.to_str()?;
-    name.split('.').skip(1).any(|part| part == "json").then(|| in_statements(body, source))?
+    has_any_extension(source.span()?.path(), &["json"]).then(|| in_statements(body, source))?
 }
 
 /// The arguments of a `copy`, as they are written.

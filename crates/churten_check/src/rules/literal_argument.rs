@@ -20,9 +20,12 @@ pub(super) const RULE: Rule = Rule {
   loop: "{{ logs.files }}""#,
 };
 
+/// The modules whose `dest` or `path` is one file on the host.
+pub(super) const ABOUT_FILES: [&str; 7] = ["blockinfile", "copy", "file", "lineinfile", "replace", "stat", "template"];
+
 /// The arguments of a builtin module, as they are written.
 pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
-    let is_about_files = ["blockinfile", "copy", "file", "lineinfile", "replace", "stat", "template"].contains(&module);
+    let is_about_files = ABOUT_FILES.contains(&module);
     let in_argument = |(name, value, span): (&Value, &Value, Option<Span>)| {
         let (name, written) = (name.as_str()?, value.as_str()?);
         let text = outside_braces(written);

@@ -63,9 +63,8 @@ pub(crate) fn malformed_terms(lookup: &str, written: &Value) -> Option<Finding> 
         }
         ("sequence", Value::Str(term)) if !term.contains("{%") && !term.contains("format=") => {
             let text = words::outside_braces(term);
-            let mut names = text.split_whitespace().filter_map(|word| word.split_once('='));
-            let is_word = |name: &str| !name.is_empty() && name.chars().all(|letter| letter.is_ascii_lowercase());
-            let (name, _) = names.find(|(name, _)| is_word(name) && !OF_SEQUENCE.contains(name))?;
+            let name =
+                text.split_whitespace().filter_map(words::option_name).find(|name| !OF_SEQUENCE.contains(name))?;
             Diagnostic::error(format!("`with_sequence` has no option `{name}`"))
                 .help(format!("it has {}", OF_SEQUENCE.join(", ")))
         }

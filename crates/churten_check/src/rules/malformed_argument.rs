@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 
 use churten_source::{Diagnostic, Span};
@@ -41,7 +42,9 @@ pub(crate) fn check(module: &str, name: &str, value: &Inferred, span: Option<Spa
     if matches!((module, name), ("gather_facts" | "setup", "gather_subset")) {
         return of_subsets(&value.to_value()?, span);
     }
-    let text = value.as_known().filter(|known| known.is_truthy() && !matches!(known, Value::List(_)))?.to_text();
+    let known = value.as_known().filter(|known| known.is_truthy() && !matches!(known, Value::List(_)))?;
+    // Every argument comes here, and few need their text.
+    let text = LazyCell::new(|| known.to_text());
     let (message, help) = match (module, name) {
         ("find", "age") if !is_quantity(&text, "smhdw") => ("this is no age", "end it with one of s, m, h, d and w"),
         ("find", "size") if !is_quantity(&text, "bkmgt") => ("this is no size", "end it with one of b, k, m, g and t"),

@@ -43,7 +43,5 @@ pub(crate) fn check(value: &Value, guard: &Guard, definition_of: &dyn Fn(&str) -
 }
 
 fn is_asked_about(condition: &Expr, guard: &Guard) -> bool {
-    let mut is_found = guard::path(condition).is_some_and(|path| guard.narrowing(&path).is_some());
-    condition.for_each_child(|part| is_found = is_found || is_asked_about(part, guard));
-    is_found
+    condition.any(|part| guard::path(part).is_some_and(|path| guard.narrowing(&path).is_some()))
 }

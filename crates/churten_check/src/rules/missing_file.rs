@@ -144,13 +144,6 @@ pub(crate) fn finding(mut error: Diagnostic, written: &str, is_certain: bool) ->
 
 /// Whether a condition may test that the file `name` is there, which is written at `span`.
 pub(crate) fn is_asked_for(condition: &Value, name: &Inferred, span: Option<Span>) -> bool {
-    fn tests_it(expr: &Expr, source: &str, is_related: &dyn Fn(&str) -> bool) -> bool {
-        let mut is_found = matches!(&expr.kind, ExprKind::Test { input, test }
-            if ["exists", "file", "is_file"].contains(&churten_playbook::builtin_name(test.name.as_str()))
-                && source.get(input.at.range()).is_some_and(is_related));
-        expr.for_each_child(|part| is_found = is_found || tests_it(part, source, is_related));
-        is_found
-    }
     let spellings = [name.as_str().unwrap_or_default(), span.map_or("", Span::text)];
     // A variable that the condition reads may hold the path, but text in quotes has to name the file itself.
     let is_related = |path: &str| {
@@ -158,6 +151,11 @@ pub(crate) fn is_asked_for(condition: &Value, name: &Inferred, span: Option<Span
         !path.starts_with(['"', '\'']) || path.contains(['~', '+']) || spellings.iter().any(|own| own.contains(file))
     };
     let Some(text) = condition.as_text() else { return false };
+    let tests_it = |expr: &Expr| {
+        matches!(&expr.kind, ExprKind::Test { input, test }
+            if ["exists", "file", "is_file"].contains(&churten_playbook::builtin_name(test.name.as_str()))
+                && text.get(input.at.range()).is_some_and(is_related))
+    };
     let parsed = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE);
-    parsed.is_ok_and(|parsed| parsed.as_expression().is_some_and(|expr| tests_it(expr, text, &is_related)))
+    parsed.is_ok_and(|parsed| parsed.as_expression().is_some_and(|expr| expr.any(tests_it)))
 }

@@ -119,15 +119,15 @@ pub(crate) fn of_failure(conditions: &[Value], is_result: &dyn Fn(&str) -> bool)
     }
     texts().find_map(|text| {
         let template = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE).ok()?;
-        let name = asked_for_failed(template.as_expression()?).filter(|name| is_result(name))?;
+        let name = template.as_expression()?.find_map(&asked_for_failed).filter(|name| is_result(name))?;
         let message = "every result has `failed`, also where it is false";
         Some(warning(message, text.span(), format!("use the test `failed`, as in `{name} is failed`")).caused_by(name))
     })
 }
 
-/// The `result` of `result.failed is defined` or `'failed' in result`, anywhere in `expr`.
+/// The `result` of `result.failed is defined` or `'failed' in result`.
 fn asked_for_failed(expr: &Expr) -> Option<String> {
-    let mut found = match &expr.kind {
+    match &expr.kind {
         ExprKind::Test { input, test } if ["defined", "undefined"].contains(&test.name.as_str()) => {
             guard::path(input).and_then(|path| path.strip_suffix(".failed").map(str::to_owned))
         }
@@ -138,9 +138,7 @@ fn asked_for_failed(expr: &Expr) -> Option<String> {
             _ => None,
         },
         _ => None,
-    };
-    expr.for_each_child(|part| found = found.take().or_else(|| asked_for_failed(part)));
-    found
+    }
 }
 
 /// Conditions whose only use of a result is its `length`.
@@ -148,7 +146,7 @@ pub(crate) fn of_size(conditions: &[Value], is_result: &dyn Fn(&str) -> bool) ->
     let texts = || conditions.iter().filter_map(Value::as_text);
     texts().filter(|text| text.contains("length") || text.contains("count")).find_map(|text| {
         let template = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE).ok()?;
-        let name = counted(template.as_expression()?).filter(|name| is_result(name))?;
+        let name = template.as_expression()?.find_map(&counted).filter(|name| is_result(name))?;
         let has_member = |text: &Text| [".", "["].iter().any(|sign| text.contains(&format!("{name}{sign}")));
         let message = "this counts the keys of a result, which always has some";
         let help = format!("count one of its members, such as `{name}.stdout`");
@@ -156,16 +154,14 @@ pub(crate) fn of_size(conditions: &[Value], is_result: &dyn Fn(&str) -> bool) ->
     })
 }
 
-/// The `name` of `name | length`, anywhere in `expr`.
+/// The `name` of `name | length`.
 fn counted(expr: &Expr) -> Option<&'static str> {
-    let mut found = match (&expr.kind, last_filter(expr)) {
+    match (&expr.kind, last_filter(expr)) {
         (ExprKind::Filter { input, .. }, Some(("count" | "length", _))) if matches!(input.kind, ExprKind::Name(_)) => {
             guard::root(input)
         }
         _ => None,
-    };
-    expr.for_each_child(|part| found = found.or_else(|| counted(part)));
-    found
+    }
 }
 
 fn is_position(expr: &Expr) -> bool {

@@ -2,6 +2,7 @@ use churten_source::Diagnostic;
 use churten_value::Type;
 
 use super::rule::Rule;
+use crate::model::files::has_any_extension;
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
 
@@ -42,8 +43,7 @@ pub(crate) fn check(printed: &Operand) -> Option<Finding> {
     let (before, after) = (&text[line.start..span.range().start], text.get(span.range().end..line.end)?);
     let key = before.trim().strip_suffix("{{")?.trim_end();
     let rest = after.trim().strip_prefix("}}")?;
-    let name = span.path().file_name()?.to_str()?;
-    let has_kind = |kinds: &[&str]| name.split('.').skip(1).any(|part| kinds.contains(&part));
+    let has_kind = |kinds: &[&str]| has_any_extension(span.path(), kinds);
     let is_json = match rest {
         "," => {
             has_kind(&["json", "yaml", "yml"])

@@ -7,7 +7,7 @@ use churten_source::{Diagnostic, Span};
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::session::Session;
-use crate::model::typos;
+use crate::model::{typos, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "unknown-parameter",
@@ -49,9 +49,8 @@ pub(crate) fn in_term(
     span: impl FnOnce() -> Option<Span>,
 ) -> Option<Finding> {
     let known = options.iter().map(|option| option.name);
-    let mut names = term.split_whitespace().skip(1).filter_map(|word| Some(word.split_once('=')?.0));
-    let is_word = |name: &str| !name.is_empty() && name.chars().all(|letter| letter.is_ascii_lowercase());
-    let name = names.find(|name| is_word(name) && known.clone().all(|option| option != *name))?;
+    let mut names = term.split_whitespace().skip(1).filter_map(words::option_name);
+    let name = names.find(|name| known.clone().all(|option| option != *name))?;
     let diagnostic = Diagnostic::error(format!("the lookup `{lookup}` has no option `{name}`")).at(span());
     Some(RULE.finding(diagnostic.help(format!("`churten doc {lookup}` lists its options"))).suggest(name, known))
 }

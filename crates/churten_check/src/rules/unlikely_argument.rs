@@ -2,6 +2,7 @@ use churten_playbook::Task;
 use churten_source::Diagnostic;
 use churten_value::{Map, Value};
 
+use super::literal_argument::ABOUT_FILES;
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::place;
@@ -21,7 +22,7 @@ pub(super) const RULE: Rule = Rule {
 
 /// The arguments of a builtin module, as they are written.
 pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
-    let is_about_files = ["blockinfile", "copy", "file", "lineinfile", "replace", "stat", "template"].contains(&module);
+    let is_about_files = ABOUT_FILES.contains(&module);
     let state = args.get_str("state");
     let in_argument = |(name, value): (&Value, &Value)| {
         let (name, text) = (name.as_str()?, value.as_str().unwrap_or_default());

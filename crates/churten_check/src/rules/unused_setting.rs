@@ -192,8 +192,7 @@ pub(crate) fn odd_key<'v>(session: &Session, items: impl Iterator<Item = &'v Val
 
 /// One of a task's own `vars` that an earlier `set_fact` or `register` hides.
 pub(crate) fn hidden_by_fact(task: &Task, state: &State) -> Option<Finding> {
-    let (start, vars) = (task.span?, task.vars.last().filter(|_| matches!(task.action, Action::Module(_)))?);
-    vars.span().filter(|span| place::is_of_task(Some(*span), task))?;
+    let (start, vars) = (task.span?, place::own_vars(task).filter(|_| matches!(task.action, Action::Module(_)))?);
     vars.iter().find_map(|(name, value)| {
         let set = state.variables.get(name.as_str()?).filter(|set| set.is_certain && set.level == Level::SetFact)?;
         let origin =

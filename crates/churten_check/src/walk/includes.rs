@@ -154,8 +154,7 @@ pub(super) fn load(run: &mut Run, task: &Arc<Task>, args: &Map, must_exist: bool
 
 /// The `vars` of an `include_role` whose role is not at hand. It is sure to read what it is given.
 fn hand_over(run: &mut Run, task: &Arc<Task>) {
-    let is_own = |vars: &&Map| place::is_of_task(vars.span(), task);
-    let own = task.vars.last().filter(is_own).filter(|_| matches!(task.action, Action::IncludeRole(_)));
+    let own = place::own_vars(task).filter(|_| matches!(task.action, Action::IncludeRole(_)));
     let Some((vars, scope)) = own.and_then(|vars| Some((vars, run.scope(Some(task))?))) else { return };
     let mut infer = infer_at(run.session, &scope, &run.state, &task.search_path);
     for (name, value, span) in vars.iter_spanned() {

@@ -42,6 +42,18 @@ impl Statement {
 }
 
 impl Expr {
+    /// The first thing that `find` gives for this expression or one within it, from the outside in.
+    pub fn find_map<'a, T>(&'a self, find: &impl Fn(&'a Expr) -> Option<T>) -> Option<T> {
+        let mut found = find(self);
+        self.for_each_child(|child| found = found.take().or_else(|| child.find_map(find)));
+        found
+    }
+
+    /// Whether `test` holds for this expression or one within it.
+    pub fn any(&self, test: impl Fn(&Expr) -> bool) -> bool {
+        self.find_map(&|expr| test(expr).then_some(())).is_some()
+    }
+
     /// Calls `visit` on each direct subexpression, in the order of the text.
     pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         match &self.kind {

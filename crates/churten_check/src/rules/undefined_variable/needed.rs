@@ -161,9 +161,7 @@ fn is_default_from_outside(name: &str, need: &Need) -> bool {
         key.strip_suffix(name).is_some_and(|start| start.ends_with('_') && !start.starts_with(' '))
             && FileKind::of(span.path()) == Some(FileKind::Yaml(Usage::RoleDefault))
     };
-    name.contains('_')
-        && need.place.source.trim_matches(['{', '}', ' ']) == name
-        && need.place.span().is_some_and(is_alias)
+    name.contains('_') && words::is_only_name(&need.place.source, name) && need.place.span().is_some_and(is_alias)
 }
 
 fn is_value_of(span: Span, variable: &str) -> bool {
