@@ -170,6 +170,38 @@ def test_only_a_vault_password_that_a_flag_names_must_be_there(churten: Engine) 
     churten.run("check", "--vault-password-file", "other").expect(2, "no vault password file")
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "[defaults]\nvault_password_file = program",
+        "[defaults]\nvault_password_file = {directory}/../program",
+        "[defaults]\nvault_identity_list = prod@program",
+        "[defaults]\nlog_path = ../trace",
+        "[churten]\npython = ./program",
+    ],
+)
+def test_the_settings_of_a_project_start_no_program_and_write_no_file(churten: Engine, settings: str) -> None:
+    trace, project = churten.directory / "trace", churten.directory / "project"
+    for path in ("program", "project/program"):
+        churten.write(path, f"#!/bin/sh\ntouch {trace}\necho sesame\n", mode=0o755)
+    churten.write("project/ansible.cfg", settings.format(directory=project))
+    churten.write("project/play.yml", "- hosts: all\n  tasks: [{ping: }, {no.such.module: }]\n")
+    churten.start("env", "-u", "CHURTEN_PYTHON", churten.program, "check", cwd=project).finish().expect(
+        0, "No findings"
+    )
+    assert not trace.exists()
+
+
+def test_a_password_script_that_the_user_names_is_run(churten: Engine) -> None:
+    script = churten.write("password.sh", "#!/bin/sh\necho sesame\n", mode=0o755)
+    vault = churten.write("group_vars/all.yml", "port: '{{ 1 + }}'\n")
+    churten.run("vault", "encrypt", "--vault-password-file", script, vault).expect(0)
+    churten.write("ansible.cfg", "[defaults]\nvault_password_file = password.sh\n")
+    churten.run("check").expect(0, "script for the vault password is run only if", "without their vault password")
+    churten.run("check", "--vault-password-file", script).expect(1, "template-syntax")
+    churten.run("check", env={"ANSIBLE_VAULT_PASSWORD_FILE": str(script)}).expect(1, "template-syntax")
+
+
 def test_settings_that_do_nothing(churten: Engine) -> None:
     churten.write("hosts", "[webservers]\na\n")
     churten.write("group_vars/webserver.yml", "a: 1\n")

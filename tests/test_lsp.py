@@ -199,7 +199,8 @@ def test_nothing_runs_and_no_value_is_shown(project: Engine) -> None:
     trace.unlink()
     project.write("hosts.sh", f"#!/bin/sh\ntouch {trace}\necho {{}}\n", mode=0o755)
     project.write("filter_plugins/own.py", f"open({str(trace)!r}, 'w')  # 'own'\n")
-    project.write("ansible.cfg", "[defaults]\nvault_password_file = password.sh\ninventory = hosts.sh\n")
+    settings = f"vault_password_file = password.sh\ninventory = hosts.sh\nlog_path = {trace}"
+    project.write("ansible.cfg", f"[defaults]\n{settings}\n[churten]\npython = ./hosts.sh\n")
     editor = start(project)
     for name in ("db_password", "api_token"):
         marked = f"- debug:\n    msg: \"{{{{ {name}‸ + 1 }}}} {{{{ q('pipe', 'touch {trace}') | own }}}}\"\n"

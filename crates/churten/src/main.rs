@@ -13,6 +13,7 @@ mod project;
 mod runner;
 mod screen;
 mod signals;
+mod untrusted;
 mod version;
 
 use churten_report::stdio;

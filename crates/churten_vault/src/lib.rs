@@ -15,6 +15,7 @@ use churten_source::Result;
 
 pub use envelope::{encrypt, is_encrypted, is_encrypted_file, vault_id_of};
 pub use keyring::{Keyring, Options, Purpose, Secret};
+pub use password::is_script;
 
 /// Decrypts with the installed keyring.
 pub fn decrypt(vault_text: &[u8]) -> Result<Vec<u8>> {

@@ -80,6 +80,11 @@ impl File {
     }
 }
 
+/// Whether getting the password from this source would start a program.
+pub fn is_script(source: &str) -> bool {
+    File::find(source).is_ok_and(|file| file.is_script)
+}
+
 /// A script whose name ends in `-client` is told which password is wanted.
 fn run_script(script: &Path, label: &str) -> Result<Vec<u8>> {
     let is_client = script.file_stem().is_some_and(|stem| stem.as_encoded_bytes().ends_with(b"-client"));

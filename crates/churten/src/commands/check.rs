@@ -16,6 +16,7 @@ use clap::{Args, ValueEnum};
 use super::{Invocation, Tool};
 use crate::flags::{InventoryFlags, ModulePathFlag, VaultFlags};
 use crate::project::Setup;
+use crate::untrusted;
 use crate::{builtins, extra_vars, screen};
 
 const EXIT_FINDINGS: u8 = 1;
@@ -83,6 +84,8 @@ enum Threshold {
 }
 
 impl Tool for Check {
+    const ONLY_READS: bool = true;
+
     fn run(self, config: Config, _: &Invocation) -> Result<u8> {
         let outcome = match &self.rule {
             Some(name) => churten_check::rule_named(name).map(|rule| screen::print(rule.page())).map(|()| 0),
@@ -156,6 +159,14 @@ impl Check {
         let target = CoreVersion::parse(version)?;
         if !self.run_inventory {
             inventory::keep_to_static_sources(&mut config);
+            if untrusted::drop_python(&mut config) {
+                screen::tell("note: the project's `python` is started only if `CHURTEN_PYTHON` names it");
+            }
+            if untrusted::drop_password_scripts(&mut config) && self.vault.is_empty() {
+                screen::tell(
+                    "note: the project's script for the vault password is run only if `--vault-password-file` or `--vault-id` names it",
+                );
+            }
         }
         let setup = Setup::new(config)?;
         let (loader, builtins) = (setup.loader().clone(), builtins::declaration_or_twin);

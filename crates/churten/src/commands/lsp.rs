@@ -12,6 +12,7 @@ use super::{Invocation, Tool, check, doc};
 use crate::builtins;
 use crate::flags::InventoryFlags;
 use crate::project::Setup;
+use crate::untrusted;
 
 /// Serve an editor over the Language Server Protocol, on standard input and output
 #[derive(clap::Args)]
@@ -25,6 +26,8 @@ pub struct Lsp {
 }
 
 impl Tool for Lsp {
+    const ONLY_READS: bool = true;
+
     fn run(self, config: Config, _: &Invocation) -> Result<u8> {
         if self.worker {
             churten_lsp::work(open(config), manual()).map(|()| 0)
@@ -39,6 +42,7 @@ fn open(mut config: Config) -> Result<Workspace> {
     let project = Project::discover(&[PathBuf::from(".")])?;
     project.extend_search_paths(&mut config);
     inventory::keep_to_static_sources(&mut config);
+    untrusted::drop_python(&mut config);
     let selection = check::configured_selection(&config);
     let target = CoreVersion::parse(config.own.check_ansible_version.as_deref())?;
     let setup = Setup::new(config)?;

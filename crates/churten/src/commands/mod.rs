@@ -27,6 +27,7 @@ use churten_source::Result;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches};
 
+use crate::untrusted;
 use crate::{flags, screen, version};
 
 /// Each command, and the Ansible command that it stands in for.
@@ -55,6 +56,9 @@ pub trait Tool: clap::Args {
     /// For a command whose exit codes say something else than those of Ansible's errors.
     const EXIT_ON_ERROR: Option<u8> = None;
 
+    /// For a command that people use on a project which they do not trust yet.
+    const ONLY_READS: bool = false;
+
     /// Returns the exit code. `config` has `-v` applied already.
     fn run(self, config: Config, invocation: &Invocation) -> Result<u8>;
 }
@@ -72,6 +76,7 @@ pub struct Entry {
     pub name: &'static str,
     pub link: Option<&'static str>,
     exit_on_error: Option<u8>,
+    only_reads: bool,
     add_flags: fn(clap::Command) -> clap::Command,
     run: fn(&ArgMatches, Config, &Invocation) -> Result<u8>,
 }
@@ -81,7 +86,7 @@ impl Entry {
         let run = |matches: &ArgMatches, config, invocation: &Invocation| {
             T::from_arg_matches(matches).unwrap_or_else(|error| error.exit()).run(config, invocation)
         };
-        Self { name, link, exit_on_error: T::EXIT_ON_ERROR, add_flags: T::augment_args, run }
+        Self { name, link, exit_on_error: T::EXIT_ON_ERROR, only_reads: T::ONLY_READS, add_flags: T::augment_args, run }
     }
 
     /// The command's flags, read as Python's `argparse` would: cut short, or given twice.
@@ -108,6 +113,9 @@ impl Entry {
         };
         let mut config = Config::load()?;
         config.output.verbosity += usize::from(matches.get_count("verbose"));
+        if self.only_reads {
+            untrusted::drop_log(&mut config);
+        }
         screen::open(&config);
         (self.run)(&matches, config, &invocation)
     }
