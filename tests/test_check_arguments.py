@@ -8,6 +8,10 @@ from harness import Engine
 FETCH = "get_url: {dest: /a, url: 'https://127.0.0.1/a', checksum: '%s'}"
 LINE = "lineinfile: {path: /a, regexp: %s, line: %s}"
 AFTER_LOAD = "command: w\n  register: load\n- "
+AFTER_FIND = "find: {paths: /a}\n  register: found\n- "
+AFTER_GETENT = "getent: {database: passwd}\n- "
+FOLDED = "copy:\n    dest: /a\n    content: %s\n      "
+DOWNLOAD = "get_url: {url: 'https://127.0.0.1/a', dest: /tmp/a}"
 SHOW = "debug:\n    msg: >-\n      {{ %s }}"
 
 # The rule, a task with `%s`, what makes it wrong, and what makes it right.
@@ -62,6 +66,57 @@ MISTAKES = [
     ("invalid-call", SHOW % "inventory_hostname.%s('.local')", "rstrip", "removesuffix"),
     ("literal-argument", SHOW % "lookup('env', '%sHOME')", "$", ""),
     ("idle-loop", "cron: {name: '%s', job: '{{ item }}'}\n  loop: [one, two]", "a", "{{ item }}"),
+    ("joined-lines", FOLDED + "port=80\n      user=app", ">", "|"),
+    ("joined-lines", FOLDED + "[main]\n      debug", ">", "|"),
+    ("joined-lines", "copy: {dest: /a, content: %s}", "'port 80\\n'", '"port 80\\n"'),
+    ("wrong-machine", DOWNLOAD + "\n- unarchive: {src: /tmp/a, dest: /b%s}", "", ", remote_src: true"),
+    (
+        "wrong-machine",
+        DOWNLOAD + "\n  delegate_to: localhost\n- copy: {src: /tmp/a, dest: /b%s}",
+        ", remote_src: true",
+        "",
+    ),
+    ("wrong-machine", DOWNLOAD + "\n- copy: {src: /tmp/a, dest: /b}%s", "", "\n  connection: local"),
+    ("never-equal", AFTER_FIND + "ping:\n  when: found.files%s == 0", "", " | length"),
+    ("never-equal", AFTER_FIND + "ping:\n  when: '\"/a\" in found.files%s'", "", ' | map(attribute="path")'),
+    ("never-equal", AFTER_LOAD + "ping:\n  when: load.stdout%s == []", "", "_lines"),
+    ("never-equal", "ping:\n  when: groups.all%s != 1", "", " | length"),
+    ("never-equal", "ping:\n  when: ansible_distribution_%s == '22.04'", "release", "version"),
+    ("never-equal", "ping:\n  when: ansible_distribution_%s == 'jammy'", "version", "release"),
+    ("never-equal", AFTER_GETENT + "ping:\n  when: getent_passwd.root[1] == %s", "0", "'0'"),
+    ("missing-attribute", AFTER_GETENT + SHOW % "getent_passwd.root%s", ".home", "[4]"),
+    (
+        "missing-attribute",
+        "debug: {msg: '{%% for host in hostvars %%}{{ %s.ansible_host }}{%% endfor %%}'}",
+        "host",
+        "hostvars[host]",
+    ),
+    ("loop-input", "debug: {msg: '{%% for name, text in ansible_env%s %%}{{ name }}{%% endfor %%}'}", "", ".items()"),
+    ("loop-input", "debug: {var: item}\n  with_items: %s", "'[{{ ansible_fqdn }}]'", "'{{ [ansible_fqdn] }}'"),
+    (
+        "loop-input",
+        AFTER_LOAD + "debug: {var: item}\n  with_items: %s",
+        "load.stdout.split()",
+        "'{{ load.stdout.split() }}'",
+    ),
+    ("filter-input", AFTER_FIND + SHOW % "found.files | sort%s", "", "(attribute='path')"),
+    ("filter-input", AFTER_FIND + SHOW % "found.files | map(%s='path')", "attr", "attribute"),
+    ("non-boolean-condition", "ping:\n  when: ansible_fqdn | ansible.utils.ipv4%s", "", " is truthy"),
+    ("unknown-plugin", SHOW % "ansible_fqdn | ansible.utils.ipwrap%s", "s", ""),
+    ("unlikely-argument", "user: {name: a, password: %s}", "sesame", "'!'"),
+    ("unlikely-argument", "file: {src: /a, dest: /b%s}", "", ", state: link"),
+    ("unlikely-argument", "command: date +%%Y-%%%s-%%d", "M", "m"),
+    ("unlikely-argument", "command: date +%%H:%%%s", "m", "M"),
+    ("malformed-argument", "pause: {minutes: 5%s}", "m", ""),
+    ("operand-types", "command: java -Xmx{{ (ansible_memtotal_mb / 2) | round%s }}m", "", " | int"),
+    ("shell-syntax", "shell: if [%s-f /a ]; then date; fi", "", " "),
+    ("shell-syntax", "shell: >\n    %s", '"ls -l"', 'ls "-l"'),
+    ("invalid-pattern", SHOW % "groups.all | reject('match', '%s')", "[tempest=*]", "^tempest="),
+    ("parameter-type", "command: df {{ ansible_local.disk%s }} {{ ansible_local.disk.limit }}", "", ".path"),
+    ("misplaced-braces", AFTER_LOAD + "debug: {msg: 'a {%sload.stdout}}'}", "", "{"),
+    ("undefined-variable", "ping:\n  when: ansible_kernel is version(%s, '>')", "v1.2.3", "'v1.2.3'"),
+    ("undefined-variable", "ping:\n  when: ansible_fqdn in [%s]", "alpha", "'alpha'"),
+    ("undefined-variable", "ping:\n  loop: [1]\n  loop_control: {loop_var: %s}", "'{{ each }}'", "item"),
 ]
 
 
@@ -91,3 +146,23 @@ def test_commas_in_a_loop_that_writes_json(churten: Engine, name: str, item: str
     loop = "{% for host in groups.all %}\n" + item + "\n{% endfor %}\n"
     churten.write(f"roles/web/templates/{name}", "{% set comma = joiner() %}[\n" + loop + "]\n")
     assert rules_for(churten, f"template: {{src: {name}, dest: /a}}") == ["json-commas"] * is_wrong
+
+
+# The rule, a template with `@`, what makes it wrong, and what makes it right.
+TEMPLATES = [
+    ("joined-lines", "host={% if ansible_fqdn %}a{% else %}b{% endif @%}\nport=1\n", "", "+"),
+    ("joined-lines", "hosts={% for host in groups.all %}{{ host }},{% endfor %}\n@port=1\n", "", "\n"),
+    ("joined-lines", "@  {% if ansible_fqdn %}host: a{% endif %}\n  port: 1\n", "", "#jinja2: trim_blocks: False\n"),
+    ("joined-lines", "{% if ansible_fqdn %}host=a@{% endif %}\nport=1\n", "", " "),
+    ("misplaced-braces", "echo @\n{# the end #}\n", "${#names[*]}", "{% raw %}${#names[*]}{% endraw %}"),
+    ("filter-input", "{% for disk in ansible_local.disks | sort@ %}{{ disk.path }}{% endfor %}", "", "(attribute='a')"),
+    ("unfit-default", "{% for name, size in ansible_local.get('disks', {})@ %}{{ size }}{% endfor %}", "", ".items()"),
+    ("yaml-surprise", 'device: "eth{{ ansible_fqdn }}@\nport: 1\n', "", '"'),
+]
+
+
+@pytest.mark.parametrize(("rule", "template", "wrong", "right"), TEMPLATES)
+def test_only_the_wrong_template_is_found(churten: Engine, rule: str, template: str, wrong: str, right: str) -> None:
+    for part, expected in ((wrong, [rule]), (right, [])):
+        churten.write("roles/web/templates/a.j2", template.replace("@", part))
+        assert rules_for(churten, "template: {src: a.j2, dest: /a}") == expected

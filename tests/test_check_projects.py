@@ -1593,6 +1593,103 @@ PROJECTS = {
         {WEB: "- ping:\n", "roles/web/tests/test.yml": "- {hosts: all, vars_files: [common/all.yml], roles: [web]}"},
         [],
     ),
+    "unread default beside a documented name": (
+        {DEFAULTS: "web_default_gateway: a", WEB: SHOW % "web_gateway", "README.md": "Set `web_gateway`."},
+        ["warning undefined-variable"],
+    ),
+    "misspelt default beside its optional use": (
+        {DEFAULTS: "web_uplaod_user: a\n# web_upload_user: b", WEB: SHOW % "web_upload_user | default(0)"},
+        ["warning unused-setting"],
+    ),
+    "unread default that hands an input on": (
+        {DEFAULTS: "web_package_state: '{{ package_state | default(0) }}'", WEB: "- ping:"},
+        [],
+    ),
+    "private name that is commented out": (
+        {"roles/web/vars/main.yml": "# __web_services: []\nweb_port: 1", WEB: SHOW % "__web_services"},
+        ["warning undefined-variable"],
+    ),
+    "private name that another role is told to set": (
+        {WEB: "- {ping: , vars: {target: __web_services}}\n" + SHOW % "__web_services"},
+        [],
+    ),
+    "key without quotes": (
+        {WEB: "- {ping: , when: size in ansible_local and ansible_local.size > 1}", "README.md": "`size`"},
+        ["warning undefined-variable"],
+    ),
+    "own name beside a missing role that starts as it does": (
+        {DEFAULTS: "web_port: 1", WEB: SHOW % "web_title", "roles/web/meta/main.yml": "dependencies: [acme.web-tls]"},
+        ["warning undefined-variable"],
+    ),
+    "variables of a host on one line": (
+        {"prod.yml": "all:\n  hosts:\n    a: {mac_address: b}\n", WEB: SHOW % "mac_address"},
+        [],
+    ),
+    "optional, needed, and given in a sample command": (
+        {WEB: SHOW % "web_title | default(0)" + SHOW % "web_title", "README.md": "ansible-playbook -e web_title=a"},
+        [],
+    ),
+    "file of variables that git ignores, with an inventory": (
+        {
+            **PROXY,
+            ".gitignore": "cluster.yml",
+            "ansible.cfg": "[defaults]\ninventory = hosts",
+            "hosts": "a",
+            "site.yml": "- {hosts: all, vars_files: [cluster.yml], tasks: [debug: {msg: '{{ proxy_port }}'}]}",
+        },
+        [],
+    ),
+    "directory of templates that git ignores": (
+        {
+            ".gitignore": "inventory/*",
+            "site.yml": "- {hosts: all, tasks: [template: {src: 'inventory/sites/{{ ansible_fqdn }}', dest: /a}]}",
+        },
+        [],
+    ),
+    "program that is built first": (
+        {"site.yml": "- {hosts: all, tasks: [copy: {src: gateway, dest: /a}]}"},
+        ["warning missing-file"],
+    ),
+    "missing file with the look of a full name": ({WEB: "- import_tasks: cis_1.2.x.yml"}, ["error missing-file"]),
+    "playbook of a collection, with its extension": ({"site.yml": "- import_playbook: acme.site.setup.yml"}, []),
+    "misspelt file for first_found": (
+        {
+            WEB: "- include_vars: '{{ item }}'\n  with_first_found: ['{{ ansible_os_family }}.yml', default.yml]",
+            "roles/web/vars/defaults.yml": "web_port: 1",
+        },
+        ["warning missing-file"],
+    ),
+    "random default with two readers": (
+        {DEFAULTS: "web_salt: '{{ 999 | random }}'", WEB: SHOW % "web_salt" + SHOW % "web_salt"},
+        ["warning unstable-value"],
+    ),
+    "random default with a seed": (
+        {DEFAULTS: "web_salt: '{{ 999 | random(seed=1) }}'", WEB: SHOW % "web_salt" + SHOW % "web_salt"},
+        [],
+    ),
+    "random default in one template": (
+        {DEFAULTS: "web_salt: '{{ 999 | random }}'", WEB: RENDER, TEMPLATE: "{{ web_salt }} {{ web_salt }}"},
+        [],
+    ),
+    "become_user without become": (
+        {WEB: "- ping:\n  become: true\n- ping:\n  become_user: app\n", "site.yml": PLAY % "web"},
+        ["warning invalid-keyword"],
+    ),
+    "become_user in a play that becomes": (
+        {
+            WEB: "- ping:\n  become: true\n- ping:\n  become_user: app\n",
+            "site.yml": "- {hosts: all, become: true, roles: [web]}",
+        },
+        [],
+    ),
+    "list that is ordered against a number": (
+        {DEFAULTS: "web_sites:", WEB: "- {debug: {var: item}, with_items: '{{ web_sites }}', when: web_sites > 0}"},
+        ["warning operand-types"],
+    ),
+    "member that other results of the module do not have": (
+        {WEB: "- {acme.site.info: , register: found}\n" + SHOW % "found.resources" * 4 + SHOW % "found.resource"},
+        ["warning missing-attribute"],
+    ),
 }
 
 
@@ -1735,3 +1832,21 @@ def test_tasks_among_a_roles_files_are_checked_when_they_are_named(churten: Engi
     churten.write(WEB, "- ping:")
     churten.write("roles/web/files/setup.yml", "- ansible.builtin.ping: {dat: 1}")
     churten.run("check", "roles/web/files/setup.yml").expect(1, "no parameter `dat`")
+
+
+def test_a_role_whose_submodule_is_not_checked_out_may_set_anything(churten: Engine) -> None:
+    (churten.directory / "roles/network").mkdir(parents=True)
+    churten.write("site.yml", "- {hosts: all, roles: [network], tasks: [{ping: , when: network_result.changed}]}")
+    churten.run("check").expect(0, "not installed: network")
+
+
+def test_a_playbook_that_is_checked_alone_finds_the_roles_above_it(churten: Engine) -> None:
+    churten.write(WEB, "- ping:")
+    churten.write("playbooks/web/site.yml", PLAY % "web")
+    churten.run("check", "playbooks/web/site.yml").expect(0, "No findings in 1 task.")
+
+
+def test_a_suggested_name_is_of_the_same_family(churten: Engine) -> None:
+    churten.write(DEFAULTS, "git_version: 1")
+    churten.write(WEB, SHOW % "git_version" + SHOW % "go_version")
+    assert "git_version`?" not in churten.run("check").expect(1, "`go_version` is undefined").stdout

@@ -23,6 +23,7 @@ use crate::rules::{
     unused_setting,
 };
 use crate::walk::{inventory_files, playbooks};
+use churten_source::Span;
 
 #[derive(Debug)]
 pub struct Checked {
@@ -71,10 +72,17 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
         let walked = session.seen.borrow().playbooks.iter().map(|source| source.get().path()).collect();
         forget_other_playbooks(session, &walked);
     }
+    let (mut undefined, unused) = (undefined_variable::findings(session), unused_setting::variables(session));
+    // A misspelt definition is one mistake, though it leaves one name unread and another undefined.
+    let unread: HashSet<Span> = unused.iter().filter_map(|finding| finding.diagnostic.span).collect();
+    undefined.retain(|finding| {
+        !finding.diagnostic.notes.iter().filter_map(|note| note.span).any(|span| unread.contains(&span))
+    });
     let of_whole_project = [
-        undefined_variable::findings(session),
-        unused_setting::variables(session),
+        undefined,
+        unused,
         missing_attribute::lone_members(session),
+        missing_attribute::odd_members_of_results(session),
         never_equal::unheard_words(session),
         unknown_parameter::among_calls(session),
     ];

@@ -85,6 +85,7 @@ pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, exp
         return infer.missing(expr, Fault::Found(finding)).assumed_if(true);
     }
     note_lone_member(infer, object, name, expr);
+    note_result_member(infer, object, name, expr);
     if object.is_undefined() {
         return object.clone();
     }
@@ -116,6 +117,23 @@ fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
         && types::method(&Type::Str, name).is_none()
     {
         infer.session.names.borrow_mut().lone_members.insert(name.into(), infer.place(expr.at));
+    }
+}
+
+fn note_result_member(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) {
+    let is_whole = holder_of(expr).is_some_and(|holder| matches!(holder.kind, ExprKind::Name(root) if result.origin.as_ref().is_some_and(|origin| origin.name == root.as_str())));
+    if let Some(task) = result.registration().filter(|task| is_whole && !task.has_loop && !name.is_empty())
+        && !result.keys().contains(&name.into())
+    {
+        let (module, place) = (task.module.rsplit('.').next().unwrap_or_default(), infer.place(expr.at));
+        let mut names = infer.session.names.borrow_mut();
+        names
+            .result_members
+            .entry(module.into())
+            .or_default()
+            .entry(name.into())
+            .or_default()
+            .insert(place.id(), place);
     }
 }
 

@@ -23,6 +23,11 @@ pub(super) fn iteration(infer: &mut Infer, iterated: &Inferred) -> Option<Vec<In
 
 /// What stands for any item of something that is looped over.
 pub(crate) fn any_item(infer: &mut Infer, iterated: &Inferred) -> Inferred {
+    // The keys of what a host or Ansible gives are strings.
+    let is_given = iterated.is_fact() || iterated.registration().is_some();
+    if is_given && matches!(iterated.form, Form::Typed(Type::Map(_))) {
+        return Inferred::from(Type::Str).part_of(iterated);
+    }
     if let Form::Typed(of) = &iterated.form {
         return Inferred::from(types::item(of)).part_of(iterated);
     }

@@ -53,10 +53,10 @@ pub(crate) fn bare_expression(infer: &mut Infer, text: &Text) -> Inferred {
     value
 }
 
-/// The value of `text` if it is a variable or a part of one, such as `result.files`.
+/// The value of `text` if it starts with a variable, as `result.files` and `names.split()` do.
 pub(crate) fn path_value(infer: &mut Infer, text: &Text) -> Option<Inferred> {
     let template = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE).ok()?;
-    variables::read_variable(infer, guard::root(template.as_expression()?)?)?;
+    variables::read_variable(infer, guard::subject(template.as_expression()?)?)?;
     let was_probe = std::mem::replace(&mut infer.is_probe, true);
     let value = bare_expression(infer, text);
     infer.is_probe = was_probe;
@@ -135,6 +135,7 @@ fn boolean(infer: &mut Infer, expr: &Expr) -> Inferred {
         return switches::evaluate_switch(infer, expr, None);
     }
     let value = infer.strict(expr);
+    infer.report(non_boolean_condition::of_address_filter(expr, &infer.frame.source));
     // An empty default is no boolean either, and overriding it would not make it one.
     let of = if value.as_known().is_some_and(Value::is_none) { infer.firm_type(&value) } else { value.outer_type() };
     if !types::may_fit(&of, &Type::Bool) {

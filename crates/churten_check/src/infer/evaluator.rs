@@ -24,6 +24,7 @@ use crate::model::state::State;
 use crate::model::words::Usage;
 use crate::model::{files, project};
 use crate::rules::missing_file::{self, Search};
+use crate::rules::parameter_type;
 use crate::rules::{float_version, missing_attribute, template_syntax, yaml_surprise};
 
 /// Past either of these, a value is unknown. They keep a circular or explosive definition from hanging the check.
@@ -281,6 +282,9 @@ impl<'a> Infer<'a> {
     pub(super) fn inline(&mut self, text: &Text, is_words: bool) -> Inferred {
         let syntax = &self.session.inline_syntax;
         let Some(template) = self.parse(text, syntax::Form::Template, syntax) else { return Inferred::unknown() };
+        if is_words {
+            self.report(parameter_type::printed_beside_member(&template.body, text));
+        }
         let frame = Frame { source: text.clone(), is_words, ..Frame::default() };
         let value = self.within(frame, |this| this.output_of(&template));
         match text.cast() {

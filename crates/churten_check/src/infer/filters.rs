@@ -57,7 +57,12 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
             switches::evaluate_switch(infer, input, None);
             apply(infer, function, input, filter)
         }
-        ("map", []) => selections::map_attribute(infer, input, &filter.arguments),
+        ("map", []) => {
+            if !filter.arguments.has_spread() && filter.arguments.keywords.iter().all(|(name, _)| name != "attribute") {
+                infer.report(filter_input::map_without_attribute(infer.locate(filter.name_at)));
+            }
+            selections::map_attribute(infer, input, &filter.arguments)
+        }
         ("map", [function_name, source, name])
             if selections::literal(function_name) == Some("extract") && guard::root(source) == Some("hostvars") =>
         {

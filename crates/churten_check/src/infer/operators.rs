@@ -91,6 +91,10 @@ pub(super) fn comparisons(infer: &mut Infer, first: &Expr, rest: &[(Comparison, 
         let was_searched = std::mem::replace(&mut infer.frame.is_searched, is_search);
         let right = (infer.strict(expr), expr);
         infer.frame.is_searched = was_searched;
+        if is_search && matches!(expr.kind, ExprKind::List(_) | ExprKind::Tuple(_)) {
+            // The search ends at the first item that fits, so a later one may never be needed.
+            infer.at_most(Reach::Conditional, |infer| infer.settle(&right.0));
+        }
         let (symbol, types) = (comparison.symbol(), [&left.0, &right.0].map(|side| infer.firm_type(side)));
         fallbacks::check_operand(infer, left.1, &types[1], symbol, |a, b| a.compare(*comparison, b).is_ok());
         fallbacks::check_operand(infer, right.1, &types[0], symbol, |b, a| a.compare(*comparison, b).is_ok());
@@ -125,6 +129,8 @@ pub(super) fn compare(
             names.compared.entry(name.as_str()).or_default().insert(text.clone(), infer.place(word.at));
         }
     }
+    let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+    infer.report(never_equal::of_output(&infer.operand(one, left.1), right.1).filter(|_| is_equality));
     let (left, right) = (infer.operand(one, left.1), infer.operand(two, right.1));
     if outcomes(&first, &second, |a, b| a.compare(comparison, b).ok()).is_some_and(|results| results.is_empty()) {
         let finding = if guard::is_ordering(comparison) { operand_types::ordering } else { operand_types::membership };
@@ -133,7 +139,6 @@ pub(super) fn compare(
     }
     // An empty default stands for any type, but `false` beside the word "true" is a switch.
     let is_switch = |side: &Operand| side.value.outer_type() == Type::Bool && side.value.is_placeholder();
-    let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
     if (first != Type::Any || (is_equality && is_switch(&left))) && second != Type::Any {
         infer.report(pointless(comparison, &left, &right));
     } else if guard::is_ordering(comparison) {
@@ -173,7 +178,9 @@ fn pointless(comparison: Comparison, left: &Operand, right: &Operand) -> Option<
             let with_each = items.iter().map(|value| never_equal::check(left, &Operand { value, ..*right }));
             with_each.collect::<Option<Vec<_>>>()?.into_iter().next()
         }
-        (Comparison::In | Comparison::NotIn, _) => never_equal::among_keys(left, right),
+        (Comparison::In | Comparison::NotIn, _) => {
+            never_equal::among_keys(left, right).or_else(|| never_equal::among_records(left, right))
+        }
         _ => operand_types::digits_as_text(left, right),
     }
 }

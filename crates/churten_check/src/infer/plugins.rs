@@ -78,6 +78,9 @@ fn search(session: &Session, kind: PluginKind, name: &str, registry: &'static Re
         return Found::Unknown;
     }
     let is_typo = one_typo_from(short, registry.names()).is_some();
+    if kind == PluginKind::Filter && name.starts_with("ansible.utils.ip") && is_slip_for_address_filter(short) {
+        return Found::Nothing { is_certain: false };
+    }
     let files = match FullName::parse(&target).map(|full| (full, session.loader.collection(full.collection))) {
         _ if may_be_installed_elsewhere(session, kind, name) => return Found::Unknown,
         Some((full, Ok(Some(collection)))) if !full.collection.starts_with("ansible.builtin") => {
@@ -92,6 +95,11 @@ fn search(session: &Session, kind: PluginKind, name: &str, registry: &'static Re
         false if is_typo => Found::Nothing { is_certain: false },
         false => Found::Plugin,
     }
+}
+
+/// Those of `ansible.utils` are known also where it is not installed.
+fn is_slip_for_address_filter(name: &str) -> bool {
+    MOVED_FILTERS.split(' ').all(|known| known != name) && one_typo_from(name, MOVED_FILTERS.split(' ')).is_some()
 }
 
 /// Whether Zuul brings the filter or test, or the project has it where Ansible does not look. Also notes the gap.

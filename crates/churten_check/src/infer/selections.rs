@@ -9,7 +9,7 @@ use super::collections::{self, MAX_ITEMS};
 use super::evaluator::Infer;
 use super::{access, plugins};
 use crate::model::inferred::Inferred;
-use crate::rules::{filter_input, never_equal, string_as_switch};
+use crate::rules::{filter_input, invalid_pattern, never_equal, string_as_switch};
 
 /// Whether the function is told to deal with undefined items, as in `select("defined")`.
 pub(super) fn sifts_undefined(function: &Function, arguments: &Arguments) -> bool {
@@ -35,6 +35,12 @@ pub(super) fn check_selection(infer: &mut Infer, function: &Function, list: &Inf
     let named = named_function(function, arguments);
     if let Some((kind, name, at)) = named.and_then(|(kind, name)| Some((kind, literal(name)?, name.at))) {
         let inner = plugins::find_function(infer.session, kind, name, || infer.locate(at));
+        let pattern = arguments.positional.iter().skip_while(|argument| argument.at != at).nth(1);
+        if let Some((text, pattern)) =
+            pattern.and_then(literal).zip(pattern).filter(|_| invalid_pattern::is_taken_by(name))
+        {
+            infer.report(invalid_pattern::check(&Inferred::known(text), || infer.locate(pattern.at)));
+        }
         // Each item takes the place of the name among the arguments.
         let count = arguments.positional.iter().skip_while(|argument| argument.at != at).count();
         let keywords: Vec<&str> = arguments.keywords.iter().map(|(name, _)| name.as_str()).collect();

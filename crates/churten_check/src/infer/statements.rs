@@ -9,11 +9,13 @@ use super::evaluator::{Infer, MAX_STEPS};
 use super::printed::Printed;
 use super::{calls, filters, macros, switches, templates};
 use crate::model::guard::{self, Reach};
-use crate::model::inferred::Inferred;
+use crate::model::inferred::{Form, Inferred};
+use crate::rules::operand_types;
 use crate::rules::{
     faulty_logic, loop_input, lost_assignment, misplaced_braces, misplaced_guard, parameter_type, pointless_test,
     python_in_json,
 };
+use crate::rules::{filter_input, unfit_default};
 
 /// What a whole template gives. That of a file is not worked out.
 pub(super) fn run_template(infer: &mut Infer, template: &Template) -> Inferred {
@@ -31,6 +33,13 @@ pub(super) fn run_template(infer: &mut Infer, template: &Template) -> Inferred {
 
 fn run_statements(infer: &mut Infer, body: &[Statement], output: &mut Printed) {
     body.iter().for_each(|statement| run_statement(infer, statement, output));
+    if infer.frame.is_file || infer.frame.is_words || !infer.open_variables.is_empty() {
+        for pair in body.windows(2) {
+            if let [Statement::Print(expr), Statement::Text(after)] = pair {
+                infer.report(operand_types::fraction_with_unit(expr, after, || infer.locate(expr.at)));
+            }
+        }
+    }
 }
 
 fn run_statement(infer: &mut Infer, statement: &Statement, output: &mut Printed) {
@@ -214,6 +223,8 @@ pub(super) fn for_loop(infer: &mut Infer, each: &For) {
         let is_outer = |name: &str| infer.frame.has_local(name);
         infer.report(lost_assignment::check(&each.body, &infer.frame.source, is_outer));
     }
+    infer.report(filter_input::sorted_records(each, &infer.frame.source));
+    infer.report(unfit_default::unpacked(each, &infer.frame.source));
     let iterated = infer.strict(&each.items);
     let items = rounds(infer, each, &iterated);
     if infer.has_firm_type(&iterated) {
@@ -234,6 +245,11 @@ pub(super) fn for_loop(infer: &mut Infer, each: &For) {
 fn rounds(infer: &mut Infer, each: &For, iterated: &Inferred) -> Vec<Inferred> {
     if each.recursive {
         return vec![Inferred::unknown()];
+    }
+    if matches!(guard::path(&each.items).as_deref(), Some("groups" | "hostvars"))
+        && matches!(iterated.form, Form::Typed(Type::Map(_)))
+    {
+        return vec![Type::Str.into()];
     }
     let is_worthwhile = !iterated.is_assumed && infer.steps < MAX_STEPS / 10 && !may_leave(&each.body);
     let all = is_worthwhile.then(|| collections::iteration(infer, iterated)).flatten();

@@ -14,7 +14,8 @@ use crate::model::inferred::Inferred;
 use crate::model::looks;
 use crate::model::session::Session;
 use crate::model::{files, place, project, recovery, words};
-use crate::rules::{json_commas, lost_assignment, misplaced_braces, template_syntax, yaml_surprise};
+use crate::rules::parameter_type;
+use crate::rules::{joined_lines, json_commas, lost_assignment, misplaced_braces, template_syntax, yaml_surprise};
 
 /// The variables that only a template file has.
 #[rustfmt::skip]
@@ -149,6 +150,8 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
         infer.session.report(misplaced_braces::in_file(infer.session, text, &template));
         infer.session.report(lost_assignment::unread(&template.body, text));
         infer.session.report(json_commas::in_file(&template.body, text));
+        infer.session.report(parameter_type::printed_beside_member(&template.body, text));
+        infer.session.report(joined_lines::in_file(text).filter(|_| trims_blocks(infer.session, text)));
         infer.session.report(yaml_surprise::open_quote(text).or_else(|| yaml_surprise::key_without_blank(text)));
     }
     locals
@@ -167,6 +170,16 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
         ..Frame::default()
     };
     infer.within(frame, |infer| infer.output_of(&template));
+}
+
+/// Whether nothing may have turned `trim_blocks` off for a template file.
+fn trims_blocks(session: &Session, template: &Text) -> bool {
+    let name = template.span().and_then(|span| span.path().file_stem()).unwrap_or_default().to_string_lossy();
+    !template.contains("trim_blocks")
+        && !session
+            .mentions
+            .texts_using("trim_blocks")
+            .any(|(path, text)| files::is_yaml(path) && text.contains(&*name))
 }
 
 fn syntax_finding(session: &Session, error: Diagnostic, is_certain: bool) -> Option<Finding> {

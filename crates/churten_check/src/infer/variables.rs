@@ -141,6 +141,14 @@ fn look_up(infer: &mut Infer, name: &Text) -> Option<Inferred> {
             definition.filter(|_| !set.is_certain).map(|definition| value_of_definition(infer, name, &definition));
         return Some(below.map_or_else(|| set.value.clone(), |below| set.value.or(&below)));
     }
+    if level.is_none()
+        && ["getent_group", "getent_passwd", "getent_shadow"].contains(&name.as_str())
+        && infer.may_define(name)
+    {
+        // Each entry is a list of its fields, all of them strings.
+        let origin = Origin { name: name.clone(), span: None, maker: Maker::Facts };
+        return Some(Inferred { origin: Some(Rc::new(origin)), ..Type::map(Type::list(Type::Str)).into() });
+    }
     let may_be_fact = level <= Some(Level::Facts) && (name == "ansible_facts" || !infer.state.lacks_facts());
     let fact = may_be_fact.then(|| fact_named(infer, name)).flatten();
     fact.or_else(|| Some(value_of_definition(infer, name, &definition?)))
@@ -232,6 +240,17 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
         _ if is_implied => Lack::Unsure,
         Some(host) if !infer.may_define(text) && infer.guard.reach == Reach::Certain => Lack::Host(host.clone()),
         _ if is_of_loop && is_in_plain_sight => Lack::NoLoop,
+        _ if is_of_loop
+            && text != "item"
+            && infer.is_in_task
+            && state.knows_callers
+            && !state.is_guessing
+            && !mentions.of(text).has(Usage::Local)
+            && infer.guard.narrowing(text).is_none()
+            && !infer.frame.is_file =>
+        {
+            Lack::NoLoop
+        }
         // `set_fact: {port: "{{ port }}"}` has an input evaluated once and for all.
         None if infer.assigning.as_deref() == Some(text)
             && infer.frame.source.trim_matches(['{', '}', ' ']) == text =>

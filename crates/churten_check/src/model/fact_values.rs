@@ -44,12 +44,24 @@ const MISTAKEN: [(&str, &str, &str); 19] = [
     ("services.state", "started", "running"),
 ];
 
+/// The `distribution_version` and the `distribution_release` of Ubuntu's long-term releases.
+const UBUNTU: [(&str, &str); 5] =
+    [("16.04", "xenial"), ("18.04", "bionic"), ("20.04", "focal"), ("22.04", "jammy"), ("24.04", "noble")];
+
 /// The value of the fact at `path` that `written` seems to mean, if it is none itself.
 pub(crate) fn meant<'a>(path: &str, written: &'a str) -> Option<&'a str> {
     let fact = path.strip_prefix("ansible_facts.").or(path.strip_prefix("ansible_"))?;
     let fact = if fact.starts_with("services") && fact.ends_with(".state") { "services.state" } else { fact };
     if fact == "distribution_major_version" {
         return written.split_once('.').map(|(major, _)| major);
+    }
+    if fact == "distribution_release" || fact == "distribution_version" {
+        let mut pairs = UBUNTU
+            .iter()
+            .map(|&(number, name)| if fact == "distribution_release" { (number, name) } else { (name, number) });
+        if let Some((_, meant)) = pairs.find(|(other, _)| *other == written) {
+            return Some(meant);
+        }
     }
     let values = VALUES.iter().find(|(name, _)| *name == fact)?.1.split(' ');
     if values.clone().any(|value| value == written) {

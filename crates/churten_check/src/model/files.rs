@@ -46,6 +46,11 @@ pub(crate) fn entries(directory: &Path) -> Vec<(PathBuf, FileType)> {
     entries
 }
 
+pub(crate) fn names_in(directory: &Path) -> Vec<String> {
+    let listed = fs::read_dir(directory).into_iter().flatten().flatten();
+    listed.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
+}
+
 fn files_below(directory: &Path) -> Vec<PathBuf> {
     let expand = |(path, kind): (PathBuf, FileType)| match kind.is_dir() {
         true => files_below(&path),

@@ -137,6 +137,17 @@ pub(crate) fn root(expr: &Expr) -> Option<&'static str> {
     }
 }
 
+/// Like `root`, where the chain may have methods and filters too.
+pub(crate) fn subject(expr: &Expr) -> Option<&'static str> {
+    match &expr.kind {
+        ExprKind::Attribute { object: inner, .. }
+        | ExprKind::Item { object: inner, .. }
+        | ExprKind::Call { callee: inner, .. }
+        | ExprKind::Filter { input: inner, .. } => subject(inner),
+        _ => root(expr),
+    }
+}
+
 /// Whether `expr` is an attribute, or an item under a key that is written out.
 pub(crate) fn is_fixed_path(expr: &Expr) -> bool {
     !matches!(&expr.kind, ExprKind::Item { index, .. } if !matches!(index.kind, ExprKind::Literal(_)))

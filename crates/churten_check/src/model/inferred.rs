@@ -139,6 +139,12 @@ impl Inferred {
         }
     }
 
+    /// Whether it is a list of dictionaries that a module or a host gives.
+    pub fn is_list_of_records(&self) -> bool {
+        (self.registration().is_some() || self.is_fact())
+            && matches!(&self.form, Form::Typed(Type::List(item)) if matches!(**item, Type::Map(_)))
+    }
+
     /// The keys of a map, as far as they are known.
     pub fn keys(&self) -> Vec<Value> {
         match &self.form {

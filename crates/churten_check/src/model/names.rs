@@ -50,6 +50,8 @@ pub(crate) struct Names {
     pub harmless: HashMap<(PlaceId, &'static str), Place>,
     /// The members of unknown values that the project names only once.
     pub lone_members: HashMap<Text, Place>,
+    /// By a module and a member that it is not known to return, the places that read that from its result.
+    pub result_members: HashMap<Text, HashMap<Text, HashMap<PlaceId, Place>>>,
     /// By a module whose parameters are not known, the arguments of its calls.
     pub unknown_calls: HashMap<Text, HashMap<Span, Map>>,
     /// By the name of a variable or a member, the words that it is compared with.

@@ -136,6 +136,13 @@ impl Project {
                 .for_each(|directory| add(&mut config.paths.collections, directory));
         }
         self.roles.iter().for_each(|role| add(&mut config.paths.roles, parent(role)));
+        // A playbook that is checked alone finds what it does in a check of the whole.
+        let is_in_project = |directory: &&Path| self.roots.iter().any(|root| directory.starts_with(root));
+        let above: BTreeSet<&Path> =
+            self.playbooks.iter().flat_map(|playbook| playbook.ancestors().skip(2).take_while(is_in_project)).collect();
+        for directory in above.into_iter().rev().map(|above| above.join("roles")).filter(|roles| roles.is_dir()) {
+            add(&mut config.paths.roles, &directory);
+        }
         // For names such as `group/role`.
         let groups = self.roles.iter().map(|role| parent(parent(role))).filter(|above| above.ends_with("roles"));
         groups.for_each(|directory| add(&mut config.paths.roles, directory));

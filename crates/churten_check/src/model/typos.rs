@@ -71,3 +71,22 @@ pub(crate) fn is_other_form(one: &str, two: &str) -> bool {
     letters(one).trim_end_matches(['s', 'd']) == letters(two).trim_end_matches(['s', 'd'])
         || one.ends_with(char::is_numeric)
 }
+
+/// The first of several words says what a name is about, so `go_version` is no slip for `git_version`.
+pub(crate) fn may_be_of_one_family(one: &str, two: &str) -> bool {
+    match (one.split_once('_'), two.split_once('_')) {
+        (Some((first, rest)), Some((other, other_rest))) => {
+            rest != other_rest || first.chars().next() == other.chars().next() && first.len() > 3
+        }
+        _ => true,
+    }
+}
+
+/// Whether one name has a word more than the other, before its last, or cuts one word of the other short.
+pub(crate) fn differ_in_inner_word(one: &str, two: &str) -> bool {
+    let [first, second] = [one, two].map(|name| Vec::from_iter(name.split('_')));
+    let differing = Vec::from_iter(first.iter().zip(&second).filter(|(one, two)| one != two));
+    let is_cut_short = first.len() == second.len()
+        && matches!(differing[..], [(one, two)] if one.len().min(two.len()) > 2 && (one.starts_with(two) || two.starts_with(one)));
+    first.last() == second.last() && (is_cut_short || has_one_more_word(one, two) || has_one_more_word(two, one))
+}

@@ -363,9 +363,13 @@ fn scan_value(text: &str, base: usize, parents: &[(usize, &str)], at_top: Usage,
         return scan_code(text, base, visit);
     }
     // What is written on one line, as in `vars: {port: 80}` or `set_fact: port=80`.
-    let is_whole_file = parents.is_empty() && text.trim_start().starts_with('{');
-    let mut of_keys = if is_whole_file { at_top } else { usage_below(key_at(0)).unwrap_or(Usage::Key) };
-    let is_label = key_at(0) == "tags" || (key_at(0) == "name" && text.trim().contains(' '));
+    let mut of_keys = match text.trim_start().starts_with('{') {
+        true => usage_of_key(parents, at_top, false),
+        false => usage_below(key_at(0)).unwrap_or(Usage::Key),
+    };
+    // What is sent to a service or looked for in a file has names of its own.
+    let is_label =
+        ["body", "regexp", "tags", "url"].contains(&key_at(0)) || (key_at(0) == "name" && text.trim().contains(' '));
     let is_flow = text.trim_start().starts_with(['{', '[']);
     let mut outside = |text: &str, base: usize, visit: &mut Visit| {
         let mut is_in_condition = false;

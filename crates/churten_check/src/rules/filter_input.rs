@@ -9,13 +9,15 @@ use crate::model::finding::Finding;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
 use crate::model::{guard, types};
+use churten_template::syntax::{self, For, Statement, Target};
+use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "filter-input",
     summary: "A filter or test given a value or arguments that it cannot take.",
     details: "The input is held against the signature that the engine itself uses. Where the input is known and the \
         filter has no effects, the filter is tried on it. A value that a filter takes but makes nonsense of, such as a \
-        string for `join` or a list for `int`, is a warning.",
+        string for `join`, a list for `int` or dictionaries for `sort`, is a warning.",
     mistake: r#"- debug: {msg: "{{ ports | dict2items }}"}
   vars: {ports: [80, 443]}"#,
     fixed: r#"- debug: {msg: "{{ ports | dict2items }}"}
@@ -66,6 +68,12 @@ fn is_mixed(list: &Inferred) -> bool {
 /// A value that the filter takes, but makes nonsense of.
 pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Option<Finding> {
     let name = function.name();
+    if let Some(Some(list)) = values.first().filter(|_| ["join", "max", "min", "sort"].contains(&name))
+        && list.value.is_list_of_records()
+        && !list.source.contains("attribute")
+    {
+        return Some(about(function, list, format!("`{name}` needs an `attribute` for a list of dictionaries"), false));
+    }
     if goes_through_items(name) {
         let has_separator =
             values.get(1).is_some_and(|separator| separator.as_ref().is_none_or(|it| it.value.as_str() != Some("")));
@@ -108,6 +116,34 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
 
 pub(crate) fn refused(function: &Function, input: &Operand, why: &str, is_certain: bool) -> Finding {
     about(function, input, format!("`{}` fails here: {why}", function.name()), is_certain)
+}
+
+/// A template's `for` over `… | sort`, whose body takes each item for a dictionary.
+pub(crate) fn sorted_records(each: &For, source: &Text) -> Option<Finding> {
+    let (Target::Name(item), ExprKind::Filter { filter, .. }) = (&each.target, &each.items.kind) else { return None };
+    if filter.name.as_str() != "sort" || filter.arguments.iter().next().is_some() {
+        return None;
+    }
+    let is_member = |expr: &Expr| {
+        matches!(&expr.kind, ExprKind::Attribute { object, name }
+            if matches!(object.kind, ExprKind::Name(own) if own == *item) && types::all_methods().all(|method| method.name() != name.as_str()))
+    };
+    let mut printed =
+        each.body.iter().filter(|statement| matches!(statement, Statement::Print(_))).flat_map(Statement::expressions);
+    printed.any(|expr| is_member(expr)).then(|| {
+        let diagnostic = Diagnostic::warning("these items are dictionaries, which `sort` cannot order")
+            .at(syntax::locate(source, filter.name_at));
+        RULE.finding(diagnostic.help("give it an `attribute`"))
+    })
+}
+
+/// `map(attr='path')`, which has neither a filter's name nor an `attribute`.
+pub(crate) fn map_without_attribute(span: Option<Span>) -> Finding {
+    RULE.finding(
+        Diagnostic::error("`map` needs the name of a filter, or `attribute`")
+            .at(span)
+            .help("write `map(attribute='…')`"),
+    )
 }
 
 /// `epoch | strftime('%Y')`, which is the wrong way round.

@@ -7,14 +7,17 @@ use churten_value::{Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
-use crate::model::guard;
+use crate::model::mentions::Mentions;
+use crate::model::words::Usage;
+use crate::model::{guard, place};
 
 pub(super) const RULE: Rule = Rule {
     name: "invalid-keyword",
     summary: "A keyword with a value that a run refuses or leaves out.",
     details: "That is a misspelt `connection`, `become_method` or `order`, a `serial` or a `max_fail_percentage` that \
         is no number, `hosts` named by a host's own variable, an `environment` written as `NAME=value`, a comma within \
-        a listed tag, and `async` for an action such as `copy`, which runs partly on the controller.",
+        a listed tag, and `async` for an action such as `copy`, which runs partly on the controller. So is `become_user` \
+        without `become`, in a file whose other tasks turn that on for themselves.",
     mistake: "- command: make
   environment: CC=clang",
     fixed: "- command: make
@@ -63,6 +66,22 @@ pub(crate) fn of_task(task: &Task, loader: &Loader) -> Vec<Finding> {
         RULE.finding(diagnostic.help("make each name an item of the list"))
     });
     misspelt.chain(as_text).chain(joined_tags).collect()
+}
+
+/// A task's own `become_user`, where nothing turns `become` on, though other tasks of its file do that for themselves.
+pub(crate) fn idle_become_user(task: &Task, mentions: &Mentions) -> Option<Finding> {
+    let user = task.keywords.get(Keyword::BecomeUser).first().filter(|user| user.as_str() != Some("root"))?;
+    let span = user
+        .span()
+        .filter(|span| place::is_of_task(Some(*span), task) && task.keywords.get(Keyword::Become).is_empty())?;
+    let column = |line: &str| line.len() - line.trim_start().len();
+    let is_for_task =
+        |line: &str| column(line) == column(place::line_of(span)) && line.trim_start().starts_with("become: ");
+    let is_on_everywhere = mentions.of("ansible_become").is_defined() || mentions.of("become").has(Usage::HostVariable);
+    (!is_on_everywhere && span.source.get().text().lines().any(is_for_task)).then(|| {
+        let diagnostic = Diagnostic::warning("without `become`, `become_user` has no effect").at(span);
+        RULE.finding(diagnostic.help("add `become: true`")).caused_by(span.path().display())
+    })
 }
 
 pub(crate) fn refused_async(task: &Task) -> Finding {

@@ -81,11 +81,22 @@ fn never_matching(pattern: &str) -> Option<(&'static str, &'static str)> {
         Some(("the slashes are part of this pattern, so it never matches", "remove them"))
     } else if POSIX.iter().any(|class| pattern.contains(class)) {
         Some(("Python has no classes such as `[:space:]`, and takes their letters", "write `\\s`, `\\d` or a range"))
+    } else if is_word_as_set(pattern) {
+        Some(("this matches any one of the letters between its brackets", "remove them, or put `\\` before each"))
     } else if pattern.contains('\u{8}') {
         Some(BACKSPACE)
     } else {
         None
     }
+}
+
+/// `[tempest=*]`. Nobody lists a letter twice in a set.
+fn is_word_as_set(pattern: &str) -> bool {
+    let inner = pattern.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or_default();
+    let is_repeated = |letter: char| letter.is_ascii_lowercase() && inner.matches(letter).count() > 1;
+    !inner.contains(['[', ']', '\\', '-', '|'])
+        && inner.starts_with(char::is_alphabetic)
+        && inner.chars().any(is_repeated)
 }
 
 /// The pattern of a `regex_replace` that has no `count`, and the text for what it matches.

@@ -38,6 +38,13 @@ pub(crate) fn of_task(lookup: Option<&str>, value: &Inferred, item: &Inferred, s
         Some("items" | "list") if is_whole_result(value) => {
             Diagnostic::warning("this loop runs once, with the whole result")
         }
+        Some("items" | "list") if is_list_as_text(value, span) => {
+            let diagnostic =
+                Diagnostic::warning("this only looks like a list, so the loop runs once, with the whole text");
+            return Some(RULE.finding(
+                value.blame(diagnostic.at(span)).help("put the brackets within the braces: `{{ [one, two] }}`"),
+            ));
+        }
         Some("items" | "list") if looks_like_several(value, span) => {
             Diagnostic::warning("this loop runs once, with the whole string")
         }
@@ -109,6 +116,13 @@ fn is_whole_result(value: &Inferred) -> bool {
 fn looks_like_several(value: &Inferred, span: Option<Span>) -> bool {
     let is_output = value.is_wording() && span.is_some_and(|span| span.text().contains("stdout"));
     is_output || (!value.is_assumed && value.as_str().is_some_and(|text| text.trim().contains([',', ' '])))
+}
+
+/// `"[{{ one }}, {{ two }}]"`, at `span` or where the variable is set.
+fn is_list_as_text(value: &Inferred, span: Option<Span>) -> bool {
+    let written = value.origin.as_ref().map_or(span, |origin| origin.span).map_or("", Span::text);
+    let text = written.trim_matches(['"', '\'', '>', '|', '-', ' ', '\n']);
+    value.outer_type() == Type::Str && text.starts_with('[') && text.ends_with(']')
 }
 
 /// A loop over the name of a list or map, where its value was meant.

@@ -48,6 +48,9 @@ pub(crate) fn check(module: &str, name: &str, value: &Inferred, span: Option<Spa
     let (message, help) = match (module, name) {
         ("find", "age") if !is_quantity(&text, "smhdw") => ("this is no age", "end it with one of s, m, h, d and w"),
         ("find", "size") if !is_quantity(&text, "bkmgt") => ("this is no size", "end it with one of b, k, m, g and t"),
+        ("pause", "minutes" | "seconds") if text.ends_with(char::is_alphabetic) => {
+            ("this is no number", "leave the unit out")
+        }
         ("cron", _) if is_out_of_range(&text, range_of(name)?) => {
             ("cron has no such time", "minutes go up to 59, hours to 23, days to 31, months to 12 and weekdays to 7")
         }

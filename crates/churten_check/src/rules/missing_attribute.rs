@@ -21,7 +21,8 @@ pub(super) const RULE: Rule = Rule {
     details: "The shape of a registered result is that of its module, and after a loop it has `results` instead. A \
         dictionary that users may override, such as a role's default, may gain keys, and so may facts; there only a \
         name one typo away from a known key is reported. Behind `default` or `is defined`, only an attribute that \
-        can never be there is a finding.",
+        can never be there is a finding. Where a module is not known, a member of its result is reported if one place \
+        reads it and several read a near one.",
     mistake: r#"- command: uptime
   register: load
 - debug: {msg: "{{ load.output }}"}"#,
@@ -334,4 +335,22 @@ pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
         Some(RULE.finding(diagnostic.at(place.span())).meaning(name, meant))
     };
     names.lone_members.iter().filter(|(name, _)| name.len() >= SHORTEST).filter_map(slip).collect()
+}
+
+/// A member that one place reads from a module's result, where several read a near one.
+pub(crate) fn odd_members_of_results(session: &Session) -> Vec<Finding> {
+    const SEVERAL: usize = 4;
+    let mut findings = Vec::new();
+    for (module, members) in &session.names.borrow().result_members {
+        let usual =
+            Vec::from_iter(members.iter().filter(|(_, places)| places.len() >= SEVERAL).map(|(name, _)| name.as_str()));
+        for (name, places) in members.iter().filter(|(_, places)| places.len() == 1) {
+            let Some((meant, place)) = one_typo_from(name, usual.iter().copied()).zip(places.values().next()) else {
+                continue;
+            };
+            let diagnostic = Diagnostic::warning(format!("no other place reads `{name}` from a result of `{module}`"));
+            findings.push(RULE.finding(diagnostic.at(place.span())).meaning(name, meant));
+        }
+    }
+    findings
 }

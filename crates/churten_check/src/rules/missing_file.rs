@@ -7,13 +7,15 @@ use churten_template::syntax::{self, Expr, ExprKind, Syntax};
 use churten_value::Value;
 
 use super::rule::{Rule, severity};
-use crate::model::absent;
 use crate::model::finding::Finding;
 use crate::model::finding::Stranger;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::state::State;
+use crate::model::typos::one_typo_from;
 use crate::model::words;
+use crate::model::{absent, files};
+use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-file",
@@ -22,7 +24,8 @@ pub(super) const RULE: Rule = Rule {
         out are left alone. So is a file that git ignores, that has a sample beside it, that a task or script of the \
         project writes, that looks like a key or an archive, or that is for a task that may not fail. These are \
         warnings: a template that only a default names, a file to copy in a role that no playbook uses, and what \
-        three or more playbooks lack, since another repository may bring it.",
+        three or more playbooks lack, since another repository may bring it. So are a file to copy that a variable \
+        names or that may be a built program, and a name for `with_first_found` that is one typo from a file.",
     mistake: "- template: {src: nowhere.conf.j2, dest: /etc/app.conf}",
     fixed: r#"- copy: {content: "port=80", dest: /etc/app.conf}"#,
 };
@@ -63,8 +66,7 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     let candidates = search.path.candidates(directory, dirname(written));
     // A task file is often named after the program that it installs.
     let candidates = candidates.iter().filter(|place| directory == "tasks" || !place.ends_with("tasks"));
-    let neighbours = candidates.flat_map(|directory| std::fs::read_dir(directory).into_iter().flatten().flatten());
-    let neighbours: Vec<String> = neighbours.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    let neighbours: Vec<String> = candidates.flat_map(|directory| files::names_in(directory)).collect();
     // `munge.key` is no slip for `munge.yml`.
     let is_alike = |other: &&String| {
         !absent::is_private(written) || Path::new(other).extension() == Path::new(written).extension()
@@ -73,8 +75,11 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     if is_stranger && directory != "templates" && absent::is_private(written) {
         return None;
     }
-    // A role may expect files beside a playbook that is not at hand.
-    let may_be_users_own = search.state.play.is_none() && !is_own && is_stranger;
+    // A role may expect files beside a playbook that is not at hand, a variable is there to be given another name, and a
+    // file without an extension may be a program that is built first.
+    let may_be_brought = search.state.play.is_none()
+        || (directory == "files" && (name.origin.is_some() || Path::new(written).extension().is_none()));
+    let may_be_users_own = may_be_brought && !is_own && is_stranger;
     let diagnostic = name
         .explain(missing(is_certain && !may_be_users_own))
         .help(format!("put it in `{directory}/` of the role, or beside the playbook"))
@@ -95,7 +100,7 @@ fn of_directory(search: Search, directory: &str, span: Span) -> Option<Finding> 
         && !paths::is_rooted(written)
         && !search.state.may_have_written(written)
         && (directory == "templates" || directory == "vars" || !search.state.has_run_program)
-        && search.path.candidates(directory, written).iter().all(|place| !place.exists())
+        && search.path.candidates(directory, written).iter().all(|place| !place.exists() && !absent::is_left_out_of_clone(place))
         && !absent::is_ignored(search.path, directory, &format!("{written}/file"))
         && !absent::is_private(written)
         && !absent::is_beside_clone(&paths::resolve(written, search.path.playbook_dir()), span.path())
@@ -107,6 +112,27 @@ fn of_directory(search: Search, directory: &str, span: Span) -> Option<Finding> 
             RULE.finding(diagnostic.help(format!("put it in `{directory}/` of the role, or beside the playbook")));
         let finding = finding.about_stranger(Stranger::File, written).caused_by(written);
         Finding { awaited_file: Some(basename(written).to_owned()), ..finding }
+    })
+}
+
+/// A plain name among what is `written` for `with_first_found` that is one typo from a file which is not named.
+pub(crate) fn among_first_found(search_path: &SearchPath, written: &Value) -> Option<Finding> {
+    let lists = written.as_items().iter().map(|term| term.get("files").unwrap_or(term));
+    let names = Vec::from_iter(lists.flat_map(Value::as_items).filter_map(Value::as_text));
+    let directories =
+        || ["vars", "tasks", "templates", "files"].into_iter().flat_map(|part| search_path.candidates(part, "."));
+    let is_missing = |name: &&&Text| {
+        !name.is_template()
+            && !name.contains('/')
+            && directories().all(|directory| !directory.join(name.as_str()).exists())
+    };
+    names.iter().filter(is_missing).find_map(|name| {
+        let neighbours = Vec::from_iter(directories().flat_map(|directory| files::names_in(&directory)));
+        let unnamed =
+            neighbours.iter().map(String::as_str).filter(|other| names.iter().all(|named| named.as_str() != *other));
+        let meant = one_typo_from(name, unnamed)?;
+        let diagnostic = Diagnostic::warning(format!("there is no file `{name}`")).at(name.span());
+        Some(RULE.finding(diagnostic).meaning(name, meant))
     })
 }
 

@@ -13,6 +13,7 @@ pub(crate) mod invalid_choice;
 pub(crate) mod invalid_keyword;
 pub(crate) mod invalid_pattern;
 pub(crate) mod invalid_playbook;
+pub(crate) mod joined_lines;
 pub(crate) mod json_commas;
 pub(crate) mod literal_argument;
 pub(crate) mod loop_input;
@@ -45,7 +46,9 @@ pub(crate) mod unknown_module;
 pub(crate) mod unknown_parameter;
 pub(crate) mod unknown_plugin;
 pub(crate) mod unlikely_argument;
+pub(crate) mod unstable_value;
 pub(crate) mod unused_setting;
+pub(crate) mod wrong_machine;
 pub(crate) mod yaml_surprise;
 
 use churten_source::{Diagnostic, Result};
@@ -66,6 +69,7 @@ pub const RULES: &[Rule] = &[
     invalid_keyword::RULE,
     invalid_pattern::RULE,
     invalid_playbook::RULE,
+    joined_lines::RULE,
     json_commas::RULE,
     literal_argument::RULE,
     loop_input::RULE,
@@ -97,7 +101,9 @@ pub const RULES: &[Rule] = &[
     unknown_parameter::RULE,
     unknown_plugin::RULE,
     unlikely_argument::RULE,
+    unstable_value::RULE,
     unused_setting::RULE,
+    wrong_machine::RULE,
     yaml_surprise::RULE,
 ];
 

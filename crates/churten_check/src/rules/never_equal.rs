@@ -4,7 +4,7 @@ use churten_value::{Text, Type, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
-use crate::model::inferred::Inferred;
+use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
 use crate::model::session::Session;
 use crate::model::typos::{self, one_typo_from};
@@ -12,11 +12,12 @@ use crate::model::{fact_values, guard, outline, place, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "never-equal",
-    summary: "A comparison of a string with a type or a word that it never equals.",
+    summary: "A comparison of a value with a type or a word that it never equals.",
     details: "`\"0\" == 0` is false, without any error. Command output and facts such as \
         `ansible_distribution_major_version` are strings, and `rc` is an integer. A fact such as `ansible_os_family` \
         is never `Redhat` or `Ubuntu`, and what `lower` gives has no capitals. The same holds for the keys of a \
-        dictionary that such a fact looks up.",
+        dictionary that such a fact looks up. A list never equals a number, and no string is among the `files` of \
+        a `find`.",
     mistake: "- command: nproc
   register: cores
 - debug: {msg: one core}
@@ -31,6 +32,30 @@ pub(super) const RULE: Rule = Rule {
 const KIND_WORDS: [&str; 7] = ["*", "all", "any", "auto", "default", "none", "null"];
 
 pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
+    of_count(left, right).or_else(|| of_count(right, left)).or_else(|| of_text(left, right))
+}
+
+/// `found.files == 0`. A list that is written out may be a default that stands for other kinds of value too.
+fn of_count(number: &Operand, items: &Operand) -> Option<Finding> {
+    let is_list = matches!(items.value.form, Form::Typed(Type::List(_)))
+        || items.value.origin.as_ref().is_some_and(|origin| origin.name == "groups");
+    (types::is_number(&number.value.outer_type()) && is_list && matches!(items.value.outer_type(), Type::List(_))).then(
+        || {
+            let diagnostic = items.blame(Diagnostic::warning("a number never equals a list"));
+            RULE.finding(diagnostic.help(format!("count it: `{} | length`", items.text())))
+        },
+    )
+}
+
+/// `result.stdout == []`, of which `other` is the right side.
+pub(crate) fn of_output(output: &Operand, other: &Expr) -> Option<Finding> {
+    let is_output = output.value.registration().is_some() && output.value.outer_type() == Type::Str;
+    (is_output && matches!(&other.kind, ExprKind::List(items) if items.is_empty())).then(|| {
+        RULE.finding(output.blame(Diagnostic::warning("a string never equals a list")).help("compare it with `''`"))
+    })
+}
+
+fn of_text(left: &Operand, right: &Operand) -> Option<Finding> {
     let (text, other) = if left.value.outer_type() == Type::Str { (left, right) } else { (right, left) };
     let is_hosts_or_groups =
         ["groups", "group_names", "ansible_play_", "play_hosts"].iter().any(|start| other.text().starts_with(start));
@@ -103,6 +128,14 @@ pub(crate) fn among_keys(text: &Operand, result: &Operand) -> Option<Finding> {
     })
 }
 
+/// `'/etc/hosts' in found.files`
+pub(crate) fn among_records(text: &Operand, list: &Operand) -> Option<Finding> {
+    (text.value.outer_type() == Type::Str && list.value.is_list_of_records()).then(|| {
+        let diagnostic = list.blame(Diagnostic::warning("this looks for a string among dictionaries"));
+        RULE.finding(diagnostic.help("pick one member of each: `… | map(attribute='…')`"))
+    })
+}
+
 /// `subject`, whose expression is `expr`, is compared with the string `word` or looked for in a list that has it, or
 /// `word` is looked for in it.
 pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Option<Finding> {
@@ -157,7 +190,8 @@ pub(crate) fn unheard_words(session: &Session) -> Vec<Finding> {
     for (name, compared) in &session.names.borrow().compared {
         let given = outline::words_given_to(&session.mentions, name);
         for (word, place) in compared.iter().filter(|(word, _)| !given.contains(word.as_str())) {
-            let is_same_verb = |other: &&str| typos::stem(other) == typos::stem(word);
+            let is_same_verb =
+                |other: &&str| typos::stem(other) == typos::stem(word) || other.ends_with(&format!("-{word}"));
             let typo = one_typo_from(word, given.iter().copied()).filter(|meant| !typos::is_other_form(word, meant));
             let near = typo.or_else(|| given.iter().copied().find(is_same_verb)).filter(|_| word.len() > 4);
             let Some(meant) = near.filter(|meant| !place.names(meant)) else { continue };

@@ -6,6 +6,8 @@ use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
 use crate::model::origin::{Maker, Origin};
+use churten_template::syntax::{self, Expr, ExprKind};
+use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "non-boolean-condition",
@@ -13,7 +15,8 @@ pub(super) const RULE: Rule = Rule {
     details: "`when`, `until`, `changed_when`, `failed_when` and `assert` refuse a string, a number or a list. The \
         left side of `and` is the result when it is false, and that of `or` when it is true; where that depends on \
         the run, and with `ALLOW_BROKEN_CONDITIONALS` on, this is a warning. Both sides of a `default` have to be \
-        booleans. A variable of unknown type counts as none if the task also uses it as a path, a name or a list.",
+        booleans. A variable of unknown type counts as none if the task also uses it as a path, a name or a list. \
+        `ipaddr`, `ipv4` and `ipv6` give an address.",
     mistake: r#"- debug: {msg: "through {{ proxy }}"}
   when: proxy
   vars: {proxy: gateway}"#,
@@ -67,4 +70,15 @@ pub(crate) fn of_data(path: &str, keyword: &str, span: Option<Span>) -> Finding 
         .at(span)
         .note(format!("the task uses it in `{keyword}`"));
     RULE.finding(diagnostic.help(format!("say what is meant, such as `{path} is truthy`"))).caused_by(path)
+}
+
+/// `address | ansible.utils.ipv4`, which gives the address where it is one.
+pub(crate) fn of_address_filter(condition: &Expr, source: &Text) -> Option<Finding> {
+    let ExprKind::Filter { filter, .. } = &condition.kind else { return None };
+    let name = filter.name.as_str().trim_start_matches("ansible.utils.").trim_start_matches("ansible.netcommon.");
+    (["ipaddr", "ipv4", "ipv6"].contains(&name) && filter.arguments.iter().next().is_none()).then(|| {
+        let diagnostic =
+            Diagnostic::warning(format!("a condition must give a boolean, and `{name}` gives the address"));
+        RULE.finding(diagnostic.at(syntax::locate(source, filter.name_at)).help("add `is truthy`"))
+    })
 }

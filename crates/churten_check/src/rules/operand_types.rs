@@ -4,6 +4,7 @@ use churten_template::syntax::{Expr, ExprKind};
 use churten_value::{Type, Value};
 
 use super::rule::{Rule, severity};
+use crate::model::files;
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
 use crate::model::types;
@@ -13,7 +14,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "Arithmetic or ordering on types that do not allow it.",
     details: "A string is not added to a number or ordered against one, however much it looks like a number. \
         Multiplying such a string is no error but repeats it, and two of them are ordered as words; those are \
-        warnings.",
+        warnings. So is a size such as `{{ memory / 2 }}m`, which is printed with a fraction.",
     mistake: r#"- command: nproc
   register: cores
 - debug: {msg: "{{ cores.stdout + 1 }}"}"#,
@@ -129,4 +130,37 @@ pub(crate) fn rounded_constant(
         let diagnostic = Diagnostic::warning(format!("`{}` applies to this number alone", filter.name.as_str()));
         RULE.finding(diagnostic.at(span()).help("put the whole calculation in parentheses"))
     })
+}
+
+/// `{{ memory / 2 }}m`, which prints `1024.0m`. `after` is the text that follows the expression.
+pub(crate) fn fraction_with_unit(expr: &Expr, after: &str, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    let unit = after.split(|letter: char| !letter.is_alphanumeric()).next()?;
+    let span = (["g", "G", "k", "K", "m", "M"].contains(&unit) && is_fraction(expr)).then(span)??;
+    // systemd takes such sizes.
+    (!files::has_any_extension(span.path(), &["service", "slice"])).then(|| {
+        let diagnostic = Diagnostic::warning("this is a float, so the size is printed with a fraction such as `.0`");
+        RULE.finding(diagnostic.at(span).help("write `(…) | int`"))
+    })
+}
+
+fn is_fraction(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Binary { operator: Operator::Divide, .. } | ExprKind::Literal(Value::Float(_)) => true,
+        ExprKind::Binary { operator: Operator::Add | Operator::Multiply | Operator::Subtract, left, right } => {
+            is_fraction(left) || is_fraction(right)
+        }
+        ExprKind::Filter { input, filter }
+            if filter.name.as_str() == "round" && filter.arguments.iter().next().is_none() =>
+        {
+            is_fraction(input)
+        }
+        _ => false,
+    }
+}
+
+/// The `list` that a task loops over is ordered against a number at `span`.
+pub(crate) fn uncounted(list: &str, span: Option<Span>) -> Finding {
+    let diagnostic =
+        Diagnostic::warning(format!("the task loops over `{list}`, and a list cannot be ordered against a number"));
+    RULE.finding(diagnostic.at(span).help(format!("count it: `{list} | length`")))
 }

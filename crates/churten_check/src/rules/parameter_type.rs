@@ -4,8 +4,11 @@ use churten_value::{Type, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
+use crate::model::guard;
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
+use churten_template::syntax::{self, ExprKind, Statement};
+use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "parameter-type",
@@ -13,7 +16,7 @@ pub(super) const RULE: Rule = Rule {
     details: "A list or dictionary given to a string parameter does not fail: the module gets text such as `['one', \
         'two']`. Other mismatches, such as a word for an integer, fail the task. Keywords such as `become` and \
         `retries` count as parameters. A list among the words of a command line is a warning. Docker's modules refuse \
-        a number or a boolean in `env`.",
+        anything but strings in `env`. A value that is printed whole beside one of its own members is a warning.",
     mistake: r#"- lineinfile: {path: /etc/team, line: "{{ team }}"}
   vars: {team: [build, release]}"#,
     fixed: r#"- lineinfile: {path: /etc/team, line: "{{ team | join(',') }}"}
@@ -55,7 +58,9 @@ pub(crate) const WITH_TEXT_ENV: [&str; 3] = ["docker_container", "docker_contain
 
 /// The member `name` of such an `env`.
 pub(crate) fn in_container_env(name: &Value, value: &Inferred, is_literal: bool) -> Option<Finding> {
-    let span = name.span().filter(|_| matches!(value.outer_type(), Type::Bool | Type::Int | Type::Float))?;
+    let span = name.span().filter(|_| {
+        matches!(value.outer_type(), Type::Bool | Type::Int | Type::Float | Type::List(_) | Type::Map(_))
+    })?;
     let message = format!("a container's `env` takes only strings, and `{name}` is {}", value.kind());
     let diagnostic = value.explain(Diagnostic::new(severity(is_literal), message).at(span));
     let finding = RULE.finding(diagnostic.help("put a literal in quotes, and end a template with `| string`"));
@@ -105,4 +110,25 @@ pub(crate) fn not_an_expression(value: &Inferred, span: Option<Span>) -> Option<
     };
     let diagnostic = || value.blame(Diagnostic::warning("`var` takes a variable's name, not a value").at(span));
     is_value.then(|| RULE.finding(diagnostic().help("write one name without braces, or use `msg`")))
+}
+
+/// `{{ disk }} is {{ disk.limit }}% full`, in the `body` of `source`: one line shows that the value is a dictionary.
+pub(crate) fn printed_beside_member(body: &[Statement], source: &Text) -> Option<Finding> {
+    let is_break = |statement: &Statement| match statement {
+        Statement::Text(text) => text.contains('\n'),
+        other => !matches!(other, Statement::Print(_)),
+    };
+    let in_line = |line: &[Statement]| {
+        let printed = || line.iter().flat_map(Statement::expressions);
+        let holders = printed().filter_map(|expr| match &expr.kind {
+            ExprKind::Attribute { object, .. } => guard::path(object),
+            _ => None,
+        });
+        let holders = Vec::from_iter(holders);
+        let whole = printed().find(|expr| guard::path(expr).is_some_and(|path| holders.contains(&path)))?;
+        let diagnostic = Diagnostic::warning("this is a dictionary, as its line shows, and is printed whole");
+        Some(RULE.finding(diagnostic.at(syntax::locate(source, whole.at)).help("pick one of its members")))
+    };
+    let nested = || body.iter().flat_map(Statement::bodies).find_map(|inner| printed_beside_member(inner, source));
+    body.split(is_break).filter(|line| line.len() > 2).find_map(in_line).or_else(nested)
 }

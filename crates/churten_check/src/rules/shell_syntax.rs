@@ -5,6 +5,7 @@ use churten_value::Text;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::words;
 
 pub(super) const RULE: Rule = Rule {
     name: "shell-syntax",
@@ -13,7 +14,8 @@ pub(super) const RULE: Rule = Rule {
     details: "The program gets the sign, and all that follows it, as further arguments. Nor are `cd`, `export`, \
         `source` and `NAME=value` programs, and neither `$(…)` nor the `*` after `rm` and its like is expanded. A line \
         that hands itself to a shell, as one with `ssh` does, is left alone. In a `shell`, `>` joins a first line such \
-        as `set -o pipefail` to the next.",
+        as `set -o pipefail` to the next, quotes around the whole line make one word of it, and `[` needs a \
+        blank after it.",
     mistake: "- command: getent passwd | wc -l",
     fixed: "- shell: getent passwd | wc -l",
 };
@@ -76,6 +78,24 @@ pub(crate) fn folded(script: &Text) -> Option<Finding> {
         let diagnostic = Diagnostic::warning("these lines are joined, so the second is no command of its own").at(span);
         RULE.finding(diagnostic.help("start the script with `|`, which keeps its lines"))
     })
+}
+
+/// The script of a `shell`, with a slip that no shell lets pass.
+pub(crate) fn in_script(script: &Text) -> Option<Finding> {
+    let text = words::outside_braces(script);
+    let is_quoted = |quote: char| {
+        let inner = text.trim().strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote));
+        inner.is_some_and(|inner| inner.contains(" -") && !inner.contains(quote))
+    };
+    let plain = without_quoted(&text);
+    let (message, help) = if is_quoted('"') || is_quoted('\'') {
+        ("in quotes, the whole line is taken for the name of a program", "remove them")
+    } else if ["if [-", "if [!", "if [$", "if […"].iter().any(|start| plain.contains(start)) {
+        ("without a blank after it, `[` is part of the next word", "add one")
+    } else {
+        return None;
+    };
+    Some(RULE.finding(Diagnostic::warning(message).at(script.span()).help(help)))
 }
 
 fn without_quoted(line: &str) -> String {

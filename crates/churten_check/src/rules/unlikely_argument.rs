@@ -1,5 +1,5 @@
 use churten_playbook::Task;
-use churten_source::Diagnostic;
+use churten_source::{Diagnostic, Span};
 use churten_value::{Map, Value};
 
 use super::literal_argument::ABOUT_FILES;
@@ -15,7 +15,7 @@ pub(super) const RULE: Rule = Rule {
         `/`, a `line` that starts with the `^` of its pattern, and a `cron` job with an hour but no minute, which runs \
         sixty times in that hour. So is a file that is never used: one in `/etc/sudoers.d` with a dot in its name, or \
         one in `/etc/cron.daily` and its like that is not executable. So is `apt` for Red Hat's family, and `dnf` for \
-        Debian's.",
+        Debian's, a `password` of a `user` that is no hash, a `src` of `file` without a `state`, and `%M` for the month.",
     mistake: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0644"}"#,
     fixed: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0755"}"#,
 };
@@ -46,6 +46,12 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
             ("lineinfile", "line") if text.starts_with('^') && state != Some("absent") => {
                 ("`line` is no pattern, so this `^` is written to the file", "remove it")
             }
+            ("user", "password") if is_clear_password(text) => {
+                ("`password` takes a hash, so nobody can log in with this", "add `| password_hash`")
+            }
+            ("file", "src") if !args.contains_key("state") => {
+                ("without `state`, this fails unless the link is there already", "add `state: link`")
+            }
             ("cron", "hour") if lacks_minute(args, value) && state != Some("absent") => {
                 ("without a `minute`, the job runs in every minute of this hour", "add `minute: 0`, or another")
             }
@@ -67,6 +73,25 @@ fn lacks_x(mode: &Value) -> bool {
 /// Root needs no `x`, so only a directory of another owner counts.
 fn shuts_out_owner(args: &Map, mode: &Value) -> bool {
     lacks_x(mode) && args.get_str("owner").is_some_and(|owner| owner != "0" && !owner.contains("root"))
+}
+
+/// A word that is written out. A hash of DES has thirteen letters.
+fn is_clear_password(written: &str) -> bool {
+    written.chars().all(char::is_alphanumeric) && written.len() > 3 && written.len() != 13
+}
+
+/// A text with a format for dates, in which the month and the minute are mixed up.
+pub(crate) fn of_date_format(text: &str, span: Option<Span>) -> Option<Finding> {
+    let message = match text.contains('%') {
+        true if ["%Y-%M-%d", "%Y%M%d", "%y%M%d", "%Y/%M/%d", "%d-%M-%Y"].iter().any(|date| text.contains(date)) => {
+            "`%M` is the minute, not the month"
+        }
+        true if ["%H:%m", "%H%m%S", "%H-%m-%S"].iter().any(|time| text.contains(time)) => {
+            "`%m` is the month, not the minute"
+        }
+        _ => return None,
+    };
+    Some(RULE.finding(Diagnostic::warning(message).at(span).help("write `%m` for the month and `%M` for the minute")))
 }
 
 fn is_skipped_by_sudo(path: &str) -> bool {

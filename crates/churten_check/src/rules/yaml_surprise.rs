@@ -155,7 +155,9 @@ pub(crate) fn none_as_word(value: &Inferred, span: impl FnOnce() -> Option<Span>
 pub(crate) fn open_quote(template: &Text) -> Option<Finding> {
     let is_open = |line: &&str| {
         let value = line.trim().split_once(": ").filter(|(key, _)| !key.contains([' ', '"', '#']));
-        value.is_some_and(|(_, value)| value.starts_with("\"{{") && value.ends_with("}}") && !value[1..].contains('"'))
+        value.is_some_and(|(_, value)| {
+            value.starts_with('"') && value.ends_with("}}") && !value[1..].contains('"') && !value.contains(" {{")
+        })
     };
     let file = template.span()?.source;
     let (index, _) = file.get().text().lines().enumerate().find(|(_, line)| is_open(line))?;

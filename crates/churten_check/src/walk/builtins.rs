@@ -10,6 +10,7 @@ use crate::infer::{conditions, templates, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words::is_word_character;
+use crate::rules::joined_lines;
 use crate::rules::{
     decimal_mode, filter_input, invalid_pattern, json_commas, literal_argument, malformed_argument, misplaced_braces,
     missing_parameter, parameter_type, shell_syntax, unlikely_argument,
@@ -27,6 +28,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     let of_literals = [literal_argument::check, literal_argument::packages, literal_argument::file_patterns];
     infer.report(of_literals.iter().find_map(|check| check(module, &call.args)));
     infer.report(unlikely_argument::of_other_family(module, task));
+    infer.report(joined_lines::in_content(module, &call.args));
     if call.args_template.is_none() {
         infer.report(unlikely_argument::check(module, &call.args));
     }
@@ -58,7 +60,8 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
             let job = call.args.get_str("job").filter(|_| !call.args.contains_key("env"));
             infer.report(job.and_then(|job| malformed_argument::of_job(job, call.args.span_of("job"))));
         }
-        ("shell", _) => infer.report(lines.find_map(shell_syntax::folded)),
+        ("shell", _) => infer
+            .report(lines.find_map(|script| shell_syntax::folded(script).or_else(|| shell_syntax::in_script(script)))),
         ("set_fact", _) if call.args.is_empty() && call.args_template.is_none() => {
             infer.report(missing_parameter::nothing_to_set(task.action_name.span()));
         }

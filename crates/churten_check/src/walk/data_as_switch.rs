@@ -8,7 +8,9 @@ use churten_value::{Text, Type, Value};
 use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
 use crate::model::{guard, types};
+use crate::rules::operand_types;
 use crate::rules::{filter_input, non_boolean_condition};
+use churten_template::syntax::Comparison;
 
 const PATHS: [&str; 4] = ["dest", "path", "src", "url"];
 const OTHER_TEXTS: [&str; 10] =
@@ -21,6 +23,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall) {
             Some(Expr { kind: ExprKind::Filter { input, filter }, .. }) if filter.name.as_str().ends_with("bool") => {
                 check_converted(infer, call, condition, input);
             }
+            Some(Expr { kind: ExprKind::Compare { first, rest }, .. }) => {
+                check_counted(infer, task, condition, first, rest)
+            }
             Some(expr) if infer.session.target.has_strict_templates() => check_bare(infer, task, call, condition, expr),
             _ => {}
         }
@@ -32,6 +37,15 @@ fn check_converted(infer: &Infer, call: &ModuleCall, condition: &Text, input: &E
     let Some(switch) = guard::path(input) else { return };
     for parameter in PATHS.into_iter().filter(|name| call.args.get(name).is_some_and(|value| is_only(value, &switch))) {
         infer.report(filter_input::bool_of_path(&switch, parameter, condition.span()));
+    }
+}
+
+/// `when: plugins > 0` beside `loop: "{{ plugins }}"`.
+fn check_counted(infer: &Infer, task: &Task, condition: &Text, first: &Expr, rest: &[(Comparison, Expr)]) {
+    let [(comparison, Expr { kind: ExprKind::Literal(Value::Int(_)), .. })] = rest else { return };
+    let is_looped = |path: &String| task.looping.as_ref().is_some_and(|looping| is_only(&looping.items, path));
+    if let Some(list) = guard::path(first).filter(|path| guard::is_ordering(*comparison) && is_looped(path)) {
+        infer.report(operand_types::uncounted(&list, syntax::locate(condition, first.at)));
     }
 }
 

@@ -17,6 +17,7 @@ use crate::rules::{
     decimal_mode, float_version, ini_comment, literal_argument, lost_assignment, misplaced_braces, undefined_variable,
     unused_setting, yaml_surprise,
 };
+use crate::rules::{unlikely_argument, unstable_value};
 
 pub(super) fn is_unchecked(session: &Session, vars: &Map) -> bool {
     !vars.is_empty() && vars.span().is_none_or(|span| !session.seen.borrow().definitions.contains(&span))
@@ -52,6 +53,7 @@ fn check(infer: &mut Infer, name: &Value, value: &Value, span: Option<Span>) {
     if infer.session.is_in_focus(span) && span.is_none_or(is_new) {
         infer.session.report(ini_comment::check(&name.to_text(), value, span));
         infer.session.report(undefined_variable::built_on_itself(&name.to_text(), value, span));
+        infer.session.report(unstable_value::check(&name.to_text(), value, span, &infer.session.mentions));
         check_spelling(infer.session, &name.to_text(), value, span);
         infer.session.report(misplaced_braces::name_as_value(infer.session, &name.to_text(), value, span));
         infer.at_most(Reach::Speculative, |infer| infer.needed(value, span));
@@ -99,6 +101,7 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                 }
             }
             session.report(yaml_surprise::misspelt_switch(text, span));
+            session.report(unlikely_argument::of_date_format(text, span));
             session.report(misplaced_braces::bare_expression(session, key, text, span));
             if text.is_trusted()
                 && text.contains("{%")

@@ -26,6 +26,7 @@ use crate::model::wildcard::Wildcard;
 use crate::model::{looks, place, project};
 use crate::rules::invalid_playbook;
 use crate::rules::missing_file::{self, Search};
+use churten_playbook::Role;
 
 pub(super) enum Resolved {
     /// There are no tasks to follow.
@@ -145,11 +146,24 @@ pub(super) fn load(run: &mut Run, task: &Arc<Task>, args: &Map, must_exist: bool
         give_up(run);
     }
     let included = included?;
+    note_empty_roles(run, &included.roles);
     if let Some(play) = run.site.play_mut() {
         play.add_roles(run.session.loader.config(), &included.roles);
     }
     run.handlers.extend(included.handlers);
     Some(included.steps)
+}
+
+/// A submodule that is not checked out is an empty directory, which loads as a role without tasks.
+pub(super) fn note_empty_roles(run: &mut Run, roles: &[Arc<Role>]) {
+    let is_empty = |role: &&Arc<Role>| {
+        role.defaults.is_empty() && role.path.read_dir().is_ok_and(|mut entries| entries.next().is_none())
+    };
+    for role in roles.iter().filter(is_empty) {
+        run.session.names.borrow_mut().lacks_role_outside_tests |= !run.is_test;
+        run.session.note_gap(Gap::Role, role.name.to_string());
+        give_up(run);
+    }
 }
 
 /// The `vars` of an `include_role` whose role is not at hand. It is sure to read what it is given.

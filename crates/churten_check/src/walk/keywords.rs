@@ -17,7 +17,12 @@ use crate::rules::misplaced_braces;
 pub(super) fn check(run: &Run, infer: &mut Infer, task: &Task) -> Vec<Notification> {
     task.name.iter().for_each(|name| infer.check_for_slips(name));
     let control = &task.loop_control;
-    control.label.iter().chain(&control.pause).for_each(|value| drop(infer.needed(value, None)));
+    control
+        .label
+        .iter()
+        .chain(&control.pause)
+        .chain(&control.loop_var)
+        .for_each(|value| drop(infer.needed(value, None)));
     let inherited = Keyword::ALL.iter().filter_map(|(keyword, name)| {
         let value = task.keywords.get(*keyword).first()?;
         Some((*name, kind_of(*keyword)?, value))

@@ -56,7 +56,12 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     let lookup = written.strip_prefix("with_");
     let is_lookup =
         lookup.is_some_and(|lookup| plugins::may_be_installed_elsewhere(session, PluginKind::Lookup, lookup));
-    if is_lookup || plugins::is_in_missing_collection(session, PluginKind::Module, written.trim_start_matches("group/"))
+    // `cis_1.2.yml` has the look of a full name, but of files only a playbook can have one.
+    let may_be_in_collection =
+        !is_yaml(Path::new(written)) || fault.span.is_some_and(|span| place::line_of(span).contains("import_playbook"));
+    if is_lookup
+        || (may_be_in_collection
+            && plugins::is_in_missing_collection(session, PluginKind::Module, written.trim_start_matches("group/")))
     {
         return;
     }
@@ -94,6 +99,11 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
             || (is_above && is_included())
             || (project::is_test(file) && session.mentions.has_file_like(basename(written)))
     };
+    let is_checked =
+        |file: &Path| session.seen.borrow().task_files.contains(paths::resolve(written, paths::parent(file)).as_path());
+    if file.is_some_and(is_checked) {
+        return;
+    }
     if file.is_some_and(is_found_otherwise) {
         return session.note_gap(Gap::Include, fault.span.map(Span::masked));
     }

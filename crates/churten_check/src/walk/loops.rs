@@ -11,7 +11,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words;
 use crate::rules::unfit_default::{self, Needed};
-use crate::rules::{idle_loop, loop_input};
+use crate::rules::{idle_loop, loop_input, missing_file};
 
 /// An include is followed for each item only if there are no more than these.
 const MAX_INCLUDED_ITEMS: usize = 4;
@@ -121,6 +121,9 @@ fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
     if lookup == Some("first_found") {
         infer.check_for_slips(written);
         infer.report(loop_input::first_found_options(written));
+        if !infer.may_fail {
+            infer.report(missing_file::among_first_found(infer.search_path, written));
+        }
         return Type::list(Type::Str).into();
     }
     let value = if is_item_tested { infer.outline(written, None) } else { infer.needed(written, None) };

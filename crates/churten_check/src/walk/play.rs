@@ -9,10 +9,12 @@ use churten_vars::{Level, PlayVars, Site};
 
 use super::carried::Carried;
 use super::hosts::{self, HostKind};
+use super::includes;
 use super::run::{Run, Setting};
 use super::walker::Walker;
 use super::{definitions, handlers, loading, outcome, steps};
 use crate::infer::infer_at;
+use crate::model::absent;
 use crate::model::gaps::Gap;
 use crate::model::inferred::Inferred;
 use crate::model::project;
@@ -100,6 +102,8 @@ fn walk_sections(run: &mut Run) {
 fn opening(run: &mut Run) {
     let (play, config) = (run.play, run.session.loader.config());
     drop_unreadable_vars_files(run);
+    doubt_absent_vars_files(run);
+    includes::note_empty_roles(run, &play.roles);
     for name in play.vars_prompt.iter().map(|prompt| prompt.name.to_text()) {
         run.assign(name.clone(), Inferred::from(Type::Str).defined_as(&name, name.span()), Level::VarsFile, true);
     }
@@ -144,6 +148,16 @@ fn drop_unreadable_vars_files(run: &mut Run) {
         let mut readable = play.clone();
         readable.vars_files = vars_files;
         run.site = run.site.clone().in_play(PlayVars::new(session.loader.config(), &readable, &play.roles));
+        run.state.lose_track(Unseen::Anything, Level::Role);
+    }
+}
+
+/// One that a clone lacks may give a host what its inventory does not.
+fn doubt_absent_vars_files(run: &mut Run) {
+    let search_path = &run.play.search_path;
+    let is_absent =
+        |name: &str| search_path.find("vars", name).is_err() && absent::is_ignored(search_path, "vars", name);
+    if run.host.is_some() && run.play.vars_files.iter().filter_map(Value::as_str).any(is_absent) {
         run.state.lose_track(Unseen::Anything, Level::Role);
     }
 }

@@ -12,10 +12,14 @@ use super::run::Run;
 use super::{loops, task};
 use crate::model::guard::Reach;
 use crate::model::project;
-use crate::rules::duplicate_key;
+use crate::rules::{duplicate_key, wrong_machine};
 
 pub(super) fn walk_steps(run: &mut Run, steps: &[Step]) {
-    duplicate_key::of_places(steps).into_iter().for_each(|finding| run.session.report(finding));
+    for finding in
+        duplicate_key::of_places(steps).into_iter().chain(wrong_machine::check(run.play, steps, &run.session.mentions))
+    {
+        run.session.report(finding);
+    }
     for step in steps {
         match step {
             Step::Task(task) => walk_task(run, task),

@@ -112,6 +112,9 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
     if module.builtin != "set_fact" {
         infer.report(stale_result::check(task, infer.state, mentions));
     }
+    if infer.state.play.is_some() {
+        infer.report(invalid_keyword::idle_become_user(task, mentions));
+    }
     if module.interface.refuses_async && keywords::is_async(task) {
         infer.report(invalid_keyword::refused_async(task));
     }

@@ -16,6 +16,7 @@
         to: default
       become: true
     - command: id
+      become: true
       become_user: '{{ become_user }}'
       vars:
         become_user: web

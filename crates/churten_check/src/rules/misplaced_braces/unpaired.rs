@@ -133,6 +133,10 @@ pub(crate) fn in_file(session: &Session, text: &Text, template: &Template) -> Op
     if let Some(start) = lone_tag_end(text).or_else(|| lone_braces(text)).or_else(|| lone_comment_end(text)) {
         return Some(closes_nothing(&text[start..start + 2], at(start, 2)));
     }
+    if let Some(start) = shell_length(text) {
+        let diagnostic = Diagnostic::warning("this opens a comment, which drops all that follows up to the next `#}`");
+        return Some(RULE.finding(diagnostic.at(at(start, 3)).help("put it between `{% raw %}` and `{% endraw %}`")));
+    }
     if let Some(start) = split_tag(text) {
         let diagnostic = Diagnostic::warning("with this blank, the statement is only text").at(at(start, 3));
         return Some(RULE.finding(diagnostic.help("write `{%` and `%}`")));
@@ -180,6 +184,17 @@ fn lone_tag_end(text: &str) -> Option<usize> {
     text.match_indices("%}").map(|(end, _)| end).find(is_lone).filter(|_| !text.contains("endraw"))
 }
 
+/// The offset of a shell's `${#names[@]}` that is not set apart from Jinja.
+fn shell_length(text: &str) -> Option<usize> {
+    let start = text.find("${#").filter(|start| text[start + 3..].starts_with(char::is_alphabetic))?;
+    let before = &text[..start];
+    let is_set_apart = before.contains("raw")
+        || before.starts_with("#jinja2")
+        || before.rfind("{{") > before.rfind("}}")
+        || before.rfind("{#") > before.rfind("#}");
+    (!is_set_apart).then_some(start)
+}
+
 /// The offset of `{ % if`, or the like.
 fn split_tag(text: &str) -> Option<usize> {
     let is_statement = |start: &usize| {
@@ -223,7 +238,9 @@ fn in_single_braces(text: &str) -> impl Iterator<Item = (usize, &str)> {
         let (inside, rest) = text[start + 1..].split_at(text[start + 1..].find(['{', '}'])?);
         let after = rest.strip_prefix('}')?;
         let name = inside.split('|').next()?.trim();
-        let is_name = name.contains('_') && name.chars().all(is_word_character);
+        let is_name = (name.contains('_') || after.starts_with('}'))
+            && name.split('.').all(|part| !part.is_empty() && part.chars().all(is_word_character));
+        let name = name.split('.').next()?;
         let is_spaced = inside.starts_with(' ') && inside.ends_with(' ');
         let is_of_other_language = text[..start].ends_with(['$', '%', '#', '{']);
         (is_name && !is_of_other_language && (is_spaced || after.starts_with('}'))).then_some((start, name))

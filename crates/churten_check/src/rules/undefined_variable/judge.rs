@@ -16,6 +16,7 @@ use crate::model::wildcard::Wildcard;
 use crate::model::words::{self, Usage};
 use crate::model::{absent, typos};
 use crate::model::{implied, project};
+use churten_source::Span;
 
 /// Tells a mistake from an input that the project expects its user to give.
 pub(super) struct Judge<'a> {
@@ -25,6 +26,8 @@ pub(super) struct Judge<'a> {
     inputs: OnceCell<Vec<&'a str>>,
     /// The first words of the roles' defaults.
     prefixes: OnceCell<BTreeSet<&'a str>>,
+    /// The variables that nothing reads.
+    pub unread: OnceCell<Vec<(&'a str, Span)>>,
     /// The names that some place allows to be undefined.
     pub optional: BTreeSet<&'a str>,
 }
@@ -38,6 +41,7 @@ impl<'a> Judge<'a> {
             variables: OnceCell::new(),
             inputs: OnceCell::new(),
             prefixes: OnceCell::new(),
+            unread: OnceCell::new(),
             optional,
         }
     }
@@ -76,19 +80,34 @@ impl<'a> Judge<'a> {
             || self.names.facts.iter().any(|start| name.starts_with(start))
             || file.is_some_and(is_given_variables)
             || (self.may_lack_role(file)
-                && self.session.gaps.borrow().subjects(Gap::Role).any(|role| starts_with_word_of(name, role)))
+                && self.session.gaps.borrow().subjects(Gap::Role).any(|role| self.may_belong_to(name, role)))
+    }
+
+    /// Where the project's own defaults start with the same word, as `harden_` does beside the role `harden-sysctl`, it
+    /// takes the next word too.
+    fn may_belong_to(&self, name: &str, role: &str) -> bool {
+        let Some((first, rest)) = name.trim_start_matches('_').split_once('_') else {
+            return starts_with_word_of(name, role);
+        };
+        let has_more_words =
+            role.rsplit('.').next().is_some_and(|short| short.contains(['-', '_']) && short.starts_with(first));
+        starts_with_word_of(name, role)
+            && (!has_more_words || !self.prefixes().contains(first) || starts_with_word_of(rest, role))
+    }
+
+    fn prefixes(&self) -> &BTreeSet<&'a str> {
+        self.prefixes.get_or_init(|| {
+            let defaults =
+                self.variables().iter().filter(|name| self.session.mentions.of(name).has(Usage::RoleDefault));
+            defaults.filter_map(|name| name.split('_').next()).collect()
+        })
     }
 
     fn is_of_project(&self, name: &str, need: &Need) -> bool {
         if let Some(role) = need.role_name() {
             return starts_with_word_of(name, role);
         }
-        let prefixes = self.prefixes.get_or_init(|| {
-            let defaults =
-                self.variables().iter().filter(|name| self.session.mentions.of(name).has(Usage::RoleDefault));
-            defaults.filter_map(|name| name.split('_').next()).collect()
-        });
-        prefixes.iter().any(|prefix| starts_with_word_of(name, prefix))
+        self.prefixes().iter().any(|prefix| starts_with_word_of(name, prefix))
     }
 
     /// Whether `file` may run beside a role that is not installed. What only tests use has no bearing on the rest.

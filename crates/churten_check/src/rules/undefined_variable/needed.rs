@@ -4,11 +4,12 @@ use churten_source::{Diagnostic, Span};
 
 use super::RULE;
 use super::judge::Judge;
+use super::unread;
 use crate::model::finding::Finding;
 use crate::model::finding::Stranger;
 use crate::model::names::{Lack, Need};
 use crate::model::words::{self, FileKind, Usage};
-use crate::model::{implied, place, project, twins};
+use crate::model::{files, implied, place, project, twins, typos};
 use crate::rules::rule::severity;
 
 impl Judge<'_> {
@@ -19,6 +20,9 @@ impl Judge<'_> {
         let mention = self.session.mentions.of(name);
         let undefined =
             |is_certain| Diagnostic::new(severity(is_certain), format!("`{name}` is undefined")).at(need.place.span());
+        if is_version_without_quotes(name, need) {
+            return Some(RULE.finding(undefined(false).help("put the version in quotes")));
+        }
         let is_lacking_for_sure = self.is_lacking_for_sure(name, need);
         if let Some(promise) = self.promised_default(name, need) {
             let help = "add it to the role's `defaults`";
@@ -59,8 +63,9 @@ impl Judge<'_> {
         if name == "null" && !mention.has(Usage::Local) {
             return Some(RULE.finding(undefined(false)).meaning(name, "none"));
         }
-        if is_word_without_quotes(name, need) && !mention.has(Usage::Local) && !self.may_come_from_elsewhere(name, need)
-        {
+        let is_word = is_key_without_quotes(name, need)
+            || (is_word_without_quotes(name, need) && !self.may_come_from_elsewhere(name, need));
+        if is_word && !mention.has(Usage::Local) {
             return Some(RULE.finding(undefined(false)).meaning(name, &format!("'{name}'")));
         }
         if self.is_unregistered_result(name, need) {
@@ -71,7 +76,8 @@ impl Judge<'_> {
             });
         }
         let is_lone = mention.reads() <= 1 && !mention.is_documented();
-        let is_input = mention.is_documented() || mention.has(Usage::Tested);
+        let is_input =
+            (mention.is_documented() && !self.is_private_and_commented_out(name)) || mention.has(Usage::Tested);
         let is_local = mention.has(Usage::Local) || mention.has(Usage::Key) || self.names.local.contains(name);
         if need.lack == Lack::Loose && is_local {
             return None;
@@ -82,7 +88,8 @@ impl Judge<'_> {
         }
         let stranger = |kind, help: &str| {
             // A short word is near many others.
-            let known = if name.len() > 4 { self.variables() } else { &[] };
+            let known =
+                self.variables().iter().filter(|other| name.len() > 4 && typos::may_be_of_one_family(name, other));
             RULE.finding(undefined(false).help(help)).suggest(name, known).about_stranger(kind, name)
         };
         let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
@@ -91,6 +98,9 @@ impl Judge<'_> {
         match meant.or_else(|| is_lone.then(|| self.meant_input(name).or_else(|| self.meant_by_word(name)))?) {
             Some(meant) if is_lone || is_unexplained => {
                 Some(RULE.finding(undefined(!need.hosts.is_empty() && is_lone)).meaning(name, meant))
+            }
+            _ if let Some(meant) = self.unread_namesake(name, &need.place) => {
+                Some(unread::meaning(RULE.finding(undefined(false)), name, meant))
             }
             _ if !is_lacking_for_sure && is_default_from_outside(name, need) => None,
             _ if is_unexplained => {
@@ -121,6 +131,18 @@ impl Judge<'_> {
         }
     }
 
+    /// A name such as `__web_packages` is a role's own, so a comment that shows it offers nothing to users.
+    fn is_private_and_commented_out(&self, name: &str) -> bool {
+        let is_read_or_comment =
+            |line: &str| !words::has_word(line, name) || line.trim_start().starts_with('#') || line.contains("{{");
+        name.starts_with('_')
+            && self
+                .session
+                .mentions
+                .texts_using(name)
+                .all(|(path, text)| files::is_yaml(path) && text.lines().all(is_read_or_comment))
+    }
+
     /// Neither a user nor a vault gives a result, so little excuses the lack of one.
     fn is_unregistered_result(&self, name: &str, need: &Need) -> bool {
         need.place.reads_as_result(name)
@@ -137,6 +159,7 @@ impl Judge<'_> {
             && !self.names.vouched.contains(name)
             && !self.session.mentions.of(name).has(Usage::Scripted)
             && self.optional.contains(name)
+            && !self.is_shown_as_given(name)
             && !self.may_come_from_elsewhere(name, need)
     }
 }
@@ -152,6 +175,22 @@ fn is_word_without_quotes(name: &str, need: &Need) -> bool {
         && !after.starts_with(['.', '[']);
     let spellings = [format!("'{name}'"), format!("\"{name}\""), format!(": {name}\n")];
     is_operand && spellings.iter().any(|spelling| before.contains(spelling) || after.contains(spelling))
+}
+
+/// `v1.26.0`
+fn is_version_without_quotes(name: &str, need: &Need) -> bool {
+    let after = need.place.source.get(need.place.at.range().end..).unwrap_or_default();
+    name.strip_prefix('v').is_some_and(|major| major.parse::<u8>().is_ok())
+        && after.strip_prefix('.').is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
+}
+
+/// `port in server and server.port > 80`
+fn is_key_without_quotes(name: &str, need: &Need) -> bool {
+    let source = &need.place.source;
+    let after = source.get(need.place.at.range().end..).unwrap_or_default();
+    let holder =
+        after.strip_prefix(" in ").or(after.strip_prefix(" not in ")).and_then(|rest| rest.split([' ', ')']).next());
+    holder.is_some_and(|holder| words::has_word(source, &format!("{holder}.{name}")))
 }
 
 /// `web_log_host: "{{ log_host }}"` among a role's defaults, which takes in a setting that several roles share.

@@ -4,6 +4,7 @@ use churten_source::{Diagnostic, Span};
 
 use super::RULE;
 use super::judge::Judge;
+use super::unread;
 use crate::model::finding::Finding;
 use crate::model::implied;
 use crate::model::place::{self, Place};
@@ -24,6 +25,9 @@ impl Judge<'_> {
         let with_start = tested_without_its_start(name, place).or_else(|| member_in_task(name, place));
         if let Some(meant) = with_start.filter(|_| !implied::may_be_implied(name)) {
             return Some(RULE.finding(never()).meaning(name, meant));
+        }
+        if let Some(meant) = self.unread_namesake(name, place) {
+            return Some(unread::meaning(RULE.finding(never()), name, meant));
         }
         if mention.is_documented() {
             return None;

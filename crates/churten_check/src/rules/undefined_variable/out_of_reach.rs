@@ -63,17 +63,18 @@ impl Judge<'_> {
             return false;
         }
         let is_in_no_file = self.names.assigned.contains(name) || !self.names.defined.contains_key(name);
-        let is_shown_as_given = || {
-            let given = format!("{name}=");
-            let shows_it =
-                |line: &str| line.contains(&given) && (line.contains("-e ") || line.contains("--extra-vars"));
-            self.session.mentions.texts_using(name).any(|(_, text)| text.lines().any(shows_it))
-        };
         let mention = self.session.mentions.of(name);
-        let is_input =
-            is_in_no_file && (mention.has(Usage::InManual) || (mention.has(Usage::Documented) && is_shown_as_given()));
+        let is_input = is_in_no_file
+            && (mention.has(Usage::InManual) || (mention.has(Usage::Documented) && self.is_shown_as_given(name)));
         let is_in_sample = || self.session.mentions.files_defining(name).into_iter().any(absent::is_sample);
         !is_input && !is_in_sample() && !self.is_in_file_for_command_line(name)
+    }
+
+    /// Whether a command in a manual or a script gives the variable with `-e`.
+    pub(super) fn is_shown_as_given(&self, name: &str) -> bool {
+        let given = format!("{name}=");
+        let shows_it = |line: &str| line.contains(&given) && (line.contains("-e ") || line.contains("--extra-vars"));
+        self.session.mentions.texts_using(name).any(|(_, text)| text.lines().any(shows_it))
     }
 
     /// Whether a script or a manual that gives files with `-e @…` names one that defines the variable.

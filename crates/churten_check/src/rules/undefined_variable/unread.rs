@@ -1,0 +1,75 @@
+//! An undefined name beside a near one that nothing reads.
+//!
+//! Either alone has excuses: the one may be an input, and the other may be left over. Together they are what a half-done
+//! renaming leaves, whatever a manual says of them.
+
+use churten_source::Span;
+
+use super::judge::Judge;
+use crate::model::finding::Finding;
+use crate::model::place::Place;
+use crate::model::words::Usage;
+use crate::model::{implied, looks, project, typos};
+
+const MAX_UNREAD: usize = 3;
+
+impl<'a> Judge<'a> {
+    /// The variable that `name`, which nothing defines, stands for at `place`, and where that is set.
+    pub(super) fn unread_namesake(&self, name: &str, place: &Place) -> Option<(&'a str, Span)> {
+        let mentions = &self.session.mentions;
+        let (file, mention) = (place.id().0?.path(), mentions.of(name));
+        if mention.has(Usage::Local)
+            || mention.has(Usage::Scripted)
+            || implied::may_be_implied(name)
+            || name.starts_with("vault_")
+        {
+            return None;
+        }
+        let role = project::role_holding(file);
+        let is_at_hand = |span: Span| match role {
+            Some(role) => span.path().starts_with(role.join("defaults")),
+            None => span.path() == file && looks::like_playbook(mentions.text_of(file)),
+        };
+        let at_hand = Vec::from_iter(self.unread().iter().filter(|(_, span)| is_at_hand(*span)));
+        // Many are read under computed names, or by a role that is not here.
+        let is_stray = at_hand.len() <= MAX_UNREAD;
+        let is_near = |other: &str| {
+            let has_prefix = name.len() > 4 && other.len() <= name.len() + 3 && other.ends_with(name);
+            typos::one_typo_from(name, [other]).is_some()
+                || (is_stray && (has_prefix || typos::differ_in_inner_word(name, other)))
+        };
+        // `web_port: "{{ port }}"` hands a value on.
+        let mut near = at_hand.into_iter().filter(|(other, span)| is_near(other) && !is_in_definition(place, *span));
+        near.next().copied().filter(|_| near.next().is_none())
+    }
+
+    /// What tasks register is often not read.
+    fn unread(&self) -> &[(&'a str, Span)] {
+        self.unread.get_or_init(|| {
+            let is_unread = |name: &str| {
+                let mention = self.session.mentions.of(name);
+                mention.reads() == 0
+                    && !mention.has(Usage::Scripted)
+                    && !self.names.read.contains(name)
+                    && !self.names.assigned.contains(name)
+                    && !name.starts_with("ansible_")
+            };
+            let placed = self.names.defined.iter().filter_map(|(name, span)| Some((name.as_str(), (*span)?)));
+            placed.filter(|(name, _)| is_unread(name)).collect()
+        })
+    }
+}
+
+/// Whether `place` is in a value that starts on the line of `key`.
+fn is_in_definition(place: &Place, key: Span) -> bool {
+    place
+        .id()
+        .0
+        .is_some_and(|value| value.source == key.source && (key.line()..=key.line() + 1).contains(&value.line()))
+}
+
+/// Adds to the `finding` for `name` that the other may be meant.
+pub(super) fn meaning(mut finding: Finding, name: &str, (meant, span): (&str, Span)) -> Finding {
+    finding.diagnostic = finding.diagnostic.note_at(format!("nothing reads `{meant}`, which is set"), span);
+    finding.meaning(name, meant)
+}
