@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use churten_pystd::path::basename;
-use churten_source::{Category, Diagnostic, Result, did_you_mean};
+use churten_source::{Diagnostic, Result, Sought, did_you_mean};
 
 use crate::collections::BUILTIN;
 use crate::{FullName, Loader, paths};
@@ -54,9 +54,9 @@ impl Loader {
                         paths::names_in(directory).into_iter().filter(|other| did_you_mean(name, [other]).is_some());
                     Vec::from_iter(near.filter(|other| directory.join(other).is_dir()))
                 };
-                Err(Diagnostic::error(format!("The role '{name}' was not found in: {}", places.join(":")))
-                    .category(Category::NotFound)
-                    .suggest(name, directories.iter().flat_map(roles_in)))
+                let nearest = did_you_mean(name, directories.iter().flat_map(roles_in));
+                let error = Diagnostic::error(format!("The role '{name}' was not found in: {}", places.join(":")));
+                Err(error.suggest(name, &nearest).not_found(Sought::Role { name: name.to_owned(), nearest }))
             }
         }
     }

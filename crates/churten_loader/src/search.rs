@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use churten_pystd::path::splitext;
-use churten_source::{Category, Diagnostic, Result, limits};
+use churten_source::{Diagnostic, Result, Sought, limits};
 use churten_value::bytes;
 
 use crate::paths::{self, is_rooted, parent, resolve};
@@ -73,7 +73,7 @@ pub(crate) fn not_found(name: &str, searched: &[PathBuf]) -> Diagnostic {
     let places: String = searched.iter().map(|path| format!("\n\t{}", path.display())).collect();
     let places = if places.is_empty() { places } else { format!("\nSearched in:{places}") };
     Diagnostic::error(format!("Could not find or access '{name}'{places} on the Ansible Controller."))
-        .category(Category::NotFound)
+        .not_found(Sought::File(name.to_owned()))
 }
 
 /// Whether `directory` is a role, or a directory directly in one.

@@ -27,6 +27,8 @@ pub struct Details {
     pub withheld: Option<String>,
     /// The name of the variable or member that an undefined value stands for.
     pub missing_name: Option<String>,
+    /// What was looked for, in an error of [`Category::NotFound`].
+    pub sought: Option<Sought>,
     /// The way out.
     pub help: Option<String>,
     /// The name of the `check` rule that found it.
@@ -67,6 +69,14 @@ pub enum Category {
     NoEffect,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sought {
+    /// By its name, or by the last of the places that were tried.
+    File(String),
+    /// `nearest` is a role that is there, and has a near name.
+    Role { name: String, nearest: Option<String> },
+}
+
 /// Something related, such as where a value was set.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Note {
@@ -86,6 +96,7 @@ impl Diagnostic {
             notes: Vec::new(),
             withheld: None,
             missing_name: None,
+            sought: None,
             help: None,
             rule: None,
             is_sensitive: false,
@@ -114,6 +125,11 @@ impl Diagnostic {
     pub fn category(mut self, category: Category) -> Self {
         self.category = category;
         self
+    }
+
+    pub fn not_found(mut self, sought: Sought) -> Self {
+        self.sought = Some(sought);
+        self.category(Category::NotFound)
     }
 
     /// Points at `span`, unless the diagnostic already has a place, which is then the more exact one.

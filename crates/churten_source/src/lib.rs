@@ -14,7 +14,7 @@ mod render;
 pub mod secrets;
 mod spelling;
 
-pub use diagnostic::{Category, Details, Diagnostic, Note, Result, Severity};
+pub use diagnostic::{Category, Details, Diagnostic, Note, Result, Severity, Sought};
 pub use draft::{Draft, close_for_running, replace_with_link};
 pub use file::{Position, Source, SourceId, Span, read_as_file, read_file};
 pub use quoting::Quoting;

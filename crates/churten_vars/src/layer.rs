@@ -53,6 +53,22 @@ impl Layers {
         self.0.retain(|(_, layer)| !layer.ptr_eq(vars));
     }
 
+    /// Those of `vars` that a stronger layer has too, if `vars` is a layer and that is quicker to tell than to read it.
+    pub fn shadowed_part(&self, vars: &Map) -> Option<Map> {
+        let position = self.0.iter().position(|(_, layer)| layer.ptr_eq(vars))?;
+        let stronger = || self.0[position + 1..].iter().map(|(_, layer)| layer);
+        if stronger().map(Map::len).sum::<usize>() > 4 * vars.len() {
+            return None;
+        }
+        let mut part = Map::new();
+        for name in stronger().flat_map(Map::keys) {
+            if let Some(value) = vars.lookup(name) {
+                part.insert_at(name.clone(), value.clone(), name.as_str().and_then(|name| vars.span_of(name)));
+            }
+        }
+        Some(part)
+    }
+
     pub fn strongest_first(&self) -> impl Iterator<Item = (Level, &Map)> {
         self.0.iter().rev().map(|(level, vars)| (*level, vars))
     }

@@ -9,6 +9,7 @@ use super::evaluator::Infer;
 use super::hostvars;
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
+use crate::model::implied;
 use crate::model::inferred::{Absence, Fault, Form, Inferred};
 use crate::model::types;
 use crate::model::words;
@@ -196,19 +197,22 @@ fn without_facts(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) -> O
 
 /// `ansible_facts.packages` or `ansible_facts.services`, which `setup` does not gather.
 fn without_later_facts(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
-    let module = match name {
-        "packages" => "package_facts",
-        "services" => "service_facts",
-        _ => return None,
-    };
+    let (_, module) = implied::LATER_FACTS.into_iter().find(|(fact, _)| *fact == name)?;
     let is_absent = object.is_fact()
         && guard::path(expr).is_some_and(|path| path == format!("ansible_facts.{name}"))
         && infer.is_in_task
         && infer.guard.reach != Reach::Speculative
         && !infer.may_define(name)
         && infer.session.loader.config().fact_cache.plugin == "memory"
-        && (infer.state.play.is_some() || !infer.session.mentions.texts().any(|(_, text)| text.contains(module)));
+        && (infer.state.play.is_some() || !is_used_anywhere(infer, module));
     is_absent.then(|| missing_attribute::of_later_module(name, module, infer.locate(expr.at)))
+}
+
+/// A task names a module with or without its collection, and each of those is a word of its own.
+fn is_used_anywhere(infer: &Infer, module: &str) -> bool {
+    [module.to_owned(), format!("ansible.builtin.{module}")]
+        .iter()
+        .any(|name| infer.session.mentions.of(name).count() > 0)
 }
 
 /// `ansible_facts.packages.nginx.version`

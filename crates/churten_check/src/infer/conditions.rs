@@ -43,7 +43,7 @@ fn check_neighbours(one: &Value, two: &Value, mentions: &Mentions) -> Option<Fin
     let (parsed, source) = ([parse(one)?, parse(two)?], two.as_text()?);
     let (left, right) = (parsed[0].as_expression()?, parsed[1].as_expression()?);
     faulty_logic::check(left, Joint::And, right, source)
-        .or_else(|| misplaced_guard::too_late(left, right, source, mentions))
+        .or_else(|| misplaced_guard::of_sides(left, Joint::And, right, source, mentions))
 }
 
 /// Checks an expression that is written without `{{ }}`.

@@ -8,7 +8,7 @@ use churten_source::Span;
 use churten_template::Function;
 
 use super::python;
-use crate::model::files::text_of;
+
 use crate::model::gaps::Gap;
 use crate::model::session::{Found, Session};
 use crate::model::typos::one_typo_from;
@@ -64,7 +64,7 @@ pub(crate) fn find_function(
 fn search(session: &Session, kind: PluginKind, name: &str, registry: &'static Registry) -> Found {
     let own_files = if name.starts_with("ansible.builtin.") { Vec::new() } else { session.loader.plugin_files(kind) };
     let short = name.rsplit('.').next().unwrap_or(name);
-    if own_files.iter().any(|file| declares(file, short)) {
+    if own_files.iter().any(|file| declares(&session.listings.text(file), short)) {
         return Found::Plugin;
     }
     if let Some(function) = registry.get(name) {
@@ -89,8 +89,12 @@ fn search(session: &Session, kind: PluginKind, name: &str, registry: &'static Re
         _ => own_files,
     };
     let leaf = target.rsplit('.').next().unwrap_or(short);
-    match files.iter().filter(|file| file.extension().is_some_and(|it| it == "py")).all(|file| lists_its_names(file)) {
-        _ if files.iter().any(|file| mentions(file, leaf)) => Found::Plugin,
+    match files
+        .iter()
+        .filter(|file| file.extension().is_some_and(|it| it == "py"))
+        .all(|file| lists_its_names(&session.listings.text(file)))
+    {
+        _ if files.iter().any(|file| mentions(&session.listings.text(file), leaf)) => Found::Plugin,
         true => Found::Nothing { is_certain: true },
         false if is_typo => Found::Nothing { is_certain: false },
         false => Found::Plugin,
@@ -107,7 +111,7 @@ fn is_set_up_by_project(session: &Session, name: &str) -> bool {
     // One of a collection needs its full name, however the project is set up.
     let is_of_collection = |file: &Path| file.ancestors().nth(3).is_some_and(|root| root.join("galaxy.yml").exists());
     let declares_it =
-        |(file, text): (&Path, &str)| text.contains(name) && declares(file, name) && !is_of_collection(file);
+        |(file, text): (&Path, &str)| text.contains(name) && declares(text, name) && !is_of_collection(file);
     let is_set_up = name.starts_with("zuul_")
         || (session.mentions.of(name).has(Usage::Scripted) && session.mentions.texts().any(declares_it));
     if is_set_up {
@@ -189,20 +193,19 @@ fn knows_moved_names(session: &Session) -> bool {
 }
 
 /// What follows `def filters` or `def tests` in a plugin.
-fn table_of(file: &Path) -> Option<String> {
-    let source = text_of(file);
-    source.split_once("def filters(").or_else(|| source.split_once("def tests(")).map(|(_, table)| table.to_owned())
+fn table_of(source: &str) -> Option<&str> {
+    source.split_once("def filters(").or_else(|| source.split_once("def tests(")).map(|(_, table)| table)
 }
 
-fn declares(file: &Path, name: &str) -> bool {
-    table_of(file).is_some_and(|table| table.contains(&format!("'{name}':")) || table.contains(&format!("\"{name}\":")))
+fn declares(source: &str, name: &str) -> bool {
+    table_of(source)
+        .is_some_and(|table| table.contains(&format!("'{name}':")) || table.contains(&format!("\"{name}\":")))
 }
 
-fn mentions(file: &Path, name: &str) -> bool {
-    let source = text_of(file);
+fn mentions(source: &str, name: &str) -> bool {
     [format!("'{name}'"), format!("\"{name}\""), format!("{name}=")].iter().any(|spelling| source.contains(spelling))
 }
 
-fn lists_its_names(file: &Path) -> bool {
-    table_of(file).is_none_or(|table| table.contains("return {") && !table.contains("**") && !table.contains(" for "))
+fn lists_its_names(source: &str) -> bool {
+    table_of(source).is_none_or(|table| table.contains("return {") && !table.contains("**") && !table.contains(" for "))
 }

@@ -23,9 +23,7 @@ pub(super) fn short_circuit(
     if let ExprKind::And(_, second) | ExprKind::Or(_, second) = &whole.kind {
         let joint = if goes_on_if { Joint::And } else { Joint::Or };
         infer.report(faulty_logic::check(left, joint, second, &infer.frame.source));
-        if goes_on_if {
-            infer.report(misplaced_guard::too_late(left, second, &infer.frame.source, &infer.session.mentions));
-        }
+        infer.report(misplaced_guard::of_sides(left, joint, second, &infer.frame.source, &infer.session.mentions));
     }
     let goes_on = infer.decide(&first).map(|truth| truth == goes_on_if);
     let is_exposed = !goes_on_if && goes_on.is_none() && is_false_if_skipped(infer, left);

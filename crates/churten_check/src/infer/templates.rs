@@ -106,7 +106,8 @@ pub(crate) fn unrendered_file(infer: &Infer, name: &Inferred, span: Option<Span>
             || span.is_some_and(|span| project::is_test(span.path()))
     };
     let is_small = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() < 1 << 16);
-    let text = path.filter(|path| !is_meant_as_it_is(path) && is_small(path)).map(|path| files::text_of(&path));
+    let text =
+        path.filter(|path| !is_meant_as_it_is(path) && is_small(path)).map(|path| infer.session.listings.text(&path));
     let text = text.filter(|text| !looks::like_playbook(text));
     let is_variable = |name: &str| name.contains('_') && infer.scope.definition(name).is_some();
     infer.report(text.and_then(|text| misplaced_braces::in_copied_file(&text, is_variable, span)));

@@ -7,14 +7,25 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-/// Remembers what is in each directory.
+/// Remembers what is in each directory, and in the files that many tasks lead to.
 #[derive(Default)]
-pub(crate) struct Listings(RefCell<HashMap<PathBuf, Rc<[PathBuf]>>>);
+pub(crate) struct Listings {
+    directories: RefCell<HashMap<PathBuf, Rc<[PathBuf]>>>,
+    texts: RefCell<HashMap<PathBuf, Rc<str>>>,
+}
 
 impl Listings {
     /// Every visible file below a directory, sorted. Links to directories are not followed.
     pub fn below(&self, directory: &Path) -> Rc<[PathBuf]> {
-        self.0.borrow_mut().entry(directory.to_owned()).or_insert_with(|| files_below(directory).into()).clone()
+        self.directories
+            .borrow_mut()
+            .entry(directory.to_owned())
+            .or_insert_with(|| files_below(directory).into())
+            .clone()
+    }
+
+    pub fn text(&self, file: &Path) -> Rc<str> {
+        self.texts.borrow_mut().entry(file.to_owned()).or_insert_with(|| text_of(file).into()).clone()
     }
 
     /// The YAML files in these directories of a role.

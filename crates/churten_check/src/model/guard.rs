@@ -191,3 +191,12 @@ pub(crate) fn as_condition(part: &Expr, source: &Text) -> Value {
         None => source.clone().into(),
     }
 }
+
+/// The two sides of `path == constant` and the like.
+pub(crate) fn compared(expr: &Expr, comparison: Comparison) -> Option<(String, &Value)> {
+    let ExprKind::Compare { first, rest } = &expr.kind else { return None };
+    match &rest[..] {
+        [(own, Expr { kind: ExprKind::Literal(constant), .. })] if *own == comparison => Some((path(first)?, constant)),
+        _ => None,
+    }
+}

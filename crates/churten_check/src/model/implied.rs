@@ -38,6 +38,9 @@ const PREFIXES: [&str; 12] = [
     "zuul",
 ];
 
+/// The facts that `setup` does not gather, each with the module that does.
+pub(crate) const LATER_FACTS: [(&str, &str); 2] = [("packages", "package_facts"), ("services", "service_facts")];
+
 /// Facts and connections bring names that no table lists, such as one for each network interface. Those are short,
 /// have a digit, or belong to a known family.
 pub(crate) fn may_be_implied(name: &str) -> bool {

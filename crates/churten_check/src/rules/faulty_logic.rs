@@ -4,17 +4,17 @@ use churten_template::syntax::{self, Comparison, Expr, ExprKind, Statement};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
-use crate::model::definedness::{definedness, needs};
+use crate::model::definedness::definedness;
 use crate::model::finding::Finding;
-use crate::model::guard;
+use crate::model::guard::{self, compared};
 use crate::model::state::State;
 
 pub(super) const RULE: Rule = Rule {
     name: "faulty-logic",
     summary: "A condition whose parts cannot be meant together.",
     details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In `a == \
-        'x' or 'y'` the word stands alone, and text in quotes is always defined. `a is defined or a > 1` reads the \
-        variable just when it is undefined. In `a == 1 | ternary(…)`, the filter takes the number alone. A switch that \
+        'x' or 'y'` the word stands alone, and text in quotes is always defined. In `a == 1 | ternary(…)`, the filter \
+        takes the number alone. A switch that \
         has a default is always defined, and each task of a block asks its `when` again.",
     mistake: "- ping:
   when: ansible_system != 'Linux' or ansible_system != 'Darwin'",
@@ -38,19 +38,10 @@ pub(crate) fn check(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> O
             Diagnostic::warning("this word stands alone, and counts as true").at(syntax::locate(source, left.at));
         return Some(RULE.finding(diagnostic.help("write the whole comparison on each side")));
     }
-    let (message, help) = reads_undefined(left, joint, right)
-        .or_else(|| guards_namesake(left, joint, right, source))
+    let (message, help) = guards_namesake(left, joint, right, source)
         .or_else(|| contradicts(left, joint, right))
         .or_else(|| lone_word(left, joint, right))?;
     Some(RULE.finding(Diagnostic::warning(&message).at(syntax::locate(source, right.at)).help(help)).caused_by(message))
-}
-
-fn reads_undefined(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &'static str)> {
-    let (path, is_defined) = definedness(left)?;
-    (is_defined == (joint == Joint::Or) && needs(right, &path)).then(|| {
-        let help = "write `is defined and …`, or `is not defined or …`";
-        (format!("`{path}` is read here only when it is undefined"), help)
-    })
 }
 
 /// `ssh.vrfs is defined and console.vrfs is not none`
@@ -101,17 +92,6 @@ fn lone_word(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &'stati
     let sides = compared(left, Comparison::Equal).or(compared(left, Comparison::NotEqual));
     let (path, _) = sides.filter(|(_, value)| is_word && joint == Joint::Or && value.as_str().is_some())?;
     Some((format!("this word is not compared with `{path}`, and counts as true"), "compare with a list: `in […]`"))
-}
-
-/// The two sides of `path == constant` and the like.
-fn compared(expr: &Expr, comparison: Comparison) -> Option<(String, &Value)> {
-    let ExprKind::Compare { first, rest } = &expr.kind else { return None };
-    match &rest[..] {
-        [(own, Expr { kind: ExprKind::Literal(constant), .. })] if *own == comparison => {
-            Some((guard::path(first)?, constant))
-        }
-        _ => None,
-    }
 }
 
 /// `input is defined`, in `source`.

@@ -41,13 +41,7 @@ fn in_statements(body: &[Statement], source: &Text) -> Option<Finding> {
         }
         _ => None,
     });
-    here.or_else(|| {
-        body.iter().find_map(|statement| match statement {
-            Statement::For(each) => in_statements(&each.body, source),
-            Statement::If { branches, .. } => branches.iter().find_map(|(_, body)| in_statements(body, source)),
-            _ => None,
-        })
-    })
+    here.or_else(|| body.iter().flat_map(Statement::bodies).find_map(|inner| in_statements(inner, source)))
 }
 
 fn of_loop(each: &For, source: &Text) -> Option<Finding> {

@@ -9,6 +9,7 @@ use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
 use crate::model::typos::one_typo_from;
 use crate::model::{types, words};
+use churten_config::Setting;
 
 pub(super) const RULE: Rule = Rule {
     name: "loop-input",
@@ -62,18 +63,16 @@ pub(crate) fn of_task(lookup: Option<&str>, value: &Inferred, item: &Inferred, s
 }
 
 /// What is `written` for a builtin lookup that takes its terms in one form only.
-pub(crate) fn malformed_terms(lookup: &str, written: &Value) -> Option<Finding> {
-    const OF_SEQUENCE: [&str; 5] = ["count", "end", "format", "start", "stride"];
+pub(crate) fn malformed_terms(lookup: &str, options: &[Setting], written: &Value) -> Option<Finding> {
     let diagnostic = match (lookup, written) {
         ("subelements", Value::List(terms)) if !(2..=3).contains(&terms.len()) && terms.iter().all(Value::is_plain) => {
             Diagnostic::error("`with_subelements` takes a list and a key").help("give the two as its items")
         }
         ("sequence", Value::Str(term)) if !term.contains("{%") && !term.contains("format=") => {
-            let text = words::outside_braces(term);
-            let name =
-                text.split_whitespace().filter_map(words::option_name).find(|name| !OF_SEQUENCE.contains(name))?;
+            let (text, known) = (words::outside_braces(term), Vec::from_iter(options.iter().map(|option| option.name)));
+            let name = text.split_whitespace().filter_map(words::option_name).find(|name| !known.contains(name))?;
             Diagnostic::error(format!("`with_sequence` has no option `{name}`"))
-                .help(format!("it has {}", OF_SEQUENCE.join(", ")))
+                .help(format!("it has {}", known.join(", ")))
         }
         _ => return None,
     };

@@ -3,18 +3,20 @@ use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Expr, Form, Statement, Syntax};
 use churten_value::{Text, Value};
 
+use super::faulty_logic::Joint;
 use super::rule::Rule;
 use crate::model::definedness::{definedness, needs};
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
 use crate::model::place;
 use crate::model::words::Usage;
+use churten_template::syntax::ExprKind;
 
 pub(super) const RULE: Rule = Rule {
     name: "misplaced-guard",
     summary: "An `is defined` that does not protect the place that reads the variable.",
-    details: "The variable is read in the very branch or task that is for when it is undefined, or it is read before \
-        the test. The latter is reported for a name that the project gives no value.",
+    details: "The variable is read in the very branch or task that is for when it is undefined, as in `a is defined or \
+        a > 1`, or it is read before the test. The latter is reported for a name that the project gives no value.",
     mistake: r#"- debug: {msg: "{{ proxy_url }}"}
   when: proxy_url is not defined"#,
     fixed: r#"- debug: {msg: "{{ proxy_url }}"}
@@ -53,8 +55,27 @@ pub(crate) fn of_task(task: &Task, syntax: &Syntax) -> Option<Finding> {
     })
 }
 
-/// `left and right`, of which the latter stands in `source`.
-pub(crate) fn too_late(left: &Expr, right: &Expr, source: &Text, mentions: &Mentions) -> Option<Finding> {
+/// `left`, and after `joint` the expression `right`, which stands in `source`.
+pub(crate) fn of_sides(left: &Expr, joint: Joint, right: &Expr, source: &Text, mentions: &Mentions) -> Option<Finding> {
+    reads_undefined(left, joint, right, source)
+        .or_else(|| too_late(left, right, source, mentions).filter(|_| joint == Joint::And))
+}
+
+/// `port is defined or port > 1`
+fn reads_undefined(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> Option<Finding> {
+    if let (ExprKind::And(one, two), Joint::And) | (ExprKind::Or(one, two), Joint::Or) = (&left.kind, joint) {
+        return reads_undefined(two, joint, right, source).or_else(|| reads_undefined(one, joint, right, source));
+    }
+    let (path, is_defined) = definedness(left)?;
+    (is_defined == (joint == Joint::Or) && needs(right, &path)).then(|| {
+        let mut finding = read_when_undefined(&path, syntax::locate(source, right.at)).caused_by(&path);
+        finding.diagnostic.help = Some("write `is defined and …`, or `is not defined or …`".to_owned());
+        finding
+    })
+}
+
+/// `port > 1 and port is defined`
+fn too_late(left: &Expr, right: &Expr, source: &Text, mentions: &Mentions) -> Option<Finding> {
     let (name, _) = definedness(right).filter(|(path, is_defined)| *is_defined && !path.contains(['.', '[']))?;
     let mention = mentions.of(&name);
     (needs(left, &name) && !mention.is_defined() && !mention.has(Usage::Local) && name != "item").then(|| {

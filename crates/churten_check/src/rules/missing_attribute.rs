@@ -4,6 +4,7 @@ use churten_value::{Text, Type, Value};
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::guard::Reach;
+use crate::model::implied;
 use crate::model::inferred::{Absence, Form, Inferred};
 use crate::model::mentions::Mentions;
 use crate::model::modules::interface;
@@ -31,12 +32,13 @@ pub(super) const RULE: Rule = Rule {
 - debug: {msg: "{{ load.stdout }}"}"#,
 };
 
-/// The facts that other modules than `setup` bring.
-const LATER_FACTS: [&str; 2] = ["packages", "services"];
+fn later_facts() -> impl Iterator<Item = &'static str> {
+    implied::LATER_FACTS.into_iter().map(|(fact, _)| fact)
+}
 
 /// The members that a misspelt one may stand for.
 fn known_keys(object: &Inferred) -> Vec<Text> {
-    let later = LATER_FACTS.into_iter().filter(|_| is_all_facts(object)).map(Text::from);
+    let later = later_facts().filter(|_| is_all_facts(object)).map(Text::from);
     object.keys().iter().map(Value::to_text).chain(later).collect()
 }
 
@@ -59,7 +61,7 @@ pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
         })
     };
     let is_typo = one_typo_from(name, fields().filter(is_of_module)).is_some()
-        || (one_typo_from(name, LATER_FACTS).is_some() && is_all_facts(object));
+        || (one_typo_from(name, later_facts()).is_some() && is_all_facts(object));
     match object.registration().filter(|_| interface::is_result(shape)) {
         Some(task) => task.interface.rules_out(name, is_typo),
         None if object.registration().is_some() => {
@@ -263,7 +265,7 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
             "make a dictionary of the string, with `from_json` or `from_yaml`".to_owned()
         }
         _ if object.is_fact() && name.contains('.') => "write each key in brackets of its own".to_owned(),
-        Some(meant) if is_lone || object.registration().is_some() || LATER_FACTS.contains(&meant) => {
+        Some(meant) if is_lone || object.registration().is_some() || later_facts().any(|fact| fact == meant) => {
             format!("did you mean `{meant}`?")
         }
         _ => return None,

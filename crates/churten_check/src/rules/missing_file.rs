@@ -15,6 +15,7 @@ use crate::model::state::State;
 use crate::model::typos::one_typo_from;
 use crate::model::words;
 use crate::model::{absent, files};
+use churten_source::Sought;
 use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
@@ -155,15 +156,12 @@ fn is_among_sources(written: &str, search_path: &SearchPath) -> bool {
 }
 
 /// What the loader could not find. Its message lists this machine's directories, which a baseline must not depend on.
-pub(crate) fn finding(mut error: Diagnostic, written: &str, is_certain: bool) -> Finding {
+pub(crate) fn finding(mut error: Diagnostic, file: &str, is_certain: bool) -> Finding {
     error.severity = severity(is_certain);
-    let named = |start: &str, end: &str| Some(error.message.strip_prefix(start)?.rsplit_once(end)?.0);
-    if let Some(role) = named("The role '", "' was not found") {
-        error.message = format!("there is no role `{role}`");
-    } else if let Some(file) = named("Could not find or access '", "'") {
-        // The loader names the last of the places that it has tried.
-        let file = if file.ends_with(written) || written.starts_with("{{ playbook_dir") { written } else { file };
-        error.message = format!("there is no file `{file}`");
+    match &error.sought {
+        Some(Sought::Role { name, .. }) => error.message = format!("there is no role `{name}`"),
+        Some(Sought::File(_)) => error.message = format!("there is no file `{file}`"),
+        None => {}
     }
     RULE.finding(error)
 }

@@ -5,8 +5,9 @@ use churten_value::{Map, Value};
 use super::literal_argument::ABOUT_FILES;
 use super::rule::Rule;
 use crate::model::finding::Finding;
-use crate::model::place;
 use crate::model::words::outside_braces;
+use crate::model::{guard, place};
+use churten_template::syntax::{self, Comparison, Syntax};
 
 pub(super) const RULE: Rule = Rule {
     name: "unlikely-argument",
@@ -113,10 +114,8 @@ pub(crate) fn of_other_family(module: &str, task: &Task) -> Option<Finding> {
         "dnf" | "rpm_key" | "yum" | "yum_repository" => "Debian",
         _ => return None,
     };
-    let asks_for_it = |condition: &&Value| {
-        let text = condition.as_str().unwrap_or_default().replace(['"', '\'', ' ', ']'], "");
-        text.starts_with("ansible_") && text.ends_with(&format!("os_family=={other}")) && text.matches('=').count() == 2
-    };
+    let asks_for_it =
+        |condition: &&Value| family_asked_for(condition).is_some_and(|family| family.as_str() == Some(other));
     // What a block or an import asks for may rule the task out on purpose.
     let span = task
         .keywords
@@ -128,4 +127,11 @@ pub(crate) fn of_other_family(module: &str, task: &Task) -> Option<Finding> {
     let diagnostic =
         Diagnostic::warning(format!("`{module}` does not work on the {other} family, which this asks for"));
     Some(RULE.finding(diagnostic.at(span).help("mend the condition, or use `package`")))
+}
+
+/// The word in a condition that is `ansible_os_family == '…'` and no more.
+fn family_asked_for(condition: &Value) -> Option<Value> {
+    let parsed = syntax::parse_cached(condition.as_text()?, syntax::Form::Expression, &Syntax::FILE).ok()?;
+    let (path, family) = guard::compared(parsed.as_expression()?, Comparison::Equal)?;
+    ["ansible_os_family", "ansible_facts.os_family"].contains(&path.as_str()).then(|| family.clone())
 }

@@ -5,7 +5,7 @@ use churten_value::{Text, Value};
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
-use crate::model::{place, words};
+use crate::model::{files, place, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "yaml-surprise",
@@ -93,7 +93,7 @@ pub(crate) fn inner_quotes(text: &str, span: Option<Span>) -> Option<Finding> {
 /// `key:{{ value }}` in a template of a YAML file.
 pub(crate) fn key_without_blank(template: &Text) -> Option<Finding> {
     let file = template.span()?.source;
-    if !file.get().path().file_name()?.to_str()?.split('.').any(|part| part == "yml" || part == "yaml") {
+    if !files::has_any_extension(file.get().path(), &["yaml", "yml"]) {
         return None;
     }
     let is_name = |name: &str| !name.is_empty() && name.chars().all(|it| words::is_word_character(it) || it == '.');

@@ -23,6 +23,7 @@ use crate::model::typos::one_typo_from;
 use crate::model::words::{self, Usage};
 use crate::model::{project, recovery, requirements};
 use crate::rules::{invalid_playbook, missing_file, undefined_variable};
+use churten_source::Sought;
 
 /// What `load` gives, and whether nothing had to be left out. `at` is the place for an error that has none.
 pub(super) fn parse<T>(
@@ -126,9 +127,12 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
             || project::is_fetched_for_test(file, written)
             || absent::is_made_by_setup(&session.mentions, &paths::resolve(written, paths::parent(file)), written)
     };
+    let rendered = match &fault.sought {
+        Some(Sought::File(path)) if !path.ends_with(written) => path.clone(),
+        _ => written.to_owned(),
+    };
     let is_beside_project = |file: &Path| {
-        let relative = written.trim_start_matches("{{ playbook_dir }}/");
-        relative.starts_with("../") && absent::is_beside_clone(&paths::resolve(relative, paths::parent(file)), file)
+        written.contains("../") && absent::is_beside_clone(&paths::resolve(&rendered, paths::parent(file)), file)
     };
     if file.is_some_and(|file| is_left_out(file) || is_beside_project(file)) {
         return session.note_gap(Gap::NotCloned, written.to_owned());
@@ -138,11 +142,13 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
     let may_be_elsewhere = is_role
         && !written.contains('/')
         && match written.split('.').count() {
-            1 => !has_near_name(&fault, written),
+            1 => !has_near_name(&fault),
             parts => parts == 2,
         };
 
-    let finding = missing_file::finding(fault, written, !may_be_elsewhere);
+    // A baseline must not depend on where the project lies.
+    let is_outside = paths::is_rooted(&rendered) && !session.mentions.is_in_project(Path::new(&rendered));
+    let finding = missing_file::finding(fault, if is_outside { written } else { &rendered }, !may_be_elsewhere);
     let finding = finding.about_stranger(if may_be_elsewhere { Stranger::Role } else { Stranger::File }, written);
     session.report(match file.filter(|_| !is_role) {
         Some(file) => finding.caused_by(paths::resolve(written, paths::parent(file)).display()),
@@ -150,19 +156,15 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
     });
 }
 
-/// Whether the fault suggests a name that `written` may be a slip for, and not only one that begins as it does.
-fn has_near_name(fault: &Diagnostic, written: &str) -> bool {
-    let suggested = fault.help.as_deref().and_then(|help| help.split('`').nth(1));
-    suggested.is_some_and(|meant| strsim::osa_distance(written, meant) <= 2)
+/// Whether a role is there whose name the missing one may be a slip for, and not only one that begins as it does.
+fn has_near_name(fault: &Diagnostic) -> bool {
+    matches!(&fault.sought, Some(Sought::Role { name, nearest: Some(meant) }) if strsim::osa_distance(name, meant) <= 2)
 }
 
-/// Whether what is `written` at a fault stands for a role, and not for a file.
+/// A playbook of a collection counts as a role, as it brings some and is installed as they are.
 fn names_role(fault: &Diagnostic, written: &str) -> bool {
-    let before = fault.span.map_or("", |span| place::line_of(span).split(written).next().unwrap_or_default());
-    let follows_key_of_file =
-        ["_tasks:", "include:", "_playbook:", "file:", "_from:"].iter().any(|key| before.contains(key));
-    // A playbook of a collection brings roles, and is installed as they are.
-    !is_yaml(Path::new(written)) && (!follows_key_of_file || FullName::parse(written).is_some())
+    matches!(fault.sought, Some(Sought::Role { .. }))
+        || (FullName::parse(written).is_some() && !is_yaml(Path::new(written)))
 }
 
 /// The role that is `written` where something was not found, if Galaxy is meant to bring that.

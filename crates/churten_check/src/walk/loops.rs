@@ -111,7 +111,9 @@ fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
         infer.report(sum);
         return Inferred::unknown();
     }
-    infer.report(lookup.and_then(|lookup| loop_input::malformed_terms(lookup, written)));
+    if let Some((lookup, options)) = lookup.zip(lookup.and_then(infer.session.python.support.native_lookup)) {
+        infer.report(loop_input::malformed_terms(lookup, options, written));
+    }
     if lookup.is_none() {
         infer.report(unfit_default::of_loop(written));
     }

@@ -11,6 +11,7 @@ use super::keywords;
 use super::module::Module;
 use super::run::Run;
 use crate::model::guard::{Guard, Reach};
+use crate::model::implied;
 use crate::model::inferred::Inferred;
 use crate::model::modules::interface::opened;
 use crate::model::origin::Registration;
@@ -166,13 +167,13 @@ fn note_unseen(run: &mut Run, task: &Task, module: &Module) {
     let starts: &[&'static str] = match module.builtin {
         "setup" | "gather_facts" => &["facter", "ohai"],
         "getent" => &["getent_"],
-        "package_facts" => &["packages"],
-        "service_facts" => &["services"],
+
         "mount_facts" => &["mount_points", "aggregate_mounts"],
         "hostname" => &["ansible_"],
         _ => &[],
     };
-    for start in starts {
+    let of_later = implied::LATER_FACTS.iter().filter(|(_, own)| *own == module.builtin).map(|(fact, _)| fact);
+    for start in starts.iter().chain(of_later) {
         run.state.lose_track(Unseen::StartingWith(start), Level::Connection);
         run.session.names.borrow_mut().facts.insert((*start).to_owned());
     }
