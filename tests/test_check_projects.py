@@ -23,6 +23,7 @@ BY_SYSTEM = {
     "roles/web/vars/RedHat.yml": "web_package: httpd\n",
 }
 VAULT = {"group_vars/all.yml": "$ANSIBLE_VAULT;1.1;AES256\n3030\n", "site.yml": PLAY % "web"}
+ON_LOCALHOST = "- {hosts: localhost, tasks: [{command: w, register: load}]}\n"
 REPLACING = {
     DEFAULTS: "web: {port: 1, root: /srv, user: www}",
     WEB: SHOW % "web.root" + SHOW % "web.user",
@@ -1689,6 +1690,18 @@ PROJECTS = {
     "member that other results of the module do not have": (
         {WEB: "- {acme.site.info: , register: found}\n" + SHOW % "found.resources" * 4 + SHOW % "found.resource"},
         ["warning missing-attribute"],
+    ),
+    "result of localhost in a play for others": (
+        {"site.yml": ON_LOCALHOST + "- {hosts: web, tasks: [debug: {msg: '{{ load.stdout }}'}]}"},
+        ["warning undefined-variable"],
+    ),
+    "result of localhost in a play that may have it": (
+        {"site.yml": ON_LOCALHOST + "- {hosts: all, tasks: [debug: {msg: '{{ load.stdout }}'}]}"},
+        [],
+    ),
+    "result of localhost through hostvars": (
+        {"site.yml": ON_LOCALHOST + "- {hosts: web, tasks: [debug: {msg: '{{ hostvars.localhost.load.stdout }}'}]}"},
+        [],
     ),
 }
 

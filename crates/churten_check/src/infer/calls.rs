@@ -13,7 +13,8 @@ use crate::model::words::Usage;
 use crate::rules::{invalid_call, literal_argument, operand_types, unknown_parameter};
 
 /// The lookups whose results `lookup` joins into one string.
-const GIVE_TEXT: [&str; 7] = ["env", "file", "fileglob", "lines", "password", "pipe", "sequence"];
+const GIVE_TEXT: [&str; 8] =
+    ["env", "file", "fileglob", "inventory_hostnames", "lines", "password", "pipe", "sequence"];
 
 pub(super) fn call(infer: &mut Infer, callee: &Expr, arguments: &Arguments) -> Inferred {
     let global = match &callee.kind {
@@ -117,6 +118,9 @@ fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr)
         && let Some((term, options)) = term.as_str().zip((infer.session.python.support.native_lookup)(builtin))
     {
         infer.report(unknown_parameter::in_term(builtin, options, term, || infer.locate(expr.at)));
+    }
+    if let ("fileglob", Some(pattern)) = (builtin, term.as_str()) {
+        infer.report(literal_argument::wildcard_in_directory(pattern, || infer.locate(expr.at)));
     }
     if let ("env", Some(name)) = (builtin, term.as_str()) {
         infer.report(literal_argument::name_with_dollar(name, || infer.locate(expr.at)));

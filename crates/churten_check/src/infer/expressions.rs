@@ -7,6 +7,7 @@ use super::evaluator::Infer;
 use super::printed::concatenation;
 use super::{access, calls, filters, operators, switches, variables};
 use crate::model::inferred::{Form, Inferred};
+use crate::rules::misplaced_braces;
 
 pub(super) fn evaluate(infer: &mut Infer, expr: &Expr) -> Inferred {
     match &expr.kind {
@@ -51,6 +52,9 @@ pub(super) fn evaluate(infer: &mut Infer, expr: &Expr) -> Inferred {
 }
 
 fn dict(infer: &mut Infer, pairs: &[(Expr, Expr)]) -> Inferred {
+    for (key, _) in pairs {
+        infer.report(misplaced_braces::quoted_key(key, |name| infer.is_bound(name), &infer.frame.source));
+    }
     let pairs: Vec<_> = pairs.iter().map(|(key, member)| (infer.strict(key), infer.expr(member))).collect();
     let members = pairs.into_iter().map(|(key, member)| Some((key.as_known()?.clone(), member)));
     members.collect::<Option<_>>().map_or(Type::map(Type::Any).into(), |members| Form::Members(members).into())

@@ -13,6 +13,7 @@ use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::names::Lack;
 use crate::model::trials::Trial;
+use crate::rules::unfit_default;
 use crate::rules::{
     faulty_logic, filter_input, float_version, invalid_pattern, misplaced_braces, missing_attribute, pointless_test,
     yaml_surprise,
@@ -199,6 +200,9 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
     };
     if argument(1, "boolean").is_none() && argument(0, "default_value").is_some_and(|fallback| !is_empty(fallback)) {
         infer.report(filter_input::environment_as_optional(input, || infer.locate(input.at)));
+        if is_search_of_text(infer, input) {
+            infer.report(unfit_default::after_search(infer.locate(input.at)));
+        }
     }
     let value = optional(infer, input);
     let replaces_empty = argument(1, "boolean").is_some_and(|switch| infer.strict(switch).truth() != Some(false));
@@ -318,6 +322,15 @@ fn result_of(infer: &mut Infer, function: &'static Function, mut given: Given, i
     let result = function.result_type(&widened.iter().map(Inferred::to_type).collect::<Vec<_>>());
     let has_members = result.alternatives().iter().any(|of| matches!(of, Type::Any | Type::List(_) | Type::Map(_)));
     Inferred::from(result).assumed_if(has_members && widened.iter().any(|value| value.is_assumed))
+}
+
+/// `text | regex_search(…)`, where the text is known to be there.
+fn is_search_of_text(infer: &mut Infer, expr: &Expr) -> bool {
+    let ExprKind::Filter { input, filter } = &expr.kind else { return false };
+    churten_playbook::builtin_name(filter.name.as_str()) == "regex_search" && {
+        let (text, is_missing) = infer.forgiving(|infer| infer.strict(input));
+        !is_missing && text.outer_type() == Type::Str
+    }
 }
 
 fn is_count(expr: &Expr) -> bool {

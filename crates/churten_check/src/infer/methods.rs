@@ -35,6 +35,11 @@ pub(super) fn call(infer: &mut Infer, call: &MethodCall) -> Inferred {
     if MUTATORS.contains(&name) {
         forget(infer, object);
     }
+    if infer.open_variables.is_empty()
+        && infer.assigning.as_deref().is_some_and(|assigned| guard::path(object).as_deref() == Some(assigned))
+    {
+        infer.report(invalid_call::assigned_to_itself(name, callee, &infer.frame.source));
+    }
     if let Some(finding) = missing_attribute::of_python_2(name, || infer.locate(callee.at)) {
         infer.report(finding);
         return Inferred::unknown();

@@ -11,7 +11,7 @@ use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
 use crate::model::types;
-use crate::rules::{faulty_logic, filter_input, never_equal, operand_types, pointless_test};
+use crate::rules::{faulty_logic, filter_binding, filter_input, never_equal, operand_types, pointless_test};
 
 /// Longer lists are known only by their type, so that doubling one again and again stays cheap.
 const LONGEST_LIST: usize = 500;
@@ -19,7 +19,7 @@ const LONGEST_LIST: usize = 500;
 pub(super) fn binary(infer: &mut Infer, operator: Operator, left: &Expr, right: &Expr) -> Inferred {
     let (one, two) = (infer.strict(left), infer.strict(right));
     let (first, second) = (infer.firm_type(&one), infer.firm_type(&two));
-    infer.report(operand_types::rounded_constant(operator, right, || infer.locate(right.at)));
+    infer.report(filter_binding::in_arithmetic(operator, right, &infer.frame.source));
     match (operator, &first, &second) {
         // `"give a port" / 0` is how a template fails on purpose.
         (Operator::Divide, Type::Str, _) if matches!(right.kind, ExprKind::Literal(Value::Int(0))) => {
@@ -115,7 +115,9 @@ pub(super) fn compare(
     let (first, second) = (infer.firm_type(one), infer.firm_type(two));
     infer.report(faulty_logic::of_comparison(left.1, comparison, right.1, &infer.frame.source));
     infer.report(pointless_test::of_comparison(left.1, comparison, right.1, &infer.frame.source));
-    if matches!(comparison, Comparison::In | Comparison::NotIn) && matches!(right.1.kind, ExprKind::Filter { .. }) {
+    let is_search = matches!(comparison, Comparison::In | Comparison::NotIn);
+    infer.report(filter_binding::in_comparison(right.1, is_search, &infer.frame.source));
+    if is_search && matches!(right.1.kind, ExprKind::Filter { .. }) {
         infer.report(never_equal::impossible_word(&infer.operand(two, right.1), right.1, left.1));
     }
     let is_overwritten = one.is_fact() && !infer.has_standard_values(one, left.1);

@@ -9,6 +9,7 @@ use super::evaluator::Infer;
 use crate::model::inferred::Inferred;
 use crate::model::{guard, project};
 use crate::rules::faulty_logic::{self, Joint};
+use crate::rules::filter_binding;
 use crate::rules::{misplaced_guard, string_as_switch};
 
 /// `whole` is an `and`, which evaluates its right side if `first` is true, or an `or`, which does if it is false.
@@ -23,6 +24,7 @@ pub(super) fn short_circuit(
     if let ExprKind::And(_, second) | ExprKind::Or(_, second) = &whole.kind {
         let joint = if goes_on_if { Joint::And } else { Joint::Or };
         infer.report(faulty_logic::check(left, joint, second, &infer.frame.source));
+        infer.report(filter_binding::in_logic(left, second, &infer.frame.source));
         infer.report(misplaced_guard::of_sides(left, joint, second, &infer.frame.source, &infer.session.mentions));
     }
     let goes_on = infer.decide(&first).map(|truth| truth == goes_on_if);

@@ -13,8 +13,7 @@ pub(super) const RULE: Rule = Rule {
     name: "faulty-logic",
     summary: "A condition whose parts cannot be meant together.",
     details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In `a == \
-        'x' or 'y'` the word stands alone, and text in quotes is always defined. In `a == 1 | ternary(…)`, the filter \
-        takes the number alone. A switch that \
+        'x' or 'y'` the word stands alone, and text in quotes is always defined. A switch that \
         has a default is always defined, and each task of a block asks its `when` again.",
     mistake: "- ping:
   when: ansible_system != 'Linux' or ansible_system != 'Darwin'",
@@ -104,15 +103,8 @@ pub(crate) fn defined_text(input: &Expr, source: &Text) -> Option<Finding> {
 
 /// The two sides of one comparison in `source`.
 pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, source: &Text) -> Option<Finding> {
-    let is_constant = |expr: &Expr| matches!(expr.kind, ExprKind::Literal(_));
     let is_search = matches!(comparison, Comparison::In | Comparison::NotIn);
     let (message, help) = match &right.kind {
-        ExprKind::Filter { input, filter }
-            if churten_playbook::builtin_name(filter.name.as_str()) == "ternary"
-                && (is_constant(input) || (is_search && filter.arguments.iter().all(is_constant))) =>
-        {
-            ("`ternary` applies to the right side alone, not to the comparison", "put the comparison in parentheses")
-        }
         ExprKind::Literal(Value::Float(number)) if number.fract() != 0.0 && is_whole_number(left) => {
             ("`int` has dropped the fraction that this is compared with", "use the test `version`, or `float`")
         }

@@ -6,6 +6,8 @@ use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
 use crate::model::types;
+use churten_template::syntax::{self, Expr, ExprKind, Syntax};
+use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "invalid-call",
@@ -13,7 +15,7 @@ pub(super) const RULE: Rule = Rule {
     details: "Methods are Python's, so there is no `trim` or `startsWith`, and most take no keywords. Where the type \
         of a variable is not known, a call is a warning if no type would take it. A text for `%` or `.format` is tried \
         with as many values as it is given. A name that is imported from a template has to be defined there. \
-        `strip` takes letters, not a word.",
+        `strip` takes letters, not a word, and `append` gives none.",
     mistake: r#"- debug: {msg: "{{ inventory_hostname.replace('.') }}"}"#,
     fixed: r#"- debug: {msg: "{{ inventory_hostname.replace('.', '-') }}"}"#,
 };
@@ -100,6 +102,16 @@ pub(crate) fn stripped_word(method: &str, word: &str, span: impl FnOnce() -> Opt
     (is_word && !word.contains('\\') && ["lstrip", "rstrip", "strip"].contains(&method)).then(|| {
         let diagnostic = Diagnostic::warning(format!("`{method}` removes any of these letters, not the word"));
         RULE.finding(diagnostic.at(span()).help("use `removeprefix` or `removesuffix`")).caused_by(word)
+    })
+}
+
+/// `set_fact: {names: "{{ names.append(name) }}"}`, where `source` is the value and `callee` is `names.append`.
+pub(crate) fn assigned_to_itself(method: &str, callee: &Expr, source: &Text) -> Option<Finding> {
+    let template = syntax::parse_cached(source, syntax::Form::Template, &Syntax::INLINE).ok()?;
+    let is_whole = matches!(&template.as_expression()?.kind, ExprKind::Call { callee: own, .. } if own.at == callee.at);
+    (is_whole && ["append", "extend", "insert", "remove", "reverse", "sort", "update"].contains(&method)).then(|| {
+        let diagnostic = Diagnostic::warning(format!("`{method}` gives none, which then is the variable's value"));
+        RULE.finding(diagnostic.at(syntax::locate(source, callee.at)).help("make a new value, with `+` or a filter"))
     })
 }
 

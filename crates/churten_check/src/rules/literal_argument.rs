@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule {
         `owner` is not `user:group`, a blank belongs to the path or the package's name that it is in, and `\\1` in a \
         `line` needs `backrefs`. Without `{mark}`, `blockinfile` does not find its block again, and adds it on every \
         run. `find` takes a regular expression only with `use_regex`, and a template keeps its `.j2` if `dest` is a \
-        directory.",
+        directory. `fileglob` expands only the last part of a path.",
     mistake: "- file: {path: /var/log/app/*.log, state: absent}",
     fixed: r#"- find: {paths: /var/log/app, patterns: "*.log"}
   register: logs
@@ -96,6 +96,15 @@ pub(crate) fn name_with_dollar(name: &str, span: impl FnOnce() -> Option<Span>) 
         let diagnostic = Diagnostic::warning("the `$` is taken as part of the name, so this gives an empty string");
         RULE.finding(diagnostic.at(span()).help("remove it"))
     })
+}
+
+/// A pattern for `fileglob`, which may have templates.
+pub(crate) fn wildcard_in_directory(pattern: &str, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    outside_braces(pattern).rsplit_once('/').filter(|(directory, _)| directory.contains('*'))?;
+    let diagnostic = Diagnostic::warning("`fileglob` expands no `*` in a directory's name, so this finds nothing");
+    Some(
+        RULE.finding(diagnostic.at(span()).help("use `find`, delegated to localhost, or `community.general.filetree`")),
+    )
 }
 
 fn has_stray_blank(path: &str) -> bool {

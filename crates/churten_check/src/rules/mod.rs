@@ -3,6 +3,7 @@
 pub(crate) mod decimal_mode;
 pub(crate) mod duplicate_key;
 pub(crate) mod faulty_logic;
+pub(crate) mod filter_binding;
 pub(crate) mod filter_input;
 pub(crate) mod float_version;
 pub(crate) mod idle_loop;
@@ -59,6 +60,7 @@ pub const RULES: &[Rule] = &[
     decimal_mode::RULE,
     duplicate_key::RULE,
     faulty_logic::RULE,
+    filter_binding::RULE,
     filter_input::RULE,
     float_version::RULE,
     idle_loop::RULE,

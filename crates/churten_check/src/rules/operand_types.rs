@@ -114,24 +114,6 @@ fn blame(diagnostic: Diagnostic, left: &Operand, right: &Operand) -> Finding {
     RULE.finding(other.value.explain(blamed.blame(diagnostic)).help(help))
 }
 
-/// `size * 0.5 | int` or `size / 2 | int`, where the filter takes the constant alone.
-pub(crate) fn rounded_constant(
-    operator: Operator,
-    right: &Expr,
-    span: impl FnOnce() -> Option<Span>,
-) -> Option<Finding> {
-    let ExprKind::Filter { input, filter } = &right.kind else { return None };
-    let has_fraction = match &input.kind {
-        ExprKind::Literal(Value::Float(_)) => true,
-        ExprKind::Literal(Value::Int(_)) => operator == Operator::Divide,
-        _ => false,
-    };
-    (has_fraction && ["int", "round"].contains(&filter.name.as_str())).then(|| {
-        let diagnostic = Diagnostic::warning(format!("`{}` applies to this number alone", filter.name.as_str()));
-        RULE.finding(diagnostic.at(span()).help("put the whole calculation in parentheses"))
-    })
-}
-
 /// `{{ memory / 2 }}m`, which prints `1024.0m`. `after` is the text that follows the expression.
 pub(crate) fn fraction_with_unit(expr: &Expr, after: &str, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
     let unit = after.split(|letter: char| !letter.is_alphanumeric()).next()?;

@@ -39,6 +39,13 @@ pub(crate) fn taken_apart(filter: &str, span: Option<Span>) -> Finding {
     RULE.finding(diagnostic.at(span).help("put it in a list"))
 }
 
+/// `text | regex_search('…') | default('unknown')`
+pub(crate) fn after_search(span: Option<Span>) -> Finding {
+    let diagnostic =
+        Diagnostic::warning("without a match, `regex_search` gives none, which `default` does not replace");
+    RULE.finding(diagnostic.at(span).help("write `default(…, true)`"))
+}
+
 /// `port | default(omit) | int`
 pub(crate) fn filtered_omit(filter: &str, span: Option<Span>) -> Finding {
     let diagnostic = Diagnostic::warning(format!("after `{filter}`, this no longer leaves the argument out"));

@@ -7,34 +7,60 @@ use churten_value::Text;
 use foldhash::{HashMap, HashSet};
 
 use crate::model::state::State;
+use churten_playbook::{Keyword, Play};
 
 /// Some hosts of the inventory, or with `None` any host.
 pub(super) type Hosts = Option<Rc<HashSet<HostId>>>;
+
+/// What a play's `hosts` say of its hosts, where no inventory does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Audience {
+    Localhost,
+    Others,
+    Unknown,
+}
+
+impl Audience {
+    pub fn of(play: &Play) -> Self {
+        let is_local =
+            play.keywords.get(Keyword::Connection).iter().any(|connection| connection.as_str() == Some("local"));
+        match play.hosts.as_str() {
+            Some(name) if churten_inventory::is_localhost(name) => Self::Localhost,
+            Some(pattern)
+                if !is_local && !["all", "local", "127.0.0.1", "{{", "*"].iter().any(|part| pattern.contains(part)) =>
+            {
+                Self::Others
+            }
+            _ => Self::Unknown,
+        }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Carried {
     pub state: State,
     /// The hosts for which each variable has been set.
-    holders: HashMap<Text, Vec<Hosts>>,
+    holders: HashMap<Text, Vec<(Hosts, Audience)>>,
 }
 
 impl Carried {
-    pub fn for_host(&self, host: Option<HostId>) -> State {
+    pub fn for_host(&self, host: Option<HostId>, audience: Audience) -> State {
+        let may_include_host = |(hosts, theirs): &(Hosts, Audience)| match (hosts, host) {
+            (Some(hosts), Some(host)) => hosts.contains(&host),
+            _ => !(*theirs == Audience::Localhost && audience == Audience::Others),
+        };
         let mut state = self.state.clone();
-        if let Some(host) = host {
-            let includes_host = |hosts: &Hosts| hosts.as_ref().is_none_or(|hosts| hosts.contains(&host));
-            state.variables.retain(|name, _| self.holders.get(name).is_some_and(|all| all.iter().any(includes_host)));
-        }
+        state.variables.retain(|name, _| self.holders.get(name).is_some_and(|all| all.iter().any(may_include_host)));
         state
     }
 
     /// `end` is the state in which a play has left `hosts`.
-    pub fn absorb(&mut self, end: &State, hosts: &Hosts) {
+    pub fn absorb(&mut self, end: &State, hosts: &Hosts, audience: Audience) {
         for name in end.assigned_names() {
             let earlier = self.state.variables.get(name);
             let merged = end.variables.get(name).map(|set| (name.clone(), set.clone().or(earlier)));
             self.state.variables.extend(merged);
-            self.holders.entry(name.clone()).or_default().push(hosts.clone());
+            self.holders.entry(name.clone()).or_default().push((hosts.clone(), audience));
         }
         self.state.has_facts |= end.has_facts;
         self.state.has_run_program |= end.has_run_program;

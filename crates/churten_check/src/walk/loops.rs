@@ -11,7 +11,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words;
 use crate::rules::unfit_default::{self, Needed};
-use crate::rules::{idle_loop, loop_input, missing_file};
+use crate::rules::{idle_loop, literal_argument, loop_input, missing_file};
 
 /// An include is followed for each item only if there are no more than these.
 const MAX_INCLUDED_ITEMS: usize = 4;
@@ -116,6 +116,9 @@ fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
     }
     if lookup.is_none() {
         infer.report(unfit_default::of_loop(written));
+    }
+    for pattern in written.as_items().iter().filter_map(Value::as_text).filter(|_| lookup == Some("fileglob")) {
+        infer.report(literal_argument::wildcard_in_directory(pattern, || pattern.span()));
     }
     if has_bare_name(infer, lookup, written) {
         return Inferred::unknown();

@@ -7,7 +7,7 @@ use churten_playbook::Play;
 use churten_value::{Type, Value};
 use churten_vars::{Level, PlayVars, Site};
 
-use super::carried::Carried;
+use super::carried::{Audience, Carried};
 use super::hosts::{self, HostKind};
 use super::includes;
 use super::run::{Run, Setting};
@@ -50,7 +50,7 @@ pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried,
         walk_sections(&mut run);
         ends.push((run.state, kind.map(|kind| kind.hosts)));
     }
-    ends.iter().for_each(|(end, hosts)| carried.absorb(end, hosts));
+    ends.iter().for_each(|(end, hosts)| carried.absorb(end, hosts, Audience::of(play)));
 }
 
 /// The kinds of host that the play is walked for. `None` stands for any host.
@@ -73,7 +73,7 @@ fn opening_state(
     kind: Option<&HostKind>,
     setting: Setting,
 ) -> State {
-    let mut state = carried.for_host(kind.map(|kind| kind.first));
+    let mut state = carried.for_host(kind.map(|kind| kind.first), Audience::of(play));
     state.sure_from = if kind.is_some() && !state.may_define_anything() { Level::Connection } else { Level::Play };
     state.host = kind.map(|kind| kind.label.clone());
     state.play = play.span.filter(|_| setting != Setting::RoleAlone);

@@ -153,3 +153,11 @@ pub(crate) fn tested_and_bare(condition: &Expr, body: &[Statement], source: &Tex
         RULE.finding(diagnostic.at(syntax::locate(source, condition.at)).help("put it within `{{ }}`"))
     })
 }
+
+/// `{'item.name': 1}`. `is_item` says whether a name is that of a loop's item.
+pub(crate) fn quoted_key(key: &Expr, is_item: impl Fn(&str) -> bool, source: &Text) -> Option<Finding> {
+    let ExprKind::Literal(Value::Str(text)) = &key.kind else { return None };
+    text.split_once('.').filter(|(root, _)| is_item(root))?;
+    let diagnostic = Diagnostic::warning("this key is in quotes, so it is the same text for each item");
+    Some(RULE.finding(diagnostic.at(syntax::locate(source, key.at)).help("remove the quotes")))
+}
