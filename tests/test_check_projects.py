@@ -251,13 +251,13 @@ PROJECTS = {
             WEB: SHOW % "1 | cpu_mask",
             "plugins/filter/cpu.py": "class FilterModule:\n    def filters(self):\n        return {'cpu_mask': hex}\n",
         },
-        ["error unknown-plugin"],
+        ["warning unknown-plugin"],
     ),
     "one cause in two places": ({WEB: SHOW % "web_title" * 2}, ["warning undefined-variable"]),
     "filter that many files use": ({f"roles/{role}/tasks/main.yml": SHOW % "1 | net_address" for role in "abc"}, []),
     "filter that two files use": (
         {f"roles/{role}/tasks/main.yml": SHOW % "1 | net_address" for role in "ab"},
-        ["error unknown-plugin"],
+        ["warning unknown-plugin"],
     ),
     "test that many files use as a filter": (
         {f"roles/{role}/tasks/main.yml": SHOW % "{} | changed" for role in "abc"},
@@ -644,7 +644,7 @@ PROJECTS = {
     ),
     "filter beside a directory of modules that is not here": (
         {"ansible.cfg": "[defaults]\nlibrary = /srv/site/library\n", WEB: SHOW % "1 | use_json"},
-        ["error unknown-plugin"],
+        ["warning unknown-plugin"],
     ),
     "value that a round of a loop uses": (
         {
@@ -1703,6 +1703,51 @@ PROJECTS = {
         {"site.yml": ON_LOCALHOST + "- {hosts: web, tasks: [debug: {msg: '{{ hostvars.localhost.load.stdout }}'}]}"},
         [],
     ),
+    "unread default above the place that misspells it": (
+        {
+            DEFAULTS: "web_base_image_tag: a\nweb_image: '{{ web_image_tag }}'",
+            WEB: SHOW % "web_image",
+            "README.md": "`web_image_tag`",
+        },
+        ["warning undefined-variable"],
+    ),
+    "default without the prefix that the role reads": (
+        {DEFAULTS: "admin_server: a", WEB: SHOW % "web_admin_server", "group_vars/all.yml": "web_admin_server: b"},
+        ["warning unused-setting"],
+    ),
+    "name without the prefix of the role's defaults": (
+        {
+            DEFAULTS: "heat_a: 1\nheat_b: 1\nheat_c: 1\nheat_use_ssl: 1",
+            WEB: SHOW % "heat_use_ssl" + SHOW % "use_ssl",
+            "roles/web/meta/main.yml": "dependencies: [acme.base]",
+        },
+        ["warning undefined-variable"],
+    ),
+    "filter that is near no known one": ({WEB: SHOW % "1 | in_brackets"}, ["warning unknown-plugin"]),
+    "filter of Molecule": ({WEB: SHOW % "1 | molecule_get_docker_networks"}, []),
+    "several missing roles of one playbook": ({"site.yml": PLAY % "one, two, three"}, ["warning missing-file"]),
+    "file of a neighbouring repository": (
+        {".git/HEAD": "", "site.yml": "- {hosts: all, tasks: [include_vars: ../build/actions.yml]}"},
+        [],
+    ),
+    "own file with a step too many": (
+        {
+            ".git/HEAD": "",
+            "settings/all.yml": "a: 1",
+            "plays/site.yml": "- {hosts: all, vars_files: [../../settings/all.yml]}",
+        },
+        ["error missing-file"],
+    ),
+    "variables where none are expected": (
+        {
+            "extra/site.yml": "a_one: 1\n"
+            + "".join(f'{name}: "{{{{ a_one }}}}"\n' for name in ("a_two", "a_six"))
+            + 'a_url: "{{ a_two }}{{ a_six }}{{ a_sixx }}"',
+            WEB: SHOW % "[a_one, a_two, a_six, a_url]",
+        },
+        ["warning undefined-variable"],
+    ),
+    "another tool's settings with templates": ({"Taskfile.yml": 'version: "{{ .VERSION }}"', WEB: "- ping:"}, []),
 }
 
 

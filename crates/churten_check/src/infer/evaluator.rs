@@ -296,7 +296,7 @@ impl<'a> Infer<'a> {
             None if !self.session.target.has_strict_templates() && may_be_converted(&template, &value) => {
                 Inferred::unknown()
             }
-            None if text.ends_with('\n') && value.as_str().is_some() => value.widened(),
+            None if text.ends_with('\n') => with_line_break(value),
             None => value,
         }
     }
@@ -546,6 +546,17 @@ impl<'a> Infer<'a> {
     pub(super) fn output_of(&mut self, template: &Template) -> Inferred {
         (self.recursion.template)(self, template)
     }
+}
+
+/// A string gets back the line break that its template ends with, whatever Jinja has trimmed.
+fn with_line_break(value: Inferred) -> Inferred {
+    let ended = |known: &Value| match known.as_str() {
+        Some(text) if !text.ends_with('\n') => format!("{text}\n").into(),
+        _ => known.clone(),
+    };
+    let candidates = value.candidates.as_ref().map(|all| all.iter().map(ended).collect());
+    let form = value.as_known().map_or_else(|| value.form.clone(), |known| Form::Known(ended(known)));
+    Inferred { form, candidates, ..value }
 }
 
 /// Whether an older ansible-core may read a template's text as a list, a map or a boolean.

@@ -50,6 +50,12 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
     let Some(function) = function_of(infer, PluginKind::Filter, filter) else { return foreign(infer, input, filter) };
     fallbacks::check_filter(infer, function, input, &filter.arguments);
     let positional = &filter.arguments.positional[..];
+    if ["default", "mandatory"].contains(&function.name()) && !filter.arguments.has_spread() {
+        let keywords = Vec::from_iter(filter.arguments.keywords.iter().map(|(name, _)| name.as_str()));
+        infer.report(filter_input::wrong_arguments(function, positional.len() + 1, &keywords, || {
+            infer.locate(filter.name_at)
+        }));
+    }
     match (function.name(), positional) {
         ("default", _) => with_default(infer, input, &filter.arguments),
         ("mandatory", _) => if_defined(infer, input),

@@ -106,13 +106,14 @@ fn is_slip_for_address_filter(name: &str) -> bool {
     MOVED_FILTERS.split(' ').all(|known| known != name) && one_typo_from(name, MOVED_FILTERS.split(' ')).is_some()
 }
 
-/// Whether Zuul brings the filter or test, or the project has it where Ansible does not look. Also notes the gap.
+/// Whether Molecule or Zuul brings the filter or test, or the project has it where Ansible does not look.
+/// Also notes the gap.
 fn is_set_up_by_project(session: &Session, name: &str) -> bool {
     // One of a collection needs its full name, however the project is set up.
     let is_of_collection = |file: &Path| file.ancestors().nth(3).is_some_and(|root| root.join("galaxy.yml").exists());
     let declares_it =
         |(file, text): (&Path, &str)| text.contains(name) && declares(text, name) && !is_of_collection(file);
-    let is_set_up = name.starts_with("zuul_")
+    let is_set_up = ["molecule_", "zuul_"].iter().any(|start| name.starts_with(start))
         || (session.mentions.of(name).has(Usage::Scripted) && session.mentions.texts().any(declares_it));
     if is_set_up {
         session.note_gap(Gap::Plugin, name.to_owned());

@@ -78,8 +78,9 @@ pub(crate) fn is_sample(path: &Path) -> bool {
 pub(crate) fn is_private(written: &str) -> bool {
     const WORDS: [&str; 8] =
         ["credentials", "license", "password", "passwords", "private", "secret", "secrets", "vault"];
-    const EXTENSIONS: [&str; 16] = [
-        "cer", "crt", "deb", "gz", "iso", "jar", "key", "keytab", "kt", "lic", "p12", "pem", "pub", "rpm", "tgz", "zip",
+    const EXTENSIONS: [&str; 17] = [
+        "cer", "crt", "deb", "gz", "iso", "jar", "key", "keytab", "kt", "lic", "p12", "pem", "pub", "rpm", "tgz",
+        "war", "zip",
     ];
     let has_extension = written.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension));
     has_extension || written.split(['/', '.', '_', '-']).any(|word| WORDS.contains(&word))

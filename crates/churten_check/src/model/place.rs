@@ -28,6 +28,14 @@ impl Place {
         (self.source.len() < 500 && has_word(&self.source)) || self.span().map(line_of).is_some_and(has_word)
     }
 
+    /// Whether it is in the value of `key`, which starts on that line, or below it if that has no other.
+    pub fn is_in_value_of(&self, key: Span) -> bool {
+        let below = usize::from(line_of(key).trim_end().ends_with([':', '>', '|', '-']));
+        self.source.span().is_some_and(|value| {
+            value.source == key.source && (key.line()..=key.line() + below).contains(&value.line())
+        })
+    }
+
     /// Whether the template reads from `name` what a task's result has.
     pub fn reads_as_result(&self, name: &str) -> bool {
         const OF_RESULTS: [&str; 12] = [

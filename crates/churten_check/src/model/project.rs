@@ -27,6 +27,8 @@ pub struct Project {
     pub(crate) templates: Vec<PathBuf>,
     /// Those that are in no role and were not asked for by name, and so may be another tool's.
     pub(crate) unnamed_templates: Vec<PathBuf>,
+    /// Other YAML files that hold a dictionary with templates. They may be variables for `-e`, or another tool's.
+    pub(crate) unnamed_vars_files: Vec<PathBuf>,
     /// The roles and collections from Galaxy that have been passed over.
     pub(crate) installed: Vec<PathBuf>,
     /// The directories that hold all of the project, also what is not to be checked.
@@ -92,6 +94,7 @@ impl Project {
             None if is_yaml && looks::like_tasks(path, text) => &mut self.task_files,
             None if is_yaml && parent(path).ends_with("vars") => &mut self.vars_files,
             None if is_yaml && !parses(path) => &mut self.playbooks,
+            None if is_yaml && may_hold_variables(path, text) => &mut self.unnamed_vars_files,
             None => return,
         };
         found.push(path.to_owned());
@@ -118,7 +121,7 @@ impl Project {
     }
 
     pub fn is_empty(&self) -> bool {
-        [&self.playbooks, &self.roles, &self.vars_files, &self.task_files, &self.templates]
+        [&self.playbooks, &self.roles, &self.vars_files, &self.unnamed_vars_files, &self.task_files, &self.templates]
             .iter()
             .all(|found| found.is_empty())
     }
@@ -208,6 +211,8 @@ impl Project {
                 // A task may render such a file before it reads the variables.
                 let is_rendered = text.lines().any(|line| line.starts_with("{%"));
                 if is_rendered { &mut self.unnamed_templates } else { &mut self.vars_files }.push(path);
+            } else if may_hold_variables(&path, &text) {
+                self.unnamed_vars_files.push(path);
             }
         }
     }
@@ -235,6 +240,13 @@ fn is_named_as_host(path: &Path) -> bool {
     parent(path).ends_with("host_vars")
         && !OTHER_ENDINGS.iter().any(|ending| path.extension().is_some_and(|own| own == *ending))
         && looks::like_variables(&text_of(path))
+}
+
+fn may_hold_variables(path: &Path, text: &str) -> bool {
+    looks::like_variables(text)
+        && text.contains("\"{{")
+        && !absent::is_sample(path)
+        && !path.iter().any(|part| part == "templates")
 }
 
 fn parses(path: &Path) -> bool {

@@ -39,6 +39,13 @@ pub(crate) fn in_own_role(mentions: &Mentions, name: &str, place: &Place) -> Opt
     is_copy.then(|| (other.name.to_owned(), twin.clone()))
 }
 
+/// Whether most defaults of a role start with `prefix`, and `name` is one. A role's own repository has another name
+/// than the role.
+pub(crate) fn is_usual_prefix(mentions: &Mentions, role: &Path, prefix: &str, name: &str) -> bool {
+    mentions.files_defining(name).iter().any(|file| file.starts_with(role))
+        && Role::at(mentions, role).is_some_and(|role| role.defaults.contains(name) && role.mostly_starts_with(prefix))
+}
+
 struct Role<'a> {
     path: &'a Path,
     name: &'a str,
@@ -59,13 +66,15 @@ impl<'a> Role<'a> {
     /// Whether the role's variables may well start so: with its name, with its first word or more of that, or as most
     /// of them do.
     fn has_prefix(&self, prefix: &str) -> bool {
-        const FEWEST: usize = 4;
         let name = self.name.replace('-', "_");
         let first_word = name.split('_').next().unwrap_or_default();
+        prefix == name || (!prefix.contains('_') && prefix.starts_with(first_word)) || self.mostly_starts_with(prefix)
+    }
+
+    fn mostly_starts_with(&self, prefix: &str) -> bool {
+        const FEWEST: usize = 4;
         let start = format!("{prefix}_");
         let count = self.defaults.iter().filter(|default| default.starts_with(&start)).count();
-        prefix == name
-            || (!prefix.contains('_') && prefix.starts_with(first_word))
-            || (count >= FEWEST && count * 4 >= self.defaults.len() * 3)
+        count >= FEWEST && count * 4 >= self.defaults.len() * 3
     }
 }

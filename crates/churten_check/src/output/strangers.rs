@@ -64,6 +64,7 @@ pub(crate) fn sort_out(session: &Session, project: &Project, findings: &mut Vec<
     });
     keep_isolated_doubts(session, findings);
     doubt_shared_files(findings);
+    join_missing_roles(findings);
     gather_inputs(session, findings);
     leave_out_secrets(session, findings);
 }
@@ -198,6 +199,17 @@ fn doubt_shared_files(findings: &mut [Finding]) {
             finding.diagnostic.severity = Severity::Warning;
             finding.cause = Some(cause);
         }
+    }
+}
+
+/// A playbook that lacks several roles gets them from one place, or is out of use.
+fn join_missing_roles(findings: &mut [Finding]) {
+    const SEVERAL: usize = 3;
+    let playbook_of = |finding: &Finding| name_of(finding, Stranger::Role).and(file_of(finding));
+    let all: Vec<&Path> = findings.iter().filter_map(playbook_of).collect();
+    for finding in findings {
+        let crowded = playbook_of(finding).filter(|own| all.iter().filter(|other| *other == own).count() >= SEVERAL);
+        finding.cause = crowded.map(|playbook| playbook.display().to_string()).or(finding.cause.take());
     }
 }
 

@@ -48,7 +48,9 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     if search.path.find(directory, written).is_ok() {
         return None;
     }
-    if absent::is_ignored(search.path, directory, written) {
+    if span.is_some_and(|span| is_in_neighbour(search, directory, written, span))
+        || absent::is_ignored(search.path, directory, written)
+    {
         return None;
     }
     let missing = |is_certain| Diagnostic::new(severity(is_certain), format!("there is no file `{written}`")).at(span);
@@ -89,6 +91,16 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     let finding = RULE.finding(diagnostic).caused_by(place.display());
     let finding = if is_stranger { finding.about_stranger(Stranger::File, written) } else { finding };
     Some(Finding { awaited_file: Some(basename(written).to_owned()), ..finding })
+}
+
+/// Whether a path leads out of the clone, to another repository, and is not one of the clone's with a `../` too many.
+fn is_in_neighbour(search: Search, directory: &str, written: &str, span: Span) -> bool {
+    let (base, rest) = (search.path.playbook_dir(), written.trim_start_matches("../"));
+    rest != written
+        && !rest.starts_with(&format!("{directory}/"))
+        && search.state.play.is_some()
+        && absent::is_beside_clone(&paths::resolve(written, base), span.path())
+        && !base.ancestors().any(|above| above.join(rest).exists())
 }
 
 /// A name that is not known, but starts with a directory that is, as `sites/{{ name }}.conf` at `span` does.

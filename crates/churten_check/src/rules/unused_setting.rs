@@ -90,6 +90,15 @@ fn with_other_prefix<'a>(session: &Session, name: &str, span: Span, candidates: 
     }
     let role = project::role_holding(span.path());
     let is_meant = |other: &&str| match role {
+        // The role reads the name with a prefix, and has no default for that.
+        Some(role) if other.strip_suffix(name).is_some_and(|start| start.ends_with('_')) => {
+            mentions.of(name).has(Usage::RoleDefault)
+                && !mentions.of(other).has(Usage::RoleDefault)
+                && !mentions.of(other).has(Usage::Assigned)
+                && !words::has_word(place::line_of(span), other)
+                && mentions.files_using(other).any(|file| file.starts_with(role))
+                && !mentions.files_defining(other).iter().any(|file| file.starts_with(role))
+        }
         // The role has been copied from another, and reads under its new prefix what nothing defines.
         Some(role) => {
             other.split_once('_').is_some_and(|(_, own)| own == rest && own.contains('_'))

@@ -15,7 +15,8 @@ pub(super) const RULE: Rule = Rule {
         Typographic quotes, a lone closing quote, those around a boolean after `>` and those in `www.\"{{ domain }}\"` \
         stay in the value, and a key without its colon takes in what follows, as an item of a list does with one that \
         is indented further, and a condition or a line of a template whose quote is left open. A misspelt switch such \
-        as `flase` is a string, and so is `None`. The `!` of `when: ! ready` is dropped. `--fix` puts a number in base \
+        as `flase` is a string, and so is `None`. A path or a choice after `>` ends with a \
+        line break. The `!` of `when: ! ready` is dropped. `--fix` puts a number in base \
         60 in quotes.",
     mistake: r#"- debug: {msg: "{{ ports }}"}
   vars: {ports: [222:22]}"#,
@@ -77,6 +78,13 @@ fn is_boolean_or_list(expr: &Expr) -> bool {
         },
         _ => false,
     }
+}
+
+/// A path or one of several choices that is written as a block of text, and so ends with a line break.
+pub(crate) fn line_break_at_end(value: &Value, span: Option<Span>) -> Option<Finding> {
+    value.as_str().filter(|text| text.ends_with('\n') && !text.contains("omit"))?;
+    let diagnostic = Diagnostic::error("the line break at the end of this text is part of the value").at(span);
+    Some(RULE.finding(diagnostic.help("start the text with `>-`")))
 }
 
 /// `www."{{ domain }}"`, which is one word and so no line for a shell.

@@ -106,6 +106,12 @@ fn evaluate(infer: &mut Infer, written: &Map, module: &Module) -> Vec<Argument> 
             let definition_of = |name: &str| infer.definition_of(name).filter(|_| !is_set(name));
             infer.report(missing_else::check(value, &infer.guard, &definition_of));
         }
+        let is_exact = || {
+            module.param(&name).is_some_and(|param| {
+                matches!(param.kind, Kind::Path) || (matches!(param.kind, Kind::Str) && param.choices.is_some())
+            })
+        };
+        infer.report(yaml_surprise::line_break_at_end(value, span).filter(|_| is_exact()));
         let is_text = || module.param(&name).is_some_and(|param| matches!(param.kind, Kind::Str | Kind::Path));
         let value = match (module.builtin, name.as_str()) {
             ("assert", "that") | ("validate_argument_spec", "argument_spec") => Inferred::unknown(),

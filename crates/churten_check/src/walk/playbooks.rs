@@ -18,6 +18,7 @@ use crate::infer::evaluator::Infer;
 use crate::infer::{infer_at, templates};
 use crate::model::guard::Reach;
 use crate::model::looks;
+use crate::model::peers;
 use crate::model::project::{self, Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
@@ -51,6 +52,9 @@ pub(crate) fn walk_project(session: &Session, project: &Project) {
     }
     project.unnamed_templates.iter().for_each(|file| unnamed_template(session, file));
     for file in &project.vars_files {
+        outside_any_play(session, file, |infer| drop(definitions::check_file(infer, file)));
+    }
+    for file in project.unnamed_vars_files.iter().filter(|file| holds_own_variables(session, file)) {
         outside_any_play(session, file, |infer| drop(definitions::check_file(infer, file)));
     }
     for file in &project.templates {
@@ -219,6 +223,19 @@ fn unnamed_template(session: &Session, file: &Path) {
     if templates::check_syntax(session, file) && templates::prints_own_variables(session, file) {
         outside_any_play(session, file, |infer| templates::stray_file(infer, file));
     }
+}
+
+/// Whether a YAML file that lies where no variables are expected sets some that the project reads, and prints its own.
+fn holds_own_variables(session: &Session, file: &Path) -> bool {
+    const FEWEST: usize = 3;
+    let is_read_elsewhere = |name: &&String| {
+        name.contains('_')
+            && session.mentions.files_using(name).any(|other| other != file)
+            && session.mentions.of(name).reads() > 0
+    };
+    peers::variables_in(session.mentions.text_of(file)).iter().filter(is_read_elsewhere).count() >= FEWEST
+        && templates::prints_own_variables(session, file)
+        && session.loader.load(file).is_ok()
 }
 
 fn is_wanted(session: &Session, file: &Path) -> bool {

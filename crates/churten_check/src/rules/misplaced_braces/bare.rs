@@ -9,14 +9,18 @@ use crate::model::finding::Finding;
 use crate::model::guard;
 use crate::model::session::Session;
 use crate::model::words::Usage;
+use churten_template::syntax::Comparison;
 
 /// A variable's value that is an expression but has no braces, such as `result.stdout` or `port | default(80)`.
 pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: Option<Span>) -> Option<Finding> {
     // Such a variable may hold an expression on purpose, for a condition to evaluate.
     const FOR_EXPRESSIONS: [&str; 9] = ["assert", "check", "cond", "expr", "query", "test", "that", "var", "when"];
+    let may_be_test = !key.ends_with("msg") && (text.contains(" in ") || text.contains(" is "));
     if key.is_empty()
         || text.contains('{')
-        || !(["|", ".std", " == ", " != "].iter().any(|sign| text.contains(sign)) || text.starts_with("lookup("))
+        || !(["|", ".std", " == ", " != "].iter().any(|sign| text.contains(sign))
+            || text.starts_with("lookup(")
+            || may_be_test)
     {
         return None;
     }
@@ -42,6 +46,15 @@ fn reads_variable(session: &Session, expr: &Expr) -> bool {
             guard::root(object).is_some_and(|result| session.mentions.of(result).has(Usage::Assigned))
         }
         ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => reads_variable(session, object),
+        ExprKind::Test { input, test }
+            if ["changed", "defined", "failed", "undefined"].contains(&test.name.as_str()) =>
+        {
+            guard::root(input).is_some_and(|name| name.contains('_') && session.mentions.of(name).reads() > 0)
+        }
+        // Words may stand around `in` too.
+        ExprKind::Compare { rest, .. } if matches!(&rest[..], [(Comparison::In, list)] if guard::path(list).is_some_and(|path| !path.contains(['.', '_']))) => {
+            false
+        }
         ExprKind::Compare { first, .. } => {
             guard::root(first).is_some_and(|name| {
                 name.contains('_') && session.mentions.of(name).is_defined() && session.mentions.of(name).reads() > 0

@@ -15,7 +15,7 @@ use crate::model::typos::one_typo_from;
 use crate::model::wildcard::Wildcard;
 use crate::model::words::{self, Usage};
 use crate::model::{absent, typos};
-use crate::model::{implied, project};
+use crate::model::{implied, project, twins};
 use churten_source::Span;
 
 /// Tells a mistake from an input that the project expects its user to give.
@@ -60,9 +60,12 @@ impl<'a> Judge<'a> {
 
     /// Whether Ansible, a vault or a role that is not installed may define the name.
     pub(super) fn may_come_from_elsewhere(&self, name: &str, need: &Need) -> bool {
+        // A role hardly reads what another keeps to itself, and then not just once.
+        let is_private =
+            name.starts_with('_') && need.role_name().is_some() && self.session.mentions.of(name).is_lone();
         self.is_likely_from_elsewhere(name, need)
             || self.session.has_hidden_variables()
-            || (self.may_lack_role(need.file()) && !self.is_of_project(name, need))
+            || (self.may_lack_role(need.file()) && !self.is_of_project(name, need) && !is_private)
     }
 
     /// Whether the name itself, or its place, points to such a source.
@@ -155,11 +158,18 @@ impl<'a> Judge<'a> {
 
     /// `web_ports` for `ports`, within the role `web`.
     pub(super) fn meant_with_prefix(&self, name: &str, place: &Place) -> Option<&'a str> {
-        let role = project::role_holding(place.id().0?.path())?.file_name()?.to_str()?;
-        let prefixed = format!("{}_{name}", role.replace('-', "_"));
-        let found = self.variables().binary_search(&prefixed.as_str()).ok()?;
+        let role = project::role_holding(place.id().0?.path())?;
+        let of_directory = role.file_name()?.to_str()?.replace('-', "_");
+        let is_prefixed = |other: &&&str| {
+            other.strip_suffix(name).and_then(|start| start.strip_suffix('_')).is_some_and(|prefix| {
+                prefix == of_directory || twins::is_usual_prefix(&self.session.mentions, role, prefix, other)
+            })
+        };
+        let found = self.variables().iter().find(is_prefixed)?;
         // `web_ports: "{{ ports }}"` hands an input on.
-        Some(self.variables()[found]).filter(|prefixed| !place.names(prefixed))
+        let definition = self.names.defined.get(*found).copied().flatten();
+        Some(*found)
+            .filter(|prefixed| !place.names(prefixed) && !definition.is_some_and(|key| place.is_in_value_of(key)))
     }
 
     /// A near name that a task of the same file registers, and that nothing there reads.

@@ -39,7 +39,7 @@ impl<'a> Judge<'a> {
                 || (is_stray && (has_prefix || typos::differ_in_inner_word(name, other)))
         };
         // `web_port: "{{ port }}"` hands a value on.
-        let mut near = at_hand.into_iter().filter(|(other, span)| is_near(other) && !is_in_definition(place, *span));
+        let mut near = at_hand.into_iter().filter(|(other, span)| is_near(other) && !place.is_in_value_of(*span));
         near.next().copied().filter(|_| near.next().is_none())
     }
 
@@ -58,14 +58,6 @@ impl<'a> Judge<'a> {
             placed.filter(|(name, _)| is_unread(name)).collect()
         })
     }
-}
-
-/// Whether `place` is in a value that starts on the line of `key`.
-fn is_in_definition(place: &Place, key: Span) -> bool {
-    place
-        .id()
-        .0
-        .is_some_and(|value| value.source == key.source && (key.line()..=key.line() + 1).contains(&value.line()))
 }
 
 /// Adds to the `finding` for `name` that the other may be meant.
