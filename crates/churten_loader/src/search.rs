@@ -9,8 +9,8 @@ use churten_value::bytes;
 
 use crate::paths::{self, is_rooted, parent, resolve};
 
-/// The directories in which a task's files are looked for: its roles from the innermost out, the directory of the file that
-/// holds the task, and last the playbook's.
+/// The directories in which a task's files are looked for: its roles from the innermost out, the directory of the file
+/// that holds the task, and last the playbook's.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SearchPath {
     directories: Arc<[PathBuf]>,
@@ -46,8 +46,8 @@ impl SearchPath {
         }
     }
 
-    /// Where `name` may be: in each directory, first below `subdirectory` (such as `files`; may be empty), then beside it.
-    /// A final slash is kept, since `copy` gives it a meaning.
+    /// Where `name` may be: in each directory, first below `subdirectory` (such as `files`; may be empty), then beside
+    /// it. A final slash is kept, since `copy` gives it a meaning.
     pub fn candidates(&self, subdirectory: &str, name: &str) -> Vec<PathBuf> {
         if is_rooted(name) {
             return vec![resolve(name, &self.playbook_dir)];
@@ -82,8 +82,8 @@ fn is_role(directory: &Path) -> bool {
     [directory, parent(directory)].iter().any(|role| has_main(role.join("tasks")) || has_main(role.join("meta")))
 }
 
-/// Looks for `name` from one directory, which is how task files find each other. `in_role` says that the directory is known
-/// to belong to a role. If there is no such file, this is the path beside the playbook, for an error to name.
+/// Looks for `name` from one directory, which is how task files find each other. `in_role` says that the directory is
+/// known to belong to a role. If there is no such file, this is the path beside the playbook, for an error to name.
 pub fn find_from(directory: &Path, subdirectory: &Path, name: &str, in_role: bool, playbook_dir: &Path) -> PathBuf {
     if is_rooted(name) {
         return resolve(name, playbook_dir);

@@ -38,7 +38,8 @@ impl Exports {
     fn add(&mut self, config: &Config, level: Level, layers: Vec<Map>) {
         for vars in layers {
             warn_if_reserved(&vars);
-            // A role's defaults come again with each role that depends on it, and then matter only where others have since set the same names.
+            // A role's defaults come again with each role that depends on it, and then matter only where others have
+            // since set the same names.
             config.combine(&mut self.merged, self.each.shadowed_part(&vars).as_ref().unwrap_or(&vars));
             self.each.remove(&vars);
             self.each.push(level, &vars);

@@ -16,8 +16,7 @@ use clap::{Args, ValueEnum};
 use super::{Invocation, Tool};
 use crate::flags::{InventoryFlags, ModulePathFlag, VaultFlags};
 use crate::project::Setup;
-use crate::untrusted;
-use crate::{builtins, extra_vars, screen};
+use crate::{builtins, extra_vars, screen, untrusted};
 
 const EXIT_FINDINGS: u8 = 1;
 const EXIT_COULD_NOT_RUN: u8 = 2;
@@ -164,7 +163,8 @@ impl Check {
             }
             if untrusted::drop_password_scripts(&mut config) && self.vault.is_empty() {
                 screen::tell(
-                    "note: the project's script for the vault password is run only if `--vault-password-file` or `--vault-id` names it",
+                    "note: the project's script for the vault password is run only if `--vault-password-file` or \
+                    `--vault-id` names it",
                 );
             }
         }

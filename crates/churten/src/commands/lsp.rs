@@ -9,10 +9,9 @@ use churten_source::Result;
 use churten_value::Map;
 
 use super::{Invocation, Tool, check, doc};
-use crate::builtins;
 use crate::flags::InventoryFlags;
 use crate::project::Setup;
-use crate::untrusted;
+use crate::{builtins, untrusted};
 
 /// Serve an editor over the Language Server Protocol, on standard input and output
 #[derive(clap::Args)]

@@ -27,8 +27,7 @@ use churten_source::Result;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches};
 
-use crate::untrusted;
-use crate::{flags, screen, version};
+use crate::{flags, screen, untrusted, version};
 
 /// Each command, and the Ansible command that it stands in for.
 pub const COMMANDS: &[Entry] = &[

@@ -1,21 +1,17 @@
 //! Attributes, items and members.
 
 use churten_template::syntax::{Expr, ExprKind};
-use churten_value::Text;
-use churten_value::{Type, Value};
+use churten_value::{Text, Type, Value};
 use churten_vars::Level;
 
 use super::evaluator::Infer;
 use super::hostvars;
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
-use crate::model::implied;
 use crate::model::inferred::{Absence, Fault, Form, Inferred};
-use crate::model::types;
-use crate::model::words;
 use crate::model::words::Usage;
-use crate::rules::never_equal;
-use crate::rules::{missing_attribute, skipped_result, undefined_variable};
+use crate::model::{implied, types, words};
+use crate::rules::{missing_attribute, never_equal, skipped_result, undefined_variable};
 
 /// `object.name`. `expr` is the whole of that.
 pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &Expr) -> Inferred {
@@ -122,7 +118,10 @@ fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
 }
 
 fn note_result_member(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) {
-    let is_whole = holder_of(expr).is_some_and(|holder| matches!(holder.kind, ExprKind::Name(root) if result.origin.as_ref().is_some_and(|origin| origin.name == root.as_str())));
+    let is_whole = match (holder_of(expr).map(|holder| &holder.kind), &result.origin) {
+        (Some(ExprKind::Name(root)), Some(origin)) => origin.name == root.as_str(),
+        _ => false,
+    };
     if let Some(task) = result.registration().filter(|task| is_whole && !task.has_loop && !name.is_empty())
         && !result.keys().contains(&name.into())
     {

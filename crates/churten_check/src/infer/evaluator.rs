@@ -24,8 +24,7 @@ use crate::model::state::State;
 use crate::model::words::Usage;
 use crate::model::{files, project};
 use crate::rules::missing_file::{self, Search};
-use crate::rules::parameter_type;
-use crate::rules::{float_version, missing_attribute, template_syntax, yaml_surprise};
+use crate::rules::{float_version, missing_attribute, parameter_type, template_syntax, yaml_surprise};
 
 /// Past either of these, a value is unknown. They keep a circular or explosive definition from hanging the check.
 const MAX_DEPTH: usize = 48;

@@ -6,17 +6,15 @@ use churten_template::syntax::{Application, Arguments, Comparison, Expr, ExprKin
 use churten_value::{Text, Type, Value};
 
 use super::evaluator::Infer;
-use super::hostvars;
 use super::printed::concatenation;
-use super::{collections, fallbacks, operators, options, plugins, selections, switches};
+use super::{collections, fallbacks, hostvars, operators, options, plugins, selections, switches};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::names::Lack;
 use crate::model::trials::Trial;
-use crate::rules::unfit_default;
 use crate::rules::{
     faulty_logic, filter_input, float_version, invalid_pattern, misplaced_braces, missing_attribute, pointless_test,
-    yaml_surprise,
+    unfit_default, yaml_surprise,
 };
 
 /// The values of a call's arguments; the input is the first.

@@ -6,11 +6,10 @@ use churten_value::Type;
 
 use super::evaluator::Infer;
 use super::{access, collections, fallbacks, formats};
-use crate::model::guard;
 use crate::model::inferred::Inferred;
-use crate::model::types;
 use crate::model::typos::one_typo_from;
 use crate::model::words::Usage;
+use crate::model::{guard, types};
 use crate::rules::{invalid_call, missing_attribute};
 
 #[rustfmt::skip]

@@ -10,12 +10,10 @@ use super::printed::Printed;
 use super::{calls, filters, macros, switches, templates};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
-use crate::rules::operand_types;
 use crate::rules::{
-    faulty_logic, loop_input, lost_assignment, misplaced_braces, misplaced_guard, parameter_type, pointless_test,
-    python_in_json,
+    faulty_logic, filter_input, loop_input, lost_assignment, misplaced_braces, misplaced_guard, operand_types,
+    parameter_type, pointless_test, python_in_json, unfit_default,
 };
-use crate::rules::{filter_input, unfit_default};
 
 /// What a whole template gives. That of a file is not worked out.
 pub(super) fn run_template(infer: &mut Infer, template: &Template) -> Inferred {

@@ -9,8 +9,7 @@ use super::evaluator::Infer;
 use crate::model::inferred::Inferred;
 use crate::model::{guard, project};
 use crate::rules::faulty_logic::{self, Joint};
-use crate::rules::filter_binding;
-use crate::rules::{misplaced_guard, string_as_switch};
+use crate::rules::{filter_binding, misplaced_guard, string_as_switch};
 
 /// `whole` is an `and`, which evaluates its right side if `first` is true, or an `or`, which does if it is false.
 pub(super) fn short_circuit(

@@ -11,11 +11,11 @@ use super::evaluator::{Frame, Infer};
 use crate::model::finding::Finding;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::model::looks;
 use crate::model::session::Session;
-use crate::model::{files, place, project, recovery, words};
-use crate::rules::parameter_type;
-use crate::rules::{joined_lines, json_commas, lost_assignment, misplaced_braces, template_syntax, yaml_surprise};
+use crate::model::{files, looks, place, project, recovery, words};
+use crate::rules::{
+    joined_lines, json_commas, lost_assignment, misplaced_braces, parameter_type, template_syntax, yaml_surprise,
+};
 
 /// The variables that only a template file has.
 #[rustfmt::skip]

@@ -9,12 +9,11 @@ use churten_vars::{Definition, Level};
 
 use super::evaluator::Infer;
 use crate::model::guard::Reach;
-use crate::model::implied;
 use crate::model::inferred::{Fault, Form, Inferred};
 use crate::model::names::Lack;
 use crate::model::origin::{Maker, Origin, Registration};
-use crate::model::words;
 use crate::model::words::Usage;
+use crate::model::{implied, words};
 use crate::rules::{skipped_result, undefined_variable};
 
 pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferred {

@@ -9,10 +9,10 @@ pub(crate) const MAGIC: [&str; 12] = [
 
 /// What follows `ansible_` in the longer names of facts, connections and the engine.
 const FAMILIES: &str = "all async aws become bios board br check chassis collection config connection control \
-    date default delegated dependent diff distribution docker effective failed flannel form host httpapi index inventory is job \
-    kernel kubectl limit local locally loop machine module net netconf network os paramiko parent play playbook private \
-    processor product psrp python real remote role run scp search selinux sftp shell skip ssh su sudo swap system \
-    user userspace virtualization windows win winrm";
+    date default delegated dependent diff distribution docker effective failed flannel form host httpapi index \
+    inventory is job kernel kubectl limit local locally loop machine module net netconf network os paramiko parent \
+    play playbook private processor product psrp python real remote role run scp search selinux sftp shell skip ssh su \
+    sudo swap system user userspace virtualization windows win winrm";
 
 /// The names that only some runs have, or only some places, and those that people write to get an undefined value.
 #[rustfmt::skip]

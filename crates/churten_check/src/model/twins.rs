@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::files::is_yaml;
-use super::looks;
 use super::mentions::Mentions;
-use super::peers;
 use super::place::Place;
 use super::project::role_holding;
+use super::{looks, peers};
 
 /// For `proxy_port` at a place in the role `web`: the role `proxy`, and `web_port`. That takes each role to define its
 /// own name, and nothing to use the two roles together.

@@ -86,7 +86,8 @@ pub(crate) fn may_be_of_one_family(one: &str, two: &str) -> bool {
 pub(crate) fn differ_in_inner_word(one: &str, two: &str) -> bool {
     let [first, second] = [one, two].map(|name| Vec::from_iter(name.split('_')));
     let differing = Vec::from_iter(first.iter().zip(&second).filter(|(one, two)| one != two));
-    let is_cut_short = first.len() == second.len()
-        && matches!(differing[..], [(one, two)] if one.len().min(two.len()) > 2 && (one.starts_with(two) || two.starts_with(one)));
+    let starts = |short: &str, long: &str| short.len() > 2 && long.starts_with(short);
+    let is_cut_short =
+        first.len() == second.len() && matches!(differing[..], [(one, two)] if starts(one, two) || starts(two, one));
     first.last() == second.last() && (is_cut_short || has_one_more_word(one, two) || has_one_more_word(two, one))
 }

@@ -10,13 +10,12 @@ use std::path::Path;
 use churten_loader::{FullName, paths};
 use churten_source::{Severity, Span};
 
-use crate::model::absent;
 use crate::model::finding::{Finding, Stranger};
 use crate::model::gaps::Gap;
 use crate::model::project::{self, Project};
 use crate::model::session::Session;
-use crate::model::setup;
 use crate::model::words::{self, FileKind};
+use crate::model::{absent, setup};
 use crate::rules::{undefined_variable, unknown_module};
 
 /// What this many files use is likely to be brought by something.

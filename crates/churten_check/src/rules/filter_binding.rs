@@ -9,8 +9,8 @@ use crate::model::finding::Finding;
 pub(super) const RULE: Rule = Rule {
     name: "filter-binding",
     summary: "A filter that is meant for a whole expression, and takes only its last part.",
-    details: "A filter binds more tightly than any operator. So `one + [two] | unique` leaves `one` as it is, `size / 2 \
-        | int` is a float, and `a and b | ternary(…)` gives false where `a` is false. This is reported where the \
+    details: "A filter binds more tightly than any operator. So `one + [two] | unique` leaves `one` as it is, `size / \
+        2 | int` is a float, and `a and b | ternary(…)` gives false where `a` is false. This is reported where the \
         filter makes no sense for the last part alone.",
     mistake: r#"- debug:
     msg: "{{ groups.all + [inventory_hostname] | unique }}""#,
@@ -37,7 +37,8 @@ pub(crate) fn in_arithmetic(operator: Operator, right: &Expr, source: &Text) -> 
     is_senseless.then(|| finding(name, right, source))
 }
 
-/// The `right` side of `and` or `or` in `source`. Its `ternary` is meant for the whole if it gives two words or numbers.
+/// The `right` side of `and` or `or` in `source`. Its `ternary` is meant for the whole if it gives two words or
+/// numbers.
 pub(crate) fn in_logic(left: &Expr, right: &Expr, source: &Text) -> Option<Finding> {
     let ExprKind::Filter { filter, .. } = &right.kind else { return None };
     let is_constant = |branch: &Expr| matches!(&branch.kind, ExprKind::Literal(value) if value.as_bool().is_none());

@@ -125,12 +125,13 @@ pub(crate) fn sorted_records(each: &For, source: &Text) -> Option<Finding> {
         return None;
     }
     let is_member = |expr: &Expr| {
-        matches!(&expr.kind, ExprKind::Attribute { object, name }
-            if matches!(object.kind, ExprKind::Name(own) if own == *item) && types::all_methods().all(|method| method.name() != name.as_str()))
+        let ExprKind::Attribute { object, name } = &expr.kind else { return false };
+        matches!(object.kind, ExprKind::Name(own) if own == *item)
+            && types::all_methods().all(|method| method.name() != name.as_str())
     };
     let mut printed =
         each.body.iter().filter(|statement| matches!(statement, Statement::Print(_))).flat_map(Statement::expressions);
-    printed.any(|expr| is_member(expr)).then(|| {
+    printed.any(is_member).then(|| {
         let diagnostic = Diagnostic::warning("these items are dictionaries, which `sort` cannot order")
             .at(syntax::locate(source, filter.name_at));
         RULE.finding(diagnostic.help("give it an `attribute`"))

@@ -16,8 +16,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A keyword with a value that a run refuses or leaves out.",
     details: "That is a misspelt `connection`, `become_method` or `order`, a `serial` or a `max_fail_percentage` that \
         is no number, `hosts` named by a host's own variable, an `environment` written as `NAME=value`, a comma within \
-        a listed tag, and `async` for an action such as `copy`, which runs partly on the controller. So is `become_user` \
-        without `become`, in a file whose other tasks turn that on for themselves.",
+        a listed tag, and `async` for an action such as `copy`, which runs partly on the controller. So is \
+        `become_user` without `become`, in a file whose other tasks turn that on for themselves.",
     mistake: "- command: make
   environment: CC=clang",
     fixed: "- command: make

@@ -4,7 +4,6 @@ use churten_value::{Text, Type, Value};
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::guard::Reach;
-use crate::model::implied;
 use crate::model::inferred::{Absence, Form, Inferred};
 use crate::model::mentions::Mentions;
 use crate::model::modules::interface;
@@ -14,7 +13,7 @@ use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::typos::{self, one_typo_from};
 use crate::model::words::{self, Usage};
-use crate::model::{outline, types};
+use crate::model::{implied, outline, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-attribute",

@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use churten_loader::{SearchPath, paths};
 use churten_pystd::path::{basename, dirname};
@@ -7,14 +7,12 @@ use churten_template::syntax::{self, Expr, ExprKind, Syntax};
 use churten_value::Value;
 
 use super::rule::{Rule, severity};
-use crate::model::finding::Finding;
-use crate::model::finding::Stranger;
+use crate::model::finding::{Finding, Stranger};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::state::State;
 use crate::model::typos::one_typo_from;
-use crate::model::words;
-use crate::model::{absent, files};
+use crate::model::{absent, files, words};
 use churten_source::Sought;
 use churten_value::Text;
 
@@ -78,8 +76,8 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     if is_stranger && directory != "templates" && absent::is_private(written) {
         return None;
     }
-    // A role may expect files beside a playbook that is not at hand, a variable is there to be given another name, and a
-    // file without an extension may be a program that is built first.
+    // A role may expect files beside a playbook that is not at hand, a variable is there to be given another name, and
+    // a file without an extension may be a program that is built first.
     let may_be_brought = search.state.play.is_none()
         || (directory == "files" && (name.origin.is_some() || Path::new(written).extension().is_none()));
     let may_be_users_own = may_be_brought && !is_own && is_stranger;
@@ -108,12 +106,13 @@ fn of_directory(search: Search, directory: &str, span: Span) -> Option<Finding> 
     let (start, _) = span.text().trim_start_matches(['"', '\'']).split_once("{{")?;
     let written = dirname(start);
     let is_plain = written.chars().all(|letter| words::is_word_character(letter) || "-./".contains(letter));
+    let is_absent = |place: &PathBuf| !place.exists() && !absent::is_left_out_of_clone(place);
     let is_missing = is_plain
         && !written.is_empty()
         && !paths::is_rooted(written)
         && !search.state.may_have_written(written)
         && (directory == "templates" || directory == "vars" || !search.state.has_run_program)
-        && search.path.candidates(directory, written).iter().all(|place| !place.exists() && !absent::is_left_out_of_clone(place))
+        && search.path.candidates(directory, written).iter().all(is_absent)
         && !absent::is_ignored(search.path, directory, &format!("{written}/file"))
         && !absent::is_private(written)
         && !absent::is_beside_clone(&paths::resolve(written, search.path.playbook_dir()), span.path())

@@ -4,10 +4,9 @@ use churten_template::syntax::{Expr, ExprKind};
 use churten_value::{Type, Value};
 
 use super::rule::{Rule, severity};
-use crate::model::files;
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
-use crate::model::types;
+use crate::model::{files, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "operand-types",

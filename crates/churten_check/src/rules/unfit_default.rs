@@ -15,8 +15,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A default that the place which uses it cannot take.",
     details: "The task works for whoever sets the variable, and fails for whoever does not. What `default` gives is \
         held against the filter, operator, method or loop that follows, and so is a role's default of `[]` or `{}`. A \
-        filter after `default(omit)` makes an ordinary value of it. A default of `{}` shows that a `for` with two names \
-        lacks `.items()`. A default that a condition keeps away is left alone.",
+        filter after `default(omit)` makes an ordinary value of it. A default of `{}` shows that a `for` with two \
+        names lacks `.items()`. A default that a condition keeps away is left alone.",
     mistake: r#"- debug: {msg: "{{ app_ports | default([]) | dict2items }}"}"#,
     fixed: r#"- debug: {msg: "{{ app_ports | default({}) | dict2items }}"}"#,
 };
@@ -68,9 +68,10 @@ pub(crate) fn of_loop(written: &Value) -> Option<Finding> {
 /// `{% for key, value in settings | default({}) %}`, where the default tells that the keys alone are looped over.
 pub(crate) fn unpacked(each: &For, source: &Text) -> Option<Finding> {
     let fallback = match &each.items.kind {
-        ExprKind::Call { callee, arguments } if matches!(&callee.kind, ExprKind::Attribute { name, .. } if name.as_str() == "get") => {
-            arguments.positional.get(1)
-        }
+        ExprKind::Call { callee, arguments } => match &callee.kind {
+            ExprKind::Attribute { name, .. } if name.as_str() == "get" => arguments.positional.get(1),
+            _ => None,
+        },
         _ => guard::fallback(&each.items),
     }?;
     // After `.items()`, an empty dictionary does as well as an empty list.

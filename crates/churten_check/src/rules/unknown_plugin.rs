@@ -3,8 +3,7 @@ use churten_loader::PluginKind;
 use churten_source::{Diagnostic, Span};
 
 use super::rule::{Rule, severity};
-use crate::model::finding::Finding;
-use crate::model::finding::Stranger;
+use crate::model::finding::{Finding, Stranger};
 use crate::model::typos::one_typo_from;
 
 pub(super) const RULE: Rule = Rule {

@@ -16,7 +16,8 @@ pub(super) const RULE: Rule = Rule {
         `/`, a `line` that starts with the `^` of its pattern, and a `cron` job with an hour but no minute, which runs \
         sixty times in that hour. So is a file that is never used: one in `/etc/sudoers.d` with a dot in its name, or \
         one in `/etc/cron.daily` and its like that is not executable. So is `apt` for Red Hat's family, and `dnf` for \
-        Debian's, a `password` of a `user` that is no hash, a `src` of `file` without a `state`, and `%M` for the month.",
+        Debian's, a `password` of a `user` that is no hash, a `src` of `file` without a `state`, and `%M` for the \
+        month.",
     mistake: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0644"}"#,
     fixed: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0755"}"#,
 };

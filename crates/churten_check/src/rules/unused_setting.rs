@@ -10,12 +10,11 @@ use churten_vars::Level;
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::gaps::Gap;
-use crate::model::place;
 use crate::model::session::Session;
 use crate::model::state::State;
 use crate::model::typos::one_typo_from;
 use crate::model::words::{self, Usage};
-use crate::model::{project, typos};
+use crate::model::{place, project, typos};
 
 pub(super) const RULE: Rule = Rule {
     name: "unused-setting",

@@ -11,8 +11,8 @@ pub(super) const RULE: Rule = Rule {
     name: "wrong-machine",
     summary: "A file that one task downloads to the host and the next looks for on the controller, or the reverse.",
     details: "`copy` and `unarchive` read their `src` on the controller, unless `remote_src` is on. This is reported \
-        where an earlier `get_url` among the same tasks has that path as its `dest`, and nothing in the project runs on the \
-        controller itself.",
+        where an earlier `get_url` among the same tasks has that path as its `dest`, and nothing in the project runs \
+        on the controller itself.",
     mistake: "- get_url: {url: 'https://example.com/app.tgz', dest: /tmp/app.tgz}
 - unarchive: {src: /tmp/app.tgz, dest: /opt}",
     fixed: "- get_url: {url: 'https://example.com/app.tgz', dest: /tmp/app.tgz}

@@ -8,8 +8,7 @@ use churten_value::{Text, Type, Value};
 use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
 use crate::model::{guard, types};
-use crate::rules::operand_types;
-use crate::rules::{filter_input, non_boolean_condition};
+use crate::rules::{filter_input, non_boolean_condition, operand_types};
 use churten_template::syntax::Comparison;
 
 const PATHS: [&str; 4] = ["dest", "path", "src", "url"];

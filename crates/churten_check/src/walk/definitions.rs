@@ -4,8 +4,7 @@ use std::path::Path;
 
 use churten_playbook::RAW_PARAMS;
 use churten_source::Span;
-use churten_template::Scope;
-use churten_template::syntax;
+use churten_template::{Scope, syntax};
 use churten_value::{Map, Value};
 use churten_vars::{HostScope, Level};
 
@@ -15,9 +14,8 @@ use crate::model::guard::Reach;
 use crate::model::session::Session;
 use crate::rules::{
     decimal_mode, float_version, ini_comment, literal_argument, lost_assignment, misplaced_braces, undefined_variable,
-    unused_setting, yaml_surprise,
+    unlikely_argument, unstable_value, unused_setting, yaml_surprise,
 };
-use crate::rules::{unlikely_argument, unstable_value};
 
 pub(super) fn is_unchecked(session: &Session, vars: &Map) -> bool {
     !vars.is_empty() && vars.span().is_none_or(|span| !session.seen.borrow().definitions.contains(&span))

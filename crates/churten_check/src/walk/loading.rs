@@ -11,17 +11,14 @@ use churten_value::{Map, Value};
 use churten_vars::{HostScope, PlayVars, Site};
 
 use crate::infer::{infer_at, plugins};
-use crate::model::absent;
 use crate::model::files::{self, is_yaml};
 use crate::model::finding::Stranger;
 use crate::model::gaps::Gap;
-use crate::model::looks;
-use crate::model::place;
 use crate::model::session::Session;
 use crate::model::state::State;
 use crate::model::typos::one_typo_from;
 use crate::model::words::{self, Usage};
-use crate::model::{project, recovery, requirements};
+use crate::model::{absent, looks, place, project, recovery, requirements};
 use crate::rules::{invalid_playbook, missing_file, undefined_variable};
 use churten_source::Sought;
 

@@ -11,13 +11,12 @@ use super::keywords;
 use super::module::Module;
 use super::run::Run;
 use crate::model::guard::{Guard, Reach};
-use crate::model::implied;
 use crate::model::inferred::Inferred;
 use crate::model::modules::interface::opened;
 use crate::model::origin::Registration;
 use crate::model::state::Unseen;
-use crate::model::words;
 use crate::model::words::Usage;
+use crate::model::{implied, words};
 use crate::rules::skipped_result;
 
 /// Applies all but the inclusions.

@@ -9,17 +9,15 @@ use churten_vars::{Level, PlayVars, Site};
 
 use super::carried::{Audience, Carried};
 use super::hosts::{self, HostKind};
-use super::includes;
 use super::run::{Run, Setting};
 use super::walker::Walker;
-use super::{definitions, handlers, loading, outcome, steps};
+use super::{definitions, handlers, includes, loading, outcome, steps};
 use crate::infer::infer_at;
-use crate::model::absent;
 use crate::model::gaps::Gap;
 use crate::model::inferred::Inferred;
-use crate::model::project;
 use crate::model::session::Session;
 use crate::model::state::{State, Unseen};
+use crate::model::{absent, project};
 use crate::rules::{invalid_keyword, malformed_argument, misplaced_keyword};
 
 /// `carried` is what earlier plays have left, and gains what this one leaves.

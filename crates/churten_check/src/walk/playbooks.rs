@@ -17,11 +17,10 @@ use super::{definitions, loading, play};
 use crate::infer::evaluator::Infer;
 use crate::infer::{infer_at, templates};
 use crate::model::guard::Reach;
-use crate::model::looks;
-use crate::model::peers;
 use crate::model::project::{self, Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
+use crate::model::{looks, peers};
 use crate::rules::unused_setting;
 
 pub(crate) fn walk_project(session: &Session, project: &Project) {

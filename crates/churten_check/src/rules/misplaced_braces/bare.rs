@@ -52,9 +52,7 @@ fn reads_variable(session: &Session, expr: &Expr) -> bool {
             guard::root(input).is_some_and(|name| name.contains('_') && session.mentions.of(name).reads() > 0)
         }
         // Words may stand around `in` too.
-        ExprKind::Compare { rest, .. } if matches!(&rest[..], [(Comparison::In, list)] if guard::path(list).is_some_and(|path| !path.contains(['.', '_']))) => {
-            false
-        }
+        ExprKind::Compare { rest, .. } if matches!(&rest[..], [(Comparison::In, list)] if is_word(list)) => false,
         ExprKind::Compare { first, .. } => {
             guard::root(first).is_some_and(|name| {
                 name.contains('_') && session.mentions.of(name).is_defined() && session.mentions.of(name).reads() > 0
@@ -173,4 +171,8 @@ pub(crate) fn quoted_key(key: &Expr, is_item: impl Fn(&str) -> bool, source: &Te
     text.split_once('.').filter(|(root, _)| is_item(root))?;
     let diagnostic = Diagnostic::warning("this key is in quotes, so it is the same text for each item");
     Some(RULE.finding(diagnostic.at(syntax::locate(source, key.at)).help("remove the quotes")))
+}
+
+fn is_word(expr: &Expr) -> bool {
+    guard::path(expr).is_some_and(|path| !path.contains(['.', '_']))
 }

@@ -14,8 +14,7 @@ use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
 use crate::model::wildcard::Wildcard;
 use crate::model::words::{self, Usage};
-use crate::model::{absent, typos};
-use crate::model::{implied, project, twins};
+use crate::model::{absent, implied, project, twins, typos};
 use churten_source::Span;
 
 /// Tells a mistake from an input that the project expects its user to give.

@@ -2,11 +2,9 @@
 
 use churten_source::{Diagnostic, Span};
 
-use super::RULE;
 use super::judge::Judge;
-use super::unread;
-use crate::model::finding::Finding;
-use crate::model::finding::Stranger;
+use super::{RULE, unread};
+use crate::model::finding::{Finding, Stranger};
 use crate::model::names::{Lack, Need};
 use crate::model::words::{self, FileKind, Usage};
 use crate::model::{files, implied, place, project, twins, typos};

@@ -2,15 +2,12 @@
 
 use churten_source::{Diagnostic, Span};
 
-use super::RULE;
 use super::judge::Judge;
-use super::unread;
+use super::{RULE, unread};
 use crate::model::finding::Finding;
-use crate::model::implied;
 use crate::model::place::{self, Place};
-use crate::model::typos;
-use crate::model::words;
 use crate::model::words::Usage;
+use crate::model::{implied, typos, words};
 
 impl Judge<'_> {
     /// A name behind `default` or `is defined` may well be unset, so only a typo counts.

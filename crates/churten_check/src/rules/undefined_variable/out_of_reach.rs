@@ -7,12 +7,10 @@ use churten_source::{Diagnostic, Span};
 
 use super::UNGATHERED;
 use super::judge::Judge;
-use crate::model::absent;
 use crate::model::guard::Reach;
 use crate::model::names::{Lack, Need};
-use crate::model::project;
-use crate::model::words;
 use crate::model::words::Usage;
+use crate::model::{absent, project, words};
 use crate::rules::rule::severity;
 
 impl Judge<'_> {

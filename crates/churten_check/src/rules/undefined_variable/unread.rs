@@ -1,7 +1,7 @@
 //! An undefined name beside a near one that nothing reads.
 //!
-//! Either alone has excuses: the one may be an input, and the other may be left over. Together they are what a half-done
-//! renaming leaves, whatever a manual says of them.
+//! Either alone has excuses: the one may be an input, and the other may be left over. Together they are what a
+//! half-done renaming leaves, whatever a manual says of them.
 
 use churten_source::Span;
 

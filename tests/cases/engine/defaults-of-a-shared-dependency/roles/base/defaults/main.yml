@@ -1,0 +1,3 @@
+limits: {cpu: 1, memory: 1}
+port: 1
+owner: base

@@ -1,0 +1,2 @@
+limits: {cpu: 2, disk: 2}
+port: 2
