@@ -1872,6 +1872,12 @@ def test_a_module_that_left_ansible_core_is_no_slip_where_that_is_not_installed(
     churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(0, "not checked")
 
 
+def test_the_plural_of_such_a_module_is_found_though_a_role_is_missing(churten: Engine) -> None:
+    churten.write(WEB, "- authorized_keys: {user: a, key: b}")
+    churten.write("requirements.yml", "- src: acme.base")
+    churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(1, "did you mean `authorized_key`?")
+
+
 def test_a_copied_header_with_a_quoted_switch_is_one_finding_and_none_for_an_older_ansible(churten: Engine) -> None:
     churten.write(WEB, "- ping:")
     for path in (TEMPLATE, "roles/web/templates/b.j2", "templates/c.j2"):

@@ -135,6 +135,11 @@ pub(crate) fn find_lookup(session: &Session, name: &str, at: impl FnOnce() -> Op
     None
 }
 
+/// Whether it is one of the most used modules that have moved to a collection. This needs no ansible-core.
+pub(crate) fn is_moved_module(name: &str) -> bool {
+    MOVED_MODULES.split(' ').any(|moved| moved == name)
+}
+
 /// Whether what is not found is something that this machine merely lacks.
 pub(crate) fn may_be_installed_elsewhere(session: &Session, kind: PluginKind, name: &str) -> bool {
     let short = churten_playbook::builtin_name(name);
@@ -142,9 +147,7 @@ pub(crate) fn may_be_installed_elsewhere(session: &Session, kind: PluginKind, na
     let has_moved = match kind {
         PluginKind::Filter => is_among(MOVED_FILTERS),
         PluginKind::Lookup => is_among(MOVED_LOOKUPS),
-        PluginKind::Module => {
-            is_among(MOVED_MODULES) || MOVED_FAMILIES.split(' ').any(|start| short.starts_with(start))
-        }
+        PluginKind::Module => is_moved_module(short) || MOVED_FAMILIES.split(' ').any(|start| short.starts_with(start)),
         _ => false,
     };
     if has_moved && !knows_moved_names(session) {

@@ -165,5 +165,6 @@ fn has_prefix_on_builtin(name: &str) -> bool {
 /// `authorized_key` for `authorized_keys`: a module that has moved to a collection, which need not be installed.
 fn moved_in_other_number(session: &Session, name: &str) -> Option<String> {
     let other = name.strip_suffix('s').map_or_else(|| format!("{name}s"), str::to_owned);
-    session.loader.final_name(PluginKind::Module, &other).is_ok_and(|target| target != other).then_some(other)
+    let is_redirected = session.loader.final_name(PluginKind::Module, &other).is_ok_and(|target| target != other);
+    (is_redirected || plugins::is_moved_module(&other)).then_some(other)
 }
