@@ -1724,6 +1724,17 @@ PROJECTS = {
         ["warning undefined-variable"],
     ),
     "filter that is near no known one": ({WEB: SHOW % "1 | in_brackets"}, ["warning unknown-plugin"]),
+    "task with the `hosts` of a play": ({WEB: "- hosts: all\n  ping:\n- ping:"}, ["error invalid-playbook"]),
+    "playbook among a role's tasks": ({"roles/web/tasks/run.yml": "- hosts: all\n  tasks:\n    - ping:"}, []),
+    "name that is computed from an item with dashes": (
+        {
+            "site.yml": "- hosts: all\n  tasks:\n"
+            "    - set_fact: {\"{{ item.name | replace('-', '_') }}\": 1}\n      loop: '{{ query(\"env\", \"A\") }}'\n"
+            "    - debug: {msg: '{{ admin_address }}'}",
+            "group_vars/all.yml": "outputs:\n  - admin-address",
+        },
+        [],
+    ),
     "filter of Molecule": ({WEB: SHOW % "1 | molecule_get_docker_networks"}, []),
     "several missing roles of one playbook": ({"site.yml": PLAY % "one, two, three"}, ["warning missing-file"]),
     "file of a neighbouring repository": (
@@ -1876,6 +1887,12 @@ def test_the_plural_of_such_a_module_is_found_though_a_role_is_missing(churten: 
     churten.write(WEB, "- authorized_keys: {user: a, key: b}")
     churten.write("requirements.yml", "- src: acme.base")
     churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(1, "did you mean `authorized_key`?")
+
+
+def test_hosts_in_a_task_is_named_as_the_cause(churten: Engine) -> None:
+    churten.write("roles/web/tasks/other.yml", "- hosts: all\n  ping:\n- ping:")
+    churten.write(WEB, "- ping:")
+    churten.run("check").expect(1, "1 error and", "only a play has `hosts`")
 
 
 def test_a_copied_header_with_a_quoted_switch_is_one_finding_and_none_for_an_older_ansible(churten: Engine) -> None:

@@ -129,7 +129,10 @@ fn relative_to(root: &Path, message: &str) -> String {
 /// What a playbook defines does not reach another that does not import it.
 fn forget_other_playbooks(session: &mut Session, walked: &HashSet<&Path>) {
     let is_other = |(path, text): &(&Path, &str)| {
-        is_yaml(path) && !walked.contains(path) && looks::like_playbook(text) && !text.contains("import_playbook")
+        is_yaml(path)
+            && !walked.contains(path)
+            && looks::like_playbook_at(path, text)
+            && !text.contains("import_playbook")
     };
     let others: Vec<PathBuf> = session.mentions.texts().filter(is_other).map(|(path, _)| path.to_owned()).collect();
     let mentions = Rc::make_mut(&mut session.mentions);

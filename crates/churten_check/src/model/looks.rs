@@ -32,6 +32,16 @@ pub(crate) fn like_playbook(text: &str) -> bool {
     item_lines(text).any(is_of_play) && !item_lines(text).any(|line| line.trim_end() == "sources:")
 }
 
+/// The same for a file. In a directory of tasks, a `hosts` with nothing to run has strayed into a task.
+pub(crate) fn like_playbook_at(path: &Path, text: &str) -> bool {
+    const TO_RUN: [&str; 5] = ["import_playbook", "post_tasks", "pre_tasks", "roles", "tasks"];
+    let has_work = |line: &str| {
+        let key = churten_playbook::builtin_name(line.split(':').next().unwrap_or_default());
+        TO_RUN.contains(&key) || line.starts_with(['{', '['])
+    };
+    like_playbook(text) && (!parent(path).ends_with("tasks") || item_lines(text).any(has_work))
+}
+
 /// Whether the dictionary that a line starts with, alone or first in a list, has the key.
 fn has_flow_key(line: &str, key: &str) -> bool {
     let mut depth = 0;

@@ -84,7 +84,7 @@ impl Project {
     fn add_file(&mut self, path: &Path, text: &str) {
         let is_yaml = is_yaml(path);
         let found = match role_holding(path) {
-            _ if is_yaml && looks::like_playbook(text) => &mut self.playbooks,
+            _ if is_yaml && looks::like_playbook_at(path, text) => &mut self.playbooks,
             Some(role) if is_yaml && path.starts_with(role.join("files")) && looks::like_tasks(path, text) => {
                 &mut self.task_files
             }
@@ -203,7 +203,7 @@ impl Project {
         } else if is_yaml(&path) {
             let text = text_of(&path);
             let is_below = |directory: &str| path.ancestors().take(3).any(|part| part.ends_with(directory));
-            if looks::like_playbook(&text) {
+            if looks::like_playbook_at(&path, &text) {
                 self.playbooks.push(path);
             } else if looks::like_tasks(&path, &text) && (is_below("tasks") || looks::like_nothing_but_tasks(&text)) {
                 self.task_files.push(path);
@@ -297,7 +297,7 @@ fn root_of(path: &Path) -> &Path {
 }
 
 fn is_playbook(path: &Path) -> bool {
-    is_yaml(path) && looks::like_playbook(&text_of(path))
+    is_yaml(path) && looks::like_playbook_at(path, &text_of(path))
 }
 
 /// Whether the file belongs to the tests of a role or a collection.

@@ -166,7 +166,7 @@ fn rest_of_role(walker: &mut Walker, role: &Path) {
         }
         // People keep a playbook that tries the role among its tasks.
         let text = walker.session.mentions.text_of(&file);
-        if looks::like_playbook(text) {
+        if looks::like_playbook_at(&file, text) {
             walk_playbook(walker, &file);
         } else if !looks::like_data_among_tasks(&file, text) {
             role_alone(walker, role, file.strip_prefix(&directory).ok());

@@ -53,6 +53,10 @@ pub(super) fn parse(task: &Map) -> Result<Written> {
 /// The usual cause of two actions is a misspelt keyword, or an argument that is not indented.
 fn conflict(first: &Value, second: &Value) -> Diagnostic {
     let error = Diagnostic::parse_error(format!("conflicting action statements: {first}, {second}"));
+    if let Some(hosts) = [first, second].into_iter().find(|key| key.as_str() == Some("hosts")) {
+        let help = "only a play has `hosts`: bring a play in with `import_playbook`, or give a task `delegate_to`";
+        return error.at(hosts.span()).help(help);
+    }
     let misspelt = [second, first].into_iter().find_map(|key| Some((key, did_you_mean(key.as_str()?, HANDLER.all())?)));
     match misspelt {
         Some((key, meant)) => error.at(key.span()).help(format!("did you mean `{meant}`?")),

@@ -48,13 +48,23 @@ impl<'a> Judge<'a> {
     pub(super) fn is_defined(&self, name: &str) -> bool {
         let mention = self.session.mentions.of(name);
         let may_be_computed = |wildcard: &Wildcard| match wildcard.fits_anything() {
-            true => mention.has(Usage::Key),
+            true => mention.has(Usage::Key) || self.is_listed_with_dashes(name),
             false => wildcard.fits(name),
         };
         name == "item"
             || self.names.defined.contains_key(name)
             || mention.is_defined()
             || self.names.computed.iter().any(may_be_computed)
+    }
+
+    /// A list has `web-port`, of which a computed name may make `web_port`.
+    fn is_listed_with_dashes(&self, name: &str) -> bool {
+        let dashed = name.replace('_', "-");
+        let is_item = |line: &str| {
+            line.trim().strip_prefix("- ").is_some_and(|item| item.trim_matches([' ', '"', '\'']) == dashed)
+        };
+        dashed != name
+            && self.session.mentions.texts().any(|(_, text)| text.contains(&dashed) && text.lines().any(is_item))
     }
 
     /// Whether Ansible, a vault or a role that is not installed may define the name.
