@@ -32,7 +32,7 @@ pub(super) fn check_filter(infer: &mut Infer, function: &Function, input: &Expr,
     let trials = &infer.session.trials;
     check(infer, input, name, |value| {
         let accepted = function.signature().parameters.first().map_or(&Type::Any, |first| &first.accepts);
-        let is_alone = arguments.iter().next().is_none();
+        let is_alone = arguments.is_empty();
         !types::may_fit(&Type::of(value), accepted)
             || (is_alone && matches!(trials.run(function, vec![value.clone()], Vec::new()), Trial::Failed(_)))
     });

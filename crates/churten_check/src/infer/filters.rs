@@ -114,7 +114,7 @@ pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) ->
             _ => Inferred::known(value.is_undefined() == (asked == "undefined")).assumed_if(value.is_assumed),
         };
     }
-    if function.name() == "truthy" && test.arguments.iter().next().is_none() {
+    if function.name() == "truthy" && test.arguments.is_empty() {
         peek_switch(infer, input);
     }
     let ordering = ORDERINGS.iter().find(|(name, _)| *name == function.name());
@@ -260,7 +260,7 @@ fn apply(infer: &mut Infer, function: &'static Function, input: &Expr, applicati
         infer.report(filter_input::refused(function, &infer.operand(&given.positional[0], input), &why, true));
         return Inferred::unknown();
     }
-    let is_to_pairs = function.name() == "dict2items" && arguments.iter().next().is_none();
+    let is_to_pairs = function.name() == "dict2items" && arguments.is_empty();
     if is_to_pairs {
         collections::check_as_dictionary(infer, &given.positional[0], input);
         collections::to_pairs(infer, &given.positional[0])

@@ -103,7 +103,7 @@ fn search(session: &Session, kind: PluginKind, name: &str, registry: &'static Re
 
 /// Those of `ansible.utils` are known also where it is not installed.
 fn is_slip_for_address_filter(name: &str) -> bool {
-    MOVED_FILTERS.split(' ').all(|known| known != name) && one_typo_from(name, MOVED_FILTERS.split(' ')).is_some()
+    !is_among(MOVED_FILTERS, name) && one_typo_from(name, MOVED_FILTERS.split(' ')).is_some()
 }
 
 /// Whether Molecule or Zuul brings the filter or test, or the project has it where Ansible does not look.
@@ -137,16 +137,19 @@ pub(crate) fn find_lookup(session: &Session, name: &str, at: impl FnOnce() -> Op
 
 /// Whether it is one of the most used modules that have moved to a collection. This needs no ansible-core.
 pub(crate) fn is_moved_module(name: &str) -> bool {
-    MOVED_MODULES.split(' ').any(|moved| moved == name)
+    is_among(MOVED_MODULES, name)
+}
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
 }
 
 /// Whether what is not found is something that this machine merely lacks.
 pub(crate) fn may_be_installed_elsewhere(session: &Session, kind: PluginKind, name: &str) -> bool {
     let short = churten_playbook::builtin_name(name);
-    let is_among = |names: &str| names.split(' ').any(|moved| moved == short);
     let has_moved = match kind {
-        PluginKind::Filter => is_among(MOVED_FILTERS),
-        PluginKind::Lookup => is_among(MOVED_LOOKUPS),
+        PluginKind::Filter => is_among(MOVED_FILTERS, short),
+        PluginKind::Lookup => is_among(MOVED_LOOKUPS, short),
         PluginKind::Module => is_moved_module(short) || MOVED_FAMILIES.split(' ').any(|start| short.starts_with(start)),
         _ => false,
     };

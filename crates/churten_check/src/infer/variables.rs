@@ -233,7 +233,8 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
     let is_ungathered = !state.has_facts && infer.session.modules.is_fact_variable(text);
     let is_implied = implied::may_be_implied(text) && !is_ungathered;
     let mentions = &infer.session.mentions;
-    let is_in_plain_sight = infer.is_in_task && state.knows_callers && !state.is_guessing && infer.open_branches == 0;
+    let knows_loops = infer.is_in_task && state.knows_callers && !state.is_guessing;
+    let is_in_plain_sight = knows_loops && infer.open_branches == 0;
     let is_of_loop = text == "item" || mentions.of(text).has(Usage::LoopVariable);
     let lack = match &state.host {
         _ if is_implied => Lack::Unsure,
@@ -241,9 +242,7 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
         _ if is_of_loop && is_in_plain_sight => Lack::NoLoop,
         _ if is_of_loop
             && text != "item"
-            && infer.is_in_task
-            && state.knows_callers
-            && !state.is_guessing
+            && knows_loops
             && !mentions.of(text).has(Usage::Local)
             && infer.guard.narrowing(text).is_none()
             && !infer.frame.is_file =>
@@ -251,9 +250,7 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
             Lack::NoLoop
         }
         // `set_fact: {port: "{{ port }}"}` has an input evaluated once and for all.
-        None if infer.assigning.as_deref() == Some(text)
-            && infer.frame.source.trim_matches(['{', '}', ' ']) == text =>
-        {
+        None if infer.assigning.as_deref() == Some(text) && words::is_only_name(&infer.frame.source, text) => {
             Lack::Unsure
         }
         _ if infer.assigning.as_deref() == Some(text) && infer.open_branches == 0 => Lack::NotYetSet,

@@ -21,11 +21,14 @@ fn item_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     lines.filter(move |line| key_column(line) == column).map(move |line| &line[column..])
 }
 
+fn key_of(line: &str) -> &str {
+    churten_playbook::builtin_name(line.split(':').next().unwrap_or_default())
+}
+
 /// Whether `hosts` or `import_playbook` is a key of an item.
 pub(crate) fn like_playbook(text: &str) -> bool {
     let is_of_play = |line: &str| {
-        let key = churten_playbook::builtin_name(line.split(':').next().unwrap_or_default());
-        matches!(key.trim_matches(['"', '\'', ' ']), "hosts" | "import_playbook")
+        matches!(key_of(line).trim_matches(['"', '\'', ' ']), "hosts" | "import_playbook")
             || (line.starts_with(['{', '[']) && ["hosts", "import_playbook"].iter().any(|key| has_flow_key(line, key)))
     };
     // A rulebook of Event-Driven Ansible has `hosts` too.
@@ -35,10 +38,7 @@ pub(crate) fn like_playbook(text: &str) -> bool {
 /// The same for a file. In a directory of tasks, a `hosts` with nothing to run has strayed into a task.
 pub(crate) fn like_playbook_at(path: &Path, text: &str) -> bool {
     const TO_RUN: [&str; 5] = ["import_playbook", "post_tasks", "pre_tasks", "roles", "tasks"];
-    let has_work = |line: &str| {
-        let key = churten_playbook::builtin_name(line.split(':').next().unwrap_or_default());
-        TO_RUN.contains(&key) || line.starts_with(['{', '['])
-    };
+    let has_work = |line: &str| TO_RUN.contains(&key_of(line)) || line.starts_with(['{', '[']);
     like_playbook(text) && (!parent(path).ends_with("tasks") || item_lines(text).any(has_work))
 }
 

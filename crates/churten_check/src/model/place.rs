@@ -28,6 +28,11 @@ impl Place {
         (self.source.len() < 500 && has_word(&self.source)) || self.span().map(line_of).is_some_and(has_word)
     }
 
+    /// What follows it in its template.
+    pub fn after(&self) -> &str {
+        self.source.get(self.at.range().end..).unwrap_or_default()
+    }
+
     /// Whether it is in the value of `key`, which starts on that line, or below it if that has no other.
     pub fn is_in_value_of(&self, key: Span) -> bool {
         let below = usize::from(line_of(key).trim_end().ends_with([':', '>', '|', '-']));

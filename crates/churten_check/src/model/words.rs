@@ -408,3 +408,7 @@ pub(crate) fn option_name(word: &str) -> Option<&str> {
 pub(crate) fn is_only_name(template: &str, name: &str) -> bool {
     template.trim_matches(['{', '}', ' ']) == name
 }
+
+pub(crate) fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::words;
 
 pub(super) const RULE: Rule = Rule {
     name: "duplicate-key",
@@ -45,7 +46,7 @@ pub(crate) fn check(key: Span) -> Option<Finding> {
             let start = source.line_range(number).start + column;
             return (!is_repeated).then(|| finding(key, key.source.span(start..start + key.text().len())));
         }
-        if line(number).len() - line(number).trim_start().len() < column {
+        if words::indentation(line(number)) < column {
             break;
         }
     }

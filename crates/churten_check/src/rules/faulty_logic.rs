@@ -59,8 +59,7 @@ pub(crate) fn guards_sibling(condition: &Expr, body: &[Statement], source: &Text
     let ExprKind::Test { input, test } = &condition.kind else { return None };
     let mut statements = body.iter().filter(|statement| !matches!(statement, Statement::Text(_)));
     let (Some(Statement::Print(printed)), None) = (statements.next(), statements.next()) else { return None };
-    let (tested, shown) =
-        (guard::path(input).filter(|_| test.arguments.iter().next().is_none())?, guard::path(printed)?);
+    let (tested, shown) = (guard::path(input).filter(|_| test.arguments.is_empty())?, guard::path(printed)?);
     let is_slip = test.name.as_str().rsplit('.').next() == Some("defined")
         && tested != shown
         && tested.rsplit_once('.')?.0 == shown.rsplit_once('.')?.0

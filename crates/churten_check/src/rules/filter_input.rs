@@ -121,7 +121,7 @@ pub(crate) fn refused(function: &Function, input: &Operand, why: &str, is_certai
 /// A template's `for` over `… | sort`, whose body takes each item for a dictionary.
 pub(crate) fn sorted_records(each: &For, source: &Text) -> Option<Finding> {
     let (Target::Name(item), ExprKind::Filter { filter, .. }) = (&each.target, &each.items.kind) else { return None };
-    if filter.name.as_str() != "sort" || filter.arguments.iter().next().is_some() {
+    if filter.name.as_str() != "sort" || !filter.arguments.is_empty() {
         return None;
     }
     let is_member = |expr: &Expr| {

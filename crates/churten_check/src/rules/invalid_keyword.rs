@@ -8,7 +8,7 @@ use churten_value::{Text, Value};
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
-use crate::model::words::Usage;
+use crate::model::words::{Usage, indentation};
 use crate::model::{guard, place};
 
 pub(super) const RULE: Rule = Rule {
@@ -74,9 +74,8 @@ pub(crate) fn idle_become_user(task: &Task, mentions: &Mentions) -> Option<Findi
     let span = user
         .span()
         .filter(|span| place::is_of_task(Some(*span), task) && task.keywords.get(Keyword::Become).is_empty())?;
-    let column = |line: &str| line.len() - line.trim_start().len();
-    let is_for_task =
-        |line: &str| column(line) == column(place::line_of(span)) && line.trim_start().starts_with("become: ");
+    let column = indentation(place::line_of(span));
+    let is_for_task = |line: &str| indentation(line) == column && line.trim_start().starts_with("become: ");
     let is_on_everywhere = mentions.of("ansible_become").is_defined() || mentions.of("become").has(Usage::HostVariable);
     (!is_on_everywhere && span.source.get().text().lines().any(is_for_task)).then(|| {
         let diagnostic = Diagnostic::warning("without `become`, `become_user` has no effect").at(span);

@@ -3,7 +3,7 @@ use churten_value::{Map, Text};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
-use crate::model::words::{self, is_word_character};
+use crate::model::words::{self, indentation, is_word_character};
 
 pub(super) const RULE: Rule = Rule {
     name: "joined-lines",
@@ -64,7 +64,6 @@ fn run_together(line: &str, second: &str) -> bool {
 
 /// Whether each of two lines is a whole setting, in the same style.
 fn are_settings(first: &str, second: &str) -> bool {
-    let indentation = |line: &str| line.len() - line.trim_start().len();
     let is_closed = first.trim_end().ends_with([';', ',', '{', '\\', '(']);
     !is_closed
         && indentation(first) >= indentation(second)

@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use churten_loader::{SearchPath, paths};
@@ -138,8 +139,8 @@ pub(crate) fn among_first_found(search_path: &SearchPath, written: &Value) -> Op
             && !name.contains('/')
             && directories().all(|directory| !directory.join(name.as_str()).exists())
     };
+    let neighbours = LazyCell::new(|| Vec::from_iter(directories().flat_map(|directory| files::names_in(&directory))));
     names.iter().filter(is_missing).find_map(|name| {
-        let neighbours = Vec::from_iter(directories().flat_map(|directory| files::names_in(&directory)));
         let unnamed =
             neighbours.iter().map(String::as_str).filter(|other| names.iter().all(|named| named.as_str() != *other));
         let meant = one_typo_from(name, unnamed)?;

@@ -76,7 +76,7 @@ pub(crate) fn of_data(path: &str, keyword: &str, span: Option<Span>) -> Finding 
 pub(crate) fn of_address_filter(condition: &Expr, source: &Text) -> Option<Finding> {
     let ExprKind::Filter { filter, .. } = &condition.kind else { return None };
     let name = filter.name.as_str().trim_start_matches("ansible.utils.").trim_start_matches("ansible.netcommon.");
-    (["ipaddr", "ipv4", "ipv6"].contains(&name) && filter.arguments.iter().next().is_none()).then(|| {
+    (["ipaddr", "ipv4", "ipv6"].contains(&name) && filter.arguments.is_empty()).then(|| {
         let diagnostic =
             Diagnostic::warning(format!("a condition must give a boolean, and `{name}` gives the address"));
         RULE.finding(diagnostic.at(syntax::locate(source, filter.name_at)).help("add `is truthy`"))

@@ -130,9 +130,7 @@ fn is_fraction(expr: &Expr) -> bool {
         ExprKind::Binary { operator: Operator::Add | Operator::Multiply | Operator::Subtract, left, right } => {
             is_fraction(left) || is_fraction(right)
         }
-        ExprKind::Filter { input, filter }
-            if filter.name.as_str() == "round" && filter.arguments.iter().next().is_none() =>
-        {
+        ExprKind::Filter { input, filter } if filter.name.as_str() == "round" && filter.arguments.is_empty() => {
             is_fraction(input)
         }
         _ => false,

@@ -147,7 +147,7 @@ fn are_two_things(session: &Session, name: &str, other: &str, span: Span) -> boo
 /// Whoever sets both names in one file, at the same depth, knows that they are two.
 fn is_set_beside(name: &str, span: Span) -> bool {
     let own = place::line_of(span);
-    let key = format!("{}{name}:", &own[..own.len() - own.trim_start().len()]);
+    let key = format!("{}{name}:", &own[..words::indentation(own)]);
     let sets_it = |line: &str| line.starts_with(&key);
     span.source.get().text().lines().any(sets_it)
 }

@@ -166,7 +166,6 @@ fn note_unseen(run: &mut Run, task: &Task, module: &Module) {
     let starts: &[&'static str] = match module.builtin {
         "setup" | "gather_facts" => &["facter", "ohai"],
         "getent" => &["getent_"],
-
         "mount_facts" => &["mount_points", "aggregate_mounts"],
         "hostname" => &["ansible_"],
         _ => &[],

@@ -50,10 +50,8 @@ pub(crate) fn walk_project(session: &Session, project: &Project) {
         outside_any_play(session, &role.join("tasks"), |infer| files_of_role(infer, role));
     }
     project.unnamed_templates.iter().for_each(|file| unnamed_template(session, file));
-    for file in &project.vars_files {
-        outside_any_play(session, file, |infer| drop(definitions::check_file(infer, file)));
-    }
-    for file in project.unnamed_vars_files.iter().filter(|file| holds_own_variables(session, file)) {
+    let unnamed = project.unnamed_vars_files.iter().filter(|file| holds_own_variables(session, file));
+    for file in project.vars_files.iter().chain(unnamed) {
         outside_any_play(session, file, |infer| drop(definitions::check_file(infer, file)));
     }
     for file in &project.templates {

@@ -164,7 +164,7 @@ impl Frame {
     fn owner_of_keys(self: &Rc<Self>, expr: &Expr) -> Option<Val> {
         let ExprKind::Call { callee, arguments } = &expr.kind else { return None };
         let ExprKind::Attribute { object, name } = &callee.kind else { return None };
-        let fits = name.as_str() == "keys" && arguments.iter().next().is_none() && is_path(object);
+        let fits = name.as_str() == "keys" && arguments.is_empty() && is_path(object);
         // A view may answer to more names than it lists.
         fits.then(|| self.eval(object).ok())?.filter(|val| val.as_dict().is_some_and(|dict| dict.viewed().is_none()))
     }

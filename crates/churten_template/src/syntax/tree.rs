@@ -250,6 +250,10 @@ impl Arguments {
         self.positional.iter().chain(keywords).chain(&self.spread).chain(&self.spread_keywords)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
     /// Whether `*list` or `**dict` gives arguments that are not written out.
     pub fn has_spread(&self) -> bool {
         self.spread.is_some() || self.spread_keywords.is_some()

@@ -177,18 +177,17 @@ fn is_word_without_quotes(name: &str, need: &Need) -> bool {
 
 /// `v1.26.0`
 fn is_version_without_quotes(name: &str, need: &Need) -> bool {
-    let after = need.place.source.get(need.place.at.range().end..).unwrap_or_default();
+    let after = need.place.after();
     name.strip_prefix('v').is_some_and(|major| major.parse::<u8>().is_ok())
         && after.strip_prefix('.').is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
 }
 
 /// `port in server and server.port > 80`
 fn is_key_without_quotes(name: &str, need: &Need) -> bool {
-    let source = &need.place.source;
-    let after = source.get(need.place.at.range().end..).unwrap_or_default();
+    let after = need.place.after();
     let holder =
         after.strip_prefix(" in ").or(after.strip_prefix(" not in ")).and_then(|rest| rest.split([' ', ')']).next());
-    holder.is_some_and(|holder| words::has_word(source, &format!("{holder}.{name}")))
+    holder.is_some_and(|holder| words::has_word(&need.place.source, &format!("{holder}.{name}")))
 }
 
 /// `web_log_host: "{{ log_host }}"` among a role's defaults, which takes in a setting that several roles share.
