@@ -145,3 +145,11 @@ pub(crate) fn lines_with(mentions: &Mentions, name: &str, word: &str) -> usize {
     let lines = mentions.texts_using(name).flat_map(|(_, text)| text.lines());
     lines.filter(|line| words::has_word(line, word) && words::has_word(line, name)).count()
 }
+
+/// `web_port` for each `- web-port`.
+pub(crate) fn dashed_items(mentions: &Mentions) -> BTreeSet<String> {
+    let lines = mentions.texts().flat_map(|(_, text)| text.lines());
+    let items = lines.filter_map(|line| Some(line.trim().strip_prefix("- ")?.trim_matches([' ', '"', '\''])));
+    let is_dashed = |item: &&str| item.contains('-') && item.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    items.filter(is_dashed).map(|item| item.replace('-', "_")).collect()
+}

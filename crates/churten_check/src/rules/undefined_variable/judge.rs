@@ -9,6 +9,7 @@ use churten_value::Text;
 
 use crate::model::gaps::Gap;
 use crate::model::names::{Names, Need};
+use crate::model::outline;
 use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
@@ -25,6 +26,8 @@ pub(super) struct Judge<'a> {
     inputs: OnceCell<Vec<&'a str>>,
     /// The first words of the roles' defaults.
     prefixes: OnceCell<BTreeSet<&'a str>>,
+    /// The items of lists that are one word with dashes, each with `_` in their place.
+    dashed_items: OnceCell<BTreeSet<String>>,
     /// The variables that nothing reads.
     pub unread: OnceCell<Vec<(&'a str, Span)>>,
     /// The names that some place allows to be undefined.
@@ -40,6 +43,7 @@ impl<'a> Judge<'a> {
             variables: OnceCell::new(),
             inputs: OnceCell::new(),
             prefixes: OnceCell::new(),
+            dashed_items: OnceCell::new(),
             unread: OnceCell::new(),
             optional,
         }
@@ -59,12 +63,7 @@ impl<'a> Judge<'a> {
 
     /// A list has `web-port`, of which a computed name may make `web_port`.
     fn is_listed_with_dashes(&self, name: &str) -> bool {
-        let dashed = name.replace('_', "-");
-        let is_item = |line: &str| {
-            line.trim().strip_prefix("- ").is_some_and(|item| item.trim_matches([' ', '"', '\'']) == dashed)
-        };
-        dashed != name
-            && self.session.mentions.texts().any(|(_, text)| text.contains(&dashed) && text.lines().any(is_item))
+        self.dashed_items.get_or_init(|| outline::dashed_items(&self.session.mentions)).contains(name)
     }
 
     /// Whether Ansible, a vault or a role that is not installed may define the name.
