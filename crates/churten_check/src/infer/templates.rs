@@ -65,8 +65,10 @@ pub(crate) fn check_syntax(session: &Session, path: &Path) -> bool {
     let syntax = Syntax { extensions: Extensions::ALL, ..Syntax::FILE };
     let Some(error) = session.template_text(path).and_then(|text| syntax_error(&text, &syntax)) else { return true };
     // Its name, or that of its directory.
-    let is_named_in = |text: &str| path.iter().rev().take(2).any(|part| text.contains(&*part.to_string_lossy()));
-    if !session.mentions.texts().any(|(_, text)| is_named_in(text) && may_treat_otherwise(text, path)) {
+    let names = Vec::from_iter(path.iter().rev().take(2).map(|part| part.to_string_lossy()));
+    let is_named_in = |text: &str| names.iter().any(|name| text.contains(&**name));
+    let mut tasks = session.mentions.texts().filter(|(path, _)| files::is_yaml(path));
+    if !tasks.any(|(_, text)| is_named_in(text) && may_treat_otherwise(text, path)) {
         session.report(syntax_finding(session, error, false));
     }
     false

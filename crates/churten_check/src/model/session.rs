@@ -65,6 +65,8 @@ pub(crate) struct Seen {
     pub playbooks: HashSet<SourceId>,
     /// The values of variables, and the texts of template files.
     pub values: HashSet<Span>,
+    /// The arguments of tasks, as they are written.
+    pub arguments: HashSet<Span>,
     /// How often each value that takes long has been evaluated, by host.
     pub costly_values: HashMap<(Span, Option<Text>), usize>,
     /// Whole maps of variables.

@@ -124,8 +124,9 @@ pub(crate) fn printed(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
-    text.match_indices(word).any(|(start, _)| {
-        !text[..start].ends_with(is_word_character) && !text[start + word.len()..].starts_with(is_word_character)
+    memchr::memmem::find_iter(text.as_bytes(), word).any(|start| {
+        let is_part = |byte: Option<&u8>| byte.is_some_and(|byte| is_word_character(char::from(*byte)));
+        !is_part(text.as_bytes()[..start].last()) && !is_part(text.as_bytes().get(start + word.len()))
     })
 }
 

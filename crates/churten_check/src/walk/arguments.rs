@@ -100,7 +100,9 @@ fn evaluate(infer: &mut Infer, written: &Map, module: &Module) -> Vec<Argument> 
     for (name, value, span) in written.iter_spanned() {
         infer.report(yaml_surprise::doubled_colon(name));
         let name = name.to_text();
-        check_spelling(infer.session, &name, value, span);
+        if span.is_none_or(|span| infer.session.seen.borrow_mut().arguments.insert(span)) {
+            check_spelling(infer.session, &name, value, span);
+        }
         if infer.session.target.has_strict_templates() && module.builtin != "assert" {
             let is_set = |name: &str| infer.state.variables.contains_key(name);
             let definition_of = |name: &str| infer.definition_of(name).filter(|_| !is_set(name));

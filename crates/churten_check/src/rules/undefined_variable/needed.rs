@@ -47,7 +47,7 @@ impl Judge<'_> {
         if self.is_defined(name) && !is_lacking_for_sure {
             let is_of_other_plays =
                 matches!(need.lack, Lack::Unset { play: Some(_), .. }) && mention.is_only(Usage::InlineVariable);
-            if self.is_optional_elsewhere(name, need) && (is_of_other_plays || self.is_only_set_by_tests(name, need)) {
+            if (is_of_other_plays || self.is_only_set_by_tests(name, need)) && self.is_optional_elsewhere(name, need) {
                 return Some(optional_elsewhere());
             }
             let (owner, meant) = twins::in_own_role(&self.session.mentions, name, &need.place)?;

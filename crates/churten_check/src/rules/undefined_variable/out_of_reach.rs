@@ -72,7 +72,7 @@ impl Judge<'_> {
     pub(super) fn is_shown_as_given(&self, name: &str) -> bool {
         let given = format!("{name}=");
         let shows_it = |line: &str| line.contains(&given) && (line.contains("-e ") || line.contains("--extra-vars"));
-        self.session.mentions.texts_using(name).any(|(_, text)| text.lines().any(shows_it))
+        self.session.mentions.texts_using(name).any(|(_, text)| text.contains(&given) && text.lines().any(shows_it))
     }
 
     /// Whether a script or a manual that gives files with `-e @…` names one that defines the variable.
