@@ -67,6 +67,8 @@ pub enum Category {
     Unforeseen,
     /// A keyword is accepted where it stands, and does nothing there.
     NoEffect,
+    /// ansible-core took this form before its version 2.`minor`. A parser that collects faults has read it so.
+    Outdated { minor: u32 },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -203,7 +205,7 @@ impl Diagnostic {
     /// The exit code of a command that this error ends.
     pub fn exit_code(&self) -> u8 {
         match self.category {
-            Category::Parse | Category::Unreachable => 4,
+            Category::Parse | Category::Outdated { .. } | Category::Unreachable => 4,
             Category::Options => 5,
             Category::General
             | Category::Undefined

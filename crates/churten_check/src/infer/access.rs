@@ -9,6 +9,7 @@ use super::hostvars;
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Absence, Fault, Form, Inferred};
+use crate::model::mentions::Mentions;
 use crate::model::words::Usage;
 use crate::model::{implied, types, words};
 use crate::rules::{missing_attribute, never_equal, skipped_result, undefined_variable};
@@ -107,7 +108,7 @@ fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
     let mentions = &infer.session.mentions;
     let is_of_user = |root: &str| !root.starts_with("ansible_") && !mentions.of(root).has(Usage::Assigned);
     if matches!(object.form, Form::Typed(Type::Any) | Form::Undefined(_))
-        && mentions.of(name).is_lone()
+        && is_rare(mentions, name)
         // Names with capitals are those of some service.
         && !name.contains(char::is_uppercase)
         && guard::root(expr).is_some_and(is_of_user)
@@ -115,6 +116,12 @@ fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
     {
         infer.session.names.borrow_mut().lone_members.insert(name.into(), infer.place(expr.at));
     }
+}
+
+/// Whether one file reads the word once or twice, and nothing else has it.
+fn is_rare(mentions: &Mentions, word: &str) -> bool {
+    let mention = mentions.of(word);
+    mention.count() == mention.reads() && mention.reads() <= 2 && mentions.files_using(word).count() == 1
 }
 
 fn note_result_member(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) {

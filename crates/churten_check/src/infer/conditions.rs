@@ -12,6 +12,7 @@ use crate::model::inferred::Inferred;
 use crate::model::mentions::Mentions;
 use crate::model::{types, words};
 use crate::rules::faulty_logic::{self, Joint};
+use crate::rules::missing_else;
 use crate::rules::{misplaced_guard, non_boolean_condition, yaml_surprise};
 
 /// Checks conditions that must all hold, and goes on as if they did. `span` stands in where one has no place.
@@ -78,6 +79,13 @@ pub(crate) fn vouch(infer: &mut Infer, conditions: &[Value]) {
 fn truth_of(infer: &mut Infer, condition: &Value, span: Option<Span>, open_parts: &mut Vec<Value>) -> Option<bool> {
     let result = match condition {
         Value::Str(text) if Syntax::FILE.is_all_template(text.trim()) => infer.needed(condition, None),
+        // Before 2.19, a condition was rendered first. What it then says is not known, so it may guard any name in it.
+        Value::Str(text) if text.is_template() && !infer.session.target.has_strict_templates() => {
+            infer.needed(condition, None);
+            let names = words::split(text).filter(|word| !word.is_empty());
+            infer.guard.narrowed.extend(names.map(|name| (name.to_owned(), Narrowing::Tested)));
+            return None;
+        }
         Value::Str(text) if text.is_trusted() && !text.trim().is_empty() => {
             return check_condition(infer, text, open_parts);
         }
@@ -136,6 +144,12 @@ fn boolean(infer: &mut Infer, expr: &Expr) -> Inferred {
     }
     let value = infer.strict(expr);
     infer.report(non_boolean_condition::of_address_filter(expr, &infer.frame.source));
+    if let ExprKind::Name(name) = expr.kind
+        && !infer.state.variables.contains_key(name.as_str())
+        && let Some(definition) = infer.definition_of(name.as_str())
+    {
+        infer.report(missing_else::check(&definition, &infer.guard, &|_| None));
+    }
     // An empty default is no boolean either, and overriding it would not make it one.
     let of = if value.as_known().is_some_and(Value::is_none) { infer.firm_type(&value) } else { value.outer_type() };
     if !types::may_fit(&of, &Type::Bool) {

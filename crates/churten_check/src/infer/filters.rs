@@ -286,6 +286,7 @@ fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], inp
                 }
             }
         }
+        ("bool", [value]) => infer.report(unfit_default::as_switch(value, || infer.locate(input.at))),
         ("none", [value]) if guard::root(input).is_some() => {
             infer.report(yaml_surprise::none_as_word(value, || infer.locate(input.at)));
         }

@@ -13,6 +13,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::session::Session;
 use crate::model::{files, looks, place, project, recovery, words};
+use crate::rules::open_quote;
 use crate::rules::{
     joined_lines, json_commas, lost_assignment, misplaced_braces, parameter_type, template_syntax, yaml_surprise,
 };
@@ -155,7 +156,7 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
         infer.session.report(json_commas::in_file(&template.body, text));
         infer.session.report(parameter_type::printed_beside_member(&template.body, text));
         infer.session.report(joined_lines::in_file(text).filter(|_| trims_blocks(infer.session, text)));
-        infer.session.report(yaml_surprise::open_quote(text).or_else(|| yaml_surprise::key_without_blank(text)));
+        infer.session.report(open_quote::in_file(text).or_else(|| yaml_surprise::key_without_blank(text)));
     }
     locals
         .splice(..0, OF_FILES.map(|name| (name, if name == "ansible_managed" { Type::Str } else { Type::Any }.into())));

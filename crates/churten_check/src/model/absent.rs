@@ -71,18 +71,19 @@ fn has_sample(path: &Path) -> bool {
 }
 
 pub(crate) fn is_sample(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
     has_any_extension(path, &SAMPLE_WORDS)
+        || ["-sample.", "_sample.", "-example.", "_example."].iter().any(|end| name.contains(end))
 }
 
 /// Whether the name is that of a secret or an archive, which people keep out of a repository.
 pub(crate) fn is_private(written: &str) -> bool {
     const WORDS: [&str; 8] =
         ["credentials", "license", "password", "passwords", "private", "secret", "secrets", "vault"];
-    const EXTENSIONS: [&str; 17] = [
-        "cer", "crt", "deb", "gz", "iso", "jar", "key", "keytab", "kt", "lic", "p12", "pem", "pub", "rpm", "tgz",
-        "war", "zip",
-    ];
-    let has_extension = written.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension));
+    const EXTENSIONS: &str = "bz2 cer crt deb exe gz img iso jar jks key keytab kt lic msi ova p12 pem pfx pub qcow2 \
+        rpm tar tgz war whl xz zip zst";
+    let has_extension =
+        written.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension));
     has_extension || written.split(['/', '.', '_', '-']).any(|word| WORDS.contains(&word))
 }
 

@@ -41,6 +41,10 @@ impl CoreVersion {
         })
     }
 
+    pub(crate) fn is_at_least(self, minor: u32) -> bool {
+        self.minor >= minor
+    }
+
     /// Before 2.19, any value would do as a condition, and text that looked like a list or a boolean became one.
     pub(crate) fn has_strict_templates(self) -> bool {
         self.minor >= 19

@@ -1,6 +1,6 @@
 //! The names that the walk has seen defined, read and missing. They are judged at the end, when all are known.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use churten_source::Span;
@@ -23,6 +23,8 @@ pub(crate) struct Names {
     pub facts: HashSet<String>,
     /// The groups that tasks make.
     pub groups: Vec<Wildcard>,
+    /// Those among the `vars` of a task that includes nothing, each with its places.
+    pub of_single_tasks: HashMap<Text, BTreeSet<Span>>,
     /// Those that templates set for themselves.
     pub local: HashSet<&'static str>,
     /// The paths that an `assert` or `fail` asks about.
@@ -54,6 +56,8 @@ pub(crate) struct Names {
     pub result_members: HashMap<Text, HashMap<Text, HashMap<PlaceId, Place>>>,
     /// By a module whose parameters are not known, the arguments of its calls.
     pub unknown_calls: HashMap<Text, HashMap<Span, Map>>,
+    /// The words that are looked for with `in`, each with its first place.
+    pub sought: BTreeMap<Text, Place>,
     /// By the name of a variable or a member, the words that it is compared with.
     pub compared: HashMap<&'static str, HashMap<Text, Place>>,
 }

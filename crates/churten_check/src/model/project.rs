@@ -208,8 +208,8 @@ impl Project {
             } else if looks::like_tasks(&path, &text) && (is_below("tasks") || looks::like_nothing_but_tasks(&text)) {
                 self.task_files.push(path);
             } else if is_below("vars") && looks::like_variables(&text) && !absent::is_sample(&path) {
-                // A task may render such a file before it reads the variables.
-                let is_rendered = text.lines().any(|line| line.starts_with("{%"));
+                // A task, or Terraform, may render such a file before the variables are read.
+                let is_rendered = text.lines().any(|line| line.starts_with("{%") || line.starts_with("%{"));
                 if is_rendered { &mut self.unnamed_templates } else { &mut self.vars_files }.push(path);
             } else if may_hold_variables(&path, &text) {
                 self.unnamed_vars_files.push(path);

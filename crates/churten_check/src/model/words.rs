@@ -42,6 +42,9 @@ impl Usage {
 const CONDITIONS: [&str; 7] = ["break_when", "changed_when", "failed_when", "that", "until", "var", "when"];
 const ABOVE_HOST_VARIABLES: [&str; 6] = ["extra-vars", "extra_vars", "group_vars", "host_vars", "hosts", "vars"];
 
+/// How the names of some files start whose keys are no variables.
+const OF_OTHER_TOOLS: [&str; 3] = ["docker-compose.", "galaxy.yml", "mkdocs."];
+
 /// Is given each word, its offset and its usage.
 pub(crate) type Visit<'a> = dyn FnMut(&str, usize, Usage) + 'a;
 
@@ -76,6 +79,9 @@ impl FileKind {
             "md" | "rst" | "txt" | "adoc" => (!is_history).then_some(Self::Manual),
             _ if is_of_hosts => Some(Self::Yaml(Usage::HostVariable)),
             _ if is_below("templates") => Some(template),
+            "yml" | "yaml" if OF_OTHER_TOOLS.iter().any(|start| name.starts_with(start)) && !is_below("vars") => {
+                Some(Self::Yaml(Usage::Key))
+            }
             "yml" | "yaml" if is_below("defaults") && is_main => Some(Self::Yaml(Usage::RoleDefault)),
             "yml" | "yaml" | "example" | "sample" | "dist" => Some(Self::Yaml(Usage::FileVariable)),
             "" if is_below("vars") || is_below("defaults") => Some(Self::Yaml(Usage::FileVariable)),

@@ -20,12 +20,14 @@ use crate::rules::{undefined_variable, unknown_module};
 
 /// What this many files use is likely to be brought by something.
 const MANY_FILES: usize = 3;
-/// A project in which this many undefined variables are each read by several files has an inventory somewhere.
-const SHARED_INPUTS: usize = 5;
+/// A project in which this many undefined variables are each read again and again has an inventory somewhere.
+const SHARED_INPUTS: usize = 3;
+/// A slip is made once, and may be copied to a guard beside it.
+const READS_OF_SLIP: u32 = 2;
 /// In such a project, so many in one role are inputs too.
 const OTHER_INPUTS: usize = 3;
 /// In any project, a file that lacks so many is out of use, or is given them.
-const INPUTS_OF_FILE: usize = 8;
+const INPUTS_OF_FILE: usize = 4;
 /// With so many, all are.
 const OVERWHELMING_INPUTS: usize = 20;
 /// In any project, so many that start with the name of the role that reads them are.
@@ -107,12 +109,14 @@ fn files_calling(session: &Session, name: &str, is_module: bool) -> usize {
     session.mentions.texts().filter(calls_it).count()
 }
 
-/// Whether the README of a role has a section on a file that the role lacks, and so tells its users to bring it.
+/// Whether a manual has a section on a file that is missing, and so tells its users to bring it.
 fn is_asked_of_users(session: &Session, finding: &Finding, written: &str) -> bool {
-    let Some(role) = file_of(finding).and_then(project::role_holding) else { return false };
-    let mut readmes = session.mentions.texts_below(role).filter(|(path, _)| path.ends_with("README.md"));
+    let role = file_of(finding).and_then(project::role_holding);
+    let is_manual =
+        |path: &Path| FileKind::of(path) == Some(FileKind::Manual) && role.is_none_or(|role| path.starts_with(role));
+    let mut manuals = session.mentions.texts().filter(|(path, _)| is_manual(path));
     written.contains('.')
-        && readmes.any(|(_, text)| text.lines().any(|line| line.starts_with('#') && words::has_word(line, written)))
+        && manuals.any(|(_, text)| text.lines().any(|line| line.starts_with("##") && words::has_word(line, written)))
 }
 
 /// What a vault or a missing role defines is read here and there. A name that only one file reads is a mistake if the
@@ -135,7 +139,7 @@ fn keep_isolated_doubts(session: &Session, findings: &mut Vec<Finding>) {
             && session.mentions.of(name).is_lone()
             && !absent::looks_like_secret(name);
         let is_isolated = match names.len() < OVERWHELMING_INPUTS {
-            true => is_lone_in_role || (in_owner < OTHER_INPUTS && session.mentions.files_using(name).count() == 1),
+            true => is_lone_in_role || (in_owner < OTHER_INPUTS && is_alone_in_file && may_be_slip(session, name)),
             false => is_lone_in_role && in_owner == 1,
         };
         if !is_isolated {
@@ -143,6 +147,11 @@ fn keep_isolated_doubts(session: &Session, findings: &mut Vec<Finding>) {
         }
         is_isolated
     });
+}
+
+fn may_be_slip(session: &Session, name: &str) -> bool {
+    let reads = session.mentions.of(name).reads();
+    reads <= 1 || (reads <= READS_OF_SLIP && session.mentions.files_using(name).count() == 1)
 }
 
 /// A project that lacks several passwords or keys is given them from outside the repository.
@@ -201,14 +210,12 @@ fn doubt_shared_files(findings: &mut [Finding]) {
     }
 }
 
-/// A playbook that lacks several roles gets them from one place, or is out of use.
+/// A project that lacks roles in several places gets them from somewhere, or has playbooks that are out of use.
 fn join_missing_roles(findings: &mut [Finding]) {
     const SEVERAL: usize = 3;
-    let playbook_of = |finding: &Finding| name_of(finding, Stranger::Role).and(file_of(finding));
-    let all: Vec<&Path> = findings.iter().filter_map(playbook_of).collect();
-    for finding in findings {
-        let crowded = playbook_of(finding).filter(|own| all.iter().filter(|other| *other == own).count() >= SEVERAL);
-        finding.cause = crowded.map(|playbook| playbook.display().to_string()).or(finding.cause.take());
+    let missing = Vec::from_iter(findings.iter_mut().filter(|finding| name_of(finding, Stranger::Role).is_some()));
+    if missing.len() >= SEVERAL {
+        missing.into_iter().for_each(|finding| finding.cause = Some("roles from elsewhere".to_owned()));
     }
 }
 
@@ -220,8 +227,7 @@ fn gather_inputs(session: &Session, findings: &mut Vec<Finding>) {
             by_role.entry(owner_of(span.path())).or_default().entry(name.to_owned()).or_insert(span);
         }
     }
-    let is_shared =
-        |name: &&String| session.mentions.of(name).reads() > 1 && session.mentions.files_using(name).count() > 1;
+    let is_shared = |name: &&String| !may_be_slip(session, name);
     let shared: BTreeSet<&String> = by_role.values().flat_map(Inputs::keys).filter(is_shared).collect();
     let has_inventory_elsewhere = shared.len() >= SHARED_INPUTS;
 

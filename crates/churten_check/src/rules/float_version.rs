@@ -25,10 +25,10 @@ pub(crate) fn written(key: &str, value: &Value, span: Option<Span>) -> Option<Fi
     Some(finding(value, span, true)?.fixed_by(span, span.text(), quoted(digits(span), span)))
 }
 
-/// A value that is turned into text. A fraction such as `0.50` is hardly a version.
+/// A value that is turned into text. A fraction such as `0.50` or a price such as `5.00` is hardly a version.
 pub(crate) fn as_text(value: &Inferred) -> Option<Finding> {
     let known = value.as_known().filter(|known| matches!(known, Value::Float(number) if *number >= 1.0))?;
-    finding(known, value.written?, false)
+    finding(known, value.written.filter(|span| !digits(*span).ends_with(".00"))?, false)
 }
 
 /// On a host's line of an INI inventory, quotes do not keep a word from being a number.

@@ -42,3 +42,10 @@ pub(crate) fn template_of_variables(errors: &[Diagnostic]) -> Option<Finding> {
 pub(crate) fn finding(error: Diagnostic) -> Finding {
     RULE.finding(error)
 }
+
+/// A form that ansible-core took before 2.`minor`. A project that has one has many.
+pub(crate) fn outdated(error: Diagnostic, minor: u32) -> Finding {
+    let cause = error.message.clone();
+    let note = format!("ansible-core took this before 2.{minor}; `--ansible-version` checks for such a one");
+    RULE.finding(error.note(note)).caused_by(cause)
+}

@@ -6,6 +6,7 @@ use churten_value::{Text, Type, Value};
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
+use crate::model::mentions::Mentions;
 use crate::model::operand::Operand;
 use crate::model::typos::one_typo_from;
 use crate::model::{types, words};
@@ -133,6 +134,16 @@ pub(crate) fn bare_name(keyword: &str, name: &Text, variable: &Inferred) -> Opti
     let finding = RULE.finding(diagnostic.help(format!("write `{braced}`")));
     let is_safe = matches!(variable.outer_type(), Type::List(_)) && !name.contains(['"', '\\']);
     Some(if is_safe { finding.fixed_by(span, name, braced) } else { finding })
+}
+
+/// The same, where the variable has no value here, and the project has it elsewhere.
+pub(crate) fn bare_input(keyword: &str, name: &Text, mentions: &Mentions) -> Option<Finding> {
+    let mention = mentions.of(name);
+    let is_unquoted = name.span().is_some_and(|span| span.text() == name.as_str());
+    (is_unquoted && name.contains('_') && (mention.is_defined() || mention.reads() > 0)).then(|| {
+        let diagnostic = Diagnostic::warning(format!("`{keyword}` is given the string \"{name}\", not the variable"));
+        RULE.finding(diagnostic.at(name.span()).help(format!("write `\"{{{{ {name} }}}}\"`")))
+    })
 }
 
 /// What a template's `for` runs over.

@@ -128,7 +128,7 @@ pub(crate) fn check(absence: &Absence, reach: Reach, mentions: &Mentions) -> Opt
 
 /// `None` if the member may well be there whenever the place is reached.
 fn is_certain(
-    Absence { object, key, is_constant, is_listed_item, is_unheard_of, parent, .. }: &Absence,
+    Absence { object, key, is_constant, is_listed_item, is_unheard_of, parent, place }: &Absence,
     is_typo: bool,
     reach: Reach,
     mentions: &Mentions,
@@ -140,6 +140,8 @@ fn is_certain(
         _ if key.as_str().is_none() => {
             (reach == Reach::Certain && !object.is_assumed && object.truth().is_some()).then_some(true)
         }
+        // `table[system] | default(table['default'])` is meant to fail on a system that the table lacks.
+        _ if is_map && key.as_str() == Some("default") && place.source.contains("default(") => None,
         // No user can add to what `with_dict` and `dict2items` make.
         _ if is_map && object.is_assumed && object.keys() == [Value::from("key"), Value::from("value")] => Some(false),
         _ if *is_listed_item && is_map => Some(reach == Reach::Certain),

@@ -81,7 +81,7 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     // a file without an extension may be a program that is built first.
     let may_be_brought = search.state.play.is_none()
         || (directory == "files" && (name.origin.is_some() || Path::new(written).extension().is_none()));
-    let may_be_users_own = may_be_brought && !is_own && is_stranger;
+    let may_be_users_own = is_stranger && ((may_be_brought && !is_own) || written.ends_with(".lic"));
     let diagnostic = name
         .explain(missing(is_certain && !may_be_users_own))
         .help(format!("put it in `{directory}/` of the role, or beside the playbook"))

@@ -31,6 +31,7 @@ pub(crate) mod missing_parameter;
 pub(crate) mod missing_python;
 pub(crate) mod never_equal;
 pub(crate) mod non_boolean_condition;
+pub(crate) mod open_quote;
 pub(crate) mod operand_types;
 pub(crate) mod parameter_type;
 pub(crate) mod pointless_test;
@@ -88,6 +89,7 @@ pub const RULES: &[Rule] = &[
     missing_python::RULE,
     never_equal::RULE,
     non_boolean_condition::RULE,
+    open_quote::RULE,
     operand_types::RULE,
     parameter_type::RULE,
     pointless_test::RULE,

@@ -6,6 +6,7 @@ use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
+use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::typos::{self, one_typo_from};
 use crate::model::{fact_values, guard, outline, place, types};
@@ -202,4 +203,19 @@ pub(crate) fn unheard_words(session: &Session) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// A word that is looked for in one place and stands nowhere else, beside a near one that the project has often.
+pub(crate) fn unheard_searches(session: &Session) -> Vec<Finding> {
+    const SHORTEST: usize = 6;
+    const OFTEN: usize = 3;
+    let sought = &session.names.borrow().sought;
+    let count = |word: &str| session.mentions.texts().map(|(_, text)| text.matches(word).count()).sum::<usize>();
+    let slip = |(word, place): (&Text, &Place)| {
+        let others = sought.keys().map(Text::as_str).filter(|other| !typos::is_other_form(word, other));
+        let meant = one_typo_from(word, others).filter(|meant| count(word) == 1 && count(meant) >= OFTEN)?;
+        let diagnostic = Diagnostic::warning(format!("nothing else in the project has the word \"{word}\""));
+        Some(RULE.finding(diagnostic.at(place.span())).meaning(word, meant))
+    };
+    sought.iter().filter(|(word, _)| word.len() >= SHORTEST).filter_map(slip).collect()
 }

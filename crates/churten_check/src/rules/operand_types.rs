@@ -60,9 +60,9 @@ pub(crate) fn called(operand: &Operand, callee: &Expr) -> Option<Finding> {
     (is_data || is_filtered).then(|| RULE.finding(operand.blame(diagnostic).help("put an operator before the `(`")))
 }
 
-/// Two strings that are ordered, of which one is a small number. Years and padded numbers order well enough.
+/// Two strings that are ordered, of which one is a small number. Years, modes and padded numbers order well enough.
 pub(crate) fn digits_as_text(left: &Operand, right: &Operand) -> Option<Finding> {
-    let is_number = |text: &str| text.parse::<u16>().is_ok_and(|number| number < 1000 && number.to_string() == text);
+    let is_number = |text: &str| text.parse::<u16>().is_ok_and(|number| number < 100 && number.to_string() == text);
     let known = [left, right].map(|operand| operand.value.as_str().map(is_number));
     let blamed = if left.value.origin.is_some() || left.value.as_known().is_none() { left } else { right };
     let are_strings = [left, right].iter().all(|operand| operand.value.outer_type() == Type::Str);
@@ -70,7 +70,8 @@ pub(crate) fn digits_as_text(left: &Operand, right: &Operand) -> Option<Finding>
     let is_late = |operand: &Operand| {
         operand.value.as_str().is_some_and(|text| text.parse().is_ok_and(|number: u16| (14..100).contains(&number)))
     };
-    let is_harmless = blamed.value.is_fact() && (is_late(left) || is_late(right));
+    let is_harmless =
+        (blamed.value.is_fact() || blamed.text().ends_with("version")) && (is_late(left) || is_late(right));
     let has_version = [left, right].iter().any(|operand| operand.value.as_str().is_some_and(is_long_version));
     let has_number = known.contains(&Some(true)) && !known.contains(&Some(false));
     ((are_strings && has_number && !is_harmless) || has_version).then(|| {

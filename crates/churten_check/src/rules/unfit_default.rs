@@ -108,3 +108,12 @@ pub(crate) fn of_variable(
         None => finding,
     })
 }
+
+/// What `bool` is given, if that is a variable whose default is an empty list or dictionary.
+pub(crate) fn as_switch(value: &Inferred, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    let is_collection = matches!(value.outer_type(), Type::List(_) | Type::Map(_));
+    let default = value.written.filter(|_| is_collection && value.is_placeholder())?;
+    let message = format!("by its default this is {}, and `bool` of one is false even with items", value.kind());
+    let diagnostic = value.explain(Diagnostic::warning(message).at(span()));
+    Some(RULE.finding(diagnostic.help("write `| length > 0`")).caused_by(default.masked()))
+}

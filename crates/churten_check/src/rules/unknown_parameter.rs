@@ -22,6 +22,10 @@ pub(super) const RULE: Rule = Rule {
 
 pub(crate) fn finding(module: &str, name: &str, spec: &Spec, span: Option<Span>, is_certain: bool) -> Finding {
     let diagnostic = Diagnostic::new(severity(is_certain), format!("`{module}` has no parameter `{name}`")).at(span);
+    if name == "warn" && ["command", "shell"].contains(&churten_playbook::builtin_name(module)) {
+        let help = "remove it; for an ansible-core before 2.14, check with `--ansible-version`";
+        return RULE.finding(diagnostic.help(help)).caused_by(name);
+    }
     RULE.finding(diagnostic.help(format!("`churten doc {module}` lists its parameters"))).suggest(name, spec.names())
 }
 

@@ -14,7 +14,7 @@ pub(super) const RULE: Rule = Rule {
         60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
         Typographic quotes, a lone closing quote, those around a boolean after `>` and those in `www.\"{{ domain }}\"` \
         stay in the value, and a key without its colon takes in what follows, as an item of a list does with one that \
-        is indented further, and a condition or a line of a template whose quote is left open. A misspelt switch such \
+        is indented further, and a condition whose quote is left open. A misspelt switch such \
         as `flase` is a string, and so is `None`. A path or a choice after `>` ends with a \
         line break. The `!` of `when: ! ready` is dropped. `--fix` puts a number in base \
         60 in quotes.",
@@ -157,20 +157,6 @@ pub(crate) fn none_as_word(value: &Inferred, span: impl FnOnce() -> Option<Span>
     let written = value.written.filter(|written| value.as_str() == Some("None") && written.text() == "None")?;
     let diagnostic = Diagnostic::warning("in YAML, `None` is a word, so this is not none").at(span());
     Some(RULE.finding(value.explain(diagnostic).help("write `null` there")).caused_by(written.masked()))
-}
-
-/// `key: "{{ value }}` in a template file, which swallows the lines after it when the result is read.
-pub(crate) fn open_quote(template: &Text) -> Option<Finding> {
-    let is_open = |line: &&str| {
-        let value = line.trim().split_once(": ").filter(|(key, _)| !key.contains([' ', '"', '#']));
-        value.is_some_and(|(_, value)| {
-            value.starts_with('"') && value.ends_with("}}") && !value[1..].contains('"') && !value.contains(" {{")
-        })
-    };
-    let file = template.span()?.source;
-    let (index, _) = file.get().text().lines().enumerate().find(|(_, line)| is_open(line))?;
-    let diagnostic = Diagnostic::warning("this quote is never closed").at(file.span(file.get().line_range(index + 1)));
-    Some(RULE.finding(diagnostic.help("close it at the end of the line")))
 }
 
 /// A switch that is misspelt, and so is a string, which counts as true.

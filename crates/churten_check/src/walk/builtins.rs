@@ -10,6 +10,7 @@ use crate::infer::{conditions, templates, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words::is_word_character;
+use crate::rules::open_quote;
 use crate::rules::{
     decimal_mode, filter_input, invalid_pattern, joined_lines, json_commas, literal_argument, malformed_argument,
     misplaced_braces, missing_parameter, parameter_type, shell_syntax, unlikely_argument,
@@ -36,7 +37,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     }
     check_replacement(infer, module, args);
     if module == "copy" {
-        infer.report(json_commas::in_content(&call.args));
+        infer.report(json_commas::in_content(&call.args).or_else(|| open_quote::in_content(&call.args)));
     }
     if !["", "add_host", "set_fact"].contains(&module) {
         check_bare_names(infer, call, module);
@@ -130,7 +131,7 @@ fn assertions(infer: &mut Infer, task: &Task, call: &ModuleCall) {
     let before = infer.guard.clone();
     match call.args.get("that").map(Value::as_items).unwrap_or_default() {
         // One template may give the whole list.
-        [only] if !only.is_plain() => {
+        [only] if only.as_str().is_some_and(|text| Syntax::FILE.is_all_template(text.trim())) => {
             let given = infer.needed(only, None).to_value().unwrap_or_default();
             let is_written_out = |condition: &&Value| condition.span().is_some() && condition.as_str().is_some();
             conditions::require(

@@ -54,7 +54,10 @@ impl Contract<'_> {
         if self.whole.is_none() || has_unknown {
             return;
         }
-        for param in self.spec.params.iter().filter(|param| param.required && given(args, param).is_none()) {
+        // An action plugin fills in those that start with `__`.
+        let is_required =
+            |param: &&Param| param.required && (self.basis == Basis::Role || !param.name.starts_with("__"));
+        for param in self.spec.params.iter().filter(is_required).filter(|param| given(args, param).is_none()) {
             infer.report(missing_parameter::finding(self.owner, &param.name, self.whole, self.basis.is_certain()));
         }
         if self.basis.is_certain() && !self.spec.rules.is_empty() {

@@ -12,6 +12,8 @@ use crate::model::typos::one_typo_from;
 use crate::model::words::{self, FileKind};
 use crate::rules::unused_setting;
 
+const MANY: usize = 4;
+
 /// Those beside the inventory are its own. Those beside a playbook may be for another inventory, so they count only
 /// if they look like a typo.
 pub(crate) fn check(session: &Session) {
@@ -20,6 +22,7 @@ pub(crate) fn check(session: &Session) {
     let hosts: Vec<&str> = inventory.hosts().iter().map(|id| inventory.host(*id).name().as_str()).collect();
     let own: BTreeSet<PathBuf> = inventory.vars_directories().iter().map(|vars| paths::absolute(vars.base())).collect();
     let all: BTreeSet<PathBuf> = session.loader.playbook_dirs().into_iter().chain(own.iter().cloned()).collect();
+    let mut findings = Vec::new();
     for base in &all {
         for (directory, noun, known) in [("group_vars", "group", &groups), ("host_vars", "host", &hosts)] {
             for file in session.listings.below(&base.join(directory)).iter() {
@@ -37,10 +40,15 @@ pub(crate) fn check(session: &Session) {
                         session.loader.load(file).map(|contents| contents.span().map(|span| span.source))
                     && let Some(source) = source
                 {
-                    session.report(unused_setting::stray_file(noun, name, known, source.span(0..0)));
+                    findings.push(unused_setting::stray_file(noun, name, known, source.span(0..0)));
                 }
             }
         }
+    }
+    // Many of them have one cause: the inventory is a sample, or a part of the whole.
+    let causes: BTreeSet<_> = findings.iter().map(|finding| finding.cause.clone()).collect();
+    for finding in findings {
+        session.report(if causes.len() >= MANY { finding.caused_by("the inventory") } else { finding });
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) fn parse<T>(
     let templar = ImportNames(session);
     let loaded = load(Parser::new(&session.loader, &templar).collecting(&faults));
     let loaded = loaded.map_err(|fault| faults.borrow_mut().push(fault)).ok();
-    let is_whole = faults.borrow().is_empty();
+    let is_whole = faults.borrow().iter().all(|fault| matches!(fault.category, Category::Outdated { .. }));
     faults.into_inner().into_iter().for_each(|fault| report_fault(session, fault.at(at)));
     (loaded, is_whole)
 }
@@ -45,6 +45,9 @@ pub(super) fn load_vars(session: &Session, file: &Path) -> Option<Vec<Map>> {
 
 /// An error that comes of what this machine lacks is a gap in the check, not a mistake in the project.
 pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
+    if let Category::Outdated { minor } = fault.category {
+        return session.report(session.target.is_at_least(minor).then(|| invalid_playbook::outdated(fault, minor)));
+    }
     let written = fault.span.map_or("", |span| span.text().trim().trim_matches(['"', '\'']));
     if let Some(role) = uninstalled_role(session, &fault, written) {
         session.names.borrow_mut().lacks_role_outside_tests |=

@@ -7,11 +7,13 @@ use super::definitions;
 use crate::infer::collections::{self, MAX_ITEMS};
 use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
+use crate::model::definedness;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words;
 use crate::rules::unfit_default::{self, Needed};
 use crate::rules::{idle_loop, literal_argument, loop_input, missing_file};
+use churten_template::syntax::{self, Form, Syntax};
 
 /// An include is followed for each item only if there are no more than these.
 const MAX_INCLUDED_ITEMS: usize = 4;
@@ -42,8 +44,14 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     if infer.guard.reach == Reach::Conditional && infer.guard.conditions.iter().all(is_about_item) {
         infer.guard.reach = before.reach;
     }
+    let is_item_tested = infer.guard.narrowing(&name).is_some();
+    // Without items, a condition that needs one fails, and those after it guard nothing.
+    if let Some(position) = task.keywords.when.iter().position(|when| needs_item(when, &name)) {
+        infer.guard = before.clone();
+        conditions::require(infer, &task.keywords.when[..position], task.span);
+    }
     infer.unbind(&name);
-    let list = list(infer, looping, infer.guard.narrowing(&name).is_some());
+    let list = list(infer, looping, is_item_tested);
     let items = match infer.items(&list) {
         Some(all) if all.is_empty() => {
             let is_over_pairs = looping.lookup.as_deref().map(builtin_name) == Some("dict")
@@ -58,6 +66,11 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     };
     infer.guard = before;
     items
+}
+
+fn needs_item(condition: &Value, item: &str) -> bool {
+    let parsed = condition.as_text().and_then(|text| syntax::parse_cached(text, Form::Expression, &Syntax::FILE).ok());
+    parsed.is_some_and(|parsed| parsed.as_expression().is_some_and(|expr| definedness::needs(expr, item)))
 }
 
 /// Looks at what a task, whose rounds have been evaluated, does with its items.
@@ -164,11 +177,14 @@ fn has_bare_name(infer: &mut Infer, lookup: Option<&str>, written: &Value) -> bo
         Some("subelements") => written.as_items().get(..1).unwrap_or_default(),
         _ => std::slice::from_ref(written),
     };
+    let takes_one_list = written.as_str().is_some() && matches!(lookup, None | Some("dict" | "items" | "list"));
     let mut is_found = false;
     for name in lists.iter().filter_map(Value::as_text).filter(|name| !name.is_template()) {
         let keyword = lookup.map_or("loop".to_owned(), |lookup| format!("with_{lookup}"));
-        let finding =
-            conditions::path_value(infer, name).and_then(|value| loop_input::bare_name(&keyword, name, &value));
+        let finding = match conditions::path_value(infer, name) {
+            Some(value) => loop_input::bare_name(&keyword, name, &value),
+            None => loop_input::bare_input(&keyword, name, &infer.session.mentions).filter(|_| takes_one_list),
+        };
         is_found |= finding.is_some();
         infer.report(finding);
     }

@@ -15,11 +15,15 @@ use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, infer_at, python};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
+use crate::model::place;
 use crate::model::project;
+use crate::model::session::Session;
 use crate::rules::{
     faulty_logic, impossible_outcome, invalid_keyword, literal_argument, misplaced_guard, misplaced_keyword,
     pointless_test, skipped_result, stale_result, unused_setting,
 };
+use churten_playbook::Action;
+use churten_playbook::builtin_name;
 
 /// Checks the task and applies its effects. Gives what it includes, for the caller to follow.
 pub(super) fn check(run: &mut Run, task: &Arc<Task>) -> Vec<Inclusion> {
@@ -71,6 +75,7 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
         infer.guard.reach = Reach::Speculative;
     }
     check_whole(&infer, task, module);
+    note_own_vars(run.session, task);
     let mut effects = Effects::default();
     let Some(looping) = &task.looping else {
         call(run, &mut infer, task, module, &mut effects);
@@ -94,6 +99,13 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
     }
     loops::check_use(&infer, task, looping, module.builtin);
     effects
+}
+
+fn note_own_vars(session: &Session, task: &Task) {
+    let is_module = matches!(task.action, Action::Module(_)) && builtin_name(&task.action_name) != "include";
+    for name in place::own_vars(task).filter(|_| is_module).into_iter().flat_map(Map::keys) {
+        session.names.borrow_mut().of_single_tasks.entry(name.to_text()).or_default().extend(name.span());
+    }
 }
 
 /// What does not depend on a loop's items.

@@ -8,6 +8,7 @@ use churten_value::{Map, Value};
 
 use super::Parser;
 use super::fields::{self, Keys};
+use churten_source::Category;
 
 impl Parser<'_> {
     /// A play or a block without the keys that it may not have.
@@ -24,11 +25,13 @@ impl Parser<'_> {
     /// dictionaries.
     pub(super) fn with_valid_vars(&self, node: &Map) -> Result<Map> {
         let Some(Err(fault)) = self.faults.map(|_| fields::vars(node)) else { return Ok(node.clone()) };
-        self.tolerate(Err(fault))?;
+        let layers = fields::items(node, "vars");
         let mut vars = Map::new();
-        fields::items(node, "vars").iter().filter_map(Value::as_map).for_each(|layer| vars.update(layer));
+        layers.iter().filter_map(Value::as_map).for_each(|layer| vars.update(layer));
         let invalid: Vec<Value> =
             vars.keys().filter(|name| fields::check_variable_name(name).is_err()).cloned().collect();
+        let is_outdated = invalid.is_empty() && layers.iter().all(|layer| layer.as_map().is_some());
+        self.tolerate(Err(if is_outdated { fault.category(Category::Outdated { minor: 18 }) } else { fault }))?;
         for name in invalid {
             vars.remove(&name.to_text());
         }
@@ -43,6 +46,22 @@ impl Parser<'_> {
             plain.remove(key);
         }
         Ok(plain)
+    }
+
+    /// The `import_playbook` that does what an `include` among plays did, if the node is one.
+    pub(super) fn import_for_included_playbook(&self, node: &Map) -> Option<Map> {
+        let (faults, file) = (self.faults?, node.get("include")?);
+        let is_like_import =
+            node.names().all(|key| ["include", "name", "static", "tags", "vars", "when"].contains(&key));
+        if !is_like_import || !file.is_plain() || file.to_text().contains(' ') {
+            return None;
+        }
+        let fault = Diagnostic::error("`include` no longer brings in a playbook").help("write `import_playbook`");
+        faults.borrow_mut().push(fault.at(node.key_span("include")).category(Category::Outdated { minor: 12 }));
+        let mut import = node.clone().with("import_playbook", file.clone());
+        import.remove("include");
+        import.remove("static");
+        Some(import)
     }
 
     /// The `import_tasks` that does what a task with the removed `include` did, if there is one.

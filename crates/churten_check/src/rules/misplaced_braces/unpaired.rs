@@ -27,6 +27,9 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
         if let Some((_, name)) = in_single_braces(outside).find(|(_, name)| session.mentions.of(name).is_defined()) {
             return Some(lacks_brace(name, span));
         }
+        if in_other_brackets(outside).is_some_and(|name| session.mentions.of(name).reads() > 0) {
+            return Some(warning("with these brackets, the expression is only text", "write `{{ }}`".to_owned()));
+        }
         if let Some(filter) = filter_in_text(outside).filter(|_| !has_raw) {
             return Some(warning(
                 &format!("the filter `{filter}` is outside the braces, so it is only text"),
@@ -56,6 +59,14 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
     }
     let help = "add within one pair of braces: `{{ one + two }}`";
     is_sum(&template.body).then(|| warning("this `+` is outside the braces, so the value is text", help.to_owned()))
+}
+
+/// The first name in `{[ port ]}` or `{( port )}`.
+fn in_other_brackets(text: &str) -> Option<&str> {
+    [("{[ ", " ]}"), ("{( ", " )}"), ("{[ ", " }}"), ("[{ ", " }}")].into_iter().find_map(|(opening, closing)| {
+        let (inside, _) = text.split_once(opening)?.1.split_once(closing)?;
+        words::split(inside).next().filter(|name| name.contains('_') && !inside.contains(':'))
+    })
 }
 
 /// A filter that no shell has a command like, as in `{{ port }} | default(80)`.

@@ -58,8 +58,8 @@ impl Judge<'_> {
         if let Some(meant) = tested_with_its_start(name, need).filter(|_| !mention.has(Usage::Local)) {
             return Some(RULE.finding(undefined(false)).meaning(name, meant));
         }
-        if name == "null" && !mention.has(Usage::Local) {
-            return Some(RULE.finding(undefined(false)).meaning(name, "none"));
+        if let Some(meant) = constant_for(name).filter(|_| !mention.has(Usage::Local)) {
+            return Some(RULE.finding(undefined(false)).meaning(name, meant));
         }
         let is_word = is_key_without_quotes(name, need)
             || (is_word_without_quotes(name, need) && !self.may_come_from_elsewhere(name, need));
@@ -159,6 +159,16 @@ impl Judge<'_> {
             && self.optional.contains(name)
             && !self.is_shown_as_given(name)
             && !self.may_come_from_elsewhere(name, need)
+    }
+}
+
+/// What Jinja has for a constant of YAML.
+fn constant_for(name: &str) -> Option<&'static str> {
+    match name {
+        "null" => Some("none"),
+        "yes" | "TRUE" => Some("true"),
+        "no" | "FALSE" => Some("false"),
+        _ => None,
     }
 }
 

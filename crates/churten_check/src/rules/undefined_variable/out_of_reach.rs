@@ -24,7 +24,7 @@ impl Judge<'_> {
                 Some(span.path()) != need.file()
                     && project::role_holding(span.path()) != need.file().and_then(project::role_holding)
             });
-            let is_declared = mention.has(Usage::HostVariable) || mention.has(Usage::RoleDefault);
+            let is_declared = mention.has(Usage::HostVariable);
             diagnostic.severity = severity(is_declared || !(is_of_others || mention.is_documented()));
             return Some(diagnostic);
         }
@@ -51,8 +51,23 @@ impl Judge<'_> {
                     .note_at("a definition that does not reach here is", definition.copied().flatten())
                     .help("run the role or task that sets it first, or give it a `default`"),
             ),
+            Lack::Unset { .. } | Lack::Unsure => self.of_another_task(name, need).map(|definition| {
+                undefined(" here")
+                    .note_at("the `vars` of a task hold for that task alone, like those", definition)
+                    .help("give this task the variable too, or put both in a block that has it")
+            }),
             _ => None,
         }
+    }
+
+    /// Where another task of the same file has the name among its own `vars`, if only such tasks define it.
+    fn of_another_task(&self, name: &str, need: &Need) -> Option<Span> {
+        let (places, mention) = (self.names.of_single_tasks.get(name)?, self.session.mentions.of(name));
+        let is_all = places.len() == mention.definitions() as usize
+            && !mention.has(Usage::InManual)
+            && !mention.has(Usage::LoopVariable);
+        let is_in_task = self.names.needed_on_any_system.contains(&need.place.id());
+        places.iter().copied().find(|place| is_all && is_in_task && Some(place.path()) == need.file())
     }
 
     /// What a manual names or a sample command gives, and no file of variables has, is an input that `-e` gives.
