@@ -175,7 +175,7 @@ TEMPLATES = [
     ("misplaced-braces", "echo @\n{# the end #}\n", "${#names[*]}", "{% raw %}${#names[*]}{% endraw %}"),
     ("filter-input", "{% for disk in ansible_local.disks | sort@ %}{{ disk.path }}{% endfor %}", "", "(attribute='a')"),
     ("unfit-default", "{% for name, size in ansible_local.get('disks', {})@ %}{{ size }}{% endfor %}", "", ".items()"),
-    ("yaml-surprise", 'device: "eth{{ ansible_fqdn }}@\nport: 1\n', "", '"'),
+    ("open-quote", 'device: "eth{{ ansible_fqdn }}@\nport: 1\n', "", '"'),
 ]
 
 

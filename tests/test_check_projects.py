@@ -1282,7 +1282,7 @@ PROJECTS = {
     ),
     "open quote in a template": (
         {WEB: RENDER, TEMPLATE: 'host: "{{ inventory_hostname }}\nport: "80"\n'},
-        ["warning yaml-surprise"],
+        ["warning open-quote"],
     ),
     "macro that a template lacks": (
         {

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use churten_loader::paths;
 use churten_source::{Result, notices};
 use foldhash::HashSet;
 
+use crate::model::files::shown;
 use crate::model::files::{is_yaml, text_of};
 use crate::model::finding::Finding;
 use crate::model::gaps::Gap;
@@ -44,7 +44,6 @@ pub fn check(project: &Project, inputs: &Inputs, selection: &Selection) -> Resul
     let mut session = Session::new(inputs, modules, Rc::new(Mentions::below(&project.roots)), None);
     let findings = merging::merge(findings_of(&mut session, project, selection));
 
-    let shown = |path: &Path| path.strip_prefix(paths::absolute(Path::new("."))).unwrap_or(path).display().to_string();
     project.installed.iter().for_each(|directory| session.note_gap(Gap::Installed, shown(directory)));
     inputs.loader.locked_files().iter().for_each(|file| session.note_gap(Gap::Vault, shown(file)));
     let tasks = session.seen.borrow().tasks.len();
@@ -130,10 +129,7 @@ fn relative_to(root: &Path, message: &str) -> String {
 /// What a playbook defines does not reach another that does not import it.
 fn forget_other_playbooks(session: &mut Session, walked: &HashSet<&Path>) {
     let is_other = |(path, text): &(&Path, &str)| {
-        is_yaml(path)
-            && !walked.contains(path)
-            && looks::like_playbook_at(path, text)
-            && !text.contains("import_playbook")
+        is_yaml(path) && !walked.contains(path) && looks::like_playbook(path, text) && !text.contains("import_playbook")
     };
     let others: Vec<PathBuf> = session.mentions.texts().filter(is_other).map(|(path, _)| path.to_owned()).collect();
     let mentions = Rc::make_mut(&mut session.mentions);

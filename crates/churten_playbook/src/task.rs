@@ -96,7 +96,7 @@ pub struct Include {
     pub(crate) apply: Option<Map>,
     /// What is in force around the task, whose own keywords do not pass to what it includes.
     pub(crate) outer: Scope,
-    pub(crate) own_vars: Map,
+    pub own_vars: Map,
 }
 
 #[derive(Clone, Debug)]

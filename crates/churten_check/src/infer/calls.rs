@@ -8,6 +8,7 @@ use super::methods::{self, MethodCall};
 use super::{hostvars, macros, plugins, templates, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
+use crate::model::project;
 use crate::model::types;
 use crate::model::words::Usage;
 use crate::rules::{invalid_call, literal_argument, operand_types, unknown_parameter};
@@ -79,6 +80,7 @@ fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> In
         written.as_str().and_then(|written| plugins::find_lookup(infer.session, written, || infer.locate(name.at)));
     let is_lenient =
         matches!(builtin, None | Some("first_found")) || arguments.keywords.iter().any(|(key, _)| key == "errors");
+    let was_rendering = std::mem::replace(&mut infer.frame.renders_strings, true);
     let mut evaluate = |expr| match is_lenient {
         true => infer.noting_slips(|infer| {
             let value = infer.expr(expr);
@@ -89,6 +91,7 @@ fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> In
     };
     let terms: Vec<Inferred> = terms.iter().map(&mut evaluate).collect();
     arguments.keywords.iter().for_each(|(_, value)| drop(evaluate(value)));
+    infer.frame.renders_strings = was_rendering;
 
     if let Some((lookup, options)) =
         builtin.and_then(|name| Some((name, (infer.session.python.support.native_lookup)(name)?)))
@@ -113,7 +116,8 @@ fn call_lookup(infer: &mut Infer, arguments: &Arguments, wants_list: bool) -> In
 /// What `lookup` gives for a builtin with one term and no options.
 fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr) -> Inferred {
     // A definition looks for its files from whichever task reads it.
-    let knows_search_path = infer.is_in_task || infer.is_stray;
+    let is_in_role = || infer.frame.source.span().and_then(|span| project::role_holding(span.path())).is_some();
+    let knows_search_path = infer.is_in_task || (infer.is_stray && is_in_role());
     if builtin == "password"
         && let Some((term, options)) = term.as_str().zip((infer.session.python.support.native_lookup)(builtin))
     {
@@ -135,7 +139,11 @@ fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr)
         ("file", Some(_)) if infer.guard.reach == Reach::Certain && !infer.state.has_run_program => {
             infer.require_file("files", term, infer.locate(expr.at))
         }
-        ("vars", Some(name)) if !term.is_assumed => {
+        // A condition may guard a name that is put together, by putting it together again.
+        ("vars", Some(name))
+            if !term.is_assumed
+                && (infer.guard.reach == Reach::Certain || matches!(expr.kind, ExprKind::Literal(_))) =>
+        {
             let value = variables::read_variable(infer, name)
                 .unwrap_or_else(|| variables::undefined(infer, Symbol::new(name), expr));
             return infer.used(value);

@@ -104,6 +104,7 @@ fn truth_of(infer: &mut Infer, condition: &Value, span: Option<Span>, open_parts
 fn check_condition(infer: &mut Infer, text: &Text, open_parts: &mut Vec<Value>) -> Option<bool> {
     let mut truth = None;
     parsed_expression(infer, text, |infer, expr| {
+        infer.frame.renders_strings = true;
         switches::check_lone_test(infer, expr, |name| is_used_nearby(text, name));
         infer.frame.open_parts = guard::conjuncts(expr).iter().map(|part| part.at).collect();
         let value = boolean(infer, expr);

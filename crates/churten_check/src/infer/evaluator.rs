@@ -90,6 +90,8 @@ pub(super) struct Frame {
     pub is_searched: bool,
     /// Whether the key in `object[key]` is at hand, where a name in quotes is no variable's.
     pub is_key: bool,
+    /// Whether a condition or a lookup's term is at hand, where the templates within a string are rendered.
+    pub renders_strings: bool,
     /// Whether the template has delimiters of its own, which also hold for what it includes.
     pub has_other_delimiters: bool,
     /// Whether this is the body of a `for`, where `loop` is Jinja's.
@@ -233,15 +235,6 @@ impl<'a> Infer<'a> {
         let value = self.settle(value);
         self.report_trips();
         value
-    }
-
-    /// A value of which the task may need only parts.
-    pub fn outline(&mut self, value: &Value, span: Option<Span>) -> Inferred {
-        self.steps = 0;
-        let value = self.value(value, span);
-        let value = self.used(value);
-        self.report_trips();
-        self.settled(&value)
     }
 
     /// The value with its templates evaluated, any of which may be undefined without harm.

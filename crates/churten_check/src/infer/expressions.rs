@@ -8,6 +8,8 @@ use super::printed::concatenation;
 use super::{access, calls, filters, operators, switches, variables};
 use crate::model::inferred::{Form, Inferred};
 use crate::rules::misplaced_braces;
+use churten_template::syntax;
+use churten_value::Text;
 
 pub(super) fn evaluate(infer: &mut Infer, expr: &Expr) -> Inferred {
     match &expr.kind {
@@ -15,7 +17,7 @@ pub(super) fn evaluate(infer: &mut Infer, expr: &Expr) -> Inferred {
             Inferred { written: infer.locate(expr.at), ..Inferred::known(value) }
         }
         ExprKind::Literal(value) => Inferred::known(value),
-        ExprKind::EmbeddedTemplate(_) => Inferred::unknown(),
+        ExprKind::EmbeddedTemplate(text) => embedded(infer, text, expr),
         ExprKind::Name(name) => variables::read_name(infer, *name, expr),
         ExprKind::List(items) | ExprKind::Tuple(items) => {
             Inferred::list(items.iter().map(|item| infer.expr(item)).collect())
@@ -58,4 +60,14 @@ fn dict(infer: &mut Infer, pairs: &[(Expr, Expr)]) -> Inferred {
     let pairs: Vec<_> = pairs.iter().map(|(key, member)| (infer.strict(key), infer.expr(member))).collect();
     let members = pairs.into_iter().map(|(key, member)| Some((key.as_known()?.clone(), member)));
     members.collect::<Option<_>>().map_or(Type::map(Type::Any).into(), |members| Form::Members(members).into())
+}
+
+/// Only the mistakes within the string count. What it gives depends on the version of ansible-core.
+fn embedded(infer: &mut Infer, text: &Text, expr: &Expr) -> Inferred {
+    let is_rendered = infer.frame.renders_strings && infer.frame.locals.is_empty();
+    if is_rendered && syntax::parse_cached(text, syntax::Form::Template, &infer.session.inline_syntax).is_ok() {
+        let value = infer.inline(&text.clone().trusted().at(infer.locate(expr.at)), false);
+        infer.used(value);
+    }
+    Inferred::unknown()
 }

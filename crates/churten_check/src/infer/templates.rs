@@ -51,14 +51,13 @@ pub(crate) fn stray_file(infer: &mut Infer, path: &Path) {
     }
 }
 
-/// Whether most of what a template prints are the project's variables, so that it is hardly another tool's.
-pub(crate) fn prints_own_variables(session: &Session, path: &Path) -> bool {
-    const FEWEST: usize = 3;
+/// Whether most of what a template prints are the project's variables, and at least the `fewest`, so that it is hardly another tool's.
+pub(crate) fn prints_own_variables(session: &Session, path: &Path, fewest: usize) -> bool {
     let mentions = &session.mentions;
     let printed: BTreeSet<&str> = words::printed(mentions.text_of(path)).filter(|name| name.contains('_')).collect();
     let is_own = |name: &&&str| mentions.of(name).is_defined() || name.starts_with("ansible_");
     let own = printed.iter().filter(is_own).count();
-    own >= FEWEST && own * 4 >= printed.len() * 3
+    own >= fewest && own * 4 >= printed.len() * 3
 }
 
 /// Says whether a template parses. Another tool may render it, with extensions of its own.
@@ -109,9 +108,8 @@ pub(crate) fn unrendered_file(infer: &Infer, name: &Inferred, span: Option<Span>
             || span.is_some_and(|span| project::is_test(span.path()))
     };
     let is_small = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() < 1 << 16);
-    let text =
-        path.filter(|path| !is_meant_as_it_is(path) && is_small(path)).map(|path| infer.session.listings.text(&path));
-    let text = text.filter(|text| !looks::like_playbook(text));
+    let Some(path) = path.filter(|path| !is_meant_as_it_is(path) && is_small(path)) else { return };
+    let text = Some(infer.session.listings.text(&path)).filter(|text| !looks::like_playbook(&path, text));
     let is_variable = |name: &str| name.contains('_') && infer.scope.definition(name).is_some();
     infer.report(text.and_then(|text| misplaced_braces::in_copied_file(&text, is_variable, span)));
 }

@@ -24,7 +24,10 @@ pub(crate) fn needs(expr: &Expr, path: &str) -> bool {
     match &expr.kind {
         _ if guard::path(expr).is_some_and(|own| own == path) => true,
         ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => needs(object, path),
-        ExprKind::Not(first) | ExprKind::And(first, _) | ExprKind::Or(first, _) => needs(first, path),
+        ExprKind::Call { callee: first, .. }
+        | ExprKind::Not(first)
+        | ExprKind::And(first, _)
+        | ExprKind::Or(first, _) => needs(first, path),
         ExprKind::Filter { input, filter } => {
             !["d", "default", "mandatory", "type_debug"].contains(&churten_playbook::builtin_name(filter.name.as_str()))
                 && needs(input, path)

@@ -33,11 +33,6 @@ impl Listings {
         let files = parts.iter().flat_map(|part| self.below(&role.join(part)).to_vec());
         files.filter(|file| is_yaml(file)).collect()
     }
-
-    pub fn templates(&self, role: &Path) -> Vec<PathBuf> {
-        let is_template = |file: &&PathBuf| file.extension().is_some_and(|extension| extension == "j2");
-        self.below(&role.join("templates")).iter().filter(is_template).cloned().collect()
-    }
 }
 
 /// Empty if the file cannot be read.
@@ -95,4 +90,9 @@ pub(crate) fn owner_of<'a>(directory: &str, file: &'a Path) -> Option<&'a str> {
             .find_map(|extension| name.strip_suffix(extension))
             .unwrap_or(name),
     )
+}
+
+/// From the working directory, if it is below that.
+pub(crate) fn shown(path: &Path) -> String {
+    path.strip_prefix(churten_loader::paths::absolute(Path::new("."))).unwrap_or(path).display().to_string()
 }

@@ -25,21 +25,25 @@ fn key_of(line: &str) -> &str {
     churten_playbook::builtin_name(line.split(':').next().unwrap_or_default())
 }
 
-/// Whether `hosts` or `import_playbook` is a key of an item.
-pub(crate) fn like_playbook(text: &str) -> bool {
-    let is_of_play = |line: &str| {
-        matches!(key_of(line).trim_matches(['"', '\'', ' ']), "hosts" | "import_playbook")
-            || (line.starts_with(['{', '[']) && ["hosts", "import_playbook"].iter().any(|key| has_flow_key(line, key)))
+/// Whether the items of a file have the keys of plays.
+pub(crate) fn like_playbook(path: &Path, text: &str) -> bool {
+    let has_any = |keys: &[&str]| {
+        item_lines(text).any(|line| {
+            keys.contains(&key_of(line).trim_matches(['"', '\'', ' ']))
+                || (line.starts_with(['{', '[']) && keys.iter().any(|key| has_flow_key(line, key)))
+        })
+    };
+    let has_work = || has_any(&["post_tasks", "pre_tasks", "roles", "tasks"]);
+    // In a directory of tasks, a key of a play may have strayed into a task.
+    let is_play = match parent(path).ends_with("tasks") {
+        true => has_any(&["hosts"]) && has_work(),
+        false => {
+            has_any(&["hosts"])
+                || (has_work() && has_any(&["become", "gather_facts", "host", "remote_user", "vars_files"]))
+        }
     };
     // A rulebook of Event-Driven Ansible has `hosts` too.
-    item_lines(text).any(is_of_play) && !item_lines(text).any(|line| line.trim_end() == "sources:")
-}
-
-/// The same for a file. In a directory of tasks, a `hosts` with nothing to run has strayed into a task.
-pub(crate) fn like_playbook_at(path: &Path, text: &str) -> bool {
-    const TO_RUN: [&str; 5] = ["import_playbook", "post_tasks", "pre_tasks", "roles", "tasks"];
-    let has_work = |line: &str| TO_RUN.contains(&key_of(line)) || line.starts_with(['{', '[']);
-    like_playbook(text) && (!parent(path).ends_with("tasks") || item_lines(text).any(has_work))
+    (is_play || has_any(&["import_playbook"])) && !item_lines(text).any(|line| line.trim_end() == "sources:")
 }
 
 /// Whether the dictionary that a line starts with, alone or first in a list, has the key.
@@ -73,6 +77,9 @@ pub(super) fn like_nothing_but_tasks(text: &str) -> bool {
     const ONLY_OF_TASKS: [&str; 5] = ["import_role", "import_tasks", "include_role", "include_tasks", "set_fact"];
     let keys = || item_lines(text).filter_map(|line| Some(line.split_once(':')?.0));
     keys().any(|key| key.starts_with("ansible.builtin.") || ONLY_OF_TASKS.contains(&key))
+        || (keys().any(|key| key == "name")
+            && keys().any(is_full_name)
+            && keys().any(|key| ["loop", "register", "tags", "when"].contains(&key)))
         || (keys().any(|key| key == "register") && keys().any(is_module))
 }
 
@@ -88,6 +95,10 @@ pub(crate) fn like_data_among_tasks(path: &Path, text: &str) -> bool {
         && path.file_stem().is_some_and(|stem| stem != "main")
         && !text.lines().filter_map(|line| line.split_once(':')).any(|(key, _)| is_task_key(key));
     has_line("apiVersion:") || ((is_set_apart || has_variables) && !has_line("- "))
+}
+
+fn is_full_name(key: &str) -> bool {
+    churten_loader::FullName::parse(key).is_some()
 }
 
 fn is_module(name: &str) -> bool {

@@ -84,7 +84,7 @@ impl Project {
     fn add_file(&mut self, path: &Path, text: &str) {
         let is_yaml = is_yaml(path);
         let found = match role_holding(path) {
-            _ if is_yaml && looks::like_playbook_at(path, text) => &mut self.playbooks,
+            _ if is_yaml && looks::like_playbook(path, text) => &mut self.playbooks,
             Some(role) if is_yaml && path.starts_with(role.join("files")) && looks::like_tasks(path, text) => {
                 &mut self.task_files
             }
@@ -202,12 +202,15 @@ impl Project {
             self.unnamed_templates.push(path);
         } else if is_yaml(&path) {
             let text = text_of(&path);
-            let is_below = |directory: &str| path.ancestors().take(3).any(|part| part.ends_with(directory));
-            if looks::like_playbook_at(&path, &text) {
+            let is_below = |directory: &str, depth: usize| {
+                path.ancestors().skip(1).take(depth).any(|part| part.ends_with(directory))
+            };
+            if looks::like_playbook(&path, &text) {
                 self.playbooks.push(path);
-            } else if looks::like_tasks(&path, &text) && (is_below("tasks") || looks::like_nothing_but_tasks(&text)) {
+            } else if looks::like_tasks(&path, &text) && (is_below("tasks", 2) || looks::like_nothing_but_tasks(&text))
+            {
                 self.task_files.push(path);
-            } else if is_below("vars") && looks::like_variables(&text) && !absent::is_sample(&path) {
+            } else if is_below("vars", 4) && looks::like_variables(&text) && !absent::is_sample(&path) {
                 // A task, or Terraform, may render such a file before the variables are read.
                 let is_rendered = text.lines().any(|line| line.starts_with("{%") || line.starts_with("%{"));
                 if is_rendered { &mut self.unnamed_templates } else { &mut self.vars_files }.push(path);
@@ -297,7 +300,7 @@ fn root_of(path: &Path) -> &Path {
 }
 
 fn is_playbook(path: &Path) -> bool {
-    is_yaml(path) && looks::like_playbook_at(path, &text_of(path))
+    is_yaml(path) && looks::like_playbook(path, &text_of(path))
 }
 
 /// Whether the file belongs to the tests of a role or a collection.

@@ -31,7 +31,8 @@ pub(crate) fn in_own_role(mentions: &Mentions, name: &str, place: &Place) -> Opt
     })?;
     let uses_both = |(path, text): (&Path, &str)| {
         let is_caller = is_yaml(path) && (path.starts_with(own.path) || text.contains(own.name));
-        let names_roles = || text.contains("_role:") || text.contains("dependencies:") || looks::like_playbook(text);
+        let names_roles =
+            || text.contains("_role:") || text.contains("dependencies:") || looks::like_playbook(path, text);
         is_caller && other.is_named_in(text) && names_roles()
     };
     let is_copy = other.has_prefix(prefix) && !place.names(twin) && !mentions.texts().any(uses_both);

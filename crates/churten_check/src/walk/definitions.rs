@@ -9,6 +9,7 @@ use churten_value::{Map, Value};
 use churten_vars::{HostScope, Level};
 
 use super::loading;
+use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::session::Session;
@@ -28,8 +29,13 @@ pub(super) fn check_file(infer: &mut Infer, file: &Path) -> Option<Vec<Map>> {
 
 pub(super) fn check_all(infer: &mut Infer, vars: &Map) {
     if vars.span().is_none_or(|span| infer.session.seen.borrow_mut().definitions.insert(span)) {
-        vars.iter_spanned().for_each(|(name, value, span)| check(infer, name, value, span));
+        check_each(infer, vars);
     }
+}
+
+/// Also for a map that has been met before: an `import_playbook` adds its variables to those of the play.
+pub(super) fn check_each(infer: &mut Infer, vars: &Map) {
+    vars.iter_spanned().for_each(|(name, value, span)| check(infer, name, value, span));
 }
 
 /// The variables of the inventory, of `vars_files` and of the command line.
@@ -116,5 +122,23 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
             }
         }
         _ => {}
+    }
+}
+
+/// What a role gives to the roles that it depends on, which need not be installed.
+pub(super) fn check_dependencies(infer: &mut Infer, role: &Path) {
+    let session = infer.session;
+    let files = session.listings.data_files(role, &["meta"]);
+    let main = files.iter().find(|file| file.file_stem().is_some_and(|stem| stem == "main"));
+    let meta = main.and_then(|file| session.loader.load_code(file).ok()).unwrap_or_default();
+    let lines = meta.get("dependencies").map(Value::as_items).unwrap_or_default();
+    for (key, value, span) in lines.iter().filter_map(Value::as_map).flat_map(Map::iter_spanned) {
+        let before = infer.guard.clone();
+        infer.guard.reach = Reach::Speculative;
+        match key.as_str() {
+            Some("when") => conditions::require(infer, value.as_items(), span),
+            _ => drop(infer.needed(value, span)),
+        }
+        infer.guard = before;
     }
 }

@@ -22,7 +22,7 @@ use crate::model::inferred::{Form, Inferred};
 use crate::model::session::Session;
 use crate::model::state::Unseen;
 use crate::model::wildcard::Wildcard;
-use crate::model::{absent, looks, place, project};
+use crate::model::{absent, looks, project};
 use crate::rules::invalid_playbook;
 use crate::rules::missing_file::{self, Search};
 use churten_playbook::Role;
@@ -88,7 +88,7 @@ fn files_that_fit(session: &Session, task: &Task, template: &str) -> Vec<PathBuf
         let fits = |file: &&PathBuf| {
             let name = file.strip_prefix(&directory).unwrap_or(file).to_string_lossy();
             let text = session.mentions.text_of(file);
-            let is_of_other_kind = || looks::like_variables(text) || looks::like_playbook(text);
+            let is_of_other_kind = || looks::like_variables(text) || looks::like_playbook(file, text);
             is_yaml(file)
                 && rest.fits(&name)
                 && !is_of_other_kind()
@@ -167,10 +167,10 @@ pub(super) fn note_empty_roles(run: &mut Run, roles: &[Arc<Role>]) {
 
 /// The `vars` of an `include_role` whose role is not at hand. It is sure to read what it is given.
 fn hand_over(run: &mut Run, task: &Arc<Task>) {
-    let own = place::own_vars(task).filter(|_| matches!(task.action, Action::IncludeRole(_)));
-    let Some((vars, scope)) = own.and_then(|vars| Some((vars, run.scope(Some(task))?))) else { return };
+    let Action::IncludeRole(include) = &task.action else { return };
+    let Some(scope) = run.scope(Some(task)) else { return };
     let mut infer = infer_at(run.session, &scope, &run.state, &task.search_path);
-    for (name, value, span) in vars.iter_spanned() {
+    for (name, value, span) in include.own_vars.iter_spanned() {
         run.session.names.borrow_mut().read.extend(name.span().map(Span::text));
         infer.at_most(Reach::Conditional, |infer| infer.needed(value, span));
     }

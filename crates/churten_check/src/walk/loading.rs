@@ -95,7 +95,7 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
     let is_found_otherwise = |file: &Path| {
         let is_above = project::role_holding(file).is_none()
             && file.ancestors().skip(2).take(2).any(|directory| directory.join(written).is_file());
-        let is_included = || !looks::like_playbook(&files::text_of(file));
+        let is_included = || !looks::like_playbook(file, &files::text_of(file));
         paths::parent(file).join(written).is_file()
             || (is_above && is_included())
             || (project::is_test(file) && session.mentions.has_file_like(basename(written)))

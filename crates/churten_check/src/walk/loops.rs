@@ -44,14 +44,14 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     if infer.guard.reach == Reach::Conditional && infer.guard.conditions.iter().all(is_about_item) {
         infer.guard.reach = before.reach;
     }
-    let is_item_tested = infer.guard.narrowing(&name).is_some();
+
     // Without items, a condition that needs one fails, and those after it guard nothing.
     if let Some(position) = task.keywords.when.iter().position(|when| needs_item(when, &name)) {
         infer.guard = before.clone();
         conditions::require(infer, &task.keywords.when[..position], task.span);
     }
     infer.unbind(&name);
-    let list = list(infer, looping, is_item_tested);
+    let list = list(infer, looping);
     let items = match infer.items(&list) {
         Some(all) if all.is_empty() => {
             let is_over_pairs = looping.lookup.as_deref().map(builtin_name) == Some("dict")
@@ -115,8 +115,8 @@ pub(super) fn check_use(infer: &Infer, task: &Task, looping: &Loop, module: &str
     }
 }
 
-/// The list that a loop runs over. `is_item_tested` says whether a condition asks about the item.
-fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
+/// The list that a loop runs over.
+fn list(infer: &mut Infer, looping: &Loop) -> Inferred {
     let (written, lookup) = (&looping.items, looping.lookup.as_deref().map(builtin_name));
     definitions::check_spelling(infer.session, "", written, written.span());
     let sum = loop_input::sum_as_text(written).filter(|_| matches!(lookup, None | Some("items" | "list")));
@@ -144,7 +144,8 @@ fn list(infer: &mut Infer, looping: &Loop, is_item_tested: bool) -> Inferred {
         }
         return Type::list(Type::Str).into();
     }
-    let value = if is_item_tested { infer.outline(written, None) } else { infer.needed(written, None) };
+    // All items are worked out first, also those that a condition then skips.
+    let value = infer.needed(written, None);
     if infer.has_firm_type(&value) {
         let item = if lookup == Some("dict") { collections::any_item(infer, &value) } else { Inferred::unknown() };
         infer.report(loop_input::of_task(lookup, &value, &item, written.span()));

@@ -14,11 +14,13 @@ use super::walker::Walker;
 use super::{definitions, handlers, includes, loading, outcome, steps};
 use crate::infer::infer_at;
 use crate::model::gaps::Gap;
+use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::session::Session;
 use crate::model::state::{State, Unseen};
 use crate::model::{absent, project};
 use crate::rules::{invalid_keyword, malformed_argument, misplaced_keyword};
+use churten_playbook::Keyword;
 
 /// `carried` is what earlier plays have left, and gains what this one leaves.
 pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried, setting: Setting) {
@@ -117,7 +119,7 @@ fn opening(run: &mut Run) {
     {
         definitions::check_scope(&mut infer, &scope);
     }
-    definitions::check_all(&mut infer, &play.vars);
+    definitions::check_each(&mut infer, &play.vars);
     misplaced_keyword::of_play(&play.vars, &run.session.mentions).into_iter().for_each(|finding| infer.report(finding));
     let of_roles = play.roles.iter().flat_map(|role| misplaced_keyword::of_role(&role.params, &run.session.mentions));
     of_roles.for_each(|finding| infer.report(finding));
@@ -127,6 +129,11 @@ fn opening(run: &mut Run) {
     );
     let settings = [&play.name, &play.serial, &play.max_fail_percentage, &play.gather_facts].into_iter().flatten();
     settings.chain([&play.hosts]).chain(&play.vars_files).for_each(|setting| infer.check_for_slips(setting));
+    // Each task has these too, but the play may have no task that is checked.
+    let keywords = Keyword::ALL.iter().flat_map(|(keyword, _)| play.keywords.get(*keyword));
+    for value in keywords.chain(&play.keywords.environment).filter(|value| run.is_first_host && !value.is_plain()) {
+        infer.at_most(Reach::Speculative, |infer| infer.needed(value, None));
+    }
     for name in play.vars_files.iter().filter(|name| name.as_str().is_some()) {
         let value = if name.is_plain() { Inferred::known(name) } else { Inferred::unknown() };
         infer.require_file("vars", &value, name.span());

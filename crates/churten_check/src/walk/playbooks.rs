@@ -16,12 +16,17 @@ use super::walker::Walker;
 use super::{definitions, loading, play};
 use crate::infer::evaluator::Infer;
 use crate::infer::{infer_at, templates};
+use crate::model::files;
+use crate::model::gaps::Gap;
 use crate::model::guard::Reach;
 use crate::model::project::{self, Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
 use crate::model::{looks, peers};
 use crate::rules::unused_setting;
+
+/// So many of the project's variables in a file show that the file is Ansible's too.
+const SEVERAL_VARIABLES: usize = 3;
 
 pub(crate) fn walk_project(session: &Session, project: &Project) {
     let walker = &mut Walker {
@@ -164,7 +169,7 @@ fn rest_of_role(walker: &mut Walker, role: &Path) {
         }
         // People keep a playbook that tries the role among its tasks.
         let text = walker.session.mentions.text_of(&file);
-        if looks::like_playbook_at(&file, text) {
+        if looks::like_playbook(&file, text) {
             walk_playbook(walker, &file);
         } else if !looks::like_data_among_tasks(&file, text) {
             role_alone(walker, role, file.strip_prefix(&directory).ok());
@@ -200,9 +205,17 @@ fn files_of_role(infer: &mut Infer, role: &Path) {
     for file in session.listings.data_files(role, &["defaults", "vars"]) {
         definitions::check_file(infer, &file);
     }
-    for file in session.listings.templates(role) {
-        if is_wanted(session, &file) && !session.seen.borrow().templates.contains_key(&file) {
-            templates::stray_file(infer, &file);
+    definitions::check_dependencies(infer, role);
+    for file in session.listings.below(&role.join("templates")).iter() {
+        let is_put_aside = files::has_any_extension(file, &["bak", "old", "orig", "unused"]);
+        if is_put_aside || !is_wanted(session, file) || session.seen.borrow().templates.contains_key(file) {
+            continue;
+        }
+        // Without `.j2`, it may be another tool's, such as Helm's.
+        if project::is_template(file) || templates::prints_own_variables(session, file, 1) {
+            templates::stray_file(infer, file);
+        } else if session.mentions.text_of(file).contains("{{") {
+            session.note_gap(Gap::Template, files::shown(file));
         }
     }
     for file in session.listings.below(&role.join("files")).iter().filter(|file| project::is_template(file)) {
@@ -217,21 +230,28 @@ fn unnamed_template(session: &Session, file: &Path) {
     if session.seen.borrow().templates.contains_key(file) {
         return;
     }
-    if templates::check_syntax(session, file) && templates::prints_own_variables(session, file) {
+    if !templates::check_syntax(session, file) {
+        return;
+    }
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let is_named = || session.mentions.texts().any(|(path, text)| files::is_yaml(path) && text.contains(&*name));
+    let prints = |fewest| templates::prints_own_variables(session, file, fewest);
+    if prints(SEVERAL_VARIABLES) || (prints(1) && is_named()) {
         outside_any_play(session, file, |infer| templates::stray_file(infer, file));
+    } else if session.mentions.text_of(file).contains("{{") {
+        session.note_gap(Gap::Template, files::shown(file));
     }
 }
 
 /// Whether a YAML file that lies where no variables are expected sets some that the project reads, and prints its own.
 fn holds_own_variables(session: &Session, file: &Path) -> bool {
-    const FEWEST: usize = 3;
     let is_read_elsewhere = |name: &&String| {
         name.contains('_')
             && session.mentions.files_using(name).any(|other| other != file)
             && session.mentions.of(name).reads() > 0
     };
-    peers::variables_in(session.mentions.text_of(file)).iter().filter(is_read_elsewhere).count() >= FEWEST
-        && templates::prints_own_variables(session, file)
+    peers::variables_in(session.mentions.text_of(file)).iter().filter(is_read_elsewhere).count() >= SEVERAL_VARIABLES
+        && templates::prints_own_variables(session, file, SEVERAL_VARIABLES)
         && session.loader.load(file).is_ok()
 }
 

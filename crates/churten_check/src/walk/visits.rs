@@ -14,6 +14,8 @@ use foldhash::HashMap;
 use crate::model::gaps::Gap;
 use crate::model::session::Session;
 use crate::model::state::State;
+use churten_value::Value;
+use foldhash::HashSet;
 
 /// How often a task is checked with the same variables for each kind of host. A handler is only ever checked in this
 /// many plays, after which the parser no longer gives each play its own copy.
@@ -33,6 +35,8 @@ pub(super) struct Visits {
     repeats: usize,
     /// By task, those of them that have been admitted.
     admitted_repeats: HashMap<Span, usize>,
+    /// The conditions that some task has been checked with. Those of a role's line or an import come with known tasks.
+    conditions: HashSet<Span>,
     out_of_focus: usize,
 }
 
@@ -62,7 +66,9 @@ impl Visits {
         }
         let visits = contexts.entry(context_of(task, play)).or_default();
         *visits += 1;
-        if is_first || self.repeats <= FREE_REPEATS {
+        let known_conditions = self.conditions.len();
+        self.conditions.extend(task.keywords.when.iter().filter_map(Value::span));
+        if is_first || self.repeats <= FREE_REPEATS || self.conditions.len() > known_conditions {
             return true;
         }
         if *visits > if state.host.is_some() { MAX_VISITS } else { MAX_VISITS_FOR_ANY_HOST } {

@@ -10,10 +10,12 @@ use churten_value::{List, Map, Value, map};
 
 use super::fields::{self, EVERYWHERE, Keys, given, items};
 use super::playbook::Imports;
+use super::repair;
 use super::role_tasks::Expanded;
 use super::steps::malformed;
 use super::{Builder, HandlerList, Parser, Scope, directory_of};
 use crate::{Keywords, Play, Strategy, Task, VarsPrompt};
+use churten_source::Category;
 
 #[rustfmt::skip]
 const PLAY: Keys = Keys { owner: "Play", groups: &[EVERYWHERE, &[
@@ -38,7 +40,7 @@ impl Parser<'_> {
         if !node.contains_key("hosts") {
             PLAY.check(node)?;
         }
-        let node = &self.with_valid_vars(&self.with_valid_keys(node, PLAY)?)?;
+        let node = &self.with_valid_defaults(self.with_valid_vars(&self.with_valid_keys(node, PLAY)?)?)?;
         let play = self
             .bare_play(node, playbook_dir, imports)
             .or_else(|fault| self.bare_play(&self.without_settings(node, fault)?, playbook_dir, imports))?;
@@ -172,7 +174,12 @@ impl Builder<'_> {
                 listed.push(role);
                 Ok(())
             });
+            let is_missing = outcome.as_ref().is_err_and(|fault| fault.category == Category::NotFound);
             self.tolerate(outcome.map_err(|error| error.at(lines.span_of(index))))?;
+            if let Some(include) = line.as_map().filter(|_| is_missing).and_then(repair::include_for_role) {
+                let outcome = self.single(&include, &self.play.scope, &mut all.steps);
+                self.tolerate(outcome)?;
+            }
         }
         self.roles.splice(..0, listed);
         Ok(all)

@@ -62,7 +62,7 @@ impl Parser<'_> {
         let node = entry
             .as_map()
             .ok_or_else(|| Diagnostic::parse_error("each item of a playbook is a play or an `import_playbook`"))?;
-        let node = &self.import_for_included_playbook(node).unwrap_or_else(|| node.clone());
+        let node = &self.with_import_for_include(node)?;
         let mut keys: Vec<&str> = node.names().filter(|key| IMPORT_NAMES.contains(key)).collect();
         keys.sort_unstable();
         match keys[..] {

@@ -8,6 +8,7 @@ use churten_value::{Map, Value};
 
 use super::Parser;
 use super::fields::{self, Keys};
+use super::role;
 use churten_source::Category;
 
 impl Parser<'_> {
@@ -38,6 +39,18 @@ impl Parser<'_> {
         Ok(node.clone().with("vars", vars))
     }
 
+    /// The node without its `module_defaults`, if those are faulty or name what is not installed.
+    pub(super) fn with_valid_defaults(&self, node: Map) -> Result<Map> {
+        let Some(defaults) = self.faults.and(node.get("module_defaults")) else { return Ok(node) };
+        let Err(fault) = fields::keywords(&Map::new().with("module_defaults", defaults), self.loader) else {
+            return Ok(node);
+        };
+        self.tolerate(Err(fault.at(node.span_of("module_defaults"))))?;
+        let mut valid = node;
+        valid.remove("module_defaults");
+        Ok(valid)
+    }
+
     /// A play with a faulty setting, and with only what its tasks need most.
     pub(super) fn without_settings(&self, node: &Map, fault: Diagnostic) -> Result<Map> {
         self.tolerate(Err(fault.at(node.span())))?;
@@ -48,20 +61,20 @@ impl Parser<'_> {
         Ok(plain)
     }
 
-    /// The `import_playbook` that does what an `include` among plays did, if the node is one.
-    pub(super) fn import_for_included_playbook(&self, node: &Map) -> Option<Map> {
-        let (faults, file) = (self.faults?, node.get("include")?);
-        let is_like_import =
-            node.names().all(|key| ["include", "name", "static", "tags", "vars", "when"].contains(&key));
-        if !is_like_import || !file.is_plain() || file.to_text().contains(' ') {
-            return None;
-        }
+    /// The `import_playbook` that does what an `include` among plays did, or else the node as it is.
+    pub(super) fn with_import_for_include(&self, node: &Map) -> Result<Map> {
+        let Some(file) = node.get("include").filter(|_| self.faults.is_some() && !node.contains_key("hosts")) else {
+            return Ok(node.clone());
+        };
         let fault = Diagnostic::error("`include` no longer brings in a playbook").help("write `import_playbook`");
-        faults.borrow_mut().push(fault.at(node.key_span("include")).category(Category::Outdated { minor: 12 }));
-        let mut import = node.clone().with("import_playbook", file.clone());
-        import.remove("include");
-        import.remove("static");
-        Some(import)
+        self.tolerate(Err(fault.at(node.key_span("include")).category(Category::Outdated { minor: 12 })))?;
+        let Some(written) = file.as_text().filter(|text| !text.is_template() && !text.contains(' ')) else {
+            // It has parameters, or a `playbook_dir` that meant another directory then.
+            return Err(Diagnostic::error("this playbook is not known").at(file.span()).category(Category::Undefined));
+        };
+        let mut import = node.clone().with("import_playbook", written);
+        import.retain(|key, _| ["import_playbook", "name", "tags", "vars", "when"].contains(&key.to_text().as_str()));
+        Ok(import)
     }
 
     /// The `import_tasks` that does what a task with the removed `include` did, if there is one.
@@ -76,4 +89,15 @@ impl Parser<'_> {
         }
         Some(import)
     }
+}
+
+/// An `include_role` with the conditions and variables of a `line` of `roles`, for a role that is not there.
+pub(super) fn include_for_role(line: &Map) -> Option<Map> {
+    let name = role::name_in_line(line)?;
+    let mut vars = line.clone();
+    vars.retain(|key, _| !role::ROLE_LINE.has(key) && fields::check_variable_name(key).is_ok());
+    vars.update(&fields::vars(line).ok()?);
+    let mut include = line.clone();
+    include.retain(|key, _| key.as_str() == Some("when"));
+    Some(include.with("include_role", Map::new().with("name", name)).with("vars", vars))
 }

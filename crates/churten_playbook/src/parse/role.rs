@@ -16,7 +16,7 @@ use super::{Builder, Scope};
 use crate::role::{Entry, Identity, digest};
 use crate::{Keywords, Role, RoleKey, Step, Task};
 
-const ROLE_LINE: Keys = Keys { owner: "Role", groups: &[EVERYWHERE, BELOW_PLAY, &["role"]] };
+pub(super) const ROLE_LINE: Keys = Keys { owner: "Role", groups: &[EVERYWHERE, BELOW_PLAY, &["role"]] };
 
 /// An `import_role` or `include_role`, with its arguments templated.
 pub(super) struct RoleCall<'a> {
@@ -224,7 +224,7 @@ impl Builder<'_> {
     }
 }
 
-fn name_in_line(line: &Map) -> Option<Value> {
+pub(super) fn name_in_line(line: &Map) -> Option<Value> {
     line.get("role").or(line.get("name")).cloned().or_else(|| Some(name_in_source(line.get_str("src")?).into()))
 }
 

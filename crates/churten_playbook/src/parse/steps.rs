@@ -6,6 +6,7 @@ use churten_value::{List, Map, Value};
 use super::fields::{BELOW_PLAY, EVERYWHERE, Keys};
 use super::{Builder, Scope, action, fields};
 use crate::{Block, Step, builtin_name};
+use churten_source::Category;
 
 const SECTIONS: &[&str] = &["block", "rescue", "always"];
 pub(super) const BLOCK: Keys = Keys { owner: "Block", groups: &[EVERYWHERE, BELOW_PLAY, SECTIONS, &["notify"]] };
@@ -31,7 +32,8 @@ impl Builder<'_> {
     }
 
     fn block(&mut self, node: &Map, outer: &Scope, steps: &mut Vec<Step>) -> Result<()> {
-        let node = &self.parser.with_valid_vars(&self.parser.with_valid_keys(node, BLOCK)?)?;
+        let node = self.parser.with_valid_vars(&self.parser.with_valid_keys(node, BLOCK)?)?;
+        let node = &self.parser.with_valid_defaults(node)?;
         let scope = outer.enter(node, self.parser.loader)?;
         let is_filled = |section: &str| node.is_true(section);
         if let Some(lone) = ["rescue", "always"].into_iter().find(|section| is_filled(section) && !is_filled("block")) {
@@ -57,7 +59,7 @@ impl Builder<'_> {
         self.steps(entries, scope)
     }
 
-    fn single(&mut self, node: &Map, outer: &Scope, steps: &mut Vec<Step>) -> Result<()> {
+    pub(super) fn single(&mut self, node: &Map, outer: &Scope, steps: &mut Vec<Step>) -> Result<()> {
         let written = action::parse(node).map_err(|error| error.within(node.span()))?;
         let (task, scope) = self.task(node, &written, outer)?;
         let action = builtin_name(&written.name);
@@ -68,7 +70,15 @@ impl Builder<'_> {
         }
         match action {
             "import_tasks" => steps.extend(self.nested(|this| this.import_tasks(&task, scope))?),
-            "import_role" => steps.extend(self.nested(|this| this.import_role(&task, scope))?),
+            "import_role" => match self.nested(|this| this.import_role(&task, scope)) {
+                Ok(imported) => steps.extend(imported),
+                // As an include, it still has its conditions and variables.
+                Err(fault) if fault.category == Category::NotFound => {
+                    self.tolerate(Err(fault.at(task.span)))?;
+                    steps.push(task.into());
+                }
+                Err(fault) => return Err(fault),
+            },
             _ => steps.push(task.into()),
         }
         if let Some(import) = self.parser.import_for_include(node) {

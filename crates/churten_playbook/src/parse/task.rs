@@ -32,7 +32,8 @@ impl Builder<'_> {
     pub(super) fn task(&mut self, node: &Map, written: &Written, outer: &Scope) -> Result<(Task, Scope)> {
         self.grow()?;
         let loader = self.parser.loader;
-        let node = &self.parser.with_valid_vars(&self.valid_keys(node, written, outer)?)?;
+        let node = self.parser.with_valid_vars(&self.valid_keys(node, written, outer)?)?;
+        let node = &self.parser.with_valid_defaults(node)?;
         let mut scope = outer.enter(node, loader)?;
         if node.contains_key("local_action") {
             let mut own = Keywords::default();

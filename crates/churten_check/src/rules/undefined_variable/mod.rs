@@ -101,11 +101,14 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
         whole.is_some() && session.is_in_focus(*whole) && !session.was_removed(name)
     };
     let mut findings = Vec::new();
-    for ((_, name), need) in names.undefined.iter().filter(|(key, _)| is_asked_for(key)) {
+    // One place may lack several names. Which one is reported must not change from one check to the next.
+    let mut undefined = Vec::from_iter(names.undefined.iter().filter(|(key, _)| is_asked_for(key)));
+    undefined.sort_by_key(|((place, name), _)| (*name, *place));
+    for ((_, name), need) in undefined {
         let found = judge.split_name(name, need);
         findings.extend(found.or_else(|| Some(judge.needed(name, need)?.caused_by(judge.cause(name, need)))));
     }
-    // An include may lack several names. Which one is reported must not change from one check to the next.
+    // So may an include.
     let mut with_callers = Vec::from_iter(names.callers.iter().filter(|(key, _)| names.undefined.contains_key(key)));
     with_callers.sort_by_key(|((place, name), _)| (*name, *place));
     for (key, callers) in with_callers {

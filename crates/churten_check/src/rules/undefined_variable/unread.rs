@@ -28,7 +28,7 @@ impl<'a> Judge<'a> {
         let role = project::role_holding(file);
         let is_at_hand = |span: Span| match role {
             Some(role) => span.path().starts_with(role.join("defaults")),
-            None => span.path() == file && looks::like_playbook(mentions.text_of(file)),
+            None => span.path() == file && looks::like_playbook(file, mentions.text_of(file)),
         };
         let at_hand = Vec::from_iter(self.unread().iter().filter(|(_, span)| is_at_hand(*span)));
         // Many are read under computed names, or by a role that is not here.
