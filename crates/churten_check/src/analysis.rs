@@ -83,7 +83,7 @@ pub(crate) fn findings_of(session: &mut Session, project: &Project, selection: &
         missing_attribute::lone_members(session),
         missing_attribute::odd_members_of_results(session),
         never_equal::unheard_words(session),
-        never_equal::unheard_searches(session),
+        never_equal::lone_words(session),
         unknown_parameter::among_calls(session),
     ];
     of_whole_project.into_iter().flatten().for_each(|finding| session.report(finding));

@@ -51,6 +51,9 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
     let was_key = std::mem::replace(&mut infer.frame.is_key, true);
     let key = infer.strict(index);
     infer.frame.is_key = was_key;
+    if guard::path(object).is_some_and(|path| path == "groups") {
+        infer.note_sought(index);
+    }
     let sure_name = key.as_str().filter(|_| !key.is_assumed);
     if let Some(value) = sure_name.and_then(|name| hostvars::of_other_host(infer, object, name, expr)) {
         return value;
@@ -103,15 +106,19 @@ pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, exp
     }
 }
 
-/// A member of what a user gives. What a host or a service returns may have any name.
+/// What a host or a service returns may have any name, so there only the members that every result has count.
 fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
     let mentions = &infer.session.mentions;
     let is_of_user = |root: &str| !root.starts_with("ansible_") && !mentions.of(root).has(Usage::Assigned);
-    if matches!(object.form, Form::Typed(Type::Any) | Form::Undefined(_))
+    let is_open = match &object.form {
+        Form::Typed(Type::Map(shape)) => shape.fields.iter().all(|(field, _)| field != name),
+        other => matches!(other, Form::Typed(Type::Any) | Form::Undefined(_)),
+    };
+    if is_open
         && is_rare(mentions, name)
         // Names with capitals are those of some service.
         && !name.contains(char::is_uppercase)
-        && guard::root(expr).is_some_and(is_of_user)
+        && (guard::root(expr).is_some_and(is_of_user) || missing_attribute::usual_member(name).is_some())
         && types::method(&Type::Str, name).is_none()
     {
         infer.session.names.borrow_mut().lone_members.insert(name.into(), infer.place(expr.at));

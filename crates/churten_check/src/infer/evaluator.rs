@@ -25,6 +25,7 @@ use crate::model::words::Usage;
 use crate::model::{files, project};
 use crate::rules::missing_file::{self, Search};
 use crate::rules::{float_version, missing_attribute, parameter_type, template_syntax, yaml_surprise};
+use churten_template::syntax::ExprKind;
 
 /// Past either of these, a value is unknown. They keep a circular or explosive definition from hanging the check.
 const MAX_DEPTH: usize = 48;
@@ -396,6 +397,13 @@ impl<'a> Infer<'a> {
 
     pub(super) fn locate(&self, at: Extent) -> Option<Span> {
         syntax::locate(&self.frame.source, at)
+    }
+
+    /// Notes a word that some value has to have, if `expr` is one.
+    pub(super) fn note_sought(&self, expr: &Expr) {
+        if let ExprKind::Literal(Value::Str(word)) = &expr.kind {
+            self.session.names.borrow_mut().sought.entry(word.clone()).or_insert_with(|| self.place(expr.at));
+        }
     }
 
     /// The value of `expr`, which is undefined.

@@ -120,15 +120,13 @@ pub(super) fn compare(
     if is_search && matches!(right.1.kind, ExprKind::Filter { .. }) {
         infer.report(never_equal::impossible_word(&infer.operand(two, right.1), right.1, left.1));
     }
-    if let ExprKind::Literal(Value::Str(word)) = &left.1.kind
-        && is_search
-        && guard::root(right.1).is_some()
-    {
-        infer.session.names.borrow_mut().sought.entry(word.clone()).or_insert_with(|| infer.place(left.1.at));
+    if is_search && guard::root(right.1).is_some() {
+        infer.note_sought(left.1);
     }
     let is_overwritten = one.is_fact() && !infer.has_standard_values(one, left.1);
     for word in compared_words(comparison, right.1).iter().filter(|_| !is_overwritten) {
         infer.report(never_equal::impossible_word(&infer.operand(one, left.1), left.1, word));
+        infer.note_sought(word);
         if let (ExprKind::Name(name) | ExprKind::Attribute { name, .. }, ExprKind::Literal(Value::Str(text))) =
             (&left.1.kind, &word.kind)
             && !one.is_fact()

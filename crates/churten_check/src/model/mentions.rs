@@ -24,6 +24,10 @@ impl Mention {
         self.0[usage as usize] > 0
     }
 
+    pub fn uses(self, usage: Usage) -> u32 {
+        self.0[usage as usize]
+    }
+
     /// Whether it is defined in this way and in no other.
     pub fn is_only(self, usage: Usage) -> bool {
         self.has(usage) && self.definitions() == self.0[usage as usize]
@@ -159,6 +163,15 @@ impl Mentions {
             .filter(move |(word, known)| {
                 word.contains('_') && word.contains(char::is_lowercase) && is_input(&known.mention)
             })
+            .map(|(word, _)| &**word)
+    }
+
+    /// The names that the project documents, and does not read.
+    pub fn unread_inputs(&self) -> impl Iterator<Item = &str> {
+        let is_unread = |mention: Mention| mention.is_documented() && mention.reads() == 0;
+        self.words
+            .iter()
+            .filter(move |(word, known)| word.contains('_') && is_unread(known.mention))
             .map(|(word, _)| &**word)
     }
 

@@ -32,5 +32,6 @@ pub(crate) mod trials;
 pub(crate) mod twins;
 pub(crate) mod types;
 pub(crate) mod typos;
+pub(crate) mod vocabulary;
 pub(crate) mod wildcard;
 pub(crate) mod words;

@@ -56,7 +56,7 @@ pub(crate) struct Names {
     pub result_members: HashMap<Text, HashMap<Text, HashMap<PlaceId, Place>>>,
     /// By a module whose parameters are not known, the arguments of its calls.
     pub unknown_calls: HashMap<Text, HashMap<Span, Map>>,
-    /// The words that are looked for with `in`, each with its first place.
+    /// The words that are compared, looked for with `in` or taken for groups, each with its first place.
     pub sought: BTreeMap<Text, Place>,
     /// By the name of a variable or a member, the words that it is compared with.
     pub compared: HashMap<&'static str, HashMap<Text, Place>>,

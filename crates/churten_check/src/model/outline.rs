@@ -153,3 +153,12 @@ pub(crate) fn dashed_items(mentions: &Mentions) -> BTreeSet<String> {
     let is_dashed = |item: &&str| item.contains('-') && item.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
     items.filter(is_dashed).map(|item| item.replace('-', "_")).collect()
 }
+
+/// Whether the word is a whole string or value somewhere, or the heading of a group, and not only prose.
+pub(crate) fn is_value(mentions: &Mentions, word: &str) -> bool {
+    let around = [("'", "'"), ("\"", "\""), ("[", "]"), (": ", "\n"), ("- ", "\n"), (" ", ":\n")];
+    let spellings = around.map(|(before, after)| format!("{before}{word}{after}"));
+    let mut code =
+        mentions.texts().filter(|(path, text)| text.contains(word) && FileKind::of(path) != Some(FileKind::Manual));
+    code.any(|(_, text)| spellings.iter().any(|spelling| text.replace('\r', "").contains(spelling)))
+}

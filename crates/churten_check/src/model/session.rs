@@ -27,6 +27,7 @@ use super::python_use::PythonUse;
 use super::requirements;
 use super::setup;
 use super::trials::Trials;
+use super::vocabulary::Vocabulary;
 
 /// There is one finding for each place and rule. One without a place is told apart by its message.
 type Identity = (Option<Span>, &'static str, String);
@@ -52,6 +53,7 @@ pub(crate) struct Session {
     pub names: RefCell<Names>,
     pub seen: RefCell<Seen>,
     required_roles: OnceCell<HashSet<String>>,
+    vocabulary: OnceCell<Vocabulary>,
     group_variables: OnceCell<Vec<(String, Vec<Text>)>>,
     pub gaps: RefCell<Gaps>,
     findings: RefCell<BTreeMap<Identity, Finding>>,
@@ -65,7 +67,7 @@ pub(crate) struct Seen {
     pub playbooks: HashSet<SourceId>,
     /// The values of variables, and the texts of template files.
     pub values: HashSet<Span>,
-    /// The arguments of tasks, as they are written.
+    /// The arguments and keywords of tasks, as they are written.
     pub arguments: HashSet<Span>,
     /// How often each value that takes long has been evaluated, by host.
     pub costly_values: HashMap<(Span, Option<Text>), usize>,
@@ -115,6 +117,7 @@ impl Session {
             names: RefCell::new(names),
             seen: RefCell::default(),
             required_roles: OnceCell::new(),
+            vocabulary: OnceCell::new(),
             group_variables: OnceCell::new(),
             findings: RefCell::default(),
             gaps: RefCell::default(),
@@ -155,6 +158,10 @@ impl Session {
     /// The roles that the project has Galaxy install.
     pub fn required_roles(&self) -> &HashSet<String> {
         self.required_roles.get_or_init(|| requirements::required_roles(&self.mentions))
+    }
+
+    pub fn vocabulary(&self) -> &Vocabulary {
+        self.vocabulary.get_or_init(|| Vocabulary::of(&self.mentions))
     }
 
     /// Whether the word stood in a part of a file that had to be left out.

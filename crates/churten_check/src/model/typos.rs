@@ -40,6 +40,16 @@ fn is_typo_of(name: &str, candidate: &str) -> bool {
     strsim::osa_distance(name, candidate) == 1 && letters(name) != letters(candidate)
 }
 
+/// Whether `name` is one typo from `candidate`, other than by a changed letter, or one more at either end. Those
+/// give another word as easily.
+pub(crate) fn is_slip_of_finger(name: &str, candidate: &str) -> bool {
+    let changed = || name.bytes().zip(candidate.bytes()).filter(|(one, two)| one != two).count();
+    is_typo_of(name, candidate)
+        && name.get(..1) == candidate.get(..1)
+        && !name.starts_with(candidate)
+        && (name.len() != candidate.len() || changed() == 2)
+}
+
 /// The candidate that has the words of `name` in another order.
 pub(crate) fn reordered<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     fn words(name: &str) -> Vec<&str> {

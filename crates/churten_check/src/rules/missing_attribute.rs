@@ -323,6 +323,7 @@ pub(crate) fn of_loop(name: &str, span: impl FnOnce() -> Option<Span>) -> Option
 /// Where nothing is known of a value, a member is still a likely slip if the project has it once, and often has another
 /// that is one typo away.
 pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
+    // A shorter one is near too many words, so there only its own file counts.
     const SHORTEST: usize = 6;
     let (names, members) = (session.names.borrow(), Vec::from_iter(session.mentions.members()));
     let slip = |(name, place): (&Text, &Place)| {
@@ -330,14 +331,35 @@ pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
         let is_slip = |meant: &&str| {
             let mut new_words =
                 name.split('_').filter(|word| *word != name.as_str() && !meant.split('_').any(|own| own == *word));
-            !typos::is_other_form(name, meant)
-                && !new_words.any(|word| session.mentions.texts().any(|(_, text)| words::has_word(text, word)))
+            !typos::is_other_form(name, meant) && !new_words.any(|word| session.vocabulary().count(word) > 1)
         };
-        let meant = one_typo_from(name, members.iter().copied()).filter(is_slip)?;
+        let in_project = || one_typo_from(name, members.iter().copied()).filter(|_| name.len() >= SHORTEST);
+        let sibling =
+            sibling_of(name, place).or_else(|| usual_member(name)).filter(|_| session.vocabulary().count(name) <= 2);
+        let meant =
+            sibling.filter(|meant| !typos::is_other_form(name, meant)).or_else(|| in_project().filter(is_slip))?;
         let diagnostic = Diagnostic::warning(format!("nothing else in the project has an attribute `{name}`"));
         Some(RULE.finding(diagnostic.at(place.span())).meaning(name, meant))
     };
-    names.lone_members.iter().filter(|(name, _)| name.len() >= SHORTEST).filter_map(slip).collect()
+    names.lone_members.iter().filter_map(slip).collect()
+}
+
+/// What `name` is a slip for, among the members that results and items have most often.
+pub(crate) fn usual_member(name: &str) -> Option<&'static str> {
+    const USUAL: &str = "address changed content enabled exists failed files group name owner path results skipped \
+        state status stderr stderr_lines stdout stdout_lines value version";
+    // These are words of their own.
+    let is_word =
+        ["change", "enable", "exist", "fails", "file", "names", "result", "stat", "stats", "stated"].contains(&name);
+    USUAL.split(' ').find(|usual| !is_word && typos::is_slip_of_finger(name, usual))
+}
+
+/// A member that the same file reads from what has the same name, and that is one typo from `name`.
+fn sibling_of(name: &str, place: &Place) -> Option<&'static str> {
+    let span = place.span()?;
+    let holder = span.text().strip_suffix(name).filter(|holder| holder.ends_with('.'))?;
+    let mut siblings = span.source.get().text().split(holder).skip(1).filter_map(|rest| words::split(rest).next());
+    siblings.find(|sibling| typos::is_slip_of_finger(name, sibling))
 }
 
 /// A member that one place reads from a module's result, where several read a near one.

@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use churten_source::Diagnostic;
 use churten_template::syntax::{Expr, ExprKind};
 use churten_value::{Text, Type, Value};
@@ -205,17 +207,30 @@ pub(crate) fn unheard_words(session: &Session) -> Vec<Finding> {
     findings
 }
 
-/// A word that is looked for in one place and stands nowhere else, beside a near one that the project has often.
-pub(crate) fn unheard_searches(session: &Session) -> Vec<Finding> {
-    const SHORTEST: usize = 6;
+/// A word that is compared, looked for or taken for a group in one place and stands nowhere else, beside a near one
+/// that the project has often.
+pub(crate) fn lone_words(session: &Session) -> Vec<Finding> {
+    const SHORTEST: usize = 5;
     const OFTEN: usize = 3;
-    let sought = &session.names.borrow().sought;
-    let count = |word: &str| session.mentions.texts().map(|(_, text)| text.matches(word).count()).sum::<usize>();
+    let usual = LazyCell::new(|| Vec::from_iter(session.vocabulary().words(OFTEN)));
     let slip = |(word, place): (&Text, &Place)| {
-        let others = sought.keys().map(Text::as_str).filter(|other| !typos::is_other_form(word, other));
-        let meant = one_typo_from(word, others).filter(|meant| count(word) == 1 && count(meant) >= OFTEN)?;
+        let is_lone = word.len() >= SHORTEST && session.vocabulary().count(word) == 1;
+
+        let is_slip = |other: &&str| {
+            typos::is_slip_of_finger(word, other) && !typos::is_other_form(word, other) && !place.names(other)
+        };
+        let meant = is_lone.then(|| {
+            usual.iter().copied().filter(is_slip).filter(|other| outline::is_value(&session.mentions, other)).min()
+        })??;
         let diagnostic = Diagnostic::warning(format!("nothing else in the project has the word \"{word}\""));
         Some(RULE.finding(diagnostic.at(place.span())).meaning(word, meant))
     };
-    sought.iter().filter(|(word, _)| word.len() >= SHORTEST).filter_map(slip).collect()
+    session
+        .names
+        .borrow()
+        .sought
+        .iter()
+        .filter(|(_, place)| session.is_in_focus(place.source.span()))
+        .filter_map(slip)
+        .collect()
 }

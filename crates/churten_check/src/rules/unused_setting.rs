@@ -71,14 +71,33 @@ pub(crate) fn variables(session: &Session) -> Vec<Finding> {
         let Some(meant) = near.or_else(|| with_other_prefix(session, name, span, candidates)) else { continue };
         let is_result = names.assigned.contains(name)
             && !mentions.of(meant).has(Usage::RoleDefault)
-            && mentions.of(meant).is_defined();
-        if name.len() > 5 && !is_result && (near.is_none() || !are_two_things(session, name, meant, span)) {
+            && mentions.of(meant).is_defined()
+            && !(near.is_some() && is_read_next(session, name, meant, span));
+        if (name.len() > 5 || names.assigned.contains(name))
+            && !is_result
+            && (near.is_none() || !are_two_things(session, name, meant, span))
+        {
             let diagnostic =
                 Diagnostic::warning(format!("nothing reads `{name}`, so setting it has no effect")).at(span);
             findings.push(RULE.finding(diagnostic).meaning(name, meant));
         }
     }
     findings
+}
+
+/// Whether only the task at `span` has `name`, and its file goes on to read `meant` before it sets that.
+fn is_read_next(session: &Session, name: &str, meant: &str, span: Span) -> bool {
+    let mut later =
+        span.source.get().text()[span.range().end..].lines().filter(|line| !line.trim_start().starts_with('#'));
+    let sets_it = |line: &str| line.trim_start().starts_with(&format!("{meant}:")) || line.contains("register:");
+    // A fact is there to be read, wherever that is.
+    let is_fact = !place::line_of(span).contains("register");
+    let is_other_word = |word: &str| !meant.split('_').any(|own| own == word) && session.vocabulary().count(word) > 1;
+    session.mentions.of(name).count() == 1
+        && typos::is_slip_of_finger(name, meant)
+        && !(name.contains('_') && name.split('_').any(is_other_word))
+        && !typos::is_other_form(name, meant)
+        && (is_fact || later.find(|line| words::has_word(line, meant)).is_some_and(|line| !sets_it(line)))
 }
 
 /// What the unread `name`, which is set at `span`, stands for if a role's prefix is wrong or missing.
@@ -139,7 +158,7 @@ fn are_two_things(session: &Session, name: &str, other: &str, span: Span) -> boo
         || is_constant(name) != is_constant(other)
         || is_plural
         || mentions.of(name).has(Usage::LoopVariable)
-        || is_set_beside(other, span)
+        || (is_set_beside(other, span) && !mentions.of(name).has(Usage::Assigned))
         || (is_default && project::role_holding(span.path()).is_some_and(is_in_same_role))
         || typos::differs_by_known_word(name, other, mentions.variables())
 }

@@ -42,6 +42,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     if !["", "add_host", "set_fact"].contains(&module) {
         check_bare_names(infer, call, module);
     }
+    if !["add_host", "assert", "debug", "include_vars", "set_fact", "setup"].contains(&module) {
+        infer.report(misplaced_braces::name_as_argument(infer.session, &call.args));
+    }
     let is_off = |switch: &Argument| switch.value.as_known().and_then(Value::to_switch) == Some(false);
     let is_local = named(args, "remote_src").is_none_or(is_off) && named(args, "copy").is_none();
     let mut lines = [RAW_PARAMS, "cmd"].into_iter().filter_map(|name| call.args.get(name)?.as_text());

@@ -5,11 +5,13 @@ use churten_playbook::{Keyword, Task};
 use churten_value::{Text, Value};
 
 use super::contract::{self, Argument};
+use super::definitions;
 use super::run::{Notification, Run};
 use crate::infer::evaluator::Infer;
 use crate::infer::variables;
 use crate::model::modules::interface::Basis;
 use crate::model::origin::Outcomes;
+use crate::model::session::Session;
 use crate::model::state::State;
 use crate::rules::misplaced_braces;
 
@@ -33,16 +35,32 @@ pub(super) fn check(run: &Run, infer: &mut Infer, task: &Task) -> Vec<Notificati
         let argument = Argument { name: name.into(), value: infer.needed(written, None), span: written.span() };
         contract::check_value(infer, &argument, &Param::new(name, kind), Basis::Declared);
     }
+    check_spelling(infer.session, task);
     check_bare_names(infer, task);
     environment(run, infer, task);
     notifications(infer, task)
+}
+
+fn check_spelling(session: &Session, task: &Task) {
+    let of_accounts = [Keyword::BecomeUser, Keyword::DelegateTo, Keyword::RemoteUser];
+    let values = of_accounts.iter().flat_map(|keyword| task.keywords.get(*keyword)).chain(&task.keywords.environment);
+    for value in
+        values.filter(|value| value.span().is_some_and(|span| session.seen.borrow_mut().arguments.insert(span)))
+    {
+        definitions::check_spelling(session, "", value, value.span());
+    }
 }
 
 /// `delegate_to: groups.web[0]` or `environment: proxy_settings`, which lack their braces.
 fn check_bare_names(infer: &mut Infer, task: &Task) {
     let is_of_groups = |host: &&Text| host.starts_with("groups[") || host.starts_with("groups.") && host.ends_with(']');
     let host = task.keywords.get(Keyword::DelegateTo).first().and_then(Value::as_text);
-    let host = host.filter(|host| is_of_groups(host) || *host == "inventory_hostname");
+    let is_variable = |host: &str| {
+        host.contains('_')
+            && infer.session.mentions.of(host).is_defined()
+            && infer.session.mentions.of(host).reads() > 0
+    };
+    let host = host.filter(|host| is_of_groups(host) || *host == "inventory_hostname" || is_variable(host));
     let layers = task.keywords.environment.iter().filter_map(Value::as_text).filter(|text| !text.contains(['{', '=']));
     let user = task.keywords.get(Keyword::BecomeUser).first().and_then(Value::as_text).filter(|user| {
         user.ends_with("_user")

@@ -10,6 +10,7 @@ use crate::model::guard;
 use crate::model::session::Session;
 use crate::model::words::Usage;
 use churten_template::syntax::Comparison;
+use churten_value::Map;
 
 /// A variable's value that is an expression but has no braces, such as `result.stdout` or `port | default(80)`.
 pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: Option<Span>) -> Option<Finding> {
@@ -78,6 +79,26 @@ pub(crate) fn name_as_value(session: &Session, key: &str, value: &Value, span: O
         && is_related
         && !names_something(key);
     is_meant.then(|| bare_name(key, name, span))
+}
+
+/// An argument that is the name of a variable of three words or more, or of one that ends as the parameter does.
+pub(crate) fn name_as_argument(session: &Session, args: &Map) -> Option<Finding> {
+    const TAKING_NAMES: [&str; 10] =
+        ["key", "line", "name", "option", "path", "regexp", "section", "src", "suffix", "tag"];
+    args.iter_spanned().find_map(|(parameter, value, span)| {
+        let (parameter, name) = (parameter.as_str()?, value.as_str().filter(|name| name.contains('_'))?);
+        let mention = session.mentions.of(name);
+        let takes_name = TAKING_NAMES.contains(&parameter) || names_something(parameter);
+        let signs = [name.ends_with(&format!("_{parameter}")), name.matches('_').count() > 1, !takes_name];
+        let is_telling = signs.into_iter().filter(|sign| *sign).count() > 1;
+        // Where the word is also a value elsewhere, it is the name of something.
+        let is_meant = is_telling
+            && span?.text() == name
+            && mention.is_defined()
+            && !mention.has(Usage::Scripted)
+            && mention.uses(Usage::Documented) <= 1;
+        is_meant.then(|| bare_name(parameter, name, span))
+    })
 }
 
 /// Whether a variable is likely to hold the name of something.

@@ -24,7 +24,10 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
         if follows_value && outside.starts_with('}') && closes_more(text) {
             return Some(warning("a third `}` after the template becomes part of the text", "remove it".to_owned()));
         }
-        if let Some((_, name)) = in_single_braces(outside).find(|(_, name)| session.mentions.of(name).is_defined()) {
+        let is_meant = |(start, name): &(usize, &str)| {
+            session.mentions.of(name).is_defined() || (closes_twice(&outside[*start..]) && closes_more(text))
+        };
+        if let Some((_, name)) = in_single_braces(outside).find(is_meant) {
             return Some(lacks_brace(name, span));
         }
         if in_other_brackets(outside).is_some_and(|name| session.mentions.of(name).reads() > 0) {
@@ -132,10 +135,10 @@ pub(crate) fn in_file(session: &Session, text: &Text, template: &Template) -> Op
     let is_meant = |(start, name): &(usize, &str)| {
         let is_doubled = text[..*start].ends_with("{ ") && !text[..*start].ends_with("{{ ");
         let before_in_line = text[..*start].rsplit('\n').next().unwrap_or_default();
-        let closes_twice = text[*start..].split_once('}').is_some_and(|(_, after)| after.starts_with('}'));
-        session.mentions.of(name).is_defined()
-            && (is_doubled
-                || (closes_twice && before_in_line.matches('{').count() == before_in_line.matches('}').count()))
+        let opens_alone = before_in_line.matches('{').count() == before_in_line.matches('}').count();
+        let is_defined = session.mentions.of(name).is_defined();
+        (is_doubled && is_defined)
+            || (closes_twice(&text[*start..]) && opens_alone && (is_defined || closes_more(text)))
     };
     let at = |start: usize, length: usize| text.span().map(|span| span.source.span(start..start + length));
     if let Some((start, name)) = in_single_braces(text).find(is_meant) {
@@ -230,6 +233,10 @@ fn brace_after_tag(text: &str) -> Option<usize> {
     let is_meant = |end: usize| text[..end].trim_end().ends_with("raw");
     let end = text.find("%}}").filter(|end| closes_more(text) && !is_json && !is_meant(*end))?;
     Some(end + 2)
+}
+
+fn closes_twice(text: &str) -> bool {
+    text.split_once('}').is_some_and(|(_, after)| after.starts_with('}'))
 }
 
 fn closes_more(text: &str) -> bool {

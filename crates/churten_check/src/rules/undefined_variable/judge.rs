@@ -24,6 +24,7 @@ pub(super) struct Judge<'a> {
     pub names: &'a Names,
     variables: OnceCell<Vec<&'a str>>,
     inputs: OnceCell<Vec<&'a str>>,
+    unread_inputs: OnceCell<Vec<&'a str>>,
     /// The first words of the roles' defaults.
     prefixes: OnceCell<BTreeSet<&'a str>>,
     /// The items of lists that are one word with dashes, each with `_` in their place.
@@ -42,6 +43,7 @@ impl<'a> Judge<'a> {
             names,
             variables: OnceCell::new(),
             inputs: OnceCell::new(),
+            unread_inputs: OnceCell::new(),
             prefixes: OnceCell::new(),
             dashed_items: OnceCell::new(),
             unread: OnceCell::new(),
@@ -151,6 +153,12 @@ impl<'a> Judge<'a> {
             meant.trim_matches(['_', 's']) != name.trim_matches(['_', 's'])
                 && !typos::differs_by_known_word(name, meant, known)
         })
+    }
+
+    /// One that the project tells its users of, and then reads nowhere.
+    pub(super) fn meant_unread_input(&self, name: &str) -> Option<&'a str> {
+        let unread = self.unread_inputs.get_or_init(|| self.session.mentions.unread_inputs().collect());
+        one_typo_from(name, unread.iter().copied()).filter(|meant| !typos::is_other_form(name, meant))
     }
 
     /// A name that the project reads too, where the two differ in one word, which only `name` has.

@@ -45,6 +45,8 @@ impl Judge<'_> {
     /// What a name stands for that is read in one place, or twice as in `{% if port is defined %}{{ port }}`.
     fn slip_for<'p>(&'p self, name: &str, place: &'p Place) -> Option<&'p str> {
         let mentions = &self.session.mentions;
+        // As many as `is defined and name` has.
+        const NEXT_WORDS: usize = 5;
         let reads = mentions.of(name).reads();
         if reads > 2 || mentions.files_using(name).count() > 1 {
             return None;
@@ -61,6 +63,9 @@ impl Judge<'_> {
                 words::split(&place.source).filter(|word| word.contains('_') && mentions.of(word).has(Usage::Local));
             let meant = self.meant(name).or_else(|| typos::one_typo_from(name, locals));
             let meant = meant.or_else(|| self.meant_input(name)).or_else(|| self.meant_in_other_order(name));
+            let meant = meant
+                .or_else(|| self.meant_unread_input(name))
+                .or_else(|| typos::one_typo_from(name, words::split(place.after()).take(NEXT_WORDS)));
             meant.filter(|meant| name.len() > 4 && !self.is_other_than(name, meant, place))
         };
         self.meant_result(name, place)
@@ -75,11 +80,16 @@ impl Judge<'_> {
         let is_gathering = ["+", "combine", "union"].iter().any(|sign| place.source.contains(sign))
             && self.names.assigned.contains(near)
             && !words::has_word(&place.source, near);
+        // The key of the line may be a module's parameter, which its variable is often named after.
+        let is_beside =
+            words::has_word(&place.source, near) || (place.names(near) && !typos::is_slip_of_finger(name, near));
+        let guards_near = place.after().starts_with(&format!(" is defined and {near}"))
+            && !place.source.contains(&format!("{near} is defined"));
         // A play's `hosts` are often left to `-e`, and what is written twice is less likely to be a slip.
         let is_deliberate = place.span().is_some_and(|span| place::line_of(span).contains("hosts:"))
             || self.session.mentions.of(name).reads() > 1;
         let letters = |name: &str| name.trim_start_matches('_').to_lowercase().replace('s', "");
-        (place.names(near) && !is_gathering)
+        (is_beside && !is_gathering && !guards_near)
             || (!name.contains('_') && name.trim_end_matches('s') == near.trim_end_matches('s'))
             // A role's private `_port` is no slip for the setting `port`.
             || near.trim_start_matches('_') == name
