@@ -12,6 +12,7 @@ use crate::model::inferred::{Absence, Fault, Form, Inferred};
 use crate::model::mentions::Mentions;
 use crate::model::words::Usage;
 use crate::model::{implied, types, words};
+use crate::rules::misplaced_braces;
 use crate::rules::{missing_attribute, never_equal, skipped_result, undefined_variable};
 
 /// `object.name`. `expr` is the whole of that.
@@ -51,14 +52,18 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
     let was_key = std::mem::replace(&mut infer.frame.is_key, true);
     let key = infer.strict(index);
     infer.frame.is_key = was_key;
-    if guard::path(object).is_some_and(|path| path == "groups") {
-        infer.note_sought(index);
+    match (guard::path(object).as_deref(), &index.kind) {
+        (Some("groups"), _) => infer.note_sought(index),
+        (Some("hostvars"), ExprKind::Literal(_)) => hostvars::check_host(infer, &key, expr),
+        _ => {}
     }
     let sure_name = key.as_str().filter(|_| !key.is_assumed);
     if let Some(value) = sure_name.and_then(|name| hostvars::of_other_host(infer, object, name, expr)) {
         return value;
     }
     let (table, object) = (object, infer.expr(object));
+    let is_variable = |name: &str| is_variable(infer, name) && !infer.session.mentions.of(name).has(Usage::Key);
+    infer.report(misplaced_braces::as_key(table, &object, index, &infer.frame.source, is_variable));
     // `packages[distribution] | default(packages[os_family])` has keys of both kinds.
     let is_for_one_fact = guard::root(table).is_none_or(|name| {
         infer.frame.source.matches(&format!("{name}[")).count() < 2 || !infer.frame.source.contains("distribution")
@@ -76,6 +81,11 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
         (_, Form::Typed(of @ Type::List(_))) => Inferred::from(types::item(of)).part_of(&object),
         _ => Inferred::unknown(),
     }
+}
+
+fn is_variable(infer: &Infer, name: &str) -> bool {
+    let is_set = infer.scope.definition(name).is_some_and(|found| found.level != Level::Magic);
+    is_set || infer.is_bound(name) || infer.session.modules.is_fact_variable(name)
 }
 
 pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, expr: &Expr) -> Inferred {

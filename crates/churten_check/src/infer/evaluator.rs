@@ -54,6 +54,8 @@ pub(crate) struct Infer<'a> {
     pub(super) bound: Vec<(Text, Inferred)>,
     /// Those of them that have been read.
     pub read_bound: HashSet<Text>,
+    /// The names that have been needed and were not there.
+    pub missed: Vec<(&'static str, Place)>,
     pub(super) frame: Frame,
     /// The variables that have been read, with what they tripped over: first at a reach that is not speculative.
     pub(super) variables: [HashMap<Text, (Inferred, Vec<Missing>)>; 2],
@@ -144,6 +146,7 @@ impl<'a> Infer<'a> {
             scope,
             bound: state.loop_variables.clone(),
             read_bound: HashSet::default(),
+            missed: Vec::new(),
             frame: Frame::default(),
             variables: Default::default(),
             open_variables: Vec::new(),
@@ -453,6 +456,7 @@ impl<'a> Infer<'a> {
         for Missing { reach, fault, .. } in std::mem::take(&mut self.tripped).into_iter().filter(|_| !self.is_probe) {
             match fault {
                 Fault::Variable { name, place, lack } => {
+                    self.missed.push((name, place.clone()));
                     self.session.names.borrow_mut().note_undefined(name, place, reach, lack)
                 }
                 Fault::Member(absence) => {

@@ -24,11 +24,7 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
         ExprKind::Attribute { object, name } if is_hostvars(object) => Inferred::known(name.as_str()),
         _ => return None,
     };
-    let is_variable = |name: &str| name == "inventory_hostname" || infer.is_bound(name) || infer.frame.has_local(name);
-    infer.report(
-        missing_attribute::of_hostvars(&infer.operand(&host, object), is_variable)
-            .filter(|_| infer.has_firm_type(&host)),
-    );
+    check_host(infer, &host, object);
     let is_own =
         matches!(&object.kind, ExprKind::Item { index, .. } if guard::root(index) == Some("inventory_hostname"));
     // As after `'port' in hostvars[host]`.
@@ -40,6 +36,14 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
         .or_else(|| role_default(infer, &name, is_own, whole))
         .or_else(|| in_inventory(infer, &host, &name, whole));
     Some(known.or_else(|| defined_nowhere(infer, &name, whole)).unwrap_or_default())
+}
+
+/// `whole` is `hostvars[host]`.
+pub(super) fn check_host(infer: &Infer, host: &Inferred, whole: &Expr) {
+    let is_variable = |name: &str| name == "inventory_hostname" || infer.is_bound(name) || infer.frame.has_local(name);
+    if infer.has_firm_type(host) {
+        infer.report(missing_attribute::of_hostvars(&infer.operand(host, whole), is_variable));
+    }
 }
 
 /// The name of a variable as a string, as in `map('extract', hostvars, 'port')`.

@@ -11,6 +11,7 @@ use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
 use crate::model::types;
+use crate::rules::unfit_default;
 use crate::rules::{faulty_logic, filter_binding, filter_input, never_equal, operand_types, pointless_test};
 
 /// Longer lists are known only by their type, so that doubling one again and again stays cheap.
@@ -138,6 +139,9 @@ pub(super) fn compare(
     let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
     infer.report(never_equal::of_output(&infer.operand(one, left.1), right.1).filter(|_| is_equality));
     let (left, right) = (infer.operand(one, left.1), infer.operand(two, right.1));
+    if guard::is_ordering(comparison) && types::is_number(&second) && first == Type::Any {
+        infer.report(unfit_default::ordered(&left, infer.guard.reach));
+    }
     if outcomes(&first, &second, |a, b| a.compare(comparison, b).ok()).is_some_and(|results| results.is_empty()) {
         let finding = if guard::is_ordering(comparison) { operand_types::ordering } else { operand_types::membership };
         infer.report(finding(&left, &right));

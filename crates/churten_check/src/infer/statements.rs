@@ -10,6 +10,7 @@ use super::printed::Printed;
 use super::{calls, filters, macros, switches, templates};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
+use crate::rules::idle_loop;
 use crate::rules::{
     faulty_logic, filter_input, loop_input, lost_assignment, misplaced_braces, misplaced_guard, operand_types,
     parameter_type, pointless_test, python_in_json, unfit_default,
@@ -80,6 +81,9 @@ fn print_value(infer: &mut Infer, expr: &Expr, output: &mut Printed) {
     let value = if infer.frame.is_text { infer.as_text(expr) } else { infer.strict(expr) };
     if let Some(before) = output.last_text().filter(|_| infer.frame.is_words && infer.has_firm_type(&value)) {
         infer.report(parameter_type::among_words(&infer.operand(&value, expr), before));
+    }
+    if infer.frame.is_file && !infer.frame.is_macro {
+        infer.report(parameter_type::in_file(&infer.operand(&value, expr)));
     }
     // A variable's text may be read as YAML later, and before 2.19 any text was read as Python if it could be.
     let is_final = infer.open_variables.is_empty() && infer.assigning.is_none() && infer.is_in_task;
@@ -221,9 +225,20 @@ pub(super) fn for_loop(infer: &mut Infer, each: &For) {
         let is_outer = |name: &str| infer.frame.has_local(name);
         infer.report(lost_assignment::check(&each.body, &infer.frame.source, is_outer));
     }
+    let is_set = |name: &str| {
+        infer.frame.has_local(name)
+            || infer.is_bound(name)
+            || infer.state.variables.contains_key(name)
+            || infer.definition_of(name).is_some()
+            || guard::mentions_path(&each.items, name)
+    };
+    infer.report(idle_loop::in_template(each, &infer.frame.source, is_set));
     infer.report(filter_input::sorted_records(each, &infer.frame.source));
     infer.report(unfit_default::unpacked(each, &infer.frame.source));
     let iterated = infer.strict(&each.items);
+    if !infer.frame.is_macro {
+        infer.report(loop_input::keys_as_pairs(each, &infer.operand(&iterated, &each.items)));
+    }
     let items = rounds(infer, each, &iterated);
     if infer.has_firm_type(&iterated) {
         let operand = infer.operand(&iterated, &each.items);

@@ -28,6 +28,7 @@ pub(crate) mod requirements;
 pub(crate) mod session;
 pub(crate) mod setup;
 pub(crate) mod state;
+pub(crate) mod statements;
 pub(crate) mod trials;
 pub(crate) mod twins;
 pub(crate) mod types;

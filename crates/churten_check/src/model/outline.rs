@@ -162,3 +162,18 @@ pub(crate) fn is_value(mentions: &Mentions, word: &str) -> bool {
         mentions.texts().filter(|(path, text)| text.contains(word) && FileKind::of(path) != Some(FileKind::Manual));
     code.any(|(_, text)| spellings.iter().any(|spelling| text.replace('\r', "").contains(spelling)))
 }
+
+/// The tasks of a file that have an `include_role` and a loop, or that speak of the item of one around them.
+pub(crate) fn looped_role_includes(text: &str) -> Vec<&str> {
+    if !text.contains("include_role") {
+        return Vec::new();
+    }
+    let is_looped = |task: &&str| task.contains("loop:") || task.contains(" with_") || task.contains("item");
+    text.split("- name:").filter(|task| task.contains("include_role")).filter(is_looped).collect()
+}
+
+/// Whether the word is read as a member of something.
+pub(crate) fn is_member(mentions: &Mentions, word: &str) -> bool {
+    let spellings = [format!(".{word} "), format!("['{word}']"), format!("[\"{word}\"]")];
+    mentions.texts_using(word).any(|(_, text)| spellings.iter().any(|spelling| text.contains(spelling)))
+}

@@ -7,7 +7,15 @@ use churten_value::{Map, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::mentions::Mentions;
+use crate::model::place::{self, Place};
+use crate::model::statements::names_read;
+use crate::model::typos::one_typo_from;
 use crate::model::words;
+use crate::model::words::Usage;
+use churten_source::Span;
+use churten_template::syntax::{self, For, Target};
+use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "idle-loop",
@@ -83,4 +91,35 @@ fn replaces_own_line(args: &Map) -> bool {
     let pattern = args.get_str("regexp").filter(|pattern| !pattern.contains('$'));
     let regex = pattern.and_then(|pattern| re::compile(pattern, re::Flags::default()).ok());
     regex.zip(start).is_some_and(|(regex, start)| regex.is_found(start).unwrap_or(false))
+}
+
+/// A task that does not read its `item`, and needs a `name` at `place` that nothing gives a value.
+pub(crate) fn other_name(task: &Task, name: &str, place: &Place, mentions: &Mentions) -> Option<Finding> {
+    let is_of_loop = |span: Span| {
+        task.looping
+            .as_ref()
+            .and_then(|looping| looping.items.span())
+            .is_some_and(|items| items.start <= span.start && span.end <= items.end)
+    };
+    let mention = mentions.of(name);
+    let is_like_item = mention.has(Usage::LoopVariable) || name.split('_').any(|word| word == "item");
+    let span =
+        place.span().filter(|span| is_like_item && place::is_of_task(Some(*span), task) && !is_of_loop(*span))?;
+    (!words::has_word(task.span?.text(), "item") && matches!(task.action, Action::Module(_))).then(|| {
+        let diagnostic = Diagnostic::warning(format!("the task reads `{name}`, and its loop gives `item`")).at(span);
+        RULE.finding(diagnostic.help(format!("add `loop_var: {name}` to its `loop_control`")))
+            .caused_by(task.span.map(Span::masked).unwrap_or_default())
+    })
+}
+
+/// A template's `for` that never reads its variable, and reads a near name. `is_set` says whether that has a value.
+pub(crate) fn in_template(each: &For, source: &Text, is_set: impl Fn(&str) -> bool) -> Option<Finding> {
+    let Target::Name(own) = each.target else { return None };
+    let read = names_read(&each.body);
+    if read.contains(own.as_str()) || each.condition.is_some() {
+        return None;
+    }
+    let other = one_typo_from(own.as_str(), read.into_iter().filter(|other| !is_set(other)))?;
+    let diagnostic = Diagnostic::warning(format!("this loop gives `{}`, and its body reads `{other}`", own.as_str()));
+    Some(RULE.finding(diagnostic.at(syntax::locate(source, each.items.at)).help("use one name for both")))
 }

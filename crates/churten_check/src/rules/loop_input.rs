@@ -5,12 +5,14 @@ use churten_value::{Text, Type, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
+use crate::model::guard;
 use crate::model::inferred::Inferred;
 use crate::model::mentions::Mentions;
 use crate::model::operand::Operand;
 use crate::model::typos::one_typo_from;
 use crate::model::{types, words};
 use churten_config::Setting;
+use churten_template::syntax::{For, Target};
 
 pub(super) const RULE: Rule = Rule {
     name: "loop-input",
@@ -172,6 +174,26 @@ pub(crate) fn unpacked(items: &Operand, item: &Inferred, count: usize) -> Option
         items.blame(diagnostic).help(format!("loop over `{}.items()`", items.text()))
     };
     is_keys.then(|| RULE.finding(diagnostic()))
+}
+
+/// `for key, value in ports`, where the names or an empty default show that `ports` is a dictionary.
+pub(crate) fn keys_as_pairs(each: &For, items: &Operand) -> Option<Finding> {
+    let Target::Unpack { targets, .. } = &each.target else { return None };
+    let [Target::Name(first), Target::Name(_)] = &targets[..] else { return None };
+    let is_dictionary = match items.value.outer_type() {
+        Type::Map(_) => items.value.is_placeholder(),
+        Type::Any | Type::None => {
+            ["k", "key"].contains(&first.as_str())
+                && !["item", "items", "list"].iter().any(|end| items.text().ends_with(end))
+        }
+        _ => false,
+    };
+    (is_dictionary && guard::root(&each.items).is_some()).then(|| {
+        let diagnostic = Diagnostic::warning("this seems to be a dictionary, and a loop over one gives only its keys");
+        RULE.finding(
+            items.value.explain(diagnostic.at(items.span())).help(format!("loop over `{}.items()`", items.text())),
+        )
+    })
 }
 
 /// `for key, value in ports | dict2items`, which gives the words "key" and "value".

@@ -6,6 +6,7 @@ use churten_value::Text;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::statements::{flattened, names_read};
 use crate::model::{guard, typos};
 
 pub(super) const RULE: Rule = Rule {
@@ -25,8 +26,7 @@ pub(super) const RULE: Rule = Rule {
 
 /// The `body` of a `for` in `source`. `is_outer` says whether the template has set a name before the loop.
 pub(crate) fn check(body: &[Statement], source: &Text, is_outer: impl Fn(&str) -> bool) -> Option<Finding> {
-    let mut statements = Vec::new();
-    flatten(body, &mut statements);
+    let statements = flattened(body);
     statements.iter().enumerate().find_map(|(index, statement)| {
         let (name, value) = assignment(statement)?;
         let may_use = |later: &&Statement| {
@@ -45,13 +45,11 @@ pub(crate) fn check(body: &[Statement], source: &Text, is_outer: impl Fn(&str) -
 
 /// A name that a whole template sets and never reads, where other branches set a near one that is read.
 pub(crate) fn unread(body: &[Statement], source: &Text) -> Option<Finding> {
-    let mut statements = Vec::new();
-    flatten(body, &mut statements);
+    let statements = flattened(body);
     if statements.iter().any(|statement| matches!(statement, Statement::Include { .. } | Statement::Extends(_))) {
         return None;
     }
-    let mut read = BTreeSet::new();
-    statements.iter().flat_map(|statement| statement.expressions()).for_each(|expr| add_names(expr, &mut read));
+    let read = names_read(body);
     let set = statements.iter().filter_map(|statement| Some(assignment(statement)?.0));
     let used: BTreeSet<&str> = set.filter(|name| read.contains(name)).collect();
     let in_branch = |branch: &[Statement]| {
@@ -77,18 +75,4 @@ fn near_name<'a>(name: &str, mut others: impl Iterator<Item = &'a str> + Clone) 
     let is_longer = |other: &&str| other.strip_prefix(name).is_some_and(|end| !end.contains('_'));
     typos::one_typo_from(name, others.clone())
         .or_else(|| others.find(is_longer).filter(|_| name.trim_matches('_').contains('_')))
-}
-
-fn add_names(expr: &Expr, names: &mut BTreeSet<&'static str>) {
-    if let ExprKind::Name(name) = &expr.kind {
-        names.insert(name.as_str());
-    }
-    expr.for_each_child(|child| add_names(child, names));
-}
-
-fn flatten<'t>(body: &'t [Statement], all: &mut Vec<&'t Statement>) {
-    for statement in body {
-        all.push(statement);
-        statement.bodies().into_iter().for_each(|inner| flatten(inner, all));
-    }
 }

@@ -331,7 +331,7 @@ pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
         let is_slip = |meant: &&str| {
             let mut new_words =
                 name.split('_').filter(|word| *word != name.as_str() && !meant.split('_').any(|own| own == *word));
-            !typos::is_other_form(name, meant) && !new_words.any(|word| session.vocabulary().count(word) > 1)
+            !typos::is_other_form(name, meant) && !new_words.any(|word| session.vocabulary().count(word) > 0)
         };
         let in_project = || one_typo_from(name, members.iter().copied()).filter(|_| name.len() >= SHORTEST);
         let sibling =

@@ -216,9 +216,7 @@ pub(crate) fn lone_words(session: &Session) -> Vec<Finding> {
     let slip = |(word, place): (&Text, &Place)| {
         let is_lone = word.len() >= SHORTEST && session.vocabulary().count(word) == 1;
 
-        let is_slip = |other: &&str| {
-            typos::is_slip_of_finger(word, other) && !typos::is_other_form(word, other) && !place.names(other)
-        };
+        let is_slip = |other: &&str| typos::is_slip_of_finger(word, other) && !typos::is_other_form(word, other);
         let meant = is_lone.then(|| {
             usual.iter().copied().filter(is_slip).filter(|other| outline::is_value(&session.mentions, other)).min()
         })??;

@@ -3,6 +3,7 @@ use churten_source::{Diagnostic, Span};
 use churten_value::{Type, Value};
 
 use super::rule::{Rule, severity};
+use crate::model::files::has_any_extension;
 use crate::model::finding::Finding;
 use crate::model::guard;
 use crate::model::inferred::Inferred;
@@ -82,7 +83,9 @@ pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
         && matches!(printed.value.outer_type(), Type::Map(_))
         && printed.value.origin.as_ref().is_some_and(|origin| origin.name == printed.text());
     // People do show or log a whole result.
-    let is_for_program = before.ends_with(' ') && before.contains(" -") && !before.contains("echo ");
+    let is_for_program = before.ends_with(' ')
+        && !["echo ", "logger ", "printf "].iter().any(|program| before.contains(program))
+        && (before.contains(" -") || before.starts_with(char::is_lowercase));
     if is_whole_result && (is_for_program || !before.ends_with([' ', '"', '\'', '\n'])) {
         let diagnostic = Diagnostic::warning("this whole result is turned into text");
         return Some(RULE.finding(printed.blame(diagnostic).help("pick one of its members, such as `stdout`")));
@@ -93,6 +96,23 @@ pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
         let diagnostic = Diagnostic::warning("this list is turned into text, with its brackets and quotes");
         RULE.finding(printed.blame(diagnostic).help(format!("join it: `{} | join(' ')`", printed.text())))
     })
+}
+
+/// What a template file prints. A list as Python writes it is also one of JSON, TOML or YAML, but of few other files.
+pub(crate) fn in_file(printed: &Operand) -> Option<Finding> {
+    const WITHOUT_LISTS: [&str; 7] = ["cnf", "env", "ini", "properties", "service", "sh", "timer"];
+    let name = printed.value.origin.as_ref().filter(|origin| origin.name == printed.text())?.name.as_str();
+    let file = printed.source.span()?.path();
+    let (message, help) = match printed.value.outer_type() {
+        Type::Map(_) if printed.value.registration().is_some() && printed.value.keys().contains(&"changed".into()) => {
+            ("this whole result is turned into text", "pick one of its members, such as `stdout`".to_owned())
+        }
+        Type::List(_) if has_any_extension(file, &WITHOUT_LISTS) => {
+            ("this list is turned into text, with its brackets and quotes", format!("join it: `{name} | join(' ')`"))
+        }
+        _ => return None,
+    };
+    Some(RULE.finding(printed.blame(Diagnostic::warning(message)).help(help)))
 }
 
 /// A known argument that validation refuses.

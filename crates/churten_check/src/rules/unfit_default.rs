@@ -6,6 +6,7 @@ use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
+use crate::model::operand::Operand;
 use crate::model::types;
 use churten_template::syntax::{For, Target};
 use churten_value::Text;
@@ -116,4 +117,21 @@ pub(crate) fn as_switch(value: &Inferred, span: impl FnOnce() -> Option<Span>) -
     let message = format!("by its default this is {}, and `bool` of one is false even with items", value.kind());
     let diagnostic = value.explain(Diagnostic::warning(message).at(span()));
     Some(RULE.finding(diagnostic.help("write `| length > 0`")).caused_by(default.masked()))
+}
+
+/// What is ordered against a number, if that is a variable whose default is empty. A condition may keep an empty
+/// string away, which stands for a number that is not given.
+pub(crate) fn ordered(operand: &Operand, reach: Reach) -> Option<Finding> {
+    let is_unfit = match operand.value.outer_type() {
+        Type::List(_) | Type::Map(_) => true,
+        Type::Str => reach == Reach::Certain,
+        _ => false,
+    };
+    (is_unfit && operand.value.written.is_some()).then(|| {
+        let message =
+            format!("by its default this is {}, which cannot be ordered against a number", operand.value.kind());
+        RULE.finding(
+            operand.blame(Diagnostic::warning(message)).help(format!("count it: `{} | length`", operand.text())),
+        )
+    })
 }

@@ -123,6 +123,14 @@ pub(crate) fn item(item: &Value, span: Option<Span>) -> Option<Finding> {
         Some(next) if is_plain && next.starts_with("- ") => {
             ("the next line is part of this item", "indent each dash as far as the first")
         }
+        Some(_)
+            if is_plain
+                && span.text().lines().count() == 2
+                && text.split(' ').count() == 2
+                && !text.contains(['{', '=', '|']) =>
+        {
+            ("the next line is part of this item", "give it a dash of its own")
+        }
         None if is_plain && text.ends_with(',') && !text.contains([' ', '=']) && text.matches(',').count() == 1 => {
             ("the comma is part of this item", "remove it")
         }

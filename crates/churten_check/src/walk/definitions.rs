@@ -95,8 +95,10 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                     .contains(&key)
                     || key.ends_with("msg")
                     || key.contains('"');
-                if !is_free_text {
+                if !is_free_text || (["line", "replace"].contains(&key) && text.ends_with('"')) {
                     session.report(yaml_surprise::stray_quote(text, span));
+                }
+                if !is_free_text {
                     session.report(yaml_surprise::quoted_block(text, span));
                     let is_for_shell = ["cmd", "command", "job", RAW_PARAMS].iter().any(|word| key.contains(word));
                     session.report(yaml_surprise::inner_quotes(text, span).filter(|_| !is_for_shell));

@@ -87,6 +87,14 @@ pub(super) fn check_use(infer: &Infer, task: &Task, looping: &Loop, module: &str
         infer.report(idle_loop::same_destination(task, looping, &item));
     }
     let is_read = index.iter().chain([&item]).any(|name| infer.read_bound.contains(name));
+    if !is_read && task.loop_control.loop_var.is_none() {
+        infer.report(
+            infer
+                .missed
+                .iter()
+                .find_map(|(name, place)| idle_loop::other_name(task, name, place, &infer.session.mentions)),
+        );
+    }
     // What is not evaluated here may read it: a template, a lookup, a module's own action, or a user's value.
     let Action::Module(call) = &task.action else { return };
     let has_use =

@@ -19,6 +19,7 @@ use crate::infer::{infer_at, templates};
 use crate::model::files;
 use crate::model::gaps::Gap;
 use crate::model::guard::Reach;
+use crate::model::outline;
 use crate::model::project::{self, Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
@@ -33,12 +34,7 @@ pub(crate) fn walk_project(session: &Session, project: &Project) {
         session,
         memory: &Memory::new(visits::MAX_VISITS),
         visits: Visits::default(),
-        role_includers: session
-            .mentions
-            .texts()
-            .map(|(_, text)| text)
-            .filter(|text| text.contains("include_role"))
-            .collect(),
+        role_includers: session.mentions.texts().flat_map(|(_, text)| outline::looped_role_includes(text)).collect(),
         roles: BTreeMap::new(),
         roles_outside_tests: HashSet::default(),
         host_traits: HashMap::default(),

@@ -18,7 +18,7 @@ pub(super) struct Walker<'a> {
     pub session: &'a Session,
     pub memory: &'a Memory,
     pub visits: Visits,
-    /// The texts of the files that have an `include_role`.
+    /// The texts of the tasks that have an `include_role`, and may have it within a loop.
     pub role_includers: Vec<&'a str>,
     /// For each role that has been met, one of its tasks and the variables there.
     pub roles: BTreeMap<OsString, (Arc<Task>, HostScope)>,

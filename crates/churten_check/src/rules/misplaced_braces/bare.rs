@@ -7,6 +7,7 @@ use churten_value::{Text, Value};
 use super::RULE;
 use crate::model::finding::Finding;
 use crate::model::guard;
+use crate::model::inferred::Inferred;
 use crate::model::session::Session;
 use crate::model::words::Usage;
 use churten_template::syntax::Comparison;
@@ -192,6 +193,41 @@ pub(crate) fn quoted_key(key: &Expr, is_item: impl Fn(&str) -> bool, source: &Te
     text.split_once('.').filter(|(root, _)| is_item(root))?;
     let diagnostic = Diagnostic::warning("this key is in quotes, so it is the same text for each item");
     Some(RULE.finding(diagnostic.at(syntax::locate(source, key.at)).help("remove the quotes")))
+}
+
+/// `packages['ansible_os_family']`, which has quotes too many, or `hostvars[host][ansible_host]`, which lacks them.
+pub(crate) fn as_key(
+    table: &Expr,
+    value: &Inferred,
+    index: &Expr,
+    source: &Text,
+    is_variable: impl Fn(&str) -> bool,
+) -> Option<Finding> {
+    const OF_HOSTS: [&str; 6] = [
+        "ansible_default_ipv4",
+        "ansible_fqdn",
+        "ansible_host",
+        "ansible_hostname",
+        "ansible_nodename",
+        "ansible_port",
+    ];
+    let is_of_host = matches!(&table.kind, ExprKind::Item { object, .. } if guard::path(object).is_some_and(|path| path == "hostvars"));
+    let (message, help) = match &index.kind {
+        ExprKind::Name(name) if is_of_host && OF_HOSTS.contains(&name.as_str()) => (
+            format!("this looks for a variable that is named as the value of `{}`", name.as_str()),
+            "put the name in quotes",
+        ),
+        ExprKind::Literal(key @ Value::Str(name)) if name.contains('_') || name == "item" => {
+            let is_table = value.written.is_some() && !value.keys().is_empty() && !value.keys().contains(key);
+            let is_of_accounts = guard::path(table).is_some_and(|path| path.ends_with("getent_passwd"));
+            if !(is_table || is_of_accounts) || !is_variable(name) {
+                return None;
+            }
+            (format!("`{name}` is in quotes, so the key is that text and not the variable"), "remove the quotes")
+        }
+        _ => return None,
+    };
+    Some(RULE.finding(Diagnostic::warning(message).at(syntax::locate(source, index.at)).help(help)))
 }
 
 fn is_word(expr: &Expr) -> bool {

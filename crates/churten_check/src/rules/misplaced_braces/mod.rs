@@ -2,7 +2,7 @@ mod bare;
 mod unpaired;
 
 pub(crate) use bare::{
-    bare_expression, bare_name, name_as_argument, name_as_value, name_in_command, quoted_fallback, quoted_key,
+    as_key, bare_expression, bare_name, name_as_argument, name_as_value, name_in_command, quoted_fallback, quoted_key,
     tested_and_bare,
 };
 pub(crate) use unpaired::{check, in_copied_file, in_file};

@@ -21,6 +21,9 @@ impl Judge<'_> {
         if is_version_without_quotes(name, need) {
             return Some(RULE.finding(undefined(false).help("put the version in quotes")));
         }
+        if self.lacks_quotes(name, &need.place) && need.lack != Lack::Loose {
+            return Some(RULE.finding(undefined(false)).meaning(name, &format!("'{name}'")));
+        }
         let is_lacking_for_sure = self.is_lacking_for_sure(name, need);
         if let Some(promise) = self.promised_default(name, need) {
             let help = "add it to the role's `defaults`";

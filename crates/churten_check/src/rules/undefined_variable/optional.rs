@@ -13,6 +13,10 @@ impl Judge<'_> {
     /// A name behind `default` or `is defined` may well be unset, so only a typo counts.
     pub(super) fn optional(&self, name: &str, place: &Place) -> Option<Finding> {
         let mention = self.session.mentions.of(name);
+        if self.lacks_quotes(name, place) {
+            let diagnostic = Diagnostic::warning(format!("`{name}` is undefined, so this always counts as unset"));
+            return Some(RULE.finding(diagnostic.at(place.span())).meaning(name, &format!("'{name}'")));
+        }
         if self.is_defined(name) || mention.has(Usage::Local) || self.names.refused.contains(name) {
             return None;
         }
@@ -80,15 +84,19 @@ impl Judge<'_> {
         let is_gathering = ["+", "combine", "union"].iter().any(|sign| place.source.contains(sign))
             && self.names.assigned.contains(near)
             && !words::has_word(&place.source, near);
+        let letters = |name: &str| name.trim_start_matches('_').to_lowercase().replace('s', "");
         // The key of the line may be a module's parameter, which its variable is often named after.
-        let is_beside =
-            words::has_word(&place.source, near) || (place.names(near) && !typos::is_slip_of_finger(name, near));
+        let is_parameter =
+            place.span().is_some_and(|span| place::line_of(span).trim_start().starts_with(&format!("{near}:")))
+                && !words::has_word(&place.source, near)
+                && letters(name) != letters(near);
+        let is_beside = place.names(near) && !is_parameter;
         let guards_near = place.after().starts_with(&format!(" is defined and {near}"))
             && !place.source.contains(&format!("{near} is defined"));
         // A play's `hosts` are often left to `-e`, and what is written twice is less likely to be a slip.
         let is_deliberate = place.span().is_some_and(|span| place::line_of(span).contains("hosts:"))
             || self.session.mentions.of(name).reads() > 1;
-        let letters = |name: &str| name.trim_start_matches('_').to_lowercase().replace('s', "");
+
         (is_beside && !is_gathering && !guards_near)
             || (!name.contains('_') && name.trim_end_matches('s') == near.trim_end_matches('s'))
             // A role's private `_port` is no slip for the setting `port`.
