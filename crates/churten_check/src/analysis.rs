@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use churten_source::{Result, notices};
+use churten_source::{Result, Span, notices};
 use foldhash::HashSet;
 
-use crate::model::files::shown;
-use crate::model::files::{is_yaml, text_of};
+use crate::model::files::{is_yaml, shown, text_of};
 use crate::model::finding::Finding;
 use crate::model::gaps::Gap;
 use crate::model::inputs::Inputs;
@@ -23,7 +22,6 @@ use crate::rules::{
     unused_setting,
 };
 use crate::walk::{inventory_files, playbooks};
-use churten_source::Span;
 
 #[derive(Debug)]
 pub struct Checked {

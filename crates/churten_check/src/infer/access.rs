@@ -12,8 +12,7 @@ use crate::model::inferred::{Absence, Fault, Form, Inferred};
 use crate::model::mentions::Mentions;
 use crate::model::words::Usage;
 use crate::model::{implied, types, words};
-use crate::rules::misplaced_braces;
-use crate::rules::{missing_attribute, never_equal, skipped_result, undefined_variable};
+use crate::rules::{misplaced_braces, missing_attribute, never_equal, skipped_result, undefined_variable};
 
 /// `object.name`. `expr` is the whole of that.
 pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &Expr) -> Inferred {
@@ -122,7 +121,7 @@ fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
     let is_of_user = |root: &str| !root.starts_with("ansible_") && !mentions.of(root).has(Usage::Assigned);
     let is_open = match &object.form {
         Form::Typed(Type::Map(shape)) => shape.fields.iter().all(|(field, _)| field != name),
-        other => matches!(other, Form::Typed(Type::Any) | Form::Undefined(_)),
+        other => matches!(other, Form::Typed(Type::Any) | Form::Undefined(_)) || object.is_placeholder(),
     };
     if is_open
         && is_rare(mentions, name)

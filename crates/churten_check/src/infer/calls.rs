@@ -8,9 +8,8 @@ use super::methods::{self, MethodCall};
 use super::{hostvars, macros, plugins, templates, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::model::project;
-use crate::model::types;
 use crate::model::words::Usage;
+use crate::model::{project, types};
 use crate::rules::{invalid_call, literal_argument, operand_types, unknown_parameter};
 
 /// The lookups whose results `lookup` joins into one string.
@@ -60,7 +59,9 @@ fn is_nobodys(infer: &Infer, name: &str) -> bool {
     let mention = infer.session.mentions.of(name);
     // A template that no task is known to use may be for a tool with functions of its own.
     let is_in_sight = !infer.is_stray && !name.is_empty() && infer.definition_of(name).is_none();
-    is_in_sight && !mention.has(Usage::Local) && !mention.is_defined() && !mention.has(Usage::Scripted)
+    // Many things are named `default`, and none of them is a function.
+    let is_of_project = name != "default" && (mention.is_defined() || mention.has(Usage::Scripted));
+    is_in_sight && !mention.has(Usage::Local) && !is_of_project
 }
 
 fn call_range(infer: &mut Infer, arguments: &Arguments) -> Inferred {

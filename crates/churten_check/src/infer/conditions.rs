@@ -12,8 +12,7 @@ use crate::model::inferred::Inferred;
 use crate::model::mentions::Mentions;
 use crate::model::{types, words};
 use crate::rules::faulty_logic::{self, Joint};
-use crate::rules::missing_else;
-use crate::rules::{misplaced_guard, non_boolean_condition, yaml_surprise};
+use crate::rules::{misplaced_guard, missing_else, non_boolean_condition, yaml_surprise};
 
 /// Checks conditions that must all hold, and goes on as if they did. `span` stands in where one has no place.
 pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span>) {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use churten_loader::SearchPath;
 use churten_source::{Severity, Span};
-use churten_template::syntax::{self, Expr, Extent, Macro, Syntax, Template};
+use churten_template::syntax::{self, Expr, ExprKind, Extent, Macro, Syntax, Template};
 use churten_value::{Cast, Text, Type, Value};
 use churten_vars::HostScope;
 use foldhash::{HashMap, HashSet};
@@ -25,7 +25,6 @@ use crate::model::words::Usage;
 use crate::model::{files, project};
 use crate::rules::missing_file::{self, Search};
 use crate::rules::{float_version, missing_attribute, parameter_type, template_syntax, yaml_surprise};
-use churten_template::syntax::ExprKind;
 
 /// Past either of these, a value is unknown. They keep a circular or explosive definition from hanging the check.
 const MAX_DEPTH: usize = 48;

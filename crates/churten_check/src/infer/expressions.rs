@@ -1,15 +1,14 @@
 //! Expressions.
 
+use churten_template::syntax;
 use churten_template::syntax::{Expr, ExprKind};
-use churten_value::{Type, Value};
+use churten_value::{Text, Type, Value};
 
 use super::evaluator::Infer;
 use super::printed::concatenation;
 use super::{access, calls, filters, operators, switches, variables};
 use crate::model::inferred::{Form, Inferred};
 use crate::rules::misplaced_braces;
-use churten_template::syntax;
-use churten_value::Text;
 
 pub(super) fn evaluate(infer: &mut Infer, expr: &Expr) -> Inferred {
     match &expr.kind {

@@ -25,10 +25,10 @@ pub(crate) mod variables;
 
 use churten_loader::SearchPath;
 use churten_vars::HostScope;
+use evaluator::{Infer, Recursion};
 
 use crate::model::session::Session;
 use crate::model::state::State;
-use evaluator::{Infer, Recursion};
 
 /// Starts to evaluate at one task, for one host.
 pub(crate) fn infer_at<'a>(

@@ -11,8 +11,9 @@ use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
 use crate::model::types;
-use crate::rules::unfit_default;
-use crate::rules::{faulty_logic, filter_binding, filter_input, never_equal, operand_types, pointless_test};
+use crate::rules::{
+    faulty_logic, filter_binding, filter_input, never_equal, operand_types, pointless_test, unfit_default,
+};
 
 /// Longer lists are known only by their type, so that doubling one again and again stays cheap.
 const LONGEST_LIST: usize = 500;

@@ -10,10 +10,9 @@ use super::printed::Printed;
 use super::{calls, filters, macros, switches, templates};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
-use crate::rules::idle_loop;
 use crate::rules::{
-    faulty_logic, filter_input, loop_input, lost_assignment, misplaced_braces, misplaced_guard, operand_types,
-    parameter_type, pointless_test, python_in_json, unfit_default,
+    faulty_logic, filter_input, idle_loop, loop_input, lost_assignment, misplaced_braces, misplaced_guard,
+    operand_types, parameter_type, pointless_test, python_in_json, unfit_default,
 };
 
 /// What a whole template gives. That of a file is not worked out.

@@ -13,9 +13,9 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::session::Session;
 use crate::model::{files, looks, place, project, recovery, words};
-use crate::rules::open_quote;
 use crate::rules::{
-    joined_lines, json_commas, lost_assignment, misplaced_braces, parameter_type, template_syntax, yaml_surprise,
+    joined_lines, json_commas, lost_assignment, misplaced_braces, open_quote, parameter_type, template_syntax,
+    yaml_surprise,
 };
 
 /// The variables that only a template file has.

@@ -22,7 +22,7 @@ const VALUES: [(&str, &str); 12] = [
     ("virtualization_type", "container containerd docker openvz podman virtualbox"),
 ];
 /// By fact, a word that people take for one of its values, and the value that it has there.
-const MISTAKEN: [(&str, &str, &str); 19] = [
+const MISTAKEN: [(&str, &str, &str); 22] = [
     ("distribution", "Arch Linux", "Archlinux"),
     ("distribution", "Oracle Linux", "OracleLinux"),
     ("distribution", "Red Hat Enterprise Linux", "RedHat"),
@@ -37,6 +37,9 @@ const MISTAKEN: [(&str, &str, &str); 19] = [
     ("os_family", "Rocky", "RedHat"),
     ("os_family", "Ubuntu", "Debian"),
     ("pkg_mgr", "apt-get", "apt"),
+    ("pkg_mgr", "deb", "apt"),
+    ("pkg_mgr", "dpkg", "apt"),
+    ("pkg_mgr", "rpm", "dnf"),
     ("selinux.mode", "enabled", "enforcing"),
     ("selinux.status", "enforcing", "enabled"),
     ("service_mgr", "systemctl", "systemd"),

@@ -156,11 +156,14 @@ pub(crate) fn dashed_items(mentions: &Mentions) -> BTreeSet<String> {
 
 /// Whether the word is a whole string or value somewhere, or the heading of a group, and not only prose.
 pub(crate) fn is_value(mentions: &Mentions, word: &str) -> bool {
-    let around = [("'", "'"), ("\"", "\""), ("[", "]"), (": ", "\n"), ("- ", "\n"), (" ", ":\n")];
-    let spellings = around.map(|(before, after)| format!("{before}{word}{after}"));
+    let enclosed = [format!("'{word}'"), format!("\"{word}\""), format!("[{word}]")];
+    let ends = [format!(": {word}"), format!("- {word}"), format!(" {word}:")];
+    let has_it = |line: &str| {
+        enclosed.iter().any(|spelling| line.contains(spelling)) || ends.iter().any(|end| line.trim_end().ends_with(end))
+    };
     let mut code =
         mentions.texts().filter(|(path, text)| text.contains(word) && FileKind::of(path) != Some(FileKind::Manual));
-    code.any(|(_, text)| spellings.iter().any(|spelling| text.replace('\r', "").contains(spelling)))
+    code.any(|(_, text)| text.lines().any(has_it))
 }
 
 /// The tasks of a file that have an `include_role` and a loop, or that speak of the item of one around them.

@@ -24,10 +24,9 @@ use super::mentions::Mentions;
 use super::modules::catalog::Modules;
 use super::names::Names;
 use super::python_use::PythonUse;
-use super::requirements;
-use super::setup;
 use super::trials::Trials;
 use super::vocabulary::Vocabulary;
+use super::{requirements, setup};
 
 /// There is one finding for each place and rule. One without a place is told apart by its message.
 type Identity = (Option<Span>, &'static str, String);

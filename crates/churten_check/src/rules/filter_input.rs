@@ -1,7 +1,7 @@
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{Expr, ExprKind};
+use churten_template::syntax::{self, Expr, ExprKind, For, Statement, Target};
 use churten_template::{Function, ParameterKind};
-use churten_value::{Type, Value};
+use churten_value::{Text, Type, Value};
 
 use super::invalid_call;
 use super::rule::{Rule, severity};
@@ -9,8 +9,6 @@ use crate::model::finding::Finding;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
 use crate::model::{guard, types};
-use churten_template::syntax::{self, For, Statement, Target};
-use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "filter-input",

@@ -2,8 +2,9 @@ use std::path::Path;
 
 use churten_playbook::{Action, Keyword, Loop, Task};
 use churten_pystd::re;
-use churten_source::Diagnostic;
-use churten_value::{Map, Value};
+use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, For, Target};
+use churten_value::{Map, Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
@@ -13,15 +14,13 @@ use crate::model::statements::names_read;
 use crate::model::typos::one_typo_from;
 use crate::model::words;
 use crate::model::words::Usage;
-use churten_source::Span;
-use churten_template::syntax::{self, For, Target};
-use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "idle-loop",
     summary: "A loop whose rounds all do the same, or write over each other.",
     details: "A task that never reads its item does one thing several times, and nothing for the items. One that \
-        writes each item to the same file, block or line leaves only the last. A loop that counts is left alone.",
+        writes each item to the same file, block or line leaves only the last. One that reads another name than \
+        its loop gives, in a task or in a template, is reported too. A loop that counts is left alone.",
     mistake: r#"- user: {name: deploy}
   loop: [deploy, backup]"#,
     fixed: r#"- user: {name: "{{ item }}"}

@@ -1,13 +1,12 @@
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{Arguments, Macro};
+use churten_template::syntax::{self, Arguments, Expr, ExprKind, Macro, Syntax};
 use churten_template::{Function, ParameterKind};
+use churten_value::Text;
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
 use crate::model::types;
-use churten_template::syntax::{self, Expr, ExprKind, Syntax};
-use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "invalid-call",

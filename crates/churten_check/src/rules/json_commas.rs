@@ -1,4 +1,4 @@
-use churten_source::Diagnostic;
+use churten_source::{Diagnostic, SourceId};
 use churten_template::syntax::{self, For, Statement, Syntax};
 use churten_value::{Map, Text};
 
@@ -8,9 +8,10 @@ use crate::model::finding::Finding;
 
 pub(super) const RULE: Rule = Rule {
     name: "json-commas",
-    summary: "A loop that writes JSON with no comma between its items, or with one after the last.",
+    summary: "A template that writes JSON with no comma between two items, or a loop with one after the last.",
     details: "With a single item, a missing comma goes unseen. This is reported where a loop fills the brackets of a \
-        list or an object, and does not ask `loop` where it is. The template has `.json` in its name, or is the \
+        list or an object, and does not ask `loop` where it is, and where two members stand in lines \
+        of their own without one. The template has `.json` in its name, or is the \
         `content` of such a file.",
     mistake: r#"- copy:
     dest: /etc/peers.json
@@ -22,7 +23,21 @@ pub(super) const RULE: Rule = Rule {
 
 /// The `body` of a template file, whose text is `source`.
 pub(crate) fn in_file(body: &[Statement], source: &Text) -> Option<Finding> {
-    has_any_extension(source.span()?.path(), &["json"]).then(|| in_statements(body, source))?
+    let file = source.span()?.source;
+    has_any_extension(file.get().path(), &["json"])
+        .then(|| in_statements(body, source).or_else(|| between_members(file)))?
+}
+
+/// Two lines that each start with a key, of which the first is a whole member without a comma.
+fn between_members(file: SourceId) -> Option<Finding> {
+    let lines = Vec::from_iter(file.get().text().lines().map(str::trim));
+    let is_member = |line: &str| line.starts_with('"') && line.contains("\":");
+    // What a tag or an expression at the end prints may be the comma.
+    let is_whole =
+        |line: &str| !line.contains("{%") && (line.ends_with(|last: char| last == '"' || last.is_ascii_alphanumeric()));
+    let index = lines.windows(2).position(|two| is_member(two[0]) && is_whole(two[0]) && is_member(two[1]))?;
+    let diagnostic = Diagnostic::warning("no comma stands between this member and the next");
+    Some(RULE.finding(diagnostic.at(file.span(file.get().line_range(index + 1))).help("end the line with one")))
 }
 
 /// The arguments of a `copy`, as they are written.

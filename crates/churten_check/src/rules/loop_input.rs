@@ -1,18 +1,16 @@
+use churten_config::Setting;
 use churten_playbook::{Action, Task, builtin_name};
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{Expr, ExprKind};
+use churten_template::syntax::{Expr, ExprKind, For, Target};
 use churten_value::{Text, Type, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
-use crate::model::guard;
 use crate::model::inferred::Inferred;
 use crate::model::mentions::Mentions;
 use crate::model::operand::Operand;
 use crate::model::typos::one_typo_from;
-use crate::model::{types, words};
-use churten_config::Setting;
-use churten_template::syntax::{For, Target};
+use crate::model::{guard, types, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "loop-input",
@@ -20,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
     details: "`loop` needs a list and `with_dict` a dictionary. A bare name is a string, not the variable of that \
         name, so `with_items: packages` runs once, with the word. `--fix` adds the braces where the name is that of a \
         list. `with_sequence` and `with_subelements` take their terms in one form, and only \
-        an extended loop has `ansible_loop`.",
+        an extended loop has `ansible_loop`. A template's `for key, value` over a dictionary lacks `.items()`.",
     mistake: r#"- debug: {msg: "{{ item }}"}
   loop: channels
   vars: {channels: [stable, testing]}"#,

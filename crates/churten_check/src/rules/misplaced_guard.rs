@@ -1,6 +1,6 @@
 use churten_playbook::{Action, Task};
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Expr, Form, Statement, Syntax};
+use churten_template::syntax::{self, Expr, ExprKind, Form, Statement, Syntax};
 use churten_value::{Text, Value};
 
 use super::faulty_logic::Joint;
@@ -10,7 +10,6 @@ use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
 use crate::model::place;
 use crate::model::words::Usage;
-use churten_template::syntax::ExprKind;
 
 pub(super) const RULE: Rule = Rule {
     name: "misplaced-guard",

@@ -22,7 +22,8 @@ pub(super) const RULE: Rule = Rule {
         dictionary that users may override, such as a role's default, may gain keys, and so may facts; there only a \
         name one typo away from a known key is reported. Behind `default` or `is defined`, only an attribute that \
         can never be there is a finding. Where a module is not known, a member of its result is reported if one place \
-        reads it and several read a near one.",
+        reads it and several read a near one. In any value, so is one that stands nowhere else and is a typo from a \
+        sibling in its file, or from a usual member such as `stdout`.",
     mistake: r#"- command: uptime
   register: load
 - debug: {msg: "{{ load.output }}"}"#,
@@ -334,8 +335,13 @@ pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
             !typos::is_other_form(name, meant) && !new_words.any(|word| session.vocabulary().count(word) > 0)
         };
         let in_project = || one_typo_from(name, members.iter().copied()).filter(|_| name.len() >= SHORTEST);
-        let sibling =
-            sibling_of(name, place).or_else(|| usual_member(name)).filter(|_| session.vocabulary().count(name) <= 2);
+        let count = |word: &str| session.vocabulary().count(word);
+        // Of two that are as rare as each other, only the later one is reported.
+        let is_earlier = |other: &str| {
+            place.span().is_some_and(|span| words::has_word(&span.source.get().text()[..span.range().start], other))
+        };
+        let sibling = sibling_of(name, place).filter(|other| count(other) > count(name) || is_earlier(other));
+        let sibling = sibling.or_else(|| usual_member(name)).filter(|_| count(name) <= 2);
         let meant =
             sibling.filter(|meant| !typos::is_other_form(name, meant)).or_else(|| in_project().filter(is_slip))?;
         let diagnostic = Diagnostic::warning(format!("nothing else in the project has an attribute `{name}`"));

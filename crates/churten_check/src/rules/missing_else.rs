@@ -11,7 +11,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "An `if` without `else` as a whole argument.",
     details: "Within a text, such an `if` prints nothing when it is false. As a whole argument, or a whole item of \
         one, it then has no value, and since ansible-core 2.19 the task fails. It is also found in a variable that the \
-        argument names, and left alone where the task's `when` asks about the same thing.",
+        argument or a condition names, and left alone where the task's `when` asks about the same thing.",
     mistake: r#"- debug: {msg: "{{ 'virtual' if ansible_virtualization_role == 'guest' }}"}"#,
     fixed: r#"- debug: {msg: "{{ 'virtual' if ansible_virtualization_role == 'guest' else '' }}"}"#,
 };

@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 
 use churten_loader::{SearchPath, paths};
 use churten_pystd::path::{basename, dirname};
-use churten_source::{Diagnostic, Span, did_you_mean};
+use churten_source::{Diagnostic, Sought, Span, did_you_mean};
 use churten_template::syntax::{self, Expr, ExprKind, Syntax};
-use churten_value::Value;
+use churten_value::{Text, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::{Finding, Stranger};
@@ -14,8 +14,6 @@ use crate::model::inferred::Inferred;
 use crate::model::state::State;
 use crate::model::typos::one_typo_from;
 use crate::model::{absent, files, words};
-use churten_source::Sought;
-use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-file",
@@ -74,7 +72,8 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
         !absent::is_private(written) || Path::new(other).extension() == Path::new(written).extension()
     };
     let is_stranger = did_you_mean(basename(written), neighbours.iter().filter(is_alike)).is_none();
-    if is_stranger && directory != "templates" && absent::is_private(written) {
+    // A template of a secret is no secret, unless it lies in a directory for those.
+    if is_stranger && absent::is_private(if directory == "templates" { dirname(written) } else { written }) {
         return None;
     }
     // A role may expect files beside a playbook that is not at hand, a variable is there to be given another name, and

@@ -54,7 +54,6 @@ pub(crate) mod wrong_machine;
 pub(crate) mod yaml_surprise;
 
 use churten_source::{Diagnostic, Result};
-
 use rule::Rule;
 
 pub const RULES: &[Rule] = &[

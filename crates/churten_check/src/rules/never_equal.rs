@@ -20,7 +20,8 @@ pub(super) const RULE: Rule = Rule {
         `ansible_distribution_major_version` are strings, and `rc` is an integer. A fact such as `ansible_os_family` \
         is never `Redhat` or `Ubuntu`, and what `lower` gives has no capitals. The same holds for the keys of a \
         dictionary that such a fact looks up. A list never equals a number, and no string is among the `files` of \
-        a `find`.",
+        a `find`. A word or a group that the project has nowhere else is reported if it often has one that is a typo \
+        away.",
     mistake: "- command: nproc
   register: cores
 - debug: {msg: one core}

@@ -1,13 +1,12 @@
 use churten_source::{Diagnostic, Span};
-use churten_value::{Type, Value};
+use churten_template::syntax::{self, Expr, ExprKind};
+use churten_value::{Text, Type, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
 use crate::model::origin::{Maker, Origin};
-use churten_template::syntax::{self, Expr, ExprKind};
-use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "non-boolean-condition",

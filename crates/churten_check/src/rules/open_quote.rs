@@ -56,7 +56,10 @@ fn has_odd_quotes(line: &str) -> bool {
 
 /// The sign after a setting's name, and its value.
 fn value_of(line: &str) -> Option<(char, &str)> {
-    let rest = line.trim_start_matches(|letter| words::is_word_character(letter) || "-.".contains(letter));
+    let rest = match line.strip_prefix('"') {
+        Some(key) => key.split_once('"')?.1,
+        None => line.trim_start_matches(|letter| words::is_word_character(letter) || "-.".contains(letter)),
+    };
     let sign = rest.trim_start().chars().next().filter(|sign| rest.len() < line.len() && ":=".contains(*sign))?;
     Some((sign, rest.trim_start()[1..].trim().trim_end_matches([',', ';'])))
 }

@@ -1,6 +1,7 @@
 use churten_params::{Kind, Param, Problem, ProblemKind};
 use churten_source::{Diagnostic, Span};
-use churten_value::{Type, Value};
+use churten_template::syntax::{self, ExprKind, Statement};
+use churten_value::{Text, Type, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::files::has_any_extension;
@@ -8,8 +9,6 @@ use crate::model::finding::Finding;
 use crate::model::guard;
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
-use churten_template::syntax::{self, ExprKind, Statement};
-use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "parameter-type",
@@ -17,7 +16,8 @@ pub(super) const RULE: Rule = Rule {
     details: "A list or dictionary given to a string parameter does not fail: the module gets text such as `['one', \
         'two']`. Other mismatches, such as a word for an integer, fail the task. Keywords such as `become` and \
         `retries` count as parameters. A list among the words of a command line is a warning. Docker's modules refuse \
-        anything but strings in `env`. A value that is printed whole beside one of its own members is a warning.",
+        anything but strings in `env`. A value that is printed whole beside one of its own members is a warning, and \
+        so is a whole result in a template, or a list in the template of a script, a unit or an INI file.",
     mistake: r#"- lineinfile: {path: /etc/team, line: "{{ team }}"}
   vars: {team: [build, release]}"#,
     fixed: r#"- lineinfile: {path: /etc/team, line: "{{ team | join(',') }}"}

@@ -11,7 +11,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "A boolean, a list or a dictionary that is printed into JSON as Python writes it.",
     details: "A template prints `True` and `['a']`, and JSON takes neither. This is reported for a member's whole \
         value, in a template with `.json` in its name. Where a comma follows, it is also reported in YAML, and in a \
-        template that has JSON's own `true` or `false`.",
+        template that has JSON's own `true` or `false`. So is a boolean in one with `.js` in its name.",
     mistake: r#"- copy:
     dest: /etc/app.json
     content: |
@@ -52,7 +52,9 @@ pub(crate) fn check(printed: &Operand) -> Option<Finding> {
         "" => has_kind(&["json"]),
         _ => false,
     };
-    (is_json && key.starts_with('"') && key.ends_with("\":")).then(|| {
+    // JavaScript reads Python's lists and dictionaries, and its keys need no quotes.
+    let is_script = has_kind(&["js"]) && rest == "," && key.ends_with(':') && printed.value.to_type() == Type::Bool;
+    (is_script || (is_json && key.starts_with('"') && key.ends_with("\":"))).then(|| {
         let diagnostic =
             Diagnostic::warning(format!("{} is printed as Python writes it, which is no JSON", printed.value.kind()));
         let help = format!("write `{} | to_json`", printed.text());

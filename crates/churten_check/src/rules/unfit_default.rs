@@ -1,6 +1,6 @@
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, ExprKind, Syntax};
-use churten_value::{Type, Value};
+use churten_template::syntax::{self, ExprKind, For, Syntax, Target};
+use churten_value::{Text, Type, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
@@ -8,8 +8,6 @@ use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
 use crate::model::types;
-use churten_template::syntax::{For, Target};
-use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "unfit-default",
@@ -17,7 +15,8 @@ pub(super) const RULE: Rule = Rule {
     details: "The task works for whoever sets the variable, and fails for whoever does not. What `default` gives is \
         held against the filter, operator, method or loop that follows, and so is a role's default of `[]` or `{}`. A \
         filter after `default(omit)` makes an ordinary value of it. A default of `{}` shows that a `for` with two \
-        names lacks `.items()`. A default that a condition keeps away is left alone.",
+        names lacks `.items()`, and one of `[]` that `bool` or `> 0` lacks `length`. A default that a condition keeps \
+        away is left alone.",
     mistake: r#"- debug: {msg: "{{ app_ports | default([]) | dict2items }}"}"#,
     fixed: r#"- debug: {msg: "{{ app_ports | default({}) | dict2items }}"}"#,
 };

@@ -1,5 +1,6 @@
 use churten_playbook::Task;
 use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{self, Comparison, Syntax};
 use churten_value::{Map, Value};
 
 use super::literal_argument::ABOUT_FILES;
@@ -7,7 +8,6 @@ use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::words::outside_braces;
 use crate::model::{guard, place};
-use churten_template::syntax::{self, Comparison, Syntax};
 
 pub(super) const RULE: Rule = Rule {
     name: "unlikely-argument",

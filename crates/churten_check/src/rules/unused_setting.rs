@@ -20,7 +20,8 @@ pub(super) const RULE: Rule = Rule {
     name: "unused-setting",
     summary: "A setting that has no effect, mostly since its name is misspelt.",
     details: "A variable that nothing reads is reported if it is one typo from a name that is read, or from a \
-        connection's setting, or differs from one only in its role's prefix. So is a key that one item of a list has \
+        connection's setting, or differs from one only in its role's prefix. That includes what `set_fact` and \
+        `register` set. So is a key that one item of a list has \
         where all others have a near one. With an inventory, so is a file in `group_vars` or `host_vars` for a group \
         or host that does not exist, unless the project names it elsewhere. So is a role's `default` or `handler` \
         directory, and one of a task's `vars` that an earlier `set_fact` hides.",

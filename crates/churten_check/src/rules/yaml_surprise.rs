@@ -14,7 +14,7 @@ pub(super) const RULE: Rule = Rule {
         60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
         Typographic quotes, a lone closing quote, those around a boolean after `>` and those in `www.\"{{ domain }}\"` \
         stay in the value, and a key without its colon takes in what follows, as an item of a list does with one that \
-        is indented further, and a condition whose quote is left open. A misspelt switch such \
+        is indented further or has no dash, and a condition whose quote is left open. A misspelt switch such \
         as `flase` is a string, and so is `None`. A path or a choice after `>` ends with a \
         line break. The `!` of `when: ! ready` is dropped. `--fix` puts a number in base \
         60 in quotes.",

@@ -10,10 +10,9 @@ use crate::infer::{conditions, templates, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words::is_word_character;
-use crate::rules::open_quote;
 use crate::rules::{
     decimal_mode, filter_input, invalid_pattern, joined_lines, json_commas, literal_argument, malformed_argument,
-    misplaced_braces, missing_parameter, parameter_type, shell_syntax, unlikely_argument,
+    misplaced_braces, missing_parameter, open_quote, parameter_type, shell_syntax, unlikely_argument,
 };
 
 /// `module` is the short name of a builtin, or empty.

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use churten_inventory::HostId;
+use churten_playbook::{Keyword, Play};
 use churten_value::Text;
 use foldhash::{HashMap, HashSet};
 
 use crate::model::state::State;
-use churten_playbook::{Keyword, Play};
 
 /// Some hosts of the inventory, or with `None` any host.
 pub(super) type Hosts = Option<Rc<HashSet<HostId>>>;

@@ -2,14 +2,13 @@
 //! no definition does.
 
 use churten_playbook::{ModuleCall, Task};
-use churten_template::syntax::{self, Expr, ExprKind, Statement, Syntax};
+use churten_template::syntax::{self, Comparison, Expr, ExprKind, Statement, Syntax};
 use churten_value::{Text, Type, Value};
 
 use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
 use crate::model::{guard, types};
 use crate::rules::{filter_input, non_boolean_condition, operand_types};
-use churten_template::syntax::Comparison;
 
 const PATHS: [&str; 4] = ["dest", "path", "src", "url"];
 const OTHER_TEXTS: [&str; 10] =

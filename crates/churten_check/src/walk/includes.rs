@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use churten_loader::paths;
-use churten_playbook::{Action, RAW_PARAMS, Step, Task};
+use churten_playbook::{Action, RAW_PARAMS, Role, Step, Task};
 use churten_pystd::path::basename;
 use churten_source::{Category, Span};
 use churten_value::{Map, Text, Type, Value};
@@ -25,7 +25,6 @@ use crate::model::wildcard::Wildcard;
 use crate::model::{absent, looks, project};
 use crate::rules::invalid_playbook;
 use crate::rules::missing_file::{self, Search};
-use churten_playbook::Role;
 
 pub(super) enum Resolved {
     /// There are no tasks to follow.

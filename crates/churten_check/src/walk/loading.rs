@@ -6,7 +6,7 @@ use std::path::Path;
 use churten_loader::{FullName, PluginKind, SearchPath, paths};
 use churten_playbook::{ImportSite, Parser, StaticTemplar};
 use churten_pystd::path::basename;
-use churten_source::{Category, Diagnostic, Result, Span};
+use churten_source::{Category, Diagnostic, Result, Sought, Span};
 use churten_value::{Map, Value};
 use churten_vars::{HostScope, PlayVars, Site};
 
@@ -20,7 +20,6 @@ use crate::model::typos::one_typo_from;
 use crate::model::words::{self, Usage};
 use crate::model::{absent, looks, place, project, recovery, requirements};
 use crate::rules::{invalid_playbook, missing_file, undefined_variable};
-use churten_source::Sought;
 
 /// What `load` gives, and whether nothing had to be left out. `at` is the place for an error that has none.
 pub(super) fn parse<T>(

@@ -1,19 +1,18 @@
 //! A task's loop.
 
 use churten_playbook::{Action, Loop, Task, builtin_name};
+use churten_template::syntax::{self, Form, Syntax};
 use churten_value::{Map, Text, Type, Value};
 
 use super::definitions;
 use crate::infer::collections::{self, MAX_ITEMS};
 use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
-use crate::model::definedness;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::model::words;
+use crate::model::{definedness, words};
 use crate::rules::unfit_default::{self, Needed};
 use crate::rules::{idle_loop, literal_argument, loop_input, missing_file};
-use churten_template::syntax::{self, Form, Syntax};
 
 /// An include is followed for each item only if there are no more than these.
 const MAX_INCLUDED_ITEMS: usize = 4;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use churten_config::Gathering;
-use churten_playbook::Play;
+use churten_playbook::{Keyword, Play};
 use churten_value::{Type, Value};
 use churten_vars::{Level, PlayVars, Site};
 
@@ -20,7 +20,6 @@ use crate::model::session::Session;
 use crate::model::state::{State, Unseen};
 use crate::model::{absent, project};
 use crate::rules::{invalid_keyword, malformed_argument, misplaced_keyword};
-use churten_playbook::Keyword;
 
 /// `carried` is what earlier plays have left, and gains what this one leaves.
 pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried, setting: Setting) {

@@ -16,14 +16,12 @@ use super::walker::Walker;
 use super::{definitions, loading, play};
 use crate::infer::evaluator::Infer;
 use crate::infer::{infer_at, templates};
-use crate::model::files;
 use crate::model::gaps::Gap;
 use crate::model::guard::Reach;
-use crate::model::outline;
 use crate::model::project::{self, Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
-use crate::model::{looks, peers};
+use crate::model::{files, looks, outline, peers};
 use crate::rules::unused_setting;
 
 /// So many of the project's variables in a file show that the file is Ansible's too.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use churten_playbook::{Keyword, Task};
+use churten_playbook::{Action, Keyword, Task, builtin_name};
 use churten_source::Span;
 use churten_value::{Map, Value};
 use churten_vars::HostScope;
@@ -15,15 +15,12 @@ use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, infer_at, python};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::model::place;
-use crate::model::project;
 use crate::model::session::Session;
+use crate::model::{place, project};
 use crate::rules::{
     faulty_logic, impossible_outcome, invalid_keyword, literal_argument, misplaced_guard, misplaced_keyword,
     pointless_test, skipped_result, stale_result, unused_setting,
 };
-use churten_playbook::Action;
-use churten_playbook::builtin_name;
 
 /// Checks the task and applies its effects. Gives what it includes, for the caller to follow.
 pub(super) fn check(run: &mut Run, task: &Arc<Task>) -> Vec<Inclusion> {

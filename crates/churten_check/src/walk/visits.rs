@@ -8,14 +8,12 @@ use std::hash::BuildHasher;
 
 use churten_playbook::{Play, Task};
 use churten_source::Span;
-use churten_value::Text;
-use foldhash::HashMap;
+use churten_value::{Text, Value};
+use foldhash::{HashMap, HashSet};
 
 use crate::model::gaps::Gap;
 use crate::model::session::Session;
 use crate::model::state::State;
-use churten_value::Value;
-use foldhash::HashSet;
 
 /// How often a task is checked with the same variables for each kind of host. A handler is only ever checked in this
 /// many plays, after which the parser no longer gives each play its own copy.

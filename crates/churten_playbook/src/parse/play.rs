@@ -3,19 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use churten_loader::Loader;
-use churten_loader::SearchPath;
-use churten_source::{Diagnostic, Result};
+use churten_loader::{Loader, SearchPath};
+use churten_source::{Category, Diagnostic, Result};
 use churten_value::{List, Map, Value, map};
 
 use super::fields::{self, EVERYWHERE, Keys, given, items};
 use super::playbook::Imports;
-use super::repair;
 use super::role_tasks::Expanded;
 use super::steps::malformed;
-use super::{Builder, HandlerList, Parser, Scope, directory_of};
+use super::{Builder, HandlerList, Parser, Scope, directory_of, repair};
 use crate::{Keywords, Play, Strategy, Task, VarsPrompt};
-use churten_source::Category;
 
 #[rustfmt::skip]
 const PLAY: Keys = Keys { owner: "Play", groups: &[EVERYWHERE, &[

@@ -3,13 +3,11 @@
 //! Leaving out a whole play or block for one bad key would hide the mistakes of all its tasks. So where it is plain
 //! what the rest means, the fault is noted and the node is parsed without it.
 
-use churten_source::{Diagnostic, Result};
+use churten_source::{Category, Diagnostic, Result};
 use churten_value::{Map, Value};
 
-use super::Parser;
 use super::fields::{self, Keys};
-use super::role;
-use churten_source::Category;
+use super::{Parser, role};
 
 impl Parser<'_> {
     /// A play or a block without the keys that it may not have.

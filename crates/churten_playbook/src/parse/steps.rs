@@ -1,12 +1,11 @@
 //! Lists of tasks and blocks.
 
-use churten_source::{Diagnostic, Result};
+use churten_source::{Category, Diagnostic, Result};
 use churten_value::{List, Map, Value};
 
 use super::fields::{BELOW_PLAY, EVERYWHERE, Keys};
 use super::{Builder, Scope, action, fields};
 use crate::{Block, Step, builtin_name};
-use churten_source::Category;
 
 const SECTIONS: &[&str] = &["block", "rescue", "always"];
 pub(super) const BLOCK: Keys = Keys { owner: "Block", groups: &[EVERYWHERE, BELOW_PLAY, SECTIONS, &["notify"]] };

@@ -1,8 +1,8 @@
 //! Names and expressions that have no braces at all.
 
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Expr, ExprKind, Statement};
-use churten_value::{Text, Value};
+use churten_template::syntax::{self, Comparison, Expr, ExprKind, Statement};
+use churten_value::{Map, Text, Value};
 
 use super::RULE;
 use crate::model::finding::Finding;
@@ -10,8 +10,6 @@ use crate::model::guard;
 use crate::model::inferred::Inferred;
 use crate::model::session::Session;
 use crate::model::words::Usage;
-use churten_template::syntax::Comparison;
-use churten_value::Map;
 
 /// A variable's value that is an expression but has no braces, such as `result.stdout` or `port | default(80)`.
 pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: Option<Span>) -> Option<Finding> {

@@ -16,7 +16,7 @@ pub(super) const RULE: Rule = Rule {
         variable in single braces, a sum or a filter outside them, braces in a string within them, and a value such as \
         `result.stdout` without any. Nor is a variable's bare name as a path, an owner, a package, a word of a \
         command, `delegate_to` or `environment`, or in quotes as a `default`, nor a template in a file that is only \
-        copied.",
+        copied. Other brackets, as in `{[ port ]}`, are text too. A key in `[]` may have quotes too many or too few.",
     mistake: r#"- debug: {msg: "{{ inventory_hostname }}}-backup"}"#,
     fixed: r#"- debug: {msg: "{{ inventory_hostname }}-backup"}"#,
 };

@@ -4,19 +4,17 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use churten_source::did_you_mean;
+use churten_source::{Span, did_you_mean};
 use churten_value::Text;
 
 use crate::model::gaps::Gap;
 use crate::model::names::{Names, Need};
-use crate::model::outline;
 use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
 use crate::model::wildcard::Wildcard;
 use crate::model::words::{self, Usage};
-use crate::model::{absent, implied, project, twins, typos};
-use churten_source::Span;
+use crate::model::{absent, implied, outline, project, twins, typos};
 
 /// Tells a mistake from an input that the project expects its user to give.
 pub(super) struct Judge<'a> {
@@ -179,6 +177,7 @@ impl<'a> Judge<'a> {
             (place.source.get(..place.at.range().start).unwrap_or_default().trim_end(), place.after());
         let is_compared = (before.ends_with("==") || before.ends_with("!="))
             && !name.contains('_')
+            && !["int", "length"].iter().any(|number| words::has_word(before, number))
             && !after.trim_start().starts_with(['.', '[', '|', '(']);
         let is_key = before.ends_with('[')
             && before[..before.len() - 1].ends_with(|last| words::is_word_character(last) || last == ']')

@@ -1,0 +1,297 @@
+"""Projects that differ in one spot, of which `churten check` faults only the wrong one."""
+
+import json
+
+import pytest
+from harness import Engine
+
+TASKS, DEFAULTS, TEMPLATE = "roles/web/tasks/main.yml", "roles/web/defaults/main.yml", "roles/web/templates/a.j2"
+SHOW = "- debug:\n    msg: >-\n      {{ %s }}\n"
+WHEN = "- ping:\n  when: >-\n    %s\n"
+LOAD = "- {command: w, register: load}\n"
+ONE_ROLE = {TASKS: "- ping:\n"}
+Files = dict[str, str]
+
+
+def findings(churten: Engine, files: Files, part: str = "", *flags: str) -> list[str]:
+    """With `part` for each `@`."""
+    for name, text in files.items():
+        churten.write(name, text.replace("@", part))
+    return [finding["rule"] for finding in json.loads(churten.run("check", "--format", "json", *flags).stdout)]
+
+
+def rendering(template: str, name: str = "a.j2") -> Files:
+    return {TASKS: f"- template: {{src: {name}, dest: /a}}\n", f"roles/web/templates/{name}": template}
+
+
+# The rule, the files, what makes them wrong, and what makes them right.
+SLIPS = {
+    "word that stands nowhere else": (
+        "never-equal",
+        {DEFAULTS: "web_mode: cluster", "README.md": "A cluster, or no cluster.", TASKS: WHEN % "'@' in group_names"},
+        "clsuter",
+        "cluster",
+    ),
+    "group that stands nowhere else": (
+        "never-equal",
+        {"hosts": "[workers]\na\n[workers:vars]\n", "README.md": "Add workers.", TASKS: SHOW % "groups['@']"},
+        "wrokers",
+        "workers",
+    ),
+    "member beside its sibling": (
+        "missing-attribute",
+        {DEFAULTS: "web_site: {}", TASKS: SHOW % "web_site.port" + SHOW % "web_site.@"},
+        "prot",
+        "port",
+    ),
+    "usual member of an unknown result": (
+        "missing-attribute",
+        {TASKS: "- {acme.site.probe: , register: load}\n" + SHOW % "load.@"},
+        "stdotu",
+        "stdout",
+    ),
+    "fact that nothing reads": (
+        "unused-setting",
+        {TASKS: "- set_fact: {site_root: /a}\n- set_fact:\n    @: /b\n" + SHOW % "site_root"},
+        "site_rot",
+        "site_root",
+    ),
+    "result that nothing reads": (
+        "unused-setting",
+        {TASKS: "- {command: a, register: status}\n- {command: b, register: @}\n" + SHOW % "status.stdout"},
+        "stauts",
+        "status",
+    ),
+    "guard for a near name": (
+        "undefined-variable",
+        {"README.md": "Set `web_proxy`.", TASKS: WHEN % "@ is defined and web_proxy == 'a'"},
+        "web_prxoy",
+        "web_proxy",
+    ),
+    "word without quotes": (
+        "undefined-variable",
+        {DEFAULTS: "web_state: present\n", TASKS: WHEN % "web_state == @"},
+        "present",
+        "'present'",
+    ),
+    "key without quotes": (
+        "undefined-variable",
+        {DEFAULTS: "web_site:\n  port: 1\n", TASKS: SHOW % "web_site[@] | default(2)"},
+        "port",
+        "'port'",
+    ),
+    "switch as YAML has it": ("undefined-variable", {TASKS: SHOW % "ansible_local.web | default(@)"}, "yes", "true"),
+    "variable of another task": (
+        "undefined-variable",
+        {TASKS: "- {debug: {var: site_root}, vars: {site_root: /a}}\n- {file: {path: '{{ site_root }}'}@}\n"},
+        "",
+        ", vars: {site_root: /a}",
+    ),
+    "whole loop before its conditions": (
+        "undefined-variable",
+        {TASKS: "- {debug: {var: item}, loop: ['{{ site_root }}'], when: [@item | length > 0]}"},
+        "",
+        "site_root is defined, ",
+    ),
+    "square brackets for braces": (
+        "misplaced-braces",
+        {DEFAULTS: "web_port: 1", TASKS: SHOW % "web_port" + "- debug: {msg: 'On @'}"},
+        "{[ web_port ]}",
+        "{{ web_port }}",
+    ),
+    "half a brace in a keyword": (
+        "misplaced-braces",
+        {DEFAULTS: "web_host: a", TASKS: "- {ping: , delegate_to: '@{ web_host }}'}"},
+        "",
+        "{",
+    ),
+    "bare name as an argument": (
+        "misplaced-braces",
+        {DEFAULTS: "web_login_shell: /bin/sh", TASKS: "- user: {name: a, shell: @}"},
+        "web_login_shell",
+        "'{{ web_login_shell }}'",
+    ),
+    "variable in quotes as a key": (
+        "misplaced-braces",
+        {DEFAULTS: "web_packages: {Debian: a}", TASKS: SHOW % "web_packages[@] | default('b')"},
+        "'ansible_os_family'",
+        "ansible_os_family",
+    ),
+    "name of a host's variable without quotes": (
+        "misplaced-braces",
+        {TASKS: SHOW % "hostvars[groups.all[0]][@]"},
+        "ansible_host",
+        "'ansible_host'",
+    ),
+    "bare input as a loop": (
+        "loop-input",
+        {"README.md": "Set `web_sites`.", TASKS: SHOW % "web_sites" + "- {debug: {var: item}, with_items: @}"},
+        "web_sites",
+        "'{{ web_sites }}'",
+    ),
+    "pairs of a dictionary": (
+        "loop-input",
+        {DEFAULTS: "web_limits: {}", **rendering("{% for name, size in web_limits@ %}{{ name, size }}{% endfor %}")},
+        "",
+        ".items()",
+    ),
+    "template's loop under another name": (
+        "idle-loop",
+        {"README.md": "Each `server`.", **rendering("{% for @ in groups.all %}{{ server }}\n{% endfor %}")},
+        "sevrer",
+        "server",
+    ),
+    "task's loop under another name": (
+        "idle-loop",
+        {
+            TASKS: "- {debug: {var: site}, loop: [1], loop_control: {loop_var: site}}\n"
+            "- {debug: {msg: '{{ site }}'}, loop: '{{ groups.all }}'@}\n"
+        },
+        "",
+        ", loop_control: {loop_var: site}",
+    ),
+    "list as a switch": (
+        "unfit-default",
+        {DEFAULTS: "web_sites: []", TASKS: WHEN % "web_sites | @"},
+        "bool",
+        "count > 0",
+    ),
+    "list against a number": (
+        "unfit-default",
+        {DEFAULTS: "web_sites: []", TASKS: WHEN % "web_sites@ > 0"},
+        "",
+        " | count",
+    ),
+    "condition without else": (
+        "missing-else",
+        {DEFAULTS: "web_is_guest: \"{{ true if ansible_system == 'Linux'@ }}\"", TASKS: WHEN % "web_is_guest"},
+        "",
+        " else false",
+    ),
+    "list in a script": (
+        "parameter-type",
+        {DEFAULTS: "web_flags: [-a, -b]", **rendering("run {{ web_flags@ }}\n", "a.sh.j2")},
+        "",
+        " | join(' ')",
+    ),
+    "result in a file": (
+        "parameter-type",
+        {TASKS: LOAD + "- template: {src: a.j2, dest: /a}\n", TEMPLATE: "load={{ load@ }}\n"},
+        "",
+        ".stdout",
+    ),
+    "item without its dash": ("yaml-surprise", {**ONE_ROLE, DEFAULTS: "web_tools:\n  - git\n  @ curl\n"}, " ", "-"),
+    "members without a comma": (
+        "json-commas",
+        rendering('{\n  "a": "{{ ansible_fqdn }}"@\n  "b": 1\n}', "a.json.j2"),
+        "",
+        ",",
+    ),
+    "open quote in JSON": (
+        "open-quote",
+        rendering('{\n  "a": "{{ ansible_fqdn }}@\n  "b": 1\n}', "a.json.j2"),
+        "",
+        '",',
+    ),
+    "boolean in JavaScript": (
+        "python-in-json",
+        {DEFAULTS: "web_debug: false", **rendering("debug: {{ web_debug@ }},", "a.js.j2")},
+        "",
+        " | to_json",
+    ),
+    "default as a function": (
+        "invalid-call",
+        {"vars/a.yml": "default: 1", TASKS: SHOW % "ansible_local.a@default(1)"},
+        " or ",
+        " | ",
+    ),
+    "format for a package manager": ("never-equal", {TASKS: WHEN % "ansible_pkg_mgr == '@'"}, "rpm", "yum"),
+    "template among private files": (
+        "missing-file",
+        {"site.yml": "- {hosts: a, tasks: [template: {src: @/a.env, dest: /a}]}"},
+        "web",
+        "secret_vars",
+    ),
+    "quote in a content": (
+        "open-quote",
+        {TASKS: '- copy:\n    dest: /a\n    content: |\n      name = @web"\n'},
+        "",
+        '"',
+    ),
+}
+
+
+@pytest.mark.parametrize(("rule", "files", "wrong", "right"), SLIPS.values(), ids=SLIPS)
+def test_only_the_slip_is_found(churten: Engine, rule: str, files: Files, wrong: str, right: str) -> None:
+    assert findings(churten, files, wrong) == [rule]
+    assert findings(churten, files, right) == []
+
+
+BOOLEAN = "groups | @ > 0"
+VALUE = "'{{ groups | @ }}'"
+PLACES = {
+    "template without .j2": {**ONE_ROLE, DEFAULTS: "web_ports: [1]", "roles/web/templates/a": "{{ web_ports | @ }}"},
+    "condition of a missing role": {"site.yml": f"- {{hosts: all, roles: [{{role: acme.base, when: {BOOLEAN}}}]}}"},
+    "parameter of a missing role": {"site.yml": f"- {{hosts: all, roles: [{{role: acme.base, site_port: {VALUE}}}]}}"},
+    "import of a missing role": {TASKS: f"- {{import_role: {{name: acme.base}}, when: {BOOLEAN}}}"},
+    "missing dependency": {
+        **ONE_ROLE,
+        "roles/web/meta/main.yml": f"dependencies: [{{role: acme.base, site_port: {VALUE}}}]",
+    },
+    "keyword of a play without tasks": {"site.yml": f"- {{hosts: all, remote_user: {VALUE}}}"},
+    "string in a lookup": {TASKS: SHOW % "lookup('env', 'A{{ groups | @ }}')"},
+    "block with defaults for a missing collection": {
+        TASKS: f"- {{module_defaults: {{group/acme.site.all: {{}}}}, block: [{{ping: , when: {BOOLEAN}}}]}}"
+    },
+    "variables of an import_playbook": {
+        "site.yml": f"- {{import_playbook: web.yml, vars: {{port: {VALUE}}}}}",
+        "web.yml": "- {hosts: all, vars: {a: 1}, tasks: [ping: ]}",
+    },
+    "variables far below vars": {**ONE_ROLE, "vars/europe/north/web/main.yml": f"port: {VALUE}"},
+}
+
+
+@pytest.mark.parametrize("files", PLACES.values(), ids=PLACES)
+def test_a_mistake_is_found_wherever_it_stands(churten: Engine, files: Files) -> None:
+    assert findings(churten, files, "strnig") == ["unknown-plugin"]
+    assert findings(churten, files, "length") == []
+
+
+OUTDATED = {
+    "braces in a condition": ("2.18", {TASKS: WHEN % "{{ groups | length }} > 0"}),
+    "braces in an assert": ("2.18", {TASKS: "- assert: {that: '{{ groups | length }} > 0'}"}),
+    "list of vars": ("2.17", {"site.yml": "- {hosts: all, vars: [a: 1], tasks: [{debug: {var: a}, vars: [b: 1]}]}"}),
+    "include of a playbook": ("2.11", {"site.yml": "- include: web.yml\n- hosts: a", "web.yml": "- hosts: all"}),
+}
+
+
+@pytest.mark.parametrize(("version", "files"), OUTDATED.values(), ids=OUTDATED)
+def test_an_outdated_form_is_one_finding_and_none_in_its_time(churten: Engine, version: str, files: Files) -> None:
+    assert len(findings(churten, files)) == 1
+    assert findings(churten, files, "", "--ansible-version", version) == []
+
+
+ONE_CAUSE = {
+    "missing roles": {
+        **ONE_ROLE,
+        **{f"{role}.yml": f"- {{hosts: a, roles: [{role}]}}" for role in ("postfix", "database", "resolver")},
+    },
+    "inputs of a file": {TASKS: "".join(SHOW % name for name in ("region", "tenant", "flavor", "subnet"))},
+    "warn": {TASKS: "- command: {cmd: w, warn: false}\n- shell: {cmd: w, warn: false}\n"},
+    "groups that a sample inventory lacks": {
+        "ansible.cfg": "[defaults]\ninventory = inventory/hosts\n",
+        "inventory/hosts": "[web]\na\n",
+        "site.yml": "- {hosts: web, tasks: [ping: ]}",
+        **{f"inventory/group_vars/{group}.yml": "port: 1" for group in ("db", "mail", "dns", "cache")},
+    },
+}
+
+
+@pytest.mark.parametrize("files", ONE_CAUSE.values(), ids=ONE_CAUSE)
+def test_one_cause_is_one_finding(churten: Engine, files: Files) -> None:
+    assert len(findings(churten, files)) == 1
+
+
+def test_a_template_that_may_be_another_tools_is_named_as_left_out(churten: Engine) -> None:
+    assert findings(churten, {**ONE_ROLE, "roles/web/templates/chart.yaml": "name: {{ .Values.name }}"}) == []
+    churten.run("check").expect(0, "no task is known to use them", "chart.yaml")
