@@ -1759,6 +1759,10 @@ PROJECTS = {
         ["warning undefined-variable"],
     ),
     "another tool's settings with templates": ({"Taskfile.yml": 'version: "{{ .VERSION }}"', WEB: "- ping:"}, []),
+    "variable of the role that includes this one": (
+        {**COPIED, "roles/proxy/tasks/main.yml": "- include_role: {name: web}"},
+        [],
+    ),
 }
 
 

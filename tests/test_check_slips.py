@@ -277,6 +277,10 @@ ONE_CAUSE = {
         **{f"{role}.yml": f"- {{hosts: a, roles: [{role}]}}" for role in ("postfix", "database", "resolver")},
     },
     "inputs of a file": {TASKS: "".join(SHOW % name for name in ("region", "tenant", "flavor", "subnet"))},
+    "many inputs, few in each role": {
+        f"roles/role{number}/tasks/main.yml": SHOW % f"input{number}" + SHOW % f"shared{number % 3}"
+        for number in range(40)
+    },
     "warn": {TASKS: "- command: {cmd: w, warn: false}\n- shell: {cmd: w, warn: false}\n"},
     "groups that a sample inventory lacks": {
         "ansible.cfg": "[defaults]\ninventory = inventory/hosts\n",

@@ -33,7 +33,7 @@ pub(crate) fn in_own_role(mentions: &Mentions, name: &str, place: &Place) -> Opt
         let is_caller = is_yaml(path) && (path.starts_with(own.path) || text.contains(own.name));
         let names_roles =
             || text.contains("_role:") || text.contains("dependencies:") || looks::like_playbook(path, text);
-        is_caller && other.is_named_in(text) && names_roles()
+        is_caller && (other.is_named_in(text) || path.starts_with(other.path)) && names_roles()
     };
     let is_copy = other.has_prefix(prefix) && !place.names(twin) && !mentions.texts().any(uses_both);
     is_copy.then(|| (other.name.to_owned(), twin.clone()))

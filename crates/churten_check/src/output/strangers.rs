@@ -230,6 +230,9 @@ fn gather_inputs(session: &Session, findings: &mut Vec<Finding>) {
     let is_shared = |name: &&String| !may_be_slip(session, name);
     let shared: BTreeSet<&String> = by_role.values().flat_map(Inputs::keys).filter(is_shared).collect();
     let has_inventory_elsewhere = shared.len() >= SHARED_INPUTS;
+    let all: BTreeSet<&String> = by_role.values().flat_map(Inputs::keys).collect();
+    // A shared name weighs twice.
+    let is_overwhelming = all.len() + shared.len() >= 2 * OVERWHELMING_INPUTS;
 
     let mut by_owner: BTreeMap<String, Inputs> = BTreeMap::new();
     for (role, names) in &by_role {
@@ -241,9 +244,7 @@ fn gather_inputs(session: &Session, findings: &mut Vec<Finding>) {
             let is_among_many =
                 if is_own(name) { own_count >= OWN_INPUTS } else { names.len() - own_count >= OTHER_INPUTS };
             let owner = match has_inventory_elsewhere {
-                true if is_among_many || shared.contains(name) || shared.len() >= OVERWHELMING_INPUTS => {
-                    "the project".to_owned()
-                }
+                true if is_among_many || shared.contains(name) || is_overwhelming => "the project".to_owned(),
                 false if is_among_many && is_own(name) => format!("the role `{role}`"),
                 false if names.values().filter(|other| other.path() == span.path()).count() >= INPUTS_OF_FILE => {
                     format!("the file {}", span.source.get().short_path().display())
