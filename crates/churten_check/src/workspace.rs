@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use churten_loader::{Loader, paths};
+use churten_loader::Loader;
 use churten_params::Spec;
 use churten_source::{Result, Span};
 
 use crate::analysis;
-use crate::model::files::is_yaml;
+use crate::model::files::{is_yaml, shown};
 use crate::model::finding::Finding;
 use crate::model::focus::{Focus, Observation};
 use crate::model::inputs::Inputs;
@@ -57,8 +57,7 @@ impl Analysis {
 impl Occurrence<'_> {
     /// `path:line`, from the working directory.
     pub fn place(&self) -> String {
-        let path = self.path.strip_prefix(paths::absolute(Path::new("."))).unwrap_or(self.path);
-        format!("{}:{}", path.display(), self.text[..self.offset].matches('\n').count() + 1)
+        format!("{}:{}", shown(self.path), self.text[..self.offset].matches('\n').count() + 1)
     }
 }
 

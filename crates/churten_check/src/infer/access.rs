@@ -51,10 +51,10 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
     let was_key = std::mem::replace(&mut infer.frame.is_key, true);
     let key = infer.strict(index);
     infer.frame.is_key = was_key;
-    match (guard::path(object).as_deref(), &index.kind) {
-        (Some("groups"), _) => infer.note_sought(index),
-        (Some("hostvars"), ExprKind::Literal(_)) => hostvars::check_host(infer, &key, expr),
-        _ => {}
+    if guard::is_name(object, "groups") {
+        infer.note_sought(index);
+    } else if guard::is_name(object, "hostvars") && matches!(index.kind, ExprKind::Literal(_)) {
+        hostvars::check_host(infer, &key, expr);
     }
     let sure_name = key.as_str().filter(|_| !key.is_assumed);
     if let Some(value) = sure_name.and_then(|name| hostvars::of_other_host(infer, object, name, expr)) {

@@ -15,10 +15,10 @@ use crate::rules::{missing_attribute, undefined_variable};
 
 /// The member `name` of `object`, if that is `hostvars[…]`. `whole` is both together.
 pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole: &Expr) -> Option<Inferred> {
-    if matches!(object.kind, ExprKind::Name(root) if root.as_str() == "vars") && !infer.frame.has_local("vars") {
+    if guard::is_name(object, "vars") && !infer.frame.has_local("vars") {
         return defined_nowhere(infer, &name.into(), whole);
     }
-    let is_hostvars = |expr: &Expr| matches!(expr.kind, ExprKind::Name(name) if name.as_str() == "hostvars");
+    let is_hostvars = |expr: &Expr| guard::is_name(expr, "hostvars");
     let host = match &object.kind {
         ExprKind::Item { object, index } if is_hostvars(object) => infer.strict(index),
         ExprKind::Attribute { object, name } if is_hostvars(object) => Inferred::known(name.as_str()),

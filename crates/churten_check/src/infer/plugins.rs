@@ -8,11 +8,10 @@ use churten_source::Span;
 use churten_template::Function;
 
 use super::python;
-
 use crate::model::gaps::Gap;
 use crate::model::session::{Found, Session};
 use crate::model::typos::one_typo_from;
-use crate::model::words::Usage;
+use crate::model::words::{Usage, is_among};
 use crate::rules::unknown_plugin;
 
 /// The short names that ansible-core once had and now sends to a collection.
@@ -138,10 +137,6 @@ pub(crate) fn find_lookup(session: &Session, name: &str, at: impl FnOnce() -> Op
 /// Whether it is one of the most used modules that have moved to a collection. This needs no ansible-core.
 pub(crate) fn is_moved_module(name: &str) -> bool {
     is_among(MOVED_MODULES, name)
-}
-
-fn is_among(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
 }
 
 /// Whether what is not found is something that this machine merely lacks.

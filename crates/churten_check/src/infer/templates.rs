@@ -51,7 +51,8 @@ pub(crate) fn stray_file(infer: &mut Infer, path: &Path) {
     }
 }
 
-/// Whether most of what a template prints are the project's variables, and at least the `fewest`, so that it is hardly another tool's.
+/// Whether most of what a template prints are the project's variables, and at least the `fewest`, so that it is hardly
+/// another tool's.
 pub(crate) fn prints_own_variables(session: &Session, path: &Path, fewest: usize) -> bool {
     let mentions = &session.mentions;
     let printed: BTreeSet<&str> = words::printed(mentions.text_of(path)).filter(|name| name.contains('_')).collect();

@@ -5,6 +5,7 @@ use std::path::Path;
 use churten_loader::{SearchPath, paths};
 use ignore::gitignore::Gitignore;
 
+use super::words::is_among;
 use crate::model::files::{has_any_extension, text_of};
 use crate::model::mentions::Mentions;
 
@@ -82,8 +83,7 @@ pub(crate) fn is_private(written: &str) -> bool {
         ["credentials", "license", "password", "passwords", "private", "secret", "secrets", "vault"];
     const EXTENSIONS: &str = "bz2 cer crt deb exe gz img iso jar jks key keytab kt lic msi ova p12 pem pfx pub qcow2 \
         rpm tar tgz war whl xz zip zst";
-    let has_extension =
-        written.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension));
+    let has_extension = written.rsplit_once('.').is_some_and(|(_, extension)| is_among(EXTENSIONS, extension));
     has_extension || written.split(['/', '.', '_', '-']).any(|word| WORDS.contains(&word))
 }
 

@@ -137,6 +137,11 @@ pub(crate) fn root(expr: &Expr) -> Option<&'static str> {
     }
 }
 
+/// Whether `expr` is that name and nothing more.
+pub(crate) fn is_name(expr: &Expr, wanted: &str) -> bool {
+    matches!(expr.kind, ExprKind::Name(name) if name.as_str() == wanted)
+}
+
 /// Like `root`, where the chain may have methods and filters too.
 pub(crate) fn subject(expr: &Expr) -> Option<&'static str> {
     match &expr.kind {

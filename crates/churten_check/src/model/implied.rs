@@ -48,9 +48,7 @@ pub(crate) fn may_be_implied(name: &str) -> bool {
         return OCCASIONAL.contains(&name) || PREFIXES.iter().any(|start| name.starts_with(start));
     };
     let words: Vec<&str> = short.split('_').collect();
-    words.len() <= 2
-        || short.contains(|c: char| c.is_ascii_digit())
-        || FAMILIES.split(' ').any(|family| family == words[0])
+    words.len() <= 2 || short.contains(|c: char| c.is_ascii_digit()) || super::words::is_among(FAMILIES, words[0])
 }
 
 /// What a `rescue` is told of the task that has failed.

@@ -21,7 +21,7 @@ pub(crate) struct Mention([u32; Usage::COUNT]);
 
 impl Mention {
     pub fn has(self, usage: Usage) -> bool {
-        self.0[usage as usize] > 0
+        self.uses(usage) > 0
     }
 
     pub fn uses(self, usage: Usage) -> u32 {
@@ -30,7 +30,7 @@ impl Mention {
 
     /// Whether it is defined in this way and in no other.
     pub fn is_only(self, usage: Usage) -> bool {
-        self.has(usage) && self.definitions() == self.0[usage as usize]
+        self.has(usage) && self.definitions() == self.uses(usage)
     }
 
     pub fn definitions(self) -> u32 {
@@ -144,35 +144,30 @@ impl Mentions {
         self.words.get(word).map(|known| known.mention).unwrap_or_default()
     }
 
+    fn words_where(&self, is_wanted: impl Fn(&str, Mention) -> bool) -> impl Iterator<Item = &str> {
+        self.words.iter().filter(move |(word, known)| is_wanted(word, known.mention)).map(|(word, _)| &**word)
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = &str> {
-        self.words.iter().filter(|(_, known)| known.mention.is_defined()).map(|(word, _)| &**word)
+        self.words_where(|_, mention| mention.is_defined())
     }
 
     /// The words that are written as keys, or read in several places.
     pub fn members(&self) -> impl Iterator<Item = &str> {
-        let is_member = |mention: Mention| mention.has(Usage::Key) || mention.reads() > 1;
-        self.words.iter().filter(move |(_, known)| is_member(known.mention)).map(|(word, _)| &**word)
+        self.words_where(|_, mention| mention.has(Usage::Key) || mention.reads() > 1)
     }
 
     /// The names that the project expects from its users: it reads them in several places, and defines none.
     pub fn inputs(&self) -> impl Iterator<Item = &str> {
-        let is_input =
-            |mention: &Mention| !mention.is_defined() && mention.reads() + u32::from(mention.is_documented()) > 1;
-        self.words
-            .iter()
-            .filter(move |(word, known)| {
-                word.contains('_') && word.contains(char::is_lowercase) && is_input(&known.mention)
-            })
-            .map(|(word, _)| &**word)
+        self.words_where(|word, mention| {
+            let is_input = !mention.is_defined() && mention.reads() + u32::from(mention.is_documented()) > 1;
+            word.contains('_') && word.contains(char::is_lowercase) && is_input
+        })
     }
 
     /// The names that the project documents, and does not read.
     pub fn unread_inputs(&self) -> impl Iterator<Item = &str> {
-        let is_unread = |mention: Mention| mention.is_documented() && mention.reads() == 0;
-        self.words
-            .iter()
-            .filter(move |(word, known)| word.contains('_') && is_unread(known.mention))
-            .map(|(word, _)| &**word)
+        self.words_where(|word, mention| word.contains('_') && mention.is_documented() && mention.reads() == 0)
     }
 
     pub fn group_variables(&self) -> Vec<(String, Vec<Text>)> {

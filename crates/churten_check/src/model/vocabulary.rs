@@ -26,6 +26,13 @@ impl Vocabulary {
         self.0.get(word).copied().unwrap_or_default()
     }
 
+    /// Whether `name` has several words, of which one is not in `near` and stands on its own in the project. It then
+    /// means something else, and is no slip for `near`.
+    pub fn tells_apart(&self, name: &str, near: &str) -> bool {
+        let is_new = |word: &&str| !near.split('_').any(|own| own == *word);
+        name.contains('_') && name.split('_').filter(is_new).any(|word| self.count(word) > 0)
+    }
+
     /// Those that stand in at least so many places.
     pub fn words(&self, fewest: usize) -> impl Iterator<Item = &str> {
         self.0.iter().filter(move |(_, count)| **count >= fewest).map(|(word, _)| &**word)

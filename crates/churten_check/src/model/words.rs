@@ -129,6 +129,11 @@ pub(crate) fn printed(text: &str) -> impl Iterator<Item = &str> {
     text.split("{{").skip(1).filter_map(|rest| split(rest.trim_start()).next())
 }
 
+/// `names` has a blank between each two.
+pub(crate) fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
     memchr::memmem::find_iter(text.as_bytes(), word).any(|start| {
         let is_part = |byte: Option<&u8>| byte.is_some_and(|byte| is_word_character(char::from(*byte)));

@@ -227,10 +227,9 @@ fn gather_inputs(session: &Session, findings: &mut Vec<Finding>) {
             by_role.entry(owner_of(span.path())).or_default().entry(name.to_owned()).or_insert(span);
         }
     }
-    let is_shared = |name: &&String| !may_be_slip(session, name);
-    let shared: BTreeSet<&String> = by_role.values().flat_map(Inputs::keys).filter(is_shared).collect();
-    let has_inventory_elsewhere = shared.len() >= SHARED_INPUTS;
     let all: BTreeSet<&String> = by_role.values().flat_map(Inputs::keys).collect();
+    let shared: BTreeSet<&String> = all.iter().copied().filter(|name| !may_be_slip(session, name)).collect();
+    let has_inventory_elsewhere = shared.len() >= SHARED_INPUTS;
     // A shared name weighs twice.
     let is_overwhelming = all.len() + shared.len() >= 2 * OVERWHELMING_INPUTS;
 

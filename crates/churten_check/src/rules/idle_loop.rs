@@ -113,9 +113,9 @@ pub(crate) fn other_name(task: &Task, name: &str, place: &Place, mentions: &Ment
 
 /// A template's `for` that never reads its variable, and reads a near name. `is_set` says whether that has a value.
 pub(crate) fn in_template(each: &For, source: &Text, is_set: impl Fn(&str) -> bool) -> Option<Finding> {
-    let Target::Name(own) = each.target else { return None };
+    let (Target::Name(own), None) = (&each.target, &each.condition) else { return None };
     let read = names_read(&each.body);
-    if read.contains(own.as_str()) || each.condition.is_some() {
+    if read.contains(own.as_str()) {
         return None;
     }
     let other = one_typo_from(own.as_str(), read.into_iter().filter(|other| !is_set(other)))?;

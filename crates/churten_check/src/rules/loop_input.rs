@@ -128,22 +128,27 @@ fn is_list_as_text(value: &Inferred, span: Option<Span>) -> bool {
 /// A loop over the name of a list or map, where its value was meant.
 pub(crate) fn bare_name(keyword: &str, name: &Text, variable: &Inferred) -> Option<Finding> {
     let span = name.span().filter(|_| matches!(variable.outer_type(), Type::List(_) | Type::Map(_)))?;
-    let braced = format!("\"{{{{ {name} }}}}\"");
-    let diagnostic =
-        Diagnostic::error(format!("`{keyword}` is given the string \"{name}\", not the variable")).at(span);
-    let finding = RULE.finding(diagnostic.help(format!("write `{braced}`")));
+    let finding = given_as_string(keyword, name, true);
     let is_safe = matches!(variable.outer_type(), Type::List(_)) && !name.contains(['"', '\\']);
-    Some(if is_safe { finding.fixed_by(span, name, braced) } else { finding })
+    Some(if is_safe { finding.fixed_by(span, name, braced(name)) } else { finding })
 }
 
 /// The same, where the variable has no value here, and the project has it elsewhere.
 pub(crate) fn bare_input(keyword: &str, name: &Text, mentions: &Mentions) -> Option<Finding> {
     let mention = mentions.of(name);
     let is_unquoted = name.span().is_some_and(|span| span.text() == name.as_str());
-    (is_unquoted && name.contains('_') && (mention.is_defined() || mention.reads() > 0)).then(|| {
-        let diagnostic = Diagnostic::warning(format!("`{keyword}` is given the string \"{name}\", not the variable"));
-        RULE.finding(diagnostic.at(name.span()).help(format!("write `\"{{{{ {name} }}}}\"`")))
-    })
+    (is_unquoted && name.contains('_') && (mention.is_defined() || mention.reads() > 0))
+        .then(|| given_as_string(keyword, name, false))
+}
+
+fn given_as_string(keyword: &str, name: &Text, is_certain: bool) -> Finding {
+    let message = format!("`{keyword}` is given the string \"{name}\", not the variable");
+    let diagnostic = Diagnostic::new(severity(is_certain), message).at(name.span());
+    RULE.finding(diagnostic.help(format!("write `{}`", braced(name))))
+}
+
+fn braced(name: &str) -> String {
+    format!("\"{{{{ {name} }}}}\"")
 }
 
 /// What a template's `for` runs over.

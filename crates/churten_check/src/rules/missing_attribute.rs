@@ -329,12 +329,9 @@ pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
     let (names, members) = (session.names.borrow(), Vec::from_iter(session.mentions.members()));
     let slip = |(name, place): (&Text, &Place)| {
         // `status_code` is no slip for `status_mode`.
-        let is_slip = |meant: &&str| {
-            let mut new_words =
-                name.split('_').filter(|word| *word != name.as_str() && !meant.split('_').any(|own| own == *word));
-            !typos::is_other_form(name, meant) && !new_words.any(|word| session.vocabulary().count(word) > 0)
-        };
-        let in_project = || one_typo_from(name, members.iter().copied()).filter(|_| name.len() >= SHORTEST);
+        let is_slip =
+            |meant: &&str| !typos::is_other_form(name, meant) && !session.vocabulary().tells_apart(name, meant);
+        let in_project = || (name.len() >= SHORTEST).then(|| one_typo_from(name, members.iter().copied()))?;
         let count = |word: &str| session.vocabulary().count(word);
         // Of two that are as rare as each other, only the later one is reported.
         let is_earlier = |other: &str| {

@@ -93,10 +93,9 @@ fn is_read_next(session: &Session, name: &str, meant: &str, span: Span) -> bool 
     let sets_it = |line: &str| line.trim_start().starts_with(&format!("{meant}:")) || line.contains("register:");
     // A fact is there to be read, wherever that is.
     let is_fact = !place::line_of(span).contains("register");
-    let is_other_word = |word: &str| !meant.split('_').any(|own| own == word) && session.vocabulary().count(word) > 0;
     session.mentions.of(name).count() == 1
         && typos::is_slip_of_finger(name, meant)
-        && !(name.contains('_') && name.split('_').any(is_other_word))
+        && !session.vocabulary().tells_apart(name, meant)
         && !typos::is_other_form(name, meant)
         && (is_fact || later.find(|line| words::has_word(line, meant)).is_some_and(|line| !sets_it(line)))
 }

@@ -208,8 +208,8 @@ fn files_of_role(infer: &mut Infer, role: &Path) {
         // Without `.j2`, it may be another tool's, such as Helm's.
         if project::is_template(file) || templates::prints_own_variables(session, file, 1) {
             templates::stray_file(infer, file);
-        } else if session.mentions.text_of(file).contains("{{") {
-            session.note_gap(Gap::Template, files::shown(file));
+        } else {
+            note_left_out(session, file);
         }
     }
     for file in session.listings.below(&role.join("files")).iter().filter(|file| project::is_template(file)) {
@@ -232,8 +232,14 @@ fn unnamed_template(session: &Session, file: &Path) {
     let prints = |fewest| templates::prints_own_variables(session, file, fewest);
     if prints(SEVERAL_VARIABLES) || (prints(1) && is_named()) {
         outside_any_play(session, file, |infer| templates::stray_file(infer, file));
-    } else if session.mentions.text_of(file).contains("{{") {
-        session.note_gap(Gap::Template, files::shown(file));
+    } else {
+        note_left_out(session, file);
+    }
+}
+
+fn note_left_out(session: &Session, template: &Path) {
+    if session.mentions.text_of(template).contains("{{") {
+        session.note_gap(Gap::Template, files::shown(template));
     }
 }
 

@@ -209,7 +209,7 @@ pub(crate) fn as_key(
         "ansible_nodename",
         "ansible_port",
     ];
-    let is_of_host = matches!(&table.kind, ExprKind::Item { object, .. } if guard::path(object).is_some_and(|path| path == "hostvars"));
+    let is_of_host = matches!(&table.kind, ExprKind::Item { object, .. } if guard::is_name(object, "hostvars"));
     let (message, help) = match &index.kind {
         ExprKind::Name(name) if is_of_host && OF_HOSTS.contains(&name.as_str()) => (
             format!("this looks for a variable that is named as the value of `{}`", name.as_str()),
