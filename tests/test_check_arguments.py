@@ -163,7 +163,7 @@ def test_only_the_wrong_argument_is_found(churten: Engine, rule: str, task: str,
 def test_commas_in_a_loop_that_writes_json(churten: Engine, name: str, item: str, is_wrong: bool) -> None:
     loop = "{% for host in groups.all %}\n" + item + "\n{% endfor %}\n"
     churten.write(f"roles/web/templates/{name}", "{% set comma = joiner() %}[\n" + loop + "]\n")
-    assert rules_for(churten, f"template: {{src: {name}, dest: /a}}") == ["json-commas"] * is_wrong
+    assert rules_for(churten, f"template: {{src: {name}, dest: /a}}") == ["invalid-output"] * is_wrong
 
 
 # The rule, a template with `@`, what makes it wrong, and what makes it right.

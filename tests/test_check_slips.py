@@ -26,6 +26,115 @@ def rendering(template: str, name: str = "a.j2") -> Files:
 
 # The rule, the files, what makes them wrong, and what makes them right.
 SLIPS = {
+    "type from the group of a play": (
+        "filter-input",
+        {
+            "site.yml": "- {hosts: web-eu, tasks: [debug: {msg: '{{ site_ports | dict2items }}'}]}",
+            "group_vars/web-eu.yml": "site_ports: @",
+            "group_vars/db.yml": "site_ports: [5432]",
+        },
+        "[80]",
+        "{http: 80}",
+    ),
+    "type from the only inventory": (
+        "filter-input",
+        {TASKS: SHOW % "site_ports | dict2items", "inventory/group_vars/all.yml": "site_ports: @"},
+        "[80]",
+        "{http: 80}",
+    ),
+    "pattern with two stars": ("invalid-pattern", {TASKS: "- replace: {path: /a, regexp: '/@ Setup'}"}, "**", "*"),
+    "quotes within a path": ("yaml-surprise", {TASKS: "- stat:\n    path: /etc/a-@{{ ansible_fqdn }}@.conf"}, "'", ""),
+    "quotes around a password": (
+        "yaml-surprise",
+        {**ONE_ROLE, DEFAULTS: "web_password: >-\n  @{{ ansible_fqdn }}@"},
+        '"',
+        "",
+    ),
+    "name within its own value": ("literal-argument", {TASKS: "- apt: pkg=@curl"}, "pkg=", ""),
+    "negated result": ("pointless-test", {TASKS: LOAD + WHEN % "not load@"}, "", ".stdout"),
+    "test without its subject": (
+        "faulty-logic",
+        {"README.md": "`string`", TASKS: WHEN % "ansible_local.ports is iterable and @ string"},
+        "not",
+        "ansible_local.ports is not",
+    ),
+    "guard with another digit": (
+        "faulty-logic",
+        rendering("{% if ansible_local.ip@ is defined %}{{ ansible_local.ip6 }}{% endif %}"),
+        "4",
+        "6",
+    ),
+    "handler among the arguments": (
+        "misplaced-keyword",
+        {
+            TASKS: "- acme.site.reload:\n    port: 1\n@notify: Restart\n",
+            "roles/web/handlers/main.yml": "- name: Restart\n  ping:",
+        },
+        "    ",
+        "  ",
+    ),
+    "handler with a word less, beside a missing role": (
+        "missing-handler",
+        {
+            "site.yml": "- {hosts: all, roles: [acme.base, web]}",
+            TASKS: "- {command: w, notify: Start@ the pools}",
+            "roles/web/handlers/main.yml": "- name: Start/Stop the pools\n  ping:",
+        },
+        "",
+        "/Stop",
+    ),
+    "list after a quoted word": (
+        "parameter-type",
+        {TASKS: LOAD + """- shell: 'sed -i "s/a/{{ ansible_fqdn }}/" {{ load.stdout_lines@ }}'"""},
+        "",
+        " | first",
+    ),
+    "member with its words swapped": (
+        "missing-attribute",
+        {DEFAULTS: "web_site: {}\nweb_other:\n  mail_template_html: a", TASKS: SHOW % "web_site.mail_@"},
+        "html_template",
+        "template_html",
+    ),
+    "member beside its key": (
+        "missing-attribute",
+        {DEFAULTS: "web_site: {}", **rendering("timeout = {{ web_site.@ }}")},
+        "timeot",
+        "timeout",
+    ),
+    "word in other letter case": (
+        "never-equal",
+        {DEFAULTS: "web_site: {}\nweb_other:\n  system: BackBox", TASKS: WHEN % "web_site.system == '@'"},
+        "Backbox",
+        "BackBox",
+    ),
+    "string that a condition takes for a switch": (
+        "non-boolean-condition",
+        {"README.md": "`web_range`", TASKS: "- debug:\n    msg: \"{{ web_range.split('-') }}\"\n  when: web_range@"},
+        "",
+        " is defined",
+    ),
+    "empty version": (
+        "unfit-default",
+        {DEFAULTS: "web_version: ''", TASKS: WHEN % "@web_version is version('2', '>')"},
+        "",
+        "web_version | length == 0 or ",
+    ),
+    "parameter without the role's prefix": (
+        "unused-setting",
+        {
+            "site.yml": "- {hosts: all, tasks: [{include_role: {name: web}, vars: {@state: absent}}]}",
+            DEFAULTS: "web_state: present\nweb_name: a",
+            TASKS: "- user: {name: '{{ web_name }}', state: '{{ web_state }}'}",
+        },
+        "",
+        "web_",
+    ),
+    "key with its neighbour's variable": (
+        "unused-setting",
+        {DEFAULTS: "web_body: a\nweb_sound: b", **rendering("body={{ web_body }}\nsound={{ web_@ }}\n")},
+        "body",
+        "sound",
+    ),
     "word that stands nowhere else": (
         "never-equal",
         {DEFAULTS: "web_mode: cluster", "README.md": "A cluster, or no cluster.", TASKS: WHEN % "'@' in group_names"},
@@ -182,7 +291,7 @@ SLIPS = {
     ),
     "item without its dash": ("yaml-surprise", {**ONE_ROLE, DEFAULTS: "web_tools:\n  - git\n  @ curl\n"}, " ", "-"),
     "members without a comma": (
-        "json-commas",
+        "invalid-output",
         rendering('{\n  "a": "{{ ansible_fqdn }}"@\n  "b": 1\n}', "a.json.j2"),
         "",
         ",",
@@ -299,3 +408,32 @@ def test_one_cause_is_one_finding(churten: Engine, files: Files) -> None:
 def test_a_template_that_may_be_another_tools_is_named_as_left_out(churten: Engine) -> None:
     assert findings(churten, {**ONE_ROLE, "roles/web/templates/chart.yaml": "name: {{ .Values.name }}"}) == []
     churten.run("check").expect(0, "no task is known to use them", "chart.yaml")
+
+
+RIGHT = {
+    "URL after `>`": {TASKS: "- unarchive:\n    dest: /a\n    remote_src: true\n    src: >\n      https://a.org/a\n"},
+    "content compared in Base64": {
+        TASKS: "- {slurp: {src: /a}, register: old}\n" + WHEN % "old.content != ('on' | b64encode)"
+    },
+    "condition that a plugin is given": {TASKS: "- acme.site.run:\n    when: '{{ ansible_local.when }}'"},
+    "name that a vault has with an underscore": {
+        "site.yml": "- {hosts: all, tasks: [debug: {var: mail_domain}]}",
+        "group_vars/all/vars.yml": "mail_domain: '{{ _mail_domain }}'",
+        "group_vars/all/vault.yml": "$ANSIBLE_VAULT;1.1;AES256\n00\n",
+    },
+    "type that another group has": {
+        "site.yml": "- {hosts: web, tasks: [debug: {msg: '{{ site_ports | dict2items }}'}]}",
+        "group_vars/db.yml": "site_ports: [5432]",
+    },
+}
+
+
+@pytest.mark.parametrize("files", RIGHT.values(), ids=RIGHT)
+def test_what_works_has_no_finding(churten: Engine, files: Files) -> None:
+    assert findings(churten, files) == []
+
+
+@pytest.mark.parametrize(("name", "is_suggested"), [("site_db_host", False), ("site_db_prot_", True)])
+def test_a_suggestion_is_alike_in_more_than_its_prefix(churten: Engine, name: str, is_suggested: bool) -> None:
+    assert findings(churten, {DEFAULTS: "site_db_port: 1", TASKS: SHOW % "site_db_port" + SHOW % name}) != []
+    assert ("did you mean `site_db_port`" in churten.run("check").stdout) == is_suggested

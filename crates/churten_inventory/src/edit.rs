@@ -1,6 +1,7 @@
 //! Building an inventory. Each change forgets only what it makes untrue.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use churten_config::{GroupCharacters, HashBehaviour};
 use churten_source::limits::{Limit, NESTING};
@@ -8,7 +9,7 @@ use churten_source::{Diagnostic, Result, Span, notices};
 use churten_value::{Map, Text, Value};
 
 use crate::group::safe_name;
-use crate::{Group, GroupId, Host, HostId, Inventory, is_localhost};
+use crate::{Group, GroupId, Host, HostId, Inventory, VarsDirectory, is_localhost};
 
 pub(crate) static HOSTS: Limit = Limit::new("hosts", "CHURTEN_MAX_HOSTS", 500_000);
 
@@ -59,6 +60,11 @@ impl Inventory {
             notices::warn(Diagnostic::warning(message));
         }
         Ok(id)
+    }
+
+    /// Has the `group_vars` and `host_vars` of a directory read, after those that are known.
+    pub fn add_vars_directory(&mut self, directory: VarsDirectory) {
+        self.vars_directories.push(Arc::new(directory));
     }
 
     pub fn remove_host(&mut self, host: HostId) {

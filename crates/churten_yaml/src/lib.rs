@@ -68,6 +68,18 @@ pub fn parse_all(text: &str, trusted: bool) -> Result<Vec<Value>> {
     load::Loader::new(text, None, trusted).all()
 }
 
+/// The offset at which a text stops being YAML, whatever its tags and aliases mean.
+pub fn first_syntax_error(text: &str) -> Option<usize> {
+    let mut parser = libyaml::Parser::new(text);
+    loop {
+        match parser.next() {
+            Ok(libyaml::Event { kind: libyaml::EventKind::StreamEnd, .. }) => return None,
+            Ok(_) => {}
+            Err(problem) => return Some(text.floor_char_boundary(problem.offset)),
+        }
+    }
+}
+
 fn mask_if_secret(source: SourceId, value: &Value) {
     fn mask(value: &Value) {
         match value {

@@ -10,6 +10,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words::Usage;
 use crate::model::{project, types};
+use crate::rules::invalid_output::Output;
 use crate::rules::{invalid_call, literal_argument, operand_types, unknown_parameter};
 
 /// The lookups whose results `lookup` joins into one string.
@@ -136,7 +137,9 @@ fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr)
     match (builtin, term.as_str()) {
         ("template" | "file", Some(name))
             if !knows_search_path && infer.search_path.find("templates", name).is_err() => {}
-        ("template", _) => templates::template_file(infer, term, &infer.session.file_syntax, infer.locate(expr.at)),
+        ("template", _) => {
+            templates::template_file(infer, term, &infer.session.file_syntax, Output::Read, infer.locate(expr.at))
+        }
         ("file", Some(_)) if infer.guard.reach == Reach::Certain && !infer.state.has_run_program => {
             infer.require_file("files", term, infer.locate(expr.at))
         }

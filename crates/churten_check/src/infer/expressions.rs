@@ -8,7 +8,7 @@ use super::evaluator::Infer;
 use super::printed::concatenation;
 use super::{access, calls, filters, operators, switches, variables};
 use crate::model::inferred::{Form, Inferred};
-use crate::rules::misplaced_braces;
+use crate::rules::{misplaced_braces, pointless_test};
 
 pub(super) fn evaluate(infer: &mut Infer, expr: &Expr) -> Inferred {
     match &expr.kind {
@@ -33,6 +33,7 @@ pub(super) fn evaluate(infer: &mut Infer, expr: &Expr) -> Inferred {
         ExprKind::Test { input, test } => filters::apply_test(infer, input, test),
         ExprKind::Not(operand) => {
             let value = switches::evaluate_switch(infer, operand, None);
+            infer.report(pointless_test::of_negated_result(&infer.operand(&value, operand)));
             infer.decide(&value).map_or(Type::Bool.into(), |truth| Inferred::known(!truth).assumed_if(value.is_assumed))
         }
         ExprKind::Negative(operand) | ExprKind::Positive(operand) => operators::signed(infer, operand, expr),

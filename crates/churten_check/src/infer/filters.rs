@@ -274,6 +274,11 @@ fn check_values(infer: &mut Infer, function: &Function, values: &[Inferred], inp
     match (function.name(), values) {
         ("version", [one, two, ..]) => {
             [one, two].into_iter().for_each(|version| infer.report(float_version::as_text(version)));
+            if infer.guard.narrowing_of(input).is_none()
+                && !guard::root(input).is_some_and(|name| infer.state.vouched.contains(name))
+            {
+                infer.report(unfit_default::as_version(one, infer.guard.reach, || infer.locate(input.at)));
+            }
         }
         (name, [_, pattern, ..]) if invalid_pattern::is_taken_by(name) => {
             let locate = |position: usize| infer.locate(arguments.positional[position].at);

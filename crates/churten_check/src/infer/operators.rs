@@ -132,6 +132,7 @@ pub(super) fn compare(
         if let (ExprKind::Name(name) | ExprKind::Attribute { name, .. }, ExprKind::Literal(Value::Str(text))) =
             (&left.1.kind, &word.kind)
             && !one.is_fact()
+            && one.registration().is_none()
         {
             let mut names = infer.session.names.borrow_mut();
             names.compared.entry(name.as_str()).or_default().insert(text.clone(), infer.place(word.at));
@@ -174,8 +175,11 @@ fn compared_words(comparison: Comparison, right: &Expr) -> &[Expr] {
 
 /// A comparison that works, but cannot mean what it says.
 fn pointless(comparison: Comparison, left: &Operand, right: &Operand) -> Option<Finding> {
-    let is_word =
-        |side: &Operand| side.value.origin.is_none() && side.value.as_str().is_some_and(|word| !word.is_empty());
+    let is_word = |side: &Operand| {
+        side.value.as_str().is_some_and(|word| !word.is_empty())
+            && side.value.origin.is_none()
+            && !side.text().contains("b64encode")
+    };
     for (content, _) in [(left, right), (right, left)].into_iter().filter(|(_, other)| is_word(other)) {
         if content.text().ends_with(".content")
             && let Some(finding) = filter_input::still_encoded(content.value, content.span())

@@ -33,9 +33,10 @@ impl Printed {
         self.print(one.value().either(&two.value()));
     }
 
-    /// The text that has just been printed, if it is known.
-    pub fn last_text(&self) -> Option<&str> {
-        self.pieces.last().filter(|_| !self.is_open)?.as_str()
+    /// What has been printed, with `…` for what is not known, if it ends with known text.
+    pub fn so_far(&self) -> Option<String> {
+        self.pieces.last().filter(|_| !self.is_open)?.as_str()?;
+        Some(self.pieces.iter().map(|piece| piece.as_str().unwrap_or("…")).collect())
     }
 
     pub fn value(&self) -> Inferred {

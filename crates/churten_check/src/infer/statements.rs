@@ -78,8 +78,12 @@ fn run_statement(infer: &mut Infer, statement: &Statement, output: &mut Printed)
 
 fn print_value(infer: &mut Infer, expr: &Expr, output: &mut Printed) {
     let value = if infer.frame.is_text { infer.as_text(expr) } else { infer.strict(expr) };
-    if let Some(before) = output.last_text().filter(|_| infer.frame.is_words && infer.has_firm_type(&value)) {
-        infer.report(parameter_type::among_words(&infer.operand(&value, expr), before));
+    let is_collection = matches!(infer.firm_type(&value), Type::List(_) | Type::Map(_));
+    if infer.frame.is_words
+        && is_collection
+        && let Some(before) = output.so_far()
+    {
+        infer.report(parameter_type::among_words(&infer.operand(&value, expr), &before));
     }
     if infer.frame.is_file && !infer.frame.is_macro {
         infer.report(parameter_type::in_file(&infer.operand(&value, expr)));

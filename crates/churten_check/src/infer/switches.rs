@@ -23,6 +23,7 @@ pub(super) fn short_circuit(
     if let ExprKind::And(_, second) | ExprKind::Or(_, second) = &whole.kind {
         let joint = if goes_on_if { Joint::And } else { Joint::Or };
         infer.report(faulty_logic::check(left, joint, second, &infer.frame.source));
+        infer.report(faulty_logic::bare_test(left, second, &infer.frame.source, &infer.session.mentions));
         infer.report(filter_binding::in_logic(left, second, &infer.frame.source));
         infer.report(misplaced_guard::of_sides(left, joint, second, &infer.frame.source, &infer.session.mentions));
     }
@@ -107,6 +108,7 @@ pub(super) fn evaluate_switch(infer: &mut Infer, expr: &Expr, is_shown: Option<&
 
 pub(super) fn check_switch(infer: &Infer, value: &Inferred, expr: &Expr, is_shown: Option<&dyn Fn(&str) -> bool>) {
     let switch = infer.operand(value, expr);
+
     let finding = string_as_switch::check(&switch).or_else(|| string_as_switch::quoted_condition(&switch, expr));
     let subject = if let ExprKind::Filter { input, .. } = &expr.kind { input } else { expr };
     infer.report(

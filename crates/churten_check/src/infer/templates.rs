@@ -13,9 +13,9 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::session::Session;
 use crate::model::{files, looks, place, project, recovery, words};
+use crate::rules::invalid_output::{self, Output};
 use crate::rules::{
-    joined_lines, json_commas, lost_assignment, misplaced_braces, open_quote, parameter_type, template_syntax,
-    yaml_surprise,
+    joined_lines, lost_assignment, misplaced_braces, open_quote, parameter_type, template_syntax, yaml_surprise,
 };
 
 /// The variables that only a template file has.
@@ -26,9 +26,9 @@ const OF_FILES: [&str; 8] = [
 ];
 
 /// Checks the template of a `template` task, which is named at `span`.
-pub(crate) fn rendered_file(infer: &mut Infer, name: &Inferred, syntax: &Syntax, span: Option<Span>) {
+pub(crate) fn rendered_file(infer: &mut Infer, name: &Inferred, syntax: &Syntax, dest: &str, span: Option<Span>) {
     infer.steps = 0;
-    template_file(infer, name, syntax, span);
+    template_file(infer, name, syntax, Output::Written(dest), span);
     infer.report_trips();
 }
 
@@ -85,18 +85,29 @@ fn may_treat_otherwise(tasks: &str, template: &Path) -> bool {
 fn render_stray(infer: &mut Infer, text: &Text) {
     infer.steps = 0;
     infer.is_stray = true;
+    check_output(infer.session, text, &infer.session.file_syntax, Output::Unknown);
     infer.at_most(Reach::Speculative, |infer| render_file(infer, text, &infer.session.file_syntax, Vec::new()));
     infer.report_trips();
 }
 
-pub(super) fn template_file(infer: &mut Infer, name: &Inferred, syntax: &Syntax, span: Option<Span>) {
+pub(super) fn template_file(infer: &mut Infer, name: &Inferred, syntax: &Syntax, output: Output, span: Option<Span>) {
     let Some(written) = name.as_str() else { return infer.require_file("templates", name, span) };
     match infer.search_path.find("templates", written) {
         Ok(path) if infer.session.focus.as_ref().is_some_and(|focus| focus.file != path) => {}
         Ok(path) => {
-            infer.session.template_text(&path).iter().for_each(|text| render_file(infer, text, syntax, Vec::new()))
+            let Some(text) = infer.session.template_text(&path) else { return };
+            check_output(infer.session, &text, syntax, output);
+            render_file(infer, &text, syntax, Vec::new());
         }
         Err(_) => infer.require_file("templates", name, span),
+    }
+}
+
+fn check_output(session: &Session, text: &Text, syntax: &Syntax, output: Output) {
+    if text.span().is_some_and(|file| session.seen.borrow_mut().outputs.insert(file)) {
+        // These two name the cause.
+        let is_explained = || open_quote::in_file(text).or_else(|| joined_lines::in_file(text)).is_some();
+        session.report(invalid_output::in_file(&session.mentions, text, syntax, output).filter(|_| !is_explained()));
     }
 }
 
@@ -152,7 +163,7 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
     if syntax == &infer.session.file_syntax && text.span().is_none_or(is_new) {
         infer.session.report(misplaced_braces::in_file(infer.session, text, &template));
         infer.session.report(lost_assignment::unread(&template.body, text));
-        infer.session.report(json_commas::in_file(&template.body, text));
+
         infer.session.report(parameter_type::printed_beside_member(&template.body, text));
         infer.session.report(joined_lines::in_file(text).filter(|_| trims_blocks(infer.session, text)));
         infer.session.report(open_quote::in_file(text).or_else(|| yaml_surprise::key_without_blank(text)));

@@ -145,6 +145,13 @@ impl Inferred {
             && matches!(&self.form, Form::Typed(Type::List(item)) if matches!(**item, Type::Map(_)))
     }
 
+    /// Whether it is all that a task has registered, or all of one item's result.
+    pub fn is_whole_result(&self) -> bool {
+        self.registration().is_some()
+            && matches!(self.outer_type(), Type::Map(_))
+            && self.keys().contains(&"changed".into())
+    }
+
     /// The keys of a map, as far as they are known.
     pub fn keys(&self) -> Vec<Value> {
         match &self.form {

@@ -195,6 +195,17 @@ impl Mentions {
         self.files_of(name).iter().filter(|(file, _)| file.kind != FileKind::Manual).map(|(file, _)| &*file.path)
     }
 
+    /// Whether a file below the directory reads the variable.
+    pub fn is_read_below(&self, name: &str, directory: &Path) -> bool {
+        let mut is_read = false;
+        for (file, _) in self.files_of(name).iter().filter(|(file, _)| file.path.starts_with(directory)) {
+            file.kind.scan(&file.text, &mut |word, _, usage| {
+                is_read |= word == name && matches!(usage, Usage::Read | Usage::Scripted | Usage::Tested);
+            });
+        }
+        is_read
+    }
+
     fn files_of(&self, word: &str) -> &[(Rc<File>, bool)] {
         self.words.get(word).map_or(&[], |known| &known.files)
     }

@@ -27,6 +27,8 @@ pub(crate) mod recovery;
 pub(crate) mod requirements;
 pub(crate) mod session;
 pub(crate) mod setup;
+pub(crate) mod sketch;
+pub(crate) mod stand_ins;
 pub(crate) mod state;
 pub(crate) mod statements;
 pub(crate) mod trials;

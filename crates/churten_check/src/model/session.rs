@@ -26,7 +26,7 @@ use super::names::Names;
 use super::python_use::PythonUse;
 use super::trials::Trials;
 use super::vocabulary::Vocabulary;
-use super::{requirements, setup};
+use super::{requirements, setup, stand_ins};
 
 /// There is one finding for each place and rule. One without a place is told apart by its message.
 type Identity = (Option<Span>, &'static str, String);
@@ -73,6 +73,8 @@ pub(crate) struct Seen {
     /// Whole maps of variables.
     pub definitions: HashSet<Span>,
     pub templates: HashMap<PathBuf, Option<Text>>,
+    /// The template files whose output has been tried.
+    pub outputs: HashSet<Span>,
     /// What is left of each template file that does not parse.
     pub mended_templates: HashMap<Span, Option<Text>>,
     /// The files that had to be mended, and the text that was taken out of them.
@@ -93,9 +95,8 @@ impl Session {
             plugins: Arc::new(Inert),
         };
         let variables = Arc::new(Variables::new(loader.clone(), outside));
-        if let Some(inventory) = &inputs.inventory {
-            variables.replace_inventory(inventory.clone());
-        }
+        variables
+            .replace_inventory(inputs.inventory.clone().unwrap_or_else(|| stand_ins::inventory(&loader, &mentions)));
         let mut names = Names::default();
         for (fact, _) in &modules.facts().fields {
             names.note_defined(&format!("ansible_{fact}").into(), None);

@@ -82,14 +82,14 @@ pub(crate) fn is_other_form(one: &str, two: &str) -> bool {
         || one.ends_with(char::is_numeric)
 }
 
-/// The first of several words says what a name is about, so `go_version` is no slip for `git_version`.
-pub(crate) fn may_be_of_one_family(one: &str, two: &str) -> bool {
-    match (one.split_once('_'), two.split_once('_')) {
-        (Some((first, rest)), Some((other, other_rest))) => {
-            rest != other_rest || first.chars().next() == other.chars().next() && first.len() > 3
-        }
-        _ => true,
-    }
+/// Whether the words in which two names differ are alike too. `web_host` is near `web_port` only by what they share.
+pub(crate) fn differ_in_like_words(one: &str, two: &str) -> bool {
+    let own = |name: &str, other: &str| {
+        String::from_iter(name.split('_').filter(|word| other.split('_').all(|its| its != *word))).to_lowercase()
+    };
+    let (first, second) = (own(one, two), own(two, one));
+    let longest = first.len().max(second.len());
+    first.starts_with(&second) || second.starts_with(&first) || 3 * strsim::osa_distance(&first, &second) <= longest
 }
 
 /// Whether one name has a word more than the other, before its last, or cuts one word of the other short.

@@ -135,9 +135,18 @@ pub(crate) fn is_among(names: &str, name: &str) -> bool {
 }
 
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), word).any(|start| {
+    offsets_of(text, word).next().is_some()
+}
+
+pub(crate) fn count(text: &str, word: &str) -> usize {
+    offsets_of(text, word).count()
+}
+
+/// Where `word` stands in the text, other than as a part of a longer one.
+fn offsets_of<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(|start| {
         let is_part = |byte: Option<&u8>| byte.is_some_and(|byte| is_word_character(char::from(*byte)));
-        !is_part(text.as_bytes()[..start].last()) && !is_part(text.as_bytes().get(start + word.len()))
+        !is_part(text.as_bytes()[..*start].last()) && !is_part(text.as_bytes().get(start + word.len()))
     })
 }
 

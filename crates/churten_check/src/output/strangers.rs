@@ -159,7 +159,7 @@ fn leave_out_secrets(session: &Session, findings: &mut Vec<Finding>) {
     const LAST_WORDS: [&str; 9] =
         ["apikey", "key", "pass", "passphrase", "passwd", "password", "salt", "secret", "token"];
     let secret = |finding: &Finding| {
-        let name = name_of(finding, Stranger::Variable)?;
+        let name = name_of(finding, Stranger::Variable).or(name_of(finding, Stranger::Doubtful))?;
         let last = name.rsplit('_').next()?;
         LAST_WORDS.iter().any(|word| word.eq_ignore_ascii_case(last)).then(|| name.to_owned())
     };

@@ -1,3 +1,4 @@
+use churten_filters::TESTS;
 use churten_playbook::Task;
 use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Comparison, Expr, ExprKind, Statement};
@@ -7,14 +8,18 @@ use super::rule::Rule;
 use crate::model::definedness::definedness;
 use crate::model::finding::Finding;
 use crate::model::guard::{self, compared};
+use crate::model::mentions::Mentions;
 use crate::model::state::State;
+use crate::model::words::Usage;
+use crate::model::{typos, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "faulty-logic",
     summary: "A condition whose parts cannot be meant together.",
     details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In `a == \
-        'x' or 'y'` the word stands alone, and text in quotes is always defined. A switch that \
-        has a default is always defined, and each task of a block asks its `when` again.",
+        'x' or 'y'` the word stands alone, and text in quotes is always defined. A switch that has a default is always \
+        defined, and each task of a block asks its `when` again. In `a is iterable and not string`, the last word is a \
+        variable. An `is defined` that asks about a sibling of what it guards is reported too.",
     mistake: "- ping:
   when: ansible_system != 'Linux' or ansible_system != 'Darwin'",
     fixed: "- ping:
@@ -54,17 +59,22 @@ fn guards_namesake(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> Op
         .then(|| (format!("`{path}` is tested, but `{other}` is read"), "ask about the same one on both sides"))
 }
 
-/// `{% if filter.out is defined %}{{ filter.in }}`, in a `source` that has a test for the second too.
+/// `{% if filter.out is defined %}{{ filter.in }}`, in a `source` that has no other use for the first. The second has a
+/// test of its own elsewhere, or differs only in a digit.
 pub(crate) fn guards_sibling(condition: &Expr, body: &[Statement], source: &Text) -> Option<Finding> {
     let ExprKind::Test { input, test } = &condition.kind else { return None };
     let mut statements = body.iter().filter(|statement| !matches!(statement, Statement::Text(_)));
     let (Some(Statement::Print(printed)), None) = (statements.next(), statements.next()) else { return None };
     let (tested, shown) = (guard::path(input).filter(|_| test.arguments.is_empty())?, guard::path(printed)?);
+    let are_siblings = match (tested.rsplit_once('.'), shown.rsplit_once('.')) {
+        (Some((one, _)), Some((two, _))) => one == two,
+        _ => typos::has_one_more_word(&shown, &tested),
+    };
+    let is_other_number = tested.replace(char::is_numeric, "0") == shown.replace(char::is_numeric, "0");
     let is_slip = test.name.as_str().rsplit('.').next() == Some("defined")
         && tested != shown
-        && tested.rsplit_once('.')?.0 == shown.rsplit_once('.')?.0
-        && source.matches(&tested).count() == 1
-        && source.contains(&format!("{shown} is {}", test.name.as_str()));
+        && words::count(source, &tested) == 1
+        && (is_other_number || (are_siblings && source.contains(&format!("{shown} is {}", test.name.as_str()))));
     is_slip.then(|| {
         let diagnostic = Diagnostic::warning(format!("`{tested}` is tested, but `{shown}` is printed"));
         RULE.finding(diagnostic.at(syntax::locate(source, printed.at)).help("test and print the same one"))
@@ -169,4 +179,23 @@ pub(crate) fn defined_by_default(
         )
         .caused_by(name)
     })
+}
+
+/// `ports is iterable and not string`, where `left` is the test and `right` stands in `source`.
+pub(crate) fn bare_test(left: &Expr, right: &Expr, source: &Text, mentions: &Mentions) -> Option<Finding> {
+    let (ExprKind::Test { input, .. }, ExprKind::Name(name)) = (&without_not(left).kind, &without_not(right).kind)
+    else {
+        return None;
+    };
+    let (name, subject) = (name.as_str(), source.get(input.at.range())?);
+    (TESTS.get(name).is_some() && !mentions.of(name).is_defined() && !mentions.of(name).has(Usage::Local)).then(|| {
+        let diagnostic = Diagnostic::warning(format!("`{name}` is a variable here, not a test"));
+        RULE.finding(
+            diagnostic.at(syntax::locate(source, without_not(right).at)).help(format!("write `{subject} is …` again")),
+        )
+    })
+}
+
+fn without_not(expr: &Expr) -> &Expr {
+    if let ExprKind::Not(inner) = &expr.kind { inner } else { expr }
 }

@@ -41,8 +41,7 @@ pub(crate) fn is_taken_by(function: &str) -> bool {
 
 pub(crate) fn check(pattern: &Inferred, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
     let text = pattern.as_str()?;
-    let may_be_invalid =
-        text.contains(['(', ')', '[', '\\']) || text.trim_start_matches('^').starts_with(['*', '+', '?']);
+    let may_be_invalid = text.contains(['(', ')', '[', '\\', '*', '+', '?']);
     let Some(error) = may_be_invalid.then(|| re::compile(text, re::Flags::default()).err()).flatten() else {
         let (message, help) = never_matching(text)?;
         return Some(RULE.finding(pattern.explain(Diagnostic::warning(message).at(span())).help(help)));

@@ -12,7 +12,8 @@ pub(super) const RULE: Rule = Rule {
         `owner` is not `user:group`, a blank belongs to the path or the package's name that it is in, and `\\1` in a \
         `line` needs `backrefs`. Without `{mark}`, `blockinfile` does not find its block again, and adds it on every \
         run. `find` takes a regular expression only with `use_regex`, and a template keeps its `.j2` if `dest` is a \
-        directory. `fileglob` expands only the last part of a path.",
+        directory. `fileglob` expands only the last part of a path. In `url: url=…`, the second name is part of the \
+        value.",
     mistake: "- file: {path: /var/log/app/*.log, state: absent}",
     fixed: r#"- find: {paths: /var/log/app, patterns: "*.log"}
   register: logs
@@ -116,4 +117,15 @@ pub(crate) fn blanks_around(text: &str, span: Option<Span>) -> Option<Finding> {
     let span = span.filter(|_| text.starts_with(" {{") && outside_braces(text) == " … ")?;
     let diagnostic = Diagnostic::warning("the blanks around this template become part of the value").at(span);
     Some(RULE.finding(diagnostic.help("remove them")).caused_by(span.path().display()))
+}
+
+/// `url: url=https://…` or `pkg=pkg=curl`, which is left over from the other way of writing arguments.
+pub(crate) fn own_name_in_value(args: &Map) -> Option<Finding> {
+    const OF_SETTINGS: [&str; 7] = ["block", "content", "line", "msg", "regexp", "replace", "value"];
+    args.iter_spanned().find_map(|(name, value, span)| {
+        let name = name.as_str().filter(|name| !OF_SETTINGS.contains(name))?;
+        value.as_str()?.strip_prefix(name)?.strip_prefix('=')?;
+        let diagnostic = Diagnostic::warning(format!("`{name}=` is part of this value"));
+        Some(RULE.finding(diagnostic.at(span).help("write the parameter's name once")))
+    })
 }

@@ -37,7 +37,7 @@ pub(crate) fn of_task(lookup: Option<&str>, value: &Inferred, item: &Inferred, s
         Some("dict") if !is_map_or_maps() => {
             Diagnostic::error(format!("`with_dict` needs a dictionary, not {}", value.kind()))
         }
-        Some("items" | "list") if is_whole_result(value) => {
+        Some("items" | "list") if value.is_whole_result() => {
             Diagnostic::warning("this loop runs once, with the whole result")
         }
         Some("items" | "list") if is_list_as_text(value, span) => {
@@ -54,7 +54,7 @@ pub(crate) fn of_task(lookup: Option<&str>, value: &Inferred, item: &Inferred, s
     };
     let help = match of {
         _ if lookup == Some("dict") => "give it a dictionary, or use `loop`",
-        Type::Map(_) if is_whole_result(value) => "loop over one of its members, such as `results` or `stdout_lines`",
+        Type::Map(_) if value.is_whole_result() => "loop over one of its members, such as `results` or `stdout_lines`",
         Type::Map(_) => "loop over `… | dict2items`",
         Type::Str if value.registration().is_some() => "loop over `stdout_lines`, or split it",
         Type::Str => "split it, as in `… | split(',')`, or put it in a list",
@@ -104,12 +104,6 @@ pub(crate) fn not_extended(task: &Task) -> Option<Finding> {
         texts.find(|text| text.contains("ansible_loop.") && !text.contains("default") && !text.contains("defined"))?;
     let diagnostic = Diagnostic::warning("this loop has no `ansible_loop`").at(text.span());
     Some(RULE.finding(diagnostic.help("add `extended: true` to its `loop_control`")))
-}
-
-fn is_whole_result(value: &Inferred) -> bool {
-    value.registration().is_some()
-        && matches!(value.outer_type(), Type::Map(_))
-        && value.keys().contains(&"changed".into())
 }
 
 /// `with_items` takes a lone string for its only item, which is rarely meant of a program's output or of "a,b".

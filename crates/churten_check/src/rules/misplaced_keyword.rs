@@ -2,6 +2,7 @@ use churten_playbook::{Action, Task};
 use churten_source::{Category, Diagnostic, Span};
 use churten_value::{Map, Text, Value};
 
+use super::missing_handler;
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
@@ -13,9 +14,9 @@ pub(super) const RULE: Rule = Rule {
     summary: "A keyword that is indented too far, and so has no effect.",
     details: "Below `set_fact`, `add_host`, `vars` or `environment`, a `when` or a `register` is only a variable, and \
         at the end of a script or another text it is one more line, as a parameter is. Neither is an error in a run. \
-        The same is reported for a module whose parameters are not known. Beside `role:`, a `tasks_from`, a `loop` or \
-        a misspelt keyword is only a variable too. An import does nothing with `register`, nor `import_playbook` with \
-        `become`.",
+        The same is reported for a module whose parameters are not known, and there for a `notify` that names a \
+        handler. Beside `role:`, a `tasks_from`, a `loop` or a misspelt keyword is only a variable too. An import does \
+        nothing with `register`, nor `import_playbook` with `become`.",
     mistake: "- set_fact:
     web_user: apache
     when: ansible_os_family == 'RedHat'",
@@ -36,10 +37,24 @@ pub(crate) fn check(task: &Task, interface: &Interface, mentions: &Mentions) -> 
     let call = if let Action::Module(call) = &task.action { Some(call) } else { None };
     let environment = task.keywords.environment.iter().filter_map(Value::as_map);
     let arguments = call.map(|call| &call.args).filter(|_| takes_any_name);
-    let keys = task.vars.iter().chain(environment).chain(arguments).flat_map(Map::keys).filter_map(Value::as_text);
+    let entries = task.vars.iter().chain(environment).chain(arguments).flat_map(Map::iter);
+    // A condition has no braces, so with them it is a value that a plugin takes.
+    let is_handed_on = |key: &Value, value: &Value| {
+        key.as_str() == Some("when") && value.as_str().is_some_and(|text| text.starts_with("{{"))
+    };
+    let keys = entries.filter(|(key, value)| !is_handed_on(key, value)).filter_map(|(key, _)| key.as_text());
+    // Some modules have a `notify` of their own.
+    let names_handler = |value: &Value| {
+        value.as_items().iter().filter_map(Value::as_str).any(|name| missing_handler::is_of_a_role(mentions, name))
+    };
+    let notify = arguments
+        .into_iter()
+        .flat_map(Map::iter)
+        .find(|(key, value)| key.as_str() == Some("notify") && names_handler(value));
+    let handlers = notify.and_then(|(key, _)| key.as_text());
     // `vars: {become_user: web}` beside `become_user: "{{ become_user }}"` is meant.
     let is_misplaced = |key: &&Text| KEYWORDS.contains(&key.as_str()) && !is_read(mentions, key);
-    let of_keys = keys.filter(is_misplaced).map(|key| finding(key, key.span()));
+    let of_keys = keys.filter(is_misplaced).chain(handlers).map(|key| finding(key, key.span()));
     let texts = call.into_iter().flat_map(|call| call.args.values()).filter_map(Value::as_text);
     of_keys.chain(texts.filter_map(|text| ending(text, interface))).collect()
 }

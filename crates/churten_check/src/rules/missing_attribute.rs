@@ -13,7 +13,7 @@ use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::typos::{self, one_typo_from};
 use crate::model::words::{self, Usage};
-use crate::model::{implied, outline, types};
+use crate::model::{implied, outline, place, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-attribute",
@@ -338,9 +338,10 @@ pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
             place.span().is_some_and(|span| words::has_word(&span.source.get().text()[..span.range().start], other))
         };
         let sibling = sibling_of(name, place).filter(|other| count(other) > count(name) || is_earlier(other));
-        let sibling = sibling.or_else(|| usual_member(name)).filter(|_| count(name) <= 2);
-        let meant =
-            sibling.filter(|meant| !typos::is_other_form(name, meant)).or_else(|| in_project().filter(is_slip))?;
+        let sibling =
+            sibling.or_else(|| usual_member(name)).or_else(|| key_of_line(name, place)).filter(|_| count(name) <= 2);
+        let meant = sibling.filter(|meant| !typos::is_other_form(name, meant)).or_else(|| in_project().filter(is_slip));
+        let meant = meant.or_else(|| typos::reordered(name, members.iter().copied()))?;
         let diagnostic = Diagnostic::warning(format!("nothing else in the project has an attribute `{name}`"));
         Some(RULE.finding(diagnostic.at(place.span())).meaning(name, meant))
     };
@@ -355,6 +356,12 @@ pub(crate) fn usual_member(name: &str) -> Option<&'static str> {
     let is_word =
         ["change", "enable", "exist", "fails", "file", "names", "result", "stat", "stats", "stated"].contains(&name);
     USUAL.split(' ').find(|usual| !is_word && typos::is_slip_of_finger(name, usual))
+}
+
+/// `dest` in `dest: "{{ item.dst }}"`.
+fn key_of_line(name: &str, place: &Place) -> Option<&'static str> {
+    let (key, _) = place::line_of(place.span()?).trim_start_matches([' ', '-']).split_once([':', '='])?;
+    Some(key.trim_end()).filter(|key| typos::is_slip_of_finger(name, key))
 }
 
 /// A member that the same file reads from what has the same name, and that is one typo from `name`.

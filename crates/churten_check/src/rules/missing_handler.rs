@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use churten_source::{Diagnostic, Span};
@@ -6,9 +7,11 @@ use super::rule::{Rule, severity};
 use crate::model::files::is_yaml;
 use crate::model::finding::Finding;
 use crate::model::gaps::Gap;
+use crate::model::mentions::Mentions;
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
 use crate::model::wildcard::Wildcard;
+use crate::model::words;
 use crate::model::words::FileKind;
 
 pub(super) const RULE: Rule = Rule {
@@ -31,9 +34,12 @@ pub(crate) fn check(
     is_complete: bool,
 ) -> Option<Finding> {
     let is_near = || one_typo_from(name, known.iter().map(String::as_str)).is_some();
-    let is_nowhere = || !known.is_empty() && !may_be_elsewhere(session, name);
+    // A role that is not installed hardly has a handler that is named so much like one of these.
+    let may_be_of_missing_role =
+        || session.gaps.borrow().has(Gap::Role) && !known.iter().any(|other| differ_by_one_word(name, other));
+    let is_nowhere = || !known.is_empty() && !may_be_of_missing_role() && !may_be_elsewhere(session, name);
     if known.iter().any(|handler| handler == name)
-        || !(is_complete || is_near() || is_nowhere() || is_slip_for_another(session, name))
+        || !(is_complete || is_near() || is_nowhere() || is_slip_for_another(&session.mentions, name))
     {
         return None;
     }
@@ -43,22 +49,27 @@ pub(crate) fn check(
 }
 
 /// Whether no role of the project has a handler of this name, and some role has one that is one typo from it.
-fn is_slip_for_another(session: &Session, name: &str) -> bool {
-    !is_of_a_role(session, name) && one_typo_from(name, names_in_roles(session)).is_some()
+fn is_slip_for_another(mentions: &Mentions, name: &str) -> bool {
+    !is_of_a_role(mentions, name) && one_typo_from(name, names_in_roles(mentions)).is_some()
 }
 
 /// Whether any role of the project has a handler of this name.
-pub(crate) fn is_of_a_role(session: &Session, name: &str) -> bool {
-    names_in_roles(session).any(|known| known == name)
+pub(crate) fn is_of_a_role(mentions: &Mentions, name: &str) -> bool {
+    names_in_roles(mentions).any(|known| known == name)
 }
 
-fn names_in_roles(session: &Session) -> impl Iterator<Item = &str> {
-    let of_handlers = session.mentions.texts().filter(|(path, _)| path.iter().any(|part| part == "handlers"));
+fn names_in_roles(mentions: &Mentions) -> impl Iterator<Item = &str> {
+    let of_handlers = mentions.texts().filter(|(path, _)| path.iter().any(|part| part == "handlers"));
     let lines = of_handlers.flat_map(|(_, text)| text.lines()).map(|line| line.trim_start_matches([' ', '-']));
     lines.map(|line| line.trim_start_matches("name:").trim_start_matches("listen:").trim().trim_matches(['"', '\'']))
 }
 
-/// Whether a role that is not installed may have the handler, or a file of the project has or documents it.
+fn differ_by_one_word(one: &str, two: &str) -> bool {
+    let [one, two] = [one, two].map(|name| BTreeSet::from_iter(words::split(name).map(str::to_lowercase)));
+    one.intersection(&two).count() >= 2 && one.difference(&two).count().max(two.difference(&one).count()) <= 1
+}
+
+/// Whether a file of the project has or documents the handler.
 fn may_be_elsewhere(session: &Session, name: &str) -> bool {
     let name = name.split_once(" : ").map_or(name, |(_, bare)| bare);
     let may_answer = |line: &str| {
@@ -77,7 +88,5 @@ fn may_be_elsewhere(session: &Session, name: &str) -> bool {
         (is_manual && text.contains(name))
             || (has_handlers && (text.match_indices(name).any(is_whole_name) || text.lines().any(may_answer)))
     };
-    !session.loader.config().run.error_on_missing_handler
-        || session.gaps.borrow().has(Gap::Role)
-        || session.mentions.texts().any(may_have_it)
+    !session.loader.config().run.error_on_missing_handler || session.mentions.texts().any(may_have_it)
 }

@@ -12,10 +12,10 @@ pub(crate) mod ini_comment;
 pub(crate) mod invalid_call;
 pub(crate) mod invalid_choice;
 pub(crate) mod invalid_keyword;
+pub(crate) mod invalid_output;
 pub(crate) mod invalid_pattern;
 pub(crate) mod invalid_playbook;
 pub(crate) mod joined_lines;
-pub(crate) mod json_commas;
 pub(crate) mod literal_argument;
 pub(crate) mod loop_input;
 pub(crate) mod lost_assignment;
@@ -69,10 +69,10 @@ pub const RULES: &[Rule] = &[
     invalid_call::RULE,
     invalid_choice::RULE,
     invalid_keyword::RULE,
+    invalid_output::RULE,
     invalid_pattern::RULE,
     invalid_playbook::RULE,
     joined_lines::RULE,
-    json_commas::RULE,
     literal_argument::RULE,
     loop_input::RULE,
     lost_assignment::RULE,

@@ -19,9 +19,9 @@ pub(super) const RULE: Rule = Rule {
     details: "`\"0\" == 0` is false, without any error. Command output and facts such as \
         `ansible_distribution_major_version` are strings, and `rc` is an integer. A fact such as `ansible_os_family` \
         is never `Redhat` or `Ubuntu`, and what `lower` gives has no capitals. The same holds for the keys of a \
-        dictionary that such a fact looks up. A list never equals a number, and no string is among the `files` of \
-        a `find`. A word or a group that the project has nowhere else is reported if it often has one that is a typo \
-        away.",
+        dictionary that such a fact looks up. A list never equals a number, and no string is among the `files` of a \
+        `find`. A word or a group that the project has nowhere else is reported if it often has one that is a typo \
+        away, and so is a word that a name is given only in other letter case.",
     mistake: "- command: nproc
   register: cores
 - debug: {msg: one core}
@@ -198,6 +198,12 @@ pub(crate) fn unheard_words(session: &Session) -> Vec<Finding> {
                 |other: &&str| typos::stem(other) == typos::stem(word) || other.ends_with(&format!("-{word}"));
             let typo = one_typo_from(word, given.iter().copied()).filter(|meant| !typos::is_other_form(word, meant));
             let near = typo.or_else(|| given.iter().copied().find(is_same_verb)).filter(|_| word.len() > 4);
+            let near = near.or_else(|| {
+                given
+                    .iter()
+                    .copied()
+                    .find(|other| other.eq_ignore_ascii_case(word) && Value::from(*other).to_switch().is_none())
+            });
             let Some(meant) = near.filter(|meant| !place.names(meant)) else { continue };
             if outline::lines_with(&session.mentions, name, word) == 1 {
                 let diagnostic = Diagnostic::warning(format!("nothing in the project makes `{name}` \"{word}\""));

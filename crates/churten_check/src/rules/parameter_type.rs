@@ -104,7 +104,7 @@ pub(crate) fn in_file(printed: &Operand) -> Option<Finding> {
     let name = printed.value.origin.as_ref().filter(|origin| origin.name == printed.text())?.name.as_str();
     let file = printed.source.span()?.path();
     let (message, help) = match printed.value.outer_type() {
-        Type::Map(_) if printed.value.registration().is_some() && printed.value.keys().contains(&"changed".into()) => {
+        _ if printed.value.is_whole_result() => {
             ("this whole result is turned into text", "pick one of its members, such as `stdout`".to_owned())
         }
         Type::List(_) if has_any_extension(file, &WITHOUT_LISTS) => {

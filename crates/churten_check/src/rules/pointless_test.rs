@@ -6,6 +6,7 @@ use churten_value::{Text, Value};
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::guard;
+use crate::model::operand::Operand;
 
 pub(super) const RULE: Rule = Rule {
     name: "pointless-test",
@@ -14,7 +15,8 @@ pub(super) const RULE: Rule = Rule {
         `failed` of any result, `ansible_check_mode`, `namespace` and `range`. A length is never below 0, nor 0 for a \
         result, and the method `find` gives no boolean. Where `regex_search` finds nothing it gives none, which is \
         neither `false` nor `''`, and has no length. `loop.index` is never 0, `default(true, true)` is never false, \
-        and an `elif` that repeats a condition is never taken.",
+        and an `elif` that repeats a condition is never taken. A whole result is never false, so `not result` is never \
+        true.",
     mistake: "- stat: {path: /etc/app.conf}
   register: config
 - command: app --reload
@@ -180,4 +182,12 @@ fn last_filter(expr: &Expr) -> Option<(&str, &Application)> {
 
 fn warning(message: impl Into<String>, span: Option<Span>, help: impl Into<String>) -> Finding {
     RULE.finding(Diagnostic::warning(message).at(span).help(help))
+}
+
+/// What follows a `not`.
+pub(crate) fn of_negated_result(switch: &Operand) -> Option<Finding> {
+    switch.value.is_whole_result().then(|| {
+        let diagnostic = Diagnostic::warning("a result always counts as true, also when its task has failed");
+        RULE.finding(switch.blame(diagnostic).help("ask for a member, such as `rc`, or use a test, such as `failed`"))
+    })
 }

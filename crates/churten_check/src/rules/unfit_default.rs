@@ -15,8 +15,8 @@ pub(super) const RULE: Rule = Rule {
     details: "The task works for whoever sets the variable, and fails for whoever does not. What `default` gives is \
         held against the filter, operator, method or loop that follows, and so is a role's default of `[]` or `{}`. A \
         filter after `default(omit)` makes an ordinary value of it. A default of `{}` shows that a `for` with two \
-        names lacks `.items()`, and one of `[]` that `bool` or `> 0` lacks `length`. A default that a condition keeps \
-        away is left alone.",
+        names lacks `.items()`, and one of `[]` that `bool` or `> 0` lacks `length`. The test `version` fails on a \
+        default of `''`. A default that a condition keeps away is left alone.",
     mistake: r#"- debug: {msg: "{{ app_ports | default([]) | dict2items }}"}"#,
     fixed: r#"- debug: {msg: "{{ app_ports | default({}) | dict2items }}"}"#,
 };
@@ -133,4 +133,12 @@ pub(crate) fn ordered(operand: &Operand, reach: Reach) -> Option<Finding> {
             operand.blame(Diagnostic::warning(message)).help(format!("count it: `{} | length`", operand.text())),
         )
     })
+}
+
+/// What the test `version` is given at `span`, if that is a variable whose default is an empty string.
+pub(crate) fn as_version(value: &Inferred, reach: Reach, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    let default = value.written.filter(|_| value.as_str() == Some("") && reach != Reach::Speculative)?;
+    let diagnostic =
+        value.explain(Diagnostic::warning("by its default this is empty, which `version` fails on").at(span()));
+    Some(RULE.finding(diagnostic.help("ask first whether it has a `length`")).caused_by(default.masked()))
 }

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use churten_loader::paths;
-use churten_playbook::{Action, Task};
+use churten_playbook::{Action, Role, Task};
 use churten_source::{Diagnostic, Span};
 use churten_value::{Map, Text, Value};
 use churten_vars::Level;
@@ -10,6 +10,7 @@ use churten_vars::Level;
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::gaps::Gap;
+use crate::model::mentions::Mentions;
 use crate::model::session::Session;
 use crate::model::state::State;
 use crate::model::typos::one_typo_from;
@@ -21,10 +22,11 @@ pub(super) const RULE: Rule = Rule {
     summary: "A setting that has no effect, mostly since its name is misspelt.",
     details: "A variable that nothing reads is reported if it is one typo from a name that is read, or from a \
         connection's setting, or differs from one only in its role's prefix. That includes what `set_fact` and \
-        `register` set. So is a key that one item of a list has \
-        where all others have a near one. With an inventory, so is a file in `group_vars` or `host_vars` for a group \
-        or host that does not exist, unless the project names it elsewhere. So is a role's `default` or `handler` \
-        directory, and one of a task's `vars` that an earlier `set_fact` hides.",
+        `register` set. So is a key that one item of a list has where all others have a near one. With an inventory, \
+        so is a file in `group_vars` or `host_vars` for a group or host that does not exist, unless the project names \
+        it elsewhere. So is a role's `default` or `handler` directory, and one of a task's `vars` that an earlier \
+        `set_fact` hides. So is a role's parameter that lacks the prefix of the role's defaults, and a default whose \
+        key in a template is given its neighbour's variable.",
     mistake: r#"- debug: {msg: "{{ app_workers }}"}
   vars: {app_workers: 2}
 - debug: {msg: "{{ app_workers | default(2) }}"}
@@ -57,6 +59,10 @@ pub(crate) fn variables(session: &Session) -> Vec<Finding> {
         if is_read(name) || SETTINGS.contains(&name.as_str()) || mentions.of(name).has(Usage::Scripted) {
             continue;
         }
+        if let Some(finding) = copied_line(mentions, name, span) {
+            findings.push(finding);
+            continue;
+        }
         let candidates = candidates.get_or_insert_with(|| {
             let known =
                 mentions.variables().chain(names.defined.keys().map(Text::as_str)).chain(names.read.iter().copied());
@@ -84,6 +90,29 @@ pub(crate) fn variables(session: &Session) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// `sound: "{{ alarm_body }}"` beside `body: "{{ alarm_body }}"`, in a role whose `alarm_sound`, set at `span`, is unread.
+fn copied_line(mentions: &Mentions, unread: &str, span: Span) -> Option<Finding> {
+    let role = project::role_holding(span.path()).filter(|_| mentions.of(unread).has(Usage::RoleDefault))?;
+    let in_file = |text: &str| {
+        let settings = Vec::from_iter(text.lines().filter_map(setting_of));
+        settings.iter().find_map(|(key, printed)| {
+            let prefix = unread.strip_suffix(&key.to_lowercase()).filter(|prefix| prefix.ends_with('_'))?;
+            let own_key = printed.strip_prefix(prefix)?;
+            settings.iter().find(|(other, same)| same == printed && other.eq_ignore_ascii_case(own_key))?;
+            let diagnostic = Diagnostic::warning(format!("nothing reads `{unread}`, and `{key}` is given `{printed}`"));
+            Some(RULE.finding(diagnostic.at(span).help(format!("give `{key}` this variable"))))
+        })
+    };
+    mentions.texts_below(role).find_map(|(_, text)| in_file(text))
+}
+
+/// The key of a line such as `port = {{ web_port }}`, and the variable.
+fn setting_of(line: &str) -> Option<(&str, &str)> {
+    let (before, _) = line.split_once("{{")?;
+    let key = before.trim_matches([' ', '\t', '"', '\'', ':', '=']);
+    Some((key, words::printed(line).next()?)).filter(|_| !key.is_empty() && key.chars().all(words::is_word_character))
 }
 
 /// Whether only the task at `span` has `name`, and its file goes on to read `meant` before it sets that.
@@ -232,4 +261,24 @@ pub(crate) fn hidden_by_fact(task: &Task, state: &State) -> Option<Finding> {
             diagnostic.at(name.span()).note_at("a task's `vars` are weaker than what is set", Some(origin));
         Some(RULE.finding(diagnostic.help("give one of the two another name")))
     })
+}
+
+/// The variables that a `role` is `given` and never reads, where it has a default of that name after its prefix.
+pub(crate) fn without_prefix(mentions: &Mentions, role: &Role, given: &Map) -> Vec<Finding> {
+    let defaults = Vec::from_iter(role.defaults.iter().flat_map(Map::names));
+    let unread = |key: &Text| {
+        let is_meant = |default: &&&str| {
+            let prefix = default.strip_suffix(key.as_str()).and_then(|start| start.strip_suffix('_'));
+            prefix.is_some_and(|prefix| defaults.iter().all(|other| other.starts_with(prefix)) && defaults.len() > 1)
+        };
+        let meant = defaults.iter().find(is_meant).filter(|meant| !given.contains_key(meant))?;
+        let is_handed_on = given.values().any(|value| words::has_word(&value.to_text(), key));
+        let uses_roles =
+            || mentions.texts_below(&role.path).any(|(_, text)| text.contains("_role:") || text.contains("- role:"));
+        (!is_handed_on && !mentions.is_read_below(key, &role.path) && !uses_roles()).then(|| {
+            let diagnostic = Diagnostic::warning(format!("the role `{}` does not read `{key}`", role.name));
+            RULE.finding(diagnostic.at(key.span())).meaning(key, meant)
+        })
+    };
+    given.keys().filter_map(Value::as_text).filter_map(unread).collect()
 }

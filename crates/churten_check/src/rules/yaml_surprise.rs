@@ -12,12 +12,11 @@ pub(super) const RULE: Rule = Rule {
     summary: "A value that YAML reads as another type than it looks.",
     details: "`222:22` is a number in base 60, `0123` is octal, and `no`, `off` and `NO` are false. A number in base \
         60 is always reported; the others where they end up as text or stand among words, in a list or as keys. \
-        Typographic quotes, a lone closing quote, those around a boolean after `>` and those in `www.\"{{ domain }}\"` \
-        stay in the value, and a key without its colon takes in what follows, as an item of a list does with one that \
-        is indented further or has no dash, and a condition whose quote is left open. A misspelt switch such \
-        as `flase` is a string, and so is `None`. A path or a choice after `>` ends with a \
-        line break. The `!` of `when: ! ready` is dropped. `--fix` puts a number in base \
-        60 in quotes.",
+        Typographic quotes, a lone closing quote, those around a boolean, a path or a password after `>` and those in \
+        `www.\"{{ domain }}\"` stay in the value, and a key without its colon takes in what follows, as an item of a \
+        list does with one that is indented further or has no dash, and a condition whose quote is left open. A \
+        misspelt switch such as `flase` is a string, and so is `None`. A path or a choice after `>` ends with a line \
+        break. The `!` of `when: ! ready` is dropped. `--fix` puts a number in base 60 in quotes.",
     mistake: r#"- debug: {msg: "{{ ports }}"}
   vars: {ports: [222:22]}"#,
     fixed: r#"- debug: {msg: "{{ ports }}"}
@@ -54,16 +53,18 @@ pub(crate) fn stray_quote(text: &str, span: Option<Span>) -> Option<Finding> {
     Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)))
 }
 
-/// A boolean or a list between quotes in a block of text. Around words, such quotes are as often meant for a shell.
-pub(crate) fn quoted_block(text: &Text, span: Option<Span>) -> Option<Finding> {
+/// A boolean, a list, a path or a secret between quotes in a block of text, under `key`. Around other words, such quotes
+/// are as often meant for a shell.
+pub(crate) fn quoted_block(text: &Text, key: &str, span: Option<Span>) -> Option<Finding> {
+    let is_exact = ["_file", "password", "_path", "secret", "_token", "_url"].iter().any(|end| key.ends_with(end));
     let span = span.filter(|span| span.text().starts_with(['>', '|']) && text.starts_with(['"', '\'']))?;
     let template = syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok()?;
     let [_, Statement::Print(expr), _] = &template.body[..] else { return None };
-    (words::outside_braces(text).trim().trim_matches(['"', '\'']) == "…" && is_boolean_or_list(expr)).then(|| {
-        let diagnostic =
-            Diagnostic::warning("in a block of text the quotes are part of the value, so this is a string");
-        RULE.finding(diagnostic.at(span).help("remove them")).caused_by(span.path().display())
-    })
+    (words::outside_braces(text).trim().trim_matches(['"', '\'']) == "…" && (is_exact || is_boolean_or_list(expr)))
+        .then(|| {
+            let diagnostic = Diagnostic::warning("in a block of text the quotes are part of the value");
+            RULE.finding(diagnostic.at(span).help("remove them")).caused_by(span.path().display())
+        })
 }
 
 fn is_boolean_or_list(expr: &Expr) -> bool {
@@ -80,19 +81,20 @@ fn is_boolean_or_list(expr: &Expr) -> bool {
     }
 }
 
-/// A path or one of several choices that is written as a block of text, and so ends with a line break.
+/// A path or one of several choices that is written as a block of text, and so ends with a line break. Python
+/// takes that off a URL.
 pub(crate) fn line_break_at_end(value: &Value, span: Option<Span>) -> Option<Finding> {
-    value.as_str().filter(|text| text.ends_with('\n') && !text.contains("omit"))?;
+    value.as_str().filter(|text| text.ends_with('\n') && !text.contains("omit") && !text.contains("://"))?;
     let diagnostic = Diagnostic::error("the line break at the end of this text is part of the value").at(span);
     Some(RULE.finding(diagnostic.help("start the text with `>-`")))
 }
 
 /// `www."{{ domain }}"`, which is one word and so no line for a shell.
 pub(crate) fn inner_quotes(text: &str, span: Option<Span>) -> Option<Finding> {
-    let span = span.filter(|span| span.text() == text && text.contains("\"{{"))?;
+    let span = span.filter(|span| span.text() == text && (text.contains("\"{{") || text.contains("'{{")))?;
     let outside = words::outside_braces(text);
     let is_name = |letter: char| words::is_word_character(letter) || "-./:@".contains(letter);
-    outside.replace("\"…\"", "").chars().all(is_name).then(|| {
+    outside.replace("\"…\"", "").replace("'…'", "").chars().all(is_name).then(|| {
         let diagnostic = Diagnostic::warning("these quotes are part of the value").at(span);
         RULE.finding(diagnostic.help("put them around the whole value"))
     })

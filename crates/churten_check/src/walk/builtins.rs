@@ -11,7 +11,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::words::is_word_character;
 use crate::rules::{
-    decimal_mode, filter_input, invalid_pattern, joined_lines, json_commas, literal_argument, malformed_argument,
+    decimal_mode, filter_input, invalid_output, invalid_pattern, joined_lines, literal_argument, malformed_argument,
     misplaced_braces, missing_parameter, open_quote, parameter_type, shell_syntax, unlikely_argument,
 };
 
@@ -26,6 +26,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     }
     let of_literals = [literal_argument::check, literal_argument::packages, literal_argument::file_patterns];
     infer.report(of_literals.iter().find_map(|check| check(module, &call.args)));
+    infer.report(literal_argument::own_name_in_value(&call.args).filter(|_| module != "set_fact"));
     infer.report(unlikely_argument::of_other_family(module, task));
     infer.report(joined_lines::in_content(module, &call.args));
     if call.args_template.is_none() {
@@ -36,7 +37,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     }
     check_replacement(infer, module, args);
     if module == "copy" {
-        infer.report(json_commas::in_content(&call.args).or_else(|| open_quote::in_content(&call.args)));
+        infer.report(invalid_output::in_content(&call.args).or_else(|| open_quote::in_content(&call.args)));
     }
     if !["", "add_host", "set_fact"].contains(&module) {
         check_bare_names(infer, call, module);
@@ -89,7 +90,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
             .for_each(|line| first_word_as_file(infer, "files", line)),
         ("template", Some(source)) => {
             if let Some(syntax) = template_syntax(infer, args) {
-                templates::rendered_file(infer, &source.value, &syntax, source.span);
+                let known = named(args, "dest").and_then(|dest| dest.value.as_str());
+                let dest = known.or(call.args.get_str("dest")).unwrap_or_default();
+                templates::rendered_file(infer, &source.value, &syntax, dest, source.span);
             }
         }
         ("copy" | "unarchive", Some(source)) if is_local => {

@@ -52,7 +52,9 @@ fn check_bare(infer: &mut Infer, task: &Task, call: &ModuleCall, condition: &Tex
     let last = if let ExprKind::And(_, right) = &expr.kind { right } else { expr };
     let Some(switch) = guard::path(last) else { return };
     let is_printed_in = |name: &&str| call.args.get(name).is_some_and(|value| prints(value, &switch));
-    let parameter = PATHS.into_iter().chain(OTHER_TEXTS).find(is_printed_in);
+    let is_used_as_text = |(_, value): &(&Value, &Value)| calls_text_method(value, &switch);
+    let as_text = || call.args.iter().find(is_used_as_text).and_then(|(name, _)| name.as_str());
+    let parameter = PATHS.into_iter().chain(OTHER_TEXTS).find(is_printed_in).or_else(as_text);
     let is_looped = task.looping.as_ref().is_some_and(|looping| is_only(&looping.items, &switch));
     let Some(keyword) = parameter.or(is_looped.then_some("loop")) else { return };
     // What is known to be no boolean has its finding, and what is known to be true is a switch.
@@ -72,6 +74,14 @@ fn is_only(value: &Value, path: &str) -> bool {
 
 fn prints(value: &Value, path: &str) -> bool {
     with_statements(value, |body| body.iter().any(|statement| is_print_of(statement, path)))
+}
+
+fn calls_text_method(value: &Value, path: &str) -> bool {
+    let is_call = |expr: &Expr| {
+        matches!(&expr.kind, ExprKind::Attribute { object, name }
+            if types::method(&Type::Str, name.as_str()).is_some() && guard::path(object).is_some_and(|own| own == path))
+    };
+    with_statements(value, |body| body.iter().flat_map(Statement::expressions).any(|expr| expr.any(is_call)))
 }
 
 fn with_statements(value: &Value, test: impl FnOnce(&[Statement]) -> bool) -> bool {

@@ -59,7 +59,8 @@ pub(super) fn answer_notifications(run: &mut Run) {
     for Notification { name, span, is_sure, guard } in &run.notifications {
         if !names.may_answer(&handlers, name) && !run.session.was_removed(name) {
             // A play that switches a task off can do without the role that has its handler.
-            let is_unneeded = guard.reach == Reach::Speculative && missing_handler::is_of_a_role(run.session, name);
+            let is_unneeded =
+                guard.reach == Reach::Speculative && missing_handler::is_of_a_role(&run.session.mentions, name);
             let is_complete = is_strict && *is_sure && !is_unneeded;
             run.session.report(missing_handler::check(run.session, name, *span, &names.known, is_complete));
         }

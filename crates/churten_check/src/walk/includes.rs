@@ -23,8 +23,8 @@ use crate::model::session::Session;
 use crate::model::state::Unseen;
 use crate::model::wildcard::Wildcard;
 use crate::model::{absent, looks, project};
-use crate::rules::invalid_playbook;
 use crate::rules::missing_file::{self, Search};
+use crate::rules::{invalid_playbook, unused_setting};
 
 pub(super) enum Resolved {
     /// There are no tasks to follow.
@@ -145,6 +145,11 @@ pub(super) fn load(run: &mut Run, task: &Arc<Task>, args: &Map, must_exist: bool
     }
     let included = included?;
     note_empty_roles(run, &included.roles);
+    if let (Action::IncludeRole(include), [role]) = (&task.action, &included.roles[..]) {
+        unused_setting::without_prefix(&run.session.mentions, role, &include.own_vars)
+            .into_iter()
+            .for_each(|finding| run.session.report(finding));
+    }
     if let Some(play) = run.site.play_mut() {
         play.add_roles(run.session.loader.config(), &included.roles);
     }

@@ -18,7 +18,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::session::Session;
 use crate::model::state::{State, Unseen};
-use crate::model::{absent, project};
+use crate::model::{absent, project, stand_ins};
 use crate::rules::{invalid_keyword, malformed_argument, misplaced_keyword};
 
 /// `carried` is what earlier plays have left, and gains what this one leaves.
@@ -27,6 +27,7 @@ pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried,
     let vars = PlayVars::new(session.loader.config(), play, &play.roles);
     let site = Site::new(&session.variables, play.playbook_dir()).in_play(vars);
     let is_test = play.span.is_some_and(|span| project::is_test(span.path()));
+    let stand_in = stand_ins::host_for(&session.variables.inventory(), play);
     let mut ends = Vec::new();
     for (position, kind) in audience(walker, play, &site, &carried.state, setting).into_iter().enumerate() {
         let mut run = Run {
@@ -42,7 +43,7 @@ pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried,
             open_includes: Vec::new(),
             is_first_host: position == 0,
             environment_reach: Cell::new(None),
-            host: kind.as_ref().map(|kind| kind.first),
+            host: kind.as_ref().map(|kind| kind.first).or(stand_in),
             is_test,
             last_connection: None,
         };
@@ -161,7 +162,7 @@ fn doubt_absent_vars_files(run: &mut Run) {
     let search_path = &run.play.search_path;
     let is_absent =
         |name: &str| search_path.find("vars", name).is_err() && absent::is_ignored(search_path, "vars", name);
-    if run.host.is_some() && run.play.vars_files.iter().filter_map(Value::as_str).any(is_absent) {
+    if run.state.host.is_some() && run.play.vars_files.iter().filter_map(Value::as_str).any(is_absent) {
         run.state.lose_track(Unseen::Anything, Level::Role);
     }
 }

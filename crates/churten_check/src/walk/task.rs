@@ -188,9 +188,15 @@ fn check_definitions(run: &mut Run, task: &Arc<Task>) {
     if new_maps.is_empty() && new_role.is_none() {
         return;
     }
+    if let Some(role) = role {
+        for given in [&role.params, &role.call_vars].into_iter().filter(is_new) {
+            unused_setting::without_prefix(&run.session.mentions, role, given)
+                .into_iter()
+                .for_each(|finding| run.session.report(finding));
+        }
+    }
     let Some(scope) = run.scope(Some(task)) else { return };
-    let mut infer = infer_at(run.session, &scope, &run.state, &task.search_path);
-    // The task's own loop hides the item of one around it.
+    let mut infer = infer_at(run.session, &scope, &run.state, &task.search_path); // The task's own loop hides the item of one around it.
     if task.looping.is_some() {
         infer.bind(loops::names(task).0, Inferred::unknown());
     }

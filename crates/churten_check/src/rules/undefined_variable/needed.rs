@@ -87,10 +87,16 @@ impl Judge<'_> {
         if !is_lacking_for_sure && need.place.span().is_some_and(|span| is_value_of(span, &format!("_{name}"))) {
             return None;
         }
+        // An inventory's vault may have `_port` for its setting `port`.
+        let is_in_inventory = need.file().and_then(FileKind::of) == Some(FileKind::Yaml(Usage::HostVariable));
+        let is_private_twin = name.strip_prefix('_').is_some_and(|public| self.is_defined(public));
+        if is_in_inventory && is_private_twin && self.session.has_hidden_variables() {
+            return None;
+        }
         let stranger = |kind, help: &str| {
             // A short word is near many others.
             let known =
-                self.variables().iter().filter(|other| name.len() > 4 && typos::may_be_of_one_family(name, other));
+                self.variables().iter().filter(|other| name.len() > 4 && typos::differ_in_like_words(name, other));
             RULE.finding(undefined(false).help(help)).suggest(name, known).about_stranger(kind, name)
         };
         let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
