@@ -174,7 +174,7 @@ TEMPLATES = [
     ("joined-lines", "{% if ansible_fqdn %}host=a@{% endif %}\nport=1\n", "", " "),
     ("misplaced-braces", "echo @\n{# the end #}\n", "${#names[*]}", "{% raw %}${#names[*]}{% endraw %}"),
     ("filter-input", "{% for disk in ansible_local.disks | sort@ %}{{ disk.path }}{% endfor %}", "", "(attribute='a')"),
-    ("unfit-default", "{% for name, size in ansible_local.get('disks', {})@ %}{{ size }}{% endfor %}", "", ".items()"),
+    ("loop-input", "{% for name, size in ansible_local.get('disks', {})@ %}{{ size }}{% endfor %}", "", ".items()"),
     ("open-quote", 'device: "eth{{ ansible_fqdn }}@\nport: 1\n', "", '"'),
 ]
 

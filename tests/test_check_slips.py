@@ -26,6 +26,22 @@ def rendering(template: str, name: str = "a.j2") -> Files:
 
 # The rule, the files, what makes them wrong, and what makes them right.
 SLIPS = {
+    "handler that is only a module's argument": (
+        "missing-handler",
+        {
+            TASKS: "- {command: w, notify: @}",
+            "roles/web/handlers/main.yml": "- name: Restart\n  service:\n    name: nginx\n    enabled: true\n",
+            "roles/db/handlers/main.yml": "- name: Stop\n  service:\n    name: '{{ ansible_fqdn }}'\n    state: stopped",
+        },
+        "nginx",
+        "Restart",
+    ),
+    "input in a loop with two names": (
+        "loop-input",
+        {"README.md": "`web_limits`", **rendering("{% for name, limit in web_limits@ %}{{ name }}{% endfor %}")},
+        "",
+        ".items()",
+    ),
     "type from the group of a play": (
         "filter-input",
         {
@@ -342,6 +358,7 @@ PLACES = {
     "template without .j2": {**ONE_ROLE, DEFAULTS: "web_ports: [1]", "roles/web/templates/a": "{{ web_ports | @ }}"},
     "condition of a missing role": {"site.yml": f"- {{hosts: all, roles: [{{role: acme.base, when: {BOOLEAN}}}]}}"},
     "parameter of a missing role": {"site.yml": f"- {{hosts: all, roles: [{{role: acme.base, site_port: {VALUE}}}]}}"},
+    "keyword of a missing role": {"site.yml": f"- {{hosts: all, roles: [{{role: acme.base, port: {VALUE}}}]}}"},
     "import of a missing role": {TASKS: f"- {{import_role: {{name: acme.base}}, when: {BOOLEAN}}}"},
     "missing dependency": {
         **ONE_ROLE,

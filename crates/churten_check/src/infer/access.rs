@@ -9,7 +9,6 @@ use super::hostvars;
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Absence, Fault, Form, Inferred};
-use crate::model::mentions::Mentions;
 use crate::model::words::Usage;
 use crate::model::{implied, types, words};
 use crate::rules::{misplaced_braces, missing_attribute, never_equal, skipped_result, undefined_variable};
@@ -61,7 +60,7 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
         return value;
     }
     let (table, object) = (object, infer.expr(object));
-    let is_variable = |name: &str| is_variable(infer, name) && !infer.session.mentions.of(name).has(Usage::Key);
+    let is_variable = |name: &str| infer.has_value(name) && !infer.session.mentions.of(name).has(Usage::Key);
     infer.report(misplaced_braces::as_key(table, &object, index, &infer.frame.source, is_variable));
     // `packages[distribution] | default(packages[os_family])` has keys of both kinds.
     let is_for_one_fact = guard::root(table).is_none_or(|name| {
@@ -80,11 +79,6 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
         (_, Form::Typed(of @ Type::List(_))) => Inferred::from(types::item(of)).part_of(&object),
         _ => Inferred::unknown(),
     }
-}
-
-fn is_variable(infer: &Infer, name: &str) -> bool {
-    let is_set = infer.scope.definition(name).is_some_and(|found| found.level != Level::Magic);
-    is_set || infer.is_bound(name) || infer.session.modules.is_fact_variable(name)
 }
 
 pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, expr: &Expr) -> Inferred {
@@ -124,7 +118,7 @@ fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
         other => matches!(other, Form::Typed(Type::Any) | Form::Undefined(_)) || object.is_placeholder(),
     };
     if is_open
-        && is_rare(mentions, name)
+        && mentions.is_rare(name) && mentions.of(name).is_only_read()
         // Names with capitals are those of some service.
         && !name.contains(char::is_uppercase)
         && (guard::root(expr).is_some_and(is_of_user) || missing_attribute::usual_member(name).is_some())
@@ -132,12 +126,6 @@ fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
     {
         infer.session.names.borrow_mut().lone_members.insert(name.into(), infer.place(expr.at));
     }
-}
-
-/// Whether one file reads the word once or twice, and nothing else has it.
-fn is_rare(mentions: &Mentions, word: &str) -> bool {
-    let mention = mentions.of(word);
-    mention.count() == mention.reads() && mention.reads() <= 2 && mentions.files_using(word).count() == 1
 }
 
 fn note_result_member(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) {

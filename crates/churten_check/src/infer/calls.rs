@@ -59,7 +59,7 @@ pub(super) fn call(infer: &mut Infer, callee: &Expr, arguments: &Arguments) -> I
 fn is_nobodys(infer: &Infer, name: &str) -> bool {
     let mention = infer.session.mentions.of(name);
     // A template that no task is known to use may be for a tool with functions of its own.
-    let is_in_sight = !infer.is_stray && !name.is_empty() && infer.definition_of(name).is_none();
+    let is_in_sight = !infer.is_stray && !name.is_empty() && !infer.has_value(name);
     // Many things are named `default`, and none of them is a function.
     let is_of_project = name != "default" && (mention.is_defined() || mention.has(Usage::Scripted));
     is_in_sight && !mention.has(Usage::Local) && !is_of_project

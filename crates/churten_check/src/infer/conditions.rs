@@ -145,7 +145,6 @@ fn boolean(infer: &mut Infer, expr: &Expr) -> Inferred {
     let value = infer.strict(expr);
     infer.report(non_boolean_condition::of_address_filter(expr, &infer.frame.source));
     if let ExprKind::Name(name) = expr.kind
-        && !infer.state.variables.contains_key(name.as_str())
         && let Some(definition) = infer.definition_of(name.as_str())
     {
         infer.report(missing_else::check(&definition, &infer.guard, &|_| None));

@@ -204,9 +204,19 @@ impl<'a> Infer<'a> {
         self.state.may_define(name, &self.session.mentions) || self.session.has_hidden_variables()
     }
 
-    /// The variable's value as it is written.
+    /// The variable's value as it is written, unless a task or a loop has given it another.
     pub fn definition_of(&self, name: &str) -> Option<Value> {
-        self.scope.definition(name).map(|definition| definition.value)
+        let is_replaced = self.is_bound(name) || self.state.variables.contains_key(name);
+        self.scope.definition(name).filter(|_| !is_replaced).map(|definition| definition.value)
+    }
+
+    /// Whether a template here can read the name.
+    pub(super) fn has_value(&self, name: &str) -> bool {
+        self.frame.has_local(name)
+            || self.is_bound(name)
+            || self.state.variables.contains_key(name)
+            || self.scope.definition(name).is_some()
+            || self.session.modules.is_fact_variable(name)
     }
 
     /// Looks at a value that becomes text, which shows if YAML has read it as a number or a boolean.

@@ -40,6 +40,7 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
 
 /// `whole` is `hostvars[host]`.
 pub(super) fn check_host(infer: &Infer, host: &Inferred, whole: &Expr) {
+    // A host may well be named as a variable is, but hardly as a loop's.
     let is_variable = |name: &str| name == "inventory_hostname" || infer.is_bound(name) || infer.frame.has_local(name);
     if infer.has_firm_type(host) {
         infer.report(missing_attribute::of_hostvars(&infer.operand(host, whole), is_variable));

@@ -12,7 +12,7 @@ use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
 use crate::rules::{
     faulty_logic, filter_input, idle_loop, loop_input, lost_assignment, misplaced_braces, misplaced_guard,
-    operand_types, parameter_type, pointless_test, python_in_json, unfit_default,
+    operand_types, parameter_type, pointless_test, python_in_json,
 };
 
 /// What a whole template gives. That of a file is not worked out.
@@ -228,28 +228,16 @@ pub(super) fn for_loop(infer: &mut Infer, each: &For) {
         let is_outer = |name: &str| infer.frame.has_local(name);
         infer.report(lost_assignment::check(&each.body, &infer.frame.source, is_outer));
     }
-    let is_set = |name: &str| {
-        infer.frame.has_local(name)
-            || infer.is_bound(name)
-            || infer.state.variables.contains_key(name)
-            || infer.definition_of(name).is_some()
-            || guard::mentions_path(&each.items, name)
-    };
+    let is_set = |name: &str| infer.has_value(name) || guard::mentions_path(&each.items, name);
     infer.report(idle_loop::in_template(each, &infer.frame.source, is_set));
     infer.report(filter_input::sorted_records(each, &infer.frame.source));
-    infer.report(unfit_default::unpacked(each, &infer.frame.source));
     let iterated = infer.strict(&each.items);
-    if !infer.frame.is_macro {
-        infer.report(loop_input::keys_as_pairs(each, &infer.operand(&iterated, &each.items)));
-    }
     let items = rounds(infer, each, &iterated);
-    if infer.has_firm_type(&iterated) {
-        let operand = infer.operand(&iterated, &each.items);
-        infer.report(loop_input::in_template(&operand));
-        if let Target::Unpack { targets, .. } = &each.target {
-            infer.report(loop_input::pairs_unpacked(&operand, &each.items));
-            infer.report(items.first().and_then(|item| loop_input::unpacked(&operand, item, targets.len())));
-        }
+    let (operand, is_firm) = (infer.operand(&iterated, &each.items), infer.has_firm_type(&iterated));
+    infer.report(loop_input::in_template(&operand).filter(|_| is_firm));
+    // A macro's variables are not known, and its callers may well give it pairs.
+    if !infer.frame.is_macro || is_firm && iterated.outer_type() != Type::Any {
+        infer.report(loop_input::unpacked(each, &operand, items.first().filter(|_| is_firm), &infer.session.mentions));
     }
     infer.under(&each.items, infer.decide(&iterated), |infer| {
         items.into_iter().for_each(|item| round(infer, each, item));

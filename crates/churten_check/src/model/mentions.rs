@@ -46,6 +46,10 @@ impl Mention {
         self.reads() == 1 && self.count() == 1
     }
 
+    pub fn is_only_read(self) -> bool {
+        self.reads() > 0 && self.count() == self.reads()
+    }
+
     pub fn count(self) -> u32 {
         self.0.iter().sum()
     }
@@ -204,6 +208,11 @@ impl Mentions {
             });
         }
         is_read
+    }
+
+    /// Whether one file has the word, and reads it no more than twice. A slip is made once, and may be copied to a guard.
+    pub fn is_rare(&self, word: &str) -> bool {
+        self.of(word).reads() <= 2 && self.files_using(word).count() <= 1
     }
 
     fn files_of(&self, word: &str) -> &[(Rc<File>, bool)] {

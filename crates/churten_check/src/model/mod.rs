@@ -1,6 +1,7 @@
 //! What the checker knows: the project's files, types, values and their origins.
 
 pub(crate) mod absent;
+pub(crate) mod audience;
 pub(crate) mod definedness;
 pub(crate) mod fact_values;
 pub(crate) mod files;
@@ -8,6 +9,7 @@ pub(crate) mod finding;
 pub(crate) mod focus;
 pub(crate) mod gaps;
 pub(crate) mod guard;
+pub(crate) mod handlers;
 pub(crate) mod implied;
 pub(crate) mod inferred;
 pub(crate) mod inputs;

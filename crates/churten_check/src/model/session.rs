@@ -18,6 +18,7 @@ use super::files::Listings;
 use super::finding::Finding;
 use super::focus::Focus;
 use super::gaps::{Gap, Gaps};
+use super::handlers::Handlers;
 use super::inputs::{CoreVersion, Inputs};
 use super::inventory::Inert;
 use super::mentions::Mentions;
@@ -53,6 +54,7 @@ pub(crate) struct Session {
     pub seen: RefCell<Seen>,
     required_roles: OnceCell<HashSet<String>>,
     vocabulary: OnceCell<Vocabulary>,
+    handlers: OnceCell<Handlers>,
     group_variables: OnceCell<Vec<(String, Vec<Text>)>>,
     pub gaps: RefCell<Gaps>,
     findings: RefCell<BTreeMap<Identity, Finding>>,
@@ -118,6 +120,7 @@ impl Session {
             seen: RefCell::default(),
             required_roles: OnceCell::new(),
             vocabulary: OnceCell::new(),
+            handlers: OnceCell::new(),
             group_variables: OnceCell::new(),
             findings: RefCell::default(),
             gaps: RefCell::default(),
@@ -158,6 +161,10 @@ impl Session {
     /// The roles that the project has Galaxy install.
     pub fn required_roles(&self) -> &HashSet<String> {
         self.required_roles.get_or_init(|| requirements::required_roles(&self.mentions))
+    }
+
+    pub fn handlers(&self) -> &Handlers {
+        self.handlers.get_or_init(|| Handlers::of_project(&self.mentions))
     }
 
     pub fn vocabulary(&self) -> &Vocabulary {

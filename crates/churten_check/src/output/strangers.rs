@@ -22,8 +22,6 @@ use crate::rules::{undefined_variable, unknown_module};
 const MANY_FILES: usize = 3;
 /// A project in which this many undefined variables are each read again and again has an inventory somewhere.
 const SHARED_INPUTS: usize = 3;
-/// A slip is made once, and may be copied to a guard beside it.
-const READS_OF_SLIP: u32 = 2;
 /// In such a project, so many in one role are inputs too.
 const OTHER_INPUTS: usize = 3;
 /// In any project, a file that lacks so many is out of use, or is given them.
@@ -150,8 +148,7 @@ fn keep_isolated_doubts(session: &Session, findings: &mut Vec<Finding>) {
 }
 
 fn may_be_slip(session: &Session, name: &str) -> bool {
-    let reads = session.mentions.of(name).reads();
-    reads <= 1 || (reads <= READS_OF_SLIP && session.mentions.files_using(name).count() == 1)
+    session.mentions.of(name).reads() <= 1 || session.mentions.is_rare(name)
 }
 
 /// A project that lacks several passwords or keys is given them from outside the repository.

@@ -18,7 +18,9 @@ pub(super) const RULE: Rule = Rule {
     fixed: r#"- replace: {path: /etc/app.conf, regexp: "^(port)"}"#,
 };
 
-/// A message and its help.
+/// Two messages, each with its help.
+const WORD_AS_SET: (&str, &str) =
+    ("this matches any one of the letters between its brackets", "remove them, or put `\\` before each");
 const BACKSPACE: (&str, &str) = ("here `\\b` is a backspace, not the edge of a word", "double the backslash");
 
 /// The parameters of a builtin module that are patterns.
@@ -52,17 +54,13 @@ pub(crate) fn check(pattern: &Inferred, span: impl FnOnce() -> Option<Span>) -> 
     ))
 }
 
-/// A module's pattern for the lines of a file, where a word in brackets is the heading of a section.
+/// A module's pattern for the lines of a file, where any word in brackets is the heading of a section.
 pub(crate) fn for_lines(pattern: &Inferred, span: Option<Span>) -> Option<Finding> {
     const SHORTEST: usize = 4;
-    let text = pattern.as_str()?.trim_start_matches('^').trim_end_matches('$');
-    let word = text.strip_prefix('[')?.strip_suffix(']')?;
-    let is_word = word.chars().filter(char::is_ascii_alphabetic).count() >= SHORTEST
-        && word.starts_with(char::is_alphabetic)
-        && !word.contains(['[', ']', '\\', '|'])
-        && !["a-f", "a-z", "A-F", "A-Z"].iter().any(|range| word.contains(range));
-    let diagnostic = Diagnostic::warning("this matches any one of the letters between its brackets").at(span);
-    is_word.then(|| RULE.finding(pattern.explain(diagnostic).help("put `\\` before each bracket")))
+    let word = word_in_brackets(pattern.as_str()?.trim_start_matches('^').trim_end_matches('$'))?;
+    let (message, help) = WORD_AS_SET;
+    (word.chars().filter(char::is_ascii_alphabetic).count() >= SHORTEST)
+        .then(|| RULE.finding(pattern.explain(Diagnostic::warning(message).at(span)).help(help)))
 }
 
 /// `^$ModLoad`, `/^Port/`, `[[:space:]]`, and a backspace from `"\b"` in YAML.
@@ -80,8 +78,8 @@ fn never_matching(pattern: &str) -> Option<(&'static str, &'static str)> {
         Some(("the slashes are part of this pattern, so it never matches", "remove them"))
     } else if POSIX.iter().any(|class| pattern.contains(class)) {
         Some(("Python has no classes such as `[:space:]`, and takes their letters", "write `\\s`, `\\d` or a range"))
-    } else if is_word_as_set(pattern) {
-        Some(("this matches any one of the letters between its brackets", "remove them, or put `\\` before each"))
+    } else if word_in_brackets(pattern).is_some_and(repeats_letter) {
+        Some(WORD_AS_SET)
     } else if pattern.contains('\u{8}') {
         Some(BACKSPACE)
     } else {
@@ -89,13 +87,16 @@ fn never_matching(pattern: &str) -> Option<(&'static str, &'static str)> {
     }
 }
 
-/// `[tempest=*]`. Nobody lists a letter twice in a set.
-fn is_word_as_set(pattern: &str) -> bool {
-    let inner = pattern.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or_default();
-    let is_repeated = |letter: char| letter.is_ascii_lowercase() && inner.matches(letter).count() > 1;
-    !inner.contains(['[', ']', '\\', '-', '|'])
-        && inner.starts_with(char::is_alphabetic)
-        && inner.chars().any(is_repeated)
+/// The inside of a pattern that is one set, with no range of letters.
+fn word_in_brackets(pattern: &str) -> Option<&str> {
+    let word = pattern.strip_prefix('[')?.strip_suffix(']')?;
+    let has_range = ["a-f", "a-z", "A-F", "A-Z"].iter().any(|range| word.contains(range));
+    (word.starts_with(char::is_alphabetic) && !word.contains(['[', ']', '\\', '|']) && !has_range).then_some(word)
+}
+
+/// Nobody lists a letter twice in a set.
+fn repeats_letter(word: &str) -> bool {
+    word.chars().any(|letter| letter.is_ascii_lowercase() && word.matches(letter).count() > 1)
 }
 
 /// The pattern of a `regex_replace` that has no `count`, and the text for what it matches.

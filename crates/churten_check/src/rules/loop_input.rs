@@ -10,6 +10,7 @@ use crate::model::inferred::Inferred;
 use crate::model::mentions::Mentions;
 use crate::model::operand::Operand;
 use crate::model::typos::one_typo_from;
+use crate::model::words::Usage;
 use crate::model::{guard, types, words};
 
 pub(super) const RULE: Rule = Rule {
@@ -163,45 +164,61 @@ pub(crate) fn in_template(items: &Operand) -> Option<Finding> {
     })
 }
 
-/// A template's `for` with `count` names, of which `item` is the first item.
-pub(crate) fn unpacked(items: &Operand, item: &Inferred, count: usize) -> Option<Finding> {
-    let is_keys = matches!(items.value.outer_type(), Type::Map(_)) && item.outer_type() == Type::Str;
-    let diagnostic = || {
-        let diagnostic = Diagnostic::error(format!("a loop over a dictionary gives its keys, not {count} values each"));
-        items.blame(diagnostic).help(format!("loop over `{}.items()`", items.text()))
-    };
-    is_keys.then(|| RULE.finding(diagnostic()))
-}
-
-/// `for key, value in ports`, where the names or an empty default show that `ports` is a dictionary.
-pub(crate) fn keys_as_pairs(each: &For, items: &Operand) -> Option<Finding> {
+/// A template's `for` with several names, over `items` that are no pairs. `first` stands for its first item, if a finding
+/// may rest on the type.
+pub(crate) fn unpacked(each: &For, items: &Operand, first: Option<&Inferred>, mentions: &Mentions) -> Option<Finding> {
     let Target::Unpack { targets, .. } = &each.target else { return None };
-    let [Target::Name(first), Target::Name(_)] = &targets[..] else { return None };
-    let is_dictionary = match items.value.outer_type() {
-        Type::Map(_) => items.value.is_placeholder(),
-        Type::Any | Type::None => {
-            ["k", "key"].contains(&first.as_str())
-                && !["item", "items", "list"].iter().any(|end| items.text().ends_with(end))
-        }
-        _ => false,
-    };
-    (is_dictionary && guard::root(&each.items).is_some()).then(|| {
-        let diagnostic = Diagnostic::warning("this seems to be a dictionary, and a loop over one gives only its keys");
-        RULE.finding(
-            items.value.explain(diagnostic.at(items.span())).help(format!("loop over `{}.items()`", items.text())),
-        )
-    })
-}
-
-/// `for key, value in ports | dict2items`, which gives the words "key" and "value".
-pub(crate) fn pairs_unpacked(items: &Operand, expr: &Expr) -> Option<Finding> {
-    matches!(&expr.kind, ExprKind::Filter { filter, .. } if builtin_name(filter.name.as_str()) == "dict2items").then(
-        || {
+    let is_of_keys =
+        matches!(items.value.outer_type(), Type::Map(_)) && first.is_some_and(|key| key.outer_type() == Type::Str);
+    let diagnostic = match &each.items.kind {
+        ExprKind::Filter { filter, .. } if builtin_name(filter.name.as_str()) == "dict2items" => {
             let diagnostic =
                 Diagnostic::warning("each item is a dictionary, so this gives the words `key` and `value`");
-            RULE.finding(diagnostic.at(items.span()).help("loop over `….items()`"))
+            return Some(RULE.finding(diagnostic.at(items.span()).help("loop over `….items()`")));
+        }
+        _ if is_of_keys => {
+            Diagnostic::error(format!("a loop over a dictionary gives its keys, not {} values each", targets.len()))
+        }
+        _ if has_dictionary_as_fallback(&each.items) || seems_dictionary(targets, &each.items, items, mentions) => {
+            Diagnostic::warning("this seems to be a dictionary, and a loop over one gives only its keys")
+        }
+        _ => return None,
+    };
+    let whole = if guard::root(&each.items).is_some() { items.text() } else { "(…)" };
+    Some(RULE.finding(items.value.explain(diagnostic.at(items.span())).help(format!("loop over `{whole}.items()`"))))
+}
+
+/// `settings | default({})` or `all.get('settings', {})`
+fn has_dictionary_as_fallback(items: &Expr) -> bool {
+    let fallback = match &items.kind {
+        ExprKind::Call { callee, arguments } => match &callee.kind {
+            ExprKind::Attribute { name, .. } if name.as_str() == "get" => arguments.positional.get(1),
+            _ => None,
         },
-    )
+        _ => guard::fallback(items),
+    };
+    // After `.items()`, an empty dictionary does as well as an empty list.
+    let is_of_pairs =
+        items.any(|part| matches!(&part.kind, ExprKind::Filter { input, .. } if guard::root(input).is_none()));
+    fallback.is_some_and(|fallback| matches!(fallback.kind, ExprKind::Dict(_))) && !is_of_pairs
+}
+
+/// Whether the variable of a loop with two names is a dictionary. People write those, and only code makes pairs.
+fn seems_dictionary(targets: &[Target], expr: &Expr, items: &Operand, mentions: &Mentions) -> bool {
+    let [Target::Name(first), Target::Name(_)] = targets else { return false };
+    let is_made = |word: &str| {
+        [Usage::Assigned, Usage::InlineVariable, Usage::Local].into_iter().any(|usage| mentions.of(word).has(usage))
+    };
+    let is_written = items.value.origin.is_none()
+        && !items.text().rsplit('.').next().is_some_and(is_made)
+        && !items.source.contains("namespace(");
+    let is_named_as_list = ["item", "items", "list", "pairs"].iter().any(|end| items.text().ends_with(end));
+    guard::root(expr).is_some()
+        && match items.value.outer_type() {
+            Type::Map(_) => items.value.is_placeholder(),
+            Type::Any | Type::None => (is_written || ["k", "key"].contains(&first.as_str())) && !is_named_as_list,
+            _ => false,
+        }
 }
 
 /// `{{ one }} + {{ two }}`, which is text.

@@ -2,11 +2,11 @@ use churten_playbook::{Action, Task};
 use churten_source::{Category, Diagnostic, Span};
 use churten_value::{Map, Text, Value};
 
-use super::missing_handler;
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
 use crate::model::modules::interface::{Basis, Interface};
+use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
 
 pub(super) const RULE: Rule = Rule {
@@ -32,7 +32,7 @@ const KEYWORDS: [&str; 16] = [
     "ignore_errors", "loop", "loop_control", "no_log", "register", "run_once", "when", "with_dict", "with_items",
 ];
 
-pub(crate) fn check(task: &Task, interface: &Interface, mentions: &Mentions) -> Vec<Finding> {
+pub(crate) fn check(task: &Task, interface: &Interface, session: &Session) -> Vec<Finding> {
     let takes_any_name = interface.spec.is_none() || interface.basis == Basis::Partial;
     let call = if let Action::Module(call) = &task.action { Some(call) } else { None };
     let environment = task.keywords.environment.iter().filter_map(Value::as_map);
@@ -44,16 +44,15 @@ pub(crate) fn check(task: &Task, interface: &Interface, mentions: &Mentions) -> 
     };
     let keys = entries.filter(|(key, value)| !is_handed_on(key, value)).filter_map(|(key, _)| key.as_text());
     // Some modules have a `notify` of their own.
-    let names_handler = |value: &Value| {
-        value.as_items().iter().filter_map(Value::as_str).any(|name| missing_handler::is_of_a_role(mentions, name))
-    };
+    let names_handler =
+        |value: &Value| value.as_items().iter().filter_map(Value::as_str).any(|name| session.handlers().has(name));
     let notify = arguments
         .into_iter()
         .flat_map(Map::iter)
         .find(|(key, value)| key.as_str() == Some("notify") && names_handler(value));
     let handlers = notify.and_then(|(key, _)| key.as_text());
     // `vars: {become_user: web}` beside `become_user: "{{ become_user }}"` is meant.
-    let is_misplaced = |key: &&Text| KEYWORDS.contains(&key.as_str()) && !is_read(mentions, key);
+    let is_misplaced = |key: &&Text| KEYWORDS.contains(&key.as_str()) && !is_read(&session.mentions, key);
     let of_keys = keys.filter(is_misplaced).chain(handlers).map(|key| finding(key, key.span()));
     let texts = call.into_iter().flat_map(|call| call.args.values()).filter_map(Value::as_text);
     of_keys.chain(texts.filter_map(|text| ending(text, interface))).collect()

@@ -1,16 +1,13 @@
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use churten_source::{Diagnostic, Span};
 
 use super::rule::{Rule, severity};
-use crate::model::files::is_yaml;
 use crate::model::finding::Finding;
 use crate::model::gaps::Gap;
 use crate::model::mentions::Mentions;
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
-use crate::model::wildcard::Wildcard;
 use crate::model::words;
 use crate::model::words::FileKind;
 
@@ -33,14 +30,7 @@ pub(crate) fn check(
     known: &[String],
     is_complete: bool,
 ) -> Option<Finding> {
-    let is_near = || one_typo_from(name, known.iter().map(String::as_str)).is_some();
-    // A role that is not installed hardly has a handler that is named so much like one of these.
-    let may_be_of_missing_role =
-        || session.gaps.borrow().has(Gap::Role) && !known.iter().any(|other| differ_by_one_word(name, other));
-    let is_nowhere = || !known.is_empty() && !may_be_of_missing_role() && !may_be_elsewhere(session, name);
-    if known.iter().any(|handler| handler == name)
-        || !(is_complete || is_near() || is_nowhere() || is_slip_for_another(&session.mentions, name))
-    {
+    if known.iter().any(|handler| handler == name) || !(is_complete || is_missing_in_any_play(session, name, known)) {
         return None;
     }
     let diagnostic = Diagnostic::new(severity(is_complete), format!("no handler is named `{name}` or listens for it"));
@@ -48,20 +38,30 @@ pub(crate) fn check(
     Some(RULE.finding(diagnostic).suggest(name, known).caused_by(name))
 }
 
-/// Whether no role of the project has a handler of this name, and some role has one that is one typo from it.
-fn is_slip_for_another(mentions: &Mentions, name: &str) -> bool {
-    !is_of_a_role(mentions, name) && one_typo_from(name, names_in_roles(mentions)).is_some()
+/// Whether it is no help that the play may have more handlers than the `known` ones.
+fn is_missing_in_any_play(session: &Session, name: &str, known: &[String]) -> bool {
+    if one_typo_from(name, known.iter().map(String::as_str)).is_some() {
+        return true;
+    }
+    let (handlers, bare) = (session.handlers(), name.split_once(" : ").map_or(name, |(_, bare)| bare));
+    if handlers.has(bare) {
+        return false;
+    }
+    if one_typo_from(bare, handlers.known.iter().map(String::as_str)).is_some() {
+        return true;
+    }
+    // What is out of sight hardly has a handler that is named so much like one of these.
+    let is_like_known = known.iter().any(|other| differ_by_one_word(name, other)) && !names_missing_role(session, name);
+    let may_be_elsewhere = session.gaps.borrow().has(Gap::Role) || handlers.may_have(bare);
+    !known.is_empty()
+        && (is_like_known || !may_be_elsewhere)
+        && session.loader.config().run.error_on_missing_handler
+        && !is_documented(&session.mentions, bare)
 }
 
-/// Whether any role of the project has a handler of this name.
-pub(crate) fn is_of_a_role(mentions: &Mentions, name: &str) -> bool {
-    names_in_roles(mentions).any(|known| known == name)
-}
-
-fn names_in_roles(mentions: &Mentions) -> impl Iterator<Item = &str> {
-    let of_handlers = mentions.texts().filter(|(path, _)| path.iter().any(|part| part == "handlers"));
-    let lines = of_handlers.flat_map(|(_, text)| text.lines()).map(|line| line.trim_start_matches([' ', '-']));
-    lines.map(|line| line.trim_start_matches("name:").trim_start_matches("listen:").trim().trim_matches(['"', '\'']))
+fn names_missing_role(session: &Session, name: &str) -> bool {
+    let gaps = session.gaps.borrow();
+    gaps.subjects(Gap::Role).flat_map(|role| role.split(['-', '.', '_'])).any(|word| words::has_word(name, word))
 }
 
 fn differ_by_one_word(one: &str, two: &str) -> bool {
@@ -69,24 +69,6 @@ fn differ_by_one_word(one: &str, two: &str) -> bool {
     one.intersection(&two).count() >= 2 && one.difference(&two).count().max(two.difference(&one).count()) <= 1
 }
 
-/// Whether a file of the project has or documents the handler.
-fn may_be_elsewhere(session: &Session, name: &str) -> bool {
-    let name = name.split_once(" : ").map_or(name, |(_, bare)| bare);
-    let may_answer = |line: &str| {
-        let written = line.trim_start_matches([' ', '-']).strip_prefix("name:").unwrap_or_default();
-        written.contains("{{") && Wildcard::of(written.trim().trim_matches(['"', '\''])).fits(name)
-    };
-    let may_have_it = |(path, text): (&Path, &str)| {
-        let has_handlers = path.iter().any(|part| part == "handlers") || (is_yaml(path) && text.contains("handlers:"));
-        let is_manual = FileKind::of(path) == Some(FileKind::Manual);
-        let is_whole_name = |(start, _): (usize, &str)| {
-            let (before, after) =
-                (text[..start].trim_end_matches(' '), text[start + name.len()..].trim_start_matches(' '));
-            before.ends_with([':', '-', '"', '\'', '[', ','])
-                && (after.is_empty() || after.starts_with(['\n', '\r', '"', '\'', ']', ',', '}', '#']))
-        };
-        (is_manual && text.contains(name))
-            || (has_handlers && (text.match_indices(name).any(is_whole_name) || text.lines().any(may_answer)))
-    };
-    !session.loader.config().run.error_on_missing_handler || session.mentions.texts().any(may_have_it)
+fn is_documented(mentions: &Mentions, name: &str) -> bool {
+    mentions.texts().any(|(path, text)| FileKind::of(path) == Some(FileKind::Manual) && text.contains(name))
 }

@@ -1,6 +1,6 @@
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, ExprKind, For, Syntax, Target};
-use churten_value::{Text, Type, Value};
+use churten_template::syntax::{self, ExprKind, Syntax};
+use churten_value::{Type, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
@@ -14,9 +14,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A default that the place which uses it cannot take.",
     details: "The task works for whoever sets the variable, and fails for whoever does not. What `default` gives is \
         held against the filter, operator, method or loop that follows, and so is a role's default of `[]` or `{}`. A \
-        filter after `default(omit)` makes an ordinary value of it. A default of `{}` shows that a `for` with two \
-        names lacks `.items()`, and one of `[]` that `bool` or `> 0` lacks `length`. The test `version` fails on a \
-        default of `''`. A default that a condition keeps away is left alone.",
+        filter after `default(omit)` makes an ordinary value of it. A default of `[]` shows that `bool` or `> 0` lacks \
+        `length`. The test `version` fails on a default of `''`. A default that a condition keeps away is left alone.",
     mistake: r#"- debug: {msg: "{{ app_ports | default([]) | dict2items }}"}"#,
     fixed: r#"- debug: {msg: "{{ app_ports | default({}) | dict2items }}"}"#,
 };
@@ -63,27 +62,6 @@ pub(crate) fn of_loop(written: &Value) -> Option<Finding> {
     };
     let diagnostic = Diagnostic::warning(format!("`loop` needs a list, and this default is {kind}")).at(written.span());
     Some(RULE.finding(diagnostic.help("write `default([])`")))
-}
-
-/// `{% for key, value in settings | default({}) %}`, where the default tells that the keys alone are looped over.
-pub(crate) fn unpacked(each: &For, source: &Text) -> Option<Finding> {
-    let fallback = match &each.items.kind {
-        ExprKind::Call { callee, arguments } => match &callee.kind {
-            ExprKind::Attribute { name, .. } if name.as_str() == "get" => arguments.positional.get(1),
-            _ => None,
-        },
-        _ => guard::fallback(&each.items),
-    }?;
-    // After `.items()`, an empty dictionary does as well as an empty list.
-    let is_of_pairs =
-        each.items.any(|part| matches!(&part.kind, ExprKind::Filter { input, .. } if guard::root(input).is_none()));
-    (matches!(each.target, Target::Unpack { .. }) && matches!(fallback.kind, ExprKind::Dict(_)) && !is_of_pairs).then(
-        || {
-            let diagnostic =
-                Diagnostic::warning("by its default this is a dictionary, and a loop over one gives only its keys");
-            RULE.finding(diagnostic.at(syntax::locate(source, each.items.at)).help("loop over `(…).items()`"))
-        },
-    )
 }
 
 /// A variable whose default is empty.

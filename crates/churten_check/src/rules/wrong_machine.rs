@@ -4,6 +4,7 @@ use churten_value::{Map, Value};
 use foldhash::HashMap;
 
 use super::rule::Rule;
+use crate::model::audience::Audience;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
 
@@ -63,8 +64,9 @@ fn may_run_locally(mentions: &Mentions) -> bool {
 
 /// Where a task runs, if that is clear.
 fn machine_of(play: &Play, task: &Task) -> Option<Machine> {
-    let may_be_local = |value: &Value| ["local", "127.0.0.1", "{{"].iter().any(|word| value.to_text().contains(word));
-    if may_be_local(&play.hosts) || !task.keywords.get(Keyword::Connection).is_empty() {
+    if matches!(Audience::of(play), Audience::Localhost | Audience::Unknown)
+        || !task.keywords.get(Keyword::Connection).is_empty()
+    {
         return None;
     }
     match task.keywords.get(Keyword::DelegateTo).first().map(Value::as_str) {

@@ -104,9 +104,7 @@ fn evaluate(infer: &mut Infer, written: &Map, module: &Module) -> Vec<Argument> 
             check_spelling(infer.session, &name, value, span);
         }
         if infer.session.target.has_strict_templates() && module.builtin != "assert" {
-            let is_set = |name: &str| infer.state.variables.contains_key(name);
-            let definition_of = |name: &str| infer.definition_of(name).filter(|_| !is_set(name));
-            infer.report(missing_else::check(value, &infer.guard, &definition_of));
+            infer.report(missing_else::check(value, &infer.guard, &|name| infer.definition_of(name)));
         }
         let is_exact = || {
             module.param(&name).is_some_and(|param| {

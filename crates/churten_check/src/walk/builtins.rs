@@ -2,14 +2,13 @@
 
 use churten_playbook::{ModuleCall, RAW_PARAMS, Task, builtin_name, split};
 use churten_template::syntax::Syntax;
-use churten_value::{Type, Value};
+use churten_value::Value;
 
 use super::contract::{Argument, named};
 use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, templates, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::model::words::is_word_character;
 use crate::rules::{
     decimal_mode, filter_input, invalid_output, invalid_pattern, joined_lines, literal_argument, malformed_argument,
     misplaced_braces, missing_parameter, open_quote, parameter_type, shell_syntax, unlikely_argument,
@@ -39,12 +38,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     if module == "copy" {
         infer.report(invalid_output::in_content(&call.args).or_else(|| open_quote::in_content(&call.args)));
     }
-    if !["", "add_host", "set_fact"].contains(&module) {
-        check_bare_names(infer, call, module);
-    }
-    if !["add_host", "assert", "debug", "include_vars", "set_fact", "setup"].contains(&module) {
-        infer.report(misplaced_braces::name_as_argument(infer.session, &call.args));
-    }
+    check_bare_names(infer, call, module);
     let is_off = |switch: &Argument| switch.value.as_known().and_then(Value::to_switch) == Some(false);
     let is_local = named(args, "remote_src").is_none_or(is_off) && named(args, "copy").is_none();
     let mut lines = [RAW_PARAMS, "cmd"].into_iter().filter_map(|name| call.args.get(name)?.as_text());
@@ -176,26 +170,12 @@ fn template_syntax(infer: &Infer, args: &[Argument]) -> Option<Syntax> {
     Some(syntax)
 }
 
-/// `dest: config_directory`, where that is a variable.
 fn check_bare_names(infer: &mut Infer, call: &ModuleCall, module: &str) {
-    let takes_packages = ["apt", "dnf", "dnf5", "package", "pip", "yum"].contains(&module);
-    for parameter in ["chdir", "dest", "group", "name", "owner", "path", "repo", "url"] {
-        let Some(name) = call.args.get_str(parameter).filter(|name| name.contains('_')) else { continue };
-        if !name.chars().all(is_word_character) || (parameter == "name" && !takes_packages) {
-            continue;
-        }
-        // An account may well be called as a variable is, but hardly as one that holds a string.
-        let value = variables::read_variable(infer, name);
-        let is_own_name = value.as_ref().is_some_and(|value| value.as_str() == Some(name));
-        let is_meant = |value: Inferred| match parameter {
-            "name" => matches!(value.outer_type(), Type::List(_)),
-            _ => value.outer_type() == Type::Str,
-        };
-        // Few files and packages have a name of three words, and fewer one that the project reads as a variable.
-        let mention = infer.session.mentions.of(name);
-        let is_long = name.matches('_').count() > 1 && !["group", "owner"].contains(&parameter);
-        if !is_own_name && (value.is_some_and(is_meant) || (is_long && mention.is_defined() && mention.reads() > 0)) {
-            infer.report(misplaced_braces::bare_name(parameter, name, call.args.span_of(parameter)));
-        }
+    if ["add_host", "assert", "debug", "include_vars", "set_fact", "setup"].contains(&module) {
+        return;
     }
+    let mentions = &infer.session.mentions;
+    let finding =
+        misplaced_braces::name_as_argument(mentions, module, &call.args, |name| variables::read_variable(infer, name));
+    infer.report(finding);
 }

@@ -3,38 +3,14 @@
 use std::rc::Rc;
 
 use churten_inventory::HostId;
-use churten_playbook::{Keyword, Play};
 use churten_value::Text;
 use foldhash::{HashMap, HashSet};
 
+use crate::model::audience::Audience;
 use crate::model::state::State;
 
 /// Some hosts of the inventory, or with `None` any host.
 pub(super) type Hosts = Option<Rc<HashSet<HostId>>>;
-
-/// What a play's `hosts` say of its hosts, where no inventory does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Audience {
-    Localhost,
-    Others,
-    Unknown,
-}
-
-impl Audience {
-    pub fn of(play: &Play) -> Self {
-        let is_local =
-            play.keywords.get(Keyword::Connection).iter().any(|connection| connection.as_str() == Some("local"));
-        match play.hosts.as_str() {
-            Some(name) if churten_inventory::is_localhost(name) => Self::Localhost,
-            Some(pattern)
-                if !is_local && !["all", "local", "127.0.0.1", "{{", "*"].iter().any(|part| pattern.contains(part)) =>
-            {
-                Self::Others
-            }
-            _ => Self::Unknown,
-        }
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Carried {

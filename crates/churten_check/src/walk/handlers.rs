@@ -10,28 +10,18 @@ use super::run::{Notification, Run};
 use super::steps;
 use crate::infer::infer_at;
 use crate::model::guard::{Guard, Reach};
+use crate::model::handlers::Handlers;
 use crate::model::wildcard::Wildcard;
 use crate::rules::{duplicate_key, missing_handler};
 
-/// What the handlers answer to.
-#[derive(Default)]
-struct Answers {
-    known: Vec<String>,
-    /// The fixed ends of the names that cannot be worked out.
-    patterns: Vec<Wildcard>,
-}
-
-impl Answers {
-    fn may_answer(&self, handlers: &[Arc<Task>], notification: &str) -> bool {
-        let bare = notification.split_once(" : ").map_or(notification, |(_, bare)| bare);
-        let is_known = |name: &str| self.known.iter().any(|known| known == name);
-        is_known(notification)
-            || (is_known(bare)
-                && handlers
-                    .iter()
-                    .any(|handler| handler.handler_names(&bare.into()).iter().any(|name| name == notification)))
-            || self.patterns.iter().any(|pattern| pattern.fits(bare))
-    }
+/// `names` are those of the play's `handlers`. A notification may have the name of a handler's role in front.
+fn is_answered(names: &Handlers, handlers: &[Arc<Task>], notification: &str) -> bool {
+    let bare = notification.split_once(" : ").map_or(notification, |(_, bare)| bare);
+    let has_full_name =
+        |handler: &Arc<Task>| handler.handler_names(&bare.into()).iter().any(|name| name == notification);
+    names.has(notification)
+        || (names.has(bare) && handlers.iter().any(has_full_name))
+        || names.patterns.iter().any(|pattern| pattern.fits(bare))
 }
 
 pub(super) fn answer_notifications(run: &mut Run) {
@@ -40,7 +30,7 @@ pub(super) fn answer_notifications(run: &mut Run) {
     let is_new = |handler: &&Arc<Task>| listed.insert(handler.span) || !handler.name.iter().all(Value::is_plain);
     let handlers: Vec<Arc<Task>> = run.handlers.iter().flatten().filter(is_new).cloned().collect();
     duplicate_key::of_handlers(&handlers).into_iter().for_each(|finding| run.session.report(finding));
-    let mut names = Answers::default();
+    let mut names = Handlers::default();
     for handler in &handlers {
         let first = names.known.len();
         add_names(run, handler, &mut names);
@@ -57,17 +47,16 @@ pub(super) fn answer_notifications(run: &mut Run) {
     }
     let is_strict = run.knows_all_handlers && run.session.loader.config().run.error_on_missing_handler;
     for Notification { name, span, is_sure, guard } in &run.notifications {
-        if !names.may_answer(&handlers, name) && !run.session.was_removed(name) {
+        if !is_answered(&names, &handlers, name) && !run.session.was_removed(name) {
             // A play that switches a task off can do without the role that has its handler.
-            let is_unneeded =
-                guard.reach == Reach::Speculative && missing_handler::is_of_a_role(&run.session.mentions, name);
+            let is_unneeded = guard.reach == Reach::Speculative && run.session.handlers().has(name);
             let is_complete = is_strict && *is_sure && !is_unneeded;
             run.session.report(missing_handler::check(run.session, name, *span, &names.known, is_complete));
         }
     }
 }
 
-fn add_names(run: &mut Run, handler: &Arc<Task>, names: &mut Answers) {
+fn add_names(run: &mut Run, handler: &Arc<Task>, names: &mut Handlers) {
     names.known.extend(handler.listen.iter().map(ToString::to_string));
     let Some(written) = &handler.name else { return };
     let mut worked_out = || {

@@ -7,12 +7,13 @@ use churten_playbook::{Keyword, Play};
 use churten_value::{Type, Value};
 use churten_vars::{Level, PlayVars, Site};
 
-use super::carried::{Audience, Carried};
+use super::carried::Carried;
 use super::hosts::{self, HostKind};
 use super::run::{Run, Setting};
 use super::walker::Walker;
 use super::{definitions, handlers, includes, loading, outcome, steps};
 use crate::infer::infer_at;
+use crate::model::audience::Audience;
 use crate::model::gaps::Gap;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;

@@ -128,7 +128,7 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
         infer.report(invalid_keyword::refused_async(task));
     }
     invalid_keyword::of_task(task, &infer.session.loader).into_iter().for_each(|finding| infer.report(finding));
-    let misplaced = misplaced_keyword::check(task, &module.interface, mentions);
+    let misplaced = misplaced_keyword::check(task, &module.interface, infer.session);
     let environments = task.keywords.environment.iter().filter_map(Value::as_map);
     for finding in misplaced.into_iter().chain(environments.filter_map(literal_argument::in_environment)) {
         infer.report(finding);

@@ -173,9 +173,8 @@ impl Builder<'_> {
             });
             let is_missing = outcome.as_ref().is_err_and(|fault| fault.category == Category::NotFound);
             self.tolerate(outcome.map_err(|error| error.at(lines.span_of(index))))?;
-            if let Some(include) = line.as_map().filter(|_| is_missing).and_then(repair::include_for_role) {
-                let outcome = self.single(&include, &self.play.scope, &mut all.steps);
-                self.tolerate(outcome)?;
+            if let Some(block) = line.as_map().filter(|_| is_missing).and_then(repair::block_for_role) {
+                all.steps.extend(self.steps(&List::from_iter([Value::from(block)]), &self.play.scope)?);
             }
         }
         self.roles.splice(..0, listed);

@@ -89,13 +89,14 @@ impl Parser<'_> {
     }
 }
 
-/// An `include_role` with the conditions and variables of a `line` of `roles`, for a role that is not there.
-pub(super) fn include_for_role(line: &Map) -> Option<Map> {
+/// A block around an `include_role`, with the keywords and variables of a `line` of `roles`, for a role that is not there.
+pub(super) fn block_for_role(line: &Map) -> Option<Map> {
     let name = role::name_in_line(line)?;
     let mut vars = line.clone();
     vars.retain(|key, _| !role::ROLE_LINE.has(key) && fields::check_variable_name(key).is_ok());
     vars.update(&fields::vars(line).ok()?);
-    let mut include = line.clone();
-    include.retain(|key, _| key.as_str() == Some("when"));
-    Some(include.with("include_role", Map::new().with("name", name)).with("vars", vars))
+    let include = Map::new().with("include_role", Map::new().with("name", name)).with("vars", vars);
+    let mut block = line.clone();
+    block.retain(|key, _| role::ROLE_LINE.has(key) && !matches!(key.as_str(), Some("name" | "role" | "vars")));
+    Some(block.with("block", vec![include]))
 }

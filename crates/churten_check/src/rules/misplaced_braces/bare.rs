@@ -2,14 +2,15 @@
 
 use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Comparison, Expr, ExprKind, Statement};
-use churten_value::{Map, Text, Value};
+use churten_value::{Map, Text, Type, Value};
 
 use super::RULE;
 use crate::model::finding::Finding;
-use crate::model::guard;
 use crate::model::inferred::Inferred;
+use crate::model::mentions::Mentions;
 use crate::model::session::Session;
 use crate::model::words::Usage;
+use crate::model::{guard, words};
 
 /// A variable's value that is an expression but has no braces, such as `result.stdout` or `port | default(80)`.
 pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: Option<Span>) -> Option<Finding> {
@@ -80,24 +81,57 @@ pub(crate) fn name_as_value(session: &Session, key: &str, value: &Value, span: O
     is_meant.then(|| bare_name(key, name, span))
 }
 
-/// An argument that is the name of a variable of three words or more, or of one that ends as the parameter does.
-pub(crate) fn name_as_argument(session: &Session, args: &Map) -> Option<Finding> {
-    const TAKING_NAMES: [&str; 10] =
-        ["key", "line", "name", "option", "path", "regexp", "section", "src", "suffix", "tag"];
+/// `dest: config_directory`, where that is a variable. `module` is the short name of a builtin, or empty.
+pub(crate) fn name_as_argument(
+    mentions: &Mentions,
+    module: &str,
+    args: &Map,
+    mut value_of: impl FnMut(&str) -> Option<Inferred>,
+) -> Option<Finding> {
     args.iter_spanned().find_map(|(parameter, value, span)| {
-        let (parameter, name) = (parameter.as_str()?, value.as_str().filter(|name| name.contains('_'))?);
-        let mention = session.mentions.of(name);
-        let takes_name = TAKING_NAMES.contains(&parameter) || names_something(parameter);
-        let signs = [name.ends_with(&format!("_{parameter}")), name.matches('_').count() > 1, !takes_name];
-        let is_telling = signs.into_iter().filter(|sign| *sign).count() > 1;
-        // Where the word is also a value elsewhere, it is the name of something.
-        let is_meant = is_telling
-            && span?.text() == name
-            && mention.is_defined()
-            && !mention.has(Usage::Scripted)
-            && mention.uses(Usage::Documented) <= 1;
+        let (parameter, name) = (parameter.as_str()?, value.as_str()?);
+        if !name.contains('_') || !name.chars().all(words::is_word_character) {
+            return None;
+        }
+        let is_unquoted = span.is_some_and(|span| span.text() == name);
+        let is_meant = fits_by_value(module, parameter, name, mentions, &mut value_of)
+            || (is_unquoted && fits_by_name(parameter, name, mentions));
         is_meant.then(|| bare_name(parameter, name, span))
     })
+}
+
+/// Whether the variable holds what a builtin's parameter takes: a path, an account or packages.
+fn fits_by_value(
+    module: &str,
+    parameter: &str,
+    name: &str,
+    mentions: &Mentions,
+    value_of: impl FnOnce(&str) -> Option<Inferred>,
+) -> bool {
+    let wanted = match parameter {
+        "name" if ["apt", "dnf", "dnf5", "package", "pip", "yum"].contains(&module) => Type::list(Type::Any),
+        "chdir" | "dest" | "group" | "owner" | "path" | "repo" | "url" if !module.is_empty() => Type::Str,
+        _ => return false,
+    };
+    let (value, mention) = (value_of(name).unwrap_or_default(), mentions.of(name));
+    // Few files and packages have a name of three words, and fewer one that the project reads as a variable.
+    let is_long = name.matches('_').count() > 1 && !["group", "owner"].contains(&parameter);
+    value.as_str() != Some(name)
+        && (value.outer_type() == wanted || (is_long && mention.is_defined() && mention.reads() > 0))
+}
+
+/// Whether two of three signs hold: the name ends as the parameter does, it has three words or more, and the parameter
+/// takes no name.
+fn fits_by_name(parameter: &str, name: &str, mentions: &Mentions) -> bool {
+    const TAKING_NAMES: [&str; 10] =
+        ["key", "line", "name", "option", "path", "regexp", "section", "src", "suffix", "tag"];
+    let mention = mentions.of(name);
+    let takes_name = TAKING_NAMES.contains(&parameter) || names_something(parameter);
+    let signs = [name.ends_with(&format!("_{parameter}")), name.matches('_').count() > 1, !takes_name];
+    // Where the word is also a value elsewhere, it is the name of something.
+    let is_only_variable =
+        mention.is_defined() && !mention.has(Usage::Scripted) && mention.uses(Usage::Documented) <= 1;
+    is_only_variable && signs.into_iter().filter(|sign| *sign).count() > 1
 }
 
 /// Whether a variable is likely to hold the name of something.

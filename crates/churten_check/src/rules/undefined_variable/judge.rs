@@ -170,39 +170,6 @@ impl<'a> Judge<'a> {
             .then_some(meant)
     }
 
-    /// `state == present` or `server[port]`, where the project has the word elsewhere, but never reads or sets it.
-    pub(super) fn lacks_quotes(&self, name: &str, place: &Place) -> bool {
-        let mention = self.session.mentions.of(name);
-        let (before, after) =
-            (place.source.get(..place.at.range().start).unwrap_or_default().trim_end(), place.after());
-        let is_compared = (before.ends_with("==") || before.ends_with("!="))
-            && !name.contains('_')
-            && !["int", "length"].iter().any(|number| words::has_word(before, number))
-            && !after.trim_start().starts_with(['.', '[', '|', '(']);
-        let is_key = before.ends_with('[')
-            && before[..before.len() - 1].ends_with(|last| words::is_word_character(last) || last == ']')
-            && after.starts_with(']');
-        let is_set = [Usage::RoleDefault, Usage::InlineVariable, Usage::Assigned, Usage::LoopVariable, Usage::Local]
-            .into_iter()
-            .any(|usage| mention.has(usage));
-        let is_word_elsewhere = || match is_key {
-            true => {
-                (mention.has(Usage::Key) && !name.contains('_')) || outline::is_member(&self.session.mentions, name)
-            }
-            false => {
-                name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
-                    || outline::is_value(&self.session.mentions, name)
-            }
-        };
-        (is_compared || is_key)
-            && !is_set
-            && name != "item"
-            && !self.names.defined.contains_key(name)
-            && !implied::may_be_implied(name)
-            && self.names.undefined.keys().filter(|(_, other)| *other == name).count() <= 2
-            && is_word_elsewhere()
-    }
-
     /// `web_ports` for `ports`, within the role `web`.
     pub(super) fn meant_with_prefix(&self, name: &str, place: &Place) -> Option<&'a str> {
         let role = project::role_holding(place.id().0?.path())?;

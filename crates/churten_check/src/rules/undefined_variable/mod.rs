@@ -4,6 +4,7 @@ mod needed;
 mod optional;
 mod out_of_reach;
 mod split_name;
+mod unquoted;
 mod unread;
 
 use std::collections::BTreeMap;

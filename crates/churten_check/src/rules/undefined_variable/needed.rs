@@ -3,7 +3,7 @@
 use churten_source::{Diagnostic, Span};
 
 use super::judge::Judge;
-use super::{RULE, unread};
+use super::{RULE, unquoted, unread};
 use crate::model::finding::{Finding, Stranger};
 use crate::model::names::{Lack, Need};
 use crate::model::words::{self, FileKind, Usage};
@@ -15,99 +15,92 @@ impl Judge<'_> {
         if let Some(diagnostic) = self.out_of_reach(name, need) {
             return Some(RULE.finding(diagnostic.at(need.place.span())));
         }
+        if unquoted::is_version_without_quotes(name, need) {
+            return Some(RULE.finding(undefined(name, need).help("put the version in quotes")));
+        }
+        if let Some(meant) = self.meant_as_constant(name, need) {
+            return Some(RULE.finding(undefined(name, need)).meaning(name, &meant));
+        }
+        if let Some(diagnostic) = self.missing_default(name, need) {
+            return Some(RULE.finding(diagnostic));
+        }
         let mention = self.session.mentions.of(name);
-        let undefined =
-            |is_certain| Diagnostic::new(severity(is_certain), format!("`{name}` is undefined")).at(need.place.span());
-        if is_version_without_quotes(name, need) {
-            return Some(RULE.finding(undefined(false).help("put the version in quotes")));
-        }
-        if self.lacks_quotes(name, &need.place) && need.lack != Lack::Loose {
-            return Some(RULE.finding(undefined(false)).meaning(name, &format!("'{name}'")));
-        }
-        let is_lacking_for_sure = self.is_lacking_for_sure(name, need);
-        if let Some(promise) = self.promised_default(name, need) {
-            let help = "add it to the role's `defaults`";
-            return Some(RULE.finding(
-                undefined(false).note(format!("{promise} gives it a default, which nothing sets")).help(help),
-            ));
-        }
-        if self.is_switch_of_tests(name, need) {
-            return Some(
-                RULE.finding(undefined(false).note("only tests set it").help("add it to the role's `defaults`")),
-            );
-        }
-        if let Some(diagnostic) = self.forgotten(name, need) {
-            return Some(RULE.finding(diagnostic.at(need.place.span())));
-        }
         if self.names.forbidden.contains(name) && !mention.is_defined() && !mention.has(Usage::Local) {
             let help = "the project refuses to run if it is defined, so read what has taken its place";
-            return Some(RULE.finding(undefined(false).help(help)));
+            return Some(RULE.finding(undefined(name, need).help(help)));
         }
-        let optional_elsewhere = || {
-            let help = "other places allow for that with `default` or `is defined`; do so here, or define it";
-            RULE.finding(undefined(false).help(help)).about_stranger(Stranger::Variable, name)
-        };
-        if self.is_defined(name) && !is_lacking_for_sure {
-            let is_of_other_plays =
-                matches!(need.lack, Lack::Unset { play: Some(_), .. }) && mention.is_only(Usage::InlineVariable);
-            if (is_of_other_plays || self.is_only_set_by_tests(name, need)) && self.is_optional_elsewhere(name, need) {
-                return Some(optional_elsewhere());
-            }
-            let (owner, meant) = twins::in_own_role(&self.session.mentions, name, &need.place)?;
-            let diagnostic =
-                undefined(false).note(format!("it belongs to the role `{owner}`, which this one does not use"));
-            return Some(RULE.finding(diagnostic).meaning(name, &meant));
+        if self.is_defined(name) && !self.is_lacking_for_sure(name, need) {
+            return self.defined_elsewhere(name, need);
         }
         if let Some(meant) = tested_with_its_start(name, need).filter(|_| !mention.has(Usage::Local)) {
-            return Some(RULE.finding(undefined(false)).meaning(name, meant));
-        }
-        if let Some(meant) = constant_for(name).filter(|_| !mention.has(Usage::Local)) {
-            return Some(RULE.finding(undefined(false)).meaning(name, meant));
-        }
-        let is_word = is_key_without_quotes(name, need)
-            || (is_word_without_quotes(name, need) && !self.may_come_from_elsewhere(name, need));
-        if is_word && !mention.has(Usage::Local) {
-            return Some(RULE.finding(undefined(false)).meaning(name, &format!("'{name}'")));
+            return Some(RULE.finding(undefined(name, need)).meaning(name, meant));
         }
         if self.is_unregistered_result(name, need) {
-            let finding = RULE.finding(undefined(false).help("it is used as a result, and no task registers it"));
+            let finding = RULE.finding(undefined(name, need).help("it is used as a result, and no task registers it"));
             return Some(match self.meant(name) {
                 Some(meant) => finding.meaning(name, meant),
                 None => finding.suggest(name, &self.names.assigned),
             });
         }
+        if self.is_meant_to_be_given(name, need) { None } else { self.defined_nowhere(name, need) }
+    }
+
+    fn missing_default(&self, name: &str, need: &Need) -> Option<Diagnostic> {
+        let note = match self.promised_default(name, need) {
+            Some(promise) => format!("{promise} gives it a default, which nothing sets"),
+            None if self.is_switch_of_tests(name, need) => "only tests set it".to_owned(),
+            None => return Some(self.forgotten(name, need)?.at(need.place.span())),
+        };
+        Some(undefined(name, need).note(note).help("add it to the role's `defaults`"))
+    }
+
+    fn defined_elsewhere(&self, name: &str, need: &Need) -> Option<Finding> {
+        let mentions = &self.session.mentions;
+        let is_of_other_plays =
+            matches!(need.lack, Lack::Unset { play: Some(_), .. }) && mentions.of(name).is_only(Usage::InlineVariable);
+        if (is_of_other_plays || self.is_only_set_by_tests(name, need)) && self.is_optional_elsewhere(name, need) {
+            return Some(optional_elsewhere(name, need));
+        }
+        let (owner, meant) = twins::in_own_role(mentions, name, &need.place)?;
+        let note = format!("it belongs to the role `{owner}`, which this one does not use");
+        Some(RULE.finding(undefined(name, need).note(note)).meaning(name, &meant))
+    }
+
+    /// Whether the place itself shows that a caller, a user or a vault gives the name.
+    fn is_meant_to_be_given(&self, name: &str, need: &Need) -> bool {
+        let mention = self.session.mentions.of(name);
+        let is_local = mention.has(Usage::Local) || mention.has(Usage::Key) || self.names.local.contains(name);
+        // `_port: "{{ port }}"` takes an input in.
+        let is_taken_in = need.place.span().is_some_and(|span| is_value_of(span, &format!("_{name}")));
+        // An inventory's vault may have `_port` for its setting `port`.
+        let is_in_vault = need.file().and_then(FileKind::of) == Some(FileKind::Yaml(Usage::HostVariable))
+            && name.strip_prefix('_').is_some_and(|public| self.is_defined(public))
+            && self.session.has_hidden_variables();
+        (need.lack == Lack::Loose && is_local) || (is_taken_in && !self.is_lacking_for_sure(name, need)) || is_in_vault
+    }
+
+    fn defined_nowhere(&self, name: &str, need: &Need) -> Option<Finding> {
+        let (mention, is_lacking_for_sure) = (self.session.mentions.of(name), self.is_lacking_for_sure(name, need));
         let is_lone = mention.reads() <= 1 && !mention.is_documented();
         let is_input =
             (mention.is_documented() && !self.is_private_and_commented_out(name)) || mention.has(Usage::Tested);
-        let is_local = mention.has(Usage::Local) || mention.has(Usage::Key) || self.names.local.contains(name);
-        if need.lack == Lack::Loose && is_local {
-            return None;
-        }
-        // `_port: "{{ port }}"` takes an input in.
-        if !is_lacking_for_sure && need.place.span().is_some_and(|span| is_value_of(span, &format!("_{name}"))) {
-            return None;
-        }
-        // An inventory's vault may have `_port` for its setting `port`.
-        let is_in_inventory = need.file().and_then(FileKind::of) == Some(FileKind::Yaml(Usage::HostVariable));
-        let is_private_twin = name.strip_prefix('_').is_some_and(|public| self.is_defined(public));
-        if is_in_inventory && is_private_twin && self.session.has_hidden_variables() {
-            return None;
-        }
         let stranger = |kind, help: &str| {
             // A short word is near many others.
             let known =
                 self.variables().iter().filter(|other| name.len() > 4 && typos::differ_in_like_words(name, other));
-            RULE.finding(undefined(false).help(help)).suggest(name, known).about_stranger(kind, name)
+            RULE.finding(undefined(name, need).help(help)).suggest(name, known).about_stranger(kind, name)
         };
         let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
         let meant = self.meant(name).or_else(|| self.meant_with_prefix(name, &need.place));
         let meant = meant.or_else(|| self.meant_result(name, &need.place));
         match meant.or_else(|| is_lone.then(|| self.meant_input(name).or_else(|| self.meant_by_word(name)))?) {
             Some(meant) if is_lone || is_unexplained => {
-                Some(RULE.finding(undefined(!need.hosts.is_empty() && is_lone)).meaning(name, meant))
+                let mut diagnostic = undefined(name, need);
+                diagnostic.severity = severity(!need.hosts.is_empty() && is_lone);
+                Some(RULE.finding(diagnostic).meaning(name, meant))
             }
             _ if let Some(meant) = self.unread_namesake(name, &need.place) => {
-                Some(unread::meaning(RULE.finding(undefined(false)), name, meant))
+                Some(unread::meaning(RULE.finding(undefined(name, need)), name, meant))
             }
             _ if !is_lacking_for_sure && is_default_from_outside(name, need) => None,
             _ if is_unexplained => {
@@ -122,7 +115,7 @@ impl Judge<'_> {
                 let help = "define it; if a vault or a role that is not installed does, name it in the README";
                 Some(stranger(Stranger::Doubtful, help))
             }
-            _ => self.is_optional_elsewhere(name, need).then(optional_elsewhere),
+            _ => self.is_optional_elsewhere(name, need).then(|| optional_elsewhere(name, need)),
         }
     }
 
@@ -171,42 +164,13 @@ impl Judge<'_> {
     }
 }
 
-/// What Jinja has for a constant of YAML.
-fn constant_for(name: &str) -> Option<&'static str> {
-    match name {
-        "null" => Some("none"),
-        "yes" | "TRUE" => Some("true"),
-        "no" | "FALSE" => Some("false"),
-        _ => None,
-    }
+fn undefined(name: &str, need: &Need) -> Diagnostic {
+    Diagnostic::warning(format!("`{name}` is undefined")).at(need.place.span())
 }
 
-/// `state == present` or `default(present)`, where the same file has the word as a string.
-fn is_word_without_quotes(name: &str, need: &Need) -> bool {
-    let Some(span) = need.place.span().filter(|_| !name.contains('_') && need.lack != Lack::Loose) else {
-        return false;
-    };
-    let (before, after) =
-        (&span.source.get().text()[..span.range().start], &span.source.get().text()[span.range().end..]);
-    let is_operand = ["==", "!=", "in [", "default("].iter().any(|sign| before.trim_end().ends_with(sign))
-        && !after.starts_with(['.', '[']);
-    let spellings = [format!("'{name}'"), format!("\"{name}\""), format!(": {name}\n")];
-    is_operand && spellings.iter().any(|spelling| before.contains(spelling) || after.contains(spelling))
-}
-
-/// `v1.26.0`
-fn is_version_without_quotes(name: &str, need: &Need) -> bool {
-    let after = need.place.after();
-    name.strip_prefix('v').is_some_and(|major| major.parse::<u8>().is_ok())
-        && after.strip_prefix('.').is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
-}
-
-/// `port in server and server.port > 80`
-fn is_key_without_quotes(name: &str, need: &Need) -> bool {
-    let after = need.place.after();
-    let holder =
-        after.strip_prefix(" in ").or(after.strip_prefix(" not in ")).and_then(|rest| rest.split([' ', ')']).next());
-    holder.is_some_and(|holder| words::has_word(&need.place.source, &format!("{holder}.{name}")))
+fn optional_elsewhere(name: &str, need: &Need) -> Finding {
+    let help = "other places allow for that with `default` or `is defined`; do so here, or define it";
+    RULE.finding(undefined(name, need).help(help)).about_stranger(Stranger::Variable, name)
 }
 
 /// `web_log_host: "{{ log_host }}"` among a role's defaults, which takes in a setting that several roles share.

@@ -52,7 +52,7 @@ impl Judge<'_> {
         // As many as `is defined and name` has.
         const NEXT_WORDS: usize = 5;
         let reads = mentions.of(name).reads();
-        if reads > 2 || mentions.files_using(name).count() > 1 {
+        if !mentions.is_rare(name) {
             return None;
         }
         let is_in_other_case =
