@@ -26,6 +26,57 @@ def rendering(template: str, name: str = "a.j2") -> Files:
 
 # The rule, the files, what makes them wrong, and what makes them right.
 SLIPS = {
+    "result under another role's name": (
+        "undefined-variable",
+        {TASKS: "- command: w\n  register: @\n" + SHOW % "load.stdout", "roles/db/tasks/main.yml": LOAD},
+        "uptime",
+        "load",
+    ),
+    "parameter with a word less": (
+        "unused-setting",
+        {
+            "site.yml": "- {hosts: all, roles: [{role: web, web_@tag: a}]}",
+            DEFAULTS: "web_image_tag: b\nport: 1",
+            TASKS: SHOW % "web_image_tag ~ port",
+        },
+        "",
+        "image_",
+    ),
+    "include that gives another name": (
+        "undefined-variable",
+        {
+            TASKS: "- include_tasks: a.yml\n  vars:\n    site_name: a\n- include_tasks: a.yml\n  vars:\n    site_@name: b",
+            "roles/web/tasks/a.yml": SHOW % "site_name",
+        },
+        "short_",
+        "",
+    ),
+    "guard with a word more": (
+        "undefined-variable",
+        {"README.md": "`proxy_url`", TASKS: WHEN % "proxy_@url is defined and proxy_url | length > 0"},
+        "host_",
+        "",
+    ),
+    "default that only the README lists": (
+        "undefined-variable",
+        {
+            "roles/web/README.md": "".join(f"    web_{letter}: a\n" for letter in "abcdef"),
+            DEFAULTS: "".join(f"web_{letter}: a\n" for letter in "abcde") + "@",
+            TASKS: SHOW % " ~ ".join(f"web_{letter}" for letter in "abcdef"),
+        },
+        "",
+        "web_f: a",
+    ),
+    "handler with another verb, beside a missing role": (
+        "missing-handler",
+        {
+            "site.yml": "- {hosts: all, roles: [acme.base, web]}",
+            TASKS: "- {command: w, notify: @ nginx}",
+            "roles/web/handlers/main.yml": "- name: restart nginx\n  ping:",
+        },
+        "reload",
+        "restart",
+    ),
     "handler that is only a module's argument": (
         "missing-handler",
         {
@@ -428,6 +479,11 @@ def test_a_template_that_may_be_another_tools_is_named_as_left_out(churten: Engi
 
 
 RIGHT = {
+    "handler of a missing role": {
+        "site.yml": "- {hosts: all, roles: [acme.uwsgi, web]}",
+        TASKS: "- {command: w, notify: Restart uwsgi services}",
+        "roles/web/handlers/main.yml": "- name: Restart web services\n  ping:",
+    },
     "URL after `>`": {TASKS: "- unarchive:\n    dest: /a\n    remote_src: true\n    src: >\n      https://a.org/a\n"},
     "content compared in Base64": {
         TASKS: "- {slurp: {src: /a}, register: old}\n" + WHEN % "old.content != ('on' | b64encode)"

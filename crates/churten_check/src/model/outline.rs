@@ -6,6 +6,7 @@ use std::path::Path;
 
 use churten_value::Value;
 
+use super::words::Usage;
 use crate::model::mentions::Mentions;
 use crate::model::words::{self, FileKind};
 
@@ -94,6 +95,30 @@ pub(crate) fn shown_default<'a>(mentions: &'a Mentions, name: &str) -> Option<(&
         let (with, without): (Vec<_>, Vec<_>) =
             text.lines().filter_map(shown).partition(|(key, _)| mentions.of(key).is_defined());
         (with.len() >= FEWEST_OTHERS && with.len() >= 3 * without.len()).then_some((path, index + 1))
+    })
+}
+
+/// The role's manual and the number of its line that show `name: value`, where nearly all that it shows so are defaults.
+pub(crate) fn listed_default<'a>(mentions: &'a Mentions, name: &str, role: &Path) -> Option<(&'a Path, usize)> {
+    const FEWEST_OTHERS: usize = 5;
+    fn shown(line: &str) -> Option<&str> {
+        let (key, value) = line.strip_prefix("    ").unwrap_or(line).split_once(": ")?;
+        (key.contains('_') && key.chars().all(words::is_word_character) && !value.contains('<')).then_some(key)
+    }
+    // One that is commented out is left unset on purpose.
+    if mentions.of(name).has(Usage::Documented) {
+        return None;
+    }
+    let mut manuals = mentions
+        .texts_using(name)
+        .filter(|(path, _)| FileKind::of(path) == Some(FileKind::Manual) && path.starts_with(role));
+    manuals.find_map(|(path, text)| {
+        let index = text.lines().position(|line| shown(line) == Some(name))?;
+        let keys = BTreeSet::from_iter(text.lines().filter_map(shown).filter(|key| mentions.of(key).reads() > 0));
+        let with = keys.iter().filter(|key| mentions.of(key).has(Usage::RoleDefault)).count();
+        let lower = text.to_lowercase();
+        let is_required = ["mandatory", "no default", "required"].iter().any(|word| lower.contains(word));
+        (with >= FEWEST_OTHERS && with + 1 == keys.len() && !is_required).then_some((path, index + 1))
     })
 }
 

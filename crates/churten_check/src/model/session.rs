@@ -27,7 +27,7 @@ use super::names::Names;
 use super::python_use::PythonUse;
 use super::trials::Trials;
 use super::vocabulary::Vocabulary;
-use super::{requirements, setup, stand_ins};
+use super::{project, requirements, setup, stand_ins};
 
 /// There is one finding for each place and rule. One without a place is told apart by its message.
 type Identity = (Option<Span>, &'static str, String);
@@ -151,6 +151,12 @@ impl Session {
     /// Whether variables may come from somewhere that cannot be read at all.
     pub fn has_hidden_variables(&self) -> bool {
         self.gaps.borrow().has(Gap::VarsPlugin) || !self.loader.locked_files().is_empty()
+    }
+
+    /// Whether `file` may run beside a role that is not installed. What only tests use has no bearing on the rest.
+    pub fn may_lack_role(&self, file: Option<&Path>) -> bool {
+        self.gaps.borrow().has(Gap::Role)
+            && (self.names.borrow().lacks_role_outside_tests || file.is_some_and(project::is_test))
     }
 
     /// For each file in a `group_vars`, the group and the names of the variables.

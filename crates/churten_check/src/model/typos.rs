@@ -70,6 +70,15 @@ pub(crate) fn has_one_more_word(longer: &str, shorter: &str) -> bool {
     shorter.contains('_') && (0..words.len()).any(|position| without(position) == shorter)
 }
 
+/// Whether two names are what a renaming leaves: one has a word more, or another in one place.
+pub(crate) fn are_one_word_apart(one: &str, two: &str) -> bool {
+    let [first, second] = [one, two].map(|name| Vec::from_iter(name.split('_')));
+    let differing = first.iter().zip(&second).filter(|(one, two)| one != two).count();
+    (first.len() == second.len() && first.len() > 2 && differing == 1)
+        || has_one_more_word(one, two)
+        || has_one_more_word(two, one)
+}
+
 /// What the forms of a verb share, as `restore`, `restored` and `restoring` do.
 pub(crate) fn stem(word: &str) -> &str {
     ["ing", "ed", "e"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word)

@@ -15,8 +15,8 @@ pub(super) const RULE: Rule = Rule {
     name: "missing-handler",
     summary: "A `notify` that no handler answers.",
     details: "The run fails only once the task changes something, which may be long after the mistake was made. Where \
-        a play may have more handlers than can be seen, as when a role is checked alone, a name is reported if it \
-        is very near a known one, or if no handler in the project has it.",
+        a play may have more handlers than can be seen, as when a role is checked alone, a name is reported if it is \
+        one typo or one word from a known one, or if no handler in the project has it.",
     mistake: "- command: /usr/local/bin/renew
   notify: Reload proxy",
     fixed: "- command: /usr/local/bin/renew",
@@ -30,7 +30,9 @@ pub(crate) fn check(
     known: &[String],
     is_complete: bool,
 ) -> Option<Finding> {
-    if known.iter().any(|handler| handler == name) || !(is_complete || is_missing_in_any_play(session, name, known)) {
+    if known.iter().any(|handler| handler == name)
+        || !(is_complete || is_missing_in_any_play(session, name, span, known))
+    {
         return None;
     }
     let diagnostic = Diagnostic::new(severity(is_complete), format!("no handler is named `{name}` or listens for it"));
@@ -39,7 +41,7 @@ pub(crate) fn check(
 }
 
 /// Whether it is no help that the play may have more handlers than the `known` ones.
-fn is_missing_in_any_play(session: &Session, name: &str, known: &[String]) -> bool {
+fn is_missing_in_any_play(session: &Session, name: &str, span: Option<Span>, known: &[String]) -> bool {
     if one_typo_from(name, known.iter().map(String::as_str)).is_some() {
         return true;
     }
@@ -50,9 +52,11 @@ fn is_missing_in_any_play(session: &Session, name: &str, known: &[String]) -> bo
     if one_typo_from(bare, handlers.known.iter().map(String::as_str)).is_some() {
         return true;
     }
+    let may_lack_role = session.may_lack_role(span.map(Span::path));
     // What is out of sight hardly has a handler that is named so much like one of these.
-    let is_like_known = known.iter().any(|other| differ_by_one_word(name, other)) && !names_missing_role(session, name);
-    let may_be_elsewhere = session.gaps.borrow().has(Gap::Role) || handlers.may_have(bare);
+    let is_like_known = known.iter().any(|other| differ_by_one_word(name, other))
+        && !(may_lack_role && names_missing_role(session, name));
+    let may_be_elsewhere = may_lack_role || handlers.may_have(bare);
     !known.is_empty()
         && (is_like_known || !may_be_elsewhere)
         && session.loader.config().run.error_on_missing_handler
@@ -65,8 +69,10 @@ fn names_missing_role(session: &Session, name: &str) -> bool {
 }
 
 fn differ_by_one_word(one: &str, two: &str) -> bool {
+    const VERBS: [&str; 5] = ["reload", "restart", "start", "stop", "update"];
     let [one, two] = [one, two].map(|name| BTreeSet::from_iter(words::split(name).map(str::to_lowercase)));
-    one.intersection(&two).count() >= 2 && one.difference(&two).count().max(two.difference(&one).count()) <= 1
+    one.intersection(&two).any(|word| !VERBS.contains(&word.as_str()))
+        && one.difference(&two).count().max(two.difference(&one).count()) <= 1
 }
 
 fn is_documented(mentions: &Mentions, name: &str) -> bool {

@@ -25,8 +25,8 @@ pub(super) const RULE: Rule = Rule {
         `register` set. So is a key that one item of a list has where all others have a near one. With an inventory, \
         so is a file in `group_vars` or `host_vars` for a group or host that does not exist, unless the project names \
         it elsewhere. So is a role's `default` or `handler` directory, and one of a task's `vars` that an earlier \
-        `set_fact` hides. So is a role's parameter that lacks the prefix of the role's defaults, and a default whose \
-        key in a template is given its neighbour's variable.",
+        `set_fact` hides. So is a role's parameter that is one of its defaults but for the prefix or one word, and a \
+        default whose key in a template is given its neighbour's variable.",
     mistake: r#"- debug: {msg: "{{ app_workers }}"}
   vars: {app_workers: 2}
 - debug: {msg: "{{ app_workers | default(2) }}"}
@@ -263,15 +263,23 @@ pub(crate) fn hidden_by_fact(task: &Task, state: &State) -> Option<Finding> {
     })
 }
 
-/// The variables that a `role` is `given` and never reads, where it has a default of that name after its prefix.
-pub(crate) fn without_prefix(mentions: &Mentions, role: &Role, given: &Map) -> Vec<Finding> {
+/// The variables that a `role` is `given` and never reads, where it has a default of nearly that name.
+pub(crate) fn of_role(mentions: &Mentions, role: &Role, given: &Map) -> Vec<Finding> {
     let defaults = Vec::from_iter(role.defaults.iter().flat_map(Map::names));
     let unread = |key: &Text| {
         let is_meant = |default: &&&str| {
             let prefix = default.strip_suffix(key.as_str()).and_then(|start| start.strip_suffix('_'));
             prefix.is_some_and(|prefix| defaults.iter().all(|other| other.starts_with(prefix)) && defaults.len() > 1)
         };
-        let meant = defaults.iter().find(is_meant).filter(|meant| !given.contains_key(meant))?;
+        let is_renamed = |default: &&&str| {
+            mentions.of(key).reads() == 0
+                && !mentions.of(key).is_documented()
+                && typos::are_one_word_apart(key, default)
+                && !given.contains_key(default)
+        };
+        let mut renamed = defaults.iter().filter(is_renamed);
+        let only_renamed = renamed.next().filter(|_| renamed.next().is_none());
+        let meant = defaults.iter().find(is_meant).or(only_renamed).filter(|meant| !given.contains_key(meant))?;
         let is_handed_on = given.values().any(|value| words::has_word(&value.to_text(), key));
         let uses_roles =
             || mentions.texts_below(&role.path).any(|(_, text)| text.contains("_role:") || text.contains("- role:"));

@@ -146,7 +146,7 @@ pub(super) fn load(run: &mut Run, task: &Arc<Task>, args: &Map, must_exist: bool
     let included = included?;
     note_empty_roles(run, &included.roles);
     if let (Action::IncludeRole(include), [role]) = (&task.action, &included.roles[..]) {
-        unused_setting::without_prefix(&run.session.mentions, role, &include.own_vars)
+        unused_setting::of_role(&run.session.mentions, role, &include.own_vars)
             .into_iter()
             .for_each(|finding| run.session.report(finding));
     }

@@ -190,7 +190,7 @@ fn check_definitions(run: &mut Run, task: &Arc<Task>) {
     }
     if let Some(role) = role {
         for given in [&role.params, &role.call_vars].into_iter().filter(is_new) {
-            unused_setting::without_prefix(&run.session.mentions, role, given)
+            unused_setting::of_role(&run.session.mentions, role, given)
                 .into_iter()
                 .for_each(|finding| run.session.report(finding));
         }

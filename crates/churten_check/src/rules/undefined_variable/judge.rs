@@ -73,7 +73,7 @@ impl<'a> Judge<'a> {
             name.starts_with('_') && need.role_name().is_some() && self.session.mentions.of(name).is_lone();
         self.is_likely_from_elsewhere(name, need)
             || self.session.has_hidden_variables()
-            || (self.may_lack_role(need.file()) && !self.is_of_project(name, need) && !is_private)
+            || (self.session.may_lack_role(need.file()) && !self.is_of_project(name, need) && !is_private)
     }
 
     /// Whether the name itself, or its place, points to such a source.
@@ -90,7 +90,7 @@ impl<'a> Judge<'a> {
             || is_secret
             || self.names.facts.iter().any(|start| name.starts_with(start))
             || file.is_some_and(is_given_variables)
-            || (self.may_lack_role(file)
+            || (self.session.may_lack_role(file)
                 && self.session.gaps.borrow().subjects(Gap::Role).any(|role| self.may_belong_to(name, role)))
     }
 
@@ -119,12 +119,6 @@ impl<'a> Judge<'a> {
             return starts_with_word_of(name, role);
         }
         self.prefixes().iter().any(|prefix| starts_with_word_of(name, prefix))
-    }
-
-    /// Whether `file` may run beside a role that is not installed. What only tests use has no bearing on the rest.
-    pub(super) fn may_lack_role(&self, file: Option<&Path>) -> bool {
-        self.session.gaps.borrow().has(Gap::Role)
-            && (self.names.lacks_role_outside_tests || file.is_some_and(project::is_test))
     }
 
     pub(super) fn variables(&self) -> &[&'a str] {

@@ -7,10 +7,8 @@ use churten_value::Value;
 
 use super::judge::Judge;
 use crate::model::names::{Lack, Need};
-use crate::model::outline;
-use crate::model::peers;
-use crate::model::project;
 use crate::model::words::Usage;
+use crate::model::{outline, peers, project};
 
 impl Judge<'_> {
     /// Where the project tells of a default for a role's variable that only tests and examples set.
@@ -43,7 +41,10 @@ impl Judge<'_> {
                 .into_iter()
                 .any(|file| !project::is_test(file) && !file.ends_with("argument_specs.yml"))
         };
-        let (manual, line) = (is_candidate && !is_set()).then(|| outline::promised_default(mentions, name))??;
+        let (manual, line) = (is_candidate && !is_set()).then(|| {
+            outline::promised_default(mentions, name)
+                .or_else(|| outline::listed_default(mentions, name, project::role_holding(need.file()?)?))
+        })??;
         Some(format!("line {line} of {}", manual.file_name()?.display()))
     }
 

@@ -16,10 +16,12 @@ use churten_value::Value;
 use self::judge::Judge;
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
+use crate::model::mentions::Mentions;
 use crate::model::names::{Callers, Need};
 use crate::model::place::PlaceId;
 use crate::model::session::Session;
 use crate::model::words::{FileKind, Usage};
+use crate::model::{typos, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "undefined-variable",
@@ -113,7 +115,7 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     let mut with_callers = Vec::from_iter(names.callers.iter().filter(|(key, _)| names.undefined.contains_key(key)));
     with_callers.sort_by_key(|((place, name), _)| (*name, *place));
     for (key, callers) in with_callers {
-        findings.extend(forgetful_callers(key.1, callers, &names.undefined[key]));
+        findings.extend(forgetful_callers(key.1, callers, &names.undefined[key], &session.mentions));
     }
     for ((_, name), place) in names.optional.iter().chain(&names.harmless).filter(|(key, _)| is_asked_for(key)) {
         findings.extend(judge.optional(name, place).map(|finding| finding.caused_by(name)));
@@ -122,7 +124,7 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
 }
 
 /// The includes that do not give a variable which most others of the same tasks give.
-fn forgetful_callers(name: &str, callers: &Callers, need: &Need) -> Vec<Finding> {
+fn forgetful_callers(name: &str, callers: &Callers, need: &Need, mentions: &Mentions) -> Vec<Finding> {
     let lacking: Vec<&Span> = callers.lacking.difference(&callers.giving).collect();
     let finding = |caller: &&Span| {
         let diagnostic = Diagnostic::warning(format!("`{name}` is undefined in what this includes"))
@@ -134,7 +136,14 @@ fn forgetful_callers(name: &str, callers: &Callers, need: &Need) -> Vec<Finding>
                 .help("add it to the `vars` here"),
         )
     };
-    lacking.iter().filter(|_| callers.giving.len() > lacking.len()).map(finding).collect()
+    let gives_another = |caller: &Span| {
+        words::split(caller.text()).any(|other| {
+            typos::are_one_word_apart(name, other)
+                && mentions.of(other).is_only(Usage::InlineVariable)
+                && mentions.of(other).reads() == 0
+        })
+    };
+    lacking.iter().filter(|caller| callers.giving.len() > lacking.len() || gives_another(caller)).map(finding).collect()
 }
 
 /// A role or a project that lacks many variables does so for one reason: they are in an inventory that is not at hand.

@@ -61,6 +61,9 @@ impl Judge<'_> {
         if (is_of_other_plays || self.is_only_set_by_tests(name, need)) && self.is_optional_elsewhere(name, need) {
             return Some(optional_elsewhere(name, need));
         }
+        if let Some(meant) = self.renamed_assignment(name, need) {
+            return Some(unread::meaning(RULE.finding(undefined(name, need)), name, meant));
+        }
         let (owner, meant) = twins::in_own_role(mentions, name, &need.place)?;
         let note = format!("it belongs to the role `{owner}`, which this one does not use");
         Some(RULE.finding(undefined(name, need).note(note)).meaning(name, &meant))

@@ -30,13 +30,16 @@ impl Judge<'_> {
         if let Some(meant) = self.unread_namesake(name, place) {
             return Some(unread::meaning(RULE.finding(never()), name, meant));
         }
+        if let Some(meant) = self.needed_after_guard(name, place) {
+            return Some(RULE.finding(never()).meaning(name, meant));
+        }
         if mention.is_documented() {
             return None;
         }
         if mention.is_lone() && is_key(place) && !implied::may_be_implied(name) {
             return Some(RULE.finding(never().help("define it, or put it in quotes if it is the key itself")));
         }
-        if place.reads_as_result(name) && !self.may_lack_role(place.id().0.map(Span::path)) {
+        if place.reads_as_result(name) && !self.session.may_lack_role(place.id().0.map(Span::path)) {
             return Some(
                 RULE.finding(never().help("it is used as a result, and no task registers it"))
                     .suggest(name, &self.names.assigned),
@@ -103,6 +106,14 @@ impl Judge<'_> {
             || near.trim_start_matches('_') == name
             || (is_deliberate && letters(name) == letters(near))
             || typos::differs_by_known_word(name, near, self.variables().iter().copied())
+    }
+
+    /// `proxy_url` for `proxy_host_url is defined and proxy_url | length > 0`.
+    fn needed_after_guard<'p>(&self, name: &str, place: &'p Place) -> Option<&'p str> {
+        let rest =
+            place.after().strip_prefix(" is defined and ").filter(|_| self.session.mentions.of(name).reads() == 1)?;
+        let next = words::split(rest).next().filter(|next| !words::is_tested(&rest[next.len()..]))?;
+        (typos::are_one_word_apart(name, next) && !place.source.contains(&format!("{next} is defined"))).then_some(next)
     }
 
     /// `backup_dir` for `backup is defined`, where the lines around need the one and nothing has a use for the other.

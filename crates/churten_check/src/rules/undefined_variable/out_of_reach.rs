@@ -123,7 +123,7 @@ impl Judge<'_> {
         if mention.definitions() == 0
             || OF_USERS.iter().any(|usage| mention.has(*usage))
             || self.is_likely_from_elsewhere(name, need)
-            || ((self.session.has_hidden_variables() || self.may_lack_role(need.file()))
+            || ((self.session.has_hidden_variables() || self.session.may_lack_role(need.file()))
                 && mentions.files_using(name).count() > FEW_FILES)
             || !self.names.defined.contains_key(name)
         {

@@ -7,9 +7,10 @@ use churten_source::Span;
 
 use super::judge::Judge;
 use crate::model::finding::Finding;
+use crate::model::names::Need;
 use crate::model::place::Place;
 use crate::model::words::Usage;
-use crate::model::{implied, looks, project, typos};
+use crate::model::{implied, looks, place, project, typos};
 
 const MAX_UNREAD: usize = 3;
 
@@ -41,6 +42,25 @@ impl<'a> Judge<'a> {
         // `web_port: "{{ port }}"` hands a value on.
         let mut near = at_hand.into_iter().filter(|(other, span)| is_near(other) && !place.is_in_value_of(*span));
         near.next().copied().filter(|_| near.next().is_none())
+    }
+
+    /// What a task above `need` in its file sets and nothing reads, where only other roles and playbooks set `name`.
+    pub(super) fn renamed_assignment(&self, name: &str, need: &Need) -> Option<(&'a str, Span)> {
+        let (mentions, place) = (&self.session.mentions, need.place.id().0?);
+        let owner = project::role_holding(place.path()).unwrap_or(place.path());
+        if !mentions.of(name).is_only(Usage::Assigned)
+            || mentions.files_defining(name).iter().any(|file| file.starts_with(owner))
+        {
+            return None;
+        }
+        let above = self.names.assigned.iter().filter_map(|other| {
+            Some((other.as_str(), other.span().filter(|span| span.source == place.source && span.start < place.start)?))
+        });
+        let is_unread = |(other, _): &(&str, Span)| mentions.of(other).count() == 1;
+        let is_result =
+            |(_, span): &(&str, Span)| place::line_of(*span).contains("register") && need.place.reads_as_result(name);
+        let nearest = above.clone().max_by_key(|(_, span)| span.start).filter(is_unread).filter(is_result);
+        nearest.or_else(|| above.filter(is_unread).find(|(other, _)| typos::are_one_word_apart(name, other)))
     }
 
     /// What tasks register is often not read.
