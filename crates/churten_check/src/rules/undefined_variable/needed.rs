@@ -1,6 +1,6 @@
 //! The names that a template fails without.
 
-use churten_source::{Diagnostic, Span};
+use churten_source::{Diagnostic, Span, did_you_mean};
 
 use super::judge::Judge;
 use super::{RULE, unquoted, unread};
@@ -89,9 +89,9 @@ impl Judge<'_> {
             (mention.is_documented() && !self.is_private_and_commented_out(name)) || mention.has(Usage::Tested);
         let stranger = |kind, help: &str| {
             // A short word is near many others.
-            let known =
-                self.variables().iter().filter(|other| name.len() > 4 && typos::differ_in_like_words(name, other));
-            RULE.finding(undefined(name, need).help(help)).suggest(name, known).about_stranger(kind, name)
+            let near = did_you_mean(name, self.variables())
+                .filter(|other| name.len() > 4 && typos::differ_in_like_words(name, other));
+            RULE.finding(undefined(name, need).help(help)).suggest(name, near).about_stranger(kind, name)
         };
         let is_unexplained = is_lacking_for_sure || !(is_input || self.may_come_from_elsewhere(name, need));
         let meant = self.meant(name).or_else(|| self.meant_with_prefix(name, &need.place));
