@@ -479,6 +479,11 @@ def test_a_template_that_may_be_another_tools_is_named_as_left_out(churten: Engi
 
 
 RIGHT = {
+    "project's own module with a builtin's name": {
+        "plugins/modules/user.py": "",
+        "site.yml": "- {hosts: all, tasks: [user: {server: a, login: b}]}",
+    },
+    "skeleton of a playbook": {**ONE_ROLE, "upgrade.template.yml": "- import_playbook: steps.yml"},
     "handler of a missing role": {
         "site.yml": "- {hosts: all, roles: [acme.uwsgi, web]}",
         TASKS: "- {command: w, notify: Restart uwsgi services}",
@@ -510,3 +515,11 @@ def test_what_works_has_no_finding(churten: Engine, files: Files) -> None:
 def test_a_suggestion_is_alike_in_more_than_its_prefix(churten: Engine, name: str, is_suggested: bool) -> None:
     assert findings(churten, {DEFAULTS: "site_db_port: 1", TASKS: SHOW % "site_db_port" + SHOW % name}) != []
     assert ("did you mean `site_db_port`" in churten.run("check").stdout) == is_suggested
+
+
+@pytest.mark.parametrize(("directory", "severity"), [("vars", "error"), ("environments/all", "warning")])
+def test_another_repository_may_bring_a_directory(churten: Engine, directory: str, severity: str) -> None:
+    findings(churten, {"site.yml": f"- {{hosts: all, vars_files: [{directory}/site.yml]}}", "vars/other.yml": "a: 1"})
+    assert [finding["severity"] for finding in json.loads(churten.run("check", "--format", "json").stdout)] == [
+        severity
+    ]

@@ -163,12 +163,15 @@ impl Project {
         })
     }
 
-    /// Whether the file is in a directory of examples within one that was asked for.
+    /// Whether the file is a sample, or in a directory of examples, within one that was asked for.
     pub(crate) fn is_example(&self, file: &Path) -> bool {
         const DIRECTORIES: [&str; 6] = ["doc", "docs", "example", "examples", "sample", "samples"];
         let is_for_readers = |inside: &Path| inside.iter().any(|part| DIRECTORIES.iter().any(|name| part == *name));
         let outside_role = role_holding(file).map_or(parent(file), parent);
-        self.given.iter().filter_map(|given| outside_role.strip_prefix(given).ok()).any(is_for_readers)
+        let is_skeleton = role_holding(file).is_none()
+            && (absent::is_sample(file) || file.file_stem().is_some_and(|stem| stem == "example"));
+        (is_skeleton && !self.given.iter().any(|given| given == file))
+            || self.given.iter().filter_map(|given| outside_role.strip_prefix(given).ok()).any(is_for_readers)
     }
 
     fn scan(&mut self, directory: &Path) {

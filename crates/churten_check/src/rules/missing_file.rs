@@ -18,12 +18,13 @@ use crate::model::{absent, files, words};
 pub(super) const RULE: Rule = Rule {
     name: "missing-file",
     summary: "A template, file, included task file or role that is not there.",
-    details: "It is looked for where a run would look. A path outside the project and a name that cannot be worked \
-        out are left alone. So is a file that git ignores, that has a sample beside it, that a task or script of the \
+    details: "It is looked for where a run would look. A path outside the project and a name that cannot be worked out \
+        are left alone. So is a file that git ignores, that has a sample beside it, that a task or script of the \
         project writes, that looks like a key or an archive, or that is for a task that may not fail. These are \
-        warnings: a template that only a default names, a file to copy in a role that no playbook uses, and what \
-        three or more playbooks lack, since another repository may bring it. So are a file to copy that a variable \
-        names or that may be a built program, and a name for `with_first_found` that is one typo from a file.",
+        warnings: a template that only a default names, a file to copy in a role that no playbook uses, and what three \
+        or more playbooks lack, since another repository may bring it. So are variables in a directory that is not \
+        there, a file to copy that a variable names or that may be a built program, and a name for `with_first_found` \
+        that is one typo from a file.",
     mistake: "- template: {src: nowhere.conf.j2, dest: /etc/app.conf}",
     fixed: r#"- copy: {content: "port=80", dest: /etc/app.conf}"#,
 };
@@ -80,7 +81,10 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     // a file without an extension may be a program that is built first.
     let may_be_brought = search.state.play.is_none()
         || (directory == "files" && (name.origin.is_some() || Path::new(written).extension().is_none()));
-    let may_be_users_own = is_stranger && ((may_be_brought && !is_own) || written.ends_with(".lic"));
+    // So may another repository bring a whole directory of variables, and each user a licence.
+    let lacks_directory = written.contains('/') && !written.contains("..") && neighbours.is_empty();
+    let is_of_others = (directory == "vars" && lacks_directory) || written.ends_with(".lic");
+    let may_be_users_own = is_stranger && ((may_be_brought && !is_own) || is_of_others);
     let diagnostic = name
         .explain(missing(is_certain && !may_be_users_own))
         .help(format!("put it in `{directory}/` of the role, or beside the playbook"))

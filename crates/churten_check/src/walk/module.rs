@@ -44,8 +44,12 @@ impl Module {
         match session.loader.find_action(name, &task.collections) {
             Ok(Some(action)) => {
                 let (builtin, interface) = (action.builtin().unwrap_or_default(), session.modules.interface(&action));
-                // A collection in force may have a `user` or a `group` of its own.
-                if !name.contains('.') && is_meant_for_another(task, &interface) && may_be_elsewhere(session, task) {
+                // The project, or a collection in force, may have a `user` or a `group` of its own.
+                let has_namesake = || {
+                    (!builtin.is_empty() && session.mentions.has_plugin_file(name))
+                        || (!task.collections.is_empty() && may_be_elsewhere(session, task))
+                };
+                if !name.contains('.') && is_meant_for_another(task, &interface) && has_namesake() {
                     return Self::unknown();
                 }
                 if builtin == "import_playbook" {
@@ -140,7 +144,7 @@ impl Module {
 /// One parameter that the module lacks is a slip, but several are another module's.
 fn is_meant_for_another(task: &Task, interface: &Interface) -> bool {
     let (Action::Module(call), Some(spec)) = (&task.action, &interface.spec) else { return false };
-    !task.collections.is_empty() && call.args.names().filter(|name| spec.param(name).is_none()).count() > 1
+    call.args.names().filter(|name| spec.param(name).is_none()).count() > 1
 }
 
 fn may_be_elsewhere(session: &Session, task: &Task) -> bool {
