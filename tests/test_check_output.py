@@ -19,6 +19,7 @@ INVALID = {
     "indented tag": ("a.yml.j2", "a:\n  b: 1\n  " + ON + "\n  c: 1\n  {% endif %}\n", 4),
     "indented key": ("a.yaml.j2", "a:\n  b: 1\n   c: {{ ansible_fqdn }}\n", 3),
     "escape": ("a.yml.j2", '{{ ansible_managed | comment }}\na: 1\nb: 2\nc: "\\d+"\n', 4),
+    "a byte order mark": ("a.json.j2", '\ufeff{\n"a": 1\n"b": 2\n}', 3),
     "text with accents": ("a.yml.j2", "é: ü\nö: 1\n ä: 2\n", 3),
 }
 

@@ -118,7 +118,8 @@ fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
         other => matches!(other, Form::Typed(Type::Any) | Form::Undefined(_)) || object.is_placeholder(),
     };
     if is_open
-        && mentions.is_rare(name) && mentions.of(name).is_only_read()
+        && mentions.is_rare(name)
+        && mentions.of(name).is_only_read()
         // Names with capitals are those of some service.
         && !name.contains(char::is_uppercase)
         && (guard::root(expr).is_some_and(is_of_user) || missing_attribute::usual_member(name).is_some())

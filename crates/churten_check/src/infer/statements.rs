@@ -236,7 +236,7 @@ pub(super) fn for_loop(infer: &mut Infer, each: &For) {
     let (operand, is_firm) = (infer.operand(&iterated, &each.items), infer.has_firm_type(&iterated));
     infer.report(loop_input::in_template(&operand).filter(|_| is_firm));
     // A macro's variables are not known, and its callers may well give it pairs.
-    if !infer.frame.is_macro || is_firm && iterated.outer_type() != Type::Any {
+    if !infer.frame.is_macro || (is_firm && iterated.outer_type() != Type::Any) {
         infer.report(loop_input::unpacked(each, &operand, items.first().filter(|_| is_firm), &infer.session.mentions));
     }
     infer.under(&each.items, infer.decide(&iterated), |infer| {

@@ -108,7 +108,6 @@ pub(super) fn evaluate_switch(infer: &mut Infer, expr: &Expr, is_shown: Option<&
 
 pub(super) fn check_switch(infer: &Infer, value: &Inferred, expr: &Expr, is_shown: Option<&dyn Fn(&str) -> bool>) {
     let switch = infer.operand(value, expr);
-
     let finding = string_as_switch::check(&switch).or_else(|| string_as_switch::quoted_condition(&switch, expr));
     let subject = if let ExprKind::Filter { input, .. } = &expr.kind { input } else { expr };
     infer.report(

@@ -58,7 +58,7 @@ impl Drawing {
     fn statements(&mut self, body: &[Statement]) -> Option<()> {
         for (index, statement) in body.iter().enumerate() {
             match statement {
-                Statement::Text(text) => self.sketch.text.push_str(text),
+                Statement::Text(text) => self.sketch.text.push_str(text.trim_start_matches('\u{feff}')),
                 Statement::Print(expr) => self.print(expr, body.get(index + 1))?,
                 Statement::If { branches, otherwise } => self.branches(branches, otherwise)?,
                 Statement::For(each) => self.for_loop(each)?,

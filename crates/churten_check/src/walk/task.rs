@@ -196,7 +196,8 @@ fn check_definitions(run: &mut Run, task: &Arc<Task>) {
         }
     }
     let Some(scope) = run.scope(Some(task)) else { return };
-    let mut infer = infer_at(run.session, &scope, &run.state, &task.search_path); // The task's own loop hides the item of one around it.
+    let mut infer = infer_at(run.session, &scope, &run.state, &task.search_path);
+    // The task's own loop hides the item of one around it.
     if task.looping.is_some() {
         infer.bind(loops::names(task).0, Inferred::unknown());
     }
