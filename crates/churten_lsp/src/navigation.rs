@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use churten_check::{Workspace, role_holding};
 use churten_loader::{FullName, paths};
+use churten_playbook::Task;
 use serde_json::Value;
 
 use crate::cursor::{Cursor, Subject};
@@ -57,7 +58,7 @@ fn variable(workspace: &Workspace, cursor: &Cursor, is_wanted: impl Fn(bool) -> 
 
 fn handler(workspace: &Workspace, cursor: &Cursor, is_wanted: impl Fn(bool) -> bool) -> Vec<Value> {
     let written = cursor.scalar();
-    let name = written.split_once(" : ").map_or(written, |(_, bare)| bare);
+    let name = Task::bare_handler_name(written);
     let mut found = Vec::new();
     for (path, text) in workspace.texts().filter(|_| !name.is_empty()) {
         let document = Document { path, text };

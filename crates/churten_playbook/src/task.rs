@@ -175,6 +175,11 @@ impl Task {
         let qualified = roles.map(|role| Text::from(format!("{role} : {name}")));
         qualified.chain([name.clone()]).collect()
     }
+
+    /// A notification without the role that may stand in front of the handler's name.
+    pub fn bare_handler_name(notification: &str) -> &str {
+        notification.split_once(" : ").map_or(notification, |(_, bare)| bare)
+    }
 }
 
 impl ModuleCall {

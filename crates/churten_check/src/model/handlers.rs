@@ -56,7 +56,7 @@ impl Handlers {
         self.known.iter().any(|known| known == name)
     }
 
-    pub fn may_have(&self, name: &str) -> bool {
-        self.has(name) || self.patterns.iter().any(|pattern| pattern.fits(name))
+    pub fn has_pattern_for(&self, name: &str) -> bool {
+        self.patterns.iter().any(|pattern| pattern.fits(name))
     }
 }

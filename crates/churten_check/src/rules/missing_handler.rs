@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use churten_playbook::Task;
 use churten_source::{Diagnostic, Span};
 
 use super::rule::{Rule, severity};
@@ -30,9 +31,7 @@ pub(crate) fn check(
     known: &[String],
     is_complete: bool,
 ) -> Option<Finding> {
-    if known.iter().any(|handler| handler == name)
-        || !(is_complete || is_missing_in_any_play(session, name, span, known))
-    {
+    if !is_complete && !is_missing_in_any_play(session, name, span, known) {
         return None;
     }
     let diagnostic = Diagnostic::new(severity(is_complete), format!("no handler is named `{name}` or listens for it"));
@@ -45,7 +44,7 @@ fn is_missing_in_any_play(session: &Session, name: &str, span: Option<Span>, kno
     if one_typo_from(name, known.iter().map(String::as_str)).is_some() {
         return true;
     }
-    let (handlers, bare) = (session.handlers(), name.split_once(" : ").map_or(name, |(_, bare)| bare));
+    let (handlers, bare) = (session.handlers(), Task::bare_handler_name(name));
     if handlers.has(bare) {
         return false;
     }
@@ -56,7 +55,7 @@ fn is_missing_in_any_play(session: &Session, name: &str, span: Option<Span>, kno
     // What is out of sight hardly has a handler that is named so much like one of these.
     let is_like_known = known.iter().any(|other| differ_by_one_word(name, other))
         && !(may_lack_role && names_missing_role(session, name));
-    let may_be_elsewhere = may_lack_role || handlers.may_have(bare);
+    let may_be_elsewhere = may_lack_role || handlers.has_pattern_for(bare);
     !known.is_empty()
         && (is_like_known || !may_be_elsewhere)
         && session.loader.config().run.error_on_missing_handler

@@ -271,12 +271,10 @@ pub(crate) fn of_role(mentions: &Mentions, role: &Role, given: &Map) -> Vec<Find
             let prefix = default.strip_suffix(key.as_str()).and_then(|start| start.strip_suffix('_'));
             prefix.is_some_and(|prefix| defaults.iter().all(|other| other.starts_with(prefix)) && defaults.len() > 1)
         };
-        let is_renamed = |default: &&&str| {
-            mentions.of(key).reads() == 0
-                && !mentions.of(key).is_documented()
-                && typos::are_one_word_apart(key, default)
-                && !given.contains_key(default)
-        };
+        let mention = mentions.of(key);
+        let is_unheard_of = mention.reads() == 0 && !mention.is_documented();
+        let is_renamed =
+            |default: &&&str| is_unheard_of && typos::are_one_word_apart(key, default) && !given.contains_key(default);
         let mut renamed = defaults.iter().filter(is_renamed);
         let only_renamed = renamed.next().filter(|_| renamed.next().is_none());
         let meant = defaults.iter().find(is_meant).or(only_renamed).filter(|meant| !given.contains_key(meant))?;

@@ -16,12 +16,10 @@ use crate::rules::{duplicate_key, missing_handler};
 
 /// `names` are those of the play's `handlers`. A notification may have the name of a handler's role in front.
 fn is_answered(names: &Handlers, handlers: &[Arc<Task>], notification: &str) -> bool {
-    let bare = notification.split_once(" : ").map_or(notification, |(_, bare)| bare);
+    let bare = Task::bare_handler_name(notification);
     let has_full_name =
         |handler: &Arc<Task>| handler.handler_names(&bare.into()).iter().any(|name| name == notification);
-    names.has(notification)
-        || (names.has(bare) && handlers.iter().any(has_full_name))
-        || names.patterns.iter().any(|pattern| pattern.fits(bare))
+    names.has(notification) || (names.has(bare) && handlers.iter().any(has_full_name)) || names.has_pattern_for(bare)
 }
 
 pub(super) fn answer_notifications(run: &mut Run) {
