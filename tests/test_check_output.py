@@ -25,6 +25,10 @@ INVALID = {
 
 VALID = {
     "comma but for the last": ("a.json.j2", "[" + HOSTS + '"{{ host }}"{{ "," if not loop.last }}{% endfor %}]'),
+    "comma from a filter with its full name": (
+        "a.json.j2",
+        "[" + HOSTS + "1{{ loop.last | ansible.builtin.ternary('', ',') }}{% endfor %}]",
+    ),
     "comma but for the first": ("a.json.j2", "[" + HOSTS + "{% if not loop.first %},{% endif %}1{% endfor %}]"),
     "last item by its value": ("a.json.j2", "[" + HOSTS + "1{% if host != groups.all[-1] %},{% endif %}{% endfor %}]"),
     "branches that exclude each other": (

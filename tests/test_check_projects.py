@@ -639,7 +639,7 @@ PROJECTS = {
         ["warning undefined-variable"],
     ),
     "guard of a result that is registered under a near name": (
-        {WEB: "- pause:\n  register: reset_answer\n" + SHOW % "reset_answer_prompt | d(1)"},
+        {WEB: "- pause:\n  register: reset_answer\n" + SHOW % "reset_answer_prompt.echo | d(1)"},
         ["warning undefined-variable"],
     ),
     "filter beside a directory of modules that is not here": (

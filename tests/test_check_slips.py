@@ -26,6 +26,45 @@ def rendering(template: str, name: str = "a.j2") -> Files:
 
 # The rule, the files, what makes them wrong, and what makes them right.
 SLIPS = {
+    "whole result beside `or`": (
+        "pointless-test",
+        {TASKS: LOAD + SHOW % "1 if load@ or load.rc else 2"},
+        "",
+        ".changed",
+    ),
+    "loop over a bare member of a result": (
+        "loop-input",
+        {"README.md": "`old_logs`", TASKS: "- debug: {var: item}\n  with_items: @\n"},
+        "old_logs.files",
+        "'{{ old_logs.files }}'",
+    ),
+    "task's own variable under another task's name": (
+        "undefined-variable",
+        {
+            TASKS: SHOW % "web_user_name" + "  vars:\n    web_@_name: a\n",
+            "site.yml": "- hosts: all\n  tasks:\n    - debug: {var: web_user_name}\n      vars:\n        web_user_name: a",
+        },
+        "login",
+        "user",
+    ),
+    "conditions of a list that exclude each other": (
+        "faulty-logic",
+        {TASKS: "- ping:\n  when:\n    - ansible_fqdn == 'a'\n    - ansible_local.on\n    - ansible_@ == 'b'\n"},
+        "fqdn",
+        "hostname",
+    ),
+    "quote after a folded value": (
+        "yaml-surprise",
+        {DEFAULTS: "net: >-\n  {{ ansible_fqdn }}@\n", TASKS: SHOW % "net"},
+        '"',
+        "",
+    ),
+    "quote after the last value of a line": (
+        "yaml-surprise",
+        {TASKS: '- lineinfile:\n    path: /a\n    line: "origin = @{{ ansible_fqdn }}\'"\n'},
+        "",
+        "'",
+    ),
     "result under another role's name": (
         "undefined-variable",
         {TASKS: "- command: w\n  register: @\n" + SHOW % "load.stdout", "roles/db/tasks/main.yml": LOAD},
@@ -479,6 +518,20 @@ def test_a_template_that_may_be_another_tools_is_named_as_left_out(churten: Engi
 
 
 RIGHT = {
+    "role within one that Galaxy brings": {"site.yml": "- {hosts: all, roles: [acme.web/environment]}"},
+    "quote that a pattern's group opens": {
+        TASKS: "- replace:\n    path: /a\n    regexp: ^(A='.*)'\n    replace: \\1 {{ ansible_fqdn }}'\n"
+    },
+    "call that is meant to fail": {
+        TASKS: "- block:\n    - apt: {name: a, deb: b}\n    - fail:\n  rescue:\n    - ping:\n",
+    },
+    "test playbook beside an inventory for production": {
+        "ansible.cfg": "[defaults]\ninventory = inventory/hosts\n",
+        "inventory/hosts": "[web]\na\n",
+        "tests/site.yml": "- {hosts: all, tasks: [debug: {msg: '{{ web_port }}'}]}",
+        "tests/inventory/group_vars/all.yml": "web_port: 1",
+    },
+    "`no` in a Python file": {**rendering("debug = {{ web_debug }}", "settings.py"), DEFAULTS: "web_debug: no"},
     "project's own module with a builtin's name": {
         "plugins/modules/user.py": "",
         "site.yml": "- {hosts: all, tasks: [user: {server: a, login: b}]}",

@@ -56,6 +56,9 @@ def mended_findings(churten: Path, clone: Path, bug: Bug, is_quick: bool) -> lis
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch)
         export(clone, f"{bug.commit}^", tree)
+        # A fix may add the file.
+        (tree / bug.file).parent.mkdir(parents=True, exist_ok=True)
+        (tree / bug.file).touch()
         broken = (tree / bug.file).read_bytes()
         for checked in [bug.file] if is_quick else [bug.file, "."]:
             (tree / bug.file).write_bytes(broken)

@@ -10,7 +10,7 @@ use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Absence, Fault, Form, Inferred};
 use crate::model::words::Usage;
-use crate::model::{implied, types, words};
+use crate::model::{definedness, implied, spelling, types, words};
 use crate::rules::{misplaced_braces, missing_attribute, never_equal, skipped_result, undefined_variable};
 
 /// `object.name`. `expr` is the whole of that.
@@ -70,8 +70,8 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
         infer.report(never_equal::impossible_key(&object, index));
     }
     match (key.as_known(), &object.form) {
-        (_, Form::Undefined(_)) => object,
         (Some(known), _) if !key.is_assumed => read_member(infer, &object, known, expr),
+        (_, Form::Undefined(_)) => object,
         (Some(known), _) if infer.decide(&key).is_some() => {
             member_of(infer, &object, known).unwrap_or_default().part_of(&object).assumed_if(true)
         }
@@ -173,8 +173,8 @@ fn of_skipped_task(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) ->
     let subject = path.strip_suffix(name)?.strip_suffix('.')?;
     let is_whole = result.origin.as_ref()?.name == subject;
     let is_sure = task.is_skipped && infer.guard.reach == Reach::Certain;
-    let is_unguarded =
-        infer.guard.has_fewer_conditions_than(&task.conditions) && !loops_over_subject_of(infer, &task.conditions);
+    let is_unguarded = definedness::has_fewer_conditions(&infer.guard, &task.conditions)
+        && !loops_over_subject_of(infer, &task.conditions);
     let is_exposed = match task.has_loop {
         true => {
             (is_sure || (is_unguarded && infer.guard.narrowing(subject).is_none()))
@@ -250,13 +250,16 @@ fn without_content(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) ->
 }
 
 /// `ansible_eth0.ipv4.macaddress`. Each interface is a fact of its own name, so its type is not known.
-fn of_interface_address(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
-    let address = holder_of(expr)?;
+fn of_interface_address(infer: &Infer, _: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
+    let interface = spelling::holder_of(holder_of(expr)?, "ipv4")?;
     guard::root(expr).filter(|root| root.starts_with("ansible_") || *root == "hostvars")?;
-    let operand = infer.operand(object, address);
-    let interface = [".ipv4", "['ipv4']", "[\"ipv4\"]"].iter().find_map(|end| operand.text().strip_suffix(end))?;
-    let is_fact = interface.contains("ansible_") && !interface.contains("ansible_local");
-    missing_attribute::of_address(name, || infer.locate(expr.at)).filter(|_| is_fact)
+    let is_named = |start: &str| {
+        interface.any(|part| {
+            spelling::last_name(part).or(spelling::string(part)).is_some_and(|name| name.starts_with(start))
+        })
+    };
+    missing_attribute::of_address(name, || infer.locate(expr.at))
+        .filter(|_| is_named("ansible_") && !is_named("ansible_local"))
 }
 
 fn missing_member(infer: &Infer, object: &Inferred, key: &Value, expr: &Expr) -> Fault {

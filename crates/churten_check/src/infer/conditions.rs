@@ -10,13 +10,16 @@ use crate::model::finding::Finding;
 use crate::model::guard::{self, Narrowing, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::mentions::Mentions;
-use crate::model::{types, words};
+use crate::model::{parsed, spelling, types, words};
 use crate::rules::faulty_logic::{self, Joint};
 use crate::rules::{misplaced_guard, missing_else, non_boolean_condition, yaml_surprise};
 
 /// Checks conditions that must all hold, and goes on as if they did. `span` stands in where one has no place.
 pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span>) {
-    conditions.windows(2).for_each(|pair| infer.report(check_neighbours(&pair[0], &pair[1], &infer.session.mentions)));
+    for (position, later) in conditions.iter().enumerate() {
+        let mut earlier = conditions[..position].iter().rev().zip(1..);
+        infer.report(earlier.find_map(|(one, distance)| check_pair(one, later, distance, &infer.session.mentions)));
+    }
     for condition in conditions {
         infer.report(yaml_surprise::run_on_condition(condition).or_else(|| yaml_surprise::dropped_negation(condition)));
         infer.steps = 0;
@@ -32,18 +35,18 @@ pub(crate) fn require(infer: &mut Infer, conditions: &[Value], span: Option<Span
     }
 }
 
-/// Two conditions in one list. Those of a block or an import around the task may rule it out on purpose.
-fn check_neighbours(one: &Value, two: &Value, mentions: &Mentions) -> Option<Finding> {
+/// Two conditions in one list, so many items apart. Those of a block or an import around the task may rule it out on purpose.
+fn check_pair(one: &Value, two: &Value, distance: usize, mentions: &Mentions) -> Option<Finding> {
     let (first, second) = (one.span()?, two.span()?);
-    if first.source != second.source || !(first.line()..=first.line() + 1).contains(&second.line()) {
+    if first.source != second.source || !(first.line()..=first.line() + distance).contains(&second.line()) {
         return None;
     }
-    let parse =
-        |condition: &Value| syntax::parse_cached(condition.as_text()?, syntax::Form::Expression, &Syntax::FILE).ok();
-    let (parsed, source) = ([parse(one)?, parse(two)?], two.as_text()?);
-    let (left, right) = (parsed[0].as_expression()?, parsed[1].as_expression()?);
-    faulty_logic::check(left, Joint::And, right, source)
-        .or_else(|| misplaced_guard::of_sides(left, Joint::And, right, source, mentions))
+    parsed::condition(one, |left, _| {
+        parsed::condition(two, |right, source| {
+            faulty_logic::check(left, Joint::And, right, source)
+                .or_else(|| misplaced_guard::of_sides(left, Joint::And, right, source, mentions))
+        })
+    })
 }
 
 /// Checks an expression that is written without `{{ }}`.
@@ -65,12 +68,11 @@ pub(crate) fn path_value(infer: &mut Infer, text: &Text) -> Option<Inferred> {
 
 /// Takes it that whatever the conditions mention is in order from here on, as after an `assert`.
 pub(crate) fn vouch(infer: &mut Infer, conditions: &[Value]) {
-    for text in conditions.iter().filter_map(Value::as_text) {
-        let template = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE);
-        template
-            .iter()
-            .filter_map(|template| template.as_expression())
-            .for_each(|expr| infer.guard.narrow(expr, Narrowing::Defined));
+    for condition in conditions {
+        parsed::condition(condition, |expr, _| {
+            infer.guard.narrow(expr, Narrowing::Defined);
+            Some(())
+        });
     }
 }
 
@@ -129,7 +131,9 @@ fn parsed_expression(infer: &mut Infer, text: &Text, evaluate: impl FnOnce(&mut 
     let Some(expr) = template.as_ref().and_then(|template| template.as_expression()) else {
         return Inferred::unknown();
     };
-    infer.within(Frame { source: text.clone(), ..Frame::default() }, |infer| evaluate(infer, expr))
+    infer.within(Frame { source: text.clone(), tree: template.clone(), ..Frame::default() }, |infer| {
+        evaluate(infer, expr)
+    })
 }
 
 /// An expression whose value is the condition's, which after `and` and `or` is true of the right side.
@@ -170,7 +174,7 @@ fn boolean(infer: &mut Infer, expr: &Expr) -> Inferred {
 /// undefined.
 fn check_around_default(infer: &mut Infer, expr: &Expr) {
     let ExprKind::Filter { input, filter } = &expr.kind else { return };
-    if !["d", "default"].contains(&filter.name.as_str()) {
+    if spelling::filter_name(filter) != "default" {
         return;
     }
     for side in [&**input].into_iter().chain(filter.arguments.positional.first()) {

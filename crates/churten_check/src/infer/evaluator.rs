@@ -53,6 +53,7 @@ pub(crate) struct Infer<'a> {
     pub(super) bound: Vec<(Text, Inferred)>,
     /// Those of them that have been read.
     pub read_bound: HashSet<Text>,
+    pub(super) read_names: HashSet<Text>,
     /// The names that have been needed and were not there.
     pub missed: Vec<(&'static str, Place)>,
     pub(super) frame: Frame,
@@ -75,6 +76,8 @@ pub(crate) struct Infer<'a> {
 #[derive(Default)]
 pub(super) struct Frame {
     pub source: Text,
+    /// What `source` parses to.
+    pub tree: Option<Arc<Template>>,
     pub locals: Vec<(&'static str, Inferred)>,
     /// Those of them that are there to be called.
     pub callees: Vec<(&'static str, Callee)>,
@@ -145,6 +148,7 @@ impl<'a> Infer<'a> {
             scope,
             bound: state.loop_variables.clone(),
             read_bound: HashSet::default(),
+            read_names: HashSet::default(),
             missed: Vec::new(),
             frame: Frame::default(),
             variables: Default::default(),
@@ -221,11 +225,14 @@ impl<'a> Infer<'a> {
 
     /// Looks at a value that becomes text, which shows if YAML has read it as a number or a boolean.
     pub fn check_as_text(&self, value: &Inferred) {
-        // `no` may stand for "not set", and is then not printed. And in YAML, `False` is as good as `no`.
-        let is_in_yaml = |span: Span| self.frame.is_file && files::is_yaml(&span.path().with_extension(""));
+        // `no` may stand for "not set", and is then not printed. And to YAML and Python, `False` is as good as `no`.
+        let takes_false = |span: Span| {
+            self.frame.is_file && files::has_any_extension(span.path(), &["py", "yaml", "yml"])
+                || span.path().with_extension("").ends_with("ansible.cfg")
+        };
         let is_unset = value.is_assumed && value.is_placeholder() && self.guard.reach == Reach::Speculative;
         let is_harmless =
-            value.outer_type() == Type::Bool && (is_unset || self.frame.source.span().is_some_and(is_in_yaml));
+            value.outer_type() == Type::Bool && (is_unset || self.frame.source.span().is_some_and(takes_false));
         self.report(float_version::as_text(value).or_else(|| yaml_surprise::as_text(value).filter(|_| !is_harmless)));
     }
 
@@ -290,7 +297,7 @@ impl<'a> Infer<'a> {
         if is_words {
             self.report(parameter_type::printed_beside_member(&template.body, text));
         }
-        let frame = Frame { source: text.clone(), is_words, ..Frame::default() };
+        let frame = Frame { source: text.clone(), tree: Some(template.clone()), is_words, ..Frame::default() };
         let value = self.within(frame, |this| this.output_of(&template));
         match text.cast() {
             Some(_) if value.is_undefined() => value,
@@ -399,12 +406,12 @@ impl<'a> Infer<'a> {
         value.truth().filter(|_| !(value.is_assumed && self.guard.reach == Reach::Speculative))
     }
 
-    pub(super) fn operand<'o>(&'o self, value: &'o Inferred, expr: &Expr) -> Operand<'o> {
-        Operand { value, source: &self.frame.source, at: expr.at }
+    pub(super) fn operand<'o>(&'o self, value: &'o Inferred, expr: &'o Expr) -> Operand<'o> {
+        Operand { value, source: &self.frame.source, expr }
     }
 
     pub(super) fn place(&self, at: Extent) -> Place {
-        Place { source: self.frame.source.clone(), at }
+        Place { source: self.frame.source.clone(), at, tree: self.frame.tree.clone() }
     }
 
     pub(super) fn locate(&self, at: Extent) -> Option<Span> {
@@ -540,6 +547,11 @@ impl<'a> Infer<'a> {
             }
             _ => None,
         }
+    }
+
+    /// Whether the value of a variable has been looked up.
+    pub fn has_read(&self, name: &str) -> bool {
+        self.read_names.contains(name)
     }
 
     pub(super) fn is_bound(&self, name: &str) -> bool {

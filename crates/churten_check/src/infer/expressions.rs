@@ -33,7 +33,7 @@ pub(super) fn evaluate(infer: &mut Infer, expr: &Expr) -> Inferred {
         ExprKind::Test { input, test } => filters::apply_test(infer, input, test),
         ExprKind::Not(operand) => {
             let value = switches::evaluate_switch(infer, operand, None);
-            infer.report(pointless_test::of_negated_result(&infer.operand(&value, operand)));
+            infer.report(pointless_test::of_whole_result(&infer.operand(&value, operand)));
             infer.decide(&value).map_or(Type::Bool.into(), |truth| Inferred::known(!truth).assumed_if(value.is_assumed))
         }
         ExprKind::Negative(operand) | ExprKind::Positive(operand) => operators::signed(infer, operand, expr),

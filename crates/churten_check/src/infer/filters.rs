@@ -11,10 +11,11 @@ use super::{collections, fallbacks, hostvars, operators, options, plugins, selec
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::names::Lack;
+use crate::model::spelling;
 use crate::model::trials::Trial;
 use crate::rules::{
-    faulty_logic, filter_input, float_version, invalid_pattern, misplaced_braces, missing_attribute, pointless_test,
-    unfit_default, yaml_surprise,
+    faulty_logic, filter_input, float_version, invalid_pattern, misplaced_braces, misplaced_guard, missing_attribute,
+    pointless_test, unfit_default, yaml_surprise,
 };
 
 /// The values of a call's arguments; the input is the first.
@@ -69,16 +70,16 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
             selections::map_attribute(infer, input, &filter.arguments)
         }
         ("map", [function_name, source, name])
-            if selections::literal(function_name) == Some("extract") && guard::root(source) == Some("hostvars") =>
+            if spelling::string(function_name) == Some("extract") && guard::root(source) == Some("hostvars") =>
         {
-            match selections::literal(name).filter(|name| name.contains('.')) {
+            match spelling::string(name).filter(|name| name.contains('.')) {
                 Some(path) => infer.report(missing_attribute::dotted_name(path, infer.locate(name.at))),
                 None => hostvars::check_name(infer, name),
             }
             apply(infer, function, input, filter)
         }
         ("string", []) => concatenation(&[infer.as_text(input)]),
-        ("bool", []) if is_count(input) => {
+        ("bool", []) if spelling::filtered_by(input, "length").is_some() => {
             infer.report(filter_input::bool_of_count(infer.locate(filter.name_at)));
             apply(infer, function, input, filter)
         }
@@ -89,8 +90,8 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
 
 /// `value | trim | length` is a common test for a setting that was left empty, whatever its type.
 fn is_trimmed_collection(infer: &mut Infer, expr: &Expr) -> bool {
-    matches!(&expr.kind, ExprKind::Filter { input, filter }
-        if filter.name.as_str() == "trim" && matches!(infer.strict(input).outer_type(), Type::List(_) | Type::Map(_)))
+    spelling::filtered_by(expr, "trim")
+        .is_some_and(|input| matches!(infer.strict(input).outer_type(), Type::List(_) | Type::Map(_)))
 }
 
 pub(super) fn apply_test(infer: &mut Infer, input: &Expr, test: &Application) -> Inferred {
@@ -153,10 +154,10 @@ fn optional(infer: &mut Infer, expr: &Expr) -> Inferred {
     if !tripped.is_empty() {
         return Inferred::unknown();
     }
-    if let Form::Undefined(missing) = &value.form {
-        check_guarded(infer, missing);
-    }
-    value
+    let Form::Undefined(missing) = &value.form else { return value };
+    check_guarded(infer, missing);
+    // What an `assert` has asked for comes from `-e`, if from nowhere else.
+    if infer.state.vouched.contains(&missing.path) { Inferred::unknown() } else { value }
 }
 
 /// A guard hides a misspelt name for good.
@@ -198,6 +199,7 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
     if let Some(fallback) = argument(0, "default_value").filter(|_| !infer.frame.is_key) {
         infer.report(misplaced_braces::quoted_fallback(infer.session, input, fallback, || infer.locate(fallback.at)));
     }
+
     let is_empty = |fallback: &Expr| match &fallback.kind {
         ExprKind::Literal(value) => !value.is_truthy() || value.to_switch() == Some(false),
         _ => matches!(guard::root(fallback), Some("omit" | "null")),
@@ -216,6 +218,9 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
         _ if replaces_empty => infer.decide(&value).map(|truth| !truth),
         _ => Some(false),
     };
+    if let Some(fallback) = argument(0, "default_value").filter(|_| is_replaced != Some(false) && !replaces_empty) {
+        infer.report(misplaced_guard::of_default(input, fallback, &infer.frame.source));
+    }
     let fallback = infer.under(input, is_replaced, |infer| match argument(0, "default_value") {
         Some(fallback) if is_replaced == Some(true) => infer.expr(fallback),
         Some(fallback) => infer.strict(fallback),
@@ -336,13 +341,7 @@ fn result_of(infer: &mut Infer, function: &'static Function, mut given: Given, i
 
 /// `text | regex_search(…)`, where the text is known to be there.
 fn is_search_of_text(infer: &mut Infer, expr: &Expr) -> bool {
-    let ExprKind::Filter { input, filter } = &expr.kind else { return false };
-    churten_playbook::builtin_name(filter.name.as_str()) == "regex_search" && {
-        let (text, is_missing) = infer.forgiving(|infer| infer.strict(input));
-        !is_missing && text.outer_type() == Type::Str
-    }
-}
-
-fn is_count(expr: &Expr) -> bool {
-    matches!(&expr.kind, ExprKind::Filter { filter, .. } if ["count", "length"].contains(&filter.name.as_str()))
+    let Some(input) = spelling::filtered_by(expr, "regex_search") else { return false };
+    let (text, is_missing) = infer.forgiving(|infer| infer.strict(input));
+    !is_missing && text.outer_type() == Type::Str
 }

@@ -10,7 +10,7 @@ use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
-use crate::model::types;
+use crate::model::{spelling, types};
 use crate::rules::{
     faulty_logic, filter_binding, filter_input, never_equal, operand_types, pointless_test, unfit_default,
 };
@@ -120,22 +120,21 @@ pub(super) fn compare(
     let is_search = matches!(comparison, Comparison::In | Comparison::NotIn);
     infer.report(filter_binding::in_comparison(right.1, is_search, &infer.frame.source));
     if is_search && matches!(right.1.kind, ExprKind::Filter { .. }) {
-        infer.report(never_equal::impossible_word(&infer.operand(two, right.1), right.1, left.1));
+        infer.report(never_equal::impossible_word(&infer.operand(two, right.1), left.1));
     }
     if is_search && guard::root(right.1).is_some() {
         infer.note_sought(left.1);
     }
     let is_overwritten = one.is_fact() && !infer.has_standard_values(one, left.1);
     for word in compared_words(comparison, right.1).iter().filter(|_| !is_overwritten) {
-        infer.report(never_equal::impossible_word(&infer.operand(one, left.1), left.1, word));
+        infer.report(never_equal::impossible_word(&infer.operand(one, left.1), word));
         infer.note_sought(word);
-        if let (ExprKind::Name(name) | ExprKind::Attribute { name, .. }, ExprKind::Literal(Value::Str(text))) =
-            (&left.1.kind, &word.kind)
+        if let (Some(name), ExprKind::Literal(Value::Str(text))) = (spelling::last_name(left.1), &word.kind)
             && !one.is_fact()
             && one.registration().is_none()
         {
             let mut names = infer.session.names.borrow_mut();
-            names.compared.entry(name.as_str()).or_default().insert(text.clone(), infer.place(word.at));
+            names.compared.entry(name.into()).or_default().insert(text.clone(), infer.place(word.at));
         }
     }
     let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
@@ -178,10 +177,10 @@ fn pointless(comparison: Comparison, left: &Operand, right: &Operand) -> Option<
     let is_word = |side: &Operand| {
         side.value.as_str().is_some_and(|word| !word.is_empty())
             && side.value.origin.is_none()
-            && !side.text().contains("b64encode")
+            && !side.expr.any(|part| spelling::filtered_by(part, "b64encode").is_some())
     };
     for (content, _) in [(left, right), (right, left)].into_iter().filter(|(_, other)| is_word(other)) {
-        if content.text().ends_with(".content")
+        if content.is_member("content")
             && let Some(finding) = filter_input::still_encoded(content.value, content.span())
         {
             return Some(finding);

@@ -9,11 +9,12 @@ use super::collections::{self, MAX_ITEMS};
 use super::evaluator::Infer;
 use super::{access, plugins};
 use crate::model::inferred::Inferred;
+use crate::model::spelling;
 use crate::rules::{filter_input, invalid_pattern, never_equal, string_as_switch};
 
 /// Whether the function is told to deal with undefined items, as in `select("defined")`.
 pub(super) fn sifts_undefined(function: &Function, arguments: &Arguments) -> bool {
-    let named = named_function(function, arguments).and_then(|(_, name)| literal(name));
+    let named = named_function(function, arguments).and_then(|(_, name)| spelling::string(name));
     matches!(named.map(churten_playbook::builtin_name), Some("defined" | "undefined" | "default" | "d"))
 }
 
@@ -27,17 +28,13 @@ fn named_function<'e>(function: &Function, arguments: &'e Arguments) -> Option<(
     Some((kind, arguments.positional.get(position)?))
 }
 
-pub(super) fn literal(expr: &Expr) -> Option<&str> {
-    if let ExprKind::Literal(value) = &expr.kind { value.as_str() } else { None }
-}
-
 pub(super) fn check_selection(infer: &mut Infer, function: &Function, list: &Inferred, arguments: &Arguments) {
     let named = named_function(function, arguments);
-    if let Some((kind, name, at)) = named.and_then(|(kind, name)| Some((kind, literal(name)?, name.at))) {
+    if let Some((kind, name, at)) = named.and_then(|(kind, name)| Some((kind, spelling::string(name)?, name.at))) {
         let inner = plugins::find_function(infer.session, kind, name, || infer.locate(at));
         let pattern = arguments.positional.iter().skip_while(|argument| argument.at != at).nth(1);
         if let Some((text, pattern)) =
-            pattern.and_then(literal).zip(pattern).filter(|_| invalid_pattern::is_taken_by(name))
+            pattern.and_then(spelling::string).zip(pattern).filter(|_| invalid_pattern::is_taken_by(name))
         {
             infer.report(invalid_pattern::check(&Inferred::known(text), || infer.locate(pattern.at)));
         }
@@ -50,12 +47,13 @@ pub(super) fn check_selection(infer: &mut Infer, function: &Function, list: &Inf
     }
     if ["join", "max", "min", "sort", "sum", "unique"].contains(&function.name())
         && let Some((_, attribute)) = arguments.keywords.iter().find(|(name, _)| name == "attribute")
-        && literal(attribute).is_some_and(|path| !path.contains(','))
+        && spelling::string(attribute).is_some_and(|path| !path.contains(','))
     {
         attributes_of(infer, list, attribute);
     }
     let is_by_attribute = matches!(function.name(), "selectattr" | "rejectattr");
-    let is_needed = named.is_none_or(|(_, test)| literal(test).is_some()) && !sifts_undefined(function, arguments);
+    let is_needed =
+        named.is_none_or(|(_, test)| spelling::string(test).is_some()) && !sifts_undefined(function, arguments);
     let Some(attribute) = arguments.positional.first().filter(|_| is_by_attribute && is_needed) else { return };
     let members = attributes_of(infer, list, attribute).0;
     match &arguments.positional[1..] {
@@ -63,7 +61,7 @@ pub(super) fn check_selection(infer: &mut Infer, function: &Function, list: &Inf
             members.iter().for_each(|member| infer.report(string_as_switch::check(&infer.operand(member, attribute))))
         }
         [test, other @ Expr { kind: ExprKind::Literal(constant), .. }]
-            if matches!(literal(test), Some("==" | "eq" | "equalto" | "!=" | "ne")) =>
+            if matches!(spelling::string(test), Some("==" | "eq" | "equalto" | "!=" | "ne")) =>
         {
             let constant = Inferred::known(constant);
             let with_each = members.iter().map(|member| {
@@ -92,7 +90,7 @@ pub(super) fn map_attribute(infer: &mut Infer, input: &Expr, arguments: &Argumen
 
 /// The attribute of each item if the flag is set, or else of one that stands for them all.
 fn attributes_of(infer: &mut Infer, list: &Inferred, attribute: &Expr) -> (Vec<Inferred>, bool) {
-    let Some(path) = literal(attribute) else { return (Vec::new(), false) };
+    let Some(path) = spelling::string(attribute) else { return (Vec::new(), false) };
     let each = collections::iteration(infer, list).filter(|items| (1..=MAX_ITEMS).contains(&items.len()));
     let is_each = each.is_some();
     let mut items = each.unwrap_or_else(|| vec![collections::any_item(infer, list)]);

@@ -7,9 +7,9 @@ use churten_vars::Level;
 
 use super::evaluator::Infer;
 use crate::model::inferred::Inferred;
-use crate::model::{guard, project};
+use crate::model::{guard, project, spelling};
 use crate::rules::faulty_logic::{self, Joint};
-use crate::rules::{filter_binding, misplaced_guard, string_as_switch};
+use crate::rules::{filter_binding, misplaced_guard, pointless_test, string_as_switch};
 
 /// `whole` is an `and`, which evaluates its right side if `first` is true, or an `or`, which does if it is false.
 pub(super) fn short_circuit(
@@ -96,7 +96,17 @@ pub(super) fn evaluate_switch(infer: &mut Infer, expr: &Expr, is_shown: Option<&
     match &expr.kind {
         ExprKind::And(left, right) | ExprKind::Or(left, right) => {
             let first = evaluate_switch(infer, left, is_shown);
-            short_circuit(infer, expr, left, first, &mut |infer| evaluate_switch(infer, right, is_shown))
+            let check_side = |infer: &Infer, value: &Inferred, side: &Expr| {
+                if matches!(expr.kind, ExprKind::Or(..)) {
+                    infer.report(pointless_test::of_whole_result(&infer.operand(value, side)));
+                }
+            };
+            check_side(infer, &first, left);
+            short_circuit(infer, expr, left, first, &mut |infer| {
+                let second = evaluate_switch(infer, right, is_shown);
+                check_side(infer, &second, right);
+                second
+            })
         }
         _ => {
             let value = infer.strict(expr);
@@ -117,24 +127,15 @@ pub(super) fn check_switch(infer: &Infer, value: &Inferred, expr: &Expr, is_show
 
 /// Whether `expr` asks for a result's member to be there, so that what follows an `or` sees the skipped result.
 fn is_false_if_skipped(infer: &Infer, expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::And(left, _) => is_false_if_skipped(infer, left),
-        ExprKind::Test { input, test } if test.name.as_str() == "defined" => {
-            let set = guard::root(input).and_then(|name| infer.state.variables.get(name));
-            !matches!(input.kind, ExprKind::Name(_)) && set.is_some_and(|set| set.value.registration().is_some())
-        }
-        _ => false,
-    }
+    let Some(member) = spelling::asked_to_be_defined(guard::conjuncts(expr)[0]) else { return false };
+    let set = guard::root(member).and_then(|name| infer.state.variables.get(name));
+    spelling::name(member).is_none() && set.is_some_and(|set| set.value.registration().is_some())
 }
 
 /// A whole condition that only asks whether a variable is defined. `is_shown` is as for `evaluate_switch`.
 pub(super) fn check_lone_test(infer: &Infer, condition: &Expr, is_shown: impl Fn(&str) -> bool) {
-    let ExprKind::Test { input, test } = &condition.kind else { return };
-    let ExprKind::Name(name) = input.kind else { return };
-    let name = name.as_str();
-    if test.name.as_str() != "defined" || is_shown(name) {
-        return;
-    }
+    let name = spelling::asked_to_be_defined(condition).and_then(spelling::name);
+    let Some(name) = name.filter(|name| !is_shown(name)) else { return };
     let role_of = |span: Option<Span>| project::role_holding(span?.path());
     let default = infer.scope.definition(name).filter(|found| found.level == Level::RoleDefaults);
     if let Some(default) = default.filter(|default| role_of(default.span) == role_of(infer.frame.source.span())) {

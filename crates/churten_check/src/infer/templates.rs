@@ -175,6 +175,7 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
     let is_macro = infer.frame.is_macro;
     let frame = Frame {
         source: text.clone(),
+        tree: Some(template.clone()),
         locals,
         is_file: true,
         is_text: true,

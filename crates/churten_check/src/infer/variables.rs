@@ -13,7 +13,7 @@ use crate::model::inferred::{Fault, Form, Inferred};
 use crate::model::names::Lack;
 use crate::model::origin::{Maker, Origin, Registration};
 use crate::model::words::Usage;
-use crate::model::{implied, words};
+use crate::model::{definedness, implied, words};
 use crate::rules::{skipped_result, undefined_variable};
 
 pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferred {
@@ -116,6 +116,7 @@ fn remembered(infer: &mut Infer, name: &str, is_speculative: bool) -> Option<Inf
         return Some(value);
     }
     let name = Text::from(name);
+    infer.read_names.insert(name.clone());
     // A definition that leads back to itself finds this.
     infer.variables[table].insert(name.clone(), (Inferred::unknown(), Vec::new()));
     let before = infer.tripped.len();
@@ -288,9 +289,8 @@ fn waits_for_task(infer: &Infer) -> bool {
 fn is_behind_switch(infer: &Infer, name: &str) -> bool {
     let is_switch =
         |path: &String| infer.state.variables.get(path.as_str()).is_some_and(|set| set.value.registration().is_none());
-    let question = format!("{name} is defined");
     infer.guard.narrowed.iter().any(|(path, _)| is_switch(path))
-        && infer.frame.source.span().is_some_and(|span| words::has_word(span.source.get().text(), &question))
+        && infer.frame.source.span().is_some_and(|span| words::tests_path(span.source.get().text(), name))
 }
 
 pub(super) fn undefined_for(infer: &Infer, lack: Lack, name: Symbol, expr: &Expr) -> Inferred {
@@ -330,7 +330,7 @@ fn check_skipped_assignment(infer: &mut Infer, name: Symbol, expr: &Expr) {
     let (name, state) = (name.as_str(), infer.state);
     let Some(set) = state.variables.get(name).filter(|set| !set.is_certain) else { return };
     let is_exposed = infer.open_branches + infer.assumed_branches == 0
-        && (infer.guard.has_fewer_conditions_than(&set.conditions) || is_asked_otherwise(infer, name, &set.conditions))
+        && (definedness::has_fewer_conditions(&infer.guard, &set.conditions) || is_asked_otherwise(infer, name, &set.conditions))
         && !infer.is_bound(name)
         && !implied::may_be_implied(name)
         // An include that was not followed may have come to the same task again.

@@ -19,11 +19,8 @@ impl Audience {
         match play.hosts.as_str() {
             Some(name) if churten_inventory::is_localhost(name) => Self::Localhost,
             Some(pattern) if !is_local && !["local", "127.0.0.1", "{{"].iter().any(|part| pattern.contains(part)) => {
-                if pattern.contains("all") || pattern.contains('*') {
-                    Self::All
-                } else {
-                    Self::Others
-                }
+                let has_all = pattern.contains('*') || pattern.split([':', ',', ' ']).any(|group| group == "all");
+                if has_all { Self::All } else { Self::Others }
             }
             _ => Self::Unknown,
         }

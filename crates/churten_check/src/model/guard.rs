@@ -3,7 +3,7 @@
 use churten_template::syntax::{Comparison, Expr, ExprKind};
 use churten_value::{Text, Value};
 
-use super::words;
+use super::spelling;
 
 /// How sure it is that a place is reached, from the surest down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,17 +61,6 @@ impl Guard {
         Self { reach: self.reach.min(other.reach), ..self }
     }
 
-    /// Whether this place may be reached though a task with these `conditions` was skipped.
-    pub fn has_fewer_conditions_than(&self, conditions: &[Value]) -> bool {
-        // What a condition here reads has to be defined anyway.
-        let is_implied = |other: &Value| {
-            let name = other.as_str().and_then(|text| text.trim().strip_suffix(" is defined"));
-            name.is_some_and(|name| self.conditions.iter().any(|own| words::has_word(&own.to_text(), name)))
-        };
-        conditions.iter().any(|other| !self.conditions.contains(other) && !is_implied(other))
-            && self.conditions.iter().all(|own| conditions.contains(own))
-    }
-
     pub fn narrowing(&self, path: &str) -> Option<Narrowing> {
         self.narrowed.iter().filter(|(narrowed, _)| narrowed == path).map(|(_, narrowing)| *narrowing).max()
     }
@@ -85,16 +74,16 @@ impl Guard {
     pub fn narrow(&mut self, expr: &Expr, narrowing: Narrowing) {
         self.narrowed.extend(path(expr).map(|path| (path, narrowing)));
         match &expr.kind {
-            ExprKind::Test { input, test } if TYPE_TESTS.contains(&test.name.as_str()) => {
+            ExprKind::Test { input, test } if TYPE_TESTS.contains(&spelling::test_name(test)) => {
                 self.narrow(input, Narrowing::Tested)
             }
-            ExprKind::Test { input, test } if test.name.as_str() == "defined" => {
+            ExprKind::Test { input, test } if ["defined", "undefined"].contains(&spelling::test_name(test)) => {
                 if let ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } = &input.kind {
                     self.narrowed.extend(path(object).map(|path| (path, Narrowing::Asked)));
                 }
                 self.narrow(input, Narrowing::Defined);
             }
-            ExprKind::Filter { input, filter } if filter.name.as_str().ends_with("type_debug") => {
+            ExprKind::Filter { input, filter } if spelling::filter_name(filter) == "type_debug" => {
                 self.narrow(input, Narrowing::Tested);
             }
             ExprKind::Filter { input, filter } => {
@@ -139,7 +128,7 @@ pub(crate) fn root(expr: &Expr) -> Option<&'static str> {
 
 /// Whether `expr` is that name and nothing more.
 pub(crate) fn is_name(expr: &Expr, wanted: &str) -> bool {
-    matches!(expr.kind, ExprKind::Name(name) if name.as_str() == wanted)
+    spelling::name(expr) == Some(wanted)
 }
 
 /// Like `root`, where the chain may have methods and filters too.
@@ -178,13 +167,21 @@ pub(crate) fn mentions_path(expr: &Expr, wanted: &str) -> bool {
 /// The `80` of `port | default(80)`.
 pub(crate) fn fallback(expr: &Expr) -> Option<&Expr> {
     let ExprKind::Filter { filter, .. } = &expr.kind else { return None };
-    filter.arguments.positional.first().filter(|_| ["d", "default"].contains(&filter.name.as_str()))
+    filter.arguments.positional.first().filter(|_| spelling::filter_name(filter) == "default")
 }
 
 /// The parts that the outermost `and`s join.
 pub(crate) fn conjuncts(expr: &Expr) -> Vec<&Expr> {
     match &expr.kind {
         ExprKind::And(left, right) => [conjuncts(left), conjuncts(right)].concat(),
+        _ => vec![expr],
+    }
+}
+
+/// The parts that the outermost `or`s join.
+pub(crate) fn disjuncts(expr: &Expr) -> Vec<&Expr> {
+    match &expr.kind {
+        ExprKind::Or(left, right) => [disjuncts(left), disjuncts(right)].concat(),
         _ => vec![expr],
     }
 }

@@ -59,7 +59,7 @@ pub(crate) struct Names {
     /// The words that are compared, looked for with `in` or taken for groups, each with its first place.
     pub sought: BTreeMap<Text, Place>,
     /// By the name of a variable or a member, the words that it is compared with.
-    pub compared: HashMap<&'static str, HashMap<Text, Place>>,
+    pub compared: HashMap<Text, HashMap<Text, Place>>,
 }
 
 #[derive(Default)]

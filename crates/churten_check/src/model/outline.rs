@@ -15,11 +15,8 @@ use crate::model::words::{self, FileKind};
 pub(crate) fn may_have_key(mentions: &Mentions, parent: &str, key: &str) -> bool {
     let (dotted, quoted) = (format!("{parent}.{key}"), [format!("'{key}'"), format!("\"{key}\"")]);
     let is_optional = |text: &str| {
-        text.match_indices(&dotted).any(|(start, _)| {
-            words::is_tested(
-                text[start + dotted.len()..].trim_start_matches(|c| words::is_word_character(c) || c == '.'),
-            )
-        })
+        let mut lines = text.lines().filter(|line| line.contains(key));
+        lines.any(|line| words::paths(line).any(|(path, after)| path.contains(&dotted) && words::is_tested(after)))
     };
     let texts = mentions.texts_using(key).chain(mentions.texts_using(parent));
     texts.filter(|(_, text)| text.contains(key) && text.contains(parent)).any(|(path, text)| {
@@ -179,6 +176,16 @@ pub(crate) fn dashed_items(mentions: &Mentions) -> BTreeSet<String> {
     items.filter(is_dashed).map(|item| item.replace('-', "_")).collect()
 }
 
+/// Whether a line such as `result_variable: word` hands the word on as the name for a variable.
+pub(crate) fn is_given_as_name(mentions: &Mentions, word: &str) -> bool {
+    let gives_it = |line: &str| {
+        line.split_once(": ").is_some_and(|(key, value)| {
+            value.trim().trim_matches(['"', '\'']) == word && ["_fact", "_var"].iter().any(|part| key.contains(part))
+        })
+    };
+    mentions.texts_using(word).any(|(_, text)| text.lines().any(gives_it))
+}
+
 /// Whether the word is a whole string or value somewhere, or the heading of a group, and not only prose.
 pub(crate) fn is_value(mentions: &Mentions, word: &str) -> bool {
     let enclosed = [format!("'{word}'"), format!("\"{word}\""), format!("[{word}]")];
@@ -202,6 +209,7 @@ pub(crate) fn looped_role_includes(text: &str) -> Vec<&str> {
 
 /// Whether the word is read as a member of something.
 pub(crate) fn is_member(mentions: &Mentions, word: &str) -> bool {
-    let spellings = [format!(".{word} "), format!("['{word}']"), format!("[\"{word}\"]")];
-    mentions.texts_using(word).any(|(_, text)| spellings.iter().any(|spelling| text.contains(spelling)))
+    let member = format!(".{word}");
+    let lines = mentions.texts_using(word).flat_map(|(_, text)| text.lines()).filter(|line| line.contains(word));
+    lines.flat_map(words::paths).any(|(path, _)| path.ends_with(&member))
 }

@@ -59,7 +59,9 @@ pub(crate) fn system_without<'a>(mentions: &'a Mentions, name: &str, role: &Path
 
 /// How many other roles carry their own `name`, if nearly all that read it do, and nothing else defines it.
 pub(crate) fn roles_with_own(mentions: &Mentions, name: &str, role: &Path) -> Option<usize> {
-    let is_of_role = |file: &Path| ["defaults", "vars"].iter().any(|part| parent(file).ends_with(part));
+    let is_of_role = |file: &Path| {
+        ["defaults", "defaults/main", "vars", "vars/main"].iter().any(|part| parent(file).ends_with(part))
+    };
     let owners: BTreeSet<&Path> = mentions
         .files_defining(name)
         .into_iter()

@@ -8,7 +8,7 @@ use churten_template::syntax::{Comparison, Expr, ExprKind, For, Statement, Targe
 use churten_value::Value;
 use foldhash::HashMap;
 
-use super::{guard, statements};
+use super::{guard, spelling, statements};
 
 /// Each level doubles the text, so the loops within this many have one round.
 const MAX_REPEATED_LOOPS: usize = 3;
@@ -104,7 +104,7 @@ impl Drawing {
     fn chosen<'e>(&mut self, expr: &'e Expr) -> Option<Option<&'e Expr>> {
         let (condition, then, otherwise) = match &expr.kind {
             ExprKind::Conditional { condition, then, otherwise } => (&**condition, &**then, otherwise.as_deref()),
-            ExprKind::Filter { input, filter } if filter.name.as_str() == "ternary" => {
+            ExprKind::Filter { input, filter } if spelling::filter_name(filter) == "ternary" => {
                 (&**input, filter.arguments.positional.first()?, filter.arguments.positional.get(1))
             }
             _ => return Some(Some(expr)),
@@ -162,11 +162,11 @@ impl Drawing {
             (_, Some("loop.last")) => self.rounds.last()?.1,
             _ if condition.any(is_stateful) => return None,
             (ExprKind::Compare { first, rest }, _) => self.comparison(first, rest.first()?),
-            (ExprKind::Test { input, test }, _) => match test.name.as_str() {
+            (ExprKind::Test { input, test }, _) => match spelling::test_name(test) {
                 "false" | "falsy" | "none" | "undefined" => false,
-                "version" | "version_compare" => !test.arguments.iter().any(is_less),
+                "version" => !test.arguments.iter().any(is_less),
                 "boolean" | "mapping" | "number" | "string" => {
-                    self.answer(input, &test.name.as_str().into()).as_str() == Some(test.name.as_str())
+                    self.answer(input, &spelling::test_name(test).into()).as_str() == Some(spelling::test_name(test))
                 }
                 _ => true,
             },
@@ -218,7 +218,7 @@ fn may_have_structure(expr: &Expr) -> bool {
     expr.any(|part| match &part.kind {
         ExprKind::Call { callee, .. } => matches!(callee.kind, ExprKind::Name(_)),
         ExprKind::Filter { filter, .. } => {
-            ["comment", "indent", "to_nice_yaml", "to_yaml"].iter().any(|name| filter.name.as_str().ends_with(name))
+            ["comment", "indent", "to_nice_yaml", "to_yaml"].contains(&spelling::filter_name(filter))
         }
         ExprKind::Literal(Value::Str(text)) => text.contains(['\n', '"']) || text.contains("\\n"),
         ExprKind::Binary { left, .. } => matches!(left.kind, ExprKind::Literal(Value::Str(_))),

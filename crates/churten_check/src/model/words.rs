@@ -6,6 +6,8 @@
 
 use std::path::Path;
 
+use churten_playbook::builtin_name;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Usage {
     /// It is set in an inventory, `group_vars` or `host_vars`.
@@ -136,10 +138,6 @@ pub(crate) fn is_among(names: &str, name: &str) -> bool {
 
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
     offsets_of(text, word).next().is_some()
-}
-
-pub(crate) fn count(text: &str, word: &str) -> usize {
-    offsets_of(text, word).count()
 }
 
 /// Where `word` stands in the text, other than as a part of a longer one.
@@ -292,12 +290,51 @@ fn scan_code(text: &str, base: usize, visit: &mut Visit) {
     }
 }
 
+/// Whether `after`, which follows a name or a member, allows that to be undefined.
 pub(crate) fn is_tested(after: &str) -> bool {
-    let after = after.trim_start();
-    match after.strip_prefix('|') {
-        Some(filter) => words(filter).next().is_some_and(|(_, name)| matches!(name, "d" | "default" | "mandatory")),
-        None => ["is defined", "is not defined", "is undefined"].iter().any(|test| after.starts_with(test)),
+    let after = after.strip_prefix(['"', '\'']).and_then(|rest| rest.strip_prefix(']')).unwrap_or(after).trim_start();
+    let is_among = |names: &[&str], text: &str| {
+        split(builtin_name(text.trim_start())).next().is_some_and(|name| names.contains(&name))
+    };
+    match (after.strip_prefix('|'), after.strip_prefix("is ")) {
+        (Some(filter), _) => is_among(&["d", "default", "mandatory"], filter),
+        (_, Some(test)) => is_among(&["defined", "undefined"], test.trim_start().trim_start_matches("not ")),
+        _ => false,
     }
+}
+
+/// Each `site.port` or `site['port']` of a text, in the first spelling, with what follows it.
+pub(crate) fn paths(text: &str) -> impl Iterator<Item = (String, &str)> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let (start, root) = words(rest).next()?;
+        let mut path = root.to_owned();
+        rest = &rest[start + root.len()..];
+        while let Some((member, after)) = first_member(rest) {
+            path = path + "." + member;
+            rest = after;
+        }
+        Some((path, rest))
+    })
+}
+
+/// The `port` of a text that starts with `.port` or `['port']`, and the rest.
+pub(crate) fn first_member(text: &str) -> Option<(&str, &str)> {
+    [(".", ""), ("['", "']"), ("[\"", "\"]")].into_iter().find_map(|(opening, closing)| {
+        let inside = text.strip_prefix(opening)?;
+        let member = split(inside).next().filter(|member| !member.is_empty())?;
+        Some((member, inside[member.len()..].strip_prefix(closing)?))
+    })
+}
+
+/// Whether `path` is `whole`, or leads into it.
+pub(crate) fn is_within(path: &str, whole: &str) -> bool {
+    path.strip_prefix(whole).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Whether the text allows `wanted` to be undefined somewhere.
+pub(crate) fn tests_path(text: &str, wanted: &str) -> bool {
+    paths(text).any(|(path, after)| path == wanted && is_tested(after))
 }
 
 /// The key that a line starts with, and its offset.

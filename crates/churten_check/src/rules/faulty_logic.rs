@@ -5,13 +5,13 @@ use churten_template::syntax::{self, Comparison, Expr, ExprKind, Statement};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
-use crate::model::definedness::definedness;
+use crate::model::definedness::{self, definedness};
 use crate::model::finding::Finding;
 use crate::model::guard::{self, compared};
 use crate::model::mentions::Mentions;
 use crate::model::state::State;
 use crate::model::words::Usage;
-use crate::model::{typos, words};
+use crate::model::{spelling, typos, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "faulty-logic",
@@ -51,30 +51,28 @@ pub(crate) fn check(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> O
 /// `ssh.vrfs is defined and console.vrfs is not none`
 fn guards_namesake(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> Option<(String, &'static str)> {
     let (path, _) = definedness(left).filter(|(_, is_defined)| *is_defined && joint == Joint::And)?;
-    let ExprKind::Not(negated) = &right.kind else { return None };
-    let ExprKind::Test { input, test } = &negated.kind else { return None };
-    let other = guard::path(input).filter(|_| test.name.as_str() == "none")?;
+    let asked = spelling::question(right).filter(|asked| asked.test == "none" && !asked.is_positive)?;
+    let other = guard::path(asked.subject)?;
     let ((one, member), (two, other_member)) = (path.rsplit_once('.')?, other.rsplit_once('.')?);
-    (member == other_member && one != two && !source.contains(&format!("{other} is defined and {other} ")))
+    (member == other_member && one != two && !words::tests_path(source, &other))
         .then(|| (format!("`{path}` is tested, but `{other}` is read"), "ask about the same one on both sides"))
 }
 
 /// `{% if filter.out is defined %}{{ filter.in }}`, in a `source` that has no other use for the first. The second has a
 /// test of its own elsewhere, or differs only in a digit.
 pub(crate) fn guards_sibling(condition: &Expr, body: &[Statement], source: &Text) -> Option<Finding> {
-    let ExprKind::Test { input, test } = &condition.kind else { return None };
+    let input = spelling::asked_to_be_defined(condition)?;
     let mut statements = body.iter().filter(|statement| !matches!(statement, Statement::Text(_)));
     let (Some(Statement::Print(printed)), None) = (statements.next(), statements.next()) else { return None };
-    let (tested, shown) = (guard::path(input).filter(|_| test.arguments.is_empty())?, guard::path(printed)?);
+    let (tested, shown) = (guard::path(input)?, guard::path(printed)?);
     let are_siblings = match (tested.rsplit_once('.'), shown.rsplit_once('.')) {
         (Some((one, _)), Some((two, _))) => one == two,
         _ => typos::has_one_more_word(&shown, &tested),
     };
     let is_other_number = tested.replace(char::is_numeric, "0") == shown.replace(char::is_numeric, "0");
-    let is_slip = test.name.as_str().rsplit('.').next() == Some("defined")
-        && tested != shown
-        && words::count(source, &tested) == 1
-        && (is_other_number || (are_siblings && source.contains(&format!("{shown} is {}", test.name.as_str()))));
+    let is_slip = tested != shown
+        && (is_other_number || (are_siblings && words::tests_path(source, &shown)))
+        && words::paths(source).filter(|(path, _)| words::is_within(path, &tested)).count() == 1;
     is_slip.then(|| {
         let diagnostic = Diagnostic::warning(format!("`{tested}` is tested, but `{shown}` is printed"));
         RULE.finding(diagnostic.at(syntax::locate(source, printed.at)).help("test and print the same one"))
@@ -114,7 +112,9 @@ pub(crate) fn defined_text(input: &Expr, source: &Text) -> Option<Finding> {
 pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, source: &Text) -> Option<Finding> {
     let is_search = matches!(comparison, Comparison::In | Comparison::NotIn);
     let (message, help) = match &right.kind {
-        ExprKind::Literal(Value::Float(number)) if number.fract() != 0.0 && is_whole_number(left) => {
+        ExprKind::Literal(Value::Float(number))
+            if number.fract() != 0.0 && spelling::filtered_by(left, "int").is_some() =>
+        {
             ("`int` has dropped the fraction that this is compared with", "use the test `version`, or `float`")
         }
         _ if guard::root(left) == Some("inventory_hostname")
@@ -146,17 +146,12 @@ fn is_group(expr: &Expr) -> bool {
     guard::path(expr).is_some_and(|path| path.strip_prefix("groups.").is_some_and(|name| !name.contains('.')))
 }
 
-fn is_whole_number(expr: &Expr) -> bool {
-    matches!(&expr.kind, ExprKind::Filter { filter, .. } if filter.name.as_str() == "int")
-}
-
 /// A block's `when: name is not defined`, at a `task` after the one of the block that sets `name`.
 pub(crate) fn spent_condition(task: &Task, state: &State) -> Option<Finding> {
     task.keywords.when.iter().find_map(|condition| {
-        let text = condition.as_str()?.trim();
-        let name = text.strip_suffix(" is not defined").or(text.strip_suffix(" is undefined"))?;
         let (place, own) = (condition.span()?, task.span?);
         let (_, setting) = state.spent_conditions.iter().find(|(spent, _)| *spent == place)?;
+        let (name, _) = definedness::of_condition(condition)?;
         (setting.source == own.source && setting.start < own.start).then(|| {
             let message = format!("each task asks this again, so those after the one that sets `{name}` never run");
             let diagnostic = Diagnostic::warning(message).at(place).note_at("it is set", *setting);

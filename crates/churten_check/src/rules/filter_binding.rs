@@ -1,10 +1,10 @@
-use churten_playbook::builtin_name;
 use churten_source::Diagnostic;
 use churten_template::syntax::{self, Expr, ExprKind, Operator};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::spelling;
 
 pub(super) const RULE: Rule = Rule {
     name: "filter-binding",
@@ -21,7 +21,7 @@ pub(super) const RULE: Rule = Rule {
 /// The `right` side of an arithmetic `operator` in `source`.
 pub(crate) fn in_arithmetic(operator: Operator, right: &Expr, source: &Text) -> Option<Finding> {
     let ExprKind::Filter { input, filter } = &right.kind else { return None };
-    let name = builtin_name(filter.name.as_str());
+    let name = spelling::filter_name(filter);
     let is_senseless = match &input.kind {
         ExprKind::Literal(Value::Float(_)) => ["int", "round"].contains(&name),
         ExprKind::Literal(Value::Int(_)) => {
@@ -44,10 +44,10 @@ pub(crate) fn in_logic(left: &Expr, right: &Expr, source: &Text) -> Option<Findi
     let is_constant = |branch: &Expr| matches!(&branch.kind, ExprKind::Literal(value) if value.as_bool().is_none());
     let is_switch = match &left.kind {
         ExprKind::Compare { .. } | ExprKind::Not(_) | ExprKind::Test { .. } => true,
-        ExprKind::Filter { filter, .. } => builtin_name(filter.name.as_str()) == "bool",
+        ExprKind::Filter { filter, .. } => spelling::filter_name(filter) == "bool",
         _ => false,
     };
-    (is_switch && builtin_name(filter.name.as_str()) == "ternary" && filter.arguments.iter().any(is_constant))
+    (is_switch && spelling::filter_name(filter) == "ternary" && filter.arguments.iter().any(is_constant))
         .then(|| finding("ternary", right, source))
 }
 
@@ -55,7 +55,7 @@ pub(crate) fn in_logic(left: &Expr, right: &Expr, source: &Text) -> Option<Findi
 pub(crate) fn in_comparison(right: &Expr, is_search: bool, source: &Text) -> Option<Finding> {
     let ExprKind::Filter { input, filter } = &right.kind else { return None };
     let is_constant = |expr: &Expr| matches!(expr.kind, ExprKind::Literal(_));
-    (builtin_name(filter.name.as_str()) == "ternary"
+    (spelling::filter_name(filter) == "ternary"
         && (is_constant(input) || (is_search && filter.arguments.iter().all(is_constant))))
     .then(|| finding("ternary", right, source))
 }

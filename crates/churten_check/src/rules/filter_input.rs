@@ -8,7 +8,7 @@ use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
-use crate::model::{guard, types};
+use crate::model::{guard, spelling, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "filter-input",
@@ -79,7 +79,7 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
         let text = lists.iter().flatten().find(|operand| {
             operand.value.is_wording()
                 || (name != "join"
-                    && operand.text().starts_with(['"', '\''])
+                    && operand.expr.find_map(&spelling::name).is_none()
                     && operand.value.as_str().is_some_and(|text| text.len() > 1))
         })?;
         return Some(about(function, text, format!("`{name}` takes this string apart into its characters"), false));
@@ -89,7 +89,7 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
     let is_other_word = |word: &Value| word.as_str().is_some() && word.is_truthy() && word.to_switch().is_none();
     let reads_text =
         ["from_json", "from_yaml", "match", "regex_findall", "regex_search", "search", "split"].contains(&name);
-    if reads_text && input.text().ends_with(".content") {
+    if reads_text && input.is_member("content") {
         return still_encoded(input.value, input.span());
     }
     let message = match name {
@@ -119,13 +119,13 @@ pub(crate) fn refused(function: &Function, input: &Operand, why: &str, is_certai
 /// A template's `for` over `… | sort`, whose body takes each item for a dictionary.
 pub(crate) fn sorted_records(each: &For, source: &Text) -> Option<Finding> {
     let (Target::Name(item), ExprKind::Filter { filter, .. }) = (&each.target, &each.items.kind) else { return None };
-    if filter.name.as_str() != "sort" || !filter.arguments.is_empty() {
+    if spelling::filter_name(filter) != "sort" || !filter.arguments.is_empty() {
         return None;
     }
     let is_member = |expr: &Expr| {
-        let ExprKind::Attribute { object, name } = &expr.kind else { return false };
-        matches!(object.kind, ExprKind::Name(own) if own == *item)
-            && types::all_methods().all(|method| method.name() != name.as_str())
+        spelling::member(expr).is_some_and(|(holder, name)| {
+            guard::is_name(holder, item.as_str()) && types::all_methods().all(|method| method.name() != name)
+        })
     };
     let mut printed =
         each.body.iter().filter(|statement| matches!(statement, Statement::Print(_))).flat_map(Statement::expressions);

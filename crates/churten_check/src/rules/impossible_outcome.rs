@@ -1,14 +1,15 @@
 use churten_playbook::{Keyword, Task};
 use churten_source::Diagnostic;
-use churten_template::syntax::{self, Comparison, Expr, ExprKind, Syntax};
+use churten_template::syntax::{self, Comparison, Expr, ExprKind};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
 use crate::model::origin::Outcomes;
-use crate::model::place;
+use crate::model::spelling::Question;
 use crate::model::state::State;
+use crate::model::{parsed, place, spelling};
 
 pub(super) const RULE: Rule = Rule {
     name: "impossible-outcome",
@@ -38,16 +39,10 @@ enum Awaited {
 
 /// The `when` of a task.
 pub(crate) fn in_conditions(state: &State, conditions: &[Value]) -> Option<Finding> {
-    conditions.iter().filter_map(Value::as_text).find_map(|text| {
-        let template = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE).ok()?;
-        in_condition(state, template.as_expression()?, text)
-    })
+    parsed::any_part(conditions, |part, source| in_condition(state, part, source))
 }
 
 fn in_condition(state: &State, condition: &Expr, source: &Text) -> Option<Finding> {
-    if let ExprKind::And(left, right) = &condition.kind {
-        return in_condition(state, left, source).or_else(|| in_condition(state, right, source));
-    }
     let (name, awaited) = awaited(condition)?;
     let set = state.variables.get(name)?;
     let result = &set.value;
@@ -87,33 +82,28 @@ fn is_set_just_before(name: &str, result: &Inferred, condition: &Text) -> bool {
 
 /// The result that `condition` is about, and what it needs of that to be true.
 fn awaited(condition: &Expr) -> Option<(&'static str, Awaited)> {
-    let (subject, word) = match &condition.kind {
-        ExprKind::Test { input, test } => (input, test.name.as_str()),
-        ExprKind::Not(inner) => match &inner.kind {
-            ExprKind::Test { input, test } if test.name.as_str() == "defined" => (input, "undefined"),
-            _ => return None,
-        },
-        ExprKind::Attribute { object, name } => (object, name.as_str()),
-        ExprKind::Compare { first, rest } => {
-            let ExprKind::Attribute { object, name } = &first.kind else { return None };
+    let (subject, word) = match (spelling::question(condition), &condition.kind) {
+        (Some(Question { subject, test: "defined", is_positive: false }), _) => (subject, "undefined"),
+        (Some(Question { subject, test: "succeeded", is_positive: false }), _) => (subject, "failed"),
+        (Some(Question { subject, test, is_positive: true }), _) => (subject, test),
+        (_, ExprKind::Compare { first, rest }) => {
             let [(comparison, Expr { kind: ExprKind::Literal(status), .. })] = &rest[..] else { return None };
             let is_bad = matches!(
                 (comparison, status.as_int()?),
                 (Comparison::NotEqual, 0) | (Comparison::Greater, 0..) | (Comparison::Equal, 1..)
             );
-            (object, Some(name.as_str()).filter(|name| is_bad && *name == "rc")?)
+            (spelling::holder_of(first, "rc").filter(|_| is_bad)?, "rc")
         }
-        _ => return None,
+        _ => spelling::member(condition)?,
     };
-    let ExprKind::Name(result) = subject.kind else { return None };
     let awaited = match word {
         "rc" => Awaited::BadStatus,
-        "failed" | "failure" => Awaited::Failure,
-        "changed" | "change" => Awaited::Change,
+        "failed" => Awaited::Failure,
+        "changed" => Awaited::Change,
         "undefined" => Awaited::Absence,
         _ => return None,
     };
-    Some((result.as_str(), awaited))
+    Some((spelling::name(subject)?, awaited))
 }
 
 /// A task's own `notify` and `until`.
@@ -126,9 +116,8 @@ pub(crate) fn of_task(task: &Task, outcomes: Outcomes) -> Option<Finding> {
         return Some(RULE.finding(diagnostic.at(handlers.span()).help("give it a `changed_when` that can be true")));
     }
     let [condition] = &task.until[..] else { return None };
-    let awaits_success =
-        [" is success", " is succeeded", " is not failed"].iter().any(|end| condition.to_text().trim().ends_with(end));
-    (awaits_success && outcomes.never_fails && condition.to_text().split_whitespace().count() <= 4).then(|| {
+    let asked = parsed::condition(condition, |expr, _| spelling::question(expr).map(|it| (it.test, it.is_positive)));
+    (outcomes.never_fails && matches!(asked, Some(("succeeded", true) | ("failed", false)))).then(|| {
         let diagnostic = Diagnostic::warning("with `failed_when: false` the first attempt always succeeds");
         RULE.finding(diagnostic.at(condition.span()).help("write `ignore_errors: true` in its place"))
     })

@@ -2,14 +2,13 @@ use churten_inventory::Order;
 use churten_loader::{Loader, PluginKind};
 use churten_playbook::{Keyword, Play, Task};
 use churten_source::{Diagnostic, did_you_mean};
-use churten_template::syntax::{self, Syntax};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
 use crate::model::words::{Usage, indentation};
-use crate::model::{guard, place};
+use crate::model::{guard, parsed, place};
 
 pub(super) const RULE: Rule = Rule {
     name: "invalid-keyword",
@@ -43,12 +42,10 @@ pub(crate) fn of_play(play: &Play) -> Vec<Finding> {
 
 /// `hosts: "{{ inventory_hostname }}"`
 fn hosts_by_host(play: &Play) -> Option<Finding> {
-    let pattern = play.hosts.as_text().filter(|text| text.is_template())?;
-    let template = syntax::parse_cached(pattern, syntax::Form::Template, &Syntax::INLINE).ok()?;
-    let name =
-        guard::root(template.as_expression()?).filter(|name| ["group_names", "inventory_hostname"].contains(name))?;
+    let name = parsed::expression(&play.hosts, |expr, _| guard::root(expr))
+        .filter(|name| ["group_names", "inventory_hostname"].contains(name))?;
     let diagnostic =
-        Diagnostic::warning(format!("`{name}` is undefined until the play has its hosts")).at(pattern.span());
+        Diagnostic::warning(format!("`{name}` is undefined until the play has its hosts")).at(play.hosts.span());
     Some(RULE.finding(diagnostic.help("write `all`, and choose hosts with `--limit`")))
 }
 

@@ -38,7 +38,8 @@ pub(crate) fn parameters_of(module: &str) -> &'static [&'static str] {
 
 /// Whether the first argument of a builtin filter or test is a pattern.
 pub(crate) fn is_taken_by(function: &str) -> bool {
-    ["match", "regex", "regex_findall", "regex_replace", "regex_search", "search"].contains(&function)
+    ["match", "regex", "regex_findall", "regex_replace", "regex_search", "search"]
+        .contains(&churten_playbook::builtin_name(function))
 }
 
 pub(crate) fn check(pattern: &Inferred, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {

@@ -1,7 +1,7 @@
 use churten_config::Setting;
-use churten_playbook::{Action, Task, builtin_name};
+use churten_playbook::{Action, Task};
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{Expr, ExprKind, For, Target};
+use churten_template::syntax::{Expr, ExprKind, For, Statement, Target};
 use churten_value::{Text, Type, Value};
 
 use super::rule::{Rule, severity};
@@ -11,7 +11,7 @@ use crate::model::mentions::Mentions;
 use crate::model::operand::Operand;
 use crate::model::typos::one_typo_from;
 use crate::model::words::Usage;
-use crate::model::{guard, types, words};
+use crate::model::{definedness, guard, parsed, spelling, types, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "loop-input",
@@ -100,10 +100,15 @@ pub(crate) fn first_found_options(written: &Value) -> Option<Finding> {
 /// A task that reads `ansible_loop`, where no loop provides that.
 pub(crate) fn not_extended(task: &Task) -> Option<Finding> {
     let Action::Module(call) = &task.action else { return None };
-    let mut texts = call.args.values().chain(&task.keywords.when).filter_map(Value::as_text);
-    let text =
-        texts.find(|text| text.contains("ansible_loop.") && !text.contains("default") && !text.contains("defined"))?;
-    let diagnostic = Diagnostic::warning("this loop has no `ansible_loop`").at(text.span());
+    let needs_it = |expr: &Expr| definedness::needs(expr, "ansible_loop");
+    let in_argument = |body: &[Statement], text: &Text| {
+        body.iter().flat_map(Statement::expressions).any(needs_it).then(|| text.span())
+    };
+    let mut arguments = call.args.values();
+    let span = arguments
+        .find_map(|value| parsed::template(value, in_argument))
+        .or_else(|| parsed::any_part(&task.keywords.when, |part, text| needs_it(part).then(|| text.span())))?;
+    let diagnostic = Diagnostic::warning("this loop has no `ansible_loop`").at(span);
     Some(RULE.finding(diagnostic.help("add `extended: true` to its `loop_control`")))
 }
 
@@ -116,7 +121,7 @@ fn looks_like_several(value: &Inferred, span: Option<Span>) -> bool {
 /// `"[{{ one }}, {{ two }}]"`, at `span` or where the variable is set.
 fn is_list_as_text(value: &Inferred, span: Option<Span>) -> bool {
     let written = value.origin.as_ref().map_or(span, |origin| origin.span).map_or("", Span::text);
-    let text = written.trim_matches(['"', '\'', '>', '|', '-', ' ', '\n']);
+    let text = written.trim_matches(['"', '\'', '>', '|', '-', ' ', '\r', '\n']);
     value.outer_type() == Type::Str && text.starts_with('[') && text.ends_with(']')
 }
 
@@ -128,11 +133,13 @@ pub(crate) fn bare_name(keyword: &str, name: &Text, variable: &Inferred) -> Opti
     Some(if is_safe { finding.fixed_by(span, name, braced(name)) } else { finding })
 }
 
-/// The same, where the variable has no value here, and the project has it elsewhere.
+/// The same, where the variable has no value here: the project has it elsewhere, or it is written as a result is.
 pub(crate) fn bare_input(keyword: &str, name: &Text, mentions: &Mentions) -> Option<Finding> {
+    const OF_RESULTS: [&str; 3] = ["files", "results", "stdout_lines"];
     let mention = mentions.of(name);
     let is_unquoted = name.span().is_some_and(|span| span.text() == name.as_str());
-    (is_unquoted && name.contains('_') && (mention.is_defined() || mention.reads() > 0))
+    let is_of_result = name.split_once('.').is_some_and(|(_, member)| OF_RESULTS.contains(&member));
+    (is_unquoted && name.contains('_') && (mention.is_defined() || mention.reads() > 0 || is_of_result))
         .then(|| given_as_string(keyword, name, false))
 }
 
@@ -171,7 +178,7 @@ pub(crate) fn unpacked(each: &For, items: &Operand, first: Option<&Inferred>, me
     let is_of_keys =
         matches!(items.value.outer_type(), Type::Map(_)) && first.is_some_and(|key| key.outer_type() == Type::Str);
     let diagnostic = match &each.items.kind {
-        ExprKind::Filter { filter, .. } if builtin_name(filter.name.as_str()) == "dict2items" => {
+        ExprKind::Filter { filter, .. } if spelling::filter_name(filter) == "dict2items" => {
             let diagnostic =
                 Diagnostic::warning("each item is a dictionary, so this gives the words `key` and `value`");
             return Some(RULE.finding(diagnostic.at(items.span()).help("loop over `….items()`")));
@@ -179,7 +186,7 @@ pub(crate) fn unpacked(each: &For, items: &Operand, first: Option<&Inferred>, me
         _ if is_of_keys => {
             Diagnostic::error(format!("a loop over a dictionary gives its keys, not {} values each", targets.len()))
         }
-        _ if has_dictionary_as_fallback(&each.items) || seems_dictionary(targets, &each.items, items, mentions) => {
+        _ if has_dictionary_as_fallback(&each.items) || seems_dictionary(targets, items, mentions) => {
             Diagnostic::warning("this seems to be a dictionary, and a loop over one gives only its keys")
         }
         _ => return None,
@@ -204,16 +211,15 @@ fn has_dictionary_as_fallback(items: &Expr) -> bool {
 }
 
 /// Whether the variable of a loop with two names is a dictionary. People write those, and only code makes pairs.
-fn seems_dictionary(targets: &[Target], expr: &Expr, items: &Operand, mentions: &Mentions) -> bool {
+fn seems_dictionary(targets: &[Target], items: &Operand, mentions: &Mentions) -> bool {
     let [Target::Name(first), Target::Name(_)] = targets else { return false };
     let is_made = |word: &str| {
         [Usage::Assigned, Usage::InlineVariable, Usage::Local].into_iter().any(|usage| mentions.of(word).has(usage))
     };
-    let is_written = items.value.origin.is_none()
-        && !items.text().rsplit('.').next().is_some_and(is_made)
-        && !items.source.contains("namespace(");
-    let is_named_as_list = ["item", "items", "list", "pairs"].iter().any(|end| items.text().ends_with(end));
-    guard::root(expr).is_some()
+    let name = spelling::last_name(items.expr).unwrap_or_default();
+    let is_written = items.value.origin.is_none() && !is_made(name) && !items.source.contains("namespace(");
+    let is_named_as_list = ["item", "items", "list", "pairs"].iter().any(|end| name.ends_with(end));
+    guard::root(items.expr).is_some()
         && match items.value.outer_type() {
             Type::Map(_) => items.value.is_placeholder(),
             Type::Any | Type::None => (is_written || ["k", "key"].contains(&first.as_str())) && !is_named_as_list,

@@ -1,15 +1,15 @@
 use churten_playbook::{Action, Task};
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Expr, ExprKind, Form, Statement, Syntax};
-use churten_value::{Text, Value};
+use churten_template::syntax::{self, Expr, ExprKind, Statement};
+use churten_value::Text;
 
 use super::faulty_logic::Joint;
 use super::rule::Rule;
 use crate::model::definedness::{definedness, needs};
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
-use crate::model::place;
 use crate::model::words::Usage;
+use crate::model::{guard, parsed, place};
 
 pub(super) const RULE: Rule = Rule {
     name: "misplaced-guard",
@@ -37,21 +37,27 @@ pub(crate) fn of_choice(condition: &Expr, then: &Expr, otherwise: Option<&Expr>,
 }
 
 /// A task's `when`, and its arguments.
-pub(crate) fn of_task(task: &Task, syntax: &Syntax) -> Option<Finding> {
+pub(crate) fn of_task(task: &Task) -> Option<Finding> {
     let Action::Module(call) = &task.action else { return None };
-    // That of a block around it may be spent by an earlier task, which is another mistake.
-    let is_own = |text: &Text| place::is_of_task(text.span(), task);
-    let conditions =
-        task.keywords.when.iter().filter_map(Value::as_text).filter(|text| text.contains("defined") && is_own(text));
-    let asked = conditions.filter_map(|text| {
-        definedness(syntax::parse_cached(text, Form::Expression, &Syntax::FILE).ok()?.as_expression()?)
-    });
-    asked.filter(|(path, is_defined)| !is_defined && path != "item").find_map(|(path, _)| {
-        call.args.values().filter_map(Value::as_text).filter(|text| text.is_template()).find_map(|text| {
-            let template = syntax::parse_cached(text, Form::Template, syntax).ok()?;
-            Some(read_when_undefined(&path, syntax::locate(text, first_reading(&template.body, &path)?.at)))
-        })
+    parsed::any_part(&task.keywords.when, |part, condition| {
+        let (path, _) = definedness(part).filter(|(path, is_defined)| !is_defined && path != "item")?;
+        // That of a block around it may be spent by an earlier task, which is another mistake.
+        if !place::is_of_task(condition.span(), task) {
+            return None;
+        }
+        let in_argument = |body: &[Statement], text: &Text| {
+            Some(read_when_undefined(&path, syntax::locate(text, first_reading(body, &path)?.at)))
+        };
+        call.args.values().find_map(|value| parsed::template(value, in_argument))
     })
+}
+
+/// `input | default(fallback)`
+pub(crate) fn of_default(input: &Expr, fallback: &Expr, source: &Text) -> Option<Finding> {
+    let path = guard::path(input).filter(|path| needs(fallback, path))?;
+    let mut finding = read_when_undefined(&path, syntax::locate(source, fallback.at));
+    finding.diagnostic.help = Some("make the default of something else".to_owned());
+    Some(finding)
 }
 
 /// `left`, and after `joint` the expression `right`, which stands in `source`.

@@ -8,6 +8,7 @@ use crate::model::mentions::Mentions;
 use crate::model::modules::interface::{Basis, Interface};
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
+use crate::model::words;
 
 pub(super) const RULE: Rule = Rule {
     name: "misplaced-keyword",
@@ -102,8 +103,8 @@ pub(crate) fn dropped(warning: &Diagnostic) -> Option<Finding> {
 }
 
 fn is_read(mentions: &Mentions, name: &str) -> bool {
-    let printed = format!("{{{{ {name} ");
-    mentions.of(name).reads() > 0 && mentions.texts_using(name).any(|(_, text)| text.contains(&printed))
+    mentions.of(name).reads() > 0
+        && mentions.texts_using(name).any(|(_, text)| words::printed(text).any(|printed| printed == name))
 }
 
 /// A keyword or a parameter as the last line of a block of text, unless that text is YAML itself.

@@ -13,7 +13,7 @@ use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::typos::{self, one_typo_from};
 use crate::model::words::{self, Usage};
-use crate::model::{implied, outline, place, types};
+use crate::model::{guard, implied, outline, place, spelling, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-attribute",
@@ -366,10 +366,12 @@ fn key_of_line(name: &str, place: &Place) -> Option<&'static str> {
 
 /// A member that the same file reads from what has the same name, and that is one typo from `name`.
 fn sibling_of(name: &str, place: &Place) -> Option<&'static str> {
-    let span = place.span()?;
-    let holder = span.text().strip_suffix(name).filter(|holder| holder.ends_with('.'))?;
-    let mut siblings = span.source.get().text().split(holder).skip(1).filter_map(|rest| words::split(rest).next());
-    siblings.find(|sibling| typos::is_slip_of_finger(name, sibling))
+    let text = place.span()?.source.get().text();
+    let holder = guard::path(spelling::holder_of(place.expression()?, name)?)? + ".";
+    let mut siblings =
+        words::paths(text).filter_map(|(path, _)| Some(path.strip_prefix(&holder)?.split('.').next()?.to_owned()));
+    let sibling = siblings.find(|sibling| typos::is_slip_of_finger(name, sibling))?;
+    words::split(text).find(|word| *word == sibling)
 }
 
 /// A member that one place reads from a module's result, where several read a near one.

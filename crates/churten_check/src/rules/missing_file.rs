@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use churten_loader::{SearchPath, paths};
 use churten_pystd::path::{basename, dirname};
 use churten_source::{Diagnostic, Sought, Span, did_you_mean};
-use churten_template::syntax::{self, Expr, ExprKind, Syntax};
+use churten_template::syntax::Expr;
 use churten_value::{Text, Value};
 
 use super::rule::{Rule, severity};
@@ -13,7 +13,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::state::State;
 use crate::model::typos::one_typo_from;
-use crate::model::{absent, files, words};
+use crate::model::{absent, files, parsed, spelling, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-file",
@@ -189,12 +189,10 @@ pub(crate) fn is_asked_for(condition: &Value, name: &Inferred, span: Option<Span
         let file = basename(path.trim_matches(['"', '\'']));
         !path.starts_with(['"', '\'']) || path.contains(['~', '+']) || spellings.iter().any(|own| own.contains(file))
     };
-    let Some(text) = condition.as_text() else { return false };
-    let tests_it = |expr: &Expr| {
-        matches!(&expr.kind, ExprKind::Test { input, test }
-            if ["exists", "file", "is_file"].contains(&churten_playbook::builtin_name(test.name.as_str()))
-                && text.get(input.at.range()).is_some_and(is_related))
+    let tests_it = |expr: &Expr, text: &Text| {
+        spelling::question(expr).is_some_and(|asked| {
+            ["exists", "file"].contains(&asked.test) && text.get(asked.subject.at.range()).is_some_and(is_related)
+        })
     };
-    let parsed = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE);
-    parsed.is_ok_and(|parsed| parsed.as_expression().is_some_and(|expr| expr.any(tests_it)))
+    parsed::condition(condition, |whole, text| Some(whole.any(|expr| tests_it(expr, text)))) == Some(true)
 }

@@ -11,7 +11,7 @@ use crate::model::operand::Operand;
 use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::typos::{self, one_typo_from};
-use crate::model::{fact_values, guard, outline, place, types};
+use crate::model::{fact_values, guard, outline, place, spelling, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "never-equal",
@@ -61,8 +61,9 @@ pub(crate) fn of_output(output: &Operand, other: &Expr) -> Option<Finding> {
 
 fn of_text(left: &Operand, right: &Operand) -> Option<Finding> {
     let (text, other) = if left.value.outer_type() == Type::Str { (left, right) } else { (right, left) };
-    let is_hosts_or_groups =
-        ["groups", "group_names", "ansible_play_", "play_hosts"].iter().any(|start| other.text().starts_with(start));
+    let is_hosts_or_groups = guard::subject(other.expr).is_some_and(|name| {
+        ["groups", "group_names", "play_hosts"].contains(&name) || name.starts_with("ansible_play_")
+    });
     if is_hosts_or_groups && matches!(other.value.outer_type(), Type::List(_)) && text.value.outer_type() == Type::Str {
         let help = format!("write `{} in {}`", text.text(), other.text());
         return Some(RULE.finding(other.blame(Diagnostic::warning("a string never equals a list")).help(help)));
@@ -81,18 +82,18 @@ fn of_text(left: &Operand, right: &Operand) -> Option<Finding> {
         || (text.value.is_fact() && is_written_list);
     if has_sure_shape && matches!(other.value.outer_type(), Type::List(_) | Type::Map(_)) {
         let diagnostic = Diagnostic::warning(format!("a string never equals {}", other.value.kind()));
-        let finding = || RULE.finding(other.blame(diagnostic).help("compare one of its members, or use `in`"));
-        return (text.value.outer_type() == Type::Str).then(finding);
+        let finding = RULE.finding(other.blame(diagnostic).help("compare one of its members, or use `in`"));
+        return (text.value.outer_type() == Type::Str).then(|| once_for_definition(finding, other));
     }
     let other_type = other.value.outer_type();
     // `size == "auto"` asks which of two kinds a variable holds, so a string must look like the other kind.
     let resembles = |test: fn(&Value) -> bool| text.value.as_known().is_none_or(test);
     let is_sure = other.value.registration().is_some()
-        || other.text().ends_with("bool")
+        || spelling::filtered_by(other.expr, "bool").is_some()
         || other.value.written.is_some()
-        || !text.text().starts_with(['"', '\'']);
+        || !text.is_quoted();
     // `spec != false` asks whether a setting that is otherwise text has been turned off.
-    let may_be_off = other.text().eq_ignore_ascii_case("false")
+    let may_be_off = matches!(other.expr.kind, ExprKind::Literal(Value::Bool(false)))
         && text.value.registration().is_none()
         && text.value.candidates().is_empty();
     let conversion = match other_type {
@@ -116,11 +117,15 @@ fn of_text(left: &Operand, right: &Operand) -> Option<Finding> {
         return None;
     }
     let diagnostic = Diagnostic::warning(format!("a string never equals {}", other.value.kind()));
-    let finding = RULE.finding(blamed.blame(diagnostic).help(help));
-    Some(match blamed.value.origin.as_ref().and_then(|origin| origin.span) {
+    Some(once_for_definition(RULE.finding(blamed.blame(diagnostic).help(help)), blamed))
+}
+
+/// Copies of one comparison are one mistake.
+fn once_for_definition(finding: Finding, blamed: &Operand) -> Finding {
+    match blamed.value.origin.as_ref().and_then(|origin| origin.span) {
         Some(definition) => finding.caused_by(format!("{} {}", blamed.text(), definition.masked())),
         None => finding,
-    })
+    }
 }
 
 /// `text in result`, which looks among the keys where the output was meant.
@@ -140,22 +145,21 @@ pub(crate) fn among_records(text: &Operand, list: &Operand) -> Option<Finding> {
     })
 }
 
-/// `subject`, whose expression is `expr`, is compared with the string `word` or looked for in a list that has it, or
+/// `subject` is compared with the string `word` or looked for in a list that has it, or
 /// `word` is looked for in it.
-pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Option<Finding> {
-    let ExprKind::Literal(written) = &word.kind else { return None };
-    let written = written.as_str()?;
-    let spelling = Operand { at: word.at, ..*subject };
+pub(crate) fn impossible_word(subject: &Operand, word: &Expr) -> Option<Finding> {
+    let (expr, written) = (subject.expr, spelling::string(word)?);
+    let literal = Operand { expr: word, ..*subject };
     if ["' '", "\" \""].iter().any(|gap| {
-        spelling.text().get(1..spelling.text().len() - 1).is_some_and(|inner| inner.contains(gap))
+        literal.text().get(1..literal.text().len() - 1).is_some_and(|inner| inner.contains(gap))
             && !written.contains(gap)
     }) {
         let diagnostic = Diagnostic::warning(format!("without a comma, these are the one word \"{written}\""));
-        return Some(RULE.finding(diagnostic.at(spelling.span()).help("put a comma between them")));
+        return Some(RULE.finding(diagnostic.at(literal.span()).help("put a comma between them")));
     }
     let meant = match &expr.kind {
-        ExprKind::Filter { filter, .. } if filter.name.as_str() == "lower" => written.to_lowercase(),
-        ExprKind::Filter { filter, .. } if filter.name.as_str() == "upper" => written.to_uppercase(),
+        ExprKind::Filter { filter, .. } if spelling::filter_name(filter) == "lower" => written.to_lowercase(),
+        ExprKind::Filter { filter, .. } if spelling::filter_name(filter) == "upper" => written.to_uppercase(),
         _ if written.len() == 3 && guard::path(expr).is_some_and(|path| path.ends_with(".stat.mode")) => {
             format!("0{written}")
         }
@@ -168,7 +172,7 @@ pub(crate) fn impossible_word(subject: &Operand, expr: &Expr, word: &Expr) -> Op
         return None;
     }
     // Whoever writes both spellings has lost nothing.
-    let span = spelling.span()?;
+    let span = literal.span()?;
     let has_both = |text: &str| ['"', '\''].iter().any(|quote| text.contains(&format!("{quote}{meant}{quote}")));
     if has_both(place::line_of(span)) || (subject.source.len() < 500 && has_both(subject.source)) {
         return None;

@@ -47,7 +47,7 @@ fn blamed(result: &Operand, text: &str, is_certain: bool) -> Finding {
     let finding = RULE.finding(result.blame(diagnostic).help(format!("say what is meant, such as `{meant}`")));
     // A switch that is defined as a string is one mistake, however many conditions use it.
     match value.origin.as_deref() {
-        Some(Origin { name, span: Some(span), maker: Maker::Definition }) if name == text => {
+        Some(Origin { name, span: Some(span), maker: Maker::Definition }) if result.is_whole_variable() => {
             finding.caused_by(format!("{name} {}", span.masked()))
         }
         _ => finding,

@@ -6,7 +6,7 @@ use churten_value::{Type, Value};
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
-use crate::model::{files, types};
+use crate::model::{files, spelling, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "operand-types",
@@ -55,7 +55,7 @@ pub(crate) fn called(operand: &Operand, callee: &Expr) -> Option<Finding> {
     const PICKING: [&str; 5] = ["attr", "extract", "first", "last", "random"];
     let is_data = operand.value.outer_type() != Type::Any && !operand.value.is_placeholder();
     let is_filtered =
-        matches!(&callee.kind, ExprKind::Filter { filter, .. } if !PICKING.contains(&filter.name.as_str()));
+        matches!(&callee.kind, ExprKind::Filter { filter, .. } if !PICKING.contains(&spelling::filter_name(filter)));
     let diagnostic = Diagnostic::new(severity(is_data), "this value is called as if it were a function");
     (is_data || is_filtered).then(|| RULE.finding(operand.blame(diagnostic).help("put an operator before the `(`")))
 }
@@ -70,8 +70,9 @@ pub(crate) fn digits_as_text(left: &Operand, right: &Operand) -> Option<Finding>
     let is_late = |operand: &Operand| {
         operand.value.as_str().is_some_and(|text| text.parse().is_ok_and(|number: u16| (14..100).contains(&number)))
     };
-    let is_harmless =
-        (blamed.value.is_fact() || blamed.text().ends_with("version")) && (is_late(left) || is_late(right));
+    let is_harmless = (blamed.value.is_fact()
+        || spelling::last_name(blamed.expr).is_some_and(|name| name.ends_with("version")))
+        && (is_late(left) || is_late(right));
     let has_version = [left, right].iter().any(|operand| operand.value.as_str().is_some_and(is_long_version));
     let has_number = known.contains(&Some(true)) && !known.contains(&Some(false));
     ((are_strings && has_number && !is_harmless) || has_version).then(|| {
@@ -131,7 +132,9 @@ fn is_fraction(expr: &Expr) -> bool {
         ExprKind::Binary { operator: Operator::Add | Operator::Multiply | Operator::Subtract, left, right } => {
             is_fraction(left) || is_fraction(right)
         }
-        ExprKind::Filter { input, filter } if filter.name.as_str() == "round" && filter.arguments.is_empty() => {
+        ExprKind::Filter { input, filter }
+            if spelling::filter_name(filter) == "round" && filter.arguments.is_empty() =>
+        {
             is_fraction(input)
         }
         _ => false,

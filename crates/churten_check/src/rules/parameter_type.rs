@@ -1,14 +1,14 @@
 use churten_params::{Kind, Param, Problem, ProblemKind};
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, ExprKind, Statement};
+use churten_template::syntax::{self, Statement};
 use churten_value::{Text, Type, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::files::has_any_extension;
 use crate::model::finding::Finding;
-use crate::model::guard;
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
+use crate::model::{guard, spelling};
 
 pub(super) const RULE: Rule = Rule {
     name: "parameter-type",
@@ -81,7 +81,7 @@ pub(crate) fn not_as_declared(param: &Param, value: &Inferred, span: Option<Span
 pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
     let is_whole_result = printed.value.registration().is_some()
         && matches!(printed.value.outer_type(), Type::Map(_))
-        && printed.value.origin.as_ref().is_some_and(|origin| origin.name == printed.text());
+        && printed.is_whole_variable();
     // People do show or log a whole result.
     let is_for_program = before.ends_with(' ')
         && !["echo ", "logger ", "printf "].iter().any(|program| before.contains(program))
@@ -101,7 +101,7 @@ pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
 /// What a template file prints. A list as Python writes it is also one of JSON, TOML or YAML, but of few other files.
 pub(crate) fn in_file(printed: &Operand) -> Option<Finding> {
     const WITHOUT_LISTS: [&str; 7] = ["cnf", "env", "ini", "properties", "service", "sh", "timer"];
-    let name = printed.value.origin.as_ref().filter(|origin| origin.name == printed.text())?.name.as_str();
+    let name = spelling::name(printed.expr).filter(|_| printed.is_whole_variable())?;
     let file = printed.source.span()?.path();
     let (message, help) = match printed.value.outer_type() {
         _ if printed.value.is_whole_result() => {
@@ -140,11 +140,7 @@ pub(crate) fn printed_beside_member(body: &[Statement], source: &Text) -> Option
     };
     let in_line = |line: &[Statement]| {
         let printed = || line.iter().flat_map(Statement::expressions);
-        let holders = printed().filter_map(|expr| match &expr.kind {
-            ExprKind::Attribute { object, .. } => guard::path(object),
-            _ => None,
-        });
-        let holders = Vec::from_iter(holders);
+        let holders = Vec::from_iter(printed().filter_map(|expr| guard::path(spelling::member(expr)?.0)));
         let whole = printed().find(|expr| guard::path(expr).is_some_and(|path| holders.contains(&path)))?;
         let diagnostic = Diagnostic::warning("this is a dictionary, as its line shows, and is printed whole");
         Some(RULE.finding(diagnostic.at(syntax::locate(source, whole.at)).help("pick one of its members")))

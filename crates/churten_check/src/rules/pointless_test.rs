@@ -1,12 +1,12 @@
-use churten_playbook::builtin_name;
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Application, Arguments, Comparison, Expr, ExprKind, Statement, Syntax};
+use churten_template::syntax::{self, Application, Arguments, Comparison, Expr, ExprKind, Statement};
 use churten_value::{Text, Value};
 
 use super::rule::Rule;
+use crate::model::definedness::definedness;
 use crate::model::finding::Finding;
-use crate::model::guard;
 use crate::model::operand::Operand;
+use crate::model::{guard, parsed, spelling};
 
 pub(super) const RULE: Rule = Rule {
     name: "pointless-test",
@@ -37,7 +37,7 @@ pub(crate) fn of_definedness(input: &Expr, source: &Text) -> Option<Finding> {
     let (name, filter) = last_filter(input)?;
     let has_constant = matches!(filter.arguments.positional[..], [Expr { kind: ExprKind::Literal(_), .. }]);
     let help = match name {
-        "d" | "default" if has_constant => "remove the `default`, or test its value",
+        "default" if has_constant => "remove the `default`, or test its value",
         "regex_search" => FOR_SEARCH,
         _ => return None,
     };
@@ -64,10 +64,10 @@ pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, s
         (None, Equal | NotEqual, Value::Int(1) | Value::Bool(_)) if is_position(left) => {
             ("`find` gives a position, and -1 where it finds nothing", "ask whether the word is `in` the text")
         }
-        (Some("count" | "length"), Less | GreaterOrEqual, Value::Int(0)) => {
+        (Some("length"), Less | GreaterOrEqual, Value::Int(0)) => {
             ("a length is never below 0", "write `> 0` or `== 0`")
         }
-        (Some("count" | "length"), _, Value::Int(0)) if is_length_of_match(left) => {
+        (Some("length"), _, Value::Int(0)) if is_length_of_match(left) => {
             ("without a match, `regex_search` gives none, and `length` fails", FOR_SEARCH)
         }
         (Some("regex_search"), Equal | NotEqual, Value::Bool(_)) => {
@@ -101,69 +101,53 @@ pub(crate) fn switch_stuck_on(input: &Expr, arguments: &Arguments, source: &Text
 
 /// The `when` of a task, if all that it asks of a file is whether `exists` is defined.
 pub(crate) fn of_existence(conditions: &[Value]) -> Option<Finding> {
-    let texts = || conditions.iter().filter_map(Value::as_text);
-    texts().find_map(|text| {
-        let (result, rest) = text.trim().split_once(".stat.exists is ")?;
-        let name = result.trim_start_matches("not ");
-        let is_alone = ["defined", "not defined", "undefined"].contains(&rest)
-            && !name.contains(' ')
-            && texts().filter(|other| other.contains(&format!("{name}.stat"))).count() == 1;
+    parsed::any_part(conditions, |part, text| {
+        let (path, _) = definedness(part)?;
+        let file = path.strip_suffix(".exists").filter(|file| file.ends_with(".stat"))?;
+        let is_alone = parsed::count(conditions, |expr| guard::path(expr).as_deref() == Some(file)) == 1;
         let message = "`exists` is defined also for a file that is not there";
-        is_alone.then(|| warning(message, text.span(), format!("ask for `{name}.stat.exists` itself")))
+        is_alone.then(|| warning(message, text.span(), format!("ask for `{path}` itself")))
     })
 }
 
 /// The `when` or the `until` of a task, if all that it asks of a result's `failed` is whether that is there.
 pub(crate) fn of_failure(conditions: &[Value], is_result: &dyn Fn(&str) -> bool) -> Option<Finding> {
-    let texts = || conditions.iter().filter_map(Value::as_text);
-    if texts().map(|text| text.matches("failed").count()).sum::<usize>() != 1 {
-        return None;
-    }
-    texts().find_map(|text| {
-        let template = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE).ok()?;
-        let name = template.as_expression()?.find_map(&asked_for_failed).filter(|name| is_result(name))?;
+    let is_about_failure = |expr: &Expr| match &expr.kind {
+        ExprKind::Test { test, .. } => spelling::test_name(test) == "failed",
+        ExprKind::Attribute { name, .. } => name.as_str() == "failed",
+        _ => spelling::string(expr) == Some("failed"),
+    };
+    parsed::any_part(conditions, |part, text| {
+        let name = part.find_map(&asked_for_failed).filter(|name| is_result(name))?;
         let message = "every result has `failed`, also where it is false";
-        Some(warning(message, text.span(), format!("use the test `failed`, as in `{name} is failed`")).caused_by(name))
+        let help = format!("use the test `failed`, as in `{name} is failed`");
+        (parsed::count(conditions, is_about_failure) == 1).then(|| warning(message, text.span(), help).caused_by(name))
     })
 }
 
 /// The `result` of `result.failed is defined` or `'failed' in result`.
-fn asked_for_failed(expr: &Expr) -> Option<String> {
-    match &expr.kind {
-        ExprKind::Test { input, test } if ["defined", "undefined"].contains(&test.name.as_str()) => {
-            guard::path(input).and_then(|path| path.strip_suffix(".failed").map(str::to_owned))
-        }
-        ExprKind::Compare { first, rest } => match (&first.kind, &rest[..]) {
-            (ExprKind::Literal(key), [(Comparison::In | Comparison::NotIn, map)]) if key.as_str() == Some("failed") => {
-                guard::path(map)
-            }
-            _ => None,
+fn asked_for_failed(expr: &Expr) -> Option<&'static str> {
+    let result = match (&expr.kind, spelling::question(expr)) {
+        (_, Some(asked)) if asked.test == "defined" => spelling::holder_of(asked.subject, "failed")?,
+        (ExprKind::Compare { first, rest }, _) if spelling::string(first) == Some("failed") => match &rest[..] {
+            [(Comparison::In | Comparison::NotIn, result)] => result,
+            _ => return None,
         },
-        _ => None,
-    }
+        _ => return None,
+    };
+    spelling::name(result)
 }
 
 /// Conditions whose only use of a result is its `length`.
 pub(crate) fn of_size(conditions: &[Value], is_result: &dyn Fn(&str) -> bool) -> Option<Finding> {
-    let texts = || conditions.iter().filter_map(Value::as_text);
-    texts().filter(|text| text.contains("length") || text.contains("count")).find_map(|text| {
-        let template = syntax::parse_cached(text, syntax::Form::Expression, &Syntax::FILE).ok()?;
-        let name = template.as_expression()?.find_map(&counted).filter(|name| is_result(name))?;
-        let has_member = |text: &Text| [".", "["].iter().any(|sign| text.contains(&format!("{name}{sign}")));
+    let counted = |expr: &Expr| spelling::name(spelling::filtered_by(expr, "length")?);
+    parsed::any_part(conditions, |part, text| {
+        let name = part.find_map(&counted).filter(|name| is_result(name))?;
+        let is_member = |expr: &Expr| guard::root(expr) == Some(name) && !guard::is_name(expr, name);
         let message = "this counts the keys of a result, which always has some";
         let help = format!("count one of its members, such as `{name}.stdout`");
-        (!texts().any(has_member)).then(|| warning(message, text.span(), help).caused_by(name))
+        (parsed::count(conditions, is_member) == 0).then(|| warning(message, text.span(), help).caused_by(name))
     })
-}
-
-/// The `name` of `name | length`.
-fn counted(expr: &Expr) -> Option<&'static str> {
-    match (&expr.kind, last_filter(expr)) {
-        (ExprKind::Filter { input, .. }, Some(("count" | "length", _))) if matches!(input.kind, ExprKind::Name(_)) => {
-            guard::root(input)
-        }
-        _ => None,
-    }
 }
 
 fn is_position(expr: &Expr) -> bool {
@@ -172,20 +156,20 @@ fn is_position(expr: &Expr) -> bool {
 }
 
 fn is_length_of_match(length: &Expr) -> bool {
-    matches!(&length.kind, ExprKind::Filter { input, .. } if matches!(last_filter(input), Some(("regex_search", _))))
+    spelling::filtered_by(length, "length").and_then(|input| spelling::filtered_by(input, "regex_search")).is_some()
 }
 
 fn last_filter(expr: &Expr) -> Option<(&str, &Application)> {
     let ExprKind::Filter { filter, .. } = &expr.kind else { return None };
-    Some((builtin_name(filter.name.as_str()), filter))
+    Some((spelling::filter_name(filter), filter))
 }
 
 fn warning(message: impl Into<String>, span: Option<Span>, help: impl Into<String>) -> Finding {
     RULE.finding(Diagnostic::warning(message).at(span).help(help))
 }
 
-/// What follows a `not`.
-pub(crate) fn of_negated_result(switch: &Operand) -> Option<Finding> {
+/// What follows a `not`, or a side of an `or` of which only the truth counts.
+pub(crate) fn of_whole_result(switch: &Operand) -> Option<Finding> {
     switch.value.is_whole_result().then(|| {
         let diagnostic = Diagnostic::warning("a result always counts as true, also when its task has failed");
         RULE.finding(switch.blame(diagnostic).help("ask for a member, such as `rc`, or use a test, such as `failed`"))

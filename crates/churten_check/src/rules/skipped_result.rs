@@ -6,7 +6,7 @@ use crate::model::finding::Finding;
 use crate::model::guard::Guard;
 use crate::model::inferred::Inferred;
 use crate::model::state::State;
-use crate::model::words;
+use crate::model::{definedness, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "skipped-result",
@@ -75,14 +75,12 @@ pub(crate) fn overwritten(result: &Inferred) -> Option<Finding> {
 /// `when: name is defined`, which is meant to ask whether the task that registers `name` has run.
 pub(crate) fn taken_for_undefined(state: &State, guard: &Guard, conditions: &[Value]) -> Option<Finding> {
     let [condition] = conditions else { return None };
-    let (name, test) = condition.as_str()?.trim().split_once(" is ")?;
-    let meant = match test {
-        "defined" => "is not skipped",
-        "not defined" | "undefined" => "is skipped",
-        _ => return None,
-    };
-    let result = &state.variables.get(name).filter(|set| set.is_certain)?.value;
-    result.registration().filter(|task| !task.has_loop && guard.has_fewer_conditions_than(&task.conditions))?;
+    let (name, is_defined) = definedness::of_condition(condition)?;
+    let meant = if is_defined { "is not skipped" } else { "is skipped" };
+    let result = &state.variables.get(name.as_str()).filter(|set| set.is_certain)?.value;
+    result
+        .registration()
+        .filter(|task| !task.has_loop && definedness::has_fewer_conditions(guard, &task.conditions))?;
     let diagnostic = Diagnostic::warning(format!("`{name}` is defined also when its task is skipped"));
     Some(RULE.finding(result.explain(diagnostic.at(condition.span())).help(format!("write `{name} {meant}`"))))
 }

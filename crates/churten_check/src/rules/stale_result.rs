@@ -1,12 +1,12 @@
 use churten_playbook::Task;
 use churten_source::Diagnostic;
-use churten_value::Value;
+use churten_template::syntax::Expr;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
 use crate::model::state::State;
-use crate::model::words;
+use crate::model::{guard, parsed, spelling};
 
 pub(super) const RULE: Rule = Rule {
     name: "stale-result",
@@ -30,35 +30,40 @@ pub(super) const RULE: Rule = Rule {
 pub(crate) fn check(task: &Task, state: &State, mentions: &Mentions) -> Option<Finding> {
     let own = task.register.first().map(|register| register.name.as_str());
     let is_unread = own.is_some_and(|own| mentions.of(own).reads() == 0);
-    let of_outcome = [("failed_when", &task.failed_when), ("changed_when", &task.changed_when)];
-    let reads_own = |condition: &Value| own.is_some_and(|own| words::has_word(&condition.to_text(), own));
-    let is_half_renamed = task.changed_when.iter().any(reads_own);
-    let mut all = [("until", &task.until)].into_iter().chain(of_outcome);
-    all.find_map(|(keyword, conditions)| {
-        let text = Vec::from_iter(conditions.iter().filter_map(Value::as_str)).join(" ");
-        // These may differ from one attempt to the next.
-        let is_fresh = |word: &str| {
-            task.register.iter().any(|register| register.name == word)
-                || ["lookup", "now", "q", "query", "_task"].contains(&word)
-                || word.starts_with("ansible_")
-        };
-        let is_result = |word: &&str| text.contains(&format!("{word}.")) || text.contains(&format!("{word} is "));
-        let result_of = |word| Some(&state.variables.get(word)?.value).filter(|value| value.registration().is_some());
-        let other = words::split(&text).filter(is_result).find(|word| result_of(*word).is_some());
-        let other = other.filter(|_| !words::split(&text).any(is_fresh))?;
-        // A probe that changes nothing itself tells whether the task after it does.
-        if keyword == "changed_when" && result_of(other)?.registration()?.outcomes.never_changes {
+    let result_of = |name: &str| Some(&state.variables.get(name)?.value).filter(|value| value.registration().is_some());
+    let all = [("until", &task.until), ("failed_when", &task.failed_when), ("changed_when", &task.changed_when)];
+    all.into_iter().find_map(|(keyword, conditions)| {
+        let asked = |expr: &Expr| spelling::asked_about(expr).filter(|name| result_of(name).is_some());
+        let other = parsed::any_part(conditions, |part, _| part.find_map(&asked))?;
+        let result = result_of(other)?;
+        if parsed::count(conditions, |expr| is_fresh(task, expr)) > 0 {
             return None;
         }
-        if keyword != "until" && !is_unread && !(is_half_renamed && text.starts_with(&format!("{other}.rc"))) {
+        // A probe that changes nothing itself tells whether the task after it does.
+        if keyword == "changed_when" && result.registration()?.outcomes.never_changes {
+            return None;
+        }
+        let is_own = |expr: &Expr| own.is_some_and(|own| guard::is_name(expr, own));
+        let is_status = |expr: &Expr| spelling::holder_of(expr, "rc").is_some_and(|it| guard::is_name(it, other));
+        let is_half_renamed = parsed::count(&task.changed_when, is_own) > 0 && parsed::count(conditions, is_status) > 0;
+        if keyword != "until" && !is_unread && !is_half_renamed {
             return None;
         }
         let diagnostic = Diagnostic::warning(format!("`{keyword}` reads `{other}`, the result of an earlier task"));
-        let diagnostic = result_of(other)?.explain(diagnostic.at(conditions.first()?.span()));
+        let diagnostic = result.explain(diagnostic.at(conditions.first()?.span()));
         let finding = RULE.finding(diagnostic.help("`register` this task's result, and read that"));
         Some(match own {
             Some(own) => finding.meaning(other, own),
             None => finding,
         })
+    })
+}
+
+/// Whether `expr` is a name whose value may differ from one attempt to the next.
+fn is_fresh(task: &Task, expr: &Expr) -> bool {
+    spelling::name(expr).is_some_and(|name| {
+        task.register.iter().any(|register| register.name == name)
+            || ["lookup", "now", "q", "query", "_task"].contains(&name)
+            || name.starts_with("ansible_")
     })
 }

@@ -1,5 +1,5 @@
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, ExprKind, Syntax};
+use churten_template::syntax::ExprKind;
 use churten_value::{Type, Value};
 
 use super::rule::Rule;
@@ -7,7 +7,7 @@ use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
-use crate::model::types;
+use crate::model::{parsed, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "unfit-default",
@@ -53,13 +53,11 @@ pub(crate) fn filtered_omit(filter: &str, span: Option<Span>) -> Finding {
 
 /// `loop: "{{ found.files | default({}) }}"`
 pub(crate) fn of_loop(written: &Value) -> Option<Finding> {
-    let text = written.as_text().filter(|text| text.is_template())?;
-    let template = syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok()?;
-    let kind = match &guard::fallback(template.as_expression()?)?.kind {
-        ExprKind::Dict(_) => "a dictionary",
-        ExprKind::Literal(value) if value.as_str().is_some() => "a string",
-        _ => return None,
-    };
+    let kind = parsed::expression(written, |expr, _| match &guard::fallback(expr)?.kind {
+        ExprKind::Dict(_) => Some("a dictionary"),
+        ExprKind::Literal(Value::Str(_)) => Some("a string"),
+        _ => None,
+    })?;
     let diagnostic = Diagnostic::warning(format!("`loop` needs a list, and this default is {kind}")).at(written.span());
     Some(RULE.finding(diagnostic.help("write `default([])`")))
 }

@@ -1,13 +1,13 @@
 use churten_playbook::Task;
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, Comparison, Syntax};
+use churten_template::syntax::Comparison;
 use churten_value::{Map, Value};
 
 use super::literal_argument::ABOUT_FILES;
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::words::outside_braces;
-use crate::model::{guard, place};
+use crate::model::{guard, parsed, place};
 
 pub(super) const RULE: Rule = Rule {
     name: "unlikely-argument",
@@ -115,24 +115,14 @@ pub(crate) fn of_other_family(module: &str, task: &Task) -> Option<Finding> {
         "dnf" | "rpm_key" | "yum" | "yum_repository" => "Debian",
         _ => return None,
     };
-    let asks_for_it =
-        |condition: &&Value| family_asked_for(condition).is_some_and(|family| family.as_str() == Some(other));
-    // What a block or an import asks for may rule the task out on purpose.
-    let span = task
-        .keywords
-        .when
-        .iter()
-        .filter(asks_for_it)
-        .filter_map(Value::span)
-        .find(|span| place::is_of_task(Some(*span), task))?;
+    let span = parsed::any_part(&task.keywords.when, |part, condition| {
+        let (path, family) = guard::compared(part, Comparison::Equal)?;
+        let is_asked_for =
+            ["ansible_os_family", "ansible_facts.os_family"].contains(&path.as_str()) && family.as_str() == Some(other);
+        // What a block or an import asks for may rule the task out on purpose.
+        condition.span().filter(|span| is_asked_for && place::is_of_task(Some(*span), task))
+    })?;
     let diagnostic =
         Diagnostic::warning(format!("`{module}` does not work on the {other} family, which this asks for"));
     Some(RULE.finding(diagnostic.at(span).help("mend the condition, or use `package`")))
-}
-
-/// The word in a condition that is `ansible_os_family == '…'` and no more.
-fn family_asked_for(condition: &Value) -> Option<Value> {
-    let parsed = syntax::parse_cached(condition.as_text()?, syntax::Form::Expression, &Syntax::FILE).ok()?;
-    let (path, family) = guard::compared(parsed.as_expression()?, Comparison::Equal)?;
-    ["ansible_os_family", "ansible_facts.os_family"].contains(&path.as_str()).then(|| family.clone())
 }

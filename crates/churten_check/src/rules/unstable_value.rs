@@ -8,7 +8,7 @@ use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
 use crate::model::words::{self, FileKind, Usage};
-use crate::model::{guard, project};
+use crate::model::{guard, project, spelling};
 
 pub(super) const RULE: Rule = Rule {
     name: "unstable-value",
@@ -59,7 +59,7 @@ fn readers(name: &str, mentions: &Mentions) -> usize {
 /// Whether it is sure to be evaluated with a random part. A fallback is not.
 fn is_random(expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Filter { filter, .. } if filter.name.as_str() == "random" => {
+        ExprKind::Filter { filter, .. } if spelling::filter_name(filter) == "random" => {
             filter.arguments.keywords.iter().all(|(name, _)| name != "seed")
         }
         ExprKind::Filter { input, .. } => is_random(input),

@@ -77,7 +77,7 @@ pub(crate) fn variables(session: &Session) -> Vec<Finding> {
         let near = one_typo_from(name, candidates.iter().copied());
         let Some(meant) = near.or_else(|| with_other_prefix(session, name, span, candidates)) else { continue };
         let is_result = names.assigned.contains(name)
-            && !mentions.of(meant).has(Usage::RoleDefault)
+            && (!mentions.of(meant).has(Usage::RoleDefault) || place::line_of(span).contains("register"))
             && mentions.of(meant).is_defined()
             && !(near.is_some() && is_read_next(session, name, meant, span));
         if (name.len() > 5 || names.assigned.contains(name))

@@ -5,7 +5,7 @@ use churten_value::{Text, Value};
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
-use crate::model::{files, place, words};
+use crate::model::{files, place, spelling, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "yaml-surprise",
@@ -36,15 +36,21 @@ pub(crate) fn written(value: &Value, span: Option<Span>, is_among_words: bool) -
 
 /// A string whose quotes YAML does not take for quotes: typographic ones, or a closing one alone.
 pub(crate) fn stray_quote(text: &str, span: Option<Span>) -> Option<Finding> {
-    // In a block of text, a quote after the last tag is left over from a string.
-    let is_after_tag = text.trim_end().ends_with("%}\"") && text.matches('"').count() % 2 == 1;
+    // A quote after the last tag is left over from another way of writing the string. After a value, it may close one
+    // that another value or a pattern's group has opened.
+    let is_after_block = text.trim_end().ends_with("%}\"") && text.matches('"').count() % 2 == 1;
+    let before = |end: &str, quote: char| text.strip_suffix(end).filter(|rest| !rest.contains([quote, '\\', '\n']));
+    let is_quoted = span.is_some_and(|span| span.text().starts_with(['"', '\'']));
+    let is_after_value = before("}}'", '\'').is_some_and(|rest| !rest.starts_with("{{"))
+        || (before("}}\"", '"').is_some() && !is_quoted);
+    let is_after_tag = is_after_block || is_after_value;
     let span = span.filter(|span| span.text() == text || is_after_tag)?;
     let is_typographic =
         text.starts_with(['“', '‘']) && text.ends_with(['”', '’']) && (text.contains("{{") || !text.contains(' '));
     let is_measure = |rest: &str| rest.rsplit_once(' ').is_some_and(|(_, last)| last.parse::<f64>().is_ok());
     let is_lone = ['"', '\'']
         .into_iter()
-        .any(|quote| text.strip_suffix(quote).is_some_and(|rest| !rest.contains(quote) && !is_measure(rest)));
+        .any(|quote| text.strip_suffix(quote).is_some_and(|rest| !rest.contains([quote, '\\']) && !is_measure(rest)));
     let (message, help) = match (is_typographic, is_lone || is_after_tag) {
         (true, _) => ("these typographic quotes are part of the value", "write plain ones"),
         (_, true) => ("the quote at the end is part of the value", "remove it, or put one at the start"),
@@ -73,8 +79,8 @@ fn is_boolean_or_list(expr: &Expr) -> bool {
         ExprKind::And(_, last) | ExprKind::Or(_, last) | ExprKind::Conditional { otherwise: Some(last), .. } => {
             is_boolean_or_list(last)
         }
-        ExprKind::Filter { filter, .. } => match filter.name.as_str() {
-            "d" | "default" => filter.arguments.positional.first().is_some_and(is_boolean_or_list),
+        ExprKind::Filter { filter, .. } => match spelling::filter_name(filter) {
+            "default" => filter.arguments.positional.first().is_some_and(is_boolean_or_list),
             name => name == "bool" || name == "list",
         },
         _ => false,

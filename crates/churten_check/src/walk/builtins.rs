@@ -1,14 +1,15 @@
 //! The arguments that mean more than their type says: modes, expressions and the names of the project's files.
 
 use churten_playbook::{ModuleCall, RAW_PARAMS, Task, builtin_name, split};
-use churten_template::syntax::Syntax;
-use churten_value::Value;
+use churten_template::syntax::{Expr, Syntax};
+use churten_value::{Text, Value};
 
 use super::contract::{Argument, named};
 use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, templates, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
+use crate::model::{parsed, spelling};
 use crate::rules::{
     decimal_mode, filter_input, invalid_output, invalid_pattern, joined_lines, literal_argument, malformed_argument,
     misplaced_braces, missing_parameter, open_quote, parameter_type, shell_syntax, unlikely_argument,
@@ -96,9 +97,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
         ("copy", None) => {
             if let Some(Argument { value, span, .. }) = named(args, "content") {
                 infer.check_as_text(value);
-                let is_whole =
-                    span.is_some_and(|span| span.text().trim_end_matches(['"', '\'', ' ', '}']).ends_with(".content"));
-                infer.report(is_whole.then(|| filter_input::still_encoded(value, *span)).flatten());
+                let is_whole = |expr: &Expr, _: &Text| spelling::holder_of(expr, "content").map(drop);
+                let whole = call.args.get("content").and_then(|written| parsed::expression(written, is_whole));
+                infer.report(whole.and_then(|()| filter_input::still_encoded(value, *span)));
             }
         }
         _ => {}

@@ -60,7 +60,7 @@ impl Contract<'_> {
         for param in self.spec.params.iter().filter(is_required).filter(|param| given(args, param).is_none()) {
             infer.report(missing_parameter::finding(self.owner, &param.name, self.whole, self.basis.is_certain()));
         }
-        if self.basis.is_certain() && !self.spec.rules.is_empty() {
+        if self.basis.is_certain() && !self.spec.rules.is_empty() && !infer.state.expects_failure {
             self.check_rules(infer, args);
         }
     }

@@ -2,12 +2,12 @@
 //! no definition does.
 
 use churten_playbook::{ModuleCall, Task};
-use churten_template::syntax::{self, Comparison, Expr, ExprKind, Statement, Syntax};
+use churten_template::syntax::{self, Comparison, Expr, ExprKind, Statement};
 use churten_value::{Text, Type, Value};
 
 use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
-use crate::model::{guard, types};
+use crate::model::{guard, parsed, spelling, types};
 use crate::rules::{filter_input, non_boolean_condition, operand_types};
 
 const PATHS: [&str; 4] = ["dest", "path", "src", "url"];
@@ -15,18 +15,21 @@ const OTHER_TEXTS: [&str; 10] =
     ["block", "content", "group", "key", "line", "name", "owner", "password", "repo", "version"];
 
 pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall) {
-    for condition in task.keywords.when.iter().filter_map(Value::as_text) {
-        let Ok(parsed) = syntax::parse_cached(condition, syntax::Form::Expression, &Syntax::FILE) else { continue };
-        match parsed.as_expression() {
-            Some(Expr { kind: ExprKind::Filter { input, filter }, .. }) if filter.name.as_str().ends_with("bool") => {
-                check_converted(infer, call, condition, input);
+    for written in &task.keywords.when {
+        parsed::condition(written, |whole, condition| {
+            let parts = guard::conjuncts(whole);
+            for part in &parts {
+                if let ExprKind::Compare { first, rest } = &part.kind {
+                    check_counted(infer, task, condition, first, rest);
+                } else if let Some(input) = spelling::filtered_by(part, "bool") {
+                    check_converted(infer, call, condition, input);
+                }
             }
-            Some(Expr { kind: ExprKind::Compare { first, rest }, .. }) => {
-                check_counted(infer, task, condition, first, rest)
-            }
-            Some(expr) if infer.session.target.has_strict_templates() => check_bare(infer, task, call, condition, expr),
-            _ => {}
-        }
+            // Only the last part is the condition's value when all are true.
+            let last = parts.last().filter(|_| infer.session.target.has_strict_templates())?;
+            check_bare(infer, task, call, condition, last);
+            Some(())
+        });
     }
 }
 
@@ -49,8 +52,7 @@ fn check_counted(infer: &Infer, task: &Task, condition: &Text, first: &Expr, res
 
 /// `when: certificate` beside `src: "{{ certificate }}"`.
 fn check_bare(infer: &mut Infer, task: &Task, call: &ModuleCall, condition: &Text, expr: &Expr) {
-    let last = if let ExprKind::And(_, right) = &expr.kind { right } else { expr };
-    let Some(switch) = guard::path(last) else { return };
+    let Some(switch) = guard::path(expr) else { return };
     let is_printed_in = |name: &&str| call.args.get(name).is_some_and(|value| prints(value, &switch));
     let is_used_as_text = |(_, value): &(&Value, &Value)| calls_text_method(value, &switch);
     let as_text = || call.args.iter().find(is_used_as_text).and_then(|(name, _)| name.as_str());
@@ -64,7 +66,7 @@ fn check_bare(infer: &mut Infer, task: &Task, call: &ModuleCall, condition: &Tex
         value.truth() == Some(true) || !(is_unset || types::may_fit(&value.outer_type(), &Type::Bool))
     });
     if !is_settled {
-        infer.report(non_boolean_condition::of_data(&switch, keyword, syntax::locate(condition, last.at)));
+        infer.report(non_boolean_condition::of_data(&switch, keyword, syntax::locate(condition, expr.at)));
     }
 }
 
@@ -85,9 +87,7 @@ fn calls_text_method(value: &Value, path: &str) -> bool {
 }
 
 fn with_statements(value: &Value, test: impl FnOnce(&[Statement]) -> bool) -> bool {
-    let text = value.as_text().filter(|text| text.is_template());
-    let parsed = text.and_then(|text| syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok());
-    parsed.is_some_and(|parsed| test(&parsed.body))
+    parsed::template(value, |body, _| Some(test(body))) == Some(true)
 }
 
 fn is_print_of(statement: &Statement, path: &str) -> bool {

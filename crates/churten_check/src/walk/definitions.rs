@@ -95,7 +95,9 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                     .contains(&key)
                     || key.ends_with("msg")
                     || key.contains('"');
-                if !is_free_text || (["line", "replace"].contains(&key) && text.ends_with('"')) {
+                if !is_free_text
+                    || (["line", "replace"].contains(&key) && (text.ends_with('"') || text.ends_with("}}'")))
+                {
                     session.report(yaml_surprise::stray_quote(text, span));
                 }
                 if !is_free_text {

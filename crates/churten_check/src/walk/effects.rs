@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use churten_loader::paths;
-use churten_playbook::check_variable_name;
-use churten_playbook::{Action, Meta, RAW_PARAMS, Task};
-use churten_template::syntax::{self, ExprKind, Syntax};
+use churten_playbook::{Action, Meta, RAW_PARAMS, Task, check_variable_name};
 use churten_value::{Text, Type, Value};
 use churten_vars::Level;
 
@@ -18,8 +16,8 @@ use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, variables};
 use crate::model::guard::{Guard, Narrowing};
 use crate::model::inferred::Inferred;
-use crate::model::types;
 use crate::model::wildcard::Wildcard;
+use crate::model::{definedness, guard, parsed, spelling, types};
 use crate::rules::invalid_playbook;
 
 /// Gathered over the items of a loop.
@@ -150,28 +148,28 @@ impl Effects {
 /// The flag says that no other condition has a say.
 fn refused_names(task: &Task, module: &str) -> (Vec<String>, bool) {
     let asserted = if let Action::Module(call) = &task.action { call.args.get("that") } else { None };
-    let (conditions, tests) = match asserted {
-        Some(that) => (that.as_items(), &[" is not defined", " is undefined"][..]),
-        None => (&task.keywords.when[..], &[" is defined"][..]),
-    };
-    let clauses: Vec<&str> = conditions.iter().filter_map(Value::as_str).flat_map(|text| text.split(" or ")).collect();
+    let conditions = asserted.map_or(&task.keywords.when[..], Value::as_items);
+    let (mut names, mut has_alternatives) = (Vec::new(), false);
+    for condition in conditions {
+        parsed::condition(condition, |whole, _| {
+            let clauses = guard::disjuncts(whole);
+            has_alternatives |= clauses.len() > 1;
+            let asked = clauses.into_iter().filter_map(definedness::definedness);
+            names.extend(asked.filter(|(_, is_defined)| *is_defined == asserted.is_none()).map(|(name, _)| name));
+            Some(())
+        });
+    }
     let is_outright = match module {
-        "assert" => task.keywords.when.is_empty() && clauses.len() == conditions.len(),
+        "assert" => task.keywords.when.is_empty() && !has_alternatives,
         "fail" => conditions.len() == 1,
         _ => false,
     };
-    let names = clauses.iter().filter_map(|clause| tests.iter().find_map(|test| clause.trim().strip_suffix(test)));
-    (names.map(Into::into).collect(), is_outright)
+    (names, is_outright)
 }
 
 /// The name in `loop: "{{ name }}"`.
 fn looped_variable(task: &Task) -> Option<&'static str> {
-    let written = task.looping.as_ref()?.items.as_text()?;
-    let template = syntax::parse_cached(written, syntax::Form::Template, &Syntax::INLINE).ok()?;
-    match &template.as_expression()?.kind {
-        ExprKind::Name(name) => Some(name.as_str()),
-        _ => None,
-    }
+    parsed::expression(&task.looping.as_ref()?.items, |expr, _| spelling::name(expr))
 }
 
 /// The path that an argument names, or the part of it that is no template, unless it lies outside the project.

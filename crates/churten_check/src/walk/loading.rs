@@ -177,7 +177,9 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
         return None;
     }
     let is_own_collection = collection.is_some_and(|it| matches!(session.loader.collection(it), Ok(Some(_))));
-    let has_namespace = name == written && name.contains('.') && !is_own_collection;
+    // `owner.web/environment` is a role within that one.
+    let outermost = written.split('/').next().filter(|first| !first.starts_with('.')).unwrap_or_default();
+    let has_namespace = outermost.contains('.') && !written.contains(char::is_whitespace) && !is_own_collection;
     // Galaxy installs what a role depends on, unless that is a typo for a role that is here.
     let is_dependency = paths::parent(fault.span?.path()).ends_with("meta");
     let may_be_in_collection =

@@ -1,7 +1,6 @@
 //! A task's loop.
 
 use churten_playbook::{Action, Loop, Task, builtin_name};
-use churten_template::syntax::{self, Form, Syntax};
 use churten_value::{Map, Text, Type, Value};
 
 use super::definitions;
@@ -10,9 +9,10 @@ use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::model::{definedness, words};
+use crate::model::{definedness, parsed, spelling, words};
 use crate::rules::unfit_default::{self, Needed};
 use crate::rules::{idle_loop, literal_argument, loop_input, missing_file};
+use churten_template::syntax::{Expr, ExprKind};
 
 /// An include is followed for each item only if there are no more than these.
 const MAX_INCLUDED_ITEMS: usize = 4;
@@ -54,7 +54,7 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     let items = match infer.items(&list) {
         Some(all) if all.is_empty() => {
             let is_over_pairs = looping.lookup.as_deref().map(builtin_name) == Some("dict")
-                || looping.items.as_str().is_some_and(|text| text.trim_end_matches([' ', '}']).ends_with("dict2items"));
+                || parsed::expression(&looping.items, |expr, _| Some(gives_pairs(expr))) == Some(true);
             vec![(if is_over_pairs { collections::any_pair().into() } else { Inferred::unknown() }, Reach::Speculative)]
         }
         Some(all) if matches!(task.action, Action::Module(_)) || all.len() <= MAX_INCLUDED_ITEMS => {
@@ -67,9 +67,13 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     items
 }
 
+/// With arguments, `dict2items` gives its pairs other keys.
+fn gives_pairs(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Filter { filter, .. } if spelling::filter_name(filter) == "dict2items" && filter.arguments.is_empty())
+}
+
 fn needs_item(condition: &Value, item: &str) -> bool {
-    let parsed = condition.as_text().and_then(|text| syntax::parse_cached(text, Form::Expression, &Syntax::FILE).ok());
-    parsed.is_some_and(|parsed| parsed.as_expression().is_some_and(|expr| definedness::needs(expr, item)))
+    parsed::condition(condition, |expr, _| Some(definedness::needs(expr, item))) == Some(true)
 }
 
 /// Looks at what a task, whose rounds have been evaluated, does with its items.

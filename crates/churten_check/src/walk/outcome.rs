@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use churten_playbook::{Action, Keyword, Meta, Register, Task, builtin_name};
+use churten_template::syntax::{Comparison, Expr};
 use churten_value::{Text, Value};
 use churten_vars::Level;
 
@@ -16,7 +17,7 @@ use crate::model::modules::interface::opened;
 use crate::model::origin::Registration;
 use crate::model::state::Unseen;
 use crate::model::words::Usage;
-use crate::model::{implied, words};
+use crate::model::{definedness, guard, implied, parsed, words};
 use crate::rules::skipped_result;
 
 /// Applies all but the inclusions.
@@ -93,9 +94,7 @@ fn set_variables(
     };
     conditions.retain(|condition| !holds_nearly_everywhere(condition));
     for (name, value, level) in assignments {
-        let asks_for_it = |when: &&Value| {
-            ["is not defined", "is undefined"].iter().any(|test| when.to_text().trim() == format!("{name} {test}"))
-        };
+        let asks_for_it = |when: &&Value| definedness::of_condition(when) == Some((name.to_string(), false));
         // A later condition may be the task's own, so that the block goes on without the name.
         let spent = task.keywords.when.last().filter(asks_for_it).and_then(Value::span);
         run.state
@@ -117,11 +116,12 @@ fn set_variables(
 
 /// A project that reads a variable on any host is hardly meant for those that fail such a condition.
 fn holds_nearly_everywhere(condition: &Value) -> bool {
-    let text = condition.to_text();
-    let words = Vec::from_iter(words::split(&text).filter(|word| !word.is_empty() && *word != "ansible_facts"));
-    let [fact, value] = words[..] else { return false };
-    text.contains("==")
-        && [("service_mgr", "systemd"), ("system", "Linux")].contains(&(fact.trim_start_matches("ansible_"), value))
+    let is_usual = |expr: &Expr, _: &Text| {
+        let (path, value) = guard::compared(expr, Comparison::Equal)?;
+        let fact = path.strip_prefix("ansible_facts.").or(path.strip_prefix("ansible_"))?;
+        Some([("service_mgr", "systemd"), ("system", "Linux")].contains(&(fact, value.as_str()?)))
+    };
+    parsed::condition(condition, is_usual) == Some(true)
 }
 
 /// Whether each variable that the task sets is built on its own earlier value.

@@ -21,6 +21,7 @@ use crate::model::session::Session;
 use crate::model::state::{State, Unseen};
 use crate::model::{absent, project, stand_ins};
 use crate::rules::{invalid_keyword, malformed_argument, misplaced_keyword};
+use churten_loader::paths;
 
 /// `carried` is what earlier plays have left, and gains what this one leaves.
 pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried, setting: Setting) {
@@ -57,14 +58,21 @@ pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried,
 /// The kinds of host that the play is walked for. `None` stands for any host.
 fn audience(walker: &mut Walker, play: &Play, site: &Site, state: &State, setting: Setting) -> Vec<Option<HostKind>> {
     let session = walker.session;
-    // Molecule brings an inventory of its own.
-    let is_of_molecule = play.playbook_dir().iter().any(|part| part == "molecule");
-    let has_hosts = session.has_inventory && setting != Setting::RoleAlone && !is_of_molecule;
+    let has_hosts = session.has_inventory && setting != Setting::RoleAlone && !has_own_inventory(session, play);
     let scope = has_hosts.then(|| site.scope(None, &|_, name| Ok(name.clone())).ok()).flatten();
     let hosts = scope.and_then(|scope| loading::work_out(session, &scope, state, &play.search_path, &play.hosts).ok());
     let patterns: Vec<String> = hosts.iter().flat_map(Value::as_items).map(Value::to_string).collect();
     let kinds = if patterns.is_empty() { Vec::new() } else { hosts::kinds_of_host(walker, play, &patterns) };
     if kinds.is_empty() { vec![None] } else { kinds.into_iter().map(Some).collect() }
+}
+
+/// Molecule brings an inventory, and other tests are hardly run on one that lies outside them.
+fn has_own_inventory(session: &Session, play: &Play) -> bool {
+    let inventory = session.variables.inventory();
+    let is_outside_tests =
+        inventory.vars_directories().iter().any(|vars| !project::is_test(&paths::absolute(vars.base())));
+    play.playbook_dir().iter().any(|part| part == "molecule")
+        || (is_outside_tests && project::is_test(play.playbook_dir()))
 }
 
 fn opening_state(

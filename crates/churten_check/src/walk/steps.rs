@@ -11,8 +11,10 @@ use super::includes::{self, Resolved};
 use super::run::Run;
 use super::{loops, task};
 use crate::model::guard::Reach;
+use crate::model::place;
 use crate::model::project;
 use crate::rules::{duplicate_key, wrong_machine};
+use churten_playbook::builtin_name;
 
 pub(super) fn walk_steps(run: &mut Run, steps: &[Step]) {
     for finding in
@@ -32,7 +34,10 @@ fn walk_block(run: &mut Run, block: &[Step], rescue: &[Step], always: &[Step]) {
     let (mark, expected_failure) = (run.state.mark(), run.state.expects_failure);
     let is_of_test =
         |step: &Step| matches!(step, Step::Task(task) if task.span.is_some_and(|span| project::is_test(span.path())));
-    run.state.expects_failure |= rescue.iter().any(is_of_test);
+    // A `fail` that ends the block says that the tasks before it were meant to fail.
+    let ends_with_failure = matches!(block, [_, .., Step::Task(last)]
+        if builtin_name(&last.action_name) == "fail" && !last.keywords.when.iter().any(|when| place::is_of_task(when.span(), last)));
+    run.state.expects_failure |= rescue.iter().any(is_of_test) || (ends_with_failure && !rescue.is_empty());
     let was_caught = run.state.is_failure_caught;
     run.state.is_failure_caught |= !rescue.is_empty() || !always.is_empty();
     walk_steps(run, block);

@@ -17,6 +17,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::session::Session;
 use crate::model::{place, project};
+use crate::rules::undefined_variable;
 use crate::rules::{
     faulty_logic, impossible_outcome, invalid_keyword, literal_argument, misplaced_guard, misplaced_keyword,
     pointless_test, skipped_result, stale_result, unused_setting,
@@ -76,6 +77,7 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
     let mut effects = Effects::default();
     let Some(looping) = &task.looping else {
         call(run, &mut infer, task, module, &mut effects);
+        check_own_vars(&infer, task);
         return effects;
     };
     // An item sees the result of the one before it, and not what an earlier visit to this task has left.
@@ -95,7 +97,17 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
         effects.has_skipped_item |= is_real && infer.guard.reach == Reach::Speculative;
     }
     loops::check_use(&infer, task, looping, module.builtin);
+    check_own_vars(&infer, task);
     effects
+}
+
+/// Looks at the names that the task has missed, beside those of its `vars` that it has not read.
+fn check_own_vars(infer: &Infer, task: &Task) {
+    let Some(vars) = place::own_vars(task).filter(|_| matches!(task.action, Action::Module(_))) else { return };
+    let unread = Vec::from_iter(vars.keys().filter_map(Value::as_text).filter(|name| !infer.has_read(name)));
+    for (name, place) in &infer.missed {
+        infer.report(undefined_variable::beside_own_variable(name, place, &unread, &infer.session.mentions));
+    }
 }
 
 fn note_own_vars(session: &Session, task: &Task) {
@@ -116,7 +128,7 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
     infer.report(pointless_test::of_existence(&task.keywords.when));
     check_questions_to_results(infer, task);
     infer.report(unused_setting::hidden_by_fact(task, infer.state));
-    infer.report(misplaced_guard::of_task(task, &infer.session.inline_syntax));
+    infer.report(misplaced_guard::of_task(task));
     infer.report(faulty_logic::spent_condition(task, infer.state));
     if module.builtin != "set_fact" {
         infer.report(stale_result::check(task, infer.state, mentions));

@@ -54,6 +54,16 @@ impl Expr {
         self.find_map(&|expr| test(expr).then_some(())).is_some()
     }
 
+    /// This expression and all within it, from the outside in.
+    pub fn descendants(&self) -> Vec<&Expr> {
+        let (mut all, mut next) = (vec![self], 0);
+        while let Some(expr) = all.get(next).copied() {
+            expr.for_each_child(|child| all.push(child));
+            next += 1;
+        }
+        all
+    }
+
     /// Calls `visit` on each direct subexpression, in the order of the text.
     pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         match &self.kind {

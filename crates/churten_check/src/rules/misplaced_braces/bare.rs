@@ -10,7 +10,7 @@ use crate::model::inferred::Inferred;
 use crate::model::mentions::Mentions;
 use crate::model::session::Session;
 use crate::model::words::Usage;
-use crate::model::{guard, words};
+use crate::model::{guard, spelling, words};
 
 /// A variable's value that is an expression but has no braces, such as `result.stdout` or `port | default(80)`.
 pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: Option<Span>) -> Option<Finding> {
@@ -19,7 +19,7 @@ pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: O
     let may_be_test = !key.ends_with("msg") && (text.contains(" in ") || text.contains(" is "));
     if key.is_empty()
         || text.contains('{')
-        || !(["|", ".std", " == ", " != "].iter().any(|sign| text.contains(sign))
+        || !(["|", ".std", "['std", " == ", " != "].iter().any(|sign| text.contains(sign))
             || text.starts_with("lookup(")
             || may_be_test)
     {
@@ -39,16 +39,16 @@ fn reads_variable(session: &Session, expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Filter { input, filter } => {
             let is_conversion =
-                ["bool", "d", "default", "from_json", "int", "length", "ternary"].contains(&filter.name.as_str());
+                ["bool", "default", "from_json", "int", "length", "ternary"].contains(&spelling::filter_name(filter));
             (is_conversion && guard::root(input).is_some_and(|name| name.contains('_')))
                 || reads_variable(session, input)
         }
-        ExprKind::Attribute { object, name } if name.as_str().starts_with("std") => {
+        _ if let Some((object, _)) = spelling::member(expr).filter(|(_, name)| name.starts_with("std")) => {
             guard::root(object).is_some_and(|result| session.mentions.of(result).has(Usage::Assigned))
         }
         ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => reads_variable(session, object),
         ExprKind::Test { input, test }
-            if ["changed", "defined", "failed", "undefined"].contains(&test.name.as_str()) =>
+            if ["changed", "defined", "failed", "undefined"].contains(&spelling::test_name(test)) =>
         {
             guard::root(input).is_some_and(|name| name.contains('_') && session.mentions.of(name).reads() > 0)
         }
@@ -195,7 +195,7 @@ pub(crate) fn name_in_command(session: &Session, line: &Text, span: Option<Span>
             && session.mentions.of(word).is_only(Usage::Assigned)
             && line.matches(*word).count() == 1
             && file.contains(&format!("{word}: "))
-            && file.contains(&format!("{{{{ {word} }}}}"))
+            && words::printed(file).any(|printed| printed == *word)
             && !file.contains(&format!("register: {word}"))
     };
     let texts = template.body.iter().filter_map(|statement| match statement {
@@ -251,7 +251,7 @@ pub(crate) fn as_key(
         ),
         ExprKind::Literal(key @ Value::Str(name)) if name.contains('_') || name == "item" => {
             let is_table = value.written.is_some() && !value.keys().is_empty() && !value.keys().contains(key);
-            let is_of_accounts = guard::path(table).is_some_and(|path| path.ends_with("getent_passwd"));
+            let is_of_accounts = spelling::last_name(table) == Some("getent_passwd");
             if !(is_table || is_of_accounts) || !is_variable(name) {
                 return None;
             }

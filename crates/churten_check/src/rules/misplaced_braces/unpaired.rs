@@ -6,9 +6,9 @@ use churten_value::{Text, Value};
 
 use super::RULE;
 use crate::model::finding::Finding;
-use crate::model::guard;
 use crate::model::session::Session;
 use crate::model::words::{self, is_word_character};
+use crate::model::{guard, spelling};
 
 /// A string as it is written in YAML.
 pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Option<Finding> {
@@ -82,11 +82,10 @@ fn filter_in_text(text: &str) -> Option<&'static str> {
 /// `{% if app.port is defined %}app.port{% endif %}`
 fn tested_path_as_text(statement: &Statement) -> Option<String> {
     let Statement::If { branches, .. } = statement else { return None };
-    branches.iter().find_map(|(condition, body)| match (&condition.kind, &body[..]) {
-        (ExprKind::Test { input, test }, [Statement::Text(text)]) if test.name.as_str() == "defined" => {
-            guard::path(input).filter(|path| path == text.trim() && path.contains(['.', '_']))
-        }
-        _ => None,
+    branches.iter().find_map(|(condition, body)| {
+        let [Statement::Text(text)] = &body[..] else { return None };
+        guard::path(spelling::asked_to_be_defined(condition)?)
+            .filter(|path| path == text.trim() && path.contains(['.', '_']))
     })
 }
 

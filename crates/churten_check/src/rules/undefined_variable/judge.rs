@@ -11,10 +11,12 @@ use crate::model::gaps::Gap;
 use crate::model::names::{Names, Need};
 use crate::model::place::Place;
 use crate::model::session::Session;
+use crate::model::spelling;
 use crate::model::typos::one_typo_from;
 use crate::model::wildcard::Wildcard;
 use crate::model::words::{self, Usage};
 use crate::model::{absent, implied, outline, project, twins, typos};
+use churten_template::syntax::Expr;
 
 /// Tells a mistake from an input that the project expects its user to give.
 pub(super) struct Judge<'a> {
@@ -52,7 +54,11 @@ impl<'a> Judge<'a> {
     pub(super) fn is_defined(&self, name: &str) -> bool {
         let mention = self.session.mentions.of(name);
         let may_be_computed = |wildcard: &Wildcard| match wildcard.fits_anything() {
-            true => mention.has(Usage::Key) || self.is_listed_with_dashes(name),
+            true => {
+                mention.has(Usage::Key)
+                    || outline::is_given_as_name(&self.session.mentions, name)
+                    || self.is_listed_with_dashes(name)
+            }
             false => wildcard.fits(name),
         };
         name == "item"
@@ -184,7 +190,11 @@ impl<'a> Judge<'a> {
     pub(super) fn meant_result(&self, name: &str, place: &Place) -> Option<&'static str> {
         let text = place.id().0?.source.get().text();
         let results = text.lines().filter_map(|line| line.trim().strip_prefix("register: "));
-        let is_near = |result: &&str| did_you_mean(name, [result]).is_some() || typos::has_one_more_word(name, result);
+        let is_asked_about = |expr: &Expr| spelling::asked_about(expr) == Some(name);
+        let is_near = |result: &&str| {
+            did_you_mean(name, [result]).is_some()
+                || (typos::has_one_more_word(name, result) && place.has(is_asked_about))
+        };
         results.filter(is_near).find(|result| words::split(text).filter(|word| word == result).count() == 1)
     }
 

@@ -8,7 +8,7 @@ use churten_value::Value;
 use super::judge::Judge;
 use crate::model::names::{Lack, Need};
 use crate::model::words::Usage;
-use crate::model::{outline, peers, project};
+use crate::model::{outline, peers, project, spelling};
 
 impl Judge<'_> {
     /// Where the project tells of a default for a role's variable that only tests and examples set.
@@ -72,8 +72,8 @@ impl Judge<'_> {
     /// A switch has a default, unless it was forgotten.
     pub(super) fn is_switch_of_tests(&self, name: &str, need: &Need) -> bool {
         let mentions = &self.session.mentions;
-        let is_converted =
-            matches!(need.lack, Lack::Unset { .. }) && need.place.source.contains(&format!("{name} | bool"));
+        let is_converted = matches!(need.lack, Lack::Unset { .. })
+            && need.place.parent().is_some_and(|parent| spelling::filtered_by(parent, "bool").is_some());
         let is_given_switches = || {
             let given = outline::words_given_to(mentions, name);
             need.lack != Lack::Loose

@@ -18,10 +18,12 @@ use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
 use crate::model::names::{Callers, Need};
+use crate::model::place::Place;
 use crate::model::place::PlaceId;
 use crate::model::session::Session;
 use crate::model::words::{FileKind, Usage};
 use crate::model::{typos, words};
+use churten_value::Text;
 
 pub(super) const RULE: Rule = Rule {
     name: "undefined-variable",
@@ -80,6 +82,18 @@ fn first_operand(expr: &Expr) -> &Expr {
         ExprKind::Filter { input: inner, .. } | ExprKind::Slice { object: inner, .. } => first_operand(inner),
         _ => expr,
     }
+}
+
+/// A task needs `name` at `place`, and has a near name among the `unread` ones of its own `vars`.
+pub(crate) fn beside_own_variable(name: &str, place: &Place, unread: &[&Text], mentions: &Mentions) -> Option<Finding> {
+    let is_near = |other: &&&Text| {
+        other.trim_matches('_') == name.trim_matches('_')
+            || typos::one_typo_from(name, [other.as_str()]).is_some()
+            || typos::are_one_word_apart(name, other)
+    };
+    let meant = unread.iter().find(is_near).filter(|_| mentions.of(name).is_only(Usage::InlineVariable))?;
+    let finding = RULE.finding(Diagnostic::warning(format!("`{name}` is undefined")).at(place.span()));
+    Some(unread::meaning(finding, name, (meant, meant.span()?)))
 }
 
 /// A member of `ansible_facts`.

@@ -33,7 +33,7 @@ impl Judge<'_> {
             return self.defined_elsewhere(name, need);
         }
         if let Some(meant) = tested_with_its_start(name, need).filter(|_| !mention.has(Usage::Local)) {
-            return Some(RULE.finding(undefined(name, need)).meaning(name, meant));
+            return Some(RULE.finding(undefined(name, need)).meaning(name, &meant));
         }
         if self.is_unregistered_result(name, need) {
             let finding = RULE.finding(undefined(name, need).help("it is used as a result, and no task registers it"));
@@ -191,14 +191,14 @@ fn is_value_of(span: Span, variable: &str) -> bool {
 }
 
 /// `site.title` for a `title` that is read just after `site.title is defined` or `site.title | default`.
-fn tested_with_its_start(name: &str, need: &Need) -> Option<&'static str> {
+fn tested_with_its_start(name: &str, need: &Need) -> Option<String> {
     const LINES: usize = 5;
     let span = need.place.span()?;
     let member = format!(".{name}");
     span.source.get().text()[..span.range().start].lines().rev().take(LINES).find_map(|line| {
-        let end = line.find(&member)? + member.len();
-        let is_guard = line[end..].starts_with(" is defined")
-            || (line.trim_start().starts_with("{% if") && line.ends_with("%}") && words::is_tested(&line[end..]));
-        line[..end].rsplit([' ', '(']).next().filter(|path| is_guard && !path.starts_with("vars."))
+        let (path, after) = words::paths(line).find(|(path, _)| path.ends_with(&member))?;
+        let is_if = line.trim_start().starts_with("{% if") && line.ends_with("%}");
+        let is_guard = words::is_tested(after) && (is_if || after.trim_start().starts_with("is "));
+        Some(path).filter(|path| is_guard && !path.starts_with("vars."))
     })
 }

@@ -1,13 +1,14 @@
 //! The names that are read behind `default` or `is defined`.
 
 use churten_source::{Diagnostic, Span};
+use churten_template::syntax::{Expr, ExprKind, Statement};
 
 use super::judge::Judge;
 use super::{RULE, unread};
 use crate::model::finding::Finding;
 use crate::model::place::{self, Place};
 use crate::model::words::Usage;
-use crate::model::{implied, typos, words};
+use crate::model::{guard, implied, spelling, statements, typos, words};
 
 impl Judge<'_> {
     /// A name behind `default` or `is defined` may well be unset, so only a typo counts.
@@ -25,7 +26,7 @@ impl Judge<'_> {
         };
         let with_start = tested_without_its_start(name, place).or_else(|| member_in_task(name, place));
         if let Some(meant) = with_start.filter(|_| !implied::may_be_implied(name)) {
-            return Some(RULE.finding(never()).meaning(name, meant));
+            return Some(RULE.finding(never()).meaning(name, &meant));
         }
         if let Some(meant) = self.unread_namesake(name, place) {
             return Some(unread::meaning(RULE.finding(never()), name, meant));
@@ -36,7 +37,7 @@ impl Judge<'_> {
         if mention.is_documented() {
             return None;
         }
-        if mention.is_lone() && is_key(place) && !implied::may_be_implied(name) {
+        if mention.is_lone() && is_key(name, place) && !implied::may_be_implied(name) {
             return Some(RULE.finding(never().help("define it, or put it in quotes if it is the key itself")));
         }
         if place.reads_as_result(name) && !self.session.may_lack_role(place.id().0.map(Span::path)) {
@@ -52,8 +53,7 @@ impl Judge<'_> {
     /// What a name stands for that is read in one place, or twice as in `{% if port is defined %}{{ port }}`.
     fn slip_for<'p>(&'p self, name: &str, place: &'p Place) -> Option<&'p str> {
         let mentions = &self.session.mentions;
-        // As many as `is defined and name` has.
-        const NEXT_WORDS: usize = 5;
+
         let reads = mentions.of(name).reads();
         if !mentions.is_rare(name) {
             return None;
@@ -72,7 +72,7 @@ impl Judge<'_> {
             let meant = meant.or_else(|| self.meant_input(name)).or_else(|| self.meant_in_other_order(name));
             let meant = meant
                 .or_else(|| self.meant_unread_input(name))
-                .or_else(|| typos::one_typo_from(name, words::split(place.after()).take(NEXT_WORDS)));
+                .or_else(|| typos::one_typo_from(name, read_next(place)));
             meant.filter(|meant| name.len() > 4 && !self.is_other_than(name, meant, place))
         };
         self.meant_result(name, place)
@@ -94,8 +94,7 @@ impl Judge<'_> {
                 && !words::has_word(&place.source, near)
                 && letters(name) != letters(near);
         let is_beside = place.names(near) && !is_parameter;
-        let guards_near = place.after().starts_with(&format!(" is defined and {near}"))
-            && !place.source.contains(&format!("{near} is defined"));
+        let guards_near = needed_next(name, place) == Some(near);
         // A play's `hosts` are often left to `-e`, and what is written twice is less likely to be a slip.
         let is_deliberate = place.span().is_some_and(|span| place::line_of(span).contains("hosts:"))
             || self.session.mentions.of(name).reads() > 1;
@@ -109,17 +108,15 @@ impl Judge<'_> {
     }
 
     /// `proxy_url` for `proxy_host_url is defined and proxy_url | length > 0`.
-    fn needed_after_guard<'p>(&self, name: &str, place: &'p Place) -> Option<&'p str> {
-        let rest =
-            place.after().strip_prefix(" is defined and ").filter(|_| self.session.mentions.of(name).reads() == 1)?;
-        let next = words::split(rest).next().filter(|next| !words::is_tested(&rest[next.len()..]))?;
-        (typos::are_one_word_apart(name, next) && !place.source.contains(&format!("{next} is defined"))).then_some(next)
+    fn needed_after_guard(&self, name: &str, place: &Place) -> Option<&'static str> {
+        needed_next(name, place)
+            .filter(|next| self.session.mentions.of(name).reads() == 1 && typos::are_one_word_apart(name, next))
     }
 
     /// `backup_dir` for `backup is defined`, where the lines around need the one and nothing has a use for the other.
     fn used_beside(&self, name: &str, place: &Place) -> Option<&'static str> {
         const LINES: usize = 8;
-        let span = place.span().filter(|_| place.source.contains(&format!("{name} is defined")))?;
+        let span = place.span().filter(|_| place.tested_path().as_deref() == Some(name))?;
         let text = span.source.get().text();
         let mut around =
             text.lines().skip(span.line().saturating_sub(LINES + 1)).take(2 * LINES).flat_map(words::split);
@@ -133,67 +130,87 @@ impl Judge<'_> {
     /// `archive` for `when: backup.path is defined`, in a task that needs `archive.path`.
     fn result_with_same_member(&self, name: &str, place: &Place) -> Option<&'static str> {
         const LINES: usize = 5;
-        let member = place.source.trim().strip_prefix(name)?.strip_suffix(" is defined")?;
-        let span = place.span().filter(|_| member.starts_with('.'))?;
-        let around = span.source.get().text().lines().skip(span.line().saturating_sub(LINES + 1)).take(2 * LINES);
-        let mut owners = around.filter_map(|line| line.split_once(&format!("{member} }}}}"))?.0.rsplit(' ').next());
-        owners.find(|other| self.session.mentions.of(other).is_only(Usage::Assigned))
+        let (tested, span) = (place.tested_path()?, place.span()?);
+        let member = tested.strip_prefix(name).filter(|member| member.starts_with('.'))?;
+        let mut around = span.source.get().text().lines().skip(span.line().saturating_sub(LINES + 1)).take(2 * LINES);
+        around.find_map(|line| {
+            let is_needed = |other: &&str| words::paths(line).any(|(path, _)| path.strip_suffix(member) == Some(other));
+            words::printed(line)
+                .filter(is_needed)
+                .find(|other| self.session.mentions.of(other).is_only(Usage::Assigned))
+        })
     }
 
     /// `web_title` for `{% if title is defined %}{{ web_title }}`, where nothing has a use for the value of `title`.
     fn guarded_in_its_place(&self, name: &str, place: &Place) -> Option<&'static str> {
-        let span = place.span().filter(|_| self.session.mentions.files_using(name).count() == 1)?;
-        let text = span.source.get().text();
-        let (condition, body) = text[span.range().end..].strip_prefix(" is defined")?.split_once("%}")?;
-        let body = body.split("{% e").next()?;
-        let is_only_tested = (condition.trim_matches([' ', '-']).is_empty() || condition.contains("length"))
-            && self.session.mentions.of(name).reads() as usize == 1 + condition.matches(name).count();
+        let mentions = &self.session.mentions;
+        let (condition, body) = place.branch().filter(|_| mentions.files_using(name).count() == 1)?;
+        let uses = condition.descendants().into_iter().filter(|expr| guard::is_name(expr, name)).count();
+        let is_only_tested = place.tested_path().as_deref() == Some(name)
+            && (spelling::question(condition).is_some()
+                || condition.any(|expr| spelling::filtered_by(expr, "length").is_some()))
+            && mentions.of(name).reads() as usize == uses;
+        let shares_word = |text: &str| {
+            words::split(text).flat_map(|near| near.split('_')).any(|word| name.split('_').any(|own| own == word))
+        };
+        let is_about_it = |statement: &Statement| matches!(statement, Statement::Text(text) if shares_word(text));
         let is_optional = |other: &&str| {
-            let mention = self.session.mentions.of(other);
+            let mention = mentions.of(other);
             !mention.has(Usage::RoleDefault)
                 && !mention.has(Usage::Local)
-                && !condition.contains(*other)
-                && words::split(body)
-                    .flat_map(|near| near.split('_'))
-                    .any(|word| name.split('_').any(|own| own == word))
+                && !guard::mentions_path(condition, other)
+                && (body.iter().any(is_about_it) || statements::names_read(body).into_iter().any(shares_word))
                 && !implied::may_be_implied(other)
                 && *other != "item"
         };
-        words::printed(body).next().filter(|_| is_only_tested).filter(is_optional)
+        guard::subject(printed(body).next()?).filter(|_| is_only_tested).filter(is_optional)
     }
 }
 
 /// `site.title` or `site_title` for `{% if title is defined %}`, where what follows has only that.
-fn tested_without_its_start(name: &str, place: &Place) -> Option<&'static str> {
-    let span = place.span()?;
-    let (_, body) = span.source.get().text()[span.range().end..].strip_prefix(" is defined")?.split_once("%}")?;
-    let codes = body.split("{% e").next()?.split("{{").skip(1).filter_map(|rest| rest.split("}}").next());
-    let paths = |code: &'static str| code.trim_start().split(|sign| !words::is_word_character(sign) && sign != '.');
-    if codes.clone().flat_map(paths).any(|path| path.split('.').next() == Some(name)) {
+fn tested_without_its_start(name: &str, place: &Place) -> Option<String> {
+    let (_, body) = place.branch().filter(|_| place.tested_path().as_deref() == Some(name))?;
+    if statements::names_read(body).contains(name) {
         return None;
     }
-    let printed: Vec<&str> = codes.filter_map(|code| paths(code).next()).filter(|path| path.contains(name)).collect();
-    let has_start = |path: &&str| path.strip_suffix(name).is_some_and(|start| start.ends_with(['.', '_']));
-    printed.first().copied().filter(|_| printed.iter().all(has_start))
+    let paths = printed(body).filter_map(|expr| expr.find_map(&guard::path));
+    let printed = Vec::from_iter(paths.filter(|path| path.contains(name)));
+    let has_start = |path: &String| path.strip_suffix(name).is_some_and(|start| start.ends_with(['.', '_']));
+    printed.first().cloned().filter(|_| printed.iter().all(has_start))
+}
+
+fn printed(body: &[Statement]) -> impl Iterator<Item = &Expr> {
+    let prints = statements::flattened(body).into_iter().filter(|statement| matches!(statement, Statement::Print(_)));
+    prints.flat_map(Statement::expressions)
+}
+
+/// The first name after the `and` that follows the place.
+fn read_next(place: &Place) -> Option<&'static str> {
+    place.next_condition()?.find_map(&spelling::name)
+}
+
+/// The `other` of `name is defined and other …`, if nothing in the template allows that to be undefined.
+fn needed_next(name: &str, place: &Place) -> Option<&'static str> {
+    read_next(place)
+        .filter(|next| place.tested_path().as_deref() == Some(name) && !words::tests_path(&place.source, next))
 }
 
 /// `found.image` for `when: image.id is defined`, in a task that prints `found.image.id`.
-fn member_in_task(name: &str, place: &Place) -> Option<&'static str> {
+fn member_in_task(name: &str, place: &Place) -> Option<String> {
     const LINES: usize = 10;
-    let path = place.source.trim().strip_suffix(" is defined").filter(|path| path.starts_with(name))?;
-    let span = place.span()?;
+    let (member, span) = (format!(".{}", place.tested_path()?), place.span()?);
     let above = span.source.get().text()[..span.range().start].lines().rev().take(LINES);
     let of_task = above.take_while(|line| !line.trim_start().starts_with("- name:"));
-    let mut printed = of_task.flat_map(|line| line.split("{{ ").skip(1)).filter_map(|code| code.split(' ').next());
-    let whole = printed.find(|whole| whole.strip_suffix(path).is_some_and(|start| start.ends_with('.')))?;
-    whole.get(..whole.len() - path.len() + name.len())
+    let mut printed = of_task.flat_map(|line| line.split("{{").skip(1)).filter_map(|code| words::paths(code).next());
+    printed.find_map(|(whole, _)| Some(format!("{}.{name}", whole.strip_suffix(&member)?)))
 }
 
 /// Whether the name stands in `table[name]`, where a guard is meant for the table's member.
-fn is_key(place: &Place) -> bool {
-    let Some(span) = place.span() else { return false };
-    let text = span.source.get().text();
-    let follows_table =
-        text[..span.range().start].strip_suffix('[').is_some_and(|before| before.ends_with(words::is_word_character));
-    follows_table && text[span.range().end..].starts_with([']', '.'])
+fn is_key(name: &str, place: &Place) -> bool {
+    place.enclosing().into_iter().any(|expr| match &expr.kind {
+        ExprKind::Item { object, index } => {
+            guard::root(object).is_some() && guard::root(index) == Some(name) && place.is_within(index)
+        }
+        _ => false,
+    })
 }

@@ -50,8 +50,7 @@ impl Judge<'_> {
     /// `web.port` for `web_port`, and `ansible['kernel']` for the fact.
     fn with_dot(&self, name: &str, span: Span, need: &Need) -> Option<Finding> {
         let after = &span.source.get().text()[span.range().end..];
-        let member = [".", "['", "[\""].iter().find_map(|sign| after.strip_prefix(sign))?;
-        let meant = format!("{name}_{}", words::split(member).next()?);
+        let meant = format!("{name}_{}", words::first_member(after)?.0);
         let mention = self.session.mentions.of(name);
         let is_slip = !self.is_defined(name)
             && need.lack != Lack::Loose

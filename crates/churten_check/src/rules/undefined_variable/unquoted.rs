@@ -1,10 +1,12 @@
 //! The names that are meant as words, keys or constants.
 
+use churten_template::syntax::{Comparison, Expr, ExprKind};
+
 use super::judge::Judge;
 use crate::model::names::{Lack, Need};
 use crate::model::place::Place;
-use crate::model::words::{self, Usage};
-use crate::model::{implied, outline};
+use crate::model::words::Usage;
+use crate::model::{guard, implied, outline, spelling};
 
 impl Judge<'_> {
     /// What to write in place of a `name` that is meant as no variable.
@@ -24,15 +26,11 @@ impl Judge<'_> {
     /// `state == present` or `server[port]`, where the project has the word elsewhere, but never reads or sets it.
     pub(super) fn lacks_quotes(&self, name: &str, place: &Place) -> bool {
         let mention = self.session.mentions.of(name);
-        let (before, after) =
-            (place.source.get(..place.at.range().start).unwrap_or_default().trim_end(), place.after());
-        let is_compared = (before.ends_with("==") || before.ends_with("!="))
-            && !name.contains('_')
-            && !["int", "length"].iter().any(|number| words::has_word(before, number))
-            && !after.trim_start().starts_with(['.', '[', '|', '(']);
-        let is_key = before.ends_with('[')
-            && before[..before.len() - 1].ends_with(|last| words::is_word_character(last) || last == ']')
-            && after.starts_with(']');
+        let is_key = match position(place) {
+            Some(Position::Key) => true,
+            Some(Position::Compared) if !name.contains('_') => false,
+            _ => return false,
+        };
         let is_set = [Usage::RoleDefault, Usage::InlineVariable, Usage::Assigned, Usage::LoopVariable, Usage::Local]
             .into_iter()
             .any(|usage| mention.has(usage));
@@ -45,13 +43,35 @@ impl Judge<'_> {
                     || outline::is_value(&self.session.mentions, name)
             }
         };
-        (is_compared || is_key)
-            && !is_set
+        !is_set
             && name != "item"
             && !self.names.defined.contains_key(name)
             && !implied::may_be_implied(name)
             && self.names.undefined.keys().filter(|(_, other)| *other == name).count() <= 2
             && is_word_elsewhere()
+    }
+}
+
+/// The places where people write words.
+enum Position {
+    /// `state == word`
+    Compared,
+    /// `server[word]`
+    Key,
+    /// `state in [word]` or `state | default(word)`
+    Offered,
+}
+
+fn position(place: &Place) -> Option<Position> {
+    let enclosing = place.enclosing();
+    let is_number = |expr: &Expr| ["int", "length"].iter().any(|name| spelling::filtered_by(expr, name).is_some());
+    match &enclosing.get(1)?.kind {
+        ExprKind::Compare { first, rest } if !place.is_within(first) && !is_number(first) => {
+            matches!(rest[..], [(Comparison::Equal | Comparison::NotEqual, _)]).then_some(Position::Compared)
+        }
+        ExprKind::Item { index, .. } if place.is_within(index) => Some(Position::Key),
+        ExprKind::List(_) if matches!(enclosing.get(2)?.kind, ExprKind::Compare { .. }) => Some(Position::Offered),
+        _ => guard::fallback(enclosing[1]).filter(|fallback| place.is_within(fallback)).map(|_| Position::Offered),
     }
 }
 
@@ -70,25 +90,24 @@ fn is_word_without_quotes(name: &str, need: &Need) -> bool {
     let Some(span) = need.place.span().filter(|_| !name.contains('_') && need.lack != Lack::Loose) else {
         return false;
     };
-    let (before, after) =
-        (&span.source.get().text()[..span.range().start], &span.source.get().text()[span.range().end..]);
-    let is_operand = ["==", "!=", "in [", "default("].iter().any(|sign| before.trim_end().ends_with(sign))
-        && !after.starts_with(['.', '[']);
-    let spellings = [format!("'{name}'"), format!("\"{name}\""), format!(": {name}\n")];
-    is_operand && spellings.iter().any(|spelling| before.contains(spelling) || after.contains(spelling))
+    let spellings = [format!("'{name}'"), format!("\"{name}\"")];
+    let has_it =
+        |line: &str| spellings.iter().any(|quoted| line.contains(quoted)) || line.ends_with(&format!(": {name}"));
+    matches!(position(&need.place), Some(Position::Compared | Position::Offered))
+        && span.source.get().text().lines().any(has_it)
 }
 
 /// `v1.26.0`
 pub(super) fn is_version_without_quotes(name: &str, need: &Need) -> bool {
-    let after = need.place.after();
+    let is_number = |index: &Expr| matches!(&index.kind, ExprKind::Literal(value) if value.is_number());
     name.strip_prefix('v').is_some_and(|major| major.parse::<u8>().is_ok())
-        && after.strip_prefix('.').is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
+        && matches!(need.place.parent(), Some(Expr { kind: ExprKind::Item { index, .. }, .. }) if is_number(index))
 }
 
 /// `port in server and server.port > 80`
 fn is_key_without_quotes(name: &str, need: &Need) -> bool {
-    let after = need.place.after();
-    let holder =
-        after.strip_prefix(" in ").or(after.strip_prefix(" not in ")).and_then(|rest| rest.split([' ', ')']).next());
-    holder.is_some_and(|holder| words::has_word(&need.place.source, &format!("{holder}.{name}")))
+    let Some(Expr { kind: ExprKind::Compare { first, rest }, .. }) = need.place.parent() else { return false };
+    let [(Comparison::In | Comparison::NotIn, holder)] = &rest[..] else { return false };
+    let Some(member) = guard::path(holder).map(|holder| format!("{holder}.{name}")) else { return false };
+    need.place.is_within(first) && need.place.has(|expr| guard::path(expr).as_ref() == Some(&member))
 }
