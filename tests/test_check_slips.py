@@ -26,6 +26,86 @@ def rendering(template: str, name: str = "a.j2") -> Files:
 
 # The rule, the files, what makes them wrong, and what makes them right.
 SLIPS = {
+    "task that has lost its dash, with a module that is not installed": (
+        "invalid-playbook",
+        {TASKS: "- ping:\n@ acme.build.make: {chdir: /a}\n"},
+        " ",
+        "-",
+    ),
+    "such a module in place of a play's tasks": (
+        "invalid-playbook",
+        {"site.yml": "- hosts: all\n  @acme.build.make: {chdir: /a}\n"},
+        "",
+        "tasks:\n    - ",
+    ),
+    "line of a script that starts with a pipe": (
+        "shell-syntax",
+        {TASKS: "- shell: |\n    getent passwd@\n    | wc -l\n"},
+        "",
+        " \\",
+    ),
+    "name without a value": ("missing-parameter", {TASKS: "- pip:\n    name:@\n    state: latest\n"}, "", " pip"),
+    "exclusive key in a loop": (
+        "unlikely-argument",
+        {TASKS: "- authorized_key: {user: '@', key: '{{ item }}', exclusive: true}\n  loop: [a, b]\n"},
+        "deploy",
+        "{{ item }}",
+    ),
+    "wildcard in the directory of `find`": ("literal-argument", {TASKS: "- find: {paths: /home/@/.ssh}"}, "*", "a"),
+    "group in a line that is commented out": (
+        "literal-argument",
+        {TASKS: "- lineinfile: {path: /a, regexp: (a), line: '#\\1'@}"},
+        "",
+        ", backrefs: true",
+    ),
+    "conversion after the braces": (
+        "misplaced-braces",
+        {TASKS: "- set_fact: {port: '{{ ansible_local.port @'}"},
+        "}} | int",
+        "| int }}",
+    ),
+    "groups of a search behind `default`": (
+        "filter-input",
+        {TASKS: LOAD + SHOW % "load.stdout | regex_search('a(.*)', '\\\\1') | default(['b'], true)@ | trim"},
+        "",
+        " | first",
+    ),
+    "default of what a task may have set": (
+        "unfit-default",
+        {
+            TASKS: "- set_fact: {ready: '{{ groups.all }}'}\n  when: ansible_local.on\n"
+            + WHEN % "ready | default(@) | length > 0"
+        },
+        "0",
+        "[]",
+    ),
+    "key without quotes that is a variable elsewhere": (
+        "undefined-variable",
+        {
+            "group_vars/db.yml": "bastion: a",
+            TASKS: WHEN % "@ in hostvars[inventory_hostname] and hostvars[inventory_hostname].bastion != ''",
+        },
+        "bastion",
+        "'bastion'",
+    ),
+    "name of what a branch asks about": (
+        "misplaced-braces",
+        rendering("{% if rate_limit is defined %}\nLIMIT=@\n{% endif %}\n"),
+        "rate_limit",
+        "{{ rate_limit }}",
+    ),
+    "name of a default as a setting": (
+        "misplaced-braces",
+        {**rendering("root = @\n"), DEFAULTS: "web_document_root: /srv"},
+        "web_document_root",
+        "{{ web_document_root }}",
+    ),
+    "quotes around all of a content": (
+        "yaml-surprise",
+        {TASKS: "- copy:\n    dest: /a.pem\n    content: |\n      @{{ ansible_local.key }}@\n"},
+        '"',
+        "",
+    ),
     "whole result beside `or`": (
         "pointless-test",
         {TASKS: LOAD + SHOW % "1 if load@ or load.rc else 2"},
@@ -493,10 +573,6 @@ ONE_CAUSE = {
         **{f"{role}.yml": f"- {{hosts: a, roles: [{role}]}}" for role in ("postfix", "database", "resolver")},
     },
     "inputs of a file": {TASKS: "".join(SHOW % name for name in ("region", "tenant", "flavor", "subnet"))},
-    "many inputs, few in each role": {
-        f"roles/role{number}/tasks/main.yml": SHOW % f"input{number}" + SHOW % f"shared{number % 3}"
-        for number in range(40)
-    },
     "warn": {TASKS: "- command: {cmd: w, warn: false}\n- shell: {cmd: w, warn: false}\n"},
     "groups that a sample inventory lacks": {
         "ansible.cfg": "[defaults]\ninventory = inventory/hosts\n",
@@ -518,6 +594,21 @@ def test_a_template_that_may_be_another_tools_is_named_as_left_out(churten: Engi
 
 
 RIGHT = {
+    "defaults for a module that is not installed": {
+        "site.yml": "- {hosts: all, module_defaults: {acme.build.make: {}, group/acme.build.all: {}}, tasks: [ping: ]}"
+    },
+    "value as its own default": {TASKS: SHOW % "ansible_local.port | default(ansible_local.port)"},
+    "old name in a list beside the new one": {
+        DEFAULTS: "web__ports: []\nweb__all:\n  - '{{ web__ports }}'\n  - '{{ web_ports | d([]) }}'\n",
+        TASKS: SHOW % "web__all",
+    },
+    "role's own test that lacks another role": {
+        TASKS: SHOW % "db_port",
+        "roles/db/defaults/main.yml": "db_port: 1",
+        "roles/db/tasks/main.yml": SHOW % "db_port",
+        "site.yml": "- {hosts: all, roles: [db, web]}",
+        "roles/web/tests/test.yml": "- {hosts: all, roles: [web]}",
+    },
     "role within one that Galaxy brings": {"site.yml": "- {hosts: all, roles: [acme.web/environment]}"},
     "quote that a pattern's group opens": {
         TASKS: "- replace:\n    path: /a\n    regexp: ^(A='.*)'\n    replace: \\1 {{ ansible_fqdn }}'\n"
@@ -576,3 +667,23 @@ def test_another_repository_may_bring_a_directory(churten: Engine, directory: st
     assert [finding["severity"] for finding in json.loads(churten.run("check", "--format", "json").stdout)] == [
         severity
     ]
+
+
+@pytest.mark.parametrize(("inventory", "expected"), [("hosts", ["undefined-variable"]), ("private/hosts", [])])
+def test_inputs_of_an_inventory_that_is_not_here_are_a_note(
+    churten: Engine, inventory: str, expected: list[str]
+) -> None:
+    inputs = "".join(SHOW % name for name in ("site_region", "site_tenant", "site_flavor"))
+    files = {"ansible.cfg": "[defaults]\ninventory = @\n", "hosts": "a", TASKS: inputs, "roles/db/tasks/a.yml": inputs}
+    assert findings(churten, files, inventory) == expected
+    assert ("an inventory that is not here" in churten.run("check").stderr) == (not expected)
+
+
+def test_many_inputs_are_a_note_until_an_inventory_is_given(churten: Engine) -> None:
+    files = {
+        f"roles/role{number}/tasks/main.yml": SHOW % f"input{number}" + SHOW % f"shared{number % 3}"
+        for number in range(40)
+    }
+    assert findings(churten, files) == []
+    churten.run("check").expect(0, "an inventory that is not here", "input0")
+    assert findings(churten, files, "", "-i", "a,") == ["undefined-variable"]

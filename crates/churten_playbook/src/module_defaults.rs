@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use churten_loader::Loader;
-use churten_source::{Diagnostic, Result};
+use churten_source::{Category, Diagnostic, Result, Sought};
 use churten_value::Value;
 
 use crate::Keywords;
@@ -55,7 +55,7 @@ impl ModuleDefault {
         if let Some(group) = name.strip_prefix("group/") {
             let group = if group.contains('.') { group.to_owned() } else { format!("ansible.builtin.{group}") };
             let members = loader.action_group(&group)?.ok_or_else(|| {
-                Diagnostic::parse_error(format!(
+                unresolved(format!(
                     "could not resolve the module_defaults group {group}: check its name, and that its collection \
                      is installed"
                 ))
@@ -65,7 +65,7 @@ impl ModuleDefault {
         let short = name.strip_prefix("ansible.legacy.").or((name.split('.').count() < 3).then_some(name));
         let full = short.map_or_else(|| name.to_owned(), |short| format!("ansible.legacy.{short}"));
         let action = loader.find_action(&full, &[])?.ok_or_else(|| {
-            let mut error = Diagnostic::parse_error(format!("Could not resolve action {full} in module_defaults"));
+            let mut error = unresolved(format!("Could not resolve action {full} in module_defaults"));
             error.help = loader.unknown_action(name).help.take();
             error
         })?;
@@ -88,4 +88,8 @@ impl ModuleDefault {
         }
         entries
     }
+}
+
+fn unresolved(message: String) -> Diagnostic {
+    Diagnostic::error(message).not_found(Sought::Action).category(Category::Parse)
 }

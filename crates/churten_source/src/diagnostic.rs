@@ -77,6 +77,8 @@ pub enum Sought {
     File(String),
     /// `nearest` is a role that is there, and has a near name.
     Role { name: String, nearest: Option<String> },
+    /// An action, or a group of them, that `module_defaults` names.
+    Action,
 }
 
 /// Something related, such as where a value was set.

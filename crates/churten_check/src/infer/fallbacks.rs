@@ -85,6 +85,9 @@ fn may_be_taken(infer: &mut Infer, whole: &Expr) -> bool {
     {
         return false;
     }
+    if infer.state.variables.get(path.as_str()).is_some_and(|set| !set.is_certain) {
+        return true;
+    }
     let (value, _) = infer.forgiving(|infer| infer.expr(input));
     match value.form {
         // What a task has set, or a definition that the check cannot work out, is there.

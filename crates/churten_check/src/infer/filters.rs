@@ -212,6 +212,11 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
     }
     let value = optional(infer, input);
     let replaces_empty = argument(1, "boolean").is_some_and(|switch| infer.strict(switch).truth() != Some(false));
+    // It is the match that people write for, and with groups that is a list.
+    if spelling::filtered_by(input, "regex_search").is_some() && matches!(value.form, Form::Typed(Type::List(_))) {
+        arguments.iter().for_each(|argument| drop(infer.strict(argument)));
+        return value;
+    }
     let is_replaced = match value.form {
         Form::Undefined(_) => Some(true).filter(|_| !value.is_assumed),
         Form::Typed(_) => None,

@@ -27,6 +27,8 @@ pub(crate) enum Stranger {
     Variable,
     /// A variable that a vault, a vars plugin or a role that is not installed may define.
     Doubtful,
+    /// The default of a role that a play lacks. An inventory may set it too.
+    Default,
 }
 
 /// An edit of one place.

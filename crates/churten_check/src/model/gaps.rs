@@ -14,6 +14,7 @@ pub(crate) enum Gap {
     Example,
     Inputs,
     Secrets,
+    Inventory,
     IgnoredVariables,
     Installed,
     Vault,
@@ -39,6 +40,9 @@ impl Gap {
                 "these undefined names are taken to come from a vault, a vars plugin or a role that is not here"
             }
             Self::Secrets => "these undefined names are taken to be secrets, which are kept out of the repository",
+            Self::Inventory => {
+                "these undefined names are taken to come from an inventory that is not here; `-i` gives it"
+            }
             Self::IgnoredVariables => {
                 "git ignores these files of variables, so any name may be defined where they are included"
             }

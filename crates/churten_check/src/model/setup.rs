@@ -37,6 +37,10 @@ pub(crate) fn lacks_role_directory(mentions: &Mentions) -> bool {
     lacks_directory(mentions, &["roles_path"])
 }
 
+pub(crate) fn lacks_inventory(mentions: &Mentions) -> bool {
+    values(mentions, &["inventory"]).any(|(base, list)| list.split(',').all(|entry| !base.join(entry.trim()).exists()))
+}
+
 pub(crate) fn merges_dictionaries(mentions: &Mentions) -> bool {
     values(mentions, &["hash_behaviour"]).any(|(_, value)| value == "merge")
 }

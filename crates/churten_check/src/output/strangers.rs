@@ -33,6 +33,8 @@ const OWN_INPUTS: usize = 4;
 /// So many modules of one collection, or files of one playbook, are not all misspelt.
 const BROUGHT_BY_BUILD: usize = 6;
 
+const OF_PROJECT: &str = "the project";
+
 /// Variables, each with the first place that reads it.
 type Inputs = BTreeMap<String, Span>;
 
@@ -240,7 +242,7 @@ fn gather_inputs(session: &Session, findings: &mut Vec<Finding>) {
             let is_among_many =
                 if is_own(name) { own_count >= OWN_INPUTS } else { names.len() - own_count >= OTHER_INPUTS };
             let owner = match has_inventory_elsewhere {
-                true if is_among_many || shared.contains(name) || is_overwhelming => "the project".to_owned(),
+                true if is_among_many || shared.contains(name) || is_overwhelming => OF_PROJECT.to_owned(),
                 false if is_among_many && is_own(name) => format!("the role `{role}`"),
                 false if names.values().filter(|other| other.path() == span.path()).count() >= INPUTS_OF_FILE => {
                     format!("the file {}", span.source.get().short_path().display())
@@ -252,5 +254,15 @@ fn gather_inputs(session: &Session, findings: &mut Vec<Finding>) {
     }
     let is_gathered = |name: &str| by_owner.values().any(|inputs| inputs.contains_key(name));
     findings.retain(|finding| !name_of(finding, Stranger::Variable).is_some_and(is_gathered));
+    if has_inventory_elsewhere
+        && !session.has_inventory
+        && (is_overwhelming || setup::lacks_inventory(&session.mentions))
+    {
+        let inputs = by_owner.remove(OF_PROJECT).unwrap_or_default();
+        let defaults = findings.extract_if(.., |finding| name_of(finding, Stranger::Default).is_some());
+        for name in inputs.into_keys().chain(defaults.filter_map(|finding| Some(finding.stranger?.1))) {
+            session.note_gap(Gap::Inventory, name);
+        }
+    }
     findings.extend(by_owner.iter().filter_map(|(owner, inputs)| undefined_variable::of_inputs(owner, inputs)));
 }

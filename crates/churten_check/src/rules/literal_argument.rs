@@ -26,12 +26,16 @@ pub(super) const ABOUT_FILES: [&str; 7] = ["blockinfile", "copy", "file", "linei
 
 /// The arguments of a builtin module, as they are written.
 pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
-    let is_about_files = ABOUT_FILES.contains(&module);
+    let is_about_files = ABOUT_FILES.contains(&module) || ["fetch", "find"].contains(&module);
     let in_argument = |(name, value, span): (&Value, &Value, Option<Span>)| {
         let (name, written) = (name.as_str()?, value.as_str()?);
         let text = outside_braces(written);
-        let is_path = ["dest", "path"].contains(&name) || (name == "src" && module == "copy");
+        let is_path =
+            ["dest", "path", "paths"].contains(&name) || (name == "src" && ["copy", "fetch"].contains(&module));
         let (message, help) = match name {
+            _ if is_path && module == "find" && text.contains('*') => {
+                ("`find` expands no `*` in a directory's name".to_owned(), "give it `patterns`, and `recurse: true`")
+            }
             _ if is_path && text.contains('*') && !written.contains("{%") => {
                 (format!("`{module}` expands no `*`"), "list the files with `find` or `fileglob`, and loop over them")
             }
@@ -45,7 +49,7 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
             "marker" if text == written && !written.is_empty() && !written.contains("{mark}") => {
                 ("without `{mark}`, the block is added on every run".to_owned(), "put `{mark}` in the marker")
             }
-            "line" if text.starts_with("\\1") && !args.contains_key("backrefs") => {
+            "line" if text.trim_start_matches(['#', ' ']).starts_with("\\1") && !args.contains_key("backrefs") => {
                 ("`\\1` is written to the file as it stands".to_owned(), "add `backrefs: true`")
             }
             _ => return None,

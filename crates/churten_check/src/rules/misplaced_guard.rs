@@ -54,7 +54,9 @@ pub(crate) fn of_task(task: &Task) -> Option<Finding> {
 
 /// `input | default(fallback)`
 pub(crate) fn of_default(input: &Expr, fallback: &Expr, source: &Text) -> Option<Finding> {
-    let path = guard::path(input).filter(|path| needs(fallback, path))?;
+    // The same path alone changes nothing.
+    let path =
+        guard::path(input).filter(|path| needs(fallback, path) && guard::path(fallback).as_ref() != Some(path))?;
     let mut finding = read_when_undefined(&path, syntax::locate(source, fallback.at));
     finding.diagnostic.help = Some("make the default of something else".to_owned());
     Some(finding)

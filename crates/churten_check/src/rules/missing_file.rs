@@ -176,7 +176,7 @@ pub(crate) fn finding(mut error: Diagnostic, file: &str, is_certain: bool) -> Fi
     match &error.sought {
         Some(Sought::Role { name, .. }) => error.message = format!("there is no role `{name}`"),
         Some(Sought::File(_)) => error.message = format!("there is no file `{file}`"),
-        None => {}
+        Some(Sought::Action) | None => {}
     }
     RULE.finding(error)
 }

@@ -1,5 +1,5 @@
 use churten_source::{Diagnostic, Span};
-use churten_value::{Type, Value};
+use churten_value::{Map, Type, Value};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
@@ -8,8 +8,9 @@ use crate::model::inferred::Inferred;
 pub(super) const RULE: Rule = Rule {
     name: "missing-parameter",
     summary: "A required parameter that is not given, or parameters that do not go together.",
-    details: "That includes what some builtin modules ask for beyond their declaration, such as `%s` in `validate`. \
-        Arguments from `module_defaults` count. A task whose arguments come from a template is left alone.",
+    details: "That includes what some builtin modules ask for beyond their declaration, such as `%s` in `validate` \
+        or a value after `name:`. Arguments from `module_defaults` count. A task whose arguments come from a template \
+        is left alone.",
     mistake: r#"- lineinfile: {line: "PermitRootLogin no"}"#,
     fixed: r#"- lineinfile: {path: /etc/ssh/sshd_config, line: "PermitRootLogin no"}"#,
 };
@@ -21,6 +22,14 @@ pub(crate) fn finding(owner: &str, parameter: &str, span: Option<Span>, is_certa
 
 pub(crate) fn nothing_to_set(span: Option<Span>) -> Finding {
     RULE.finding(Diagnostic::error("`set_fact` needs a variable").at(span).help("indent its variables below it"))
+}
+
+/// A key with nothing after it, where a builtin module needs to know what to work on.
+pub(crate) fn left_empty(args: &Map) -> Option<Finding> {
+    const SUBJECTS: [&str; 6] = ["dest", "name", "path", "repo", "src", "url"];
+    let name = SUBJECTS.into_iter().find(|name| args.get(name).is_some_and(Value::is_none))?;
+    let diagnostic = Diagnostic::warning(format!("`{name}` has no value")).at(args.key_span(name));
+    Some(RULE.finding(diagnostic.help("give it one; what belongs to it is indented below it")))
 }
 
 pub(crate) fn broken_rule(owner: &str, violation: &str, span: Option<Span>) -> Finding {

@@ -14,8 +14,8 @@ pub(super) const RULE: Rule = Rule {
     details: "The program gets the sign, and all that follows it, as further arguments. Nor are `cd`, `export`, \
         `source` and `NAME=value` programs, and neither `$(…)` nor the `*` after `rm` and its like is expanded. A line \
         that hands itself to a shell, as one with `ssh` does, is left alone. In a `shell`, `>` joins a first line such \
-        as `set -o pipefail` to the next, quotes around the whole line make one word of it, and `[` needs a \
-        blank after it.",
+        as `set -o pipefail` to the next, quotes around the whole line make one word of it, `[` needs a blank \
+        after it, and no line starts with `|` or `&&`.",
     mistake: "- command: getent passwd | wc -l",
     fixed: "- shell: getent passwd | wc -l",
 };
@@ -92,10 +92,21 @@ pub(crate) fn in_script(script: &Text) -> Option<Finding> {
         ("in quotes, the whole line is taken for the name of a program", "remove them")
     } else if ["if [-", "if [!", "if [$", "if […"].iter().any(|start| plain.contains(start)) {
         ("without a blank after it, `[` is part of the next word", "add one")
+    } else if starts_with_operator(&plain) && !script.contains("{%") {
+        (
+            "a line of this script starts with `|` or `&&`, which is a syntax error",
+            "end the line before it with that sign",
+        )
     } else {
         return None;
     };
     Some(RULE.finding(Diagnostic::warning(message).at(script.span()).help(help)))
+}
+
+/// A line break that a backslash hides is no longer in the `plain` script. After `<<`, a line may be any text.
+fn starts_with_operator(plain: &str) -> bool {
+    let mut later_lines = plain.lines().skip(1).map(str::trim_start);
+    !plain.contains("<<") && later_lines.any(|line| ["| ", "|| ", "&& "].iter().any(|sign| line.starts_with(sign)))
 }
 
 fn without_quoted(line: &str) -> String {

@@ -6,7 +6,7 @@ use churten_value::{Map, Value};
 use super::literal_argument::ABOUT_FILES;
 use super::rule::Rule;
 use crate::model::finding::Finding;
-use crate::model::words::outside_braces;
+use crate::model::words::{self, outside_braces};
 use crate::model::{guard, parsed, place};
 
 pub(super) const RULE: Rule = Rule {
@@ -16,8 +16,8 @@ pub(super) const RULE: Rule = Rule {
         `/`, a `line` that starts with the `^` of its pattern, and a `cron` job with an hour but no minute, which runs \
         sixty times in that hour. So is a file that is never used: one in `/etc/sudoers.d` with a dot in its name, or \
         one in `/etc/cron.daily` and its like that is not executable. So is `apt` for Red Hat's family, and `dnf` for \
-        Debian's, a `password` of a `user` that is no hash, a `src` of `file` without a `state`, and `%M` for the \
-        month.",
+        Debian's, a `password` of a `user` that is no hash, a `src` of `file` without a `state`, `%M` for the \
+        month, and `exclusive` in a loop over one user's keys.",
     mistake: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0644"}"#,
     fixed: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0755"}"#,
 };
@@ -125,4 +125,21 @@ pub(crate) fn of_other_family(module: &str, task: &Task) -> Option<Finding> {
     let diagnostic =
         Diagnostic::warning(format!("`{module}` does not work on the {other} family, which this asks for"));
     Some(RULE.finding(diagnostic.at(span).help("mend the condition, or use `package`")))
+}
+
+/// `authorized_key` with `exclusive`, in a loop whose items differ in nothing but the key.
+pub(crate) fn exclusive_in_loop(task: &Task, args: &Map) -> Option<Finding> {
+    let is_exclusive = args.get("exclusive").and_then(Value::to_switch) == Some(true);
+    let has_item = |name: &str| args.get_str(name).is_some_and(|text| words::has_word(text, "item"));
+    let is_mistake = is_exclusive
+        && task.action_name.ends_with("authorized_key")
+        && task.keywords.when.is_empty()
+        && has_item("key")
+        && !has_item("user")
+        && !has_item("path");
+    is_mistake.then(|| {
+        let diagnostic =
+            Diagnostic::warning("each item removes the keys of those before it").at(args.span_of("exclusive"));
+        RULE.finding(diagnostic.help("give all the keys at once, joined with line breaks"))
+    })
 }

@@ -27,7 +27,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     let of_literals = [literal_argument::check, literal_argument::packages, literal_argument::file_patterns];
     infer.report(of_literals.iter().find_map(|check| check(module, &call.args)));
     infer.report(literal_argument::own_name_in_value(&call.args).filter(|_| module != "set_fact"));
+    infer.report(missing_parameter::left_empty(&call.args).filter(|_| !["", "set_fact"].contains(&module)));
     infer.report(unlikely_argument::of_other_family(module, task));
+    infer.report(unlikely_argument::exclusive_in_loop(task, &call.args));
     infer.report(joined_lines::in_content(module, &call.args));
     if call.args_template.is_none() {
         infer.report(unlikely_argument::check(module, &call.args));

@@ -100,8 +100,8 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                 {
                     session.report(yaml_surprise::stray_quote(text, span));
                 }
+                session.report(yaml_surprise::quoted_block(text, key, span));
                 if !is_free_text {
-                    session.report(yaml_surprise::quoted_block(text, key, span));
                     let is_for_shell = ["cmd", "command", "job", RAW_PARAMS].iter().any(|word| key.contains(word));
                     session.report(yaml_surprise::inner_quotes(text, span).filter(|_| !is_for_shell));
                     let is_pattern = key.contains("search") || key.contains("regex");

@@ -57,8 +57,11 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     let is_lookup =
         lookup.is_some_and(|lookup| plugins::may_be_installed_elsewhere(session, PluginKind::Lookup, lookup));
     // `cis_1.2.yml` has the look of a full name, but of files only a playbook can have one.
-    let may_be_in_collection =
-        !is_yaml(Path::new(written)) || fault.span.is_some_and(|span| place::line_of(span).contains("import_playbook"));
+    let is_file =
+        is_yaml(Path::new(written)) && !fault.span.is_some_and(|span| place::line_of(span).contains("import_playbook"));
+    // A module that stands where none may is a mistake, whichever collection it is from.
+    let is_malformed = fault.category == Category::Parse && fault.sought.is_none();
+    let may_be_in_collection = !is_file && !is_malformed;
     if is_lookup
         || (may_be_in_collection
             && plugins::is_in_missing_collection(session, PluginKind::Module, written.trim_start_matches("group/")))

@@ -208,15 +208,47 @@ pub(crate) fn name_in_command(session: &Session, line: &Text, span: Option<Span>
     Some(RULE.finding(diagnostic.help(format!("write `{{{{ {name} }}}}`"))))
 }
 
-/// `{% if disks is defined %}disks['root']{% endif %}`
+/// A branch that has the name of what its condition asks about, and not its value:
+/// `{% if disks is defined %}disks['root']{% endif %}` or `{% if rate_limit > 0 %}LIMIT=rate_limit{% endif %}`.
 pub(crate) fn tested_and_bare(condition: &Expr, body: &[Statement], source: &Text) -> Option<Finding> {
-    let (ExprKind::Test { input, .. }, [Statement::Text(text)]) = (&condition.kind, body) else { return None };
-    let name = guard::root(input)?;
-    let is_member = text.trim().strip_prefix(name).is_some_and(|rest| rest.starts_with("['") && rest.ends_with(']'));
-    is_member.then(|| {
-        let diagnostic = Diagnostic::warning(format!("what this prints of `{name}` has no braces, so it is only text"));
-        RULE.finding(diagnostic.at(syntax::locate(source, condition.at)).help("put it within `{{ }}`"))
-    })
+    let [Statement::Text(text)] = body else { return None };
+    let path = condition.find_map(&guard::path)?;
+    let is_all = text.trim().strip_prefix(&path).is_some_and(|rest| match rest {
+        // A switch is often named as the option that it turns on.
+        "" => path.contains(['.', '_']) && spelling::asked_to_be_defined(condition).is_some(),
+        _ => rest.starts_with("['") && rest.ends_with(']'),
+    });
+    let is_value = path.contains('_') && text.lines().any(|line| word_as_setting(line) == Some(&path));
+    (is_all || is_value).then(|| only_text(&path, syntax::locate(source, condition.at)))
+}
+
+/// `root = web_document_root` in a template, where that is a default which nothing reads.
+pub(crate) fn unread_as_setting(mentions: &Mentions, template: &Text) -> Option<Finding> {
+    let file = template.span()?.source;
+    let is_meant = |name: &&str| {
+        let mention = mentions.of(name);
+        // One in capitals is likely to be that of the environment.
+        name.matches('_').count() > 1
+            && name.contains(char::is_lowercase)
+            && mention.has(Usage::RoleDefault)
+            && mention.reads() == 0
+    };
+    let (index, name) = template
+        .lines()
+        .enumerate()
+        .find_map(|(index, line)| Some((index, word_as_setting(line).filter(is_meant)?)))?;
+    Some(only_text(name, Some(file.span(file.get().line_range(index + 1)))))
+}
+
+/// The value of a line such as `key = word` or `key: "word"`, if it is not the key itself.
+fn word_as_setting(line: &str) -> Option<&str> {
+    let (key, value) = line.rsplit_once(['=', ':']).filter(|_| !line.contains(['#', '{', '}']))?;
+    Some(value.trim_matches([' ', '"', '\'', ';', ','])).filter(|word| !key.contains(word))
+}
+
+fn only_text(path: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{path}` has no braces, so it is only text")).at(span);
+    RULE.finding(diagnostic.help(format!("write `{{{{ {path} }}}}`")))
 }
 
 /// `{'item.name': 1}`. `is_item` says whether a name is that of a loop's item.

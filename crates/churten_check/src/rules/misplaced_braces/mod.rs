@@ -3,7 +3,7 @@ mod unpaired;
 
 pub(crate) use bare::{
     as_key, bare_expression, bare_name, name_as_argument, name_as_value, name_in_command, quoted_fallback, quoted_key,
-    tested_and_bare,
+    tested_and_bare, unread_as_setting,
 };
 pub(crate) use unpaired::{check, in_copied_file, in_file};
 

@@ -6,9 +6,9 @@ use churten_value::{Text, Value};
 
 use super::RULE;
 use crate::model::finding::Finding;
+use crate::model::guard;
 use crate::model::session::Session;
 use crate::model::words::{self, is_word_character};
-use crate::model::{guard, spelling};
 
 /// A string as it is written in YAML.
 pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Option<Finding> {
@@ -33,7 +33,7 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
         if in_other_brackets(outside).is_some_and(|name| session.mentions.of(name).reads() > 0) {
             return Some(warning("with these brackets, the expression is only text", "write `{{ }}`".to_owned()));
         }
-        if let Some(filter) = filter_in_text(outside).filter(|_| !has_raw) {
+        if let Some(filter) = filter_in_text(outside, follows_value).filter(|_| !has_raw) {
             return Some(warning(
                 &format!("the filter `{filter}` is outside the braces, so it is only text"),
                 "put the whole expression within `{{ }}`".to_owned(),
@@ -45,12 +45,6 @@ pub(crate) fn check(session: &Session, text: &Text, span: Option<Span>) -> Optio
         && session.mentions.of(name).is_defined()
     {
         return Some(warning(&format!("`{name}` is in quotes, so it is only text"), "remove them".to_owned()));
-    }
-    if let Some(path) = template.body.iter().find_map(tested_path_as_text) {
-        return Some(warning(
-            &format!("`{path}` has no braces, so it is only text"),
-            format!("write `{{{{ {path} }}}}`"),
-        ));
     }
     if session.target.has_strict_templates()
         && let Some((name, _)) = in_strings(session, &template.body)
@@ -72,21 +66,16 @@ fn in_other_brackets(text: &str) -> Option<&str> {
     })
 }
 
-/// A filter that no shell has a command like, as in `{{ port }} | default(80)`.
-fn filter_in_text(text: &str) -> Option<&'static str> {
-    const FILTERS: [&str; 7] = ["combine", "default", "join", "regex_replace", "selectattr", "ternary", "union"];
+/// A filter that no shell has a command like, as in `{{ port }} | default(80)` or `{{ port }} | int`.
+fn filter_in_text(text: &str, follows_value: bool) -> Option<&'static str> {
+    const WITH_ARGUMENTS: [&str; 7] = ["combine", "default", "join", "regex_replace", "selectattr", "ternary", "union"];
+    const ALONE: [&str; 10] =
+        ["b64decode", "b64encode", "bool", "from_json", "int", "length", "list", "lower", "string", "to_json"];
+    let whole = text.trim().strip_prefix('|').filter(|_| follows_value).map(str::trim_start);
     let after_pipe = text.split('|').skip(1).filter_map(|rest| Some(rest.trim_start().split_once('(')?.0));
-    after_pipe.filter(|_| !text.contains('{')).find_map(|name| FILTERS.into_iter().find(|filter| *filter == name))
-}
-
-/// `{% if app.port is defined %}app.port{% endif %}`
-fn tested_path_as_text(statement: &Statement) -> Option<String> {
-    let Statement::If { branches, .. } = statement else { return None };
-    branches.iter().find_map(|(condition, body)| {
-        let [Statement::Text(text)] = &body[..] else { return None };
-        guard::path(spelling::asked_to_be_defined(condition)?)
-            .filter(|path| path == text.trim() && path.contains(['.', '_']))
-    })
+    let mut called = after_pipe.filter(|_| !text.contains('{'));
+    let alone = ALONE.into_iter().find(|filter| whole == Some(filter));
+    alone.or_else(|| called.find_map(|name| WITH_ARGUMENTS.into_iter().find(|filter| *filter == name)))
 }
 
 /// The variable in `port | default('{{ base_port }}')`, and the string that it is in.

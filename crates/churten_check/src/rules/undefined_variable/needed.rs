@@ -13,7 +13,9 @@ use crate::rules::rule::severity;
 impl Judge<'_> {
     pub(super) fn needed(&self, name: &str, need: &Need) -> Option<Finding> {
         if let Some(diagnostic) = self.out_of_reach(name, need) {
-            return Some(RULE.finding(diagnostic.at(need.place.span())));
+            let finding = RULE.finding(diagnostic.at(need.place.span()));
+            let is_default = need.hosts.is_empty() && self.session.mentions.of(name).is_only(Usage::RoleDefault);
+            return Some(if is_default { finding.about_stranger(Stranger::Default, name) } else { finding });
         }
         if unquoted::is_version_without_quotes(name, need) {
             return Some(RULE.finding(undefined(name, need).help("put the version in quotes")));

@@ -100,6 +100,7 @@ impl Judge<'_> {
             || self.session.mentions.of(name).reads() > 1;
 
         (is_beside && !is_gathering && !guards_near)
+            || is_in_same_list(near, place)
             || (!name.contains('_') && name.trim_end_matches('s') == near.trim_end_matches('s'))
             // A role's private `_port` is no slip for the setting `port`.
             || near.trim_start_matches('_') == name
@@ -213,4 +214,13 @@ fn is_key(name: &str, place: &Place) -> bool {
         }
         _ => false,
     })
+}
+
+/// Whether another item of the list that the place is in reads `other`, as where an old name is still honoured.
+fn is_in_same_list(other: &str, place: &Place) -> bool {
+    let Some(span) = place.span() else { return false };
+    let is_item = |line: &&str| line.trim_start().starts_with("- ") && line.contains("{{") && !line.contains(": ");
+    let (above, below) = span.source.get().text().split_at(span.range().start);
+    let neighbours = above.lines().rev().skip(1).take_while(is_item).chain(below.lines().skip(1).take_while(is_item));
+    is_item(&place::line_of(span)) && neighbours.flat_map(words::printed).any(|name| name == other)
 }

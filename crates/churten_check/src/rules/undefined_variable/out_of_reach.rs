@@ -43,7 +43,7 @@ impl Judge<'_> {
                     .note_at("that task runs only under the condition", condition)
                     .help("give it a `default`, or use the same condition here"),
             ),
-            Lack::Unset { play, .. } if self.is_only_set_elsewhere(name, need, play.is_some()) => Some(
+            Lack::Unset { play, .. } if self.is_only_set_elsewhere(name, need, is_real_playbook(play, need)) => Some(
                 play.iter()
                     .fold(undefined(" here"), |diagnostic, play| {
                         diagnostic.note_at("nothing sets it in the play", *play)
@@ -148,4 +148,9 @@ fn lacking(name: &str, need: &Need, definition: Option<Span>) -> Diagnostic {
             .note_at("a definition that does not reach here is", definition)
             .help("define it for these hosts too, or give it a `default`"),
     }
+}
+
+/// A test's play for one role is often a skeleton that nobody runs, and says as little as the role alone.
+fn is_real_playbook(play: Option<Span>, need: &Need) -> bool {
+    play.is_some_and(|play| !project::is_test(play.path()) || need.file().is_some_and(project::is_test))
 }

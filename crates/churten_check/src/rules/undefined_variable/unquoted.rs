@@ -12,14 +12,13 @@ impl Judge<'_> {
     /// What to write in place of a `name` that is meant as no variable.
     pub(super) fn meant_as_constant(&self, name: &str, need: &Need) -> Option<String> {
         let quoted = || format!("'{name}'");
-        if self.lacks_quotes(name, &need.place) && need.lack != Lack::Loose {
+        if (self.lacks_quotes(name, &need.place) && need.lack != Lack::Loose) || is_key_without_quotes(name, need) {
             return Some(quoted());
         }
         if self.is_defined(name) || self.session.mentions.of(name).has(Usage::Local) {
             return None;
         }
-        let is_word = is_key_without_quotes(name, need)
-            || (is_word_without_quotes(name, need) && !self.may_come_from_elsewhere(name, need));
+        let is_word = is_word_without_quotes(name, need) && !self.may_come_from_elsewhere(name, need);
         constant_for(name).map(str::to_owned).or(is_word.then(quoted))
     }
 
@@ -108,6 +107,8 @@ pub(super) fn is_version_without_quotes(name: &str, need: &Need) -> bool {
 fn is_key_without_quotes(name: &str, need: &Need) -> bool {
     let Some(Expr { kind: ExprKind::Compare { first, rest }, .. }) = need.place.parent() else { return false };
     let [(Comparison::In | Comparison::NotIn, holder)] = &rest[..] else { return false };
-    let Some(member) = guard::path(holder).map(|holder| format!("{holder}.{name}")) else { return false };
-    need.place.is_within(first) && need.place.has(|expr| guard::path(expr).as_ref() == Some(&member))
+    let text_of = |expr: &Expr| need.place.source.get(expr.at.range());
+    let is_member =
+        |expr: &Expr| spelling::holder_of(expr, name).is_some_and(|other| text_of(other) == text_of(holder));
+    need.place.is_within(first) && need.place.has(is_member)
 }
