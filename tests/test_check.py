@@ -14,8 +14,8 @@ WEB, SHOW = "roles/web/tasks/main.yml", "- debug: {msg: '{{ %s }}'}\n"
 DECIMAL_MODE = "- hosts: all\n  tasks:\n    - file: {path: /a, mode: 644}%s\n"
 
 
-def rules_broken(churten: Engine, *arguments: str, env: dict[str, str] | None = None) -> list[str]:
-    run = churten.run("check", "--format", "json", *arguments, env=env)
+def rules_broken(churten: Engine, *arguments: str) -> list[str]:
+    run = churten.run("check", "--format", "json", *arguments)
     return [finding["rule"] for finding in json.loads(run.stdout)]
 
 
@@ -35,8 +35,7 @@ def test_page_is_current_and_true(page: Path, churten: Engine) -> None:
         arguments = ["play.yml"]
         if page.stem == "ini-comment":
             arguments = ["-i", str(churten.write("hosts", f"a\n{tasks}")), str(churten.write("play.yml", "- hosts: a"))]
-        env = {"CHURTEN_PYTHON": "/no/such/python"} if page.stem == "missing-python" else None
-        assert rules_broken(churten, *arguments, env=env) == expected
+        assert rules_broken(churten, *arguments) == expected
 
 
 @pytest.mark.parametrize(

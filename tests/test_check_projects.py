@@ -1907,10 +1907,10 @@ def test_a_copied_header_with_a_quoted_switch_is_one_finding_and_none_for_an_old
     churten.run("check", "--ansible-version", "2.18").expect(0)
 
 
-def test_a_missing_library_is_one_finding(churten: Engine) -> None:
+def test_a_missing_library_is_one_note(churten: Engine) -> None:
     churten.write(WEB, "- subversion: {repo: a, dest: /a}\n- ours:")
     churten.write("roles/web/library/ours.py", "from ansible.module_utils import basic")
-    churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(1, "1 error and", "also at")
+    churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(0, "library was not found", "ours, subversion")
 
 
 def test_tasks_among_a_roles_files_are_checked_when_they_are_named(churten: Engine) -> None:

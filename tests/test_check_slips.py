@@ -26,6 +26,40 @@ def rendering(template: str, name: str = "a.j2") -> Files:
 
 # The rule, the files, what makes them wrong, and what makes them right.
 SLIPS = {
+    "`src` of a link that may be removed": (
+        "missing-parameter",
+        {
+            TASKS: "- file:\n    path: /a\n    src: /b/{{ inventory_hostname }}\n"
+            "    state: \"{{ 'link' if ansible_local.on else '@' }}\"\n"
+        },
+        "absent",
+        "hard",
+    ),
+    "content as `src`": (
+        "unlikely-argument",
+        {TASKS: "- copy:\n    dest: /a\n    @: \"{{ lookup('url', 'https://example.com') }}\"\n"},
+        "src",
+        "content",
+    ),
+    "list of packages that goes on as in a script": (
+        "literal-argument",
+        {TASKS: "- apt:\n    name:\n      - curl@\n      - git\n"},
+        " \\",
+        "",
+    ),
+    "third quote": ("open-quote", rendering('name = "{{ inventory_hostname }}"@\n'), '"', ""),
+    "another role's variable beside an own one that nothing reads": (
+        "undefined-variable",
+        {
+            "site.yml": "- {hosts: a, roles: [proxy]}\n- {hosts: b, roles: [web]}",
+            "roles/proxy/defaults/main.yml": "proxy_backlog: 1",
+            "roles/proxy/tasks/main.yml": SHOW % "proxy_backlog",
+            DEFAULTS: "web_backlog: 1",
+            TASKS: SHOW % "@_backlog",
+        },
+        "proxy",
+        "web",
+    ),
     "task that has lost its dash, with a module that is not installed": (
         "invalid-playbook",
         {TASKS: "- ping:\n@ acme.build.make: {chdir: /a}\n"},
@@ -568,6 +602,11 @@ def test_an_outdated_form_is_one_finding_and_none_in_its_time(churten: Engine, v
 
 
 ONE_CAUSE = {
+    "words that stand alone": {TASKS: LOAD + WHEN % "'up' and 'one user' and 'load average' and '1' in load.stdout"},
+    "test of a name that was not renamed": {
+        **rendering("{% if java8_home is defined %}{{ java9_home }}{% endif %}"),
+        DEFAULTS: "java9_home: /opt",
+    },
     "missing roles": {
         **ONE_ROLE,
         **{f"{role}.yml": f"- {{hosts: a, roles: [{role}]}}" for role in ("postfix", "database", "resolver")},
@@ -594,6 +633,16 @@ def test_a_template_that_may_be_another_tools_is_named_as_left_out(churten: Engi
 
 
 RIGHT = {
+    "default of the same key as a value whose type is tested": {
+        DEFAULTS: "web_defaults: {name: a, limits: {files: 1}}",
+        TASKS: SHOW % "web_defaults[item] | combine(vars[item]) if vars[item] is mapping else 1"
+        + "  loop: '{{ web_defaults | list }}'\n",
+    },
+    "templates that a role's users bring, and its test does not": {
+        DEFAULTS: "web_sites: []",
+        TASKS: "- template: {src: 'sites/{{ item }}', dest: /a}\n  loop: '{{ web_sites }}'\n",
+        "tests/site.yml": "- {hosts: all, roles: [../roles/web]}",
+    },
     "defaults for a module that is not installed": {
         "site.yml": "- {hosts: all, module_defaults: {acme.build.make: {}, group/acme.build.all: {}}, tasks: [ping: ]}"
     },
@@ -687,3 +736,14 @@ def test_many_inputs_are_a_note_until_an_inventory_is_given(churten: Engine) -> 
     assert findings(churten, files) == []
     churten.run("check").expect(0, "an inventory that is not here", "input0")
     assert findings(churten, files, "", "-i", "a,") == ["undefined-variable"]
+
+
+def test_names_that_have_moved_are_no_findings_without_ansible_core(churten: Engine) -> None:
+    churten.write(TASKS, "- {ping: , module_defaults: {zypper: {}}}\n- {flatpak_remote: }")
+    churten.write("site.yml", "- {hosts: all, module_defaults: {group/k8s: {}}, roles: [web]}")
+    churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(0, "flatpak_remote, group/k8s, zypper")
+
+
+def test_a_word_without_a_parameters_name_is_called_that(churten: Engine) -> None:
+    churten.write(TASKS, "- lineinfile: dest=/a line= on")
+    churten.run("check").expect(1, "`lineinfile` takes no words without a name")

@@ -104,7 +104,7 @@ def test_missing_library_is_found_before_the_first_change(parts: dict[str, str],
     play_around(churten, **parts)
     churten.run("playbook", "-i", "hosts", "play.yml", env=NO_PYTHON).expect(1, "needs ansible-core's library")
     assert not (churten.directory / "changed").exists()
-    churten.run("check", "-i", "hosts", "play.yml", env=NO_PYTHON).expect(1, "missing-python")
+    churten.run("check", "-i", "hosts", "play.yml", env=NO_PYTHON).expect(0, "ansible-core's library was not found")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ use churten_engine::Project;
 use churten_params::{Param, Spec};
 
 pub const PYTHON: PythonSupport = PythonSupport {
-    lack: |config| churten_python::installation(config).err(),
+    has_library: |config| churten_python::installation(config).is_ok(),
     is_needed_for: Project::action_needs_python,
     native_lookup: |name| Some(churten_lookups::declaration(name)?.options),
     plugin_on_the_way: Project::plugin_on_the_way,

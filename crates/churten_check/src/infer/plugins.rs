@@ -9,30 +9,11 @@ use churten_template::Function;
 
 use super::python;
 use crate::model::gaps::Gap;
+use crate::model::moved;
 use crate::model::session::{Found, Session};
 use crate::model::typos::one_typo_from;
 use crate::model::words::{Usage, is_among};
 use crate::rules::unknown_plugin;
-
-/// The short names that ansible-core once had and now sends to a collection.
-const MOVED_FILTERS: &str = "cidr_merge comp_type5 gcp_kms_decrypt gcp_kms_encrypt hash_salt hwaddr ip4_hex ipaddr \
-    ipmath ipsubnet ipv4 ipv6 ipwrap json_query k8s_config_resource_name network_in_network network_in_usable \
-    next_nth_usable nthhost parse_cli parse_cli_textfsm parse_xml previous_nth_usable random_mac reduce_on_network \
-    slaac type5_pw vlan_parser";
-const MOVED_LOOKUPS: &str = "avi aws_account_attribute aws_secret aws_service_ip_ranges aws_ssm cartesian \
-    chef_databag conjur_variable consul_kv cpm_metering cpm_status credstash cyberarkpassword dig dnstxt etcd filetree \
-    flattened gcp_storage_file grafana_dashboard hashi_vault hiera k8s keyring laps_password lastpass lmdb_kv manifold \
-    mongodb nios nios_next_ip nios_next_network onepassword onepassword_raw openshift passwordstore rabbitmq redis \
-    shelvefile skydive";
-/// Of the thousands of such modules, the common ones, and how the names of the big families start.
-const MOVED_MODULES: &str = "acl alternatives apache2_module apk archive authorized_key capabilities composer cpanm \
-    cronvar dpkg_divert filesystem firewalld flatpak gem git_config haproxy helm homebrew htpasswd ini_file \
-    java_cert jenkins_plugin kernel_blacklist locale_gen lvg lvol mail make modprobe mount nmcli npm pacman pam_limits \
-    pamd parted patch pids pkgng portage redhat_subscription seboolean sefcontext selinux seport slack snap \
-    supervisorctl synchronize sysctl terraform timezone ufw virt xml yarn zfs zypper";
-const MOVED_FAMILIES: &str = "aws_ azure_ cloudflare_ consul_ cs_ digital_ocean docker_ ec2 eos_ gcp_ grafana_ iam_ \
-    ios_ ipa_ junos_ k8s ldap_ lxc_ lxd_ mongodb_ mysql_ nxos_ openssh_ openssl_ os_ ovirt_ podman_ postgresql_ \
-    proxmox rabbitmq_ rds_ rhsm_ route53 s3_ selinux_ virt_ vmware_ win_ zabbix_ zypper_";
 
 /// The builtin filter or test that `name` means. One that means nothing is reported.
 pub(crate) fn find_function(
@@ -46,9 +27,7 @@ pub(crate) fn find_function(
     let found = *session.functions.borrow_mut().entry(key).or_insert_with(|| search(session, kind, name, registry));
     match found {
         Found::Builtin(function) => return Some(function),
-        Found::Plugin => {
-            python::require_python(session, || format!("the {} `{name}`", kind.collection_directory()), at)
-        }
+        Found::Plugin => python::note_need(session, || format!("the {} {name}", kind.collection_directory())),
         Found::Unknown => {}
         Found::Nothing { is_certain } => {
             let mut finding = unknown_plugin::finding(kind, name, &registry.names(), at(), is_certain);
@@ -102,7 +81,7 @@ fn search(session: &Session, kind: PluginKind, name: &str, registry: &'static Re
 
 /// Those of `ansible.utils` are known also where it is not installed.
 fn is_slip_for_address_filter(name: &str) -> bool {
-    !is_among(MOVED_FILTERS, name) && one_typo_from(name, MOVED_FILTERS.split(' ')).is_some()
+    !is_among(moved::FILTERS, name) && one_typo_from(name, moved::FILTERS.split(' ')).is_some()
 }
 
 /// Whether Molecule or Zuul brings the filter or test, or the project has it where Ansible does not look.
@@ -127,28 +106,17 @@ pub(crate) fn find_lookup(session: &Session, name: &str, at: impl FnOnce() -> Op
         Ok(Some(plugin)) if plugin.builtin().is_some() => return plugin.builtin(),
         Ok(Some(plugin))
             if (session.python.support.native_lookup)(&plugin.name).is_some() && plugin.collection().is_some() => {}
-        Ok(Some(_)) => python::require_python(session, || format!("the lookup `{name}`"), at),
+        Ok(Some(_)) => python::note_need(session, || format!("the lookup {name}")),
         _ if may_be_installed_elsewhere(session, kind, name) => {}
         _ => session.report(unknown_plugin::finding(kind, name, builtins, at(), true)),
     }
     None
 }
 
-/// Whether it is one of the most used modules that have moved to a collection. This needs no ansible-core.
-pub(crate) fn is_moved_module(name: &str) -> bool {
-    is_among(MOVED_MODULES, name)
-}
-
 /// Whether what is not found is something that this machine merely lacks.
 pub(crate) fn may_be_installed_elsewhere(session: &Session, kind: PluginKind, name: &str) -> bool {
     let short = churten_playbook::builtin_name(name);
-    let has_moved = match kind {
-        PluginKind::Filter => is_among(MOVED_FILTERS, short),
-        PluginKind::Lookup => is_among(MOVED_LOOKUPS, short),
-        PluginKind::Module => is_moved_module(short) || MOVED_FAMILIES.split(' ').any(|start| short.starts_with(start)),
-        _ => false,
-    };
-    if has_moved && !knows_moved_names(session) {
+    if moved::has_moved(kind, short) && !knows_moved_names(session) {
         session.note_gap(Gap::Module, short.to_owned());
         return true;
     }

@@ -54,7 +54,10 @@ impl Gap {
             Self::Template => "the names in these templates are not checked, as no task is known to use them",
             Self::Hosts => "these plays have too many kinds of host to be checked for all",
             Self::Repeats => "these files are used with too many sets of variables to be checked with all",
-            Self::Python => "these modules fail on any host that gets to them, as ansible-core's library was not found",
+            Self::Python => {
+                "churten cannot run these here, as ansible-core's library was not found; `CHURTEN_PYTHON` names a \
+                 Python that has it"
+            }
         }
     }
 }

@@ -68,7 +68,16 @@ impl Guard {
     pub fn narrowing_of(&self, expr: &Expr) -> Option<Narrowing> {
         let root = root(expr)?;
         let may_be_narrowed = self.narrowed.iter().any(|(path, _)| path.starts_with(root));
-        self.narrowing(&may_be_narrowed.then(|| path(expr))??)
+        may_be_narrowed.then(|| self.narrowing(&path(expr)?)).flatten().or_else(|| self.narrowing_by_key(expr))
+    }
+
+    /// `given[key] is mapping` also says what kind of setting `defaults[key]` is.
+    fn narrowing_by_key(&self, expr: &Expr) -> Option<Narrowing> {
+        let ExprKind::Item { index, .. } = &expr.kind else { return None };
+        let key = format!("[{}]", path(index)?);
+        let is_tested =
+            |(path, narrowing): &(String, Narrowing)| *narrowing == Narrowing::Tested && path.ends_with(&key);
+        self.narrowed.iter().any(is_tested).then_some(Narrowing::Tested)
     }
 
     pub fn narrow(&mut self, expr: &Expr, narrowing: Narrowing) {

@@ -17,6 +17,7 @@ pub mod inventory;
 pub(crate) mod looks;
 pub(crate) mod mentions;
 pub(crate) mod modules;
+pub(crate) mod moved;
 pub(crate) mod names;
 pub(crate) mod operand;
 pub(crate) mod origin;

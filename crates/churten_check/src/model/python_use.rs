@@ -1,19 +1,17 @@
 //! What is known of the Python on this machine.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 
 use churten_config::{Config, Setting};
 use churten_loader::ResolvedAction;
 use churten_playbook::Task;
-use churten_source::Diagnostic;
 use churten_vars::HostScope;
-use foldhash::HashSet;
 
 /// What a run knows of Python. It is given, so that this crate links no code that runs a task.
 #[derive(Clone, Copy)]
 pub struct PythonSupport {
-    /// Why there is no library, if there is none. Finding out may start a program.
-    pub lack: fn(&Config) -> Option<Diagnostic>,
+    /// Finding out may start a program.
+    pub has_library: fn(&Config) -> bool,
     pub is_needed_for: fn(&ResolvedAction) -> bool,
     /// The options of a lookup that needs no Python.
     pub native_lookup: fn(&str) -> Option<&'static [Setting]>,
@@ -23,16 +21,19 @@ pub struct PythonSupport {
 
 pub(crate) struct PythonUse {
     pub support: PythonSupport,
-    pub lack: OnceCell<Option<Diagnostic>>,
-    pub reported: RefCell<HashSet<String>>,
+    has_library: OnceCell<bool>,
 }
 
 impl PythonUse {
     pub fn new(support: PythonSupport) -> Self {
-        Self { support, lack: OnceCell::new(), reported: RefCell::default() }
+        Self { support, has_library: OnceCell::new() }
+    }
+
+    pub fn is_there(&self, config: &Config) -> bool {
+        *self.has_library.get_or_init(|| (self.support.has_library)(config))
     }
 
     pub fn is_known_to_be_there(&self) -> bool {
-        matches!(self.lack.get(), Some(None))
+        self.has_library.get() == Some(&true)
     }
 }

@@ -79,6 +79,11 @@ pub(crate) fn name(expr: &Expr) -> Option<&'static str> {
     if let ExprKind::Name(name) = expr.kind { Some(name.as_str()) } else { None }
 }
 
+/// Whether it is a string of several words that is written out.
+pub(crate) fn is_sentence(expr: &Expr) -> bool {
+    string(expr).is_some_and(|text| text.trim().contains(' '))
+}
+
 /// The text of a string that is written out.
 pub(crate) fn string(expr: &Expr) -> Option<&str> {
     if let ExprKind::Literal(Value::Str(text)) = &expr.kind { Some(text) } else { None }

@@ -10,7 +10,7 @@ use super::project::role_holding;
 use super::{looks, peers};
 
 /// For `proxy_port` at a place in the role `web`: the role `proxy`, and `web_port`. That takes each role to define its
-/// own name, and nothing to use the two roles together.
+/// own name, and nothing to read `web_port` or nothing to use the two roles together.
 pub(crate) fn in_own_role(mentions: &Mentions, name: &str, place: &Place) -> Option<(String, String)> {
     const PARTS: [&str; 5] = ["defaults", "handlers", "tasks", "templates", "vars"];
     let file = place.id().0?.path();
@@ -35,7 +35,9 @@ pub(crate) fn in_own_role(mentions: &Mentions, name: &str, place: &Place) -> Opt
             || text.contains("_role:") || text.contains("dependencies:") || looks::like_playbook(path, text);
         is_caller && (other.is_named_in(text) || path.starts_with(other.path)) && names_roles()
     };
-    let is_copy = other.has_prefix(prefix) && !place.names(twin) && !mentions.texts().any(uses_both);
+    let is_twin_unread = mentions.of(twin).reads() == 0;
+    let is_copy =
+        other.has_prefix(prefix) && !place.names(twin) && (is_twin_unread || !mentions.texts().any(uses_both));
     is_copy.then(|| (other.name.to_owned(), twin.clone()))
 }
 

@@ -34,6 +34,10 @@ pub(crate) enum Joint {
 
 /// `left`, and after `joint` the expression `right`, which stands in `source`.
 pub(crate) fn check(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> Option<Finding> {
+    // That is reported as text in quotes, which has the same cause as a lone word beside it.
+    if guard::conjuncts(left).into_iter().chain([right]).any(spelling::is_sentence) {
+        return None;
+    }
     if let (ExprKind::And(one, two), Joint::And) | (ExprKind::Or(one, two), Joint::Or) = (&left.kind, joint) {
         return check(two, joint, right, source).or_else(|| check(one, joint, right, source));
     }
@@ -75,7 +79,7 @@ pub(crate) fn guards_sibling(condition: &Expr, body: &[Statement], source: &Text
         && words::paths(source).filter(|(path, _)| words::is_within(path, &tested)).count() == 1;
     is_slip.then(|| {
         let diagnostic = Diagnostic::warning(format!("`{tested}` is tested, but `{shown}` is printed"));
-        RULE.finding(diagnostic.at(syntax::locate(source, printed.at)).help("test and print the same one"))
+        RULE.finding(diagnostic.at(syntax::locate(source, input.at)).help("test and print the same one"))
     })
 }
 

@@ -8,12 +8,12 @@ use crate::model::words::outside_braces;
 pub(super) const RULE: Rule = Rule {
     name: "literal-argument",
     summary: "An argument that is taken as it stands, where more was meant.",
-    details: "`file` and `stat` expand no `*`, and nothing expands `$PATH` in `environment` or in the lookup `env`. An \
-        `owner` is not `user:group`, a blank belongs to the path or the package's name that it is in, and `\\1` in a \
-        `line` needs `backrefs`. Without `{mark}`, `blockinfile` does not find its block again, and adds it on every \
-        run. `find` takes a regular expression only with `use_regex`, and a template keeps its `.j2` if `dest` is a \
-        directory. `fileglob` expands only the last part of a path. In `url: url=…`, the second name is part of the \
-        value.",
+    details: "`file`, `stat`, `fetch` and the `paths` of `find` expand no `*`, and nothing expands `$PATH` in \
+        `environment` or in the lookup `env`. An `owner` is not `user:group`, a blank belongs to the path or the \
+        package's name that it is in, and `\\1` in a `line` needs `backrefs`. Without `{mark}`, `blockinfile` does not \
+        find its block again, and adds it on every run. `find` takes a regular expression only with `use_regex`, and a \
+        template keeps its `.j2` if `dest` is a directory. `fileglob` expands only the last part of a path. In \
+        `url: url=…`, the second name is part of the value.",
     mistake: "- file: {path: /var/log/app/*.log, state: absent}",
     fixed: r#"- find: {paths: /var/log/app, patterns: "*.log"}
   register: logs
@@ -63,6 +63,11 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
 pub(crate) fn packages(module: &str, args: &Map) -> Option<Finding> {
     let takes_packages = ["apt", "dnf", "dnf5", "package", "yum"].contains(&module);
     let parameter = ["name", "package", "pkg"].into_iter().find(|name| takes_packages && args.contains_key(name))?;
+    let is_continued = |name: &&Value| name.as_str().is_some_and(|name| name.ends_with(" \\"));
+    if let Some(name) = args.get(parameter)?.as_items().iter().find(is_continued) {
+        let diagnostic = Diagnostic::warning("the `\\` at the end is part of this name");
+        return Some(RULE.finding(diagnostic.at(name.span()).help("remove it")));
+    }
     let name = args.get_str(parameter)?;
     let is_plain = |character: char| character.is_ascii_alphanumeric() || " ._+-".contains(character);
     let is_written = name.trim().contains(' ') && name.chars().all(is_plain) && !name.contains(char::is_uppercase);

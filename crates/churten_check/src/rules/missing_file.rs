@@ -13,7 +13,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::state::State;
 use crate::model::typos::one_typo_from;
-use crate::model::{absent, files, parsed, spelling, words};
+use crate::model::{absent, files, parsed, project, spelling, words};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-file",
@@ -121,7 +121,7 @@ fn of_directory(search: Search, directory: &str, span: Span) -> Option<Finding> 
         && !absent::is_private(written)
         && !absent::is_beside_clone(&paths::resolve(written, search.path.playbook_dir()), span.path())
         // A role may expect files beside a playbook that is not at hand.
-        && search.state.play.is_some();
+        && search.state.play.is_some_and(|play| !project::is_test(play.path()));
     is_missing.then(|| {
         let diagnostic = Diagnostic::warning(format!("there is no directory `{written}`")).at(span);
         let finding =

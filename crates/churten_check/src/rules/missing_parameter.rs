@@ -44,6 +44,15 @@ pub(crate) fn of_builtin<'a>(
     let sure =
         |name: &str| given(name).filter(|(value, _)| !value.has_assumed()).and_then(|(value, _)| value.as_known());
     let text = |name: &str| sure(name).and_then(Value::as_str).filter(|text| !text.is_empty());
+    // A template that starts a value may give `omit`.
+    let starts_at_root = |name: &str| {
+        given(name)
+            .and_then(|(_, span)| span)
+            .is_some_and(|span| span.text().trim_matches(['"', '\'']).starts_with('/'))
+    };
+    let is_no_link = |state: &str| !["hard", "link"].contains(&state);
+    let may_be_no_link =
+        || given("state").is_some_and(|(state, _)| state.candidates().iter().filter_map(Value::as_str).any(is_no_link));
     let is_on = |name: &str| sure(name).and_then(Value::to_switch) == Some(true);
     let lacks = |names: &[&str]| names.iter().all(|name| given(name).is_none());
     let is_present = lacks(&["state"]) || text("state") == Some("present");
@@ -86,8 +95,11 @@ pub(crate) fn of_builtin<'a>(
         {
             ("state", "`state: absent` needs `line`, `regexp` or `search_string`")
         }
-        "file" if text("src").is_some() && text("state").is_some_and(|state| !["hard", "link"].contains(&state)) => {
+        "file" if (text("src").is_some() || starts_at_root("src")) && text("state").is_some_and(is_no_link) => {
             ("src", "`src` needs `state: link` or `state: hard`")
+        }
+        "file" if starts_at_root("src") && may_be_no_link() => {
+            ("src", "`src` needs `state: link` or `state: hard`, and the state may be another")
         }
         "file" if text("state") == Some("hard") && given("src").is_none() => ("state", "a hard link needs `src`"),
         // Without `src`, a link that is there keeps its target, which is a way to give it another owner.

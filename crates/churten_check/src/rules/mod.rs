@@ -28,7 +28,6 @@ pub(crate) mod missing_else;
 pub(crate) mod missing_file;
 pub(crate) mod missing_handler;
 pub(crate) mod missing_parameter;
-pub(crate) mod missing_python;
 pub(crate) mod never_equal;
 pub(crate) mod non_boolean_condition;
 pub(crate) mod open_quote;
@@ -85,7 +84,6 @@ pub const RULES: &[Rule] = &[
     missing_file::RULE,
     missing_handler::RULE,
     missing_parameter::RULE,
-    missing_python::RULE,
     never_equal::RULE,
     non_boolean_condition::RULE,
     open_quote::RULE,

@@ -65,7 +65,8 @@ fn value_of(line: &str) -> Option<(char, &str)> {
 }
 
 fn is_open(value: &str) -> bool {
-    (value.starts_with('"') || value.ends_with('"'))
-        && value.matches('"').count() == 1
-        && !value.contains(['\'', '\\', '{'])
+    let has_one = (value.starts_with('"') || value.ends_with('"')) && value.matches('"').count() == 1;
+    let has_third =
+        value.starts_with('"') && value.ends_with("\"\"") && value != "\"\"\"" && value.matches('"').count() == 3;
+    (has_one || has_third) && !value.contains(['\'', '\\', '{'])
 }

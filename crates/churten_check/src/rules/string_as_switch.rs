@@ -1,11 +1,12 @@
 use churten_source::Diagnostic;
 use churten_source::Span;
-use churten_template::syntax::{Expr, ExprKind};
+use churten_template::syntax::Expr;
 use churten_value::Value;
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
+use crate::model::{place, spelling};
 
 pub(super) const RULE: Rule = Rule {
     name: "string-as-switch",
@@ -43,7 +44,9 @@ pub(crate) fn check(switch: &Operand) -> Option<Finding> {
 
 /// `not "a in b"`. A word in quotes may stand for a value, but a sentence is meant to be evaluated.
 pub(crate) fn quoted_condition(switch: &Operand, expr: &Expr) -> Option<Finding> {
-    let is_quoted = matches!(&expr.kind, ExprKind::Literal(Value::Str(text)) if text.trim().contains(' '));
     let diagnostic = || switch.blame(Diagnostic::warning("this is text in quotes, so it always counts as true"));
-    is_quoted.then(|| RULE.finding(diagnostic().help("remove the quotes around the condition")))
+    spelling::is_sentence(expr).then(|| {
+        RULE.finding(diagnostic().help("remove the quotes around the condition"))
+            .caused_by(switch.span().map_or("", place::line_of))
+    })
 }

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use churten_config::Setting;
 use churten_params::Spec;
+use churten_playbook::RAW_PARAMS;
 use churten_source::{Diagnostic, Span};
 
 use super::rule::{Rule, severity};
@@ -21,6 +22,11 @@ pub(super) const RULE: Rule = Rule {
 };
 
 pub(crate) fn finding(module: &str, name: &str, spec: &Spec, span: Option<Span>, is_certain: bool) -> Finding {
+    if name == RAW_PARAMS {
+        let diagnostic = Diagnostic::new(severity(is_certain), format!("`{module}` takes no words without a name"));
+        let help = "write each as `name=value`, with no blank around the `=`, and quotes around a value with blanks";
+        return RULE.finding(diagnostic.at(span).help(help));
+    }
     let diagnostic = Diagnostic::new(severity(is_certain), format!("`{module}` has no parameter `{name}`")).at(span);
     if name == "warn" && ["command", "shell"].contains(&churten_playbook::builtin_name(module)) {
         let help = "remove it; for an ansible-core before 2.14, check with `--ansible-version`";

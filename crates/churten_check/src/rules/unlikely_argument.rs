@@ -1,13 +1,13 @@
 use churten_playbook::Task;
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::Comparison;
-use churten_value::{Map, Value};
+use churten_template::syntax::{Comparison, Expr, ExprKind};
+use churten_value::{Map, Text, Value};
 
 use super::literal_argument::ABOUT_FILES;
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::words::{self, outside_braces};
-use crate::model::{guard, parsed, place};
+use crate::model::{guard, parsed, place, spelling};
 
 pub(super) const RULE: Rule = Rule {
     name: "unlikely-argument",
@@ -16,8 +16,8 @@ pub(super) const RULE: Rule = Rule {
         `/`, a `line` that starts with the `^` of its pattern, and a `cron` job with an hour but no minute, which runs \
         sixty times in that hour. So is a file that is never used: one in `/etc/sudoers.d` with a dot in its name, or \
         one in `/etc/cron.daily` and its like that is not executable. So is `apt` for Red Hat's family, and `dnf` for \
-        Debian's, a `password` of a `user` that is no hash, a `src` of `file` without a `state`, `%M` for the \
-        month, and `exclusive` in a loop over one user's keys.",
+        Debian's, a `password` of a `user` that is no hash, a `src` of `file` without a `state`, a lookup of \
+        content as `src`, `%M` for the month, and `exclusive` in a loop over one user's keys.",
     mistake: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0644"}"#,
     fixed: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0755"}"#,
 };
@@ -51,6 +51,9 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
             ("user", "password") if is_clear_password(text) => {
                 ("`password` takes a hash, so nobody can log in with this", "add `| password_hash`")
             }
+            ("copy" | "template", "src") if is_looked_up_content(value) => {
+                ("`src` takes a file's name, and this lookup gives content", "give that to `copy` as `content`")
+            }
             ("file", "src") if !args.contains_key("state") => {
                 ("without `state`, this fails unless the link is there already", "add `state: link`")
             }
@@ -64,6 +67,18 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
         Some(finding.caused_by(format!("{message} {}", args.span()?.path().display())))
     };
     args.iter().find_map(in_argument)
+}
+
+/// `{{ lookup('template', 'motd.j2') }}`
+fn is_looked_up_content(written: &Value) -> bool {
+    const OF_CONTENT: &str =
+        "aws_secret aws_ssm file hashi_vault secretsmanager_secret ssm_parameter template unvault url";
+    let lookup = |expr: &Expr, _: &Text| {
+        let ExprKind::Call { callee, arguments } = &expr.kind else { return None };
+        let name = spelling::string(arguments.positional.first()?).filter(|_| guard::is_name(callee, "lookup"))?;
+        Some(words::is_among(OF_CONTENT, name.rsplit('.').next()?))
+    };
+    parsed::expression(written, lookup) == Some(true)
 }
 
 /// Whether an octal mode lets the owner read, but not execute.

@@ -62,7 +62,10 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     // A module that stands where none may is a mistake, whichever collection it is from.
     let is_malformed = fault.category == Category::Parse && fault.sought.is_none();
     let may_be_in_collection = !is_file && !is_malformed;
+    let has_moved = matches!(fault.sought, Some(Sought::Action))
+        && plugins::may_be_installed_elsewhere(session, PluginKind::Module, written);
     if is_lookup
+        || has_moved
         || (may_be_in_collection
             && plugins::is_in_missing_collection(session, PluginKind::Module, written.trim_start_matches("group/")))
     {

@@ -14,6 +14,7 @@ use crate::model::gaps::Gap;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::modules::interface::{Interface, loop_result};
+use crate::model::moved;
 use crate::model::origin::{Maker, Origin, Registration};
 use crate::model::session::Session;
 use crate::rules::{invalid_playbook, unknown_module};
@@ -56,7 +57,7 @@ impl Module {
                     session.report(invalid_playbook::playbook_among_tasks(name.span()));
                     return Self::unknown();
                 }
-                python::check_python_of_action(session, task, &action);
+                python::note_action(session, task, &action);
                 return Self { builtin, resolved_name: action.name().to_owned(), interface };
             }
             Ok(None) if may_be_elsewhere(session, task) => {
@@ -170,5 +171,5 @@ fn has_prefix_on_builtin(name: &str) -> bool {
 fn moved_in_other_number(session: &Session, name: &str) -> Option<String> {
     let other = name.strip_suffix('s').map_or_else(|| format!("{name}s"), str::to_owned);
     let is_redirected = session.loader.final_name(PluginKind::Module, &other).is_ok_and(|target| target != other);
-    (is_redirected || plugins::is_moved_module(&other)).then_some(other)
+    (is_redirected || moved::is_listed_module(&other)).then_some(other)
 }

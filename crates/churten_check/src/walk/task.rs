@@ -38,7 +38,7 @@ pub(super) fn check(run: &mut Run, task: &Arc<Task>) -> Vec<Inclusion> {
     run.state.guard.reach = around.max(run.state.reach_after_exits(task));
     let module = Module::of(run.session, task);
     if is_new_connection(run, task) {
-        python::check_python_of_connection(run.session, task, &scope);
+        python::note_connection(run.session, task, &scope);
     }
     let mut effects = evaluate(run, task, &module, &scope);
     run.notifications.append(&mut effects.notifications);

@@ -50,7 +50,8 @@ impl Project {
             become_user: user.and_then(Value::as_str),
             ..Keywords::default()
         };
-        let variable = |name: &str| match scope.definition(name).map(|definition| definition.value) {
+        let find = scope.finder();
+        let variable = |name: &str| match find(name).map(|definition| definition.value) {
             Some(value) if value.is_plain() => Ok(Some(value)),
             Some(_) if DECIDING.contains(&name) => Err(Diagnostic::error("it is a template")),
             _ => Ok((name == "inventory_hostname").then(|| Text::from("host").into())),
