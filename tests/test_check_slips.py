@@ -633,6 +633,19 @@ def test_a_template_that_may_be_another_tools_is_named_as_left_out(churten: Engi
 
 
 RIGHT = {
+    "private half of a pair of keys": {
+        "site.yml": "- {hosts: all, tasks: [{copy: {src: '{{ item }}', dest: /a/}, loop: [runner, runner.pub]}]}"
+    },
+    "input that a task gives another playbook with `-e`": {
+        "ansible.cfg": "[defaults]\ninventory = hosts\n",
+        "hosts": "a",
+        "site.yml": "- {hosts: all, tasks: [{command: 'ansible-playbook hook.yml -e stage={{ stage }}', vars: {stage: a}}]}",
+        "hook.yml": "- {hosts: all, tasks: [debug: {msg: '{{ stage }}'}]}",
+    },
+    "parameter that an `env variable` may give": {
+        "roles/web/library/zone.py": "DOCUMENTATION = 'options: {key: {required: true, description: Or an env variable}}'\n",
+        TASKS: "- zone:",
+    },
     "default of the same key as a value whose type is tested": {
         DEFAULTS: "web_defaults: {name: a, limits: {files: 1}}",
         TASKS: SHOW % "web_defaults[item] | combine(vars[item]) if vars[item] is mapping else 1"

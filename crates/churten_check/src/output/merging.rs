@@ -39,6 +39,8 @@ pub(crate) fn merge(findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 fn with_places(mut finding: Finding, mut others: Vec<String>) -> Finding {
+    let own = finding.diagnostic.span.map(Span::masked);
+    others.retain(|other| Some(other) != own.as_ref());
     others.dedup();
     if others.is_empty() {
         return finding;

@@ -74,7 +74,10 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     };
     let is_stranger = did_you_mean(basename(written), neighbours.iter().filter(is_alike)).is_none();
     // A template of a secret is no secret, unless it lies in a directory for those.
-    if is_stranger && absent::is_private(if directory == "templates" { dirname(written) } else { written }) {
+    let has_public_half = span.is_some_and(|span| span.source.get().text().contains(&format!("{written}.pub")));
+    if has_public_half
+        || (is_stranger && absent::is_private(if directory == "templates" { dirname(written) } else { written }))
+    {
         return None;
     }
     // A role may expect files beside a playbook that is not at hand, a variable is there to be given another name, and

@@ -179,5 +179,5 @@ fn record_of(members: &Map) -> Type {
 /// Documentation has no field for a parameter's fallback, and tells of it only in words.
 fn may_come_from_environment(option: &Value) -> bool {
     let description = option.get("description").map(Value::to_string).unwrap_or_default().to_lowercase();
-    option.get("env").is_some() || description.contains("environment") || description.contains(" e(")
+    option.get("env").is_some() || ["environment", "env var", " e("].iter().any(|words| description.contains(words))
 }

@@ -75,10 +75,11 @@ impl Judge<'_> {
         if need.hosts.is_empty() || need.reach != Reach::Certain {
             return false;
         }
-        let is_in_no_file = self.names.assigned.contains(name) || !self.names.defined.contains_key(name);
         let mention = self.session.mentions.of(name);
-        let is_input = is_in_no_file
-            && (mention.has(Usage::InManual) || (mention.has(Usage::Documented) && self.is_shown_as_given(name)));
+        let is_in_no_file = self.names.assigned.contains(name) || !self.names.defined.contains_key(name);
+        let is_in_no_inventory = !mention.has(Usage::HostVariable) && !mention.has(Usage::FileVariable);
+        let is_input = (is_in_no_file && mention.has(Usage::InManual))
+            || ((is_in_no_file || is_in_no_inventory) && self.is_shown_as_given(name));
         let is_in_sample = || self.session.mentions.files_defining(name).into_iter().any(absent::is_sample);
         !is_input && !is_in_sample() && !self.is_in_file_for_command_line(name)
     }
