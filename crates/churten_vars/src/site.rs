@@ -26,6 +26,7 @@ pub struct Site {
     pub(crate) directories: Arc<Directories>,
     /// The files of `vars_files` whose names are no templates, so that they are read once for all hosts.
     fixed_files: Arc<[Option<Vec<Map>>]>,
+    rereads_files: bool,
 }
 
 impl Site {
@@ -38,11 +39,20 @@ impl Site {
             task: None,
             directories: variables.directories(vec![playbook_dir.to_owned()]),
             fixed_files: Arc::default(),
+            rereads_files: true,
         }
     }
 
     pub fn in_play(self, play: PlayVars) -> Self {
-        Self { play: Some(Arc::new(play)), fixed_files: Arc::default(), ..self }
+        Self { play: Some(Arc::new(play)), fixed_files: Arc::default(), rereads_files: true, ..self }
+    }
+
+    /// For a play whose tasks are not run, and so change none of its `vars_files`. An error is left for its tasks.
+    pub fn with_files_read_once(self) -> Self {
+        match self.read_fixed_files() {
+            Ok(fixed_files) => Self { fixed_files, rereads_files: false, ..self },
+            Err(_) => self,
+        }
     }
 
     /// Where relative file names are looked for.
@@ -73,9 +83,13 @@ impl Site {
             VarsRoot::Bottom => self.variables.directories(searched.iter().take(1).cloned().collect()),
             VarsRoot::All => self.variables.directories(searched.to_vec()),
         };
-        let read = |item: &Value| item.is_plain().then(|| self.read_first(item, &|name| Ok(name.clone()))).transpose();
-        let fixed_files = self.play.iter().flat_map(|play| &play.files).map(read).collect::<Result<_>>()?;
+        let fixed_files = if self.rereads_files { self.read_fixed_files()? } else { self.fixed_files.clone() };
         Ok(Self { task: Some(task.clone()), directories, fixed_files, ..self.clone() })
+    }
+
+    fn read_fixed_files(&self) -> Result<Arc<[Option<Vec<Map>>]>> {
+        let read = |item: &Value| item.is_plain().then(|| self.read_first(item, &|name| Ok(name.clone()))).transpose();
+        self.play.iter().flat_map(|play| &play.files).map(read).collect()
     }
 
     /// The variables of `host` here, or with none those that all hosts have.

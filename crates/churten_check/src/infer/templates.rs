@@ -121,7 +121,8 @@ pub(crate) fn unrendered_file(infer: &Infer, name: &Inferred, span: Option<Span>
     };
     let is_small = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() < 1 << 16);
     let Some(path) = path.filter(|path| !is_meant_as_it_is(path) && is_small(path)) else { return };
-    let text = Some(infer.session.listings.text(&path)).filter(|text| !looks::like_playbook(&path, text));
+    let text = Some(infer.session.listings.text(&path))
+        .filter(|text| text.contains("{{") && !looks::like_playbook(&path, text));
     let is_variable = |name: &str| name.contains('_') && infer.scope.definition(name).is_some();
     infer.report(text.and_then(|text| misplaced_braces::in_copied_file(&text, is_variable, span)));
 }

@@ -309,7 +309,8 @@ fn is_playbook(path: &Path) -> bool {
 /// Whether the file belongs to the tests of a role or a collection.
 pub(crate) fn is_test(path: &Path) -> bool {
     let mut within_project = path.ancestors().take_while(|directory| !directory.join(".git").exists());
-    within_project.any(is_test_directory)
+    // Most files are told by their path, without a look at the disk.
+    path.ancestors().any(is_test_directory) && within_project.any(is_test_directory)
 }
 
 pub(crate) fn is_test_directory(directory: &Path) -> bool {

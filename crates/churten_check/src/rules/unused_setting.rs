@@ -6,6 +6,7 @@ use churten_playbook::{Action, Role, Task};
 use churten_source::{Diagnostic, Span};
 use churten_value::{Map, Text, Value};
 use churten_vars::Level;
+use foldhash::HashSet;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
@@ -72,7 +73,7 @@ pub(crate) fn variables(session: &Session) -> Vec<Finding> {
                 let is_known = mention.is_defined() || mention.is_documented() || names.defined.contains_key(*name);
                 is_read(name) && (is_known || mention.reads() > 1)
             };
-            known.filter(is_meant).chain(SETTINGS).collect::<Vec<&str>>()
+            Vec::from_iter(HashSet::from_iter(known.filter(is_meant).chain(SETTINGS)))
         });
         let near = one_typo_from(name, candidates.iter().copied());
         let Some(meant) = near.or_else(|| with_other_prefix(session, name, span, candidates)) else { continue };
@@ -161,7 +162,8 @@ fn with_other_prefix<'a>(session: &Session, name: &str, span: Span, candidates: 
                 && !span.source.get().text().contains(*other)
         }
     };
-    let mut meant = BTreeSet::from_iter(candidates.iter().copied().filter(is_meant));
+    let ends_alike = |other: &&str| other.as_bytes().last() == rest.as_bytes().last() && other.ends_with(rest);
+    let mut meant = BTreeSet::from_iter(candidates.iter().copied().filter(ends_alike).filter(is_meant));
     meant.pop_first().filter(|_| meant.is_empty())
 }
 

@@ -27,7 +27,7 @@ use churten_loader::paths;
 pub(super) fn walk_play(walker: &mut Walker, play: &Play, carried: &mut Carried, setting: Setting) {
     let session = walker.session;
     let vars = PlayVars::new(session.loader.config(), play, &play.roles);
-    let site = Site::new(&session.variables, play.playbook_dir()).in_play(vars);
+    let site = Site::new(&session.variables, play.playbook_dir()).in_play(vars).with_files_read_once();
     let is_test = play.span.is_some_and(|span| project::is_test(span.path()));
     let stand_in = stand_ins::host_for(&session.variables.inventory(), play);
     let mut ends = Vec::new();
@@ -161,7 +161,8 @@ fn drop_unreadable_vars_files(run: &mut Run) {
     if vars_files.len() < play.vars_files.len() {
         let mut readable = play.clone();
         readable.vars_files = vars_files;
-        run.site = run.site.clone().in_play(PlayVars::new(session.loader.config(), &readable, &play.roles));
+        let vars = PlayVars::new(session.loader.config(), &readable, &play.roles);
+        run.site = run.site.clone().in_play(vars).with_files_read_once();
         run.state.lose_track(Unseen::Anything, Level::Role);
     }
 }

@@ -12,8 +12,10 @@ use super::Extent;
 pub fn locate(template: &Text, part: Extent) -> Option<Span> {
     let whole = template.span()?;
     let (written, part) = (whole.text(), part.range());
-    // A whole file is long, and to search it for itself is slow.
-    let start = written.starts_with(template.as_str()).then_some(0).or_else(|| written.find(template.as_str()));
+    // A whole file is long, and to compare it with itself for each of its parts is slow.
+    let is_verbatim = written.len() == template.len() && written.get(part.clone()) == template.get(part.clone());
+    let start = is_verbatim.then_some(0).or_else(|| written.starts_with(template.as_str()).then_some(0));
+    let start = start.or_else(|| written.find(template.as_str()));
     let range = match start {
         Some(start) if part.end <= template.len() => Some(start + part.start..start + part.end),
         _ => follow(template, written, part),

@@ -27,10 +27,11 @@ impl<'a> Judge<'a> {
             return None;
         }
         let role = project::role_holding(file);
-        let is_at_hand = |span: Span| match role {
-            Some(role) => span.path().starts_with(role.join("defaults")),
-            None => span.path() == file && looks::like_playbook(file, mentions.text_of(file)),
-        };
+        if role.is_none() && !looks::like_playbook(file, mentions.text_of(file)) {
+            return None;
+        }
+        let defaults = role.map(|role| role.join("defaults"));
+        let is_at_hand = |span: Span| span.path().starts_with(defaults.as_deref().unwrap_or(file));
         let at_hand = Vec::from_iter(self.unread().iter().filter(|(_, span)| is_at_hand(*span)));
         // Many are read under computed names, or by a role that is not here.
         let is_stray = at_hand.len() <= MAX_UNREAD;

@@ -50,8 +50,10 @@ impl Project {
             become_user: user.and_then(Value::as_str),
             ..Keywords::default()
         };
-        let find = scope.finder();
-        let variable = |name: &str| match find(name).map(|definition| definition.value) {
+        // No plugin is needed to become the user who has logged in.
+        let matters = |name: &str| DECIDING.contains(&name) || name.ends_with("_user");
+        let definition = |name: &str| matters(name).then(|| scope.definition(name)).flatten();
+        let variable = |name: &str| match definition(name).map(|definition| definition.value) {
             Some(value) if value.is_plain() => Ok(Some(value)),
             Some(_) if DECIDING.contains(&name) => Err(Diagnostic::error("it is a template")),
             _ => Ok((name == "inventory_hostname").then(|| Text::from("host").into())),
