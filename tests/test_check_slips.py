@@ -760,3 +760,15 @@ def test_names_that_have_moved_are_no_findings_without_ansible_core(churten: Eng
 def test_a_word_without_a_parameters_name_is_called_that(churten: Engine) -> None:
     churten.write(TASKS, "- lineinfile: dest=/a line= on")
     churten.run("check").expect(1, "`lineinfile` takes no words without a name")
+
+
+def test_variables_after_the_name_of_a_playbook_get_their_way_out(churten: Engine) -> None:
+    churten.write("web.yml", "- hosts: all")
+    churten.write("site.yml", "- import_playbook: web.yml port=80")
+    churten.run("check").expect(1, "put the variables below `vars:`")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_a_manual_names_an_input_in_any_encoding(churten: Engine, encoding: str) -> None:
+    (churten.directory / "README.md").write_bytes("Setzen Sie `web_zone` für jeden Host.".encode(encoding))
+    assert findings(churten, {TASKS: SHOW % "web_zone"}) == []

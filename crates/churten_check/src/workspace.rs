@@ -18,7 +18,7 @@ use crate::model::mentions::Mentions;
 use crate::model::modules::catalog::Modules;
 use crate::model::project::Project;
 use crate::model::session::Session;
-use crate::model::words::{FileKind, Usage};
+use crate::model::usage::{FileKind, Usage};
 use crate::model::{implied, recovery};
 use crate::output::selection::Selection;
 

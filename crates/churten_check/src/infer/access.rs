@@ -9,7 +9,7 @@ use super::hostvars;
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Absence, Fault, Form, Inferred};
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{definedness, implied, spelling, types, words};
 use crate::rules::{misplaced_braces, missing_attribute, never_equal, skipped_result, undefined_variable};
 

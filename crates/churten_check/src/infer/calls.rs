@@ -8,7 +8,7 @@ use super::methods::{self, MethodCall};
 use super::{hostvars, macros, plugins, templates, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{project, types};
 use crate::rules::invalid_output::Output;
 use crate::rules::{invalid_call, literal_argument, operand_types, unknown_parameter};

@@ -21,7 +21,7 @@ use crate::model::operand::Operand;
 use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::state::State;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{files, project};
 use crate::rules::missing_file::{self, Search};
 use crate::rules::{float_version, missing_attribute, parameter_type, template_syntax, yaml_surprise};

@@ -9,7 +9,7 @@ use super::variables;
 use crate::model::guard::Narrowing;
 use crate::model::inferred::{Fault, Inferred};
 use crate::model::names::Lack;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{guard, implied};
 use crate::rules::{missing_attribute, undefined_variable};
 

@@ -8,7 +8,7 @@ use super::evaluator::Infer;
 use super::{access, collections, fallbacks, formats};
 use crate::model::inferred::Inferred;
 use crate::model::typos::one_typo_from;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{guard, types};
 use crate::rules::{invalid_call, missing_attribute};
 

@@ -12,7 +12,8 @@ use crate::model::gaps::Gap;
 use crate::model::moved;
 use crate::model::session::{Found, Session};
 use crate::model::typos::one_typo_from;
-use crate::model::words::{Usage, is_among};
+use crate::model::usage::Usage;
+use crate::model::words::is_among;
 use crate::rules::unknown_plugin;
 
 /// The builtin filter or test that `name` means. One that means nothing is reported.

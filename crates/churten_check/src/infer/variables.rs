@@ -12,7 +12,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::{Fault, Form, Inferred};
 use crate::model::names::Lack;
 use crate::model::origin::{Maker, Origin, Registration};
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{definedness, implied, words};
 use crate::rules::{skipped_result, undefined_variable};
 

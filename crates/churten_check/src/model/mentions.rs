@@ -8,7 +8,7 @@ use churten_value::Text;
 use foldhash::HashMap;
 
 use super::files::{self, entries};
-use super::words::{FileKind, Usage};
+use super::usage::{FileKind, Usage};
 
 /// A larger file is data, which defines no variable that a person has written.
 const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -111,10 +111,10 @@ impl Mentions {
                 }
             } else if FileKind::of(&path).is_some()
                 && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)
-                && let Ok(text) = std::fs::read_to_string(&path)
-                && !churten_vault::is_encrypted(text.as_bytes())
+                && let Ok(bytes) = std::fs::read(&path)
+                && !churten_vault::is_encrypted(&bytes)
             {
-                self.set_text(&path, &text);
+                self.set_text(&path, &String::from_utf8_lossy(&bytes));
             }
         }
     }

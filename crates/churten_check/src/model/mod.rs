@@ -40,6 +40,7 @@ pub(crate) mod trials;
 pub(crate) mod twins;
 pub(crate) mod types;
 pub(crate) mod typos;
+pub(crate) mod usage;
 pub(crate) mod vocabulary;
 pub(crate) mod wildcard;
 pub(crate) mod words;

@@ -6,9 +6,10 @@ use std::path::Path;
 
 use churten_value::Value;
 
-use super::words::Usage;
+use super::usage::Usage;
 use crate::model::mentions::Mentions;
-use crate::model::words::{self, FileKind};
+use crate::model::usage::FileKind;
+use crate::model::words;
 
 /// Whether anything suggests that a dictionary named `parent` may have `key`: it is written below such a name, tested,
 /// or spoken of.

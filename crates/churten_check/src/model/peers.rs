@@ -8,7 +8,7 @@ use churten_loader::paths::parent;
 use crate::model::files::is_yaml;
 use crate::model::mentions::Mentions;
 use crate::model::project::role_holding;
-use crate::model::words::{FileKind, Usage};
+use crate::model::usage::{FileKind, Usage};
 
 /// How the names of the files for each system start, in lower case.
 const SYSTEMS: [&str; 13] = [

@@ -12,8 +12,9 @@ use foldhash::{HashMap, HashSet};
 use super::guard::{Guard, Reach};
 use super::inferred::Inferred;
 use super::mentions::Mentions;
+use super::usage::Usage;
 use super::wildcard::Wildcard;
-use super::words::{self, Usage};
+use super::words;
 
 #[derive(Clone)]
 pub(crate) struct State {

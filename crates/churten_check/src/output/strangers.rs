@@ -14,7 +14,8 @@ use crate::model::finding::{Finding, Stranger};
 use crate::model::gaps::Gap;
 use crate::model::project::{self, Project};
 use crate::model::session::Session;
-use crate::model::words::{self, FileKind};
+use crate::model::usage::FileKind;
+use crate::model::words;
 use crate::model::{absent, setup};
 use crate::rules::{undefined_variable, unknown_module};
 

@@ -10,7 +10,7 @@ use crate::model::finding::Finding;
 use crate::model::guard::{self, compared};
 use crate::model::mentions::Mentions;
 use crate::model::state::State;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{spelling, typos, words};
 
 pub(super) const RULE: Rule = Rule {

@@ -12,8 +12,8 @@ use crate::model::mentions::Mentions;
 use crate::model::place::{self, Place};
 use crate::model::statements::names_read;
 use crate::model::typos::one_typo_from;
+use crate::model::usage::Usage;
 use crate::model::words;
-use crate::model::words::Usage;
 
 pub(super) const RULE: Rule = Rule {
     name: "idle-loop",

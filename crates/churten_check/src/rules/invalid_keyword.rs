@@ -7,7 +7,8 @@ use churten_value::{Text, Value};
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
-use crate::model::words::{Usage, indentation};
+use crate::model::usage::Usage;
+use crate::model::words::indentation;
 use crate::model::{guard, parsed, place};
 
 pub(super) const RULE: Rule = Rule {

@@ -10,7 +10,7 @@ use crate::model::inferred::Inferred;
 use crate::model::mentions::Mentions;
 use crate::model::operand::Operand;
 use crate::model::typos::one_typo_from;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{definedness, guard, parsed, spelling, types, words};
 
 pub(super) const RULE: Rule = Rule {

@@ -8,7 +8,7 @@ use super::rule::Rule;
 use crate::model::definedness::{definedness, needs};
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{guard, parsed, place};
 
 pub(super) const RULE: Rule = Rule {

@@ -12,7 +12,8 @@ use crate::model::origin::{Origin, Registration};
 use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::typos::{self, one_typo_from};
-use crate::model::words::{self, Usage};
+use crate::model::usage::Usage;
+use crate::model::words;
 use crate::model::{guard, implied, outline, place, spelling, types};
 
 pub(super) const RULE: Rule = Rule {

@@ -181,6 +181,9 @@ pub(crate) fn finding(mut error: Diagnostic, file: &str, is_certain: bool) -> Fi
         Some(Sought::File(_)) => error.message = format!("there is no file `{file}`"),
         Some(Sought::Action) | None => {}
     }
+    if file.split_once(' ').is_some_and(|(first, rest)| files::is_yaml(Path::new(first)) && rest.contains('=')) {
+        error = error.help("all of this is taken for the file's name; put the variables below `vars:`");
+    }
     RULE.finding(error)
 }
 

@@ -9,8 +9,8 @@ use crate::model::gaps::Gap;
 use crate::model::mentions::Mentions;
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
+use crate::model::usage::FileKind;
 use crate::model::words;
-use crate::model::words::FileKind;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-handler",

@@ -7,7 +7,8 @@ use churten_value::Value;
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
-use crate::model::words::{self, FileKind, Usage};
+use crate::model::usage::{FileKind, Usage};
+use crate::model::words;
 use crate::model::{guard, project, spelling};
 
 pub(super) const RULE: Rule = Rule {

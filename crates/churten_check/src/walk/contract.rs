@@ -10,7 +10,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::modules::interface::Basis;
 use crate::model::typos::one_typo_from;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::rules::{invalid_choice, malformed_argument, missing_parameter, parameter_type, unknown_parameter};
 
 #[derive(Clone)]

@@ -10,8 +10,8 @@ use super::contract::Argument;
 use super::run::Run;
 use crate::model::session::Session;
 use crate::model::state::Unseen;
+use crate::model::usage::Usage;
 use crate::model::wildcard::Wildcard;
-use crate::model::words::Usage;
 
 /// Gathered over the items of a loop.
 #[derive(Default)]

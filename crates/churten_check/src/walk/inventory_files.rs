@@ -9,7 +9,8 @@ use crate::model::absent;
 use crate::model::files::{self, is_yaml};
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
-use crate::model::words::{self, FileKind};
+use crate::model::usage::FileKind;
+use crate::model::words;
 use crate::rules::unused_setting;
 
 const MANY: usize = 4;

@@ -17,7 +17,8 @@ use crate::model::gaps::Gap;
 use crate::model::session::Session;
 use crate::model::state::State;
 use crate::model::typos::one_typo_from;
-use crate::model::words::{self, Usage};
+use crate::model::usage::Usage;
+use crate::model::words;
 use crate::model::{absent, looks, place, project, recovery, requirements};
 use crate::rules::{invalid_playbook, missing_file, undefined_variable};
 

@@ -16,7 +16,7 @@ use crate::model::inferred::Inferred;
 use crate::model::modules::interface::opened;
 use crate::model::origin::Registration;
 use crate::model::state::Unseen;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{definedness, guard, implied, parsed, words};
 use crate::rules::skipped_result;
 

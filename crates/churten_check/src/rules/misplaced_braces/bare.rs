@@ -9,7 +9,7 @@ use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
 use crate::model::mentions::Mentions;
 use crate::model::session::Session;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{guard, spelling, words};
 
 /// A variable's value that is an expression but has no braces, such as `result.stdout` or `port | default(80)`.

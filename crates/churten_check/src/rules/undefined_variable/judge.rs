@@ -13,8 +13,9 @@ use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::spelling;
 use crate::model::typos::one_typo_from;
+use crate::model::usage::Usage;
 use crate::model::wildcard::Wildcard;
-use crate::model::words::{self, Usage};
+use crate::model::words;
 use crate::model::{absent, implied, outline, project, twins, typos};
 use churten_template::syntax::Expr;
 

@@ -7,7 +7,7 @@ use churten_value::Value;
 
 use super::judge::Judge;
 use crate::model::names::{Lack, Need};
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{outline, peers, project, spelling};
 
 impl Judge<'_> {

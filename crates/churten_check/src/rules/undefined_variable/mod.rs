@@ -21,7 +21,7 @@ use crate::model::names::{Callers, Need};
 use crate::model::place::Place;
 use crate::model::place::PlaceId;
 use crate::model::session::Session;
-use crate::model::words::{FileKind, Usage};
+use crate::model::usage::{FileKind, Usage};
 use crate::model::{typos, words};
 use churten_value::Text;
 

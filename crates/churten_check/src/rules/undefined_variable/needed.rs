@@ -6,7 +6,8 @@ use super::judge::Judge;
 use super::{RULE, unquoted, unread};
 use crate::model::finding::{Finding, Stranger};
 use crate::model::names::{Lack, Need};
-use crate::model::words::{self, FileKind, Usage};
+use crate::model::usage::{FileKind, Usage};
+use crate::model::words;
 use crate::model::{files, implied, place, project, twins, typos};
 use crate::rules::rule::severity;
 

@@ -7,7 +7,7 @@ use super::judge::Judge;
 use super::{RULE, unread};
 use crate::model::finding::Finding;
 use crate::model::place::{self, Place};
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{guard, implied, spelling, statements, typos, words};
 
 impl Judge<'_> {

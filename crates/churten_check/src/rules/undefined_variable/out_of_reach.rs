@@ -9,7 +9,7 @@ use super::UNGATHERED;
 use super::judge::Judge;
 use crate::model::guard::Reach;
 use crate::model::names::{Lack, Need};
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{absent, project, words};
 use crate::rules::rule::severity;
 

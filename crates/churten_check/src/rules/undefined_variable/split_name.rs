@@ -6,7 +6,8 @@ use super::RULE;
 use super::judge::Judge;
 use crate::model::finding::Finding;
 use crate::model::names::{Lack, Need};
-use crate::model::words::{self, Usage};
+use crate::model::usage::Usage;
+use crate::model::words;
 
 impl Judge<'_> {
     pub(super) fn split_name(&self, name: &str, need: &Need) -> Option<Finding> {

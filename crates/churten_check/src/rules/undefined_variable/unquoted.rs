@@ -5,7 +5,7 @@ use churten_template::syntax::{Comparison, Expr, ExprKind};
 use super::judge::Judge;
 use crate::model::names::{Lack, Need};
 use crate::model::place::Place;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{guard, implied, outline, spelling};
 
 impl Judge<'_> {

@@ -9,7 +9,7 @@ use super::judge::Judge;
 use crate::model::finding::Finding;
 use crate::model::names::Need;
 use crate::model::place::Place;
-use crate::model::words::Usage;
+use crate::model::usage::Usage;
 use crate::model::{implied, looks, place, project, typos};
 
 const MAX_UNREAD: usize = 3;
