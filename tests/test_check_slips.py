@@ -26,6 +26,27 @@ def rendering(template: str, name: str = "a.j2") -> Files:
 
 # The rule, the files, what makes them wrong, and what makes them right.
 SLIPS = {
+    "own variable of a role that its tests know by another name": (
+        "undefined-variable",
+        {
+            "meta/main.yml": "{galaxy_info: {description: swift}, dependencies: [acme.pinning]}",
+            "defaults/main.yml": "swift_dir: /a",
+            "tasks/main.yml": SHOW % "swift_dir" + SHOW % "swift_@dir",
+            "tests/test.yml": "- {hosts: all, roles: [os_swift]}",
+        },
+        "lock_",
+        "",
+    ),
+    "one of the names for `with_first_found`": (
+        "undefined-variable",
+        {
+            TASKS: "- include_vars: '{{ item }}'\n  with_first_found:\n    - '{{ @ }}/vars/a.yml'\n"
+            "    - '{{ role_path }}/vars/b.yml'\n",
+            "roles/web/vars/b.yml": "{}",
+        },
+        "rolepath",
+        "role_path",
+    ),
     "`src` of a link that may be removed": (
         "missing-parameter",
         {

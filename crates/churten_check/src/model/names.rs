@@ -37,8 +37,8 @@ pub(crate) struct Names {
     pub with_ignored_variables: HashSet<&'static Path>,
     /// Those that an argument spec has a `default` for, and that were undefined when the role began.
     pub documented_defaults: HashMap<Text, Option<Span>>,
-    /// Whether something other than a test uses a role that is not installed.
-    pub lacks_role_outside_tests: bool,
+    /// The roles that are not installed, and that something other than a test uses.
+    pub roles_missing_outside_tests: BTreeSet<String>,
     /// The includes that give a variable to a place that reads it, and those that do not.
     pub callers: HashMap<(PlaceId, &'static str), Callers>,
     /// The places that read an undefined name under no condition on facts.

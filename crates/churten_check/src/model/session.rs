@@ -153,10 +153,20 @@ impl Session {
         self.gaps.borrow().has(Gap::VarsPlugin) || !self.loader.locked_files().is_empty()
     }
 
-    /// Whether `file` may run beside a role that is not installed. What only tests use has no bearing on the rest.
+    pub fn note_missing_role(&self, role: String, is_of_test: bool) {
+        self.names.borrow_mut().roles_missing_outside_tests.extend((!is_of_test).then(|| role.clone()));
+        self.note_gap(Gap::Role, role);
+    }
+
+    /// Whether `file` may run beside a role that is not installed.
     pub fn may_lack_role(&self, file: Option<&Path>) -> bool {
-        self.gaps.borrow().has(Gap::Role)
-            && (self.names.borrow().lacks_role_outside_tests || file.is_some_and(project::is_test))
+        self.may_lack_role_where(file, |_| true)
+    }
+
+    /// That, of the roles whose name passes the `test`. What only tests use has no bearing on the rest.
+    pub fn may_lack_role_where(&self, file: Option<&Path>, test: impl Fn(&str) -> bool) -> bool {
+        self.names.borrow().roles_missing_outside_tests.iter().any(|role| test(role))
+            || (self.gaps.borrow().subjects(Gap::Role).any(test) && file.is_some_and(project::is_test))
     }
 
     /// For each file in a `group_vars`, the group and the names of the variables.

@@ -5,7 +5,6 @@ use churten_source::{Diagnostic, Span};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
-use crate::model::gaps::Gap;
 use crate::model::mentions::Mentions;
 use crate::model::session::Session;
 use crate::model::typos::one_typo_from;
@@ -51,20 +50,16 @@ fn is_missing_in_any_play(session: &Session, name: &str, span: Option<Span>, kno
     if one_typo_from(bare, handlers.known.iter().map(String::as_str)).is_some() {
         return true;
     }
-    let may_lack_role = session.may_lack_role(span.map(Span::path));
+    let file = span.map(Span::path);
     // What is out of sight hardly has a handler that is named so much like one of these.
-    let is_like_known = known.iter().any(|other| differ_by_one_word(name, other))
-        && !(may_lack_role && names_missing_role(session, name));
-    let may_be_elsewhere = may_lack_role || handlers.has_pattern_for(bare);
+    let is_named_after = |role: &str| role.split(['-', '.', '_']).any(|word| words::has_word(name, word));
+    let is_like_known =
+        known.iter().any(|other| differ_by_one_word(name, other)) && !session.may_lack_role_where(file, is_named_after);
+    let may_be_elsewhere = session.may_lack_role(file) || handlers.has_pattern_for(bare);
     !known.is_empty()
         && (is_like_known || !may_be_elsewhere)
         && session.loader.config().run.error_on_missing_handler
         && !is_documented(&session.mentions, bare)
-}
-
-fn names_missing_role(session: &Session, name: &str) -> bool {
-    let gaps = session.gaps.borrow();
-    gaps.subjects(Gap::Role).flat_map(|role| role.split(['-', '.', '_'])).any(|word| words::has_word(name, word))
 }
 
 fn differ_by_one_word(one: &str, two: &str) -> bool {

@@ -163,8 +163,7 @@ pub(super) fn note_empty_roles(run: &mut Run, roles: &[Arc<Role>]) {
         role.defaults.is_empty() && role.path.read_dir().is_ok_and(|mut entries| entries.next().is_none())
     };
     for role in roles.iter().filter(is_empty) {
-        run.session.names.borrow_mut().lacks_role_outside_tests |= !run.is_test;
-        run.session.note_gap(Gap::Role, role.name.to_string());
+        run.session.note_missing_role(role.name.to_string(), run.is_test);
         give_up(run);
     }
 }

@@ -50,9 +50,9 @@ pub(super) fn report_fault(session: &Session, fault: Diagnostic) {
     }
     let written = fault.span.map_or("", |span| span.text().trim().trim_matches(['"', '\'']));
     if let Some(role) = uninstalled_role(session, &fault, written) {
-        session.names.borrow_mut().lacks_role_outside_tests |=
-            !fault.span.is_some_and(|span| project::is_test(span.path()) || is_role_around(&role, span.path()));
-        return session.note_gap(Gap::Role, role);
+        let is_of_test =
+            fault.span.is_some_and(|span| project::is_test(span.path()) || is_role_around(&role, span.path()));
+        return session.note_missing_role(role, is_of_test);
     }
     let lookup = written.strip_prefix("with_");
     let is_lookup =

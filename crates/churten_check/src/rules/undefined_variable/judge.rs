@@ -7,7 +7,6 @@ use std::path::Path;
 use churten_source::{Span, did_you_mean};
 use churten_value::Text;
 
-use crate::model::gaps::Gap;
 use crate::model::names::{Names, Need};
 use crate::model::place::Place;
 use crate::model::session::Session;
@@ -97,8 +96,7 @@ impl<'a> Judge<'a> {
             || is_secret
             || self.names.facts.iter().any(|start| name.starts_with(start))
             || file.is_some_and(is_given_variables)
-            || (self.session.may_lack_role(file)
-                && self.session.gaps.borrow().subjects(Gap::Role).any(|role| self.may_belong_to(name, role)))
+            || self.session.may_lack_role_where(file, |role| self.may_belong_to(name, role))
     }
 
     /// Where the project's own defaults start with the same word, as `harden_` does beside the role `harden-sysctl`, it
@@ -207,5 +205,6 @@ impl<'a> Judge<'a> {
 /// A role's variables start with a word of its name, as far as they are its own.
 fn starts_with_word_of(name: &str, role: &str) -> bool {
     let first_word = name.trim_start_matches('_').split('_').next().unwrap_or(name);
-    role.split(['_', '-', '.', '/']).any(|word| word == first_word)
+    // Many a repository is named `ansible-role-…`.
+    first_word != "role" && role.split(['_', '-', '.', '/']).any(|word| word == first_word)
 }

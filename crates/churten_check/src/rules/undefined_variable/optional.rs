@@ -100,7 +100,7 @@ impl Judge<'_> {
             || self.session.mentions.of(name).reads() > 1;
 
         (is_beside && !is_gathering && !guards_near)
-            || is_in_same_list(near, place)
+            || (words::tests_path(&place.source, name) && is_in_same_list(near, place))
             || (!name.contains('_') && name.trim_end_matches('s') == near.trim_end_matches('s'))
             // A role's private `_port` is no slip for the setting `port`.
             || near.trim_start_matches('_') == name
