@@ -120,7 +120,8 @@ class Site:
 
 
 def sites(project: Path) -> Iterator[Site]:
-    for role in sorted(project.glob("**/roles/*/")):
+    # A finding names a file by its real path, whichever link leads to it.
+    for role in sorted(role for role in project.glob("**/roles/*/") if role.resolve() == role):
         defaults = "\n".join(file.read_text() for file in sorted(role.glob(DEFAULTS)))
         texts = {
             files: [(file, file.read_text(errors="replace")) for file in sorted(role.glob(files)) if is_own(file)]
@@ -174,7 +175,7 @@ def main() -> int:
     parser.add_argument("--each", type=int, default=3, help="mistakes of each kind in a round")
     options = parser.parse_args()
     churten, chance = options.churten.resolve(), random.Random(options.seed)
-    all_sites, clean = list(sites(options.project)), findings(churten, options.project)
+    all_sites, clean = list(sites(options.project.resolve())), findings(churten, options.project)
     planted: Counter[str] = Counter()
     found: Counter[str] = Counter()
     for _ in range(options.rounds):

@@ -26,6 +26,37 @@ def rendering(template: str, name: str = "a.j2") -> Files:
 
 # The rule, the files, what makes them wrong, and what makes them right.
 SLIPS = {
+    "state of a package": ("invalid-choice", {TASKS: "- package: {name: git, state: @}"}, "prsent", "present"),
+    "state for a module that is not installed": (
+        "invalid-choice",
+        {TASKS: "- acme.site.bucket: {name: a, state: @}"},
+        "absnet",
+        "absent",
+    ),
+    "member before a filter and `default`": (
+        "missing-attribute",
+        {TASKS: LOAD + SHOW % "load.@ | trim | default('')"},
+        "stdot",
+        "stdout",
+    ),
+    "member of a result with two slips, behind `default`": (
+        "missing-attribute",
+        {TASKS: LOAD + SHOW % "load.@ | default([])"},
+        "stdoutline",
+        "stdout_lines",
+    ),
+    "misspelt output that has been copied": (
+        "missing-attribute",
+        {TASKS: "- {acme.site.run: , register: load}\n" + 3 * (SHOW % "load.@")},
+        "stdot",
+        "stdout",
+    ),
+    "loop over the name of a value that is not known": (
+        "loop-input",
+        {DEFAULTS: "web_sites: '{{ ansible_local.sites }}'", TASKS: "- debug: {var: item}\n  with_items: @\n"},
+        "web_sites",
+        "'{{ web_sites }}'",
+    ),
     "own variable of a role that its tests know by another name": (
         "undefined-variable",
         {

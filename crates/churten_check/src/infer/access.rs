@@ -118,7 +118,7 @@ fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
         other => matches!(other, Form::Typed(Type::Any) | Form::Undefined(_)) || object.is_placeholder(),
     };
     if is_open
-        && mentions.is_rare(name)
+        && (mentions.is_rare(name) || missing_attribute::misspelt_stream(name).is_some())
         && mentions.of(name).is_only_read()
         // Names with capitals are those of some service.
         && !name.contains(char::is_uppercase)

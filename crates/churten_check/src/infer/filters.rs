@@ -147,10 +147,8 @@ fn foreign(infer: &mut Infer, input: &Expr, application: &Application) -> Inferr
 /// An expression that may be undefined, or need something that is.
 fn optional(infer: &mut Infer, expr: &Expr) -> Inferred {
     let (value, tripped) = infer.catching(|infer| infer.expr(expr));
-    // `ports | first | default(80)` hides a misspelt `ports` as well.
-    for missing in tripped.iter().filter(|missing| matches!(missing.fault, Fault::Variable { .. })) {
-        check_guarded(infer, missing);
-    }
+    // `site.ports | first | default(80)` hides a misspelt `site` or `ports` as well.
+    tripped.iter().for_each(|missing| check_guarded(infer, missing));
     if !tripped.is_empty() {
         return Inferred::unknown();
     }

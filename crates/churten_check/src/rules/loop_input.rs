@@ -133,7 +133,7 @@ pub(crate) fn bare_name(keyword: &str, name: &Text, variable: &Inferred) -> Opti
     Some(if is_safe { finding.fixed_by(span, name, braced(name)) } else { finding })
 }
 
-/// The same, where the variable has no value here: the project has it elsewhere, or it is written as a result is.
+/// The same, where the variable has no known value here: the project has it elsewhere, or it is written as a result is.
 pub(crate) fn bare_input(keyword: &str, name: &Text, mentions: &Mentions) -> Option<Finding> {
     const OF_RESULTS: [&str; 3] = ["files", "results", "stdout_lines"];
     let mention = mentions.of(name);

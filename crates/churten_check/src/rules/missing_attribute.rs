@@ -1,4 +1,4 @@
-use churten_source::{Diagnostic, Span};
+use churten_source::{Diagnostic, Span, did_you_mean};
 use churten_value::{Text, Type, Value};
 
 use super::rule::{Rule, severity};
@@ -244,9 +244,10 @@ fn listing(keys: &[Text]) -> String {
 pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Finding> {
     let (object, name) = (&absence.object, absence.key.as_str()?);
     let keys = known_keys(object);
-    let meant = one_typo_from(name, keys.iter().map(Text::as_str));
     let mention = mentions.of(name);
     let is_lone = mention.reads() <= 1 && !mention.has(Usage::Key) && !mention.is_documented();
+    let of_result = || did_you_mean(name, &keys).filter(|_| is_lone && object.registration().is_some());
+    let meant = one_typo_from(name, keys.iter().map(Text::as_str)).or_else(|| of_result().map(Text::as_str));
     let is_of_items = |task: &Registration| task.has_loop && task.interface.declares(name);
     let help = match meant {
         _ if keys == ["key", "value"] && is_item_of_dictionary(object) => {
@@ -341,6 +342,7 @@ pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
         let sibling = sibling_of(name, place).filter(|other| count(other) > count(name) || is_earlier(other));
         let sibling =
             sibling.or_else(|| usual_member(name)).or_else(|| key_of_line(name, place)).filter(|_| count(name) <= 2);
+        let sibling = sibling.or_else(|| misspelt_stream(name));
         let meant = sibling.filter(|meant| !typos::is_other_form(name, meant)).or_else(|| in_project().filter(is_slip));
         let meant = meant.or_else(|| typos::reordered(name, members.iter().copied()))?;
         let diagnostic = Diagnostic::warning(format!("nothing else in the project has an attribute `{name}`"));
@@ -357,6 +359,11 @@ pub(crate) fn usual_member(name: &str) -> Option<&'static str> {
     let is_word =
         ["change", "enable", "exist", "fails", "file", "names", "result", "stat", "stats", "stated"].contains(&name);
     USUAL.split(' ').find(|usual| !is_word && typos::is_slip_of_finger(name, usual))
+}
+
+/// No word is near those for a program's output, so it does not matter how often the slip has been copied.
+pub(crate) fn misspelt_stream(name: &str) -> Option<&'static str> {
+    usual_member(name).filter(|meant| meant.starts_with("std"))
 }
 
 /// `dest` in `dest: "{{ item.dst }}"`.

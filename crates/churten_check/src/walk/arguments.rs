@@ -13,7 +13,7 @@ use crate::model::guard::Reach;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::modules::interface::Basis;
 use crate::model::place;
-use crate::rules::{misplaced_braces, missing_else, missing_parameter, parameter_type, yaml_surprise};
+use crate::rules::{invalid_choice, misplaced_braces, missing_else, missing_parameter, parameter_type, yaml_surprise};
 
 /// Evaluates and checks the arguments of one call.
 pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argument> {
@@ -39,6 +39,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argu
     if let Some(span) = task.span.filter(|_| module.interface.spec.is_none() && module.builtin.is_empty()) {
         let mut names = infer.session.names.borrow_mut();
         names.unknown_calls.entry(short_name.into()).or_default().insert(span, call.args.clone());
+    }
+    if module.builtin != "set_fact" && module.param("state").is_none_or(|state| state.choices.is_none()) {
+        infer.report(invalid_choice::of_unknown_state(&call.args));
     }
     if is_complete {
         let given = |name: &str| named(&args, name).map(|given| (&given.value, given.span));

@@ -193,7 +193,7 @@ fn has_bare_name(infer: &mut Infer, lookup: Option<&str>, written: &Value) -> bo
     let mut is_found = false;
     for name in lists.iter().filter_map(Value::as_text).filter(|name| !name.is_template()) {
         let keyword = lookup.map_or("loop".to_owned(), |lookup| format!("with_{lookup}"));
-        let finding = match conditions::path_value(infer, name) {
+        let finding = match conditions::path_value(infer, name).filter(|value| value.outer_type() != Type::Any) {
             Some(value) => loop_input::bare_name(&keyword, name, &value),
             None => loop_input::bare_input(&keyword, name, &infer.session.mentions).filter(|_| takes_one_list),
         };
