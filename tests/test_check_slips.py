@@ -26,6 +26,86 @@ def rendering(template: str, name: str = "a.j2") -> Files:
 
 # The rule, the files, what makes them wrong, and what makes them right.
 SLIPS = {
+    "member that `selectattr` asks for": (
+        "missing-attribute",
+        {DEFAULTS: "web_sites: []", TASKS: SHOW % "web_sites | selectattr('@', 'defined')"},
+        "stae",
+        "state",
+    ),
+    "member that `map` takes": (
+        "missing-attribute",
+        {
+            DEFAULTS: "web_sites: []",
+            TASKS: SHOW % "web_sites | map(attribute='@')" + 2 * (SHOW % "(web_sites | first).redirects"),
+        },
+        "rediects",
+        "redirects",
+    ),
+    "method of a dictionary that users fill": (
+        "invalid-call",
+        {DEFAULTS: "web_options: {}", TASKS: SHOW % "web_options.@()"},
+        "ites",
+        "items",
+    ),
+    "argument of a method": (
+        "undefined-variable",
+        {DEFAULTS: "{web_ports: {a: 1}, web_kind: a}", TASKS: SHOW % "web_ports.get(@)"},
+        "flavour",
+        "web_kind",
+    ),
+    "fact in a name for `with_first_found`": (
+        "missing-attribute",
+        {
+            TASKS: "- include_vars: '{{ item }}'\n  with_first_found: ['{{ ansible_facts.@ }}.yml', other.yml]\n",
+            "roles/web/vars/other.yml": "{}",
+        },
+        "os_amily",
+        "os_family",
+    ),
+    "`set` of a name that is a default too": (
+        "lost-assignment",
+        {**rendering("{% set @ = 2 %}{{ limit }}"), DEFAULTS: "limit: 1"},
+        "liit",
+        "limit",
+    ),
+    "variable of a template's loop, behind `default`": (
+        "undefined-variable",
+        rendering("{% for service in groups.all %}\n{{ service }}\n" + "#\n" * 300 + "{{ @.on | d(1) }}{% endfor %}"),
+        "serice",
+        "service",
+    ),
+    "`localhost` as a play's hosts": ("never-equal", {"site.yml": "- {hosts: @, tasks: [ping: ]}"}, "localhst", "localhost"),
+    "group among a play's hosts": (
+        "never-equal",
+        {"site.yml": "- {hosts: 'web:&@'}\n" + 3 * "- hosts: staging\n"},
+        "stging",
+        "staging",
+    ),
+    "group as an attribute": (
+        "never-equal",
+        {"site.yml": 3 * "- hosts: master\n", TASKS: SHOW % "groups.@[0]"},
+        "mater",
+        "master",
+    ),
+    "variable for one system": (
+        "unused-setting",
+        {
+            TASKS: "- include_vars: '{{ ansible_os_family }}.yml'\n" + SHOW % "web_packages | default([])",
+            "roles/web/vars/Debian.yml": "web_packages: [a]",
+            "roles/web/vars/RedHat.yml": "@: [b]",
+        },
+        "web_pckages",
+        "web_packages",
+    ),
+    "variable of one of two tasks": (
+        "unused-setting",
+        {
+            TASKS: "".join(f"- include_tasks: link.yml\n  vars:\n    {name}: a\n" for name in ("link_name", "@")),
+            "roles/web/tasks/link.yml": SHOW % "link_name | default('b')",
+        },
+        "link_nme",
+        "link_name",
+    ),
     "state of a package": ("invalid-choice", {TASKS: "- package: {name: git, state: @}"}, "prsent", "present"),
     "state for a module that is not installed": (
         "invalid-choice",

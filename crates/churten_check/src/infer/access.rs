@@ -18,6 +18,9 @@ pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &
     if let Some(value) = hostvars::of_other_host(infer, object, name, expr) {
         return value;
     }
+    if guard::is_name(object, "groups") {
+        infer.session.names.borrow_mut().note_sought(&name.into(), || infer.place(expr.at));
+    }
     if matches!(&object.kind, ExprKind::Name(root) if root.as_str() == "loop") && infer.frame.is_in_loop {
         infer.report(missing_attribute::of_loop(name, || infer.locate(expr.at)));
     }
@@ -110,9 +113,14 @@ pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, exp
 }
 
 /// What a host or a service returns may have any name, so there only the members that every result has count.
-fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
+pub(super) fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
     let mentions = &infer.session.mentions;
     let is_of_user = |root: &str| !root.starts_with("ansible_") && !mentions.of(root).has(Usage::Assigned);
+    // A filter such as `selectattr` names the member in a string, apart from its holder.
+    let is_users = match spelling::string(expr) {
+        Some(_) => !object.is_fact() && object.registration().is_none(),
+        None => guard::root(expr).is_some_and(is_of_user),
+    };
     let is_open = match &object.form {
         Form::Typed(Type::Map(shape)) => shape.fields.iter().all(|(field, _)| field != name),
         other => matches!(other, Form::Typed(Type::Any) | Form::Undefined(_)) || object.is_placeholder(),
@@ -122,7 +130,7 @@ fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
         && mentions.of(name).is_only_read()
         // Names with capitals are those of some service.
         && !name.contains(char::is_uppercase)
-        && (guard::root(expr).is_some_and(is_of_user) || missing_attribute::usual_member(name).is_some())
+        && (is_users || missing_attribute::usual_member(name).is_some())
         && types::method(&Type::Str, name).is_none()
     {
         infer.session.names.borrow_mut().lone_members.insert(name.into(), infer.place(expr.at));

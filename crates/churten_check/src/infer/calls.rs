@@ -28,8 +28,12 @@ pub(super) fn call(infer: &mut Infer, callee: &Expr, arguments: &Arguments) -> I
     if global == "range" {
         return call_range(infer, arguments);
     }
-    // A macro may test its arguments for being defined.
-    let evaluate = |argument| infer.noting_slips(|infer| infer.strict(argument));
+    // A macro may test its arguments for being defined, and a method needs them.
+    let is_method = matches!(&callee.kind, ExprKind::Attribute { name, .. } if methods::is_builtin(name.as_str()));
+    let evaluate = |argument| match is_method {
+        true => infer.strict(argument),
+        false => infer.noting_slips(|infer| infer.strict(argument)),
+    };
     let values: Vec<Inferred> = arguments.iter().map(evaluate).collect();
     macros::check_call(infer, callee, arguments);
     if let Some(function) = churten_template::global_function(global).filter(|_| !arguments.has_spread()) {

@@ -421,7 +421,7 @@ impl<'a> Infer<'a> {
     /// Notes a word that some value has to have, if `expr` is one.
     pub(super) fn note_sought(&self, expr: &Expr) {
         if let ExprKind::Literal(Value::Str(word)) = &expr.kind {
-            self.session.names.borrow_mut().sought.entry(word.clone()).or_insert_with(|| self.place(expr.at));
+            self.session.names.borrow_mut().note_sought(word, || self.place(expr.at));
         }
     }
 
@@ -461,8 +461,14 @@ impl<'a> Infer<'a> {
     pub(super) fn noting_slips<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
         let (value, tripped) = self.catching(evaluate);
         for missing in tripped {
-            if let Fault::Variable { name, place, .. } = missing.fault {
-                self.session.names.borrow_mut().harmless.insert((place.id(), name), place);
+            match missing.fault {
+                Fault::Variable { name, place, .. } => {
+                    self.session.names.borrow_mut().harmless.insert((place.id(), name), place);
+                }
+                Fault::Member(absence) if absence.object.is_fact() => {
+                    self.report(missing_attribute::behind_guard(&absence, &self.session.mentions));
+                }
+                _ => {}
             }
         }
         value

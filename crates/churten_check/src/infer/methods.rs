@@ -53,8 +53,7 @@ pub(super) fn call(infer: &mut Infer, call: &MethodCall) -> Inferred {
     }
     let of = infer.firm_type(&receiver);
     let Some(method) = types::method(&of, name) else {
-        // A list that a template fills is of no known type by then.
-        if of == Type::Any && (is_data || one_typo_from(name, MUTATORS).is_some()) {
+        if (of == Type::Any && is_data) || is_misspelt(infer, name) {
             check_for_any_type(infer, call);
         }
         let member = access::read_member(infer, &receiver, &name.into(), callee);
@@ -69,6 +68,17 @@ pub(super) fn call(infer: &mut Infer, call: &MethodCall) -> Inferred {
         _ => None,
     };
     view.unwrap_or_else(|| method.signature().result.clone().into())
+}
+
+pub(super) fn is_builtin(name: &str) -> bool {
+    types::all_methods().any(|method| method.name() == name)
+}
+
+/// Whether the name is one typo from that of a method, and is no macro's.
+fn is_misspelt(infer: &Infer, name: &str) -> bool {
+    !is_builtin(name)
+        && !infer.session.mentions.of(name).has(Usage::Local)
+        && one_typo_from(name, types::all_methods().map(Function::name)).is_some()
 }
 
 /// Whether it is a variable or a part of one. What a template sets for itself may have macros as its members.

@@ -54,7 +54,13 @@ pub(super) fn check_selection(infer: &mut Infer, function: &Function, list: &Inf
     let is_by_attribute = matches!(function.name(), "selectattr" | "rejectattr");
     let is_needed =
         named.is_none_or(|(_, test)| spelling::string(test).is_some()) && !sifts_undefined(function, arguments);
-    let Some(attribute) = arguments.positional.first().filter(|_| is_by_attribute && is_needed) else { return };
+    let Some(attribute) = arguments.positional.first().filter(|_| is_by_attribute) else { return };
+    if !is_needed {
+        // Any item may lack the member, so its spelling is all there is to check.
+        let any_item = Inferred::unknown().part_of(list);
+        let names = spelling::string(attribute).into_iter().flat_map(|path| path.split('.'));
+        return names.for_each(|name| access::note_lone_member(infer, &any_item, name, attribute));
+    }
     let members = attributes_of(infer, list, attribute).0;
     match &arguments.positional[1..] {
         [] => {

@@ -164,7 +164,7 @@ fn render_file(infer: &mut Infer, text: &Text, syntax: &Syntax, mut locals: Vec<
     if syntax == &infer.session.file_syntax && text.span().is_none_or(is_new) {
         infer.session.report(misplaced_braces::in_file(infer.session, text, &template));
         infer.session.report(misplaced_braces::unread_as_setting(&infer.session.mentions, text));
-        infer.session.report(lost_assignment::unread(&template.body, text));
+        infer.session.report(lost_assignment::unread(&template.body, text, &infer.session.mentions));
         infer.session.report(parameter_type::printed_beside_member(&template.body, text));
         infer.session.report(joined_lines::in_file(text).filter(|_| trims_blocks(infer.session, text)));
         infer.session.report(open_quote::in_file(text).or_else(|| yaml_surprise::key_without_blank(text)));

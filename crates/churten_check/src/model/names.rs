@@ -108,6 +108,10 @@ impl Need {
 }
 
 impl Names {
+    pub fn note_sought(&mut self, word: &Text, place: impl FnOnce() -> Place) {
+        self.sought.entry(word.clone()).or_insert_with(place);
+    }
+
     pub fn note_defined(&mut self, name: &Text, span: Option<Span>) {
         self.defined.entry(name.clone()).or_insert(span);
     }

@@ -22,6 +22,12 @@ pub(crate) struct Place {
 pub(crate) type PlaceId = (Option<Span>, u32);
 
 impl Place {
+    /// All of a text that is no template.
+    pub fn whole(source: &Text) -> Self {
+        let end = u32::try_from(source.len()).unwrap_or(u32::MAX);
+        Self { source: source.clone(), at: Extent { start: 0, end }, tree: None }
+    }
+
     pub fn id(&self) -> PlaceId {
         (self.source.span(), self.at.start)
     }

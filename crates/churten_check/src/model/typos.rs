@@ -50,6 +50,11 @@ pub(crate) fn is_slip_of_finger(name: &str, candidate: &str) -> bool {
         && (name.len() != candidate.len() || changed() == 2)
 }
 
+/// Whether `name` is a slip of the finger for `candidate`, and not just another form of that word.
+pub(crate) fn is_plain_slip(name: &str, candidate: &str) -> bool {
+    is_slip_of_finger(name, candidate) && !is_other_form(name, candidate)
+}
+
 /// The candidate that has the words of `name` in another order.
 pub(crate) fn reordered<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     fn words(name: &str) -> Vec<&str> {

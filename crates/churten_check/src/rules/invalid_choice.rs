@@ -27,8 +27,7 @@ pub(crate) fn of_unknown_state(args: &Map) -> Option<Finding> {
     const USUAL: &str = "absent directory disabled enabled installed latest mounted present reloaded removed \
         restarted started stopped unmounted";
     let state = args.get_str("state").filter(|state| !words::is_among(USUAL, state))?;
-    let is_slip = |usual: &&str| typos::is_slip_of_finger(state, usual) && !typos::is_other_form(state, usual);
-    let meant = USUAL.split(' ').find(is_slip)?;
+    let meant = USUAL.split(' ').find(|usual| typos::is_plain_slip(state, usual))?;
     let diagnostic = Diagnostic::warning(format!("`{state}` is no usual state")).at(args.span_of("state"));
     Some(RULE.finding(diagnostic).meaning(state, meant))
 }

@@ -6,6 +6,7 @@ use churten_value::Text;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::mentions::Mentions;
 use crate::model::statements::{flattened, names_read};
 use crate::model::{guard, typos};
 
@@ -14,7 +15,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "A `set` in a template whose value is lost, as one within a `for` is after the loop.",
     details: "Each round of a `for` has its own variables. This is reported where the template has set the name before \
         the loop, and the rest of the round has no use for the new value. So is a `set` that nothing reads, if \
-        other branches set a near name that is read.",
+        the template reads a near name.",
     mistake: r#"- debug:
     msg: >-
       {% set found = false %}{% for mount in ansible_mounts %}{% set found = true %}{% endfor %}{{ found }}"#,
@@ -43,19 +44,23 @@ pub(crate) fn check(body: &[Statement], source: &Text, is_outer: impl Fn(&str) -
     })
 }
 
-/// A name that a whole template sets and never reads, where other branches set a near one that is read.
-pub(crate) fn unread(body: &[Statement], source: &Text) -> Option<Finding> {
+/// A name that a whole template sets and never reads, where it reads a near one.
+pub(crate) fn unread(body: &[Statement], source: &Text, mentions: &Mentions) -> Option<Finding> {
     let statements = flattened(body);
-    if statements.iter().any(|statement| matches!(statement, Statement::Include { .. } | Statement::Extends(_))) {
-        return None;
-    }
+    let has_others =
+        statements.iter().any(|statement| matches!(statement, Statement::Include { .. } | Statement::Extends(_)));
     let read = names_read(body);
+    let is_unread = |name: &str| !read.contains(name) && !(has_others && mentions.of(name).reads() > 0);
     let set = statements.iter().filter_map(|statement| Some(assignment(statement)?.0));
     let used: BTreeSet<&str> = set.filter(|name| read.contains(name)).collect();
     let in_branch = |branch: &[Statement]| {
         let own: BTreeMap<&str, &Expr> = branch.iter().filter_map(assignment).collect();
-        own.iter().filter(|(name, _)| !read.contains(*name)).find_map(|(name, value)| {
-            let meant = near_name(name, used.iter().copied().filter(|other| !own.contains_key(other)))?;
+        own.iter().filter(|(name, _)| is_unread(name)).find_map(|(name, value)| {
+            let of_other_branch = near_name(name, used.iter().copied().filter(|other| !own.contains_key(other)));
+            // Any other is reported as undefined.
+            let has_value = |other: &str| mentions.of(other).is_defined() || used.contains(other);
+            let slips = read.iter().copied().filter(|other| typos::is_plain_slip(name, other) && has_value(other));
+            let meant = of_other_branch.or_else(|| slips.min().filter(|_| mentions.of(name).reads() == 0))?;
             let diagnostic = Diagnostic::warning(format!("the template sets `{name}`, and never reads it"));
             Some(RULE.finding(diagnostic.at(syntax::locate(source, value.at))).meaning(name, meant))
         })

@@ -20,8 +20,8 @@ pub(super) const RULE: Rule = Rule {
         `ansible_distribution_major_version` are strings, and `rc` is an integer. A fact such as `ansible_os_family` \
         is never `Redhat` or `Ubuntu`, and what `lower` gives has no capitals. The same holds for the keys of a \
         dictionary that such a fact looks up. A list never equals a number, and no string is among the `files` of a \
-        `find`. A word or a group that the project has nowhere else is reported if it often has one that is a typo \
-        away, and so is a word that a name is given only in other letter case.",
+        `find`. A word, a group or a play's `hosts` that the project has nowhere else is reported if it often has \
+        one that is a typo away, and so is a word that a name is given only in other letter case.",
     mistake: "- command: nproc
   register: cores
 - debug: {msg: one core}
@@ -226,10 +226,11 @@ pub(crate) fn lone_words(session: &Session) -> Vec<Finding> {
     let usual = LazyCell::new(|| Vec::from_iter(session.vocabulary().words(OFTEN)));
     let slip = |(word, place): (&Text, &Place)| {
         let is_lone = word.len() >= SHORTEST && session.vocabulary().count(word) == 1;
-
-        let is_slip = |other: &&str| typos::is_slip_of_finger(word, other) && !typos::is_other_form(word, other);
+        let is_slip = |other: &&str| typos::is_plain_slip(word, other);
         let meant = is_lone.then(|| {
-            usual.iter().copied().filter(is_slip).filter(|other| outline::is_value(&session.mentions, other)).min()
+            let values =
+                usual.iter().copied().filter(is_slip).filter(|other| outline::is_value(&session.mentions, other));
+            values.min().or(Some("localhost").filter(is_slip))
         })??;
         let diagnostic = Diagnostic::warning(format!("nothing else in the project has the word \"{word}\""));
         Some(RULE.finding(diagnostic.at(place.span())).meaning(word, meant))

@@ -115,7 +115,7 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
                 && text.contains("{%")
                 && let Ok(template) = syntax::parse_cached(text, syntax::Form::Template, &session.inline_syntax)
             {
-                session.report(lost_assignment::unread(&template.body, text));
+                session.report(lost_assignment::unread(&template.body, text, &session.mentions));
             }
         }
         _ if value.is_number() => {

@@ -17,6 +17,7 @@ use crate::model::audience::Audience;
 use crate::model::gaps::Gap;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
+use crate::model::place::Place;
 use crate::model::session::Session;
 use crate::model::state::{State, Unseen};
 use crate::model::{absent, project, stand_ins};
@@ -107,6 +108,15 @@ fn walk_sections(run: &mut Run) {
     handlers::answer_notifications(run);
 }
 
+/// Notes each group or host that `hosts` names, so that a misspelt one can be told without an inventory.
+fn note_hosts(session: &Session, hosts: &Value) {
+    for source in hosts.as_items().iter().filter_map(Value::as_text).filter(|text| !text.is_template()) {
+        let place = || Place::whole(source);
+        let names = source.split([':', ',']).map(|pattern| pattern.trim_matches([' ', '!', '&']));
+        names.for_each(|name| session.names.borrow_mut().note_sought(&name.into(), place));
+    }
+}
+
 /// The play's own keywords and variables.
 fn opening(run: &mut Run) {
     let (play, config) = (run.play, run.session.loader.config());
@@ -137,6 +147,7 @@ fn opening(run: &mut Run) {
         play.gather_subset.as_ref().and_then(|subsets| malformed_argument::of_subsets(subsets, subsets.span())),
     );
     let settings = [&play.name, &play.serial, &play.max_fail_percentage, &play.gather_facts].into_iter().flatten();
+    note_hosts(run.session, &play.hosts);
     settings.chain([&play.hosts]).chain(&play.vars_files).for_each(|setting| infer.check_for_slips(setting));
     // Each task has these too, but the play may have no task that is checked.
     let keywords = Keyword::ALL.iter().flat_map(|(keyword, _)| play.keywords.get(*keyword));

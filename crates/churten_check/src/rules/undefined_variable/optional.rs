@@ -66,8 +66,9 @@ impl Judge<'_> {
             meant.or_else(|| words::split(&place.source).find(is_in_other_case))
         };
         let typo = || {
+            let may_be_meant = |word: &&str| word.contains('_') || typos::is_plain_slip(name, word);
             let locals =
-                words::split(&place.source).filter(|word| word.contains('_') && mentions.of(word).has(Usage::Local));
+                words::split(&place.source).filter(may_be_meant).filter(|word| mentions.of(word).has(Usage::Local));
             let meant = self.meant(name).or_else(|| typos::one_typo_from(name, locals));
             let meant = meant.or_else(|| self.meant_input(name)).or_else(|| self.meant_in_other_order(name));
             let meant = meant

@@ -164,12 +164,18 @@ fn are_two_things(session: &Session, name: &str, other: &str, span: Span) -> boo
     // A role that is not installed may read a list beside the project's single value.
     let is_plural = name.strip_suffix('s') == Some(other)
         && [Gap::Role, Gap::Collection].iter().any(|gap| session.gaps.borrow().has(*gap));
+    let is_lone_slip = mentions.of(name).count() == 1
+        && typos::is_plain_slip(name, other)
+        && !session.vocabulary().tells_apart(name, other);
+    let knows_both = || {
+        mentions.of(name).has(Usage::LoopVariable)
+            || (is_set_beside(other, span) && !mentions.of(name).has(Usage::Assigned))
+            || (is_default && project::role_holding(span.path()).is_some_and(is_in_same_role))
+    };
     name.trim_start_matches('_') == other.trim_start_matches('_')
         || is_constant(name) != is_constant(other)
         || is_plural
-        || mentions.of(name).has(Usage::LoopVariable)
-        || (is_set_beside(other, span) && !mentions.of(name).has(Usage::Assigned))
-        || (is_default && project::role_holding(span.path()).is_some_and(is_in_same_role))
+        || (!is_lone_slip && knows_both())
         || typos::differs_by_known_word(name, other, mentions.variables())
 }
 
