@@ -26,6 +26,56 @@ def rendering(template: str, name: str = "a.j2") -> Files:
 
 # The rule, the files, what makes them wrong, and what makes them right.
 SLIPS = {
+    "`hostvars` beside itself, behind `default`": (
+        "undefined-variable",
+        {TASKS: SHOW % "@[inventory_hostname].ansible_host | default(hostvars[inventory_hostname].inventory_hostname)"},
+        "hostvas",
+        "hostvars",
+    ),
+    "variable that only some runs have": (
+        "undefined-variable",
+        {TASKS: WHEN % "@ is defined"},
+        "ansible_limt",
+        "ansible_limit",
+    ),
+    "`set`, where another template has the right one": (
+        "undefined-variable",
+        {
+            **ONE_ROLE,
+            TEMPLATE: "{% set @ = 1 %}{{ server }}",
+            "roles/web/templates/b.j2": "{% set server = 1 %}{{ server }}",
+        },
+        "servr",
+        "server",
+    ),
+    "second variable of a `for`, where another template has the right one": (
+        "idle-loop",
+        {
+            **ONE_ROLE,
+            TEMPLATE: "{% for name, @ in groups.items() %}{{ name }}{{ hosts }}{% endfor %}",
+            "roles/web/templates/b.j2": "{% set hosts = 1 %}{{ hosts }}",
+        },
+        "hsts",
+        "hosts",
+    ),
+    "member of a local fact, beside the right one": (
+        "missing-attribute",
+        {TASKS: WHEN % "ansible_local.@ is defined" + 2 * (SHOW % "ansible_local.gunicorn.port")},
+        "guniorn",
+        "gunicorn",
+    ),
+    "member that no item has yet": (
+        "missing-attribute",
+        {TASKS: "- user:\n    name: a\n    comment: '{{ item.@ | default(omit) }}'\n  loop: [{id: 1}]\n"},
+        "coment",
+        "comment",
+    ),
+    "key that makes a file a playbook": (
+        "invalid-playbook",
+        {**ONE_ROLE, "all.yml": "- @: web.yml", "web.yml": "- hosts: all"},
+        "import_playbok",
+        "import_playbook",
+    ),
     "member that `selectattr` asks for": (
         "missing-attribute",
         {DEFAULTS: "web_sites: []", TASKS: SHOW % "web_sites | selectattr('@', 'defined')"},
@@ -904,3 +954,9 @@ def test_variables_after_the_name_of_a_playbook_get_their_way_out(churten: Engin
 def test_a_manual_names_an_input_in_any_encoding(churten: Engine, encoding: str) -> None:
     (churten.directory / "README.md").write_bytes("Setzen Sie `web_zone` für jeden Host.".encode(encoding))
     assert findings(churten, {TASKS: SHOW % "web_zone"}) == []
+
+
+def test_a_slip_is_as_rare_in_a_file_that_a_link_leads_to(churten: Engine) -> None:
+    churten.write("roles/web/tasks/deploy.yml", WHEN % "ansible_local.engine == 'podmn'")
+    (churten.directory / "roles/web/tasks/upgrade.yml").symlink_to("deploy.yml")
+    assert findings(churten, {TASKS: 3 * (WHEN % "ansible_local.engine == 'podman'")}) == ["never-equal"]

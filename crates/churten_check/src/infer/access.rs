@@ -112,7 +112,6 @@ pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, exp
     }
 }
 
-/// What a host or a service returns may have any name, so there only the members that every result has count.
 pub(super) fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) {
     let mentions = &infer.session.mentions;
     let is_of_user = |root: &str| !root.starts_with("ansible_") && !mentions.of(root).has(Usage::Assigned);
@@ -123,6 +122,7 @@ pub(super) fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, exp
     };
     let is_open = match &object.form {
         Form::Typed(Type::Map(shape)) => shape.fields.iter().all(|(field, _)| field != name),
+        Form::Known(Value::Map(members)) | Form::Lazy(Value::Map(members)) => !members.contains_key(name),
         other => matches!(other, Form::Typed(Type::Any) | Form::Undefined(_)) || object.is_placeholder(),
     };
     if is_open
@@ -130,10 +130,9 @@ pub(super) fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, exp
         && mentions.of(name).is_only_read()
         // Names with capitals are those of some service.
         && !name.contains(char::is_uppercase)
-        && (is_users || missing_attribute::usual_member(name).is_some())
         && types::method(&Type::Str, name).is_none()
     {
-        infer.session.names.borrow_mut().lone_members.insert(name.into(), infer.place(expr.at));
+        infer.session.names.borrow_mut().lone_members.insert(name.into(), (infer.place(expr.at), is_users));
     }
 }
 

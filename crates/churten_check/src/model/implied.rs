@@ -1,10 +1,12 @@
 //! The names that Ansible itself may define.
 
-/// The variables of every run that people most often write.
+/// The variables of Ansible itself that people most often write.
 #[rustfmt::skip]
-pub(crate) const MAGIC: [&str; 12] = [
-    "ansible_check_mode", "ansible_facts", "ansible_play_hosts", "group_names", "groups", "hostvars", "inventory_dir",
-    "inventory_hostname", "inventory_hostname_short", "omit", "playbook_dir", "role_path",
+pub(crate) const MAGIC: [&str; 21] = [
+    "ansible_check_mode", "ansible_collection_name", "ansible_diff_mode", "ansible_facts", "ansible_limit",
+    "ansible_parent_role_names", "ansible_play_batch", "ansible_play_hosts", "ansible_play_hosts_all",
+    "ansible_playbook_python", "ansible_run_tags", "ansible_verbosity", "group_names", "groups", "hostvars",
+    "inventory_dir", "inventory_hostname", "inventory_hostname_short", "omit", "playbook_dir", "role_path",
 ];
 
 /// What follows `ansible_` in the longer names of facts, connections and the engine.

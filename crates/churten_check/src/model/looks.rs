@@ -5,6 +5,8 @@ use std::path::Path;
 use churten_loader::PluginKind;
 use churten_loader::paths::parent;
 
+use super::typos;
+
 fn content_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     let is_content =
         |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '%']) && !line.starts_with("---");
@@ -34,6 +36,7 @@ pub(crate) fn like_playbook(path: &Path, text: &str) -> bool {
         })
     };
     let has_work = || has_any(&["post_tasks", "pre_tasks", "roles", "tasks"]);
+    let has_slip_for = |key: &str| item_lines(text).any(|line| typos::is_plain_slip(key_of(line), key));
     // In a directory of tasks, a key of a play may have strayed into a task.
     let is_play = match parent(path).ends_with("tasks") {
         true => has_any(&["hosts"]) && has_work(),
@@ -43,7 +46,11 @@ pub(crate) fn like_playbook(path: &Path, text: &str) -> bool {
         }
     };
     // A rulebook of Event-Driven Ansible has `hosts` too.
-    (is_play || has_any(&["import_playbook"])) && !item_lines(text).any(|line| line.trim_end() == "sources:")
+    (is_play
+        || has_any(&["import_playbook"])
+        || has_slip_for("import_playbook")
+        || (has_work() && has_slip_for("hosts")))
+        && !item_lines(text).any(|line| line.trim_end() == "sources:")
 }
 
 /// Whether the dictionary that a line starts with, alone or first in a list, has the key.

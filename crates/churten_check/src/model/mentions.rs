@@ -92,6 +92,8 @@ impl Word {
 pub(crate) struct Mentions {
     words: HashMap<Box<str>, Word>,
     files: BTreeMap<PathBuf, Rc<File>>,
+    /// The links to a file beside them. Its words count once, or no slip in it would be rare.
+    links: BTreeMap<PathBuf, PathBuf>,
     plugin_names: BTreeSet<String>,
     roots: Vec<PathBuf>,
 }
@@ -109,6 +111,8 @@ impl Mentions {
                 if !files::is_foreign(&path) && !HISTORY.iter().any(|name| path.ends_with(name)) {
                     self.add_directory(&path);
                 }
+            } else if let Some(target) = kind.is_symlink().then(|| linked_sibling(&path)).flatten() {
+                self.links.insert(path, target);
             } else if FileKind::of(&path).is_some()
                 && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)
                 && let Ok(bytes) = std::fs::read(&path)
@@ -121,6 +125,7 @@ impl Mentions {
 
     /// Puts `text` in place of what was known of a file.
     pub fn set_text(&mut self, path: &Path, text: &str) {
+        let path = &self.real_path(path).to_owned();
         let Some(kind) = FileKind::of(path) else { return };
         self.plugin_names.extend(plugin_name(path));
         let file = Rc::new(File { path: path.to_owned(), kind, text: text.to_owned() });
@@ -138,6 +143,10 @@ impl Mentions {
             Some(known) => known.note(&file, usage),
             None => self.words.entry(word.into()).or_default().note(&file, usage),
         });
+    }
+
+    fn real_path<'p>(&'p self, path: &'p Path) -> &'p Path {
+        self.links.get(path).map_or(path, PathBuf::as_path)
     }
 
     pub fn is_in_project(&self, path: &Path) -> bool {
@@ -228,7 +237,7 @@ impl Mentions {
     /// Whether some file's path ends as `written` does, so that it is found from another directory.
     pub fn has_file_like(&self, written: &str) -> bool {
         let tail = written.trim_start_matches(['.', '/']);
-        self.files.keys().any(|path| path.ends_with(tail))
+        self.files.keys().chain(self.links.keys()).any(|path| path.ends_with(tail))
     }
 
     /// Whether a script names the file, and so may write it.
@@ -244,7 +253,7 @@ impl Mentions {
 
     /// Empty for a file that is not the project's.
     pub fn text_of(&self, path: &Path) -> &str {
-        self.files.get(path).map_or("", |file| &file.text)
+        self.files.get(self.real_path(path)).map_or("", |file| &file.text)
     }
 
     pub fn texts_below(&self, directory: &Path) -> impl Iterator<Item = (&Path, &str)> {
@@ -255,6 +264,15 @@ impl Mentions {
     pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {
         self.files.values().map(|file| (&*file.path, &*file.text))
     }
+}
+
+/// The file of YAML or the template that `link` leads to, if that lies beside it and is of the same kind.
+fn linked_sibling(link: &Path) -> Option<PathBuf> {
+    let name = link.read_link().ok().filter(|name| name.components().count() == 1)?;
+    let (target, kind) = (link.with_file_name(name), FileKind::of(link)?);
+    let is_alike = matches!(kind, FileKind::Yaml(_) | FileKind::Template(_)) && FileKind::of(&target) == Some(kind);
+    // Each file of `group_vars` stands for its own group.
+    (is_alike && kind != FileKind::Yaml(Usage::HostVariable) && !target.is_symlink()).then_some(target)
 }
 
 fn plugin_name(file: &Path) -> Option<String> {

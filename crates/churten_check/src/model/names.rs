@@ -50,8 +50,8 @@ pub(crate) struct Names {
     pub optional: HashMap<(PlaceId, &'static str), Place>,
     /// The places that do without one in silence, such as a task's name.
     pub harmless: HashMap<(PlaceId, &'static str), Place>,
-    /// The members of unknown values that the project names only once.
-    pub lone_members: HashMap<Text, Place>,
+    /// The members of unknown values that the project names only once, each with whether users give that value.
+    pub lone_members: HashMap<Text, (Place, bool)>,
     /// By a module and a member that it is not known to return, the places that read that from its result.
     pub result_members: HashMap<Text, HashMap<Text, HashMap<PlaceId, Place>>>,
     /// By a module whose parameters are not known, the arguments of its calls.

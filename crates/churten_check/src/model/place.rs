@@ -63,7 +63,7 @@ impl Place {
         self.statements().into_iter().flat_map(Statement::expressions).any(|expr| expr.any(&test))
     }
 
-    fn statements(&self) -> Vec<&Statement> {
+    pub fn statements(&self) -> Vec<&Statement> {
         self.tree.as_ref().map(|tree| statements::flattened(&tree.body)).unwrap_or_default()
     }
 

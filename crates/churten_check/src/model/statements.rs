@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use churten_template::syntax::{Expr, ExprKind, Statement};
+use churten_template::syntax::{Expr, ExprKind, Statement, Target};
 
 /// In the order of the text.
 pub(crate) fn flattened(body: &[Statement]) -> Vec<&Statement> {
@@ -25,4 +25,12 @@ fn add_names(expr: &Expr, names: &mut BTreeSet<&'static str>) {
         names.insert(name.as_str());
     }
     expr.for_each_child(|child| add_names(child, names));
+}
+
+/// The name and the value of a `set`.
+pub(crate) fn assignment(statement: &Statement) -> Option<(&'static str, &Expr)> {
+    match statement {
+        Statement::Set { target: Target::Name(name), value } => Some((name.as_str(), value)),
+        _ => None,
+    }
 }

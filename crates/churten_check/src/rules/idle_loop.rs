@@ -111,14 +111,20 @@ pub(crate) fn other_name(task: &Task, name: &str, place: &Place, mentions: &Ment
     })
 }
 
-/// A template's `for` that never reads its variable, and reads a near name. `is_set` says whether that has a value.
+/// A template's `for` that never reads one of its variables, and reads a near name. `is_set` says whether that has a value.
 pub(crate) fn in_template(each: &For, source: &Text, is_set: impl Fn(&str) -> bool) -> Option<Finding> {
-    let (Target::Name(own), None) = (&each.target, &each.condition) else { return None };
+    let targets = match &each.target {
+        Target::Unpack { targets, .. } => targets,
+        only => std::slice::from_ref(only),
+    };
+    let names = Vec::from_iter(targets.iter().filter_map(|target| match target {
+        Target::Name(name) if each.condition.is_none() => Some(name.as_str()),
+        _ => None,
+    }));
     let read = names_read(&each.body);
-    if read.contains(own.as_str()) {
-        return None;
-    }
-    let other = one_typo_from(own.as_str(), read.into_iter().filter(|other| !is_set(other)))?;
-    let diagnostic = Diagnostic::warning(format!("this loop gives `{}`, and its body reads `{other}`", own.as_str()));
+    let unset = || read.iter().copied().filter(|other| !names.contains(other) && !is_set(other));
+    let mut unread = names.iter().filter(|name| !read.contains(*name));
+    let (own, other) = unread.find_map(|name| Some((name, one_typo_from(name, unset())?)))?;
+    let diagnostic = Diagnostic::warning(format!("this loop gives `{own}`, and its body reads `{other}`"));
     Some(RULE.finding(diagnostic.at(syntax::locate(source, each.items.at)).help("use one name for both")))
 }

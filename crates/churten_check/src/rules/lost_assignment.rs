@@ -1,13 +1,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use churten_source::Diagnostic;
-use churten_template::syntax::{self, Expr, ExprKind, Statement, Target};
+use churten_template::syntax::{self, Expr, ExprKind, Statement};
 use churten_value::Text;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
 use crate::model::mentions::Mentions;
-use crate::model::statements::{flattened, names_read};
+use crate::model::statements::{assignment, flattened, names_read};
 use crate::model::{guard, typos};
 
 pub(super) const RULE: Rule = Rule {
@@ -66,13 +66,6 @@ pub(crate) fn unread(body: &[Statement], source: &Text, mentions: &Mentions) -> 
         })
     };
     in_branch(body).or_else(|| statements.iter().flat_map(|statement| statement.bodies()).find_map(in_branch))
-}
-
-fn assignment(statement: &Statement) -> Option<(&'static str, &Expr)> {
-    match statement {
-        Statement::Set { target: Target::Name(name), value } => Some((name.as_str(), value)),
-        _ => None,
-    }
 }
 
 /// One that is a typo from `name`, or whose last word `name` cuts short.

@@ -329,7 +329,9 @@ pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
     // A shorter one is near too many words, so there only its own file counts.
     const SHORTEST: usize = 6;
     let (names, members) = (session.names.borrow(), Vec::from_iter(session.mentions.members()));
-    let slip = |(name, place): (&Text, &Place)| {
+    let slip = |(name, (place, is_users)): (&Text, &(Place, bool))| {
+        // What a host or a service returns may have any name, so there only its own siblings and the usual ones count.
+        let members = if *is_users { &members[..] } else { &[] };
         // `status_code` is no slip for `status_mode`.
         let is_slip =
             |meant: &&str| !typos::is_other_form(name, meant) && !session.vocabulary().tells_apart(name, meant);
@@ -339,9 +341,12 @@ pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
         let is_earlier = |other: &str| {
             place.span().is_some_and(|span| words::has_word(&span.source.get().text()[..span.range().start], other))
         };
-        let sibling = sibling_of(name, place).filter(|other| count(other) > count(name) || is_earlier(other));
-        let sibling =
-            sibling.or_else(|| usual_member(name)).or_else(|| key_of_line(name, place)).filter(|_| count(name) <= 2);
+        let sibling = sibling_of(name, place)
+            .filter(|other| count(other) > count(name) || (count(other) == count(name) && is_earlier(other)));
+        let sibling = sibling
+            .or_else(|| usual_member(name))
+            .or_else(|| key_of_line(name, place).filter(|_| *is_users))
+            .filter(|_| count(name) <= 2);
         let sibling = sibling.or_else(|| misspelt_stream(name));
         let meant = sibling.filter(|meant| !typos::is_other_form(name, meant)).or_else(|| in_project().filter(is_slip));
         let meant = meant.or_else(|| typos::reordered(name, members.iter().copied()))?;

@@ -38,6 +38,10 @@ impl Judge<'_> {
         if let Some(meant) = tested_with_its_start(name, need).filter(|_| !mention.has(Usage::Local)) {
             return Some(RULE.finding(undefined(name, need)).meaning(name, &meant));
         }
+        if let Some(misspelt) = self.set_in_its_place(name, &need.place) {
+            let help = format!("the template sets `{misspelt}`, which nothing reads; give both one name");
+            return Some(RULE.finding(undefined(name, need).help(help)));
+        }
         if self.is_unregistered_result(name, need) {
             let finding = RULE.finding(undefined(name, need).help("it is used as a result, and no task registers it"));
             return Some(match self.meant(name) {

@@ -99,8 +99,16 @@ impl Judge<'_> {
         // A play's `hosts` are often left to `-e`, and what is written twice is less likely to be a slip.
         let is_deliberate = place.span().is_some_and(|span| place::line_of(span).contains("hosts:"))
             || self.session.mentions.of(name).reads() > 1;
+        let is_lone_slip = self.session.mentions.of(name).is_lone()
+            && typos::is_plain_slip(name, near)
+            && !self.session.vocabulary().tells_apart(name, near)
+            && !place
+                .enclosing()
+                .into_iter()
+                .filter_map(guard::fallback)
+                .any(|fallback| guard::is_name(fallback, near));
 
-        (is_beside && !is_gathering && !guards_near)
+        (is_beside && !is_gathering && !guards_near && !is_lone_slip)
             || (words::tests_path(&place.source, name) && is_in_same_list(near, place))
             || (!name.contains('_') && name.trim_end_matches('s') == near.trim_end_matches('s'))
             // A role's private `_port` is no slip for the setting `port`.

@@ -10,7 +10,7 @@ use crate::model::finding::Finding;
 use crate::model::names::Need;
 use crate::model::place::Place;
 use crate::model::usage::Usage;
-use crate::model::{implied, looks, place, project, typos};
+use crate::model::{implied, looks, place, project, statements, typos};
 
 const MAX_UNREAD: usize = 3;
 
@@ -43,6 +43,14 @@ impl<'a> Judge<'a> {
         // `web_port: "{{ port }}"` hands a value on.
         let mut near = at_hand.into_iter().filter(|(other, span)| is_near(other) && !place.is_in_value_of(*span));
         near.next().copied().filter(|_| near.next().is_none())
+    }
+
+    /// The slip for `name` that the template sets and nothing reads, where only other templates set `name`.
+    pub(super) fn set_in_its_place(&self, name: &str, place: &Place) -> Option<&'static str> {
+        let mentions = &self.session.mentions;
+        let statements = mentions.of(name).has(Usage::Local).then(|| place.statements())?;
+        let mut set = statements.into_iter().filter_map(|statement| Some(statements::assignment(statement)?.0));
+        set.find(|other| typos::is_plain_slip(other, name) && mentions.of(other).count() == 1)
     }
 
     /// What a task above `need` in its file sets and nothing reads, where only other roles and playbooks set `name`.
