@@ -97,7 +97,8 @@ pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, exp
         return object.clone();
     }
     let is_method = |of: &Type| types::method(of, name).is_some();
-    match member_of(infer, object, key).filter(|_| !missing_attribute::is_unlikely(object, name)) {
+    let is_unlikely = || missing_attribute::is_unlikely(object, name) || (key.is_number() && object.is_whole_result());
+    match member_of(infer, object, key).filter(|_| !is_unlikely()) {
         Some(member) => member.part_of(object),
         None if is_of_failure(infer, object, name)
             || name.starts_with("__")

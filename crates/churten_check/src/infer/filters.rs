@@ -139,7 +139,10 @@ pub(super) fn function_of(infer: &Infer, kind: PluginKind, application: &Applica
 
 /// Nothing is known of a plugin, not even whether it needs its arguments defined.
 fn foreign(infer: &mut Infer, input: &Expr, application: &Application) -> Inferred {
-    infer.strict(input);
+    let value = infer.strict(input);
+    if application.name.as_str().ends_with("json_query") {
+        infer.report(filter_input::queried_text(&infer.operand(&value, input)));
+    }
     application.arguments.iter().for_each(|argument| drop(infer.strict(argument)));
     Inferred::unknown()
 }
@@ -232,6 +235,12 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
     match is_replaced {
         Some(true) => fallback.clone().assumed_if(value.is_assumed).or_perhaps(&fallback),
         Some(false) => value,
+        // `result | default([])` is a list only where the task has not run.
+        None if value.registration().is_some()
+            && matches!((value.outer_type(), fallback.outer_type()), (Type::Str | Type::Map(_), Type::List(_))) =>
+        {
+            value
+        }
         None if fallback.outer_type() == value.outer_type() && matches!(value.outer_type(), Type::Str) => {
             value.widened().or_perhaps(&fallback)
         }

@@ -9,8 +9,8 @@ use super::{access, collections, fallbacks, formats};
 use crate::model::inferred::Inferred;
 use crate::model::typos::one_typo_from;
 use crate::model::usage::Usage;
-use crate::model::{guard, types};
-use crate::rules::{invalid_call, missing_attribute};
+use crate::model::{guard, spelling, types};
+use crate::rules::{filter_input, invalid_call, missing_attribute};
 
 #[rustfmt::skip]
 const MUTATORS: [&str; 10] =
@@ -46,6 +46,10 @@ pub(super) fn call(infer: &mut Infer, call: &MethodCall) -> Inferred {
     if let [only] = call.values {
         infer
             .report(only.as_str().and_then(|word| invalid_call::stripped_word(name, word, || infer.locate(callee.at))));
+    }
+    if ["find", "split", "splitlines", "startswith"].contains(&name) && spelling::holder_of(object, "content").is_some()
+    {
+        infer.report(filter_input::still_encoded(&receiver, infer.locate(object.at)));
     }
     fallbacks::check_receiver(infer, object, name);
     if ["items", "keys", "values"].contains(&name) {

@@ -148,9 +148,10 @@ pub(super) fn compare(
         infer.report(finding(&left, &right));
         return None;
     }
-    // An empty default stands for any type, but `false` beside the word "true" is a switch.
-    let is_switch = |side: &Operand| side.value.outer_type() == Type::Bool && side.value.is_placeholder();
-    if (first != Type::Any || (is_equality && is_switch(&left))) && second != Type::Any {
+    // An empty default stands for any type, but `false` beside the word "true" is a switch, and `[]` is no number.
+    let keeps_its_type = left.value.is_placeholder()
+        && matches!((left.value.outer_type(), &second), (Type::Bool, _) | (Type::List(_), Type::Int));
+    if (first != Type::Any || (is_equality && keeps_its_type)) && second != Type::Any {
         infer.report(pointless(comparison, &left, &right));
     } else if guard::is_ordering(comparison) {
         infer.report(operand_types::digits_as_text(&left, &right));

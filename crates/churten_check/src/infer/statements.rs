@@ -147,7 +147,7 @@ fn run_branches(infer: &mut Infer, branches: &[(Expr, Vec<Statement>)], otherwis
     let is_last = rest.is_empty();
     infer.report(misplaced_guard::of_if(condition, body, if is_last { otherwise } else { &[] }, &infer.frame.source));
     infer.report(pointless_test::repeated_branch(condition, rest, &infer.frame.source));
-    let switch = switches::evaluate_switch(infer, condition, Some(&|path| prints(body, path)));
+    let switch = switches::evaluate_condition(infer, condition, &|path| prints(body, path));
     let truth = infer.decide(&switch);
     infer.assumed_branches += usize::from(switch.is_assumed);
     let first = run_branch(infer, condition, truth, output, |infer, output| run_statements(infer, body, output));

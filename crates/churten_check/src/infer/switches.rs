@@ -73,7 +73,7 @@ pub(super) fn open_parts(infer: &Infer, expr: &Expr) -> Vec<Value> {
 
 pub(super) fn choice(infer: &mut Infer, condition: &Expr, then: &Expr, otherwise: Option<&Expr>) -> Inferred {
     infer.report(misplaced_guard::of_choice(condition, then, otherwise, &infer.frame.source));
-    let switch = evaluate_switch(infer, condition, Some(&|path| guard::mentions_path(then, path)));
+    let switch = evaluate_condition(infer, condition, &|path| guard::mentions_path(then, path));
     let truth = infer.decide(&switch);
     let mut side = |expr: Option<&Expr>, is_taken: Option<bool>| {
         infer.under(condition, is_taken, |infer| match expr {
@@ -88,6 +88,15 @@ pub(super) fn choice(infer: &mut Infer, condition: &Expr, then: &Expr, otherwise
         Some(false) => second.assumed_if(switch.is_assumed).or_perhaps(&first),
         None => first.either(&second),
     }
+}
+
+/// The whole condition of an `if`. `is_shown` is as for `evaluate_switch`.
+pub(super) fn evaluate_condition(infer: &mut Infer, condition: &Expr, is_shown: &dyn Fn(&str) -> bool) -> Inferred {
+    let switch = evaluate_switch(infer, condition, Some(is_shown));
+    if guard::path(condition).is_some_and(|path| !is_shown(&path)) {
+        infer.report(pointless_test::of_whole_result(&infer.operand(&switch, condition)));
+    }
+    switch
 }
 
 /// An expression of which only the truth counts. `is_shown` tells whether the code that it guards uses a path,

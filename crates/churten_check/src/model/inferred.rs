@@ -152,6 +152,11 @@ impl Inferred {
             && self.keys().contains(&"changed".into())
     }
 
+    /// Whether it is the `stat` in a result of that module, which is there also for a file that is not.
+    pub fn is_file_status(&self) -> bool {
+        self.registration().is_some_and(|task| task.module == "stat") && self.keys().contains(&"exists".into())
+    }
+
     /// The keys of a map, as far as they are known.
     pub fn keys(&self) -> Vec<Value> {
         match &self.form {

@@ -88,11 +88,15 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
     let is_collection = matches!(input.value.outer_type(), Type::List(_) | Type::Map(_));
     let is_other_word = |word: &Value| word.as_str().is_some() && word.is_truthy() && word.to_switch().is_none();
     let reads_text =
-        ["from_json", "from_yaml", "match", "regex_findall", "regex_search", "search", "split"].contains(&name);
+        ["float", "from_json", "from_yaml", "int", "match", "regex_findall", "regex_search", "search", "split"]
+            .contains(&name);
     if reads_text && input.is_member("content") {
         return still_encoded(input.value, input.span());
     }
     let message = match name {
+        "map" | "reject" | "rejectattr" | "select" | "selectattr" if is_output(input) => {
+            format!("`{name}` takes this string apart into its characters")
+        }
         "float" | "int" if is_collection => format!("`{name}` of {} is always 0", input.value.kind()),
         "bool" if is_collection || (!input.value.is_assumed && input.value.as_known().is_some_and(is_other_word)) => {
             let what =
@@ -110,6 +114,18 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
         _ => return None,
     };
     Some(about(function, input, message, false))
+}
+
+fn is_output(operand: &Operand) -> bool {
+    operand.is_member("stdout") && operand.value.registration().is_some() && operand.value.outer_type() == Type::Str
+}
+
+/// `result.stdout | json_query(…)`
+pub(crate) fn queried_text(input: &Operand) -> Option<Finding> {
+    is_output(input).then(|| {
+        let diagnostic = Diagnostic::warning("`json_query` finds nothing in a string");
+        RULE.finding(input.blame(diagnostic).help("put `| from_json` before it"))
+    })
 }
 
 pub(crate) fn refused(function: &Function, input: &Operand, why: &str, is_certain: bool) -> Finding {

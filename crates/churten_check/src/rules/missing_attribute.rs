@@ -64,7 +64,7 @@ pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
     let is_typo = one_typo_from(name, fields().filter(is_of_module)).is_some()
         || (one_typo_from(name, later_facts()).is_some() && is_all_facts(object));
     match object.registration().filter(|_| interface::is_result(shape)) {
-        Some(task) => task.interface.rules_out(name, is_typo),
+        Some(task) => task.interface.rules_out(name, is_typo || (task.module == "stat" && is_of_file_status(name))),
         None if object.registration().is_some() => {
             is_typo && !fields().any(|field| interface::is_documented_as(name, field))
         }
@@ -77,7 +77,7 @@ pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
         None if object.is_fact() && fields().any(|field| field == "gateway") => {
             is_typo || ["addr", "ip", "ipv4", "mac"].contains(&name)
         }
-        None => is_typo || (object.is_fact() && fields().any(|field| Some(field) == without_prefix(name))),
+        None => is_typo || (is_all_facts(object) && without_prefix(name).is_some()),
     }
 }
 
@@ -101,6 +101,7 @@ pub(crate) fn check(absence: &Absence, reach: Reach, mentions: &Mentions) -> Opt
     let is_looped = object.registration().is_some_and(|task| task.has_loop) && keys.iter().any(|key| key == "results");
     let help = match (object.outer_type(), without_prefix(&name).filter(|_| object.is_fact())) {
         (_, Some(short)) => format!("did you mean `{short}`?"),
+        _ if is_looped && absence.key.is_number() => format!("each item has its own result: `….results[{name}]`"),
         _ if is_looped && !is_typo => format!("each item has its own result: `….results | map(attribute='{name}')`"),
         (Type::List(_), _) if member == "item" => "the first item is number 0".to_owned(),
         (Type::List(_), _) => format!("pick an item, or take it from each with `map(attribute='{name}')`"),
@@ -124,6 +125,7 @@ pub(crate) fn check(absence: &Absence, reach: Reach, mentions: &Mentions) -> Opt
     // What is no dictionary lacks every attribute for one reason.
     Some(match object.origin.as_ref().and_then(|origin| origin.span).filter(|_| !is_map) {
         Some(definition) => finding.caused_by(definition.masked()),
+        None if object.is_fact() => finding.caused_by(name),
         None => finding,
     })
 }
@@ -139,6 +141,7 @@ fn is_certain(
     match &object.form {
         // A version such as `1.7.0` without its quotes.
         Form::Known(Value::Float(_)) if object.origin.is_none() => Some(true),
+        _ if key.is_number() && object.is_whole_result() => Some(true),
         _ if key.as_str().is_none() => {
             (reach == Reach::Certain && !object.is_assumed && object.truth().is_some()).then_some(true)
         }
@@ -268,6 +271,12 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
         _ if is_text_of_variable(object, absence) => {
             "make a dictionary of the string, with `from_json` or `from_yaml`".to_owned()
         }
+        _ if object.is_whole_result() && keys.iter().any(|key| key == "stat") && is_of_file_status(name) => {
+            format!("did you mean `stat.{name}`?")
+        }
+        _ if let Some(short) = without_prefix(name).filter(|_| is_all_facts(object)) => {
+            format!("did you mean `{short}`?")
+        }
         _ if object.is_fact() && name.contains('.') => "write each key in brackets of its own".to_owned(),
         Some(meant) if is_lone || object.registration().is_some() || later_facts().any(|fact| fact == meant) => {
             format!("did you mean `{meant}`?")
@@ -281,6 +290,10 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
         Some(definition) => finding.caused_by(definition.masked()),
         None => finding,
     })
+}
+
+fn is_of_file_status(member: &str) -> bool {
+    words::is_among("checksum exists isdir islnk isreg mode size", member)
 }
 
 /// Whether a task has made the string. `item.name | default(item)` allows for both kinds.

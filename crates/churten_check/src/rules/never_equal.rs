@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
     details: "`\"0\" == 0` is false, without any error. Command output and facts such as \
         `ansible_distribution_major_version` are strings, and `rc` is an integer. A fact such as `ansible_os_family` \
         is never `Redhat` or `Ubuntu`, and what `lower` gives has no capitals. The same holds for the keys of a \
-        dictionary that such a fact looks up. A list never equals a number, and no string is among the `files` of a \
+        dictionary that such a fact looks up. A list never equals a number, nor does a whole result, and no string is among the `files` of a \
         `find`. A word, a group or a play's `hosts` that the project has nowhere else is reported if it often has \
         one that is a typo away, and so is a word that a name is given only in other letter case.",
     mistake: "- command: nproc
@@ -36,12 +36,29 @@ pub(super) const RULE: Rule = Rule {
 const KIND_WORDS: [&str; 7] = ["*", "all", "any", "auto", "default", "none", "null"];
 
 pub(crate) fn check(left: &Operand, right: &Operand) -> Option<Finding> {
-    of_count(left, right).or_else(|| of_count(right, left)).or_else(|| of_text(left, right))
+    let either_way =
+        |check: fn(&Operand, &Operand) -> Option<Finding>| check(left, right).or_else(|| check(right, left));
+    either_way(of_count).or_else(|| either_way(of_record)).or_else(|| of_text(left, right))
 }
 
-/// `found.files == 0`. A list that is written out may be a default that stands for other kinds of value too.
+/// `result != 0` or `found.stat == false`
+fn of_record(record: &Operand, other: &Operand) -> Option<Finding> {
+    let member = match other.value.outer_type() {
+        Type::Bool if record.value.is_file_status() => "exists",
+        Type::Bool => "changed",
+        Type::Int => "rc",
+        _ => return None,
+    };
+    (record.value.is_whole_result() || record.value.is_file_status()).then(|| {
+        let diagnostic = Diagnostic::warning(format!("a dictionary never equals {}", other.value.kind()));
+        RULE.finding(record.blame(diagnostic).help(format!("compare one of its members, such as `{member}`")))
+    })
+}
+
+/// `found.files == 0`. A list that is written out with items may be a default that stands for other kinds of value too.
 fn of_count(number: &Operand, items: &Operand) -> Option<Finding> {
     let is_list = matches!(items.value.form, Form::Typed(Type::List(_)))
+        || (items.value.is_placeholder() && number.value.origin.is_none())
         || items.value.origin.as_ref().is_some_and(|origin| origin.name == "groups");
     (types::is_number(&number.value.outer_type()) && is_list && matches!(items.value.outer_type(), Type::List(_))).then(
         || {
@@ -130,8 +147,15 @@ fn once_for_definition(finding: Finding, blamed: &Operand) -> Finding {
 
 /// `text in result`, which looks among the keys where the output was meant.
 pub(crate) fn among_keys(text: &Operand, result: &Operand) -> Option<Finding> {
-    let (keys, name) = (result.value.registration().map(|_| result.value.keys())?, text.value.as_known()?);
-    (keys.contains(&"stdout".into()) && keys.contains(&"cmd".into()) && !keys.contains(name)).then(|| {
+    let keys = result.value.is_whole_result().then(|| result.value.keys())?;
+    let is_of_program = keys.contains(&"stdout".into()) && keys.contains(&"cmd".into());
+    let is_no_key = match text.value.as_str() {
+        Some(word) if is_of_program => !keys.contains(&word.into()),
+        Some(word) => word.trim().contains(' '),
+        // An item may be the name of a member.
+        None => is_of_program && text.value.outer_type() == Type::Str && guard::root(text.expr) != Some("item"),
+    };
+    is_no_key.then(|| {
         let diagnostic = Diagnostic::warning(format!("this looks for {} among the keys of a result", text.text()));
         RULE.finding(result.blame(diagnostic).help(format!("look in `{}.stdout`", result.text())))
     })

@@ -168,8 +168,12 @@ fn warning(message: impl Into<String>, span: Option<Span>, help: impl Into<Strin
     RULE.finding(Diagnostic::warning(message).at(span).help(help))
 }
 
-/// What follows a `not`, or a side of an `or` of which only the truth counts.
+/// What follows a `not`, a side of an `or` of which only the truth counts, or the whole condition of an `if`.
 pub(crate) fn of_whole_result(switch: &Operand) -> Option<Finding> {
+    if switch.value.is_file_status() && !switch.source.contains("exists") {
+        let diagnostic = Diagnostic::warning("`stat` counts as true also for a file that is not there");
+        return Some(RULE.finding(switch.blame(diagnostic).help(format!("ask for `{}.exists`", switch.text()))));
+    }
     switch.value.is_whole_result().then(|| {
         let diagnostic = Diagnostic::warning("a result always counts as true, also when its task has failed");
         RULE.finding(switch.blame(diagnostic).help("ask for a member, such as `rc`, or use a test, such as `failed`"))

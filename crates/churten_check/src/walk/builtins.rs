@@ -38,6 +38,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
         infer.report(malformed_argument::check(module, &argument.name, &argument.value, argument.span));
     }
     check_replacement(infer, module, args);
+    check_decoding(infer, task, call, args);
     if module == "copy" {
         infer.report(invalid_output::in_content(&call.args).or_else(|| open_quote::in_content(&call.args)));
     }
@@ -96,16 +97,24 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
             infer.require_file("files", &source.value, source.span);
             templates::unrendered_file(infer, &source.value, source.span);
         }
-        ("copy", None) => {
-            if let Some(Argument { value, span, .. }) = named(args, "content") {
-                infer.check_as_text(value);
-                let is_whole = |expr: &Expr, _: &Text| spelling::holder_of(expr, "content").map(drop);
-                let whole = call.args.get("content").and_then(|written| parsed::expression(written, is_whole));
-                infer.report(whole.and_then(|()| filter_input::still_encoded(value, *span)));
-            }
-        }
+        ("copy", None) => named(args, "content").into_iter().for_each(|content| infer.check_as_text(&content.value)),
         _ => {}
     }
+}
+
+/// An argument that is written to a file, and is all that `slurp` has given.
+fn check_decoding(infer: &Infer, task: &Task, call: &ModuleCall, args: &[Argument]) {
+    let parameter = match task.action_name.rsplit('.').next() {
+        Some("authorized_key" | "known_hosts") => "key",
+        Some("blockinfile") => "block",
+        Some("copy") => "content",
+        Some("lineinfile") => "line",
+        _ => return,
+    };
+    let is_whole = |expr: &Expr, _: &Text| spelling::holder_of(expr, "content").map(drop);
+    let whole = call.args.get(parameter).and_then(|written| parsed::expression(written, is_whole));
+    infer
+        .report(whole.and(named(args, parameter)).and_then(|text| filter_input::still_encoded(&text.value, text.span)));
 }
 
 fn check_mode(infer: &Infer, Argument { value, span, .. }: &Argument, is_file_mode: bool) {
