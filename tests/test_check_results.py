@@ -6,7 +6,7 @@ import pytest
 from harness import Engine
 
 REGISTERING = """
-- {command: w, register: load}
+- {command: w, register: load, ignore_errors: true}
 - {stat: {path: /a}, register: config}
 - {find: {paths: /a}, register: logs}
 - {command: "w {{ item }}", loop: [a, b], register: loads}
@@ -31,6 +31,7 @@ CASES = [
     ("missing-attribute", WHEN % "config@.exists | default(false)", ".stat"),
     ("missing-attribute", SHOW % "logs@[0].path", ".files"),
     ("missing-attribute", SHOW % "loads@[0].stdout", ".results"),
+    ("parameter-type", '{command: "gzip {{ item@ }}", loop: "{{ logs.files }}"}', ".path"),
     ("loop-input", LOOP % "loads@ | default([])", ".results"),
     ("loop-input", LOOP % "load.stdout@ | default([])", "_lines"),
     ("filter-input", SHOW % "load.stdout@ | map('trim')", "_lines"),

@@ -26,6 +26,67 @@ def rendering(template: str, name: str = "a.j2") -> Files:
 
 # The rule, the files, what makes them wrong, and what makes them right.
 SLIPS = {
+    "variable in quotes": ("faulty-logic", {TASKS: WHEN % "@ == 'Debian'"}, "'ansible_os_family'", "ansible_os_family"),
+    "host in quotes": (
+        "faulty-logic",
+        {TASKS: WHEN % "@ in groups['web']"},
+        "'inventory_hostname'",
+        "inventory_hostname",
+    ),
+    "output on the wrong side of `in`": (
+        "faulty-logic",
+        {TASKS: LOAD + WHEN % "@"},
+        "load.stdout in 'load average'",
+        "'load average' in load.stdout",
+    ),
+    "neither none nor empty, with `or`": (
+        "faulty-logic",
+        {TASKS: WHEN % "ansible_local.zone is not none @ ansible_local.zone != ''"},
+        "or",
+        "and",
+    ),
+    "operator after the braces": (
+        "misplaced-braces",
+        {TASKS: "- set_fact: {next_port: '{{ ansible_local.port @'}"},
+        "}} + 1",
+        "+ 1 }}",
+    ),
+    "`not` before the braces": (
+        "misplaced-braces",
+        {TASKS: "- set_fact: {is_off: '@ ansible_local.on }}'}"},
+        "not {{",
+        "{{ not",
+    ),
+    "dictionary for `with_items`": (
+        "missing-attribute",
+        {"site.yml": "- hosts: all\n  vars: {ports: {a: 1}}\n  tasks: [{debug: {var: item.key}, @: '{{ ports }}'}]\n"},
+        "with_items",
+        "with_dict",
+    ),
+    "name among dictionaries": (
+        "never-equal",
+        {DEFAULTS: "web_users: [{name: a}]", TASKS: WHEN % "'a' in web_users@"},
+        "",
+        " | map(attribute='name')",
+    ),
+    "list that is compared with `true`": (
+        "never-equal",
+        {TASKS: WHEN % "group_names | intersect(['a']) @"},
+        "== true",
+        "| length > 0",
+    ),
+    "version as a number": (
+        "filter-input",
+        {DEFAULTS: "web_version: 1.2.3", TASKS: WHEN % "web_version @"},
+        "| float > 1.1",
+        "is version('1.1', '>')",
+    ),
+    "operator within a version": (
+        "filter-input",
+        {TASKS: WHEN % "ansible_distribution_version is version(@)"},
+        "'>=8'",
+        "'8', '>='",
+    ),
     "`hostvars` beside itself, behind `default`": (
         "undefined-variable",
         {TASKS: SHOW % "@[inventory_hostname].ansible_host | default(hostvars[inventory_hostname].inventory_hostname)"},

@@ -139,10 +139,17 @@ impl Inferred {
         }
     }
 
-    /// Whether it is a list of dictionaries that a module or a host gives.
+    /// Whether it is a list of dictionaries that a module or a host gives, or that is written out.
     pub fn is_list_of_records(&self) -> bool {
-        (self.registration().is_some() || self.is_fact())
-            && matches!(&self.form, Form::Typed(Type::List(item)) if matches!(**item, Type::Map(_)))
+        match &self.form {
+            Form::Typed(Type::List(item)) => {
+                (self.registration().is_some() || self.is_fact()) && matches!(**item, Type::Map(_))
+            }
+            Form::Known(Value::List(items)) | Form::Lazy(Value::List(items)) => {
+                self.written.is_some() && !items.is_empty() && items.iter().all(|item| item.as_map().is_some())
+            }
+            _ => false,
+        }
     }
 
     /// Whether it is all that a task has registered, or all of one item's result.

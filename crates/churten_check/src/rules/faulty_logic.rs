@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
     details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In `a == \
         'x' or 'y'` the word stands alone, and text in quotes is always defined. A switch that has a default is always \
         defined, and each task of a block asks its `when` again. In `a is iterable and not string`, the last word is a \
-        variable. An `is defined` that asks about a sibling of what it guards is reported too.",
+        variable. A comparison of two texts in quotes, and an `is defined` that asks about a sibling of what it guards, are reported too.",
     mistake: "- ping:
   when: ansible_system != 'Linux' or ansible_system != 'Darwin'",
     fixed: "- ping:
@@ -92,7 +92,14 @@ fn contradicts(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &'sta
             "use `and`, or `not in […]`",
         ),
     };
-    let ((path, one), (other_path, two)) = (compared(left, comparison)?, compared(right, comparison)?);
+    // `is none` compares too.
+    let sides = |expr| match spelling::question(expr).filter(|asked| asked.test == "none") {
+        Some(asked) => {
+            guard::path(asked.subject).zip((asked.is_positive == (joint == Joint::And)).then_some(Value::None))
+        }
+        None => compared(expr, comparison).map(|(path, value)| (path, value.clone())),
+    };
+    let ((path, one), (other_path, two)) = (sides(left)?, sides(right)?);
     (path == other_path && one != two).then(|| (format!("`{path}` {outcome}"), help))
 }
 
@@ -121,6 +128,16 @@ pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, s
         {
             ("`int` has dropped the fraction that this is compared with", "use the test `version`, or `float`")
         }
+        _ if [left, right].into_iter().all(is_plain_text) => (
+            "both sides are text in quotes, so the outcome is always the same",
+            "remove the quotes around the variable",
+        ),
+        _ if is_search && spelling::string(left) == Some("inventory_hostname") && is_group(right) => {
+            ("this looks for the word \"inventory_hostname\" among the hosts", "remove its quotes")
+        }
+        _ if is_search && is_output(left) && spelling::is_sentence(right) => {
+            ("this looks for the whole output in these words, and finds an empty one", "swap the two sides")
+        }
         _ if guard::root(left) == Some("inventory_hostname")
             && is_search
             && guard::path(right).is_some_and(|it| it == "groups" || it == "group_names") =>
@@ -143,6 +160,15 @@ pub(crate) fn of_comparison(left: &Expr, comparison: Comparison, right: &Expr, s
         _ => return None,
     };
     Some(RULE.finding(Diagnostic::warning(message).at(syntax::locate(source, right.at)).help(help)))
+}
+
+/// Before 2.19, a string could hold a template.
+fn is_plain_text(expr: &Expr) -> bool {
+    spelling::string(expr).is_some_and(|text| !text.contains('{'))
+}
+
+fn is_output(expr: &Expr) -> bool {
+    ["stderr", "stdout"].iter().any(|stream| spelling::holder_of(expr, stream).is_some())
 }
 
 /// `groups['web']`

@@ -3,8 +3,8 @@ use churten_template::syntax::{self, Expr, ExprKind, For, Statement, Target};
 use churten_template::{Function, ParameterKind};
 use churten_value::{Text, Type, Value};
 
-use super::invalid_call;
 use super::rule::{Rule, severity};
+use super::{invalid_call, operand_types};
 use crate::model::finding::Finding;
 use crate::model::inferred::{Form, Inferred};
 use crate::model::operand::Operand;
@@ -98,6 +98,18 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
             format!("`{name}` takes this string apart into its characters")
         }
         "float" | "int" if is_collection => format!("`{name}` of {} is always 0", input.value.kind()),
+        "float" | "int" if is_long_version(input) => format!("`{name}` of a version with three parts is always 0"),
+        "version"
+            if let [_, Some(wanted)] = values
+                && wanted.value.as_str().is_some_and(|text| text.starts_with(['<', '>', '='])) =>
+        {
+            return Some(about(
+                function,
+                wanted,
+                "`version` takes the operator as its second argument".to_owned(),
+                false,
+            ));
+        }
         "bool" if is_collection || (!input.value.is_assumed && input.value.as_known().is_some_and(is_other_word)) => {
             let what =
                 if is_collection { input.value.kind() } else { "a string other than yes, true, on or 1".to_owned() };
@@ -114,6 +126,11 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
         _ => return None,
     };
     Some(about(function, input, message, false))
+}
+
+fn is_long_version(operand: &Operand) -> bool {
+    let is_of_host = matches!(spelling::last_name(operand.expr), Some("ansible_kernel" | "ansible_python_version"));
+    is_of_host || operand.value.as_str().is_some_and(operand_types::is_long_version)
 }
 
 fn is_output(operand: &Operand) -> bool {

@@ -60,12 +60,15 @@ fn of_count(number: &Operand, items: &Operand) -> Option<Finding> {
     let is_list = matches!(items.value.form, Form::Typed(Type::List(_)))
         || (items.value.is_placeholder() && number.value.origin.is_none())
         || items.value.origin.as_ref().is_some_and(|origin| origin.name == "groups");
-    (types::is_number(&number.value.outer_type()) && is_list && matches!(items.value.outer_type(), Type::List(_))).then(
-        || {
-            let diagnostic = items.blame(Diagnostic::warning("a number never equals a list"));
-            RULE.finding(diagnostic.help(format!("count it: `{} | length`", items.text())))
-        },
-    )
+    let what = match &number.expr.kind {
+        _ if types::is_number(&number.value.outer_type()) => "a number",
+        ExprKind::Literal(Value::Bool(true)) => "a boolean",
+        _ => return None,
+    };
+    (is_list && matches!(items.value.outer_type(), Type::List(_))).then(|| {
+        let diagnostic = items.blame(Diagnostic::warning(format!("{what} never equals a list")));
+        RULE.finding(diagnostic.help(format!("count it: `{} | length`", items.text())))
+    })
 }
 
 /// `result.stdout == []`, of which `other` is the right side.

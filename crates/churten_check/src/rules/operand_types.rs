@@ -83,7 +83,7 @@ pub(crate) fn digits_as_text(left: &Operand, right: &Operand) -> Option<Finding>
 }
 
 /// Such as `1.9.2`, but not a date or an address.
-fn is_long_version(text: &str) -> bool {
+pub(super) fn is_long_version(text: &str) -> bool {
     let parts: Vec<&str> = text.trim_start_matches('v').split('.').collect();
     parts.len() == 3 && parts.iter().all(|part| part.len() <= 2 && part.parse::<u8>().is_ok())
 }

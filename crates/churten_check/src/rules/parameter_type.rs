@@ -92,6 +92,11 @@ pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
     }
     let stands_as_word = before.ends_with([' ', '/']) && !before.trim_end().ends_with(['=', ':', '(', '[', ',']);
     let is_quoted = ['"', '\''].into_iter().any(|quote| before.matches(quote).count() % 2 == 1);
+    let is_record = matches!(printed.value.outer_type(), Type::Map(_)) && guard::path(printed.expr).is_some();
+    if is_record && stands_as_word && !is_quoted && (is_for_program || before.ends_with('/')) {
+        let diagnostic = Diagnostic::warning("this dictionary is turned into text, with its braces and quotes");
+        return Some(RULE.finding(printed.blame(diagnostic).help("pick one of its members")));
+    }
     (stands_as_word && !is_quoted && matches!(printed.value.outer_type(), Type::List(_))).then(|| {
         let diagnostic = Diagnostic::warning("this list is turned into text, with its brackets and quotes");
         RULE.finding(printed.blame(diagnostic).help(format!("join it: `{} | join(' ')`", printed.text())))

@@ -111,6 +111,7 @@ pub(super) fn check_spelling(session: &Session, key: &str, value: &Value, span: 
             session.report(yaml_surprise::misspelt_switch(text, span));
             session.report(unlikely_argument::of_date_format(text, span));
             session.report(misplaced_braces::bare_expression(session, key, text, span));
+            session.report(misplaced_braces::bare_operator(key, text, span));
             if text.is_trusted()
                 && text.contains("{%")
                 && let Ok(template) = syntax::parse_cached(text, syntax::Form::Template, &session.inline_syntax)

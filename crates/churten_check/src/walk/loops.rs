@@ -207,6 +207,9 @@ fn through_lookup(infer: &mut Infer, lookup: Option<&str>, value: Inferred) -> I
     match (lookup, value.outer_type()) {
         (None | Some("list"), Type::List(_)) => value,
         (Some("items"), Type::List(_)) => flattened(infer, &value),
+        (Some("items"), Type::Map(_)) if !value.is_placeholder() && !value.is_whole_result() => {
+            Inferred::list(vec![value])
+        }
         (Some("dict"), _) => collections::to_pairs(infer, &value),
         (Some("indexed_items"), Type::List(_)) => {
             let items = flattened(infer, &value);

@@ -12,10 +12,31 @@ use crate::model::session::Session;
 use crate::model::usage::Usage;
 use crate::model::{guard, spelling, words};
 
+/// A variable that has one of these in its name may hold an expression on purpose, for a condition to evaluate.
+const FOR_EXPRESSIONS: [&str; 9] = ["assert", "check", "cond", "expr", "query", "test", "that", "var", "when"];
+
+/// A value such as `{{ port }} + 1`, `{{ kind }} == 'web'` or `not {{ is_on }}`, whose operator is outside the braces.
+pub(crate) fn bare_operator(key: &str, text: &Text, span: Option<Span>) -> Option<Finding> {
+    // These are for people, for other programs, or name a package with its version.
+    const FOR_OTHERS: [&str; 11] =
+        ["cmd", "command", "content", "desc", "filter", "line", "msg", "name", "package", "pkg", "value"];
+    let outside = text.contains("{{").then(|| words::outside_braces(text))?;
+    let is_constant = |word: &str| word.parse::<f64>().is_ok() || word.starts_with(['"', '\'']);
+    let operator = match Vec::from_iter(outside.split_whitespace())[..] {
+        ["not", "…"] => "not",
+        ["…", operator @ ("and" | "or" | "==" | "!="), "…"] => operator,
+        ["…", operator @ ("==" | "!=" | "+" | "*"), other] if is_constant(other) => operator,
+        _ => return None,
+    };
+    let is_meant = !key.is_empty() && !FOR_EXPRESSIONS.iter().chain(&FOR_OTHERS).any(|word| key.contains(word));
+    (is_meant && text.is_trusted()).then(|| {
+        let diagnostic = Diagnostic::warning(format!("this `{operator}` is outside the braces, so the value is text"));
+        RULE.finding(diagnostic.at(span).help("put the whole expression within one pair of braces"))
+    })
+}
+
 /// A variable's value that is an expression but has no braces, such as `result.stdout` or `port | default(80)`.
 pub(crate) fn bare_expression(session: &Session, key: &str, text: &Text, span: Option<Span>) -> Option<Finding> {
-    // Such a variable may hold an expression on purpose, for a condition to evaluate.
-    const FOR_EXPRESSIONS: [&str; 9] = ["assert", "check", "cond", "expr", "query", "test", "that", "var", "when"];
     let may_be_test = !key.ends_with("msg") && (text.contains(" in ") || text.contains(" is "));
     if key.is_empty()
         || text.contains('{')
