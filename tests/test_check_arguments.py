@@ -135,6 +135,32 @@ MISTAKES = [
     ("undefined-variable", "ping:\n  when: ansible_kernel is version(%s, '>')", "v1.2.3", "'v1.2.3'"),
     ("undefined-variable", "ping:\n  when: ansible_fqdn in [%s]", "alpha", "'alpha'"),
     ("undefined-variable", "ping:\n  loop: [1]\n  loop_control: {loop_var: %s}", "'{{ each }}'", "item"),
+    ("shell-syntax", "shell: 'if test -f /a; then rm /a%s'", "", "; fi"),
+    ("shell-syntax", "shell: 'if test -f /a; then rm /a%s fi'", "", ";"),
+    ("shell-syntax", "shell: 'for name in a b; do touch $name%s'", "", "; done > /dev/null"),
+    ("shell-syntax", "shell: 'make &&%s'", "", " make install"),
+    ("shell-syntax", "shell: 'kill $(pidof web%s'", "", ")"),
+    ("shell-syntax", "shell: 'make > /log 2>%s1'", "", "&"),
+    ("shell-syntax", "shell: '[ -f /a%s] && rm /a'", "", " "),
+    ("literal-argument", "file: {path: '/srv/%s', state: directory}", "{a,b}", "a"),
+    ("literal-argument", "slurp: {src: '/srv/%s'}", "*", "a"),
+    ("literal-argument", "command: {argv: [ls%s -l, /a]}", "", ","),
+    ("literal-argument", "unarchive: {src: /a.tgz, dest: /a, remote_src: true, extra_opts: [--strip%s1]}", " ", "="),
+    ("malformed-argument", "cron: {name: a, job: w, minute: '0%s'}", " 5 * * *", ""),
+    ("malformed-argument", "{uri: {url: 'https://{{ site }}/a'}, vars: {site: '%sexample.com'}}", "https://", ""),
+    ("malformed-argument", "wait_for: {host: '%sexample.com', port: 80}", "https://", ""),
+    ("malformed-argument", "apt: {%s: /tmp/web.deb}", "name", "deb"),
+    ("malformed-argument", "user: {name: a, group%s: 'adm,web'}", "", "s"),
+    ("malformed-argument", "file: {path: /a, %s: '0755'}", "owner", "mode"),
+    ("unlikely-argument", "user: {name: a, password: \"{{ ansible_local.key | %shash('sha512') }}\"}", "", "password_"),
+    ("unused-setting", "{command: id -G, register: %sgroups}", "", "user_"),
+    ("unused-setting", "set_fact: {%srole_name: a}", "", "web_"),
+    (
+        "missing-attribute",
+        "command: \"ping {{ hostvars[inventory_hostname]['ansible_default_ipv4%saddress'] }}\"",
+        ".",
+        "']['",
+    ),
 ]
 
 
@@ -184,3 +210,18 @@ def test_only_the_wrong_template_is_found(churten: Engine, rule: str, template: 
     for part, expected in ((wrong, [rule]), (right, [])):
         churten.write("roles/web/templates/a.j2", template.replace("@", part))
         assert rules_for(churten, "template: {src: a.j2, dest: /a}") == expected
+
+
+SCRIPTS = [
+    "shell: |\n    # Don't stop here.\n    if test -f /a; then # it's there\n      rm /a\n    fi",
+    "shell: |\n    case $1 in\n      a) if true; then echo if; fi ;;\n    esac",
+    "shell: |\n    while read name; do echo do; done</names",
+    "shell: |\n    cat <<END\n    if (a\n    END",
+    "{shell: 'if a:\\n  print(1)', args: {executable: /usr/bin/python3}}",
+    "shell: '[ -n ${names[0]} ] && echo \"if (\"'",
+]
+
+
+@pytest.mark.parametrize("task", SCRIPTS)
+def test_a_sound_script_is_left_alone(churten: Engine, task: str) -> None:
+    assert rules_for(churten, task) == []

@@ -1910,7 +1910,9 @@ def test_a_copied_header_with_a_quoted_switch_is_one_finding_and_none_for_an_old
 def test_a_missing_library_is_one_note(churten: Engine) -> None:
     churten.write(WEB, "- subversion: {repo: a, dest: /a}\n- ours:")
     churten.write("roles/web/library/ours.py", "from ansible.module_utils import basic")
-    churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(0, "library was not found", "ours, subversion")
+    churten.run("check", env={"CHURTEN_PYTHON": "/no/such/python"}).expect(
+        0, "library was not found", "ours, subversion"
+    )
 
 
 def test_tasks_among_a_roles_files_are_checked_when_they_are_named(churten: Engine) -> None:

@@ -59,7 +59,9 @@ SLIPS = {
     ),
     "dictionary for `with_items`": (
         "missing-attribute",
-        {"site.yml": "- hosts: all\n  vars: {ports: {a: 1}}\n  tasks: [{debug: {var: item.key}, @: '{{ ports }}'}]\n"},
+        {
+            "site.yml": "- hosts: all\n  vars: {ports: {a: 1}}\n  tasks: [{command: 'w {{ item.key }}', @: '{{ ports }}'}]\n"
+        },
         "with_items",
         "with_dict",
     ),
@@ -185,7 +187,12 @@ SLIPS = {
         "serice",
         "service",
     ),
-    "`localhost` as a play's hosts": ("never-equal", {"site.yml": "- {hosts: @, tasks: [ping: ]}"}, "localhst", "localhost"),
+    "`localhost` as a play's hosts": (
+        "never-equal",
+        {"site.yml": "- {hosts: @, tasks: [ping: ]}"},
+        "localhst",
+        "localhost",
+    ),
     "group among a play's hosts": (
         "never-equal",
         {"site.yml": "- {hosts: 'web:&@'}\n" + 3 * "- hosts: staging\n"},

@@ -25,6 +25,12 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
         _ => return None,
     };
     check_host(infer, &host, object);
+    // An interface such as `eth0.10` has a dot in its fact's name.
+    if name.starts_with("ansible_")
+        && name.split_once('.').is_some_and(|(_, member)| member.starts_with(char::is_alphabetic))
+    {
+        infer.report(missing_attribute::dotted_key(infer.locate(whole.at)));
+    }
     let is_own =
         matches!(&object.kind, ExprKind::Item { index, .. } if guard::root(index) == Some("inventory_hostname"));
     // As after `'port' in hostvars[host]`.

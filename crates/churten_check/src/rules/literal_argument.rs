@@ -8,7 +8,8 @@ use crate::model::words::outside_braces;
 pub(super) const RULE: Rule = Rule {
     name: "literal-argument",
     summary: "An argument that is taken as it stands, where more was meant.",
-    details: "`file`, `stat`, `fetch` and the `paths` of `find` expand no `*`, and nothing expands `$PATH` in \
+    details: "A module that takes a path, as `file` and `find` do, expands no `*` or `{a,b}` in it, an item of \
+        `argv` or `extra_opts` is one word, and nothing expands `$PATH` in \
         `environment` or in the lookup `env`. An `owner` is not `user:group`, a blank belongs to the path or the \
         package's name that it is in, and `\\1` in a `line` needs `backrefs`. Without `{mark}`, `blockinfile` does not \
         find its block again, and adds it on every run. `find` takes a regular expression only with `use_regex`, and a \
@@ -26,18 +27,21 @@ pub(super) const ABOUT_FILES: [&str; 7] = ["blockinfile", "copy", "file", "linei
 
 /// The arguments of a builtin module, as they are written.
 pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
-    let is_about_files = ABOUT_FILES.contains(&module) || ["fetch", "find"].contains(&module);
+    let is_about_files = ABOUT_FILES.contains(&module) || ["fetch", "find", "slurp"].contains(&module);
     let in_argument = |(name, value, span): (&Value, &Value, Option<Span>)| {
         let (name, written) = (name.as_str()?, value.as_str()?);
         let text = outside_braces(written);
-        let is_path =
-            ["dest", "path", "paths"].contains(&name) || (name == "src" && ["copy", "fetch"].contains(&module));
+        let is_path = ["dest", "path", "paths"].contains(&name)
+            || (name == "src" && ["copy", "fetch", "slurp"].contains(&module));
         let (message, help) = match name {
             _ if is_path && module == "find" && text.contains('*') => {
                 ("`find` expands no `*` in a directory's name".to_owned(), "give it `patterns`, and `recurse: true`")
             }
             _ if is_path && text.contains('*') && !written.contains("{%") => {
                 (format!("`{module}` expands no `*`"), "list the files with `find` or `fileglob`, and loop over them")
+            }
+            _ if is_path && has_alternatives(&text) && !written.contains("{%") => {
+                (format!("`{module}` expands no `{{a,b}}`"), "loop over the names")
             }
             _ if is_path && has_stray_blank(&text) && !written.contains("{%") => {
                 ("this path has a blank at an end of one of its parts".to_owned(), "remove it")
@@ -115,6 +119,28 @@ pub(crate) fn wildcard_in_directory(pattern: &str, span: impl FnOnce() -> Option
     Some(
         RULE.finding(diagnostic.at(span()).help("use `find`, delegated to localhost, or `community.general.filetree`")),
     )
+}
+
+fn has_alternatives(path: &str) -> bool {
+    path.split_once('{').and_then(|(_, rest)| rest.split_once('}')).is_some_and(|(inner, _)| inner.contains(','))
+}
+
+/// `--strip-components 1` as one item of `extra_opts`, and a program with its options as the first of `argv`.
+pub(crate) fn words_as_one(module: &str, args: &Map) -> Option<Finding> {
+    let is_two = |word: &&Value| {
+        word.as_str().map(outside_braces).is_some_and(|word| match module {
+            "unarchive" => word.starts_with('-') && word.contains(' ') && !word.contains('='),
+            _ => word.contains(" -"),
+        })
+    };
+    let words = match module {
+        "command" => args.get("argv")?.as_list()?.get(..1)?,
+        "unarchive" => args.get("extra_opts")?.as_items(),
+        _ => return None,
+    };
+    let diagnostic =
+        Diagnostic::warning("this is passed on as one word, with its blanks").at(words.iter().find(is_two)?.span());
+    Some(RULE.finding(diagnostic.help("make each word an item of the list")))
 }
 
 fn has_stray_blank(path: &str) -> bool {

@@ -15,8 +15,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "An argument of the right type that is not written as its module reads it.",
     details: "That is a file mode that is neither octal nor symbolic, an `age` or a `size` of `find` with an unknown \
         unit, a time of `cron` that is out of range or a bare `%` after its `date`, a misspelt `gather_subset`, a URL \
-        without a scheme, a checksum of another algorithm, `==` for `apt` and `=` for `pip`, and `groups` of a `user` \
-        with blanks between them.",
+        with no scheme or two, a checksum of another algorithm, `==` or a file for `apt` and `=` for `pip`, `groups` of \
+        a `user` with blanks between them, and a value of another parameter's kind, such as a mode as `owner`.",
     mistake: "- find: {paths: /var/log/app, age: 3days}",
     fixed: "- find: {paths: /var/log/app, age: 3d}",
 };
@@ -51,8 +51,22 @@ pub(crate) fn check(module: &str, name: &str, value: &Inferred, span: Option<Spa
         ("pause", "minutes" | "seconds") if text.ends_with(char::is_alphabetic) => {
             ("this is no number", "leave the unit out")
         }
-        ("cron", _) if is_out_of_range(&text, range_of(name)?) => {
+        ("cron", _) if range_of(name).is_some_and(|range| is_out_of_range(&text, range)) => {
             ("cron has no such time", "minutes go up to 59, hours to 23, days to 31, months to 12 and weekdays to 7")
+        }
+        ("cron", "hour" | "minute") if text.split_whitespace().count() == 5 => {
+            ("this is a whole schedule, not one of its fields", "give each field its own parameter")
+        }
+        ("get_url" | "uri", "url") if text.split_once("://").is_some_and(|(_, rest)| starts_with_scheme(rest)) => {
+            ("this URL has two schemes", "leave one out")
+        }
+        ("wait_for", "host") if starts_with_scheme(&text) => {
+            ("`host` takes no URL", "give the name alone, or use `uri`")
+        }
+        ("apt", "name") if text.ends_with(".deb") => ("`name` takes no file", "give it as `deb`"),
+        ("user", "group") if text.contains(',') => ("`group` takes one group", "give the others as `groups`"),
+        (_, "group" | "owner") if text.len() == 4 && text.starts_with('0') && u32::from_str_radix(&text, 8).is_ok() => {
+            ("this is a mode, not an account", "give it as `mode`")
         }
         ("get_url", "checksum") if has_other_length(&text) => {
             ("this checksum has not the length that its algorithm gives", "name the algorithm that has made it")
@@ -82,6 +96,10 @@ fn has_other_length(checksum: &str) -> bool {
 /// `localhost:9200/health` or `https:/example.org`.
 fn lacks_scheme(url: &str) -> bool {
     url.contains('/') && url.starts_with(char::is_alphanumeric) && !url.contains("://") && !url.starts_with("file:")
+}
+
+fn starts_with_scheme(text: &str) -> bool {
+    text.starts_with("http://") || text.starts_with("https://")
 }
 
 /// `flask=1.2`

@@ -219,6 +219,12 @@ pub(crate) fn dotted_name(path: &str, span: Option<Span>) -> Finding {
     RULE.finding(diagnostic.help(format!("give `extract` a list of keys: `[{keys}]`")))
 }
 
+/// `hostvars[host]['ansible_default_ipv4.address']`
+pub(crate) fn dotted_key(span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning("this is taken for one name, with its dots").at(span);
+    RULE.finding(diagnostic.help("write each key in brackets of its own"))
+}
+
 /// What stands as the `host` in `hostvars[host]`.
 pub(crate) fn of_hostvars(host: &Operand, is_variable: impl Fn(&str) -> bool) -> Option<Finding> {
     let (message, help) = match host.value.as_str() {

@@ -54,6 +54,9 @@ pub(crate) fn check(module: &str, args: &Map) -> Option<Finding> {
             ("copy" | "template", "src") if is_looked_up_content(value) => {
                 ("`src` takes a file's name, and this lookup gives content", "give that to `copy` as `content`")
             }
+            ("user", "password") if is_digest(value) => {
+                ("`hash` gives no hash of a password, so nobody can log in with this", "use `password_hash`")
+            }
             ("file", "src") if !args.contains_key("state") => {
                 ("without `state`, this fails unless the link is there already", "add `state: link`")
             }
@@ -90,6 +93,10 @@ fn lacks_x(mode: &Value) -> bool {
 /// Root needs no `x`, so only a directory of another owner counts.
 fn shuts_out_owner(args: &Map, mode: &Value) -> bool {
     lacks_x(mode) && args.get_str("owner").is_some_and(|owner| owner != "0" && !owner.contains("root"))
+}
+
+fn is_digest(written: &Value) -> bool {
+    parsed::expression(written, |expr, _| spelling::filtered_by(expr, "hash").map(drop)).is_some()
 }
 
 /// A word that is written out. A hash of DES has thirteen letters.

@@ -24,7 +24,12 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
         infer.report(invalid_pattern::check(&pattern.value, || pattern.span));
         infer.report(invalid_pattern::for_lines(&pattern.value, pattern.span));
     }
-    let of_literals = [literal_argument::check, literal_argument::packages, literal_argument::file_patterns];
+    let of_literals = [
+        literal_argument::check,
+        literal_argument::packages,
+        literal_argument::file_patterns,
+        literal_argument::words_as_one,
+    ];
     infer.report(of_literals.iter().find_map(|check| check(module, &call.args)));
     infer.report(literal_argument::own_name_in_value(&call.args).filter(|_| module != "set_fact"));
     infer.report(missing_parameter::left_empty(&call.args).filter(|_| !["", "set_fact"].contains(&module)));
@@ -61,8 +66,9 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
             let job = call.args.get_str("job").filter(|_| !call.args.contains_key("env"));
             infer.report(job.and_then(|job| malformed_argument::of_job(job, call.args.span_of("job"))));
         }
-        ("shell", _) => infer
-            .report(lines.find_map(|script| shell_syntax::folded(script).or_else(|| shell_syntax::in_script(script)))),
+        ("shell", _) => infer.report(lines.find_map(|script| {
+            shell_syntax::folded(script).or_else(|| shell_syntax::in_script(script, call.args.get_str("executable")))
+        })),
         ("set_fact", _) if call.args.is_empty() && call.args_template.is_none() => {
             infer.report(missing_parameter::nothing_to_set(task.action_name.span()));
         }

@@ -128,6 +128,7 @@ fn check_whole(infer: &Infer, task: &Task, module: &Module) {
     infer.report(pointless_test::of_existence(&task.keywords.when));
     check_questions_to_results(infer, task);
     infer.report(unused_setting::hidden_by_fact(task, infer.state));
+    infer.report(unused_setting::hidden_by_ansible(task, module.builtin));
     infer.report(misplaced_guard::of_task(task));
     infer.report(faulty_logic::spent_condition(task, infer.state));
     if module.builtin != "set_fact" {

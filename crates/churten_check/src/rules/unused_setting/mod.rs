@@ -24,7 +24,7 @@ pub(super) const RULE: Rule = Rule {
         `register` set. So is a key that one item of a list has where all others have a near one. With an inventory, \
         so is a file in `group_vars` or `host_vars` for a group or host that does not exist, unless the project names \
         it elsewhere. So is a role's `default` or `handler` directory, and one of a task's `vars` that an earlier \
-        `set_fact` hides. So is a role's parameter that is one of its defaults but for the prefix or one word, and a \
+        `set_fact` hides, and a fact or a result that is named `groups`. So is a role's parameter that is one of its defaults but for the prefix or one word, and a \
         default whose key in a template is given its neighbour's variable.",
     mistake: r#"- debug: {msg: "{{ app_workers }}"}
   vars: {app_workers: 2}
@@ -80,6 +80,23 @@ pub(crate) fn odd_key<'v>(session: &Session, items: impl Iterator<Item = &'v Val
             Some(RULE.finding(diagnostic.at(key.span())).meaning(name, meant))
         })
     })
+}
+
+/// A fact or a result under a name that Ansible gives its own value for each task.
+pub(crate) fn hidden_by_ansible(task: &Task, module: &str) -> Option<Finding> {
+    let is_hidden = |name: &&Text| match name.as_str() {
+        "groups" | "playbook_dir" => true,
+        "role_name" | "role_path" => task.role.is_some(),
+        _ => false,
+    };
+    let facts = match &task.action {
+        Action::Module(call) if module == "set_fact" => Some(call.args.keys().filter_map(Value::as_text)),
+        _ => None,
+    };
+    let name =
+        task.register.iter().map(|register| &register.name).chain(facts.into_iter().flatten()).find(is_hidden)?;
+    let diagnostic = Diagnostic::warning(format!("this has no effect, since Ansible's own `{name}` is stronger"));
+    Some(RULE.finding(diagnostic.at(name.span().or(task.span)).help("give it another name")))
 }
 
 /// One of a task's own `vars` that an earlier `set_fact` or `register` hides.

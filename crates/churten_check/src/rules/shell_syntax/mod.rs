@@ -1,11 +1,13 @@
+mod script;
+
 use churten_pystd::path::basename;
 use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Statement, Syntax};
 use churten_value::Text;
+pub(crate) use script::in_script;
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
-use crate::model::words;
 
 pub(super) const RULE: Rule = Rule {
     name: "shell-syntax",
@@ -14,8 +16,9 @@ pub(super) const RULE: Rule = Rule {
     details: "The program gets the sign, and all that follows it, as further arguments. Nor are `cd`, `export`, \
         `source` and `NAME=value` programs, and neither `$(…)` nor the `*` after `rm` and its like is expanded. A line \
         that hands itself to a shell, as one with `ssh` does, is left alone. In a `shell`, `>` joins a first line such \
-        as `set -o pipefail` to the next, quotes around the whole line make one word of it, `[` needs a blank \
-        after it, and no line starts with `|` or `&&`.",
+        as `set -o pipefail` to the next, quotes around the whole line make one word of it, `[` and `]` need \
+        their blanks, no line starts with `|` or `&&` and no script ends so, `if`, `do` and `(` need their ends, and \
+        `2>1` lacks its `&`.",
     mistake: "- command: getent passwd | wc -l",
     fixed: "- shell: getent passwd | wc -l",
 };
@@ -78,35 +81,6 @@ pub(crate) fn folded(script: &Text) -> Option<Finding> {
         let diagnostic = Diagnostic::warning("these lines are joined, so the second is no command of its own").at(span);
         RULE.finding(diagnostic.help("start the script with `|`, which keeps its lines"))
     })
-}
-
-/// The script of a `shell`, with a slip that no shell lets pass.
-pub(crate) fn in_script(script: &Text) -> Option<Finding> {
-    let text = words::outside_braces(script);
-    let is_quoted = |quote: char| {
-        let inner = text.trim().strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote));
-        inner.is_some_and(|inner| inner.contains(" -") && !inner.contains(quote))
-    };
-    let plain = without_quoted(&text);
-    let (message, help) = if is_quoted('"') || is_quoted('\'') {
-        ("in quotes, the whole line is taken for the name of a program", "remove them")
-    } else if ["if [-", "if [!", "if [$", "if […"].iter().any(|start| plain.contains(start)) {
-        ("without a blank after it, `[` is part of the next word", "add one")
-    } else if starts_with_operator(&plain) && !script.contains("{%") {
-        (
-            "a line of this script starts with `|` or `&&`, which is a syntax error",
-            "end the line before it with that sign",
-        )
-    } else {
-        return None;
-    };
-    Some(RULE.finding(Diagnostic::warning(message).at(script.span()).help(help)))
-}
-
-/// A line break that a backslash hides is no longer in the `plain` script. After `<<`, a line may be any text.
-fn starts_with_operator(plain: &str) -> bool {
-    let mut later_lines = plain.lines().skip(1).map(str::trim_start);
-    !plain.contains("<<") && later_lines.any(|line| ["| ", "|| ", "&& "].iter().any(|sign| line.starts_with(sign)))
 }
 
 fn without_quoted(line: &str) -> String {
