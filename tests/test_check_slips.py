@@ -883,6 +883,9 @@ def test_a_template_that_may_be_another_tools_is_named_as_left_out(churten: Engi
 
 
 RIGHT = {
+    "two variables of the environment": {
+        TASKS: 2 * (SHOW % "ansible_env.http_proxy") + SHOW % "ansible_env.https_proxy ~ 'https://a'"
+    },
     "private half of a pair of keys": {
         "site.yml": "- {hosts: all, tasks: [{copy: {src: '{{ item }}', dest: /a/}, loop: [runner, runner.pub]}]}"
     },

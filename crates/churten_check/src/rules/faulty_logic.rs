@@ -19,7 +19,8 @@ pub(super) const RULE: Rule = Rule {
     details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In `a == \
         'x' or 'y'` the word stands alone, and text in quotes is always defined. A switch that has a default is always \
         defined, and each task of a block asks its `when` again. In `a is iterable and not string`, the last word is a \
-        variable. A comparison of two texts in quotes, and an `is defined` that asks about a sibling of what it guards, are reported too.",
+        variable. A comparison of two texts in quotes, and an `is defined` that asks about a sibling of what it \
+        guards, are reported too.",
     mistake: "- ping:
   when: ansible_system != 'Linux' or ansible_system != 'Darwin'",
     fixed: "- ping:

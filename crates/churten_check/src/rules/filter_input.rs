@@ -15,7 +15,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A filter or test given a value or arguments that it cannot take.",
     details: "The input is held against the signature that the engine itself uses. Where the input is known and the \
         filter has no effects, the filter is tried on it. A value that a filter takes but makes nonsense of, such as a \
-        string for `join`, a list for `int` or dictionaries for `sort`, is a warning.",
+        string for `join`, a list or `1.2.3` for `int`, dictionaries for `sort` or `stdout` for `json_query`, is a \
+        warning. So is what `slurp` gives, where it is used without `b64decode`.",
     mistake: r#"- debug: {msg: "{{ ports | dict2items }}"}
   vars: {ports: [80, 443]}"#,
     fixed: r#"- debug: {msg: "{{ ports | dict2items }}"}

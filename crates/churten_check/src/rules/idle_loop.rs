@@ -111,7 +111,8 @@ pub(crate) fn other_name(task: &Task, name: &str, place: &Place, mentions: &Ment
     })
 }
 
-/// A template's `for` that never reads one of its variables, and reads a near name. `is_set` says whether that has a value.
+/// A template's `for` that never reads one of its variables, and reads a near name. `is_set` says whether that has a
+/// value.
 pub(crate) fn in_template(each: &For, source: &Text, is_set: impl Fn(&str) -> bool) -> Option<Finding> {
     let targets = match &each.target {
         Target::Unpack { targets, .. } => targets,

@@ -8,13 +8,13 @@ use crate::model::words::outside_braces;
 pub(super) const RULE: Rule = Rule {
     name: "literal-argument",
     summary: "An argument that is taken as it stands, where more was meant.",
-    details: "A module that takes a path, as `file` and `find` do, expands no `*` or `{a,b}` in it, an item of \
-        `argv` or `extra_opts` is one word, and nothing expands `$PATH` in \
-        `environment` or in the lookup `env`. An `owner` is not `user:group`, a blank belongs to the path or the \
-        package's name that it is in, and `\\1` in a `line` needs `backrefs`. Without `{mark}`, `blockinfile` does not \
-        find its block again, and adds it on every run. `find` takes a regular expression only with `use_regex`, and a \
-        template keeps its `.j2` if `dest` is a directory. `fileglob` expands only the last part of a path. In \
-        `url: url=…`, the second name is part of the value.",
+    details: "A module that takes a path, as `file` and `find` do, expands no `*` or `{a,b}` in it, an item of `argv` \
+        or `extra_opts` is one word, and nothing expands `$PATH` in `environment` or in the lookup `env`. An `owner` \
+        is not `user:group`, a blank belongs to the path or the package's name that it is in, and `\\1` in a `line` \
+        needs `backrefs`. Without `{mark}`, `blockinfile` does not find its block again, and adds it on every run. \
+        `find` takes a regular expression only with `use_regex`, and a template keeps its `.j2` if `dest` is a \
+        directory. `fileglob` expands only the last part of a path. In `url: url=…`, the second name is part of the \
+        value.",
     mistake: "- file: {path: /var/log/app/*.log, state: absent}",
     fixed: r#"- find: {paths: /var/log/app, patterns: "*.log"}
   register: logs

@@ -50,12 +50,12 @@ pub(crate) fn unread(body: &[Statement], source: &Text, mentions: &Mentions) -> 
     let has_others =
         statements.iter().any(|statement| matches!(statement, Statement::Include { .. } | Statement::Extends(_)));
     let read = names_read(body);
-    let is_unread = |name: &str| !read.contains(name) && !(has_others && mentions.of(name).reads() > 0);
+    let may_be_read = |name: &str| read.contains(name) || (has_others && mentions.of(name).reads() > 0);
     let set = statements.iter().filter_map(|statement| Some(assignment(statement)?.0));
     let used: BTreeSet<&str> = set.filter(|name| read.contains(name)).collect();
     let in_branch = |branch: &[Statement]| {
         let own: BTreeMap<&str, &Expr> = branch.iter().filter_map(assignment).collect();
-        own.iter().filter(|(name, _)| is_unread(name)).find_map(|(name, value)| {
+        own.iter().filter(|(name, _)| !may_be_read(name)).find_map(|(name, value)| {
             let of_other_branch = near_name(name, used.iter().copied().filter(|other| !own.contains_key(other)));
             // Any other is reported as undefined.
             let has_value = |other: &str| mentions.of(other).is_defined() || used.contains(other);

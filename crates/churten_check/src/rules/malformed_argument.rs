@@ -15,8 +15,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "An argument of the right type that is not written as its module reads it.",
     details: "That is a file mode that is neither octal nor symbolic, an `age` or a `size` of `find` with an unknown \
         unit, a time of `cron` that is out of range or a bare `%` after its `date`, a misspelt `gather_subset`, a URL \
-        with no scheme or two, a checksum of another algorithm, `==` or a file for `apt` and `=` for `pip`, `groups` of \
-        a `user` with blanks between them, and a value of another parameter's kind, such as a mode as `owner`.",
+        with no scheme or two, a checksum of another algorithm, `==` or a file for `apt` and `=` for `pip`, `groups` \
+        of a `user` with blanks between them, and a value of another parameter's kind, such as a mode as `owner`.",
     mistake: "- find: {paths: /var/log/app, age: 3days}",
     fixed: "- find: {paths: /var/log/app, age: 3d}",
 };

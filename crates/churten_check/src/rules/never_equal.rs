@@ -19,9 +19,10 @@ pub(super) const RULE: Rule = Rule {
     details: "`\"0\" == 0` is false, without any error. Command output and facts such as \
         `ansible_distribution_major_version` are strings, and `rc` is an integer. A fact such as `ansible_os_family` \
         is never `Redhat` or `Ubuntu`, and what `lower` gives has no capitals. The same holds for the keys of a \
-        dictionary that such a fact looks up. A list never equals a number, nor does a whole result, and no string is among the `files` of a \
-        `find`. A word, a group or a play's `hosts` that the project has nowhere else is reported if it often has \
-        one that is a typo away, and so is a word that a name is given only in other letter case.",
+        dictionary that such a fact looks up. A list never equals a number, nor does a whole result, and no string is \
+        among the `files` of a `find`. A word, a group or a play's `hosts` that the project has nowhere else is \
+        reported if it often has one that is a typo away, and so is a word that a name is given only in other letter \
+        case.",
     mistake: "- command: nproc
   register: cores
 - debug: {msg: one core}

@@ -9,8 +9,8 @@ pub(super) const RULE: Rule = Rule {
     name: "open-quote",
     summary: "A setting in a template or a `content` whose value has a quote at one end only.",
     details: "The template renders, and the program that reads the file takes the next lines for the value, or refuses \
-        to start. This is reported for a line such as `name: \"value` or `name = value\"`, unless a later line may close \
-        its quote.",
+        to start. This is reported for a line such as `name: \"value`, `name = value\"` or `name = \"value\"\"`, \
+        unless a later line may close its quote.",
     mistake: r#"- copy:
     dest: /etc/app.conf
     content: |

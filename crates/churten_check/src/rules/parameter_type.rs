@@ -15,9 +15,10 @@ pub(super) const RULE: Rule = Rule {
     summary: "An argument whose type does not fit its parameter.",
     details: "A list or dictionary given to a string parameter does not fail: the module gets text such as `['one', \
         'two']`. Other mismatches, such as a word for an integer, fail the task. Keywords such as `become` and \
-        `retries` count as parameters. A list among the words of a command line is a warning. Docker's modules refuse \
-        anything but strings in `env`. A value that is printed whole beside one of its own members is a warning, and \
-        so is a whole result in a template, or a list in the template of a script, a unit or an INI file.",
+        `retries` count as parameters. A list or a dictionary among the words of a command line is a warning. Docker's \
+        modules refuse anything but strings in `env`. A value that is printed whole beside one of its own members is a \
+        warning, and so is a whole result in a template, or a list in the template of a script, a unit or an INI \
+        file.",
     mistake: r#"- lineinfile: {path: /etc/team, line: "{{ team }}"}
   vars: {team: [build, release]}"#,
     fixed: r#"- lineinfile: {path: /etc/team, line: "{{ team | join(',') }}"}

@@ -15,8 +15,8 @@ pub(super) const RULE: Rule = Rule {
         `failed` of any result, `ansible_check_mode`, `namespace` and `range`. A length is never below 0, nor 0 for a \
         result, and the method `find` gives no boolean. Where `regex_search` finds nothing it gives none, which is \
         neither `false` nor `''`, and has no length. `loop.index` is never 0, `default(true, true)` is never false, \
-        and an `elif` that repeats a condition is never taken. A whole result is never false, so `not result` is never \
-        true.",
+        and an `elif` that repeats a condition is never taken. Neither a whole result nor its `stat` is ever false, so \
+        `not result.stat` is never true.",
     mistake: "- stat: {path: /etc/app.conf}
   register: config
 - command: app --reload

@@ -16,9 +16,9 @@ pub(super) const RULE: Rule = Rule {
     details: "The program gets the sign, and all that follows it, as further arguments. Nor are `cd`, `export`, \
         `source` and `NAME=value` programs, and neither `$(…)` nor the `*` after `rm` and its like is expanded. A line \
         that hands itself to a shell, as one with `ssh` does, is left alone. In a `shell`, `>` joins a first line such \
-        as `set -o pipefail` to the next, quotes around the whole line make one word of it, `[` and `]` need \
-        their blanks, no line starts with `|` or `&&` and no script ends so, `if`, `do` and `(` need their ends, and \
-        `2>1` lacks its `&`.",
+        as `set -o pipefail` to the next, quotes around the whole line make one word of it, `[` and `]` need their \
+        blanks, no line starts with `|` or `&&` and no script ends so, `if`, `do` and `(` need their ends, and `2>1` \
+        lacks its `&`.",
     mistake: "- command: getent passwd | wc -l",
     fixed: "- shell: getent passwd | wc -l",
 };

@@ -23,9 +23,10 @@ pub(super) const RULE: Rule = Rule {
         connection's setting, or differs from one only in its role's prefix. That includes what `set_fact` and \
         `register` set. So is a key that one item of a list has where all others have a near one. With an inventory, \
         so is a file in `group_vars` or `host_vars` for a group or host that does not exist, unless the project names \
-        it elsewhere. So is a role's `default` or `handler` directory, and one of a task's `vars` that an earlier \
-        `set_fact` hides, and a fact or a result that is named `groups`. So is a role's parameter that is one of its defaults but for the prefix or one word, and a \
-        default whose key in a template is given its neighbour's variable.",
+        it elsewhere. So is a role's `default` or `handler` directory, one of a task's `vars` that an earlier \
+        `set_fact` hides, and a fact or a result that is named `groups`. So is a role's parameter that is one of its \
+        defaults but for the prefix or one word, and a default whose key in a template is given its neighbour's \
+        variable.",
     mistake: r#"- debug: {msg: "{{ app_workers }}"}
   vars: {app_workers: 2}
 - debug: {msg: "{{ app_workers | default(2) }}"}

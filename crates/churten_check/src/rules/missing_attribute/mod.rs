@@ -1,5 +1,8 @@
+mod lone;
+
 use churten_source::{Diagnostic, Span, did_you_mean};
 use churten_value::{Text, Type, Value};
+pub(crate) use lone::{lone_members, misspelt_stream, odd_members_of_results};
 
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
@@ -9,22 +12,20 @@ use crate::model::mentions::Mentions;
 use crate::model::modules::interface;
 use crate::model::operand::Operand;
 use crate::model::origin::{Origin, Registration};
-use crate::model::place::Place;
-use crate::model::session::Session;
-use crate::model::typos::{self, one_typo_from};
+use crate::model::typos::one_typo_from;
 use crate::model::usage::Usage;
 use crate::model::words;
-use crate::model::{guard, implied, outline, place, spelling, types};
+use crate::model::{implied, outline, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-attribute",
     summary: "An attribute or key that the value does not have.",
     details: "The shape of a registered result is that of its module, and after a loop it has `results` instead. A \
         dictionary that users may override, such as a role's default, may gain keys, and so may facts; there only a \
-        name one typo away from a known key is reported. Behind `default` or `is defined`, only an attribute that \
-        can never be there is a finding. Where a module is not known, a member of its result is reported if one place \
+        name one typo away from a known key is reported. Behind `default` or `is defined`, only an attribute that can \
+        never be there is a finding. Where a module is not known, a member of its result is reported if one place \
         reads it and several read a near one. In any value, so is one that stands nowhere else and is a typo from a \
-        sibling in its file, or from a usual member such as `stdout`.",
+        sibling in its file, or from a usual member such as `stdout`, also where `map` or `selectattr` names it.",
     mistake: r#"- command: uptime
   register: load
 - debug: {msg: "{{ load.output }}"}"#,
@@ -340,86 +341,4 @@ pub(crate) fn of_loop(name: &str, span: impl FnOnce() -> Option<Span>) -> Option
         let diagnostic = Diagnostic::error(format!("`loop` has no attribute `{name}`")).at(span());
         RULE.finding(diagnostic.help(format!("it has {}", MEMBERS.join(", "))))
     })
-}
-
-/// Where nothing is known of a value, a member is still a likely slip if the project has it once, and often has another
-/// that is one typo away.
-pub(crate) fn lone_members(session: &Session) -> Vec<Finding> {
-    // A shorter one is near too many words, so there only its own file counts.
-    const SHORTEST: usize = 6;
-    let (names, members) = (session.names.borrow(), Vec::from_iter(session.mentions.members()));
-    let slip = |(name, (place, is_users)): (&Text, &(Place, bool))| {
-        // What a host or a service returns may have any name, so there only its own siblings and the usual ones count.
-        let members = if *is_users { &members[..] } else { &[] };
-        // `status_code` is no slip for `status_mode`.
-        let is_slip =
-            |meant: &&str| !typos::is_other_form(name, meant) && !session.vocabulary().tells_apart(name, meant);
-        let in_project = || (name.len() >= SHORTEST).then(|| one_typo_from(name, members.iter().copied()))?;
-        let count = |word: &str| session.vocabulary().count(word);
-        // Of two that are as rare as each other, only the later one is reported.
-        let is_earlier = |other: &str| {
-            place.span().is_some_and(|span| words::has_word(&span.source.get().text()[..span.range().start], other))
-        };
-        let sibling = sibling_of(name, place)
-            .filter(|other| count(other) > count(name) || (count(other) == count(name) && is_earlier(other)));
-        let sibling = sibling
-            .or_else(|| usual_member(name))
-            .or_else(|| key_of_line(name, place).filter(|_| *is_users))
-            .filter(|_| count(name) <= 2);
-        let sibling = sibling.or_else(|| misspelt_stream(name));
-        let meant = sibling.filter(|meant| !typos::is_other_form(name, meant)).or_else(|| in_project().filter(is_slip));
-        let meant = meant.or_else(|| typos::reordered(name, members.iter().copied()))?;
-        let diagnostic = Diagnostic::warning(format!("nothing else in the project has an attribute `{name}`"));
-        Some(RULE.finding(diagnostic.at(place.span())).meaning(name, meant))
-    };
-    names.lone_members.iter().filter_map(slip).collect()
-}
-
-/// What `name` is a slip for, among the members that results and items have most often.
-pub(crate) fn usual_member(name: &str) -> Option<&'static str> {
-    const USUAL: &str = "address changed content enabled exists failed files group name owner path results skipped \
-        state status stderr stderr_lines stdout stdout_lines value version";
-    // These are words of their own.
-    let is_word =
-        ["change", "enable", "exist", "fails", "file", "names", "result", "stat", "stats", "stated"].contains(&name);
-    USUAL.split(' ').find(|usual| !is_word && typos::is_slip_of_finger(name, usual))
-}
-
-/// No word is near those for a program's output, so it does not matter how often the slip has been copied.
-pub(crate) fn misspelt_stream(name: &str) -> Option<&'static str> {
-    usual_member(name).filter(|meant| meant.starts_with("std"))
-}
-
-/// `dest` in `dest: "{{ item.dst }}"`.
-fn key_of_line(name: &str, place: &Place) -> Option<&'static str> {
-    let (key, _) = place::line_of(place.span()?).trim_start_matches([' ', '-']).split_once([':', '='])?;
-    Some(key.trim_end()).filter(|key| typos::is_slip_of_finger(name, key))
-}
-
-/// A member that the same file reads from what has the same name, and that is one typo from `name`.
-fn sibling_of(name: &str, place: &Place) -> Option<&'static str> {
-    let text = place.span()?.source.get().text();
-    let holder = guard::path(spelling::holder_of(place.expression()?, name)?)? + ".";
-    let mut siblings =
-        words::paths(text).filter_map(|(path, _)| Some(path.strip_prefix(&holder)?.split('.').next()?.to_owned()));
-    let sibling = siblings.find(|sibling| typos::is_slip_of_finger(name, sibling))?;
-    words::split(text).find(|word| *word == sibling)
-}
-
-/// A member that one place reads from a module's result, where several read a near one.
-pub(crate) fn odd_members_of_results(session: &Session) -> Vec<Finding> {
-    const SEVERAL: usize = 4;
-    let mut findings = Vec::new();
-    for (module, members) in &session.names.borrow().result_members {
-        let usual =
-            Vec::from_iter(members.iter().filter(|(_, places)| places.len() >= SEVERAL).map(|(name, _)| name.as_str()));
-        for (name, places) in members.iter().filter(|(_, places)| places.len() == 1) {
-            let Some((meant, place)) = one_typo_from(name, usual.iter().copied()).zip(places.values().next()) else {
-                continue;
-            };
-            let diagnostic = Diagnostic::warning(format!("no other place reads `{name}` from a result of `{module}`"));
-            findings.push(RULE.finding(diagnostic.at(place.span())).meaning(name, meant));
-        }
-    }
-    findings
 }
