@@ -47,6 +47,7 @@ RIGHT = [
     WHEN % "'rc' in load",
     WHEN % "load.rc | default('') == ''",
     SHOW % "load.stdout | default([]) | length",
+    WHEN % "load.stdout | default([]) == []",
     SHOW % "ansible_facts.ansible_local | default({})",
 ]
 

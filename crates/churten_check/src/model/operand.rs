@@ -2,7 +2,7 @@
 
 use churten_source::{Diagnostic, Span};
 use churten_template::syntax::{self, Expr};
-use churten_value::Text;
+use churten_value::{Text, Type};
 
 use super::inferred::Inferred;
 use super::{guard, spelling};
@@ -37,6 +37,11 @@ impl Operand<'_> {
 
     pub fn is_member(&self, name: &str) -> bool {
         spelling::holder_of(self.expr, name).is_some()
+    }
+
+    /// Whether it is the `stdout` of a result.
+    pub fn is_output(&self) -> bool {
+        self.is_member("stdout") && self.value.registration().is_some() && self.value.outer_type() == Type::Str
     }
 
     pub fn text(&self) -> &str {

@@ -95,7 +95,7 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
         return still_encoded(input.value, input.span());
     }
     let message = match name {
-        "map" | "reject" | "rejectattr" | "select" | "selectattr" if is_output(input) => {
+        "map" | "reject" | "rejectattr" | "select" | "selectattr" if input.is_output() => {
             format!("`{name}` takes this string apart into its characters")
         }
         "float" | "int" if is_collection => format!("`{name}` of {} is always 0", input.value.kind()),
@@ -134,13 +134,9 @@ fn is_long_version(operand: &Operand) -> bool {
     is_of_host || operand.value.as_str().is_some_and(operand_types::is_long_version)
 }
 
-fn is_output(operand: &Operand) -> bool {
-    operand.is_member("stdout") && operand.value.registration().is_some() && operand.value.outer_type() == Type::Str
-}
-
 /// `result.stdout | json_query(…)`
 pub(crate) fn queried_text(input: &Operand) -> Option<Finding> {
-    is_output(input).then(|| {
+    input.is_output().then(|| {
         let diagnostic = Diagnostic::warning("`json_query` finds nothing in a string");
         RULE.finding(input.blame(diagnostic).help("put `| from_json` before it"))
     })

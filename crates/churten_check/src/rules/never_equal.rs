@@ -74,7 +74,9 @@ fn of_count(number: &Operand, items: &Operand) -> Option<Finding> {
 
 /// `result.stdout == []`, of which `other` is the right side.
 pub(crate) fn of_output(output: &Operand, other: &Expr) -> Option<Finding> {
-    let is_output = output.value.registration().is_some() && output.value.outer_type() == Type::Str;
+    let is_output = output.value.registration().is_some()
+        && output.value.outer_type() == Type::Str
+        && guard::fallback(output.expr).is_none();
     (is_output && matches!(&other.kind, ExprKind::List(items) if items.is_empty())).then(|| {
         RULE.finding(output.blame(Diagnostic::warning("a string never equals a list")).help("compare it with `''`"))
     })
