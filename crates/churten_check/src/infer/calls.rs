@@ -29,7 +29,7 @@ pub(super) fn call(infer: &mut Infer, callee: &Expr, arguments: &Arguments) -> I
         return call_range(infer, arguments);
     }
     // A macro may test its arguments for being defined, and a method needs them.
-    let is_method = matches!(&callee.kind, ExprKind::Attribute { name, .. } if methods::is_builtin(name.as_str()));
+    let is_method = matches!(&callee.kind, ExprKind::Attribute { name, .. } if types::is_any_method(name.as_str()));
     let evaluate = |argument| match is_method {
         true => infer.strict(argument),
         false => infer.noting_slips(|infer| infer.strict(argument)),

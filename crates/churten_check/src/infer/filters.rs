@@ -232,12 +232,12 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
         Some(fallback) => infer.strict(fallback),
         None => Inferred::known(""),
     });
-    let is_result_or_output = value.is_whole_result() || infer.operand(&value, input).is_output();
+    let is_result_or_output = || value.is_whole_result() || infer.operand(&value, input).is_output();
     match is_replaced {
         Some(true) => fallback.clone().assumed_if(value.is_assumed).or_perhaps(&fallback),
         Some(false) => value,
         // `result | default([])` is a list only where the task has not run.
-        None if is_result_or_output && matches!(fallback.outer_type(), Type::List(_)) => value,
+        None if matches!(fallback.outer_type(), Type::List(_)) && is_result_or_output() => value,
         None if fallback.outer_type() == value.outer_type() && matches!(value.outer_type(), Type::Str) => {
             value.widened().or_perhaps(&fallback)
         }

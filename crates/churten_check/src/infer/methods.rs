@@ -74,13 +74,9 @@ pub(super) fn call(infer: &mut Infer, call: &MethodCall) -> Inferred {
     view.unwrap_or_else(|| method.signature().result.clone().into())
 }
 
-pub(super) fn is_builtin(name: &str) -> bool {
-    types::all_methods().any(|method| method.name() == name)
-}
-
 /// Whether the name is one typo from that of a method, and is no macro's.
 fn is_misspelt(infer: &Infer, name: &str) -> bool {
-    !is_builtin(name)
+    !types::is_any_method(name)
         && !infer.session.mentions.of(name).has(Usage::Local)
         && one_typo_from(name, types::all_methods().map(Function::name)).is_some()
 }

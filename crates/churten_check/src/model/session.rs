@@ -26,6 +26,7 @@ use super::modules::catalog::Modules;
 use super::names::Names;
 use super::python_use::PythonUse;
 use super::trials::Trials;
+use super::typos::is_plain_slip;
 use super::vocabulary::Vocabulary;
 use super::{project, requirements, setup, stand_ins};
 
@@ -185,6 +186,11 @@ impl Session {
 
     pub fn vocabulary(&self) -> &Vocabulary {
         self.vocabulary.get_or_init(|| Vocabulary::of(&self.mentions))
+    }
+
+    /// Whether `name` stands in one place only, and looks like a slip for `meant` rather than a name of its own.
+    pub fn is_lone_slip(&self, name: &str, meant: &str) -> bool {
+        self.mentions.of(name).count() == 1 && is_plain_slip(name, meant) && !self.vocabulary().tells_apart(name, meant)
     }
 
     /// Whether the word stood in a part of a file that had to be left out.

@@ -98,6 +98,10 @@ pub(crate) fn all_methods() -> impl Iterator<Item = &'static Function> {
     TYPES.into_iter().flat_map(churten_template::methods_of)
 }
 
+pub(crate) fn is_any_method(name: &str) -> bool {
+    all_methods().any(|method| method.name() == name)
+}
+
 /// The type of what a `for` loop over it gives.
 pub(crate) fn item(of: &Type) -> Type {
     match of {

@@ -21,6 +21,10 @@ pub(crate) fn is_among(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
 }
 
+pub(crate) fn is_web_address(text: &str) -> bool {
+    text.starts_with("http://") || text.starts_with("https://")
+}
+
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
     offsets_of(text, word).next().is_some()
 }

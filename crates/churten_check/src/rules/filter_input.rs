@@ -153,9 +153,8 @@ pub(crate) fn sorted_records(each: &For, source: &Text) -> Option<Finding> {
         return None;
     }
     let is_member = |expr: &Expr| {
-        spelling::member(expr).is_some_and(|(holder, name)| {
-            guard::is_name(holder, item.as_str()) && types::all_methods().all(|method| method.name() != name)
-        })
+        spelling::member(expr)
+            .is_some_and(|(holder, name)| guard::is_name(holder, item.as_str()) && !types::is_any_method(name))
     };
     let mut printed =
         each.body.iter().filter(|statement| matches!(statement, Statement::Print(_))).flat_map(Statement::expressions);

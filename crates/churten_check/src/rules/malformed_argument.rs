@@ -57,10 +57,10 @@ pub(crate) fn check(module: &str, name: &str, value: &Inferred, span: Option<Spa
         ("cron", "hour" | "minute") if text.split_whitespace().count() == 5 => {
             ("this is a whole schedule, not one of its fields", "give each field its own parameter")
         }
-        ("get_url" | "uri", "url") if text.split_once("://").is_some_and(|(_, rest)| starts_with_scheme(rest)) => {
+        ("get_url" | "uri", "url") if text.split_once("://").is_some_and(|(_, rest)| words::is_web_address(rest)) => {
             ("this URL has two schemes", "leave one out")
         }
-        ("wait_for", "host") if starts_with_scheme(&text) => {
+        ("wait_for", "host") if words::is_web_address(&text) => {
             ("`host` takes no URL", "give the name alone, or use `uri`")
         }
         ("apt", "name") if text.ends_with(".deb") => ("`name` takes no file", "give it as `deb`"),
@@ -96,10 +96,6 @@ fn has_other_length(checksum: &str) -> bool {
 /// `localhost:9200/health` or `https:/example.org`.
 fn lacks_scheme(url: &str) -> bool {
     url.contains('/') && url.starts_with(char::is_alphanumeric) && !url.contains("://") && !url.starts_with("file:")
-}
-
-fn starts_with_scheme(text: &str) -> bool {
-    text.starts_with("http://") || text.starts_with("https://")
 }
 
 /// `flask=1.2`

@@ -73,8 +73,8 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
         !absent::is_private(written) || Path::new(other).extension() == Path::new(written).extension()
     };
     let is_stranger = did_you_mean(basename(written), neighbours.iter().filter(is_alike)).is_none();
-    // A template of a secret is no secret, unless it lies in a directory for those.
     let has_public_half = span.is_some_and(|span| span.source.get().text().contains(&format!("{written}.pub")));
+    // A template of a secret is no secret, unless it lies in a directory for those.
     if has_public_half
         || (is_stranger && absent::is_private(if directory == "templates" { dirname(written) } else { written }))
     {

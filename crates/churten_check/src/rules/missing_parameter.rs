@@ -4,6 +4,7 @@ use churten_value::{Map, Type, Value};
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
+use crate::model::words;
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-parameter",
@@ -117,7 +118,7 @@ pub(crate) fn of_builtin<'a>(
         {
             ("src", "a URL as `src` needs `remote_src: true`")
         }
-        "copy" if text("src").is_some_and(|source| ["http://", "https://"].iter().any(|it| source.starts_with(it))) => {
+        "copy" if text("src").is_some_and(words::is_web_address) => {
             ("src", "`src` needs a path, and a URL needs `get_url`")
         }
         "git" if lacks(&["dest", "clone"]) => ("repo", "a clone needs `dest`"),

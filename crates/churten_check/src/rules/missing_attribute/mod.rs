@@ -256,7 +256,7 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
     let keys = known_keys(object);
     let mention = mentions.of(name);
     let is_lone = mention.reads() <= 1 && !mention.has(Usage::Key) && !mention.is_documented();
-    let of_result = || did_you_mean(name, &keys).filter(|_| is_lone && object.registration().is_some());
+    let of_result = || (is_lone && object.registration().is_some()).then(|| did_you_mean(name, &keys))?;
     let meant = one_typo_from(name, keys.iter().map(Text::as_str)).or_else(|| of_result().map(Text::as_str));
     let is_of_items = |task: &Registration| task.has_loop && task.interface.declares(name);
     let help = match meant {

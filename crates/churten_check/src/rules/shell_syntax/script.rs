@@ -11,15 +11,16 @@ type Slip = (&'static str, &'static str);
 
 /// `executable` is as the task writes it, and may be another language's.
 pub(crate) fn in_script(script: &Text, executable: Option<&str>) -> Option<Finding> {
-    let text = words::outside_braces(script);
     let is_shell = executable.is_none_or(|path| ["/sh", "bash", "dash", "ksh"].iter().any(|end| path.ends_with(end)));
+    if !is_shell {
+        return None;
+    }
+    let text = words::outside_braces(script);
     // Which lines a template keeps is not known, and after `<<` a line may be any text.
     let is_all_code = !script.contains("{%") && !text.contains("<<");
     let plain = without_quoted(&without_comments(&text));
-    let (message, help) = in_quotes(&text)
-        .or_else(|| in_words(&plain))
-        .or_else(|| is_all_code.then(|| in_structure(&plain))?)
-        .filter(|_| is_shell)?;
+    let (message, help) =
+        in_quotes(&text).or_else(|| in_words(&plain)).or_else(|| is_all_code.then(|| in_structure(&plain))?)?;
     Some(RULE.finding(Diagnostic::warning(message).at(script.span()).help(help)))
 }
 

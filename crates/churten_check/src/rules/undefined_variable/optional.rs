@@ -100,8 +100,7 @@ impl Judge<'_> {
         let is_deliberate = place.span().is_some_and(|span| place::line_of(span).contains("hosts:"))
             || self.session.mentions.of(name).reads() > 1;
         let is_lone_slip = self.session.mentions.of(name).is_lone()
-            && typos::is_plain_slip(name, near)
-            && !self.session.vocabulary().tells_apart(name, near)
+            && self.session.is_lone_slip(name, near)
             && !place
                 .enclosing()
                 .into_iter()

@@ -102,10 +102,7 @@ fn is_read_next(session: &Session, name: &str, meant: &str, span: Span) -> bool 
     let sets_it = |line: &str| line.trim_start().starts_with(&format!("{meant}:")) || line.contains("register:");
     // A fact is there to be read, wherever that is.
     let is_fact = !place::line_of(span).contains("register");
-    session.mentions.of(name).count() == 1
-        && typos::is_slip_of_finger(name, meant)
-        && !session.vocabulary().tells_apart(name, meant)
-        && !typos::is_other_form(name, meant)
+    session.is_lone_slip(name, meant)
         && (is_fact || later.find(|line| words::has_word(line, meant)).is_some_and(|line| !sets_it(line)))
 }
 
@@ -164,9 +161,6 @@ fn are_two_things(session: &Session, name: &str, other: &str, span: Span) -> boo
     // A role that is not installed may read a list beside the project's single value.
     let is_plural = name.strip_suffix('s') == Some(other)
         && [Gap::Role, Gap::Collection].iter().any(|gap| session.gaps.borrow().has(*gap));
-    let is_lone_slip = mentions.of(name).count() == 1
-        && typos::is_plain_slip(name, other)
-        && !session.vocabulary().tells_apart(name, other);
     let knows_both = || {
         mentions.of(name).has(Usage::LoopVariable)
             || (is_set_beside(other, span) && !mentions.of(name).has(Usage::Assigned))
@@ -175,7 +169,7 @@ fn are_two_things(session: &Session, name: &str, other: &str, span: Span) -> boo
     name.trim_start_matches('_') == other.trim_start_matches('_')
         || is_constant(name) != is_constant(other)
         || is_plural
-        || (!is_lone_slip && knows_both())
+        || (knows_both() && !session.is_lone_slip(name, other))
         || typos::differs_by_known_word(name, other, mentions.variables())
 }
 
