@@ -631,7 +631,7 @@ SLIPS = {
     ),
     "fact that nothing reads": (
         "unused-setting",
-        {TASKS: "- set_fact: {site_root: /a}\n- set_fact:\n    @: /b\n" + SHOW % "site_root"},
+        {TASKS: "- set_fact: {site_root: /a}\n- ping:\n- set_fact:\n    @: /b\n" + SHOW % "site_root"},
         "site_rot",
         "site_root",
     ),

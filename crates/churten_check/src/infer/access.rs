@@ -5,13 +5,15 @@ use churten_value::{Text, Type, Value};
 use churten_vars::Level;
 
 use super::evaluator::Infer;
-use super::hostvars;
+use super::{facts, hostvars};
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Absence, Fault, Form, Inferred};
+use crate::model::origin::Origin;
 use crate::model::usage::Usage;
-use crate::model::{definedness, implied, spelling, types, words};
-use crate::rules::{misplaced_braces, missing_attribute, never_equal, skipped_result, undefined_variable};
+use crate::model::{definedness, spelling, types, words};
+use crate::rules::missing_attribute::keys;
+use crate::rules::{misplaced_braces, missing_attribute, never_equal, skipped_result};
 
 /// `object.name`. `expr` is the whole of that.
 pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &Expr) -> Inferred {
@@ -72,6 +74,16 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
     if is_for_one_fact && infer.has_standard_values(&key, index) {
         infer.report(never_equal::impossible_key(&object, index));
     }
+    let operand = infer.operand(&key, index);
+    if let Some(finding) =
+        keys::of_other_kind(&object, &infer.firm_type(&object), &operand).filter(|_| infer.has_firm_type(&key))
+    {
+        infer.report(finding);
+        return Inferred::unknown();
+    }
+    if is_default_without_entry(infer, &object, &key) {
+        return infer.missing(expr, Fault::Found(keys::of_default(&object, &operand))).assumed_if(true);
+    }
     match (key.as_known(), &object.form) {
         (Some(known), _) if !key.is_assumed => read_member(infer, &object, known, expr),
         (_, Form::Undefined(_)) => object,
@@ -84,10 +96,22 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
     }
 }
 
+fn is_default_without_entry(infer: &Infer, table: &Inferred, key: &Inferred) -> bool {
+    let is_default = |origin: &Origin| infer.session.mentions.of(&origin.name).has(Usage::RoleDefault);
+    let keys = table.written.map(|_| table.keys()).unwrap_or_default();
+    key.is_assumed
+        && key.origin.as_deref().is_some_and(is_default)
+        && key.as_known().is_some_and(|known| known.is_truthy() && !keys.is_empty() && !keys.contains(known))
+        && infer.guard.reach == Reach::Certain
+        && !infer.session.merges_dictionaries
+}
+
 pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, expr: &Expr) -> Inferred {
     let name = key.as_str().unwrap_or_default();
-    let absences =
-        [of_skipped_task, without_facts, without_later_facts, without_content, of_interface_address, of_package];
+    if let Some(member) = facts::special_member(infer, object, name, expr) {
+        return member;
+    }
+    let absences = [of_skipped_task, without_content, of_absent_file];
     if let Some(finding) = absences.iter().find_map(|absence| absence(infer, object, name, expr)) {
         return infer.missing(expr, Fault::Found(finding)).assumed_if(true);
     }
@@ -138,7 +162,7 @@ pub(super) fn note_lone_member(infer: &Infer, object: &Inferred, name: &str, exp
 }
 
 fn note_result_member(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) {
-    let is_whole = match (holder_of(expr).map(|holder| &holder.kind), &result.origin) {
+    let is_whole = match (guard::holder_of(expr).map(|holder| &holder.kind), &result.origin) {
         (Some(ExprKind::Name(root)), Some(origin)) => origin.name == root.as_str(),
         _ => false,
     };
@@ -202,54 +226,6 @@ fn loops_over_subject_of(infer: &Infer, conditions: &[Value]) -> bool {
     names.any(|name| conditions.iter().any(|condition| words::has_word(&condition.to_text(), name)))
 }
 
-/// A member of `ansible_facts` before any are gathered.
-fn without_facts(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
-    let is_absent = object.is_fact()
-        && infer.state.lacks_facts()
-        && infer.guard.reach == Reach::Certain
-        && guard::root(expr) == Some("ansible_facts")
-        && !infer.may_define("ansible_")
-        && !infer.state.variables.contains_key(name)
-        && object.keys().contains(&name.into());
-    is_absent.then(|| undefined_variable::ungathered(name, infer.locate(expr.at)))
-}
-
-/// `ansible_facts.packages` or `ansible_facts.services`, which `setup` does not gather.
-fn without_later_facts(infer: &Infer, object: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
-    let (_, module) = implied::LATER_FACTS.into_iter().find(|(fact, _)| *fact == name)?;
-    let is_absent = object.is_fact()
-        && guard::path(expr).is_some_and(|path| path == format!("ansible_facts.{name}"))
-        && infer.is_in_task
-        && infer.guard.reach != Reach::Speculative
-        && !infer.may_define(name)
-        && infer.session.loader.config().fact_cache.plugin == "memory"
-        && (infer.state.play.is_some() || !is_used_anywhere(infer, module));
-    is_absent.then(|| missing_attribute::of_later_module(name, module, infer.locate(expr.at)))
-}
-
-/// A task names a module with or without its collection, and each of those is a word of its own.
-fn is_used_anywhere(infer: &Infer, module: &str) -> bool {
-    [module.to_owned(), format!("ansible.builtin.{module}")]
-        .iter()
-        .any(|name| infer.session.mentions.of(name).count() > 0)
-}
-
-/// `ansible_facts.packages.nginx.version`
-fn of_package(infer: &Infer, _: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
-    let packages = holder_of(holder_of(expr)?)?;
-    let is_absent = ["arch", "name", "release", "version"].contains(&name)
-        && guard::path(packages).is_some_and(|path| path == "ansible_facts.packages");
-    is_absent.then(|| missing_attribute::of_package(name, infer.locate(expr.at)))
-}
-
-/// What `expr` is a member of.
-fn holder_of(expr: &Expr) -> Option<&Expr> {
-    match &expr.kind {
-        ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => Some(object),
-        _ => None,
-    }
-}
-
 fn without_content(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
     let is_absent = name == "content"
         && result.registration().is_some_and(|task| task.lacks_content)
@@ -257,17 +233,16 @@ fn without_content(infer: &Infer, result: &Inferred, name: &str, expr: &Expr) ->
     is_absent.then(|| missing_attribute::content_not_returned(result, infer.locate(expr.at)))
 }
 
-/// `ansible_eth0.ipv4.macaddress`. Each interface is a fact of its own name, so its type is not known.
-fn of_interface_address(infer: &Infer, _: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
-    let interface = spelling::holder_of(holder_of(expr)?, "ipv4")?;
-    guard::root(expr).filter(|root| root.starts_with("ansible_") || *root == "hostvars")?;
-    let is_named = |start: &str| {
-        interface.any(|part| {
-            spelling::last_name(part).or(spelling::string(part)).is_some_and(|name| name.starts_with(start))
-        })
-    };
-    missing_attribute::of_address(name, || infer.locate(expr.at))
-        .filter(|_| is_named("ansible_") && !is_named("ansible_local"))
+/// `when: not found.stat.isdir`, which is asked just because the path may not be there.
+fn of_absent_file(infer: &Infer, status: &Inferred, name: &str, expr: &Expr) -> Option<Finding> {
+    let result =
+        guard::root(expr).filter(|_| ["isdir", "islnk", "isreg"].contains(&name) && status.is_file_status())?;
+    let is_about_it = |path: &String| words::is_within(path, result);
+    let is_guarded =
+        infer.guard.narrowed.iter().any(|(path, _)| is_about_it(path)) || infer.state.vouched.iter().any(is_about_it);
+    let is_negated = || infer.place(expr.at).parent().is_some_and(|parent| matches!(parent.kind, ExprKind::Not(_)));
+    (!is_guarded && !infer.frame.open_parts.is_empty() && is_negated())
+        .then(|| missing_attribute::of_absent_file(status, name, infer.locate(expr.at)))
 }
 
 fn missing_member(infer: &Infer, object: &Inferred, key: &Value, expr: &Expr) -> Fault {

@@ -158,8 +158,11 @@ fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr)
         }
         _ => {}
     }
-    let is_text = GIVE_TEXT.contains(&builtin) && (builtin == "file" || term.outer_type() == Type::Str);
+    let is_text = match builtin {
+        "template" => templates::gives_text(infer, term),
+        _ => GIVE_TEXT.contains(&builtin) && (builtin == "file" || term.outer_type() == Type::Str),
+    };
     // An older ansible-core reads text that looks like JSON as data.
-    let may_be_data = ["file", "pipe"].contains(&builtin) && !infer.session.target.has_strict_templates();
+    let may_be_data = ["file", "pipe", "template"].contains(&builtin) && !infer.session.target.has_strict_templates();
     if is_text && !may_be_data { Type::Str.into() } else { Inferred::unknown() }
 }

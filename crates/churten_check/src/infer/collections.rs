@@ -28,6 +28,9 @@ pub(crate) fn any_item(infer: &mut Infer, iterated: &Inferred) -> Inferred {
     if is_given && matches!(iterated.form, Form::Typed(Type::Map(_))) {
         return Inferred::from(Type::Str).part_of(iterated);
     }
+    if let Some(item) = &iterated.item {
+        return Inferred::from(item.clone()).part_of(iterated);
+    }
     if let Form::Typed(of) = &iterated.form {
         return Inferred::from(types::item(of)).part_of(iterated);
     }
@@ -49,14 +52,11 @@ pub(super) fn map_entries(
 /// What `dict2items` gives.
 pub(crate) fn to_pairs(infer: &mut Infer, map: &Inferred) -> Inferred {
     let pair = |key, value| Form::Members([("key".into(), key), ("value".into(), value)].into()).into();
-    map_entries(infer, map, pair).unwrap_or_else(|| Type::list(any_pair()).into())
+    let of = Type::list(Type::record([("key", Type::Any), ("value", Type::Any)]));
+    map_entries(infer, map, pair).map_or_else(|| of.clone().into(), |pairs| pairs.made_as(&of))
 }
 
 /// Reports a default of `expr`, whose value is `value`, that is an empty list.
 pub(super) fn check_as_dictionary(infer: &Infer, value: &Inferred, expr: &Expr) {
     infer.report(unfit_default::of_variable(value, Needed::Dictionary, infer.guard.reach, || infer.locate(expr.at)));
-}
-
-pub(crate) fn any_pair() -> Type {
-    Type::record([("key", Type::Any), ("value", Type::Any)])
 }

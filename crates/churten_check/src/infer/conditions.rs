@@ -5,6 +5,7 @@ use churten_template::syntax::{self, Expr, ExprKind, Syntax};
 use churten_value::{Text, Type, Value};
 
 use super::evaluator::{Frame, Infer};
+use super::fallbacks;
 use super::{switches, variables};
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Narrowing, Reach};
@@ -164,6 +165,8 @@ fn boolean(infer: &mut Infer, expr: &Expr) -> Inferred {
     {
         let other = Inferred { origin: value.origin.clone(), ..Inferred::known(other) };
         infer.report(non_boolean_condition::check(&infer.operand(&other, expr), false));
+    } else if value.outer_type() == Type::None && fallbacks::is_unset_by_default(infer, &value, expr) {
+        infer.report(non_boolean_condition::check(&infer.operand(&value, expr), false));
     } else if of != Type::Bool {
         check_around_default(infer, expr);
     }
@@ -191,12 +194,17 @@ fn check_around_default(infer: &mut Infer, expr: &Expr) {
 
 /// The left side of `and` or `or` is the result itself when its truth is `ends_if`.
 fn check_left_side(infer: &Infer, value: &Inferred, expr: &Expr, ends_if: bool) {
+    if !infer.session.target.has_strict_templates() {
+        return;
+    }
+    if !ends_if && value.outer_type() != Type::Bool && fallbacks::is_unset_by_default(infer, value, expr) {
+        return infer.report(non_boolean_condition::check(&infer.operand(value, expr), false));
+    }
     let is_sure = value.truth() == Some(ends_if) && !value.is_assumed;
     // A result or a dictionary of facts is there or not, but never empty.
     let is_never_false =
         (value.is_fact() || value.registration().is_some()) && matches!(value.outer_type(), Type::Map(_));
-    if infer.session.target.has_strict_templates()
-        && (ends_if || !is_never_false)
+    if (ends_if || !is_never_false)
         && (is_sure || value.truth().is_none())
         && !types::may_fit(&infer.firm_type(value), &Type::Bool)
     {

@@ -20,9 +20,11 @@ use crate::model::inferred::{Fault, Form, Inferred, Missing};
 use crate::model::operand::Operand;
 use crate::model::place::Place;
 use crate::model::session::Session;
+use crate::model::spelling;
 use crate::model::state::State;
 use crate::model::usage::Usage;
 use crate::model::{files, project};
+use crate::rules::invalid_call;
 use crate::rules::missing_file::{self, Search};
 use crate::rules::{float_version, missing_attribute, parameter_type, template_syntax, yaml_surprise};
 
@@ -44,6 +46,8 @@ pub(crate) struct Infer<'a> {
     pub may_fail: bool,
     /// Whether this is the `var` of a `debug`, which shows that something is undefined and goes on.
     pub only_shows: bool,
+    /// The name of the task's own item, if a loop around the task has one of that name too.
+    pub hidden_item: Option<Text>,
     /// The variable whose new value is being evaluated, in a `set_fact`.
     pub assigning: Option<Text>,
     /// Whether the template is one that no task is known to use.
@@ -143,6 +147,7 @@ impl<'a> Infer<'a> {
             is_probe: false,
             may_fail: false,
             only_shows: false,
+            hidden_item: None,
             assigning: None,
             is_stray: false,
             scope,
@@ -198,7 +203,12 @@ impl<'a> Infer<'a> {
         }
         let is_asked_for = |condition| missing_file::is_asked_for(condition, name, span);
         if !self.may_fail && !self.guard.conditions.iter().any(is_asked_for) {
-            let search = Search { path: self.search_path, state: self.state, reach: self.guard.reach };
+            let search = Search {
+                path: self.search_path,
+                state: self.state,
+                listings: &self.session.listings,
+                reach: self.guard.reach,
+            };
             self.report(missing_file::check(search, directory, name, span));
         }
     }
@@ -297,6 +307,13 @@ impl<'a> Infer<'a> {
         if is_words {
             self.report(parameter_type::printed_beside_member(&template.body, text));
         }
+        // A variable may hold a range, as long as what reads it makes a list of it.
+        if self.session.target.has_strict_templates()
+            && self.open_variables.is_empty()
+            && self.guard.reach != Reach::Speculative
+        {
+            self.report(template.as_expression().and_then(|whole| invalid_call::range_as_value(whole, text)));
+        }
         let frame = Frame { source: text.clone(), tree: Some(template.clone()), is_words, ..Frame::default() };
         let value = self.within(frame, |this| this.output_of(&template));
         match text.cast() {
@@ -335,7 +352,14 @@ impl<'a> Infer<'a> {
 
     /// Whether `expr`, which gives `value`, is a fact that the project does not give values of its own.
     pub(super) fn has_standard_values(&self, value: &Inferred, expr: &Expr) -> bool {
-        value.is_fact() && !guard::root(expr).is_some_and(|fact| self.session.mentions.of(fact).has(Usage::Assigned))
+        let mentions = &self.session.mentions;
+        // These have other words for an architecture.
+        let has_other_systems =
+            || ["Darwin", "FreeBSD", "MacOSX", "OpenBSD", "Windows"].iter().any(|name| mentions.of(name).count() > 0);
+        let is_architecture = spelling::last_name(expr).is_some_and(|name| name.ends_with("architecture"));
+        value.is_fact()
+            && !guard::root(expr).is_some_and(|fact| mentions.of(fact).has(Usage::Assigned))
+            && !(is_architecture && has_other_systems())
     }
 
     /// Whether a finding may rest on this very value.

@@ -3,15 +3,18 @@
 //! Where nothing is known of the variable, nothing is known of the whole either. But the constant is what comes out
 //! for whoever leaves the variable unset, so each use of the whole is tried on the constant alone.
 
+use std::path::Path;
+
 use churten_template::syntax::{Arguments, Expr, ExprKind};
 use churten_template::{Function, Val};
 use churten_value::{List, Map, Type, Value};
 
-use super::evaluator::Infer;
+use super::evaluator::{Frame, Infer};
 use crate::model::guard::{self, Reach};
-use crate::model::inferred::Form;
+use crate::model::inferred::{Form, Inferred};
 use crate::model::trials::Trial;
-use crate::model::types;
+use crate::model::usage::{FileKind, Usage};
+use crate::model::{parsed, project, spelling, types};
 use crate::rules::{filter_input, unfit_default};
 
 /// `input | function(arguments)`
@@ -94,5 +97,50 @@ fn may_be_taken(infer: &mut Infer, whole: &Expr) -> bool {
         Form::Typed(Type::Any) => !matches!(input.kind, ExprKind::Name(_)),
         Form::Undefined(_) => true,
         _ => false,
+    }
+}
+
+/// Reports a `value` that is empty until a user gives another, and that `user` has failed on as it is. Null is also how
+/// a role asks for an input, so there the place has to show that it can do without one.
+pub(super) fn check_unset(infer: &Infer, value: &Inferred, expr: &Expr, user: &str) {
+    let variable = spelling::filtered_by(expr, "default").unwrap_or(expr);
+    let Some(name) = guard::root(variable).filter(|_| is_unset_by_default(infer, value, variable)) else { return };
+    let is_optional = user == "length"
+        || infer.session.mentions.of(name).has(Usage::Tested)
+        || matches!(value.outer_type(), Type::List(_) | Type::Map(_));
+    if is_optional {
+        infer.report(unfit_default::unset(user, &infer.operand(value, expr)));
+    }
+}
+
+/// Whether `expr` gives a role's empty default here for whoever sets nothing, and no condition has asked about that.
+pub(super) fn is_unset_by_default(infer: &Infer, value: &Inferred, expr: &Expr) -> bool {
+    let Some((name, path)) = guard::root(expr).zip(guard::path(expr)) else { return false };
+    value.is_placeholder()
+        && !infer.has_firm_type(value)
+        && value.origin.as_ref().is_some_and(|origin| origin.name == name)
+        && infer.session.mentions.files_defining(name).into_iter().all(is_default_or_test)
+        && infer.guard.reach != Reach::Speculative
+        && infer.guard.narrowing(&path).is_none()
+        && !infer.state.vouched.contains(&path)
+        && !infer.session.names.borrow().vouched.contains(&path)
+}
+
+fn is_default_or_test(file: &Path) -> bool {
+    FileKind::of(file) == Some(FileKind::Yaml(Usage::RoleDefault))
+        || file.ends_with("argument_specs.yml")
+        || project::is_test(file)
+}
+
+/// The `value` of a task's `loop`, as it is `written`.
+pub(crate) fn check_loop(infer: &mut Infer, value: &Inferred, written: &Value) {
+    if matches!(value.outer_type(), Type::None | Type::Bool | Type::Str) {
+        parsed::expression(written, |expr, source| {
+            let frame = Frame { source: source.clone(), ..Frame::default() };
+            Some(infer.within(frame, |infer| {
+                check_unset(infer, value, expr, "loop");
+                Inferred::unknown()
+            }))
+        });
     }
 }

@@ -238,6 +238,10 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
         Some(false) => value,
         // `result | default([])` is a list only where the task has not run.
         None if matches!(fallback.outer_type(), Type::List(_)) && is_result_or_output() => value,
+        // What the environment gives in place of a switch is a word.
+        None if fallback.outer_type() == Type::Bool && spelling::environment_name(input).is_some() => {
+            Inferred::unknown().or_perhaps(&Inferred::known("false"))
+        }
         None if fallback.outer_type() == value.outer_type() && matches!(value.outer_type(), Type::Str) => {
             value.widened().or_perhaps(&fallback)
         }
@@ -331,11 +335,14 @@ fn result_of(infer: &mut Infer, function: &'static Function, mut given: Given, i
     let (is_assumed, reach) = (given.all().any(Inferred::has_assumed), infer.guard.reach);
     let known = (!is_assumed || reach != Reach::Speculative).then(|| given.to_values()).flatten();
     match known.map(|(positional, keywords)| infer.session.trials.run(function, positional, keywords)) {
-        Some(Trial::Gave(value)) => return Inferred::known(value).assumed_if(is_assumed),
+        Some(Trial::Gave(value)) => {
+            return Inferred::known(value).assumed_if(is_assumed).made_as(&function.signature().result);
+        }
         Some(Trial::Failed(why)) if reach != Reach::Speculative && given.all().all(|value| infer.is_firm(value)) => {
             let operand = infer.operand(&given.positional[0], input);
             infer.report(filter_input::refused(function, &operand, &why, reach == Reach::Certain));
         }
+        Some(Trial::Failed(_)) => fallbacks::check_unset(infer, &given.positional[0], input, function.name()),
         _ => {}
     }
     // Where it finds nothing it gives none, but it is the match that people write for.

@@ -40,6 +40,7 @@ pub(super) fn of_other_host(infer: &mut Infer, object: &Expr, name: &str, whole:
     let name = Text::from(name);
     let known = variables::fact_named(infer, &name)
         .or_else(|| role_default(infer, &name, is_own, whole))
+        .or_else(|| of_play(infer, &name, whole))
         .or_else(|| in_inventory(infer, &host, &name, whole));
     Some(known.or_else(|| defined_nowhere(infer, &name, whole)).unwrap_or_default())
 }
@@ -67,7 +68,21 @@ fn role_default(infer: &Infer, name: &Text, is_own_host: bool, whole: &Expr) -> 
     let is_missing = (is_own_host || default.value.is_truthy())
         && !OF_HOSTS.iter().any(|usage| mention.has(*usage))
         && !infer.session.has_hidden_variables();
-    let finding = || undefined_variable::default_through_hostvars(name, infer.locate(whole.at), default.span);
+    let finding =
+        || undefined_variable::through_hostvars(name, "a role's default", infer.locate(whole.at), default.span);
+    is_missing.then(|| infer.missing(whole, Fault::Found(finding())).assumed_if(true))
+}
+
+/// The `vars` of a play or a task are no host's own.
+fn of_play(infer: &Infer, name: &Text, whole: &Expr) -> Option<Inferred> {
+    let mention = infer.session.mentions.of(name);
+    let definition = infer.session.names.borrow().defined.get(name).copied().flatten()?;
+    let is_missing = mention.is_only(Usage::InlineVariable)
+        && !mention.is_documented()
+        && !name.starts_with("ansible_")
+        && !infer.session.has_hidden_variables();
+    let finding =
+        || undefined_variable::through_hostvars(name, "set by `vars`", infer.locate(whole.at), Some(definition));
     is_missing.then(|| infer.missing(whole, Fault::Found(finding())).assumed_if(true))
 }
 

@@ -6,7 +6,7 @@ use churten_value::Type;
 
 use super::evaluator::Infer;
 use super::{access, collections, fallbacks, formats};
-use crate::model::inferred::Inferred;
+use crate::model::inferred::{Form, Inferred};
 use crate::model::typos::one_typo_from;
 use crate::model::usage::Usage;
 use crate::model::{guard, spelling, types};
@@ -56,22 +56,33 @@ pub(super) fn call(infer: &mut Infer, call: &MethodCall) -> Inferred {
         collections::check_as_dictionary(infer, &receiver, object);
     }
     let of = infer.firm_type(&receiver);
+    // Only a dictionary has this method.
+    let pairs = Type::list(Type::list(Type::Any));
     let Some(method) = types::method(&of, name) else {
         if (of == Type::Any && is_data) || is_misspelt(infer, name) {
             check_for_any_type(infer, call);
         }
         let member = access::read_member(infer, &receiver, &name.into(), callee);
         infer.used(member);
-        return Inferred::unknown();
+        return if name == "items" { pairs.into() } else { Inferred::unknown() };
     };
     check_arguments(infer, method, &receiver, call);
     let view = match name {
-        "items" => collections::map_entries(infer, &receiver, |key, value| Inferred::list(vec![key, value])),
+        "items" => collections::map_entries(infer, &receiver, |key, value| Inferred::list(vec![key, value]))
+            .or_else(|| Some(pairs.into())),
+        "get" => entry_or_fallback(&receiver, call.values),
         "keys" => collections::map_entries(infer, &receiver, |key, _| key),
         "values" => collections::map_entries(infer, &receiver, |_, value| value),
         _ => None,
     };
     view.unwrap_or_else(|| method.signature().result.clone().into())
+}
+
+/// What `get` gives of a dictionary whose values all have one type.
+fn entry_or_fallback(map: &Inferred, arguments: &[Inferred]) -> Option<Inferred> {
+    let Form::Typed(Type::Map(shape)) = &map.form else { return None };
+    let entry = shape.rest.clone().filter(|_| shape.fields.is_empty())?;
+    Some(types::join(entry, arguments.get(1).map_or(Type::None, Inferred::outer_type)).into())
 }
 
 /// Whether the name is one typo from that of a method, and is no macro's.

@@ -6,6 +6,7 @@ pub(crate) mod collections;
 pub(crate) mod conditions;
 pub(crate) mod evaluator;
 pub(crate) mod expressions;
+pub(crate) mod facts;
 pub(crate) mod fallbacks;
 pub(crate) mod filters;
 pub(crate) mod formats;

@@ -39,6 +39,12 @@ pub(super) fn binary(infer: &mut Infer, operator: Operator, left: &Expr, right: 
     }
     fallbacks::check_operand(infer, left, &second, operator.symbol(), |a, b| a.binary(operator, b).is_ok());
     fallbacks::check_operand(infer, right, &first, operator.symbol(), |b, a| a.binary(operator, b).is_ok());
+    if outcomes(&one.outer_type(), &two.outer_type(), |a, b| a.binary(operator, b).ok())
+        .is_some_and(|all| all.is_empty())
+    {
+        fallbacks::check_unset(infer, &one, left, operator.symbol());
+        fallbacks::check_unset(infer, &two, right, operator.symbol());
+    }
     let (left, right) = (infer.operand(&one, left), infer.operand(&two, right));
     let results = outcomes(&first, &second, |a, b| a.binary(operator, b).ok()?.to_value().ok());
     match &results {
@@ -192,6 +198,10 @@ fn pointless(comparison: Comparison, left: &Operand, right: &Operand) -> Option<
         (Comparison::In | Comparison::NotIn, Form::Items(items)) => {
             let with_each = items.iter().map(|value| never_equal::check(left, &Operand { value, ..*right }));
             with_each.collect::<Option<Vec<_>>>()?.into_iter().next()
+        }
+        (Comparison::In | Comparison::NotIn, Form::Known(Value::List(items))) if items.iter().all(Value::is_number) => {
+            let first = Inferred::known(items.first()?).part_of(right.value);
+            never_equal::check(left, &Operand { value: &first, ..*right })
         }
         (Comparison::In | Comparison::NotIn, _) => {
             never_equal::among_keys(left, right).or_else(|| never_equal::among_records(left, right))

@@ -1,5 +1,6 @@
 //! The arguments of filters and tests that say how they work, and can be tried whatever the input is.
 
+use churten_pystd::re;
 use churten_template::Function;
 use churten_value::{Map, Text, Value};
 
@@ -27,6 +28,7 @@ pub(super) fn failure(
             let values = rest.iter().map(|value| formats::stand_in(infer, value));
             ([sure(input)?].into_iter().chain(values).collect(), &[][..])
         }
+        "regex_search" => return failing_search(&rest.iter().map(sure).collect::<Option<Vec<_>>>()?, keywords),
         "version" => (vec!["1.0.0".into(), "1.0.0".into()], rest.get(1..)?),
         "dictsort" => (vec![Map::new().into()], rest),
         "human_readable" | "human_to_bytes" | "round" => (vec![1.into()], rest),
@@ -49,4 +51,21 @@ fn misspelt_hash(name: &str) -> Option<String> {
     let plain = name.to_lowercase().replace('-', "");
     let meant = PASSWORD_HASHES.into_iter().find(|known| *known == plain && *known != name)?;
     Some(format!("the algorithm is written `{meant}`"))
+}
+
+/// `arguments` are the pattern and the groups. The filter passes over a keyword that it does not know.
+fn failing_search(arguments: &[Value], keywords: &[(Text, Inferred)]) -> Option<String> {
+    if let Some((name, _)) = keywords.iter().find(|(name, _)| name != "ignorecase" && name != "multiline") {
+        return Some(format!("it has no option `{name}`"));
+    }
+    let (pattern, groups) = arguments.split_first()?;
+    let count = re::compile(pattern.as_str()?, re::Flags::default()).ok()?.groups();
+    groups.iter().find_map(|group| match group.as_str().and_then(|text| text.strip_prefix('\\')) {
+        None if group.to_text().starts_with(char::is_control) => None,
+        None => Some("a group is named as `\\1` or `\\g<name>`".to_owned()),
+        Some(number) => number
+            .parse()
+            .is_ok_and(|number: usize| number > count)
+            .then(|| format!("the pattern has no group {number}")),
+    })
 }

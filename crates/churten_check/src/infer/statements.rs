@@ -7,12 +7,14 @@ use churten_value::{Type, Value};
 use super::collections::{self, MAX_ITEMS};
 use super::evaluator::{Infer, MAX_STEPS};
 use super::printed::Printed;
-use super::{calls, filters, macros, switches, templates};
+use super::{calls, fallbacks, filters, macros, switches, templates};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
+use crate::model::statements::{Surroundings, gives_text};
+use crate::model::words;
 use crate::rules::{
-    faulty_logic, filter_input, idle_loop, loop_input, lost_assignment, misplaced_braces, misplaced_guard,
-    operand_types, parameter_type, pointless_test, python_in_json,
+    faulty_logic, filter_input, idle_loop, invalid_output, loop_input, lost_assignment, misplaced_braces,
+    misplaced_guard, operand_types, parameter_type, pointless_test, python_in_json,
 };
 
 /// What a whole template gives. That of a file is not worked out.
@@ -30,7 +32,12 @@ pub(super) fn run_template(infer: &mut Infer, template: &Template) -> Inferred {
 }
 
 fn run_statements(infer: &mut Infer, body: &[Statement], output: &mut Printed) {
-    body.iter().for_each(|statement| run_statement(infer, statement, output));
+    for (index, statement) in body.iter().enumerate() {
+        match statement {
+            Statement::Print(expr) => print_value(infer, expr, Surroundings::of(body, index), output),
+            _ => run_statement(infer, statement, output),
+        }
+    }
     if infer.frame.is_file || infer.frame.is_words || !infer.open_variables.is_empty() {
         for pair in body.windows(2) {
             if let [Statement::Print(expr), Statement::Text(after)] = pair {
@@ -43,7 +50,6 @@ fn run_statements(infer: &mut Infer, body: &[Statement], output: &mut Printed) {
 fn run_statement(infer: &mut Infer, statement: &Statement, output: &mut Printed) {
     match statement {
         Statement::Text(text) => output.write(text),
-        Statement::Print(expr) => print_value(infer, expr, output),
         Statement::If { branches, otherwise } => run_branches(infer, branches, otherwise, output),
         Statement::Set { target, value } => {
             let value = infer.expr(value);
@@ -76,7 +82,7 @@ fn run_statement(infer: &mut Infer, statement: &Statement, output: &mut Printed)
     }
 }
 
-fn print_value(infer: &mut Infer, expr: &Expr, output: &mut Printed) {
+fn print_value(infer: &mut Infer, expr: &Expr, around: Surroundings, output: &mut Printed) {
     let value = if infer.frame.is_text { infer.as_text(expr) } else { infer.strict(expr) };
     let is_collection = matches!(infer.firm_type(&value), Type::List(_) | Type::Map(_));
     if infer.frame.is_words
@@ -85,8 +91,14 @@ fn print_value(infer: &mut Infer, expr: &Expr, output: &mut Printed) {
     {
         infer.report(parameter_type::among_words(&infer.operand(&value, expr), &before));
     }
+    let is_asked_about =
+        guard::root(expr).is_some_and(|name| infer.guard.narrowed.iter().any(|(path, _)| words::is_within(path, name)));
+    if is_collection && !infer.frame.is_macro && !is_asked_about {
+        infer.report(parameter_type::within_word(&infer.operand(&value, expr), around));
+    }
     if infer.frame.is_file && !infer.frame.is_macro {
-        infer.report(parameter_type::in_file(&infer.operand(&value, expr)));
+        let printed = infer.operand(&value, expr);
+        infer.report(parameter_type::in_file(&printed).or_else(|| invalid_output::values::check(&printed, around)));
     }
     // A variable's text may be read as YAML later, and before 2.19 any text was read as Python if it could be.
     let is_final = infer.open_variables.is_empty() && infer.assigning.is_none() && infer.is_in_task;
@@ -233,6 +245,9 @@ pub(super) fn for_loop(infer: &mut Infer, each: &For) {
     infer.report(filter_input::sorted_records(each, &infer.frame.source));
     let iterated = infer.strict(&each.items);
     let items = rounds(infer, each, &iterated);
+    if matches!(iterated.outer_type(), Type::None | Type::Bool) {
+        fallbacks::check_unset(infer, &iterated, &each.items, "for");
+    }
     let (operand, is_firm) = (infer.operand(&iterated, &each.items), infer.has_firm_type(&iterated));
     infer.report(loop_input::in_template(&operand).filter(|_| is_firm));
     // A macro's variables are not known, and its callers may well give it pairs.
@@ -278,16 +293,6 @@ fn round(infer: &mut Infer, each: &For, item: Inferred) {
     infer.frame.is_in_loop = was_in_loop;
     infer.guard.narrowed.truncate(narrowed);
     infer.guard.reach = reach;
-}
-
-/// Whether a template joins what it prints, and cannot give one value as it is.
-fn gives_text(body: &[Statement]) -> bool {
-    let is_printing = |statement: &Statement| match statement {
-        Statement::Text(text) => !text.trim().is_empty(),
-        Statement::For(each) => gives_text(&each.body),
-        _ => false,
-    };
-    body.iter().any(is_printing) || body.iter().filter(|statement| matches!(statement, Statement::Print(_))).count() > 1
 }
 
 /// Whether `body` prints something that `path` is part of.

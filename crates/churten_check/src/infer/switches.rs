@@ -144,10 +144,19 @@ fn is_false_if_skipped(infer: &Infer, expr: &Expr) -> bool {
 /// A whole condition that only asks whether a variable is defined. `is_shown` is as for `evaluate_switch`.
 pub(super) fn check_lone_test(infer: &Infer, condition: &Expr, is_shown: impl Fn(&str) -> bool) {
     let name = spelling::asked_to_be_defined(condition).and_then(spelling::name);
-    let Some(name) = name.filter(|name| !is_shown(name)) else { return };
+    let Some(name) = name else { return };
     let role_of = |span: Option<Span>| project::role_holding(span?.path());
     let default = infer.scope.definition(name).filter(|found| found.level == Level::RoleDefaults);
     if let Some(default) = default.filter(|default| role_of(default.span) == role_of(infer.frame.source.span())) {
-        infer.report(faulty_logic::defined_by_default(name, &default.value, infer.locate(condition.at), default.span));
+        let is_meant_as_off = if is_shown(name) {
+            default.value.is_none() && infer.frame.is_file
+        } else {
+            default.value.as_bool() == Some(false)
+        };
+        infer.report(
+            is_meant_as_off.then(|| {
+                faulty_logic::defined_by_default(name, &default.value, infer.locate(condition.at), default.span)
+            }),
+        );
     }
 }

@@ -12,7 +12,7 @@ use crate::model::finding::Finding;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::session::Session;
-use crate::model::{files, looks, place, project, recovery, words};
+use crate::model::{files, looks, place, project, recovery, statements, words};
 use crate::rules::invalid_output::{self, Output};
 use crate::rules::{
     joined_lines, lost_assignment, misplaced_braces, open_quote, parameter_type, template_syntax, yaml_surprise,
@@ -44,10 +44,14 @@ pub(crate) fn lone_file(infer: &mut Infer, path: &Path) {
 pub(crate) fn stray_file(infer: &mut Infer, path: &Path) {
     let session = infer.session;
     let Some(text) = session.template_text(path) else { return };
-    let Some(error) = syntax_error(&text, &session.file_syntax) else { return render_stray(infer, &text) };
+    if syntax_error(&text, &session.file_syntax).is_none() {
+        return render_stray(infer, &text);
+    }
     let mut of_role = project::role_holding(path).into_iter().flat_map(|role| session.mentions.texts_below(role));
-    if !of_role.any(|(_, tasks)| may_treat_otherwise(tasks, path)) {
-        session.report(syntax_finding(session, error, false));
+    if !of_role.any(|(_, tasks)| may_treat_otherwise(tasks, path))
+        && let Some(rest) = without_broken_lines(session, text, &session.file_syntax, None)
+    {
+        render_stray(infer, &rest);
     }
 }
 
@@ -64,13 +68,15 @@ pub(crate) fn prints_own_variables(session: &Session, path: &Path, fewest: usize
 /// Says whether a template parses. Another tool may render it, with extensions of its own.
 pub(crate) fn check_syntax(session: &Session, path: &Path) -> bool {
     let syntax = Syntax { extensions: Extensions::ALL, ..Syntax::FILE };
-    let Some(error) = session.template_text(path).and_then(|text| syntax_error(&text, &syntax)) else { return true };
+    let Some(text) = session.template_text(path).filter(|text| syntax_error(text, &syntax).is_some()) else {
+        return true;
+    };
     // Its name, or that of its directory.
     let names = Vec::from_iter(path.iter().rev().take(2).map(|part| part.to_string_lossy()));
     let is_named_in = |text: &str| names.iter().any(|name| text.contains(&**name));
     let mut tasks = session.mentions.texts().filter(|(path, _)| files::is_yaml(path));
     if !tasks.any(|(_, text)| is_named_in(text) && may_treat_otherwise(text, path)) {
-        session.report(syntax_finding(session, error, false));
+        without_broken_lines(session, text, &syntax, None);
     }
     false
 }
@@ -109,6 +115,15 @@ fn check_output(session: &Session, text: &Text, syntax: &Syntax, output: Output)
         let is_explained = || open_quote::in_file(text).or_else(|| joined_lines::in_file(text)).is_some();
         session.report(invalid_output::in_file(&session.mentions, text, syntax, output).filter(|_| !is_explained()));
     }
+}
+
+/// Whether the template file `name` is sure to give text, and not one value as it is.
+pub(super) fn gives_text(infer: &Infer, name: &Inferred) -> bool {
+    let path = name.as_str().and_then(|written| infer.search_path.find("templates", written).ok());
+    let text = path.and_then(|path| infer.session.template_text(&path));
+    let template =
+        text.and_then(|text| syntax::parse_cached(&text, syntax::Form::Template, &infer.session.file_syntax).ok());
+    template.is_some_and(|template| statements::gives_text(&template.body))
 }
 
 /// Looks into a file that is used as it is, by `copy` or the lookup `file`.
@@ -221,7 +236,7 @@ fn mended(infer: &Infer, text: &Text, syntax: &Syntax) -> Option<Text> {
     let span = text.span()?;
     let known = infer.session.seen.borrow().mended_templates.get(&span).cloned();
     known.unwrap_or_else(|| {
-        let rest = without_broken_lines(infer, text.clone(), syntax);
+        let rest = without_broken_lines(infer.session, text.clone(), syntax, Some(infer));
         infer.session.seen.borrow_mut().mended_templates.insert(span, rest.clone());
         rest
     })
@@ -233,21 +248,24 @@ fn syntax_error(text: &Text, syntax: &Syntax) -> Option<Diagnostic> {
 }
 
 /// A line is given up only if it stands alone. Without a statement or half a tag, the lines after it would get errors
-/// that are not theirs.
-fn without_broken_lines(infer: &Infer, mut text: Text, syntax: &Syntax) -> Option<Text> {
+/// that are not theirs. `user` is the task that renders the template, if one is known to.
+fn without_broken_lines(session: &Session, mut text: Text, syntax: &Syntax, user: Option<&Infer>) -> Option<Text> {
     const MAX_ERRORS: usize = 10;
     for _ in 0..MAX_ERRORS {
         let Some(error) = syntax_error(&text, syntax) else { return Some(text) };
         let span = error.span;
         let line = span.map(place::line_of).unwrap_or_default();
         let is_header = has_only_switches(line);
-        infer.report(syntax_finding(infer.session, error, true));
+        match user {
+            Some(infer) => infer.report(syntax_finding(session, error, true)),
+            None => session.report(syntax_finding(session, error, false)),
+        }
         let stands_alone = line.contains("{{") && !line.contains("{%") && !line.contains("%}");
         let span = span.filter(|span| (is_header || stands_alone) && !span.source.get().is_secret())?;
         let rest = recovery::blanked(&text, span.source.get().line_range(span.line()));
         let source = Source::file(span.path(), rest.clone()).register();
         text = Text::from(rest.as_str()).trusted().at(source.span(0..rest.len()));
-        infer.session.seen.borrow_mut().damaged_files.insert(span.path().to_owned());
+        session.seen.borrow_mut().damaged_files.insert(span.path().to_owned());
     }
     None
 }

@@ -8,13 +8,14 @@ use churten_value::{Shape, Text, Type, Value};
 use churten_vars::{Definition, Level};
 
 use super::evaluator::Infer;
+use super::facts;
 use crate::model::guard::Reach;
 use crate::model::inferred::{Fault, Form, Inferred};
 use crate::model::names::Lack;
 use crate::model::origin::{Maker, Origin, Registration};
 use crate::model::usage::Usage;
 use crate::model::{definedness, implied, words};
-use crate::rules::{skipped_result, undefined_variable};
+use crate::rules::{idle_loop, skipped_result, undefined_variable};
 
 pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferred {
     match infer.frame.locals.iter().rev().find(|(local, _)| *local == name.as_str()) {
@@ -37,9 +38,13 @@ pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferre
         }
         None => {
             infer.session.names.borrow_mut().read.insert(name.as_str());
+            check_hidden_item(infer, name.as_str(), expr);
             check_skipped_assignment(infer, name, expr);
             check_overwritten_result(infer, name.as_str());
             note_caller(infer, name.as_str(), expr);
+            if let Some(missing) = facts::ungathered_variable(infer, name.as_str(), expr) {
+                return missing;
+            }
             read_variable(infer, name.as_str()).unwrap_or_else(|| undefined(infer, name, expr))
         }
     }
@@ -340,6 +345,18 @@ fn check_skipped_assignment(infer: &mut Infer, name: Symbol, expr: &Expr) {
         let lack = Lack::Skipped(set.conditions.last().and_then(Value::span));
         let fault = Fault::Variable { name, place: infer.place(expr.at), lack };
         infer.used(infer.missing(expr, fault));
+    }
+}
+
+/// What an include hands on is evaluated when it is read, and so with the item of whichever loop is innermost then.
+fn check_hidden_item(infer: &Infer, name: &str, expr: &Expr) {
+    let is_hidden = infer.hidden_item.as_deref() == Some(name);
+    let handed_on =
+        infer.open_variables.last().filter(|_| is_hidden).filter(|variable| {
+            infer.scope.definition(variable).is_some_and(|found| found.level == Level::IncludeParams)
+        });
+    if let Some(variable) = handed_on {
+        infer.report(idle_loop::hidden_item(variable, name, infer.locate(expr.at)));
     }
 }
 

@@ -48,6 +48,13 @@ pub(crate) fn has_fewer_conditions(guard: &Guard, others: &[Value]) -> bool {
         Some((path, true)) => parsed::count(&guard.conditions, |expr| guard::path(expr).as_ref() == Some(&path)) > 0,
         _ => false,
     };
-    guard.conditions.iter().all(|own| others.contains(own))
+    guard.conditions.iter().all(|own| others.contains(own) || holds_if_skipped(own))
         && others.iter().any(|other| !guard.conditions.contains(other) && !is_implied(other))
+}
+
+/// `result is succeeded` and `result is not failed`, which are also true of a task that has not run.
+pub(crate) fn holds_if_skipped(condition: &Value) -> bool {
+    let asked =
+        parsed::condition(condition, |expr, _| spelling::question(expr).map(|asked| (asked.test, asked.is_positive)));
+    matches!(asked, Some(("succeeded", true) | ("failed", false)))
 }

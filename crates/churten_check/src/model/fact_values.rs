@@ -1,5 +1,7 @@
 //! The words that facts have, and those that people take them to have.
 
+use std::str::Split;
+
 use super::typos::one_typo_from;
 
 /// Some of the values of some facts. Others exist, so only a near miss counts.
@@ -22,7 +24,9 @@ const VALUES: [(&str, &str); 12] = [
     ("virtualization_type", "container containerd docker openvz podman virtualbox"),
 ];
 /// By fact, a word that people take for one of its values, and the value that it has there.
-const MISTAKEN: [(&str, &str, &str); 22] = [
+const MISTAKEN: [(&str, &str, &str); 24] = [
+    ("architecture", "amd64", "x86_64"),
+    ("architecture", "arm64", "aarch64"),
     ("distribution", "Arch Linux", "Archlinux"),
     ("distribution", "Oracle Linux", "OracleLinux"),
     ("distribution", "Red Hat Enterprise Linux", "RedHat"),
@@ -51,10 +55,20 @@ const MISTAKEN: [(&str, &str, &str); 22] = [
 const UBUNTU: [(&str, &str); 5] =
     [("16.04", "xenial"), ("18.04", "bionic"), ("20.04", "focal"), ("22.04", "jammy"), ("24.04", "noble")];
 
+fn fact_at(path: &str) -> Option<&str> {
+    let fact = path.strip_prefix("ansible_facts.").or(path.strip_prefix("ansible_"))?;
+    Some(if fact.starts_with("services") && fact.ends_with(".state") { "services.state" } else { fact })
+}
+
+/// The best known values of the fact at `path`.
+pub(crate) fn usual(path: &str) -> Option<Split<'static, char>> {
+    let fact = fact_at(path)?;
+    Some(VALUES.iter().find(|(name, _)| *name == fact)?.1.split(' '))
+}
+
 /// The value of the fact at `path` that `written` seems to mean, if it is none itself.
 pub(crate) fn meant<'a>(path: &str, written: &'a str) -> Option<&'a str> {
-    let fact = path.strip_prefix("ansible_facts.").or(path.strip_prefix("ansible_"))?;
-    let fact = if fact.starts_with("services") && fact.ends_with(".state") { "services.state" } else { fact };
+    let fact = fact_at(path)?;
     if fact == "distribution_major_version" {
         return written.split_once('.').map(|(major, _)| major);
     }
@@ -66,7 +80,7 @@ pub(crate) fn meant<'a>(path: &str, written: &'a str) -> Option<&'a str> {
             return Some(meant);
         }
     }
-    let values = VALUES.iter().find(|(name, _)| *name == fact)?.1.split(' ');
+    let values = usual(path)?;
     if values.clone().any(|value| value == written) {
         return None;
     }

@@ -135,6 +135,14 @@ pub(crate) fn root(expr: &Expr) -> Option<&'static str> {
     }
 }
 
+/// What `expr` is an attribute or an item of.
+pub(crate) fn holder_of(expr: &Expr) -> Option<&Expr> {
+    match &expr.kind {
+        ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } => Some(object),
+        _ => None,
+    }
+}
+
 /// Whether `expr` is that name and nothing more.
 pub(crate) fn is_name(expr: &Expr, wanted: &str) -> bool {
     spelling::name(expr) == Some(wanted)

@@ -23,6 +23,8 @@ pub(crate) struct Inferred {
     pub is_assumed: bool,
     /// Some values that it has under some condition, such as the fallback of a `default`.
     pub candidates: Option<Rc<[Value]>>,
+    /// For an empty list that a filter or a method has made: the type of the items that it has with other inputs.
+    pub item: Option<Type>,
 }
 
 #[derive(Clone, Debug)]
@@ -72,6 +74,18 @@ impl Inferred {
 
     pub fn assumed_if(mut self, is_assumed: bool) -> Self {
         self.is_assumed |= is_assumed;
+        self
+    }
+
+    /// Keeps the type of a list that a function makes, `of`, where the default that it is made of has no items to show it.
+    pub fn made_as(mut self, of: &Type) -> Self {
+        if let Type::List(item) = of
+            && self.is_assumed
+            && self.truth() == Some(false)
+            && matches!(self.outer_type(), Type::List(_))
+        {
+            self.item = Some((**item).clone());
+        }
         self
     }
 
@@ -180,7 +194,9 @@ impl Inferred {
 
     /// Whether it is empty or off, which is how a default says "set me", whatever type is meant.
     pub fn is_placeholder(&self) -> bool {
-        self.truth() == Some(false) && !matches!(self.form, Form::Known(Value::Int(_) | Value::Float(_)))
+        self.truth() == Some(false)
+            && self.item.is_none()
+            && !matches!(self.form, Form::Known(Value::Int(_) | Value::Float(_)))
     }
 
     pub fn truth(&self) -> Option<bool> {
@@ -195,6 +211,7 @@ impl Inferred {
     pub fn to_type(&self) -> Type {
         let of_part = |part: &Inferred| if part.is_placeholder() { Type::Any } else { part.to_type() };
         match &self.form {
+            _ if let Some(item) = &self.item => Type::list(item.clone()),
             Form::Typed(of) => of.clone(),
             Form::Known(value) | Form::Lazy(value) => types::of(value),
             Form::Items(items) => Type::list(items.iter().map(of_part).reduce(types::join).unwrap_or_default()),
@@ -221,7 +238,8 @@ impl Inferred {
             _ if self.is_placeholder() => Self::unknown(),
             _ => {
                 let is_container = matches!(self.outer_type(), Type::List(_) | Type::Map(_));
-                Self { form: Form::Typed(self.to_type()), written: None, ..self.clone() }.assumed_if(is_container)
+                Self { form: Form::Typed(self.to_type()), written: None, item: None, ..self.clone() }
+                    .assumed_if(is_container)
             }
         }
     }

@@ -25,6 +25,8 @@ pub(crate) struct Names {
     pub groups: Vec<Wildcard>,
     /// Those among the `vars` of a task that includes nothing, each with its places.
     pub of_single_tasks: HashMap<Text, BTreeSet<Span>>,
+    /// Those among the `vars` of a play, each with its places.
+    pub of_plays: HashMap<Text, BTreeSet<Span>>,
     /// Those that templates set for themselves.
     pub local: HashSet<&'static str>,
     /// The paths that an `assert` or `fail` asks about.

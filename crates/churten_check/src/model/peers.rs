@@ -47,7 +47,7 @@ pub(crate) fn system_without<'a>(mentions: &'a Mentions, name: &str, role: &Path
         mentions.texts_below(&of_tasks).map(|(_, text)| text).filter(|text| text.contains("include_vars:")).collect();
     let [text] = tasks[..] else { return None };
     let picks_one = text.matches("include_vars:").count() == 1
-        && (text.contains("first_found") || !text.contains("include_vars: \"{{ item"));
+        && (text.contains("first_found") || !["loop:", "with_items:"].iter().any(|key| text.contains(key)));
     if !picks_one || with.len() < without.len() {
         return None;
     }

@@ -54,6 +54,7 @@ pub(crate) struct Session {
     pub names: RefCell<Names>,
     pub seen: RefCell<Seen>,
     required_roles: OnceCell<HashSet<String>>,
+    may_cache_facts: OnceCell<bool>,
     vocabulary: OnceCell<Vocabulary>,
     handlers: OnceCell<Handlers>,
     group_variables: OnceCell<Vec<(String, Vec<Text>)>>,
@@ -120,6 +121,7 @@ impl Session {
             names: RefCell::new(names),
             seen: RefCell::default(),
             required_roles: OnceCell::new(),
+            may_cache_facts: OnceCell::new(),
             vocabulary: OnceCell::new(),
             handlers: OnceCell::new(),
             group_variables: OnceCell::new(),
@@ -208,6 +210,13 @@ impl Session {
         let enabled = &self.loader.config().variables.plugins_enabled;
         enabled.iter().any(|name| !name.ends_with("host_group_vars"))
             || !self.loader.plugin_files(PluginKind::Vars).is_empty()
+    }
+
+    /// Whether a play may have facts that no task of its playbook has gathered.
+    pub fn may_cache_facts(&self) -> bool {
+        *self
+            .may_cache_facts
+            .get_or_init(|| self.loader.config().fact_cache.plugin != "memory" || setup::caches_facts(&self.mentions))
     }
 
     pub fn allows_broken_conditions(&self) -> bool {

@@ -41,6 +41,12 @@ pub(crate) fn lacks_inventory(mentions: &Mentions) -> bool {
     values(mentions, &["inventory"]).any(|(base, list)| list.split(',').all(|entry| !base.join(entry.trim()).exists()))
 }
 
+/// Zuul caches them too.
+pub(crate) fn caches_facts(mentions: &Mentions) -> bool {
+    values(mentions, &["fact_caching"]).any(|(_, plugin)| plugin != "memory")
+        || ["ANSIBLE_CACHE_PLUGIN", "zuul"].iter().any(|word| mentions.of(word).count() > 0)
+}
+
 pub(crate) fn merges_dictionaries(mentions: &Mentions) -> bool {
     values(mentions, &["hash_behaviour"]).any(|(_, value)| value == "merge")
 }

@@ -88,3 +88,11 @@ pub(crate) fn is_sentence(expr: &Expr) -> bool {
 pub(crate) fn string(expr: &Expr) -> Option<&str> {
     if let ExprKind::Literal(Value::Str(text)) = &expr.kind { Some(text) } else { None }
 }
+
+/// The `HOME` of `lookup('env', 'HOME')`.
+pub(crate) fn environment_name(expr: &Expr) -> Option<&str> {
+    let ExprKind::Call { callee, arguments } = &expr.kind else { return None };
+    let [lookup, variable] = &arguments.positional[..] else { return None };
+    let is_of_environment = name(callee) == Some("lookup") && churten_playbook::builtin_name(string(lookup)?) == "env";
+    string(variable).filter(|_| is_of_environment && arguments.keywords.is_empty())
+}

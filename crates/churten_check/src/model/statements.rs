@@ -34,3 +34,29 @@ pub(crate) fn assignment(statement: &Statement) -> Option<(&'static str, &Expr)>
         _ => None,
     }
 }
+
+/// The text on each side of something that is printed.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub before: &'a str,
+    pub after: &'a str,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn of(body: &'a [Statement], index: usize) -> Self {
+        let text = |statement: Option<&'a Statement>| {
+            if let Some(Statement::Text(text)) = statement { text.as_str() } else { "" }
+        };
+        Self { before: text(body[..index].last()), after: text(body.get(index + 1)) }
+    }
+}
+
+/// Whether a template joins what it prints, and cannot give one value as it is.
+pub(crate) fn gives_text(body: &[Statement]) -> bool {
+    let is_printing = |statement: &Statement| match statement {
+        Statement::Text(text) => !text.trim().is_empty(),
+        Statement::For(each) => gives_text(&each.body),
+        _ => false,
+    };
+    body.iter().any(is_printing) || body.iter().filter(|statement| matches!(statement, Statement::Print(_))).count() > 1
+}

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use churten_playbook::{Action, Keyword, Step, Task, builtin_name};
 use churten_source::{Diagnostic, Span};
-use churten_value::Value;
+use churten_value::{Map, Value};
 use foldhash::HashMap;
 
 use super::rule::Rule;
@@ -14,7 +14,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "A key that is written twice, so that its first value is lost.",
     details: "YAML keeps only the last value, so a task with two `when`s runs under the second alone. A line that is \
         merely repeated is left alone. Two handlers of one name are reported too, as are two jobs of cron, and two \
-        blocks in one file with one `marker`.",
+        blocks in one file with one `marker`. So is a fact that the very next task sets again.",
     mistake: "- ping:
   when: ansible_system == 'Linux'
   when: not ansible_check_mode",
@@ -102,4 +102,42 @@ pub(crate) fn of_places(steps: &[Step]) -> Vec<Finding> {
         })
     };
     steps.iter().filter_map(repeated).collect()
+}
+
+/// Two tasks in a row, under the same conditions, of which the second sets a fact again without a look at it.
+pub(crate) fn of_facts(steps: &[Step]) -> Vec<Finding> {
+    fn facts(step: &Step) -> Option<(&Task, &Map)> {
+        let Step::Task(task) = step else { return None };
+        let Action::Module(call) = &task.action else { return None };
+        let is_plain = task.looping.is_none() && task.keywords.get(Keyword::DelegateTo).is_empty();
+        (builtin_name(&task.action_name) == "set_fact" && is_plain).then_some((task, &call.args))
+    }
+    let repeated = |pair: &[Step]| {
+        let ((one, earlier), (two, later)) = (facts(&pair[0])?, facts(&pair[1])?);
+        let is_alike = one.keywords.when == two.keywords.when
+            && one.keywords.tags == two.keywords.tags
+            && one.span?.source == two.span?.source;
+        let is_lost = |(name, first): &(&Value, &Value)| {
+            let name = name.to_text();
+            let reads_it =
+                |value: &Value| ["omit", name.as_str()].iter().any(|word| words::has_word(&value.to_text(), word));
+            let mut others = later.values().chain(two.vars.iter().flat_map(Map::values)).chain(&two.keywords.when);
+            // An empty value only says that the name is about to be set.
+            name != "cacheable"
+                && first.is_truthy()
+                && later.get(&name).is_some_and(|second| second != *first)
+                && !others.any(reads_it)
+        };
+        let name = earlier.iter().filter(|_| is_alike).find(is_lost)?.0.as_str()?;
+        let diagnostic =
+            Diagnostic::warning(format!("`{name}` is set again before anything reads it")).at(later.key_span(name));
+        Some(
+            RULE.finding(
+                diagnostic
+                    .note_at("the value that is lost is", earlier.key_span(name))
+                    .help("remove one, or mend its name"),
+            ),
+        )
+    };
+    steps.windows(2).filter_map(repeated).collect()
 }

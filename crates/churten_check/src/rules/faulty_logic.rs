@@ -17,10 +17,10 @@ pub(super) const RULE: Rule = Rule {
     name: "faulty-logic",
     summary: "A condition whose parts cannot be meant together.",
     details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In `a == \
-        'x' or 'y'` the word stands alone, and text in quotes is always defined. A switch that has a default is always \
-        defined, and each task of a block asks its `when` again. In `a is iterable and not string`, the last word is a \
-        variable. A comparison of two texts in quotes, and an `is defined` that asks about a sibling of what it \
-        guards, are reported too.",
+        'x' or 'y'` the word stands alone, and text in quotes is always defined. A variable with a default of false or \
+        null is always defined, and each task of a block asks its `when` again. In `a is iterable and not string`, the \
+        last word is a variable. A comparison of two texts in quotes, and an `is defined` that asks about a sibling of \
+        what it guards, are reported too.",
     mistake: "- ping:
   when: ansible_system != 'Linux' or ansible_system != 'Darwin'",
     fixed: "- ping:
@@ -192,19 +192,11 @@ pub(crate) fn spent_condition(task: &Task, state: &State) -> Option<Finding> {
 }
 
 /// `name is defined` as a whole condition, where the role's own default is `value`.
-pub(crate) fn defined_by_default(
-    name: &str,
-    value: &Value,
-    at: Option<Span>,
-    definition: Option<Span>,
-) -> Option<Finding> {
-    (value.as_bool() == Some(false)).then(|| {
-        let diagnostic = Diagnostic::warning(format!("`{name}` is always defined, also when it is false")).at(at);
-        RULE.finding(
-            diagnostic.note_at("the role gives it a default", definition).help(format!("write `{name} | bool`")),
-        )
+pub(crate) fn defined_by_default(name: &str, value: &Value, at: Option<Span>, definition: Option<Span>) -> Finding {
+    let (word, meant) = if value.is_none() { ("null", "is not none") } else { ("false", "| bool") };
+    let diagnostic = Diagnostic::warning(format!("`{name}` is always defined, also when it is {word}")).at(at);
+    RULE.finding(diagnostic.note_at("the role gives it a default", definition).help(format!("write `{name} {meant}`")))
         .caused_by(name)
-    })
 }
 
 /// `ports is iterable and not string`, where `left` is the test and `right` stands in `source`.

@@ -16,7 +16,8 @@ pub(super) const RULE: Rule = Rule {
     details: "The input is held against the signature that the engine itself uses. Where the input is known and the \
         filter has no effects, the filter is tried on it. A value that a filter takes but makes nonsense of, such as a \
         string for `join`, a list or `1.2.3` for `int`, dictionaries for `sort` or `stdout` for `json_query`, is a \
-        warning. So is what `slurp` gives, where it is used without `b64decode`.",
+        warning. So is what `slurp` gives, where it is used without `b64decode`. `attr` finds no key of a dictionary, \
+        and the `json` of a `uri` is no text.",
     mistake: r#"- debug: {msg: "{{ ports | dict2items }}"}
   vars: {ports: [80, 443]}"#,
     fixed: r#"- debug: {msg: "{{ ports | dict2items }}"}
@@ -95,6 +96,17 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
         return still_encoded(input.value, input.span());
     }
     let message = match name {
+        "from_json"
+            if input.is_member("json") && input.value.registration().is_some_and(|task| task.module == "uri") =>
+        {
+            "`uri` has read the JSON already, and `from_json` needs a string".to_owned()
+        }
+        "attr"
+            if matches!(input.value.outer_type(), Type::Map(_))
+                && values.get(1)?.as_ref()?.value.as_str().is_some_and(|key| !types::is_any_method(key)) =>
+        {
+            "`attr` finds no key of a dictionary".to_owned()
+        }
         "map" | "reject" | "rejectattr" | "select" | "selectattr" if input.is_output() => {
             format!("`{name}` takes this string apart into its characters")
         }
@@ -222,15 +234,7 @@ pub(crate) fn bool_of_count(span: Option<Span>) -> Finding {
 
 /// `lookup('env', 'PORT') | default(80)` or `lookup('env', 'PORT') is defined`, of which `input` is the lookup.
 pub(crate) fn environment_as_optional(input: &Expr, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
-    let ExprKind::Call { callee, arguments } = &input.kind else { return None };
-    let [ExprKind::Literal(Value::Str(lookup)), ExprKind::Literal(Value::Str(name))] =
-        Vec::from_iter(arguments.positional.iter().map(|argument| &argument.kind))[..]
-    else {
-        return None;
-    };
-    let is_of_environment = guard::root(callee) == Some("lookup") && churten_playbook::builtin_name(lookup) == "env";
-    let is_always_set = ["HOME", "PATH", "PWD", "USER"].contains(&name.as_str());
-    (is_of_environment && arguments.keywords.is_empty() && !is_always_set).then(|| {
+    spelling::environment_name(input).filter(|name| !["HOME", "PATH", "PWD", "USER"].contains(name)).map(|_| {
         let diagnostic =
             Diagnostic::warning("this lookup is never undefined: it gives \"\" for a variable that is not set");
         RULE.finding(diagnostic.at(span()).help("write `default(…, true)`, or compare it with `''`"))

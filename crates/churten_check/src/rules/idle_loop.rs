@@ -1,16 +1,18 @@
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use churten_playbook::{Action, Keyword, Loop, Task};
 use churten_pystd::re;
 use churten_source::{Diagnostic, Span};
-use churten_template::syntax::{self, For, Target};
+use churten_template::syntax::{self, For, Statement, Target};
 use churten_value::{Map, Text, Value};
 
 use super::rule::Rule;
 use crate::model::finding::Finding;
+use crate::model::guard;
 use crate::model::mentions::Mentions;
 use crate::model::place::{self, Place};
-use crate::model::statements::names_read;
+use crate::model::statements::{flattened, names_read};
 use crate::model::typos::one_typo_from;
 use crate::model::usage::Usage;
 use crate::model::words;
@@ -19,8 +21,9 @@ pub(super) const RULE: Rule = Rule {
     name: "idle-loop",
     summary: "A loop whose rounds all do the same, or write over each other.",
     details: "A task that never reads its item does one thing several times, and nothing for the items. One that \
-        writes each item to the same file, block or line leaves only the last. One that reads another name than \
-        its loop gives, in a task or in a template, is reported too. A loop that counts is left alone.",
+        writes each item to the same file, block or line leaves only the last. One that reads another name than its \
+        loop gives, in a task or in a template, is reported too. So are a loop over a group that prints its own host, \
+        and an `item` that an include hands to a task with a loop of its own. A loop that counts is left alone.",
     mistake: r#"- user: {name: deploy}
   loop: [deploy, backup]"#,
     fixed: r#"- user: {name: "{{ item }}"}
@@ -123,9 +126,39 @@ pub(crate) fn in_template(each: &For, source: &Text, is_set: impl Fn(&str) -> bo
         _ => None,
     }));
     let read = names_read(&each.body);
+    if let [only] = names[..]
+        && guard::root(&each.items) == Some("groups")
+        && is_about_own_host(each, only, &read)
+    {
+        let diagnostic =
+            Diagnostic::warning(format!("this loop never reads `{only}`, and each round prints the same host"));
+        return Some(
+            RULE.finding(
+                diagnostic.at(syntax::locate(source, each.items.at)).help(format!("write `hostvars[{only}]`")),
+            ),
+        );
+    }
     let unset = || read.iter().copied().filter(|other| !names.contains(other) && !is_set(other));
     let mut unread = names.iter().filter(|name| !read.contains(*name));
     let (own, other) = unread.find_map(|name| Some((name, one_typo_from(name, unset())?)))?;
     let diagnostic = Diagnostic::warning(format!("this loop gives `{own}`, and its body reads `{other}`"));
     Some(RULE.finding(diagnostic.at(syntax::locate(source, each.items.at)).help("use one name for both")))
+}
+
+fn is_about_own_host(each: &For, item: &str, read: &BTreeSet<&str>) -> bool {
+    let is_plain = flattened(&each.body)
+        .into_iter()
+        .all(|statement| matches!(statement, Statement::Text(_) | Statement::Print(_) | Statement::If { .. }));
+    is_plain
+        && !read.contains(item)
+        && read
+            .iter()
+            .any(|name| *name == "inventory_hostname" || (name.starts_with("ansible_") && *name != "ansible_managed"))
+}
+
+/// The `variable` of a looped include reads `item` at `span`, and is itself read by a task with a loop of its own.
+pub(crate) fn hidden_item(variable: &str, item: &str, span: Option<Span>) -> Finding {
+    let diagnostic =
+        Diagnostic::warning(format!("in a task that has its own loop, `{variable}` gets that loop's `{item}`"));
+    RULE.finding(diagnostic.at(span).help("give this loop a `loop_var`"))
 }

@@ -6,6 +6,7 @@ use churten_value::Text;
 use super::rule::{Rule, severity};
 use crate::model::finding::Finding;
 use crate::model::operand::Operand;
+use crate::model::spelling;
 use crate::model::types;
 
 pub(super) const RULE: Rule = Rule {
@@ -13,8 +14,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A method, a macro or a format that is given arguments which it cannot take.",
     details: "Methods are Python's, so there is no `trim` or `startsWith`, and most take no keywords. Where the type \
         of a variable is not known, a call is a warning if no type would take it. A text for `%` or `.format` is tried \
-        with as many values as it is given. A name that is imported from a template has to be defined there. \
-        `strip` takes letters, not a word, and `append` gives none.",
+        with as many values as it is given. A name that is imported from a template has to be defined there. `strip` \
+        takes letters, not a word, and `append` gives none. A task cannot be given a `range` without `list`.",
     mistake: r#"- debug: {msg: "{{ inventory_hostname.replace('.') }}"}"#,
     fixed: r#"- debug: {msg: "{{ inventory_hostname.replace('.', '-') }}"}"#,
 };
@@ -168,4 +169,12 @@ fn keywords_of(arguments: &Arguments) -> Vec<&str> {
 
 fn usage(method: &Function) -> String {
     format!("{}: {}", method.declaration().replace("self, ", "").replace("self", ""), method.doc())
+}
+
+/// The `whole` of the template `source`, if that is a call of `range`.
+pub(crate) fn range_as_value(whole: &Expr, source: &Text) -> Option<Finding> {
+    matches!(&whole.kind, ExprKind::Call { callee, .. } if spelling::name(callee) == Some("range")).then(|| {
+        let diagnostic = Diagnostic::error("since ansible-core 2.19, a template cannot give a `range`");
+        RULE.finding(diagnostic.at(syntax::locate(source, whole.at)).help("add `| list`"))
+    })
 }

@@ -18,8 +18,9 @@ pub(super) const RULE: Rule = Rule {
     summary: "A loop over something that is not a list.",
     details: "`loop` needs a list and `with_dict` a dictionary. A bare name is a string, not the variable of that \
         name, so `with_items: packages` runs once, with the word. `--fix` adds the braces where the name is that of a \
-        list. `with_sequence` and `with_subelements` take their terms in one form, and only \
-        an extended loop has `ansible_loop`. A template's `for key, value` over a dictionary lacks `.items()`.",
+        list. `with_sequence` and `with_subelements` take their terms in one form, and only an extended loop has \
+        `ansible_loop`. A template's `for key, value` over a dictionary lacks `.items()`. `lookup('dict', …)` gives no \
+        list for a dictionary with one key.",
     mistake: r#"- debug: {msg: "{{ item }}"}
   loop: channels
   vars: {channels: [stable, testing]}"#,
@@ -236,4 +237,11 @@ pub(crate) fn sum_as_text(written: &Value) -> Option<Finding> {
     let diagnostic =
         Diagnostic::error("this `+` is outside the braces, so the loop gets one string").at(written.span());
     Some(RULE.finding(diagnostic.help("add the lists within one pair of braces: `{{ one + two }}`")))
+}
+
+/// `lookup('dict', users)` at `span`, as the whole of a `loop`.
+pub(crate) fn lookup_for_query(span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning("for a dictionary with one key, this lookup gives no list").at(span);
+    RULE.finding(diagnostic.help("write `query`, or `… | dict2items`"))
+        .caused_by(span.map(Span::text).unwrap_or_default())
 }

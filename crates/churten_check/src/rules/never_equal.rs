@@ -99,7 +99,11 @@ fn of_text(left: &Operand, right: &Operand) -> Option<Finding> {
         && other.source.matches(other.text()).count() == 1
         && text.value.origin.is_none()
         && text.value.as_str().is_some_and(|word| is_word && !KIND_WORDS.contains(&word.to_lowercase().as_str()));
+    let is_made_list = matches!(other.expr.kind, ExprKind::Filter { .. })
+        && guard::fallback(other.expr).is_none()
+        && other.value.origin.is_none();
     let has_sure_shape = other.value.registration().is_some()
+        || is_made_list
         || is_list_of_words
         || (other.value.is_fact() && is_word)
         || (text.value.is_fact() && is_written_list);

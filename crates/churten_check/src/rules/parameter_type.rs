@@ -8,6 +8,7 @@ use crate::model::files::has_any_extension;
 use crate::model::finding::Finding;
 use crate::model::inferred::Inferred;
 use crate::model::operand::Operand;
+use crate::model::statements::Surroundings;
 use crate::model::{guard, spelling};
 
 pub(super) const RULE: Rule = Rule {
@@ -17,8 +18,8 @@ pub(super) const RULE: Rule = Rule {
         'two']`. Other mismatches, such as a word for an integer, fail the task. Keywords such as `become` and \
         `retries` count as parameters. A list or a dictionary among the words of a command line is a warning. Docker's \
         modules refuse anything but strings in `env`. A value that is printed whole beside one of its own members is a \
-        warning, and so is a whole result in a template, or a list in the template of a script, a unit or an INI \
-        file.",
+        warning, and so is a whole result in a template, or a list in the template of a script, a unit or an INI file. \
+        So is either of them within a path or an address, and a list in `environment`.",
     mistake: r#"- lineinfile: {path: /etc/team, line: "{{ team }}"}
   vars: {team: [build, release]}"#,
     fixed: r#"- lineinfile: {path: /etc/team, line: "{{ team | join(',') }}"}
@@ -70,6 +71,14 @@ pub(crate) fn in_container_env(name: &Value, value: &Inferred, is_literal: bool)
     Some(finding.caused_by(span.path().display()))
 }
 
+/// The member `name` of a task's `environment`.
+pub(crate) fn in_environment(name: &Value, value: &Inferred) -> Option<Finding> {
+    matches!(value.outer_type(), Type::List(_)).then(|| {
+        let message = format!("the list in `{name}` is turned into text, with its brackets and quotes");
+        RULE.finding(value.explain(Diagnostic::warning(message).at(name.span())).help("join it, as in `… | join(',')`"))
+    })
+}
+
 /// A list or map for a role's option of type `str`. That passes, and the role gets the value as it is.
 pub(crate) fn not_as_declared(param: &Param, value: &Inferred, span: Option<Span>) -> Finding {
     let message = format!("the role declares `{}` as a string, but is given {}", param.name, value.kind());
@@ -104,10 +113,22 @@ pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
     })
 }
 
+/// A list or a dictionary that is printed as a part of a path or an address.
+pub(crate) fn within_word(printed: &Operand, Surroundings { before, after }: Surroundings) -> Option<Finding> {
+    let goes_on =
+        |sign: char, test: fn(char) -> bool| after.strip_prefix(sign).is_some_and(|rest| rest.starts_with(test));
+    let is_in_word =
+        before.ends_with(['/', '@']) || goes_on('/', char::is_alphabetic) || goes_on(':', char::is_numeric);
+    is_in_word.then(|| {
+        let message = format!("{} is turned into text within this path or address", printed.value.kind());
+        RULE.finding(printed.blame(Diagnostic::warning(message)).help("pick one of its members"))
+    })
+}
+
 /// What a template file prints. A list as Python writes it is also one of JSON, TOML or YAML, but of few other files.
 pub(crate) fn in_file(printed: &Operand) -> Option<Finding> {
     const WITHOUT_LISTS: [&str; 7] = ["cnf", "env", "ini", "properties", "service", "sh", "timer"];
-    let name = spelling::name(printed.expr).filter(|_| printed.is_whole_variable())?;
+    let name = guard::root(printed.expr).map(|_| printed.text())?;
     let file = printed.source.span()?.path();
     let (message, help) = match printed.value.outer_type() {
         _ if printed.value.is_whole_result() => {

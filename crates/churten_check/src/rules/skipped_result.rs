@@ -12,8 +12,8 @@ pub(super) const RULE: Rule = Rule {
     name: "skipped-result",
     summary: "A member of a result whose task may have been skipped.",
     details: "A skipped task registers only that it was skipped, so `stdout` and the like are undefined. This is \
-        reported where the task has a condition and the use has none of its own. It also replaces what another task \
-        has registered under the same name.",
+        reported where the task has a condition and the use has none of its own, or only `is succeeded`, which is true \
+        of a skipped task. It also replaces what another task has registered under the same name.",
     mistake: r#"- command: getenforce
   register: mode
   when: ansible_os_family == "RedHat"

@@ -15,7 +15,8 @@ pub(super) const RULE: Rule = Rule {
     details: "The task works for whoever sets the variable, and fails for whoever does not. What `default` gives is \
         held against the filter, operator, method or loop that follows, and so is a role's default of `[]` or `{}`. A \
         filter after `default(omit)` makes an ordinary value of it. A default of `[]` shows that `bool` or `> 0` lacks \
-        `length`. The test `version` fails on a default of `''`. A default that a condition keeps away is left alone.",
+        `length`. The test `version` fails on a default of `''`, and `length` or a loop on one of null, which \
+        `default` and `is defined` let through. A default that a condition keeps away is left alone.",
     mistake: r#"- debug: {msg: "{{ app_ports | default([]) | dict2items }}"}"#,
     fixed: r#"- debug: {msg: "{{ app_ports | default({}) | dict2items }}"}"#,
 };
@@ -117,4 +118,15 @@ pub(crate) fn as_version(value: &Inferred, reach: Reach, span: impl FnOnce() -> 
     let diagnostic =
         value.explain(Diagnostic::warning("by its default this is empty, which `version` fails on").at(span()));
     Some(RULE.finding(diagnostic.help("ask first whether it has a `length`")).caused_by(default.masked()))
+}
+
+/// A variable whose default is null or false, and that `user` fails on then.
+pub(crate) fn unset(user: &str, operand: &Operand) -> Option<Finding> {
+    let default = operand.value.written.or(operand.value.origin.as_ref()?.span)?;
+    let message = format!("by its default this is {}, which `{user}` fails on", operand.value.describe());
+    let diagnostic = operand.value.explain(Diagnostic::warning(message).at(operand.span()));
+    Some(
+        RULE.finding(diagnostic.help("write `default(…, true)`, or give it a default of the right type"))
+            .caused_by(default.masked()),
+    )
 }

@@ -48,7 +48,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argu
         infer.report(missing_parameter::of_builtin(module.builtin, given));
     }
     builtins::check(infer, task, call, module.builtin, &args);
-    data_as_switch::check(infer, task, call);
+    data_as_switch::check(infer, task, call, module);
     args
 }
 

@@ -1,10 +1,12 @@
 //! A task's condition that takes for a switch what the task itself takes for data. That shows a variable's type where
 //! no definition does.
 
-use churten_playbook::{ModuleCall, Task};
+use churten_params::{Kind, Param};
+use churten_playbook::{ModuleCall, RAW_PARAMS, Task};
 use churten_template::syntax::{self, Comparison, Expr, ExprKind, Statement};
 use churten_value::{Text, Type, Value};
 
+use super::module::Module;
 use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
 use crate::model::{guard, parsed, spelling, types};
@@ -14,7 +16,7 @@ const PATHS: [&str; 4] = ["dest", "path", "src", "url"];
 const OTHER_TEXTS: [&str; 10] =
     ["block", "content", "group", "key", "line", "name", "owner", "password", "repo", "version"];
 
-pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall) {
+pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &Module) {
     for written in &task.keywords.when {
         parsed::condition(written, |whole, condition| {
             let parts = guard::conjuncts(whole);
@@ -27,7 +29,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall) {
             }
             // Only the last part is the condition's value when all are true.
             let last = parts.last().filter(|_| infer.session.target.has_strict_templates())?;
-            check_bare(infer, task, call, condition, last);
+            check_bare(infer, task, (call, module), condition, last);
             Some(())
         });
     }
@@ -51,12 +53,20 @@ fn check_counted(infer: &Infer, task: &Task, condition: &Text, first: &Expr, res
 }
 
 /// `when: certificate` beside `src: "{{ certificate }}"`.
-fn check_bare(infer: &mut Infer, task: &Task, call: &ModuleCall, condition: &Text, expr: &Expr) {
+fn check_bare(infer: &mut Infer, task: &Task, (call, module): (&ModuleCall, &Module), condition: &Text, expr: &Expr) {
     let Some(switch) = guard::path(expr) else { return };
     let is_printed_in = |name: &&str| call.args.get(name).is_some_and(|value| prints(value, &switch));
     let is_used_as_text = |(_, value): &(&Value, &Value)| calls_text_method(value, &switch);
     let as_text = || call.args.iter().find(is_used_as_text).and_then(|(name, _)| name.as_str());
-    let parameter = PATHS.into_iter().chain(OTHER_TEXTS).find(is_printed_in).or_else(as_text);
+    let takes_data = |param: &Param| {
+        // A command line may well print a switch.
+        ![RAW_PARAMS, "cmd"].contains(&&*param.name)
+            && param.choices.is_none()
+            && matches!(param.kind, Kind::Str | Kind::Path | Kind::List(_) | Kind::Dict(_))
+    };
+    let as_declared =
+        || call.args.names().filter(|name| module.param(name).is_some_and(takes_data)).find(is_printed_in);
+    let parameter = PATHS.into_iter().chain(OTHER_TEXTS).find(is_printed_in).or_else(as_text).or_else(as_declared);
     let is_looped = task.looping.as_ref().is_some_and(|looping| is_only(&looping.items, &switch));
     let Some(keyword) = parameter.or(is_looped.then_some("loop")) else { return };
     // What is known to be no boolean has its finding, and what is known to be true is a switch.

@@ -51,14 +51,20 @@ pub(super) fn resolve(run: &mut Run, task: &Arc<Task>, inclusion: &Inclusion) ->
 
 fn resolve_tasks(run: &mut Run, task: &Task, written: &Map, inclusion: &Inclusion) -> Resolved {
     let file = named(&inclusion.args, "file");
+    let search = Search {
+        path: &task.search_path,
+        state: &run.state,
+        listings: &run.session.listings,
+        reach: inclusion.guard.reach,
+    };
     let Some((name, file)) = file.and_then(|file| Some((file.value.as_known()?, file))) else {
+        run.session.report(file.and_then(|file| missing_file::fitting_nothing(search, "tasks", file.span?)));
         let files = files_that_fit(run.session, task, written.get_str("file").unwrap_or_default());
         if files.is_empty() {
             give_up_on_name(run, task);
         }
         return Resolved::AnyOf(files);
     };
-    let search = Search { path: &task.search_path, state: &run.state, reach: inclusion.guard.reach };
     let must_exist = missing_file::must_exist(&file.value, search);
     if file.value.is_assumed {
         run.state.lose_track_of_tasks();

@@ -13,7 +13,7 @@ use crate::model::modules::interface::Basis;
 use crate::model::origin::Outcomes;
 use crate::model::session::Session;
 use crate::model::state::State;
-use crate::rules::misplaced_braces;
+use crate::rules::{misplaced_braces, parameter_type};
 
 /// Gives what the task notifies.
 pub(super) fn check(run: &Run, infer: &mut Infer, task: &Task) -> Vec<Notification> {
@@ -35,6 +35,7 @@ pub(super) fn check(run: &Run, infer: &mut Infer, task: &Task) -> Vec<Notificati
         let argument = Argument { name: name.into(), value: infer.needed(written, None), span: written.span() };
         contract::check_value(infer, &argument, &Param::new(name, kind), Basis::Declared);
     }
+    task.keywords.tags.iter().filter(|tag| !tag.is_plain()).for_each(|tag| drop(infer.needed(tag, None)));
     check_spelling(infer.session, task);
     check_bare_names(infer, task);
     environment(run, infer, task);
@@ -84,7 +85,10 @@ fn environment(run: &Run, infer: &mut Infer, task: &Task) {
     let is_due = |layer: &&Value| !(is_done && run.play.keywords.environment.contains(layer));
     for layer in task.keywords.environment.iter().filter(is_due) {
         let variables = infer.needed(layer, None);
-        infer.members(&variables).iter().flatten().for_each(|(_, value)| infer.check_as_text(value));
+        for (name, value) in infer.members(&variables).iter().flatten() {
+            infer.check_as_text(value);
+            infer.report(parameter_type::in_environment(name, value).filter(|_| infer.has_firm_type(value)));
+        }
     }
 }
 

@@ -138,7 +138,10 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
         _ => written.to_owned(),
     };
     let is_beside_project = |file: &Path| {
-        written.contains("../") && absent::is_beside_clone(&paths::resolve(&rendered, paths::parent(file)), file)
+        let is_installed = paths::is_rooted(written) && !session.mentions.is_in_project(Path::new(written));
+        is_installed
+            || (written.contains("../")
+                && absent::is_beside_clone(&paths::resolve(&rendered, paths::parent(file)), file))
     };
     if file.is_some_and(|file| is_left_out(file) || is_beside_project(file)) {
         return session.note_gap(Gap::NotCloned, written.to_owned());

@@ -1,18 +1,18 @@
 //! A task's loop.
 
-use churten_playbook::{Action, Loop, Task, builtin_name};
+use churten_playbook::{Action, Loop, RAW_PARAMS, Task, builtin_name};
+use churten_template::syntax::ExprKind;
 use churten_value::{Map, Text, Type, Value};
 
 use super::definitions;
 use crate::infer::collections::{self, MAX_ITEMS};
-use crate::infer::conditions;
 use crate::infer::evaluator::Infer;
+use crate::infer::{conditions, fallbacks, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::model::{definedness, parsed, spelling, words};
+use crate::model::{definedness, guard, parsed, spelling, words};
 use crate::rules::unfit_default::{self, Needed};
 use crate::rules::{idle_loop, literal_argument, loop_input, missing_file};
-use churten_template::syntax::{Expr, ExprKind};
 
 /// An include is followed for each item only if there are no more than these.
 const MAX_INCLUDED_ITEMS: usize = 4;
@@ -51,25 +51,19 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     }
     infer.unbind(&name);
     let list = list(infer, looping);
+    let is_unflattened = looping.lookup.is_none() && looping.items.as_list().is_some();
     let items = match infer.items(&list) {
-        Some(all) if all.is_empty() => {
-            let is_over_pairs = looping.lookup.as_deref().map(builtin_name) == Some("dict")
-                || parsed::expression(&looping.items, |expr, _| Some(gives_pairs(expr))) == Some(true);
-            vec![(if is_over_pairs { collections::any_pair().into() } else { Inferred::unknown() }, Reach::Speculative)]
-        }
+        Some(all) if all.is_empty() => vec![(collections::any_item(infer, &list), Reach::Speculative)],
         Some(all) if matches!(task.action, Action::Module(_)) || all.len() <= MAX_INCLUDED_ITEMS => {
             let rest = (all.len() > MAX_ITEMS).then(|| (collections::any_item(infer, &list), Reach::Conditional));
-            all.into_iter().take(MAX_ITEMS).map(|item| (item, Reach::Certain)).chain(rest).collect()
+            // A list that is written as an item stays one, whatever a user puts in it.
+            let as_item = |item: Inferred| if is_unflattened { item.made_as(&Type::list(Type::Any)) } else { item };
+            all.into_iter().take(MAX_ITEMS).map(|item| (as_item(item), Reach::Certain)).chain(rest).collect()
         }
         _ => vec![(collections::any_item(infer, &list), Reach::Certain)],
     };
     infer.guard = before;
     items
-}
-
-/// With arguments, `dict2items` gives its pairs other keys.
-fn gives_pairs(expr: &Expr) -> bool {
-    matches!(&expr.kind, ExprKind::Filter { filter, .. } if spelling::filter_name(filter) == "dict2items" && filter.arguments.is_empty())
 }
 
 fn needs_item(condition: &Value, item: &str) -> bool {
@@ -110,8 +104,13 @@ pub(super) fn check_use(infer: &Infer, task: &Task, looping: &Loop, module: &str
     if is_read && has_several && task.vars.is_empty() {
         infer.report(idle_loop::same_place(task, module, may_hide_use));
     }
+    // The action of another collection may render a file that it is given.
+    let may_render = module.is_empty()
+        && (call.args_template.is_some()
+            || call.args.names().any(|name| ["src", "template", RAW_PARAMS].contains(&name)));
     let is_in_sight = !task.action_name.contains("template")
-        && !["", "include_vars"].contains(&module)
+        && module != "include_vars"
+        && !may_render
         && task.register.is_empty()
         && !call.args.values().chain(task.vars.iter().flat_map(Map::values)).any(may_hide_use);
     // A loop over a variable may stand for the condition that it has items.
@@ -165,9 +164,24 @@ fn list(infer: &mut Infer, looping: &Loop) -> Inferred {
         check_subelements(infer, &value, written);
     }
     if lookup.is_none() {
+        fallbacks::check_loop(infer, &value, written);
+        if may_be_lone_pair(infer, written) {
+            infer.report(loop_input::lookup_for_query(written.span()));
+        }
         infer.report(unfit_default::of_variable(&value, Needed::List, infer.guard.reach, || written.span()));
     }
     through_lookup(infer, lookup, value)
+}
+
+/// `lookup('dict', name)`, unless that dictionary is known to have several keys.
+fn may_be_lone_pair(infer: &mut Infer, written: &Value) -> bool {
+    let term = parsed::expression(written, |expr, _| {
+        let ExprKind::Call { callee, arguments } = &expr.kind else { return None };
+        let [name, term] = &arguments.positional[..] else { return None };
+        let is_of_dict = guard::is_name(callee, "lookup") && builtin_name(spelling::string(name)?) == "dict";
+        spelling::name(term).filter(|_| is_of_dict && arguments.keywords.is_empty())
+    });
+    term.is_some_and(|name| variables::read_variable(infer, name).unwrap_or_default().keys().len() < 2)
 }
 
 /// Each item of the first of the `terms` has to have the key that the second names.
@@ -216,9 +230,8 @@ fn through_lookup(infer: &mut Infer, lookup: Option<&str>, value: Inferred) -> I
             Inferred::list(vec![Inferred::list(vec![Type::Int.into(), collections::any_item(infer, &items)])])
         }
         (Some("fileglob" | "inventory_hostnames" | "lines" | "sequence"), _) => Type::list(Type::Str).into(),
-        (Some(lookup @ ("nested" | "subelements" | "together")), _) => {
-            tuple(infer, lookup, &value).map(|tuple| Inferred::list(vec![tuple])).unwrap_or_default()
-        }
+        (Some(lookup @ ("nested" | "subelements" | "together")), _) => tuple(infer, lookup, &value)
+            .map_or_else(|| Type::list(Type::list(Type::Any)).into(), |tuple| Inferred::list(vec![tuple])),
         _ => Inferred::unknown(),
     }
 }

@@ -61,10 +61,13 @@ impl Module {
                 return Self { builtin, resolved_name: action.name().to_owned(), interface };
             }
             Ok(None) if may_be_elsewhere(session, task) => {
-                let full_name = session.loader.final_name(PluginKind::Module, name).unwrap_or_default();
-                if let Some(interface) = session.modules.of_twin(&full_name) {
-                    return Self { interface, resolved_name: full_name, ..Self::unknown() };
-                }
+                let full_name =
+                    session.loader.final_name(PluginKind::Module, name).unwrap_or_else(|_| name.to_string());
+                return Self {
+                    builtin: "",
+                    interface: session.modules.of_missing(&full_name),
+                    resolved_name: full_name,
+                };
             }
             Ok(None) if session.mentions.has_plugin_file(name) => {
                 session.note_gap(Gap::Plugin, name.to_string());

@@ -139,6 +139,9 @@ fn opening(run: &mut Run) {
         definitions::check_scope(&mut infer, &scope);
     }
     definitions::check_each(&mut infer, &play.vars);
+    for name in play.vars.keys() {
+        run.session.names.borrow_mut().of_plays.entry(name.to_text()).or_default().extend(name.span());
+    }
     misplaced_keyword::of_play(&play.vars, &run.session.mentions).into_iter().for_each(|finding| infer.report(finding));
     let of_roles = play.roles.iter().flat_map(|role| misplaced_keyword::of_role(&role.params, &run.session.mentions));
     of_roles.for_each(|finding| infer.report(finding));

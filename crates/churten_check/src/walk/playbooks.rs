@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use churten_loader::{SearchPath, paths};
 use churten_playbook::{Memory, Task};
-use churten_value::{Map, Value, map};
+use churten_value::{Map, Text, Value, map};
 use churten_vars::{HostScope, Site};
 use foldhash::{HashMap, HashSet};
 
@@ -21,6 +21,7 @@ use crate::model::guard::Reach;
 use crate::model::project::{self, Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
+use crate::model::wildcard::Wildcard;
 use crate::model::{files, looks, outline, peers};
 use crate::rules::unused_setting;
 
@@ -33,6 +34,7 @@ pub(crate) fn walk_project(session: &Session, project: &Project) {
         memory: &Memory::new(visits::MAX_VISITS),
         visits: Visits::default(),
         role_includers: session.mentions.texts().flat_map(|(_, text)| outline::looped_role_includes(text)).collect(),
+        import_endings: Vec::new(),
         roles: BTreeMap::new(),
         roles_outside_tests: HashSet::default(),
         host_traits: HashMap::default(),
@@ -101,7 +103,17 @@ fn by_either_path(path: &Path, test: impl Fn(&Path) -> bool) -> bool {
 
 /// Those that no other imports come first, so that a play is met with what the plays before it have left.
 fn walk_playbooks(walker: &mut Walker, all: &[PathBuf]) {
-    let imported: HashSet<PathBuf> = all.iter().flat_map(|playbook| imports_of(walker, playbook)).collect();
+    let mut imported = HashSet::default();
+    for playbook in all {
+        for name in imports_of(walker, playbook) {
+            if name.contains("{{") {
+                walker.import_endings.push(Wildcard::of(&name).end);
+            } else {
+                imported.insert(paths::resolve(&name, paths::parent(playbook)));
+            }
+        }
+    }
+
     let (inner, outer): (Vec<_>, Vec<_>) = all.iter().partition(|playbook| imported.contains(*playbook));
     outer.into_iter().for_each(|playbook| walk_playbook(walker, playbook));
     // One that only imports others has nothing that those do not bring themselves.
@@ -113,12 +125,12 @@ fn walk_playbooks(walker: &mut Walker, all: &[PathBuf]) {
     }
 }
 
-/// The playbooks that one imports by a plain path.
-fn imports_of(walker: &Walker, playbook: &Path) -> Vec<PathBuf> {
+/// The names of the playbooks that one imports.
+fn imports_of(walker: &Walker, playbook: &Path) -> Vec<Text> {
     let contents = walker.session.loader.load(playbook).unwrap_or_default();
     let entries = contents.as_items().iter().filter_map(Value::as_map).flat_map(|entry| entry.iter());
     let names = entries.filter(|(key, _)| key.as_str().is_some_and(|key| key.ends_with("import_playbook")));
-    names.filter_map(|(_, name)| Some(paths::resolve(name.as_str()?, paths::parent(playbook)))).collect()
+    names.filter_map(|(_, name)| name.as_text().cloned()).collect()
 }
 
 fn walk_playbook(walker: &mut Walker, path: &Path) {
@@ -137,6 +149,7 @@ fn walk_playbook(walker: &mut Walker, path: &Path) {
     let (playbook, is_whole) =
         loading::parse(walker.session, contents.span(), |parser| parser.remembering(walker.memory).playbook(&file));
     let mut carried = Carried::default();
+    carried.state.has_facts = walker.import_endings.iter().any(|ending| path.to_string_lossy().ends_with(ending));
     for play in playbook.iter().flat_map(|playbook| &playbook.plays) {
         walker.session.seen.borrow_mut().playbooks.extend(play.span.map(|span| span.source));
         play::walk_play(walker, play, &mut carried, if is_whole { Setting::Playbook } else { Setting::Damaged });

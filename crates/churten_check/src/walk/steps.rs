@@ -17,8 +17,10 @@ use crate::rules::{duplicate_key, wrong_machine};
 use churten_playbook::builtin_name;
 
 pub(super) fn walk_steps(run: &mut Run, steps: &[Step]) {
-    for finding in
-        duplicate_key::of_places(steps).into_iter().chain(wrong_machine::check(run.play, steps, &run.session.mentions))
+    for finding in duplicate_key::of_places(steps)
+        .into_iter()
+        .chain(duplicate_key::of_facts(steps))
+        .chain(wrong_machine::check(run.play, steps, &run.session.mentions))
     {
         run.session.report(finding);
     }

@@ -88,7 +88,10 @@ fn evaluate(run: &Run, task: &Task, module: &Module, scope: &HostScope) -> Effec
         }
     }
     let before = infer.guard.clone();
-    for (item, reach) in loops::items(&mut infer, task, looping) {
+    let items = loops::items(&mut infer, task, looping);
+    infer.hidden_item =
+        Some(loops::names(task).0).filter(|name| run.state.loop_variables.iter().any(|(outer, _)| outer == name));
+    for (item, reach) in items {
         infer.guard = before.clone();
         infer.guard.reach = before.reach.max(reach);
         let is_real = infer.guard.reach == Reach::Certain && !item.has_assumed();

@@ -20,6 +20,8 @@ pub(super) struct Walker<'a> {
     pub visits: Visits,
     /// The texts of the tasks that have an `include_role`, and may have it within a loop.
     pub role_includers: Vec<&'a str>,
+    /// The fixed ends of the templates that name imported playbooks. One that fits may come after any other play.
+    pub import_endings: Vec<String>,
     /// For each role that has been met, one of its tasks and the variables there.
     pub roles: BTreeMap<OsString, (Arc<Task>, HostScope)>,
     /// Those of them that a play has used which is no test.

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::builtin::{self, Builtin};
 use super::interface::{Basis, Interface, More, opened};
-use super::python_source;
+use super::{familiar, python_source};
 
 pub(crate) struct Modules {
     loader: Arc<Loader>,
@@ -52,10 +52,13 @@ impl Modules {
         self.interfaces.borrow_mut().entry(key).or_insert_with(|| Rc::new(self.read(action))).clone()
     }
 
-    /// What the native twin of a collection's module declares. The version that a run will have may differ.
-    pub fn of_twin(&self, full_name: &str) -> Option<Rc<Interface>> {
-        let spec = (self.builtins)(full_name).filter(|_| full_name.contains('.'))?.spec;
-        Some(Rc::new(Interface { spec, ..Interface::default() }))
+    /// What is known of a collection's module that is not installed. A native twin declares its parameters, though
+    /// the version that a run will have may differ.
+    pub fn of_missing(&self, name: &str) -> Rc<Interface> {
+        let twin = (self.builtins)(name).filter(|_| name.contains('.'));
+        let interface =
+            twin.map_or_else(Interface::unknown, |twin| Interface { spec: twin.spec, ..Interface::default() });
+        Rc::new(familiar::complete(name, interface))
     }
 
     fn read(&self, action: &ResolvedAction) -> Interface {
@@ -68,12 +71,14 @@ impl Modules {
         let of_core = || {
             Some(self.loader.collection("ansible.builtin").ok()??.dir.join(format!("modules/{}.py", action.builtin()?)))
         };
-        match (native, module_file, &action.action) {
-            (Some(native), ..) => native,
+        let interface = match (native, module_file, &action.action) {
+            (Some(native), ..) => return native,
             (None, Some(file), None) => python_source::interface(file, &self.loader),
             (None, Some(file), Some(_)) => Interface { may_set_facts: true, ..self.behind_action(file) },
             (None, None, _) => of_core().map_or_else(Interface::unknown, |file| self.behind_action(&file)),
-        }
+        };
+        // One with a short name is the project's own.
+        if action.name().contains('.') { familiar::complete(action.name(), interface) } else { interface }
     }
 
     /// An action plugin may take and give more than its module does.

@@ -96,7 +96,8 @@ impl Interface {
         let is_suspect = is_typo || USUAL_GUESSES.contains(&member);
         match &self.more {
             More::Nothing => true,
-            More::Unusual => is_suspect,
+            // `k8s` has the one and `k8s_info` the other.
+            More::Unusual => is_suspect || ["result", "resources"].contains(&member),
             More::Named { source, passes_on } => {
                 (is_suspect || !passes_on) && !source.contains(member.trim_end_matches("_lines"))
             }

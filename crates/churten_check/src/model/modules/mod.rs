@@ -2,6 +2,7 @@
 
 pub(crate) mod builtin;
 pub(crate) mod catalog;
+mod familiar;
 pub(crate) mod interface;
 mod literal;
 mod python_source;

@@ -1,3 +1,5 @@
+pub(crate) mod facts;
+pub(crate) mod keys;
 mod lone;
 
 use churten_source::{Diagnostic, Span, did_you_mean};
@@ -15,7 +17,7 @@ use crate::model::origin::{Origin, Registration};
 use crate::model::typos::one_typo_from;
 use crate::model::usage::Usage;
 use crate::model::words;
-use crate::model::{implied, outline, types};
+use crate::model::{implied, outline};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-attribute",
@@ -25,7 +27,9 @@ pub(super) const RULE: Rule = Rule {
         name one typo away from a known key is reported. Behind `default` or `is defined`, only an attribute that can \
         never be there is a finding. Where a module is not known, a member of its result is reported if one place \
         reads it and several read a near one. In any value, so is one that stands nowhere else and is a typo from a \
-        sibling in its file, or from a usual member such as `stdout`, also where `map` or `selectattr` names it.",
+        sibling in its file, or from a usual member such as `stdout`, also where `map` or `selectattr` names it. A key \
+        that is worked out has to be of the kind that the dictionary has. Some members depend on the host: `mode` of \
+        SELinux, and `isdir` of a path that is not there.",
     mistake: r#"- command: uptime
   register: load
 - debug: {msg: "{{ load.output }}"}"#,
@@ -75,9 +79,7 @@ pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
         {
             true
         }
-        None if object.is_fact() && fields().any(|field| field == "gateway") => {
-            is_typo || ["addr", "ip", "ipv4", "mac"].contains(&name)
-        }
+        None if object.is_fact() && !is_all_facts(object) => is_typo || facts::rules_out(shape, name),
         None => is_typo || (is_all_facts(object) && without_prefix(name).is_some()),
     }
 }
@@ -113,6 +115,7 @@ pub(crate) fn check(absence: &Absence, reach: Reach, mentions: &Mentions) -> Opt
                 object.origin.as_ref().is_some_and(|origin| mentions.of(&origin.name).has(Usage::RoleDefault));
             return Some(match object.written {
                 _ if is_groups(object) => finding.caused_by(format!("group {name}")),
+                _ if object.is_fact() => finding.caused_by(name),
                 Some(written) if replaces_default && !is_typo => finding.caused_by(written.masked()),
                 Some(written) if absence.parent.is_some() || object.is_assumed => {
                     finding.caused_by(format!("{name} {}", written.masked()))
@@ -126,7 +129,6 @@ pub(crate) fn check(absence: &Absence, reach: Reach, mentions: &Mentions) -> Opt
     // What is no dictionary lacks every attribute for one reason.
     Some(match object.origin.as_ref().and_then(|origin| origin.span).filter(|_| !is_map) {
         Some(definition) => finding.caused_by(definition.masked()),
-        None if object.is_fact() => finding.caused_by(name),
         None => finding,
     })
 }
@@ -184,6 +186,11 @@ pub(crate) fn content_not_returned(result: &Inferred, span: Option<Span>) -> Fin
     RULE.finding(result.explain(diagnostic).help("give it `return_content: true`"))
 }
 
+pub(crate) fn of_absent_file(status: &Inferred, name: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("for a path that is not there, `stat` has no `{name}`")).at(span);
+    RULE.finding(status.explain(diagnostic).help("ask for `exists` first, or add `| default(false)`"))
+}
+
 pub(crate) fn of_python_2(method: &str, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
     let help = match method {
         "iteritems" | "iterkeys" | "itervalues" => format!("write `{}()`", method.trim_start_matches("iter")),
@@ -191,26 +198,6 @@ pub(crate) fn of_python_2(method: &str, span: impl FnOnce() -> Option<Span>) -> 
         _ => return None,
     };
     Some(RULE.finding(Diagnostic::error(format!("only Python 2 had the method `{method}`")).at(span()).help(help)))
-}
-
-/// A member of an interface's `ipv4`.
-pub(crate) fn of_address(name: &str, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
-    const MEMBERS: [&str; 5] = ["address", "broadcast", "netmask", "network", "prefix"];
-    let is_there = name.is_empty() || MEMBERS.contains(&name) || types::method(&Type::map(Type::Any), name).is_some();
-    (!is_there).then(|| {
-        let diagnostic = Diagnostic::warning(format!("an interface's `ipv4` has no attribute `{name}`")).at(span());
-        RULE.finding(diagnostic.help(format!("it has {}", MEMBERS.join(", ")))).suggest(name, MEMBERS)
-    })
-}
-
-pub(crate) fn of_later_module(fact: &str, module: &str, span: Option<Span>) -> Finding {
-    let diagnostic = Diagnostic::warning(format!("nothing has gathered the fact `{fact}`")).at(span);
-    RULE.finding(diagnostic.help(format!("run `{module}` first"))).caused_by(module)
-}
-
-pub(crate) fn of_package(name: &str, span: Option<Span>) -> Finding {
-    let diagnostic = Diagnostic::error(format!("a package is a list of its versions, and has no attribute `{name}`"));
-    RULE.finding(diagnostic.at(span).help(format!("pick one, as in `[0].{name}`")))
 }
 
 /// `map('extract', hostvars, 'network.address')`
@@ -295,6 +282,7 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
     let finding = RULE.finding(object.explain(diagnostic.at(absence.place.span())).help(help));
     Some(match object.origin.as_ref().and_then(|origin| origin.span).filter(|_| object.outer_type() == Type::Str) {
         Some(definition) => finding.caused_by(definition.masked()),
+        None if object.is_fact() => finding.caused_by(name),
         None => finding,
     })
 }

@@ -4,9 +4,11 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use churten_source::{Span, did_you_mean};
+use churten_source::{Diagnostic, Span, did_you_mean};
 use churten_value::Text;
 
+use super::RULE;
+use crate::model::finding::Finding;
 use crate::model::names::{Names, Need};
 use crate::model::place::Place;
 use crate::model::session::Session;
@@ -15,7 +17,7 @@ use crate::model::typos::one_typo_from;
 use crate::model::usage::Usage;
 use crate::model::wildcard::Wildcard;
 use crate::model::words;
-use crate::model::{absent, implied, outline, project, twins, typos};
+use crate::model::{absent, fact_names, implied, outline, project, twins, typos};
 use churten_template::syntax::Expr;
 
 /// Tells a mistake from an input that the project expects its user to give.
@@ -49,6 +51,27 @@ impl<'a> Judge<'a> {
             unread: OnceCell::new(),
             optional,
         }
+    }
+
+    /// `ansible_os_version`, which the project does not define either.
+    pub(super) fn made_up_fact(&self, name: &str, place: &Place) -> Option<Finding> {
+        let (facts, mention) = (self.session.modules.facts(), self.session.mentions.of(name));
+        let short = name.strip_prefix("ansible_").filter(|short| fact_names::is_made_up(short, facts))?;
+        if self.is_defined(name)
+            || mention.has(Usage::InManual)
+            || mention.has(Usage::Scripted)
+            || mention.has(Usage::Local)
+        {
+            return None;
+        }
+        let diagnostic =
+            Diagnostic::warning(format!("`{name}` is undefined, as there is no such fact")).at(place.span());
+        let finding = RULE.finding(diagnostic.help("`churten doc setup` lists the facts")).caused_by(name);
+        let of_engine = implied::MAGIC.contains(&short).then(|| short.to_owned());
+        Some(match of_engine.or_else(|| Some(format!("ansible_{}", fact_names::meant(short, facts)?))) {
+            Some(meant) => finding.meaning(name, &meant),
+            None => finding,
+        })
     }
 
     pub(super) fn is_defined(&self, name: &str) -> bool {

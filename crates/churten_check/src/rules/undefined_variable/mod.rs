@@ -32,7 +32,8 @@ pub(super) const RULE: Rule = Rule {
         is a likely typo, also behind `default` or `is defined`; a variable that is set only under a condition, by a \
         later task, by a loop that is not there, or by a role that the play lacks; and a default that a role has \
         forgotten. With an inventory, each kind of host is checked with its own variables, and one that lacks a \
-        variable is an error.",
+        variable is an error. A name that only looks like a fact, such as `ansible_os_version`, is reported too, and \
+        so is a fact in a play that gathers none.",
     mistake: r#"- debug: {msg: "{{ relase_directory }}"}
   vars: {release_directory: releases}"#,
     fixed: r#"- debug: {msg: "{{ release_directory }}"}
@@ -96,14 +97,15 @@ pub(crate) fn beside_own_variable(name: &str, place: &Place, unread: &[&Text], m
     Some(unread::meaning(finding, name, (meant, meant.span()?)))
 }
 
-/// A member of `ansible_facts`.
-pub(crate) fn ungathered(name: &str, span: Option<Span>) -> Finding {
-    RULE.finding(Diagnostic::error(format!("`ansible_facts.{name}` is undefined")).at(span).help(UNGATHERED))
+/// The fact at `path`, in a `play` that gathers none.
+pub(crate) fn ungathered(path: &str, span: Option<Span>, play: Span, is_certain: bool) -> Finding {
+    let diagnostic = Diagnostic::new(severity(is_certain), format!("`{path}` is undefined")).at(span);
+    RULE.finding(diagnostic.note_at("the play is", play).help(UNGATHERED)).caused_by(play.masked())
 }
 
-/// `hostvars[…].name`, where only a role's defaults have that name.
-pub(crate) fn default_through_hostvars(name: &str, span: Option<Span>, definition: Option<Span>) -> Finding {
-    let diagnostic = Diagnostic::warning(format!("`{name}` is a role's default, and `hostvars` does not have those"))
+/// `hostvars[…].name`, where that is only `what` a host does not keep.
+pub(crate) fn through_hostvars(name: &str, what: &str, span: Option<Span>, definition: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{name}` is {what}, and `hostvars` does not have those"))
         .at(span)
         .note_at("it is set", definition)
         .help(format!("read `{name}` directly, or add `| default({name})`"));
@@ -122,7 +124,7 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
     let mut undefined = Vec::from_iter(names.undefined.iter().filter(|(key, _)| is_asked_for(key)));
     undefined.sort_by_key(|((place, name), _)| (*name, *place));
     for ((_, name), need) in undefined {
-        let found = judge.split_name(name, need);
+        let found = judge.split_name(name, need).or_else(|| judge.made_up_fact(name, &need.place));
         findings.extend(found.or_else(|| Some(judge.needed(name, need)?.caused_by(judge.cause(name, need)))));
     }
     // So may an include.
@@ -132,7 +134,8 @@ pub(crate) fn findings(session: &Session) -> Vec<Finding> {
         findings.extend(forgetful_callers(key.1, callers, &names.undefined[key], &session.mentions));
     }
     for ((_, name), place) in names.optional.iter().chain(&names.harmless).filter(|(key, _)| is_asked_for(key)) {
-        findings.extend(judge.optional(name, place).map(|finding| finding.caused_by(name)));
+        let found = judge.made_up_fact(name, place).or_else(|| judge.optional(name, place));
+        findings.extend(found.map(|finding| finding.caused_by(name)));
     }
     findings
 }

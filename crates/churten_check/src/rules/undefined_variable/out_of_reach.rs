@@ -51,6 +51,11 @@ impl Judge<'_> {
                     .note_at("a definition that does not reach here is", definition.copied().flatten())
                     .help("run the role or task that sets it first, or give it a `default`"),
             ),
+            Lack::Unset { .. } | Lack::Unsure if let Some(definition) = self.of_another_play(name, need) => Some(
+                undefined(" here")
+                    .note_at("the `vars` of a play hold for that play alone, like those", definition)
+                    .help("give this play the variable too"),
+            ),
             Lack::Unset { .. } | Lack::Unsure => self.of_another_task(name, need).map(|definition| {
                 undefined(" here")
                     .note_at("the `vars` of a task hold for that task alone, like those", definition)
@@ -58,6 +63,14 @@ impl Judge<'_> {
             }),
             _ => None,
         }
+    }
+
+    /// Where another play of the same file has the name among its `vars`, if nothing but `vars` defines it.
+    fn of_another_play(&self, name: &str, need: &Need) -> Option<Span> {
+        let (places, mention) = (self.names.of_plays.get(name)?, self.session.mentions.of(name));
+        let is_only_inline =
+            mention.is_only(Usage::InlineVariable) && !self.is_shown_as_given(name) && !name.starts_with("ansible_");
+        places.iter().copied().find(|place| is_only_inline && Some(place.path()) == need.file())
     }
 
     /// Where another task of the same file has the name among its own `vars`, if only such tasks define it.

@@ -78,7 +78,10 @@ fn copied_line(mentions: &Mentions, unread: &str, span: Span) -> Option<Finding>
     let in_file = |text: &str| {
         let settings = Vec::from_iter(text.lines().filter_map(setting_of));
         settings.iter().find_map(|(key, printed)| {
-            let prefix = unread.strip_suffix(&key.to_lowercase()).filter(|prefix| prefix.ends_with('_'))?;
+            let prefix = unread
+                .strip_suffix(&key.to_lowercase())
+                .filter(|_| *printed != unread)
+                .filter(|prefix| prefix.ends_with('_'))?;
             let own_key = printed.strip_prefix(prefix)?;
             settings.iter().find(|(other, same)| same == printed && other.eq_ignore_ascii_case(own_key))?;
             let diagnostic = Diagnostic::warning(format!("nothing reads `{unread}`, and `{key}` is given `{printed}`"));

@@ -1,5 +1,7 @@
+mod templated;
+
 use std::cell::LazyCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use churten_loader::{SearchPath, paths};
 use churten_pystd::path::{basename, dirname};
@@ -7,13 +9,15 @@ use churten_source::{Diagnostic, Sought, Span, did_you_mean};
 use churten_template::syntax::Expr;
 use churten_value::{Text, Value};
 
+pub(crate) use self::templated::fitting_nothing;
 use super::rule::{Rule, severity};
+use crate::model::files::Listings;
 use crate::model::finding::{Finding, Stranger};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::state::State;
 use crate::model::typos::one_typo_from;
-use crate::model::{absent, files, parsed, project, spelling, words};
+use crate::model::{absent, files, parsed, spelling};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-file",
@@ -24,7 +28,8 @@ pub(super) const RULE: Rule = Rule {
         warnings: a template that only a default names, a file to copy in a role that no playbook uses, and what three \
         or more playbooks lack, since another repository may bring it. So are variables in a directory that is not \
         there, a file to copy that a variable names or that may be a built program, and a name for `with_first_found` \
-        that is one typo from a file.",
+        that is one typo from a file. Where a template gives the name, its fixed parts have to fit some file, and a \
+        fact such as `ansible_os_family` has to have the letter case of the files.",
     mistake: "- template: {src: nowhere.conf.j2, dest: /etc/app.conf}",
     fixed: r#"- copy: {content: "port=80", dest: /etc/app.conf}"#,
 };
@@ -34,12 +39,13 @@ pub(super) const RULE: Rule = Rule {
 pub(crate) struct Search<'a> {
     pub path: &'a SearchPath,
     pub state: &'a State,
+    pub listings: &'a Listings,
     pub reach: Reach,
 }
 
 /// The file `name` that a task would look for below `directory`.
 pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Option<Span>) -> Option<Finding> {
-    let Some(written) = name.as_str() else { return of_directory(search, directory, span?) };
+    let Some(written) = name.as_str() else { return templated::check(search, directory, span?) };
     if written.is_empty() || search.state.may_have_written(written) {
         return None;
     }
@@ -106,32 +112,6 @@ fn is_in_neighbour(search: Search, directory: &str, written: &str, span: Span) -
         && search.state.play.is_some()
         && absent::is_beside_clone(&paths::resolve(written, base), span.path())
         && !base.ancestors().any(|above| above.join(rest).exists())
-}
-
-/// A name that is not known, but starts with a directory that is, as `sites/{{ name }}.conf` at `span` does.
-fn of_directory(search: Search, directory: &str, span: Span) -> Option<Finding> {
-    let (start, _) = span.text().trim_start_matches(['"', '\'']).split_once("{{")?;
-    let written = dirname(start);
-    let is_plain = written.chars().all(|letter| words::is_word_character(letter) || "-./".contains(letter));
-    let is_absent = |place: &PathBuf| !place.exists() && !absent::is_left_out_of_clone(place);
-    let is_missing = is_plain
-        && !written.is_empty()
-        && !paths::is_rooted(written)
-        && !search.state.may_have_written(written)
-        && (directory == "templates" || directory == "vars" || !search.state.has_run_program)
-        && search.path.candidates(directory, written).iter().all(is_absent)
-        && !absent::is_ignored(search.path, directory, &format!("{written}/file"))
-        && !absent::is_private(written)
-        && !absent::is_beside_clone(&paths::resolve(written, search.path.playbook_dir()), span.path())
-        // A role may expect files beside a playbook that is not at hand.
-        && search.state.play.is_some_and(|play| !project::is_test(play.path()));
-    is_missing.then(|| {
-        let diagnostic = Diagnostic::warning(format!("there is no directory `{written}`")).at(span);
-        let finding =
-            RULE.finding(diagnostic.help(format!("put it in `{directory}/` of the role, or beside the playbook")));
-        let finding = finding.about_stranger(Stranger::File, written).caused_by(written);
-        Finding { awaited_file: Some(basename(written).to_owned()), ..finding }
-    })
 }
 
 /// A plain name among what is `written` for `with_first_found` that is one typo from a file which is not named.

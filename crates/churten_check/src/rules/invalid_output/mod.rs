@@ -1,3 +1,5 @@
+pub(crate) mod values;
+
 use std::path::Path;
 
 use churten_source::{Diagnostic, Span};
@@ -17,7 +19,9 @@ pub(super) const RULE: Rule = Rule {
     details: "The task succeeds, and the service fails to start. The template is tried with every condition met, a number \
         for each value and two items for each loop. That finds a comma too many or too few, an open quote or bracket, \
         and a line that is indented wrongly, as one is after an indented `{% if %}`. The format is that of `dest`, or \
-        else of the template's name. A template that includes another, or is included, is left alone.",
+        else of the template's name. A template that includes another, or is included, is left alone. A value is \
+        reported where JSON or TOML needs quotes around it or has them twice, and so is `to_nice_yaml` without the \
+        `indent` of its line.",
     mistake: r#"- copy:
     dest: /etc/peers.json
     content: '[{% for host in groups.all %}"{{ host }}"{% endfor %}]'"#,
