@@ -183,7 +183,9 @@ SLIPS = {
     ),
     "variable of a template's loop, behind `default`": (
         "undefined-variable",
-        rendering("{% for service in groups.all %}\n{{ service }}\n" + "#\n" * 300 + "{{ @.on | d(1) }}{% endfor %}"),
+        rendering(
+            "{% for service in ansible_mounts %}\n{{ service }}\n" + "#\n" * 300 + "{{ @.on | d(1) }}{% endfor %}"
+        ),
         "serice",
         "service",
     ),

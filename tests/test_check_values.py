@@ -24,7 +24,7 @@ Files = dict[str, str]
 
 
 def tasks(text: str, defaults: str = "") -> Files:
-    return {TASKS: text, DEFAULTS: VARIABLES + defaults}
+    return {TASKS: text, DEFAULTS: VARIABLES + defaults, "README.md": "Set `site_input`."}
 
 
 def show(expression: str, before: str = "", defaults: str = "") -> Files:
@@ -66,9 +66,24 @@ CASES = {
         (show("cpu ~ @", "- set_fact: {cpu: a}\n- set_fact: {@: b}\n"), "cpu", "kernel"),
     ],
     "faulty-logic": [
+        (when("web_host == 'a' or web_host == '@'"), "a", "b"),
+        (
+            template(
+                "a.j2",
+                "{% for pool in web_empty %}{% for unit in pool.units %}{% if @.host is defined %}{{ unit.host }}"
+                "{% endif %}{% endfor %}{% endfor %}",
+            ),
+            "pool",
+            "unit",
+        ),
         (template("a.conf.j2", "{% if web_null is @ %}\nx = {{ web_null }}\n{% endif %}"), "defined", "not none"),
     ],
     "filter-input": [
+        (show("site_input | flatten | @"), "lower", "map('lower')"),
+        (show("site_input.split(',')@ | upper"), "", "[0]"),
+        (loop("@", "loop: '{{ web_empty }}'"), "[item.port] | default([80])", "[item.port | default(80)]"),
+        (show("web_users@ | select('match', 'a')", defaults="web_users: [{name: a}]"), "", " | map(attribute='name')"),
+        (show("groups.a | map('extract', hostvars, ['ansible_default_ipv4'@]) | join(',')"), "", ", 'address'"),
         (show("ansible_kernel | regex_search('a', @=true)"), "ignore_case", "ignorecase"),
         (show("web_one@"), " | attr('a')", ".a"),
         (show("page.json@", "- {uri: {url: 'http://a/'}, register: page}\n"), " | from_json", ""),
@@ -103,6 +118,17 @@ CASES = {
         (loop("item.key", "loop: \"{{ @('dict', web_one) }}\""), "lookup", "query"),
     ],
     "missing-attribute": [
+        (loop("item@.state | default('present')", "with_subelements: ['{{ web_empty }}', keys]"), "", ".0"),
+        (loop("item@.name", "with_indexed_items: '{{ site_input }}'"), "", ".1"),
+        (loop("item.@.name", "with_dict: '{{ web_table }}'"), "key", "value"),
+        (loop("item.@", "with_dict: '{{ web_table }}'"), "0", "key"),
+        (loop("@.ansible_host | default(item)", "loop: '{{ groups.a }}'"), "item", "hostvars[item]"),
+        (loop("item.@", "loop: '{{ ansible_mounts }}'"), "mountpoint", "mount"),
+        (show("load.@ | default([])", LOAD), "results", "stdout_lines"),
+        (show("groups.a@ | selectattr('web_ip', 'defined')"), "", " | map('extract', hostvars)"),
+        (show("web_table | dict2items | selectattr('@enabled', 'defined')"), "", "value."),
+        (show("groups.a | map('extract', hostvars, ['ansible_default_ipv4', '@'])"), "adress", "address"),
+        (template("a.j2", "{% for key, value in web_table.items() %}{{ @.name }}{% endfor %}"), "key", "value"),
         (when("@ansible_selinux.mode == 'enforcing'"), "", "ansible_selinux.status == 'enabled' and "),
         (when("not @config.stat.isdir", STAT), "", "config.stat.exists or not "),
         (when("ansible_facts.services['a.service'].@ == 'a'", "- service_facts:\n"), "running", "source"),
@@ -132,12 +158,24 @@ CASES = {
         (show("pod.@", pod("k8s")), "resources", "result"),
     ],
     "missing-file": [
+        (
+            {
+                **tasks("- copy: {src: '{{ site_input }}/roles/web/@/a.conf', dest: /a}"),
+                ".git/HEAD": "",
+                "roles/web/files/a.conf": "a",
+            },
+            "templates",
+            "files",
+        ),
         (picking("- include_tasks: setup-{{ ansible_os_family }}.@", "setup-Debian.yml"), "yaml", "yml"),
         (picking("- include_tasks: setup@{{ ansible_os_family }}.yml", "setup-Debian.yml"), "_", "-"),
         (picking("- include_tasks: '{{ ansible_os_family@ }}.yml'", "debian.yml", "redhat.yml"), "", " | lower"),
         (picking("- include_tasks: '{{ ansible_os_family@ }}.yml'", "Debian.yml", "RedHat.yml"), " | lower", ""),
     ],
     "never-equal": [
+        (when("@ in ['a', 'b']"), "group_names", "group_names[0]"),
+        (when("hostvars[site_input].ansible_distribution == '@'"), "ubuntu", "Ubuntu"),
+        (when("unit.status.ActiveState == '@'", "- {systemd: {name: a}, register: unit}\n"), "running", "active"),
         (when("ansible_architecture == '@'"), "amd64", "x86_64"),
         (when(f"{MAJOR}@ in web_majors"), "", " | int"),
         (when("load.stdout | regex_findall('a(.)') == @", LOAD), "'b'", "['b']"),
@@ -154,6 +192,8 @@ CASES = {
         ),
     ],
     "parameter-type": [
+        (tasks("- community.docker.docker_network_info: {name: '{{ web_one@ }}'}"), "", ".a"),
+        (template("a.conf.j2", "bind = {{ ansible_default_ipv4@ }}"), "", ".address"),
         (template("a.conf.j2", "server {{ groups['db']@ }}:5432"), "", "[0]"),
         (tasks("- {tempfile: , register: work}\n- copy: {content: a, dest: '{{ work@ }}/a'}"), "", ".path"),
         (tasks('- command: w\n  environment: {NO_PROXY: "{{ web_names@ }}"}'), "", " | join(',')"),
@@ -175,8 +215,46 @@ CASES = {
         (show("web_null | default([]@) | join(',')"), "", ", true"),
         (show("web_empty + @"), "'a'", "['a']"),
     ],
+    "invalid-pattern": [
+        (show("site_input | map('regex_replace', '@(.*)', 'DNS:\\\\1')"), "", "^"),
+    ],
+    "misplaced-braces": [
+        (tasks("- debug: {msg: 'at {{ web_host }} @'}"), "}} ", ""),
+        (template("a.j2", "{% if 443 not in web_majors %}:@{% endif %}"), "web_majors[0]", "{{ web_majors[0] }}"),
+    ],
+    "operand-types": [
+        (template("a.j2", "{% for host in groups.a %}{{ host @ loop.index }}{% endfor %}"), "+", "~"),
+        (show("'a' @ (site_input - 1)"), "+", "~"),
+    ],
+    "string-as-switch": [
+        (
+            plays(
+                "- hosts: a\n  vars_prompt: [{name: sure, prompt: a, default: 'no'}]\n  tasks: [{ping: , when: not sure@}]"
+            ),
+            "",
+            " | bool",
+        ),
+    ],
+    "unused-setting": [
+        (
+            template("a.j2", "{% extends 'b.j2' %}{% block @ %}a{% endblock %}")
+            | {"roles/web/templates/b.j2": "{% block body %}{% endblock %}"},
+            "more",
+            "body",
+        ),
+    ],
+    "yaml-surprise": [
+        (tasks("- ping:", "webAdminPassword: |\n  @{{ web_host }}@\n"), '"', ""),
+    ],
 }
 RIGHT = {
+    "name or record": loop("item.name | default(item)", "loop: [a, {name: b}]"),
+    "input that a play lists as null": plays(
+        "- {hosts: a, vars: {package: }, tasks: [{ping: , when: \"'a' in package\"}]}"
+    ),
+    "Base64 that is cut into pieces": show(
+        "file.content | regex_findall('.{1,64}')", "- {slurp: {src: /a}, register: file}\n"
+    ),
     "range in a variable": show("web_range | list", defaults="web_range: '{{ range(3) }}'"),
     "fact that is set again if it is empty": show(
         "cpu", "- {set_fact: {cpu: a}, when: cpu is undefined}\n- {set_fact: {cpu: b}, when: cpu is undefined}\n"

@@ -8,12 +8,13 @@ use super::evaluator::Infer;
 use super::{facts, hostvars};
 use crate::model::finding::Finding;
 use crate::model::guard::{self, Reach};
-use crate::model::inferred::{Absence, Fault, Form, Inferred};
+use crate::model::inferred::{Absence, Fault, Form, Inferred, Missing};
+use crate::model::names::Lack;
 use crate::model::origin::Origin;
 use crate::model::usage::Usage;
 use crate::model::{definedness, spelling, types, words};
 use crate::rules::missing_attribute::keys;
-use crate::rules::{misplaced_braces, missing_attribute, never_equal, skipped_result};
+use crate::rules::{misplaced_braces, missing_attribute, never_equal, pointless_test, skipped_result};
 
 /// `object.name`. `expr` is the whole of that.
 pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &Expr) -> Inferred {
@@ -25,6 +26,9 @@ pub(super) fn attribute_of(infer: &mut Infer, object: &Expr, name: &str, expr: &
     }
     if matches!(&object.kind, ExprKind::Name(root) if root.as_str() == "loop") && infer.frame.is_in_loop {
         infer.report(missing_attribute::of_loop(name, || infer.locate(expr.at)));
+        if ["index", "index0", "length", "revindex", "revindex0"].contains(&name) {
+            return Type::Int.into();
+        }
     }
     // What a template sets for itself may be a `namespace`, which has members of any name.
     let is_local = guard::root(object).is_some_and(|root| infer.session.mentions.of(root).has(Usage::Local));
@@ -302,4 +306,24 @@ fn is_of_failure(infer: &Infer, object: &Inferred, name: &str) -> bool {
     let result = object.origin.as_ref().filter(|_| object.registration().is_some_and(|task| !task.has_loop));
     ["cmd", "rc", "stderr", "stdout"].contains(&name)
         && result.is_some_and(|result| infer.guard.narrowing(&result.name).is_some())
+}
+
+/// A guard hides a misspelt name for good.
+pub(super) fn check_guarded(infer: &Infer, missing: &Missing) {
+    match &missing.fault {
+        // The task's own loop has another name for its item.
+        Fault::Variable { name: "item", place, lack: Lack::NoLoop }
+            if infer.has_own_loop() && infer.open_variables.is_empty() && infer.depth <= 1 =>
+        {
+            infer.session.names.borrow_mut().note_undefined("item", place.clone(), missing.reach, Lack::NoLoop);
+        }
+        Fault::Variable { name, place, .. } if churten_template::GLOBALS.contains(name) && missing.path == *name => {
+            infer.report(pointless_test::of_global(name, place.span()));
+        }
+        Fault::Variable { name, place, .. } => {
+            infer.session.names.borrow_mut().optional.insert((place.id(), name), place.clone());
+        }
+        Fault::Member(absence) => infer.report(missing_attribute::behind_guard(absence, &infer.session.mentions)),
+        Fault::Found(_) | Fault::Written(_) | Fault::Excused => {}
+    }
 }

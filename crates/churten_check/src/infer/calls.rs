@@ -160,7 +160,10 @@ fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr)
     }
     let is_text = match builtin {
         "template" => templates::gives_text(infer, term),
-        _ => GIVE_TEXT.contains(&builtin) && (builtin == "file" || term.outer_type() == Type::Str),
+        _ => {
+            GIVE_TEXT.contains(&builtin)
+                && (["env", "file", "pipe"].contains(&builtin) || term.outer_type() == Type::Str)
+        }
     };
     // An older ansible-core reads text that looks like JSON as data.
     let may_be_data = ["file", "pipe", "template"].contains(&builtin) && !infer.session.target.has_strict_templates();

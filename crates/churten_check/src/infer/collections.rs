@@ -1,11 +1,11 @@
 //! Going through lists and maps.
 
-use churten_template::syntax::Expr;
+use churten_template::syntax::{Expr, ExprKind};
 use churten_value::{Type, Value};
 
 use super::evaluator::Infer;
 use crate::model::inferred::{Form, Inferred};
-use crate::model::types;
+use crate::model::{spelling, types};
 use crate::rules::unfit_default::{self, Needed};
 
 /// The items of a longer list are not looked at one by one.
@@ -52,11 +52,38 @@ pub(super) fn map_entries(
 /// What `dict2items` gives.
 pub(crate) fn to_pairs(infer: &mut Infer, map: &Inferred) -> Inferred {
     let pair = |key, value| Form::Members([("key".into(), key), ("value".into(), value)].into()).into();
-    let of = Type::list(Type::record([("key", Type::Any), ("value", Type::Any)]));
+    let of = Type::list(Type::record([("key", any_key()), ("value", Type::Any)]));
     map_entries(infer, map, pair).map_or_else(|| of.clone().into(), |pairs| pairs.made_as(&of))
 }
 
 /// Reports a default of `expr`, whose value is `value`, that is an empty list.
 pub(super) fn check_as_dictionary(infer: &Infer, value: &Inferred, expr: &Expr) {
     infer.report(unfit_default::of_variable(value, Needed::Dictionary, infer.guard.reach, || infer.locate(expr.at)));
+}
+
+/// The type of a dictionary's key.
+pub(super) fn any_key() -> Type {
+    Type::Str.or(Type::Int).or(Type::Float).or(Type::Bool)
+}
+
+/// What stands for any item of what `expr` gives, if that is a pair of which more is known than that it is a list.
+pub(crate) fn any_pair(expr: &Expr) -> Option<Inferred> {
+    let first = match &expr.kind {
+        ExprKind::Call { callee, .. } if spelling::holder_of(callee, "items").is_some() => any_key(),
+        ExprKind::Filter { input, filter } => match spelling::filter_name(filter) {
+            "list" | "sort" => return any_pair(input),
+            "dictsort" | "items" => any_key(),
+            "subelements" => Type::Any,
+            "product" | "zip"
+                if filter.arguments.positional.len() == 1
+                    && filter.arguments.keywords.is_empty()
+                    && !filter.arguments.has_spread() =>
+            {
+                Type::Any
+            }
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some(Inferred::list(vec![first.into(), Inferred::unknown()]))
 }

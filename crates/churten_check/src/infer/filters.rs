@@ -7,15 +7,14 @@ use churten_value::{Text, Type, Value};
 
 use super::evaluator::Infer;
 use super::printed::concatenation;
-use super::{collections, fallbacks, hostvars, operators, options, plugins, selections, switches};
+use super::{access, collections, fallbacks, hostvars, operators, options, plugins, selections, switches};
 use crate::model::guard::{self, Reach};
-use crate::model::inferred::{Fault, Form, Inferred, Missing};
-use crate::model::names::Lack;
+use crate::model::inferred::{Form, Inferred};
 use crate::model::spelling;
 use crate::model::trials::Trial;
 use crate::rules::{
-    faulty_logic, filter_input, float_version, invalid_pattern, misplaced_braces, misplaced_guard, missing_attribute,
-    pointless_test, unfit_default, yaml_surprise,
+    faulty_logic, filter_input, float_version, invalid_pattern, misplaced_braces, misplaced_guard, pointless_test,
+    unfit_default, yaml_surprise,
 };
 
 /// The values of a call's arguments; the input is the first.
@@ -72,11 +71,8 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
         ("map", [function_name, source, name])
             if spelling::string(function_name) == Some("extract") && guard::root(source) == Some("hostvars") =>
         {
-            match spelling::string(name).filter(|name| name.contains('.')) {
-                Some(path) => infer.report(missing_attribute::dotted_name(path, infer.locate(name.at))),
-                None => hostvars::check_name(infer, name),
-            }
-            apply(infer, function, input, filter)
+            let list = apply(infer, function, input, filter);
+            hostvars::extracted(infer, name).unwrap_or(list)
         }
         ("string", []) => concatenation(&[infer.as_text(input)]),
         ("bool", []) if spelling::filtered_by(input, "length").is_some() => {
@@ -151,34 +147,14 @@ fn foreign(infer: &mut Infer, input: &Expr, application: &Application) -> Inferr
 fn optional(infer: &mut Infer, expr: &Expr) -> Inferred {
     let (value, tripped) = infer.catching(|infer| infer.expr(expr));
     // `site.ports | first | default(80)` hides a misspelt `site` or `ports` as well.
-    tripped.iter().for_each(|missing| check_guarded(infer, missing));
+    tripped.iter().for_each(|missing| access::check_guarded(infer, missing));
     if !tripped.is_empty() {
         return Inferred::unknown();
     }
     let Form::Undefined(missing) = &value.form else { return value };
-    check_guarded(infer, missing);
+    access::check_guarded(infer, missing);
     // What an `assert` has asked for comes from `-e`, if from nowhere else.
     if infer.state.vouched.contains(&missing.path) { Inferred::unknown() } else { value }
-}
-
-/// A guard hides a misspelt name for good.
-fn check_guarded(infer: &Infer, missing: &Missing) {
-    match &missing.fault {
-        // The task's own loop has another name for its item.
-        Fault::Variable { name: "item", place, lack: Lack::NoLoop }
-            if infer.has_own_loop() && infer.open_variables.is_empty() && infer.depth <= 1 =>
-        {
-            infer.session.names.borrow_mut().note_undefined("item", place.clone(), missing.reach, Lack::NoLoop);
-        }
-        Fault::Variable { name, place, .. } if churten_template::GLOBALS.contains(name) && missing.path == *name => {
-            infer.report(pointless_test::of_global(name, place.span()));
-        }
-        Fault::Variable { name, place, .. } => {
-            infer.session.names.borrow_mut().optional.insert((place.id(), name), place.clone());
-        }
-        Fault::Member(absence) => infer.report(missing_attribute::behind_guard(absence, &infer.session.mentions)),
-        Fault::Found(_) | Fault::Written(_) | Fault::Excused => {}
-    }
 }
 
 fn if_defined(infer: &mut Infer, expr: &Expr) -> Inferred {
@@ -196,6 +172,9 @@ fn with_default(infer: &mut Infer, input: &Expr, arguments: &Arguments) -> Infer
         arguments.positional.get(position).or_else(|| Some(&arguments.keywords.iter().find(|(key, _)| key == name)?.1))
     };
     infer.report(filter_input::constant_with_default(input, || infer.locate(input.at)));
+    if argument(1, "boolean").is_none() && needs_what_may_lack(infer, input) {
+        infer.report(filter_input::default_too_late(infer.locate(input.at)));
+    }
     infer.report(pointless_test::switch_stuck_on(input, arguments, &infer.frame.source));
     if let Some(fallback) = argument(0, "default_value").filter(|_| !infer.frame.is_key) {
         infer.report(misplaced_braces::quoted_fallback(infer.session, input, fallback, || infer.locate(fallback.at)));
@@ -360,4 +339,21 @@ fn is_search_of_text(infer: &mut Infer, expr: &Expr) -> bool {
     let Some(input) = spelling::filtered_by(expr, "regex_search") else { return false };
     let (text, is_missing) = infer.forgiving(|infer| infer.strict(input));
     !is_missing && text.outer_type() == Type::Str
+}
+
+/// `('a' ~ name)` or `[item.port]`, which fail on an undefined part before a filter gets to see them.
+fn needs_what_may_lack(infer: &mut Infer, expr: &Expr) -> bool {
+    if !matches!(
+        expr.kind,
+        ExprKind::Binary { .. } | ExprKind::Concat(_) | ExprKind::List(_) | ExprKind::Not(_) | ExprKind::Compare { .. }
+    ) {
+        return false;
+    }
+    let mut is_found = false;
+    expr.for_each_child(|part| {
+        let Some(path) = guard::path(part).filter(|path| infer.guard.narrowing(path).is_none()) else { return };
+        let (value, _) = infer.forgiving(|infer| infer.expr(part));
+        is_found |= value.is_undefined() || (path.starts_with("item.") && value.outer_type() == Type::Any);
+    });
+    is_found
 }

@@ -1,4 +1,4 @@
-//! The macros that a template defines or imports, and their calls.
+//! The macros and blocks that a template defines or takes from another.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,8 +6,9 @@ use std::sync::Arc;
 use churten_template::syntax::{self, Arguments, Expr, Macro, Statement, Symbol, Target, Template};
 
 use super::evaluator::{Callee, Infer};
+use super::templates;
 use crate::model::guard;
-use crate::rules::invalid_call;
+use crate::rules::{invalid_call, unused_setting};
 
 pub(super) fn define(infer: &mut Infer, definition: &Arc<Macro>) {
     infer.frame.callees.push((definition.name.as_str(), Callee::Macro(definition.clone())));
@@ -65,6 +66,24 @@ fn add_exports<'t>(body: &'t [Statement], exports: &mut Vec<(&'static str, Optio
             Statement::Set { target: Target::Name(name), .. } => exports.push((name.as_str(), None)),
             Statement::If { .. } => statement.bodies().into_iter().for_each(|branch| add_exports(branch, exports)),
             _ => {}
+        }
+    }
+}
+
+/// `{% extends name %}`. Of the template at hand, only the blocks count that the other one has too.
+pub(super) fn extend(infer: &mut Infer, name: &Expr) {
+    let parent = templates::other_file(infer, name, false).and_then(|file| parsed(infer, &file));
+    let is_child =
+        |template: &Arc<Template>| template.body.iter().any(|statement| matches!(statement, Statement::Extends(_)));
+    let (Some(parent), Some(own)) = (parent.filter(|parent| !is_child(parent)), &infer.frame.tree) else { return };
+    let known = Vec::from_iter(parent.blocks.iter().map(|block| block.name.as_str()));
+    for statement in &own.body {
+        // `self.name()` prints a block too.
+        if let Statement::Block(block) = statement
+            && !known.contains(&block.name.as_str())
+            && !infer.frame.source.contains("self.")
+        {
+            infer.report(unused_setting::of_block(block.name.as_str(), &known, infer.locate(block.at)));
         }
     }
 }

@@ -56,7 +56,6 @@ pub(super) fn call(infer: &mut Infer, call: &MethodCall) -> Inferred {
         collections::check_as_dictionary(infer, &receiver, object);
     }
     let of = infer.firm_type(&receiver);
-    // Only a dictionary has this method.
     let pairs = Type::list(Type::list(Type::Any));
     let Some(method) = types::method(&of, name) else {
         if (of == Type::Any && is_data) || is_misspelt(infer, name) {
@@ -64,7 +63,11 @@ pub(super) fn call(infer: &mut Infer, call: &MethodCall) -> Inferred {
         }
         let member = access::read_member(infer, &receiver, &name.into(), callee);
         infer.used(member);
-        return if name == "items" { pairs.into() } else { Inferred::unknown() };
+        return match name {
+            "items" => pairs.into(),
+            _ if of == Type::Any && is_data => result_for_any_type(name).into(),
+            _ => Inferred::unknown(),
+        };
     };
     check_arguments(infer, method, &receiver, call);
     let view = match name {
@@ -76,6 +79,14 @@ pub(super) fn call(infer: &mut Infer, call: &MethodCall) -> Inferred {
         _ => None,
     };
     view.unwrap_or_else(|| method.signature().result.clone().into())
+}
+
+/// What a method gives, if that is the same for each type that has one of this name.
+fn result_for_any_type(name: &str) -> Type {
+    let mut results =
+        types::all_methods().filter(|method| method.name() == name).map(|method| &method.signature().result);
+    let first = results.next().filter(|first| **first != Type::None);
+    first.filter(|first| results.all(|other| other == *first)).cloned().unwrap_or_default()
 }
 
 /// What `get` gives of a dictionary whose values all have one type.

@@ -62,6 +62,9 @@ pub(super) fn binary(infer: &mut Infer, operator: Operator, left: &Expr, right: 
         (Some(_), Operator::Add) if matches!(first, Type::List(_)) => one.or(&two),
         (Some(results), _) => results.iter().map(types::of).reduce(types::join).unwrap_or_default().into(),
         (None, Operator::Add) => sum_with_unknown(if first == Type::Any { &second } else { &first }).into(),
+        (None, Operator::Subtract | Operator::FloorDivide) if types::is_number(&second) => {
+            Type::Int.or(Type::Float).into()
+        }
         (None, _) => Inferred::unknown(),
     }
 }
@@ -195,13 +198,18 @@ fn pointless(comparison: Comparison, left: &Operand, right: &Operand) -> Option<
     }
     match (comparison, &right.value.form) {
         (Comparison::Equal | Comparison::NotEqual, _) => never_equal::check(left, right),
-        (Comparison::In | Comparison::NotIn, Form::Items(items)) => {
+        (Comparison::In | Comparison::NotIn, Form::Items(items))
+            if !matches!(left.value.outer_type(), Type::List(_)) =>
+        {
             let with_each = items.iter().map(|value| never_equal::check(left, &Operand { value, ..*right }));
             with_each.collect::<Option<Vec<_>>>()?.into_iter().next()
         }
         (Comparison::In | Comparison::NotIn, Form::Known(Value::List(items))) if items.iter().all(Value::is_number) => {
             let first = Inferred::known(items.first()?).part_of(right.value);
             never_equal::check(left, &Operand { value: &first, ..*right })
+        }
+        (Comparison::In | Comparison::NotIn, _) if matches!(left.value.outer_type(), Type::List(_)) => {
+            never_equal::list_among_words(left, right)
         }
         (Comparison::In | Comparison::NotIn, _) => {
             never_equal::among_keys(left, right).or_else(|| never_equal::among_records(left, right))

@@ -8,7 +8,7 @@ use churten_value::{Type, Value};
 use super::collections::{self, MAX_ITEMS};
 use super::evaluator::Infer;
 use super::{access, plugins};
-use crate::model::inferred::Inferred;
+use crate::model::inferred::{Form, Inferred};
 use crate::model::spelling;
 use crate::rules::{filter_input, invalid_pattern, never_equal, string_as_switch};
 
@@ -36,7 +36,19 @@ pub(super) fn check_selection(infer: &mut Infer, function: &Function, list: &Inf
         if let Some((text, pattern)) =
             pattern.and_then(spelling::string).zip(pattern).filter(|_| invalid_pattern::is_taken_by(name))
         {
-            infer.report(invalid_pattern::check(&Inferred::known(text), || infer.locate(pattern.at)));
+            let (text, at) = (Inferred::known(text), || infer.locate(pattern.at));
+            infer.report(invalid_pattern::check(&text, at));
+            infer.report(invalid_pattern::backspace(pattern, &infer.frame.source));
+            if let ("regex_replace", [_, _, replacement], []) =
+                (name, &arguments.positional[..], &arguments.keywords[..])
+            {
+                let new = spelling::string(replacement).map(Inferred::known).unwrap_or_default();
+                infer.report(invalid_pattern::in_replacement(&text, &new, || infer.locate(replacement.at)));
+                infer.report(invalid_pattern::matching_more(&text, &new, at));
+            }
+        }
+        if let Some(inner) = inner.filter(|_| list.is_list_of_records() && arguments.positional[0].at == at) {
+            infer.report(filter_input::of_records(inner, list, || infer.locate(at)));
         }
         // Each item takes the place of the name among the arguments.
         let count = arguments.positional.iter().skip_while(|argument| argument.at != at).count();
@@ -56,10 +68,28 @@ pub(super) fn check_selection(infer: &mut Infer, function: &Function, list: &Inf
         named.is_none_or(|(_, test)| spelling::string(test).is_some()) && !sifts_undefined(function, arguments);
     let Some(attribute) = arguments.positional.first().filter(|_| is_by_attribute) else { return };
     if !is_needed {
-        // Any item may lack the member, so its spelling is all there is to check.
-        let any_item = Inferred::unknown().part_of(list);
-        let names = spelling::string(attribute).into_iter().flat_map(|path| path.split('.'));
-        return names.for_each(|name| access::note_lone_member(infer, &any_item, name, attribute));
+        // Any item may lack the member, so only one that none can have counts.
+        let any_item = collections::any_item(infer, list);
+        let mut member = if matches!(any_item.form, Form::Typed(_))
+            || list.truth() != Some(true)
+            || any_item.keys().contains(&"value".into())
+        {
+            any_item
+        } else {
+            Inferred::unknown()
+        }
+        .part_of(list);
+        for name in spelling::string(attribute)
+            .into_iter()
+            .flat_map(|path| path.split('.'))
+            .take_while(|name| name.parse::<i64>().is_err())
+        {
+            member = access::read_member(infer, &member, &name.into(), attribute);
+        }
+        if let Form::Undefined(missing) = &member.form {
+            access::check_guarded(infer, missing);
+        }
+        return;
     }
     let members = attributes_of(infer, list, attribute).0;
     match &arguments.positional[1..] {

@@ -91,8 +91,9 @@ fn print_value(infer: &mut Infer, expr: &Expr, around: Surroundings, output: &mu
     {
         infer.report(parameter_type::among_words(&infer.operand(&value, expr), &before));
     }
-    let is_asked_about =
-        guard::root(expr).is_some_and(|name| infer.guard.narrowed.iter().any(|(path, _)| words::is_within(path, name)));
+    let is_asked_about = !value.is_whole_result()
+        && guard::root(expr)
+            .is_some_and(|name| infer.guard.narrowed.iter().any(|(path, _)| words::is_within(path, name)));
     if is_collection && !infer.frame.is_macro && !is_asked_about {
         infer.report(parameter_type::within_word(&infer.operand(&value, expr), around));
     }
@@ -126,7 +127,7 @@ fn opaque_statement(infer: &mut Infer, statement: &Statement) {
         Statement::Block(block) => infer.at_most(Reach::Conditional, |infer| {
             scoped(infer, &block.body, |infer| infer.frame.locals.push(("super", Inferred::unknown())))
         }),
-        Statement::Extends(name) => drop(templates::other_file(infer, name, false)),
+        Statement::Extends(name) => macros::extend(infer, name),
         Statement::Include { name, ignore_missing, .. } => templates::include(infer, name, *ignore_missing),
         _ => {}
     }
@@ -154,7 +155,11 @@ fn run_branches(infer: &mut Infer, branches: &[(Expr, Vec<Statement>)], otherwis
         return run_statements(infer, otherwise, output);
     };
     switches::check_lone_test(infer, condition, |path| tests_or_prints(body, path));
-    infer.report(faulty_logic::guards_sibling(condition, body, &infer.frame.source));
+    let source = &infer.frame.source;
+    infer.report(
+        faulty_logic::guards_sibling(condition, body, source)
+            .or_else(|| faulty_logic::guards_other_holder(condition, body, source)),
+    );
     infer.report(misplaced_braces::tested_and_bare(condition, body, &infer.frame.source));
     let is_last = rest.is_empty();
     infer.report(misplaced_guard::of_if(condition, body, if is_last { otherwise } else { &[] }, &infer.frame.source));
@@ -273,7 +278,14 @@ fn rounds(infer: &mut Infer, each: &For, iterated: &Inferred) -> Vec<Inferred> {
     let is_worthwhile = !iterated.is_assumed && infer.steps < MAX_STEPS / 10 && !may_leave(&each.body);
     let all = is_worthwhile.then(|| collections::iteration(infer, iterated)).flatten();
     let all = all.filter(|all| (1..=MAX_ITEMS).contains(&all.len()) && !all.iter().any(Inferred::is_undefined));
-    all.unwrap_or_else(|| vec![collections::any_item(infer, iterated)])
+    let is_vague = iterated.truth() != Some(true);
+    all.unwrap_or_else(|| {
+        vec![
+            collections::any_pair(&each.items)
+                .filter(|_| is_vague)
+                .unwrap_or_else(|| collections::any_item(infer, iterated)),
+        ]
+    })
 }
 
 fn round(infer: &mut Infer, each: &For, item: Inferred) {

@@ -167,7 +167,9 @@ pub(super) fn value_of_definition(infer: &mut Infer, name: &Text, definition: &D
         return Inferred::unknown();
     }
     let is_overridable = infer.state.may_override(name, definition.level, &infer.session.mentions)
-        || (definition.level < Level::Role && infer.session.has_hidden_variables());
+        || (definition.level < Level::Role && infer.session.has_hidden_variables())
+        // That is how a playbook lists what it expects from `-e`.
+        || (definition.level == Level::Play && definition.value.is_none());
     let value = within_budget(infer, definition).defined_as(name, definition.span);
     let is_typed = matches!(value.form, Form::Typed(_));
     value.assumed_if(is_overridable && !is_typed)

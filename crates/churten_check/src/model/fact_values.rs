@@ -5,7 +5,8 @@ use std::str::Split;
 use super::typos::one_typo_from;
 
 /// Some of the values of some facts. Others exist, so only a near miss counts.
-const VALUES: [(&str, &str); 12] = [
+const VALUES: [(&str, &str); 13] = [
+    ("ActiveState", "activating active deactivating failed inactive"),
     ("architecture", "aarch64 x86_64"),
     (
         "distribution",
@@ -24,7 +25,10 @@ const VALUES: [(&str, &str); 12] = [
     ("virtualization_type", "container containerd docker openvz podman virtualbox"),
 ];
 /// By fact, a word that people take for one of its values, and the value that it has there.
-const MISTAKEN: [(&str, &str, &str); 24] = [
+const MISTAKEN: [(&str, &str, &str); 27] = [
+    ("ActiveState", "running", "active"),
+    ("ActiveState", "started", "active"),
+    ("ActiveState", "stopped", "inactive"),
     ("architecture", "amd64", "x86_64"),
     ("architecture", "arm64", "aarch64"),
     ("distribution", "Arch Linux", "Archlinux"),
@@ -56,6 +60,10 @@ const UBUNTU: [(&str, &str); 5] =
     [("16.04", "xenial"), ("18.04", "bionic"), ("20.04", "focal"), ("22.04", "jammy"), ("24.04", "noble")];
 
 fn fact_at(path: &str) -> Option<&str> {
+    // That of `systemd`'s result is as fixed as a fact.
+    if path.ends_with(".status.ActiveState") {
+        return Some("ActiveState");
+    }
     let fact = path.strip_prefix("ansible_facts.").or(path.strip_prefix("ansible_"))?;
     Some(if fact.starts_with("services") && fact.ends_with(".state") { "services.state" } else { fact })
 }

@@ -19,8 +19,8 @@ pub(super) const RULE: Rule = Rule {
     details: "`a != 1 or a != 2` is always true, `a == 1 and a == 2` never, and so is a list of those two. In `a == \
         'x' or 'y'` the word stands alone, and text in quotes is always defined. A variable with a default of false or \
         null is always defined, and each task of a block asks its `when` again. In `a is iterable and not string`, the \
-        last word is a variable. A comparison of two texts in quotes, and an `is defined` that asks about a sibling of \
-        what it guards, are reported too.",
+        last word is a variable. A comparison of two texts in quotes, one test on both sides of `or`, and an `is \
+        defined` that asks about a sibling or a namesake of what it guards, are reported too.",
     mistake: "- ping:
   when: ansible_system != 'Linux' or ansible_system != 'Darwin'",
     fixed: "- ping:
@@ -48,9 +48,17 @@ pub(crate) fn check(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> O
         return Some(RULE.finding(diagnostic.help("write the whole comparison on each side")));
     }
     let (message, help) = guards_namesake(left, joint, right, source)
+        .or_else(|| repeats(left, joint, right, source))
         .or_else(|| contradicts(left, joint, right))
         .or_else(|| lone_word(left, joint, right))?;
     Some(RULE.finding(Diagnostic::warning(&message).at(syntax::locate(source, right.at)).help(help)).caused_by(message))
+}
+
+/// `key is defined or key is defined`. After `and`, a repeat is mostly left over from a block's condition.
+fn repeats(left: &Expr, joint: Joint, right: &Expr, source: &Text) -> Option<(String, &'static str)> {
+    let text = source.get(right.at.range())?;
+    (joint == Joint::Or && source.get(left.at.range()) == Some(text))
+        .then(|| (format!("`{text}` stands on both sides of `or`"), "one side is meant to be something else"))
 }
 
 /// `ssh.vrfs is defined and console.vrfs is not none`
@@ -78,10 +86,27 @@ pub(crate) fn guards_sibling(condition: &Expr, body: &[Statement], source: &Text
     let is_slip = tested != shown
         && (is_other_number || (are_siblings && words::tests_path(source, &shown)))
         && words::paths(source).filter(|(path, _)| words::is_within(path, &tested)).count() == 1;
-    is_slip.then(|| {
-        let diagnostic = Diagnostic::warning(format!("`{tested}` is tested, but `{shown}` is printed"));
-        RULE.finding(diagnostic.at(syntax::locate(source, input.at)).help("test and print the same one"))
-    })
+    is_slip.then(|| tests_another(&tested, &shown, syntax::locate(source, input.at)))
+}
+
+/// `{% if pool.host is defined %}{{ socket.host }}`, in a `source` that has no other use for the first and no test of
+/// the second.
+pub(crate) fn guards_other_holder(condition: &Expr, body: &[Statement], source: &Text) -> Option<Finding> {
+    let input = spelling::asked_to_be_defined(condition)?;
+    let tested = guard::path(input)?;
+    let (holder, member) = tested.rsplit_once('.')?;
+    let printed =
+        body.iter().filter(|statement| matches!(statement, Statement::Print(_))).flat_map(Statement::expressions);
+    let is_namesake =
+        |path: &String| path.rsplit_once('.').is_some_and(|(other, own)| own == member && other != holder);
+    let shown = printed.filter_map(guard::path).find(is_namesake).filter(|shown| !words::tests_path(source, shown))?;
+    (words::paths(source).filter(|(path, _)| words::is_within(path, &tested)).count() == 1)
+        .then(|| tests_another(&tested, &shown, syntax::locate(source, input.at)))
+}
+
+fn tests_another(tested: &str, shown: &str, span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!("`{tested}` is tested, but `{shown}` is printed"));
+    RULE.finding(diagnostic.at(span).help("test and print the same one"))
 }
 
 fn contradicts(left: &Expr, joint: Joint, right: &Expr) -> Option<(String, &'static str)> {

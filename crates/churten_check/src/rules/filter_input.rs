@@ -17,7 +17,8 @@ pub(super) const RULE: Rule = Rule {
         filter has no effects, the filter is tried on it. A value that a filter takes but makes nonsense of, such as a \
         string for `join`, a list or `1.2.3` for `int`, dictionaries for `sort` or `stdout` for `json_query`, is a \
         warning. So is what `slurp` gives, where it is used without `b64decode`. `attr` finds no key of a dictionary, \
-        and the `json` of a `uri` is no text.",
+        and the `json` of a `uri` is no text. A `default` after an operator or a list comes too late for an undefined \
+        part.",
     mistake: r#"- debug: {msg: "{{ ports | dict2items }}"}
   vars: {ports: [80, 443]}"#,
     fixed: r#"- debug: {msg: "{{ ports | dict2items }}"}
@@ -92,7 +93,8 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
     let reads_text =
         ["float", "from_json", "from_yaml", "int", "match", "regex_findall", "regex_search", "search", "split"]
             .contains(&name);
-    if reads_text && input.is_member("content") {
+    // `regex_findall('.{1,64}')` only cuts it into pieces.
+    if reads_text && input.is_member("content") && !input.source.contains(".{1,") {
         return still_encoded(input.value, input.span());
     }
     let message = match name {
@@ -139,6 +141,16 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
         _ => return None,
     };
     Some(about(function, input, message, false))
+}
+
+/// A `function` that `map` or `select` applies to each of the dictionaries in `list`.
+pub(crate) fn of_records(function: &Function, list: &Inferred, span: impl FnOnce() -> Option<Span>) -> Option<Finding> {
+    let name = function.name();
+    (ON_TEXT.contains(&name) || ["basename", "match", "search"].contains(&name)).then(|| {
+        let diagnostic =
+            Diagnostic::warning(format!("`{name}` is for text, and these items are dictionaries")).at(span());
+        RULE.finding(list.explain(diagnostic).help("pick one member of each first: `… | map(attribute='…')`"))
+    })
 }
 
 fn is_long_version(operand: &Operand) -> bool {
@@ -222,9 +234,16 @@ pub(crate) fn constant_with_default(input: &Expr, span: impl FnOnce() -> Option<
     matches!(&input.kind, ExprKind::Literal(constant) if constant.is_truthy() && constant.as_bool().is_none()).then(
         || {
             let diagnostic = Diagnostic::warning("`default` applies to this constant alone, which is never undefined");
-            RULE.finding(diagnostic.at(span()).help("put `default` right after the variable that may be undefined"))
+            let span = span();
+            RULE.finding(diagnostic.at(span).help("put `default` right after the variable that may be undefined"))
+                .caused_by(span.map(|span| span.path().display().to_string()).unwrap_or_default())
         },
     )
+}
+
+pub(crate) fn default_too_late(span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning("an undefined part makes this fail before `default` applies").at(span);
+    RULE.finding(diagnostic.help("put `default` right after the variable that may be undefined"))
 }
 
 /// `items | length | bool`

@@ -19,10 +19,10 @@ pub(super) const RULE: Rule = Rule {
     details: "`\"0\" == 0` is false, without any error. Command output and facts such as \
         `ansible_distribution_major_version` are strings, and `rc` is an integer. A fact such as `ansible_os_family` \
         is never `Redhat` or `Ubuntu`, and what `lower` gives has no capitals. The same holds for the keys of a \
-        dictionary that such a fact looks up. A list never equals a number, nor does a whole result, and no string is \
-        among the `files` of a `find`. A word, a group or a play's `hosts` that the project has nowhere else is \
-        reported if it often has one that is a typo away, and so is a word that a name is given only in other letter \
-        case.",
+        dictionary that such a fact looks up. A list never equals a number or one of several words, nor does a whole \
+        result equal a number, and no string is among the `files` of a `find`. A word, a group or a play's `hosts` \
+        that the project has nowhere else is reported if it often has one that is a typo away, and so is a word that a \
+        name is given only in other letter case.",
     mistake: "- command: nproc
   register: cores
 - debug: {msg: one core}
@@ -171,6 +171,20 @@ pub(crate) fn among_keys(text: &Operand, result: &Operand) -> Option<Finding> {
     })
 }
 
+/// `group_names in ['web', 'db']`
+pub(crate) fn list_among_words(list: &Operand, words: &Operand) -> Option<Finding> {
+    // `ports in ['', 'all']` asks which of two kinds a variable holds.
+    let is_kind = |word: &str| word.is_empty() || KIND_WORDS.contains(&word.to_lowercase().as_str());
+    let asks_for_kind = words.expr.any(|part| spelling::string(part).is_some_and(is_kind));
+    (matches!(words.expr.kind, ExprKind::List(_) | ExprKind::Tuple(_))
+        && words.value.to_type() == Type::list(Type::Str)
+        && !asks_for_kind)
+        .then(|| {
+            let diagnostic = list.blame(Diagnostic::warning("this looks for a whole list among strings"));
+            RULE.finding(diagnostic.help("write `… | intersect([…]) | length > 0`"))
+        })
+}
+
 /// `'/etc/hosts' in found.files`
 pub(crate) fn among_records(text: &Operand, list: &Operand) -> Option<Finding> {
     (text.value.outer_type() == Type::Str && list.value.is_list_of_records()).then(|| {
@@ -197,8 +211,11 @@ pub(crate) fn impossible_word(subject: &Operand, word: &Expr) -> Option<Finding>
         _ if written.len() == 3 && guard::path(expr).is_some_and(|path| path.ends_with(".stat.mode")) => {
             format!("0{written}")
         }
-        _ if subject.value.is_fact() || guard::root(expr) == Some("ansible_facts") => {
-            fact_values::meant(&guard::path(expr)?, written)?.to_owned()
+        _ if subject.value.is_fact()
+            || subject.value.registration().is_some()
+            || guard::root(expr) == Some("ansible_facts") =>
+        {
+            fact_values::meant(&fact_path(expr)?, written)?.to_owned()
         }
         _ => return None,
     };
@@ -214,6 +231,15 @@ pub(crate) fn impossible_word(subject: &Operand, word: &Expr) -> Option<Finding>
     let verb = if word.at.range().start < expr.at.range().start { "never has" } else { "is never" };
     let message = format!("`{}` {verb} \"{written}\"", subject.text());
     Some(RULE.finding(Diagnostic::warning(&message).at(span)).meaning(written, &meant).caused_by(message))
+}
+
+/// That of a fact, without the `hostvars[…]` that it may be read through.
+fn fact_path(expr: &Expr) -> Option<String> {
+    if guard::root(expr) != Some("hostvars") {
+        return guard::path(expr);
+    }
+    let (holder, name) = spelling::member(expr)?;
+    Some(if spelling::last_name(holder) == Some("ansible_facts") { format!("ansible_{name}") } else { name.to_owned() })
 }
 
 /// A key of a `table` that is looked up by the fact `index`, and that is no value of that fact.

@@ -19,7 +19,8 @@ pub(super) const RULE: Rule = Rule {
         `retries` count as parameters. A list or a dictionary among the words of a command line is a warning. Docker's \
         modules refuse anything but strings in `env`. A value that is printed whole beside one of its own members is a \
         warning, and so is a whole result in a template, or a list in the template of a script, a unit or an INI file. \
-        So is either of them within a path or an address, and a list in `environment`.",
+        So is either of them within a path or an address, and a list in `environment`. A dictionary as the `name`, \
+        `path` or the like of a module that is not installed is a warning too.",
     mistake: r#"- lineinfile: {path: /etc/team, line: "{{ team }}"}
   vars: {team: [build, release]}"#,
     fixed: r#"- lineinfile: {path: /etc/team, line: "{{ team | join(',') }}"}
@@ -71,6 +72,32 @@ pub(crate) fn in_container_env(name: &Value, value: &Inferred, is_literal: bool)
     Some(finding.caused_by(span.path().display()))
 }
 
+/// The `value` of a parameter of a module that is not known. These take a dictionary in hardly any module.
+pub(crate) fn of_unknown_module(parameter: &str, value: &Inferred, span: Option<Span>) -> Option<Finding> {
+    const OF_TEXT: [&str; 12] = [
+        "dest",
+        "host",
+        "hostname",
+        "image",
+        "name",
+        "namespace",
+        "password",
+        "path",
+        "src",
+        "url",
+        "user",
+        "username",
+    ];
+    let is_secret = ["key", "secret", "token"].iter().any(|end| parameter.ends_with(end)) && value.is_whole_result();
+    ((OF_TEXT.contains(&parameter) || is_secret)
+        && matches!(value.outer_type(), Type::Map(_))
+        && value.origin.is_some())
+    .then(|| {
+        let diagnostic = Diagnostic::warning(format!("`{parameter}` is given a whole dictionary")).at(span);
+        RULE.finding(value.explain(diagnostic).help("pick one of its members"))
+    })
+}
+
 /// The member `name` of a task's `environment`.
 pub(crate) fn in_environment(name: &Value, value: &Inferred) -> Option<Finding> {
     matches!(value.outer_type(), Type::List(_)).then(|| {
@@ -117,8 +144,10 @@ pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
 pub(crate) fn within_word(printed: &Operand, Surroundings { before, after }: Surroundings) -> Option<Finding> {
     let goes_on =
         |sign: char, test: fn(char) -> bool| after.strip_prefix(sign).is_some_and(|rest| rest.starts_with(test));
-    let is_in_word =
-        before.ends_with(['/', '@']) || goes_on('/', char::is_alphabetic) || goes_on(':', char::is_numeric);
+    let is_in_word = before.ends_with(['/', '@'])
+        || goes_on('/', char::is_alphabetic)
+        || goes_on(':', char::is_numeric)
+        || (after == ":" && printed.value.is_fact());
     is_in_word.then(|| {
         let message = format!("{} is turned into text within this path or address", printed.value.kind());
         RULE.finding(printed.blame(Diagnostic::warning(message)).help("pick one of its members"))
@@ -133,6 +162,9 @@ pub(crate) fn in_file(printed: &Operand) -> Option<Finding> {
     let (message, help) = match printed.value.outer_type() {
         _ if printed.value.is_whole_result() => {
             ("this whole result is turned into text", "pick one of its members, such as `stdout`".to_owned())
+        }
+        Type::Map(_) if printed.value.is_fact() && printed.value.keys().contains(&"gateway".into()) => {
+            ("this dictionary is turned into text", "pick one of its members, such as `address`".to_owned())
         }
         Type::List(_) if has_any_extension(file, &WITHOUT_LISTS) => {
             ("this list is turned into text, with its brackets and quotes", format!("join it: `{name} | join(' ')`"))

@@ -63,7 +63,9 @@ pub(crate) fn stray_quote(text: &str, span: Option<Span>) -> Option<Finding> {
 /// are as often meant for a shell.
 pub(crate) fn quoted_block(text: &Text, key: &str, span: Option<Span>) -> Option<Finding> {
     let is_exact = key == "content"
-        || ["_file", "password", "_path", "secret", "_token", "_url"].iter().any(|end| key.ends_with(end));
+        || ["_file", "password", "_path", "secret", "_token", "_url"]
+            .iter()
+            .any(|end| key.to_lowercase().ends_with(end));
     let span = span.filter(|span| span.text().starts_with(['>', '|']) && text.starts_with(['"', '\'']))?;
     let template = syntax::parse_cached(text, syntax::Form::Template, &Syntax::INLINE).ok()?;
     let [_, Statement::Print(expr), _] = &template.body[..] else { return None };

@@ -37,8 +37,17 @@ pub(super) fn check(infer: &mut Infer, task: &Task, module: &Module) -> Vec<Argu
         check_container_env(infer, env);
     }
     if let Some(span) = task.span.filter(|_| module.interface.spec.is_none() && module.builtin.is_empty()) {
-        let mut names = infer.session.names.borrow_mut();
-        names.unknown_calls.entry(short_name.into()).or_default().insert(span, call.args.clone());
+        infer
+            .session
+            .names
+            .borrow_mut()
+            .unknown_calls
+            .entry(short_name.into())
+            .or_default()
+            .insert(span, call.args.clone());
+        for argument in args.iter().filter(|argument| infer.has_firm_type(&argument.value)) {
+            infer.report(parameter_type::of_unknown_module(&argument.name, &argument.value, argument.span));
+        }
     }
     if module.builtin != "set_fact" && module.param("state").is_none_or(|state| state.choices.is_none()) {
         infer.report(invalid_choice::of_unknown_state(&call.args));

@@ -52,15 +52,20 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     infer.unbind(&name);
     let list = list(infer, looping);
     let is_unflattened = looping.lookup.is_none() && looping.items.as_list().is_some();
+    let pair =
+        parsed::expression(&looping.items, |expr, _| collections::any_pair(expr)).filter(|_| looping.lookup.is_none());
+    let any_item = |infer: &mut Infer| {
+        pair.clone().filter(|_| list.truth() != Some(true)).unwrap_or_else(|| collections::any_item(infer, &list))
+    };
     let items = match infer.items(&list) {
-        Some(all) if all.is_empty() => vec![(collections::any_item(infer, &list), Reach::Speculative)],
+        Some(all) if all.is_empty() => vec![(any_item(infer), Reach::Speculative)],
         Some(all) if matches!(task.action, Action::Module(_)) || all.len() <= MAX_INCLUDED_ITEMS => {
             let rest = (all.len() > MAX_ITEMS).then(|| (collections::any_item(infer, &list), Reach::Conditional));
             // A list that is written as an item stays one, whatever a user puts in it.
             let as_item = |item: Inferred| if is_unflattened { item.made_as(&Type::list(Type::Any)) } else { item };
             all.into_iter().take(MAX_ITEMS).map(|item| (as_item(item), Reach::Certain)).chain(rest).collect()
         }
-        _ => vec![(collections::any_item(infer, &list), Reach::Certain)],
+        _ => vec![(any_item(infer), Reach::Certain)],
     };
     infer.guard = before;
     items
@@ -229,6 +234,8 @@ fn through_lookup(infer: &mut Infer, lookup: Option<&str>, value: Inferred) -> I
             let items = flattened(infer, &value);
             Inferred::list(vec![Inferred::list(vec![Type::Int.into(), collections::any_item(infer, &items)])])
         }
+        (Some("indexed_items"), _) => Inferred::list(vec![Inferred::list(vec![Type::Int.into(), Inferred::unknown()])]),
+        (Some("filetree" | "community.general.filetree"), _) => Type::list(Type::map(Type::Any)).into(),
         (Some("fileglob" | "inventory_hostnames" | "lines" | "sequence"), _) => Type::list(Type::Str).into(),
         (Some(lookup @ ("nested" | "subelements" | "together")), _) => tuple(infer, lookup, &value)
             .map_or_else(|| Type::list(Type::list(Type::Any)).into(), |tuple| Inferred::list(vec![tuple])),

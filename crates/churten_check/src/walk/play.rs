@@ -123,8 +123,11 @@ fn opening(run: &mut Run) {
     drop_unreadable_vars_files(run);
     doubt_absent_vars_files(run);
     includes::note_empty_roles(run, &play.roles);
-    for name in play.vars_prompt.iter().map(|prompt| prompt.name.to_text()) {
-        run.assign(name.clone(), Inferred::from(Type::Str).defined_as(&name, name.span()), Level::VarsFile, true);
+    for prompt in &play.vars_prompt {
+        let name = prompt.name.to_text();
+        let default = prompt.default.as_ref().filter(|default| default.as_str().is_some() && default.is_plain());
+        let answer = Inferred::from(Type::Str).or_perhaps(&default.map(Inferred::known).unwrap_or_default());
+        run.assign(name.clone(), answer.defined_as(&name, name.span()), Level::VarsFile, true);
     }
     let gathers = play
         .gather_facts

@@ -42,7 +42,8 @@ pub fn family() -> Vec<Function> {
                 Some(flat) => Ok(Val::from(flat)),
                 None => flatten(items, levels, skip_nulls).map(Val::from),
             },
-        ),
+        )
+        .returns(|_| types::any_list()),
         Function::new("batch(value, linecount, fill_with)", "The items in lists of a given length.", batch),
         Function::new("slice(value, slices, fill_with)", "The items in a given number of lists.", slice),
     ]

@@ -239,7 +239,8 @@ pub(crate) fn tested_and_bare(condition: &Expr, body: &[Statement], source: &Tex
         "" => path.contains(['.', '_']) && spelling::asked_to_be_defined(condition).is_some(),
         _ => rest.starts_with("['") && rest.ends_with(']'),
     });
-    let is_value = path.contains('_') && text.lines().any(|line| word_as_setting(line) == Some(&path));
+    let is_value = path.contains('_')
+        && (text.contains(&format!("{path}[0]")) || text.lines().any(|line| word_as_setting(line) == Some(&path)));
     (is_all || is_value).then(|| only_text(&path, syntax::locate(source, condition.at)))
 }
 

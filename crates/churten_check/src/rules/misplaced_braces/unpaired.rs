@@ -170,7 +170,7 @@ fn lone_braces(text: &str) -> Option<usize> {
             let start = next_line;
             next_line += line.len();
             let (before, _) = line.rsplit_once("}}").filter(|_| closes_more(line))?;
-            let follows_word = before.trim_end_matches(' ').ends_with(is_word_character);
+            let follows_word = before.trim_end_matches(' ').ends_with(is_word_character) || before.ends_with(" }} ");
             (follows_word && before.rfind('{') <= before.rfind('}')).then_some(start + before.len())
         })
         .filter(|_| closes_more(text))

@@ -13,6 +13,7 @@ pub(super) fn rules_out(record: &Shape, name: &str) -> bool {
     const OF_CLOSED_RECORDS: &str = "iso8601 major_release nocache policyvers releaselevel";
     record.fields.iter().any(|(field, _)| match field.as_str() {
         "gateway" => words::is_among("addr ip ip_address ipaddress ipv4 mac mac_address mask", name),
+        "size_available" => words::is_among("available free mount_point mountpoint path size used", name),
         "status" if words::is_among("active enabled running started", name) => true,
         field => words::is_among(OF_CLOSED_RECORDS, field) && types::method(&Type::map(Type::Any), name).is_none(),
     })

@@ -17,7 +17,7 @@ use crate::model::origin::{Origin, Registration};
 use crate::model::typos::one_typo_from;
 use crate::model::usage::Usage;
 use crate::model::words;
-use crate::model::{implied, outline};
+use crate::model::{files, implied, outline, types};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-attribute",
@@ -145,6 +145,8 @@ fn is_certain(
         // A version such as `1.7.0` without its quotes.
         Form::Known(Value::Float(_)) if object.origin.is_none() => Some(true),
         _ if key.is_number() && object.is_whole_result() => Some(true),
+        // What a loop gives in pairs has its shape also where the loop has no items by default.
+        _ if key.is_number() && is_of_loop(object) => Some(false),
         _ if key.as_str().is_none() => {
             (reach == Reach::Certain && !object.is_assumed && object.truth().is_some()).then_some(true)
         }
@@ -163,6 +165,11 @@ fn is_certain(
         _ if is_typo || !is_map || reach == Reach::Certain => Some(true),
         _ => (*is_constant && reach == Reach::Conditional).then_some(false),
     }
+}
+
+fn is_of_loop(object: &Inferred) -> bool {
+    let is_pair = matches!(&object.form, Form::Items(parts) if parts.len() == 2) && !object.is_assumed;
+    object.written.is_none() && (is_pair || object.keys() == [Value::from("key"), Value::from("value")])
 }
 
 fn is_groups(object: &Inferred) -> bool {
@@ -262,6 +269,13 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
         _ if ["group", "owner", "user"].contains(&name) && keys.iter().any(|key| key == "pw_name") => {
             "the owner's name is `pw_name`, and the group's `gr_name`".to_owned()
         }
+        _ if name == "results" && is_of_single_task(object, mentions) => {
+            "only a task with a loop has `results`".to_owned()
+        }
+        _ if is_made_word(object) => {
+            "this is a name or a line; the variables of a host are in `hostvars[…]`".to_owned()
+        }
+        _ if is_made_list(object, absence) => "this is a list; pick one of its items first, as in `[0]`".to_owned(),
         _ if is_text_of_variable(object, absence) => {
             "make a dictionary of the string, with `from_json` or `from_yaml`".to_owned()
         }
@@ -282,13 +296,42 @@ pub(crate) fn behind_guard(absence: &Absence, mentions: &Mentions) -> Option<Fin
     let finding = RULE.finding(object.explain(diagnostic.at(absence.place.span())).help(help));
     Some(match object.origin.as_ref().and_then(|origin| origin.span).filter(|_| object.outer_type() == Type::Str) {
         Some(definition) => finding.caused_by(definition.masked()),
-        None if object.is_fact() => finding.caused_by(name),
+        None if object.is_fact() || is_made_word(object) => finding.caused_by(name),
         None => finding,
     })
 }
 
 fn is_of_file_status(member: &str) -> bool {
     words::is_among("checksum exists isdir islnk isreg mode size", member)
+}
+
+/// Whether it is the result of a task without a loop, and nothing else has its name.
+fn is_of_single_task(object: &Inferred, mentions: &Mentions) -> bool {
+    object.is_whole_result()
+        && object.registration().is_some_and(|task| !task.has_loop)
+        && object.origin.as_ref().is_some_and(|origin| mentions.of(&origin.name).definitions() == 1)
+}
+
+/// Whether it is sure to be a host's name, a line of output or a key.
+fn is_made_word(object: &Inferred) -> bool {
+    let is_over_words =
+        |span: Span| ["groups", "play_hosts", "_lines", "dict"].iter().any(|word| span.text().contains(word));
+    matches!(&object.form, Form::Typed(of) if of.alternatives().contains(&Type::Str) && !types::may_fit(of, &Type::map(Type::Any)))
+        && !object.is_assumed
+        && !object.is_fact()
+        && object.origin.as_ref().is_none_or(|origin| {
+            origin.name == "groups" || (origin.name == "item" && origin.span.is_some_and(is_over_words))
+        })
+}
+
+/// Whether a loop, a filter or a module has made the list. A template may be rendered with items of several kinds.
+fn is_made_list(object: &Inferred, Absence { place, .. }: &Absence) -> bool {
+    let is_of_user = object.written.is_some()
+        || object.is_fact()
+        || (object.is_assumed && object.item.is_none() && object.origin.is_some());
+    matches!(object.outer_type(), Type::List(_))
+        && !is_of_user
+        && place.span().is_some_and(|span| files::is_yaml(span.path()))
 }
 
 /// Whether a task has made the string. `item.name | default(item)` allows for both kinds.

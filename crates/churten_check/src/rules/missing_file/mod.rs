@@ -29,7 +29,8 @@ pub(super) const RULE: Rule = Rule {
         or more playbooks lack, since another repository may bring it. So are variables in a directory that is not \
         there, a file to copy that a variable names or that may be a built program, and a name for `with_first_found` \
         that is one typo from a file. Where a template gives the name, its fixed parts have to fit some file, and a \
-        fact such as `ansible_os_family` has to have the letter case of the files.",
+        fact such as `ansible_os_family` has to have the letter case of the files. The fixed end of a path such as `{{ \
+        base }}/roles/web/files/site.conf` is looked for in the project.",
     mistake: "- template: {src: nowhere.conf.j2, dest: /etc/app.conf}",
     fixed: r#"- copy: {content: "port=80", dest: /etc/app.conf}"#,
 };

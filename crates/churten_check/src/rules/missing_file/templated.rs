@@ -13,7 +13,31 @@ use crate::model::finding::{Finding, Stranger};
 use crate::model::{absent, fact_values, guard, parsed, project, spelling, words};
 
 pub(super) fn check(search: Search, directory: &str, span: Span) -> Option<Finding> {
-    of_directory(search, directory, span).or_else(|| fitting_nothing(search, directory, span))
+    of_directory(search, directory, span)
+        .or_else(|| fitting_nothing(search, directory, span))
+        .or_else(|| below_unknown_root(search, span))
+}
+
+/// `{{ base }}/roles/web/files/site.conf`, where a directory above `span` has `roles/web/files`, but not that file.
+fn below_unknown_root(search: Search, span: Span) -> Option<Finding> {
+    let (_, tail) = span.text().trim_matches(['"', '\'']).strip_prefix("{{")?.split_once("}}/")?;
+    if tail.contains(['{', '*'])
+        || tail.contains("..")
+        || tail.matches('/').count() < 2
+        || search.state.may_have_written(basename(tail))
+    {
+        return None;
+    }
+    // The last directory may be the slip.
+    let start = if tail.matches('/').count() > 2 { dirname(dirname(tail)) } else { dirname(tail) };
+    let mut roots =
+        span.path().ancestors().skip(1).take_while(|above| above.ancestors().any(|it| it.join(".git").exists()));
+    let file = roots.find(|above| above.join(start).is_dir())?.join(tail);
+    (!file.exists() && !absent::is_left_out_of_clone(&file) && !absent::is_private(tail)).then(|| {
+        let diagnostic = Diagnostic::warning(format!("there is no file `{tail}`")).at(span);
+        let finding = RULE.finding(diagnostic.help(format!("the project has `{start}`, but not this file in it")));
+        Finding { awaited_file: Some(basename(tail).to_owned()), ..finding }
+    })
 }
 
 /// A name that is not known, but starts with a directory that is, as `sites/{{ name }}.conf` at `span` does.

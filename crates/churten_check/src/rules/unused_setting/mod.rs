@@ -26,7 +26,7 @@ pub(super) const RULE: Rule = Rule {
         it elsewhere. So is a role's `default` or `handler` directory, one of a task's `vars` that an earlier \
         `set_fact` hides, and a fact or a result that is named `groups`. So is a role's parameter that is one of its \
         defaults but for the prefix or one word, and a default whose key in a template is given its neighbour's \
-        variable.",
+        variable. A block that the extended template lacks is never printed.",
     mistake: r#"- debug: {msg: "{{ app_workers }}"}
   vars: {app_workers: 2}
 - debug: {msg: "{{ app_workers | default(2) }}"}
@@ -141,4 +141,12 @@ pub(crate) fn of_role(mentions: &Mentions, role: &Role, given: &Map) -> Vec<Find
         })
     };
     given.keys().filter_map(Value::as_text).filter_map(unread).collect()
+}
+
+/// The block `name` of a template that extends one with the `known` blocks.
+pub(crate) fn of_block(name: &str, known: &[&str], span: Option<Span>) -> Finding {
+    let diagnostic = Diagnostic::warning(format!(
+        "the template that this one extends has no block `{name}`, so it is never printed"
+    ));
+    RULE.finding(diagnostic.at(span).help(format!("it has {}", known.join(", ")))).suggest(name, known)
 }
