@@ -118,6 +118,17 @@ CASES = {
         (loop("item.key", "loop: \"{{ @('dict', web_one) }}\""), "lookup", "query"),
     ],
     "missing-attribute": [
+        (
+            tasks(LOAD + "- debug: {msg: '{{ load.stdout_lines@.split() }}'}\n  when: \"'a' in load.stdout_lines\""),
+            "",
+            "[0]",
+        ),
+        (
+            show("web_site.@")
+            | {f"inventories/{name}/group_vars/web.yml": "web_site: {root: /a}" for name in ("live", "test")},
+            "root.path",
+            "root",
+        ),
         (loop("item@.state | default('present')", "with_subelements: ['{{ web_empty }}', keys]"), "", ".0"),
         (loop("item@.name", "with_indexed_items: '{{ site_input }}'"), "", ".1"),
         (loop("item.@.name", "with_dict: '{{ web_table }}'"), "key", "value"),
@@ -173,6 +184,7 @@ CASES = {
         (picking("- include_tasks: '{{ ansible_os_family@ }}.yml'", "Debian.yml", "RedHat.yml"), " | lower", ""),
     ],
     "never-equal": [
+        (when("site_input.name in load@", LOAD), "", ".stdout"),
         (when("@ in ['a', 'b']"), "group_names", "group_names[0]"),
         (when("hostvars[site_input].ansible_distribution == '@'"), "ubuntu", "Ubuntu"),
         (when("unit.status.ActiveState == '@'", "- {systemd: {name: a}, register: unit}\n"), "running", "active"),
@@ -202,6 +214,12 @@ CASES = {
         (tasks(SKIPPED + "- {debug: {msg: '{{ load.stdout }}'}, when: load is @}"), "succeeded", "not skipped"),
     ],
     "undefined-variable": [
+        (show("@web_names | default([])"), "__", ""),
+        (
+            show("web_extra", defaults="@") | {"README.md": "| Name | Default |\n|-|-|\n| `web_extra` | `''` |"},
+            "",
+            "web_extra: ''",
+        ),
         (show("@"), "ansible_distribution_codename", "ansible_distribution_release"),
         (show("@"), "ansible_inventory_hostname", "inventory_hostname"),
         (tasks("- {ping: , tags: '{{ @ }}'}"), "web_hots", "web_host"),
@@ -210,6 +228,12 @@ CASES = {
         (plays(TWO_PLAYS + "  tasks: [debug: {msg: '{{ hostvars.localhost.@ }}'}]"), "site_root", "group_names"),
     ],
     "unfit-default": [
+        (
+            picking("- include_tasks: '{{ ansible_os_family }}.yml'")
+            | {DEFAULTS: "web_null:", "roles/web/tasks/Debian.yml": "- ping:\n  when: web_null@ | length > 0"},
+            "",
+            " | d('', true)",
+        ),
         (when("web_null is @ and web_null | length > 0"), "defined", "not none"),
         (loop("item", "loop: '{{ web_null | default([]@) }}'"), "", ", true"),
         (show("web_null | default([]@) | join(',')"), "", ", true"),
@@ -219,10 +243,17 @@ CASES = {
         (show("site_input | map('regex_replace', '@(.*)', 'DNS:\\\\1')"), "", "^"),
     ],
     "misplaced-braces": [
+        (template("a.j2", "on = @"), "{ web_enabled | lower }", "{{ web_enabled | lower }}"),
         (tasks("- debug: {msg: 'at {{ web_host }} @'}"), "}} ", ""),
         (template("a.j2", "{% if 443 not in web_majors %}:@{% endif %}"), "web_majors[0]", "{{ web_majors[0] }}"),
     ],
     "operand-types": [
+        (
+            show("web_host @ web_port", "- include_vars: '{{ ansible_os_family }}.yml'\n")
+            | {"roles/web/vars/Debian.yml": "web_port: 80", "roles/web/vars/RedHat.yml": "web_port: 81"},
+            "+",
+            "~",
+        ),
         (template("a.j2", "{% for host in groups.a %}{{ host @ loop.index }}{% endfor %}"), "+", "~"),
         (show("'a' @ (site_input - 1)"), "+", "~"),
     ],
@@ -246,8 +277,25 @@ CASES = {
     "yaml-surprise": [
         (tasks("- ping:", "webAdminPassword: |\n  @{{ web_host }}@\n"), '"', ""),
     ],
+    "literal-argument": [
+        (tasks("- {file: {path: '{{ item }}', state: absent}, loop: [/tmp/a, '/tmp/@']}"), "*", "b"),
+        (
+            tasks("- blockinfile: {path: /a, block: a, marker: \"{{ site_input.marker | default('# @') }}\"}"),
+            "web",
+            "{mark}",
+        ),
+    ],
+    "shell-syntax": [
+        (tasks("- {@: '{{ item }}', loop: ['w > /a']}"), "command", "shell"),
+    ],
+    "unlikely-argument": [
+        (tasks("- copy: {content: a, dest: '{{ web_file }}'}", "web_file: @etc/web.conf"), "", "/"),
+    ],
 }
 RIGHT = {
+    "types that differ from system to system": show("web_unit.name", "- include_vars: '{{ ansible_os_family }}.yml'\n")
+    | {"roles/web/vars/Debian.yml": "web_unit: a", "roles/web/vars/RedHat.yml": "web_unit: {name: a}"},
+    "short name of another role": show("unit.name") | {"roles/db/defaults/main.yml": "unit: a"},
     "name or record": loop("item.name | default(item)", "loop: [a, {name: b}]"),
     "input that a play lists as null": plays(
         "- {hosts: a, vars: {package: }, tasks: [{ping: , when: \"'a' in package\"}]}"

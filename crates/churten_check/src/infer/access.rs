@@ -90,7 +90,7 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
     }
     match (key.as_known(), &object.form) {
         (Some(known), _) if !key.is_assumed => read_member(infer, &object, known, expr),
-        (_, Form::Undefined(_)) => object,
+        (_, Form::Undefined(_)) => object.with_stand_in(Inferred::unknown()),
         (Some(known), _) if infer.decide(&key).is_some() => {
             member_of(infer, &object, known).unwrap_or_default().part_of(&object).assumed_if(true)
         }
@@ -121,7 +121,10 @@ pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, exp
     }
     note_lone_member(infer, object, name, expr);
     note_result_member(infer, object, name, expr);
-    if object.is_undefined() {
+    if let Some(stand_in) = object.stand_in() {
+        let member = read_member(infer, stand_in, key, expr);
+        return object.clone().with_stand_in(member);
+    } else if object.is_undefined() {
         return object.clone();
     }
     let is_method = |of: &Type| types::method(of, name).is_some();
@@ -275,7 +278,18 @@ fn missing_member(infer: &Infer, object: &Inferred, key: &Value, expr: &Expr) ->
         let is_set = infer.is_bound(name) || infer.state.variables.contains_key(name);
         !is_set && infer.scope.definition(name).is_some_and(|found| found.level == Level::RoleDefaults)
     };
-    let is_written_default = own_name.is_some_and(is_default) && guard::is_fixed_path(expr) && object.written.is_some();
+    // Code that asks for a key which the default lacks is for those who give a dictionary of their own.
+    let is_for_others = infer.guard.reach == Reach::Speculative
+        && own_name.is_some_and(|name| {
+            let lacks = |path: &str| {
+                path.strip_prefix(name.as_str())
+                    .and_then(|rest| rest.strip_prefix('.'))
+                    .is_some_and(|key| !object.keys().contains(&key.into()))
+            };
+            infer.guard.narrowed.iter().any(|(path, _)| lacks(path))
+        });
+    let is_written_default =
+        own_name.is_some_and(is_default) && guard::is_fixed_path(expr) && object.written.is_some() && !is_for_others;
     let parent =
         guard::path(expr).filter(|_| is_written_default).and_then(|path| Some(path.rsplit('.').nth(1)?.to_owned()));
     Fault::Member(Absence {

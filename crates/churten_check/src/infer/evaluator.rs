@@ -23,7 +23,7 @@ use crate::model::session::Session;
 use crate::model::spelling;
 use crate::model::state::State;
 use crate::model::usage::Usage;
-use crate::model::{files, project};
+use crate::model::{files, implied, project};
 use crate::rules::invalid_call;
 use crate::rules::missing_file::{self, Search};
 use crate::rules::{float_version, missing_attribute, parameter_type, template_syntax, yaml_surprise};
@@ -308,10 +308,7 @@ impl<'a> Infer<'a> {
             self.report(parameter_type::printed_beside_member(&template.body, text));
         }
         // A variable may hold a range, as long as what reads it makes a list of it.
-        if self.session.target.has_strict_templates()
-            && self.open_variables.is_empty()
-            && self.guard.reach != Reach::Speculative
-        {
+        if self.session.target.has_strict_templates() && self.open_variables.is_empty() && self.is_in_task {
             self.report(template.as_expression().and_then(|whole| invalid_call::range_as_value(whole, text)));
         }
         let frame = Frame { source: text.clone(), tree: Some(template.clone()), is_words, ..Frame::default() };
@@ -451,7 +448,12 @@ impl<'a> Infer<'a> {
 
     /// The value of `expr`, which is undefined.
     pub(super) fn missing(&self, expr: &Expr, fault: Fault) -> Inferred {
-        let missing = Missing { path: guard::path(expr).unwrap_or_default(), reach: self.guard.reach, fault };
+        let missing = Missing {
+            path: guard::path(expr).unwrap_or_default(),
+            reach: self.guard.reach,
+            fault,
+            stand_in: Inferred::unknown(),
+        };
         Form::Undefined(Rc::new(missing)).into()
     }
 
@@ -459,7 +461,7 @@ impl<'a> Infer<'a> {
     pub(super) fn used(&mut self, value: Inferred) -> Inferred {
         let Form::Undefined(missing) = &value.form else { return value };
         self.trip(missing);
-        Inferred::unknown()
+        self.used(missing.stand_in.clone())
     }
 
     pub(super) fn trip(&mut self, missing: &Missing) {
@@ -530,12 +532,16 @@ impl<'a> Infer<'a> {
             focus.observe(span, &value);
         }
         match self.guard.narrowing_of(expr) {
+            // A search in what a host or Ansible gives casts no doubt on its type.
+            Some(Narrowing::Tested) if is_given_text_or_list(&value, expr) => value,
             Some(Narrowing::Tested) => Inferred::unknown(),
             Some(Narrowing::Compared) if value.is_assumed => Inferred::unknown(),
             Some(Narrowing::Asked) if !matches!(value.outer_type(), Type::Map(_) | Type::List(_)) => {
                 Inferred::unknown()
             }
-            Some(_) if value.is_undefined() => Inferred::unknown(),
+            Some(_) if value.is_undefined() => {
+                value.stand_in().filter(|it| !it.is_undefined()).cloned().unwrap_or_default()
+            }
             Some(_) => Inferred { candidates: None, ..value },
             None => value,
         }
@@ -621,4 +627,11 @@ fn may_be_converted(template: &Template, value: &Inferred) -> bool {
         Some(text) => looks_like_literal(text.trim_start()),
         None => template.as_expression().is_none() && value.outer_type() == Type::Str,
     }
+}
+
+fn is_given_text_or_list(value: &Inferred, expr: &Expr) -> bool {
+    let is_of_engine = || guard::root(expr).is_some_and(|name| implied::MAGIC.contains(&name));
+    matches!(value.form, Form::Typed(Type::Str | Type::List(_)))
+        && !value.is_assumed
+        && (value.is_fact() || value.registration().is_some() || is_of_engine())
 }

@@ -7,7 +7,7 @@ use churten_value::{Text, Type, Value};
 
 use super::evaluator::Infer;
 use super::printed::concatenation;
-use super::{access, collections, fallbacks, hostvars, operators, options, plugins, selections, switches};
+use super::{access, collections, fallbacks, operators, options, plugins, selections, switches};
 use crate::model::guard::{self, Reach};
 use crate::model::inferred::{Form, Inferred};
 use crate::model::spelling;
@@ -72,7 +72,7 @@ pub(super) fn apply_filter(infer: &mut Infer, input: &Expr, filter: &Application
             if spelling::string(function_name) == Some("extract") && guard::root(source) == Some("hostvars") =>
         {
             let list = apply(infer, function, input, filter);
-            hostvars::extracted(infer, name).unwrap_or(list)
+            selections::extracted(infer, name).unwrap_or(list)
         }
         ("string", []) => concatenation(&[infer.as_text(input)]),
         ("bool", []) if spelling::filtered_by(input, "length").is_some() => {
@@ -323,6 +323,9 @@ fn result_of(infer: &mut Infer, function: &'static Function, mut given: Given, i
         }
         Some(Trial::Failed(_)) => fallbacks::check_unset(infer, &given.positional[0], input, function.name()),
         _ => {}
+    }
+    if function.name() == "urlsplit" && given.all().count() == 1 {
+        return Type::map(Type::Any).into();
     }
     // Where it finds nothing it gives none, but it is the match that people write for.
     if function.name() == "regex_search" && given.positional.len() > 2 {

@@ -1,16 +1,16 @@
 //! Other hosts' variables.
 
 use churten_template::syntax::{Expr, ExprKind, Symbol};
-use churten_value::{Text, Type, Value};
+use churten_value::{Text, Value};
 use churten_vars::{Level, Site};
 
 use super::evaluator::Infer;
-use super::{access, variables};
+use super::variables;
 use crate::model::guard::Narrowing;
 use crate::model::inferred::{Fault, Inferred};
 use crate::model::names::Lack;
 use crate::model::usage::Usage;
-use crate::model::{guard, implied, spelling};
+use crate::model::{guard, implied};
 use crate::rules::{missing_attribute, undefined_variable};
 
 /// The member `name` of `object`, if that is `hostvars[…]`. `whole` is both together.
@@ -52,25 +52,6 @@ pub(super) fn check_host(infer: &Infer, host: &Inferred, whole: &Expr) {
     if infer.has_firm_type(host) {
         infer.report(missing_attribute::of_hostvars(&infer.operand(host, whole), is_variable));
     }
-}
-
-/// What `map('extract', hostvars, keys)` gives, if the keys lead to a fact.
-pub(super) fn extracted(infer: &mut Infer, keys: &Expr) -> Option<Inferred> {
-    if let Some(path) = spelling::string(keys).filter(|name| name.contains('.')) {
-        infer.report(missing_attribute::dotted_name(path, infer.locate(keys.at)));
-        return None;
-    }
-    let (name, members) = match &keys.kind {
-        ExprKind::List(keys) => keys.split_first()?,
-        _ => (keys, &[][..]),
-    };
-    check_name(infer, name);
-    let mut value = variables::fact_named(infer, &spelling::string(name)?.into())?;
-    for member in members {
-        let inner = access::read_member(infer, &value, &spelling::string(member)?.into(), member);
-        value = infer.used(inner);
-    }
-    Some(Inferred::from(Type::list(value.to_type())).part_of(&value))
 }
 
 /// The name of a variable as a string.

@@ -7,7 +7,7 @@ use churten_template::syntax::{self, Arguments, Expr, Macro, Statement, Symbol, 
 
 use super::evaluator::{Callee, Infer};
 use super::templates;
-use crate::model::guard;
+use crate::model::{guard, spelling};
 use crate::rules::{invalid_call, unused_setting};
 
 pub(super) fn define(infer: &mut Infer, definition: &Arc<Macro>) {
@@ -72,11 +72,7 @@ fn add_exports<'t>(body: &'t [Statement], exports: &mut Vec<(&'static str, Optio
 
 /// `{% extends name %}`. Of the template at hand, only the blocks count that the other one has too.
 pub(super) fn extend(infer: &mut Infer, name: &Expr) {
-    let parent = templates::other_file(infer, name, false).and_then(|file| parsed(infer, &file));
-    let is_child =
-        |template: &Arc<Template>| template.body.iter().any(|statement| matches!(statement, Statement::Extends(_)));
-    let (Some(parent), Some(own)) = (parent.filter(|parent| !is_child(parent)), &infer.frame.tree) else { return };
-    let known = Vec::from_iter(parent.blocks.iter().map(|block| block.name.as_str()));
+    let (Some(known), Some(own)) = (blocks_of(infer, name, 0), &infer.frame.tree) else { return };
     for statement in &own.body {
         // `self.name()` prints a block too.
         if let Statement::Block(block) = statement
@@ -86,4 +82,19 @@ pub(super) fn extend(infer: &mut Infer, name: &Expr) {
             infer.report(unused_setting::of_block(block.name.as_str(), &known, infer.locate(block.at)));
         }
     }
+}
+
+/// The blocks of the template `name`, and of those that it extends in turn.
+fn blocks_of(infer: &mut Infer, name: &Expr, depth: usize) -> Option<Vec<&'static str>> {
+    const MAX_DEPTH: usize = 4;
+    let file = templates::other_file(infer, name, depth > 0).filter(|_| depth < MAX_DEPTH)?;
+    let template = parsed(infer, &file)?;
+    let mut blocks = Vec::from_iter(template.blocks.iter().map(|block| block.name.as_str()));
+    for statement in &template.body {
+        if let Statement::Extends(parent) = statement {
+            spelling::string(parent)?;
+            blocks.extend(blocks_of(infer, parent, depth + 1)?);
+        }
+    }
+    Some(blocks)
 }

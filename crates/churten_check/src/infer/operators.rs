@@ -164,6 +164,8 @@ pub(super) fn compare(
         infer.report(pointless(comparison, &left, &right));
     } else if guard::is_ordering(comparison) {
         infer.report(operand_types::digits_as_text(&left, &right));
+    } else if is_search && matches!(left.expr.kind, ExprKind::Attribute { .. }) {
+        infer.report(never_equal::among_keys(&left, &right));
     }
     let is_assumed = one.has_assumed() || two.has_assumed();
     if is_assumed && infer.guard.reach == Reach::Speculative {

@@ -7,10 +7,10 @@ use churten_value::{Type, Value};
 
 use super::collections::{self, MAX_ITEMS};
 use super::evaluator::Infer;
-use super::{access, plugins};
+use super::{access, hostvars, plugins, variables};
 use crate::model::inferred::{Form, Inferred};
 use crate::model::spelling;
-use crate::rules::{filter_input, invalid_pattern, never_equal, string_as_switch};
+use crate::rules::{filter_input, invalid_pattern, missing_attribute, never_equal, string_as_switch};
 
 /// Whether the function is told to deal with undefined items, as in `select("defined")`.
 pub(super) fn sifts_undefined(function: &Function, arguments: &Arguments) -> bool {
@@ -138,4 +138,23 @@ fn attributes_of(infer: &mut Infer, list: &Inferred, attribute: &Expr) -> (Vec<I
         items = items.iter().map(&mut member).collect();
     }
     (items, is_each)
+}
+
+/// What `map('extract', hostvars, keys)` gives, if the keys lead to a fact.
+pub(super) fn extracted(infer: &mut Infer, keys: &Expr) -> Option<Inferred> {
+    if let Some(path) = spelling::string(keys).filter(|name| name.contains('.')) {
+        infer.report(missing_attribute::dotted_name(path, infer.locate(keys.at)));
+        return None;
+    }
+    let (name, members) = match &keys.kind {
+        ExprKind::List(keys) => keys.split_first()?,
+        _ => (keys, &[][..]),
+    };
+    hostvars::check_name(infer, name);
+    let mut value = variables::fact_named(infer, &spelling::string(name)?.into())?;
+    for member in members {
+        let inner = access::read_member(infer, &value, &spelling::string(member)?.into(), member);
+        value = infer.used(inner);
+    }
+    Some(Inferred::from(Type::list(value.to_type())).part_of(&value))
 }

@@ -14,7 +14,7 @@ use crate::model::inferred::{Fault, Form, Inferred};
 use crate::model::names::Lack;
 use crate::model::origin::{Maker, Origin, Registration};
 use crate::model::usage::Usage;
-use crate::model::{definedness, implied, words};
+use crate::model::{definedness, elsewhere, implied, words};
 use crate::rules::{idle_loop, skipped_result, undefined_variable};
 
 pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferred {
@@ -45,7 +45,11 @@ pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferre
             if let Some(missing) = facts::ungathered_variable(infer, name.as_str(), expr) {
                 return missing;
             }
-            read_variable(infer, name.as_str()).unwrap_or_else(|| undefined(infer, name, expr))
+            read_variable(infer, name.as_str()).unwrap_or_else(|| {
+                let reader = infer.frame.source.span().filter(|_| !infer.frame.is_macro && !infer.is_stray);
+                let stand_in = reader.and_then(|reader| elsewhere::value(infer.session, name.as_str(), reader.path()));
+                undefined(infer, name, expr).with_stand_in(stand_in.unwrap_or_default())
+            })
         }
     }
 }

@@ -97,3 +97,9 @@ pub(crate) fn meant<'a>(path: &str, written: &'a str) -> Option<&'a str> {
     let first_of_two = written.split_once(',').map(|(first, _)| first);
     mistaken.map(|(.., value)| *value).or(first_of_two).or_else(|| one_typo_from(written, values))
 }
+
+/// Whether a file's name, such as `setup-Debian`, has that of a distribution or a family of them.
+pub(crate) fn names_system(name: &str) -> bool {
+    let mut systems = ["ansible_distribution", "ansible_os_family"].into_iter().filter_map(usual).flatten();
+    systems.any(|system| name.split(['-', '_', '.']).any(|word| word.eq_ignore_ascii_case(system)))
+}

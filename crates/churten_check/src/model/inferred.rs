@@ -244,6 +244,19 @@ impl Inferred {
         }
     }
 
+    /// What an undefined value is in a run that does define it.
+    pub fn stand_in(&self) -> Option<&Inferred> {
+        let Form::Undefined(missing) = &self.form else { return None };
+        Some(&missing.stand_in).filter(|value| !matches!(value.form, Form::Typed(Type::Any)))
+    }
+
+    pub fn with_stand_in(mut self, stand_in: Inferred) -> Self {
+        if let Form::Undefined(missing) = &mut self.form {
+            Rc::make_mut(missing).stand_in = stand_in;
+        }
+        self
+    }
+
     /// What is known of a value that is one or the other.
     pub fn or(&self, other: &Inferred) -> Self {
         match (&self.form, &other.form) {
@@ -331,6 +344,8 @@ pub(crate) struct Missing {
     pub path: String,
     pub reach: Reach,
     pub fault: Fault,
+    /// What it is in a run that does define it.
+    pub stand_in: Inferred,
 }
 
 #[derive(Clone, Debug)]

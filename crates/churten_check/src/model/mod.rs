@@ -3,6 +3,7 @@
 pub(crate) mod absent;
 pub(crate) mod audience;
 pub(crate) mod definedness;
+pub(crate) mod elsewhere;
 pub(crate) mod fact_names;
 pub(crate) mod fact_values;
 pub(crate) mod files;

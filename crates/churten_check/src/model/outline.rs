@@ -146,7 +146,9 @@ fn claim(header: &str, line: &str, name: &str) -> Option<Claim> {
         Some(value) => EMPTY_VALUES.contains(&value.split('#').next().unwrap_or_default().trim()),
         None => {
             line.split('|').take(2).any(|cell| plain(cell) == name)
-                && cell("default").is_some_and(|cell| !NO_VALUE.contains(&cell.as_str()) && !cell.contains(' '))
+                && cell("default").is_some_and(|cell| {
+                    (!NO_VALUE.contains(&cell.as_str()) && !cell.contains(' ')) || line.contains("| `''` |")
+                })
         }
     };
     has_default.then_some(Claim::Default)

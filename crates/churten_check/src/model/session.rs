@@ -19,6 +19,7 @@ use super::finding::Finding;
 use super::focus::Focus;
 use super::gaps::{Gap, Gaps};
 use super::handlers::Handlers;
+use super::inferred::Inferred;
 use super::inputs::{CoreVersion, Inputs};
 use super::inventory::Inert;
 use super::mentions::Mentions;
@@ -53,6 +54,7 @@ pub(crate) struct Session {
     pub listings: Listings,
     pub names: RefCell<Names>,
     pub seen: RefCell<Seen>,
+    pub values_elsewhere: RefCell<HashMap<&'static str, Option<Inferred>>>,
     required_roles: OnceCell<HashSet<String>>,
     may_cache_facts: OnceCell<bool>,
     vocabulary: OnceCell<Vocabulary>,
@@ -120,6 +122,7 @@ impl Session {
             listings: Listings::default(),
             names: RefCell::new(names),
             seen: RefCell::default(),
+            values_elsewhere: RefCell::default(),
             required_roles: OnceCell::new(),
             may_cache_facts: OnceCell::new(),
             vocabulary: OnceCell::new(),

@@ -14,7 +14,7 @@ pub(super) const RULE: Rule = Rule {
         needs `backrefs`. Without `{mark}`, `blockinfile` does not find its block again, and adds it on every run. \
         `find` takes a regular expression only with `use_regex`, and a template keeps its `.j2` if `dest` is a \
         directory. `fileglob` expands only the last part of a path. In `url: url=…`, the second name is part of the \
-        value.",
+        value. The value may also come from a variable, an item or a `default`.",
     mistake: "- file: {path: /var/log/app/*.log, state: absent}",
     fixed: r#"- find: {paths: /var/log/app, patterns: "*.log"}
   register: logs

@@ -163,7 +163,9 @@ pub(crate) fn among_keys(text: &Operand, result: &Operand) -> Option<Finding> {
         Some(word) if is_of_program => !keys.contains(&word.into()),
         Some(word) => word.trim().contains(' '),
         // An item may be the name of a member.
-        None => is_of_program && text.value.outer_type() == Type::Str && guard::root(text.expr) != Some("item"),
+        None => {
+            is_of_program && types::may_fit(&text.value.outer_type(), &Type::Str) && !guard::is_name(text.expr, "item")
+        }
     };
     is_no_key.then(|| {
         let diagnostic = Diagnostic::warning(format!("this looks for {} among the keys of a result", text.text()));

@@ -12,12 +12,13 @@ use crate::model::{guard, parsed, place, spelling};
 pub(super) const RULE: Rule = Rule {
     name: "unlikely-argument",
     summary: "An argument that its module takes, but that hardly does what is meant.",
-    details: "That is a directory that its owner cannot enter, a path such as `etc/app.conf` without its first \
-        `/`, a `line` that starts with the `^` of its pattern, and a `cron` job with an hour but no minute, which runs \
-        sixty times in that hour. So is a file that is never used: one in `/etc/sudoers.d` with a dot in its name, or \
-        one in `/etc/cron.daily` and its like that is not executable. So is `apt` for Red Hat's family, and `dnf` for \
-        Debian's, a `password` of a `user` that is no hash, a `src` of `file` without a `state`, a lookup of \
-        content as `src`, `%M` for the month, and `exclusive` in a loop over one user's keys.",
+    details: "That is a directory that its owner cannot enter, a path such as `etc/app.conf` without its first `/`, a \
+        `line` that starts with the `^` of its pattern, and a `cron` job with an hour but no minute, which runs sixty \
+        times in that hour. So is a file that is never used: one in `/etc/sudoers.d` with a dot in its name, or one in \
+        `/etc/cron.daily` and its like that is not executable. So is `apt` for Red Hat's family, and `dnf` for \
+        Debian's, a `password` of a `user` that is no hash, a `src` of `file` without a `state`, a lookup of content \
+        as `src`, `%M` for the month, and `exclusive` in a loop over one user's keys. The value may also come from a \
+        variable, an item or a `default`.",
     mistake: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0644"}"#,
     fixed: r#"- file: {path: /etc/app, state: directory, owner: app, mode: "0755"}"#,
 };

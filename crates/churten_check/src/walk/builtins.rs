@@ -2,11 +2,12 @@
 
 use churten_playbook::{ModuleCall, RAW_PARAMS, Task, builtin_name, split};
 use churten_template::syntax::{Expr, Syntax};
-use churten_value::{Text, Value};
+use churten_value::{Map, Text, Value};
 
 use super::contract::{Argument, named};
 use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, templates, variables};
+use crate::model::finding::Finding;
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::{parsed, spelling};
@@ -24,21 +25,13 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
         infer.report(invalid_pattern::check(&pattern.value, || pattern.span));
         infer.report(invalid_pattern::for_lines(&pattern.value, pattern.span));
     }
-    let of_literals = [
-        literal_argument::check,
-        literal_argument::packages,
-        literal_argument::file_patterns,
-        literal_argument::words_as_one,
-    ];
-    infer.report(of_literals.iter().find_map(|check| check(module, &call.args)));
+    let worked_out = worked_out(infer, &call.args, args);
+    infer.report(of_values(module, call, &call.args).or_else(|| of_values(module, call, worked_out.as_ref()?)));
     infer.report(literal_argument::own_name_in_value(&call.args).filter(|_| module != "set_fact"));
     infer.report(missing_parameter::left_empty(&call.args).filter(|_| !["", "set_fact"].contains(&module)));
     infer.report(unlikely_argument::of_other_family(module, task));
     infer.report(unlikely_argument::exclusive_in_loop(task, &call.args));
     infer.report(joined_lines::in_content(module, &call.args));
-    if call.args_template.is_none() {
-        infer.report(unlikely_argument::check(module, &call.args));
-    }
     for argument in args.iter().filter(|argument| infer.is_firm(&argument.value)) {
         infer.report(malformed_argument::check(module, &argument.name, &argument.value, argument.span));
     }
@@ -54,7 +47,13 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
     match (module, named(args, "src")) {
         ("assert", _) => assertions(infer, task, call),
         ("command", _) => {
-            for line in lines {
+            let is_given =
+                |name: &&str| call.args.get_str(name).is_some_and(|line| Syntax::FILE.is_all_template(line.trim()));
+            let given = [RAW_PARAMS, "cmd"]
+                .into_iter()
+                .filter(is_given)
+                .filter_map(|name| worked_out.as_ref()?.get(name)?.as_text());
+            for line in lines.chain(given) {
                 infer.report(shell_syntax::check(
                     line,
                     &infer.session.inline_syntax,
@@ -63,7 +62,8 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
             }
         }
         ("cron", _) => {
-            let job = call.args.get_str("job").filter(|_| !call.args.contains_key("env"));
+            let job =
+                worked_out.as_ref().unwrap_or(&call.args).get_str("job").filter(|_| !call.args.contains_key("env"));
             infer.report(job.and_then(|job| malformed_argument::of_job(job, call.args.span_of("job"))));
         }
         ("shell", _) => infer.report(lines.find_map(|script| {
@@ -106,6 +106,33 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
         ("copy", None) => named(args, "content").into_iter().for_each(|content| infer.check_as_text(&content.value)),
         _ => {}
     }
+}
+
+/// What the rules for single arguments find in `values`, which are those of the `call` as written or as worked out.
+fn of_values(module: &str, call: &ModuleCall, values: &Map) -> Option<Finding> {
+    let of_literals = [
+        literal_argument::check,
+        literal_argument::packages,
+        literal_argument::file_patterns,
+        literal_argument::words_as_one,
+    ];
+    let finding = of_literals.iter().find_map(|check| check(module, values));
+    finding.or_else(|| unlikely_argument::check(module, values).filter(|_| call.args_template.is_none()))
+}
+
+/// The `written` arguments with the value of a variable, an item or a `default` in place of each template that has one.
+fn worked_out(infer: &Infer, written: &Map, args: &[Argument]) -> Option<Map> {
+    let mut values = None;
+    for Argument { name, value, span } in
+        args.iter().filter(|argument| written.get(&argument.name).is_some_and(|it| !it.is_plain()))
+    {
+        let known = value.as_known().filter(|_| infer.has_firm_type(value) && infer.guard.reach != Reach::Speculative);
+        if let Some(known) = known.or(value.candidates().first()).filter(|known| known.is_truthy() && known.is_plain())
+        {
+            values.get_or_insert_with(|| written.clone()).insert_at(name.clone(), known.clone(), *span);
+        }
+    }
+    values
 }
 
 /// An argument that is written to a file, and is all that `slurp` has given.

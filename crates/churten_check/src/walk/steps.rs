@@ -10,6 +10,7 @@ use super::effects::Inclusion;
 use super::includes::{self, Resolved};
 use super::run::Run;
 use super::{loops, task};
+use crate::model::fact_values;
 use crate::model::guard::Reach;
 use crate::model::place;
 use crate::model::project;
@@ -94,7 +95,10 @@ fn guess(run: &mut Run, task: &Arc<Task>, files: Vec<PathBuf>) {
     let was_guessing = std::mem::replace(&mut run.state.is_guessing, true);
     for file in files {
         if !run.session.seen.borrow().task_files.contains(file.as_path()) {
-            run.perhaps(Reach::Speculative, |run| follow(run, task, &Map::new().with("file", file), false));
+            // One that is named after a system runs there with the values at hand.
+            let is_for_system = file.file_stem().is_some_and(|name| fact_values::names_system(&name.to_string_lossy()));
+            let reach = if is_for_system { Reach::Conditional } else { Reach::Speculative };
+            run.perhaps(reach, |run| follow(run, task, &Map::new().with("file", file), false));
         }
     }
     run.state.is_guessing = was_guessing;

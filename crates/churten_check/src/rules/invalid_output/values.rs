@@ -19,11 +19,13 @@ pub(crate) fn check(printed: &Operand, Surroundings { before, after }: Surroundi
     let (before, after) = (before.rsplit_once('\n')?.1, after.lines().next().unwrap_or_default().trim_end());
     let (message, help) = match before.trim() {
         _ if has_any_extension(file, &["yaml", "yml"]) => as_block(printed, before)?,
-        key if has_any_extension(file, &["json"]) && key.starts_with('"') => match after.trim_end_matches(',') {
-            "" if key.ends_with("\":") => as_bare_word(printed)?,
-            "\"" if key.ends_with(": \"") => as_quoted(printed)?,
-            _ => return None,
-        },
+        key if (has_any_extension(file, &["json"]) || printed.source.starts_with("{\n")) && key.starts_with('"') => {
+            match after.trim_end_matches(',') {
+                "" if key.ends_with("\":") => as_bare_word(printed)?,
+                "\"" if key.ends_with(": \"") => as_quoted(printed)?,
+                _ => return None,
+            }
+        }
         key if has_any_extension(file, &["hcl", "toml"])
             && key.ends_with('=')
             && !key.starts_with(['#', '/'])

@@ -125,7 +125,9 @@ pub(crate) fn in_file(session: &Session, text: &Text, template: &Template) -> Op
         let before_in_line = text[..*start].rsplit('\n').next().unwrap_or_default();
         let opens_alone = before_in_line.matches('{').count() == before_in_line.matches('}').count();
         let is_defined = session.mentions.of(name).is_defined();
-        (is_doubled && is_defined)
+        // No other language has a pipe after a name there.
+        let is_filtered = text[*start..].split_once('}').is_some_and(|(inside, _)| inside.contains(" | "));
+        ((is_doubled || is_filtered) && is_defined)
             || (closes_twice(&text[*start..]) && opens_alone && (is_defined || closes_more(text)))
     };
     let at = |start: usize, length: usize| text.span().map(|span| span.source.span(start..start + length));

@@ -89,12 +89,13 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     }
     // A role may expect files beside a playbook that is not at hand, a variable is there to be given another name, and
     // a file without an extension may be a program that is built first.
-    let may_be_brought = search.state.play.is_none()
-        || (directory == "files" && (name.origin.is_some() || Path::new(written).extension().is_none()));
+    let may_be_built = directory == "files" && Path::new(written).extension().is_none();
+    let may_be_brought =
+        search.state.play.is_none() || (["files", "vars"].contains(&directory) && name.origin.is_some());
     // So may another repository bring a whole directory of variables, and each user a licence.
     let lacks_directory = written.contains('/') && !written.contains("..") && neighbours.is_empty();
     let is_of_others = (directory == "vars" && lacks_directory) || written.ends_with(".lic");
-    let may_be_users_own = is_stranger && ((may_be_brought && !is_own) || is_of_others);
+    let may_be_users_own = is_stranger && ((may_be_brought && !is_own) || may_be_built || is_of_others);
     let diagnostic = name
         .explain(missing(is_certain && !may_be_users_own))
         .help(format!("put it in `{directory}/` of the role, or beside the playbook"))

@@ -35,8 +35,7 @@ fn below_unknown_root(search: Search, span: Span) -> Option<Finding> {
     let file = roots.find(|above| above.join(start).is_dir())?.join(tail);
     (!file.exists() && !absent::is_left_out_of_clone(&file) && !absent::is_private(tail)).then(|| {
         let diagnostic = Diagnostic::warning(format!("there is no file `{tail}`")).at(span);
-        let finding = RULE.finding(diagnostic.help(format!("the project has `{start}`, but not this file in it")));
-        Finding { awaited_file: Some(basename(tail).to_owned()), ..finding }
+        RULE.finding(diagnostic.help(format!("the project has `{start}`, but not this file in it")))
     })
 }
 

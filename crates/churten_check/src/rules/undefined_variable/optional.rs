@@ -62,7 +62,8 @@ impl Judge<'_> {
             |word: &&str| *word != name && word.eq_ignore_ascii_case(name) && word.get(1..) == name.get(1..);
         let nearby = || {
             let meant = self.meant_with_prefix(name, place).or_else(|| self.used_beside(name, place));
-            let meant = meant.or_else(|| self.result_with_same_member(name, place));
+            let meant =
+                meant.or_else(|| self.result_with_same_member(name, place)).or_else(|| self.public_form(name, place));
             meant.or_else(|| words::split(&place.source).find(is_in_other_case))
         };
         let typo = || {
@@ -80,6 +81,12 @@ impl Judge<'_> {
             .or_else(|| (reads <= 1).then(nearby)?)
             .or_else(typo)
             .or_else(|| self.meant_by_word(name))
+    }
+
+    /// `web_hosts` for `__web_hosts`. A role sets its private variables itself, so nobody else will.
+    fn public_form(&self, name: &str, place: &Place) -> Option<&str> {
+        let public = name.strip_prefix("__")?;
+        self.variables().iter().copied().find(|other| *other == public && !place.names(other))
     }
 
     /// Whether `name` is meant as it is, though `near` is one typo from it.
