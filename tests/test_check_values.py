@@ -79,6 +79,7 @@ CASES = {
         (template("a.conf.j2", "{% if web_null is @ %}\nx = {{ web_null }}\n{% endif %}"), "defined", "not none"),
     ],
     "filter-input": [
+        (when("ansible_system == 'Linux' and web_names is not none and web_names@ | lower == 'a'"), "", "[0]"),
         (show("site_input | flatten | @"), "lower", "map('lower')"),
         (show("site_input.split(',')@ | upper"), "", "[0]"),
         (loop("@", "loop: '{{ web_empty }}'"), "[item.port] | default([80])", "[item.port | default(80)]"),

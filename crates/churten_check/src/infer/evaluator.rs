@@ -535,6 +535,9 @@ impl<'a> Infer<'a> {
             // A search in what a host or Ansible gives casts no doubt on its type.
             Some(Narrowing::Tested) if is_given_text_or_list(&value, expr) => value,
             Some(Narrowing::Tested) => Inferred::unknown(),
+            Some(Narrowing::Filled) if value.is_placeholder() || matches!(value.form, Form::Typed(Type::Union(_))) => {
+                Inferred::unknown()
+            }
             Some(Narrowing::Compared) if value.is_assumed => Inferred::unknown(),
             Some(Narrowing::Asked) if !matches!(value.outer_type(), Type::Map(_) | Type::List(_)) => {
                 Inferred::unknown()

@@ -21,6 +21,8 @@ pub(crate) enum Reach {
 pub(crate) enum Narrowing {
     /// Being undefined.
     Defined,
+    /// Also being empty, as in `ports is not none` or `ports != ""`.
+    Filled,
     /// Also being no dictionary, as `result` in `result.rc is defined`.
     Asked,
     /// Also the type of a default, as in `size != "auto"`.
@@ -30,9 +32,9 @@ pub(crate) enum Narrowing {
 }
 
 #[rustfmt::skip]
-const TYPE_TESTS: [&str; 13] = [
-    "boolean", "callable", "false", "float", "integer", "iterable", "mapping", "none", "number", "sameas", "sequence",
-    "string", "true",
+const TYPE_TESTS: [&str; 12] = [
+    "boolean", "callable", "false", "float", "integer", "iterable", "mapping", "number", "sameas", "sequence", "string",
+    "true",
 ];
 
 #[derive(Clone, Debug, Default)]
@@ -86,6 +88,9 @@ impl Guard {
             ExprKind::Test { input, test } if TYPE_TESTS.contains(&spelling::test_name(test)) => {
                 self.narrow(input, Narrowing::Tested)
             }
+            ExprKind::Test { input, test } if spelling::test_name(test) == "none" => {
+                self.narrow(input, Narrowing::Filled)
+            }
             ExprKind::Test { input, test } if ["defined", "undefined"].contains(&spelling::test_name(test)) => {
                 if let ExprKind::Attribute { object, .. } | ExprKind::Item { object, .. } = &input.kind {
                     self.narrowed.extend(path(object).map(|path| (path, Narrowing::Asked)));
@@ -98,6 +103,9 @@ impl Guard {
             ExprKind::Filter { input, filter } => {
                 self.narrow(input, narrowing);
                 filter.arguments.iter().for_each(|argument| self.narrow(argument, Narrowing::Defined));
+            }
+            ExprKind::Compare { first, rest } if matches!(&rest[..], [(Comparison::Equal | Comparison::NotEqual, other)] if is_empty(other)) => {
+                self.narrow(first, Narrowing::Filled)
             }
             ExprKind::Compare { first, rest } => {
                 let is_equality = |comparison| !is_ordering(comparison);
@@ -114,12 +122,21 @@ impl Guard {
             }
             // `x.keys()` and `x.get("a")` ask what `x` has.
             ExprKind::Call { callee, arguments } => {
-                callee.for_each_child(|receiver| self.narrow(receiver, Narrowing::Tested));
+                let is_of_text = spelling::member(callee).is_some_and(|(_, name)| {
+                    ["endswith", "find", "lower", "split", "startswith", "strip"].contains(&name)
+                });
+                callee.for_each_child(|receiver| {
+                    self.narrow(receiver, if is_of_text { Narrowing::Filled } else { Narrowing::Tested })
+                });
                 arguments.iter().for_each(|argument| self.narrow(argument, Narrowing::Defined));
             }
             _ => expr.for_each_child(|child| self.narrow(child, Narrowing::Defined)),
         }
     }
+}
+
+fn is_empty(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Literal(value) if value.is_none() || value.as_str() == Some(""))
 }
 
 pub(crate) fn is_ordering(comparison: Comparison) -> bool {
