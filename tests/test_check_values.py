@@ -79,6 +79,7 @@ CASES = {
         (template("a.conf.j2", "{% if web_null is @ %}\nx = {{ web_null }}\n{% endif %}"), "defined", "not none"),
     ],
     "filter-input": [
+        (show("file.content@ | trim", "- {slurp: {src: /a}, register: file}\n"), "", " | b64decode"),
         (when("ansible_system == 'Linux' and web_names is not none and web_names@ | lower == 'a'"), "", "[0]"),
         (show("site_input | flatten | @"), "lower", "map('lower')"),
         (show("site_input.split(',')@ | upper"), "", "[0]"),
@@ -119,6 +120,14 @@ CASES = {
         (loop("item.key", "loop: \"{{ @('dict', web_one) }}\""), "lookup", "query"),
     ],
     "missing-attribute": [
+        (
+            tasks(
+                "- {copy: {content: a, dest: '{{ item.file }}'}, loop: [{file: /a}], register: copies}\n"
+                "- {debug: {msg: '{{ item@.file }}'}, loop: '{{ copies.results }}'}"
+            ),
+            "",
+            ".item",
+        ),
         (
             tasks(LOAD + "- debug: {msg: '{{ load.stdout_lines@.split() }}'}\n  when: \"'a' in load.stdout_lines\""),
             "",
@@ -185,6 +194,8 @@ CASES = {
         (picking("- include_tasks: '{{ ansible_os_family@ }}.yml'", "Debian.yml", "RedHat.yml"), " | lower", ""),
     ],
     "never-equal": [
+        (tasks("- command: w\n  register: load\n  changed_when: load@ != ''"), "", ".stdout"),
+        (when("ansible_system == 'Linux' and config.stat@ == false", STAT), "", ".exists"),
         (when("site_input.name in load@", LOAD), "", ".stdout"),
         (when("@ in ['a', 'b']"), "group_names", "group_names[0]"),
         (when("hostvars[site_input].ansible_distribution == '@'"), "ubuntu", "Ubuntu"),
@@ -205,6 +216,17 @@ CASES = {
         ),
     ],
     "parameter-type": [
+        (template("a.conf.j2", "search {{ web_names@ }}"), "", " | join(' ')"),
+        (
+            template(
+                "a.conf.j2",
+                "name={{ (web_one | dict2items)[0].key }}\n{% for pair in web_one | dict2items %}a={{ pair@ }}{% endfor %}",
+            ),
+            "",
+            ".key",
+        ),
+        (tasks("- {acme.disk.group: {title: 'vg_{{ item@ }}'}, with_dict: '{{ web_table }}'}"), "", ".key"),
+        (tasks(LOAD + "- {command: w, environment: {LOAD: '{{ load@ }}'}}"), "", ".stdout"),
         (tasks("- community.docker.docker_network_info: {name: '{{ web_one@ }}'}"), "", ".a"),
         (template("a.conf.j2", "bind = {{ ansible_default_ipv4@ }}"), "", ".address"),
         (template("a.conf.j2", "server {{ groups['db']@ }}:5432"), "", "[0]"),
@@ -215,6 +237,14 @@ CASES = {
         (tasks(SKIPPED + "- {debug: {msg: '{{ load.stdout }}'}, when: load is @}"), "succeeded", "not skipped"),
     ],
     "undefined-variable": [
+        (
+            {
+                TASKS: "- ping:",
+                "roles/web/tasks/more.yml": "- debug: {var: item}\n  loop: [a]\n- ping:\n  delegate_to: '{{ item }}'\n  @",
+            },
+            "",
+            "loop: [a]",
+        ),
         (show("@web_names | default([])"), "__", ""),
         (
             show("web_extra", defaults="@") | {"README.md": "| Name | Default |\n|-|-|\n| `web_extra` | `''` |"},
@@ -294,6 +324,7 @@ CASES = {
     ],
 }
 RIGHT = {
+    "list in a file that may be TOML": template("a.conf.j2", "names = {{ web_names }}"),
     "types that differ from system to system": show("web_unit.name", "- include_vars: '{{ ansible_os_family }}.yml'\n")
     | {"roles/web/vars/Debian.yml": "web_unit: a", "roles/web/vars/RedHat.yml": "web_unit: {name: a}"},
     "short name of another role": show("unit.name") | {"roles/db/defaults/main.yml": "unit: a"},

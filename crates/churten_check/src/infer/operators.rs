@@ -123,7 +123,15 @@ pub(super) fn compare(
     right: &(Inferred, &Expr),
 ) -> Option<Inferred> {
     let (one, two) = (&left.0, &right.0);
-    let (first, second) = (infer.firm_type(one), infer.firm_type(two));
+    // An empty value that is written here is no default which stands for others.
+    // After `is defined`, the comparison is only a habit.
+    let is_sure = |value: &Inferred| {
+        (value.registration().is_some() || value.is_fact()) && !infer.frame.source.contains(" is defined")
+    };
+    let is_literal = matches!(&right.1.kind, ExprKind::Literal(constant) if !constant.is_none())
+        || matches!(right.1.kind, ExprKind::List(_));
+    let (first, second) =
+        (infer.firm_type(one), if is_literal && is_sure(one) { two.outer_type() } else { infer.firm_type(two) });
     infer.report(faulty_logic::of_comparison(left.1, comparison, right.1, &infer.frame.source));
     infer.report(pointless_test::of_comparison(left.1, comparison, right.1, &infer.frame.source));
     let is_search = matches!(comparison, Comparison::In | Comparison::NotIn);
@@ -191,7 +199,8 @@ fn pointless(comparison: Comparison, left: &Operand, right: &Operand) -> Option<
             && side.value.origin.is_none()
             && !side.expr.any(|part| spelling::filtered_by(part, "b64encode").is_some())
     };
-    for (content, _) in [(left, right), (right, left)].into_iter().filter(|(_, other)| is_word(other)) {
+    let is_sought = matches!(comparison, Comparison::In | Comparison::NotIn) && !left.source.contains("b64encode");
+    for (content, _) in [(left, right), (right, left)].into_iter().filter(|(_, other)| is_sought || is_word(other)) {
         if content.is_member("content")
             && let Some(finding) = filter_input::still_encoded(content.value, content.span())
         {

@@ -2,7 +2,7 @@
 
 use churten_loader::PluginKind;
 use churten_template::syntax::{Application, Expr, For, Macro, Statement, Target, Template};
-use churten_value::{Type, Value};
+use churten_value::Type;
 
 use super::collections::{self, MAX_ITEMS};
 use super::evaluator::{Infer, MAX_STEPS};
@@ -52,7 +52,7 @@ fn run_statement(infer: &mut Infer, statement: &Statement, output: &mut Printed)
         Statement::Text(text) => output.write(text),
         Statement::If { branches, otherwise } => run_branches(infer, branches, otherwise, output),
         Statement::Set { target, value } => {
-            let value = infer.expr(value);
+            let value = open_to_change(infer.expr(value));
             assign(infer, target, value);
         }
         Statement::Do(expr) => drop(infer.strict(expr)),
@@ -99,7 +99,9 @@ fn print_value(infer: &mut Infer, expr: &Expr, around: Surroundings, output: &mu
     }
     if infer.frame.is_file && !infer.frame.is_macro {
         let printed = infer.operand(&value, expr);
-        infer.report(parameter_type::in_file(&printed).or_else(|| invalid_output::values::check(&printed, around)));
+        infer.report(
+            parameter_type::in_file(&printed, around).or_else(|| invalid_output::values::check(&printed, around)),
+        );
     }
     // A variable's text may be read as YAML later, and before 2.19 any text was read as Python if it could be.
     let is_final = infer.open_variables.is_empty() && infer.assigning.is_none() && infer.is_in_task;
@@ -116,7 +118,7 @@ fn opaque_statement(infer: &mut Infer, statement: &Statement) {
         Statement::FilterBlock { filters, body } => filtered_body(infer, filters, body),
         Statement::With { bindings, body } => scoped(infer, body, |infer| {
             for (target, value) in bindings {
-                let value = infer.expr(value);
+                let value = open_to_change(infer.expr(value));
                 assign(infer, target, value);
             }
         }),
@@ -217,18 +219,18 @@ fn macro_body(infer: &mut Infer, definition: &Macro) {
     infer.frame.is_macro = was_macro;
 }
 
+/// A list or map that a template sets is usually filled afterwards, perhaps through another name.
+fn open_to_change(value: Inferred) -> Inferred {
+    match value.outer_type() {
+        of @ (Type::List(_) | Type::Map(_)) if value.origin.is_none() && value.truth().is_some() => of.into(),
+        _ => value,
+    }
+}
+
 pub(super) fn assign(infer: &mut Infer, target: &Target, value: Inferred) {
     match target {
         Target::Name(name) => {
             infer.session.names.borrow_mut().local.insert(name.as_str());
-            // A list or map that a template sets is usually filled afterwards, perhaps through another name.
-            let is_open = value.origin.is_none()
-                && value.truth().is_some()
-                && !matches!(value.as_known(), Some(Value::Str(_) | Value::Int(_) | Value::Bool(_)));
-            let value = match value.outer_type() {
-                of @ (Type::List(_) | Type::Map(_)) if is_open => of.into(),
-                _ => value,
-            };
             infer.frame.locals.push((name.as_str(), value));
         }
         Target::Unpack { targets, .. } => {

@@ -14,7 +14,7 @@ use crate::model::inferred::{Fault, Form, Inferred};
 use crate::model::names::Lack;
 use crate::model::origin::{Maker, Origin, Registration};
 use crate::model::usage::Usage;
-use crate::model::{definedness, elsewhere, implied, words};
+use crate::model::{definedness, elsewhere, implied, outline, words};
 use crate::rules::{idle_loop, skipped_result, undefined_variable};
 
 pub(super) fn read_name(infer: &mut Infer, name: Symbol, expr: &Expr) -> Inferred {
@@ -252,6 +252,7 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
         _ if is_implied => Lack::Unsure,
         Some(host) if !infer.may_define(text) && infer.guard.reach == Reach::Certain => Lack::Host(host.clone()),
         _ if is_of_loop && is_in_plain_sight => Lack::NoLoop,
+        _ if text == "item" && is_among_own_loops(infer) => Lack::NoLoop,
         _ if is_of_loop
             && text != "item"
             && knows_loops
@@ -287,6 +288,18 @@ pub(super) fn undefined(infer: &Infer, name: Symbol, expr: &Expr) -> Inferred {
         infer.session.names.borrow_mut().needed_on_any_system.insert(infer.place(expr.at).id());
     }
     undefined_for(infer, lack, name, expr)
+}
+
+/// Whether other tasks of the file have an `item` of their own, which shows that no loop around the file gives one.
+fn is_among_own_loops(infer: &Infer) -> bool {
+    let is_task =
+        infer.is_in_task && !infer.frame.is_file && infer.open_variables.is_empty() && infer.open_branches == 0;
+    infer
+        .frame
+        .source
+        .span()
+        .filter(|_| is_task)
+        .is_some_and(|span| outline::has_own_items(&infer.session.mentions, span.path()))
 }
 
 /// Whether a condition here asks about what a task is yet to set. By then, others may have set their variables too.

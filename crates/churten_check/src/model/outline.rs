@@ -216,3 +216,18 @@ pub(crate) fn is_member(mentions: &Mentions, word: &str) -> bool {
     let lines = mentions.texts_using(word).flat_map(|(_, text)| text.lines()).filter(|line| line.contains(word));
     lines.flat_map(words::paths).any(|(path, _)| path.ends_with(&member))
 }
+
+/// Whether a file of tasks has loops, gives none of them a `loop_var`, and is named by no task that has a loop.
+pub(crate) fn has_own_items(mentions: &Mentions, file: &Path) -> bool {
+    let has_loop = |text: &str| {
+        text.lines().map(str::trim_start).any(|line| line.starts_with("loop:") || line.starts_with("with_"))
+    };
+    let (text, name) = (mentions.text_of(file), file.file_stem().unwrap_or_default().to_string_lossy());
+    let mut tasks = mentions
+        .texts()
+        .filter(|(path, text)| *path != file && text.contains(&*name))
+        .flat_map(|(_, text)| text.split("- name:"));
+    has_loop(text)
+        && !text.contains("loop_var:")
+        && !tasks.any(|task| task.contains(&format!("{name}.y")) && has_loop(task))
+}

@@ -91,7 +91,7 @@ pub(crate) fn senseless(function: &Function, values: &[Option<Operand>]) -> Opti
     let is_collection = matches!(input.value.outer_type(), Type::List(_) | Type::Map(_));
     let is_other_word = |word: &Value| word.as_str().is_some() && word.is_truthy() && word.to_switch().is_none();
     let reads_text =
-        ["float", "from_json", "from_yaml", "int", "match", "regex_findall", "regex_search", "search", "split"]
+        ["float", "from_json", "from_yaml", "int", "match", "regex_findall", "regex_search", "search", "split", "trim"]
             .contains(&name);
     // `regex_findall('.{1,64}')` only cuts it into pieces.
     if reads_text && input.is_member("content") && !input.source.contains(".{1,") {

@@ -18,9 +18,10 @@ pub(super) const RULE: Rule = Rule {
         'two']`. Other mismatches, such as a word for an integer, fail the task. Keywords such as `become` and \
         `retries` count as parameters. A list or a dictionary among the words of a command line is a warning. Docker's \
         modules refuse anything but strings in `env`. A value that is printed whole beside one of its own members is a \
-        warning, and so is a whole result in a template, or a list in the template of a script, a unit or an INI file. \
-        So is either of them within a path or an address, and a list in `environment`. A dictionary as the `name`, \
-        `path` or the like of a module that is not installed is a warning too.",
+        warning, and so is a whole result in a template, or a list in a template, unless the file's format may have \
+        lists there. So is either of them within a name, a path or an address, and a list or a result in \
+        `environment`. A dictionary as the `name`, `path` or the like of a module that is not installed is a warning \
+        too.",
     mistake: r#"- lineinfile: {path: /etc/team, line: "{{ team }}"}
   vars: {team: [build, release]}"#,
     fixed: r#"- lineinfile: {path: /etc/team, line: "{{ team | join(',') }}"}
@@ -100,6 +101,11 @@ pub(crate) fn of_unknown_module(parameter: &str, value: &Inferred, span: Option<
 
 /// The member `name` of a task's `environment`.
 pub(crate) fn in_environment(name: &Value, value: &Inferred) -> Option<Finding> {
+    if value.is_whole_result() {
+        let diagnostic =
+            Diagnostic::warning(format!("the whole result in `{name}` is turned into text")).at(name.span());
+        return Some(RULE.finding(value.explain(diagnostic).help("pick one of its members, such as `stdout`")));
+    }
     matches!(value.outer_type(), Type::List(_)).then(|| {
         let message = format!("the list in `{name}` is turned into text, with its brackets and quotes");
         RULE.finding(value.explain(Diagnostic::warning(message).at(name.span())).help("join it, as in `… | join(',')`"))
@@ -123,7 +129,8 @@ pub(crate) fn among_words(printed: &Operand, before: &str) -> Option<Finding> {
     let is_for_program = before.ends_with(' ')
         && !["echo ", "logger ", "printf "].iter().any(|program| before.contains(program))
         && (before.contains(" -") || before.starts_with(char::is_lowercase));
-    if is_whole_result && (is_for_program || !before.ends_with([' ', '"', '\'', '\n'])) {
+    let is_option = before.trim_end_matches(['"', '\'']).ends_with('=');
+    if is_whole_result && (is_for_program || is_option || !before.ends_with([' ', '"', '\'', '\n'])) {
         let diagnostic = Diagnostic::warning("this whole result is turned into text");
         return Some(RULE.finding(printed.blame(diagnostic).help("pick one of its members, such as `stdout`")));
     }
@@ -147,31 +154,55 @@ pub(crate) fn within_word(printed: &Operand, Surroundings { before, after }: Sur
     let is_in_word = before.ends_with(['/', '@'])
         || goes_on('/', char::is_alphabetic)
         || goes_on(':', char::is_numeric)
-        || (after == ":" && printed.value.is_fact());
+        || (after == ":" && printed.value.is_fact())
+        || (matches!(printed.value.outer_type(), Type::Map(_)) && touches_word(before, after));
     is_in_word.then(|| {
-        let message = format!("{} is turned into text within this path or address", printed.value.kind());
+        let message = format!("{} is turned into text within this name, path or address", printed.value.kind());
         RULE.finding(printed.blame(Diagnostic::warning(message)).help("pick one of its members"))
     })
 }
 
+/// `vg_…`, `id_rsa.…` or `….conf`
+fn touches_word(before: &str, after: &str) -> bool {
+    let is_joint = |sign: char| "_-.".contains(sign);
+    before.strip_suffix(is_joint).is_some_and(|rest| rest.ends_with(char::is_alphanumeric))
+        || after.strip_prefix(is_joint).is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+}
+
 /// What a template file prints. A list as Python writes it is also one of JSON, TOML or YAML, but of few other files.
-pub(crate) fn in_file(printed: &Operand) -> Option<Finding> {
-    const WITHOUT_LISTS: [&str; 7] = ["cnf", "env", "ini", "properties", "service", "sh", "timer"];
+pub(crate) fn in_file(printed: &Operand, around: Surroundings) -> Option<Finding> {
+    const WITH_LISTS: [&str; 14] =
+        ["hcl", "html", "js", "json", "lua", "md", "nomad", "php", "py", "rb", "tf", "toml", "yaml", "yml"];
+    const WITHOUT_LISTS: [&str; 9] = ["cf", "cnf", "env", "ini", "network", "properties", "service", "sh", "timer"];
+    // Many a `.conf` is TOML, YAML or Python.
+    let may_be_list = || {
+        around.before.trim_end().ends_with(['=', ':', '>', '(', '[', ',', '-'])
+            || around.before.rsplit('\n').next().is_none_or(|line| line.trim().is_empty())
+    };
     let name = guard::root(printed.expr).map(|_| printed.text())?;
     let file = printed.source.span()?.path();
     let (message, help) = match printed.value.outer_type() {
         _ if printed.value.is_whole_result() => {
             ("this whole result is turned into text", "pick one of its members, such as `stdout`".to_owned())
         }
+        Type::Map(_) if printed.value.keys() == [Value::from("key"), Value::from("value")] => {
+            ("this pair of a key and a value is turned into text", format!("write `{name}.key` or `{name}.value`"))
+        }
         Type::Map(_) if printed.value.is_fact() && printed.value.keys().contains(&"gateway".into()) => {
             ("this dictionary is turned into text", "pick one of its members, such as `address`".to_owned())
         }
-        Type::List(_) if has_any_extension(file, &WITHOUT_LISTS) => {
+        Type::List(_)
+            if has_any_extension(file, &WITHOUT_LISTS) || !(has_any_extension(file, &WITH_LISTS) || may_be_list()) =>
+        {
             ("this list is turned into text, with its brackets and quotes", format!("join it: `{name} | join(' ')`"))
         }
         _ => return None,
     };
-    Some(RULE.finding(printed.blame(Diagnostic::warning(message)).help(help)))
+    let definitions = printed.value.origin.as_ref().and_then(|origin| origin.span).map_or(file, Span::path);
+    Some(
+        RULE.finding(printed.blame(Diagnostic::warning(message)).help(help))
+            .caused_by(format!("{message} {}", definitions.display())),
+    )
 }
 
 /// A known argument that validation refuses.

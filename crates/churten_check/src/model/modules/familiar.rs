@@ -21,7 +21,7 @@ fn result_of(module: &str) -> Option<Vec<(Text, Type)>> {
     let (record, records) = (Type::map(Type::Any), Type::list(Type::map(Type::Any)));
     let members = match module {
         "docker_container_exec" | "k8s_exec" | "podman_container_exec" | "win_command" | "win_shell" => {
-            vec![("rc", Type::Int), ("stderr", Type::Str), ("stdout", Type::Str)]
+            vec![("cmd", Type::Any), ("rc", Type::Int), ("stderr", Type::Str), ("stdout", Type::Str)]
         }
         "docker_container_info" => vec![("container", Type::Any), ("exists", Type::Bool)],
         "docker_image_info" | "podman_image_info" => vec![("images", records)],

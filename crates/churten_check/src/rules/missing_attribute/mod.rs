@@ -69,7 +69,13 @@ pub(crate) fn is_unlikely(object: &Inferred, name: &str) -> bool {
     let is_typo = one_typo_from(name, fields().filter(is_of_module)).is_some()
         || (one_typo_from(name, later_facts()).is_some() && is_all_facts(object));
     match object.registration().filter(|_| interface::is_result(shape)) {
-        Some(task) => task.interface.rules_out(name, is_typo || (task.module == "stat" && is_of_file_status(name))),
+        Some(task) => {
+            let is_of_item =
+                matches!(shape.member("item"), Some(Type::Map(item)) if item.fields.iter().any(|(key, _)| key == name));
+            let is_misplaced = (is_of_item && task.interface.spec.is_some())
+                || (task.interface.declares("stat") && is_of_file_status(name));
+            task.interface.rules_out(name, is_typo || is_misplaced)
+        }
         None if object.registration().is_some() => {
             is_typo && !fields().any(|field| interface::is_documented_as(name, field))
         }

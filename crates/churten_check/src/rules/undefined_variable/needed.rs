@@ -133,6 +133,7 @@ impl Judge<'_> {
     pub(super) fn cause(&self, name: &str, need: &Need) -> String {
         let mention = self.session.mentions.of(name);
         match (&need.lack, need.place.id().0) {
+            (Lack::NoLoop, Some(place)) if name == "item" => format!("{name} {}", place.path().display()),
             (Lack::Loose, Some(template)) if !mention.is_defined() && self.meant(name).is_none() => {
                 template.path().display().to_string()
             }
