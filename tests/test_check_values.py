@@ -181,6 +181,33 @@ CASES = {
     "missing-file": [
         (
             {
+                TASKS: "- file: {path: /etc}\n- template: {src: etc/a.conf@, dest: a.conf}",
+                "roles/web/templates/etc/a.conf.j2": "a",
+            },
+            "",
+            ".j2",
+        ),
+        (
+            {
+                TASKS: "- openstack.config_template.config_template: {src: @.j2, dest: /a}",
+                "roles/web/templates/site.j2": "a",
+            },
+            "other",
+            "site",
+        ),
+        (
+            {
+                **tasks("- ping:"),
+                ".git/HEAD": "",
+                ".gitignore": "roles/*\n!roles/webserver\n!roles/web",
+                "roles/webserver/tasks/main.yml": "- ping:",
+                "site.yml": "- {hosts: a, roles: [@]}",
+            },
+            "webservr",
+            "webserver",
+        ),
+        (
+            {
                 **tasks("- copy: {src: '{{ site_input }}/roles/web/@/a.conf', dest: /a}"),
                 ".git/HEAD": "",
                 "roles/web/files/a.conf": "a",
@@ -322,6 +349,9 @@ CASES = {
     "unlikely-argument": [
         (tasks("- copy: {content: a, dest: '{{ web_file }}'}", "web_file: @etc/web.conf"), "", "/"),
     ],
+    "template-syntax": [
+        ({TASKS: "- ping:", "roles/web/hooks/after.yml": "- ansible.builtin.debug: {msg: '{{ 1 @'}"}, "}", "}}"),
+    ],
 }
 RIGHT = {
     "list in a file that may be TOML": template("a.conf.j2", "names = {{ web_names }}"),
@@ -366,3 +396,8 @@ def test_only_the_misfit_is_found(churten: Engine, rule: str, files: Files, wron
 @pytest.mark.parametrize("files", RIGHT.values(), ids=RIGHT)
 def test_a_harmless_use_is_left_alone(churten: Engine, files: Files) -> None:
     assert rules_broken(churten, files) == []
+
+
+def test_a_broken_name_is_no_error(churten: Engine) -> None:
+    churten.write(TASKS, "- name: Use {{ groups }\n  ping:")
+    churten.run("check", "--fail-on", "error").expect(0, "template-syntax")

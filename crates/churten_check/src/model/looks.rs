@@ -80,7 +80,7 @@ pub(super) fn like_tasks(path: &Path, text: &str) -> bool {
 
 /// Whether the items have keys that only tasks have. A list of accounts may have `user`, `group` and `shell`, and
 /// other tools have a `register` too.
-pub(super) fn like_nothing_but_tasks(text: &str) -> bool {
+pub(crate) fn like_nothing_but_tasks(text: &str) -> bool {
     const ONLY_OF_TASKS: [&str; 5] = ["import_role", "import_tasks", "include_role", "include_tasks", "set_fact"];
     let keys = || item_lines(text).filter_map(|line| Some(line.split_once(':')?.0));
     keys().any(|key| key.starts_with("ansible.builtin.") || ONLY_OF_TASKS.contains(&key))

@@ -92,7 +92,7 @@ pub(super) fn check(infer: &mut Infer, task: &Task, call: &ModuleCall, module: &
             .or(named(args, "cmd"))
             .into_iter()
             .for_each(|line| first_word_as_file(infer, "files", line)),
-        ("template", Some(source)) => {
+        ("template" | "", Some(source)) if module == "template" || is_like_template(task) => {
             if let Some(syntax) = template_syntax(infer, args) {
                 let known = named(args, "dest").and_then(|dest| dest.value.as_str());
                 let dest = known.or(call.args.get_str("dest")).unwrap_or_default();
@@ -133,6 +133,11 @@ fn worked_out(infer: &Infer, written: &Map, args: &[Argument]) -> Option<Map> {
         }
     }
     values
+}
+
+/// Whether the task calls one of the actions of other collections that render a `src` as `template` does.
+fn is_like_template(task: &Task) -> bool {
+    matches!(task.action_name.rsplit('.').next(), Some("config_template" | "win_template"))
 }
 
 /// An argument that is written to a file, and is all that `slurp` has given.

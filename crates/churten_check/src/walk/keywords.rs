@@ -2,6 +2,7 @@
 
 use churten_params::{Kind, Param};
 use churten_playbook::{Keyword, Task};
+use churten_template::syntax;
 use churten_value::{Text, Value};
 
 use super::contract::{self, Argument};
@@ -13,11 +14,11 @@ use crate::model::modules::interface::Basis;
 use crate::model::origin::Outcomes;
 use crate::model::session::Session;
 use crate::model::state::State;
-use crate::rules::{misplaced_braces, parameter_type};
+use crate::rules::{misplaced_braces, parameter_type, template_syntax};
 
 /// Gives what the task notifies.
 pub(super) fn check(run: &Run, infer: &mut Infer, task: &Task) -> Vec<Notification> {
-    task.name.iter().for_each(|name| infer.check_for_slips(name));
+    task.name.iter().for_each(|name| check_name(infer, name));
     let control = &task.loop_control;
     control
         .label
@@ -77,6 +78,19 @@ fn check_bare_names(infer: &mut Infer, task: &Task) {
 }
 
 /// The play's own is the same for all its tasks, so it is checked again only at a surer reach.
+/// A name that cannot be rendered fails nothing, and is shown as an error message.
+fn check_name(infer: &mut Infer, name: &Value) {
+    let text = name.as_text().filter(|text| text.is_template());
+    let parsed = text.map(|text| {
+        syntax::parse_cached(text, syntax::Form::Template, &infer.session.inline_syntax)
+            .map_err(|error| error.diagnostic(text, syntax::Form::Template))
+    });
+    match parsed {
+        Some(Err(error)) => infer.session.report(template_syntax::finding(error, false)),
+        _ => infer.check_for_slips(name),
+    }
+}
+
 fn environment(run: &Run, infer: &mut Infer, task: &Task) {
     let is_done = run.environment_reach.get().is_some_and(|checked| checked <= infer.guard.reach);
     if !is_done {

@@ -19,7 +19,7 @@ use crate::model::state::State;
 use crate::model::typos::one_typo_from;
 use crate::model::usage::Usage;
 use crate::model::words;
-use crate::model::{absent, looks, place, project, recovery, requirements};
+use crate::model::{absent, looks, place, project, recovery, requirements, typos};
 use crate::rules::{invalid_playbook, missing_file, undefined_variable};
 
 /// What `load` gives, and whether nothing had to be left out. `at` is the place for an error that has none.
@@ -143,7 +143,15 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
             || (written.contains("../")
                 && absent::is_beside_clone(&paths::resolve(&rendered, paths::parent(file)), file))
     };
-    if file.is_some_and(|file| is_left_out(file) || is_beside_project(file)) {
+    let is_slip = |file: &Path| {
+        let there = files::names_in(paths::parent(&paths::resolve(written, paths::parent(file))));
+        if is_role {
+            has_near_name(&fault)
+        } else {
+            there.iter().any(|other| typos::is_plain_slip(basename(written), other))
+        }
+    };
+    if file.is_some_and(|file| (is_left_out(file) || is_beside_project(file)) && !is_slip(file)) {
         return session.note_gap(Gap::NotCloned, written.to_owned());
     }
     // The path for roles may be set where the check cannot see it, and the name of a role on Galaxy may well be near

@@ -22,7 +22,7 @@ use crate::model::project::{self, Project, base_of};
 use crate::model::session::Session;
 use crate::model::state::State;
 use crate::model::wildcard::Wildcard;
-use crate::model::{files, looks, outline, peers};
+use crate::model::{files, looks, outline, peers, words};
 use crate::rules::unused_setting;
 
 /// So many of the project's variables in a file show that the file is Ansible's too.
@@ -180,6 +180,30 @@ fn rest_of_role(walker: &mut Walker, role: &Path) {
             walk_playbook(walker, &file);
         } else if !looks::like_data_among_tasks(&file, text) {
             role_alone(walker, role, file.strip_prefix(&directory).ok());
+        }
+    }
+    tasks_elsewhere_in_role(walker, role);
+}
+
+/// Those in a directory such as `hooks`, which the role includes by a name that users may change.
+fn tasks_elsewhere_in_role(walker: &mut Walker, role: &Path) {
+    const USUAL: &str = "defaults files handlers library meta molecule roles tasks templates test tests vars";
+    let session = walker.session;
+    for (file, text) in session.mentions.texts_below(role) {
+        let Ok(within) = file.strip_prefix(role) else { continue };
+        let directory = paths::parent(within).to_string_lossy();
+        let is_unseen = directory.starts_with(char::is_alphabetic)
+            && !directory.contains('/')
+            && !words::is_among(USUAL, &directory)
+            && !session.seen.borrow().task_files.contains(file);
+        if is_unseen
+            && files::is_yaml(file)
+            && is_wanted(session, file)
+            && looks::like_nothing_but_tasks(text)
+            && !looks::like_playbook(file, text)
+            && !project::is_test(file)
+        {
+            walk_alone(walker, map! { "ansible.builtin.import_tasks" => file }, role, Reach::Speculative, false);
         }
     }
 }

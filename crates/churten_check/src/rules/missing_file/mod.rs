@@ -16,7 +16,7 @@ use crate::model::finding::{Finding, Stranger};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::state::State;
-use crate::model::typos::one_typo_from;
+use crate::model::typos::{self, one_typo_from};
 use crate::model::{absent, files, parsed, spelling};
 
 pub(super) const RULE: Rule = Rule {
@@ -30,7 +30,8 @@ pub(super) const RULE: Rule = Rule {
         there, a file to copy that a variable names or that may be a built program, and a name for `with_first_found` \
         that is one typo from a file. Where a template gives the name, its fixed parts have to fit some file, and a \
         fact such as `ansible_os_family` has to have the letter case of the files. The fixed end of a path such as `{{ \
-        base }}/roles/web/files/site.conf` is looked for in the project.",
+        base }}/roles/web/files/site.conf` is looked for in the project. The `src` of `config_template` and \
+        `win_template` counts as that of `template`.",
     mistake: "- template: {src: nowhere.conf.j2, dest: /etc/app.conf}",
     fixed: r#"- copy: {content: "port=80", dest: /etc/app.conf}"#,
 };
@@ -47,10 +48,16 @@ pub(crate) struct Search<'a> {
 /// The file `name` that a task would look for below `directory`.
 pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Option<Span>) -> Option<Finding> {
     let Some(written) = name.as_str() else { return templated::check(search, directory, span?) };
-    if written.is_empty() || search.state.may_have_written(written) {
+    if written.is_empty() || search.path.find(directory, written).is_ok() {
         return None;
     }
-    if search.path.find(directory, written).is_ok() {
+    let is_template = directory == "templates" && !paths::is_rooted(written);
+    if let Some(meant) = is_template.then(|| meant_template(search, written)).flatten() {
+        let diagnostic =
+            Diagnostic::new(severity(must_exist(name, search)), format!("there is no file `{written}`")).at(span);
+        return Some(RULE.finding(name.explain(diagnostic)).meaning(basename(written), &meant).caused_by(written));
+    }
+    if search.state.may_have_written(written) {
         return None;
     }
     if span.is_some_and(|span| is_in_neighbour(search, directory, written, span))
@@ -64,6 +71,10 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
         let help = format!("with its first `/` it is looked for at the root of the controller; write `{relative}`");
         return Some(RULE.finding(missing(false).help(help)));
     }
+    // Some playbooks are to be copied to the top of their project.
+    let is_from_above = written.contains('/')
+        && !paths::is_rooted(written)
+        && search.path.playbook_dir().ancestors().skip(1).take(2).any(|above| above.join(written).is_file());
     let is_certain = must_exist(name, search);
     // A default may name a file that the user is to bring, but hardly a template, or a file among the project's own.
     let is_own =
@@ -95,7 +106,8 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     // So may another repository bring a whole directory of variables, and each user a licence.
     let lacks_directory = written.contains('/') && !written.contains("..") && neighbours.is_empty();
     let is_of_others = (directory == "vars" && lacks_directory) || written.ends_with(".lic");
-    let may_be_users_own = is_stranger && ((may_be_brought && !is_own) || may_be_built || is_of_others);
+    let may_be_users_own =
+        is_stranger && ((may_be_brought && !is_own) || may_be_built || is_of_others || is_from_above);
     let diagnostic = name
         .explain(missing(is_certain && !may_be_users_own))
         .help(format!("put it in `{directory}/` of the role, or beside the playbook"))
@@ -114,6 +126,17 @@ fn is_in_neighbour(search: Search, directory: &str, written: &str, span: Span) -
         && search.state.play.is_some()
         && absent::is_beside_clone(&paths::resolve(written, base), span.path())
         && !base.ancestors().any(|above| above.join(rest).exists())
+}
+
+/// The template that a name stands for which lacks its `.j2`, or has a typo. A task hardly writes such a file, though
+/// its `dest` may well have the same name.
+fn meant_template(search: Search, written: &str) -> Option<String> {
+    let (places, name) = (search.path.candidates("templates", dirname(written)), basename(written));
+    let neighbours = Vec::from_iter(places.iter().flat_map(|place| files::names_in(place)));
+    let is_meant = |other: &String| {
+        other.strip_suffix(".j2").is_some_and(|stem| stem == name || typos::is_plain_slip(name, other))
+    };
+    neighbours.into_iter().find(is_meant)
 }
 
 /// A plain name among what is `written` for `with_first_found` that is one typo from a file which is not named.
