@@ -181,6 +181,15 @@ CASES = {
     "missing-file": [
         (
             {
+                **tasks("- ping:"),
+                "roles/apps/proxy/tasks/main.yml": "- ping:",
+                "roles/web/meta/main.yml": "dependencies: [apps/@]",
+            },
+            "prxy",
+            "proxy",
+        ),
+        (
+            {
                 TASKS: "- file: {path: /etc}\n- template: {src: etc/a.conf@, dest: a.conf}",
                 "roles/web/templates/etc/a.conf.j2": "a",
             },
@@ -301,6 +310,7 @@ CASES = {
         (show("site_input | map('regex_replace', '@(.*)', 'DNS:\\\\1')"), "", "^"),
     ],
     "misplaced-braces": [
+        (tasks("- name: Install on @ web_host }}\n  ping:"), "{", "{{"),
         (template("a.j2", "on = @"), "{ web_enabled | lower }", "{{ web_enabled | lower }}"),
         (tasks("- debug: {msg: 'at {{ web_host }} @'}"), "}} ", ""),
         (template("a.j2", "{% if 443 not in web_majors %}:@{% endif %}"), "web_majors[0]", "{{ web_majors[0] }}"),

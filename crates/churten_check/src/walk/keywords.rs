@@ -87,7 +87,11 @@ fn check_name(infer: &mut Infer, name: &Value) {
     });
     match parsed {
         Some(Err(error)) => infer.session.report(template_syntax::finding(error, false)),
-        _ => infer.check_for_slips(name),
+        _ => {
+            let text = name.as_text().filter(|text| text.contains('}'));
+            infer.session.report(text.and_then(|text| misplaced_braces::check(infer.session, text, name.span())));
+            infer.check_for_slips(name);
+        }
     }
 }
 

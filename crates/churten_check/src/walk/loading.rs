@@ -146,7 +146,7 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
     let is_slip = |file: &Path| {
         let there = files::names_in(paths::parent(&paths::resolve(written, paths::parent(file))));
         if is_role {
-            has_near_name(&fault)
+            has_near_name(&fault) || is_slip_in_path(written, file)
         } else {
             there.iter().any(|other| typos::is_plain_slip(basename(written), other))
         }
@@ -186,7 +186,10 @@ fn names_role(fault: &Diagnostic, written: &str) -> bool {
 
 /// The role that is `written` where something was not found, if Galaxy is meant to bring that.
 fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Option<String> {
-    if fault.category != Category::NotFound || !names_role(fault, written) {
+    if fault.category != Category::NotFound
+        || !names_role(fault, written)
+        || is_slip_in_path(written, fault.span?.path())
+    {
         return None;
     }
     let name = requirements::installed_name(written.lines().next()?);
@@ -222,6 +225,13 @@ fn uninstalled_role(session: &Session, fault: &Diagnostic, written: &str) -> Opt
         || is_role_around(name, fault.span?.path())
         || (is_brought && fault.help.is_none()))
     .then(|| name.to_owned())
+}
+
+/// Whether a role such as `apps/web`, which `file` names, is one typo from another in the same directory.
+fn is_slip_in_path(written: &str, file: &Path) -> bool {
+    let Some((directory, name)) = written.rsplit_once('/') else { return false };
+    let mut others = file.ancestors().skip(1).take(6).flat_map(|above| files::names_in(&above.join(directory)));
+    others.any(|other| typos::is_plain_slip(name, &other))
 }
 
 /// Whether a playbook within a role, such as a test, may mean that role by the name that it is installed under.
