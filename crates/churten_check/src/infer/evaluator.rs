@@ -201,6 +201,11 @@ impl<'a> Infer<'a> {
         {
             return self.session.note_gap(Gap::NotCloned, written.to_owned());
         }
+        if name.as_str().is_none()
+            && span.is_some_and(|span| !self.session.seen.borrow_mut().unknown_files.insert(span))
+        {
+            return;
+        }
         let is_asked_for = |condition| missing_file::is_asked_for(condition, name, span);
         if !self.may_fail && !self.guard.conditions.iter().any(is_asked_for) {
             let search = Search {

@@ -81,6 +81,8 @@ pub(crate) struct Seen {
     pub templates: HashMap<PathBuf, Option<Text>>,
     /// The template files whose output has been tried.
     pub outputs: HashSet<Span>,
+    /// The names of files that only a run works out. What fits them is the same each time.
+    pub unknown_files: HashSet<Span>,
     /// What is left of each template file that does not parse.
     pub mended_templates: HashMap<Span, Option<Text>>,
     /// The files that had to be mended, and the text that was taken out of them.

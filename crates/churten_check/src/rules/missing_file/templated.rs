@@ -1,6 +1,6 @@
 //! The names of files that a template gives, of which only the fixed parts are known.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use churten_loader::paths;
 use churten_pystd::fnmatch::fnmatch;
@@ -99,10 +99,11 @@ pub(crate) fn fitting_nothing(search: Search, directory: &str, span: Span) -> Op
 /// ending.
 fn names_below(search: Search, places: &[PathBuf]) -> Vec<String> {
     let in_place = |place: &PathBuf| {
-        let files = search.listings.below(place);
-        let names = files.iter().filter_map(|file| file.strip_prefix(place).ok());
-        let is_near = |name: &&Path| place != search.path.playbook_dir() || name.components().count() <= 2;
-        Vec::from_iter(names.filter(is_near).map(|name| name.to_string_lossy().into_owned()))
+        let (files, start) = (search.listings.below(place), place.as_os_str().len());
+        let deepest = if place == search.path.playbook_dir() { 1 } else { usize::MAX };
+        // As text, since to compare the parts of so many paths is slow.
+        let names = files.iter().filter_map(|file| Some(file.to_str()?.get(start..)?.trim_start_matches('/')));
+        Vec::from_iter(names.filter(|name| name.match_indices('/').nth(deepest).is_none()).map(str::to_owned))
     };
     places.iter().flat_map(in_place).collect()
 }
