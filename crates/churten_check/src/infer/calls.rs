@@ -5,7 +5,7 @@ use churten_value::Type;
 
 use super::evaluator::Infer;
 use super::methods::{self, MethodCall};
-use super::{hostvars, macros, plugins, templates, variables};
+use super::{hostvars, lack, macros, plugins, templates, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
 use crate::model::usage::Usage;
@@ -153,7 +153,7 @@ fn lookup_of_one(infer: &mut Infer, builtin: &str, term: &Inferred, expr: &Expr)
                 && (infer.guard.reach == Reach::Certain || matches!(expr.kind, ExprKind::Literal(_))) =>
         {
             let value = variables::read_variable(infer, name)
-                .unwrap_or_else(|| variables::undefined(infer, Symbol::new(name), expr));
+                .unwrap_or_else(|| lack::undefined(infer, Symbol::new(name), expr));
             return infer.used(value);
         }
         _ => {}

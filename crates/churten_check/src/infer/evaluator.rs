@@ -1,13 +1,9 @@
-//! The state of an evaluation: what is in scope, what guards the place, and which undefined values it has needed.
-//!
-//! An undefined value is no mistake until something needs it. That *trips*, and a trip is reported only if no
-//! `default` or `is defined` around it forgives it.
+//! The state of an evaluation: what is in scope, and what guards the place.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use churten_loader::SearchPath;
-use churten_source::{Severity, Span};
+use churten_source::Span;
 use churten_template::syntax::{self, Expr, ExprKind, Extent, Macro, Syntax, Template};
 use churten_value::{Cast, Text, Type, Value};
 use churten_vars::HostScope;
@@ -16,17 +12,15 @@ use foldhash::{HashMap, HashSet};
 use crate::model::finding::Finding;
 use crate::model::gaps::Gap;
 use crate::model::guard::{self, Guard, Narrowing, Reach};
-use crate::model::inferred::{Fault, Form, Inferred, Missing};
+use crate::model::inferred::{Form, Inferred, Missing};
 use crate::model::operand::Operand;
 use crate::model::place::Place;
 use crate::model::session::Session;
-use crate::model::spelling;
 use crate::model::state::State;
 use crate::model::usage::Usage;
-use crate::model::{files, implied, project};
-use crate::rules::invalid_call;
+use crate::model::{files, implied, project, spelling};
 use crate::rules::missing_file::{self, Search};
-use crate::rules::{float_version, missing_attribute, parameter_type, template_syntax, yaml_surprise};
+use crate::rules::{float_version, invalid_call, parameter_type, template_syntax, yaml_surprise};
 
 /// Past either of these, a value is unknown. They keep a circular or explosive definition from hanging the check.
 const MAX_DEPTH: usize = 48;
@@ -448,81 +442,6 @@ impl<'a> Infer<'a> {
     pub(super) fn note_sought(&self, expr: &Expr) {
         if let ExprKind::Literal(Value::Str(word)) = &expr.kind {
             self.session.names.borrow_mut().note_sought(word, || self.place(expr.at));
-        }
-    }
-
-    /// The value of `expr`, which is undefined.
-    pub(super) fn missing(&self, expr: &Expr, fault: Fault) -> Inferred {
-        let missing = Missing {
-            path: guard::path(expr).unwrap_or_default(),
-            reach: self.guard.reach,
-            fault,
-            stand_in: Inferred::unknown(),
-        };
-        Form::Undefined(Rc::new(missing)).into()
-    }
-
-    /// Notes that `value` is needed, which fails if it is undefined.
-    pub(super) fn used(&mut self, value: Inferred) -> Inferred {
-        let Form::Undefined(missing) = &value.form else { return value };
-        self.trip(missing);
-        self.used(missing.stand_in.clone())
-    }
-
-    pub(super) fn trip(&mut self, missing: &Missing) {
-        if self.guard.narrowing(&missing.path).is_none() && !self.state.vouched.contains(&missing.path) {
-            self.tripped.push(Missing { reach: missing.reach.max(self.guard.reach), ..missing.clone() });
-        }
-    }
-
-    /// Also says whether an undefined value was needed on the way.
-    pub(super) fn forgiving<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> (T, bool) {
-        let (value, tripped) = self.catching(evaluate);
-        (value, !tripped.is_empty())
-    }
-
-    /// Also gives what `evaluate` has tripped over, which is then not reported.
-    pub(super) fn catching<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> (T, Vec<Missing>) {
-        let before = self.tripped.len();
-        let value = evaluate(self);
-        (value, self.tripped.split_off(before))
-    }
-
-    /// For a place that does without what is undefined, and so hides a misspelt name.
-    pub(super) fn noting_slips<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
-        let (value, tripped) = self.catching(evaluate);
-        for missing in tripped {
-            match missing.fault {
-                Fault::Variable { name, place, .. } => {
-                    self.session.names.borrow_mut().harmless.insert((place.id(), name), place);
-                }
-                Fault::Member(absence) if absence.object.is_fact() => {
-                    self.report(missing_attribute::behind_guard(&absence, &self.session.mentions));
-                }
-                _ => {}
-            }
-        }
-        value
-    }
-
-    pub(super) fn report_trips(&mut self) {
-        for Missing { reach, fault, .. } in std::mem::take(&mut self.tripped).into_iter().filter(|_| !self.is_probe) {
-            match fault {
-                Fault::Variable { name, place, lack } => {
-                    self.missed.push((name, place.clone()));
-                    self.session.names.borrow_mut().note_undefined(name, place, reach, lack)
-                }
-                Fault::Member(absence) => {
-                    let mut finding = missing_attribute::check(&absence, reach, &self.session.mentions);
-                    if let Some(finding) = finding.as_mut().filter(|_| self.only_shows) {
-                        finding.diagnostic.severity = Severity::Warning;
-                    }
-                    self.report(finding)
-                }
-                Fault::Found(finding) if reach != Reach::Speculative => self.report(finding),
-                Fault::Written(finding) => self.report(finding),
-                Fault::Found(_) | Fault::Excused => {}
-            }
         }
     }
 

@@ -5,7 +5,7 @@ use churten_value::{Text, Value};
 use churten_vars::{Level, Site};
 
 use super::evaluator::Infer;
-use super::variables;
+use super::{lack, variables};
 use crate::model::guard::Narrowing;
 use crate::model::inferred::{Fault, Inferred};
 use crate::model::names::Lack;
@@ -92,7 +92,7 @@ fn defined_nowhere(infer: &Infer, name: &Text, whole: &Expr) -> Option<Inferred>
         || implied::MAGIC.contains(&name.as_str())
         || name.starts_with("inventory_")
         || infer.scope.definition(name).is_some();
-    (!may_be_defined).then(|| variables::undefined_for(infer, Lack::Unsure, Symbol::new(name), whole))
+    (!may_be_defined).then(|| lack::undefined_for(infer, Lack::Unsure, Symbol::new(name), whole))
 }
 
 /// `None` if something else than the inventory may define the variable.
@@ -108,8 +108,6 @@ fn in_inventory(infer: &mut Infer, host: &Inferred, name: &Text, whole: &Expr) -
     match site.scope(Some(id), &|_, file| Ok(file.clone())).ok()?.definition(name) {
         // A template there is evaluated with that host's variables.
         Some(found) => found.value.is_plain().then(|| variables::value_of_definition(infer, name, &found)),
-        None => {
-            Some(variables::undefined_for(infer, Lack::Host(format!("host `{host}`").into()), Symbol::new(name), whole))
-        }
+        None => Some(lack::undefined_for(infer, Lack::Host(format!("host `{host}`").into()), Symbol::new(name), whole)),
     }
 }

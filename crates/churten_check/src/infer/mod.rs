@@ -11,6 +11,7 @@ pub(crate) mod fallbacks;
 pub(crate) mod filters;
 pub(crate) mod formats;
 pub(crate) mod hostvars;
+pub(crate) mod lack;
 pub(crate) mod macros;
 pub(crate) mod methods;
 pub(crate) mod operators;
@@ -22,6 +23,7 @@ pub(crate) mod selections;
 pub(crate) mod statements;
 pub(crate) mod switches;
 pub(crate) mod templates;
+mod trips;
 pub(crate) mod variables;
 
 use churten_loader::SearchPath;
