@@ -56,7 +56,8 @@ pub(crate) fn stray_quote(text: &str, span: Option<Span>) -> Option<Finding> {
         (_, true) => ("the quote at the end is part of the value", "remove it, or put one at the start"),
         _ => return None,
     };
-    Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)).caused_by(span.path().display()))
+    let cause = format!("{message} {}", span.path().display());
+    Some(RULE.finding(Diagnostic::warning(message).at(span).help(help)).caused_by(cause))
 }
 
 /// A boolean, a list, a path or a secret between quotes in a block of text, under `key`. Around other words, such quotes

@@ -18,7 +18,7 @@
     - ping:
       when: ansible_selinux != 'False'
     - ping:
-      when: ansible_selinux.mode == 'enforcing'
+      when: ansible_selinux.mode | default('') == 'enforcing'
     - ping:
       when: ansible_version.full is version('2.18', '>')
     - ping:
