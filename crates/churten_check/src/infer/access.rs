@@ -102,12 +102,16 @@ pub(super) fn item_of(infer: &mut Infer, object: &Expr, index: &Expr, expr: &Exp
 
 fn is_default_without_entry(infer: &Infer, table: &Inferred, key: &Inferred) -> bool {
     let is_default = |origin: &Origin| infer.session.mentions.of(&origin.name).has(Usage::RoleDefault);
-    let keys = table.written.map(|_| table.keys()).unwrap_or_default();
+    let lacks = |known: &Value| {
+        let keys = table.keys();
+        !keys.is_empty() && !keys.contains(known)
+    };
     key.is_assumed
-        && key.origin.as_deref().is_some_and(is_default)
-        && key.as_known().is_some_and(|known| known.is_truthy() && !keys.is_empty() && !keys.contains(known))
+        && table.written.is_some()
         && infer.guard.reach == Reach::Certain
         && !infer.session.merges_dictionaries
+        && key.origin.as_deref().is_some_and(is_default)
+        && key.as_known().is_some_and(|known| known.is_truthy() && lacks(known))
 }
 
 pub(super) fn read_member(infer: &mut Infer, object: &Inferred, key: &Value, expr: &Expr) -> Inferred {

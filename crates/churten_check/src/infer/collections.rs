@@ -62,12 +62,17 @@ pub(super) fn check_as_dictionary(infer: &Infer, value: &Inferred, expr: &Expr) 
 }
 
 /// The type of a dictionary's key.
-pub(super) fn any_key() -> Type {
+fn any_key() -> Type {
     Type::Str.or(Type::Int).or(Type::Float).or(Type::Bool)
 }
 
+/// That of `any_item`, unless `iterated` shows no items and the `expr` that gives it shows them to be pairs.
+pub(crate) fn any_item_of(infer: &mut Infer, iterated: &Inferred, expr: &Expr) -> Inferred {
+    any_pair(expr).filter(|_| iterated.truth() != Some(true)).unwrap_or_else(|| any_item(infer, iterated))
+}
+
 /// What stands for any item of what `expr` gives, if that is a pair of which more is known than that it is a list.
-pub(crate) fn any_pair(expr: &Expr) -> Option<Inferred> {
+fn any_pair(expr: &Expr) -> Option<Inferred> {
     let first = match &expr.kind {
         ExprKind::Call { callee, .. } if spelling::holder_of(callee, "items").is_some() => any_key(),
         ExprKind::Filter { input, filter } => match spelling::filter_name(filter) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use churten_template::syntax::{self, Arguments, Expr, Macro, Statement, Symbol, Target, Template};
+use churten_template::syntax::{Arguments, Expr, Macro, Statement, Symbol, Target};
 
 use super::evaluator::{Callee, Infer};
 use super::templates;
@@ -16,20 +16,16 @@ pub(super) fn define(infer: &mut Infer, definition: &Arc<Macro>) {
 
 /// `{% import file as alias %}`
 pub(super) fn import_all(infer: &mut Infer, file: Option<&Path>, alias: Symbol) {
-    let template = file.and_then(|file| parsed(infer, file));
+    let template = file.and_then(|file| templates::parsed(infer, file));
     infer.frame.callees.extend(template.map(|template| (alias.as_str(), Callee::Template(template))));
 }
 
 /// `{% from file import exported as local %}`
 pub(super) fn import_some(infer: &mut Infer, file: Option<&Path>, names: &[(Symbol, Symbol)]) {
-    let Some(template) = file.and_then(|file| parsed(infer, file)) else { return };
+    let Some(template) = file.and_then(|file| templates::parsed(infer, file)) else { return };
     let imported =
         |(exported, local): &(Symbol, Symbol)| (local.as_str(), Callee::Imported(template.clone(), exported.as_str()));
     infer.frame.callees.extend(names.iter().map(imported));
-}
-
-fn parsed(infer: &Infer, file: &Path) -> Option<Arc<Template>> {
-    syntax::parse_cached(&infer.session.template_text(file)?, syntax::Form::Template, &infer.session.file_syntax).ok()
 }
 
 pub(super) fn check_call(infer: &Infer, callee: &Expr, arguments: &Arguments) {
@@ -88,7 +84,7 @@ pub(super) fn extend(infer: &mut Infer, name: &Expr) {
 fn blocks_of(infer: &mut Infer, name: &Expr, depth: usize) -> Option<Vec<&'static str>> {
     const MAX_DEPTH: usize = 4;
     let file = templates::other_file(infer, name, depth > 0).filter(|_| depth < MAX_DEPTH)?;
-    let template = parsed(infer, &file)?;
+    let template = templates::parsed(infer, &file)?;
     let mut blocks = Vec::from_iter(template.blocks.iter().map(|block| block.name.as_str()));
     for statement in &template.body {
         if let Statement::Extends(parent) = statement {

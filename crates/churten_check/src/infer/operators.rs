@@ -39,8 +39,9 @@ pub(super) fn binary(infer: &mut Infer, operator: Operator, left: &Expr, right: 
     }
     fallbacks::check_operand(infer, left, &second, operator.symbol(), |a, b| a.binary(operator, b).is_ok());
     fallbacks::check_operand(infer, right, &first, operator.symbol(), |b, a| a.binary(operator, b).is_ok());
-    if outcomes(&one.outer_type(), &two.outer_type(), |a, b| a.binary(operator, b).ok())
-        .is_some_and(|all| all.is_empty())
+    if (one.is_placeholder() || two.is_placeholder())
+        && outcomes(&one.outer_type(), &two.outer_type(), |a, b| a.binary(operator, b).ok())
+            .is_some_and(|all| all.is_empty())
     {
         fallbacks::check_unset(infer, &one, left, operator.symbol());
         fallbacks::check_unset(infer, &two, right, operator.symbol());

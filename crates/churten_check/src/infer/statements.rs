@@ -91,10 +91,12 @@ fn print_value(infer: &mut Infer, expr: &Expr, around: Surroundings, output: &mu
     {
         infer.report(parameter_type::among_words(&infer.operand(&value, expr), &before));
     }
-    let is_asked_about = !value.is_whole_result()
-        && guard::root(expr)
-            .is_some_and(|name| infer.guard.narrowed.iter().any(|(path, _)| words::is_within(path, name)));
-    if is_collection && !infer.frame.is_macro && !is_asked_about {
+    let is_asked_about = || {
+        !value.is_whole_result()
+            && guard::root(expr)
+                .is_some_and(|name| infer.guard.narrowed.iter().any(|(path, _)| words::is_within(path, name)))
+    };
+    if is_collection && !infer.frame.is_macro && !is_asked_about() {
         infer.report(parameter_type::within_word(&infer.operand(&value, expr), around));
     }
     if infer.frame.is_file && !infer.frame.is_macro {
@@ -280,14 +282,7 @@ fn rounds(infer: &mut Infer, each: &For, iterated: &Inferred) -> Vec<Inferred> {
     let is_worthwhile = !iterated.is_assumed && infer.steps < MAX_STEPS / 10 && !may_leave(&each.body);
     let all = is_worthwhile.then(|| collections::iteration(infer, iterated)).flatten();
     let all = all.filter(|all| (1..=MAX_ITEMS).contains(&all.len()) && !all.iter().any(Inferred::is_undefined));
-    let is_vague = iterated.truth() != Some(true);
-    all.unwrap_or_else(|| {
-        vec![
-            collections::any_pair(&each.items)
-                .filter(|_| is_vague)
-                .unwrap_or_else(|| collections::any_item(infer, iterated)),
-        ]
-    })
+    all.unwrap_or_else(|| vec![collections::any_item_of(infer, iterated, &each.items)])
 }
 
 fn round(infer: &mut Infer, each: &For, item: Inferred) {

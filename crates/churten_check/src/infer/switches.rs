@@ -143,8 +143,7 @@ fn is_false_if_skipped(infer: &Infer, expr: &Expr) -> bool {
 
 /// A whole condition that only asks whether a variable is defined. `is_shown` is as for `evaluate_switch`.
 pub(super) fn check_lone_test(infer: &Infer, condition: &Expr, is_shown: impl Fn(&str) -> bool) {
-    let name = spelling::asked_to_be_defined(condition).and_then(spelling::name);
-    let Some(name) = name else { return };
+    let Some(name) = spelling::asked_to_be_defined(condition).and_then(spelling::name) else { return };
     let role_of = |span: Option<Span>| project::role_holding(span?.path());
     let default = infer.scope.definition(name).filter(|found| found.level == Level::RoleDefaults);
     if let Some(default) = default.filter(|default| role_of(default.span) == role_of(infer.frame.source.span())) {

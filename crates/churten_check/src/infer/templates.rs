@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use churten_source::{Diagnostic, Source, Span};
 use churten_template::syntax::{self, Expr, Extensions, Syntax};
@@ -120,10 +121,11 @@ fn check_output(session: &Session, text: &Text, syntax: &Syntax, output: Output)
 /// Whether the template file `name` is sure to give text, and not one value as it is.
 pub(super) fn gives_text(infer: &Infer, name: &Inferred) -> bool {
     let path = name.as_str().and_then(|written| infer.search_path.find("templates", written).ok());
-    let text = path.and_then(|path| infer.session.template_text(&path));
-    let template =
-        text.and_then(|text| syntax::parse_cached(&text, syntax::Form::Template, &infer.session.file_syntax).ok());
-    template.is_some_and(|template| statements::gives_text(&template.body))
+    path.and_then(|path| parsed(infer, &path)).is_some_and(|template| statements::gives_text(&template.body))
+}
+
+pub(super) fn parsed(infer: &Infer, file: &Path) -> Option<Arc<syntax::Template>> {
+    syntax::parse_cached(&infer.session.template_text(file)?, syntax::Form::Template, &infer.session.file_syntax).ok()
 }
 
 /// Looks into a file that is used as it is, by `copy` or the lookup `file`.

@@ -53,7 +53,7 @@ pub(crate) fn has_fewer_conditions(guard: &Guard, others: &[Value]) -> bool {
 }
 
 /// `result is succeeded` and `result is not failed`, which are also true of a task that has not run.
-pub(crate) fn holds_if_skipped(condition: &Value) -> bool {
+fn holds_if_skipped(condition: &Value) -> bool {
     let asked =
         parsed::condition(condition, |expr, _| spelling::question(expr).map(|asked| (asked.test, asked.is_positive)));
     matches!(asked, Some(("succeeded", true) | ("failed", false)))

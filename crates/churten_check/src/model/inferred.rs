@@ -244,6 +244,11 @@ impl Inferred {
         }
     }
 
+    /// Whether it has just a `key` and a `value`, as what `dict2items` gives does.
+    pub fn is_entry(&self) -> bool {
+        self.keys() == [Value::from("key"), Value::from("value")]
+    }
+
     /// What an undefined value is in a run that does define it.
     pub fn stand_in(&self) -> Option<&Inferred> {
         let Form::Undefined(missing) = &self.form else { return None };

@@ -89,10 +89,15 @@ pub(crate) fn string(expr: &Expr) -> Option<&str> {
     if let ExprKind::Literal(Value::Str(text)) = &expr.kind { Some(text) } else { None }
 }
 
+/// The only term of a `lookup` of the `builtin` that has no options.
+pub(crate) fn lookup_term<'e>(expr: &'e Expr, builtin: &str) -> Option<&'e Expr> {
+    let ExprKind::Call { callee, arguments } = &expr.kind else { return None };
+    let [lookup, term] = &arguments.positional[..] else { return None };
+    let is_of_builtin = name(callee) == Some("lookup") && churten_playbook::builtin_name(string(lookup)?) == builtin;
+    (is_of_builtin && arguments.keywords.is_empty()).then_some(term)
+}
+
 /// The `HOME` of `lookup('env', 'HOME')`.
 pub(crate) fn environment_name(expr: &Expr) -> Option<&str> {
-    let ExprKind::Call { callee, arguments } = &expr.kind else { return None };
-    let [lookup, variable] = &arguments.positional[..] else { return None };
-    let is_of_environment = name(callee) == Some("lookup") && churten_playbook::builtin_name(string(lookup)?) == "env";
-    string(variable).filter(|_| is_of_environment && arguments.keywords.is_empty())
+    string(lookup_term(expr, "env")?)
 }

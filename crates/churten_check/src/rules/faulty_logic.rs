@@ -85,7 +85,7 @@ pub(crate) fn guards_sibling(condition: &Expr, body: &[Statement], source: &Text
     let is_other_number = tested.replace(char::is_numeric, "0") == shown.replace(char::is_numeric, "0");
     let is_slip = tested != shown
         && (is_other_number || (are_siblings && words::tests_path(source, &shown)))
-        && words::paths(source).filter(|(path, _)| words::is_within(path, &tested)).count() == 1;
+        && is_only_use(&tested, source);
     is_slip.then(|| tests_another(&tested, &shown, syntax::locate(source, input.at)))
 }
 
@@ -100,8 +100,11 @@ pub(crate) fn guards_other_holder(condition: &Expr, body: &[Statement], source: 
     let is_namesake =
         |path: &String| path.rsplit_once('.').is_some_and(|(other, own)| own == member && other != holder);
     let shown = printed.filter_map(guard::path).find(is_namesake).filter(|shown| !words::tests_path(source, shown))?;
-    (words::paths(source).filter(|(path, _)| words::is_within(path, &tested)).count() == 1)
-        .then(|| tests_another(&tested, &shown, syntax::locate(source, input.at)))
+    is_only_use(&tested, source).then(|| tests_another(&tested, &shown, syntax::locate(source, input.at)))
+}
+
+fn is_only_use(tested: &str, source: &str) -> bool {
+    words::paths(source).filter(|(path, _)| words::is_within(path, tested)).count() == 1
 }
 
 fn tests_another(tested: &str, shown: &str, span: Option<Span>) -> Finding {

@@ -185,7 +185,7 @@ pub(crate) fn in_file(printed: &Operand, around: Surroundings) -> Option<Finding
         _ if printed.value.is_whole_result() => {
             ("this whole result is turned into text", "pick one of its members, such as `stdout`".to_owned())
         }
-        Type::Map(_) if printed.value.keys() == [Value::from("key"), Value::from("value")] => {
+        Type::Map(_) if printed.value.is_entry() => {
             ("this pair of a key and a value is turned into text", format!("write `{name}.key` or `{name}.value`"))
         }
         Type::Map(_) if printed.value.is_fact() && printed.value.keys().contains(&"gateway".into()) => {

@@ -77,7 +77,6 @@ fn check_bare_names(infer: &mut Infer, task: &Task) {
     }
 }
 
-/// The play's own is the same for all its tasks, so it is checked again only at a surer reach.
 /// A name that cannot be rendered fails nothing, and is shown as an error message.
 fn check_name(infer: &mut Infer, name: &Value) {
     let text = name.as_text().filter(|text| text.is_template());
@@ -95,6 +94,7 @@ fn check_name(infer: &mut Infer, name: &Value) {
     }
 }
 
+/// The play's own is the same for all its tasks, so it is checked again only at a surer reach.
 fn environment(run: &Run, infer: &mut Infer, task: &Task) {
     let is_done = run.environment_reach.get().is_some_and(|checked| checked <= infer.guard.reach);
     if !is_done {

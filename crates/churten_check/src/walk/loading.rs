@@ -144,12 +144,11 @@ fn report_missing(session: &Session, fault: Diagnostic, written: &str) {
                 && absent::is_beside_clone(&paths::resolve(&rendered, paths::parent(file)), file))
     };
     let is_slip = |file: &Path| {
-        let there = files::names_in(paths::parent(&paths::resolve(written, paths::parent(file))));
         if is_role {
-            has_near_name(&fault) || is_slip_in_path(written, file)
-        } else {
-            there.iter().any(|other| typos::is_plain_slip(basename(written), other))
+            return has_near_name(&fault) || is_slip_in_path(written, file);
         }
+        let there = files::names_in(paths::parent(&paths::resolve(written, paths::parent(file))));
+        there.iter().any(|other| typos::is_plain_slip(basename(written), other))
     };
     if file.is_some_and(|file| (is_left_out(file) || is_beside_project(file)) && !is_slip(file)) {
         return session.note_gap(Gap::NotCloned, written.to_owned());

@@ -1,7 +1,6 @@
 //! A task's loop.
 
 use churten_playbook::{Action, Loop, RAW_PARAMS, Task, builtin_name};
-use churten_template::syntax::ExprKind;
 use churten_value::{Map, Text, Type, Value};
 
 use super::definitions;
@@ -10,7 +9,7 @@ use crate::infer::evaluator::Infer;
 use crate::infer::{conditions, fallbacks, variables};
 use crate::model::guard::Reach;
 use crate::model::inferred::Inferred;
-use crate::model::{definedness, guard, parsed, spelling, words};
+use crate::model::{definedness, parsed, spelling, words};
 use crate::rules::unfit_default::{self, Needed};
 use crate::rules::{idle_loop, literal_argument, loop_input, missing_file};
 
@@ -52,10 +51,12 @@ pub(super) fn items(infer: &mut Infer, task: &Task, looping: &Loop) -> Vec<(Infe
     infer.unbind(&name);
     let list = list(infer, looping);
     let is_unflattened = looping.lookup.is_none() && looping.items.as_list().is_some();
-    let pair =
-        parsed::expression(&looping.items, |expr, _| collections::any_pair(expr)).filter(|_| looping.lookup.is_none());
     let any_item = |infer: &mut Infer| {
-        pair.clone().filter(|_| list.truth() != Some(true)).unwrap_or_else(|| collections::any_item(infer, &list))
+        let of_expression = looping
+            .lookup
+            .is_none()
+            .then(|| parsed::expression(&looping.items, |expr, _| Some(collections::any_item_of(infer, &list, expr))));
+        of_expression.flatten().unwrap_or_else(|| collections::any_item(infer, &list))
     };
     let items = match infer.items(&list) {
         Some(all) if all.is_empty() => vec![(any_item(infer), Reach::Speculative)],
@@ -180,12 +181,7 @@ fn list(infer: &mut Infer, looping: &Loop) -> Inferred {
 
 /// `lookup('dict', name)`, unless that dictionary is known to have several keys.
 fn may_be_lone_pair(infer: &mut Infer, written: &Value) -> bool {
-    let term = parsed::expression(written, |expr, _| {
-        let ExprKind::Call { callee, arguments } = &expr.kind else { return None };
-        let [name, term] = &arguments.positional[..] else { return None };
-        let is_of_dict = guard::is_name(callee, "lookup") && builtin_name(spelling::string(name)?) == "dict";
-        spelling::name(term).filter(|_| is_of_dict && arguments.keywords.is_empty())
-    });
+    let term = parsed::expression(written, |expr, _| spelling::name(spelling::lookup_term(expr, "dict")?));
     term.is_some_and(|name| variables::read_variable(infer, name).unwrap_or_default().keys().len() < 2)
 }
 

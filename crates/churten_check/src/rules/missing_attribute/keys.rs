@@ -12,12 +12,14 @@ use crate::model::spelling;
 
 /// A `key` of which only the type matters. `of_table` is the table's type, as far as a finding may rest on it.
 pub(crate) fn of_other_kind(table: &Inferred, of_table: &Type, key: &Operand) -> Option<Finding> {
+    // A constant key is judged as any member is.
+    if matches!(key.expr.kind, ExprKind::Literal(_)) {
+        return None;
+    }
     let keys = if matches!(table.form, Form::Typed(_)) { Vec::new() } else { table.keys() };
     let are_all = |test: fn(&Value) -> bool| !keys.is_empty() && keys.iter().all(test);
     let is_lowered = spelling::filtered_by(key.expr, "lower").is_some();
     let (message, help) = match key.value.outer_type() {
-        // A constant key is judged as any member is.
-        _ if matches!(key.expr.kind, ExprKind::Literal(_)) => return None,
         Type::List(_) | Type::Map(_) if key.value.origin.is_some() || spelling::name(key.expr).is_some() => {
             (format!("{} cannot be a key", key.value.kind()), "pick one of its members")
         }

@@ -159,7 +159,7 @@ fn is_certain(
         // `table[system] | default(table['default'])` is meant to fail on a system that the table lacks.
         _ if is_map && key.as_str() == Some("default") && place.source.contains("default(") => None,
         // No user can add to what `with_dict` and `dict2items` make.
-        _ if is_map && object.is_assumed && object.keys() == [Value::from("key"), Value::from("value")] => Some(false),
+        _ if is_map && object.is_assumed && object.is_entry() => Some(false),
         _ if *is_listed_item && is_map => Some(reach == Reach::Certain),
         _ if is_map && object.is_assumed => {
             let is_misplaced =
@@ -175,7 +175,7 @@ fn is_certain(
 
 fn is_of_loop(object: &Inferred) -> bool {
     let is_pair = matches!(&object.form, Form::Items(parts) if parts.len() == 2) && !object.is_assumed;
-    object.written.is_none() && (is_pair || object.keys() == [Value::from("key"), Value::from("value")])
+    object.written.is_none() && (is_pair || object.is_entry())
 }
 
 fn is_groups(object: &Inferred) -> bool {

@@ -72,9 +72,11 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
         return Some(RULE.finding(missing(false).help(help)));
     }
     // Some playbooks are to be copied to the top of their project.
-    let is_from_above = written.contains('/')
-        && !paths::is_rooted(written)
-        && search.path.playbook_dir().ancestors().skip(1).take(2).any(|above| above.join(written).is_file());
+    let is_from_above = || {
+        written.contains('/')
+            && !paths::is_rooted(written)
+            && search.path.playbook_dir().ancestors().skip(1).take(2).any(|above| above.join(written).is_file())
+    };
     let is_certain = must_exist(name, search);
     // A default may name a file that the user is to bring, but hardly a template, or a file among the project's own.
     let is_own =
@@ -107,7 +109,7 @@ pub(crate) fn check(search: Search, directory: &str, name: &Inferred, span: Opti
     let lacks_directory = written.contains('/') && !written.contains("..") && neighbours.is_empty();
     let is_of_others = (directory == "vars" && lacks_directory) || written.ends_with(".lic");
     let may_be_users_own =
-        is_stranger && ((may_be_brought && !is_own) || may_be_built || is_of_others || is_from_above);
+        is_stranger && ((may_be_brought && !is_own) || may_be_built || is_of_others || is_from_above());
     let diagnostic = name
         .explain(missing(is_certain && !may_be_users_own))
         .help(format!("put it in `{directory}/` of the role, or beside the playbook"))
